@@ -1,0 +1,248 @@
+// Generated from docs/receipts by `cargo xtask receipts`. Do not edit.
+
+use crate::Budget;
+
+/// `approval.send_expiry_seconds`, from `docs/receipts/sending.md`.
+pub const APPROVAL_SEND_EXPIRY_SECONDS: Budget = Budget { key: "approval.send_expiry_seconds", value: 345600, receipt: "docs/receipts/sending.md" };
+/// `authz.check.max_queries`, from `docs/receipts/authority-check.md`.
+pub const AUTHZ_CHECK_MAX_QUERIES: Budget = Budget { key: "authz.check.max_queries", value: 2, receipt: "docs/receipts/authority-check.md" };
+/// `backtest.default_messages`, from `docs/receipts/reporting.md`.
+pub const BACKTEST_DEFAULT_MESSAGES: Budget = Budget { key: "backtest.default_messages", value: 500, receipt: "docs/receipts/reporting.md" };
+/// `breaker.bounce_max_percent`, from `docs/receipts/breakers.md`.
+pub const BREAKER_BOUNCE_MAX_PERCENT: Budget = Budget { key: "breaker.bounce_max_percent", value: 30, receipt: "docs/receipts/breakers.md" };
+/// `breaker.bounce_min_recipients`, from `docs/receipts/breakers.md`.
+pub const BREAKER_BOUNCE_MIN_RECIPIENTS: Budget = Budget { key: "breaker.bounce_min_recipients", value: 20, receipt: "docs/receipts/breakers.md" };
+/// `breaker.bounce_window_seconds`, from `docs/receipts/breakers.md`.
+pub const BREAKER_BOUNCE_WINDOW_SECONDS: Budget = Budget { key: "breaker.bounce_window_seconds", value: 21600, receipt: "docs/receipts/breakers.md" };
+/// `breaker.volume_max_recipients`, from `docs/receipts/breakers.md`.
+pub const BREAKER_VOLUME_MAX_RECIPIENTS: Budget = Budget { key: "breaker.volume_max_recipients", value: 500, receipt: "docs/receipts/breakers.md" };
+/// `breaker.volume_window_seconds`, from `docs/receipts/breakers.md`.
+pub const BREAKER_VOLUME_WINDOW_SECONDS: Budget = Budget { key: "breaker.volume_window_seconds", value: 3600, receipt: "docs/receipts/breakers.md" };
+/// `butler.step_cost_max_case_assign`, from `docs/receipts/butler-step-cost.md`.
+pub const BUTLER_STEP_COST_MAX_CASE_ASSIGN: Budget = Budget { key: "butler.step_cost_max_case_assign", value: 8, receipt: "docs/receipts/butler-step-cost.md" };
+/// `butler.step_cost_max_case_close`, from `docs/receipts/butler-step-cost.md`.
+pub const BUTLER_STEP_COST_MAX_CASE_CLOSE: Budget = Budget { key: "butler.step_cost_max_case_close", value: 3, receipt: "docs/receipts/butler-step-cost.md" };
+/// `butler.step_cost_max_draft`, from `docs/receipts/butler-step-cost.md`.
+pub const BUTLER_STEP_COST_MAX_DRAFT: Budget = Budget { key: "butler.step_cost_max_draft", value: 10, receipt: "docs/receipts/butler-step-cost.md" };
+/// `butler.step_cost_max_lookup`, from `docs/receipts/butler-step-cost.md`.
+pub const BUTLER_STEP_COST_MAX_LOOKUP: Budget = Budget { key: "butler.step_cost_max_lookup", value: 4, receipt: "docs/receipts/butler-step-cost.md" };
+/// `butler.step_cost_max_send_propose`, from `docs/receipts/butler-step-cost.md`.
+pub const BUTLER_STEP_COST_MAX_SEND_PROPOSE: Budget = Budget { key: "butler.step_cost_max_send_propose", value: 20, receipt: "docs/receipts/butler-step-cost.md" };
+/// `console.cards_per_page`, from `docs/receipts/listeners.md`.
+pub const CONSOLE_CARDS_PER_PAGE: Budget = Budget { key: "console.cards_per_page", value: 20, receipt: "docs/receipts/listeners.md" };
+/// `console.max_text_chars`, from `docs/receipts/listeners.md`.
+pub const CONSOLE_MAX_TEXT_CHARS: Budget = Budget { key: "console.max_text_chars", value: 20000, receipt: "docs/receipts/listeners.md" };
+/// `console.session_seconds`, from `docs/receipts/listeners.md`.
+pub const CONSOLE_SESSION_SECONDS: Budget = Budget { key: "console.session_seconds", value: 43200, receipt: "docs/receipts/listeners.md" };
+/// `d1.max_row_bytes`, from `docs/receipts/row-size.md`.
+pub const D1_MAX_ROW_BYTES: Budget = Budget { key: "d1.max_row_bytes", value: 2000000, receipt: "docs/receipts/row-size.md" };
+/// `doctor.recent_seconds`, from `docs/receipts/reporting.md`.
+pub const DOCTOR_RECENT_SECONDS: Budget = Budget { key: "doctor.recent_seconds", value: 86400, receipt: "docs/receipts/reporting.md" };
+/// `email.inbound.max_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_INBOUND_MAX_BYTES: Budget = Budget { key: "email.inbound.max_bytes", value: 26214400, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_addresses_read`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_ADDRESSES_READ: Budget = Budget { key: "email.max_addresses_read", value: 1000, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_address_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_ADDRESS_BYTES: Budget = Budget { key: "email.max_address_bytes", value: 254, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_header_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_HEADER_BYTES: Budget = Budget { key: "email.max_header_bytes", value: 262144, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_message_id_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_MESSAGE_ID_BYTES: Budget = Budget { key: "email.max_message_id_bytes", value: 900, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_mime_parts`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_MIME_PARTS: Budget = Budget { key: "email.max_mime_parts", value: 1000, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_references`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_REFERENCES: Budget = Budget { key: "email.max_references", value: 100, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_subject_chars`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_SUBJECT_CHARS: Budget = Budget { key: "email.max_subject_chars", value: 2000, receipt: "docs/receipts/mail-limits.md" };
+/// `engine.cached_source_bytes`, from `docs/receipts/scheduling.md`.
+pub const ENGINE_CACHED_SOURCE_BYTES: Budget = Budget { key: "engine.cached_source_bytes", value: 8388608, receipt: "docs/receipts/scheduling.md" };
+/// `engine.max_state_bytes`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_MAX_STATE_BYTES: Budget = Budget { key: "engine.max_state_bytes", value: 67108864, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.max_work_per_run`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_MAX_WORK_PER_RUN: Budget = Budget { key: "engine.max_work_per_run", value: 200000000, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.work_per_node`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_WORK_PER_NODE: Budget = Budget { key: "engine.work_per_node", value: 8, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.work_per_operation`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_WORK_PER_OPERATION: Budget = Budget { key: "engine.work_per_operation", value: 4, receipt: "docs/receipts/engine-limits.md" };
+/// `http.max_body_bytes`, from `docs/receipts/listeners.md`.
+pub const HTTP_MAX_BODY_BYTES: Budget = Budget { key: "http.max_body_bytes", value: 8388608, receipt: "docs/receipts/listeners.md" };
+/// `http.max_connections`, from `docs/receipts/listeners.md`.
+pub const HTTP_MAX_CONNECTIONS: Budget = Budget { key: "http.max_connections", value: 256, receipt: "docs/receipts/listeners.md" };
+/// `http.max_sign_in_bytes`, from `docs/receipts/listeners.md`.
+pub const HTTP_MAX_SIGN_IN_BYTES: Budget = Budget { key: "http.max_sign_in_bytes", value: 4096, receipt: "docs/receipts/listeners.md" };
+/// `http.request_seconds`, from `docs/receipts/listeners.md`.
+pub const HTTP_REQUEST_SECONDS: Budget = Budget { key: "http.request_seconds", value: 30, receipt: "docs/receipts/listeners.md" };
+/// `http.workers`, from `docs/receipts/listeners.md`.
+pub const HTTP_WORKERS: Budget = Budget { key: "http.workers", value: 4, receipt: "docs/receipts/listeners.md" };
+/// `list.default_items`, from `docs/receipts/reporting.md`.
+pub const LIST_DEFAULT_ITEMS: Budget = Budget { key: "list.default_items", value: 50, receipt: "docs/receipts/reporting.md" };
+/// `list.max_items`, from `docs/receipts/reporting.md`.
+pub const LIST_MAX_ITEMS: Budget = Budget { key: "list.max_items", value: 500, receipt: "docs/receipts/reporting.md" };
+/// `notice.expiry_warning_seconds`, from `docs/receipts/sending.md`.
+pub const NOTICE_EXPIRY_WARNING_SECONDS: Budget = Budget { key: "notice.expiry_warning_seconds", value: 86400, receipt: "docs/receipts/sending.md" };
+/// `notice.min_interval_seconds`, from `docs/receipts/sending.md`.
+pub const NOTICE_MIN_INTERVAL_SECONDS: Budget = Budget { key: "notice.min_interval_seconds", value: 300, receipt: "docs/receipts/sending.md" };
+/// `relay.connect_timeout_seconds`, from `docs/receipts/sending.md`.
+pub const RELAY_CONNECT_TIMEOUT_SECONDS: Budget = Budget { key: "relay.connect_timeout_seconds", value: 30, receipt: "docs/receipts/sending.md" };
+/// `relay.data_timeout_seconds`, from `docs/receipts/sending.md`.
+pub const RELAY_DATA_TIMEOUT_SECONDS: Budget = Budget { key: "relay.data_timeout_seconds", value: 600, receipt: "docs/receipts/sending.md" };
+/// `relay.reply_timeout_seconds`, from `docs/receipts/sending.md`.
+pub const RELAY_REPLY_TIMEOUT_SECONDS: Budget = Budget { key: "relay.reply_timeout_seconds", value: 300, receipt: "docs/receipts/sending.md" };
+/// `report.max_diff_milliseconds`, from `docs/receipts/reporting.md`.
+pub const REPORT_MAX_DIFF_MILLISECONDS: Budget = Budget { key: "report.max_diff_milliseconds", value: 1000, receipt: "docs/receipts/reporting.md" };
+/// `report.max_findings_shown`, from `docs/receipts/reporting.md`.
+pub const REPORT_MAX_FINDINGS_SHOWN: Budget = Budget { key: "report.max_findings_shown", value: 20, receipt: "docs/receipts/reporting.md" };
+/// `report.max_graph_nodes`, from `docs/receipts/reporting.md`.
+pub const REPORT_MAX_GRAPH_NODES: Budget = Budget { key: "report.max_graph_nodes", value: 150, receipt: "docs/receipts/reporting.md" };
+/// `report.max_names_listed`, from `docs/receipts/reporting.md`.
+pub const REPORT_MAX_NAMES_LISTED: Budget = Budget { key: "report.max_names_listed", value: 12, receipt: "docs/receipts/reporting.md" };
+/// `report.max_quoted_chars`, from `docs/receipts/reporting.md`.
+pub const REPORT_MAX_QUOTED_CHARS: Budget = Budget { key: "report.max_quoted_chars", value: 120, receipt: "docs/receipts/reporting.md" };
+/// `report.max_trace_steps`, from `docs/receipts/reporting.md`.
+pub const REPORT_MAX_TRACE_STEPS: Budget = Budget { key: "report.max_trace_steps", value: 1000, receipt: "docs/receipts/reporting.md" };
+/// `send.give_up_seconds`, from `docs/receipts/sending.md`.
+pub const SEND_GIVE_UP_SECONDS: Budget = Budget { key: "send.give_up_seconds", value: 345600, receipt: "docs/receipts/sending.md" };
+/// `send.lease_seconds`, from `docs/receipts/sending.md`.
+pub const SEND_LEASE_SECONDS: Budget = Budget { key: "send.lease_seconds", value: 1800, receipt: "docs/receipts/sending.md" };
+/// `send.max_body_bytes`, from `docs/receipts/sending.md`.
+pub const SEND_MAX_BODY_BYTES: Budget = Budget { key: "send.max_body_bytes", value: 1048576, receipt: "docs/receipts/sending.md" };
+/// `send.max_recipients_per_field`, from `docs/receipts/sending.md`.
+pub const SEND_MAX_RECIPIENTS_PER_FIELD: Budget = Budget { key: "send.max_recipients_per_field", value: 50, receipt: "docs/receipts/sending.md" };
+/// `send.retry_first_seconds`, from `docs/receipts/sending.md`.
+pub const SEND_RETRY_FIRST_SECONDS: Budget = Budget { key: "send.retry_first_seconds", value: 60, receipt: "docs/receipts/sending.md" };
+/// `send.retry_max_seconds`, from `docs/receipts/sending.md`.
+pub const SEND_RETRY_MAX_SECONDS: Budget = Budget { key: "send.retry_max_seconds", value: 3600, receipt: "docs/receipts/sending.md" };
+/// `send.unattended_max_per_recipient_per_day`, from `docs/receipts/sending.md`.
+pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget { key: "send.unattended_max_per_recipient_per_day", value: 3, receipt: "docs/receipts/sending.md" };
+/// `serve.inline_effects`, from `docs/receipts/scheduling.md`.
+pub const SERVE_INLINE_EFFECTS: Budget = Budget { key: "serve.inline_effects", value: 16, receipt: "docs/receipts/scheduling.md" };
+/// `serve.inline_work`, from `docs/receipts/scheduling.md`.
+pub const SERVE_INLINE_WORK: Budget = Budget { key: "serve.inline_work", value: 200000, receipt: "docs/receipts/scheduling.md" };
+/// `serve.max_group_messages`, from `docs/receipts/scheduling.md`.
+pub const SERVE_MAX_GROUP_MESSAGES: Budget = Budget { key: "serve.max_group_messages", value: 64, receipt: "docs/receipts/scheduling.md" };
+/// `serve.poll_milliseconds`, from `docs/receipts/scheduling.md`.
+pub const SERVE_POLL_MILLISECONDS: Budget = Budget { key: "serve.poll_milliseconds", value: 250, receipt: "docs/receipts/scheduling.md" };
+/// `serve.retry_seconds`, from `docs/receipts/scheduling.md`.
+pub const SERVE_RETRY_SECONDS: Budget = Budget { key: "serve.retry_seconds", value: 2, receipt: "docs/receipts/scheduling.md" };
+/// `serve.shutdown_seconds`, from `docs/receipts/scheduling.md`.
+pub const SERVE_SHUTDOWN_SECONDS: Budget = Budget { key: "serve.shutdown_seconds", value: 30, receipt: "docs/receipts/scheduling.md" };
+/// `smtp.command_seconds`, from `docs/receipts/listeners.md`.
+pub const SMTP_COMMAND_SECONDS: Budget = Budget { key: "smtp.command_seconds", value: 300, receipt: "docs/receipts/listeners.md" };
+/// `smtp.data_seconds`, from `docs/receipts/listeners.md`.
+pub const SMTP_DATA_SECONDS: Budget = Budget { key: "smtp.data_seconds", value: 600, receipt: "docs/receipts/listeners.md" };
+/// `smtp.max_buffered_bytes`, from `docs/receipts/listeners.md`.
+pub const SMTP_MAX_BUFFERED_BYTES: Budget = Budget { key: "smtp.max_buffered_bytes", value: 67108864, receipt: "docs/receipts/listeners.md" };
+/// `smtp.max_command_bytes`, from `docs/receipts/listeners.md`.
+pub const SMTP_MAX_COMMAND_BYTES: Budget = Budget { key: "smtp.max_command_bytes", value: 2048, receipt: "docs/receipts/listeners.md" };
+/// `smtp.max_connections`, from `docs/receipts/listeners.md`.
+pub const SMTP_MAX_CONNECTIONS: Budget = Budget { key: "smtp.max_connections", value: 256, receipt: "docs/receipts/listeners.md" };
+/// `smtp.max_errors`, from `docs/receipts/listeners.md`.
+pub const SMTP_MAX_ERRORS: Budget = Budget { key: "smtp.max_errors", value: 20, receipt: "docs/receipts/listeners.md" };
+/// `smtp.max_line_bytes`, from `docs/receipts/listeners.md`.
+pub const SMTP_MAX_LINE_BYTES: Budget = Budget { key: "smtp.max_line_bytes", value: 1048576, receipt: "docs/receipts/listeners.md" };
+/// `smtp.max_recipients`, from `docs/receipts/listeners.md`.
+pub const SMTP_MAX_RECIPIENTS: Budget = Budget { key: "smtp.max_recipients", value: 100, receipt: "docs/receipts/listeners.md" };
+/// `smtp.unmetered_bytes`, from `docs/receipts/listeners.md`.
+pub const SMTP_UNMETERED_BYTES: Budget = Budget { key: "smtp.unmetered_bytes", value: 131072, receipt: "docs/receipts/listeners.md" };
+/// `source.max_depth`, from `docs/receipts/source-limits.md`.
+pub const SOURCE_MAX_DEPTH: Budget = Budget { key: "source.max_depth", value: 64, receipt: "docs/receipts/source-limits.md" };
+/// `source.max_pattern_bytes`, from `docs/receipts/source-limits.md`.
+pub const SOURCE_MAX_PATTERN_BYTES: Budget = Budget { key: "source.max_pattern_bytes", value: 16777216, receipt: "docs/receipts/source-limits.md" };
+/// `store.busy_seconds`, from `docs/receipts/scheduling.md`.
+pub const STORE_BUSY_SECONDS: Budget = Budget { key: "store.busy_seconds", value: 10, receipt: "docs/receipts/scheduling.md" };
+/// `store.cached_statements`, from `docs/receipts/scheduling.md`.
+pub const STORE_CACHED_STATEMENTS: Budget = Budget { key: "store.cached_statements", value: 256, receipt: "docs/receipts/scheduling.md" };
+/// `store.checkpoint_pages`, from `docs/receipts/scheduling.md`.
+pub const STORE_CHECKPOINT_PAGES: Budget = Budget { key: "store.checkpoint_pages", value: 4000, receipt: "docs/receipts/scheduling.md" };
+/// `workflow.budget_unit_is_instance`, from `docs/receipts/workflow-budget.md`.
+pub const WORKFLOW_BUDGET_UNIT_IS_INSTANCE: Budget = Budget { key: "workflow.budget_unit_is_instance", value: 1, receipt: "docs/receipts/workflow-budget.md" };
+/// `workflow.free.subrequest_budget_per_instance`, from `docs/receipts/workflow-budget.md`.
+pub const WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE: Budget = Budget { key: "workflow.free.subrequest_budget_per_instance", value: 1000, receipt: "docs/receipts/workflow-budget.md" };
+/// `workflow.paid.subrequest_budget_per_instance`, from `docs/receipts/workflow-budget.md`.
+pub const WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE: Budget = Budget { key: "workflow.paid.subrequest_budget_per_instance", value: 10000, receipt: "docs/receipts/workflow-budget.md" };
+/// `work.batch_items`, from `docs/receipts/scheduling.md`.
+pub const WORK_BATCH_ITEMS: Budget = Budget { key: "work.batch_items", value: 100, receipt: "docs/receipts/scheduling.md" };
+
+/// Every budget, in key order.
+pub const ALL: &[Budget] = &[
+    APPROVAL_SEND_EXPIRY_SECONDS,
+    AUTHZ_CHECK_MAX_QUERIES,
+    BACKTEST_DEFAULT_MESSAGES,
+    BREAKER_BOUNCE_MAX_PERCENT,
+    BREAKER_BOUNCE_MIN_RECIPIENTS,
+    BREAKER_BOUNCE_WINDOW_SECONDS,
+    BREAKER_VOLUME_MAX_RECIPIENTS,
+    BREAKER_VOLUME_WINDOW_SECONDS,
+    BUTLER_STEP_COST_MAX_CASE_ASSIGN,
+    BUTLER_STEP_COST_MAX_CASE_CLOSE,
+    BUTLER_STEP_COST_MAX_DRAFT,
+    BUTLER_STEP_COST_MAX_LOOKUP,
+    BUTLER_STEP_COST_MAX_SEND_PROPOSE,
+    CONSOLE_CARDS_PER_PAGE,
+    CONSOLE_MAX_TEXT_CHARS,
+    CONSOLE_SESSION_SECONDS,
+    D1_MAX_ROW_BYTES,
+    DOCTOR_RECENT_SECONDS,
+    EMAIL_INBOUND_MAX_BYTES,
+    EMAIL_MAX_ADDRESSES_READ,
+    EMAIL_MAX_ADDRESS_BYTES,
+    EMAIL_MAX_HEADER_BYTES,
+    EMAIL_MAX_MESSAGE_ID_BYTES,
+    EMAIL_MAX_MIME_PARTS,
+    EMAIL_MAX_REFERENCES,
+    EMAIL_MAX_SUBJECT_CHARS,
+    ENGINE_CACHED_SOURCE_BYTES,
+    ENGINE_MAX_STATE_BYTES,
+    ENGINE_MAX_WORK_PER_RUN,
+    ENGINE_WORK_PER_NODE,
+    ENGINE_WORK_PER_OPERATION,
+    HTTP_MAX_BODY_BYTES,
+    HTTP_MAX_CONNECTIONS,
+    HTTP_MAX_SIGN_IN_BYTES,
+    HTTP_REQUEST_SECONDS,
+    HTTP_WORKERS,
+    LIST_DEFAULT_ITEMS,
+    LIST_MAX_ITEMS,
+    NOTICE_EXPIRY_WARNING_SECONDS,
+    NOTICE_MIN_INTERVAL_SECONDS,
+    RELAY_CONNECT_TIMEOUT_SECONDS,
+    RELAY_DATA_TIMEOUT_SECONDS,
+    RELAY_REPLY_TIMEOUT_SECONDS,
+    REPORT_MAX_DIFF_MILLISECONDS,
+    REPORT_MAX_FINDINGS_SHOWN,
+    REPORT_MAX_GRAPH_NODES,
+    REPORT_MAX_NAMES_LISTED,
+    REPORT_MAX_QUOTED_CHARS,
+    REPORT_MAX_TRACE_STEPS,
+    SEND_GIVE_UP_SECONDS,
+    SEND_LEASE_SECONDS,
+    SEND_MAX_BODY_BYTES,
+    SEND_MAX_RECIPIENTS_PER_FIELD,
+    SEND_RETRY_FIRST_SECONDS,
+    SEND_RETRY_MAX_SECONDS,
+    SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY,
+    SERVE_INLINE_EFFECTS,
+    SERVE_INLINE_WORK,
+    SERVE_MAX_GROUP_MESSAGES,
+    SERVE_POLL_MILLISECONDS,
+    SERVE_RETRY_SECONDS,
+    SERVE_SHUTDOWN_SECONDS,
+    SMTP_COMMAND_SECONDS,
+    SMTP_DATA_SECONDS,
+    SMTP_MAX_BUFFERED_BYTES,
+    SMTP_MAX_COMMAND_BYTES,
+    SMTP_MAX_CONNECTIONS,
+    SMTP_MAX_ERRORS,
+    SMTP_MAX_LINE_BYTES,
+    SMTP_MAX_RECIPIENTS,
+    SMTP_UNMETERED_BYTES,
+    SOURCE_MAX_DEPTH,
+    SOURCE_MAX_PATTERN_BYTES,
+    STORE_BUSY_SECONDS,
+    STORE_CACHED_STATEMENTS,
+    STORE_CHECKPOINT_PAGES,
+    WORKFLOW_BUDGET_UNIT_IS_INSTANCE,
+    WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE,
+    WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE,
+    WORK_BATCH_ITEMS,
+];
