@@ -1,0 +1,69 @@
+//! The declared capabilities must be exactly the actions that the nodes use.
+
+use super::Envelope;
+use crate::{
+    Action, Capability, Finding, Node,
+    wording::{excerpt, quote},
+};
+
+pub(super) fn check(envelope: &Envelope, nodes: &[Option<Node>], findings: &mut Vec<Finding>) -> Vec<Capability> {
+    let graph_is_clean = findings.is_empty();
+    let mut declared: Vec<Action> = envelope.capabilities.iter().map(|line| line.action).collect();
+    declared.sort_unstable();
+    declared.dedup();
+
+    let mut needs_seen: Vec<&[Action]> = Vec::new();
+    for (node, head) in nodes.iter().zip(&envelope.nodes) {
+        let Some(node) = node else { continue };
+        let needs = node.needs();
+        if needs.is_empty() || needs_seen.contains(&needs) {
+            continue;
+        }
+        needs_seen.push(needs);
+        if !needs.iter().any(|action| declared.contains(action)) {
+            findings.push(not_declared(node, envelope.mailbox).at(head.type_value.span()));
+        }
+    }
+
+    let mut capabilities = Vec::with_capacity(envelope.capabilities.len());
+    for line in &envelope.capabilities {
+        let resource = line.resource.text().unwrap_or_default();
+        match resource.strip_prefix("mailbox:").map(str::trim).filter(|address| !address.is_empty()) {
+            Some(address) => capabilities.push(Capability { action: line.action, mailbox: address.to_lowercase() }),
+            None => findings.push(unknown_resource(resource).at(line.resource.span())),
+        }
+        if graph_is_clean && !needs_seen.iter().any(|needs| needs.contains(&line.action)) {
+            findings.push(unused(line.action).at(line.action_value.span()));
+        }
+    }
+    capabilities
+}
+
+fn not_declared(node: &Node, mailbox: &str) -> Finding {
+    let actions: Vec<_> = node.needs().iter().map(|action| action.as_str()).collect();
+    Finding::new(
+        "E_BUTLER_CAPABILITY_NOT_DECLARED",
+        format!("{} needs `{}`, which `capabilities` does not declare", quote(&node.id), actions.join("` or `")),
+        "The capabilities are the most that this version can ever do, so the node would be refused on every run.",
+        format!("Add `{{action: {}, resource: \"mailbox:{}\"}}` to `capabilities`.", actions[0], excerpt(mailbox)),
+    )
+    .in_node(&node.id)
+}
+
+fn unknown_resource(resource: &str) -> Finding {
+    Finding::new(
+        "E_BUTLER_CAPABILITY_RESOURCE_UNKNOWN",
+        format!("the resource {} does not name a mailbox", quote(resource)),
+        "Authority is held on mailboxes alone, so nothing could enforce this line.",
+        "Write `mailbox:` and an address, as in `mailbox:help@example.com`.",
+    )
+}
+
+fn unused(action: Action) -> Finding {
+    Finding::new(
+        "E_BUTLER_CAPABILITY_UNUSED",
+        format!("`{}` is declared, and no node uses it", action.as_str()),
+        "Reviewers read the capabilities to learn what a Butler does, so they must not claim more.",
+        "Remove the capability.",
+    )
+}

@@ -1,0 +1,47 @@
+//! Turns the source of a `mailda/v1` Butler into a checked, priced and digested [`Butler`], or into [`Finding`]s.
+//!
+//! This crate does no I/O, and never looks inside an expression: the `mailda` crate lints those.
+//!
+//! ```
+//! use butler_ast::{Format, check};
+//!
+//! let source = r#"
+//! apiVersion: mailda/v1
+//! kind: Butler
+//! metadata: {name: closer, owner: support}
+//! capabilities: [{action: send.propose, resource: "mailbox:help@example.com"}]
+//! trigger: {event: mail.received, mailbox: help@example.com}
+//! entry: close
+//! nodes:
+//!   - {id: close, type: case.close, caseId: "${event.case_id}"}
+//! "#;
+//! assert_eq!(check(source, Format::Yaml).unwrap().cost(), 3);
+//!
+//! let findings = check(&source.replace("entry: close", "entry: clsoe"), Format::Yaml).unwrap_err();
+//! assert_eq!((findings[0].code.as_str(), findings[0].line), ("E_BUTLER_NO_ENTRY", Some(7)));
+//! ```
+
+mod butler;
+mod canonical;
+mod check;
+mod cost;
+mod finding;
+mod kinds;
+mod schema;
+mod source;
+pub mod wording;
+
+pub use butler::{Action, Butler, Capability, Case, Edge, Entity, Node};
+pub use check::check;
+pub use cost::{Bill, LoopCost, NodeCost};
+pub use finding::{Finding, Severity};
+pub use kinds::{Field, KINDS, Kind, Needs, RESERVED, Reserved, Shape, Step};
+pub use schema::json_schema;
+pub use source::{Format, SourceMap, read_value};
+
+/// The largest integer in a document, 2^53 − 1: past it, JSON readers disagree. Costs saturate here.
+pub const MAX_INTEGER: i64 = (1 << 53) - 1;
+
+const API_VERSION: &str = "mailda/v1";
+const DOCUMENT_KIND: &str = "Butler";
+const TRIGGER_EVENT: &str = "mail.received";

@@ -1,0 +1,3 @@
+fn main() {
+    let _: runtime_ids::CaseId = runtime_ids::MailboxId::mint();
+}

@@ -1,0 +1,14 @@
+#![allow(unused)]
+#[path = "../../src/kinds/describe.rs"]
+mod describe;
+use describe::*;
+
+describe_kinds! {
+    /// Forwards.
+    Forward = "forward", price None, needs Propose {
+        /// A field.
+        value = "to": Recipient,
+    }
+}
+
+fn main() {}

@@ -1,0 +1,100 @@
+//! Source as people and machines really write it.
+
+use crate::{canonical::EVERY_KIND, conformance::rows, seeded};
+use butler_ast::{Format, SourceMap, check, read_value};
+use proptest::prelude::*;
+use serde_json::json;
+
+#[test]
+fn plain_scalars_follow_the_core_schema() {
+    let value =
+        read_value("[on, No, ~, True, 0x1f, 0o17, 017, +1, 1e2, 1_000, 1.5, 09:00, inf, '1', 0x]", Format::Yaml);
+    assert_eq!(
+        value.unwrap(),
+        json!(["on", "No", null, true, 31, 15, 17, 1, 100, "1_000", 1.5, "09:00", "inf", "1", "0x"])
+    );
+}
+
+#[test]
+fn a_broken_source_names_its_cause() {
+    for (source, format, said) in [
+        ("subject: Re: ${x}", Format::Yaml, "whole value in quotes"),
+        ("a:\n\t- b", Format::Yaml, "tab"),
+        ("a: {b: ${x}}", Format::Yaml, "needs quotes"),
+        ("a: \"\\d\"", Format::Yaml, "backslash"),
+        ("a: \"b\\", Format::Yaml, "Close the open quote"),
+        ("a: !!str b", Format::Yaml, "Remove the tag"),
+        ("a: [!x, b]", Format::Yaml, "Remove the tag"),
+        ("%TAG ! x\n---\na: 1", Format::Yaml, "Remove the tag"),
+        ("a: &a [*a]", Format::Yaml, "Define the anchor"),
+        ("{\"a\": 1,}", Format::Json, "Remove the comma"),
+        ("{ // note\n}", Format::Json, "no comments"),
+        ("a: 1", Format::Json, "If this is YAML"),
+    ] {
+        let finding = check(source, format).unwrap_err().remove(0);
+        assert!(finding.fix.contains(said), "{source}: {finding:?}");
+    }
+}
+
+#[test]
+fn text_that_only_looks_like_a_tag_or_a_second_document_is_kept() {
+    let value = read_value("a: Hi!, 5 %TAG\nb: |\n  x\\", Format::Yaml);
+    assert_eq!(value.unwrap(), json!({"a": "Hi!, 5 %TAG", "b": "x\\"}));
+    assert_eq!(read_value("%YAML 1.2\n---\na: 1\n---\n", Format::Yaml).unwrap(), json!({"a": 1}));
+}
+
+#[test]
+fn size_and_depth_count_aliases_as_expanded() {
+    let nest = |inner: &str| format!("{}{inner}{}", "[".repeat(40), "]".repeat(40));
+    let wide = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(20));
+    for source in [format!("a: &a {}\nb: {}", nest("1"), nest("*a")), wide, "[".repeat(100_000), " ".repeat(2_000_001)]
+    {
+        assert_eq!(check(&source, Format::Yaml).unwrap_err()[0].code, "E_BUDGET_EXCEEDED");
+    }
+    let deep = |depth| read_value(&("[".repeat(depth) + &"]".repeat(depth)), Format::Json);
+    assert!(deep(64).is_ok() && deep(65).is_err());
+}
+
+#[test]
+fn a_place_inside_a_string_is_found_in_every_style() {
+    for source in [
+        "a: x é\n  HERE",
+        "a: 'x''s\n  HERE'",
+        "a: &k \"\\u00e9\\n\\\"\\\n  HERE\"",
+        "a: >- # c\r\n  x\r\n\r\n  y HERE\r\n",
+    ] {
+        let value = read_value(source, Format::Yaml).unwrap();
+        let start = value["a"].as_str().unwrap().find("HERE").unwrap();
+        assert_eq!(&source[SourceMap::new(source, Format::Yaml).unwrap().within(&["a"], start..start + 4)], "HERE");
+    }
+}
+
+#[test]
+fn a_finding_has_its_line_and_column_in_characters() {
+    let source = EVERY_KIND.replace("reason: done", "reason: dóne, nxet: spare");
+    let finding = check(&format!("\u{feff}{}", source.replace('\n', "\r\n")), Format::Yaml).unwrap_err().remove(0);
+    assert_eq!((finding.line, finding.column, finding.end_column), (Some(32), Some(42), Some(46)));
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn a_mutated_document_is_checked_or_refused_with_a_reason(
+        row in any::<prop::sample::Index>(),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..6usize, r#"[\[\]{}:,&*!|>'"%@`#\\\n\t\r a0.é-]{0,4}|.{0,3}"#), 1..4),
+    ) {
+        static ROWS: std::sync::LazyLock<Vec<crate::conformance::Row>> = std::sync::LazyLock::new(rows);
+        let mut source = row.get(&ROWS).source.clone();
+        for (at, cut, noise) in edits {
+            let start = source.floor_char_boundary(at.index(source.len() + 1));
+            source.replace_range(start..source.ceil_char_boundary(start + cut), &noise);
+        }
+        for format in [Format::Json, Format::Yaml] {
+            match check(&source, format) {
+                Ok(butler) => prop_assert!(check(butler.canonical(), Format::Json).is_ok()),
+                Err(findings) => prop_assert!(findings.iter().all(|finding| !finding.code.ends_with("DIVERGED"))),
+            }
+        }
+    }
+}
