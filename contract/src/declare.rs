@@ -1,0 +1,148 @@
+//! The macros that turn a declaration into types.
+
+/// `Name = "dotted.name", Access, Authority => Response; (required) [optional by position] {optional by name}`.
+macro_rules! catalogue {
+    (@input $type:ty) => { <$type as Typed>::INPUT };
+    (@input $type:ty, $input:ident) => { Input::$input };
+    (@parameter $field:ident, $about:expr, $input:expr, $required:literal, $positional:literal) => {
+        Parameter { name: stringify!($field), about: $about.trim_ascii(), input: $input, required: $required, positional: $positional }
+    };
+    ($(
+        #[doc = $about:literal]
+        $name:ident = $dotted:literal, $access:ident, $authority:expr => $response:ty;
+        ($(#[doc = $required_about:literal] $required:ident: $required_type:ty $(as $required_input:ident)?,)*)
+        $([#[doc = $trailing_about:literal] $trailing:ident: $trailing_type:ty])?
+        $({$(#[doc = $optional_about:literal] $optional:ident: $optional_type:ty $(as $optional_input:ident)?,)*})?
+        $(paged($limit:ident, $after:ident))?
+    )*) => {
+        /// One type for each command.
+        pub mod request {
+            use super::*;
+            $(
+                #[doc = $about]
+                #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+                #[serde(rename_all = "camelCase", deny_unknown_fields)]
+                #[non_exhaustive]
+                pub struct $name {
+                    $(#[doc = $required_about] pub $required: $required_type,)*
+                    $(#[doc = $trailing_about] #[serde(default)] pub $trailing: $trailing_type,)?
+                    $($(#[doc = $optional_about] #[serde(default)] pub $optional: $optional_type,)*)?
+                    $(
+                        /// The most items to give.
+                        #[serde(default)]
+                        #[schemars(range(min = 1, max = budgets::LIST_MAX_ITEMS.value()))]
+                        pub $limit: Option<u32>,
+                        /// The `next` of the page before.
+                        #[serde(default)]
+                        pub $after: Option<String>,
+                    )?
+                }
+
+                impl $name {
+                    /// The request, with nothing optional given.
+                    #[allow(clippy::new_without_default)]
+                    pub fn new($($required: impl Into<$required_type>),*) -> Self {
+                        Self {
+                            $($required: $required.into(),)*
+                            $($trailing: None,)?
+                            $($($optional: Default::default(),)*)?
+                            $($limit: None, $after: None,)?
+                        }
+                    }
+                }
+
+                impl Sealed for $name {}
+
+                impl Request for $name {
+                    type Response = $response;
+                    const COMMAND: Command = Command {
+                        name: $dotted,
+                        about: $about.trim_ascii(),
+                        access: Access::$access,
+                        authority: $authority,
+                        parameters: &[
+                            $(catalogue!(@parameter $required, $required_about, catalogue!(@input $required_type $(, $required_input)?), true, true),)*
+                            $(catalogue!(@parameter $trailing, $trailing_about, catalogue!(@input $trailing_type), false, true),)?
+                            $($(catalogue!(@parameter $optional, $optional_about, catalogue!(@input $optional_type $(, $optional_input)?), false, false),)*)?
+                            $(
+                                catalogue!(@parameter $limit, "The most items to give.", Input::Integer, false, false),
+                                catalogue!(@parameter $after, "The `next` of the page before.", Input::Text, false, false),
+                            )?
+                        ],
+                        request_schema: <Self as JsonSchema>::json_schema,
+                        response_schema: SchemaGenerator::subschema_for::<$response>,
+                    };
+
+                    fn dispatch<E, H: Handler<E>>(self, handler: &H) -> Result<$response, E> {
+                        Handle::<Self, E>::handle(handler, self)
+                    }
+                }
+            )*
+        }
+
+        /// Every command.
+        pub const CATALOGUE: &[Command] = &[$(<request::$name as Request>::COMMAND),*];
+
+        /// Answers every command, so a Node that forgets one does not compile. Not a stable interface.
+        pub trait Handler<E>: $(Handle<request::$name, E> +)* Sized {}
+
+        /// Answers a request given as JSON, with JSON whose keys are in their declared order. Not a stable interface.
+        pub fn dispatch_json<E: From<Refusal> + From<serde_json::Error>>(
+            command: &Command,
+            request: serde_json::Value,
+            handler: &impl Handler<E>,
+        ) -> Result<String, E> {
+            match command.name {
+                _ if !request.is_object() => Err(command.bad_request("it is not a JSON object").into()),
+                $($dotted => {
+                    let request = request::$name::deserialize(request).map_err(|fault| command.bad_request(&fault.to_string()))?;
+                    Ok(serde_json::to_string(&request.dispatch(handler)?)?)
+                })*
+                _ => Err(command.bad_request("there is no such command").into()),
+            }
+        }
+    };
+}
+pub(crate) use catalogue;
+
+/// A response can gain fields, so no other crate may build one from a literal. A Node builds its twin in `parts`.
+macro_rules! responses {
+    ($(#[doc = $about:literal] $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            #[doc = $about]
+            #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+            #[non_exhaustive]
+            pub struct $name {
+                $($(#[$attribute])* pub $field: $type,)*
+            }
+
+            const _: () = {
+                #[allow(missing_docs)]
+                pub struct Parts { $(pub $field: $type,)* }
+
+                impl crate::declare::Twinned for $name {
+                    type Parts = Parts;
+                }
+
+                #[doc(hidden)]
+                impl From<Parts> for $name {
+                    fn from(parts: Parts) -> Self {
+                        Self { $($field: parts.$field,)* }
+                    }
+                }
+            };
+        )*
+
+        #[allow(missing_docs)]
+        pub(super) mod parts {
+            $(pub type $name = <super::$name as crate::declare::Twinned>::Parts;)*
+        }
+    };
+}
+pub(crate) use responses;
+
+/// Names a response's twin. Not a stable interface.
+pub trait Twinned {
+    /// The twin.
+    type Parts;
+}

@@ -1,0 +1,121 @@
+//! Messages and cases.
+
+use super::{RunSummary, SendSummary};
+use crate::CaseState;
+use runtime_ids::{CaseId, ConversationId, MessageId};
+
+crate::declare::responses! {
+    /// A message that has been filed.
+    Delivery {
+        /// The message. For a duplicate, the first copy.
+        message_id: MessageId,
+        /// Its thread.
+        conversation_id: ConversationId,
+        /// Its case.
+        case_id: CaseId,
+        /// Whether it had already arrived.
+        duplicate: bool,
+        /// The runs that it started.
+        runs: Vec<RunSummary>,
+    }
+    /// A stored message.
+    MessageSummary {
+        /// Its id.
+        id: MessageId,
+        /// Its case.
+        case_id: CaseId,
+        /// Its mailbox's address.
+        mailbox: String,
+        /// The address in its From header, in lower case.
+        from: Option<String>,
+        /// Its subject.
+        subject: String,
+        /// When it arrived.
+        received_at: String,
+        /// Whether a program sent it.
+        is_automated: bool,
+        /// Whether it is the copy of an answer that a person sent from their own mail client.
+        is_sent_copy: bool,
+    }
+    /// A file in a message.
+    Attachment {
+        /// Its name.
+        filename: Option<String>,
+        /// Its media type.
+        content_type: String,
+        /// Its size.
+        bytes: u64,
+    }
+    /// A message with its text.
+    MessageDetail {
+        /// The message.
+        #[serde(flatten)]
+        message: MessageSummary,
+        /// The name in its From header.
+        from_name: Option<String>,
+        /// Its envelope sender, where a Butler's reply goes. Empty if null.
+        return_path: String,
+        /// The addresses in Reply-To.
+        reply_to: Vec<String>,
+        /// The addresses in To.
+        to: Vec<String>,
+        /// The addresses in Cc.
+        cc: Vec<String>,
+        /// Why it counts as automated.
+        automated_reason: Option<String>,
+        /// What could not be read.
+        parse_error: Option<String>,
+        /// Its files.
+        attachments: Vec<Attachment>,
+        /// The runs that it started.
+        runs: Vec<RunSummary>,
+        /// Why it started no run, or fewer than it might have.
+        notes: Vec<String>,
+        /// Its body as plain text.
+        text: String,
+    }
+    /// A message or an attachment, byte for byte.
+    Export {
+        /// A name for it.
+        filename: String,
+        /// Its media type.
+        content_type: String,
+        /// Its bytes, in base 64.
+        content_base64: String,
+    }
+    /// The work on one conversation.
+    CaseSummary {
+        /// Its id.
+        id: CaseId,
+        /// Where it stands.
+        state: CaseState,
+        /// The address of the user who holds it, or the name of the Butler.
+        assignee: Option<String>,
+        /// Its mailbox's address.
+        mailbox: String,
+        /// The other party, for a holder of `mailbox.content.read`.
+        correspondent: Option<String>,
+        /// Its first subject, likewise.
+        subject: Option<String>,
+        /// When it began.
+        created_at: String,
+    }
+    /// A case with the newest part of its thread, which needs `mailbox.content.read`.
+    CaseDetail {
+        /// The case.
+        #[serde(flatten)]
+        case: CaseSummary,
+        /// Its thread.
+        conversation_id: ConversationId,
+        /// The newest inbound message that is not automated.
+        last_message_id: Option<MessageId>,
+        /// Whether a person has replied since that.
+        answered: bool,
+        /// Its messages.
+        messages: Vec<MessageSummary>,
+        /// Its sends.
+        sends: Vec<SendSummary>,
+        /// What to give as `after` for older messages and sends, if there are any.
+        next: Option<String>,
+    }
+}

@@ -1,0 +1,36 @@
+//! What commands answer with. Every time is RFC 3339, in UTC.
+
+mod butlers;
+mod directory;
+mod mail;
+mod operations;
+mod runs;
+mod sends;
+
+pub use {butlers::*, directory::*, mail::*, operations::*, runs::*, sends::*};
+
+/// Twins of the responses, for the Node that builds them. Not a stable interface.
+#[doc(hidden)]
+pub mod parts {
+    pub use super::{
+        butlers::parts::*, directory::parts::*, mail::parts::*, operations::parts::*, runs::parts::*, sends::parts::*,
+    };
+}
+
+/// Part of a list, newest first.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[schemars(rename = "{T}Page")]
+#[non_exhaustive]
+pub struct Page<T> {
+    /// This part.
+    pub items: Vec<T>,
+    /// What to give as `after` for the next part, if there is one.
+    pub next: Option<String>,
+}
+
+impl<T> Page<T> {
+    /// A page of these items.
+    pub fn new(items: Vec<T>, next: Option<String>) -> Self {
+        Self { items, next }
+    }
+}

@@ -1,0 +1,91 @@
+//! Runs and their explanations.
+
+use crate::{CaseState, Refusal, RunState};
+use runtime_ids::{CaseId, MessageId, RunId};
+
+crate::declare::responses! {
+    /// One run of a Butler on a message.
+    RunSummary {
+        /// Its id.
+        id: RunId,
+        /// Where it stands.
+        state: RunState,
+        /// Why: a code, or the text of a `stop`.
+        reason: Option<String>,
+        /// The Butler's name.
+        butler: String,
+        /// The version that it keeps for life.
+        version: u32,
+        /// The message that started it.
+        message_id: MessageId,
+        /// When.
+        created_at: String,
+    }
+    /// One comparison that a formula made.
+    Comparison {
+        /// The comparison, as written.
+        expression: String,
+        /// Its two values and its operator, if the caller may see values.
+        values: Option<String>,
+        /// Whether it held.
+        holds: bool,
+    }
+    /// One node that a run entered.
+    RunStep {
+        /// Its id.
+        node: String,
+        /// Its type.
+        #[serde(rename = "type")]
+        kind: String,
+        /// The comparisons that it made.
+        comparisons: Vec<Comparison>,
+        /// What came of it, in words.
+        outcome: Option<String>,
+    }
+    /// A run, replayed from its journal.
+    RunDetail {
+        /// The run.
+        #[serde(flatten)]
+        run: RunSummary,
+        /// The case of the message that started it.
+        case_id: CaseId,
+        /// When it wakes, if it sleeps.
+        wakes_at: Option<String>,
+        /// The subrequests that it has spent.
+        cost_spent: u64,
+        /// The most that it can.
+        cost_predicted: u64,
+        /// Whether the caller may read every mailbox that the version names, and so see values.
+        values_shown: bool,
+        /// The nodes that it entered, in order.
+        steps: Vec<RunStep>,
+        /// How many are left out before the last, in a very long run.
+        steps_omitted: u64,
+        /// Why it was refused or failed, if the caller may see values.
+        error: Option<Refusal>,
+    }
+    /// A reply that a simulated run proposed.
+    Reply {
+        /// Its recipients.
+        to: Vec<String>,
+        /// Its subject.
+        subject: String,
+        /// Its text.
+        body: String,
+    }
+    /// What a simulated run did.
+    Outcome {
+        /// Where it stands.
+        state: RunState,
+        /// Why.
+        reason: Option<String>,
+        /// The ids of the nodes that it entered.
+        path: Vec<String>,
+        /// Where its case stands.
+        case_state: CaseState,
+        /// Who holds its case.
+        assignee: Option<String>,
+        /// Its replies.
+        replies: Vec<Reply>,
+    }
+}

@@ -1,0 +1,102 @@
+//! Sends and policies.
+
+use crate::{PolicyOutcome, RecipientState, SendState, VersionState};
+use runtime_ids::{CaseId, MessageId, PolicyId, RunId, SendId};
+
+crate::declare::responses! {
+    /// A sealed message.
+    SendSummary {
+        /// Its id.
+        id: SendId,
+        /// Where it stands.
+        state: SendState,
+        /// Why, as a code.
+        reason: Option<String>,
+        /// Its recipients in To.
+        to: Vec<String>,
+        /// Its subject.
+        subject: String,
+        /// The address of the user who wrote it, or the name of the Butler.
+        author: String,
+        /// Its mailbox's address.
+        mailbox: String,
+        /// When it was sealed.
+        created_at: String,
+    }
+    /// The sends that a command acted on.
+    Sends {
+        /// Each as it now stands.
+        items: Vec<SendSummary>,
+    }
+    /// What became of a send for one recipient.
+    Recipient {
+        /// Their address.
+        address: String,
+        /// Where it stands for them.
+        state: RecipientState,
+        /// What the relay or a delivery report last said.
+        detail: Option<String>,
+    }
+    /// A policy version that decided a send.
+    PolicyUse {
+        /// The policy's name.
+        name: String,
+        /// Its version.
+        version: u32,
+        /// What it does.
+        outcome: PolicyOutcome,
+    }
+    /// A send with its text and its gates.
+    SendDetail {
+        /// The send.
+        #[serde(flatten)]
+        send: SendSummary,
+        /// Where it stands and what it waits for, in words.
+        explanation: String,
+        /// The users who can let it through now.
+        can_act: Vec<String>,
+        /// What to know before letting it through.
+        warning: Option<String>,
+        /// The address that it is from.
+        from: String,
+        /// Its recipients in Cc.
+        cc: Vec<String>,
+        /// Its recipients that no header shows.
+        bcc: Vec<String>,
+        /// Its case.
+        case_id: CaseId,
+        /// The message that it answers.
+        parent_id: Option<MessageId>,
+        /// The run that proposed it.
+        run_id: Option<RunId>,
+        /// That run's version of its Butler.
+        butler_version: Option<u32>,
+        /// The policy versions that decided it.
+        policies: Vec<PolicyUse>,
+        /// Who released it.
+        released_by: Option<String>,
+        /// Who approved it.
+        approved_by: Vec<String>,
+        /// What became of it for each recipient.
+        recipients: Vec<Recipient>,
+        /// Its text.
+        body: String,
+    }
+    /// One version of a sending policy.
+    Policy {
+        /// Its id.
+        id: PolicyId,
+        /// Its name.
+        name: String,
+        /// Its number.
+        version: u32,
+        /// Whether it is live. A retired policy is `superseded`.
+        state: VersionState,
+        /// Its conditions, all of which must hold.
+        when: serde_json::Value,
+        /// What it does.
+        outcome: PolicyOutcome,
+        /// How many approvals it asks for.
+        approvals: u32,
+    }
+}

@@ -1,0 +1,146 @@
+//! The fixed vocabularies: states, relations and outcomes.
+
+use crate::{Input, command::Typed};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+macro_rules! words {
+    ($(#[doc = $about:literal] $name:ident { $(#[doc = $doc:literal] $variant:ident = $word:literal,)* })*) => {$(
+        #[doc = $about]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[doc = $doc] #[serde(rename = $word)] $variant,)*
+        }
+
+        impl $name {
+            /// Every one.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The word, as JSON and the command line spell it.
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+
+            /// The one spelt `word`.
+            pub fn named(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|known| known.as_str() == word)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl Typed for $name {
+            const INPUT: Input = Input::Choice(&[$($word),*]);
+        }
+    )*};
+}
+
+words! {
+    /// What a grant allows.
+    Relation {
+        /// See a mailbox's cases and runs, without their mail.
+        MetadataRead = "mailbox.metadata.read",
+        /// Read a mailbox's mail, and all that the first allows.
+        ContentRead = "mailbox.content.read",
+        /// Work a mailbox's cases, write from it and release its replies.
+        SendPropose = "send.propose",
+        /// Approve or deny a mailbox's sends.
+        ApprovalDecide = "approval.decide",
+        /// Manage the Node. It names no mailbox, and implies nothing on any.
+        OrgAdmin = "org.admin",
+    }
+    /// Where the work on a conversation stands.
+    CaseState {
+        /// Nobody holds it.
+        Open = "open",
+        /// Somebody does.
+        Claimed = "claimed",
+        /// It is done, until a person writes again.
+        Closed = "closed",
+    }
+    /// Where a run stands.
+    RunState {
+        /// It has work to do now.
+        Running = "running",
+        /// It sleeps, or its send is at a gate.
+        Waiting = "waiting",
+        /// It reached its end.
+        Finished = "finished",
+        /// It reached a `stop`, or its send was cancelled, denied or expired.
+        Stopped = "stopped",
+        /// An effect was refused, or a `validate` failed.
+        Refused = "refused",
+        /// An expression failed, or it passed a limit.
+        Failed = "failed",
+    }
+    /// Where a send stands.
+    SendState {
+        /// It waits for a person or a breaker.
+        Awaiting = "awaiting",
+        /// It waits for the relay.
+        Queued = "queued",
+        /// A dispatcher is handing it over.
+        Sending = "sending",
+        /// The relay took it, for at least one recipient.
+        Sent = "sent",
+        /// It reached nobody.
+        Failed = "failed",
+        /// It may have left, so only a person can send it again.
+        Unknown = "unknown",
+        /// A policy, an approver or a lost grant stopped it.
+        Withheld = "withheld",
+        /// A person stopped it or answered first, or it expired.
+        Cancelled = "cancelled",
+    }
+    /// What became of a send for one recipient.
+    RecipientState {
+        /// Not yet handed over.
+        Pending = "pending",
+        /// The relay took it.
+        Accepted = "accepted",
+        /// The relay refused it, or deferred it for too long.
+        Rejected = "rejected",
+        /// The relay took it, and a delivery report came back.
+        Bounced = "bounced",
+        /// The relay's answer was lost.
+        Unknown = "unknown",
+    }
+    /// Where a version of a Butler or a policy stands.
+    VersionState {
+        /// It can still be replaced.
+        Draft = "draft",
+        /// It is frozen and live.
+        Published = "published",
+        /// It is frozen and no longer live.
+        Superseded = "superseded",
+    }
+    /// What a policy does to the sends that it matches.
+    PolicyOutcome {
+        /// Lets a Butler's reply go without a person.
+        Unattended = "unattended",
+        /// Waits for a holder of `send.propose`.
+        Hold = "hold",
+        /// Waits for holders of `approval.decide`.
+        RequireApproval = "require_approval",
+        /// Withholds the send.
+        Deny = "deny",
+    }
+}
+
+impl From<butler_ast::Action> for Relation {
+    fn from(action: butler_ast::Action) -> Self {
+        match action {
+            butler_ast::Action::MetadataRead => Self::MetadataRead,
+            butler_ast::Action::ContentRead => Self::ContentRead,
+            _ => Self::SendPropose,
+        }
+    }
+}
