@@ -1,0 +1,63 @@
+//! Whether each `map` binds its `collectAs` on every path through its body.
+
+use super::{
+    scope::{Height, Scope},
+    types::Typed,
+};
+use crate::language::program::{Action, Place, Program, Remark};
+use butler_ast::{Finding, wording::quote};
+
+pub(super) fn check(program: &Program, reachable: &[bool], remarks: &mut Vec<Remark>) {
+    let collected: foldhash::HashSet<usize> = program
+        .operations
+        .iter()
+        .filter_map(|operation| match &operation.action {
+            Action::Loop(repeat) => repeat.collect,
+            _ => None,
+        })
+        .collect();
+    if collected.is_empty() {
+        return;
+    }
+    let height = Height::for_slots(program.slots.names.len());
+    // What is sure to be bound between entering a node and the end of its walk. `None` if every walk stops the run.
+    let mut ahead: Vec<Option<Scope>> = vec![None; program.operations.len()];
+    for &node in program.butler.order().iter().rev() {
+        let operation = &program.operations[node];
+        let mut exits = vec![operation.next];
+        match &operation.action {
+            Action::Stop(_) => continue,
+            Action::Guard { then, .. } => exits.push(*then),
+            Action::Switch { cases, .. } => exits.extend(cases.iter().map(|case| case.next)),
+            Action::Loop(repeat) => {
+                let lacks = |slot: &usize| {
+                    *slot != repeat.item
+                        && ahead[repeat.body].as_ref().is_some_and(|bound| bound.get(*slot, height).is_none())
+                };
+                if let Some(slot) = repeat.collect.filter(|slot| reachable[node] && lacks(slot)) {
+                    remarks.push(Remark {
+                        finding: collects_nothing(&program.slots.names[slot]),
+                        node,
+                        place: Place::Value("collectAs"),
+                    });
+                }
+            }
+            _ => {}
+        }
+        let beyond =
+            exits.into_iter().filter_map(|exit| exit.map_or(Some(Scope::default()), |next| ahead[next].clone()));
+        ahead[node] = beyond.reduce(|a, b| a.meet(&b));
+        if let (Some(bound), Some(slot)) = (&mut ahead[node], operation.binds.filter(|slot| collected.contains(slot))) {
+            bound.bind(slot, height, Typed::ANY);
+        }
+    }
+}
+
+fn collects_nothing(name: &str) -> Finding {
+    Finding::new(
+        "E_BUTLER_MAP_COLLECTS_NOTHING",
+        format!("a round of this `map` can end without binding {}", quote(name)),
+        "The list has one value for each item, so the run would fail on that round.",
+        format!("Bind {} on every path through the body, or use `foreach`.", quote(name)),
+    )
+}

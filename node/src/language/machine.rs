@@ -1,0 +1,326 @@
+//! The machine. It runs a program until it needs the world, yields that request, and goes on when given the answer.
+//! A live run, a resumed run, a simulation and an explanation differ only in where the answers come from.
+
+pub(crate) use super::{evaluate::Inputs, fault::Fault};
+use super::{
+    evaluate::{Evaluator, bounded},
+    fault::{Evaluated, Work},
+    program::{Action, Field, Loop, Program},
+    trace::{Note, Trace},
+    value::{Nested, Value},
+};
+use budgets::{ENGINE_MAX_STATE_BYTES, ENGINE_MAX_WORK_PER_RUN, ENGINE_WORK_PER_NODE};
+use butler_ast::{Case, Entity, wording::quote};
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub(crate) enum Request {
+    Sleep { seconds: u64 },
+    Lookup { entity: Entity, id: String },
+    Assign { case: String, candidates: Vec<String> },
+    Close { case: String },
+    Draft { mailbox: String, subject: String, body: String, parent: Option<String> },
+    Propose { draft: String },
+}
+
+#[derive(Debug)]
+pub(crate) enum Yield {
+    /// Wants [`Machine::answer`].
+    Request(Request),
+    Finished,
+    Stopped(String),
+    /// A `validate` did not hold.
+    Refused(Box<Fault>),
+    Failed(Box<Fault>),
+}
+
+/// A loop that is part-way through its list.
+struct Frame<'p> {
+    node: usize,
+    repeat: &'p Loop,
+    items: Arc<Nested<Vec<Value>>>,
+    done: usize,
+    collected: Vec<Value>,
+    collected_bytes: u64,
+    round_began: u64,
+}
+
+pub(crate) struct Machine<'p> {
+    program: &'p Program,
+    inputs: &'p Inputs,
+    /// The node last entered.
+    node: usize,
+    next: Option<usize>,
+    answer: Option<(Value, u64)>,
+    frames: Vec<Frame<'p>>,
+    steps: Vec<Option<Value>>,
+    /// When each name was last bound, counted in bindings, so that a `map` can tell a stale value from this round's.
+    bound_at: Vec<u64>,
+    bindings: u64,
+    state_bytes: u64,
+    work: Work,
+    pub(crate) trace: Option<Trace>,
+}
+
+impl<'p> Machine<'p> {
+    pub(crate) fn new(program: &'p Program, inputs: &'p Inputs) -> Self {
+        let (entry, slots) = (program.butler.entry(), program.slots.names.len());
+        Self {
+            program,
+            inputs,
+            node: entry,
+            next: Some(entry),
+            answer: None,
+            frames: Vec::new(),
+            steps: vec![None; slots],
+            bound_at: vec![0; slots],
+            bindings: 0,
+            state_bytes: 0,
+            work: Work { done: 0, allowed: ENGINE_MAX_WORK_PER_RUN.value() },
+            trace: None,
+        }
+    }
+
+    /// Gives up sooner than a run must, for a host that will take the run elsewhere if [`Self::is_cut_short`].
+    pub(crate) fn limit_work(&mut self, units: u64) {
+        self.work.allowed = self.work.allowed.min(units);
+    }
+
+    pub(crate) fn is_cut_short(&self) -> bool {
+        self.work.done > self.work.allowed && self.work.allowed < ENGINE_MAX_WORK_PER_RUN.value()
+    }
+
+    /// The node last entered.
+    pub(crate) fn node(&self) -> &'p butler_ast::Node {
+        &self.program.butler.nodes()[self.node]
+    }
+
+    /// Answers the last request. `bytes_read` is what the host scanned to do so, which counts as the run's work.
+    pub(crate) fn answer(&mut self, value: Value, bytes_read: u64) {
+        self.answer = Some((value, bytes_read));
+    }
+
+    pub(crate) fn advance(&mut self) -> Yield {
+        self.run().unwrap_or_else(Yield::Failed)
+    }
+
+    pub(crate) fn note(&mut self, describe: impl FnOnce() -> Note) {
+        if let Some(trace) = &mut self.trace {
+            trace.note(describe);
+        }
+    }
+
+    fn run(&mut self) -> Evaluated<Yield> {
+        if let Some((value, bytes_read)) = self.answer.take() {
+            self.work.charge(bytes_read.saturating_add(value.size()))?;
+            self.complete(self.node, value)?;
+        }
+        loop {
+            self.work.charge(ENGINE_WORK_PER_NODE.value())?;
+            match self.next {
+                Some(node) => {
+                    if let Some(yielded) = self.enter(node)? {
+                        return Ok(yielded);
+                    }
+                }
+                None if self.frames.is_empty() => return Ok(Yield::Finished),
+                None => self.go_round()?,
+            }
+        }
+    }
+
+    fn enter(&mut self, node: usize) -> Evaluated<Option<Yield>> {
+        let operation = &self.program.operations[node];
+        (self.node, self.next) = (node, operation.next);
+        if let Some(trace) = &mut self.trace {
+            trace.enter(node);
+        }
+        let request = match &operation.action {
+            Action::Join => return Ok(None),
+            Action::Guard { when, then } => return self.guard(when, *then).map(|()| None),
+            Action::Switch { on, cases } => return self.switch(on, cases).map(|()| None),
+            Action::Loop(repeat) => return self.begin_loop(repeat).map(|()| None),
+            Action::Transform(field) => {
+                let value = self.value(field)?;
+                self.note(|| Note::with_values("bound", value.preview()));
+                return self.complete(node, value).map(|()| None);
+            }
+            Action::Validate(field, schema) => return self.validate(field, schema.as_deref()),
+            Action::Stop(reason) => {
+                self.note(|| Note::plain(format!("stopped: {reason}")));
+                return Ok(Some(Yield::Stopped(reason.clone())));
+            }
+            Action::Wait(seconds) => Request::Sleep { seconds: *seconds },
+            Action::Lookup(entity, id) => Request::Lookup { entity: *entity, id: self.text(id)? },
+            Action::Assign(fields) => {
+                Request::Assign { case: self.text(&fields[0])?, candidates: self.candidates(&fields[1])? }
+            }
+            Action::Close(case) => Request::Close { case: self.text(case)? },
+            Action::Draft(fields, parent) => Request::Draft {
+                mailbox: self.text(&fields[0])?,
+                subject: self.text(&fields[1])?,
+                body: self.text(&fields[2])?,
+                parent: parent.as_ref().map(|parent| self.text(parent)).transpose()?,
+            },
+            Action::Propose(field) => {
+                let draft = self.value(field)?;
+                let id = draft
+                    .get("draft_id")
+                    .unwrap_or(&draft)
+                    .text()
+                    .ok_or_else(|| wrong_type(field, &draft, "a draft or its id"))?;
+                Request::Propose { draft: id.into_owned() }
+            }
+        };
+        Ok(Some(Yield::Request(request)))
+    }
+
+    fn guard(&mut self, when: &Field, then: Option<usize>) -> Evaluated<()> {
+        let holds = self.evaluator(when).test(&when.expr)?;
+        self.note(|| Note::plain(if holds { "true" } else { "false" }));
+        if holds {
+            self.next = then;
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self, on: &Field, cases: &[Case]) -> Evaluated<()> {
+        let text = self.text(on)?;
+        self.work.charge(cases.iter().map(|case| 1 + case.equals.len().min(text.len()) as u64).sum())?;
+        let matched = cases.iter().position(|case| case.equals == text);
+        let taken = || matched.map_or("no case matched".into(), |position| format!("case {} matched", position + 1));
+        self.note(|| Note::with_values(taken(), Value::from(text.as_str()).preview()));
+        if let Some(position) = matched {
+            self.next = cases[position].next;
+        }
+        Ok(())
+    }
+
+    fn validate(&mut self, field: &Field, schema: Option<&super::schema::Schema>) -> Evaluated<Option<Yield>> {
+        let value = self.value(field)?;
+        let schema = schema.ok_or_else(|| {
+            Fault::expression("the schema is not supported".into(), "Run `mailda check` on the Butler.")
+        })?;
+        self.work.charge(value.size().saturating_mul(schema.weight))?;
+        let misfit = schema.misfit(&value);
+        self.note(|| Note::with_values(if misfit.is_none() { "fits" } else { "does not fit" }, value.preview()));
+        let why = "The nodes after a `validate` assume that it held.";
+        Ok(misfit.map(|what| {
+            Yield::Refused(Fault::new(
+                "validation_failed",
+                what,
+                why,
+                "If such mail is expected, branch on it with a `guard`.",
+            ))
+        }))
+    }
+
+    fn candidates(&mut self, field: &Field) -> Evaluated<Vec<String>> {
+        let value = self.value(field)?;
+        self.work.charge(value.size())?;
+        let members = if let Value::List(list) = &value { &list.members[..] } else { std::slice::from_ref(&value) };
+        members
+            .iter()
+            .map(|member| {
+                Ok(member.text().ok_or_else(|| wrong_type(field, member, "an address or an id"))?.into_owned())
+            })
+            .collect()
+    }
+
+    fn begin_loop(&mut self, repeat: &'p Loop) -> Evaluated<()> {
+        let over = self.value(&repeat.over)?;
+        let Value::List(items) = &over else { return Err(wrong_type(&repeat.over, &over, "a list")) };
+        let count = items.members.len();
+        if count as u64 > repeat.max_items {
+            let what = format!("the list has {count} items, over maxItems={}", repeat.max_items);
+            let why = "Processing only some would hide the rest, so none was processed.";
+            return Err(Fault::new("too_many_items", what, why, "Raise `maxItems`, or guard against so long a list."));
+        }
+        self.note(|| Note::plain(format!("{count} of at most {} items", repeat.max_items)));
+        self.hold(over.size(), 0)?;
+        self.frames.push(Frame {
+            node: self.node,
+            repeat,
+            items: items.clone(),
+            done: 0,
+            collected: Vec::new(),
+            collected_bytes: 0,
+            round_began: 0,
+        });
+        self.next = None;
+        Ok(())
+    }
+
+    /// The innermost loop has just begun, or its body has reached an end.
+    fn go_round(&mut self) -> Evaluated<()> {
+        let Some(mut frame) = self.frames.pop() else { return Ok(()) };
+        self.node = frame.node;
+        if let Some(slot) = frame.repeat.collect.filter(|_| frame.done > 0) {
+            let value =
+                self.steps[slot].clone().filter(|_| self.bound_at[slot] > frame.round_began).ok_or_else(|| {
+                    let what = format!("a round ended without binding {}", quote(&self.program.slots.names[slot]));
+                    Fault::expression(what, "Bind it on every path through the body.")
+                })?;
+            self.hold(value.size(), 0)?;
+            frame.collected_bytes += value.size();
+            frame.collected.push(value);
+        }
+        let Some(item) = frame.items.members.get(frame.done).cloned() else {
+            self.hold(0, Value::List(frame.items).size() + frame.collected_bytes)?;
+            self.next = self.program.operations[frame.node].next;
+            return self.complete(frame.node, bounded(Value::list(frame.collected))?);
+        };
+        (frame.done, frame.round_began, self.next) = (frame.done + 1, self.bindings, Some(frame.repeat.body));
+        let slot = frame.repeat.item;
+        self.frames.push(frame);
+        self.bind(slot, item)
+    }
+
+    fn complete(&mut self, node: usize, result: Value) -> Evaluated<()> {
+        self.program.operations[node].binds.map_or(Ok(()), |slot| self.bind(slot, result))
+    }
+
+    fn bind(&mut self, slot: usize, value: Value) -> Evaluated<()> {
+        self.bindings += 1;
+        self.bound_at[slot] = self.bindings;
+        let size = value.size();
+        let replaced = self.steps[slot].replace(value);
+        self.hold(size, replaced.map_or(0, |old| old.size()))
+    }
+
+    fn hold(&mut self, more: u64, less: u64) -> Evaluated<()> {
+        self.state_bytes = self.state_bytes.saturating_add(more) - less;
+        if self.state_bytes > ENGINE_MAX_STATE_BYTES.value() {
+            return Err(Fault::over_budget(
+                ENGINE_MAX_STATE_BYTES,
+                format!("the run holds {} bytes", self.state_bytes),
+            ));
+        }
+        Ok(())
+    }
+
+    fn evaluator<'a>(&'a mut self, field: &'a Field) -> Evaluator<'a> {
+        Evaluator {
+            text: &field.text,
+            inputs: self.inputs,
+            steps: &self.steps,
+            work: &mut self.work,
+            trace: self.trace.as_mut(),
+        }
+    }
+
+    fn value(&mut self, field: &Field) -> Evaluated<Value> {
+        self.evaluator(field).value(&field.expr)
+    }
+
+    fn text(&mut self, field: &Field) -> Evaluated<String> {
+        self.evaluator(field).text(&field.expr)
+    }
+}
+
+fn wrong_type(field: &Field, value: &Value, wanted: &str) -> Box<Fault> {
+    Fault::expression(
+        format!("`{}` gives {}, and must give {wanted}", field.key, value.type_name()),
+        "Correct the expression, or the `org` value that it reads.",
+    )
+}

@@ -1,0 +1,101 @@
+//! Expressions, lint and the machine. Pure: no storage, clock, randomness or threads, and nothing else of this crate.
+
+mod evaluate;
+mod expression;
+mod fault;
+pub(crate) mod lint;
+pub(crate) mod machine;
+pub(crate) mod parser;
+mod pattern;
+pub(crate) mod program;
+pub(crate) mod records;
+mod schema;
+pub(crate) mod trace;
+pub(crate) mod value;
+
+use budgets::D1_MAX_ROW_BYTES;
+use butler_ast::{Butler, Finding, Format, Severity, SourceMap};
+use program::Program;
+
+/// What checking and linting a Butler found.
+#[derive(Clone, Debug)]
+pub struct Report {
+    butler: Option<Butler>,
+    findings: Vec<Finding>,
+}
+
+impl Report {
+    /// Whether the Butler can be published: no finding is an error.
+    pub fn is_ok(&self) -> bool {
+        self.findings.iter().all(|finding| finding.severity != Severity::Error)
+    }
+
+    /// Every error and warning, in source order.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The Butler with its cost and digests, if it passed the checker. Lint may still have found errors in it.
+    pub fn butler(&self) -> Option<&Butler> {
+        self.butler.as_ref()
+    }
+
+    pub(crate) fn refused(findings: Vec<Finding>) -> Self {
+        Self { butler: None, findings }
+    }
+
+    /// The checker's verdict alone.
+    pub(crate) fn without_lint(source: &str, format: Format) -> Self {
+        match butler_ast::check(source, format) {
+            Ok(butler) => Self { butler: Some(butler), findings: Vec::new() },
+            Err(findings) => Self::refused(findings),
+        }
+    }
+
+    /// The Butler and its warnings, or else every finding.
+    pub(crate) fn into_result(self) -> Result<(Butler, Vec<Finding>), Vec<Finding>> {
+        match (self.is_ok(), self.butler) {
+            (true, Some(butler)) => Ok((butler, self.findings)),
+            _ => Err(self.findings),
+        }
+    }
+}
+
+/// Checks a Butler, then lints its expressions, as drafting and publishing do.
+///
+/// ```
+/// let source = r#"
+/// apiVersion: mailda/v1
+/// kind: Butler
+/// metadata: {name: triage, owner: support}
+/// capabilities: []
+/// trigger: {event: mail.received, mailbox: help@example.com}
+/// entry: urgent
+/// nodes:
+///   - {id: urgent, type: guard, when: event.subjcet icontains "urgent"}
+/// "#;
+/// let report = mailda::check(source, mailda::Format::Yaml);
+/// assert!(!report.is_ok());
+/// assert!(report.findings()[0].fix.starts_with("Did you mean `subject`?"));
+/// ```
+pub fn check(source: &str, format: Format) -> Report {
+    let butler = match butler_ast::check(source, format) {
+        Ok(butler) => butler,
+        Err(findings) => return Report::refused(findings),
+    };
+    let (program, mut remarks) = Program::compile(butler);
+    lint::lint(&program, &mut remarks);
+    let mut findings = Vec::new();
+    let row_bytes = source.len() + program.butler.canonical().len();
+    if row_bytes > D1_MAX_ROW_BYTES.size() {
+        let ask = format!("the source and its canonical form are {row_bytes} bytes together");
+        findings.push(Finding::over_budget(D1_MAX_ROW_BYTES, ask, "Split it into smaller Butlers."));
+    }
+    if !remarks.is_empty()
+        && let Some(mut map) = SourceMap::new(source, format)
+    {
+        findings.extend(remarks.into_iter().map(|remark| remark.locate(&program.butler, &mut map)));
+        map.place(&mut findings);
+    }
+    Report { butler: Some(program.butler), findings }
+}

@@ -1,0 +1,67 @@
+//! Regular expressions, compiled within one memory budget for the whole Butler.
+
+use budgets::SOURCE_MAX_PATTERN_BYTES;
+use regex_automata::meta::Regex;
+use regex_syntax::hir::{Hir, HirKind};
+
+#[derive(Debug)]
+pub(crate) struct Pattern {
+    pub(crate) source: String,
+    pub(crate) regex: Regex,
+    /// The work for each byte searched, at worst.
+    pub(crate) weight: u64,
+}
+
+pub(super) struct PatternBudget {
+    left: usize,
+}
+
+impl PatternBudget {
+    pub(super) fn new() -> Self {
+        Self { left: SOURCE_MAX_PATTERN_BYTES.size() }
+    }
+
+    pub(super) fn spend(&mut self, bytes: usize) -> Result<(), String> {
+        let fits = bytes <= self.left;
+        self.left = self.left.saturating_sub(bytes);
+        if fits {
+            return Ok(());
+        }
+        let receipt = SOURCE_MAX_PATTERN_BYTES.receipt();
+        Err(format!(
+            "with this one, the Butler's patterns and schemas compile to over {SOURCE_MAX_PATTERN_BYTES} ({receipt})"
+        ))
+    }
+
+    pub(super) fn compile(&mut self, source: &str) -> Result<Pattern, String> {
+        // Two characters can name a class of a thousand ranges, which parsing expands before any limit applies.
+        const WIDEST_CLASS_BYTES: usize = 8192;
+        let classes = source.matches('[').count()
+            + source.split('\\').skip(1).filter(|rest| rest.starts_with(char::is_alphabetic)).count();
+        self.spend(classes * WIDEST_CLASS_BYTES + source.len() * size_of::<Hir>())?;
+        let tree = regex_syntax::parse(source).map_err(|error| {
+            let message = error.to_string();
+            format!("the pattern does not parse: {}", message.rsplit("error: ").next().unwrap_or_default())
+        })?;
+        let limits = Regex::config().nfa_size_limit(Some(self.left)).onepass(false).dfa(false);
+        match Regex::builder().configure(limits).build_from_hir(&tree) {
+            Ok(regex) => {
+                self.spend(regex.memory_usage())?;
+                // A thread of the slowest engine takes about two units of work to step.
+                Ok(Pattern { source: source.into(), regex, weight: positions(&tree).saturating_mul(2) })
+            }
+            Err(error) => self.spend(usize::MAX).and(Err(error.to_string())),
+        }
+    }
+}
+
+/// How many places a search can be in at once. The parser bounds the depth of this recursion.
+fn positions(tree: &Hir) -> u64 {
+    match tree.kind() {
+        HirKind::Literal(literal) => literal.0.len() as u64,
+        HirKind::Repetition(repeat) => {
+            positions(&repeat.sub).saturating_mul(repeat.max.unwrap_or(repeat.min).max(1).into()).saturating_add(1)
+        }
+        kind => kind.subs().iter().map(positions).fold(1, u64::saturating_add),
+    }
+}

@@ -1,0 +1,162 @@
+//! What an expression yields. Values share their parts, and know their size so that limits cost nothing to check.
+
+use butler_ast::wording::excerpt;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    Integer(i64),
+    Text(Arc<str>),
+    List(Arc<Nested<Vec<Value>>>),
+    Object(Arc<Nested<BTreeMap<String, Value>>>),
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Nested<T> {
+    size: u64,
+    depth: usize,
+    pub(crate) members: T,
+}
+
+const OWN_SIZE: u64 = size_of::<Value>() as u64;
+
+impl Value {
+    pub(crate) fn list(members: Vec<Self>) -> Self {
+        let size = members.iter().map(Self::size).fold(OWN_SIZE, u64::saturating_add);
+        let depth = 1 + members.iter().map(Self::depth).max().unwrap_or(0);
+        Self::List(Arc::new(Nested { size, depth, members }))
+    }
+
+    pub(crate) fn object(members: BTreeMap<String, Self>) -> Self {
+        let size =
+            members.iter().map(|(key, value)| key.len() as u64 + value.size()).fold(OWN_SIZE, u64::saturating_add);
+        let depth = 1 + members.values().map(Self::depth).max().unwrap_or(0);
+        Self::Object(Arc::new(Nested { size, depth, members }))
+    }
+
+    /// About the bytes that it would take with nothing shared.
+    pub(crate) fn size(&self) -> u64 {
+        match self {
+            Self::Text(text) => OWN_SIZE + text.len() as u64,
+            Self::List(list) => list.size,
+            Self::Object(object) => object.size,
+            _ => OWN_SIZE,
+        }
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        match self {
+            Self::List(list) => list.depth,
+            Self::Object(object) => object.depth,
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn is_true(&self) -> bool {
+        match self {
+            Self::Null => false,
+            Self::Bool(value) => *value,
+            Self::Integer(number) => *number != 0,
+            Self::Text(text) => !text.is_empty(),
+            Self::List(list) => !list.members.is_empty(),
+            Self::Object(_) => true,
+        }
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        match self {
+            Self::Object(object) => object.members.get(key),
+            _ => None,
+        }
+    }
+
+    /// What it reads as inside text. Null, a list and an object read as nothing.
+    pub(crate) fn text(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::Text(text) => Some(Cow::Borrowed(text)),
+            Self::Integer(number) => Some(number.to_string().into()),
+            Self::Bool(value) => Some(value.to_string().into()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn type_name(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "true or false",
+            Self::Integer(_) => "an integer",
+            Self::Text(_) => "text",
+            Self::List(_) => "a list",
+            Self::Object(_) => "an object",
+        }
+    }
+
+    /// The start of its JSON, at a cost that does not grow with its size.
+    pub(crate) fn preview(&self) -> String {
+        let shown = budgets::REPORT_MAX_NAMES_LISTED.size();
+        let flat = |value: &Self| match value {
+            Self::List(_) => "[…]".into(),
+            Self::Object(_) => "{…}".into(),
+            _ => value.preview(),
+        };
+        let joined = |parts: Vec<String>, of: usize| {
+            excerpt(&(parts.join(", ") + if of > shown { ", …" } else { "" })).into_owned()
+        };
+        match self {
+            Self::Text(text) => serde_json::Value::from(excerpt(text)).to_string(),
+            Self::List(list) => {
+                format!("[{}]", joined(list.members.iter().take(shown).map(flat).collect(), list.members.len()))
+            }
+            Self::Object(object) => {
+                let parts =
+                    object.members.iter().take(shown).map(|(key, value)| format!("{}: {}", excerpt(key), flat(value)));
+                format!("{{{}}}", joined(parts.collect(), object.members.len()))
+            }
+            _ => self.text().unwrap_or("null".into()).into_owned(),
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<serde_json::Value> for Value {
+    fn from(json: serde_json::Value) -> Self {
+        match json {
+            serde_json::Value::Null => Self::Null,
+            serde_json::Value::Bool(value) => Self::Bool(value),
+            serde_json::Value::Number(number) => number.as_i64().map_or(Self::Null, Self::Integer),
+            serde_json::Value::String(text) => Self::Text(text.into()),
+            serde_json::Value::Array(members) => Self::list(members.into_iter().map(Self::from).collect()),
+            serde_json::Value::Object(members) => {
+                Self::object(members.into_iter().map(|(key, value)| (key, value.into())).collect())
+            }
+        }
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => serializer.serialize_unit(),
+            Self::Bool(value) => value.serialize(serializer),
+            Self::Integer(number) => number.serialize(serializer),
+            Self::Text(text) => serializer.serialize_str(text),
+            Self::List(list) => list.members.serialize(serializer),
+            Self::Object(object) => object.members.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        serde_json::Value::deserialize(deserializer).map(Self::from)
+    }
+}
