@@ -1,0 +1,123 @@
+//! The hash chain of every change to authority, versions, policies and sends. It holds no mail content.
+
+use crate::{
+    clock::Time,
+    error::{Result, conflict},
+    store::{Db, Json, Paging, stored},
+};
+use contract::response::{AuditEntry, AuditProof, Page, parts};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+const FORMAT: u32 = 1;
+
+macro_rules! actions {
+    ($($variant:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy)]
+        pub(crate) enum Audited { $($variant,)* }
+
+        impl Audited {
+            fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+actions! {
+    NodeRestored = "node.restored",
+    VaultRotated = "vault.rotated",
+    UserAdded = "user.added",
+    UserDisabled = "user.disabled",
+    TokenCreated = "token.created",
+    TokenRevoked = "token.revoked",
+    MailboxAdded = "mailbox.added",
+    MailboxChanged = "mailbox.changed",
+    GrantAdded = "grant.added",
+    GrantRemoved = "grant.removed",
+    OrgChanged = "org.changed",
+    ConfigChanged = "config.changed",
+    ButlerDrafted = "butler.drafted",
+    ButlerPublished = "butler.published",
+    ButlerPaused = "butler.paused",
+    ButlerResumed = "butler.resumed",
+    PolicyPublished = "policy.published",
+    PolicyRetired = "policy.retired",
+    RunRetried = "run.retried",
+    SendSealed = "send.sealed",
+    SendReleased = "send.released",
+    SendApproved = "send.approved",
+    SendDenied = "send.denied",
+    SendCancelled = "send.cancelled",
+    SendResent = "send.resent",
+    SendRedecided = "send.redecided",
+    SendAttempted = "send.attempted",
+    SendBounced = "send.bounced",
+}
+
+stored! {
+    struct Link {
+        seq: u64,
+        format: u32,
+        at: Time,
+        actor: Option<String>,
+        action: String,
+        subject: String,
+        detail: String,
+    }
+}
+
+impl Link {
+    fn hash(&self, previous: &str) -> Result<String> {
+        let Self { seq, format, at, actor, action, subject, detail } = self;
+        Ok(hex::encode(Sha256::digest(serde_json::to_vec(&(
+            format, previous, seq, at, actor, action, subject, detail,
+        ))?)))
+    }
+}
+
+/// Appends an entry, in the caller's transaction. `actor` is `None` for the Node itself.
+pub(crate) fn record(db: &Db, at: Time, actor: Option<&str>, action: Audited, subject: &str, detail: &Value) -> Result {
+    let (last, previous): (u64, String) =
+        db.row("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1", &[])?.unwrap_or_default();
+    let (action, actor) = (action.as_str().into(), actor.map(String::from));
+    let link =
+        Link { seq: last + 1, format: FORMAT, at, actor, action, subject: subject.into(), detail: detail.to_string() };
+    db.execute(
+        "INSERT INTO audit VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        &[&link.seq, &link.format, &at, &link.actor, &link.action, &link.subject, &link.detail, &link.hash(&previous)?],
+    )
+}
+
+pub(crate) fn list(db: &Db, paging: &Paging) -> Result<Page<AuditEntry>> {
+    let rows: Vec<(Link, Json<Value>)> = db.rows(
+        "SELECT seq, format, at, actor, action, subject, detail, detail FROM audit WHERE seq < ?1 ORDER BY seq DESC LIMIT ?2",
+        &[&paging.number()?.unwrap_or(u64::MAX), &paging.fetch()],
+    )?;
+    let entry = |(Link { seq, at, actor, action, subject, .. }, Json(detail))| {
+        parts::AuditEntry { seq, at: at.to_string(), actor, action, subject, detail }.into()
+    };
+    Ok(paging.page(rows.into_iter().map(entry).collect(), |entry: &AuditEntry| entry.seq))
+}
+
+pub(crate) fn verify(db: &Db) -> Result<AuditProof> {
+    let (mut entries, mut head) = (0, String::new());
+    db.each(
+        "SELECT seq, format, at, actor, action, subject, detail, hash FROM audit ORDER BY seq",
+        &[],
+        |(link, hash): (Link, String)| {
+            entries += 1;
+            if link.hash(&head)? != hash {
+                return Err(conflict(
+                    "E_AUDIT_CHAIN_BROKEN",
+                    format!("the audit chain breaks at entry {entries}"),
+                    "An entry was changed or removed after it was written.",
+                    "Compare the trail with a backup's, and find out who can write to the data folder.",
+                ));
+            }
+            head = hash;
+            Ok(())
+        },
+    )?;
+    Ok(parts::AuditProof { entries, head }.into())
+}

@@ -1,0 +1,75 @@
+//! Tries a draft and the live version on a mailbox's stored mail, each in a sandbox.
+
+use super::{
+    routes::Caller,
+    sandbox::{Sandbox, Summary, World, act_alike},
+};
+use crate::{
+    directory::{
+        grants,
+        mailboxes::{self, Mailbox},
+        org,
+        settings::{Settings, TIME_ZONE},
+    },
+    error::Result,
+    inbound::{messages, reading::Mail},
+    store::Paging,
+    versions::{self, DRAFT, LIVE, publishing},
+};
+use budgets::BACKTEST_DEFAULT_MESSAGES;
+use contract::{
+    Relation,
+    request::ButlerBacktest,
+    response::{Backtest, parts},
+};
+
+pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backtest> {
+    let butler = versions::butler(caller, &request.name)?;
+    let draft = versions::source(caller, &butler, DRAFT)?;
+    let mailbox = Mailbox::named(caller, publishing::recheck(&butler, &draft)?.trigger_mailbox())?;
+    if !caller.held(mailbox.id)?.allows(Relation::ContentRead) {
+        return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));
+    }
+    let world = copy_world(caller)?;
+    let live = versions::find_source(caller, butler.id, LIVE)?
+        .map(|live| Sandbox::new(&live.text, live.format(), &world))
+        .transpose()?;
+    let draft = Sandbox::new(&draft.text, draft.format(), &world)?;
+
+    let limit = request.limit.unwrap_or(BACKTEST_DEFAULT_MESSAGES.value() as u32);
+    let (mut summary, mut differences, mut tried) = (Summary::default(), Vec::new(), 0);
+    for message in messages::newest(caller, &[mailbox.id], Paging::new(None, None)?.below(), limit)?.into_iter().rev() {
+        let mail = Mail::read(Some(&message.return_path), message.raw(caller)?)?;
+        if message.is_sent_copy {
+            live.iter().chain([&draft]).try_for_each(|sandbox| sandbox.deliver(&mail, true).map(drop))?;
+            continue;
+        }
+        let try_on =
+            |sandbox: &Sandbox| sandbox.play(&mail, message.received_at)?.map(|run| sandbox.outcome(run)).transpose();
+        let (by_live, by_draft) = (live.as_ref().map(try_on).transpose()?, try_on(&draft)?);
+        tried += 1;
+        summary.add(by_draft.as_ref());
+        if let Some(by_live) = by_live.filter(|by_live| !act_alike(by_live.as_ref(), by_draft.as_ref())) {
+            differences.push(
+                parts::Difference { message_id: message.id, subject: message.subject, live: by_live, draft: by_draft }
+                    .into(),
+            );
+        }
+    }
+    Ok(parts::Backtest { messages: tried, summary: summary.into_tallies(), differences }.into())
+}
+
+fn copy_world(caller: &Caller) -> Result<World> {
+    let mut world = World { time_zone: Settings::load(caller)?.text(TIME_ZONE).map(String::from), ..World::default() };
+    if let serde_json::Value::Object(values) = org::current(caller)? {
+        world.org.extend(values);
+    }
+    for id in mailboxes::all_ids(caller)? {
+        let mut mailbox = Mailbox::named(caller, id.as_str())?;
+        mailbox.addresses.0.sort_by_key(|address| *address != mailbox.address);
+        let members =
+            grants::holders(caller, id, Relation::SendPropose)?.into_iter().map(|member| member.name).collect();
+        world.mailboxes.push((mailbox.addresses.0, members));
+    }
+    Ok(world)
+}

@@ -1,0 +1,175 @@
+//! A Node's data folder: making it, opening it, and copying it out and back.
+
+use super::Node;
+use crate::{
+    audit::Audited,
+    clock::SystemClock,
+    directory::{address, users},
+    error::{Error, Result, conflict},
+    outbound::sweep,
+    site::Site,
+    store::Db,
+    vault::Vault,
+    versions,
+};
+use contract::RefusalKind;
+use serde_json::json;
+use std::{
+    fs::{self, DirBuilder, File},
+    io,
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+    path::Path,
+    sync::Arc,
+};
+
+const DATABASE: &str = "mailda.db";
+const KEY: &str = "vault.key";
+
+impl Node {
+    /// Makes a Node in `folder`, with its first administrator. Refuses a folder that already has one.
+    pub fn init(folder: impl AsRef<Path>, admin: &str) -> Result<Self, Error> {
+        let folder = folder.as_ref();
+        address::require(admin)?;
+        prepare(folder)?;
+        let node = Self::over(Db::open(&folder.join(DATABASE))?, Some(folder));
+        node.found(admin, || occupied(folder))?;
+        Ok(node)
+    }
+
+    /// A Node that touches no data folder and is gone when dropped.
+    pub fn in_memory(admin: &str) -> Result<Self, Error> {
+        let node = Self::over(Db::private()?, None);
+        node.found(admin, || occupied(Path::new("memory")))?;
+        Ok(node)
+    }
+
+    /// Opens the Node in `folder`, migrating it if an older release wrote it.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let folder = folder.as_ref();
+        require_database(folder)?;
+        let node = Self::over(Db::open(&folder.join(DATABASE))?, Some(folder));
+        if !node.is_founded()? {
+            return Err(no_node(folder));
+        }
+        node.site.vault.refresh(&node.site.db)?;
+        Ok(node)
+    }
+
+    /// Copies one consistent state of the Node, key included, into a folder that has none. Mail may go on arriving.
+    pub fn backup(&self, into: impl AsRef<Path>) -> Result<(), Error> {
+        install(into.as_ref(), |staging| {
+            self.site.db.copy_to(&staging.join(DATABASE))?;
+            self.site.vault.copy_to(&staging.join(KEY))
+        })
+    }
+
+    /// Makes a Node in `into` from a backup. Every Butler is paused, and every send that could have left since the
+    /// backup was made is `unknown`.
+    pub fn restore(backup: impl AsRef<Path>, into: impl AsRef<Path>) -> Result<Self, Error> {
+        let backup = backup.as_ref();
+        require_database(backup)?;
+        install(into.as_ref(), |staging| {
+            // A folder copied from a stopped Node may still have its log.
+            for name in
+                [DATABASE, KEY, &format!("{DATABASE}-wal")].into_iter().filter(|name| backup.join(name).exists())
+            {
+                fs::copy(backup.join(name), staging.join(name)).map_err(io_failure(&backup.join(name)))?;
+            }
+            Self::open(staging)?.site.write(|tx| {
+                versions::all_butlers(tx)?
+                    .iter()
+                    .try_for_each(|butler| versions::set_paused(tx, None, butler, true))?;
+                let doubted = sweep::doubt_what_could_have_left(tx)?;
+                tx.audit(None, Audited::NodeRestored, "node", json!({"sendsMarkedUnknown": doubted}))
+            })
+        })?;
+        Self::open(into)
+    }
+
+    fn over(db: Db, folder: Option<&Path>) -> Self {
+        let site = Site {
+            db,
+            vault: Arc::new(Vault::new(folder.map(|folder| folder.join(KEY)))),
+            clock: Arc::new(SystemClock),
+        };
+        Self { site, programs: Arc::default(), transport: None }
+    }
+
+    fn is_founded(&self) -> Result<bool> {
+        self.site.db.one("SELECT EXISTS (SELECT 1 FROM vault_keys)", &[])
+    }
+
+    fn found(&self, admin: &str, occupied: impl FnOnce() -> Error) -> Result {
+        self.site.write(|tx| {
+            if self.is_founded()? {
+                return Err(occupied());
+            }
+            users::add(tx, None, admin, true)?;
+            tx.vault.rotate(tx)
+        })?;
+        self.site.vault.refresh(&self.site.db)
+    }
+}
+
+fn io_failure(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::failed(format!("using {}", path.display()), error)
+}
+
+/// Makes the folder and an empty database that only their owner can read. SQLite's other files copy that mode.
+fn prepare(folder: &Path) -> Result {
+    let create = || {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        // A folder that is in use for something else keeps its mode.
+        if fs::read_dir(folder)?.next().is_none() {
+            fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
+        }
+        match File::options().write(true).create_new(true).mode(0o600).open(folder.join(DATABASE)) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            created => created.map(drop),
+        }
+    };
+    create().map_err(io_failure(folder))
+}
+
+/// Fills a staging folder, then moves its key and last its database into place, so that a failure leaves no half Node.
+fn install(folder: &Path, fill: impl FnOnce(&Path) -> Result) -> Result {
+    if [DATABASE, KEY, &format!("{DATABASE}-wal")].iter().any(|name| folder.join(name).exists()) {
+        return Err(occupied(folder));
+    }
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(io_failure(folder))?;
+    let staging = tempfile::tempdir_in(folder).map_err(io_failure(folder))?;
+    prepare(staging.path())?;
+    fill(staging.path())?;
+    for name in [KEY, DATABASE] {
+        let from = staging.path().join(name);
+        let moved = File::open(&from)
+            .and_then(|file| file.sync_all().and(file.set_permissions(fs::Permissions::from_mode(0o600))));
+        moved.and_then(|()| fs::rename(&from, folder.join(name))).map_err(io_failure(&from))?;
+    }
+    File::open(folder).and_then(|folder| folder.sync_all()).map_err(io_failure(folder))
+}
+
+fn require_database(folder: &Path) -> Result {
+    if folder.join(DATABASE).try_exists().map_err(io_failure(folder))? { Ok(()) } else { Err(no_node(folder)) }
+}
+
+fn no_node(folder: &Path) -> Error {
+    let fix = "Make one with `mailda init --admin EMAIL`, or name its folder with `--data` or MAILDA_DATA.";
+    RefusalKind::NotFound
+        .refusal(
+            "E_NO_NODE",
+            format!("there is no Node in {}", folder.display()),
+            "This command works on stored mail.",
+            fix,
+        )
+        .into()
+}
+
+fn occupied(folder: &Path) -> Error {
+    conflict(
+        "E_NODE_EXISTS",
+        format!("{} already holds a Node", folder.display()),
+        "A Node is never written over.",
+        "Name another folder, or move this one away.",
+    )
+}

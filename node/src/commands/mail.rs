@@ -1,0 +1,181 @@
+//! Handlers for messages and cases. What the caller may not see is as if it did not exist.
+
+use super::routes::Caller;
+use crate::{
+    directory::{Principal, grants, notices, users},
+    engine::runs,
+    error::{Result, no_such},
+    inbound::{
+        cases::{self, Case},
+        messages::{self, Message},
+        mime::{Entity, Parts},
+        reading::Mail,
+    },
+    outbound::sends,
+    store::Paging,
+};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use contract::{CaseState, Relation, request::*, response::*};
+use runtime_ids::{CaseId, MessageId};
+
+/// Each lets its holder know that a mailbox's cases exist.
+const SEE_CASES: &[Relation] = &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose];
+
+pub(super) fn readable(caller: &Caller, id: MessageId) -> Result<Option<Message>> {
+    let Some(message) = Message::find(caller, id.as_str())? else { return Ok(None) };
+    Ok(caller.held(message.mailbox_id)?.allows(Relation::ContentRead).then_some(message))
+}
+
+pub(super) fn list_messages(caller: &Caller, request: MessageList) -> Result<Page<MessageSummary>> {
+    let (scope, paging) = (
+        caller.scope(&[Relation::ContentRead], request.mailbox.as_deref())?,
+        Paging::new(request.limit, request.after)?,
+    );
+    let newest = messages::newest(caller, &scope, paging.below(), paging.fetch())?;
+    Ok(paging.page(newest.into_iter().map(Message::into_summary).collect(), |message| message.id))
+}
+
+pub(super) fn show_message(caller: &Caller, request: MessageShow) -> Result<MessageDetail> {
+    let message = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?;
+    let mail = Mail::read(Some(&message.return_path), message.raw(caller)?)?;
+    let (text, attachments) = messages::content(&Entity::new(&mail.raw));
+    let runs = runs::of_message(caller, message.id)?;
+    let (notes, automated_reason) = (notes(&message, &runs), message.automated_reason.clone());
+    let Mail { from_name, return_path, reply_to, to, cc, parse_error, .. } = mail;
+    let message = message.into_summary();
+    Ok(parts::MessageDetail {
+        message,
+        from_name,
+        return_path,
+        reply_to,
+        to,
+        cc,
+        automated_reason,
+        parse_error,
+        attachments,
+        runs,
+        notes,
+        text,
+    }
+    .into())
+}
+
+fn notes(message: &Message, runs: &[RunSummary]) -> Vec<String> {
+    let paused = message.paused_butlers.iter().flat_map(|names| &names.0);
+    let mut notes: Vec<_> =
+        paused.map(|name| format!("{name} was paused when it arrived, and started no run.")).collect();
+    if message.is_sent_copy {
+        notes.push("It is the copy of a message that was sent, which starts no run.".into());
+    } else if runs.is_empty() && notes.is_empty() {
+        notes.push(format!("No live Butler was listening to {} when it arrived.", message.mailbox));
+    }
+    if message.redeliveries > 0 {
+        notes.push(format!("It arrived {} times. A duplicate starts no run.", message.redeliveries + 1));
+    }
+    notes
+}
+
+pub(super) fn export(caller: &Caller, request: MessageExport) -> Result<Export> {
+    let raw = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?.raw(caller)?;
+    let (filename, content_type, content) = match request.attachment {
+        None => (format!("{}.eml", request.id), "message/rfc822".into(), raw),
+        Some(number) => {
+            let parts = Parts::of(&Entity::new(&raw));
+            let part = Entity::new(
+                number
+                    .checked_sub(1)
+                    .and_then(|index| parts.attachments.get(index as usize))
+                    .ok_or_else(|| no_such("attachment", number))?,
+            );
+            (part.filename().unwrap_or_else(|| format!("attachment-{number}")), part.media_type.clone(), part.content())
+        }
+    };
+    Ok(parts::Export { filename, content_type, content_base64: STANDARD.encode(content) }.into())
+}
+
+fn summary(case: Case, may_read: bool) -> CaseSummary {
+    let (correspondent, subject) = (case.correspondent.filter(|_| may_read), may_read.then_some(case.subject));
+    let Case { id, state, assignee, mailbox, created_at, .. } = case;
+    parts::CaseSummary { id, state, assignee, mailbox, correspondent, subject, created_at: created_at.to_string() }
+        .into()
+}
+
+/// The case, and whether the caller may read its mail.
+fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> Result<(Case, bool)> {
+    let case = Case::find(caller, id.as_str())?.ok_or_else(|| no_such("case", id))?;
+    let held = caller.held(case.mailbox_id)?;
+    match needs {
+        _ if !SEE_CASES.iter().any(|relation| held.allows(*relation)) => Err(no_such("case", id)),
+        Some(relation) if !held.allows(relation) => Err(grants::lacks(&caller.user.email, relation, &case.mailbox)),
+        _ => Ok((case, held.allows(Relation::ContentRead))),
+    }
+}
+
+pub(super) fn list_cases(caller: &Caller, request: CaseList) -> Result<Page<CaseSummary>> {
+    let (scope, paging) =
+        (caller.scope(SEE_CASES, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
+    let (readable, assignee) = (
+        caller.scope(&[Relation::ContentRead], None)?,
+        request.assignee.map(|name| Principal::named(caller, &name)).transpose()?,
+    );
+    let states = request.state.as_ref().map_or(CaseState::ALL, std::slice::from_ref);
+    let cases = cases::newest(caller, &scope, states, assignee.as_ref().map(|assignee| &*assignee.id), &paging)?;
+    let summarize = |case: Case| {
+        let may_read = readable.contains(&case.mailbox_id);
+        summary(case, may_read)
+    };
+    Ok(paging.page(cases.into_iter().map(summarize).collect(), |case| case.id))
+}
+
+pub(super) fn show_case(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
+    let (case, may_read) = visible(caller, request.id, None)?;
+    let paging = Paging::new(request.limit, request.after)?;
+    // The two lists are paged together: the cursor holds the last id shown of each.
+    let (below_message, below_send) = paging.below().split_once(' ').unwrap_or((paging.below(), paging.below()));
+    let (mut messages, mut sends) = (Vec::new(), Vec::new());
+    if may_read {
+        messages
+            .extend(messages::of_case(caller, case.id, below_message, &paging)?.into_iter().map(Message::into_summary));
+        sends.extend(
+            sends::of_case(caller, case.id, case.mailbox_id, below_send, &paging)?.iter().map(sends::Sealed::summary),
+        );
+    }
+    let (messages, sends) = (paging.page(messages, |message| message.id), paging.page(sends, |send| send.id));
+    let next = messages
+        .next
+        .as_ref()
+        .or(sends.next.as_ref())
+        .map(|_| format!("{} {}", messages.next.as_deref().unwrap_or("0"), sends.next.as_deref().unwrap_or("0")));
+    let (conversation_id, last_message_id) = (case.conversation_id, case.last_message_id);
+    let answered = caller.one::<sends::Replies>(sends::Replies::SELECT, &[&case.id])?.last_by_a_person.is_some();
+    Ok(parts::CaseDetail {
+        case: summary(case, may_read),
+        conversation_id,
+        last_message_id,
+        answered,
+        messages: messages.items,
+        sends: sends.items,
+        next,
+    }
+    .into())
+}
+
+pub(super) fn assign(caller: &Caller, request: CaseAssign) -> Result<CaseSummary> {
+    let (mut case, may_read) = visible(caller, request.id, Some(Relation::SendPropose))?;
+    let assignee = users::enabled(caller, request.assignee.as_ref().unwrap_or(&caller.user.email))?;
+    if request.take && case.state == CaseState::Closed {
+        case.state = CaseState::Open;
+    }
+    if case.assign(caller, &(&caller.user).into(), &[assignee.email], request.take)?.is_some()
+        && assignee.id != caller.user.id
+    {
+        notices::of_assignment(caller, assignee.id.as_str(), case.id)?;
+    }
+    Ok(summary(Case::get(caller, case.id)?, may_read))
+}
+
+pub(super) fn let_go(caller: &Caller, id: CaseId, state: CaseState, take: bool) -> Result<CaseSummary> {
+    let (case, may_read) = visible(caller, id, Some(Relation::SendPropose))?;
+    case.let_go(caller, &(&caller.user).into(), state, take)?;
+    Ok(summary(Case::get(caller, id)?, may_read))
+}

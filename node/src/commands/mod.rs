@@ -1,0 +1,107 @@
+//! The Node's handle. It composes the layers below, with one thin handler for each command of the catalogue.
+
+mod backtest;
+mod butlers;
+pub(crate) mod delivery;
+mod doctor;
+pub(crate) mod fixtures;
+mod folder;
+mod mail;
+mod people;
+mod routes;
+mod runs;
+pub(crate) mod sandbox;
+mod sends;
+mod sessions;
+pub(crate) mod work;
+
+use crate::{
+    clock::Clock,
+    engine::Programs,
+    error::{Error, Result},
+    outbound::transport::Transport,
+    site::Site,
+    store::Metered,
+};
+use contract::{Command, Request};
+use routes::Call;
+use std::sync::Arc;
+
+/// One organization's Mailda: its mail, its Butlers and their runs.
+///
+/// A handle is one connection, for one thread at a time. [`Node::try_clone`] gives another, and several processes may
+/// use one folder at once. Whoever holds a handle is trusted, and can act as any user.
+///
+/// ```
+/// use mailda::{Node, contract::request::{MailboxAdd, MessageShow}};
+///
+/// let node = Node::in_memory("admin@example.com")?;
+/// let mut mailbox = MailboxAdd::new("help@example.com");
+/// mailbox.members.push("admin@example.com".into());
+/// node.call(mailbox)?;
+///
+/// let filed = node.deliver("mira@example.org", "help@example.com", "Subject: Hello\n\nAre you open?")?;
+/// assert_eq!(node.call(MessageShow::new(filed.message_id))?.text, "Are you open?");
+/// # Ok::<(), mailda::Error>(())
+/// ```
+pub struct Node {
+    site: Site,
+    programs: Arc<Programs>,
+    transport: Option<Metered<dyn Transport>>,
+}
+
+impl Node {
+    /// The same Node, reading the time from `clock`.
+    #[must_use]
+    pub fn with_clock(mut self, clock: Arc<dyn Clock>) -> Self {
+        self.site.clock = clock;
+        self
+    }
+
+    /// The same Node, able to send. Without a transport, sends stay `queued`.
+    #[must_use]
+    pub fn with_transport(mut self, transport: Arc<dyn Transport>) -> Self {
+        self.transport = Some(Metered::new(transport));
+        self
+    }
+
+    /// Another handle on the same folder, clock and transport. A Node in memory has only one.
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        let site = Site {
+            db: self.site.db.another_connection()?,
+            vault: self.site.vault.clone(),
+            clock: self.site.clock.clone(),
+        };
+        Ok(Self { site, programs: self.programs.clone(), transport: self.transport.clone() })
+    }
+
+    /// Runs a command as the first administrator.
+    pub fn call<R: Request>(&self, request: R) -> Result<R::Response, Error> {
+        request.dispatch(&Call { node: self, user: None })
+    }
+
+    /// Runs a command as the user with this address.
+    pub fn call_as<R: Request>(&self, user: &str, request: R) -> Result<R::Response, Error> {
+        request.dispatch(&Call { node: self, user: Some(user) })
+    }
+
+    pub(crate) fn call_json(
+        &self,
+        user: Option<&str>,
+        command: &Command,
+        request: serde_json::Value,
+    ) -> Result<String> {
+        contract::dispatch_json(command, request, &Call { node: self, user })
+    }
+
+    /// The subrequests that this handle has made: queries, batches of writes and transport calls.
+    pub fn subrequests(&self) -> u64 {
+        self.site.db.spent()
+    }
+}
+
+impl std::fmt::Debug for Node {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Node").finish_non_exhaustive()
+    }
+}

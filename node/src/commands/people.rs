@@ -1,0 +1,169 @@
+//! Handlers for users, tokens, mailboxes, grants and settings.
+
+use super::routes::Caller;
+use crate::{
+    audit::Audited,
+    directory::{
+        Principal, grants,
+        mailboxes::{self, Mailbox},
+        org,
+        settings::{self, Settings},
+        tokens, users,
+    },
+    error::{Result, invalid},
+    inbound::cases,
+    store::Paging,
+    versions,
+};
+use contract::{
+    Relation,
+    request::*,
+    response::{self, Disabled, Grant, NewToken, Page, Setting, Token, User, parts},
+};
+use serde_json::{Value, json};
+
+pub(super) fn add_user(caller: &Caller, request: UserAdd) -> Result<User> {
+    users::add(caller, Some(&caller.user.email), &request.email, request.admin)
+}
+
+pub(super) fn list_users(caller: &Caller, request: UserList) -> Result<Page<User>> {
+    users::list(caller, &Paging::new(request.limit, request.after)?)
+}
+
+pub(super) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disabled> {
+    let user = users::enabled(caller, &request.email)?;
+    users::disable(caller, &caller.user.email, &user)?;
+    let (cases_freed, butlers) =
+        (cases::free_all(caller, user.id.as_str())?, versions::published_by(caller, user.id.as_str())?);
+    Ok(parts::Disabled { email: user.email, cases_freed, butlers }.into())
+}
+
+pub(super) fn create_token(caller: &Caller, request: TokenCreate) -> Result<NewToken> {
+    tokens::create(caller, &caller.user.email, &users::enabled(caller, &request.email)?)
+}
+
+pub(super) fn list_tokens(caller: &Caller, request: TokenList) -> Result<Page<Token>> {
+    tokens::list(caller, &Paging::new(request.limit, request.after)?)
+}
+
+pub(super) fn revoke_token(caller: &Caller, request: TokenRevoke) -> Result<Token> {
+    tokens::revoke(caller, &caller.user.email, request.id)
+}
+
+fn describe(caller: &Caller, name: &str) -> Result<response::Mailbox> {
+    let mailbox = Mailbox::named(caller, name)?;
+    let members =
+        grants::holders(caller, mailbox.id, Relation::SendPropose)?.into_iter().map(|member| member.name).collect();
+    let sender = mailbox.sender().ok().map(String::from);
+    let aliases = mailbox.addresses.0.into_iter().filter(|address| *address != mailbox.address).collect();
+    Ok(parts::Mailbox { id: mailbox.id, address: mailbox.address, aliases, sender, members }.into())
+}
+
+pub(super) fn add_mailbox(caller: &Caller, request: MailboxAdd) -> Result<response::Mailbox> {
+    let mailbox = mailboxes::add(caller, &caller.user.email, &request.address)?;
+    for member in &request.members {
+        let member = Principal::from(&users::enabled(caller, member)?);
+        for relation in [Relation::ContentRead, Relation::SendPropose] {
+            grants::set(caller, &caller.user.email, &member, relation, &mailbox, true)?;
+        }
+    }
+    describe(caller, &mailbox.address)
+}
+
+pub(super) fn alias(caller: &Caller, request: MailboxAlias) -> Result<response::Mailbox> {
+    mailboxes::alias(caller, &caller.user.email, &Mailbox::named(caller, &request.mailbox)?, &request.alias)?;
+    describe(caller, &request.mailbox)
+}
+
+pub(super) fn unalias(caller: &Caller, request: MailboxUnalias) -> Result<response::Mailbox> {
+    let mailbox = Mailbox::named(caller, &request.mailbox)?;
+    mailboxes::unalias(caller, &caller.user.email, &mailbox, &request.alias)?;
+    describe(caller, &mailbox.address)
+}
+
+pub(super) fn set_sender(caller: &Caller, request: MailboxSender) -> Result<response::Mailbox> {
+    let address = request.address.as_ref().unwrap_or(&request.mailbox);
+    mailboxes::set_sender(caller, &caller.user.email, &Mailbox::named(caller, &request.mailbox)?, address)?;
+    describe(caller, &request.mailbox)
+}
+
+pub(super) fn list_mailboxes(caller: &Caller, request: MailboxList) -> Result<Page<response::Mailbox>> {
+    let paging = Paging::new(request.limit, request.after)?;
+    let mut ids = if caller.user.admin { mailboxes::all_ids(caller)? } else { caller.scope(Relation::ALL, None)? };
+    ids.sort_unstable_by(|a, b| b.cmp(a));
+    let page = ids.iter().filter(|id| id.as_str() < paging.below()).take(paging.fetch() as usize);
+    Ok(paging.page(page.map(|id| describe(caller, id.as_str())).collect::<Result<_>>()?, |mailbox| mailbox.id))
+}
+
+pub(super) fn set_grant(
+    caller: &Caller,
+    subject: &str,
+    relation: Relation,
+    mailbox: Option<String>,
+    granted: bool,
+) -> Result<Grant> {
+    let (subject, actor) = (Principal::named(caller, subject)?, &caller.user.email);
+    let user = subject.is_user().then(|| users::enabled(caller, &subject.name)).transpose()?;
+    let refuse = |what: &str, fix: &str| {
+        Err(invalid(
+            "E_BAD_GRANT",
+            what,
+            "Only a person manages or approves, and all but `org.admin` are held on one mailbox.",
+            fix,
+        ))
+    };
+    let mailbox = match (relation, mailbox, user) {
+        (Relation::OrgAdmin | Relation::ApprovalDecide, _, None) => {
+            return refuse(&format!("a Butler cannot hold `{relation}`"), "Grant it to a user.");
+        }
+        (Relation::OrgAdmin, Some(_), _) => return refuse("`org.admin` names no mailbox", "Leave the mailbox out."),
+        (Relation::OrgAdmin, None, Some(user)) => {
+            users::set_admin(caller, &user, granted)?;
+            caller.audit(
+                Some(actor),
+                if granted { Audited::GrantAdded } else { Audited::GrantRemoved },
+                &user.email,
+                json!({"relation": relation}),
+            )?;
+            None
+        }
+        (_, None, _) => {
+            return refuse(&format!("`{relation}` needs a mailbox"), "Give its address after the relation.");
+        }
+        (_, Some(name), _) => {
+            let mailbox = Mailbox::named(caller, &name)?;
+            grants::set(caller, actor, &subject, relation, &mailbox, granted)?;
+            Some(mailbox.address)
+        }
+    };
+    Ok(parts::Grant { subject: subject.name, relation, mailbox }.into())
+}
+
+pub(super) fn list_grants(caller: &Caller, request: GrantList) -> Result<Page<Grant>> {
+    let subject = request.subject.map(|name| Principal::named(caller, &name)).transpose()?;
+    let mailbox = request.mailbox.map(|name| Mailbox::named(caller, &name)).transpose()?;
+    let grants = grants::list(caller, subject.as_ref().map(|subject| &*subject.id), mailbox.map(|mailbox| mailbox.id))?;
+    Paging::new(request.limit, request.after)?.slice(grants)
+}
+
+fn setting((key, value): (impl Into<String>, Value)) -> Setting {
+    parts::Setting { key: key.into(), value }.into()
+}
+
+pub(super) fn change_org(caller: &Caller, key: String, value: Option<Value>) -> Result<Setting> {
+    Ok(setting((&key, org::change(caller, &caller.user.email, &key, value)?)))
+}
+
+pub(super) fn list_org(caller: &Caller, request: OrgList) -> Result<Page<Setting>> {
+    Paging::new(request.limit, request.after)?
+        .slice(org::flatten("", org::current(caller)?).into_iter().map(setting).collect())
+}
+
+pub(super) fn change_config(caller: &Caller, key: String, value: Option<Value>) -> Result<Setting> {
+    Ok(setting((&key, settings::change(caller, &caller.user.email, &key, value)?)))
+}
+
+pub(super) fn list_config(caller: &Caller, request: ConfigList) -> Result<Page<Setting>> {
+    Paging::new(request.limit, request.after)?
+        .slice(Settings::load(caller)?.in_force().into_iter().map(setting).collect())
+}

@@ -1,0 +1,41 @@
+//! Mail addresses, as the Node compares and accepts them.
+
+use crate::error::{Result, invalid};
+use budgets::EMAIL_MAX_ADDRESS_BYTES;
+use butler_ast::wording::quote;
+
+/// The spelling under which an address is stored and compared.
+pub(crate) fn fold(address: &str) -> String {
+    address.trim().to_lowercase()
+}
+
+pub(crate) fn domain(address: &str) -> &str {
+    address.rsplit_once('@').map_or("", |(_, domain)| domain)
+}
+
+pub(crate) fn local_part(address: &str) -> &str {
+    address.rsplit_once('@').map_or(address, |(local, _)| local)
+}
+
+/// `help+orders@example.com` without `+orders`.
+pub(crate) fn untagged(address: &str) -> String {
+    let local = local_part(address);
+    format!("{}@{}", local.split('+').next().unwrap_or(local), domain(address))
+}
+
+/// Accepts only a bare address, which is safe to write as it is into a header or an SMTP command.
+pub(crate) fn require(address: &str) -> Result<&str> {
+    let is_safe = |part: &str| {
+        !part.is_empty() && !part.chars().any(|c| c.is_control() || c.is_whitespace() || "<>()[],;:\\\"@".contains(c))
+    };
+    let address = address.trim();
+    if address.len() <= EMAIL_MAX_ADDRESS_BYTES.size() && is_safe(local_part(address)) && is_safe(domain(address)) {
+        return Ok(address);
+    }
+    Err(invalid(
+        "E_BAD_ADDRESS",
+        format!("{} is not a mail address", quote(address)),
+        "Anything more than one bare address could add a recipient or a header.",
+        "Write it as `name@example.com`, with no display name, quotes or spaces.",
+    ))
+}

@@ -1,0 +1,147 @@
+//! Shared mailboxes and their addresses.
+
+use super::{address, shell_word};
+use crate::{
+    audit::Audited,
+    error::{Error, Result, conflict, no_such},
+    site::Tx,
+    store::{Json, stored},
+};
+use contract::RefusalKind;
+use runtime_ids::MailboxId;
+use serde_json::json;
+
+stored! {
+    pub(crate) struct Mailbox {
+        id: MailboxId,
+        address: String,
+        named_sender: Option<String>,
+        /// Every address, the first included.
+        addresses: Json<Vec<String>>,
+    }
+}
+
+/// The cells of a [`Mailbox`], from `mailboxes m`.
+pub(crate) const CELLS: &str =
+    "m.id, m.address, m.sender, (SELECT json_group_array(address) FROM addresses WHERE mailbox_id = m.id)";
+
+/// Picks `mailboxes m` by the first argument, which is a [`key`].
+pub(crate) const BY_KEY: &str = "m.id = coalesce((SELECT mailbox_id FROM addresses WHERE address = ?1), ?1)";
+
+/// A mailbox is named by an address or by its id.
+pub(crate) fn key(name: &str) -> String {
+    if name.contains('@') { address::fold(name) } else { name.into() }
+}
+
+impl Mailbox {
+    pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<Self>> {
+        tx.row(&format!("SELECT {CELLS} FROM mailboxes m WHERE {BY_KEY}"), &[&key(name)])
+    }
+
+    pub(crate) fn named(tx: &Tx, name: &str) -> Result<Self> {
+        Self::find(tx, name)?.ok_or_else(|| no_such("mailbox", name))
+    }
+
+    /// Where mail for an envelope recipient goes: case is ignored, and a `+tag` unless an address has it.
+    pub(crate) fn for_recipient(tx: &Tx, recipient: &str) -> Result<Option<Self>> {
+        if !recipient.contains('@') {
+            return Ok(None);
+        }
+        Self::find(tx, recipient)?
+            .map_or_else(|| Self::find(tx, &address::untagged(recipient)), |exact| Ok(Some(exact)))
+    }
+
+    pub(crate) fn has_address(&self, address: &str) -> bool {
+        self.addresses.0.contains(&address::fold(address))
+    }
+
+    /// The address that it sends from.
+    pub(crate) fn sender(&self) -> Result<&str> {
+        match (&self.named_sender, self.addresses.0.len()) {
+            (Some(named), _) => Ok(named),
+            (None, 1) => Ok(&self.address),
+            (None, _) => Err(conflict(
+                "E_SENDER_AMBIGUOUS",
+                format!("{} has several addresses, and none is named to send from", self.address),
+                "Which address a customer sees is an administrator's choice.",
+                format!("mailda mailbox sender {}", shell_word(&self.address)),
+            )),
+        }
+    }
+
+    pub(crate) fn require_own(&self, address: &str) -> Result<String> {
+        if !self.has_address(address) {
+            let what = format!("{} is not an address of {}", butler_ast::wording::quote(address), self.address);
+            return Err(conflict(
+                "E_NOT_ITS_ADDRESS",
+                what,
+                "A mailbox uses only its own addresses.",
+                "`mailda mailbox list` shows them.",
+            ));
+        }
+        Ok(address::fold(address))
+    }
+}
+
+/// For a caller who is about to make the mailbox matter, and so is told how to add it.
+pub(crate) fn not_added(address: &str, why: &str) -> Error {
+    let what = format!("there is no mailbox {}", butler_ast::wording::quote(address));
+    let fix = format!("Correct the address, or add it: `mailda mailbox add {}`.", shell_word(address));
+    RefusalKind::NotFound.refusal("E_NO_SUCH_MAILBOX", what, why, fix).into()
+}
+
+fn unused_address(tx: &Tx, address: &str) -> Result<String> {
+    let address = address::fold(address::require(address)?);
+    match Mailbox::find(tx, &address)? {
+        None => Ok(address),
+        Some(owner) => Err(conflict(
+            "E_ADDRESS_IN_USE",
+            format!("{address} already belongs to the mailbox {}", owner.address),
+            "An address picks exactly one mailbox.",
+            "To add a member to it, use `mailda grant add`.",
+        )),
+    }
+}
+
+pub(crate) fn add(tx: &Tx, actor: &str, address: &str) -> Result<Mailbox> {
+    let (id, address) = (MailboxId::mint(), unused_address(tx, address)?);
+    tx.execute("INSERT INTO mailboxes VALUES (?1, ?2, NULL)", &[&id, &address])?;
+    tx.execute("INSERT INTO addresses VALUES (?2, ?1)", &[&id, &address])?;
+    tx.audit(Some(actor), Audited::MailboxAdded, &address, json!({}))?;
+    Mailbox::named(tx, &address)
+}
+
+pub(crate) fn alias(tx: &Tx, actor: &str, mailbox: &Mailbox, alias: &str) -> Result {
+    let alias = unused_address(tx, alias)?;
+    tx.execute("INSERT INTO addresses VALUES (?2, ?1)", &[&mailbox.id, &alias])?;
+    tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"aliasAdded": alias}))
+}
+
+pub(crate) fn unalias(tx: &Tx, actor: &str, mailbox: &Mailbox, alias: &str) -> Result {
+    let alias = mailbox.require_own(alias)?;
+    if alias == mailbox.address {
+        return Err(conflict(
+            "E_NOT_AN_ALIAS",
+            format!("{alias} is the mailbox's first address"),
+            "It is the mailbox's name.",
+            "Remove only aliases.",
+        ));
+    }
+    tx.execute("DELETE FROM addresses WHERE address = ?1", &[&alias])?;
+    tx.execute("UPDATE mailboxes SET sender = NULL WHERE id = ?1 AND sender = ?2", &[&mailbox.id, &alias])?;
+    tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"aliasRemoved": alias}))
+}
+
+pub(crate) fn set_sender(tx: &Tx, actor: &str, mailbox: &Mailbox, address: &str) -> Result {
+    let sender = mailbox.require_own(address)?;
+    tx.execute("UPDATE mailboxes SET sender = ?2 WHERE id = ?1", &[&mailbox.id, &sender])?;
+    tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"sender": sender}))
+}
+
+pub(crate) fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {
+    tx.rows("SELECT id FROM mailboxes", &[])
+}
+
+pub(crate) fn domains(tx: &Tx) -> Result<Vec<String>> {
+    tx.rows("SELECT DISTINCT substr(address, instr(address, '@') + 1) FROM addresses", &[])
+}

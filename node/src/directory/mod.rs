@@ -1,0 +1,48 @@
+//! Who and what a Node knows: users and Butlers as principals, tokens, mailboxes, grants, `org` values and settings.
+
+pub(crate) mod address;
+pub(crate) mod grants;
+pub(crate) mod mailboxes;
+pub(crate) mod notices;
+pub(crate) mod org;
+pub(crate) mod settings;
+pub(crate) mod tokens;
+pub(crate) mod users;
+
+use crate::{
+    error::{Result, no_such},
+    site::Tx,
+    store::stored,
+};
+
+stored! {
+    /// A user or a Butler.
+    #[derive(Clone, Debug, PartialEq)]
+    pub(crate) struct Principal {
+        id: String,
+        /// A user's address, or a Butler's name.
+        name: String,
+    }
+}
+
+impl Principal {
+    /// Only a user's name has an `@`.
+    pub(crate) fn is_user(&self) -> bool {
+        self.name.contains('@')
+    }
+
+    pub(crate) fn named(tx: &Tx, name: &str) -> Result<Self> {
+        let (noun, key) = if name.contains('@') { ("user", address::fold(name)) } else { ("Butler", name.into()) };
+        tx.row("SELECT id, name FROM principals WHERE name = ?1", &[&key])?.ok_or_else(|| no_such(noun, name))
+    }
+
+    pub(crate) fn register(tx: &Tx, id: &str, name: &str) -> Result {
+        tx.execute("INSERT INTO principals VALUES (?1, ?2)", &[&id, &name])
+    }
+}
+
+/// A name as one word of a command that a reader will paste into a shell.
+pub(crate) fn shell_word(name: &str) -> String {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "@._+-".contains(c));
+    if is_plain { name.into() } else { format!("'{}'", name.replace('\'', "'\\''")) }
+}

@@ -1,0 +1,132 @@
+//! A Node's configuration: its time zone, its notices and its breakers' limits.
+
+use super::address;
+use crate::{
+    audit::Audited,
+    error::{Result, invalid},
+    site::Tx,
+    store::{Cells, Json, Stored},
+};
+use budgets::Budget;
+use butler_ast::wording::{did_you_mean, list, quote};
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+pub(crate) const TIME_ZONE: &str = "time_zone";
+pub(crate) const NOTIFY_FROM: &str = "notify_from";
+pub(crate) const CONSOLE_URL: &str = "console_url";
+/// Not a user's to set: whether the last `work` or `serve` had a relay.
+const HAS_RELAY: &str = "has_relay";
+
+const OVERRIDABLE: [Budget; 5] = [
+    budgets::BREAKER_VOLUME_MAX_RECIPIENTS,
+    budgets::BREAKER_VOLUME_WINDOW_SECONDS,
+    budgets::BREAKER_BOUNCE_MAX_PERCENT,
+    budgets::BREAKER_BOUNCE_MIN_RECIPIENTS,
+    budgets::BREAKER_BOUNCE_WINDOW_SECONDS,
+];
+
+pub(crate) struct Settings(BTreeMap<String, Value>);
+
+impl Stored for Settings {
+    fn read(cells: &mut Cells) -> Result<Self> {
+        Ok(Self(cells.take::<Json<_>>()?.0))
+    }
+}
+
+impl Settings {
+    pub(crate) const SELECT: &str = "SELECT json_group_object(key, json(value)) FROM settings";
+
+    pub(crate) fn load(tx: &Tx) -> Result<Self> {
+        tx.one(Self::SELECT, &[])
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key)?.as_str()
+    }
+
+    pub(crate) fn limit(&self, budget: Budget) -> u64 {
+        self.0.get(budget.key()).and_then(Value::as_u64).unwrap_or(budget.value())
+    }
+
+    /// UTC if the machine no longer knows the zone, which `doctor` reports: mail must not stop for that.
+    pub(crate) fn time_zone(&self) -> TimeZone {
+        self.text(TIME_ZONE).and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC)
+    }
+
+    pub(crate) fn has_relay(&self) -> bool {
+        self.0.get(HAS_RELAY) == Some(&Value::Bool(true))
+    }
+
+    /// Every key that can be set, with the value in force.
+    pub(crate) fn in_force(&self) -> Vec<(&'static str, Value)> {
+        let texts = [(TIME_ZONE, Some("UTC")), (NOTIFY_FROM, None), (CONSOLE_URL, None)]
+            .map(|(key, default)| (key, json!(self.text(key).or(default))));
+        texts.into_iter().chain(OVERRIDABLE.map(|budget| (budget.key(), self.limit(budget).into()))).collect()
+    }
+}
+
+fn put(tx: &Tx, key: &str, value: &Value) -> Result {
+    tx.execute(
+        "INSERT INTO settings VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = excluded.value",
+        &[&key, &Json(value)],
+    )
+}
+
+pub(crate) fn note_relay(tx: &Tx, has_relay: bool) -> Result {
+    put(tx, HAS_RELAY, &has_relay.into())
+}
+
+/// Sets a key or, with no value, returns it to its default. Gives the value now in force.
+pub(crate) fn change(tx: &Tx, actor: &str, key: &str, value: Option<Value>) -> Result<Value> {
+    let keys: Vec<_> = Settings(BTreeMap::new()).in_force().into_iter().map(|(key, _)| key).collect();
+    if !keys.contains(&key) {
+        let fix =
+            format!("{}The settings are {}.", did_you_mean(key, keys.iter().copied()), list(keys.iter().copied()));
+        return Err(invalid(
+            "E_BAD_KEY",
+            format!("there is no setting {}", quote(key)),
+            "An unknown setting would do nothing.",
+            fix,
+        ));
+    }
+    let value = value.map(|value| checked(key, &value)).transpose()?;
+    match &value {
+        Some(value) => put(tx, key, value)?,
+        None => tx.execute("DELETE FROM settings WHERE key = ?1", &[&key])?,
+    }
+    tx.audit(Some(actor), Audited::ConfigChanged, key, json!({"value": value}))?;
+    Ok(Settings::load(tx)?.in_force().into_iter().find(|setting| setting.0 == key).unwrap_or_default().1)
+}
+
+fn checked(key: &str, value: &Value) -> Result<Value> {
+    let text = value.as_str().unwrap_or_default();
+    let (accepted, wanted) = match key {
+        TIME_ZONE => (
+            TimeZone::get(text).ok().and_then(|zone| Some(zone.iana_name()?.into())),
+            "an IANA time zone, such as `Europe/Berlin`",
+        ),
+        NOTIFY_FROM => (address::require(text).ok().map(Value::from), "a bare mail address"),
+        CONSOLE_URL => {
+            let url =
+                url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
+            (
+                url.map(|url| url.origin().ascii_serialization().into()),
+                "a URL with no path, such as `https://mailda.example.com`",
+            )
+        }
+        _ => (
+            value.as_u64().filter(|limit| (1..=u32::MAX.into()).contains(limit)).map(Value::from),
+            "a whole number from 1",
+        ),
+    };
+    accepted.ok_or_else(|| {
+        invalid(
+            "E_BAD_VALUE",
+            format!("{} does not suit `{key}`", quote(&value.to_string())),
+            "The setting could not be used.",
+            format!("Give {wanted}."),
+        )
+    })
+}

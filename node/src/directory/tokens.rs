@@ -1,0 +1,90 @@
+//! Tokens and the console sessions that they open. Both are long random secrets, kept only as digests.
+
+use crate::{
+    audit::Audited,
+    clock::Time,
+    error::{Result, no_such},
+    site::Tx,
+    store::{Cells, Paging, Stored},
+};
+use budgets::CONSOLE_SESSION_SECONDS;
+use contract::{
+    RefusalKind,
+    response::{NewToken, Page, Token, User, parts},
+};
+use runtime_ids::TokenId;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+const SELECT: &str = "SELECT t.id, u.email, t.created_at, t.revoked_at FROM tokens t JOIN users u ON u.id = t.user_id";
+
+impl Stored for Token {
+    fn read(cells: &mut Cells) -> Result<Self> {
+        let (id, user, created_at) = (cells.take()?, cells.take()?, cells.time()?);
+        Ok(parts::Token {
+            id,
+            user,
+            created_at,
+            revoked_at: cells.take::<Option<Time>>()?.map(|time| time.to_string()),
+        }
+        .into())
+    }
+}
+
+fn new_secret() -> String {
+    hex::encode(rand::random::<[u8; 32]>())
+}
+
+fn digest(secret: &str) -> String {
+    hex::encode(Sha256::digest(secret.trim()))
+}
+
+pub(crate) fn create(tx: &Tx, actor: &str, user: &User) -> Result<NewToken> {
+    let (id, token) = (TokenId::mint(), format!("mailda_{}", new_secret()));
+    tx.execute("INSERT INTO tokens VALUES (?1, ?2, ?3, ?4, NULL)", &[&id, &user.id, &digest(&token), &tx.now])?;
+    tx.audit(Some(actor), Audited::TokenCreated, id.as_str(), json!({"user": user.email}))?;
+    Ok(parts::NewToken { id, user: user.email.clone(), token }.into())
+}
+
+pub(crate) fn revoke(tx: &Tx, actor: &str, id: TokenId) -> Result<Token> {
+    tx.execute("UPDATE tokens SET revoked_at = coalesce(revoked_at, ?2) WHERE id = ?1", &[&id, &tx.now])?;
+    let token: Token = tx.row(&format!("{SELECT} WHERE t.id = ?1"), &[&id])?.ok_or_else(|| no_such("token", id))?;
+    tx.audit(Some(actor), Audited::TokenRevoked, id.as_str(), json!({"user": token.user}))?;
+    Ok(token)
+}
+
+pub(crate) fn list(tx: &Tx, paging: &Paging) -> Result<Page<Token>> {
+    let tokens =
+        tx.rows(&format!("{SELECT} WHERE t.id < ?1 ORDER BY t.id DESC LIMIT ?2"), &[&paging.below(), &paging.fetch()])?;
+    Ok(paging.page(tokens, |token: &Token| token.id))
+}
+
+pub(crate) fn authenticate(tx: &Tx, secret: &str) -> Result<Token> {
+    tx.row(&format!("{SELECT} WHERE t.sha256 = ?1 AND t.revoked_at IS NULL"), &[&digest(secret)])?.ok_or_else(|| {
+        let (what, why) =
+            ("the token is missing, wrong or revoked", "Every command acts as a user, and the token says which.");
+        RefusalKind::Unauthenticated
+            .refusal("E_UNAUTHENTICATED", what, why, "An administrator makes one with `mailda token create EMAIL`.")
+            .into()
+    })
+}
+
+pub(crate) fn open_session(tx: &Tx, token: &Token) -> Result<String> {
+    let secret = new_secret();
+    tx.execute("DELETE FROM sessions WHERE expires_at <= ?1", &[&tx.now])?;
+    tx.execute(
+        "INSERT INTO sessions VALUES (?1, ?2, ?3)",
+        &[&digest(&secret), &token.id, &tx.now.plus(CONSOLE_SESSION_SECONDS.duration())],
+    )?;
+    Ok(secret)
+}
+
+pub(crate) fn session_token(tx: &Tx, secret: &str) -> Result<Option<Token>> {
+    let live =
+        "JOIN sessions s ON s.token_id = t.id WHERE s.sha256 = ?1 AND s.expires_at > ?2 AND t.revoked_at IS NULL";
+    tx.row(&format!("{SELECT} {live}"), &[&digest(secret), &tx.now])
+}
+
+pub(crate) fn close_session(tx: &Tx, secret: &str) -> Result {
+    tx.execute("DELETE FROM sessions WHERE sha256 = ?1", &[&digest(secret)])
+}

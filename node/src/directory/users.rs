@@ -1,0 +1,117 @@
+//! People. A user is never deleted, since versions and the audit trail name them.
+
+use super::{Principal, address};
+use crate::{
+    audit::Audited,
+    error::{Result, conflict, forbidden, no_such},
+    site::Tx,
+    store::{Cells, Paging, Stored},
+};
+use contract::response::{Page, User, parts};
+use runtime_ids::UserId;
+use serde_json::json;
+
+const SELECT: &str = "SELECT id, email, is_admin, disabled FROM users";
+
+impl Stored for User {
+    fn read(cells: &mut Cells) -> Result<Self> {
+        Ok(parts::User { id: cells.take()?, email: cells.take()?, admin: cells.take()?, disabled: cells.take()? }
+            .into())
+    }
+}
+
+impl From<&User> for Principal {
+    fn from(user: &User) -> Self {
+        Self { id: user.id.to_string(), name: user.email.clone() }
+    }
+}
+
+fn find(tx: &Tx, email: &str) -> Result<Option<User>> {
+    tx.row(&format!("{SELECT} WHERE email = ?1"), &[&address::fold(email)])
+}
+
+pub(crate) fn enabled(tx: &Tx, email: &str) -> Result<User> {
+    match find(tx, email)?.ok_or_else(|| no_such("user", email))? {
+        user if user.disabled => {
+            let fix = format!("`mailda user add {}` enables them, with no grants.", super::shell_word(&user.email));
+            Err(forbidden(
+                "E_USER_DISABLED",
+                format!("{} is disabled", user.email),
+                "A disabled user can hold and do nothing.",
+                fix,
+            ))
+        }
+        user => Ok(user),
+    }
+}
+
+pub(crate) fn first_admin(tx: &Tx) -> Result<User> {
+    tx.one(&format!("{SELECT} WHERE is_admin ORDER BY id LIMIT 1"), &[])
+}
+
+pub(crate) fn require_admin(user: &User) -> Result {
+    if user.admin {
+        return Ok(());
+    }
+    Err(forbidden(
+        "E_NOT_AN_ADMINISTRATOR",
+        format!("{} is not an administrator", user.email),
+        "Only a holder of `org.admin` manages users, grants, Butlers, policies and settings.",
+        format!(
+            "Ask an administrator to do it, or to run `mailda grant add {} org.admin`.",
+            super::shell_word(&user.email)
+        ),
+    ))
+}
+
+pub(crate) fn add(tx: &Tx, actor: Option<&str>, email: &str, admin: bool) -> Result<User> {
+    let email = address::fold(address::require(email)?);
+    match find(tx, &email)? {
+        None => {
+            let id = UserId::mint();
+            Principal::register(tx, id.as_str(), &email)?;
+            tx.execute("INSERT INTO users (id, email, is_admin) VALUES (?1, ?2, ?3)", &[&id, &email, &admin])?;
+        }
+        Some(user) if user.disabled => {
+            tx.execute("UPDATE users SET disabled = 0, is_admin = ?2 WHERE id = ?1", &[&user.id, &admin])?
+        }
+        Some(_) => {
+            let what = format!("{email} is already a user");
+            return Err(conflict(
+                "E_USER_EXISTS",
+                what,
+                "An address names one user.",
+                "To change what they may do, use `mailda grant add`.",
+            ));
+        }
+    }
+    tx.audit(actor, Audited::UserAdded, &email, json!({"admin": admin}))?;
+    enabled(tx, &email)
+}
+
+pub(crate) fn set_admin(tx: &Tx, user: &User, admin: bool) -> Result {
+    if !admin && !tx.one::<bool>("SELECT EXISTS (SELECT 1 FROM users WHERE is_admin AND id <> ?1)", &[&user.id])? {
+        let what = format!("{} is the last administrator", user.email);
+        return Err(conflict(
+            "E_LAST_ADMINISTRATOR",
+            what,
+            "Nobody could manage the Node.",
+            "Make another first: `mailda user add EMAIL --admin`.",
+        ));
+    }
+    tx.execute("UPDATE users SET is_admin = ?2 WHERE id = ?1", &[&user.id, &admin])
+}
+
+pub(crate) fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
+    set_admin(tx, user, false)?;
+    tx.execute("UPDATE users SET disabled = 1 WHERE id = ?1", &[&user.id])?;
+    tx.execute("DELETE FROM grants WHERE principal_id = ?1", &[&user.id])?;
+    tx.execute("UPDATE tokens SET revoked_at = ?2 WHERE user_id = ?1 AND revoked_at IS NULL", &[&user.id, &tx.now])?;
+    tx.audit(Some(actor), Audited::UserDisabled, &user.email, json!({}))
+}
+
+pub(crate) fn list(tx: &Tx, paging: &Paging) -> Result<Page<User>> {
+    let users =
+        tx.rows(&format!("{SELECT} WHERE id < ?1 ORDER BY id DESC LIMIT ?2"), &[&paging.below(), &paging.fetch()])?;
+    Ok(paging.page(users, |user: &User| user.id))
+}

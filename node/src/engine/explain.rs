@@ -1,0 +1,98 @@
+//! Explains a run by replaying its journal with a trace. Nothing about the path is stored, so nothing can disagree.
+
+use super::{
+    Programs,
+    programs::StoredAst,
+    replay::{Reached, Replay},
+    runs::Run,
+};
+use crate::{
+    directory::{grants::Held, mailboxes::Mailbox},
+    error::Result,
+    language::{
+        machine::{Machine, Yield},
+        program::Program,
+        trace::{Entered, Trace},
+    },
+    site::Tx,
+};
+use contract::{
+    RefusalKind, Relation, RunState,
+    response::{RunDetail, RunStep, parts},
+};
+
+pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> Result<RunDetail> {
+    let program = programs.verified(&StoredAst::read(tx, run.version_id)?);
+    let loaded = match Replay::load(tx, programs, &run) {
+        Err(error) if error.is_damage() => None,
+        loaded => Some(loaded?),
+    };
+    let mut detail = parts::RunDetail {
+        case_id: run.case_id,
+        wakes_at: run.due_at.filter(|due| run.state == RunState::Waiting && *due > tx.now).map(|due| due.to_string()),
+        cost_spent: 0,
+        cost_predicted: 0,
+        values_shown: Held::of(tx, reader, run.mailbox_id)?.allows(Relation::ContentRead),
+        steps: Vec::new(),
+        steps_omitted: 0,
+        error: None,
+        run: run.into_summary(),
+    };
+    let (Some(program), Some((mut replay, inputs))) = (program, loaded) else {
+        let (what, why) =
+            ("its stored version or journal is not what was written", "It was changed behind the Node's back.");
+        detail.error = Some(RefusalKind::Conflict.refusal(
+            detail.run.reason.as_deref().unwrap_or("replay_diverged"),
+            what,
+            why,
+            "Run `mailda doctor`.",
+        ));
+        return Ok(detail.into());
+    };
+    for capability in program.butler.capabilities() {
+        if let Some(mailbox) = Mailbox::find(tx, &capability.mailbox)? {
+            detail.values_shown &= Held::of(tx, reader, mailbox.id)?.allows(Relation::ContentRead);
+        }
+    }
+
+    let mut machine = Machine::new(&program, &inputs);
+    machine.trace = Some(Trace::default());
+    let error = match replay.advance(&mut machine) {
+        Reached::Refused(refusal) => Some(refusal),
+        Reached::Machine(Yield::Failed(fault) | Yield::Refused(fault)) => {
+            let what = format!("in {}: {}", butler_ast::wording::quote(&machine.node().id), fault.what);
+            Some(RefusalKind::Conflict.refusal(fault.code, what, fault.why, fault.fix))
+        }
+        _ => None,
+    };
+    let trace = machine.trace.take().unwrap_or_default();
+    detail.steps = trace.steps.into_iter().map(|entered| step(&program, entered, detail.values_shown)).collect();
+    (detail.steps_omitted, detail.error) = (trace.omitted, error.filter(|_| detail.values_shown));
+    (detail.cost_spent, detail.cost_predicted) = (replay.spent, program.butler.cost());
+    Ok(detail.into())
+}
+
+fn step(program: &Program, entered: Entered, values_shown: bool) -> RunStep {
+    let node = &program.butler.nodes()[entered.node];
+    let comparisons = entered.comparisons.into_iter().map(|compared| {
+        parts::Comparison {
+            expression: compared.expression,
+            values: Some(compared.values).filter(|_| values_shown),
+            holds: compared.holds,
+        }
+        .into()
+    });
+    let outcome = entered.outcome.map(|note| match (note.plain, note.values.filter(|_| values_shown)) {
+        (plain, None) if plain.is_empty() => "done".into(),
+        (plain, Some(values)) if plain.is_empty() => values,
+        (plain, Some(values)) => format!("{plain}: {values}"),
+        (plain, None) => plain,
+    });
+    parts::RunStep {
+        node: butler_ast::wording::excerpt(&node.id).into_owned(),
+        kind: node.kind.name.into(),
+        comparisons: comparisons.collect(),
+        outcome,
+    }
+    .into()
+}

@@ -1,0 +1,94 @@
+//! What the world has answered a run, in order. Rows are only added, and (run, step) is unique, so an effect happens
+//! once whichever process takes it.
+
+use crate::{
+    clock::Time,
+    error::{Error, Result},
+    language::value::Value,
+    site::Tx,
+};
+use contract::Refusal;
+use runtime_ids::{RunId, SendId};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Entry {
+    /// Always step 0.
+    Started {
+        event: Value,
+    },
+    Done {
+        value: Value,
+        bytes_read: u64,
+        said: String,
+    },
+    Slept {
+        until: Time,
+    },
+    /// Followed by `Done` or `Stopped`, once the send has left its gate.
+    Held {
+        send: SendId,
+        reason: String,
+    },
+    Stopped {
+        reason: String,
+    },
+    /// Passed over when the run is retried.
+    Refused(Refusal),
+}
+
+impl Entry {
+    pub(super) fn done(said: String) -> Self {
+        Self::Done { value: Value::Null, bytes_read: 0, said }
+    }
+}
+
+pub(super) struct Row {
+    pub(super) node: String,
+    pub(super) spent: u64,
+    pub(super) entry: Entry,
+}
+
+fn binding(run: RunId, step: u64) -> String {
+    format!("{run}/{step}")
+}
+
+pub(super) fn append(tx: &Tx, run: RunId, step: u64, node: &str, spent: u64, entry: &Entry) -> Result {
+    let sealed = tx.vault.seal(&binding(run, step), &serde_json::to_vec(entry)?)?;
+    tx.execute("INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6)", &[&run, &step, &FORMAT, &node, &spent, &sealed])
+}
+
+pub(super) fn append_to_last_node(tx: &Tx, run: RunId, entry: &Entry) -> Result {
+    let (step, node): (u64, String) = tx
+        .row("SELECT step, node FROM journal WHERE run_id = ?1 ORDER BY step DESC LIMIT 1", &[&run])?
+        .unwrap_or_default();
+    append(tx, run, step + 1, &node, 0, entry)
+}
+
+pub(super) fn has_step(tx: &Tx, run: RunId, step: u64) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM journal WHERE run_id = ?1 AND step = ?2)", &[&run, &step])
+}
+
+/// Each row is opened as the step that its place says, so one that is missing or moved does not open.
+pub(super) fn load(tx: &Tx, run: RunId) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    tx.each(
+        "SELECT format, node, spent, ciphertext FROM journal WHERE run_id = ?1 ORDER BY step",
+        &[&run],
+        |(format, node, spent, sealed): (u32, _, _, Vec<u8>)| {
+            if format != FORMAT {
+                return Err(Error::damaged(run, format!("its journal is in format {format}")));
+            }
+            rows.push(Row {
+                node,
+                spent,
+                entry: serde_json::from_slice(&tx.vault.open(&binding(run, rows.len() as u64), &sealed)?)?,
+            });
+            Ok(())
+        },
+    )?;
+    Ok(rows)
+}

@@ -1,0 +1,13 @@
+//! Hosts the machine: starts runs, journals their effects, and finds and wakes those that are due.
+
+pub(crate) mod drive;
+mod effects;
+pub(crate) mod explain;
+mod journal;
+mod lookups;
+mod programs;
+mod replay;
+pub(crate) mod runs;
+pub(crate) mod trigger;
+
+pub(crate) use programs::Programs;

@@ -1,0 +1,66 @@
+//! Compiled versions and `org` values, kept between runs. A version is reused only while its stored bytes are the same.
+
+use crate::{
+    directory::org,
+    error::Result,
+    language::{program::Program, value::Value},
+    site::Tx,
+};
+use budgets::ENGINE_CACHED_SOURCE_BYTES;
+use butler_ast::Format;
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use runtime_ids::VersionId;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub(crate) struct Programs {
+    compiled: Mutex<HashMap<VersionId, Arc<Program>>>,
+    org: Mutex<Option<(u64, Value)>>,
+}
+
+/// What is stored of a version.
+pub(super) struct StoredAst {
+    id: VersionId,
+    pub(super) json: String,
+    sha256: String,
+}
+
+impl StoredAst {
+    pub(super) fn read(tx: &Tx, id: VersionId) -> Result<Self> {
+        let (json, sha256) = tx.one("SELECT ast_json, ast_sha256 FROM butler_versions WHERE id = ?1", &[&id])?;
+        Ok(Self { id, json, sha256 })
+    }
+
+    fn is(&self, program: &Program) -> bool {
+        program.butler.canonical() == self.json && program.butler.ast_sha256() == self.sha256
+    }
+}
+
+impl Programs {
+    /// `None` unless the stored AST passes the checker and has its digest.
+    pub(super) fn verified(&self, stored: &StoredAst) -> Option<Arc<Program>> {
+        if let Some(program) = self.compiled.lock().get(&stored.id).filter(|program| stored.is(program)) {
+            return Some(program.clone());
+        }
+        let (program, _) = Program::compile(butler_ast::check(&stored.json, Format::Json).ok()?);
+        let program = stored.is(&program).then(|| Arc::new(program))?;
+        let mut compiled = self.compiled.lock();
+        if compiled.values().map(|program| program.butler.canonical().len()).sum::<usize>()
+            > ENGINE_CACHED_SOURCE_BYTES.size()
+        {
+            compiled.clear();
+        }
+        compiled.insert(stored.id, program.clone());
+        Some(program)
+    }
+
+    pub(super) fn org(&self, tx: &Tx, seq: u64) -> Result<Value> {
+        if let Some((_, values)) = self.org.lock().as_ref().filter(|cached| cached.0 == seq) {
+            return Ok(values.clone());
+        }
+        let values = Value::from(org::snapshot(tx, seq)?);
+        *self.org.lock() = Some((seq, values.clone()));
+        Ok(values)
+    }
+}

@@ -1,0 +1,75 @@
+//! Starts one run for each live Butler of the mailbox that a message was filed in.
+
+use super::journal::{self, Entry};
+use crate::{
+    clock::Time,
+    directory::{mailboxes::Mailbox, settings::Settings},
+    error::Result,
+    inbound::{
+        filing::{self, Filed},
+        reading::Mail,
+    },
+    language::records::{Event, Moment, Readable, WEEKDAYS},
+    site::Tx,
+    versions,
+};
+use jiff::tz::TimeZone;
+use runtime_ids::RunId;
+
+/// The new runs, in the order that they must go.
+pub(crate) fn start_runs(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Vec<RunId>> {
+    let (paused, live): (Vec<_>, Vec<_>) =
+        versions::listeners(tx, mailbox.id)?.into_iter().partition(|listener| listener.paused);
+    if !paused.is_empty() {
+        filing::note_paused_butlers(
+            tx,
+            filed.message_id,
+            &paused.into_iter().map(|listener| listener.name).collect::<Vec<_>>(),
+        )?;
+    }
+    if live.is_empty() {
+        return Ok(Vec::new());
+    }
+    let started = Entry::Started { event: event(tx, mailbox, mail, filed)?.into_value() };
+    let start = |listener: versions::Listener| {
+        let id = RunId::mint();
+        tx.execute(
+            "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT max(seq) FROM org_snapshots), 'running', NULL, ?7, ?7)",
+            &[&id, &filed.message_id, &listener.version_id, &listener.butler_id, &mailbox.id, &filed.case_id, &tx.now],
+        )?;
+        journal::append(tx, id, 0, "", 0, &started).map(|()| id)
+    };
+    live.into_iter().map(start).collect()
+}
+
+fn event(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Event> {
+    let received = moment(tx.now, &Settings::load(tx)?.time_zone());
+    Ok(Event {
+        message_id: filed.message_id.to_string(),
+        conversation_id: filed.conversation_id.to_string(),
+        case_id: filed.case_id.to_string(),
+        mailbox_id: mailbox.id.to_string(),
+        mailbox_address: mailbox.address.clone(),
+        subject: mail.subject.clone(),
+        from: mail.from.clone(),
+        from_name: mail.from_name.clone(),
+        return_path: mail.return_path.clone(),
+        to: mail.to.clone(),
+        cc: mail.cc.clone(),
+        attachment_count: mail.attachment_count as i64,
+        is_automated: filed.automated_reason.is_some(),
+        automated_reason: filed.automated_reason.map(String::from),
+        is_new_case: filed.is_new_case,
+        parse_error: mail.parse_error.clone(),
+        received_at: tx.now.to_string(),
+        received_date: received.date,
+        received_weekday: received.weekday,
+        received_time: received.time,
+    })
+}
+
+pub(super) fn moment(time: Time, zone: &TimeZone) -> Moment {
+    let local = time.in_zone(zone);
+    let weekday = WEEKDAYS[local.weekday().to_monday_zero_offset().unsigned_abs() as usize].into();
+    Moment { date: local.date().to_string(), weekday, time: format!("{:02}:{:02}", local.hour(), local.minute()) }
+}

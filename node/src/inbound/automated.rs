@@ -1,0 +1,76 @@
+//! Whether a program sent a message. A subject proves nothing, so only senders and headers count.
+
+use super::{headers, mime::Entity};
+use crate::directory::address;
+use mail_parser::MimeHeaders;
+
+pub(crate) const BOUNCE: &str = "bounce";
+pub(crate) const SELF: &str = "self";
+pub(crate) const AUTO_REPLY: &str = "auto_reply";
+const LIST: &str = "list";
+const NO_REPLY: &str = "no_reply";
+
+/// The reason, unless it is that the mailbox wrote to itself, which only filing can know.
+pub(super) fn reason(message: &Entity, return_path: &str, from: Option<&str>) -> Option<&'static str> {
+    let senders = [return_path, from.unwrap_or_default()]
+        .map(|sender| address::local_part(&address::untagged(sender)).to_lowercase());
+    let any_sender = |test: fn(&str) -> bool| senders.iter().any(|local| test(local));
+    let values = |name: &'static str| {
+        let named = message.head.headers().iter().filter(move |header| header.name().eq_ignore_ascii_case(name));
+        named.map(|header| words(headers::raw(&message.head, header)))
+    };
+    let has_word = |name, wanted: &[&str]| values(name).flatten().any(|word| wanted.contains(&word.as_str()));
+    let is_report = message.media_type == "multipart/report";
+    let is_receipt = is_report
+        && message
+            .head
+            .content_type()
+            .and_then(|kind| kind.attribute("report-type"))
+            .is_some_and(|kind| kind.eq_ignore_ascii_case("disposition-notification"));
+
+    let is_bounce =
+        return_path.is_empty() || any_sender(|local| local == "mailer-daemon") || (is_report && !is_receipt);
+    let is_auto_reply =
+        is_receipt || values("Auto-Submitted").any(|value| value.first().is_none_or(|word| word != "no"));
+    let is_list = has_word("Precedence", &["bulk", "junk", "list"])
+        || message
+            .head
+            .headers()
+            .iter()
+            .any(|header| header.name().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("list-")))
+        || any_sender(|local| local.starts_with("owner-") || local.ends_with("-request"));
+    let suppresses_replies = has_word("X-Auto-Response-Suppress", &["all", "autoreply", "oof"]);
+    let reasons = [
+        (is_bounce, BOUNCE),
+        (is_auto_reply, AUTO_REPLY),
+        (is_list, LIST),
+        (any_sender(says_no_reply), NO_REPLY),
+        (suppresses_replies, AUTO_REPLY),
+    ];
+    reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
+}
+
+/// A header's words in lower case, without its comments.
+fn words(raw: &[u8]) -> Vec<String> {
+    let mut depth = 0_usize;
+    let outside_comments = String::from_utf8_lossy(raw).to_lowercase().replace(
+        |character| {
+            depth = (depth + usize::from(character == '(')).saturating_sub(usize::from(character == ')'));
+            depth > 0
+        },
+        " ",
+    );
+    outside_comments
+        .split(|c: char| !c.is_alphanumeric() && c != '-')
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+/// Whole words only: `orders-no_reply` does, and `bruno.reply` does not.
+fn says_no_reply(local: &str) -> bool {
+    let words: Vec<_> = local.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    (1..=3)
+        .flat_map(|length| words.windows(length))
+        .any(|window| matches!(window.concat().as_str(), "noreply" | "donotreply"))
+}

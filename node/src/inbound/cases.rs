@@ -1,0 +1,183 @@
+//! Cases, and the rules for taking and closing one, which are the same for a person and a Butler.
+
+use crate::{
+    clock::Time,
+    directory::{Principal, grants, mailboxes::Mailbox},
+    error::{Error, Result, conflict},
+    site::Tx,
+    store::{Json, Paging, stored},
+};
+use butler_ast::wording::list;
+use contract::{CaseState, Relation};
+use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
+
+stored! {
+    pub(crate) struct Case {
+        id: CaseId,
+        conversation_id: ConversationId,
+        mailbox_id: MailboxId,
+        mailbox: String,
+        state: CaseState,
+        assignee_id: Option<String>,
+        assignee: Option<String>,
+        last_message_id: Option<MessageId>,
+        message_count: i64,
+        created_at: Time,
+        correspondent: Option<String>,
+        subject: String,
+    }
+}
+
+const SELECT: &str = "
+    SELECT c.id, c.conversation_id, c.mailbox_id, b.address, c.state, c.assignee_id, p.name, c.last_message_id,
+        c.message_count, c.created_at, c.correspondent, c.subject
+    FROM cases c CROSS JOIN mailboxes b ON b.id = c.mailbox_id LEFT JOIN principals p ON p.id = c.assignee_id";
+
+impl Case {
+    pub(crate) fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        tx.row(&format!("{SELECT} WHERE c.id = ?1"), &[&id])
+    }
+
+    pub(crate) fn of_conversation(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        tx.row(&format!("{SELECT} WHERE c.conversation_id = ?1"), &[&id])
+    }
+
+    pub(crate) fn get(tx: &Tx, id: CaseId) -> Result<Self> {
+        tx.one(&format!("{SELECT} WHERE c.id = ?1"), &[&id])
+    }
+
+    /// Gives the case to the least busy of `candidates`, who are users' addresses or ids or the actor's own id.
+    /// `None` if one of them holds it already.
+    pub(crate) fn assign(
+        &self,
+        tx: &Tx,
+        actor: &Principal,
+        candidates: &[String],
+        may_override: bool,
+    ) -> Result<Option<Principal>> {
+        if self.state == CaseState::Closed {
+            let why = "Closed work is given to nobody until a person writes again or takes it.";
+            return Err(conflict(
+                "case_closed",
+                "the case is closed",
+                why,
+                "A person can reopen it with `mailda case assign ID --take`.",
+            ));
+        }
+        let keys: Vec<_> = candidates.iter().map(|name| crate::directory::mailboxes::key(name)).collect();
+        let known: Vec<(Principal, bool)> = tx.rows(
+            "SELECT p.id, p.name, EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?2 AND principal_id = p.id AND relation = ?4)
+             FROM json_each(?1) named CROSS JOIN principals p
+                 ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), iif(named.value = ?3, ?3, NULL))
+             ORDER BY coalesce((SELECT count FROM tallies WHERE counted = 'cases_held' AND name = p.id), 0), named.key",
+            &[&Json(&keys), &self.mailbox_id, &actor.id, &Relation::SendPropose],
+        )?;
+        if known.iter().any(|(candidate, _)| Some(&candidate.id) == self.assignee_id.as_ref()) {
+            return Ok(None);
+        }
+        self.require_free(actor, may_override)?;
+        let (chosen, _) = known
+            .into_iter()
+            .find(|(_, may_work_it)| *may_work_it)
+            .ok_or_else(|| self.nobody_may_work_it(candidates))?;
+        self.set(tx, CaseState::Claimed, Some(&chosen.id))?;
+        Ok(Some(chosen))
+    }
+
+    /// Leaves the case with nobody, open or closed. A closed case stays as it is.
+    pub(crate) fn let_go(&self, tx: &Tx, actor: &Principal, state: CaseState, may_override: bool) -> Result {
+        self.require_free(actor, may_override)?;
+        if self.state == CaseState::Closed { Ok(()) } else { self.set(tx, state, None) }
+    }
+
+    pub(crate) fn set(&self, tx: &Tx, state: CaseState, assignee: Option<&str>) -> Result {
+        tx.execute("UPDATE cases SET state = ?2, assignee_id = ?3 WHERE id = ?1", &[&self.id, &state, &assignee])
+    }
+
+    fn require_free(&self, actor: &Principal, may_override: bool) -> Result {
+        match &self.assignee {
+            Some(holder) if *holder != actor.name && !may_override => Err(conflict(
+                "case_held",
+                format!("{holder} holds the case"),
+                "Work is not taken from someone by accident.",
+                if actor.is_user() {
+                    "Add `--take` to do it anyway."
+                } else {
+                    "To override a holder, `lookup` the case first."
+                },
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn nobody_may_work_it(&self, candidates: &[String]) -> Error {
+        let fix = match candidates.first() {
+            Some(first) => format!(
+                "Make them a user and run `{}`. In a simulation, name them as a member.",
+                grants::command(&butler_ast::wording::excerpt(first), Relation::SendPropose, &self.mailbox)
+            ),
+            None => "Give the list at least one address.".into(),
+        };
+        let what = format!(
+            "nobody in [{}] is a user with `send.propose` on {}",
+            list(candidates.iter().map(String::as_str)),
+            self.mailbox
+        );
+        conflict(
+            "assignee_may_not_work_it",
+            what,
+            "A case with someone who cannot answer it would look handled and not be.",
+            fix,
+        )
+    }
+}
+
+pub(crate) fn open(tx: &Tx, mailbox: &Mailbox, correspondent: Option<&str>, subject: &str) -> Result<Case> {
+    let case = Case {
+        id: CaseId::mint(),
+        conversation_id: ConversationId::mint(),
+        mailbox_id: mailbox.id,
+        mailbox: mailbox.address.clone(),
+        state: CaseState::Open,
+        assignee_id: None,
+        assignee: None,
+        last_message_id: None,
+        message_count: 0,
+        created_at: tx.now,
+        correspondent: correspondent.map(String::from),
+        subject: subject.into(),
+    };
+    tx.execute(
+        "INSERT INTO cases VALUES (?1, ?2, ?3, ?4, NULL, NULL, 0, ?5, ?6, ?7)",
+        &[&case.id, &case.conversation_id, &mailbox.id, &case.state, &tx.now, &correspondent, &subject],
+    )?;
+    Ok(case)
+}
+
+/// Opens every case that a principal holds, and says how many.
+pub(crate) fn free_all(tx: &Tx, holder: &str) -> Result<u64> {
+    let held = tx.one("SELECT count(*) FROM cases WHERE assignee_id = ?1", &[&holder])?;
+    tx.execute("UPDATE cases SET state = 'open', assignee_id = NULL WHERE assignee_id = ?1", &[&holder])?;
+    Ok(held)
+}
+
+pub(crate) fn newest(
+    tx: &Tx,
+    mailboxes: &[MailboxId],
+    states: &[CaseState],
+    assignee: Option<&str>,
+    paging: &Paging,
+) -> Result<Vec<Case>> {
+    let source = if assignee.is_some() { "cases_held WHERE assignee_id = ?5" } else { "cases_listed WHERE ?5 IS NULL" };
+    let newest = format!(
+        "SELECT id FROM cases INDEXED BY {source} AND mailbox_id IN (SELECT value FROM json_each(?1))
+         AND state IN (SELECT value FROM json_each(?2)) AND id < ?3 ORDER BY id DESC LIMIT ?4"
+    );
+    if assignee.is_some() && !states.contains(&CaseState::Claimed) {
+        return Ok(Vec::new());
+    }
+    tx.rows(
+        &format!("{SELECT} WHERE c.id IN ({newest}) ORDER BY c.id DESC"),
+        &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch(), &assignee],
+    )
+}

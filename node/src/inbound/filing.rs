@@ -1,0 +1,111 @@
+//! Stores a message in its mailbox and its case.
+
+use super::{
+    cases::{self, Case},
+    reading::{BOUNCE, Mail, SELF},
+    threads,
+};
+use crate::{
+    directory::{address, mailboxes::Mailbox},
+    error::Result,
+    site::Tx,
+    store::Json,
+};
+use runtime_ids::{CaseId, ConversationId, MessageId};
+
+pub(crate) struct Filed {
+    pub(crate) message_id: MessageId,
+    pub(crate) case_id: CaseId,
+    pub(crate) conversation_id: ConversationId,
+    pub(crate) is_duplicate: bool,
+    pub(crate) is_new_case: bool,
+    pub(crate) automated_reason: Option<&'static str>,
+    /// Whether it shows that a person has answered the case from their own mail client.
+    pub(crate) is_answer: bool,
+}
+
+pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) -> Result<Filed> {
+    if let Some(first) = threads::first_copy(tx, mailbox.id, mail)? {
+        return redelivered(tx, first);
+    }
+    let message_id = MessageId::mint();
+    // An MTA that copies everything sent also copies what the Node sent, and that is nobody's answer.
+    let own_send = if is_sent_copy { threads::own_send(tx, mailbox.id, mail.header_id.as_deref())? } else { None };
+    let is_own_address =
+        mailbox.has_address(&mail.return_path) || mailbox.has_address(&address::untagged(&mail.return_path));
+    let automated_reason = match mail.automated_reason {
+        Some(BOUNCE) => Some(BOUNCE),
+        _ if own_send.is_some() || (is_own_address && !is_sent_copy) => Some(SELF),
+        reason => reason,
+    };
+    let needs_an_answer = (automated_reason.is_none() && !is_sent_copy).then_some(message_id);
+
+    let thread = if own_send.is_some() { own_send } else { threads::find(tx, mailbox.id, mail, is_sent_copy)? };
+    let case = match thread {
+        Some(id) => Case::get(tx, id)?,
+        None => {
+            let correspondent = if is_sent_copy { mail.to.first().cloned() } else { Some(mail.author()) };
+            cases::open(tx, mailbox, correspondent.as_deref().filter(|address| !address.is_empty()), &mail.subject)?
+        }
+    };
+    tx.execute("UPDATE cases SET message_count = message_count + 1, last_message_id = coalesce(?2, last_message_id) WHERE id = ?1", &[&case.id, &needs_an_answer])?;
+    if needs_an_answer.is_some() && thread.is_some() {
+        tx.execute("UPDATE cases SET state = 'open' WHERE id = ?1 AND state = 'closed'", &[&case.id])?;
+    }
+    tx.execute(
+        "INSERT INTO message_contents (ciphertext) VALUES (?1)",
+        &[&tx.vault.seal(message_id.as_str(), &mail.raw)?],
+    )?;
+    tx.execute(
+        "INSERT INTO messages (id, mailbox_id, case_id, content_seq, bytes, received_at, is_sent_copy, answers_id,
+             automated_reason, return_path, from_address, reply_to, subject, header_id, ancestors)
+         VALUES (?1, ?2, ?3, last_insert_rowid(), ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+        &[
+            &message_id,
+            &mailbox.id,
+            &case.id,
+            &(mail.raw.len() as u64),
+            &tx.now,
+            &is_sent_copy,
+            &case.last_message_id.filter(|_| is_sent_copy),
+            &automated_reason,
+            &mail.return_path,
+            &mail.from,
+            &mail.reply_to.first(),
+            &mail.subject,
+            &mail.header_id,
+            &Json(&mail.ancestors),
+        ],
+    )?;
+    threads::index_message(tx, mailbox.id, case.id, message_id, mail)?;
+    Ok(Filed {
+        message_id,
+        case_id: case.id,
+        conversation_id: case.conversation_id,
+        is_duplicate: false,
+        is_new_case: thread.is_none(),
+        automated_reason,
+        is_answer: is_sent_copy && automated_reason.is_none(),
+    })
+}
+
+fn redelivered(tx: &Tx, message_id: MessageId) -> Result<Filed> {
+    tx.execute("UPDATE messages SET redeliveries = redeliveries + 1 WHERE id = ?1", &[&message_id])?;
+    let (case_id, conversation_id) = tx.one(
+        "SELECT c.id, c.conversation_id FROM messages m JOIN cases c ON c.id = m.case_id WHERE m.id = ?1",
+        &[&message_id],
+    )?;
+    Ok(Filed {
+        message_id,
+        case_id,
+        conversation_id,
+        is_duplicate: true,
+        is_new_case: false,
+        automated_reason: None,
+        is_answer: false,
+    })
+}
+
+pub(crate) fn note_paused_butlers(tx: &Tx, message: MessageId, names: &[String]) -> Result {
+    tx.execute("UPDATE messages SET paused_butlers = ?2 WHERE id = ?1", &[&message, &Json(names)])
+}

@@ -1,0 +1,91 @@
+//! Stored messages, read back.
+
+use super::mime::{Entity, Parts};
+use crate::{
+    clock::Time,
+    error::Result,
+    site::Tx,
+    store::{Json, Paging, stored},
+};
+use contract::response::{Attachment, MessageSummary, parts};
+use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
+
+stored! {
+    pub(crate) struct Message {
+        id: MessageId,
+        mailbox_id: MailboxId,
+        mailbox: String,
+        case_id: CaseId,
+        conversation_id: ConversationId,
+        bytes: u64,
+        received_at: Time,
+        is_sent_copy: bool,
+        automated_reason: Option<String>,
+        return_path: String,
+        from: Option<String>,
+        reply_to: Option<String>,
+        redeliveries: u64,
+        paused_butlers: Option<Json<Vec<String>>>,
+        subject: String,
+        header_id: Option<String>,
+        ancestors: Json<Vec<String>>,
+    }
+}
+
+const SELECT: &str = "
+    SELECT m.id, m.mailbox_id, b.address, m.case_id, c.conversation_id, m.bytes, m.received_at, m.is_sent_copy,
+        m.automated_reason, m.return_path, m.from_address, m.reply_to, m.redeliveries, m.paused_butlers, m.subject,
+        m.header_id, m.ancestors
+    FROM messages m CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN cases c ON c.id = m.case_id";
+
+impl Message {
+    pub(crate) fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        tx.row(&format!("{SELECT} WHERE m.id = ?1"), &[&id])
+    }
+
+    pub(crate) fn get(tx: &Tx, id: MessageId) -> Result<Self> {
+        tx.one(&format!("{SELECT} WHERE m.id = ?1"), &[&id])
+    }
+
+    pub(crate) fn raw(&self, tx: &Tx) -> Result<Vec<u8>> {
+        let sealed: Vec<u8> = tx.one(
+            "SELECT ciphertext FROM messages m JOIN message_contents ON seq = m.content_seq WHERE m.id = ?1",
+            &[&self.id],
+        )?;
+        tx.vault.open(self.id.as_str(), &sealed)
+    }
+
+    pub(crate) fn into_summary(self) -> MessageSummary {
+        let Self { id, case_id, mailbox, from, subject, is_sent_copy, .. } = self;
+        let (received_at, is_automated) = (self.received_at.to_string(), self.automated_reason.is_some());
+        parts::MessageSummary { id, case_id, mailbox, from, subject, received_at, is_automated, is_sent_copy }.into()
+    }
+}
+
+/// A message's body as plain text, and its files.
+pub(crate) fn content(message: &Entity) -> (String, Vec<Attachment>) {
+    let describe = |bytes: &&[u8]| {
+        let part = Entity::new(bytes);
+        parts::Attachment {
+            filename: part.filename(),
+            bytes: part.content().len() as u64,
+            content_type: part.media_type,
+        }
+        .into()
+    };
+    let parts = Parts::of(message);
+    (parts.text(), parts.attachments.iter().map(describe).collect())
+}
+
+/// The newest messages of these mailboxes, below a cursor.
+pub(crate) fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Result<Vec<Message>> {
+    let newest = "SELECT id FROM messages INDEXED BY messages_listed WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND id < ?2 ORDER BY id DESC LIMIT ?3";
+    tx.rows(&format!("{SELECT} WHERE m.id IN ({newest}) ORDER BY m.id DESC"), &[&Json(mailboxes), &below, &count])
+}
+
+pub(crate) fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Result<Vec<Message>> {
+    tx.rows(
+        &format!("{SELECT} WHERE m.case_id = ?1 AND m.id < ?2 ORDER BY m.id DESC LIMIT ?3"),
+        &[&case, &below, &paging.fetch()],
+    )
+}

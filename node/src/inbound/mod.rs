@@ -1,0 +1,10 @@
+//! Mail that arrives: reading it, threading it and the case that it belongs to.
+
+mod automated;
+pub(crate) mod cases;
+pub(crate) mod filing;
+pub(crate) mod headers;
+pub(crate) mod messages;
+pub(crate) mod mime;
+pub(crate) mod reading;
+pub(crate) mod threads;

@@ -1,0 +1,65 @@
+//! The Message-ID index: which case each known id belongs to, and who was on it.
+
+use super::reading::Mail;
+use crate::{error::Result, site::Tx, store::Json};
+use runtime_ids::{CaseId, MailboxId, MessageId};
+
+/// An earlier copy of this message: the same mailbox, Message-ID, From, Date, Subject and body.
+pub(super) fn first_copy(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<Option<MessageId>> {
+    tx.row(
+        "SELECT message_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint = ?3",
+        &[&mailbox, &mail.header_id, &mail.fingerprint],
+    )
+}
+
+/// The case of the Node's own send that has this Message-ID.
+pub(super) fn own_send(tx: &Tx, mailbox: MailboxId, header_id: Option<&str>) -> Result<Option<CaseId>> {
+    tx.row(
+        "SELECT case_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint = x''",
+        &[&mailbox, &header_id],
+    )
+}
+
+/// The case of the nearest ancestor that the sender has a right to. Quoting a stranger's id joins nothing.
+pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> Result<Option<CaseId>> {
+    if mail.ancestors.is_empty() {
+        return Ok(None);
+    }
+    tx.row(
+        "SELECT i.case_id FROM json_each(?2) cited CROSS JOIN message_ids i ON i.mailbox_id = ?1 AND i.header_id = cited.value
+         WHERE ?4 OR i.message_id IS NULL OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address = ?3)
+         ORDER BY cited.key DESC, i.case_id DESC LIMIT 1",
+        &[&mailbox, &Json(&mail.ancestors), &mail.author(), &is_staff],
+    )
+}
+
+pub(super) fn index_message(tx: &Tx, mailbox: MailboxId, case: CaseId, id: MessageId, mail: &Mail) -> Result {
+    if let Some(header_id) = &mail.header_id {
+        tx.execute(
+            "INSERT INTO message_ids VALUES (?1, ?2, ?3, ?4, ?5)",
+            &[&mailbox, header_id, &mail.fingerprint, &case, &id],
+        )?;
+    }
+    add_participants(tx, case, [&mail.author()].into_iter().chain(&mail.to).chain(&mail.cc))
+}
+
+pub(crate) fn index_send<'a>(
+    tx: &Tx,
+    mailbox: MailboxId,
+    case: CaseId,
+    header_id: &str,
+    recipients: impl Iterator<Item = &'a String>,
+) -> Result {
+    tx.execute("INSERT INTO message_ids VALUES (?1, ?2, x'', ?3, NULL)", &[&mailbox, &header_id, &case])?;
+    add_participants(tx, case, recipients)
+}
+
+fn add_participants<'a>(tx: &Tx, case: CaseId, addresses: impl Iterator<Item = &'a String>) -> Result {
+    for address in addresses.filter(|address| !address.is_empty()) {
+        tx.execute(
+            "INSERT INTO participants VALUES (?1, ?2) ON CONFLICT DO NOTHING",
+            &[&case, &address.to_lowercase()],
+        )?;
+    }
+    Ok(())
+}

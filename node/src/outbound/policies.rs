@@ -1,0 +1,196 @@
+//! Sending policies: strict documents, frozen by version, whose conditions must all hold.
+
+use super::{breakers, drafts::Draft};
+use crate::{
+    audit::Audited,
+    directory::{
+        Principal, address,
+        mailboxes::{self, Mailbox},
+    },
+    error::{Error, Result, conflict, invalid, no_such},
+    site::Tx,
+    store::{Json, Paging, stored},
+};
+use butler_ast::{Format, wording::excerpt};
+use contract::{
+    PolicyOutcome, VersionState,
+    response::{self, Page, User, parts},
+};
+use runtime_ids::PolicyId;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Document {
+    api_version: String,
+    kind: String,
+    metadata: Metadata,
+    #[serde(default)]
+    when: Conditions,
+    outcome: PolicyOutcome,
+    approvals: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Metadata {
+    name: String,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Conditions {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mailbox: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    is_reply: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recipient_external: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    org_daily_volume_min: Option<u64>,
+}
+
+stored! {
+    pub(crate) struct Policy {
+        id: PolicyId,
+        name: String,
+        version: u32,
+        state: VersionState,
+        when: Json<Conditions>,
+        outcome: PolicyOutcome,
+        approvals: u32,
+    }
+}
+
+const SELECT: &str = "SELECT id, name, version, state, conditions, outcome, approvals FROM policy_versions";
+
+impl From<Policy> for response::Policy {
+    fn from(Policy { id, name, version, state, when, outcome, approvals }: Policy) -> Self {
+        parts::Policy { id, name, version, state, when: json!(when.0), outcome, approvals }.into()
+    }
+}
+
+fn malformed(what: impl Into<String>) -> Error {
+    invalid(
+        "E_POLICY_MALFORMED",
+        what,
+        "A policy is read strictly: a condition that was ignored would match more mail than was meant.",
+        "It has `apiVersion: mailda/v1`, `kind: Policy`, `metadata: {name}`, `when` (any of `actor`, `mailbox`, `is_reply`, \
+         `recipient_external` and `org_daily_volume_min`), `outcome`, and `approvals` with `require_approval`.",
+    )
+}
+
+/// Reads a policy, and spells its actor and mailbox as a send's will be.
+fn read(tx: &Tx, source: &str, format: Format) -> Result<Document> {
+    let value = butler_ast::read_value(source, format)?;
+    if let Some((key, _)) = value["when"].as_object().into_iter().flatten().find(|(_, condition)| condition.is_null()) {
+        return Err(malformed(format!("the condition `{}` has no value", excerpt(key))));
+    }
+    let mut policy = Document::deserialize(value).map_err(|error| malformed(excerpt(&error.to_string())))?;
+    let actor = policy.when.actor.as_deref().map(|name| Principal::named(tx, name)).transpose()?;
+    let asks_approval = policy.outcome == PolicyOutcome::RequireApproval;
+    let faults = [
+        ((&*policy.api_version, &*policy.kind) != ("mailda/v1", "Policy"), "this is not a `mailda/v1` `Policy`"),
+        (policy.metadata.name.trim().is_empty(), "`metadata.name` is empty"),
+        (policy.approvals == Some(0), "`approvals` is 0"),
+        (policy.approvals.is_some() && !asks_approval, "only `require_approval` takes `approvals`"),
+        (
+            policy.outcome == PolicyOutcome::Unattended && actor.as_ref().is_none_or(Principal::is_user),
+            "`unattended` must name a Butler as its `actor`",
+        ),
+    ];
+    if let Some((_, fault)) = faults.into_iter().find(|(holds, _)| *holds) {
+        return Err(malformed(fault));
+    }
+    policy.approvals = Some(policy.approvals.unwrap_or(asks_approval.into()));
+    policy.when.actor = actor.map(|actor| actor.name);
+    if let Some(name) = &mut policy.when.mailbox {
+        *name = Mailbox::find(tx, name)?
+            .ok_or_else(|| mailboxes::not_added(name, "The policy would never match."))?
+            .address;
+    }
+    Ok(policy)
+}
+
+pub(crate) fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Policy> {
+    let Document { metadata: Metadata { name }, when, outcome, approvals, .. } = read(tx, source, format)?;
+    let latest: Option<Policy> =
+        tx.row(&format!("{SELECT} WHERE name = ?1 ORDER BY version DESC LIMIT 1"), &[&name])?;
+    let approvals = approvals.unwrap_or_default();
+    let is_this = |live: &Policy| {
+        live.state == VersionState::Published
+            && (&live.when.0, live.outcome, live.approvals) == (&when, outcome, approvals)
+    };
+    if latest.as_ref().is_some_and(is_this) {
+        return Err(conflict(
+            "E_POLICY_UNCHANGED",
+            "this is already the live version",
+            "A version that changed nothing would only clutter the history.",
+            "Nothing needs doing.",
+        ));
+    }
+    let (id, version) = (PolicyId::mint(), latest.map_or(1, |latest| latest.version + 1));
+    supersede(tx, &name)?;
+    tx.execute(
+        "INSERT INTO policy_versions VALUES (?1, ?2, ?3, 'published', ?4, ?5, ?6, ?7, ?8, ?9)",
+        &[&id, &name, &version, &Json(&when), &outcome, &approvals, &actor.id, &tx.now, &source],
+    )?;
+    tx.audit(
+        Some(&actor.email),
+        Audited::PolicyPublished,
+        &name,
+        json!({"version": version, "when": when, "outcome": outcome, "approvals": approvals}),
+    )?;
+    Ok(Policy { id, name, version, state: VersionState::Published, when: Json(when), outcome, approvals })
+}
+
+pub(crate) fn retire(tx: &Tx, actor: &str, name: &str) -> Result<Policy> {
+    let live: Policy = tx
+        .row(&format!("{SELECT} WHERE name = ?1 AND state = 'published'"), &[&name])?
+        .ok_or_else(|| no_such("policy", name))?;
+    supersede(tx, name)?;
+    tx.audit(Some(actor), Audited::PolicyRetired, name, json!({"version": live.version}))?;
+    Ok(Policy { state: VersionState::Superseded, ..live })
+}
+
+fn supersede(tx: &Tx, name: &str) -> Result {
+    tx.execute("UPDATE policy_versions SET state = 'superseded' WHERE name = ?1 AND state = 'published'", &[&name])
+}
+
+pub(crate) fn list(tx: &Tx, all: bool, paging: &Paging) -> Result<Page<response::Policy>> {
+    let filter = "WHERE (?1 OR state = 'published') AND id < ?2 ORDER BY id DESC LIMIT ?3";
+    let policies: Vec<Policy> = tx.rows(&format!("{SELECT} {filter}"), &[&all, &paging.below(), &paging.fetch()])?;
+    Ok(paging.page(policies.into_iter().map(Into::into).collect(), |policy: &response::Policy| policy.id))
+}
+
+pub(super) fn by_ids(tx: &Tx, ids: &[PolicyId]) -> Result<Vec<Policy>> {
+    tx.rows(&format!("{SELECT} WHERE id IN (SELECT value FROM json_each(?1)) ORDER BY name"), &[&Json(ids)])
+}
+
+/// The live policies that match a send. The two derived conditions are fetched only if one of the rest could match.
+pub(super) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal) -> Result<Vec<Policy>> {
+    let mut policies: Vec<Policy> = tx.rows(&format!("{SELECT} WHERE state = 'published' ORDER BY name"), &[])?;
+    policies.retain(|Policy { when: Json(when), .. }| {
+        when.actor.as_ref().is_none_or(|actor| *actor == author.name)
+            && when.mailbox.as_ref().is_none_or(|named| named == mailbox)
+            && when.is_reply.is_none_or(|is_reply| is_reply == draft.parent_id.is_some())
+    });
+    if policies.iter().any(|policy| policy.when.0.recipient_external.is_some()) {
+        let ours = mailboxes::domains(tx)?;
+        let is_external = draft
+            .recipients
+            .0
+            .envelope()
+            .iter()
+            .any(|recipient| !ours.contains(&address::fold(address::domain(recipient))));
+        policies.retain(|policy| policy.when.0.recipient_external.is_none_or(|wanted| wanted == is_external));
+    }
+    if policies.iter().any(|policy| policy.when.0.org_daily_volume_min.is_some()) {
+        let volume = breakers::sent_today(tx)?;
+        policies.retain(|policy| policy.when.0.org_daily_volume_min.is_none_or(|least| volume >= least));
+    }
+    Ok(policies)
+}

@@ -1,0 +1,77 @@
+//! The bytes of an outgoing message.
+
+use crate::{clock::Time, directory::address, inbound::messages::Message};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use mail_builder::{
+    MessageBuilder,
+    headers::{address::Address, raw::Raw},
+};
+
+pub(super) struct Letter<'a> {
+    pub(super) id: &'a str,
+    pub(super) from: &'a str,
+    pub(super) to: &'a [String],
+    pub(super) cc: &'a [String],
+    pub(super) subject: &'a str,
+    pub(super) body: &'a str,
+    pub(super) date: Time,
+    pub(super) parent: Option<&'a Message>,
+    pub(super) auto_submitted: Option<&'static str>,
+}
+
+pub(super) fn header_id(id: &str, from: &str) -> String {
+    format!("{id}@{}", address::domain(from))
+}
+
+impl Letter<'_> {
+    pub(super) fn bytes(&self) -> Vec<u8> {
+        let list = |addresses: &[String]| Address::new_list(addresses.iter().cloned().map(Address::from).collect());
+        let mut message =
+            MessageBuilder::new().from(self.from).date(self.date.seconds()).message_id(header_id(self.id, self.from));
+        message = if self.to.is_empty() {
+            message.header("To", Raw::new("undisclosed-recipients:;"))
+        } else {
+            message.to(list(self.to))
+        };
+        if !self.cc.is_empty() {
+            message = message.cc(list(self.cc));
+        }
+        // The builder leaves ASCII as it is, and a reader would decode any that looks like an encoded word.
+        message = if self.subject.contains("=?") {
+            message.header("Subject", Raw::new(encoded(self.subject)))
+        } else {
+            message.subject(self.subject)
+        };
+        if let Some(parent) = self.parent {
+            let is_repeatable = |id: &&String| id.bytes().all(|byte| byte.is_ascii_graphic());
+            let thread: Vec<_> =
+                parent.ancestors.0.iter().chain(&parent.header_id).filter(is_repeatable).cloned().collect();
+            if let Some(id) = parent.header_id.as_ref().filter(is_repeatable) {
+                message = message.in_reply_to(id.as_str());
+            }
+            if !thread.is_empty() {
+                message = message.references(thread);
+            }
+        }
+        if let Some(kind) = self.auto_submitted {
+            message = message.header("Auto-Submitted", Raw::new(kind));
+        }
+        let mut bytes = Vec::new();
+        message
+            .text_body(self.body.replace("\r\n", "\n").replace(['\r', '\0'], "\n").replace('\n', "\r\n"))
+            .serialize(&mut bytes);
+        bytes
+    }
+}
+
+fn encoded(mut text: &str) -> String {
+    // With its wrapping and the header's name, a word of this many bytes fits RFC 2047's line.
+    const BYTES_A_WORD: usize = 39;
+    let mut words = Vec::new();
+    while !text.is_empty() {
+        let (word, rest) = text.split_at(text.floor_char_boundary(BYTES_A_WORD));
+        words.push(format!("=?utf-8?B?{}?=", STANDARD.encode(word)));
+        text = rest;
+    }
+    words.join(" ")
+}

@@ -1,0 +1,187 @@
+//! Keys and encrypted content. A ciphertext is a format number, a key generation, a nonce and XChaCha20-Poly1305 over
+//! the content, bound to its row so that it cannot be moved to another.
+
+use crate::{
+    error::{Error, Result, conflict},
+    store::Db,
+};
+use chacha20poly1305::{
+    XChaCha20Poly1305,
+    aead::{Aead, AeadInOut, KeyInit, Payload},
+};
+use parking_lot::RwLock;
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+const FORMAT: u8 = 1;
+const HEADER_LEN: usize = 1 + size_of::<u32>();
+const NONCE_LEN: usize = 24;
+const TAG_LEN: usize = 16;
+const PROOF_ROW: &str = "vault_keys";
+
+type Keys = BTreeMap<u32, [u8; 32]>;
+
+pub(crate) struct Vault {
+    /// None for a Node in memory.
+    file: Option<PathBuf>,
+    state: RwLock<State>,
+}
+
+#[derive(Default)]
+struct State {
+    keys: Keys,
+    /// The newest generation that the database knows. The file may be ahead after an interrupted rotation.
+    current: u32,
+}
+
+impl Vault {
+    /// A vault with no key yet: [`Self::rotate`] makes the first and [`Self::refresh`] loads them.
+    pub(crate) fn new(file: Option<PathBuf>) -> Self {
+        Self { file, state: RwLock::default() }
+    }
+
+    /// Takes up generations that the database has and this process does not, proving that each key is the right one.
+    pub(crate) fn refresh(&self, db: &Db) -> Result {
+        let known = self.state.read().current;
+        let proofs: Vec<(u32, Vec<u8>)> =
+            db.rows("SELECT generation, proof FROM vault_keys WHERE generation > ?1 ORDER BY 1", &[&known])?;
+        for (generation, proof) in proofs {
+            self.load_file()?;
+            if self.open(PROOF_ROW, &proof).is_err() {
+                return Err(self.refuse(
+                    "E_VAULT_KEY_WRONG",
+                    &format!("does not hold this Node's key of generation {generation}"),
+                ));
+            }
+            self.state.write().current = generation;
+        }
+        Ok(())
+    }
+
+    /// Whether the next start would find its keys. A running Node holds them in memory, and would not notice.
+    pub(crate) fn verify_file(&self, db: &Db) -> Result {
+        if self.file.is_some() { Self::new(self.file.clone()).refresh(db) } else { Ok(()) }
+    }
+
+    /// Adds a generation. The key reaches the disk before anything is encrypted under it.
+    pub(crate) fn rotate(&self, db: &Db) -> Result<u32> {
+        self.refresh(db)?;
+        if self.file.as_deref().is_some_and(Path::exists) {
+            self.load_file()?;
+        }
+        let mut state = self.state.write();
+        let generation = state.current + 1;
+        let mut keys = state.keys.clone();
+        // A key left by an interrupted rotation is kept, in case anything was written under it.
+        keys.entry(generation).or_insert_with(rand::random);
+        if let Some(file) = &self.file {
+            write_keys(file, &keys).map_err(|error| Error::failed(format!("writing {}", file.display()), error))?;
+        }
+        db.execute(
+            "INSERT INTO vault_keys VALUES (?1, ?2)",
+            &[&generation, &encrypt(generation, &keys[&generation], PROOF_ROW, b"")?],
+        )?;
+        state.keys = keys;
+        Ok(generation)
+    }
+
+    pub(crate) fn copy_to(&self, file: &Path) -> Result {
+        self.load_file()?;
+        write_keys(file, &self.state.read().keys)
+            .map_err(|error| Error::failed(format!("writing {}", file.display()), error))
+    }
+
+    pub(crate) fn seal(&self, row: &str, content: &[u8]) -> Result<Vec<u8>> {
+        let state = self.state.read();
+        let key = state.keys.get(&state.current).ok_or_else(|| Error::failed("encrypting", "the vault has no key"))?;
+        encrypt(state.current, key, row, content)
+    }
+
+    pub(crate) fn open(&self, row: &str, ciphertext: &[u8]) -> Result<Vec<u8>> {
+        let damaged = || Error::damaged(row, "its ciphertext does not open");
+        let (&[FORMAT, a, b, c, d], rest) = ciphertext.split_first_chunk::<HEADER_LEN>().ok_or_else(damaged)? else {
+            return Err(damaged());
+        };
+        let (nonce, sealed) = rest.split_first_chunk::<NONCE_LEN>().ok_or_else(damaged)?;
+        let generation = u32::from_be_bytes([a, b, c, d]);
+        if !self.state.read().keys.contains_key(&generation) {
+            self.load_file()?;
+        }
+        let key = *self.state.read().keys.get(&generation).ok_or_else(damaged)?;
+        XChaCha20Poly1305::new(&key.into())
+            .decrypt(nonce.into(), Payload { msg: sealed, aad: row.as_bytes() })
+            .map_err(|_| damaged())
+    }
+
+    fn load_file(&self) -> Result {
+        let Some(file) = &self.file else { return Ok(()) };
+        let text = fs::read_to_string(file)
+            .map_err(|error| self.refuse("E_VAULT_KEY_MISSING", &format!("cannot be read: {error}")))?;
+        let lines = text.trim_start_matches('\u{feff}').lines().filter_map(|line| {
+            let (generation, key) = line.trim().split_once(' ')?;
+            Some((generation.parse::<u32>().ok()?, <[u8; 32]>::try_from(hex::decode(key).ok()?).ok()?))
+        });
+        let mut state = self.state.write();
+        // A key that has been proved stays, whatever has become of the file.
+        let current = state.current;
+        state.keys.extend(lines.filter(|(generation, _)| *generation > current));
+        Ok(())
+    }
+
+    fn refuse(&self, code: &str, fault: &str) -> Error {
+        conflict(
+            code,
+            format!("{} {fault}", self.file.as_deref().unwrap_or(Path::new("the vault")).display()),
+            "The stored mail opens only with that key, and a new one is never made in its place. Nothing has changed.",
+            "Put back this Node's `vault.key`, from a backup if need be.",
+        )
+    }
+}
+
+fn encrypt(generation: u32, key: &[u8; 32], row: &str, content: &[u8]) -> Result<Vec<u8>> {
+    let nonce: [u8; NONCE_LEN] = rand::random();
+    let mut sealed = Vec::with_capacity(HEADER_LEN + NONCE_LEN + content.len() + TAG_LEN);
+    sealed.push(FORMAT);
+    sealed.extend(generation.to_be_bytes());
+    sealed.extend(nonce);
+    sealed.extend(content);
+    let body = &mut sealed[HEADER_LEN + NONCE_LEN..];
+    let tag = XChaCha20Poly1305::new(key.into()).encrypt_inout_detached(&nonce.into(), row.as_bytes(), body.into());
+    sealed.extend(tag.map_err(|error| Error::failed("encrypting", error.to_string()))?);
+    Ok(sealed)
+}
+
+/// Replaces the file in one step. A temporary file is born readable by its owner alone.
+fn write_keys(file: &Path, keys: &Keys) -> std::io::Result<()> {
+    let folder = file.parent().unwrap_or(Path::new("."));
+    let mut replacement = tempfile::NamedTempFile::new_in(folder)?;
+    for (generation, key) in keys {
+        writeln!(replacement, "{generation} {}", hex::encode(key))?;
+    }
+    replacement.as_file().sync_all()?;
+    replacement.persist(file)?;
+    fs::File::open(folder)?.sync_all()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ciphertext_opens_only_whole_and_in_its_own_row() {
+        let (db, vault) = (Db::private().unwrap(), Vault::new(None));
+        db.write(|| vault.rotate(&db)).and_then(|_| vault.refresh(&db)).unwrap();
+        let sealed = vault.seal("row a", b"secret").unwrap();
+        assert_eq!(vault.open("row a", &sealed).unwrap(), b"secret");
+        assert!(vault.open("row b", &sealed).unwrap_err().is_damage());
+        for position in 0..sealed.len() {
+            let mut changed = sealed.clone();
+            changed[position] ^= 1;
+            assert!(vault.open("row a", &changed).is_err() && vault.open("row a", &sealed[..position]).is_err());
+        }
+    }
+}

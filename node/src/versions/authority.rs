@@ -1,0 +1,68 @@
+//! A Butler's authority: its frozen ceiling, within its live grants, within its publisher's live grants.
+
+use crate::{
+    directory::{
+        Principal,
+        grants::{self, Held},
+        mailboxes::{self, BY_KEY, CELLS, Mailbox},
+    },
+    error::{Result, forbidden, no_such},
+    site::Tx,
+};
+use butler_ast::{Capability, wording::quote};
+use contract::Relation;
+
+pub(crate) struct Authority<'a> {
+    pub(crate) ceiling: &'a [Capability],
+    pub(crate) butler: &'a Principal,
+    pub(crate) publisher: &'a Principal,
+}
+
+impl Authority<'_> {
+    /// The mailbox, if all three terms allow `wanted` on it. It costs one query, and a refusal names the missing term.
+    pub(crate) fn require(&self, tx: &Tx, mailbox: &str, wanted: Relation) -> Result<Mailbox> {
+        let (mailbox, own, sponsor) = self.load(tx, mailbox)?;
+        let (name, address) = (quote(&self.butler.name), &mailbox.address);
+        let is_declared = |line: &Capability| {
+            grants::implies(line.action.into(), wanted) && mailbox.addresses.0.contains(&line.mailbox)
+        };
+        if !self.ceiling.iter().any(is_declared) {
+            let what = format!("this version of {name} does not declare `{wanted}` on {address}");
+            return Err(forbidden(
+                "capability_not_declared",
+                what,
+                "No grant can widen a published ceiling.",
+                "Add it to `capabilities`, and publish again.",
+            ));
+        }
+        if !own.allows(wanted) {
+            let (what, fix) = (
+                format!("{name} has not been granted `{wanted}` on {address}"),
+                grants::command(&self.butler.name, wanted, address),
+            );
+            return Err(forbidden("butler_not_granted", what, "Declaring a capability does not grant it.", fix));
+        }
+        if !sponsor.allows(wanted) {
+            let what = format!("{}, who published {name}, does not hold `{wanted}` on {address}", self.publisher.name);
+            let fix = format!(
+                "Run `{}`, or have a holder adopt the Butler.",
+                grants::command(&self.publisher.name, wanted, address)
+            );
+            return Err(forbidden("sponsor_lacks_it", what, "A Butler can never do more than its publisher can.", fix));
+        }
+        Ok(mailbox)
+    }
+
+    /// Whether both live terms allow it, whatever the ceiling says.
+    pub(crate) fn is_granted(&self, tx: &Tx, mailbox: &str, wanted: Relation) -> Result<bool> {
+        let (_, own, sponsor) = self.load(tx, mailbox)?;
+        Ok(own.allows(wanted) && sponsor.allows(wanted))
+    }
+
+    fn load(&self, tx: &Tx, mailbox: &str) -> Result<(Mailbox, Held, Held)> {
+        let held = "SELECT json_group_array(relation) FROM grants WHERE mailbox_id = m.id AND principal_id";
+        let sql = format!("SELECT {CELLS}, ({held} = ?2), ({held} = ?3) FROM mailboxes m WHERE {BY_KEY}");
+        tx.row(&sql, &[&mailboxes::key(mailbox), &self.butler.id, &self.publisher.id])?
+            .ok_or_else(|| no_such("mailbox", mailbox))
+    }
+}
