@@ -1,0 +1,87 @@
+//! `new`, `schema`, `explain` and `completions`: help for someone who is writing a Butler.
+
+use super::{
+    Exit, Invocation, arguments,
+    terminal::{self, next_step, safe},
+};
+use crate::error::{Error, Result, conflict, invalid};
+use butler_ast::wording::{did_you_mean, quote};
+use serde_json::json;
+use std::{fs, path::Path};
+
+const FINDINGS: &str = include_str!("../../../text/findings.md");
+const STARTER: [(&str, &str); 3] = [
+    ("yaml", include_str!("../../../text/starter.yaml")),
+    ("test.yaml", include_str!("../../../text/starter.test.yaml")),
+    ("eml", include_str!("../../../text/starter.eml")),
+];
+const SCHEMA_FILE: &str = "butler.schema.json";
+
+fn schema_text() -> String {
+    format!("{:#}\n", butler_ast::json_schema())
+}
+
+pub(super) fn new(invocation: &Invocation) -> Result<Exit> {
+    let name = invocation.text("name").unwrap_or_default();
+    let name = name.strip_suffix(".yaml").unwrap_or(name);
+    if !name.starts_with(char::is_alphanumeric) || !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
+        let what = format!("{} does not suit a Butler and its files", quote(name));
+        return Err(invalid(
+            "E_BAD_REQUEST",
+            what,
+            "The files are written here, under that name.",
+            "Use letters, digits, `-` and `_`, as in `mailda new front-desk`.",
+        ));
+    }
+    let mut files: Vec<_> =
+        STARTER.iter().map(|(extension, text)| (format!("{name}.{extension}"), text.replace("NAME", name))).collect();
+    if let Some((taken, _)) = files.iter().find(|(file, _)| Path::new(file).exists()) {
+        return Err(conflict(
+            "E_FILE_EXISTS",
+            format!("{taken} already exists"),
+            "Nothing is written over.",
+            "Choose another name.",
+        ));
+    }
+    files.extend((!Path::new(SCHEMA_FILE).exists()).then(|| (SCHEMA_FILE.into(), schema_text())));
+    for (file, text) in &files {
+        fs::write(file, text).map_err(|error| Error::failed(format!("writing {file}"), error))?;
+    }
+    let written: Vec<_> = files.into_iter().map(|(file, _)| file).collect();
+    let next = format!("mailda simulate {name}.yaml {name}.eml, then edit the Butler and run mailda test");
+    invocation
+        .answer(&json!({"files": written}), || format!("Wrote {}.\n{}", safe(&written.join(", ")), next_step(&next)))
+}
+
+pub(super) fn schema(invocation: &Invocation) -> Result<Exit> {
+    invocation.answer(&butler_ast::json_schema(), schema_text)
+}
+
+pub(super) fn explain(invocation: &Invocation) -> Result<Exit> {
+    let typed = invocation.text("code").unwrap_or_default().to_uppercase();
+    let pages: Vec<_> = FINDINGS.split("\n## ").skip(1).filter_map(|section| section.split_once('\n')).collect();
+    let Some((code, page)) = pages.iter().find(|(code, _)| *code == typed || code.ends_with(&format!("_{typed}")))
+    else {
+        let codes = || pages.iter().map(|(code, _)| *code);
+        let fix =
+            format!("{}The codes are: {}.", did_you_mean(&typed, codes()), codes().collect::<Vec<_>>().join(", "));
+        return Err(invalid(
+            "E_NO_SUCH_CODE",
+            format!("no finding has the code {}", quote(&typed)),
+            "Only findings have a page: a refusal carries its own reason and fix.",
+            fix,
+        ));
+    };
+    invocation.answer(&json!({"code": code, "text": page.trim()}), || {
+        format!("{}\n\n{}\n", terminal::bold(code), page.trim())
+    })
+}
+
+pub(super) fn completions(invocation: &Invocation) -> Result<Exit> {
+    let mut script = Vec::new();
+    if let Some(shell) = invocation.0.get_one::<clap_complete::Shell>("shell") {
+        clap_complete::generate(*shell, &mut arguments::command_line(), "mailda", &mut script);
+    }
+    let script = String::from_utf8_lossy(&script);
+    invocation.answer(&json!({"script": script}), || script.to_string())
+}

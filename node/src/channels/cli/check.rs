@@ -1,0 +1,105 @@
+//! `check`, `cost`, `canonical` and `graph`: what can be said of a Butler from its text alone.
+
+use super::{
+    Exit, Invocation, diagnostics,
+    files::Document,
+    reports::{self, Checked},
+    terminal::{self, counted, green, safe},
+    views,
+};
+use crate::{
+    channels::graph,
+    error::Result,
+    language::{self, Report},
+};
+use butler_ast::{Butler, Finding};
+
+pub(super) fn check(invocation: &Invocation) -> Result<Exit> {
+    let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), invocation.text("format"));
+    for path in invocation.paths("file") {
+        let (document, report) = match Document::read(&path, invocation.text("source-format")) {
+            Ok(document) => {
+                let report = if invocation.flag("ast-only") { Report::without_lint } else { language::check }(
+                    &document.text,
+                    document.format,
+                );
+                (document, report)
+            }
+            Err(error) => {
+                exit = Exit::Usage;
+                let refusal = error.into_refusal();
+                let document = Document {
+                    name: path.display().to_string(),
+                    text: String::new(),
+                    format: butler_ast::Format::Yaml,
+                };
+                (document, Report::refused(vec![Finding::new(&refusal.code, refusal.what, refusal.why, refusal.fix)]))
+            }
+        };
+        exit = exit.max(Exit::from_ok(report.is_ok()));
+        let (name, findings) = (&document.name, report.findings().iter());
+        match format {
+            Some("sarif") => sarif.extend(findings.map(|finding| reports::sarif_result(name, finding))),
+            Some(_) => terminal::print(&findings.map(|finding| reports::github(name, finding)).collect::<String>()),
+            None if invocation.flag("json") => {
+                terminal::print(&(serde_json::to_string(&Checked::new(name, &report))? + "\n"))
+            }
+            None => terminal::print(&verdict(&document, &report)),
+        }
+    }
+    if format == Some("sarif") {
+        terminal::print(&format!("{}\n", reports::sarif(&sarif)));
+    }
+    Ok(exit)
+}
+
+pub(super) fn verdict(document: &Document, report: &Report) -> String {
+    let passed = report.butler().filter(|_| report.is_ok()).map(|butler| {
+        let (nodes, pot) =
+            (counted(butler.nodes().len(), "node"), budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE.value());
+        format!(
+            "{} {}: {nodes}, costing at most {} of {pot} subrequests\n",
+            green("ok"),
+            safe(&document.name),
+            butler.cost()
+        )
+    });
+    diagnostics::findings(document, report.findings()) + &passed.unwrap_or_default()
+}
+
+/// Gives `then` a Butler that passes the checker, or else reports why it does not.
+fn with_butler(invocation: &Invocation, then: impl FnOnce(&Butler) -> Result<Exit>) -> Result<Exit> {
+    let document = Document::read(&invocation.path("file").unwrap_or_default(), invocation.text("source-format"))?;
+    match butler_ast::check(&document.text, document.format) {
+        Ok(butler) => then(&butler),
+        Err(findings) => refuse_document(invocation, &document, findings),
+    }
+}
+
+pub(super) fn refuse_document(invocation: &Invocation, document: &Document, findings: Vec<Finding>) -> Result<Exit> {
+    if invocation.flag("json") {
+        return Err(findings.into());
+    }
+    terminal::complain(&diagnostics::findings(document, &findings));
+    Ok(Exit::Refused)
+}
+
+pub(super) fn cost(invocation: &Invocation) -> Result<Exit> {
+    with_butler(invocation, |butler| invocation.answer(&butler.bill(), || views::bill(&butler.bill())))
+}
+
+pub(super) fn canonical(invocation: &Invocation) -> Result<Exit> {
+    with_butler(invocation, |butler| terminal::export(butler.canonical().as_bytes()).map(|()| Exit::Success))
+}
+
+pub(super) fn graph(invocation: &Invocation) -> Result<Exit> {
+    with_butler(invocation, |butler| {
+        let format = invocation.text("format");
+        let picture = match format {
+            Some("svg") => graph::svg(butler, &[])?.into_string() + "\n",
+            Some("dot") => graph::dot(butler),
+            _ => graph::mermaid(butler),
+        };
+        invocation.answer(&serde_json::json!({"format": format, "graph": picture}), || picture.clone())
+    })
+}

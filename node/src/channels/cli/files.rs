@@ -1,0 +1,70 @@
+//! Reads users' files, never further than it takes to see that one is too large.
+
+use crate::error::{Error, Result, invalid};
+use budgets::D1_MAX_ROW_BYTES;
+use butler_ast::Format;
+use std::{
+    fmt::Display,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+pub(super) const UNREADABLE: &str = "E_FILE_UNREADABLE";
+
+pub(super) fn unreadable(path: &Path, cause: impl Display) -> Error {
+    invalid(
+        UNREADABLE,
+        format!("{} cannot be read: {cause}", path.display()),
+        "Nothing was done with it.",
+        "Check its name and its permissions.",
+    )
+}
+
+pub(super) fn open(path: &Path) -> Result<Box<dyn Read>> {
+    Ok(if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(|error| unreadable(path, error))?)
+    })
+}
+
+pub(super) fn read_bytes(path: &Path, limit: budgets::Budget) -> Result<Vec<u8>> {
+    read_bounded(open(path)?, path, limit)
+}
+
+/// Twice the limit leaves room for UTF-16 or an mbox line, and whoever takes the bytes refuses what is over.
+pub(super) fn read_bounded(reader: impl Read, path: &Path, limit: budgets::Budget) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(2 * (limit.value() + 2)).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+    Ok(bytes)
+}
+
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    let bytes = read_bytes(path, D1_MAX_ROW_BYTES)?;
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed && text.len() <= D1_MAX_ROW_BYTES.size() {
+        let what = format!("{} is not {} text", path.display(), encoding.name());
+        return Err(invalid(
+            UNREADABLE,
+            what,
+            "A guess at its encoding could change what a reply says.",
+            "Save it as UTF-8.",
+        ));
+    }
+    Ok(text.into_owned())
+}
+
+/// A Butler, a policy or a test file.
+pub(super) struct Document {
+    pub(super) name: String,
+    pub(super) text: String,
+    pub(super) format: Format,
+}
+
+impl Document {
+    pub(super) fn read(path: &Path, format: Option<&str>) -> Result<Self> {
+        let format = format.and_then(Format::named).or(Format::of_path(path)).unwrap_or(Format::Yaml);
+        Ok(Self { name: path.display().to_string(), text: read_text(path)?, format })
+    }
+}

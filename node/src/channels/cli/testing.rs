@@ -1,0 +1,103 @@
+//! `test`: finds each test file and its Butler, and reports what differed.
+
+use super::{
+    Exit, Invocation, diagnostics,
+    files::{self, Document},
+    mail_files,
+    terminal::{self, block, bold, counted, green, red, safe},
+    views,
+};
+use crate::{
+    commands::fixtures::{self, Failure, Verdict},
+    error::{Error, Result},
+    language,
+};
+use butler_ast::Format;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+fn is_test_file(path: &Path) -> bool {
+    Format::of_path(path).is_some()
+        && path.with_extension("").extension().is_some_and(|inner| inner.eq_ignore_ascii_case("test"))
+}
+
+/// The file that is `stem` and a document's extension.
+fn beside(stem: &Path) -> Option<PathBuf> {
+    ["yaml", "yml", "json", "YAML", "YML", "JSON"]
+        .iter()
+        .map(|extension| stem.with_added_extension(extension))
+        .find(|path| path.is_file())
+}
+
+pub(super) fn test(invocation: &Invocation) -> Result<Exit> {
+    let (mut passed, mut failed, mut exit) = (0, 0, Exit::Success);
+    for given in invocation.paths("path") {
+        let found = match given.is_file() && !is_test_file(&given) {
+            true => Vec::from_iter(beside(&given.with_extension("test"))),
+            false => mail_files::walk(&given, is_test_file)?,
+        };
+        if found.is_empty() {
+            return Err(files::unreadable(&given, "there is no NAME.test.yaml there. `mailda new NAME` writes one"));
+        }
+        for path in found {
+            let verdicts = run_file(invocation, &path).unwrap_or_else(|error| {
+                terminal::complain(&format!("{}\n", bold(&path.display().to_string())));
+                exit = exit.max(super::refuse(invocation, error));
+                None
+            });
+            let ok = verdicts.iter().flatten().filter(|verdict| verdict.ok).count();
+            (passed, failed) = (passed + ok, failed + verdicts.map_or(1, |verdicts| verdicts.len()) - ok);
+        }
+    }
+    if !invocation.flag("json") {
+        terminal::print(&format!("\n{} passed, {failed} failed.\n", counted(passed, "test")));
+    }
+    Ok(exit.max(Exit::from_ok(failed == 0)))
+}
+
+/// `None` if the Butler or the test file has findings, which have then been shown.
+fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>> {
+    let tests = Document::read(path, None)?;
+    let butler = beside(&path.with_extension("").with_extension(""))
+        .ok_or_else(|| files::unreadable(path, "no Butler of that name is beside it"))?;
+    let butler = Document::read(&butler, None)?;
+    let verdicts =
+        match fixtures::run(&butler.text, butler.format, &tests.text, tests.format, path.parent().unwrap_or(path)) {
+            Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.flag("json") => {
+                let report = language::check(&butler.text, butler.format);
+                let (document, findings) =
+                    if report.is_ok() { (&tests, &refusal.findings[..]) } else { (&butler, report.findings()) };
+                terminal::complain(&diagnostics::findings(document, findings));
+                return Ok(None);
+            }
+            verdicts => verdicts?,
+        };
+    let line = json!({"file": tests.name, "ok": verdicts.iter().all(|verdict| verdict.ok), "tests": verdicts});
+    invocation
+        .answer(&line, || format!("{}\n{}", bold(&tests.name), verdicts.iter().map(describe).collect::<String>()))?;
+    Ok(Some(verdicts))
+}
+
+fn describe(verdict: &Verdict) -> String {
+    let mark = if verdict.ok { green("ok    ") } else { red("FAILED") };
+    format!("  {mark} {}\n{}", safe(&verdict.name), verdict.failures.iter().map(difference).collect::<String>())
+}
+
+fn difference(Failure { entry, key, expected, found }: &Failure) -> String {
+    const MARGIN: &str = "           ";
+    let heading = format!("         at entry {entry} of the timeline, {}:\n", safe(key));
+    match (expected, found) {
+        (Value::String(expected), Value::String(found)) if expected.contains('\n') || found.contains('\n') => {
+            let (expected, found) = (format!("{expected}\n"), format!("{found}\n"));
+            heading
+                + &views::unified(
+                    &similar::TextDiff::from_lines(&expected, &found)
+                        .unified_diff()
+                        .header("expected", "found")
+                        .to_string(),
+                    MARGIN,
+                )
+        }
+        _ => heading + &block(&format!("expected {expected}\n   found {found}"), MARGIN),
+    }
+}

@@ -1,0 +1,257 @@
+//! Responses, for a person. A few have a view of their own, and the rest are shown as their fields.
+
+use super::{
+    diagnostics,
+    terminal::{block, bold, columns, counted, dim, green, next_step, red, safe, yellow},
+};
+use crate::{
+    channels::shown::{Record, Shown, label},
+    commands::sandbox::in_words,
+    directory::shell_word,
+    error::Result,
+};
+use butler_ast::{Bill, Severity, wording::quote};
+use contract::{RunState, response::*};
+use serde_json::from_str;
+
+pub(super) fn of(command: &str, json: &str) -> Result<String> {
+    let view = match command {
+        "butler.publish" | "butler.rollback" | "butler.adopt" => published(&from_str(json)?),
+        "butler.show" => butler(&from_str(json)?),
+        "butler.diff" => diff(&from_str(json)?),
+        "butler.backtest" => backtest(&from_str(json)?),
+        "run.show" => run(&from_str(json)?),
+        "doctor" => diagnosis(&from_str(json)?),
+        _ => match from_str(json)? {
+            Shown::Record(record) => fields(&record),
+            other => block(&other.text(), ""),
+        },
+    };
+    let next = match command {
+        "mailbox.add" => "mailda butler draft FILE",
+        "token.create" => "keep the token, which is not shown again. It signs in to the console of `mailda serve`.",
+        "send.release" | "send.approve" | "send.compose" | "send.resend" => {
+            "`mailda serve` or `mailda work` hands queued sends to the relay."
+        }
+        _ => return Ok(view),
+    };
+    Ok(view + &next_step(next))
+}
+
+fn fields(record: &Record) -> String {
+    let width = record.keys().map(String::len).max().unwrap_or(0);
+    let (mut lines, mut sections) = (String::new(), String::new());
+    for (key, value) in record {
+        match (key.as_str(), value.rows(), value.text()) {
+            ("items", Some(rows), _) => sections += &table(&rows, ""),
+            ("items", None, _) => sections += "None.\n",
+            (_, _, text) if text.is_empty() => {}
+            ("next", _, cursor) => sections += &next_step(&format!("for more, add --after {}", shell_word(&cursor))),
+            ("text" | "body", _, text) => sections += &format!("\n{}", block(&text, "")),
+            (_, Some(rows), _) => sections += &format!("\n{}\n{}", bold(&label(key)), table(&rows, "  ")),
+            (_, None, text) => lines += &format!("{}  {}\n", dim(&format!("{:width$}", label(key))), safe(&text)),
+        }
+    }
+    lines + &sections
+}
+
+/// Columns that are empty in every row are left out, and so are digests.
+fn table(rows: &[&Record], margin: &str) -> String {
+    let text = |row: &Record, key: &String| row.get(key).map(Shown::text).unwrap_or_default();
+    let keys: Vec<_> = rows[0]
+        .keys()
+        .filter(|key| *key != "source_sha256" && rows.iter().any(|row| !text(row, key).is_empty()))
+        .collect();
+    let header = keys.iter().map(|key| label(key).to_uppercase()).collect();
+    let cells = rows.iter().map(|row| keys.iter().map(|key| text(row, key)).collect());
+    columns(&[header].into_iter().chain(cells).collect::<Vec<_>>(), margin, true)
+}
+
+pub(super) fn bill(bill: &Bill) -> String {
+    let header = ["NODE", "TYPE", "PRICE", "TIMES", "TOTAL"].map(String::from).to_vec();
+    let rows = bill.nodes.iter().map(|cost| {
+        vec![
+            cost.node.clone(),
+            cost.kind.clone(),
+            cost.price.to_string(),
+            cost.times.to_string(),
+            cost.total.to_string(),
+        ]
+    });
+    let mut out = columns(&[header].into_iter().chain(rows).collect::<Vec<_>>(), "", true) + "\n";
+    if !bill.loops.is_empty() {
+        out += &format!("Outside loops: {}\n", bill.outside);
+        out.extend(bill.loops.iter().map(|part| {
+            format!(
+                "Loop {}: up to {} items at {} each: {}\n",
+                quote(&part.node),
+                part.max_items,
+                part.per_item,
+                part.total
+            )
+        }));
+    }
+    out + &format!("A run spends at most {} of {} subrequests.\n", bold(&bill.total.to_string()), bill.pot)
+}
+
+pub(super) fn drafted(draft: &Drafted) -> String {
+    let replaced = if draft.replaced_draft { ", in place of the one before" } else { "" };
+    format!("Drafted {}{replaced}. It costs at most {}.\n", bold(&draft.name), draft.cost)
+        + &next_step(&format!("mailda butler publish {} --grant", shell_word(&draft.name)))
+}
+
+fn missing(missing: &[Missing]) -> String {
+    missing
+        .iter()
+        .map(|need| format!("{} {}\n    {}\n", yellow("missing:"), safe(&need.what), safe(&need.fix)))
+        .collect()
+}
+
+fn published(live: &Published) -> String {
+    let standing = match (live.paused, live.runnable) {
+        (true, _) => "It is paused.",
+        (_, true) => "It has all that it needs.",
+        (_, false) => "It will be refused or fail until it has these:",
+    };
+    format!(
+        "{} is live as version {}. {standing}\n{}",
+        bold(&live.name),
+        live.live.version.unwrap_or(0),
+        missing(&live.missing)
+    )
+}
+
+fn butler(detail: &ButlerDetail) -> String {
+    let Version { version, state, published_by, ast_sha256, .. } = &detail.shown;
+    let number = version.map(|number| format!("version {number}, ")).unwrap_or_default();
+    let by = published_by.as_ref().map(|user| format!(" by {}", safe(user))).unwrap_or_default();
+    let notes = [
+        (detail.butler.paused, " It is paused."),
+        (detail.butler.has_draft && version.is_some(), " It also has a draft."),
+    ];
+    let notes: String = notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect();
+    let cost = detail.cost.as_ref().map(|bill| format!("Costs at most {}. ", bill.total)).unwrap_or_default();
+    let findings: String = detail.findings.iter().map(|finding| safe(&finding.to_string()) + "\n").collect();
+    let heading =
+        format!("{}: {number}{state}{by}.{notes}\n{cost}ast_sha256 {ast_sha256}\n", bold(&detail.butler.name));
+    format!("{heading}{}{findings}\n{}", missing(&detail.missing), block(&detail.source, ""))
+}
+
+pub(super) fn unified(diff: &str, margin: &str) -> String {
+    let paint = |line: &str| match line.as_bytes().first() {
+        Some(b'+') => green(line),
+        Some(b'-') => red(line),
+        _ => safe(line),
+    };
+    diff.lines().map(|line| format!("{margin}{}\n", paint(line))).collect()
+}
+
+fn diff(diff: &Diff) -> String {
+    let verdict = match (diff.program_changed, diff.text_changed) {
+        (true, _) => "The program changed.",
+        (_, true) => "Only the text changed: the program is the same.",
+        _ => "Nothing changed.",
+    };
+    format!("{}\n{}", bold(verdict), unified(&diff.diff, ""))
+}
+
+pub(super) fn summary(messages: usize, tallies: &[Tally]) -> String {
+    let width = tallies.first().map_or(0, |most| most.messages.to_string().len());
+    let lines: String =
+        tallies.iter().map(|tally| format!("  {:>width$}  {}\n", tally.messages, safe(&tally.outcome))).collect();
+    format!("{}\n{lines}", bold(&counted(messages, "message")))
+}
+
+pub(super) fn difference(source: &str, subject: &str, sides: [(&str, Option<&Outcome>); 2]) -> String {
+    let is_in_the_reply = in_words(sides[0].1) == in_words(sides[1].1);
+    let side = |(name, outcome): (&str, Option<&Outcome>)| {
+        let replies = outcome.iter().flat_map(|outcome| &outcome.replies).filter(|_| is_in_the_reply);
+        let replies: String =
+            replies.map(|reply| format!("      {}\n{}", bold(&reply.subject), block(&reply.body, "      "))).collect();
+        format!("    {}: {}\n{replies}", safe(name), safe(&in_words(outcome)))
+    };
+    format!("  {} {}\n{}", safe(source), dim(subject), sides.map(side).concat())
+}
+
+fn backtest(backtest: &Backtest) -> String {
+    let differences = backtest.differences.iter().map(|it| {
+        difference(it.message_id.as_str(), &it.subject, [("live", it.live.as_ref()), ("draft", it.draft.as_ref())])
+    });
+    let heading =
+        format!("\nThe live version acts differently on {}.\n", counted(backtest.differences.len(), "message"));
+    summary(backtest.messages as usize, &backtest.summary) + &heading + &differences.collect::<String>()
+}
+
+/// Each node entered, with its comparisons, and how the run ended.
+pub(super) fn trace(detail: &RunDetail) -> String {
+    let widest = |part: fn(&RunStep) -> &String| detail.steps.iter().map(|step| part(step).len()).max().unwrap_or(0);
+    let (node_width, kind_width) = (widest(|step| &step.node), widest(|step| &step.kind));
+    let mut out = String::new();
+    for (position, step) in detail.steps.iter().enumerate() {
+        if detail.steps_omitted > 0 && position + 1 == detail.steps.len() {
+            out += &format!("  … {} more steps\n", detail.steps_omitted);
+        }
+        let line = format!(
+            "  {:node_width$}  {}  {}",
+            step.node,
+            dim(&format!("{:kind_width$}", step.kind)),
+            safe(step.outcome.as_deref().unwrap_or_default())
+        );
+        out += &format!("{}\n", line.trim_end());
+        for Comparison { expression, values, holds, .. } in &step.comparisons {
+            let (expression, holds) =
+                (safe(&expression.split_whitespace().collect::<Vec<_>>().join(" ")), holds.to_string());
+            let values = values
+                .as_ref()
+                .filter(|values| **values != holds)
+                .map(|values| format!(": {}", safe(values)))
+                .unwrap_or_default();
+            out += &format!(
+                "  {:node_width$}    {expression} is {}{values}\n",
+                "",
+                if holds == "true" { green(&holds) } else { yellow(&holds) }
+            );
+        }
+    }
+    let state = detail.run.state;
+    let state =
+        if matches!(state, RunState::Failed | RunState::Refused) { red(state.as_str()) } else { green(state.as_str()) };
+    let reason = detail.run.reason.as_ref().map(|reason| format!(" ({})", safe(reason))).unwrap_or_default();
+    out += &format!(
+        "\n{} {state}{reason}, having spent {} of at most {} subrequests\n",
+        bold("Run"),
+        detail.cost_spent,
+        detail.cost_predicted
+    );
+    out + &detail.error.as_ref().map(diagnostics::refusal).unwrap_or_default()
+}
+
+fn run(detail: &RunDetail) -> String {
+    let RunSummary { id, butler, version, message_id, created_at, state, .. } = &detail.run;
+    let mut out = format!(
+        "{} of {} version {version}, on {message_id} at {created_at}\n\n{}",
+        bold(id.as_str()),
+        safe(butler),
+        trace(detail)
+    );
+    if !detail.values_shown {
+        out += "Values are hidden: they need `mailbox.content.read` on every mailbox that the version names.\n";
+    }
+    if *state == RunState::Refused {
+        out += &next_step(&format!("once the cause is mended, mailda run retry {id}"));
+    }
+    out
+}
+
+fn diagnosis(diagnosis: &Diagnosis) -> String {
+    let describe = |problem: &Problem| {
+        let title = if problem.severity == Severity::Error {
+            red(&format!("error[{}]", problem.code))
+        } else {
+            yellow(&format!("warning[{}]", problem.code))
+        };
+        format!("{title}: {}\n  = fix: {}\n", safe(&problem.what), safe(&problem.fix))
+    };
+    diagnosis.findings.iter().map(describe).collect::<String>()
+        + if diagnosis.ok { "The Node is healthy.\n" } else { "" }
+}

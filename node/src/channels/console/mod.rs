@@ -1,0 +1,165 @@
+//! The console: pages rendered on the server, with no script. They call the same commands as every other channel.
+
+mod butlers;
+mod cases;
+mod editor;
+mod forms;
+mod layout;
+mod operations;
+mod routes;
+mod runs;
+mod sends;
+mod sign_in;
+mod widgets;
+
+use super::http::{Pool, fields, read_body, status_of};
+use crate::{
+    commands::Node,
+    error::{Result, forbidden},
+};
+use axum::{
+    extract::{Request, State},
+    http::{HeaderMap, HeaderValue, Method, header, request::Parts},
+    response::{IntoResponse, Redirect, Response},
+};
+use budgets::{HTTP_MAX_BODY_BYTES, HTTP_MAX_SIGN_IN_BYTES};
+use contract::response::User;
+use std::sync::Arc;
+
+const GUARDS: [(header::HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+/// A signed-in user's request.
+struct Visit<'a> {
+    node: &'a Node,
+    user: User,
+    path: &'a str,
+    query: Vec<(String, String)>,
+    form: Vec<(String, String)>,
+}
+
+fn field<'a>(fields: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    fields.iter().find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.as_str())
+}
+
+impl Visit<'_> {
+    fn call<R: contract::Request>(&self, request: R) -> Result<R::Response> {
+        self.node.call_as(&self.user.email, request)
+    }
+
+    fn asked(&self, name: &str) -> Option<String> {
+        field(&self.query, name).map(String::from)
+    }
+
+    /// This page, with one parameter of its query changed.
+    fn here_with(&self, name: &str, value: Option<&str>) -> String {
+        let kept = self
+            .query
+            .iter()
+            .map(|(key, value)| (key.as_str(), value.as_str()))
+            .filter(|(key, _)| *key != name && *key != "done");
+        link(self.path, kept.chain(value.map(|value| (name, value))))
+    }
+
+    /// Where a form posts to run a command and come back here.
+    fn action(&self, command: &str) -> String {
+        link(&format!("/do/{command}"), [("then", &*self.here_with("done", None))])
+    }
+}
+
+fn link<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+    if query.is_empty() { path.into() } else { format!("{path}?{query}") }
+}
+
+/// A place that a request named, if it is a page of this console. Otherwise the home page.
+fn local(place: Option<&str>) -> &str {
+    let is_ours = |place: &&str| {
+        place.starts_with('/')
+            && !place.starts_with("//")
+            && place.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+    };
+    place.filter(is_ours).unwrap_or("/")
+}
+
+pub(super) async fn handle(State(pool): State<Arc<Pool>>, request: Request) -> Response {
+    let mut response = answer(pool, request).await.unwrap_or_else(|error| {
+        let (status, refusal) = status_of(error);
+        (status, layout::bare("Refused", &widgets::refusal(&refusal))).into_response()
+    });
+    response.headers_mut().extend(GUARDS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}
+
+async fn answer(pool: Arc<Pool>, request: Request) -> Result<Response> {
+    let (head, body) = request.into_parts();
+    let is_change = !matches!(head.method, Method::GET | Method::HEAD);
+    if is_change && (head.method != Method::POST || is_from_elsewhere(&head.headers)) {
+        let why = "Another site must not be able to act with your session.";
+        return Err(forbidden(
+            "E_FOREIGN_ORIGIN",
+            "the request did not come from a form of this console",
+            why,
+            "Open the console, and use its own form.",
+        ));
+    }
+    let session = sign_in::session(&head.headers);
+    match (is_change, head.uri.path()) {
+        (false, "/console.css") => {
+            return Ok(([(header::CONTENT_TYPE, "text/css")], include_str!("console.css")).into_response());
+        }
+        (false, "/icon.svg") => {
+            return Ok(([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("icon.svg")).into_response());
+        }
+        (false, sign_in::PATH) => return Ok(sign_in::form(head.uri.query(), None)),
+        (true, sign_in::PATH) => {
+            let form = fields(&read_body(body, HTTP_MAX_SIGN_IN_BYTES).await?);
+            return pool.run(move |node| Ok(sign_in::submit(node, &head, &form))).await;
+        }
+        (true, "/sign-out") => return pool.run(move |node| sign_in::leave(node, &session)).await,
+        _ => {}
+    }
+    let Some(user) = pool.run(move |node| node.session_user(&session)).await? else {
+        let wanted =
+            head.uri.path_and_query().map(|wanted| wanted.as_str()).filter(|wanted| !is_change && *wanted != "/");
+        return Ok(Redirect::to(&link(sign_in::PATH, wanted.map(|wanted| ("then", wanted)))).into_response());
+    };
+    let body = read_body(body, HTTP_MAX_BODY_BYTES).await?;
+    let response = pool.run(move |node| Ok(visit(node, user, &head, &body))).await;
+    if is_change {
+        pool.wake_workers();
+    }
+    response
+}
+
+fn visit(node: &Node, user: User, head: &Parts, body: &[u8]) -> Response {
+    let visit = Visit {
+        node,
+        user,
+        path: head.uri.path(),
+        query: fields(head.uri.query().unwrap_or_default().as_bytes()),
+        form: fields(body),
+    };
+    routes::route(&visit, head.method == Method::POST).unwrap_or_else(|error| {
+        let (status, refusal) = status_of(error);
+        let content = maud::html! { (widgets::refusal(&refusal)) p { a href=(local(field(&visit.query, "then"))) { "Go back" } } };
+        (status, layout::page(&visit, "Not done", &content)).into_response()
+    })
+}
+
+/// A browser always sends one of these with a POST, and a page cannot forge either.
+fn is_from_elsewhere(headers: &HeaderMap) -> bool {
+    let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    match (text("sec-fetch-site"), text("origin")) {
+        (Some(site), _) => site != "same-origin",
+        (None, Some(origin)) => origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host")),
+        (None, None) => false,
+    }
+}

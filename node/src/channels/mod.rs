@@ -1,0 +1,10 @@
+//! The ways into a Node. Each translates a request, calls `commands` and renders the answer: no rules, no SQL.
+
+pub(crate) mod cli;
+mod console;
+mod graph;
+mod http;
+mod listener;
+mod serve;
+mod shown;
+mod smtp;

@@ -1,0 +1,29 @@
+//! LMTP and SMTP, for the MTA in front. It takes mail for the Node's mailboxes, and never relays.
+
+mod data;
+mod intake;
+mod session;
+
+pub(super) use intake::Intake;
+
+use super::listener;
+use std::sync::Arc;
+use tokio::{net::TcpListener, sync::watch};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Protocol {
+    Lmtp,
+    Smtp,
+}
+
+pub(super) async fn listen(
+    socket: TcpListener,
+    protocol: Protocol,
+    intake: Arc<Intake>,
+    stopping: watch::Receiver<bool>,
+) {
+    listener::accept(socket, budgets::SMTP_MAX_CONNECTIONS, stopping, |stream, connection| {
+        session::serve(stream, protocol, intake.clone(), connection)
+    })
+    .await;
+}

@@ -1,0 +1,33 @@
+# `mailda test` runs each of these in a fresh Node in memory, where replies are released at once.
+members: [ana@example.com]  # who works the mailbox
+org: {}                     # the values that the Butler reads under `org`
+time_zone: UTC
+
+# An entry of a timeline may have, and they happen in this order:
+#   after: 4h                      time passes, and waits end
+#   mail: {…}                      from, subject, body, headers, attachments, envelope_from and reply; or file
+#   assigned_to, answered_by, closed_by: a member acts on the last mail's case
+#   expect: {…}                    state, reason, path, case, assignee and replies, of the last mail's run
+tests:
+  - name: a first message is answered
+    at: 2026-03-02T09:30
+    timeline:
+      - mail: {file: "NAME.eml"}
+        expect:
+          state: finished
+          replies:
+            - to: mira@example.org
+              subject: "Re: Do you deliver on Saturdays?"
+              body_contains: Hello Mira Lind
+
+  - name: a follow-up is not answered again
+    timeline:
+      - mail: {from: mira@example.org, subject: A question}
+      - after: 1h
+        mail: {reply: true, body: One more thing.}
+        expect: {replies: []}
+
+  - name: an absence notice is not answered
+    timeline:
+      - mail: {subject: Away, headers: {Auto-Submitted: auto-replied}}
+        expect: {replies: []}
