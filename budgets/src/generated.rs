@@ -46,6 +46,10 @@ pub const EMAIL_MAX_ADDRESSES_READ: Budget = Budget { key: "email.max_addresses_
 pub const EMAIL_MAX_ADDRESS_BYTES: Budget = Budget { key: "email.max_address_bytes", value: 254, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_header_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_HEADER_BYTES: Budget = Budget { key: "email.max_header_bytes", value: 262144, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_header_continuations`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_HEADER_CONTINUATIONS: Budget = Budget { key: "email.max_header_continuations", value: 128, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_lookup_text_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_LOOKUP_TEXT_BYTES: Budget = Budget { key: "email.max_lookup_text_bytes", value: 4194304, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_message_id_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_MESSAGE_ID_BYTES: Budget = Budget { key: "email.max_message_id_bytes", value: 900, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_mime_parts`, from `docs/receipts/mail-limits.md`.
@@ -187,6 +191,8 @@ pub const ALL: &[Budget] = &[
     EMAIL_MAX_ADDRESSES_READ,
     EMAIL_MAX_ADDRESS_BYTES,
     EMAIL_MAX_HEADER_BYTES,
+    EMAIL_MAX_HEADER_CONTINUATIONS,
+    EMAIL_MAX_LOOKUP_TEXT_BYTES,
     EMAIL_MAX_MESSAGE_ID_BYTES,
     EMAIL_MAX_MIME_PARTS,
     EMAIL_MAX_REFERENCES,

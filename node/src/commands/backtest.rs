@@ -12,7 +12,7 @@ use crate::{
         settings::{Settings, TIME_ZONE},
     },
     error::Result,
-    inbound::{messages, reading::Mail},
+    inbound::{cases::Case, messages, reading::Mail},
     store::Paging,
     versions::{self, DRAFT, LIVE, publishing},
 };
@@ -38,14 +38,30 @@ pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backt
 
     let limit = request.limit.unwrap_or(BACKTEST_DEFAULT_MESSAGES.value() as u32);
     let (mut summary, mut differences, mut tried) = (Summary::default(), Vec::new(), 0);
+    let mut cases_seen = std::collections::HashSet::new();
     for message in messages::newest(caller, &[mailbox.id], Paging::new(None, None)?.below(), limit)?.into_iter().rev() {
-        let mail = Mail::read(Some(&message.return_path), message.raw(caller)?)?;
+        // Mail threads as it really did, though a sandbox has neither the Node's sends nor its older messages.
+        let (thread, is_first_tried) = (message.case_id.to_string(), cases_seen.insert(message.case_id));
+        let began_its_case = is_first_tried
+            && !message.is_sent_copy
+            && Case::get(caller, message.case_id)?.created_at == message.received_at;
+        let mail =
+            Mail { ancestors: vec![thread.clone()], ..Mail::read(Some(&message.return_path), message.raw(caller)?)? };
+        let mut sandboxes = live.iter().chain([&draft]);
+        if is_first_tried && !began_its_case {
+            sandboxes.clone().try_for_each(|sandbox| sandbox.name_thread(&thread, None))?;
+        }
         if message.is_sent_copy {
-            live.iter().chain([&draft]).try_for_each(|sandbox| sandbox.deliver(&mail, true).map(drop))?;
+            sandboxes.try_for_each(|sandbox| sandbox.deliver(&mail, true).map(drop))?;
             continue;
         }
-        let try_on =
-            |sandbox: &Sandbox| sandbox.play(&mail, message.received_at)?.map(|run| sandbox.outcome(run)).transpose();
+        let try_on = |sandbox: &Sandbox| -> Result<_> {
+            let Some(run) = sandbox.play(&mail, message.received_at)? else { return Ok(None) };
+            if began_its_case {
+                sandbox.name_thread(&thread, Some(sandbox.explain(run)?.case_id))?;
+            }
+            sandbox.outcome(run).map(Some)
+        };
         let (by_live, by_draft) = (live.as_ref().map(try_on).transpose()?, try_on(&draft)?);
         tried += 1;
         summary.add(by_draft.as_ref());

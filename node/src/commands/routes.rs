@@ -17,7 +17,7 @@ use crate::{
     site::Tx,
     store::Paging,
 };
-use butler_ast::Format;
+
 use contract::{
     Access, Authority, Handle, Handler, Relation, Request,
     request::*,
@@ -122,9 +122,9 @@ routes! {
     ButlerPause => |caller, pause| butlers::set_paused(caller, &pause.name, true),
     ButlerResume => |caller, resume| butlers::set_paused(caller, &resume.name, false),
     ButlerBacktest => backtest::backtest,
-    PolicyPublish => |caller, policy| policies::publish(caller, &caller.user, &policy.source, policy.source_format.unwrap_or(Format::Yaml)).map(Into::into),
+    PolicyPublish => sends::publish_policy,
     PolicyList => |caller, list| policies::list(caller, list.all, &Paging::new(list.limit, list.after)?),
-    PolicyRetire => |caller, policy| policies::retire(caller, &caller.user.email, &policy.name).map(Into::into),
+    PolicyRetire => sends::retire_policy,
     MessageList => mail::list_messages,
     MessageShow => mail::show_message,
     MessageExport => mail::export,

@@ -7,18 +7,23 @@ use crate::{
     directory::{Principal, address, grants, mailboxes, mailboxes::Mailbox, org, settings, users},
     engine::runs::{self, Run},
     error::Result,
-    inbound::{cases::Case, reading::Mail},
+    inbound::{
+        cases::{self, Case},
+        reading::Mail,
+        threads,
+    },
     outbound::{actions, sends},
     site::Tx,
     versions::{self, publishing},
 };
+use budgets::APPROVAL_SEND_EXPIRY_SECONDS;
 use butler_ast::Format;
 use contract::{
     Relation, RunState,
     request::RunShow,
     response::{Delivery, Outcome, RunDetail, Tally, User, parts},
 };
-use runtime_ids::RunId;
+use runtime_ids::{CaseId, RunId};
 use serde_json::Value;
 use std::{collections::BTreeMap, sync::Arc, time::SystemTime};
 
@@ -79,9 +84,18 @@ impl Sandbox {
     pub(crate) fn play(&self, mail: &Mail, time: Time) -> Result<Option<RunId>> {
         self.set_time(time);
         let run = self.deliver(mail, false)?.runs.first().map(|run| run.id);
-        // A run that waits to the end of the calendar wakes there, so this ends.
-        self.wake_until(Time(i64::MAX))?;
+        // A run that waits for the end of the calendar is left waiting: a send sealed there would expire at once.
+        self.wake_until(Time::from_seconds(i64::MAX).minus(APPROVAL_SEND_EXPIRY_SECONDS.duration() * 2))?;
         Ok(run)
+    }
+
+    /// Makes mail that cites `thread` join `case`, or else a new case that no mail began.
+    pub(super) fn name_thread(&self, thread: &str, case: Option<CaseId>) -> Result {
+        self.node.site.write(|tx| {
+            let mailbox = Mailbox::named(tx, &self.mailbox)?;
+            let case = case.map_or_else(|| cases::open(tx, &mailbox, None, "").map(|case| case.id), Ok)?;
+            threads::index_send(tx, mailbox.id, case, thread, std::iter::empty())
+        })
     }
 
     pub(super) fn deliver(&self, mail: &Mail, is_sent_copy: bool) -> Result<Delivery> {

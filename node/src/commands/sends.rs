@@ -1,8 +1,8 @@
-//! Handlers for sends.
+//! Handlers for sends and their policies.
 
 use super::{mail, routes::Caller};
 use crate::{
-    directory::{Principal, grants, mailboxes::Mailbox},
+    directory::{Principal, address, grants, mailboxes::Mailbox},
     engine::runs::Run,
     error::{Result, conflict, invalid, no_such},
     inbound::{
@@ -13,7 +13,7 @@ use crate::{
     outbound::{
         actions,
         drafts::{Draft, Recipients, collapse_reply_prefixes},
-        explain,
+        explain, gates, policies,
         seal::{self, Proposal},
         sends::{self, Sealed},
     },
@@ -108,6 +108,21 @@ pub(super) fn resend(caller: &Caller, request: SendResend) -> Result<SendSummary
     Ok(send.summary())
 }
 
+pub(super) fn publish_policy(caller: &Caller, request: PolicyPublish) -> Result<Policy> {
+    let policy = policies::publish(
+        caller,
+        &caller.user,
+        &request.source,
+        request.source_format.unwrap_or(butler_ast::Format::Yaml),
+    )?;
+    gates::drop_needless_approvals(caller).map(|()| policy.into())
+}
+
+pub(super) fn retire_policy(caller: &Caller, request: PolicyRetire) -> Result<Policy> {
+    let policy = policies::retire(caller, &caller.user.email, &request.name)?;
+    gates::drop_needless_approvals(caller).map(|()| policy.into())
+}
+
 pub(super) fn compose(caller: &Caller, request: SendCompose) -> Result<SendSummary> {
     let (author, key) = (Principal::from(&caller.user), request.idempotency_key.as_deref());
     let mailbox = Mailbox::named(caller, &request.mailbox_id)?;
@@ -131,9 +146,10 @@ pub(super) fn compose(caller: &Caller, request: SendCompose) -> Result<SendSumma
         return Ok(first.summary());
     }
     let (case, parent) = thread(caller, &request, &mailbox)?;
-    let subject = request
-        .subject
-        .or_else(|| parent.as_ref().map(|parent| collapse_reply_prefixes(&format!("Re: {}", parent.subject))));
+    let may_read = caller.held(mailbox.id)?.allows(Relation::ContentRead);
+    let earlier_subject =
+        parent.as_ref().map(|parent| &parent.subject).or(case.as_ref().filter(|_| may_read).map(|case| &case.subject));
+    let subject = request.subject.or(earlier_subject.map(|subject| collapse_reply_prefixes(&format!("Re: {subject}"))));
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,
@@ -171,8 +187,11 @@ fn earlier(
         .into());
     }
     let Some(first) = seal::by_idempotency_key(caller, caller.user.id.as_str(), key)? else { return Ok(None) };
-    let has_same_subject = request.subject.as_deref().is_none_or(|subject| one_line(subject) == first.draft.subject);
-    if has_same_subject
+    let options_agree = request.subject.as_deref().is_none_or(|subject| one_line(subject) == first.draft.subject)
+        && request.case_id.is_none_or(|case| case == first.case_id)
+        && request.parent_id.is_none_or(|parent| Some(parent) == first.draft.parent_id)
+        && request.sender_identity_id.as_deref().is_none_or(|sender| address::fold(sender) == first.draft.from);
+    if options_agree
         && (first.draft.mailbox_id, &first.draft.recipients.0, &first.draft.body(caller)?)
             == (mailbox.id, recipients, &request.body)
     {

@@ -15,6 +15,7 @@ use crate::{
     versions::authority::Authority,
 };
 use budgets::{SERVE_INLINE_EFFECTS, SERVE_INLINE_WORK, WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE as POT};
+use butler_ast::Entity;
 use contract::{Refusal, RunState};
 use runtime_ids::RunId;
 use std::{
@@ -130,10 +131,12 @@ fn take_step(
     request: &Request,
 ) -> Result<Option<Driven>> {
     let (id, node) = (effects.run.id, machine.node());
-    let taken = site.write(|tx| {
+    let decide = |tx: &Tx| {
         let before = tx.spent();
         let entry = match request {
-            Request::Sleep { seconds } => Some(Entry::Slept { until: tx.now.plus(Duration::from_secs(*seconds)) }),
+            Request::Sleep { seconds } => {
+                return Ok(Some((Entry::Slept { until: tx.now.plus(Duration::from_secs(*seconds)) }, 0)));
+            }
             // The checker has proved that this cannot happen, as long as every node keeps within its price.
             _ if replay.spent + node.price() > POT.value() => Some(Entry::Refused(Refusal::over_budget(
                 POT,
@@ -145,12 +148,22 @@ fn take_step(
                 performed => performed?,
             },
         };
-        let Some(entry) = entry else { return Ok(None) };
-        let spent = if matches!(entry, Entry::Slept { .. }) { 0 } else { tx.spent_with_a_write() - before };
-        journal::append(tx, id, replay.step, &node.id, spent, &entry)?;
-        suspend(tx, id, &entry)?;
-        Ok(Some((entry, spent)))
-    });
+        Ok(entry.map(|entry| (entry, tx.spent_with_a_write() - before)))
+    };
+    let record = |tx: &Tx, decided: Option<(Entry, u64)>| {
+        if let Some((entry, spent)) = &decided {
+            journal::append(tx, id, replay.step, &node.id, *spent, entry)?;
+            suspend(tx, id, entry)?;
+        }
+        Ok(decided)
+    };
+    let taken = match request {
+        // A message never changes and can be slow to read, so it is read before the write lock is taken.
+        Request::Lookup { entity: Entity::Message, .. } => {
+            site.read(decide).and_then(|decided| site.write(|tx| record(tx, decided)))
+        }
+        _ => site.write(|tx| record(tx, decide(tx)?)),
+    };
     match taken {
         Ok(Some((Entry::Done { value, bytes_read, .. }, spent))) => {
             (replay.step, replay.spent) = (replay.step + 1, replay.spent + spent);

@@ -50,9 +50,10 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
         return Ok(detail.into());
     };
     for capability in program.butler.capabilities() {
-        if let Some(mailbox) = Mailbox::find(tx, &capability.mailbox)? {
-            detail.values_shown &= Held::of(tx, reader, mailbox.id)?.allows(Relation::ContentRead);
-        }
+        // An address that names no mailbox now may have been an alias of one when the run read from it.
+        let held =
+            Mailbox::find(tx, &capability.mailbox)?.map(|mailbox| Held::of(tx, reader, mailbox.id)).transpose()?;
+        detail.values_shown &= held.is_some_and(|held| held.allows(Relation::ContentRead));
     }
 
     let mut machine = Machine::new(&program, &inputs);

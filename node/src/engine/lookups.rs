@@ -89,7 +89,8 @@ fn case_value(tx: &Tx, case: Case) -> Result<Value> {
 
 fn message_value(raw: &[u8], message: Message) -> Value {
     let mime = Mime::new(raw);
-    let (text, attachments) = messages::content(&mime);
+    let (mut text, attachments) = messages::content(&mime);
+    text.truncate(text.floor_char_boundary(budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size()));
     let mut headers = BTreeMap::new();
     for header in mime.head.headers() {
         let name = header.name().to_lowercase().replace('-', "_");

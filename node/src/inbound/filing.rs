@@ -26,7 +26,11 @@ pub(crate) struct Filed {
 
 pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) -> Result<Filed> {
     if let Some(first) = threads::first_copy(tx, mailbox.id, mail)? {
-        return redelivered(tx, first);
+        let filed = redelivered(tx, first)?;
+        let is_an_answer = is_sent_copy
+            && mail.automated_reason.is_none()
+            && threads::own_send(tx, mailbox.id, mail.header_id.as_deref())?.is_none();
+        return Ok(Filed { is_answer: is_an_answer && recognize_as_answer(tx, &filed)?, ..filed });
     }
     let message_id = MessageId::mint();
     // An MTA that copies everything sent also copies what the Node sent, and that is nobody's answer.
@@ -104,6 +108,21 @@ fn redelivered(tx: &Tx, message_id: MessageId) -> Result<Filed> {
         automated_reason: None,
         is_answer: false,
     })
+}
+
+/// An answer that was copied to the mailbox may arrive as inbound mail first. Says whether it had.
+fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed) -> Result<bool> {
+    let was_inbound = tx.one("SELECT NOT is_sent_copy FROM messages WHERE id = ?1", &[message_id])?;
+    let inbound = "SELECT max(id) FROM messages WHERE case_id = ?2 AND NOT is_sent_copy AND automated_reason IS NULL";
+    tx.execute(
+        &format!("UPDATE messages SET is_sent_copy = 1, automated_reason = NULL, answers_id = ({inbound} AND id < ?1) WHERE id = ?1 AND NOT is_sent_copy"),
+        &[message_id, case_id],
+    )?;
+    tx.execute(
+        &format!("UPDATE cases SET last_message_id = ({inbound}) WHERE id = ?2 AND last_message_id = ?1"),
+        &[message_id, case_id],
+    )?;
+    Ok(was_inbound)
 }
 
 pub(crate) fn note_paused_butlers(tx: &Tx, message: MessageId, names: &[String]) -> Result {

@@ -32,7 +32,9 @@ pub(super) fn sender(raw: &[u8]) -> (Option<String>, Option<String>) {
         value.insert(value.trim_ascii_end().len(), b'>');
     }
     let parsed = MessageStream::new(&value).parse_address();
-    let first = parsed.as_address().and_then(Address::first);
+    // An unquoted comma in a name reads as an entry with no address.
+    let first =
+        parsed.as_address().and_then(|list| list.iter().find(|entry| entry.address().is_some()).or(list.first()));
     (
         first.and_then(|first| first.name()).map(one_line).filter(|name| !name.is_empty()),
         first.and_then(|first| address(first.address()?)),

@@ -1,10 +1,10 @@
 //! A message's parts. `mail-parser` reads each header block and decodes each leaf. The tree is walked here, since the
 //! library has no bound on it and copies an encoded message once for each level of nesting.
 
-use budgets::{EMAIL_MAX_HEADER_BYTES, EMAIL_MAX_MIME_PARTS, SOURCE_MAX_DEPTH};
+use budgets::{EMAIL_MAX_HEADER_BYTES, EMAIL_MAX_HEADER_CONTINUATIONS, EMAIL_MAX_MIME_PARTS, SOURCE_MAX_DEPTH};
 use mail_parser::{
     Message, MessageParser, MessagePart, MimeHeaders, PartType,
-    decoders::{base64::base64_decode, html::html_to_text, quoted_printable::quoted_printable_decode},
+    decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode},
     parsers::MessageStream,
 };
 use std::borrow::Cow;
@@ -16,12 +16,28 @@ pub(crate) struct Entity<'a> {
     pub(crate) body: &'a [u8],
     /// Whether the library, given the whole of it, would read just these headers and one leaf.
     is_plain_leaf: bool,
+    /// Whether a limit ended its headers before a blank line did.
+    is_cut_short: bool,
     pub(crate) media_type: String,
+}
+
+/// As much of the start of `bytes` as may be read as headers.
+fn readable_start(bytes: &[u8]) -> &[u8] {
+    let (start, mut length, mut continuations) = (&bytes[..bytes.len().min(EMAIL_MAX_HEADER_BYTES.size())], 0, 0);
+    for line in start.split_inclusive(|byte| *byte == b'\n').take_while(|line| !matches!(*line, b"\n" | b"\r\n")) {
+        let so_far = if line[0].is_ascii_whitespace() { continuations } else { 0 };
+        continuations = so_far + memchr::memchr_iter(b'*', line).count();
+        if continuations > EMAIL_MAX_HEADER_CONTINUATIONS.size() {
+            return &start[..length];
+        }
+        length += line.len();
+    }
+    start
 }
 
 impl<'a> Entity<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
-        let start = &bytes[..bytes.len().min(EMAIL_MAX_HEADER_BYTES.size())];
+        let start = readable_start(bytes);
         let (mut stream, mut headers) = (MessageStream::new(start), Vec::new());
         let headers_end = stream.parse_headers(&MessageParser::new(), &mut headers);
         // Text with no header at all, and no blank line before it, is all body.
@@ -41,15 +57,17 @@ impl<'a> Entity<'a> {
             None => "text/plain".into(),
         };
         let is_plain_leaf = headers_end && body_start > 0 && media_type.starts_with("text/");
-        Self { bytes, body: bytes.get(body_start..).unwrap_or_default(), head, is_plain_leaf, media_type }
+        let is_cut_short = !headers_end && start.len() < bytes.len();
+        Self { bytes, body: bytes.get(body_start..).unwrap_or_default(), head, is_plain_leaf, is_cut_short, media_type }
     }
 
     pub(crate) fn filename(&self) -> Option<String> {
         self.head.attachment_name().map(super::headers::one_line)
     }
 
-    fn is_body_text(&self) -> bool {
-        let is_attached = self.head.content_disposition().is_some_and(|disposition| disposition.is_attachment());
+    fn is_body_text(&self, is_a_part: bool) -> bool {
+        let is_attached = self.head.content_disposition().is_some_and(|disposition| disposition.is_attachment())
+            || (is_a_part && self.head.attachment_name().is_some());
         !is_attached
             && (matches!(&*self.media_type, "text/plain" | "text/html") || self.media_type.starts_with("multipart/"))
     }
@@ -68,7 +86,7 @@ impl<'a> Entity<'a> {
         let leaf = self.is_plain_leaf.then(|| MessageParser::new().parse(self.bytes)).flatten();
         let text = match leaf.as_ref().and_then(|leaf| leaf.parts.first()).map(|part| &part.body) {
             Some(PartType::Text(text)) => Cow::Borrowed(&**text),
-            Some(PartType::Html(html)) => html_to_text(html).into(),
+            Some(PartType::Html(html)) => super::html::text(html).into(),
             _ => String::from_utf8_lossy(self.body),
         };
         text.replace("\r\n", "\n")
@@ -103,11 +121,16 @@ impl<'a> Entity<'a> {
     }
 }
 
+struct Text<'a> {
+    bytes: &'a [u8],
+    is_html: bool,
+    is_blank: bool,
+}
+
 /// The leaves of a message, as slices to be read again when wanted.
 #[derive(Default)]
 pub(crate) struct Parts<'a> {
-    /// Each with whether it is HTML.
-    texts: Vec<(&'a [u8], bool)>,
+    texts: Vec<Text<'a>>,
     pub(crate) attachments: Vec<&'a [u8]>,
     visited: usize,
     pub(crate) fault: Option<String>,
@@ -118,24 +141,31 @@ impl<'a> Parts<'a> {
         let mut parts = Self::default();
         if message.head.headers().is_empty() {
             parts.fault = Some("the message has no headers".into());
-        } else if message.bytes.len() - message.body.len() >= EMAIL_MAX_HEADER_BYTES.size() {
-            parts.fault = Some(format!("headers past {EMAIL_MAX_HEADER_BYTES} were not read"));
         }
         parts.walk(message, 0);
         parts
     }
 
     pub(crate) fn text(&self) -> String {
-        self.texts.iter().map(|(bytes, _)| Entity::new(bytes).text()).collect::<Vec<_>>().join("\n")
+        self.texts.iter().map(|text| Entity::new(text.bytes).text()).collect::<Vec<_>>().join("\n")
     }
 
     fn walk(&mut self, entity: &Entity<'a>, depth: usize) {
+        if entity.is_cut_short {
+            self.fault = Some(format!(
+                "headers past {EMAIL_MAX_HEADER_BYTES} or {EMAIL_MAX_HEADER_CONTINUATIONS} were not read"
+            ));
+        }
         let Some(children) = entity.children() else {
             if entity.media_type.starts_with("multipart/") {
                 self.fault = Some("a multipart body has no parts under its boundary".into());
             }
-            return match entity.is_body_text() {
-                true => self.texts.push((entity.bytes, entity.media_type == "text/html")),
+            return match entity.is_body_text(depth > 0) {
+                true => self.texts.push(Text {
+                    bytes: entity.bytes,
+                    is_html: entity.media_type == "text/html",
+                    is_blank: entity.body.trim_ascii().is_empty(),
+                }),
                 false => self.attachments.push(entity.bytes),
             };
         };
@@ -154,10 +184,8 @@ impl<'a> Parts<'a> {
         }
         if entity.media_type == "multipart/alternative" {
             let alternatives = self.texts.split_off(first_text);
-            let has_plain = alternatives
-                .iter()
-                .any(|(bytes, is_html)| !is_html && !Entity::new(bytes).body.trim_ascii().is_empty());
-            self.texts.extend(alternatives.into_iter().filter(|(_, is_html)| *is_html != has_plain));
+            let has_plain = alternatives.iter().any(|text| !text.is_html && !text.is_blank);
+            self.texts.extend(alternatives.into_iter().filter(|text| text.is_html != has_plain));
         }
     }
 }

@@ -4,6 +4,7 @@ mod automated;
 pub(crate) mod cases;
 pub(crate) mod filing;
 pub(crate) mod headers;
+mod html;
 pub(crate) mod messages;
 pub(crate) mod mime;
 pub(crate) mod reading;

@@ -104,9 +104,8 @@ impl Mail {
         let content = part.content();
         if !part.media_type.ends_with("delivery-status") {
             // The returned message, or its headers, names what the report is about.
-            self.ancestors.extend(
-                header_id(&Entity::new(&content)).filter(|_| self.ancestors.len() <= EMAIL_MAX_REFERENCES.size()),
-            );
+            self.ancestors.truncate(EMAIL_MAX_REFERENCES.size());
+            self.ancestors.extend(header_id(&Entity::new(&content)));
             return;
         }
         let status = String::from_utf8_lossy(&content).replace("\r\n", "\n");

@@ -9,6 +9,8 @@ pub(crate) mod parser;
 mod pattern;
 pub(crate) mod program;
 pub(crate) mod records;
+#[cfg(test)]
+mod reference;
 mod schema;
 pub(crate) mod trace;
 pub(crate) mod value;

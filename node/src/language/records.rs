@@ -206,7 +206,7 @@ records! {
         from: Option<String>,
         /// When it arrived.
         received_at: String,
-        /// Its body as plain text.
+        /// Its body as plain text, up to `email.max_lookup_text_bytes`.
         text: String,
         /// The first value of each header, under its name in lower case with `_` for `-`.
         headers: BTreeMap<String, Value>,

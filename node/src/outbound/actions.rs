@@ -146,6 +146,17 @@ pub(crate) fn resend(tx: &Tx, user: &User, send: &mut Sealed, why: &str) -> Resu
     }
     send.first_attempt_at = None;
     let_go(tx, user, send)?;
+    // Refusing undoes this, where `withheld` would hide what did become of the send.
+    if send.state == SendState::Withheld || !send.has_authority(tx)? {
+        let what =
+            format!("{} would now be withheld, by a policy or because its author has lost `send.propose`", send.id);
+        return Err(conflict(
+            "E_SEND_STATE",
+            what,
+            "A resend passes the same gates as the first attempt.",
+            "Write a message of your own on its case.",
+        ));
+    }
     tx.audit(
         Some(&user.email),
         Audited::SendResent,

@@ -9,7 +9,8 @@ use contract::{RecipientState, SendState};
 use runtime_ids::MailboxId;
 
 pub(crate) fn record(tx: &Tx, mailbox: MailboxId, report: &Mail) -> Result {
-    let named = report.ancestors.iter().rev().find_map(|id| address::local_part(id).parse().ok());
+    // Only the last id is what the report is about: the rest are that message's thread.
+    let named = report.ancestors.last().and_then(|id| address::local_part(id).parse().ok());
     let Some(id) = named.filter(|_| !report.failed_recipients.is_empty()) else { return Ok(()) };
     let Some(mut send) = Sealed::find(tx, id)?.filter(|send| send.draft.mailbox_id == mailbox && send.attempts > 0)
     else {

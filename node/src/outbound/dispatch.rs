@@ -9,14 +9,13 @@ use super::{
 use crate::{
     audit::Audited,
     clock::Time,
-    directory::grants::Held,
     error::Result,
     inbound::messages::Message,
     site::{Site, Tx},
     store::Metered,
 };
 use budgets::{SEND_GIVE_UP_SECONDS, SEND_LEASE_SECONDS, SEND_RETRY_FIRST_SECONDS, SEND_RETRY_MAX_SECONDS};
-use contract::{RecipientState, Relation, SendState};
+use contract::{RecipientState, SendState};
 
 /// What became of the next due send.
 #[derive(PartialEq)]
@@ -48,10 +47,7 @@ pub(crate) fn next(site: &Site, transport: &Metered<dyn Transport>) -> Result<Di
 
 /// Asks authority, policy and the breakers again, since any may have changed while the send waited.
 fn claim(tx: &Tx, mut send: Sealed) -> Result<Option<Claim>> {
-    let mut has_authority = true;
-    for principal in [&send.author.id].into_iter().chain(&send.sponsor_id) {
-        has_authority &= Held::of(tx, principal, send.draft.mailbox_id)?.allows(Relation::SendPropose);
-    }
+    let has_authority = send.has_authority(tx)?;
     match outgoing(tx, &send) {
         Err(error) if !error.is_damage() => return Err(error),
         Err(_) => send.move_to(tx, SendState::Withheld, Some(reason::UNREADABLE), None)?,
@@ -101,8 +97,13 @@ fn record(tx: &Tx, claim: &Claim, handovers: Vec<Handover>) -> Result<Sealed> {
     let has_tried_enough =
         send.first_attempt_at.is_some_and(|first| first.plus(SEND_GIVE_UP_SECONDS.duration()) <= tx.now);
     let (mut handovers, mut deferred, mut rejected) = (handovers.into_iter(), 0, 0);
+    let before = send.recipients(tx)?;
     for address in &claim.mail.recipients {
         let handover = handovers.next().unwrap_or(Handover::Unknown("the transport gave no answer".into()));
+        // A delivery report can come back before the relay's own answer is recorded.
+        if before.iter().any(|recipient| recipient.address == *address && recipient.state == RecipientState::Bounced) {
+            continue;
+        }
         deferred += i64::from(matches!(handover, Handover::Deferred(_)));
         rejected += i64::from(matches!(handover, Handover::Rejected(_)));
         let (state, detail) = match handover {
@@ -128,7 +129,10 @@ fn record(tx: &Tx, claim: &Claim, handovers: Vec<Handover>) -> Result<Sealed> {
             Some(tx.now.plus(back_off.min(SEND_RETRY_MAX_SECONDS.duration()))),
         )?;
     } else if any(RecipientState::Accepted) {
-        send.move_to(tx, SendState::Sent, any(RecipientState::Rejected).then_some(reason::REJECTED), None)?;
+        let missed = any(RecipientState::Rejected)
+            .then_some(reason::REJECTED)
+            .or(any(RecipientState::Bounced).then_some(reason::BOUNCED));
+        send.move_to(tx, SendState::Sent, missed, None)?;
     } else {
         send.move_to(tx, SendState::Failed, Some(if deferred > 0 { reason::GAVE_UP } else { reason::REJECTED }), None)?;
     }

@@ -1,11 +1,13 @@
 //! Whether a send may go. The seal, every act of a person and the dispatcher all ask this one function.
 
 use super::{
+    actions,
     breakers::Breakers,
     policies::{self, Policy},
-    sends::{BEHIND_A_BREAKER, Sealed, reason},
+    sends::{self, BEHIND_A_BREAKER, Sealed, reason},
 };
 use crate::{
+    audit::Audited,
     clock::Time,
     directory::{grants, notices},
     error::Result,
@@ -86,6 +88,22 @@ pub(super) fn redecide(tx: &Tx, send: &mut Sealed, is_being_released: bool) -> R
     send.policies = Json(policies.iter().map(|policy| policy.id).collect());
     send.move_to(tx, decision.state, decision.reason, due_at)?;
     if is_new_gate { tell_gatekeepers(tx, send) } else { Ok(()) }
+}
+
+/// After a policy has ended, a send that waited for approvals nobody asks for any more waits for a release instead.
+/// It does not simply leave, since nobody has looked at it.
+pub(crate) fn drop_needless_approvals(tx: &Tx) -> Result {
+    let waiting = "s.state = 'awaiting' AND s.due_at IS NOT NULL AND s.reason = ?1";
+    for mut send in sends::select(tx, waiting, &[&reason::APPROVAL])? {
+        if approvals_needed(&policies::matching(tx, &send.draft, &send.mailbox, &send.author)?)
+            <= send.approvers(tx)?.len()
+        {
+            send.move_to(tx, SendState::Awaiting, Some(reason::HOLD), send.due_at)?;
+            actions::record(tx, None, Audited::SendRedecided, &send)?;
+            tell_gatekeepers(tx, &send)?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn tell_gatekeepers(tx: &Tx, send: &Sealed) -> Result {

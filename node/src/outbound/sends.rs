@@ -3,7 +3,7 @@
 use super::drafts::{self, Draft};
 use crate::{
     clock::Time,
-    directory::{Principal, notices},
+    directory::{Principal, grants::Held, notices},
     error::Result,
     site::Tx,
     store::{Arguments, Json, Paging, stored},
@@ -131,11 +131,21 @@ impl Sealed {
         )
     }
 
+    /// Until the send has left, an approval counts only while its giver holds `approval.decide`.
     pub(crate) fn approvers(&self, tx: &Tx) -> Result<Vec<String>> {
         tx.rows(
-            "SELECT u.email FROM approvals a JOIN users u ON u.id = a.user_id WHERE a.send_id = ?1 ORDER BY 1",
-            &[&self.id],
+            "SELECT u.email FROM approvals a JOIN users u ON u.id = a.user_id WHERE a.send_id = ?1
+                 AND (?2 OR EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?3 AND principal_id = u.id AND relation = ?4)) ORDER BY 1",
+            &[&self.id, &self.due_at.is_none(), &self.draft.mailbox_id, &Relation::ApprovalDecide],
         )
+    }
+
+    /// Whether its author, and a Butler's publisher, may still send from its mailbox.
+    pub(super) fn has_authority(&self, tx: &Tx) -> Result<bool> {
+        let mut principals = [&self.author.id].into_iter().chain(&self.sponsor_id);
+        principals.try_fold(true, |all, principal| {
+            Ok(all && Held::of(tx, principal, self.draft.mailbox_id)?.allows(Relation::SendPropose))
+        })
     }
 
     pub(crate) fn summary(&self) -> SendSummary {

@@ -1,7 +1,11 @@
 //! The arguments of the commands that are not in the catalogue.
 
 use super::catalogue;
-use clap::{Arg, ArgAction, Command, value_parser};
+use clap::{
+    Arg, ArgAction, Command,
+    builder::{OsStringValueParser, TypedValueParser},
+    value_parser,
+};
 use std::{ffi::OsString, net::SocketAddr, path::PathBuf};
 
 fn operand(name: &'static str, help: &'static str) -> Arg {
@@ -69,16 +73,19 @@ fn local_commands() -> [Command; 6] {
     let relay = option("relay", "URL", "smtp://HOST:PORT, the same with ?tls=required, or smtps://HOST:PORT")
         .env("MAILDA_RELAY")
         .hide_env_values(true);
+    // An MTA passes on whatever bytes it was given.
+    let envelope = |name, help| {
+        let lossy = OsStringValueParser::new().map(|address| address.to_string_lossy().into_owned());
+        option(name, "ADDRESS", help).required(true).allow_hyphen_values(true).value_parser(lossy)
+    };
     let listener = |name, help| option(name, "IP:PORT", help).value_parser(value_parser!(SocketAddr));
     [
         Command::new("init")
             .about("Makes a Node")
             .arg(option("admin", "EMAIL", "Its first administrator").required(true)),
         Command::new("deliver").about("Files one message and runs its Butlers. For an MTA's pipe").args([
-            option("from", "ADDRESS", "The envelope sender, or empty for the null sender")
-                .required(true)
-                .allow_hyphen_values(true),
-            option("to", "ADDRESS", "The envelope recipient").required(true).allow_hyphen_values(true),
+            envelope("from", "The envelope sender, or empty for the null sender"),
+            envelope("to", "The envelope recipient"),
             flag("sent", "It is the copy of a person's answer from their own mail client"),
             path("file", "The message. By default, standard input")
                 .required(false)

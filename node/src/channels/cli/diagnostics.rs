@@ -44,9 +44,13 @@ fn report<'a>(document: &Document, finding: &'a Finding) -> Group<'a> {
     group = match (&finding.span, finding.line, finding.column) {
         (Some(span), Some(line), Some(column)) => {
             let (text, span) = window(&document.text, span);
-            group
-                .element(origin.line(line).char_column(column))
-                .element(Snippet::source(text).line_start(line).annotation(AnnotationKind::Primary.span(span)))
+            let starts_its_line = text[..span.start].chars().count() + 1 == column;
+            let snippet = Snippet::source(text).line_start(line).annotation(AnnotationKind::Primary.span(span));
+            // The renderer counts the column from the text that it is given.
+            match starts_its_line {
+                true => group.element(snippet.path(safe(&document.name))),
+                false => group.element(origin.line(line).char_column(column)).element(snippet),
+            }
         }
         _ => group.element(origin),
     };

@@ -12,7 +12,7 @@ use budgets::{
     EMAIL_INBOUND_MAX_BYTES, SMTP_COMMAND_SECONDS, SMTP_DATA_SECONDS, SMTP_MAX_COMMAND_BYTES, SMTP_MAX_ERRORS,
     SMTP_MAX_RECIPIENTS,
 };
-use smtp_proto::Request;
+use smtp_proto::{MailFrom, Request};
 use std::{borrow::Cow, io, sync::Arc};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
@@ -55,6 +55,13 @@ pub(super) async fn serve(stream: TcpStream, protocol: Protocol, intake: Arc<Int
         session.reply(farewell);
         _ = session.flush().await;
     }
+}
+
+/// The MTA has accepted this sender, so refusing it would bounce the mail. Whether it can be answered is asked later.
+fn odd_sender(line: &[u8]) -> Option<Cow<'_, str>> {
+    let (command, rest) = line.split_at_checked("MAIL FROM:".len())?;
+    let address = rest.trim_ascii_start().strip_prefix(b"<").filter(|_| command.eq_ignore_ascii_case(b"MAIL FROM:"))?;
+    Some(String::from_utf8_lossy(&address[..address.iter().position(|byte| *byte == b'>')?]))
 }
 
 fn too_large() -> String {
@@ -104,7 +111,10 @@ impl Session {
                 Ok(request) => self.answer(request),
                 Err(smtp_proto::Error::UnknownCommand) => "500 5.5.1 Unknown command".into(),
                 Err(smtp_proto::Error::UnsupportedParameter { .. }) => "555 5.5.4 Unknown parameter".into(),
-                Err(_) => "501 5.5.2 Bad syntax".into(),
+                Err(_) => match odd_sender(&line) {
+                    Some(address) => self.answer(Request::Mail { from: MailFrom { address, ..Default::default() } }),
+                    None => "501 5.5.2 Bad syntax".into(),
+                },
             };
             self.errors += u64::from(reply.starts_with("50"));
             self.reply(&reply);

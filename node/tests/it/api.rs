@@ -1,0 +1,136 @@
+//! Every command exists in every channel, and refuses a caller who lacks its authority.
+
+use crate::support::*;
+use mailda::contract::{Access, Authority, CATALOGUE, Command, Input, request::*};
+use serde_json::{Value, json};
+
+const OUTSIDER: &str = "outsider@example.com";
+
+/// A request that fits the command, and names things that exist.
+fn request(office: &Office, command: &Command) -> Value {
+    let run = office.node.call(RunList::new()).unwrap().items.remove(0);
+    let send = office.last_send();
+    let value = |parameter: &mailda::contract::Parameter| match (
+        command.name.split('.').next().unwrap(),
+        parameter.name,
+        parameter.input,
+    ) {
+        ("message", "id", _) => json!(run.message_id),
+        ("case", "id", _) => json!(send.case_id),
+        ("run", "id", _) => json!(run.id),
+        ("send", "id", _) => json!(send.send.id),
+        ("token", "id", _) => json!(mailda::runtime_ids::TokenId::mint()),
+        (_, "ids", _) => json!([send.send.id]),
+        (_, "name", _) => json!("test"),
+        (_, _, Input::Choice(words)) => json!(words[0]),
+        (_, _, Input::Integer) => json!(1),
+        _ => json!(HELP),
+    };
+    command
+        .parameters
+        .iter()
+        .filter(|parameter| parameter.required)
+        .map(|parameter| (parameter.key(), value(parameter)))
+        .collect()
+}
+
+#[test]
+fn each_command_is_in_each_channel_and_guards_itself() {
+    let office = Office::replying();
+    office.deliver("secret");
+    office.node.call(UserAdd::new(OUTSIDER)).unwrap();
+    office.node.call(UserAdd::new("reader@example.com")).unwrap();
+    office.grant("reader@example.com", "mailbox.content.read", HELP);
+    let (server, outsider, reader) = (office.serve(""), office.token(OUTSIDER), office.token("reader@example.com"));
+    let session = crate::console::sign_in(&server, &outsider);
+    for command in CATALOGUE {
+        let (name, body) = (command.name, request(&office, command).to_string());
+        assert_eq!(office.mailda(&format!("{} --help", name.replace('.', " "))).exit, 0, "{name}");
+        assert!(
+            session.get(&format!("/commands/{name}")).body.contains(&format!("action=\"/commands/{name}\"")),
+            "{name}"
+        );
+        assert_eq!(server.api("POST", name, "wrong", &body).status, 401, "{name}");
+        assert_eq!(
+            server.api("GET", name, "wrong", "").status,
+            if command.access == Access::Read { 401 } else { 405 },
+            "{name}"
+        );
+
+        let answer = server.api("POST", name, &outsider, &body);
+        match command.authority {
+            Authority::Admin => {
+                assert!(answer.status == 403 && answer.body.contains("E_NOT_AN_ADMINISTRATOR"), "{name}")
+            }
+            _ if name.ends_with(".list") => assert_eq!(answer.body, r#"{"items":[],"next":null}"#, "{name}"),
+            _ => assert_eq!(answer.status, 404, "{name}: {}", answer.body),
+        }
+        if command.access == Access::Write {
+            assert_eq!(server.api("POST", name, &reader, &body).status, 403, "{name}");
+        }
+    }
+}
+
+#[test]
+fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
+    let office = Office::replying();
+    office.deliver("a");
+    office.node.call(ButlerDraft::new(butler([close()]).to_string())).unwrap();
+    let (server, token) = (office.serve(""), office.token(ADMIN));
+    let document: Value = serde_json::from_str(&server.api("GET", "openapi.json", "", "").body).unwrap();
+    for command in CATALOGUE.iter().filter(|command| command.access == Access::Read) {
+        let request = request(&office, command);
+        let query: String = request
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(key, value)| format!("{key}={}&", value.as_str().unwrap()))
+            .collect();
+        let [got, posted] = [("GET", format!("{}?{query}", command.name)), ("POST", command.name.into())]
+            .map(|(method, path)| server.api(method, &path, &token, &request.to_string()));
+        assert_eq!((got.status, &got.body), (200, &posted.body), "{}", command.name);
+        let schema = &document["paths"][format!("/api/v1/{}", command.name)]["get"]["responses"]["200"]["content"]["application/json"]
+            ["schema"];
+        jsonschema::validate(
+            &with(schema.clone(), json!({"components": document["components"]})),
+            &serde_json::from_str(&got.body).unwrap(),
+        )
+        .unwrap();
+    }
+}
+
+#[test]
+fn a_bad_request_gets_its_status_and_a_revoked_token_nothing() {
+    let office = Office::new();
+    let (server, token) = (office.serve(""), office.node.call(TokenCreate::new(ADMIN)).unwrap());
+    for (path, body, status) in [
+        ("user.add", "{", 422),
+        ("user.add", &"[".repeat(100_000), 422),
+        ("user.add", r#"["a@example.com"]"#, 422),
+        ("user.add", r#"{"email": "a@example.com", "admn": true}"#, 422),
+        ("user.add", r#"{"email": "ana@example.com"}"#, 409),
+        ("user.list", r#"{"limit": 501}"#, 413),
+        ("deliver", "{}", 404),
+        ("status", "", 200),
+    ] {
+        assert_eq!(server.api("POST", path, &token.token, body).status, status, "{path} {body:.40}");
+    }
+    let mut client =
+        Client(std::io::BufReader::new(std::net::TcpStream::connect(&server.http["http://".len()..]).unwrap()));
+    client.say(
+        format!(
+            "POST /api/v1/status HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {}\r\nContent-Length: 999999999\r\n\r\n",
+            token.token
+        ),
+        0,
+    );
+    assert!(std::io::BufRead::lines(client.0).next().unwrap().unwrap().contains("413"));
+    office.node.call(TokenRevoke::new(token.id)).unwrap();
+    assert_eq!(
+        (
+            server.api("GET", "status", &token.token, "").status,
+            http("GET", &format!("{}/healthz", server.http), &[], "").status
+        ),
+        (401, 200)
+    );
+}

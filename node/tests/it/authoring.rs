@@ -1,0 +1,176 @@
+//! The offline tools, as an author uses them.
+
+use crate::support::*;
+use mailda::{Format, butler_ast};
+use serde_json::{Value, json};
+use std::fs;
+
+fn started() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(mailda(folder.path(), "new desk", "").exit, 0);
+    folder
+}
+
+#[test]
+fn the_readme_s_first_command_prints_what_the_readme_shows() {
+    let readme = fs::read_to_string(repository("README.md")).unwrap();
+    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
+    let ran = mailda(&repository(""), command, "");
+    assert!(ran.exit == 0 && ran.out.contains("Hello Mira Lind"), "{}", ran.err);
+    for line in ran.out.lines().filter(|line| !line.contains("was let through")) {
+        assert!(readme.contains(line), "{line}");
+    }
+}
+
+#[test]
+fn the_cookbook_passes_its_tests_and_draws_no_finding() {
+    let ran = mailda(&repository("docs/examples"), "test", "");
+    assert_eq!(ran.exit, 0, "{}{}", ran.out, ran.err);
+    let tested: Vec<_> = ran.out.lines().filter_map(|line| line.strip_suffix(".test.yaml")).collect();
+    assert_eq!(tested.len(), 6);
+    for name in tested {
+        assert_eq!(
+            mailda(&repository("docs/examples"), &format!("check --json {name}.yaml"), "").json()["findings"],
+            json!([])
+        );
+    }
+}
+
+#[test]
+fn the_worked_example_has_its_cost_and_digest() {
+    let report = mailda::check(include_str!("../sales-enquiries.yaml"), Format::Yaml);
+    let butler = report.butler().unwrap();
+    assert_eq!(
+        (butler.cost(), butler.ast_sha256()),
+        (38, "c9a04cd1f2d16a3a09a85ea24a340d8bf79294a0080d3a326003ae3d98cba9b8")
+    );
+}
+
+#[test]
+fn a_new_butler_passes_its_tests_until_its_rule_changes() {
+    let folder = started();
+    let run = |arguments| mailda(folder.path(), arguments, "");
+    assert_eq!(
+        [run("test").exit, run("test desk.yaml").exit, run("new desk").exit, run("new ../x").exit],
+        [0, 0, 1, 2]
+    );
+    let edit = |file: &str, from, to| {
+        fs::write(folder.path().join(file), fs::read_to_string(folder.path().join(file)).unwrap().replace(from, to))
+            .unwrap()
+    };
+    edit("desk.yaml", "event.is_new_case and not event.is_automated", "not event.is_automated");
+    let failed = run("test");
+    assert!(
+        failed.exit == 1 && failed.out.contains("number of replies:\n           expected 0\n              found 1"),
+        "{}",
+        failed.out
+    );
+    edit("desk.yaml", "when: not event.is_automated", "when: event.is_new_case");
+    assert!(run("test").out.contains("refused: automated_sender"));
+    edit("desk.test.yaml", "body_contains", "body_contain");
+    assert!(run("test").err.contains("E_TEST_MALFORMED"));
+}
+
+#[test]
+fn simulate_takes_an_mbox_a_maildir_and_a_folder_and_compares_two_butlers() {
+    let folder = started();
+    let put = |path: &str, text: String| {
+        fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(path), text).unwrap();
+    };
+    put(
+        "mail/box.MBOX",
+        ["a", "b", "a"].map(|key| format!("From x Mon Mar  2 10:00:00 2026\n{}\n", letter(key))).concat(),
+    );
+    put("mail/dir/cur/1:2,S", letter("c"));
+    put("mail/dir/new/2", format!("Return-Path: <>\n{}", letter("d")));
+    put("mail/dir/tmp/3", letter("e"));
+    put(
+        "other.json",
+        butler([json!({"type": "guard", "when": "event.from == 'c@example.org'"}), wait(9999), close()]).to_string(),
+    );
+    let simulated = mailda(folder.path(), "simulate desk.yaml mail --against other.json --json", "").json();
+    let counts: Vec<_> =
+        simulated["summary"].as_array().unwrap().iter().map(|tally| tally["messages"].clone()).collect();
+    let against: Vec<_> =
+        simulated["messages"].as_array().unwrap().iter().map(|tried| tried["against"]["case_state"].clone()).collect();
+    assert_eq!((json!(counts), json!(against)), (json!([3, 1, 1]), json!(["open", "open", null, "closed", null])));
+    assert!(!folder.path().join("mailda.db").exists());
+}
+
+#[test]
+fn every_report_carries_the_same_findings() {
+    let report = |flags: &str| mailda(&repository("node/tests"), &format!("check mistakes.yaml {flags}"), "");
+    let (findings, sarif, github, text) =
+        (report("--json").json(), report("--format sarif").json(), report("--format github").out, report(""));
+    expect_test::expect_file!["../mistakes.txt"].assert_eq(&text.out);
+    assert_eq!((text.exit, github.lines().count(), report("--ast-only").exit), (1, 6, 0));
+    for ((finding, result), annotation) in findings["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .zip(sarif["runs"][0]["results"].as_array().unwrap())
+        .zip(github.lines())
+    {
+        let (code, line) = (finding["code"].as_str().unwrap(), &finding["line"]);
+        assert!(result["ruleId"] == code && result["locations"][0]["physicalLocation"]["region"]["startLine"] == *line);
+        assert!(annotation.starts_with(&format!("::error file=mistakes.yaml,title={code},line={line},")));
+    }
+}
+
+#[test]
+fn thousands_of_findings_on_one_line_print_as_a_few_screenfuls() {
+    let ran = mailda(
+        &repository(""),
+        "check - --source-format JSON",
+        butler(vec![json!({"type": "jion"}); 5000]).to_string(),
+    );
+    assert!(ran.out.len() < 20_000 && ran.out.contains("5000 errors and 0 warnings. 4980 are not shown"));
+}
+
+#[test]
+fn each_code_has_a_page_whose_example_draws_exactly_that_code() {
+    let page = fs::read_to_string(repository("node/text/findings.md")).unwrap();
+    expect_test::expect_file![repository("docs/findings.md")].assert_eq(&page);
+    for (code, section) in page.split("\n## ").skip(1).map(|section| section.split_once('\n').unwrap()) {
+        assert!(mailda(&repository(""), &format!("explain {}", code.to_lowercase()), "").out.contains(section.trim()));
+        let Some((format, example)) = section.split("```").nth(1).and_then(|fenced| fenced.split_once('\n')) else {
+            assert_eq!(code, "E_BUTLER_SCHEMA_DIVERGED");
+            continue;
+        };
+        let format = Format::named(format).unwrap();
+        let whole = butler_ast::read_value(example, format)
+            .map_or(example.into(), |keys| with(butler([json!({"id": "start", "type": "join"})]), keys).to_string());
+        let drawn: std::collections::BTreeSet<_> =
+            mailda::check(&whole, format).findings().iter().map(|finding| finding.code.clone()).collect();
+        assert_eq!(Vec::from_iter(drawn), [code]);
+    }
+    for (path, source) in crate::repository::sources(&["butler-ast/src", "node/src/language"]) {
+        for code in source.split('"').filter(|text| text.starts_with("E_BUTLER_") || text.starts_with("W_BUTLER_")) {
+            assert!(page.contains(&format!("## {code}\n")), "{code} of {path} has no page");
+        }
+    }
+}
+
+#[test]
+fn a_label_stays_text_in_every_kind_of_graph() {
+    let cases = json!([{"equals": "\"]; <x-evil> %% \\\n", "next": "body"}]);
+    let source = butler([json!({"type": "switch", "on": "1", "cases": cases}), with(close(), json!({"id": "body"}))])
+        .to_string();
+    for (format, label) in [
+        ("mermaid", "#34;#93;#59; #60;x#45;evil#62; #37;#37; #92; "),
+        ("dot", r#"label="\"]; <x-evil> %% \\ ""#),
+        ("svg", "&quot;]; &lt;x-evil&gt;"),
+    ] {
+        let picture = mailda(&repository(""), &format!("graph - --format {format}"), &source).out;
+        assert!(picture.contains(label) && picture.contains("case.close · 3"), "{picture}");
+    }
+}
+
+#[test]
+fn the_published_schemas_are_fresh() {
+    let pretty = |document: Value| format!("{document:#}\n");
+    expect_test::expect_file![repository("docs/schemas/butler.schema.json")]
+        .assert_eq(&pretty(butler_ast::json_schema()));
+    expect_test::expect_file![repository("docs/schemas/openapi.json")].assert_eq(&pretty(mailda::contract::openapi()));
+}

@@ -1,0 +1,174 @@
+//! The prices are ceilings: each is measured through the real meter, and no checked Butler spends more than predicted.
+
+use crate::support::*;
+use mailda::{
+    Format, Node,
+    contract::{RunState, request::*},
+};
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+/// What the last of `nodes` spends, as the difference that it makes to a whole run.
+fn spent_by_last(nodes: &[Value], prepare: fn(&Office)) -> u64 {
+    let spent = |nodes: &[Value]| {
+        let office = Office::new();
+        office.config("notify_from", "mailda@example.com");
+        office.org("earlier", json!(office.deliver("earlier").message_id));
+        office.publish(&butler([&[lookup("message")], nodes].concat()));
+        prepare(&office);
+        let run = office.run(&office.deliver("a"));
+        assert!(matches!(run.run.state, RunState::Finished | RunState::Waiting | RunState::Stopped), "{run:?}");
+        run.cost_spent
+    };
+    spent(nodes) - spent(&nodes[..nodes.len() - 1])
+}
+
+fn both_derived_conditions(office: &Office, outcome: &str) {
+    office.policy(
+        "derived",
+        json!({"actor": "test", "is_reply": true, "recipient_external": true, "org_daily_volume_min": 0}),
+        outcome,
+        None,
+    );
+}
+
+#[test]
+fn each_node_stays_within_its_price() {
+    let plainly: fn(&Office) = |_| ();
+    let approval: fn(&Office) = |office| {
+        office.grant(ANA, "approval.decide", HELP);
+        both_derived_conditions(office, "require_approval");
+    };
+    let mut rows = vec![
+        (
+            "`case.assign` of a list, over a holder".to_string(),
+            spent_by_last(
+                &[assign(ADMIN), lookup("case"), assign("${['ana@example.com', 'ben@example.com']}")],
+                plainly,
+            ),
+            8,
+        ),
+        ("`case.close`".into(), spent_by_last(&[close()], plainly), 3),
+        (
+            "`draft` under another parent".into(),
+            spent_by_last(&[with(draft("x"), json!({"inReplyTo": "${org.earlier}"}))], plainly),
+            10,
+        ),
+        ("`mail.send.propose`, for approval".into(), spent_by_last(&[draft("x"), propose()], approval), 20),
+        (
+            "`mail.send.propose`, unattended".into(),
+            spent_by_last(&[draft("x"), propose()], |office| both_derived_conditions(office, "unattended")),
+            20,
+        ),
+    ];
+    for entity in ["message", "conversation", "case", "mailbox", "draft"] {
+        rows.push((format!("`lookup` of a {entity}"), spent_by_last(&[draft("x"), lookup(entity)], plainly), 4));
+    }
+    let free = [
+        json!({"type": "guard", "when": "true"}),
+        foreach("${[1]}", 1, "body"),
+        with(foreach("${[1]}", 1, "body"), json!({"type": "map", "collectAs": "x"})),
+        json!({"type": "join"}),
+        json!({"type": "validate", "value": "x", "schema": {}}),
+        with(wait(1), json!({"next": "pick"})),
+        json!({"id": "pick", "type": "switch", "on": "1", "cases": [{"equals": "1", "next": "halt"}]}),
+        with(bind("x", "x"), json!({"id": "body"})),
+        json!({"id": "halt", "type": "stop", "reason": "x"}),
+    ];
+    let office = Office::running(free);
+    let delivery = office.deliver("a");
+    office.after(MINUTE);
+    let run = office.run(&delivery);
+    assert_eq!(run.steps.iter().map(|step| &step.kind).collect::<std::collections::BTreeSet<_>>().len(), 9);
+    rows.push(("the nine other kinds".into(), run.cost_spent, 0));
+
+    let mut table = "| Node | Measured | Price |\n|---|---|---|\n".to_string();
+    for (name, measured, price) in rows {
+        assert!(measured <= price && (measured > 0) == (price > 0), "{name} spent {measured} of {price}");
+        table += &format!("| {name} | {measured} | {price} |\n");
+    }
+    let receipt = repository("docs/receipts/butler-step-cost.md");
+    let page = std::fs::read_to_string(&receipt).unwrap();
+    let (start, end) = (page.find("<!-- generated -->").unwrap(), page.find("<!-- /generated -->").unwrap());
+    expect_test::expect_file![receipt].assert_eq(&format!(
+        "{}<!-- generated -->\n{table}{}",
+        &page[..start],
+        &page[end..]
+    ));
+}
+
+#[test]
+fn a_run_s_own_figure_is_what_the_meter_saw() {
+    let office = Office::new();
+    let [one, two] = [1, 2].map(|count| {
+        office.publish(&butler(vec![lookup("case"); count]));
+        let before = office.node.subrequests();
+        let delivery = office.deliver(&count.to_string());
+        (office.node.subrequests() - before, office.run(&delivery).cost_spent)
+    });
+    // The first run also reads the `org` values, which are then kept.
+    assert_eq!(two.0 + 1 - one.0, two.1 - one.1);
+}
+
+#[test]
+fn an_authority_check_stays_within_its_budget() {
+    let office = Office::running([draft("x")]);
+    office.revoke(ADMIN, "send.propose", HELP);
+    let run = office.run(&office.deliver("a"));
+    let journal_row = 1;
+    assert_eq!((&*standing(&run.run), run.cost_spent - journal_row), ("refused: sponsor_lacks_it", 1));
+    assert!(run.cost_spent - journal_row <= budgets::AUTHZ_CHECK_MAX_QUERIES.value());
+}
+
+#[test]
+fn a_send_to_fifty_costs_what_one_costs() {
+    let office = Office::new();
+    office.policy("outside", json!({"recipient_external": true}), "hold", None);
+    let [one, fifty] = [1, 50].map(|count| {
+        let before = office.node.subrequests();
+        office.compose(json!({"to": (0..count).map(|n| format!("{n}@example.org")).collect::<Vec<_>>()}));
+        office.node.subrequests() - before
+    });
+    assert_eq!(one, fifty);
+}
+
+/// Edges lead only forward, to any later node, so loops share bodies and run into one another.
+fn tangle() -> impl Strategy<Value = Vec<Value>> {
+    prop::collection::vec((0..7_u8, 1..4_usize, 1..4_usize, 1..4_u64), 2..12).prop_map(|specs| {
+        let count = specs.len();
+        let node = |(index, (kind, first, second, bound)): (usize, (u8, usize, usize, u64))| {
+            let edge = |step: usize| (index + step < count).then(|| format!("n{}", index + step));
+            let items = format!("${{{:?}}}", vec![0; bound as usize]);
+            let node = match (kind, edge(second)) {
+                (0..=2, Some(body)) => with(foreach(&items, bound, &body), json!({"next": edge(first)})),
+                (3, otherwise) => json!({"type": "guard", "when": format!("{bound} > 1"), "then": edge(first), "otherwise": otherwise}),
+                (4, _) => with(lookup("case"), json!({"next": edge(first)})),
+                _ => with(close(), json!({"next": edge(first)})),
+            };
+            with(node, json!({"id": format!("n{index}")}))
+        };
+        specs.into_iter().enumerate().map(node).collect()
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    /// `case.close` and a `lookup` of a case spend exactly their prices, so an undercount has no slack to hide in.
+    #[test]
+    fn no_tangle_of_loops_spends_more_than_predicted(nodes in tangle()) {
+        let source = butler(nodes).to_string();
+        let Ok(checked) = mailda::butler_ast::check(&source, Format::Json) else { return Ok(()) };
+        let bill = checked.bill();
+        prop_assert_eq!(bill.nodes.iter().map(|node| node.total).sum::<u64>(), bill.total);
+        prop_assert_eq!(bill.outside + bill.loops.iter().map(|part| part.total).sum::<u64>(), bill.total);
+
+        let node = Node::in_memory(ADMIN)?;
+        node.call(serde_json::from_value::<MailboxAdd>(json!({"address": HELP, "members": [ADMIN]}))?)?;
+        node.call(ButlerDraft::new(source))?;
+        node.call(serde_json::from_value::<ButlerPublish>(json!({"name": "test", "grant": true}))?)?;
+        let run = node.call(RunShow::new(node.deliver("a@example.org", HELP, letter("a"))?.runs[0].id))?;
+        prop_assert_eq!(run.run.state, RunState::Finished);
+        prop_assert!(run.cost_spent <= bill.total);
+    }
+}

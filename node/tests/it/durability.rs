@@ -1,0 +1,184 @@
+//! Nothing is lost or done twice when the store fails, and nothing is damaged when the key or the format is wrong.
+
+use crate::support::*;
+use mailda::{Node, contract::request::*};
+use serde_json::{Value, json};
+use std::{fs, os::unix::fs::PermissionsExt};
+
+/// Makes the commit that holds the `nth` row written from now on fail, by a deferred constraint.
+pub(crate) fn fail_commit_of_write(office: &Office, nth: u32) {
+    let mut sql = format!(
+        "CREATE TABLE fuse (rest INTEGER PRIMARY KEY); INSERT INTO fuse VALUES ({nth}); CREATE TABLE blown (no REFERENCES fuse DEFERRABLE INITIALLY DEFERRED);"
+    );
+    for (table, change) in ["messages", "cases", "runs", "journal", "drafts", "sends"]
+        .into_iter()
+        .flat_map(|table| [(table, "INSERT"), (table, "UPDATE")])
+    {
+        sql += &format!(
+            "CREATE TRIGGER fuse_{table}_{change} AFTER {change} ON {table} BEGIN UPDATE fuse SET rest = rest - 1; INSERT INTO blown SELECT 1e9 FROM fuse WHERE rest = 0; END;"
+        );
+    }
+    office.database().execute_batch(&format!("BEGIN; {sql} COMMIT;")).unwrap();
+}
+
+pub(crate) fn mend(office: &Office) {
+    office.database().execute("UPDATE fuse SET rest = -1", []).unwrap();
+}
+
+#[test]
+fn a_failure_at_any_commit_of_a_run_ends_in_the_same_state() {
+    let story = |failing_write: u32| {
+        let mut office = Office::running([assign(ANA), wait(60), draft("x"), propose(), lookup("case"), close()]);
+        fail_commit_of_write(&office, failing_write);
+        let steps: [fn(&Office) -> Result<(), mailda::Error>; 5] = [
+            |office| office.node.deliver("a@example.org", HELP, letter("a")).map(drop),
+            |office| {
+                Node::open(office.folder.path())?
+                    .with_clock(office.clock.clone())
+                    .work()
+                    .map(|_| office.clock.advance(MINUTE))
+            },
+            |office| Node::open(office.folder.path())?.with_clock(office.clock.clone()).work().map(drop),
+            |office| office.decide::<SendRelease>(ANA).map(drop),
+            |office| Node::open(office.folder.path())?.with_clock(office.clock.clone()).work().map(drop),
+        ];
+        let mut has_failed = false;
+        for step in steps {
+            if step(&office).is_err() {
+                has_failed = true;
+                mend(&office);
+                office = office.reopen();
+                step(&office).unwrap();
+            }
+        }
+        let run = office.node.call(RunShow::new(office.node.call(RunList::new()).unwrap().items[0].id)).unwrap();
+        let actions: Vec<_> =
+            office.node.call(AuditList::new()).unwrap().items.into_iter().map(|entry| entry.action).collect();
+        let drafts: i64 = office.database().query_row("SELECT count(*) FROM drafts", [], |row| row.get(0)).unwrap();
+        let case = office.node.call(CaseShow::new(run.case_id)).unwrap().case.state;
+        (
+            has_failed,
+            json!([
+                office.node.call(GetStatus::new()).unwrap(),
+                run.steps.len(),
+                run.cost_spent,
+                actions,
+                drafts,
+                case
+            ]),
+        )
+    };
+    let undisturbed = story(u32::MAX).1;
+    assert_eq!(undisturbed[0]["runs"], json!({"finished": 1}));
+    let disturbed: Vec<Value> =
+        (1..).map(story).take_while(|(has_failed, _)| *has_failed).map(|(_, state)| state).collect();
+    assert!(disturbed.len() > 20 && disturbed.iter().all(|state| *state == undisturbed), "{disturbed:#?}");
+}
+
+#[test]
+fn a_journal_that_does_not_match_its_program_fails_that_run_alone() {
+    for damage in [
+        "UPDATE journal SET node = 'other' WHERE rowid = 2",
+        "UPDATE journal SET ciphertext = x'01' WHERE rowid = 2",
+        "DELETE FROM journal WHERE rowid = 2",
+    ] {
+        let office = Office::running([lookup("case"), wait(60), close()]);
+        let deliveries = ["a", "b"].map(|key| office.deliver(key));
+        office.database().execute(damage, []).unwrap();
+        office.after(MINUTE);
+        assert_eq!(
+            deliveries.map(|delivery| standing(&office.run(&delivery).run)),
+            ["failed: replay_diverged", "finished"]
+        );
+    }
+}
+
+#[test]
+fn no_body_is_stored_in_clear_and_only_the_owner_can_read_the_files() {
+    let office = Office::running([lookup("message"), draft("Our secret: ${steps.message.text}"), propose()]);
+    office.deliver("a");
+    let folder = office.reopen().folder;
+    let mode = |path: &std::path::Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    assert_eq!(mode(folder.path()), 0o700);
+    for path in fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path()) {
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        assert!(mode(&path) == 0o600 && !text.contains("Hello from"), "{path:?}");
+    }
+}
+
+#[test]
+fn a_missing_key_a_wrong_key_and_a_newer_format_are_refused_untouched() {
+    let office = Office::new();
+    office.deliver("a");
+    let folder = office.reopen().folder;
+    let (key, database) = (folder.path().join("vault.key"), folder.path().join("mailda.db"));
+    let (right, stored) = (fs::read(&key).unwrap(), fs::read(&database).unwrap());
+    fs::remove_file(&key).unwrap();
+    assert_eq!(
+        [code(Node::open(folder.path())), code(Node::init(folder.path(), ADMIN))],
+        ["E_VAULT_KEY_MISSING", "E_NODE_EXISTS"]
+    );
+    fs::write(&key, format!("1 {}\n", "0".repeat(64))).unwrap();
+    assert_eq!(code(Node::open(folder.path())), "E_VAULT_KEY_WRONG");
+    fs::write(&key, right).unwrap();
+    assert!(Node::open(folder.path()).is_ok() && fs::read(&database).unwrap() == stored);
+
+    rusqlite::Connection::open(&database).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    let stored = fs::read(&database).unwrap();
+    assert!(code(Node::open(folder.path())) == "E_NEWER_FORMAT" && fs::read(&database).unwrap() == stored);
+}
+
+#[test]
+fn after_a_rotation_every_process_reads_both_generations() {
+    let office = Office::new();
+    let (old, other) = (office.deliver("old"), Node::open(office.folder.path()).unwrap());
+    assert_eq!(office.node.call(VaultRotate::new()).unwrap().generation, 2);
+    for (delivery, text) in [(old, "Hello from old\n"), (office.deliver("new"), "Hello from new\n")] {
+        assert_eq!(other.call(MessageShow::new(delivery.message_id)).unwrap().text, text);
+    }
+    let generations: String = office
+        .database()
+        .query_row("SELECT group_concat(hex(substr(ciphertext, 5, 1))) FROM message_contents", [], |row| row.get(0))
+        .unwrap();
+    assert_eq!(generations, "01,02");
+}
+
+#[test]
+fn the_audit_chain_shows_an_entry_changed_or_removed() {
+    for damage in
+        ["DROP TRIGGER audit_frozen; UPDATE audit SET actor = 'x' WHERE seq = 3", "DELETE FROM audit WHERE seq = 3"]
+    {
+        let office = Office::new();
+        office.node.call(AuditVerify::new()).unwrap();
+        office.database().execute_batch(damage).unwrap();
+        assert!(office.node.call(AuditVerify::new()).unwrap_err().to_string().ends_with("entry 3"));
+    }
+}
+
+#[test]
+fn a_backup_taken_under_load_restores_whole_and_paused() {
+    let (office, scratch) = (Office::replying(), tempfile::tempdir().unwrap());
+    let (backup, loader) = (scratch.path().join("backup"), office.node.try_clone().unwrap());
+    let queued = office.compose(json!({})).id;
+    office.deliver("first");
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            (0..100).for_each(|number| _ = loader.deliver("a@example.org", HELP, letter(&number.to_string())).unwrap())
+        });
+        office.node.backup(&backup).unwrap();
+    });
+    assert_eq!(
+        [code(office.node.backup(&backup)), code(Node::restore(&backup, office.folder.path()))],
+        ["E_NODE_EXISTS"; 2]
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    Node::restore(&backup, folder.path()).unwrap();
+    let restored = Office::open(folder, office.clock.clone());
+    assert_eq!(restored.problems(), ["E_BUTLER_PAUSED", "E_SEND_UNKNOWN"]);
+    restored.node.call(ButlerResume::new("test")).unwrap();
+    restored.work();
+    let status = restored.node.call(GetStatus::new()).unwrap();
+    assert_eq!((json!(status.runs), restored.offered().len()), (json!({"waiting": status.messages}), 0));
+    assert_eq!(standing(&restored.send(queued).send), "unknown: restored_from_backup");
+}

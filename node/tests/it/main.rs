@@ -1,0 +1,26 @@
+//! The Node, tested through its public interface and its binary. One test binary, since each would link the whole crate.
+#![cfg(feature = "cli")]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod support;
+
+mod api;
+mod authoring;
+mod authority;
+mod browser;
+mod command_line;
+mod console;
+mod cost;
+mod durability;
+mod expressions;
+mod limits;
+mod listeners;
+mod mail;
+mod nodes;
+mod notices;
+mod policies;
+mod relay;
+mod repository;
+mod sending;
+mod stored_format;
+mod versions;

@@ -1,0 +1,79 @@
+//! A scratch Node that runs the worked example, and its server.
+
+use super::load::{self, MAILBOX};
+use crate::{Result, root};
+use serde_json::Value;
+use std::{
+    net::SocketAddr,
+    process::{Child, Command, Stdio},
+};
+
+pub(super) fn binary() -> Command {
+    let target = std::env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), Into::into);
+    let mut command = Command::new(target.join("release/mailda"));
+    command.env_remove("MAILDA_RELAY").current_dir(root());
+    command
+}
+
+pub(super) struct Node(tempfile::TempDir);
+
+pub(super) struct Server {
+    pub(super) process: Child,
+    pub(super) lmtp: SocketAddr,
+    pub(super) http: SocketAddr,
+}
+
+impl Node {
+    pub(super) fn new() -> Result<Self> {
+        let node = Self(tempfile::tempdir()?);
+        node.call("init --admin admin@example.com")?;
+        node.call(&format!("mailbox add {MAILBOX} --member admin@example.com"))?;
+        node.call("org set rota.on_call admin@example.com")?;
+        node.call("butler draft node/tests/sales-enquiries.yaml")?;
+        node.call("butler publish sales-enquiries --grant")?;
+        Ok(node)
+    }
+
+    pub(super) fn call(&self, command: &str) -> Result<Value> {
+        let done = binary().args(command.split(' ')).arg("--json").arg("--data").arg(self.0.path()).output()?;
+        if !done.status.success() {
+            return Err(format!("mailda {command}: {}", String::from_utf8_lossy(&done.stdout)).into());
+        }
+        Ok(serde_json::from_slice(&done.stdout)?)
+    }
+
+    pub(super) fn serve(&self) -> Result<Server> {
+        let (lmtp, http) = (load::free_address()?, load::free_address()?);
+        let listeners = ["--lmtp".into(), lmtp.to_string(), "--http".into(), http.to_string()];
+        let server = Server {
+            process: binary()
+                .arg("serve")
+                .args(listeners)
+                .arg("--data")
+                .arg(self.0.path())
+                .stderr(Stdio::null())
+                .spawn()?,
+            lmtp,
+            http,
+        };
+        load::await_greeting(lmtp).map(|()| server)
+    }
+
+    /// Messages a second, having checked that every run was at its gate by the time that its message was accepted.
+    pub(super) fn rate(&self, server: &Server, messages: usize, connections: usize) -> Result<f64> {
+        let rate = load::deliver(server.lmtp, messages, connections)?;
+        let status = self.call("status")?;
+        if status["sends"]["awaiting"] == status["messages"] {
+            Ok(rate)
+        } else {
+            Err(format!("runs are unfinished: {status}").into())
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}

@@ -1,0 +1,128 @@
+//! A Node of 100,000 messages and as many waiting runs, beside an empty one and one of 10,000.
+
+use super::{
+    load::{LOADS, MAILBOX},
+    node::{Node, Server},
+    peak_mebibytes, side_by_side,
+};
+use crate::Result;
+use std::{
+    io::{Read, Write},
+    net::TcpStream,
+    time::{Duration, Instant},
+};
+
+const IDLE: Duration = Duration::from_secs(10);
+const PAGES: [&str; 10] = [
+    "/",
+    "/cases",
+    "/cases?mine=on",
+    "/cases?state=closed",
+    "/sends",
+    "/runs",
+    "/runs?state=failed",
+    "/butlers",
+    "/audit",
+    "/doctor",
+];
+
+fn filled(messages: usize) -> Result<(Node, Server)> {
+    let node = Node::new()?;
+    let server = node.serve()?;
+    node.rate(&server, messages, 16)?;
+    Ok((node, server))
+}
+
+fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let started = Instant::now();
+    work().map(|_kept_until_timed| started.elapsed().as_secs_f64())
+}
+
+fn http(server: &Server, request: &str, header: &str, body: &str) -> Result<String> {
+    let (mut stream, mut response) = (TcpStream::connect(server.http)?, String::new());
+    stream.write_all(
+        format!("{request} HTTP/1.0\r\n{header}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes(),
+    )?;
+    stream.read_to_string(&mut response)?;
+    if matches!(response.get(9..12), Some("200" | "303")) {
+        Ok(response)
+    } else {
+        Err(format!("{request}: {response}").into())
+    }
+}
+
+fn sign_in(node: &Node, server: &Server) -> Result<String> {
+    let token = node.call("token create admin@example.com")?;
+    let response = http(
+        server,
+        "POST /sign-in",
+        "Host: bench",
+        &format!("token={}", token["token"].as_str().unwrap_or_default()),
+    )?;
+    Ok(format!(
+        "Cookie: {}",
+        response.split("set-cookie: ").nth(1).and_then(|rest| rest.split(';').next()).ok_or("no cookie")?
+    ))
+}
+
+/// The processor time of all of a process's threads.
+fn busy(server: &Server) -> Result<Duration> {
+    let of_thread = |thread: std::fs::DirEntry| {
+        Ok(std::fs::read_to_string(thread.path().join("schedstat"))?
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .parse::<u64>()?)
+    };
+    Ok(Duration::from_nanos(
+        std::fs::read_dir(format!("/proc/{}/task", server.process.id()))?
+            .map(|thread| of_thread(thread?))
+            .sum::<Result<u64>>()?,
+    ))
+}
+
+pub(super) fn run() -> Result {
+    let sizes = [filled(100_000)?, filled(10_000)?];
+    let (large, server) = &sizes[0];
+    let before = busy(server)?;
+    std::thread::sleep(IDLE);
+    println!(
+        "idle with 100,000 waiting runs: {:.2}% of a core",
+        100.0 * busy(server)?.saturating_sub(before).div_duration_f64(IDLE)
+    );
+
+    let compare = |name: &str, measure: &dyn Fn(usize) -> Result<f64>| -> Result {
+        let (slow, fast) = side_by_side(21, || measure(0), || measure(1))?;
+        println!("{name}: {:.1} ms, {:.2}x a Node of 10,000", slow * 1e3, slow / fast);
+        Ok(())
+    };
+    let filtered = [
+        "case list --state closed",
+        "case list --assignee admin@example.com",
+        "run list --state failed --butler sales-enquiries",
+        &format!("send list --state awaiting --mailbox {MAILBOX}"),
+    ];
+    for command in
+        ["status", "message list", "case list", "run list", "send list", "audit list"].into_iter().chain(filtered)
+    {
+        compare(command, &|size| seconds(|| sizes[size].0.call(command)))?;
+    }
+    let cookies = [sign_in(large, server)?, sign_in(&sizes[1].0, &sizes[1].1)?];
+    for page in PAGES {
+        compare(&format!("page {page}"), &|size| {
+            seconds(|| http(&sizes[size].1, &format!("GET {page}"), &cookies[size], ""))
+        })?;
+    }
+    compare("start-up", &|size| seconds(|| sizes[size].0.serve()))?;
+
+    for (messages, connections) in LOADS {
+        let empty = || Node::new().and_then(|node| node.rate(&node.serve()?, messages, connections));
+        let (full, empty) = side_by_side(5, || large.rate(server, messages, connections), empty)?;
+        println!(
+            "delivery to the large Node, {connections} at once: {full:.0} a second, {:.2}x an empty one",
+            full / empty
+        );
+    }
+    println!("peak memory of its server: {:.0} MiB", peak_mebibytes(server.process.id())?);
+    Ok(())
+}
