@@ -36,6 +36,8 @@ pub const CONSOLE_MAX_TEXT_CHARS: Budget = Budget { key: "console.max_text_chars
 pub const CONSOLE_SESSION_SECONDS: Budget = Budget { key: "console.session_seconds", value: 43200, receipt: "docs/receipts/listeners.md" };
 /// `d1.max_row_bytes`, from `docs/receipts/row-size.md`.
 pub const D1_MAX_ROW_BYTES: Budget = Budget { key: "d1.max_row_bytes", value: 2000000, receipt: "docs/receipts/row-size.md" };
+/// `doctor.quick_audit_entries`, from `docs/receipts/reporting.md`.
+pub const DOCTOR_QUICK_AUDIT_ENTRIES: Budget = Budget { key: "doctor.quick_audit_entries", value: 1000, receipt: "docs/receipts/reporting.md" };
 /// `doctor.recent_seconds`, from `docs/receipts/reporting.md`.
 pub const DOCTOR_RECENT_SECONDS: Budget = Budget { key: "doctor.recent_seconds", value: 86400, receipt: "docs/receipts/reporting.md" };
 /// `email.inbound.max_bytes`, from `docs/receipts/mail-limits.md`.
@@ -122,6 +124,8 @@ pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget { key: "sen
 pub const SERVE_INLINE_EFFECTS: Budget = Budget { key: "serve.inline_effects", value: 16, receipt: "docs/receipts/scheduling.md" };
 /// `serve.inline_work`, from `docs/receipts/scheduling.md`.
 pub const SERVE_INLINE_WORK: Budget = Budget { key: "serve.inline_work", value: 200000, receipt: "docs/receipts/scheduling.md" };
+/// `serve.linger_milliseconds`, from `docs/receipts/scheduling.md`.
+pub const SERVE_LINGER_MILLISECONDS: Budget = Budget { key: "serve.linger_milliseconds", value: 1, receipt: "docs/receipts/scheduling.md" };
 /// `serve.max_group_messages`, from `docs/receipts/scheduling.md`.
 pub const SERVE_MAX_GROUP_MESSAGES: Budget = Budget { key: "serve.max_group_messages", value: 64, receipt: "docs/receipts/scheduling.md" };
 /// `serve.poll_milliseconds`, from `docs/receipts/scheduling.md`.
@@ -186,6 +190,7 @@ pub const ALL: &[Budget] = &[
     CONSOLE_MAX_TEXT_CHARS,
     CONSOLE_SESSION_SECONDS,
     D1_MAX_ROW_BYTES,
+    DOCTOR_QUICK_AUDIT_ENTRIES,
     DOCTOR_RECENT_SECONDS,
     EMAIL_INBOUND_MAX_BYTES,
     EMAIL_MAX_ADDRESSES_READ,
@@ -229,6 +234,7 @@ pub const ALL: &[Budget] = &[
     SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY,
     SERVE_INLINE_EFFECTS,
     SERVE_INLINE_WORK,
+    SERVE_LINGER_MILLISECONDS,
     SERVE_MAX_GROUP_MESSAGES,
     SERVE_POLL_MILLISECONDS,
     SERVE_RETRY_SECONDS,

@@ -116,9 +116,9 @@ impl Command {
                     }
                     continue;
                 }
-                Input::Integer | Input::Flag | Input::Json => {
-                    serde_json::from_str(&text).unwrap_or(Value::String(text))
-                }
+                Input::Integer => text.parse::<u64>().map_or(Value::String(text), Value::from),
+                Input::Flag => text.parse::<bool>().map_or(Value::String(text), Value::from),
+                Input::Json => serde_json::from_str(&text).unwrap_or(Value::String(text)),
                 Input::Choice(_) => text.to_lowercase().into(),
                 Input::Text | Input::Prose | Input::Document => text.into(),
             };

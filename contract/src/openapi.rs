@@ -1,6 +1,6 @@
 //! The OpenAPI 3.1 document, derived from the catalogue.
 
-use crate::{Access, Authority, CATALOGUE, Command, Refusal};
+use crate::{Access, Authority, CATALOGUE, Command, Input, Refusal};
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
@@ -45,7 +45,16 @@ pub fn openapi() -> Value {
 }
 
 fn path(command: &Command, requests: &mut SchemaGenerator, responses: &mut SchemaGenerator) -> Value {
-    let request = (command.request_schema)(requests).to_value();
+    let mut request = (command.request_schema)(requests).to_value();
+    for parameter in command.parameters {
+        let schema = &mut request["properties"][parameter.key()];
+        match parameter.input {
+            Input::List if parameter.required => schema["minItems"] = 1.into(),
+            Input::Integer if schema.get("maximum").is_none() => schema["maximum"] = u32::MAX.into(),
+            _ => {}
+        }
+    }
+    let needs_a_body = command.parameters.iter().any(|parameter| parameter.required);
     let mut answers = json!({"200": answer("Done.", &(command.response_schema)(responses).to_value())});
     for (status, _) in REFUSALS {
         answers[status] = json!({"$ref": format!("#/components/responses/Status{status}")});
@@ -58,7 +67,8 @@ fn path(command: &Command, requests: &mut SchemaGenerator, responses: &mut Schem
     let operation =
         |id: String| json!({"operationId": id, "summary": command.about, "description": who, "responses": answers});
     let mut path = json!({"post": operation(command.name.into())});
-    path["post"]["requestBody"] = json!({"required": true, "content": {"application/json": {"schema": request}}});
+    path["post"]["requestBody"] =
+        json!({"required": needs_a_body, "content": {"application/json": {"schema": request}}});
     if command.access == Access::Read {
         path["get"] = operation(format!("{}.get", command.name));
         let in_query = |parameter: &crate::Parameter| {

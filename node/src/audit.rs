@@ -100,11 +100,15 @@ pub(crate) fn list(db: &Db, paging: &Paging) -> Result<Page<AuditEntry>> {
     Ok(paging.page(rows.into_iter().map(entry).collect(), |entry: &AuditEntry| entry.seq))
 }
 
-pub(crate) fn verify(db: &Db) -> Result<AuditProof> {
-    let (mut entries, mut head) = (0, String::new());
+/// Checks the newest so many links, taking the one before them on trust.
+pub(crate) fn verify(db: &Db, newest: u64) -> Result<AuditProof> {
+    let trusted =
+        "SELECT seq, hash FROM audit WHERE seq <= (SELECT max(seq) FROM audit) - ?1 ORDER BY seq DESC LIMIT 1";
+    let (start, mut head): (u64, String) = db.row(trusted, &[&newest])?.unwrap_or_default();
+    let mut entries = start;
     db.each(
-        "SELECT seq, format, at, actor, action, subject, detail, hash FROM audit ORDER BY seq",
-        &[],
+        "SELECT seq, format, at, actor, action, subject, detail, hash FROM audit WHERE seq > ?1 ORDER BY seq",
+        &[&start],
         |(link, hash): (Link, String)| {
             entries += 1;
             if link.hash(&head)? != hash {

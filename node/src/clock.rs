@@ -88,6 +88,10 @@ impl Time {
         zone.to_datetime(self.timestamp())
     }
 
+    pub(crate) fn in_words(self) -> String {
+        self.timestamp().strftime("%Y-%m-%d %H:%M UTC").to_string()
+    }
+
     fn timestamp(self) -> Timestamp {
         Timestamp::from_second(self.seconds()).unwrap_or(Timestamp::MAX)
     }

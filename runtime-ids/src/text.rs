@@ -9,6 +9,15 @@ use ulid::{Generator, ULID_LEN};
 /// The characters of a ULID: Crockford's base 32, in upper case.
 pub const ALPHABET: &str = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 
+const IS_IN_ALPHABET: [bool; 256] = {
+    let (mut table, mut position) = ([false; 256], 0);
+    while position < ALPHABET.len() {
+        table[ALPHABET.as_bytes()[position] as usize] = true;
+        position += 1;
+    }
+    table
+};
+
 const PREFIX_LEN: usize = 3;
 const ID_LEN: usize = PREFIX_LEN + 1 + ULID_LEN;
 
@@ -44,7 +53,7 @@ impl IdText {
     pub(crate) fn parse(prefix: &'static str, text: &str) -> Result<Self, IdError> {
         let ulid = text.strip_prefix(prefix).and_then(|rest| rest.strip_prefix('_'));
         match (ulid, text.as_bytes().try_into()) {
-            (Some(ulid), Ok(bytes)) if ulid.chars().all(|c| ALPHABET.contains(c)) => Ok(Self(bytes)),
+            (Some(ulid), Ok(bytes)) if ulid.bytes().all(|byte| IS_IN_ALPHABET[usize::from(byte)]) => Ok(Self(bytes)),
             _ => Err(IdError { prefix }),
         }
     }

@@ -137,7 +137,7 @@ impl Reader<'_> {
         let Some(lines) = self.require(value, "a list, which may be `[]`", |value| value.is_list()) else {
             return Vec::new();
         };
-        let actions: Vec<_> = Action::ALL.iter().map(|action| action.as_str()).collect();
+        let actions: [_; Action::ALL.len()] = std::array::from_fn(|position| Action::ALL[position].as_str());
         let read = |line| {
             let [action_value, resource] = self.object(Some(line), "a capability", ["action", "resource"]);
             let action = self.one_of(action_value, &actions);

@@ -5,6 +5,9 @@ use crate::{Finding, finding};
 use foldhash::HashMap;
 use std::ops::Range;
 
+/// A character's offset in a string's value, and its bytes in the source.
+type Written = (usize, Range<usize>);
+
 /// Gives spans to findings made outside the checker.
 ///
 /// ```
@@ -19,7 +22,7 @@ pub struct SourceMap<'s> {
     /// Built for a container when first asked, so that many findings in one stay linear.
     members: HashMap<usize, HashMap<String, usize>>,
     /// The string last looked into, and where each of its visible characters stands.
-    aligned: Option<(usize, Vec<(usize, Range<usize>)>)>,
+    aligned: Option<(usize, Vec<Written>)>,
 }
 
 impl<'s> SourceMap<'s> {

@@ -34,6 +34,8 @@ impl Arrival {
 pub(crate) struct Accepted {
     /// For each arrival, the message stored for each recipient, unless that address has just been removed.
     pub(crate) messages: Vec<Result<Vec<Option<MessageId>>>>,
+    /// Each message's new runs, in order. They are due, so any worker would take them.
+    pub(crate) started: Vec<Vec<RunId>>,
     pub(crate) has_unfinished_runs: bool,
 }
 
@@ -79,14 +81,17 @@ impl Node {
         .into())
     }
 
-    /// Stores many messages, and takes their light runs to rest, under one synced commit.
-    pub(crate) fn accept(&self, arrivals: Vec<Arrival>) -> Result<Accepted> {
+    /// One synced commit: takes the runs of the commit before to rest if they are light, then stores whatever has
+    /// arrived meanwhile. So those runs happen while their senders are busy with their next messages.
+    pub(crate) fn accept(&self, earlier: &[Vec<RunId>], arrivals: impl FnOnce() -> Vec<Arrival>) -> Result<Accepted> {
         self.site.db.write(|| {
-            let mut accepted = Accepted { messages: Vec::with_capacity(arrivals.len()), has_unfinished_runs: false };
-            for arrival in arrivals {
+            let unfinished = earlier.iter().filter(|runs| !self.run_in_order(runs, Effort::Slice)).count();
+            let mut accepted =
+                Accepted { messages: Vec::new(), started: Vec::new(), has_unfinished_runs: unfinished > 0 };
+            for arrival in arrivals() {
                 let filed = self.site.write(|tx| file_for_all(tx, &arrival));
                 accepted.messages.push(filed.map(|(messages, started)| {
-                    accepted.has_unfinished_runs |= !self.run_in_order(&started, Effort::Slice);
+                    accepted.started.extend((!started.is_empty()).then_some(started));
                     messages
                 }));
             }

@@ -14,7 +14,7 @@ use crate::{
     store::{Paging, Stored},
     versions::{self, LIVE, needs, publishing},
 };
-use budgets::{DOCTOR_RECENT_SECONDS, SEND_RETRY_MAX_SECONDS};
+use budgets::{DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS, SEND_RETRY_MAX_SECONDS};
 use butler_ast::Severity;
 use contract::{
     RunState, SendState,
@@ -67,9 +67,11 @@ impl Problems {
     }
 }
 
-pub(super) fn diagnose(caller: &Caller) -> Result<Diagnosis> {
+pub(super) fn diagnose(caller: &Caller, is_quick: bool) -> Result<Diagnosis> {
     let mut problems = Problems::default();
     check_store(caller, &mut problems)?;
+    problems
+        .unless_refused(audit::verify(caller, if is_quick { DOCTOR_QUICK_AUDIT_ENTRIES.value() } else { u64::MAX }))?;
     check_butlers(caller, &mut problems)?;
     check_runs(caller, &mut problems)?;
     check_sends(caller, &mut problems)?;
@@ -86,7 +88,7 @@ fn check_store(caller: &Caller, problems: &mut Problems) -> Result {
         );
     }
     problems.unless_refused(caller.vault.verify_file(caller))?;
-    problems.unless_refused(audit::verify(caller))?;
+
     if let Some(zone) = Settings::load(caller)?.text(TIME_ZONE).filter(|zone| jiff::tz::TimeZone::get(zone).is_err()) {
         problems.add(
             "E_TIME_ZONE_UNKNOWN",

@@ -144,9 +144,9 @@ routes! {
     SendDeny => sends::deny,
     SendResend => sends::resend,
     GetStatus => |caller, _| doctor::status(caller),
-    Doctor => |caller, _| doctor::diagnose(caller),
+    Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
     AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
-    AuditVerify => |caller, _| audit::verify(caller),
+    AuditVerify => |caller, _| audit::verify(caller, u64::MAX),
 }
 
 /// The run goes on after the command's own transaction, so that it holds the write lock only for each effect.

@@ -35,10 +35,20 @@ pub(super) fn sender(raw: &[u8]) -> (Option<String>, Option<String>) {
     // An unquoted comma in a name reads as an entry with no address.
     let first =
         parsed.as_address().and_then(|list| list.iter().find(|entry| entry.address().is_some()).or(list.first()));
-    (
-        first.and_then(|first| first.name()).map(one_line).filter(|name| !name.is_empty()),
-        first.and_then(|first| address(first.address()?)),
-    )
+    let name = first.and_then(|first| first.name()).map(one_line).filter(|name| !name.is_empty());
+    match (first.and_then(|first| first.address()), name) {
+        // The parser takes a quoted local part for a name.
+        (Some(domain), Some(local)) if domain.starts_with('@') => {
+            (None, address(&unquoted(&format!("\"{local}\"{domain}"))))
+        }
+        (found, name) => (name, found.and_then(address)),
+    }
+}
+
+/// `"a"@example.org` as `a@example.org`, which is the same address. Quotes that are needed stay.
+pub(super) fn unquoted(address: &str) -> String {
+    let bare = address.strip_prefix('"').map(|rest| rest.replacen("\"@", "@", 1));
+    bare.filter(|bare| crate::directory::address::require(bare).is_ok()).unwrap_or_else(|| address.into())
 }
 
 pub(super) fn addresses(message: &Message, name: HeaderName) -> Vec<String> {

@@ -141,7 +141,7 @@ fn preamble_length(raw: &[u8]) -> usize {
 }
 
 fn return_path(sender: &str) -> String {
-    let sender = headers::one_line(sender.trim().trim_start_matches('<').trim_end_matches('>'));
+    let sender = headers::unquoted(&headers::one_line(sender.trim().trim_start_matches('<').trim_end_matches('>')));
     // One byte over the limit, so that what is kept of an overlong address is never taken for a real one.
     if sender.eq_ignore_ascii_case("MAILER-DAEMON") {
         String::new()

@@ -5,6 +5,7 @@ use super::{
     sends::{Sealed, reason},
 };
 use crate::{
+    clock::Time,
     directory::{address, grants},
     error::Result,
     inbound::messages::Message,
@@ -64,7 +65,7 @@ fn warning(send: &Sealed, parent: &Message) -> Option<String> {
 }
 
 fn explanation(send: &Sealed, approvals_missing: usize) -> String {
-    let due = send.due_at.map(|time| time.to_string()).unwrap_or_default();
+    let due = send.due_at.map(Time::in_words).unwrap_or_default();
     let fixed = match (send.state, send.reason.as_deref().unwrap_or_default()) {
         (_, reason::BUTLER_RELEASE) => {
             return format!("A Butler wrote it, so it waits for a person to release it. It expires at {due}.");

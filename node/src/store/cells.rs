@@ -126,7 +126,8 @@ macro_rules! cell {
     )*};
 }
 
-cell!(i64, u32, bool: |value| ValueRef::Integer(i64::from(*value)), |cells| cells.raw());
+cell!(i64: |value| ValueRef::Integer(*value), |cells| cells.raw());
+cell!(u32, bool: |value| ValueRef::Integer(i64::from(*value)), |cells| cells.raw());
 cell!(u64: |value| ValueRef::Integer(i64::try_from(*value).unwrap_or(i64::MAX)), |cells| Ok(cells.raw::<i64>()?.max(0).unsigned_abs()));
 cell!(Time: |value| ValueRef::Integer(value.0), |cells| cells.raw().map(Time));
 cell!(String: |value| value.as_str(), |cells| cells.raw());

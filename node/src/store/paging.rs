@@ -13,12 +13,16 @@ impl Paging {
     pub(crate) fn new(limit: Option<u32>, after: Option<String>) -> Result<Self> {
         match limit.unwrap_or(LIST_DEFAULT_ITEMS.value() as u32) {
             0 => Err(invalid("E_BAD_REQUEST", "`limit` is 0", "A page holds at least one item.", "Give 1 or more.")),
-            limit if u64::from(limit) > LIST_MAX_ITEMS.value() => Err(Refusal::over_budget(
-                LIST_MAX_ITEMS,
-                format!("`limit` is {limit}"),
-                "Ask for fewer, and follow `next`.",
-            )
-            .into()),
+            limit if u64::from(limit) > LIST_MAX_ITEMS.value() => {
+                let mut refusal = Refusal::over_budget(
+                    LIST_MAX_ITEMS,
+                    format!("`limit` is {limit}"),
+                    "Ask for fewer, and follow `next`.",
+                );
+                // The request itself is small.
+                refusal.kind = contract::RefusalKind::Invalid;
+                Err(refusal.into())
+            }
             limit => Ok(Self { limit, after }),
         }
     }

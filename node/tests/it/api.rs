@@ -109,7 +109,7 @@ fn a_bad_request_gets_its_status_and_a_revoked_token_nothing() {
         ("user.add", r#"["a@example.com"]"#, 422),
         ("user.add", r#"{"email": "a@example.com", "admn": true}"#, 422),
         ("user.add", r#"{"email": "ana@example.com"}"#, 409),
-        ("user.list", r#"{"limit": 501}"#, 413),
+        ("user.list", r#"{"limit": 501}"#, 422),
         ("deliver", "{}", 404),
         ("status", "", 200),
     ] {

@@ -27,10 +27,11 @@ pub(crate) fn mend(office: &Office) {
 
 #[test]
 fn a_failure_at_any_commit_of_a_run_ends_in_the_same_state() {
+    type Step = fn(&Office) -> Result<(), mailda::Error>;
     let story = |failing_write: u32| {
         let mut office = Office::running([assign(ANA), wait(60), draft("x"), propose(), lookup("case"), close()]);
         fail_commit_of_write(&office, failing_write);
-        let steps: [fn(&Office) -> Result<(), mailda::Error>; 5] = [
+        let steps: [Step; 5] = [
             |office| office.node.deliver("a@example.org", HELP, letter("a")).map(drop),
             |office| {
                 Node::open(office.folder.path())?
@@ -152,7 +153,19 @@ fn the_audit_chain_shows_an_entry_changed_or_removed() {
         office.node.call(AuditVerify::new()).unwrap();
         office.database().execute_batch(damage).unwrap();
         assert!(office.node.call(AuditVerify::new()).unwrap_err().to_string().ends_with("entry 3"));
+        assert!(
+            office.problems().contains(&"E_AUDIT_CHAIN_BROKEN".into())
+                && !office.call::<Doctor>(json!({"quick": true})).ok
+        );
     }
+}
+
+#[test]
+fn a_quick_doctor_reads_only_the_end_of_a_long_chain() {
+    let office = Office::new();
+    (0..1010).for_each(|number| office.org("count", json!(number)));
+    office.database().execute("DELETE FROM audit WHERE seq = 3", []).unwrap();
+    assert_eq!([true, false].map(|quick| office.call::<Doctor>(json!({"quick": quick})).ok), [true, false]);
 }
 
 #[test]

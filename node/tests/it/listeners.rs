@@ -113,6 +113,7 @@ fn the_server_notices_another_process_s_release_and_finishes_its_message_on_sigt
     let mut server = office.serve(&relay.url());
     let mut client = Client::greeting(&server.lmtp, "LHLO");
     client.deliver("a");
+    eventually("the reply waits", || !office.node.call(SendList::new()).unwrap().items.is_empty());
     office.decide::<SendRelease>(ANA).unwrap();
     eventually("the reply leaves", || relay.messages.lock().len() == 1);
 

@@ -62,6 +62,8 @@ fn headers_are_read_through_their_quirks() {
         ("Subject: =?shift_jis?B?gg==?= =?shift_jis?B?oA==?=", "あ", None),
         ("SUBJECT:  a\t\x01b =? ", "a b =?", None),
         ("From: Mira <Mira@Example.org", "", Some("mira@example.org")),
+        ("From: \"a b\"@example.org", "", Some("\"a b\"@example.org")),
+        ("From: \"ab\"@example.org", "", Some("ab@example.org")),
         ("From: Lind, Mira <mira@example.org>", "", Some("mira@example.org")),
         ("\u{feff}From: \"Lind, Mira\" <mira@example.org>, b@example.org", "", Some("mira@example.org")),
     ] {

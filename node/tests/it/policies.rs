@@ -96,7 +96,8 @@ fn an_approval_lapses_with_its_grant_and_is_not_asked_for_once_its_policy_ends()
 
 #[test]
 fn dispatch_asks_authority_and_policy_again() {
-    let changes: [(fn(&Office), &str); 5] = [
+    type Change = fn(&Office);
+    let changes: [(Change, &str); 5] = [
         (|office| office.revoke("test", "send.propose", HELP), "withheld: authority_lost"),
         (|office| office.revoke(ADMIN, "send.propose", HELP), "withheld: authority_lost"),
         (|office| office.policy("p", json!({}), "deny", None), "withheld: policy_denied"),

@@ -37,7 +37,7 @@ fn each_answer_of_a_relay_has_its_outcome() {
 
 #[test]
 fn tls_takes_a_private_certificate_and_carries_the_password_and_the_dots() {
-    for (tls, scheme) in [(Tls::StartTls, "smtp"), (Tls::Implicit, "smtps")] {
+    for (tls, scheme) in [(Tls::Upgraded, "smtp"), (Tls::Implicit, "smtps")] {
         let relay = TestRelay::start(tls, &[]);
         let url = format!("{scheme}://me:secret%40@{}", relay.address);
         assert_eq!(send_through(&url), "queued: relay_deferred");

@@ -12,8 +12,7 @@ use std::fs;
 
 pub(crate) fn run(only: Option<&str>) -> Result {
     cargo(&["build", "--release", "--package", "mailda"])?;
-    let parts: [(&str, fn() -> Result); 3] =
-        [("check", checking::run), ("delivery", delivery::run), ("scale", scale::run)];
+    let parts = [("check", checking::run as fn() -> Result), ("delivery", delivery::run), ("scale", scale::run)];
     let chosen: Vec<_> = parts.into_iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
     if chosen.is_empty() {
         return Err("the benchmarks are `check`, `delivery` and `scale`".into());

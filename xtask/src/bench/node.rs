@@ -6,6 +6,7 @@ use serde_json::Value;
 use std::{
     net::SocketAddr,
     process::{Child, Command, Stdio},
+    time::Instant,
 };
 
 pub(super) fn binary() -> Command {
@@ -59,10 +60,15 @@ impl Node {
         load::await_greeting(lmtp).map(|()| server)
     }
 
-    /// Messages a second, having checked that every run was at its gate by the time that its message was accepted.
+    /// Messages a second, until the last one's run is at its gate.
     pub(super) fn rate(&self, server: &Server, messages: usize, connections: usize) -> Result<f64> {
-        let rate = load::deliver(server.lmtp, messages, connections)?;
-        let status = self.call("status")?;
+        let started = Instant::now();
+        load::deliver(server.lmtp, messages, connections)?;
+        let mut status = self.call("status")?;
+        while status["runs"].get("running").is_some() {
+            status = self.call("status")?;
+        }
+        let rate = messages as f64 / started.elapsed().as_secs_f64();
         if status["sends"]["awaiting"] == status["messages"] {
             Ok(rate)
         } else {

@@ -111,7 +111,10 @@ fn play(invocation: &Invocation, sandbox: &Sandbox, other: Option<&Sandbox>, sim
             progress.inc(raw.len() as u64);
             let mail = match Mail::read(invocation.text("from"), raw) {
                 Ok(mail) => mail,
-                Err(error) => return Ok(simulation.skipped.push(format!("{source}: {error}"))),
+                Err(error) => {
+                    simulation.skipped.push(format!("{source}: {error}"));
+                    return Ok(());
+                }
             };
             let time = at.or(mail.date).unwrap_or_else(|| Time::from(SystemTime::now()));
             let run = sandbox.play(&mail, time)?;

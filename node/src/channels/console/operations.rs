@@ -12,9 +12,12 @@ use maud::html;
 use serde::Deserialize;
 
 pub(super) fn doctor(visit: &Visit) -> Result<Page> {
-    let (diagnosis, status) = (visit.call(Doctor::new())?, visit.call(GetStatus::new())?);
+    let mut request = Doctor::new();
+    request.quick = true;
+    let (diagnosis, status) = (visit.call(request)?, visit.call(GetStatus::new())?);
     let content = html! {
-        @if diagnosis.ok { p.done { "The Node is healthy: its schema, key, audit chain and live Butlers all check." } }
+        @if diagnosis.ok { p.done { "The Node is healthy." } }
+        p.quiet { "This looks at the schema, the key, the live Butlers, recent runs and sends, and the newest part of the " a href="/audit" { "audit chain" } "." }
         @for problem in &diagnosis.findings {
             div.refusal[problem.severity == Severity::Error].warning[problem.severity != Severity::Error] {
                 p { strong { (sentence(&problem.what)) } " " code.quiet { (problem.code) } }

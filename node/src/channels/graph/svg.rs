@@ -61,6 +61,7 @@ pub(in crate::channels) fn svg(butler: &Butler, path: &[&str]) -> Result<Markup,
         ids,
         path,
         shapes: Vec::new(),
+        labels: Vec::new(),
         least: Point::splat(f64::MAX),
         most: Point::splat(f64::MIN),
     };
@@ -79,7 +80,7 @@ pub(in crate::channels) fn svg(butler: &Butler, path: &[&str]) -> Result<Markup,
                 path d="M0 1L10 5L0 9z" fill=(LINE) {}
             }
             rect.paper x=(origin.x.floor()) y=(origin.y.floor()) width=(width) height=(height) fill="#fff" {}
-            @for shape in &canvas.shapes { (shape) }
+            @for shape in canvas.shapes.iter().chain(&canvas.labels) { (shape) }
         }
     })
 }
@@ -100,6 +101,8 @@ struct Canvas<'a> {
     ids: Vec<&'a str>,
     path: &'a [&'a str],
     shapes: Vec<Markup>,
+    /// Drawn last, over the edges that they name.
+    labels: Vec<Markup>,
     least: Point,
     most: Point,
 }
@@ -136,9 +139,10 @@ impl RenderBackend for Canvas<'_> {
             let half = Point::new(text_width(text) / 2.0, 0.0);
             self.include(at.sub(half));
             self.include(at.add(half));
-            self.shapes.push(
-                html! { text.label x=(at.x.round()) y=(at.y.round() + 4.0) fill=(INK) font-size="12" { (text) } },
-            );
+            self.labels.push(html! {
+                rect.plate x=((at.x - half.x).round()) y=(at.y.round() - 8.0) width=((2.0 * half.x).round()) height="16" fill="#fff" {}
+                text.label x=(at.x.round()) y=(at.y.round() + 4.0) fill=(INK) font-size="12" { (text) }
+            });
         }
     }
 

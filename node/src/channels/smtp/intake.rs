@@ -5,9 +5,9 @@ use crate::{
     commands::{Node, delivery::Arrival},
     error::Result,
 };
-use budgets::{SERVE_MAX_GROUP_MESSAGES, SMTP_MAX_BUFFERED_BYTES};
+use budgets::{SERVE_LINGER_MILLISECONDS, SERVE_MAX_GROUP_MESSAGES, SMTP_MAX_BUFFERED_BYTES};
 use parking_lot::Mutex;
-use runtime_ids::MessageId;
+use runtime_ids::{MessageId, RunId};
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::mpsc,
@@ -28,14 +28,7 @@ pub(in crate::channels) struct Intake {
 impl Intake {
     pub(in crate::channels) fn start(node: &Node, bell: Bell) -> Result<Self> {
         let (writer, (queue, jobs)) = (node.try_clone()?, mpsc::channel::<Job>());
-        std::thread::spawn(move || {
-            while let Ok(first) = jobs.recv() {
-                let (arrivals, replies): (Vec<_>, Vec<_>) =
-                    [first].into_iter().chain(jobs.try_iter()).take(SERVE_MAX_GROUP_MESSAGES.size()).unzip();
-                // After a panic the replies are dropped, which defers the mail.
-                _ = catch_unwind(AssertUnwindSafe(|| commit(&writer, &bell, arrivals, replies)));
-            }
-        });
+        std::thread::spawn(move || write(&writer, &bell, &jobs));
         Ok(Self {
             reader: Mutex::new(node.try_clone()?),
             queue,
@@ -56,20 +49,52 @@ impl Intake {
     }
 }
 
-fn commit(node: &Node, bell: &Bell, arrivals: Vec<Arrival>, replies: Vec<oneshot::Sender<Stored>>) {
+fn write(node: &Node, bell: &Bell, jobs: &mpsc::Receiver<Job>) {
+    let mut started = Vec::new();
+    loop {
+        let first = match started.is_empty().then(|| jobs.recv()) {
+            Some(Err(mpsc::RecvError)) => return,
+            first => first.and_then(Result::ok),
+        };
+        // A reply that is dropped, as after a panic, defers its mail.
+        started = catch_unwind(AssertUnwindSafe(|| commit(node, bell, &started, first, jobs))).unwrap_or_default();
+    }
+}
+
+/// Gives the runs that it started.
+fn commit(
+    node: &Node,
+    bell: &Bell,
+    earlier: &[Vec<RunId>],
+    first: Option<Job>,
+    jobs: &mpsc::Receiver<Job>,
+) -> Vec<Vec<RunId>> {
+    let mut replies = Vec::new();
+    let group = || {
+        let first = first.or_else(|| jobs.recv_timeout(SERVE_LINGER_MILLISECONDS.duration()).ok());
+        let arrivals;
+        (arrivals, replies) = first.into_iter().chain(jobs.try_iter()).take(SERVE_MAX_GROUP_MESSAGES.size()).unzip();
+        arrivals
+    };
     let deferred = |error: &_| tracing::error!(%error, "mail deferred");
-    let Ok(accepted) = node.accept(arrivals).inspect_err(deferred) else { return };
-    let stored: Vec<Stored> =
-        accepted.messages.into_iter().map(|messages| messages.inspect_err(deferred).ok()).collect();
-    let ids: Vec<_> = stored.iter().flatten().flatten().flatten().copied().collect();
-    for (reply, stored) in replies.into_iter().zip(stored) {
-        _ = reply.send(stored);
+    let Ok(accepted) = node.accept(earlier, group).inspect_err(deferred) else {
+        // What queued behind a locked database has waited as long.
+        jobs.try_iter().for_each(drop);
+        return Vec::new();
+    };
+    let mut stored = Vec::new();
+    for (reply, messages) in replies.into_iter().zip(accepted.messages) {
+        stored.extend(messages.iter().flatten().flatten().copied());
+        _ = reply.send(messages.inspect_err(deferred).ok());
     }
     if accepted.has_unfinished_runs {
         bell.runner.unpark();
     }
-    if node.can_send() {
+    if node.can_send() && !earlier.is_empty() {
         bell.dispatcher.unpark();
     }
-    tracing::info!(messages = ?ids, "mail stored");
+    if !stored.is_empty() {
+        tracing::info!(messages = ?stored, "mail stored");
+    }
+    accepted.started
 }

@@ -11,7 +11,7 @@ use std::{
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tls {
     None,
-    StartTls,
+    Upgraded,
     Implicit,
 }
 
@@ -51,7 +51,7 @@ impl TestRelay {
         );
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let dialogue =
-            Dialogue { script, offers_tls: tls == Tls::StartTls, commands: Arc::default(), messages: Arc::default() };
+            Dialogue { script, offers_tls: tls == Tls::Upgraded, commands: Arc::default(), messages: Arc::default() };
         let relay = Self {
             address: listener.local_addr().unwrap().to_string(),
             certificate,
