@@ -4,8 +4,8 @@ use super::{Format, Item, Tree, too_deep, too_large};
 use crate::{Finding, wording::quote};
 use budgets::{D1_MAX_ROW_BYTES, SOURCE_MAX_DEPTH};
 use foldhash::HashMap;
-use libyaml_safer::{Encoding, EventData, Parser, ScalarStyle};
-use std::ops::Range;
+use libyaml_safer::{Encoding, EventData, Mark, Parser, ScalarStyle};
+use std::{io::Read, ops::Range};
 
 type Result<T> = std::result::Result<T, Box<Finding>>;
 
@@ -17,25 +17,28 @@ pub(super) fn parse(source: &str) -> Result<Tree<'_>> {
     let input = renumbered.as_deref().unwrap_or(source);
     if may_trip_the_parser(input) {
         // `@` is plain text wherever `!` and `%` are, and an error wherever they would start a tag or a directive.
-        build(source, &(input.replace('!', "@").replace("%TAG", "@TAG") + "\n"))?;
+        build(source, &input.replace('!', "@").replace("%TAG", "@TAG"))?;
     }
     build(source, input)
 }
 
-/// The parser panics on a tag before a comma and on a last character of `\`, and is quadratic in `%TAG` lines.
+/// The parser panics on a tag before a comma, and is quadratic in `%TAG` lines.
 fn may_trip_the_parser(source: &str) -> bool {
     let comma_follows = |after: &str| after.chars().take_while(|c| !c.is_ascii_whitespace()).any(|c| c == ',');
-    source.ends_with('\\') || source.contains("%TAG") || source.split('!').skip(1).any(comma_follows)
+    source.contains("%TAG") || source.split('!').skip(1).any(comma_follows)
 }
 
 fn build<'s>(source: &'s str, input: &str) -> Result<Tree<'s>> {
     let mut parser = Parser::new();
     parser.set_encoding(Encoding::Utf8);
-    parser.set_input(input.as_bytes());
+    // A file means the same whether or not its editor ended the last line. The parser can panic if it did not.
+    let line_end: &[u8] = if input.ends_with('\n') { b"" } else { b"\n" };
+    parser.set_input(input.as_bytes().chain(line_end));
+    let offset = |mark: Mark| source.len().min(mark.index as usize);
     let mut builder = Builder { expanded_bytes: source.len(), ..Builder::default() };
     for event in parser {
         let event = event.map_err(|error| explain(source, &error))?;
-        builder.take(event.data, event.start_mark.index as usize..event.end_mark.index as usize)?;
+        builder.take(event.data, offset(event.start_mark)..offset(event.end_mark))?;
     }
     if builder.items.is_empty() {
         builder.items.push(Item::Null);

@@ -38,9 +38,29 @@ fn a_broken_source_names_its_cause() {
 
 #[test]
 fn text_that_only_looks_like_a_tag_or_a_second_document_is_kept() {
-    let value = read_value("a: Hi!, 5 %TAG\nb: |\n  x\\", Format::Yaml);
-    assert_eq!(value.unwrap(), json!({"a": "Hi!, 5 %TAG", "b": "x\\"}));
+    let value = read_value("a: Hi!, 5 %TAG", Format::Yaml);
+    assert_eq!(value.unwrap(), json!({"a": "Hi!, 5 %TAG"}));
     assert_eq!(read_value("%YAML 1.2\n---\na: 1\n---\n", Format::Yaml).unwrap(), json!({"a": 1}));
+}
+
+#[test]
+fn a_last_line_reads_alike_with_or_without_its_end() {
+    for (source, value) in
+        [("a: |\n  x", "x\n"), ("a: >-\n  x\\", "x\\"), ("a: |+\r\n  x", "x\n"), ("a: |", ""), ("a: x #", "x")]
+    {
+        for end in ["", "\n", "\r\n"] {
+            assert_eq!(read_value(&format!("{source}{end}"), Format::Yaml).unwrap(), json!({"a": value}), "{source}");
+        }
+    }
+}
+
+#[test]
+fn a_document_that_is_cut_off_anywhere_is_read_or_refused() {
+    let source = "%YAML 1.2\n---\na: &k |+\n  é\n\nb: >2-\n  x\n? 'c''s'\n: [\"\\u00e9\\\n\", *k, {d: e}] # f\n...\n";
+    assert!(read_value(source, Format::Yaml).is_ok());
+    for (end, _) in source.char_indices() {
+        assert!(!check(&source[..end], Format::Yaml).unwrap_err().is_empty());
+    }
 }
 
 #[test]
@@ -59,6 +79,7 @@ fn size_and_depth_count_aliases_as_expanded() {
 fn a_place_inside_a_string_is_found_in_every_style() {
     for source in [
         "a: x é\n  HERE",
+        "a: |\n  x HERE",
         "a: 'x''s\n  HERE'",
         "a: &k \"\\u00e9\\n\\\"\\\n  HERE\"",
         "a: >- # c\r\n  x\r\n\r\n  y HERE\r\n",
