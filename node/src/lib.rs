@@ -18,6 +18,8 @@ mod commands;
 #[cfg(feature = "store")]
 mod directory;
 #[cfg(feature = "store")]
+mod document;
+#[cfg(feature = "store")]
 mod engine;
 #[cfg(feature = "store")]
 mod error;

@@ -7,22 +7,23 @@ use crate::{
         Principal, address,
         mailboxes::{self, Mailbox},
     },
-    error::{Error, Result, conflict, invalid, no_such},
+    document::Document,
+    error::{Result, conflict, no_such},
     site::Tx,
     store::{Json, Paging, stored},
 };
-use butler_ast::{Format, wording::excerpt};
+use butler_ast::{Finding, Format};
 use contract::{
     PolicyOutcome, VersionState,
     response::{self, Page, User, parts},
 };
 use runtime_ids::PolicyId;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
-struct Document {
+struct Written {
     api_version: String,
     kind: String,
     metadata: Metadata,
@@ -73,8 +74,8 @@ impl From<Policy> for response::Policy {
     }
 }
 
-fn malformed(what: impl Into<String>) -> Error {
-    invalid(
+fn malformed(what: String) -> Finding {
+    Finding::new(
         "E_POLICY_MALFORMED",
         what,
         "A policy is read strictly: a condition that was ignored would match more mail than was meant.",
@@ -84,26 +85,31 @@ fn malformed(what: impl Into<String>) -> Error {
 }
 
 /// Reads a policy, and spells its actor and mailbox as a send's will be.
-fn read(tx: &Tx, source: &str, format: Format) -> Result<Document> {
-    let value = butler_ast::read_value(source, format)?;
+fn read(tx: &Tx, source: &str, format: Format) -> Result<Written> {
+    let document = Document { source, format, malformed };
+    let (mut policy, value): (Written, Value) = (document.read()?, document.read()?);
     if let Some((key, _)) = value["when"].as_object().into_iter().flatten().find(|(_, condition)| condition.is_null()) {
-        return Err(malformed(format!("the condition `{}` has no value", excerpt(key))));
+        return Err(document.fault(&["when", key], format!("the condition `{key}` has no value")));
     }
-    let mut policy = Document::deserialize(value).map_err(|error| malformed(excerpt(&error.to_string())))?;
     let actor = policy.when.actor.as_deref().map(|name| Principal::named(tx, name)).transpose()?;
     let asks_approval = policy.outcome == PolicyOutcome::RequireApproval;
     let faults = [
-        ((&*policy.api_version, &*policy.kind) != ("mailda/v1", "Policy"), "this is not a `mailda/v1` `Policy`"),
-        (policy.metadata.name.trim().is_empty(), "`metadata.name` is empty"),
-        (policy.approvals == Some(0), "`approvals` is 0"),
-        (policy.approvals.is_some() && !asks_approval, "only `require_approval` takes `approvals`"),
+        (
+            (&*policy.api_version, &*policy.kind) != ("mailda/v1", "Policy"),
+            "kind",
+            "this is not a `mailda/v1` `Policy`",
+        ),
+        (policy.metadata.name.trim().is_empty(), "metadata", "`metadata.name` is empty"),
+        (policy.approvals == Some(0), "approvals", "`approvals` is 0"),
+        (policy.approvals.is_some() && !asks_approval, "approvals", "only `require_approval` takes `approvals`"),
         (
             policy.outcome == PolicyOutcome::Unattended && actor.as_ref().is_none_or(Principal::is_user),
+            "outcome",
             "`unattended` must name a Butler as its `actor`",
         ),
     ];
-    if let Some((_, fault)) = faults.into_iter().find(|(holds, _)| *holds) {
-        return Err(malformed(fault));
+    if let Some((_, key, what)) = faults.into_iter().find(|(holds, ..)| *holds) {
+        return Err(document.fault(&[key], what));
     }
     policy.approvals = Some(policy.approvals.unwrap_or(asks_approval.into()));
     policy.when.actor = actor.map(|actor| actor.name);
@@ -116,7 +122,7 @@ fn read(tx: &Tx, source: &str, format: Format) -> Result<Document> {
 }
 
 pub(crate) fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Policy> {
-    let Document { metadata: Metadata { name }, when, outcome, approvals, .. } = read(tx, source, format)?;
+    let Written { metadata: Metadata { name }, when, outcome, approvals, .. } = read(tx, source, format)?;
     let latest: Option<Policy> =
         tx.row(&format!("{SELECT} WHERE name = ?1 ORDER BY version DESC LIMIT 1"), &[&name])?;
     let approvals = approvals.unwrap_or_default();

@@ -20,6 +20,8 @@ fn the_readme_s_first_command_prints_what_the_readme_shows() {
     for line in ran.out.lines().filter(|line| !line.contains("was let through")) {
         assert!(readme.contains(line), "{line}");
     }
+    let butler = fs::read_to_string(repository("docs/examples/acknowledge.yaml")).unwrap();
+    assert!(readme.contains(butler.split_once('\n').unwrap().1), "the README shows another Butler than it runs");
 }
 
 #[test]
@@ -68,7 +70,12 @@ fn a_new_butler_passes_its_tests_until_its_rule_changes() {
     edit("desk.yaml", "when: not event.is_automated", "when: event.is_new_case");
     assert!(run("test").out.contains("refused: automated_sender"));
     edit("desk.test.yaml", "body_contains", "body_contain");
-    assert!(run("test").err.contains("E_TEST_MALFORMED"));
+    let misspelt = run("test").err;
+    assert!(misspelt.contains("E_TEST_MALFORMED") && misspelt.contains("desk.test.yaml:21:15"), "{misspelt}");
+    edit("desk.test.yaml", "body_contain", "body_contains");
+    edit("desk.test.yaml", "after: 1h", "after: soon");
+    let unreadable = run("test").err;
+    assert!(unreadable.contains("`soon` is not a length of time") && unreadable.contains(".yaml:26:9"), "{unreadable}");
 }
 
 #[test]

@@ -37,14 +37,15 @@ fn a_policy_is_read_strictly_and_frozen() {
             .node
             .call(PolicyPublish::new(format!("apiVersion: mailda/v1\nkind: Policy\nmetadata: {{name: p}}\n{rest}")))
     };
-    for rest in [
-        "outcome: unattended",
-        "when: {actor: ana@example.com}\noutcome: unattended",
-        "when: {actr: test}\noutcome: hold",
-        "when: {actor: }\noutcome: hold",
-        "outcome: hold\napprovals: 2",
+    for (rest, line) in [
+        ("outcome: unattended", 4),
+        ("when: {actor: ana@example.com}\noutcome: unattended", 5),
+        ("when:\n  actr: test\noutcome: hold", 5),
+        ("when: {actor: }\noutcome: hold", 4),
+        ("outcome: hold\napprovals: 2", 5),
     ] {
-        assert_eq!(code(publish(rest)), "E_POLICY_MALFORMED", "{rest}");
+        let refusal = publish(rest).unwrap_err().into_refusal();
+        assert_eq!((&*refusal.code, refusal.findings[0].line), ("E_POLICY_MALFORMED", Some(line)), "{rest}");
     }
     assert_eq!(code(publish("when: {actor: tset}\noutcome: deny")), "E_NO_SUCH_BUTLER");
     assert_eq!(["outcome: hold", "outcome: deny"].map(|rest| publish(rest).unwrap().version), [1, 2]);

@@ -62,6 +62,7 @@ fn a_module_uses_only_those_below_it() {
     let layers = [
         "language",
         "error",
+        "document",
         "clock",
         "store",
         "vault",
