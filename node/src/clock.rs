@@ -64,6 +64,11 @@ impl Time {
         Self::clamped(i128::from(seconds) * 1000)
     }
 
+    /// Reads what it displays as.
+    pub(crate) fn parse(rfc3339: &str) -> Option<Self> {
+        rfc3339.parse::<Timestamp>().ok().map(|time| Self::from_seconds(time.as_second()))
+    }
+
     pub(crate) fn plus(self, duration: Duration) -> Self {
         Self::clamped(i128::from(self.0) + duration.as_millis() as i128)
     }
@@ -88,8 +93,8 @@ impl Time {
         zone.to_datetime(self.timestamp())
     }
 
-    pub(crate) fn in_words(self) -> String {
-        self.timestamp().strftime("%Y-%m-%d %H:%M UTC").to_string()
+    pub(crate) fn in_words(self, zone: &TimeZone) -> String {
+        self.timestamp().to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M %Z").to_string()
     }
 
     fn timestamp(self) -> Timestamp {

@@ -1,8 +1,8 @@
-//! Who a remote caller is.
+//! What a remote channel needs besides commands: who its caller is, and the Node's time zone and health.
 
 use super::Node;
 use crate::{
-    directory::{tokens, users},
+    directory::{settings::Settings, tokens, users},
     error::{Error, Result},
 };
 use contract::response::User;
@@ -26,6 +26,10 @@ impl Node {
 
     pub(crate) fn sign_out(&self, session: &str) -> Result {
         self.site.write(|tx| tokens::close_session(tx, session))
+    }
+
+    pub(crate) fn time_zone(&self) -> Result<jiff::tz::TimeZone> {
+        Ok(self.site.read(Settings::load)?.time_zone())
     }
 
     /// Whether the store answers.

@@ -5,8 +5,7 @@ use super::{
     sends::{Sealed, reason},
 };
 use crate::{
-    clock::Time,
-    directory::{address, grants},
+    directory::{address, grants, settings::Settings},
     error::Result,
     inbound::messages::Message,
     site::Tx,
@@ -15,6 +14,7 @@ use contract::{
     Relation, SendState,
     response::{SendDetail, parts},
 };
+use jiff::tz::TimeZone;
 
 pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>) -> Result<SendDetail> {
     let (policies, approved_by) = (policies::by_ids(tx, &send.policies.0)?, send.approvers(tx)?);
@@ -30,9 +30,10 @@ pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>) -> Resu
     let used = |policy: &policies::Policy| {
         parts::PolicyUse { name: policy.name.clone(), version: policy.version, outcome: policy.outcome }.into()
     };
+    let approvals_missing = gates::approvals_needed(&policies).saturating_sub(approved_by.len());
     let detail = parts::SendDetail {
         send: send.summary(),
-        explanation: explanation(&send, gates::approvals_needed(&policies).saturating_sub(approved_by.len())),
+        explanation: explanation(&send, approvals_missing, &Settings::load(tx)?.time_zone()),
         can_act,
         warning: parent.and_then(|parent| warning(&send, &parent)),
         case_id: send.case_id,
@@ -64,8 +65,8 @@ fn warning(send: &Sealed, parent: &Message) -> Option<String> {
         .then(|| format!("It goes to the envelope sender, {recipient}, but the message's {}.", others.join(" and ")))
 }
 
-fn explanation(send: &Sealed, approvals_missing: usize) -> String {
-    let due = send.due_at.map(Time::in_words).unwrap_or_default();
+fn explanation(send: &Sealed, approvals_missing: usize, zone: &TimeZone) -> String {
+    let due = send.due_at.map(|due| due.in_words(zone)).unwrap_or_default();
     let fixed = match (send.state, send.reason.as_deref().unwrap_or_default()) {
         (_, reason::BUTLER_RELEASE) => {
             return format!("A Butler wrote it, so it waits for a person to release it. It expires at {due}.");

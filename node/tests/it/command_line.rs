@@ -128,6 +128,17 @@ fn a_closed_pipe_is_no_panic() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn output_that_is_lost_fails_any_command_but_a_delivery() {
+    let office = Office::new();
+    for (arguments, exit) in [("schema", 1), ("status --json", 1), ("deliver --from= --to help@example.com", 0)] {
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
+        let done = binary(office.folder.path()).args(arguments.split(' ')).stdout(full).output().unwrap();
+        assert_eq!(done.status.code(), Some(exit), "{arguments}");
+    }
+}
+
+#[test]
 fn without_a_relay_status_and_doctor_say_why_mail_stays() {
     let office = Office::new();
     assert_eq!(office.mailda("doctor").exit, 0);

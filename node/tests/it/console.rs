@@ -103,6 +103,16 @@ fn a_change_needs_a_session_and_the_console_s_own_origin() {
 }
 
 #[test]
+fn times_are_shown_in_the_node_s_zone() {
+    let office = Office::replying();
+    office.config("time_zone", "Europe/Berlin");
+    office.deliver("a");
+    let server = office.serve("");
+    let page = sign_in(&server, &office.token(ANA)).get("/cases").body;
+    assert!(page.contains(r#"datetime="2026-03-02T10:00:00Z">2026-03-02 11:00 CET<"#), "{page}");
+}
+
+#[test]
 fn a_user_sees_only_their_mailboxes_and_nothing_once_their_token_is_revoked() {
     let office = Office::replying();
     let server = office.serve("");

@@ -99,6 +99,7 @@ pub fn main() -> ExitCode {
     // An MTA bounces on any other code, so no fault of ours may exit with one.
     ExitCode::from(match exit {
         Ok(Exit::Refused | Exit::Usage) | Err(_) if is_pipe => Exit::TryAgain,
+        Ok(Exit::Success) if !is_pipe && terminal::output_was_lost() => Exit::Refused,
         Ok(exit) => exit,
         Err(_) => Exit::Refused,
     } as u8)

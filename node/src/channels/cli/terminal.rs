@@ -2,14 +2,24 @@
 
 use crate::error::{Error, Result};
 use anstream::AutoStream;
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    sync::atomic::{AtomicBool, Ordering},
+};
 use unicode_width::UnicodeWidthStr;
+
+static OUTPUT_WAS_LOST: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn output_was_lost() -> bool {
+    OUTPUT_WAS_LOST.load(Ordering::Relaxed)
+}
 
 pub(super) fn print(text: &str) {
     match AutoStream::auto(io::stdout().lock()).write_all(text.as_bytes()) {
         // A reader that has gone, such as `head`, has all that it wants.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            complain(&format!("the output could not be written: {error}\n"))
+            OUTPUT_WAS_LOST.store(true, Ordering::Relaxed);
+            complain(&format!("the output could not be written: {error}\n"));
         }
         _ => {}
     }

@@ -118,7 +118,7 @@ fn history_row(visit: &Visit, name: &str, version: &Version) -> Vec<Markup> {
     };
     let (by, when) = (
         version.published_by.as_deref().unwrap_or_default(),
-        version.published_at.as_deref().map(time).unwrap_or_default(),
+        version.published_at.as_deref().map(|at| time(visit, at)).unwrap_or_default(),
     );
     let digest = html! { code title=(version.ast_sha256) { (version.ast_sha256.get(..12).unwrap_or_default()) } };
     vec![

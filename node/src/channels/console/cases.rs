@@ -32,7 +32,7 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
     let rows = cases.items.iter().map(|case| {
         let title = html! { a href={"/cases/" (case.id)} { bdi { (case.subject.as_deref().map_or(case.id.as_str(), subject)) } } };
         let [with, holder] = [&case.correspondent, &case.assignee].map(|name| plain(name.as_deref().unwrap_or_default()));
-        vec![title, with, badge(case.state), holder, plain(&case.mailbox), time(&case.created_at)]
+        vec![title, with, badge(case.state), holder, plain(&case.mailbox), time(visit, &case.created_at)]
     });
     let content = html! {
         (widgets::filters(visit, CaseState::ALL, &mine)?)
@@ -94,7 +94,7 @@ fn thread(visit: &Visit, detail: &CaseDetail) -> Result<Vec<(String, Markup)>> {
         let received = visit.call(MessageShow::new(summary.id))?;
         let entry = html! {
             article.card.entry.ours[summary.is_sent_copy] {
-                (message(&received))
+                (message(visit, &received))
                 p.meta {
                     @for run in &received.runs { a href={"/runs/" (run.id)} { (run.butler) } " " (badge(run.state)) " " }
                     (received.notes.join(" "))
@@ -107,7 +107,7 @@ fn thread(visit: &Visit, detail: &CaseDetail) -> Result<Vec<(String, Markup)>> {
         let send = visit.call(SendShow::new(summary.id))?;
         let entry = html! {
             article.card.entry.ours {
-                (sends::letter(&send))
+                (sends::letter(visit, &send))
                 @if let Some(warning) = &send.warning { p.warning { (warning) } }
                 footer { p { a href={"/sends/" (summary.id)} { (badge(summary.state)) } " " (sentence(&send.explanation)) } div.actions { (sends::actions(visit, &send)) } }
             }
@@ -118,12 +118,12 @@ fn thread(visit: &Visit, detail: &CaseDetail) -> Result<Vec<(String, Markup)>> {
     Ok(entries)
 }
 
-pub(super) fn message(detail: &MessageDetail) -> Markup {
+pub(super) fn message(visit: &Visit, detail: &MessageDetail) -> Markup {
     let download = format!("/messages/{}/download", detail.message.id);
     html! {
         p.meta {
             @if let Some(name) = &detail.from_name { strong { bdi { (name) } } " " }
-            bdi { (detail.message.from.as_ref().unwrap_or(&detail.return_path)) } " · " (time(&detail.message.received_at))
+            bdi { (detail.message.from.as_ref().unwrap_or(&detail.return_path)) } " · " (time(visit, &detail.message.received_at))
             " · " a href=(download) { "original" }
             @if let Some(reason) = &detail.automated_reason { " " span.badge { "automated: " (reason) } }
         }

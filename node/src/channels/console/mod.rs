@@ -24,6 +24,7 @@ use axum::{
 };
 use budgets::{HTTP_MAX_BODY_BYTES, HTTP_MAX_SIGN_IN_BYTES};
 use contract::response::User;
+use jiff::tz::TimeZone;
 use std::sync::Arc;
 
 const GUARDS: [(header::HeaderName, &str); 4] = [
@@ -40,6 +41,7 @@ const GUARDS: [(header::HeaderName, &str); 4] = [
 struct Visit<'a> {
     node: &'a Node,
     user: User,
+    zone: TimeZone,
     path: &'a str,
     query: Vec<(String, String)>,
     form: Vec<(String, String)>,
@@ -132,25 +134,26 @@ async fn answer(pool: Arc<Pool>, request: Request) -> Result<Response> {
         return Ok(Redirect::to(&link(sign_in::PATH, wanted.map(|wanted| ("then", wanted)))).into_response());
     };
     let body = read_body(body, HTTP_MAX_BODY_BYTES).await?;
-    let response = pool.run(move |node| Ok(visit(node, user, &head, &body))).await;
+    let response = pool.run(move |node| visit(node, user, &head, &body)).await;
     if is_change {
         pool.wake_workers();
     }
     response
 }
 
-fn visit(node: &Node, user: User, head: &Parts, body: &[u8]) -> Response {
+fn visit(node: &Node, user: User, head: &Parts, body: &[u8]) -> Result<Response> {
     let visit = Visit {
         node,
         user,
+        zone: node.time_zone()?,
         path: head.uri.path(),
         query: fields(head.uri.query().unwrap_or_default().as_bytes()),
         form: fields(body),
     };
-    routes::route(&visit, head.method == Method::POST).unwrap_or_else(|error| {
+    routes::route(&visit, head.method == Method::POST).or_else(|error| {
         let (status, refusal) = status_of(error);
         let content = maud::html! { (widgets::refusal(&refusal)) p { a href=(local(field(&visit.query, "then"))) { "Go back" } } };
-        (status, layout::page(&visit, "Not done", &content)).into_response()
+        Ok((status, layout::page(&visit, "Not done", &content)).into_response())
     })
 }
 

@@ -41,7 +41,13 @@ pub(super) fn audit(visit: &Visit) -> Result<Page> {
     let rows = entries.items.iter().map(|entry| {
         let detail = Shown::deserialize(&entry.detail).map(|detail| detail.text()).unwrap_or_default();
         let actor = plain(entry.actor.as_deref().unwrap_or("the Node"));
-        vec![plain(&entry.action), plain(&entry.subject), actor, time(&entry.at), html! { span.quiet { (detail) } }]
+        vec![
+            plain(&entry.action),
+            plain(&entry.subject),
+            actor,
+            time(visit, &entry.at),
+            html! { span.quiet { (detail) } },
+        ]
     });
     let content = html! {
         form.toolbar method="post" action="/commands/audit.verify" {

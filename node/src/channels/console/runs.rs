@@ -22,7 +22,7 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
     let butler = html! { label { "Butler" input name="butler" value=[&request.butler]; } };
     let runs = visit.call(request)?;
     let rows = runs.items.iter().map(|run| {
-        let started = html! { a href={"/runs/" (run.id)} { (time(&run.created_at)) } };
+        let started = html! { a href={"/runs/" (run.id)} { (time(visit, &run.created_at)) } };
         vec![
             started,
             widgets::butler_link(&run.butler, run.version),
@@ -51,11 +51,11 @@ pub(super) fn show(visit: &Visit, id: RunId) -> Result<Page> {
     let path: Vec<_> = detail.steps.iter().map(|step| step.node.as_str()).collect();
     let content = html! {
         div.toolbar {
-            p { (badge(run.state)) " " (run.reason.as_deref().unwrap_or_default()) @if let Some(wakes) = &detail.wakes_at { " until " (time(wakes)) } }
+            p { (badge(run.state)) " " (run.reason.as_deref().unwrap_or_default()) @if let Some(wakes) = &detail.wakes_at { " until " (time(visit, wakes)) } }
             @if run.state == RunState::Refused { div.actions { (widgets::button(visit, "Retry", "primary", "run.retry", &[("id", id.as_str())])) } }
         }
         p.meta {
-            (widgets::butler_link(&run.butler, run.version)) " · " (time(&run.created_at)) " · " a href={"/cases/" (detail.case_id)} { "case" }
+            (widgets::butler_link(&run.butler, run.version)) " · " (time(visit, &run.created_at)) " · " a href={"/cases/" (detail.case_id)} { "case" }
             " · spent " (detail.cost_spent) " of at most " (detail.cost_predicted) " subrequests"
         }
         @if let Some(error) = &detail.error { (widgets::refusal(error)) }

@@ -59,8 +59,8 @@ fn card(visit: &Visit, detail: &SendDetail, can_tick: bool) -> Markup {
                 span.quiet { (send.mailbox) " · " a href={"/cases/" (detail.case_id)} { "case" } }
             }
             div.sides {
-                @if let Some(parent) = &parent { section { h3 { "They wrote" } (cases::message(parent)) } }
-                section.ours { h3 { @if parent.is_some() { "The reply" } @else { "The message" } } (letter(detail)) }
+                @if let Some(parent) = &parent { section { h3 { "They wrote" } (cases::message(visit, parent)) } }
+                section.ours { h3 { @if parent.is_some() { "The reply" } @else { "The message" } } (letter(visit, detail)) }
             }
             @if let Some(warning) = &detail.warning { p.warning { (warning) } }
             footer {
@@ -74,7 +74,7 @@ fn card(visit: &Visit, detail: &SendDetail, can_tick: bool) -> Markup {
     }
 }
 
-pub(super) fn letter(detail: &SendDetail) -> Markup {
+pub(super) fn letter(visit: &Visit, detail: &SendDetail) -> Markup {
     html! {
         p.meta {
             @for (field, addresses) in [("To", &detail.send.to), ("Cc", &detail.cc), ("Bcc", &detail.bcc)].iter().filter(|(_, addresses)| !addresses.is_empty()) {
@@ -83,7 +83,7 @@ pub(super) fn letter(detail: &SendDetail) -> Markup {
             "by "
             @if let Some(version) = detail.butler_version { (widgets::butler_link(&detail.send.author, version)) } @else { (detail.send.author) }
             @if let Some(run) = detail.run_id { " (" a href={"/runs/" (run)} { "why" } ")" }
-            " · " (time(&detail.send.created_at))
+            " · " (time(visit, &detail.send.created_at))
         }
         (widgets::mail_text(&detail.body))
     }
@@ -106,7 +106,7 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
     let sends = visit.call(request)?;
     let rows = sends.items.iter().map(|send| {
         let title = html! { a href={"/sends/" (send.id)} { bdi { (subject(&send.subject)) } } };
-        vec![title, plain(send.to.join(", ")), badge(send.state), plain(&send.author), time(&send.created_at)]
+        vec![title, plain(send.to.join(", ")), badge(send.state), plain(&send.author), time(visit, &send.created_at)]
     });
     let content = html! {
         (widgets::filters(visit, SendState::ALL, &html! {})?)

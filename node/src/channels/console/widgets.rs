@@ -1,7 +1,7 @@
 //! The pieces that pages share. `maud` escapes every value, and no page writes raw HTML.
 
 use super::{Visit, link};
-use crate::error::Result;
+use crate::{clock::Time, error::Result};
 use budgets::CONSOLE_MAX_TEXT_CHARS;
 use butler_ast::Butler;
 use contract::{Refusal, request::MailboxList};
@@ -12,8 +12,8 @@ pub(super) fn badge(state: impl Display) -> Markup {
     html! { span.badge.(state) { (state) } }
 }
 
-pub(super) fn time(rfc3339: &str) -> Markup {
-    html! { time datetime=(rfc3339) { (rfc3339.get(..16).unwrap_or(rfc3339).replace('T', " ")) " UTC" } }
+pub(super) fn time(visit: &Visit, rfc3339: &str) -> Markup {
+    html! { time datetime=(rfc3339) { @if let Some(time) = Time::parse(rfc3339) { (time.in_words(&visit.zone)) } } }
 }
 
 /// The Node's own sentences, with what is between backticks as code.
