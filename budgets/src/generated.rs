@@ -70,6 +70,8 @@ pub const ENGINE_MAX_WORK_PER_RUN: Budget = Budget { key: "engine.max_work_per_r
 pub const ENGINE_WORK_PER_NODE: Budget = Budget { key: "engine.work_per_node", value: 8, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.work_per_operation`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_WORK_PER_OPERATION: Budget = Budget { key: "engine.work_per_operation", value: 4, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.work_per_pattern_position`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_WORK_PER_PATTERN_POSITION: Budget = Budget { key: "engine.work_per_pattern_position", value: 2, receipt: "docs/receipts/engine-limits.md" };
 /// `http.max_body_bytes`, from `docs/receipts/listeners.md`.
 pub const HTTP_MAX_BODY_BYTES: Budget = Budget { key: "http.max_body_bytes", value: 8388608, receipt: "docs/receipts/listeners.md" };
 /// `http.max_connections`, from `docs/receipts/listeners.md`.
@@ -156,6 +158,8 @@ pub const SMTP_UNMETERED_BYTES: Budget = Budget { key: "smtp.unmetered_bytes", v
 pub const SOURCE_MAX_DEPTH: Budget = Budget { key: "source.max_depth", value: 64, receipt: "docs/receipts/source-limits.md" };
 /// `source.max_pattern_bytes`, from `docs/receipts/source-limits.md`.
 pub const SOURCE_MAX_PATTERN_BYTES: Budget = Budget { key: "source.max_pattern_bytes", value: 16777216, receipt: "docs/receipts/source-limits.md" };
+/// `source.pattern_class_bytes`, from `docs/receipts/source-limits.md`.
+pub const SOURCE_PATTERN_CLASS_BYTES: Budget = Budget { key: "source.pattern_class_bytes", value: 8192, receipt: "docs/receipts/source-limits.md" };
 /// `store.busy_seconds`, from `docs/receipts/scheduling.md`.
 pub const STORE_BUSY_SECONDS: Budget = Budget { key: "store.busy_seconds", value: 10, receipt: "docs/receipts/scheduling.md" };
 /// `store.cached_statements`, from `docs/receipts/scheduling.md`.
@@ -207,6 +211,7 @@ pub const ALL: &[Budget] = &[
     ENGINE_MAX_WORK_PER_RUN,
     ENGINE_WORK_PER_NODE,
     ENGINE_WORK_PER_OPERATION,
+    ENGINE_WORK_PER_PATTERN_POSITION,
     HTTP_MAX_BODY_BYTES,
     HTTP_MAX_CONNECTIONS,
     HTTP_MAX_SIGN_IN_BYTES,
@@ -250,6 +255,7 @@ pub const ALL: &[Budget] = &[
     SMTP_UNMETERED_BYTES,
     SOURCE_MAX_DEPTH,
     SOURCE_MAX_PATTERN_BYTES,
+    SOURCE_PATTERN_CLASS_BYTES,
     STORE_BUSY_SECONDS,
     STORE_CACHED_STATEMENTS,
     STORE_CHECKPOINT_PAGES,

@@ -1,6 +1,6 @@
 //! Regular expressions, compiled within one memory budget for the whole Butler.
 
-use budgets::SOURCE_MAX_PATTERN_BYTES;
+use budgets::{ENGINE_WORK_PER_PATTERN_POSITION, SOURCE_MAX_PATTERN_BYTES, SOURCE_PATTERN_CLASS_BYTES};
 use regex_automata::meta::Regex;
 use regex_syntax::hir::{Hir, HirKind};
 
@@ -34,11 +34,10 @@ impl PatternBudget {
     }
 
     pub(super) fn compile(&mut self, source: &str) -> Result<Pattern, String> {
-        // Two characters can name a class of a thousand ranges, which parsing expands before any limit applies.
-        const WIDEST_CLASS_BYTES: usize = 8192;
+        // Parsing expands each class before any limit applies, so they are paid for first.
         let classes = source.matches('[').count()
             + source.split('\\').skip(1).filter(|rest| rest.starts_with(char::is_alphabetic)).count();
-        self.spend(classes * WIDEST_CLASS_BYTES + source.len() * size_of::<Hir>())?;
+        self.spend(classes * SOURCE_PATTERN_CLASS_BYTES.size() + source.len() * size_of::<Hir>())?;
         let tree = regex_syntax::parse(source).map_err(|error| {
             let message = error.to_string();
             format!("the pattern does not parse: {}", message.rsplit("error: ").next().unwrap_or_default())
@@ -47,8 +46,8 @@ impl PatternBudget {
         match Regex::builder().configure(limits).build_from_hir(&tree) {
             Ok(regex) => {
                 self.spend(regex.memory_usage())?;
-                // A thread of the slowest engine takes about two units of work to step.
-                Ok(Pattern { source: source.into(), regex, weight: positions(&tree).saturating_mul(2) })
+                let weight = positions(&tree).saturating_mul(ENGINE_WORK_PER_PATTERN_POSITION.value());
+                Ok(Pattern { source: source.into(), regex, weight })
             }
             Err(error) => self.spend(usize::MAX).and(Err(error.to_string())),
         }

@@ -120,7 +120,10 @@ struct Survey<'a> {
 impl Survey<'_> {
     fn refuse(&mut self, what: String, fix: String) {
         let why = "A schema must mean the same everywhere, fetch nothing and ignore nothing that its author wrote.";
-        let finding = Finding::new("E_BUTLER_SCHEMA_KEYWORD_UNSUPPORTED", what, why, fix);
+        self.report(Finding::new("E_BUTLER_SCHEMA_KEYWORD_UNSUPPORTED", what, why, fix));
+    }
+
+    fn report(&mut self, finding: Finding) {
         // A path of very long keys, copied into each of many findings, would grow as their product.
         let path = self.path.iter().map(|key| excerpt(key).into_owned()).collect();
         self.remarks.push(Remark { finding, node: self.node, place: Place::Key(path) });
@@ -191,14 +194,8 @@ impl Survey<'_> {
             Ok(pattern) => pattern.weight,
             Err(what) => {
                 let why = "The node would fail every run that reached it.";
-                let finding = Finding::new(
-                    "E_BUTLER_EXPR_SYNTAX",
-                    what,
-                    why,
-                    "Use a pattern without look-around or back-references.",
-                );
-                let path = self.path.iter().map(|key| excerpt(key).into_owned()).collect();
-                self.remarks.push(Remark { finding, node: self.node, place: Place::Key(path) });
+                let fix = "Use a pattern without look-around or back-references.";
+                self.report(Finding::new("E_BUTLER_EXPR_SYNTAX", what, why, fix));
                 0
             }
         }
