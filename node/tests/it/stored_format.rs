@@ -1,9 +1,9 @@
 //! What a release stored opens, whole, in every later one. A released fixture is never written again.
 
-use crate::{sending::crash_while_sending, support::*};
+use crate::{console::sign_in, sending::crash_while_sending, support::*};
 use mailda::{
     Handover, Node,
-    contract::{RunState, SendState, request::*},
+    contract::{RunState, SendState, request::*, response::RunSummary},
 };
 use serde_json::json;
 use std::fs;
@@ -15,7 +15,7 @@ fn format_1_opens_and_its_runs_go_on() {
         fs::copy(repository("node/tests/format-1").join(name), folder.path().join(name)).unwrap();
     }
     let office = Office::open(folder, monday());
-    assert_eq!(office.problems(), ["E_SEND_UNKNOWN"]);
+    assert_eq!(office.problems(), ["W_RUN_REFUSED", "E_RUN_FAILED", "E_SEND_UNKNOWN"]);
     assert!(office.node.call(AuditVerify::new()).unwrap().entries > 30);
     let history = office.node.call(ButlerHistory::new("test")).unwrap().items;
     assert_eq!(history.iter().map(standing).collect::<Vec<_>>(), ["draft", "published", "superseded"]);
@@ -27,8 +27,23 @@ fn format_1_opens_and_its_runs_go_on() {
     assert!(sends.iter().all(|send| office.send(send.id).body.starts_with("Text")));
     assert!(office.deliver("asleep").duplicate);
 
+    let explained = |run: &RunSummary| {
+        let detail = office.node.call(RunShow::new(run.id)).unwrap();
+        format!("{} in {}", standing(run), detail.steps.last().unwrap().kind)
+    };
+    assert_eq!(
+        office.node.call(RunList::new()).unwrap().items.iter().map(explained).collect::<Vec<_>>(),
+        [
+            "waiting: sleeping in wait",
+            "waiting: send_awaiting in mail.send.propose",
+            "finished in mail.send.propose",
+            "stopped: cancelled_by_person in mail.send.propose",
+            "refused: butler_not_granted in case.assign",
+            "failed: expression_failed in case.assign",
+        ]
+    );
+
     let waiting = office.call::<RunList>(json!({"state": "waiting"})).items;
-    assert_eq!(waiting.iter().map(standing).collect::<Vec<_>>(), ["waiting: sleeping", "waiting: send_awaiting"]);
     office.after(HOUR);
     let awaiting: Vec<_> =
         office.call::<SendList>(json!({"state": "awaiting"})).items.iter().map(|send| send.id).collect();
@@ -48,8 +63,20 @@ fn format_1_opens_and_its_runs_go_on() {
 fn write_the_fixture() {
     let office =
         Office::running([assign("${org.on_call}"), lookup("message"), draft("Text: ${steps.message.text}"), propose()]);
+    sign_in(&office.serve(""), &office.token(ANA));
+    let office = Office::open(office.folder, monday());
+    office.deliver("failed");
     office.org("on_call", json!(ANA));
-    office.token(ANA);
+    office.revoke("test", "send.propose", HELP);
+    office.deliver("refused");
+    office.grant("test", "send.propose", HELP);
+    office.deliver("stopped");
+    office.decide::<SendCancel>(ANA).unwrap();
+    office.node.deliver_sent(HELP, HELP, letter("staff")).unwrap();
+    let office = office.unattended();
+    office.deliver("finished");
+    office.work();
+    office.node.call(PolicyRetire::new("at-once")).unwrap();
     office.deliver("gated");
     office.node.call(VaultRotate::new()).unwrap();
     office.publish(&butler([lookup("case"), wait(3600), draft("Text in ${steps.case.state}"), propose()]));
