@@ -66,6 +66,12 @@ pub const ENGINE_CACHED_SOURCE_BYTES: Budget = Budget { key: "engine.cached_sour
 pub const ENGINE_MAX_STATE_BYTES: Budget = Budget { key: "engine.max_state_bytes", value: 67108864, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.max_work_per_run`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_MAX_WORK_PER_RUN: Budget = Budget { key: "engine.max_work_per_run", value: 200000000, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.positions_per_word_boundary`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_POSITIONS_PER_WORD_BOUNDARY: Budget = Budget { key: "engine.positions_per_word_boundary", value: 6, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.work_per_allocation`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_WORK_PER_ALLOCATION: Budget = Budget { key: "engine.work_per_allocation", value: 32, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.work_per_folded_byte`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_WORK_PER_FOLDED_BYTE: Budget = Budget { key: "engine.work_per_folded_byte", value: 8, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.work_per_node`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_WORK_PER_NODE: Budget = Budget { key: "engine.work_per_node", value: 8, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.work_per_operation`, from `docs/receipts/engine-limits.md`.
@@ -209,6 +215,9 @@ pub const ALL: &[Budget] = &[
     ENGINE_CACHED_SOURCE_BYTES,
     ENGINE_MAX_STATE_BYTES,
     ENGINE_MAX_WORK_PER_RUN,
+    ENGINE_POSITIONS_PER_WORD_BOUNDARY,
+    ENGINE_WORK_PER_ALLOCATION,
+    ENGINE_WORK_PER_FOLDED_BYTE,
     ENGINE_WORK_PER_NODE,
     ENGINE_WORK_PER_OPERATION,
     ENGINE_WORK_PER_PATTERN_POSITION,

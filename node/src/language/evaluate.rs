@@ -6,7 +6,10 @@ use super::{
     trace::{Compared, Trace},
     value::Value,
 };
-use budgets::{ENGINE_MAX_STATE_BYTES, ENGINE_WORK_PER_NODE, ENGINE_WORK_PER_OPERATION, SOURCE_MAX_DEPTH};
+use budgets::{
+    ENGINE_MAX_STATE_BYTES, ENGINE_WORK_PER_ALLOCATION, ENGINE_WORK_PER_FOLDED_BYTE, ENGINE_WORK_PER_OPERATION,
+    SOURCE_MAX_DEPTH,
+};
 use butler_ast::wording::{excerpt, quote};
 
 /// The three roots that never change during a run.
@@ -102,6 +105,7 @@ impl Evaluator<'_> {
                 Value::Bool(holds)
             }
             Form::Concatenate(parts) => {
+                self.work.charge(ENGINE_WORK_PER_ALLOCATION.value())?;
                 let mut text = String::new();
                 parts.iter().try_for_each(|part| self.append(part, &mut text))?;
                 text.as_str().into()
@@ -142,7 +146,7 @@ impl Evaluator<'_> {
     }
 
     fn list(&mut self, members: &[Expr]) -> Evaluated<Value> {
-        self.work.charge(ENGINE_WORK_PER_NODE.value())?;
+        self.work.charge(ENGINE_WORK_PER_ALLOCATION.value())?;
         bounded(Value::list(members.iter().map(|member| self.value(member)).collect::<Evaluated<_>>()?))
     }
 
@@ -198,10 +202,11 @@ impl Evaluator<'_> {
 
     /// Going through upper case makes `ß` meet `SS`, and both forms of sigma meet each other.
     fn fold(&mut self, text: &str) -> Evaluated<String> {
+        self.work.charge(ENGINE_WORK_PER_ALLOCATION.value())?;
         if text.is_ascii() {
             return Ok(text.to_ascii_lowercase());
         }
-        self.work.charge(ENGINE_WORK_PER_OPERATION.value() * text.len() as u64)?;
+        self.work.charge(ENGINE_WORK_PER_FOLDED_BYTE.value() * text.len() as u64)?;
         Ok(text
             .chars()
             .flat_map(char::to_lowercase)

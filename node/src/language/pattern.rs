@@ -1,6 +1,9 @@
 //! Regular expressions, compiled within one memory budget for the whole Butler.
 
-use budgets::{ENGINE_WORK_PER_PATTERN_POSITION, SOURCE_MAX_PATTERN_BYTES, SOURCE_PATTERN_CLASS_BYTES};
+use budgets::{
+    ENGINE_POSITIONS_PER_WORD_BOUNDARY, ENGINE_WORK_PER_PATTERN_POSITION, SOURCE_MAX_PATTERN_BYTES,
+    SOURCE_PATTERN_CLASS_BYTES,
+};
 use regex_automata::meta::Regex;
 use regex_syntax::hir::{Hir, HirKind};
 
@@ -58,6 +61,9 @@ impl PatternBudget {
 fn positions(tree: &Hir) -> u64 {
     match tree.kind() {
         HirKind::Literal(literal) => literal.0.len() as u64,
+        HirKind::Look(_) if tree.properties().look_set().contains_word_unicode() => {
+            ENGINE_POSITIONS_PER_WORD_BOUNDARY.value()
+        }
         HirKind::Repetition(repeat) => {
             positions(&repeat.sub).saturating_mul(repeat.max.unwrap_or(repeat.min).max(1).into()).saturating_add(1)
         }

@@ -1,6 +1,6 @@
 //! How `mailda check` grows with ten times the nodes.
 
-use super::{node::binary, peak_mebibytes, side_by_side};
+use super::{butler, node::binary, peak_mebibytes, side_by_side};
 use crate::Result;
 use serde_json::{Value, json};
 use std::{
@@ -46,11 +46,7 @@ pub(super) fn run() -> Result {
                 .map(|n| node(shape, n))
                 .chain([json!({"id": format!("n{count}"), "type": "join"})])
                 .collect();
-            let document = json!({
-                "apiVersion": "mailda/v1", "kind": "Butler", "metadata": {"name": "b", "owner": "b"}, "capabilities": [],
-                "trigger": {"event": "mail.received", "mailbox": "a@example.com"}, "entry": "n0", "nodes": nodes,
-            });
-            std::fs::write(file, document.to_string())?;
+            std::fs::write(file, butler(nodes).to_string())?;
         }
         let (slow, fast) = side_by_side(15, || Ok(check(&many.1)?.0), || Ok(check(&few.1)?.0))?;
         let (large, small) = (check(&many.1)?.1, check(&few.1)?.1);

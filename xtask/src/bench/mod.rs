@@ -3,21 +3,36 @@
 mod checking;
 mod delivery;
 mod dovecot;
+mod limits;
 mod load;
 mod node;
 mod scale;
 
 use crate::{Result, cargo};
+use serde_json::{Value, json};
 use std::fs;
 
 pub(crate) fn run(only: Option<&str>) -> Result {
     cargo(&["build", "--release", "--package", "mailda"])?;
-    let parts = [("check", checking::run as fn() -> Result), ("delivery", delivery::run), ("scale", scale::run)];
+    let parts = [
+        ("check", checking::run as fn() -> Result),
+        ("limits", limits::run),
+        ("delivery", delivery::run),
+        ("scale", scale::run),
+    ];
     let chosen: Vec<_> = parts.into_iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
     if chosen.is_empty() {
-        return Err("the benchmarks are `check`, `delivery` and `scale`".into());
+        return Err("the benchmarks are `check`, `limits`, `delivery` and `scale`".into());
     }
     chosen.into_iter().try_for_each(|(_, part)| part())
+}
+
+/// A Butler with no effects, which starts at `n0`.
+fn butler(nodes: Vec<Value>) -> Value {
+    json!({
+        "apiVersion": "mailda/v1", "kind": "Butler", "metadata": {"name": "bench", "owner": "bench"}, "capabilities": [],
+        "trigger": {"event": "mail.received", "mailbox": load::MAILBOX}, "entry": "n0", "nodes": nodes,
+    })
 }
 
 /// Measures two things in turn, and gives the round whose ratio is the median.

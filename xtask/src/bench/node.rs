@@ -1,4 +1,4 @@
-//! A scratch Node that runs the worked example, and its server.
+//! A scratch Node that runs one Butler, and its server.
 
 use super::load::{self, MAILBOX};
 use crate::{Result, root};
@@ -25,13 +25,18 @@ pub(super) struct Server {
 }
 
 impl Node {
+    /// With the worked example.
     pub(super) fn new() -> Result<Self> {
+        Self::running("node/tests/sales-enquiries.yaml")
+    }
+
+    pub(super) fn running(butler: &str) -> Result<Self> {
         let node = Self(tempfile::tempdir()?);
         node.call("init --admin admin@example.com")?;
         node.call(&format!("mailbox add {MAILBOX} --member admin@example.com"))?;
         node.call("org set rota.on_call admin@example.com")?;
-        node.call("butler draft node/tests/sales-enquiries.yaml")?;
-        node.call("butler publish sales-enquiries --grant")?;
+        let draft = node.call(&format!("butler draft {butler}"))?;
+        node.call(&format!("butler publish {} --grant", draft["name"].as_str().unwrap_or_default()))?;
         Ok(node)
     }
 
@@ -60,17 +65,22 @@ impl Node {
         load::await_greeting(lmtp).map(|()| server)
     }
 
-    /// Messages a second, until the last one's run is at its gate.
-    pub(super) fn rate(&self, server: &Server, messages: usize, connections: usize) -> Result<f64> {
+    /// The seconds until the last message's run is at rest, and the Node's status then.
+    pub(super) fn deliver(&self, server: &Server, messages: usize, connections: usize) -> Result<(f64, Value)> {
         let started = Instant::now();
         load::deliver(server.lmtp, messages, connections)?;
         let mut status = self.call("status")?;
         while status["runs"].get("running").is_some() {
             status = self.call("status")?;
         }
-        let rate = messages as f64 / started.elapsed().as_secs_f64();
+        Ok((started.elapsed().as_secs_f64(), status))
+    }
+
+    /// Messages a second, until the last one's run is at its gate.
+    pub(super) fn rate(&self, server: &Server, messages: usize, connections: usize) -> Result<f64> {
+        let (seconds, status) = self.deliver(server, messages, connections)?;
         if status["sends"]["awaiting"] == status["messages"] {
-            Ok(rate)
+            Ok(messages as f64 / seconds)
         } else {
             Err(format!("runs are unfinished: {status}").into())
         }
