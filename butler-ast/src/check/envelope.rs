@@ -32,6 +32,14 @@ pub(super) struct Head<'t> {
 
 pub(super) fn read<'t>(document: Value<'t>, findings: &mut Vec<Finding>) -> Option<Envelope<'t>> {
     let mut reader = Reader(findings);
+    if document.is_null() {
+        reader.fault(
+            document,
+            "the document is empty".into(),
+            "`mailda new NAME` writes a Butler to start from.".into(),
+        );
+        return None;
+    }
     let keys = ["apiVersion", "kind", "metadata", "capabilities", "trigger", "entry", "nodes"];
     let [version, kind, metadata, capabilities, trigger, entry, nodes] =
         reader.object(Some(document), "a Butler", keys);

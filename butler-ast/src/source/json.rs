@@ -1,6 +1,6 @@
 //! JSON into the tree, through `serde_json`'s parser.
 
-use super::{Format, Item, Tree, too_deep};
+use super::{Format, Item, Tree, fix_for_pasting, too_deep};
 use crate::Finding;
 use budgets::SOURCE_MAX_DEPTH;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
@@ -30,6 +30,8 @@ fn explain(source: &str, offset: usize, error: &serde_json::Error) -> Box<Findin
     let rest = &source[offset..];
     let fix = if source.trim().is_empty() {
         "The file is empty. `mailda new NAME` writes a Butler to start from."
+    } else if let Some(fix) = fix_for_pasting(source, offset) {
+        fix
     } else if rest.starts_with(['/', '#']) {
         "JSON has no comments. Remove it, or write the Butler in YAML."
     } else if !source.trim_start().starts_with(['{', '[']) {

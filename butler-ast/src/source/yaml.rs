@@ -1,6 +1,6 @@
 //! YAML into the tree, in one pass over the parser's events, so that depth and aliases are bounded as they arrive.
 
-use super::{Format, Item, Tree, too_deep, too_large};
+use super::{Format, Item, Tree, fix_for_pasting, too_deep, too_large};
 use crate::{Finding, wording::quote};
 use budgets::{D1_MAX_ROW_BYTES, SOURCE_MAX_DEPTH};
 use foldhash::HashMap;
@@ -214,7 +214,9 @@ fn explain(source: &str, error: &libyaml_safer::Error) -> Box<Finding> {
     }
     let line = before.rsplit('\n').next().unwrap_or_default();
     let problem = error.problem();
-    let fix = if rest.starts_with('\t') || problem.contains("tab") {
+    let fix = if let Some(fix) = fix_for_pasting(source, offset) {
+        fix
+    } else if rest.starts_with('\t') || problem.contains("tab") {
         "Indent with spaces: YAML does not allow a tab here."
     } else if problem.contains("mapping values") && line.contains(": ") {
         "Put the whole value in quotes, as in \"Re: ${event.subject}\": an unquoted `: ` starts a key."

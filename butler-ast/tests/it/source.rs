@@ -30,6 +30,11 @@ fn a_broken_source_names_its_cause() {
         ("{\"a\": 1,}", Format::Json, "Remove the comma"),
         ("{ // note\n}", Format::Json, "no comments"),
         ("a: 1", Format::Json, "If this is YAML"),
+        ("```json\n{}\n```", Format::Json, "Markdown fence"),
+        ("```yaml\na: 1\n```", Format::Yaml, "Markdown fence"),
+        ("{\"a\":\u{a0}1}", Format::Json, "no-break space"),
+        ("a:\u{a0}1\nb: 2", Format::Yaml, "no-break space"),
+        ("# nothing yet\n", Format::Yaml, "mailda new"),
     ] {
         let finding = check(source, format).unwrap_err().remove(0);
         assert!(finding.fix.contains(said), "{source}: {finding:?}");
