@@ -106,6 +106,8 @@ pub const RELAY_REPLY_TIMEOUT_SECONDS: Budget = Budget { key: "relay.reply_timeo
 pub const REPORT_MAX_DIFF_MILLISECONDS: Budget = Budget { key: "report.max_diff_milliseconds", value: 1000, receipt: "docs/receipts/reporting.md" };
 /// `report.max_findings_shown`, from `docs/receipts/reporting.md`.
 pub const REPORT_MAX_FINDINGS_SHOWN: Budget = Budget { key: "report.max_findings_shown", value: 20, receipt: "docs/receipts/reporting.md" };
+/// `report.max_graph_edge_rows`, from `docs/receipts/reporting.md`.
+pub const REPORT_MAX_GRAPH_EDGE_ROWS: Budget = Budget { key: "report.max_graph_edge_rows", value: 3000, receipt: "docs/receipts/reporting.md" };
 /// `report.max_graph_nodes`, from `docs/receipts/reporting.md`.
 pub const REPORT_MAX_GRAPH_NODES: Budget = Budget { key: "report.max_graph_nodes", value: 150, receipt: "docs/receipts/reporting.md" };
 /// `report.max_names_listed`, from `docs/receipts/reporting.md`.
@@ -114,6 +116,8 @@ pub const REPORT_MAX_NAMES_LISTED: Budget = Budget { key: "report.max_names_list
 pub const REPORT_MAX_QUOTED_CHARS: Budget = Budget { key: "report.max_quoted_chars", value: 120, receipt: "docs/receipts/reporting.md" };
 /// `report.max_trace_steps`, from `docs/receipts/reporting.md`.
 pub const REPORT_MAX_TRACE_STEPS: Budget = Budget { key: "report.max_trace_steps", value: 1000, receipt: "docs/receipts/reporting.md" };
+/// `report.max_untangled_edge_rows`, from `docs/receipts/reporting.md`.
+pub const REPORT_MAX_UNTANGLED_EDGE_ROWS: Budget = Budget { key: "report.max_untangled_edge_rows", value: 300, receipt: "docs/receipts/reporting.md" };
 /// `send.give_up_seconds`, from `docs/receipts/sending.md`.
 pub const SEND_GIVE_UP_SECONDS: Budget = Budget { key: "send.give_up_seconds", value: 345600, receipt: "docs/receipts/sending.md" };
 /// `send.lease_seconds`, from `docs/receipts/sending.md`.
@@ -235,10 +239,12 @@ pub const ALL: &[Budget] = &[
     RELAY_REPLY_TIMEOUT_SECONDS,
     REPORT_MAX_DIFF_MILLISECONDS,
     REPORT_MAX_FINDINGS_SHOWN,
+    REPORT_MAX_GRAPH_EDGE_ROWS,
     REPORT_MAX_GRAPH_NODES,
     REPORT_MAX_NAMES_LISTED,
     REPORT_MAX_QUOTED_CHARS,
     REPORT_MAX_TRACE_STEPS,
+    REPORT_MAX_UNTANGLED_EDGE_ROWS,
     SEND_GIVE_UP_SECONDS,
     SEND_LEASE_SECONDS,
     SEND_MAX_BODY_BYTES,

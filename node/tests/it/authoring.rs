@@ -174,6 +174,23 @@ fn a_label_stays_text_in_every_kind_of_graph() {
     }
 }
 
+/// Guards in a row, each leading on to the next, and otherwise to the node that `otherwise` numbers.
+fn guards(count: usize, otherwise: impl Fn(usize) -> usize) -> String {
+    let id = |index: usize| format!("g{}", index.min(count));
+    let guard = |index| json!({"id": id(index), "type": "guard", "when": "true", "then": id(index + 1), "otherwise": id(otherwise(index))});
+    let mut document = butler([with(close(), json!({"id": id(count)}))]);
+    document["nodes"].as_array_mut().unwrap().extend((0..count).rev().map(guard));
+    with(document, json!({"entry": id(0)})).to_string()
+}
+
+#[test]
+fn a_picture_is_drawn_however_many_paths_it_has_and_refused_when_its_edges_are_too_long() {
+    let draw = |source: String| mailda(&repository(""), "graph - --format svg", &source);
+    assert_eq!(draw(guards(90, |index| index + 2)).out.matches("<g class=\"node\"").count(), 91);
+    let long = draw(guards(90, |_| 90));
+    assert!(long.exit != 0 && long.err.contains("report.max_graph_edge_rows"), "{}", long.err);
+}
+
 #[test]
 fn the_published_schemas_are_fresh() {
     let pretty = |document: Value| format!("{document:#}\n");

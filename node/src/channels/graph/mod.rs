@@ -10,6 +10,7 @@ use std::fmt::Write;
 struct Picture {
     /// Each node's id, and its type with its cost.
     boxes: Vec<[String; 2]>,
+    /// Those into a node come before those out of it.
     arrows: Vec<Arrow>,
 }
 
@@ -34,9 +35,9 @@ impl Picture {
             ]
         };
         let mut arrows: Vec<Arrow> = Vec::new();
-        for (from, node) in butler.nodes().iter().enumerate() {
+        for &from in butler.order() {
             for edge in butler.edges(from) {
-                let label = match (&node.step, edge.case, edge.repeats) {
+                let label = match (&butler.nodes()[from].step, edge.case, edge.repeats) {
                     (Step::Switch { cases, .. }, Some(case), _) => {
                         excerpt(&cases[case].equals).replace(char::is_control, " ")
                     }

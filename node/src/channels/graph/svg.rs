@@ -1,7 +1,7 @@
 //! Draws a picture that `layout-rs` has laid out. Its own writer uses inline styles, which the console's CSP forbids.
 
 use super::Picture;
-use budgets::REPORT_MAX_GRAPH_NODES;
+use budgets::{REPORT_MAX_GRAPH_EDGE_ROWS, REPORT_MAX_GRAPH_NODES, REPORT_MAX_UNTANGLED_EDGE_ROWS};
 use butler_ast::Butler;
 use contract::Refusal;
 use layout::{
@@ -22,6 +22,7 @@ const LINE: &str = "#7b8794";
 const MARK: &str = "#0b6e5f";
 const CHARACTER_WIDTH: f64 = 7.6;
 const MARGIN: f64 = 12.0;
+const USE_GRAPHVIZ: &str = "Use `mailda graph --format dot`, and draw it with Graphviz.";
 
 /// `path` is the ids of the nodes that a run entered, which are marked with the edges between them.
 pub(in crate::channels) fn svg(butler: &Butler, path: &[&str]) -> Result<Markup, Refusal> {
@@ -29,13 +30,17 @@ pub(in crate::channels) fn svg(butler: &Butler, path: &[&str]) -> Result<Markup,
     let size = picture.boxes.len().max(picture.arrows.len() / 2);
     if size > REPORT_MAX_GRAPH_NODES.size() {
         let ask = format!("the picture would have {} nodes and {} edges", picture.boxes.len(), picture.arrows.len());
-        return Err(Refusal::over_budget(
-            REPORT_MAX_GRAPH_NODES,
-            ask,
-            "Use `mailda graph --format dot`, and draw it with Graphviz.",
-        ));
+        return Err(Refusal::over_budget(REPORT_MAX_GRAPH_NODES, ask, USE_GRAPHVIZ));
+    }
+    let edge_rows = edge_rows(&picture);
+    if edge_rows > REPORT_MAX_GRAPH_EDGE_ROWS.size() {
+        let ask = format!("the picture's edges would cross {edge_rows} rows between them");
+        return Err(Refusal::over_budget(REPORT_MAX_GRAPH_EDGE_ROWS, ask, USE_GRAPHVIZ));
     }
     let mut graph = VisualGraph::new(Orientation::TopToBottom);
+    // The library looks for a cycle by walking every path, and each branch doubles those. It finds none to walk
+    // when it does not validate, and gets each edge before those that follow it.
+    graph.dag.set_validate(false);
     let add = |(index, lines): (usize, &[String; 2])| {
         let size = Point::new(lines.iter().map(|line| text_width(line)).fold(0.0, f64::max) + 2.0 * MARGIN, 46.0);
         let element = Element::create_with_properties(
@@ -66,7 +71,7 @@ pub(in crate::channels) fn svg(butler: &Butler, path: &[&str]) -> Result<Markup,
         most: Point::splat(f64::MIN),
     };
     // Untangling costs far more than placing, and a picture with very long edges is past helping.
-    let is_tangled = picture.arrows.len() > REPORT_MAX_GRAPH_NODES.size() / 2;
+    let is_tangled = edge_rows > REPORT_MAX_UNTANGLED_EDGE_ROWS.size();
     graph.do_it(false, is_tangled, false, &mut canvas);
 
     let (origin, extent) =
@@ -83,6 +88,15 @@ pub(in crate::channels) fn svg(butler: &Butler, path: &[&str]) -> Result<Markup,
             @for shape in canvas.shapes.iter().chain(&canvas.labels) { (shape) }
         }
     })
+}
+
+/// The rows that the edges cross, added up. The library places a point at each, and a label takes a row of its own.
+fn edge_rows(picture: &Picture) -> usize {
+    let mut rows = vec![0; picture.boxes.len()];
+    for arrow in &picture.arrows {
+        rows[arrow.to] = rows[arrow.to].max(rows[arrow.from] + 1 + usize::from(!arrow.label.is_empty()));
+    }
+    picture.arrows.iter().map(|arrow| rows[arrow.to] - rows[arrow.from]).sum()
 }
 
 /// The library leaves a wide halo around each box.
