@@ -161,6 +161,7 @@ fn a_robot_that_changes_its_address_is_stopped_by_the_breaker_which_nobody_overr
     let mut answered = usize::MAX;
     while answered != office.offered().len() {
         answered = office.offered().len();
+        assert!(answered <= 500, "the breaker never opened");
         office.deliver(&format!("robot{answered}"));
         office.work();
     }
