@@ -133,6 +133,9 @@ fn lint_follows_bindings_along_every_path() {
         (vec![bind("x", "${event.to}"), bind("x", "text"), bind("y", "${steps.x}!")], ""),
         (vec![lookup("case"), guard("steps.case.now.hour > 9")], "EXPR_UNRESOLVED"),
         (vec![lookup("case"), with(propose(), json!({"draft": "${steps.case}"}))], "EXPR_TYPE"),
+        (vec![bind("x", "Hi {{ event.from_name }}, ${event.subject}")], "W_LITERAL_PATH"),
+        (vec![bind("x", "Hi {org.name}")], "W_LITERAL_PATH"),
+        (vec![bind("x", "$${event.from} {example.com} {event.from {}")], ""),
         (vec![wait(1), body(bind("x", "${nowhere}"))], "W_UNREACHABLE"),
         (vec![wait(1), body(bind("x", "${"))], "W_UNREACHABLE EXPR_SYNTAX"),
     ] {

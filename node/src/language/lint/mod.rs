@@ -6,6 +6,7 @@ mod types;
 
 use super::{
     expression::{Expr, Form, Root},
+    parser::is_word_character,
     program::{Action, Field, Operation, Place, Program, Remark},
     records::{self, Readable, Type},
     value::Value,
@@ -13,7 +14,7 @@ use super::{
 use butler_ast::{Finding, wording::quote};
 use foldhash::HashSet;
 use scope::{Height, Scope};
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 use types::{Typed, Typing, Wanted};
 
 pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
@@ -137,10 +138,19 @@ fn fields(operation: &Operation) -> Vec<(&Field, Wanted)> {
     }
 }
 
-/// The text of a template that is only a path, with its `${}` forgotten.
-fn forgotten_hole(field: &Field) -> Option<&str> {
-    let Form::Literal(Value::Text(text)) = &field.expr.form else { return None };
-    let (root, rest) = text.trim().split_once('.')?;
-    let is_path = !rest.is_empty() && rest.chars().all(|c| super::parser::is_word_character(c) || c == '.');
-    (types::ROOTS.contains(&root) && is_path && **text == field.text).then(|| text.trim())
+/// The first path that was meant as a hole: the whole of a template, or in the braces of another template language.
+fn forgotten_hole(field: &Field) -> Option<Range<usize>> {
+    let is_path = |text: &str| {
+        text.split_once('.').is_some_and(|(root, rest)| {
+            types::ROOTS.contains(&root) && !rest.is_empty() && rest.chars().all(|c| is_word_character(c) || c == '.')
+        })
+    };
+    let text = &field.text;
+    if matches!(&field.expr.form, Form::Literal(Value::Text(whole)) if **whole == **text && is_path(whole.trim())) {
+        return Some(0..text.len());
+    }
+    text.match_indices('{').filter(|(brace, _)| !text[..*brace].ends_with('$')).find_map(|(brace, _)| {
+        let end = brace + 1 + text[brace + 1..].find(['{', '}'])?;
+        (text[end..].starts_with('}') && is_path(text[brace + 1..end].trim())).then_some(brace + 1..end)
+    })
 }

@@ -16,6 +16,10 @@ use foldhash::HashSet;
 use std::ops::Range;
 
 pub(super) const ROOTS: [&str; 4] = ["event", "steps", "org", "butler"];
+/// What authors call a message's text, which `event` does not carry.
+const BODY_NAMES: [&str; 3] = ["body", "text", "content"];
+const READ_THE_BODY: &str = "Add `{type: lookup, entity: message, entityId: \"${event.message_id}\", as: mail}` before this, \
+    read `steps.mail.text`, and declare `mailbox.content.read`.";
 const WOULD_FAIL: &str = "The run would fail here, on a customer's mail.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,12 +72,13 @@ pub(super) struct Typing<'a, 'p> {
 
 impl<'p> Typing<'_, 'p> {
     pub(super) fn field(&mut self, field: &'p Field, wanted: Wanted) -> Typed {
-        if let Some(path) = super::forgotten_hole(field) {
+        if let Some(span) = super::forgotten_hole(field) {
+            let path = field.text[span.clone()].trim();
             let (what, fix) =
                 (format!("{} is literal text here", quote(path)), format!("Write `${{{}}}`.", excerpt(path)));
             self.report(
                 field,
-                &field.expr.span,
+                &span,
                 Finding::new("W_BUTLER_LITERAL_PATH", what, "A template evaluates only what is inside `${…}`.", fix),
             );
         }
@@ -265,6 +270,9 @@ impl<'p> Typing<'_, 'p> {
             let wanted = &field.text[name.clone()];
             let (owner, fix) = match typed.holds {
                 Type::Any | Type::Map => return None,
+                Type::Record(record) if typed.holds == records::Event::TYPE && BODY_NAMES.contains(&wanted) => {
+                    (record.name, READ_THE_BODY.into())
+                }
                 Type::Record(record) => {
                     if let Some(found) = record.fields.iter().find(|known| known.name == wanted) {
                         typed = Typed { holds: found.holds, nullable: found.nullable };
