@@ -341,7 +341,7 @@ catalogue! {
         case_id: Option<CaseId>,
         /// The message that it answers. By default, the case's newest.
         parent_id: Option<MessageId>,
-        /// Who it is from. Callers treat it as opaque; this Node takes an address of the mailbox.
+        /// Who it is from: on this Node, one of the mailbox's addresses.
         sender_identity_id: Option<String>,
         /// Any text. A second request with the same key gives the first send, and sends nothing.
         idempotency_key: Option<String>,

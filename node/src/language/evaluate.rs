@@ -37,7 +37,7 @@ impl Evaluator<'_> {
             let what = format!("{} does not resolve", self.written(expr));
             Fault::expression(
                 what,
-                "Give it a fallback with `??`. An `org` value is set with `mailda org set`, for runs that start later.",
+                "Give it a fallback with `??`. An `org` value comes from `mailda org set` before the run starts, from `simulate --set`, or from a test's `org`.",
             )
         })
     }

@@ -106,7 +106,7 @@ pub(crate) fn source(tx: &Tx, butler: &ButlerSummary, which: &str) -> Result<Sou
         let name = quote(&butler.name);
         let (code, what, fix) = match which {
             DRAFT => {
-                ("E_NO_BUTLER_DRAFT", format!("{name} has no draft"), "Store one with `mailda butler draft FILE`.")
+                ("E_NO_BUTLER_DRAFT", format!("{name} has no draft"), "Store one with `mailda butler draft FILE`. If its live version lacks a grant, `mailda butler show NAME` says how to add it.")
             }
             _ => (
                 "E_NO_SUCH_VERSION",

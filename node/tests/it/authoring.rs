@@ -60,6 +60,16 @@ fn a_new_butler_passes_its_tests_until_its_rule_changes() {
         fs::write(folder.path().join(file), fs::read_to_string(folder.path().join(file)).unwrap().replace(from, to))
             .unwrap()
     };
+    let checked = run("check desk.test.yaml desk.yaml");
+    assert!(checked.exit == 0 && checked.err.contains("skipped desk.test.yaml"), "{}", checked.err);
+    edit("desk.yaml", "Thank you", "Thanks");
+    assert!(run("test").out.contains("+Thanks for writing"));
+    edit("desk.yaml", "Thanks", "${event.body}");
+    assert!(run("check desk.yaml").out.contains("steps.mail.text"));
+    edit("desk.yaml", "${event.body}", "${org.thanks}");
+    let unset = run("test").out;
+    assert!(unset.contains("first_contact → write: ") && unset.contains("`org.thanks` does not resolve"), "{unset}");
+    edit("desk.yaml", "${org.thanks}", "Thank you");
     edit("desk.yaml", "event.is_new_case and not event.is_automated", "not event.is_automated");
     let failed = run("test");
     assert!(
@@ -69,13 +79,13 @@ fn a_new_butler_passes_its_tests_until_its_rule_changes() {
     );
     edit("desk.yaml", "when: not event.is_automated", "when: event.is_new_case");
     assert!(run("test").out.contains("refused: automated_sender"));
-    edit("desk.test.yaml", "body_contains", "body_contain");
+    edit("desk.test.yaml", "body: |", "bdy: |");
     let misspelt = run("test").err;
     assert!(misspelt.contains("E_TEST_MALFORMED") && misspelt.contains("desk.test.yaml:21:15"), "{misspelt}");
-    edit("desk.test.yaml", "body_contain", "body_contains");
+    edit("desk.test.yaml", "bdy: |", "body: |");
     edit("desk.test.yaml", "after: 1h", "after: soon");
     let unreadable = run("test").err;
-    assert!(unreadable.contains("`soon` is not a length of time") && unreadable.contains(".yaml:26:9"), "{unreadable}");
+    assert!(unreadable.contains("`soon` is not a length of time") && unreadable.contains(".yaml:29:9"), "{unreadable}");
 }
 
 #[test]

@@ -149,3 +149,12 @@ fn without_a_relay_status_and_doctor_say_why_mail_stays() {
     assert!(office.mailda("work").exit == 0 && office.mailda("status").out.contains("there is no relay"));
     assert_eq!(office.mailda("doctor").exit, 1);
 }
+
+#[test]
+fn only_a_queued_send_is_said_to_wait_for_the_relay() {
+    let office = Office::new();
+    let compose = || office.mailda("send compose help@example.com --to a@example.org --body Hi").out;
+    assert!(compose().contains("hands queued sends to the relay"));
+    office.policy("hold-all", json!({}), "hold", None);
+    assert!(compose().contains("`mailda send show ID`"));
+}

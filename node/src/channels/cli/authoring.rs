@@ -12,7 +12,7 @@ use std::{fs, path::Path};
 const FINDINGS: &str = include_str!("../../../text/findings.md");
 const STARTER: [(&str, &str); 3] = [
     ("yaml", include_str!("../../../text/starter.yaml")),
-    ("test.yaml", include_str!("../../../text/starter.test.yaml")),
+    ("test.yaml", include_str!("../../../text/starter-tests.yaml")),
     ("eml", include_str!("../../../text/starter.eml")),
 ];
 const SCHEMA_FILE: &str = "butler.schema.json";

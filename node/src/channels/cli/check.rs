@@ -5,6 +5,7 @@ use super::{
     files::Document,
     reports::{self, Checked},
     terminal::{self, counted, green, safe},
+    testing::is_test_file,
     views,
 };
 use crate::{
@@ -16,7 +17,14 @@ use butler_ast::{Butler, Finding};
 
 pub(super) fn check(invocation: &Invocation) -> Result<Exit> {
     let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), invocation.text("format"));
-    for path in invocation.paths("file") {
+    let paths = invocation.paths("file");
+    let has_butler = !paths.iter().all(|path| is_test_file(path));
+    for path in paths {
+        // `mailda check *.yaml` names each Butler's tests too.
+        if has_butler && is_test_file(&path) {
+            terminal::complain(&format!("skipped {}: `mailda test` runs it\n", safe(&path.display().to_string())));
+            continue;
+        }
         let (document, report) = match Document::read(&path, invocation.text("source-format")) {
             Ok(document) => {
                 let report = if invocation.flag("ast-only") { Report::without_lint } else { language::check }(

@@ -9,14 +9,16 @@ use super::{
 };
 use crate::{
     commands::fixtures::{self, Failure, Verdict},
-    error::{Error, Result},
+    error::{Error, Result, invalid},
     language,
 };
 use butler_ast::Format;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
-fn is_test_file(path: &Path) -> bool {
+const MARGIN: &str = "           ";
+
+pub(super) fn is_test_file(path: &Path) -> bool {
     Format::of_path(path).is_some()
         && path.with_extension("").extension().is_some_and(|inner| inner.eq_ignore_ascii_case("test"))
 }
@@ -29,6 +31,11 @@ fn beside(stem: &Path) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
+fn unpaired(what: String) -> Error {
+    let why = "The tests of NAME.yaml are in NAME.test.yaml, in the same folder.";
+    invalid(files::UNREADABLE, what, why, "Name the two alike. `mailda new NAME` writes both.")
+}
+
 pub(super) fn test(invocation: &Invocation) -> Result<Exit> {
     let (mut passed, mut failed, mut exit) = (0, 0, Exit::Success);
     for given in invocation.paths("path") {
@@ -37,7 +44,7 @@ pub(super) fn test(invocation: &Invocation) -> Result<Exit> {
             false => mail_files::walk(&given, is_test_file)?,
         };
         if found.is_empty() {
-            return Err(files::unreadable(&given, "there is no NAME.test.yaml there. `mailda new NAME` writes one"));
+            return Err(unpaired(format!("no test file was found for {}", given.display())));
         }
         for path in found {
             let verdicts = run_file(invocation, &path).unwrap_or_else(|error| {
@@ -59,7 +66,7 @@ pub(super) fn test(invocation: &Invocation) -> Result<Exit> {
 fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>> {
     let tests = Document::read(path, None)?;
     let butler = beside(&path.with_extension("").with_extension(""))
-        .ok_or_else(|| files::unreadable(path, "no Butler of that name is beside it"))?;
+        .ok_or_else(|| unpaired(format!("no Butler is beside {}", path.display())))?;
     let butler = Document::read(&butler, None)?;
     let verdicts =
         match fixtures::run(&butler.text, butler.format, &tests.text, tests.format, path.parent().unwrap_or(path)) {
@@ -80,11 +87,21 @@ fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>
 
 fn describe(verdict: &Verdict) -> String {
     let mark = if verdict.ok { green("ok    ") } else { red("FAILED") };
-    format!("  {mark} {}\n{}", safe(&verdict.name), verdict.failures.iter().map(difference).collect::<String>())
+    let entries = verdict.failures.chunk_by(|a, b| a.entry == b.entry);
+    let entries = entries.map(|failures| failures.iter().map(difference).collect::<String>() + &course(&failures[0]));
+    format!("  {mark} {}\n{}", safe(&verdict.name), entries.collect::<String>())
 }
 
-fn difference(Failure { entry, key, expected, found }: &Failure) -> String {
-    const MARGIN: &str = "           ";
+/// How the run came to differ.
+fn course(Failure { path, last_outcome, .. }: &Failure) -> String {
+    if path.is_empty() {
+        return String::new();
+    }
+    let ending = last_outcome.as_deref().map(|outcome| format!(": {outcome}")).unwrap_or_default();
+    format!("         the run went:\n{}", block(&format!("{}{ending}", path.join(" → ")), MARGIN))
+}
+
+fn difference(Failure { entry, key, expected, found, .. }: &Failure) -> String {
     let heading = format!("         at entry {entry} of the timeline, {}:\n", safe(key));
     match (expected, found) {
         (Value::String(expected), Value::String(found)) if expected.contains('\n') || found.contains('\n') => {

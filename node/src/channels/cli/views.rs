@@ -11,7 +11,7 @@ use crate::{
     error::Result,
 };
 use butler_ast::{Bill, Severity, wording::quote};
-use contract::{RunState, response::*};
+use contract::{RunState, SendState, response::*};
 use serde_json::from_str;
 
 pub(super) fn of(command: &str, json: &str) -> Result<String> {
@@ -30,12 +30,19 @@ pub(super) fn of(command: &str, json: &str) -> Result<String> {
     let next = match command {
         "mailbox.add" => "mailda butler draft FILE",
         "token.create" => "keep the token, which is not shown again. It signs in to the console of `mailda serve`.",
-        "send.release" | "send.approve" | "send.compose" | "send.resend" => {
-            "`mailda serve` or `mailda work` hands queued sends to the relay."
-        }
+        "send.release" | "send.approve" => after_sending(&from_str::<Sends>(json)?.items),
+        "send.compose" | "send.resend" => after_sending(&[from_str(json)?]),
         _ => return Ok(view),
     };
     Ok(view + &next_step(next))
+}
+
+fn after_sending(sends: &[SendSummary]) -> &'static str {
+    if sends.iter().all(|send| send.state == SendState::Queued) {
+        "`mailda serve` or `mailda work` hands queued sends to the relay."
+    } else {
+        "`mailda send show ID` says where a send stands, and who can act on it."
+    }
 }
 
 fn fields(record: &Record) -> String {

@@ -18,7 +18,10 @@ tests:
           replies:
             - to: mira@example.org
               subject: "Re: Do you deliver on Saturdays?"
-              body_contains: Hello Mira Lind
+              body: |  # or `body_contains`, for a part of it
+                Hello Mira Lind,
+
+                Thank you for writing. We answer within one working day.
 
   - name: a follow-up is not answered again
     timeline:
