@@ -10,7 +10,7 @@ pub use butler_ast::{self, Finding, Format, Severity};
 pub use language::{Report, check};
 
 #[cfg(feature = "store")]
-mod audit;
+mod cases;
 #[cfg(feature = "store")]
 mod clock;
 #[cfg(feature = "store")]
@@ -24,15 +24,11 @@ mod engine;
 #[cfg(feature = "store")]
 mod error;
 #[cfg(feature = "store")]
-mod inbound;
+mod mail;
 #[cfg(feature = "store")]
 mod outbound;
 #[cfg(feature = "store")]
-mod site;
-#[cfg(feature = "store")]
 mod store;
-#[cfg(feature = "store")]
-mod vault;
 #[cfg(feature = "store")]
 mod versions;
 

@@ -1,10 +1,11 @@
 //! Tries a draft and the live version on a mailbox's stored mail, each in a sandbox.
 
 use super::{
-    routes::Caller,
+    caller::Caller,
     sandbox::{Sandbox, Summary, World, act_alike},
 };
 use crate::{
+    cases::Case,
     directory::{
         grants,
         mailboxes::{self, Mailbox},
@@ -12,7 +13,7 @@ use crate::{
         settings::{Settings, TIME_ZONE},
     },
     error::Result,
-    inbound::{cases::Case, messages, reading::Mail},
+    mail::{messages, reading::Mail},
     store::Paging,
     versions::{self, DRAFT, LIVE, publishing},
 };
@@ -27,7 +28,7 @@ pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backt
     let butler = versions::butler(caller, &request.name)?;
     let draft = versions::source(caller, &butler, DRAFT)?;
     let mailbox = Mailbox::named(caller, publishing::recheck(&butler, &draft)?.trigger_mailbox())?;
-    if !caller.held(mailbox.id)?.allows(Relation::ContentRead) {
+    if !caller.relations(mailbox.id)?.allows(Relation::ContentRead) {
         return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));
     }
     let world = copy_world(caller)?;

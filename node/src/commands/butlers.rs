@@ -1,6 +1,6 @@
 //! Handlers for Butlers and their versions.
 
-use super::routes::Caller;
+use super::caller::Caller;
 use crate::{
     directory::mailboxes::Mailbox,
     error::{Result, no_such},
@@ -43,7 +43,8 @@ pub(super) fn list(caller: &Caller, request: ButlerList) -> Result<Page<ButlerSu
 fn readable(caller: &Caller, name: &str) -> Result<ButlerSummary> {
     let butler = versions::butler(caller, name)?;
     let mailbox = butler.mailbox.as_deref().map(|address| Mailbox::named(caller, address)).transpose()?;
-    let works_there = mailbox.map(|mailbox| caller.held(mailbox.id)).transpose()?.is_some_and(|held| !held.is_empty());
+    let works_there =
+        mailbox.map(|mailbox| caller.relations(mailbox.id)).transpose()?.is_some_and(|held| !held.is_empty());
     if caller.user.admin || works_there { Ok(butler) } else { Err(no_such("Butler", name)) }
 }
 

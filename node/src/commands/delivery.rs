@@ -8,12 +8,12 @@ use crate::{
         runs, trigger,
     },
     error::{Error, Result},
-    inbound::{
+    mail::{
         filing::{self, Filed},
         reading::Mail,
     },
     outbound::{actions, bounces},
-    site::Tx,
+    store::Tx,
 };
 use contract::response::{Delivery, parts};
 use runtime_ids::{MessageId, RunId};
@@ -56,11 +56,11 @@ impl Node {
     }
 
     pub(crate) fn accepts(&self, recipient: &str) -> Result<bool> {
-        self.site.read(|tx| Ok(mailbox_of(tx, recipient)?.is_some()))
+        self.store.read(|tx| Ok(mailbox_of(tx, recipient)?.is_some()))
     }
 
     pub(super) fn deliver_mail(&self, recipient: &str, mail: &Mail, is_sent_copy: bool) -> Result<Delivery> {
-        let (filed, started, as_started) = self.site.write(|tx| {
+        let (filed, started, as_started) = self.store.write(|tx| {
             let mailbox = mailbox_of(tx, recipient)?
                 .ok_or_else(|| mailboxes::not_added(recipient, "The envelope recipient picks the mailbox."))?;
             let (filed, started) = file(tx, &mailbox, mail, is_sent_copy)?;
@@ -69,7 +69,7 @@ impl Node {
         })?;
         self.run_in_order(&started, Effort::Whole);
         let as_they_stand =
-            (!started.is_empty()).then(|| self.site.read(|tx| runs::of_message(tx, filed.message_id)).ok()).flatten();
+            (!started.is_empty()).then(|| self.store.read(|tx| runs::of_message(tx, filed.message_id)).ok()).flatten();
         let Filed { message_id, conversation_id, case_id, is_duplicate: duplicate, .. } = filed;
         Ok(parts::Delivery {
             message_id,
@@ -84,12 +84,12 @@ impl Node {
     /// One synced commit: takes the runs of the commit before to rest if they are light, then stores whatever has
     /// arrived meanwhile. So those runs happen while their senders are busy with their next messages.
     pub(crate) fn accept(&self, earlier: &[Vec<RunId>], arrivals: impl FnOnce() -> Vec<Arrival>) -> Result<Accepted> {
-        self.site.db.write(|| {
+        self.store.db.write(|| {
             let unfinished = earlier.iter().filter(|runs| !self.run_in_order(runs, Effort::Slice)).count();
             let mut accepted =
                 Accepted { messages: Vec::new(), started: Vec::new(), has_unfinished_runs: unfinished > 0 };
             for arrival in arrivals() {
-                let filed = self.site.write(|tx| file_for_all(tx, &arrival));
+                let filed = self.store.write(|tx| file_for_all(tx, &arrival));
                 accepted.messages.push(filed.map(|(messages, started)| {
                     accepted.started.extend((!started.is_empty()).then_some(started));
                     messages
@@ -101,7 +101,7 @@ impl Node {
 
     /// Whether all came to rest. It stops at the first that did not, since later ones must not overtake it.
     fn run_in_order(&self, runs: &[RunId], effort: Effort) -> bool {
-        runs.iter().all(|&run| match drive(&self.site, &self.programs, run, effort) {
+        runs.iter().all(|&run| match drive(&self.store, &self.programs, run, effort) {
             Ok(driven) => driven == Driven::AtRest,
             Err(error) => {
                 tracing::error!(%run, %error, "run left for later");

@@ -1,8 +1,7 @@
 //! `status` and `doctor`: what a Node holds, and what is wrong with it. Opening it has proved its format and its key.
 
-use super::routes::Caller;
+use super::caller::Caller;
 use crate::{
-    audit,
     directory::{
         mailboxes,
         settings::{Settings, TIME_ZONE},
@@ -11,7 +10,7 @@ use crate::{
     engine::runs,
     error::{Error, Result},
     outbound::{breakers::Breakers, sends},
-    store::{Paging, Stored},
+    store::{Paging, Stored, audit},
     versions::{self, LIVE, needs, publishing},
 };
 use budgets::{DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS, SEND_RETRY_MAX_SECONDS};

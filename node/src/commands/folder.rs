@@ -2,14 +2,11 @@
 
 use super::Node;
 use crate::{
-    audit::Audited,
     clock::SystemClock,
     directory::{address, users},
     error::{Error, Result, conflict},
     outbound::sweep,
-    site::Site,
-    store::Db,
-    vault::Vault,
+    store::{Db, Store, audit::Audited, vault::Vault},
     versions,
 };
 use contract::RefusalKind;
@@ -51,15 +48,15 @@ impl Node {
         if !node.is_founded()? {
             return Err(no_node(folder));
         }
-        node.site.vault.refresh(&node.site.db)?;
+        node.store.vault.refresh(&node.store.db)?;
         Ok(node)
     }
 
     /// Copies one consistent state of the Node, key included, into a folder that has none. Mail may go on arriving.
     pub fn backup(&self, into: impl AsRef<Path>) -> Result<(), Error> {
         install(into.as_ref(), |staging| {
-            self.site.db.copy_to(&staging.join(DATABASE))?;
-            self.site.vault.copy_to(&staging.join(KEY))
+            self.store.db.copy_to(&staging.join(DATABASE))?;
+            self.store.vault.copy_to(&staging.join(KEY))
         })
     }
 
@@ -75,7 +72,7 @@ impl Node {
             {
                 fs::copy(backup.join(name), staging.join(name)).map_err(io_failure(&backup.join(name)))?;
             }
-            Self::open(staging)?.site.write(|tx| {
+            Self::open(staging)?.store.write(|tx| {
                 versions::all_butlers(tx)?
                     .iter()
                     .try_for_each(|butler| versions::set_paused(tx, None, butler, true))?;
@@ -87,27 +84,27 @@ impl Node {
     }
 
     fn over(db: Db, folder: Option<&Path>) -> Self {
-        let site = Site {
+        let store = Store {
             db,
             vault: Arc::new(Vault::new(folder.map(|folder| folder.join(KEY)))),
             clock: Arc::new(SystemClock),
         };
-        Self { site, programs: Arc::default(), transport: None }
+        Self { store, programs: Arc::default(), transport: None }
     }
 
     fn is_founded(&self) -> Result<bool> {
-        self.site.db.one("SELECT EXISTS (SELECT 1 FROM vault_keys)", &[])
+        self.store.db.one("SELECT EXISTS (SELECT 1 FROM vault_keys)", &[])
     }
 
     fn found(&self, admin: &str, occupied: impl FnOnce() -> Error) -> Result {
-        self.site.write(|tx| {
+        self.store.write(|tx| {
             if self.is_founded()? {
                 return Err(occupied());
             }
             users::add(tx, None, admin, true)?;
             tx.vault.rotate(tx)
         })?;
-        self.site.vault.refresh(&self.site.db)
+        self.store.vault.refresh(&self.store.db)
     }
 }
 

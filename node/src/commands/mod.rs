@@ -2,11 +2,13 @@
 
 mod backtest;
 mod butlers;
+mod caller;
+mod cases;
 pub(crate) mod delivery;
 mod doctor;
 pub(crate) mod fixtures;
 mod folder;
-mod mail;
+mod messages;
 mod people;
 mod routes;
 mod runs;
@@ -20,8 +22,7 @@ use crate::{
     engine::Programs,
     error::{Error, Result},
     outbound::transport::Transport,
-    site::Site,
-    store::Metered,
+    store::{Metered, Store},
 };
 use contract::{Command, Request};
 use routes::Call;
@@ -45,7 +46,7 @@ use std::sync::Arc;
 /// # Ok::<(), mailda::Error>(())
 /// ```
 pub struct Node {
-    site: Site,
+    store: Store,
     programs: Arc<Programs>,
     transport: Option<Metered<dyn Transport>>,
 }
@@ -54,7 +55,7 @@ impl Node {
     /// The same Node, reading the time from `clock`.
     #[must_use]
     pub fn with_clock(mut self, clock: Arc<dyn Clock>) -> Self {
-        self.site.clock = clock;
+        self.store.clock = clock;
         self
     }
 
@@ -67,12 +68,12 @@ impl Node {
 
     /// Another handle on the same folder, clock and transport. A Node in memory has only one.
     pub fn try_clone(&self) -> Result<Self, Error> {
-        let site = Site {
-            db: self.site.db.another_connection()?,
-            vault: self.site.vault.clone(),
-            clock: self.site.clock.clone(),
+        let store = Store {
+            db: self.store.db.another_connection()?,
+            vault: self.store.vault.clone(),
+            clock: self.store.clock.clone(),
         };
-        Ok(Self { site, programs: self.programs.clone(), transport: self.transport.clone() })
+        Ok(Self { store, programs: self.programs.clone(), transport: self.transport.clone() })
     }
 
     /// Runs a command as the first administrator.
@@ -96,7 +97,7 @@ impl Node {
 
     /// The subrequests that this handle has made: queries, batches of writes and transport calls.
     pub fn subrequests(&self) -> u64 {
-        self.site.db.spent()
+        self.store.db.spent()
     }
 }
 

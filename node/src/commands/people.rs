@@ -1,8 +1,8 @@
 //! Handlers for users, tokens, mailboxes, grants and settings.
 
-use super::routes::Caller;
+use super::caller::Caller;
 use crate::{
-    audit::Audited,
+    cases,
     directory::{
         Principal, grants,
         mailboxes::{self, Mailbox},
@@ -11,8 +11,7 @@ use crate::{
         tokens, users,
     },
     error::{Result, invalid},
-    inbound::cases,
-    store::Paging,
+    store::{Paging, audit::Audited},
     versions,
 };
 use contract::{

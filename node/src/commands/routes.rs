@@ -1,67 +1,30 @@
 //! Gives each command its transaction, its caller and its handler.
 
-use super::{Node, backtest, butlers, doctor, mail, people, runs, sends};
+use super::{Node, backtest, butlers, caller::Caller, cases, doctor, messages, people, runs, sends};
 use crate::{
-    audit::{self, Audited},
-    directory::{
-        grants::{self, Held},
-        mailboxes::Mailbox,
-        users,
-    },
+    directory::users,
     engine::{
         drive::{Effort, drive},
         runs::Run,
     },
-    error::{Error, Result, no_such},
+    error::{Error, Result},
     outbound::policies,
-    site::Tx,
-    store::Paging,
+    store::{
+        Paging, Tx,
+        audit::{self, Audited},
+    },
 };
 
 use contract::{
-    Access, Authority, Handle, Handler, Relation, Request,
+    Access, Authority, Handle, Handler, Request,
     request::*,
-    response::{Rotated, RunSummary, User, parts},
+    response::{Rotated, RunSummary, parts},
 };
-use runtime_ids::MailboxId;
-use std::ops::Deref;
 
 pub(super) struct Call<'a> {
     pub(super) node: &'a Node,
     /// `None` for the first administrator.
     pub(super) user: Option<&'a str>,
-}
-
-/// A command's transaction, and who it acts as.
-pub(super) struct Caller<'a> {
-    pub(super) node: &'a Node,
-    tx: &'a Tx<'a>,
-    pub(super) user: User,
-}
-
-impl<'a> Deref for Caller<'a> {
-    type Target = Tx<'a>;
-
-    fn deref(&self) -> &Tx<'a> {
-        self.tx
-    }
-}
-
-impl Caller<'_> {
-    pub(super) fn held(&self, mailbox: MailboxId) -> Result<Held> {
-        Held::of(self, self.user.id.as_str(), mailbox)
-    }
-
-    /// The mailboxes that a list may draw on: those where the caller holds any of these, or just the one named.
-    pub(super) fn scope(&self, any_of: &[Relation], named: Option<&str>) -> Result<Vec<MailboxId>> {
-        self.narrow(grants::mailboxes_of(self, self.user.id.as_str(), any_of)?, named)
-    }
-
-    pub(super) fn narrow(&self, visible: Vec<MailboxId>, named: Option<&str>) -> Result<Vec<MailboxId>> {
-        let Some(name) = named else { return Ok(visible) };
-        let mailbox = Mailbox::find(self, name)?.filter(|mailbox| visible.contains(&mailbox.id));
-        Ok(vec![mailbox.ok_or_else(|| no_such("mailbox", name))?.id])
-    }
 }
 
 impl Call<'_> {
@@ -73,7 +36,7 @@ impl Call<'_> {
             }
             handler(&Caller { node: self.node, tx, user })
         };
-        if R::COMMAND.access == Access::Read { self.node.site.read(work) } else { self.node.site.write(work) }
+        if R::COMMAND.access == Access::Read { self.node.store.read(work) } else { self.node.store.write(work) }
     }
 }
 
@@ -125,14 +88,14 @@ routes! {
     PolicyPublish => sends::publish_policy,
     PolicyList => |caller, list| policies::list(caller, list.all, &Paging::new(list.limit, list.after)?),
     PolicyRetire => sends::retire_policy,
-    MessageList => mail::list_messages,
-    MessageShow => mail::show_message,
-    MessageExport => mail::export,
-    CaseList => mail::list_cases,
-    CaseShow => mail::show_case,
-    CaseAssign => mail::assign,
-    CaseUnassign => |caller, case| mail::let_go(caller, case.id, contract::CaseState::Open, case.take),
-    CaseClose => |caller, case| mail::let_go(caller, case.id, contract::CaseState::Closed, case.take),
+    MessageList => messages::list,
+    MessageShow => messages::show,
+    MessageExport => messages::export,
+    CaseList => cases::list,
+    CaseShow => cases::show,
+    CaseAssign => cases::assign,
+    CaseUnassign => |caller, case| cases::let_go(caller, case.id, contract::CaseState::Open, case.take),
+    CaseClose => |caller, case| cases::let_go(caller, case.id, contract::CaseState::Closed, case.take),
     RunList => runs::list,
     RunShow => runs::show,
     SendList => sends::list,
@@ -153,8 +116,8 @@ routes! {
 impl Handle<RunRetry, Error> for Call<'_> {
     fn handle(&self, RunRetry { id, .. }: RunRetry) -> Result<RunSummary> {
         self.within::<RunRetry, _>(|caller| runs::retry(caller, id))?;
-        drive(&self.node.site, &self.node.programs, id, Effort::Whole)?;
-        self.node.site.read(|tx| Run::get(tx, id).map(Run::into_summary))
+        drive(&self.node.store, &self.node.programs, id, Effort::Whole)?;
+        self.node.store.read(|tx| Run::get(tx, id).map(Run::into_summary))
     }
 }
 
@@ -171,7 +134,7 @@ impl Handle<VaultRotate, Error> for Call<'_> {
             )?;
             Ok(generation)
         })?;
-        self.node.site.vault.refresh(&self.node.site.db)?;
+        self.node.store.vault.refresh(&self.node.store.db)?;
         Ok(parts::Rotated { generation }.into())
     }
 }

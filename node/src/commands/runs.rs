@@ -1,6 +1,6 @@
 //! Handlers for runs. An administrator sees that a run happened, since they answer for its Butler, but not its values.
 
-use super::routes::Caller;
+use super::caller::Caller;
 use crate::{
     directory::{
         grants,
@@ -23,7 +23,7 @@ use runtime_ids::RunId;
 
 fn visible(caller: &Caller, id: RunId) -> Result<Run> {
     let run = Run::get(caller, id)?;
-    if caller.user.admin || !caller.held(run.mailbox_id)?.is_empty() { Ok(run) } else { Err(no_such("run", id)) }
+    if caller.user.admin || !caller.relations(run.mailbox_id)?.is_empty() { Ok(run) } else { Err(no_such("run", id)) }
 }
 
 pub(super) fn list(caller: &Caller, request: RunList) -> Result<Page<RunSummary>> {
@@ -42,7 +42,7 @@ pub(super) fn show(caller: &Caller, request: RunShow) -> Result<RunDetail> {
 
 pub(super) fn retry(caller: &Caller, id: RunId) -> Result {
     let run = visible(caller, id)?;
-    if !caller.user.admin && !caller.held(run.mailbox_id)?.allows(Relation::SendPropose) {
+    if !caller.user.admin && !caller.relations(run.mailbox_id)?.allows(Relation::SendPropose) {
         return Err(grants::lacks(
             &caller.user.email,
             Relation::SendPropose,

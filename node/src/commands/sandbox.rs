@@ -3,17 +3,18 @@
 
 use super::{Node, work::Pass};
 use crate::{
+    cases::{self, Case},
     clock::{Clock, ManualClock, Time},
-    directory::{Principal, address, grants, mailboxes, mailboxes::Mailbox, org, settings, users},
+    directory::{
+        Principal, address, grants,
+        mailboxes::{self, Mailbox},
+        org, settings, users,
+    },
     engine::runs::{self, Run},
     error::Result,
-    inbound::{
-        cases::{self, Case},
-        reading::Mail,
-        threads,
-    },
+    mail::{reading::Mail, threads},
     outbound::{actions, sends},
-    site::Tx,
+    store::Tx,
     versions::{self, publishing},
 };
 use budgets::APPROVAL_SEND_EXPIRY_SECONDS;
@@ -53,7 +54,7 @@ impl Sandbox {
         let (checked, _) = crate::language::check(source, format).into_result()?;
         let clock = Arc::new(ManualClock::new(SystemTime::now()));
         let node = Node::in_memory(PUBLISHER)?.with_clock(clock.clone());
-        let publisher = node.site.write(|tx| {
+        let publisher = node.store.write(|tx| {
             let publisher = users::first_admin(tx)?;
             for (addresses, members) in &world.mailboxes {
                 add_mailbox(tx, addresses, members)?;
@@ -91,7 +92,7 @@ impl Sandbox {
 
     /// Makes mail that cites `thread` join `case`, or else a new case that no mail began.
     pub(super) fn name_thread(&self, thread: &str, case: Option<CaseId>) -> Result {
-        self.node.site.write(|tx| {
+        self.node.store.write(|tx| {
             let mailbox = Mailbox::named(tx, &self.mailbox)?;
             let case = case.map_or_else(|| cases::open(tx, &mailbox, None, "").map(|case| case.id), Ok)?;
             threads::index_send(tx, mailbox.id, case, thread, std::iter::empty())
@@ -105,15 +106,15 @@ impl Sandbox {
     /// Releases every reply, and moves the clock to each timer in turn for as long as they are due by `end`.
     pub(super) fn wake_until(&self, end: Time) -> Result {
         loop {
-            let released = self.node.site.write(|tx| {
+            let released = self.node.store.write(|tx| {
                 let waiting = sends::longest_due(tx, contract::SendState::Awaiting, Time(i64::MAX))?;
                 waiting.map(|mut send| actions::release(tx, &self.publisher, &mut send)).transpose()
             })?;
             if released.is_none() {
-                let Some(&(_, due)) = self.node.site.read(|tx| runs::due(tx, end))?.first() else { return Ok(()) };
+                let Some(&(_, due)) = self.node.store.read(|tx| runs::due(tx, end))?.first() else { return Ok(()) };
                 self.set_time(due.max(self.now()));
             }
-            runs::open_gates(&self.node.site)?;
+            runs::open_gates(&self.node.store)?;
             self.node.drive_due(&mut Pass::new(&|| false))?;
         }
     }
@@ -124,7 +125,7 @@ impl Sandbox {
 
     pub(crate) fn outcome(&self, id: RunId) -> Result<Outcome> {
         let path = self.explain(id)?.steps.into_iter().map(|step| step.node).collect();
-        self.node.site.read(|tx| {
+        self.node.store.read(|tx| {
             let run = Run::get(tx, id)?;
             let (case, mut replies) = (Case::get(tx, run.case_id)?, Vec::new());
             for send in sends::of_run(tx, run.case_id, id)? {

@@ -1,15 +1,12 @@
 //! Handlers for sends and their policies.
 
-use super::{mail, routes::Caller};
+use super::{caller::Caller, messages};
 use crate::{
+    cases::{self, Case},
     directory::{Principal, address, grants, mailboxes::Mailbox},
     engine::runs::Run,
     error::{Result, conflict, invalid, no_such},
-    inbound::{
-        cases::{self, Case},
-        headers::one_line,
-        messages::Message,
-    },
+    mail::{headers::one_line, messages::Message},
     outbound::{
         actions,
         drafts::{Draft, Recipients, collapse_reply_prefixes},
@@ -17,8 +14,7 @@ use crate::{
         seal::{self, Proposal},
         sends::{self, Sealed},
     },
-    site::Tx,
-    store::{Json, Paging},
+    store::{Json, Paging, Tx},
     versions,
 };
 use budgets::{EMAIL_MAX_MESSAGE_ID_BYTES, LIST_MAX_ITEMS};
@@ -30,7 +26,7 @@ const SEE_SENDS: &[Relation] = &[Relation::ContentRead, Relation::SendPropose, R
 
 fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> Result<Sealed> {
     let send = Sealed::get(caller, id)?;
-    let held = caller.held(send.draft.mailbox_id)?;
+    let held = caller.relations(send.draft.mailbox_id)?;
     match needs {
         _ if !SEE_SENDS.iter().any(|relation| held.allows(*relation)) => Err(no_such("send", id)),
         Some(relation) if !held.allows(relation) => Err(grants::lacks(&caller.user.email, relation, &send.mailbox)),
@@ -126,7 +122,7 @@ pub(super) fn retire_policy(caller: &Caller, request: PolicyRetire) -> Result<Po
 pub(super) fn compose(caller: &Caller, request: SendCompose) -> Result<SendSummary> {
     let (author, key) = (Principal::from(&caller.user), request.idempotency_key.as_deref());
     let mailbox = Mailbox::named(caller, &request.mailbox_id)?;
-    match caller.held(mailbox.id)? {
+    match caller.relations(mailbox.id)? {
         held if held.is_empty() && !caller.user.admin => return Err(no_such("mailbox", &request.mailbox_id)),
         held if !held.allows(Relation::SendPropose) => {
             return Err(grants::lacks(&author.name, Relation::SendPropose, &mailbox.address));
@@ -146,7 +142,7 @@ pub(super) fn compose(caller: &Caller, request: SendCompose) -> Result<SendSumma
         return Ok(first.summary());
     }
     let (case, parent) = thread(caller, &request, &mailbox)?;
-    let may_read = caller.held(mailbox.id)?.allows(Relation::ContentRead);
+    let may_read = caller.relations(mailbox.id)?.allows(Relation::ContentRead);
     let earlier_subject =
         parent.as_ref().map(|parent| &parent.subject).or(case.as_ref().filter(|_| may_read).map(|case| &case.subject));
     let subject = request.subject.or(earlier_subject.map(|subject| collapse_reply_prefixes(&format!("Re: {subject}"))));
@@ -212,14 +208,14 @@ fn thread(caller: &Caller, request: &SendCompose, mailbox: &Mailbox) -> Result<(
         |parent: &Message| parent.mailbox_id == mailbox.id && request.case_id.is_none_or(|case| case == parent.case_id);
     let named = request
         .parent_id
-        .map(|id| mail::readable(caller, id)?.filter(belongs).ok_or_else(|| no_such("parent", id)))
+        .map(|id| messages::readable(caller, id)?.filter(belongs).ok_or_else(|| no_such("parent", id)))
         .transpose()?;
     let Some(id) = request.case_id.or(named.as_ref().map(|parent| parent.case_id)) else { return Ok((None, None)) };
     let case = Case::find(caller, id.as_str())?
         .filter(|case| case.mailbox_id == mailbox.id)
         .ok_or_else(|| no_such("case", id))?;
     let parent = match (named, case.last_message_id) {
-        (None, Some(newest)) => mail::readable(caller, newest)?,
+        (None, Some(newest)) => messages::readable(caller, newest)?,
         (named, _) => named,
     };
     Ok((Some(case), parent))

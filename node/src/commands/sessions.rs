@@ -10,30 +10,30 @@ use contract::response::User;
 impl Node {
     /// The user that a token acts as, for [`Node::call_as`].
     pub fn authenticate(&self, token: &str) -> Result<User, Error> {
-        self.site.read(|tx| users::enabled(tx, &tokens::authenticate(tx, token)?.user))
+        self.store.read(|tx| users::enabled(tx, &tokens::authenticate(tx, token)?.user))
     }
 
     /// Exchanges a token for the secret of a new console session.
     pub(crate) fn sign_in(&self, token: &str) -> Result<String> {
-        let token = self.site.read(|tx| tokens::authenticate(tx, token))?;
-        self.site.write(|tx| tokens::open_session(tx, &token))
+        let token = self.store.read(|tx| tokens::authenticate(tx, token))?;
+        self.store.write(|tx| tokens::open_session(tx, &token))
     }
 
     pub(crate) fn session_user(&self, session: &str) -> Result<Option<User>> {
-        self.site
+        self.store
             .read(|tx| tokens::session_token(tx, session)?.map(|token| users::enabled(tx, &token.user)).transpose())
     }
 
     pub(crate) fn sign_out(&self, session: &str) -> Result {
-        self.site.write(|tx| tokens::close_session(tx, session))
+        self.store.write(|tx| tokens::close_session(tx, session))
     }
 
     pub(crate) fn time_zone(&self) -> Result<jiff::tz::TimeZone> {
-        Ok(self.site.read(Settings::load)?.time_zone())
+        Ok(self.store.read(Settings::load)?.time_zone())
     }
 
     /// Whether the store answers.
     pub(crate) fn ping(&self) -> Result {
-        self.site.read(users::first_admin).map(drop)
+        self.store.read(users::first_admin).map(drop)
     }
 }

@@ -51,17 +51,17 @@ impl Node {
     /// Lets `status` and `doctor`, in another process, say why mail is not leaving.
     pub(crate) fn note_relay(&self) -> Result {
         let has_relay = self.can_send();
-        if self.site.read(Settings::load)?.has_relay() == has_relay {
+        if self.store.read(Settings::load)?.has_relay() == has_relay {
             Ok(())
         } else {
-            self.site.write(|tx| settings::note_relay(tx, has_relay))
+            self.store.write(|tx| settings::note_relay(tx, has_relay))
         }
     }
 
     pub(crate) fn work_runs(&self, pass: &mut Pass) -> Result {
-        self.site.vault.refresh(&self.site.db)?;
+        self.store.vault.refresh(&self.store.db)?;
         while !(pass.should_stop)() {
-            let (swept, opened) = (sweep::overdue(&self.site)?, runs::open_gates(&self.site)?);
+            let (swept, opened) = (sweep::overdue(&self.store)?, runs::open_gates(&self.store)?);
             pass.done.sends_swept += swept;
             if (swept, opened, self.drive_due(pass)?) == (0, 0, 0) {
                 break;
@@ -72,25 +72,25 @@ impl Node {
 
     /// Takes a batch of due runs further, and says how many there were.
     pub(super) fn drive_due(&self, pass: &mut Pass) -> Result<usize> {
-        let due = self.site.read(|tx| runs::due(tx, tx.now))?;
+        let due = self.store.read(|tx| runs::due(tx, tx.now))?;
         for (run, _) in due.iter().take_while(|_| !(pass.should_stop)()) {
-            drive(&self.site, &self.programs, *run, Effort::Whole)?;
+            drive(&self.store, &self.programs, *run, Effort::Whole)?;
             pass.done.runs += 1;
         }
         Ok(due.len())
     }
 
     pub(crate) fn work_sends(&self, pass: &mut Pass) -> Result {
-        pass.done.sends_swept += sweep::free_from_breakers(&self.site)?;
+        pass.done.sends_swept += sweep::free_from_breakers(&self.store)?;
         let Some(transport) = &self.transport else { return Ok(()) };
         while !(pass.should_stop)() {
-            match dispatch::next(&self.site, transport)? {
+            match dispatch::next(&self.store, transport)? {
                 Dispatched::NothingDue => break,
                 dispatched => pass.done.sends_attempted += u64::from(dispatched == Dispatched::Attempted),
             }
         }
         while !(pass.should_stop)()
-            && let Some(was_offered) = digests::next(&self.site, transport)?
+            && let Some(was_offered) = digests::next(&self.store, transport)?
         {
             pass.done.digests += u64::from(was_offered);
         }

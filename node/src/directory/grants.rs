@@ -2,10 +2,8 @@
 
 use super::{Principal, mailboxes::Mailbox, shell_word};
 use crate::{
-    audit::Audited,
     error::{Error, Result, forbidden},
-    site::Tx,
-    store::{Cells, Json, Stored},
+    store::{Cells, Json, Stored, Tx, audit::Audited},
 };
 use contract::{
     Relation,
@@ -15,9 +13,9 @@ use runtime_ids::MailboxId;
 use serde_json::json;
 
 /// One principal's relations on one mailbox.
-pub(crate) struct Held(Vec<Relation>);
+pub(crate) struct Relations(Vec<Relation>);
 
-impl Held {
+impl Relations {
     pub(crate) fn of(tx: &Tx, principal: &str, mailbox: MailboxId) -> Result<Self> {
         tx.rows("SELECT relation FROM grants WHERE mailbox_id = ?1 AND principal_id = ?2", &[&mailbox, &principal])
             .map(Self)
@@ -32,7 +30,7 @@ impl Held {
     }
 }
 
-impl Stored for Held {
+impl Stored for Relations {
     fn read(cells: &mut Cells) -> Result<Self> {
         Ok(Self(cells.take::<Json<_>>()?.0))
     }
@@ -65,12 +63,15 @@ pub(crate) fn set(
     granted: bool,
 ) -> Result {
     let (sql, action) = match granted {
-        true => ("INSERT INTO grants VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING", Audited::GrantAdded),
+        true => (
+            "INSERT INTO grants (mailbox_id, principal_id, relation) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING",
+            Audited::GrantAdded,
+        ),
         false => {
             ("DELETE FROM grants WHERE mailbox_id = ?1 AND principal_id = ?2 AND relation = ?3", Audited::GrantRemoved)
         }
     };
-    if Held::of(tx, &subject.id, mailbox.id)?.0.contains(&relation) == granted {
+    if Relations::of(tx, &subject.id, mailbox.id)?.0.contains(&relation) == granted {
         return Ok(());
     }
     tx.execute(sql, &[&mailbox.id, &subject.id, &relation])?;

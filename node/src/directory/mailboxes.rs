@@ -2,10 +2,8 @@
 
 use super::{address, shell_word};
 use crate::{
-    audit::Audited,
     error::{Error, Result, conflict, no_such},
-    site::Tx,
-    store::{Json, stored},
+    store::{Json, Tx, audit::Audited, stored},
 };
 use contract::RefusalKind;
 use runtime_ids::MailboxId;
@@ -105,15 +103,15 @@ fn unused_address(tx: &Tx, address: &str) -> Result<String> {
 
 pub(crate) fn add(tx: &Tx, actor: &str, address: &str) -> Result<Mailbox> {
     let (id, address) = (MailboxId::mint(), unused_address(tx, address)?);
-    tx.execute("INSERT INTO mailboxes VALUES (?1, ?2, NULL)", &[&id, &address])?;
-    tx.execute("INSERT INTO addresses VALUES (?2, ?1)", &[&id, &address])?;
+    tx.execute("INSERT INTO mailboxes (id, address, sender) VALUES (?1, ?2, NULL)", &[&id, &address])?;
+    tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES (?2, ?1)", &[&id, &address])?;
     tx.audit(Some(actor), Audited::MailboxAdded, &address, json!({}))?;
     Mailbox::named(tx, &address)
 }
 
 pub(crate) fn alias(tx: &Tx, actor: &str, mailbox: &Mailbox, alias: &str) -> Result {
     let alias = unused_address(tx, alias)?;
-    tx.execute("INSERT INTO addresses VALUES (?2, ?1)", &[&mailbox.id, &alias])?;
+    tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES (?2, ?1)", &[&mailbox.id, &alias])?;
     tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"aliasAdded": alias}))
 }
 

@@ -11,8 +11,7 @@ pub(crate) mod users;
 
 use crate::{
     error::{Result, no_such},
-    site::Tx,
-    store::stored,
+    store::{Tx, stored},
 };
 
 stored! {
@@ -37,7 +36,7 @@ impl Principal {
     }
 
     pub(crate) fn register(tx: &Tx, id: &str, name: &str) -> Result {
-        tx.execute("INSERT INTO principals VALUES (?1, ?2)", &[&id, &name])
+        tx.execute("INSERT INTO principals (id, name) VALUES (?1, ?2)", &[&id, &name])
     }
 }
 

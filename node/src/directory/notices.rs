@@ -1,7 +1,7 @@
 //! What users have yet to be told. Nothing is kept until `notify_from` is set.
 
 use super::settings::NOTIFY_FROM;
-use crate::{clock::Time, error::Result, site::Tx};
+use crate::{clock::Time, error::Result, store::Tx};
 use contract::Relation;
 use runtime_ids::{CaseId, MailboxId, SendId};
 

@@ -1,11 +1,9 @@
 //! The values that Butlers read under `org`. Each change makes a snapshot, and a run keeps the one that it began with.
 
 use crate::{
-    audit::Audited,
     error::{Result, conflict, invalid},
     language::parser::is_word_character,
-    site::Tx,
-    store::Json,
+    store::{Json, Tx, audit::Audited},
 };
 use budgets::{D1_MAX_ROW_BYTES, SOURCE_MAX_DEPTH};
 use butler_ast::{Format, wording::quote};

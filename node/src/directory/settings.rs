@@ -2,10 +2,8 @@
 
 use super::address;
 use crate::{
-    audit::Audited,
     error::{Result, invalid},
-    site::Tx,
-    store::{Cells, Json, Stored},
+    store::{Cells, Json, Stored, Tx, audit::Audited},
 };
 use budgets::Budget;
 use butler_ast::wording::{did_you_mean, list, quote};
@@ -69,7 +67,7 @@ impl Settings {
 
 fn put(tx: &Tx, key: &str, value: &Value) -> Result {
     tx.execute(
-        "INSERT INTO settings VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = excluded.value",
+        "INSERT INTO settings (key, value) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = excluded.value",
         &[&key, &Json(value)],
     )
 }

@@ -1,11 +1,9 @@
 //! Tokens and the console sessions that they open. Both are long random secrets, kept only as digests.
 
 use crate::{
-    audit::Audited,
     clock::Time,
     error::{Result, no_such},
-    site::Tx,
-    store::{Cells, Paging, Stored},
+    store::{Cells, Paging, Stored, Tx, audit::Audited},
 };
 use budgets::CONSOLE_SESSION_SECONDS;
 use contract::{
@@ -41,7 +39,10 @@ fn digest(secret: &str) -> String {
 
 pub(crate) fn create(tx: &Tx, actor: &str, user: &User) -> Result<NewToken> {
     let (id, token) = (TokenId::mint(), format!("mailda_{}", new_secret()));
-    tx.execute("INSERT INTO tokens VALUES (?1, ?2, ?3, ?4, NULL)", &[&id, &user.id, &digest(&token), &tx.now])?;
+    tx.execute(
+        "INSERT INTO tokens (id, user_id, sha256, created_at, revoked_at) VALUES (?1, ?2, ?3, ?4, NULL)",
+        &[&id, &user.id, &digest(&token), &tx.now],
+    )?;
     tx.audit(Some(actor), Audited::TokenCreated, id.as_str(), json!({"user": user.email}))?;
     Ok(parts::NewToken { id, user: user.email.clone(), token }.into())
 }
@@ -73,7 +74,7 @@ pub(crate) fn open_session(tx: &Tx, token: &Token) -> Result<String> {
     let secret = new_secret();
     tx.execute("DELETE FROM sessions WHERE expires_at <= ?1", &[&tx.now])?;
     tx.execute(
-        "INSERT INTO sessions VALUES (?1, ?2, ?3)",
+        "INSERT INTO sessions (sha256, token_id, expires_at) VALUES (?1, ?2, ?3)",
         &[&digest(&secret), &token.id, &tx.now.plus(CONSOLE_SESSION_SECONDS.duration())],
     )?;
     Ok(secret)

@@ -2,10 +2,8 @@
 
 use super::{Principal, address};
 use crate::{
-    audit::Audited,
     error::{Result, conflict, forbidden, no_such},
-    site::Tx,
-    store::{Cells, Paging, Stored},
+    store::{Cells, Paging, Stored, Tx, audit::Audited},
 };
 use contract::response::{Page, User, parts};
 use runtime_ids::UserId;

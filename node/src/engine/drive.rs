@@ -11,7 +11,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     language::machine::{Machine, Request, Yield},
-    site::{Site, Tx},
+    store::{Store, Tx},
     versions::authority::Authority,
 };
 use budgets::{SERVE_INLINE_EFFECTS, SERVE_INLINE_WORK, WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE as POT};
@@ -43,19 +43,19 @@ pub(crate) enum Driven {
     Overtaken,
 }
 
-pub(crate) fn drive(site: &Site, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
+pub(crate) fn drive(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
     loop {
-        match catch_unwind(AssertUnwindSafe(|| attempt(site, programs, id, effort))) {
+        match catch_unwind(AssertUnwindSafe(|| attempt(store, programs, id, effort))) {
             Ok(Ok(Driven::Overtaken)) => {}
-            Ok(Err(error)) if error.is_damage() => return end(site, id, RunState::Failed, Some(REPLAY_DIVERGED)),
+            Ok(Err(error)) if error.is_damage() => return end(store, id, RunState::Failed, Some(REPLAY_DIVERGED)),
             Ok(driven) => return driven,
-            Err(_) => return end(site, id, RunState::Failed, Some("panicked")),
+            Err(_) => return end(store, id, RunState::Failed, Some("panicked")),
         }
     }
 }
 
-fn end(site: &Site, id: RunId, state: RunState, reason: Option<&str>) -> Result<Driven> {
-    site.write(|tx| {
+fn end(store: &Store, id: RunId, state: RunState, reason: Option<&str>) -> Result<Driven> {
+    store.write(|tx| {
         // Damage can be met while waking, which leaves the run waiting and due.
         [RunState::Running, RunState::Waiting]
             .into_iter()
@@ -67,8 +67,8 @@ fn end(site: &Site, id: RunId, state: RunState, reason: Option<&str>) -> Result<
     Ok(Driven::AtRest)
 }
 
-fn attempt(site: &Site, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
-    let woken = site.write(|tx| {
+fn attempt(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
+    let woken = store.write(|tx| {
         let mut run = Run::get(tx, id)?;
         if run.paused || run.due_at.is_none_or(|due| run.state == RunState::Waiting && due > tx.now) {
             return Ok(None);
@@ -84,7 +84,7 @@ fn attempt(site: &Site, programs: &Programs, id: RunId, effort: Effort) -> Resul
         return Ok(Driven::Unfinished);
     }
     let Some(program) = programs.verified(&ast) else {
-        return end(site, id, RunState::Refused, Some("ast_does_not_check"));
+        return end(store, id, RunState::Refused, Some("ast_does_not_check"));
     };
 
     let authority =
@@ -105,7 +105,7 @@ fn attempt(site: &Site, programs: &Programs, id: RunId, effort: Effort) -> Resul
                 return Ok(Driven::Unfinished);
             }
             Reached::Machine(Yield::Request(request)) => {
-                match take_step(site, &effects, &mut replay, &mut machine, &request)? {
+                match take_step(store, &effects, &mut replay, &mut machine, &request)? {
                     Some(driven) => return Ok(driven),
                     None => continue,
                 }
@@ -118,13 +118,13 @@ fn attempt(site: &Site, programs: &Programs, id: RunId, effort: Effort) -> Resul
                 (RunState::Failed, Some(REPLAY_DIVERGED.into()))
             }
         };
-        return end(site, id, state, reason.as_deref());
+        return end(store, id, state, reason.as_deref());
     }
 }
 
 /// One effect's reads, writes and journal row, in one transaction. `None` if the run goes on.
 fn take_step(
-    site: &Site,
+    store: &Store,
     effects: &Effects,
     replay: &mut Replay,
     machine: &mut Machine,
@@ -160,9 +160,9 @@ fn take_step(
     let taken = match request {
         // A message never changes and can be slow to read, so it is read before the write lock is taken.
         Request::Lookup { entity: Entity::Message, .. } => {
-            site.read(decide).and_then(|decided| site.write(|tx| record(tx, decided)))
+            store.read(decide).and_then(|decided| store.write(|tx| record(tx, decided)))
         }
-        _ => site.write(|tx| record(tx, decide(tx)?)),
+        _ => store.write(|tx| record(tx, decide(tx)?)),
     };
     match taken {
         Ok(Some((Entry::Done { value, bytes_read, .. }, spent))) => {
@@ -172,7 +172,7 @@ fn take_step(
         }
         Ok(Some(_)) => Ok(Some(Driven::AtRest)),
         Ok(None) => Ok(Some(Driven::Unfinished)),
-        Err(_) if site.read(|tx| journal::has_step(tx, id, replay.step))? => Ok(Some(Driven::Overtaken)),
+        Err(_) if store.read(|tx| journal::has_step(tx, id, replay.step))? => Ok(Some(Driven::Overtaken)),
         Err(error) => Err(error),
     }
 }

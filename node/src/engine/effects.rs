@@ -2,20 +2,23 @@
 
 use super::{journal::Entry, runs::Run};
 use crate::{
+    cases::Case,
     directory::notices,
     error::{Result, conflict, no_such},
-    inbound::{
-        cases::Case,
+    language::{
+        machine::Request,
+        records::{self, Readable},
+        value::Value,
+    },
+    mail::{
         messages::Message,
         reading::{AUTO_REPLY, BOUNCE, SELF},
     },
-    language::{machine::Request, records, records::Readable, value::Value},
     outbound::{
         drafts::{Draft, Recipients, collapse_reply_prefixes},
         seal::{Proposal, seal},
     },
-    site::Tx,
-    store::Json,
+    store::{Json, Tx},
     versions::authority::Authority,
 };
 use butler_ast::wording::quote;

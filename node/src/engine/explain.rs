@@ -7,14 +7,14 @@ use super::{
     runs::Run,
 };
 use crate::{
-    directory::{grants::Held, mailboxes::Mailbox},
+    directory::{grants::Relations, mailboxes::Mailbox},
     error::Result,
     language::{
         machine::{Machine, Yield},
         program::Program,
         trace::{Entered, Trace},
     },
-    site::Tx,
+    store::Tx,
 };
 use contract::{
     RefusalKind, Relation, RunState,
@@ -32,7 +32,7 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
         wakes_at: run.due_at.filter(|due| run.state == RunState::Waiting && *due > tx.now).map(|due| due.to_string()),
         cost_spent: 0,
         cost_predicted: 0,
-        values_shown: Held::of(tx, reader, run.mailbox_id)?.allows(Relation::ContentRead),
+        values_shown: Relations::of(tx, reader, run.mailbox_id)?.allows(Relation::ContentRead),
         steps: Vec::new(),
         steps_omitted: 0,
         error: None,
@@ -52,7 +52,7 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
     for capability in program.butler.capabilities() {
         // An address that names no mailbox now may have been an alias of one when the run read from it.
         let held =
-            Mailbox::find(tx, &capability.mailbox)?.map(|mailbox| Held::of(tx, reader, mailbox.id)).transpose()?;
+            Mailbox::find(tx, &capability.mailbox)?.map(|mailbox| Relations::of(tx, reader, mailbox.id)).transpose()?;
         detail.values_shown &= held.is_some_and(|held| held.allows(Relation::ContentRead));
     }
 

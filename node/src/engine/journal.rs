@@ -5,7 +5,7 @@ use crate::{
     clock::Time,
     error::{Error, Result},
     language::value::Value,
-    site::Tx,
+    store::Tx,
 };
 use contract::Refusal;
 use runtime_ids::{RunId, SendId};
@@ -57,8 +57,11 @@ fn binding(run: RunId, step: u64) -> String {
 }
 
 pub(super) fn append(tx: &Tx, run: RunId, step: u64, node: &str, spent: u64, entry: &Entry) -> Result {
-    let sealed = tx.vault.seal(&binding(run, step), &serde_json::to_vec(entry)?)?;
-    tx.execute("INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6)", &[&run, &step, &FORMAT, &node, &spent, &sealed])
+    let ciphertext = tx.vault.encrypt(&binding(run, step), &serde_json::to_vec(entry)?)?;
+    tx.execute(
+        "INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        &[&run, &step, &FORMAT, &node, &spent, &ciphertext],
+    )
 }
 
 pub(super) fn append_to_last_node(tx: &Tx, run: RunId, entry: &Entry) -> Result {
@@ -78,14 +81,14 @@ pub(super) fn load(tx: &Tx, run: RunId) -> Result<Vec<Row>> {
     tx.each(
         "SELECT format, node, spent, ciphertext FROM journal WHERE run_id = ?1 ORDER BY step",
         &[&run],
-        |(format, node, spent, sealed): (u32, _, _, Vec<u8>)| {
+        |(format, node, spent, ciphertext): (u32, _, _, Vec<u8>)| {
             if format != FORMAT {
                 return Err(Error::damaged(run, format!("its journal is in format {format}")));
             }
             rows.push(Row {
                 node,
                 spent,
-                entry: serde_json::from_slice(&tx.vault.open(&binding(run, rows.len() as u64), &sealed)?)?,
+                entry: serde_json::from_slice(&tx.vault.decrypt(&binding(run, rows.len() as u64), &ciphertext)?)?,
             });
             Ok(())
         },

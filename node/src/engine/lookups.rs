@@ -6,20 +6,20 @@ use super::{
     trigger::moment,
 };
 use crate::{
+    cases::Case,
     directory::settings::Settings,
     error::{Result, no_such},
-    inbound::{
-        cases::Case,
-        headers,
-        messages::{self, Message},
-        mime::Entity as Mime,
-    },
     language::{
         records::{self, Readable},
         value::Value,
     },
+    mail::{
+        headers,
+        messages::{self, Message},
+        mime::MimePart,
+    },
     outbound::{drafts::Draft, sends},
-    site::Tx,
+    store::Tx,
 };
 use butler_ast::Entity;
 use contract::Relation;
@@ -88,7 +88,7 @@ fn case_value(tx: &Tx, case: Case) -> Result<Value> {
 }
 
 fn message_value(raw: &[u8], message: Message) -> Value {
-    let mime = Mime::new(raw);
+    let mime = MimePart::new(raw);
     let (mut text, attachments) = messages::content(&mime);
     text.truncate(text.floor_char_boundary(budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size()));
     let mut headers = BTreeMap::new();

@@ -4,7 +4,7 @@ use crate::{
     directory::org,
     error::Result,
     language::{program::Program, value::Value},
-    site::Tx,
+    store::Tx,
 };
 use budgets::ENGINE_CACHED_SOURCE_BYTES;
 use butler_ast::Format;

@@ -13,7 +13,7 @@ use crate::{
         trace::Note,
         value::Value,
     },
-    site::Tx,
+    store::Tx,
 };
 use butler_ast::Entity;
 use contract::{Refusal, RunState};

@@ -2,13 +2,11 @@
 
 use super::journal::{self, Entry};
 use crate::{
-    audit::Audited,
     clock::Time,
     directory::Principal,
     error::{Result, conflict},
     outbound::sends,
-    site::{Site, Tx},
-    store::{Arguments, Json, Paging, stored},
+    store::{Arguments, Json, Paging, Store, Tx, audit::Audited, stored},
 };
 use budgets::WORK_BATCH_ITEMS;
 use contract::{
@@ -126,11 +124,11 @@ pub(crate) fn due(tx: &Tx, time: Time) -> Result<Vec<(RunId, Time)>> {
 }
 
 /// Tells a batch of runs what became of the sends that they wait for, which makes them due.
-pub(crate) fn open_gates(site: &Site) -> Result<usize> {
-    if site.read(sends::past_their_gate)?.is_empty() {
+pub(crate) fn open_gates(store: &Store) -> Result<usize> {
+    if store.read(sends::past_their_gate)?.is_empty() {
         return Ok(0);
     }
-    site.write(|tx| {
+    store.write(|tx| {
         let gates = sends::past_their_gate(tx)?;
         for gate in &gates {
             let entry = match gate.passed {

@@ -5,12 +5,12 @@ use crate::{
     clock::Time,
     directory::{mailboxes::Mailbox, settings::Settings},
     error::Result,
-    inbound::{
+    language::records::{Event, Moment, Readable, WEEKDAYS},
+    mail::{
         filing::{self, Filed},
         reading::Mail,
     },
-    language::records::{Event, Moment, Readable, WEEKDAYS},
-    site::Tx,
+    store::Tx,
     versions,
 };
 use jiff::tz::TimeZone;

@@ -5,9 +5,8 @@ use super::{
     sends::{self, Sealed, reason},
 };
 use crate::{
-    audit::Audited,
     error::{Error, Result, conflict, forbidden, invalid},
-    site::Tx,
+    store::{Tx, audit::Audited},
 };
 use contract::{RecipientState, SendState, response::User};
 use runtime_ids::CaseId;
@@ -161,6 +160,6 @@ pub(crate) fn resend(tx: &Tx, user: &User, send: &mut Sealed, why: &str) -> Resu
         Some(&user.email),
         Audited::SendResent,
         send.id.as_str(),
-        json!({"state": send.state, "why": crate::inbound::headers::one_line(why)}),
+        json!({"state": send.state, "why": crate::mail::headers::one_line(why)}),
     )
 }

@@ -4,7 +4,12 @@ use super::{
     actions, breakers,
     sends::{Sealed, reason},
 };
-use crate::{audit::Audited, directory::address, error::Result, inbound::reading::Mail, site::Tx};
+use crate::{
+    directory::address,
+    error::Result,
+    mail::reading::Mail,
+    store::{Tx, audit::Audited},
+};
 use contract::{RecipientState, SendState};
 use runtime_ids::MailboxId;
 

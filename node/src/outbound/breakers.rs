@@ -1,7 +1,7 @@
 //! The volume and bounce breakers. They open by themselves, close as their windows slide on, and nothing overrides them.
 
 use super::sends::reason::{BOUNCE_BREAKER, VOLUME_BREAKER};
-use crate::{clock::Time, directory::settings::Settings, error::Result, site::Tx};
+use crate::{clock::Time, directory::settings::Settings, error::Result, store::Tx};
 use budgets::{
     BREAKER_BOUNCE_MAX_PERCENT, BREAKER_BOUNCE_MIN_RECIPIENTS, BREAKER_BOUNCE_WINDOW_SECONDS,
     BREAKER_VOLUME_MAX_RECIPIENTS, BREAKER_VOLUME_WINDOW_SECONDS,
@@ -46,7 +46,7 @@ pub(super) fn sent_today(tx: &Tx) -> Result<u64> {
 
 pub(super) fn count(tx: &Tx, at: Time, sent: i64, bounced: i64) -> Result {
     tx.execute(
-        "INSERT INTO traffic VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET sent = sent + ?2, bounced = bounced + ?3",
+        "INSERT INTO traffic (minute, sent, bounced) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET sent = sent + ?2, bounced = bounced + ?3",
         &[&at.start_of_minute(), &sent, &bounced],
     )
 }

@@ -6,32 +6,32 @@ use super::{
     wire::Letter,
 };
 use crate::{
+    cases::Case,
     directory::{
         Principal,
-        grants::Held,
+        grants::Relations,
         mailboxes::Mailbox,
         notices,
         settings::{CONSOLE_URL, NOTIFY_FROM, Settings},
     },
     error::Result,
-    inbound::cases::Case,
-    site::{Site, Tx},
-    store::{Json, Metered},
+    store::{Json, Metered, Store, Tx},
 };
 use budgets::{LIST_MAX_ITEMS, NOTICE_MIN_INTERVAL_SECONDS};
 use contract::SendState;
 
 /// Offers the next user's digest, and says whether there was one to look at.
-pub(crate) fn next(site: &Site, transport: &Metered<dyn Transport>) -> Result<Option<bool>> {
-    if site.read(user_with_notices)?.is_none() {
+pub(crate) fn next(store: &Store, transport: &Metered<dyn Transport>) -> Result<Option<bool>> {
+    if store.read(user_with_notices)?.is_none() {
         return Ok(None);
     }
-    let Some((taken, mail)) = site.write(|tx| user_with_notices(tx)?.map(|user| gather(tx, &user)).transpose())? else {
+    let Some((taken, mail)) = store.write(|tx| user_with_notices(tx)?.map(|user| gather(tx, &user)).transpose())?
+    else {
         return Ok(None);
     };
-    let handovers = mail.as_ref().map(|mail| transport.call(&site.db, |transport| transport.send(mail)));
+    let handovers = mail.as_ref().map(|mail| transport.call(&store.db, |transport| transport.send(mail)));
     if !matches!(handovers.as_deref(), Some([Handover::Deferred(_)])) {
-        site.write(|tx| {
+        store.write(|tx| {
             tx.execute("DELETE FROM notices WHERE seq IN (SELECT value FROM json_each(?1))", &[&Json(&taken)])
         })?;
     }
@@ -96,7 +96,7 @@ fn still_true(tx: &Tx, user: &Principal, kind: &str, id: &str) -> Result<Option<
         return Ok(case.map(|case| ("case", format!("A case in {} was assigned to you", case.mailbox))));
     }
     let Some(send) = id.parse().ok().map(|id| Sealed::find(tx, id)).transpose()?.flatten() else { return Ok(None) };
-    let may_act = Held::of(tx, &user.id, send.draft.mailbox_id)?.allows(send.gatekeeper());
+    let may_act = Relations::of(tx, &user.id, send.draft.mailbox_id)?.allows(send.gatekeeper());
     let waits = send.waits_for_a_person()
         && !(send.waits_for_approval() && (send.author == *user || send.approvers(tx)?.contains(&user.name)));
     let words = match (kind, send.state) {

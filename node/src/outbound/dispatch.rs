@@ -7,12 +7,10 @@ use super::{
     wire::Letter,
 };
 use crate::{
-    audit::Audited,
     clock::Time,
     error::Result,
-    inbound::messages::Message,
-    site::{Site, Tx},
-    store::Metered,
+    mail::messages::Message,
+    store::{Metered, Store, Tx, audit::Audited},
 };
 use budgets::{SEND_GIVE_UP_SECONDS, SEND_LEASE_SECONDS, SEND_RETRY_FIRST_SECONDS, SEND_RETRY_MAX_SECONDS};
 use contract::{RecipientState, SendState};
@@ -31,16 +29,16 @@ struct Claim {
     mail: Outgoing,
 }
 
-pub(crate) fn next(site: &Site, transport: &Metered<dyn Transport>) -> Result<Dispatched> {
+pub(crate) fn next(store: &Store, transport: &Metered<dyn Transport>) -> Result<Dispatched> {
     let due = |tx: &Tx| sends::longest_due(tx, SendState::Queued, tx.now);
-    if site.read(due)?.is_none() {
+    if store.read(due)?.is_none() {
         return Ok(Dispatched::NothingDue);
     }
-    let Some(claim) = site.write(|tx| due(tx)?.map_or(Ok(None), |send| claim(tx, send)))? else {
+    let Some(claim) = store.write(|tx| due(tx)?.map_or(Ok(None), |send| claim(tx, send)))? else {
         return Ok(Dispatched::Stopped);
     };
-    let handovers = transport.call(&site.db, |transport| transport.send(&claim.mail));
-    let send = site.write(|tx| record(tx, &claim, handovers))?;
+    let handovers = transport.call(&store.db, |transport| transport.send(&claim.mail));
+    let send = store.write(|tx| record(tx, &claim, handovers))?;
     tracing::info!(send = %send.id, state = %send.state, reason = send.reason, "send attempted");
     Ok(Dispatched::Attempted)
 }

@@ -3,9 +3,8 @@
 use crate::{
     directory::address,
     error::{Result, invalid},
-    inbound::headers::one_line,
-    site::Tx,
-    store::{Json, stored},
+    mail::headers::one_line,
+    store::{Json, Tx, stored},
 };
 use budgets::{SEND_MAX_BODY_BYTES, SEND_MAX_RECIPIENTS_PER_FIELD};
 use contract::Refusal;
@@ -75,9 +74,10 @@ impl Draft {
             .into());
         }
         self.subject = one_line(&self.subject);
-        let sealed = tx.vault.seal(self.id.as_str(), body.as_bytes())?;
+        let ciphertext = tx.vault.encrypt(self.id.as_str(), body.as_bytes())?;
         tx.execute(
-            "INSERT INTO drafts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject, body_ciphertext)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
             &[
                 &self.id,
                 &self.mailbox_id,
@@ -86,7 +86,7 @@ impl Draft {
                 &self.from,
                 &self.recipients,
                 &self.subject,
-                &sealed,
+                &ciphertext,
             ],
         )?;
         Ok(self)
@@ -108,8 +108,8 @@ impl Draft {
     }
 
     pub(crate) fn body(&self, tx: &Tx) -> Result<String> {
-        let sealed: Vec<u8> = tx.one("SELECT body_ciphertext FROM drafts WHERE id = ?1", &[&self.id])?;
-        Ok(String::from_utf8_lossy(&tx.vault.open(self.id.as_str(), &sealed)?).into_owned())
+        let ciphertext: Vec<u8> = tx.one("SELECT body_ciphertext FROM drafts WHERE id = ?1", &[&self.id])?;
+        Ok(String::from_utf8_lossy(&tx.vault.decrypt(self.id.as_str(), &ciphertext)?).into_owned())
     }
 }
 

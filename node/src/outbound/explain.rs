@@ -7,8 +7,8 @@ use super::{
 use crate::{
     directory::{address, grants, settings::Settings},
     error::Result,
-    inbound::messages::Message,
-    site::Tx,
+    mail::messages::Message,
+    store::Tx,
 };
 use contract::{
     Relation, SendState,

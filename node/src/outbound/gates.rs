@@ -7,12 +7,10 @@ use super::{
     sends::{self, BEHIND_A_BREAKER, Sealed, reason},
 };
 use crate::{
-    audit::Audited,
     clock::Time,
     directory::{grants, notices},
     error::Result,
-    site::Tx,
-    store::Json,
+    store::{Json, Tx, audit::Audited},
 };
 use budgets::{APPROVAL_SEND_EXPIRY_SECONDS, NOTICE_EXPIRY_WARNING_SECONDS};
 use contract::{PolicyOutcome, Relation, SendState};

@@ -2,15 +2,13 @@
 
 use super::{breakers, drafts::Draft};
 use crate::{
-    audit::Audited,
     directory::{
         Principal, address,
         mailboxes::{self, Mailbox},
     },
     document::Document,
     error::{Result, conflict, no_such},
-    site::Tx,
-    store::{Json, Paging, stored},
+    store::{Json, Paging, Tx, audit::Audited, stored},
 };
 use butler_ast::{Finding, Format};
 use contract::{
@@ -141,7 +139,9 @@ pub(crate) fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Re
     let (id, version) = (PolicyId::mint(), latest.map_or(1, |latest| latest.version + 1));
     supersede(tx, &name)?;
     tx.execute(
-        "INSERT INTO policy_versions VALUES (?1, ?2, ?3, 'published', ?4, ?5, ?6, ?7, ?8, ?9)",
+        "INSERT INTO policy_versions (id, name, version, state, conditions, outcome, approvals, published_by, published_at,
+             source_text)
+         VALUES (?1, ?2, ?3, 'published', ?4, ?5, ?6, ?7, ?8, ?9)",
         &[&id, &name, &version, &Json(&when), &outcome, &approvals, &actor.id, &tx.now, &source],
     )?;
     tx.audit(

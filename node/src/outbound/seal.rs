@@ -8,12 +8,11 @@ use super::{
     wire,
 };
 use crate::{
-    audit::Audited,
+    cases::Case,
     directory::{Principal, address},
     error::Result,
-    inbound::{cases::Case, threads},
-    site::Tx,
-    store::Json,
+    mail::threads,
+    store::{Json, Tx, audit::Audited},
 };
 use budgets::SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY;
 use contract::{PolicyOutcome, SendState};

@@ -3,10 +3,9 @@
 use super::drafts::{self, Draft};
 use crate::{
     clock::Time,
-    directory::{Principal, grants::Held, notices},
+    directory::{Principal, grants::Relations, notices},
     error::Result,
-    site::Tx,
-    store::{Arguments, Json, Paging, stored},
+    store::{Arguments, Json, Paging, Tx, stored},
 };
 use contract::{
     RecipientState, Relation, SendState,
@@ -124,7 +123,7 @@ impl Sealed {
     }
 
     pub(super) fn set_outcome(&self, tx: &Tx, address: &str, state: RecipientState, detail: Option<&str>) -> Result {
-        let detail = detail.map(crate::inbound::headers::one_line);
+        let detail = detail.map(crate::mail::headers::one_line);
         tx.execute(
             "INSERT INTO send_outcomes VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET state = ?3, detail = ?4",
             &[&self.id, &address, &state, &detail],
@@ -144,7 +143,7 @@ impl Sealed {
     pub(super) fn has_authority(&self, tx: &Tx) -> Result<bool> {
         let mut principals = [&self.author.id].into_iter().chain(&self.sponsor_id);
         principals.try_fold(true, |all, principal| {
-            Ok(all && Held::of(tx, principal, self.draft.mailbox_id)?.allows(Relation::SendPropose))
+            Ok(all && Relations::of(tx, principal, self.draft.mailbox_id)?.allows(Relation::SendPropose))
         })
     }
 

@@ -7,9 +7,8 @@ use super::{
     sends::{self, BEHIND_A_BREAKER, Sealed, reason},
 };
 use crate::{
-    audit::Audited,
     error::Result,
-    site::{Site, Tx},
+    store::{Store, Tx, audit::Audited},
 };
 use budgets::WORK_BATCH_ITEMS;
 use contract::{RecipientState, SendState};
@@ -17,20 +16,20 @@ use contract::{RecipientState, SendState};
 const BETWEEN: &str = "s.state = ?1 AND s.due_at > ?2 AND s.due_at <= ?3 ORDER BY s.due_at LIMIT ?4";
 
 /// Moves a batch of sends whose time has come, and says how many.
-pub(crate) fn overdue(site: &Site) -> Result<u64> {
+pub(crate) fn overdue(store: &Store) -> Result<u64> {
     let find = |tx: &Tx| {
         let past_due =
             |state| sends::select(tx, BETWEEN, &[&state, &BEHIND_A_BREAKER, &tx.now, &WORK_BATCH_ITEMS.value()]);
         Ok(past_due(SendState::Awaiting)?.into_iter().chain(past_due(SendState::Sending)?).collect())
     };
-    each(site, find, |tx, send| match send.state {
+    each(store, find, |tx, send| match send.state {
         SendState::Sending => lose_track(tx, send, reason::LEASE_EXPIRED),
         _ => actions::cancel_for(tx, None, send, reason::EXPIRED),
     })
 }
 
 /// Queues the oldest sends behind a breaker, as many as there is now room for.
-pub(crate) fn free_from_breakers(site: &Site) -> Result<u64> {
+pub(crate) fn free_from_breakers(store: &Store) -> Result<u64> {
     let find = |tx: &Tx| {
         let mut breakers = Breakers::read(tx)?;
         if breakers.holding(1).is_some() {
@@ -49,7 +48,7 @@ pub(crate) fn free_from_breakers(site: &Site) -> Result<u64> {
         };
         Ok(held.into_iter().take_while(fits).collect())
     };
-    each(site, find, |tx, send| {
+    each(store, find, |tx, send| {
         gates::redecide(tx, send, false)?;
         actions::record(tx, None, Audited::SendRedecided, send)
     })
@@ -57,14 +56,14 @@ pub(crate) fn free_from_breakers(site: &Site) -> Result<u64> {
 
 /// Takes the write lock only if a read finds something, so that an idle Node takes none.
 fn each(
-    site: &Site,
+    store: &Store,
     find: impl Fn(&Tx) -> Result<Vec<Sealed>>,
     act: impl Fn(&Tx, &mut Sealed) -> Result,
 ) -> Result<u64> {
-    if site.read(&find)?.is_empty() {
+    if store.read(&find)?.is_empty() {
         return Ok(0);
     }
-    site.write(|tx| find(tx)?.into_iter().try_fold(0, |count, mut send| act(tx, &mut send).map(|()| count + 1)))
+    store.write(|tx| find(tx)?.into_iter().try_fold(0, |count, mut send| act(tx, &mut send).map(|()| count + 1)))
 }
 
 fn lose_track(tx: &Tx, send: &mut Sealed, reason: &str) -> Result {

@@ -30,4 +30,31 @@ pub enum Handover {
 pub trait Transport: Send + Sync {
     /// Offers one message, and answers for each recipient in order. A missing answer counts as [`Handover::Unknown`].
     fn send(&self, mail: &Outgoing) -> Vec<Handover>;
+
+    /// Gets ready to offer mail from `sender`, or says why nothing can leave for now. Not a stable interface.
+    #[doc(hidden)]
+    fn connect(&self, _sender: &str) -> Result<Box<dyn Link + '_>, String> {
+        Ok(Box::new(Connectionless(self)))
+    }
+}
+
+/// An open way out, which may carry several messages in turn. Not a stable interface.
+pub trait Link {
+    /// As [`Transport::send`].
+    fn send(&mut self, mail: &Outgoing) -> Vec<Handover>;
+
+    /// Whether another message may be offered.
+    fn is_open(&self) -> bool;
+}
+
+struct Connectionless<'a, T: ?Sized>(&'a T);
+
+impl<T: Transport + ?Sized> Link for Connectionless<'_, T> {
+    fn send(&mut self, mail: &Outgoing) -> Vec<Handover> {
+        self.0.send(mail)
+    }
+
+    fn is_open(&self) -> bool {
+        true
+    }
 }

@@ -1,6 +1,6 @@
 //! The bytes of an outgoing message.
 
-use crate::{clock::Time, directory::address, inbound::messages::Message};
+use crate::{clock::Time, directory::address, mail::messages::Message};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use mail_builder::{
     MessageBuilder,

@@ -1,6 +1,6 @@
 //! Numbered migrations. The number applied is SQLite's `user_version`, and is the Node's stored format.
 
-use super::{Db, failure};
+use super::sqlite::{Db, failure};
 use crate::error::{Result, conflict};
 use rusqlite::{Batch, Connection, fallible_iterator::FallibleIterator};
 

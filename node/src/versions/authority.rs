@@ -3,11 +3,11 @@
 use crate::{
     directory::{
         Principal,
-        grants::{self, Held},
+        grants::{self, Relations},
         mailboxes::{self, BY_KEY, CELLS, Mailbox},
     },
     error::{Result, forbidden, no_such},
-    site::Tx,
+    store::Tx,
 };
 use butler_ast::{Capability, wording::quote};
 use contract::Relation;
@@ -59,7 +59,7 @@ impl Authority<'_> {
         Ok(own.allows(wanted) && sponsor.allows(wanted))
     }
 
-    fn load(&self, tx: &Tx, mailbox: &str) -> Result<(Mailbox, Held, Held)> {
+    fn load(&self, tx: &Tx, mailbox: &str) -> Result<(Mailbox, Relations, Relations)> {
         let held = "SELECT json_group_array(relation) FROM grants WHERE mailbox_id = m.id AND principal_id";
         let sql = format!("SELECT {CELLS}, ({held} = ?2), ({held} = ?3) FROM mailboxes m WHERE {BY_KEY}");
         tx.row(&sql, &[&mailboxes::key(mailbox), &self.butler.id, &self.publisher.id])?

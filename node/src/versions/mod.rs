@@ -5,11 +5,9 @@ pub(crate) mod needs;
 pub(crate) mod publishing;
 
 use crate::{
-    audit::Audited,
     clock::Time,
     error::{Result, no_such},
-    site::Tx,
-    store::{Cells, Json, Paging, Stored, stored},
+    store::{Cells, Json, Paging, Stored, Tx, audit::Audited, stored},
 };
 use butler_ast::{Format, wording::quote};
 use contract::{

@@ -3,13 +3,13 @@
 use crate::{
     directory::{
         Principal,
-        grants::{self, Held},
+        grants::{self, Relations},
         mailboxes::Mailbox,
         org, shell_word,
     },
     error::Result,
     language::{lint, program::Program},
-    site::Tx,
+    store::Tx,
 };
 use butler_ast::{Butler, Step};
 use contract::{
@@ -41,7 +41,7 @@ pub(crate) fn missing(
             continue;
         };
         for holder in &holders {
-            if !Held::of(tx, &holder.id, mailbox.id)?.allows(relation) {
+            if !Relations::of(tx, &holder.id, mailbox.id)?.allows(relation) {
                 let who =
                     if holder.is_user() { format!("its publisher, {},", holder.name) } else { "the Butler".into() };
                 lacks(

@@ -2,14 +2,13 @@
 
 use super::{DRAFT, LIVE, Source, needs};
 use crate::{
-    audit::Audited,
     directory::{
         Principal, grants,
         mailboxes::{self, Mailbox},
     },
     error::{Error, Result, conflict, invalid},
     language,
-    site::Tx,
+    store::{Tx, audit::Audited},
 };
 use butler_ast::{Butler, Format, wording::quote};
 use contract::response::{ButlerSummary, Drafted, Published, User, parts};
@@ -139,7 +138,9 @@ fn freeze(
         &[&butler.id],
     )?;
     tx.execute(
-        "INSERT INTO butler_versions VALUES (?1, ?2, 'published', ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+        "INSERT INTO butler_versions (id, butler_id, state, version, mailbox_id, published_by, published_at, source_format,
+             ast_sha256, source_sha256, ast_json, source_text)
+         VALUES (?1, ?2, 'published', ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
         &[
             &id,
             &butler.id,

@@ -65,11 +65,9 @@ fn a_module_uses_only_those_below_it() {
         "document",
         "clock",
         "store",
-        "vault",
-        "audit",
-        "site",
         "directory",
-        "inbound",
+        "cases",
+        "mail",
         "versions",
         "outbound",
         "engine",
@@ -190,7 +188,7 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     restored.call(ButlerResume::new("test")).unwrap();
 
     let entries = restored.call(serde_json::from_value::<AuditList>(json!({"limit": 500})).unwrap()).unwrap().items;
-    let declaration = fs::read_to_string(repository("node/src/audit.rs")).unwrap();
+    let declaration = fs::read_to_string(repository("node/src/store/audit.rs")).unwrap();
     let declared: BTreeSet<_> = declaration
         .split("\nactions! {")
         .nth(1)

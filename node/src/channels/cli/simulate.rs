@@ -12,8 +12,8 @@ use crate::{
     clock::Time,
     commands::sandbox::{Sandbox, Summary, World, act_alike, in_words},
     error::{Result, invalid},
-    inbound::reading::Mail,
     language,
+    mail::reading::Mail,
 };
 use butler_ast::wording::quote;
 use contract::response::{Outcome, RunDetail, Tally};

@@ -4,8 +4,7 @@ use crate::{
     clock::Time,
     directory::{Principal, grants, mailboxes::Mailbox},
     error::{Error, Result, conflict},
-    site::Tx,
-    store::{Json, Paging, stored},
+    store::{Json, Paging, Tx, stored},
 };
 use butler_ast::wording::list;
 use contract::{CaseState, Relation};
@@ -148,7 +147,8 @@ pub(crate) fn open(tx: &Tx, mailbox: &Mailbox, correspondent: Option<&str>, subj
         subject: subject.into(),
     };
     tx.execute(
-        "INSERT INTO cases VALUES (?1, ?2, ?3, ?4, NULL, NULL, 0, ?5, ?6, ?7)",
+        "INSERT INTO cases (id, conversation_id, mailbox_id, state, assignee_id, last_message_id, message_count, created_at, correspondent, subject)
+         VALUES (?1, ?2, ?3, ?4, NULL, NULL, 0, ?5, ?6, ?7)",
         &[&case.id, &case.conversation_id, &mailbox.id, &case.state, &tx.now, &correspondent, &subject],
     )?;
     Ok(case)

@@ -1,6 +1,6 @@
 //! Whether a program sent a message. A subject proves nothing, so only senders and headers count.
 
-use super::{headers, mime::Entity};
+use super::{headers, mime::MimePart};
 use crate::directory::address;
 use mail_parser::MimeHeaders;
 
@@ -11,7 +11,7 @@ const LIST: &str = "list";
 const NO_REPLY: &str = "no_reply";
 
 /// The reason, unless it is that the mailbox wrote to itself, which only filing can know.
-pub(super) fn reason(message: &Entity, return_path: &str, from: Option<&str>) -> Option<&'static str> {
+pub(super) fn reason(message: &MimePart, return_path: &str, from: Option<&str>) -> Option<&'static str> {
     let senders = [return_path, from.unwrap_or_default()]
         .map(|sender| address::local_part(&address::untagged(sender)).to_lowercase());
     let any_sender = |test: fn(&str) -> bool| senders.iter().any(|local| test(local));

@@ -1,7 +1,10 @@
 //! The Message-ID index: which case each known id belongs to, and who was on it.
 
 use super::reading::Mail;
-use crate::{error::Result, site::Tx, store::Json};
+use crate::{
+    error::Result,
+    store::{Json, Tx},
+};
 use runtime_ids::{CaseId, MailboxId, MessageId};
 
 /// An earlier copy of this message: the same mailbox, Message-ID, From, Date, Subject and body.
@@ -36,7 +39,8 @@ pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> 
 pub(super) fn index_message(tx: &Tx, mailbox: MailboxId, case: CaseId, id: MessageId, mail: &Mail) -> Result {
     if let Some(header_id) = &mail.header_id {
         tx.execute(
-            "INSERT INTO message_ids VALUES (?1, ?2, ?3, ?4, ?5)",
+            "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
+         VALUES (?1, ?2, ?3, ?4, ?5)",
             &[&mailbox, header_id, &mail.fingerprint, &case, &id],
         )?;
     }
@@ -50,14 +54,18 @@ pub(crate) fn index_send<'a>(
     header_id: &str,
     recipients: impl Iterator<Item = &'a String>,
 ) -> Result {
-    tx.execute("INSERT INTO message_ids VALUES (?1, ?2, x'', ?3, NULL)", &[&mailbox, &header_id, &case])?;
+    tx.execute(
+        "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
+         VALUES (?1, ?2, x'', ?3, NULL)",
+        &[&mailbox, &header_id, &case],
+    )?;
     add_participants(tx, case, recipients)
 }
 
 fn add_participants<'a>(tx: &Tx, case: CaseId, addresses: impl Iterator<Item = &'a String>) -> Result {
     for address in addresses.filter(|address| !address.is_empty()) {
         tx.execute(
-            "INSERT INTO participants VALUES (?1, ?2) ON CONFLICT DO NOTHING",
+            "INSERT INTO participants (case_id, address) VALUES (?1, ?2) ON CONFLICT DO NOTHING",
             &[&case, &address.to_lowercase()],
         )?;
     }

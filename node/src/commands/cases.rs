@@ -1,97 +1,19 @@
-//! Handlers for messages and cases. What the caller may not see is as if it did not exist.
+//! Handlers for cases. What the caller may not see is as if it did not exist.
 
-use super::routes::Caller;
+use super::caller::Caller;
 use crate::{
+    cases::{self, Case},
     directory::{Principal, grants, notices, users},
-    engine::runs,
     error::{Result, no_such},
-    inbound::{
-        cases::{self, Case},
-        messages::{self, Message},
-        mime::{Entity, Parts},
-        reading::Mail,
-    },
+    mail::messages::{self, Message},
     outbound::sends,
     store::Paging,
 };
-use base64::{Engine, engine::general_purpose::STANDARD};
 use contract::{CaseState, Relation, request::*, response::*};
-use runtime_ids::{CaseId, MessageId};
+use runtime_ids::CaseId;
 
 /// Each lets its holder know that a mailbox's cases exist.
 const SEE_CASES: &[Relation] = &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose];
-
-pub(super) fn readable(caller: &Caller, id: MessageId) -> Result<Option<Message>> {
-    let Some(message) = Message::find(caller, id.as_str())? else { return Ok(None) };
-    Ok(caller.held(message.mailbox_id)?.allows(Relation::ContentRead).then_some(message))
-}
-
-pub(super) fn list_messages(caller: &Caller, request: MessageList) -> Result<Page<MessageSummary>> {
-    let (scope, paging) = (
-        caller.scope(&[Relation::ContentRead], request.mailbox.as_deref())?,
-        Paging::new(request.limit, request.after)?,
-    );
-    let newest = messages::newest(caller, &scope, paging.below(), paging.fetch())?;
-    Ok(paging.page(newest.into_iter().map(Message::into_summary).collect(), |message| message.id))
-}
-
-pub(super) fn show_message(caller: &Caller, request: MessageShow) -> Result<MessageDetail> {
-    let message = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?;
-    let mail = Mail::read(Some(&message.return_path), message.raw(caller)?)?;
-    let (text, attachments) = messages::content(&Entity::new(&mail.raw));
-    let runs = runs::of_message(caller, message.id)?;
-    let (notes, automated_reason) = (notes(&message, &runs), message.automated_reason.clone());
-    let Mail { from_name, return_path, reply_to, to, cc, parse_error, .. } = mail;
-    let message = message.into_summary();
-    Ok(parts::MessageDetail {
-        message,
-        from_name,
-        return_path,
-        reply_to,
-        to,
-        cc,
-        automated_reason,
-        parse_error,
-        attachments,
-        runs,
-        notes,
-        text,
-    }
-    .into())
-}
-
-fn notes(message: &Message, runs: &[RunSummary]) -> Vec<String> {
-    let paused = message.paused_butlers.iter().flat_map(|names| &names.0);
-    let mut notes: Vec<_> =
-        paused.map(|name| format!("{name} was paused when it arrived, and started no run.")).collect();
-    if message.is_sent_copy {
-        notes.push("It is the copy of a message that was sent, which starts no run.".into());
-    } else if runs.is_empty() && notes.is_empty() {
-        notes.push(format!("No live Butler was listening to {} when it arrived.", message.mailbox));
-    }
-    if message.redeliveries > 0 {
-        notes.push(format!("It arrived {} times. A duplicate starts no run.", message.redeliveries + 1));
-    }
-    notes
-}
-
-pub(super) fn export(caller: &Caller, request: MessageExport) -> Result<Export> {
-    let raw = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?.raw(caller)?;
-    let (filename, content_type, content) = match request.attachment {
-        None => (format!("{}.eml", request.id), "message/rfc822".into(), raw),
-        Some(number) => {
-            let parts = Parts::of(&Entity::new(&raw));
-            let part = Entity::new(
-                number
-                    .checked_sub(1)
-                    .and_then(|index| parts.attachments.get(index as usize))
-                    .ok_or_else(|| no_such("attachment", number))?,
-            );
-            (part.filename().unwrap_or_else(|| format!("attachment-{number}")), part.media_type.clone(), part.content())
-        }
-    };
-    Ok(parts::Export { filename, content_type, content_base64: STANDARD.encode(content) }.into())
-}
 
 fn summary(case: Case, may_read: bool) -> CaseSummary {
     let (correspondent, subject) = (case.correspondent.filter(|_| may_read), may_read.then_some(case.subject));
@@ -103,7 +25,7 @@ fn summary(case: Case, may_read: bool) -> CaseSummary {
 /// The case, and whether the caller may read its mail.
 fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> Result<(Case, bool)> {
     let case = Case::find(caller, id.as_str())?.ok_or_else(|| no_such("case", id))?;
-    let held = caller.held(case.mailbox_id)?;
+    let held = caller.relations(case.mailbox_id)?;
     match needs {
         _ if !SEE_CASES.iter().any(|relation| held.allows(*relation)) => Err(no_such("case", id)),
         Some(relation) if !held.allows(relation) => Err(grants::lacks(&caller.user.email, relation, &case.mailbox)),
@@ -111,7 +33,7 @@ fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> Result<(Case
     }
 }
 
-pub(super) fn list_cases(caller: &Caller, request: CaseList) -> Result<Page<CaseSummary>> {
+pub(super) fn list(caller: &Caller, request: CaseList) -> Result<Page<CaseSummary>> {
     let (scope, paging) =
         (caller.scope(SEE_CASES, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
     let (readable, assignee) = (
@@ -127,7 +49,7 @@ pub(super) fn list_cases(caller: &Caller, request: CaseList) -> Result<Page<Case
     Ok(paging.page(cases.into_iter().map(summarize).collect(), |case| case.id))
 }
 
-pub(super) fn show_case(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
+pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
     let (case, may_read) = visible(caller, request.id, None)?;
     let paging = Paging::new(request.limit, request.after)?;
     // The two lists are paged together: the cursor holds the last id shown of each.

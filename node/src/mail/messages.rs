@@ -1,11 +1,10 @@
 //! Stored messages, read back.
 
-use super::mime::{Entity, Parts};
+use super::mime::{MimePart, Parts};
 use crate::{
     clock::Time,
     error::Result,
-    site::Tx,
-    store::{Json, Paging, stored},
+    store::{Json, Paging, Tx, stored},
 };
 use contract::response::{Attachment, MessageSummary, parts};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
@@ -48,11 +47,11 @@ impl Message {
     }
 
     pub(crate) fn raw(&self, tx: &Tx) -> Result<Vec<u8>> {
-        let sealed: Vec<u8> = tx.one(
+        let ciphertext: Vec<u8> = tx.one(
             "SELECT ciphertext FROM messages m JOIN message_contents ON seq = m.content_seq WHERE m.id = ?1",
             &[&self.id],
         )?;
-        tx.vault.open(self.id.as_str(), &sealed)
+        tx.vault.decrypt(self.id.as_str(), &ciphertext)
     }
 
     pub(crate) fn into_summary(self) -> MessageSummary {
@@ -63,9 +62,9 @@ impl Message {
 }
 
 /// A message's body as plain text, and its files.
-pub(crate) fn content(message: &Entity) -> (String, Vec<Attachment>) {
+pub(crate) fn content(message: &MimePart) -> (String, Vec<Attachment>) {
     let describe = |bytes: &&[u8]| {
-        let part = Entity::new(bytes);
+        let part = MimePart::new(bytes);
         parts::Attachment {
             filename: part.filename(),
             bytes: part.content().len() as u64,

@@ -1,15 +1,14 @@
 //! Stores a message in its mailbox and its case.
 
 use super::{
-    cases::{self, Case},
     reading::{BOUNCE, Mail, SELF},
     threads,
 };
 use crate::{
+    cases::{self, Case},
     directory::{address, mailboxes::Mailbox},
     error::Result,
-    site::Tx,
-    store::Json,
+    store::{Json, Tx},
 };
 use runtime_ids::{CaseId, ConversationId, MessageId};
 
@@ -58,7 +57,7 @@ pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) 
     }
     tx.execute(
         "INSERT INTO message_contents (ciphertext) VALUES (?1)",
-        &[&tx.vault.seal(message_id.as_str(), &mail.raw)?],
+        &[&tx.vault.encrypt(message_id.as_str(), &mail.raw)?],
     )?;
     tx.execute(
         "INSERT INTO messages (id, mailbox_id, case_id, content_seq, bytes, received_at, is_sent_copy, answers_id,

@@ -1,7 +1,6 @@
-//! Mail that arrives: reading it, threading it and the case that it belongs to.
+//! Mail that arrives: reading it, threading it and filing it in its case.
 
 mod automated;
-pub(crate) mod cases;
 pub(crate) mod filing;
 pub(crate) mod headers;
 mod html;

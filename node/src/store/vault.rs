@@ -51,7 +51,7 @@ impl Vault {
             db.rows("SELECT generation, proof FROM vault_keys WHERE generation > ?1 ORDER BY 1", &[&known])?;
         for (generation, proof) in proofs {
             self.load_file()?;
-            if self.open(PROOF_ROW, &proof).is_err() {
+            if self.decrypt(PROOF_ROW, &proof).is_err() {
                 return Err(self.refuse(
                     "E_VAULT_KEY_WRONG",
                     &format!("does not hold this Node's key of generation {generation}"),
@@ -82,8 +82,8 @@ impl Vault {
             write_keys(file, &keys).map_err(|error| Error::failed(format!("writing {}", file.display()), error))?;
         }
         db.execute(
-            "INSERT INTO vault_keys VALUES (?1, ?2)",
-            &[&generation, &encrypt(generation, &keys[&generation], PROOF_ROW, b"")?],
+            "INSERT INTO vault_keys (generation, proof) VALUES (?1, ?2)",
+            &[&generation, &encrypt_under(generation, &keys[&generation], PROOF_ROW, b"")?],
         )?;
         state.keys = keys;
         Ok(generation)
@@ -95,25 +95,25 @@ impl Vault {
             .map_err(|error| Error::failed(format!("writing {}", file.display()), error))
     }
 
-    pub(crate) fn seal(&self, row: &str, content: &[u8]) -> Result<Vec<u8>> {
+    pub(crate) fn encrypt(&self, row: &str, content: &[u8]) -> Result<Vec<u8>> {
         let state = self.state.read();
         let key = state.keys.get(&state.current).ok_or_else(|| Error::failed("encrypting", "the vault has no key"))?;
-        encrypt(state.current, key, row, content)
+        encrypt_under(state.current, key, row, content)
     }
 
-    pub(crate) fn open(&self, row: &str, ciphertext: &[u8]) -> Result<Vec<u8>> {
+    pub(crate) fn decrypt(&self, row: &str, ciphertext: &[u8]) -> Result<Vec<u8>> {
         let damaged = || Error::damaged(row, "its ciphertext does not open");
         let (&[FORMAT, a, b, c, d], rest) = ciphertext.split_first_chunk::<HEADER_LEN>().ok_or_else(damaged)? else {
             return Err(damaged());
         };
-        let (nonce, sealed) = rest.split_first_chunk::<NONCE_LEN>().ok_or_else(damaged)?;
+        let (nonce, encrypted) = rest.split_first_chunk::<NONCE_LEN>().ok_or_else(damaged)?;
         let generation = u32::from_be_bytes([a, b, c, d]);
         if !self.state.read().keys.contains_key(&generation) {
             self.load_file()?;
         }
         let key = *self.state.read().keys.get(&generation).ok_or_else(damaged)?;
         XChaCha20Poly1305::new(&key.into())
-            .decrypt(nonce.into(), Payload { msg: sealed, aad: row.as_bytes() })
+            .decrypt(nonce.into(), Payload { msg: encrypted, aad: row.as_bytes() })
             .map_err(|_| damaged())
     }
 
@@ -142,17 +142,17 @@ impl Vault {
     }
 }
 
-fn encrypt(generation: u32, key: &[u8; 32], row: &str, content: &[u8]) -> Result<Vec<u8>> {
+fn encrypt_under(generation: u32, key: &[u8; 32], row: &str, content: &[u8]) -> Result<Vec<u8>> {
     let nonce: [u8; NONCE_LEN] = rand::random();
-    let mut sealed = Vec::with_capacity(HEADER_LEN + NONCE_LEN + content.len() + TAG_LEN);
-    sealed.push(FORMAT);
-    sealed.extend(generation.to_be_bytes());
-    sealed.extend(nonce);
-    sealed.extend(content);
-    let body = &mut sealed[HEADER_LEN + NONCE_LEN..];
+    let mut encrypted = Vec::with_capacity(HEADER_LEN + NONCE_LEN + content.len() + TAG_LEN);
+    encrypted.push(FORMAT);
+    encrypted.extend(generation.to_be_bytes());
+    encrypted.extend(nonce);
+    encrypted.extend(content);
+    let body = &mut encrypted[HEADER_LEN + NONCE_LEN..];
     let tag = XChaCha20Poly1305::new(key.into()).encrypt_inout_detached(&nonce.into(), row.as_bytes(), body.into());
-    sealed.extend(tag.map_err(|error| Error::failed("encrypting", error.to_string()))?);
-    Ok(sealed)
+    encrypted.extend(tag.map_err(|error| Error::failed("encrypting", error.to_string()))?);
+    Ok(encrypted)
 }
 
 /// Replaces the file in one step. A temporary file is born readable by its owner alone.
@@ -175,13 +175,15 @@ mod tests {
     fn a_ciphertext_opens_only_whole_and_in_its_own_row() {
         let (db, vault) = (Db::private().unwrap(), Vault::new(None));
         db.write(|| vault.rotate(&db)).and_then(|_| vault.refresh(&db)).unwrap();
-        let sealed = vault.seal("row a", b"secret").unwrap();
-        assert_eq!(vault.open("row a", &sealed).unwrap(), b"secret");
-        assert!(vault.open("row b", &sealed).unwrap_err().is_damage());
-        for position in 0..sealed.len() {
-            let mut changed = sealed.clone();
+        let encrypted = vault.encrypt("row a", b"secret").unwrap();
+        assert_eq!(vault.decrypt("row a", &encrypted).unwrap(), b"secret");
+        assert!(vault.decrypt("row b", &encrypted).unwrap_err().is_damage());
+        for position in 0..encrypted.len() {
+            let mut changed = encrypted.clone();
             changed[position] ^= 1;
-            assert!(vault.open("row a", &changed).is_err() && vault.open("row a", &sealed[..position]).is_err());
+            assert!(
+                vault.decrypt("row a", &changed).is_err() && vault.decrypt("row a", &encrypted[..position]).is_err()
+            );
         }
     }
 }

@@ -84,7 +84,8 @@ pub(crate) fn record(db: &Db, at: Time, actor: Option<&str>, action: Audited, su
     let link =
         Link { seq: last + 1, format: FORMAT, at, actor, action, subject: subject.into(), detail: detail.to_string() };
     db.execute(
-        "INSERT INTO audit VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        "INSERT INTO audit (seq, format, at, actor, action, subject, detail, hash)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
         &[&link.seq, &link.format, &at, &link.actor, &link.action, &link.subject, &link.detail, &link.hash(&previous)?],
     )
 }

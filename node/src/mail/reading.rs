@@ -3,7 +3,7 @@
 pub(crate) use super::automated::{AUTO_REPLY, BOUNCE, SELF};
 use super::{
     automated, headers,
-    mime::{Entity, Parts},
+    mime::{MimePart, Parts},
 };
 use crate::{clock::Time, error::Result};
 use budgets::{EMAIL_INBOUND_MAX_BYTES, EMAIL_MAX_ADDRESS_BYTES, EMAIL_MAX_REFERENCES};
@@ -46,11 +46,11 @@ impl Mail {
             )
             .into());
         }
-        let mail = Self::describe(envelope_sender, &Entity::new(&raw));
+        let mail = Self::describe(envelope_sender, &MimePart::new(&raw));
         Ok(Self { raw, ..mail })
     }
 
-    fn describe(envelope_sender: Option<&str>, message: &Entity) -> Self {
+    fn describe(envelope_sender: Option<&str>, message: &MimePart) -> Self {
         let (head, parts) = (&message.head, Parts::of(message));
         let (from_name, from) = headers::sender(headers::first(head, HeaderName::From));
         let stated =
@@ -76,13 +76,13 @@ impl Mail {
         };
         mail.fingerprint = mail.fingerprint_with(message);
         if message.media_type == "multipart/report" {
-            parts.attachments.iter().for_each(|part| mail.read_report(&Entity::new(part)));
+            parts.attachments.iter().for_each(|part| mail.read_report(&MimePart::new(part)));
         }
         mail
     }
 
     /// Line ends are left out, since a pipe and a socket deliver different ones.
-    fn fingerprint_with(&self, message: &Entity) -> Vec<u8> {
+    fn fingerprint_with(&self, message: &MimePart) -> Vec<u8> {
         let mut digest = Sha256::new();
         for field in [
             self.from.as_deref().unwrap_or_default(),
@@ -100,12 +100,12 @@ impl Mail {
         digest.finalize()[..16].to_vec()
     }
 
-    fn read_report(&mut self, part: &Entity) {
+    fn read_report(&mut self, part: &MimePart) {
         let content = part.content();
         if !part.media_type.ends_with("delivery-status") {
             // The returned message, or its headers, names what the report is about.
             self.ancestors.truncate(EMAIL_MAX_REFERENCES.size());
-            self.ancestors.extend(header_id(&Entity::new(&content)));
+            self.ancestors.extend(header_id(&MimePart::new(&content)));
             return;
         }
         let status = String::from_utf8_lossy(&content).replace("\r\n", "\n");
@@ -150,11 +150,11 @@ fn return_path(sender: &str) -> String {
     }
 }
 
-fn header_id(message: &Entity) -> Option<String> {
+fn header_id(message: &MimePart) -> Option<String> {
     headers::ids(message.head.header(HeaderName::MessageId)?).into_iter().next()
 }
 
-fn ancestors(message: &Entity) -> Vec<String> {
+fn ancestors(message: &MimePart) -> Vec<String> {
     let mut ids = headers::ids(message.head.references());
     for parent in headers::ids(message.head.in_reply_to()).into_iter().take(EMAIL_MAX_REFERENCES.size()) {
         ids.retain(|id| *id != parent);

@@ -10,7 +10,7 @@ use mail_parser::{
 use std::borrow::Cow;
 
 /// A message or a part, with its headers read.
-pub(crate) struct Entity<'a> {
+pub(crate) struct MimePart<'a> {
     bytes: &'a [u8],
     pub(crate) head: Message<'a>,
     pub(crate) body: &'a [u8],
@@ -35,7 +35,7 @@ fn readable_start(bytes: &[u8]) -> &[u8] {
     start
 }
 
-impl<'a> Entity<'a> {
+impl<'a> MimePart<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         let start = readable_start(bytes);
         let (mut stream, mut headers) = (MessageStream::new(start), Vec::new());
@@ -137,7 +137,7 @@ pub(crate) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub(crate) fn of(message: &Entity<'a>) -> Self {
+    pub(crate) fn of(message: &MimePart<'a>) -> Self {
         let mut parts = Self::default();
         if message.head.headers().is_empty() {
             parts.fault = Some("the message has no headers".into());
@@ -147,10 +147,10 @@ impl<'a> Parts<'a> {
     }
 
     pub(crate) fn text(&self) -> String {
-        self.texts.iter().map(|text| Entity::new(text.bytes).text()).collect::<Vec<_>>().join("\n")
+        self.texts.iter().map(|text| MimePart::new(text.bytes).text()).collect::<Vec<_>>().join("\n")
     }
 
-    fn walk(&mut self, entity: &Entity<'a>, depth: usize) {
+    fn walk(&mut self, entity: &MimePart<'a>, depth: usize) {
         if entity.is_cut_short {
             self.fault = Some(format!(
                 "headers past {EMAIL_MAX_HEADER_BYTES} or {EMAIL_MAX_HEADER_CONTINUATIONS} were not read"
@@ -180,7 +180,7 @@ impl<'a> Parts<'a> {
                 self.fault = Some(format!("parts past {EMAIL_MAX_MIME_PARTS} were not read"));
                 break;
             }
-            self.walk(&Entity::new(child), depth + 1);
+            self.walk(&MimePart::new(child), depth + 1);
         }
         if entity.media_type == "multipart/alternative" {
             let alternatives = self.texts.split_off(first_text);

@@ -1,0 +1,46 @@
+//! Who a command acts as, and what their grants let them reach.
+
+use super::Node;
+use crate::{
+    directory::{
+        grants::{self, Relations},
+        mailboxes::Mailbox,
+    },
+    error::{Result, no_such},
+    store::Tx,
+};
+use contract::{Relation, response::User};
+use runtime_ids::MailboxId;
+use std::ops::Deref;
+
+/// A command's transaction, and who it acts as.
+pub(super) struct Caller<'a> {
+    pub(super) node: &'a Node,
+    pub(super) tx: &'a Tx<'a>,
+    pub(super) user: User,
+}
+
+impl<'a> Deref for Caller<'a> {
+    type Target = Tx<'a>;
+
+    fn deref(&self) -> &Tx<'a> {
+        self.tx
+    }
+}
+
+impl Caller<'_> {
+    pub(super) fn relations(&self, mailbox: MailboxId) -> Result<Relations> {
+        Relations::of(self, self.user.id.as_str(), mailbox)
+    }
+
+    /// The mailboxes that a list may draw on: those where the caller holds any of these, or just the one named.
+    pub(super) fn scope(&self, any_of: &[Relation], named: Option<&str>) -> Result<Vec<MailboxId>> {
+        self.narrow(grants::mailboxes_of(self, self.user.id.as_str(), any_of)?, named)
+    }
+
+    pub(super) fn narrow(&self, visible: Vec<MailboxId>, named: Option<&str>) -> Result<Vec<MailboxId>> {
+        let Some(name) = named else { return Ok(visible) };
+        let mailbox = Mailbox::find(self, name)?.filter(|mailbox| visible.contains(&mailbox.id));
+        Ok(vec![mailbox.ok_or_else(|| no_such("mailbox", name))?.id])
+    }
+}

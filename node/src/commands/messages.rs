@@ -1,0 +1,88 @@
+//! Handlers for messages. What the caller may not see is as if it did not exist.
+
+use super::caller::Caller;
+use crate::{
+    engine::runs,
+    error::{Result, no_such},
+    mail::{
+        messages::{self, Message},
+        mime::{MimePart, Parts},
+        reading::Mail,
+    },
+    store::Paging,
+};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use contract::{Relation, request::*, response::*};
+use runtime_ids::MessageId;
+
+pub(super) fn readable(caller: &Caller, id: MessageId) -> Result<Option<Message>> {
+    let Some(message) = Message::find(caller, id.as_str())? else { return Ok(None) };
+    Ok(caller.relations(message.mailbox_id)?.allows(Relation::ContentRead).then_some(message))
+}
+
+pub(super) fn list(caller: &Caller, request: MessageList) -> Result<Page<MessageSummary>> {
+    let (scope, paging) = (
+        caller.scope(&[Relation::ContentRead], request.mailbox.as_deref())?,
+        Paging::new(request.limit, request.after)?,
+    );
+    let newest = messages::newest(caller, &scope, paging.below(), paging.fetch())?;
+    Ok(paging.page(newest.into_iter().map(Message::into_summary).collect(), |message| message.id))
+}
+
+pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetail> {
+    let message = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?;
+    let mail = Mail::read(Some(&message.return_path), message.raw(caller)?)?;
+    let (text, attachments) = messages::content(&MimePart::new(&mail.raw));
+    let runs = runs::of_message(caller, message.id)?;
+    let (notes, automated_reason) = (notes(&message, &runs), message.automated_reason.clone());
+    let Mail { from_name, return_path, reply_to, to, cc, parse_error, .. } = mail;
+    let message = message.into_summary();
+    Ok(parts::MessageDetail {
+        message,
+        from_name,
+        return_path,
+        reply_to,
+        to,
+        cc,
+        automated_reason,
+        parse_error,
+        attachments,
+        runs,
+        notes,
+        text,
+    }
+    .into())
+}
+
+fn notes(message: &Message, runs: &[RunSummary]) -> Vec<String> {
+    let paused = message.paused_butlers.iter().flat_map(|names| &names.0);
+    let mut notes: Vec<_> =
+        paused.map(|name| format!("{name} was paused when it arrived, and started no run.")).collect();
+    if message.is_sent_copy {
+        notes.push("It is the copy of a message that was sent, which starts no run.".into());
+    } else if runs.is_empty() && notes.is_empty() {
+        notes.push(format!("No live Butler was listening to {} when it arrived.", message.mailbox));
+    }
+    if message.redeliveries > 0 {
+        notes.push(format!("It arrived {} times. A duplicate starts no run.", message.redeliveries + 1));
+    }
+    notes
+}
+
+pub(super) fn export(caller: &Caller, request: MessageExport) -> Result<Export> {
+    let raw = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?.raw(caller)?;
+    let (filename, content_type, content) = match request.attachment {
+        None => (format!("{}.eml", request.id), "message/rfc822".into(), raw),
+        Some(number) => {
+            let parts = Parts::of(&MimePart::new(&raw));
+            let part = MimePart::new(
+                number
+                    .checked_sub(1)
+                    .and_then(|index| parts.attachments.get(index as usize))
+                    .ok_or_else(|| no_such("attachment", number))?,
+            );
+            (part.filename().unwrap_or_else(|| format!("attachment-{number}")), part.media_type.clone(), part.content())
+        }
+    };
+    Ok(parts::Export { filename, content_type, content_base64: STANDARD.encode(content) }.into())
+}
