@@ -3,10 +3,30 @@
 use crate::error::{Result, invalid};
 use budgets::EMAIL_MAX_ADDRESS_BYTES;
 use butler_ast::wording::quote;
+use idna::AsciiDenyList;
+use std::borrow::Cow;
 
 /// The spelling under which an address is stored and compared.
 pub(crate) fn fold(address: &str) -> String {
     address.trim().to_lowercase()
+}
+
+/// The address with its domain in punycode, which needs no SMTPUTF8. The local part stays as it is, and so does a
+/// domain that is ASCII already or that IDNA refuses.
+#[allow(dead_code)]
+pub(crate) fn with_ascii_domain(address: &str) -> String {
+    match address.rsplit_once('@') {
+        Some((local, domain)) => format!("{local}@{}", ascii_domain(domain)),
+        None => address.into(),
+    }
+}
+
+fn ascii_domain(domain: &str) -> Cow<'_, str> {
+    if domain.is_ascii() {
+        return domain.into();
+    }
+    // The list keeps out what a full-width `＠` or `＞` would otherwise be mapped to.
+    idna::domain_to_ascii_cow(domain.as_bytes(), AsciiDenyList::STD3).unwrap_or(domain.into())
 }
 
 pub(crate) fn domain(address: &str) -> &str {
