@@ -1,130 +1,228 @@
-//! The arguments of the commands that are not in the catalogue.
+//! The command line's grammar. Each doc comment on a command or an argument is its `--help`.
 
-use super::catalogue;
+use super::{catalogue, files::Document, invocation::Invocation};
+use crate::error::Result;
+use butler_ast::Format;
 use clap::{
-    Arg, ArgAction, Command,
-    builder::{OsStringValueParser, TypedValueParser},
-    value_parser,
+    Args, CommandFactory, Parser, Subcommand, ValueEnum,
+    builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser},
 };
+use serde::Serialize;
 use std::{ffi::OsString, net::SocketAddr, path::PathBuf};
 
-fn operand(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).value_name(name.to_uppercase()).help(help).required(true)
+/// Mail automation for shared mailboxes that can be trusted before it runs.
+#[derive(Parser)]
+#[command(name = "mailda", version, after_help = "Start with `mailda new NAME`. The first ten commands need no Node.")]
+pub(super) struct CommandLine {
+    #[command(flatten)]
+    pub(super) invocation: Invocation,
+    #[command(subcommand)]
+    pub(super) command: Command,
 }
 
-fn path(name: &'static str, help: &'static str) -> Arg {
-    operand(name, help).value_parser(value_parser!(PathBuf))
+#[derive(Subcommand)]
+pub(super) enum Command {
+    #[command(flatten)]
+    Offline(OfflineTool),
+    #[command(flatten)]
+    Local(LocalCommand),
+    #[command(flatten)]
+    Catalogue(catalogue::Call),
 }
 
-fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).value_name(value).help(help)
+/// The commands that need no Node.
+#[derive(Subcommand)]
+pub(super) enum OfflineTool {
+    /// Writes a Butler to start from, with a message and a test.
+    New {
+        /// Its name, and that of its files.
+        name: String,
+    },
+    /// Checks and lints Butlers.
+    Check(Check),
+    /// Runs a Butler on mail, in a Node that is in memory and cannot send.
+    Simulate(Simulate),
+    /// Runs the NAME.test.yaml beside each Butler.
+    Test {
+        /// A Butler, its test file or a folder.
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<PathBuf>,
+    },
+    /// Shows a Butler's bill, by node and by loop.
+    Cost(ButlerFile),
+    /// Draws a Butler, with its costs.
+    Graph {
+        #[command(flatten)]
+        butler: ButlerFile,
+        /// The kind of picture.
+        #[arg(long, value_enum, default_value_t = Picture::Mermaid)]
+        format: Picture,
+    },
+    /// Prints the bytes that `ast_sha256` is over.
+    Canonical(ButlerFile),
+    /// Prints the JSON Schema of a Butler, for an editor.
+    Schema,
+    /// Explains a finding's code.
+    Explain {
+        /// Such as E_BUTLER_CYCLE.
+        code: String,
+    },
+    /// Prints a shell's completion script.
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
+    },
 }
 
-fn flag(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
+/// The commands that exist only where the data folder is.
+#[derive(Subcommand)]
+pub(super) enum LocalCommand {
+    /// Makes a Node.
+    Init {
+        /// Its first administrator.
+        #[arg(long, value_name = "EMAIL")]
+        admin: String,
+    },
+    /// Files one message and runs its Butlers. For an MTA's pipe.
+    Deliver(Deliver),
+    /// Does all that is due, once. For cron.
+    Work(Sending),
+    /// Runs the Node: listeners, console, timers and dispatch.
+    Serve(Serve),
+    /// Copies the Node, key included, while it runs.
+    Backup {
+        /// A new folder.
+        dir: PathBuf,
+    },
+    /// Makes the Node from a backup, with every Butler paused.
+    Restore {
+        /// The backup.
+        dir: PathBuf,
+    },
 }
 
-fn reads_a_butler(name: &'static str, about: &'static str) -> Command {
-    let format = option("source-format", "FORMAT", "The notation, if the extension does not say")
-        .value_parser(["yaml", "json"])
-        .ignore_case(true);
-    Command::new(name).about(about).args([path("file", "A Butler, or - for standard input"), format])
+#[derive(Args)]
+pub(super) struct Notation {
+    /// The notation, if the extension does not say.
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_by_name())]
+    pub(super) source_format: Option<Format>,
 }
 
-fn offline_tools() -> [Command; 10] {
-    [
-        Command::new("new")
-            .about("Writes a Butler to start from, with a message and a test")
-            .arg(operand("name", "Its name, and that of its files")),
-        reads_a_butler("check", "Checks and lints Butlers").mut_arg("file", |file| file.num_args(1..)).args([
-            flag("ast-only", "Leave out lint"),
-            option("format", "FORMAT", "Report for a code scanner or a GitHub workflow")
-                .value_parser(["sarif", "github"]),
-        ]),
-        reads_a_butler("simulate", "Runs a Butler on mail, in a Node that is in memory and cannot send").args([
-            path("mail", "An .eml file, an mbox, a Maildir or a folder").num_args(1..),
-            option("member", "EMAIL", "A user who works the mailbox").action(ArgAction::Append),
-            option("set", "KEY=VALUE", "An `org` value").action(ArgAction::Append),
-            option("from", "ADDRESS", "The envelope sender. By default Return-Path, else From"),
-            option("at", "TIME", "When the mail arrives, such as 2026-03-02T09:30. By default its Date"),
-            option("time-zone", "ZONE", "The Node's time zone. By default UTC"),
-            option("against", "FILE", "List the messages on which this other Butler acts differently")
-                .value_parser(value_parser!(PathBuf)),
-        ]),
-        Command::new("test")
-            .about("Runs the NAME.test.yaml beside each Butler")
-            .arg(path("path", "A Butler, its test file or a folder").num_args(1..).required(false).default_value(".")),
-        reads_a_butler("cost", "Shows a Butler's bill, by node and by loop"),
-        reads_a_butler("graph", "Draws a Butler, with its costs").arg(
-            option("format", "FORMAT", "The kind of picture")
-                .value_parser(["mermaid", "dot", "svg"])
-                .default_value("mermaid"),
-        ),
-        reads_a_butler("canonical", "Prints the bytes that `ast_sha256` is over"),
-        Command::new("schema").about("Prints the JSON Schema of a Butler, for an editor"),
-        Command::new("explain").about("Explains a finding's code").arg(operand("code", "Such as E_BUTLER_CYCLE")),
-        Command::new("completions")
-            .about("Prints a shell's completion script")
-            .arg(operand("shell", "The shell").value_parser(value_parser!(clap_complete::Shell))),
-    ]
+fn format_by_name() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["yaml", "json"]).try_map(|name| Format::named(&name).ok_or("it names no notation"))
 }
 
-fn local_commands() -> [Command; 6] {
-    let relay = option("relay", "URL", "smtp://HOST:PORT, the same with ?tls=required, or smtps://HOST:PORT")
-        .env("MAILDA_RELAY")
-        .hide_env_values(true);
-    // An MTA passes on whatever bytes it was given.
-    let envelope = |name, help| {
-        let lossy = OsStringValueParser::new().map(|address| address.to_string_lossy().into_owned());
-        option(name, "ADDRESS", help).required(true).allow_hyphen_values(true).value_parser(lossy)
-    };
-    let listener = |name, help| option(name, "IP:PORT", help).value_parser(value_parser!(SocketAddr));
-    [
-        Command::new("init")
-            .about("Makes a Node")
-            .arg(option("admin", "EMAIL", "Its first administrator").required(true)),
-        Command::new("deliver").about("Files one message and runs its Butlers. For an MTA's pipe").args([
-            envelope("from", "The envelope sender, or empty for the null sender"),
-            envelope("to", "The envelope recipient"),
-            flag("sent", "It is the copy of a person's answer from their own mail client"),
-            path("file", "The message. By default, standard input")
-                .required(false)
-                .default_value("-")
-                .hide_default_value(true),
-        ]),
-        Command::new("work").about("Does all that is due, once. For cron").arg(relay.clone()),
-        Command::new("serve").about("Runs the Node: listeners, console, timers and dispatch").args([
-            listener("lmtp", "Take mail by LMTP. With no listener named, 127.0.0.1:2424"),
-            listener("smtp", "Take mail by SMTP"),
-            listener("http", "Serve the console and the API. With no listener named, 127.0.0.1:8425"),
-            relay,
-        ]),
-        Command::new("backup").about("Copies the Node, key included, while it runs").arg(path("dir", "A new folder")),
-        Command::new("restore")
-            .about("Makes the Node from a backup, with every Butler paused")
-            .arg(path("dir", "The backup")),
-    ]
+#[derive(Args)]
+pub(super) struct ButlerFile {
+    /// A Butler, or - for standard input.
+    file: PathBuf,
+    #[command(flatten)]
+    notation: Notation,
 }
 
-pub(super) fn command_line() -> Command {
-    let global = [
-        option("data", "DIR", "The Node's folder. By default, `mailda` in your data folder")
-            .env("MAILDA_DATA")
-            .hide_env_values(true)
-            .value_parser(value_parser!(PathBuf)),
-        option("as", "EMAIL", "Act as this user. By default, the first administrator"),
-        flag("json", "Print JSON, for a script"),
-    ];
-    Command::new("mailda")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("Mail automation for shared mailboxes that can be trusted before it runs")
-        .after_help("Start with `mailda new NAME`. The first ten commands need no Node.")
-        .subcommand_required(true)
-        .arg_required_else_help(true)
-        .args(global.map(|argument| argument.global(true).help_heading("Global options")))
-        .subcommands(offline_tools())
-        .subcommands(local_commands())
-        .subcommands(catalogue::commands())
+impl ButlerFile {
+    pub(super) fn read(&self) -> Result<Document> {
+        Document::read(&self.file, self.notation.source_format)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// A Butler, or - for standard input.
+    #[arg(value_name = "FILE", required = true)]
+    pub(super) files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(super) notation: Notation,
+    /// Leave out lint.
+    #[arg(long)]
+    pub(super) ast_only: bool,
+    /// Report for a code scanner or a GitHub workflow.
+    #[arg(long)]
+    pub(super) format: Option<ReportFormat>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum ReportFormat {
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Picture {
+    Mermaid,
+    Dot,
+    Svg,
+}
+
+#[derive(Args)]
+pub(super) struct Simulate {
+    #[command(flatten)]
+    pub(super) butler: ButlerFile,
+    /// An .eml file, an mbox, a Maildir or a folder.
+    #[arg(required = true)]
+    pub(super) mail: Vec<PathBuf>,
+    /// A user who works the mailbox.
+    #[arg(long = "member", value_name = "EMAIL")]
+    pub(super) members: Vec<String>,
+    /// An `org` value.
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub(super) org_values: Vec<String>,
+    /// The envelope sender. By default Return-Path, else From.
+    #[arg(long, value_name = "ADDRESS")]
+    pub(super) from: Option<String>,
+    /// When the mail arrives, such as 2026-03-02T09:30. By default its Date.
+    #[arg(long, value_name = "TIME")]
+    pub(super) at: Option<String>,
+    /// The Node's time zone. By default UTC.
+    #[arg(long, value_name = "ZONE")]
+    pub(super) time_zone: Option<String>,
+    /// List the messages on which this other Butler acts differently.
+    #[arg(long, value_name = "FILE")]
+    pub(super) against: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Deliver {
+    /// The envelope sender, or empty for the null sender.
+    #[arg(long, value_name = "ADDRESS", allow_hyphen_values = true, value_parser = any_bytes())]
+    pub(super) from: String,
+    /// The envelope recipient.
+    #[arg(long, value_name = "ADDRESS", allow_hyphen_values = true, value_parser = any_bytes())]
+    pub(super) to: String,
+    /// It is the copy of a person's answer from their own mail client.
+    #[arg(long)]
+    pub(super) sent: bool,
+    /// The message. By default, standard input.
+    #[arg(default_value = "-", hide_default_value = true)]
+    pub(super) file: PathBuf,
+}
+
+/// An MTA passes on whatever bytes it was given.
+fn any_bytes() -> impl TypedValueParser<Value = String> {
+    OsStringValueParser::new().map(|address| address.to_string_lossy().into_owned())
+}
+
+#[derive(Args)]
+pub(super) struct Sending {
+    /// smtp://HOST:PORT, the same with ?tls=required, or smtps://HOST:PORT.
+    #[arg(long, value_name = "URL", env = "MAILDA_RELAY", hide_env_values = true)]
+    pub(super) relay: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Serve {
+    /// Take mail by LMTP. With no listener named, 127.0.0.1:2424.
+    #[arg(long, value_name = "IP:PORT")]
+    pub(super) lmtp: Option<SocketAddr>,
+    /// Take mail by SMTP.
+    #[arg(long, value_name = "IP:PORT")]
+    pub(super) smtp: Option<SocketAddr>,
+    /// Serve the console and the API. With no listener named, 127.0.0.1:8425.
+    #[arg(long, value_name = "IP:PORT")]
+    pub(super) http: Option<SocketAddr>,
+    #[command(flatten)]
+    pub(super) sending: Sending,
 }
 
 /// Whether arguments that may not parse were meant for `deliver`, which is so if no other command comes before it.
@@ -135,7 +233,7 @@ pub(super) fn names_deliver(mut arguments: impl Iterator<Item = OsString>) -> bo
         } else if argument == "--data" || argument == "--as" {
             arguments.next();
         } else if argument.to_str().is_some_and(|word| !word.starts_with('-'))
-            && command_line().find_subcommand(argument).is_some()
+            && CommandLine::command().find_subcommand(argument).is_some()
         {
             return false;
         }

@@ -1,11 +1,13 @@
 //! `new`, `schema`, `explain` and `completions`: help for someone who is writing a Butler.
 
 use super::{
-    Exit, Invocation, arguments,
+    arguments::CommandLine,
+    invocation::{Exit, Invocation},
     terminal::{self, next_step, safe},
 };
 use crate::error::{Error, Result, conflict, invalid};
 use butler_ast::wording::{did_you_mean, quote};
+use clap::CommandFactory;
 use serde_json::json;
 use std::{fs, path::Path};
 
@@ -21,8 +23,7 @@ fn schema_text() -> String {
     format!("{:#}\n", butler_ast::json_schema())
 }
 
-pub(super) fn new(invocation: &Invocation) -> Result<Exit> {
-    let name = invocation.text("name").unwrap_or_default();
+pub(super) fn new(invocation: &Invocation, name: &str) -> Result<Exit> {
     let name = name.strip_suffix(".yaml").unwrap_or(name);
     if !name.starts_with(char::is_alphanumeric) || !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
         let what = format!("{} does not suit a Butler and its files", quote(name));
@@ -57,8 +58,8 @@ pub(super) fn schema(invocation: &Invocation) -> Result<Exit> {
     invocation.answer(&butler_ast::json_schema(), schema_text)
 }
 
-pub(super) fn explain(invocation: &Invocation) -> Result<Exit> {
-    let typed = invocation.text("code").unwrap_or_default().to_uppercase();
+pub(super) fn explain(invocation: &Invocation, code: &str) -> Result<Exit> {
+    let typed = code.to_uppercase();
     let pages: Vec<_> = FINDINGS.split("\n## ").skip(1).filter_map(|section| section.split_once('\n')).collect();
     let Some((code, page)) = pages.iter().find(|(code, _)| *code == typed || code.ends_with(&format!("_{typed}")))
     else {
@@ -77,11 +78,9 @@ pub(super) fn explain(invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-pub(super) fn completions(invocation: &Invocation) -> Result<Exit> {
+pub(super) fn completions(invocation: &Invocation, shell: clap_complete::Shell) -> Result<Exit> {
     let mut script = Vec::new();
-    if let Some(shell) = invocation.0.get_one::<clap_complete::Shell>("shell") {
-        clap_complete::generate(*shell, &mut arguments::command_line(), "mailda", &mut script);
-    }
+    clap_complete::generate(shell, &mut CommandLine::command(), "mailda", &mut script);
     let script = String::from_utf8_lossy(&script);
     invocation.answer(&json!({"script": script}), || script.to_string())
 }

@@ -1,18 +1,65 @@
 //! The catalogue's commands on the command line, derived from their declarations.
 
-use super::{Exit, Invocation, diagnostics, files, terminal, views};
-use crate::error::{Error, Result, no_such};
+use super::{
+    diagnostics,
+    files::{self, Document},
+    invocation::{Exit, Invocation},
+    terminal,
+    views::{self, Answer},
+};
+use crate::error::{Error, Result};
 use base64::{Engine, engine::general_purpose::STANDARD};
-use clap::{Arg, ArgAction, builder::PossibleValuesParser, value_parser};
+use butler_ast::Format;
+use clap::{
+    Arg, ArgAction, ArgMatches, FromArgMatches, Subcommand, builder::PossibleValuesParser, error::ErrorKind,
+    value_parser,
+};
 use contract::{
     CATALOGUE, Command, Input, Parameter,
-    response::{Diagnosis, Drafted, Export},
+    request::{ButlerDraft, Doctor, MessageExport},
 };
 use std::path::{Path, PathBuf};
 
+/// The parameter that gives a document's notation.
 const SOURCE_FORMAT: &str = "source_format";
 
-pub(super) fn commands() -> Vec<clap::Command> {
+/// One of the catalogue's commands, with the arguments that it was given.
+pub(super) struct Call {
+    command: &'static Command,
+    given: ArgMatches,
+}
+
+impl Subcommand for Call {
+    fn augment_subcommands(parent: clap::Command) -> clap::Command {
+        parent.subcommands(commands())
+    }
+
+    fn augment_subcommands_for_update(parent: clap::Command) -> clap::Command {
+        Self::augment_subcommands(parent)
+    }
+
+    fn has_subcommand(word: &str) -> bool {
+        CATALOGUE.iter().any(|command| command.name.split('.').next() == Some(word))
+    }
+}
+
+impl FromArgMatches for Call {
+    fn from_arg_matches(mut given: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut words = Vec::new();
+        while let Some((word, inner)) = given.subcommand() {
+            words.push(word);
+            given = inner;
+        }
+        let command = Command::named(&words.join(".")).ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
+        Ok(Self { command, given: given.clone() })
+    }
+
+    fn update_from_arg_matches(&mut self, given: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(given).map(|call| *self = call)
+    }
+}
+
+fn commands() -> Vec<clap::Command> {
     let leaf = |word: &'static str, command: &Command| {
         clap::Command::new(word)
             .about(command.about.trim_end_matches('.'))
@@ -54,45 +101,62 @@ fn argument(parameter: &Parameter) -> Arg {
     }
 }
 
-pub(super) fn call(name: &str, invocation: &Invocation) -> Result<Exit> {
-    let command = Command::named(name).ok_or_else(|| no_such("command", name))?;
-    let (mut fields, mut document) = (Vec::new(), None);
-    for parameter in command.parameters {
-        let values = match (parameter.input, &document) {
-            (Input::Flag, _) => vec![invocation.flag(parameter.name).to_string()],
-            (Input::Document, _) => {
-                let path = invocation.path(parameter.name).unwrap_or_default();
-                vec![document.insert(files::Document::read(&path, invocation.text(SOURCE_FORMAT))?).text.clone()]
+impl Call {
+    pub(super) fn run(&self, invocation: &Invocation) -> Result<Exit> {
+        let document = self.document()?;
+        let request = self.request(document.as_ref())?;
+        let json = match (invocation.node()?.call_json(invocation.user.as_deref(), self.command, request), &document) {
+            (Err(Error::Refused(refusal)), Some(document)) if !invocation.json && !refusal.findings.is_empty() => {
+                terminal::complain(&diagnostics::findings(document, &refusal.findings));
+                return Ok(Exit::Refused);
             }
-            (_, Some(files::Document { format, .. })) if parameter.name == SOURCE_FORMAT => {
-                vec![format.as_str().into()]
-            }
-            (Input::Prose, _) if invocation.text(parameter.name) == Some("-") => {
-                vec![files::read_text(Path::new("-"))?]
-            }
-            _ => invocation.texts(parameter.name),
+            (json, _) => json?,
         };
-        fields.extend(values.into_iter().map(|value| (parameter.key(), value)));
-    }
-    let request = command.request_from_text(fields)?;
-    let is_json = invocation.flag("json");
-    let response = match (invocation.node()?.call_json(invocation.text("as"), command, request), &document) {
-        (Err(Error::Refused(refusal)), Some(document)) if !is_json && !refusal.findings.is_empty() => {
-            terminal::complain(&diagnostics::findings(document, &refusal.findings));
-            return Ok(Exit::Refused);
+        let answer = Answer { command: self.command, json };
+        if invocation.json {
+            terminal::print(&format!("{}\n", answer.json));
+        } else {
+            show(&answer, document.as_ref())?;
         }
-        (response, _) => response?,
-    };
-    match (name, &document) {
-        _ if is_json => terminal::print(&format!("{response}\n")),
-        ("message.export", _) => terminal::export(
-            &STANDARD.decode(serde_json::from_str::<Export>(&response)?.content_base64).unwrap_or_default(),
-        )?,
-        ("butler.draft", Some(document)) => {
-            let drafted: Drafted = serde_json::from_str(&response)?;
-            terminal::print(&(diagnostics::findings(document, &drafted.findings) + &views::drafted(&drafted)));
-        }
-        _ => terminal::print(&views::of(name, &response)?),
+        Ok(Exit::from_ok(answer.to::<Doctor>()?.is_none_or(|diagnosis| diagnosis.ok)))
     }
-    Ok(Exit::from_ok(name != "doctor" || serde_json::from_str::<Diagnosis>(&response)?.ok))
+
+    /// The file that the command takes, if it takes one.
+    fn document(&self) -> Result<Option<Document>> {
+        let parameter = self.command.parameters.iter().find(|parameter| parameter.input == Input::Document);
+        let Some(path) = parameter.and_then(|parameter| self.given.get_one::<PathBuf>(parameter.name)) else {
+            return Ok(None);
+        };
+        Document::read(path, self.text(SOURCE_FORMAT).and_then(Format::named)).map(Some)
+    }
+
+    fn request(&self, document: Option<&Document>) -> Result<serde_json::Value> {
+        let mut fields = Vec::new();
+        for parameter in self.command.parameters {
+            let values = match (parameter.input, document) {
+                (Input::Flag, _) => vec![self.given.get_flag(parameter.name).to_string()],
+                (Input::Document, Some(document)) => vec![document.text.clone()],
+                (_, Some(document)) if parameter.name == SOURCE_FORMAT => vec![document.format.as_str().into()],
+                (Input::Prose, _) if self.text(parameter.name) == Some("-") => vec![files::read_text(Path::new("-"))?],
+                _ => self.given.get_many(parameter.name).into_iter().flatten().cloned().collect(),
+            };
+            fields.extend(values.into_iter().map(|value| (parameter.key(), value)));
+        }
+        Ok(self.command.request_from_text(fields)?)
+    }
+
+    fn text(&self, parameter: &str) -> Option<&str> {
+        self.given.get_one::<String>(parameter).map(String::as_str)
+    }
+}
+
+fn show(answer: &Answer, document: Option<&Document>) -> Result {
+    if let Some(export) = answer.to::<MessageExport>()? {
+        return terminal::export(&STANDARD.decode(export.content_base64).unwrap_or_default());
+    }
+    if let (Some(drafted), Some(document)) = (answer.to::<ButlerDraft>()?, document) {
+        terminal::print(&diagnostics::findings(document, &drafted.findings));
+    }
+    terminal::print(&views::of(answer)?);
+    Ok(())
 }

@@ -1,8 +1,10 @@
 //! `check`, `cost`, `canonical` and `graph`: what can be said of a Butler from its text alone.
 
 use super::{
-    Exit, Invocation, diagnostics,
+    arguments::{ButlerFile, Check, Picture, ReportFormat},
+    diagnostics,
     files::Document,
+    invocation::{Exit, Invocation},
     reports::{self, Checked},
     terminal::{self, counted, green, safe},
     testing::is_test_file,
@@ -15,19 +17,19 @@ use crate::{
 };
 use butler_ast::{Butler, Finding};
 
-pub(super) fn check(invocation: &Invocation) -> Result<Exit> {
-    let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), invocation.text("format"));
-    let paths = invocation.paths("file");
+pub(super) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> {
+    let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), arguments.format);
+    let paths = &arguments.files;
     let has_butler = !paths.iter().all(|path| is_test_file(path));
     for path in paths {
         // `mailda check *.yaml` names each Butler's tests too.
-        if has_butler && is_test_file(&path) {
+        if has_butler && is_test_file(path) {
             terminal::complain(&format!("skipped {}: `mailda test` runs it\n", safe(&path.display().to_string())));
             continue;
         }
-        let (document, report) = match Document::read(&path, invocation.text("source-format")) {
+        let (document, report) = match Document::read(path, arguments.notation.source_format) {
             Ok(document) => {
-                let report = if invocation.flag("ast-only") { Report::without_lint } else { language::check }(
+                let report = if arguments.ast_only { Report::without_lint } else { language::check }(
                     &document.text,
                     document.format,
                 );
@@ -47,15 +49,15 @@ pub(super) fn check(invocation: &Invocation) -> Result<Exit> {
         exit = exit.max(Exit::from_ok(report.is_ok()));
         let (name, findings) = (&document.name, report.findings().iter());
         match format {
-            Some("sarif") => sarif.extend(findings.map(|finding| reports::sarif_result(name, finding))),
-            Some(_) => terminal::print(&findings.map(|finding| reports::github(name, finding)).collect::<String>()),
-            None if invocation.flag("json") => {
-                terminal::print(&(serde_json::to_string(&Checked::new(name, &report))? + "\n"))
+            Some(ReportFormat::Sarif) => sarif.extend(findings.map(|finding| reports::sarif_result(name, finding))),
+            Some(ReportFormat::Github) => {
+                terminal::print(&findings.map(|finding| reports::github(name, finding)).collect::<String>())
             }
+            None if invocation.json => terminal::print(&(serde_json::to_string(&Checked::new(name, &report))? + "\n")),
             None => terminal::print(&verdict(&document, &report)),
         }
     }
-    if format == Some("sarif") {
+    if format == Some(ReportFormat::Sarif) {
         terminal::print(&format!("{}\n", reports::sarif(&sarif)));
     }
     Ok(exit)
@@ -76,8 +78,8 @@ pub(super) fn verdict(document: &Document, report: &Report) -> String {
 }
 
 /// Gives `then` a Butler that passes the checker, or else reports why it does not.
-fn with_butler(invocation: &Invocation, then: impl FnOnce(&Butler) -> Result<Exit>) -> Result<Exit> {
-    let document = Document::read(&invocation.path("file").unwrap_or_default(), invocation.text("source-format"))?;
+fn with_butler(invocation: &Invocation, file: &ButlerFile, then: impl FnOnce(&Butler) -> Result<Exit>) -> Result<Exit> {
+    let document = file.read()?;
     match butler_ast::check(&document.text, document.format) {
         Ok(butler) => then(&butler),
         Err(findings) => refuse_document(invocation, &document, findings),
@@ -85,28 +87,27 @@ fn with_butler(invocation: &Invocation, then: impl FnOnce(&Butler) -> Result<Exi
 }
 
 pub(super) fn refuse_document(invocation: &Invocation, document: &Document, findings: Vec<Finding>) -> Result<Exit> {
-    if invocation.flag("json") {
+    if invocation.json {
         return Err(findings.into());
     }
     terminal::complain(&diagnostics::findings(document, &findings));
     Ok(Exit::Refused)
 }
 
-pub(super) fn cost(invocation: &Invocation) -> Result<Exit> {
-    with_butler(invocation, |butler| invocation.answer(&butler.bill(), || views::bill(&butler.bill())))
+pub(super) fn cost(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {
+    with_butler(invocation, file, |butler| invocation.answer(&butler.bill(), || views::bill(&butler.bill())))
 }
 
-pub(super) fn canonical(invocation: &Invocation) -> Result<Exit> {
-    with_butler(invocation, |butler| terminal::export(butler.canonical().as_bytes()).map(|()| Exit::Success))
+pub(super) fn canonical(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {
+    with_butler(invocation, file, |butler| terminal::export(butler.canonical().as_bytes()).map(|()| Exit::Success))
 }
 
-pub(super) fn graph(invocation: &Invocation) -> Result<Exit> {
-    with_butler(invocation, |butler| {
-        let format = invocation.text("format");
+pub(super) fn graph(invocation: &Invocation, file: &ButlerFile, format: Picture) -> Result<Exit> {
+    with_butler(invocation, file, |butler| {
         let picture = match format {
-            Some("svg") => graph::svg(butler, &[])?.into_string() + "\n",
-            Some("dot") => graph::dot(butler),
-            _ => graph::mermaid(butler),
+            Picture::Svg => graph::svg(butler, &[])?.into_string() + "\n",
+            Picture::Dot => graph::dot(butler),
+            Picture::Mermaid => graph::mermaid(butler),
         };
         invocation.answer(&serde_json::json!({"format": format, "graph": picture}), || picture.clone())
     })

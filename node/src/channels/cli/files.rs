@@ -63,8 +63,8 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub(super) fn read(path: &Path, format: Option<&str>) -> Result<Self> {
-        let format = format.and_then(Format::named).or(Format::of_path(path)).unwrap_or(Format::Yaml);
+    pub(super) fn read(path: &Path, format: Option<Format>) -> Result<Self> {
+        let format = format.or(Format::of_path(path)).unwrap_or(Format::Yaml);
         Ok(Self { name: path.display().to_string(), text: read_text(path)?, format })
     }
 }

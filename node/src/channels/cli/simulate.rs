@@ -1,8 +1,10 @@
 //! `simulate`: one message gets its trace and its reply, and many get a summary.
 
 use super::{
-    Exit, Invocation, check,
+    arguments::Simulate,
+    check,
     files::{self, Document},
+    invocation::{Exit, Invocation},
     mail_files,
     reports::Checked,
     terminal::{self, block, bold, counted, safe},
@@ -41,13 +43,12 @@ struct Simulation<'a> {
     run: Option<RunDetail>,
 }
 
-pub(super) fn simulate(invocation: &Invocation) -> Result<Exit> {
-    let world = world(invocation)?;
+pub(super) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<Exit> {
+    let world = world(arguments)?;
     let mut butlers = Vec::new();
-    for (path, format) in [("file", invocation.text("source-format")), ("against", None)] {
-        let Some(document) = invocation.path(path).map(|path| Document::read(&path, format)).transpose()? else {
-            continue;
-        };
+    let against = arguments.against.iter().map(|path| Document::read(path, None));
+    for document in [arguments.butler.read()].into_iter().chain(against) {
+        let document = document?;
         let report = language::check(&document.text, document.format);
         if !report.is_ok() {
             return check::refuse_document(invocation, &document, report.findings().to_vec());
@@ -62,7 +63,7 @@ pub(super) fn simulate(invocation: &Invocation) -> Result<Exit> {
         summary: Vec::new(),
         run: None,
     };
-    play(invocation, sandbox, other.map(|other| &other.0), &mut simulation)?;
+    play(arguments, sandbox, other.map(|other| &other.0), &mut simulation)?;
 
     let verdict = || check::verdict(document, report) + "\n";
     invocation.answer(&simulation, || match (&simulation.run, &simulation.messages[..], other) {
@@ -71,9 +72,9 @@ pub(super) fn simulate(invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-fn world(invocation: &Invocation) -> Result<World> {
-    let value = |pair: String| {
-        let what = format!("{} has no `=`", quote(&pair));
+fn world(arguments: &Simulate) -> Result<World> {
+    let value = |pair: &String| {
+        let what = format!("{} has no `=`", quote(pair));
         let (key, text) = pair.split_once('=').ok_or_else(|| {
             invalid(
                 "E_BAD_REQUEST",
@@ -84,18 +85,12 @@ fn world(invocation: &Invocation) -> Result<World> {
         })?;
         Ok((key.into(), serde_json::from_str(text).unwrap_or_else(|_| text.into())))
     };
-    let org = invocation.texts("set").into_iter().map(value).collect::<Result<_>>()?;
-    Ok(World {
-        members: invocation.texts("member"),
-        org,
-        time_zone: invocation.text("time-zone").map(String::from),
-        mailboxes: Vec::new(),
-    })
+    let org = arguments.org_values.iter().map(value).collect::<Result<_>>()?;
+    Ok(World { members: arguments.members.clone(), org, time_zone: arguments.time_zone.clone(), mailboxes: Vec::new() })
 }
 
-fn play(invocation: &Invocation, sandbox: &Sandbox, other: Option<&Sandbox>, simulation: &mut Simulation) -> Result {
-    let (given, at) =
-        (invocation.paths("mail"), invocation.text("at").map(|text| sandbox.parse_time(text)).transpose()?);
+fn play(arguments: &Simulate, sandbox: &Sandbox, other: Option<&Sandbox>, simulation: &mut Simulation) -> Result {
+    let (given, at) = (&arguments.mail, arguments.at.as_deref().map(|text| sandbox.parse_time(text)).transpose()?);
     let paths =
         given.iter().map(|path| mail_files::walk(path, mail_files::is_mail)).collect::<Result<Vec<_>>>()?.concat();
     if paths.is_empty() {
@@ -109,7 +104,7 @@ fn play(invocation: &Invocation, sandbox: &Sandbox, other: Option<&Sandbox>, sim
     for path in &paths {
         mail_files::each_message(path, |source, raw| {
             progress.inc(raw.len() as u64);
-            let mail = match Mail::read(invocation.text("from"), raw) {
+            let mail = match Mail::read(arguments.from.as_deref(), raw) {
                 Ok(mail) => mail,
                 Err(error) => {
                     simulation.skipped.push(format!("{source}: {error}"));

@@ -1,8 +1,9 @@
 //! `test`: finds each test file and its Butler, and reports what differed.
 
 use super::{
-    Exit, Invocation, diagnostics,
+    diagnostics,
     files::{self, Document},
+    invocation::{Exit, Invocation},
     mail_files,
     terminal::{self, block, bold, counted, green, red, safe},
     views,
@@ -36,12 +37,12 @@ fn unpaired(what: String) -> Error {
     invalid(files::UNREADABLE, what, why, "Name the two alike. `mailda new NAME` writes both.")
 }
 
-pub(super) fn test(invocation: &Invocation) -> Result<Exit> {
+pub(super) fn test(invocation: &Invocation, paths: &[PathBuf]) -> Result<Exit> {
     let (mut passed, mut failed, mut exit) = (0, 0, Exit::Success);
-    for given in invocation.paths("path") {
-        let found = match given.is_file() && !is_test_file(&given) {
+    for given in paths {
+        let found = match given.is_file() && !is_test_file(given) {
             true => Vec::from_iter(beside(&given.with_extension("test"))),
-            false => mail_files::walk(&given, is_test_file)?,
+            false => mail_files::walk(given, is_test_file)?,
         };
         if found.is_empty() {
             return Err(unpaired(format!("no test file was found for {}", given.display())));
@@ -49,14 +50,14 @@ pub(super) fn test(invocation: &Invocation) -> Result<Exit> {
         for path in found {
             let verdicts = run_file(invocation, &path).unwrap_or_else(|error| {
                 terminal::complain(&format!("{}\n", bold(&path.display().to_string())));
-                exit = exit.max(super::refuse(invocation, error));
+                exit = exit.max(invocation.refuse(error));
                 None
             });
             let ok = verdicts.iter().flatten().filter(|verdict| verdict.ok).count();
             (passed, failed) = (passed + ok, failed + verdicts.map_or(1, |verdicts| verdicts.len()) - ok);
         }
     }
-    if !invocation.flag("json") {
+    if !invocation.json {
         terminal::print(&format!("\n{} passed, {failed} failed.\n", counted(passed, "test")));
     }
     Ok(exit.max(Exit::from_ok(failed == 0)))
@@ -70,7 +71,7 @@ fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>
     let butler = Document::read(&butler, None)?;
     let verdicts =
         match fixtures::run(&butler.text, butler.format, &tests.text, tests.format, path.parent().unwrap_or(path)) {
-            Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.flag("json") => {
+            Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.json => {
                 let report = language::check(&butler.text, butler.format);
                 let (document, findings) =
                     if report.is_ok() { (&tests, &refusal.findings[..]) } else { (&butler, report.findings()) };

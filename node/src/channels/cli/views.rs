@@ -11,30 +11,65 @@ use crate::{
     error::Result,
 };
 use butler_ast::{Bill, Severity, wording::quote};
-use contract::{RunState, SendState, response::*};
+use contract::{Command, Request, RunState, SendState, request::*, response::*};
 use serde_json::from_str;
 
-pub(super) fn of(command: &str, json: &str) -> Result<String> {
-    let view = match command {
-        "butler.publish" | "butler.rollback" | "butler.adopt" => published(&from_str(json)?),
-        "butler.show" => butler(&from_str(json)?),
-        "butler.diff" => diff(&from_str(json)?),
-        "butler.backtest" => backtest(&from_str(json)?),
-        "run.show" => run(&from_str(json)?),
-        "doctor" => diagnosis(&from_str(json)?),
-        _ => match from_str(json)? {
-            Shown::Record(record) => fields(&record),
-            other => block(&other.text(), ""),
-        },
-    };
-    let next = match command {
-        "mailbox.add" => "mailda butler draft FILE",
-        "token.create" => "keep the token, which is not shown again. It signs in to the console of `mailda serve`.",
-        "send.release" | "send.approve" => after_sending(&from_str::<Sends>(json)?.items),
-        "send.compose" | "send.resend" => after_sending(&[from_str(json)?]),
-        _ => return Ok(view),
-    };
-    Ok(view + &next_step(next))
+/// What a command of the catalogue answered.
+pub(super) struct Answer {
+    pub(super) command: &'static Command,
+    pub(super) json: String,
+}
+
+impl Answer {
+    /// The response, if the command was an `R`.
+    pub(super) fn to<R: Request>(&self) -> Result<Option<R::Response>> {
+        Ok((self.command.name == R::COMMAND.name).then(|| from_str(&self.json)).transpose()?)
+    }
+
+    fn view<R: Request>(&self, view: fn(&R::Response) -> String) -> Result<Option<String>> {
+        Ok(self.to::<R>()?.as_ref().map(view))
+    }
+}
+
+pub(super) fn of(answer: &Answer) -> Result<String> {
+    let view = own_view(answer)?.map_or_else(|| as_fields(&answer.json), Ok)?;
+    Ok(view + &advice(answer)?.map(next_step).unwrap_or_default())
+}
+
+fn own_view(answer: &Answer) -> Result<Option<String>> {
+    let views = [
+        answer.view::<ButlerDraft>(drafted)?,
+        answer.view::<ButlerPublish>(published)?,
+        answer.view::<ButlerRollback>(published)?,
+        answer.view::<ButlerAdopt>(published)?,
+        answer.view::<ButlerShow>(butler)?,
+        answer.view::<ButlerDiff>(diff)?,
+        answer.view::<ButlerBacktest>(backtest)?,
+        answer.view::<RunShow>(run)?,
+        answer.view::<Doctor>(diagnosis)?,
+    ];
+    Ok(views.into_iter().flatten().next())
+}
+
+/// What to do next.
+fn advice(answer: &Answer) -> Result<Option<&'static str>> {
+    let keep_the_token = "keep the token, which is not shown again. It signs in to the console of `mailda serve`.";
+    let advice = [
+        answer.to::<MailboxAdd>()?.map(|_| "mailda butler draft FILE"),
+        answer.to::<TokenCreate>()?.map(|_| keep_the_token),
+        answer.to::<SendRelease>()?.map(|sends| after_sending(&sends.items)),
+        answer.to::<SendApprove>()?.map(|sends| after_sending(&sends.items)),
+        answer.to::<SendCompose>()?.map(|send| after_sending(&[send])),
+        answer.to::<SendResend>()?.map(|send| after_sending(&[send])),
+    ];
+    Ok(advice.into_iter().flatten().next())
+}
+
+pub(super) fn as_fields(json: &str) -> Result<String> {
+    Ok(match from_str(json)? {
+        Shown::Record(record) => fields(&record),
+        other => block(&other.text(), ""),
+    })
 }
 
 fn after_sending(sends: &[SendSummary]) -> &'static str {
@@ -101,7 +136,7 @@ pub(super) fn bill(bill: &Bill) -> String {
     out + &format!("A run spends at most {} of {} subrequests.\n", bold(&bill.total.to_string()), bill.pot)
 }
 
-pub(super) fn drafted(draft: &Drafted) -> String {
+fn drafted(draft: &Drafted) -> String {
     let replaced = if draft.replaced_draft { ", in place of the one before" } else { "" };
     format!("Drafted {}{replaced}. It costs at most {}.\n", bold(&draft.name), draft.cost)
         + &next_step(&format!("mailda butler publish {} --grant", shell_word(&draft.name)))

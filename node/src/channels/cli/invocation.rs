@@ -1,0 +1,75 @@
+//! What every command is given and gives back: the global options, and an exit code.
+
+use super::{diagnostics, files, terminal};
+use crate::{
+    commands::Node,
+    error::{Error, Result, invalid},
+};
+use serde::Serialize;
+use std::path::PathBuf;
+
+/// The exit codes. The last three are from `sysexits.h`, for an MTA's pipe.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exit {
+    Success = 0,
+    Refused = 1,
+    Usage = 2,
+    TooLarge = 65,
+    UnknownRecipient = 67,
+    TryAgain = 75,
+}
+
+impl Exit {
+    pub(super) fn from_ok(is_ok: bool) -> Self {
+        if is_ok { Self::Success } else { Self::Refused }
+    }
+}
+
+/// The options that every command takes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub(super) struct Invocation {
+    /// The Node's folder. By default, `mailda` in your data folder.
+    #[arg(long, global = true, value_name = "DIR", env = "MAILDA_DATA", hide_env_values = true)]
+    data: Option<PathBuf>,
+    /// Act as this user. By default, the first administrator.
+    #[arg(id = "as", long = "as", global = true, value_name = "EMAIL")]
+    pub(super) user: Option<String>,
+    /// Print JSON, for a script.
+    #[arg(long, global = true)]
+    pub(super) json: bool,
+}
+
+impl Invocation {
+    pub(super) fn data_folder(&self) -> Result<PathBuf> {
+        let unknown = || {
+            invalid(
+                "E_BAD_REQUEST",
+                "this account has no data folder",
+                "A Node lives in a folder.",
+                "Name one with `--data` or MAILDA_DATA.",
+            )
+        };
+        self.data.clone().or_else(|| Some(dirs::data_dir()?.join("mailda"))).ok_or_else(unknown)
+    }
+
+    pub(super) fn node(&self) -> Result<Node> {
+        Node::open(self.data_folder()?)
+    }
+
+    /// Prints `value` for a script, or else the words for a person.
+    pub(super) fn answer(&self, value: &impl Serialize, words: impl FnOnce() -> String) -> Result<Exit> {
+        terminal::print(&if self.json { serde_json::to_string(value)? + "\n" } else { words() });
+        Ok(Exit::Success)
+    }
+
+    pub(super) fn refuse(&self, error: Error) -> Exit {
+        let refusal = error.into_refusal();
+        if self.json {
+            terminal::print(&format!("{}\n", serde_json::json!({"error": refusal})));
+        } else {
+            terminal::complain(&diagnostics::refusal(&refusal));
+        }
+        if matches!(&*refusal.code, "E_BAD_REQUEST" | files::UNREADABLE) { Exit::Usage } else { Exit::Refused }
+    }
+}
