@@ -3,72 +3,34 @@
 use super::{
     console,
     listener::{self, Connection, Standing},
-    serve::Bell,
+    pool::Pool,
+    web::{fields, read_body, status_of},
 };
 use crate::{
     commands::Node,
-    error::{Error, Result, invalid},
+    error::{Error, Result},
 };
 use axum::{
     Router,
-    body::{Body, Bytes, HttpBody},
+    body::Bytes,
     extract::{Request, State},
     http::{HeaderValue, Method, StatusCode, header},
     response::{IntoResponse, Response},
     routing::{MethodFilter, any, get, on},
 };
-use budgets::{Budget, HTTP_MAX_BODY_BYTES, HTTP_MAX_CONNECTIONS, HTTP_REQUEST_SECONDS, HTTP_WORKERS};
-use contract::{API_PREFIX, Access, CATALOGUE, Command, Refusal, RefusalKind};
+use budgets::{HTTP_MAX_BODY_BYTES, HTTP_MAX_CONNECTIONS, HTTP_REQUEST_SECONDS};
+use contract::{API_PREFIX, Access, CATALOGUE, Command, RefusalKind};
 use hyper::service::{Service, service_fn};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use parking_lot::Mutex;
 use serde_json::json;
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-};
+use std::sync::Arc;
 use tokio::{
     net::{TcpListener, TcpStream},
-    sync::{Semaphore, watch},
+    sync::watch,
 };
-
-/// The handles that commands run on, off the thread that does the sockets.
-pub(super) struct Pool {
-    idle: Mutex<Vec<Node>>,
-    turns: Arc<Semaphore>,
-    bell: Bell,
-}
-
-impl Pool {
-    pub(super) fn new(node: &Node, bell: Bell) -> Result<Arc<Self>> {
-        let idle = (0..HTTP_WORKERS.size()).map(|_| node.try_clone()).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { idle: Mutex::new(idle), turns: Arc::new(Semaphore::new(HTTP_WORKERS.size())), bell }))
-    }
-
-    pub(super) async fn run<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&Node) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let broke = || Error::failed("running the command", "it ended unexpectedly");
-        let (pool, turn) = (self.clone(), self.turns.clone().acquire_owned().await.map_err(|_| broke())?);
-        let task = tokio::task::spawn_blocking(move || {
-            let node = pool.idle.lock().pop()?;
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&node))).ok();
-            pool.idle.lock().push(node);
-            drop(turn);
-            outcome
-        });
-        task.await.ok().flatten().ok_or_else(broke)?
-    }
-
-    pub(super) fn wake_workers(&self) {
-        self.bell.runner.unpark();
-        self.bell.dispatcher.unpark();
-    }
-}
 
 pub(super) async fn listen(socket: TcpListener, pool: Arc<Pool>, stopping: watch::Receiver<bool>) {
     let openapi = Bytes::from(contract::openapi().to_string());
@@ -152,43 +114,6 @@ async fn call(command: &'static Command, pool: Arc<Pool>, request: Request) -> R
         pool.wake_workers();
     }
     response
-}
-
-pub(super) fn fields(encoded: &[u8]) -> Vec<(String, String)> {
-    url::form_urlencoded::parse(encoded).into_owned().collect()
-}
-
-pub(super) async fn read_body(body: Body, limit: Budget) -> Result<Bytes> {
-    let too_large = || Error::from(Refusal::over_budget(limit, "the body is too large or was cut short", "Send less."));
-    if body.size_hint().lower() > limit.value() {
-        return Err(too_large());
-    }
-    let too_slow = |_| {
-        invalid(
-            "E_BAD_REQUEST",
-            format!("the body took longer than {HTTP_REQUEST_SECONDS}"),
-            "A slow request holds a connection.",
-            "Send it at once.",
-        )
-    };
-    tokio::time::timeout(HTTP_REQUEST_SECONDS.duration(), axum::body::to_bytes(body, limit.size()))
-        .await
-        .map_err(too_slow)?
-        .map_err(|_| too_large())
-}
-
-/// The status of an error, and the error as a refusal.
-pub(super) fn status_of(error: Error) -> (StatusCode, Refusal) {
-    let status = match &error {
-        Error::Refused(refusal) => {
-            StatusCode::from_u16(refusal.kind.status()).unwrap_or(StatusCode::UNPROCESSABLE_ENTITY)
-        }
-        Error::Failed(failure) => {
-            tracing::error!(error = %failure, "a request failed");
-            StatusCode::SERVICE_UNAVAILABLE
-        }
-    };
-    (status, error.into_refusal())
 }
 
 fn respond(outcome: Result<String>) -> Response {

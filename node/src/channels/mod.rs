@@ -1,10 +1,13 @@
 //! The ways into a Node. Each translates a request, calls `commands` and renders the answer: no rules, no SQL.
 
+mod bell;
 pub(crate) mod cli;
 mod console;
 mod graph;
 mod http;
 mod listener;
+mod pool;
 mod serve;
 mod shown;
 mod smtp;
+mod web;

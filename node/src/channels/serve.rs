@@ -2,7 +2,9 @@
 //! that neither a heavy run nor a slow relay holds up mail.
 
 use super::{
+    bell::Bell,
     http,
+    pool::Pool,
     smtp::{self, Intake, Protocol},
 };
 use crate::{
@@ -14,7 +16,7 @@ use std::{
     net::SocketAddr,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
-    thread::{self, JoinHandle, Thread},
+    thread::{self, JoinHandle},
 };
 use tokio::{
     net::TcpListener,
@@ -27,13 +29,6 @@ pub(super) struct Listeners {
     pub(super) lmtp: Option<SocketAddr>,
     pub(super) smtp: Option<SocketAddr>,
     pub(super) http: Option<SocketAddr>,
-}
-
-/// Wakes the workers when this process has made work. Another's they find at their next look.
-#[derive(Clone)]
-pub(super) struct Bell {
-    pub(super) runner: Thread,
-    pub(super) dispatcher: Thread,
 }
 
 pub(super) fn serve(node: Node, listeners: Listeners) -> Result {
@@ -64,7 +59,7 @@ async fn run(node: Node, listeners: Listeners) -> Result {
         accepting.extend(listener.map(|listener| smtp::listen(listener, protocol, intake.clone(), stopping.clone())));
     }
     if let Some(listener) = http {
-        accepting.spawn(http::listen(listener, http::Pool::new(&node, bell.clone())?, stopping.clone()));
+        accepting.spawn(http::listen(listener, Pool::new(&node, bell.clone())?, stopping.clone()));
     }
 
     tokio::select! {

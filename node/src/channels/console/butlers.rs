@@ -1,9 +1,8 @@
 //! Butlers: the live version, its picture and its bill, and its history.
 
 use super::{
-    Visit,
     layout::{Page, page},
-    link,
+    visit::{Visit, link},
     widgets::{self, badge, butler_page, button, plain, sentence, time},
 };
 use crate::error::Result;

@@ -1,9 +1,9 @@
 //! Cases and their threads.
 
 use super::{
-    Visit,
     layout::{Page, page},
-    sends,
+    letters,
+    visit::Visit,
     widgets::{self, badge, button, plain, sentence, subject, time},
 };
 use crate::error::Result;
@@ -107,9 +107,9 @@ fn thread(visit: &Visit, detail: &CaseDetail) -> Result<Vec<(String, Markup)>> {
         let send = visit.call(SendShow::new(summary.id))?;
         let entry = html! {
             article.card.entry.ours {
-                (sends::letter(visit, &send))
+                (letters::letter(visit, &send))
                 @if let Some(warning) = &send.warning { p.warning { (warning) } }
-                footer { p { a href={"/sends/" (summary.id)} { (badge(summary.state)) } " " (sentence(&send.explanation)) } div.actions { (sends::actions(visit, &send)) } }
+                footer { p { a href={"/sends/" (summary.id)} { (badge(summary.state)) } " " (sentence(&send.explanation)) } div.actions { (letters::actions(visit, &send)) } }
             }
         };
         entries.push((summary.created_at.clone(), entry));

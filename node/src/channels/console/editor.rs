@@ -1,12 +1,11 @@
 //! A Butler's source as text, with each finding at its line.
 
 use super::{
-    Visit, field,
     layout::{Page, page},
-    link,
+    visit::{Visit, field, link},
     widgets::{self, butler_page, sentence},
 };
-use crate::{channels::http::status_of, error::Result};
+use crate::{channels::web::status_of, error::Result};
 use axum::response::{IntoResponse, Redirect, Response};
 use budgets::REPORT_MAX_FINDINGS_SHOWN;
 use butler_ast::{Finding, Format, Severity, wording::excerpt};

@@ -1,15 +1,14 @@
 //! Every command of the catalogue as a plain form, and the one way that any page's form runs a command.
 
 use super::{
-    Visit, field,
     layout::{Page, page},
-    local,
+    visit::{Visit, field, local},
     widgets::{self, plain, sentence},
 };
 use crate::{
     channels::{
-        http::status_of,
         shown::{Shown, label},
+        web::status_of,
     },
     error::Result,
 };

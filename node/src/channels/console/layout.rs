@@ -1,6 +1,6 @@
 //! What every page has around it.
 
-use super::Visit;
+use super::visit::Visit;
 use axum::response::Html;
 use maud::{DOCTYPE, Markup, html};
 

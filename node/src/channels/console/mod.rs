@@ -5,14 +5,19 @@ mod cases;
 mod editor;
 mod forms;
 mod layout;
+mod letters;
 mod operations;
 mod routes;
 mod runs;
 mod sends;
 mod sign_in;
+mod visit;
 mod widgets;
 
-use super::http::{Pool, fields, read_body, status_of};
+use super::{
+    pool::Pool,
+    web::{fields, read_body, status_of},
+};
 use crate::{
     commands::Node,
     error::{Result, forbidden},
@@ -24,8 +29,8 @@ use axum::{
 };
 use budgets::{HTTP_MAX_BODY_BYTES, HTTP_MAX_SIGN_IN_BYTES};
 use contract::response::User;
-use jiff::tz::TimeZone;
 use std::sync::Arc;
+use visit::{Visit, field, link, local};
 
 const GUARDS: [(header::HeaderName, &str); 4] = [
     (
@@ -36,60 +41,6 @@ const GUARDS: [(header::HeaderName, &str); 4] = [
     (header::REFERRER_POLICY, "same-origin"),
     (header::CACHE_CONTROL, "no-store"),
 ];
-
-/// A signed-in user's request.
-struct Visit<'a> {
-    node: &'a Node,
-    user: User,
-    zone: TimeZone,
-    path: &'a str,
-    query: Vec<(String, String)>,
-    form: Vec<(String, String)>,
-}
-
-fn field<'a>(fields: &'a [(String, String)], name: &str) -> Option<&'a str> {
-    fields.iter().find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.as_str())
-}
-
-impl Visit<'_> {
-    fn call<R: contract::Request>(&self, request: R) -> Result<R::Response> {
-        self.node.call_as(&self.user.email, request)
-    }
-
-    fn asked(&self, name: &str) -> Option<String> {
-        field(&self.query, name).map(String::from)
-    }
-
-    /// This page, with one parameter of its query changed.
-    fn here_with(&self, name: &str, value: Option<&str>) -> String {
-        let kept = self
-            .query
-            .iter()
-            .map(|(key, value)| (key.as_str(), value.as_str()))
-            .filter(|(key, _)| *key != name && *key != "done");
-        link(self.path, kept.chain(value.map(|value| (name, value))))
-    }
-
-    /// Where a form posts to run a command and come back here.
-    fn action(&self, command: &str) -> String {
-        link(&format!("/do/{command}"), [("then", &*self.here_with("done", None))])
-    }
-}
-
-fn link<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
-    if query.is_empty() { path.into() } else { format!("{path}?{query}") }
-}
-
-/// A place that a request named, if it is a page of this console. Otherwise the home page.
-fn local(place: Option<&str>) -> &str {
-    let is_ours = |place: &&str| {
-        place.starts_with('/')
-            && !place.starts_with("//")
-            && place.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
-    };
-    place.filter(is_ours).unwrap_or("/")
-}
 
 pub(super) async fn handle(State(pool): State<Arc<Pool>>, request: Request) -> Response {
     let mut response = answer(pool, request).await.unwrap_or_else(|error| {

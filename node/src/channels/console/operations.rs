@@ -1,8 +1,8 @@
 //! The Node's health, and its audit trail.
 
 use super::{
-    Visit,
     layout::{Page, page},
+    visit::Visit,
     widgets::{self, badge, plain, sentence, time},
 };
 use crate::{channels::shown::Shown, error::Result};

@@ -1,6 +1,6 @@
 //! Which page answers which path.
 
-use super::{Visit, butlers, cases, editor, forms, operations, runs, sends};
+use super::{butlers, cases, editor, forms, operations, runs, sends, visit::Visit};
 use crate::error::{Error, Result, no_such};
 use axum::response::{IntoResponse, Response};
 use contract::{Command, RefusalKind};

@@ -1,8 +1,8 @@
 //! Runs, and why each went the way it did.
 
 use super::{
-    Visit,
     layout::{Page, page},
+    visit::Visit,
     widgets::{self, badge, plain, sentence, time},
 };
 use crate::error::Result;

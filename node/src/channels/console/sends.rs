@@ -1,9 +1,11 @@
 //! What waits for a person, and every send.
 
 use super::{
-    Visit, cases,
+    cases,
     layout::{Page, page},
-    widgets::{self, badge, button, plain, sentence, subject, time},
+    letters::{actions, letter, needs_approval},
+    visit::Visit,
+    widgets::{self, badge, plain, sentence, subject, time},
 };
 use crate::error::Result;
 use budgets::CONSOLE_CARDS_PER_PAGE;
@@ -14,10 +16,6 @@ use contract::{
 };
 use maud::{Markup, html};
 use runtime_ids::SendId;
-
-fn needs_approval(detail: &SendDetail) -> bool {
-    detail.send.reason.as_deref() == Some(crate::outbound::sends::reason::APPROVAL)
-}
 
 pub(super) fn to_release(visit: &Visit) -> Result<Page> {
     let mut request = SendList::new();
@@ -71,31 +69,6 @@ fn card(visit: &Visit, detail: &SendDetail, can_tick: bool) -> Markup {
                 div.actions { (actions(visit, detail)) }
             }
         }
-    }
-}
-
-pub(super) fn letter(visit: &Visit, detail: &SendDetail) -> Markup {
-    html! {
-        p.meta {
-            @for (field, addresses) in [("To", &detail.send.to), ("Cc", &detail.cc), ("Bcc", &detail.bcc)].iter().filter(|(_, addresses)| !addresses.is_empty()) {
-                (field) " " strong { bdi { (addresses.join(", ")) } } " · "
-            }
-            "by "
-            @if let Some(version) = detail.butler_version { (widgets::butler_link(&detail.send.author, version)) } @else { (detail.send.author) }
-            @if let Some(run) = detail.run_id { " (" a href={"/runs/" (run)} { "why" } ")" }
-            " · " (time(visit, &detail.send.created_at))
-        }
-        (widgets::mail_text(&detail.body))
-    }
-}
-
-pub(super) fn actions(visit: &Visit, detail: &SendDetail) -> Markup {
-    let act = |label, class, command| button(visit, label, class, command, &[("ids", detail.send.id.as_str())]);
-    html! {
-        @if detail.can_act.contains(&visit.user.email) {
-            @if needs_approval(detail) { (act("Approve", "primary", "send.approve")) (act("Deny", "", "send.deny")) } @else { (act("Release", "primary", "send.release")) }
-        }
-        @if matches!(detail.send.state, SendState::Awaiting | SendState::Queued | SendState::Unknown) { (act("Cancel", "", "send.cancel")) }
     }
 }
 

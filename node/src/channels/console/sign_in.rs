@@ -1,8 +1,12 @@
 //! A token signs in to a session cookie, which scripts cannot read and other sites cannot post with.
 
-use super::{field, layout, link, local, widgets};
+use super::{
+    layout,
+    visit::{field, link, local},
+    widgets,
+};
 use crate::{
-    channels::http::{fields, status_of},
+    channels::web::{fields, status_of},
     commands::Node,
     error::{Error, Result},
 };

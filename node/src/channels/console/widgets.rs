@@ -1,6 +1,6 @@
 //! The pieces that pages share. `maud` escapes every value, and no page writes raw HTML.
 
-use super::{Visit, link};
+use super::visit::{Visit, link};
 use crate::{clock::Time, error::Result};
 use budgets::CONSOLE_MAX_TEXT_CHARS;
 use butler_ast::Butler;

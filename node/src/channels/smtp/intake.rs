@@ -1,7 +1,7 @@
 //! The one writer of incoming mail. Whatever arrives during a commit shares the next, and so shares its sync.
 
 use crate::{
-    channels::serve::Bell,
+    channels::bell::Bell,
     commands::{Node, delivery::Arrival},
     error::Result,
 };

@@ -5,16 +5,11 @@ mod intake;
 mod session;
 
 pub(super) use intake::Intake;
+pub(super) use session::Protocol;
 
 use super::listener;
 use std::sync::Arc;
 use tokio::{net::TcpListener, sync::watch};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Protocol {
-    Lmtp,
-    Smtp,
-}
 
 pub(super) async fn listen(
     socket: TcpListener,

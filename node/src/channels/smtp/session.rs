@@ -1,8 +1,8 @@
 //! One connection's dialogue. No reply repeats what the client sent.
 
 use super::{
-    Intake, Protocol,
     data::{self, Data},
+    intake::Intake,
 };
 use crate::{
     channels::listener::{Connection, Standing},
@@ -25,6 +25,12 @@ const TRY_LATER: &str = "451 4.3.0 The message cannot be stored now; try again l
 const NO_MAILBOX: &str = "550 5.1.1 No such mailbox here";
 const TOO_LONG: &str = "500 5.5.2 Line too long";
 const TIMED_OUT: &str = "421 4.4.2 Timed out";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::channels) enum Protocol {
+    Lmtp,
+    Smtp,
+}
 
 struct Session {
     stream: BufReader<TcpStream>,

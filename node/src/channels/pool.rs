@@ -1,0 +1,49 @@
+//! Runs commands for the API and the console.
+
+use super::bell::Bell;
+use crate::{
+    commands::Node,
+    error::{Error, Result},
+};
+use budgets::HTTP_WORKERS;
+use parking_lot::Mutex;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+use tokio::sync::Semaphore;
+
+/// The handles that commands run on, off the thread that does the sockets.
+pub(super) struct Pool {
+    idle: Mutex<Vec<Node>>,
+    turns: Arc<Semaphore>,
+    bell: Bell,
+}
+
+impl Pool {
+    pub(super) fn new(node: &Node, bell: Bell) -> Result<Arc<Self>> {
+        let idle = (0..HTTP_WORKERS.size()).map(|_| node.try_clone()).collect::<Result<_>>()?;
+        Ok(Arc::new(Self { idle: Mutex::new(idle), turns: Arc::new(Semaphore::new(HTTP_WORKERS.size())), bell }))
+    }
+
+    pub(super) async fn run<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Node) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let broke = || Error::failed("running the command", "it ended unexpectedly");
+        let (pool, turn) = (self.clone(), self.turns.clone().acquire_owned().await.map_err(|_| broke())?);
+        let task = tokio::task::spawn_blocking(move || {
+            let node = pool.idle.lock().pop()?;
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&node))).ok();
+            pool.idle.lock().push(node);
+            drop(turn);
+            outcome
+        });
+        task.await.ok().flatten().ok_or_else(broke)?
+    }
+
+    pub(super) fn wake_workers(&self) {
+        self.bell.runner.unpark();
+        self.bell.dispatcher.unpark();
+    }
+}
