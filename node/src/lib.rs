@@ -30,6 +30,8 @@ mod outbound;
 #[cfg(feature = "store")]
 mod store;
 #[cfg(feature = "store")]
+mod tls;
+#[cfg(feature = "store")]
 mod versions;
 
 #[cfg(feature = "store")]

@@ -13,7 +13,6 @@ pub(crate) fn fold(address: &str) -> String {
 
 /// The address with its domain in punycode, which needs no SMTPUTF8. The local part stays as it is, and so does a
 /// domain that is ASCII already or that IDNA refuses.
-#[allow(dead_code)]
 pub(crate) fn with_ascii_domain(address: &str) -> String {
     match address.rsplit_once('@') {
         Some((local, domain)) => format!("{local}@{}", ascii_domain(domain)),

@@ -20,14 +20,18 @@ pub(super) struct Letter<'a> {
 }
 
 pub(super) fn header_id(id: &str, from: &str) -> String {
-    format!("{id}@{}", address::domain(from))
+    address::with_ascii_domain(&format!("{id}@{}", address::domain(from)))
 }
 
 impl Letter<'_> {
     pub(super) fn bytes(&self) -> Vec<u8> {
-        let list = |addresses: &[String]| Address::new_list(addresses.iter().cloned().map(Address::from).collect());
-        let mut message =
-            MessageBuilder::new().from(self.from).date(self.date.seconds()).message_id(header_id(self.id, self.from));
+        let list = |addresses: &[String]| {
+            Address::new_list(addresses.iter().map(|to| address::with_ascii_domain(to).into()).collect())
+        };
+        let mut message = MessageBuilder::new()
+            .from(address::with_ascii_domain(self.from))
+            .date(self.date.seconds())
+            .message_id(header_id(self.id, self.from));
         message = if self.to.is_empty() {
             message.header("To", Raw::new("undisclosed-recipients:;"))
         } else {

@@ -64,6 +64,7 @@ fn a_module_uses_only_those_below_it() {
         "error",
         "document",
         "clock",
+        "tls",
         "store",
         "directory",
         "cases",
@@ -103,7 +104,7 @@ fn a_crate_uses_only_those_below_it() {
 #[test]
 fn nothing_reaches_sqlite_or_the_transport_around_the_meter() {
     assert!(files_with("rusqlite").iter().all(|path| path.starts_with("node/src/store/")));
-    assert_eq!(files_with("lettre::"), ["node/src/outbound/relay.rs"]);
+    assert!(files_with("lettre::").iter().all(|path| path.starts_with("node/src/outbound/relay/")));
     for (path, source) in sources(&["node/src"]) {
         let unmetered = source.matches("dyn Transport").count() - source.matches("Metered<dyn Transport>").count();
         assert_eq!(

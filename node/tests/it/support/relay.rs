@@ -24,6 +24,7 @@ pub(crate) struct TestRelay {
 }
 
 /// Replies in place of the usual one, by how the command starts. `.` is the final dot, and an empty reply hangs up.
+/// One that ends in `goodbye` hangs up afterwards.
 pub(crate) type Script = &'static [(&'static str, &'static str)];
 
 #[derive(Clone)]
@@ -35,18 +36,24 @@ struct Dialogue {
 }
 
 impl TestRelay {
-    #[allow(deprecated, reason = "`ring` is the provider that the product builds with")]
     pub(crate) fn start(tls: Tls, script: Script) -> Self {
-        let identity = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
+        Self::certified(tls, script, &rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap())
+    }
+
+    /// With a self-signed certificate of this kind.
+    #[allow(deprecated, reason = "`ring` is the provider that the product builds with")]
+    pub(crate) fn certified(tls: Tls, script: Script, kind: &rcgen::CertificateParams) -> Self {
+        let key = rcgen::KeyPair::generate().unwrap();
+        let identity = kind.self_signed(&key).unwrap();
         let mut certificate = tempfile::NamedTempFile::new().unwrap();
-        certificate.write_all(identity.cert.pem().as_bytes()).unwrap();
-        let key = PrivateKeyDer::try_from(identity.signing_key.serialize_der()).unwrap();
+        certificate.write_all(identity.pem().as_bytes()).unwrap();
+        let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
         let config = Arc::new(
             ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
                 .with_safe_default_protocol_versions()
                 .unwrap()
                 .with_no_client_auth()
-                .with_single_cert(vec![identity.cert.der().clone()], key)
+                .with_single_cert(vec![identity.der().clone()], key)
                 .unwrap(),
         );
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -88,6 +95,9 @@ impl Dialogue {
                     .write_all(format!("{reply}\r\n").as_bytes())
                     .and_then(|()| stream.get_mut().flush())
                     .ok()?;
+            }
+            if reply.ends_with("goodbye") {
+                return None;
             }
             if reply == "220 go" {
                 return Some(());
