@@ -151,6 +151,16 @@ catalogue! {
     ) {
         /// Also grant the Butler its declared capabilities.
         grant: bool,
+        /// The `ast_sha256` or `source_sha256` of the draft that you read. Any other draft is refused.
+        digest: Option<String>,
+    }
+    /// Removes a Butler's draft, and leaves its versions as they are.
+    ButlerDiscard = "butler.discard", Write, Admin => ButlerSummary; (
+        /// The Butler's name.
+        name: String,
+    ) {
+        /// The `ast_sha256` or `source_sha256` of the draft that you read. Any other draft is refused.
+        digest: Option<String>,
     }
     /// Lists the Butlers on your mailboxes, or all for an administrator.
     ButlerList = "butler.list", Read, Scoped => Page<ButlerSummary>; () paged(limit, after)

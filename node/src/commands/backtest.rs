@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     mail::{messages, reading::Mail},
     store::Paging,
-    versions::{self, DRAFT, LIVE, publishing},
+    versions::{self, DRAFT, LIVE, checking},
 };
 use budgets::BACKTEST_DEFAULT_MESSAGES;
 use contract::{
@@ -27,7 +27,7 @@ use contract::{
 pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backtest> {
     let butler = versions::butler(caller, &request.name)?;
     let draft = versions::source(caller, &butler, DRAFT)?;
-    let mailbox = Mailbox::named(caller, publishing::recheck(&butler, &draft)?.trigger_mailbox())?;
+    let mailbox = Mailbox::named(caller, checking::recheck(&butler, &draft)?.trigger_mailbox())?;
     if !caller.relations(mailbox.id)?.allows(Relation::ContentRead) {
         return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));
     }

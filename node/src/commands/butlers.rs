@@ -6,27 +6,58 @@ use crate::{
     error::{Result, no_such},
     language,
     store::Paging,
-    versions::{self, DRAFT, LIVE, Source, needs, publishing},
+    versions::{
+        self, DRAFT, LIVE, Source,
+        checking::{Candidate, Checked},
+        needs::Needs,
+        publishing,
+    },
 };
 use budgets::REPORT_MAX_DIFF_MILLISECONDS;
 use butler_ast::Format;
 use contract::{Relation, request::*, response::*};
 use similar::TextDiff;
 
-pub(super) fn draft(caller: &Caller, request: ButlerDraft) -> Result<Drafted> {
-    publishing::draft(caller, &caller.user, &request.source, request.source_format.unwrap_or(Format::Yaml))
+pub(super) fn check_source(_: &Caller, request: &ButlerDraft) -> Result<Checked> {
+    Checked::new(&request.source, request.source_format.unwrap_or(Format::Yaml))
 }
 
-pub(super) fn publish(caller: &Caller, request: ButlerPublish) -> Result<Published> {
-    publishing::publish(caller, &caller.user, &versions::butler(caller, &request.name)?, request.grant)
+pub(super) fn draft(caller: &Caller, _: &ButlerDraft, checked: Checked) -> Result<Option<Drafted>> {
+    publishing::draft(caller, &caller.user, &checked).map(Some)
 }
 
-pub(super) fn rollback(caller: &Caller, request: ButlerRollback) -> Result<Published> {
-    publishing::rollback(caller, &caller.user, &versions::butler(caller, &request.name)?, request.version)
+pub(super) fn discard(caller: &Caller, request: ButlerDiscard) -> Result<ButlerSummary> {
+    let mut butler = versions::butler(caller, &request.name)?;
+    publishing::discard(caller, &caller.user, &butler, request.digest.as_deref())?;
+    butler.has_draft = false;
+    Ok(butler)
 }
 
-pub(super) fn adopt(caller: &Caller, request: ButlerAdopt) -> Result<Published> {
-    publishing::adopt(caller, &caller.user, &versions::butler(caller, &request.name)?)
+/// With no draft, `--grant` is about the live version.
+pub(super) fn check_draft(caller: &Caller, request: &ButlerPublish) -> Result<Candidate> {
+    let only_grants = request.grant && !versions::butler(caller, &request.name)?.has_draft;
+    Candidate::read(caller, &request.name, if only_grants { LIVE } else { DRAFT })
+}
+
+pub(super) fn publish(caller: &Caller, request: &ButlerPublish, draft: Candidate) -> Result<Option<Published>> {
+    let publish = || publishing::publish(caller, &caller.user, &draft, request.grant, request.digest.as_deref());
+    draft.is_current(caller)?.then(publish).transpose()
+}
+
+pub(super) fn check_old(caller: &Caller, request: &ButlerRollback) -> Result<Candidate> {
+    Candidate::read(caller, &request.name, &request.version.to_string())
+}
+
+pub(super) fn rollback(caller: &Caller, _: &ButlerRollback, old: Candidate) -> Result<Option<Published>> {
+    old.is_current(caller)?.then(|| publishing::rollback(caller, &caller.user, &old)).transpose()
+}
+
+pub(super) fn check_live(caller: &Caller, request: &ButlerAdopt) -> Result<Candidate> {
+    Candidate::read(caller, &request.name, LIVE)
+}
+
+pub(super) fn adopt(caller: &Caller, _: &ButlerAdopt, live: Candidate) -> Result<Option<Published>> {
+    live.is_current(caller)?.then(|| publishing::adopt(caller, &caller.user, &live)).transpose()
 }
 
 pub(super) fn set_paused(caller: &Caller, name: &str, paused: bool) -> Result<ButlerSummary> {
@@ -59,7 +90,7 @@ pub(super) fn show(caller: &Caller, request: ButlerShow) -> Result<ButlerDetail>
     let (cost, findings) = (report.butler().map(|checked| checked.bill()), report.findings().to_vec());
     let missing = report
         .butler()
-        .map(|checked| needs::missing(caller, &butler, source.version.published_by.as_deref(), checked.clone()));
+        .map(|checked| Needs::of(checked.clone()).missing(caller, &butler, source.version.published_by.as_deref()));
     let missing = missing.transpose()?.unwrap_or_default();
     Ok(parts::ButlerDetail { butler, shown: source.version, source: source.text, cost, findings, missing }.into())
 }

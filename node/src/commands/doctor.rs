@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Result},
     outbound::{breakers::Breakers, sends},
     store::{Paging, Stored, audit},
-    versions::{self, LIVE, needs, publishing},
+    versions::{self, LIVE, checking, needs::Needs},
 };
 use budgets::{DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS, SEND_RETRY_MAX_SECONDS};
 use butler_ast::Severity;
@@ -108,8 +108,8 @@ fn check_butlers(caller: &Caller, problems: &mut Problems) -> Result {
                 format!("mailda butler resume {}", shell_word(name)),
             );
         }
-        if let Some(checked) = problems.unless_refused(publishing::recheck(butler, &live))? {
-            for missing in needs::missing(caller, butler, live.version.published_by.as_deref(), checked)? {
+        if let Some(checked) = problems.unless_refused(checking::recheck(butler, &live))? {
+            for missing in Needs::of(checked).missing(caller, butler, live.version.published_by.as_deref())? {
                 problems.add("E_BUTLER_NOT_RUNNABLE", format!("{name}: {}", missing.what), missing.fix);
             }
         }

@@ -8,14 +8,14 @@ use crate::{
         mailboxes::{self, Mailbox},
         org,
         settings::{self, Settings},
-        tokens, users,
+        shell_word, tokens, users,
     },
-    error::{Result, invalid},
+    error::{Error, Result, invalid},
     store::{Paging, audit::Audited},
     versions,
 };
 use contract::{
-    Relation,
+    RefusalKind, Relation,
     request::*,
     response::{self, Disabled, Grant, NewToken, Page, Setting, Token, User, parts},
 };
@@ -111,31 +111,48 @@ pub(super) fn set_grant(
             fix,
         ))
     };
-    let mailbox = match (relation, mailbox, user) {
+    let (mailbox, has_changed) = match (relation, mailbox, user) {
         (Relation::OrgAdmin | Relation::ApprovalDecide, _, None) => {
             return refuse(&format!("a Butler cannot hold `{relation}`"), "Grant it to a user.");
         }
         (Relation::OrgAdmin, Some(_), _) => return refuse("`org.admin` names no mailbox", "Leave the mailbox out."),
-        (Relation::OrgAdmin, None, Some(user)) => {
-            users::set_admin(caller, &user, granted)?;
-            caller.audit(
-                Some(actor),
-                if granted { Audited::GrantAdded } else { Audited::GrantRemoved },
-                &user.email,
-                json!({"relation": relation}),
-            )?;
-            None
-        }
+        (Relation::OrgAdmin, None, Some(user)) => (None, set_admin(caller, &user, granted)?),
         (_, None, _) => {
             return refuse(&format!("`{relation}` needs a mailbox"), "Give its address after the relation.");
         }
         (_, Some(name), _) => {
             let mailbox = Mailbox::named(caller, &name)?;
-            grants::set(caller, actor, &subject, relation, &mailbox, granted)?;
-            Some(mailbox.address)
+            let has_changed = grants::set(caller, actor, &subject, relation, &mailbox, granted)?;
+            (Some(mailbox.address), has_changed)
         }
     };
+    if !granted && !has_changed {
+        return Err(not_held(&subject.name, relation, mailbox.as_deref()));
+    }
     Ok(parts::Grant { subject: subject.name, relation, mailbox }.into())
+}
+
+/// Whether that changed anything.
+fn set_admin(caller: &Caller, user: &User, granted: bool) -> Result<bool> {
+    if user.admin == granted {
+        return Ok(false);
+    }
+    users::set_admin(caller, user, granted)?;
+    let action = if granted { Audited::GrantAdded } else { Audited::GrantRemoved };
+    caller.audit(Some(&caller.user.email), action, &user.email, json!({"relation": Relation::OrgAdmin}))?;
+    Ok(true)
+}
+
+fn not_held(subject: &str, relation: Relation, mailbox: Option<&str>) -> Error {
+    let place = mailbox.map(|address| format!(" on {address}")).unwrap_or_default();
+    let fix = match mailbox {
+        Some(_) => format!("`mailda grant list --subject {}` shows what they hold.", shell_word(subject)),
+        None => "`mailda user list` shows the administrators.".into(),
+    };
+    let what = format!("{subject} has no grant of `{relation}`{place}");
+    RefusalKind::NotFound
+        .refusal("E_NO_SUCH_GRANT", what, "Nothing was removed, so they can do all that they could before.", fix)
+        .into()
 }
 
 pub(super) fn list_grants(caller: &Caller, request: GrantList) -> Result<Page<Grant>> {

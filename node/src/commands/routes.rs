@@ -29,6 +29,10 @@ pub(super) struct Call<'a> {
 
 impl Call<'_> {
     fn within<R: Request, T>(&self, handler: impl FnOnce(&Caller) -> Result<T>) -> Result<T> {
+        self.with_access::<R, T>(R::COMMAND.access, handler)
+    }
+
+    fn with_access<R: Request, T>(&self, access: Access, handler: impl FnOnce(&Caller) -> Result<T>) -> Result<T> {
         let work = |tx: &Tx| {
             let user = self.user.map_or_else(|| users::first_admin(tx), |email| users::enabled(tx, email))?;
             if R::COMMAND.authority == Authority::Admin {
@@ -36,7 +40,7 @@ impl Call<'_> {
             }
             handler(&Caller { node: self.node, tx, user })
         };
-        if R::COMMAND.access == Access::Read { self.node.store.read(work) } else { self.node.store.write(work) }
+        if access == Access::Read { self.node.store.read(work) } else { self.node.store.write(work) }
     }
 }
 
@@ -74,14 +78,11 @@ routes! {
     ConfigSet => |caller, set| people::change_config(caller, set.key, Some(set.value)),
     ConfigUnset => |caller, unset| people::change_config(caller, unset.key, None),
     ConfigList => people::list_config,
-    ButlerDraft => butlers::draft,
-    ButlerPublish => butlers::publish,
+    ButlerDiscard => butlers::discard,
     ButlerList => butlers::list,
     ButlerShow => butlers::show,
     ButlerHistory => butlers::history,
     ButlerDiff => butlers::diff,
-    ButlerRollback => butlers::rollback,
-    ButlerAdopt => butlers::adopt,
     ButlerPause => |caller, pause| butlers::set_paused(caller, &pause.name, true),
     ButlerResume => |caller, resume| butlers::set_paused(caller, &resume.name, false),
     ButlerBacktest => backtest::backtest,
@@ -110,6 +111,30 @@ routes! {
     Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
     AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
     AuditVerify => |caller, _| audit::verify(caller, u64::MAX),
+}
+
+/// For commands with slow work to do first, which `prepare` does without the write lock. The handler gives `None` if
+/// another writer has since outdated what was prepared, and it is then prepared again.
+macro_rules! prepared_routes {
+    ($($request:ident => $prepare:path, $handler:path;)*) => {$(
+        impl Handle<$request, Error> for Call<'_> {
+            fn handle(&self, request: $request) -> Result<<$request as Request>::Response> {
+                loop {
+                    let prepared = self.with_access::<$request, _>(Access::Read, |caller| $prepare(caller, &request))?;
+                    if let Some(response) = self.within::<$request, _>(|caller| $handler(caller, &request, prepared))? {
+                        return Ok(response);
+                    }
+                }
+            }
+        }
+    )*};
+}
+
+prepared_routes! {
+    ButlerDraft => butlers::check_source, butlers::draft;
+    ButlerPublish => butlers::check_draft, butlers::publish;
+    ButlerRollback => butlers::check_old, butlers::rollback;
+    ButlerAdopt => butlers::check_live, butlers::adopt;
 }
 
 /// The run goes on after the command's own transaction, so that it holds the write lock only for each effect.

@@ -15,7 +15,11 @@ use crate::{
     mail::{reading::Mail, threads},
     outbound::{actions, sends},
     store::Tx,
-    versions::{self, publishing},
+    versions::{
+        DRAFT,
+        checking::{Candidate, Checked},
+        publishing,
+    },
 };
 use budgets::APPROVAL_SEND_EXPIRY_SECONDS;
 use butler_ast::Format;
@@ -51,7 +55,8 @@ pub(crate) struct Sandbox {
 
 impl Sandbox {
     pub(crate) fn new(source: &str, format: Format, world: &World) -> Result<Self> {
-        let (checked, _) = crate::language::check(source, format).into_result()?;
+        let source = Checked::new(source, format)?;
+        let checked = &source.butler;
         let clock = Arc::new(ManualClock::new(SystemTime::now()));
         let node = Node::in_memory(PUBLISHER)?.with_clock(clock.clone());
         let publisher = node.store.write(|tx| {
@@ -66,8 +71,8 @@ impl Sandbox {
                 org::change(tx, PUBLISHER, key, Some(value.clone()))?;
             }
             settings::change(tx, PUBLISHER, settings::TIME_ZONE, world.time_zone.clone().map(Value::from))?;
-            publishing::draft(tx, &publisher, source, format)?;
-            publishing::publish(tx, &publisher, &versions::butler(tx, checked.name())?, true)?;
+            publishing::draft(tx, &publisher, &source)?;
+            publishing::publish(tx, &publisher, &Candidate::read(tx, checked.name(), DRAFT)?, true, None)?;
             Ok(publisher)
         })?;
         Ok(Self { node, clock, publisher, mailbox: checked.trigger_mailbox().into() })
@@ -164,7 +169,7 @@ fn add_mailbox(tx: &Tx, addresses: &[String], members: &[String]) -> Result {
         let member = Principal::from(&users::enabled(tx, member).or_else(|_| users::add(tx, None, member, false))?);
         [Relation::ContentRead, Relation::SendPropose]
             .into_iter()
-            .try_for_each(|relation| grants::set(tx, PUBLISHER, &member, relation, &mailbox, true))?;
+            .try_for_each(|relation| grants::set(tx, PUBLISHER, &member, relation, &mailbox, true).map(drop))?;
     }
     Ok(())
 }

@@ -54,6 +54,7 @@ pub(crate) fn lacks(user: &str, relation: Relation, mailbox: &str) -> Error {
     )
 }
 
+/// Whether that changed anything.
 pub(crate) fn set(
     tx: &Tx,
     actor: &str,
@@ -61,7 +62,7 @@ pub(crate) fn set(
     relation: Relation,
     mailbox: &Mailbox,
     granted: bool,
-) -> Result {
+) -> Result<bool> {
     let (sql, action) = match granted {
         true => (
             "INSERT INTO grants (mailbox_id, principal_id, relation) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING",
@@ -72,10 +73,11 @@ pub(crate) fn set(
         }
     };
     if Relations::of(tx, &subject.id, mailbox.id)?.0.contains(&relation) == granted {
-        return Ok(());
+        return Ok(false);
     }
     tx.execute(sql, &[&mailbox.id, &subject.id, &relation])?;
-    tx.audit(Some(actor), action, &subject.name, json!({"relation": relation, "mailbox": mailbox.address}))
+    tx.audit(Some(actor), action, &subject.name, json!({"relation": relation, "mailbox": mailbox.address}))?;
+    Ok(true)
 }
 
 /// The mailboxes on which a principal holds any of these relations.

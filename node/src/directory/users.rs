@@ -24,7 +24,7 @@ impl From<&User> for Principal {
     }
 }
 
-fn find(tx: &Tx, email: &str) -> Result<Option<User>> {
+pub(crate) fn find(tx: &Tx, email: &str) -> Result<Option<User>> {
     tx.row(&format!("{SELECT} WHERE email = ?1"), &[&address::fold(email)])
 }
 

@@ -38,6 +38,7 @@ actions! {
     OrgChanged = "org.changed",
     ConfigChanged = "config.changed",
     ButlerDrafted = "butler.drafted",
+    ButlerDiscarded = "butler.discarded",
     ButlerPublished = "butler.published",
     ButlerPaused = "butler.paused",
     ButlerResumed = "butler.resumed",

@@ -5,6 +5,7 @@ use crate::{
         Principal,
         grants::{self, Relations},
         mailboxes::{self, BY_KEY, CELLS, Mailbox},
+        shell_word,
     },
     error::{Result, forbidden, no_such},
     store::Tx,
@@ -45,7 +46,8 @@ impl Authority<'_> {
         if !sponsor.allows(wanted) {
             let what = format!("{}, who published {name}, does not hold `{wanted}` on {address}", self.publisher.name);
             let fix = format!(
-                "Run `{}`, or have a holder adopt the Butler.",
+                "Have an administrator who holds it run `mailda butler adopt {}`. Or, unless the publisher is disabled, run `{}`.",
+                shell_word(&self.butler.name),
                 grants::command(&self.publisher.name, wanted, address)
             );
             return Err(forbidden("sponsor_lacks_it", what, "A Butler can never do more than its publisher can.", fix));

@@ -1,12 +1,13 @@
 //! Butlers and their versions. A draft can be replaced; a published version is frozen by the database itself.
 
 pub(crate) mod authority;
+pub(crate) mod checking;
 pub(crate) mod needs;
 pub(crate) mod publishing;
 
 use crate::{
     clock::Time,
-    error::{Result, no_such},
+    error::{Error, Result, no_such},
     store::{Cells, Json, Paging, Stored, Tx, audit::Audited, stored},
 };
 use butler_ast::{Format, wording::quote};
@@ -64,8 +65,10 @@ pub(crate) fn find_butler(tx: &Tx, name: &str) -> Result<Option<ButlerSummary>> 
     tx.row(&format!("{SELECT_BUTLER} WHERE b.name = ?1"), &[&name])
 }
 
+/// A Butler whose only draft was discarded is gone, though its name is kept for the grants and policies that use it.
 pub(crate) fn butler(tx: &Tx, name: &str) -> Result<ButlerSummary> {
-    find_butler(tx, name)?.ok_or_else(|| no_such("Butler", name))
+    let has_source = |butler: &ButlerSummary| butler.has_draft || butler.live_version.is_some();
+    find_butler(tx, name)?.filter(has_source).ok_or_else(|| no_such("Butler", name))
 }
 
 pub(crate) fn all_butlers(tx: &Tx) -> Result<Vec<ButlerSummary>> {
@@ -74,8 +77,8 @@ pub(crate) fn all_butlers(tx: &Tx) -> Result<Vec<ButlerSummary>> {
 
 /// `listening_to` is `None` for every Butler.
 pub(crate) fn list(tx: &Tx, listening_to: Option<&[MailboxId]>, paging: &Paging) -> Result<Page<ButlerSummary>> {
-    let filter =
-        "WHERE (?1 IS NULL OR m.id IN (SELECT value FROM json_each(?1))) AND b.id < ?2 ORDER BY b.id DESC LIMIT ?3";
+    let filter = "WHERE (?1 IS NULL OR m.id IN (SELECT value FROM json_each(?1))) AND b.id < ?2
+        AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id) ORDER BY b.id DESC LIMIT ?3";
     let butlers =
         tx.rows(&format!("{SELECT_BUTLER} {filter}"), &[&listening_to.map(Json), &paging.below(), &paging.fetch()])?;
     Ok(paging.page(butlers, |butler: &ButlerSummary| butler.id))
@@ -101,21 +104,22 @@ pub(crate) fn find_source(tx: &Tx, butler: ButlerId, which: &str) -> Result<Opti
 
 pub(crate) fn source(tx: &Tx, butler: &ButlerSummary, which: &str) -> Result<Source> {
     find_source(tx, butler.id, which)?.ok_or_else(|| {
-        let name = quote(&butler.name);
-        let (code, what, fix) = match which {
-            DRAFT => {
-                ("E_NO_BUTLER_DRAFT", format!("{name} has no draft"), "Store one with `mailda butler draft FILE`. If its live version lacks a grant, `mailda butler show NAME` says how to add it.")
-            }
-            _ => (
-                "E_NO_SUCH_VERSION",
-                format!("{name} has no version {}", quote(which)),
-                "`mailda butler history NAME` lists its versions.",
-            ),
-        };
-        RefusalKind::NotFound
-            .refusal(code, what, "A draft lasts until it is published, and only publishing makes a version.", fix)
-            .into()
+        if which == DRAFT {
+            return no_draft(butler);
+        }
+        let what = format!("{} has no version {}", quote(&butler.name), quote(which));
+        no_source("E_NO_SUCH_VERSION", what, "`mailda butler history NAME` lists its versions.")
     })
+}
+
+fn no_draft(butler: &ButlerSummary) -> Error {
+    let what = format!("{} has no draft", quote(&butler.name));
+    no_source("E_NO_BUTLER_DRAFT", what, "Store one with `mailda butler draft FILE`.")
+}
+
+fn no_source(code: &str, what: String, fix: &str) -> Error {
+    let why = "A draft lasts until it is published or discarded, and only publishing makes a version.";
+    RefusalKind::NotFound.refusal(code, what, why, fix).into()
 }
 
 pub(crate) fn history(tx: &Tx, butler: ButlerId) -> Result<Vec<Version>> {

@@ -1,63 +1,142 @@
-//! What a version still lacks in order to run, each with the command that supplies it.
+//! What a version needs in order to run, and which of it is missing, each with the command that supplies it.
 
 use crate::{
     directory::{
         Principal,
         grants::{self, Relations},
-        mailboxes::Mailbox,
-        org, shell_word,
+        mailboxes::{self, Mailbox},
+        org, shell_word, users,
     },
     error::Result,
-    language::{lint, program::Program},
+    language::{
+        lint::{
+            self,
+            assignees::{self, Assignee, Assignment},
+        },
+        program::Program,
+    },
     store::Tx,
 };
-use butler_ast::{Butler, Step};
+use butler_ast::{
+    Butler, Step,
+    wording::{excerpt, list},
+};
 use contract::{
     Relation,
     response::{ButlerSummary, Missing, parts},
 };
+use serde_json::Value;
 use std::collections::BTreeSet;
 
-/// A draft has no publisher yet.
-pub(crate) fn missing(
-    tx: &Tx,
-    butler: &ButlerSummary,
-    publisher: Option<&str>,
-    checked: Butler,
-) -> Result<Vec<Missing>> {
-    let mut missing = Vec::new();
-    let mut lacks = |what, fix| missing.push(parts::Missing { what, fix }.into());
-    let holders = [Some(&*butler.name), publisher]
-        .into_iter()
-        .flatten()
-        .map(|name| Principal::named(tx, name))
-        .collect::<Result<Vec<_>>>()?;
-    let drafts = checked.nodes().iter().any(|node| matches!(node.step, Step::Draft { .. }));
-    let ceiling: BTreeSet<_> =
-        checked.capabilities().iter().map(|line| (&line.mailbox, Relation::from(line.action))).collect();
-    for (address, relation) in ceiling {
-        let Some(mailbox) = Mailbox::find(tx, address)? else {
-            lacks(format!("there is no mailbox {address}"), format!("mailda mailbox add {}", shell_word(address)));
-            continue;
-        };
-        for holder in &holders {
-            if !Relations::of(tx, &holder.id, mailbox.id)?.allows(relation) {
-                let who =
-                    if holder.is_user() { format!("its publisher, {},", holder.name) } else { "the Butler".into() };
-                lacks(
-                    format!("{who} lacks `{relation}` on {address}"),
-                    grants::command(&holder.name, relation, address),
-                );
+/// What a Butler's text asks of a Node.
+pub(crate) struct Needs {
+    pub(super) trigger: String,
+    /// Each declared relation, after its mailbox's address.
+    pub(super) ceiling: BTreeSet<(String, Relation)>,
+    writes_mail: bool,
+    org_keys: Vec<String>,
+    assignments: BTreeSet<Assignment>,
+}
+
+impl Needs {
+    pub(crate) fn of(checked: Butler) -> Self {
+        let (program, _) = Program::compile(checked);
+        let butler = &program.butler;
+        Self {
+            trigger: butler.trigger_mailbox().into(),
+            ceiling: butler.capabilities().iter().map(|line| (line.mailbox.clone(), line.action.into())).collect(),
+            writes_mail: butler.nodes().iter().any(|node| matches!(node.step, Step::Draft { .. })),
+            org_keys: lint::required_org_keys(&program).into_iter().map(String::from).collect(),
+            assignments: assignees::known_in_advance(&program),
+        }
+    }
+
+    /// A draft has no publisher yet.
+    pub(crate) fn missing(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
+        let values = org::current(tx)?;
+        let mut missing = self.missing_authority(tx, butler, publisher)?;
+        let unset = self.org_keys.iter().filter(|key| org::get(&values, key).is_none());
+        missing.extend(unset.map(|key| lack(format!("`org.{key}` is not set"), format!("mailda org set {key} VALUE"))));
+        missing.extend(self.missing_members(tx, butler, &values)?);
+        Ok(missing)
+    }
+
+    fn missing_authority(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
+        let (mut missing, mut holders) = (Vec::new(), vec![Principal::named(tx, &butler.name)?]);
+        match publisher.map(|email| users::find(tx, email)).transpose()?.flatten() {
+            // No grant can be given to them.
+            Some(user) if user.disabled && !self.ceiling.is_empty() => missing.push(lack(
+                format!("its publisher, {}, is disabled", user.email),
+                format!("mailda butler adopt {}", shell_word(&butler.name)),
+            )),
+            user => holders.extend(user.as_ref().map(Principal::from)),
+        }
+        for (address, relation) in &self.ceiling {
+            let Some(mailbox) = Mailbox::find(tx, address)? else {
+                let fix = format!("mailda mailbox add {}", shell_word(address));
+                missing.push(lack(format!("there is no mailbox {address}"), fix));
+                continue;
+            };
+            for holder in &holders {
+                if !Relations::of(tx, &holder.id, mailbox.id)?.allows(*relation) {
+                    let who =
+                        if holder.is_user() { format!("its publisher, {},", holder.name) } else { "the Butler".into() };
+                    let fix = grants::command(&holder.name, *relation, address);
+                    missing.push(lack(format!("{who} lacks `{relation}` on {address}"), fix));
+                }
+            }
+            if let (true, Relation::SendPropose, Err(ambiguous)) = (self.writes_mail, relation, mailbox.sender()) {
+                let refusal = ambiguous.into_refusal();
+                missing.push(lack(refusal.what, refusal.fix));
             }
         }
-        if let (true, Relation::SendPropose, Err(ambiguous)) = (drafts, relation, mailbox.sender()) {
-            let refusal = ambiguous.into_refusal();
-            lacks(refusal.what, refusal.fix);
+        Ok(missing)
+    }
+
+    /// One for each assignment that would be refused, since none of the people whom it names works the mailbox.
+    fn missing_members(&self, tx: &Tx, butler: &ButlerSummary, values: &Value) -> Result<Vec<Missing>> {
+        let Some(mailbox) = Mailbox::find(tx, &self.trigger)? else { return Ok(Vec::new()) };
+        let members = grants::holders(tx, mailbox.id, Relation::SendPropose)?.into_iter();
+        let eligible: BTreeSet<_> =
+            members.flat_map(|member| [member.id, member.name]).chain([butler.id.to_string()]).collect();
+        let mut missing = Vec::new();
+        for names in self.assignments.iter().filter_map(|assignment| names(assignment, values)) {
+            if let Some(first) = names.first()
+                && !names.iter().any(|name| eligible.contains(&mailboxes::key(name)))
+            {
+                let what =
+                    format!("it assigns cases to {}, but no such user works {}", list(names.clone()), self.trigger);
+                missing.push(lack(what, how_to_make_a_member(tx, first, &self.trigger)?));
+            }
+        }
+        Ok(missing)
+    }
+}
+
+fn lack(what: String, fix: String) -> Missing {
+    parts::Missing { what, fix }.into()
+}
+
+/// `None` if an `org` value in it is not set, or is neither text nor a list of texts.
+fn names<'a>(assignment: &'a Assignment, values: &'a Value) -> Option<Vec<&'a str>> {
+    let mut names = Vec::new();
+    for assignee in assignment {
+        match assignee {
+            Assignee::Named(name) => names.push(name.as_str()),
+            Assignee::OrgKey(key) => match org::get(values, key)? {
+                Value::Array(members) => names.extend(members.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?),
+                value => names.push(value.as_str()?),
+            },
         }
     }
-    let (values, (program, _)) = (org::current(tx)?, Program::compile(checked));
-    for key in lint::required_org_keys(&program).into_iter().filter(|key| org::get(&values, key).is_none()) {
-        lacks(format!("`org.{key}` is not set"), format!("mailda org set {key} VALUE"));
+    Some(names)
+}
+
+fn how_to_make_a_member(tx: &Tx, name: &str, mailbox: &str) -> Result<String> {
+    if !name.contains('@') {
+        return Ok(format!("Name a member by their address: `mailda grant list --mailbox {}`", shell_word(mailbox)));
     }
-    Ok(missing)
+    let grant = grants::command(&excerpt(name), Relation::SendPropose, mailbox);
+    let is_user = users::find(tx, name)?.is_some_and(|user| !user.disabled);
+    Ok(if is_user { grant } else { format!("mailda user add {} && {grant}", shell_word(&excerpt(name))) })
 }

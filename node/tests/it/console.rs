@@ -22,7 +22,7 @@ impl Session<'_> {
         http("GET", &format!("{}{path}", self.server.http), &[("Cookie", &self.cookie)], "")
     }
 
-    fn post(&self, path: &str, header: (&str, &str), form: &str) -> Answer {
+    pub(crate) fn post(&self, path: &str, header: (&str, &str), form: &str) -> Answer {
         http("POST", &format!("{}{path}", self.server.http), &[("Cookie", &self.cookie), header], form)
     }
 }

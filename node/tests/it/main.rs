@@ -19,6 +19,7 @@ mod mail;
 mod nodes;
 mod notices;
 mod policies;
+mod publishing;
 mod relay;
 mod repository;
 mod sending;

@@ -181,6 +181,8 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.decide::<SendCancel>(ANA).unwrap();
     office.compose(json!({"subject": "secret"}));
     office.decide::<SendDeny>(BEN).unwrap();
+    office.node.call(ButlerDraft::new(butler([wait(1)]).to_string())).unwrap();
+    office.node.call(ButlerDiscard::new("test")).unwrap();
     office.node.call(PolicyRetire::new("p")).unwrap();
     office.node.call(UserDisable::new(BEN)).unwrap();
     let (backup, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());

@@ -39,6 +39,7 @@ pub(super) fn of(answer: &Answer) -> Result<String> {
 fn own_view(answer: &Answer) -> Result<Option<String>> {
     let views = [
         answer.view::<ButlerDraft>(drafted)?,
+        answer.view::<ButlerDiscard>(discarded)?,
         answer.view::<ButlerPublish>(published)?,
         answer.view::<ButlerRollback>(published)?,
         answer.view::<ButlerAdopt>(published)?,
@@ -140,6 +141,12 @@ fn drafted(draft: &Drafted) -> String {
     let replaced = if draft.replaced_draft { ", in place of the one before" } else { "" };
     format!("Drafted {}{replaced}. It costs at most {}.\n", bold(&draft.name), draft.cost)
         + &next_step(&format!("mailda butler publish {} --grant", shell_word(&draft.name)))
+}
+
+fn discarded(butler: &ButlerSummary) -> String {
+    let rest =
+        butler.live_version.map_or("It was never published.".into(), |number| format!("Version {number} stays live."));
+    format!("Discarded the draft of {}. {rest}\n", bold(&butler.name))
 }
 
 fn missing(missing: &[Missing]) -> String {

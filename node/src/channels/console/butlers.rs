@@ -85,14 +85,31 @@ fn controls(visit: &Visit, detail: &ButlerDetail) -> Markup {
     html! {
         a.button href=(link("/butlers/edit", [name[0], ("version", &editing)])) { "Edit" }
         @if detail.shown.state == VersionState::Draft {
-            form.inline method="post" action=(link("/do/butler.publish", [("then", &*butler_page(name[0].1, None))])) {
-                input type="hidden" name="name" value=(name[0].1);
-                label.tick { input type="checkbox" name="grant" value="true"; "Grant its capabilities" }
-                button.primary { "Publish" }
-            }
+            (draft_controls(detail))
         }
         @if detail.butler.paused { (button(visit, "Resume", "primary", "butler.resume", &name)) }
         @else if detail.butler.live_version.is_some() { (button(visit, "Pause", "", "butler.pause", &name)) }
+    }
+}
+
+/// Each form names the draft on the page, so that it cannot act on one that has replaced it.
+fn draft_controls(detail: &ButlerDetail) -> Markup {
+    let (name, own_page) = (&detail.butler.name, butler_page(&detail.butler.name, None));
+    let this_draft = html! {
+        input type="hidden" name="name" value=(name);
+        input type="hidden" name="digest" value=(detail.shown.source_sha256);
+    };
+    let after_discarding = if detail.butler.live_version.is_some() { &own_page } else { "/butlers" };
+    html! {
+        form method="post" action=(link("/do/butler.discard", [("then", after_discarding)])) {
+            (this_draft)
+            button { "Discard" }
+        }
+        form.inline method="post" action=(link("/do/butler.publish", [("then", &*own_page)])) {
+            (this_draft)
+            label.tick { input type="checkbox" name="grant" value="true"; "Grant its capabilities" }
+            button.primary { "Publish" }
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use butler_ast::{Finding, Format, Severity, wording::excerpt};
 use contract::{
     Refusal,
     request::{ButlerDraft, ButlerPublish, ButlerShow},
+    response::Drafted,
 };
 use maud::{Markup, html};
 
@@ -36,12 +37,13 @@ pub(super) fn save(visit: &Visit) -> Result<Response> {
     let saved = || -> Result<String> {
         let mut draft = ButlerDraft::new(&source);
         draft.source_format = Some(format);
-        let name = visit.call(draft)?.name;
+        let Drafted { name, draft, .. } = visit.call(draft)?;
         if field(&visit.form, "publish").is_none() {
             return Ok(butler_page(&name, Some("draft")) + "&done=butler.draft");
         }
         let mut publish = ButlerPublish::new(&name);
         publish.grant = field(&visit.form, "grant").is_some();
+        publish.digest = Some(draft.source_sha256);
         visit.call(publish)?;
         Ok(butler_page(&name, None) + "&done=butler.publish")
     };

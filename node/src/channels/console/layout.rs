@@ -74,6 +74,7 @@ fn confirmation(command: &str) -> Option<&'static str> {
         "send.cancel" => "Cancelled.",
         "send.compose" | "send.resend" => "Sealed. Where it stands is shown below.",
         "butler.draft" => "Saved as the draft. The live version has not changed.",
+        "butler.discard" => "Discarded the draft.",
         "butler.publish" | "butler.rollback" | "butler.adopt" => "Published.",
         _ => return contract::Command::named(command).map(|_| "Done."),
     })

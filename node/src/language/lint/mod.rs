@@ -1,5 +1,6 @@
 //! Lint: walks the graph once, taking every branch as possible, and types each expression against what is bound there.
 
+pub(crate) mod assignees;
 mod collect;
 mod scope;
 mod types;

@@ -1,0 +1,87 @@
+//! Checks a source before it is drafted or published. That can be slow, so it is done without the write lock.
+
+use super::{Source, needs::Needs};
+use crate::{
+    error::{Result, conflict, invalid},
+    language::{self, Report},
+    store::Tx,
+};
+use butler_ast::{Butler, Finding, Format, wording::quote};
+use contract::response::ButlerSummary;
+use sha2::{Digest, Sha256};
+
+/// A source that may be drafted.
+pub(crate) struct Checked {
+    pub(crate) butler: Butler,
+    pub(super) text: String,
+    pub(super) format: Format,
+    pub(super) warnings: Vec<Finding>,
+}
+
+impl Checked {
+    pub(crate) fn new(source: &str, format: Format) -> Result<Self> {
+        let text = source.strip_prefix('\u{feff}').unwrap_or(source);
+        let (butler, warnings) = language::check(text, format).into_result()?;
+        if butler.name().contains('@') {
+            return Err(invalid(
+                "E_BUTLER_NAME",
+                format!("the name {} has an `@`", quote(butler.name())),
+                "Grants and policies name users by address and Butlers by name, and the `@` tells them apart.",
+                "Change `metadata.name`.",
+            ));
+        }
+        Ok(Self { butler, text: text.into(), format, warnings })
+    }
+}
+
+/// A stored source that may be published.
+pub(crate) struct Candidate {
+    pub(super) butler: ButlerSummary,
+    pub(super) source: Source,
+    pub(super) needs: Needs,
+    which: String,
+}
+
+impl Candidate {
+    /// `which` is as for [`super::find_source`].
+    pub(crate) fn read(tx: &Tx, name: &str, which: &str) -> Result<Self> {
+        let butler = super::butler(tx, name)?;
+        let source = super::source(tx, &butler, which)?;
+        let needs = Needs::of(recheck(&butler, &source)?);
+        Ok(Self { butler, source, needs, which: which.into() })
+    }
+
+    /// Whether nobody has drafted, published or paused the Butler since this was read.
+    pub(crate) fn is_current(&self, tx: &Tx) -> Result<bool> {
+        let stored = super::find_source(tx, self.butler.id, &self.which)?;
+        Ok(stored.is_some_and(|stored| stored.version == self.source.version)
+            && super::butler(tx, &self.butler.name)? == self.butler)
+    }
+}
+
+/// The Butler that a stored source really is, if every column beside the source agrees.
+pub(crate) fn recheck(butler: &ButlerSummary, stored: &Source) -> Result<Butler> {
+    let as_stored = (&*butler.name, &*stored.ast_json, &*stored.version.ast_sha256);
+    let agrees = |report: &Report| {
+        report.butler().is_some_and(|checked| (checked.name(), checked.canonical(), checked.ast_sha256()) == as_stored)
+    };
+    let mut report = language::check(&stored.text, stored.format());
+    if !agrees(&report) && may_have_been_read_as_older_yaml(stored) {
+        report = language::check(&stored.ast_json, Format::Json);
+    }
+    if !agrees(&report) || hex::encode(Sha256::digest(&stored.text)) != stored.version.source_sha256 {
+        return Err(conflict(
+            "E_BUTLER_DRAFT_INCOHERENT",
+            format!("what is stored for {} does not agree with its source", quote(&butler.name)),
+            "It was changed behind the Node's back, so the text that a reviewer reads is not the program that would run.",
+            "Draft it again from a source that you trust, and find out who can write to the data folder.",
+        ));
+    }
+    Ok(report.into_result()?.0)
+}
+
+/// The first release took these characters for line ends, as YAML 1.1 does. A version that it froze keeps its program.
+fn may_have_been_read_as_older_yaml(stored: &Source) -> bool {
+    let is_frozen = stored.version.version.is_some();
+    is_frozen && stored.format() == Format::Yaml && stored.text.contains(['\u{85}', '\u{2028}', '\u{2029}'])
+}
