@@ -54,7 +54,8 @@ pub(super) async fn listen(socket: TcpListener, pool: Arc<Pool>, stopping: watch
     }
     let router = router.fallback(console::handle).with_state(pool);
     listener::accept(socket, HTTP_MAX_CONNECTIONS, stopping, |stream, connection| {
-        serve(stream, router.clone(), connection)
+        let served = serve(stream, router.clone(), connection.clone());
+        async move { _ = connection.unless_evicted(served).await }
     })
     .await;
 }

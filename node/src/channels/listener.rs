@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use std::{sync::Arc, time::Instant};
 use tokio::{
     net::{TcpListener, TcpStream},
-    sync::watch,
+    sync::{Notify, watch},
     task::{AbortHandle, JoinSet},
 };
 
@@ -21,12 +21,22 @@ pub(super) enum Standing {
 #[derive(Clone)]
 pub(super) struct Connection {
     latest: Arc<Mutex<(Standing, Instant)>>,
+    eviction: Arc<Notify>,
     stopping: watch::Receiver<bool>,
 }
 
 impl Connection {
     pub(super) fn mark(&self, standing: Standing) {
         *self.latest.lock() = (standing, Instant::now());
+    }
+
+    /// Does `work`, or gives `None` as soon as the listener needs this connection's place. It must then be closed at once.
+    pub(super) async fn unless_evicted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            () = self.eviction.notified() => None,
+            done = work => Some(done),
+        }
     }
 
     /// Ends when the server has been told to stop.
@@ -58,16 +68,26 @@ pub(super) async fn accept<F>(
         };
         while tasks.try_join_next().is_some() {}
         open.retain(|(_, task)| !task.is_finished());
-        if open.len() >= limit.size() {
-            let weakest = (0..open.len()).map(|index| (*open[index].0.latest.lock(), index)).min();
-            let Some((_, index)) = weakest.filter(|((standing, _), _)| *standing != Standing::Served) else { continue };
-            open.swap_remove(index).1.abort();
-        }
         _ = stream.set_nodelay(true);
-        let connection =
-            Connection { latest: Arc::new(Mutex::new((Standing::Silent, Instant::now()))), stopping: stopping.clone() };
-        open.push((connection.clone(), tasks.spawn(serve(stream, connection))));
-        // Lets an aborted task close its socket before the next is opened.
+        let connection = Connection {
+            latest: Arc::new(Mutex::new((Standing::Silent, Instant::now()))),
+            eviction: Arc::default(),
+            stopping: stopping.clone(),
+        };
+        let newcomer = (connection.clone(), tasks.spawn(serve(stream, connection)));
+        if open.len() < limit.size() {
+            open.push(newcomer);
+        } else {
+            let weakest = (0..open.len()).map(|index| (*open[index].0.latest.lock(), index)).min();
+            let (evicted, _) = match weakest {
+                Some(((Standing::Silent | Standing::Active, _), index)) => {
+                    std::mem::replace(&mut open[index], newcomer)
+                }
+                Some(((Standing::Served, _), _)) | None => newcomer,
+            };
+            evicted.eviction.notify_one();
+        }
+        // Lets an evicted task close its socket before the next is opened.
         tokio::task::yield_now().await;
     }
     drop(listener);

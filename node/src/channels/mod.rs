@@ -10,4 +10,5 @@ mod pool;
 mod serve;
 mod shown;
 mod smtp;
+mod uploads;
 mod web;

@@ -64,6 +64,8 @@ fn what_is_over_a_limit_is_refused_while_good_mail_flows() {
     assert_eq!(good.deliver("first"), 250);
     let idle: Vec<_> = (0..600).map(|_| TcpStream::connect(&server.lmtp).unwrap()).collect();
     assert_eq!([good.deliver("second"), connect().deliver("third")], [250, 250]);
+    let farewell = std::io::read_to_string(&idle[0]).unwrap();
+    assert!(farewell.lines().last().unwrap().starts_with("421 "), "{farewell}");
     drop(idle);
 
     assert_eq!(good.say("MAIL FROM:<a@example.org> SIZE=99999999\r\n", 1), [552]);
@@ -75,8 +77,40 @@ fn what_is_over_a_limit_is_refused_while_good_mail_flows() {
     assert_eq!(connect().say("nonsense\r\n".repeat(20), 22)[19..], [500, 421, 0]);
     let mut endless = connect();
     endless.begin("a");
-    assert_eq!(endless.say("x".repeat((1 << 20) + 2048), 2), [500, 0]);
+    assert_eq!(endless.say("x".repeat((26 << 20) + 2048), 2), [500, 0]);
     assert_eq!((good.deliver("last"), texts(&office).len()), (250, 4));
+}
+
+#[test]
+fn a_line_may_be_as_long_as_its_message_as_in_the_pipe() {
+    let office = Office::new();
+    let server = office.serve("");
+    let (mut client, line) = (Client::greeting(&server.lmtp, "LHLO"), "0123456789".repeat(200_000));
+    client.begin("a");
+    assert_eq!(client.say(format!("Subject: x\r\n\r\n{line}\r\n.\r\n"), 1), [250]);
+    let piped = mailda(
+        office.folder.path(),
+        "deliver --from b@example.org --to help@example.com",
+        format!("Subject: x\n\n{line}\n"),
+    );
+    let texts = texts(&office);
+    assert!(piped.exit == 0 && texts.len() == 2 && texts[0] == texts[1]);
+}
+
+#[test]
+fn stalled_senders_give_their_memory_to_one_that_is_sending() {
+    let office = Office::new();
+    let server = office.serve("");
+    let begin = |mebibytes: usize| {
+        let mut client = Client::greeting(&server.lmtp, "LHLO");
+        client.begin("a");
+        client.say(format!("Subject: x\r\n\r\n{}", format!("{}\r\n", "x".repeat(1022)).repeat(mebibytes << 10)), 0);
+        client
+    };
+    let mut stalled = [24, 24, 16, 24].map(begin);
+    assert_eq!(begin(2).say(".\r\n", 1), [250]);
+    assert_eq!(stalled[0].say(".\r\n", 1), [452]);
+    assert_eq!(stalled[0].deliver("again"), 250);
 }
 
 #[test]

@@ -1,18 +1,18 @@
 //! The one writer of incoming mail. Whatever arrives during a commit shares the next, and so shares its sync.
 
 use crate::{
-    channels::bell::Bell,
+    channels::{bell::Bell, uploads::Uploads},
     commands::{Node, delivery::Arrival},
     error::Result,
 };
-use budgets::{SERVE_LINGER_MILLISECONDS, SERVE_MAX_GROUP_MESSAGES, SMTP_MAX_BUFFERED_BYTES};
+use budgets::{SERVE_LINGER_MILLISECONDS, SERVE_MAX_GROUP_MESSAGES, SMTP_MAX_BUFFERED_BYTES, SMTP_UNMETERED_BYTES};
 use parking_lot::Mutex;
 use runtime_ids::{MessageId, RunId};
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::mpsc,
 };
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::oneshot;
 
 /// The message stored for each recipient. `None` if nothing could be stored.
 type Stored = Option<Vec<Option<MessageId>>>;
@@ -21,8 +21,7 @@ type Job = (Arrival, oneshot::Sender<Stored>);
 pub(in crate::channels) struct Intake {
     reader: Mutex<Node>,
     queue: mpsc::Sender<Job>,
-    /// Bytes of large messages that may be in memory at once.
-    pub(super) memory: Semaphore,
+    pub(super) uploads: Uploads,
 }
 
 impl Intake {
@@ -32,7 +31,7 @@ impl Intake {
         Ok(Self {
             reader: Mutex::new(node.try_clone()?),
             queue,
-            memory: Semaphore::new(SMTP_MAX_BUFFERED_BYTES.size()),
+            uploads: Uploads::new(SMTP_MAX_BUFFERED_BYTES, SMTP_UNMETERED_BYTES),
         })
     }
 

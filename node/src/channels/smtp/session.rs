@@ -13,7 +13,11 @@ use budgets::{
     SMTP_MAX_RECIPIENTS,
 };
 use smtp_proto::{MailFrom, Request};
-use std::{borrow::Cow, io, sync::Arc};
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+    sync::Arc,
+};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     net::TcpStream,
@@ -51,15 +55,22 @@ pub(super) async fn serve(stream: TcpStream, protocol: Protocol, intake: Arc<Int
         replies: String::new(),
         protocol,
         intake,
-        connection,
+        connection: connection.clone(),
         is_greeted: false,
         sender: None,
         recipients: Vec::new(),
         errors: 0,
     };
-    if let Ok(farewell) = session.converse().await {
-        session.reply(farewell);
-        _ = session.flush().await;
+    let dialogue = async {
+        if let Ok(farewell) = session.converse().await {
+            session.reply(farewell);
+            _ = session.flush().await;
+        }
+    };
+    if connection.unless_evicted(dialogue).await.is_none() {
+        session.reply("421 4.3.2 Too many connections; try again later");
+        // One write that cannot wait, since the socket is needed now.
+        _ = session.stream.into_inner().into_std().and_then(|mut socket| socket.write(session.replies.as_bytes()));
     }
 }
 
@@ -80,9 +91,8 @@ impl Session {
     }
 
     async fn flush(&mut self) -> io::Result<()> {
-        timeout(SMTP_COMMAND_SECONDS.duration(), self.stream.get_mut().write_all(self.replies.as_bytes())).await??;
-        self.replies.clear();
-        Ok(())
+        let replies = std::mem::take(&mut self.replies);
+        timeout(SMTP_COMMAND_SECONDS.duration(), self.stream.get_mut().write_all(replies.as_bytes())).await?
     }
 
     /// Gives the last reply.
@@ -191,7 +201,8 @@ impl Session {
         let (intake, (sender, recipients)) = (self.intake.clone(), self.reset());
         let count = recipients.len();
         let Ok(data) =
-            timeout(SMTP_DATA_SECONDS.duration(), data::read(&mut self.stream, &intake.memory, &self.connection)).await
+            timeout(SMTP_DATA_SECONDS.duration(), data::read(&mut self.stream, &intake.uploads, &self.connection))
+                .await
         else {
             return Ok(Some(TIMED_OUT));
         };
@@ -199,12 +210,12 @@ impl Session {
             Data::EndlessLine => return Ok(Some(TOO_LONG)),
             Data::TooLarge => vec![too_large(); count],
             Data::NoMemory => vec!["452 4.3.1 Too much mail is arriving; try again later".into(); count],
-            Data::Whole(message, permits) => {
+            Data::Whole(message, share) => {
                 self.connection.mark(Standing::Served);
                 let read = move || Arrival::read(&sender, recipients, message).ok();
                 // Reading a large message would keep every other connection waiting.
                 let arrival =
-                    if permits.is_empty() { read() } else { tokio::task::spawn_blocking(read).await.ok().flatten() };
+                    if share.is_none() { read() } else { tokio::task::spawn_blocking(read).await.ok().flatten() };
                 let stored = if let Some(arrival) = arrival { intake.store(arrival).await } else { None };
                 self.connection.mark(Standing::Active);
                 let reply = |id: Option<_>| id.map_or(NO_MAILBOX.into(), |id| format!("250 2.0.0 Stored as {id}"));
