@@ -20,10 +20,12 @@ use maud::html;
 pub(super) const PATH: &str = "/sign-in";
 const COOKIE: &str = "mailda_session=";
 
+/// Read as bytes, since a browser also sends the cookies of other sites on this host or domain, in any encoding.
 pub(super) fn session(headers: &HeaderMap) -> String {
     let mut cookies =
-        headers.get_all(header::COOKIE).iter().flat_map(|value| value.to_str().unwrap_or_default().split(';'));
-    cookies.find_map(|cookie| cookie.trim().strip_prefix(COOKIE)).unwrap_or_default().into()
+        headers.get_all(header::COOKIE).iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
+    let secret = cookies.find_map(|cookie| cookie.trim_ascii().strip_prefix(COOKIE.as_bytes()));
+    String::from_utf8_lossy(secret.unwrap_or_default()).into()
 }
 
 pub(super) fn form(query: Option<&str>, error: Option<Error>) -> Response {
