@@ -80,12 +80,18 @@ pub const ENGINE_WORK_PER_OPERATION: Budget = Budget { key: "engine.work_per_ope
 pub const ENGINE_WORK_PER_PATTERN_POSITION: Budget = Budget { key: "engine.work_per_pattern_position", value: 2, receipt: "docs/receipts/engine-limits.md" };
 /// `http.max_body_bytes`, from `docs/receipts/listeners.md`.
 pub const HTTP_MAX_BODY_BYTES: Budget = Budget { key: "http.max_body_bytes", value: 8388608, receipt: "docs/receipts/listeners.md" };
+/// `http.max_buffered_bytes`, from `docs/receipts/listeners.md`.
+pub const HTTP_MAX_BUFFERED_BYTES: Budget = Budget { key: "http.max_buffered_bytes", value: 33554432, receipt: "docs/receipts/listeners.md" };
 /// `http.max_connections`, from `docs/receipts/listeners.md`.
 pub const HTTP_MAX_CONNECTIONS: Budget = Budget { key: "http.max_connections", value: 256, receipt: "docs/receipts/listeners.md" };
+/// `http.max_items`, from `docs/receipts/listeners.md`.
+pub const HTTP_MAX_ITEMS: Budget = Budget { key: "http.max_items", value: 200000, receipt: "docs/receipts/listeners.md" };
 /// `http.max_sign_in_bytes`, from `docs/receipts/listeners.md`.
 pub const HTTP_MAX_SIGN_IN_BYTES: Budget = Budget { key: "http.max_sign_in_bytes", value: 4096, receipt: "docs/receipts/listeners.md" };
 /// `http.request_seconds`, from `docs/receipts/listeners.md`.
 pub const HTTP_REQUEST_SECONDS: Budget = Budget { key: "http.request_seconds", value: 30, receipt: "docs/receipts/listeners.md" };
+/// `http.unmetered_bytes`, from `docs/receipts/listeners.md`.
+pub const HTTP_UNMETERED_BYTES: Budget = Budget { key: "http.unmetered_bytes", value: 131072, receipt: "docs/receipts/listeners.md" };
 /// `http.workers`, from `docs/receipts/listeners.md`.
 pub const HTTP_WORKERS: Budget = Budget { key: "http.workers", value: 4, receipt: "docs/receipts/listeners.md" };
 /// `list.default_items`, from `docs/receipts/reporting.md`.
@@ -226,9 +232,12 @@ pub const ALL: &[Budget] = &[
     ENGINE_WORK_PER_OPERATION,
     ENGINE_WORK_PER_PATTERN_POSITION,
     HTTP_MAX_BODY_BYTES,
+    HTTP_MAX_BUFFERED_BYTES,
     HTTP_MAX_CONNECTIONS,
+    HTTP_MAX_ITEMS,
     HTTP_MAX_SIGN_IN_BYTES,
     HTTP_REQUEST_SECONDS,
+    HTTP_UNMETERED_BYTES,
     HTTP_WORKERS,
     LIST_DEFAULT_ITEMS,
     LIST_MAX_ITEMS,

@@ -1,10 +1,12 @@
 //! The HTTP API, with one route for each command of the catalogue, and the server that it shares with the console.
 
 use super::{
+    bell::Bell,
     console,
     listener::{self, Connection, Standing},
     pool::Pool,
-    web::{fields, read_body, status_of},
+    uploads::Uploads,
+    web::{fields, json_items, read_body, require_few, status_of},
 };
 use crate::{
     commands::Node,
@@ -18,7 +20,10 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{MethodFilter, any, get, on},
 };
-use budgets::{HTTP_MAX_BODY_BYTES, HTTP_MAX_CONNECTIONS, HTTP_REQUEST_SECONDS};
+use budgets::{
+    HTTP_MAX_BODY_BYTES, HTTP_MAX_BUFFERED_BYTES, HTTP_MAX_CONNECTIONS, HTTP_REQUEST_SECONDS, HTTP_UNMETERED_BYTES,
+    HTTP_WORKERS,
+};
 use contract::{API_PREFIX, Access, CATALOGUE, Command, RefusalKind};
 use hyper::service::{Service, service_fn};
 use hyper_util::{
@@ -32,14 +37,16 @@ use tokio::{
     sync::watch,
 };
 
-pub(super) async fn listen(socket: TcpListener, pool: Arc<Pool>, stopping: watch::Receiver<bool>) {
+pub(super) fn router(node: &Node, bell: &Bell) -> Result<Router> {
+    let pool = Pool::new(node, HTTP_WORKERS.size(), bell.clone())?;
+    let uploads = Uploads::new(HTTP_MAX_BUFFERED_BYTES, HTTP_UNMETERED_BYTES);
+    // A worker of its own, so that a busy Node is not taken for a dead one.
+    let health = Pool::new(node, 1, bell.clone())?;
     let openapi = Bytes::from(contract::openapi().to_string());
     let mut router = Router::new()
         .route(
             "/healthz",
-            get(|State(pool): State<Arc<Pool>>| async move {
-                respond(pool.run(Node::ping).await.map(|()| json!({"ok": true}).to_string()))
-            }),
+            get(|| async move { respond(health.run(Node::ping).await.map(|()| json!({"ok": true}).to_string())) }),
         )
         .route(
             &format!("{API_PREFIX}openapi.json"),
@@ -49,10 +56,14 @@ pub(super) async fn listen(socket: TcpListener, pool: Arc<Pool>, stopping: watch
     for command in CATALOGUE {
         let methods =
             if command.access == Access::Read { MethodFilter::POST.or(MethodFilter::GET) } else { MethodFilter::POST };
-        let handler = move |State(pool), request| async move { respond(call(command, pool, request).await) };
+        let handler =
+            move |State((pool, uploads)), request| async move { respond(call(command, pool, uploads, request).await) };
         router = router.route(&format!("{API_PREFIX}{}", command.name), on(methods, handler));
     }
-    let router = router.fallback(console::handle).with_state(pool);
+    Ok(router.fallback(console::handle).with_state((pool, uploads)))
+}
+
+pub(super) async fn listen(socket: TcpListener, router: Router, stopping: watch::Receiver<bool>) {
     listener::accept(socket, HTTP_MAX_CONNECTIONS, stopping, |stream, connection| {
         let served = serve(stream, router.clone(), connection.clone());
         async move { _ = connection.unless_evicted(served).await }
@@ -67,7 +78,10 @@ async fn serve(stream: TcpStream, router: Router, connection: Connection) {
         router.call(request)
     });
     let mut server = hyper::server::conn::http1::Builder::new();
-    server.timer(TokioTimer::new()).header_read_timeout(HTTP_REQUEST_SECONDS.duration());
+    server
+        .timer(TokioTimer::new())
+        .header_read_timeout(HTTP_REQUEST_SECONDS.duration())
+        .max_buf_size(HTTP_UNMETERED_BYTES.size());
     let mut served = std::pin::pin!(server.serve_connection(TokioIo::new(stream), service));
     tokio::select! {
         _ = served.as_mut() => {}
@@ -86,7 +100,7 @@ fn no_such_command() -> Error {
 }
 
 /// The caller is known before their body is read.
-async fn call(command: &'static Command, pool: Arc<Pool>, request: Request) -> Result<String> {
+async fn call(command: &'static Command, pool: Arc<Pool>, uploads: Uploads, request: Request) -> Result<String> {
     let (head, body) = request.into_parts();
     let credentials = head.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let token = credentials
@@ -95,15 +109,18 @@ async fn call(command: &'static Command, pool: Arc<Pool>, request: Request) -> R
         .unwrap_or_default();
     let first_look = token.clone();
     pool.run(move |node| node.authenticate(&first_look)).await?;
-    let body = read_body(body, HTTP_MAX_BODY_BYTES).await?;
+    let body = read_body(body, HTTP_MAX_BODY_BYTES, &uploads).await?;
     let response = pool.run(move |node| {
-        let query = head.uri.query().unwrap_or_default();
+        let (query, body) = (head.uri.query().unwrap_or_default(), body.bytes());
         let request = match head.method {
             Method::POST if !query.is_empty() => {
                 return Err(command.bad_request("a POST takes its parameters in its body").into());
             }
-            Method::POST if !body.is_empty() => serde_json::from_slice(&body)
-                .map_err(|error| command.bad_request(&format!("it is not JSON: {error}")))?,
+            Method::POST if !body.is_empty() => {
+                require_few(json_items(body))?;
+                serde_json::from_slice(body)
+                    .map_err(|error| command.bad_request(&format!("it is not JSON: {error}")))?
+            }
             _ => command.request_from_text(fields(query.as_bytes()))?,
         };
         // Again, since the token may have been revoked while the body arrived.

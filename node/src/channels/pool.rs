@@ -5,7 +5,6 @@ use crate::{
     commands::Node,
     error::{Error, Result},
 };
-use budgets::HTTP_WORKERS;
 use parking_lot::Mutex;
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -21,9 +20,9 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    pub(super) fn new(node: &Node, bell: Bell) -> Result<Arc<Self>> {
-        let idle = (0..HTTP_WORKERS.size()).map(|_| node.try_clone()).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { idle: Mutex::new(idle), turns: Arc::new(Semaphore::new(HTTP_WORKERS.size())), bell }))
+    pub(super) fn new(node: &Node, workers: usize, bell: Bell) -> Result<Arc<Self>> {
+        let idle = (0..workers).map(|_| node.try_clone()).collect::<Result<_>>()?;
+        Ok(Arc::new(Self { idle: Mutex::new(idle), turns: Arc::new(Semaphore::new(workers)), bell }))
     }
 
     pub(super) async fn run<T: Send + 'static>(

@@ -4,7 +4,6 @@
 use super::{
     bell::Bell,
     http,
-    pool::Pool,
     smtp::{self, Intake, Protocol},
 };
 use crate::{
@@ -59,7 +58,7 @@ async fn run(node: Node, listeners: Listeners) -> Result {
         accepting.extend(listener.map(|listener| smtp::listen(listener, protocol, intake.clone(), stopping.clone())));
     }
     if let Some(listener) = http {
-        accepting.spawn(http::listen(listener, Pool::new(&node, bell.clone())?, stopping.clone()));
+        accepting.spawn(http::listen(listener, http::router(&node, &bell)?, stopping.clone()));
     }
 
     tokio::select! {

@@ -99,6 +99,12 @@ fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
     }
 }
 
+fn head(command: &str, token: &str, length: usize) -> String {
+    format!(
+        "POST /api/v1/{command} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n"
+    )
+}
+
 #[test]
 fn a_bad_request_gets_its_status_and_a_revoked_token_nothing() {
     let office = Office::new();
@@ -110,21 +116,14 @@ fn a_bad_request_gets_its_status_and_a_revoked_token_nothing() {
         ("user.add", r#"{"email": "a@example.com", "admn": true}"#, 422),
         ("user.add", r#"{"email": "ana@example.com"}"#, 409),
         ("user.list", r#"{"limit": 501}"#, 422),
+        ("org.set", &json!({"key": "a", "value": vec![0; 200_000]}).to_string(), 413),
+        ("org.set", &json!({"key": "a", "value": format!("\"{}", ",".repeat(200_000))}).to_string(), 200),
         ("deliver", "{}", 404),
         ("status", "", 200),
     ] {
         assert_eq!(server.api("POST", path, &token.token, body).status, status, "{path} {body:.40}");
     }
-    let mut client =
-        Client(std::io::BufReader::new(std::net::TcpStream::connect(&server.http["http://".len()..]).unwrap()));
-    client.say(
-        format!(
-            "POST /api/v1/status HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {}\r\nContent-Length: 999999999\r\n\r\n",
-            token.token
-        ),
-        0,
-    );
-    assert!(std::io::BufRead::lines(client.0).next().unwrap().unwrap().contains("413"));
+    assert_eq!(server.begin_http(head("status", &token.token, 999_999_999)).status(), 413);
     office.node.call(TokenRevoke::new(token.id)).unwrap();
     assert_eq!(
         (
@@ -133,4 +132,32 @@ fn a_bad_request_gets_its_status_and_a_revoked_token_nothing() {
         ),
         (401, 200)
     );
+}
+
+#[test]
+fn stalled_uploads_give_their_memory_to_one_that_is_sending() {
+    let office = Office::new();
+    let (server, token) = (office.serve(""), office.token(ADMIN));
+    let all_but_the_end = head("status", &token, 8_000_002) + &" ".repeat(8_000_000);
+    let mut stalled = [(); 12].map(|()| server.begin_http(&all_but_the_end));
+    assert_eq!(server.api("POST", "status", &token, &(" ".repeat(2_000_000) + "{}")).status, 200);
+    stalled[0].say("{}", 0);
+    assert_eq!(stalled[0].status(), 503);
+}
+
+#[test]
+fn healthz_answers_while_every_worker_is_busy() {
+    let office = Office::new();
+    let (server, token, database) = (office.serve(""), office.token(ADMIN), office.database());
+    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let mut blocked: Vec<_> = (0..16)
+        .map(|number| json!({"email": format!("{number}@example.com")}).to_string())
+        .map(|body| server.begin_http(head("user.add", &token, body.len()) + &body))
+        .collect();
+    for _ in 0..50 {
+        assert_eq!(http("GET", &format!("{}/healthz", server.http), &[], "").status, 200);
+    }
+    // Had `/healthz` waited for a worker, that worker's command would have given up on the lock.
+    database.execute_batch("COMMIT").unwrap();
+    assert!(blocked.iter_mut().all(|client| client.status() == 200));
 }

@@ -129,3 +129,29 @@ fn a_user_sees_only_their_mailboxes_and_nothing_once_their_token_is_revoked() {
     office.node.call(UserDisable::new("outsider@example.com")).unwrap();
     assert_eq!(session.get("/cases").headers["location"], "/sign-in?then=%2Fcases");
 }
+
+#[test]
+fn another_site_s_cookies_do_not_lock_a_user_out() {
+    let office = Office::new();
+    let server = office.serve("");
+    let own = sign_in(&server, &office.token(ANA)).cookie;
+    for foreign in ["city=München".as_bytes(), b"city=M\xfcnchen", b"nameless", b"my_mailda_session=x"] {
+        let request = [b"GET /cases HTTP/1.1\r\nHost: x\r\nCookie: ", foreign, b"; ", own.as_bytes(), b"\r\n\r\n"];
+        assert_eq!(server.begin_http(request.concat()).status(), 200, "{}", foreign.escape_ascii());
+    }
+}
+
+#[test]
+fn a_form_with_too_many_items_is_refused_before_they_are_parsed() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    for (command, form) in [
+        ("status", "a&".repeat(200_001)),
+        ("send.release", format!("ids={}", "a,".repeat(200_001))),
+        ("org.set", format!("key=a&value=[{}0]", "0,".repeat(200_001))),
+    ] {
+        let answer = session.post(&format!("/commands/{command}"), ("Sec-Fetch-Site", "same-origin"), &form);
+        assert!(answer.status == 413 && answer.body.contains("http.max_items"), "{command}");
+    }
+}

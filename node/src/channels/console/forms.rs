@@ -8,7 +8,7 @@ use super::{
 use crate::{
     channels::{
         shown::{Shown, label},
-        web::status_of,
+        web::{json_items, require_few, status_of},
     },
     error::Result,
 };
@@ -23,11 +23,16 @@ use maud::{Markup, html};
 fn run(visit: &Visit, command: &Command) -> Result<String> {
     let mut fields = Vec::new();
     for (key, value) in &visit.form {
-        let is_list =
-            command.parameters.iter().any(|parameter| parameter.input == Input::List && parameter.key() == *key);
-        let values: Vec<String> = if is_list {
-            value.split([',', '\n']).map(|item| item.trim().into()).collect()
+        let input =
+            command.parameters.iter().find(|parameter| parameter.key() == *key).map(|parameter| parameter.input);
+        let values: Vec<String> = if input == Some(Input::List) {
+            let items = value.split([',', '\n']);
+            require_few(fields.len() + items.clone().count())?;
+            items.map(|item| item.trim().into()).collect()
         } else {
+            if input == Some(Input::Json) {
+                require_few(json_items(value.as_bytes()))?;
+            }
             vec![value.replace("\r\n", "\n")]
         };
         fields.extend(values.into_iter().filter(|value| !value.is_empty()).map(|value| (key.clone(), value)));

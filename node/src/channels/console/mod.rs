@@ -16,7 +16,8 @@ mod widgets;
 
 use super::{
     pool::Pool,
-    web::{fields, read_body, status_of},
+    uploads::Uploads,
+    web::{fields, read_body, require_few, status_of},
 };
 use crate::{
     commands::Node,
@@ -42,8 +43,8 @@ const GUARDS: [(header::HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub(super) async fn handle(State(pool): State<Arc<Pool>>, request: Request) -> Response {
-    let mut response = answer(pool, request).await.unwrap_or_else(|error| {
+pub(super) async fn handle(State((pool, uploads)): State<(Arc<Pool>, Uploads)>, request: Request) -> Response {
+    let mut response = answer(pool, uploads, request).await.unwrap_or_else(|error| {
         let (status, refusal) = status_of(error);
         (status, layout::bare("Refused", &widgets::refusal(&refusal))).into_response()
     });
@@ -51,7 +52,7 @@ pub(super) async fn handle(State(pool): State<Arc<Pool>>, request: Request) -> R
     response
 }
 
-async fn answer(pool: Arc<Pool>, request: Request) -> Result<Response> {
+async fn answer(pool: Arc<Pool>, uploads: Uploads, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
     let is_change = !matches!(head.method, Method::GET | Method::HEAD);
     if is_change && (head.method != Method::POST || is_from_elsewhere(&head.headers)) {
@@ -73,7 +74,7 @@ async fn answer(pool: Arc<Pool>, request: Request) -> Result<Response> {
         }
         (false, sign_in::PATH) => return Ok(sign_in::form(head.uri.query(), None)),
         (true, sign_in::PATH) => {
-            let form = fields(&read_body(body, HTTP_MAX_SIGN_IN_BYTES).await?);
+            let form = fields(read_body(body, HTTP_MAX_SIGN_IN_BYTES, &uploads).await?.bytes());
             return pool.run(move |node| Ok(sign_in::submit(node, &head, &form))).await;
         }
         (true, "/sign-out") => return pool.run(move |node| sign_in::leave(node, &session)).await,
@@ -84,8 +85,8 @@ async fn answer(pool: Arc<Pool>, request: Request) -> Result<Response> {
             head.uri.path_and_query().map(|wanted| wanted.as_str()).filter(|wanted| !is_change && *wanted != "/");
         return Ok(Redirect::to(&link(sign_in::PATH, wanted.map(|wanted| ("then", wanted)))).into_response());
     };
-    let body = read_body(body, HTTP_MAX_BODY_BYTES).await?;
-    let response = pool.run(move |node| visit(node, user, &head, &body)).await;
+    let body = read_body(body, HTTP_MAX_BODY_BYTES, &uploads).await?;
+    let response = pool.run(move |node| visit(node, user, &head, body.bytes())).await;
     if is_change {
         pool.wake_workers();
     }
@@ -93,6 +94,7 @@ async fn answer(pool: Arc<Pool>, request: Request) -> Result<Response> {
 }
 
 fn visit(node: &Node, user: User, head: &Parts, body: &[u8]) -> Result<Response> {
+    require_few(body.split(|byte| *byte == b'&').count())?;
     let visit = Visit {
         node,
         user,

@@ -114,6 +114,14 @@ impl Office {
 }
 
 impl Server {
+    /// Sends bytes to the HTTP listener, and leaves the connection open.
+    pub(crate) fn begin_http(&self, bytes: impl AsRef<[u8]>) -> Client {
+        let mut client = Client(BufReader::new(TcpStream::connect(&self.http["http://".len()..]).unwrap()));
+        client.0.get_ref().set_read_timeout(Some(MINUTE)).unwrap();
+        client.say(bytes, 0);
+        client
+    }
+
     pub(crate) fn api(&self, method: &str, path: &str, token: &str, body: &str) -> Answer {
         http(method, &format!("{}/api/v1/{path}", self.http), &[("Authorization", &format!("Bearer {token}"))], body)
     }
@@ -142,6 +150,11 @@ impl Client {
         _ = self.0.get_mut().write_all(bytes.as_ref());
         let last_lines = (&mut self.0).lines().map_while(Result::ok).filter(|line| line.get(3..4) != Some("-"));
         last_lines.map(|line| line[..3].parse().unwrap()).chain(std::iter::repeat(0)).take(replies).collect()
+    }
+
+    /// The status of an HTTP response.
+    pub(crate) fn status(&mut self) -> u16 {
+        (&mut self.0).lines().next().unwrap().unwrap().split(' ').nth(1).unwrap().parse().unwrap()
     }
 
     pub(crate) fn begin(&mut self, key: &str) -> Vec<u16> {
