@@ -109,8 +109,9 @@ pub(crate) fn place(source: &str, findings: &mut [Finding]) {
     marks.sort_by_key(|mark| mark.0);
     let (mut swept, mut line, mut column) = (0, 1, 1);
     for (offset, at_line, at_column) in marks {
-        for character in source[swept..offset].chars() {
-            (line, column) = if character == '\n' { (line + 1, 1) } else { (line, column + 1) };
+        for (at, character) in source[swept..offset].char_indices() {
+            let ends_line = character == '\n' || (character == '\r' && !source[swept + at..].starts_with("\r\n"));
+            (line, column) = if ends_line { (line + 1, 1) } else { (line, column + 1) };
         }
         (swept, *at_line, *at_column) = (offset, Some(line), Some(column));
     }

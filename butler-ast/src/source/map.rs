@@ -90,7 +90,7 @@ fn written(source: &str, span: Range<usize>) -> Vec<Range<usize>> {
     let style = rest.chars().next();
     rest = match style {
         Some('"' | '\'') => &rest[1..],
-        Some('|' | '>') => rest.trim_start_matches(|c| c != '\n'),
+        Some('|' | '>') => rest.trim_start_matches(|c| c != '\n' && c != '\r'),
         _ => rest,
     };
     let mut characters = Vec::new();

@@ -17,9 +17,36 @@ pub(super) fn parse(source: &str) -> Result<Tree<'_>> {
     let input = renumbered.as_deref().unwrap_or(source);
     if may_trip_the_parser(input) {
         // `@` is plain text wherever `!` and `%` are, and an error wherever they would start a tag or a directive.
-        build(source, &input.replace('!', "@").replace("%TAG", "@TAG"))?;
+        build_with_separators_as_text(source, &input.replace('!', "@").replace("%TAG", "@TAG"))?;
     }
-    build(source, input)
+    build_with_separators_as_text(source, input)
+}
+
+/// Text in YAML 1.2, which the parser takes for line ends. Each has two stand-ins of its own length in UTF-8.
+const SEPARATORS: [(char, [&str; 2]); 3] =
+    [('\u{85}', ["à", "á"]), ('\u{2028}', ["あ", "い"]), ('\u{2029}', ["う", "え"])];
+
+/// Reads the input under each set of stand-ins. Where the readings differ it held a separator, whatever else it holds.
+fn build_with_separators_as_text<'s>(source: &'s str, input: &str) -> Result<Tree<'s>> {
+    if !SEPARATORS.iter().any(|(separator, _)| input.contains(*separator)) {
+        return build(source, input);
+    }
+    let disguised = |set: usize| {
+        SEPARATORS
+            .iter()
+            .fold(input.to_owned(), |text, (separator, stand_ins)| text.replace(*separator, stand_ins[set]))
+    };
+    let original = |(first, second): (char, char)| {
+        let stood_for = SEPARATORS.iter().find(|(_, stand_ins)| first != second && stand_ins[0].starts_with(first));
+        stood_for.map_or(first, |(separator, _)| *separator)
+    };
+    let (mut tree, other) = (build(source, &disguised(0))?, build(source, &disguised(1))?);
+    for pair in tree.items.iter_mut().zip(&other.items) {
+        if let (Item::Text(first), Item::Text(second)) = pair {
+            *first = first.chars().zip(second.chars()).map(original).collect();
+        }
+    }
+    Ok(tree)
 }
 
 /// The parser panics on a tag before a comma, and is quadratic in `%TAG` lines.
@@ -203,16 +230,27 @@ fn key_is_not_text(span: Range<usize>) -> Box<Finding> {
     refuse("a key must be text", "Put the value in quotes if it starts with `{` or `[`.", span)
 }
 
+/// Whether YAML allows it in a file.
+fn is_printable(character: char) -> bool {
+    matches!(character, '\t' | '\n' | '\r' | ' '..='~' | '\u{85}' | '\u{a0}'..='\u{fffd}' | '\u{10000}'..)
+}
+
 fn explain(source: &str, error: &libyaml_safer::Error) -> Box<Finding> {
-    let offset = match error.problem_mark() {
-        Some(mark) => source.floor_char_boundary(mark.index as usize),
-        None => source.find(|c: char| c.is_control() && !c.is_whitespace()).unwrap_or(0),
-    };
+    // The parser does not say where it met such a character.
+    if error.problem_mark().is_none()
+        && let Some((offset, character)) = source.char_indices().find(|(_, character)| !is_printable(*character))
+    {
+        let number = u32::from(character);
+        let what = format!("this is not YAML: the control character U+{number:04X} is not allowed");
+        let fix = format!("Delete it or, between double quotes, write it as `\\u{number:04X}`.");
+        return refuse(what, &fix, offset..offset + character.len_utf8());
+    }
+    let offset = error.problem_mark().map_or(0, |mark| source.floor_char_boundary(mark.index as usize));
     let (before, rest) = source.split_at(offset);
     if rest.starts_with('!') || rest.starts_with("%TAG") {
         return tag(offset..offset + 1);
     }
-    let line = before.rsplit('\n').next().unwrap_or_default();
+    let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     let problem = error.problem();
     let fix = if let Some(fix) = fix_for_pasting(source, offset) {
         fix

@@ -49,6 +49,37 @@ fn text_that_only_looks_like_a_tag_or_a_second_document_is_kept() {
 }
 
 #[test]
+fn only_cr_and_lf_end_a_line() {
+    for separator in ['\u{85}', '\u{2028}', '\u{2029}'] {
+        let text = format!("à あ! {separator} う{separator}{separator}b!,á");
+        let source = format!(
+            "plain: &k {text}\nquoted: '{text}'\nblock: |-\n  {text}\n{text}: *k # {separator}no: key\n\
+             escaped: \"\\u3042\\L{separator}\""
+        );
+        let escaped = format!("あ\u{2028}{separator}");
+        let wanted = json!({"plain": text, "quoted": text, "block": text, &text: text, "escaped": escaped});
+        assert_eq!(read_value(&source, Format::Yaml).unwrap(), wanted);
+        let last = text.find('b').unwrap();
+        assert_eq!(&source[SourceMap::new(&source, Format::Yaml).unwrap().within(&["block"], last..last + 2)], "b!");
+    }
+}
+
+#[test]
+fn a_control_character_is_placed_under_any_line_end() {
+    for character in ['\0', '\x07', '\x0b', '\x0c', '\x1b', '\x7f', '\u{9b}', '\u{fffe}', '\u{ffff}'] {
+        for end in ["\n", "\r\n", "\r"] {
+            let source = format!("{{{end}\"a\": \"\u{85}\",{end}\"b\": \"é{character}\"}}");
+            let in_json = Some(Format::Json).filter(|_| character < ' ');
+            for format in [Format::Yaml].into_iter().chain(in_json) {
+                let finding = read_value(&source, format).unwrap_err().remove(0);
+                assert_eq!((finding.line, finding.column), (Some(3), Some(8)), "{source:?} {finding:?}");
+                assert!(format == Format::Json || finding.what.contains(&format!("U+{:04X}", u32::from(character))));
+            }
+        }
+    }
+}
+
+#[test]
 fn a_last_line_reads_alike_with_or_without_its_end() {
     for (source, value) in
         [("a: |\n  x", "x\n"), ("a: >-\n  x\\", "x\\"), ("a: |+\r\n  x", "x\n"), ("a: |", ""), ("a: x #", "x")]

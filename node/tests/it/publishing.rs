@@ -167,3 +167,22 @@ fn an_assignee_who_is_no_member_is_missing_exactly_when_the_run_is_refused() {
     let unreachable = butler([close(), with(assign("cy@example.com"), json!({"id": "spare"}))]);
     assert!(office.publish(&unreachable).runnable);
 }
+
+#[test]
+fn a_version_frozen_when_a_separator_ended_a_line_keeps_its_program() {
+    use sha2::{Digest, Sha256};
+    let office = Office::new();
+    office.node.call(ButlerDraft::new(butler([bind("x", "a b")]).to_string())).unwrap();
+    publish(&office, json!({"grant": true})).unwrap();
+    // YAML 1.1 folds this into one space.
+    let source = butler([bind("x", "a\u{85}b")]).to_string();
+    let db = office.database();
+    db.execute_batch("DROP TRIGGER btv_frozen").unwrap();
+    let stored = [&source, &hex::encode(Sha256::digest(&source))];
+    db.execute("UPDATE butler_versions SET source_text = ?1, source_sha256 = ?2", stored).unwrap();
+    assert_eq!(office.problems(), ["E_SCHEMA_CHANGED"], "only the dropped trigger is amiss");
+
+    office.publish(&butler([wait(1)]));
+    office.node.call(ButlerRollback::new("test", 1_u32)).unwrap();
+    assert_eq!(office.run(&office.deliver("a")).steps[0].outcome.as_deref(), Some(r#"bound: "a b""#));
+}

@@ -64,9 +64,11 @@ fn report<'a>(document: &Document, finding: &'a Finding) -> Group<'a> {
 fn window(source: &str, span: &Range<usize>) -> (String, Range<usize>) {
     let reach = REPORT_MAX_QUOTED_CHARS.size();
     let (before, after) = source.split_at(source.floor_char_boundary(span.start));
-    let before =
-        before[before.ceil_char_boundary(before.len().saturating_sub(reach))..].rsplit('\n').next().unwrap_or_default();
-    let after = after[..after.floor_char_boundary(2 * reach)].lines().next().unwrap_or_default();
+    let before = before[before.ceil_char_boundary(before.len().saturating_sub(reach))..]
+        .rsplit(['\n', '\r'])
+        .next()
+        .unwrap_or_default();
+    let after = after[..after.floor_char_boundary(2 * reach)].split(['\n', '\r']).next().unwrap_or_default();
     let (fault, after) = after.split_at(after.floor_char_boundary(span.len()));
     let [before, fault, after] =
         [before, fault, after].map(|part| part.replace(|c| c != '\t' && is_unsafe(c), "\u{fffd}"));
