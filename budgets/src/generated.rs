@@ -60,6 +60,8 @@ pub const EMAIL_MAX_MIME_PARTS: Budget = Budget { key: "email.max_mime_parts", v
 pub const EMAIL_MAX_REFERENCES: Budget = Budget { key: "email.max_references", value: 100, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_subject_chars`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_SUBJECT_CHARS: Budget = Budget { key: "email.max_subject_chars", value: 2000, receipt: "docs/receipts/mail-limits.md" };
+/// `engine.bytes_per_value`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_BYTES_PER_VALUE: Budget = Budget { key: "engine.bytes_per_value", value: 24, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.cached_source_bytes`, from `docs/receipts/scheduling.md`.
 pub const ENGINE_CACHED_SOURCE_BYTES: Budget = Budget { key: "engine.cached_source_bytes", value: 8388608, receipt: "docs/receipts/scheduling.md" };
 /// `engine.max_state_bytes`, from `docs/receipts/engine-limits.md`.
@@ -176,6 +178,10 @@ pub const SOURCE_MAX_DEPTH: Budget = Budget { key: "source.max_depth", value: 64
 pub const SOURCE_MAX_PATTERN_BYTES: Budget = Budget { key: "source.max_pattern_bytes", value: 16777216, receipt: "docs/receipts/source-limits.md" };
 /// `source.pattern_class_bytes`, from `docs/receipts/source-limits.md`.
 pub const SOURCE_PATTERN_CLASS_BYTES: Budget = Budget { key: "source.pattern_class_bytes", value: 8192, receipt: "docs/receipts/source-limits.md" };
+/// `source.pattern_text_bytes`, from `docs/receipts/source-limits.md`.
+pub const SOURCE_PATTERN_TEXT_BYTES: Budget = Budget { key: "source.pattern_text_bytes", value: 48, receipt: "docs/receipts/source-limits.md" };
+/// `source.schema_part_bytes`, from `docs/receipts/source-limits.md`.
+pub const SOURCE_SCHEMA_PART_BYTES: Budget = Budget { key: "source.schema_part_bytes", value: 32, receipt: "docs/receipts/source-limits.md" };
 /// `store.busy_seconds`, from `docs/receipts/scheduling.md`.
 pub const STORE_BUSY_SECONDS: Budget = Budget { key: "store.busy_seconds", value: 10, receipt: "docs/receipts/scheduling.md" };
 /// `store.cached_statements`, from `docs/receipts/scheduling.md`.
@@ -222,6 +228,7 @@ pub const ALL: &[Budget] = &[
     EMAIL_MAX_MIME_PARTS,
     EMAIL_MAX_REFERENCES,
     EMAIL_MAX_SUBJECT_CHARS,
+    ENGINE_BYTES_PER_VALUE,
     ENGINE_CACHED_SOURCE_BYTES,
     ENGINE_MAX_STATE_BYTES,
     ENGINE_MAX_WORK_PER_RUN,
@@ -280,6 +287,8 @@ pub const ALL: &[Budget] = &[
     SOURCE_MAX_DEPTH,
     SOURCE_MAX_PATTERN_BYTES,
     SOURCE_PATTERN_CLASS_BYTES,
+    SOURCE_PATTERN_TEXT_BYTES,
+    SOURCE_SCHEMA_PART_BYTES,
     STORE_BUSY_SECONDS,
     STORE_CACHED_STATEMENTS,
     STORE_CHECKPOINT_PAGES,

@@ -43,7 +43,7 @@ impl Programs {
         if let Some(program) = self.compiled.lock().get(&stored.id).filter(|program| stored.is(program)) {
             return Some(program.clone());
         }
-        let (program, _) = Program::compile(butler_ast::check(&stored.json, Format::Json).ok()?);
+        let program = Program::of_published(butler_ast::check(&stored.json, Format::Json).ok()?);
         let program = stored.is(&program).then(|| Arc::new(program))?;
         let mut compiled = self.compiled.lock();
         if compiled.values().map(|program| program.butler.canonical().len()).sum::<usize>()
@@ -59,7 +59,7 @@ impl Programs {
         if let Some((_, values)) = self.org.lock().as_ref().filter(|cached| cached.0 == seq) {
             return Ok(values.clone());
         }
-        let values = Value::from(org::snapshot(tx, seq)?);
+        let values = Value::try_from(org::snapshot(tx, seq)?)?;
         *self.org.lock() = Some((seq, values.clone()));
         Ok(values)
     }

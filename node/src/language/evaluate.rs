@@ -84,7 +84,11 @@ impl Evaluator<'_> {
             Form::Path(path) => return self.follow(path),
             Form::FirstPresent(choices) => return self.first_present(choices),
             Form::List(members) => self.list(members)?,
-            Form::Not(inner) => Value::Bool(!self.test(inner)?),
+            Form::Not(inner) => {
+                let holds = !self.test(inner)?;
+                self.record(expr, holds, || holds.to_string());
+                Value::Bool(holds)
+            }
             Form::All(parts) => Value::Bool(!self.any_is(parts, false)?),
             Form::Any(parts) => Value::Bool(self.any_is(parts, true)?),
             Form::Compare(operator, sides) => {

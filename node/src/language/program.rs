@@ -110,8 +110,15 @@ impl Remark {
 impl Program {
     /// What does not compile gets a remark, and fails any run that reaches it.
     pub(crate) fn compile(butler: Butler) -> (Self, Vec<Remark>) {
-        let mut compiler =
-            Compiler { node: 0, slots: Slots::default(), patterns: PatternBudget::new(), remarks: Vec::new() };
+        Self::compile_within(butler, PatternBudget::new())
+    }
+
+    pub(crate) fn of_published(butler: Butler) -> Self {
+        Self::compile_within(butler, PatternBudget::already_met()).0
+    }
+
+    fn compile_within(butler: Butler, patterns: PatternBudget) -> (Self, Vec<Remark>) {
+        let mut compiler = Compiler { node: 0, slots: Slots::default(), patterns, remarks: Vec::new() };
         let compile = |(index, node): (usize, &butler_ast::Node)| {
             compiler.node = index;
             compiler.operation(&node.step)

@@ -5,6 +5,7 @@ use super::{
     program::{Place, Remark},
     value::Value,
 };
+use budgets::SOURCE_SCHEMA_PART_BYTES;
 use butler_ast::{
     Finding,
     wording::{did_you_mean, excerpt, quote},
@@ -79,14 +80,16 @@ impl Schema {
         if survey.remarks.len() > before {
             return None;
         }
-        if let Err(what) =
-            survey.patterns.spend(usize::try_from(weight).unwrap_or(usize::MAX).saturating_mul(size_of::<Json>()))
+        if let Err(what) = survey
+            .patterns
+            .spend(usize::try_from(weight).unwrap_or(usize::MAX).saturating_mul(SOURCE_SCHEMA_PART_BYTES.size()))
         {
             survey.refuse(what, "Simplify the schema.".into());
             return None;
         }
-        let options =
-            jsonschema::options().with_draft(Draft::Draft202012).with_pattern_options(PatternOptions::regex());
+        let regex = PatternOptions::regex();
+        let regex = if survey.patterns.is_limited() { regex } else { regex.size_limit(usize::MAX) };
+        let options = jsonschema::options().with_draft(Draft::Draft202012).with_pattern_options(regex);
         match options.build(schema) {
             Ok(validator) => Some(Self { validator, weight }),
             Err(error) => {

@@ -1,7 +1,7 @@
 //! What an expression yields. Values share their parts, and know their size so that limits cost nothing to check.
 
 use butler_ast::wording::excerpt;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,7 +22,7 @@ pub(crate) struct Nested<T> {
     pub(crate) members: T,
 }
 
-const OWN_SIZE: u64 = size_of::<Value>() as u64;
+const OWN_SIZE: u64 = budgets::ENGINE_BYTES_PER_VALUE.value();
 
 impl Value {
     pub(crate) fn list(members: Vec<Self>) -> Self {
@@ -127,18 +127,24 @@ impl From<&str> for Value {
     }
 }
 
-impl From<serde_json::Value> for Value {
-    fn from(json: serde_json::Value) -> Self {
-        match json {
-            serde_json::Value::Null => Self::Null,
-            serde_json::Value::Bool(value) => Self::Bool(value),
-            serde_json::Value::Number(number) => number.as_i64().map_or(Self::Null, Self::Integer),
-            serde_json::Value::String(text) => Self::Text(text.into()),
-            serde_json::Value::Array(members) => Self::list(members.into_iter().map(Self::from).collect()),
-            serde_json::Value::Object(members) => {
-                Self::object(members.into_iter().map(|(key, value)| (key, value.into())).collect())
+impl TryFrom<serde_json::Value> for Value {
+    type Error = serde_json::Error;
+
+    fn try_from(json: serde_json::Value) -> Result<Self, Self::Error> {
+        use serde_json::Value as Json;
+        Ok(match json {
+            Json::Null => Self::Null,
+            Json::Bool(value) => Self::Bool(value),
+            Json::Number(number) => {
+                Self::Integer(number.as_i64().ok_or_else(|| Error::custom("it holds a number that is no integer"))?)
             }
-        }
+            Json::String(text) => Self::Text(text.into()),
+            Json::Array(members) => Self::list(members.into_iter().map(Self::try_from).collect::<Result<_, _>>()?),
+            Json::Object(members) => {
+                let member = |(key, value)| Self::try_from(value).map(|value| (key, value));
+                Self::object(members.into_iter().map(member).collect::<Result<_, _>>()?)
+            }
+        })
     }
 }
 
@@ -157,6 +163,25 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        serde_json::Value::deserialize(deserializer).map(Self::from)
+        Self::try_from(serde_json::Value::deserialize(deserializer)?).map_err(Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_that_is_no_integer_is_an_error_at_any_depth() {
+        for json in ["1.5", "[1, 0.5]", r#"{"a": {"b": 18446744073709551615}}"#] {
+            assert!(serde_json::from_str::<Value>(json).is_err(), "{json}");
+        }
+    }
+
+    /// Work is charged by size, so another figure could fail the replay of a stored run.
+    #[test]
+    fn sizes_are_those_of_the_first_release() {
+        let size = |json| serde_json::from_str::<Value>(json).unwrap().size();
+        assert_eq!(["null", "7", r#""é""#, "[true, []]", r#"{"key": "a"}"#].map(size), [24, 24, 26, 72, 52]);
     }
 }

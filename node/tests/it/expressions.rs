@@ -66,6 +66,40 @@ fn templates_and_formulas_evaluate_as_the_manual_says() {
 }
 
 #[test]
+fn an_explanation_shows_each_not_after_what_it_negates() {
+    let office = Office::running([guard("not event.is_automated and not (1 > 2 or not 'a' contains 'b') ")]);
+    let step = office.run(&office.deliver("a")).steps.remove(0);
+    let shown = Vec::from_iter(step.comparisons.iter().map(|compared| (&*compared.expression, compared.holds)));
+    let wanted = [
+        ("event.is_automated", false),
+        ("not event.is_automated", true),
+        ("1 > 2", false),
+        ("'a' contains 'b'", false),
+        ("not 'a' contains 'b'", true),
+        ("not (1 > 2 or not 'a' contains 'b')", false),
+    ];
+    assert_eq!(shown, wanted);
+}
+
+/// As it would be if an upgrade made its patterns larger than they were when it was published.
+#[test]
+fn a_published_version_runs_though_its_patterns_are_now_over_the_limit() {
+    let pattern = format!("Quote|{}", "[xy]".repeat(2100));
+    let validate = json!({"type": "validate", "value": "${event.subject}", "schema": {"pattern": pattern}});
+    let grown = butler([guard(&format!("event.subject matches '{pattern}'")), validate, close()]);
+    let report = check(&grown.to_string(), Format::Json);
+    assert!(report.findings()[0].what.contains("source.max_pattern_bytes"));
+
+    let (office, grown) = (Office::running([close()]), report.butler().unwrap());
+    let db = office.database();
+    db.execute_batch("DROP TRIGGER btv_frozen").unwrap();
+    let stored = [grown.canonical(), grown.ast_sha256()];
+    db.execute("UPDATE butler_versions SET ast_json = ?1, ast_sha256 = ?2", stored).unwrap();
+    let run = office.run(&office.deliver("a"));
+    assert!(run.error.is_none() && run.steps.len() == 3, "{run:?}");
+}
+
+#[test]
 fn lint_finds_each_planted_mistake_on_its_line() {
     let source = include_str!("../mistakes.yaml");
     let planted: Vec<_> = (1..)
