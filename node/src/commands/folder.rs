@@ -20,6 +20,7 @@ use std::{
 };
 
 const DATABASE: &str = "mailda.db";
+const LOG: &str = "mailda.db-wal";
 const KEY: &str = "vault.key";
 
 impl Node {
@@ -64,15 +65,13 @@ impl Node {
     /// backup was made is `unknown`.
     pub fn restore(backup: impl AsRef<Path>, into: impl AsRef<Path>) -> Result<Self, Error> {
         let backup = backup.as_ref();
-        require_database(backup)?;
+        if !backup.join(DATABASE).try_exists().map_err(io_failure(backup))? {
+            return Err(no_backup(backup));
+        }
         install(into.as_ref(), |staging| {
-            // A folder copied from a stopped Node may still have its log.
-            for name in
-                [DATABASE, KEY, &format!("{DATABASE}-wal")].into_iter().filter(|name| backup.join(name).exists())
-            {
-                fs::copy(backup.join(name), staging.join(name)).map_err(io_failure(&backup.join(name)))?;
-            }
-            Self::open(staging)?.store.write(|tx| {
+            let node = Self::open_copy(backup, staging)?;
+            node.store.vault.copy_to(&staging.join(KEY))?;
+            node.store.write(|tx| {
                 versions::all_butlers(tx)?
                     .iter()
                     .try_for_each(|butler| versions::set_paused(tx, None, butler, true))?;
@@ -81,6 +80,25 @@ impl Node {
             })
         })?;
         Self::open(into)
+    }
+
+    /// Copies a backup's database and opens the copy with the backup's own key file, which an error then names.
+    fn open_copy(backup: &Path, staging: &Path) -> Result<Self> {
+        copy_content(&backup.join(DATABASE), &staging.join(DATABASE))?;
+        // A folder copied from a stopped Node may still have its log.
+        if backup.join(LOG).exists() {
+            copy_content(&backup.join(LOG), &staging.join(LOG))?;
+        }
+        let db = Db::open(&staging.join(DATABASE)).map_err(|error| match error {
+            Error::Failed(cause) => Error::failed(format!("restoring {}", backup.join(DATABASE).display()), cause),
+            refused => refused,
+        })?;
+        let node = Self::over(db, Some(backup));
+        if !node.is_founded()? {
+            return Err(no_backup(backup));
+        }
+        node.store.vault.refresh(&node.store.db)?;
+        Ok(node)
     }
 
     fn over(db: Db, folder: Option<&Path>) -> Self {
@@ -112,6 +130,15 @@ fn io_failure(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::failed(format!("using {}", path.display()), error)
 }
 
+/// Unlike `fs::copy`, it leaves the mode behind, since a backup may be write-protected.
+fn copy_content(from: &Path, to: &Path) -> Result {
+    let mut source = File::open(from).map_err(io_failure(from))?;
+    File::create(to)
+        .and_then(|mut copy| io::copy(&mut source, &mut copy))
+        .map_err(|error| Error::failed(format!("copying {} to {}", from.display(), to.display()), error))?;
+    Ok(())
+}
+
 /// Makes the folder and an empty database that only their owner can read. SQLite's other files copy that mode.
 fn prepare(folder: &Path) -> Result {
     let create = || {
@@ -130,18 +157,24 @@ fn prepare(folder: &Path) -> Result {
 
 /// Fills a staging folder, then moves its key and last its database into place, so that a failure leaves no half Node.
 fn install(folder: &Path, fill: impl FnOnce(&Path) -> Result) -> Result {
-    if [DATABASE, KEY, &format!("{DATABASE}-wal")].iter().any(|name| folder.join(name).exists()) {
-        return Err(occupied(folder));
+    match [DATABASE, KEY, LOG].into_iter().find(|name| folder.join(name).exists()) {
+        Some(DATABASE) => return Err(occupied(folder)),
+        Some(name) => return Err(partly_occupied(folder, name)),
+        None => {}
     }
     DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(io_failure(folder))?;
-    let staging = tempfile::tempdir_in(folder).map_err(io_failure(folder))?;
+    let staging = tempfile::TempDir::with_prefix_in("unfinished-", folder).map_err(io_failure(folder))?;
     prepare(staging.path())?;
     fill(staging.path())?;
+    // Closing a database folds its log in and removes it, unless the disk has no room for that.
+    if staging.path().join(LOG).exists() {
+        return Err(Error::failed(format!("writing {}", folder.join(DATABASE).display()), "it could not be completed"));
+    }
     for name in [KEY, DATABASE] {
         let from = staging.path().join(name);
         let moved = File::open(&from)
             .and_then(|file| file.sync_all().and(file.set_permissions(fs::Permissions::from_mode(0o600))));
-        moved.and_then(|()| fs::rename(&from, folder.join(name))).map_err(io_failure(&from))?;
+        moved.and_then(|()| fs::rename(&from, folder.join(name))).map_err(io_failure(&folder.join(name)))?;
     }
     File::open(folder).and_then(|folder| folder.sync_all()).map_err(io_failure(folder))
 }
@@ -169,4 +202,20 @@ fn occupied(folder: &Path) -> Error {
         "A Node is never written over.",
         "Name another folder, or move this one away.",
     )
+}
+
+fn partly_occupied(folder: &Path, name: &str) -> Error {
+    conflict(
+        "E_NODE_EXISTS",
+        format!("{} already holds a Node's `{name}`, though not its database", folder.display()),
+        "An interrupted copy leaves it so, but it may be all that remains of a Node, and is never written over.",
+        "Name another folder, or move this one away.",
+    )
+}
+
+fn no_backup(folder: &Path) -> Error {
+    let what = format!("{} is missing or empty, so there is no backup to restore", folder.join(DATABASE).display());
+    let why = "`mailda backup` puts that file in place last, so a backup that was interrupted lacks it.";
+    let fix = "Name the folder of a backup that finished, or take a new one with `mailda backup DIR`.";
+    RefusalKind::NotFound.refusal("E_NO_NODE", what, why, fix).into()
 }

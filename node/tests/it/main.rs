@@ -22,6 +22,7 @@ mod policies;
 mod publishing;
 mod relay;
 mod repository;
+mod restoring;
 mod sending;
 mod stored_format;
 mod versions;
