@@ -42,7 +42,7 @@ impl Report {
         self.butler.as_ref()
     }
 
-    pub(crate) fn refused(findings: Vec<Finding>) -> Self {
+    pub(crate) fn without_butler(findings: Vec<Finding>) -> Self {
         Self { butler: None, findings }
     }
 
@@ -50,7 +50,7 @@ impl Report {
     pub(crate) fn without_lint(source: &str, format: Format) -> Self {
         match butler_ast::check(source, format) {
             Ok(butler) => Self { butler: Some(butler), findings: Vec::new() },
-            Err(findings) => Self::refused(findings),
+            Err(findings) => Self::without_butler(findings),
         }
     }
 
@@ -83,7 +83,7 @@ impl Report {
 pub fn check(source: &str, format: Format) -> Report {
     let butler = match butler_ast::check(source, format) {
         Ok(butler) => butler,
-        Err(findings) => return Report::refused(findings),
+        Err(findings) => return Report::without_butler(findings),
     };
     let (program, mut remarks) = Program::compile(butler);
     lint::lint(&program, &mut remarks);

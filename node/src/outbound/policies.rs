@@ -82,14 +82,17 @@ fn malformed(what: String) -> Finding {
     )
 }
 
-/// Reads a policy, and spells its actor and mailbox as a send's will be.
-fn read(tx: &Tx, source: &str, format: Format) -> Result<Written> {
+/// Refuses what can be seen to be wrong without a Node.
+pub(crate) fn check(source: &str, format: Format) -> Result {
+    parse(source, format).map(drop)
+}
+
+fn parse(source: &str, format: Format) -> Result<Written> {
     let document = Document { source, format, malformed };
     let (mut policy, value): (Written, Value) = (document.read()?, document.read()?);
     if let Some((key, _)) = value["when"].as_object().into_iter().flatten().find(|(_, condition)| condition.is_null()) {
         return Err(document.fault(&["when", key], format!("the condition `{key}` has no value")));
     }
-    let actor = policy.when.actor.as_deref().map(|name| Principal::named(tx, name)).transpose()?;
     let asks_approval = policy.outcome == PolicyOutcome::RequireApproval;
     let faults = [
         (
@@ -101,7 +104,8 @@ fn read(tx: &Tx, source: &str, format: Format) -> Result<Written> {
         (policy.approvals == Some(0), "approvals", "`approvals` is 0"),
         (policy.approvals.is_some() && !asks_approval, "approvals", "only `require_approval` takes `approvals`"),
         (
-            policy.outcome == PolicyOutcome::Unattended && actor.as_ref().is_none_or(Principal::is_user),
+            policy.outcome == PolicyOutcome::Unattended
+                && policy.when.actor.as_ref().is_none_or(|name| name.contains('@')),
             "outcome",
             "`unattended` must name a Butler as its `actor`",
         ),
@@ -110,7 +114,15 @@ fn read(tx: &Tx, source: &str, format: Format) -> Result<Written> {
         return Err(document.fault(&[key], what));
     }
     policy.approvals = Some(policy.approvals.unwrap_or(asks_approval.into()));
-    policy.when.actor = actor.map(|actor| actor.name);
+    Ok(policy)
+}
+
+/// Reads a policy, and spells its actor and mailbox as a send's will be.
+fn read(tx: &Tx, source: &str, format: Format) -> Result<Written> {
+    let mut policy = parse(source, format)?;
+    if let Some(name) = &mut policy.when.actor {
+        *name = Principal::named(tx, name)?.name;
+    }
     if let Some(name) = &mut policy.when.mailbox {
         *name = Mailbox::find(tx, name)?
             .ok_or_else(|| mailboxes::not_added(name, "The policy would never match."))?

@@ -49,6 +49,41 @@ fn the_worked_example_has_its_cost_and_digest() {
 }
 
 #[test]
+fn check_reads_a_policy_and_a_test_file_by_their_own_rules() {
+    let folder = started();
+    let tests = fs::read_to_string(folder.path().join("desk.test.yaml")).unwrap();
+    let policy = "apiVersion: mailda/v1\nkind: Policy\nmetadata: {name: p}\nwhen: {actor: desk}\noutcome: unattended\n";
+    for (file, text, wanted) in [
+        ("p.yaml", policy, Ok("a policy")),
+        ("p.yaml", &policy.replace("actor", "actr"), Err(("E_POLICY_MALFORMED", 4))),
+        ("p.yaml", &policy.replace("desk", ANA), Err(("E_POLICY_MALFORMED", 5))),
+        ("p.test.yaml", &tests, Ok("a test file")),
+        ("p.yaml", &tests, Ok("a test file")),
+        ("p.test.yaml", "org: {}\ntsets: []", Err(("E_TEST_MALFORMED", 2))),
+        ("p.yaml", "tests:\n- {name: a, timeline: [mail: {}]}", Err(("E_TEST_MALFORMED", 2))),
+        ("p.yaml", "[]", Err(("E_BUTLER_MALFORMED", 1))),
+    ] {
+        fs::write(folder.path().join(file), text).unwrap();
+        let [words, json] = ["", "--json"].map(|flag| mailda(folder.path(), &format!("check {file} {flag}"), ""));
+        assert_eq!((words.exit, &json.json()["ok"]), (wanted.is_err().into(), &json!(wanted.is_ok())), "{text}");
+        let finding = &json.json()["findings"][0];
+        match wanted {
+            Ok(kind) => assert!(words.out.starts_with(&format!("ok {file}: {kind}")), "{}", words.out),
+            Err((code, line)) => assert_eq!((&finding["code"], &finding["line"]), (&json!(code), &json!(line))),
+        }
+    }
+}
+
+#[test]
+fn simulate_does_not_read_a_butler_as_mail() {
+    let folder = started();
+    for files in ["desk.yaml desk.yaml desk.eml", "desk.eml desk.yaml", "desk.yaml butler.schema.json"] {
+        let ran = mailda(folder.path(), &format!("simulate {files}"), "");
+        assert!(ran.exit == 2 && ran.out.is_empty() && ran.err.contains("--against"), "{files}: {}", ran.err);
+    }
+}
+
+#[test]
 fn a_new_butler_passes_its_tests_until_its_rule_changes() {
     let folder = started();
     let run = |arguments| mailda(folder.path(), arguments, "");

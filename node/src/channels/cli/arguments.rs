@@ -38,7 +38,7 @@ pub(super) enum OfflineTool {
         /// Its name, and that of its files.
         name: String,
     },
-    /// Checks and lints Butlers.
+    /// Checks and lints Butlers. Takes policies and test files too.
     Check(Check),
     /// Runs a Butler on mail, in a Node that is in memory and cannot send.
     Simulate(Simulate),
@@ -128,7 +128,7 @@ impl ButlerFile {
 
 #[derive(Args)]
 pub(super) struct Check {
-    /// A Butler, or - for standard input.
+    /// A Butler, a policy or a test file, or - for standard input.
     #[arg(value_name = "FILE", required = true)]
     pub(super) files: Vec<PathBuf>,
     #[command(flatten)]

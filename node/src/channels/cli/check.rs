@@ -1,8 +1,9 @@
-//! `check`, `cost`, `canonical` and `graph`: what can be said of a Butler from its text alone.
+//! `check`, `cost`, `canonical` and `graph`: what can be said of a document from its text alone.
 
 use super::{
     arguments::{ButlerFile, Check, Picture, ReportFormat},
     diagnostics,
+    examination::{Examined, examine, findings_of},
     files::Document,
     invocation::{Exit, Invocation},
     reports::{self, Checked},
@@ -10,40 +11,28 @@ use super::{
     testing::is_test_file,
     views,
 };
-use crate::{
-    channels::graph,
-    error::Result,
-    language::{self, Report},
-};
-use butler_ast::{Butler, Finding};
+use crate::{channels::graph, error::Result, language::Report};
+use butler_ast::{Butler, Finding, Format};
 
 pub(super) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> {
     let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), arguments.format);
     let paths = &arguments.files;
-    let has_butler = !paths.iter().all(|path| is_test_file(path));
+    let names_others = !paths.iter().all(|path| is_test_file(path));
     for path in paths {
         // `mailda check *.yaml` names each Butler's tests too.
-        if has_butler && is_test_file(path) {
+        if names_others && is_test_file(path) {
             terminal::complain(&format!("skipped {}: `mailda test` runs it\n", safe(&path.display().to_string())));
             continue;
         }
-        let (document, report) = match Document::read(path, arguments.notation.source_format) {
+        let (document, Examined { report, other_kind }) = match Document::read(path, arguments.notation.source_format) {
             Ok(document) => {
-                let report = if arguments.ast_only { Report::without_lint } else { language::check }(
-                    &document.text,
-                    document.format,
-                );
-                (document, report)
+                let examined = examine(&document, !arguments.ast_only);
+                (document, examined)
             }
             Err(error) => {
                 exit = Exit::Usage;
-                let refusal = error.into_refusal();
-                let document = Document {
-                    name: path.display().to_string(),
-                    text: String::new(),
-                    format: butler_ast::Format::Yaml,
-                };
-                (document, Report::refused(vec![Finding::new(&refusal.code, refusal.what, refusal.why, refusal.fix)]))
+                let document = Document { name: path.display().to_string(), text: String::new(), format: Format::Yaml };
+                (document, Examined { report: Report::without_butler(findings_of(error)), other_kind: None })
             }
         };
         exit = exit.max(Exit::from_ok(report.is_ok()));
@@ -54,7 +43,10 @@ pub(super) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
                 terminal::print(&findings.map(|finding| reports::github(name, finding)).collect::<String>())
             }
             None if invocation.json => terminal::print(&(serde_json::to_string(&Checked::new(name, &report))? + "\n")),
-            None => terminal::print(&verdict(&document, &report)),
+            None => terminal::print(&match other_kind.filter(|_| report.is_ok()) {
+                Some(kind) => format!("{} {}: {kind}\n", green("ok"), safe(name)),
+                None => verdict(&document, &report),
+            }),
         }
     }
     if format == Some(ReportFormat::Sarif) {

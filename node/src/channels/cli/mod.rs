@@ -5,6 +5,7 @@ mod authoring;
 mod catalogue;
 mod check;
 mod diagnostics;
+mod examination;
 mod files;
 mod invocation;
 mod local;

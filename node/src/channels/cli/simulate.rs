@@ -17,11 +17,11 @@ use crate::{
     language,
     mail::reading::Mail,
 };
-use butler_ast::wording::quote;
+use butler_ast::{Format, wording::quote};
 use contract::response::{Outcome, RunDetail, Tally};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use std::time::SystemTime;
+use std::{path::PathBuf, time::SystemTime};
 
 #[derive(Serialize)]
 struct Tried {
@@ -44,6 +44,7 @@ struct Simulation<'a> {
 }
 
 pub(super) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<Exit> {
+    require_mail(&arguments.mail)?;
     let world = world(arguments)?;
     let mut butlers = Vec::new();
     let against = arguments.against.iter().map(|path| Document::read(path, None));
@@ -70,6 +71,18 @@ pub(super) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<
         (Some(run), [only], None) => verdict() + &one(only, run),
         _ => verdict() + &many(&simulation, other.map(|other| [&*document.name, &*other.1.name])),
     })
+}
+
+/// Any bytes can be read as mail, so a document given in its place would get a run and no complaint.
+fn require_mail(paths: &[PathBuf]) -> Result {
+    let is_document = |path: &&PathBuf| Format::of_path(path).is_some() && !path.is_dir() && !mail_files::is_mail(path);
+    let Some(path) = paths.iter().find(is_document) else { return Ok(()) };
+    Err(invalid(
+        "E_BAD_REQUEST",
+        format!("{} is named as mail, and is a YAML or JSON file", path.display()),
+        "`simulate` takes one Butler, and then the mail to try it on.",
+        "Name the Butler first. To compare two, write `mailda simulate NEW.yaml --against OLD.yaml MAIL`.",
+    ))
 }
 
 fn world(arguments: &Simulate) -> Result<World> {
