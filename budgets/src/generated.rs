@@ -40,26 +40,42 @@ pub const D1_MAX_ROW_BYTES: Budget = Budget { key: "d1.max_row_bytes", value: 20
 pub const DOCTOR_QUICK_AUDIT_ENTRIES: Budget = Budget { key: "doctor.quick_audit_entries", value: 1000, receipt: "docs/receipts/reporting.md" };
 /// `doctor.recent_seconds`, from `docs/receipts/reporting.md`.
 pub const DOCTOR_RECENT_SECONDS: Budget = Budget { key: "doctor.recent_seconds", value: 86400, receipt: "docs/receipts/reporting.md" };
+/// `email.charset_sample_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_CHARSET_SAMPLE_BYTES: Budget = Budget { key: "email.charset_sample_bytes", value: 16384, receipt: "docs/receipts/mail-limits.md" };
+/// `email.excerpt_bytes_per_char`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_EXCERPT_BYTES_PER_CHAR: Budget = Budget { key: "email.excerpt_bytes_per_char", value: 25, receipt: "docs/receipts/mail-limits.md" };
 /// `email.inbound.max_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_INBOUND_MAX_BYTES: Budget = Budget { key: "email.inbound.max_bytes", value: 26214400, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_addresses_read`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_ADDRESSES_READ: Budget = Budget { key: "email.max_addresses_read", value: 1000, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_address_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_ADDRESS_BYTES: Budget = Budget { key: "email.max_address_bytes", value: 254, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_compressed_rtf_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_COMPRESSED_RTF_BYTES: Budget = Budget { key: "email.max_compressed_rtf_bytes", value: 2097152, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_header_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_HEADER_BYTES: Budget = Budget { key: "email.max_header_bytes", value: 262144, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_header_continuations`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_HEADER_CONTINUATIONS: Budget = Budget { key: "email.max_header_continuations", value: 128, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_html_depth`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_HTML_DEPTH: Budget = Budget { key: "email.max_html_depth", value: 256, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_long_header_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_LONG_HEADER_BYTES: Budget = Budget { key: "email.max_long_header_bytes", value: 16384, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_lookup_text_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_LOOKUP_TEXT_BYTES: Budget = Budget { key: "email.max_lookup_text_bytes", value: 4194304, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_message_id_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_MESSAGE_ID_BYTES: Budget = Budget { key: "email.max_message_id_bytes", value: 900, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_mime_parts`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_MIME_PARTS: Budget = Budget { key: "email.max_mime_parts", value: 1000, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_quote_marks`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_QUOTE_MARKS: Budget = Budget { key: "email.max_quote_marks", value: 16, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_references`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_REFERENCES: Budget = Budget { key: "email.max_references", value: 100, receipt: "docs/receipts/mail-limits.md" };
 /// `email.max_subject_chars`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_MAX_SUBJECT_CHARS: Budget = Budget { key: "email.max_subject_chars", value: 2000, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_table_span`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_TABLE_SPAN: Budget = Budget { key: "email.max_table_span", value: 16, receipt: "docs/receipts/mail-limits.md" };
+/// `email.max_unpacked_bytes`, from `docs/receipts/mail-limits.md`.
+pub const EMAIL_MAX_UNPACKED_BYTES: Budget = Budget { key: "email.max_unpacked_bytes", value: 67108864, receipt: "docs/receipts/mail-limits.md" };
 /// `engine.bytes_per_value`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_BYTES_PER_VALUE: Budget = Budget { key: "engine.bytes_per_value", value: 24, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.cached_source_bytes`, from `docs/receipts/scheduling.md`.
@@ -218,16 +234,24 @@ pub const ALL: &[Budget] = &[
     D1_MAX_ROW_BYTES,
     DOCTOR_QUICK_AUDIT_ENTRIES,
     DOCTOR_RECENT_SECONDS,
+    EMAIL_CHARSET_SAMPLE_BYTES,
+    EMAIL_EXCERPT_BYTES_PER_CHAR,
     EMAIL_INBOUND_MAX_BYTES,
     EMAIL_MAX_ADDRESSES_READ,
     EMAIL_MAX_ADDRESS_BYTES,
+    EMAIL_MAX_COMPRESSED_RTF_BYTES,
     EMAIL_MAX_HEADER_BYTES,
     EMAIL_MAX_HEADER_CONTINUATIONS,
+    EMAIL_MAX_HTML_DEPTH,
+    EMAIL_MAX_LONG_HEADER_BYTES,
     EMAIL_MAX_LOOKUP_TEXT_BYTES,
     EMAIL_MAX_MESSAGE_ID_BYTES,
     EMAIL_MAX_MIME_PARTS,
+    EMAIL_MAX_QUOTE_MARKS,
     EMAIL_MAX_REFERENCES,
     EMAIL_MAX_SUBJECT_CHARS,
+    EMAIL_MAX_TABLE_SPAN,
+    EMAIL_MAX_UNPACKED_BYTES,
     ENGINE_BYTES_PER_VALUE,
     ENGINE_CACHED_SOURCE_BYTES,
     ENGINE_MAX_STATE_BYTES,

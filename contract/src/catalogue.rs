@@ -246,8 +246,11 @@ catalogue! {
     MessageShow = "message.show", Read, Holder(ContentRead) => MessageDetail; (
         /// The message's id.
         id: MessageId,
-    )
-    /// Gives a message as it arrived, or one attachment.
+    ) {
+        /// Gives at most this many characters of its text, and reads no more than they need.
+        max_chars: Option<u32>,
+    }
+    /// Gives a message as it arrived, under a `Return-Path` with its envelope sender, or one attachment.
     MessageExport = "message.export", Read, Holder(ContentRead) => Export; (
         /// The message's id.
         id: MessageId,

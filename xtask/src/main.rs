@@ -17,7 +17,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   receipts         write budgets/src/generated.rs from docs/receipts
   receipts:check   fail if that file is stale or a receipt is malformed
   e2e              drive the console in Chromium, through the chromedriver on PATH
-  bench [PART]     measure `check`, `limits`, `delivery` or `scale`, or all four";
+  bench [PART]     measure `check`, `limits`, `delivery`, `scale` or `large-mail`, or all five";
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")

@@ -69,10 +69,13 @@ crate::declare::responses! {
         attachments: Vec<Attachment>,
         /// The runs that it started.
         runs: Vec<RunSummary>,
-        /// Why it started no run, or fewer than it might have.
+        /// Why it started no run, or fewer than it might have, and whether it carries a signature that was not checked.
         notes: Vec<String>,
         /// Its body as plain text.
         text: String,
+        /// Whether `max_chars` left some of its body out.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        text_is_cut: bool,
     }
     /// A message or an attachment, byte for byte.
     Export {

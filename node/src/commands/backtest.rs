@@ -46,8 +46,10 @@ pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backt
         let began_its_case = is_first_tried
             && !message.is_sent_copy
             && Case::get(caller, message.case_id)?.created_at == message.received_at;
-        let mail =
-            Mail { ancestors: vec![thread.clone()], ..Mail::read(Some(&message.return_path), message.raw(caller)?)? };
+        let mail = Mail {
+            ancestors: vec![thread.clone()],
+            ..Mail::read_even_if_empty(Some(&message.return_path), message.raw(caller)?)?
+        };
         let mut sandboxes = live.iter().chain([&draft]);
         if is_first_tried && !began_its_case {
             sandboxes.clone().try_for_each(|sandbox| sandbox.name_thread(&thread, None))?;

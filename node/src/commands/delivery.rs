@@ -26,7 +26,7 @@ pub(crate) struct Arrival {
 
 impl Arrival {
     pub(crate) fn read(sender: &str, recipients: Vec<String>, raw: Vec<u8>) -> Result<Self> {
-        Ok(Self { mail: Mail::read(Some(sender), raw)?, recipients })
+        Ok(Self { mail: Mail::read_even_if_empty(Some(sender), raw)?, recipients })
     }
 }
 

@@ -6,8 +6,9 @@ use crate::{
     error::{Result, no_such},
     mail::{
         messages::{self, Message},
-        mime::{MimePart, Parts},
-        reading::Mail,
+        mime::{self, MimePart},
+        parts::Parts,
+        reading::{self, Mail},
     },
     store::Paging,
 };
@@ -31,10 +32,17 @@ pub(super) fn list(caller: &Caller, request: MessageList) -> Result<Page<Message
 
 pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetail> {
     let message = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?;
-    let mail = Mail::read(Some(&message.return_path), message.raw(caller)?)?;
-    let (text, attachments) = messages::content(&MimePart::new(&mail.raw));
+    let raw = message.raw(caller)?;
+    let lines = mime::with_line_feeds(&raw);
+    let top = MimePart::new(&lines);
+    let found = Parts::of(&top);
+    let mail = Mail::describe(Some(&message.return_path), &top, &found);
+    let (text, text_is_cut) = messages::text(&found, request.max_chars.map(|most| most as usize));
     let runs = runs::of_message(caller, message.id)?;
-    let (notes, automated_reason) = (notes(&message, &runs), message.automated_reason.clone());
+    let (mut notes, automated_reason) = (notes(&message, &runs), message.automated_reason.clone());
+    if found.is_signed {
+        notes.push("It carries a signature, which was not checked.".into());
+    }
     let Mail { from_name, return_path, reply_to, to, cc, parse_error, .. } = mail;
     let message = message.into_summary();
     Ok(parts::MessageDetail {
@@ -46,10 +54,11 @@ pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetai
         cc,
         automated_reason,
         parse_error,
-        attachments,
+        attachments: messages::attachments(&found),
         runs,
         notes,
         text,
+        text_is_cut,
     }
     .into())
 }
@@ -70,18 +79,21 @@ fn notes(message: &Message, runs: &[RunSummary]) -> Vec<String> {
 }
 
 pub(super) fn export(caller: &Caller, request: MessageExport) -> Result<Export> {
-    let raw = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?.raw(caller)?;
+    let message = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?;
+    let raw = message.raw(caller)?;
     let (filename, content_type, content) = match request.attachment {
-        None => (format!("{}.eml", request.id), "message/rfc822".into(), raw),
+        None => (
+            format!("{}.eml", request.id),
+            "message/rfc822".into(),
+            reading::with_return_path(raw, &message.return_path),
+        ),
         Some(number) => {
-            let parts = Parts::of(&MimePart::new(&raw));
-            let part = MimePart::new(
-                number
-                    .checked_sub(1)
-                    .and_then(|index| parts.attachments.get(index as usize))
-                    .ok_or_else(|| no_such("attachment", number))?,
-            );
-            (part.filename().unwrap_or_else(|| format!("attachment-{number}")), part.media_type.clone(), part.content())
+            let lines = mime::with_line_feeds(&raw);
+            let found = Parts::of(&MimePart::new(&lines));
+            let file = number.checked_sub(1).and_then(|index| found.files.get(index as usize));
+            let file = file.ok_or_else(|| no_such("attachment", number))?;
+            let name = found.name_of(file).unwrap_or_else(|| format!("attachment-{number}"));
+            (name, file.media_type.clone(), file.content().into_owned())
         }
     };
     Ok(parts::Export { filename, content_type, content_base64: STANDARD.encode(content) }.into())

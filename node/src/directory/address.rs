@@ -20,7 +20,22 @@ pub(crate) fn with_ascii_domain(address: &str) -> String {
     }
 }
 
-fn ascii_domain(domain: &str) -> Cow<'_, str> {
+/// Whether two spellings name one address, whatever their case and whether or not their domain is in punycode.
+pub(crate) fn is_same(one: &str, other: &str) -> bool {
+    with_ascii_domain(&fold(one)) == with_ascii_domain(&fold(other))
+}
+
+/// How an address may have been stored: as it is given, with its domain in punycode, or with it in Unicode.
+pub(crate) fn spellings(address: &str) -> [String; 3] {
+    let (given, ascii) = (fold(address), with_ascii_domain(&fold(address)));
+    let unicode = match (ascii.rsplit_once('@'), idna::domain_to_unicode(domain(&ascii))) {
+        (Some((local, _)), (domain, Ok(()))) => format!("{local}@{domain}"),
+        _ => given.clone(),
+    };
+    [given, ascii, unicode]
+}
+
+pub(crate) fn ascii_domain(domain: &str) -> Cow<'_, str> {
     if domain.is_ascii() {
         return domain.into();
     }

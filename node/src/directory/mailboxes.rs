@@ -23,8 +23,14 @@ stored! {
 pub(crate) const CELLS: &str =
     "m.id, m.address, m.sender, (SELECT json_group_array(address) FROM addresses WHERE mailbox_id = m.id)";
 
-/// Picks `mailboxes m` by the first argument, which is a [`key`].
-pub(crate) const BY_KEY: &str = "m.id = coalesce((SELECT mailbox_id FROM addresses WHERE address = ?1), ?1)";
+/// Picks `mailboxes m` by the first three arguments, which are its [`keys`]. The spelling that was given comes first.
+pub(crate) const BY_KEYS: &str = "m.id = coalesce(
+    (SELECT mailbox_id FROM addresses WHERE address = ?1), (SELECT mailbox_id FROM addresses WHERE address = ?2),
+    (SELECT mailbox_id FROM addresses WHERE address = ?3), ?1)";
+
+pub(crate) fn keys(name: &str) -> [String; 3] {
+    if name.contains('@') { address::spellings(name) } else { [name; 3].map(String::from) }
+}
 
 /// A mailbox is named by an address or by its id.
 pub(crate) fn key(name: &str) -> String {
@@ -33,7 +39,8 @@ pub(crate) fn key(name: &str) -> String {
 
 impl Mailbox {
     pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<Self>> {
-        tx.row(&format!("SELECT {CELLS} FROM mailboxes m WHERE {BY_KEY}"), &[&key(name)])
+        let [given, ascii, unicode] = keys(name);
+        tx.row(&format!("SELECT {CELLS} FROM mailboxes m WHERE {BY_KEYS}"), &[&given, &ascii, &unicode])
     }
 
     pub(crate) fn named(tx: &Tx, name: &str) -> Result<Self> {
@@ -50,7 +57,11 @@ impl Mailbox {
     }
 
     pub(crate) fn has_address(&self, address: &str) -> bool {
-        self.addresses.0.contains(&address::fold(address))
+        self.own_spelling(address).is_some()
+    }
+
+    fn own_spelling(&self, address: &str) -> Option<String> {
+        address::spellings(address).into_iter().find(|spelling| self.addresses.0.contains(spelling))
     }
 
     /// The address that it sends from.
@@ -68,16 +79,15 @@ impl Mailbox {
     }
 
     pub(crate) fn require_own(&self, address: &str) -> Result<String> {
-        if !self.has_address(address) {
+        self.own_spelling(address).ok_or_else(|| {
             let what = format!("{} is not an address of {}", butler_ast::wording::quote(address), self.address);
-            return Err(conflict(
+            conflict(
                 "E_NOT_ITS_ADDRESS",
                 what,
                 "A mailbox uses only its own addresses.",
                 "`mailda mailbox list` shows them.",
-            ));
-        }
-        Ok(address::fold(address))
+            )
+        })
     }
 }
 
@@ -140,6 +150,9 @@ pub(crate) fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {
     tx.rows("SELECT id FROM mailboxes", &[])
 }
 
+/// In punycode.
 pub(crate) fn domains(tx: &Tx) -> Result<Vec<String>> {
-    tx.rows("SELECT DISTINCT substr(address, instr(address, '@') + 1) FROM addresses", &[])
+    let stored: Vec<String> =
+        tx.rows("SELECT DISTINCT substr(address, instr(address, '@') + 1) FROM addresses", &[])?;
+    Ok(stored.iter().map(|domain| address::ascii_domain(domain).into()).collect())
 }

@@ -16,7 +16,8 @@ use crate::{
     mail::{
         headers,
         messages::{self, Message},
-        mime::MimePart,
+        mime::{self, MimePart},
+        parts::Parts,
     },
     outbound::{drafts::Draft, sends},
     store::Tx,
@@ -88,13 +89,16 @@ fn case_value(tx: &Tx, case: Case) -> Result<Value> {
 }
 
 fn message_value(raw: &[u8], message: Message) -> Value {
-    let mime = MimePart::new(raw);
-    let (mut text, attachments) = messages::content(&mime);
+    let lines = mime::with_line_feeds(raw);
+    let mime = MimePart::new(&lines);
+    let parts = Parts::of(&mime);
+    let ((mut text, _), attachments) = (messages::text(&parts, None), messages::attachments(&parts));
     text.truncate(text.floor_char_boundary(budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size()));
     let mut headers = BTreeMap::new();
     for header in mime.head.headers() {
         let name = header.name().to_lowercase().replace('-', "_");
-        headers.entry(name).or_insert_with(|| headers::text(headers::raw(&mime.head, header)).into_value());
+        let raw = headers::raw(&mime.head, header);
+        headers.entry(name).or_insert_with(|| headers::text_beside(raw, parts.label_for(raw)).into_value());
     }
     let attachment = |file: contract::response::Attachment| records::Attachment {
         filename: file.filename.unwrap_or_default(),

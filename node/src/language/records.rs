@@ -161,7 +161,7 @@ records! {
         /// Whether a program sent it. A `draft` is refused for such mail.
         is_automated: bool,
         /// Why it counts as automated.
-        automated_reason: Option<String> = &["bounce", "auto_reply", "list", "no_reply", "self"],
+        automated_reason: Option<String> = &["bounce", "auto_reply", "list", "no_reply", "self", "unread_headers"],
         /// Whether it began its case.
         is_new_case: bool,
         /// What could not be read.

@@ -2,13 +2,13 @@
 
 use super::{headers, mime::MimePart};
 use crate::directory::address;
-use mail_parser::MimeHeaders;
 
 pub(crate) const BOUNCE: &str = "bounce";
 pub(crate) const SELF: &str = "self";
 pub(crate) const AUTO_REPLY: &str = "auto_reply";
 const LIST: &str = "list";
 const NO_REPLY: &str = "no_reply";
+const UNREAD_HEADERS: &str = "unread_headers";
 
 /// The reason, unless it is that the mailbox wrote to itself, which only filing can know.
 pub(super) fn reason(message: &MimePart, return_path: &str, from: Option<&str>) -> Option<&'static str> {
@@ -21,18 +21,21 @@ pub(super) fn reason(message: &MimePart, return_path: &str, from: Option<&str>) 
     };
     let has_word = |name, wanted: &[&str]| values(name).flatten().any(|word| wanted.contains(&word.as_str()));
     let is_report = message.media_type == "multipart/report";
-    let is_receipt = is_report
-        && message
-            .head
-            .content_type()
-            .and_then(|kind| kind.attribute("report-type"))
-            .is_some_and(|kind| kind.eq_ignore_ascii_case("disposition-notification"));
+    let is_receipt = is_report && message.has_parameter("report-type", "disposition-notification");
+    let is_affirmed = |name| values(name).any(|value| value.first().is_none_or(|word| word != "no" && word != "false"));
+    let has_precedence = |wanted| has_word("Precedence", wanted) || has_word("X-Precedence", wanted);
 
-    let is_bounce =
-        return_path.is_empty() || any_sender(|local| local == "mailer-daemon") || (is_report && !is_receipt);
-    let is_auto_reply =
-        is_receipt || values("Auto-Submitted").any(|value| value.first().is_none_or(|word| word != "no"));
-    let is_list = has_word("Precedence", &["bulk", "junk", "list"])
+    let is_bounce = return_path.is_empty()
+        || any_sender(|local| local == "mailer-daemon")
+        || (is_report && !is_receipt)
+        || values("X-Failed-Recipients").next().is_some();
+    let is_auto_reply = is_receipt
+        || values("Auto-Submitted").any(|value| value.first().is_none_or(|word| word != "no"))
+        || ["X-Autoreply", "X-Auto-Reply", "X-Autoreply-From", "X-Autorespond", "X-Autoresponder"]
+            .into_iter()
+            .any(is_affirmed)
+        || has_precedence(&["auto_reply", "auto-reply", "autoreply"]);
+    let is_list = has_precedence(&["bulk", "junk", "list"])
         || message
             .head
             .headers()
@@ -46,6 +49,8 @@ pub(super) fn reason(message: &MimePart, return_path: &str, from: Option<&str>) 
         (is_list, LIST),
         (any_sender(says_no_reply), NO_REPLY),
         (suppresses_replies, AUTO_REPLY),
+        // Any of those marks may be among them.
+        (message.has_unread_headers, UNREAD_HEADERS),
     ];
     reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
 }
@@ -61,7 +66,7 @@ fn words(raw: &[u8]) -> Vec<String> {
         " ",
     );
     outside_comments
-        .split(|c: char| !c.is_alphanumeric() && c != '-')
+        .split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
         .filter(|word| !word.is_empty())
         .map(String::from)
         .collect()

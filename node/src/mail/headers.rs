@@ -1,5 +1,6 @@
 //! Header values, read where `mail-parser` alone would get them wrong.
 
+use super::charsets;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use budgets::{EMAIL_MAX_ADDRESS_BYTES, EMAIL_MAX_ADDRESSES_READ, EMAIL_MAX_MESSAGE_ID_BYTES, EMAIL_MAX_SUBJECT_CHARS};
 use mail_parser::{Address, Header, HeaderName, HeaderValue, Message, parsers::MessageStream};
@@ -19,14 +20,43 @@ pub(super) fn first<'a>(message: &'a Message, name: HeaderName) -> &'a [u8] {
     message.headers().iter().find(|header| header.name == name).map_or(&[], |header| raw(message, header))
 }
 
+pub(super) fn last<'a>(message: &'a Message, name: HeaderName) -> &'a [u8] {
+    message.headers().iter().rfind(|header| header.name == name).map_or(&[], |header| raw(message, header))
+}
+
 /// A header's value as decoded, unfolded text.
-pub(crate) fn text(raw: &[u8]) -> String {
-    one_line(MessageStream::new(&joined_words(raw)).parse_unstructured().as_text().unwrap_or_default())
+pub(super) fn text(raw: &[u8]) -> String {
+    text_beside(raw, None)
+}
+
+/// The same, where raw bytes may be in the character set of the message's body.
+pub(crate) fn text_beside(raw: &[u8], body_label: Option<&str>) -> String {
+    unstructured(&in_utf8(raw, body_label))
+}
+
+pub(super) fn unstructured(value: &[u8]) -> String {
+    one_line(MessageStream::new(value).parse_unstructured().as_text().unwrap_or_default())
+}
+
+/// The value with all of its text in UTF-8, which `mail-parser` is sure to read.
+pub(super) fn in_utf8(raw: &[u8], body_label: Option<&str>) -> Vec<u8> {
+    with_words_in_utf8(&charsets::decode_header(raw, body_label))
+}
+
+pub(super) fn with_words_in_utf8(value: &str) -> Vec<u8> {
+    joined_words(value.as_bytes(), |charset, bytes| {
+        // A label may be followed by `*` and a language.
+        let label = str::from_utf8(charset).ok().and_then(|label| label.split('*').next());
+        word(b"utf-8", charsets::decode(bytes, label).as_bytes())
+    })
+}
+
+pub(super) fn word(charset: &[u8], bytes: &[u8]) -> Vec<u8> {
+    [b"=?", charset, b"?B?", STANDARD.encode(bytes).as_bytes(), b"?="].concat()
 }
 
 /// The name and the address in a From header.
-pub(super) fn sender(raw: &[u8]) -> (Option<String>, Option<String>) {
-    let mut value = joined_words(raw);
+pub(super) fn sender(mut value: Vec<u8>) -> (Option<String>, Option<String>) {
     let position = |bracket| value.iter().rposition(|byte| *byte == bracket);
     if position(b'<') > position(b'>') {
         value.insert(value.trim_ascii_end().len(), b'>');
@@ -75,7 +105,7 @@ pub(super) fn ids(value: &HeaderValue) -> Vec<String> {
 }
 
 /// Joins neighbouring encoded words of one character set, so that a character split between two is decoded whole.
-fn joined_words(raw: &[u8]) -> Vec<u8> {
+pub(super) fn joined_words(raw: &[u8], write_word: fn(&[u8], &[u8]) -> Vec<u8>) -> Vec<u8> {
     let (mut joined, mut rest) = (Vec::with_capacity(raw.len() + 1), raw);
     while let Some(start) = memchr::memmem::find(rest, b"=?") {
         let Some((charset, mut bytes, mut after)) = encoded_word(&rest[start..]) else {
@@ -91,7 +121,8 @@ fn joined_words(raw: &[u8]) -> Vec<u8> {
             bytes.extend(more);
             after = later;
         }
-        joined.extend([&rest[..start], b"=?", charset, b"?B?", STANDARD.encode(bytes).as_bytes(), b"?="].concat());
+        joined.extend(&rest[..start]);
+        joined.extend(write_word(charset, &bytes));
         rest = after;
     }
     joined.extend(rest.trim_ascii_end());

@@ -1,11 +1,12 @@
 //! Stored messages, read back.
 
-use super::mime::{MimePart, Parts};
+use super::parts::{File, Parts};
 use crate::{
     clock::Time,
     error::Result,
     store::{Json, Paging, Tx, stored},
 };
+use budgets::EMAIL_EXCERPT_BYTES_PER_CHAR;
 use contract::response::{Attachment, MessageSummary, parts};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
 
@@ -61,19 +62,21 @@ impl Message {
     }
 }
 
-/// A message's body as plain text, and its files.
-pub(crate) fn content(message: &MimePart) -> (String, Vec<Attachment>) {
-    let describe = |bytes: &&[u8]| {
-        let part = MimePart::new(bytes);
-        parts::Attachment {
-            filename: part.filename(),
-            bytes: part.content().len() as u64,
-            content_type: part.media_type,
-        }
-        .into()
+pub(crate) fn attachments(found: &Parts) -> Vec<Attachment> {
+    let describe = |file: &File| {
+        let (filename, content_type) = (found.name_of(file), file.media_type.clone());
+        parts::Attachment { filename, content_type, bytes: file.content().len() as u64 }.into()
     };
-    let parts = Parts::of(message);
-    (parts.text(), parts.attachments.iter().map(describe).collect())
+    found.files.iter().map(describe).collect()
+}
+
+/// A message's text, to `most_chars` if that is given, and whether it may have more.
+pub(crate) fn text(found: &Parts, most_chars: Option<usize>) -> (String, bool) {
+    let Some(most_chars) = most_chars else { return found.text(usize::MAX) };
+    let (mut text, has_more) = found.text(most_chars.saturating_mul(EMAIL_EXCERPT_BYTES_PER_CHAR.size()));
+    let end = text.char_indices().nth(most_chars).map(|(end, _)| end);
+    text.truncate(end.unwrap_or(text.len()));
+    (text, has_more || end.is_some())
 }
 
 /// The newest messages of these mailboxes, below a cursor.

@@ -1,9 +1,10 @@
-//! A message's parts. `mail-parser` reads each header block and decodes each leaf. The tree is walked here, since the
-//! library has no bound on it and copies an encoded message once for each level of nesting.
+//! A message or one of its parts: its headers, its body and its children. `mail-parser` reads the headers and the
+//! transfer encodings. The tree is split here, since the library has no bound on it and copies an encoded message once
+//! for each level of nesting.
 
-use budgets::{EMAIL_MAX_HEADER_BYTES, EMAIL_MAX_HEADER_CONTINUATIONS, EMAIL_MAX_MIME_PARTS, SOURCE_MAX_DEPTH};
+use super::header_block::HeaderBlock;
 use mail_parser::{
-    Message, MessageParser, MessagePart, MimeHeaders, PartType,
+    Message, MessageParser, MessagePart, MimeHeaders,
     decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode},
     parsers::MessageStream,
 };
@@ -11,88 +12,69 @@ use std::borrow::Cow;
 
 /// A message or a part, with its headers read.
 pub(crate) struct MimePart<'a> {
-    bytes: &'a [u8],
     pub(crate) head: Message<'a>,
-    pub(crate) body: &'a [u8],
-    /// Whether the library, given the whole of it, would read just these headers and one leaf.
-    is_plain_leaf: bool,
-    /// Whether a limit ended its headers before a blank line did.
-    is_cut_short: bool,
-    pub(crate) media_type: String,
+    pub(super) body: &'a [u8],
+    /// Whether a limit left some of its headers unread.
+    pub(super) has_unread_headers: bool,
+    pub(super) media_type: String,
 }
 
-/// As much of the start of `bytes` as may be read as headers.
-fn readable_start(bytes: &[u8]) -> &[u8] {
-    let (start, mut length, mut continuations) = (&bytes[..bytes.len().min(EMAIL_MAX_HEADER_BYTES.size())], 0, 0);
-    for line in start.split_inclusive(|byte| *byte == b'\n').take_while(|line| !matches!(*line, b"\n" | b"\r\n")) {
-        let so_far = if line[0].is_ascii_whitespace() { continuations } else { 0 };
-        continuations = so_far + memchr::memchr_iter(b'*', line).count();
-        if continuations > EMAIL_MAX_HEADER_CONTINUATIONS.size() {
-            return &start[..length];
-        }
-        length += line.len();
+/// The message with LF for CR, if CR alone ends its lines. The way here may have added a last LF.
+pub(crate) fn with_line_feeds(raw: &[u8]) -> Cow<'_, [u8]> {
+    let lines = raw.trim_ascii_end();
+    if memchr::memchr(b'\n', lines).is_some() || memchr::memchr(b'\r', lines).is_none() {
+        return raw.into();
     }
-    start
+    raw.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+}
+
+/// The headers that start `bytes`, and where the body starts.
+pub(super) fn read_headers(bytes: &[u8]) -> (Message<'_>, usize) {
+    let (mut stream, mut headers) = (MessageStream::new(bytes), Vec::new());
+    stream.parse_headers(&MessageParser::new(), &mut headers);
+    // Text with no header at all, and no blank line before it, is all body.
+    let is_all_body = headers.is_empty() && bytes.first().is_some_and(|byte| !byte.is_ascii_whitespace());
+    let parts = vec![MessagePart { headers, ..Default::default() }];
+    (Message { parts, raw_message: bytes.into(), ..Default::default() }, if is_all_body { 0 } else { stream.offset() })
 }
 
 impl<'a> MimePart<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
-        let start = readable_start(bytes);
-        let (mut stream, mut headers) = (MessageStream::new(start), Vec::new());
-        let headers_end = stream.parse_headers(&MessageParser::new(), &mut headers);
-        // Text with no header at all, and no blank line before it, is all body.
-        let body_start =
-            if headers.is_empty() && !start.trim_ascii_start().is_empty() && !start[0].is_ascii_whitespace() {
-                0
-            } else {
-                stream.offset()
-            };
-        let head = Message {
-            parts: vec![MessagePart { headers, ..Default::default() }],
-            raw_message: start.into(),
-            ..Default::default()
+        let block = HeaderBlock::of(bytes);
+        let (head, body_start) = match &block.readable {
+            Cow::Borrowed(whole) => read_headers(whole),
+            Cow::Owned(shortened) => {
+                let (head, body_start) = read_headers(shortened);
+                (head.into_owned(), if body_start == 0 { 0 } else { block.length })
+            }
         };
         let media_type = match head.content_type() {
             Some(kind) => format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or("plain")).to_lowercase(),
             None => "text/plain".into(),
         };
-        let is_plain_leaf = headers_end && body_start > 0 && media_type.starts_with("text/");
-        let is_cut_short = !headers_end && start.len() < bytes.len();
-        Self { bytes, body: bytes.get(body_start..).unwrap_or_default(), head, is_plain_leaf, is_cut_short, media_type }
+        let body = bytes.get(body_start..).unwrap_or_default();
+        Self { head, body, has_unread_headers: block.is_shortened(), media_type }
     }
 
-    pub(crate) fn filename(&self) -> Option<String> {
-        self.head.attachment_name().map(super::headers::one_line)
+    /// A parameter of its `Content-Type`.
+    pub(super) fn parameter(&self, name: &str) -> Option<&str> {
+        self.head.content_type()?.attribute(name)
     }
 
-    fn is_body_text(&self, is_a_part: bool) -> bool {
-        let is_attached = self.head.content_disposition().is_some_and(|disposition| disposition.is_attachment())
-            || (is_a_part && self.head.attachment_name().is_some());
-        !is_attached
-            && (matches!(&*self.media_type, "text/plain" | "text/html") || self.media_type.starts_with("multipart/"))
+    pub(super) fn has_parameter(&self, name: &str, value: &str) -> bool {
+        self.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value))
     }
 
-    /// Its bytes as its author had them, whatever their character set.
-    pub(crate) fn content(&self) -> Vec<u8> {
-        let decoded = match self.head.content_transfer_encoding().map(str::to_ascii_lowercase).as_deref() {
-            Some("base64") => base64_decode(self.body),
-            Some("quoted-printable") => quoted_printable_decode(self.body),
-            _ => None,
+    pub(super) fn encoded(&self) -> Encoded<'a> {
+        let transfer = match self.head.content_transfer_encoding().map(str::to_ascii_lowercase).as_deref() {
+            Some("base64") => Transfer::Base64,
+            Some("quoted-printable") => Transfer::QuotedPrintable,
+            _ => Transfer::Identity,
         };
-        decoded.unwrap_or_else(|| self.body.to_vec())
+        Encoded { bytes: self.body.into(), transfer }
     }
 
-    fn text(&self) -> String {
-        let leaf = self.is_plain_leaf.then(|| MessageParser::new().parse(self.bytes)).flatten();
-        let text = match leaf.as_ref().and_then(|leaf| leaf.parts.first()).map(|part| &part.body) {
-            Some(PartType::Text(text)) => Cow::Borrowed(&**text),
-            Some(PartType::Html(html)) => super::html::text(html).into(),
-            _ => String::from_utf8_lossy(self.body),
-        };
-        text.replace("\r\n", "\n")
-    }
-
-    fn children(&self) -> Option<impl Iterator<Item = &'a [u8]> + use<'a>> {
+    pub(super) fn children(&self) -> Option<impl Iterator<Item = &'a [u8]> + use<'a>> {
         let boundary =
             self.head.content_type().filter(|_| self.media_type.starts_with("multipart/"))?.attribute("boundary")?;
         let (body, marker) = (self.body, format!("--{boundary}"));
@@ -121,71 +103,57 @@ impl<'a> MimePart<'a> {
     }
 }
 
-struct Text<'a> {
-    bytes: &'a [u8],
-    is_html: bool,
-    is_blank: bool,
+#[derive(Clone, Copy)]
+enum Transfer {
+    Identity,
+    Base64,
+    QuotedPrintable,
 }
 
-/// The leaves of a message, as slices to be read again when wanted.
-#[derive(Default)]
-pub(crate) struct Parts<'a> {
-    texts: Vec<Text<'a>>,
-    pub(crate) attachments: Vec<&'a [u8]>,
-    visited: usize,
-    pub(crate) fault: Option<String>,
+/// A leaf's bytes, which are decoded only when wanted.
+pub(super) struct Encoded<'a> {
+    bytes: Cow<'a, [u8]>,
+    transfer: Transfer,
 }
 
-impl<'a> Parts<'a> {
-    pub(crate) fn of(message: &MimePart<'a>) -> Self {
-        let mut parts = Self::default();
-        if message.head.headers().is_empty() {
-            parts.fault = Some("the message has no headers".into());
-        }
-        parts.walk(message, 0);
-        parts
+impl From<Vec<u8>> for Encoded<'_> {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes: bytes.into(), transfer: Transfer::Identity }
+    }
+}
+
+impl Encoded<'_> {
+    pub(super) fn into_owned(self) -> Encoded<'static> {
+        Encoded { bytes: self.bytes.into_owned().into(), transfer: self.transfer }
     }
 
-    pub(crate) fn text(&self) -> String {
-        self.texts.iter().map(|text| MimePart::new(text.bytes).text()).collect::<Vec<_>>().join("\n")
+    pub(super) fn length(&self) -> usize {
+        self.bytes.len()
     }
 
-    fn walk(&mut self, entity: &MimePart<'a>, depth: usize) {
-        if entity.is_cut_short {
-            self.fault = Some(format!(
-                "headers past {EMAIL_MAX_HEADER_BYTES} or {EMAIL_MAX_HEADER_CONTINUATIONS} were not read"
-            ));
-        }
-        let Some(children) = entity.children() else {
-            if entity.media_type.starts_with("multipart/") {
-                self.fault = Some("a multipart body has no parts under its boundary".into());
-            }
-            return match entity.is_body_text(depth > 0) {
-                true => self.texts.push(Text {
-                    bytes: entity.bytes,
-                    is_html: entity.media_type == "text/html",
-                    is_blank: entity.body.trim_ascii().is_empty(),
-                }),
-                false => self.attachments.push(entity.bytes),
-            };
+    pub(super) fn is_blank(&self, sample_length: usize) -> bool {
+        self.bytes.trim_ascii().is_empty()
+            || (self.length() <= sample_length && self.start(sample_length).trim_ascii().is_empty())
+    }
+
+    /// As its author had them, whatever their character set.
+    pub(super) fn decoded(&self) -> Cow<'_, [u8]> {
+        let decoded = match self.transfer {
+            Transfer::Base64 => base64_decode(&self.bytes),
+            Transfer::QuotedPrintable => quoted_printable_decode(&self.bytes),
+            Transfer::Identity => None,
         };
-        if depth == SOURCE_MAX_DEPTH.size() {
-            self.fault = Some(format!("parts nested past {SOURCE_MAX_DEPTH} were not read"));
-            return;
-        }
-        let first_text = self.texts.len();
-        for child in children {
-            self.visited += 1;
-            if self.visited > EMAIL_MAX_MIME_PARTS.size() {
-                self.fault = Some(format!("parts past {EMAIL_MAX_MIME_PARTS} were not read"));
-                break;
-            }
-            self.walk(&MimePart::new(child), depth + 1);
-        }
-        if entity.media_type == "multipart/alternative" {
-            let alternatives = self.texts.split_off(first_text);
-            let has_plain = alternatives.iter().any(|text| !text.is_html && !text.is_blank);
-            self.texts.extend(alternatives.into_iter().filter(|text| text.is_html != has_plain));
-        }
+        decoded.map_or(Cow::Borrowed(&self.bytes), Cow::Owned)
+    }
+
+    /// What the first `length` bytes decode to, forgiving what mail programs get wrong in a text.
+    pub(super) fn start(&self, length: usize) -> Cow<'_, [u8]> {
+        let start = &self.bytes[..self.length().min(length)];
+        let (end, decoded) = match self.transfer {
+            Transfer::Base64 => MessageStream::new(start).decode_base64_mime(b""),
+            Transfer::QuotedPrintable => MessageStream::new(start).decode_quoted_printable_mime(b""),
+            Transfer::Identity => return start.into(),
+        };
+        if end == usize::MAX { start.into() } else { decoded }
     }
 }

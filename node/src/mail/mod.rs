@@ -1,10 +1,21 @@
 //! Mail that arrives: reading it, threading it and filing it in its case.
 
 mod automated;
+mod body;
+mod charsets;
+mod file_names;
 pub(crate) mod filing;
+mod fingerprint;
+mod flowed;
+mod header_block;
 pub(crate) mod headers;
 mod html;
 pub(crate) mod messages;
 pub(crate) mod mime;
+pub(crate) mod parts;
 pub(crate) mod reading;
+pub(crate) mod reports;
+mod rtf;
+mod smime;
 pub(crate) mod threads;
+mod tnef;

@@ -1,15 +1,21 @@
-//! What a Node needs to know of a message, read once and before any lock is taken. Reading never fails.
+//! What a Node needs to know of a message, read once and before any lock is taken. No content makes it fail.
 
 pub(crate) use super::automated::{AUTO_REPLY, BOUNCE, SELF};
 use super::{
-    automated, headers,
-    mime::{MimePart, Parts},
+    automated,
+    fingerprint::Fingerprint,
+    headers,
+    mime::{self, MimePart},
+    parts::{File, Parts},
+    reports::{self, Failure},
 };
-use crate::{clock::Time, error::Result};
+use crate::{
+    clock::Time,
+    error::{Result, invalid},
+};
 use budgets::{EMAIL_INBOUND_MAX_BYTES, EMAIL_MAX_ADDRESS_BYTES, EMAIL_MAX_REFERENCES};
 use contract::Refusal;
 use mail_parser::HeaderName;
-use sha2::{Digest, Sha256};
 
 pub(crate) struct Mail {
     pub(crate) raw: Vec<u8>,
@@ -25,18 +31,30 @@ pub(crate) struct Mail {
     pub(crate) header_id: Option<String>,
     /// The ids that it answers, oldest first.
     pub(crate) ancestors: Vec<String>,
-    /// What a second delivery would share with it, whatever the way had added to its headers.
-    pub(crate) fingerprint: Vec<u8>,
+    pub(crate) fingerprint: Fingerprint,
     pub(crate) attachment_count: usize,
     pub(crate) automated_reason: Option<&'static str>,
     pub(crate) parse_error: Option<String>,
-    /// If it is a delivery report: each recipient that it says failed, with the reason.
-    pub(crate) failed_recipients: Vec<(String, String)>,
+    /// If it is a delivery report: each recipient that it says failed.
+    pub(crate) failures: Vec<Failure>,
 }
 
 impl Mail {
     /// With no envelope sender, as for a file, it is taken from `Return-Path` and else from `From`.
-    pub(crate) fn read(envelope_sender: Option<&str>, mut raw: Vec<u8>) -> Result<Self> {
+    pub(crate) fn read(envelope_sender: Option<&str>, raw: Vec<u8>) -> Result<Self> {
+        if raw[preamble_length(&raw)..].trim_ascii().is_empty() {
+            return Err(invalid(
+                "E_EMPTY_MESSAGE",
+                "the message is empty",
+                "It has neither headers nor a body, so it is more likely the wrong file or a broken pipe than mail.",
+                "Give a message with its headers, as a mail program saves it.",
+            ));
+        }
+        Self::read_even_if_empty(envelope_sender, raw)
+    }
+
+    /// For what is stored already, or what an MTA hands over with an envelope.
+    pub(crate) fn read_even_if_empty(envelope_sender: Option<&str>, mut raw: Vec<u8>) -> Result<Self> {
         raw.drain(..preamble_length(&raw));
         if raw.len() > EMAIL_INBOUND_MAX_BYTES.size() {
             return Err(Refusal::over_budget(
@@ -46,83 +64,57 @@ impl Mail {
             )
             .into());
         }
-        let mail = Self::describe(envelope_sender, &MimePart::new(&raw));
+        let mail = {
+            let lines = mime::with_line_feeds(&raw);
+            let message = MimePart::new(&lines);
+            let described = Self::describe(envelope_sender, &message, &Parts::of(&message));
+            Self { fingerprint: Fingerprint::of(&lines, &message), ..described }
+        };
         Ok(Self { raw, ..mail })
     }
 
-    fn describe(envelope_sender: Option<&str>, message: &MimePart) -> Self {
-        let (head, parts) = (&message.head, Parts::of(message));
-        let (from_name, from) = headers::sender(headers::first(head, HeaderName::From));
-        let stated =
-            Some(headers::text(headers::first(head, HeaderName::ReturnPath))).filter(|stated| !stated.is_empty());
+    /// All but its bytes and its fingerprint, which only filing needs.
+    pub(crate) fn describe(envelope_sender: Option<&str>, message: &MimePart, parts: &Parts) -> Self {
+        let head = &message.head;
+        let [from, subject] = [HeaderName::From, HeaderName::Subject].map(|name| {
+            let raw = headers::first(head, name);
+            headers::in_utf8(raw, parts.label_for(raw))
+        });
+        let (from_name, from) = headers::sender(from);
+        let stated = stated_return_path(message);
         let return_path = return_path(envelope_sender.or(stated.as_deref()).or(from.as_deref()).unwrap_or_default());
         let mut mail = Self {
             raw: Vec::new(),
-            subject: headers::text(headers::first(head, HeaderName::Subject)),
+            subject: headers::unstructured(&subject),
             to: headers::addresses(head, HeaderName::To),
             cc: headers::addresses(head, HeaderName::Cc),
             reply_to: headers::addresses(head, HeaderName::ReplyTo),
             date: head.date().filter(|date| date.is_valid()).map(|date| Time::from_seconds(date.to_timestamp())),
             header_id: header_id(message),
             ancestors: ancestors(message),
-            fingerprint: Vec::new(),
-            attachment_count: parts.attachments.len(),
+            fingerprint: Fingerprint::default(),
+            attachment_count: parts.files.len(),
             automated_reason: automated::reason(message, &return_path, from.as_deref()),
-            failed_recipients: Vec::new(),
+            failures: Vec::new(),
             parse_error: parts.fault.clone(),
             return_path,
             from,
             from_name,
         };
-        mail.fingerprint = mail.fingerprint_with(message);
         if message.media_type == "multipart/report" {
-            parts.attachments.iter().for_each(|part| mail.read_report(&MimePart::new(part)));
+            parts.files.iter().for_each(|file| mail.read_report(file));
         }
         mail
     }
 
-    /// Line ends are left out, since a pipe and a socket deliver different ones.
-    fn fingerprint_with(&self, message: &MimePart) -> Vec<u8> {
-        let mut digest = Sha256::new();
-        for field in [
-            self.from.as_deref().unwrap_or_default(),
-            &headers::text(headers::first(&message.head, HeaderName::Date)),
-            &self.subject,
-        ] {
-            digest.update(field);
-            digest.update([0]);
-        }
-        let (body, mut start) = (message.body.trim_ascii_end(), 0);
-        for carriage_return in memchr::memchr_iter(b'\r', body).chain([body.len()]) {
-            digest.update(&body[start..carriage_return]);
-            start = carriage_return + 1;
-        }
-        digest.finalize()[..16].to_vec()
-    }
-
-    fn read_report(&mut self, part: &MimePart) {
-        let content = part.content();
-        if !part.media_type.ends_with("delivery-status") {
+    fn read_report(&mut self, file: &File) {
+        if file.media_type.ends_with("delivery-status") {
+            self.failures.extend(reports::failures(&file.content()));
+            self.failures.truncate(budgets::EMAIL_MAX_ADDRESSES_READ.size());
+        } else {
             // The returned message, or its headers, names what the report is about.
             self.ancestors.truncate(EMAIL_MAX_REFERENCES.size());
-            self.ancestors.extend(header_id(&MimePart::new(&content)));
-            return;
-        }
-        let status = String::from_utf8_lossy(&content).replace("\r\n", "\n");
-        for block in status.split("\n\n").take(budgets::EMAIL_MAX_ADDRESSES_READ.size()) {
-            let field = |name: &str| {
-                let value = block
-                    .lines()
-                    .find_map(|line| line.split_once(':').filter(|(key, _)| key.eq_ignore_ascii_case(name)))?
-                    .1;
-                Some(headers::one_line(value.split_once(';').map_or(value, |(_, typed)| typed)))
-            };
-            if field("Action").is_some_and(|action| action.to_lowercase().starts_with("failed"))
-                && let Some(recipient) = field("Original-Recipient").or_else(|| field("Final-Recipient"))
-            {
-                let reason = field("Diagnostic-Code").or_else(|| field("Status")).unwrap_or_default();
-                self.failed_recipients.push((recipient.trim_matches(['<', '>']).to_lowercase(), reason));
-            }
+            self.ancestors.extend(header_id(&MimePart::new(&file.content())));
         }
     }
 
@@ -136,8 +128,34 @@ impl Mail {
 fn preamble_length(raw: &[u8]) -> usize {
     let rest = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw);
     let is_mbox = rest.strip_prefix(b"From ").is_some_and(|line| !line.trim_ascii_start().starts_with(b":"));
-    let rest = if is_mbox { memchr::memchr(b'\n', rest).map_or(rest, |end| &rest[end + 1..]) } else { rest };
+    let line_end = || memchr::memchr(b'\n', rest.trim_ascii_end()).or_else(|| memchr::memchr2(b'\n', b'\r', rest));
+    let rest = if is_mbox { line_end().map_or(rest, |end| &rest[end + 1..]) } else { rest };
     raw.len() - rest.len()
+}
+
+/// The message under a `Return-Path` that gives its envelope sender, as an MTA's final delivery would leave it.
+pub(crate) fn with_return_path(raw: Vec<u8>, sender: &str) -> Vec<u8> {
+    let added = {
+        let lines = mime::with_line_feeds(&raw);
+        let message = MimePart::new(&lines);
+        let line_end = match memchr::memchr(b'\n', &lines) {
+            Some(end) if raw[end] == b'\r' => "\r",
+            Some(end) if raw[..end].ends_with(b"\r") => "\r\n",
+            _ => "\n",
+        };
+        let is_stated = stated_return_path(&message).is_some_and(|stated| return_path(&stated) == sender);
+        let blank_line = if message.body.len() == raw.len() { line_end } else { "" };
+        (!is_stated).then(|| format!("Return-Path: <{sender}>{line_end}{blank_line}"))
+    };
+    match added {
+        Some(header) => [header.as_bytes(), &raw].concat(),
+        None => raw,
+    }
+}
+
+fn stated_return_path(message: &MimePart) -> Option<String> {
+    let stated = headers::one_line(&String::from_utf8_lossy(headers::first(&message.head, HeaderName::ReturnPath)));
+    Some(stated).filter(|stated| !stated.is_empty())
 }
 
 fn return_path(sender: &str) -> String {

@@ -2,6 +2,7 @@
 
 use super::reading::Mail;
 use crate::{
+    directory::address,
     error::Result,
     store::{Json, Tx},
 };
@@ -10,8 +11,8 @@ use runtime_ids::{CaseId, MailboxId, MessageId};
 /// An earlier copy of this message: the same mailbox, Message-ID, From, Date, Subject and body.
 pub(super) fn first_copy(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<Option<MessageId>> {
     tx.row(
-        "SELECT message_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint = ?3",
-        &[&mailbox, &mail.header_id, &mail.fingerprint],
+        "SELECT message_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint IN (?3, ?4)",
+        &[&mailbox, &mail.header_id, &mail.fingerprint.digest, &mail.fingerprint.when_cut_short],
     )
 }
 
@@ -28,11 +29,12 @@ pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> 
     if mail.ancestors.is_empty() {
         return Ok(None);
     }
+    let [author, in_punycode, in_unicode] = address::spellings(&mail.author());
     tx.row(
         "SELECT i.case_id FROM json_each(?2) cited CROSS JOIN message_ids i ON i.mailbox_id = ?1 AND i.header_id = cited.value
-         WHERE ?4 OR i.message_id IS NULL OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address = ?3)
+         WHERE ?4 OR i.message_id IS NULL OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN (?3, ?5, ?6))
          ORDER BY cited.key DESC, i.case_id DESC LIMIT 1",
-        &[&mailbox, &Json(&mail.ancestors), &mail.author(), &is_staff],
+        &[&mailbox, &Json(&mail.ancestors), &author, &is_staff, &in_punycode, &in_unicode],
     )
 }
 
@@ -41,7 +43,7 @@ pub(super) fn index_message(tx: &Tx, mailbox: MailboxId, case: CaseId, id: Messa
         tx.execute(
             "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
          VALUES (?1, ?2, ?3, ?4, ?5)",
-            &[&mailbox, header_id, &mail.fingerprint, &case, &id],
+            &[&mailbox, header_id, &mail.fingerprint.digest, &case, &id],
         )?;
     }
     add_participants(tx, case, [&mail.author()].into_iter().chain(&mail.to).chain(&mail.cc))

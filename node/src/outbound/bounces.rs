@@ -7,7 +7,7 @@ use super::{
 use crate::{
     directory::address,
     error::Result,
-    mail::reading::Mail,
+    mail::{headers, reading::Mail, reports::Failure},
     store::{Tx, audit::Audited},
 };
 use contract::{RecipientState, SendState};
@@ -16,30 +16,36 @@ use runtime_ids::MailboxId;
 pub(crate) fn record(tx: &Tx, mailbox: MailboxId, report: &Mail) -> Result {
     // Only the last id is what the report is about: the rest are that message's thread.
     let named = report.ancestors.last().and_then(|id| address::local_part(id).parse().ok());
-    let Some(id) = named.filter(|_| !report.failed_recipients.is_empty()) else { return Ok(()) };
+    let Some(id) = named.filter(|_| !report.failures.is_empty()) else { return Ok(()) };
     let Some(mut send) = Sealed::find(tx, id)?.filter(|send| send.draft.mailbox_id == mailbox && send.attempts > 0)
     else {
         return Ok(());
     };
 
     let recipients = send.recipients(tx)?;
-    let (mut bounced, mut still_out) = (0, 0);
+    let (mut bounced, mut still_out, mut has_news) = (0, 0, false);
     for recipient in recipients
         .iter()
         .filter(|recipient| !matches!(recipient.state, RecipientState::Rejected | RecipientState::Bounced))
     {
-        // Forwarding changes the address in a report, which is unambiguous only for a single recipient.
-        let is_theirs =
-            |failure: &&(String, String)| recipients.len() == 1 || failure.0 == address::fold(&recipient.address);
-        match report.failed_recipients.iter().find(is_theirs) {
-            Some((_, detail)) => {
-                send.set_outcome(tx, &recipient.address, RecipientState::Bounced, Some(detail))?;
-                bounced += 1;
-            }
-            None => still_out += 1,
+        let is_theirs = |named: &String| address::is_same(named, &recipient.address);
+        // An alias or a forwarder changes the address, which without the original is unambiguous only for one recipient.
+        let is_behind_them =
+            |failure: &&Failure| recipients.len() == 1 || failure.original_recipient.as_ref().is_some_and(is_theirs);
+        if let Some(failure) = report.failures.iter().find(|failure| is_theirs(&failure.final_recipient)) {
+            send.set_outcome(tx, &recipient.address, RecipientState::Bounced, Some(&failure.reason))?;
+            (bounced, has_news) = (bounced + 1, true);
+            continue;
+        }
+        // Other members of an alias may well have got it.
+        still_out += 1;
+        let behind: Vec<_> = report.failures.iter().filter(is_behind_them).collect();
+        if let Some(detail) = with_failures_behind(recipient.detail.as_deref(), &behind) {
+            send.set_outcome(tx, &recipient.address, recipient.state, Some(&detail))?;
+            has_news = true;
         }
     }
-    if bounced == 0 {
+    if !has_news {
         return Ok(());
     }
     breakers::count(tx, tx.now, 0, bounced)?;
@@ -49,4 +55,18 @@ pub(crate) fn record(tx: &Tx, mailbox: MailboxId, report: &Mail) -> Result {
         send.move_to(tx, SendState::Sent, Some(reason::BOUNCED), None)?;
     }
     actions::record(tx, None, Audited::SendBounced, &send)
+}
+
+/// A recipient's detail with each of these failures that it does not name yet and has room for, if there is any.
+fn with_failures_behind(detail: Option<&str>, failures: &[&Failure]) -> Option<String> {
+    const OPENING: &str = "passed on to ";
+    let earlier = detail.filter(|detail| detail.starts_with(OPENING));
+    let news: Vec<_> = failures
+        .iter()
+        .map(|failure| (format!("{OPENING}{}, which bounced", failure.final_recipient), &failure.reason))
+        .filter(|(what, _)| earlier.is_none_or(|earlier| !earlier.contains(what)))
+        .map(|(what, why)| format!("{what}: {why}"))
+        .collect();
+    let all = headers::one_line(&earlier.map(String::from).into_iter().chain(news).collect::<Vec<_>>().join("; "));
+    Some(all).filter(|all| all.len() > earlier.map_or(0, str::len))
 }

@@ -58,7 +58,7 @@ fn warning(send: &Sealed, parent: &Message) -> Option<String> {
     let others: Vec<_> = [("From", &parent.from), ("Reply-To", &parent.reply_to)]
         .into_iter()
         .filter_map(|(header, value)| {
-            Some(format!("{header} is {}", value.as_ref().filter(|value| **value != address::fold(recipient))?))
+            Some(format!("{header} is {}", value.as_ref().filter(|value| !address::is_same(value, recipient))?))
         })
         .collect();
     (!others.is_empty())

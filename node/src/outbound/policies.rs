@@ -203,7 +203,7 @@ pub(super) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal
             .0
             .envelope()
             .iter()
-            .any(|recipient| !ours.contains(&address::fold(address::domain(recipient))));
+            .any(|recipient| !ours.contains(&address::fold(&address::ascii_domain(address::domain(recipient)))));
         policies.retain(|policy| policy.when.0.recipient_external.is_none_or(|wanted| wanted == is_external));
     }
     if policies.iter().any(|policy| policy.when.0.org_daily_volume_min.is_some()) {

@@ -4,7 +4,7 @@ use crate::{
     directory::{
         Principal,
         grants::{self, Relations},
-        mailboxes::{self, BY_KEY, CELLS, Mailbox},
+        mailboxes::{self, BY_KEYS, CELLS, Mailbox},
         shell_word,
     },
     error::{Result, forbidden, no_such},
@@ -24,9 +24,8 @@ impl Authority<'_> {
     pub(crate) fn require(&self, tx: &Tx, mailbox: &str, wanted: Relation) -> Result<Mailbox> {
         let (mailbox, own, sponsor) = self.load(tx, mailbox)?;
         let (name, address) = (quote(&self.butler.name), &mailbox.address);
-        let is_declared = |line: &Capability| {
-            grants::implies(line.action.into(), wanted) && mailbox.addresses.0.contains(&line.mailbox)
-        };
+        let is_declared =
+            |line: &Capability| grants::implies(line.action.into(), wanted) && mailbox.has_address(&line.mailbox);
         if !self.ceiling.iter().any(is_declared) {
             let what = format!("this version of {name} does not declare `{wanted}` on {address}");
             return Err(forbidden(
@@ -63,8 +62,9 @@ impl Authority<'_> {
 
     fn load(&self, tx: &Tx, mailbox: &str) -> Result<(Mailbox, Relations, Relations)> {
         let held = "SELECT json_group_array(relation) FROM grants WHERE mailbox_id = m.id AND principal_id";
-        let sql = format!("SELECT {CELLS}, ({held} = ?2), ({held} = ?3) FROM mailboxes m WHERE {BY_KEY}");
-        tx.row(&sql, &[&mailboxes::key(mailbox), &self.butler.id, &self.publisher.id])?
+        let sql = format!("SELECT {CELLS}, ({held} = ?4), ({held} = ?5) FROM mailboxes m WHERE {BY_KEYS}");
+        let [given, ascii, unicode] = mailboxes::keys(mailbox);
+        tx.row(&sql, &[&given, &ascii, &unicode, &self.butler.id, &self.publisher.id])?
             .ok_or_else(|| no_such("mailbox", mailbox))
     }
 }

@@ -7,22 +7,31 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-fn corpus(name: &str) -> Vec<u8> {
+pub(crate) fn corpus(name: &str) -> Vec<u8> {
     std::fs::read(repository("node/tests/mail").join(name)).unwrap()
 }
 
-fn read(office: &Office, message: impl Into<Vec<u8>>) -> MessageDetail {
+pub(crate) fn read(office: &Office, message: impl Into<Vec<u8>>) -> MessageDetail {
     office.node.call(MessageShow::new(office.node.deliver("a@example.org", HELP, message).unwrap().message_id)).unwrap()
 }
 
-/// The expectations in `cases.json` are model-labelled.
+/// The expectations in each `cases.json` are model-labelled.
+fn rows() -> Vec<Value> {
+    let of_folder = |folder: &str| {
+        let mut rows: Vec<Value> = serde_json::from_slice(&corpus(&format!("{folder}cases.json"))).unwrap();
+        rows.iter_mut().for_each(|row| row["file"] = format!("{folder}{}", row["file"].as_str().unwrap()).into());
+        rows
+    };
+    [of_folder(""), of_folder("more/")].concat()
+}
+
 #[test]
 fn each_message_is_read_threaded_and_answered_as_expected() {
     let office = Office::replying();
     office.node.call(MailboxAlias::new(HELP, "enquiries@example.com")).unwrap();
     office.node.call(MailboxSender::new(HELP)).unwrap();
     let mut cases = BTreeMap::new();
-    for row in serde_json::from_slice::<Vec<Value>>(&corpus("cases.json")).unwrap() {
+    for row in rows() {
         let text = |key: &str| row[key].as_str().unwrap_or_default().to_string();
         let filed = office.node.deliver(&text("mail_from"), &text("rcpt_to"), corpus(&text("file"))).unwrap();
         let shown = office.node.call(MessageShow::new(filed.message_id)).unwrap();
@@ -50,6 +59,9 @@ fn each_message_is_read_threaded_and_answered_as_expected() {
             row["file"]
         );
         assert!(shown.text.contains(&text("text_contains")) && shown.parse_error.is_none(), "{}", row["file"]);
+        for name in row["attachment_names"].as_array().into_iter().flatten() {
+            assert!(shown.attachments.iter().any(|file| file.filename.as_deref() == name.as_str()), "{name}");
+        }
         cases.insert(text("file"), filed.case_id);
     }
 }
@@ -84,6 +96,12 @@ fn each_mark_of_automated_mail_gives_its_reason() {
         ("From: timber-request@example.org", Some("list")),
         ("list-unsubscribe: <mailto:x@example.org>", Some("list")),
         ("Precedence: first-class", None),
+        ("X-Precedence: Auto_Reply", Some("auto_reply")),
+        ("X-Autorespond: Away", Some("auto_reply")),
+        ("X-Autoreply:", Some("auto_reply")),
+        ("X-Autoreply: no", None),
+        ("X-Failed-Recipients: a@example.org", Some("bounce")),
+        (&format!("X-Spam-Level: {}", "*".repeat(200)), None),
         ("Content-Type: multipart/report; report-type=delivery-status", Some("bounce")),
     ] {
         assert_eq!(read(&office, format!("{header}\n\nHi")).automated_reason.as_deref(), reason, "{header}");
@@ -125,18 +143,93 @@ fn the_text_is_the_plain_alternative_and_an_attachment_exports_byte_for_byte() {
     };
     assert_eq!(
         [None, Some(1)].map(|which| export(which).unwrap().content_base64),
-        [STANDARD.encode(message), "6Qo=".into()]
+        [STANDARD.encode(format!("Return-Path: <a@example.org>\n{message}")), "6Qo=".into()]
     );
     assert_eq!([code(export(Some(0))), code(export(Some(2)))], ["E_NO_SUCH_ATTACHMENT"; 2]);
 }
 
 #[test]
-fn html_keeps_its_words_apart_and_its_links() {
-    let html = "Please cancel<div>order <b>12</b></div><table><tr><td>a</td><td>b</td></tr></table><a HREF='https://example.org/?a&amp;b'>here</a>";
+fn an_export_states_its_envelope_sender_once_and_is_still_the_same_message() {
+    let office = Office::new();
+    for (sender, message, added) in [
+        ("", "Message-ID: <1@x>\r\n\r\nHi", "Return-Path: <>\r\n"),
+        ("a@example.org", "Return-Path: <a@example.org>\nMessage-ID: <2@x>\n\nHi", ""),
+        ("a@example.org", "Return-Path: <b@example.org>\nMessage-ID: <3@x>\n\nHi", "Return-Path: <a@example.org>\n"),
+        ("a@example.org", "Message-ID: <4@x>\r\rHi", "Return-Path: <a@example.org>\r"),
+    ] {
+        let id = office.node.deliver(sender, HELP, message).unwrap().message_id;
+        let exported = STANDARD.decode(office.node.call(MessageExport::new(id)).unwrap().content_base64).unwrap();
+        assert_eq!(String::from_utf8_lossy(&exported), format!("{added}{message}"));
+        assert!(office.node.deliver(sender, HELP, exported).unwrap().duplicate);
+    }
+}
+
+#[test]
+fn an_empty_message_is_refused() {
+    let office = Office::new();
+    for message in ["", " \r\n", "\u{feff}", "From a@example.org Mon Mar  2 09:00:00 2026\n"] {
+        assert_eq!(code(office.node.deliver("a@example.org", HELP, message)), "E_EMPTY_MESSAGE");
+    }
+}
+
+#[test]
+fn lines_may_end_in_carriage_returns_alone() {
+    let (office, message) = (Office::new(), corpus("more/12-file-name-in-pieces.eml"));
+    let old_mac: Vec<u8> =
+        message.iter().filter(|byte| **byte != b'\r').map(|&b| if b == b'\n' { b'\r' } else { b }).collect();
+    let shown = read(&office, [b"From a@example.org\r", &*old_mac, b"\r\n"].concat());
     assert_eq!(
-        read(&Office::new(), format!("Content-Type: text/html\n\n{html}")).text,
-        "Please cancel\norder 12\na b\nhere (https://example.org/?a&b)\n"
+        (&*shown.message.subject, &*shown.text, shown.attachments.len()),
+        ("Invoice enclosed", "The invoice is enclosed.", 1)
     );
+    assert!(office.node.deliver("a@example.org", HELP, message).unwrap().duplicate);
+}
+
+#[test]
+fn too_many_headers_hide_neither_a_duplicate_nor_the_body_and_get_no_reply() {
+    let office = Office::replying();
+    let (long, many) =
+        (format!("To: {}z@example.org\n", "someone@example.org,\n ".repeat(16_000)), "X: y\n".repeat(60_000));
+    for (key, first, reason) in [
+        ("a", format!("{long}Auto-Submitted: auto-replied\n"), "auto_reply"),
+        ("b", long, "unread_headers"),
+        ("c", format!("{many}Auto-Submitted: auto-replied\n"), "unread_headers"),
+    ] {
+        let message = format!("{first}From: a@example.org\nMessage-ID: <{key}@x>\nSubject: S\n\nHi");
+        let shown = read(&office, &*message);
+        assert_eq!(
+            (&*shown.message.subject, &*shown.text, shown.automated_reason.as_deref()),
+            ("S", "Hi", Some(reason))
+        );
+        assert!(shown.parse_error.is_some() && standing(&shown.runs[0]).ends_with("automated_sender"));
+        assert!(office.node.deliver("a@example.org", HELP, format!("Received: by mx\n{message}")).unwrap().duplicate);
+    }
+}
+
+/// Each digest is what the first release stored for that message.
+#[test]
+fn a_fingerprint_of_the_first_release_still_tells_a_duplicate() {
+    let office = Office::new();
+    let long =
+        format!("Subject: a\nTo: {}z@example.org\nFrom: a@example.org\n\nHi", "someone@example.org,\n ".repeat(16_000));
+    let starred = format!("X-Stars: {}\nFrom: a@example.org\n\nHi", "*".repeat(200));
+    for (number, (rest, digest)) in [
+        (
+            &b"From: J\xfcrgen <j\xfc@example.org>\nSubject: R\xfcckgabe =?cp932?B?jKmQzw==?=\n\nHi"[..],
+            "E331E8EF430B137629279AA52D274041",
+        ),
+        (long.as_bytes(), "242E78DD64AD7DEAC120E6C38F9A7DC4"),
+        (starred.as_bytes(), "C1AB6BF999C695124C53068F5DC3A803"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let message = [format!("Message-ID: <{number}@example.org>\n").as_bytes(), rest].concat();
+        let id = read(&office, &*message).message.id;
+        let as_stored = format!("UPDATE message_ids SET fingerprint = x'{digest}' WHERE message_id = '{id}'");
+        assert_eq!(office.database().execute(&as_stored, []).unwrap(), 1);
+        assert!(office.node.deliver("a@example.org", HELP, message).unwrap().duplicate, "{number}");
+    }
 }
 
 #[test]
@@ -153,7 +246,7 @@ fn huge_wide_and_deep_messages_are_stored() {
         (deep, true),
         ("a: b\n".repeat(100_000), true),
         (format!("Content-Type: text/plain{}\n\nx", ";\n a*1=b".repeat(200)), true),
-        (String::new(), true),
+        ("No headers".into(), true),
         (forwarded, false),
         (hidden, false),
     ] {
@@ -193,11 +286,7 @@ fn lists_are_paged_newest_first_across_mailboxes_and_states() {
 #[test]
 fn any_mutated_message_is_stored_and_read() {
     let office = Office::running([lookup("message"), draft("${steps.message.text}"), propose()]).unattended();
-    let files: Vec<_> = serde_json::from_slice::<Vec<Value>>(&corpus("cases.json"))
-        .unwrap()
-        .iter()
-        .map(|row| corpus(row["file"].as_str().unwrap()))
-        .collect();
+    let files: Vec<_> = rows().iter().map(|row| corpus(row["file"].as_str().unwrap())).collect();
     let noise = prop_oneof![
         prop::collection::vec(any::<u8>(), 0..6),
         r#"[\n\r<>=?;:"( -]{1,4}|=\?utf-8\?[bq]\?|\?="#.prop_map(String::into_bytes)

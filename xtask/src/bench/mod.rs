@@ -1,8 +1,10 @@
 //! Benchmarks of the built binary, on Linux. Every figure is a ratio within one run, since machines are noisy.
 
 mod checking;
+mod console;
 mod delivery;
 mod dovecot;
+mod large_mail;
 mod limits;
 mod load;
 mod node;
@@ -10,7 +12,7 @@ mod scale;
 
 use crate::{Result, cargo};
 use serde_json::{Value, json};
-use std::fs;
+use std::{fs, time::Instant};
 
 pub(crate) fn run(only: Option<&str>) -> Result {
     cargo(&["build", "--release", "--package", "mailda"])?;
@@ -19,10 +21,11 @@ pub(crate) fn run(only: Option<&str>) -> Result {
         ("limits", limits::run),
         ("delivery", delivery::run),
         ("scale", scale::run),
+        ("large-mail", large_mail::run),
     ];
     let chosen: Vec<_> = parts.into_iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
     if chosen.is_empty() {
-        return Err("the benchmarks are `check`, `limits`, `delivery` and `scale`".into());
+        return Err("the benchmarks are `check`, `limits`, `delivery`, `scale` and `large-mail`".into());
     }
     chosen.into_iter().try_for_each(|(_, part)| part())
 }
@@ -44,6 +47,11 @@ fn side_by_side(
     let mut pairs = (0..rounds).map(|_| Ok((first()?, second()?))).collect::<Result<Vec<_>>>()?;
     pairs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
     Ok(pairs[rounds / 2])
+}
+
+fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let started = Instant::now();
+    work().map(|_kept_until_timed| started.elapsed().as_secs_f64())
 }
 
 fn peak_mebibytes(process: u32) -> Result<f64> {

@@ -1,16 +1,13 @@
 //! A Node of 100,000 messages and as many waiting runs, beside an empty one and one of 10,000.
 
 use super::{
+    console::{http, sign_in},
     load::{LOADS, MAILBOX},
     node::{Node, Server},
-    peak_mebibytes, side_by_side,
+    peak_mebibytes, seconds, side_by_side,
 };
 use crate::Result;
-use std::{
-    io::{Read, Write},
-    net::TcpStream,
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
 const IDLE: Duration = Duration::from_secs(10);
 const PAGES: [&str; 10] = [
@@ -31,38 +28,6 @@ fn filled(messages: usize) -> Result<(Node, Server)> {
     let server = node.serve()?;
     node.rate(&server, messages, 16)?;
     Ok((node, server))
-}
-
-fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
-    let started = Instant::now();
-    work().map(|_kept_until_timed| started.elapsed().as_secs_f64())
-}
-
-fn http(server: &Server, request: &str, header: &str, body: &str) -> Result<String> {
-    let (mut stream, mut response) = (TcpStream::connect(server.http)?, String::new());
-    stream.write_all(
-        format!("{request} HTTP/1.0\r\n{header}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes(),
-    )?;
-    stream.read_to_string(&mut response)?;
-    if matches!(response.get(9..12), Some("200" | "303")) {
-        Ok(response)
-    } else {
-        Err(format!("{request}: {response}").into())
-    }
-}
-
-fn sign_in(node: &Node, server: &Server) -> Result<String> {
-    let token = node.call("token create admin@example.com")?;
-    let response = http(
-        server,
-        "POST /sign-in",
-        "Host: bench",
-        &format!("token={}", token["token"].as_str().unwrap_or_default()),
-    )?;
-    Ok(format!(
-        "Cookie: {}",
-        response.split("set-cookie: ").nth(1).and_then(|rest| rest.split(';').next()).ok_or("no cookie")?
-    ))
 }
 
 /// The processor time of all of a process's threads.

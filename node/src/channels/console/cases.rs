@@ -12,7 +12,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
-use budgets::CONSOLE_CARDS_PER_PAGE;
+use budgets::{CONSOLE_CARDS_PER_PAGE, CONSOLE_MAX_TEXT_CHARS};
 use contract::{
     CaseState,
     request::{CaseList, CaseShow, MessageExport, MessageShow, SendShow},
@@ -91,7 +91,7 @@ fn controls(visit: &Visit, detail: &CaseDetail, members: &[String]) -> Markup {
 fn thread(visit: &Visit, detail: &CaseDetail) -> Result<Vec<(String, Markup)>> {
     let mut entries = Vec::new();
     for summary in detail.messages.iter().rev() {
-        let received = visit.call(MessageShow::new(summary.id))?;
+        let received = excerpt(visit, summary.id)?;
         let entry = html! {
             article.card.entry.ours[summary.is_sent_copy] {
                 (message(visit, &received))
@@ -118,6 +118,13 @@ fn thread(visit: &Visit, detail: &CaseDetail) -> Result<Vec<(String, Markup)>> {
     Ok(entries)
 }
 
+/// A message with no more of its text than a page shows.
+pub(super) fn excerpt(visit: &Visit, id: MessageId) -> Result<MessageDetail> {
+    let mut request = MessageShow::new(id);
+    request.max_chars = Some(CONSOLE_MAX_TEXT_CHARS.value() as u32);
+    visit.call(request)
+}
+
 pub(super) fn message(visit: &Visit, detail: &MessageDetail) -> Markup {
     let download = format!("/messages/{}/download", detail.message.id);
     html! {
@@ -128,6 +135,7 @@ pub(super) fn message(visit: &Visit, detail: &MessageDetail) -> Markup {
             @if let Some(reason) = &detail.automated_reason { " " span.badge { "automated: " (reason) } }
         }
         (widgets::mail_text(&detail.text))
+        @if detail.text_is_cut { (widgets::more_than_shown()) }
         @if let Some(fault) = &detail.parse_error { p.warning { "Not all of it could be read: " (fault) "." } }
         @if !detail.attachments.is_empty() {
             ul.files {
@@ -140,7 +148,7 @@ pub(super) fn message(visit: &Visit, detail: &MessageDetail) -> Markup {
 }
 
 fn reply_form(visit: &Visit, detail: &CaseDetail) -> Markup {
-    let last = detail.last_message_id.and_then(|id| visit.call(MessageShow::new(id)).ok());
+    let last = detail.last_message_id.and_then(|id| excerpt(visit, id).ok());
     let to = last
         .as_ref()
         .and_then(|last| last.reply_to.first().or(last.message.from.as_ref()))

@@ -11,7 +11,7 @@ use crate::error::Result;
 use budgets::CONSOLE_CARDS_PER_PAGE;
 use contract::{
     RecipientState, SendState,
-    request::{MessageShow, SendList, SendShow},
+    request::{SendList, SendShow},
     response::SendDetail,
 };
 use maud::{Markup, html};
@@ -48,7 +48,7 @@ pub(super) fn to_release(visit: &Visit) -> Result<Page> {
 
 /// A send beside the message that it answers, if the user may read that.
 fn card(visit: &Visit, detail: &SendDetail, can_tick: bool) -> Markup {
-    let (send, parent) = (&detail.send, detail.parent_id.and_then(|id| visit.call(MessageShow::new(id)).ok()));
+    let (send, parent) = (&detail.send, detail.parent_id.and_then(|id| cases::excerpt(visit, id).ok()));
     html! {
         article.card {
             header {

@@ -25,8 +25,12 @@ pub(super) fn mail_text(text: &str) -> Markup {
     let end = text.char_indices().nth(CONSOLE_MAX_TEXT_CHARS.size()).map(|(end, _)| end);
     html! {
         div.text tabindex="0" dir="auto" { (text[..end.unwrap_or(text.len())].trim_end()) }
-        @if end.is_some() { p.warning { "There is more than is shown here." } }
+        @if end.is_some() { (more_than_shown()) }
     }
+}
+
+pub(super) fn more_than_shown() -> Markup {
+    html! { p.warning { "There is more than is shown here." } }
 }
 
 pub(super) fn subject(text: &str) -> &str {

@@ -1,0 +1,80 @@
+//! One piece of a message's body, and its text.
+
+use super::{
+    charsets, flowed, html,
+    mime::{Encoded, MimePart},
+    rtf,
+};
+use budgets::EMAIL_CHARSET_SAMPLE_BYTES;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Format {
+    Plain,
+    Flowed { deletes_space: bool },
+    Html,
+    Rtf,
+}
+
+pub(super) struct Body<'a> {
+    pub(super) content: Encoded<'a>,
+    pub(super) format: Format,
+    pub(super) label: Option<String>,
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn of(part: &MimePart<'a>) -> Self {
+        let format = if part.media_type == "text/html" {
+            Format::Html
+        } else if part.has_parameter("format", "flowed") {
+            Format::Flowed { deletes_space: part.has_parameter("delsp", "yes") }
+        } else {
+            Format::Plain
+        };
+        Self { content: part.encoded(), format, label: part.parameter("charset").map(String::from) }
+    }
+
+    pub(super) fn into_owned<'any>(self) -> Body<'any> {
+        Body { content: self.content.into_owned(), format: self.format, label: self.label }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        let length = EMAIL_CHARSET_SAMPLE_BYTES.size();
+        // Outlook writes an empty body as a page of empty paragraphs.
+        self.content.is_blank(length)
+            || (self.format == Format::Html && self.content.length() <= length && self.text(length).trim().is_empty())
+    }
+
+    pub(super) fn is_pgp_message(&self) -> bool {
+        self.content
+            .start(EMAIL_CHARSET_SAMPLE_BYTES.size())
+            .trim_ascii_start()
+            .starts_with(b"-----BEGIN PGP MESSAGE-----")
+    }
+
+    /// The label of the character set that it is read in.
+    pub(super) fn charset(&self) -> String {
+        let start = self.content.start(EMAIL_CHARSET_SAMPLE_BYTES.size());
+        self.stated_charset(&start).unwrap_or_else(|| charsets::guess(&start).name().into())
+    }
+
+    fn stated_charset(&self, bytes: &[u8]) -> Option<String> {
+        let in_the_header = self.label.clone().filter(|label| charsets::is_telling(label));
+        in_the_header.or_else(|| (self.format == Format::Html).then(|| html::meta_charset(bytes))?)
+    }
+
+    /// The text of its first `length` bytes.
+    pub(super) fn text(&self, length: usize) -> String {
+        let start = self.content.start(length);
+        // A cut inside a character would count against the right character set.
+        let last_break = || start.iter().rposition(|byte| b" \n>".contains(byte)).filter(|at| *at > start.len() / 2);
+        let bytes =
+            &start[..(length < self.content.length()).then(last_break).flatten().map_or(start.len(), |at| at + 1)];
+        let decoded = || charsets::decode(bytes, self.stated_charset(bytes).as_deref()).replace("\r\n", "\n");
+        match self.format {
+            Format::Plain => decoded(),
+            Format::Flowed { deletes_space } => flowed::unwrapped(&decoded(), deletes_space),
+            Format::Html => html::text(&decoded()),
+            Format::Rtf => rtf::text(bytes),
+        }
+    }
+}
