@@ -8,12 +8,16 @@ pub const APPROVAL_SEND_EXPIRY_SECONDS: Budget = Budget { key: "approval.send_ex
 pub const AUTHZ_CHECK_MAX_QUERIES: Budget = Budget { key: "authz.check.max_queries", value: 2, receipt: "docs/receipts/authority-check.md" };
 /// `backtest.default_messages`, from `docs/receipts/reporting.md`.
 pub const BACKTEST_DEFAULT_MESSAGES: Budget = Budget { key: "backtest.default_messages", value: 500, receipt: "docs/receipts/reporting.md" };
+/// `backtest.max_messages`, from `docs/receipts/reporting.md`.
+pub const BACKTEST_MAX_MESSAGES: Budget = Budget { key: "backtest.max_messages", value: 10000, receipt: "docs/receipts/reporting.md" };
 /// `breaker.bounce_max_percent`, from `docs/receipts/breakers.md`.
 pub const BREAKER_BOUNCE_MAX_PERCENT: Budget = Budget { key: "breaker.bounce_max_percent", value: 30, receipt: "docs/receipts/breakers.md" };
 /// `breaker.bounce_min_recipients`, from `docs/receipts/breakers.md`.
 pub const BREAKER_BOUNCE_MIN_RECIPIENTS: Budget = Budget { key: "breaker.bounce_min_recipients", value: 20, receipt: "docs/receipts/breakers.md" };
 /// `breaker.bounce_window_seconds`, from `docs/receipts/breakers.md`.
 pub const BREAKER_BOUNCE_WINDOW_SECONDS: Budget = Budget { key: "breaker.bounce_window_seconds", value: 21600, receipt: "docs/receipts/breakers.md" };
+/// `breaker.recheck_seconds`, from `docs/receipts/scheduling.md`.
+pub const BREAKER_RECHECK_SECONDS: Budget = Budget { key: "breaker.recheck_seconds", value: 10, receipt: "docs/receipts/scheduling.md" };
 /// `breaker.volume_max_recipients`, from `docs/receipts/breakers.md`.
 pub const BREAKER_VOLUME_MAX_RECIPIENTS: Budget = Budget { key: "breaker.volume_max_recipients", value: 500, receipt: "docs/receipts/breakers.md" };
 /// `breaker.volume_window_seconds`, from `docs/receipts/breakers.md`.
@@ -82,6 +86,8 @@ pub const ENGINE_BYTES_PER_VALUE: Budget = Budget { key: "engine.bytes_per_value
 pub const ENGINE_CACHED_SOURCE_BYTES: Budget = Budget { key: "engine.cached_source_bytes", value: 8388608, receipt: "docs/receipts/scheduling.md" };
 /// `engine.max_state_bytes`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_MAX_STATE_BYTES: Budget = Budget { key: "engine.max_state_bytes", value: 67108864, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.max_waits_per_run`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_MAX_WAITS_PER_RUN: Budget = Budget { key: "engine.max_waits_per_run", value: 10000, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.max_work_per_run`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_MAX_WORK_PER_RUN: Budget = Budget { key: "engine.max_work_per_run", value: 200000000, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.positions_per_word_boundary`, from `docs/receipts/engine-limits.md`.
@@ -112,6 +118,12 @@ pub const HTTP_REQUEST_SECONDS: Budget = Budget { key: "http.request_seconds", v
 pub const HTTP_UNMETERED_BYTES: Budget = Budget { key: "http.unmetered_bytes", value: 131072, receipt: "docs/receipts/listeners.md" };
 /// `http.workers`, from `docs/receipts/listeners.md`.
 pub const HTTP_WORKERS: Budget = Budget { key: "http.workers", value: 4, receipt: "docs/receipts/listeners.md" };
+/// `job.lease_seconds`, from `docs/receipts/scheduling.md`.
+pub const JOB_LEASE_SECONDS: Budget = Budget { key: "job.lease_seconds", value: 10, receipt: "docs/receipts/scheduling.md" };
+/// `job.retry_first_seconds`, from `docs/receipts/scheduling.md`.
+pub const JOB_RETRY_FIRST_SECONDS: Budget = Budget { key: "job.retry_first_seconds", value: 2, receipt: "docs/receipts/scheduling.md" };
+/// `job.retry_max_seconds`, from `docs/receipts/scheduling.md`.
+pub const JOB_RETRY_MAX_SECONDS: Budget = Budget { key: "job.retry_max_seconds", value: 300, receipt: "docs/receipts/scheduling.md" };
 /// `list.default_items`, from `docs/receipts/reporting.md`.
 pub const LIST_DEFAULT_ITEMS: Budget = Budget { key: "list.default_items", value: 50, receipt: "docs/receipts/reporting.md" };
 /// `list.max_items`, from `docs/receipts/reporting.md`.
@@ -156,20 +168,26 @@ pub const SEND_RETRY_FIRST_SECONDS: Budget = Budget { key: "send.retry_first_sec
 pub const SEND_RETRY_MAX_SECONDS: Budget = Budget { key: "send.retry_max_seconds", value: 3600, receipt: "docs/receipts/sending.md" };
 /// `send.unattended_max_per_recipient_per_day`, from `docs/receipts/sending.md`.
 pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget { key: "send.unattended_max_per_recipient_per_day", value: 3, receipt: "docs/receipts/sending.md" };
+/// `serve.dispatch_workers`, from `docs/receipts/scheduling.md`.
+pub const SERVE_DISPATCH_WORKERS: Budget = Budget { key: "serve.dispatch_workers", value: 4, receipt: "docs/receipts/scheduling.md" };
 /// `serve.inline_effects`, from `docs/receipts/scheduling.md`.
 pub const SERVE_INLINE_EFFECTS: Budget = Budget { key: "serve.inline_effects", value: 16, receipt: "docs/receipts/scheduling.md" };
 /// `serve.inline_work`, from `docs/receipts/scheduling.md`.
 pub const SERVE_INLINE_WORK: Budget = Budget { key: "serve.inline_work", value: 200000, receipt: "docs/receipts/scheduling.md" };
-/// `serve.linger_milliseconds`, from `docs/receipts/scheduling.md`.
-pub const SERVE_LINGER_MILLISECONDS: Budget = Budget { key: "serve.linger_milliseconds", value: 1, receipt: "docs/receipts/scheduling.md" };
 /// `serve.max_group_messages`, from `docs/receipts/scheduling.md`.
 pub const SERVE_MAX_GROUP_MESSAGES: Budget = Budget { key: "serve.max_group_messages", value: 64, receipt: "docs/receipts/scheduling.md" };
+/// `serve.notice_workers`, from `docs/receipts/scheduling.md`.
+pub const SERVE_NOTICE_WORKERS: Budget = Budget { key: "serve.notice_workers", value: 1, receipt: "docs/receipts/scheduling.md" };
 /// `serve.poll_milliseconds`, from `docs/receipts/scheduling.md`.
 pub const SERVE_POLL_MILLISECONDS: Budget = Budget { key: "serve.poll_milliseconds", value: 250, receipt: "docs/receipts/scheduling.md" };
 /// `serve.retry_seconds`, from `docs/receipts/scheduling.md`.
 pub const SERVE_RETRY_SECONDS: Budget = Budget { key: "serve.retry_seconds", value: 2, receipt: "docs/receipts/scheduling.md" };
+/// `serve.run_workers`, from `docs/receipts/scheduling.md`.
+pub const SERVE_RUN_WORKERS: Budget = Budget { key: "serve.run_workers", value: 2, receipt: "docs/receipts/scheduling.md" };
 /// `serve.shutdown_seconds`, from `docs/receipts/scheduling.md`.
 pub const SERVE_SHUTDOWN_SECONDS: Budget = Budget { key: "serve.shutdown_seconds", value: 30, receipt: "docs/receipts/scheduling.md" };
+/// `serve.timer_workers`, from `docs/receipts/scheduling.md`.
+pub const SERVE_TIMER_WORKERS: Budget = Budget { key: "serve.timer_workers", value: 1, receipt: "docs/receipts/scheduling.md" };
 /// `smtp.command_seconds`, from `docs/receipts/listeners.md`.
 pub const SMTP_COMMAND_SECONDS: Budget = Budget { key: "smtp.command_seconds", value: 300, receipt: "docs/receipts/listeners.md" };
 /// `smtp.data_seconds`, from `docs/receipts/listeners.md`.
@@ -204,6 +222,14 @@ pub const STORE_BUSY_SECONDS: Budget = Budget { key: "store.busy_seconds", value
 pub const STORE_CACHED_STATEMENTS: Budget = Budget { key: "store.cached_statements", value: 256, receipt: "docs/receipts/scheduling.md" };
 /// `store.checkpoint_pages`, from `docs/receipts/scheduling.md`.
 pub const STORE_CHECKPOINT_PAGES: Budget = Budget { key: "store.checkpoint_pages", value: 4000, receipt: "docs/receipts/scheduling.md" };
+/// `store.failure_memory_seconds`, from `docs/receipts/scheduling.md`.
+pub const STORE_FAILURE_MEMORY_SECONDS: Budget = Budget { key: "store.failure_memory_seconds", value: 30, receipt: "docs/receipts/scheduling.md" };
+/// `store.lock_poll_microseconds`, from `docs/receipts/scheduling.md`.
+pub const STORE_LOCK_POLL_MICROSECONDS: Budget = Budget { key: "store.lock_poll_microseconds", value: 100, receipt: "docs/receipts/scheduling.md" };
+/// `store.room_probe_bytes`, from `docs/receipts/scheduling.md`.
+pub const STORE_ROOM_PROBE_BYTES: Budget = Budget { key: "store.room_probe_bytes", value: 262144, receipt: "docs/receipts/scheduling.md" };
+/// `store.turnstile_poll_milliseconds`, from `docs/receipts/scheduling.md`.
+pub const STORE_TURNSTILE_POLL_MILLISECONDS: Budget = Budget { key: "store.turnstile_poll_milliseconds", value: 1, receipt: "docs/receipts/scheduling.md" };
 /// `workflow.budget_unit_is_instance`, from `docs/receipts/workflow-budget.md`.
 pub const WORKFLOW_BUDGET_UNIT_IS_INSTANCE: Budget = Budget { key: "workflow.budget_unit_is_instance", value: 1, receipt: "docs/receipts/workflow-budget.md" };
 /// `workflow.free.subrequest_budget_per_instance`, from `docs/receipts/workflow-budget.md`.
@@ -218,9 +244,11 @@ pub const ALL: &[Budget] = &[
     APPROVAL_SEND_EXPIRY_SECONDS,
     AUTHZ_CHECK_MAX_QUERIES,
     BACKTEST_DEFAULT_MESSAGES,
+    BACKTEST_MAX_MESSAGES,
     BREAKER_BOUNCE_MAX_PERCENT,
     BREAKER_BOUNCE_MIN_RECIPIENTS,
     BREAKER_BOUNCE_WINDOW_SECONDS,
+    BREAKER_RECHECK_SECONDS,
     BREAKER_VOLUME_MAX_RECIPIENTS,
     BREAKER_VOLUME_WINDOW_SECONDS,
     BUTLER_STEP_COST_MAX_CASE_ASSIGN,
@@ -255,6 +283,7 @@ pub const ALL: &[Budget] = &[
     ENGINE_BYTES_PER_VALUE,
     ENGINE_CACHED_SOURCE_BYTES,
     ENGINE_MAX_STATE_BYTES,
+    ENGINE_MAX_WAITS_PER_RUN,
     ENGINE_MAX_WORK_PER_RUN,
     ENGINE_POSITIONS_PER_WORD_BOUNDARY,
     ENGINE_WORK_PER_ALLOCATION,
@@ -270,6 +299,9 @@ pub const ALL: &[Budget] = &[
     HTTP_REQUEST_SECONDS,
     HTTP_UNMETERED_BYTES,
     HTTP_WORKERS,
+    JOB_LEASE_SECONDS,
+    JOB_RETRY_FIRST_SECONDS,
+    JOB_RETRY_MAX_SECONDS,
     LIST_DEFAULT_ITEMS,
     LIST_MAX_ITEMS,
     NOTICE_EXPIRY_WARNING_SECONDS,
@@ -292,13 +324,16 @@ pub const ALL: &[Budget] = &[
     SEND_RETRY_FIRST_SECONDS,
     SEND_RETRY_MAX_SECONDS,
     SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY,
+    SERVE_DISPATCH_WORKERS,
     SERVE_INLINE_EFFECTS,
     SERVE_INLINE_WORK,
-    SERVE_LINGER_MILLISECONDS,
     SERVE_MAX_GROUP_MESSAGES,
+    SERVE_NOTICE_WORKERS,
     SERVE_POLL_MILLISECONDS,
     SERVE_RETRY_SECONDS,
+    SERVE_RUN_WORKERS,
     SERVE_SHUTDOWN_SECONDS,
+    SERVE_TIMER_WORKERS,
     SMTP_COMMAND_SECONDS,
     SMTP_DATA_SECONDS,
     SMTP_MAX_BUFFERED_BYTES,
@@ -316,6 +351,10 @@ pub const ALL: &[Budget] = &[
     STORE_BUSY_SECONDS,
     STORE_CACHED_STATEMENTS,
     STORE_CHECKPOINT_PAGES,
+    STORE_FAILURE_MEMORY_SECONDS,
+    STORE_LOCK_POLL_MICROSECONDS,
+    STORE_ROOM_PROBE_BYTES,
+    STORE_TURNSTILE_POLL_MILLISECONDS,
     WORKFLOW_BUDGET_UNIT_IS_INSTANCE,
     WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE,
     WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE,

@@ -125,9 +125,10 @@ impl Node {
     /// The actions of which any one allows it, the least first. Empty if none is needed.
     pub fn needs(&self) -> &'static [Action] {
         match (self.kind.needs, &self.step) {
+            (Needs::Nothing, _) => &[],
             (Needs::Propose, _) => &[Action::SendPropose],
             (Needs::Read, Step::Lookup { entity, .. }) => entity.needs(),
-            _ => &[],
+            (Needs::Read, _) => &[Action::ContentRead],
         }
     }
 }

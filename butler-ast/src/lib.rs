@@ -39,6 +39,16 @@ pub use kinds::{Field, KINDS, Kind, Needs, RESERVED, Reserved, Shape, Step};
 pub use schema::json_schema;
 pub use source::{Format, SourceMap, read_value};
 
+/// The node kinds as the crates that run them need them, with no room for a wildcard. Not a stable interface.
+#[doc(hidden)]
+pub mod host {
+    pub use crate::kinds::{
+        Binds, Control, Effect, Role, WrittenEffect,
+        exhaustive::{Action, Entity},
+        operand::{Evaluate, Gives, Template},
+    };
+}
+
 /// The largest integer in a document, 2^53 − 1: past it, JSON readers disagree. Costs saturate here.
 pub const MAX_INTEGER: i64 = (1 << 53) - 1;
 

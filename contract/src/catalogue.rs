@@ -315,7 +315,7 @@ catalogue! {
         /// The run's id.
         id: RunId,
     )
-    /// Tries a run's refused effect again, and goes on from there.
+    /// Takes a refused or failed run on from its last effect, with today's `org` values.
     RunRetry = "run.retry", Write, Scoped => RunSummary; (
         /// The run's id.
         id: RunId,
@@ -379,12 +379,17 @@ catalogue! {
         /// A send's id.
         ids: Vec<SendId>,
     )
+    /// Tries sends that the relay deferred now, and not at their next attempt.
+    SendRetry = "send.retry", Write, Holder(SendPropose) => Sends; (
+        /// A send's id.
+        ids: Vec<SendId>,
+    )
     /// Sends again to the recipients for whom a send failed or is unknown. They may get it twice.
     SendResend = "send.resend", Write, Holder(SendPropose) => SendSummary; (
         /// The send's id.
         id: SendId,
     ) {
-        /// Why that is worth the risk. It is required, and goes in the audit trail.
+        /// Why that is worth the risk. It is required, and is kept with the send.
         reason: String,
     }
 

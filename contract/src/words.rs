@@ -137,10 +137,11 @@ words! {
 
 impl From<butler_ast::Action> for Relation {
     fn from(action: butler_ast::Action) -> Self {
-        match action {
-            butler_ast::Action::MetadataRead => Self::MetadataRead,
-            butler_ast::Action::ContentRead => Self::ContentRead,
-            _ => Self::SendPropose,
+        use butler_ast::host::Action;
+        match action.into() {
+            Action::MetadataRead => Self::MetadataRead,
+            Action::ContentRead => Self::ContentRead,
+            Action::SendPropose => Self::SendPropose,
         }
     }
 }

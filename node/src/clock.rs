@@ -14,14 +14,6 @@ pub trait Clock: Send + Sync {
     fn now(&self) -> SystemTime;
 }
 
-pub(crate) struct SystemClock;
-
-impl Clock for SystemClock {
-    fn now(&self) -> SystemTime {
-        SystemTime::now()
-    }
-}
-
 /// A clock that moves only when told to.
 #[derive(Debug)]
 pub struct ManualClock(AtomicI64);

@@ -43,6 +43,11 @@ impl Error {
         matches!(self, Self::Failed(failure) if failure.is_damage)
     }
 
+    /// Whether the same work could succeed later, with nothing mended but the host.
+    pub(crate) fn may_pass(&self) -> bool {
+        matches!(self, Self::Failed(failure) if !failure.is_damage)
+    }
+
     /// The error as code, what, why and fix. A failure has the code `E_HOST_FAILURE`.
     pub fn into_refusal(self) -> Refusal {
         match self {

@@ -28,6 +28,10 @@ mod mail;
 #[cfg(feature = "store")]
 mod outbound;
 #[cfg(feature = "store")]
+mod runtime;
+#[cfg(feature = "store")]
+mod simulation;
+#[cfg(feature = "store")]
 mod store;
 #[cfg(feature = "store")]
 mod tls;

@@ -22,6 +22,20 @@ crate::declare::responses! {
         mailbox: String,
         /// When it was sealed.
         created_at: String,
+        /// What its author, or whoever lets it through, should know. Lists leave these out.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
+    }
+    /// Something that happened to a send.
+    SendEvent {
+        /// Such as `sealed`, `released`, `cancelled`, `resent` or `sent`.
+        what: String,
+        /// When.
+        at: String,
+        /// The user or the Butler who did it, unless the Node did.
+        by: Option<String>,
+        /// The reason that they gave.
+        note: Option<String>,
     }
     /// The sends that a command acted on.
     Sends {
@@ -79,6 +93,9 @@ crate::declare::responses! {
         approved_by: Vec<String>,
         /// What became of it for each recipient.
         recipients: Vec<Recipient>,
+        /// What has happened to it, oldest first.
+        #[serde(default)]
+        history: Vec<SendEvent>,
         /// Its text.
         body: String,
     }

@@ -1,5 +1,8 @@
 //! Cases, and the rules for taking and closing one, which are the same for a person and a Butler.
 
+pub(crate) mod events;
+pub(crate) mod replies;
+
 use crate::{
     clock::Time,
     directory::{Principal, grants, mailboxes::Mailbox},
@@ -8,6 +11,7 @@ use crate::{
 };
 use butler_ast::wording::list;
 use contract::{CaseState, Relation};
+use events::{By, Event, Kind};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
 
 stored! {
@@ -50,7 +54,7 @@ impl Case {
     pub(crate) fn assign(
         &self,
         tx: &Tx,
-        actor: &Principal,
+        by: By,
         candidates: &[String],
         may_override: bool,
     ) -> Result<Option<Principal>> {
@@ -67,39 +71,65 @@ impl Case {
         let known: Vec<(Principal, bool)> = tx.rows(
             "SELECT p.id, p.name, EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?2 AND principal_id = p.id AND relation = ?4)
              FROM json_each(?1) named CROSS JOIN principals p
-                 ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), iif(named.value = ?3, ?3, NULL))
-             ORDER BY coalesce((SELECT count FROM tallies WHERE counted = 'cases_held' AND name = p.id), 0), named.key",
-            &[&Json(&keys), &self.mailbox_id, &actor.id, &Relation::SendPropose],
+                 ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = ?3 THEN ?3 END)
+             ORDER BY coalesce((SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id), 0), named.key",
+            &[&Json(&keys), &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose],
         )?;
         if known.iter().any(|(candidate, _)| Some(&candidate.id) == self.assignee_id.as_ref()) {
             return Ok(None);
         }
-        self.require_free(actor, may_override)?;
+        self.require_free(by, may_override)?;
         let (chosen, _) = known
             .into_iter()
             .find(|(_, may_work_it)| *may_work_it)
             .ok_or_else(|| self.nobody_may_work_it(candidates))?;
-        self.set(tx, CaseState::Claimed, Some(&chosen.id))?;
+        self.give_to(tx, by, &chosen)?;
         Ok(Some(chosen))
     }
 
-    /// Leaves the case with nobody, open or closed. A closed case stays as it is.
-    pub(crate) fn let_go(&self, tx: &Tx, actor: &Principal, state: CaseState, may_override: bool) -> Result {
-        self.require_free(actor, may_override)?;
-        if self.state == CaseState::Closed { Ok(()) } else { self.set(tx, state, None) }
+    /// Asks nothing: the caller knows that `holder` may have it.
+    pub(crate) fn give_to(&self, tx: &Tx, by: By, holder: &Principal) -> Result {
+        self.change(tx, CaseState::Claimed, Event::new(Kind::Assigned, by, Some(&holder.id)))
     }
 
-    pub(crate) fn set(&self, tx: &Tx, state: CaseState, assignee: Option<&str>) -> Result {
-        tx.execute("UPDATE cases SET state = ?2, assignee_id = ?3 WHERE id = ?1", &[&self.id, &state, &assignee])
+    /// Leaves the case open and with nobody. A closed case stays as it is.
+    pub(crate) fn unassign(&self, tx: &Tx, by: By, may_override: bool) -> Result {
+        self.require_free(by, may_override)?;
+        match self.state {
+            CaseState::Claimed => self.change(tx, CaseState::Open, Event::new(Kind::Unassigned, by, None)),
+            _ => Ok(()),
+        }
     }
 
-    fn require_free(&self, actor: &Principal, may_override: bool) -> Result {
+    pub(crate) fn close(&self, tx: &Tx, by: By, may_override: bool) -> Result {
+        self.require_free(by, may_override)?;
+        match self.state {
+            CaseState::Closed => Ok(()),
+            _ => self.change(tx, CaseState::Closed, Event::new(Kind::Closed, by, None)),
+        }
+    }
+
+    pub(crate) fn reopen(&mut self, tx: &Tx, by: By) -> Result {
+        if self.state != CaseState::Closed {
+            return Ok(());
+        }
+        self.state = CaseState::Open;
+        self.change(tx, CaseState::Open, Event::new(Kind::Reopened, by, None))
+    }
+
+    /// Whoever the event is about holds the case afterwards.
+    fn change(&self, tx: &Tx, state: CaseState, event: Event) -> Result {
+        tx.execute("UPDATE cases SET state = ?2, assignee_id = ?3 WHERE id = ?1", &[&self.id, &state, &event.about])?;
+        event.record(tx, self.id)
+    }
+
+    fn require_free(&self, by: By, may_override: bool) -> Result {
         match &self.assignee {
-            Some(holder) if *holder != actor.name && !may_override => Err(conflict(
+            Some(holder) if by.name() != Some(holder) && !may_override => Err(conflict(
                 "case_held",
                 format!("{holder} holds the case"),
                 "Work is not taken from someone by accident.",
-                if actor.is_user() {
+                if by.actor.is_some_and(Principal::is_user) {
                     "Add `--take` to do it anyway."
                 } else {
                     "To override a holder, `lookup` the case first."
@@ -155,10 +185,10 @@ pub(crate) fn open(tx: &Tx, mailbox: &Mailbox, correspondent: Option<&str>, subj
 }
 
 /// Opens every case that a principal holds, and says how many.
-pub(crate) fn free_all(tx: &Tx, holder: &str) -> Result<u64> {
-    let held = tx.one("SELECT count(*) FROM cases WHERE assignee_id = ?1", &[&holder])?;
-    tx.execute("UPDATE cases SET state = 'open', assignee_id = NULL WHERE assignee_id = ?1", &[&holder])?;
-    Ok(held)
+pub(crate) fn free_all(tx: &Tx, by: By, holder: &str) -> Result<u64> {
+    let held: Vec<Case> = tx.rows(&format!("{SELECT} WHERE c.assignee_id = ?1"), &[&holder])?;
+    held.iter().try_for_each(|case| case.unassign(tx, by, true))?;
+    Ok(held.len() as u64)
 }
 
 pub(crate) fn newest(

@@ -1,7 +1,6 @@
 //! The HTTP API, with one route for each command of the catalogue, and the server that it shares with the console.
 
 use super::{
-    bell::Bell,
     console,
     listener::{self, Connection, Standing},
     pool::Pool,
@@ -37,11 +36,11 @@ use tokio::{
     sync::watch,
 };
 
-pub(super) fn router(node: &Node, bell: &Bell) -> Result<Router> {
-    let pool = Pool::new(node, HTTP_WORKERS.size(), bell.clone())?;
+pub(super) fn router(node: &Node) -> Result<Router> {
+    let pool = Pool::new(node, HTTP_WORKERS.size())?;
     let uploads = Uploads::new(HTTP_MAX_BUFFERED_BYTES, HTTP_UNMETERED_BYTES);
     // A worker of its own, so that a busy Node is not taken for a dead one.
-    let health = Pool::new(node, 1, bell.clone())?;
+    let health = Pool::new(node, 1)?;
     let openapi = Bytes::from(contract::openapi().to_string());
     let mut router = Router::new()
         .route(
@@ -129,7 +128,6 @@ async fn call(command: &'static Command, pool: Arc<Pool>, uploads: Uploads, requ
     let response = response.await;
     if command.access == Access::Write {
         tracing::info!(command = command.name, done = response.is_ok(), "command called");
-        pool.wake_workers();
     }
     response
 }

@@ -1,6 +1,5 @@
 //! The ways into a Node. Each translates a request, calls `commands` and renders the answer: no rules, no SQL.
 
-mod bell;
 pub(crate) mod cli;
 mod console;
 mod graph;

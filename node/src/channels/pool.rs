@@ -1,6 +1,5 @@
 //! Runs commands for the API and the console.
 
-use super::bell::Bell;
 use crate::{
     commands::Node,
     error::{Error, Result},
@@ -16,13 +15,12 @@ use tokio::sync::Semaphore;
 pub(super) struct Pool {
     idle: Mutex<Vec<Node>>,
     turns: Arc<Semaphore>,
-    bell: Bell,
 }
 
 impl Pool {
-    pub(super) fn new(node: &Node, workers: usize, bell: Bell) -> Result<Arc<Self>> {
+    pub(super) fn new(node: &Node, workers: usize) -> Result<Arc<Self>> {
         let idle = (0..workers).map(|_| node.try_clone()).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { idle: Mutex::new(idle), turns: Arc::new(Semaphore::new(workers)), bell }))
+        Ok(Arc::new(Self { idle: Mutex::new(idle), turns: Arc::new(Semaphore::new(workers)) }))
     }
 
     pub(super) async fn run<T: Send + 'static>(
@@ -39,10 +37,5 @@ impl Pool {
             outcome
         });
         task.await.ok().flatten().ok_or_else(broke)?
-    }
-
-    pub(super) fn wake_workers(&self) {
-        self.bell.runner.unpark();
-        self.bell.dispatcher.unpark();
     }
 }

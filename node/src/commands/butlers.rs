@@ -2,20 +2,20 @@
 
 use super::caller::Caller;
 use crate::{
-    directory::mailboxes::Mailbox,
+    directory::{grants, mailboxes::Mailbox},
     error::{Result, no_such},
-    language,
+    language, simulation,
     store::Paging,
     versions::{
         self, DRAFT, LIVE, Source,
-        checking::{Candidate, Checked},
+        checking::{self, Candidate, Checked},
         needs::Needs,
         publishing,
     },
 };
-use budgets::REPORT_MAX_DIFF_MILLISECONDS;
+use budgets::{BACKTEST_DEFAULT_MESSAGES, BACKTEST_MAX_MESSAGES, REPORT_MAX_DIFF_MILLISECONDS};
 use butler_ast::Format;
-use contract::{Relation, request::*, response::*};
+use contract::{Refusal, RefusalKind, Relation, request::*, response::*};
 use similar::TextDiff;
 
 pub(super) fn check_source(_: &Caller, request: &ButlerDraft) -> Result<Checked> {
@@ -120,4 +120,22 @@ pub(super) fn diff(caller: &Caller, request: ButlerDiff) -> Result<Diff> {
     let (program_changed, text_changed) =
         (from.ast_json != to.ast_json, (&from.text, from.format()) != (&to.text, to.format()));
     Ok(parts::Diff { from: from.version, to: to.version, program_changed, text_changed, diff }.into())
+}
+
+pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backtest> {
+    let butler = versions::butler(caller, &request.name)?;
+    let draft = versions::source(caller, &butler, DRAFT)?;
+    let mailbox = Mailbox::named(caller, checking::recheck(&butler, &draft)?.trigger_mailbox())?;
+    if !caller.relations(mailbox.id)?.allows(Relation::ContentRead) {
+        return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));
+    }
+    let limit = request.limit.unwrap_or(BACKTEST_DEFAULT_MESSAGES.value() as u32);
+    if u64::from(limit) > BACKTEST_MAX_MESSAGES.value() {
+        let fix = "Ask for fewer, or export the mail and give it to `mailda simulate`.";
+        let mut refusal = Refusal::over_budget(BACKTEST_MAX_MESSAGES, format!("`limit` is {limit}"), fix);
+        // The request itself is small.
+        refusal.kind = RefusalKind::Invalid;
+        return Err(refusal.into());
+    }
+    simulation::backtest::backtest(caller, &butler, &draft, &mailbox, limit)
 }

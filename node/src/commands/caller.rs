@@ -3,6 +3,7 @@
 use super::Node;
 use crate::{
     directory::{
+        Principal,
         grants::{self, Relations},
         mailboxes::Mailbox,
     },
@@ -29,6 +30,10 @@ impl<'a> Deref for Caller<'a> {
 }
 
 impl Caller<'_> {
+    pub(super) fn principal(&self) -> Principal {
+        Principal::from(&self.user)
+    }
+
     pub(super) fn relations(&self, mailbox: MailboxId) -> Result<Relations> {
         Relations::of(self, self.user.id.as_str(), mailbox)
     }

@@ -2,7 +2,7 @@
 
 use super::caller::Caller;
 use crate::{
-    cases::{self, Case},
+    cases::{self, Case, events::By, replies::Replies},
     directory::{Principal, grants, notices, users},
     error::{Result, no_such},
     mail::messages::{self, Message},
@@ -69,7 +69,7 @@ pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         .or(sends.next.as_ref())
         .map(|_| format!("{} {}", messages.next.as_deref().unwrap_or("0"), sends.next.as_deref().unwrap_or("0")));
     let (conversation_id, last_message_id) = (case.conversation_id, case.last_message_id);
-    let answered = caller.one::<sends::Replies>(sends::Replies::SELECT, &[&case.id])?.last_by_a_person.is_some();
+    let answered = caller.one::<Replies>(Replies::SELECT, &[&case.id])?.last_by_a_person.is_some();
     Ok(parts::CaseDetail {
         case: summary(case, may_read),
         conversation_id,
@@ -85,10 +85,11 @@ pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
 pub(super) fn assign(caller: &Caller, request: CaseAssign) -> Result<CaseSummary> {
     let (mut case, may_read) = visible(caller, request.id, Some(Relation::SendPropose))?;
     let assignee = users::enabled(caller, request.assignee.as_ref().unwrap_or(&caller.user.email))?;
-    if request.take && case.state == CaseState::Closed {
-        case.state = CaseState::Open;
+    let user = caller.principal();
+    if request.take {
+        case.reopen(caller, By::person(&user))?;
     }
-    if case.assign(caller, &(&caller.user).into(), &[assignee.email], request.take)?.is_some()
+    if case.assign(caller, By::person(&user), &[assignee.email], request.take)?.is_some()
         && assignee.id != caller.user.id
     {
         notices::of_assignment(caller, assignee.id.as_str(), case.id)?;
@@ -96,8 +97,14 @@ pub(super) fn assign(caller: &Caller, request: CaseAssign) -> Result<CaseSummary
     Ok(summary(Case::get(caller, case.id)?, may_read))
 }
 
-pub(super) fn let_go(caller: &Caller, id: CaseId, state: CaseState, take: bool) -> Result<CaseSummary> {
-    let (case, may_read) = visible(caller, id, Some(Relation::SendPropose))?;
-    case.let_go(caller, &(&caller.user).into(), state, take)?;
-    Ok(summary(Case::get(caller, id)?, may_read))
+pub(super) fn unassign(caller: &Caller, request: CaseUnassign) -> Result<CaseSummary> {
+    let (case, may_read) = visible(caller, request.id, Some(Relation::SendPropose))?;
+    case.unassign(caller, By::person(&caller.principal()), request.take)?;
+    Ok(summary(Case::get(caller, case.id)?, may_read))
+}
+
+pub(super) fn close(caller: &Caller, request: CaseClose) -> Result<CaseSummary> {
+    let (case, may_read) = visible(caller, request.id, Some(Relation::SendPropose))?;
+    case.close(caller, By::person(&caller.principal()), request.take)?;
+    Ok(summary(Case::get(caller, case.id)?, may_read))
 }

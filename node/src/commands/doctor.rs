@@ -9,8 +9,11 @@ use crate::{
     },
     engine::runs,
     error::{Error, Result},
-    outbound::{breakers::Breakers, sends},
-    store::{Paging, Stored, audit},
+    outbound::{breakers::Breakers, digests, sends::Sealed},
+    store::{
+        Paging, Stored, audit,
+        jobs::{self, Kind},
+    },
     versions::{self, LIVE, checking, needs::Needs},
 };
 use budgets::{DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS, SEND_RETRY_MAX_SECONDS};
@@ -26,13 +29,13 @@ const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
 
 fn tally<K: Stored + Ord>(caller: &Caller, counted: &str) -> Result<BTreeMap<K, u64>> {
     Ok(caller
-        .rows::<(K, u64)>("SELECT name, count FROM tallies WHERE counted = ?1 AND count > 0", &[&counted])?
+        .rows::<(K, u64)>("SELECT name, CAST(sum(count) AS BIGINT) FROM tallies WHERE counted = ?1 GROUP BY name HAVING sum(count) > 0", &[&counted])?
         .into_iter()
         .collect())
 }
 
 fn has_relay(caller: &Caller) -> Result<bool> {
-    Ok(caller.node.can_send() || Settings::load(caller)?.has_relay())
+    Ok(caller.node.host.transport.is_some() || Settings::load(caller)?.has_relay())
 }
 
 pub(super) fn status(caller: &Caller) -> Result<Status> {
@@ -74,6 +77,7 @@ pub(super) fn diagnose(caller: &Caller, is_quick: bool) -> Result<Diagnosis> {
     check_butlers(caller, &mut problems)?;
     check_runs(caller, &mut problems)?;
     check_sends(caller, &mut problems)?;
+    check_jobs(caller, &mut problems)?;
     let ok = problems.0.iter().all(|problem| problem.severity != Severity::Error);
     Ok(parts::Diagnosis { ok, findings: problems.0 }.into())
 }
@@ -87,6 +91,9 @@ fn check_store(caller: &Caller, problems: &mut Problems) -> Result {
         );
     }
     problems.unless_refused(caller.vault.verify_file(caller))?;
+    if let Err(error) = caller.check_room() {
+        problems.add("E_STORE_UNWRITABLE", format!("mail is being deferred: {error}"), "Make room on that disk.");
+    }
 
     if let Some(zone) = Settings::load(caller)?.text(TIME_ZONE).filter(|zone| jiff::tz::TimeZone::get(zone).is_err()) {
         problems.add(
@@ -136,15 +143,11 @@ fn check_runs(caller: &Caller, problems: &mut Problems) -> Result {
             format!("mailda run show {id}"),
         );
     }
-    if let Some((id, due)) = runs::due(caller, caller.now.minus(SEND_RETRY_MAX_SECONDS.duration()))?.first() {
-        problems.add("E_RUN_STUCK", format!("{id} has been due since {due}"), NO_WORKER);
-    }
     Ok(())
 }
 
 fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
-    let (counts, long_ago) =
-        (tally::<SendState>(caller, "sends")?, caller.now.minus(SEND_RETRY_MAX_SECONDS.duration()));
+    let counts = tally::<SendState>(caller, "sends")?;
     if let Some(count) = counts.get(&SendState::Unknown) {
         let fix = "List them with `mailda send list --state unknown` and look in the relay's log. Resend those that did not leave, and cancel the rest.";
         problems.add("E_SEND_UNKNOWN", format!("sends that may or may not have left: {count}"), fix);
@@ -164,22 +167,45 @@ fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
         );
         return Ok(());
     }
-    for state in [SendState::Queued, SendState::Sending] {
-        let Some(send) = sends::longest_due(caller, state, caller.now.plus(SEND_RETRY_MAX_SECONDS.duration()))? else {
-            continue;
+    if let Some(fault) = Settings::load(caller)?.relay_fault() {
+        let fix =
+            "Check the relay's URL and that it is running. Then `mailda send retry ID` tries a queued send at once.";
+        problems.add(
+            "E_RELAY_UNREACHABLE",
+            format!("when it was last tried, the relay could not be used: {fault}"),
+            fix,
+        );
+    }
+    for (user, fault) in digests::refused(caller)? {
+        let what = format!("the relay refused the last digest for {user}: {fault}");
+        problems.add("W_DIGEST_REFUSED", what, "Make the relay take mail from `notify_from` to that address.");
+    }
+    let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
+    for job in jobs::ready(caller, Kind::Dispatch, caller.now.plus(SEND_RETRY_MAX_SECONDS.duration()), 1)? {
+        if Sealed::find(caller, &job.subject)?.and_then(|send| send.first_attempt_at).is_some_and(|at| at <= long_ago) {
+            let id = job.subject;
+            problems.add("E_SEND_STUCK", format!("the relay keeps deferring {id}"), format!("mailda send show {id}"));
+        }
+    }
+    Ok(())
+}
+
+fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
+    let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
+    for kind in Kind::ALL {
+        let (code, needs_a_relay) = match kind {
+            Kind::Start | Kind::Run => ("E_RUN_STUCK", false),
+            Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),
+            // These follow from the same causes, and harm nobody by being late.
+            Kind::Expiry | Kind::Breakers | Kind::Notice => continue,
         };
-        if send.due_at.is_some_and(|due| due <= long_ago) {
-            problems.add(
-                "E_SEND_STUCK",
-                format!("{} is {state}, and nothing is taking it further", send.id),
-                NO_WORKER,
-            );
-        } else if send.first_attempt_at.is_some_and(|first| first <= long_ago) {
-            problems.add(
-                "E_SEND_STUCK",
-                format!("the relay keeps deferring {}", send.id),
-                format!("mailda send show {}", send.id),
-            );
+        if let Some(job) = jobs::failing(caller, kind)? {
+            let what = format!("work on {} has failed {} times", job.subject, job.attempts);
+            problems.add(code, what, "The log of `mailda serve` or `mailda work` says why.");
+        } else if let Some(job) = jobs::ready(caller, kind, long_ago, 1)?.pop()
+            && (!needs_a_relay || has_relay(caller)?)
+        {
+            problems.add(code, format!("{} has been due since {}", job.subject, job.due_at), NO_WORKER);
         }
     }
     Ok(())

@@ -2,11 +2,11 @@
 
 use super::Node;
 use crate::{
-    clock::SystemClock,
-    directory::{address, users},
+    directory::{self, address},
     error::{Error, Result, conflict},
-    outbound::sweep,
-    store::{Db, Store, audit::Audited, vault::Vault},
+    outbound::timers,
+    runtime::Host,
+    store::{Db, Store, audit::Audited, jobs, vault},
     versions,
 };
 use contract::RefusalKind;
@@ -16,7 +16,6 @@ use std::{
     io,
     os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
     path::Path,
-    sync::Arc,
 };
 
 const DATABASE: &str = "mailda.db";
@@ -49,15 +48,14 @@ impl Node {
         if !node.is_founded()? {
             return Err(no_node(folder));
         }
-        node.store.vault.refresh(&node.store.db)?;
         Ok(node)
     }
 
     /// Copies one consistent state of the Node, key included, into a folder that has none. Mail may go on arriving.
     pub fn backup(&self, into: impl AsRef<Path>) -> Result<(), Error> {
         install(into.as_ref(), |staging| {
-            self.store.db.copy_to(&staging.join(DATABASE))?;
-            self.store.vault.copy_to(&staging.join(KEY))
+            self.host.store.db.copy_to(&staging.join(DATABASE))?;
+            self.host.store.vault.copy_to(&staging.join(KEY))
         })
     }
 
@@ -70,12 +68,13 @@ impl Node {
         }
         install(into.as_ref(), |staging| {
             let node = Self::open_copy(backup, staging)?;
-            node.store.vault.copy_to(&staging.join(KEY))?;
-            node.store.write(|tx| {
+            node.host.store.vault.copy_to(&staging.join(KEY))?;
+            node.host.store.write(|tx| {
                 versions::all_butlers(tx)?
                     .iter()
                     .try_for_each(|butler| versions::set_paused(tx, None, butler, true))?;
-                let doubted = sweep::doubt_what_could_have_left(tx)?;
+                jobs::end_all_leases(tx)?;
+                let doubted = timers::doubt_what_could_have_left(tx)?;
                 tx.audit(None, Audited::NodeRestored, "node", json!({"sendsMarkedUnknown": doubted}))
             })
         })?;
@@ -97,32 +96,22 @@ impl Node {
         if !node.is_founded()? {
             return Err(no_backup(backup));
         }
-        node.store.vault.refresh(&node.store.db)?;
         Ok(node)
     }
 
     fn over(db: Db, folder: Option<&Path>) -> Self {
-        let store = Store {
-            db,
-            vault: Arc::new(Vault::new(folder.map(|folder| folder.join(KEY)))),
-            clock: Arc::new(SystemClock),
-        };
-        Self { store, programs: Arc::default(), transport: None }
+        Self { host: Host::new(Store::new(db, folder.map(|folder| folder.join(KEY)))) }
     }
 
     fn is_founded(&self) -> Result<bool> {
-        self.store.db.one("SELECT EXISTS (SELECT 1 FROM vault_keys)", &[])
+        self.host.store.read(|tx| tx.one("SELECT EXISTS (SELECT 1 FROM vault_keys)", &[]))
     }
 
-    fn found(&self, admin: &str, occupied: impl FnOnce() -> Error) -> Result {
-        self.store.write(|tx| {
-            if self.is_founded()? {
-                return Err(occupied());
-            }
-            users::add(tx, None, admin, true)?;
-            tx.vault.rotate(tx)
-        })?;
-        self.store.vault.refresh(&self.store.db)
+    fn found(&self, admin: &str, occupied: impl Fn() -> Error) -> Result {
+        let founded =
+            self.host.store.write(|tx| if self.is_founded()? { Err(occupied()) } else { directory::found(tx, admin) });
+        // Only a Node that is there already has a key to miss.
+        founded.map_err(|error| if vault::is_key_fault(&error) { occupied() } else { error })
     }
 }
 

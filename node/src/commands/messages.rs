@@ -38,7 +38,7 @@ pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetai
     let found = Parts::of(&top);
     let mail = Mail::describe(Some(&message.return_path), &top, &found);
     let (text, text_is_cut) = messages::text(&found, request.max_chars.map(|most| most as usize));
-    let runs = runs::of_message(caller, message.id)?;
+    let runs = runs::summaries(caller, message.id)?;
     let (mut notes, automated_reason) = (notes(&message, &runs), message.automated_reason.clone());
     if found.is_signed {
         notes.push("It carries a signature, which was not checked.".into());

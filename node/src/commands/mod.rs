@@ -1,28 +1,24 @@
 //! The Node's handle. It composes the layers below, with one thin handler for each command of the catalogue.
 
-mod backtest;
 mod butlers;
 mod caller;
 mod cases;
-pub(crate) mod delivery;
+mod delivery;
 mod doctor;
-pub(crate) mod fixtures;
 mod folder;
 mod messages;
 mod people;
 mod routes;
 mod runs;
-pub(crate) mod sandbox;
 mod sends;
 mod sessions;
-pub(crate) mod work;
 
 use crate::{
     clock::Clock,
-    engine::Programs,
     error::{Error, Result},
     outbound::transport::Transport,
-    store::{Metered, Store},
+    runtime::Host,
+    store::Metered,
 };
 use contract::{Command, Request};
 use routes::Call;
@@ -46,34 +42,27 @@ use std::sync::Arc;
 /// # Ok::<(), mailda::Error>(())
 /// ```
 pub struct Node {
-    store: Store,
-    programs: Arc<Programs>,
-    transport: Option<Metered<dyn Transport>>,
+    pub(crate) host: Host,
 }
 
 impl Node {
     /// The same Node, reading the time from `clock`.
     #[must_use]
     pub fn with_clock(mut self, clock: Arc<dyn Clock>) -> Self {
-        self.store.clock = clock;
+        self.host.store.clock = Some(clock);
         self
     }
 
     /// The same Node, able to send. Without a transport, sends stay `queued`.
     #[must_use]
     pub fn with_transport(mut self, transport: Arc<dyn Transport>) -> Self {
-        self.transport = Some(Metered::new(transport));
+        self.host.transport = Some(Metered::new(transport));
         self
     }
 
     /// Another handle on the same folder, clock and transport. A Node in memory has only one.
     pub fn try_clone(&self) -> Result<Self, Error> {
-        let store = Store {
-            db: self.store.db.another_connection()?,
-            vault: self.store.vault.clone(),
-            clock: self.store.clock.clone(),
-        };
-        Ok(Self { store, programs: self.programs.clone(), transport: self.transport.clone() })
+        self.host.try_clone().map(|host| Self { host })
     }
 
     /// Runs a command as the first administrator.
@@ -97,7 +86,7 @@ impl Node {
 
     /// The subrequests that this handle has made: queries, batches of writes and transport calls.
     pub fn subrequests(&self) -> u64 {
-        self.store.db.spent()
+        self.host.store.db.spent()
     }
 }
 

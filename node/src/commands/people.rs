@@ -2,7 +2,7 @@
 
 use super::caller::Caller;
 use crate::{
-    cases,
+    cases::{self, events::By},
     directory::{
         Principal, grants,
         mailboxes::{self, Mailbox},
@@ -11,13 +11,14 @@ use crate::{
         shell_word, tokens, users,
     },
     error::{Error, Result, invalid},
+    outbound::timers,
     store::{Paging, audit::Audited},
     versions,
 };
 use contract::{
     RefusalKind, Relation,
     request::*,
-    response::{self, Disabled, Grant, NewToken, Page, Setting, Token, User, parts},
+    response::{self, Disabled, Grant, NewToken, Page, Rotated, Setting, Token, User, parts},
 };
 use serde_json::{Value, json};
 
@@ -32,8 +33,10 @@ pub(super) fn list_users(caller: &Caller, request: UserList) -> Result<Page<User
 pub(super) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disabled> {
     let user = users::enabled(caller, &request.email)?;
     users::disable(caller, &caller.user.email, &user)?;
-    let (cases_freed, butlers) =
-        (cases::free_all(caller, user.id.as_str())?, versions::published_by(caller, user.id.as_str())?);
+    let (cases_freed, butlers) = (
+        cases::free_all(caller, By::person(&caller.principal()), user.id.as_str())?,
+        versions::published_by(caller, user.id.as_str())?,
+    );
     Ok(parts::Disabled { email: user.email, cases_freed, butlers }.into())
 }
 
@@ -176,10 +179,18 @@ pub(super) fn list_org(caller: &Caller, request: OrgList) -> Result<Page<Setting
 }
 
 pub(super) fn change_config(caller: &Caller, key: String, value: Option<Value>) -> Result<Setting> {
+    timers::look_at_breakers_now(caller)?;
     Ok(setting((&key, settings::change(caller, &caller.user.email, &key, value)?)))
 }
 
 pub(super) fn list_config(caller: &Caller, request: ConfigList) -> Result<Page<Setting>> {
     Paging::new(request.limit, request.after)?
         .slice(Settings::load(caller)?.in_force().into_iter().map(setting).collect())
+}
+
+/// Every process takes the new key up at its next transaction, and so only once the database has committed to it.
+pub(super) fn rotate_key(caller: &Caller, _: VaultRotate) -> Result<Rotated> {
+    let generation = caller.vault.rotate(caller)?;
+    caller.audit(Some(&caller.user.email), Audited::VaultRotated, &generation.to_string(), json!({}))?;
+    Ok(parts::Rotated { generation }.into())
 }

@@ -1,6 +1,6 @@
 //! Gives each command its transaction, its caller and its handler.
 
-use super::{Node, backtest, butlers, caller::Caller, cases, doctor, messages, people, runs, sends};
+use super::{Node, butlers, caller::Caller, cases, doctor, messages, people, runs, sends};
 use crate::{
     directory::users,
     engine::{
@@ -9,17 +9,10 @@ use crate::{
     },
     error::{Error, Result},
     outbound::policies,
-    store::{
-        Paging, Tx,
-        audit::{self, Audited},
-    },
+    store::{Paging, Tx, audit},
 };
 
-use contract::{
-    Access, Authority, Handle, Handler, Request,
-    request::*,
-    response::{Rotated, RunSummary, parts},
-};
+use contract::{Access, Authority, Handle, Handler, Request, request::*, response::RunSummary};
 
 pub(super) struct Call<'a> {
     pub(super) node: &'a Node,
@@ -40,7 +33,7 @@ impl Call<'_> {
             }
             handler(&Caller { node: self.node, tx, user })
         };
-        if access == Access::Read { self.node.store.read(work) } else { self.node.store.write(work) }
+        if access == Access::Read { self.node.host.store.read(work) } else { self.node.host.store.write(work) }
     }
 }
 
@@ -85,7 +78,7 @@ routes! {
     ButlerDiff => butlers::diff,
     ButlerPause => |caller, pause| butlers::set_paused(caller, &pause.name, true),
     ButlerResume => |caller, resume| butlers::set_paused(caller, &resume.name, false),
-    ButlerBacktest => backtest::backtest,
+    ButlerBacktest => butlers::backtest,
     PolicyPublish => sends::publish_policy,
     PolicyList => |caller, list| policies::list(caller, list.all, &Paging::new(list.limit, list.after)?),
     PolicyRetire => sends::retire_policy,
@@ -95,8 +88,8 @@ routes! {
     CaseList => cases::list,
     CaseShow => cases::show,
     CaseAssign => cases::assign,
-    CaseUnassign => |caller, case| cases::let_go(caller, case.id, contract::CaseState::Open, case.take),
-    CaseClose => |caller, case| cases::let_go(caller, case.id, contract::CaseState::Closed, case.take),
+    CaseUnassign => cases::unassign,
+    CaseClose => cases::close,
     RunList => runs::list,
     RunShow => runs::show,
     SendList => sends::list,
@@ -106,9 +99,11 @@ routes! {
     SendCancel => sends::cancel,
     SendApprove => sends::approve,
     SendDeny => sends::deny,
+    SendRetry => sends::retry,
     SendResend => sends::resend,
     GetStatus => |caller, _| doctor::status(caller),
     Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
+    VaultRotate => people::rotate_key,
     AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
     AuditVerify => |caller, _| audit::verify(caller, u64::MAX),
 }
@@ -137,29 +132,14 @@ prepared_routes! {
     ButlerAdopt => butlers::check_live, butlers::adopt;
 }
 
-/// The run goes on after the command's own transaction, so that it holds the write lock only for each effect.
+/// The run goes on after the command's own transaction, so that it holds the write lock only for each effect. The retry
+/// has happened by then, so a failure only leaves the run to a worker.
 impl Handle<RunRetry, Error> for Call<'_> {
     fn handle(&self, RunRetry { id, .. }: RunRetry) -> Result<RunSummary> {
-        self.within::<RunRetry, _>(|caller| runs::retry(caller, id))?;
-        drive(&self.node.store, &self.node.programs, id, Effort::Whole)?;
-        self.node.store.read(|tx| Run::get(tx, id).map(Run::into_summary))
-    }
-}
-
-/// The new key is used only once the database has committed to it.
-impl Handle<VaultRotate, Error> for Call<'_> {
-    fn handle(&self, _: VaultRotate) -> Result<Rotated> {
-        let generation = self.within::<VaultRotate, _>(|caller| {
-            let generation = caller.vault.rotate(caller)?;
-            caller.audit(
-                Some(&caller.user.email),
-                Audited::VaultRotated,
-                &generation.to_string(),
-                serde_json::json!({}),
-            )?;
-            Ok(generation)
-        })?;
-        self.node.store.vault.refresh(&self.node.store.db)?;
-        Ok(parts::Rotated { generation }.into())
+        let (retried, host) = (self.within::<RunRetry, _>(|caller| runs::retry(caller, id))?, &self.node.host);
+        let driven = drive(&host.store, &host.programs, id, Effort::Whole)
+            .and_then(|_| host.store.read(|tx| Run::get(tx, id)))
+            .inspect_err(|error| tracing::error!(run = %id, %error, "run left for later"));
+        Ok(driven.unwrap_or(retried).into_summary())
     }
 }

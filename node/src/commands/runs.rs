@@ -9,6 +9,7 @@ use crate::{
     engine::{
         explain::explain,
         runs::{self, Run},
+        waking,
     },
     error::{Result, no_such},
     store::Paging,
@@ -37,10 +38,10 @@ pub(super) fn list(caller: &Caller, request: RunList) -> Result<Page<RunSummary>
 }
 
 pub(super) fn show(caller: &Caller, request: RunShow) -> Result<RunDetail> {
-    explain(caller, &caller.node.programs, visible(caller, request.id)?, caller.user.id.as_str())
+    explain(caller, &caller.node.host.programs, visible(caller, request.id)?, caller.user.id.as_str())
 }
 
-pub(super) fn retry(caller: &Caller, id: RunId) -> Result {
+pub(super) fn retry(caller: &Caller, id: RunId) -> Result<Run> {
     let run = visible(caller, id)?;
     if !caller.user.admin && !caller.relations(run.mailbox_id)?.allows(Relation::SendPropose) {
         return Err(grants::lacks(
@@ -49,5 +50,6 @@ pub(super) fn retry(caller: &Caller, id: RunId) -> Result {
             &Mailbox::named(caller, run.mailbox_id.as_str())?.address,
         ));
     }
-    run.retry(caller, &caller.user.email)
+    waking::retry(caller, &run, &caller.user.email)?;
+    Run::get(caller, id)
 }

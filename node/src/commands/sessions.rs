@@ -10,30 +10,31 @@ use contract::response::User;
 impl Node {
     /// The user that a token acts as, for [`Node::call_as`].
     pub fn authenticate(&self, token: &str) -> Result<User, Error> {
-        self.store.read(|tx| users::enabled(tx, &tokens::authenticate(tx, token)?.user))
+        self.host.store.read(|tx| users::enabled(tx, &tokens::authenticate(tx, token)?.user))
     }
 
     /// Exchanges a token for the secret of a new console session.
     pub(crate) fn sign_in(&self, token: &str) -> Result<String> {
-        let token = self.store.read(|tx| tokens::authenticate(tx, token))?;
-        self.store.write(|tx| tokens::open_session(tx, &token))
+        let token = self.host.store.read(|tx| tokens::authenticate(tx, token))?;
+        self.host.store.write(|tx| tokens::open_session(tx, &token))
     }
 
     pub(crate) fn session_user(&self, session: &str) -> Result<Option<User>> {
-        self.store
+        self.host
+            .store
             .read(|tx| tokens::session_token(tx, session)?.map(|token| users::enabled(tx, &token.user)).transpose())
     }
 
     pub(crate) fn sign_out(&self, session: &str) -> Result {
-        self.store.write(|tx| tokens::close_session(tx, session))
+        self.host.store.write(|tx| tokens::close_session(tx, session))
     }
 
     pub(crate) fn time_zone(&self) -> Result<jiff::tz::TimeZone> {
-        Ok(self.store.read(Settings::load)?.time_zone())
+        Ok(self.host.store.read(Settings::load)?.time_zone())
     }
 
-    /// Whether the store answers.
+    /// Whether the store answers, and has room for mail.
     pub(crate) fn ping(&self) -> Result {
-        self.store.read(users::first_admin).map(drop)
+        self.host.store.read(|tx| users::first_admin(tx).and_then(|_| tx.check_room()))
     }
 }

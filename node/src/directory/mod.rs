@@ -40,6 +40,12 @@ impl Principal {
     }
 }
 
+/// Makes an empty store a Node: its first administrator, and its first key.
+pub(crate) fn found(tx: &Tx, admin: &str) -> Result {
+    users::add(tx, None, admin, true)?;
+    tx.vault.rotate(tx).map(drop)
+}
+
 /// A name as one word of a command that a reader will paste into a shell.
 pub(crate) fn shell_word(name: &str) -> String {
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "@._+-".contains(c));

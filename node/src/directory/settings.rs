@@ -16,6 +16,8 @@ pub(crate) const NOTIFY_FROM: &str = "notify_from";
 pub(crate) const CONSOLE_URL: &str = "console_url";
 /// Not a user's to set: whether the last `work` or `serve` had a relay.
 const HAS_RELAY: &str = "has_relay";
+/// Nor is this: why the relay could not be reached when it was last tried.
+const RELAY_FAULT: &str = "relay_fault";
 
 const OVERRIDABLE: [Budget; 5] = [
     budgets::BREAKER_VOLUME_MAX_RECIPIENTS,
@@ -57,6 +59,10 @@ impl Settings {
         self.0.get(HAS_RELAY) == Some(&Value::Bool(true))
     }
 
+    pub(crate) fn relay_fault(&self) -> Option<&str> {
+        self.text(RELAY_FAULT)
+    }
+
     /// Every key that can be set, with the value in force.
     pub(crate) fn in_force(&self) -> Vec<(&'static str, Value)> {
         let texts = [(TIME_ZONE, Some("UTC")), (NOTIFY_FROM, None), (CONSOLE_URL, None)]
@@ -67,13 +73,17 @@ impl Settings {
 
 fn put(tx: &Tx, key: &str, value: &Value) -> Result {
     tx.execute(
-        "INSERT INTO settings (key, value) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = excluded.value",
+        "INSERT INTO settings (key, value) VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
         &[&key, &Json(value)],
     )
 }
 
 pub(crate) fn note_relay(tx: &Tx, has_relay: bool) -> Result {
     put(tx, HAS_RELAY, &has_relay.into())
+}
+
+pub(crate) fn note_relay_fault(tx: &Tx, fault: Option<&str>) -> Result {
+    put(tx, RELAY_FAULT, &fault.into())
 }
 
 /// Sets a key or, with no value, returns it to its default. Gives the value now in force.

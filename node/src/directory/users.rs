@@ -9,7 +9,7 @@ use contract::response::{Page, User, parts};
 use runtime_ids::UserId;
 use serde_json::json;
 
-const SELECT: &str = "SELECT id, email, is_admin, disabled FROM users";
+const SELECT: &str = "SELECT id, email, is_admin, is_disabled FROM users";
 
 impl Stored for User {
     fn read(cells: &mut Cells) -> Result<Self> {
@@ -71,7 +71,7 @@ pub(crate) fn add(tx: &Tx, actor: Option<&str>, email: &str, admin: bool) -> Res
             tx.execute("INSERT INTO users (id, email, is_admin) VALUES (?1, ?2, ?3)", &[&id, &email, &admin])?;
         }
         Some(user) if user.disabled => {
-            tx.execute("UPDATE users SET disabled = 0, is_admin = ?2 WHERE id = ?1", &[&user.id, &admin])?
+            tx.execute("UPDATE users SET is_disabled = 0, is_admin = ?2 WHERE id = ?1", &[&user.id, &admin])?
         }
         Some(_) => {
             let what = format!("{email} is already a user");
@@ -102,7 +102,7 @@ pub(crate) fn set_admin(tx: &Tx, user: &User, admin: bool) -> Result {
 
 pub(crate) fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
     set_admin(tx, user, false)?;
-    tx.execute("UPDATE users SET disabled = 1 WHERE id = ?1", &[&user.id])?;
+    tx.execute("UPDATE users SET is_disabled = 1 WHERE id = ?1", &[&user.id])?;
     tx.execute("DELETE FROM grants WHERE principal_id = ?1", &[&user.id])?;
     tx.execute("UPDATE tokens SET revoked_at = ?2 WHERE user_id = ?1 AND revoked_at IS NULL", &[&user.id, &tx.now])?;
     tx.audit(Some(actor), Audited::UserDisabled, &user.email, json!({}))

@@ -1,24 +1,34 @@
-//! Takes one run as far as it can go: to its end, a wait or a gate.
+//! Takes a running run as far as it can go: to its end, a wait or a gate. Each step is one transaction.
 
 use super::{
-    Programs,
-    effects::Effects,
+    effects::{self, Acting, Outcome},
     journal::{self, Entry},
-    programs::StoredAst,
+    programs::{Programs, StoredAst},
     replay::{Reached, Replay},
     runs::{self, Run},
+    waking,
 };
 use crate::{
-    error::{Error, Result},
-    language::machine::{Machine, Request, Yield},
-    store::{Store, Tx},
+    error::Result,
+    language::{
+        machine::{Machine, Request, Yield},
+        value::Value,
+    },
+    store::{
+        Lock, Store, Tx,
+        wakes::{self, Answer, Parking},
+    },
     versions::authority::Authority,
 };
-use budgets::{SERVE_INLINE_EFFECTS, SERVE_INLINE_WORK, WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE as POT};
-use butler_ast::Entity;
+use budgets::{
+    ENGINE_MAX_WAITS_PER_RUN, SERVE_INLINE_EFFECTS, SERVE_INLINE_WORK,
+    WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE as POT,
+};
+use butler_ast::{Capability, host::Effect};
 use contract::{Refusal, RunState};
 use runtime_ids::RunId;
 use std::{
+    ops::ControlFlow::{self, Break, Continue},
     panic::{AssertUnwindSafe, catch_unwind},
     time::Duration,
 };
@@ -37,79 +47,94 @@ pub(crate) enum Effort {
 pub(crate) enum Driven {
     /// It has nothing more to do for now.
     AtRest,
-    /// It outgrew its slice and is still due.
+    /// It outgrew its slice.
     Unfinished,
-    /// Another process wrote the step that this one was about to.
+    /// Another worker has it, and wrote the step that this one was about to.
     Overtaken,
 }
 
 pub(crate) fn drive(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
-    loop {
-        match catch_unwind(AssertUnwindSafe(|| attempt(store, programs, id, effort))) {
-            Ok(Ok(Driven::Overtaken)) => {}
-            Ok(Err(error)) if error.is_damage() => return end(store, id, RunState::Failed, Some(REPLAY_DIVERGED)),
-            Ok(driven) => return driven,
-            Err(_) => return end(store, id, RunState::Failed, Some("panicked")),
-        }
+    match catch_unwind(AssertUnwindSafe(|| resume(store, programs, id, effort))) {
+        Ok(Err(error)) if error.is_damage() => abandon(store, id, RunState::Failed, REPLAY_DIVERGED),
+        Ok(driven) => driven,
+        Err(_) => abandon(store, id, RunState::Failed, "panicked"),
     }
 }
 
-fn end(store: &Store, id: RunId, state: RunState, reason: Option<&str>) -> Result<Driven> {
-    store.write(|tx| {
-        // Damage can be met while waking, which leaves the run waiting and due.
-        [RunState::Running, RunState::Waiting]
-            .into_iter()
-            .try_for_each(|from| runs::change(tx, id, from, state, reason, None))
-    })?;
-    if matches!(state, RunState::Failed | RunState::Refused) {
-        tracing::warn!(run = %id, %state, reason, "run ended");
-    }
-    Ok(Driven::AtRest)
+/// Ends a run that cannot be replayed.
+fn abandon(store: &Store, id: RunId, state: RunState, reason: &str) -> Result<Driven> {
+    store.write(|tx| runs::rest(tx, id, state, Some(reason))).map(|()| Driven::AtRest)
 }
 
-fn attempt(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
-    let woken = store.write(|tx| {
-        let mut run = Run::get(tx, id)?;
-        if run.paused || run.due_at.is_none_or(|due| run.state == RunState::Waiting && due > tx.now) {
-            return Ok(None);
-        }
-        if run.state == RunState::Waiting {
-            runs::change(tx, id, run.state, RunState::Running, None, run.due_at)?;
-            run.state = RunState::Running;
-        }
-        Ok(Some((StoredAst::read(tx, run.version_id)?, Replay::load(tx, programs, &run)?, run)))
+fn resume(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
+    let (run, stored) = store.read(|tx| {
+        let run = Run::get(tx, id)?;
+        let stored = match run.state == RunState::Running && !run.paused {
+            true => Some((StoredAst::read(tx, run.version_id)?, Replay::load(tx, programs, &run)?)),
+            false => None,
+        };
+        Ok((run, stored))
     })?;
-    let Some((ast, (mut replay, inputs), run)) = woken else { return Ok(Driven::AtRest) };
-    if effort == Effort::Slice && ast.json.len() > SERVE_INLINE_WORK.size() {
-        return Ok(Driven::Unfinished);
-    }
-    let Some(program) = programs.verified(&ast) else {
-        return end(store, id, RunState::Refused, Some("ast_does_not_check"));
+    let Some((ast, (replay, inputs))) = stored else {
+        if run.state == RunState::Running {
+            store.write_in(run.mailbox_id, |tx| waking::set_aside(tx, &Run::get(tx, id)?))?;
+        }
+        return Ok(Driven::AtRest);
     };
-
-    let authority =
-        Authority { ceiling: program.butler.capabilities(), butler: &run.butler, publisher: &run.publisher };
-    let most_bytes = (effort == Effort::Slice).then_some(SERVE_INLINE_WORK.value());
-    let effects = Effects { run: &run, event: &inputs.event, authority, most_bytes };
-    let mut machine = Machine::new(&program, &inputs);
+    let program = match effort {
+        Effort::Whole => programs.verified(&ast),
+        // Checking is too slow for a slice.
+        Effort::Slice => programs.cached(&ast).filter(|_| ast.json.len() <= SERVE_INLINE_WORK.size()),
+    };
+    let program = match (program, effort) {
+        (Some(program), _) => program,
+        (None, Effort::Slice) => return Ok(Driven::Unfinished),
+        (None, Effort::Whole) => return abandon(store, id, RunState::Refused, "ast_does_not_check"),
+    };
+    let (event, mut machine) = (inputs.event.clone(), Machine::new(&program, inputs));
     if effort == Effort::Slice {
         machine.limit_work(SERVE_INLINE_WORK.value());
     }
-    loop {
-        let reached = replay.advance(&mut machine);
+    Driver { store, run: &run, ceiling: program.butler.capabilities(), event, effort, machine, replay }.go_on()
+}
+
+struct Driver<'a> {
+    store: &'a Store,
+    run: &'a Run,
+    ceiling: &'a [Capability],
+    event: Value,
+    effort: Effort,
+    machine: Machine<'a>,
+    replay: Replay,
+}
+
+/// A row for the journal, and the subrequests that it stands for.
+struct Step {
+    entry: Entry,
+    spent: u64,
+}
+
+impl Driver<'_> {
+    fn go_on(mut self) -> Result<Driven> {
+        loop {
+            match self.take_step() {
+                Ok(Continue(())) => {}
+                Ok(Break(driven)) => return Ok(driven),
+                // Only one row of a step can be written, and the other worker's was.
+                Err(_) if self.store.read(|tx| self.is_overtaken(tx))? => return Ok(Driven::Overtaken),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn take_step(&mut self) -> Result<ControlFlow<Driven>> {
+        let reached = self.replay.advance(&mut self.machine);
+        let has_had_its_slice = self.effort == Effort::Slice && self.replay.step > SERVE_INLINE_EFFECTS.value();
         let (state, reason) = match reached {
-            _ if machine.is_cut_short() => return Ok(Driven::Unfinished),
-            Reached::Machine(Yield::Request(_))
-                if effort == Effort::Slice && replay.step > SERVE_INLINE_EFFECTS.value() =>
-            {
-                return Ok(Driven::Unfinished);
-            }
-            Reached::Machine(Yield::Request(request)) => {
-                match take_step(store, &effects, &mut replay, &mut machine, &request)? {
-                    Some(driven) => return Ok(driven),
-                    None => continue,
-                }
-            }
+            _ if self.machine.is_cut_short() => return Ok(Break(Driven::Unfinished)),
+            Reached::Machine(Yield::Request(_)) if has_had_its_slice => return Ok(Break(Driven::Unfinished)),
+            Reached::Machine(Yield::Request(Request::Wait { seconds })) => return self.sleep(seconds).map(Break),
+            Reached::Machine(Yield::Request(Request::Effect(effect))) => return self.act(&effect),
             Reached::Machine(Yield::Finished) => (RunState::Finished, None),
             Reached::Machine(Yield::Stopped(reason)) | Reached::Stopped(reason) => (RunState::Stopped, Some(reason)),
             Reached::Machine(Yield::Refused(fault)) => (RunState::Refused, Some(fault.reason)),
@@ -118,71 +143,99 @@ fn attempt(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Res
                 (RunState::Failed, Some(REPLAY_DIVERGED.into()))
             }
         };
-        return end(store, id, state, reason.as_deref());
+        self.end(state, reason.as_deref()).map(Break)
     }
-}
 
-/// One effect's reads, writes and journal row, in one transaction. `None` if the run goes on.
-fn take_step(
-    store: &Store,
-    effects: &Effects,
-    replay: &mut Replay,
-    machine: &mut Machine,
-    request: &Request,
-) -> Result<Option<Driven>> {
-    let (id, node) = (effects.run.id, machine.node());
-    let decide = |tx: &Tx| {
-        let before = tx.spent();
-        let entry = match request {
-            Request::Sleep { seconds } => {
-                return Ok(Some((Entry::Slept { until: tx.now.plus(Duration::from_secs(*seconds)) }, 0)));
-            }
-            // The checker has proved that this cannot happen, as long as every node keeps within its price.
-            _ if replay.spent + node.price() > POT.value() => Some(Entry::Refused(Refusal::over_budget(
-                POT,
-                format!("the run would spend {}", replay.spent + node.price()),
-                "Report it, with the Butler.",
-            ))),
-            _ => match effects.perform(tx, request, &replay.holders_seen) {
-                Err(Error::Refused(refusal)) => Some(Entry::Refused(*refusal)),
-                performed => performed?,
-            },
+    fn end(&self, state: RunState, reason: Option<&str>) -> Result<Driven> {
+        self.write(|tx| match self.is_overtaken(tx)? {
+            true => Ok(Driven::Overtaken),
+            false => runs::rest(tx, self.run.id, state, reason).map(|()| Driven::AtRest),
+        })
+    }
+
+    fn sleep(&self, seconds: u64) -> Result<Driven> {
+        self.write(|tx| {
+            let entry = if self.replay.waits < ENGINE_MAX_WAITS_PER_RUN.value() {
+                Entry::Slept { until: tx.now.plus(Duration::from_secs(seconds)) }
+            } else {
+                let what = format!("the run has waited {} times", self.replay.waits);
+                Entry::Refused(Refusal::over_budget(ENGINE_MAX_WAITS_PER_RUN, what, "Wait less often, and for longer."))
+            };
+            self.record(tx, &Step { entry, spent: 0 }).map(|()| Driven::AtRest)
+        })
+    }
+
+    /// One effect's reads, writes and journal row.
+    fn act(&mut self, effect: &Effect) -> Result<ControlFlow<Driven>> {
+        let record = |tx: &Tx, step: Option<Step>| step.map(|step| self.record(tx, &step).map(|()| step)).transpose();
+        let step = if effects::needs_no_lock(effect) {
+            let step = self.store.read(|tx| self.perform(tx, effect))?;
+            self.write(|tx| record(tx, step))?
+        } else {
+            self.write(|tx| record(tx, self.perform(tx, effect)?))?
         };
-        Ok(entry.map(|entry| (entry, tx.spent_with_a_write() - before)))
-    };
-    let record = |tx: &Tx, decided: Option<(Entry, u64)>| {
-        if let Some((entry, spent)) = &decided {
-            journal::append(tx, id, replay.step, &node.id, *spent, entry)?;
-            suspend(tx, id, entry)?;
-        }
-        Ok(decided)
-    };
-    let taken = match request {
-        // A message never changes and can be slow to read, so it is read before the write lock is taken.
-        Request::Lookup { entity: Entity::Message, .. } => {
-            store.read(decide).and_then(|decided| store.write(|tx| record(tx, decided)))
-        }
-        _ => store.write(|tx| record(tx, decide(tx)?)),
-    };
-    match taken {
-        Ok(Some((Entry::Done { value, bytes_read, .. }, spent))) => {
-            (replay.step, replay.spent) = (replay.step + 1, replay.spent + spent);
-            replay.answer(machine, request, value, bytes_read);
-            Ok(None)
-        }
-        Ok(Some(_)) => Ok(Some(Driven::AtRest)),
-        Ok(None) => Ok(Some(Driven::Unfinished)),
-        Err(_) if store.read(|tx| journal::has_step(tx, id, replay.step))? => Ok(Some(Driven::Overtaken)),
-        Err(error) => Err(error),
+        Ok(match step {
+            Some(Step { entry: Entry::Done { value, bytes_read, .. }, spent }) => {
+                self.replay.step += 1;
+                self.replay.spent += spent;
+                self.replay.answer(&mut self.machine, effect, value, bytes_read);
+                Continue(())
+            }
+            Some(_) => Break(Driven::AtRest),
+            None => Break(Driven::Unfinished),
+        })
     }
-}
 
-fn suspend(tx: &Tx, id: RunId, entry: &Entry) -> Result {
-    let (state, reason, due_at) = match entry {
-        Entry::Slept { until } => (RunState::Waiting, "sleeping", Some(*until)),
-        Entry::Held { .. } => (RunState::Waiting, "send_awaiting", None),
-        Entry::Refused(refusal) => (RunState::Refused, &*refusal.code, None),
-        _ => return Ok(()),
-    };
-    runs::change(tx, id, RunState::Running, state, Some(reason), due_at)
+    /// `None` if the effect was postponed.
+    fn perform(&self, tx: &Tx, effect: &Effect) -> Result<Option<Step>> {
+        let (before, would_spend) = (tx.spent(), self.replay.spent + self.machine.node().price());
+        // The checker has proved that this cannot happen, as long as every node keeps within its price.
+        let outcome = if would_spend > POT.value() {
+            let what = format!("the run would spend {would_spend}");
+            Outcome::Refused(Refusal::over_budget(POT, what, "Report it, with the Butler."))
+        } else {
+            effects::perform(tx, &self.acting(), effect)?
+        };
+        let entry = match outcome {
+            Outcome::Done { value, bytes_read, said } => Entry::Done { value, bytes_read, said },
+            Outcome::Refused(refusal) => Entry::Refused(refusal),
+            Outcome::Parked { send, reason } => Entry::Parked { send, reason },
+            Outcome::Postponed => return Ok(None),
+        };
+        Ok(Some(Step { entry, spent: tx.spent_with_a_write() - before }))
+    }
+
+    fn acting(&self) -> Acting<'_> {
+        Acting {
+            run: self.run,
+            step: self.replay.step,
+            event: &self.event,
+            authority: Authority { ceiling: self.ceiling, butler: &self.run.butler, publisher: &self.run.publisher },
+            holders_seen: &self.replay.holders_seen,
+            most_bytes: (self.effort == Effort::Slice).then_some(SERVE_INLINE_WORK.value()),
+        }
+    }
+
+    /// Journals a step, and brings the run to rest if that is what the step means.
+    fn record(&self, tx: &Tx, Step { entry, spent }: &Step) -> Result {
+        let (run, step) = (self.run.id, self.replay.step);
+        journal::append(tx, run, step, &self.machine.node().id, *spent, entry)?;
+        match entry {
+            Entry::Slept { until } => {
+                runs::rest(tx, run, RunState::Waiting, Some("sleeping"))?;
+                wakes::resolve(tx, Parking { run, mailbox: self.run.mailbox_id, step }, Answer::TimeCame, *until)
+            }
+            Entry::Parked { .. } => runs::rest(tx, run, RunState::Waiting, Some("send_awaiting")),
+            Entry::Refused(refusal) => runs::rest(tx, run, RunState::Refused, Some(&refusal.code)),
+            Entry::Started { .. } | Entry::Done { .. } | Entry::Stopped { .. } | Entry::Retried { .. } => Ok(()),
+        }
+    }
+
+    fn is_overtaken(&self, tx: &Tx) -> Result<bool> {
+        journal::has_step(tx, self.run.id, self.replay.step)
+    }
+
+    fn write<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        self.store.write_lazily(|tx| tx.lock(Lock::Mailbox(self.run.mailbox_id)).and_then(|()| work(tx)))
+    }
 }

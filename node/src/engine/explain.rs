@@ -1,8 +1,7 @@
 //! Explains a run by replaying its journal with a trace. Nothing about the path is stored, so nothing can disagree.
 
 use super::{
-    Programs,
-    programs::StoredAst,
+    programs::{Programs, StoredAst},
     replay::{Reached, Replay},
     runs::Run,
 };
@@ -14,7 +13,10 @@ use crate::{
         program::Program,
         trace::{Entered, Trace},
     },
-    store::Tx,
+    store::{
+        Tx,
+        jobs::{Job, Kind},
+    },
 };
 use contract::{
     RefusalKind, Relation, RunState,
@@ -27,9 +29,10 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
         Err(error) if error.is_damage() => None,
         loaded => Some(loaded?),
     };
+    let due_at = Job::find(tx, Kind::Run, run.id.as_str())?.map(|job| job.due_at);
     let mut detail = parts::RunDetail {
         case_id: run.case_id,
-        wakes_at: run.due_at.filter(|due| run.state == RunState::Waiting && *due > tx.now).map(|due| due.to_string()),
+        wakes_at: due_at.filter(|due| run.state == RunState::Waiting && *due > tx.now).map(|due| due.to_string()),
         cost_spent: 0,
         cost_predicted: 0,
         values_shown: Relations::of(tx, reader, run.mailbox_id)?.allows(Relation::ContentRead),
@@ -56,7 +59,7 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
         detail.values_shown &= held.is_some_and(|held| held.allows(Relation::ContentRead));
     }
 
-    let mut machine = Machine::new(&program, &inputs);
+    let mut machine = Machine::new(&program, inputs);
     machine.trace = Some(Trace::default());
     let error = match replay.advance(&mut machine) {
         Reached::Refused(refusal) => Some(refusal),

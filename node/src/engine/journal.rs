@@ -29,7 +29,8 @@ pub(super) enum Entry {
         until: Time,
     },
     /// Followed by `Done` or `Stopped`, once the send has left its gate.
-    Held {
+    #[serde(rename = "held")]
+    Parked {
         send: SendId,
         reason: String,
     },
@@ -38,12 +39,10 @@ pub(super) enum Entry {
     },
     /// Passed over when the run is retried.
     Refused(Refusal),
-}
-
-impl Entry {
-    pub(super) fn done(said: String) -> Self {
-        Self::Done { value: Value::Null, bytes_read: 0, said }
-    }
+    /// A person started the run again, and it has these `org` values from here on.
+    Retried {
+        org_seq: u64,
+    },
 }
 
 pub(super) struct Row {
@@ -59,16 +58,15 @@ fn binding(run: RunId, step: u64) -> String {
 pub(super) fn append(tx: &Tx, run: RunId, step: u64, node: &str, spent: u64, entry: &Entry) -> Result {
     let ciphertext = tx.vault.encrypt(&binding(run, step), &serde_json::to_vec(entry)?)?;
     tx.execute(
-        "INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        "INSERT INTO journal (run_id, step, format, node, spent, ciphertext) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
         &[&run, &step, &FORMAT, &node, &spent, &ciphertext],
     )
 }
 
-pub(super) fn append_to_last_node(tx: &Tx, run: RunId, entry: &Entry) -> Result {
-    let (step, node): (u64, String) = tx
-        .row("SELECT step, node FROM journal WHERE run_id = ?1 ORDER BY step DESC LIMIT 1", &[&run])?
-        .unwrap_or_default();
-    append(tx, run, step + 1, &node, 0, entry)
+/// The newest step, and its node.
+pub(super) fn last(tx: &Tx, run: RunId) -> Result<(u64, String)> {
+    let sql = "SELECT step, node FROM journal WHERE run_id = ?1 ORDER BY step DESC LIMIT 1";
+    Ok(tx.row(sql, &[&run])?.unwrap_or_default())
 }
 
 pub(super) fn has_step(tx: &Tx, run: RunId, step: u64) -> Result<bool> {

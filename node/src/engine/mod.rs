@@ -4,10 +4,10 @@ pub(crate) mod drive;
 mod effects;
 pub(crate) mod explain;
 mod journal;
-mod lookups;
 mod programs;
 mod replay;
 pub(crate) mod runs;
 pub(crate) mod trigger;
+pub(crate) mod waking;
 
 pub(crate) use programs::Programs;

@@ -38,10 +38,15 @@ impl StoredAst {
 }
 
 impl Programs {
+    /// `None` unless it has been compiled already.
+    pub(super) fn cached(&self, stored: &StoredAst) -> Option<Arc<Program>> {
+        self.compiled.lock().get(&stored.id).filter(|program| stored.is(program)).cloned()
+    }
+
     /// `None` unless the stored AST passes the checker and has its digest.
     pub(super) fn verified(&self, stored: &StoredAst) -> Option<Arc<Program>> {
-        if let Some(program) = self.compiled.lock().get(&stored.id).filter(|program| stored.is(program)) {
-            return Some(program.clone());
+        if let Some(program) = self.cached(stored) {
+            return Some(program);
         }
         let program = Program::of_published(butler_ast::check(&stored.json, Format::Json).ok()?);
         let program = stored.is(&program).then(|| Arc::new(program))?;

@@ -1,8 +1,8 @@
 //! Feeds a run's journal back to the machine. Resuming a run and explaining one both start here.
 
 use super::{
-    Programs,
     journal::{self, Entry, Row},
+    programs::Programs,
     runs::Run,
 };
 use crate::{
@@ -15,19 +15,26 @@ use crate::{
     },
     store::Tx,
 };
-use butler_ast::Entity;
+use butler_ast::host::{Effect, Entity};
 use contract::{Refusal, RunState};
 use foldhash::HashMap;
 use std::collections::VecDeque;
 
 pub(super) struct Replay {
-    rows: VecDeque<Row>,
-    state: RunState,
+    history: VecDeque<Recalled>,
+    is_waiting: bool,
     /// The step that the next new row will be.
     pub(super) step: u64,
     pub(super) spent: u64,
+    pub(super) waits: u64,
     /// Who held each case when the run last looked it up.
     pub(super) holders_seen: HashMap<String, Value>,
+}
+
+enum Recalled {
+    Row(Row),
+    /// The `org` values that a retry brought.
+    Org(Value),
 }
 
 /// Where replaying leaves a run.
@@ -42,80 +49,114 @@ pub(super) enum Reached {
 
 impl Replay {
     pub(super) fn load(tx: &Tx, programs: &Programs, run: &Run) -> Result<(Self, Inputs)> {
-        let mut rows = VecDeque::from(journal::load(tx, run.id)?);
+        let mut rows = journal::load(tx, run.id)?.into_iter();
         let step = rows.len() as u64;
-        let Some(Entry::Started { event }) = rows.pop_front().map(|row| row.entry) else {
+        let Some(Entry::Started { event }) = rows.next().map(|row| row.entry) else {
             return Err(Error::damaged(run.id, "its journal has no start"));
         };
+        let mut history = VecDeque::new();
+        while let Some(row) = rows.next() {
+            let is_where_the_run_ended = rows.len() == 0 && run.state == RunState::Refused;
+            match row.entry {
+                Entry::Refused(_) if !is_where_the_run_ended => {}
+                Entry::Retried { org_seq } => history.push_back(Recalled::Org(programs.org(tx, org_seq)?)),
+                _ => history.push_back(Recalled::Row(row)),
+            }
+        }
         let butler = Identity {
             id: run.butler.id.clone(),
             versionId: run.version_id.to_string(),
             name: run.butler.name.clone(),
         };
         let inputs = Inputs { event, org: programs.org(tx, run.org_seq)?, butler: butler.into_value() };
-        Ok((Self { rows, state: run.state, step, spent: 0, holders_seen: HashMap::default() }, inputs))
+        let is_waiting = run.state == RunState::Waiting;
+        Ok((Self { history, is_waiting, step, spent: 0, waits: 0, holders_seen: HashMap::default() }, inputs))
     }
 
     /// Runs the machine for as long as the journal has answers.
     pub(super) fn advance(&mut self, machine: &mut Machine) -> Reached {
         loop {
+            self.take_up_retries(machine);
             let request = match machine.advance() {
-                Yield::Request(request) => request,
-                end if self.rows.is_empty() || machine.is_cut_short() => return Reached::Machine(end),
+                Yield::Request(request) if !self.history.is_empty() => request,
+                yielded if self.history.is_empty() || machine.is_cut_short() => return Reached::Machine(yielded),
                 _ => return Reached::Diverged,
             };
-            if let Some(reached) = self.recall(machine, request) {
+            let ended = match &request {
+                Request::Wait { .. } => self.recall_wait(machine),
+                Request::Effect(effect) => self.recall_effect(machine, effect),
+            };
+            if let Some(reached) = ended {
                 return reached;
             }
         }
     }
 
-    /// `None` once the machine has its answer.
-    fn recall(&mut self, machine: &mut Machine, request: Request) -> Option<Reached> {
-        while let Some(Row { node, spent, entry }) = self.rows.pop_front() {
-            let stands_here = |state| self.rows.is_empty() && self.state == state;
-            if node != machine.node().id {
-                return Some(Reached::Diverged);
-            }
-            if matches!(entry, Entry::Refused(_)) && !stands_here(RunState::Refused) {
-                continue;
-            }
-            self.spent += spent;
-            match (entry, &request) {
-                (Entry::Refused(refusal), _) => {
-                    machine.note(|| Note::plain(format!("refused: {}", refusal.code)));
-                    return Some(Reached::Refused(refusal));
-                }
-                (Entry::Slept { until }, Request::Sleep { .. }) => {
-                    let is_asleep = stands_here(RunState::Waiting);
-                    machine
-                        .note(|| Note::plain(format!("{} until {until}", if is_asleep { "sleeps" } else { "slept" })));
-                    return is_asleep.then_some(Reached::Waiting);
-                }
-                (Entry::Held { send, reason }, Request::Propose { .. }) if self.rows.is_empty() => {
-                    machine.note(|| Note::plain(format!("waits for {send}: {reason}")));
-                    return Some(if self.state == RunState::Waiting { Reached::Waiting } else { Reached::Diverged });
-                }
-                (Entry::Held { .. }, Request::Propose { .. }) => {}
-                (Entry::Stopped { reason }, Request::Propose { .. }) => {
-                    machine.note(|| Note::plain(format!("the send was not let through: {reason}")));
-                    return Some(Reached::Stopped(reason));
-                }
-                (Entry::Done { value, bytes_read, said }, _) => {
-                    machine.note(|| Note { plain: String::new(), values: Some(said) });
-                    self.answer(machine, &request, value, bytes_read);
-                    return None;
-                }
-                _ => return Some(Reached::Diverged),
-            }
+    fn take_up_retries(&mut self, machine: &mut Machine) {
+        while let Some(Recalled::Org(org)) = self.history.pop_front_if(|next| matches!(next, Recalled::Org(_))) {
+            machine.replace_org(org);
         }
-        Some(Reached::Machine(Yield::Request(request)))
     }
 
-    pub(super) fn answer(&mut self, machine: &mut Machine, request: &Request, value: Value, bytes_read: u64) {
-        if let Request::Lookup { entity: Entity::Case, id } = request {
-            self.holders_seen.insert(id.clone(), value.get("assignee").cloned().unwrap_or_default());
+    /// `None` unless the next row was written at the node where the machine stands.
+    fn next_entry(&mut self, machine: &Machine) -> Option<Entry> {
+        let Recalled::Row(row) = self.history.pop_front()? else { return None };
+        self.spent += row.spent;
+        (row.node == machine.node().id).then_some(row.entry)
+    }
+
+    fn waits_here(&self) -> bool {
+        self.is_waiting && self.history.is_empty()
+    }
+
+    /// `None` if the wait is over.
+    fn recall_wait(&mut self, machine: &mut Machine) -> Option<Reached> {
+        match self.next_entry(machine) {
+            Some(Entry::Slept { until }) => {
+                self.waits += 1;
+                let verb = if self.waits_here() { "sleeps" } else { "slept" };
+                machine.note(|| Note::plain(format!("{verb} until {until}")));
+                self.waits_here().then_some(Reached::Waiting)
+            }
+            Some(Entry::Refused(refusal)) => Some(refused(machine, refusal)),
+            _ => Some(Reached::Diverged),
+        }
+    }
+
+    /// `None` once the machine has its answer.
+    fn recall_effect(&mut self, machine: &mut Machine, effect: &Effect) -> Option<Reached> {
+        let answer = match self.next_entry(machine) {
+            Some(Entry::Parked { send, reason }) if self.waits_here() => {
+                machine.note(|| Note::plain(format!("waits for {send}: {reason}")));
+                return Some(Reached::Waiting);
+            }
+            Some(Entry::Parked { .. }) => self.next_entry(machine),
+            entry => entry,
+        };
+        match answer {
+            Some(Entry::Done { value, bytes_read, said }) => {
+                machine.note(|| Note { plain: String::new(), values: Some(said) });
+                self.answer(machine, effect, value, bytes_read);
+                None
+            }
+            Some(Entry::Stopped { reason }) => {
+                machine.note(|| Note::plain(format!("the send was not let through: {reason}")));
+                Some(Reached::Stopped(reason))
+            }
+            Some(Entry::Refused(refusal)) => Some(refused(machine, refusal)),
+            _ => Some(Reached::Diverged),
+        }
+    }
+
+    pub(super) fn answer(&mut self, machine: &mut Machine, effect: &Effect, value: Value, bytes_read: u64) {
+        if let Effect::Lookup { entity: Entity::Case, entity_id } = effect {
+            self.holders_seen.insert(entity_id.clone(), value.get("assignee").cloned().unwrap_or_default());
         }
         machine.answer(value, bytes_read);
     }
+}
+
+fn refused(machine: &mut Machine, refusal: Refusal) -> Reached {
+    machine.note(|| Note::plain(format!("refused: {}", refusal.code)));
+    Reached::Refused(refusal)
 }

@@ -10,14 +10,22 @@ use crate::{
         filing::{self, Filed},
         reading::Mail,
     },
-    store::Tx,
+    store::{
+        Tx,
+        jobs::{Job, Kind},
+    },
     versions,
 };
 use jiff::tz::TimeZone;
 use runtime_ids::RunId;
 
-/// The new runs, in the order that they must go.
-pub(crate) fn start_runs(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Vec<RunId>> {
+/// A message's new runs, in the order that they must go, and the job for them, which is leased to the caller.
+pub(crate) struct Started {
+    pub(crate) job: Job,
+    pub(crate) runs: Vec<RunId>,
+}
+
+pub(crate) fn start_runs(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Option<Started>> {
     let (paused, live): (Vec<_>, Vec<_>) =
         versions::listeners(tx, mailbox.id)?.into_iter().partition(|listener| listener.paused);
     if !paused.is_empty() {
@@ -28,18 +36,22 @@ pub(crate) fn start_runs(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed)
         )?;
     }
     if live.is_empty() {
-        return Ok(Vec::new());
+        return Ok(None);
     }
     let started = Entry::Started { event: event(tx, mailbox, mail, filed)?.into_value() };
     let start = |listener: versions::Listener| {
         let id = RunId::mint();
         tx.execute(
-            "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT max(seq) FROM org_snapshots), 'running', NULL, ?7, ?7)",
+            "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, event_seq, org_seq, state, created_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT seq FROM events WHERE case_id = ?6 AND about_id = ?2 ORDER BY seq DESC LIMIT 1),
+                 (SELECT max(seq) FROM org_snapshots), 'running', ?7)",
             &[&id, &filed.message_id, &listener.version_id, &listener.butler_id, &mailbox.id, &filed.case_id, &tx.now],
         )?;
         journal::append(tx, id, 0, "", 0, &started).map(|()| id)
     };
-    live.into_iter().map(start).collect()
+    let runs = live.into_iter().map(start).collect::<Result<_>>()?;
+    let job = Job::new(Kind::Start, filed.message_id.as_str(), Some(mailbox.id), tx.now).leased();
+    job.schedule(tx).map(|()| Some(Started { job, runs }))
 }
 
 fn event(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Event> {

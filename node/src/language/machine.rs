@@ -5,22 +5,23 @@ pub(crate) use super::{evaluate::Inputs, fault::Fault};
 use super::{
     evaluate::{Evaluator, bounded},
     fault::{Evaluated, Work},
-    program::{Action, Field, Loop, Program},
+    program::{CompiledEffect, Field, Instruction, Loop, Program},
     trace::{Note, Trace},
     value::{Nested, Value},
 };
 use budgets::{ENGINE_MAX_STATE_BYTES, ENGINE_MAX_WORK_PER_RUN, ENGINE_WORK_PER_NODE};
-use butler_ast::{Case, Entity, wording::quote};
+use butler_ast::{
+    Case as SwitchCase,
+    host::{Effect, Evaluate},
+    wording::quote,
+};
 use std::sync::Arc;
 
+/// What the machine cannot do by itself.
 #[derive(Debug)]
 pub(crate) enum Request {
-    Sleep { seconds: u64 },
-    Lookup { entity: Entity, id: String },
-    Assign { case: String, candidates: Vec<String> },
-    Close { case: String },
-    Draft { mailbox: String, subject: String, body: String, parent: Option<String> },
-    Propose { draft: String },
+    Wait { seconds: u64 },
+    Effect(Effect),
 }
 
 #[derive(Debug)]
@@ -47,7 +48,7 @@ struct Frame<'p> {
 
 pub(crate) struct Machine<'p> {
     program: &'p Program,
-    inputs: &'p Inputs,
+    inputs: Inputs,
     /// The node last entered.
     node: usize,
     next: Option<usize>,
@@ -63,7 +64,7 @@ pub(crate) struct Machine<'p> {
 }
 
 impl<'p> Machine<'p> {
-    pub(crate) fn new(program: &'p Program, inputs: &'p Inputs) -> Self {
+    pub(crate) fn new(program: &'p Program, inputs: Inputs) -> Self {
         let (entry, slots) = (program.butler.entry(), program.slots.names.len());
         Self {
             program,
@@ -98,6 +99,11 @@ impl<'p> Machine<'p> {
     /// Answers the last request. `bytes_read` is what the host scanned to do so, which counts as the run's work.
     pub(crate) fn answer(&mut self, value: Value, bytes_read: u64) {
         self.answer = Some((value, bytes_read));
+    }
+
+    /// Gives `org` other values from here on.
+    pub(crate) fn replace_org(&mut self, org: Value) {
+        self.inputs.org = org;
     }
 
     pub(crate) fn advance(&mut self) -> Yield {
@@ -135,41 +141,24 @@ impl<'p> Machine<'p> {
         if let Some(trace) = &mut self.trace {
             trace.enter(node);
         }
-        let request = match &operation.action {
-            Action::Join => return Ok(None),
-            Action::Guard { when, then } => return self.guard(when, *then).map(|()| None),
-            Action::Switch { on, cases } => return self.switch(on, cases).map(|()| None),
-            Action::Loop(repeat) => return self.begin_loop(repeat).map(|()| None),
-            Action::Transform(field) => {
+        let request = match &operation.instruction {
+            Instruction::Join => return Ok(None),
+            Instruction::Guard { when, then } => return self.guard(when, *then).map(|()| None),
+            Instruction::Switch { on, cases } => return self.switch(on, cases).map(|()| None),
+            Instruction::Loop(repeat) => return self.begin_loop(repeat).map(|()| None),
+            Instruction::Transform(field) => {
                 let value = self.value(field)?;
                 self.note(|| Note::with_values("bound", value.preview()));
                 return self.complete(node, value).map(|()| None);
             }
-            Action::Validate(field, schema) => return self.validate(field, schema.as_deref()),
-            Action::Stop(reason) => {
+            Instruction::Validate(field, schema) => return self.validate(field, schema.as_deref()),
+            Instruction::Stop(reason) => {
                 self.note(|| Note::plain(format!("stopped: {reason}")));
                 return Ok(Some(Yield::Stopped(reason.clone())));
             }
-            Action::Wait(seconds) => Request::Sleep { seconds: *seconds },
-            Action::Lookup(entity, id) => Request::Lookup { entity: *entity, id: self.text(id)? },
-            Action::Assign(fields) => {
-                Request::Assign { case: self.text(&fields[0])?, candidates: self.candidates(&fields[1])? }
-            }
-            Action::Close(case) => Request::Close { case: self.text(case)? },
-            Action::Draft(fields, parent) => Request::Draft {
-                mailbox: self.text(&fields[0])?,
-                subject: self.text(&fields[1])?,
-                body: self.text(&fields[2])?,
-                parent: parent.as_ref().map(|parent| self.text(parent)).transpose()?,
-            },
-            Action::Propose(field) => {
-                let draft = self.value(field)?;
-                let id = draft
-                    .get("draft_id")
-                    .unwrap_or(&draft)
-                    .text()
-                    .ok_or_else(|| wrong_type(field, &draft, "a draft or its id"))?;
-                Request::Propose { draft: id.into_owned() }
+            Instruction::Wait(seconds) => Request::Wait { seconds: *seconds },
+            Instruction::Effect(effect) => {
+                Request::Effect(effect.written.evaluate(&mut Operands { machine: self, effect })?)
             }
         };
         Ok(Some(Yield::Request(request)))
@@ -184,7 +173,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    fn switch(&mut self, on: &Field, cases: &[Case]) -> Evaluated<()> {
+    fn switch(&mut self, on: &Field, cases: &[SwitchCase]) -> Evaluated<()> {
         let text = self.text(on)?;
         self.work.charge(cases.iter().map(|case| 1 + case.equals.len().min(text.len()) as u64).sum())?;
         let matched = cases.iter().position(|case| case.equals == text);
@@ -213,18 +202,6 @@ impl<'p> Machine<'p> {
                 "If such mail is expected, branch on it with a `guard`.",
             ))
         }))
-    }
-
-    fn candidates(&mut self, field: &Field) -> Evaluated<Vec<String>> {
-        let value = self.value(field)?;
-        self.work.charge(value.size())?;
-        let members = if let Value::List(list) = &value { &list.members[..] } else { std::slice::from_ref(&value) };
-        members
-            .iter()
-            .map(|member| {
-                Ok(member.text().ok_or_else(|| wrong_type(field, member, "an address or an id"))?.into_owned())
-            })
-            .collect()
     }
 
     fn begin_loop(&mut self, repeat: &'p Loop) -> Evaluated<()> {
@@ -302,7 +279,7 @@ impl<'p> Machine<'p> {
     fn evaluator<'a>(&'a mut self, field: &'a Field) -> Evaluator<'a> {
         Evaluator {
             text: &field.text,
-            inputs: self.inputs,
+            inputs: &self.inputs,
             steps: &self.steps,
             work: &mut self.work,
             trace: self.trace.as_mut(),
@@ -315,6 +292,45 @@ impl<'p> Machine<'p> {
 
     fn text(&mut self, field: &Field) -> Evaluated<String> {
         self.evaluator(field).text(&field.expr)
+    }
+}
+
+/// Evaluates the templates of one effect.
+struct Operands<'a, 'p> {
+    machine: &'a mut Machine<'p>,
+    effect: &'p CompiledEffect,
+}
+
+impl<'p> Operands<'_, 'p> {
+    fn field(&self, key: &str) -> Evaluated<&'p Field> {
+        let found = self.effect.fields.iter().map(|(field, _)| field).find(|field| field.key == key);
+        found.ok_or_else(|| Fault::expression(format!("`{key}` was not compiled"), "Report it, with the Butler."))
+    }
+}
+
+impl Evaluate for Operands<'_, '_> {
+    type Fault = Box<Fault>;
+
+    fn text(&mut self, key: &'static str) -> Evaluated<String> {
+        self.machine.text(self.field(key)?)
+    }
+
+    fn people(&mut self, key: &'static str) -> Evaluated<Vec<String>> {
+        let field = self.field(key)?;
+        let value = self.machine.value(field)?;
+        self.machine.work.charge(value.size())?;
+        let members = if let Value::List(list) = &value { &list.members[..] } else { std::slice::from_ref(&value) };
+        let name = |member: &Value| {
+            member.text().map(String::from).ok_or_else(|| wrong_type(field, member, "an address or an id"))
+        };
+        members.iter().map(name).collect()
+    }
+
+    fn draft(&mut self, key: &'static str) -> Evaluated<String> {
+        let field = self.field(key)?;
+        let draft = self.machine.value(field)?;
+        let id = draft.get("draft_id").unwrap_or(&draft).text();
+        id.map(String::from).ok_or_else(|| wrong_type(field, &draft, "a draft or its id"))
     }
 }
 

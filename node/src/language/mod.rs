@@ -11,7 +11,9 @@ pub(crate) mod program;
 pub(crate) mod records;
 #[cfg(test)]
 mod reference;
+mod remark;
 mod schema;
+mod slots;
 pub(crate) mod trace;
 pub(crate) mod value;
 

@@ -3,7 +3,7 @@
 use super::{
     expression::{Expr, Form, Operator, Path, Root},
     pattern::{Pattern, PatternBudget},
-    program::Slots,
+    slots::Slots,
     value::Value,
 };
 use budgets::SOURCE_MAX_DEPTH;

@@ -4,10 +4,14 @@ use super::{
     expression::{Expr, Form},
     parser::Parser,
     pattern::PatternBudget,
+    remark::{Place, Remark},
     schema::Schema,
+    slots::Slots,
 };
-use butler_ast::{Butler, Case, Entity, Finding, SourceMap, Step};
-use foldhash::HashMap;
+use butler_ast::{
+    Butler, Case as SwitchCase, Finding, Step,
+    host::{Binds, Control, Gives, Role, WrittenEffect},
+};
 use std::ops::Range;
 
 pub(crate) struct Program {
@@ -15,24 +19,6 @@ pub(crate) struct Program {
     /// One for each of the Butler's nodes.
     pub(super) operations: Vec<Operation>,
     pub(super) slots: Slots,
-}
-
-/// The number of each name under `steps`.
-#[derive(Default)]
-pub(super) struct Slots {
-    numbers: HashMap<String, usize>,
-    pub(super) names: Vec<String>,
-}
-
-impl Slots {
-    pub(super) fn of(&mut self, name: &str) -> usize {
-        if let Some(&slot) = self.numbers.get(name) {
-            return slot;
-        }
-        self.numbers.insert(name.into(), self.names.len());
-        self.names.push(name.into());
-        self.names.len() - 1
-    }
 }
 
 /// One expression of a node.
@@ -50,7 +36,7 @@ pub(super) struct Loop {
     pub(super) collect: Option<usize>,
 }
 
-pub(super) enum Action {
+pub(super) enum Instruction {
     /// `next` of the operation is the guard's `otherwise`.
     Guard {
         when: Field,
@@ -59,7 +45,7 @@ pub(super) enum Action {
     /// `next` of the operation is the switch's `default`.
     Switch {
         on: Field,
-        cases: Vec<Case>,
+        cases: Vec<SwitchCase>,
     },
     Loop(Loop),
     Join,
@@ -67,44 +53,21 @@ pub(super) enum Action {
     Stop(String),
     Transform(Field),
     Validate(Field, Option<Box<Schema>>),
-    Lookup(Entity, Field),
-    Assign(Box<[Field; 2]>),
-    Close(Field),
-    Draft(Box<[Field; 3]>, Option<Field>),
-    Propose(Field),
+    Effect(Box<CompiledEffect>),
+}
+
+pub(super) struct CompiledEffect {
+    pub(super) written: WrittenEffect,
+    /// Its templates, each with what it must give.
+    pub(super) fields: Vec<(Field, Gives)>,
+    pub(super) result: Option<Binds>,
 }
 
 pub(super) struct Operation {
-    pub(super) action: Action,
+    pub(super) instruction: Instruction,
     /// The slot that its result is bound to.
     pub(super) binds: Option<usize>,
     pub(super) next: Option<usize>,
-}
-
-/// Where in a node a finding stands.
-pub(crate) enum Place {
-    Within(&'static str, Range<usize>),
-    Value(&'static str),
-    Key(Vec<String>),
-}
-
-/// A finding that has yet to be given its place in the source, which costs a second parse.
-pub(crate) struct Remark {
-    pub(super) finding: Finding,
-    pub(super) node: usize,
-    pub(super) place: Place,
-}
-
-impl Remark {
-    pub(super) fn locate(self, butler: &Butler, map: &mut SourceMap) -> Finding {
-        let index = self.node.to_string();
-        let span = match self.place {
-            Place::Within(key, bytes) => map.within(&["nodes", &index, key], bytes),
-            Place::Value(key) => map.value(&["nodes", &index, key]),
-            Place::Key(path) => map.key(&[vec!["nodes".into(), index], path].concat()),
-        };
-        self.finding.in_node(&butler.nodes()[self.node].id).at(span)
-    }
 }
 
 impl Program {
@@ -137,66 +100,53 @@ struct Compiler {
 
 impl Compiler {
     fn operation(&mut self, step: &Step) -> Operation {
-        let (action, binds, next) = match step {
-            Step::Guard { when, then, otherwise, .. } => {
-                (Action::Guard { when: self.formula("when", when), then: *then }, None, otherwise)
+        let (instruction, binds, next) = match Role::from(step) {
+            Role::Control(control) => self.control(control),
+            Role::Effect { effect, binds, next } => {
+                let (name, result) = binds.unzip();
+                (self.effect(effect, result), name, next)
             }
-            Step::Switch { on, cases, default, .. } => {
-                (Action::Switch { on: self.formula("on", on), cases: cases.clone() }, None, default)
-            }
-            Step::Foreach { over, bind, max_items, body, next, .. } => {
-                (self.repeat(over, bind, *max_items, *body, None), None, next)
-            }
-            Step::Map { over, bind, max_items, body, collect_as, next, .. } => {
-                (self.repeat(over, bind, *max_items, *body, Some(collect_as)), Some(collect_as), next)
-            }
-            Step::Join { next, .. } => (Action::Join, None, next),
-            Step::Wait { seconds, next, .. } => (Action::Wait(*seconds), None, next),
-            Step::Stop { reason, .. } => (Action::Stop(reason.clone()), None, &None),
-            Step::Transform { bind, value, next, .. } => {
-                (Action::Transform(self.template("value", value)), Some(bind), next)
-            }
-            Step::Validate { value, schema, next, .. } => {
-                let schema = Schema::compile(schema, self.node, &mut self.patterns, &mut self.remarks).map(Box::new);
-                (Action::Validate(self.template("value", value), schema), None, next)
-            }
-            Step::Lookup { entity, entity_id, bind, next, .. } => {
-                (Action::Lookup(*entity, self.template("entityId", entity_id)), Some(bind), next)
-            }
-            Step::CaseAssign { case_id, assignee, next, .. } => (
-                Action::Assign(Box::new([self.template("caseId", case_id), self.template("assignee", assignee)])),
-                None,
-                next,
-            ),
-            Step::CaseClose { case_id, next, .. } => (Action::Close(self.template("caseId", case_id)), None, next),
-            Step::Draft { mailbox_id, subject, body, in_reply_to, bind, next, .. } => {
-                let fields = [("mailboxId", mailbox_id), ("subject", subject), ("body", body)]
-                    .map(|(key, text)| self.template(key, text));
-                (
-                    Action::Draft(Box::new(fields), in_reply_to.as_ref().map(|text| self.template("inReplyTo", text))),
-                    Some(bind),
-                    next,
-                )
-            }
-            Step::SendPropose { draft, next, .. } => (Action::Propose(self.template("draft", draft)), None, next),
-            _ => (
-                Action::Transform(self.broken(
-                    "type",
-                    "",
-                    "this Node cannot run this type of node".into(),
-                    "Upgrade Mailda.".into(),
-                    0..0,
-                )),
-                None,
-                &None,
-            ),
         };
-        Operation { action, binds: binds.map(|name| self.slots.of(name)), next: *next }
+        Operation { instruction, binds: binds.map(|name| self.slots.of(name)), next }
     }
 
-    fn repeat(&mut self, over: &str, item: &str, max_items: u64, body: usize, collect: Option<&String>) -> Action {
+    /// The instruction, the name that it binds, and the node that follows unless it chooses another.
+    fn control<'a>(&mut self, control: Control<'a>) -> (Instruction, Option<&'a str>, Option<usize>) {
+        match control {
+            Control::Guard { when, then, otherwise } => {
+                (Instruction::Guard { when: self.formula("when", when), then: *then }, None, *otherwise)
+            }
+            Control::Switch { on, cases, default } => {
+                (Instruction::Switch { on: self.formula("on", on), cases: cases.clone() }, None, *default)
+            }
+            Control::Foreach { over, bind, max_items, body, next } => {
+                (self.repeat(over, bind, *max_items, *body, None), None, *next)
+            }
+            Control::Map { over, bind, max_items, body, collect_as, next } => {
+                (self.repeat(over, bind, *max_items, *body, Some(collect_as)), Some(collect_as), *next)
+            }
+            Control::Join { next } => (Instruction::Join, None, *next),
+            Control::Wait { seconds, next } => (Instruction::Wait(*seconds), None, *next),
+            Control::Stop { reason } => (Instruction::Stop(reason.clone()), None, None),
+            Control::Transform { bind, value, next } => {
+                (Instruction::Transform(self.template("value", value)), Some(bind), *next)
+            }
+            Control::Validate { value, schema, next } => {
+                let schema = Schema::compile(schema, self.node, &mut self.patterns, &mut self.remarks).map(Box::new);
+                (Instruction::Validate(self.template("value", value), schema), None, *next)
+            }
+        }
+    }
+
+    fn effect(&mut self, written: WrittenEffect, result: Option<Binds>) -> Instruction {
+        let templates = written.templates().into_iter();
+        let fields = templates.map(|template| (self.template(template.key, template.source), template.gives)).collect();
+        Instruction::Effect(Box::new(CompiledEffect { written, fields, result }))
+    }
+
+    fn repeat(&mut self, over: &str, item: &str, max_items: u64, body: usize, collect: Option<&String>) -> Instruction {
         let (over, item) = (self.template("over", over), self.slots.of(item));
-        Action::Loop(Loop { over, item, max_items, body, collect: collect.map(|name| self.slots.of(name)) })
+        Instruction::Loop(Loop { over, item, max_items, body, collect: collect.map(|name| self.slots.of(name)) })
     }
 
     fn formula(&mut self, key: &'static str, text: &str) -> Field {

@@ -2,7 +2,7 @@
 //! the reference page read the same list.
 
 use super::value::Value;
-use butler_ast::Entity;
+use butler_ast::host::{Binds, Entity};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,14 +46,13 @@ impl Type {
         }
     }
 
-    pub(crate) fn of_entity(entity: Entity) -> Self {
-        match entity {
-            Entity::Message => Message::TYPE,
-            Entity::Conversation => Conversation::TYPE,
-            Entity::Case => Case::TYPE,
-            Entity::Mailbox => Mailbox::TYPE,
-            Entity::Draft => Draft::TYPE,
-            _ => Self::Any,
+    pub(crate) fn of_result(result: Binds) -> Self {
+        match result {
+            Binds::Entity(Entity::Message) => Message::TYPE,
+            Binds::Entity(Entity::Conversation) => Conversation::TYPE,
+            Binds::Entity(Entity::Case) => Case::TYPE,
+            Binds::Entity(Entity::Mailbox) => Mailbox::TYPE,
+            Binds::Entity(Entity::Draft) | Binds::Draft => Draft::TYPE,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     pattern::PatternBudget,
-    program::{Place, Remark},
+    remark::{Place, Remark},
     value::Value,
 };
 use budgets::SOURCE_SCHEMA_PART_BYTES;

@@ -5,7 +5,11 @@ use super::{
     threads,
 };
 use crate::{
-    cases::{self, Case},
+    cases::{
+        self, Case,
+        events::{By, Event, Kind, Turn},
+        replies,
+    },
     directory::{address, mailboxes::Mailbox},
     error::Result,
     store::{Json, Tx},
@@ -29,7 +33,7 @@ pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) 
         let is_an_answer = is_sent_copy
             && mail.automated_reason.is_none()
             && threads::own_send(tx, mailbox.id, mail.header_id.as_deref())?.is_none();
-        return Ok(Filed { is_answer: is_an_answer && recognize_as_answer(tx, &filed)?, ..filed });
+        return Ok(Filed { is_answer: is_an_answer && recognize_as_answer(tx, &filed, mail)?, ..filed });
     }
     let message_id = MessageId::mint();
     // An MTA that copies everything sent also copies what the Node sent, and that is nobody's answer.
@@ -44,7 +48,7 @@ pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) 
     let needs_an_answer = (automated_reason.is_none() && !is_sent_copy).then_some(message_id);
 
     let thread = if own_send.is_some() { own_send } else { threads::find(tx, mailbox.id, mail, is_sent_copy)? };
-    let case = match thread {
+    let mut case = match thread {
         Some(id) => Case::get(tx, id)?,
         None => {
             let correspondent = if is_sent_copy { mail.to.first().cloned() } else { Some(mail.author()) };
@@ -52,17 +56,21 @@ pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) 
         }
     };
     tx.execute("UPDATE cases SET message_count = message_count + 1, last_message_id = coalesce(?2, last_message_id) WHERE id = ?1", &[&case.id, &needs_an_answer])?;
-    if needs_an_answer.is_some() && thread.is_some() {
-        tx.execute("UPDATE cases SET state = 'open' WHERE id = ?1 AND state = 'closed'", &[&case.id])?;
+    let is_answer = is_sent_copy && automated_reason.is_none() && is_to_requester(tx, &case, mail)?;
+    let turn = needs_an_answer.map(|_| Turn::Asks).or(is_answer.then_some(Turn::Answers));
+    let kind = if is_sent_copy { Kind::CopyFiled } else { Kind::Received };
+    Event { turn, ..Event::new(kind, By::NODE, Some(message_id.as_str())) }.record(tx, case.id)?;
+    if needs_an_answer.is_some() {
+        case.reopen(tx, By::mail(&message_id))?;
     }
     tx.execute(
         "INSERT INTO message_contents (ciphertext) VALUES (?1)",
         &[&tx.vault.encrypt(message_id.as_str(), &mail.raw)?],
     )?;
     tx.execute(
-        "INSERT INTO messages (id, mailbox_id, case_id, content_seq, bytes, received_at, is_sent_copy, answers_id,
+        "INSERT INTO messages (id, mailbox_id, case_id, content_seq, bytes, received_at, is_sent_copy,
              automated_reason, return_path, from_address, reply_to, subject, header_id, ancestors)
-         VALUES (?1, ?2, ?3, last_insert_rowid(), ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+         VALUES (?1, ?2, ?3, last_insert_rowid(), ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
         &[
             &message_id,
             &mailbox.id,
@@ -70,7 +78,6 @@ pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) 
             &(mail.raw.len() as u64),
             &tx.now,
             &is_sent_copy,
-            &case.last_message_id.filter(|_| is_sent_copy),
             &automated_reason,
             &mail.return_path,
             &mail.from,
@@ -88,7 +95,7 @@ pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) 
         is_duplicate: false,
         is_new_case: thread.is_none(),
         automated_reason,
-        is_answer: is_sent_copy && automated_reason.is_none(),
+        is_answer,
     })
 }
 
@@ -109,19 +116,27 @@ fn redelivered(tx: &Tx, message_id: MessageId) -> Result<Filed> {
     })
 }
 
-/// An answer that was copied to the mailbox may arrive as inbound mail first. Says whether it had.
-fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed) -> Result<bool> {
-    let was_inbound = tx.one("SELECT NOT is_sent_copy FROM messages WHERE id = ?1", &[message_id])?;
-    let inbound = "SELECT max(id) FROM messages WHERE case_id = ?2 AND NOT is_sent_copy AND automated_reason IS NULL";
+fn is_to_requester(tx: &Tx, case: &Case, mail: &Mail) -> Result<bool> {
+    replies::reaches_requester(tx, case, mail.to.iter().chain(&mail.cc))
+}
+
+/// A person's mail that was copied to the mailbox may arrive as inbound mail first. Says whether it had, and answers.
+fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed, mail: &Mail) -> Result<bool> {
+    if tx.one("SELECT is_sent_copy FROM messages WHERE id = ?1", &[message_id])? {
+        return Ok(false);
+    }
+    let is_answer = is_to_requester(tx, &Case::get(tx, *case_id)?, mail)?;
+    tx.execute("UPDATE messages SET is_sent_copy = 1, automated_reason = NULL WHERE id = ?1", &[message_id])?;
     tx.execute(
-        &format!("UPDATE messages SET is_sent_copy = 1, automated_reason = NULL, answers_id = ({inbound} AND id < ?1) WHERE id = ?1 AND NOT is_sent_copy"),
-        &[message_id, case_id],
+        "UPDATE events SET kind = ?3, turn = ?4 WHERE case_id = ?2 AND about_id = ?1",
+        &[message_id, case_id, &Kind::CopyFiled, &is_answer.then_some(Turn::Answers)],
     )?;
     tx.execute(
-        &format!("UPDATE cases SET last_message_id = ({inbound}) WHERE id = ?2 AND last_message_id = ?1"),
+        "UPDATE cases SET last_message_id = (SELECT about_id FROM events WHERE case_id = ?2 AND turn = 'asks' ORDER BY seq DESC LIMIT 1)
+         WHERE id = ?2 AND last_message_id = ?1",
         &[message_id, case_id],
     )?;
-    Ok(was_inbound)
+    Ok(is_answer)
 }
 
 pub(crate) fn note_paused_butlers(tx: &Tx, message: MessageId, names: &[String]) -> Result {

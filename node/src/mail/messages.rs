@@ -2,6 +2,7 @@
 
 use super::parts::{File, Parts};
 use crate::{
+    cases::events::IS_BEFORE,
     clock::Time,
     error::Result,
     store::{Json, Paging, Tx, stored},
@@ -32,19 +33,19 @@ stored! {
     }
 }
 
-const SELECT: &str = "
+const CELLS: &str = "
     SELECT m.id, m.mailbox_id, b.address, m.case_id, c.conversation_id, m.bytes, m.received_at, m.is_sent_copy,
         m.automated_reason, m.return_path, m.from_address, m.reply_to, m.redeliveries, m.paused_butlers, m.subject,
-        m.header_id, m.ancestors
-    FROM messages m CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN cases c ON c.id = m.case_id";
+        m.header_id, m.ancestors";
+const JOINS: &str = "CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN cases c ON c.id = m.case_id";
 
 impl Message {
     pub(crate) fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
-        tx.row(&format!("{SELECT} WHERE m.id = ?1"), &[&id])
+        tx.row(&format!("{CELLS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
     }
 
     pub(crate) fn get(tx: &Tx, id: MessageId) -> Result<Self> {
-        tx.one(&format!("{SELECT} WHERE m.id = ?1"), &[&id])
+        tx.one(&format!("{CELLS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
     }
 
     pub(crate) fn raw(&self, tx: &Tx) -> Result<Vec<u8>> {
@@ -82,12 +83,15 @@ pub(crate) fn text(found: &Parts, most_chars: Option<usize>) -> (String, bool) {
 /// The newest messages of these mailboxes, below a cursor.
 pub(crate) fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Result<Vec<Message>> {
     let newest = "SELECT id FROM messages INDEXED BY messages_listed WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND id < ?2 ORDER BY id DESC LIMIT ?3";
-    tx.rows(&format!("{SELECT} WHERE m.id IN ({newest}) ORDER BY m.id DESC"), &[&Json(mailboxes), &below, &count])
+    tx.rows(
+        &format!("{CELLS} FROM messages m {JOINS} WHERE m.id IN ({newest}) ORDER BY m.id DESC"),
+        &[&Json(mailboxes), &below, &count],
+    )
 }
 
 pub(crate) fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Result<Vec<Message>> {
     tx.rows(
-        &format!("{SELECT} WHERE m.case_id = ?1 AND m.id < ?2 ORDER BY m.id DESC LIMIT ?3"),
+        &format!("{CELLS} FROM events e CROSS JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT ?3"),
         &[&case, &below, &paging.fetch()],
     )
 }

@@ -32,6 +32,8 @@ pub(crate) fn with_line_feeds(raw: &[u8]) -> Cow<'_, [u8]> {
 pub(super) fn read_headers(bytes: &[u8]) -> (Message<'_>, usize) {
     let (mut stream, mut headers) = (MessageStream::new(bytes), Vec::new());
     stream.parse_headers(&MessageParser::new(), &mut headers);
+    // The library takes a last line that has no end for a header's name.
+    headers.retain(|header| bytes[header.offset_field as usize..].contains(&b':'));
     // Text with no header at all, and no blank line before it, is all body.
     let is_all_body = headers.is_empty() && bytes.first().is_some_and(|byte| !byte.is_ascii_whitespace());
     let parts = vec![MessagePart { headers, ..Default::default() }];

@@ -1,28 +1,22 @@
 //! What a person can do to a send. The caller has checked their grant.
 
 use super::{
-    gates,
-    sends::{self, Sealed, reason},
+    gates::{self, Occasion},
+    reasons::Reason,
+    sends::{self, Sealed},
 };
 use crate::{
+    cases::events::By,
+    directory::Principal,
     error::{Error, Result, conflict, forbidden, invalid},
+    mail::headers::one_line,
     store::{Tx, audit::Audited},
 };
-use contract::{RecipientState, SendState, response::User};
+use contract::{RecipientState, SendState};
 use runtime_ids::CaseId;
-use serde_json::json;
-
-pub(super) fn record(tx: &Tx, actor: Option<&str>, action: Audited, send: &Sealed) -> Result {
-    tx.audit(
-        actor,
-        action,
-        send.id.as_str(),
-        json!({"state": send.state, "reason": send.reason, "policies": send.policies.0}),
-    )
-}
 
 fn wrong_state(send: &Sealed, why: &str) -> Error {
-    let because = send.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let because = send.shown_reason().map(|reason| format!(" ({reason})")).unwrap_or_default();
     conflict(
         "E_SEND_STATE",
         format!("{} is {}{because}", send.id, send.state),
@@ -46,7 +40,7 @@ fn require_at_a_gate(tx: &Tx, send: &Sealed, is_approval: bool) -> Result {
                 "A release does not stand in for an approval."
             },
         ))
-    } else if send.due_at.is_some_and(|expiry| expiry <= tx.now) {
+    } else if send.expires_at.is_some_and(|expiry| expiry <= tx.now) {
         Err(conflict(
             "E_SEND_EXPIRED",
             format!("{} has expired", send.id),
@@ -58,22 +52,17 @@ fn require_at_a_gate(tx: &Tx, send: &Sealed, is_approval: bool) -> Result {
     }
 }
 
-fn let_go(tx: &Tx, user: &User, send: &mut Sealed) -> Result {
-    send.released_by = Some(user.email.clone());
-    tx.execute("UPDATE sends SET released_by = ?2 WHERE id = ?1", &[&send.id, &user.id])?;
-    gates::redecide(tx, send, true)
-}
-
-pub(crate) fn release(tx: &Tx, user: &User, send: &mut Sealed) -> Result {
+pub(crate) fn release(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     require_at_a_gate(tx, send, false)?;
-    let_go(tx, user, send)?;
-    record(tx, Some(&user.email), Audited::SendReleased, send)
+    send.released_by = Some(user.name.clone());
+    gates::redecide(tx, send, Occasion::LetThrough)?;
+    send.record(tx, By::person(user), Audited::SendReleased, None)
 }
 
-fn require_undecided(tx: &Tx, user: &User, send: &Sealed) -> Result {
+fn require_undecided(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
     require_at_a_gate(tx, send, true)?;
-    if send.author.name == user.email {
-        let what = format!("{} wrote {}", user.email, send.id);
+    if send.author.name == user.name {
+        let what = format!("{} wrote {}", user.name, send.id);
         return Err(forbidden(
             "E_OWN_SEND",
             what,
@@ -84,10 +73,10 @@ fn require_undecided(tx: &Tx, user: &User, send: &Sealed) -> Result {
     Ok(())
 }
 
-pub(crate) fn approve(tx: &Tx, user: &User, send: &mut Sealed) -> Result {
+pub(crate) fn approve(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     require_undecided(tx, user, send)?;
-    if send.approvers(tx)?.contains(&user.email) {
-        let what = format!("{} has already approved {}", user.email, send.id);
+    if send.approvers(tx)?.contains(&user.name) {
+        let what = format!("{} has already approved {}", user.name, send.id);
         return Err(conflict(
             "E_ALREADY_APPROVED",
             what,
@@ -95,38 +84,55 @@ pub(crate) fn approve(tx: &Tx, user: &User, send: &mut Sealed) -> Result {
             "Ask another approver.",
         ));
     }
-    tx.execute("INSERT INTO approvals VALUES (?1, ?2)", &[&send.id, &user.id])?;
-    gates::redecide(tx, send, false)?;
-    record(tx, Some(&user.email), Audited::SendApproved, send)
+    tx.execute("INSERT INTO approvals (send_id, user_id) VALUES (?1, ?2)", &[&send.id, &user.id])?;
+    gates::redecide(tx, send, Occasion::LetThrough)?;
+    send.record(tx, By::person(user), Audited::SendApproved, None)
 }
 
-pub(crate) fn deny(tx: &Tx, user: &User, send: &mut Sealed) -> Result {
+pub(crate) fn deny(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     require_undecided(tx, user, send)?;
-    send.move_to(tx, SendState::Withheld, Some(reason::APPROVAL_DENIED), None)?;
-    record(tx, Some(&user.email), Audited::SendDenied, send)
+    send.move_to(tx, SendState::Withheld, Some(Reason::ApprovalDenied))?;
+    send.record(tx, By::person(user), Audited::SendDenied, None)
 }
 
-pub(crate) fn cancel(tx: &Tx, user: &User, send: &mut Sealed) -> Result {
+pub(crate) fn cancel(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     // Cancelling an `unknown` send records that a person has looked, and that it is not to be sent again.
     if !matches!(send.state, SendState::Awaiting | SendState::Queued | SendState::Unknown) {
         return Err(wrong_state(send, "Only a send that is awaiting, queued or unknown can be cancelled."));
     }
-    cancel_for(tx, Some(&user.email), send, reason::CANCELLED)
+    cancel_for(tx, By::person(user), send, Reason::Cancelled)
 }
 
-pub(super) fn cancel_for(tx: &Tx, actor: Option<&str>, send: &mut Sealed, reason: &str) -> Result {
-    send.move_to(tx, SendState::Cancelled, Some(reason), None)?;
-    record(tx, actor, Audited::SendCancelled, send)
+pub(super) fn cancel_for(tx: &Tx, by: By, send: &mut Sealed, reason: Reason) -> Result {
+    send.move_to(tx, SendState::Cancelled, Some(reason))?;
+    send.record(tx, by, Audited::SendCancelled, None)
 }
 
-/// A person has answered, so a Butler's reply that still waits would only follow theirs and confuse.
-pub(crate) fn cancel_butler_replies(tx: &Tx, case: CaseId, actor: Option<&str>) -> Result {
-    let waiting = sends::select(tx, "s.case_id = ?1 AND +s.state = 'awaiting' AND s.run_id IS NOT NULL", &[&case])?;
-    waiting.into_iter().try_for_each(|mut send| cancel_for(tx, actor, &mut send, reason::ANSWERED))
+/// A person has answered, so a Butler's reply that nobody has let through would only follow theirs and confuse.
+pub(crate) fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By) -> Result {
+    let not_yet_left = "s.case_id = ?1 AND s.run_id IS NOT NULL AND s.state IN ('awaiting', 'queued')";
+    for mut send in sends::select(tx, not_yet_left, &[&case])? {
+        if send.state == SendState::Awaiting || (send.released_by.is_none() && send.approvers(tx)?.is_empty()) {
+            cancel_for(tx, by, &mut send, Reason::Answered)?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes a deferred send due now.
+pub(crate) fn retry(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
+    if send.state != SendState::Queued || send.author_is_paused {
+        return Err(wrong_state(
+            send,
+            "Only a queued send, whose Butler is not paused, has an attempt to bring forward.",
+        ));
+    }
+    send.attempt_at(tx, tx.now)?;
+    send.record(tx, By::person(user), Audited::SendRetried, None)
 }
 
 /// It keeps its Message-ID, so that a recipient who did get it can tell.
-pub(crate) fn resend(tx: &Tx, user: &User, send: &mut Sealed, why: &str) -> Result {
+pub(crate) fn resend(tx: &Tx, user: &Principal, send: &mut Sealed, why: &str) -> Result {
     let mut unreached = send.recipients(tx)?;
     unreached.retain(|recipient| recipient.state != RecipientState::Accepted);
     if !matches!(send.state, SendState::Unknown | SendState::Failed | SendState::Sent) || unreached.is_empty() {
@@ -143,10 +149,10 @@ pub(crate) fn resend(tx: &Tx, user: &User, send: &mut Sealed, why: &str) -> Resu
     for recipient in unreached {
         send.set_outcome(tx, &recipient.address, RecipientState::Pending, None)?;
     }
-    send.first_attempt_at = None;
-    let_go(tx, user, send)?;
+    (send.first_attempt_at, send.released_by) = (None, Some(user.name.clone()));
+    let decision = gates::redecide(tx, send, Occasion::LetThrough)?;
     // Refusing undoes this, where `withheld` would hide what did become of the send.
-    if send.state == SendState::Withheld || !send.has_authority(tx)? {
+    if decision.state == SendState::Withheld || !send.has_authority(tx)? {
         let what =
             format!("{} would now be withheld, by a policy or because its author has lost `send.propose`", send.id);
         return Err(conflict(
@@ -156,10 +162,5 @@ pub(crate) fn resend(tx: &Tx, user: &User, send: &mut Sealed, why: &str) -> Resu
             "Write a message of your own on its case.",
         ));
     }
-    tx.audit(
-        Some(&user.email),
-        Audited::SendResent,
-        send.id.as_str(),
-        json!({"state": send.state, "why": crate::mail::headers::one_line(why)}),
-    )
+    send.record(tx, By::person(user), Audited::SendResent, Some(&one_line(why)))
 }

@@ -1,10 +1,8 @@
 //! Matches a delivery report to the send that it is about.
 
-use super::{
-    actions, breakers,
-    sends::{Sealed, reason},
-};
+use super::{breakers, reasons::Reason, sends::Sealed};
 use crate::{
+    cases::events::By,
     directory::address,
     error::Result,
     mail::{headers, reading::Mail, reports::Failure},
@@ -13,9 +11,9 @@ use crate::{
 use contract::{RecipientState, SendState};
 use runtime_ids::MailboxId;
 
-pub(crate) fn record(tx: &Tx, mailbox: MailboxId, report: &Mail) -> Result {
+pub(crate) fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
     // Only the last id is what the report is about: the rest are that message's thread.
-    let named = report.ancestors.last().and_then(|id| address::local_part(id).parse().ok());
+    let named = report.ancestors.last().map(|id| address::local_part(id));
     let Some(id) = named.filter(|_| !report.failures.is_empty()) else { return Ok(()) };
     let Some(mut send) = Sealed::find(tx, id)?.filter(|send| send.draft.mailbox_id == mailbox && send.attempts > 0)
     else {
@@ -50,11 +48,11 @@ pub(crate) fn record(tx: &Tx, mailbox: MailboxId, report: &Mail) -> Result {
     }
     breakers::count(tx, tx.now, 0, bounced)?;
     if still_out == 0 {
-        send.move_to(tx, SendState::Failed, Some(reason::BOUNCED), None)?;
+        send.move_to(tx, SendState::Failed, Some(Reason::Bounced))?;
     } else if send.state == SendState::Sent {
-        send.move_to(tx, SendState::Sent, Some(reason::BOUNCED), None)?;
+        send.move_to(tx, SendState::Sent, Some(Reason::Bounced))?;
     }
-    actions::record(tx, None, Audited::SendBounced, &send)
+    send.record(tx, by, Audited::SendBounced, None)
 }
 
 /// A recipient's detail with each of these failures that it does not name yet and has room for, if there is any.

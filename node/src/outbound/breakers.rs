@@ -1,7 +1,12 @@
 //! The volume and bounce breakers. They open by themselves, close as their windows slide on, and nothing overrides them.
 
-use super::sends::reason::{BOUNCE_BREAKER, VOLUME_BREAKER};
-use crate::{clock::Time, directory::settings::Settings, error::Result, store::Tx};
+use super::reasons::Reason;
+use crate::{
+    clock::Time,
+    directory::settings::Settings,
+    error::Result,
+    store::{Lock, Tx},
+};
 use budgets::{
     BREAKER_BOUNCE_MAX_PERCENT, BREAKER_BOUNCE_MIN_RECIPIENTS, BREAKER_BOUNCE_WINDOW_SECONDS,
     BREAKER_VOLUME_MAX_RECIPIENTS, BREAKER_VOLUME_WINDOW_SECONDS,
@@ -19,7 +24,7 @@ impl Breakers {
         let settings = Settings::load(tx)?;
         let since = |window| tx.now.minus(Duration::from_secs(settings.limit(window))).start_of_minute();
         let (sent, sample, bounced): (u64, u64, u64) = tx.one(
-            "SELECT (SELECT coalesce(sum(sent), 0) FROM traffic WHERE minute >= ?1), coalesce(sum(sent), 0), coalesce(sum(bounced), 0)
+            "SELECT (SELECT CAST(coalesce(sum(sent), 0) AS BIGINT) FROM traffic WHERE minute >= ?1), CAST(coalesce(sum(sent), 0) AS BIGINT), CAST(coalesce(sum(bounced), 0) AS BIGINT)
              FROM traffic WHERE minute >= ?2",
             &[&since(BREAKER_VOLUME_WINDOW_SECONDS), &since(BREAKER_BOUNCE_WINDOW_SECONDS)],
         )?;
@@ -29,9 +34,9 @@ impl Breakers {
     }
 
     /// The breaker that holds a send to so many recipients. One larger than the whole limit goes in an empty window.
-    pub(crate) fn holding(&self, recipients: usize) -> Option<&'static str> {
+    pub(crate) fn holding(&self, recipients: usize) -> Option<Reason> {
         let is_too_many = self.sent > 0 && self.sent + recipients as u64 > self.most;
-        is_too_many.then_some(VOLUME_BREAKER).or(self.bounces_too_much.then_some(BOUNCE_BREAKER))
+        is_too_many.then_some(Reason::VolumeBreaker).or(self.bounces_too_much.then_some(Reason::BounceBreaker))
     }
 
     /// As they will be once so many more have gone.
@@ -41,12 +46,17 @@ impl Breakers {
 }
 
 pub(super) fn sent_today(tx: &Tx) -> Result<u64> {
-    tx.one("SELECT coalesce(sum(sent), 0) FROM traffic WHERE minute >= ?1", &[&tx.now.start_of_utc_day()])
+    tx.one(
+        "SELECT CAST(coalesce(sum(sent), 0) AS BIGINT) FROM traffic WHERE minute >= ?1",
+        &[&tx.now.start_of_utc_day()],
+    )
 }
 
 pub(super) fn count(tx: &Tx, at: Time, sent: i64, bounced: i64) -> Result {
+    tx.lock(Lock::Traffic)?;
     tx.execute(
-        "INSERT INTO traffic (minute, sent, bounced) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET sent = sent + ?2, bounced = bounced + ?3",
+        "INSERT INTO traffic (minute, sent, bounced) VALUES (?1, ?2, ?3)
+         ON CONFLICT (minute) DO UPDATE SET sent = traffic.sent + ?2, bounced = traffic.bounced + ?3",
         &[&at.start_of_minute(), &sent, &bounced],
     )
 }

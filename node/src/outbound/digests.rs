@@ -1,76 +1,109 @@
 //! Mails each user their notices, one digest at a time. A digest holds ids and links, and nothing of any message.
 
 use super::{
+    courier::Courier,
     sends::Sealed,
-    transport::{Handover, Outgoing, Transport},
-    wire::Letter,
+    transport::{Handover, Outgoing},
+    wire::{Letter, Thread},
 };
 use crate::{
     cases::Case,
+    clock::Time,
     directory::{
         Principal,
         grants::Relations,
         mailboxes::Mailbox,
-        notices,
+        notices::{self, Notice},
         settings::{CONSOLE_URL, NOTIFY_FROM, Settings},
     },
     error::Result,
-    store::{Json, Metered, Store, Tx},
+    mail::headers::one_line,
+    store::{
+        Lock, Store, Tx,
+        jobs::{self, Job, Kind},
+    },
 };
-use budgets::{LIST_MAX_ITEMS, NOTICE_MIN_INTERVAL_SECONDS};
+use budgets::{LIST_MAX_ITEMS, NOTICE_MIN_INTERVAL_SECONDS, SEND_GIVE_UP_SECONDS, SEND_RETRY_MAX_SECONDS};
 use contract::SendState;
 
-/// Offers the next user's digest, and says whether there was one to look at.
-pub(crate) fn next(store: &Store, transport: &Metered<dyn Transport>) -> Result<Option<bool>> {
-    if store.read(user_with_notices)?.is_none() {
-        return Ok(None);
-    }
-    let Some((taken, mail)) = store.write(|tx| user_with_notices(tx)?.map(|user| gather(tx, &user)).transpose())?
-    else {
-        return Ok(None);
+struct Digest {
+    user: Principal,
+    notices: Vec<Job>,
+    mail: Outgoing,
+}
+
+/// Does a [`Kind::Notice`] job, with all of its user's that are due. Says whether a digest left.
+pub(crate) fn tell(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool> {
+    let Some(digest) = store.write_shared(|tx| gather(tx, job))? else { return Ok(false) };
+    let handover = match courier.connect(&digest.mail.sender, job.due_at)? {
+        Some(fault) => Some(Handover::Deferred(fault)),
+        None => courier.send(&digest.mail).pop(),
     };
-    let handovers = mail.as_ref().map(|mail| transport.call(&store.db, |transport| transport.send(mail)));
-    if !matches!(handovers.as_deref(), Some([Handover::Deferred(_)])) {
-        store.write(|tx| {
-            tx.execute("DELETE FROM notices WHERE seq IN (SELECT value FROM json_each(?1))", &[&Json(&taken)])
-        })?;
-    }
-    Ok(Some(mail.is_some()))
+    let refusal = match handover {
+        // Its notices are ready again when the user's next digest may go.
+        Some(Handover::Deferred(_)) => return Ok(false),
+        Some(Handover::Rejected(why)) => Some(one_line(&why)),
+        _ => None,
+    };
+    store.write_shared(|tx| record(tx, &digest, refusal.as_deref()))?;
+    Ok(refusal.is_none())
 }
 
-fn user_with_notices(tx: &Tx) -> Result<Option<Principal>> {
-    tx.row(
-        "SELECT id, email FROM users u WHERE notified_at <= ?2 AND EXISTS (SELECT 1 FROM notices WHERE user_id = u.id AND due_at <= ?1) LIMIT 1",
-        &[&tx.now, &tx.now.minus(NOTICE_MIN_INTERVAL_SECONDS.duration())],
-    )
-}
-
-/// The notices taken, and their digest unless all have gone stale.
-fn gather(tx: &Tx, user: &Principal) -> Result<(Vec<i64>, Option<Outgoing>)> {
-    let due: Vec<(i64, String, String)> = tx.rows(
-        "SELECT seq, kind, about_id FROM notices WHERE user_id = ?1 AND due_at <= ?2 ORDER BY due_at LIMIT ?3",
-        &[&user.id, &tx.now, &LIST_MAX_ITEMS.value()],
-    )?;
-    let settings = Settings::load(tx)?;
-    let mut lines = Vec::new();
-    for (_, kind, id) in &due {
-        let Some((noun, words)) = still_true(tx, user, kind, id)? else { continue };
-        let link = settings
-            .text(CONSOLE_URL)
-            .map_or_else(|| format!("mailda {noun} show {id}"), |url| format!("{url}/{noun}s/{id}"));
-        let line = format!("{words}:\n  {link}\n");
-        if !lines.contains(&line) {
-            lines.push(line);
+/// A digest that was refused is offered again, for as long as a send would be.
+fn record(tx: &Tx, Digest { user, notices, .. }: &Digest, refusal: Option<&str>) -> Result {
+    tx.lock(Lock::User(&user.id))?;
+    tx.execute("UPDATE users SET digest_fault = ?2 WHERE id = ?1", &[&user.id, &refusal])?;
+    notices.iter().try_for_each(|notice| match refusal {
+        Some(_) if notice.due_at.plus(SEND_GIVE_UP_SECONDS.duration()) > tx.now => {
+            notice.give_back(tx, tx.now.plus(SEND_RETRY_MAX_SECONDS.duration()))
         }
+        _ => notice.dismiss(tx),
+    })
+}
+
+/// Each enabled user whose last digest the relay refused, with its words.
+pub(crate) fn refused(tx: &Tx) -> Result<Vec<(String, String)>> {
+    tx.rows("SELECT email, digest_fault FROM users WHERE digest_fault IS NOT NULL AND is_disabled = 0 ORDER BY 1", &[])
+}
+
+/// `None` if it is too soon for another digest, or if every notice has gone stale.
+fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
+    let (user, ..) = notices::parts(&job.subject);
+    tx.lock(Lock::User(user))?;
+    let (user, notified_at): (Principal, Time) =
+        tx.one("SELECT id, email, notified_at FROM users WHERE id = ?1", &[&user])?;
+    let next_digest = notified_at.plus(NOTICE_MIN_INTERVAL_SECONDS.duration());
+    if next_digest > tx.now {
+        return job.give_back(tx, next_digest).map(|()| None);
     }
-    let taken = due.into_iter().map(|notice| notice.0).collect();
+    let until = tx.now.plus(NOTICE_MIN_INTERVAL_SECONDS.duration());
+    let notices = jobs::take_all_under(tx, Kind::Notice, &user.id, until, LIST_MAX_ITEMS.value())?;
+    let settings = Settings::load(tx)?;
+    let lines = lines(tx, &user, &notices, &settings)?;
     // A digest to one of the Node's own mailboxes could start a run that makes another notice.
     let is_a_mailbox = Mailbox::for_recipient(tx, &user.name)?.is_some();
     let Some(from) = settings.text(NOTIFY_FROM).filter(|_| !lines.is_empty() && !is_a_mailbox) else {
-        return Ok((taken, None));
+        return notices.iter().try_for_each(|notice| notice.dismiss(tx)).map(|()| None);
     };
-    // This also keeps a second dispatcher from sending the same digest.
+    // This also keeps a second worker from sending the same digest.
     tx.execute("UPDATE users SET notified_at = ?2 WHERE id = ?1", &[&user.id, &tx.now])?;
+    Ok(Some(Digest { mail: letter(tx, from, &user, &lines), user, notices }))
+}
+
+fn lines(tx: &Tx, user: &Principal, due: &[Job], settings: &Settings) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for job in due {
+        let (_, Some(notice), id) = notices::parts(&job.subject) else { continue };
+        let Some((noun, words)) = still_true(tx, user, notice, id)? else { continue };
+        let link = settings
+            .text(CONSOLE_URL)
+            .map_or_else(|| format!("mailda {noun} show {id}"), |url| format!("{url}/{noun}s/{id}"));
+        lines.push(format!("{words}:\n  {link}\n"));
+    }
+    Ok(lines)
+}
+
+fn letter(tx: &Tx, from: &str, user: &Principal, lines: &[String]) -> Outgoing {
     let recipients = vec![user.name.clone()];
     let letter = Letter {
         id: &format!("notice.{}", hex::encode(rand::random::<[u8; 16]>())),
@@ -84,27 +117,27 @@ fn gather(tx: &Tx, user: &Principal) -> Result<(Vec<i64>, Option<Outgoing>)> {
         },
         body: &lines.join("\n"),
         date: tx.now,
-        parent: None,
+        thread: &Thread::default(),
         auto_submitted: Some("auto-generated"),
     };
-    Ok((taken, Some(Outgoing { sender: from.into(), message: letter.bytes(), recipients })))
+    Outgoing { sender: from.into(), message: letter.bytes(), recipients }
 }
 
-fn still_true(tx: &Tx, user: &Principal, kind: &str, id: &str) -> Result<Option<(&'static str, String)>> {
-    if kind == notices::ASSIGNED {
+fn still_true(tx: &Tx, user: &Principal, notice: Notice, id: &str) -> Result<Option<(&'static str, String)>> {
+    if notice == Notice::Assigned {
         let case = Case::find(tx, id)?.filter(|case| case.assignee_id.as_ref() == Some(&user.id));
         return Ok(case.map(|case| ("case", format!("A case in {} was assigned to you", case.mailbox))));
     }
-    let Some(send) = id.parse().ok().map(|id| Sealed::find(tx, id)).transpose()?.flatten() else { return Ok(None) };
+    let Some(send) = Sealed::find(tx, id)? else { return Ok(None) };
     let may_act = Relations::of(tx, &user.id, send.draft.mailbox_id)?.allows(send.gatekeeper());
     let waits = send.waits_for_a_person()
         && !(send.waits_for_approval() && (send.author == *user || send.approvers(tx)?.contains(&user.name)));
-    let words = match (kind, send.state) {
-        (notices::WENT_WRONG, SendState::Failed) => "failed",
-        (notices::WENT_WRONG, SendState::Unknown) => "may or may not have left",
-        (notices::EXPIRING, _) if waits => "is about to expire",
-        (notices::NEEDS_A_PERSON, _) if waits && send.waits_for_approval() => "waits for your approval",
-        (notices::NEEDS_A_PERSON, _) if waits => "waits to be released",
+    let words = match (notice, send.state) {
+        (Notice::WentWrong, SendState::Failed) => "failed",
+        (Notice::WentWrong, SendState::Unknown) => "may or may not have left",
+        (Notice::Expiring, _) if waits => "is about to expire",
+        (Notice::NeedsAPerson, _) if waits && send.waits_for_approval() => "waits for your approval",
+        (Notice::NeedsAPerson, _) if waits => "waits to be released",
         _ => return Ok(None),
     };
     Ok(may_act.then(|| ("send", format!("A send from {} {words}", send.mailbox))))

@@ -1,27 +1,29 @@
 //! Hands queued sends to the transport. The claim commits before the attempt, so that a crash can never send twice.
 
 use super::{
-    actions, breakers, gates,
-    sends::{self, Sealed, reason},
-    transport::{Handover, Outgoing, Transport},
-    wire::Letter,
+    breakers,
+    courier::Courier,
+    gates::{self, Occasion},
+    reasons::Reason,
+    sends::Sealed,
+    transport::{Handover, Outgoing},
+    wire::{Letter, Thread},
 };
 use crate::{
+    cases::events::By,
     clock::Time,
     error::Result,
-    mail::messages::Message,
-    store::{Metered, Store, Tx, audit::Audited},
+    store::{
+        Lock, Store, Tx,
+        audit::Audited,
+        jobs::{self, Job, Kind},
+    },
 };
-use budgets::{SEND_GIVE_UP_SECONDS, SEND_LEASE_SECONDS, SEND_RETRY_FIRST_SECONDS, SEND_RETRY_MAX_SECONDS};
+use budgets::{
+    JOB_RETRY_FIRST_SECONDS, SEND_GIVE_UP_SECONDS, SEND_LEASE_SECONDS, SEND_RETRY_FIRST_SECONDS, SEND_RETRY_MAX_SECONDS,
+};
 use contract::{RecipientState, SendState};
-
-/// What became of the next due send.
-#[derive(PartialEq)]
-pub(crate) enum Dispatched {
-    NothingDue,
-    Stopped,
-    Attempted,
-}
+use std::time::Instant;
 
 struct Claim {
     send: Sealed,
@@ -29,18 +31,35 @@ struct Claim {
     mail: Outgoing,
 }
 
-pub(crate) fn next(store: &Store, transport: &Metered<dyn Transport>) -> Result<Dispatched> {
-    let due = |tx: &Tx| sends::longest_due(tx, SendState::Queued, tx.now);
-    if store.read(due)?.is_none() {
-        return Ok(Dispatched::NothingDue);
-    }
-    let Some(claim) = store.write(|tx| due(tx)?.map_or(Ok(None), |send| claim(tx, send)))? else {
-        return Ok(Dispatched::Stopped);
+/// Does a [`Kind::Dispatch`] job, and says whether the send was attempted.
+pub(crate) fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool> {
+    let Some(send) = store.read(|tx| Sealed::find(tx, &job.subject))? else {
+        return store.write_lazily(|tx| job.dismiss(tx)).map(|()| false);
     };
-    let handovers = transport.call(&store.db, |transport| transport.send(&claim.mail));
-    let send = store.write(|tx| record(tx, &claim, handovers))?;
-    tracing::info!(send = %send.id, state = %send.state, reason = send.reason, "send attempted");
-    Ok(Dispatched::Attempted)
+    // Connecting comes before the claim, so a kill while the relay is silent leaves the send queued.
+    let outage = courier.connect(&send.draft.from, job.due_at)?;
+    let claimed = store.write_in(send.case_mailbox_id, |tx| {
+        let claim = claim_if_due(tx, job)?;
+        if let (Some(claim), Some(fault)) = (&claim, &outage) {
+            record(tx, claim, &vec![Handover::Deferred(fault.clone()); claim.mail.recipients.len()])?;
+        }
+        Ok(claim)
+    })?;
+    let Some(claim) = claimed else { return Ok(false) };
+    if outage.is_none() {
+        record_patiently(store, &claim, &courier.send(&claim.mail))?;
+    }
+    Ok(true)
+}
+
+fn claim_if_due(tx: &Tx, job: &Job) -> Result<Option<Claim>> {
+    match Sealed::find(tx, &job.subject)?.filter(|send| send.next_attempt_at.is_some_and(|due| due <= tx.now)) {
+        Some(send) if send.author_is_paused => {
+            jobs::pause(tx, Kind::Dispatch, &job.subject, &send.author.id).map(|()| None)
+        }
+        Some(send) => claim(tx, send),
+        None => job.dismiss(tx).map(|()| None),
+    }
 }
 
 /// Asks authority, policy and the breakers again, since any may have changed while the send waited.
@@ -48,25 +67,25 @@ fn claim(tx: &Tx, mut send: Sealed) -> Result<Option<Claim>> {
     let has_authority = send.has_authority(tx)?;
     match outgoing(tx, &send) {
         Err(error) if !error.is_damage() => return Err(error),
-        Err(_) => send.move_to(tx, SendState::Withheld, Some(reason::UNREADABLE), None)?,
-        Ok(_) if !has_authority => send.move_to(tx, SendState::Withheld, Some(reason::AUTHORITY_LOST), None)?,
+        Err(_) => send.move_to(tx, SendState::Withheld, Some(Reason::Unreadable))?,
+        Ok(_) if !has_authority => send.move_to(tx, SendState::Withheld, Some(Reason::AuthorityLost))?,
         Ok(mail) => {
-            gates::redecide(tx, &mut send, false)?;
-            if send.state == SendState::Queued {
+            // Counted under the same lock, so that two dispatchers cannot both take the last of the hour's allowance.
+            tx.lock(Lock::Traffic)?;
+            if gates::redecide(tx, &mut send, Occasion::Later)?.state == SendState::Queued {
                 send.attempts += 1;
                 send.first_attempt_at.get_or_insert(tx.now);
-                send.move_to(tx, SendState::Sending, None, Some(tx.now.plus(SEND_LEASE_SECONDS.duration())))?;
-                // Counted now, so that two dispatchers cannot both take the last of the hour's allowance.
+                send.move_to(tx, SendState::Sending, None)?;
                 breakers::count(tx, tx.now, mail.recipients.len() as i64, 0)?;
                 return Ok(Some(Claim { send, at: tx.now, mail }));
             }
         }
     }
-    actions::record(tx, None, Audited::SendRedecided, &send).map(|()| None)
+    send.record(tx, By::NODE, Audited::SendRedecided, None).map(|()| None)
 }
 
 fn outgoing(tx: &Tx, send: &Sealed) -> Result<Outgoing> {
-    let (draft, parent) = (&send.draft, send.draft.parent_id.map(|id| Message::get(tx, id)).transpose()?);
+    let draft = &send.draft;
     let letter = Letter {
         id: send.id.as_str(),
         from: &draft.from,
@@ -75,26 +94,35 @@ fn outgoing(tx: &Tx, send: &Sealed) -> Result<Outgoing> {
         subject: &draft.subject,
         body: &draft.body(tx)?,
         date: send.first_attempt_at.unwrap_or(tx.now),
-        parent: parent.as_ref(),
+        thread: &Thread::of(tx, send)?,
         auto_submitted: (!send.author.is_user()).then_some("auto-replied"),
     };
-    let pending = send.recipients(tx)?.into_iter().filter(|recipient| recipient.state == RecipientState::Pending);
-    Ok(Outgoing {
-        sender: draft.from.clone(),
-        recipients: pending.map(|recipient| recipient.address).collect(),
-        message: letter.bytes(),
-    })
+    Ok(Outgoing { sender: draft.from.clone(), recipients: send.pending_recipients(tx)?, message: letter.bytes() })
 }
 
-fn record(tx: &Tx, claim: &Claim, handovers: Vec<Handover>) -> Result<Sealed> {
+/// The relay's answer exists nowhere else, so a store that is full or away is tried for as long as the lease lasts.
+fn record_patiently(store: &Store, claim: &Claim, handovers: &[Handover]) -> Result {
+    let began = Instant::now();
+    loop {
+        match store.write_in(claim.send.case_mailbox_id, |tx| record(tx, claim, handovers)) {
+            Err(error) if error.may_pass() && began.elapsed() < SEND_LEASE_SECONDS.duration() => {
+                tracing::error!(send = %claim.send.id, answer = ?handovers, %error, "the relay's answer is not yet stored");
+                std::thread::sleep(JOB_RETRY_FIRST_SECONDS.duration());
+            }
+            recorded => return recorded,
+        }
+    }
+}
+
+fn record(tx: &Tx, claim: &Claim, handovers: &[Handover]) -> Result {
     let mut send = Sealed::get(tx, claim.send.id)?;
     // An answer that comes after the lease still beats `unknown`, unless a person has acted on that since.
     if send.attempts != claim.send.attempts || !matches!(send.state, SendState::Sending | SendState::Unknown) {
-        return Ok(send);
+        return Ok(());
     }
     let has_tried_enough =
         send.first_attempt_at.is_some_and(|first| first.plus(SEND_GIVE_UP_SECONDS.duration()) <= tx.now);
-    let (mut handovers, mut deferred, mut rejected) = (handovers.into_iter(), 0, 0);
+    let (mut handovers, mut deferred, mut rejected) = (handovers.iter().cloned(), 0, 0);
     let before = send.recipients(tx)?;
     for address in &claim.mail.recipients {
         let handover = handovers.next().unwrap_or(Handover::Unknown("the transport gave no answer".into()));
@@ -112,28 +140,29 @@ fn record(tx: &Tx, claim: &Claim, handovers: Vec<Handover>) -> Result<Sealed> {
         };
         send.set_outcome(tx, address, state, detail.as_deref())?;
     }
-    breakers::count(tx, claim.at, -deferred, rejected)?;
+    if (deferred, rejected) != (0, 0) {
+        breakers::count(tx, claim.at, -deferred, rejected)?;
+    }
+    settle(tx, &mut send, deferred > 0)?;
+    tracing::info!(send = %send.id, state = %send.state, reason = send.reason.map(Reason::as_str), "send attempted");
+    send.record(tx, By::NODE, Audited::SendAttempted, None)
+}
 
+/// Moves a send to the state that its recipients' outcomes add up to.
+fn settle(tx: &Tx, send: &mut Sealed, was_deferred: bool) -> Result {
     let recipients = send.recipients(tx)?;
     let any = |state| recipients.iter().any(|recipient| recipient.state == state);
     if any(RecipientState::Unknown) {
-        send.move_to(tx, SendState::Unknown, Some(reason::REPLY_LOST), None)?;
+        send.move_to(tx, SendState::Unknown, Some(Reason::ReplyLost))
     } else if any(RecipientState::Pending) {
-        let back_off = SEND_RETRY_FIRST_SECONDS.duration().saturating_mul(2_u32.saturating_pow(send.attempts - 1));
-        send.move_to(
-            tx,
-            SendState::Queued,
-            Some(reason::DEFERRED),
-            Some(tx.now.plus(back_off.min(SEND_RETRY_MAX_SECONDS.duration()))),
-        )?;
+        let pause = jobs::doubled(SEND_RETRY_FIRST_SECONDS.duration(), send.attempts);
+        send.move_to(tx, SendState::Queued, Some(Reason::Deferred))?;
+        send.attempt_at(tx, tx.now.plus(pause.min(SEND_RETRY_MAX_SECONDS.duration())))
     } else if any(RecipientState::Accepted) {
-        let missed = any(RecipientState::Rejected)
-            .then_some(reason::REJECTED)
-            .or(any(RecipientState::Bounced).then_some(reason::BOUNCED));
-        send.move_to(tx, SendState::Sent, missed, None)?;
+        let missed = (any(RecipientState::Rejected).then_some(Reason::Rejected))
+            .or(any(RecipientState::Bounced).then_some(Reason::Bounced));
+        send.move_to(tx, SendState::Sent, missed)
     } else {
-        send.move_to(tx, SendState::Failed, Some(if deferred > 0 { reason::GAVE_UP } else { reason::REJECTED }), None)?;
+        send.move_to(tx, SendState::Failed, Some(if was_deferred { Reason::GaveUp } else { Reason::Rejected }))
     }
-    actions::record(tx, None, Audited::SendAttempted, &send)?;
-    Ok(send)
 }

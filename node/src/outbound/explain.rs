@@ -1,22 +1,29 @@
 //! A send in words: where it stands, what it waits for and who can act.
 
-use super::{
-    gates, policies,
-    sends::{Sealed, reason},
-};
+use super::{gates, policies, reasons::Reason, sends::Sealed, warnings};
 use crate::{
-    directory::{address, grants, settings::Settings},
+    cases::events::{self, Kind, Recorded},
+    directory::{grants, settings::Settings},
     error::Result,
-    mail::messages::Message,
     store::Tx,
 };
+use budgets::SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY;
 use contract::{
-    Relation, SendState,
-    response::{SendDetail, parts},
+    PolicyOutcome, Relation, SendState,
+    response::{SendDetail, SendEvent, parts},
 };
 use jiff::tz::TimeZone;
 
-pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>) -> Result<SendDetail> {
+/// What an explanation needs beside the send itself.
+struct Circumstances<'a> {
+    approvals_missing: usize,
+    /// Its policies would let it go unattended, but its recipient has had today's share.
+    is_over_the_daily_cap: bool,
+    history: &'a [Recorded],
+    zone: TimeZone,
+}
+
+pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str) -> Result<SendDetail> {
     let (policies, approved_by) = (policies::by_ids(tx, &send.policies.0)?, send.approvers(tx)?);
     let can_act = match send.waits_for_a_person() {
         true if send.waits_for_approval() => gates::possible_approvers(tx, &send, &approved_by)?,
@@ -26,16 +33,25 @@ pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>) -> Resu
             .collect(),
         false => Vec::new(),
     };
-    let parent = send.draft.parent_id.filter(|_| !send.author.is_user()).map(|id| Message::get(tx, id)).transpose()?;
     let used = |policy: &policies::Policy| {
         parts::PolicyUse { name: policy.name.clone(), version: policy.version, outcome: policy.outcome }.into()
     };
-    let approvals_missing = gates::approvals_needed(&policies).saturating_sub(approved_by.len());
+    let history = events::about(tx, send.case_id, send.id.as_str())?;
+    let only_unattended =
+        !policies.is_empty() && policies.iter().all(|policy| policy.outcome == PolicyOutcome::Unattended);
+    let circumstances = Circumstances {
+        approvals_missing: gates::approvals_needed(&policies).saturating_sub(approved_by.len()),
+        is_over_the_daily_cap: only_unattended && !send.unattended,
+        history: &history,
+        zone: Settings::load(tx)?.time_zone(),
+    };
+    let summary = warnings::summary_for(tx, &send, reader)?;
     let detail = parts::SendDetail {
-        send: send.summary(),
-        explanation: explanation(&send, approvals_missing, &Settings::load(tx)?.time_zone()),
+        warning: (!summary.warnings.is_empty()).then(|| summary.warnings.join(" ")),
+        send: summary,
+        explanation: explanation(&send, &circumstances),
+        history: history.iter().map(|event| told(tx, &send, event)).collect::<Result<_>>()?,
         can_act,
-        warning: parent.and_then(|parent| warning(&send, &parent)),
         case_id: send.case_id,
         parent_id: send.draft.parent_id,
         run_id: send.draft.run_id,
@@ -52,60 +68,96 @@ pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>) -> Resu
     Ok(detail.into())
 }
 
-/// Behind a web form or a forwarder, the envelope sender is not the author.
-fn warning(send: &Sealed, parent: &Message) -> Option<String> {
-    let recipient = send.draft.recipients.0.to.first()?;
-    let others: Vec<_> = [("From", &parent.from), ("Reply-To", &parent.reply_to)]
-        .into_iter()
-        .filter_map(|(header, value)| {
-            Some(format!("{header} is {}", value.as_ref().filter(|value| !address::is_same(value, recipient))?))
-        })
-        .collect();
-    (!others.is_empty())
-        .then(|| format!("It goes to the envelope sender, {recipient}, but the message's {}.", others.join(" and ")))
+fn told(tx: &Tx, send: &Sealed, event: &Recorded) -> Result<SendEvent> {
+    let what = event.kind.as_str().trim_start_matches("send_").into();
+    let (at, by, note) = (event.at.to_string(), event.actor.clone(), event.note(tx, send.case_id)?);
+    Ok(parts::SendEvent { what, at, by, note }.into())
 }
 
-fn explanation(send: &Sealed, approvals_missing: usize, zone: &TimeZone) -> String {
-    let due = send.due_at.map(|due| due.in_words(zone)).unwrap_or_default();
-    let fixed = match (send.state, send.reason.as_deref().unwrap_or_default()) {
-        (_, reason::BUTLER_RELEASE) => {
-            return format!("A Butler wrote it, so it waits for a person to release it. It expires at {due}.");
-        }
-        (_, reason::HOLD) => return format!("A policy holds it until a person releases it. It expires at {due}."),
-        (_, reason::APPROVAL) => {
-            return format!(
-                "A policy asks for approval, and {approvals_missing} more must approve. It expires at {due}."
-            );
-        }
-        (_, reason::DEFERRED) => return format!("The relay could not take it yet. The next attempt is at {due}."),
-        (_, reason::VOLUME_BREAKER) => {
-            "The Node has sent too much lately. It goes by itself once the window slides on."
-        }
-        (_, reason::BOUNCE_BREAKER) => {
-            "Too much of the Node's mail has bounced lately. It goes by itself once the window slides on."
-        }
-        (_, reason::POLICY_DENIED) => "A policy denies it. It will never be sent.",
-        (_, reason::TOO_FEW_APPROVERS) => {
-            "A policy asks for more approvals than there are people to give them. It will never be sent."
-        }
-        (_, reason::APPROVAL_DENIED) => "An approver denied it. It will never be sent.",
-        (_, reason::AUTHORITY_LOST) => {
-            "Its author, or that Butler's publisher, lost `send.propose` before it left. It will never be sent."
-        }
-        (_, reason::ANSWERED) => "A person answered the case first, so it was cancelled.",
-        (_, reason::EXPIRED) => "Nobody let it through in time, so it was cancelled.",
-        (SendState::Cancelled, _) => "A person cancelled it.",
-        (SendState::Queued, _) => {
+fn explanation(send: &Sealed, circumstances: &Circumstances) -> String {
+    let Circumstances { zone, .. } = circumstances;
+    let mut sentences = Vec::from_iter(send.shown_reason().and_then(|reason| cause(reason, circumstances)));
+    let has_cause = !sentences.is_empty();
+    sentences.extend(send.expires_at.map(|expiry| format!("It expires at {}.", expiry.in_words(zone))));
+    if let Some(next) = send.next_attempt_at.filter(|_| send.shown_reason() == Some(Reason::Deferred)) {
+        let id = send.id;
+        sentences
+            .push(format!("The next attempt is at {}, or now with `mailda send retry {id}`.", next.in_words(zone)));
+    }
+    let outlook = match send.state {
+        SendState::Queued if !has_cause => {
             "It has been let through, and waits for `mailda serve` or `mailda work` to hand it to a relay."
         }
-        (SendState::Sending, _) => "It is being handed to the relay.",
-        (SendState::Sent, "") => "The relay took it.",
-        (SendState::Sent, _) => "It did not reach every recipient. A person can resend it to the others.",
-        (SendState::Failed, _) => "It reached nobody. A person can resend it.",
-        (SendState::Unknown, _) => {
+        SendState::Sending => "It is being handed to the relay.",
+        SendState::Sent if send.reason.is_none() => "The relay took it.",
+        SendState::Sent if has_cause => "It had already reached some recipients, and is not offered to the others.",
+        SendState::Sent => "It did not reach every recipient. A person can resend it to the others.",
+        SendState::Unknown => {
             "It may have left, so it is never tried again by itself. Look in the relay's log before you resend it."
         }
-        _ => "What is stored of it does not open. It will never be sent.",
+        SendState::Cancelled | SendState::Withheld | SendState::Failed if send.may_have_left => {
+            "An earlier attempt may have left all the same."
+        }
+        SendState::Failed => "It reached nobody. A person can resend it.",
+        SendState::Withheld => "It will never be sent.",
+        _ => "",
     };
-    fixed.into()
+    sentences.push(outlook.into());
+    sentences.join(" ").trim_end().into()
+}
+
+/// `None` where its state says all that there is to say.
+fn cause(reason: Reason, circumstances: &Circumstances) -> Option<String> {
+    let Circumstances { approvals_missing, history, zone, .. } = circumstances;
+    let who_and_when = |kind| {
+        let event = history.iter().rfind(|event| event.kind == kind);
+        let who = event.and_then(|event| event.actor.clone()).unwrap_or("A person".into());
+        (who, event.map(|event| format!(" at {}", event.at.in_words(zone))).unwrap_or_default())
+    };
+    Some(match reason {
+        Reason::ButlerRelease if circumstances.is_over_the_daily_cap => format!(
+            "Its recipient had had the day's share of unattended replies ({SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY}), \
+             so it waits for a person to release it."
+        ),
+        Reason::ButlerRelease => "A Butler wrote it, so it waits for a person to release it.".into(),
+        Reason::Hold => "A policy holds it until a person releases it.".into(),
+        Reason::Approval => format!("A policy asks for approval, and {approvals_missing} more must approve."),
+        Reason::VolumeBreaker => {
+            "The Node has sent too much lately. It goes by itself once the window slides on.".into()
+        }
+        Reason::BounceBreaker => {
+            "Too much of the Node's mail has bounced lately. It goes by itself once the window slides on.".into()
+        }
+        Reason::ButlerPaused => {
+            "Its Butler is paused. It goes when that is resumed, unless it is cancelled first.".into()
+        }
+        Reason::PolicyDenied => "A policy denies it.".into(),
+        Reason::TooFewApprovers => "A policy asks for more approvals than there are people to give them.".into(),
+        Reason::ApprovalDenied => {
+            let (who, when) = who_and_when(Kind::SendDenied);
+            format!("{who} denied it{when}.")
+        }
+        Reason::AuthorityLost => "Its author, or that Butler's publisher, lost `send.propose` before it left.".into(),
+        Reason::Unreadable => "What is stored of it does not open.".into(),
+        Reason::Cancelled => {
+            let (who, when) = who_and_when(Kind::SendCancelled);
+            format!("{who} cancelled it{when}.")
+        }
+        Reason::Answered => {
+            let (who, when) = who_and_when(Kind::SendCancelled);
+            format!("{who} answered the case first, so it was cancelled{when}.")
+        }
+        Reason::Expired => {
+            format!("Nobody let it through in time, so it was cancelled{}.", who_and_when(Kind::SendCancelled).1)
+        }
+        Reason::Deferred => "The relay could not take it yet.".into(),
+        Reason::Rejected
+        | Reason::GaveUp
+        | Reason::Bounced
+        | Reason::ReplyLost
+        | Reason::LeaseExpired
+        | Reason::Restored => {
+            return None;
+        }
+    })
 }

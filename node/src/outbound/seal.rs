@@ -1,18 +1,16 @@
 //! The seal: freezes a draft as a send, and decides what it must wait for.
 
-use super::{
-    actions,
-    drafts::Draft,
-    gates, policies,
-    sends::{self, Sealed},
-    wire,
-};
+use super::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed, wire};
 use crate::{
-    cases::Case,
+    cases::{
+        Case,
+        events::{By, Event, Kind, Turn},
+        replies,
+    },
     directory::{Principal, address},
     error::Result,
     mail::threads,
-    store::{Json, Tx, audit::Audited},
+    store::{Json, Lock, Tx, audit::Audited},
 };
 use budgets::SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY;
 use contract::{PolicyOutcome, SendState};
@@ -25,16 +23,26 @@ pub(crate) struct Proposal<'a> {
     pub(crate) mailbox: String,
     pub(crate) case: &'a Case,
     pub(crate) author: &'a Principal,
-    /// For a Butler, its publisher.
-    pub(crate) sponsor: Option<&'a Principal>,
-    pub(crate) idempotency_key: Option<&'a str>,
+    pub(crate) origin: Origin<'a>,
+}
+
+pub(crate) enum Origin<'a> {
+    Person {
+        idempotency_key: Option<&'a str>,
+    },
+    /// A step of the draft's run, on the authority of its Butler's publisher.
+    Butler {
+        sponsor: &'a Principal,
+        step: u64,
+    },
 }
 
 /// The caller has checked that the author may send from the mailbox.
-pub(crate) fn seal(
-    tx: &Tx,
-    Proposal { draft, mailbox, case, author, sponsor, idempotency_key }: Proposal,
-) -> Result<Sealed> {
+pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal) -> Result<Sealed> {
+    let (idempotency_key, sponsor_id, step) = match origin {
+        Origin::Person { idempotency_key } => (idempotency_key, None, None),
+        Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), Some(step)),
+    };
     let policies = policies::matching(tx, &draft, &mailbox, author)?;
     let only_unattended =
         !policies.is_empty() && policies.iter().all(|policy| policy.outcome == PolicyOutcome::Unattended);
@@ -42,64 +50,93 @@ pub(crate) fn seal(
         id: SendId::mint(),
         mailbox,
         case_id: case.id,
+        case_mailbox_id: case.mailbox_id,
         author: author.clone(),
-        sponsor_id: sponsor.map(|sponsor| sponsor.id.clone()),
+        author_is_paused: false,
+        sponsor_id,
         created_at: tx.now,
         state: SendState::Queued,
         reason: None,
-        due_at: None,
+        expires_at: None,
+        next_attempt_at: None,
+        awaited_step: None,
         unattended: only_unattended && take_unattended_allowance(tx, &draft)?,
         released_by: None,
+        is_held_anew: false,
+        may_have_left: false,
         policies: Json(policies.iter().map(|policy| policy.id).collect()),
         attempts: 0,
         first_attempt_at: None,
         draft,
     };
     let decision = gates::decide(tx, &send, &policies, &[])?;
-    (send.due_at, send.state, send.reason) =
-        (decision.due_at(tx, &send), decision.state, decision.reason.map(String::from));
-    if author.is_user() && send.state != SendState::Withheld {
-        actions::cancel_butler_replies(tx, case.id, Some(&author.name))?;
-    }
-    let detail =
-        json!({"state": send.state, "reason": send.reason, "mailbox": send.mailbox, "policies": send.policies.0});
-    tx.audit(Some(&author.name), Audited::SendSealed, send.id.as_str(), detail)?;
+    (send.state, send.reason) = (decision.state, decision.reason);
+    send.awaited_step = step.filter(|_| send.state == SendState::Awaiting);
+    record_on_case(tx, &send, case)?;
+    insert(tx, &send, idempotency_key)?;
+    send.start_job(tx)?;
+    send.tell_gatekeepers(tx)?;
+    Ok(send)
+}
 
-    let draft = &send.draft;
-    let gate = (draft.run_id.is_some() && send.state == SendState::Awaiting).then_some("closed");
-    tx.execute(
-        "INSERT INTO sends (id, draft_id, mailbox_id, case_id, author_id, run_id, sponsor_id, answers_id, idempotency_key,
-             created_at, state, reason, due_at, gate, unattended, policies)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
-        &[
-            &send.id, &draft.id, &draft.mailbox_id, &case.id, &author.id, &draft.run_id, &send.sponsor_id, &case.last_message_id,
-            &idempotency_key, &tx.now, &send.state, &send.reason, &send.due_at, &gate, &send.unattended, &send.policies,
-        ],
-    )?;
+fn record_on_case(tx: &Tx, send: &Sealed, case: &Case) -> Result {
+    let Sealed { author, draft, .. } = send;
+    let by = draft.run_id.as_ref().map_or(By::person(author), |run| By::run(author, run));
+    let answers = !author.is_user() || replies::reaches_requester(tx, case, draft.recipients.0.envelope().into_iter())?;
+    let reason = send.reason.map(Reason::as_str);
+    let detail = json!({"state": send.state, "reason": reason, "mailbox": send.mailbox, "policies": send.policies.0});
+    tx.audit(by.name(), Audited::SendSealed, send.id.as_str(), detail)?;
+    let sealed = Event::new(Kind::SendSealed, by, Some(send.id.as_str()));
+    Event { turn: answers.then_some(Turn::Answers), ..sealed }.record(tx, case.id)?;
+    if author.is_user() && answers && send.state != SendState::Withheld {
+        actions::cancel_butler_replies(tx, case.id, by)?;
+    }
     // An answer to a send from another mailbox arrives there, and must not join a case that its readers cannot see.
     if draft.mailbox_id == case.mailbox_id {
         let visible = draft.recipients.0.to.iter().chain(&draft.recipients.0.cc);
         threads::index_send(tx, draft.mailbox_id, case.id, &wire::header_id(send.id.as_str(), &draft.from), visible)?;
     }
-    gates::tell_gatekeepers(tx, &send)?;
-    Ok(send)
+    Ok(())
+}
+
+fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
+    let Sealed { draft, .. } = send;
+    tx.execute(
+        "INSERT INTO sends (id, draft_id, mailbox_id, case_id, author_id, run_id, sponsor_id, idempotency_key,
+             created_at, state, reason, awaited_step, unattended, policies)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+        &[
+            &send.id,
+            &draft.id,
+            &draft.mailbox_id,
+            &send.case_id,
+            &send.author.id,
+            &draft.run_id,
+            &send.sponsor_id,
+            &idempotency_key,
+            &send.created_at,
+            &send.state,
+            &send.reason,
+            &send.awaited_step,
+            &send.unattended,
+            &send.policies,
+        ],
+    )
 }
 
 /// Counts one more unattended reply to the draft's recipient today, unless they have had their share.
 fn take_unattended_allowance(tx: &Tx, draft: &Draft) -> Result<bool> {
     let (day, recipient) = (tx.now.start_of_utc_day(), draft.recipients.0.to.first().map(|to| address::fold(to)));
+    tx.lock(Lock::Allowance(recipient.as_deref().unwrap_or_default()))?;
     let so_far: Option<u64> =
         tx.row("SELECT count FROM unattended_replies WHERE day = ?1 AND address = ?2", &[&day, &recipient])?;
     let is_within = so_far.unwrap_or(0) < SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY.value();
     if is_within {
         tx.execute(
-            "INSERT INTO unattended_replies VALUES (?1, ?2, 1) ON CONFLICT DO UPDATE SET count = count + 1",
+            "INSERT INTO unattended_replies (day, address, count) VALUES (?1, ?2, 1)
+             ON CONFLICT (day, address) DO UPDATE SET count = unattended_replies.count + 1",
             &[&day, &recipient],
         )?;
     }
     Ok(is_within)
-}
-
-pub(crate) fn by_idempotency_key(tx: &Tx, author: &str, key: Option<&str>) -> Result<Option<Sealed>> {
-    Ok(sends::select(tx, "s.author_id = ?1 AND s.idempotency_key = ?2", &[&author, &key])?.pop())
 }

@@ -1,58 +1,44 @@
-//! Sealed sends, read back, and the one way that their state changes.
+//! Sealed sends, read back.
 
-use super::drafts::{self, Draft};
+use super::{
+    drafts::{self, Draft},
+    reasons::Reason,
+};
 use crate::{
+    cases::events,
     clock::Time,
-    directory::{Principal, grants::Relations, notices},
+    directory::{Principal, grants::Relations},
     error::Result,
     store::{Arguments, Json, Paging, Tx, stored},
 };
 use contract::{
-    RecipientState, Relation, SendState,
-    response::{Recipient, SendSummary, parts},
+    Relation, SendState,
+    response::{SendSummary, parts},
 };
 use runtime_ids::{CaseId, MailboxId, PolicyId, RunId, SendId};
-
-/// Why a send is in its state.
-pub(crate) mod reason {
-    pub(crate) const BUTLER_RELEASE: &str = "butler_release_required";
-    pub(crate) const HOLD: &str = "policy_hold";
-    pub(crate) const APPROVAL: &str = "approval_required";
-    pub(crate) const VOLUME_BREAKER: &str = "volume_breaker_open";
-    pub(crate) const BOUNCE_BREAKER: &str = "bounce_breaker_open";
-    pub(crate) const POLICY_DENIED: &str = "policy_denied";
-    pub(crate) const TOO_FEW_APPROVERS: &str = "too_few_approvers";
-    pub(crate) const APPROVAL_DENIED: &str = "approval_denied";
-    pub(crate) const AUTHORITY_LOST: &str = "authority_lost";
-    pub(crate) const UNREADABLE: &str = "content_unreadable";
-    pub(crate) const CANCELLED: &str = "cancelled_by_person";
-    pub(crate) const ANSWERED: &str = "answered_by_person";
-    pub(crate) const EXPIRED: &str = "expired";
-    pub(crate) const DEFERRED: &str = "relay_deferred";
-    pub(crate) const REJECTED: &str = "relay_rejected";
-    pub(crate) const GAVE_UP: &str = "retries_exhausted";
-    pub(crate) const BOUNCED: &str = "bounced";
-    pub(crate) const REPLY_LOST: &str = "reply_lost";
-    pub(crate) const LEASE_EXPIRED: &str = "lease_expired";
-    pub(crate) const RESTORED: &str = "restored_from_backup";
-}
-
-/// The `due_at` of a send behind a breaker, which has no deadline.
-pub(super) const BEHIND_A_BREAKER: Time = Time(0);
 
 stored! {
     pub(crate) struct Sealed {
         id: SendId,
         mailbox: String,
         case_id: CaseId,
+        /// A Butler may send from another mailbox than its case's. This is the one to lock.
+        case_mailbox_id: MailboxId,
         author: Principal,
+        author_is_paused: bool,
         sponsor_id: Option<String>,
         created_at: Time,
         state: SendState,
-        reason: Option<String>,
-        due_at: Option<Time>,
+        reason: Option<Reason>,
+        expires_at: Option<Time>,
+        next_attempt_at: Option<Time>,
+        /// The step at which its run is parked until it leaves its gate.
+        awaited_step: Option<u64>,
         unattended: bool,
         released_by: Option<String>,
+        /// A hold was published after a person had let it through, so it needs releasing again.
+        is_held_anew: bool,
+        may_have_left: bool,
         policies: Json<Vec<PolicyId>>,
         attempts: u32,
         first_attempt_at: Option<Time>,
@@ -63,10 +49,14 @@ stored! {
 /// Sends that fit `filter`, which is SQL over `sends s`.
 pub(super) fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Sealed>> {
     let sql = format!(
-        "SELECT s.id, m.address, s.case_id, p.id, p.name, s.sponsor_id, s.created_at, s.state, s.reason, s.due_at, s.unattended,
-             (SELECT email FROM users WHERE id = s.released_by), s.policies, s.attempts, s.first_attempt_at, {}
+        "SELECT s.id, m.address, s.case_id, c.mailbox_id, p.id, p.name,
+             coalesce((SELECT paused FROM butlers WHERE id = p.id), 0), s.sponsor_id, s.created_at, s.state, s.reason,
+             (SELECT due_at FROM jobs WHERE kind = 'expiry' AND subject = s.id),
+             (SELECT due_at FROM jobs WHERE kind = 'dispatch' AND subject = s.id),
+             s.awaited_step, s.unattended, (SELECT email FROM users WHERE id = s.released_by), s.held_anew,
+             s.may_have_left, s.policies, s.attempts, s.first_attempt_at, {}
          FROM sends s CROSS JOIN drafts d ON d.id = s.draft_id CROSS JOIN mailboxes m ON m.id = s.mailbox_id
-             CROSS JOIN principals p ON p.id = s.author_id
+             CROSS JOIN principals p ON p.id = s.author_id CROSS JOIN cases c ON c.id = s.case_id
          WHERE {filter}",
         drafts::CELLS
     );
@@ -74,20 +64,34 @@ pub(super) fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<
 }
 
 impl Sealed {
-    pub(crate) fn find(tx: &Tx, id: SendId) -> Result<Option<Self>> {
+    pub(crate) fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
         Ok(select(tx, "s.id = ?1", &[&id])?.pop())
     }
 
     pub(crate) fn get(tx: &Tx, id: SendId) -> Result<Self> {
-        Self::find(tx, id)?.ok_or_else(|| crate::error::no_such("send", id))
+        Self::find(tx, id.as_str())?.ok_or_else(|| crate::error::no_such("send", id))
     }
 
     pub(crate) fn waits_for_a_person(&self) -> bool {
-        self.state == SendState::Awaiting && self.due_at != Some(BEHIND_A_BREAKER)
+        self.state == SendState::Awaiting && !self.is_behind_a_breaker()
+    }
+
+    pub(super) fn is_behind_a_breaker(&self) -> bool {
+        self.state == SendState::Awaiting && self.reason.is_some_and(Reason::is_a_breaker)
+    }
+
+    /// Whether it may yet leave, or is leaving.
+    pub(super) fn is_under_way(&self) -> bool {
+        matches!(self.state, SendState::Awaiting | SendState::Queued | SendState::Sending)
+    }
+
+    /// The reason as a reader is told it.
+    pub(super) fn shown_reason(&self) -> Option<Reason> {
+        if self.state == SendState::Queued && self.author_is_paused { Some(Reason::ButlerPaused) } else { self.reason }
     }
 
     pub(crate) fn waits_for_approval(&self) -> bool {
-        self.reason.as_deref() == Some(reason::APPROVAL)
+        self.state == SendState::Awaiting && self.reason == Some(Reason::Approval)
     }
 
     /// The relation that lets it through its gate.
@@ -95,47 +99,12 @@ impl Sealed {
         if self.waits_for_approval() { Relation::ApprovalDecide } else { Relation::SendPropose }
     }
 
-    /// The first move out of `awaiting` also decides the gate that its run waits at.
-    pub(super) fn move_to(&mut self, tx: &Tx, state: SendState, reason: Option<&str>, due_at: Option<Time>) -> Result {
-        (self.state, self.reason, self.due_at) = (state, reason.map(String::from), due_at);
-        if matches!(state, SendState::Failed | SendState::Unknown) {
-            notices::of_send(tx, notices::WENT_WRONG, self.id, self.draft.mailbox_id, Relation::SendPropose, tx.now)?;
-        }
-        tx.execute(
-            "UPDATE sends SET state = ?2, reason = ?3, due_at = ?4, policies = ?5, attempts = ?6, first_attempt_at = ?7,
-                 gate = iif(gate = 'closed' AND ?2 <> 'awaiting', iif(?2 = 'queued', 'passed', 'stopped'), gate)
-             WHERE id = ?1",
-            &[&self.id, &state, &reason, &due_at, &self.policies, &self.attempts, &self.first_attempt_at],
-        )
-    }
-
-    pub(crate) fn recipients(&self, tx: &Tx) -> Result<Vec<Recipient>> {
-        let known: Vec<(String, RecipientState, Option<String>)> =
-            tx.rows("SELECT address, state, detail FROM send_outcomes WHERE send_id = ?1", &[&self.id])?;
-        let with_outcome = |address: &String| {
-            let (state, detail) = known
-                .iter()
-                .find(|row| row.0 == *address)
-                .map_or((RecipientState::Pending, None), |row| (row.1, row.2.clone()));
-            parts::Recipient { address: address.clone(), state, detail }.into()
-        };
-        Ok(self.draft.recipients.0.envelope().into_iter().map(with_outcome).collect())
-    }
-
-    pub(super) fn set_outcome(&self, tx: &Tx, address: &str, state: RecipientState, detail: Option<&str>) -> Result {
-        let detail = detail.map(crate::mail::headers::one_line);
-        tx.execute(
-            "INSERT INTO send_outcomes VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET state = ?3, detail = ?4",
-            &[&self.id, &address, &state, &detail],
-        )
-    }
-
     /// Until the send has left, an approval counts only while its giver holds `approval.decide`.
     pub(crate) fn approvers(&self, tx: &Tx) -> Result<Vec<String>> {
         tx.rows(
             "SELECT u.email FROM approvals a JOIN users u ON u.id = a.user_id WHERE a.send_id = ?1
-                 AND (?2 OR EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?3 AND principal_id = u.id AND relation = ?4)) ORDER BY 1",
-            &[&self.id, &self.due_at.is_none(), &self.draft.mailbox_id, &Relation::ApprovalDecide],
+                 AND (?2 = 0 OR EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?3 AND principal_id = u.id AND relation = ?4)) ORDER BY 1",
+            &[&self.id, &self.is_under_way(), &self.draft.mailbox_id, &Relation::ApprovalDecide],
         )
     }
 
@@ -149,7 +118,8 @@ impl Sealed {
 
     pub(crate) fn summary(&self) -> SendSummary {
         let (to, subject) = (self.draft.recipients.0.to.clone(), self.draft.subject.clone());
-        let (reason, author, mailbox) = (self.reason.clone(), self.author.name.clone(), self.mailbox.clone());
+        let (reason, author, mailbox) =
+            (self.shown_reason().map(|reason| reason.to_string()), self.author.name.clone(), self.mailbox.clone());
         parts::SendSummary {
             id: self.id,
             state: self.state,
@@ -159,6 +129,7 @@ impl Sealed {
             author,
             mailbox,
             created_at: self.created_at.to_string(),
+            warnings: Vec::new(),
         }
         .into()
     }
@@ -180,65 +151,24 @@ pub(crate) fn newest(
 }
 
 pub(crate) fn of_case(tx: &Tx, case: CaseId, mailbox: MailboxId, below: &str, paging: &Paging) -> Result<Vec<Sealed>> {
-    select(
-        tx,
-        "s.case_id = ?1 AND +s.mailbox_id = ?2 AND s.id < ?3 ORDER BY s.id DESC LIMIT ?4",
-        &[&case, &mailbox, &below, &paging.fetch()],
-    )
+    let sql = format!(
+        "SELECT s.id FROM events e CROSS JOIN sends s ON s.id = e.about_id
+         WHERE {} AND e.kind = 'send_sealed' AND s.mailbox_id = ?3 ORDER BY e.seq DESC LIMIT ?4",
+        events::IS_BEFORE
+    );
+    let ids: Vec<SendId> = tx.rows(&sql, &[&case, &below, &mailbox, &paging.fetch()])?;
+    ids.into_iter().map(|id| Sealed::get(tx, id)).collect()
 }
 
 pub(crate) fn of_run(tx: &Tx, case: CaseId, run: RunId) -> Result<Vec<Sealed>> {
     select(tx, "s.case_id = ?1 AND s.run_id = ?2 ORDER BY s.id", &[&case, &run])
 }
 
-/// The one that has been due longest in a state.
-pub(crate) fn longest_due(tx: &Tx, state: SendState, by: Time) -> Result<Option<Sealed>> {
-    Ok(select(tx, "s.state = ?1 AND s.due_at <= ?2 ORDER BY s.due_at, s.id LIMIT 1", &[&state, &by])?.pop())
+/// The oldest sends that wait for one reason, which the index `sends_awaiting` has in order.
+pub(crate) fn awaiting(tx: &Tx, reason: Reason, most: u64) -> Result<Vec<Sealed>> {
+    select(tx, "s.state = 'awaiting' AND s.reason = ?1 ORDER BY s.created_at, s.id LIMIT ?2", &[&reason, &most])
 }
 
-stored! {
-    /// Who has replied on a case since its newest inbound message. A send that was stopped or failed is no reply.
-    pub(crate) struct Replies {
-        last_by_a_person: Option<Time>,
-        by_a_butler: bool,
-        /// When the oldest message that no person has answered arrived.
-        unanswered_since: Option<Time>,
-    }
-}
-
-impl Replies {
-    /// Takes the case's id.
-    pub(crate) const SELECT: &str = "
-        WITH reply (at, by_a_butler, answers_id) AS (
-            SELECT created_at, run_id IS NOT NULL, answers_id FROM sends
-            WHERE case_id = ?1 AND +state NOT IN ('cancelled', 'withheld', 'failed')
-            UNION ALL
-            SELECT received_at, 0, answers_id FROM messages WHERE case_id = ?1 AND is_sent_copy AND automated_reason IS NULL
-        )
-        SELECT max(at) FILTER (WHERE NOT by_a_butler), coalesce(max(by_a_butler), 0), (
-            SELECT received_at FROM messages WHERE case_id = ?1 AND NOT is_sent_copy AND automated_reason IS NULL
-                AND id > (SELECT coalesce(max(answers_id), '') FROM reply WHERE NOT by_a_butler) ORDER BY id LIMIT 1
-        )
-        FROM reply WHERE answers_id IS (SELECT last_message_id FROM cases WHERE id = ?1)";
-}
-
-stored! {
-    /// A send that has left the gate that its run waits at.
-    pub(crate) struct PastGate {
-        send: SendId,
-        run: RunId,
-        passed: bool,
-        reason: Option<String>,
-    }
-}
-
-pub(crate) fn past_their_gate(tx: &Tx) -> Result<Vec<PastGate>> {
-    tx.rows(
-        "SELECT id, run_id, gate = 'passed', reason FROM sends INDEXED BY sends_past_gate WHERE gate <> 'closed' LIMIT ?1",
-        &[&budgets::WORK_BATCH_ITEMS.value()],
-    )
-}
-
-pub(crate) fn forget_gate(tx: &Tx, send: SendId) -> Result {
-    tx.execute("UPDATE sends SET gate = NULL WHERE id = ?1", &[&send])
+pub(super) fn by_idempotency_key(tx: &Tx, author: &str, key: Option<&str>) -> Result<Option<Sealed>> {
+    Ok(select(tx, "s.author_id = ?1 AND s.idempotency_key = ?2", &[&author, &key])?.pop())
 }

@@ -1,6 +1,6 @@
 //! The bytes of an outgoing message.
 
-use crate::{clock::Time, directory::address, mail::messages::Message};
+use crate::{clock::Time, directory::address};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use mail_builder::{
     MessageBuilder,
@@ -15,8 +15,16 @@ pub(super) struct Letter<'a> {
     pub(super) subject: &'a str,
     pub(super) body: &'a str,
     pub(super) date: Time,
-    pub(super) parent: Option<&'a Message>,
+    pub(super) thread: &'a Thread,
     pub(super) auto_submitted: Option<&'static str>,
+}
+
+/// The Message-IDs that a letter cites.
+#[derive(Default)]
+pub(super) struct Thread {
+    pub(super) in_reply_to: Option<String>,
+    /// Oldest first.
+    pub(super) references: Vec<String>,
 }
 
 pub(super) fn header_id(id: &str, from: &str) -> String {
@@ -46,16 +54,11 @@ impl Letter<'_> {
         } else {
             message.subject(self.subject)
         };
-        if let Some(parent) = self.parent {
-            let is_repeatable = |id: &&String| id.bytes().all(|byte| byte.is_ascii_graphic());
-            let thread: Vec<_> =
-                parent.ancestors.0.iter().chain(&parent.header_id).filter(is_repeatable).cloned().collect();
-            if let Some(id) = parent.header_id.as_ref().filter(is_repeatable) {
-                message = message.in_reply_to(id.as_str());
-            }
-            if !thread.is_empty() {
-                message = message.references(thread);
-            }
+        if let Some(id) = &self.thread.in_reply_to {
+            message = message.in_reply_to(id.as_str());
+        }
+        if !self.thread.references.is_empty() {
+            message = message.references(self.thread.references.clone());
         }
         if let Some(kind) = self.auto_submitted {
             message = message.header("Auto-Submitted", Raw::new(kind));

@@ -1,9 +1,14 @@
 //! The hash chain of every change to authority, versions, policies and sends. It holds no mail content.
 
+use super::{
+    backend::Lock,
+    cells::{Json, stored},
+    db::Db,
+    paging::Paging,
+};
 use crate::{
     clock::Time,
     error::{Result, conflict},
-    store::{Db, Json, Paging, stored},
 };
 use contract::response::{AuditEntry, AuditProof, Page, parts};
 use serde_json::Value;
@@ -51,6 +56,7 @@ actions! {
     SendDenied = "send.denied",
     SendCancelled = "send.cancelled",
     SendResent = "send.resent",
+    SendRetried = "send.retried",
     SendRedecided = "send.redecided",
     SendAttempted = "send.attempted",
     SendBounced = "send.bounced",
@@ -77,18 +83,39 @@ impl Link {
     }
 }
 
-/// Appends an entry, in the caller's transaction. `actor` is `None` for the Node itself.
-pub(crate) fn record(db: &Db, at: Time, actor: Option<&str>, action: Audited, subject: &str, detail: &Value) -> Result {
-    let (last, previous): (u64, String) =
+/// What a transaction will append.
+pub(super) struct Entry {
+    pub(super) actor: Option<String>,
+    pub(super) action: Audited,
+    pub(super) subject: String,
+    pub(super) detail: Value,
+}
+
+pub(super) fn append(db: &Db, at: Time, entries: Vec<Entry>) -> Result {
+    if entries.is_empty() {
+        return Ok(());
+    }
+    db.lock(Lock::AuditChain)?;
+    let (last, mut head): (u64, String) =
         db.row("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1", &[])?.unwrap_or_default();
-    let (action, actor) = (action.as_str().into(), actor.map(String::from));
-    let link =
-        Link { seq: last + 1, format: FORMAT, at, actor, action, subject: subject.into(), detail: detail.to_string() };
-    db.execute(
-        "INSERT INTO audit (seq, format, at, actor, action, subject, detail, hash)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-        &[&link.seq, &link.format, &at, &link.actor, &link.action, &link.subject, &link.detail, &link.hash(&previous)?],
-    )
+    for (seq, Entry { actor, action, subject, detail }) in (last + 1..).zip(entries) {
+        let link = Link {
+            seq,
+            format: FORMAT,
+            at,
+            actor,
+            action: action.as_str().into(),
+            subject,
+            detail: detail.to_string(),
+        };
+        head = link.hash(&head)?;
+        db.execute(
+            "INSERT INTO audit (seq, format, at, actor, action, subject, detail, hash)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            &[&seq, &link.format, &at, &link.actor, &link.action, &link.subject, &link.detail, &head],
+        )?;
+    }
+    Ok(())
 }
 
 pub(crate) fn list(db: &Db, paging: &Paging) -> Result<Page<AuditEntry>> {

@@ -7,26 +7,44 @@ use crate::{
 use butler_ast::Format;
 use contract::{CaseState, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState};
 use runtime_ids::*;
-use rusqlite::types::{Assign, FromSql, ToSql, ValueRef};
 use serde::{Serialize, de::DeserializeOwned};
+use std::borrow::Cow;
+
+/// An argument or a cell. A null keeps its type, which PostgreSQL wants to know.
+#[derive(Clone, Debug)]
+pub(crate) enum Value<'a> {
+    Integer(Option<i64>),
+    Text(Option<Cow<'a, str>>),
+    Bytes(Option<Cow<'a, [u8]>>),
+}
+
+impl<'a> Value<'a> {
+    pub(crate) fn text(text: &'a str) -> Self {
+        Self::Text(Some(text.into()))
+    }
+
+    fn is_null(&self) -> bool {
+        matches!(self, Self::Integer(None) | Self::Text(None) | Self::Bytes(None))
+    }
+}
 
 pub(crate) trait Argument {
-    fn to_sql(&self) -> Bound<'_>;
-}
+    fn to_sql(&self) -> Value<'_>;
 
-/// An argument as SQLite takes it.
-pub(crate) enum Bound<'a> {
-    Borrowed(ValueRef<'a>),
-    Built(String),
-}
-
-impl ToSql for Bound<'_> {
-    fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
-        match self {
-            Self::Borrowed(value) => value.to_sql(assign),
-            Self::Built(text) => ToSql::to_sql(text, assign),
-        }
+    /// What stands for a missing one.
+    fn null() -> Value<'static>
+    where
+        Self: Sized,
+    {
+        Value::Text(None)
     }
+}
+
+pub(crate) type Arguments<'a> = &'a [&'a dyn Argument];
+
+pub(super) trait Row {
+    /// `None` past the last cell, or for one of no type of ours.
+    fn cell(&self, index: usize) -> Option<Value<'_>>;
 }
 
 /// A value that reads itself from the next cells of a row.
@@ -35,12 +53,12 @@ pub(crate) trait Stored: Sized {
 }
 
 pub(crate) struct Cells<'a> {
-    row: &'a rusqlite::Row<'a>,
+    row: &'a dyn Row,
     index: usize,
 }
 
 impl<'a> Cells<'a> {
-    pub(super) fn new(row: &'a rusqlite::Row<'a>) -> Self {
+    pub(super) fn new(row: &'a dyn Row) -> Self {
         Self { row, index: 0 }
     }
 
@@ -53,15 +71,23 @@ impl<'a> Cells<'a> {
         Ok(self.take::<Time>()?.to_string())
     }
 
-    fn raw<T: FromSql>(&mut self) -> Result<T> {
+    fn next<T>(&mut self, convert: impl FnOnce(Value) -> Option<T>) -> Result<T> {
         self.index += 1;
-        self.row.get(self.index - 1).map_err(|error| Error::damaged("the database", error))
+        let converted = self.row.cell(self.index - 1).and_then(convert);
+        converted
+            .ok_or_else(|| Error::damaged("the database", format!("a cell is not a {}", std::any::type_name::<T>())))
     }
 
-    fn parsed<T>(&mut self, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
-        self.index += 1;
-        let parsed = self.row.get_ref(self.index - 1).ok().and_then(|cell| parse(cell.as_str().ok()?));
-        parsed.ok_or_else(|| Error::damaged("the database", format!("a cell is not a {}", std::any::type_name::<T>())))
+    fn integer<T: TryFrom<i64>>(&mut self) -> Result<T> {
+        self.next(|cell| if let Value::Integer(number) = cell { number?.try_into().ok() } else { None })
+    }
+
+    pub(crate) fn parsed<T>(&mut self, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
+        self.next(|cell| if let Value::Text(text) = cell { parse(&text?) } else { None })
+    }
+
+    fn bytes(&mut self) -> Result<Vec<u8>> {
+        self.next(|cell| if let Value::Bytes(bytes) = cell { bytes.map(Cow::into_owned) } else { None })
     }
 }
 
@@ -69,8 +95,8 @@ impl<'a> Cells<'a> {
 pub(crate) struct Json<T>(pub(crate) T);
 
 impl<T: Serialize> Argument for Json<T> {
-    fn to_sql(&self) -> Bound<'_> {
-        serde_json::to_string(&self.0).map_or(Bound::Borrowed(ValueRef::Null), Bound::Built)
+    fn to_sql(&self) -> Value<'_> {
+        Value::Text(serde_json::to_string(&self.0).ok().map(Cow::Owned))
     }
 }
 
@@ -81,15 +107,15 @@ impl<T: DeserializeOwned> Stored for Json<T> {
 }
 
 impl<T: Argument> Argument for Option<T> {
-    fn to_sql(&self) -> Bound<'_> {
-        self.as_ref().map_or(Bound::Borrowed(ValueRef::Null), T::to_sql)
+    fn to_sql(&self) -> Value<'_> {
+        self.as_ref().map_or(T::null(), T::to_sql)
     }
 }
 
 /// `None` when its one cell is null.
 impl<T: Stored> Stored for Option<T> {
     fn read(cells: &mut Cells) -> Result<Self> {
-        if matches!(cells.row.get_ref(cells.index), Ok(ValueRef::Null)) {
+        if cells.row.cell(cells.index).is_some_and(|cell| cell.is_null()) {
             cells.index += 1;
             return Ok(None);
         }
@@ -97,24 +123,32 @@ impl<T: Stored> Stored for Option<T> {
     }
 }
 
-impl<T: Argument + ?Sized> Argument for &T {
-    fn to_sql(&self) -> Bound<'_> {
+impl<T: Argument> Argument for &T {
+    fn to_sql(&self) -> Value<'_> {
         (**self).to_sql()
+    }
+
+    fn null() -> Value<'static> {
+        T::null()
     }
 }
 
-impl Argument for str {
-    fn to_sql(&self) -> Bound<'_> {
-        Bound::Borrowed(self.into())
+impl Argument for &str {
+    fn to_sql(&self) -> Value<'_> {
+        Value::text(self)
     }
 }
 
 macro_rules! cell {
-    ($($type:ty),*: |$value:ident| $to:expr, |$cells:ident| $from:expr) => {$(
+    ($($type:ty),*: $variant:ident, |$value:ident| $to:expr, |$cells:ident| $from:expr) => {$(
         impl Argument for $type {
-            fn to_sql(&self) -> Bound<'_> {
+            fn to_sql(&self) -> Value<'_> {
                 let $value = self;
-                Bound::Borrowed($to.into())
+                Value::$variant(Some($to.into()))
+            }
+
+            fn null() -> Value<'static> {
+                Value::$variant(None)
             }
         }
 
@@ -126,19 +160,19 @@ macro_rules! cell {
     )*};
 }
 
-cell!(i64: |value| ValueRef::Integer(*value), |cells| cells.raw());
-cell!(u32, bool: |value| ValueRef::Integer(i64::from(*value)), |cells| cells.raw());
-cell!(u64: |value| ValueRef::Integer(i64::try_from(*value).unwrap_or(i64::MAX)), |cells| Ok(cells.raw::<i64>()?.max(0).unsigned_abs()));
-cell!(Time: |value| ValueRef::Integer(value.0), |cells| cells.raw().map(Time));
-cell!(String: |value| value.as_str(), |cells| cells.raw());
-cell!(Vec<u8>: |value| value.as_slice(), |cells| cells.raw());
+cell!(i64, u32: Integer, |value| *value, |cells| cells.integer());
+cell!(bool: Integer, |value| *value, |cells| Ok(cells.integer::<i64>()? != 0));
+cell!(u64: Integer, |value| i64::try_from(*value).unwrap_or(i64::MAX), |cells| Ok(cells.integer::<i64>()?.max(0).unsigned_abs()));
+cell!(Time: Integer, |value| value.0, |cells| cells.integer().map(Time));
+cell!(String: Text, |value| value.as_str(), |cells| cells.parsed(|text| Some(text.into())));
+cell!(Vec<u8>: Bytes, |value| value.as_slice(), |cells| cells.bytes());
 cell!(
     ButlerId, CaseId, ConversationId, DraftId, MailboxId, MessageId, PolicyId, RunId, SendId, TokenId, UserId, VersionId:
-    |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
+    Text, |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
 );
 cell!(
     CaseState, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
-    |value| value.as_str(), |cells| cells.parsed(Self::named)
+    Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
 
 macro_rules! tuples {
@@ -169,3 +203,37 @@ macro_rules! stored {
     };
 }
 pub(crate) use stored;
+
+/// Declares an enum that is stored as one of a few words.
+macro_rules! stored_words {
+    ($(#[$attribute:meta])* $visibility:vis enum $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $visibility enum $name {
+            $($(#[$note])* $variant,)*
+        }
+
+        impl $name {
+            $visibility fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $word,)* }
+            }
+
+            $visibility fn named(word: &str) -> Option<Self> {
+                match word { $($word => Some(Self::$variant),)* _ => None }
+            }
+        }
+
+        impl $crate::store::Argument for $name {
+            fn to_sql(&self) -> $crate::store::SqlValue<'_> {
+                $crate::store::SqlValue::text(self.as_str())
+            }
+        }
+
+        impl $crate::store::Stored for $name {
+            fn read(cells: &mut $crate::store::Cells) -> $crate::error::Result<Self> {
+                cells.parsed(Self::named)
+            }
+        }
+    };
+}
+pub(crate) use stored_words;

@@ -1,10 +1,8 @@
 //! Keys and encrypted content. A ciphertext is a format number, a key generation, a nonce and XChaCha20-Poly1305 over
 //! the content, bound to its row so that it cannot be moved to another.
 
-use crate::{
-    error::{Error, Result, conflict},
-    store::Db,
-};
+use super::db::Db;
+use crate::error::{Error, Result, conflict};
 use chacha20poly1305::{
     XChaCha20Poly1305,
     aead::{Aead, AeadInOut, KeyInit, Payload},
@@ -39,13 +37,18 @@ struct State {
 }
 
 impl Vault {
-    /// A vault with no key yet: [`Self::rotate`] makes the first and [`Self::refresh`] loads them.
+    /// A vault with no key yet: [`Self::rotate`] makes the first and the next transaction loads it.
     pub(crate) fn new(file: Option<PathBuf>) -> Self {
         Self { file, state: RwLock::default() }
     }
 
-    /// Takes up generations that the database has and this process does not, proving that each key is the right one.
-    pub(crate) fn refresh(&self, db: &Db) -> Result {
+    /// Makes sure that this process has the keys up to `generation`. Another may have rotated since it last looked.
+    pub(super) fn take_up(&self, db: &Db, generation: u32) -> Result {
+        if generation > self.state.read().current { self.refresh(db) } else { Ok(()) }
+    }
+
+    /// Loads the generations that the database has and this process does not, proving that each key is the right one.
+    fn refresh(&self, db: &Db) -> Result {
         let known = self.state.read().current;
         let proofs: Vec<(u32, Vec<u8>)> =
             db.rows("SELECT generation, proof FROM vault_keys WHERE generation > ?1 ORDER BY 1", &[&known])?;
@@ -57,7 +60,8 @@ impl Vault {
                     &format!("does not hold this Node's key of generation {generation}"),
                 ));
             }
-            self.state.write().current = generation;
+            let mut state = self.state.write();
+            state.current = state.current.max(generation);
         }
         Ok(())
     }
@@ -69,7 +73,6 @@ impl Vault {
 
     /// Adds a generation. The key reaches the disk before anything is encrypted under it.
     pub(crate) fn rotate(&self, db: &Db) -> Result<u32> {
-        self.refresh(db)?;
         if self.file.as_deref().is_some_and(Path::exists) {
             self.load_file()?;
         }
@@ -108,9 +111,6 @@ impl Vault {
         };
         let (nonce, encrypted) = rest.split_first_chunk::<NONCE_LEN>().ok_or_else(damaged)?;
         let generation = u32::from_be_bytes([a, b, c, d]);
-        if !self.state.read().keys.contains_key(&generation) {
-            self.load_file()?;
-        }
         let key = *self.state.read().keys.get(&generation).ok_or_else(damaged)?;
         XChaCha20Poly1305::new(&key.into())
             .decrypt(nonce.into(), Payload { msg: encrypted, aad: row.as_bytes() })
@@ -140,6 +140,10 @@ impl Vault {
             "Put back this Node's `vault.key`, from a backup if need be.",
         )
     }
+}
+
+pub(crate) fn is_key_fault(error: &Error) -> bool {
+    matches!(error, Error::Refused(refusal) if refusal.code.starts_with("E_VAULT_KEY_"))
 }
 
 fn encrypt_under(generation: u32, key: &[u8; 32], row: &str, content: &[u8]) -> Result<Vec<u8>> {
@@ -173,8 +177,9 @@ mod tests {
 
     #[test]
     fn a_ciphertext_opens_only_whole_and_in_its_own_row() {
-        let (db, vault) = (Db::private().unwrap(), Vault::new(None));
-        db.write(|| vault.rotate(&db)).and_then(|_| vault.refresh(&db)).unwrap();
+        let store = crate::store::Store::new(Db::private().unwrap(), None);
+        store.write(|tx| tx.vault.rotate(tx)).and_then(|_| store.read(|_| Ok(()))).unwrap();
+        let vault = store.vault;
         let encrypted = vault.encrypt("row a", b"secret").unwrap();
         assert_eq!(vault.decrypt("row a", &encrypted).unwrap(), b"secret");
         assert!(vault.decrypt("row b", &encrypted).unwrap_err().is_damage());

@@ -159,5 +159,8 @@ pub(crate) fn set_paused(tx: &Tx, actor: Option<&str>, butler: &ButlerSummary, p
         return Ok(());
     }
     tx.execute("UPDATE butlers SET paused = ?2 WHERE id = ?1", &[&butler.id, &paused])?;
+    if !paused {
+        crate::store::jobs::resume(tx, butler.id.as_str())?;
+    }
     tx.audit(actor, if paused { Audited::ButlerPaused } else { Audited::ButlerResumed }, &butler.name, json!({}))
 }

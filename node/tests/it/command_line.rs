@@ -131,7 +131,8 @@ fn a_closed_pipe_is_no_panic() {
 #[cfg(target_os = "linux")]
 fn output_that_is_lost_fails_any_command_but_a_delivery() {
     let office = Office::new();
-    for (arguments, exit) in [("schema", 1), ("status --json", 1), ("deliver --from= --to help@example.com", 0)] {
+    fs::write(office.folder.path().join("a.eml"), letter("a")).unwrap();
+    for (arguments, exit) in [("schema", 1), ("status --json", 1), ("deliver --from= --to help@example.com a.eml", 0)] {
         let full = fs::File::options().write(true).open("/dev/full").unwrap();
         let done = binary(office.folder.path()).args(arguments.split(' ')).stdout(full).output().unwrap();
         assert_eq!(done.status.code(), Some(exit), "{arguments}");

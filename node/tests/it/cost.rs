@@ -158,7 +158,10 @@ proptest! {
     #[test]
     fn no_tangle_of_loops_spends_more_than_predicted(nodes in tangle()) {
         let source = butler(nodes).to_string();
-        let Ok(checked) = mailda::butler_ast::check(&source, Format::Json) else { return Ok(()) };
+        let checked = mailda::butler_ast::check(&source, Format::Json);
+        // Proptest fails if too many are set aside, so the test cannot pass on none.
+        prop_assume!(checked.is_ok());
+        let checked = checked.unwrap();
         let bill = checked.bill();
         prop_assert_eq!(bill.nodes.iter().map(|node| node.total).sum::<u64>(), bill.total);
         prop_assert_eq!(bill.outside + bill.loops.iter().map(|part| part.total).sum::<u64>(), bill.total);

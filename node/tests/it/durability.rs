@@ -3,7 +3,11 @@
 use crate::support::*;
 use mailda::{Node, contract::request::*};
 use serde_json::{Value, json};
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{
+    fs,
+    os::unix::fs::PermissionsExt,
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
+};
 
 /// Makes the commit that holds the `nth` row written from now on fail, by a deferred constraint.
 pub(crate) fn fail_commit_of_write(office: &Office, nth: u32) {
@@ -49,6 +53,8 @@ fn a_failure_at_any_commit_of_a_run_ends_in_the_same_state() {
                 has_failed = true;
                 mend(&office);
                 office = office.reopen();
+                // Past the back-off of the job that failed.
+                office.clock.advance(MINUTE);
                 step(&office).unwrap();
             }
         }
@@ -145,6 +151,33 @@ fn after_a_rotation_every_process_reads_both_generations() {
 }
 
 #[test]
+fn a_process_that_was_running_takes_up_a_new_key_and_waits_for_one_that_it_lacks() {
+    let office = Office::running([wait(60), close()]);
+    let key = office.folder.path().join("vault.key");
+    let (old_key, other) = (fs::read(&key).unwrap(), Node::open(office.folder.path()).unwrap());
+    other.call(VaultRotate::new()).unwrap();
+    let delivery = other.with_clock(office.clock.clone()).deliver("a@example.org", HELP, letter("a")).unwrap();
+    let new_key = fs::read(&key).unwrap();
+    fs::write(&key, old_key).unwrap();
+    office.clock.advance(HOUR);
+    assert_eq!(code(office.node.work()), "E_VAULT_KEY_WRONG");
+    fs::write(&key, new_key).unwrap();
+    office.work();
+    assert_eq!(standing(&office.run(&delivery).run), "finished");
+    office.deliver("b");
+    let sql = "SELECT group_concat(hex(substr(ciphertext, 5, 1))) FROM message_contents";
+    assert_eq!(office.database().query_row(sql, [], |row| row.get::<_, String>(0)).unwrap(), "02,02");
+}
+
+#[test]
+fn a_process_that_was_running_writes_nothing_into_a_newer_format() {
+    let office = Office::new();
+    office.database().pragma_update(None, "user_version", 99).unwrap();
+    let delivered = office.node.deliver("a@example.org", HELP, letter("a"));
+    assert_eq!([code(delivered), code(office.node.call(UserAdd::new("c@example.com")))], ["E_NEWER_FORMAT"; 2]);
+}
+
+#[test]
 fn the_audit_chain_shows_an_entry_changed_or_removed() {
     for damage in
         ["DROP TRIGGER audit_frozen; UPDATE audit SET actor = 'x' WHERE seq = 3", "DELETE FROM audit WHERE seq = 3"]
@@ -174,11 +207,22 @@ fn a_backup_taken_under_load_restores_whole_and_paused() {
     let (backup, loader) = (scratch.path().join("backup"), office.node.try_clone().unwrap());
     let queued = office.compose(json!({})).id;
     office.deliver("first");
+    let (delivered, is_done) = (&AtomicUsize::new(0), &AtomicBool::new(false));
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            (0..100).for_each(|number| _ = loader.deliver("a@example.org", HELP, letter(&number.to_string())).unwrap())
+            while !is_done.load(SeqCst) {
+                loader.deliver("a@example.org", HELP, letter(&delivered.load(SeqCst).to_string())).unwrap();
+                delivered.fetch_add(1, SeqCst);
+            }
         });
-        office.node.backup(&backup).unwrap();
+        // Two more means that one began and ended while the backup was being taken.
+        let overlapped = (0..1000).any(|_| {
+            _ = fs::remove_dir_all(&backup);
+            let before = delivered.load(SeqCst);
+            office.node.backup(&backup).is_ok() && delivered.load(SeqCst) >= before + 2
+        });
+        is_done.store(true, SeqCst);
+        assert!(overlapped);
     });
     assert_eq!(
         [code(office.node.backup(&backup)), code(Node::restore(&backup, office.folder.path()))],

@@ -138,7 +138,7 @@ fn neither_a_silent_relay_nor_a_heavy_run_holds_up_mail() {
     assert_eq!(client.deliver("b"), 250);
     let status = || office.node.call(GetStatus::new()).unwrap();
     eventually("both runs finish", || status().runs.get(&RunState::Finished) == Some(&2));
-    assert_eq!(status().sends[&SendState::Sending], 1);
+    assert_eq!(status().sends[&SendState::Queued], 2);
 }
 
 #[test]

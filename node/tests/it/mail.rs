@@ -250,8 +250,12 @@ fn huge_wide_and_deep_messages_are_stored() {
         (forwarded, false),
         (hidden, false),
     ] {
-        let shown = read(&office, message);
-        assert_eq!((shown.parse_error.is_some(), &*standing(&shown.runs[0])), (is_cut_short, "finished"));
+        let shown = read(&office, message.clone());
+        assert_eq!(
+            (shown.parse_error.is_some(), &*standing(&shown.runs[0])),
+            (is_cut_short, "finished"),
+            "{message:.50}"
+        );
     }
     let mut largest = b"Content-Type: application/pdf\n\n".to_vec();
     largest.resize(budgets::EMAIL_INBOUND_MAX_BYTES.size(), b'x');

@@ -4,6 +4,7 @@
 
 mod support;
 
+mod answering;
 mod api;
 mod authoring;
 mod authority;
@@ -13,6 +14,7 @@ mod console;
 mod cost;
 mod durability;
 mod expressions;
+mod jobs;
 mod limits;
 mod listeners;
 mod mail;
@@ -21,6 +23,7 @@ mod mail_text;
 mod mail_wrapped;
 mod nodes;
 mod notices;
+mod outages;
 mod policies;
 mod publishing;
 mod relay;

@@ -76,3 +76,14 @@ fn a_notice_that_comes_back_causes_no_other() {
     office.after(HOUR);
     assert_eq!(office.offered(), [ANA]);
 }
+
+#[test]
+fn a_digest_that_the_relay_refuses_is_reported_and_offered_again() {
+    let office = notifying(Office::running([assign(ANA)]));
+    office.post.answers.lock().push_back(Handover::Rejected("550 unknown".into()));
+    office.deliver("a");
+    assert_eq!((office.node.work().unwrap().digests, office.problems()), (0, vec!["W_DIGEST_REFUSED".into()]));
+    office.clock.advance(DAY);
+    assert_eq!((office.node.work().unwrap().digests, office.problems()), (1, vec![]));
+    assert!(digests(&office, ANA)[1].contains("was assigned to you"));
+}

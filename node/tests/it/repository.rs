@@ -72,6 +72,8 @@ fn a_module_uses_only_those_below_it() {
         "versions",
         "outbound",
         "engine",
+        "runtime",
+        "simulation",
         "commands",
         "channels",
     ];
@@ -83,12 +85,19 @@ fn a_module_uses_only_those_below_it() {
         let upward: Vec<_> =
             modules_used(&source).into_iter().filter(|used| layers[own + 1..].contains(&used.as_str())).collect();
         assert!(upward.is_empty(), "{path} uses {upward:?}");
-        let impure = ["std::fs", "std::time", "std::thread", "std::net", "rand::"]
-            .iter()
-            .find(|needle| source.contains(*needle));
+        let impure = ["fs", "time", "thread", "net", "env", "process", "io", "rand"].into_iter().find(|name| {
+            source.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).any(|path| reaches(path, name))
+        });
         assert!(module != "language" || impure.is_none(), "{path} uses {impure:?}");
-        assert!(module != "channels" || !source.contains("SELECT "), "{path} holds SQL");
+        let sql =
+            ["SELECT ", "INSERT ", "UPDATE ", "DELETE ", "host.store"].into_iter().find(|word| source.contains(word));
+        assert!(module != "channels" || sql.is_none(), "{path} holds {sql:?}");
     }
+}
+
+/// Whether a path goes through a module, however that was imported.
+fn reaches(path: &str, module: &str) -> bool {
+    path.contains("::") && path.split("::").any(|part| part == module)
 }
 
 #[test]
@@ -105,13 +114,66 @@ fn a_crate_uses_only_those_below_it() {
 fn nothing_reaches_sqlite_or_the_transport_around_the_meter() {
     assert!(files_with("rusqlite").iter().all(|path| path.starts_with("node/src/store/")));
     assert!(files_with("lettre::").iter().all(|path| path.starts_with("node/src/outbound/relay/")));
+    // The Node keeps its transport where only the meter can take it out.
+    assert_eq!(files_with("Arc<dyn Transport>"), ["node/src/commands/mod.rs"]);
+    assert_eq!(files_with(".connect(sender)"), ["node/src/outbound/courier.rs"]);
+    let courier = fs::read_to_string(repository("node/src/outbound/courier.rs")).unwrap();
+    assert_eq!(
+        files_with("dyn Link"),
+        ["node/src/outbound/courier.rs", "node/src/outbound/relay/mod.rs", "node/src/outbound/transport.rs"]
+    );
+    assert_eq!(courier.matches("self.transport.call(").count(), courier.matches("|transport|").count());
+}
+
+/// A file's place in its module's tree, such as `engine::effects::cases`.
+fn module_path(file: &str) -> String {
+    file.trim_start_matches("node/src/").trim_end_matches(".rs").trim_end_matches("/mod").replace('/', "::")
+}
+
+/// Every path that a `use` at the top of a file names, from the crate's root.
+fn paths_imported(module: &str, source: &str) -> Vec<String> {
+    let mut paths = Vec::new();
+    for tree in source.split("\nuse ").skip(1).filter_map(|rest| rest.split(';').next()) {
+        let mut open = vec![String::new()];
+        for piece in tree.replace(char::is_whitespace, "").split_inclusive(['{', ',', '}']) {
+            let path = open.last().unwrap().clone() + piece.trim_end_matches(['{', ',', '}']);
+            if piece.ends_with('{') {
+                open.push(path)
+            } else {
+                paths.push(path)
+            }
+            open.truncate(open.len() - usize::from(piece.ends_with('}')));
+        }
+    }
+    let parent = module.rsplit_once("::").map_or("", |(parent, _)| parent);
+    let from_root = |path: &String| match path.strip_prefix("super::") {
+        Some(rest) => Some(format!("{parent}::{rest}::")),
+        None => path.strip_prefix("crate::").map(|rest| format!("{rest}::")),
+    };
+    paths.iter().filter_map(from_root).collect()
+}
+
+#[test]
+fn no_files_import_one_another_in_a_circle() {
+    let files: Vec<_> = sources(&["node/src"]).into_iter().filter(|(path, _)| !path.ends_with("mod.rs")).collect();
+    let mut left: Vec<_> =
+        files.iter().map(|(path, source)| (module_path(path), paths_imported(&module_path(path), source))).collect();
+    assert!(left.iter().any(|(_, paths)| paths.contains(&"engine::replay::Reached::".into())));
+    loop {
+        let names: Vec<_> = left.iter().map(|(module, _)| format!("{module}::")).collect();
+        left.retain(|(_, paths)| paths.iter().any(|path| names.iter().any(|name| path.starts_with(name))));
+        if left.len() == names.len() {
+            break assert_eq!(names, [""; 0], "each of these is in a circle, or imports one that is");
+        }
+    }
+}
+
+#[test]
+fn every_insert_names_its_columns() {
     for (path, source) in sources(&["node/src"]) {
-        let unmetered = source.matches("dyn Transport").count() - source.matches("Metered<dyn Transport>").count();
-        assert_eq!(
-            unmetered,
-            usize::from(path == "node/src/commands/mod.rs"),
-            "only `with_transport` may hold one bare, and {path} does"
-        );
+        for rest in source.split("INSERT INTO ").skip(1) {
+            assert!(rest.split_whitespace().nth(1).unwrap().starts_with('('), "{path}: {rest:.40}");
+        }
     }
 }
 
@@ -143,7 +205,8 @@ fn every_delete_is_one_of_these() {
         ("configuration, audited", "settings WHERE key = ?1"),
         ("spent", "sessions WHERE expires_at <= ?1"),
         ("spent", "sessions WHERE sha256 = ?1"),
-        ("spent", "notices WHERE seq IN (SELECT value FROM json_each(?1))"),
+        ("done", "jobs WHERE kind = ?1 AND subject = ?2"),
+        ("done", "jobs WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3"),
     ];
     assert_eq!(
         found,
@@ -170,6 +233,7 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.policy("p", json!({}), "require_approval", None);
     office.work();
     office.decide::<SendApprove>(BEN).unwrap();
+    office.decide::<SendRetry>(ANA).unwrap();
     office.post.answers.lock().push_back(Handover::Unknown("secret".into()));
     office.work();
     let send = office.last_send().send.id;
@@ -177,7 +241,7 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
         "References: <{send}@x>\nContent-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/delivery-status\n\nFinal-Recipient: a; b\nAction: failed\n--b--"
     );
     office.node.deliver("", HELP, report).unwrap();
-    office.call::<SendResend>(json!({"id": send, "reason": "asked to"}));
+    office.call::<SendResend>(json!({"id": send, "reason": "secret"}));
     office.decide::<SendCancel>(ANA).unwrap();
     office.compose(json!({"subject": "secret"}));
     office.decide::<SendDeny>(BEN).unwrap();

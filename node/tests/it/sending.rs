@@ -191,7 +191,7 @@ fn a_delivery_report_marks_its_recipient_and_joins_the_case() {
 fn a_person_s_answer_by_either_road_cancels_the_waiting_reply() {
     let office = Office::replying();
     let (composed, copied) = (office.deliver("a"), office.deliver("b"));
-    let answer = office.compose(json!({"caseId": composed.case_id, "subject": null}));
+    let answer = office.compose(json!({"caseId": composed.case_id, "to": ["a@example.org"], "subject": null}));
     assert_eq!((&*answer.subject, office.send(answer.id).parent_id), ("Re: Quote a", Some(composed.message_id)));
     let copy = office
         .node

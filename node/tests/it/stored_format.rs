@@ -10,9 +10,18 @@ use std::fs;
 
 #[test]
 fn format_1_opens_and_its_runs_go_on() {
+    opens_and_its_runs_go_on("node/tests/format-1");
+}
+
+#[test]
+fn format_2_opens_and_its_runs_go_on() {
+    opens_and_its_runs_go_on("node/tests/format-2");
+}
+
+fn opens_and_its_runs_go_on(fixture: &str) {
     let folder = tempfile::tempdir().unwrap();
     for name in ["mailda.db", "vault.key"] {
-        fs::copy(repository("node/tests/format-1").join(name), folder.path().join(name)).unwrap();
+        fs::copy(repository(fixture).join(name), folder.path().join(name)).unwrap();
     }
     let office = Office::open(folder, monday());
     assert_eq!(office.problems(), ["W_RUN_REFUSED", "E_RUN_FAILED", "E_SEND_UNKNOWN"]);
@@ -101,7 +110,7 @@ fn write_the_fixture() {
         decide(&office, BEN).unwrap();
     }
     office.node.call(PolicyRetire::new("approval")).unwrap();
-    let fixture = repository("node/tests/format-1");
+    let fixture = repository("node/tests/format-2");
     office.node.backup(&fixture).unwrap();
     drop(Node::open(fixture).unwrap());
 }

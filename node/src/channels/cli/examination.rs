@@ -2,10 +2,10 @@
 
 use super::{files::Document, testing::is_test_file};
 use crate::{
-    commands::fixtures,
     error::Error,
     language::{self, Report},
     outbound::policies,
+    simulation::test_files,
 };
 use butler_ast::Finding;
 use std::path::Path;
@@ -29,7 +29,7 @@ pub(super) fn examine(document: &Document, with_lint: bool) -> Examined {
             ("a policy, whose actor and mailbox `mailda policy publish` looks up", policies::check(text, format))
         }
         None if value.get("tests").is_some() || is_test_file(Path::new(&document.name)) => {
-            ("a test file, which `mailda test` runs", fixtures::check(text, format))
+            ("a test file, which `mailda test` runs", test_files::check(text, format))
         }
         _ => return Examined { report, other_kind: None },
     };

@@ -12,10 +12,13 @@ use super::{
 };
 use crate::{
     clock::Time,
-    commands::sandbox::{Sandbox, Summary, World, act_alike, in_words},
     error::{Result, invalid},
     language,
     mail::reading::Mail,
+    simulation::{
+        outcomes::{Summary, act_alike, in_words},
+        sandbox::{Sandbox, World},
+    },
 };
 use butler_ast::{Format, wording::quote};
 use contract::response::{Outcome, RunDetail, Tally};

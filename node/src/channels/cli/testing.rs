@@ -9,9 +9,9 @@ use super::{
     views,
 };
 use crate::{
-    commands::fixtures::{self, Failure, Verdict},
     error::{Error, Result, invalid},
     language,
+    simulation::test_files::{self, Failure, Verdict},
 };
 use butler_ast::Format;
 use serde_json::{Value, json};
@@ -70,7 +70,7 @@ fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>
         .ok_or_else(|| unpaired(format!("no Butler is beside {}", path.display())))?;
     let butler = Document::read(&butler, None)?;
     let verdicts =
-        match fixtures::run(&butler.text, butler.format, &tests.text, tests.format, path.parent().unwrap_or(path)) {
+        match test_files::run(&butler.text, butler.format, &tests.text, tests.format, path.parent().unwrap_or(path)) {
             Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.json => {
                 let report = language::check(&butler.text, butler.format);
                 let (document, findings) =

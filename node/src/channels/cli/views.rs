@@ -6,9 +6,9 @@ use super::{
 };
 use crate::{
     channels::shown::{Record, Shown, label},
-    commands::sandbox::in_words,
     directory::shell_word,
     error::Result,
+    simulation::outcomes::in_words,
 };
 use butler_ast::{Bill, Severity, wording::quote};
 use contract::{Command, Request, RunState, SendState, request::*, response::*};
@@ -33,7 +33,21 @@ impl Answer {
 
 pub(super) fn of(answer: &Answer) -> Result<String> {
     let view = own_view(answer)?.map_or_else(|| as_fields(&answer.json), Ok)?;
-    Ok(view + &advice(answer)?.map(next_step).unwrap_or_default())
+    let sends = sends_acted_on(answer)?;
+    let advice = sends.as_deref().map(after_sending).or(advice(answer)?);
+    Ok(view + &warnings(&sends.unwrap_or_default()) + &advice.map(next_step).unwrap_or_default())
+}
+
+/// The sends that the command has written or let through.
+fn sends_acted_on(answer: &Answer) -> Result<Option<Vec<SendSummary>>> {
+    let many = answer.to::<SendRelease>()?.or(answer.to::<SendApprove>()?).or(answer.to::<SendRetry>()?);
+    let one = answer.to::<SendCompose>()?.or(answer.to::<SendResend>()?);
+    Ok(many.map(|sends| sends.items).or(one.map(|send| vec![send])))
+}
+
+fn warnings(sends: &[SendSummary]) -> String {
+    let line = |send: &SendSummary, warning| format!("{} {}: {}\n", yellow("warning:"), send.id, safe(warning));
+    sends.iter().flat_map(|send| send.warnings.iter().map(move |warning| line(send, warning))).collect()
 }
 
 fn own_view(answer: &Answer) -> Result<Option<String>> {
@@ -58,10 +72,6 @@ fn advice(answer: &Answer) -> Result<Option<&'static str>> {
     let advice = [
         answer.to::<MailboxAdd>()?.map(|_| "mailda butler draft FILE"),
         answer.to::<TokenCreate>()?.map(|_| keep_the_token),
-        answer.to::<SendRelease>()?.map(|sends| after_sending(&sends.items)),
-        answer.to::<SendApprove>()?.map(|sends| after_sending(&sends.items)),
-        answer.to::<SendCompose>()?.map(|send| after_sending(&[send])),
-        answer.to::<SendResend>()?.map(|send| after_sending(&[send])),
     ];
     Ok(advice.into_iter().flatten().next())
 }
@@ -88,7 +98,7 @@ fn fields(record: &Record) -> String {
         match (key.as_str(), value.rows(), value.text()) {
             ("items", Some(rows), _) => sections += &table(&rows, ""),
             ("items", None, _) => sections += "None.\n",
-            (_, _, text) if text.is_empty() => {}
+            (key, _, text) if text.is_empty() || key == "warnings" => {}
             ("next", _, cursor) => sections += &next_step(&format!("for more, add --after {}", shell_word(&cursor))),
             ("text" | "body", _, text) => sections += &format!("\n{}", block(&text, "")),
             (_, Some(rows), _) => sections += &format!("\n{}\n{}", bold(&label(key)), table(&rows, "  ")),
@@ -98,12 +108,14 @@ fn fields(record: &Record) -> String {
     lines + &sections
 }
 
-/// Columns that are empty in every row are left out, and so are digests.
+/// Columns that are empty in every row are left out, and so are digests and warnings.
 fn table(rows: &[&Record], margin: &str) -> String {
     let text = |row: &Record, key: &String| row.get(key).map(Shown::text).unwrap_or_default();
     let keys: Vec<_> = rows[0]
         .keys()
-        .filter(|key| *key != "source_sha256" && rows.iter().any(|row| !text(row, key).is_empty()))
+        .filter(|key| {
+            !matches!(key.as_str(), "source_sha256" | "warnings") && rows.iter().any(|row| !text(row, key).is_empty())
+        })
         .collect();
     let header = keys.iter().map(|key| label(key).to_uppercase()).collect();
     let cells = rows.iter().map(|row| keys.iter().map(|key| text(row, key)).collect());
@@ -286,7 +298,7 @@ fn run(detail: &RunDetail) -> String {
     if !detail.values_shown {
         out += "Values are hidden: they need `mailbox.content.read` on every mailbox that the version names.\n";
     }
-    if *state == RunState::Refused {
+    if matches!(state, RunState::Refused | RunState::Failed) {
         out += &next_step(&format!("once the cause is mended, mailda run retry {id}"));
     }
     out

@@ -166,6 +166,9 @@ fn reply_form(visit: &Visit, detail: &CaseDetail) -> Markup {
                 @if last.is_none() { label.grow { "Subject" input name="subject" value=[&detail.case.subject]; } }
             }
             label { "Message" textarea name="body" rows="6" required {} }
+            @if let Some(holder) = detail.case.assignee.as_ref().filter(|holder| holder.contains('@') && **holder != visit.user.email) {
+                p.warning { (holder) " holds this case, and may be answering it too." }
+            }
             div.actions { button.primary { "Send" } }
         }
     }

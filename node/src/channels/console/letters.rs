@@ -4,11 +4,12 @@ use super::{
     visit::Visit,
     widgets::{self, button, time},
 };
+use crate::outbound::reasons::Reason;
 use contract::{SendState, response::SendDetail};
 use maud::{Markup, html};
 
 pub(super) fn needs_approval(detail: &SendDetail) -> bool {
-    detail.send.reason.as_deref() == Some(crate::outbound::sends::reason::APPROVAL)
+    detail.send.reason.as_deref() == Some(Reason::Approval.as_str())
 }
 
 pub(super) fn letter(visit: &Visit, detail: &SendDetail) -> Markup {
@@ -32,6 +33,7 @@ pub(super) fn actions(visit: &Visit, detail: &SendDetail) -> Markup {
         @if detail.can_act.contains(&visit.user.email) {
             @if needs_approval(detail) { (act("Approve", "primary", "send.approve")) (act("Deny", "", "send.deny")) } @else { (act("Release", "primary", "send.release")) }
         }
+        @if detail.send.reason.as_deref() == Some(Reason::Deferred.as_str()) { (act("Try now", "", "send.retry")) }
         @if matches!(detail.send.state, SendState::Awaiting | SendState::Queued | SendState::Unknown) { (act("Cancel", "", "send.cancel")) }
     }
 }

@@ -86,11 +86,7 @@ async fn answer(pool: Arc<Pool>, uploads: Uploads, request: Request) -> Result<R
         return Ok(Redirect::to(&link(sign_in::PATH, wanted.map(|wanted| ("then", wanted)))).into_response());
     };
     let body = read_body(body, HTTP_MAX_BODY_BYTES, &uploads).await?;
-    let response = pool.run(move |node| visit(node, user, &head, body.bytes())).await;
-    if is_change {
-        pool.wake_workers();
-    }
-    response
+    pool.run(move |node| visit(node, user, &head, body.bytes())).await
 }
 
 fn visit(node: &Node, user: User, head: &Parts, body: &[u8]) -> Result<Response> {

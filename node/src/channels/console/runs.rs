@@ -52,7 +52,7 @@ pub(super) fn show(visit: &Visit, id: RunId) -> Result<Page> {
     let content = html! {
         div.toolbar {
             p { (badge(run.state)) " " (run.reason.as_deref().unwrap_or_default()) @if let Some(wakes) = &detail.wakes_at { " until " (time(visit, wakes)) } }
-            @if run.state == RunState::Refused { div.actions { (widgets::button(visit, "Retry", "primary", "run.retry", &[("id", id.as_str())])) } }
+            @if matches!(run.state, RunState::Refused | RunState::Failed) { div.actions { (widgets::button(visit, "Retry", "primary", "run.retry", &[("id", id.as_str())])) } }
         }
         p.meta {
             (widgets::butler_link(&run.butler, run.version)) " · " (time(visit, &run.created_at)) " · " a href={"/cases/" (detail.case_id)} { "case" }

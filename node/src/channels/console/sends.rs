@@ -99,6 +99,10 @@ pub(super) fn show(visit: &Visit, id: SendId) -> Result<Page> {
         .recipients
         .iter()
         .map(|it| vec![plain(&it.address), badge(it.state), plain(it.detail.as_deref().unwrap_or_default())]);
+    let history = detail.history.iter().map(|event| {
+        let [who, note] = [&event.by, &event.note].map(|text| plain(text.as_deref().unwrap_or_default()));
+        vec![time(visit, &event.at), plain(&event.what), who, note]
+    });
     let has_missed_someone = detail.recipients.iter().any(|recipient| recipient.state != RecipientState::Accepted);
     let content = html! {
         (card(visit, &detail, false))
@@ -112,6 +116,8 @@ pub(super) fn show(visit: &Visit, id: SendId) -> Result<Page> {
         h2 { "Recipients" }
         (widgets::table(&["Address", "State", "What the other side said"], recipients))
         @if let Some(user) = &detail.released_by { p { "Released by " (user) "." } }
+        h2 { "History" }
+        (widgets::table(&["When", "What", "Who", "Note"], history))
         @if !detail.approved_by.is_empty() { p { "Approved by " (detail.approved_by.join(", ")) "." } }
         @if !detail.policies.is_empty() {
             h2 { "The policies that decided it" }

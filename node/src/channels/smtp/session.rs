@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     channels::listener::{Connection, Standing},
-    commands::delivery::Arrival,
+    runtime::intake::Arrival,
 };
 use budgets::{
     EMAIL_INBOUND_MAX_BYTES, SMTP_COMMAND_SECONDS, SMTP_DATA_SECONDS, SMTP_MAX_COMMAND_BYTES, SMTP_MAX_ERRORS,

@@ -1,38 +1,39 @@
 //! Whether each `map` binds its `collectAs` on every path through its body.
 
 use super::{
-    scope::{Height, Scope},
-    types::Typed,
+    scope::{Meeting, Scope},
+    typed::Typed,
 };
-use crate::language::program::{Action, Place, Program, Remark};
+use crate::language::{
+    program::{Instruction, Program},
+    remark::{Place, Remark},
+};
 use butler_ast::{Finding, wording::quote};
 
 pub(super) fn check(program: &Program, reachable: &[bool], remarks: &mut Vec<Remark>) {
     let collected: foldhash::HashSet<usize> = program
         .operations
         .iter()
-        .filter_map(|operation| match &operation.action {
-            Action::Loop(repeat) => repeat.collect,
+        .filter_map(|operation| match &operation.instruction {
+            Instruction::Loop(repeat) => repeat.collect,
             _ => None,
         })
         .collect();
     if collected.is_empty() {
         return;
     }
-    let height = Height::for_slots(program.slots.names.len());
     // What is sure to be bound between entering a node and the end of its walk. `None` if every walk stops the run.
     let mut ahead: Vec<Option<Scope>> = vec![None; program.operations.len()];
     for &node in program.butler.order().iter().rev() {
         let operation = &program.operations[node];
         let mut exits = vec![operation.next];
-        match &operation.action {
-            Action::Stop(_) => continue,
-            Action::Guard { then, .. } => exits.push(*then),
-            Action::Switch { cases, .. } => exits.extend(cases.iter().map(|case| case.next)),
-            Action::Loop(repeat) => {
+        match &operation.instruction {
+            Instruction::Stop(_) => continue,
+            Instruction::Guard { then, .. } => exits.push(*then),
+            Instruction::Switch { cases, .. } => exits.extend(cases.iter().map(|case| case.next)),
+            Instruction::Loop(repeat) => {
                 let lacks = |slot: &usize| {
-                    *slot != repeat.item
-                        && ahead[repeat.body].as_ref().is_some_and(|bound| bound.get(*slot, height).is_none())
+                    *slot != repeat.item && ahead[repeat.body].as_ref().is_some_and(|bound| bound.get(*slot).is_none())
                 };
                 if let Some(slot) = repeat.collect.filter(|slot| reachable[node] && lacks(slot)) {
                     remarks.push(Remark {
@@ -46,9 +47,11 @@ pub(super) fn check(program: &Program, reachable: &[bool], remarks: &mut Vec<Rem
         }
         let beyond =
             exits.into_iter().filter_map(|exit| exit.map_or(Some(Scope::default()), |next| ahead[next].clone()));
-        ahead[node] = beyond.reduce(|a, b| a.meet(&b));
+        let mut meeting = Meeting::default();
+        beyond.for_each(|path| meeting.add(&path));
+        ahead[node] = meeting.into_scope();
         if let (Some(bound), Some(slot)) = (&mut ahead[node], operation.binds.filter(|slot| collected.contains(slot))) {
-            bound.bind(slot, height, Typed::ANY);
+            bound.bind(slot, Typed::ANY);
         }
     }
 }

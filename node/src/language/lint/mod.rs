@@ -3,40 +3,42 @@
 pub(crate) mod assignees;
 mod collect;
 mod scope;
+mod typed;
 mod types;
 
 use super::{
     expression::{Expr, Form, Root},
-    parser::is_word_character,
-    program::{Action, Field, Operation, Place, Program, Remark},
-    records::{self, Readable, Type},
-    value::Value,
+    program::{Field, Instruction, Operation, Program},
+    records::Type,
+    remark::{Place, Remark},
 };
-use butler_ast::{Finding, wording::quote};
+use budgets::ENGINE_MAX_WAITS_PER_RUN;
+use butler_ast::{Finding, host::Gives, wording::quote};
 use foldhash::HashSet;
-use scope::{Height, Scope};
-use std::{collections::BTreeSet, ops::Range};
-use types::{Typed, Typing, Wanted};
+use scope::{Meeting, Scope};
+use std::collections::BTreeSet;
+use typed::Typed;
+use types::{Typing, Wanted};
 
 pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
     let (reachable, in_loop) = reach(program);
     remarks.retain(|remark| reachable[remark.node] || remark.finding.code == "E_BUTLER_EXPR_SYNTAX");
     warn_of_unreachable(program, &reachable, remarks);
+    warn_of_many_waits(program, &in_loop, remarks);
     collect::check(program, &reachable, remarks);
 
-    let (height, shifting) = (Height::for_slots(program.slots.names.len()), shifting_slots(program, &in_loop));
-    let mut scopes: Vec<Option<Scope>> = vec![None; program.operations.len()];
-    scopes[program.butler.entry()] = Some(Scope::default());
+    let shifting = shifting_slots(program, &in_loop);
+    let mut scopes: Vec<Meeting> = vec![Meeting::default(); program.operations.len()];
+    scopes[program.butler.entry()].add(&Scope::default());
     let mut tested = HashSet::default();
     for &node in program.butler.order() {
-        let Some(mut scope) = scopes[node].take() else { continue };
+        let Some(mut scope) = std::mem::take(&mut scopes[node]).into_scope() else { continue };
         let operation = &program.operations[node];
-        let result = Typing { program, node, scope: &scope, height, tested: &mut tested, remarks }.operation(operation);
-        let bind = |scope: &mut Scope, slot: usize, typed| {
-            scope.bind(slot, height, if shifting[slot] { Typed::ANY } else { typed })
-        };
+        let result = Typing { program, node, scope: &scope, tested: &mut tested, remarks }.operation(operation);
+        let bind =
+            |scope: &mut Scope, slot: usize, typed| scope.bind(slot, if shifting[slot] { Typed::ANY } else { typed });
         let mut body_scope = None;
-        if let Action::Loop(repeat) = &operation.action {
+        if let Instruction::Loop(repeat) = &operation.instruction {
             bind(body_scope.insert(scope.clone()), repeat.item, result);
         }
         if let Some(slot) = operation.binds {
@@ -44,7 +46,7 @@ pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
         }
         for edge in program.butler.edges(node) {
             let handed = body_scope.as_ref().filter(|_| edge.repeats.is_some()).unwrap_or(&scope);
-            scopes[edge.to] = Some(scopes[edge.to].as_ref().map_or_else(|| handed.clone(), |known| known.meet(handed)));
+            scopes[edge.to].add(handed);
         }
     }
 }
@@ -56,11 +58,10 @@ impl<'p> Typing<'_, 'p> {
         for (field, wanted) in fields(operation) {
             result = self.field(field, wanted);
         }
-        match (&operation.action, result.holds) {
-            (Action::Loop(_), Type::List(item)) => (*item).into(),
-            (Action::Loop(_), _) => Typed::ANY,
-            (Action::Lookup(entity, _), _) => Type::of_entity(*entity).into(),
-            (Action::Draft(..), _) => records::Draft::TYPE.into(),
+        match (&operation.instruction, result.holds) {
+            (Instruction::Loop(_), Type::List(item)) => (*item).into(),
+            (Instruction::Loop(_), _) => Typed::ANY,
+            (Instruction::Effect(effect), _) => effect.result.map_or(Typed::ANY, |bound| Type::of_result(bound).into()),
             _ => result,
         }
     }
@@ -83,7 +84,8 @@ fn reach(program: &Program) -> (Vec<bool>, Vec<bool>) {
 fn shifting_slots(program: &Program, in_loop: &[bool]) -> Vec<bool> {
     let (mut binders, mut bound_in_loop) = (vec![0; program.slots.names.len()], vec![false; program.slots.names.len()]);
     for (operation, in_loop) in program.operations.iter().zip(in_loop) {
-        let slot = if let Action::Loop(repeat) = &operation.action { Some(repeat.item) } else { operation.binds };
+        let slot =
+            if let Instruction::Loop(repeat) = &operation.instruction { Some(repeat.item) } else { operation.binds };
         if let Some(slot) = slot {
             binders[slot] += 1;
             bound_in_loop[slot] |= in_loop;
@@ -99,6 +101,27 @@ fn warn_of_unreachable(program: &Program, reachable: &[bool], remarks: &mut Vec<
             format!("no path leads to {}", quote(&program.butler.nodes()[node].id)),
             "It never runs, and is still paid for. Nodes follow edges, not the order they are written in.",
             "Name it in another node's `next`, or remove it.",
+        );
+        remarks.push(Remark { finding, node, place: Place::Value("id") });
+    }
+}
+
+/// A wait has no price, so the pot does not bound how many a loop can make.
+fn warn_of_many_waits(program: &Program, in_loop: &[bool], remarks: &mut Vec<Remark>) {
+    let is_wait = |node: &usize| matches!(program.operations[*node].instruction, Instruction::Wait(_));
+    let waits: Vec<_> = (0..program.operations.len()).filter(is_wait).collect();
+    if !waits.iter().any(|&node| in_loop[node]) {
+        return;
+    }
+    let bill = program.butler.bill();
+    let times = |node: &usize| bill.nodes[*node].times;
+    let most = waits.iter().map(times).fold(0, u64::saturating_add);
+    if let Some(node) = waits.into_iter().max_by_key(times).filter(|_| most > ENGINE_MAX_WAITS_PER_RUN.value()) {
+        let finding = Finding::new(
+            "W_BUTLER_MANY_WAITS",
+            format!("a run could wait {most} times, over {ENGINE_MAX_WAITS_PER_RUN}"),
+            "Each wait is kept in the run's journal, so a run is refused once it has made that many.",
+            "Wait longer and less often, or lower `maxItems`.",
         );
         remarks.push(Remark { finding, node, place: Place::Value("id") });
     }
@@ -126,32 +149,20 @@ pub(crate) fn required_org_keys(program: &Program) -> BTreeSet<&str> {
 
 /// A node's expressions, each with what it must give.
 fn fields(operation: &Operation) -> Vec<(&Field, Wanted)> {
-    match &operation.action {
-        Action::Join | Action::Wait(_) | Action::Stop(_) => Vec::new(),
-        Action::Guard { when, .. } => vec![(when, Wanted::Condition)],
-        Action::Switch { on, .. } => vec![(on, Wanted::Text)],
-        Action::Loop(repeat) => vec![(&repeat.over, Wanted::List)],
-        Action::Transform(value) | Action::Validate(value, _) => vec![(value, Wanted::Anything)],
-        Action::Lookup(_, id) | Action::Close(id) => vec![(id, Wanted::Text)],
-        Action::Assign(fields) => vec![(&fields[0], Wanted::Text), (&fields[1], Wanted::Assignee)],
-        Action::Draft(fields, parent) => fields.iter().chain(parent).map(|field| (field, Wanted::Text)).collect(),
-        Action::Propose(draft) => vec![(draft, Wanted::Draft)],
+    match &operation.instruction {
+        Instruction::Join | Instruction::Wait(_) | Instruction::Stop(_) => Vec::new(),
+        Instruction::Guard { when, .. } => vec![(when, Wanted::Condition)],
+        Instruction::Switch { on, .. } => vec![(on, Wanted::Text)],
+        Instruction::Loop(repeat) => vec![(&repeat.over, Wanted::List)],
+        Instruction::Transform(value) | Instruction::Validate(value, _) => vec![(value, Wanted::Anything)],
+        Instruction::Effect(effect) => effect.fields.iter().map(|(field, gives)| (field, wanted(*gives))).collect(),
     }
 }
 
-/// The first path that was meant as a hole: the whole of a template, or in the braces of another template language.
-fn forgotten_hole(field: &Field) -> Option<Range<usize>> {
-    let is_path = |text: &str| {
-        text.split_once('.').is_some_and(|(root, rest)| {
-            types::ROOTS.contains(&root) && !rest.is_empty() && rest.chars().all(|c| is_word_character(c) || c == '.')
-        })
-    };
-    let text = &field.text;
-    if matches!(&field.expr.form, Form::Literal(Value::Text(whole)) if **whole == **text && is_path(whole.trim())) {
-        return Some(0..text.len());
+fn wanted(gives: Gives) -> Wanted {
+    match gives {
+        Gives::Text => Wanted::Text,
+        Gives::People => Wanted::Assignee,
+        Gives::Draft => Wanted::Draft,
     }
-    text.match_indices('{').filter(|(brace, _)| !text[..*brace].ends_with('$')).find_map(|(brace, _)| {
-        let end = brace + 1 + text[brace + 1..].find(['{', '}'])?;
-        (text[end..].starts_with('}') && is_path(text[brace + 1..end].trim())).then_some(brace + 1..end)
-    })
 }

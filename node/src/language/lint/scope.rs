@@ -1,67 +1,69 @@
 //! The names that are bound on every path to a node. Scopes share their structure, so handing one along an edge is
-//! free, and meeting two costs only what differs between them.
+//! free, and comparing two costs only what differs between them.
 
-use super::types::Typed;
-use std::rc::Rc;
+use super::typed::Typed;
+use imbl::{OrdMap, ordmap::DiffItem};
 
-/// A binary tree over slot numbers, highest bit first.
+/// Each bound name's type, by its slot.
 #[derive(Clone, Default)]
-pub(super) struct Scope(Option<Rc<Branch>>);
-
-#[derive(Clone)]
-enum Branch {
-    Leaf(Typed),
-    Fork([Scope; 2]),
-}
-
-/// The height of every scope of one program.
-#[derive(Clone, Copy)]
-pub(super) struct Height(u32);
-
-impl Height {
-    pub(super) fn for_slots(slots: usize) -> Self {
-        Self(slots.next_power_of_two().ilog2())
-    }
-}
+pub(super) struct Scope(OrdMap<usize, Typed>);
 
 impl Scope {
-    pub(super) fn get(&self, slot: usize, Height(height): Height) -> Option<Typed> {
-        match self.0.as_deref()? {
-            Branch::Leaf(typed) => Some(*typed),
-            Branch::Fork(sides) => sides[slot >> (height - 1) & 1].get(slot, Height(height - 1)),
-        }
+    pub(super) fn get(&self, slot: usize) -> Option<Typed> {
+        self.0.get(&slot).copied()
     }
 
-    pub(super) fn bind(&mut self, slot: usize, Height(height): Height, typed: Typed) {
-        if height == 0 {
-            self.0 = Some(Rc::new(Branch::Leaf(typed)));
-        } else if let Branch::Fork(sides) =
-            Rc::make_mut(self.0.get_or_insert_with(|| Rc::new(Branch::Fork(Default::default()))))
-        {
-            sides[slot >> (height - 1) & 1].bind(slot, Height(height - 1), typed);
-        }
+    pub(super) fn bind(&mut self, slot: usize, typed: Typed) {
+        self.0.insert(slot, typed);
     }
 
-    /// What both have.
-    pub(super) fn meet(&self, other: &Self) -> Self {
-        let met = match (self.0.as_deref(), other.0.as_deref()) {
-            _ if self.is(other) => return self.clone(),
-            (Some(Branch::Leaf(ours)), Some(Branch::Leaf(theirs))) if ours == theirs => return other.clone(),
-            (Some(Branch::Leaf(ours)), Some(Branch::Leaf(theirs))) => Branch::Leaf(ours.or(*theirs)),
-            (Some(Branch::Fork(ours)), Some(Branch::Fork(theirs))) => {
-                let sides = [ours[0].meet(&theirs[0]), ours[1].meet(&theirs[1])];
-                let same = |as_these: &[Self; 2]| sides[0].is(&as_these[0]) && sides[1].is(&as_these[1]);
-                if same(theirs) || same(ours) {
-                    return if same(theirs) { other.clone() } else { self.clone() };
-                }
-                Branch::Fork(sides)
-            }
-            _ => return Self::default(),
+    /// Keeps a name only if another path has it too, and then as either type.
+    fn narrow(&mut self, slot: usize, theirs: Option<Typed>) {
+        match (self.get(slot), theirs) {
+            (Some(ours), Some(theirs)) if ours != theirs => self.bind(slot, ours.or(theirs)),
+            (Some(_), None) => _ = self.0.remove(&slot),
+            _ => {}
+        }
+    }
+}
+
+/// The scopes of the paths that meet at one place.
+#[derive(Clone, Default)]
+pub(super) struct Meeting(Option<Met>);
+
+#[derive(Clone)]
+struct Met {
+    common: Scope,
+    /// Paths that are added one after another differ little, where the last may differ much from `common`.
+    last_added: Scope,
+}
+
+impl Meeting {
+    pub(super) fn add(&mut self, path: &Scope) {
+        let Some(Met { common, last_added }) = &mut self.0 else {
+            self.0 = Some(Met { common: path.clone(), last_added: path.clone() });
+            return;
         };
-        Self(Some(Rc::new(met)))
+        let fewest_differences = last_added.0.len().abs_diff(path.0.len());
+        if common.0.len() <= fewest_differences {
+            common.0.clone().keys().for_each(|&slot| common.narrow(slot, path.get(slot)));
+        } else if path.0.len() <= fewest_differences {
+            let kept = path.0.iter().filter_map(|(&slot, &theirs)| Some((slot, common.get(slot)?.or(theirs))));
+            *common = Scope(kept.collect());
+        } else {
+            for difference in last_added.0.diff(&path.0) {
+                match difference {
+                    DiffItem::Add(..) => {}
+                    DiffItem::Remove(&slot, _) => common.narrow(slot, None),
+                    DiffItem::Update { new: (&slot, &theirs), .. } => common.narrow(slot, Some(theirs)),
+                }
+            }
+        }
+        *last_added = path.clone();
     }
 
-    fn is(&self, other: &Self) -> bool {
-        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
+    /// What every path has. `None` if there was no path.
+    pub(super) fn into_scope(self) -> Option<Scope> {
+        self.0.map(|met| met.common)
     }
 }

@@ -1,10 +1,12 @@
 //! Types one expression, and reports what would fail or surprise at run time.
 
-use super::scope::{Height, Scope};
+use super::{scope::Scope, typed::Typed};
 use crate::language::{
     expression::{Expr, Form, Operator, Path, Root},
-    program::{Field, Place, Program, Remark},
+    parser::is_word_character,
+    program::{Field, Program},
     records::{self, Readable, Type},
+    remark::{Place, Remark},
     value::Value,
 };
 use budgets::REPORT_MAX_FINDINGS_SHOWN;
@@ -15,39 +17,12 @@ use butler_ast::{
 use foldhash::HashSet;
 use std::ops::Range;
 
-pub(super) const ROOTS: [&str; 4] = ["event", "steps", "org", "butler"];
+const ROOTS: [&str; 4] = ["event", "steps", "org", "butler"];
 /// What authors call a message's text, which `event` does not carry.
 const BODY_NAMES: [&str; 3] = ["body", "text", "content"];
 const READ_THE_BODY: &str = "Add `{type: lookup, entity: message, entityId: \"${event.message_id}\", as: mail}` before this, \
     read `steps.mail.text`, and declare `mailbox.content.read`.";
 const WOULD_FAIL: &str = "The run would fail here, on a customer's mail.";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Typed {
-    pub(super) holds: Type,
-    nullable: bool,
-}
-
-impl Typed {
-    pub(super) const ANY: Self = Self { holds: Type::Any, nullable: false };
-
-    /// The type of a value that may be either.
-    pub(super) fn or(self, other: Self) -> Self {
-        let holds = match (self.holds, other.holds) {
-            (a, b) if a == b => a,
-            (Type::Text | Type::Word(_), Type::Text | Type::Word(_)) => Type::Text,
-            (Type::List(_), Type::List(_)) => Type::List(&Type::Any),
-            _ => Type::Any,
-        };
-        Self { holds, nullable: self.nullable || other.nullable }
-    }
-}
-
-impl From<Type> for Typed {
-    fn from(holds: Type) -> Self {
-        Self { holds, nullable: false }
-    }
-}
 
 /// What a field must give.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +39,6 @@ pub(super) struct Typing<'a, 'p> {
     pub(super) program: &'p Program,
     pub(super) node: usize,
     pub(super) scope: &'a Scope,
-    pub(super) height: Height,
     /// Paths that an earlier condition looked at, whose author has evidently thought about null.
     pub(super) tested: &'a mut HashSet<&'p str>,
     pub(super) remarks: &'a mut Vec<Remark>,
@@ -72,7 +46,7 @@ pub(super) struct Typing<'a, 'p> {
 
 impl<'p> Typing<'_, 'p> {
     pub(super) fn field(&mut self, field: &'p Field, wanted: Wanted) -> Typed {
-        if let Some(span) = super::forgotten_hole(field) {
+        if let Some(span) = forgotten_hole(field) {
             let path = field.text[span.clone()].trim();
             let (what, fix) =
                 (format!("{} is literal text here", quote(path)), format!("Write `${{{}}}`.", excerpt(path)));
@@ -262,7 +236,7 @@ impl<'p> Typing<'_, 'p> {
             Root::Butler => records::Identity::TYPE.into(),
             Root::Org => Type::Map.into(),
             Root::Step { slot, name } => {
-                self.scope.get(*slot, self.height).or_else(|| self.unbound(field, *slot, name, forgiven))?
+                self.scope.get(*slot).or_else(|| self.unbound(field, *slot, name, forgiven))?
             }
             Root::Unknown(name) => return self.unknown_root(field, name),
         };
@@ -310,7 +284,7 @@ impl<'p> Typing<'_, 'p> {
             .iter()
             .enumerate()
             .take_while(|_| self.remarks.len() < REPORT_MAX_FINDINGS_SHOWN.size());
-        names.filter(|(slot, _)| self.scope.get(*slot, self.height).is_some()).map(|(_, name)| name.as_str()).collect()
+        names.filter(|(slot, _)| self.scope.get(*slot).is_some()).map(|(_, name)| name.as_str()).collect()
     }
 
     fn unbound(&mut self, field: &Field, slot: usize, span: &Range<usize>, forgiven: bool) -> Option<Typed> {
@@ -358,4 +332,21 @@ fn written<'p>(field: &'p Field, expr: &Expr) -> &'p str {
 
 fn alike(a: Type, b: Type) -> bool {
     a == Type::Any || b == Type::Any || a.name() == b.name()
+}
+
+/// The first path that was meant as a hole: the whole of a template, or in the braces of another template language.
+fn forgotten_hole(field: &Field) -> Option<Range<usize>> {
+    let is_path = |text: &str| {
+        text.split_once('.').is_some_and(|(root, rest)| {
+            ROOTS.contains(&root) && !rest.is_empty() && rest.chars().all(|c| is_word_character(c) || c == '.')
+        })
+    };
+    let text = &field.text;
+    if matches!(&field.expr.form, Form::Literal(Value::Text(whole)) if **whole == **text && is_path(whole.trim())) {
+        return Some(0..text.len());
+    }
+    text.match_indices('{').filter(|(brace, _)| !text[..*brace].ends_with('$')).find_map(|(brace, _)| {
+        let end = brace + 1 + text[brace + 1..].find(['{', '}'])?;
+        (text[end..].starts_with('}') && is_path(text[brace + 1..end].trim())).then_some(brace + 1..end)
+    })
 }

@@ -178,6 +178,16 @@ impl Office {
         self.node.call(Doctor::new()).unwrap().findings.into_iter().map(|problem| problem.code).collect()
     }
 
+    /// Makes the store fail at each such change to a row for which `condition` holds, until [`Self::relent`].
+    pub(crate) fn refuse(&self, change: &str, table: &str, condition: &str) {
+        let trigger = format!("CREATE TRIGGER jam BEFORE {change} ON {table} WHEN {condition}");
+        self.database().execute_batch(&format!("{trigger} BEGIN SELECT RAISE(ABORT, 'jammed'); END")).unwrap();
+    }
+
+    pub(crate) fn relent(&self) {
+        self.database().execute_batch("DROP TRIGGER jam").unwrap();
+    }
+
     /// A way behind the Node's back.
     pub(crate) fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.folder.path().join("mailda.db")).unwrap()

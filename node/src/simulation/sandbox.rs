@@ -1,20 +1,25 @@
 //! One Butler in a Node of its own, with a clock that is moved by hand. That Node has no folder and no transport, so
 //! nothing done here can send mail or change a stored Node.
 
-use super::{Node, work::Pass};
 use crate::{
     cases::{self, Case},
     clock::{Clock, ManualClock, Time},
     directory::{
-        Principal, address, grants,
+        self, Principal, address, grants,
         mailboxes::{self, Mailbox},
-        org, settings, users,
+        org,
+        settings::{self, Settings},
+        users,
     },
-    engine::runs::{self, Run},
-    error::Result,
+    engine::{explain::explain, runs::Run},
+    error::{Result, invalid},
     mail::{reading::Mail, threads},
-    outbound::{actions, sends},
-    store::Tx,
+    outbound::{actions, reasons::Reason, sends},
+    runtime::Host,
+    store::{
+        Db, Store, Tx,
+        jobs::{self, Kind},
+    },
     versions::{
         DRAFT,
         checking::{Candidate, Checked},
@@ -22,15 +27,14 @@ use crate::{
     },
 };
 use budgets::APPROVAL_SEND_EXPIRY_SECONDS;
-use butler_ast::Format;
+use butler_ast::{Format, wording::quote};
 use contract::{
-    Relation, RunState,
-    request::RunShow,
-    response::{Delivery, Outcome, RunDetail, Tally, User, parts},
+    Relation,
+    response::{Delivery, Outcome, RunDetail, parts},
 };
 use runtime_ids::{CaseId, RunId};
 use serde_json::Value;
-use std::{collections::BTreeMap, sync::Arc, time::SystemTime};
+use std::{sync::Arc, time::SystemTime};
 
 const PUBLISHER: &str = "publisher@simulation.invalid";
 
@@ -47,9 +51,9 @@ pub(crate) struct World {
 }
 
 pub(crate) struct Sandbox {
-    pub(super) node: Node,
+    pub(super) host: Host,
     clock: Arc<ManualClock>,
-    publisher: User,
+    publisher: Principal,
     pub(super) mailbox: String,
 }
 
@@ -58,8 +62,10 @@ impl Sandbox {
         let source = Checked::new(source, format)?;
         let checked = &source.butler;
         let clock = Arc::new(ManualClock::new(SystemTime::now()));
-        let node = Node::in_memory(PUBLISHER)?.with_clock(clock.clone());
-        let publisher = node.store.write(|tx| {
+        let mut host = Host::new(Store::new(Db::private()?, None));
+        host.store.clock = Some(clock.clone());
+        host.store.write(|tx| directory::found(tx, PUBLISHER))?;
+        let publisher = host.store.write(|tx| {
             let publisher = users::first_admin(tx)?;
             for (addresses, members) in &world.mailboxes {
                 add_mailbox(tx, addresses, members)?;
@@ -73,13 +79,23 @@ impl Sandbox {
             settings::change(tx, PUBLISHER, settings::TIME_ZONE, world.time_zone.clone().map(Value::from))?;
             publishing::draft(tx, &publisher, &source)?;
             publishing::publish(tx, &publisher, &Candidate::read(tx, checked.name(), DRAFT)?, true, None)?;
-            Ok(publisher)
+            Ok(Principal::from(&publisher))
         })?;
-        Ok(Self { node, clock, publisher, mailbox: checked.trigger_mailbox().into() })
+        Ok(Self { host, clock, publisher, mailbox: checked.trigger_mailbox().into() })
     }
 
     pub(super) fn now(&self) -> Time {
         self.clock.now().into()
+    }
+
+    /// RFC 3339 or, with no offset, a time in the sandbox's zone.
+    pub(crate) fn parse_time(&self, text: &str) -> Result<Time> {
+        let zone = self.host.store.read(Settings::load)?.time_zone();
+        let time = text.parse::<jiff::Timestamp>().or_else(|_| zone.to_timestamp(text.parse()?));
+        let fix = "Write it like `2026-03-02T09:30`, in the time zone given, or with `Z` or an offset.";
+        time.map(|time| Time::from_seconds(time.as_second())).map_err(|_| {
+            invalid("E_BAD_VALUE", format!("{} is not a time", quote(text)), "It says when mail arrives.", fix)
+        })
     }
 
     pub(super) fn set_time(&self, time: Time) {
@@ -97,7 +113,7 @@ impl Sandbox {
 
     /// Makes mail that cites `thread` join `case`, or else a new case that no mail began.
     pub(super) fn name_thread(&self, thread: &str, case: Option<CaseId>) -> Result {
-        self.node.store.write(|tx| {
+        self.host.store.write(|tx| {
             let mailbox = Mailbox::named(tx, &self.mailbox)?;
             let case = case.map_or_else(|| cases::open(tx, &mailbox, None, "").map(|case| case.id), Ok)?;
             threads::index_send(tx, mailbox.id, case, thread, std::iter::empty())
@@ -105,32 +121,31 @@ impl Sandbox {
     }
 
     pub(super) fn deliver(&self, mail: &Mail, is_sent_copy: bool) -> Result<Delivery> {
-        self.node.deliver_mail(&self.mailbox, mail, is_sent_copy)
+        self.host.deliver(&self.mailbox, mail, is_sent_copy)
     }
 
     /// Releases every reply, and moves the clock to each timer in turn for as long as they are due by `end`.
     pub(super) fn wake_until(&self, end: Time) -> Result {
         loop {
-            let released = self.node.store.write(|tx| {
-                let waiting = sends::longest_due(tx, contract::SendState::Awaiting, Time(i64::MAX))?;
-                waiting.map(|mut send| actions::release(tx, &self.publisher, &mut send)).transpose()
+            self.host.store.write(|tx| {
+                let mut waiting = sends::awaiting(tx, Reason::ButlerRelease, u64::MAX)?;
+                waiting.iter_mut().try_for_each(|send| actions::release(tx, &self.publisher, send))
             })?;
-            if released.is_none() {
-                let Some(&(_, due)) = self.node.store.read(|tx| runs::due(tx, end))?.first() else { return Ok(()) };
-                self.set_time(due.max(self.now()));
-            }
-            runs::open_gates(&self.node.store)?;
-            self.node.drive_due(&mut Pass::new(&|| false))?;
+            let Some(next) = self.host.store.read(|tx| jobs::ready(tx, Kind::Run, end, 1))?.pop() else {
+                return Ok(());
+            };
+            self.set_time(next.leased_until.unwrap_or(next.due_at).max(self.now()));
+            self.host.work_on(&[Kind::Run])?;
         }
     }
 
     pub(crate) fn explain(&self, run: RunId) -> Result<RunDetail> {
-        self.node.call(RunShow::new(run))
+        self.host.store.read(|tx| explain(tx, &self.host.programs, Run::get(tx, run)?, &self.publisher.id))
     }
 
     pub(crate) fn outcome(&self, id: RunId) -> Result<Outcome> {
         let path = self.explain(id)?.steps.into_iter().map(|step| step.node).collect();
-        self.node.store.read(|tx| {
+        self.host.store.read(|tx| {
             let run = Run::get(tx, id)?;
             let (case, mut replies) = (Case::get(tx, run.case_id)?, Vec::new());
             for send in sends::of_run(tx, run.case_id, id)? {
@@ -172,46 +187,4 @@ fn add_mailbox(tx: &Tx, addresses: &[String], members: &[String]) -> Result {
             .try_for_each(|relation| grants::set(tx, PUBLISHER, &member, relation, &mailbox, true).map(drop))?;
     }
     Ok(())
-}
-
-/// Whether a customer or a colleague could tell two outcomes apart. The path and a `stop`'s words do not count.
-pub(crate) fn act_alike(a: Option<&Outcome>, b: Option<&Outcome>) -> bool {
-    fn seen(outcome: &Outcome) -> impl PartialEq {
-        let went_wrong = matches!(outcome.state, RunState::Refused | RunState::Failed).then_some(&outcome.reason);
-        (went_wrong, outcome.case_state, &outcome.assignee, &outcome.replies)
-    }
-    a.map(seen) == b.map(seen)
-}
-
-/// An outcome in a few words, the same for all messages that fared alike.
-pub(crate) fn in_words(outcome: Option<&Outcome>) -> String {
-    let Some(outcome) = outcome else { return "no run: a duplicate".into() };
-    let ended =
-        outcome.reason.as_ref().map_or(outcome.state.to_string(), |reason| format!("{}: {reason}", outcome.state));
-    let case =
-        outcome.assignee.as_ref().map_or(format!("case {}", outcome.case_state), |holder| format!("with {holder}"));
-    let replies = match outcome.replies.len() {
-        0 => "no reply".into(),
-        1 => "1 reply".into(),
-        count => format!("{count} replies"),
-    };
-    format!("{ended}; {case}; {replies}")
-}
-
-/// Counts outcomes by their words.
-#[derive(Default)]
-pub(crate) struct Summary(BTreeMap<String, u64>);
-
-impl Summary {
-    pub(crate) fn add(&mut self, outcome: Option<&Outcome>) {
-        *self.0.entry(in_words(outcome)).or_default() += 1;
-    }
-
-    /// The commonest first.
-    pub(crate) fn into_tallies(self) -> Vec<Tally> {
-        let mut tallies: Vec<Tally> =
-            self.0.into_iter().map(|(outcome, messages)| parts::Tally { outcome, messages }.into()).collect();
-        tallies.sort_by_key(|tally| std::cmp::Reverse(tally.messages));
-        tallies
-    }
 }

@@ -1,13 +1,14 @@
 //! What a `lookup` reads.
 
 use super::{
-    effects::{Effects, draft_value, holder},
-    journal::Entry,
-    trigger::moment,
+    acting::{Acting, Outcome},
+    cases::holder,
+    replies::draft_value,
 };
 use crate::{
-    cases::Case,
+    cases::{Case, replies::Replies},
     directory::settings::Settings,
+    engine::trigger::moment,
     error::{Result, no_such},
     language::{
         records::{self, Readable},
@@ -19,58 +20,48 @@ use crate::{
         mime::{self, MimePart},
         parts::Parts,
     },
-    outbound::{drafts::Draft, sends},
+    outbound::drafts::Draft,
     store::Tx,
 };
-use butler_ast::Entity;
+use butler_ast::host::Entity;
 use contract::Relation;
 use std::collections::BTreeMap;
 
-impl Effects<'_> {
-    pub(super) fn lookup(&self, tx: &Tx, entity: Entity, id: &str) -> Result<Option<Entry>> {
-        let found = |case: Option<Case>| {
-            let case = case.ok_or_else(|| no_such(entity.as_str(), id))?;
-            self.authority.require(tx, case.mailbox_id.as_str(), Relation::MetadataRead).map(|_| case)
-        };
-        let mut bytes_read = 0;
-        let value = match entity {
-            Entity::Draft => draft_value(Draft::of_run(tx, id, self.run.id)?),
-            Entity::Case => case_value(tx, found(Case::find(tx, id)?)?)?,
-            Entity::Conversation => {
-                let case = found(Case::of_conversation(tx, id)?)?;
-                records::Conversation {
-                    id: id.into(),
-                    created_at: case.created_at.to_string(),
-                    message_count: case.message_count,
-                }
-                .into_value()
+pub(super) fn lookup(tx: &Tx, acting: &Acting, entity: Entity, id: &str) -> Result<Outcome> {
+    let readable = |noun, case: Option<Case>| {
+        let case = case.ok_or_else(|| no_such(noun, id))?;
+        acting.authority.require(tx, case.mailbox_id.as_str(), Relation::MetadataRead).map(|_| case)
+    };
+    let mut bytes_read = 0;
+    let value = match entity {
+        Entity::Draft => draft_value(Draft::of_run(tx, id, acting.run.id)?),
+        Entity::Case => case_value(tx, readable("case", Case::find(tx, id)?)?)?,
+        Entity::Conversation => {
+            let Case { created_at, message_count, .. } = readable("conversation", Case::of_conversation(tx, id)?)?;
+            records::Conversation { id: id.into(), created_at: created_at.to_string(), message_count }.into_value()
+        }
+        Entity::Mailbox => {
+            let mailbox = acting.authority.require(tx, id, Relation::MetadataRead)?;
+            records::Mailbox { id: mailbox.id.to_string(), address: mailbox.address }.into_value()
+        }
+        Entity::Message => {
+            let message = Message::find(tx, id)?.ok_or_else(|| no_such("message", id))?;
+            acting.authority.require(tx, message.mailbox_id.as_str(), Relation::ContentRead)?;
+            if acting.most_bytes.is_some_and(|most| message.bytes > most) {
+                return Ok(Outcome::Postponed);
             }
-            Entity::Mailbox => {
-                let mailbox = self.authority.require(tx, id, Relation::MetadataRead)?;
-                records::Mailbox { id: mailbox.id.to_string(), address: mailbox.address }.into_value()
-            }
-            _ => {
-                let message = Message::find(tx, id)?.ok_or_else(|| no_such("message", id))?;
-                self.authority.require(tx, message.mailbox_id.as_str(), Relation::ContentRead)?;
-                if self.most_bytes.is_some_and(|most| message.bytes > most) {
-                    return Ok(None);
-                }
-                bytes_read = message.bytes;
-                message_value(&message.raw(tx)?, message)
-            }
-        };
-        Ok(Some(Entry::Done {
-            said: format!("read {}", value.get("id").and_then(Value::text).unwrap_or_default()),
-            value,
-            bytes_read,
-        }))
-    }
+            bytes_read = message.bytes;
+            message_value(&message.raw(tx)?, message)
+        }
+    };
+    let said = format!("read {}", value.get("id").and_then(Value::text).unwrap_or_default());
+    Ok(Outcome::Done { value, bytes_read, said })
 }
 
 fn case_value(tx: &Tx, case: Case) -> Result<Value> {
     // One query for both, which keeps the node within its price.
-    let (replies, settings): (sends::Replies, Settings) =
-        tx.one(&format!("SELECT *, ({}) FROM ({})", Settings::SELECT, sends::Replies::SELECT), &[&case.id])?;
+    let (replies, settings): (Replies, Settings) =
+        tx.one(&format!("SELECT replies.*, ({}) FROM ({}) replies", Settings::SELECT, Replies::SELECT), &[&case.id])?;
     let case = records::Case {
         id: case.id.to_string(),
         conversation_id: case.conversation_id.to_string(),

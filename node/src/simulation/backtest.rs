@@ -1,8 +1,8 @@
 //! Tries a draft and the live version on a mailbox's stored mail, each in a sandbox.
 
 use super::{
-    caller::Caller,
-    sandbox::{Sandbox, Summary, World, act_alike},
+    outcomes::{Summary, act_alike},
+    sandbox::{Sandbox, World},
 };
 use crate::{
     cases::Case,
@@ -14,41 +14,39 @@ use crate::{
     },
     error::Result,
     mail::{messages, reading::Mail},
-    store::Paging,
-    versions::{self, DRAFT, LIVE, checking},
+    store::{Paging, Tx},
+    versions::{self, LIVE, Source},
 };
-use budgets::BACKTEST_DEFAULT_MESSAGES;
 use contract::{
     Relation,
-    request::ButlerBacktest,
-    response::{Backtest, parts},
+    response::{Backtest, ButlerSummary, parts},
 };
 
-pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backtest> {
-    let butler = versions::butler(caller, &request.name)?;
-    let draft = versions::source(caller, &butler, DRAFT)?;
-    let mailbox = Mailbox::named(caller, checking::recheck(&butler, &draft)?.trigger_mailbox())?;
-    if !caller.relations(mailbox.id)?.allows(Relation::ContentRead) {
-        return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));
-    }
-    let world = copy_world(caller)?;
-    let live = versions::find_source(caller, butler.id, LIVE)?
+/// Tries the newest `limit` messages. The caller has checked that its user may read them.
+pub(crate) fn backtest(
+    tx: &Tx,
+    butler: &ButlerSummary,
+    draft: &Source,
+    mailbox: &Mailbox,
+    limit: u32,
+) -> Result<Backtest> {
+    let world = copy_world(tx)?;
+    let live = versions::find_source(tx, butler.id, LIVE)?
         .map(|live| Sandbox::new(&live.text, live.format(), &world))
         .transpose()?;
     let draft = Sandbox::new(&draft.text, draft.format(), &world)?;
 
-    let limit = request.limit.unwrap_or(BACKTEST_DEFAULT_MESSAGES.value() as u32);
     let (mut summary, mut differences, mut tried) = (Summary::default(), Vec::new(), 0);
     let mut cases_seen = std::collections::HashSet::new();
-    for message in messages::newest(caller, &[mailbox.id], Paging::new(None, None)?.below(), limit)?.into_iter().rev() {
+    for message in messages::newest(tx, &[mailbox.id], Paging::new(None, None)?.below(), limit)?.into_iter().rev() {
         // Mail threads as it really did, though a sandbox has neither the Node's sends nor its older messages.
         let (thread, is_first_tried) = (message.case_id.to_string(), cases_seen.insert(message.case_id));
         let began_its_case = is_first_tried
             && !message.is_sent_copy
-            && Case::get(caller, message.case_id)?.created_at == message.received_at;
+            && Case::get(tx, message.case_id)?.created_at == message.received_at;
         let mail = Mail {
             ancestors: vec![thread.clone()],
-            ..Mail::read_even_if_empty(Some(&message.return_path), message.raw(caller)?)?
+            ..Mail::read_even_if_empty(Some(&message.return_path), message.raw(tx)?)?
         };
         let mut sandboxes = live.iter().chain([&draft]);
         if is_first_tried && !began_its_case {
@@ -78,16 +76,15 @@ pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backt
     Ok(parts::Backtest { messages: tried, summary: summary.into_tallies(), differences }.into())
 }
 
-fn copy_world(caller: &Caller) -> Result<World> {
-    let mut world = World { time_zone: Settings::load(caller)?.text(TIME_ZONE).map(String::from), ..World::default() };
-    if let serde_json::Value::Object(values) = org::current(caller)? {
+fn copy_world(tx: &Tx) -> Result<World> {
+    let mut world = World { time_zone: Settings::load(tx)?.text(TIME_ZONE).map(String::from), ..World::default() };
+    if let serde_json::Value::Object(values) = org::current(tx)? {
         world.org.extend(values);
     }
-    for id in mailboxes::all_ids(caller)? {
-        let mut mailbox = Mailbox::named(caller, id.as_str())?;
+    for id in mailboxes::all_ids(tx)? {
+        let mut mailbox = Mailbox::named(tx, id.as_str())?;
         mailbox.addresses.0.sort_by_key(|address| *address != mailbox.address);
-        let members =
-            grants::holders(caller, id, Relation::SendPropose)?.into_iter().map(|member| member.name).collect();
+        let members = grants::holders(tx, id, Relation::SendPropose)?.into_iter().map(|member| member.name).collect();
         world.mailboxes.push((mailbox.addresses.0, members));
     }
     Ok(world)

@@ -1,0 +1,145 @@
+//! What has happened to each case, written in the transaction that does it. A case's order is that of its events.
+
+use crate::{
+    clock::Time,
+    directory::Principal,
+    error::Result,
+    store::{Tx, stored, stored_words},
+};
+use runtime_ids::{CaseId, MessageId, RunId};
+
+stored_words! {
+    pub(crate) enum Kind {
+        Received = "received",
+        /// A copy of what a person sent from their own mail client.
+        CopyFiled = "copy_filed",
+        Assigned = "assigned",
+        Unassigned = "unassigned",
+        Closed = "closed",
+        Reopened = "reopened",
+        SendSealed = "send_sealed",
+        SendReleased = "send_released",
+        SendApproved = "send_approved",
+        SendDenied = "send_denied",
+        SendCancelled = "send_cancelled",
+        SendWithheld = "send_withheld",
+        SendRetried = "send_retried",
+        SendResent = "send_resent",
+        SendSent = "send_sent",
+        SendFailed = "send_failed",
+        SendLost = "send_lost",
+        SendBounced = "send_bounced",
+    }
+}
+
+stored_words! {
+    /// Whose turn a piece of mail makes it. Automated mail, and mail to a third party, has none.
+    pub(crate) enum Turn {
+        Asks = "asks",
+        Answers = "answers",
+    }
+}
+
+/// Who did something, and what led to it.
+#[derive(Clone, Copy)]
+pub(crate) struct By<'a> {
+    pub(crate) actor: Option<&'a Principal>,
+    cause: Option<&'a str>,
+}
+
+impl<'a> By<'a> {
+    pub(crate) const NODE: Self = Self { actor: None, cause: None };
+
+    pub(crate) fn person(user: &'a Principal) -> Self {
+        Self { actor: Some(user), cause: None }
+    }
+
+    pub(crate) fn run(butler: &'a Principal, run: &'a RunId) -> Self {
+        Self { actor: Some(butler), cause: Some(run.as_str()) }
+    }
+
+    pub(crate) fn mail(message: &'a MessageId) -> Self {
+        Self { actor: None, cause: Some(message.as_str()) }
+    }
+
+    pub(crate) fn name(self) -> Option<&'a str> {
+        self.actor.map(|actor| actor.name.as_str())
+    }
+}
+
+pub(crate) struct Event<'a> {
+    pub(crate) kind: Kind,
+    pub(crate) by: By<'a>,
+    /// A message, a send, or the principal who was assigned.
+    pub(crate) about: Option<&'a str>,
+    pub(crate) turn: Option<Turn>,
+    /// A person's own words, which are encrypted as mail is.
+    pub(crate) note: Option<&'a str>,
+}
+
+fn binding(case: CaseId) -> String {
+    format!("{case}/note")
+}
+
+impl<'a> Event<'a> {
+    pub(crate) fn new(kind: Kind, by: By<'a>, about: Option<&'a str>) -> Self {
+        Self { kind, by, about, turn: None, note: None }
+    }
+
+    pub(crate) fn record(&self, tx: &Tx, case: CaseId) -> Result {
+        let note = self.note.map(|note| tx.vault.encrypt(&binding(case), note.as_bytes())).transpose()?;
+        let actor = self.by.actor.map(|actor| actor.id.as_str());
+        tx.execute(
+            "INSERT INTO events (case_id, seq, kind, at, actor_id, cause_id, about_id, turn, note_ciphertext)
+             VALUES (?1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE case_id = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            &[&case, &self.kind, &tx.now, &actor, &self.by.cause, &self.about, &self.turn, &note],
+        )
+    }
+}
+
+stored! {
+    pub(crate) struct Recorded {
+        kind: Kind,
+        at: Time,
+        actor: Option<String>,
+        note_ciphertext: Option<Vec<u8>>,
+    }
+}
+
+impl Recorded {
+    pub(crate) fn note(&self, tx: &Tx, case: CaseId) -> Result<Option<String>> {
+        let note = self.note_ciphertext.as_ref().map(|note| tx.vault.decrypt(&binding(case), note)).transpose()?;
+        Ok(note.map(|note| String::from_utf8_lossy(&note).into_owned()))
+    }
+}
+
+/// What has happened to one message or send, oldest first.
+pub(crate) fn about(tx: &Tx, case: CaseId, id: &str) -> Result<Vec<Recorded>> {
+    tx.rows(
+        "SELECT kind, at, (SELECT name FROM principals WHERE id = actor_id), note_ciphertext FROM events
+         WHERE case_id = ?1 AND about_id = ?2 ORDER BY seq",
+        &[&case, &id],
+    )
+}
+
+/// SQL for whether the event `e` of case `?1` came before the first one about `?2`. Every event is before the cursor
+/// of a first page, which sorts after every id, and none is before an id that the case does not have.
+pub(crate) const IS_BEFORE: &str = "e.case_id = ?1 AND e.seq < coalesce(
+    (SELECT min(seq) FROM events WHERE case_id = ?1 AND about_id = ?2), CASE WHEN ?2 = '~' THEN 9223372036854775807 END
+)";
+
+stored! {
+    /// What has happened to a case since something was first mentioned on it.
+    pub(crate) struct Since {
+        was_asked_again: bool,
+        was_closed: bool,
+    }
+}
+
+pub(crate) fn since(tx: &Tx, case: CaseId, id: &str) -> Result<Since> {
+    tx.one(
+        "SELECT count(*) FILTER (WHERE turn = 'asks'), count(*) FILTER (WHERE kind = 'closed') FROM events
+         WHERE case_id = ?1 AND seq > (SELECT min(seq) FROM events WHERE case_id = ?1 AND about_id = ?2)",
+        &[&case, &id],
+    )
+}

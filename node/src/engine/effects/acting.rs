@@ -1,0 +1,46 @@
+//! What a handler is given, and what it answers.
+
+use crate::{cases::events::By, engine::runs::Run, language::value::Value, versions::authority::Authority};
+use contract::Refusal;
+use foldhash::HashMap;
+use runtime_ids::SendId;
+use std::borrow::Cow;
+
+/// A run, at one step.
+pub(in crate::engine) struct Acting<'a> {
+    pub(in crate::engine) run: &'a Run,
+    pub(in crate::engine) step: u64,
+    pub(in crate::engine) event: &'a Value,
+    pub(in crate::engine) authority: Authority<'a>,
+    /// Who held each case when the run last looked it up.
+    pub(in crate::engine) holders_seen: &'a HashMap<String, Value>,
+    /// The largest message that the host has time to read.
+    pub(in crate::engine) most_bytes: Option<u64>,
+}
+
+impl Acting<'_> {
+    pub(super) fn by(&self) -> By<'_> {
+        By::run(&self.run.butler, &self.run.id)
+    }
+
+    pub(super) fn event_text(&self, field: &str) -> Option<Cow<'_, str>> {
+        self.event.get(field)?.text()
+    }
+}
+
+pub(in crate::engine) enum Outcome {
+    /// `said` is for the run's explanation, and `bytes_read` counts as its work.
+    Done { value: Value, bytes_read: u64, said: String },
+    /// The run ends. What the handler wrote stays, as a send that a policy withheld must.
+    Refused(Refusal),
+    /// The run waits until `store::wakes::resolve` answers this step.
+    Parked { send: SendId, reason: String },
+    /// It is too slow for where it was asked, and has done nothing.
+    Postponed,
+}
+
+impl Outcome {
+    pub(super) fn done(said: String) -> Self {
+        Self::Done { value: Value::Null, bytes_read: 0, said }
+    }
+}

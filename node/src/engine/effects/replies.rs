@@ -1,0 +1,109 @@
+//! `draft` and `mail.send.propose`.
+
+use super::acting::{Acting, Outcome};
+use crate::{
+    cases::Case,
+    error::{Result, conflict, no_such},
+    language::{
+        records::{self, Readable},
+        value::Value,
+    },
+    mail::messages::Message,
+    outbound::{
+        drafts::{Draft, Recipients, collapse_reply_prefixes},
+        seal::{Origin, Proposal, seal},
+    },
+    store::{Json, Tx},
+};
+use butler_ast::wording::quote;
+use contract::{RefusalKind, Relation, SendState};
+use runtime_ids::{DraftId, MessageId};
+
+/// The one place where a Butler's reply gets its recipient, and no parameter reaches it.
+pub(super) fn draft(
+    tx: &Tx,
+    acting: &Acting,
+    mailbox: &str,
+    subject: &str,
+    body: &str,
+    named_parent: Option<&str>,
+) -> Result<Outcome> {
+    let mailbox = acting.authority.require(tx, mailbox, Relation::SendPropose)?;
+    require_written_by_a_person(acting.event)?;
+    let recipient = acting.event_text("return_path").unwrap_or_default().into_owned();
+    let draft = Draft {
+        id: DraftId::mint(),
+        mailbox_id: mailbox.id,
+        run_id: Some(acting.run.id),
+        parent_id: Some(parent(tx, acting, named_parent)?),
+        from: mailbox.sender()?.into(),
+        recipients: Json(Recipients::new(&[recipient], &[], &[])?),
+        subject: collapse_reply_prefixes(subject),
+    };
+    let draft = draft.store(tx, body)?;
+    let said = format!("drafted {} to {}", quote(&draft.subject), draft.recipients.0.to.join(", "));
+    Ok(Outcome::Done { value: draft_value(draft), bytes_read: 0, said })
+}
+
+/// Only an event that says so outright passes.
+fn require_written_by_a_person(event: &Value) -> Result {
+    let reason = match event.get("automated_reason") {
+        Some(Value::Null) => return Ok(()),
+        reason => reason.and_then(Value::text).unwrap_or("for all that is known".into()),
+    };
+    Err(conflict(
+        "automated_sender",
+        format!("the message is automated ({reason})"),
+        "Two programs that answer each other never stop.",
+        "Guard on `not event.is_automated` to end such runs quietly.",
+    ))
+}
+
+fn parent(tx: &Tx, acting: &Acting, named: Option<&str>) -> Result<MessageId> {
+    let Some(id) = named.filter(|id| *id != acting.run.message_id.as_str()) else { return Ok(acting.run.message_id) };
+    match Message::find(tx, id)? {
+        Some(parent) if acting.authority.is_granted(tx, parent.mailbox_id.as_str(), Relation::ContentRead)? => {
+            Ok(parent.id)
+        }
+        _ => Err(no_such("parent", id)),
+    }
+}
+
+pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str) -> Result<Outcome> {
+    let Acting { run, step, .. } = *acting;
+    let draft = Draft::of_run(tx, draft, run.id)?;
+    let mailbox = acting.authority.require(tx, draft.mailbox_id.as_str(), Relation::SendPropose)?.address;
+    let (case, origin) = (&Case::get(tx, run.case_id)?, Origin::Butler { sponsor: &run.publisher, step });
+    let send = seal(tx, Proposal { draft, mailbox, case, author: &run.butler, origin })?;
+    let reason = send.reason.map(|reason| reason.to_string()).unwrap_or_default();
+    Ok(match send.state {
+        SendState::Awaiting => Outcome::Parked { send: send.id, reason },
+        SendState::Queued => Outcome::done(format!("{} was queued unattended", send.id)),
+        _ => Outcome::Refused(RefusalKind::Conflict.refusal(
+            &reason,
+            format!("{} was withheld", send.id),
+            "A policy does not let it go.",
+            format!("`mailda send show {}` says by what.", send.id),
+        )),
+    })
+}
+
+pub(super) fn draft_value(draft: Draft) -> Value {
+    let (id, mailbox_id) = (draft.id.to_string(), draft.mailbox_id.to_string());
+    records::Draft { draft_id: id.clone(), id, mailbox_id, subject: draft.subject, to: draft.recipients.0.to }
+        .into_value()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn an_event_that_does_not_say_that_a_person_wrote_it_gets_no_reply() {
+        let passes = |event| require_written_by_a_person(&Value::try_from(event).unwrap()).is_ok();
+        assert!(passes(json!({"automated_reason": null})));
+        assert!(!passes(json!({})) && !passes(json!({"automated_reason": "list"})));
+        assert!(!passes(json!({"automated_reason": []})));
+    }
+}

@@ -1,0 +1,30 @@
+//! What compiling and lint have to say about a node.
+
+use butler_ast::{Butler, Finding, SourceMap};
+use std::ops::Range;
+
+/// Where in a node a finding stands.
+pub(crate) enum Place {
+    Within(&'static str, Range<usize>),
+    Value(&'static str),
+    Key(Vec<String>),
+}
+
+/// A finding that has yet to be given its place in the source, which costs a second parse.
+pub(crate) struct Remark {
+    pub(super) finding: Finding,
+    pub(super) node: usize,
+    pub(super) place: Place,
+}
+
+impl Remark {
+    pub(super) fn locate(self, butler: &Butler, map: &mut SourceMap) -> Finding {
+        let index = self.node.to_string();
+        let span = match self.place {
+            Place::Within(key, bytes) => map.within(&["nodes", &index, key], bytes),
+            Place::Value(key) => map.value(&["nodes", &index, key]),
+            Place::Key(path) => map.key(&[vec!["nodes".into(), index], path].concat()),
+        };
+        self.finding.in_node(&butler.nodes()[self.node].id).at(span)
+    }
+}

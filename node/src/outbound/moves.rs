@@ -1,0 +1,138 @@
+//! The one way that a send's state changes. Its job, its run's answer and its notices change with it.
+
+use super::{reasons::Reason, sends::Sealed};
+use crate::{
+    cases::events::{self, By, Event},
+    clock::Time,
+    directory::notices::{self, Notice},
+    error::Result,
+    store::{
+        Tx,
+        audit::Audited,
+        jobs::{self, Job, Kind},
+        wakes::{self, Answer, Parking},
+    },
+};
+use budgets::{
+    APPROVAL_SEND_EXPIRY_SECONDS, BREAKER_RECHECK_SECONDS, NOTICE_EXPIRY_WARNING_SECONDS, SEND_LEASE_SECONDS,
+};
+use contract::{Relation, SendState};
+use serde_json::json;
+
+impl Sealed {
+    pub(super) fn move_to(&mut self, tx: &Tx, state: SendState, reason: Option<Reason>) -> Result {
+        // What has reached someone was sent, whatever stops it for the rest.
+        let is_stopped = matches!(state, SendState::Withheld | SendState::Cancelled);
+        let state = if is_stopped && self.has_reached_anyone(tx)? { SendState::Sent } else { state };
+        let (old_job, old_reason) = (self.job_kind(), self.reason);
+        (self.state, self.reason) = (state, reason);
+        self.may_have_left |= state == SendState::Unknown;
+
+        if self.job_kind() != old_job {
+            self.end_job(tx, old_job)?;
+            self.start_job(tx)?;
+        }
+        if state != SendState::Awaiting {
+            self.wake_its_run(tx)?;
+        }
+        if reason != old_reason {
+            self.tell_gatekeepers(tx)?;
+        }
+        if matches!(state, SendState::Failed | SendState::Unknown) {
+            notices::of_send(tx, Notice::WentWrong, self.id, self.draft.mailbox_id, Relation::SendPropose, tx.now)?;
+        }
+        self.save(tx)
+    }
+
+    fn save(&self, tx: &Tx) -> Result {
+        tx.execute(
+            "UPDATE sends SET state = ?2, reason = ?3, awaited_step = ?4, held_anew = ?5, may_have_left = ?6, policies = ?7,
+                 attempts = ?8, first_attempt_at = ?9, released_by = (SELECT id FROM users WHERE email = ?10)
+             WHERE id = ?1",
+            &[
+                &self.id, &self.state, &self.reason, &self.awaited_step, &self.is_held_anew, &self.may_have_left,
+                &self.policies, &self.attempts, &self.first_attempt_at, &self.released_by,
+            ],
+        )
+    }
+
+    /// The job that takes it out of its state if nothing else does.
+    fn job_kind(&self) -> Option<Kind> {
+        match self.state {
+            SendState::Awaiting if self.is_behind_a_breaker() => Some(Kind::Breakers),
+            SendState::Awaiting => Some(Kind::Expiry),
+            SendState::Queued => Some(Kind::Dispatch),
+            SendState::Sending => Some(Kind::Watchdog),
+            _ => None,
+        }
+    }
+
+    fn end_job(&mut self, tx: &Tx, kind: Option<Kind>) -> Result {
+        (self.expires_at, self.next_attempt_at) = (None, None);
+        // The breakers' job is shared, and ends itself.
+        kind.filter(|kind| *kind != Kind::Breakers).map_or(Ok(()), |kind| jobs::remove(tx, kind, self.id.as_str()))
+    }
+
+    pub(super) fn start_job(&mut self, tx: &Tx) -> Result {
+        match self.job_kind() {
+            Some(Kind::Breakers) => Job::new(Kind::Breakers, "", None, tx.now.plus(BREAKER_RECHECK_SECONDS.duration()))
+                .schedule_if_absent(tx),
+            Some(Kind::Expiry) => {
+                let expiry = *self.expires_at.insert(tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration()));
+                self.schedule(tx, Kind::Expiry, expiry)
+            }
+            Some(Kind::Dispatch) => self.attempt_at(tx, tx.now),
+            Some(kind) => self.schedule(tx, kind, tx.now.plus(SEND_LEASE_SECONDS.duration())),
+            None => Ok(()),
+        }
+    }
+
+    /// Sets when a queued send is next offered.
+    pub(super) fn attempt_at(&mut self, tx: &Tx, time: Time) -> Result {
+        self.next_attempt_at = Some(time);
+        self.schedule(tx, Kind::Dispatch, time)
+    }
+
+    fn schedule(&self, tx: &Tx, kind: Kind, due_at: Time) -> Result {
+        Job::new(kind, self.id.as_str(), Some(self.case_mailbox_id), due_at).schedule(tx)
+    }
+
+    /// Only the first move out of `awaiting` is the run's answer.
+    fn wake_its_run(&mut self, tx: &Tx) -> Result {
+        let (Some(run), Some(step)) = (self.draft.run_id, self.awaited_step.take()) else { return Ok(()) };
+        let answer = match self.state {
+            SendState::Queued => Answer::LetThrough { send: self.id.to_string() },
+            _ => Answer::Stopped { reason: self.reason.map(|reason| reason.to_string()).unwrap_or_default() },
+        };
+        wakes::resolve(tx, Parking { run, mailbox: self.case_mailbox_id, step }, answer, tx.now)
+    }
+
+    pub(super) fn tell_gatekeepers(&self, tx: &Tx) -> Result {
+        let Some(expiry) = self.expires_at else { return Ok(()) };
+        let tell = |notice, due| notices::of_send(tx, notice, self.id, self.draft.mailbox_id, self.gatekeeper(), due);
+        tell(Notice::NeedsAPerson, tx.now)?;
+        tell(Notice::Expiring, expiry.minus(NOTICE_EXPIRY_WARNING_SECONDS.duration()))
+    }
+
+    /// Writes what was done to it into the audit trail, and what a reader of its case would want into the events.
+    pub(super) fn record(&self, tx: &Tx, by: By, action: Audited, note: Option<&str>) -> Result {
+        let detail =
+            json!({"state": self.state, "reason": self.reason.map(Reason::as_str), "policies": self.policies.0});
+        tx.audit(by.name(), action, self.id.as_str(), detail)?;
+        let kind = match (action, self.state) {
+            (Audited::SendReleased, _) => events::Kind::SendReleased,
+            (Audited::SendApproved, _) => events::Kind::SendApproved,
+            (Audited::SendDenied, _) => events::Kind::SendDenied,
+            (Audited::SendCancelled, _) => events::Kind::SendCancelled,
+            (Audited::SendRetried, _) => events::Kind::SendRetried,
+            (Audited::SendResent, _) => events::Kind::SendResent,
+            (Audited::SendBounced, _) => events::Kind::SendBounced,
+            (_, SendState::Withheld) => events::Kind::SendWithheld,
+            (_, SendState::Sent) => events::Kind::SendSent,
+            (_, SendState::Failed) => events::Kind::SendFailed,
+            (_, SendState::Unknown) => events::Kind::SendLost,
+            _ => return Ok(()),
+        };
+        Event { note, ..Event::new(kind, by, Some(self.id.as_str())) }.record(tx, self.case_id)
+    }
+}

@@ -1,0 +1,44 @@
+//! The earlier mail that an outgoing message cites, so that its reader's client keeps them together.
+
+use super::{
+    sends::Sealed,
+    wire::{self, Thread},
+};
+use crate::{cases::events, error::Result, mail::messages::Message, store::Tx};
+
+impl Thread {
+    pub(super) fn of(tx: &Tx, send: &Sealed) -> Result<Self> {
+        let Some(parent) = send.draft.parent_id.map(|id| Message::get(tx, id)).transpose()? else {
+            let mut ends = Vec::from_iter(own_mail(tx, send, "ASC")?.into_iter().chain(own_mail(tx, send, "DESC")?));
+            ends.dedup();
+            let last = ends.pop();
+            return Ok(Self::new(ends, last));
+        };
+        Ok(Self::new(parent.ancestors.0, parent.header_id))
+    }
+
+    fn new(ancestors: Vec<String>, parent: Option<String>) -> Self {
+        let is_repeatable = |id: &String| id.bytes().all(|byte| byte.is_ascii_graphic());
+        let in_reply_to = parent.filter(is_repeatable);
+        Self {
+            references: ancestors.into_iter().filter(is_repeatable).chain(in_reply_to.clone()).collect(),
+            in_reply_to,
+        }
+    }
+}
+
+/// The Message-ID of the first or the last of what staff had written to the requester before `send`.
+fn own_mail(tx: &Tx, send: &Sealed, order: &str) -> Result<Option<String>> {
+    let sql = format!(
+        "SELECT e.about_id, d.from_address, m.header_id FROM events e
+             LEFT JOIN sends s ON s.id = e.about_id LEFT JOIN drafts d ON d.id = s.draft_id
+             LEFT JOIN messages m ON m.id = e.about_id
+         WHERE {} AND e.turn = 'answers'
+             AND (m.header_id IS NOT NULL OR (s.mailbox_id = ?3 AND s.state IN ('queued', 'sending', 'sent', 'unknown')))
+         ORDER BY e.seq {order} LIMIT 1",
+        events::IS_BEFORE
+    );
+    let found: Option<(String, Option<String>, Option<String>)> =
+        tx.row(&sql, &[&send.case_id, &send.id, &send.draft.mailbox_id])?;
+    Ok(found.and_then(|(id, from, copied)| from.map(|from| wire::header_id(&id, &from)).or(copied)))
+}

@@ -1,0 +1,86 @@
+//! A delivery: filing, bounce matching and run creation in one transaction, and then the runs.
+
+use super::host::Host;
+use crate::{
+    cases::events::By,
+    directory::mailboxes::{self, Mailbox},
+    engine::{
+        drive::{Driven, Effort, drive},
+        runs,
+        trigger::{self, Started},
+    },
+    error::Result,
+    mail::{
+        filing::{self, Filed},
+        reading::Mail,
+    },
+    outbound::{actions, bounces},
+    store::{Lock, Tx, jobs},
+};
+use contract::response::{Delivery, RunSummary, parts};
+
+impl Host {
+    pub(crate) fn accepts(&self, recipient: &str) -> Result<bool> {
+        self.store.read(|tx| Ok(mailbox_of(tx, recipient)?.is_some()))
+    }
+
+    /// `Ok` once the message is stored, whatever then becomes of its runs.
+    pub(crate) fn deliver(&self, recipient: &str, mail: &Mail, is_sent_copy: bool) -> Result<Delivery> {
+        let (filed, started, mut runs) = self.store.write_shared(|tx| {
+            let mailbox = mailbox_of(tx, recipient)?
+                .ok_or_else(|| mailboxes::not_added(recipient, "The envelope recipient picks the mailbox."))?;
+            tx.lock(Lock::Mailbox(mailbox.id))?;
+            let (filed, started) = file(tx, &mailbox, mail, is_sent_copy)?;
+            let runs = started.as_ref().map_or(Ok(Vec::new()), |_| summaries(tx, &filed))?;
+            Ok((filed, started, runs))
+        })?;
+        if let Some(started) = started {
+            self.start_or_leave(&started, Effort::Whole);
+            runs = self.store.read(|tx| summaries(tx, &filed)).unwrap_or(runs);
+        }
+        let Filed { message_id, conversation_id, case_id, is_duplicate: duplicate, .. } = filed;
+        Ok(parts::Delivery { message_id, conversation_id, case_id, duplicate, runs }.into())
+    }
+
+    /// Does a start job. It stops at the first run that does not come to rest, since later ones must not overtake it.
+    pub(super) fn start(&self, Started { job, runs }: &Started, effort: Effort) -> Result {
+        for run in runs {
+            match drive(&self.store, &self.programs, *run, effort)? {
+                Driven::AtRest => {}
+                Driven::Unfinished => return self.store.write_lazily(|tx| job.give_back(tx, tx.now)),
+                Driven::Overtaken => return Ok(()),
+            }
+        }
+        self.store.write_lazily(|tx| jobs::remove(tx, job.kind, &job.subject))
+    }
+
+    /// For a caller whose message is safe already, and who must not report it as lost.
+    pub(super) fn start_or_leave(&self, started: &Started, effort: Effort) {
+        if let Err(error) = self.start(started, effort) {
+            tracing::error!(message = started.job.subject, %error, "runs left for later");
+            _ = self.store.write_lazily(|tx| started.job.give_back(tx, tx.now));
+        }
+    }
+}
+
+fn summaries(tx: &Tx, filed: &Filed) -> Result<Vec<RunSummary>> {
+    runs::summaries(tx, filed.message_id)
+}
+
+pub(super) fn mailbox_of(tx: &Tx, recipient: &str) -> Result<Option<Mailbox>> {
+    Mailbox::for_recipient(tx, recipient.trim().trim_start_matches('<').trim_end_matches('>'))
+}
+
+/// The caller holds the mailbox's lock.
+pub(super) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) -> Result<(Filed, Option<Started>)> {
+    let filed = filing::file(tx, mailbox, mail, is_sent_copy)?;
+    if filed.is_answer {
+        actions::cancel_butler_replies(tx, filed.case_id, By::mail(&filed.message_id))?;
+    }
+    if filed.is_duplicate || is_sent_copy {
+        return Ok((filed, None));
+    }
+    bounces::record(tx, mailbox.id, mail, By::mail(&filed.message_id))?;
+    let started = trigger::start_runs(tx, mailbox, mail, &filed)?;
+    Ok((filed, started))
+}

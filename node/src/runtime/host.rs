@@ -1,0 +1,37 @@
+//! One thread's hold on a Node.
+
+use crate::{
+    directory::settings::{self, Settings},
+    engine::Programs,
+    error::Result,
+    outbound::transport::Transport,
+    store::{Metered, Store},
+};
+use std::sync::Arc;
+
+pub(crate) struct Host {
+    pub(crate) store: Store,
+    pub(crate) programs: Arc<Programs>,
+    pub(crate) transport: Option<Metered<dyn Transport>>,
+}
+
+impl Host {
+    pub(crate) fn new(store: Store) -> Self {
+        Self { store, programs: Arc::default(), transport: None }
+    }
+
+    /// The same Node, on a connection of its own.
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        let store = self.store.another_connection()?;
+        Ok(Self { store, programs: self.programs.clone(), transport: self.transport.clone() })
+    }
+
+    /// Lets `status` and `doctor`, in another process, say why mail is not leaving.
+    pub(super) fn note_relay(&self) -> Result {
+        let has_relay = self.transport.is_some();
+        if self.store.read(Settings::load)?.has_relay() == has_relay {
+            return Ok(());
+        }
+        self.store.write_shared(|tx| settings::note_relay(tx, has_relay))
+    }
+}

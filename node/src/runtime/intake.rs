@@ -1,0 +1,113 @@
+//! The writer of a listener's mail. Whatever arrives during a commit shares the next, and so shares its sync.
+
+use super::{
+    delivery::{file, mailbox_of},
+    host::Host,
+};
+use crate::{
+    engine::{drive::Effort, trigger::Started},
+    error::{Error, Result},
+    mail::reading::Mail,
+    store::{Lock, Tx},
+};
+use budgets::SERVE_MAX_GROUP_MESSAGES;
+use runtime_ids::MessageId;
+use std::{
+    collections::BTreeMap,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::mpsc::{self, Receiver, Sender},
+};
+
+/// A message that a listener has read, and each recipient that it was accepted for.
+pub(crate) struct Arrival {
+    mail: Mail,
+    recipients: Vec<String>,
+}
+
+impl Arrival {
+    pub(crate) fn read(sender: &str, recipients: Vec<String>, raw: Vec<u8>) -> Result<Self> {
+        Ok(Self { mail: Mail::read_even_if_empty(Some(sender), raw)?, recipients })
+    }
+}
+
+/// The message stored for each recipient, unless that address has just been removed.
+pub(crate) type Stored = Vec<Option<MessageId>>;
+
+/// An arrival, and whom to tell once it is durable. If that is dropped untold, the mail must be deferred.
+pub(crate) type Queued = (Arrival, Box<dyn FnOnce(Stored) + Send>);
+
+/// The writer ends when the last sender is dropped.
+pub(crate) fn start(host: &Host) -> Result<Sender<Queued>> {
+    let (host, (queue, arrivals)) = (host.try_clone()?, mpsc::channel());
+    std::thread::spawn(move || write(&host, &arrivals));
+    Ok(queue)
+}
+
+/// A message's runs happen after its commit, while its sender is busy with the next message.
+fn write(host: &Host, arrivals: &Receiver<Queued>) {
+    let mut started = Vec::new();
+    loop {
+        let first = if started.is_empty() { arrivals.recv().ok() } else { arrivals.try_recv().ok() };
+        let step = || match first {
+            Some(first) => Some(commit(host, &started, first, arrivals)),
+            None if started.is_empty() => None,
+            None => {
+                _ = host.store.together_lazily(|| run_if_light(host, &started)).inspect_err(log_deferred);
+                Some(Vec::new())
+            }
+        };
+        match catch_unwind(AssertUnwindSafe(step)) {
+            Ok(None) => return,
+            next => started = next.ok().flatten().unwrap_or_default(),
+        }
+    }
+}
+
+fn run_if_light(host: &Host, started: &[Started]) {
+    started.iter().for_each(|started| host.start_or_leave(started, Effort::Slice));
+}
+
+/// One synced commit, of the runs of the commit before and of all the mail that waits. Gives the runs that it started.
+fn commit(host: &Host, earlier: &[Started], first: Queued, arrivals: &Receiver<Queued>) -> Vec<Started> {
+    let committed = host.store.together(|| {
+        run_if_light(host, earlier);
+        let group = [first].into_iter().chain(arrivals.try_iter()).take(SERVE_MAX_GROUP_MESSAGES.size());
+        let store = |(arrival, tell): Queued| {
+            Some((host.store.write_shared(|tx| file_for_all(tx, &arrival)).inspect_err(log_deferred).ok()?, tell))
+        };
+        Vec::from_iter(group).into_iter().filter_map(store).collect::<Vec<_>>()
+    });
+    let Ok(filed) = committed.inspect_err(log_deferred) else {
+        // What queued behind a locked database has waited as long.
+        arrivals.try_iter().for_each(drop);
+        return Vec::new();
+    };
+    let (mut messages, mut all_started) = (Vec::new(), Vec::new());
+    for ((stored, started), tell) in filed {
+        messages.extend(stored.iter().flatten().copied());
+        all_started.extend(started);
+        tell(stored);
+    }
+    if !messages.is_empty() {
+        tracing::info!(?messages, "mail stored");
+    }
+    all_started
+}
+
+fn log_deferred(error: &Error) {
+    tracing::error!(%error, "mail deferred");
+}
+
+/// Once for each mailbox, however many of its addresses were named.
+fn file_for_all(tx: &Tx, arrival: &Arrival) -> Result<(Stored, Vec<Started>)> {
+    let named: Vec<_> = arrival.recipients.iter().map(|recipient| mailbox_of(tx, recipient)).collect::<Result<_>>()?;
+    let mailboxes: BTreeMap<_, _> = named.iter().flatten().map(|mailbox| (mailbox.id, mailbox)).collect();
+    mailboxes.keys().try_for_each(|id| tx.lock(Lock::Mailbox(*id)))?;
+    let (mut messages, mut all_started) = (BTreeMap::new(), Vec::new());
+    for (id, mailbox) in mailboxes {
+        let (filed, started) = file(tx, mailbox, &arrival.mail, false)?;
+        messages.insert(id, filed.message_id);
+        all_started.extend(started);
+    }
+    Ok((named.iter().map(|mailbox| Some(messages[&mailbox.as_ref()?.id])).collect(), all_started))
+}

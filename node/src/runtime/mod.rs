@@ -1,0 +1,9 @@
+//! What keeps a Node moving: taking in mail, and working its jobs in one pass or in pools.
+
+pub(crate) mod delivery;
+mod host;
+pub(crate) mod intake;
+pub(crate) mod pools;
+pub(crate) mod worker;
+
+pub(crate) use host::Host;

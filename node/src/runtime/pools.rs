@@ -1,0 +1,87 @@
+//! The workers of `serve`: a bounded pool for each lane, so that a slow kind of job starves no other.
+
+use super::{host::Host, worker::Worker};
+use crate::{
+    error::Result,
+    store::{
+        bell::{Bell, Lane},
+        jobs::Kind,
+    },
+};
+use budgets::{
+    SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS, SERVE_POLL_MILLISECONDS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS,
+    SERVE_TIMER_WORKERS,
+};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::{self, JoinHandle},
+};
+
+pub(crate) struct Pools {
+    threads: Vec<JoinHandle<()>>,
+    is_stopping: Arc<AtomicBool>,
+    bell: Arc<Bell>,
+}
+
+impl Pools {
+    pub(crate) fn start(host: &Host) -> Result<Self> {
+        // On a full disk this fails, and the Node should still come up to defer mail properly.
+        _ = host.note_relay().inspect_err(|error| tracing::error!(%error, "the store cannot be written"));
+        let mut pools = Self { threads: Vec::new(), is_stopping: Arc::default(), bell: host.store.bell.clone() };
+        for lane in Lane::ALL {
+            for _ in 0..size(lane, host.transport.is_some()) {
+                let (host, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
+                pools.threads.push(thread::spawn(move || work(&host, lane, &is_stopping)));
+            }
+        }
+        Ok(pools)
+    }
+
+    /// Returns when each worker has finished the job in its hands.
+    pub(crate) fn stop(self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
+        Lane::ALL.into_iter().for_each(|lane| self.bell.ring(lane));
+        self.threads.into_iter().for_each(|thread| _ = thread.join());
+    }
+}
+
+fn size(lane: Lane, can_send: bool) -> usize {
+    match lane {
+        Lane::Runs => SERVE_RUN_WORKERS.size(),
+        Lane::Timers => SERVE_TIMER_WORKERS.size(),
+        Lane::Dispatch | Lane::Notices if !can_send => 0,
+        Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
+        Lane::Notices => SERVE_NOTICE_WORKERS.size(),
+    }
+}
+
+fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
+    while !is_stopping.load(Ordering::Relaxed) {
+        match catch_unwind(AssertUnwindSafe(|| drain(host, lane, is_stopping))) {
+            Ok(Ok(())) => host.store.bell.wait(lane, SERVE_POLL_MILLISECONDS.duration()),
+            failed => {
+                let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
+                tracing::error!(error, "due work will be tried again");
+                thread::sleep(SERVE_RETRY_SECONDS.duration());
+            }
+        }
+    }
+    host.store.bell.ring(lane);
+}
+
+/// Takes the lane's kinds in turn until none has a job. The link to the relay lasts as long.
+fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
+    let mut worker = Worker::new(host);
+    let mut has_worked = true;
+    while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
+        for kind in Kind::ALL.into_iter().filter(|kind| kind.lane() == lane) {
+            // Where there is one job there may be more, for the rest of the pool.
+            has_worked |= worker.do_next(kind, || host.store.bell.ring(lane))?;
+        }
+    }
+    Ok(())
+}

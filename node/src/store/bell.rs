@@ -1,0 +1,43 @@
+//! How a commit tells the workers of its process that they have something to do.
+
+use parking_lot::{Condvar, Mutex};
+use std::time::Duration;
+
+/// Jobs of one lane share a pool of workers, and never wait for those of another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Lane {
+    Runs,
+    Timers,
+    Dispatch,
+    Notices,
+}
+
+impl Lane {
+    pub(crate) const ALL: [Self; 4] = [Self::Runs, Self::Timers, Self::Dispatch, Self::Notices];
+}
+
+#[derive(Default)]
+pub(crate) struct Bell([Chime; Lane::ALL.len()]);
+
+#[derive(Default)]
+struct Chime {
+    /// Kept until a worker comes, so that a ring just before it waits is not lost.
+    has_rung: Mutex<bool>,
+    waiting: Condvar,
+}
+
+impl Bell {
+    /// Wakes one worker, who rings again if it finds work.
+    pub(crate) fn ring(&self, lane: Lane) {
+        let chime = &self.0[lane as usize];
+        *chime.has_rung.lock() = true;
+        chime.waiting.notify_one();
+    }
+
+    pub(crate) fn wait(&self, lane: Lane, at_most: Duration) {
+        let chime = &self.0[lane as usize];
+        let mut has_rung = chime.has_rung.lock();
+        chime.waiting.wait_while_for(&mut has_rung, |has_rung| !*has_rung, at_most);
+        *has_rung = false;
+    }
+}

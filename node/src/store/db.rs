@@ -1,0 +1,204 @@
+//! One connection, and its meter. Everything that reaches the database or the transport is counted here.
+
+use super::{
+    backend::{Backend, Header, Lock, Purpose},
+    cells::{Arguments, Cells, Stored},
+    sqlite::Sqlite,
+};
+use crate::error::{Error, Result};
+use std::{cell::Cell, path::Path, sync::Arc};
+
+pub(crate) struct Db {
+    backend: Box<dyn Backend>,
+    /// What the open transaction is for.
+    open: Cell<Option<Purpose>>,
+    meter: Cell<Meter>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Meter {
+    subrequests: u64,
+    batch_is_open: bool,
+}
+
+impl Db {
+    /// Opens a file that exists, and brings it to this release's format.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Ok(Self::over(Box::new(Sqlite::open(path)?)))
+    }
+
+    /// A database that no one else can open and that vanishes when dropped. It stays in memory until it grows large.
+    pub(crate) fn private() -> Result<Self> {
+        Ok(Self::over(Box::new(Sqlite::private()?)))
+    }
+
+    pub(super) fn another_connection(&self) -> Result<Self> {
+        self.backend.another_connection().map(Self::over)
+    }
+
+    fn over(backend: Box<dyn Backend>) -> Self {
+        Self { backend, open: Cell::default(), meter: Cell::default() }
+    }
+
+    /// Subrequests so far: one for each query, each unbroken batch of writes and each transport call.
+    pub(crate) fn spent(&self) -> u64 {
+        self.meter.get().subrequests
+    }
+
+    /// What [`Self::spent`] will be after one more write.
+    pub(crate) fn spent_with_a_write(&self) -> u64 {
+        self.spent() + u64::from(!self.meter.get().batch_is_open)
+    }
+
+    pub(super) fn count_call(&self) {
+        self.meter.set(Meter { subrequests: self.spent() + 1, batch_is_open: false });
+    }
+
+    pub(super) fn count_write(&self) -> Result {
+        if !self.is_writing() {
+            return Err(only_reads());
+        }
+        self.meter.set(Meter { subrequests: self.spent_with_a_write(), batch_is_open: true });
+        Ok(())
+    }
+
+    /// For work that has been counted already.
+    pub(super) fn off_the_meter<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _restore = Restore(&self.meter, self.meter.get());
+        work()
+    }
+
+    fn close_batch(&self) {
+        self.meter.set(Meter { batch_is_open: false, ..self.meter.get() });
+    }
+
+    /// Adds a write to the open batch. It returns nothing, since a batch cannot read back.
+    pub(crate) fn execute(&self, sql: &str, arguments: Arguments) -> Result {
+        self.count_write()?;
+        self.backend.execute(sql, arguments)
+    }
+
+    /// Visits each row without holding them all.
+    pub(crate) fn each<T: Stored>(
+        &self,
+        sql: &str,
+        arguments: Arguments,
+        mut visit: impl FnMut(T) -> Result,
+    ) -> Result {
+        self.count_call();
+        self.backend.query(sql, arguments, &mut |row| visit(T::read(&mut Cells::new(row))?))
+    }
+
+    pub(crate) fn rows<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each(sql, arguments, |row| {
+            all.push(row);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    pub(crate) fn row<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<Option<T>> {
+        Ok(self.rows(sql, arguments)?.into_iter().next())
+    }
+
+    /// A row that must exist.
+    pub(crate) fn one<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<T> {
+        self.row(sql, arguments)?.ok_or_else(|| Error::damaged("the database", "a row that others refer to is missing"))
+    }
+
+    /// Locks are off the meter.
+    pub(crate) fn lock(&self, lock: Lock) -> Result {
+        if self.is_writing() { self.backend.lock(lock) } else { Ok(()) }
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.open.get().is_none()
+    }
+
+    fn is_writing(&self) -> bool {
+        matches!(self.open.get(), Some(Purpose::Write(..)))
+    }
+
+    /// All of `work` or none of it. Inside another transaction it has no header, and a write is a savepoint.
+    pub(super) fn transaction<T>(&self, purpose: Purpose, work: impl FnOnce(Option<Header>) -> Result<T>) -> Result<T> {
+        self.close_batch();
+        let done = match self.open.get() {
+            None => {
+                let _restore = Restore(&self.open, self.open.replace(Some(purpose)));
+                call_once(|work| self.backend.transaction(purpose, work), |header| work(Some(header)))
+            }
+            Some(_) if purpose == Purpose::Read => work(None),
+            Some(_) => self.savepoint(|| work(None)),
+        };
+        self.close_batch();
+        done
+    }
+
+    pub(super) fn savepoint<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.is_writing() {
+            return Err(only_reads());
+        }
+        call_once(|work| self.backend.savepoint(&mut || work(())), |()| work())
+    }
+
+    pub(crate) fn missing_from_schema(&self) -> Result<Vec<String>> {
+        self.count_call();
+        self.backend.missing_from_schema()
+    }
+
+    pub(crate) fn copy_to(&self, path: &Path) -> Result {
+        self.count_call();
+        self.backend.copy_to(path)
+    }
+
+    pub(crate) fn check_room(&self) -> Result {
+        self.backend.check_room()
+    }
+}
+
+fn only_reads() -> Error {
+    Error::failed("writing", "the command was declared to only read")
+}
+
+/// Hands a closure and its result through a trait object's method, which can have no type parameter.
+fn call_once<A, T>(
+    caller: impl FnOnce(&mut dyn FnMut(A) -> Result) -> Result,
+    work: impl FnOnce(A) -> Result<T>,
+) -> Result<T> {
+    let (mut work, mut result) = (Some(work), None);
+    caller(&mut |argument| {
+        result = work.take().map(|work| work(argument)).transpose()?;
+        Ok(())
+    })?;
+    result.ok_or_else(|| Error::failed("using the database", "the transaction did not run"))
+}
+
+/// Puts a value back, on a panic too.
+struct Restore<'a, T: Copy>(&'a Cell<T>, T);
+
+impl<T: Copy> Drop for Restore<'_, T> {
+    fn drop(&mut self) {
+        self.0.set(self.1);
+    }
+}
+
+/// Something outside the Node, which can be reached only through the meter.
+pub(crate) struct Metered<T: ?Sized>(Arc<T>);
+
+impl<T: ?Sized> Metered<T> {
+    pub(crate) fn new(inner: Arc<T>) -> Self {
+        Self(inner)
+    }
+
+    pub(crate) fn call<'a, R>(&'a self, db: &Db, call: impl FnOnce(&'a T) -> R) -> R {
+        db.count_call();
+        call(&self.0)
+    }
+}
+
+impl<T: ?Sized> Clone for Metered<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}

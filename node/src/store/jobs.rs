@@ -1,0 +1,187 @@
+//! Everything that happens later or takes long: one row for each, written in the transaction that makes it needed.
+//! A lease only keeps workers apart. Whoever does a job first checks, under its lock, that it still wants doing.
+
+use super::{
+    bell::Lane,
+    cells::{stored, stored_words},
+    transaction::{Store, Tx},
+};
+use crate::{clock::Time, error::Result};
+use budgets::{JOB_LEASE_SECONDS, JOB_RETRY_FIRST_SECONDS, JOB_RETRY_MAX_SECONDS};
+use runtime_ids::MailboxId;
+use std::time::Duration;
+
+stored_words! {
+    /// Each says what its subject is.
+    pub(crate) enum Kind {
+        /// A message, whose new runs go in order.
+        Start = "start",
+        /// A run that sleeps, was answered or is under way.
+        Run = "run",
+        /// A send that waits for a person.
+        Expiry = "expiry",
+        /// A send whose attempt should have been recorded by now.
+        Watchdog = "watchdog",
+        /// None. There is one such job for as long as sends wait behind a breaker.
+        Breakers = "breakers",
+        /// A queued send.
+        Dispatch = "dispatch",
+        /// A user, a kind of notice and what it is about.
+        Notice = "notice",
+    }
+}
+
+impl Kind {
+    /// In the order that one pass takes them.
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Expiry, Self::Watchdog, Self::Breakers, Self::Start, Self::Run, Self::Dispatch, Self::Notice];
+
+    pub(crate) fn lane(self) -> Lane {
+        match self {
+            Self::Start | Self::Run => Lane::Runs,
+            Self::Expiry | Self::Watchdog | Self::Breakers => Lane::Timers,
+            Self::Dispatch => Lane::Dispatch,
+            Self::Notice => Lane::Notices,
+        }
+    }
+}
+
+stored! {
+    #[derive(Clone, Debug)]
+    pub(crate) struct Job {
+        kind: Kind,
+        subject: String,
+        /// The mailbox to lock while doing it.
+        mailbox_id: Option<MailboxId>,
+        due_at: Time,
+        /// No other worker takes it before then. After a failure this is its back-off.
+        leased_until: Option<Time>,
+        attempts: u32,
+        detail: Option<String>,
+    }
+}
+
+const CELLS: &str = "kind, subject, mailbox_id, due_at, leased_until, attempts, detail";
+/// As the index `jobs_ready` has it.
+const READY: &str = "kind = ?1 AND paused_by IS NULL AND coalesce(leased_until, due_at) <= ?2";
+
+impl Job {
+    pub(crate) fn new(kind: Kind, subject: &str, mailbox_id: Option<MailboxId>, due_at: Time) -> Self {
+        Self { kind, subject: subject.into(), mailbox_id, due_at, leased_until: None, attempts: 0, detail: None }
+    }
+
+    /// The same job, for the caller to do itself. If the caller dies, it passes to a worker.
+    pub(crate) fn leased(self) -> Self {
+        Self { leased_until: Some(self.due_at.plus(JOB_LEASE_SECONDS.duration())), attempts: 1, ..self }
+    }
+
+    pub(crate) fn find(tx: &Tx, kind: Kind, subject: &str) -> Result<Option<Self>> {
+        tx.row(&format!("SELECT {CELLS} FROM jobs WHERE kind = ?1 AND subject = ?2"), &[&kind, &subject])
+    }
+
+    /// Replaces any job of its kind and subject.
+    pub(crate) fn schedule(&self, tx: &Tx) -> Result {
+        let Self { kind, subject, mailbox_id, due_at, leased_until, attempts, detail } = self;
+        if leased_until.unwrap_or(*due_at) <= tx.now {
+            tx.ring(kind.lane());
+        }
+        tx.execute(
+            "INSERT INTO jobs (kind, subject, mailbox_id, due_at, leased_until, attempts, detail)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+             ON CONFLICT (kind, subject) DO UPDATE SET due_at = ?4, leased_until = ?5, attempts = ?6, detail = ?7, paused_by = NULL",
+            &[kind, subject, mailbox_id, due_at, leased_until, attempts, detail],
+        )
+    }
+
+    /// Leaves any job of its kind and subject as it is.
+    pub(crate) fn schedule_if_absent(&self, tx: &Tx) -> Result {
+        tx.execute(
+            "INSERT INTO jobs (kind, subject, mailbox_id, due_at) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING",
+            &[&self.kind, &self.subject, &self.mailbox_id, &self.due_at],
+        )
+    }
+
+    /// Drops a job that turned out to need nothing, unless it has been scheduled anew since it was taken.
+    pub(crate) fn dismiss(&self, tx: &Tx) -> Result {
+        let sql = "DELETE FROM jobs WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3";
+        tx.execute(sql, &[&self.kind, &self.subject, &self.leased_until])
+    }
+
+    /// Lets the next worker have it from `time`.
+    pub(crate) fn give_back(&self, tx: &Tx, time: Time) -> Result {
+        if time <= tx.now {
+            tx.ring(self.kind.lane());
+        }
+        let sql = "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3";
+        tx.execute(sql, &[&self.kind, &self.subject, &self.leased_until, &time])
+    }
+
+    /// How long to leave it after it has failed.
+    pub(crate) fn back_off(&self) -> Duration {
+        doubled(JOB_RETRY_FIRST_SECONDS.duration(), self.attempts).min(JOB_RETRY_MAX_SECONDS.duration())
+    }
+}
+
+/// `first` after one attempt, and twice as long after each further one.
+pub(crate) fn doubled(first: Duration, attempts: u32) -> Duration {
+    first.saturating_mul(2_u32.saturating_pow(attempts.saturating_sub(1)))
+}
+
+pub(crate) fn remove(tx: &Tx, kind: Kind, subject: &str) -> Result {
+    tx.execute("DELETE FROM jobs WHERE kind = ?1 AND subject = ?2", &[&kind, &subject])
+}
+
+/// Sets a job aside until its Butler is resumed.
+pub(crate) fn pause(tx: &Tx, kind: Kind, subject: &str, butler: &str) -> Result {
+    let sql = "UPDATE jobs SET paused_by = ?3, leased_until = NULL, attempts = 0 WHERE kind = ?1 AND subject = ?2";
+    tx.execute(sql, &[&kind, &subject, &butler])
+}
+
+pub(crate) fn resume(tx: &Tx, butler: &str) -> Result {
+    [Lane::Runs, Lane::Dispatch].into_iter().for_each(|lane| tx.ring(lane));
+    tx.execute("UPDATE jobs SET paused_by = NULL WHERE paused_by = ?1", &[&butler])
+}
+
+/// For a copy of a Node, in which nobody holds what was leased.
+pub(crate) fn end_all_leases(tx: &Tx) -> Result {
+    tx.execute("UPDATE jobs SET leased_until = NULL", &[])
+}
+
+/// The jobs of a kind that a worker could take by `time`, longest ready first.
+pub(crate) fn ready(tx: &Tx, kind: Kind, time: Time, most: u64) -> Result<Vec<Job>> {
+    let sql =
+        format!("SELECT {CELLS} FROM jobs WHERE {READY} ORDER BY coalesce(leased_until, due_at), subject LIMIT ?3");
+    tx.rows(&sql, &[&kind, &time, &most])
+}
+
+/// Leases until `until` the due jobs whose subjects lie under `folder/`, whoever has them now.
+pub(crate) fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, most: u64) -> Result<Vec<Job>> {
+    // `0` is the character after `/`.
+    let sql = format!(
+        "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject IN (
+             SELECT subject FROM jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0' AND due_at <= ?3
+             ORDER BY coalesce(leased_until, due_at) LIMIT ?5
+         ) RETURNING {CELLS}"
+    );
+    let mut taken: Vec<Job> = tx.rows(&sql, &[&kind, &folder, &tx.now, &until, &most])?;
+    taken.sort_by_key(|job| job.due_at);
+    Ok(taken)
+}
+
+/// Leases the job of a kind that has been ready longest. An idle Node takes no write lock to learn that it has none.
+pub(crate) fn take(store: &Store, kind: Kind) -> Result<Option<Job>> {
+    if store.read(|tx| ready(tx, kind, tx.now, 1))?.is_empty() {
+        return Ok(None);
+    }
+    let sql = format!(
+        "UPDATE jobs SET leased_until = ?3, attempts = attempts + 1 WHERE kind = ?1 AND subject = (
+             SELECT subject FROM jobs WHERE {READY} ORDER BY coalesce(leased_until, due_at), subject LIMIT 1
+         ) RETURNING {CELLS}"
+    );
+    store.write_lazily(|tx| tx.row(&sql, &[&kind, &tx.now, &tx.now.plus(JOB_LEASE_SECONDS.duration())]))
+}
+
+/// A job that has failed more than once and is still not done.
+pub(crate) fn failing(tx: &Tx, kind: Kind) -> Result<Option<Job>> {
+    tx.row(&format!("SELECT {CELLS} FROM jobs WHERE kind = ?1 AND attempts > 2 ORDER BY subject LIMIT 1"), &[&kind])
+}

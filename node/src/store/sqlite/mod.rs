@@ -1,0 +1,237 @@
+//! The only owner of a SQLite connection. It has one writer at a time, so it needs none of the finer locks.
+
+mod migrate;
+mod turn;
+
+use super::{
+    backend::{Backend, Durability, Header, Lock, Purpose},
+    cells::{Arguments, Row, Value},
+    format,
+};
+use crate::error::{Error, Result};
+use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_FAILURE_MEMORY_SECONDS, STORE_ROOM_PROBE_BYTES};
+use parking_lot::Mutex;
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, params_from_iter,
+    types::{Assign, ToSql, ValueRef},
+};
+use std::{
+    cell::Cell,
+    io::Write,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Instant, SystemTime},
+};
+use turn::Turns;
+
+pub(super) struct Sqlite {
+    connection: Connection,
+    file: Arc<DatabaseFile>,
+    durability: Cell<Durability>,
+}
+
+/// What a process's connections to one database share.
+struct DatabaseFile {
+    /// `None` for a private database.
+    path: Option<PathBuf>,
+    turns: Turns,
+    disk_failed_at: Mutex<Option<Instant>>,
+}
+
+fn failure(error: rusqlite::Error) -> Error {
+    Error::failed("using the database", error)
+}
+
+impl Sqlite {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        Self::first_connection(Some(path))
+    }
+
+    pub(super) fn private() -> Result<Self> {
+        Self::first_connection(None)
+    }
+
+    fn first_connection(path: Option<&Path>) -> Result<Self> {
+        let turns = Turns::new(path.and_then(Path::parent));
+        Self::connect(Arc::new(DatabaseFile { path: path.map(Into::into), turns, disk_failed_at: Mutex::default() }))
+    }
+
+    fn connect(file: Arc<DatabaseFile>) -> Result<Self> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let mut connection =
+            Connection::open_with_flags(file.path.as_deref().unwrap_or(Path::new("")), flags).map_err(failure)?;
+        turn::be_patient();
+        connection.busy_handler(Some(turn::while_busy)).map_err(failure)?;
+        connection.set_prepared_statement_cache_capacity(STORE_CACHED_STATEMENTS.size());
+        let stored_format = migrate::stored_format(&connection).map_err(failure)?;
+        format::require_known(stored_format)?;
+        let on_disk = format!(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = {};",
+            STORE_CHECKPOINT_PAGES.value()
+        );
+        let settings = if file.path.is_some() { &on_disk } else { "PRAGMA journal_mode = MEMORY" };
+        connection.execute_batch(settings).map_err(failure)?;
+        connection.execute_batch("PRAGMA foreign_keys = ON").map_err(failure)?;
+        if stored_format < format::FORMAT {
+            migrate::apply(&connection, migrate::MIGRATIONS).map_err(|error| Error::failed("migrating", error))?;
+        }
+        Ok(Self { connection, file, durability: Durability::Synced.into() })
+    }
+
+    fn header(&self) -> Result<Header> {
+        format::require_known(migrate::stored_format(&self.connection).map_err(failure)?)?;
+        let key_generation = (self.connection.prepare_cached("SELECT coalesce(max(generation), 0) FROM vault_keys"))
+            .and_then(|mut statement| statement.query_row([], |row| row.get(0)))
+            .map_err(failure)?;
+        Ok(Header { key_generation, now: SystemTime::now().into() })
+    }
+
+    fn set_durability(&self, durability: Durability) -> Result {
+        if self.durability.get() != durability {
+            let level = if durability == Durability::Synced { "FULL" } else { "NORMAL" };
+            self.connection.pragma_update(None, "synchronous", level).map_err(failure)?;
+            self.durability.set(durability);
+        }
+        Ok(())
+    }
+
+    /// Ends what has been begun: with `commit` if `work` succeeds, and otherwise with `undo`.
+    fn finish(&self, commit: &str, undo: &str, work: impl FnOnce() -> Result) -> Result {
+        let mut open = Unfinished { connection: &self.connection, undo: Some(undo) };
+        work()?;
+        self.execute(commit, &[])?;
+        open.undo = None;
+        Ok(())
+    }
+
+    /// On a full disk SQLite may end a transaction by itself, and what followed would then commit alone.
+    fn require_transaction(&self) -> Result {
+        match self.connection.is_autocommit() {
+            true => Err(Error::failed("writing", "the transaction was rolled back")),
+            false => Ok(()),
+        }
+    }
+
+    fn control(&self, sql: &str) -> Result {
+        self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute([])).map(drop).map_err(failure)
+    }
+
+    fn schema(&self) -> rusqlite::Result<Vec<(String, Option<String>)>> {
+        let mut statement = self.connection.prepare("SELECT name, sql FROM sqlite_schema")?;
+        statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
+    }
+}
+
+impl Backend for Sqlite {
+    fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result {
+        turn::be_patient();
+        let _turn = match purpose {
+            Purpose::Read => self.control("BEGIN").map(|()| None)?,
+            Purpose::Write(_, durability) => {
+                self.set_durability(durability)?;
+                Some(self.file.turns.take(|| self.control("BEGIN IMMEDIATE"))?)
+            }
+        };
+        self.finish("COMMIT", "ROLLBACK", || work(self.header()?))
+    }
+
+    fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result {
+        self.execute("SAVEPOINT nested", &[])?;
+        self.finish("RELEASE nested", "ROLLBACK TO nested; RELEASE nested", work)
+    }
+
+    fn execute(&self, sql: &str, arguments: Arguments) -> Result {
+        self.require_transaction()?;
+        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        let executed = statement.execute(params_from_iter(arguments.iter().map(|argument| argument.to_sql())));
+        executed.map(drop).map_err(|error| {
+            if matches!(error.sqlite_error_code(), Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure)) {
+                *self.file.disk_failed_at.lock() = Some(Instant::now());
+            }
+            failure(error)
+        })
+    }
+
+    fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result {
+        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        let mut rows =
+            statement.query(params_from_iter(arguments.iter().map(|argument| argument.to_sql()))).map_err(failure)?;
+        while let Some(row) = rows.next().map_err(failure)? {
+            visit(row)?;
+        }
+        Ok(())
+    }
+
+    fn lock(&self, _: Lock) -> Result {
+        Ok(())
+    }
+
+    fn another_connection(&self) -> Result<Box<dyn Backend>> {
+        if self.file.path.is_none() {
+            return Err(Error::failed("opening a second connection", "this Node is in memory"));
+        }
+        Ok(Box::new(Self::connect(self.file.clone())?))
+    }
+
+    fn missing_from_schema(&self) -> Result<Vec<String>> {
+        let (found, wanted) = (self.schema().map_err(failure)?, Self::private()?.schema().map_err(failure)?);
+        Ok(wanted.into_iter().filter(|wanted| !found.contains(wanted)).map(|(name, _)| name).collect())
+    }
+
+    fn copy_to(&self, path: &Path) -> Result {
+        turn::be_patient();
+        let mut copy = Connection::open(path).map_err(failure)?;
+        let step = rusqlite::backup::Backup::new(&self.connection, &mut copy).and_then(|backup| backup.step(-1));
+        match step.map_err(failure)? {
+            rusqlite::backup::StepResult::Done => Ok(()),
+            _ => Err(Error::failed("copying", "the database is busy")),
+        }
+    }
+
+    fn check_room(&self) -> Result {
+        let Some(folder) = self.file.path.as_deref().and_then(Path::parent) else { return Ok(()) };
+        let doing = || format!("writing in {}", folder.display());
+        if self.file.disk_failed_at.lock().is_some_and(|at| at.elapsed() < STORE_FAILURE_MEMORY_SECONDS.duration()) {
+            return Err(Error::failed(doing(), "the disk has just refused a write"));
+        }
+        (tempfile::tempfile_in(folder).and_then(|mut probe| probe.write_all(&vec![1; STORE_ROOM_PROBE_BYTES.size()])))
+            .map_err(|error| Error::failed(doing(), error))
+    }
+}
+
+/// Undoes a transaction or a savepoint unless it was committed, on a panic too.
+struct Unfinished<'a> {
+    connection: &'a Connection,
+    undo: Option<&'a str>,
+}
+
+impl Drop for Unfinished<'_> {
+    fn drop(&mut self) {
+        // It fails only when SQLite has already rolled back.
+        _ = self.undo.map(|undo| self.connection.execute_batch(undo));
+    }
+}
+
+impl ToSql for Value<'_> {
+    fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
+        let value = match self {
+            Self::Integer(Some(number)) => ValueRef::Integer(*number),
+            Self::Text(Some(text)) => ValueRef::Text(text.as_bytes()),
+            Self::Bytes(Some(bytes)) => ValueRef::Blob(bytes),
+            Self::Integer(None) | Self::Text(None) | Self::Bytes(None) => ValueRef::Null,
+        };
+        value.to_sql(assign)
+    }
+}
+
+impl Row for rusqlite::Row<'_> {
+    fn cell(&self, index: usize) -> Option<Value<'_>> {
+        match self.get_ref(index).ok()? {
+            ValueRef::Null => Some(Value::Text(None)),
+            ValueRef::Integer(number) => Some(Value::Integer(Some(number))),
+            ValueRef::Text(text) => str::from_utf8(text).ok().map(Value::text),
+            ValueRef::Blob(bytes) => Some(Value::Bytes(Some(bytes.into()))),
+            ValueRef::Real(_) => None,
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Transactions. Each begins by taking up any newer key, and a write ends by extending the audit chain.
+
+use super::{
+    audit::{self, Audited},
+    backend::{Company, Durability, Lock, Purpose},
+    bell::{Bell, Lane},
+    db::Db,
+    vault::Vault,
+};
+use crate::{
+    clock::{Clock, Time},
+    error::Result,
+};
+use runtime_ids::MailboxId;
+use serde_json::Value;
+use std::{
+    cell::{Cell, RefCell},
+    ops::Deref,
+    path::PathBuf,
+    sync::Arc,
+};
+
+pub(crate) struct Store {
+    pub(crate) db: Db,
+    pub(crate) vault: Arc<Vault>,
+    /// `None` for the database's own time.
+    pub(crate) clock: Option<Arc<dyn Clock>>,
+    pub(crate) bell: Arc<Bell>,
+    /// When the outermost open transaction began, by the database.
+    began: Cell<Time>,
+    /// The lanes that will have work once it commits.
+    to_ring: RefCell<Vec<Lane>>,
+}
+
+/// One open transaction, at one moment.
+pub(crate) struct Tx<'a> {
+    store: &'a Store,
+    pub(crate) vault: &'a Vault,
+    pub(crate) now: Time,
+    audited: RefCell<Vec<audit::Entry>>,
+}
+
+impl Store {
+    pub(crate) fn new(db: Db, key_file: Option<PathBuf>) -> Self {
+        let vault = Arc::new(Vault::new(key_file));
+        Self { db, vault, clock: None, bell: Arc::default(), began: Time(0).into(), to_ring: RefCell::default() }
+    }
+
+    pub(crate) fn another_connection(&self) -> Result<Self> {
+        let (vault, clock, bell) = (self.vault.clone(), self.clock.clone(), self.bell.clone());
+        Ok(Self { vault, clock, bell, ..Self::new(self.db.another_connection()?, None) })
+    }
+
+    pub(crate) fn read<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        self.transaction(Purpose::Read, work)
+    }
+
+    /// A write that excludes every other.
+    pub(crate) fn write<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        self.transaction(Purpose::Write(Company::None, Durability::Synced), work)
+    }
+
+    /// A write beside others, which must [`Db::lock`] what it changes. Authority and policies stand still meanwhile.
+    pub(crate) fn write_shared<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        self.transaction(Purpose::Write(Company::Shared, Durability::Synced), work)
+    }
+
+    /// A shared write to one mailbox's cases.
+    pub(crate) fn write_in<T>(&self, mailbox: MailboxId, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        self.write_shared(|tx| tx.lock(Lock::Mailbox(mailbox)).and_then(|()| work(tx)))
+    }
+
+    /// A shared write that does not wait for the disk. If a power cut undoes it, its job is due again.
+    pub(crate) fn write_lazily<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        self.transaction(Purpose::Write(Company::Shared, Durability::Lazy), work)
+    }
+
+    /// Lets the writes of `work` share one commit. None is durable until this has succeeded.
+    pub(crate) fn together<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        self.write_shared(|_| Ok(work()))
+    }
+
+    pub(crate) fn together_lazily(&self, work: impl FnOnce()) -> Result {
+        self.write_lazily(|_| {
+            work();
+            Ok(())
+        })
+    }
+
+    fn transaction<T>(&self, purpose: Purpose, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        let done = self.db.transaction(purpose, |header| {
+            if let Some(header) = header {
+                self.began.set(header.now);
+                self.db.off_the_meter(|| self.vault.take_up(&self.db, header.key_generation))?;
+            }
+            let now = self.clock.as_ref().map_or(self.began.get(), |clock| clock.now().into());
+            let tx = Tx { store: self, vault: &self.vault, now, audited: RefCell::default() };
+            let result = work(&tx)?;
+            self.db.off_the_meter(|| audit::append(&self.db, now, tx.audited.take()))?;
+            Ok(result)
+        });
+        if self.db.is_idle() {
+            self.to_ring.take().into_iter().for_each(|lane| self.bell.ring(lane));
+        }
+        done
+    }
+}
+
+impl Tx<'_> {
+    /// `actor` is `None` for the Node itself. The entry is written last, so that the chain is locked only briefly.
+    pub(crate) fn audit(&self, actor: Option<&str>, action: Audited, subject: &str, detail: Value) -> Result {
+        self.count_call();
+        self.count_write()?;
+        let entry = audit::Entry { actor: actor.map(String::from), action, subject: subject.into(), detail };
+        self.audited.borrow_mut().push(entry);
+        Ok(())
+    }
+
+    /// If `work` fails, what it wrote is undone and the transaction goes on.
+    pub(crate) fn savepoint<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let audited = self.audited.borrow().len();
+        self.store.db.savepoint(work).inspect_err(|_| self.audited.borrow_mut().truncate(audited))
+    }
+
+    /// Wakes a lane's workers once this has committed.
+    pub(super) fn ring(&self, lane: Lane) {
+        let mut to_ring = self.store.to_ring.borrow_mut();
+        if !to_ring.contains(&lane) {
+            to_ring.push(lane);
+        }
+    }
+}
+
+impl Deref for Tx<'_> {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.store.db
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Metered;
+
+    const INSERT: &str = "INSERT INTO traffic (minute, sent, bounced) VALUES (?1, 0, 0)";
+
+    #[test]
+    fn the_meter_counts_queries_batches_and_transport_calls() {
+        let store = Store::new(Db::private().unwrap(), None);
+        let db = &store.db;
+        let before = db.spent();
+        store
+            .write(|_| {
+                db.execute(INSERT, &[&1_i64])?;
+                db.execute(INSERT, &[&2_i64])?;
+                db.one::<i64>("SELECT 1", &[])?;
+                db.execute(INSERT, &[&3_i64])
+            })
+            .unwrap();
+        Metered::new(Arc::new(())).call(db, |()| ());
+        assert_eq!(db.spent() - before, 4);
+    }
+
+    #[test]
+    fn a_failed_inner_write_is_undone_alone_and_a_read_cannot_write() {
+        let store = Store::new(Db::private().unwrap(), None);
+        let db = &store.db;
+        store
+            .write(|_| {
+                db.execute(INSERT, &[&1_i64])?;
+                assert!(store.write(|_| db.execute(INSERT, &[&2_i64]).and(db.execute(INSERT, &[&1_i64]))).is_err());
+                Ok(())
+            })
+            .unwrap();
+        assert!(store.read(|_| db.execute(INSERT, &[&3_i64])).is_err());
+        assert_eq!(db.rows::<i64>("SELECT minute FROM traffic", &[]).unwrap(), [1]);
+    }
+}

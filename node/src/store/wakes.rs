@@ -1,0 +1,38 @@
+//! The one way to wake a parked run. It lives here, below everything that can answer one.
+
+use super::{
+    jobs::{Job, Kind},
+    transaction::Tx,
+};
+use crate::{clock::Time, error::Result};
+use runtime_ids::{MailboxId, RunId};
+use serde::{Deserialize, Serialize};
+
+/// Where a run is parked: the step of its journal that waits for an answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Parking {
+    pub(crate) run: RunId,
+    pub(crate) mailbox: MailboxId,
+    pub(crate) step: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Answer {
+    TimeCame,
+    LetThrough { send: String },
+    Stopped { reason: String },
+}
+
+/// The detail of a run's job. It is not encrypted, so it holds nothing of any mail.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Wake {
+    pub(crate) step: u64,
+    pub(crate) answer: Answer,
+}
+
+/// Gives a parked run its answer, from the time `at`.
+pub(crate) fn resolve(tx: &Tx, Parking { run, mailbox, step }: Parking, answer: Answer, at: Time) -> Result {
+    let detail = Some(serde_json::to_string(&Wake { step, answer })?);
+    Job { detail, ..Job::new(Kind::Run, run.as_str(), Some(mailbox), at) }.schedule(tx)
+}
