@@ -132,6 +132,26 @@ pub const LIST_MAX_ITEMS: Budget = Budget { key: "list.max_items", value: 500, r
 pub const NOTICE_EXPIRY_WARNING_SECONDS: Budget = Budget { key: "notice.expiry_warning_seconds", value: 86400, receipt: "docs/receipts/sending.md" };
 /// `notice.min_interval_seconds`, from `docs/receipts/sending.md`.
 pub const NOTICE_MIN_INTERVAL_SECONDS: Budget = Budget { key: "notice.min_interval_seconds", value: 300, receipt: "docs/receipts/sending.md" };
+/// `postgres.answer_seconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_ANSWER_SECONDS: Budget = Budget { key: "postgres.answer_seconds", value: 30, receipt: "docs/receipts/postgres.md" };
+/// `postgres.burst_bytes`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_BURST_BYTES: Budget = Budget { key: "postgres.burst_bytes", value: 1048576, receipt: "docs/receipts/postgres.md" };
+/// `postgres.close_milliseconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_CLOSE_MILLISECONDS: Budget = Budget { key: "postgres.close_milliseconds", value: 500, receipt: "docs/receipts/postgres.md" };
+/// `postgres.connect_seconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_CONNECT_SECONDS: Budget = Budget { key: "postgres.connect_seconds", value: 5, receipt: "docs/receipts/postgres.md" };
+/// `postgres.idle_write_seconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_IDLE_WRITE_SECONDS: Budget = Budget { key: "postgres.idle_write_seconds", value: 20, receipt: "docs/receipts/postgres.md" };
+/// `postgres.intake_writers`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_INTAKE_WRITERS: Budget = Budget { key: "postgres.intake_writers", value: 8, receipt: "docs/receipts/postgres.md" };
+/// `postgres.migration_seconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_MIGRATION_SECONDS: Budget = Budget { key: "postgres.migration_seconds", value: 3600, receipt: "docs/receipts/postgres.md" };
+/// `postgres.min_major_version`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_MIN_MAJOR_VERSION: Budget = Budget { key: "postgres.min_major_version", value: 15, receipt: "docs/receipts/postgres.md" };
+/// `postgres.recipient_readers`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_RECIPIENT_READERS: Budget = Budget { key: "postgres.recipient_readers", value: 4, receipt: "docs/receipts/postgres.md" };
+/// `postgres.silence_seconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_SILENCE_SECONDS: Budget = Budget { key: "postgres.silence_seconds", value: 10, receipt: "docs/receipts/postgres.md" };
 /// `relay.connect_timeout_seconds`, from `docs/receipts/sending.md`.
 pub const RELAY_CONNECT_TIMEOUT_SECONDS: Budget = Budget { key: "relay.connect_timeout_seconds", value: 30, receipt: "docs/receipts/sending.md" };
 /// `relay.data_timeout_seconds`, from `docs/receipts/sending.md`.
@@ -306,6 +326,16 @@ pub const ALL: &[Budget] = &[
     LIST_MAX_ITEMS,
     NOTICE_EXPIRY_WARNING_SECONDS,
     NOTICE_MIN_INTERVAL_SECONDS,
+    POSTGRES_ANSWER_SECONDS,
+    POSTGRES_BURST_BYTES,
+    POSTGRES_CLOSE_MILLISECONDS,
+    POSTGRES_CONNECT_SECONDS,
+    POSTGRES_IDLE_WRITE_SECONDS,
+    POSTGRES_INTAKE_WRITERS,
+    POSTGRES_MIGRATION_SECONDS,
+    POSTGRES_MIN_MAJOR_VERSION,
+    POSTGRES_RECIPIENT_READERS,
+    POSTGRES_SILENCE_SECONDS,
     RELAY_CONNECT_TIMEOUT_SECONDS,
     RELAY_DATA_TIMEOUT_SECONDS,
     RELAY_REPLY_TIMEOUT_SECONDS,

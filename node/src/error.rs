@@ -7,7 +7,8 @@ use std::fmt;
 pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
-/// Why a Node did not do what was asked. Either way, the command changed nothing.
+/// Why a Node did not do what was asked. The command changed nothing, unless the connection to
+/// PostgreSQL was lost during its commit.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -27,16 +28,46 @@ pub struct Failure {
     #[source]
     cause: Cause,
     is_damage: bool,
+    advice: Advice,
 }
+
+/// The why and the fix of a failure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Advice {
+    pub(crate) why: &'static str,
+    pub(crate) fix: &'static str,
+}
+
+const USUAL_ADVICE: Advice = Advice {
+    why: "The Node could not use its store or a file, and changed nothing.",
+    fix: "Check the disk's space and permissions, and what else holds the database. Then try again.",
+};
 
 impl Error {
     pub(crate) fn failed(doing: impl Into<String>, cause: impl Into<Cause>) -> Self {
-        Self::Failed(Failure { doing: doing.into(), cause: cause.into(), is_damage: false })
+        Self::Failed(Failure { doing: doing.into(), cause: cause.into(), is_damage: false, advice: USUAL_ADVICE })
     }
 
     /// Stored bytes that are not what was written, which no retry will mend.
     pub(crate) fn damaged(what: impl fmt::Display, cause: impl Into<Cause>) -> Self {
-        Self::Failed(Failure { doing: format!("reading {what}"), cause: cause.into(), is_damage: true })
+        Self::Failed(Failure {
+            doing: format!("reading {what}"),
+            cause: cause.into(),
+            is_damage: true,
+            advice: USUAL_ADVICE,
+        })
+    }
+
+    pub(crate) fn advising(self, advice: Advice) -> Self {
+        match self {
+            Self::Failed(failure) => Self::Failed(Failure { advice, ..failure }),
+            refused => refused,
+        }
+    }
+
+    /// Whether this process lacks the Node's key.
+    pub(crate) fn is_key_fault(&self) -> bool {
+        matches!(self, Self::Refused(refusal) if refusal.code.starts_with("E_VAULT_KEY_"))
     }
 
     pub(crate) fn is_damage(&self) -> bool {
@@ -55,8 +86,8 @@ impl Error {
             Self::Failed(failure) => RefusalKind::Conflict.refusal(
                 "E_HOST_FAILURE",
                 failure.to_string(),
-                "The Node could not use its store or a file, and changed nothing.",
-                "Check the disk's space and permissions, and what else holds the database. Then try again.",
+                failure.advice.why,
+                failure.advice.fix,
             ),
         }
     }

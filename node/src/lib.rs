@@ -41,7 +41,7 @@ mod versions;
 #[cfg(feature = "store")]
 pub use {
     clock::{Clock, ManualClock},
-    commands::Node,
+    commands::{Location, Node},
     contract,
     error::{Error, Failure},
     outbound::{

@@ -7,41 +7,65 @@ use rustls::{
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
         verify_server_name,
     },
-    crypto::CryptoProvider,
+    crypto::{self, CryptoProvider},
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
     server::ParsedCertificate,
 };
 use std::sync::Arc;
 
-/// The system's authorities, and the certificates that an operator named: each an authority's, or a server's own.
+/// How much of a server's certificate is checked. Whichever it is, the server must hold that certificate's key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Scrutiny {
+    None,
+    Issuer,
+    IssuerAndName,
+}
+
+/// Authorities, and the certificates that an operator named: each an authority's, or a server's own.
 #[derive(Debug)]
 pub(crate) struct Trust {
-    authorities: Arc<WebPkiServerVerifier>,
+    /// `None` if nothing is checked.
+    authorities: Option<Arc<WebPkiServerVerifier>>,
     named: Vec<CertificateDer<'static>>,
+    scrutiny: Scrutiny,
 }
 
 impl Trust {
-    /// A fault is worded to follow "cannot be used: ".
+    /// The system's authorities, and what the files hold. A fault is worded to follow "cannot be used: ".
     pub(crate) fn load(ca_files: &[String]) -> Result<Self, String> {
         let mut named = Vec::new();
         for file in ca_files {
             named.extend(read_pem(file).map_err(|fault| format!("its `ca` file cannot be read: {fault}"))?);
         }
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        Self::of(system_roots(), named, Scrutiny::IssuerAndName)
+    }
+
+    /// What the file holds and nothing else or, with no file, the system's authorities.
+    pub(crate) fn only(file: Option<&str>, scrutiny: Scrutiny) -> Result<Self, String> {
+        match file {
+            _ if scrutiny == Scrutiny::None => Ok(Self { authorities: None, named: Vec::new(), scrutiny }),
+            Some(file) => {
+                let named = read_pem(file).map_err(|fault| format!("{file} cannot be read: {fault}"))?;
+                Self::of(RootCertStore::empty(), named, scrutiny)
+            }
+            None => Self::of(system_roots(), Vec::new(), scrutiny),
+        }
+    }
+
+    fn of(mut roots: RootCertStore, named: Vec<CertificateDer<'static>>, scrutiny: Scrutiny) -> Result<Self, String> {
         for certificate in &named {
             roots.add(certificate.clone()).map_err(|error| format!("its `ca` file has a bad certificate: {error}"))?;
         }
         let authorities = WebPkiServerVerifier::builder_with_provider(roots.into(), provider())
             .build()
             .map_err(|_| "this system trusts no certificate, and no `ca` file names one")?;
-        Ok(Self { authorities, named })
+        Ok(Self { authorities: Some(authorities), named, scrutiny })
     }
 
     /// For a library that takes its settings from rustls.
-    #[allow(dead_code, reason = "the relay's library takes none, and calls `check`")]
-    pub(crate) fn into_client_config(self) -> Result<ClientConfig, Error> {
-        let builder = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()?;
+    pub(crate) fn into_client_config(self) -> Result<ClientConfig, String> {
+        let builder = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+        let builder = builder.map_err(|error| error.to_string())?;
         Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(self)).with_no_client_auth())
     }
 
@@ -55,7 +79,13 @@ impl Trust {
 
 #[allow(deprecated, reason = "`ring` is the provider that the relay's library builds with")]
 fn provider() -> Arc<CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
+    crypto::ring::default_provider().into()
+}
+
+fn system_roots() -> RootCertStore {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    roots
 }
 
 fn read_pem(file: &str) -> Result<Vec<CertificateDer<'static>>, Box<dyn std::error::Error>> {
@@ -86,13 +116,14 @@ impl ServerCertVerifier for Trust {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let chain = self.authorities.verify_server_cert(own, intermediates, host, ocsp, now);
-        if !self.named.contains(own) {
-            return chain;
-        }
-        for verdict in [chain.map(drop), verify_server_name(&ParsedCertificate::try_from(own)?, host)] {
+        let Some(authorities) = &self.authorities else { return Ok(ServerCertVerified::assertion()) };
+        // The name is checked after all else has passed.
+        let chain = authorities.verify_server_cert(own, intermediates, host, ocsp, now).map(drop);
+        for verdict in [chain, verify_server_name(&ParsedCertificate::try_from(own)?, host)] {
             match verdict {
-                Err(Error::InvalidCertificate(fault)) if is_excused_by_naming(&fault) => {}
+                Err(Error::InvalidCertificate(fault)) if self.named.contains(own) && is_excused_by_naming(&fault) => {}
+                Err(Error::InvalidCertificate(CertificateError::NotValidForNameContext { .. }))
+                    if self.scrutiny == Scrutiny::Issuer => {}
                 verdict => verdict?,
             }
         }
@@ -105,7 +136,7 @@ impl ServerCertVerifier for Trust {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.authorities.verify_tls12_signature(message, certificate, signature)
+        crypto::verify_tls12_signature(message, certificate, signature, &provider().signature_verification_algorithms)
     }
 
     fn verify_tls13_signature(
@@ -114,10 +145,10 @@ impl ServerCertVerifier for Trust {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.authorities.verify_tls13_signature(message, certificate, signature)
+        crypto::verify_tls13_signature(message, certificate, signature, &provider().signature_verification_algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.authorities.supported_verify_schemes()
+        provider().signature_verification_algorithms.supported_schemes()
     }
 }

@@ -3,6 +3,7 @@
 
 mod bench;
 mod budgets_file;
+mod cluster;
 mod receipt;
 
 use std::{
@@ -17,15 +18,29 @@ const USAGE: &str = "usage: cargo xtask CHORE
   receipts         write budgets/src/generated.rs from docs/receipts
   receipts:check   fail if that file is stale or a receipt is malformed
   e2e              drive the console in Chromium, through the chromedriver on PATH
-  bench [PART]     measure `check`, `limits`, `delivery`, `scale` or `large-mail`, or all five";
+  test:postgres    run the Node's tests on a private PostgreSQL, and then those that need one
+  bench [PART]     measure `check`, `limits`, `delivery`, `scale`, `large-mail`, `crowds` or `postgres`, or all";
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
 fn cargo(arguments: &[&str]) -> Result {
-    let status = Command::new(env!("CARGO")).args(arguments).current_dir(root()).status()?;
+    cargo_with(&[], arguments)
+}
+
+fn cargo_with(environment: &[(&str, &str)], arguments: &[&str]) -> Result {
+    let mut command = Command::new(env!("CARGO"));
+    let status = command.args(arguments).envs(environment.iter().copied()).current_dir(root()).status()?;
     if status.success() { Ok(()) } else { Err(format!("cargo {} failed", arguments.join(" ")).into()) }
+}
+
+fn test_on_postgres() -> Result {
+    let cluster = cluster::Cluster::start()?;
+    let environment = [("MAILDA_TEST_POSTGRES", &*cluster.new_database()?)];
+    let tests = ["test", "--workspace", "--test", "it"];
+    cargo_with(&environment, &tests)?;
+    cargo_with(&environment, &[&tests[..], &["--", "--ignored", "postgres_"]].concat())
 }
 
 fn main() -> ExitCode {
@@ -33,6 +48,7 @@ fn main() -> ExitCode {
         Some("receipts") => budgets_file::write(&root()),
         Some("receipts:check") => budgets_file::check(&root()),
         Some("e2e") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "browser::"]),
+        Some("test:postgres") => test_on_postgres(),
         Some("bench") => bench::run(std::env::args().nth(2).as_deref()),
         _ => Err(USAGE.into()),
     };

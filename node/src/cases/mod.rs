@@ -211,3 +211,8 @@ pub(crate) fn newest(
         &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch(), &assignee],
     )
 }
+
+/// Locks the mailboxes that these cases are in.
+pub(crate) fn lock(tx: &Tx, ids: &[&str]) -> Result {
+    tx.lock_mailboxes("SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each(?1))", &[&Json(ids)])
+}

@@ -1,4 +1,4 @@
-//! Runs commands for the API and the console.
+//! Runs commands for the listeners.
 
 use crate::{
     commands::Node,

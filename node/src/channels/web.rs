@@ -88,15 +88,15 @@ async fn collect(mut body: Body, limit: Budget, uploads: &Uploads) -> Result<Who
 
 /// The status of an error, and the error as a refusal.
 pub(super) fn status_of(error: Error) -> (StatusCode, Refusal) {
-    let status = match &error {
-        Error::Refused(refusal) if refusal.code == BUSY => StatusCode::SERVICE_UNAVAILABLE,
-        Error::Refused(refusal) => {
-            StatusCode::from_u16(refusal.kind.status()).unwrap_or(StatusCode::UNPROCESSABLE_ENTITY)
-        }
-        Error::Failed(failure) => {
-            tracing::error!(error = %failure, "a request failed");
-            StatusCode::SERVICE_UNAVAILABLE
-        }
-    };
-    (status, error.into_refusal())
+    let has_failed = matches!(error, Error::Failed(_)) || error.is_key_fault();
+    let mut refusal = error.into_refusal();
+    if has_failed {
+        tracing::error!(error = refusal.what, "a request failed");
+        // The cause names hosts, accounts and files, and the caller may be anyone.
+        refusal.what = "the Node cannot use its store just now, and its log says why".into();
+    }
+    if has_failed || refusal.code == BUSY {
+        return (StatusCode::SERVICE_UNAVAILABLE, refusal);
+    }
+    (StatusCode::from_u16(refusal.kind.status()).unwrap_or(StatusCode::UNPROCESSABLE_ENTITY), refusal)
 }

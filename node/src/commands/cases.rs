@@ -33,6 +33,12 @@ fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> Result<(Case
     }
 }
 
+/// The same, locked for a change.
+fn workable(caller: &Caller, id: CaseId) -> Result<(Case, bool)> {
+    cases::lock(caller, &[id.as_str()])?;
+    visible(caller, id, Some(Relation::SendPropose))
+}
+
 pub(super) fn list(caller: &Caller, request: CaseList) -> Result<Page<CaseSummary>> {
     let (scope, paging) =
         (caller.scope(SEE_CASES, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
@@ -83,7 +89,7 @@ pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
 }
 
 pub(super) fn assign(caller: &Caller, request: CaseAssign) -> Result<CaseSummary> {
-    let (mut case, may_read) = visible(caller, request.id, Some(Relation::SendPropose))?;
+    let (mut case, may_read) = workable(caller, request.id)?;
     let assignee = users::enabled(caller, request.assignee.as_ref().unwrap_or(&caller.user.email))?;
     let user = caller.principal();
     if request.take {
@@ -98,13 +104,13 @@ pub(super) fn assign(caller: &Caller, request: CaseAssign) -> Result<CaseSummary
 }
 
 pub(super) fn unassign(caller: &Caller, request: CaseUnassign) -> Result<CaseSummary> {
-    let (case, may_read) = visible(caller, request.id, Some(Relation::SendPropose))?;
+    let (case, may_read) = workable(caller, request.id)?;
     case.unassign(caller, By::person(&caller.principal()), request.take)?;
     Ok(summary(Case::get(caller, case.id)?, may_read))
 }
 
 pub(super) fn close(caller: &Caller, request: CaseClose) -> Result<CaseSummary> {
-    let (case, may_read) = visible(caller, request.id, Some(Relation::SendPropose))?;
+    let (case, may_read) = workable(caller, request.id)?;
     case.close(caller, By::person(&caller.principal()), request.take)?;
     Ok(summary(Case::get(caller, case.id)?, may_read))
 }

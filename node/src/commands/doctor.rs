@@ -87,12 +87,16 @@ fn check_store(caller: &Caller, problems: &mut Problems) -> Result {
         problems.add(
             "E_SCHEMA_CHANGED",
             format!("`{name}` in the database is missing or altered"),
-            "Restore a backup, and find out who can write to the data folder.",
+            "Restore a backup, and find out who else can write to it.",
         );
     }
     problems.unless_refused(caller.vault.verify_file(caller))?;
     if let Err(error) = caller.check_room() {
-        problems.add("E_STORE_UNWRITABLE", format!("mail is being deferred: {error}"), "Make room on that disk.");
+        problems.add(
+            "E_STORE_UNWRITABLE",
+            format!("mail is being deferred: {error}"),
+            "Make room on the database's disk.",
+        );
     }
 
     if let Some(zone) = Settings::load(caller)?.text(TIME_ZONE).filter(|zone| jiff::tz::TimeZone::get(zone).is_err()) {

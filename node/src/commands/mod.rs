@@ -1,17 +1,21 @@
 //! The Node's handle. It composes the layers below, with one thin handler for each command of the catalogue.
 
+mod backups;
 mod butlers;
 mod caller;
 mod cases;
 mod delivery;
 mod doctor;
-mod folder;
+mod location;
 mod messages;
+mod opening;
 mod people;
 mod routes;
 mod runs;
 mod sends;
 mod sessions;
+
+pub use location::Location;
 
 use crate::{
     clock::Clock,
@@ -27,7 +31,7 @@ use std::sync::Arc;
 /// One organization's Mailda: its mail, its Butlers and their runs.
 ///
 /// A handle is one connection, for one thread at a time. [`Node::try_clone`] gives another, and several processes may
-/// use one folder at once. Whoever holds a handle is trusted, and can act as any user.
+/// use one Node at once. Whoever holds a handle is trusted, and can act as any user.
 ///
 /// ```
 /// use mailda::{Node, contract::request::{MailboxAdd, MessageShow}};
@@ -60,7 +64,7 @@ impl Node {
         self
     }
 
-    /// Another handle on the same folder, clock and transport. A Node in memory has only one.
+    /// Another handle on the same store, clock and transport. A Node in memory has only one.
     pub fn try_clone(&self) -> Result<Self, Error> {
         self.host.try_clone().map(|host| Self { host })
     }

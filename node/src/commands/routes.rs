@@ -26,14 +26,16 @@ impl Call<'_> {
     }
 
     fn with_access<R: Request, T>(&self, access: Access, handler: impl FnOnce(&Caller) -> Result<T>) -> Result<T> {
-        let work = |tx: &Tx| {
-            let user = self.user.map_or_else(|| users::first_admin(tx), |email| users::enabled(tx, email))?;
-            if R::COMMAND.authority == Authority::Admin {
-                users::require_admin(&user)?;
-            }
-            handler(&Caller { node: self.node, tx, user })
-        };
+        let work = |tx: &Tx| handler(&self.caller::<R>(tx)?);
         if access == Access::Read { self.node.host.store.read(work) } else { self.node.host.store.write(work) }
+    }
+
+    fn caller<'a, R: Request>(&'a self, tx: &'a Tx) -> Result<Caller<'a>> {
+        let user = self.user.map_or_else(|| users::first_admin(tx), |email| users::enabled(tx, email))?;
+        if R::COMMAND.authority == Authority::Admin {
+            users::require_admin(&user)?;
+        }
+        Ok(Caller { node: self.node, tx, user })
     }
 }
 
@@ -87,13 +89,32 @@ routes! {
     MessageExport => messages::export,
     CaseList => cases::list,
     CaseShow => cases::show,
-    CaseAssign => cases::assign,
-    CaseUnassign => cases::unassign,
-    CaseClose => cases::close,
     RunList => runs::list,
     RunShow => runs::show,
     SendList => sends::list,
     SendShow => sends::show,
+    GetStatus => |caller, _| doctor::status(caller),
+    Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
+    VaultRotate => people::rotate_key,
+    AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
+    AuditVerify => |caller, _| audit::verify(caller, u64::MAX),
+}
+
+/// For the daily work of staff, which goes on beside that of other mailboxes. The handler locks what it will change.
+macro_rules! shared_routes {
+    ($($request:ident => $handler:path,)*) => {$(
+        impl Handle<$request, Error> for Call<'_> {
+            fn handle(&self, request: $request) -> Result<<$request as Request>::Response> {
+                self.node.host.store.write_shared(|tx| $handler(&self.caller::<$request>(tx)?, request))
+            }
+        }
+    )*};
+}
+
+shared_routes! {
+    CaseAssign => cases::assign,
+    CaseUnassign => cases::unassign,
+    CaseClose => cases::close,
     SendCompose => sends::compose,
     SendRelease => sends::release,
     SendCancel => sends::cancel,
@@ -101,11 +122,6 @@ routes! {
     SendDeny => sends::deny,
     SendRetry => sends::retry,
     SendResend => sends::resend,
-    GetStatus => |caller, _| doctor::status(caller),
-    Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
-    VaultRotate => people::rotate_key,
-    AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
-    AuditVerify => |caller, _| audit::verify(caller, u64::MAX),
 }
 
 /// For commands with slow work to do first, which `prepare` does without the write lock. The handler gives `None` if

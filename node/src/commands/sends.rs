@@ -10,7 +10,7 @@ use crate::{
         sends::{self, Sealed},
         warnings,
     },
-    store::{Paging, Tx},
+    store::{Lock, Paging, Tx},
     versions,
 };
 use budgets::LIST_MAX_ITEMS;
@@ -67,6 +67,7 @@ fn act(
         )
         .into());
     }
+    sends::lock(caller, &ids)?;
     let mut items: Vec<SendSummary> = Vec::new();
     for id in ids {
         if items.iter().all(|done| done.id != id) {
@@ -99,6 +100,7 @@ pub(super) fn retry(caller: &Caller, request: SendRetry) -> Result<Sends> {
 }
 
 pub(super) fn resend(caller: &Caller, request: SendResend) -> Result<SendSummary> {
+    sends::lock(caller, &[request.id])?;
     let mut send = visible(caller, request.id, Some(Relation::SendPropose))?;
     actions::resend(caller, &caller.principal(), &mut send, &request.reason)?;
     Ok(send.summary())
@@ -130,6 +132,7 @@ pub(super) fn compose(caller: &Caller, request: SendCompose) -> Result<SendSumma
         _ => {}
     }
     let may_read = caller.relations(mailbox.id)?.allows(Relation::ContentRead);
+    caller.lock(Lock::Mailbox(mailbox.id))?;
     let send = compose::compose(caller, &author, mailbox, may_read, request)?;
     warnings::summary_for(caller, &send, &author.name)
 }

@@ -16,7 +16,7 @@ impl Node {
     /// Exchanges a token for the secret of a new console session.
     pub(crate) fn sign_in(&self, token: &str) -> Result<String> {
         let token = self.host.store.read(|tx| tokens::authenticate(tx, token))?;
-        self.host.store.write(|tx| tokens::open_session(tx, &token))
+        self.host.store.write_shared(|tx| tokens::open_session(tx, &token))
     }
 
     pub(crate) fn session_user(&self, session: &str) -> Result<Option<User>> {
@@ -26,7 +26,7 @@ impl Node {
     }
 
     pub(crate) fn sign_out(&self, session: &str) -> Result {
-        self.host.store.write(|tx| tokens::close_session(tx, session))
+        self.host.store.write_shared(|tx| tokens::close_session(tx, session))
     }
 
     pub(crate) fn time_zone(&self) -> Result<jiff::tz::TimeZone> {

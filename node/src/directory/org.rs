@@ -75,7 +75,7 @@ pub(crate) fn replace(tx: &Tx, org: &Value) -> Result<Value> {
             "Use a smaller unit, or put it in double quotes as text.",
         ));
     }
-    tx.execute("INSERT INTO org_snapshots (json) VALUES (?1)", &[&Json(&org)])?;
+    tx.execute("INSERT INTO org_snapshots (seq, json) SELECT max(seq) + 1, ?1 FROM org_snapshots", &[&Json(&org)])?;
     Ok(org)
 }
 

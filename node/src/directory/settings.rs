@@ -36,7 +36,9 @@ impl Stored for Settings {
 }
 
 impl Settings {
-    pub(crate) const SELECT: &str = "SELECT json_group_object(key, json(value)) FROM settings";
+    /// One JSON object. The keys are all ours, and need no escaping.
+    pub(crate) const SELECT: &str =
+        r#"SELECT '{' || coalesce(string_agg('"' || key || '":' || value, ','), '') || '}' FROM settings"#;
 
     pub(crate) fn load(tx: &Tx) -> Result<Self> {
         tx.one(Self::SELECT, &[])

@@ -44,7 +44,7 @@ pub(crate) fn enabled(tx: &Tx, email: &str) -> Result<User> {
 }
 
 pub(crate) fn first_admin(tx: &Tx) -> Result<User> {
-    tx.one(&format!("{SELECT} WHERE is_admin ORDER BY id LIMIT 1"), &[])
+    tx.one(&format!("{SELECT} WHERE is_admin = 1 ORDER BY id LIMIT 1"), &[])
 }
 
 pub(crate) fn require_admin(user: &User) -> Result {
@@ -88,7 +88,7 @@ pub(crate) fn add(tx: &Tx, actor: Option<&str>, email: &str, admin: bool) -> Res
 }
 
 pub(crate) fn set_admin(tx: &Tx, user: &User, admin: bool) -> Result {
-    if !admin && !tx.one::<bool>("SELECT EXISTS (SELECT 1 FROM users WHERE is_admin AND id <> ?1)", &[&user.id])? {
+    if !admin && !tx.one::<bool>("SELECT EXISTS (SELECT 1 FROM users WHERE is_admin = 1 AND id <> ?1)", &[&user.id])? {
         let what = format!("{} is the last administrator", user.email);
         return Err(conflict(
             "E_LAST_ADMINISTRATOR",

@@ -9,6 +9,7 @@ use super::{
     waking,
 };
 use crate::{
+    cases,
     error::Result,
     language::{
         machine::{Machine, Request, Yield},
@@ -172,7 +173,7 @@ impl Driver<'_> {
             let step = self.store.read(|tx| self.perform(tx, effect))?;
             self.write(|tx| record(tx, step))?
         } else {
-            self.write(|tx| record(tx, self.perform(tx, effect)?))?
+            self.write_also_to(effects::named_case(effect), |tx| record(tx, self.perform(tx, effect)?))?
         };
         Ok(match step {
             Some(Step { entry: Entry::Done { value, bytes_read, .. }, spent }) => {
@@ -236,6 +237,17 @@ impl Driver<'_> {
     }
 
     fn write<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        self.store.write_lazily(|tx| tx.lock(Lock::Mailbox(self.run.mailbox_id)).and_then(|()| work(tx)))
+        self.write_also_to(None, work)
+    }
+
+    fn write_also_to<T>(&self, case: Option<&str>, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        let own = self.run.case_id.as_str();
+        self.store.write_lazily(|tx| {
+            match case.filter(|case| *case != own) {
+                Some(other) => cases::lock(tx, &[own, other])?,
+                None => tx.lock(Lock::Mailbox(self.run.mailbox_id))?,
+            }
+            work(tx)
+        })
     }
 }

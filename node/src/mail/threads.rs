@@ -8,6 +8,9 @@ use crate::{
 };
 use runtime_ids::{CaseId, MailboxId, MessageId};
 
+/// Marks one of the Node's own sends.
+const NO_FINGERPRINT: Vec<u8> = Vec::new();
+
 /// An earlier copy of this message: the same mailbox, Message-ID, From, Date, Subject and body.
 pub(super) fn first_copy(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<Option<MessageId>> {
     tx.row(
@@ -19,8 +22,8 @@ pub(super) fn first_copy(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<Opt
 /// The case of the Node's own send that has this Message-ID.
 pub(super) fn own_send(tx: &Tx, mailbox: MailboxId, header_id: Option<&str>) -> Result<Option<CaseId>> {
     tx.row(
-        "SELECT case_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint = x''",
-        &[&mailbox, &header_id],
+        "SELECT case_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint = ?3",
+        &[&mailbox, &header_id, &NO_FINGERPRINT],
     )
 }
 
@@ -32,7 +35,7 @@ pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> 
     let [author, in_punycode, in_unicode] = address::spellings(&mail.author());
     tx.row(
         "SELECT i.case_id FROM json_each(?2) cited CROSS JOIN message_ids i ON i.mailbox_id = ?1 AND i.header_id = cited.value
-         WHERE ?4 OR i.message_id IS NULL OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN (?3, ?5, ?6))
+         WHERE ?4 = 1 OR i.message_id IS NULL OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN (?3, ?5, ?6))
          ORDER BY cited.key DESC, i.case_id DESC LIMIT 1",
         &[&mailbox, &Json(&mail.ancestors), &author, &is_staff, &in_punycode, &in_unicode],
     )
@@ -58,8 +61,8 @@ pub(crate) fn index_send<'a>(
 ) -> Result {
     tx.execute(
         "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         VALUES (?1, ?2, x'', ?3, NULL)",
-        &[&mailbox, &header_id, &case],
+         VALUES (?1, ?2, ?3, ?4, NULL)",
+        &[&mailbox, &header_id, &NO_FINGERPRINT, &case],
     )?;
     add_participants(tx, case, recipients)
 }

@@ -11,15 +11,17 @@ use crate::{
 use contract::{RecipientState, SendState};
 use runtime_ids::MailboxId;
 
-pub(crate) fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
+/// The send that a report of failures says that it is about.
+pub(crate) fn reported(tx: &Tx, report: &Mail) -> Result<Option<Sealed>> {
     // Only the last id is what the report is about: the rest are that message's thread.
-    let named = report.ancestors.last().map(|id| address::local_part(id));
-    let Some(id) = named.filter(|_| !report.failures.is_empty()) else { return Ok(()) };
-    let Some(mut send) = Sealed::find(tx, id)?.filter(|send| send.draft.mailbox_id == mailbox && send.attempts > 0)
-    else {
-        return Ok(());
-    };
+    let named = report.ancestors.last().filter(|_| !report.failures.is_empty());
+    named.map_or(Ok(None), |id| Sealed::find(tx, address::local_part(id)))
+}
 
+/// The caller holds the lock of the reported send's case.
+pub(crate) fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
+    let is_ours = |send: &Sealed| send.draft.mailbox_id == mailbox && send.attempts > 0;
+    let Some(mut send) = reported(tx, report)?.filter(is_ours) else { return Ok(()) };
     let recipients = send.recipients(tx)?;
     let (mut bounced, mut still_out, mut has_news) = (0, 0, false);
     for recipient in recipients

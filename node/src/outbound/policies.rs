@@ -179,7 +179,7 @@ fn supersede(tx: &Tx, name: &str) -> Result {
 }
 
 pub(crate) fn list(tx: &Tx, all: bool, paging: &Paging) -> Result<Page<response::Policy>> {
-    let filter = "WHERE (?1 OR state = 'published') AND id < ?2 ORDER BY id DESC LIMIT ?3";
+    let filter = "WHERE (?1 = 1 OR state = 'published') AND id < ?2 ORDER BY id DESC LIMIT ?3";
     let policies: Vec<Policy> = tx.rows(&format!("{SELECT} {filter}"), &[&all, &paging.below(), &paging.fetch()])?;
     Ok(paging.page(policies.into_iter().map(Into::into).collect(), |policy: &response::Policy| policy.id))
 }

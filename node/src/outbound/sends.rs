@@ -172,3 +172,11 @@ pub(crate) fn awaiting(tx: &Tx, reason: Reason, most: u64) -> Result<Vec<Sealed>
 pub(super) fn by_idempotency_key(tx: &Tx, author: &str, key: Option<&str>) -> Result<Option<Sealed>> {
     Ok(select(tx, "s.author_id = ?1 AND s.idempotency_key = ?2", &[&author, &key])?.pop())
 }
+
+/// Locks the mailboxes that these sends' cases are in.
+pub(crate) fn lock(tx: &Tx, ids: &[SendId]) -> Result {
+    tx.lock_mailboxes(
+        "SELECT c.mailbox_id FROM sends s JOIN cases c ON c.id = s.case_id WHERE s.id IN (SELECT value FROM json_each(?1))",
+        &[&Json(ids)],
+    )
+}

@@ -18,6 +18,8 @@ use crate::{
     store::{Lock, Tx, jobs},
 };
 use contract::response::{Delivery, RunSummary, parts};
+use runtime_ids::MailboxId;
+use std::collections::BTreeSet;
 
 impl Host {
     pub(crate) fn accepts(&self, recipient: &str) -> Result<bool> {
@@ -29,7 +31,7 @@ impl Host {
         let (filed, started, mut runs) = self.store.write_shared(|tx| {
             let mailbox = mailbox_of(tx, recipient)?
                 .ok_or_else(|| mailboxes::not_added(recipient, "The envelope recipient picks the mailbox."))?;
-            tx.lock(Lock::Mailbox(mailbox.id))?;
+            lock(tx, [mailbox.id], mail)?;
             let (filed, started) = file(tx, &mailbox, mail, is_sent_copy)?;
             let runs = started.as_ref().map_or(Ok(Vec::new()), |_| summaries(tx, &filed))?;
             Ok((filed, started, runs))
@@ -71,7 +73,13 @@ pub(super) fn mailbox_of(tx: &Tx, recipient: &str) -> Result<Option<Mailbox>> {
     Mailbox::for_recipient(tx, recipient.trim().trim_start_matches('<').trim_end_matches('>'))
 }
 
-/// The caller holds the mailbox's lock.
+/// Locks what filing `mail` in these mailboxes will change. A bounce can be about a case of another.
+pub(super) fn lock(tx: &Tx, mailboxes: impl IntoIterator<Item = MailboxId>, mail: &Mail) -> Result {
+    let reported = bounces::reported(tx, mail)?.map(|send| send.case_mailbox_id);
+    BTreeSet::from_iter(mailboxes.into_iter().chain(reported)).into_iter().try_for_each(|id| tx.lock(Lock::Mailbox(id)))
+}
+
+/// The caller has called [`lock`].
 pub(super) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) -> Result<(Filed, Option<Started>)> {
     let filed = filing::file(tx, mailbox, mail, is_sent_copy)?;
     if filed.is_answer {

@@ -1,21 +1,26 @@
-//! The writer of a listener's mail. Whatever arrives during a commit shares the next, and so shares its sync.
+//! Stores a listener's mail. With one writer, whatever arrives during a commit shares the next, and so shares its
+//! sync. Where the database has many, each message has a commit of its own.
 
 use super::{
-    delivery::{file, mailbox_of},
+    delivery::{file, lock, mailbox_of},
     host::Host,
 };
 use crate::{
     engine::{drive::Effort, trigger::Started},
     error::{Error, Result},
     mail::reading::Mail,
-    store::{Lock, Tx},
+    store::Tx,
 };
-use budgets::SERVE_MAX_GROUP_MESSAGES;
+use budgets::{POSTGRES_INTAKE_WRITERS, SERVE_MAX_GROUP_MESSAGES};
+use parking_lot::Mutex;
 use runtime_ids::MessageId;
 use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::mpsc::{self, Receiver, Sender},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, Sender},
+    },
 };
 
 /// A message that a listener has read, and each recipient that it was accepted for.
@@ -34,17 +39,39 @@ impl Arrival {
 pub(crate) type Stored = Vec<Option<MessageId>>;
 
 /// An arrival, and whom to tell once it is durable. If that is dropped untold, the mail must be deferred.
-pub(crate) type Queued = (Arrival, Box<dyn FnOnce(Stored) + Send>);
+pub(crate) type Queued = (Arrival, Tell);
+type Tell = Box<dyn FnOnce(Stored) + Send>;
+type Filed = (Stored, Vec<Started>);
 
-/// The writer ends when the last sender is dropped.
+/// The writers end when the last sender is dropped.
 pub(crate) fn start(host: &Host) -> Result<Sender<Queued>> {
-    let (host, (queue, arrivals)) = (host.try_clone()?, mpsc::channel());
-    std::thread::spawn(move || write(&host, &arrivals));
+    let (queue, arrivals) = mpsc::channel();
+    if host.store.db.has_many_writers() {
+        let arrivals = Arc::new(Mutex::new(arrivals));
+        for _ in 0..POSTGRES_INTAKE_WRITERS.size() {
+            let (host, arrivals) = (host.try_clone()?, arrivals.clone());
+            std::thread::spawn(move || write_singly(&host, &arrivals));
+        }
+    } else {
+        let host = host.try_clone()?;
+        std::thread::spawn(move || write_in_groups(&host, &arrivals));
+    }
     Ok(queue)
 }
 
+fn write_singly(host: &Host, arrivals: &Mutex<Receiver<Queued>>) {
+    for (arrival, tell) in std::iter::from_fn(|| arrivals.lock().recv().ok()) {
+        _ = catch_unwind(AssertUnwindSafe(|| {
+            if let Some(filed) = store(host, &arrival) {
+                drop(arrival);
+                run_if_light(host, &tell_all([(filed, tell)]));
+            }
+        }));
+    }
+}
+
 /// A message's runs happen after its commit, while its sender is busy with the next message.
-fn write(host: &Host, arrivals: &Receiver<Queued>) {
+fn write_in_groups(host: &Host, arrivals: &Receiver<Queued>) {
     let mut started = Vec::new();
     loop {
         let first = if started.is_empty() { arrivals.recv().ok() } else { arrivals.try_recv().ok() };
@@ -72,9 +99,7 @@ fn commit(host: &Host, earlier: &[Started], first: Queued, arrivals: &Receiver<Q
     let committed = host.store.together(|| {
         run_if_light(host, earlier);
         let group = [first].into_iter().chain(arrivals.try_iter()).take(SERVE_MAX_GROUP_MESSAGES.size());
-        let store = |(arrival, tell): Queued| {
-            Some((host.store.write_shared(|tx| file_for_all(tx, &arrival)).inspect_err(log_deferred).ok()?, tell))
-        };
+        let store = |(arrival, tell): Queued| Some((store(host, &arrival)?, tell));
         Vec::from_iter(group).into_iter().filter_map(store).collect::<Vec<_>>()
     });
     let Ok(filed) = committed.inspect_err(log_deferred) else {
@@ -82,6 +107,15 @@ fn commit(host: &Host, earlier: &[Started], first: Queued, arrivals: &Receiver<Q
         arrivals.try_iter().for_each(drop);
         return Vec::new();
     };
+    tell_all(filed)
+}
+
+fn store(host: &Host, arrival: &Arrival) -> Option<Filed> {
+    host.store.write_shared(|tx| file_for_all(tx, arrival)).inspect_err(log_deferred).ok()
+}
+
+/// For mail that is durable. Gives the runs that it started.
+fn tell_all(filed: impl IntoIterator<Item = (Filed, Tell)>) -> Vec<Started> {
     let (mut messages, mut all_started) = (Vec::new(), Vec::new());
     for ((stored, started), tell) in filed {
         messages.extend(stored.iter().flatten().copied());
@@ -99,10 +133,10 @@ fn log_deferred(error: &Error) {
 }
 
 /// Once for each mailbox, however many of its addresses were named.
-fn file_for_all(tx: &Tx, arrival: &Arrival) -> Result<(Stored, Vec<Started>)> {
+fn file_for_all(tx: &Tx, arrival: &Arrival) -> Result<Filed> {
     let named: Vec<_> = arrival.recipients.iter().map(|recipient| mailbox_of(tx, recipient)).collect::<Result<_>>()?;
     let mailboxes: BTreeMap<_, _> = named.iter().flatten().map(|mailbox| (mailbox.id, mailbox)).collect();
-    mailboxes.keys().try_for_each(|id| tx.lock(Lock::Mailbox(*id)))?;
+    lock(tx, mailboxes.keys().copied(), &arrival.mail)?;
     let (mut messages, mut all_started) = (BTreeMap::new(), Vec::new());
     for (id, mailbox) in mailboxes {
         let (filed, started) = file(tx, mailbox, &arrival.mail, false)?;

@@ -38,6 +38,10 @@ impl Pools {
                 pools.threads.push(thread::spawn(move || work(&host, lane, &is_stopping)));
             }
         }
+        if host.store.db.has_many_writers() {
+            let host = host.try_clone()?;
+            thread::spawn(move || listen(&host));
+        }
         Ok(pools)
     }
 
@@ -56,6 +60,14 @@ fn size(lane: Lane, can_send: bool) -> usize {
         Lane::Dispatch | Lane::Notices if !can_send => 0,
         Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
         Lane::Notices => SERVE_NOTICE_WORKERS.size(),
+    }
+}
+
+/// Wakes the pools for what other processes commit, until this one ends. While that fails they still poll.
+fn listen(host: &Host) {
+    loop {
+        _ = host.store.db.listen(&host.store.bell);
+        thread::sleep(SERVE_RETRY_SECONDS.duration());
     }
 }
 

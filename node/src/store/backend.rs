@@ -1,9 +1,17 @@
 //! What a database must do for a Node. Queries are written once, above this, and only what differs is below it.
 
-use super::cells::{Arguments, Row};
-use crate::{clock::Time, error::Result};
+use super::{
+    bell::{Bell, Lane},
+    cells::{Arguments, Row},
+};
+use crate::{
+    clock::Time,
+    error::{Error, Result},
+};
+use budgets::STORE_FAILURE_MEMORY_SECONDS;
+use parking_lot::Mutex;
 use runtime_ids::MailboxId;
-use std::path::Path;
+use std::{path::Path, time::Instant};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
@@ -51,16 +59,46 @@ pub(super) struct Header {
 pub(super) trait Backend: Send {
     /// Commits if `work` succeeds, and otherwise undoes it, on a panic too. Refuses a newer stored format.
     fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result;
+    /// Undoes `work` alone if it fails. After a fault of the database's own, the whole transaction may be lost.
     fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result;
+    /// A fault may show only at the next query, or at the commit.
     fn execute(&self, sql: &str, arguments: Arguments) -> Result;
+    /// `visit` must not use this connection.
     fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result;
-    /// Held until the transaction ends.
-    fn lock(&self, lock: Lock) -> Result;
+    /// Whether writes go on side by side, at the far end of a network. If not, the next three have nothing to do.
+    fn has_many_writers(&self) -> bool;
+    /// Held from the next statement until the transaction ends.
+    fn lock(&self, _: Lock) -> Result {
+        Ok(())
+    }
+    /// Tells other processes, once this transaction has committed, that a lane has work.
+    fn announce(&self, _: Lane) {}
+    /// Rings for what other processes announce, until the connection is lost.
+    fn listen(&self, _: &Bell) -> Result {
+        Ok(())
+    }
     fn another_connection(&self) -> Result<Box<dyn Backend>>;
     /// The tables, indexes and triggers that are not as the migrations make them.
     fn missing_from_schema(&self) -> Result<Vec<String>>;
     /// Copies one consistent state into an empty SQLite file, while others go on writing.
     fn copy_to(&self, path: &Path) -> Result;
+    /// Fills a database that has no Node from another. Each is in a transaction.
+    fn load(&self, source: &dyn Backend) -> Result;
     /// Fails if mail could not be stored for want of space.
     fn check_room(&self) -> Result;
+}
+
+/// When the disk last refused a write.
+#[derive(Default)]
+pub(super) struct DiskFailure(Mutex<Option<Instant>>);
+
+impl DiskFailure {
+    pub(super) fn note(&self) {
+        *self.0.lock() = Some(Instant::now());
+    }
+
+    pub(super) fn check(&self, doing: &str) -> Result {
+        let is_recent = self.0.lock().is_some_and(|at| at.elapsed() < STORE_FAILURE_MEMORY_SECONDS.duration());
+        if is_recent { Err(Error::failed(doing, "the disk has just refused a write")) } else { Ok(()) }
+    }
 }

@@ -1,4 +1,4 @@
-//! How a commit tells the workers of its process that they have something to do.
+//! How a commit tells workers that they have something to do.
 
 use parking_lot::{Condvar, Mutex};
 use std::time::Duration;

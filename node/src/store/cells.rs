@@ -23,8 +23,23 @@ impl<'a> Value<'a> {
         Self::Text(Some(text.into()))
     }
 
-    fn is_null(&self) -> bool {
+    pub(super) fn is_null(&self) -> bool {
         matches!(self, Self::Integer(None) | Self::Text(None) | Self::Bytes(None))
+    }
+
+    /// In bytes.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Integer(_) => size_of::<i64>(),
+            Self::Text(text) => text.as_deref().map_or(0, str::len),
+            Self::Bytes(bytes) => bytes.as_deref().map_or(0, <[u8]>::len),
+        }
+    }
+}
+
+impl Argument for Value<'_> {
+    fn to_sql(&self) -> Value<'_> {
+        self.clone()
     }
 }
 

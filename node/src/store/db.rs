@@ -2,10 +2,14 @@
 
 use super::{
     backend::{Backend, Header, Lock, Purpose},
+    bell::{Bell, Lane},
     cells::{Arguments, Cells, Stored},
+    postgres::Postgres,
+    rows,
     sqlite::Sqlite,
 };
 use crate::error::{Error, Result};
+use runtime_ids::MailboxId;
 use std::{cell::Cell, path::Path, sync::Arc};
 
 pub(crate) struct Db {
@@ -25,6 +29,11 @@ impl Db {
     /// Opens a file that exists, and brings it to this release's format.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         Ok(Self::over(Box::new(Sqlite::open(path)?)))
+    }
+
+    /// Does the same for a database in PostgreSQL. `None` if it has no tables, and `may_create` is false.
+    pub(crate) fn connect(url: &str, may_create: bool) -> Result<Option<Self>> {
+        Ok(Postgres::open(url, may_create)?.map(|postgres| Self::over(Box::new(postgres))))
     }
 
     /// A database that no one else can open and that vanishes when dropped. It stays in memory until it grows large.
@@ -78,7 +87,7 @@ impl Db {
         self.backend.execute(sql, arguments)
     }
 
-    /// Visits each row without holding them all.
+    /// Visits each row without holding them all. `visit` must not use the database.
     pub(crate) fn each<T: Stored>(
         &self,
         sql: &str,
@@ -90,12 +99,8 @@ impl Db {
     }
 
     pub(crate) fn rows<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<Vec<T>> {
-        let mut all = Vec::new();
-        self.each(sql, arguments, |row| {
-            all.push(row);
-            Ok(())
-        })?;
-        Ok(all)
+        self.count_call();
+        rows::all(&*self.backend, sql, arguments)
     }
 
     pub(crate) fn row<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<Option<T>> {
@@ -110,6 +115,31 @@ impl Db {
     /// Locks are off the meter.
     pub(crate) fn lock(&self, lock: Lock) -> Result {
         if self.is_writing() { self.backend.lock(lock) } else { Ok(()) }
+    }
+
+    /// Locks, in their order, the mailboxes whose ids a query gives.
+    pub(crate) fn lock_mailboxes(&self, sql: &str, arguments: Arguments) -> Result {
+        if !self.has_many_writers() {
+            return Ok(());
+        }
+        let mut mailboxes: Vec<MailboxId> = rows::all(&*self.backend, sql, arguments)?;
+        mailboxes.sort();
+        mailboxes.dedup();
+        mailboxes.into_iter().try_for_each(|id| self.lock(Lock::Mailbox(id)))
+    }
+
+    /// Whether writes go on side by side, at the far end of a network.
+    pub(crate) fn has_many_writers(&self) -> bool {
+        self.backend.has_many_writers()
+    }
+
+    pub(super) fn announce(&self, lane: Lane) {
+        self.backend.announce(lane);
+    }
+
+    /// Rings for what other processes commit, until the connection is lost.
+    pub(crate) fn listen(&self, bell: &Bell) -> Result {
+        self.backend.listen(bell)
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -150,6 +180,12 @@ impl Db {
     pub(crate) fn copy_to(&self, path: &Path) -> Result {
         self.count_call();
         self.backend.copy_to(path)
+    }
+
+    /// Fills a database that has no Node from another. Each is in a transaction.
+    pub(crate) fn load(&self, source: &Self) -> Result {
+        self.count_write()?;
+        self.backend.load(&*source.backend)
     }
 
     pub(crate) fn check_room(&self) -> Result {

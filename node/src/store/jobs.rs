@@ -176,6 +176,7 @@ pub(crate) fn take(store: &Store, kind: Kind) -> Result<Option<Job>> {
     let sql = format!(
         "UPDATE jobs SET leased_until = ?3, attempts = attempts + 1 WHERE kind = ?1 AND subject = (
              SELECT subject FROM jobs WHERE {READY} ORDER BY coalesce(leased_until, due_at), subject LIMIT 1
+             /* that no one else is taking */
          ) RETURNING {CELLS}"
     );
     store.write_lazily(|tx| tx.row(&sql, &[&kind, &tx.now, &tx.now.plus(JOB_LEASE_SECONDS.duration())]))

@@ -8,6 +8,8 @@ mod db;
 mod format;
 pub(crate) mod jobs;
 mod paging;
+mod postgres;
+mod rows;
 mod sqlite;
 mod transaction;
 pub(crate) mod vault;

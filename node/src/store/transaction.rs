@@ -75,7 +75,8 @@ impl Store {
         self.transaction(Purpose::Write(Company::Shared, Durability::Lazy), work)
     }
 
-    /// Lets the writes of `work` share one commit. None is durable until this has succeeded.
+    /// Lets the writes of `work` share one commit. None is durable until this has succeeded. It is for a
+    /// database with one writer: where there are many, the locks that it gathered would be out of order.
     pub(crate) fn together<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         self.write_shared(|_| Ok(work()))
     }
@@ -127,6 +128,7 @@ impl Tx<'_> {
         let mut to_ring = self.store.to_ring.borrow_mut();
         if !to_ring.contains(&lane) {
             to_ring.push(lane);
+            self.announce(lane);
         }
     }
 }

@@ -71,17 +71,28 @@ impl Vault {
         if self.file.is_some() { Self::new(self.file.clone()).refresh(db) } else { Ok(()) }
     }
 
+    /// Whether `file` holds every key of the Node in `db`.
+    pub(crate) fn opens(file: &Path, db: &Db) -> Result<bool> {
+        match Self::new(Some(file.into())).refresh(db) {
+            Err(error) if error.is_key_fault() => Ok(false),
+            refreshed => refreshed.map(|()| true),
+        }
+    }
+
     /// Adds a generation. The key reaches the disk before anything is encrypted under it.
     pub(crate) fn rotate(&self, db: &Db) -> Result<u32> {
-        if self.file.as_deref().is_some_and(Path::exists) {
-            self.load_file()?;
-        }
+        let is_written = |file: &&Path| file.metadata().is_ok_and(|file| file.len() > 0);
+        let written = self.file.as_deref().filter(is_written);
+        let on_disk = written.map(|_| self.load_file()).transpose()?.unwrap_or_default();
         let mut state = self.state.write();
+        if let Some(file) = written.filter(|_| state.keys.is_empty()) {
+            return Err(not_a_key_file(file));
+        }
         let generation = state.current + 1;
         let mut keys = state.keys.clone();
-        // A key left by an interrupted rotation is kept, in case anything was written under it.
+        // A key that is there already is kept: an interrupted rotation left it, or an operator gave it to each machine.
         keys.entry(generation).or_insert_with(rand::random);
-        if let Some(file) = &self.file {
+        if let Some(file) = self.file.as_ref().filter(|_| keys != on_disk) {
             write_keys(file, &keys).map_err(|error| Error::failed(format!("writing {}", file.display()), error))?;
         }
         db.execute(
@@ -117,19 +128,17 @@ impl Vault {
             .map_err(|_| damaged())
     }
 
-    fn load_file(&self) -> Result {
-        let Some(file) = &self.file else { return Ok(()) };
-        let text = fs::read_to_string(file)
+    /// Gives the keys that it found there.
+    fn load_file(&self) -> Result<Keys> {
+        let Some(file) = &self.file else { return Ok(Keys::new()) };
+        let found = fs::read_to_string(file)
+            .map(|text| parse_keys(&text))
             .map_err(|error| self.refuse("E_VAULT_KEY_MISSING", &format!("cannot be read: {error}")))?;
-        let lines = text.trim_start_matches('\u{feff}').lines().filter_map(|line| {
-            let (generation, key) = line.trim().split_once(' ')?;
-            Some((generation.parse::<u32>().ok()?, <[u8; 32]>::try_from(hex::decode(key).ok()?).ok()?))
-        });
         let mut state = self.state.write();
         // A key that has been proved stays, whatever has become of the file.
-        let current = state.current;
-        state.keys.extend(lines.filter(|(generation, _)| *generation > current));
-        Ok(())
+        let newer = state.current + 1..;
+        state.keys.extend(found.range(newer));
+        Ok(found)
     }
 
     fn refuse(&self, code: &str, fault: &str) -> Error {
@@ -137,13 +146,27 @@ impl Vault {
             code,
             format!("{} {fault}", self.file.as_deref().unwrap_or(Path::new("the vault")).display()),
             "The stored mail opens only with that key, and a new one is never made in its place. Nothing has changed.",
-            "Put back this Node's `vault.key`, from a backup if need be.",
+            "Put this Node's `vault.key` there, from a backup or another of its machines, or name it with MAILDA_KEY_FILE.",
         )
     }
 }
 
-pub(crate) fn is_key_fault(error: &Error) -> bool {
-    matches!(error, Error::Refused(refusal) if refusal.code.starts_with("E_VAULT_KEY_"))
+/// A line for each key: its generation, and 32 bytes in hex. Any other line is a comment.
+fn parse_keys(text: &str) -> Keys {
+    let key = |line: &str| {
+        let mut words = line.split_whitespace();
+        Some((words.next()?.parse().ok()?, hex::decode(words.next()?).ok()?.try_into().ok()?))
+    };
+    text.trim_start_matches('\u{feff}').lines().filter_map(key).collect()
+}
+
+fn not_a_key_file(file: &Path) -> Error {
+    conflict(
+        "E_NOT_A_KEY_FILE",
+        format!("{} holds something, but no key", file.display()),
+        "The Node's key would be written over it.",
+        "Name a file that does not exist yet, or one with a line of `1`, a space and 64 hex digits.",
+    )
 }
 
 fn encrypt_under(generation: u32, key: &[u8; 32], row: &str, content: &[u8]) -> Result<Vec<u8>> {

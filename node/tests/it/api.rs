@@ -148,8 +148,8 @@ fn stalled_uploads_give_their_memory_to_one_that_is_sending() {
 #[test]
 fn healthz_answers_while_every_worker_is_busy() {
     let office = Office::new();
-    let (server, token, database) = (office.serve(""), office.token(ADMIN), office.database());
-    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let (server, token) = (office.serve(""), office.token(ADMIN));
+    let held = office.folder.hold("node");
     let mut blocked: Vec<_> = (0..16)
         .map(|number| json!({"email": format!("{number}@example.com")}).to_string())
         .map(|body| server.begin_http(head("user.add", &token, body.len()) + &body))
@@ -158,6 +158,6 @@ fn healthz_answers_while_every_worker_is_busy() {
         assert_eq!(http("GET", &format!("{}/healthz", server.http), &[], "").status, 200);
     }
     // Had `/healthz` waited for a worker, that worker's command would have given up on the lock.
-    database.execute_batch("COMMIT").unwrap();
+    drop(held);
     assert!(blocked.iter_mut().all(|client| client.status() == 200));
 }

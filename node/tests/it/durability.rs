@@ -11,22 +11,31 @@ use std::{
 
 /// Makes the commit that holds the `nth` row written from now on fail, by a deferred constraint.
 pub(crate) fn fail_commit_of_write(office: &Office, nth: u32) {
+    let burn = "UPDATE fuse SET rest = rest - 1; INSERT INTO blown SELECT 1e9 FROM fuse WHERE rest = 0;";
     let mut sql = format!(
-        "CREATE TABLE fuse (rest INTEGER PRIMARY KEY); INSERT INTO fuse VALUES ({nth}); CREATE TABLE blown (no REFERENCES fuse DEFERRABLE INITIALLY DEFERRED);"
+        "CREATE TABLE fuse (rest BIGINT PRIMARY KEY); INSERT INTO fuse VALUES ({nth});
+         CREATE TABLE blown (rest BIGINT REFERENCES fuse DEFERRABLE INITIALLY DEFERRED);"
     );
-    for (table, change) in ["messages", "cases", "runs", "journal", "drafts", "sends"]
-        .into_iter()
-        .flat_map(|table| [(table, "INSERT"), (table, "UPDATE")])
-    {
-        sql += &format!(
-            "CREATE TRIGGER fuse_{table}_{change} AFTER {change} ON {table} BEGIN UPDATE fuse SET rest = rest - 1; INSERT INTO blown SELECT 1e9 FROM fuse WHERE rest = 0; END;"
-        );
+    let function =
+        format!("CREATE FUNCTION burn() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN {burn} RETURN NULL; END';");
+    let (prelude, action) =
+        office.folder.either(("", format!("BEGIN {burn} END")), (&function, "EXECUTE FUNCTION burn()".into()));
+    sql += prelude;
+    for table in ["messages", "cases", "runs", "journal", "drafts", "sends"] {
+        for change in ["INSERT", "UPDATE"] {
+            sql += &format!("CREATE TRIGGER fuse_{table}_{change} AFTER {change} ON {table} FOR EACH ROW {action};");
+        }
     }
-    office.database().execute_batch(&format!("BEGIN; {sql} COMMIT;")).unwrap();
+    office.database().run(&format!("BEGIN; {sql} COMMIT;"));
+}
+
+/// The key generation of each stored message.
+fn generations(office: &Office) -> Vec<String> {
+    office.database().column("SELECT substr(ciphertext, 5, 1) FROM message_contents ORDER BY seq")
 }
 
 pub(crate) fn mend(office: &Office) {
-    office.database().execute("UPDATE fuse SET rest = -1", []).unwrap();
+    office.database().run("UPDATE fuse SET rest = -1");
 }
 
 #[test]
@@ -37,15 +46,10 @@ fn a_failure_at_any_commit_of_a_run_ends_in_the_same_state() {
         fail_commit_of_write(&office, failing_write);
         let steps: [Step; 5] = [
             |office| office.node.deliver("a@example.org", HELP, letter("a")).map(drop),
-            |office| {
-                Node::open(office.folder.path())?
-                    .with_clock(office.clock.clone())
-                    .work()
-                    .map(|_| office.clock.advance(MINUTE))
-            },
-            |office| Node::open(office.folder.path())?.with_clock(office.clock.clone()).work().map(drop),
+            |office| office.folder.open().with_clock(office.clock.clone()).work().map(|_| office.clock.advance(MINUTE)),
+            |office| office.folder.open().with_clock(office.clock.clone()).work().map(drop),
             |office| office.decide::<SendRelease>(ANA).map(drop),
-            |office| Node::open(office.folder.path())?.with_clock(office.clock.clone()).work().map(drop),
+            |office| office.folder.open().with_clock(office.clock.clone()).work().map(drop),
         ];
         let mut has_failed = false;
         for step in steps {
@@ -61,7 +65,7 @@ fn a_failure_at_any_commit_of_a_run_ends_in_the_same_state() {
         let run = office.node.call(RunShow::new(office.node.call(RunList::new()).unwrap().items[0].id)).unwrap();
         let actions: Vec<_> =
             office.node.call(AuditList::new()).unwrap().items.into_iter().map(|entry| entry.action).collect();
-        let drafts: i64 = office.database().query_row("SELECT count(*) FROM drafts", [], |row| row.get(0)).unwrap();
+        let drafts = office.database().column("SELECT count(*) FROM drafts");
         let case = office.node.call(CaseShow::new(run.case_id)).unwrap().case.state;
         (
             has_failed,
@@ -85,13 +89,13 @@ fn a_failure_at_any_commit_of_a_run_ends_in_the_same_state() {
 #[test]
 fn a_journal_that_does_not_match_its_program_fails_that_run_alone() {
     for damage in [
-        "UPDATE journal SET node = 'other' WHERE rowid = 2",
-        "UPDATE journal SET ciphertext = x'01' WHERE rowid = 2",
-        "DELETE FROM journal WHERE rowid = 2",
+        "UPDATE journal SET node = 'other'",
+        "UPDATE journal SET ciphertext = substr(ciphertext, 1, 1)",
+        "DELETE FROM journal",
     ] {
         let office = Office::running([lookup("case"), wait(60), close()]);
         let deliveries = ["a", "b"].map(|key| office.deliver(key));
-        office.database().execute(damage, []).unwrap();
+        office.database().run(&format!("{damage} WHERE run_id = '{}' AND step = 1", deliveries[0].runs[0].id));
         office.after(MINUTE);
         assert_eq!(
             deliveries.map(|delivery| standing(&office.run(&delivery).run)),
@@ -102,7 +106,8 @@ fn a_journal_that_does_not_match_its_program_fails_that_run_alone() {
 
 #[test]
 fn no_body_is_stored_in_clear_and_only_the_owner_can_read_the_files() {
-    let office = Office::running([lookup("message"), draft("Our secret: ${steps.message.text}"), propose()]);
+    let office = Office::within(Folder::on_sqlite());
+    office.publish(&butler([lookup("message"), draft("Our secret: ${steps.message.text}"), propose()]));
     office.deliver("a");
     let folder = office.reopen().folder;
     let mode = |path: &std::path::Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
@@ -118,43 +123,40 @@ fn a_missing_key_a_wrong_key_and_a_newer_format_are_refused_untouched() {
     let office = Office::new();
     office.deliver("a");
     let folder = office.reopen().folder;
-    let (key, database) = (folder.path().join("vault.key"), folder.path().join("mailda.db"));
-    let (right, stored) = (fs::read(&key).unwrap(), fs::read(&database).unwrap());
+    let (key, location) = (folder.path().join("vault.key"), folder.location());
+    let database = || fs::read(folder.path().join("mailda.db")).ok();
+    let (right, stored) = (fs::read(&key).unwrap(), database());
     fs::remove_file(&key).unwrap();
     assert_eq!(
-        [code(Node::open(folder.path())), code(Node::init(folder.path(), ADMIN))],
+        [code(Node::open_at(&location)), code(Node::init_at(&location, ADMIN))],
         ["E_VAULT_KEY_MISSING", "E_NODE_EXISTS"]
     );
     fs::write(&key, format!("1 {}\n", "0".repeat(64))).unwrap();
-    assert_eq!(code(Node::open(folder.path())), "E_VAULT_KEY_WRONG");
+    assert_eq!(code(Node::open_at(&location)), "E_VAULT_KEY_WRONG");
     fs::write(&key, right).unwrap();
-    assert!(Node::open(folder.path()).is_ok() && fs::read(&database).unwrap() == stored);
+    assert!(Node::open_at(&location).is_ok() && database() == stored);
 
-    rusqlite::Connection::open(&database).unwrap().pragma_update(None, "user_version", 99).unwrap();
-    let stored = fs::read(&database).unwrap();
-    assert!(code(Node::open(folder.path())) == "E_NEWER_FORMAT" && fs::read(&database).unwrap() == stored);
+    folder.set_format(99);
+    let stored = database();
+    assert!(code(Node::open_at(&location)) == "E_NEWER_FORMAT" && database() == stored);
 }
 
 #[test]
 fn after_a_rotation_every_process_reads_both_generations() {
     let office = Office::new();
-    let (old, other) = (office.deliver("old"), Node::open(office.folder.path()).unwrap());
+    let (old, other) = (office.deliver("old"), office.folder.open());
     assert_eq!(office.node.call(VaultRotate::new()).unwrap().generation, 2);
     for (delivery, text) in [(old, "Hello from old\n"), (office.deliver("new"), "Hello from new\n")] {
         assert_eq!(other.call(MessageShow::new(delivery.message_id)).unwrap().text, text);
     }
-    let generations: String = office
-        .database()
-        .query_row("SELECT group_concat(hex(substr(ciphertext, 5, 1))) FROM message_contents", [], |row| row.get(0))
-        .unwrap();
-    assert_eq!(generations, "01,02");
+    assert_eq!(generations(&office), [r"\x01", r"\x02"]);
 }
 
 #[test]
 fn a_process_that_was_running_takes_up_a_new_key_and_waits_for_one_that_it_lacks() {
     let office = Office::running([wait(60), close()]);
     let key = office.folder.path().join("vault.key");
-    let (old_key, other) = (fs::read(&key).unwrap(), Node::open(office.folder.path()).unwrap());
+    let (old_key, other) = (fs::read(&key).unwrap(), office.folder.open());
     other.call(VaultRotate::new()).unwrap();
     let delivery = other.with_clock(office.clock.clone()).deliver("a@example.org", HELP, letter("a")).unwrap();
     let new_key = fs::read(&key).unwrap();
@@ -165,26 +167,24 @@ fn a_process_that_was_running_takes_up_a_new_key_and_waits_for_one_that_it_lacks
     office.work();
     assert_eq!(standing(&office.run(&delivery).run), "finished");
     office.deliver("b");
-    let sql = "SELECT group_concat(hex(substr(ciphertext, 5, 1))) FROM message_contents";
-    assert_eq!(office.database().query_row(sql, [], |row| row.get::<_, String>(0)).unwrap(), "02,02");
+    assert_eq!(generations(&office), [r"\x02"; 2]);
 }
 
 #[test]
 fn a_process_that_was_running_writes_nothing_into_a_newer_format() {
     let office = Office::new();
-    office.database().pragma_update(None, "user_version", 99).unwrap();
+    office.folder.set_format(99);
     let delivered = office.node.deliver("a@example.org", HELP, letter("a"));
     assert_eq!([code(delivered), code(office.node.call(UserAdd::new("c@example.com")))], ["E_NEWER_FORMAT"; 2]);
 }
 
 #[test]
 fn the_audit_chain_shows_an_entry_changed_or_removed() {
-    for damage in
-        ["DROP TRIGGER audit_frozen; UPDATE audit SET actor = 'x' WHERE seq = 3", "DELETE FROM audit WHERE seq = 3"]
-    {
+    for damage in ["UPDATE audit SET actor = 'x' WHERE seq = 3", "DELETE FROM audit WHERE seq = 3"] {
         let office = Office::new();
         office.node.call(AuditVerify::new()).unwrap();
-        office.database().execute_batch(damage).unwrap();
+        office.folder.drop_trigger("audit_frozen", "audit");
+        office.database().run(damage);
         assert!(office.node.call(AuditVerify::new()).unwrap_err().to_string().ends_with("entry 3"));
         assert!(
             office.problems().contains(&"E_AUDIT_CHAIN_BROKEN".into())
@@ -197,7 +197,7 @@ fn the_audit_chain_shows_an_entry_changed_or_removed() {
 fn a_quick_doctor_reads_only_the_end_of_a_long_chain() {
     let office = Office::new();
     (0..1010).for_each(|number| office.org("count", json!(number)));
-    office.database().execute("DELETE FROM audit WHERE seq = 3", []).unwrap();
+    office.database().run("DELETE FROM audit WHERE seq = 3");
     assert_eq!([true, false].map(|quick| office.call::<Doctor>(json!({"quick": quick})).ok), [true, false]);
 }
 
@@ -225,12 +225,12 @@ fn a_backup_taken_under_load_restores_whole_and_paused() {
         assert!(overlapped);
     });
     assert_eq!(
-        [code(office.node.backup(&backup)), code(Node::restore(&backup, office.folder.path()))],
+        [code(office.node.backup(&backup)), code(Node::restore_at(&backup, &office.folder.location()))],
         ["E_NODE_EXISTS"; 2]
     );
 
-    let folder = tempfile::tempdir().unwrap();
-    Node::restore(&backup, folder.path()).unwrap();
+    let folder = Folder::new();
+    Node::restore_at(&backup, &folder.location()).unwrap();
     let restored = Office::open(folder, office.clock.clone());
     assert_eq!(restored.problems(), ["E_BUTLER_PAUSED", "E_SEND_UNKNOWN"]);
     restored.node.call(ButlerResume::new("test")).unwrap();

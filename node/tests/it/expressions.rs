@@ -91,10 +91,9 @@ fn a_published_version_runs_though_its_patterns_are_now_over_the_limit() {
     assert!(report.findings()[0].what.contains("source.max_pattern_bytes"));
 
     let (office, grown) = (Office::running([close()]), report.butler().unwrap());
-    let db = office.database();
-    db.execute_batch("DROP TRIGGER btv_frozen").unwrap();
-    let stored = [grown.canonical(), grown.ast_sha256()];
-    db.execute("UPDATE butler_versions SET ast_json = ?1, ast_sha256 = ?2", stored).unwrap();
+    office.folder.drop_trigger("btv_frozen", "butler_versions");
+    let [json, digest] = [grown.canonical(), grown.ast_sha256()].map(|text| literal(&text));
+    office.database().run(&format!("UPDATE butler_versions SET ast_json = {json}, ast_sha256 = {digest}"));
     let run = office.run(&office.deliver("a"));
     assert!(run.error.is_none() && run.steps.len() == 3, "{run:?}");
 }

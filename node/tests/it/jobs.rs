@@ -23,7 +23,7 @@ fn a_run_that_cannot_be_driven_backs_off_alone() {
         office.node.work().unwrap_err();
     }
     assert_eq!(office.problems(), ["E_RUN_STUCK"]);
-    office.relent();
+    office.relent("journal");
     office.after(MINUTE);
     assert_eq!((standing(&office.run(&stuck).run), office.problems()), ("finished".into(), vec![]));
 }
@@ -36,7 +36,7 @@ fn a_retry_that_has_committed_is_not_reported_as_a_failure() {
     office.grant("test", "send.propose", HELP);
     office.refuse("UPDATE", "cases", "true");
     assert_eq!(standing(&office.node.call(RunRetry::new(delivery.runs[0].id)).unwrap()), "running");
-    office.relent();
+    office.relent("cases");
     office.after(MINUTE);
     assert_eq!(standing(&office.run(&delivery).run), "finished");
 }

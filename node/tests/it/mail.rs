@@ -226,8 +226,9 @@ fn a_fingerprint_of_the_first_release_still_tells_a_duplicate() {
     {
         let message = [format!("Message-ID: <{number}@example.org>\n").as_bytes(), rest].concat();
         let id = read(&office, &*message).message.id;
-        let as_stored = format!("UPDATE message_ids SET fingerprint = x'{digest}' WHERE message_id = '{id}'");
-        assert_eq!(office.database().execute(&as_stored, []).unwrap(), 1);
+        let digest = office.folder.bytes(digest);
+        let as_stored = format!("UPDATE message_ids SET fingerprint = {digest} WHERE message_id = '{id}' RETURNING 1");
+        assert_eq!(office.database().column(&as_stored).len(), 1);
         assert!(office.node.deliver("a@example.org", HELP, message).unwrap().duplicate, "{number}");
     }
 }

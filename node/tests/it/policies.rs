@@ -50,7 +50,7 @@ fn a_policy_is_read_strictly_and_frozen() {
     assert_eq!(code(publish("when: {actor: tset}\noutcome: deny")), "E_NO_SUCH_BUTLER");
     assert_eq!(["outcome: hold", "outcome: deny"].map(|rest| publish(rest).unwrap().version), [1, 2]);
     for change in ["outcome = 'hold'", "state = 'published'"] {
-        assert!(office.database().execute(&format!("UPDATE policy_versions SET {change}"), []).is_err());
+        assert!(office.database().attempt(&format!("UPDATE policy_versions SET {change}")).is_err());
     }
     assert_eq!(office.fate("a"), "refused: policy_denied");
     office.node.call(PolicyRetire::new("p")).unwrap();

@@ -30,8 +30,9 @@ fn fixes(published: Published) -> Vec<String> {
 fn a_source_is_checked_while_another_holds_the_write_lock() {
     let office = Office::running([wait(1)]);
     store_draft(&office, [wait(2)]);
-    let db = office.database();
-    db.execute_batch("DROP TRIGGER btv_frozen; UPDATE butler_versions SET source_text = '['; BEGIN IMMEDIATE").unwrap();
+    office.folder.drop_trigger("btv_frozen", "butler_versions");
+    office.database().run("UPDATE butler_versions SET source_text = '['");
+    let _held = office.folder.hold("node");
     let misspelt = ButlerDraft::new(butler([bind("x", "${event.subjcet}")]).to_string());
     assert_eq!(code(office.node.call_as(ANA, misspelt.clone())), "E_NOT_AN_ADMINISTRATOR");
     assert_eq!(code(office.node.call(misspelt)), "E_BUTLER_EXPR_UNRESOLVED");
@@ -176,10 +177,9 @@ fn a_version_frozen_when_a_separator_ended_a_line_keeps_its_program() {
     publish(&office, json!({"grant": true})).unwrap();
     // YAML 1.1 folds this into one space.
     let source = butler([bind("x", "a\u{85}b")]).to_string();
-    let db = office.database();
-    db.execute_batch("DROP TRIGGER btv_frozen").unwrap();
-    let stored = [&source, &hex::encode(Sha256::digest(&source))];
-    db.execute("UPDATE butler_versions SET source_text = ?1, source_sha256 = ?2", stored).unwrap();
+    office.folder.drop_trigger("btv_frozen", "butler_versions");
+    let (text, digest) = (literal(&source), hex::encode(Sha256::digest(&source)));
+    office.database().run(&format!("UPDATE butler_versions SET source_text = {text}, source_sha256 = '{digest}'"));
     assert_eq!(office.problems(), ["E_SCHEMA_CHANGED"], "only the dropped trigger is amiss");
 
     office.publish(&butler([wait(1)]));

@@ -111,7 +111,8 @@ fn a_crate_uses_only_those_below_it() {
 }
 
 #[test]
-fn nothing_reaches_sqlite_or_the_transport_around_the_meter() {
+fn nothing_reaches_a_database_or_the_transport_around_the_meter() {
+    assert!(files_with("tokio_postgres").iter().all(|path| path.starts_with("node/src/store/postgres/")));
     assert!(files_with("rusqlite").iter().all(|path| path.starts_with("node/src/store/")));
     assert!(files_with("lettre::").iter().all(|path| path.starts_with("node/src/outbound/relay/")));
     // The Node keeps its transport where only the meter can take it out.

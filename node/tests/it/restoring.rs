@@ -66,7 +66,7 @@ fn a_faulty_backup_is_refused_by_the_name_of_its_faulty_file() {
 
 #[test]
 fn a_folder_copied_with_its_log_restores_what_the_log_holds() {
-    let (office, into) = (Office::new(), tempfile::tempdir().unwrap());
+    let (office, into) = (Office::within(Folder::on_sqlite()), tempfile::tempdir().unwrap());
     office.deliver("a");
     assert!(office.folder.path().join("mailda.db-wal").metadata().unwrap().len() > 0);
     drop(Node::restore(office.folder.path(), &into).unwrap());

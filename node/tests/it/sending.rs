@@ -3,7 +3,7 @@
 use crate::support::*;
 use mail_parser::MessageParser;
 use mailda::{
-    Handover, Node, Outgoing, Transport,
+    Handover, Outgoing, Transport,
     contract::{RecipientState, request::*},
 };
 use serde_json::json;
@@ -153,10 +153,7 @@ fn two_workers_on_one_folder_run_each_effect_and_send_each_message_once() {
     office.clock.advance(MINUTE);
     std::thread::scope(|scope| {
         for _ in 0..2 {
-            let node = Node::open(office.folder.path())
-                .unwrap()
-                .with_clock(office.clock.clone())
-                .with_transport(office.post.clone());
+            let node = office.folder.open().with_clock(office.clock.clone()).with_transport(office.post.clone());
             scope.spawn(move || node.work().unwrap());
         }
     });

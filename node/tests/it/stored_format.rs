@@ -18,8 +18,22 @@ fn format_2_opens_and_its_runs_go_on() {
     opens_and_its_runs_go_on("node/tests/format-2");
 }
 
+#[test]
+fn format_1_is_restored_into_either_store_and_its_runs_go_on() {
+    let folder = Folder::new();
+    Node::restore_at(repository("node/tests/format-1"), &folder.location()).unwrap();
+    let office = Office::open(folder, monday());
+    office.node.call(ButlerResume::new("test")).unwrap();
+    let waiting = office.call::<RunList>(json!({"state": "waiting"})).items;
+    office.after(HOUR);
+    let states =
+        Vec::from_iter(waiting.iter().map(|run| standing(&office.node.call(RunShow::new(run.id)).unwrap().run)));
+    assert_eq!(states, ["waiting: send_awaiting"; 2]);
+    assert!(office.node.call(AuditVerify::new()).unwrap().entries > 30);
+}
+
 fn opens_and_its_runs_go_on(fixture: &str) {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::on_sqlite();
     for name in ["mailda.db", "vault.key"] {
         fs::copy(repository(fixture).join(name), folder.path().join(name)).unwrap();
     }

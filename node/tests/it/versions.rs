@@ -16,25 +16,22 @@ fn republish(
 #[test]
 fn every_column_of_a_published_version_refuses_an_update() {
     let office = Office::replying();
-    let db = office.database();
-    let columns: String = db
-        .query_row("SELECT group_concat(name) FROM pragma_table_info('butler_versions')", [], |row| row.get(0))
-        .unwrap();
+    let mut db = office.database();
+    let columns = db.column(office.folder.either(
+        "SELECT name FROM pragma_table_info('butler_versions')",
+        "SELECT attname FROM pg_attribute WHERE attrelid = 'butler_versions'::regclass AND attnum > 0",
+    ));
     for state in ["published", "superseded"] {
-        db.execute("UPDATE butler_versions SET state = ?1", [state]).unwrap();
-        for (column, value) in
-            columns.split(',').flat_map(|column| ["NULL", "'7'", "'draft'"].map(|value| (column, value)))
+        db.run(&format!("UPDATE butler_versions SET state = '{state}'"));
+        for (column, value) in columns.iter().flat_map(|column| ["NULL", "'7'", "'draft'"].map(|value| (column, value)))
         {
-            let error =
-                db.execute(&format!("UPDATE butler_versions SET {column} = {value}"), []).unwrap_err().to_string();
-            assert!(
-                error.starts_with("a published version") || error.contains("cannot store"),
-                "{column} = {value}: {error}"
-            );
+            let error = db.attempt(&format!("UPDATE butler_versions SET {column} = {value}")).unwrap_err();
+            let is_of_another_type = error.contains("cannot store") || error.contains("invalid input syntax");
+            assert!(error.starts_with("a published version") || is_of_another_type, "{column} = {value}: {error}");
         }
     }
     let demotion = "UPDATE butler_versions SET state = 'published'";
-    assert!(db.execute(demotion, []).unwrap_err().to_string().contains("only be superseded"));
+    assert!(db.attempt(demotion).unwrap_err().contains("only be superseded"));
 }
 
 #[test]
@@ -61,7 +58,7 @@ fn a_draft_changed_behind_the_node_s_back_does_not_publish() {
         "source_text = '['",
     ] {
         office.node.call(ButlerDraft::new(format!("{:#}", butler([draft("Thanks")])))).unwrap();
-        office.database().execute(&format!("UPDATE butler_versions SET {change}"), []).unwrap();
+        office.database().run(&format!("UPDATE butler_versions SET {change}"));
         assert_eq!(code(office.node.call(ButlerPublish::new("test"))), "E_BUTLER_DRAFT_INCOHERENT");
     }
 }
@@ -70,12 +67,8 @@ fn a_draft_changed_behind_the_node_s_back_does_not_publish() {
 fn a_version_changed_behind_its_back_does_not_start_or_resume() {
     let office = Office::running([wait(60), assign(ANA)]);
     let sleeping = office.deliver("a");
-    office
-        .database()
-        .execute_batch(
-            "DROP TRIGGER btv_frozen; UPDATE butler_versions SET ast_json = replace(ast_json, 'ana@', 'ben@')",
-        )
-        .unwrap();
+    office.folder.drop_trigger("btv_frozen", "butler_versions");
+    office.database().run("UPDATE butler_versions SET ast_json = replace(ast_json, 'ana@', 'ben@')");
     office.after(MINUTE);
     assert_eq!([standing(&office.run(&sleeping).run), office.fate("b")], ["refused: ast_does_not_check"; 2]);
     assert_eq!(office.case(&sleeping).case.assignee, None);
@@ -87,7 +80,7 @@ fn publishers_that_race_leave_one_live_version() {
     let office = Office::replying();
     std::thread::scope(|scope| {
         for racer in 0..4 {
-            let node = mailda::Node::open(office.folder.path()).unwrap();
+            let node = office.folder.open();
             scope.spawn(move || {
                 for round in 0..5 {
                     node.call(ButlerDraft::new(butler([wait(1 + racer * 5 + round)]).to_string())).unwrap();
@@ -179,8 +172,10 @@ fn a_backtest_lists_the_differences_and_changes_nothing() {
         propose(),
     ]);
     office.node.call(ButlerDraft::new(changed.to_string())).unwrap();
-    let db = office.database();
-    let data_version = || db.query_row("PRAGMA data_version", [], |row| row.get::<_, i64>(0)).unwrap();
+    let mut db = office.database();
+    let last_writes =
+        "SELECT xmin::text FROM cases UNION ALL SELECT xmin::text FROM runs UNION ALL SELECT xmin::text FROM audit";
+    let mut data_version = || db.column(office.folder.either("PRAGMA data_version", last_writes));
     let (before, backtest) = (data_version(), office.node.call(ButlerBacktest::new("test")).unwrap());
     assert_eq!((backtest.messages, backtest.differences.len(), &*backtest.differences[0].subject), (3, 1, "Quote b"));
     assert_eq!((data_version(), office.offered().len()), (before, 0));

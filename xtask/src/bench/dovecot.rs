@@ -1,11 +1,11 @@
 //! The peer: Dovecot 2.3 taking LMTP, running one Sieve rule and syncing each message. It needs root.
 
 use super::load;
-use crate::Result;
+use crate::{Result, cluster::free_address};
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 pub(super) fn rate(store: &str, messages: usize, connections: usize) -> Result<f64> {
-    let (folder, address) = (tempfile::tempdir()?, load::free_address()?);
+    let (folder, address) = (tempfile::tempdir()?, free_address()?);
     let (home, config) = (folder.path().join("home"), folder.path().join("dovecot.conf"));
     fs::create_dir(&home)?;
     // Dovecot delivers as `nobody`.

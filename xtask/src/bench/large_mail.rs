@@ -4,7 +4,7 @@ use super::{
     console::{http, sign_in},
     load::MAILBOX,
     node::{Node, Server},
-    peak_mebibytes, seconds,
+    peak_mebibytes, report, seconds,
 };
 use crate::Result;
 use std::{thread, time::Duration};
@@ -64,10 +64,4 @@ fn view_together(server: &Server, page: &str, cookie: &str, mut probe: impl FnMu
         }
         viewers.into_iter().map(|viewer| Ok(viewer.join().map_err(|_| "a viewer panicked")??)).collect()
     })
-}
-
-fn report(name: &str, mut times: Vec<f64>) {
-    times.sort_by(f64::total_cmp);
-    let (median, slowest) = (times[times.len() / 2], times[times.len() - 1]);
-    println!("{name}: median {:.1} ms, slowest {:.1} ms, of {}", median * 1e3, slowest * 1e3, times.len());
 }

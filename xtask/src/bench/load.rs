@@ -4,7 +4,7 @@ use crate::Result;
 use std::{
     hash::{BuildHasher, RandomState},
     io::{self, BufRead, BufReader, Write},
-    net::{SocketAddr, TcpListener, TcpStream},
+    net::{SocketAddr, TcpStream},
     thread,
     time::{Duration, Instant},
 };
@@ -12,10 +12,6 @@ use std::{
 pub(super) const MAILBOX: &str = "enquiries@example.com";
 /// The messages and connections of each load.
 pub(super) const LOADS: [(usize, usize); 2] = [(1000, 1), (3200, 16)];
-
-pub(super) fn free_address() -> io::Result<SocketAddr> {
-    TcpListener::bind("127.0.0.1:0")?.local_addr()
-}
 
 pub(super) fn await_greeting(address: SocketAddr) -> Result {
     for _ in 0..20_000 {

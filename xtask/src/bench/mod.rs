@@ -2,12 +2,14 @@
 
 mod checking;
 mod console;
+mod crowds;
 mod delivery;
 mod dovecot;
 mod large_mail;
 mod limits;
 mod load;
 mod node;
+mod postgres;
 mod scale;
 
 use crate::{Result, cargo};
@@ -22,10 +24,12 @@ pub(crate) fn run(only: Option<&str>) -> Result {
         ("delivery", delivery::run),
         ("scale", scale::run),
         ("large-mail", large_mail::run),
+        ("crowds", crowds::run),
+        ("postgres", postgres::run),
     ];
     let chosen: Vec<_> = parts.into_iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
     if chosen.is_empty() {
-        return Err("the benchmarks are `check`, `limits`, `delivery`, `scale` and `large-mail`".into());
+        return Err(format!("the benchmarks are {}", parts.map(|(name, _)| name).join(", ")).into());
     }
     chosen.into_iter().try_for_each(|(_, part)| part())
 }
@@ -47,6 +51,16 @@ fn side_by_side(
     let mut pairs = (0..rounds).map(|_| Ok((first()?, second()?))).collect::<Result<Vec<_>>>()?;
     pairs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
     Ok(pairs[rounds / 2])
+}
+
+fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+fn report(name: &str, times: Vec<f64>) {
+    let (slowest, count) = (times.iter().copied().fold(0.0, f64::max), times.len());
+    println!("{name}: median {:.1} ms, slowest {:.1} ms, of {count}", median(times) * 1e3, slowest * 1e3);
 }
 
 fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {

@@ -1,7 +1,7 @@
 //! A scratch Node that runs one Butler, and its server.
 
 use super::load::{self, MAILBOX};
-use crate::{Result, root};
+use crate::{Result, cluster::free_address, root};
 use serde_json::Value;
 use std::{
     net::SocketAddr,
@@ -12,11 +12,16 @@ use std::{
 pub(super) fn binary() -> Command {
     let target = std::env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), Into::into);
     let mut command = Command::new(target.join("release/mailda"));
-    command.env_remove("MAILDA_RELAY").current_dir(root());
+    command.env_clear().current_dir(root());
     command
 }
 
-pub(super) struct Node(tempfile::TempDir);
+const EXAMPLE: &str = "node/tests/sales-enquiries.yaml";
+
+pub(super) struct Node {
+    folder: tempfile::TempDir,
+    pub(super) database: Option<String>,
+}
 
 pub(super) struct Server {
     pub(super) process: Child,
@@ -27,11 +32,19 @@ pub(super) struct Server {
 impl Node {
     /// With the worked example.
     pub(super) fn new() -> Result<Self> {
-        Self::running("node/tests/sales-enquiries.yaml")
+        Self::running(EXAMPLE)
+    }
+
+    pub(super) fn on_postgres(database: String) -> Result<Self> {
+        Self::found(Some(database), EXAMPLE)
     }
 
     pub(super) fn running(butler: &str) -> Result<Self> {
-        let node = Self(tempfile::tempdir()?);
+        Self::found(None, butler)
+    }
+
+    fn found(database: Option<String>, butler: &str) -> Result<Self> {
+        let node = Self { folder: tempfile::tempdir()?, database };
         node.call("init --admin admin@example.com")?;
         node.call(&format!("mailbox add {MAILBOX} --member admin@example.com"))?;
         node.call("org set rota.on_call admin@example.com")?;
@@ -40,8 +53,14 @@ impl Node {
         Ok(node)
     }
 
+    fn binary(&self) -> Command {
+        let mut command = binary();
+        command.env("MAILDA_DATA", self.folder.path()).envs(self.database.iter().map(|url| ("MAILDA_DATABASE", url)));
+        command
+    }
+
     pub(super) fn call(&self, command: &str) -> Result<Value> {
-        let done = binary().args(command.split(' ')).arg("--json").arg("--data").arg(self.0.path()).output()?;
+        let done = self.binary().args(command.split(' ')).arg("--json").output()?;
         if !done.status.success() {
             return Err(format!("mailda {command}: {}", String::from_utf8_lossy(&done.stdout)).into());
         }
@@ -49,19 +68,10 @@ impl Node {
     }
 
     pub(super) fn serve(&self) -> Result<Server> {
-        let (lmtp, http) = (load::free_address()?, load::free_address()?);
+        let (lmtp, http) = (free_address()?, free_address()?);
         let listeners = ["--lmtp".into(), lmtp.to_string(), "--http".into(), http.to_string()];
-        let server = Server {
-            process: binary()
-                .arg("serve")
-                .args(listeners)
-                .arg("--data")
-                .arg(self.0.path())
-                .stderr(Stdio::null())
-                .spawn()?,
-            lmtp,
-            http,
-        };
+        let server =
+            Server { process: self.binary().arg("serve").args(listeners).stderr(Stdio::null()).spawn()?, lmtp, http };
         load::await_greeting(lmtp).map(|()| server)
     }
 

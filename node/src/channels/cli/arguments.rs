@@ -230,7 +230,7 @@ pub(super) fn names_deliver(mut arguments: impl Iterator<Item = OsString>) -> bo
     while let Some(argument) = arguments.next() {
         if argument == "deliver" {
             return true;
-        } else if argument == "--data" || argument == "--as" {
+        } else if ["--data", "--database", "--key-file", "--as"].iter().any(|option| argument == *option) {
             arguments.next();
         } else if argument.to_str().is_some_and(|word| !word.starts_with('-'))
             && CommandLine::command().find_subcommand(argument).is_some()

@@ -2,11 +2,11 @@
 
 use super::{diagnostics, files, terminal};
 use crate::{
-    commands::Node,
+    commands::{Location, Node},
     error::{Error, Result, invalid},
 };
 use serde::Serialize;
-use std::path::PathBuf;
+use std::{ffi::OsString, path::PathBuf};
 
 /// The exit codes. The last three are from `sysexits.h`, for an MTA's pipe.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,12 @@ pub(super) struct Invocation {
     /// The Node's folder. By default, `mailda` in your data folder.
     #[arg(long, global = true, value_name = "DIR", env = "MAILDA_DATA", hide_env_values = true)]
     data: Option<PathBuf>,
+    /// The `postgres://` URL of the Node's database. By default it is a SQLite file in the Node's folder.
+    #[arg(long, global = true, value_name = "URL", env = "MAILDA_DATABASE", hide_env_values = true)]
+    database: Option<String>,
+    /// The file that holds the Node's key. By default, `vault.key` in its folder.
+    #[arg(long, global = true, value_name = "FILE", env = "MAILDA_KEY_FILE", hide_env_values = true)]
+    key_file: Option<OsString>,
     /// Act as this user. By default, the first administrator.
     #[arg(id = "as", long = "as", global = true, value_name = "EMAIL")]
     pub(super) user: Option<String>,
@@ -53,8 +59,20 @@ impl Invocation {
         self.data.clone().or_else(|| Some(dirs::data_dir()?.join("mailda"))).ok_or_else(unknown)
     }
 
+    /// An empty variable is as if it were not set.
+    pub(super) fn location(&self) -> Result<Location> {
+        let mut location = Location::new(self.data_folder()?);
+        if let Some(url) = self.database.as_ref().filter(|url| !url.is_empty()) {
+            location = location.with_database(url);
+        }
+        if let Some(file) = self.key_file.as_ref().filter(|file| !file.is_empty()) {
+            location = location.with_key_file(file);
+        }
+        Ok(location)
+    }
+
     pub(super) fn node(&self) -> Result<Node> {
-        Node::open(self.data_folder()?)
+        Node::open_at(&self.location()?)
     }
 
     /// Prints `value` for a script, or else the words for a person.

@@ -1,4 +1,4 @@
-//! The commands that exist only where the data folder is.
+//! The commands that exist only on a machine that has the Node's key.
 
 use super::{
     arguments::{Deliver, Sending, Serve},
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     channels::serve::{self, Listeners},
-    commands::Node,
+    commands::{Location, Node},
     error::{Error, Result},
     outbound::relay::Relay,
 };
@@ -30,12 +30,27 @@ fn show(invocation: &Invocation, response: &impl Serialize) -> Result<Exit> {
     invocation.answer(response, || words)
 }
 
+/// Where a new Node is, for a person.
+fn place(location: &Location, folder: &str) -> String {
+    if !location.is_postgres() {
+        return format!("{}.", safe(folder));
+    }
+    let [key, old] =
+        [location.key_file(), &location.sqlite_file()].map(|path| safe(&path.to_string_lossy()).to_string());
+    let mut place = format!("PostgreSQL. Its key is {key}, and each of its machines needs a copy.");
+    if location.sqlite_file().exists() {
+        place += &format!("\nMove {old} away, or a command that lacks MAILDA_DATABASE will use that Node instead.");
+    }
+    place
+}
+
 pub(super) fn init(invocation: &Invocation, admin: &str) -> Result<Exit> {
-    let folder = invocation.data_folder()?;
-    Node::init(&folder, admin)?;
-    let (folder, next) =
-        (folder.display().to_string(), next_step(&format!("mailda mailbox add ADDRESS --member {admin}")));
-    invocation.answer(&json!({"data": folder, "admin": admin}), || format!("Made a Node in {}.\n{next}", safe(&folder)))
+    let (location, folder) = (invocation.location()?, invocation.data_folder()?.display().to_string());
+    Node::init_at(&location, admin)?;
+    let next = next_step(&format!("mailda mailbox add ADDRESS --member {admin}"));
+    invocation.answer(&json!({"data": folder, "admin": admin}), || {
+        format!("Made a Node in {}\n{next}", place(&location, &folder))
+    })
 }
 
 pub(super) fn deliver(invocation: &Invocation, Deliver { from, to, sent, file }: &Deliver) -> Result<Exit> {
@@ -87,13 +102,12 @@ pub(super) fn backup(invocation: &Invocation, into: &Path) -> Result<Exit> {
 }
 
 pub(super) fn restore(invocation: &Invocation, backup: &Path) -> Result<Exit> {
-    let folder = invocation.data_folder()?;
-    Node::restore(backup, &folder)?;
-    let folder = folder.display().to_string();
+    let (location, folder) = (invocation.location()?, invocation.data_folder()?.display().to_string());
+    Node::restore_at(backup, &location)?;
     invocation.answer(&json!({"data": folder}), || {
         format!(
-            "Restored the Node in {}. Its Butlers are paused, and sends that were queued are `unknown`.\n{}",
-            safe(&folder),
+            "Restored the Node in {}\nIts Butlers are paused, and sends that were queued are `unknown`.\n{}",
+            place(&location, &folder),
             next_step("mailda doctor")
         )
     })

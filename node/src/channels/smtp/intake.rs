@@ -1,7 +1,7 @@
 //! What the mail listeners share: the memory for messages on their way in, and the way to the writer.
 
 use crate::{
-    channels::uploads::Uploads,
+    channels::{pool::Pool, uploads::Uploads},
     commands::Node,
     error::Result,
     runtime::{
@@ -9,29 +9,44 @@ use crate::{
         intake::{self, Arrival, Queued, Stored},
     },
 };
-use budgets::{SMTP_MAX_BUFFERED_BYTES, SMTP_UNMETERED_BYTES};
+use budgets::{POSTGRES_RECIPIENT_READERS, SMTP_MAX_BUFFERED_BYTES, SMTP_UNMETERED_BYTES};
 use parking_lot::Mutex;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use tokio::sync::oneshot;
 
 pub(in crate::channels) struct Intake {
-    reader: Mutex<Host>,
+    reader: Reader,
     queue: mpsc::Sender<Queued>,
     pub(super) uploads: Uploads,
 }
 
+enum Reader {
+    /// A read of SQLite's write-ahead log waits for nothing, so the thread that does the sockets can do it.
+    InPlace(Box<Mutex<Host>>),
+    Pooled(Arc<Pool>),
+}
+
 impl Intake {
     pub(in crate::channels) fn start(node: &Node) -> Result<Self> {
+        let reader = match node.host.store.db.has_many_writers() {
+            true => Reader::Pooled(Pool::new(node, POSTGRES_RECIPIENT_READERS.size())?),
+            false => Reader::InPlace(Box::new(node.host.try_clone()?.into())),
+        };
         Ok(Self {
-            reader: Mutex::new(node.host.try_clone()?),
+            reader,
             queue: intake::start(&node.host)?,
             uploads: Uploads::new(SMTP_MAX_BUFFERED_BYTES, SMTP_UNMETERED_BYTES),
         })
     }
 
-    /// A read of the write-ahead log waits for no writer, so it is done in place.
-    pub(super) fn accepts(&self, recipient: &str) -> Result<bool> {
-        self.reader.lock().accepts(recipient)
+    pub(super) async fn accepts(&self, recipient: &str) -> Result<bool> {
+        match &self.reader {
+            Reader::InPlace(host) => host.lock().accepts(recipient),
+            Reader::Pooled(pool) => {
+                let recipient = recipient.to_string();
+                pool.run(move |node| node.host.accepts(&recipient)).await
+            }
+        }
     }
 
     /// Ends only after the commit. `None` if nothing could be stored.

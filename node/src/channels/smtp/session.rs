@@ -124,11 +124,13 @@ impl Session {
                     Some(farewell) => return Ok(farewell),
                     None => continue,
                 },
-                Ok(request) => self.answer(request),
+                Ok(request) => self.answer(request).await,
                 Err(smtp_proto::Error::UnknownCommand) => "500 5.5.1 Unknown command".into(),
                 Err(smtp_proto::Error::UnsupportedParameter { .. }) => "555 5.5.4 Unknown parameter".into(),
                 Err(_) => match odd_sender(&line) {
-                    Some(address) => self.answer(Request::Mail { from: MailFrom { address, ..Default::default() } }),
+                    Some(address) => {
+                        self.answer(Request::Mail { from: MailFrom { address, ..Default::default() } }).await
+                    }
                     None => "501 5.5.2 Bad syntax".into(),
                 },
             };
@@ -142,7 +144,7 @@ impl Session {
         (self.sender.take().unwrap_or_default(), std::mem::take(&mut self.recipients))
     }
 
-    fn answer(&mut self, request: Request<Cow<str>>) -> Cow<'static, str> {
+    async fn answer(&mut self, request: Request<Cow<'_, str>>) -> Cow<'static, str> {
         let is_lmtp = self.protocol == Protocol::Lmtp;
         match request {
             Request::Ehlo { .. } | Request::Helo { .. } if is_lmtp => "500 5.5.1 This is LMTP; say LHLO".into(),
@@ -167,7 +169,7 @@ impl Session {
             Request::Rcpt { .. } if self.recipients.len() >= SMTP_MAX_RECIPIENTS.size() => {
                 "452 4.5.3 Too many recipients".into()
             }
-            Request::Rcpt { to } => self.add_recipient(to.address.into_owned()).into(),
+            Request::Rcpt { to } => self.add_recipient(to.address.into_owned()).await.into(),
             Request::Data => "503 5.5.1 No recipient has been accepted".into(),
             Request::Rset => {
                 self.reset();
@@ -179,8 +181,8 @@ impl Session {
         }
     }
 
-    fn add_recipient(&mut self, address: String) -> &'static str {
-        match self.intake.accepts(&address) {
+    async fn add_recipient(&mut self, address: String) -> &'static str {
+        match self.intake.accepts(&address).await {
             Ok(true) => {
                 self.connection.mark(Standing::Active);
                 self.recipients.push(address);

@@ -34,3 +34,11 @@ pub(super) fn perform(tx: &Tx, acting: &Acting, effect: &Effect) -> Result<Outco
 pub(super) fn needs_no_lock(effect: &Effect) -> bool {
     matches!(effect, Effect::Lookup { entity: Entity::Message, .. })
 }
+
+/// A case that the effect changes, which need not be in the run's mailbox.
+pub(super) fn named_case(effect: &Effect) -> Option<&str> {
+    match effect {
+        Effect::CaseAssign { case_id, .. } | Effect::CaseClose { case_id } => Some(case_id),
+        Effect::Lookup { .. } | Effect::Draft { .. } | Effect::SendPropose { .. } => None,
+    }
+}

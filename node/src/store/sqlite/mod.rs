@@ -4,13 +4,13 @@ mod migrate;
 mod turn;
 
 use super::{
-    backend::{Backend, Durability, Header, Lock, Purpose},
+    backend::{Backend, DiskFailure, Durability, Header, Purpose},
     cells::{Arguments, Row, Value},
     format,
+    rows::{self, Table},
 };
 use crate::error::{Error, Result};
-use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_FAILURE_MEMORY_SECONDS, STORE_ROOM_PROBE_BYTES};
-use parking_lot::Mutex;
+use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_ROOM_PROBE_BYTES};
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, params_from_iter,
     types::{Assign, ToSql, ValueRef},
@@ -20,7 +20,7 @@ use std::{
     io::Write,
     path::{Path, PathBuf},
     sync::Arc,
-    time::{Instant, SystemTime},
+    time::SystemTime,
 };
 use turn::Turns;
 
@@ -35,7 +35,7 @@ struct DatabaseFile {
     /// `None` for a private database.
     path: Option<PathBuf>,
     turns: Turns,
-    disk_failed_at: Mutex<Option<Instant>>,
+    disk_failure: DiskFailure,
 }
 
 fn failure(error: rusqlite::Error) -> Error {
@@ -53,7 +53,11 @@ impl Sqlite {
 
     fn first_connection(path: Option<&Path>) -> Result<Self> {
         let turns = Turns::new(path.and_then(Path::parent));
-        Self::connect(Arc::new(DatabaseFile { path: path.map(Into::into), turns, disk_failed_at: Mutex::default() }))
+        Self::connect(Arc::new(DatabaseFile {
+            path: path.map(Into::into),
+            turns,
+            disk_failure: DiskFailure::default(),
+        }))
     }
 
     fn connect(file: Arc<DatabaseFile>) -> Result<Self> {
@@ -116,6 +120,24 @@ impl Sqlite {
         self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute([])).map(drop).map_err(failure)
     }
 
+    /// In the order that they were made, so that each comes after those that it refers to.
+    pub(super) fn tables(&self) -> Result<Vec<Table>> {
+        let null_of = |declared: &str| match declared {
+            "INTEGER" => Value::Integer(None),
+            "BLOB" => Value::Bytes(None),
+            _ => Value::Text(None),
+        };
+        let table = |name: String| {
+            let columns: Vec<(String, String)> =
+                rows::all(self, "SELECT name, type FROM pragma_table_info(?1)", &[&name])?;
+            Ok(Table { name, columns: columns.into_iter().map(|(name, kind)| (name, null_of(&kind))).collect() })
+        };
+        rows::all(self, "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid", &[])?
+            .into_iter()
+            .map(table)
+            .collect()
+    }
+
     fn schema(&self) -> rusqlite::Result<Vec<(String, Option<String>)>> {
         let mut statement = self.connection.prepare("SELECT name, sql FROM sqlite_schema")?;
         statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
@@ -146,7 +168,7 @@ impl Backend for Sqlite {
         let executed = statement.execute(params_from_iter(arguments.iter().map(|argument| argument.to_sql())));
         executed.map(drop).map_err(|error| {
             if matches!(error.sqlite_error_code(), Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure)) {
-                *self.file.disk_failed_at.lock() = Some(Instant::now());
+                self.file.disk_failure.note();
             }
             failure(error)
         })
@@ -162,8 +184,8 @@ impl Backend for Sqlite {
         Ok(())
     }
 
-    fn lock(&self, _: Lock) -> Result {
-        Ok(())
+    fn has_many_writers(&self) -> bool {
+        false
     }
 
     fn another_connection(&self) -> Result<Box<dyn Backend>> {
@@ -188,14 +210,22 @@ impl Backend for Sqlite {
         }
     }
 
+    fn load(&self, source: &dyn Backend) -> Result {
+        rows::copy(&self.tables()?, source, self)?;
+        // Triggers have counted the rest, but a case is otherwise never born held.
+        self.execute(
+            "INSERT INTO tallies (counted, name, count)
+             SELECT 'cases_held', assignee_id, count(*) FROM cases WHERE assignee_id IS NOT NULL GROUP BY assignee_id",
+            &[],
+        )
+    }
+
     fn check_room(&self) -> Result {
         let Some(folder) = self.file.path.as_deref().and_then(Path::parent) else { return Ok(()) };
-        let doing = || format!("writing in {}", folder.display());
-        if self.file.disk_failed_at.lock().is_some_and(|at| at.elapsed() < STORE_FAILURE_MEMORY_SECONDS.duration()) {
-            return Err(Error::failed(doing(), "the disk has just refused a write"));
-        }
+        let doing = format!("writing in {}", folder.display());
+        self.file.disk_failure.check(&doing)?;
         (tempfile::tempfile_in(folder).and_then(|mut probe| probe.write_all(&vec![1; STORE_ROOM_PROBE_BYTES.size()])))
-            .map_err(|error| Error::failed(doing(), error))
+            .map_err(|error| Error::failed(doing, error))
     }
 }
 

@@ -1,10 +1,12 @@
 //! What the tests share.
 
+mod folder;
+mod gateway;
 mod office;
 mod relay;
 mod server;
 
-pub(crate) use {office::*, relay::*, server::*};
+pub(crate) use {folder::*, gateway::*, office::*, relay::*, server::*};
 
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};

@@ -7,7 +7,6 @@ use mailda::{
 };
 use parking_lot::Mutex;
 use std::{collections::VecDeque, sync::Arc, time::UNIX_EPOCH};
-use tempfile::TempDir;
 
 /// Accepts everything, unless given answers for the next recipients.
 #[derive(Default)]
@@ -27,7 +26,7 @@ pub(crate) struct Office {
     pub(crate) node: Node,
     pub(crate) clock: Arc<ManualClock>,
     pub(crate) post: Arc<Post>,
-    pub(crate) folder: TempDir,
+    pub(crate) folder: Folder,
 }
 
 /// Monday 2 March 2026, 10:00 UTC.
@@ -47,8 +46,11 @@ pub(crate) fn standing(summary: &impl serde::Serialize) -> String {
 
 impl Office {
     pub(crate) fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        Node::init(folder.path(), ADMIN).unwrap();
+        Self::within(Folder::new())
+    }
+
+    pub(crate) fn within(folder: Folder) -> Self {
+        Node::init_at(&folder.location(), ADMIN).unwrap();
         let office = Self::open(folder, monday());
         for user in [ANA, BEN] {
             office.node.call(UserAdd::new(user)).unwrap();
@@ -57,14 +59,9 @@ impl Office {
         office
     }
 
-    pub(crate) fn open(folder: TempDir, clock: Arc<ManualClock>) -> Self {
+    pub(crate) fn open(folder: Folder, clock: Arc<ManualClock>) -> Self {
         let post = Arc::new(Post::default());
-        Self {
-            node: Node::open(folder.path()).unwrap().with_clock(clock.clone()).with_transport(post.clone()),
-            clock,
-            post,
-            folder,
-        }
+        Self { node: folder.open().with_clock(clock.clone()).with_transport(post.clone()), clock, post, folder }
     }
 
     pub(crate) fn reopen(self) -> Self {
@@ -180,16 +177,18 @@ impl Office {
 
     /// Makes the store fail at each such change to a row for which `condition` holds, until [`Self::relent`].
     pub(crate) fn refuse(&self, change: &str, table: &str, condition: &str) {
-        let trigger = format!("CREATE TRIGGER jam BEFORE {change} ON {table} WHEN {condition}");
-        self.database().execute_batch(&format!("{trigger} BEGIN SELECT RAISE(ABORT, 'jammed'); END")).unwrap();
+        let trigger = format!("CREATE TRIGGER jam BEFORE {change} ON {table} FOR EACH ROW WHEN ({condition})");
+        let action =
+            self.folder.either("BEGIN SELECT RAISE(ABORT, 'jammed'); END", "EXECUTE FUNCTION refuse('jammed')");
+        self.database().run(&format!("{trigger} {action}"));
     }
 
-    pub(crate) fn relent(&self) {
-        self.database().execute_batch("DROP TRIGGER jam").unwrap();
+    pub(crate) fn relent(&self, table: &str) {
+        self.folder.drop_trigger("jam", table);
     }
 
     /// A way behind the Node's back.
-    pub(crate) fn database(&self) -> rusqlite::Connection {
-        rusqlite::Connection::open(self.folder.path().join("mailda.db")).unwrap()
+    pub(crate) fn database(&self) -> Database {
+        self.folder.database()
     }
 }

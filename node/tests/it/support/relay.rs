@@ -35,27 +35,29 @@ struct Dialogue {
     messages: Arc<Mutex<Vec<String>>>,
 }
 
+/// A server's side of TLS, and its certificate as a PEM file.
+#[allow(deprecated, reason = "`ring` is the provider that the product builds with")]
+pub(crate) fn self_signed(kind: &rcgen::CertificateParams) -> (Arc<ServerConfig>, tempfile::NamedTempFile) {
+    let key = rcgen::KeyPair::generate().unwrap();
+    let identity = kind.self_signed(&key).unwrap();
+    let mut certificate = tempfile::NamedTempFile::new().unwrap();
+    certificate.write_all(identity.pem().as_bytes()).unwrap();
+    let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![identity.der().clone()], PrivateKeyDer::try_from(key.serialize_der()).unwrap());
+    (Arc::new(config.unwrap()), certificate)
+}
+
 impl TestRelay {
     pub(crate) fn start(tls: Tls, script: Script) -> Self {
         Self::certified(tls, script, &rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap())
     }
 
     /// With a self-signed certificate of this kind.
-    #[allow(deprecated, reason = "`ring` is the provider that the product builds with")]
     pub(crate) fn certified(tls: Tls, script: Script, kind: &rcgen::CertificateParams) -> Self {
-        let key = rcgen::KeyPair::generate().unwrap();
-        let identity = kind.self_signed(&key).unwrap();
-        let mut certificate = tempfile::NamedTempFile::new().unwrap();
-        certificate.write_all(identity.pem().as_bytes()).unwrap();
-        let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
-        let config = Arc::new(
-            ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-                .with_safe_default_protocol_versions()
-                .unwrap()
-                .with_no_client_auth()
-                .with_single_cert(vec![identity.der().clone()], key)
-                .unwrap(),
-        );
+        let (config, certificate) = self_signed(kind);
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let dialogue =
             Dialogue { script, offers_tls: tls == Tls::Upgraded, commands: Arc::default(), messages: Arc::default() };

@@ -28,6 +28,7 @@ pub(crate) fn binary(folder: &Path) -> Command {
         .current_dir(folder)
         .env_clear()
         .env("MAILDA_DATA", folder)
+        .envs(database_url(folder).map(|url| ("MAILDA_DATABASE", url)))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());

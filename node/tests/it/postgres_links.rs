@@ -1,0 +1,144 @@
+//! Reaching PostgreSQL: outages, several hosts, TLS and wrong URLs.
+
+use crate::support::*;
+use mailda::{Location, Node, contract::request::*};
+use std::net::TcpListener;
+
+fn open_with(office: &Office, url: &str) -> Result<(), String> {
+    let opened = Node::open_at(&Location::new(office.folder.path()).with_database(url));
+    opened.map(drop).map_err(|error| format!("{:?}", error.into_refusal()))
+}
+
+fn messages(office: &Office) -> usize {
+    office.node.call(MessageList::new()).unwrap().items.len()
+}
+
+#[test]
+#[ignore = "needs MAILDA_TEST_POSTGRES"]
+fn while_the_database_is_away_everything_is_deferred_and_then_recovers() {
+    let office = Office::running([close()]);
+    let (gateway, token) = (Gateway::to(&office.folder, None), office.token(ADMIN));
+    office.folder.set_url(&gateway.url.replacen('@', ":hunter2@", 1));
+    let server = office.serve("");
+    let mut client = Client::greeting(&server.lmtp, "LHLO");
+    assert_eq!((client.deliver("before"), client.begin("during")), (250, vec![250, 250, 354]));
+
+    gateway.set(Passage::Cut);
+    assert_eq!(client.say(letter("during").replace('\n', "\r\n") + ".\r\n", 1), [451]);
+    assert_eq!(client.say(format!("MAIL FROM:<>\r\nRCPT TO:<{HELP}>\r\nRSET\r\n"), 3), [250, 451, 250]);
+    let statuses =
+        || [http("GET", &format!("{}/healthz", server.http), &[], ""), server.api("POST", "status", &token, "{}")];
+    assert!(statuses().iter().all(|answer| answer.status == 503 && !answer.body.contains(&gateway.address)));
+    let piped = mailda(office.folder.path(), &format!("deliver --from a@example.org --to {HELP}"), letter("a"));
+    assert!(
+        piped.exit == 75 && piped.err.contains(&gateway.address) && !piped.err.contains("hunter2"),
+        "{}",
+        piped.err
+    );
+
+    gateway.set(Passage::Open);
+    assert_eq!((client.deliver("during"), statuses().map(|answer| answer.status)), (250, [200; 2]));
+    let finished = || office.call::<RunList>(serde_json::json!({"state": "finished"})).items.len();
+    eventually("both runs finish", || finished() == 2);
+    let log: String = server.log.try_iter().collect();
+    assert!(log.contains("mail deferred") && !log.contains("hunter2"), "{log}");
+}
+
+#[test]
+#[ignore = "needs MAILDA_TEST_POSTGRES"]
+fn a_delivery_whose_commit_went_unanswered_is_safe_to_repeat() {
+    let office = Office::replying();
+    let gateway = Gateway::to(&office.folder, None);
+    office.folder.set_url(&gateway.url);
+    let office = office.reopen();
+    gateway.set(Passage::LosingCommits);
+    let refusal = office.node.deliver("a@example.org", HELP, letter("a")).unwrap_err().into_refusal();
+    assert!(refusal.why.contains("may have happened"), "{refusal:?}");
+    gateway.set(Passage::Open);
+    assert!(office.deliver("a").duplicate);
+    office.after(MINUTE);
+    assert_eq!((messages(&office), office.node.call(SendList::new()).unwrap().items.len()), (1, 1));
+}
+
+#[test]
+#[ignore = "needs MAILDA_TEST_POSTGRES"]
+fn the_next_host_takes_over_from_one_that_has_gone() {
+    let office = Office::new();
+    let [first, second] = [(); 2].map(|()| Gateway::to(&office.folder, None));
+    office.folder.set_url(&first.url.replace(&first.address, &format!("{},{}", first.address, second.address)));
+    second.set(Passage::Cut);
+    let office = office.reopen();
+    office.deliver("a");
+    first.set(Passage::Cut);
+    let said = office.node.call(GetStatus::new()).unwrap_err().into_refusal().what;
+    assert!(said.contains(&first.address) && said.contains(&second.address), "{said}");
+    second.set(Passage::Open);
+    office.deliver("b");
+    assert_eq!(messages(&office), 2);
+}
+
+#[test]
+#[ignore = "needs MAILDA_TEST_POSTGRES"]
+fn a_host_that_takes_no_writes_is_not_used() {
+    let office = Office::new();
+    let standby = office.folder.url() + "%20-cdefault_transaction_read_only%3Don";
+    assert!(open_with(&office, &standby).unwrap_err().contains("does not allow writes"));
+}
+
+#[test]
+#[ignore = "needs MAILDA_TEST_POSTGRES"]
+fn each_sslmode_checks_as_much_as_libpq_does() {
+    let office = Office::new();
+    let certified = |name: &str| self_signed(&rcgen::CertificateParams::new([name.into()]).unwrap());
+    let [(ours, our_file), (misnamed, misnamed_file)] = ["127.0.0.1", "elsewhere.example"].map(certified);
+    let [plain, ours, misnamed] = [None, Some(ours), Some(misnamed)].map(|tls| Gateway::to(&office.folder, tls));
+    let trusting = |mode, file: &tempfile::NamedTempFile| format!("{mode}&sslrootcert={}", file.path().display());
+    for (gateway, mode, connects) in [
+        (&plain, "prefer".into(), true),
+        (&plain, "require".into(), false),
+        (&ours, "prefer".into(), true),
+        (&ours, "require".into(), true),
+        (&ours, "verify-full".into(), false),
+        (&ours, trusting("verify-full", &our_file), true),
+        (&ours, trusting("require", &misnamed_file), false),
+        (&ours, trusting("verify-ca", &misnamed_file), false),
+        (&misnamed, trusting("verify-ca", &misnamed_file), true),
+        (&misnamed, trusting("verify-full", &misnamed_file), false),
+    ] {
+        let opened = open_with(&office, &format!("{}&sslmode={mode}", gateway.url));
+        assert_eq!(opened.is_ok(), connects, "{mode}: {opened:?}");
+        assert!(opened.err().is_none_or(|said| said.contains("sslrootcert=FILE")), "{mode}");
+    }
+    assert!(open_with(&office, &format!("{}&sslmode=disable", ours.url)).is_err());
+}
+
+#[test]
+#[ignore = "needs MAILDA_TEST_POSTGRES"]
+fn a_wrong_account_database_or_schema_is_told_apart() {
+    let office = Office::new();
+    let url = office.folder.url();
+    let ((server, options), schema) = (url.split_once('?').unwrap(), office.folder.schema.as_ref().unwrap());
+    let (account, host) = server.rsplit_once('/').unwrap().0.split_once('@').unwrap();
+    for (url, advice) in [
+        (url.replace(account, "postgres://nobody:hunter2"), "Check the user and the password"),
+        (format!("{account}@{host}/absent?{options}"), "createdb"),
+        (url.replace(schema, "absent"), "E_NO_NODE"),
+    ] {
+        let said = open_with(&office, &url).unwrap_err();
+        assert!(said.contains(advice) && !said.contains("hunter2"), "{said}");
+    }
+}
+
+#[test]
+fn a_database_that_is_not_there_is_named_without_its_password() {
+    let (folder, unused) = (Folder::on_sqlite(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    for (command, exit) in [("status".into(), 1), (format!("deliver --from a@example.org --to {HELP}"), 75)] {
+        let ran =
+            mailda(folder.path(), &format!("--database postgres://ana:hunter2@{unused}/desk {command}"), letter("a"));
+        assert!(ran.err.contains(&unused.to_string()) && !ran.err.contains("hunter2"), "{}", ran.err);
+        assert_eq!(ran.exit, exit);
+    }
+    folder.set_url(&format!("postgres://ana:hunter2@{unused}/desk"));
+    assert!(!mailda(folder.path(), "--help", "").out.contains("hunter2"));
+    assert!(!format!("{:?}", folder.location()).contains("hunter2"));
+}

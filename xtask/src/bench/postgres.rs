@@ -1,0 +1,88 @@
+//! Delivery on PostgreSQL beside SQLite, and the round trips that one takes.
+
+use super::{
+    load::{self, LOADS},
+    median,
+    node::Node,
+    seconds, side_by_side,
+};
+use crate::{Result, cluster::Cluster};
+use std::{
+    io::{self, Read, Write},
+    net::{Shutdown, SocketAddr, TcpListener, TcpStream},
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
+
+/// So long that all but the waiting is lost in it.
+const ROUND_TRIP: Duration = Duration::from_millis(100);
+const DELIVERIES: usize = 21;
+
+pub(super) fn run() -> Result {
+    let cluster = Cluster::start()?;
+    for (messages, connections) in LOADS {
+        let rate = |node: Node| node.rate(&node.serve()?, messages, connections);
+        let (postgres, sqlite) =
+            side_by_side(3, || rate(Node::on_postgres(cluster.new_database()?)?), || rate(Node::new()?))?;
+        println!(
+            "delivery on PostgreSQL, {connections} at once: {postgres:.0} a second against SQLite's {sqlite:.0}, {:.2}x",
+            postgres / sqlite
+        );
+    }
+    let (near, far) = (delivery_times(&cluster, Duration::ZERO)?, delivery_times(&cluster, ROUND_TRIP)?);
+    let [accepted, at_gate] = [0, 1].map(|stage| (far[stage] - near[stage]) / ROUND_TRIP.as_secs_f64());
+    println!("round trips of one delivery: {accepted:.1} until 250, {at_gate:.1} until its run is at its gate");
+    Ok(())
+}
+
+/// The median seconds until a lone message is accepted, and until its run is at rest, with the database `delay` away.
+fn delivery_times(cluster: &Cluster, delay: Duration) -> Result<[f64; 2]> {
+    let direct = cluster.new_database()?;
+    let mut node = Node::on_postgres(direct.clone())?;
+    node.database = Some(direct.replace(&cluster.address.to_string(), &delaying(cluster.address, delay)?.to_string()));
+    let server = node.serve()?;
+    node.database = Some(direct);
+    // Each connection prepares a statement the first time that it runs it.
+    node.deliver(&server, 64, 16)?;
+    let (mut accepted, mut at_gate) = (Vec::new(), Vec::new());
+    for _ in 0..DELIVERIES {
+        thread::sleep(delay * 5);
+        accepted.push(seconds(|| load::deliver(server.lmtp, 1, 1))?);
+        node.deliver(&server, 0, 1)?;
+        thread::sleep(delay * 5);
+        at_gate.push(node.deliver(&server, 1, 1)?.0);
+    }
+    Ok([median(accepted), median(at_gate)])
+}
+
+/// An address that leads to `server`, whose answers come `delay` late.
+fn delaying(server: SocketAddr, delay: Duration) -> io::Result<SocketAddr> {
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let address = listener.local_addr();
+    let join = move |near: TcpStream| {
+        let far = TcpStream::connect(server)?;
+        forward(near.try_clone()?, far.try_clone()?, Duration::ZERO).and_then(|()| forward(far, near, delay))
+    };
+    thread::spawn(move || listener.incoming().try_for_each(|near| join(near?)));
+    address
+}
+
+fn forward(mut from: TcpStream, mut to: TcpStream, delay: Duration) -> io::Result<()> {
+    to.set_nodelay(true)?;
+    let (sender, in_flight) = mpsc::channel();
+    thread::spawn(move || {
+        let mut buffer = [0; 1 << 16];
+        while let Ok(length @ 1..) = from.read(&mut buffer) {
+            _ = sender.send((Instant::now() + delay, buffer[..length].to_vec()));
+        }
+    });
+    thread::spawn(move || {
+        for (due, bytes) in in_flight {
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+            to.write_all(&bytes)?;
+        }
+        to.shutdown(Shutdown::Both)
+    });
+    Ok(())
+}
