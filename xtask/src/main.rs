@@ -31,6 +31,12 @@ fn cargo(arguments: &[&str]) -> Result {
 
 fn cargo_with(environment: &[(&str, &str)], arguments: &[&str]) -> Result {
     let mut command = Command::new(env!("CARGO"));
+    // Cargo set these for this crate. A build script that watches them would run again, and all that depends on it.
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
     let status = command.args(arguments).envs(environment.iter().copied()).current_dir(root()).status()?;
     if status.success() { Ok(()) } else { Err(format!("cargo {} failed", arguments.join(" ")).into()) }
 }

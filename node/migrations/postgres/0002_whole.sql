@@ -54,7 +54,8 @@ CREATE TABLE settings (key c_text PRIMARY KEY, value c_text NOT NULL);
 CREATE TABLE org_snapshots (seq BIGINT PRIMARY KEY, json c_text NOT NULL);
 INSERT INTO org_snapshots VALUES (1, '{}');
 
-CREATE TABLE principals (id c_text PRIMARY KEY, name c_text NOT NULL UNIQUE);
+-- The name of a Butler or a policy may be longer than an ordered index can hold.
+CREATE TABLE principals (id c_text PRIMARY KEY, name c_text NOT NULL, EXCLUDE USING hash (name WITH =));
 
 CREATE TABLE users (
     id c_text PRIMARY KEY REFERENCES principals,
@@ -67,8 +68,9 @@ CREATE TABLE users (
 
 CREATE TABLE butlers (
     id c_text PRIMARY KEY REFERENCES principals,
-    name c_text NOT NULL UNIQUE CHECK (strpos(name, '@') = 0),
-    paused BIGINT NOT NULL DEFAULT 0
+    name c_text NOT NULL CHECK (strpos(name, '@') = 0),
+    paused BIGINT NOT NULL DEFAULT 0,
+    EXCLUDE USING hash (name WITH =)
 );
 
 CREATE TABLE tokens (
@@ -140,9 +142,9 @@ CREATE TABLE policy_versions (
     published_by c_text NOT NULL REFERENCES users,
     published_at BIGINT NOT NULL,
     source_text c_text NOT NULL,
-    UNIQUE (name, version)
+    EXCLUDE USING hash ((name || ' ' || version::text) WITH =)
 );
-CREATE UNIQUE INDEX policies_live ON policy_versions (name) WHERE state = 'published';
+CREATE UNIQUE INDEX policies_live ON policy_versions (md5(name)) WHERE state = 'published';
 
 CREATE TRIGGER policies_frozen
 BEFORE UPDATE OF id, name, version, conditions, outcome, approvals, published_by, published_at, source_text ON policy_versions

@@ -22,6 +22,11 @@ use runtime_ids::MailboxId;
 use std::collections::BTreeSet;
 
 impl Host {
+    /// If so, [`Self::accepts`] can block.
+    pub(crate) fn reads_over_network(&self) -> bool {
+        self.store.db.has_many_writers()
+    }
+
     pub(crate) fn accepts(&self, recipient: &str) -> Result<bool> {
         self.store.read(|tx| Ok(mailbox_of(tx, recipient)?.is_some()))
     }

@@ -58,7 +58,11 @@ fn bad_input_gets_its_cause_its_fix_and_its_exit_code() {
         ("config set time_zone Mars", 1, "E_BAD_VALUE"),
         ("user add x@example.com --as ana@example.com", 1, "E_NOT_AN_ADMINISTRATOR"),
         ("run show nonsense", 2, "E_BAD_REQUEST"),
-        (&format!("status --data {}", empty.path().display()), 1, "E_NO_NODE"),
+        (
+            &format!("status --data {}", empty.path().display()),
+            1,
+            office.folder.either("E_NO_NODE", "E_VAULT_KEY_MISSING"),
+        ),
     ] {
         let (ran, words) = (office.mailda(&format!("{arguments} --json")), office.mailda(arguments));
         assert_eq!((ran.exit, words.exit, &ran.json()["error"]["code"]), (exit, exit, &json!(code)), "{arguments}");

@@ -16,7 +16,7 @@ fn schema(folder: &Folder) -> BTreeSet<String> {
         "SELECT table_name || '.' || column_name || ' ' || replace(replace(data_type, 'bigint', 'integer'), 'bytea', 'blob')
                 || CASE is_nullable WHEN 'YES' THEN ' or null' ELSE '' END
             FROM information_schema.columns WHERE table_schema = current_schema()
-        UNION SELECT 'index ' || indexname FROM pg_indexes WHERE schemaname = current_schema() AND indexname !~ '_p?key$'
+        UNION SELECT 'index ' || indexname FROM pg_indexes WHERE schemaname = current_schema() AND indexname !~ '_(p?key|excl)$'
         UNION SELECT 'trigger ' || trigger_name FROM information_schema.triggers WHERE trigger_schema = current_schema()",
     );
     folder.database().column(query).into_iter().collect()

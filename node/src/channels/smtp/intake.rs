@@ -28,7 +28,7 @@ enum Reader {
 
 impl Intake {
     pub(in crate::channels) fn start(node: &Node) -> Result<Self> {
-        let reader = match node.host.store.db.has_many_writers() {
+        let reader = match node.host.reads_over_network() {
             true => Reader::Pooled(Pool::new(node, POSTGRES_RECIPIENT_READERS.size())?),
             false => Reader::InPlace(Box::new(node.host.try_clone()?.into())),
         };
