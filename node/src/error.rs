@@ -74,9 +74,9 @@ impl Error {
         matches!(self, Self::Failed(failure) if failure.is_damage)
     }
 
-    /// Whether the same work could succeed later, with nothing mended but the host.
+    /// Whether the same work could succeed later, with nothing mended but the host or its key file.
     pub(crate) fn may_pass(&self) -> bool {
-        matches!(self, Self::Failed(failure) if !failure.is_damage)
+        self.is_key_fault() || matches!(self, Self::Failed(failure) if !failure.is_damage)
     }
 
     /// The error as code, what, why and fix. A failure has the code `E_HOST_FAILURE`.

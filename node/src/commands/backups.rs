@@ -29,6 +29,8 @@ impl Node {
         }
         let staging = Staging::within(&into)?;
         self.host.store.db.copy_to(&staging.location.sqlite_file())?;
+        // Another machine may have added a key. A transaction fails unless this one has it too.
+        self.host.store.read(|_| Ok(()))?;
         staging.install(&into, || self.host.store.vault.copy_to(&into.key_file))
     }
 

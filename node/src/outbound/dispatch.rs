@@ -29,6 +29,14 @@ struct Claim {
     send: Sealed,
     at: Time,
     mail: Outgoing,
+    /// Kept in the send's watchdog, by which a worker can learn whether its own claim was committed.
+    mark: String,
+}
+
+impl Claim {
+    fn deferred(&self, reason: &str) -> Vec<Handover> {
+        vec![Handover::Deferred(reason.into()); self.mail.recipients.len()]
+    }
 }
 
 /// Does a [`Kind::Dispatch`] job, and says whether the send was attempted.
@@ -38,18 +46,30 @@ pub(crate) fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Resul
     };
     // Connecting comes before the claim, so a kill while the relay is silent leaves the send queued.
     let outage = courier.connect(&send.draft.from, job.due_at)?;
-    let claimed = store.write_in(send.case_mailbox_id, |tx| {
-        let claim = claim_if_due(tx, job)?;
-        if let (Some(claim), Some(fault)) = (&claim, &outage) {
-            record(tx, claim, &vec![Handover::Deferred(fault.clone()); claim.mail.recipients.len()])?;
+    let mut claimed = None;
+    let committed = store.write_in(send.case_mailbox_id, |tx| {
+        claimed = claim_if_due(tx, job)?;
+        claimed.iter().zip(&outage).try_for_each(|(claim, fault)| record(tx, claim, &claim.deferred(fault)))
+    });
+    let Some(claim) = claimed else { return committed.map(|()| false) };
+    match (&committed, outage) {
+        (_, Some(_)) => {}
+        (Ok(()), None) => {
+            let handovers = courier.send(&claim.mail);
+            patiently(store, &claim, &handovers, |tx| record(tx, &claim, &handovers))?;
         }
-        Ok(claim)
-    })?;
-    let Some(claim) = claimed else { return Ok(false) };
-    if outage.is_none() {
-        record_patiently(store, &claim, &courier.send(&claim.mail))?;
+        (Err(_), None) => withdraw(store, &claim)?,
     }
-    Ok(true)
+    committed.map(|()| true)
+}
+
+/// A commit that was not answered may have happened. Nothing has left, so the send must not end as `unknown`.
+fn withdraw(store: &Store, claim: &Claim) -> Result {
+    let handovers = claim.deferred("the database was lost before the relay was asked");
+    patiently(store, claim, &handovers, |tx| {
+        let mark = Job::find(tx, Kind::Watchdog, claim.send.id.as_str())?.and_then(|watchdog| watchdog.detail);
+        if mark.as_ref() == Some(&claim.mark) { record(tx, claim, &handovers) } else { Ok(()) }
+    })
 }
 
 fn claim_if_due(tx: &Tx, job: &Job) -> Result<Option<Claim>> {
@@ -77,7 +97,9 @@ fn claim(tx: &Tx, mut send: Sealed) -> Result<Option<Claim>> {
                 send.first_attempt_at.get_or_insert(tx.now);
                 send.move_to(tx, SendState::Sending, None)?;
                 breakers::count(tx, tx.now, mail.recipients.len() as i64, 0)?;
-                return Ok(Some(Claim { send, at: tx.now, mail }));
+                let mark = format!("{:x}", rand::random::<u64>());
+                jobs::set_detail(tx, Kind::Watchdog, send.id.as_str(), &mark)?;
+                return Ok(Some(Claim { send, at: tx.now, mail, mark }));
             }
         }
     }
@@ -101,10 +123,10 @@ fn outgoing(tx: &Tx, send: &Sealed) -> Result<Outgoing> {
 }
 
 /// The relay's answer exists nowhere else, so a store that is full or away is tried for as long as the lease lasts.
-fn record_patiently(store: &Store, claim: &Claim, handovers: &[Handover]) -> Result {
+fn patiently(store: &Store, claim: &Claim, handovers: &[Handover], write: impl Fn(&Tx) -> Result) -> Result {
     let began = Instant::now();
     loop {
-        match store.write_in(claim.send.case_mailbox_id, |tx| record(tx, claim, handovers)) {
+        match store.write_in(claim.send.case_mailbox_id, &write) {
             Err(error) if error.may_pass() && began.elapsed() < SEND_LEASE_SECONDS.duration() => {
                 tracing::error!(send = %claim.send.id, answer = ?handovers, %error, "the relay's answer is not yet stored");
                 std::thread::sleep(JOB_RETRY_FIRST_SECONDS.duration());

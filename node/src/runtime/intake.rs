@@ -11,7 +11,7 @@ use crate::{
     mail::reading::Mail,
     store::Tx,
 };
-use budgets::{POSTGRES_INTAKE_WRITERS, SERVE_MAX_GROUP_MESSAGES};
+use budgets::{POSTGRES_INTAKE_WRITERS, SERVE_MAX_GROUP_MESSAGES, STORE_BUSY_SECONDS};
 use parking_lot::Mutex;
 use runtime_ids::MessageId;
 use std::{
@@ -21,17 +21,19 @@ use std::{
         Arc,
         mpsc::{self, Receiver, Sender},
     },
+    time::Instant,
 };
 
 /// A message that a listener has read, and each recipient that it was accepted for.
 pub(crate) struct Arrival {
     mail: Mail,
     recipients: Vec<String>,
+    read_at: Instant,
 }
 
 impl Arrival {
     pub(crate) fn read(sender: &str, recipients: Vec<String>, raw: Vec<u8>) -> Result<Self> {
-        Ok(Self { mail: Mail::read_even_if_empty(Some(sender), raw)?, recipients })
+        Ok(Self { mail: Mail::read_even_if_empty(Some(sender), raw)?, recipients, read_at: Instant::now() })
     }
 }
 
@@ -61,6 +63,11 @@ pub(crate) fn start(host: &Host) -> Result<Sender<Queued>> {
 
 fn write_singly(host: &Host, arrivals: &Mutex<Receiver<Queued>>) {
     for (arrival, tell) in std::iter::from_fn(|| arrivals.lock().recv().ok()) {
+        // What queued behind a locked database has waited as long, and must not now wait its own turn too.
+        if arrival.read_at.elapsed() >= STORE_BUSY_SECONDS.duration() {
+            log_deferred(&Error::failed("storing mail", "the database is too busy"));
+            continue;
+        }
         _ = catch_unwind(AssertUnwindSafe(|| {
             if let Some(filed) = store(host, &arrival) {
                 drop(arrival);

@@ -131,6 +131,10 @@ pub(crate) fn remove(tx: &Tx, kind: Kind, subject: &str) -> Result {
     tx.execute("DELETE FROM jobs WHERE kind = ?1 AND subject = ?2", &[&kind, &subject])
 }
 
+pub(crate) fn set_detail(tx: &Tx, kind: Kind, subject: &str, detail: &str) -> Result {
+    tx.execute("UPDATE jobs SET detail = ?3 WHERE kind = ?1 AND subject = ?2", &[&kind, &subject, &detail])
+}
+
 /// Sets a job aside until its Butler is resumed.
 pub(crate) fn pause(tx: &Tx, kind: Kind, subject: &str, butler: &str) -> Result {
     let sql = "UPDATE jobs SET paused_by = ?3, leased_until = NULL, attempts = 0 WHERE kind = ?1 AND subject = ?2";
@@ -154,13 +158,13 @@ pub(crate) fn ready(tx: &Tx, kind: Kind, time: Time, most: u64) -> Result<Vec<Jo
     tx.rows(&sql, &[&kind, &time, &most])
 }
 
-/// Leases until `until` the due jobs whose subjects lie under `folder/`, whoever has them now.
+/// Leases until `until` the due jobs whose subjects lie under `folder/`, whoever has their leases now.
 pub(crate) fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, most: u64) -> Result<Vec<Job>> {
     // `0` is the character after `/`.
     let sql = format!(
         "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject IN (
              SELECT subject FROM jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0' AND due_at <= ?3
-             ORDER BY coalesce(leased_until, due_at) LIMIT ?5
+             ORDER BY coalesce(leased_until, due_at) LIMIT ?5 /* that no one else is taking */
          ) RETURNING {CELLS}"
     );
     let mut taken: Vec<Job> = tx.rows(&sql, &[&kind, &folder, &tx.now, &until, &most])?;

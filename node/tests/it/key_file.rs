@@ -1,8 +1,9 @@
 //! A key that lives apart from its Node, or that an operator made.
 
 use crate::support::*;
-use mailda::{Node, contract::request::*};
-use std::fs;
+use mailda::{Handover, Node, Outgoing, Transport, contract::request::*};
+use serde_json::json;
+use std::{fs, path::PathBuf, sync::Arc, thread, time::Duration};
 
 #[test]
 fn a_key_file_elsewhere_is_made_there_and_asked_for() {
@@ -45,4 +46,39 @@ fn a_restore_takes_a_key_file_that_is_there_only_if_it_opens_the_backup() {
         |keys: &Office| Node::restore_at(&backup, &into.location().with_key_file(keys.folder.path().join("vault.key")));
     assert_eq!(code(restore(&other).map(drop)), "E_NODE_EXISTS");
     restore(&office).unwrap().call(AuditVerify::new()).unwrap();
+}
+
+/// Rotates as another machine would, in its own copy of the key file, which it gives.
+fn rotate_elsewhere(folder: &Folder) -> PathBuf {
+    let theirs = folder.path().join("theirs.key");
+    fs::copy(folder.path().join("vault.key"), &theirs).unwrap();
+    Node::open_at(&folder.location().with_key_file(&theirs)).unwrap().call(VaultRotate::new()).unwrap();
+    theirs
+}
+
+#[test]
+fn a_machine_that_lacks_the_newest_key_makes_no_backup() {
+    let (office, backup) = (Office::new(), tempfile::tempdir().unwrap());
+    rotate_elsewhere(&office.folder);
+    assert_eq!(code(office.node.backup(&backup)), "E_VAULT_KEY_WRONG");
+}
+
+#[test]
+fn the_relays_answer_waits_for_a_key_that_another_machine_has_added() {
+    struct Rotating(Arc<Folder>);
+    impl Transport for Rotating {
+        fn send(&self, _: &Outgoing) -> Vec<Handover> {
+            let (theirs, ours) = (rotate_elsewhere(&self.0), self.0.path().join("vault.key"));
+            thread::spawn(|| {
+                thread::sleep(Duration::from_millis(500));
+                fs::rename(theirs, ours)
+            });
+            vec![Handover::Accepted]
+        }
+    }
+    let office = Office::new();
+    let (send, folder) = (office.compose(json!({})).id, Arc::new(office.folder));
+    let node = office.node.with_transport(Arc::new(Rotating(folder.clone())));
+    node.work().unwrap();
+    assert_eq!(standing(&node.call(SendShow::new(send)).unwrap().send), "sent");
 }

@@ -46,18 +46,26 @@ fn while_the_database_is_away_everything_is_deferred_and_then_recovers() {
 
 #[test]
 #[ignore = "needs MAILDA_TEST_POSTGRES"]
-fn a_delivery_whose_commit_went_unanswered_is_safe_to_repeat() {
-    let office = Office::replying();
+fn whichever_commit_goes_unanswered_the_message_is_filed_once_and_its_reply_leaves_once() {
+    let office = Office::replying().unattended();
     let gateway = Gateway::to(&office.folder, None);
     office.folder.set_url(&gateway.url);
     let office = office.reopen();
-    gateway.set(Passage::LosingCommits);
-    let refusal = office.node.deliver("a@example.org", HELP, letter("a")).unwrap_err().into_refusal();
-    assert!(refusal.why.contains("may have happened"), "{refusal:?}");
-    gateway.set(Passage::Open);
-    assert!(office.deliver("a").duplicate);
-    office.after(MINUTE);
-    assert_eq!((messages(&office), office.node.call(SendList::new()).unwrap().items.len()), (1, 1));
+    for spared in 0.. {
+        let key = format!("m{spared}");
+        gateway.set(Passage::LosingACommit(spared));
+        if let Err(error) = office.node.deliver(&format!("{key}@example.org"), HELP, letter(&key)) {
+            assert!(error.into_refusal().why.contains("may have happened") && office.deliver(&key).duplicate);
+        }
+        _ = office.node.work();
+        let was_lost = gateway.set(Passage::Open) == Passage::Open;
+        office.after(HOUR);
+        let done = (messages(&office), office.offered().len(), standing(&office.last_send().send));
+        assert_eq!(done, (spared + 1, spared + 1, "sent".into()));
+        if !was_lost {
+            return assert!(spared > 3, "filing, the run, the claim and the answer each have a commit");
+        }
+    }
 }
 
 #[test]

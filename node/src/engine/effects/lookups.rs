@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     cases::{Case, replies::Replies},
+    clock::Time,
     directory::settings::Settings,
     engine::trigger::moment,
     error::{Result, no_such},
@@ -62,6 +63,8 @@ fn case_value(tx: &Tx, case: Case) -> Result<Value> {
     // One query for both, which keeps the node within its price.
     let (replies, settings): (Replies, Settings) =
         tx.one(&format!("SELECT replies.*, ({}) FROM ({}) replies", Settings::SELECT, Replies::SELECT), &[&case.id])?;
+    // A transaction that began after this one may have had the mailbox first.
+    let seconds_since = |at: Time| (tx.now.seconds() - at.seconds()).max(0);
     let case = records::Case {
         id: case.id.to_string(),
         conversation_id: case.conversation_id.to_string(),
@@ -71,8 +74,8 @@ fn case_value(tx: &Tx, case: Case) -> Result<Value> {
         created_at: case.created_at.to_string(),
         last_message_id: case.last_message_id.map(|id| id.to_string()),
         answered: replies.last_by_a_person.is_some(),
-        seconds_since_answer: replies.last_by_a_person.map(|at| tx.now.seconds() - at.seconds()),
-        seconds_unanswered: replies.unanswered_since.map(|at| tx.now.seconds() - at.seconds()),
+        seconds_since_answer: replies.last_by_a_person.map(seconds_since),
+        seconds_unanswered: replies.unanswered_since.map(seconds_since),
         butler_replied: replies.by_a_butler,
         now: moment(tx.now, &settings.time_zone()),
     };

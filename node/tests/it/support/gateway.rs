@@ -12,8 +12,8 @@ use tokio::{
 pub(crate) enum Passage {
     Open,
     Cut,
-    /// The server commits, and its client hears only the connection close.
-    LosingCommits,
+    /// After this many commits, the client of the next hears only the connection close. Then it is open again.
+    LosingACommit(usize),
 }
 
 pub(crate) struct Gateway {
@@ -34,7 +34,7 @@ impl Gateway {
             listener.set_nonblocking(true).unwrap();
             let listener = TcpListener::from_std(listener).unwrap();
             while let Ok((client, _)) = listener.accept().await {
-                tokio::spawn(admit(client, tls.clone(), server.clone(), passage.subscribe()));
+                tokio::spawn(admit(client, tls.clone(), server.clone(), passage.clone()));
             }
         };
         std::thread::spawn(|| {
@@ -43,8 +43,9 @@ impl Gateway {
         gateway
     }
 
-    pub(crate) fn set(&self, passage: Passage) {
-        self.passage.send_replace(passage);
+    /// Gives what it was.
+    pub(crate) fn set(&self, passage: Passage) -> Passage {
+        self.passage.send_replace(passage)
     }
 }
 
@@ -52,7 +53,7 @@ async fn admit(
     mut client: TcpStream,
     tls: Option<Arc<rustls::ServerConfig>>,
     server: String,
-    passage: watch::Receiver<Passage>,
+    passage: watch::Sender<Passage>,
 ) -> io::Result<()> {
     const TLS_REQUEST: u64 = 8 << 32 | 80_877_103;
     let server = TcpStream::connect(server).await?;
@@ -68,13 +69,13 @@ async fn admit(
 async fn join(
     mut client: impl AsyncRead + AsyncWrite + Unpin,
     mut server: TcpStream,
-    mut passage: watch::Receiver<Passage>,
+    passage: watch::Sender<Passage>,
 ) -> io::Result<()> {
-    let (mut asked, mut answered, now) = (vec![0; 1 << 16], vec![0; 1 << 16], passage.clone());
+    let (mut asked, mut answered, mut changes) = (vec![0; 1 << 16], vec![0; 1 << 16], passage.subscribe());
     loop {
         tokio::select! {
             biased;
-            () = async { _ = passage.wait_for(|passage| *passage == Passage::Cut).await } => return Ok(()),
+            () = async { _ = changes.wait_for(|passage| *passage == Passage::Cut).await } => return Ok(()),
             length = client.read(&mut asked) => match length? {
                 0 => return Ok(()),
                 length => server.write_all(&asked[..length]).await?,
@@ -82,7 +83,11 @@ async fn join(
             length = server.read(&mut answered) => {
                 let answer = &answered[..length?];
                 let is_commit = answer.windows(7).any(|tag| tag == b"COMMIT\0");
-                if answer.is_empty() || is_commit && *now.borrow() == Passage::LosingCommits {
+                let now = *passage.borrow();
+                if let (true, Passage::LosingACommit(spared)) = (is_commit, now) {
+                    passage.send_replace(spared.checked_sub(1).map_or(Passage::Open, Passage::LosingACommit));
+                }
+                if answer.is_empty() || is_commit && now == Passage::LosingACommit(0) {
                     return Ok(());
                 }
                 client.write_all(answer).await?;
