@@ -73,10 +73,11 @@ impl Postgres {
     fn with_link(&self, work: impl FnOnce(&mut Link) -> Result<(), Fault>) -> Result {
         let mut link =
             self.link.take().ok_or_else(|| Error::failed("using PostgreSQL", "the transaction is not open"))?;
-        match work(&mut link) {
-            Ok(()) => Ok(*self.link.borrow_mut() = Some(link)),
-            Err(fault) => Err(self.server.give_up(link, &fault)),
+        if let Err(fault) = work(&mut link) {
+            return Err(self.server.give_up(link, &fault));
         }
+        self.link.replace(Some(link));
+        Ok(())
     }
 
     fn commit(&self) -> Result {
@@ -174,7 +175,10 @@ impl Backend for Postgres {
             Lock::Traffic => "traffic".into(),
             Lock::AuditChain => "audit".into(),
         };
-        self.with_link(|link| Ok(link.queue("SELECT pg_advisory_xact_lock(?1)", &[&link.key(&name)])))
+        self.with_link(|link| {
+            link.queue("SELECT pg_advisory_xact_lock(?1)", &[&link.key(&name)]);
+            Ok(())
+        })
     }
 
     fn announce(&self, lane: Lane) {
