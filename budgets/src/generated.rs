@@ -148,6 +148,8 @@ pub const POSTGRES_INTAKE_WRITERS: Budget = Budget { key: "postgres.intake_write
 pub const POSTGRES_MIGRATION_SECONDS: Budget = Budget { key: "postgres.migration_seconds", value: 3600, receipt: "docs/receipts/postgres.md" };
 /// `postgres.min_major_version`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_MIN_MAJOR_VERSION: Budget = Budget { key: "postgres.min_major_version", value: 15, receipt: "docs/receipts/postgres.md" };
+/// `postgres.poll_milliseconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_POLL_MILLISECONDS: Budget = Budget { key: "postgres.poll_milliseconds", value: 1000, receipt: "docs/receipts/postgres.md" };
 /// `postgres.recipient_readers`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_RECIPIENT_READERS: Budget = Budget { key: "postgres.recipient_readers", value: 4, receipt: "docs/receipts/postgres.md" };
 /// `postgres.silence_seconds`, from `docs/receipts/postgres.md`.
@@ -334,6 +336,7 @@ pub const ALL: &[Budget] = &[
     POSTGRES_INTAKE_WRITERS,
     POSTGRES_MIGRATION_SECONDS,
     POSTGRES_MIN_MAJOR_VERSION,
+    POSTGRES_POLL_MILLISECONDS,
     POSTGRES_RECIPIENT_READERS,
     POSTGRES_SILENCE_SECONDS,
     RELAY_CONNECT_TIMEOUT_SECONDS,

@@ -169,11 +169,15 @@ impl Driver<'_> {
     /// One effect's reads, writes and journal row.
     fn act(&mut self, effect: &Effect) -> Result<ControlFlow<Driven>> {
         let record = |tx: &Tx, step: Option<Step>| step.map(|step| self.record(tx, &step).map(|()| step)).transpose();
+        let other_case = effects::named_case(effect).filter(|case| *case != self.run.case_id.as_str());
         let step = if effects::needs_no_lock(effect) {
             let step = self.store.read(|tx| self.perform(tx, effect))?;
             self.write(|tx| record(tx, step))?
+        } else if other_case.is_some() && self.effort == Effort::Slice {
+            // A slice holds its own mailbox already, so it could not lock another in order.
+            None
         } else {
-            self.write_also_to(effects::named_case(effect), |tx| record(tx, self.perform(tx, effect)?))?
+            self.write_also_to(other_case, |tx| record(tx, self.perform(tx, effect)?))?
         };
         Ok(match step {
             Some(Step { entry: Entry::Done { value, bytes_read, .. }, spent }) => {
@@ -240,11 +244,10 @@ impl Driver<'_> {
         self.write_also_to(None, work)
     }
 
-    fn write_also_to<T>(&self, case: Option<&str>, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        let own = self.run.case_id.as_str();
+    fn write_also_to<T>(&self, other_case: Option<&str>, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         self.store.write_lazily(|tx| {
-            match case.filter(|case| *case != own) {
-                Some(other) => cases::lock(tx, &[own, other])?,
+            match other_case {
+                Some(other) => cases::lock(tx, &[self.run.case_id.as_str(), other])?,
                 None => tx.lock(Lock::Mailbox(self.run.mailbox_id))?,
             }
             work(tx)

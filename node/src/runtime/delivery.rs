@@ -9,7 +9,7 @@ use crate::{
         runs,
         trigger::{self, Started},
     },
-    error::Result,
+    error::{Error, Result},
     mail::{
         filing::{self, Filed},
         reading::Mail,
@@ -63,10 +63,12 @@ impl Host {
 
     /// For a caller whose message is safe already, and who must not report it as lost.
     pub(super) fn start_or_leave(&self, started: &Started, effort: Effort) {
-        if let Err(error) = self.start(started, effort) {
-            tracing::error!(message = started.job.subject, %error, "runs left for later");
-            _ = self.store.write_lazily(|tx| started.job.give_back(tx, tx.now));
-        }
+        _ = self.start(started, effort).inspect_err(|error| self.leave(started, error));
+    }
+
+    pub(super) fn leave(&self, started: &Started, error: &Error) {
+        tracing::error!(message = started.job.subject, %error, "runs left for later");
+        _ = self.store.write_lazily(|tx| started.job.give_back(tx, tx.now));
     }
 }
 

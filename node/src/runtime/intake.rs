@@ -71,9 +71,16 @@ fn write_singly(host: &Host, arrivals: &Mutex<Receiver<Queued>>) {
         _ = catch_unwind(AssertUnwindSafe(|| {
             if let Some(filed) = store(host, &arrival) {
                 drop(arrival);
-                run_if_light(host, &tell_all([(filed, tell)]));
+                tell_all([(filed, tell)]).iter().for_each(|started| run_in_one_commit(host, started));
             }
         }));
+    }
+}
+
+fn run_in_one_commit(host: &Host, started: &Started) {
+    let run = || host.start_or_leave(started, Effort::Slice);
+    if let Err(error) = host.store.together_lazily(started.job.mailbox_id, run) {
+        host.leave(started, &error);
     }
 }
 
@@ -86,7 +93,7 @@ fn write_in_groups(host: &Host, arrivals: &Receiver<Queued>) {
             Some(first) => Some(commit(host, &started, first, arrivals)),
             None if started.is_empty() => None,
             None => {
-                _ = host.store.together_lazily(|| run_if_light(host, &started)).inspect_err(log_deferred);
+                _ = host.store.together_lazily(None, || run_if_light(host, &started)).inspect_err(log_deferred);
                 Some(Vec::new())
             }
         };

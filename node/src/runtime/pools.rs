@@ -9,8 +9,8 @@ use crate::{
     },
 };
 use budgets::{
-    SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS, SERVE_POLL_MILLISECONDS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS,
-    SERVE_TIMER_WORKERS,
+    POSTGRES_POLL_MILLISECONDS, SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS, SERVE_POLL_MILLISECONDS,
+    SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
 };
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -72,9 +72,10 @@ fn listen(host: &Host) {
 }
 
 fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
+    let poll = if host.store.db.has_many_writers() { POSTGRES_POLL_MILLISECONDS } else { SERVE_POLL_MILLISECONDS };
     while !is_stopping.load(Ordering::Relaxed) {
         match catch_unwind(AssertUnwindSafe(|| drain(host, lane, is_stopping))) {
-            Ok(Ok(())) => host.store.bell.wait(lane, SERVE_POLL_MILLISECONDS.duration()),
+            Ok(Ok(())) => host.store.bell.wait(lane, poll.duration()),
             failed => {
                 let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
                 tracing::error!(error, "due work will be tried again");

@@ -85,20 +85,21 @@ impl Link {
 
 /// What a transaction will append.
 pub(super) struct Entry {
+    pub(super) at: Time,
     pub(super) actor: Option<String>,
     pub(super) action: Audited,
     pub(super) subject: String,
     pub(super) detail: Value,
 }
 
-pub(super) fn append(db: &Db, at: Time, entries: Vec<Entry>) -> Result {
+pub(super) fn append(db: &Db, entries: Vec<Entry>) -> Result {
     if entries.is_empty() {
         return Ok(());
     }
     db.lock(Lock::AuditChain)?;
     let (last, mut head): (u64, String) =
         db.row("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1", &[])?.unwrap_or_default();
-    for (seq, Entry { actor, action, subject, detail }) in (last + 1..).zip(entries) {
+    for (seq, Entry { at, actor, action, subject, detail }) in (last + 1..).zip(entries) {
         let link = Link {
             seq,
             format: FORMAT,

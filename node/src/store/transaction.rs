@@ -30,6 +30,8 @@ pub(crate) struct Store {
     began: Cell<Time>,
     /// The lanes that will have work once it commits.
     to_ring: RefCell<Vec<Lane>>,
+    /// What it adds to the audit chain.
+    audited: RefCell<Vec<audit::Entry>>,
 }
 
 /// One open transaction, at one moment.
@@ -37,13 +39,13 @@ pub(crate) struct Tx<'a> {
     store: &'a Store,
     pub(crate) vault: &'a Vault,
     pub(crate) now: Time,
-    audited: RefCell<Vec<audit::Entry>>,
 }
 
 impl Store {
     pub(crate) fn new(db: Db, key_file: Option<PathBuf>) -> Self {
         let vault = Arc::new(Vault::new(key_file));
-        Self { db, vault, clock: None, bell: Arc::default(), began: Time(0).into(), to_ring: RefCell::default() }
+        let (to_ring, audited) = Default::default();
+        Self { db, vault, clock: None, bell: Arc::default(), began: Time(0).into(), to_ring, audited }
     }
 
     pub(crate) fn another_connection(&self) -> Result<Self> {
@@ -81,29 +83,47 @@ impl Store {
         self.write_shared(|_| Ok(work()))
     }
 
-    pub(crate) fn together_lazily(&self, work: impl FnOnce()) -> Result {
-        self.write_lazily(|_| {
-            work();
-            Ok(())
-        })
+    /// Lets writes share one commit that does not wait for the disk. Where the database has many writers, they
+    /// must keep to the `mailbox`.
+    pub(crate) fn together_lazily(&self, mailbox: Option<MailboxId>, work: impl FnOnce()) -> Result {
+        self.write_lazily(|tx| mailbox.map_or(Ok(()), |id| tx.lock(Lock::Mailbox(id))).map(|()| work()))
     }
 
     fn transaction<T>(&self, purpose: Purpose, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         let done = self.db.transaction(purpose, |header| {
-            if let Some(header) = header {
+            if let Some(header) = &header {
                 self.began.set(header.now);
+                self.audited.take();
                 self.db.off_the_meter(|| self.vault.take_up(&self.db, header.key_generation))?;
             }
             let now = self.clock.as_ref().map_or(self.began.get(), |clock| clock.now().into());
-            let tx = Tx { store: self, vault: &self.vault, now, audited: RefCell::default() };
-            let result = work(&tx)?;
-            self.db.off_the_meter(|| audit::append(&self.db, now, tx.audited.take()))?;
+            let result = self.audited_unless_undone(|| work(&Tx { store: self, vault: &self.vault, now }))?;
+            if header.is_some() {
+                self.db.off_the_meter(|| audit::append(&self.db, self.audited.take()))?;
+            }
             Ok(result)
         });
         if self.db.is_idle() {
             self.to_ring.take().into_iter().for_each(|lane| self.bell.ring(lane));
         }
         done
+    }
+
+    fn audited_unless_undone<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let mut unless_done = Forget { entries: &self.audited, from: Some(self.audited.borrow().len()) };
+        work().inspect(|_| unless_done.from = None)
+    }
+}
+
+/// Drops the entries of work that was undone, on a panic too.
+struct Forget<'a> {
+    entries: &'a RefCell<Vec<audit::Entry>>,
+    from: Option<usize>,
+}
+
+impl Drop for Forget<'_> {
+    fn drop(&mut self) {
+        self.from.into_iter().for_each(|from| self.entries.borrow_mut().truncate(from));
     }
 }
 
@@ -112,15 +132,15 @@ impl Tx<'_> {
     pub(crate) fn audit(&self, actor: Option<&str>, action: Audited, subject: &str, detail: Value) -> Result {
         self.count_call();
         self.count_write()?;
-        let entry = audit::Entry { actor: actor.map(String::from), action, subject: subject.into(), detail };
-        self.audited.borrow_mut().push(entry);
+        let entry =
+            audit::Entry { at: self.now, actor: actor.map(String::from), action, subject: subject.into(), detail };
+        self.store.audited.borrow_mut().push(entry);
         Ok(())
     }
 
     /// If `work` fails, what it wrote is undone and the transaction goes on.
     pub(crate) fn savepoint<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let audited = self.audited.borrow().len();
-        self.store.db.savepoint(work).inspect_err(|_| self.audited.borrow_mut().truncate(audited))
+        self.store.audited_unless_undone(|| self.store.db.savepoint(work))
     }
 
     /// Wakes a lane's workers once this has committed.
@@ -144,7 +164,7 @@ impl Deref for Tx<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::Metered;
+    use crate::{error::Error, store::Metered};
 
     const INSERT: &str = "INSERT INTO traffic (minute, sent, bounced) VALUES (?1, 0, 0)";
 
@@ -178,5 +198,21 @@ mod tests {
             .unwrap();
         assert!(store.read(|_| db.execute(INSERT, &[&3_i64])).is_err());
         assert_eq!(db.rows::<i64>("SELECT minute FROM traffic", &[]).unwrap(), [1]);
+    }
+
+    #[test]
+    fn only_writes_that_last_are_audited() {
+        let store = Store::new(Db::private().unwrap(), None);
+        let audit = |subject, lasts: bool| {
+            store.write(|tx| {
+                tx.audit(None, Audited::VaultRotated, subject, Value::Null)?;
+                if lasts { Ok(()) } else { Err(Error::failed("writing", "it is meant to fail")) }
+            })
+        };
+        let undone = store.write(|_| audit("inside a failure", true).and(audit("failed", false)));
+        let kept = store.together(|| [audit("first", true), audit("failed", false), audit("second", true)]);
+        assert!(undone.is_err() && kept.is_ok());
+        let subjects = store.read(|tx| tx.rows::<String>("SELECT subject FROM audit ORDER BY seq", &[]));
+        assert_eq!(subjects.unwrap(), ["first", "second"]);
     }
 }

@@ -92,7 +92,7 @@ fn a_published_version_runs_though_its_patterns_are_now_over_the_limit() {
 
     let (office, grown) = (Office::running([close()]), report.butler().unwrap());
     office.folder.drop_trigger("btv_frozen", "butler_versions");
-    let [json, digest] = [grown.canonical(), grown.ast_sha256()].map(|text| literal(text));
+    let [json, digest] = [grown.canonical(), grown.ast_sha256()].map(literal);
     office.database().run(&format!("UPDATE butler_versions SET ast_json = {json}, ast_sha256 = {digest}"));
     let run = office.run(&office.deliver("a"));
     assert!(run.error.is_none() && run.steps.len() == 3, "{run:?}");

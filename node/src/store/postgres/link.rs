@@ -1,8 +1,9 @@
 //! One session with the server. Statements wait here and leave in bursts, so that a batch of writes costs no round trip.
 
 use super::{
-    dialect::{self, Parameter},
+    dialect,
     fault::Fault,
+    queue::{Queue, Shape},
     url,
     wire::{self, Wire},
 };
@@ -27,17 +28,13 @@ const SET_UP: &str = "
         set_config('lock_timeout', $1, false), set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false),
         set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
 
-/// A statement as it was written, and the types of its arguments.
-type Shape = (String, Vec<Type>);
-
 pub(super) struct Link {
     client: Client,
     wire: Wire,
     pub(super) host: String,
     schema: String,
     prepared: HashMap<Shape, Statement>,
-    waiting: Vec<(Shape, Vec<Parameter>)>,
-    waiting_bytes: usize,
+    pub(super) waiting: Queue,
 }
 
 impl Link {
@@ -49,7 +46,7 @@ impl Link {
         let found = wire.wait(time, client.query_typed_one(SET_UP, &[(&lock_timeout, Type::TEXT)]))?;
         require_suitable(found.try_get(0)?, found.try_get(1)?)?;
         let (host, schema) = (url::host_name(config), found.try_get(2)?);
-        Ok(Self { client, wire, host, schema, prepared: HashMap::new(), waiting: Vec::new(), waiting_bytes: 0 })
+        Ok(Self { client, wire, host, schema, prepared: HashMap::new(), waiting: Queue::default() })
     }
 
     /// A number for a lock or a channel. Those belong to the database, in which each schema may hold a Node.
@@ -59,14 +56,11 @@ impl Link {
     }
 
     pub(super) fn queue(&mut self, sql: &str, arguments: Arguments) {
-        let values: Vec<_> = arguments.iter().map(|argument| argument.to_sql()).collect();
-        self.waiting_bytes += sql.len() + values.iter().map(|value| value.size()).sum::<usize>();
-        let (types, parameters) = values.into_iter().map(dialect::parameter).unzip();
-        self.waiting.push(((sql.into(), types), parameters));
+        self.waiting.push(sql, arguments);
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.waiting_bytes >= POSTGRES_BURST_BYTES.size()
+        self.waiting.bytes >= POSTGRES_BURST_BYTES.size()
     }
 
     pub(super) fn flush(&mut self) -> Result<(), Fault> {
@@ -75,7 +69,7 @@ impl Link {
 
     /// Sends all that waits, and visits the rows of the last. It stops at the first that fails.
     pub(super) fn exchange(&mut self, visit: &mut dyn FnMut(&Row) -> ControlFlow<()>) -> Result<(), Fault> {
-        let (burst, time) = (self.take_waiting(), POSTGRES_ANSWER_SECONDS.duration());
+        let (burst, time) = (self.waiting.take(), POSTGRES_ANSWER_SECONDS.duration());
         self.prepare(burst.iter().map(|(shape, _)| shape))?;
         let mut answers = Vec::new();
         for (shape, parameters) in &burst {
@@ -91,11 +85,6 @@ impl Link {
             }
         }
         Ok(())
-    }
-
-    fn take_waiting(&mut self) -> Vec<(Shape, Vec<Parameter>)> {
-        self.waiting_bytes = 0;
-        std::mem::take(&mut self.waiting)
     }
 
     fn prepare<'a>(&mut self, shapes: impl Iterator<Item = &'a Shape>) -> Result<(), Fault> {
@@ -121,7 +110,7 @@ impl Link {
 
     /// Forgets all that waits, and sends a statement whose answer does not matter.
     pub(super) fn say_last(&mut self, sql: &str) {
-        self.take_waiting();
+        self.waiting = Queue::default();
         drop(wire::begun(self.client.batch_execute(sql)));
         self.wire.flush();
     }

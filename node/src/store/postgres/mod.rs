@@ -5,6 +5,7 @@ mod dialect;
 mod fault;
 mod link;
 mod migrate;
+mod queue;
 mod server;
 mod url;
 mod wire;
@@ -23,8 +24,9 @@ use crate::{
 use budgets::{POSTGRES_ANSWER_SECONDS, POSTGRES_IDLE_WRITE_SECONDS, POSTGRES_MIGRATION_SECONDS};
 use fault::Fault;
 use link::Link;
+use queue::Queue;
 use server::Server;
-use std::{cell::RefCell, ops::ControlFlow, path::Path, sync::Arc};
+use std::{cell::RefCell, collections::HashSet, ops::ControlFlow, path::Path, sync::Arc};
 
 const HEADER: &str = "
     SELECT format, (SELECT coalesce(max(generation), 0) FROM vault_keys),
@@ -47,6 +49,8 @@ pub(super) struct Postgres {
     /// The open transaction's. It is given up at the first fault, since the server has then undone everything.
     link: RefCell<Option<Link>>,
     to_announce: RefCell<Vec<Lane>>,
+    /// The locks that the open transaction need not ask for again.
+    held: RefCell<HashSet<String>>,
 }
 
 impl Postgres {
@@ -67,7 +71,7 @@ impl Postgres {
     }
 
     fn on(server: Arc<Server>) -> Self {
-        Self { server, link: RefCell::default(), to_announce: RefCell::default() }
+        Self { server, link: RefCell::default(), to_announce: RefCell::default(), held: RefCell::default() }
     }
 
     fn with_link(&self, work: impl FnOnce(&mut Link) -> Result<(), Fault>) -> Result {
@@ -78,6 +82,13 @@ impl Postgres {
         }
         self.link.replace(Some(link));
         Ok(())
+    }
+
+    fn with_queue(&self, work: impl FnOnce(&mut Queue)) -> Result {
+        self.with_link(|link| {
+            work(&mut link.waiting);
+            Ok(())
+        })
     }
 
     fn commit(&self) -> Result {
@@ -138,10 +149,9 @@ impl Backend for Postgres {
     }
 
     fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result {
-        self.execute("SAVEPOINT nested", &[])?;
-        let done = work();
-        let undone = if done.is_ok() { Ok(()) } else { self.execute("ROLLBACK TO nested", &[]) };
-        done.and(undone.and_then(|()| self.execute("RELEASE nested", &[])))
+        self.with_queue(Queue::begin_savepoint)?;
+        let mut unless_kept = EndSavepoint { postgres: self, is_kept: false };
+        work().inspect(|()| unless_kept.is_kept = true)
     }
 
     fn execute(&self, sql: &str, arguments: Arguments) -> Result {
@@ -176,7 +186,10 @@ impl Backend for Postgres {
             Lock::AuditChain => "audit".into(),
         };
         self.with_link(|link| {
-            link.queue("SELECT pg_advisory_xact_lock(?1)", &[&link.key(&name)]);
+            let key = link.key(&name);
+            if self.held.borrow_mut().insert(name) {
+                link.queue("SELECT pg_advisory_xact_lock(?1)", &[&key]);
+            }
             Ok(())
         })
     }
@@ -230,9 +243,26 @@ struct Rollback<'a>(&'a Postgres);
 impl Drop for Rollback<'_> {
     fn drop(&mut self) {
         self.0.to_announce.take();
+        self.0.held.take();
         if let Some(mut link) = self.0.link.take() {
             link.say_last("ROLLBACK");
             self.0.server.put_back(link);
         }
+    }
+}
+
+/// Ends a savepoint, on a panic too.
+struct EndSavepoint<'a> {
+    postgres: &'a Postgres,
+    is_kept: bool,
+}
+
+impl Drop for EndSavepoint<'_> {
+    fn drop(&mut self) {
+        if !self.is_kept {
+            // Undoing lets go of the locks that were taken inside.
+            self.postgres.held.take();
+        }
+        _ = self.postgres.with_queue(|queue| queue.end_savepoint(self.is_kept));
     }
 }
