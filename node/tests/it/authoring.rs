@@ -71,6 +71,8 @@ fn check_reads_a_policy_and_a_test_file_by_their_own_rules() {
             Ok(kind) => assert!(words.out.starts_with(&format!("ok {file}: {kind}")), "{}", words.out),
             Err((code, line)) => assert_eq!((&finding["code"], &finding["line"]), (&json!(code), &json!(line))),
         }
+        let as_butler = mailda(folder.path(), &format!("check {file} --ast-only --json"), "").json();
+        assert_eq!(as_butler["findings"][0]["code"], "E_BUTLER_MALFORMED", "{text}");
     }
 }
 

@@ -133,7 +133,7 @@ pub(super) struct Check {
     pub(super) files: Vec<PathBuf>,
     #[command(flatten)]
     pub(super) notation: Notation,
-    /// Leave out lint.
+    /// Leave out lint, and read every file as a Butler.
     #[arg(long)]
     pub(super) ast_only: bool,
     /// Report for a code scanner or a GitHub workflow.

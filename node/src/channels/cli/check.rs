@@ -3,7 +3,7 @@
 use super::{
     arguments::{ButlerFile, Check, Picture, ReportFormat},
     diagnostics,
-    examination::{Examined, examine, findings_of},
+    examination::{Examined, examine, examine_ast, findings_of},
     files::Document,
     invocation::{Exit, Invocation},
     reports::{self, Checked},
@@ -26,7 +26,7 @@ pub(super) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
         }
         let (document, Examined { report, other_kind }) = match Document::read(path, arguments.notation.source_format) {
             Ok(document) => {
-                let examined = examine(&document, !arguments.ast_only);
+                let examined = if arguments.ast_only { examine_ast(&document) } else { examine(&document) };
                 (document, examined)
             }
             Err(error) => {

@@ -16,9 +16,14 @@ pub(super) struct Examined {
     pub(super) other_kind: Option<&'static str>,
 }
 
-pub(super) fn examine(document: &Document, with_lint: bool) -> Examined {
+/// The verdict of `butler_ast::check`, to which any other kind of file is a malformed Butler.
+pub(super) fn examine_ast(document: &Document) -> Examined {
+    Examined { report: Report::without_lint(&document.text, document.format), other_kind: None }
+}
+
+pub(super) fn examine(document: &Document) -> Examined {
     let (text, format) = (&*document.text, document.format);
-    let report = if with_lint { language::check(text, format) } else { Report::without_lint(text, format) };
+    let report = language::check(text, format);
     // A sound Butler, which may be large, is parsed only once.
     if report.butler().is_some() {
         return Examined { report, other_kind: None };
