@@ -154,6 +154,8 @@ pub const POSTGRES_POLL_MILLISECONDS: Budget = Budget { key: "postgres.poll_mill
 pub const POSTGRES_RECIPIENT_READERS: Budget = Budget { key: "postgres.recipient_readers", value: 4, receipt: "docs/receipts/postgres.md" };
 /// `postgres.silence_seconds`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_SILENCE_SECONDS: Budget = Budget { key: "postgres.silence_seconds", value: 10, receipt: "docs/receipts/postgres.md" };
+/// `postgres.standby_seconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_STANDBY_SECONDS: Budget = Budget { key: "postgres.standby_seconds", value: 5, receipt: "docs/receipts/postgres.md" };
 /// `relay.connect_timeout_seconds`, from `docs/receipts/sending.md`.
 pub const RELAY_CONNECT_TIMEOUT_SECONDS: Budget = Budget { key: "relay.connect_timeout_seconds", value: 30, receipt: "docs/receipts/sending.md" };
 /// `relay.data_timeout_seconds`, from `docs/receipts/sending.md`.
@@ -339,6 +341,7 @@ pub const ALL: &[Budget] = &[
     POSTGRES_POLL_MILLISECONDS,
     POSTGRES_RECIPIENT_READERS,
     POSTGRES_SILENCE_SECONDS,
+    POSTGRES_STANDBY_SECONDS,
     RELAY_CONNECT_TIMEOUT_SECONDS,
     RELAY_DATA_TIMEOUT_SECONDS,
     RELAY_REPLY_TIMEOUT_SECONDS,

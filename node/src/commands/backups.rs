@@ -53,7 +53,7 @@ impl Node {
         let copy = Self::open_copy(&backup, &staging.location)?;
         let has_key = into.key_file.exists();
         if has_key && !copy.host.store.read(|tx| Vault::opens(&into.key_file, tx))? {
-            return Err(partly_occupied(&into.key_file));
+            return Err(another_key(&into.key_file));
         }
         copy.host.store.write(bring_to_rest)?;
 
@@ -144,6 +144,15 @@ fn partly_occupied(file: &Path) -> Error {
         format!("{folder} already holds a Node's `{name}`"),
         "It may be another Node's, or all that remains of one, and is never written over.",
         "Name another folder, or move this one away.",
+    )
+}
+
+fn another_key(file: &Path) -> Error {
+    conflict(
+        "E_NODE_EXISTS",
+        format!("{} does not open this backup", file.display()),
+        "It may be another Node's key, and is never written over.",
+        "Name another folder or `--key-file`, or move this file away. The backup's own key is then put there.",
     )
 }
 

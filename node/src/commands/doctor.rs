@@ -91,12 +91,8 @@ fn check_store(caller: &Caller, problems: &mut Problems) -> Result {
         );
     }
     problems.unless_refused(caller.vault.verify_file(caller))?;
-    if let Err(error) = caller.check_room() {
-        problems.add(
-            "E_STORE_UNWRITABLE",
-            format!("mail is being deferred: {error}"),
-            "Make room on the database's disk.",
-        );
+    if let Err(error) = caller.check_writable() {
+        problems.add("E_STORE_UNWRITABLE", format!("mail is being deferred: {error}"), error.into_refusal().fix);
     }
 
     if let Some(zone) = Settings::load(caller)?.text(TIME_ZONE).filter(|zone| jiff::tz::TimeZone::get(zone).is_err()) {

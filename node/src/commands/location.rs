@@ -118,17 +118,18 @@ impl Location {
     }
 
     pub(super) fn no_node(&self) -> Error {
-        let (place, option) = match self.url {
-            Some(_) => ("that PostgreSQL database".into(), "check the URL in `--database` or MAILDA_DATABASE"),
-            None => (
-                self.folder.display().to_string(),
-                "name its folder with `--data` or MAILDA_DATA, or its database with MAILDA_DATABASE",
-            ),
+        let place =
+            if self.is_postgres() { "that PostgreSQL database".into() } else { self.folder.display().to_string() };
+        let fix = if self.is_postgres() {
+            "Make one with `mailda init --admin EMAIL`, or check the URL in `--database` or MAILDA_DATABASE."
+        } else if self.key_file.exists() {
+            "There is a key, so its Node may be in PostgreSQL: set MAILDA_DATABASE. If not, restore a backup, or make a \
+             new Node with `mailda init --admin EMAIL`."
+        } else {
+            "Make one with `mailda init --admin EMAIL`, or name its folder with `--data` or MAILDA_DATA, or its database \
+             with MAILDA_DATABASE."
         };
-        let (what, fix) = (
-            format!("there is no Node in {place}"),
-            format!("Make one with `mailda init --admin EMAIL`, or {option}."),
-        );
+        let what = format!("there is no Node in {place}");
         RefusalKind::NotFound.refusal("E_NO_NODE", what, "This command works on stored mail.", fix).into()
     }
 

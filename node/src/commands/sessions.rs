@@ -33,8 +33,8 @@ impl Node {
         Ok(self.host.store.read(Settings::load)?.time_zone())
     }
 
-    /// Whether the store answers, and has room for mail.
+    /// Whether the store answers, and could take mail.
     pub(crate) fn ping(&self) -> Result {
-        self.host.store.read(|tx| users::first_admin(tx).and_then(|_| tx.check_room()))
+        self.host.store.read(|tx| users::first_admin(tx).and_then(|_| tx.check_writable()))
     }
 }

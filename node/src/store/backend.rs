@@ -84,8 +84,8 @@ pub(super) trait Backend: Send {
     fn copy_to(&self, path: &Path) -> Result;
     /// Fills a database that has no Node from another. Each is in a transaction.
     fn load(&self, source: &dyn Backend) -> Result;
-    /// Fails if mail could not be stored for want of space.
-    fn check_room(&self) -> Result;
+    /// Fails if mail could not be stored for want of space, or of a standby.
+    fn check_writable(&self) -> Result;
 }
 
 /// When the disk last refused a write.

@@ -188,8 +188,8 @@ impl Db {
         self.backend.load(&*source.backend)
     }
 
-    pub(crate) fn check_room(&self) -> Result {
-        self.backend.check_room()
+    pub(crate) fn check_writable(&self) -> Result {
+        self.backend.check_writable()
     }
 }
 

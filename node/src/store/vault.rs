@@ -90,6 +90,9 @@ impl Vault {
         }
         let generation = state.current + 1;
         let mut keys = state.keys.clone();
+        if let Some(file) = written.filter(|_| !keys.contains_key(&generation)) {
+            require_none_meant_as_next(file, generation)?;
+        }
         // A key that is there already is kept: an interrupted rotation left it, or an operator gave it to each machine.
         keys.entry(generation).or_insert_with(rand::random);
         if let Some(file) = self.file.as_ref().filter(|_| keys != on_disk) {
@@ -158,6 +161,19 @@ fn parse_keys(text: &str) -> Keys {
         Some((words.next()?.parse().ok()?, hex::decode(words.next()?).ok()?.try_into().ok()?))
     };
     text.trim_start_matches('\u{feff}').lines().filter_map(key).collect()
+}
+
+/// A mistyped key must not be replaced by one that the other machines lack.
+fn require_none_meant_as_next(file: &Path, next: u32) -> Result {
+    let text = fs::read_to_string(file).map_err(|error| Error::failed(format!("reading {}", file.display()), error))?;
+    let is_ahead = |line: &str| line.split_whitespace().next().and_then(|word| word.parse().ok()) >= Some(next);
+    let Some(index) = text.lines().position(is_ahead) else { return Ok(()) };
+    Err(conflict(
+        "E_NOT_A_KEY_FILE",
+        format!("line {} of {} looks like a new key, but is not the next one", index + 1, file.display()),
+        "Another would be made in its place, which the Node's other machines would lack. Nothing has changed.",
+        format!("Write it as `{next}`, a space and 64 hex digits, or remove it."),
+    ))
 }
 
 fn not_a_key_file(file: &Path) -> Error {

@@ -29,6 +29,27 @@ fn keys_that_an_operator_wrote_are_used_and_their_file_is_left_alone() {
 }
 
 #[test]
+fn a_mistyped_next_key_is_not_replaced_by_another() {
+    let office = Office::new();
+    let file = office.folder.path().join("vault.key");
+    let first = fs::read_to_string(&file).unwrap();
+    for line in ["2 abcd".into(), format!("9 {}", "b2".repeat(32))] {
+        fs::write(&file, first.clone() + &line).unwrap();
+        assert_eq!(code(office.node.call(VaultRotate::new())), "E_NOT_A_KEY_FILE");
+        assert_eq!(fs::read_to_string(&file).unwrap(), first.clone() + &line);
+    }
+}
+
+#[test]
+fn a_key_with_no_database_beside_it_points_to_postgres() {
+    let folder = Folder::on_sqlite();
+    let fix = || mailda(folder.path(), "status --json", "").json()["error"]["fix"].to_string();
+    assert!(!fix().contains("There is a key"));
+    fs::write(folder.path().join("vault.key"), "").unwrap();
+    assert!(fix().contains("There is a key"));
+}
+
+#[test]
 fn a_file_that_holds_something_else_is_not_written_over() {
     let folder = Folder::new();
     let file = folder.path().join("notes");

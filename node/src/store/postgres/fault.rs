@@ -5,7 +5,7 @@ use std::{fmt, io, time::Duration};
 use tokio_postgres::error::SqlState;
 
 const AWAY: Advice = Advice {
-    why: "The Node lives in PostgreSQL, which could not be reached. A commit that was under way may have happened.",
+    why: "The Node lives in PostgreSQL, which could not be reached. If a commit was under way, it may have happened.",
     fix: "Check that a host of the database's URL is running, reachable and the primary. Then try again.",
 };
 const ACCOUNT: Advice = Advice {
@@ -18,7 +18,7 @@ const NO_DATABASE: Advice = Advice {
 };
 const NOT_OURS: Advice = Advice {
     why: "A Node needs a database, or a schema, that it owns and shares with nothing else.",
-    fix: "Make one with `createdb --owner USER NAME`.",
+    fix: "Make one with `createdb --owner USER NAME`, or with `CREATE SCHEMA NAME AUTHORIZATION USER`.",
 };
 const TLS: Advice = Advice {
     why: "The URL's `sslmode` asks for more than the server showed.",
@@ -27,6 +27,10 @@ const TLS: Advice = Advice {
 const UNSUITABLE: Advice = Advice {
     why: "The Node could not keep its mail there as it was sent.",
     fix: "Use a current PostgreSQL, and make the database with `createdb --encoding UTF8 --template template0 NAME`.",
+};
+pub(super) const NO_STANDBY: Advice = Advice {
+    why: "`synchronous_standby_names` makes every commit wait for standbys, and too few of them answer.",
+    fix: "Start the standbys, and check that `pg_stat_replication` shows them under the names in that setting.",
 };
 const REFUSED: Advice = Advice {
     why: "PostgreSQL refused a statement, so the command changed nothing.",

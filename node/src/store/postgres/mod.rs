@@ -21,7 +21,9 @@ use crate::{
     clock::Time,
     error::{Error, Result},
 };
-use budgets::{POSTGRES_ANSWER_SECONDS, POSTGRES_IDLE_WRITE_SECONDS, POSTGRES_MIGRATION_SECONDS};
+use budgets::{
+    POSTGRES_ANSWER_SECONDS, POSTGRES_IDLE_WRITE_SECONDS, POSTGRES_MIGRATION_SECONDS, POSTGRES_STANDBY_SECONDS,
+};
 use fault::Fault;
 use link::Link;
 use queue::Queue;
@@ -32,6 +34,12 @@ const HEADER: &str = "
     SELECT format, (SELECT coalesce(max(generation), 0) FROM vault_keys),
         (extract(epoch FROM clock_timestamp()) * 1000)::bigint
     FROM stored_format";
+
+/// Such a commit goes on waiting after its client has given up, so any process can see it.
+const WAITING_FOR_A_STANDBY: &str = "
+    SELECT pid::bigint FROM pg_stat_activity
+    WHERE datname = current_database() AND wait_event = 'SyncRep'
+        AND extract(epoch FROM clock_timestamp() - query_start)::bigint >= ?1";
 
 /// What triggers and sequences would have kept, had the rows not come all at once. The planner learns their numbers.
 const AFTER_LOADING: &str = "
@@ -232,8 +240,13 @@ impl Backend for Postgres {
         self.with_link(|link| link.script(AFTER_LOADING, POSTGRES_MIGRATION_SECONDS.duration()))
     }
 
-    fn check_room(&self) -> Result {
-        self.server.disk_failure.check("writing to PostgreSQL")
+    fn check_writable(&self) -> Result {
+        const DOING: &str = "writing to PostgreSQL";
+        self.server.disk_failure.check(DOING)?;
+        if rows::all::<i64>(self, WAITING_FOR_A_STANDBY, &[&POSTGRES_STANDBY_SECONDS.value()])?.is_empty() {
+            return Ok(());
+        }
+        Err(Error::failed(DOING, "commits are waiting for a synchronous standby").advising(fault::NO_STANDBY))
     }
 }
 

@@ -81,8 +81,9 @@ impl TlsOptions {
                 return Err(bad("`sslmode` is not `disable`, `prefer`, `require`, `verify-ca` or `verify-full`"));
             }
         };
+        let trust = Trust::only(root_file.as_deref(), scrutiny).and_then(Trust::into_client_config);
         let mut config =
-            Trust::only(root_file.as_deref(), scrutiny).and_then(Trust::into_client_config).map_err(bad)?;
+            trust.map_err(|fault| unusable(fault, "Name a PEM file that this user can read in `sslrootcert`."))?;
         config.alpn_protocols = vec![b"postgresql".into()];
         Ok((mode, MakeRustlsConnect::new(config)))
     }
@@ -127,12 +128,12 @@ pub(super) fn host_name(config: &Config) -> String {
 }
 
 fn bad(fault: impl std::fmt::Display) -> Error {
-    invalid(
-        "E_BAD_DATABASE_URL",
-        format!("the database's URL cannot be used: {fault}"),
-        "`--database` or MAILDA_DATABASE names the PostgreSQL database that holds the Node.",
-        "Write it as `postgres://USER:PASSWORD@HOST:5432/NAME?sslmode=verify-full`, or leave it out to use SQLite.",
-    )
+    unusable(fault, "Write it as `postgres://USER:PASSWORD@HOST:5432/NAME?sslmode=verify-full`.")
+}
+
+fn unusable(fault: impl std::fmt::Display, fix: &str) -> Error {
+    let why = "`--database` or MAILDA_DATABASE names the PostgreSQL database that holds the Node.";
+    invalid("E_BAD_DATABASE_URL", format!("the database's URL cannot be used: {fault}"), why, fix)
 }
 
 #[cfg(test)]

@@ -220,7 +220,7 @@ impl Backend for Sqlite {
         )
     }
 
-    fn check_room(&self) -> Result {
+    fn check_writable(&self) -> Result {
         let Some(folder) = self.file.path.as_deref().and_then(Path::parent) else { return Ok(()) };
         let doing = format!("writing in {}", folder.display());
         self.file.disk_failure.check(&doing)?;
