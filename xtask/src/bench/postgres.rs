@@ -10,7 +10,7 @@ use crate::{Result, cluster::Cluster};
 use std::{
     io::{self, Read, Write},
     net::{Shutdown, SocketAddr, TcpListener, TcpStream},
-    sync::mpsc,
+    sync::{Arc, OnceLock, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -18,6 +18,9 @@ use std::{
 /// So long that all but the waiting is lost in it.
 const ROUND_TRIP: Duration = Duration::from_millis(100);
 const DELIVERIES: usize = 21;
+
+/// How late answers come. Until it is set, they come at once.
+type Lag = Arc<OnceLock<Duration>>;
 
 pub(super) fn run() -> Result {
     let cluster = Cluster::start()?;
@@ -40,11 +43,14 @@ pub(super) fn run() -> Result {
 fn delivery_times(cluster: &Cluster, delay: Duration) -> Result<[f64; 2]> {
     let direct = cluster.new_database()?;
     let mut node = Node::on_postgres(direct.clone())?;
-    node.database = Some(direct.replace(&cluster.address.to_string(), &delaying(cluster.address, delay)?.to_string()));
+    let lag = Lag::default();
+    let distant = delaying(cluster.address, lag.clone())?;
+    node.database = Some(direct.replace(&cluster.address.to_string(), &distant.to_string()));
     let server = node.serve()?;
     node.database = Some(direct);
     // Each connection prepares a statement the first time that it runs it.
-    node.deliver(&server, 64, 16)?;
+    node.deliver(&server, 256, 16)?;
+    lag.get_or_init(|| delay);
     let (mut accepted, mut at_gate) = (Vec::new(), Vec::new());
     for _ in 0..DELIVERIES {
         thread::sleep(delay * 5);
@@ -56,25 +62,25 @@ fn delivery_times(cluster: &Cluster, delay: Duration) -> Result<[f64; 2]> {
     Ok([median(accepted), median(at_gate)])
 }
 
-/// An address that leads to `server`, whose answers come `delay` late.
-fn delaying(server: SocketAddr, delay: Duration) -> io::Result<SocketAddr> {
+/// An address that leads to `server`, whose answers come late.
+fn delaying(server: SocketAddr, lag: Lag) -> io::Result<SocketAddr> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let address = listener.local_addr();
     let join = move |near: TcpStream| {
         let far = TcpStream::connect(server)?;
-        forward(near.try_clone()?, far.try_clone()?, Duration::ZERO).and_then(|()| forward(far, near, delay))
+        forward(near.try_clone()?, far.try_clone()?, Lag::default()).and_then(|()| forward(far, near, lag.clone()))
     };
     thread::spawn(move || listener.incoming().try_for_each(|near| join(near?)));
     address
 }
 
-fn forward(mut from: TcpStream, mut to: TcpStream, delay: Duration) -> io::Result<()> {
+fn forward(mut from: TcpStream, mut to: TcpStream, lag: Lag) -> io::Result<()> {
     to.set_nodelay(true)?;
     let (sender, in_flight) = mpsc::channel();
     thread::spawn(move || {
         let mut buffer = [0; 1 << 16];
         while let Ok(length @ 1..) = from.read(&mut buffer) {
-            _ = sender.send((Instant::now() + delay, buffer[..length].to_vec()));
+            _ = sender.send((Instant::now() + lag.get().copied().unwrap_or_default(), buffer[..length].to_vec()));
         }
     });
     thread::spawn(move || {
