@@ -2,6 +2,36 @@
 
 use crate::Budget;
 
+/// `account.clock_skew_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_CLOCK_SKEW_SECONDS: Budget = Budget { key: "account.clock_skew_seconds", value: 300, receipt: "docs/receipts/accounts.md" };
+/// `account.heartbeat_milliseconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_HEARTBEAT_MILLISECONDS: Budget = Budget { key: "account.heartbeat_milliseconds", value: 250, receipt: "docs/receipts/accounts.md" };
+/// `account.max_certificates_bytes`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_MAX_CERTIFICATES_BYTES: Budget = Budget { key: "account.max_certificates_bytes", value: 1048576, receipt: "docs/receipts/accounts.md" };
+/// `account.max_held`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_MAX_HELD: Budget = Budget { key: "account.max_held", value: 200, receipt: "docs/receipts/accounts.md" };
+/// `account.max_marks`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_MAX_MARKS: Budget = Budget { key: "account.max_marks", value: 20, receipt: "docs/receipts/accounts.md" };
+/// `account.max_setting_bytes`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_MAX_SETTING_BYTES: Budget = Budget { key: "account.max_setting_bytes", value: 16384, receipt: "docs/receipts/accounts.md" };
+/// `account.outage_notice_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_OUTAGE_NOTICE_SECONDS: Budget = Budget { key: "account.outage_notice_seconds", value: 900, receipt: "docs/receipts/accounts.md" };
+/// `account.poll_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_POLL_SECONDS: Budget = Budget { key: "account.poll_seconds", value: 20, receipt: "docs/receipts/accounts.md" };
+/// `account.refused_first_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_REFUSED_FIRST_SECONDS: Budget = Budget { key: "account.refused_first_seconds", value: 300, receipt: "docs/receipts/accounts.md" };
+/// `account.refused_max_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_REFUSED_MAX_SECONDS: Budget = Budget { key: "account.refused_max_seconds", value: 14400, receipt: "docs/receipts/accounts.md" };
+/// `account.renew_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_RENEW_SECONDS: Budget = Budget { key: "account.renew_seconds", value: 3, receipt: "docs/receipts/accounts.md" };
+/// `account.retry_first_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_RETRY_FIRST_SECONDS: Budget = Budget { key: "account.retry_first_seconds", value: 2, receipt: "docs/receipts/accounts.md" };
+/// `account.retry_max_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_RETRY_MAX_SECONDS: Budget = Budget { key: "account.retry_max_seconds", value: 300, receipt: "docs/receipts/accounts.md" };
+/// `account.sign_in_turn_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_SIGN_IN_TURN_SECONDS: Budget = Budget { key: "account.sign_in_turn_seconds", value: 60, receipt: "docs/receipts/accounts.md" };
+/// `account.transit_seconds`, from `docs/receipts/accounts.md`.
+pub const ACCOUNT_TRANSIT_SECONDS: Budget = Budget { key: "account.transit_seconds", value: 432000, receipt: "docs/receipts/accounts.md" };
 /// `approval.send_expiry_seconds`, from `docs/receipts/sending.md`.
 pub const APPROVAL_SEND_EXPIRY_SECONDS: Budget = Budget { key: "approval.send_expiry_seconds", value: 345600, receipt: "docs/receipts/sending.md" };
 /// `authz.check.max_queries`, from `docs/receipts/authority-check.md`.
@@ -102,6 +132,10 @@ pub const ENGINE_WORK_PER_NODE: Budget = Budget { key: "engine.work_per_node", v
 pub const ENGINE_WORK_PER_OPERATION: Budget = Budget { key: "engine.work_per_operation", value: 4, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.work_per_pattern_position`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_WORK_PER_PATTERN_POSITION: Budget = Budget { key: "engine.work_per_pattern_position", value: 2, receipt: "docs/receipts/engine-limits.md" };
+/// `history.group_bytes`, from `docs/receipts/accounts.md`.
+pub const HISTORY_GROUP_BYTES: Budget = Budget { key: "history.group_bytes", value: 8388608, receipt: "docs/receipts/accounts.md" };
+/// `history.group_messages`, from `docs/receipts/accounts.md`.
+pub const HISTORY_GROUP_MESSAGES: Budget = Budget { key: "history.group_messages", value: 256, receipt: "docs/receipts/accounts.md" };
 /// `http.max_body_bytes`, from `docs/receipts/listeners.md`.
 pub const HTTP_MAX_BODY_BYTES: Budget = Budget { key: "http.max_body_bytes", value: 8388608, receipt: "docs/receipts/listeners.md" };
 /// `http.max_buffered_bytes`, from `docs/receipts/listeners.md`.
@@ -118,6 +152,22 @@ pub const HTTP_REQUEST_SECONDS: Budget = Budget { key: "http.request_seconds", v
 pub const HTTP_UNMETERED_BYTES: Budget = Budget { key: "http.unmetered_bytes", value: 131072, receipt: "docs/receipts/listeners.md" };
 /// `http.workers`, from `docs/receipts/listeners.md`.
 pub const HTTP_WORKERS: Budget = Budget { key: "http.workers", value: 4, receipt: "docs/receipts/listeners.md" };
+/// `imap.command_seconds`, from `docs/receipts/accounts.md`.
+pub const IMAP_COMMAND_SECONDS: Budget = Budget { key: "imap.command_seconds", value: 900, receipt: "docs/receipts/accounts.md" };
+/// `imap.connect_timeout_seconds`, from `docs/receipts/accounts.md`.
+pub const IMAP_CONNECT_TIMEOUT_SECONDS: Budget = Budget { key: "imap.connect_timeout_seconds", value: 30, receipt: "docs/receipts/accounts.md" };
+/// `imap.idle_end_seconds`, from `docs/receipts/accounts.md`.
+pub const IMAP_IDLE_END_SECONDS: Budget = Budget { key: "imap.idle_end_seconds", value: 10, receipt: "docs/receipts/accounts.md" };
+/// `imap.max_line_bytes`, from `docs/receipts/accounts.md`.
+pub const IMAP_MAX_LINE_BYTES: Budget = Budget { key: "imap.max_line_bytes", value: 262144, receipt: "docs/receipts/accounts.md" };
+/// `imap.max_nesting`, from `docs/receipts/accounts.md`.
+pub const IMAP_MAX_NESTING: Budget = Budget { key: "imap.max_nesting", value: 32, receipt: "docs/receipts/accounts.md" };
+/// `imap.miss_max_attempts`, from `docs/receipts/accounts.md`.
+pub const IMAP_MISS_MAX_ATTEMPTS: Budget = Budget { key: "imap.miss_max_attempts", value: 13, receipt: "docs/receipts/accounts.md" };
+/// `imap.miss_retry_first_seconds`, from `docs/receipts/accounts.md`.
+pub const IMAP_MISS_RETRY_FIRST_SECONDS: Budget = Budget { key: "imap.miss_retry_first_seconds", value: 60, receipt: "docs/receipts/accounts.md" };
+/// `imap.silence_seconds`, from `docs/receipts/accounts.md`.
+pub const IMAP_SILENCE_SECONDS: Budget = Budget { key: "imap.silence_seconds", value: 60, receipt: "docs/receipts/accounts.md" };
 /// `job.lease_seconds`, from `docs/receipts/scheduling.md`.
 pub const JOB_LEASE_SECONDS: Budget = Budget { key: "job.lease_seconds", value: 10, receipt: "docs/receipts/scheduling.md" };
 /// `job.retry_first_seconds`, from `docs/receipts/scheduling.md`.
@@ -132,6 +182,16 @@ pub const LIST_MAX_ITEMS: Budget = Budget { key: "list.max_items", value: 500, r
 pub const NOTICE_EXPIRY_WARNING_SECONDS: Budget = Budget { key: "notice.expiry_warning_seconds", value: 86400, receipt: "docs/receipts/sending.md" };
 /// `notice.min_interval_seconds`, from `docs/receipts/sending.md`.
 pub const NOTICE_MIN_INTERVAL_SECONDS: Budget = Budget { key: "notice.min_interval_seconds", value: 300, receipt: "docs/receipts/sending.md" };
+/// `oauth.max_answer_bytes`, from `docs/receipts/accounts.md`.
+pub const OAUTH_MAX_ANSWER_BYTES: Budget = Budget { key: "oauth.max_answer_bytes", value: 262144, receipt: "docs/receipts/accounts.md" };
+/// `oauth.refresh_margin_seconds`, from `docs/receipts/accounts.md`.
+pub const OAUTH_REFRESH_MARGIN_SECONDS: Budget = Budget { key: "oauth.refresh_margin_seconds", value: 120, receipt: "docs/receipts/accounts.md" };
+/// `oauth.timeout_seconds`, from `docs/receipts/accounts.md`.
+pub const OAUTH_TIMEOUT_SECONDS: Budget = Budget { key: "oauth.timeout_seconds", value: 30, receipt: "docs/receipts/accounts.md" };
+/// `oauth.usual_interval_seconds`, from `docs/receipts/accounts.md`.
+pub const OAUTH_USUAL_INTERVAL_SECONDS: Budget = Budget { key: "oauth.usual_interval_seconds", value: 5, receipt: "docs/receipts/accounts.md" };
+/// `oauth.usual_lifetime_seconds`, from `docs/receipts/accounts.md`.
+pub const OAUTH_USUAL_LIFETIME_SECONDS: Budget = Budget { key: "oauth.usual_lifetime_seconds", value: 900, receipt: "docs/receipts/accounts.md" };
 /// `postgres.answer_seconds`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_ANSWER_SECONDS: Budget = Budget { key: "postgres.answer_seconds", value: 30, receipt: "docs/receipts/postgres.md" };
 /// `postgres.burst_bytes`, from `docs/receipts/postgres.md`.
@@ -265,6 +325,21 @@ pub const WORK_BATCH_ITEMS: Budget = Budget { key: "work.batch_items", value: 10
 
 /// Every budget, in key order.
 pub const ALL: &[Budget] = &[
+    ACCOUNT_CLOCK_SKEW_SECONDS,
+    ACCOUNT_HEARTBEAT_MILLISECONDS,
+    ACCOUNT_MAX_CERTIFICATES_BYTES,
+    ACCOUNT_MAX_HELD,
+    ACCOUNT_MAX_MARKS,
+    ACCOUNT_MAX_SETTING_BYTES,
+    ACCOUNT_OUTAGE_NOTICE_SECONDS,
+    ACCOUNT_POLL_SECONDS,
+    ACCOUNT_REFUSED_FIRST_SECONDS,
+    ACCOUNT_REFUSED_MAX_SECONDS,
+    ACCOUNT_RENEW_SECONDS,
+    ACCOUNT_RETRY_FIRST_SECONDS,
+    ACCOUNT_RETRY_MAX_SECONDS,
+    ACCOUNT_SIGN_IN_TURN_SECONDS,
+    ACCOUNT_TRANSIT_SECONDS,
     APPROVAL_SEND_EXPIRY_SECONDS,
     AUTHZ_CHECK_MAX_QUERIES,
     BACKTEST_DEFAULT_MESSAGES,
@@ -315,6 +390,8 @@ pub const ALL: &[Budget] = &[
     ENGINE_WORK_PER_NODE,
     ENGINE_WORK_PER_OPERATION,
     ENGINE_WORK_PER_PATTERN_POSITION,
+    HISTORY_GROUP_BYTES,
+    HISTORY_GROUP_MESSAGES,
     HTTP_MAX_BODY_BYTES,
     HTTP_MAX_BUFFERED_BYTES,
     HTTP_MAX_CONNECTIONS,
@@ -323,6 +400,14 @@ pub const ALL: &[Budget] = &[
     HTTP_REQUEST_SECONDS,
     HTTP_UNMETERED_BYTES,
     HTTP_WORKERS,
+    IMAP_COMMAND_SECONDS,
+    IMAP_CONNECT_TIMEOUT_SECONDS,
+    IMAP_IDLE_END_SECONDS,
+    IMAP_MAX_LINE_BYTES,
+    IMAP_MAX_NESTING,
+    IMAP_MISS_MAX_ATTEMPTS,
+    IMAP_MISS_RETRY_FIRST_SECONDS,
+    IMAP_SILENCE_SECONDS,
     JOB_LEASE_SECONDS,
     JOB_RETRY_FIRST_SECONDS,
     JOB_RETRY_MAX_SECONDS,
@@ -330,6 +415,11 @@ pub const ALL: &[Budget] = &[
     LIST_MAX_ITEMS,
     NOTICE_EXPIRY_WARNING_SECONDS,
     NOTICE_MIN_INTERVAL_SECONDS,
+    OAUTH_MAX_ANSWER_BYTES,
+    OAUTH_REFRESH_MARGIN_SECONDS,
+    OAUTH_TIMEOUT_SECONDS,
+    OAUTH_USUAL_INTERVAL_SECONDS,
+    OAUTH_USUAL_LIFETIME_SECONDS,
     POSTGRES_ANSWER_SECONDS,
     POSTGRES_BURST_BYTES,
     POSTGRES_CLOSE_MILLISECONDS,

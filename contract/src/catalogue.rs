@@ -3,9 +3,9 @@
 use crate::{
     Access,
     Authority::{Admin, Holder, Scoped},
-    CaseState, Command, Handle, Input, Parameter, Refusal, Relation,
+    CaseState, Command, Folder, Handle, Input, OauthFlow, Parameter, Provider, Refusal, Relation,
     Relation::{ApprovalDecide, ContentRead, MetadataRead, SendPropose},
-    Request, RunState, SendState,
+    Request, RunState, Secret, SendState,
     command::{Typed, sealed::Sealed},
     declare::catalogue,
     response::*,
@@ -75,6 +75,57 @@ catalogue! {
         /// One of its addresses. By default, the one just given.
         address: Option<String>
     ]
+    /// Fetches a mailbox's mail by IMAP and sends through the same account, once both servers have let it in.
+    MailboxConnect = "mailbox.connect", Write, Admin => Connection; (
+        /// The mailbox, which is added if it is new.
+        address: String,
+    ) {
+        /// Fills in the servers. An address at the provider's own domain needs none.
+        provider: Option<Provider>,
+        /// imaps://HOST[:PORT], or imap://HOST[:PORT]?tls=required.
+        imap: Option<String>,
+        /// smtps://HOST[:PORT], or smtp://HOST[:PORT]?tls=required.
+        smtp: Option<String>,
+        /// The name to sign in with. By default, the address.
+        user: Option<String>,
+        /// The account's password.
+        password: Option<Secret>,
+        /// A user who may read the mailbox and answer from it. For a new mailbox, by default you.
+        members: Vec<String>,
+        /// File the mail from this day on, such as 2026-01-31, as history. By default what is there is left.
+        since: Option<String>,
+        /// Leave the cases of that history open.
+        open: bool,
+        /// File the Junk folder into quarantine.
+        junk: bool,
+        /// Put nothing in the Sent folder, since the provider does. Gmail and Microsoft are known to.
+        no_sent_copy: bool,
+        /// PEM certificates to trust. On the command line, `ca=FILE` in a URL gives them.
+        ca_pem: Option<String> as Prose,
+        /// Sign in by OAuth 2, in this way.
+        oauth: Option<OauthFlow>,
+        /// The id of the application that you registered with the provider.
+        client_id: Option<String>,
+        /// That application's secret.
+        client_secret: Option<Secret>,
+        /// The id or the domain of a Microsoft organization.
+        tenant: Option<String>,
+        /// Another provider's device or authorization endpoint.
+        authorize_url: Option<String>,
+        /// Another provider's token endpoint.
+        token_url: Option<String>,
+        /// Another provider's scopes, with spaces between them.
+        scope: Option<String>,
+        /// To go on with a sign-in, the `ticket` of the answer that began it.
+        ticket: Option<String>,
+        /// With the ticket, the address that the browser ended at, or its `code`.
+        code: Option<String>,
+    }
+    /// Forgets a mailbox's account and its password. The mail stays, here and at the provider.
+    MailboxDisconnect = "mailbox.disconnect", Write, Admin => Mailbox; (
+        /// The mailbox.
+        mailbox: String,
+    )
     /// Lists the mailboxes that you hold a grant on, or all for an administrator.
     MailboxList = "mailbox.list", Read, Scoped => Page<Mailbox>; () paged(limit, after)
 
@@ -267,6 +318,8 @@ catalogue! {
         mailbox: Option<String>,
         /// Only those that this user or Butler holds.
         assignee: Option<String>,
+        /// Those kept here. By default, the inbox.
+        folder: Option<Folder>,
     } paged(limit, after)
     /// Shows a case with its messages and sends.
     CaseShow = "case.show", Read, Holder(MetadataRead) => CaseDetail; (

@@ -49,6 +49,8 @@ pub enum Input {
     Json,
     /// One of these words.
     Choice(&'static [&'static str]),
+    /// A line that is never shown. The command line reads it from standard input.
+    Secret,
 }
 
 /// One field of a request.
@@ -120,7 +122,7 @@ impl Command {
                 Input::Flag => text.parse::<bool>().map_or(Value::String(text), Value::from),
                 Input::Json => serde_json::from_str(&text).unwrap_or(Value::String(text)),
                 Input::Choice(_) => text.to_lowercase().into(),
-                Input::Text | Input::Prose | Input::Document => text.into(),
+                Input::Text | Input::Prose | Input::Document | Input::Secret => text.into(),
             };
             if request.insert(key, value).is_some() {
                 return Err(self.bad_request(&format!("`{}` is given twice", keys[position])));
@@ -178,6 +180,7 @@ typed! {
     Input::Text => String, CaseId, MessageId, RunId, SendId, TokenId;
     Input::Integer => u32;
     Input::Flag => bool;
+    Input::Secret => crate::Secret;
     Input::Json => Value;
     Input::List => Vec<String>, Vec<SendId>;
     Input::Choice(&["yaml", "json"]) => butler_ast::Format;

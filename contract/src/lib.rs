@@ -18,6 +18,7 @@ mod declare;
 mod openapi;
 mod refusal;
 pub mod response;
+mod secret;
 mod words;
 
 pub use catalogue::{CATALOGUE, request};
@@ -28,4 +29,8 @@ pub use command::Handle;
 pub use command::{Access, Authority, Command, Input, Parameter, Request};
 pub use openapi::{API_PREFIX, openapi};
 pub use refusal::{Refusal, RefusalKind};
-pub use words::{CaseState, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState};
+pub use secret::Secret;
+pub use words::{
+    AccountState, CaseState, Folder, OauthFlow, PolicyOutcome, Provider, RecipientState, Relation, RunState, SendState,
+    VersionState,
+};

@@ -66,6 +66,42 @@ words! {
         /// It is done, until a person writes again.
         Closed = "closed",
     }
+    /// Where a case is kept.
+    Folder {
+        /// Among the work.
+        Inbox = "inbox",
+        /// Out of the way, until a person writes again.
+        Archive = "archive",
+        /// With what is taken for spam. Its mail starts no runs.
+        Quarantine = "quarantine",
+    }
+    /// A host of mailboxes whose servers are known.
+    Provider {
+        /// Gmail and Google Workspace.
+        Gmail = "gmail",
+        /// Microsoft 365.
+        Microsoft = "microsoft",
+        /// Fastmail.
+        Fastmail = "fastmail",
+    }
+    /// How a Node gets an account's first OAuth 2 token.
+    OauthFlow {
+        /// A person types a short code into the provider's page.
+        Device = "device",
+        /// A person signs in, and pastes back the address that their browser ends at.
+        Code = "code",
+        /// The application signs in as itself, with its secret.
+        Client = "client",
+    }
+    /// How a hosted mailbox's servers last answered.
+    AccountState {
+        /// Both did what was asked.
+        Working = "working",
+        /// One could not be used.
+        Failing = "failing",
+        /// One refused the sign-in.
+        Refused = "refused",
+    }
     /// Where a run stands.
     RunState {
         /// It has work to do now.

@@ -10,6 +10,8 @@ pub use butler_ast::{self, Finding, Format, Severity};
 pub use language::{Report, check};
 
 #[cfg(feature = "store")]
+mod accounts;
+#[cfg(feature = "store")]
 mod cases;
 #[cfg(feature = "store")]
 mod clock;
@@ -37,6 +39,8 @@ mod store;
 mod tls;
 #[cfg(feature = "store")]
 mod versions;
+#[cfg(feature = "store")]
+mod web_client;
 
 #[cfg(feature = "store")]
 pub use {

@@ -40,6 +40,13 @@ impl Trust {
         Self::of(system_roots(), named, Scrutiny::IssuerAndName)
     }
 
+    /// Likewise, from the text of such a file.
+    pub(crate) fn with_pem(pem: Option<&str>) -> Result<Self, String> {
+        let named = pem.map(|pem| parse_pem(pem.as_bytes())).transpose();
+        let named = named.map_err(|fault| format!("its `ca` file cannot be read: {fault}"))?;
+        Self::of(system_roots(), named.unwrap_or_default(), Scrutiny::IssuerAndName)
+    }
+
     /// What the file holds and nothing else or, with no file, the system's authorities.
     pub(crate) fn only(file: Option<&str>, scrutiny: Scrutiny) -> Result<Self, String> {
         match file {
@@ -78,19 +85,26 @@ impl Trust {
 }
 
 #[allow(deprecated, reason = "`ring` is the provider that the relay's library builds with")]
-fn provider() -> Arc<CryptoProvider> {
+pub(crate) fn provider() -> Arc<CryptoProvider> {
     crypto::ring::default_provider().into()
+}
+
+pub(crate) fn system_certificates() -> Vec<CertificateDer<'static>> {
+    rustls_native_certs::load_native_certs().certs
 }
 
 fn system_roots() -> RootCertStore {
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    roots.add_parsable_certificates(system_certificates());
     roots
 }
 
 fn read_pem(file: &str) -> Result<Vec<CertificateDer<'static>>, Box<dyn std::error::Error>> {
-    let pem = std::fs::read(file)?;
-    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&pem);
+    parse_pem(&std::fs::read(file)?)
+}
+
+fn parse_pem(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, Box<dyn std::error::Error>> {
+    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem);
     let certificates = CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>()?;
     if certificates.is_empty() { Err("it holds no PEM certificate".into()) } else { Ok(certificates) }
 }

@@ -3,7 +3,7 @@
 use crate::text::{IdError, IdText};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-use std::{borrow::Cow, fmt, str::FromStr};
+use std::{borrow::Cow, fmt, str::FromStr, time::SystemTime};
 
 macro_rules! registry {
     ($($(#[$doc:meta])* $name:ident = $prefix:literal;)*) => {
@@ -19,6 +19,11 @@ macro_rules! registry {
                 /// A new id, greater than any that this process minted before.
                 pub fn mint() -> Self {
                     Self(IdText::mint($prefix))
+                }
+
+                /// A new id that sorts among those minted at `time`.
+                pub fn mint_at(time: SystemTime) -> Self {
+                    Self(IdText::mint_at($prefix, time))
                 }
 
                 /// The id as it is written.

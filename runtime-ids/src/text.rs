@@ -3,8 +3,9 @@
 use std::{
     fmt,
     sync::{Mutex, PoisonError},
+    time::SystemTime,
 };
-use ulid::{Generator, ULID_LEN};
+use ulid::{Generator, ULID_LEN, Ulid};
 
 /// The characters of a ULID: Crockford's base 32, in upper case.
 pub const ALPHABET: &str = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -44,6 +45,14 @@ impl IdText {
         static GENERATOR: Mutex<Generator> = Mutex::new(Generator::new());
         let mut generator = GENERATOR.lock().unwrap_or_else(PoisonError::into_inner);
         let ulid = generator.generate().unwrap_or_else(|overflow| overflow.commit_overflow_increment());
+        Self::spelt(prefix, ulid)
+    }
+
+    pub(crate) fn mint_at(prefix: &str, time: SystemTime) -> Self {
+        Self::spelt(prefix, Ulid::from_datetime(time))
+    }
+
+    fn spelt(prefix: &str, ulid: Ulid) -> Self {
         let mut bytes = [b'_'; ID_LEN];
         bytes[..PREFIX_LEN].copy_from_slice(prefix.as_bytes());
         bytes[PREFIX_LEN + 1..].copy_from_slice(ulid.array_to_str(&mut [0; ULID_LEN]).as_bytes());

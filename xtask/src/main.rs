@@ -18,8 +18,9 @@ const USAGE: &str = "usage: cargo xtask CHORE
   receipts         write budgets/src/generated.rs from docs/receipts
   receipts:check   fail if that file is stale or a receipt is malformed
   e2e              drive the console in Chromium, through the chromedriver on PATH
+  test:imap        fetch from Dovecot, which needs root, and wait out a scripted server's silences
   test:postgres    run the Node's tests on a private PostgreSQL, and then those that need one
-  bench [PART]     measure `check`, `limits`, `delivery`, `scale`, `large-mail`, `crowds` or `postgres`, or all";
+  bench [PART]     measure one part, or all; an unknown name lists them";
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         Some("receipts") => budgets_file::write(&root()),
         Some("receipts:check") => budgets_file::check(&root()),
         Some("e2e") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "browser::"]),
+        Some("test:imap") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "imap_servers::"]),
         Some("test:postgres") => test_on_postgres(),
         Some("bench") => bench::run(std::env::args().nth(2).as_deref()),
         _ => Err(USAGE.into()),

@@ -1,6 +1,6 @@
 //! People, mailboxes, grants and settings.
 
-use crate::Relation;
+use crate::{AccountState, OauthFlow, Relation};
 use runtime_ids::{MailboxId, TokenId, UserId};
 
 crate::declare::responses! {
@@ -56,6 +56,53 @@ crate::declare::responses! {
         sender: Option<String>,
         /// The users who may work its cases.
         members: Vec<String>,
+        /// Its account at a provider, if it is connected to one.
+        account: Option<Account>,
+    }
+    /// Where a mailbox's mail is fetched from and sent through.
+    Account {
+        /// How its servers last answered.
+        state: AccountState,
+        /// The IMAP server's URL.
+        imap: String,
+        /// The SMTP server's URL.
+        smtp: String,
+        /// The name that it signs in with.
+        user: String,
+        /// How it gets its tokens, unless it has a password.
+        oauth: Option<OauthFlow>,
+        /// The folders that are read, as the server spells them.
+        folders: Vec<String>,
+        /// When it was first connected.
+        connected_at: String,
+        /// Mail that had arrived by this time has been fetched.
+        checked_at: Option<String>,
+        /// Whether some of its history is still to be filed.
+        has_history_left: bool,
+        /// How many messages could not be fetched.
+        skipped: u64,
+        /// What is wrong, with the server's own words.
+        fault: Option<String>,
+        /// When the server at fault may be tried again.
+        retry_at: Option<String>,
+    }
+    /// A connected mailbox, or else the sign-in that must come first.
+    Connection {
+        /// The mailbox, once both servers have let it in.
+        mailbox: Option<Mailbox>,
+        /// What a person has yet to do. Then repeat the request, with its `ticket`.
+        sign_in: Option<SignIn>,
+    }
+    /// An OAuth 2 sign-in that waits for a person.
+    SignIn {
+        /// The page to open.
+        url: String,
+        /// What to type there. With none, give back the address that the browser ends at, as `code`.
+        user_code: Option<String>,
+        /// How long to wait before repeating the request.
+        interval_seconds: u64,
+        /// What the Node needs to go on, encrypted.
+        ticket: String,
     }
     /// A relation that a user or a Butler holds.
     Grant {

@@ -1,7 +1,7 @@
 //! Messages and cases.
 
 use super::{RunSummary, SendSummary};
-use crate::CaseState;
+use crate::{CaseState, Folder};
 use runtime_ids::{CaseId, ConversationId, MessageId};
 
 crate::declare::responses! {
@@ -102,6 +102,9 @@ crate::declare::responses! {
         subject: Option<String>,
         /// When it began.
         created_at: String,
+        /// Where it is kept.
+        #[serde(default = "inbox")]
+        folder: Folder,
     }
     /// A case with the newest part of its thread, which needs `mailbox.content.read`.
     CaseDetail {
@@ -121,4 +124,9 @@ crate::declare::responses! {
         /// What to give as `after` for older messages and sends, if there are any.
         next: Option<String>,
     }
+}
+
+/// An older Node has no other folder.
+fn inbox() -> Folder {
+    Folder::Inbox
 }

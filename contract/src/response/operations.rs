@@ -26,6 +26,12 @@ crate::declare::responses! {
         sends_swept: u64,
         /// Digests of notices offered to the relay.
         digests: u64,
+        /// Messages filed from hosted mailboxes.
+        #[serde(default)]
+        fetched: u64,
+        /// What is wrong with each hosted mailbox that is not working.
+        #[serde(default)]
+        account_faults: Vec<String>,
     }
     /// Something wrong with a Node.
     Problem {

@@ -17,6 +17,7 @@ stored_words! {
         Unassigned = "unassigned",
         Closed = "closed",
         Reopened = "reopened",
+        Restored = "restored",
         SendSealed = "send_sealed",
         SendReleased = "send_released",
         SendApproved = "send_approved",
@@ -120,6 +121,12 @@ pub(crate) fn about(tx: &Tx, case: CaseId, id: &str) -> Result<Vec<Recorded>> {
          WHERE case_id = ?1 AND about_id = ?2 ORDER BY seq",
         &[&case, &id],
     )
+}
+
+/// Whether the conversation has gone on since the time of this transaction.
+pub(crate) fn has_later_turn(tx: &Tx, case: CaseId) -> Result<bool> {
+    let sql = "SELECT at FROM events WHERE case_id = ?1 AND turn IS NOT NULL ORDER BY seq DESC LIMIT 1";
+    Ok(tx.row::<Time>(sql, &[&case])?.is_some_and(|latest| latest > tx.now))
 }
 
 /// SQL for whether the event `e` of case `?1` came before the first one about `?2`. Every event is before the cursor

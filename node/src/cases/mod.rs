@@ -10,7 +10,7 @@ use crate::{
     store::{Json, Paging, Tx, stored},
 };
 use butler_ast::wording::list;
-use contract::{CaseState, Relation};
+use contract::{CaseState, Folder, Relation};
 use events::{By, Event, Kind};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
 
@@ -28,15 +28,45 @@ stored! {
         created_at: Time,
         correspondent: Option<String>,
         subject: String,
+        folder: Folder,
     }
 }
 
 const SELECT: &str = "
     SELECT c.id, c.conversation_id, c.mailbox_id, b.address, c.state, c.assignee_id, p.name, c.last_message_id,
-        c.message_count, c.created_at, c.correspondent, c.subject
+        c.message_count, c.created_at, c.correspondent, c.subject, c.folder
     FROM cases c CROSS JOIN mailboxes b ON b.id = c.mailbox_id LEFT JOIN principals p ON p.id = c.assignee_id";
 
 impl Case {
+    /// An open case in the inbox, which is not yet stored.
+    pub(crate) fn new(tx: &Tx, mailbox: &Mailbox, correspondent: Option<&str>, subject: &str) -> Self {
+        Self {
+            id: CaseId::mint(),
+            conversation_id: ConversationId::mint(),
+            mailbox_id: mailbox.id,
+            mailbox: mailbox.address.clone(),
+            state: CaseState::Open,
+            assignee_id: None,
+            assignee: None,
+            last_message_id: None,
+            message_count: 0,
+            created_at: tx.now,
+            correspondent: correspondent.map(String::from),
+            subject: subject.into(),
+            folder: Folder::Inbox,
+        }
+    }
+
+    pub(crate) fn insert(self, tx: &Tx) -> Result<Self> {
+        let Self { id, conversation_id, mailbox_id, state, created_at, correspondent, subject, folder, .. } = &self;
+        tx.execute(
+            "INSERT INTO cases (id, conversation_id, mailbox_id, state, message_count, created_at, correspondent, subject, folder)
+             VALUES (?1, ?2, ?3, ?4, 0, ?5, ?6, ?7, ?8)",
+            &[id, conversation_id, mailbox_id, state, created_at, correspondent, subject, folder],
+        )?;
+        Ok(self)
+    }
+
     pub(crate) fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
         tx.row(&format!("{SELECT} WHERE c.id = ?1"), &[&id])
     }
@@ -117,6 +147,14 @@ impl Case {
         self.change(tx, CaseState::Open, Event::new(Kind::Reopened, by, None))
     }
 
+    pub(crate) fn restore(&mut self, tx: &Tx, by: By) -> Result {
+        if std::mem::replace(&mut self.folder, Folder::Inbox) == Folder::Inbox {
+            return Ok(());
+        }
+        tx.execute("UPDATE cases SET folder = ?2 WHERE id = ?1", &[&self.id, &self.folder])?;
+        Event::new(Kind::Restored, by, None).record(tx, self.id)
+    }
+
     /// Whoever the event is about holds the case afterwards.
     fn change(&self, tx: &Tx, state: CaseState, event: Event) -> Result {
         tx.execute("UPDATE cases SET state = ?2, assignee_id = ?3 WHERE id = ?1", &[&self.id, &state, &event.about])?;
@@ -161,29 +199,6 @@ impl Case {
     }
 }
 
-pub(crate) fn open(tx: &Tx, mailbox: &Mailbox, correspondent: Option<&str>, subject: &str) -> Result<Case> {
-    let case = Case {
-        id: CaseId::mint(),
-        conversation_id: ConversationId::mint(),
-        mailbox_id: mailbox.id,
-        mailbox: mailbox.address.clone(),
-        state: CaseState::Open,
-        assignee_id: None,
-        assignee: None,
-        last_message_id: None,
-        message_count: 0,
-        created_at: tx.now,
-        correspondent: correspondent.map(String::from),
-        subject: subject.into(),
-    };
-    tx.execute(
-        "INSERT INTO cases (id, conversation_id, mailbox_id, state, assignee_id, last_message_id, message_count, created_at, correspondent, subject)
-         VALUES (?1, ?2, ?3, ?4, NULL, NULL, 0, ?5, ?6, ?7)",
-        &[&case.id, &case.conversation_id, &mailbox.id, &case.state, &tx.now, &correspondent, &subject],
-    )?;
-    Ok(case)
-}
-
 /// Opens every case that a principal holds, and says how many.
 pub(crate) fn free_all(tx: &Tx, by: By, holder: &str) -> Result<u64> {
     let held: Vec<Case> = tx.rows(&format!("{SELECT} WHERE c.assignee_id = ?1"), &[&holder])?;
@@ -194,6 +209,7 @@ pub(crate) fn free_all(tx: &Tx, by: By, holder: &str) -> Result<u64> {
 pub(crate) fn newest(
     tx: &Tx,
     mailboxes: &[MailboxId],
+    folder: Folder,
     states: &[CaseState],
     assignee: Option<&str>,
     paging: &Paging,
@@ -201,14 +217,14 @@ pub(crate) fn newest(
     let source = if assignee.is_some() { "cases_held WHERE assignee_id = ?5" } else { "cases_listed WHERE ?5 IS NULL" };
     let newest = format!(
         "SELECT id FROM cases INDEXED BY {source} AND mailbox_id IN (SELECT value FROM json_each(?1))
-         AND state IN (SELECT value FROM json_each(?2)) AND id < ?3 ORDER BY id DESC LIMIT ?4"
+         AND folder = ?6 AND state IN (SELECT value FROM json_each(?2)) AND id < ?3 ORDER BY id DESC LIMIT ?4"
     );
     if assignee.is_some() && !states.contains(&CaseState::Claimed) {
         return Ok(Vec::new());
     }
     tx.rows(
         &format!("{SELECT} WHERE c.id IN ({newest}) ORDER BY c.id DESC"),
-        &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch(), &assignee],
+        &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch(), &assignee, &folder],
     )
 }
 

@@ -9,7 +9,7 @@ use crate::{
     outbound::sends,
     store::Paging,
 };
-use contract::{CaseState, Relation, request::*, response::*};
+use contract::{CaseState, Folder, Relation, request::*, response::*};
 use runtime_ids::CaseId;
 
 /// Each lets its holder know that a mailbox's cases exist.
@@ -17,9 +17,18 @@ const SEE_CASES: &[Relation] = &[Relation::MetadataRead, Relation::ContentRead, 
 
 fn summary(case: Case, may_read: bool) -> CaseSummary {
     let (correspondent, subject) = (case.correspondent.filter(|_| may_read), may_read.then_some(case.subject));
-    let Case { id, state, assignee, mailbox, created_at, .. } = case;
-    parts::CaseSummary { id, state, assignee, mailbox, correspondent, subject, created_at: created_at.to_string() }
-        .into()
+    let Case { id, state, assignee, mailbox, created_at, folder, .. } = case;
+    parts::CaseSummary {
+        id,
+        state,
+        assignee,
+        mailbox,
+        correspondent,
+        subject,
+        created_at: created_at.to_string(),
+        folder,
+    }
+    .into()
 }
 
 /// The case, and whether the caller may read its mail.
@@ -47,7 +56,14 @@ pub(super) fn list(caller: &Caller, request: CaseList) -> Result<Page<CaseSummar
         request.assignee.map(|name| Principal::named(caller, &name)).transpose()?,
     );
     let states = request.state.as_ref().map_or(CaseState::ALL, std::slice::from_ref);
-    let cases = cases::newest(caller, &scope, states, assignee.as_ref().map(|assignee| &*assignee.id), &paging)?;
+    let cases = cases::newest(
+        caller,
+        &scope,
+        request.folder.unwrap_or(Folder::Inbox),
+        states,
+        assignee.as_ref().map(|assignee| &*assignee.id),
+        &paging,
+    )?;
     let summarize = |case: Case| {
         let may_read = readable.contains(&case.mailbox_id);
         summary(case, may_read)

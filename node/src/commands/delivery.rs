@@ -3,7 +3,8 @@
 use super::Node;
 use crate::{
     error::{Error, Result},
-    mail::reading::Mail,
+    mail::{provenance::Sort, reading::Mail},
+    runtime::history::Import,
 };
 use contract::response::{Delivery, Worked};
 
@@ -12,7 +13,7 @@ impl Node {
     ///
     /// `Ok` means that the message is stored durably. A run that could not be taken further is left for [`Node::work`].
     pub fn deliver(&self, sender: &str, recipient: &str, message: impl Into<Vec<u8>>) -> Result<Delivery, Error> {
-        self.host.deliver(recipient, &Mail::read(Some(sender), message.into())?, false)
+        self.host.deliver(recipient, &Mail::read(Some(sender), message.into())?, Sort::Inbound)
     }
 
     /// Files the copy of a message that a person sent from their own mail client, as their answer. It starts no run.
@@ -20,10 +21,14 @@ impl Node {
     pub fn deliver_sent(&self, sender: &str, recipient: &str, message: impl Into<Vec<u8>>) -> Result<Delivery, Error> {
         let mail = Mail::read(Some(sender), message.into())?;
         let mailbox = if self.host.accepts(&mail.return_path)? { &mail.return_path } else { recipient };
-        self.host.deliver(mailbox, &mail, true)
+        self.host.deliver(mailbox, &mail, Sort::SentCopy)
     }
 
-    /// Does everything that is due, and returns. Call it every minute or so, unless `mailda serve` is running.
+    pub(crate) fn begin_import(&self, mailbox: &str, leaves_cases_open: bool) -> Result<Import<'_>> {
+        Import::begin(&self.host, mailbox, leaves_cases_open)
+    }
+
+    /// Fetches hosted mailboxes, does everything that is due, and returns. Call it every minute or so, unless `mailda serve` is running.
     ///
     /// A job that fails is left for later, and its error is returned once the others have been done.
     pub fn work(&self) -> Result<Worked, Error> {

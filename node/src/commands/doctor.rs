@@ -2,6 +2,11 @@
 
 use super::caller::Caller;
 use crate::{
+    accounts::{
+        health,
+        misses::{self, Miss},
+        record::Account,
+    },
     directory::{
         mailboxes,
         settings::{Settings, TIME_ZONE},
@@ -16,7 +21,9 @@ use crate::{
     },
     versions::{self, LIVE, checking, needs::Needs},
 };
-use budgets::{DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS, SEND_RETRY_MAX_SECONDS};
+use budgets::{
+    ACCOUNT_OUTAGE_NOTICE_SECONDS, DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS, SEND_RETRY_MAX_SECONDS,
+};
 use butler_ast::Severity;
 use contract::{
     RunState, SendState,
@@ -24,7 +31,7 @@ use contract::{
 };
 use std::collections::BTreeMap;
 
-const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--relay smtp://HOST:PORT` or MAILDA_RELAY.";
+const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--relay smtp://HOST:PORT` or MAILDA_RELAY. Or use the mailbox's own account, with `mailda mailbox connect`.";
 const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
 
 fn tally<K: Stored + Ord>(caller: &Caller, counted: &str) -> Result<BTreeMap<K, u64>> {
@@ -38,11 +45,26 @@ fn has_relay(caller: &Caller) -> Result<bool> {
     Ok(caller.node.host.transport.is_some() || Settings::load(caller)?.has_relay())
 }
 
+/// Whether any mailbox has no account to send through, among those with queued sends or among all.
+fn needs_a_relay(caller: &Caller, only_queued: bool) -> Result<bool> {
+    let is_queued = "EXISTS (SELECT 1 FROM sends WHERE mailbox_id = m.id AND state = 'queued')";
+    let sql = format!(
+        "SELECT EXISTS (SELECT 1 FROM mailboxes m WHERE id NOT IN (SELECT mailbox_id FROM accounts) AND (?1 = 0 OR {is_queued}))"
+    );
+    caller.one(&sql, &[&only_queued])
+}
+
 pub(super) fn status(caller: &Caller) -> Result<Status> {
     let (messages, sends) = (tally::<String>(caller, "messages")?.values().sum(), tally(caller, "sends")?);
     let mut notes = Vec::new();
-    if sends.contains_key(&SendState::Queued) && !has_relay(caller)? {
+    if !has_relay(caller)? && needs_a_relay(caller, true)? {
         notes.push(format!("Sends stay queued because there is no relay. {NO_RELAY}"));
+    }
+    for account in Account::all(caller)? {
+        let outages = health::outages(caller, account.mailbox_id)?;
+        notes.extend(
+            outages.iter().map(|outage| format!("For {}, {}.", account.address, outage.words.trim_end_matches('.'))),
+        );
     }
     notes.extend(
         Breakers::read(caller)?.holding(1).map(|breaker| format!("Sends wait until the window slides on: {breaker}.")),
@@ -77,6 +99,7 @@ pub(super) fn diagnose(caller: &Caller, is_quick: bool) -> Result<Diagnosis> {
     check_butlers(caller, &mut problems)?;
     check_runs(caller, &mut problems)?;
     check_sends(caller, &mut problems)?;
+    Account::all(caller)?.iter().try_for_each(|account| check_account(caller, account, &mut problems))?;
     check_jobs(caller, &mut problems)?;
     let ok = problems.0.iter().all(|problem| problem.severity != Severity::Error);
     Ok(parts::Diagnosis { ok, findings: problems.0 }.into())
@@ -159,15 +182,19 @@ fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
             "Look for a loop or a bad list. If the traffic is real, raise the limit with `mailda config set`.",
         );
     }
-    if !has_relay(caller)? {
+    let (has_relay, has_accounts) = (has_relay(caller)?, Account::exists_any(caller)?);
+    if !has_relay && (!has_accounts || needs_a_relay(caller, false)?) {
         problems.add(
-            if counts.contains_key(&SendState::Queued) { "E_NO_RELAY" } else { "W_NO_RELAY" },
-            "there is no relay, so nothing can be sent",
+            if needs_a_relay(caller, true)? { "E_NO_RELAY" } else { "W_NO_RELAY" },
+            format!(
+                "there is no relay, so nothing can be sent{}",
+                if has_accounts { " from a mailbox that is not connected" } else { "" }
+            ),
             NO_RELAY,
         );
         return Ok(());
     }
-    if let Some(fault) = Settings::load(caller)?.relay_fault() {
+    if let Some(fault) = Settings::load(caller)?.relay_fault().filter(|_| has_relay) {
         let fix =
             "Check the relay's URL and that it is running. Then `mailda send retry ID` tries a queued send at once.";
         problems.add(
@@ -190,14 +217,56 @@ fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
     Ok(())
 }
 
+fn check_account(caller: &Caller, account: &Account, problems: &mut Problems) -> Result {
+    let Account { mailbox_id, address, setup, .. } = account;
+    let outages = health::outages(caller, *mailbox_id)?;
+    let checked_at = account.checked_at.unwrap_or(account.connected_at);
+    if outages.is_empty() && checked_at.plus(ACCOUNT_OUTAGE_NOTICE_SECONDS.duration()) <= caller.now {
+        problems.add(
+            "E_ACCOUNT_NOT_FETCHED",
+            format!("nothing has fetched the mail of {address} since {checked_at}"),
+            NO_WORKER,
+        );
+    }
+    for outage in outages {
+        let (retry_at, fault) = (outage.retry_at, outage.into_fault());
+        let advice = health::advice(&setup.0.imap.host, setup.0.oauth, &fault);
+        let again = format!("mailda mailbox connect {}", shell_word(address));
+        let anew = setup.0.oauth.map_or("`--password-stdin`".into(), |flow| format!("`--oauth {flow}`"));
+        problems.add(
+            if fault.is_refusal { "E_SIGN_IN_REFUSED" } else { "E_SERVER_UNUSABLE" },
+            format!("for {address}, {fault}"),
+            format!(
+                "{advice} It is tried again from {retry_at}. `{again}` tries at once, and with {anew} signs in anew."
+            ),
+        );
+    }
+    if let Some(miss) = misses::newest_since(caller, *mailbox_id, caller.now.minus(DOCTOR_RECENT_SECONDS.duration()))? {
+        let (count, Miss { role, arrived_at, reason, .. }) = (misses::count(caller, *mailbox_id)?, miss);
+        let newest =
+            format!("The newest came to the {} folder at {arrived_at}, and {}", role.as_str(), reason.in_words());
+        problems.add(
+            "W_MESSAGE_SKIPPED",
+            format!("messages of {address} that are not filed: {count}. {newest}"),
+            "Read it in a mail client.",
+        );
+    }
+    if let Some(words) = jobs::first_detail_under(caller, Kind::SentCopy, mailbox_id.as_str())? {
+        let what = format!("mail from {address} has left, and could not be put in its Sent folder: {words}");
+        problems.add("W_SENT_COPY_REFUSED", what, "Check the account's quota, and that it has a Sent folder.");
+    }
+    Ok(())
+}
+
 fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
     let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
-    for kind in Kind::ALL {
+    for kind in Kind::SHORT {
         let (code, needs_a_relay) = match kind {
             Kind::Start | Kind::Run => ("E_RUN_STUCK", false),
             Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),
             // These follow from the same causes, and harm nobody by being late.
             Kind::Expiry | Kind::Breakers | Kind::Notice => continue,
+            Kind::Account | Kind::SentCopy => continue,
         };
         if let Some(job) = jobs::failing(caller, kind)? {
             let what = format!("work on {} has failed {} times", job.subject, job.attempts);

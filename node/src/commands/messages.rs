@@ -67,11 +67,16 @@ fn notes(message: &Message, runs: &[RunSummary]) -> Vec<String> {
     let paused = message.paused_butlers.iter().flat_map(|names| &names.0);
     let mut notes: Vec<_> =
         paused.map(|name| format!("{name} was paused when it arrived, and started no run.")).collect();
-    if message.is_sent_copy {
+    if message.is_history {
+        notes.push("It was filed as history, which starts no run.".into());
+    } else if message.is_junk {
+        notes.push("It was in the provider's Junk folder, so it started no run.".into());
+    } else if message.is_sent_copy {
         notes.push("It is the copy of a message that was sent, which starts no run.".into());
     } else if runs.is_empty() && notes.is_empty() {
         notes.push(format!("No live Butler was listening to {} when it arrived.", message.mailbox));
     }
+    notes.extend(message.caution.filter(|_| !runs.is_empty()).map(|caution| caution.in_words().into()));
     if message.redeliveries > 0 {
         notes.push(format!("It arrived {} times. A duplicate starts no run.", message.redeliveries + 1));
     }

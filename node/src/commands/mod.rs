@@ -1,5 +1,6 @@
 //! The Node's handle. It composes the layers below, with one thin handler for each command of the catalogue.
 
+mod accounts;
 mod backups;
 mod butlers;
 mod caller;

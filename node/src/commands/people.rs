@@ -2,6 +2,7 @@
 
 use super::caller::Caller;
 use crate::{
+    accounts::record::Account,
     cases::{self, events::By},
     directory::{
         Principal, grants,
@@ -52,24 +53,30 @@ pub(super) fn revoke_token(caller: &Caller, request: TokenRevoke) -> Result<Toke
     tokens::revoke(caller, &caller.user.email, request.id)
 }
 
-fn describe(caller: &Caller, name: &str) -> Result<response::Mailbox> {
+pub(super) fn describe(caller: &Caller, name: &str) -> Result<response::Mailbox> {
     let mailbox = Mailbox::named(caller, name)?;
     let members =
         grants::holders(caller, mailbox.id, Relation::SendPropose)?.into_iter().map(|member| member.name).collect();
     let sender = mailbox.sender().ok().map(String::from);
     let aliases = mailbox.addresses.0.into_iter().filter(|address| *address != mailbox.address).collect();
-    Ok(parts::Mailbox { id: mailbox.id, address: mailbox.address, aliases, sender, members }.into())
+    let account = Account::find(caller, mailbox.id)?.map(|account| account.summary(caller)).transpose()?;
+    Ok(parts::Mailbox { id: mailbox.id, address: mailbox.address, aliases, sender, members, account }.into())
 }
 
 pub(super) fn add_mailbox(caller: &Caller, request: MailboxAdd) -> Result<response::Mailbox> {
     let mailbox = mailboxes::add(caller, &caller.user.email, &request.address)?;
-    for member in &request.members {
+    add_members(caller, &mailbox, &request.members)?;
+    describe(caller, &mailbox.address)
+}
+
+pub(super) fn add_members(caller: &Caller, mailbox: &Mailbox, members: &[String]) -> Result {
+    for member in members {
         let member = Principal::from(&users::enabled(caller, member)?);
         for relation in [Relation::ContentRead, Relation::SendPropose] {
-            grants::set(caller, &caller.user.email, &member, relation, &mailbox, true)?;
+            grants::set(caller, &caller.user.email, &member, relation, mailbox, true)?;
         }
     }
-    describe(caller, &mailbox.address)
+    Ok(())
 }
 
 pub(super) fn alias(caller: &Caller, request: MailboxAlias) -> Result<response::Mailbox> {

@@ -1,6 +1,6 @@
 //! Gives each command its transaction, its caller and its handler.
 
-use super::{Node, butlers, caller::Caller, cases, doctor, messages, people, runs, sends};
+use super::{Node, accounts, butlers, caller::Caller, cases, doctor, messages, people, runs, sends};
 use crate::{
     directory::users,
     engine::{
@@ -9,10 +9,18 @@ use crate::{
     },
     error::{Error, Result},
     outbound::policies,
+    runtime::accounts::{
+        connecting::{self, Tried},
+        plan::Plan,
+    },
     store::{Paging, Tx, audit},
 };
 
-use contract::{Access, Authority, Handle, Handler, Request, request::*, response::RunSummary};
+use contract::{
+    Access, Authority, Handle, Handler, Request,
+    request::*,
+    response::{Connection, RunSummary, parts},
+};
 
 pub(super) struct Call<'a> {
     pub(super) node: &'a Node,
@@ -63,6 +71,7 @@ routes! {
     MailboxAlias => people::alias,
     MailboxUnalias => people::unalias,
     MailboxSender => people::set_sender,
+    MailboxDisconnect => accounts::disconnect,
     MailboxList => people::list_mailboxes,
     GrantAdd => |caller, grant| people::set_grant(caller, &grant.subject, grant.relation, grant.mailbox, true),
     GrantRemove => |caller, grant| people::set_grant(caller, &grant.subject, grant.relation, grant.mailbox, false),
@@ -157,5 +166,19 @@ impl Handle<RunRetry, Error> for Call<'_> {
             .and_then(|_| host.store.read(|tx| Run::get(tx, id)))
             .inspect_err(|error| tracing::error!(run = %id, %error, "run left for later"));
         Ok(driven.unwrap_or(retried).into_summary())
+    }
+}
+
+/// The servers are tried between two transactions.
+impl Handle<MailboxConnect, Error> for Call<'_> {
+    fn handle(&self, request: MailboxConnect) -> Result<Connection> {
+        let plan = self.with_access::<MailboxConnect, _>(Access::Read, |caller| Plan::of(caller, &request))?;
+        let (mailbox, sign_in) = match connecting::try_out(&self.node.host.store, &plan, &request)? {
+            Tried::Waiting(sign_in) => (None, Some(sign_in)),
+            Tried::Proven(proven) => {
+                (Some(self.within::<MailboxConnect, _>(|caller| accounts::connect(caller, &request, *proven))?), None)
+            }
+        };
+        Ok(parts::Connection { mailbox, sign_in }.into())
     }
 }

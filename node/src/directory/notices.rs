@@ -15,6 +15,7 @@ stored_words! {
         NeedsAPerson = "needs_a_person",
         Expiring = "expiring",
         WentWrong = "went_wrong",
+        AccountBroken = "account_broken",
     }
 }
 
@@ -42,6 +43,10 @@ pub(crate) fn of_send(
 ) -> Result {
     let holders = "u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = ?5 AND relation = ?6)";
     tx.execute(&insert(holders), &[&notice, &send, &due, &NOTIFY_FROM, &mailbox, &relation])
+}
+
+pub(crate) fn of_broken_account(tx: &Tx, mailbox: MailboxId, due: Time) -> Result {
+    tx.execute(&insert("u.is_admin = 1 AND u.is_disabled = 0"), &[&Notice::AccountBroken, &mailbox, &due, &NOTIFY_FROM])
 }
 
 /// The user, the notice and the id that a job's subject is made of.

@@ -10,6 +10,8 @@ use budgets::{EMAIL_MAX_HEADER_BYTES, EMAIL_MAX_HEADER_CONTINUATIONS};
 use mail_parser::{HeaderName, Message};
 use sha2::{Digest, Sha256};
 
+const DIGEST_BYTES: usize = 16;
+
 #[derive(Default)]
 pub(crate) struct Fingerprint {
     pub(super) digest: Vec<u8>,
@@ -25,6 +27,13 @@ impl Fingerprint {
             digest(&head, raw.get(body_start..).unwrap_or_default())
         });
         Self { digest: digest(&message.head, message.body), when_cut_short }
+    }
+
+    /// With no Message-ID, only the last server's trace tells a copy from a second message that says the same.
+    pub(super) fn of_one_delivery(message: &MimePart) -> Self {
+        let trace = headers::first(&message.head, HeaderName::Received).iter().filter(|byte| byte.is_ascii_graphic());
+        let both = Vec::from_iter(digest(&message.head, message.body).into_iter().chain(trace.copied()));
+        Self { digest: Sha256::digest(both)[..DIGEST_BYTES].to_vec(), when_cut_short: None }
     }
 }
 
@@ -43,7 +52,7 @@ fn digest(head: &Message, body: &[u8]) -> Vec<u8> {
         digest.update(&body[start..carriage_return]);
         start = carriage_return + 1;
     }
-    digest.finalize()[..16].to_vec()
+    digest.finalize()[..DIGEST_BYTES].to_vec()
 }
 
 fn read_by_the_first_release(bytes: &[u8]) -> &[u8] {

@@ -1,6 +1,9 @@
 //! Stored messages, read back.
 
-use super::parts::{File, Parts};
+use super::{
+    parts::{File, Parts},
+    provenance::Caution,
+};
 use crate::{
     cases::events::IS_BEFORE,
     clock::Time,
@@ -30,13 +33,16 @@ stored! {
         subject: String,
         header_id: Option<String>,
         ancestors: Json<Vec<String>>,
+        is_history: bool,
+        is_junk: bool,
+        caution: Option<Caution>,
     }
 }
 
 const CELLS: &str = "
     SELECT m.id, m.mailbox_id, b.address, m.case_id, c.conversation_id, m.bytes, m.received_at, m.is_sent_copy,
         m.automated_reason, m.return_path, m.from_address, m.reply_to, m.redeliveries, m.paused_butlers, m.subject,
-        m.header_id, m.ancestors";
+        m.header_id, m.ancestors, m.is_history, m.is_junk, m.caution";
 const JOINS: &str = "CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN cases c ON c.id = m.case_id";
 
 impl Message {

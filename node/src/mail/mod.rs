@@ -13,6 +13,7 @@ mod html;
 pub(crate) mod messages;
 pub(crate) mod mime;
 pub(crate) mod parts;
+pub(crate) mod provenance;
 pub(crate) mod reading;
 pub(crate) mod reports;
 mod rtf;

@@ -17,10 +17,15 @@ use budgets::{EMAIL_INBOUND_MAX_BYTES, EMAIL_MAX_ADDRESS_BYTES, EMAIL_MAX_REFERE
 use contract::Refusal;
 use mail_parser::HeaderName;
 
+/// The header in which a Node repeats the Message-ID of what it sends.
+pub(crate) const ORIGINAL_ID: &str = "X-Mailda-Message-ID";
+
 pub(crate) struct Mail {
     pub(crate) raw: Vec<u8>,
     /// Empty for the null sender.
     pub(crate) return_path: String,
+    /// Nothing gave the envelope sender, so `return_path` is taken from From.
+    pub(crate) lacks_envelope: bool,
     pub(crate) subject: String,
     pub(crate) from: Option<String>,
     pub(crate) from_name: Option<String>,
@@ -29,6 +34,8 @@ pub(crate) struct Mail {
     pub(crate) reply_to: Vec<String>,
     pub(crate) date: Option<Time>,
     pub(crate) header_id: Option<String>,
+    /// The Message-ID that a Node gave it, whatever a provider has put in its place.
+    pub(crate) original_id: Option<String>,
     /// The ids that it answers, oldest first.
     pub(crate) ancestors: Vec<String>,
     pub(crate) fingerprint: Fingerprint,
@@ -68,7 +75,11 @@ impl Mail {
             let lines = mime::with_line_feeds(&raw);
             let message = MimePart::new(&lines);
             let described = Self::describe(envelope_sender, &message, &Parts::of(&message));
-            Self { fingerprint: Fingerprint::of(&lines, &message), ..described }
+            let fingerprint = match described.header_id {
+                Some(_) => Fingerprint::of(&lines, &message),
+                None => Fingerprint::of_one_delivery(&message),
+            };
+            Self { fingerprint, ..described }
         };
         Ok(Self { raw, ..mail })
     }
@@ -89,8 +100,10 @@ impl Mail {
             to: headers::addresses(head, HeaderName::To),
             cc: headers::addresses(head, HeaderName::Cc),
             reply_to: headers::addresses(head, HeaderName::ReplyTo),
-            date: head.date().filter(|date| date.is_valid()).map(|date| Time::from_seconds(date.to_timestamp())),
+            date: date(message),
             header_id: header_id(message),
+            original_id: original_id(message),
+            lacks_envelope: envelope_sender.is_none() && stated.is_none(),
             ancestors: ancestors(message),
             fingerprint: Fingerprint::default(),
             attachment_count: parts.files.len(),
@@ -114,8 +127,15 @@ impl Mail {
         } else {
             // The returned message, or its headers, names what the report is about.
             self.ancestors.truncate(EMAIL_MAX_REFERENCES.size());
-            self.ancestors.extend(header_id(&MimePart::new(&file.content())));
+            let content = file.content();
+            let returned = MimePart::new(&content);
+            self.ancestors.extend(original_id(&returned).or_else(|| header_id(&returned)));
         }
+    }
+
+    /// The same for every copy of it, and for nothing else.
+    pub(crate) fn identity(&self) -> String {
+        format!("{}/{}", self.header_id.as_deref().unwrap_or_default(), hex::encode(&self.fingerprint.digest))
     }
 
     /// Who wrote it, as far as threading is concerned.
@@ -170,6 +190,21 @@ fn return_path(sender: &str) -> String {
 
 fn header_id(message: &MimePart) -> Option<String> {
     headers::ids(message.head.header(HeaderName::MessageId)?).into_iter().next()
+}
+
+fn original_id(message: &MimePart) -> Option<String> {
+    let header = message.head.headers().iter().find(|header| header.name().eq_ignore_ascii_case(ORIGINAL_ID))?;
+    let id = headers::one_line(&String::from_utf8_lossy(headers::raw(&message.head, header)));
+    Some(id.trim_matches(['<', '>']).to_string()).filter(|id| !id.is_empty())
+}
+
+/// A message's Date, without reading the rest.
+pub(crate) fn date_of(raw: &[u8]) -> Option<Time> {
+    date(&MimePart::new(&mime::with_line_feeds(&raw[preamble_length(raw)..])))
+}
+
+fn date(message: &MimePart) -> Option<Time> {
+    message.head.date().filter(|date| date.is_valid()).map(|date| Time::from_seconds(date.to_timestamp()))
 }
 
 fn ancestors(message: &MimePart) -> Vec<String> {

@@ -11,20 +11,37 @@ use runtime_ids::{CaseId, MailboxId, MessageId};
 /// Marks one of the Node's own sends.
 const NO_FINGERPRINT: Vec<u8> = Vec::new();
 
+/// Stands for the Message-ID of mail that has none. No message can cite it.
+const NO_ID: &str = "";
+
 /// An earlier copy of this message: the same mailbox, Message-ID, From, Date, Subject and body.
 pub(super) fn first_copy(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<Option<MessageId>> {
     tx.row(
         "SELECT message_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint IN (?3, ?4)",
-        &[&mailbox, &mail.header_id, &mail.fingerprint.digest, &mail.fingerprint.when_cut_short],
+        &[
+            &mailbox,
+            &mail.header_id.as_deref().unwrap_or(NO_ID),
+            &mail.fingerprint.digest,
+            &mail.fingerprint.when_cut_short,
+        ],
     )
 }
 
-/// The case of the Node's own send that has this Message-ID.
-pub(super) fn own_send(tx: &Tx, mailbox: MailboxId, header_id: Option<&str>) -> Result<Option<CaseId>> {
+/// The case of the Node's own send that this is a copy of.
+pub(super) fn own_send(tx: &Tx, mailbox: MailboxId, copy: &Mail) -> Result<Option<CaseId>> {
     tx.row(
-        "SELECT case_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint = ?3",
-        &[&mailbox, &header_id, &NO_FINGERPRINT],
+        "SELECT case_id FROM message_ids WHERE mailbox_id = ?1 AND header_id IN (?2, ?3) AND fingerprint = ?4",
+        &[&mailbox, &copy.header_id, &copy.original_id, &NO_FINGERPRINT],
     )
+}
+
+/// Whether this is a copy of one of the Node's own sends. Answers to it then find their case by the id that it left with.
+pub(crate) fn is_own_send(tx: &Tx, mailbox: MailboxId, copy: &Mail) -> Result<bool> {
+    let case = own_send(tx, mailbox, copy)?;
+    if let (Some(case), Some(header_id)) = (case, &copy.header_id) {
+        index_send(tx, mailbox, case, header_id, std::iter::empty())?;
+    }
+    Ok(case.is_some())
 }
 
 /// The case of the nearest ancestor that the sender has a right to. Quoting a stranger's id joins nothing.
@@ -42,13 +59,11 @@ pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> 
 }
 
 pub(super) fn index_message(tx: &Tx, mailbox: MailboxId, case: CaseId, id: MessageId, mail: &Mail) -> Result {
-    if let Some(header_id) = &mail.header_id {
-        tx.execute(
-            "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         VALUES (?1, ?2, ?3, ?4, ?5)",
-            &[&mailbox, header_id, &mail.fingerprint.digest, &case, &id],
-        )?;
-    }
+    tx.execute(
+        "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
+         VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING",
+        &[&mailbox, &mail.header_id.as_deref().unwrap_or(NO_ID), &mail.fingerprint.digest, &case, &id],
+    )?;
     add_participants(tx, case, [&mail.author()].into_iter().chain(&mail.to).chain(&mail.cc))
 }
 
@@ -61,7 +76,7 @@ pub(crate) fn index_send<'a>(
 ) -> Result {
     tx.execute(
         "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         VALUES (?1, ?2, ?3, ?4, NULL)",
+         VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO NOTHING",
         &[&mailbox, &header_id, &NO_FINGERPRINT, &case],
     )?;
     add_participants(tx, case, recipients)

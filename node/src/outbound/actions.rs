@@ -13,7 +13,7 @@ use crate::{
     store::{Tx, audit::Audited},
 };
 use contract::{RecipientState, SendState};
-use runtime_ids::CaseId;
+use runtime_ids::{CaseId, MailboxId};
 
 fn wrong_state(send: &Sealed, why: &str) -> Error {
     let because = send.shown_reason().map(|reason| format!(" ({reason})")).unwrap_or_default();
@@ -129,6 +129,12 @@ pub(crate) fn retry(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     }
     send.attempt_at(tx, tx.now)?;
     send.record(tx, By::person(user), Audited::SendRetried, None)
+}
+
+/// Makes due now what a mailbox has queued, once it has a new way out.
+pub(crate) fn retry_all(tx: &Tx, mailbox: MailboxId) -> Result {
+    let deferred = "s.mailbox_id = ?1 AND s.state = 'queued'";
+    sends::select(tx, deferred, &[&mailbox])?.iter_mut().try_for_each(|send| send.attempt_at(tx, tx.now))
 }
 
 /// It keeps its Message-ID, so that a recipient who did get it can tell.

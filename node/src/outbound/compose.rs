@@ -6,7 +6,7 @@ use super::{
     sends::{self, Sealed},
 };
 use crate::{
-    cases::{self, Case, events::By},
+    cases::{Case, events::By},
     directory::{Principal, address, mailboxes::Mailbox},
     error::{Result, conflict, invalid, no_such},
     mail::{headers::one_line, messages::Message},
@@ -129,7 +129,7 @@ fn thread(
 
 /// A first message gets a case, held by its author, so that the answer has somewhere to go.
 fn open_own_case(tx: &Tx, author: &Principal, mailbox: &Mailbox, draft: &Draft) -> Result<Case> {
-    let case = cases::open(tx, mailbox, draft.recipients.0.to.first().map(String::as_str), &draft.subject)?;
+    let case = Case::new(tx, mailbox, draft.recipients.0.to.first().map(String::as_str), &draft.subject).insert(tx)?;
     case.give_to(tx, By::person(author), author)?;
     Ok(case)
 }

@@ -7,6 +7,7 @@ use super::{
     wire::{Letter, Thread},
 };
 use crate::{
+    accounts::{health, record::Account},
     cases::Case,
     clock::Time,
     directory::{
@@ -35,7 +36,8 @@ struct Digest {
 /// Does a [`Kind::Notice`] job, with all of its user's that are due. Says whether a digest left.
 pub(crate) fn tell(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool> {
     let Some(digest) = store.write_shared(|tx| gather(tx, job))? else { return Ok(false) };
-    let handover = match courier.connect(&digest.mail.sender, job.due_at)? {
+    let account = store.read(|tx| account_of(tx, &digest.mail.sender))?;
+    let handover = match courier.connect(account.as_ref(), &digest.mail.sender, job.due_at)? {
         Some(fault) => Some(Handover::Deferred(fault)),
         None => courier.send(&digest.mail).pop(),
     };
@@ -47,6 +49,15 @@ pub(crate) fn tell(store: &Store, courier: &mut Courier, job: &Job) -> Result<bo
     };
     store.write_shared(|tx| record(tx, &digest, refusal.as_deref()))?;
     Ok(refusal.is_none())
+}
+
+fn account_of(tx: &Tx, sender: &str) -> Result<Option<Account>> {
+    Mailbox::for_recipient(tx, sender)?.map_or(Ok(None), |mailbox| Account::find(tx, mailbox.id))
+}
+
+/// Whether digests come from a connected mailbox, and so need no relay.
+pub(crate) fn have_an_account(tx: &Tx) -> Result<bool> {
+    Settings::load(tx)?.text(NOTIFY_FROM).map_or(Ok(false), |sender| Ok(account_of(tx, sender)?.is_some()))
 }
 
 /// A digest that was refused is offered again, for as long as a send would be.
@@ -94,6 +105,10 @@ fn lines(tx: &Tx, user: &Principal, due: &[Job], settings: &Settings) -> Result<
     let mut lines = Vec::new();
     for job in due {
         let (_, Some(notice), id) = notices::parts(&job.subject) else { continue };
+        if notice == Notice::AccountBroken {
+            lines.extend(broken_account(tx, id)?);
+            continue;
+        }
         let Some((noun, words)) = still_true(tx, user, notice, id)? else { continue };
         let link = settings
             .text(CONSOLE_URL)
@@ -101,6 +116,12 @@ fn lines(tx: &Tx, user: &Principal, due: &[Job], settings: &Settings) -> Result<
         lines.push(format!("{words}:\n  {link}\n"));
     }
     Ok(lines)
+}
+
+fn broken_account(tx: &Tx, id: &str) -> Result<Option<String>> {
+    let Some(mailbox) = Mailbox::find(tx, id)? else { return Ok(None) };
+    let outage = health::outages(tx, mailbox.id)?.into_iter().next();
+    Ok(outage.map(|outage| format!("{} is not working, since {}:\n  mailda doctor\n", mailbox.address, outage.words)))
 }
 
 fn letter(tx: &Tx, from: &str, user: &Principal, lines: &[String]) -> Outgoing {

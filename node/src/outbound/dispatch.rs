@@ -6,10 +6,11 @@ use super::{
     gates::{self, Occasion},
     reasons::Reason,
     sends::Sealed,
+    sent_copies,
     transport::{Handover, Outgoing},
-    wire::{Letter, Thread},
 };
 use crate::{
+    accounts::record::Account,
     cases::events::By,
     clock::Time,
     error::Result,
@@ -39,13 +40,18 @@ impl Claim {
     }
 }
 
+/// SQL for whether a [`Kind::Dispatch`] job needs no relay.
+pub(crate) const HAS_AN_ACCOUNT: &str =
+    "EXISTS (SELECT 1 FROM sends s CROSS JOIN accounts a ON a.mailbox_id = s.mailbox_id WHERE s.id = jobs.subject)";
+
 /// Does a [`Kind::Dispatch`] job, and says whether the send was attempted.
 pub(crate) fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool> {
     let Some(send) = store.read(|tx| Sealed::find(tx, &job.subject))? else {
         return store.write_lazily(|tx| job.dismiss(tx)).map(|()| false);
     };
     // Connecting comes before the claim, so a kill while the relay is silent leaves the send queued.
-    let outage = courier.connect(&send.draft.from, job.due_at)?;
+    let account = store.read(|tx| Account::find(tx, send.draft.mailbox_id))?;
+    let outage = courier.connect(account.as_ref(), &send.draft.from, job.due_at)?;
     let mut claimed = None;
     let committed = store.write_in(send.case_mailbox_id, |tx| {
         claimed = claim_if_due(tx, job)?;
@@ -56,7 +62,11 @@ pub(crate) fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Resul
         (_, Some(_)) => {}
         (Ok(()), None) => {
             let handovers = courier.send(&claim.mail);
-            patiently(store, &claim, &handovers, |tx| record(tx, &claim, &handovers))?;
+            patiently(store, &claim, &handovers, |tx| {
+                record(tx, &claim, &handovers)?;
+                let needs_a_copy = handovers.contains(&Handover::Accepted) && account.is_some();
+                if needs_a_copy { sent_copies::schedule(tx, &claim.send) } else { Ok(()) }
+            })?;
         }
         (Err(_), None) => withdraw(store, &claim)?,
     }
@@ -107,19 +117,7 @@ fn claim(tx: &Tx, mut send: Sealed) -> Result<Option<Claim>> {
 }
 
 fn outgoing(tx: &Tx, send: &Sealed) -> Result<Outgoing> {
-    let draft = &send.draft;
-    let letter = Letter {
-        id: send.id.as_str(),
-        from: &draft.from,
-        to: &draft.recipients.0.to,
-        cc: &draft.recipients.0.cc,
-        subject: &draft.subject,
-        body: &draft.body(tx)?,
-        date: send.first_attempt_at.unwrap_or(tx.now),
-        thread: &Thread::of(tx, send)?,
-        auto_submitted: (!send.author.is_user()).then_some("auto-replied"),
-    };
-    Ok(Outgoing { sender: draft.from.clone(), recipients: send.pending_recipients(tx)?, message: letter.bytes() })
+    Ok(Outgoing { sender: send.draft.from.clone(), recipients: send.pending_recipients(tx)?, message: send.bytes(tx)? })
 }
 
 /// The relay's answer exists nowhere else, so a store that is full or away is tried for as long as the lease lasts.

@@ -1,6 +1,6 @@
 //! A send in words: where it stands, what it waits for and who can act.
 
-use super::{gates, policies, reasons::Reason, sends::Sealed, warnings};
+use super::{gates, policies, reasons::Reason, seal, sends::Sealed, warnings};
 use crate::{
     cases::events::{self, Kind, Recorded},
     directory::{grants, settings::Settings},
@@ -41,7 +41,7 @@ pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader:
         !policies.is_empty() && policies.iter().all(|policy| policy.outcome == PolicyOutcome::Unattended);
     let circumstances = Circumstances {
         approvals_missing: gates::approvals_needed(&policies).saturating_sub(approved_by.len()),
-        is_over_the_daily_cap: only_unattended && !send.unattended,
+        is_over_the_daily_cap: only_unattended && !send.unattended && seal::caution(tx, &send.draft)?.is_none(),
         history: &history,
         zone: Settings::load(tx)?.time_zone(),
     };

@@ -9,7 +9,7 @@ use crate::{
     },
     directory::{Principal, address},
     error::Result,
-    mail::threads,
+    mail::{provenance::Caution, threads},
     store::{Json, Lock, Tx, audit::Audited},
 };
 use budgets::SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY;
@@ -60,7 +60,7 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
         expires_at: None,
         next_attempt_at: None,
         awaited_step: None,
-        unattended: only_unattended && take_unattended_allowance(tx, &draft)?,
+        unattended: only_unattended && caution(tx, &draft)?.is_none() && take_unattended_allowance(tx, &draft)?,
         released_by: None,
         is_held_anew: false,
         may_have_left: false,
@@ -122,6 +122,12 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
             &send.policies,
         ],
     )
+}
+
+/// Why a Butler's draft needs a person, because of the message that started its run.
+pub(super) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
+    let Some(run) = draft.run_id else { return Ok(None) };
+    tx.one("SELECT m.caution FROM runs r CROSS JOIN messages m ON m.id = r.message_id WHERE r.id = ?1", &[&run])
 }
 
 /// Counts one more unattended reply to the draft's recipient today, unless they have had their share.

@@ -1,6 +1,6 @@
 //! What a person should know before a send leaves, or just after they have let it. None of it stops the send.
 
-use super::sends::Sealed;
+use super::{seal, sends::Sealed};
 use crate::{
     cases::{Case, events},
     directory::address,
@@ -21,6 +21,7 @@ pub(crate) fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSu
     }
     if let Some(parent) = send.draft.parent_id.filter(|_| !send.author.is_user()) {
         summary.warnings.extend(of_its_recipient(send, &Message::get(tx, parent)?));
+        summary.warnings.extend(seal::caution(tx, &send.draft)?.map(|caution| caution.in_words().into()));
     }
     Ok(summary)
 }

@@ -1,6 +1,6 @@
 //! The bytes of an outgoing message.
 
-use crate::{clock::Time, directory::address};
+use crate::{clock::Time, directory::address, mail::reading::ORIGINAL_ID};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use mail_builder::{
     MessageBuilder,
@@ -39,7 +39,8 @@ impl Letter<'_> {
         let mut message = MessageBuilder::new()
             .from(address::with_ascii_domain(self.from))
             .date(self.date.seconds())
-            .message_id(header_id(self.id, self.from));
+            .message_id(header_id(self.id, self.from))
+            .header(ORIGINAL_ID, Raw::new(format!("<{}>", header_id(self.id, self.from))));
         message = if self.to.is_empty() {
             message.header("To", Raw::new("undisclosed-recipients:;"))
         } else {

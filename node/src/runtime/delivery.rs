@@ -12,6 +12,7 @@ use crate::{
     error::{Error, Result},
     mail::{
         filing::{self, Filed},
+        provenance::{Provenance, Sort},
         reading::Mail,
     },
     outbound::{actions, bounces},
@@ -32,12 +33,12 @@ impl Host {
     }
 
     /// `Ok` once the message is stored, whatever then becomes of its runs.
-    pub(crate) fn deliver(&self, recipient: &str, mail: &Mail, is_sent_copy: bool) -> Result<Delivery> {
+    pub(crate) fn deliver(&self, recipient: &str, mail: &Mail, sort: Sort) -> Result<Delivery> {
         let (filed, started, mut runs) = self.store.write_shared(|tx| {
             let mailbox = mailbox_of(tx, recipient)?
                 .ok_or_else(|| mailboxes::not_added(recipient, "The envelope recipient picks the mailbox."))?;
             lock(tx, [mailbox.id], mail)?;
-            let (filed, started) = file(tx, &mailbox, mail, is_sent_copy)?;
+            let (filed, started) = file(tx, &mailbox, mail, Provenance { sort, ..Provenance::DELIVERED })?;
             let runs = started.as_ref().map_or(Ok(Vec::new()), |_| summaries(tx, &filed))?;
             Ok((filed, started, runs))
         })?;
@@ -66,7 +67,15 @@ impl Host {
         _ = self.start(started, effort).inspect_err(|error| self.leave(started, error));
     }
 
-    pub(super) fn leave(&self, started: &Started, error: &Error) {
+    /// Does as much of the runs as is light.
+    pub(super) fn start_in_one_commit(&self, started: &Started) {
+        let run = || self.start_or_leave(started, Effort::Slice);
+        if let Err(error) = self.store.together_lazily(started.job.mailbox_id, run) {
+            self.leave(started, &error);
+        }
+    }
+
+    fn leave(&self, started: &Started, error: &Error) {
         tracing::error!(message = started.job.subject, %error, "runs left for later");
         _ = self.store.write_lazily(|tx| started.job.give_back(tx, tx.now));
     }
@@ -87,12 +96,20 @@ pub(super) fn lock(tx: &Tx, mailboxes: impl IntoIterator<Item = MailboxId>, mail
 }
 
 /// The caller has called [`lock`].
-pub(super) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, is_sent_copy: bool) -> Result<(Filed, Option<Started>)> {
-    let filed = filing::file(tx, mailbox, mail, is_sent_copy)?;
+pub(super) fn file(
+    tx: &Tx,
+    mailbox: &Mailbox,
+    mail: &Mail,
+    provenance: Provenance,
+) -> Result<(Filed, Option<Started>)> {
+    let filed = filing::file(tx, mailbox, mail, provenance)?;
+    if provenance.is_history() {
+        return Ok((filed, None));
+    }
     if filed.is_answer {
         actions::cancel_butler_replies(tx, filed.case_id, By::mail(&filed.message_id))?;
     }
-    if filed.is_duplicate || is_sent_copy {
+    if filed.is_duplicate || provenance.sort != Sort::Inbound {
         return Ok((filed, None));
     }
     bounces::record(tx, mailbox.id, mail, By::mail(&filed.message_id))?;

@@ -5,8 +5,9 @@ use crate::{
     engine::Programs,
     error::Result,
     outbound::transport::Transport,
-    store::{Metered, Store},
+    store::{Metered, Store, bell::Lane},
 };
+use budgets::{POSTGRES_POLL_MILLISECONDS, SERVE_POLL_MILLISECONDS};
 use std::sync::Arc;
 
 pub(crate) struct Host {
@@ -24,6 +25,12 @@ impl Host {
     pub(crate) fn try_clone(&self) -> Result<Self> {
         let store = self.store.another_connection()?;
         Ok(Self { store, programs: self.programs.clone(), transport: self.transport.clone() })
+    }
+
+    /// Returns when a lane may have work.
+    pub(super) fn await_work(&self, lane: Lane) {
+        let poll = if self.store.db.has_many_writers() { POSTGRES_POLL_MILLISECONDS } else { SERVE_POLL_MILLISECONDS };
+        self.store.bell.wait(lane, poll.duration());
     }
 
     /// Lets `status` and `doctor`, in another process, say why mail is not leaving.

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     engine::{drive::Effort, trigger::Started},
     error::{Error, Result},
-    mail::reading::Mail,
+    mail::{provenance::Provenance, reading::Mail},
     store::Tx,
 };
 use budgets::{POSTGRES_INTAKE_WRITERS, SERVE_MAX_GROUP_MESSAGES, STORE_BUSY_SECONDS};
@@ -71,16 +71,9 @@ fn write_singly(host: &Host, arrivals: &Mutex<Receiver<Queued>>) {
         _ = catch_unwind(AssertUnwindSafe(|| {
             if let Some(filed) = store(host, &arrival) {
                 drop(arrival);
-                tell_all([(filed, tell)]).iter().for_each(|started| run_in_one_commit(host, started));
+                tell_all([(filed, tell)]).iter().for_each(|started| host.start_in_one_commit(started));
             }
         }));
-    }
-}
-
-fn run_in_one_commit(host: &Host, started: &Started) {
-    let run = || host.start_or_leave(started, Effort::Slice);
-    if let Err(error) = host.store.together_lazily(started.job.mailbox_id, run) {
-        host.leave(started, &error);
     }
 }
 
@@ -153,7 +146,7 @@ fn file_for_all(tx: &Tx, arrival: &Arrival) -> Result<Filed> {
     lock(tx, mailboxes.keys().copied(), &arrival.mail)?;
     let (mut messages, mut all_started) = (BTreeMap::new(), Vec::new());
     for (id, mailbox) in mailboxes {
-        let (filed, started) = file(tx, mailbox, &arrival.mail, false)?;
+        let (filed, started) = file(tx, mailbox, &arrival.mail, Provenance::DELIVERED)?;
         messages.insert(id, filed.message_id);
         all_started.extend(started);
     }

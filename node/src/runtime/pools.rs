@@ -1,6 +1,6 @@
 //! The workers of `serve`: a bounded pool for each lane, so that a slow kind of job starves no other.
 
-use super::{host::Host, worker::Worker};
+use super::{accounts, host::Host, worker::Worker};
 use crate::{
     error::Result,
     store::{
@@ -9,8 +9,7 @@ use crate::{
     },
 };
 use budgets::{
-    POSTGRES_POLL_MILLISECONDS, SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS, SERVE_POLL_MILLISECONDS,
-    SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
+    SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
 };
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -33,11 +32,13 @@ impl Pools {
         _ = host.note_relay().inspect_err(|error| tracing::error!(%error, "the store cannot be written"));
         let mut pools = Self { threads: Vec::new(), is_stopping: Arc::default(), bell: host.store.bell.clone() };
         for lane in Lane::ALL {
-            for _ in 0..size(lane, host.transport.is_some()) {
+            for _ in 0..size(lane) {
                 let (host, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
                 pools.threads.push(thread::spawn(move || work(&host, lane, &is_stopping)));
             }
         }
+        let (own, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
+        pools.threads.push(thread::spawn(move || accounts::hold_all(&own, &is_stopping)));
         if host.store.db.has_many_writers() {
             let host = host.try_clone()?;
             thread::spawn(move || listen(&host));
@@ -53,11 +54,12 @@ impl Pools {
     }
 }
 
-fn size(lane: Lane, can_send: bool) -> usize {
+fn size(lane: Lane) -> usize {
     match lane {
         Lane::Runs => SERVE_RUN_WORKERS.size(),
         Lane::Timers => SERVE_TIMER_WORKERS.size(),
-        Lane::Dispatch | Lane::Notices if !can_send => 0,
+        // Each account has a thread of its own.
+        Lane::Accounts => 0,
         Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
         Lane::Notices => SERVE_NOTICE_WORKERS.size(),
     }
@@ -72,10 +74,9 @@ fn listen(host: &Host) {
 }
 
 fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
-    let poll = if host.store.db.has_many_writers() { POSTGRES_POLL_MILLISECONDS } else { SERVE_POLL_MILLISECONDS };
     while !is_stopping.load(Ordering::Relaxed) {
         match catch_unwind(AssertUnwindSafe(|| drain(host, lane, is_stopping))) {
-            Ok(Ok(())) => host.store.bell.wait(lane, poll.duration()),
+            Ok(Ok(())) => host.await_work(lane),
             failed => {
                 let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
                 tracing::error!(error, "due work will be tried again");
@@ -91,7 +92,7 @@ fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
     let mut worker = Worker::new(host);
     let mut has_worked = true;
     while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
-        for kind in Kind::ALL.into_iter().filter(|kind| kind.lane() == lane) {
+        for kind in Kind::SHORT.into_iter().filter(|kind| kind.lane() == lane) {
             // Where there is one job there may be more, for the rest of the pool.
             has_worked |= worker.do_next(kind, || host.store.bell.ring(lane))?;
         }

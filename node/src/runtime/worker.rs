@@ -1,7 +1,8 @@
 //! Takes jobs and does them. A job that fails backs off, and delays no other.
 
-use super::host::Host;
+use super::{accounts, host::Host};
 use crate::{
+    accounts::record::Account,
     engine::{
         drive::{Effort, drive},
         runs,
@@ -19,7 +20,7 @@ use contract::{
 
 pub(crate) struct Worker<'a> {
     host: &'a Host,
-    courier: Option<Courier<'a>>,
+    courier: Courier<'a>,
     done: parts::Worked,
     first_failure: Option<Error>,
 }
@@ -28,7 +29,11 @@ impl Host {
     /// Does everything that is due. If a job failed, that is the result, once the others have been done.
     pub(crate) fn work(&self) -> Result<Worked> {
         self.note_relay()?;
-        self.work_on(&Kind::ALL)
+        let mut round = accounts::Round::default();
+        round.visit_all(self)?;
+        let worked = self.work_on(&Kind::SHORT);
+        round.file_sent_copies(self)?;
+        round.add_to(self, worked?)
     }
 
     pub(crate) fn work_on(&self, kinds: &[Kind]) -> Result<Worked> {
@@ -48,18 +53,22 @@ impl Host {
 
 impl<'a> Worker<'a> {
     pub(super) fn new(host: &'a Host) -> Self {
-        let courier = host.transport.as_ref().map(|transport| Courier::new(&host.store, transport));
-        let done = parts::Worked { runs: 0, sends_attempted: 0, sends_swept: 0, digests: 0 };
+        let courier = Courier::new(&host.store, host.transport.as_ref());
+        let done = parts::Worked {
+            runs: 0,
+            sends_attempted: 0,
+            sends_swept: 0,
+            digests: 0,
+            fetched: 0,
+            account_faults: Vec::new(),
+        };
         Self { host, courier, done, first_failure: None }
     }
 
     /// Says whether there was a job. It fails only if the table of jobs cannot be used.
     pub(super) fn do_next(&mut self, kind: Kind, on_taking: impl FnOnce()) -> Result<bool> {
         let store = &self.host.store;
-        if self.courier.is_none() && matches!(kind, Kind::Dispatch | Kind::Notice) {
-            return Ok(false);
-        }
-        let Some(job) = jobs::take(store, kind)? else { return Ok(false) };
+        let Some(job) = self.take(kind)? else { return Ok(false) };
         on_taking();
         if let Err(error) = self.perform(&job) {
             tracing::error!(job = kind.as_str(), subject = job.subject, %error, "it will be tried again");
@@ -69,29 +78,43 @@ impl<'a> Worker<'a> {
         Ok(true)
     }
 
+    /// With no relay it leaves alone whatever needs one, since another process may have it.
+    fn take(&self, kind: Kind) -> Result<Option<Job>> {
+        let store = &self.host.store;
+        match kind {
+            _ if self.host.transport.is_some() => jobs::take(store, kind),
+            Kind::Dispatch if store.read(Account::exists_any)? => jobs::take_if(store, kind, dispatch::HAS_AN_ACCOUNT),
+            Kind::Dispatch => Ok(None),
+            Kind::Notice if !store.read(digests::have_an_account)? => Ok(None),
+            _ => jobs::take(store, kind),
+        }
+    }
+
     fn perform(&mut self, job: &Job) -> Result {
         let Host { store, programs, .. } = self.host;
-        match (job.kind, &mut self.courier) {
-            (Kind::Start, _) => {
+        let courier = &mut self.courier;
+        match job.kind {
+            Kind::Start => {
                 let runs = store.read(|tx| runs::of_message(tx, &job.subject))?;
                 let runs = Vec::from_iter(runs.iter().filter(|run| run.state == RunState::Running).map(|run| run.id));
                 self.done.runs += runs.len() as u64;
                 self.host.start(&Started { job: job.clone(), runs }, Effort::Whole)?;
             }
-            (Kind::Run, _) => {
+            Kind::Run => {
                 if let Some(run) = store.write_lazily(|tx| waking::wake(tx, job))? {
                     drive(store, programs, run, Effort::Whole)?;
                     self.done.runs += 1;
                 }
             }
-            (Kind::Expiry, _) => self.done.sends_swept += u64::from(timers::expire(store, job)?),
-            (Kind::Watchdog, _) => self.done.sends_swept += u64::from(timers::give_up_on_attempt(store, job)?),
-            (Kind::Breakers, _) => self.done.sends_swept += timers::free_from_breakers(store)?,
-            (Kind::Dispatch, Some(courier)) => {
+            Kind::Expiry => self.done.sends_swept += u64::from(timers::expire(store, job)?),
+            Kind::Watchdog => self.done.sends_swept += u64::from(timers::give_up_on_attempt(store, job)?),
+            Kind::Breakers => self.done.sends_swept += timers::free_from_breakers(store)?,
+            Kind::Dispatch => {
                 self.done.sends_attempted += u64::from(dispatch::dispatch(store, courier, job)?);
             }
-            (Kind::Notice, Some(courier)) => self.done.digests += u64::from(digests::tell(store, courier, job)?),
-            (Kind::Dispatch | Kind::Notice, None) => {}
+            Kind::Notice => self.done.digests += u64::from(digests::tell(store, courier, job)?),
+            // An account's holder does these.
+            Kind::Account | Kind::SentCopy => {}
         }
         Ok(())
     }

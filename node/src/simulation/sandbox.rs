@@ -13,7 +13,7 @@ use crate::{
     },
     engine::{explain::explain, runs::Run},
     error::{Result, invalid},
-    mail::{reading::Mail, threads},
+    mail::{provenance::Sort, reading::Mail, threads},
     outbound::{actions, reasons::Reason, sends},
     runtime::Host,
     store::{
@@ -115,13 +115,14 @@ impl Sandbox {
     pub(super) fn name_thread(&self, thread: &str, case: Option<CaseId>) -> Result {
         self.host.store.write(|tx| {
             let mailbox = Mailbox::named(tx, &self.mailbox)?;
-            let case = case.map_or_else(|| cases::open(tx, &mailbox, None, "").map(|case| case.id), Ok)?;
+            let case =
+                case.map_or_else(|| cases::Case::new(tx, &mailbox, None, "").insert(tx).map(|case| case.id), Ok)?;
             threads::index_send(tx, mailbox.id, case, thread, std::iter::empty())
         })
     }
 
     pub(super) fn deliver(&self, mail: &Mail, is_sent_copy: bool) -> Result<Delivery> {
-        self.host.deliver(&self.mailbox, mail, is_sent_copy)
+        self.host.deliver(&self.mailbox, mail, if is_sent_copy { Sort::SentCopy } else { Sort::Inbound })
     }
 
     /// Releases every reply, and moves the clock to each timer in turn for as long as they are due by `end`.

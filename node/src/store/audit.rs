@@ -38,6 +38,8 @@ actions! {
     TokenRevoked = "token.revoked",
     MailboxAdded = "mailbox.added",
     MailboxChanged = "mailbox.changed",
+    MailboxConnected = "mailbox.connected",
+    MailboxDisconnected = "mailbox.disconnected",
     GrantAdded = "grant.added",
     GrantRemoved = "grant.removed",
     OrgChanged = "org.changed",

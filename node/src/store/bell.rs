@@ -10,10 +10,11 @@ pub(crate) enum Lane {
     Timers,
     Dispatch,
     Notices,
+    Accounts,
 }
 
 impl Lane {
-    pub(crate) const ALL: [Self; 4] = [Self::Runs, Self::Timers, Self::Dispatch, Self::Notices];
+    pub(crate) const ALL: [Self; 5] = [Self::Runs, Self::Timers, Self::Dispatch, Self::Notices, Self::Accounts];
 }
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use crate::{
     error::{Error, Result},
 };
 use butler_ast::Format;
-use contract::{CaseState, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState};
+use contract::{CaseState, Folder, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState};
 use runtime_ids::*;
 use serde::{Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
@@ -186,7 +186,7 @@ cell!(
     Text, |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
 );
 cell!(
-    CaseState, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
+    CaseState, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
     Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
 

@@ -71,6 +71,12 @@ impl Db {
         Ok(())
     }
 
+    /// Counts a call to something outside the Node.
+    pub(crate) fn metered<T>(&self, call: impl FnOnce() -> T) -> T {
+        self.count_call();
+        call()
+    }
+
     /// For work that has been counted already.
     pub(super) fn off_the_meter<T>(&self, work: impl FnOnce() -> T) -> T {
         let _restore = Restore(&self.meter, self.meter.get());
@@ -228,8 +234,7 @@ impl<T: ?Sized> Metered<T> {
     }
 
     pub(crate) fn call<'a, R>(&'a self, db: &Db, call: impl FnOnce(&'a T) -> R) -> R {
-        db.count_call();
-        call(&self.0)
+        db.metered(|| call(&self.0))
     }
 }
 

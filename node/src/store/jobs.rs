@@ -28,12 +28,16 @@ stored_words! {
         Dispatch = "dispatch",
         /// A user, a kind of notice and what it is about.
         Notice = "notice",
+        /// A connected mailbox, for as long as it is one. Whoever has the lease holds its account.
+        Account = "account",
+        /// A connected mailbox and a send that belongs in its Sent folder. The account's holder does it.
+        SentCopy = "sent_copy",
     }
 }
 
 impl Kind {
-    /// In the order that one pass takes them.
-    pub(crate) const ALL: [Self; 7] =
+    /// Those that a worker takes and finishes, in the order that one pass takes them.
+    pub(crate) const SHORT: [Self; 7] =
         [Self::Expiry, Self::Watchdog, Self::Breakers, Self::Start, Self::Run, Self::Dispatch, Self::Notice];
 
     pub(crate) fn lane(self) -> Lane {
@@ -42,6 +46,7 @@ impl Kind {
             Self::Expiry | Self::Watchdog | Self::Breakers => Lane::Timers,
             Self::Dispatch => Lane::Dispatch,
             Self::Notice => Lane::Notices,
+            Self::Account | Self::SentCopy => Lane::Accounts,
         }
     }
 }
@@ -116,6 +121,14 @@ impl Job {
         tx.execute(sql, &[&self.kind, &self.subject, &self.leased_until, &time])
     }
 
+    /// The same job with a fresh lease, unless it has passed to another or been scheduled anew.
+    pub(crate) fn renewed(&self, tx: &Tx) -> Result<Option<Self>> {
+        let sql = format!(
+            "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3 RETURNING {CELLS}"
+        );
+        tx.row(&sql, &[&self.kind, &self.subject, &self.leased_until, &tx.now.plus(JOB_LEASE_SECONDS.duration())])
+    }
+
     /// How long to leave it after it has failed.
     pub(crate) fn back_off(&self) -> Duration {
         doubled(JOB_RETRY_FIRST_SECONDS.duration(), self.attempts).min(JOB_RETRY_MAX_SECONDS.duration())
@@ -172,18 +185,47 @@ pub(crate) fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, mos
     Ok(taken)
 }
 
-/// Leases the job of a kind that has been ready longest. An idle Node takes no write lock to learn that it has none.
+/// The jobs under `folder/` that are ready, oldest first.
+pub(crate) fn ready_under(tx: &Tx, kind: Kind, folder: &str, most: u64) -> Result<Vec<Job>> {
+    let sql = format!(
+        "SELECT {CELLS} FROM jobs WHERE {READY} AND subject > ?3 || '/' AND subject < ?3 || '0' ORDER BY subject LIMIT ?4"
+    );
+    tx.rows(&sql, &[&kind, &tx.now, &folder, &most])
+}
+
+pub(crate) fn first_detail_under(tx: &Tx, kind: Kind, folder: &str) -> Result<Option<String>> {
+    let sql = "SELECT min(detail) FROM jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0'";
+    tx.one(sql, &[&kind, &folder])
+}
+
+pub(crate) fn remove_all_under(tx: &Tx, kind: Kind, folder: &str) -> Result {
+    tx.execute("DELETE FROM jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0'", &[&kind, &folder])
+}
+
+/// Leases the job of a kind that has been ready longest.
 pub(crate) fn take(store: &Store, kind: Kind) -> Result<Option<Job>> {
-    if store.read(|tx| ready(tx, kind, tx.now, 1))?.is_empty() {
+    take_if(store, kind, "TRUE")
+}
+
+/// Likewise, among those for which some SQL holds. An idle Node takes no write lock to learn that it has none.
+pub(crate) fn take_if(store: &Store, kind: Kind, condition: &str) -> Result<Option<Job>> {
+    let first = format!(
+        "SELECT subject FROM jobs WHERE {READY} AND {condition} ORDER BY coalesce(leased_until, due_at), subject LIMIT 1"
+    );
+    if store.read(|tx| tx.row::<String>(&first, &[&kind, &tx.now]))?.is_none() {
         return Ok(None);
     }
     let sql = format!(
-        "UPDATE jobs SET leased_until = ?3, attempts = attempts + 1 WHERE kind = ?1 AND subject = (
-             SELECT subject FROM jobs WHERE {READY} ORDER BY coalesce(leased_until, due_at), subject LIMIT 1
-             /* that no one else is taking */
-         ) RETURNING {CELLS}"
+        "UPDATE jobs SET leased_until = ?3, attempts = attempts + 1
+         WHERE kind = ?1 AND subject = ({first} /* that no one else is taking */) RETURNING {CELLS}"
     );
     store.write_lazily(|tx| tx.row(&sql, &[&kind, &tx.now, &tx.now.plus(JOB_LEASE_SECONDS.duration())]))
+}
+
+/// Leases one job, if it is ready.
+pub(crate) fn take_one(tx: &Tx, kind: Kind, subject: &str) -> Result<Option<Job>> {
+    let sql = format!("UPDATE jobs SET leased_until = ?4 WHERE {READY} AND subject = ?3 RETURNING {CELLS}");
+    tx.row(&sql, &[&kind, &tx.now, &subject, &tx.now.plus(JOB_LEASE_SECONDS.duration())])
 }
 
 /// A job that has failed more than once and is still not done.

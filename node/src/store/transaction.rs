@@ -18,6 +18,7 @@ use std::{
     ops::Deref,
     path::PathBuf,
     sync::Arc,
+    time::SystemTime,
 };
 
 pub(crate) struct Store {
@@ -51,6 +52,11 @@ impl Store {
     pub(crate) fn another_connection(&self) -> Result<Self> {
         let (vault, clock, bell) = (self.vault.clone(), self.clock.clone(), self.bell.clone());
         Ok(Self { vault, clock, bell, ..Self::new(self.db.another_connection()?, None) })
+    }
+
+    /// For timing a wait without asking the database. It is no time to store.
+    pub(crate) fn local_time(&self) -> Time {
+        self.clock.as_ref().map_or_else(SystemTime::now, |clock| clock.now()).into()
     }
 
     pub(crate) fn read<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
@@ -128,6 +134,11 @@ impl Drop for Forget<'_> {
 }
 
 impl Tx<'_> {
+    /// The same transaction, for recording what happened at another time.
+    pub(crate) fn at(&self, now: Time) -> Self {
+        Self { now, ..*self }
+    }
+
     /// `actor` is `None` for the Node itself. The entry is written last, so that the chain is locked only briefly.
     pub(crate) fn audit(&self, actor: Option<&str>, action: Audited, subject: &str, detail: Value) -> Result {
         self.count_call();

@@ -65,10 +65,12 @@ fn a_module_uses_only_those_below_it() {
         "document",
         "clock",
         "tls",
+        "web_client",
         "store",
         "directory",
         "cases",
         "mail",
+        "accounts",
         "versions",
         "outbound",
         "engine",
@@ -123,7 +125,7 @@ fn nothing_reaches_a_database_or_the_transport_around_the_meter() {
         files_with("dyn Link"),
         ["node/src/outbound/courier.rs", "node/src/outbound/relay/mod.rs", "node/src/outbound/transport.rs"]
     );
-    assert_eq!(courier.matches("self.transport.call(").count(), courier.matches("|transport|").count());
+    assert_eq!(courier.matches("relay.call(").count(), courier.matches("|transport|").count());
 }
 
 /// A file's place in its module's tree, such as `engine::effects::cases`.
@@ -204,9 +206,16 @@ fn every_delete_is_one_of_these() {
         ("authority, audited", "grants WHERE mailbox_id = ?1 AND principal_id = ?2 AND relation = ?3"),
         ("configuration, audited", "addresses WHERE address = ?1"),
         ("configuration, audited", "settings WHERE key = ?1"),
+        ("configuration, audited", "accounts WHERE mailbox_id = ?1"),
+        ("a place in another inbox, audited", "account_folders WHERE mailbox_id = ?1 AND role = ?2"),
+        (
+            "fetched, gone or to be listed again",
+            "account_misses WHERE mailbox_id = ?1 AND role = ?2 AND uid BETWEEN ?3 AND ?4",
+        ),
         ("spent", "sessions WHERE expires_at <= ?1"),
         ("spent", "sessions WHERE sha256 = ?1"),
         ("done", "jobs WHERE kind = ?1 AND subject = ?2"),
+        ("for an account that is gone", "jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0'"),
         ("done", "jobs WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3"),
     ];
     assert_eq!(
@@ -250,6 +259,8 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.node.call(ButlerDiscard::new("test")).unwrap();
     office.node.call(PolicyRetire::new("p")).unwrap();
     office.node.call(UserDisable::new(BEN)).unwrap();
+    office.call::<MailboxConnect>(Provider::start().request());
+    office.node.call(MailboxDisconnect::new(HELP)).unwrap();
     let (backup, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     office.node.backup(backup.path()).unwrap();
     let restored = mailda::Node::restore(backup.path(), folder.path()).unwrap();

@@ -2,7 +2,12 @@
 
 use super::load;
 use crate::{Result, cluster::free_address};
-use std::{fs, os::unix::fs::PermissionsExt, process::Command};
+use std::{
+    fs,
+    os::unix::fs::PermissionsExt,
+    path::Path,
+    process::{Child, Command},
+};
 
 pub(super) fn rate(store: &str, messages: usize, connections: usize) -> Result<f64> {
     let (folder, address) = (tempfile::tempdir()?, free_address()?);
@@ -32,11 +37,24 @@ pub(super) fn rate(store: &str, messages: usize, connections: usize) -> Result<f
         ),
     ];
     fs::write(&config, lines.join("\n"))?;
-    let started = Command::new("dovecot").arg("-F").arg("-c").arg(&config).spawn();
-    let mut peer = started
-        .map_err(|error| format!("dovecot: {error}. Install dovecot-lmtpd and dovecot-sieve, and run as root."))?;
-    let rate = load::await_greeting(address).and_then(|()| load::deliver(address, messages, connections));
-    Command::new("sh").args(["-c", &format!("kill {}", peer.id())]).status()?;
-    peer.wait()?;
-    rate
+    let _peer = Peer::start(&config)?;
+    load::await_greeting(address).and_then(|()| load::deliver(address, messages, connections))
+}
+
+/// A Dovecot that ends when it is dropped.
+pub(super) struct Peer(Child);
+
+impl Peer {
+    pub(super) fn start(config: &Path) -> Result<Self> {
+        let started = Command::new("dovecot").arg("-F").arg("-c").arg(config).spawn();
+        let advice = "Install dovecot-imapd, dovecot-lmtpd and dovecot-sieve, and run as root.";
+        Ok(Self(started.map_err(|error| format!("dovecot: {error}. {advice}"))?))
+    }
+}
+
+impl Drop for Peer {
+    fn drop(&mut self) {
+        _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
+        _ = self.0.wait();
+    }
 }

@@ -5,6 +5,7 @@ mod console;
 mod crowds;
 mod delivery;
 mod dovecot;
+mod history;
 mod large_mail;
 mod limits;
 mod load;
@@ -23,6 +24,7 @@ pub(crate) fn run(only: Option<&str>) -> Result {
         ("limits", limits::run),
         ("delivery", delivery::run),
         ("scale", scale::run),
+        ("history", history::run),
         ("large-mail", large_mail::run),
         ("crowds", crowds::run),
         ("postgres", postgres::run),

@@ -53,7 +53,7 @@ impl Node {
         Ok(node)
     }
 
-    fn binary(&self) -> Command {
+    pub(super) fn binary(&self) -> Command {
         let mut command = binary();
         command.env("MAILDA_DATA", self.folder.path()).envs(self.database.iter().map(|url| ("MAILDA_DATABASE", url)));
         command

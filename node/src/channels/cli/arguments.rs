@@ -85,9 +85,11 @@ pub(super) enum LocalCommand {
     },
     /// Files one message and runs its Butlers. For an MTA's pipe.
     Deliver(Deliver),
-    /// Does all that is due, once. For cron.
+    /// Files old mail as history, which no Butler acts on. It is safe to stop and to repeat.
+    Import(Import),
+    /// Fetches mail and does all that is due, once. For cron.
     Work(Sending),
-    /// Runs the Node: listeners, console, timers and dispatch.
+    /// Runs the Node: hosted mailboxes, listeners, console, timers and dispatch.
     Serve(Serve),
     /// Copies the Node, key included, while it runs.
     Backup {
@@ -196,6 +198,18 @@ pub(super) struct Deliver {
     /// The message. By default, standard input.
     #[arg(default_value = "-", hide_default_value = true)]
     pub(super) file: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct Import {
+    /// The mailbox.
+    pub(super) mailbox: String,
+    /// An mbox, a Maildir, an .eml file or a folder of them.
+    #[arg(value_name = "PATH", required = true)]
+    pub(super) paths: Vec<PathBuf>,
+    /// Leave the cases open.
+    #[arg(long)]
+    pub(super) open: bool,
 }
 
 /// An MTA passes on whatever bytes it was given.

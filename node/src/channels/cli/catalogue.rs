@@ -1,13 +1,16 @@
 //! The catalogue's commands on the command line, derived from their declarations.
 
 use super::{
-    diagnostics,
+    connect, diagnostics,
     files::{self, Document},
     invocation::{Exit, Invocation},
     terminal,
     views::{self, Answer},
 };
-use crate::error::{Error, Result};
+use crate::{
+    channels::shown::label,
+    error::{Error, Result},
+};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use butler_ast::Format;
 use clap::{
@@ -15,8 +18,8 @@ use clap::{
     value_parser,
 };
 use contract::{
-    CATALOGUE, Command, Input, Parameter,
-    request::{ButlerDraft, Doctor, MessageExport},
+    CATALOGUE, Command, Input, Parameter, Request,
+    request::{ButlerDraft, Doctor, MailboxConnect, MessageExport},
 };
 use std::path::{Path, PathBuf};
 
@@ -78,11 +81,11 @@ fn commands() -> Vec<clap::Command> {
     CATALOGUE.chunk_by(|a, b| split(a).0 == split(b).0).map(group).collect()
 }
 
-/// `members` is `--member`, repeated, and `case_id` is `--case`.
+/// `members` is `--member`, repeated, and `case_id` is `--case`. OAuth's `client_id` keeps its name.
 fn argument(parameter: &Parameter) -> Arg {
     let is_list = parameter.input == Input::List;
     let singular = if is_list { parameter.name.trim_end_matches('s') } else { parameter.name };
-    let word = singular.strip_suffix("_id").unwrap_or(singular);
+    let word = singular.strip_suffix("_id").filter(|word| *word != "client").unwrap_or(singular);
     let argument = Arg::new(parameter.name)
         .help(parameter.about.trim_end_matches('.'))
         .required(parameter.required)
@@ -90,6 +93,11 @@ fn argument(parameter: &Parameter) -> Arg {
     let argument = if parameter.positional { argument } else { argument.long(word.replace('_', "-")) };
     match parameter.input {
         Input::Flag => argument.action(ArgAction::SetTrue).value_name(None),
+        Input::Secret => argument
+            .long(format!("{}-stdin", word.replace('_', "-")))
+            .help(format!("{} Reads it from standard input", parameter.about))
+            .action(ArgAction::SetTrue)
+            .value_name(None),
         Input::List => argument.action(ArgAction::Append),
         Input::Choice(words) => argument.value_parser(PossibleValuesParser::new(words)).ignore_case(true),
         Input::Document => argument.value_name("FILE").value_parser(value_parser!(PathBuf)),
@@ -105,6 +113,9 @@ impl Call {
     pub(super) fn run(&self, invocation: &Invocation) -> Result<Exit> {
         let document = self.document()?;
         let request = self.request(document.as_ref())?;
+        if self.command.name == MailboxConnect::COMMAND.name {
+            return connect::connect(invocation, serde_json::from_value(request)?);
+        }
         let json = match (invocation.node()?.call_json(invocation.user.as_deref(), self.command, request), &document) {
             (Err(Error::Refused(refusal)), Some(document)) if !invocation.json && !refusal.findings.is_empty() => {
                 terminal::complain(&diagnostics::findings(document, &refusal.findings));
@@ -135,6 +146,10 @@ impl Call {
         for parameter in self.command.parameters {
             let values = match (parameter.input, document) {
                 (Input::Flag, _) => vec![self.given.get_flag(parameter.name).to_string()],
+                (Input::Secret, _) if self.given.get_flag(parameter.name) => {
+                    vec![files::read_secret(&label(parameter.name))?]
+                }
+                (Input::Secret, _) => Vec::new(),
                 (Input::Document, Some(document)) => vec![document.text.clone()],
                 (_, Some(document)) if parameter.name == SOURCE_FORMAT => vec![document.format.as_str().into()],
                 (Input::Prose, _) if self.text(parameter.name) == Some("-") => vec![files::read_text(Path::new("-"))?],

@@ -6,7 +6,7 @@ use butler_ast::Format;
 use std::{
     fmt::Display,
     fs::File,
-    io::{self, Read},
+    io::{self, BufRead, IsTerminal, Read},
     path::Path,
 };
 
@@ -53,6 +53,23 @@ pub(super) fn read_text(path: &Path) -> Result<String> {
         ));
     }
     Ok(text.into_owned())
+}
+
+/// The next line of standard input, without its end.
+pub(super) fn read_line() -> Result<String> {
+    let mut line = Vec::new();
+    let read = io::stdin().lock().take(D1_MAX_ROW_BYTES.value()).read_until(b'\n', &mut line);
+    let line = read.and_then(|_| String::from_utf8(line).map_err(io::Error::other));
+    let line = line.map_err(|error| unreadable(Path::new("standard input"), error))?;
+    Ok(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into())
+}
+
+/// Likewise, but a terminal is asked for it and does not show it.
+pub(super) fn read_secret(name: &str) -> Result<String> {
+    if !io::stdin().is_terminal() {
+        return read_line();
+    }
+    rpassword::prompt_password(format!("The {name}: ")).map_err(|error| unreadable(Path::new("the terminal"), error))
 }
 
 /// A Butler, a policy or a test file.

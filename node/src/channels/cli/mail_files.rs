@@ -1,9 +1,11 @@
 //! Messages from `.eml` files, mbox files, Maildirs and folders of any of them, one at a time.
 
-use super::files::{self, unreadable};
+use super::{
+    files::{self, unreadable},
+    mbox::{self, Mbox},
+};
 use crate::error::Result;
 use budgets::EMAIL_INBOUND_MAX_BYTES;
-use mail_parser::mailbox::mbox::MessageIterator;
 use std::{
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
@@ -36,19 +38,19 @@ pub(super) fn is_mail(path: &Path) -> bool {
         || path.file_name().is_some_and(|name| name == "mbox")
 }
 
+/// Whether the file that `reader` is at the start of holds several messages.
+pub(super) fn is_mbox(path: &Path, reader: &mut impl BufRead) -> Result<bool> {
+    Ok(!has_extension(path, "eml") && mbox::begins_one(reader.fill_buf().map_err(|error| unreadable(path, error))?))
+}
+
 /// Gives `visit` each message of one file, with a name for it.
 pub(super) fn each_message(path: &Path, mut visit: impl FnMut(String, Vec<u8>) -> Result) -> Result {
     let mut reader = BufReader::new(files::open(path)?);
-    let is_mbox = !has_extension(path, "eml")
-        && reader.fill_buf().map_err(|error| unreadable(path, error))?.starts_with(b"From ");
-    if !is_mbox {
+    if !is_mbox(path, &mut reader)? {
         return visit(path.display().to_string(), files::read_bounded(reader, path, EMAIL_INBOUND_MAX_BYTES)?);
     }
-    for (number, message) in (1..).zip(MessageIterator::new(reader)) {
-        visit(
-            format!("{}#{number}", path.display()),
-            message.map_err(|error| unreadable(path, error))?.unwrap_contents(),
-        )?;
+    for (number, entry) in (1..).zip(Mbox::new(reader).map_err(|error| unreadable(path, error))?) {
+        visit(format!("{}#{number}", path.display()), entry.map_err(|error| unreadable(path, error))?.raw)?;
     }
     Ok(())
 }

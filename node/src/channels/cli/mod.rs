@@ -4,12 +4,15 @@ mod arguments;
 mod authoring;
 mod catalogue;
 mod check;
+mod connect;
 mod diagnostics;
 mod examination;
 mod files;
+mod import;
 mod invocation;
 mod local;
 mod mail_files;
+mod mbox;
 mod reports;
 mod simulate;
 mod terminal;
@@ -69,6 +72,7 @@ fn run_locally(invocation: &Invocation, command: LocalCommand) -> Result<Exit> {
     match command {
         LocalCommand::Init { admin } => local::init(invocation, &admin),
         LocalCommand::Deliver(arguments) => local::deliver(invocation, &arguments),
+        LocalCommand::Import(arguments) => import::import(invocation, &arguments),
         LocalCommand::Work(sending) => local::work(invocation, &sending),
         LocalCommand::Serve(arguments) => local::serve(invocation, arguments),
         LocalCommand::Backup { dir } => local::backup(invocation, &dir),

@@ -60,6 +60,7 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<ButlerShow>(butler)?,
         answer.view::<ButlerDiff>(diff)?,
         answer.view::<ButlerBacktest>(backtest)?,
+        answer.view::<MailboxList>(mailboxes)?,
         answer.view::<RunShow>(run)?,
         answer.view::<Doctor>(diagnosis)?,
     ];
@@ -147,6 +148,30 @@ pub(super) fn bill(bill: &Bill) -> String {
         }));
     }
     out + &format!("A run spends at most {} of {} subrequests.\n", bold(&bill.total.to_string()), bill.pot)
+}
+
+fn mailboxes(page: &Page<Mailbox>) -> String {
+    let account = |account: &Account| {
+        let checked = account.checked_at.as_ref().map_or("not fetched yet".into(), |at| format!("fetched until {at}"));
+        let notes = [
+            Some(format!("{}, {checked}", account.state)),
+            account.has_history_left.then(|| "history still to come".into()),
+            (account.skipped > 0).then(|| format!("{} skipped", account.skipped)),
+        ];
+        Vec::from_iter(notes.into_iter().flatten()).join(", ")
+    };
+    let mut shown = serde_json::to_string(page).and_then(|json| from_str::<Record>(&json)).unwrap_or_default();
+    if let Some(Shown::List(rows)) = shown.get_mut("items") {
+        for (row, mailbox) in rows.iter_mut().zip(&page.items) {
+            if let Shown::Record(row) = row {
+                row.insert("account".into(), Shown::Scalar(mailbox.account.as_ref().map(account).into()));
+            }
+        }
+    }
+    let fault = |mailbox: &Mailbox| {
+        Some(format!("{} {}\n", red(&format!("{}:", mailbox.address)), safe(mailbox.account.as_ref()?.fault.as_ref()?)))
+    };
+    fields(&shown) + &page.items.iter().filter_map(fault).collect::<String>()
 }
 
 fn drafted(draft: &Drafted) -> String {

@@ -117,6 +117,7 @@ fn input(parameter: &Parameter, typed: Option<&str>) -> Markup {
                 @match parameter.input {
                     Input::Choice(words) => (widgets::select(&key, (!required).then_some(""), words, typed)),
                     Input::Prose | Input::Document => textarea.code[parameter.input == Input::Document] name=(key) rows="10" required[required] { "\n" (typed.unwrap_or_default()) },
+                    Input::Secret => input type="password" autocomplete="off" name=(key) required[required];,
                     Input::Integer => input type="number" min="0" name=(key) value=[typed] required[required];,
                     _ => input name=(key) value=[typed] required[required];,
                 }

@@ -24,7 +24,8 @@ const CLOSING: u16 = 421;
 type Open<'a> = Box<dyn Fn() -> Result<SmtpConnection, String> + 'a>;
 
 pub(super) struct SmtpLink<'a> {
-    open: Open<'a>,
+    /// How to open it again.
+    open: Option<Open<'a>>,
     /// `None` once it is lost.
     connection: Option<SmtpConnection>,
     is_used: bool,
@@ -41,7 +42,11 @@ enum Ending {
 
 impl<'a> SmtpLink<'a> {
     pub(super) fn new(open: Open<'a>) -> Result<Self, String> {
-        Ok(Self { connection: Some(open()?), open, is_used: false })
+        Ok(Self { connection: Some(open()?), open: Some(open), is_used: false })
+    }
+
+    pub(super) fn over(connection: SmtpConnection) -> Self {
+        Self { connection: Some(connection), open: None, is_used: false }
     }
 
     fn offer(&mut self, mail: &Outgoing, refused: &mut [Option<Handover>]) -> Ending {
@@ -63,8 +68,8 @@ impl Link for SmtpLink<'_> {
         let mut refused = vec![None; mail.recipients.len()];
         let mut ending = self.offer(mail, &mut refused);
         // Relays hang up on a connection that has idled or has carried its share, which says nothing of this message.
-        if self.is_used && matches!(ending, Ending::NotBegun(_)) {
-            ending = (self.open)().map_or_else(Ending::NotBegun, |connection| {
+        if let (Ending::NotBegun(_), Some(open), true) = (&ending, &self.open, self.is_used) {
+            ending = open().map_or_else(Ending::NotBegun, |connection| {
                 self.connection = Some(connection);
                 self.offer(mail, &mut refused)
             });

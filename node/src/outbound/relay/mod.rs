@@ -6,6 +6,7 @@ mod refusals;
 
 use super::transport::{Handover, Link, Outgoing, Transport};
 use crate::{
+    accounts::{credentials::Proof, fault::Fault, health::Service, record::Setup, server::Server},
     directory::address,
     error::{Error, invalid},
     tls::Trust,
@@ -13,7 +14,7 @@ use crate::{
 use budgets::{RELAY_CONNECT_TIMEOUT_SECONDS, RELAY_REPLY_TIMEOUT_SECONDS};
 use lettre::transport::smtp::{
     self,
-    authentication::{Credentials, DEFAULT_MECHANISMS},
+    authentication::{Credentials, DEFAULT_MECHANISMS, Mechanism},
     client::{CertificateStore, SmtpConnection, TlsParameters},
     extension::ClientId,
 };
@@ -29,6 +30,7 @@ pub struct Relay {
     port: u16,
     tls: Option<Tls>,
     credentials: Option<Credentials>,
+    mechanisms: &'static [Mechanism],
 }
 
 struct Tls {
@@ -40,7 +42,7 @@ struct Tls {
 }
 
 impl Tls {
-    fn new(host: &str, is_implicit: bool, ca_files: &[String]) -> Result<Self, Error> {
+    fn new(host: &str, is_implicit: bool, trust: Trust) -> Result<Self, String> {
         // `lettre` takes no verifier, and its own refuses most self-signed certificates. So its handshake proves only that
         // the server holds its certificate's key, and `Relay::open` judges the certificate before anything is entrusted.
         let handshake = TlsParameters::builder(host.into())
@@ -49,9 +51,9 @@ impl Tls {
             .dangerous_accept_invalid_hostnames(true);
         Ok(Self {
             is_implicit,
-            handshake: handshake.build().map_err(bad_url)?,
-            name: host.to_string().try_into().map_err(bad_url)?,
-            trust: Trust::load(ca_files).map_err(bad_url)?,
+            handshake: handshake.build().map_err(|error| error.to_string())?,
+            name: ServerName::try_from(host.to_string()).map_err(|error| error.to_string())?,
+            trust,
         })
     }
 }
@@ -77,17 +79,34 @@ impl Relay {
             }
             needs_tls = true;
         }
+        let tls =
+            |is_implicit| Trust::load(&ca_files).and_then(|trust| Tls::new(&host, is_implicit, trust)).map_err(bad_url);
         let (tls, usual_port) = match url.scheme() {
-            "smtps" => (Some(Tls::new(&host, true, &ca_files)?), smtp::SUBMISSIONS_PORT),
-            "smtp" if needs_tls => (Some(Tls::new(&host, false, &ca_files)?), smtp::SUBMISSION_PORT),
+            "smtps" => (Some(tls(true)?), smtp::SUBMISSIONS_PORT),
+            "smtp" if needs_tls => (Some(tls(false)?), smtp::SUBMISSION_PORT),
             "smtp" => (None, smtp::SMTP_PORT),
             _ => return Err(bad_url("its scheme is neither `smtp` nor `smtps`")),
         };
-        Ok(Self { host, port: url.port().unwrap_or(usual_port), tls, credentials })
+        Ok(Self { host, port: url.port().unwrap_or(usual_port), tls, credentials, mechanisms: DEFAULT_MECHANISMS })
     }
 
     /// Connects, greets, secures and signs in.
-    fn open(&self, hello: &ClientId) -> Result<SmtpConnection, Box<dyn std::error::Error>> {
+    fn open(&self, sender: &str) -> Result<SmtpConnection, Fault> {
+        let hello = ClientId::Domain(
+            url::Host::parse(address::domain(sender)).map_or("localhost".into(), |host| host.to_string()),
+        );
+        let mut connection = self.secure(&hello).map_err(Fault::failure)?;
+        if let Some(credentials) = &self.credentials {
+            // `lettre` takes the challenge by which XOAUTH2 says no for a mistake of its own.
+            connection.auth(self.mechanisms, credentials).map_err(|error| {
+                if error.is_permanent() || error.is_client() { Fault::refusal(error) } else { Fault::failure(error) }
+            })?;
+        }
+        connection.set_timeout(Some(RELAY_REPLY_TIMEOUT_SECONDS.duration())).map_err(Fault::failure)?;
+        Ok(connection)
+    }
+
+    fn secure(&self, hello: &ClientId) -> Result<SmtpConnection, Box<dyn std::error::Error>> {
         let implicit = self.tls.as_ref().filter(|tls| tls.is_implicit).map(|tls| &tls.handshake);
         let patience = Some(RELAY_CONNECT_TIMEOUT_SECONDS.duration());
         let mut connection = SmtpConnection::connect((&*self.host, self.port), patience, hello, implicit, None)?;
@@ -97,12 +116,24 @@ impl Relay {
             }
             tls.trust.check(&tls.name, connection.certificate_chain()?)?;
         }
-        if let Some(credentials) = &self.credentials {
-            connection.auth(DEFAULT_MECHANISMS, credentials)?;
-        }
-        connection.set_timeout(Some(RELAY_REPLY_TIMEOUT_SECONDS.duration()))?;
         Ok(connection)
     }
+}
+
+/// Signs in to an account's own SMTP server.
+pub(crate) fn through_account(setup: &Setup, proof: &Proof, sender: &str) -> Result<Box<dyn Link>, Fault> {
+    let Server { host, port, has_implicit_tls, user, .. } = &setup.smtp;
+    let blame = |fault| Service::Smtp.blame(&setup.smtp, fault);
+    let tls = Trust::with_pem(setup.certificates.as_deref()).and_then(|trust| Tls::new(host, *has_implicit_tls, trust));
+    let relay = Relay {
+        host: host.clone(),
+        port: *port,
+        tls: Some(tls.map_err(Fault::failure).map_err(blame)?),
+        credentials: Some(Credentials::new(user.clone(), proof.secret().into())),
+        mechanisms: if matches!(proof, Proof::Token(_)) { &[Mechanism::Xoauth2] } else { DEFAULT_MECHANISMS },
+    };
+    // It never opens itself again, since each sign-in must take its turn and have its refusal recorded.
+    Ok(Box::new(SmtpLink::over(relay.open(sender).map_err(blame)?)))
 }
 
 impl Transport for Relay {
@@ -115,10 +146,8 @@ impl Transport for Relay {
 
     /// Until a sender has been named, even a 5xx is about the relay or its password, and not about any message.
     fn connect(&self, sender: &str) -> Result<Box<dyn Link + '_>, String> {
-        let hello = ClientId::Domain(
-            url::Host::parse(address::domain(sender)).map_or("localhost".into(), |host| host.to_string()),
-        );
-        let open = move || self.open(&hello).map_err(|error| format!("{self}: {error}"));
+        let sender = sender.to_string();
+        let open = move || self.open(&sender).map_err(|error| format!("{self}: {error}"));
         Ok(Box::new(SmtpLink::new(Box::new(open))?))
     }
 }

@@ -2,11 +2,14 @@
 
 mod folder;
 mod gateway;
+mod imap;
 mod office;
+mod provider;
 mod relay;
 mod server;
+mod web;
 
-pub(crate) use {folder::*, gateway::*, office::*, relay::*, server::*};
+pub(crate) use {folder::*, gateway::*, imap::*, office::*, provider::*, relay::*, server::*, web::*};
 
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};

@@ -1,13 +1,32 @@
-//! The earlier mail that an outgoing message cites, so that its reader's client keeps them together.
+//! A send as a message, citing the earlier mail so that its reader's client keeps them together.
 
 use super::{
     sends::Sealed,
-    wire::{self, Thread},
+    wire::{self, Letter, Thread},
 };
 use crate::{cases::events, error::Result, mail::messages::Message, store::Tx};
 
+impl Sealed {
+    /// The message, which is the same at each attempt.
+    pub(super) fn bytes(&self, tx: &Tx) -> Result<Vec<u8>> {
+        let draft = &self.draft;
+        let letter = Letter {
+            id: self.id.as_str(),
+            from: &draft.from,
+            to: &draft.recipients.0.to,
+            cc: &draft.recipients.0.cc,
+            subject: &draft.subject,
+            body: &draft.body(tx)?,
+            date: self.first_attempt_at.unwrap_or(tx.now),
+            thread: &Thread::of(tx, self)?,
+            auto_submitted: (!self.author.is_user()).then_some("auto-replied"),
+        };
+        Ok(letter.bytes())
+    }
+}
+
 impl Thread {
-    pub(super) fn of(tx: &Tx, send: &Sealed) -> Result<Self> {
+    fn of(tx: &Tx, send: &Sealed) -> Result<Self> {
         let Some(parent) = send.draft.parent_id.map(|id| Message::get(tx, id)).transpose()? else {
             let mut ends = Vec::from_iter(own_mail(tx, send, "ASC")?.into_iter().chain(own_mail(tx, send, "DESC")?));
             ends.dedup();

@@ -1,0 +1,36 @@
+//! Why a server outside the Node was of no use.
+
+use crate::mail::headers::one_line;
+use std::fmt;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{words}")]
+pub(crate) struct Fault {
+    pub(crate) words: String,
+    /// It turned the credentials down, so trying again soon could lock the account.
+    pub(crate) is_refusal: bool,
+}
+
+impl Fault {
+    pub(crate) fn failure(words: impl fmt::Display) -> Self {
+        Self { words: one_line(&words.to_string()), is_refusal: false }
+    }
+
+    pub(crate) fn refusal(words: impl fmt::Display) -> Self {
+        Self { is_refusal: true, ..Self::failure(words) }
+    }
+
+    /// A server's words may repeat what it was sent.
+    pub(crate) fn hiding(self, secret: &str) -> Self {
+        if secret.is_empty() { self } else { Self { words: self.words.replace(secret, "…"), ..self } }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::UnexpectedEof => Self::failure("it closed the connection"),
+            _ => Self::failure(error),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The stored account of a connected mailbox.
+
+use super::{credentials::Credentials, server::Server};
+use crate::{
+    clock::Time,
+    error::Result,
+    store::{
+        Json, Tx,
+        jobs::{self, Job, Kind},
+        stored,
+    },
+};
+use contract::OauthFlow;
+use runtime_ids::MailboxId;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub(crate) imap: Server,
+    pub(crate) smtp: Server,
+    /// PEM to trust, beside the system's authorities.
+    pub(crate) certificates: Option<String>,
+    pub(crate) oauth: Option<OauthFlow>,
+    pub(crate) reads_junk: bool,
+    /// Whether the Node puts what it sends into the Sent folder.
+    pub(crate) keeps_sent_copies: bool,
+    pub(crate) history: Option<History>,
+}
+
+impl Setup {
+    pub(crate) fn reads_same_inbox_as(&self, other: &Self) -> bool {
+        self.imap.host == other.imap.host && self.imap.user.eq_ignore_ascii_case(&other.imap.user)
+    }
+}
+
+/// What to file of the mail that was there at connection.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct History {
+    pub(crate) since: Time,
+    pub(crate) leaves_cases_open: bool,
+}
+
+stored! {
+    pub(crate) struct Account {
+        mailbox_id: MailboxId,
+        address: String,
+        /// Tells what was learnt under one `mailbox connect` from what holds after the next.
+        revision: String,
+        setup: Json<Setup>,
+        connected_at: Time,
+        checked_at: Option<Time>,
+    }
+}
+
+const SELECT: &str = "SELECT a.mailbox_id, m.address, a.revision, a.setup, a.connected_at, a.checked_at
+    FROM accounts a CROSS JOIN mailboxes m ON m.id = a.mailbox_id";
+
+impl Account {
+    pub(crate) fn find(tx: &Tx, mailbox: MailboxId) -> Result<Option<Self>> {
+        tx.row(&format!("{SELECT} WHERE a.mailbox_id = ?1"), &[&mailbox])
+    }
+
+    pub(crate) fn all(tx: &Tx) -> Result<Vec<Self>> {
+        tx.rows(&format!("{SELECT} ORDER BY m.address"), &[])
+    }
+
+    pub(crate) fn exists_any(tx: &Tx) -> Result<bool> {
+        tx.one("SELECT EXISTS (SELECT 1 FROM accounts)", &[])
+    }
+
+    /// False once the mailbox has been disconnected, or connected anew.
+    pub(crate) fn is_current(&self, tx: &Tx) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM accounts WHERE mailbox_id = ?1 AND revision = ?2)";
+        tx.one(sql, &[&self.mailbox_id, &self.revision])
+    }
+
+    fn binding(&self) -> String {
+        format!("{}/credentials", self.mailbox_id)
+    }
+
+    fn encrypted(&self, tx: &Tx, credentials: &Credentials) -> Result<Vec<u8>> {
+        tx.vault.encrypt(&self.binding(), &serde_json::to_vec(credentials)?)
+    }
+
+    /// `None` unless it is current, since newer credentials are for whatever servers came with them.
+    pub(crate) fn credentials(&self, tx: &Tx) -> Result<Option<Credentials>> {
+        let sql = "SELECT credentials_ciphertext FROM accounts WHERE mailbox_id = ?1 AND revision = ?2";
+        let Some(ciphertext) = tx.row::<Vec<u8>>(sql, &[&self.mailbox_id, &self.revision])? else { return Ok(None) };
+        Ok(Some(serde_json::from_slice(&tx.vault.decrypt(&self.binding(), &ciphertext)?)?))
+    }
+
+    pub(crate) fn set_credentials(&self, tx: &Tx, credentials: &Credentials) -> Result {
+        let sql = "UPDATE accounts SET credentials_ciphertext = ?3 WHERE mailbox_id = ?1 AND revision = ?2";
+        tx.execute(sql, &[&self.mailbox_id, &self.revision, &self.encrypted(tx, credentials)?])
+    }
+
+    pub(crate) fn note_checked(&self, tx: &Tx, at: Time) -> Result {
+        tx.execute("UPDATE accounts SET checked_at = ?2 WHERE mailbox_id = ?1", &[&self.mailbox_id, &at])
+    }
+
+    /// Takes the place of any other, whose holder loses its lease.
+    pub(crate) fn save(&self, tx: &Tx, credentials: &Credentials) -> Result {
+        let Self { mailbox_id, revision, setup, connected_at, checked_at, .. } = self;
+        tx.execute(
+            "INSERT INTO accounts (mailbox_id, revision, setup, connected_at, checked_at, credentials_ciphertext)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (mailbox_id)
+             DO UPDATE SET revision = ?2, setup = ?3, connected_at = ?4, checked_at = ?5, credentials_ciphertext = ?6",
+            &[mailbox_id, revision, setup, connected_at, checked_at, &self.encrypted(tx, credentials)?],
+        )?;
+        Job::new(Kind::Account, mailbox_id.as_str(), Some(*mailbox_id), tx.now).schedule(tx)
+    }
+
+    pub(crate) fn remove(&self, tx: &Tx) -> Result {
+        jobs::remove(tx, Kind::Account, self.mailbox_id.as_str())?;
+        jobs::remove_all_under(tx, Kind::SentCopy, self.mailbox_id.as_str())?;
+        tx.execute("DELETE FROM accounts WHERE mailbox_id = ?1", &[&self.mailbox_id])
+    }
+}

@@ -1,0 +1,56 @@
+//! How a message came to be filed, and what follows from that.
+
+use super::reading::Mail;
+use crate::{clock::Time, store::stored_words};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Provenance {
+    pub(crate) sort: Sort,
+    pub(crate) channel: Channel,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sort {
+    Inbound,
+    /// What a person sent from their own mail client.
+    SentCopy,
+    /// Inbound mail that the provider took for spam.
+    Junk,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Channel {
+    /// Handed over with its envelope.
+    Delivered,
+    /// Found in a hosted mailbox, where it may be found again.
+    Fetched,
+    /// From before the Node's time. Nothing acts on it.
+    History { at: Time, leaves_case_open: bool },
+}
+
+impl Provenance {
+    pub(crate) const DELIVERED: Self = Self { sort: Sort::Inbound, channel: Channel::Delivered };
+
+    pub(crate) fn is_history(self) -> bool {
+        matches!(self.channel, Channel::History { .. })
+    }
+
+    pub(super) fn caution(self, mail: &Mail) -> Option<Caution> {
+        (self.channel != Channel::Delivered && mail.lacks_envelope).then_some(Caution::NoEnvelope)
+    }
+}
+
+stored_words! {
+    /// Why a person must see a Butler's reply to a message, whatever the policies say.
+    pub(crate) enum Caution {
+        NoEnvelope = "no_envelope",
+    }
+}
+
+impl Caution {
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::NoEnvelope => "The message has no Return-Path, so a reply goes to its From and is never unattended.",
+        }
+    }
+}

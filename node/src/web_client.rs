@@ -1,0 +1,46 @@
+//! The Node as a client of HTTP. It follows no redirect, and bounds the time and the size of an answer.
+
+use crate::tls;
+use budgets::Budget;
+use ureq::{
+    Agent, Proxy,
+    http::Request,
+    tls::{Certificate, RootCerts, TlsConfig},
+};
+use url::{Host, Url};
+
+pub(crate) struct Answer {
+    pub(crate) status: u16,
+    pub(crate) body: Vec<u8>,
+}
+
+fn is_on_this_machine(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// Whether nobody on the way could read what is sent there.
+pub(crate) fn is_private(url: &Url) -> bool {
+    url.scheme() == "https" || (url.scheme() == "http" && is_on_this_machine(url))
+}
+
+pub(crate) fn call(request: Request<Vec<u8>>, seconds: Budget, bytes: Budget) -> Result<Answer, ureq::Error> {
+    let is_local = Url::parse(&request.uri().to_string()).is_ok_and(|url| is_on_this_machine(&url));
+    let roots = tls::system_certificates().into_iter().map(|root| Certificate::from_der(&root).to_owned());
+    let tls =
+        TlsConfig::builder().unversioned_rustls_crypto_provider(tls::provider()).root_certs(RootCerts::from(roots));
+    let config = Agent::config_builder()
+        .tls_config(tls.build())
+        .proxy(Proxy::try_from_env().filter(|_| !is_local))
+        .timeout_global(Some(seconds.duration()))
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .user_agent("Mailda");
+    let mut response = config.build().new_agent().run(request)?;
+    let body = response.body_mut().with_config().limit(bytes.value()).read_to_vec()?;
+    Ok(Answer { status: response.status().as_u16(), body })
+}
