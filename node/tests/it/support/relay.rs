@@ -122,7 +122,7 @@ impl Dialogue {
             ) {
                 (Some((_, "")), _) => return None,
                 (Some((_, scripted)), _) => scripted,
-                (_, "EHLO") if self.offers_tls => "250-relay\r\n250-STARTTLS\r\n250 AUTH PLAIN",
+                (_, "EHLO") if self.offers_tls => "250-relay\r\n250-STARTTLS\r\n250 AUTH PLAIN XOAUTH2",
                 (_, "EHLO") => "250-relay\r\n250 AUTH PLAIN XOAUTH2",
                 (_, "STAR") => "220 go",
                 (_, "AUTH") => "235 welcome",
