@@ -62,6 +62,10 @@ pub const BUTLER_STEP_COST_MAX_DRAFT: Budget = Budget { key: "butler.step_cost_m
 pub const BUTLER_STEP_COST_MAX_LOOKUP: Budget = Budget { key: "butler.step_cost_max_lookup", value: 4, receipt: "docs/receipts/butler-step-cost.md" };
 /// `butler.step_cost_max_send_propose`, from `docs/receipts/butler-step-cost.md`.
 pub const BUTLER_STEP_COST_MAX_SEND_PROPOSE: Budget = Budget { key: "butler.step_cost_max_send_propose", value: 20, receipt: "docs/receipts/butler-step-cost.md" };
+/// `case.max_labels`, from `docs/receipts/desk.md`.
+pub const CASE_MAX_LABELS: Budget = Budget { key: "case.max_labels", value: 50, receipt: "docs/receipts/desk.md" };
+/// `case.max_tasks`, from `docs/receipts/desk.md`.
+pub const CASE_MAX_TASKS: Budget = Budget { key: "case.max_tasks", value: 200, receipt: "docs/receipts/desk.md" };
 /// `console.cards_per_page`, from `docs/receipts/listeners.md`.
 pub const CONSOLE_CARDS_PER_PAGE: Budget = Budget { key: "console.cards_per_page", value: 20, receipt: "docs/receipts/listeners.md" };
 /// `console.max_text_chars`, from `docs/receipts/listeners.md`.
@@ -74,6 +78,12 @@ pub const D1_MAX_ROW_BYTES: Budget = Budget { key: "d1.max_row_bytes", value: 20
 pub const DOCTOR_QUICK_AUDIT_ENTRIES: Budget = Budget { key: "doctor.quick_audit_entries", value: 1000, receipt: "docs/receipts/reporting.md" };
 /// `doctor.recent_seconds`, from `docs/receipts/reporting.md`.
 pub const DOCTOR_RECENT_SECONDS: Budget = Budget { key: "doctor.recent_seconds", value: 86400, receipt: "docs/receipts/reporting.md" };
+/// `document.max_files`, from `docs/receipts/desk.md`.
+pub const DOCUMENT_MAX_FILES: Budget = Budget { key: "document.max_files", value: 1000, receipt: "docs/receipts/desk.md" };
+/// `document.max_name_chars`, from `docs/receipts/desk.md`.
+pub const DOCUMENT_MAX_NAME_CHARS: Budget = Budget { key: "document.max_name_chars", value: 100, receipt: "docs/receipts/desk.md" };
+/// `document.max_total_bytes`, from `docs/receipts/desk.md`.
+pub const DOCUMENT_MAX_TOTAL_BYTES: Budget = Budget { key: "document.max_total_bytes", value: 8388608, receipt: "docs/receipts/desk.md" };
 /// `email.charset_sample_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_CHARSET_SAMPLE_BYTES: Budget = Budget { key: "email.charset_sample_bytes", value: 16384, receipt: "docs/receipts/mail-limits.md" };
 /// `email.excerpt_bytes_per_char`, from `docs/receipts/mail-limits.md`.
@@ -114,12 +124,16 @@ pub const EMAIL_MAX_UNPACKED_BYTES: Budget = Budget { key: "email.max_unpacked_b
 pub const ENGINE_BYTES_PER_VALUE: Budget = Budget { key: "engine.bytes_per_value", value: 24, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.cached_source_bytes`, from `docs/receipts/scheduling.md`.
 pub const ENGINE_CACHED_SOURCE_BYTES: Budget = Budget { key: "engine.cached_source_bytes", value: 8388608, receipt: "docs/receipts/scheduling.md" };
+/// `engine.capture_work_factor`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_CAPTURE_WORK_FACTOR: Budget = Budget { key: "engine.capture_work_factor", value: 4, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.max_state_bytes`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_MAX_STATE_BYTES: Budget = Budget { key: "engine.max_state_bytes", value: 67108864, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.max_waits_per_run`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_MAX_WAITS_PER_RUN: Budget = Budget { key: "engine.max_waits_per_run", value: 10000, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.max_work_per_run`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_MAX_WORK_PER_RUN: Budget = Budget { key: "engine.max_work_per_run", value: 200000000, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.max_work_per_template`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_MAX_WORK_PER_TEMPLATE: Budget = Budget { key: "engine.max_work_per_template", value: 20000000, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.positions_per_word_boundary`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_POSITIONS_PER_WORD_BOUNDARY: Budget = Budget { key: "engine.positions_per_word_boundary", value: 6, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.work_per_allocation`, from `docs/receipts/engine-limits.md`.
@@ -132,10 +146,16 @@ pub const ENGINE_WORK_PER_NODE: Budget = Budget { key: "engine.work_per_node", v
 pub const ENGINE_WORK_PER_OPERATION: Budget = Budget { key: "engine.work_per_operation", value: 4, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.work_per_pattern_position`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_WORK_PER_PATTERN_POSITION: Budget = Budget { key: "engine.work_per_pattern_position", value: 2, receipt: "docs/receipts/engine-limits.md" };
+/// `field.max_per_mailbox`, from `docs/receipts/desk.md`.
+pub const FIELD_MAX_PER_MAILBOX: Budget = Budget { key: "field.max_per_mailbox", value: 100, receipt: "docs/receipts/desk.md" };
+/// `field.max_text_chars`, from `docs/receipts/desk.md`.
+pub const FIELD_MAX_TEXT_CHARS: Budget = Budget { key: "field.max_text_chars", value: 1000, receipt: "docs/receipts/desk.md" };
 /// `history.group_bytes`, from `docs/receipts/accounts.md`.
 pub const HISTORY_GROUP_BYTES: Budget = Budget { key: "history.group_bytes", value: 8388608, receipt: "docs/receipts/accounts.md" };
 /// `history.group_messages`, from `docs/receipts/accounts.md`.
 pub const HISTORY_GROUP_MESSAGES: Budget = Budget { key: "history.group_messages", value: 256, receipt: "docs/receipts/accounts.md" };
+/// `hours.max_shifts_per_day`, from `docs/receipts/desk.md`.
+pub const HOURS_MAX_SHIFTS_PER_DAY: Budget = Budget { key: "hours.max_shifts_per_day", value: 24, receipt: "docs/receipts/desk.md" };
 /// `http.max_body_bytes`, from `docs/receipts/listeners.md`.
 pub const HTTP_MAX_BODY_BYTES: Budget = Budget { key: "http.max_body_bytes", value: 8388608, receipt: "docs/receipts/listeners.md" };
 /// `http.max_buffered_bytes`, from `docs/receipts/listeners.md`.
@@ -168,16 +188,36 @@ pub const IMAP_MISS_MAX_ATTEMPTS: Budget = Budget { key: "imap.miss_max_attempts
 pub const IMAP_MISS_RETRY_FIRST_SECONDS: Budget = Budget { key: "imap.miss_retry_first_seconds", value: 60, receipt: "docs/receipts/accounts.md" };
 /// `imap.silence_seconds`, from `docs/receipts/accounts.md`.
 pub const IMAP_SILENCE_SECONDS: Budget = Budget { key: "imap.silence_seconds", value: 60, receipt: "docs/receipts/accounts.md" };
+/// `index.batch_bytes`, from `docs/receipts/search.md`.
+pub const INDEX_BATCH_BYTES: Budget = Budget { key: "index.batch_bytes", value: 4194304, receipt: "docs/receipts/search.md" };
+/// `index.batch_items`, from `docs/receipts/search.md`.
+pub const INDEX_BATCH_ITEMS: Budget = Budget { key: "index.batch_items", value: 200, receipt: "docs/receipts/search.md" };
+/// `index.busy_seconds`, from `docs/receipts/search.md`.
+pub const INDEX_BUSY_SECONDS: Budget = Budget { key: "index.busy_seconds", value: 2, receipt: "docs/receipts/search.md" };
+/// `index.max_pause_milliseconds`, from `docs/receipts/search.md`.
+pub const INDEX_MAX_PAUSE_MILLISECONDS: Budget = Budget { key: "index.max_pause_milliseconds", value: 3000, receipt: "docs/receipts/search.md" };
+/// `index.pause_factor`, from `docs/receipts/search.md`.
+pub const INDEX_PAUSE_FACTOR: Budget = Budget { key: "index.pause_factor", value: 12, receipt: "docs/receipts/search.md" };
 /// `job.lease_seconds`, from `docs/receipts/scheduling.md`.
 pub const JOB_LEASE_SECONDS: Budget = Budget { key: "job.lease_seconds", value: 10, receipt: "docs/receipts/scheduling.md" };
 /// `job.retry_first_seconds`, from `docs/receipts/scheduling.md`.
 pub const JOB_RETRY_FIRST_SECONDS: Budget = Budget { key: "job.retry_first_seconds", value: 2, receipt: "docs/receipts/scheduling.md" };
 /// `job.retry_max_seconds`, from `docs/receipts/scheduling.md`.
 pub const JOB_RETRY_MAX_SECONDS: Budget = Budget { key: "job.retry_max_seconds", value: 300, receipt: "docs/receipts/scheduling.md" };
+/// `label.max_chars`, from `docs/receipts/desk.md`.
+pub const LABEL_MAX_CHARS: Budget = Budget { key: "label.max_chars", value: 60, receipt: "docs/receipts/desk.md" };
 /// `list.default_items`, from `docs/receipts/reporting.md`.
 pub const LIST_DEFAULT_ITEMS: Budget = Budget { key: "list.default_items", value: 50, receipt: "docs/receipts/reporting.md" };
+/// `list.few_cases`, from `docs/receipts/desk.md`.
+pub const LIST_FEW_CASES: Budget = Budget { key: "list.few_cases", value: 2000, receipt: "docs/receipts/desk.md" };
 /// `list.max_items`, from `docs/receipts/reporting.md`.
 pub const LIST_MAX_ITEMS: Budget = Budget { key: "list.max_items", value: 500, receipt: "docs/receipts/reporting.md" };
+/// `mailbox.max_profile_bytes`, from `docs/receipts/desk.md`.
+pub const MAILBOX_MAX_PROFILE_BYTES: Budget = Budget { key: "mailbox.max_profile_bytes", value: 65536, receipt: "docs/receipts/desk.md" };
+/// `note.max_bytes`, from `docs/receipts/desk.md`.
+pub const NOTE_MAX_BYTES: Budget = Budget { key: "note.max_bytes", value: 65536, receipt: "docs/receipts/desk.md" };
+/// `note.max_mentions`, from `docs/receipts/desk.md`.
+pub const NOTE_MAX_MENTIONS: Budget = Budget { key: "note.max_mentions", value: 50, receipt: "docs/receipts/desk.md" };
 /// `notice.expiry_warning_seconds`, from `docs/receipts/sending.md`.
 pub const NOTICE_EXPIRY_WARNING_SECONDS: Budget = Budget { key: "notice.expiry_warning_seconds", value: 86400, receipt: "docs/receipts/sending.md" };
 /// `notice.min_interval_seconds`, from `docs/receipts/sending.md`.
@@ -238,12 +278,36 @@ pub const REPORT_MAX_QUOTED_CHARS: Budget = Budget { key: "report.max_quoted_cha
 pub const REPORT_MAX_TRACE_STEPS: Budget = Budget { key: "report.max_trace_steps", value: 1000, receipt: "docs/receipts/reporting.md" };
 /// `report.max_untangled_edge_rows`, from `docs/receipts/reporting.md`.
 pub const REPORT_MAX_UNTANGLED_EDGE_ROWS: Budget = Budget { key: "report.max_untangled_edge_rows", value: 300, receipt: "docs/receipts/reporting.md" };
+/// `search.max_examined_bytes`, from `docs/receipts/search.md`.
+pub const SEARCH_MAX_EXAMINED_BYTES: Budget = Budget { key: "search.max_examined_bytes", value: 134217728, receipt: "docs/receipts/search.md" };
+/// `search.max_examined_items`, from `docs/receipts/search.md`.
+pub const SEARCH_MAX_EXAMINED_ITEMS: Budget = Budget { key: "search.max_examined_items", value: 2000, receipt: "docs/receipts/search.md" };
+/// `search.max_query_chars`, from `docs/receipts/search.md`.
+pub const SEARCH_MAX_QUERY_CHARS: Budget = Budget { key: "search.max_query_chars", value: 1000, receipt: "docs/receipts/search.md" };
+/// `search.max_terms`, from `docs/receipts/search.md`.
+pub const SEARCH_MAX_TERMS: Budget = Budget { key: "search.max_terms", value: 30000, receipt: "docs/receipts/search.md" };
+/// `search.max_text_bytes`, from `docs/receipts/search.md`.
+pub const SEARCH_MAX_TEXT_BYTES: Budget = Budget { key: "search.max_text_bytes", value: 524288, receipt: "docs/receipts/search.md" };
+/// `search.snippet_chars`, from `docs/receipts/search.md`.
+pub const SEARCH_SNIPPET_CHARS: Budget = Budget { key: "search.snippet_chars", value: 110, receipt: "docs/receipts/search.md" };
+/// `search.snippet_lead_chars`, from `docs/receipts/search.md`.
+pub const SEARCH_SNIPPET_LEAD_CHARS: Budget = Budget { key: "search.snippet_lead_chars", value: 30, receipt: "docs/receipts/search.md" };
+/// `search.term_bytes`, from `docs/receipts/search.md`.
+pub const SEARCH_TERM_BYTES: Budget = Budget { key: "search.term_bytes", value: 6, receipt: "docs/receipts/search.md" };
+/// `secret.max_bytes`, from `docs/receipts/desk.md`.
+pub const SECRET_MAX_BYTES: Budget = Budget { key: "secret.max_bytes", value: 16384, receipt: "docs/receipts/desk.md" };
 /// `send.give_up_seconds`, from `docs/receipts/sending.md`.
 pub const SEND_GIVE_UP_SECONDS: Budget = Budget { key: "send.give_up_seconds", value: 345600, receipt: "docs/receipts/sending.md" };
 /// `send.lease_seconds`, from `docs/receipts/sending.md`.
 pub const SEND_LEASE_SECONDS: Budget = Budget { key: "send.lease_seconds", value: 1800, receipt: "docs/receipts/sending.md" };
+/// `send.max_attachments`, from `docs/receipts/desk.md`.
+pub const SEND_MAX_ATTACHMENTS: Budget = Budget { key: "send.max_attachments", value: 20, receipt: "docs/receipts/desk.md" };
+/// `send.max_attachment_bytes`, from `docs/receipts/desk.md`.
+pub const SEND_MAX_ATTACHMENT_BYTES: Budget = Budget { key: "send.max_attachment_bytes", value: 18000000, receipt: "docs/receipts/desk.md" };
 /// `send.max_body_bytes`, from `docs/receipts/sending.md`.
 pub const SEND_MAX_BODY_BYTES: Budget = Budget { key: "send.max_body_bytes", value: 1048576, receipt: "docs/receipts/sending.md" };
+/// `send.max_quoted_bytes`, from `docs/receipts/desk.md`.
+pub const SEND_MAX_QUOTED_BYTES: Budget = Budget { key: "send.max_quoted_bytes", value: 262144, receipt: "docs/receipts/desk.md" };
 /// `send.max_recipients_per_field`, from `docs/receipts/sending.md`.
 pub const SEND_MAX_RECIPIENTS_PER_FIELD: Budget = Budget { key: "send.max_recipients_per_field", value: 50, receipt: "docs/receipts/sending.md" };
 /// `send.retry_first_seconds`, from `docs/receipts/sending.md`.
@@ -314,6 +378,8 @@ pub const STORE_LOCK_POLL_MICROSECONDS: Budget = Budget { key: "store.lock_poll_
 pub const STORE_ROOM_PROBE_BYTES: Budget = Budget { key: "store.room_probe_bytes", value: 262144, receipt: "docs/receipts/scheduling.md" };
 /// `store.turnstile_poll_milliseconds`, from `docs/receipts/scheduling.md`.
 pub const STORE_TURNSTILE_POLL_MILLISECONDS: Budget = Budget { key: "store.turnstile_poll_milliseconds", value: 1, receipt: "docs/receipts/scheduling.md" };
+/// `task.max_title_chars`, from `docs/receipts/desk.md`.
+pub const TASK_MAX_TITLE_CHARS: Budget = Budget { key: "task.max_title_chars", value: 300, receipt: "docs/receipts/desk.md" };
 /// `workflow.budget_unit_is_instance`, from `docs/receipts/workflow-budget.md`.
 pub const WORKFLOW_BUDGET_UNIT_IS_INSTANCE: Budget = Budget { key: "workflow.budget_unit_is_instance", value: 1, receipt: "docs/receipts/workflow-budget.md" };
 /// `workflow.free.subrequest_budget_per_instance`, from `docs/receipts/workflow-budget.md`.
@@ -355,12 +421,17 @@ pub const ALL: &[Budget] = &[
     BUTLER_STEP_COST_MAX_DRAFT,
     BUTLER_STEP_COST_MAX_LOOKUP,
     BUTLER_STEP_COST_MAX_SEND_PROPOSE,
+    CASE_MAX_LABELS,
+    CASE_MAX_TASKS,
     CONSOLE_CARDS_PER_PAGE,
     CONSOLE_MAX_TEXT_CHARS,
     CONSOLE_SESSION_SECONDS,
     D1_MAX_ROW_BYTES,
     DOCTOR_QUICK_AUDIT_ENTRIES,
     DOCTOR_RECENT_SECONDS,
+    DOCUMENT_MAX_FILES,
+    DOCUMENT_MAX_NAME_CHARS,
+    DOCUMENT_MAX_TOTAL_BYTES,
     EMAIL_CHARSET_SAMPLE_BYTES,
     EMAIL_EXCERPT_BYTES_PER_CHAR,
     EMAIL_INBOUND_MAX_BYTES,
@@ -381,17 +452,22 @@ pub const ALL: &[Budget] = &[
     EMAIL_MAX_UNPACKED_BYTES,
     ENGINE_BYTES_PER_VALUE,
     ENGINE_CACHED_SOURCE_BYTES,
+    ENGINE_CAPTURE_WORK_FACTOR,
     ENGINE_MAX_STATE_BYTES,
     ENGINE_MAX_WAITS_PER_RUN,
     ENGINE_MAX_WORK_PER_RUN,
+    ENGINE_MAX_WORK_PER_TEMPLATE,
     ENGINE_POSITIONS_PER_WORD_BOUNDARY,
     ENGINE_WORK_PER_ALLOCATION,
     ENGINE_WORK_PER_FOLDED_BYTE,
     ENGINE_WORK_PER_NODE,
     ENGINE_WORK_PER_OPERATION,
     ENGINE_WORK_PER_PATTERN_POSITION,
+    FIELD_MAX_PER_MAILBOX,
+    FIELD_MAX_TEXT_CHARS,
     HISTORY_GROUP_BYTES,
     HISTORY_GROUP_MESSAGES,
+    HOURS_MAX_SHIFTS_PER_DAY,
     HTTP_MAX_BODY_BYTES,
     HTTP_MAX_BUFFERED_BYTES,
     HTTP_MAX_CONNECTIONS,
@@ -408,11 +484,21 @@ pub const ALL: &[Budget] = &[
     IMAP_MISS_MAX_ATTEMPTS,
     IMAP_MISS_RETRY_FIRST_SECONDS,
     IMAP_SILENCE_SECONDS,
+    INDEX_BATCH_BYTES,
+    INDEX_BATCH_ITEMS,
+    INDEX_BUSY_SECONDS,
+    INDEX_MAX_PAUSE_MILLISECONDS,
+    INDEX_PAUSE_FACTOR,
     JOB_LEASE_SECONDS,
     JOB_RETRY_FIRST_SECONDS,
     JOB_RETRY_MAX_SECONDS,
+    LABEL_MAX_CHARS,
     LIST_DEFAULT_ITEMS,
+    LIST_FEW_CASES,
     LIST_MAX_ITEMS,
+    MAILBOX_MAX_PROFILE_BYTES,
+    NOTE_MAX_BYTES,
+    NOTE_MAX_MENTIONS,
     NOTICE_EXPIRY_WARNING_SECONDS,
     NOTICE_MIN_INTERVAL_SECONDS,
     OAUTH_MAX_ANSWER_BYTES,
@@ -443,9 +529,21 @@ pub const ALL: &[Budget] = &[
     REPORT_MAX_QUOTED_CHARS,
     REPORT_MAX_TRACE_STEPS,
     REPORT_MAX_UNTANGLED_EDGE_ROWS,
+    SEARCH_MAX_EXAMINED_BYTES,
+    SEARCH_MAX_EXAMINED_ITEMS,
+    SEARCH_MAX_QUERY_CHARS,
+    SEARCH_MAX_TERMS,
+    SEARCH_MAX_TEXT_BYTES,
+    SEARCH_SNIPPET_CHARS,
+    SEARCH_SNIPPET_LEAD_CHARS,
+    SEARCH_TERM_BYTES,
+    SECRET_MAX_BYTES,
     SEND_GIVE_UP_SECONDS,
     SEND_LEASE_SECONDS,
+    SEND_MAX_ATTACHMENTS,
+    SEND_MAX_ATTACHMENT_BYTES,
     SEND_MAX_BODY_BYTES,
+    SEND_MAX_QUOTED_BYTES,
     SEND_MAX_RECIPIENTS_PER_FIELD,
     SEND_RETRY_FIRST_SECONDS,
     SEND_RETRY_MAX_SECONDS,
@@ -481,6 +579,7 @@ pub const ALL: &[Budget] = &[
     STORE_LOCK_POLL_MICROSECONDS,
     STORE_ROOM_PROBE_BYTES,
     STORE_TURNSTILE_POLL_MILLISECONDS,
+    TASK_MAX_TITLE_CHARS,
     WORKFLOW_BUDGET_UNIT_IS_INSTANCE,
     WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE,
     WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE,

@@ -43,6 +43,9 @@ pub struct Finding {
     pub end_column: Option<usize>,
     /// Its bytes in the source, not counting a leading BOM.
     pub span: Option<Range<usize>>,
+    /// The document that it is in, where several were given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
 }
 
 impl Finding {
@@ -60,6 +63,7 @@ impl Finding {
             end_line: None,
             end_column: None,
             span: None,
+            file: None,
         }
     }
 

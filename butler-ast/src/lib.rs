@@ -25,6 +25,7 @@ mod butler;
 mod canonical;
 mod check;
 mod cost;
+mod duration;
 mod finding;
 mod kinds;
 mod schema;
@@ -42,6 +43,7 @@ pub use source::{Format, SourceMap, read_value};
 /// The node kinds as the crates that run them need them, with no room for a wildcard. Not a stable interface.
 #[doc(hidden)]
 pub mod host {
+    pub use crate::duration::seconds_in;
     pub use crate::kinds::{
         Binds, Control, Effect, Role, WrittenEffect,
         exhaustive::{Action, Entity},

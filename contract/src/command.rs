@@ -2,7 +2,7 @@
 
 use crate::{Handler, Refusal, RefusalKind, Relation};
 use butler_ast::wording::{did_you_mean, excerpt, list, quote};
-use runtime_ids::{CaseId, MessageId, RunId, SendId, TokenId};
+use runtime_ids::{CaseId, MessageId, RunId, SendId, TaskId, TokenId};
 use schemars::{Schema, SchemaGenerator};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -51,6 +51,10 @@ pub enum Input {
     Choice(&'static [&'static str]),
     /// A line that is never shown. The command line reads it from standard input.
     Secret,
+    /// Files, each an [`Upload`](crate::Upload). The command line takes their paths.
+    Files,
+    /// Documents, each a [`SourceFile`](crate::SourceFile). The command line takes files and folders.
+    Documents,
 }
 
 /// One field of a request.
@@ -67,6 +71,8 @@ pub struct Parameter {
     pub required: bool,
     /// Whether the command line takes it by position.
     pub positional: bool,
+    /// Whether it takes a case's id, for which JSON and the command line may give the case's number.
+    pub names_a_case: bool,
 }
 
 impl Parameter {
@@ -120,7 +126,9 @@ impl Command {
                 }
                 Input::Integer => text.parse::<u64>().map_or(Value::String(text), Value::from),
                 Input::Flag => text.parse::<bool>().map_or(Value::String(text), Value::from),
-                Input::Json => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+                Input::Json | Input::Files | Input::Documents => {
+                    serde_json::from_str(&text).unwrap_or(Value::String(text))
+                }
                 Input::Choice(_) => text.to_lowercase().into(),
                 Input::Text | Input::Prose | Input::Document | Input::Secret => text.into(),
             };
@@ -168,6 +176,12 @@ pub(crate) mod sealed {
 /// A type that a request's field may have.
 pub(crate) trait Typed {
     const INPUT: Input;
+    const NAMES_A_CASE: bool = false;
+}
+
+impl Typed for CaseId {
+    const INPUT: Input = Input::Text;
+    const NAMES_A_CASE: bool = true;
 }
 
 macro_rules! typed {
@@ -177,15 +191,18 @@ macro_rules! typed {
 }
 
 typed! {
-    Input::Text => String, CaseId, MessageId, RunId, SendId, TokenId;
+    Input::Text => String, crate::Scalar, MessageId, RunId, SendId, TaskId, TokenId;
     Input::Integer => u32;
     Input::Flag => bool;
     Input::Secret => crate::Secret;
     Input::Json => Value;
-    Input::List => Vec<String>, Vec<SendId>;
+    Input::List => Vec<String>, Vec<SendId>, Vec<crate::Topic>;
+    Input::Files => Vec<crate::Upload>;
+    Input::Documents => Vec<crate::SourceFile>;
     Input::Choice(&["yaml", "json"]) => butler_ast::Format;
 }
 
 impl<T: Typed> Typed for Option<T> {
     const INPUT: Input = T::INPUT;
+    const NAMES_A_CASE: bool = T::NAMES_A_CASE;
 }

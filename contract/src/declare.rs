@@ -1,11 +1,12 @@
 //! The macros that turn a declaration into types.
 
 /// `Name = "dotted.name", Access, Authority => Response; (required) [optional by position] {optional by name}`.
-macro_rules! catalogue {
+macro_rules! commands {
     (@input $type:ty) => { <$type as Typed>::INPUT };
     (@input $type:ty, $input:ident) => { Input::$input };
-    (@parameter $field:ident, $about:expr, $input:expr, $required:literal, $positional:literal) => {
-        Parameter { name: stringify!($field), about: $about.trim_ascii(), input: $input, required: $required, positional: $positional }
+    (@parameter $field:ident: $type:ty, $about:expr, $input:expr, $required:literal, $positional:literal) => {
+        Parameter { name: stringify!($field), about: $about.trim_ascii(), input: $input, required: $required, positional: $positional,
+            names_a_case: <$type as Typed>::NAMES_A_CASE }
     };
     ($(
         #[doc = $about:literal]
@@ -15,71 +16,73 @@ macro_rules! catalogue {
         $({$(#[doc = $optional_about:literal] $optional:ident: $optional_type:ty $(as $optional_input:ident)?,)*})?
         $(paged($limit:ident, $after:ident))?
     )*) => {
-        /// One type for each command.
-        pub mod request {
-            use super::*;
-            $(
-                #[doc = $about]
-                #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-                #[serde(rename_all = "camelCase", deny_unknown_fields)]
-                #[non_exhaustive]
-                pub struct $name {
-                    $(#[doc = $required_about] pub $required: $required_type,)*
-                    $(#[doc = $trailing_about] #[serde(default)] pub $trailing: $trailing_type,)?
-                    $($(#[doc = $optional_about] #[serde(default)] pub $optional: $optional_type,)*)?
-                    $(
-                        /// The most items to give.
-                        #[serde(default)]
-                        #[schemars(range(min = 1, max = budgets::LIST_MAX_ITEMS.value()))]
-                        pub $limit: Option<u32>,
-                        /// The `next` of the page before.
-                        #[serde(default)]
-                        pub $after: Option<String>,
-                    )?
-                }
+        $(
+            #[doc = $about]
+            #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+            #[serde(rename_all = "camelCase", deny_unknown_fields)]
+            #[non_exhaustive]
+            pub struct $name {
+                $(#[doc = $required_about] pub $required: $required_type,)*
+                $(#[doc = $trailing_about] #[serde(default)] pub $trailing: $trailing_type,)?
+                $($(#[doc = $optional_about] #[serde(default)] pub $optional: $optional_type,)*)?
+                $(
+                    /// The most items to give.
+                    #[serde(default)]
+                    #[schemars(range(min = 1, max = budgets::LIST_MAX_ITEMS.value()))]
+                    pub $limit: Option<u32>,
+                    /// The `next` of the page before.
+                    #[serde(default)]
+                    pub $after: Option<String>,
+                )?
+            }
 
-                impl $name {
-                    /// The request, with nothing optional given.
-                    #[allow(clippy::new_without_default)]
-                    pub fn new($($required: impl Into<$required_type>),*) -> Self {
-                        Self {
-                            $($required: $required.into(),)*
-                            $($trailing: None,)?
-                            $($($optional: Default::default(),)*)?
-                            $($limit: None, $after: None,)?
-                        }
+            impl $name {
+                /// The request, with nothing optional given.
+                #[allow(clippy::new_without_default)]
+                pub fn new($($required: impl Into<$required_type>),*) -> Self {
+                    Self {
+                        $($required: $required.into(),)*
+                        $($trailing: None,)?
+                        $($($optional: Default::default(),)*)?
+                        $($limit: None, $after: None,)?
                     }
                 }
+            }
 
-                impl Sealed for $name {}
+            impl Sealed for $name {}
 
-                impl Request for $name {
-                    type Response = $response;
-                    const COMMAND: Command = Command {
-                        name: $dotted,
-                        about: $about.trim_ascii(),
-                        access: Access::$access,
-                        authority: $authority,
-                        parameters: &[
-                            $(catalogue!(@parameter $required, $required_about, catalogue!(@input $required_type $(, $required_input)?), true, true),)*
-                            $(catalogue!(@parameter $trailing, $trailing_about, catalogue!(@input $trailing_type), false, true),)?
-                            $($(catalogue!(@parameter $optional, $optional_about, catalogue!(@input $optional_type $(, $optional_input)?), false, false),)*)?
-                            $(
-                                catalogue!(@parameter $limit, "The most items to give.", Input::Integer, false, false),
-                                catalogue!(@parameter $after, "The `next` of the page before.", Input::Text, false, false),
-                            )?
-                        ],
-                        request_schema: <Self as JsonSchema>::json_schema,
-                        response_schema: SchemaGenerator::subschema_for::<$response>,
-                    };
+            impl Request for $name {
+                type Response = $response;
+                const COMMAND: Command = Command {
+                    name: $dotted,
+                    about: $about.trim_ascii(),
+                    access: Access::$access,
+                    authority: $authority,
+                    parameters: &[
+                        $(commands!(@parameter $required: $required_type, $required_about, commands!(@input $required_type $(, $required_input)?), true, true),)*
+                        $(commands!(@parameter $trailing: $trailing_type, $trailing_about, commands!(@input $trailing_type), false, true),)?
+                        $($(commands!(@parameter $optional: $optional_type, $optional_about, commands!(@input $optional_type $(, $optional_input)?), false, false),)*)?
+                        $(
+                            commands!(@parameter $limit: u32, "The most items to give.", Input::Integer, false, false),
+                            commands!(@parameter $after: String, "The `next` of the page before.", Input::Text, false, false),
+                        )?
+                    ],
+                    request_schema: <Self as JsonSchema>::json_schema,
+                    response_schema: SchemaGenerator::subschema_for::<$response>,
+                };
 
-                    fn dispatch<E, H: Handler<E>>(self, handler: &H) -> Result<$response, E> {
-                        Handle::<Self, E>::handle(handler, self)
-                    }
+                fn dispatch<E, H: Handler<E>>(self, handler: &H) -> Result<$response, E> {
+                    Handle::<Self, E>::handle(handler, self)
                 }
-            )*
-        }
+            }
+        )*
+    };
+}
+pub(crate) use commands;
 
+/// What needs every command at once.
+macro_rules! catalogue {
+    ($($name:ident,)*) => {
         /// Every command.
         pub const CATALOGUE: &[Command] = &[$(<request::$name as Request>::COMMAND),*];
 
@@ -94,7 +97,7 @@ macro_rules! catalogue {
         ) -> Result<String, E> {
             match command.name {
                 _ if !request.is_object() => Err(command.bad_request("it is not a JSON object").into()),
-                $($dotted => {
+                $(name if name == request::$name::COMMAND.name => {
                     let request = request::$name::deserialize(request).map_err(|fault| command.bad_request(&fault.to_string()))?;
                     Ok(serde_json::to_string(&request.dispatch(handler)?)?)
                 })*

@@ -15,6 +15,7 @@
 mod catalogue;
 mod command;
 mod declare;
+mod given;
 mod openapi;
 mod refusal;
 pub mod response;
@@ -27,10 +28,11 @@ pub use catalogue::{Handler, dispatch_json};
 #[doc(hidden)]
 pub use command::Handle;
 pub use command::{Access, Authority, Command, Input, Parameter, Request};
+pub use given::{Scalar, SourceFile, Upload};
 pub use openapi::{API_PREFIX, openapi};
 pub use refusal::{Refusal, RefusalKind};
 pub use secret::Secret;
 pub use words::{
-    AccountState, CaseState, Folder, OauthFlow, PolicyOutcome, Provider, RecipientState, Relation, RunState, SendState,
-    VersionState,
+    AccountState, CaseOrder, CaseState, Change, DocumentKind, Folder, OauthFlow, PolicyOutcome, Provider,
+    RecipientState, Relation, RunState, SendState, Topic, VersionState, WaitingOn,
 };

@@ -49,6 +49,10 @@ fn path(command: &Command, requests: &mut SchemaGenerator, responses: &mut Schem
     for parameter in command.parameters {
         let schema = &mut request["properties"][parameter.key()];
         match parameter.input {
+            _ if parameter.names_a_case => {
+                let number = json!({"type": ["integer", "string"], "minimum": 1, "pattern": "^#?[0-9]+$"});
+                *schema = json!({"description": parameter.about, "anyOf": [schema.take(), number]});
+            }
             Input::List if parameter.required => schema["minItems"] = 1.into(),
             Input::Integer if schema.get("maximum").is_none() => schema["maximum"] = u32::MAX.into(),
             _ => {}

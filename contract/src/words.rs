@@ -75,6 +75,61 @@ words! {
         /// With what is taken for spam. Its mail starts no runs.
         Quarantine = "quarantine",
     }
+    /// Whose turn it is on a case. Only people's messages count.
+    WaitingOn {
+        /// A message has not been answered.
+        Us = "us",
+        /// The requester has been answered.
+        Them = "them",
+        /// It is closed, or no person has written.
+        Nobody = "nobody",
+    }
+    /// How cases are sorted.
+    CaseOrder {
+        /// By when they began.
+        Created = "created",
+        /// By their latest message, reply, note, closing or waking.
+        Activity = "activity",
+    }
+    /// What a user may choose to be told of.
+    Topic {
+        /// A case was given to them.
+        Assigned = "assigned",
+        /// Someone wrote on a case that they hold, or it woke from its snooze.
+        Reply = "reply",
+        /// A note names them.
+        Mention = "mention",
+        /// A task of theirs is due.
+        Task = "task",
+        /// Mail came for a case that nobody holds.
+        Unassigned = "unassigned",
+        /// A send waits for their release or approval.
+        WaitingReply = "waiting_reply",
+        /// A Butler's run failed or was refused.
+        FailedRun = "failed_run",
+    }
+    /// A sort of document. Each may need those before it.
+    DocumentKind {
+        /// A shared mailbox.
+        Mailbox = "mailbox",
+        /// Some of the `org` values.
+        Values = "values",
+        /// A saved reply.
+        Template = "template",
+        /// A program that acts on mail.
+        Butler = "butler",
+        /// A rule about what may be sent.
+        Policy = "policy",
+    }
+    /// What applying a document does.
+    Change {
+        /// The Node had none of its kind and name.
+        Created = "created",
+        /// The Node had another text.
+        Changed = "changed",
+        /// The Node had this one.
+        Unchanged = "unchanged",
+    }
     /// A host of mailboxes whose servers are known.
     Provider {
         /// Gmail and Google Workspace.

@@ -69,6 +69,16 @@ impl Time {
         Self::clamped(i128::from(self.0) - duration.as_millis() as i128)
     }
 
+    /// Zero if `earlier` is not.
+    pub(crate) fn since(self, earlier: Self) -> Duration {
+        Duration::from_millis(self.0.saturating_sub(earlier.0).max(0).unsigned_abs())
+    }
+
+    /// When the clocks of a zone show `time`. Of two such moments it is the first, and one that is skipped comes late.
+    pub(crate) fn on_the_clock(time: DateTime, zone: &TimeZone) -> Option<Self> {
+        time.to_zoned_datetime(zone.clone()).ok().map(|time| Self::from_seconds(time.timestamp().as_second()))
+    }
+
     pub(crate) fn seconds(self) -> i64 {
         self.0 / 1000
     }

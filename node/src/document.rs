@@ -1,7 +1,10 @@
-//! Reads a policy or a test file into its type. A key or value that does not fit is a finding at its line.
+//! Reads a document other than a Butler into its type. A key or value that does not fit is a finding at its line.
 
 use crate::error::{Error, Result};
-use butler_ast::{Finding, Format, SourceMap, wording::excerpt};
+use butler_ast::{
+    Finding, Format, SourceMap,
+    wording::{did_you_mean, excerpt},
+};
 use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
 
@@ -22,7 +25,12 @@ impl Document<'_> {
             // The first half quotes the author's text, which may be long.
             let message = error.inner().to_string();
             let (found, expected) = message.split_at(message.rfind(", expected").unwrap_or(message.len()));
-            self.fault(&error.path().iter().map(segment).collect::<Vec<_>>(), format!("{}{expected}", excerpt(found)))
+            let path = Vec::from_iter(error.path().iter().map(segment));
+            let mut finding = (self.malformed)(format!("{}{expected}", excerpt(found)));
+            if let (true, Some(typed)) = (found.starts_with("unknown "), found.split('`').nth(1)) {
+                finding.fix.insert_str(0, &did_you_mean(typed, expected.split('`').skip(1).step_by(2)));
+            }
+            self.place(&path, vec![finding].into())
         })
     }
 
@@ -33,7 +41,9 @@ impl Document<'_> {
     /// Makes a refusal point at the key that `path` ends with.
     pub(crate) fn place(&self, path: &[impl AsRef<str>], error: Error) -> Error {
         match (error, SourceMap::new(self.source, self.format)) {
-            (Error::Refused(refusal), Some(mut map)) => {
+            (Error::Refused(refusal), Some(mut map))
+                if refusal.findings.iter().all(|finding| finding.line.is_none()) =>
+            {
                 let mut findings =
                     vec![Finding::new(&refusal.code, refusal.what, refusal.why, refusal.fix).at(map.key(path))];
                 map.place(&mut findings);

@@ -79,6 +79,12 @@ impl Error {
         self.is_key_fault() || matches!(self, Self::Failed(failure) if !failure.is_damage)
     }
 
+    /// Its findings, or else itself as one.
+    pub(crate) fn into_findings(self) -> Vec<butler_ast::Finding> {
+        let Refusal { code, what, why, fix, findings, .. } = self.into_refusal();
+        if findings.is_empty() { vec![butler_ast::Finding::new(&code, what, why, fix)] } else { findings }
+    }
+
     /// The error as code, what, why and fix. A failure has the code `E_HOST_FAILURE`.
     pub fn into_refusal(self) -> Refusal {
         match self {

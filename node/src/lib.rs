@@ -18,9 +18,13 @@ mod clock;
 #[cfg(feature = "store")]
 mod commands;
 #[cfg(feature = "store")]
+mod desk;
+#[cfg(feature = "store")]
 mod directory;
 #[cfg(feature = "store")]
 mod document;
+#[cfg(feature = "store")]
+mod documents;
 #[cfg(feature = "store")]
 mod engine;
 #[cfg(feature = "store")]
@@ -30,7 +34,11 @@ mod mail;
 #[cfg(feature = "store")]
 mod outbound;
 #[cfg(feature = "store")]
+mod reports;
+#[cfg(feature = "store")]
 mod runtime;
+#[cfg(feature = "store")]
+mod search;
 #[cfg(feature = "store")]
 mod simulation;
 #[cfg(feature = "store")]

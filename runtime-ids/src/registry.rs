@@ -92,12 +92,16 @@ registry! {
     MailboxId = "mbx";
     /// A stored message.
     MessageId = "msg";
+    /// A note on a case.
+    NoteId = "nte";
     /// One version of a sending policy.
     PolicyId = "pol";
     /// One run of a Butler on a message.
     RunId = "run";
     /// A sealed send.
     SendId = "snd";
+    /// A task on a case.
+    TaskId = "tsk";
     /// An access token. The id names it and is not the secret.
     TokenId = "tok";
     /// A person.

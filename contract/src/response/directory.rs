@@ -14,6 +14,20 @@ crate::declare::responses! {
         admin: bool,
         /// Whether they have been disabled.
         disabled: bool,
+        /// Whether they are away.
+        #[serde(default)]
+        away: bool,
+        /// When they are back, if that is known.
+        away_until: Option<String>,
+    }
+    /// Which notices a user gets, once the Node has `notify_from`.
+    Notices {
+        /// Their address.
+        email: String,
+        /// Those that they get.
+        on: Vec<crate::Topic>,
+        /// Those that they do not.
+        off: Vec<crate::Topic>,
     }
     /// What disabling a user did.
     Disabled {

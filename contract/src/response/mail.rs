@@ -1,7 +1,6 @@
-//! Messages and cases.
+//! Messages.
 
-use super::{RunSummary, SendSummary};
-use crate::{CaseState, Folder};
+use super::RunSummary;
 use runtime_ids::{CaseId, ConversationId, MessageId};
 
 crate::declare::responses! {
@@ -53,8 +52,11 @@ crate::declare::responses! {
         message: MessageSummary,
         /// The name in its From header.
         from_name: Option<String>,
-        /// Its envelope sender, where a Butler's reply goes. Empty if null.
+        /// Its envelope sender. Empty if null.
         return_path: String,
+        /// Where a Butler's reply goes, by the mailbox's `reply_to` when it arrived.
+        #[serde(default)]
+        reply_address: String,
         /// The addresses in Reply-To.
         reply_to: Vec<String>,
         /// The addresses in To.
@@ -86,47 +88,4 @@ crate::declare::responses! {
         /// Its bytes, in base 64.
         content_base64: String,
     }
-    /// The work on one conversation.
-    CaseSummary {
-        /// Its id.
-        id: CaseId,
-        /// Where it stands.
-        state: CaseState,
-        /// The address of the user who holds it, or the name of the Butler.
-        assignee: Option<String>,
-        /// Its mailbox's address.
-        mailbox: String,
-        /// The other party, for a holder of `mailbox.content.read`.
-        correspondent: Option<String>,
-        /// Its first subject, likewise.
-        subject: Option<String>,
-        /// When it began.
-        created_at: String,
-        /// Where it is kept.
-        #[serde(default = "inbox")]
-        folder: Folder,
-    }
-    /// A case with the newest part of its thread, which needs `mailbox.content.read`.
-    CaseDetail {
-        /// The case.
-        #[serde(flatten)]
-        case: CaseSummary,
-        /// Its thread.
-        conversation_id: ConversationId,
-        /// The newest inbound message that is not automated.
-        last_message_id: Option<MessageId>,
-        /// Whether a person has replied since that.
-        answered: bool,
-        /// Its messages.
-        messages: Vec<MessageSummary>,
-        /// Its sends.
-        sends: Vec<SendSummary>,
-        /// What to give as `after` for older messages and sends, if there are any.
-        next: Option<String>,
-    }
-}
-
-/// An older Node has no other folder.
-fn inbox() -> Folder {
-    Folder::Inbox
 }

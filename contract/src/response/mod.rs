@@ -1,19 +1,23 @@
 //! What commands answer with. Every time is RFC 3339, in UTC.
 
 mod butlers;
+mod cases;
 mod directory;
+mod documents;
 mod mail;
 mod operations;
+mod reports;
 mod runs;
 mod sends;
 
-pub use {butlers::*, directory::*, mail::*, operations::*, runs::*, sends::*};
+pub use {butlers::*, cases::*, directory::*, documents::*, mail::*, operations::*, reports::*, runs::*, sends::*};
 
 /// Twins of the responses, for the Node that builds them. Not a stable interface.
 #[doc(hidden)]
 pub mod parts {
     pub use super::{
-        butlers::parts::*, directory::parts::*, mail::parts::*, operations::parts::*, runs::parts::*, sends::parts::*,
+        butlers::parts::*, cases::parts::*, directory::parts::*, documents::parts::*, mail::parts::*,
+        operations::parts::*, reports::parts::*, runs::parts::*, sends::parts::*,
     };
 }
 

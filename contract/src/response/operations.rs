@@ -29,6 +29,9 @@ crate::declare::responses! {
         /// Messages filed from hosted mailboxes.
         #[serde(default)]
         fetched: u64,
+        /// Messages, replies and notes that were indexed.
+        #[serde(default)]
+        indexed: u64,
         /// What is wrong with each hosted mailbox that is not working.
         #[serde(default)]
         account_faults: Vec<String>,

@@ -96,8 +96,17 @@ crate::declare::responses! {
         /// What has happened to it, oldest first.
         #[serde(default)]
         history: Vec<SendEvent>,
+        /// The name beside the address that it is from.
+        from_name: Option<String>,
+        /// Its files.
+        #[serde(default)]
+        attachments: Vec<super::Attachment>,
         /// Its text.
         body: String,
+        /// What follows the text.
+        signature: Option<String>,
+        /// The quoted or forwarded message, which comes last.
+        quoted: Option<String>,
     }
     /// One version of a sending policy.
     Policy {

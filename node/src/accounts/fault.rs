@@ -11,9 +11,17 @@ pub(crate) struct Fault {
     pub(crate) is_refusal: bool,
 }
 
+/// What the libraries say when a URL's scheme does not suit its port.
+const PLAIN_WORDS: [(&str, &str); 2] = [
+    ("received corrupt message of type InvalidContentType", "it does not start with TLS on that port"),
+    ("Resource temporarily unavailable (os error 11)", "it was silent for too long"),
+];
+
 impl Fault {
     pub(crate) fn failure(words: impl fmt::Display) -> Self {
-        Self { words: one_line(&words.to_string()), is_refusal: false }
+        let words =
+            PLAIN_WORDS.iter().fold(one_line(&words.to_string()), |words, (theirs, ours)| words.replace(theirs, ours));
+        Self { words, is_refusal: false }
     }
 
     pub(crate) fn refusal(words: impl fmt::Display) -> Self {

@@ -3,7 +3,7 @@
 use super::{fault::Fault, providers, record::Account};
 use crate::{
     clock::Time,
-    directory::notices,
+    directory::notices::{Audience, Notice},
     error::Result,
     store::{Lock, Store, Tx, jobs::doubled, stored, stored_words},
 };
@@ -104,7 +104,7 @@ pub(crate) fn note_fault(store: &Store, account: &Account, service: Service, fau
         )?;
         if failures == 1 {
             let due = if is_refused { tx.now } else { tx.now.plus(ACCOUNT_OUTAGE_NOTICE_SECONDS.duration()) };
-            notices::of_broken_account(tx, account.mailbox_id, due)?;
+            Notice::AccountBroken.give(tx, Audience::Administrators, account.mailbox_id.as_str(), due)?;
         }
         Ok(retry_at)
     })

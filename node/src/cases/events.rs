@@ -17,7 +17,24 @@ stored_words! {
         Unassigned = "unassigned",
         Closed = "closed",
         Reopened = "reopened",
+        Archived = "archived",
+        Quarantined = "quarantined",
         Restored = "restored",
+        Snoozed = "snoozed",
+        Woke = "woke",
+        Labeled = "labeled",
+        Unlabeled = "unlabeled",
+        Noted = "noted",
+        FieldSet = "field_set",
+        TaskAdded = "task_added",
+        TaskDone = "task_done",
+        TaskUndone = "task_undone",
+        RequesterSet = "requester_set",
+        RoutedAway = "routed_away",
+        RoutedHere = "routed_here",
+        Merged = "merged",
+        SplitOff = "split_off",
+        SplitFrom = "split_from",
         SendSealed = "send_sealed",
         SendReleased = "send_released",
         SendApproved = "send_approved",
@@ -71,31 +88,55 @@ impl<'a> By<'a> {
 pub(crate) struct Event<'a> {
     pub(crate) kind: Kind,
     pub(crate) by: By<'a>,
-    /// A message, a send, or the principal who was assigned.
+    /// A message, a send, a note, a task, or the principal who was assigned.
     pub(crate) about: Option<&'a str>,
     pub(crate) turn: Option<Turn>,
     /// A person's own words, which are encrypted as mail is.
     pub(crate) note: Option<&'a str>,
+    /// A word that is no content, such as a label.
+    pub(crate) detail: Option<&'a str>,
 }
 
-fn binding(case: CaseId) -> String {
+pub(super) fn binding(case: CaseId) -> String {
     format!("{case}/note")
 }
 
 impl<'a> Event<'a> {
     pub(crate) fn new(kind: Kind, by: By<'a>, about: Option<&'a str>) -> Self {
-        Self { kind, by, about, turn: None, note: None }
+        Self { kind, by, about, turn: None, note: None, detail: None }
+    }
+
+    pub(crate) fn detailed(kind: Kind, by: By<'a>, detail: &'a str) -> Self {
+        Self { detail: Some(detail), ..Self::new(kind, by, None) }
     }
 
     pub(crate) fn record(&self, tx: &Tx, case: CaseId) -> Result {
         let note = self.note.map(|note| tx.vault.encrypt(&binding(case), note.as_bytes())).transpose()?;
         let actor = self.by.actor.map(|actor| actor.id.as_str());
         tx.execute(
-            "INSERT INTO events (case_id, seq, kind, at, actor_id, cause_id, about_id, turn, note_ciphertext)
-             VALUES (?1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE case_id = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-            &[&case, &self.kind, &tx.now, &actor, &self.by.cause, &self.about, &self.turn, &note],
-        )
+            "INSERT INTO events (case_id, seq, kind, at, actor_id, cause_id, about_id, turn, note_ciphertext, detail)
+             VALUES (?1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE case_id = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            &[&case, &self.kind, &tx.now, &actor, &self.by.cause, &self.about, &self.turn, &note, &self.detail],
+        )?;
+        match self.about {
+            Some(id) if matches!(self.kind, Kind::Received | Kind::CopyFiled | Kind::Noted) => {
+                make_searchable(tx, case, id, tx.now)
+            }
+            _ => Ok(()),
+        }
     }
+}
+
+/// Leaves a message, a send or a note for the search index.
+pub(crate) fn make_searchable(tx: &Tx, case: CaseId, id: &str, at: Time) -> Result {
+    let sql = "INSERT INTO search_backlog (at, about_id, case_id) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
+    tx.execute(sql, &[&at, &id, &case])
+}
+
+/// A person's words on an event of `case`.
+pub(super) fn open_note(tx: &Tx, case: CaseId, ciphertext: Option<&[u8]>) -> Result<Option<String>> {
+    let note = ciphertext.map(|note| tx.vault.decrypt(&binding(case), note)).transpose()?;
+    Ok(note.map(|note| String::from_utf8_lossy(&note).into_owned()))
 }
 
 stored! {
@@ -109,8 +150,7 @@ stored! {
 
 impl Recorded {
     pub(crate) fn note(&self, tx: &Tx, case: CaseId) -> Result<Option<String>> {
-        let note = self.note_ciphertext.as_ref().map(|note| tx.vault.decrypt(&binding(case), note)).transpose()?;
-        Ok(note.map(|note| String::from_utf8_lossy(&note).into_owned()))
+        open_note(tx, case, self.note_ciphertext.as_deref())
     }
 }
 

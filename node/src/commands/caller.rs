@@ -38,6 +38,16 @@ impl Caller<'_> {
         Relations::of(self, self.user.id.as_str(), mailbox)
     }
 
+    /// A mailbox on which the caller holds `relation`. Only an administrator learns of one on which they hold nothing.
+    pub(super) fn mailbox_with(&self, name: &str, relation: Relation) -> Result<Mailbox> {
+        let mailbox = Mailbox::named(self, name)?;
+        match self.relations(mailbox.id)? {
+            held if held.is_empty() && !self.user.admin => Err(no_such("mailbox", name)),
+            held if !held.allows(relation) => Err(grants::lacks(&self.user.email, relation, &mailbox.address)),
+            _ => Ok(mailbox),
+        }
+    }
+
     /// The mailboxes that a list may draw on: those where the caller holds any of these, or just the one named.
     pub(super) fn scope(&self, any_of: &[Relation], named: Option<&str>) -> Result<Vec<MailboxId>> {
         self.narrow(grants::mailboxes_of(self, self.user.id.as_str(), any_of)?, named)

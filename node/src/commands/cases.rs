@@ -1,38 +1,52 @@
-//! Handlers for cases. What the caller may not see is as if it did not exist.
+//! Handlers that read cases. What the caller may not see is as if it did not exist.
 
 use super::caller::Caller;
 use crate::{
-    cases::{self, Case, events::By, replies::Replies},
-    directory::{Principal, grants, notices, users},
+    cases::{self, Case, labels, listing::Filter, notes, replies::Replies, tasks, timeline},
+    clock::Time,
+    directory::{Principal, grants},
     error::{Result, no_such},
     mail::messages::{self, Message},
     outbound::sends,
     store::Paging,
 };
-use contract::{CaseState, Folder, Relation, request::*, response::*};
+use contract::{
+    CaseOrder, CaseState, Folder, Relation, WaitingOn,
+    request::{CaseList, CaseShow, CaseTimeline, LabelList},
+    response::{CaseDetail, CaseSummary, Happening, Label, Page, parts},
+};
 use runtime_ids::CaseId;
 
 /// Each lets its holder know that a mailbox's cases exist.
-const SEE_CASES: &[Relation] = &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose];
+pub(super) const SEE_CASES: &[Relation] = &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose];
 
-fn summary(case: Case, may_read: bool) -> CaseSummary {
-    let (correspondent, subject) = (case.correspondent.filter(|_| may_read), may_read.then_some(case.subject));
-    let Case { id, state, assignee, mailbox, created_at, folder, .. } = case;
-    parts::CaseSummary {
-        id,
-        state,
-        assignee,
-        mailbox,
-        correspondent,
-        subject,
-        created_at: created_at.to_string(),
-        folder,
-    }
-    .into()
+pub(super) fn summary(case: Case, may_read: bool) -> CaseSummary {
+    let (is_closed, spelt) = (case.state == CaseState::Closed, |time: Time| time.to_string());
+    let mut labels = case.labels.0;
+    labels.sort();
+    let summary = parts::CaseSummary {
+        id: case.id,
+        number: case.number.unwrap_or_default(),
+        state: case.state,
+        assignee: case.assignee,
+        mailbox: case.mailbox,
+        correspondent: case.correspondent.filter(|_| may_read),
+        subject: may_read.then_some(case.subject),
+        created_at: spelt(case.created_at),
+        folder: case.folder,
+        labels,
+        waiting_on: if is_closed { WaitingOn::Nobody } else { case.waiting_on },
+        waiting_since: case.waiting_since.filter(|_| !is_closed).map(spelt),
+        active_at: spelt(case.active_at),
+        snoozed_until: case.snoozed_until.map(spelt),
+        requester: case.requester.filter(|_| may_read),
+        routed_to: case.routed_to,
+    };
+    summary.into()
 }
 
 /// The case, and whether the caller may read its mail.
-fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> Result<(Case, bool)> {
+pub(super) fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> Result<(Case, bool)> {
     let case = Case::find(caller, id.as_str())?.ok_or_else(|| no_such("case", id))?;
     let held = caller.relations(case.mailbox_id)?;
     match needs {
@@ -43,32 +57,63 @@ fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> Result<(Case
 }
 
 /// The same, locked for a change.
-fn workable(caller: &Caller, id: CaseId) -> Result<(Case, bool)> {
+pub(super) fn workable(caller: &Caller, id: CaseId) -> Result<(Case, bool)> {
     cases::lock(caller, &[id.as_str()])?;
-    visible(caller, id, Some(Relation::SendPropose))
+    let (case, may_read) = visible(caller, id, Some(Relation::SendPropose))?;
+    case.require_not_routed().map(|()| (case, may_read))
+}
+
+/// Of the cases that a number leads to, the last that the caller may see.
+pub(super) fn numbered(caller: &Caller, number: u64) -> Result<Case> {
+    let scope = caller.scope(SEE_CASES, None)?;
+    let last = Case::numbered(caller, number)?.into_iter().rfind(|case| scope.contains(&case.mailbox_id));
+    last.ok_or_else(|| no_such("case", number))
+}
+
+/// Whether a case's conversation has been routed to a mailbox that the caller may read, taking `id` with it.
+pub(super) fn was_routed_to_caller(caller: &Caller, case: CaseId, id: &str) -> Result<bool> {
+    for later in Case::get(caller, case)?.and_successors(caller)?.iter().skip(1) {
+        if caller.relations(later.mailbox_id)?.allows(Relation::ContentRead)
+            && !cases::events::about(caller, later.id, id)?.is_empty()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub(super) fn list(caller: &Caller, request: CaseList) -> Result<Page<CaseSummary>> {
-    let (scope, paging) =
-        (caller.scope(SEE_CASES, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
-    let (readable, assignee) = (
-        caller.scope(&[Relation::ContentRead], None)?,
-        request.assignee.map(|name| Principal::named(caller, &name)).transpose()?,
-    );
-    let states = request.state.as_ref().map_or(CaseState::ALL, std::slice::from_ref);
-    let cases = cases::newest(
-        caller,
-        &scope,
-        request.folder.unwrap_or(Folder::Inbox),
-        states,
-        assignee.as_ref().map(|assignee| &*assignee.id),
-        &paging,
-    )?;
+    let mailboxes = caller.scope(SEE_CASES, request.mailbox.as_deref())?;
+    let (readable, paging) =
+        (caller.scope(&[Relation::ContentRead], None)?, Paging::new(request.limit, request.after)?);
+    let mut states = request.state.map_or(CaseState::ALL.into(), |state| vec![state]);
+    states.retain(|state| !request.unassigned || *state == CaseState::Open);
+    let page = match request.number {
+        Some(number) => {
+            let last =
+                Case::numbered(caller, number.into())?.into_iter().rfind(|case| mailboxes.contains(&case.mailbox_id));
+            Page::new(Vec::from_iter(last), None)
+        }
+        None => Filter {
+            mailboxes,
+            folder: request.folder.unwrap_or(Folder::Inbox),
+            states,
+            waiting_on: request.waiting_on,
+            assignee_id: request
+                .assignee
+                .map(|name| Principal::named(caller, &name))
+                .transpose()?
+                .map(|holder| holder.id),
+            label: request.label.as_deref().map(labels::fold),
+            is_snoozed: request.snoozed,
+        }
+        .page(caller, request.order.unwrap_or(CaseOrder::Created), &paging)?,
+    };
     let summarize = |case: Case| {
         let may_read = readable.contains(&case.mailbox_id);
         summary(case, may_read)
     };
-    Ok(paging.page(cases.into_iter().map(summarize).collect(), |case| case.id))
+    Ok(Page::new(page.items.into_iter().map(summarize).collect(), page.next))
 }
 
 pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
@@ -76,13 +121,14 @@ pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
     let paging = Paging::new(request.limit, request.after)?;
     // The two lists are paged together: the cursor holds the last id shown of each.
     let (below_message, below_send) = paging.below().split_once(' ').unwrap_or((paging.below(), paging.below()));
-    let (mut messages, mut sends) = (Vec::new(), Vec::new());
+    let (mut messages, mut sends, mut notes, mut fields) = (Vec::new(), Vec::new(), Vec::new(), Default::default());
     if may_read {
         messages
             .extend(messages::of_case(caller, case.id, below_message, &paging)?.into_iter().map(Message::into_summary));
         sends.extend(
             sends::of_case(caller, case.id, case.mailbox_id, below_send, &paging)?.iter().map(sends::Sealed::summary),
         );
+        (notes, fields) = (notes::newest(caller, case.id)?, case.fields(caller)?);
     }
     let (messages, sends) = (paging.page(messages, |message| message.id), paging.page(sends, |send| send.id));
     let next = messages
@@ -90,43 +136,38 @@ pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         .as_ref()
         .or(sends.next.as_ref())
         .map(|_| format!("{} {}", messages.next.as_deref().unwrap_or("0"), sends.next.as_deref().unwrap_or("0")));
-    let (conversation_id, last_message_id) = (case.conversation_id, case.last_message_id);
-    let answered = caller.one::<Replies>(Replies::SELECT, &[&case.id])?.last_by_a_person.is_some();
-    Ok(parts::CaseDetail {
-        case: summary(case, may_read),
-        conversation_id,
-        last_message_id,
-        answered,
+    let detail = parts::CaseDetail {
+        conversation_id: case.conversation_id,
+        last_message_id: case.last_message_id,
+        answered: caller.one::<Replies>(Replies::SELECT, &[&case.id])?.last_by_a_person.is_some(),
         messages: messages.items,
         sends: sends.items,
+        fields,
+        notes,
+        tasks: tasks::of_case(caller, case.id)?
+            .into_iter()
+            .map(|task| task.shown(caller, may_read))
+            .collect::<Result<_>>()?,
+        timeline: timeline::page(caller, case.id, may_read, &Paging::new(request.limit, None)?)?
+            .items
+            .into_iter()
+            .rev()
+            .collect(),
         next,
-    }
-    .into())
+        case: summary(case, may_read),
+    };
+    Ok(detail.into())
 }
 
-pub(super) fn assign(caller: &Caller, request: CaseAssign) -> Result<CaseSummary> {
-    let (mut case, may_read) = workable(caller, request.id)?;
-    let assignee = users::enabled(caller, request.assignee.as_ref().unwrap_or(&caller.user.email))?;
-    let user = caller.principal();
-    if request.take {
-        case.reopen(caller, By::person(&user))?;
-    }
-    if case.assign(caller, By::person(&user), &[assignee.email], request.take)?.is_some()
-        && assignee.id != caller.user.id
-    {
-        notices::of_assignment(caller, assignee.id.as_str(), case.id)?;
-    }
-    Ok(summary(Case::get(caller, case.id)?, may_read))
+pub(super) fn timeline(caller: &Caller, request: CaseTimeline) -> Result<Page<Happening>> {
+    let (case, may_read) = visible(caller, request.id, None)?;
+    timeline::page(caller, case.id, may_read, &Paging::new(request.limit, request.after)?)
 }
 
-pub(super) fn unassign(caller: &Caller, request: CaseUnassign) -> Result<CaseSummary> {
-    let (case, may_read) = workable(caller, request.id)?;
-    case.unassign(caller, By::person(&caller.principal()), request.take)?;
-    Ok(summary(Case::get(caller, case.id)?, may_read))
-}
-
-pub(super) fn close(caller: &Caller, request: CaseClose) -> Result<CaseSummary> {
-    let (case, may_read) = workable(caller, request.id)?;
-    case.close(caller, By::person(&caller.principal()), request.take)?;
-    Ok(summary(Case::get(caller, case.id)?, may_read))
+pub(super) fn list_labels(caller: &Caller, request: LabelList) -> Result<Page<Label>> {
+    labels::list(
+        caller,
+        &caller.scope(SEE_CASES, request.mailbox.as_deref())?,
+        &Paging::new(request.limit, request.after)?,
+    )
 }

@@ -263,9 +263,10 @@ fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
     for kind in Kind::SHORT {
         let (code, needs_a_relay) = match kind {
             Kind::Start | Kind::Run => ("E_RUN_STUCK", false),
+            Kind::Index => ("W_INDEX_STUCK", false),
             Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),
             // These follow from the same causes, and harm nobody by being late.
-            Kind::Expiry | Kind::Breakers | Kind::Notice => continue,
+            Kind::Expiry | Kind::Breakers | Kind::Notice | Kind::Snooze => continue,
             Kind::Account | Kind::SentCopy => continue,
         };
         if let Some(job) = jobs::failing(caller, kind)? {

@@ -1,6 +1,6 @@
 //! Handlers for messages. What the caller may not see is as if it did not exist.
 
-use super::caller::Caller;
+use super::{caller::Caller, cases::was_routed_to_caller};
 use crate::{
     engine::runs,
     error::{Result, no_such},
@@ -18,7 +18,9 @@ use runtime_ids::MessageId;
 
 pub(super) fn readable(caller: &Caller, id: MessageId) -> Result<Option<Message>> {
     let Some(message) = Message::find(caller, id.as_str())? else { return Ok(None) };
-    Ok(caller.relations(message.mailbox_id)?.allows(Relation::ContentRead).then_some(message))
+    let may_read = caller.relations(message.mailbox_id)?.allows(Relation::ContentRead)
+        || was_routed_to_caller(caller, message.case_id, id.as_str())?;
+    Ok(may_read.then_some(message))
 }
 
 pub(super) fn list(caller: &Caller, request: MessageList) -> Result<Page<MessageSummary>> {
@@ -38,17 +40,20 @@ pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetai
     let found = Parts::of(&top);
     let mail = Mail::describe(Some(&message.return_path), &top, &found);
     let (text, text_is_cut) = messages::text(&found, request.max_chars.map(|most| most as usize));
-    let runs = runs::summaries(caller, message.id)?;
-    let (mut notes, automated_reason) = (notes(&message, &runs), message.automated_reason.clone());
+    let is_theirs = !caller.relations(message.mailbox_id)?.is_empty();
+    let runs = if is_theirs { runs::summaries(caller, message.id)? } else { Vec::new() };
+    let (mut notes, automated_reason) =
+        (if is_theirs { notes(&message, &runs) } else { Vec::new() }, message.automated_reason.clone());
     if found.is_signed {
         notes.push("It carries a signature, which was not checked.".into());
     }
     let Mail { from_name, return_path, reply_to, to, cc, parse_error, .. } = mail;
-    let message = message.into_summary();
+    let (reply_address, message) = (message.reply_address.clone(), message.into_summary());
     Ok(parts::MessageDetail {
         message,
         from_name,
         return_path,
+        reply_address,
         reply_to,
         to,
         cc,
@@ -74,7 +79,10 @@ fn notes(message: &Message, runs: &[RunSummary]) -> Vec<String> {
     } else if message.is_sent_copy {
         notes.push("It is the copy of a message that was sent, which starts no run.".into());
     } else if runs.is_empty() && notes.is_empty() {
-        notes.push(format!("No live Butler was listening to {} when it arrived.", message.mailbox));
+        notes.push(format!(
+            "No live Butler was listening to {} when it arrived, or its case was in quarantine.",
+            message.mailbox
+        ));
     }
     notes.extend(message.caution.filter(|_| !runs.is_empty()).map(|caution| caution.in_words().into()));
     if message.redeliveries > 0 {

@@ -5,8 +5,11 @@ mod backups;
 mod butlers;
 mod caller;
 mod cases;
+mod casework;
 mod delivery;
 mod doctor;
+mod documents;
+mod finding;
 mod location;
 mod messages;
 mod opening;
@@ -15,6 +18,8 @@ mod routes;
 mod runs;
 mod sends;
 mod sessions;
+mod tasks;
+mod templates;
 
 pub use location::Location;
 
@@ -84,9 +89,11 @@ impl Node {
         &self,
         user: Option<&str>,
         command: &Command,
-        request: serde_json::Value,
+        mut request: serde_json::Value,
     ) -> Result<String> {
-        contract::dispatch_json(command, request, &Call { node: self, user })
+        let call = Call { node: self, user };
+        call.resolve_case_numbers(command, &mut request)?;
+        contract::dispatch_json(command, request, &call)
     }
 
     /// The subrequests that this handle has made: queries, batches of writes and transport calls.

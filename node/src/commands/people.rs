@@ -4,10 +4,12 @@ use super::caller::Caller;
 use crate::{
     accounts::record::Account,
     cases::{self, events::By},
+    clock::Time,
     directory::{
-        Principal, grants,
+        Principal, address, grants,
         mailboxes::{self, Mailbox},
-        org,
+        moments::{self, Meaning},
+        notices, org,
         settings::{self, Settings},
         shell_word, tokens, users,
     },
@@ -19,7 +21,7 @@ use crate::{
 use contract::{
     RefusalKind, Relation,
     request::*,
-    response::{self, Disabled, Grant, NewToken, Page, Rotated, Setting, Token, User, parts},
+    response::{self, Disabled, Grant, NewToken, Notices, Page, Rotated, Setting, Token, User, parts},
 };
 use serde_json::{Value, json};
 
@@ -35,10 +37,42 @@ pub(super) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disa
     let user = users::enabled(caller, &request.email)?;
     users::disable(caller, &caller.user.email, &user)?;
     let (cases_freed, butlers) = (
-        cases::free_all(caller, By::person(&caller.principal()), user.id.as_str())?,
+        cases::holding::free_all(caller, By::person(&caller.principal()), user.id.as_str(), None)?,
         versions::published_by(caller, user.id.as_str())?,
     );
     Ok(parts::Disabled { email: user.email, cases_freed, butlers }.into())
+}
+
+/// The caller, or anyone for an administrator.
+fn own_or_managed(caller: &Caller, email: &str) -> Result<User> {
+    if !address::is_same(email, &caller.user.email) {
+        users::require_admin(&caller.user)?;
+    }
+    users::enabled(caller, email)
+}
+
+pub(super) fn set_away(caller: &Caller, request: UserAway) -> Result<User> {
+    let user = own_or_managed(caller, &request.email)?;
+    users::set_away(
+        caller,
+        &user,
+        request.until.map(|until| moments::read(caller, &until, Meaning::Future)).transpose()?,
+    )
+}
+
+pub(super) fn set_back(caller: &Caller, request: UserBack) -> Result<User> {
+    users::set_away(caller, &own_or_managed(caller, &request.email)?, Some(Time(0)))
+}
+
+pub(super) fn choose_notices(caller: &Caller, request: UserNotices) -> Result<Notices> {
+    let user = own_or_managed(caller, request.email.as_ref().unwrap_or(&caller.user.email))?;
+    for (topic, is_on) in
+        request.off.iter().map(|topic| (topic, false)).chain(request.on.iter().map(|topic| (topic, true)))
+    {
+        notices::choose(caller, user.id.as_str(), *topic, is_on)?;
+    }
+    let (on, off) = notices::chosen(caller, user.id.as_str())?;
+    Ok(parts::Notices { email: user.email, on, off }.into())
 }
 
 pub(super) fn create_token(caller: &Caller, request: TokenCreate) -> Result<NewToken> {

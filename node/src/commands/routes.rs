@@ -1,8 +1,12 @@
 //! Gives each command its transaction, its caller and its handler.
 
-use super::{Node, accounts, butlers, caller::Caller, cases, doctor, messages, people, runs, sends};
+use super::{
+    Node, accounts, butlers, caller::Caller, cases, casework, doctor, documents, finding, messages, people, runs,
+    sends, tasks, templates,
+};
 use crate::{
-    directory::users,
+    directory::{secrets, users},
+    documents::applying::Desk,
     engine::{
         drive::{Effort, drive},
         runs::Run,
@@ -15,10 +19,12 @@ use crate::{
     },
     store::{Paging, Tx, audit},
 };
+use serde_json::Value;
 
 use contract::{
-    Access, Authority, Handle, Handler, Request,
+    Access, Authority, Command, Handle, Handler, Request,
     request::*,
+    response::Applied,
     response::{Connection, RunSummary, parts},
 };
 
@@ -47,6 +53,20 @@ impl Call<'_> {
     }
 }
 
+impl Call<'_> {
+    /// Puts a case's id wherever a request gives its number.
+    pub(super) fn resolve_case_numbers(&self, command: &Command, request: &mut Value) -> Result {
+        for parameter in command.parameters.iter().filter(|parameter| parameter.names_a_case) {
+            let Some(given) = request.get_mut(parameter.key()) else { continue };
+            if let Some(number) = given.as_u64().or_else(|| given.as_str()?.trim().trim_start_matches('#').parse().ok())
+            {
+                *given = self.within::<CaseList, _>(|caller| cases::numbered(caller, number))?.id.as_str().into();
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Handler<Error> for Call<'_> {}
 
 macro_rules! routes {
@@ -63,6 +83,9 @@ macro_rules! routes {
 routes! {
     UserAdd => people::add_user,
     UserList => people::list_users,
+    UserAway => people::set_away,
+    UserBack => people::set_back,
+    UserNotices => people::choose_notices,
     UserDisable => people::disable_user,
     TokenCreate => people::create_token,
     TokenList => people::list_tokens,
@@ -98,6 +121,22 @@ routes! {
     MessageExport => messages::export,
     CaseList => cases::list,
     CaseShow => cases::show,
+    CaseTimeline => cases::timeline,
+    CaseRoute => casework::route,
+    LabelList => cases::list_labels,
+    TaskList => tasks::list,
+    Search => finding::search,
+    GetReport => finding::report,
+    TemplateList => templates::list,
+    TemplateRender => templates::render,
+    DocumentList => documents::list,
+    DocumentShow => documents::show,
+    DocumentHistory => documents::history,
+    DocumentRetire => documents::retire,
+    DocumentExport => documents::export,
+    SecretSet => |caller, set| secrets::set(caller, &caller.user.email, &set.name, &set.value),
+    SecretList => |caller, list| Paging::new(list.limit, list.after)?.slice(secrets::list(caller)?),
+    SecretRemove => |caller, remove| secrets::remove(caller, &caller.user.email, &remove.name),
     RunList => runs::list,
     RunShow => runs::show,
     SendList => sends::list,
@@ -121,9 +160,23 @@ macro_rules! shared_routes {
 }
 
 shared_routes! {
-    CaseAssign => cases::assign,
-    CaseUnassign => cases::unassign,
-    CaseClose => cases::close,
+    CaseAssign => casework::assign,
+    CaseUnassign => casework::unassign,
+    CaseClose => casework::close,
+    CaseReopen => casework::reopen,
+    CaseLabel => casework::label,
+    CaseNote => casework::note,
+    CaseSet => casework::set_field,
+    CaseArchive => casework::archive,
+    CaseQuarantine => casework::quarantine,
+    CaseRestore => casework::restore,
+    CaseSnooze => casework::snooze,
+    CaseMerge => casework::merge,
+    CaseSplit => casework::split,
+    CaseRequester => casework::set_requester,
+    TaskAdd => tasks::add,
+    TaskDone => tasks::set_done,
+    SendEdit => sends::edit,
     SendCompose => sends::compose,
     SendRelease => sends::release,
     SendCancel => sends::cancel,
@@ -180,5 +233,14 @@ impl Handle<MailboxConnect, Error> for Call<'_> {
             }
         };
         Ok(parts::Connection { mailbox, sign_in }.into())
+    }
+}
+
+/// The files are checked between two transactions.
+impl Handle<Apply, Error> for Call<'_> {
+    fn handle(&self, request: Apply) -> Result<Applied> {
+        self.with_access::<Apply, _>(Access::Read, |_| Ok(()))?;
+        let desk = Desk::read(&request.documents)?;
+        self.within::<Apply, _>(|caller| documents::apply(caller, &request, &desk))
     }
 }

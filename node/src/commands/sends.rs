@@ -1,8 +1,9 @@
 //! Handlers for sends and their policies.
 
-use super::caller::Caller;
+use super::{caller::Caller, cases::was_routed_to_caller, templates};
 use crate::{
-    directory::{Principal, grants, mailboxes::Mailbox},
+    cases::notes,
+    directory::{Principal, grants},
     engine::runs::Run,
     error::{Result, invalid, no_such},
     outbound::{
@@ -24,7 +25,11 @@ fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> Result<Seale
     let send = Sealed::get(caller, id)?;
     let held = caller.relations(send.draft.mailbox_id)?;
     match needs {
-        _ if !SEE_SENDS.iter().any(|relation| held.allows(*relation)) => Err(no_such("send", id)),
+        _ if !SEE_SENDS.iter().any(|relation| held.allows(*relation))
+            && !was_routed_to_caller(caller, send.case_id, id.as_str())? =>
+        {
+            Err(no_such("send", id))
+        }
         Some(relation) if !held.allows(relation) => Err(grants::lacks(&caller.user.email, relation, &send.mailbox)),
         _ => Ok(send),
     }
@@ -49,7 +54,7 @@ fn act(
     caller: &Caller,
     ids: Vec<SendId>,
     needs: Relation,
-    action: fn(&Tx, &Principal, &mut Sealed) -> Result,
+    action: impl Fn(&Tx, &Principal, &mut Sealed) -> Result,
 ) -> Result<Sends> {
     if ids.is_empty() {
         return Err(invalid(
@@ -79,12 +84,25 @@ fn act(
     Ok(parts::Sends { items }.into())
 }
 
+fn reason(given: &Option<String>) -> Result<Option<&str>> {
+    let reason = given.as_deref().map(str::trim).filter(|reason| !reason.is_empty());
+    reason.map_or(Ok(()), notes::require_short).map(|()| reason)
+}
+
+pub(super) fn edit(caller: &Caller, request: SendEdit) -> Result<SendSummary> {
+    sends::lock(caller, &[request.id])?;
+    let old = visible(caller, request.id, Some(Relation::SendPropose))?;
+    let new = compose::edit(caller, &caller.principal(), old, request.subject, request.body)?;
+    warnings::summary_for(caller, &new, &caller.user.email)
+}
+
 pub(super) fn release(caller: &Caller, request: SendRelease) -> Result<Sends> {
     act(caller, request.ids, Relation::SendPropose, actions::release)
 }
 
 pub(super) fn cancel(caller: &Caller, request: SendCancel) -> Result<Sends> {
-    act(caller, request.ids, Relation::SendPropose, actions::cancel)
+    let reason = reason(&request.reason)?;
+    act(caller, request.ids, Relation::SendPropose, |tx, user, send| actions::cancel(tx, user, send, reason))
 }
 
 pub(super) fn approve(caller: &Caller, request: SendApprove) -> Result<Sends> {
@@ -92,7 +110,8 @@ pub(super) fn approve(caller: &Caller, request: SendApprove) -> Result<Sends> {
 }
 
 pub(super) fn deny(caller: &Caller, request: SendDeny) -> Result<Sends> {
-    act(caller, request.ids, Relation::ApprovalDecide, actions::deny)
+    let reason = reason(&request.reason)?;
+    act(caller, request.ids, Relation::ApprovalDecide, |tx, user, send| actions::deny(tx, user, send, reason))
 }
 
 pub(super) fn retry(caller: &Caller, request: SendRetry) -> Result<Sends> {
@@ -121,18 +140,36 @@ pub(super) fn retire_policy(caller: &Caller, request: PolicyRetire) -> Result<Po
     gates::drop_needless_approvals(caller).map(|()| policy.into())
 }
 
-pub(super) fn compose(caller: &Caller, request: SendCompose) -> Result<SendSummary> {
-    let author = caller.principal();
-    let mailbox = Mailbox::named(caller, &request.mailbox_id)?;
-    match caller.relations(mailbox.id)? {
-        held if held.is_empty() && !caller.user.admin => return Err(no_such("mailbox", &request.mailbox_id)),
-        held if !held.allows(Relation::SendPropose) => {
-            return Err(grants::lacks(&author.name, Relation::SendPropose, &mailbox.address));
-        }
-        _ => {}
-    }
+pub(super) fn compose(caller: &Caller, mut request: SendCompose) -> Result<SendSummary> {
+    let (author, mailbox) = (caller.principal(), caller.mailbox_with(&request.mailbox_id, Relation::SendPropose)?);
     let may_read = caller.relations(mailbox.id)?.allows(Relation::ContentRead);
     caller.lock(Lock::Mailbox(mailbox.id))?;
+    fill_from_template(caller, &mut request)?;
     let send = compose::compose(caller, &author, mailbox, may_read, request)?;
     warnings::summary_for(caller, &send, &author.name)
+}
+
+fn fill_from_template(caller: &Caller, request: &mut SendCompose) -> Result {
+    let misuse = |what: &str, fix: &str| {
+        Err(invalid("E_BAD_REQUEST", what, "A saved reply is filled in for a case, and is the whole text.", fix))
+    };
+    let rendered = match (request.template.take(), request.case_id) {
+        (None, _) if request.params.is_empty() => return Ok(()),
+        (None, _) => return misuse("parameters are given, and no template", "Add `--template NAME`."),
+        (Some(_), None) => return misuse("a template is given, and no case", "Add `--case`."),
+        _ if !request.body.is_empty() => {
+            return misuse(
+                "both a template and a body are given",
+                "To reword it, start from `mailda template render`.",
+            );
+        }
+        (Some(name), Some(case)) => {
+            let mut render = TemplateRender::new(name, case);
+            render.params = std::mem::take(&mut request.params);
+            templates::render(caller, render)?
+        }
+    };
+    request.body = rendered.body;
+    request.subject.get_or_insert(rendered.subject);
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Shared mailboxes and their addresses.
 
-use super::{address, shell_word};
+use super::{address, profile::Profile, shell_word};
 use crate::{
     error::{Error, Result, conflict, no_such},
     store::{Json, Tx, audit::Audited, stored},
@@ -16,12 +16,13 @@ stored! {
         named_sender: Option<String>,
         /// Every address, the first included.
         addresses: Json<Vec<String>>,
+        profile: Json<Profile>,
     }
 }
 
 /// The cells of a [`Mailbox`], from `mailboxes m`.
 pub(crate) const CELLS: &str =
-    "m.id, m.address, m.sender, (SELECT json_group_array(address) FROM addresses WHERE mailbox_id = m.id)";
+    "m.id, m.address, m.sender, (SELECT json_group_array(address) FROM addresses WHERE mailbox_id = m.id), m.profile";
 
 /// Picks `mailboxes m` by the first three arguments, which are its [`keys`]. The spelling that was given comes first.
 pub(crate) const BY_KEYS: &str = "m.id = coalesce(
@@ -144,6 +145,14 @@ pub(crate) fn set_sender(tx: &Tx, actor: &str, mailbox: &Mailbox, address: &str)
     let sender = mailbox.require_own(address)?;
     tx.execute("UPDATE mailboxes SET sender = ?2 WHERE id = ?1", &[&mailbox.id, &sender])?;
     tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"sender": sender}))
+}
+
+pub(crate) fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Result {
+    tx.execute("UPDATE mailboxes SET profile = ?2 WHERE id = ?1", &[&mailbox.id, &Json(profile)])
+}
+
+pub(crate) fn all(tx: &Tx) -> Result<Vec<Mailbox>> {
+    tx.rows(&format!("SELECT {CELLS} FROM mailboxes m ORDER BY m.address"), &[])
 }
 
 pub(crate) fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {

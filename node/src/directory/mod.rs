@@ -2,9 +2,13 @@
 
 pub(crate) mod address;
 pub(crate) mod grants;
+pub(crate) mod hours;
 pub(crate) mod mailboxes;
+pub(crate) mod moments;
 pub(crate) mod notices;
 pub(crate) mod org;
+pub(crate) mod profile;
+pub(crate) mod secrets;
 pub(crate) mod settings;
 pub(crate) mod tokens;
 pub(crate) mod users;

@@ -79,7 +79,7 @@ pub(crate) fn replace(tx: &Tx, org: &Value) -> Result<Value> {
     Ok(org)
 }
 
-fn has_fraction(value: &Value) -> bool {
+pub(crate) fn has_fraction(value: &Value) -> bool {
     match value {
         Value::Number(number) => number.is_f64(),
         Value::Array(members) => members.iter().any(has_fraction),

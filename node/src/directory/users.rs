@@ -2,6 +2,7 @@
 
 use super::{Principal, address};
 use crate::{
+    clock::Time,
     error::{Result, conflict, forbidden, no_such},
     store::{Cells, Paging, Stored, Tx, audit::Audited},
 };
@@ -9,12 +10,18 @@ use contract::response::{Page, User, parts};
 use runtime_ids::UserId;
 use serde_json::json;
 
-const SELECT: &str = "SELECT id, email, is_admin, is_disabled FROM users";
+/// Takes the time.
+const SELECT: &str =
+    "SELECT id, email, is_admin, is_disabled, CASE WHEN away_until > ?1 THEN away_until END FROM users";
+
+/// The end of an absence that has none.
+const UNTIL_BACK: Time = Time(i64::MAX);
 
 impl Stored for User {
     fn read(cells: &mut Cells) -> Result<Self> {
-        Ok(parts::User { id: cells.take()?, email: cells.take()?, admin: cells.take()?, disabled: cells.take()? }
-            .into())
+        let (id, email, admin, disabled, back): (_, _, _, _, Option<Time>) = cells.take()?;
+        let away_until = back.filter(|back| *back != UNTIL_BACK).map(|back| back.to_string());
+        Ok(parts::User { id, email, admin, disabled, away: back.is_some(), away_until }.into())
     }
 }
 
@@ -25,7 +32,7 @@ impl From<&User> for Principal {
 }
 
 pub(crate) fn find(tx: &Tx, email: &str) -> Result<Option<User>> {
-    tx.row(&format!("{SELECT} WHERE email = ?1"), &[&address::fold(email)])
+    tx.row(&format!("{SELECT} WHERE email = ?2"), &[&tx.now, &address::fold(email)])
 }
 
 pub(crate) fn enabled(tx: &Tx, email: &str) -> Result<User> {
@@ -44,7 +51,7 @@ pub(crate) fn enabled(tx: &Tx, email: &str) -> Result<User> {
 }
 
 pub(crate) fn first_admin(tx: &Tx) -> Result<User> {
-    tx.one(&format!("{SELECT} WHERE is_admin = 1 ORDER BY id LIMIT 1"), &[])
+    tx.one(&format!("{SELECT} WHERE is_admin = 1 ORDER BY id LIMIT 1"), &[&tx.now])
 }
 
 pub(crate) fn require_admin(user: &User) -> Result {
@@ -109,7 +116,15 @@ pub(crate) fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
 }
 
 pub(crate) fn list(tx: &Tx, paging: &Paging) -> Result<Page<User>> {
-    let users =
-        tx.rows(&format!("{SELECT} WHERE id < ?1 ORDER BY id DESC LIMIT ?2"), &[&paging.below(), &paging.fetch()])?;
+    let users = tx.rows(
+        &format!("{SELECT} WHERE id < ?2 ORDER BY id DESC LIMIT ?3"),
+        &[&tx.now, &paging.below(), &paging.fetch()],
+    )?;
     Ok(paging.page(users, |user: &User| user.id))
+}
+
+/// With no time, until they are set back.
+pub(crate) fn set_away(tx: &Tx, user: &User, until: Option<Time>) -> Result<User> {
+    tx.execute("UPDATE users SET away_until = ?2 WHERE id = ?1", &[&user.id, &until.unwrap_or(UNTIL_BACK)])?;
+    enabled(tx, &user.email)
 }

@@ -215,6 +215,7 @@ impl Driver<'_> {
             run: self.run,
             step: self.replay.step,
             event: &self.event,
+            is_first_response: !self.replay.has_rested,
             authority: Authority { ceiling: self.ceiling, butler: &self.run.butler, publisher: &self.run.publisher },
             holders_seen: &self.replay.holders_seen,
             most_bytes: (self.effort == Effort::Slice).then_some(SERVE_INLINE_WORK.value()),

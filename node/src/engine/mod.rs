@@ -7,7 +7,9 @@ mod journal;
 mod programs;
 mod replay;
 pub(crate) mod runs;
+pub(crate) mod templates;
 pub(crate) mod trigger;
+pub(crate) mod values;
 pub(crate) mod waking;
 
 pub(crate) use programs::Programs;

@@ -27,6 +27,8 @@ pub(super) struct Replay {
     pub(super) step: u64,
     pub(super) spent: u64,
     pub(super) waits: u64,
+    /// Whether it has ever waited, for time or for a person.
+    pub(super) has_rested: bool,
     /// Who held each case when the run last looked it up.
     pub(super) holders_seen: HashMap<String, Value>,
 }
@@ -70,7 +72,10 @@ impl Replay {
         };
         let inputs = Inputs { event, org: programs.org(tx, run.org_seq)?, butler: butler.into_value() };
         let is_waiting = run.state == RunState::Waiting;
-        Ok((Self { history, is_waiting, step, spent: 0, waits: 0, holders_seen: HashMap::default() }, inputs))
+        Ok((
+            Self { history, is_waiting, step, spent: 0, waits: 0, has_rested: false, holders_seen: HashMap::default() },
+            inputs,
+        ))
     }
 
     /// Runs the machine for as long as the journal has answers.
@@ -102,6 +107,7 @@ impl Replay {
     fn next_entry(&mut self, machine: &Machine) -> Option<Entry> {
         let Recalled::Row(row) = self.history.pop_front()? else { return None };
         self.spent += row.spent;
+        self.has_rested |= matches!(row.entry, Entry::Slept { .. } | Entry::Parked { .. });
         (row.node == machine.node().id).then_some(row.entry)
     }
 

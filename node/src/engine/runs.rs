@@ -2,7 +2,10 @@
 
 use crate::{
     clock::Time,
-    directory::Principal,
+    directory::{
+        Principal,
+        notices::{Audience, Notice},
+    },
     error::Result,
     store::{
         Arguments, Json, Paging, Tx,
@@ -31,13 +34,16 @@ stored! {
         version_id: VersionId,
         version: u32,
         publisher: Principal,
+        /// Where a reply to its message goes.
+        reply_address: String,
     }
 }
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Run>> {
     let sql = format!(
         "SELECT r.id, r.message_id, r.case_id, r.mailbox_id, r.org_seq, r.state, r.reason, r.created_at,
-             b.id, b.name, b.paused, v.id, v.version, u.id, u.email
+             b.id, b.name, b.paused, v.id, v.version, u.id, u.email,
+            (SELECT coalesce(reply_address, return_path) FROM messages WHERE id = r.message_id)
          FROM runs r CROSS JOIN butlers b ON b.id = r.butler_id CROSS JOIN butler_versions v ON v.id = r.version_id
              CROSS JOIN users u ON u.id = v.published_by
          WHERE {filter}"
@@ -69,6 +75,7 @@ impl Run {
 pub(super) fn rest(tx: &Tx, id: RunId, state: RunState, reason: Option<&str>) -> Result {
     if matches!(state, RunState::Failed | RunState::Refused) {
         tracing::warn!(run = %id, %state, reason, "run ended");
+        Notice::RunFailed.give(tx, Audience::OfRun(id), id.as_str(), tx.now)?;
     }
     tx.execute("UPDATE runs SET state = ?2, reason = ?3 WHERE id = ?1 AND state = 'running'", &[&id, &state, &reason])?;
     jobs::remove(tx, Kind::Run, id.as_str())

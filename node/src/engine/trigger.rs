@@ -1,11 +1,11 @@
 //! Starts one run for each live Butler of the mailbox that a message was filed in.
 
 use super::journal::{self, Entry};
+use super::values::moment;
 use crate::{
-    clock::Time,
     directory::{mailboxes::Mailbox, settings::Settings},
     error::Result,
-    language::records::{Event, Moment, Readable, WEEKDAYS},
+    language::records::{Event, Readable},
     mail::{
         filing::{self, Filed},
         reading::Mail,
@@ -16,7 +16,6 @@ use crate::{
     },
     versions,
 };
-use jiff::tz::TimeZone;
 use runtime_ids::RunId;
 
 /// A message's new runs, in the order that they must go, and the job for them, which is leased to the caller.
@@ -78,10 +77,4 @@ fn event(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Event
         received_weekday: received.weekday,
         received_time: received.time,
     })
-}
-
-pub(super) fn moment(time: Time, zone: &TimeZone) -> Moment {
-    let local = time.in_zone(zone);
-    let weekday = WEEKDAYS[local.weekday().to_monday_zero_offset().unsigned_abs() as usize].into();
-    Moment { date: local.date().to_string(), weekday, time: format!("{:02}:{:02}", local.hour(), local.minute()) }
 }

@@ -1,6 +1,6 @@
 //! The tree of a formula or a template. Spans are bytes of the field's text.
 
-use super::{pattern::Pattern, value::Value};
+use super::{functions::Function, pattern::Pattern, value::Value};
 use std::ops::Range;
 
 #[derive(Debug)]
@@ -21,6 +21,14 @@ pub(crate) enum Form {
     FirstPresent(Vec<Expr>),
     Compare(Operator, Box<[Expr; 2]>),
     Matches(Box<Expr>, Box<Pattern>),
+    /// There is a sign between each term and the next.
+    Arithmetic(Vec<Expr>, Vec<Sign>),
+    /// A list or an object, and then each key into it.
+    Index(Vec<Expr>),
+    /// A header's name, as `headers` spells it.
+    HeaderName(Box<Expr>),
+    /// `capture` has its pattern compiled.
+    Call(Function, Vec<Expr>, Option<Box<Pattern>>),
     /// A template's literal text and holes, in order.
     Concatenate(Vec<Expr>),
     /// It did not parse, and a finding says so.
@@ -39,6 +47,8 @@ pub(crate) enum Root {
     Event,
     Org,
     Butler,
+    /// The item, inside `any`, `all` or `filter`.
+    It,
     Step {
         slot: usize,
         name: Range<usize>,
@@ -57,10 +67,18 @@ pub(crate) enum Operator {
     GreaterOrEqual,
     Contains,
     ContainsIgnoringCase,
+    In,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sign {
+    Plus,
+    Minus,
+    Times,
 }
 
 impl Operator {
-    /// Each before any that it starts with.
+    /// Those of v1, each before any that it starts with.
     pub(crate) const ALL: [Self; 8] = [
         Self::Equal,
         Self::NotEqual,
@@ -82,6 +100,7 @@ impl Operator {
             Self::GreaterOrEqual => ">=",
             Self::Contains => "contains",
             Self::ContainsIgnoringCase => "icontains",
+            Self::In => "in",
         }
     }
 }
@@ -93,9 +112,12 @@ impl Expr {
             | Form::All(parts)
             | Form::Any(parts)
             | Form::FirstPresent(parts)
+            | Form::Arithmetic(parts, _)
+            | Form::Index(parts)
+            | Form::Call(_, parts, _)
             | Form::Concatenate(parts) => parts,
             Form::Compare(_, sides) => &**sides,
-            Form::Not(inner) | Form::Matches(inner, _) => std::slice::from_ref(inner),
+            Form::Not(inner) | Form::HeaderName(inner) | Form::Matches(inner, _) => std::slice::from_ref(inner),
             Form::Literal(_) | Form::Path(_) | Form::Broken => &[],
         }
     }

@@ -13,7 +13,7 @@ pub(crate) struct Fault {
     pub(crate) fix: String,
 }
 
-pub(super) type Evaluated<T> = Result<T, Box<Fault>>;
+pub(crate) type Evaluated<T> = Result<T, Box<Fault>>;
 
 impl Fault {
     pub(super) fn new(code: &'static str, what: String, why: &str, fix: &str) -> Box<Self> {

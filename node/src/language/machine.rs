@@ -281,6 +281,7 @@ impl<'p> Machine<'p> {
             text: &field.text,
             inputs: &self.inputs,
             steps: &self.steps,
+            it: None,
             work: &mut self.work,
             trace: self.trace.as_mut(),
         }

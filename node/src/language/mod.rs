@@ -3,6 +3,7 @@
 mod evaluate;
 mod expression;
 mod fault;
+mod functions;
 pub(crate) mod lint;
 pub(crate) mod machine;
 pub(crate) mod parser;
@@ -14,8 +15,10 @@ mod reference;
 mod remark;
 mod schema;
 mod slots;
+pub(crate) mod template;
 pub(crate) mod trace;
 pub(crate) mod value;
+mod vocabulary;
 
 use budgets::D1_MAX_ROW_BYTES;
 use butler_ast::{Butler, Finding, Format, Severity, SourceMap};

@@ -7,6 +7,7 @@ use super::{
     remark::{Place, Remark},
     schema::Schema,
     slots::Slots,
+    vocabulary::Vocabulary,
 };
 use butler_ast::{
     Butler, Case as SwitchCase, Finding, Step,
@@ -19,6 +20,7 @@ pub(crate) struct Program {
     /// One for each of the Butler's nodes.
     pub(super) operations: Vec<Operation>,
     pub(super) slots: Slots,
+    pub(super) vocabulary: Vocabulary,
 }
 
 /// One expression of a node.
@@ -81,24 +83,29 @@ impl Program {
     }
 
     fn compile_within(butler: Butler, patterns: PatternBudget) -> (Self, Vec<Remark>) {
-        let mut compiler = Compiler { node: 0, slots: Slots::default(), patterns, remarks: Vec::new() };
+        let mut compiler = Compiler::new(Vocabulary::V1, patterns);
         let compile = |(index, node): (usize, &butler_ast::Node)| {
             compiler.node = index;
             compiler.operation(&node.step)
         };
         let operations = butler.nodes().iter().enumerate().map(compile).collect();
-        (Self { butler, operations, slots: compiler.slots }, compiler.remarks)
+        (Self { butler, operations, slots: compiler.slots, vocabulary: compiler.vocabulary }, compiler.remarks)
     }
 }
 
-struct Compiler {
+pub(super) struct Compiler {
     node: usize,
-    slots: Slots,
+    vocabulary: Vocabulary,
+    pub(super) slots: Slots,
     patterns: PatternBudget,
-    remarks: Vec<Remark>,
+    pub(super) remarks: Vec<Remark>,
 }
 
 impl Compiler {
+    pub(super) fn new(vocabulary: Vocabulary, patterns: PatternBudget) -> Self {
+        Self { node: 0, vocabulary, slots: Slots::default(), patterns, remarks: Vec::new() }
+    }
+
     fn operation(&mut self, step: &Step) -> Operation {
         let (instruction, binds, next) = match Role::from(step) {
             Role::Control(control) => self.control(control),
@@ -153,7 +160,7 @@ impl Compiler {
         self.field(key, text, |parser| parser.whole_formula())
     }
 
-    fn template(&mut self, key: &'static str, text: &str) -> Field {
+    pub(super) fn template(&mut self, key: &'static str, text: &str) -> Field {
         self.field(key, text, |parser| parser.template())
     }
 
@@ -163,7 +170,7 @@ impl Compiler {
         text: &str,
         parse: fn(Parser) -> Result<Expr, super::parser::SyntaxError>,
     ) -> Field {
-        match parse(Parser::new(text, &mut self.slots, &mut self.patterns)) {
+        match parse(Parser::new(text, self.vocabulary, &mut self.slots, &mut self.patterns)) {
             Ok(expr) => Field { key, text: text.into(), expr },
             Err(error) => self.broken(key, text, error.what, error.fix, error.span),
         }

@@ -1,6 +1,6 @@
 //! Writes `docs/reference.md` from the declarations, and fails when the committed page differs.
 
-use super::records::{RECORDS, Type};
+use super::records::{self, Type};
 use butler_ast::{Entity, KINDS, Needs, RESERVED, Shape};
 
 fn shape(shape: Shape) -> String {
@@ -59,7 +59,7 @@ fn the_reference_page_is_fresh() {
     let mut page = "# Reference\n\nThis page is generated from the declarations in the code. [The language](language.md) explains it.\n".to_string();
     page += &format!("\n## Nodes\n\nEvery node also has an `id` and a `type`.\n{}\n## Values\n", nodes());
     for record in
-        RECORDS.iter().filter_map(|record| if let Type::Record(record) = record { Some(record) } else { None })
+        records::ALL[0].iter().filter_map(|record| if let Type::Record(record) = record { Some(record) } else { None })
     {
         page += &format!("\n### Fields of {}\n\n| Field | Holds | |\n|---|---|---|\n", record.name);
         for field in record.fields {

@@ -11,7 +11,8 @@ const NO_REPLY: &str = "no_reply";
 const UNREAD_HEADERS: &str = "unread_headers";
 
 /// The reason, unless it is that the mailbox wrote to itself, which only filing can know.
-pub(super) fn reason(message: &MimePart, return_path: &str, from: Option<&str>) -> Option<&'static str> {
+/// The second is the reason once the marks of a web form or a list are passed over.
+pub(super) fn reasons(message: &MimePart, return_path: &str, from: Option<&str>) -> [Option<&'static str>; 2] {
     let senders = [return_path, from.unwrap_or_default()]
         .map(|sender| address::local_part(&address::untagged(sender)).to_lowercase());
     let any_sender = |test: fn(&str) -> bool| senders.iter().any(|local| test(local));
@@ -41,7 +42,7 @@ pub(super) fn reason(message: &MimePart, return_path: &str, from: Option<&str>) 
             .headers()
             .iter()
             .any(|header| header.name().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("list-")))
-        || any_sender(|local| local.starts_with("owner-") || local.ends_with("-request"));
+        || any_sender(names_a_list);
     let suppresses_replies = has_word("X-Auto-Response-Suppress", &["all", "autoreply", "oof"]);
     let reasons = [
         (is_bounce, BOUNCE),
@@ -52,7 +53,21 @@ pub(super) fn reason(message: &MimePart, return_path: &str, from: Option<&str>) 
         // Any of those marks may be among them.
         (message.has_unread_headers, UNREAD_HEADERS),
     ];
-    reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
+    let found = || reasons.into_iter().filter(|(holds, _)| *holds).map(|(_, reason)| reason);
+    [found().next(), found().find(|reason| ![LIST, NO_REPLY].contains(reason))]
+}
+
+/// What an address alone says.
+pub(super) fn reason_of_address(sender: &str) -> Option<&'static str> {
+    match &*address::local_part(&address::untagged(sender)).to_lowercase() {
+        "mailer-daemon" => Some(BOUNCE),
+        local if names_a_list(local) => Some(LIST),
+        local => says_no_reply(local).then_some(NO_REPLY),
+    }
+}
+
+fn names_a_list(local: &str) -> bool {
+    local.starts_with("owner-") || local.ends_with("-request")
 }
 
 /// A header's words in lower case, without its comments.

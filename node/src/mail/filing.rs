@@ -3,25 +3,35 @@
 use super::{
     provenance::{Channel, Provenance, Sort},
     reading::{BOUNCE, Mail, SELF},
+    sender::Sender,
     threads,
 };
 use crate::{
     cases::{
-        Case,
+        self, Case,
         events::{self, By, Event, Kind, Turn},
         replies,
     },
-    directory::{address, mailboxes::Mailbox},
+    directory::{
+        address,
+        mailboxes::Mailbox,
+        notices::{Audience, Notice},
+        users,
+    },
     error::Result,
     store::{Json, Tx},
 };
-use contract::{CaseState, Folder};
+use contract::{CaseState, Folder, Relation, WaitingOn};
 use runtime_ids::{CaseId, ConversationId, MessageId};
 
 pub(crate) struct Filed {
     pub(crate) message_id: MessageId,
     pub(crate) case_id: CaseId,
     pub(crate) conversation_id: ConversationId,
+    /// Where it went, if its case has been routed away from the mailbox that it came to.
+    pub(crate) routed_to: Option<Mailbox>,
+    /// Its case is in quarantine, so it starts nothing.
+    pub(crate) is_quarantined: bool,
     pub(crate) is_duplicate: bool,
     pub(crate) is_new_case: bool,
     pub(crate) automated_reason: Option<&'static str>,
@@ -35,11 +45,20 @@ struct Filing<'a> {
     tx: &'a Tx<'a>,
     mailbox: &'a Mailbox,
     mail: &'a Mail,
+    sender: Sender<'a>,
+    /// The envelope's.
+    recipient: Option<&'a str>,
     provenance: Provenance,
     id: MessageId,
 }
 
-pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> Result<Filed> {
+pub(crate) fn file(
+    tx: &Tx,
+    mailbox: &Mailbox,
+    recipient: Option<&str>,
+    mail: &Mail,
+    provenance: Provenance,
+) -> Result<Filed> {
     // An MTA that hands over two messages with no Message-ID means two. A folder can show the same one again.
     let may_be_a_copy = mail.header_id.is_some() || provenance.channel != Channel::Delivered;
     if may_be_a_copy && let Some(first) = threads::first_copy(tx, mailbox.id, mail)? {
@@ -49,7 +68,7 @@ pub(crate) fn file(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenan
         Channel::History { at, .. } => (&tx.at(at.min(tx.now)), MessageId::mint_at(at.min(tx.now).into())),
         Channel::Delivered | Channel::Fetched => (tx, MessageId::mint()),
     };
-    Filing { tx, mailbox, mail, provenance, id }.file()
+    Filing { tx, mailbox, mail, sender: Sender::of(mail, mailbox), recipient, provenance, id }.file()
 }
 
 impl Filing<'_> {
@@ -60,15 +79,34 @@ impl Filing<'_> {
         let automated_reason = self.automated_reason(own_send.is_some());
         let thread =
             if own_send.is_some() { own_send } else { threads::find(tx, mailbox.id, mail, self.is_sent_copy())? };
-        let mut case = thread.map_or_else(|| self.new_case().insert(tx), |id| Case::get(tx, id))?;
+        let mut case = thread.map_or_else(|| self.new_case(automated_reason).insert(tx), |id| current_case(tx, id))?;
+        let routed_to =
+            (case.mailbox_id != mailbox.id).then(|| Mailbox::named(tx, case.mailbox_id.as_str())).transpose()?;
+        // It may have been sent to both mailboxes.
+        if let Some(there) = routed_to.as_ref().filter(|_| mail.header_id.is_some())
+            && let Some(first) = threads::first_copy(tx, there.id, mail)?
+        {
+            return file_again(tx, there, mail, self.provenance, first);
+        }
         let is_overtaken = thread.is_some() && self.provenance.is_history() && events::has_later_turn(tx, case.id)?;
         let turn = if automated_reason.is_some() || is_overtaken { None } else { self.turn(&case)? };
-        self.add_to(&mut case, turn)?;
-        self.store(case.id, automated_reason)?;
+        self.store(&case, automated_reason)?;
+        let kind = if self.is_sent_copy() { Kind::CopyFiled } else { Kind::Received };
+        Event { turn, ..Event::new(kind, By::NODE, Some(id.as_str())) }.record(tx, case.id)?;
+        if thread.is_some() {
+            self.count_in(&case, turn)?;
+        }
+        match turn {
+            Some(Turn::Asks) => self.call_for_attention(&mut case)?,
+            Some(Turn::Answers) => replies::note_turn(tx, case.id)?,
+            None => {}
+        }
         Ok(Filed {
             message_id: id,
             case_id: case.id,
             conversation_id: case.conversation_id,
+            routed_to,
+            is_quarantined: case.folder == Folder::Quarantine,
             is_duplicate: false,
             is_new_case: thread.is_none(),
             automated_reason,
@@ -81,21 +119,27 @@ impl Filing<'_> {
     }
 
     fn automated_reason(&self, is_own_send: bool) -> Option<&'static str> {
-        let Self { mailbox, mail, .. } = self;
-        let is_own_address =
-            mailbox.has_address(&mail.return_path) || mailbox.has_address(&address::untagged(&mail.return_path));
-        match mail.automated_reason {
+        match self.mail.automated_reason {
+            _ if !self.is_sent_copy() => self.sender.automated_reason(),
             Some(BOUNCE) => Some(BOUNCE),
-            _ if is_own_send || (is_own_address && !self.is_sent_copy()) => Some(SELF),
+            _ if is_own_send => Some(SELF),
             reason => reason,
         }
     }
 
-    fn new_case(&self) -> Case {
-        let Self { tx, mailbox, mail, provenance, .. } = *self;
-        let correspondent = if self.is_sent_copy() { mail.to.first().cloned() } else { Some(mail.author()) };
+    /// With this message counted in.
+    fn new_case(&self, automated_reason: Option<&str>) -> Case {
+        let Self { tx, mailbox, mail, provenance, id, .. } = *self;
+        let correspondent =
+            if self.is_sent_copy() { mail.to.first().cloned() } else { Some(self.sender.correspondent()) };
         let correspondent = correspondent.as_deref().filter(|address| !address.is_empty());
-        let mut case = Case::new(tx, mailbox, correspondent, &mail.subject);
+        let mut case = Case { message_count: 1, ..Case::new(tx, mailbox, correspondent, &mail.subject) };
+        if !self.is_sent_copy() && !self.sender.reply_address.is_empty() {
+            case.requester = Some(self.sender.reply_address.into());
+        }
+        if !self.is_sent_copy() && automated_reason.is_none() {
+            (case.last_message_id, case.waiting_on, case.waiting_since) = (Some(id), WaitingOn::Us, Some(tx.now));
+        }
         if let Channel::History { leaves_case_open, .. } = provenance.channel {
             (case.id, case.conversation_id) = (CaseId::mint_at(tx.now.into()), ConversationId::mint_at(tx.now.into()));
             case.state = if leaves_case_open { CaseState::Open } else { CaseState::Closed };
@@ -113,55 +157,83 @@ impl Filing<'_> {
         Ok(is_to_requester(self.tx, case, self.mail)?.then_some(Turn::Answers))
     }
 
-    fn add_to(&self, case: &mut Case, turn: Option<Turn>) -> Result {
-        let Self { tx, id, provenance, .. } = self;
-        let asks = turn == Some(Turn::Asks);
+    fn count_in(&self, case: &Case, turn: Option<Turn>) -> Result {
+        let (tx, asks) = (self.tx, turn == Some(Turn::Asks));
+        let (waiting_on, since) = match case.waiting_on {
+            WaitingOn::Them | WaitingOn::Nobody if asks => (WaitingOn::Us, Some(tx.now)),
+            as_it_was => (as_it_was, case.waiting_since),
+        };
         tx.execute(
-            "UPDATE cases SET message_count = message_count + 1, last_message_id = coalesce(?2, last_message_id) WHERE id = ?1",
-            &[&case.id, &asks.then_some(id)],
-        )?;
-        let kind = if self.is_sent_copy() { Kind::CopyFiled } else { Kind::Received };
-        Event { turn, ..Event::new(kind, By::NODE, Some(id.as_str())) }.record(tx, case.id)?;
-        if asks && !matches!(provenance.channel, Channel::History { leaves_case_open: false, .. }) {
-            case.reopen(tx, By::mail(id))?;
-            if provenance.sort == Sort::Inbound {
-                case.restore(tx, By::mail(id))?;
-            }
-        }
-        Ok(())
+            "UPDATE cases SET message_count = message_count + 1, last_message_id = coalesce(?2, last_message_id),
+                waiting_on = ?3, waiting_since = ?4, active_at = ?5 WHERE id = ?1",
+            &[&case.id, &asks.then_some(self.id), &waiting_on, &since, &case.active_at.max(tx.now)],
+        )
     }
 
-    fn store(&self, case: CaseId, automated_reason: Option<&str>) -> Result {
-        let Self { tx, mailbox, mail, provenance, id } = *self;
+    /// A person has written, so the case is work again, for someone who is there to do it.
+    fn call_for_attention(&self, case: &mut Case) -> Result {
+        let Self { tx, mail, provenance, id, .. } = self;
+        if matches!(provenance.channel, Channel::History { leaves_case_open: false, .. })
+            || case.is_quarantined_by_choice(tx)?
+        {
+            return Ok(());
+        }
+        case.reopen(tx, By::mail(id))?;
+        if provenance.sort == Sort::Inbound {
+            case.restore(tx, By::mail(id))?;
+        }
+        if provenance.is_history() || provenance.sort == Sort::Junk {
+            return Ok(());
+        }
+        let holder = case.assignee.as_deref().map_or(Ok(None), |name| users::find(tx, name))?;
+        let (notice, audience) = match &holder {
+            Some(user) if user.away && case.is_requester(self.sender.reply_address, mail.from.as_deref()) => {
+                case.unassign(tx, By::mail(id), true)?;
+                (Notice::Unassigned, Audience::Holders(case.mailbox_id, Relation::SendPropose))
+            }
+            Some(user) if mail.from.as_ref() == Some(&user.email) => return Ok(()),
+            Some(user) => (Notice::Replied, Audience::User(user.id.as_str())),
+            None => (Notice::Unassigned, Audience::Holders(case.mailbox_id, Relation::SendPropose)),
+        };
+        notice.give(tx, audience, case.id.as_str(), tx.now)
+    }
+
+    fn store(&self, case: &Case, automated_reason: Option<&str>) -> Result {
+        let Self { tx, mailbox, mail, provenance, id, .. } = *self;
+        let reply_address = Some(self.sender.reply_address).filter(|address| *address != mail.return_path);
         tx.execute(
             "INSERT INTO message_contents (ciphertext) VALUES (?1)",
             &[&tx.vault.encrypt(id.as_str(), &mail.raw)?],
         )?;
         tx.execute(
             "INSERT INTO messages (id, mailbox_id, case_id, content_seq, bytes, received_at, is_sent_copy, automated_reason,
-                 return_path, from_address, reply_to, subject, header_id, ancestors, is_history, is_junk, caution)
-             VALUES (?1, ?2, ?3, last_insert_rowid(), ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+                return_path, from_address, reply_to, subject, header_id, ancestors, is_history, is_junk, caution, reply_address,
+                delivered_to)
+             VALUES (?1, ?2, ?3, last_insert_rowid(), ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)",
             &[
-                &id,
-                &mailbox.id,
-                &case,
-                &(mail.raw.len() as u64),
-                &tx.now,
-                &self.is_sent_copy(),
-                &automated_reason,
-                &mail.return_path,
-                &mail.from,
-                &mail.reply_to.first(),
-                &mail.subject,
-                &mail.header_id,
-                &Json(&mail.ancestors),
-                &provenance.is_history(),
-                &(provenance.sort == Sort::Junk),
-                &provenance.caution(mail).filter(|_| !self.is_sent_copy()),
+                &id, &case.mailbox_id, &case.id, &(mail.raw.len() as u64), &tx.now, &self.is_sent_copy(), &automated_reason,
+                &mail.return_path, &mail.from, &mail.reply_to.first(), &mail.subject, &mail.header_id, &Json(&mail.ancestors),
+                &provenance.is_history(), &(provenance.sort == Sort::Junk),
+                &self.sender.caution(provenance.channel).filter(|_| !self.is_sent_copy()), &reply_address, &self.recipient.map(address::fold).or_else(|| mail.delivered_to.clone()).filter(|to| *to != case.mailbox),
             ],
         )?;
-        threads::index_message(tx, mailbox.id, case, id, mail)
+        threads::add_participants(tx, case.id, reply_address.map(String::from).iter())?;
+        if case.mailbox_id != mailbox.id {
+            threads::index_message(tx, case.mailbox_id, case.id, id, mail)?;
+        }
+        threads::index_message(tx, mailbox.id, case.id, id, mail)
     }
+}
+
+/// Where a case's conversation goes on now. A mailbox that it was routed to is locked out of turn, and if that should
+/// ever deadlock, the mail is deferred.
+fn current_case(tx: &Tx, id: CaseId) -> Result<Case> {
+    let mut case = Case::get(tx, id)?;
+    while let Some(next) = case.routed_to {
+        cases::lock(tx, &[next.as_str()])?;
+        case = Case::get(tx, next)?;
+    }
+    Ok(case)
 }
 
 /// A second copy adds nothing, but where it was found may say something of the first.
@@ -173,14 +245,22 @@ fn file_again(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, m
         "SELECT c.id, c.conversation_id, m.is_junk FROM messages m JOIN cases c ON c.id = m.case_id WHERE m.id = ?1",
         &[&message_id],
     )?;
-    if was_junk && provenance.sort == Sort::Inbound && provenance.channel == Channel::Fetched {
+    let is_in_the_inbox_now =
+        matches!(provenance.channel, Channel::Fetched | Channel::History { leaves_case_open: true, .. });
+    if was_junk && provenance.sort == Sort::Inbound && is_in_the_inbox_now {
         tx.execute("UPDATE messages SET is_junk = 0 WHERE id = ?1", &[&message_id])?;
-        Case::get(tx, case_id)?.restore(tx, By::mail(&message_id))?;
+        let mut case = Case::get(tx, case_id)?;
+        if !case.is_quarantined_by_choice(tx)? {
+            case.reopen(tx, By::mail(&message_id))?;
+            case.restore(tx, By::mail(&message_id))?;
+        }
     }
     let filed = Filed {
         message_id,
         case_id,
         conversation_id,
+        routed_to: None,
+        is_quarantined: false,
         is_duplicate: true,
         is_new_case: false,
         automated_reason: None,
@@ -207,11 +287,7 @@ fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed, mail:
         "UPDATE events SET kind = ?3, turn = ?4 WHERE case_id = ?2 AND about_id = ?1",
         &[message_id, case_id, &Kind::CopyFiled, &is_answer.then_some(Turn::Answers)],
     )?;
-    tx.execute(
-        "UPDATE cases SET last_message_id = (SELECT about_id FROM events WHERE case_id = ?2 AND turn = 'asks' ORDER BY seq DESC LIMIT 1)
-         WHERE id = ?2 AND last_message_id = ?1",
-        &[message_id, case_id],
-    )?;
+    replies::note_turn(tx, *case_id)?;
     Ok(is_answer)
 }
 

@@ -1,8 +1,10 @@
 //! Stored messages, read back.
 
 use super::{
+    mime::{self, MimePart},
     parts::{File, Parts},
     provenance::Caution,
+    reading::Mail,
 };
 use crate::{
     cases::events::IS_BEFORE,
@@ -36,13 +38,16 @@ stored! {
         is_history: bool,
         is_junk: bool,
         caution: Option<Caution>,
+        reply_address: String,
+        delivered_to: Option<String>,
     }
 }
 
 const CELLS: &str = "
     SELECT m.id, m.mailbox_id, b.address, m.case_id, c.conversation_id, m.bytes, m.received_at, m.is_sent_copy,
         m.automated_reason, m.return_path, m.from_address, m.reply_to, m.redeliveries, m.paused_butlers, m.subject,
-        m.header_id, m.ancestors, m.is_history, m.is_junk, m.caution";
+        m.header_id, m.ancestors, m.is_history, m.is_junk, m.caution,
+        coalesce(m.reply_address, m.return_path), coalesce(m.delivered_to, b.address)";
 const JOINS: &str = "CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN cases c ON c.id = m.case_id";
 
 impl Message {
@@ -66,6 +71,23 @@ impl Message {
         let Self { id, case_id, mailbox, from, subject, is_sent_copy, .. } = self;
         let (received_at, is_automated) = (self.received_at.to_string(), self.automated_reason.is_some());
         parts::MessageSummary { id, case_id, mailbox, from, subject, received_at, is_automated, is_sent_copy }.into()
+    }
+}
+
+impl Message {
+    /// Opens it, and lends its headers and its parts.
+    pub(crate) fn read<T>(&self, tx: &Tx, look: impl FnOnce(Mail, &MimePart, &Parts) -> T) -> Result<T> {
+        let raw = self.raw(tx)?;
+        let lines = mime::with_line_feeds(&raw);
+        let top = MimePart::new(&lines);
+        let parts = Parts::of(&top);
+        Ok(look(Mail::describe(Some(&self.return_path), &top, &parts), &top, &parts))
+    }
+
+    /// Whether it is in a case's conversation, as its own or as routed there.
+    pub(crate) fn is_in(&self, tx: &Tx, case: CaseId) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND about_id = ?2)";
+        Ok(self.case_id == case || tx.one(sql, &[&case, &self.id])?)
     }
 }
 

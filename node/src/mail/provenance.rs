@@ -1,6 +1,5 @@
 //! How a message came to be filed, and what follows from that.
 
-use super::reading::Mail;
 use crate::{clock::Time, store::stored_words};
 
 #[derive(Clone, Copy)]
@@ -34,22 +33,27 @@ impl Provenance {
     pub(crate) fn is_history(self) -> bool {
         matches!(self.channel, Channel::History { .. })
     }
-
-    pub(super) fn caution(self, mail: &Mail) -> Option<Caution> {
-        (self.channel != Channel::Delivered && mail.lacks_envelope).then_some(Caution::NoEnvelope)
-    }
 }
 
 stored_words! {
     /// Why a person must see a Butler's reply to a message, whatever the policies say.
     pub(crate) enum Caution {
         NoEnvelope = "no_envelope",
+        UnvouchedAuthor = "unvouched_author",
+        Spam = "spam",
+        FailedDmarc = "failed_dmarc",
     }
 }
 
 impl Caution {
     pub(crate) fn in_words(self) -> &'static str {
         match self {
+            Self::UnvouchedAuthor => {
+                "A reply goes to an address that only the message's headers name, so it is never unattended. If the envelope \
+                 sender is your own form or forwarder, add it to the mailbox's `trusted_senders`."
+            }
+            Self::Spam => "The message is marked as spam, so a reply to it is never unattended.",
+            Self::FailedDmarc => "The message failed DMARC, so a reply to it is never unattended.",
             Self::NoEnvelope => "The message has no Return-Path, so a reply goes to its From and is never unattended.",
         }
     }

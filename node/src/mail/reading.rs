@@ -8,6 +8,7 @@ use super::{
     mime::{self, MimePart},
     parts::{File, Parts},
     reports::{self, Failure},
+    verdicts,
 };
 use crate::{
     clock::Time,
@@ -20,6 +21,7 @@ use mail_parser::HeaderName;
 /// The header in which a Node repeats the Message-ID of what it sends.
 pub(crate) const ORIGINAL_ID: &str = "X-Mailda-Message-ID";
 
+#[derive(Default)]
 pub(crate) struct Mail {
     pub(crate) raw: Vec<u8>,
     /// Empty for the null sender.
@@ -32,6 +34,8 @@ pub(crate) struct Mail {
     pub(crate) to: Vec<String>,
     pub(crate) cc: Vec<String>,
     pub(crate) reply_to: Vec<String>,
+    /// By the headers that a provider adds, for mail that came with no envelope.
+    pub(crate) delivered_to: Option<String>,
     pub(crate) date: Option<Time>,
     pub(crate) header_id: Option<String>,
     /// The Message-ID that a Node gave it, whatever a provider has put in its place.
@@ -41,6 +45,11 @@ pub(crate) struct Mail {
     pub(crate) fingerprint: Fingerprint,
     pub(crate) attachment_count: usize,
     pub(crate) automated_reason: Option<&'static str>,
+    /// The same, if its envelope sender only passes on what someone else wrote.
+    pub(crate) automated_reason_of_author: Option<&'static str>,
+    pub(crate) is_spam: bool,
+    /// By a header that anyone could have written, unless the receiving server always puts its own on top.
+    pub(crate) passed_dmarc: Option<bool>,
     pub(crate) parse_error: Option<String>,
     /// If it is a delivery report: each recipient that it says failed.
     pub(crate) failures: Vec<Failure>,
@@ -94,12 +103,14 @@ impl Mail {
         let (from_name, from) = headers::sender(from);
         let stated = stated_return_path(message);
         let return_path = return_path(envelope_sender.or(stated.as_deref()).or(from.as_deref()).unwrap_or_default());
+        let [automated_reason, automated_reason_of_author] = automated::reasons(message, &return_path, from.as_deref());
         let mut mail = Self {
             raw: Vec::new(),
             subject: headers::unstructured(&subject),
             to: headers::addresses(head, HeaderName::To),
             cc: headers::addresses(head, HeaderName::Cc),
             reply_to: headers::addresses(head, HeaderName::ReplyTo),
+            delivered_to: verdicts::delivered_to(message),
             date: date(message),
             header_id: header_id(message),
             original_id: original_id(message),
@@ -107,7 +118,10 @@ impl Mail {
             ancestors: ancestors(message),
             fingerprint: Fingerprint::default(),
             attachment_count: parts.files.len(),
-            automated_reason: automated::reason(message, &return_path, from.as_deref()),
+            automated_reason,
+            automated_reason_of_author,
+            is_spam: verdicts::is_spam(message),
+            passed_dmarc: verdicts::passed_dmarc(message),
             failures: Vec::new(),
             parse_error: parts.fault.clone(),
             return_path,
@@ -196,6 +210,19 @@ fn original_id(message: &MimePart) -> Option<String> {
     let header = message.head.headers().iter().find(|header| header.name().eq_ignore_ascii_case(ORIGINAL_ID))?;
     let id = headers::one_line(&String::from_utf8_lossy(headers::raw(&message.head, header)));
     Some(id.trim_matches(['<', '>']).to_string()).filter(|id| !id.is_empty())
+}
+
+/// The first value of each of these headers, or `""`, without reading the rest.
+pub(crate) fn header_texts<const N: usize>(raw: &[u8], names: [&str; N]) -> [String; N] {
+    let lines = mime::with_line_feeds(&raw[preamble_length(raw)..]);
+    let head = MimePart::new(&lines).head;
+    let text = |name: &str| {
+        head.headers()
+            .iter()
+            .find(|header| header.name().eq_ignore_ascii_case(name))
+            .map(|header| headers::text(headers::raw(&head, header)))
+    };
+    names.map(|name| text(name).unwrap_or_default())
 }
 
 /// A message's Date, without reading the rest.

@@ -82,7 +82,7 @@ pub(crate) fn index_send<'a>(
     add_participants(tx, case, recipients)
 }
 
-fn add_participants<'a>(tx: &Tx, case: CaseId, addresses: impl Iterator<Item = &'a String>) -> Result {
+pub(crate) fn add_participants<'a>(tx: &Tx, case: CaseId, addresses: impl Iterator<Item = &'a String>) -> Result {
     for address in addresses.filter(|address| !address.is_empty()) {
         tx.execute(
             "INSERT INTO participants (case_id, address) VALUES (?1, ?2) ON CONFLICT DO NOTHING",

@@ -15,7 +15,7 @@ use crate::{
 use contract::{RecipientState, SendState};
 use runtime_ids::{CaseId, MailboxId};
 
-fn wrong_state(send: &Sealed, why: &str) -> Error {
+pub(super) fn wrong_state(send: &Sealed, why: &str) -> Error {
     let because = send.shown_reason().map(|reason| format!(" ({reason})")).unwrap_or_default();
     conflict(
         "E_SEND_STATE",
@@ -89,18 +89,19 @@ pub(crate) fn approve(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     send.record(tx, By::person(user), Audited::SendApproved, None)
 }
 
-pub(crate) fn deny(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
+pub(crate) fn deny(tx: &Tx, user: &Principal, send: &mut Sealed, why: Option<&str>) -> Result {
     require_undecided(tx, user, send)?;
     send.move_to(tx, SendState::Withheld, Some(Reason::ApprovalDenied))?;
-    send.record(tx, By::person(user), Audited::SendDenied, None)
+    send.record(tx, By::person(user), Audited::SendDenied, why)
 }
 
-pub(crate) fn cancel(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
+pub(crate) fn cancel(tx: &Tx, user: &Principal, send: &mut Sealed, why: Option<&str>) -> Result {
     // Cancelling an `unknown` send records that a person has looked, and that it is not to be sent again.
     if !matches!(send.state, SendState::Awaiting | SendState::Queued | SendState::Unknown) {
         return Err(wrong_state(send, "Only a send that is awaiting, queued or unknown can be cancelled."));
     }
-    cancel_for(tx, By::person(user), send, Reason::Cancelled)
+    send.move_to(tx, SendState::Cancelled, Some(Reason::Cancelled))?;
+    send.record(tx, By::person(user), Audited::SendCancelled, why)
 }
 
 pub(super) fn cancel_for(tx: &Tx, by: By, send: &mut Sealed, reason: Reason) -> Result {
@@ -108,15 +109,21 @@ pub(super) fn cancel_for(tx: &Tx, by: By, send: &mut Sealed, reason: Reason) -> 
     send.record(tx, by, Audited::SendCancelled, None)
 }
 
-/// A person has answered, so a Butler's reply that nobody has let through would only follow theirs and confuse.
-pub(crate) fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By) -> Result {
+/// Cancels each Butler's reply that nobody has let through, as when it would only follow a person's and confuse.
+pub(crate) fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By, reason: Reason) -> Result {
     let not_yet_left = "s.case_id = ?1 AND s.run_id IS NOT NULL AND s.state IN ('awaiting', 'queued')";
     for mut send in sends::select(tx, not_yet_left, &[&case])? {
         if send.state == SendState::Awaiting || (send.released_by.is_none() && send.approvers(tx)?.is_empty()) {
-            cancel_for(tx, by, &mut send, Reason::Answered)?;
+            cancel_for(tx, by, &mut send, reason)?;
         }
     }
     Ok(())
+}
+
+/// Cancels all that has not left, whoever wrote it.
+pub(crate) fn cancel_all(tx: &Tx, case: CaseId, by: By, reason: Reason) -> Result {
+    let mut waiting = sends::select(tx, "s.case_id = ?1 AND s.state IN ('awaiting', 'queued')", &[&case])?;
+    waiting.iter_mut().try_for_each(|send| cancel_for(tx, by, send, reason))
 }
 
 /// Makes a deferred send due now.

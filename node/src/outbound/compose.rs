@@ -1,19 +1,23 @@
 //! A person's message, from what they asked for to a sealed send.
 
 use super::{
+    actions,
     drafts::{Draft, Recipients, collapse_reply_prefixes},
+    files::{self, File},
+    reasons::Reason,
     seal::{Origin, Proposal, seal},
     sends::{self, Sealed},
+    trimmings::{Citation, Trimmings},
 };
 use crate::{
     cases::{Case, events::By},
     directory::{Principal, address, mailboxes::Mailbox},
-    error::{Result, conflict, invalid, no_such},
+    error::{Error, Result, conflict, invalid, no_such},
     mail::{headers::one_line, messages::Message},
     store::{Json, Tx},
 };
 use budgets::{EMAIL_MAX_MESSAGE_ID_BYTES, EMAIL_MAX_SUBJECT_CHARS};
-use contract::{Refusal, request::SendCompose};
+use contract::{Refusal, SendState, request::SendCompose};
 use runtime_ids::{DraftId, MessageId};
 
 /// The caller has checked that `author` may send from the mailbox. `may_read` if they may also read its mail.
@@ -22,50 +26,134 @@ pub(crate) fn compose(
     author: &Principal,
     mailbox: Mailbox,
     may_read: bool,
-    request: SendCompose,
+    mut request: SendCompose,
 ) -> Result<Sealed> {
+    let has_text = !request.body.trim().is_empty() || request.forward.is_some() || !request.attach.is_empty();
+    require_text(has_text, request.subject.as_deref())?;
+    let files = files::read_uploads(&request.attach)?;
+    let (case, parent) = thread(tx, &request, &mailbox, may_read)?;
+    if request.reply || request.reply_all {
+        address_as_a_reply(tx, &mut request, &mailbox, case.as_ref().filter(|_| may_read), parent.as_ref())?;
+    }
     let recipients = Recipients::new(&request.to, &request.cc, &request.bcc)?;
-    require_text(&request)?;
-    if let Some(first) = earlier(tx, author, &request, &mailbox, &recipients)? {
+    if let Some(first) = earlier(tx, author, &request, &mailbox, &recipients, &files)? {
         return Ok(first);
     }
-    let (case, parent) = thread(tx, &request, &mailbox, may_read)?;
-    let earlier_subject =
-        parent.as_ref().map(|parent| &parent.subject).or(case.as_ref().filter(|_| may_read).map(|case| &case.subject));
-    let subject = request.subject.or(earlier_subject.map(|subject| collapse_reply_prefixes(&format!("Re: {subject}"))));
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,
         run_id: None,
-        parent_id: parent.map(|parent| parent.id),
+        parent_id: parent.as_ref().filter(|_| request.forward.is_none()).map(|parent| parent.id),
         from: request
             .sender_identity_id
-            .map_or_else(|| mailbox.sender().map(String::from), |address| mailbox.require_own(&address))?,
+            .as_ref()
+            .map_or_else(|| mailbox.sender().map(String::from), |address| mailbox.require_own(address))?,
         recipients: Json(recipients),
-        subject: subject.unwrap_or_default(),
+        subject: subject(&request, case.as_ref().filter(|_| may_read), parent.as_ref()),
+        trimmings: Json(trimmings(&request, &mailbox, parent.as_ref())?),
     };
+    let forwarded = if request.forward.is_some() { draft.trimmings.0.cited(tx)?.files } else { Vec::new() };
+    files::require_small(files.iter().chain(&forwarded).map(|file| file.content.len() as u64).sum())?;
     let draft = draft.store(tx, &request.body)?;
+    files::store(tx, draft.id, &files)?;
     let case = case.map_or_else(|| open_own_case(tx, author, &mailbox, &draft), Ok)?;
     let origin = Origin::Person { idempotency_key: request.idempotency_key.as_deref() };
     seal(tx, Proposal { draft, mailbox: mailbox.address, case: &case, author, origin })
 }
 
-fn require_text(request: &SendCompose) -> Result {
-    if request.body.trim().is_empty() {
-        return Err(invalid(
-            "E_BAD_REQUEST",
-            "the send has no body",
-            "An empty message is almost always a slip.",
-            "Give the text with `--body`.",
-        ));
+/// Replaces a waiting send with the person's own. A run that was parked on the first now waits for this one.
+pub(crate) fn edit(
+    tx: &Tx,
+    author: &Principal,
+    mut old: Sealed,
+    subject: Option<String>,
+    body: Option<String>,
+) -> Result<Sealed> {
+    if old.state != SendState::Awaiting {
+        return Err(actions::wrong_state(&old, "Only a send that still waits can be edited."));
     }
-    match request.subject.as_ref().map(|subject| subject.chars().count()) {
+    if subject.is_none() && body.is_none() {
+        let fix = "Give `--body` or `--subject`. To let it go as it is, use `mailda send release`.";
+        return Err(invalid("E_BAD_REQUEST", "nothing is changed", "An edit makes the send your own.", fix));
+    }
+    require_text(body.as_ref().is_none_or(|body| !body.trim().is_empty()), subject.as_deref())?;
+    let parked = old.awaiting_run.zip(old.awaited_step.take());
+    actions::cancel_for(tx, By::person(author), &mut old, Reason::Edited)?;
+    let (body, files) = (body.map_or_else(|| old.draft.body(tx), Ok)?, files::load(tx, old.draft.id)?);
+    let subject = subject.unwrap_or_else(|| old.draft.subject.clone());
+    let draft = Draft { id: DraftId::mint(), run_id: None, subject, ..old.draft }.store(tx, &body)?;
+    files::store(tx, draft.id, &files)?;
+    let (case, origin) = (&Case::get(tx, old.case_id)?, Origin::Edit { parked });
+    seal(tx, Proposal { draft, mailbox: old.mailbox, case, author, origin })
+}
+
+fn require_text(has_text: bool, subject: Option<&str>) -> Result {
+    if !has_text {
+        let why = "An empty message is almost always a slip.";
+        return Err(invalid("E_BAD_REQUEST", "the send has no body", why, "Give the text with `--body`."));
+    }
+    match subject.map(|subject| subject.chars().count()) {
         Some(length) if length > EMAIL_MAX_SUBJECT_CHARS.size() => {
             let what = format!("the subject is {length} characters");
             Err(Refusal::over_budget(EMAIL_MAX_SUBJECT_CHARS, what, "Shorten it, and say the rest in the body.").into())
         }
         _ => Ok(()),
     }
+}
+
+fn nothing_to(verb: &str) -> Error {
+    let fix = "Name a case with `--case` or a message with `--parent`, in a mailbox that you may read.";
+    invalid(
+        "E_NOTHING_TO_ANSWER",
+        format!("there is no message to {verb}"),
+        "Recipients and quotations are never guessed.",
+        fix,
+    )
+}
+
+/// Puts the requester, or the named parent's sender, first among the recipients.
+fn address_as_a_reply(
+    tx: &Tx,
+    request: &mut SendCompose,
+    mailbox: &Mailbox,
+    case: Option<&Case>,
+    parent: Option<&Message>,
+) -> Result {
+    let named =
+        parent.filter(|parent| request.parent_id.is_some() && !parent.is_sent_copy).map(|parent| &parent.reply_address);
+    let first = named.or(case.and_then(|case| case.requester.as_ref())).filter(|first| !first.is_empty());
+    let first = first.ok_or_else(|| nothing_to("reply to"))?;
+    request.to.retain(|given| !address::is_same(given, first));
+    request.to.insert(0, first.clone());
+    let Some(parent) = parent.filter(|_| request.reply_all) else { return Ok(()) };
+    for other in parent.read(tx, |mail, _, _| [mail.to, mail.cc].concat())? {
+        let is_named = request.to.iter().chain(&request.cc).any(|given| address::is_same(given, &other));
+        let is_ours = mailbox.has_address(&address::untagged(&other)) || address::is_same(&other, &parent.mailbox);
+        if !is_named && !is_ours && address::require(&other).is_ok() {
+            request.cc.push(other);
+        }
+    }
+    Ok(())
+}
+
+fn subject(request: &SendCompose, case: Option<&Case>, parent: Option<&Message>) -> String {
+    match (&request.subject, parent.map(|parent| &parent.subject).or(case.map(|case| &case.subject))) {
+        (Some(given), _) => given.clone(),
+        (None, Some(earlier)) if request.forward.is_some() => format!("Fwd: {earlier}"),
+        (None, Some(earlier)) => collapse_reply_prefixes(&format!("Re: {earlier}")),
+        (None, None) => String::new(),
+    }
+}
+
+fn trimmings(request: &SendCompose, mailbox: &Mailbox, parent: Option<&Message>) -> Result<Trimmings> {
+    let mut trimmings = Trimmings::of(mailbox);
+    trimmings.signature.take_if(|_| request.no_signature);
+    trimmings.cites = match request.forward {
+        Some(message) => Some(Citation::Forward(message)),
+        None if request.quote => Some(Citation::Quote(parent.ok_or_else(|| nothing_to("quote"))?.id)),
+        None => None,
+    };
+    Ok(trimmings)
 }
 
 /// The send that this request's idempotency key has already made.
@@ -75,6 +163,7 @@ fn earlier(
     request: &SendCompose,
     mailbox: &Mailbox,
     recipients: &Recipients,
+    files: &[File],
 ) -> Result<Option<Sealed>> {
     let key = request.idempotency_key.as_deref();
     if let Some(length) = key.map(str::len).filter(|length| *length > EMAIL_MAX_MESSAGE_ID_BYTES.size()) {
@@ -90,7 +179,11 @@ fn earlier(
         && request.case_id.is_none_or(|case| case == first.case_id)
         && request.parent_id.is_none_or(|parent| Some(parent) == first.draft.parent_id)
         && request.sender_identity_id.as_deref().is_none_or(|sender| address::fold(sender) == first.draft.from);
+    let forwards_the_same =
+        request.forward.is_none_or(|id| first.draft.trimmings.0.cites == Some(Citation::Forward(id)));
     if options_agree
+        && forwards_the_same
+        && files::load(tx, first.draft.id)? == files
         && (first.draft.mailbox_id, &first.draft.recipients.0, &first.draft.body(tx)?)
             == (mailbox.id, recipients, &request.body)
     {
@@ -105,7 +198,7 @@ fn earlier(
     ))
 }
 
-/// The case and the parent, each of which implies the other.
+/// The case, and the message that is answered or forwarded. Each implies the other.
 fn thread(
     tx: &Tx,
     request: &SendCompose,
@@ -113,16 +206,27 @@ fn thread(
     may_read: bool,
 ) -> Result<(Option<Case>, Option<Message>)> {
     let readable = |id: MessageId| if may_read { Message::find(tx, id.as_str()) } else { Ok(None) };
-    let belongs =
-        |parent: &Message| parent.mailbox_id == mailbox.id && request.case_id.is_none_or(|case| case == parent.case_id);
-    let named =
-        request.parent_id.map(|id| readable(id)?.filter(belongs).ok_or_else(|| no_such("parent", id))).transpose()?;
-    let Some(id) = request.case_id.or(named.as_ref().map(|parent| parent.case_id)) else { return Ok((None, None)) };
-    let case =
-        Case::find(tx, id.as_str())?.filter(|case| case.mailbox_id == mailbox.id).ok_or_else(|| no_such("case", id))?;
-    let parent = match (named, case.last_message_id) {
-        (None, Some(newest)) => readable(newest)?,
-        (named, _) => named,
+    let named = request.forward.or(request.parent_id);
+    let named = named.map(|id| readable(id)?.ok_or_else(|| no_such("parent", id))).transpose()?;
+    let case = match (request.case_id, &named) {
+        (Some(id), _) => Case::find(tx, id.as_str())?
+            .filter(|case| case.mailbox_id == mailbox.id)
+            .ok_or_else(|| no_such("case", id))?,
+        (None, Some(parent)) => {
+            let chain = Case::get(tx, parent.case_id)?.and_successors(tx)?;
+            chain.into_iter().rfind(|case| case.mailbox_id == mailbox.id).ok_or_else(|| no_such("parent", parent.id))?
+        }
+        (None, None) => return Ok((None, None)),
+    };
+    case.require_not_routed()?;
+    let parent = match named {
+        Some(parent) if parent.is_in(tx, case.id)? => Some(parent),
+        Some(parent) => return Err(no_such("parent", parent.id)),
+        // What is quoted to the requester, and whom it adds, must not come from a supplier's message.
+        None if request.reply || request.reply_all || request.quote => {
+            case.newest_of_requester(tx)?.map_or(Ok(None), readable)?
+        }
+        None => case.last_message_id.map_or(Ok(None), readable)?,
     };
     Ok((Some(case), parent))
 }

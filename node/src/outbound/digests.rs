@@ -2,20 +2,18 @@
 
 use super::{
     courier::Courier,
-    sends::Sealed,
+    news,
     transport::{Handover, Outgoing},
     wire::{Letter, Thread},
 };
 use crate::{
-    accounts::{health, record::Account},
-    cases::Case,
+    accounts::record::Account,
     clock::Time,
     directory::{
         Principal,
-        grants::Relations,
         mailboxes::Mailbox,
-        notices::{self, Notice},
-        settings::{CONSOLE_URL, NOTIFY_FROM, Settings},
+        notices::{self},
+        settings::{NOTIFY_FROM, Settings},
     },
     error::Result,
     mail::headers::one_line,
@@ -25,7 +23,6 @@ use crate::{
     },
 };
 use budgets::{LIST_MAX_ITEMS, NOTICE_MIN_INTERVAL_SECONDS, SEND_GIVE_UP_SECONDS, SEND_RETRY_MAX_SECONDS};
-use contract::SendState;
 
 struct Digest {
     user: Principal,
@@ -90,7 +87,8 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     let until = tx.now.plus(NOTICE_MIN_INTERVAL_SECONDS.duration());
     let notices = jobs::take_all_under(tx, Kind::Notice, &user.id, until, LIST_MAX_ITEMS.value())?;
     let settings = Settings::load(tx)?;
-    let lines = lines(tx, &user, &notices, &settings)?;
+    let line = |job: &Job| news::line(tx, &user, job, &settings).transpose();
+    let lines: Vec<_> = notices.iter().filter_map(line).collect::<Result<_>>()?;
     // A digest to one of the Node's own mailboxes could start a run that makes another notice.
     let is_a_mailbox = Mailbox::for_recipient(tx, &user.name)?.is_some();
     let Some(from) = settings.text(NOTIFY_FROM).filter(|_| !lines.is_empty() && !is_a_mailbox) else {
@@ -101,34 +99,13 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     Ok(Some(Digest { mail: letter(tx, from, &user, &lines), user, notices }))
 }
 
-fn lines(tx: &Tx, user: &Principal, due: &[Job], settings: &Settings) -> Result<Vec<String>> {
-    let mut lines = Vec::new();
-    for job in due {
-        let (_, Some(notice), id) = notices::parts(&job.subject) else { continue };
-        if notice == Notice::AccountBroken {
-            lines.extend(broken_account(tx, id)?);
-            continue;
-        }
-        let Some((noun, words)) = still_true(tx, user, notice, id)? else { continue };
-        let link = settings
-            .text(CONSOLE_URL)
-            .map_or_else(|| format!("mailda {noun} show {id}"), |url| format!("{url}/{noun}s/{id}"));
-        lines.push(format!("{words}:\n  {link}\n"));
-    }
-    Ok(lines)
-}
-
-fn broken_account(tx: &Tx, id: &str) -> Result<Option<String>> {
-    let Some(mailbox) = Mailbox::find(tx, id)? else { return Ok(None) };
-    let outage = health::outages(tx, mailbox.id)?.into_iter().next();
-    Ok(outage.map(|outage| format!("{} is not working, since {}:\n  mailda doctor\n", mailbox.address, outage.words)))
-}
-
 fn letter(tx: &Tx, from: &str, user: &Principal, lines: &[String]) -> Outgoing {
     let recipients = vec![user.name.clone()];
     let letter = Letter {
         id: &format!("notice.{}", hex::encode(rand::random::<[u8; 16]>())),
         from,
+        from_name: None,
+        files: &[],
         to: &recipients,
         cc: &[],
         subject: &if lines.len() == 1 {
@@ -142,24 +119,4 @@ fn letter(tx: &Tx, from: &str, user: &Principal, lines: &[String]) -> Outgoing {
         auto_submitted: Some("auto-generated"),
     };
     Outgoing { sender: from.into(), message: letter.bytes(), recipients }
-}
-
-fn still_true(tx: &Tx, user: &Principal, notice: Notice, id: &str) -> Result<Option<(&'static str, String)>> {
-    if notice == Notice::Assigned {
-        let case = Case::find(tx, id)?.filter(|case| case.assignee_id.as_ref() == Some(&user.id));
-        return Ok(case.map(|case| ("case", format!("A case in {} was assigned to you", case.mailbox))));
-    }
-    let Some(send) = Sealed::find(tx, id)? else { return Ok(None) };
-    let may_act = Relations::of(tx, &user.id, send.draft.mailbox_id)?.allows(send.gatekeeper());
-    let waits = send.waits_for_a_person()
-        && !(send.waits_for_approval() && (send.author == *user || send.approvers(tx)?.contains(&user.name)));
-    let words = match (notice, send.state) {
-        (Notice::WentWrong, SendState::Failed) => "failed",
-        (Notice::WentWrong, SendState::Unknown) => "may or may not have left",
-        (Notice::Expiring, _) if waits => "is about to expire",
-        (Notice::NeedsAPerson, _) if waits && send.waits_for_approval() => "waits for your approval",
-        (Notice::NeedsAPerson, _) if waits => "waits to be released",
-        _ => return Ok(None),
-    };
-    Ok(may_act.then(|| ("send", format!("A send from {} {words}", send.mailbox))))
 }

@@ -1,5 +1,6 @@
 //! The draft store. It keeps the recipients that it is given, and derives none.
 
+use super::trimmings::Trimmings;
 use crate::{
     directory::address,
     error::{Result, invalid},
@@ -11,7 +12,7 @@ use contract::Refusal;
 use runtime_ids::{DraftId, MailboxId, MessageId, RunId};
 use serde::{Deserialize, Serialize};
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Recipients {
     pub(crate) to: Vec<String>,
     pub(crate) cc: Vec<String>,
@@ -57,11 +58,13 @@ stored! {
         from: String,
         recipients: Json<Recipients>,
         subject: String,
+        trimmings: Json<Trimmings>,
     }
 }
 
 /// The cells of a [`Draft`], from `drafts d`.
-pub(super) const CELLS: &str = "d.id, d.mailbox_id, d.run_id, d.parent_id, d.from_address, d.recipients, d.subject";
+pub(super) const CELLS: &str =
+    "d.id, d.mailbox_id, d.run_id, d.parent_id, d.from_address, d.recipients, d.subject, d.trimmings";
 
 impl Draft {
     pub(crate) fn store(mut self, tx: &Tx, body: &str) -> Result<Self> {
@@ -76,8 +79,8 @@ impl Draft {
         self.subject = one_line(&self.subject);
         let ciphertext = tx.vault.encrypt(self.id.as_str(), body.as_bytes())?;
         tx.execute(
-            "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject, body_ciphertext)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject, body_ciphertext, trimmings)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
             &[
                 &self.id,
                 &self.mailbox_id,
@@ -86,7 +89,7 @@ impl Draft {
                 &self.from,
                 &self.recipients,
                 &self.subject,
-                &ciphertext,
+                &ciphertext, &self.trimmings,
             ],
         )?;
         Ok(self)

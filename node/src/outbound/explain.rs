@@ -1,6 +1,6 @@
 //! A send in words: where it stands, what it waits for and who can act.
 
-use super::{gates, policies, reasons::Reason, seal, sends::Sealed, warnings};
+use super::{files, gates, policies, reasons::Reason, seal, sends::Sealed, warnings};
 use crate::{
     cases::events::{self, Kind, Recorded},
     directory::{grants, settings::Settings},
@@ -46,7 +46,14 @@ pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader:
         zone: Settings::load(tx)?.time_zone(),
     };
     let summary = warnings::summary_for(tx, &send, reader)?;
+    let (trimmings, cited) = (&send.draft.trimmings.0, send.draft.trimmings.0.cited(tx)?);
+    let mut attachments = files::descriptions(tx, send.draft.id)?;
+    attachments.extend(cited.files.iter().map(files::File::description));
     let detail = parts::SendDetail {
+        from_name: trimmings.display_name.clone(),
+        signature: trimmings.signature.clone(),
+        quoted: cited.text,
+        attachments,
         warning: (!summary.warnings.is_empty()).then(|| summary.warnings.join(" ")),
         send: summary,
         explanation: explanation(&send, &circumstances),
@@ -147,6 +154,12 @@ fn cause(reason: Reason, circumstances: &Circumstances) -> Option<String> {
             let (who, when) = who_and_when(Kind::SendCancelled);
             format!("{who} answered the case first, so it was cancelled{when}.")
         }
+        Reason::Edited => {
+            let (who, when) = who_and_when(Kind::SendCancelled);
+            format!("{who} replaced it with their own wording{when}.")
+        }
+        Reason::Quarantined => "Its case was put in quarantine, so it was cancelled.".into(),
+        Reason::Routed => "Its case was routed to another mailbox, so it was cancelled.".into(),
         Reason::Expired => {
             format!("Nobody let it through in time, so it was cancelled{}.", who_and_when(Kind::SendCancelled).1)
         }

@@ -1,6 +1,7 @@
 //! A send as a message, citing the earlier mail so that its reader's client keeps them together.
 
 use super::{
+    files,
     sends::Sealed,
     wire::{self, Letter, Thread},
 };
@@ -9,14 +10,18 @@ use crate::{cases::events, error::Result, mail::messages::Message, store::Tx};
 impl Sealed {
     /// The message, which is the same at each attempt.
     pub(super) fn bytes(&self, tx: &Tx) -> Result<Vec<u8>> {
-        let draft = &self.draft;
+        let (draft, trimmings) = (&self.draft, &self.draft.trimmings.0);
+        let cited = trimmings.cited(tx)?;
+        let own_files = if self.author.is_user() { files::load(tx, draft.id)? } else { Vec::new() };
         let letter = Letter {
             id: self.id.as_str(),
             from: &draft.from,
+            from_name: trimmings.display_name.as_deref(),
             to: &draft.recipients.0.to,
             cc: &draft.recipients.0.cc,
             subject: &draft.subject,
-            body: &draft.body(tx)?,
+            body: &trimmings.around(draft.body(tx)?, cited.text.as_deref()),
+            files: &Vec::from_iter(own_files.into_iter().chain(cited.files)),
             date: self.first_attempt_at.unwrap_or(tx.now),
             thread: &Thread::of(tx, self)?,
             auto_submitted: (!self.author.is_user()).then_some("auto-replied"),

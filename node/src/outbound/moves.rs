@@ -2,9 +2,12 @@
 
 use super::{reasons::Reason, sends::Sealed};
 use crate::{
-    cases::events::{self, By, Event},
+    cases::{
+        events::{self, By, Event},
+        replies,
+    },
     clock::Time,
-    directory::notices::{self, Notice},
+    directory::notices::{Audience, Notice},
     error::Result,
     store::{
         Tx,
@@ -24,7 +27,7 @@ impl Sealed {
         // What has reached someone was sent, whatever stops it for the rest.
         let is_stopped = matches!(state, SendState::Withheld | SendState::Cancelled);
         let state = if is_stopped && self.has_reached_anyone(tx)? { SendState::Sent } else { state };
-        let (old_job, old_reason) = (self.job_kind(), self.reason);
+        let (old_job, old_reason, was_an_answer) = (self.job_kind(), self.reason, self.may_be_an_answer());
         (self.state, self.reason) = (state, reason);
         self.may_have_left |= state == SendState::Unknown;
 
@@ -39,9 +42,22 @@ impl Sealed {
             self.tell_gatekeepers(tx)?;
         }
         if matches!(state, SendState::Failed | SendState::Unknown) {
-            notices::of_send(tx, Notice::WentWrong, self.id, self.draft.mailbox_id, Relation::SendPropose, tx.now)?;
+            Notice::WentWrong.give(
+                tx,
+                Audience::Holders(self.draft.mailbox_id, Relation::SendPropose),
+                self.id.as_str(),
+                tx.now,
+            )?;
         }
-        self.save(tx)
+        self.save(tx)?;
+        if state == SendState::Sent {
+            events::make_searchable(tx, self.case_id, self.id.as_str(), self.created_at)?;
+        }
+        if self.may_be_an_answer() == was_an_answer { Ok(()) } else { replies::note_turn(tx, self.case_id) }
+    }
+
+    fn may_be_an_answer(&self) -> bool {
+        self.author.is_user() && !matches!(self.state, SendState::Cancelled | SendState::Withheld | SendState::Failed)
     }
 
     fn save(&self, tx: &Tx) -> Result {
@@ -98,8 +114,8 @@ impl Sealed {
     }
 
     /// Only the first move out of `awaiting` is the run's answer.
-    fn wake_its_run(&mut self, tx: &Tx) -> Result {
-        let (Some(run), Some(step)) = (self.draft.run_id, self.awaited_step.take()) else { return Ok(()) };
+    pub(super) fn wake_its_run(&mut self, tx: &Tx) -> Result {
+        let (Some(run), Some(step)) = (self.awaiting_run, self.awaited_step.take()) else { return Ok(()) };
         let answer = match self.state {
             SendState::Queued => Answer::LetThrough { send: self.id.to_string() },
             _ => Answer::Stopped { reason: self.reason.map(|reason| reason.to_string()).unwrap_or_default() },
@@ -109,7 +125,9 @@ impl Sealed {
 
     pub(super) fn tell_gatekeepers(&self, tx: &Tx) -> Result {
         let Some(expiry) = self.expires_at else { return Ok(()) };
-        let tell = |notice, due| notices::of_send(tx, notice, self.id, self.draft.mailbox_id, self.gatekeeper(), due);
+        let tell = |notice, due| {
+            Notice::give(notice, tx, Audience::Holders(self.draft.mailbox_id, self.gatekeeper()), self.id.as_str(), due)
+        };
         tell(Notice::NeedsAPerson, tx.now)?;
         tell(Notice::Expiring, expiry.minus(NOTICE_EXPIRY_WARNING_SECONDS.duration()))
     }

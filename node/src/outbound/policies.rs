@@ -16,40 +16,61 @@ use contract::{
     response::{self, Page, User, parts},
 };
 use runtime_ids::PolicyId;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-#[derive(Deserialize)]
+pub(crate) const API_VERSIONS: [&str; 2] = ["mailda/v1", "mailda/v2"];
+
+/// A rule about what may be sent.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
-struct Written {
+pub(crate) struct Written {
     api_version: String,
     kind: String,
-    metadata: Metadata,
+    pub(crate) metadata: Metadata,
     #[serde(default)]
     when: Conditions,
     outcome: PolicyOutcome,
+    /// How many must approve, with `require_approval`. By default, one.
     approvals: Option<u32>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Metadata {
-    name: String,
+pub(crate) struct Metadata {
+    pub(crate) name: String,
 }
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+/// Every one that is given must hold.
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Conditions {
+    /// The author: a Butler's name or a user's address.
     #[serde(skip_serializing_if = "Option::is_none")]
     actor: Option<String>,
+    /// The mailbox that it is from.
     #[serde(skip_serializing_if = "Option::is_none")]
     mailbox: Option<String>,
+    /// Whether it answers a message.
     #[serde(skip_serializing_if = "Option::is_none")]
     is_reply: Option<bool>,
+    /// Whether any recipient's domain is none of the Node's mailboxes'.
     #[serde(skip_serializing_if = "Option::is_none")]
     recipient_external: Option<bool>,
+    /// At least so many recipients have been sent to this UTC day.
     #[serde(skip_serializing_if = "Option::is_none")]
     org_daily_volume_min: Option<u64>,
+}
+
+impl Written {
+    pub(crate) fn says_the_same_as(&self, other: &Self) -> bool {
+        let meaning = |Self { when, outcome, approvals, .. }: &Self| {
+            let spelt = |name: &Option<String>| name.as_deref().map(mailboxes::key);
+            (Conditions { actor: spelt(&when.actor), mailbox: spelt(&when.mailbox), ..*when }, *outcome, *approvals)
+        };
+        meaning(self) == meaning(other)
+    }
 }
 
 stored! {
@@ -83,11 +104,7 @@ fn malformed(what: String) -> Finding {
 }
 
 /// Refuses what can be seen to be wrong without a Node.
-pub(crate) fn check(source: &str, format: Format) -> Result {
-    parse(source, format).map(drop)
-}
-
-fn parse(source: &str, format: Format) -> Result<Written> {
+pub(crate) fn parse(source: &str, format: Format) -> Result<Written> {
     let document = Document { source, format, malformed };
     let (mut policy, value): (Written, Value) = (document.read()?, document.read()?);
     if let Some((key, _)) = value["when"].as_object().into_iter().flatten().find(|(_, condition)| condition.is_null()) {
@@ -96,9 +113,9 @@ fn parse(source: &str, format: Format) -> Result<Written> {
     let asks_approval = policy.outcome == PolicyOutcome::RequireApproval;
     let faults = [
         (
-            (&*policy.api_version, &*policy.kind) != ("mailda/v1", "Policy"),
+            !API_VERSIONS.contains(&&*policy.api_version) || policy.kind != "Policy",
             "kind",
-            "this is not a `mailda/v1` `Policy`",
+            "this is not a `Policy` of `mailda/v1` or `mailda/v2`",
         ),
         (policy.metadata.name.trim().is_empty(), "metadata", "`metadata.name` is empty"),
         (policy.approvals == Some(0), "approvals", "`approvals` is 0"),

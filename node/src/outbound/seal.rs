@@ -1,6 +1,6 @@
 //! The seal: freezes a draft as a send, and decides what it must wait for.
 
-use super::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed, wire};
+use super::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed};
 use crate::{
     cases::{
         Case,
@@ -14,7 +14,7 @@ use crate::{
 };
 use budgets::SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY;
 use contract::{PolicyOutcome, SendState};
-use runtime_ids::SendId;
+use runtime_ids::{RunId, SendId};
 use serde_json::json;
 
 pub(crate) struct Proposal<'a> {
@@ -30,6 +30,10 @@ pub(crate) enum Origin<'a> {
     Person {
         idempotency_key: Option<&'a str>,
     },
+    /// A person's wording in place of a send, on which a run may be parked at a step.
+    Edit {
+        parked: Option<(RunId, u64)>,
+    },
     /// A step of the draft's run, on the authority of its Butler's publisher.
     Butler {
         sponsor: &'a Principal,
@@ -39,9 +43,10 @@ pub(crate) enum Origin<'a> {
 
 /// The caller has checked that the author may send from the mailbox.
 pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal) -> Result<Sealed> {
-    let (idempotency_key, sponsor_id, step) = match origin {
+    let (idempotency_key, sponsor_id, parked) = match origin {
         Origin::Person { idempotency_key } => (idempotency_key, None, None),
-        Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), Some(step)),
+        Origin::Edit { parked } => (None, None, parked),
+        Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), draft.run_id.map(|run| (run, step))),
     };
     let policies = policies::matching(tx, &draft, &mailbox, author)?;
     let only_unattended =
@@ -59,7 +64,8 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
         reason: None,
         expires_at: None,
         next_attempt_at: None,
-        awaited_step: None,
+        awaiting_run: parked.map(|(run, _)| run),
+        awaited_step: parked.map(|(_, step)| step),
         unattended: only_unattended && caution(tx, &draft)?.is_none() && take_unattended_allowance(tx, &draft)?,
         released_by: None,
         is_held_anew: false,
@@ -71,9 +77,18 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
     };
     let decision = gates::decide(tx, &send, &policies, &[])?;
     (send.state, send.reason) = (decision.state, decision.reason);
-    send.awaited_step = step.filter(|_| send.state == SendState::Awaiting);
+    match send.state {
+        SendState::Awaiting => {}
+        // A run that is proposing it goes on by itself.
+        _ if send.draft.run_id.is_some() => send.awaited_step = None,
+        _ => send.wake_its_run(tx)?,
+    }
     record_on_case(tx, &send, case)?;
     insert(tx, &send, idempotency_key)?;
+    if author.is_user() {
+        replies::note_turn(tx, case.id)?;
+        case.touch(tx)?;
+    }
     send.start_job(tx)?;
     send.tell_gatekeepers(tx)?;
     Ok(send)
@@ -89,12 +104,12 @@ fn record_on_case(tx: &Tx, send: &Sealed, case: &Case) -> Result {
     let sealed = Event::new(Kind::SendSealed, by, Some(send.id.as_str()));
     Event { turn: answers.then_some(Turn::Answers), ..sealed }.record(tx, case.id)?;
     if author.is_user() && answers && send.state != SendState::Withheld {
-        actions::cancel_butler_replies(tx, case.id, by)?;
+        actions::cancel_butler_replies(tx, case.id, by, Reason::Answered)?;
     }
     // An answer to a send from another mailbox arrives there, and must not join a case that its readers cannot see.
     if draft.mailbox_id == case.mailbox_id {
         let visible = draft.recipients.0.to.iter().chain(&draft.recipients.0.cc);
-        threads::index_send(tx, draft.mailbox_id, case.id, &wire::header_id(send.id.as_str(), &draft.from), visible)?;
+        threads::index_send(tx, draft.mailbox_id, case.id, &send.header_id(), visible)?;
     }
     Ok(())
 }
@@ -103,8 +118,8 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
     let Sealed { draft, .. } = send;
     tx.execute(
         "INSERT INTO sends (id, draft_id, mailbox_id, case_id, author_id, run_id, sponsor_id, idempotency_key,
-             created_at, state, reason, awaited_step, unattended, policies)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+             created_at, state, reason, awaited_step, unattended, policies, awaiting_run_id)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
         &[
             &send.id,
             &draft.id,
@@ -120,6 +135,7 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
             &send.awaited_step,
             &send.unattended,
             &send.policies,
+            &send.awaiting_run.filter(|_| draft.run_id.is_none()),
         ],
     )
 }

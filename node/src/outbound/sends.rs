@@ -32,7 +32,9 @@ stored! {
         reason: Option<Reason>,
         expires_at: Option<Time>,
         next_attempt_at: Option<Time>,
-        /// The step at which its run is parked until it leaves its gate.
+        /// Its own run, or that of the send which it replaced.
+        awaiting_run: Option<RunId>,
+        /// The step at which that run is parked until it leaves its gate.
         awaited_step: Option<u64>,
         unattended: bool,
         released_by: Option<String>,
@@ -53,7 +55,7 @@ pub(super) fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<
              coalesce((SELECT paused FROM butlers WHERE id = p.id), 0), s.sponsor_id, s.created_at, s.state, s.reason,
              (SELECT due_at FROM jobs WHERE kind = 'expiry' AND subject = s.id),
              (SELECT due_at FROM jobs WHERE kind = 'dispatch' AND subject = s.id),
-             s.awaited_step, s.unattended, (SELECT email FROM users WHERE id = s.released_by), s.held_anew,
+             coalesce(s.awaiting_run_id, s.run_id), s.awaited_step, s.unattended, (SELECT email FROM users WHERE id = s.released_by), s.held_anew,
              s.may_have_left, s.policies, s.attempts, s.first_attempt_at, {}
          FROM sends s CROSS JOIN drafts d ON d.id = s.draft_id CROSS JOIN mailboxes m ON m.id = s.mailbox_id
              CROSS JOIN principals p ON p.id = s.author_id CROSS JOIN cases c ON c.id = s.case_id
@@ -116,6 +118,10 @@ impl Sealed {
         })
     }
 
+    pub(crate) fn header_id(&self) -> String {
+        super::wire::header_id(self.id.as_str(), &self.draft.from)
+    }
+
     pub(crate) fn summary(&self) -> SendSummary {
         let (to, subject) = (self.draft.recipients.0.to.clone(), self.draft.subject.clone());
         let (reason, author, mailbox) =
@@ -153,11 +159,15 @@ pub(crate) fn newest(
 pub(crate) fn of_case(tx: &Tx, case: CaseId, mailbox: MailboxId, below: &str, paging: &Paging) -> Result<Vec<Sealed>> {
     let sql = format!(
         "SELECT s.id FROM events e CROSS JOIN sends s ON s.id = e.about_id
-         WHERE {} AND e.kind = 'send_sealed' AND s.mailbox_id = ?3 ORDER BY e.seq DESC LIMIT ?4",
+         WHERE {} AND e.kind = 'send_sealed' AND (s.mailbox_id = ?3 OR e.is_carried = 1) ORDER BY e.seq DESC LIMIT ?4",
         events::IS_BEFORE
     );
     let ids: Vec<SendId> = tx.rows(&sql, &[&case, &below, &mailbox, &paging.fetch()])?;
     ids.into_iter().map(|id| Sealed::get(tx, id)).collect()
+}
+
+pub(crate) fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Sealed>> {
+    select(tx, "s.case_id = ?1 ORDER BY s.id", &[&case])
 }
 
 pub(crate) fn of_run(tx: &Tx, case: CaseId, run: RunId) -> Result<Vec<Sealed>> {

@@ -52,6 +52,6 @@ fn of_its_recipient(send: &Sealed, parent: &Message) -> Option<String> {
             Some(format!("{header} is {}", value.as_ref().filter(|value| !address::is_same(value, recipient))?))
         })
         .collect();
-    (!others.is_empty())
+    (!others.is_empty() && parent.reply_address == parent.return_path)
         .then(|| format!("It goes to the envelope sender, {recipient}, but the message's {}.", others.join(" and ")))
 }

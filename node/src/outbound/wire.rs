@@ -1,19 +1,23 @@
 //! The bytes of an outgoing message.
 
+use super::files::File;
 use crate::{clock::Time, directory::address, mail::reading::ORIGINAL_ID};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use mail_builder::{
     MessageBuilder,
     headers::{address::Address, raw::Raw},
+    mime::MimePart,
 };
 
 pub(super) struct Letter<'a> {
     pub(super) id: &'a str,
     pub(super) from: &'a str,
+    pub(super) from_name: Option<&'a str>,
     pub(super) to: &'a [String],
     pub(super) cc: &'a [String],
     pub(super) subject: &'a str,
     pub(super) body: &'a str,
+    pub(super) files: &'a [File],
     pub(super) date: Time,
     pub(super) thread: &'a Thread,
     pub(super) auto_submitted: Option<&'static str>,
@@ -31,13 +35,26 @@ pub(super) fn header_id(id: &str, from: &str) -> String {
     address::with_ascii_domain(&format!("{id}@{}", address::domain(from)))
 }
 
+/// RFC 2045's longest.
+const BASE64_LINE: usize = 76;
+
 impl Letter<'_> {
+    fn sender(&self) -> String {
+        let address = address::with_ascii_domain(self.from);
+        let is_plain = |name: &str| name.chars().all(|c| c.is_ascii() && !c.is_control() && !"\"\\=".contains(c));
+        match self.from_name {
+            Some(name) if is_plain(name) => format!("\"{name}\" <{address}>"),
+            Some(name) => format!("{} <{address}>", encoded(name)),
+            None => format!("<{address}>"),
+        }
+    }
+
     pub(super) fn bytes(&self) -> Vec<u8> {
         let list = |addresses: &[String]| {
             Address::new_list(addresses.iter().map(|to| address::with_ascii_domain(to).into()).collect())
         };
         let mut message = MessageBuilder::new()
-            .from(address::with_ascii_domain(self.from))
+            .header("From", Raw::new(self.sender()))
             .date(self.date.seconds())
             .message_id(header_id(self.id, self.from))
             .header(ORIGINAL_ID, Raw::new(format!("<{}>", header_id(self.id, self.from))));
@@ -63,6 +80,17 @@ impl Letter<'_> {
         }
         if let Some(kind) = self.auto_submitted {
             message = message.header("Auto-Submitted", Raw::new(kind));
+        }
+        for File { name, media_type, content } in self.files {
+            // The builder would change the line ends of what it takes for text.
+            let part = MimePart::new(
+                media_type.as_str(),
+                STANDARD.encode(content).as_bytes().chunks(BASE64_LINE).collect::<Vec<_>>().join(&b"\r\n"[..]),
+            );
+            message
+                .attachments
+                .get_or_insert_default()
+                .push(part.transfer_encoding("base64").attachment(name.as_str()));
         }
         let mut bytes = Vec::new();
         message

@@ -15,7 +15,7 @@ use crate::{
         provenance::{Provenance, Sort},
         reading::Mail,
     },
-    outbound::{actions, bounces},
+    outbound::{actions, bounces, reasons::Reason},
     store::{Lock, Tx, jobs},
 };
 use contract::response::{Delivery, RunSummary, parts};
@@ -38,7 +38,8 @@ impl Host {
             let mailbox = mailbox_of(tx, recipient)?
                 .ok_or_else(|| mailboxes::not_added(recipient, "The envelope recipient picks the mailbox."))?;
             lock(tx, [mailbox.id], mail)?;
-            let (filed, started) = file(tx, &mailbox, mail, Provenance { sort, ..Provenance::DELIVERED })?;
+            let (filed, started) =
+                file(tx, &mailbox, Some(recipient), mail, Provenance { sort, ..Provenance::DELIVERED })?;
             let runs = started.as_ref().map_or(Ok(Vec::new()), |_| summaries(tx, &filed))?;
             Ok((filed, started, runs))
         })?;
@@ -86,7 +87,11 @@ fn summaries(tx: &Tx, filed: &Filed) -> Result<Vec<RunSummary>> {
 }
 
 pub(super) fn mailbox_of(tx: &Tx, recipient: &str) -> Result<Option<Mailbox>> {
-    Mailbox::for_recipient(tx, recipient.trim().trim_start_matches('<').trim_end_matches('>'))
+    Mailbox::for_recipient(tx, bare(recipient))
+}
+
+fn bare(recipient: &str) -> &str {
+    recipient.trim().trim_start_matches('<').trim_end_matches('>')
 }
 
 /// Locks what filing `mail` in these mailboxes will change. A bounce can be about a case of another.
@@ -99,20 +104,24 @@ pub(super) fn lock(tx: &Tx, mailboxes: impl IntoIterator<Item = MailboxId>, mail
 pub(super) fn file(
     tx: &Tx,
     mailbox: &Mailbox,
+    recipient: Option<&str>,
     mail: &Mail,
     provenance: Provenance,
 ) -> Result<(Filed, Option<Started>)> {
-    let filed = filing::file(tx, mailbox, mail, provenance)?;
+    let filed = filing::file(tx, mailbox, recipient.map(bare), mail, provenance)?;
     if provenance.is_history() {
         return Ok((filed, None));
     }
     if filed.is_answer {
-        actions::cancel_butler_replies(tx, filed.case_id, By::mail(&filed.message_id))?;
+        actions::cancel_butler_replies(tx, filed.case_id, By::mail(&filed.message_id), Reason::Answered)?;
     }
     if filed.is_duplicate || provenance.sort != Sort::Inbound {
         return Ok((filed, None));
     }
     bounces::record(tx, mailbox.id, mail, By::mail(&filed.message_id))?;
-    let started = trigger::start_runs(tx, mailbox, mail, &filed)?;
+    if filed.is_quarantined {
+        return Ok((filed, None));
+    }
+    let started = trigger::start_runs(tx, filed.routed_to.as_ref().unwrap_or(mailbox), mail, &filed)?;
     Ok((filed, started))
 }

@@ -18,7 +18,7 @@ pub(crate) struct Import<'a> {
     host: &'a Host,
     mailbox: Mailbox,
     leaves_cases_open: bool,
-    group: Vec<(Mail, Time)>,
+    group: Vec<(Mail, Time, Sort)>,
     group_bytes: usize,
     pub(crate) imported: u64,
     pub(crate) duplicates: u64,
@@ -33,9 +33,10 @@ impl<'a> Import<'a> {
     }
 
     /// Oldest first, since a reply finds its thread only after what it answers.
-    pub(crate) fn add(&mut self, mail: Mail, at: Time) -> Result {
+    pub(crate) fn add(&mut self, mail: Mail, at: Time, is_marked_as_sent: bool) -> Result {
+        let sort = if is_marked_as_sent || self.was_sent_by_staff(&mail) { Sort::SentCopy } else { Sort::Inbound };
         self.group_bytes += mail.raw.len();
-        self.group.push((mail, at));
+        self.group.push((mail, at, sort));
         let is_full =
             self.group.len() >= HISTORY_GROUP_MESSAGES.size() || self.group_bytes >= HISTORY_GROUP_BYTES.size();
         if is_full { self.commit() } else { Ok(()) }
@@ -43,7 +44,8 @@ impl<'a> Import<'a> {
 
     pub(crate) fn commit(&mut self) -> Result {
         let group = std::mem::take(&mut self.group);
-        let file_all = |tx: &Tx| group.iter().map(|(mail, at)| self.file(tx, mail, *at).map(u64::from)).sum();
+        let file_all =
+            |tx: &Tx| group.iter().map(|(mail, at, sort)| self.file(tx, mail, *at, *sort).map(u64::from)).sum();
         let imported: u64 = self.host.store.write_in(self.mailbox.id, file_all)?;
         self.imported += imported;
         self.duplicates += group.len() as u64 - imported;
@@ -52,13 +54,12 @@ impl<'a> Import<'a> {
     }
 
     /// Says whether it is new to the Node.
-    fn file(&self, tx: &Tx, mail: &Mail, at: Time) -> Result<bool> {
-        let sort = if self.was_sent_by_staff(mail) { Sort::SentCopy } else { Sort::Inbound };
+    fn file(&self, tx: &Tx, mail: &Mail, at: Time, sort: Sort) -> Result<bool> {
         if sort == Sort::SentCopy && threads::is_own_send(tx, self.mailbox.id, mail)? {
             return Ok(false);
         }
         let channel = Channel::History { at, leaves_case_open: self.leaves_cases_open };
-        Ok(!delivery::file(tx, &self.mailbox, mail, Provenance { sort, channel })?.0.is_duplicate)
+        Ok(!delivery::file(tx, &self.mailbox, None, mail, Provenance { sort, channel })?.0.is_duplicate)
     }
 
     /// A web form writes from the mailbox to itself, and a forger's mail has another envelope.

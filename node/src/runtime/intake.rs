@@ -142,11 +142,16 @@ fn log_deferred(error: &Error) {
 /// Once for each mailbox, however many of its addresses were named.
 fn file_for_all(tx: &Tx, arrival: &Arrival) -> Result<Filed> {
     let named: Vec<_> = arrival.recipients.iter().map(|recipient| mailbox_of(tx, recipient)).collect::<Result<_>>()?;
-    let mailboxes: BTreeMap<_, _> = named.iter().flatten().map(|mailbox| (mailbox.id, mailbox)).collect();
+    let mailboxes: BTreeMap<_, _> = named
+        .iter()
+        .zip(&arrival.recipients)
+        .rev()
+        .filter_map(|(mailbox, to)| Some((mailbox.as_ref()?.id, (mailbox.as_ref()?, to))))
+        .collect();
     lock(tx, mailboxes.keys().copied(), &arrival.mail)?;
     let (mut messages, mut all_started) = (BTreeMap::new(), Vec::new());
-    for (id, mailbox) in mailboxes {
-        let (filed, started) = file(tx, mailbox, &arrival.mail, Provenance::DELIVERED)?;
+    for (id, (mailbox, recipient)) in mailboxes {
+        let (filed, started) = file(tx, mailbox, Some(recipient), &arrival.mail, Provenance::DELIVERED)?;
         messages.insert(id, filed.message_id);
         all_started.extend(started);
     }

@@ -3,13 +3,15 @@
 use super::{accounts, host::Host, worker::Worker};
 use crate::{
     error::Result,
+    search::indexing,
     store::{
         bell::{Bell, Lane},
         jobs::Kind,
     },
 };
 use budgets::{
-    SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
+    INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS,
+    SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
 };
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -18,6 +20,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
+    time::{Duration, Instant},
 };
 
 pub(crate) struct Pools {
@@ -60,6 +63,8 @@ fn size(lane: Lane) -> usize {
         Lane::Timers => SERVE_TIMER_WORKERS.size(),
         // Each account has a thread of its own.
         Lane::Accounts => 0,
+        // There is one job.
+        Lane::Index => 1,
         Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
         Lane::Notices => SERVE_NOTICE_WORKERS.size(),
     }
@@ -92,10 +97,22 @@ fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
     let mut worker = Worker::new(host);
     let mut has_worked = true;
     while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
+        let began = Instant::now();
         for kind in Kind::SHORT.into_iter().filter(|kind| kind.lane() == lane) {
             // Where there is one job there may be more, for the rest of the pool.
             has_worked |= worker.do_next(kind, || host.store.bell.ring(lane))?;
         }
+        if lane == Lane::Index && has_worked && host.store.read(indexing::is_mail_arriving)? {
+            give_way(began.elapsed(), is_stopping);
+        }
     }
     Ok(())
+}
+
+/// Leaves the processor and the write lock to intake for most of the time.
+fn give_way(worked: Duration, is_stopping: &AtomicBool) {
+    let pause = (worked * INDEX_PAUSE_FACTOR.value() as u32).min(INDEX_MAX_PAUSE_MILLISECONDS.duration());
+    if !is_stopping.load(Ordering::Relaxed) {
+        thread::sleep(pause);
+    }
 }

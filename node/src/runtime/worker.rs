@@ -3,6 +3,7 @@
 use super::{accounts, host::Host};
 use crate::{
     accounts::record::Account,
+    cases::folders,
     engine::{
         drive::{Effort, drive},
         runs,
@@ -11,6 +12,7 @@ use crate::{
     },
     error::{Error, Result},
     outbound::{courier::Courier, digests, dispatch, timers},
+    search::indexing,
     store::jobs::{self, Job, Kind},
 };
 use contract::{
@@ -60,6 +62,7 @@ impl<'a> Worker<'a> {
             sends_swept: 0,
             digests: 0,
             fetched: 0,
+            indexed: 0,
             account_faults: Vec::new(),
         };
         Self { host, courier, done, first_failure: None }
@@ -82,6 +85,7 @@ impl<'a> Worker<'a> {
     fn take(&self, kind: Kind) -> Result<Option<Job>> {
         let store = &self.host.store;
         match kind {
+            Kind::Index => indexing::take_job(store),
             _ if self.host.transport.is_some() => jobs::take(store, kind),
             Kind::Dispatch if store.read(Account::exists_any)? => jobs::take_if(store, kind, dispatch::HAS_AN_ACCOUNT),
             Kind::Dispatch => Ok(None),
@@ -113,6 +117,8 @@ impl<'a> Worker<'a> {
                 self.done.sends_attempted += u64::from(dispatch::dispatch(store, courier, job)?);
             }
             Kind::Notice => self.done.digests += u64::from(digests::tell(store, courier, job)?),
+            Kind::Snooze => folders::wake(store, job)?,
+            Kind::Index => self.done.indexed += indexing::index(store, job)?,
             // An account's holder does these.
             Kind::Account | Kind::SentCopy => {}
         }

@@ -45,6 +45,8 @@ pub(crate) enum Lock<'a> {
     User(&'a str),
     /// Today's unattended replies to an address.
     Allowance(&'a str),
+    /// The search index.
+    Index,
     /// What the breakers count.
     Traffic,
     AuditChain,

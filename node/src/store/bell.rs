@@ -11,10 +11,12 @@ pub(crate) enum Lane {
     Dispatch,
     Notices,
     Accounts,
+    Index,
 }
 
 impl Lane {
-    pub(crate) const ALL: [Self; 5] = [Self::Runs, Self::Timers, Self::Dispatch, Self::Notices, Self::Accounts];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Runs, Self::Timers, Self::Dispatch, Self::Notices, Self::Accounts, Self::Index];
 }
 
 #[derive(Default)]

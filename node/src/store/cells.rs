@@ -5,7 +5,10 @@ use crate::{
     error::{Error, Result},
 };
 use butler_ast::Format;
-use contract::{CaseState, Folder, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState};
+use contract::{
+    CaseState, DocumentKind, Folder, PolicyOutcome, RecipientState, Relation, RunState, SendState, Topic, VersionState,
+    WaitingOn,
+};
 use runtime_ids::*;
 use serde::{Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
@@ -182,11 +185,11 @@ cell!(Time: Integer, |value| value.0, |cells| cells.integer().map(Time));
 cell!(String: Text, |value| value.as_str(), |cells| cells.parsed(|text| Some(text.into())));
 cell!(Vec<u8>: Bytes, |value| value.as_slice(), |cells| cells.bytes());
 cell!(
-    ButlerId, CaseId, ConversationId, DraftId, MailboxId, MessageId, PolicyId, RunId, SendId, TokenId, UserId, VersionId:
+    ButlerId, CaseId, ConversationId, DraftId, MailboxId, MessageId, NoteId, PolicyId, RunId, SendId, TaskId, TokenId, UserId, VersionId:
     Text, |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
 );
 cell!(
-    CaseState, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
+    CaseState, DocumentKind, Topic, WaitingOn, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
     Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
 

@@ -32,18 +32,32 @@ stored_words! {
         Account = "account",
         /// A connected mailbox and a send that belongs in its Sent folder. The account's holder does it.
         SentCopy = "sent_copy",
+        /// A snoozed case.
+        Snooze = "snooze",
+        /// None. There is one such job while the search index has a backlog.
+        Index = "index",
     }
 }
 
 impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
-    pub(crate) const SHORT: [Self; 7] =
-        [Self::Expiry, Self::Watchdog, Self::Breakers, Self::Start, Self::Run, Self::Dispatch, Self::Notice];
+    pub(crate) const SHORT: [Self; 9] = [
+        Self::Snooze,
+        Self::Expiry,
+        Self::Watchdog,
+        Self::Breakers,
+        Self::Start,
+        Self::Run,
+        Self::Dispatch,
+        Self::Notice,
+        Self::Index,
+    ];
 
     pub(crate) fn lane(self) -> Lane {
         match self {
             Self::Start | Self::Run => Lane::Runs,
-            Self::Expiry | Self::Watchdog | Self::Breakers => Lane::Timers,
+            Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze => Lane::Timers,
+            Self::Index => Lane::Index,
             Self::Dispatch => Lane::Dispatch,
             Self::Notice => Lane::Notices,
             Self::Account | Self::SentCopy => Lane::Accounts,

@@ -27,6 +27,10 @@ impl Paging {
         }
     }
 
+    pub(crate) fn is_first(&self) -> bool {
+        self.after.is_none()
+    }
+
     /// What every id on this page is less than.
     pub(crate) fn below(&self) -> &str {
         // It sorts after every id.

@@ -18,9 +18,12 @@ pub(super) fn all<T: Stored>(backend: &dyn Backend, sql: &str, arguments: Argume
     Ok(all)
 }
 
-/// Copies a Node into a database that holds only what migrations put there. Each back end keeps its own tallies.
+/// Copies a Node into a database that holds only what migrations put there. Each back end keeps its own tallies and
+/// its own search index.
 pub(super) fn copy(tables: &[Table], from: &dyn Backend, to: &dyn Backend) -> Result {
-    for Table { name, columns } in tables.iter().filter(|table| table.name != "tallies") {
+    for Table { name, columns } in
+        tables.iter().filter(|table| table.name != "tallies" && !table.name.starts_with("search_"))
+    {
         let names = Vec::from_iter(columns.iter().map(|(name, _)| name.as_str())).join(", ");
         let places = Vec::from_iter((1..=columns.len()).map(|place| format!("?{place}"))).join(", ");
         let unless_migrated = if name == "org_snapshots" { "WHERE seq > 1" } else { "" };
@@ -34,5 +37,11 @@ pub(super) fn copy(tables: &[Table], from: &dyn Backend, to: &dyn Backend) -> Re
             to.execute(&insert, &Vec::from_iter(cells.iter().map(|cell| cell as &dyn Argument)))
         })?;
     }
-    Ok(())
+    to.execute(
+        "INSERT INTO search_backlog (at, about_id, case_id)
+         SELECT at, about_id, case_id FROM events WHERE kind IN ('received', 'copy_filed', 'noted')
+         UNION SELECT s.created_at, s.id, e.case_id FROM events e JOIN sends s ON s.id = e.about_id
+         WHERE e.kind = 'send_sealed' AND s.state = 'sent'",
+        &[],
+    )
 }

@@ -154,6 +154,16 @@ impl Tx<'_> {
         self.store.audited_unless_undone(|| self.store.db.savepoint(work))
     }
 
+    /// Does `work`, and then undoes it.
+    pub(crate) fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let mut outcome = None;
+        let undone = self.savepoint(|| {
+            outcome = Some(work()?);
+            Err(crate::error::Error::failed("rehearsing", "it is over"))
+        });
+        outcome.map_or(undone, Ok)
+    }
+
     /// Wakes a lane's workers once this has committed.
     pub(super) fn ring(&self, lane: Lane) {
         let mut to_ring = self.store.to_ring.borrow_mut();

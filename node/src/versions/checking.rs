@@ -15,7 +15,7 @@ pub(crate) struct Checked {
     pub(crate) butler: Butler,
     pub(super) text: String,
     pub(super) format: Format,
-    pub(super) warnings: Vec<Finding>,
+    pub(crate) warnings: Vec<Finding>,
 }
 
 impl Checked {
@@ -49,6 +49,10 @@ impl Candidate {
         let source = super::source(tx, &butler, which)?;
         let needs = Needs::of(recheck(&butler, &source)?);
         Ok(Self { butler, source, needs, which: which.into() })
+    }
+
+    pub(super) fn parts(&self) -> (&ButlerSummary, &Source, &Needs) {
+        (&self.butler, &self.source, &self.needs)
     }
 
     /// Whether nobody has drafted, published or paused the Butler since this was read.

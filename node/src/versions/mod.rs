@@ -67,8 +67,9 @@ pub(crate) fn find_butler(tx: &Tx, name: &str) -> Result<Option<ButlerSummary>> 
 
 /// A Butler whose only draft was discarded is gone, though its name is kept for the grants and policies that use it.
 pub(crate) fn butler(tx: &Tx, name: &str) -> Result<ButlerSummary> {
-    let has_source = |butler: &ButlerSummary| butler.has_draft || butler.live_version.is_some();
-    find_butler(tx, name)?.filter(has_source).ok_or_else(|| no_such("Butler", name))
+    let sql =
+        format!("{SELECT_BUTLER} WHERE b.name = ?1 AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id)");
+    tx.row(&sql, &[&name])?.ok_or_else(|| no_such("Butler", name))
 }
 
 pub(crate) fn all_butlers(tx: &Tx) -> Result<Vec<ButlerSummary>> {

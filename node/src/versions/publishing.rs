@@ -3,6 +3,7 @@
 use super::{
     DRAFT, LIVE, Source,
     checking::{Candidate, Checked},
+    needs::Needs,
 };
 use crate::{
     directory::{
@@ -24,13 +25,7 @@ use serde_json::json;
 pub(crate) fn draft(tx: &Tx, actor: &User, checked: &Checked) -> Result<Drafted> {
     let Checked { butler, text, format, warnings } = checked;
     let name = butler.name();
-    let known = super::find_butler(tx, name)?;
-    let (id, replaced_draft) =
-        known.as_ref().map_or_else(|| (ButlerId::mint(), false), |butler| (butler.id, butler.has_draft));
-    if known.is_none() {
-        Principal::register(tx, id.as_str(), name)?;
-        tx.execute("INSERT INTO butlers (id, name) VALUES (?1, ?2)", &[&id, &name])?;
-    }
+    let ButlerSummary { id, has_draft: replaced_draft, .. } = register(tx, name)?;
     delete_draft(tx, id)?;
     tx.execute(
         "INSERT INTO butler_versions (id, butler_id, state, source_format, ast_sha256, source_sha256, ast_json, source_text)
@@ -46,6 +41,63 @@ pub(crate) fn draft(tx: &Tx, actor: &User, checked: &Checked) -> Result<Drafted>
     let draft = super::source(tx, &super::butler(tx, name)?, DRAFT)?.version;
     Ok(parts::Drafted { name: name.into(), draft, replaced_draft, cost: butler.cost(), findings: warnings.clone() }
         .into())
+}
+
+fn register(tx: &Tx, name: &str) -> Result<ButlerSummary> {
+    if let Some(known) = super::find_butler(tx, name)? {
+        return Ok(known);
+    }
+    let id = ButlerId::mint();
+    Principal::register(tx, id.as_str(), name)?;
+    tx.execute("INSERT INTO butlers (id, name) VALUES (?1, ?2)", &[&id, &name])?;
+    Ok(parts::ButlerSummary {
+        id,
+        name: name.into(),
+        live_version: None,
+        mailbox: None,
+        has_draft: false,
+        paused: false,
+    }
+    .into())
+}
+
+/// Makes a source the live version, with no draft between.
+pub(crate) fn publish_at_once(
+    tx: &Tx,
+    actor: &User,
+    Checked { butler, text, format, .. }: &Checked,
+    needs: &Needs,
+) -> Result {
+    let version = parts::Version {
+        id: VersionId::mint(),
+        version: None,
+        state: VersionState::Draft,
+        published_by: None,
+        published_at: None,
+        source_format: *format,
+        ast_sha256: butler.ast_sha256().into(),
+        source_sha256: butler.source_sha256().into(),
+    };
+    let source = Source { version: version.into(), ast_json: butler.canonical().into(), text: text.clone() };
+    freeze(tx, actor, (&register(tx, butler.name())?, &source, needs), source.version.id).map(drop)
+}
+
+/// It starts no more runs. Those that it has go on, since a run keeps its version.
+pub(crate) fn retire(tx: &Tx, actor: &User, butler: &ButlerSummary) -> Result {
+    supersede(tx, butler.id)?;
+    tx.audit(
+        Some(&actor.email),
+        Audited::DocumentRetired,
+        &butler.name,
+        json!({"kind": "butler", "version": butler.live_version}),
+    )
+}
+
+fn supersede(tx: &Tx, butler: ButlerId) -> Result {
+    tx.execute(
+        "UPDATE butler_versions SET state = 'superseded' WHERE butler_id = ?1 AND state = 'published'",
+        &[&butler],
+    )
 }
 
 /// `seen` is a digest of the draft that the caller means.
@@ -70,12 +122,12 @@ pub(crate) fn publish(
 ) -> Result<Published> {
     let Candidate { butler, source, .. } = candidate;
     require_seen(butler, &source.version, seen)?;
-    let has_granted = grant && grant_ceiling(tx, actor, candidate)?;
+    let has_granted = grant && grant_ceiling(tx, actor, butler, &candidate.needs)?;
     delete_draft(tx, butler.id)?;
     if !is_live(tx, candidate)? {
-        freeze(tx, actor, candidate, source.version.id)
+        freeze(tx, actor, candidate.parts(), source.version.id)
     } else if has_granted {
-        standing(tx, candidate)
+        standing(tx, butler, &candidate.needs)
     } else if source.version.state == VersionState::Draft {
         let fix = format!(
             "`mailda butler discard {}` removes the draft. `--grant` gives the live version any grant that it lacks.",
@@ -91,7 +143,7 @@ pub(crate) fn rollback(tx: &Tx, actor: &User, old: &Candidate) -> Result<Publish
     if is_live(tx, old)? {
         return Err(already_live(&old.butler, "Nothing needs doing.".into()));
     }
-    freeze(tx, actor, old, VersionId::mint())
+    freeze(tx, actor, old.parts(), VersionId::mint())
 }
 
 pub(crate) fn adopt(tx: &Tx, actor: &User, live: &Candidate) -> Result<Published> {
@@ -101,7 +153,7 @@ pub(crate) fn adopt(tx: &Tx, actor: &User, live: &Candidate) -> Result<Published
             "Adopt it as another administrator.".into(),
         ));
     }
-    freeze(tx, actor, live, VersionId::mint())
+    freeze(tx, actor, live.parts(), VersionId::mint())
 }
 
 fn require_seen(butler: &ButlerSummary, stored: &Version, seen: Option<&str>) -> Result {
@@ -118,7 +170,7 @@ fn require_seen(butler: &ButlerSummary, stored: &Version, seen: Option<&str>) ->
 }
 
 /// Grants the Butler what it declares, and says whether it lacked any of it.
-fn grant_ceiling(tx: &Tx, actor: &User, Candidate { butler, needs, .. }: &Candidate) -> Result<bool> {
+pub(crate) fn grant_ceiling(tx: &Tx, actor: &User, butler: &ButlerSummary, needs: &Needs) -> Result<bool> {
     let subject = Principal { id: butler.id.to_string(), name: butler.name.clone() };
     let mut has_granted = false;
     for (address, relation) in &needs.ceiling {
@@ -144,16 +196,18 @@ fn unchanged(what: String, fix: String) -> Error {
     conflict("E_BUTLER_UNCHANGED", what, "A version that changed nothing would only clutter the history.", fix)
 }
 
-fn freeze(tx: &Tx, actor: &User, candidate: &Candidate, id: VersionId) -> Result<Published> {
-    let Candidate { butler, source, needs, .. } = candidate;
+fn freeze(
+    tx: &Tx,
+    actor: &User,
+    (butler, source, needs): (&ButlerSummary, &Source, &Needs),
+    id: VersionId,
+) -> Result<Published> {
     let mailbox = Mailbox::find(tx, &needs.trigger)?.ok_or_else(|| {
         mailboxes::not_added(&needs.trigger, "It is the Butler's trigger, so the Butler would never run.")
     })?;
-    let number = butler.live_version.unwrap_or(0) + 1;
-    tx.execute(
-        "UPDATE butler_versions SET state = 'superseded' WHERE butler_id = ?1 AND state = 'published'",
-        &[&butler.id],
-    )?;
+    let number: u32 =
+        tx.one("SELECT coalesce(max(version), 0) + 1 FROM butler_versions WHERE butler_id = ?1", &[&butler.id])?;
+    supersede(tx, butler.id)?;
     tx.execute(
         "INSERT INTO butler_versions (id, butler_id, state, version, mailbox_id, published_by, published_at, source_format,
              ast_sha256, source_sha256, ast_json, source_text)
@@ -172,7 +226,7 @@ fn freeze(tx: &Tx, actor: &User, candidate: &Candidate, id: VersionId) -> Result
             &source.text,
         ],
     )?;
-    let published = standing(tx, candidate)?;
+    let published = standing(tx, butler, needs)?;
     tx.audit(
         Some(&actor.email),
         Audited::ButlerPublished,
@@ -183,7 +237,7 @@ fn freeze(tx: &Tx, actor: &User, candidate: &Candidate, id: VersionId) -> Result
 }
 
 /// The live version, which has the candidate's program, and what it still lacks.
-fn standing(tx: &Tx, Candidate { butler, needs, .. }: &Candidate) -> Result<Published> {
+fn standing(tx: &Tx, butler: &ButlerSummary, needs: &Needs) -> Result<Published> {
     let live = super::source(tx, butler, LIVE)?.version;
     let missing = needs.missing(tx, butler, live.published_by.as_deref())?;
     let runnable = missing.is_empty();

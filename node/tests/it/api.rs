@@ -16,7 +16,11 @@ fn request(office: &Office, command: &Command) -> Value {
         parameter.input,
     ) {
         ("message", "id", _) => json!(run.message_id),
-        ("case", "id", _) => json!(send.case_id),
+        _ if parameter.names_a_case => json!(send.case_id),
+        (_, "message_id", _) => json!(run.message_id),
+        ("task", "id", _) => json!(office.node.call(TaskAdd::new(send.case_id, "Call")).unwrap().id),
+        ("document", "kind", _) => json!("butler"),
+        (_, _, Input::Documents) => json!([]),
         ("run", "id", _) => json!(run.id),
         ("send", "id", _) => json!(send.send.id),
         ("token", "id", _) => json!(mailda::runtime_ids::TokenId::mint()),
@@ -62,6 +66,11 @@ fn each_command_is_in_each_channel_and_guards_itself() {
             Authority::Admin => {
                 assert!(answer.status == 403 && answer.body.contains("E_NOT_AN_ADMINISTRATOR"), "{name}")
             }
+            _ if matches!(name, "user.away" | "user.back") => assert_eq!(answer.status, 403, "{name}"),
+            _ if matches!(name, "user.notices" | "search" | "report") => {
+                assert!(answer.status == 200 && !answer.body.contains('1'), "{name}: {}", answer.body);
+                continue;
+            }
             _ if name.ends_with(".list") => assert_eq!(answer.body, r#"{"items":[],"next":null}"#, "{name}"),
             _ => assert_eq!(answer.status, 404, "{name}: {}", answer.body),
         }
@@ -76,6 +85,8 @@ fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
     let office = Office::replying();
     office.deliver("a");
     office.node.call(ButlerDraft::new(butler([close()]).to_string())).unwrap();
+    office.apply(&[document("Template", "test", json!({"mailboxes": [HELP], "body": "x"}))]);
+    office.work();
     let (server, token) = (office.serve(""), office.token(ADMIN));
     let document: Value = serde_json::from_str(&server.api("GET", "openapi.json", "", "").body).unwrap();
     for command in CATALOGUE.iter().filter(|command| command.access == Access::Read) {

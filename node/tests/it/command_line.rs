@@ -156,10 +156,10 @@ fn without_a_relay_status_and_doctor_say_why_mail_stays() {
 }
 
 #[test]
-fn only_a_queued_send_is_said_to_wait_for_the_relay() {
+fn only_a_queued_send_is_said_to_be_about_to_leave() {
     let office = Office::new();
     let compose = || office.mailda("send compose help@example.com --to a@example.org --body Hi").out;
-    assert!(compose().contains("hands queued sends to the relay"));
+    assert!(compose().contains("sends what is queued"));
     office.policy("hold-all", json!({}), "hold", None);
     assert!(compose().contains("`mailda send show ID`"));
 }

@@ -80,6 +80,18 @@ fn an_answer_from_a_mail_client_withdraws_the_butler_s() {
 }
 
 #[test]
+fn mail_that_was_answered_before_it_was_fetched_gets_no_reply() {
+    let (office, provider) = Office::replying().unattended().connected();
+    provider.receive("mira", Quirk::None);
+    office.clock.advance(MINUTE);
+    provider
+        .store()
+        .put("Sent Items", &format!("From: {HELP}\nTo: mira@example.org\nIn-Reply-To: <mira@example.org>\n\nDone.\n"));
+    (0..2).for_each(|_| office.after(MINUTE));
+    assert_eq!((runs(&office), provider.smtp.messages.lock().len()), (1, 0));
+}
+
+#[test]
 fn a_provider_may_file_the_sent_copy_itself_under_another_message_id() {
     let office = Office::replying().unattended();
     let provider = Provider::beside(&office);

@@ -119,7 +119,7 @@ fn a_connection_that_fails_says_where_and_stores_nothing() {
         (json!({"imap": "imap://127.0.0.1:1?tls=off"}), "E_BAD_SERVER_URL", "tls=required"),
         (json!({"imap": "imaps://me:hunter2@127.0.0.1:1"}), "E_BAD_SERVER_URL", "password"),
         (json!({"user": "me\r\nx LOGOUT"}), "E_BAD_REQUEST", "control character"),
-        (json!({"since": "last week"}), "E_BAD_REQUEST", "not a day"),
+        (json!({"since": "last week"}), "E_BAD_TIME", "no day"),
         (json!({"password": null}), "E_NO_CREDENTIALS", "neither"),
         (
             json!({"password": null, "oauth": "device", "clientId": "app", "authorizeUrl": "ftp://127.0.0.1:1"}),
@@ -137,6 +137,13 @@ fn a_connection_that_fails_says_where_and_stores_nothing() {
         assert_eq!(office.account(), json!(null));
     }
     assert_eq!(code(office.attempt::<MailboxConnect>(ANA, provider.request())), "E_NOT_AN_ADMINISTRATOR");
+}
+
+#[test]
+fn one_account_serves_one_mailbox() {
+    let (office, provider) = Office::new().connected();
+    let again = with(provider.request(), json!({"address": "hlep@example.com", "user": HELP}));
+    assert_eq!(code(office.attempt::<MailboxConnect>(ADMIN, again)), "E_ACCOUNT_IN_USE");
 }
 
 #[test]

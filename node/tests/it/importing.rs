@@ -76,3 +76,22 @@ fn open_leaves_the_cases_open_and_what_is_no_mail_is_named() {
     assert_ne!(office.mailda(&format!("import {HELP} old/b.eml")).exit, 0);
     assert_ne!(office.mailda("import nobody@example.com old").exit, 0);
 }
+
+#[test]
+fn what_is_marked_as_deleted_spam_or_unsent_is_left_out_and_a_sent_folder_is_staff_s() {
+    let (office, marked) = (Office::new(), |header: &str| format!("{header}\n{}", letter("x")));
+    let marks = ["X-Gmail-Labels: Trash,Opened", "X-Gmail-Labels: Spam", "X-Mozilla-Status: 0009"].map(marked);
+    let (takeout, sent) =
+        (mbox(&[QUESTION, &marks[0], &marks[1], &marks[2]]), mbox(&[&ANSWER.replace("help@", "ana@")]));
+    let files = [
+        ("old/all.mbox", &*takeout),
+        ("old/Sent", &sent),
+        ("old/cur/1:2,ST", &letter("y")),
+        ("old/Unsent Messages", &sent),
+        ("old/a.msg", "x"),
+    ];
+    let report = import(&office, &files, "old");
+    assert_eq!((&report["imported"], &report["skipped"]), (&json!(2), &json!(6)));
+    let cases = office.node.call(CaseList::new()).unwrap().items;
+    assert!(cases.len() == 1 && office.node.call(CaseShow::new(cases[0].id)).unwrap().answered);
+}

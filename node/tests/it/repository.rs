@@ -73,6 +73,10 @@ fn a_module_uses_only_those_below_it() {
         "accounts",
         "versions",
         "outbound",
+        "desk",
+        "search",
+        "reports",
+        "documents",
         "engine",
         "runtime",
         "simulation",
@@ -197,7 +201,11 @@ fn no_id_is_spelt_outside_its_crate() {
 #[test]
 fn every_delete_is_one_of_these() {
     let deletes = |(_, source): (String, String)| {
-        source.split("DELETE FROM ").skip(1).map(|rest| rest.split('"').next().unwrap().to_string()).collect::<Vec<_>>()
+        source
+            .split("DELETE FROM ")
+            .skip(1)
+            .map(|rest| rest.split(['"', '\n']).next().unwrap().to_string())
+            .collect::<Vec<_>>()
     };
     let found: BTreeSet<_> = sources(&["node/src", "node/migrations"]).into_iter().flat_map(deletes).collect();
     let classified = [
@@ -212,6 +220,10 @@ fn every_delete_is_one_of_these() {
             "fetched, gone or to be listed again",
             "account_misses WHERE mailbox_id = ?1 AND role = ?2 AND uid BETWEEN ?3 AND ?4",
         ),
+        ("a label, with its event", "case_labels WHERE case_id = ?1 AND name = ?2"),
+        ("a value that was cleared, with its event", "case_fields WHERE case_id = ?1 AND name = ?2"),
+        ("configuration, audited", "secrets WHERE name = ?1"),
+        ("indexed", "search_backlog WHERE at = ?1 AND about_id = ?2 AND case_id = ?3 RETURNING ("),
         ("spent", "sessions WHERE expires_at <= ?1"),
         ("spent", "sessions WHERE sha256 = ?1"),
         ("done", "jobs WHERE kind = ?1 AND subject = ?2"),
@@ -259,6 +271,11 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.node.call(ButlerDiscard::new("test")).unwrap();
     office.node.call(PolicyRetire::new("p")).unwrap();
     office.node.call(UserDisable::new(BEN)).unwrap();
+    let office = office.with_billing();
+    office.node.call(CaseRoute::new(office.deliver("routed").case_id, BILLING)).unwrap();
+    office.apply(&[document("Values", "v", json!({"values": {"b": "secret"}}))]);
+    office.node.call(DocumentRetire::new(mailda::contract::DocumentKind::Values, "v")).unwrap();
+    office.node.call(SecretSet::new("key", "secret")).and_then(|_| office.node.call(SecretRemove::new("key"))).unwrap();
     office.call::<MailboxConnect>(Provider::start().request());
     office.node.call(MailboxDisconnect::new(HELP)).unwrap();
     let (backup, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
@@ -280,5 +297,5 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
         .step_by(2)
         .collect();
     assert_eq!(entries.iter().map(|entry| entry.action.as_str()).collect::<BTreeSet<_>>(), declared);
-    assert!(!json!(entries).to_string().contains("secret"));
+    assert!(!json!(entries).to_string().replace("secret.", "").contains("secret"));
 }

@@ -4,6 +4,7 @@ mod checking;
 mod console;
 mod crowds;
 mod delivery;
+mod desk;
 mod dovecot;
 mod history;
 mod large_mail;
@@ -25,6 +26,7 @@ pub(crate) fn run(only: Option<&str>) -> Result {
         ("delivery", delivery::run),
         ("scale", scale::run),
         ("history", history::run),
+        ("desk", desk::run),
         ("large-mail", large_mail::run),
         ("crowds", crowds::run),
         ("postgres", postgres::run),

@@ -14,7 +14,7 @@ stored_words! {
 }
 
 /// The likeliest first, and in IMAP's UTF-7.
-const SENT_NAMES: &[&str] = &[
+pub(crate) const SENT_NAMES: &[&str] = &[
     "Sent",
     "Sent Items",
     "Sent Messages",

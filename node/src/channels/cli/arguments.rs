@@ -38,7 +38,7 @@ pub(super) enum OfflineTool {
         /// Its name, and that of its files.
         name: String,
     },
-    /// Checks and lints Butlers. Takes policies and test files too.
+    /// Checks and lints Butlers and every other kind of document.
     Check(Check),
     /// Runs a Butler on mail, in a Node that is in memory and cannot send.
     Simulate(Simulate),
@@ -60,8 +60,12 @@ pub(super) enum OfflineTool {
     },
     /// Prints the bytes that `ast_sha256` is over.
     Canonical(ButlerFile),
-    /// Prints the JSON Schema of a Butler, for an editor.
-    Schema,
+    /// Prints the JSON Schema of a kind of document, for an editor.
+    Schema {
+        /// A kind, or `any` for one schema that takes them all. By default, a Butler of mailda/v1.
+        #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(contract::DocumentKind::ALL.iter().map(|kind| kind.as_str()).chain(["any"])))]
+        kind: Option<String>,
+    },
     /// Explains a finding's code.
     Explain {
         /// Such as E_BUTLER_CYCLE.
@@ -87,6 +91,11 @@ pub(super) enum LocalCommand {
     Deliver(Deliver),
     /// Files old mail as history, which no Butler acts on. It is safe to stop and to repeat.
     Import(Import),
+    /// Writes the live documents as files, which `apply` takes.
+    Export {
+        /// A new folder.
+        dir: PathBuf,
+    },
     /// Fetches mail and does all that is due, once. For cron.
     Work(Sending),
     /// Runs the Node: hosted mailboxes, listeners, console, timers and dispatch.
@@ -130,7 +139,7 @@ impl ButlerFile {
 
 #[derive(Args)]
 pub(super) struct Check {
-    /// A Butler, a policy or a test file, or - for standard input.
+    /// A document, a test file or a folder, or - for standard input.
     #[arg(value_name = "FILE", required = true)]
     pub(super) files: Vec<PathBuf>,
     #[command(flatten)]

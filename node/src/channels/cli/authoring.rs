@@ -54,8 +54,11 @@ pub(super) fn new(invocation: &Invocation, name: &str) -> Result<Exit> {
         .answer(&json!({"files": written}), || format!("Wrote {}.\n{}", safe(&written.join(", ")), next_step(&next)))
 }
 
-pub(super) fn schema(invocation: &Invocation) -> Result<Exit> {
-    invocation.answer(&butler_ast::json_schema(), schema_text)
+pub(super) fn schema(invocation: &Invocation, kind: Option<&str>) -> Result<Exit> {
+    let schema = kind.map_or_else(butler_ast::json_schema, |kind| {
+        crate::documents::schema(contract::DocumentKind::named(&kind.to_lowercase()))
+    });
+    invocation.answer(&schema, || format!("{schema:#}\n"))
 }
 
 pub(super) fn explain(invocation: &Invocation, code: &str) -> Result<Exit> {

@@ -1,7 +1,7 @@
 //! The catalogue's commands on the command line, derived from their declarations.
 
 use super::{
-    connect, diagnostics,
+    connect, desk, diagnostics,
     files::{self, Document},
     invocation::{Exit, Invocation},
     terminal,
@@ -19,7 +19,7 @@ use clap::{
 };
 use contract::{
     CATALOGUE, Command, Input, Parameter, Request,
-    request::{ButlerDraft, Doctor, MailboxConnect, MessageExport},
+    request::{Apply, ButlerDraft, Doctor, DocumentShow, GetReport, MailboxConnect, MessageExport},
 };
 use std::path::{Path, PathBuf};
 
@@ -93,6 +93,11 @@ fn argument(parameter: &Parameter) -> Arg {
     let argument = if parameter.positional { argument } else { argument.long(word.replace('_', "-")) };
     match parameter.input {
         Input::Flag => argument.action(ArgAction::SetTrue).value_name(None),
+        Input::Secret if parameter.required => {
+            Arg::new(parameter.name).long("stdin").hide(true).action(ArgAction::SetTrue)
+        }
+        Input::Files => argument.value_name("FILE").value_parser(value_parser!(PathBuf)).action(ArgAction::Append),
+        Input::Documents => argument.value_name("PATH").value_parser(value_parser!(PathBuf)).action(ArgAction::Append),
         Input::Secret => argument
             .long(format!("{}-stdin", word.replace('_', "-")))
             .help(format!("{} Reads it from standard input", parameter.about))
@@ -105,7 +110,7 @@ fn argument(parameter: &Parameter) -> Arg {
             .help(format!("{} Give - to read it from standard input", parameter.about))
             .allow_hyphen_values(true),
         Input::Json => argument.allow_negative_numbers(true),
-        _ => argument,
+        _ => argument.allow_negative_numbers(parameter.name == "value"),
     }
 }
 
@@ -115,6 +120,9 @@ impl Call {
         let request = self.request(document.as_ref())?;
         if self.command.name == MailboxConnect::COMMAND.name {
             return connect::connect(invocation, serde_json::from_value(request)?);
+        }
+        if self.command.name == Apply::COMMAND.name {
+            return desk::apply(invocation, serde_json::from_value(request)?);
         }
         let json = match (invocation.node()?.call_json(invocation.user.as_deref(), self.command, request), &document) {
             (Err(Error::Refused(refusal)), Some(document)) if !invocation.json && !refusal.findings.is_empty() => {
@@ -146,7 +154,8 @@ impl Call {
         for parameter in self.command.parameters {
             let values = match (parameter.input, document) {
                 (Input::Flag, _) => vec![self.given.get_flag(parameter.name).to_string()],
-                (Input::Secret, _) if self.given.get_flag(parameter.name) => {
+                (Input::Files | Input::Documents, _) => Vec::new(),
+                (Input::Secret, _) if parameter.required || self.given.get_flag(parameter.name) => {
                     vec![files::read_secret(&label(parameter.name))?]
                 }
                 (Input::Secret, _) => Vec::new(),
@@ -157,7 +166,17 @@ impl Call {
             };
             fields.extend(values.into_iter().map(|value| (parameter.key(), value)));
         }
-        Ok(self.command.request_from_text(fields)?)
+        let mut request = self.command.request_from_text(fields)?;
+        for parameter in self.command.parameters {
+            let paths =
+                || Vec::from_iter(self.given.get_many::<PathBuf>(parameter.name).into_iter().flatten().cloned());
+            match parameter.input {
+                Input::Files => request[parameter.key()] = serde_json::to_value(files::read_uploads(&paths())?)?,
+                Input::Documents => request[parameter.key()] = serde_json::to_value(desk::read_all(&paths())?)?,
+                _ => {}
+            }
+        }
+        Ok(request)
     }
 
     fn text(&self, parameter: &str) -> Option<&str> {
@@ -168,6 +187,12 @@ impl Call {
 fn show(answer: &Answer, document: Option<&Document>) -> Result {
     if let Some(export) = answer.to::<MessageExport>()? {
         return terminal::export(&STANDARD.decode(export.content_base64).unwrap_or_default());
+    }
+    if let Some(csv) = answer.to::<GetReport>()?.and_then(|report| report.csv) {
+        return terminal::export(csv.as_bytes());
+    }
+    if let Some(document) = answer.to::<DocumentShow>()? {
+        return terminal::export(document.source.as_bytes());
     }
     if let (Some(drafted), Some(document)) = (answer.to::<ButlerDraft>()?, document) {
         terminal::print(&diagnostics::findings(document, &drafted.findings));

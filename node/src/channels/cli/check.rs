@@ -2,8 +2,8 @@
 
 use super::{
     arguments::{ButlerFile, Check, Picture, ReportFormat},
-    diagnostics,
-    examination::{Examined, examine, examine_ast, findings_of},
+    desk, diagnostics,
+    examination::{Examined, examine, examine_ast},
     files::Document,
     invocation::{Exit, Invocation},
     reports::{self, Checked},
@@ -16,7 +16,7 @@ use butler_ast::{Butler, Finding, Format};
 
 pub(super) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> {
     let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), arguments.format);
-    let paths = &arguments.files;
+    let paths = &desk::documents_among(&arguments.files)?;
     let names_others = !paths.iter().all(|path| is_test_file(path));
     for path in paths {
         // `mailda check *.yaml` names each Butler's tests too.
@@ -32,7 +32,7 @@ pub(super) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
             Err(error) => {
                 exit = Exit::Usage;
                 let document = Document { name: path.display().to_string(), text: String::new(), format: Format::Yaml };
-                (document, Examined { report: Report::without_butler(findings_of(error)), other_kind: None })
+                (document, Examined { report: Report::without_butler(error.into_findings()), other_kind: None })
             }
         };
         exit = exit.max(Exit::from_ok(report.is_ok()));
@@ -44,7 +44,12 @@ pub(super) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
             }
             None if invocation.json => terminal::print(&(serde_json::to_string(&Checked::new(name, &report))? + "\n")),
             None => terminal::print(&match other_kind.filter(|_| report.is_ok()) {
-                Some(kind) => format!("{} {}: {kind}\n", green("ok"), safe(name)),
+                Some(kind) => format!(
+                    "{}{} {}: {kind}\n",
+                    diagnostics::findings(&document, report.findings()),
+                    green("ok"),
+                    safe(name)
+                ),
                 None => verdict(&document, &report),
             }),
         }

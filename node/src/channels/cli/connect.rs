@@ -6,13 +6,12 @@ use super::{
     terminal::{bold, complain, counted, next_step, safe},
 };
 use crate::{
-    commands::Node,
     error::{Error, Result},
     runtime::accounts::plan::NO_CREDENTIALS,
 };
 use contract::{
     request::MailboxConnect,
-    response::{Account, Connection, Mailbox, SignIn},
+    response::{Account, Mailbox, SignIn},
 };
 use std::{io::IsTerminal, path::Path, time::Duration};
 use url::Url;
@@ -24,25 +23,18 @@ pub(super) fn connect(invocation: &Invocation, mut request: MailboxConnect) -> R
         }
     }
     let node = invocation.node()?;
-    let mut connection = match call(invocation, &node, &request) {
+    let mut connection = match invocation.call(&node, request.clone()) {
         Err(Error::Refused(refusal)) if refusal.code == NO_CREDENTIALS && std::io::stdin().is_terminal() => {
             request.password = Some(files::read_secret("password")?.into());
-            call(invocation, &node, &request)?
+            invocation.call(&node, request.clone())?
         }
         connection => connection?,
     };
     while let Some(sign_in) = connection.sign_in {
         wait_for_the_person(&mut request, sign_in)?;
-        connection = call(invocation, &node, &request)?;
+        connection = invocation.call(&node, request.clone())?;
     }
     invocation.answer(&connection, || connection.mailbox.iter().map(connected).collect())
-}
-
-fn call(invocation: &Invocation, node: &Node, request: &MailboxConnect) -> Result<Connection> {
-    match &invocation.user {
-        Some(user) => node.call_as(user, request.clone()),
-        None => node.call(request.clone()),
-    }
 }
 
 /// A URL that does not parse is left for the Node to refuse.
@@ -75,7 +67,7 @@ fn connected(mailbox: &Mailbox) -> String {
     let old_mail = if *has_history_left { "filed as history, and not answered" } else { "left alone" };
     let lines = [
         format!("It reads {} at {imap}, and sends through {smtp}.", folders.join(", ")),
-        format!("The mail that was there before is {old_mail}."),
+        format!("The mail that was in those folders before is {old_mail}."),
         format!("It has {}: {}.", counted(mailbox.members.len(), "member"), mailbox.members.join(", ")),
     ];
     format!("Connected {}.\n{}", bold(&mailbox.address), lines.map(|line| safe(&line) + "\n").concat())

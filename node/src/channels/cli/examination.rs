@@ -1,13 +1,13 @@
-//! Tells a Butler from a policy and a test file, and checks each by its own rules.
+//! Tells a Butler from the other documents and from a test file, and checks each by its own rules.
 
 use super::{files::Document, testing::is_test_file};
 use crate::{
+    documents::{self, Source},
     error::Error,
     language::{self, Report},
-    outbound::policies,
     simulation::test_files,
 };
-use butler_ast::Finding;
+use contract::DocumentKind;
 use std::path::Path;
 
 pub(super) struct Examined {
@@ -28,24 +28,20 @@ pub(super) fn examine(document: &Document) -> Examined {
     if report.butler().is_some() {
         return Examined { report, other_kind: None };
     }
+    let source = || Source { format, text: text.into() };
     let value = butler_ast::read_value(text, format).unwrap_or_default();
-    let (kind, checked) = match value["kind"].as_str() {
-        Some("Policy") => {
-            ("a policy, whose actor and mailbox `mailda policy publish` looks up", policies::check(text, format))
+    let (kind, checked) = match documents::kind_of(&value) {
+        Some(DocumentKind::Policy) => {
+            ("a policy, whose actor and mailbox `mailda policy publish` looks up", documents::check(&source()))
         }
-        None if value.get("tests").is_some() || is_test_file(Path::new(&document.name)) => {
-            ("a test file, which `mailda test` runs", test_files::check(text, format))
+        None if value["kind"].is_null()
+            && (value.get("tests").is_some() || is_test_file(Path::new(&document.name))) =>
+        {
+            ("a test file, which `mailda test` runs", test_files::check(text, format).map(|()| Vec::new()))
         }
-        _ => return Examined { report, other_kind: None },
+        Some(DocumentKind::Butler) => return Examined { report, other_kind: None },
+        None if value["apiVersion"] != "mailda/v2" => return Examined { report, other_kind: None },
+        _ => ("a document, which `mailda apply` checks against the Node", documents::check(&source())),
     };
-    let findings = checked.err().map(findings_of).unwrap_or_default();
-    Examined { report: Report::without_butler(findings), other_kind: Some(kind) }
-}
-
-pub(super) fn findings_of(error: Error) -> Vec<Finding> {
-    let refusal = error.into_refusal();
-    if refusal.findings.is_empty() {
-        return vec![Finding::new(&refusal.code, refusal.what, refusal.why, refusal.fix)];
-    }
-    refusal.findings
+    Examined { report: Report::without_butler(checked.unwrap_or_else(Error::into_findings)), other_kind: Some(kind) }
 }

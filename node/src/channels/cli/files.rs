@@ -1,13 +1,15 @@
 //! Reads users' files, never further than it takes to see that one is too large.
 
 use crate::error::{Error, Result, invalid};
-use budgets::D1_MAX_ROW_BYTES;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use budgets::{D1_MAX_ROW_BYTES, SEND_MAX_ATTACHMENT_BYTES};
 use butler_ast::Format;
+use contract::Upload;
 use std::{
     fmt::Display,
     fs::File,
     io::{self, BufRead, IsTerminal, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 pub(super) const UNREADABLE: &str = "E_FILE_UNREADABLE";
@@ -53,6 +55,20 @@ pub(super) fn read_text(path: &Path) -> Result<String> {
         ));
     }
     Ok(text.into_owned())
+}
+
+/// It stops once it has more than a Node would take.
+pub(super) fn read_uploads(paths: &[PathBuf]) -> Result<Vec<Upload>> {
+    let (mut uploads, mut bytes) = (Vec::new(), 0);
+    for path in paths {
+        let content = read_bytes(path, SEND_MAX_ATTACHMENT_BYTES)?;
+        uploads.push(Upload::new(path.file_name().unwrap_or_default().to_string_lossy(), STANDARD.encode(&content)));
+        bytes += content.len();
+        if bytes > SEND_MAX_ATTACHMENT_BYTES.size() {
+            break;
+        }
+    }
+    Ok(uploads)
 }
 
 /// The next line of standard input, without its end.

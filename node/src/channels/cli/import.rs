@@ -6,11 +6,12 @@ use super::{
     invocation::{Exit, Invocation},
     mail_files,
     mbox::Mbox,
+    old_mail::{self, Marked},
     terminal::{counted, safe, yellow},
 };
 use crate::{
     clock::Time,
-    error::Result,
+    error::{Result, invalid},
     mail::reading::{self, Mail},
 };
 use budgets::{EMAIL_INBOUND_MAX_BYTES, LIST_MAX_ITEMS};
@@ -23,9 +24,6 @@ use std::{
     time::SystemTime,
 };
 use walkdir::{DirEntry, WalkDir};
-
-/// Folders that hold no correspondence, as mail programs name them.
-const NOT_HISTORY: [&str; 7] = ["trash", "deleted items", "deleted messages", "junk", "spam", "drafts", "junk email"];
 
 #[derive(Default, Serialize)]
 struct Report {
@@ -62,6 +60,7 @@ struct Place {
     file: usize,
     /// Its start and its length, in an mbox.
     entry: Option<(u64, u64)>,
+    is_sent: bool,
 }
 
 #[derive(Default)]
@@ -82,9 +81,9 @@ pub(super) fn import(invocation: &Invocation, Import { mailbox, paths, open }: &
 
     let progress = bar("{wide_bar} {human_pos}/{human_len} {eta}");
     progress.set_length(places.len() as u64);
-    for Place { date, file, entry } in progress.wrap_iter(places.into_iter()) {
+    for Place { date, file, entry, is_sent } in progress.wrap_iter(places.into_iter()) {
         match read(&files[file], entry).and_then(|raw| Mail::read(None, raw)) {
-            Ok(mail) => import.add(mail, date)?,
+            Ok(mail) => import.add(mail, date, is_sent)?,
             Err(error) => report.skip(&files[file], format!("the message of {date}: {}", error.into_refusal().what)),
         }
     }
@@ -132,7 +131,9 @@ impl Index {
             }
         }
         if self.places.len() == before {
-            return Err(unreadable(given, "it is no mbox and no message, and holds no Maildir or file of either kind"));
+            let what = format!("{} has no mail to import", given.display());
+            let fix = "Give an mbox, a Maildir or .eml files. Unpack an archive first, and convert a .pst or a .msg.";
+            return Err(invalid(files::UNREADABLE, what, "Nothing was imported.", fix));
         }
         Ok(())
     }
@@ -144,8 +145,7 @@ impl Index {
         if (name.starts_with('.') && !entry.path().join("cur").is_dir()) || (name == "tmp" && is_in_a_maildir()) {
             return false;
         }
-        let own_name = name.trim_start_matches('.').trim_start_matches("inbox.").trim_end_matches(".mbox");
-        let is_unwanted = NOT_HISTORY.contains(&own_name);
+        let is_unwanted = old_mail::of_folder(&name) == Marked::Unwanted;
         if is_unwanted {
             self.report.skip(entry.path(), "it is left out unless it is named");
         }
@@ -157,19 +157,30 @@ impl Index {
         let cannot_read = |error| unreadable(path, error);
         let mut reader = BufReader::new(File::open(path).map_err(cannot_read)?);
         let saved_at = || Time::from(path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::now()));
+        let mut folders = path.ancestors().take(entry.depth() + 1).filter_map(Path::file_name);
+        let is_in_sent = folders.any(|name| old_mail::of_folder(&name.to_string_lossy()) == Marked::Sent);
+        let mut add = |raw: &[u8], date: Time, entry| {
+            progress.inc(1);
+            match old_mail::of_message(path, raw) {
+                Marked::Unwanted => {
+                    self.report.skip(path, format!("the message of {date} is marked as deleted, spam or unsent"))
+                }
+                marked => self.places.push(Place { date, file, entry, is_sent: is_in_sent || marked == Marked::Sent }),
+            }
+        };
         if mail_files::is_mbox(path, &mut reader)? {
             let mut mbox = Mbox::new(reader).map_err(cannot_read)?;
             while let Some(entry) = mbox.next().transpose().map_err(cannot_read)? {
                 let date = reading::date_of(&entry.raw).or(entry.date).unwrap_or_else(saved_at);
-                self.places.push(Place { date, file, entry: Some((entry.offset, mbox.position() - entry.offset)) });
-                progress.inc(1);
+                add(&entry.raw, date, Some((entry.offset, mbox.position() - entry.offset)));
             }
+        } else if old_mail::is_another_format(path) {
+            self.report.skip(path, "it must be unpacked, or converted to an mbox or .eml files");
         } else if entry.depth() > 0 && !mail_files::is_mail(path) {
             return Ok(());
         } else if starts_as_mail(reader.fill_buf().map_err(cannot_read)?) {
-            let date = reading::date_of(&files::read_bounded(reader, path, EMAIL_INBOUND_MAX_BYTES)?);
-            self.places.push(Place { date: date.unwrap_or_else(saved_at), file, entry: None });
-            progress.inc(1);
+            let raw = files::read_bounded(reader, path, EMAIL_INBOUND_MAX_BYTES)?;
+            add(&raw, reading::date_of(&raw).unwrap_or_else(saved_at), None);
         } else {
             self.report.skip(path, "it does not start as a message does");
         }

@@ -75,6 +75,13 @@ impl Invocation {
         Node::open_at(&self.location()?)
     }
 
+    pub(super) fn call<R: contract::Request>(&self, node: &Node, request: R) -> Result<R::Response> {
+        match &self.user {
+            Some(user) => node.call_as(user, request),
+            None => node.call(request),
+        }
+    }
+
     /// Prints `value` for a script, or else the words for a person.
     pub(super) fn answer(&self, value: &impl Serialize, words: impl FnOnce() -> String) -> Result<Exit> {
         terminal::print(&if self.json { serde_json::to_string(value)? + "\n" } else { words() });

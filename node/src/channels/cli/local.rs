@@ -47,7 +47,9 @@ fn place(location: &Location, folder: &str) -> String {
 pub(super) fn init(invocation: &Invocation, admin: &str) -> Result<Exit> {
     let (location, folder) = (invocation.location()?, invocation.data_folder()?.display().to_string());
     Node::init_at(&location, admin)?;
-    let next = next_step(&format!("mailda mailbox add ADDRESS --member {admin}"));
+    let next = next_step(&format!(
+        "mailda mailbox add ADDRESS --member {admin}, or for a hosted one mailda mailbox connect ADDRESS"
+    ));
     invocation.answer(&json!({"data": folder, "admin": admin}), || {
         format!("Made a Node in {}\n{next}", place(&location, &folder))
     })

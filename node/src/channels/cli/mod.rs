@@ -2,9 +2,11 @@
 
 mod arguments;
 mod authoring;
+mod case_views;
 mod catalogue;
 mod check;
 mod connect;
+mod desk;
 mod diagnostics;
 mod examination;
 mod files;
@@ -13,6 +15,7 @@ mod invocation;
 mod local;
 mod mail_files;
 mod mbox;
+mod old_mail;
 mod reports;
 mod simulate;
 mod terminal;
@@ -62,7 +65,7 @@ fn run_offline(invocation: &Invocation, tool: OfflineTool) -> Result<Exit> {
         OfflineTool::Cost(butler) => check::cost(invocation, &butler),
         OfflineTool::Graph { butler, format } => check::graph(invocation, &butler, format),
         OfflineTool::Canonical(butler) => check::canonical(invocation, &butler),
-        OfflineTool::Schema => authoring::schema(invocation),
+        OfflineTool::Schema { kind } => authoring::schema(invocation, kind.as_deref()),
         OfflineTool::Explain { code } => authoring::explain(invocation, &code),
         OfflineTool::Completions { shell } => authoring::completions(invocation, shell),
     }
@@ -73,6 +76,7 @@ fn run_locally(invocation: &Invocation, command: LocalCommand) -> Result<Exit> {
         LocalCommand::Init { admin } => local::init(invocation, &admin),
         LocalCommand::Deliver(arguments) => local::deliver(invocation, &arguments),
         LocalCommand::Import(arguments) => import::import(invocation, &arguments),
+        LocalCommand::Export { dir } => desk::export(invocation, &dir),
         LocalCommand::Work(sending) => local::work(invocation, &sending),
         LocalCommand::Serve(arguments) => local::serve(invocation, arguments),
         LocalCommand::Backup { dir } => local::backup(invocation, &dir),

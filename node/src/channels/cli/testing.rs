@@ -13,16 +13,12 @@ use crate::{
     language,
     simulation::test_files::{self, Failure, Verdict},
 };
-use butler_ast::Format;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const MARGIN: &str = "           ";
 
-pub(super) fn is_test_file(path: &Path) -> bool {
-    Format::of_path(path).is_some()
-        && path.with_extension("").extension().is_some_and(|inner| inner.eq_ignore_ascii_case("test"))
-}
+pub(super) use crate::documents::applying::is_test_file;
 
 /// The file that is `stem` and a document's extension.
 fn beside(stem: &Path) -> Option<PathBuf> {

@@ -1,7 +1,7 @@
 //! Responses, for a person. A few have a view of their own, and the rest are shown as their fields.
 
 use super::{
-    diagnostics,
+    case_views, diagnostics,
     terminal::{block, bold, columns, counted, dim, green, next_step, red, safe, yellow},
 };
 use crate::{
@@ -41,7 +41,7 @@ pub(super) fn of(answer: &Answer) -> Result<String> {
 /// The sends that the command has written or let through.
 fn sends_acted_on(answer: &Answer) -> Result<Option<Vec<SendSummary>>> {
     let many = answer.to::<SendRelease>()?.or(answer.to::<SendApprove>()?).or(answer.to::<SendRetry>()?);
-    let one = answer.to::<SendCompose>()?.or(answer.to::<SendResend>()?);
+    let one = answer.to::<SendCompose>()?.or(answer.to::<SendResend>()?).or(answer.to::<SendEdit>()?);
     Ok(many.map(|sends| sends.items).or(one.map(|send| vec![send])))
 }
 
@@ -61,6 +61,12 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<ButlerDiff>(diff)?,
         answer.view::<ButlerBacktest>(backtest)?,
         answer.view::<MailboxList>(mailboxes)?,
+        answer.view::<MailboxDisconnect>(disconnected)?,
+        answer.view::<CaseList>(case_views::list)?,
+        answer.view::<CaseShow>(case_views::case)?,
+        answer.view::<CaseTimeline>(case_views::timeline)?,
+        answer.view::<Search>(case_views::found)?,
+        answer.view::<GetReport>(case_views::report)?,
         answer.view::<RunShow>(run)?,
         answer.view::<Doctor>(diagnosis)?,
     ];
@@ -86,7 +92,7 @@ pub(super) fn as_fields(json: &str) -> Result<String> {
 
 fn after_sending(sends: &[SendSummary]) -> &'static str {
     if sends.iter().all(|send| send.state == SendState::Queued) {
-        "`mailda serve` or `mailda work` hands queued sends to the relay."
+        "`mailda serve` or `mailda work` sends what is queued."
     } else {
         "`mailda send show ID` says where a send stands, and who can act on it."
     }
@@ -101,7 +107,7 @@ fn fields(record: &Record) -> String {
             ("items", None, _) => sections += "None.\n",
             (key, _, text) if text.is_empty() || key == "warnings" => {}
             ("next", _, cursor) => sections += &next_step(&format!("for more, add --after {}", shell_word(&cursor))),
-            ("text" | "body", _, text) => sections += &format!("\n{}", block(&text, "")),
+            ("text" | "body" | "signature" | "quoted", _, text) => sections += &format!("\n{}", block(&text, "")),
             (_, Some(rows), _) => sections += &format!("\n{}\n{}", bold(&label(key)), table(&rows, "  ")),
             (_, None, text) => lines += &format!("{}  {}\n", dim(&format!("{:width$}", label(key))), safe(&text)),
         }
@@ -174,6 +180,11 @@ fn mailboxes(page: &Page<Mailbox>) -> String {
     fields(&shown) + &page.items.iter().filter_map(fault).collect::<String>()
 }
 
+fn disconnected(mailbox: &Mailbox) -> String {
+    let later = "What arrives from now on is not fetched, unless it is connected again with `--since`.";
+    format!("Disconnected {}, and forgot its credentials. Its mail stays.\n{later}\n", bold(&mailbox.address))
+}
+
 fn drafted(draft: &Drafted) -> String {
     let replaced = if draft.replaced_draft { ", in place of the one before" } else { "" };
     format!("Drafted {}{replaced}. It costs at most {}.\n", bold(&draft.name), draft.cost)
@@ -186,7 +197,7 @@ fn discarded(butler: &ButlerSummary) -> String {
     format!("Discarded the draft of {}. {rest}\n", bold(&butler.name))
 }
 
-fn missing(missing: &[Missing]) -> String {
+pub(super) fn missing(missing: &[Missing]) -> String {
     missing
         .iter()
         .map(|need| format!("{} {}\n    {}\n", yellow("missing:"), safe(&need.what), safe(&need.fix)))

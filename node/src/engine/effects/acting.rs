@@ -11,6 +11,8 @@ pub(in crate::engine) struct Acting<'a> {
     pub(in crate::engine) run: &'a Run,
     pub(in crate::engine) step: u64,
     pub(in crate::engine) event: &'a Value,
+    /// A message started the run, which has not waited since.
+    pub(in crate::engine) is_first_response: bool,
     pub(in crate::engine) authority: Authority<'a>,
     /// Who held each case when the run last looked it up.
     pub(in crate::engine) holders_seen: &'a HashMap<String, Value>,

@@ -2,8 +2,12 @@
 
 use super::acting::{Acting, Outcome};
 use crate::{
-    cases::Case,
-    directory::notices,
+    cases::{
+        Case,
+        holding::{Assignment, Choice},
+    },
+    directory::notices::{Audience, Notice},
+    engine::values::holder,
     error::{Result, no_such},
     language::records::Readable,
     mail::reading::{AUTO_REPLY, BOUNCE, SELF},
@@ -13,15 +17,17 @@ use contract::{CaseState, Relation};
 
 pub(super) fn assign(tx: &Tx, acting: &Acting, id: &str, candidates: &[String]) -> Result<Outcome> {
     let (case, may_override) = workable(tx, acting, id)?;
-    let Some(chosen) = case.assign(tx, acting.by(), candidates, may_override)? else {
-        return Ok(Outcome::done(format!("left with {}", case.assignee.unwrap_or_default())));
+    let chosen = match case.assign(tx, acting.by(), candidates, Choice::LeastBusy, may_override)? {
+        Assignment::To(chosen) => chosen,
+        Assignment::Kept => return Ok(Outcome::done(format!("left with {}", case.assignee.unwrap_or_default()))),
+        Assignment::AllAreAway => return Ok(Outcome::done("left as it was, since all of them are away".into())),
     };
     // The answer to a notice, by a robot or by its reader, must not cause another.
     let could_answer_a_notice =
         matches!(acting.event_text("automated_reason").as_deref(), Some(BOUNCE | AUTO_REPLY | SELF))
             || acting.event_text("from").is_some_and(|from| from == chosen.name);
     if !could_answer_a_notice {
-        notices::of_assignment(tx, &chosen.id, case.id)?;
+        Notice::Assigned.give(tx, Audience::User(&chosen.id), case.id.as_str(), tx.now)?;
     }
     Ok(Outcome::done(format!("assigned to {}", chosen.name)))
 }
@@ -38,9 +44,4 @@ fn workable(tx: &Tx, acting: &Acting, id: &str) -> Result<(Case, bool)> {
     acting.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
     let has_seen_holder = acting.holders_seen.get(id) == Some(&holder(&case).into_value());
     Ok((case, has_seen_holder))
-}
-
-/// A case's holder as a Butler names them: a user by address, a Butler by id.
-pub(super) fn holder(case: &Case) -> Option<String> {
-    case.assignee.clone().filter(|name| name.contains('@')).or_else(|| case.assignee_id.clone())
 }

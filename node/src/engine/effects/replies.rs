@@ -12,11 +12,12 @@ use crate::{
     outbound::{
         drafts::{Draft, Recipients, collapse_reply_prefixes},
         seal::{Origin, Proposal, seal},
+        trimmings::Trimmings,
     },
     store::{Json, Tx},
 };
 use butler_ast::wording::quote;
-use contract::{RefusalKind, Relation, SendState};
+use contract::{Folder, RefusalKind, Relation, SendState, WaitingOn};
 use runtime_ids::{DraftId, MessageId};
 
 /// The one place where a Butler's reply gets its recipient, and no parameter reaches it.
@@ -30,7 +31,7 @@ pub(super) fn draft(
 ) -> Result<Outcome> {
     let mailbox = acting.authority.require(tx, mailbox, Relation::SendPropose)?;
     require_written_by_a_person(acting.event)?;
-    let recipient = acting.event_text("return_path").unwrap_or_default().into_owned();
+    let recipient = acting.run.reply_address.clone();
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,
@@ -39,6 +40,7 @@ pub(super) fn draft(
         from: mailbox.sender()?.into(),
         recipients: Json(Recipients::new(&[recipient], &[], &[])?),
         subject: collapse_reply_prefixes(subject),
+        trimmings: Json(Trimmings::of(&mailbox)),
     };
     let draft = draft.store(tx, body)?;
     let said = format!("drafted {} to {}", quote(&draft.subject), draft.recipients.0.to.join(", "));
@@ -74,6 +76,20 @@ pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str) -> Result<Outcome> 
     let draft = Draft::of_run(tx, draft, run.id)?;
     let mailbox = acting.authority.require(tx, draft.mailbox_id.as_str(), Relation::SendPropose)?.address;
     let (case, origin) = (&Case::get(tx, run.case_id)?, Origin::Butler { sponsor: &run.publisher, step });
+    case.require_not_routed()?;
+    if case.folder == Folder::Quarantine {
+        let why = "A reply to spam goes to whoever it names as its sender.";
+        return Err(conflict(
+            "case_quarantined",
+            "the case is in quarantine",
+            why,
+            "A person can restore it, and then retry the run.",
+        ));
+    }
+    // Had the run been quicker, that answer would have cancelled this one.
+    if acting.is_first_response && case.waiting_on == WaitingOn::Them {
+        return Ok(Outcome::done("left unsent, since a person has answered already".into()));
+    }
     let send = seal(tx, Proposal { draft, mailbox, case, author: &run.butler, origin })?;
     let reason = send.reason.map(|reason| reason.to_string()).unwrap_or_default();
     Ok(match send.state {

@@ -2,6 +2,8 @@
 
 pub(crate) mod assignees;
 mod collect;
+mod operations;
+mod paths;
 mod scope;
 mod typed;
 mod types;
@@ -11,6 +13,8 @@ use super::{
     program::{Field, Instruction, Operation, Program},
     records::Type,
     remark::{Place, Remark},
+    slots::Slots,
+    vocabulary::Vocabulary,
 };
 use budgets::ENGINE_MAX_WAITS_PER_RUN;
 use butler_ast::{Finding, host::Gives, wording::quote};
@@ -34,7 +38,16 @@ pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
     for &node in program.butler.order() {
         let Some(mut scope) = std::mem::take(&mut scopes[node]).into_scope() else { continue };
         let operation = &program.operations[node];
-        let result = Typing { program, node, scope: &scope, tested: &mut tested, remarks }.operation(operation);
+        let result = Typing {
+            slots: &program.slots,
+            vocabulary: program.vocabulary,
+            node,
+            scope: &scope,
+            it: None,
+            tested: &mut tested,
+            remarks,
+        }
+        .operation(operation);
         let bind =
             |scope: &mut Scope, slot: usize, typed| scope.bind(slot, if shifting[slot] { Typed::ANY } else { typed });
         let mut body_scope = None;
@@ -49,6 +62,15 @@ pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
             scopes[edge.to].add(handed);
         }
     }
+}
+
+/// Lints the texts of a Template, in which the first `params` slots are bound.
+pub(super) fn lint_template(texts: &[&Field], slots: &Slots, params: usize, remarks: &mut Vec<Remark>) {
+    let (mut scope, tested) = (Scope::default(), &mut HashSet::default());
+    (0..params).for_each(|slot| scope.bind(slot, Typed::ANY));
+    let mut typing =
+        Typing { slots, vocabulary: Vocabulary::Template, node: 0, scope: &scope, it: None, tested, remarks };
+    texts.iter().for_each(|text| _ = typing.field(text, Wanted::Text));
 }
 
 impl<'p> Typing<'_, 'p> {

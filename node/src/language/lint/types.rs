@@ -2,27 +2,21 @@
 
 use super::{scope::Scope, typed::Typed};
 use crate::language::{
-    expression::{Expr, Form, Operator, Path, Root},
+    expression::{Expr, Form, Operator},
     parser::is_word_character,
-    program::{Field, Program},
+    program::Field,
     records::{self, Readable, Type},
     remark::{Place, Remark},
+    slots::Slots,
     value::Value,
+    vocabulary::Vocabulary,
 };
-use budgets::REPORT_MAX_FINDINGS_SHOWN;
 use butler_ast::{
     Finding,
     wording::{did_you_mean, excerpt, list, quote},
 };
 use foldhash::HashSet;
 use std::ops::Range;
-
-const ROOTS: [&str; 4] = ["event", "steps", "org", "butler"];
-/// What authors call a message's text, which `event` does not carry.
-const BODY_NAMES: [&str; 3] = ["body", "text", "content"];
-const READ_THE_BODY: &str = "Add `{type: lookup, entity: message, entityId: \"${event.message_id}\", as: mail}` before this, \
-    read `steps.mail.text`, and declare `mailbox.content.read`.";
-const WOULD_FAIL: &str = "The run would fail here, on a customer's mail.";
 
 /// What a field must give.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +30,10 @@ pub(super) enum Wanted {
 }
 
 pub(super) struct Typing<'a, 'p> {
-    pub(super) program: &'p Program,
+    pub(super) slots: &'p Slots,
+    pub(super) vocabulary: Vocabulary,
+    /// The type of `it`, where there is one.
+    pub(super) it: Option<Typed>,
     pub(super) node: usize,
     pub(super) scope: &'a Scope,
     /// Paths that an earlier condition looked at, whose author has evidently thought about null.
@@ -46,7 +43,7 @@ pub(super) struct Typing<'a, 'p> {
 
 impl<'p> Typing<'_, 'p> {
     pub(super) fn field(&mut self, field: &'p Field, wanted: Wanted) -> Typed {
-        if let Some(span) = forgotten_hole(field) {
+        if let Some(span) = forgotten_hole(field, self.vocabulary.roots()) {
             let path = field.text[span.clone()].trim();
             let (what, fix) =
                 (format!("{} is literal text here", quote(path)), format!("Write `${{{}}}`.", excerpt(path)));
@@ -62,11 +59,11 @@ impl<'p> Typing<'_, 'p> {
         }
     }
 
-    fn report(&mut self, field: &Field, span: &Range<usize>, finding: Finding) {
+    pub(super) fn report(&mut self, field: &Field, span: &Range<usize>, finding: Finding) {
         self.remarks.push(Remark { finding, node: self.node, place: Place::Within(field.key, span.clone()) });
     }
 
-    fn mistyped(&mut self, field: &Field, expr: &Expr, fault: &str, fix: &str) {
+    pub(super) fn mistyped(&mut self, field: &Field, expr: &Expr, fault: &str, fix: &str) {
         let what = format!("{} {fault}", quote(written(field, expr)));
         self.report(
             field,
@@ -75,7 +72,7 @@ impl<'p> Typing<'_, 'p> {
         );
     }
 
-    fn require(&mut self, field: &'p Field, expr: &Expr, wanted: Wanted) -> Typed {
+    pub(super) fn require(&mut self, field: &'p Field, expr: &Expr, wanted: Wanted) -> Typed {
         let typed = self.expr(field, expr, false);
         let is_scalar = !matches!(typed.holds, Type::List(_) | Type::Map | Type::Record(_));
         let (fits, needed, fix) = match wanted {
@@ -103,7 +100,7 @@ impl<'p> Typing<'_, 'p> {
         typed
     }
 
-    fn warn_of_null(&mut self, field: &Field, expr: &Expr, typed: Typed) {
+    pub(super) fn warn_of_null(&mut self, field: &Field, expr: &Expr, typed: Typed) {
         let text = written(field, expr);
         if typed.nullable && !self.tested.contains(text) {
             let fix = format!("Give it a fallback, as in `{} ?? …`, or test it in a `guard` first.", excerpt(text));
@@ -120,22 +117,22 @@ impl<'p> Typing<'_, 'p> {
         }
     }
 
-    fn condition(&mut self, field: &'p Field, expr: &Expr) -> Typed {
-        if let Form::Path(_) = expr.form {
+    pub(super) fn condition(&mut self, field: &'p Field, expr: &Expr) -> Typed {
+        if let Form::Path(_) | Form::Index(_) | Form::Call(..) = expr.form {
             self.tested.insert(written(field, expr));
         }
         self.expr(field, expr, false)
     }
 
     /// `forgiven` is true on the left of a `??`.
-    fn expr(&mut self, field: &'p Field, expr: &Expr, forgiven: bool) -> Typed {
+    pub(super) fn expr(&mut self, field: &'p Field, expr: &Expr, forgiven: bool) -> Typed {
         match &expr.form {
             Form::Broken => Typed::ANY,
             Form::Literal(Value::Bool(_)) => Type::Bool.into(),
             Form::Literal(Value::Integer(_)) => Type::Integer.into(),
             Form::Literal(Value::Text(_)) => Type::Text.into(),
             Form::Literal(_) => Typed { holds: Type::Any, nullable: true },
-            Form::Path(path) => self.path(field, path, forgiven).unwrap_or(Typed::ANY),
+            Form::Path(path) => self.path(field, expr, path, forgiven).unwrap_or(Typed::ANY),
             Form::List(members) => match members
                 .iter()
                 .map(|member| self.expr(field, member, false))
@@ -157,6 +154,7 @@ impl<'p> Typing<'_, 'p> {
                     .map(|(n, choice)| self.expr(field, choice, forgiven || n + 1 < choices.len()));
                 each.reduce(|a, b| Typed { nullable: b.nullable, ..a.or(b) }).unwrap_or(Typed::ANY)
             }
+            Form::Compare(Operator::In, sides) => self.membership(field, expr, sides),
             Form::Compare(operator, sides) => {
                 self.comparison(field, expr, *operator, sides);
                 Type::Bool.into()
@@ -173,6 +171,10 @@ impl<'p> Typing<'_, 'p> {
                 }
                 Type::Bool.into()
             }
+            Form::Arithmetic(terms, _) => self.arithmetic(field, terms),
+            Form::Index(parts) => self.index(field, parts, forgiven),
+            Form::HeaderName(name) => self.expr(field, name, false),
+            Form::Call(function, arguments, _) => self.call(field, *function, arguments),
             Form::Concatenate(parts) => {
                 parts.iter().for_each(|part| _ = self.require(field, part, Wanted::Text));
                 Type::Text.into()
@@ -214,7 +216,7 @@ impl<'p> Typing<'_, 'p> {
         }
     }
 
-    fn warn_of_stray_word(&mut self, field: &Field, expr: &Expr, words: &[&'static str]) {
+    pub(super) fn warn_of_stray_word(&mut self, field: &Field, expr: &Expr, words: &[&'static str]) {
         if let Form::Literal(Value::Text(word)) = &expr.form
             && !words.contains(&&**word)
         {
@@ -229,116 +231,21 @@ impl<'p> Typing<'_, 'p> {
             self.report(field, &expr.span, finding);
         }
     }
-
-    fn path(&mut self, field: &Field, path: &Path, forgiven: bool) -> Option<Typed> {
-        let mut typed: Typed = match &path.root {
-            Root::Event => records::Event::TYPE.into(),
-            Root::Butler => records::Identity::TYPE.into(),
-            Root::Org => Type::Map.into(),
-            Root::Step { slot, name } => {
-                self.scope.get(*slot).or_else(|| self.unbound(field, *slot, name, forgiven))?
-            }
-            Root::Unknown(name) => return self.unknown_root(field, name),
-        };
-        for name in &path.fields {
-            let wanted = &field.text[name.clone()];
-            let (owner, fix) = match typed.holds {
-                Type::Any | Type::Map => return None,
-                Type::Record(record) if typed.holds == records::Event::TYPE && BODY_NAMES.contains(&wanted) => {
-                    (record.name, READ_THE_BODY.into())
-                }
-                Type::Record(record) => {
-                    if let Some(found) = record.fields.iter().find(|known| known.name == wanted) {
-                        typed = Typed { holds: found.holds, nullable: found.nullable };
-                        continue;
-                    }
-                    let names: Vec<_> = record.fields.iter().map(|known| known.name).collect();
-                    (
-                        record.name,
-                        format!("{}It has: {}.", did_you_mean(wanted, names.iter().copied()), names.join(", ")),
-                    )
-                }
-                other => (other.name(), "Only an object has fields.".into()),
-            };
-            self.report(
-                field,
-                name,
-                Finding::new(
-                    "E_BUTLER_EXPR_UNRESOLVED",
-                    format!("{owner} has no field {}", quote(wanted)),
-                    WOULD_FAIL,
-                    fix,
-                ),
-            );
-            return None;
-        }
-        Some(typed)
-    }
-
-    /// The names bound here. Listing them reads every name, so only the findings that a reader will see do.
-    fn bound_names(&self) -> Vec<&'p str> {
-        let names = self
-            .program
-            .slots
-            .names
-            .iter()
-            .enumerate()
-            .take_while(|_| self.remarks.len() < REPORT_MAX_FINDINGS_SHOWN.size());
-        names.filter(|(slot, _)| self.scope.get(*slot).is_some()).map(|(_, name)| name.as_str()).collect()
-    }
-
-    fn unbound(&mut self, field: &Field, slot: usize, span: &Range<usize>, forgiven: bool) -> Option<Typed> {
-        if !forgiven {
-            let name = &self.program.slots.names[slot];
-            let what = format!("{} is not bound on every path to this node", quote(name));
-            let fix = did_you_mean(name, self.bound_names())
-                + "Bind it with `as` on each path, or give it a fallback with `??`. A loop may run no times.";
-            self.report(field, span, Finding::new("E_BUTLER_EXPR_UNRESOLVED", what, WOULD_FAIL, fix));
-        }
-        None
-    }
-
-    fn unknown_root(&mut self, field: &Field, span: &Range<usize>) -> Option<Typed> {
-        let name = &field.text[span.clone()];
-        let is_event_field =
-            matches!(records::Event::TYPE, Type::Record(event) if event.fields.iter().any(|known| known.name == name));
-        let hint = match name {
-            "steps" => {
-                let fix = "Name what a node bound, as in `steps.reply`.";
-                self.report(
-                    field,
-                    span,
-                    Finding::new("E_BUTLER_EXPR_UNRESOLVED", "`steps` is not a value by itself", WOULD_FAIL, fix),
-                );
-                return None;
-            }
-            _ if self.bound_names().contains(&name) => format!("Did you mean `steps.{}`? ", excerpt(name)),
-            _ if is_event_field => format!("Did you mean `event.{name}`? "),
-            _ => did_you_mean(name, ROOTS.into_iter().chain(["true", "false", "null"])),
-        };
-        let fix = format!("{hint}A path starts with one of {}, and text needs quotes.", list(ROOTS));
-        self.report(
-            field,
-            span,
-            Finding::new("E_BUTLER_EXPR_UNKNOWN_ROOT", format!("nothing is called {}", quote(name)), WOULD_FAIL, fix),
-        );
-        None
-    }
 }
 
-fn written<'p>(field: &'p Field, expr: &Expr) -> &'p str {
+pub(super) fn written<'p>(field: &'p Field, expr: &Expr) -> &'p str {
     &field.text[expr.span.clone()]
 }
 
-fn alike(a: Type, b: Type) -> bool {
+pub(super) fn alike(a: Type, b: Type) -> bool {
     a == Type::Any || b == Type::Any || a.name() == b.name()
 }
 
 /// The first path that was meant as a hole: the whole of a template, or in the braces of another template language.
-fn forgotten_hole(field: &Field) -> Option<Range<usize>> {
+fn forgotten_hole(field: &Field, roots: &[&str]) -> Option<Range<usize>> {
     let is_path = |text: &str| {
         text.split_once('.').is_some_and(|(root, rest)| {
-            ROOTS.contains(&root) && !rest.is_empty() && rest.chars().all(|c| is_word_character(c) || c == '.')
+            roots.contains(&root) && !rest.is_empty() && rest.chars().all(|c| is_word_character(c) || c == '.')
         })
     };
     let text = &field.text;

@@ -96,6 +96,10 @@ impl Relay {
             url::Host::parse(address::domain(sender)).map_or("localhost".into(), |host| host.to_string()),
         );
         let mut connection = self.secure(&hello).map_err(Fault::failure)?;
+        if self.credentials.is_some() && connection.server_info().get_auth_mechanism(self.mechanisms).is_none() {
+            let wanted = Vec::from_iter(self.mechanisms.iter().map(Mechanism::to_string)).join(" or ");
+            return Err(Fault::failure(format!("it offers no sign-in by {wanted}")));
+        }
         if let Some(credentials) = &self.credentials {
             // `lettre` takes the challenge by which XOAUTH2 says no for a mistake of its own.
             connection.auth(self.mechanisms, credentials).map_err(|error| {

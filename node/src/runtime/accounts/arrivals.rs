@@ -169,7 +169,7 @@ fn file_one(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> 
     if provenance.sort == Sort::SentCopy && (threads::is_own_send(tx, mailbox.id, mail)? || has_our_mark) {
         return Ok(None);
     }
-    let (filed, started) = delivery::file(tx, mailbox, mail, provenance)?;
+    let (filed, started) = delivery::file(tx, mailbox, None, mail, provenance)?;
     Ok((!filed.is_duplicate).then_some(started))
 }
 

@@ -9,14 +9,19 @@ use crate::{
         server::{Protocol, Server},
     },
     clock::Time,
-    directory::{address, mailboxes::Mailbox, settings::Settings, users},
-    error::{Error, Result, invalid},
+    directory::{
+        address,
+        mailboxes::Mailbox,
+        moments::{self, Meaning},
+        shell_word, users,
+    },
+    error::{Error, Result, conflict, invalid},
     store::Tx,
     tls::Trust,
     web_client,
 };
 use budgets::{ACCOUNT_MAX_CERTIFICATES_BYTES, ACCOUNT_MAX_SETTING_BYTES};
-use butler_ast::wording::{list, quote};
+use butler_ast::wording::list;
 use contract::{OauthFlow, Refusal, Secret, request::MailboxConnect};
 use url::Url;
 
@@ -54,12 +59,17 @@ impl Plan {
             None => new_setup(address, request)?,
         };
         if let Some(since) = &request.since {
-            setup.history = Some(History { since: start_of(tx, since)?, leaves_cases_open: request.open });
+            let since = moments::read(tx, since, Meaning::Since)?;
+            if since > tx.now {
+                return Err(unusable("`since` is yet to come", "Give a day in the past, or leave it out."));
+            }
+            setup.history = Some(History { since, leaves_cases_open: request.open });
         } else if request.open {
             return Err(unusable("`open` is about history, and no `since` asks for any", "Add `--since DATE`."));
         }
         Trust::with_pem(setup.certificates.as_deref())
             .map_err(|fault| unusable(fault, "Name a file of PEM certificates."))?;
+        require_own_inbox(tx, address, &setup)?;
         let way_in = way_in(tx, request, &setup, kept)?;
         setup.oauth = match &way_in {
             WayIn::Password(_) => None,
@@ -68,6 +78,27 @@ impl Plan {
         };
         Ok(Self { address: address.into(), setup, way_in, now: tx.now })
     }
+}
+
+fn require_own_inbox(tx: &Tx, address: &str, setup: &Setup) -> Result {
+    let own = Mailbox::find(tx, address)?.map(|mailbox| mailbox.id);
+    let is_taken = |other: &Account| {
+        Some(other.mailbox_id) != own
+            && other.setup.0.reads_same_inbox_as(setup)
+            && other.setup.0.imap.port == setup.imap.port
+    };
+    Account::all(tx)?.into_iter().find(is_taken).map_or(Ok(()), |other| {
+        let fix = format!(
+            "Make this address an alias of it, or first run `mailda mailbox disconnect {}`.",
+            shell_word(&other.address)
+        );
+        Err(conflict(
+            "E_ACCOUNT_IN_USE",
+            format!("{} reads that account already", other.address),
+            "Each message would be filed and answered twice.",
+            fix,
+        ))
+    })
 }
 
 /// Each of these goes into a line of some protocol.
@@ -121,13 +152,6 @@ fn amended(mut setup: Setup, request: &MailboxConnect) -> Setup {
     setup.reads_junk |= request.junk;
     setup.keeps_sent_copies &= !request.no_sent_copy;
     setup
-}
-
-fn start_of(tx: &Tx, day: &str) -> Result<Time> {
-    let zone = Settings::load(tx)?.time_zone();
-    let start = day.trim().parse::<jiff::civil::Date>().and_then(|day| day.to_zoned_datetime(zone));
-    let start = start.map_err(|_| unusable(format!("{} is not a day", quote(day)), "Write it as 2026-01-31."))?;
-    Ok(Time::from_seconds(start.timestamp().as_second()))
 }
 
 /// Stored credentials go only to the servers that they were given for, as those were trusted then.

@@ -9,13 +9,17 @@ const ESCAPE: char = '\u{fdd0}';
 const ESCAPED_NUL: &str = "\u{fdd0}0";
 const ESCAPED_ESCAPE: &str = "\u{fdd0}1";
 
-const SPELLINGS: [(&str, &str); 4] = [
+const SPELLINGS: [(&str, &str); 7] = [
     ("?", "$"),
     // To SQLite this fixes the order of a join.
     ("CROSS JOIN", "JOIN"),
     // The planner can see into an array.
     ("IN (SELECT value FROM json_each(", "= ANY(listed("),
     ("/* that no one else is taking */", "FOR UPDATE SKIP LOCKED"),
+    // Mailboxes open cases side by side.
+    ("(SELECT coalesce(max(number), 0) + 1 FROM cases)", "nextval('case_numbers')"),
+    ("search_words MATCH $1", "words @@ as_query($1)"),
+    (" /* as words */", "::TSVECTOR"),
 ];
 
 pub(super) fn translate(sql: &str) -> String {

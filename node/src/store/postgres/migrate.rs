@@ -9,6 +9,7 @@ const FIRST: u32 = 2;
 const MIGRATIONS: &[&str; (FORMAT + 1 - FIRST) as usize] = &[
     include_str!("../../../migrations/postgres/0002_whole.sql"),
     include_str!("../../../migrations/postgres/0003_accounts.sql"),
+    include_str!("../../../migrations/postgres/0004_desk.sql"),
 ];
 
 /// The lock that every write holds, alone or shared.

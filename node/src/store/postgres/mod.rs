@@ -50,6 +50,7 @@ const AFTER_LOADING: &str = "
     UNION ALL SELECT 'cases_held', assignee_id, mailbox_id, count(*) FROM cases WHERE assignee_id IS NOT NULL GROUP BY 2, 3
     UNION ALL SELECT 'runs', state, mailbox_id, count(*) FROM runs GROUP BY 2, 3
     UNION ALL SELECT 'sends', s.state, c.mailbox_id, count(*) FROM sends s JOIN cases c ON c.id = s.case_id GROUP BY 2, 3;
+    SELECT setval('case_numbers', max(number)) FROM cases;
     SELECT setval(pg_get_serial_sequence('message_contents', 'seq'), max(seq)) FROM message_contents";
 
 pub(super) struct Postgres {
@@ -190,6 +191,7 @@ impl Backend for Postgres {
             Lock::Mailbox(id) => id.to_string(),
             Lock::User(id) => id.into(),
             Lock::Allowance(address) => format!("allowance {address}"),
+            Lock::Index => "index".into(),
             Lock::Traffic => "traffic".into(),
             Lock::AuditChain => "audit".into(),
         };

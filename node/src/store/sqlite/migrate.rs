@@ -7,6 +7,7 @@ pub(super) const MIGRATIONS: &[&str; FORMAT as usize] = &[
     include_str!("../../../migrations/0001_first.sql"),
     include_str!("../../../migrations/0002_jobs_and_events.sql"),
     include_str!("../../../migrations/0003_accounts.sql"),
+    include_str!("../../../migrations/0004_desk.sql"),
 ];
 
 pub(super) fn stored_format(connection: &Connection) -> Result<u32> {

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod desk;
 mod folder;
 mod gateway;
 mod imap;
@@ -9,7 +10,7 @@ mod relay;
 mod server;
 mod web;
 
-pub(crate) use {folder::*, gateway::*, imap::*, office::*, provider::*, relay::*, server::*, web::*};
+pub(crate) use {desk::*, folder::*, gateway::*, imap::*, office::*, provider::*, relay::*, server::*, web::*};
 
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};

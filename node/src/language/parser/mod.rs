@@ -1,10 +1,13 @@
 //! Reads formulas and templates. Written by hand, since most of it is saying what an author probably meant.
 
+mod operations;
+
 use super::{
     expression::{Expr, Form, Operator, Path, Root},
     pattern::{Pattern, PatternBudget},
     slots::Slots,
     value::Value,
+    vocabulary::Vocabulary,
 };
 use budgets::SOURCE_MAX_DEPTH;
 use butler_ast::{
@@ -46,13 +49,19 @@ pub(super) struct Parser<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
+    vocabulary: Vocabulary,
     slots: &'a mut Slots,
     patterns: &'a mut PatternBudget,
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(text: &'a str, slots: &'a mut Slots, patterns: &'a mut PatternBudget) -> Self {
-        Self { text, at: 0, depth: 0, slots, patterns }
+    pub(super) fn new(
+        text: &'a str,
+        vocabulary: Vocabulary,
+        slots: &'a mut Slots,
+        patterns: &'a mut PatternBudget,
+    ) -> Self {
+        Self { text, at: 0, depth: 0, vocabulary, slots, patterns }
     }
 
     pub(super) fn whole_formula(mut self) -> Parsed {
@@ -112,7 +121,8 @@ impl<'a> Parser<'a> {
 
     fn unexpected(&mut self, wanted: &str) -> SyntaxError {
         let (rest, word) = (self.rest(), self.word());
-        let habit = HABITS.iter().find(|(written, _)| rest.starts_with(written));
+        let habits = self.newer_habits().iter().chain(&HABITS);
+        let habit = habits.into_iter().find(|(written, _)| rest.starts_with(written));
         let found = match habit {
             Some((written, _)) => written,
             None if word.is_empty() => &rest[..rest.ceil_char_boundary(1)],
@@ -120,7 +130,7 @@ impl<'a> Parser<'a> {
         };
         let fix = match (habit, word) {
             (Some((_, fix)), _) => fix.to_string(),
-            (_, "in") => "Write the list first: `[…] contains x`.".into(),
+            (_, "in") if self.vocabulary == Vocabulary::V1 => "Write the list first: `[…] contains x`.".into(),
             (_, "not") => "Put `not` before the whole comparison: `not (a contains b)`.".into(),
             _ if rest.is_empty() => "Finish the expression. For a literal `${`, write `$${`.".into(),
             _ if KEYWORDS.contains(&word) || rest.starts_with(['<', '>']) => {
@@ -184,6 +194,8 @@ impl<'a> Parser<'a> {
         let left = self.value()?;
         let form = if self.take("matches") {
             Form::Matches(Box::new(left), Box::new(self.pattern()?))
+        } else if self.vocabulary != Vocabulary::V1 && self.is_at_in() {
+            return self.membership(left, start);
         } else if let Some(operator) = Operator::ALL.into_iter().find(|operator| self.take(operator.symbol())) {
             Form::Compare(operator, Box::new([left, self.value()?]))
         } else {
@@ -193,17 +205,22 @@ impl<'a> Parser<'a> {
     }
 
     fn pattern(&mut self) -> Parsed<Pattern> {
-        let Expr { form, span } = self.value()?;
-        let Form::Literal(Value::Text(source)) = form else {
+        let written = self.value()?;
+        self.compile(&written, "matches")
+    }
+
+    fn compile(&mut self, written: &Expr, taker: &str) -> Parsed<Pattern> {
+        let span = written.span.clone();
+        let Form::Literal(Value::Text(source)) = &written.form else {
             let fix = "Write the pattern in quotes. To look for a value, use `contains`.".into();
-            return Err(SyntaxError { what: "`matches` takes a literal pattern".into(), fix, span });
+            return Err(SyntaxError { what: format!("`{taker}` takes a literal pattern"), fix, span });
         };
         let fix = "Patterns are those of Rust's `regex`, which has no look-around and no back-references.".into();
-        self.patterns.compile(&source).map_err(|what| SyntaxError { what, fix, span })
+        self.patterns.compile(source).map_err(|what| SyntaxError { what, fix, span })
     }
 
     fn value(&mut self) -> Parsed {
-        self.chain("??", Form::FirstPresent, Self::atom)
+        self.chain("??", Form::FirstPresent, if self.vocabulary == Vocabulary::V1 { Self::atom } else { Self::sum })
     }
 
     fn atom(&mut self) -> Parsed {
@@ -222,6 +239,7 @@ impl<'a> Parser<'a> {
             _ if self.take("false") => Form::Literal(Value::Bool(false)),
             _ if self.take("null") => Form::Literal(Value::Null),
             _ if self.word().is_empty() || KEYWORDS.contains(&self.word()) => return Err(self.unexpected("a value")),
+            _ if self.vocabulary != Vocabulary::V1 && self.is_at_a_call() => self.nested(Self::call)?,
             _ => Form::Path(self.path()?),
         };
         Ok(Expr { form, span: start..self.at })
@@ -278,9 +296,11 @@ impl<'a> Parser<'a> {
         let first = names.remove(0);
         let root = match &self.text[first.clone()] {
             "event" => Root::Event,
+            "it" if self.vocabulary != Vocabulary::V1 => Root::It,
+            root if !self.vocabulary.roots().contains(&root) => Root::Unknown(first),
             "org" => Root::Org,
             "butler" => Root::Butler,
-            "steps" if !names.is_empty() => {
+            _ if !names.is_empty() => {
                 let name = names.remove(0);
                 Root::Step { slot: self.slots.of(&self.text[name.clone()]), name }
             }

@@ -1,5 +1,7 @@
 //! Evaluates one expression against a run's values, paying for each step.
 
+mod operations;
+
 use super::{
     expression::{Expr, Form, Operator, Path, Root},
     fault::{Evaluated, Fault, Work},
@@ -23,6 +25,8 @@ pub(super) struct Evaluator<'a> {
     pub(super) text: &'a str,
     pub(super) inputs: &'a Inputs,
     pub(super) steps: &'a [Option<Value>],
+    /// The item of the innermost `any`, `all` or `filter`.
+    pub(super) it: Option<Value>,
     pub(super) work: &'a mut Work,
     pub(super) trace: Option<&'a mut Trace>,
 }
@@ -50,7 +54,7 @@ impl Evaluator<'_> {
     /// Whether it is true. A bare value is a test too, and is traced as one.
     pub(super) fn test(&mut self, expr: &Expr) -> Evaluated<bool> {
         let value = self.value(expr)?;
-        if matches!(expr.form, Form::Path(_) | Form::FirstPresent(_)) {
+        if matches!(expr.form, Form::Path(_) | Form::FirstPresent(_) | Form::Index(_) | Form::Call(..)) {
             self.record(expr, value.is_true(), || value.preview());
         }
         Ok(value.is_true())
@@ -84,6 +88,10 @@ impl Evaluator<'_> {
             Form::Path(path) => return self.follow(path),
             Form::FirstPresent(choices) => return self.first_present(choices),
             Form::List(members) => self.list(members)?,
+            Form::Arithmetic(terms, signs) => self.arithmetic(expr, terms, signs)?,
+            Form::Index(parts) => return self.index(expr, parts),
+            Form::HeaderName(name) => self.header_name(name)?,
+            Form::Call(function, arguments, pattern) => self.call(*function, arguments, pattern.as_deref())?,
             Form::Not(inner) => {
                 let holds = !self.test(inner)?;
                 self.record(expr, holds, || holds.to_string());
@@ -131,6 +139,7 @@ impl Evaluator<'_> {
             Root::Org => Some(&self.inputs.org),
             Root::Butler => Some(&self.inputs.butler),
             Root::Step { slot, .. } => self.steps[slot].as_ref(),
+            Root::It => self.it.as_ref(),
             Root::Unknown(_) => None,
         };
         Ok(root
@@ -166,7 +175,7 @@ impl Evaluator<'_> {
     /// `None` if the operator does not take such values.
     fn compare(&mut self, operator: Operator, left: &Value, right: &Value) -> Evaluated<Option<bool>> {
         use {Operator::*, Value::*};
-        let searches = matches!(operator, Contains | ContainsIgnoringCase);
+        let searches = matches!(operator, Contains | ContainsIgnoringCase | In);
         self.work.charge(
             if searches { left.size().saturating_add(right.size()) } else { left.size().min(right.size()) }
                 - Null.size(),
@@ -183,6 +192,10 @@ impl Evaluator<'_> {
             (LessOrEqual, ..) => order.map(|order| order.is_le()),
             (Greater, ..) => order.map(|order| order.is_gt()),
             (GreaterOrEqual, ..) => order.map(|order| order.is_ge()),
+            (In, _, Null) => Some(false),
+            (In, wanted, List(list)) => Some(list.members.contains(wanted)),
+            (In, key, Object(_)) => self.member(right, key)?.map(|member| member != Null),
+            (In, ..) => None,
             (_, Null, _) => Some(false),
             (Contains, Text(text), Text(part)) => Some(text.contains(&**part)),
             (_, Text(text), Text(part)) => Some(self.fold(text)?.contains(&self.fold(part)?)),

@@ -1,0 +1,177 @@
+//! Butlers, policies and the other documents.
+
+use super::*;
+
+commands! {
+    /// Checks documents against each other and the Node, and publishes all of them or none.
+    Apply = "apply", Write, Admin => Applied; (
+        /// A YAML or JSON document, or a folder of them. Test files are skipped.
+        documents: Vec<SourceFile>,
+    ) {
+        /// Say what would change, and change nothing.
+        dry_run: bool,
+        /// The same, and on the command line exit 1 if anything differs.
+        check: bool,
+        /// Also grant each Butler its declared capabilities.
+        grant: bool,
+    }
+    /// Lists the live documents, by kind and name.
+    DocumentList = "document.list", Read, Admin => Page<DocumentSummary>; () [
+        /// Only those of this kind.
+        kind: Option<DocumentKind>
+    ] paged(limit, after)
+    /// Shows a document.
+    DocumentShow = "document.show", Read, Admin => DocumentDetail; (
+        /// Its kind.
+        kind: DocumentKind,
+        /// Its name.
+        name: String,
+    ) [
+        /// A version's number. By default, the document as it stands.
+        version: Option<u32>
+    ]
+    /// Lists a document's versions.
+    DocumentHistory = "document.history", Read, Admin => Page<DocumentVersion>; (
+        /// Its kind.
+        kind: DocumentKind,
+        /// Its name.
+        name: String,
+    ) paged(limit, after)
+    /// Ends a document, unless a live Butler needs it.
+    DocumentRetire = "document.retire", Write, Admin => DocumentSummary; (
+        /// Its kind.
+        kind: DocumentKind,
+        /// Its name.
+        name: String,
+    )
+    /// Gives every live document's text. `mailda export DIR` writes them as files.
+    DocumentExport = "document.export", Read, Admin => Page<DocumentDetail>; () paged(limit, after)
+    /// Checks a Butler and stores it as the draft, in place of any other.
+    ButlerDraft = "butler.draft", Write, Admin => Drafted; (
+        /// The Butler.
+        source: String as Document,
+    ) {
+        /// Its notation. By default a file's extension says, and otherwise it is YAML.
+        source_format: Option<Format>,
+    }
+    /// Freezes a Butler's draft as its live version.
+    ButlerPublish = "butler.publish", Write, Admin => Published; (
+        /// The Butler's name.
+        name: String,
+    ) {
+        /// Also grant the Butler its declared capabilities.
+        grant: bool,
+        /// The `ast_sha256` or `source_sha256` of the draft that you read. Any other draft is refused.
+        digest: Option<String>,
+    }
+    /// Removes a Butler's draft, and leaves its versions as they are.
+    ButlerDiscard = "butler.discard", Write, Admin => ButlerSummary; (
+        /// The Butler's name.
+        name: String,
+    ) {
+        /// The `ast_sha256` or `source_sha256` of the draft that you read. Any other draft is refused.
+        digest: Option<String>,
+    }
+    /// Lists the Butlers on your mailboxes, or all for an administrator.
+    ButlerList = "butler.list", Read, Scoped => Page<ButlerSummary>; () paged(limit, after)
+    /// Shows a Butler's source, its cost and what it still lacks.
+    ButlerShow = "butler.show", Read, Scoped => ButlerDetail; (
+        /// The Butler's name.
+        name: String,
+    ) [
+        /// A version's number, `live` or `draft`. By default the live one, else the draft.
+        version: Option<String>
+    ]
+    /// Lists a Butler's versions.
+    ButlerHistory = "butler.history", Read, Scoped => Page<Version>; (
+        /// The Butler's name.
+        name: String,
+    ) paged(limit, after)
+    /// Compares two versions, and says whether the program or only its text changed.
+    ButlerDiff = "butler.diff", Read, Scoped => Diff; (
+        /// The Butler's name.
+        name: String,
+    ) {
+        /// A version's number, `live` or `draft`. By default the one before `to`.
+        from: Option<String>,
+        /// Likewise. By default the draft, else the live one.
+        to: Option<String>,
+    }
+    /// Publishes an old version's source as a new version.
+    ButlerRollback = "butler.rollback", Write, Admin => Published; (
+        /// The Butler's name.
+        name: String,
+        /// The old version's number.
+        version: u32,
+    )
+    /// Publishes the live version again, with you as its publisher.
+    ButlerAdopt = "butler.adopt", Write, Admin => Published; (
+        /// The Butler's name.
+        name: String,
+    )
+    /// Stops a Butler from starting runs, and keeps its waiting runs waiting.
+    ButlerPause = "butler.pause", Write, Admin => ButlerSummary; (
+        /// The Butler's name.
+        name: String,
+    )
+    /// Lets a paused Butler go on.
+    ButlerResume = "butler.resume", Write, Admin => ButlerSummary; (
+        /// The Butler's name.
+        name: String,
+    )
+    /// Simulates the draft and the live version over stored mail, and lists where they differ.
+    ButlerBacktest = "butler.backtest", Read, Admin => Backtest; (
+        /// The Butler's name.
+        name: String,
+    ) {
+        /// How many of the newest messages to use.
+        limit: Option<u32>,
+    }
+    /// Freezes a sending policy and makes it live.
+    PolicyPublish = "policy.publish", Write, Admin => Policy; (
+        /// The policy.
+        source: String as Document,
+    ) {
+        /// Its notation. By default a file's extension says, and otherwise it is YAML.
+        source_format: Option<Format>,
+    }
+    /// Lists the live policies.
+    PolicyList = "policy.list", Read, Admin => Page<Policy>; () {
+        /// Also list superseded and retired versions.
+        all: bool,
+    } paged(limit, after)
+    /// Ends a policy.
+    PolicyRetire = "policy.retire", Write, Admin => Policy; (
+        /// Its name.
+        name: String,
+    )
+    /// Lists the saved replies that you can use.
+    TemplateList = "template.list", Read, Scoped => Page<Template>; () {
+        /// Only this mailbox's.
+        mailbox: Option<String>,
+    } paged(limit, after)
+    /// Fills a saved reply in for a case, and sends nothing.
+    TemplateRender = "template.render", Read, Holder(ContentRead) => Rendered; (
+        /// The template's name.
+        name: String,
+        /// The case's id or number.
+        case_id: CaseId,
+    ) {
+        /// One of its parameters, as NAME=VALUE.
+        params: Vec<String>,
+    }
+    /// Stores a secret, which documents can name and nothing shows. The command line reads it from standard input.
+    SecretSet = "secret.set", Write, Admin => SecretSummary; (
+        /// Its name.
+        name: String,
+        /// Its value.
+        value: Secret,
+    )
+    /// Lists the secrets' names.
+    SecretList = "secret.list", Read, Admin => Page<SecretSummary>; () paged(limit, after)
+    /// Forgets a secret.
+    SecretRemove = "secret.remove", Write, Admin => SecretSummary; (
+        /// Its name.
+        name: String,
+    )
+}

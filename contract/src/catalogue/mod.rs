@@ -1,0 +1,49 @@
+//! The catalogue. A command that is not here exists in no channel, and one that is here exists in all.
+
+mod cases;
+mod documents;
+mod operations;
+mod people;
+mod sends;
+
+use crate::{
+    Access,
+    Authority::{Admin, Holder, Scoped},
+    CaseOrder, CaseState, Command, DocumentKind, Folder, Handle, Input, OauthFlow, Parameter, Provider, Refusal,
+    Relation,
+    Relation::{ApprovalDecide, ContentRead, MetadataRead, SendPropose},
+    Request, RunState, Scalar, Secret, SendState, SourceFile, Topic, Upload, WaitingOn,
+    command::{Typed, sealed::Sealed},
+    declare::{catalogue, commands},
+    response::*,
+};
+use butler_ast::Format;
+use runtime_ids::{CaseId, MessageId, RunId, SendId, TaskId, TokenId};
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+
+/// One type for each command.
+pub mod request {
+    pub use super::{cases::*, documents::*, operations::*, people::*, sends::*};
+}
+
+// In the order that help lists them. A command that is left out does not compile.
+catalogue! {
+    UserAdd, UserList, UserDisable, UserAway, UserBack, UserNotices, TokenCreate, TokenList, TokenRevoke,
+    MailboxAdd, MailboxAlias, MailboxUnalias, MailboxSender, MailboxConnect, MailboxDisconnect, MailboxList,
+    GrantAdd, GrantRemove, GrantList, OrgSet, OrgUnset, OrgList, ConfigSet, ConfigUnset, ConfigList,
+
+    Apply, DocumentList, DocumentShow, DocumentHistory, DocumentRetire, DocumentExport, ButlerDraft, ButlerPublish,
+    ButlerDiscard, ButlerList, ButlerShow, ButlerHistory, ButlerDiff, ButlerRollback, ButlerAdopt, ButlerPause,
+    ButlerResume, ButlerBacktest, PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender, SecretSet,
+    SecretList, SecretRemove,
+
+    MessageList, MessageShow, MessageExport, CaseList, CaseShow, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
+    CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
+    CaseSplit, CaseRequester, CaseTimeline, LabelList, TaskAdd, TaskDone, TaskList, Search, GetReport,
+
+    RunList, RunShow, RunRetry, SendList, SendShow, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
+    SendRetry, SendResend, SendEdit,
+
+    GetStatus, Doctor, AuditList, AuditVerify, VaultRotate,
+}

@@ -1,0 +1,19 @@
+//! Looking after a Node.
+
+use super::*;
+
+commands! {
+    /// Counts messages, runs and sends.
+    GetStatus = "status", Read, Admin => Status; ()
+    /// Looks for anything wrong with the Node, and says how to mend it.
+    Doctor = "doctor", Read, Admin => Diagnosis; () {
+        /// Check only the newest part of the audit chain, so that the time does not grow with the Node.
+        quick: bool,
+    }
+    /// Lists the audit trail.
+    AuditList = "audit.list", Read, Admin => Page<AuditEntry>; () paged(limit, after)
+    /// Checks every link of the audit chain.
+    AuditVerify = "audit.verify", Read, Admin => AuditProof; ()
+    /// Adds a key generation, which encrypts everything from now on.
+    VaultRotate = "vault.rotate", Write, Admin => Rotated; ()
+}

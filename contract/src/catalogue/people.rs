@@ -1,0 +1,194 @@
+//! People, mailboxes, grants and settings.
+
+use super::*;
+
+commands! {
+    /// Adds a user, or enables a disabled one.
+    UserAdd = "user.add", Write, Admin => User; (
+        /// Their address.
+        email: String,
+    ) {
+        /// Make them an administrator.
+        admin: bool,
+    }
+    /// Lists users.
+    UserList = "user.list", Read, Admin => Page<User>; () paged(limit, after)
+    /// Ends a user's grants and tokens, and frees their cases.
+    UserDisable = "user.disable", Write, Admin => Disabled; (
+        /// Their address.
+        email: String,
+    )
+    /// Says that a user is away, so that Butlers give them no cases and a customer's new message frees theirs.
+    UserAway = "user.away", Write, Scoped => User; (
+        /// Your address or, for an administrator, anyone's.
+        email: String,
+    ) {
+        /// When they are back: a day, a time, or a span such as `3d`. By default, at `user back`.
+        until: Option<String>,
+    }
+    /// Ends a user's absence.
+    UserBack = "user.back", Write, Scoped => User; (
+        /// Your address or, for an administrator, anyone's.
+        email: String,
+    )
+    /// Shows or changes which notices a user gets.
+    UserNotices = "user.notices", Write, Scoped => Notices; () [
+        /// Their address. By default, you.
+        email: Option<String>
+    ] {
+        /// One to get: assigned, reply, mention, task, unassigned, waiting_reply or failed_run.
+        on: Vec<Topic>,
+        /// One not to get.
+        off: Vec<Topic>,
+    }
+    /// Makes a token for the API and the console. It is shown once.
+    TokenCreate = "token.create", Write, Admin => NewToken; (
+        /// The user it acts as.
+        email: String,
+    )
+    /// Lists tokens, without their secrets.
+    TokenList = "token.list", Read, Admin => Page<Token>; () paged(limit, after)
+    /// Ends a token and the console sessions that it opened.
+    TokenRevoke = "token.revoke", Write, Admin => Token; (
+        /// The token's id.
+        id: TokenId,
+    )
+    /// Adds a shared mailbox.
+    MailboxAdd = "mailbox.add", Write, Admin => Mailbox; (
+        /// Its address.
+        address: String,
+    ) {
+        /// A user who may read it and answer from it.
+        members: Vec<String>,
+    }
+    /// Gives a mailbox another address.
+    MailboxAlias = "mailbox.alias", Write, Admin => Mailbox; (
+        /// The mailbox.
+        mailbox: String,
+        /// The new address.
+        alias: String,
+    )
+    /// Takes an alias from a mailbox.
+    MailboxUnalias = "mailbox.unalias", Write, Admin => Mailbox; (
+        /// The mailbox.
+        mailbox: String,
+        /// The alias.
+        alias: String,
+    )
+    /// Names the address that a mailbox with several sends from.
+    MailboxSender = "mailbox.sender", Write, Admin => Mailbox; (
+        /// The mailbox.
+        mailbox: String,
+    ) [
+        /// One of its addresses. By default, the one just given.
+        address: Option<String>
+    ]
+    /// Fetches a mailbox's mail by IMAP and sends through the same account, once both servers have let it in.
+    MailboxConnect = "mailbox.connect", Write, Admin => Connection; (
+        /// The mailbox, which is added if it is new.
+        address: String,
+    ) {
+        /// Fills in the servers. An address at the provider's own domain needs none.
+        provider: Option<Provider>,
+        /// imaps://HOST[:PORT], or imap://HOST[:PORT]?tls=required.
+        imap: Option<String>,
+        /// smtps://HOST[:PORT], or smtp://HOST[:PORT]?tls=required.
+        smtp: Option<String>,
+        /// The name to sign in with. By default, the address.
+        user: Option<String>,
+        /// The account's password.
+        password: Option<Secret>,
+        /// A user who may read the mailbox and answer from it. For a new mailbox, by default you.
+        members: Vec<String>,
+        /// File the mail from this day on, such as 2026-01-31, as history. By default what is there is left.
+        since: Option<String>,
+        /// Leave the cases of that history open.
+        open: bool,
+        /// File the Junk folder into quarantine.
+        junk: bool,
+        /// Put nothing in the Sent folder, since the provider does. Gmail and Microsoft are known to.
+        no_sent_copy: bool,
+        /// PEM certificates to trust. On the command line, `ca=FILE` in a URL gives them.
+        ca_pem: Option<String> as Prose,
+        /// Sign in by OAuth 2, in this way.
+        oauth: Option<OauthFlow>,
+        /// The id of the application that you registered with the provider.
+        client_id: Option<String>,
+        /// That application's secret.
+        client_secret: Option<Secret>,
+        /// The id or the domain of a Microsoft organization.
+        tenant: Option<String>,
+        /// Another provider's device or authorization endpoint.
+        authorize_url: Option<String>,
+        /// Another provider's token endpoint.
+        token_url: Option<String>,
+        /// Another provider's scopes, with spaces between them.
+        scope: Option<String>,
+        /// To go on with a sign-in, the `ticket` of the answer that began it.
+        ticket: Option<String>,
+        /// With the ticket, the address that the browser ended at, or its `code`.
+        code: Option<String>,
+    }
+    /// Forgets a mailbox's account and its password. The mail stays, here and at the provider.
+    MailboxDisconnect = "mailbox.disconnect", Write, Admin => Mailbox; (
+        /// The mailbox.
+        mailbox: String,
+    )
+    /// Lists the mailboxes that you hold a grant on, or all for an administrator.
+    MailboxList = "mailbox.list", Read, Scoped => Page<Mailbox>; () paged(limit, after)
+    /// Grants a relation to a user or a Butler.
+    GrantAdd = "grant.add", Write, Admin => Grant; (
+        /// A user's address or a Butler's name.
+        subject: String,
+        /// What they may do.
+        relation: Relation,
+    ) [
+        /// The mailbox, unless the relation is `org.admin`.
+        mailbox: Option<String>
+    ]
+    /// Takes a grant away.
+    GrantRemove = "grant.remove", Write, Admin => Grant; (
+        /// A user's address or a Butler's name.
+        subject: String,
+        /// What they may no longer do.
+        relation: Relation,
+    ) [
+        /// The mailbox, unless the relation is `org.admin`.
+        mailbox: Option<String>
+    ]
+    /// Lists grants on mailboxes.
+    GrantList = "grant.list", Read, Admin => Page<Grant>; () {
+        /// Only this user's or Butler's.
+        subject: Option<String>,
+        /// Only those on this mailbox.
+        mailbox: Option<String>,
+    } paged(limit, after)
+    /// Sets a value that Butlers read under `org`.
+    OrgSet = "org.set", Write, Admin => Setting; (
+        /// A dotted key, such as `rota.on_call`.
+        key: String,
+        /// JSON if it parses, else text.
+        value: serde_json::Value,
+    )
+    /// Removes an `org` value, and all under it.
+    OrgUnset = "org.unset", Write, Admin => Setting; (
+        /// Its dotted key.
+        key: String,
+    )
+    /// Lists the `org` values, by key.
+    OrgList = "org.list", Read, Admin => Page<Setting>; () paged(limit, after)
+    /// Sets the time zone, the notices or a breaker's limit.
+    ConfigSet = "config.set", Write, Admin => Setting; (
+        /// A key that `config list` shows.
+        key: String,
+        /// Its value.
+        value: serde_json::Value,
+    )
+    /// Returns a setting to its default.
+    ConfigUnset = "config.unset", Write, Admin => Setting; (
+        /// Its key.
+        key: String,
+    )
+    /// Lists every setting, defaults included.
+    ConfigList = "config.list", Read, Admin => Page<Setting>; () paged(limit, after)
+}

@@ -1,0 +1,128 @@
+//! Runs and sends.
+
+use super::*;
+
+commands! {
+    /// Lists runs.
+    RunList = "run.list", Read, Scoped => Page<RunSummary>; () {
+        /// Only those in this state.
+        state: Option<RunState>,
+        /// Only those on this mailbox.
+        mailbox: Option<String>,
+        /// Only this Butler's.
+        butler: Option<String>,
+    } paged(limit, after)
+    /// Explains a run: each node, comparison and effect, and what it spent.
+    RunShow = "run.show", Read, Scoped => RunDetail; (
+        /// The run's id.
+        id: RunId,
+    )
+    /// Takes a refused or failed run on from its last effect, with today's `org` values.
+    RunRetry = "run.retry", Write, Scoped => RunSummary; (
+        /// The run's id.
+        id: RunId,
+    )
+    /// Lists sends.
+    SendList = "send.list", Read, Scoped => Page<SendSummary>; () {
+        /// Only those in this state.
+        state: Option<SendState>,
+        /// Only this mailbox's.
+        mailbox: Option<String>,
+        /// Only this Butler's.
+        butler: Option<String>,
+    } paged(limit, after)
+    /// Shows a send, what it waits for and who can act.
+    SendShow = "send.show", Read, Scoped => SendDetail; (
+        /// The send's id.
+        id: SendId,
+    )
+    /// Writes and seals a message of your own.
+    SendCompose = "send.compose", Write, Holder(SendPropose) => SendSummary; (
+        /// The mailbox to write from: its id or an address.
+        mailbox_id: String,
+    ) {
+        /// A recipient.
+        to: Vec<String>,
+        /// A recipient in copy.
+        cc: Vec<String>,
+        /// A recipient that no header shows.
+        bcc: Vec<String>,
+        /// The subject. By default, `Re:` and the parent's.
+        subject: Option<String>,
+        /// The text.
+        body: String as Prose,
+        /// The case that it answers. By default the parent's, else a new one.
+        case_id: Option<CaseId>,
+        /// The message that it answers. By default, the case's newest.
+        parent_id: Option<MessageId>,
+        /// Who it is from: on this Node, one of the mailbox's addresses.
+        sender_identity_id: Option<String>,
+        /// Any text. A second request with the same key gives the first send, and sends nothing.
+        idempotency_key: Option<String>,
+        /// Write to the case's requester or, if a parent is named, to its sender.
+        reply: bool,
+        /// The same, with everyone else on that message in copy.
+        reply_all: bool,
+        /// Put the message that it answers under the text.
+        quote: bool,
+        /// A message to pass on, with its files. The body may then be left out.
+        forward: Option<MessageId>,
+        /// A file to attach.
+        attach: Vec<Upload>,
+        /// A saved reply, which gives the body and the subject.
+        template: Option<String>,
+        /// One of that template's parameters, as NAME=VALUE.
+        params: Vec<String>,
+        /// Leave out the mailbox's signature.
+        no_signature: bool,
+    }
+    /// Lets waiting sends go: all of them or, if one is refused, none.
+    SendRelease = "send.release", Write, Holder(SendPropose) => Sends; (
+        /// A send's id.
+        ids: Vec<SendId>,
+    )
+    /// Stops sends that have not left.
+    SendCancel = "send.cancel", Write, Holder(SendPropose) => Sends; (
+        /// A send's id.
+        ids: Vec<SendId>,
+    ) {
+        /// Why. It is kept with the case, and not in the audit trail.
+        reason: Option<String>,
+    }
+    /// Approves sends that somebody else wrote.
+    SendApprove = "send.approve", Write, Holder(ApprovalDecide) => Sends; (
+        /// A send's id.
+        ids: Vec<SendId>,
+    )
+    /// Denies sends, for good.
+    SendDeny = "send.deny", Write, Holder(ApprovalDecide) => Sends; (
+        /// A send's id.
+        ids: Vec<SendId>,
+    ) {
+        /// Why. It is kept with the case, and not in the audit trail.
+        reason: Option<String>,
+    }
+    /// Tries sends that the relay deferred now, and not at their next attempt.
+    SendRetry = "send.retry", Write, Holder(SendPropose) => Sends; (
+        /// A send's id.
+        ids: Vec<SendId>,
+    )
+    /// Sends again to the recipients for whom a send failed or is unknown. They may get it twice.
+    SendResend = "send.resend", Write, Holder(SendPropose) => SendSummary; (
+        /// The send's id.
+        id: SendId,
+    ) {
+        /// Why that is worth the risk. It is required, and is kept with the send.
+        reason: String,
+    }
+    /// Replaces a waiting send with your own wording, which passes the same gates.
+    SendEdit = "send.edit", Write, Holder(SendPropose) => SendSummary; (
+        /// The send's id.
+        id: SendId,
+    ) {
+        /// The new subject.
+        subject: Option<String>,
+        /// The new text.
+        body: Option<String> as Prose,
+    }
+}

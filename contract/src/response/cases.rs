@@ -1,0 +1,178 @@
+//! Cases, with what staff add to them, and search.
+
+use super::{MessageSummary, SendSummary};
+use crate::{CaseState, Folder, WaitingOn};
+use runtime_ids::{CaseId, ConversationId, MessageId, NoteId, RunId, SendId, TaskId};
+use std::collections::BTreeMap;
+
+crate::declare::responses! {
+    /// The work on one conversation.
+    CaseSummary {
+        /// Its id.
+        id: CaseId,
+        /// Its number, which a command takes in place of the id.
+        #[serde(default)]
+        number: u64,
+        /// Where it stands.
+        state: CaseState,
+        /// The address of the user who holds it, or the name of the Butler.
+        assignee: Option<String>,
+        /// Its mailbox's address.
+        mailbox: String,
+        /// The other party, for a holder of `mailbox.content.read`.
+        correspondent: Option<String>,
+        /// Its first subject, likewise.
+        subject: Option<String>,
+        /// When it began.
+        created_at: String,
+        /// Where it is kept.
+        #[serde(default = "inbox")]
+        folder: Folder,
+        /// Its labels, in lower case.
+        #[serde(default)]
+        labels: Vec<String>,
+        /// Whose turn it is.
+        #[serde(default = "nobody")]
+        waiting_on: WaitingOn,
+        /// Since when.
+        waiting_since: Option<String>,
+        /// Its latest message, reply, note, closing or waking.
+        #[serde(default)]
+        active_at: String,
+        /// When it comes back, if it is snoozed.
+        snoozed_until: Option<String>,
+        /// Whom an answer must reach, for a holder of `mailbox.content.read`.
+        requester: Option<String>,
+        /// The case that goes on with it in another mailbox.
+        routed_to: Option<CaseId>,
+    }
+    /// A case with the newest part of its thread, which needs `mailbox.content.read`.
+    CaseDetail {
+        /// The case.
+        #[serde(flatten)]
+        case: CaseSummary,
+        /// Its thread.
+        conversation_id: ConversationId,
+        /// The newest inbound message that is not automated.
+        last_message_id: Option<MessageId>,
+        /// Whether a person has replied since that.
+        answered: bool,
+        /// Its messages.
+        messages: Vec<MessageSummary>,
+        /// Its sends.
+        sends: Vec<SendSummary>,
+        /// The values of its fields.
+        #[serde(default)]
+        fields: BTreeMap<String, serde_json::Value>,
+        /// Its newest notes, oldest first.
+        #[serde(default)]
+        notes: Vec<Note>,
+        /// Its tasks, oldest first.
+        #[serde(default)]
+        tasks: Vec<Task>,
+        /// The last things that happened to it, oldest first. `case.timeline` has them all.
+        #[serde(default)]
+        timeline: Vec<Happening>,
+        /// What to give as `after` for older messages and sends, if there are any.
+        next: Option<String>,
+    }
+    /// What staff wrote on a case for each other.
+    Note {
+        /// Its id.
+        id: NoteId,
+        /// The address of the user who wrote it, or the name of the Butler.
+        author: String,
+        /// When.
+        at: String,
+        /// What it says.
+        text: String,
+    }
+    /// A note that has just been written.
+    Noted {
+        /// The note.
+        #[serde(flatten)]
+        note: Note,
+        /// The members whom it names.
+        mentioned: Vec<String>,
+    }
+    /// Something to be done for a case.
+    Task {
+        /// Its id.
+        id: TaskId,
+        /// Its case.
+        case_id: CaseId,
+        /// That case's number.
+        case_number: u64,
+        /// What is to be done, for a holder of `mailbox.content.read`.
+        title: Option<String>,
+        /// Who is to do it.
+        assignee: Option<String>,
+        /// When.
+        due_at: Option<String>,
+        /// Whether it has been done.
+        done: bool,
+    }
+    /// Something that happened to a case.
+    Happening {
+        /// When.
+        at: String,
+        /// Such as `received`, `assigned`, `labeled`, `noted`, `send_sent` or `closed`.
+        what: String,
+        /// The user or the Butler who did it, unless mail or time did.
+        by: Option<String>,
+        /// The assignee, the label, the field, the mailbox, the other case's number or the time.
+        detail: Option<String>,
+        /// A note or a reason, for a holder of `mailbox.content.read`.
+        text: Option<String>,
+        /// The message, send, note or task that it is about.
+        about: Option<String>,
+        /// The run that did it.
+        run_id: Option<RunId>,
+    }
+    /// A label that is in use.
+    Label {
+        /// Its name.
+        name: String,
+        /// How many cases have it, in any folder.
+        cases: u64,
+    }
+    /// What a search found, newest first.
+    Found {
+        /// This part.
+        items: Vec<Hit>,
+        /// What to give as `after` to go on. A part may be short, and still not be the last.
+        next: Option<String>,
+        /// Whether some of your mail is not indexed yet, and so was not searched.
+        is_behind: bool,
+    }
+    /// A message, a sent reply or a note that fits a search.
+    Hit {
+        /// Its case.
+        case_id: CaseId,
+        /// That case's number.
+        case_number: u64,
+        /// The message, if it is one.
+        message_id: Option<MessageId>,
+        /// The send, if it is one.
+        send_id: Option<SendId>,
+        /// The note, if it is one.
+        note_id: Option<NoteId>,
+        /// When it arrived or was written.
+        at: String,
+        /// Who it is from.
+        from: Option<String>,
+        /// Its subject or, for a note, its case's.
+        subject: String,
+        /// Its text around the first match.
+        snippet: String,
+    }
+}
+
+/// An older Node has no other folder.
+fn inbox() -> Folder {
+    Folder::Inbox
+}
+
+fn nobody() -> WaitingOn {
+    WaitingOn::Nobody
+}

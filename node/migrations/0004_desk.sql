@@ -1,0 +1,147 @@
+-- Stored format 4: what a team works with, documents and search. A released migration is never edited.
+
+-- Cases
+
+ALTER TABLE cases ADD COLUMN number INTEGER NOT NULL DEFAULT 0; -- a routed case shares it with the one that goes on
+ALTER TABLE cases ADD COLUMN requester TEXT;
+ALTER TABLE cases ADD COLUMN waiting_on TEXT NOT NULL DEFAULT 'nobody'; -- by its events, whether or not it is closed
+ALTER TABLE cases ADD COLUMN waiting_since INTEGER;
+ALTER TABLE cases ADD COLUMN active_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE cases ADD COLUMN snoozed_until INTEGER;
+ALTER TABLE cases ADD COLUMN routed_to_id TEXT;
+ALTER TABLE cases ADD COLUMN merged_into_id TEXT; -- the row is then only another name for that case
+DROP INDEX cases_listed;
+
+UPDATE cases SET number = numbered.number
+FROM (SELECT id, row_number() OVER (ORDER BY created_at, id) AS number FROM cases) numbered WHERE numbered.id = cases.id;
+
+UPDATE cases SET
+    requester = coalesce((
+        SELECT nullif(m.return_path, '') FROM events e JOIN messages m ON m.id = e.about_id
+        WHERE e.case_id = cases.id AND e.seq = 1 AND e.kind = 'received'
+    ), correspondent),
+    active_at = coalesce((SELECT max(at) FROM events WHERE case_id = cases.id), created_at),
+    waiting_since = (SELECT at FROM events WHERE case_id = cases.id AND turn = 'asks' AND seq > (
+        SELECT coalesce(max(e.seq), 0) FROM events e LEFT JOIN sends s ON s.id = e.about_id WHERE e.case_id = cases.id AND e.turn = 'answers'
+        AND s.run_id IS NULL AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')
+    ) ORDER BY seq LIMIT 1);
+UPDATE cases SET waiting_on = 'us' WHERE waiting_since IS NOT NULL;
+UPDATE cases SET waiting_since = (
+    SELECT max(e.at) FROM events e LEFT JOIN sends s ON s.id = e.about_id WHERE e.case_id = cases.id AND e.turn = 'answers'
+        AND s.run_id IS NULL AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')
+) WHERE waiting_on = 'nobody';
+UPDATE cases SET waiting_on = 'them' WHERE waiting_on = 'nobody' AND waiting_since IS NOT NULL;
+
+CREATE INDEX cases_listed ON cases (mailbox_id, folder, state, waiting_on, id);
+CREATE INDEX cases_active ON cases (mailbox_id, folder, state, waiting_on, active_at, id);
+CREATE INDEX cases_numbered ON cases (number);
+CREATE INDEX cases_snoozed ON cases (mailbox_id, id) WHERE snoozed_until IS NOT NULL;
+CREATE INDEX cases_merged ON cases (merged_into_id) WHERE merged_into_id IS NOT NULL;
+
+ALTER TABLE events ADD COLUMN detail TEXT; -- a label, a field's name, a mailbox, a number or a time; never content
+ALTER TABLE events ADD COLUMN is_carried INTEGER NOT NULL DEFAULT 0; -- it came with the conversation from a routed case
+
+CREATE TABLE case_labels (
+    case_id TEXT NOT NULL REFERENCES cases,
+    name TEXT NOT NULL,
+    mailbox_id TEXT NOT NULL,
+    PRIMARY KEY (case_id, name)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX case_labels_listed ON case_labels (mailbox_id, name, case_id);
+
+CREATE TABLE case_fields (
+    case_id TEXT NOT NULL REFERENCES cases,
+    name TEXT NOT NULL,
+    value_ciphertext BLOB NOT NULL,
+    PRIMARY KEY (case_id, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE tasks (
+    id TEXT PRIMARY KEY,
+    case_id TEXT NOT NULL REFERENCES cases,
+    mailbox_id TEXT NOT NULL,
+    assignee_id TEXT REFERENCES users,
+    due_at INTEGER,
+    is_done INTEGER NOT NULL,
+    title_ciphertext BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX tasks_by_case ON tasks (case_id, id);
+CREATE INDEX tasks_listed ON tasks (mailbox_id, is_done, id);
+
+-- Mail
+
+ALTER TABLE messages ADD COLUMN reply_address TEXT; -- where a reply goes, if that is not its envelope sender
+ALTER TABLE messages ADD COLUMN delivered_to TEXT; -- the address that it came to, if that is not its mailbox's first
+ALTER TABLE drafts ADD COLUMN trimmings TEXT NOT NULL DEFAULT '{}'; -- JSON: display name, signature and cited message
+ALTER TABLE sends ADD COLUMN awaiting_run_id TEXT; -- the run that was parked on the send which this one replaced
+
+CREATE TABLE draft_files (
+    draft_id TEXT NOT NULL REFERENCES drafts,
+    position INTEGER NOT NULL,
+    description_ciphertext BLOB NOT NULL,
+    content_ciphertext BLOB NOT NULL,
+    PRIMARY KEY (draft_id, position)
+) STRICT;
+
+-- The directory
+
+ALTER TABLE mailboxes ADD COLUMN profile TEXT NOT NULL DEFAULT '{}'; -- JSON: what only its document sets
+ALTER TABLE users ADD COLUMN away_until INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE notice_choices (
+    user_id TEXT NOT NULL REFERENCES users,
+    topic TEXT NOT NULL,
+    is_on INTEGER NOT NULL,
+    PRIMARY KEY (user_id, topic)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE secrets (name TEXT PRIMARY KEY, set_at INTEGER NOT NULL, ciphertext BLOB NOT NULL) STRICT;
+
+-- Documents other than Butlers and policies
+
+CREATE TABLE documents (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    is_live INTEGER NOT NULL,
+    published_by TEXT NOT NULL REFERENCES users,
+    published_at INTEGER NOT NULL,
+    source_format TEXT NOT NULL,
+    source_text TEXT NOT NULL,
+    PRIMARY KEY (kind, name, version)
+) STRICT;
+CREATE UNIQUE INDEX documents_live ON documents (kind, name) WHERE is_live = 1;
+CREATE TRIGGER documents_frozen
+BEFORE UPDATE OF kind, name, version, published_by, published_at, source_format, source_text ON documents
+BEGIN SELECT RAISE(ABORT, 'a published document is frozen'); END;
+
+-- What `apply` last left of each document, of any kind.
+CREATE TABLE applied (
+    identity_sha256 TEXT PRIMARY KEY, -- of its kind and name
+    text_sha256 TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- Search. A copy of a Node leaves these tables out, and indexes anew.
+
+CREATE TABLE search_keys (ciphertext BLOB NOT NULL) STRICT;
+
+CREATE TABLE search_backlog (
+    at INTEGER NOT NULL,
+    about_id TEXT NOT NULL, -- a message, a send or a note
+    case_id TEXT NOT NULL,
+    PRIMARY KEY (at, about_id, case_id)
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO search_backlog (at, about_id, case_id)
+SELECT at, about_id, case_id FROM events WHERE kind IN ('received', 'copy_filed')
+UNION SELECT created_at, id, case_id FROM sends WHERE state = 'sent';
+
+CREATE TABLE search_items (
+    place INTEGER PRIMARY KEY, -- its second, and its order within that
+    case_id TEXT NOT NULL,
+    about_id TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX search_items_once ON search_items (case_id, about_id);
+
+-- An item's hashed words, under its place. Their order is not kept.
+CREATE VIRTUAL TABLE search_words USING fts5 (words, content = '', contentless_delete = 1, detail = none, tokenize = ascii);

@@ -1,0 +1,159 @@
+//! Who holds a case, and whether it is closed.
+
+use super::{
+    Case, SELECT,
+    events::{By, Event, Kind},
+};
+use crate::{
+    directory::{Principal, grants, mailboxes},
+    error::{Error, Result, conflict},
+    store::{Json, Tx},
+};
+use butler_ast::wording::list;
+use contract::{CaseState, Relation};
+
+/// How one of several candidates is chosen.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Choice {
+    /// A person has named them, so it is no matter that they are away.
+    Named,
+    LeastBusy,
+}
+
+pub(crate) enum Assignment {
+    To(Principal),
+    /// One of the candidates holds it already.
+    Kept,
+    AllAreAway,
+}
+
+impl Case {
+    /// `candidates` are users' addresses or ids, or the actor's own id.
+    pub(crate) fn assign(
+        &self,
+        tx: &Tx,
+        by: By,
+        candidates: &[String],
+        choice: Choice,
+        may_override: bool,
+    ) -> Result<Assignment> {
+        if self.state == CaseState::Closed {
+            let why = "Closed work is given to nobody until a person writes again or takes it.";
+            return Err(conflict(
+                "case_closed",
+                "the case is closed",
+                why,
+                "A person can reopen it with `mailda case assign ID --take`.",
+            ));
+        }
+        let keys: Vec<_> = candidates.iter().map(|name| mailboxes::key(name)).collect();
+        let mut known: Vec<(Principal, bool, bool)> = tx.rows(
+            "SELECT p.id, p.name, EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?2 AND principal_id = p.id AND relation = ?4),
+                EXISTS (SELECT 1 FROM users WHERE id = p.id AND away_until > ?5)
+             FROM json_each(?1) named CROSS JOIN principals p
+             ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = ?3 THEN ?3 END)
+             ORDER BY coalesce((SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id), 0), named.key",
+            &[&Json(&keys), &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose, &tx.now],
+        )?;
+        if known.iter().any(|(candidate, ..)| Some(&candidate.id) == self.assignee_id.as_ref()) {
+            return Ok(Assignment::Kept);
+        }
+        self.require_free(by, may_override)?;
+        known.retain(|(_, may_work_it, _)| *may_work_it);
+        if known.is_empty() {
+            return Err(self.nobody_may_work_it(candidates));
+        }
+        match known.into_iter().find(|(.., is_away)| choice == Choice::Named || !is_away) {
+            Some((chosen, ..)) => self.give_to(tx, by, &chosen).map(|()| Assignment::To(chosen)),
+            None => Ok(Assignment::AllAreAway),
+        }
+    }
+
+    /// Asks nothing: the caller knows that `holder` may have it.
+    pub(crate) fn give_to(&self, tx: &Tx, by: By, holder: &Principal) -> Result {
+        self.change(tx, CaseState::Claimed, Event::new(Kind::Assigned, by, Some(&holder.id)))
+    }
+
+    /// Leaves the case open and with nobody. A closed case stays as it is.
+    pub(crate) fn unassign(&self, tx: &Tx, by: By, may_override: bool) -> Result {
+        self.require_free(by, may_override)?;
+        match self.state {
+            CaseState::Claimed => self.change(tx, CaseState::Open, Event::new(Kind::Unassigned, by, None)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn close(&self, tx: &Tx, by: By, may_override: bool) -> Result {
+        self.require_free(by, may_override)?;
+        match self.state {
+            CaseState::Closed => Ok(()),
+            _ => self.change(tx, CaseState::Closed, Event::new(Kind::Closed, by, None)),
+        }
+    }
+
+    pub(crate) fn reopen(&mut self, tx: &Tx, by: By) -> Result {
+        if self.state != CaseState::Closed {
+            return Ok(());
+        }
+        self.require_not_routed()?;
+        self.state = CaseState::Open;
+        self.change(tx, CaseState::Open, Event::new(Kind::Reopened, by, None))
+    }
+
+    /// Whoever the event is about holds the case afterwards.
+    pub(crate) fn change(&self, tx: &Tx, state: CaseState, event: Event) -> Result {
+        tx.execute("UPDATE cases SET state = ?2, assignee_id = ?3, snoozed_until = CASE WHEN ?2 <> 'closed' THEN snoozed_until END
+             WHERE id = ?1", &[&self.id, &state, &event.about])?;
+        if matches!(event.kind, Kind::Closed | Kind::Reopened) {
+            self.touch(tx)?;
+        }
+        event.record(tx, self.id)
+    }
+
+    pub(crate) fn require_free(&self, by: By, may_override: bool) -> Result {
+        match &self.assignee {
+            Some(holder) if by.name() != Some(holder) && !may_override => Err(conflict(
+                "case_held",
+                format!("{holder} holds the case"),
+                "Work is not taken from someone by accident.",
+                if by.actor.is_some_and(Principal::is_user) {
+                    "Add `--take` to do it anyway."
+                } else {
+                    "To override a holder, `lookup` the case first."
+                },
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn nobody_may_work_it(&self, candidates: &[String]) -> Error {
+        let fix = match candidates.first() {
+            Some(first) => format!(
+                "Make them a user and run `{}`. In a simulation, name them as a member.",
+                grants::command(&butler_ast::wording::excerpt(first), Relation::SendPropose, &self.mailbox)
+            ),
+            None => "Give the list at least one address.".into(),
+        };
+        let what = format!(
+            "nobody in [{}] is a user with `send.propose` on {}",
+            list(candidates.iter().map(String::as_str)),
+            self.mailbox
+        );
+        conflict(
+            "assignee_may_not_work_it",
+            what,
+            "A case with someone who cannot answer it would look handled and not be.",
+            fix,
+        )
+    }
+}
+
+/// Opens every case that a principal holds, in one mailbox or in all, and says how many.
+pub(crate) fn free_all(tx: &Tx, by: By, holder: &str, mailbox: Option<runtime_ids::MailboxId>) -> Result<u64> {
+    let held: Vec<Case> = tx.rows(
+        &format!("{SELECT} WHERE c.assignee_id = ?1 AND c.mailbox_id = coalesce(?2, c.mailbox_id)"),
+        &[&holder, &mailbox],
+    )?;
+    held.iter().try_for_each(|case| case.unassign(tx, by, true))?;
+    Ok(held.len() as u64)
+}

@@ -1,0 +1,86 @@
+//! Labels. They are kept in lower case, and exist for as long as a case has them.
+
+use super::{
+    Case,
+    events::{By, Event, Kind},
+};
+use crate::{
+    error::{Result, invalid},
+    store::{Json, Paging, Tx},
+};
+use budgets::{CASE_MAX_LABELS, LABEL_MAX_CHARS};
+use butler_ast::wording::quote;
+use contract::{
+    Refusal,
+    response::{Label, Page, parts},
+};
+use runtime_ids::MailboxId;
+use std::collections::BTreeSet;
+use unicode_normalization::UnicodeNormalization;
+
+/// The spelling under which a label is stored and compared.
+pub(crate) fn fold(name: &str) -> String {
+    Vec::from_iter(name.split_whitespace()).join(" ").to_lowercase().nfc().collect()
+}
+
+fn require(name: &str) -> Result<String> {
+    let folded = fold(name);
+    if !folded.is_empty() && folded.chars().nth(LABEL_MAX_CHARS.size()).is_none() && !folded.contains(char::is_control)
+    {
+        return Ok(folded);
+    }
+    let fix = format!("Give it one line of text, within {LABEL_MAX_CHARS}.");
+    Err(invalid("E_BAD_LABEL", format!("{} cannot be a label", quote(name)), "A label is shown in every list.", fix))
+}
+
+impl Case {
+    /// One that is named on both sides is added.
+    pub(crate) fn label(&mut self, tx: &Tx, by: By, add: &[String], remove: &[String]) -> Result {
+        let (before, mut after) =
+            (BTreeSet::from_iter(self.labels.0.clone()), BTreeSet::from_iter(self.labels.0.clone()));
+        remove.iter().for_each(|name| _ = after.remove(&fold(name)));
+        for name in add {
+            after.insert(require(name)?);
+            if after.len() > CASE_MAX_LABELS.size().max(before.len()) {
+                return Err(Refusal::over_budget(
+                    CASE_MAX_LABELS,
+                    "the case would have more labels",
+                    "Remove some first.",
+                )
+                .into());
+            }
+        }
+        for name in before.difference(&after) {
+            tx.execute("DELETE FROM case_labels WHERE case_id = ?1 AND name = ?2", &[&self.id, name])?;
+            Event::detailed(Kind::Unlabeled, by, name).record(tx, self.id)?;
+        }
+        for name in after.difference(&before) {
+            let sql = "INSERT INTO case_labels (case_id, name, mailbox_id) VALUES (?1, ?2, ?3)";
+            tx.execute(sql, &[&self.id, name, &self.mailbox_id])?;
+            Event::detailed(Kind::Labeled, by, name).record(tx, self.id)?;
+        }
+        self.labels.0 = after.into_iter().collect();
+        Ok(())
+    }
+
+    /// Gives it another case's too. Nobody has labelled it, so that is no event.
+    pub(crate) fn inherit_labels(&self, tx: &Tx, other: &Self) -> Result {
+        tx.execute(
+            "INSERT INTO case_labels (case_id, name, mailbox_id) SELECT ?1, name, ?2 FROM case_labels WHERE case_id = ?3
+             ON CONFLICT DO NOTHING",
+            &[&self.id, &self.mailbox_id, &other.id],
+        )
+    }
+}
+
+pub(crate) fn list(tx: &Tx, mailboxes: &[MailboxId], paging: &Paging) -> Result<Page<Label>> {
+    let sql = "SELECT name, CAST(sum(cases) AS BIGINT) FROM (
+        SELECT name, count(*) AS cases FROM case_labels WHERE mailbox_id IN (SELECT value FROM json_each(?1)) GROUP BY mailbox_id, name
+    ) counted GROUP BY name ORDER BY name";
+    paging.slice(
+        tx.rows(sql, &[&Json(mailboxes)])?
+            .into_iter()
+            .map(|(name, cases)| parts::Label { name, cases }.into())
+            .collect(),
+    )
+}

@@ -1,0 +1,52 @@
+//! Handlers for saved replies.
+
+use super::{caller::Caller, cases::visible};
+use crate::{
+    directory::mailboxes::Mailbox,
+    documents::templates,
+    engine::{self, values},
+    error::{Result, invalid},
+    language::{records::Readable, value::Value},
+    mail::messages::Message,
+    outbound::drafts::collapse_reply_prefixes,
+    store::Paging,
+};
+use butler_ast::wording::quote;
+use contract::{
+    Relation,
+    request::{TemplateList, TemplateRender},
+    response::{Page, Rendered, Template, parts},
+};
+
+pub(super) fn list(caller: &Caller, request: TemplateList) -> Result<Page<Template>> {
+    let scope = caller.scope(&[Relation::ContentRead, Relation::SendPropose], request.mailbox.as_deref())?;
+    let own = scope.iter().map(|id| Mailbox::named(caller, id.as_str())).collect::<Result<Vec<_>>>()?;
+    let shown = |saved: templates::Saved| {
+        let mailboxes =
+            Vec::from_iter(own.iter().filter(|mailbox| saved.is_for(mailbox)).map(|mailbox| mailbox.address.clone()));
+        (!mailboxes.is_empty())
+            .then(|| parts::Template { name: saved.metadata.name, mailboxes, params: saved.params }.into())
+    };
+    Paging::new(request.limit, request.after)?.slice(templates::all(caller)?.into_iter().filter_map(shown).collect())
+}
+
+pub(super) fn render(caller: &Caller, request: TemplateRender) -> Result<Rendered> {
+    let (case, _) = visible(caller, request.case_id, Some(Relation::ContentRead))?;
+    let param = |given: &String| {
+        let (name, value) = given.split_once('=').ok_or_else(|| {
+            invalid(
+                "E_BAD_REQUEST",
+                format!("the parameter {} has no `=`", quote(given)),
+                "It needs a name and a value.",
+                "Write it as NAME=VALUE.",
+            )
+        })?;
+        Ok((name.trim().into(), Value::from(value)))
+    };
+    let (mailbox, params) =
+        (Mailbox::named(caller, &case.mailbox)?, request.params.iter().map(param).collect::<Result<_>>()?);
+    let message = case.newest_of_requester(caller)?.map(|id| Message::get(caller, id)).transpose()?;
+    let event = values::event(caller, &mailbox, &case, message.as_ref(), false)?.into_value();
+    let rendered = engine::templates::render(caller, &request.name, &mailbox, event, params)?;
+    Ok(parts::Rendered { subject: collapse_reply_prefixes(&rendered.subject), body: rendered.body }.into())
+}

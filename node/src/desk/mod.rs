@@ -1,0 +1,36 @@
+//! What is done to a case together with its mail and its sends. The caller has checked authority, and holds the locks.
+
+pub(crate) mod regrouping;
+pub(crate) mod routing;
+
+use crate::{
+    cases::{
+        Case,
+        events::{By, Turn},
+        notes, replies,
+    },
+    error::Result,
+    mail::threads,
+    outbound::{actions, reasons::Reason, sends},
+    store::Tx,
+};
+
+pub(crate) fn quarantine(tx: &Tx, by: By, case: &mut Case, reason: Option<&str>) -> Result {
+    reason.map_or(Ok(()), notes::require_short)?;
+    case.put_in_quarantine(tx, by, reason)?;
+    actions::cancel_all(tx, case.id, by, Reason::Quarantined)
+}
+
+/// What staff have sent from the Node is judged again, as an answer or as mail to a third party.
+pub(crate) fn set_requester(tx: &Tx, by: By, case: &mut Case, address: &str) -> Result {
+    case.set_requester(tx, by, address)?;
+    threads::add_participants(tx, case.id, case.requester.iter())?;
+    for send in sends::all_of_case(tx, case.id)?.iter().filter(|send| send.author.is_user()) {
+        let answers = replies::reaches_requester(tx, case, send.draft.recipients.0.envelope().into_iter())?;
+        tx.execute(
+            "UPDATE events SET turn = ?3 WHERE case_id = ?1 AND about_id = ?2 AND kind = 'send_sealed'",
+            &[&case.id, &send.id, &answers.then_some(Turn::Answers)],
+        )?;
+    }
+    replies::note_turn(tx, case.id)
+}

@@ -1,0 +1,96 @@
+//! Butlers, as one kind of document among the others. Applying one leaves anyone's draft of it alone.
+
+use super::{
+    frozen,
+    kind::{Checked, Kind, Source, Standing},
+};
+use crate::{
+    error::Result,
+    store::Tx,
+    versions::{self, LIVE, checking, needs::Needs, publishing},
+};
+use butler_ast::Finding;
+use contract::{
+    DocumentKind,
+    response::{DocumentVersion, Missing, User},
+};
+
+pub(super) struct Butlers;
+
+fn stored(tx: &Tx, name: &str, which: &str) -> Result<Option<Standing>> {
+    let found =
+        versions::find_butler(tx, name)?.map_or(Ok(None), |butler| versions::find_source(tx, butler.id, which))?;
+    Ok(found.map(|found| Standing {
+        version: found.version.version,
+        source: Source { format: found.format(), text: found.text },
+    }))
+}
+
+impl Kind for Butlers {
+    fn word(&self) -> DocumentKind {
+        DocumentKind::Butler
+    }
+
+    fn schema(&self) -> serde_json::Value {
+        butler_ast::json_schema()
+    }
+
+    fn read(&self, source: &Source) -> Result<Box<dyn Checked>> {
+        let checked = source.at(&["metadata", "name"], checking::Checked::new(&source.text, source.format))?;
+        Ok(Box::new(Sound { needs: Needs::of(checked.butler.clone()), checked }))
+    }
+
+    fn names(&self, tx: &Tx) -> Result<Vec<String>> {
+        Ok(versions::all_butlers(tx)?
+            .into_iter()
+            .filter(|butler| butler.live_version.is_some())
+            .map(|butler| butler.name)
+            .collect())
+    }
+
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+        stored(tx, name, LIVE)
+    }
+
+    fn version(&self, tx: &Tx, name: &str, number: u32) -> Result<Option<Source>> {
+        Ok(stored(tx, name, &number.to_string())?.map(|stored| stored.source))
+    }
+
+    fn history(&self, tx: &Tx, name: &str) -> Result<Vec<DocumentVersion>> {
+        let sql = "SELECT v.version, v.state = 'published', u.email, v.published_at FROM butlers b
+                   JOIN butler_versions v ON v.butler_id = b.id JOIN users u ON u.id = v.published_by WHERE b.name = ?1 ORDER BY 1 DESC";
+        Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
+    }
+
+    fn retire(&self, tx: &Tx, actor: &User, name: &str) -> Result {
+        publishing::retire(tx, actor, &versions::butler(tx, name)?)
+    }
+}
+
+struct Sound {
+    checked: checking::Checked,
+    needs: Needs,
+}
+
+impl Checked for Sound {
+    fn name(&self) -> String {
+        self.checked.butler.name().into()
+    }
+
+    fn warnings(&self) -> Vec<Finding> {
+        self.checked.warnings.clone()
+    }
+
+    fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
+        source.at(&["trigger", "mailbox"], publishing::publish_at_once(tx, actor, &self.checked, &self.needs))
+    }
+
+    fn grant(&self, tx: &Tx, actor: &User) -> Result<bool> {
+        publishing::grant_ceiling(tx, actor, &versions::butler(tx, &self.name())?, &self.needs)
+    }
+
+    fn missing(&self, tx: &Tx) -> Result<Vec<Missing>> {
+        let butler = versions::butler(tx, &self.name())?;
+        self.needs.missing(tx, &butler, versions::source(tx, &butler, LIVE)?.version.published_by.as_deref())
+    }
+}

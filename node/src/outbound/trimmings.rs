@@ -1,0 +1,97 @@
+//! What goes around a draft's own text: the mailbox's name and signature, and a quoted or forwarded message.
+
+use super::files::File;
+use crate::{
+    directory::{mailboxes::Mailbox, settings::Settings},
+    error::Result,
+    mail::{messages::Message, reading::Mail},
+    store::Tx,
+};
+use runtime_ids::MessageId;
+use serde::{Deserialize, Serialize};
+
+/// Fixed when the draft is written. A cited message never changes, so it is only named.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Trimmings {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) display_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) signature: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cites: Option<Citation>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Citation {
+    Quote(MessageId),
+    Forward(MessageId),
+}
+
+/// What a citation adds to a letter.
+#[derive(Default)]
+pub(super) struct Cited {
+    pub(super) text: Option<String>,
+    pub(super) files: Vec<File>,
+}
+
+impl Trimmings {
+    pub(crate) fn of(mailbox: &Mailbox) -> Self {
+        let profile = &mailbox.profile.0;
+        Self { display_name: profile.display_name.clone(), signature: profile.signature.clone(), cites: None }
+    }
+
+    pub(super) fn cited(&self, tx: &Tx) -> Result<Cited> {
+        let Some(citation @ (Citation::Quote(id) | Citation::Forward(id))) = self.cites else {
+            return Ok(Cited::default());
+        };
+        let message = Message::get(tx, id)?;
+        let when = message.received_at.in_words(&Settings::load(tx)?.time_zone());
+        message.read(tx, |mail, _, parts| {
+            let (text, is_cut) = parts.text(budgets::SEND_MAX_QUOTED_BYTES.size());
+            let text = text + if is_cut { "\n[…]" } else { "" };
+            if let Citation::Quote(_) = citation {
+                let lines =
+                    String::from_iter(text.lines().map(|line| format!("> {line}").trim_end().to_string() + "\n"));
+                return Cited {
+                    text: Some(format!("On {when}, {} wrote:\n{lines}", author(&mail))),
+                    files: Vec::new(),
+                };
+            }
+            let file = |file| {
+                File::new(&parts.name_of(file).unwrap_or_default(), Some(&file.media_type), file.content().into_owned())
+            };
+            Cited {
+                text: Some(format!("{}\n{text}", forwarded_head(&mail, &when))),
+                files: parts.files.iter().map(file).collect(),
+            }
+        })
+    }
+
+    pub(super) fn around(&self, body: String, cited: Option<&str>) -> String {
+        if self.signature.is_none() && cited.is_none() {
+            return body;
+        }
+        // RFC 3676's separator, by which mail programs know a signature.
+        let signature = self.signature.as_ref().map(|signature| format!("-- \n{signature}"));
+        let pieces = [Some(&*body), signature.as_deref(), cited].into_iter().flatten().map(str::trim_end);
+        Vec::from_iter(pieces.filter(|piece| !piece.is_empty())).join("\n\n") + "\n"
+    }
+}
+
+fn author(mail: &Mail) -> String {
+    mail.from_name.as_ref().map_or_else(|| mail.author(), |name| format!("{name} <{}>", mail.author()))
+}
+
+fn forwarded_head(mail: &Mail, when: &str) -> String {
+    let lines = [
+        ("From", author(mail)),
+        ("Date", when.into()),
+        ("Subject", mail.subject.clone()),
+        ("To", mail.to.join(", ")),
+        ("Cc", mail.cc.join(", ")),
+    ];
+    let lines =
+        lines.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name}: {value}\n"));
+    format!("---------- Forwarded message ----------\n{}", String::from_iter(lines))
+}

@@ -1,0 +1,137 @@
+//! Answers a query, newest first.
+
+use super::{
+    indexing,
+    items::{self, Item},
+    query::Query,
+    terms::{self, Key},
+    words,
+};
+use crate::{
+    cases::Case,
+    directory::mailboxes::Mailbox,
+    error::{Result, no_such},
+    store::{Json, Paging, Tx},
+};
+use budgets::{SEARCH_MAX_EXAMINED_BYTES, SEARCH_MAX_EXAMINED_ITEMS, SEARCH_SNIPPET_CHARS, SEARCH_SNIPPET_LEAD_CHARS};
+use contract::response::{Found, Hit, parts};
+use runtime_ids::{CaseId, MailboxId};
+
+struct Search<'a> {
+    tx: &'a Tx<'a>,
+    query: Query,
+    mailboxes: Vec<MailboxId>,
+    user: &'a str,
+}
+
+/// `readable` are the mailboxes whose mail the user with this id may read.
+pub(crate) fn find(tx: &Tx, text: &str, readable: Vec<MailboxId>, user: &str, paging: &Paging) -> Result<Found> {
+    let query = Query::read(tx, text)?;
+    let named = |name: &String| {
+        Mailbox::find(tx, name)?
+            .map(|mailbox| mailbox.id)
+            .filter(|id| readable.contains(id))
+            .ok_or_else(|| no_such("mailbox", name))
+    };
+    let mailboxes = if query.mailboxes.is_empty() {
+        readable.clone()
+    } else {
+        query.mailboxes.iter().map(named).collect::<Result<_>>()?
+    };
+    let is_behind = indexing::is_behind(tx, &mailboxes)?;
+    let (items, next) = match Key::find(tx)?.filter(|_| !mailboxes.is_empty()) {
+        Some(key) => Search { tx, query, mailboxes, user }.page(&key, paging)?,
+        None => (Vec::new(), None),
+    };
+    Ok(parts::Found { items, next: next.map(|place| place.to_string()), is_behind }.into())
+}
+
+impl Search<'_> {
+    /// The hits, and the place to go on below.
+    fn page(&self, key: &Key, paging: &Paging) -> Result<(Vec<Hit>, Option<i64>)> {
+        let cursor = paging.number()?.and_then(|place| place.try_into().ok());
+        let mut below = cursor.into_iter().chain(self.query.before.map(items::first_place)).min().unwrap_or(i64::MAX);
+        let (expression, mut hits) = (self.expression(key), Vec::new());
+        let (mut examined, mut bytes) = (0, 0);
+        loop {
+            let candidates = self.candidates(&expression, below, paging.fetch())?;
+            let are_the_last = candidates.len() < paging.fetch() as usize;
+            for (place, case, id) in candidates {
+                let is_spent =
+                    examined >= SEARCH_MAX_EXAMINED_ITEMS.value() || bytes >= SEARCH_MAX_EXAMINED_BYTES.value();
+                if is_spent || hits.len() + 1 == paging.fetch() as usize {
+                    return Ok((hits, Some(below)));
+                }
+                let case = Case::get(self.tx, case)?;
+                let item = Item::load(self.tx, &case, &id)?;
+                (below, examined, bytes) = (place, examined + 1, bytes + item.as_ref().map_or(0, |item| item.bytes));
+                hits.extend(item.filter(|item| self.fits(item)).map(|item| self.hit(place, case, &id, item)));
+            }
+            if are_the_last {
+                return Ok((hits, None));
+            }
+        }
+    }
+
+    fn expression(&self, key: &Key) -> String {
+        let any_mailbox =
+            Vec::from_iter(self.mailboxes.iter().map(|id| key.hash(&terms::fact("mailbox", id.as_str()))));
+        let all = self.query.terms.iter().chain(&self.query.facts).map(|term| key.hash(term));
+        Vec::from_iter(all.chain([format!("({})", any_mailbox.join(" OR "))])).join(" AND ")
+    }
+
+    /// A routed conversation is found in the last of its cases that the user may read.
+    fn candidates(&self, expression: &str, below: i64, most: u32) -> Result<Vec<(i64, CaseId, String)>> {
+        let Query { labels, states, folders, is_mine, is_snoozed, after, .. } = &self.query;
+        self.tx.rows(
+            "SELECT i.place, c.id, i.about_id
+             FROM search_words CROSS JOIN search_items i ON i.place = search_words.rowid CROSS JOIN cases c ON c.id = i.case_id
+             WHERE search_words MATCH ?1 AND search_words.rowid >= ?2 AND search_words.rowid < ?3
+             AND c.mailbox_id IN (SELECT value FROM json_each(?4)) AND c.state IN (SELECT value FROM json_each(?5))
+             AND c.folder IN (SELECT value FROM json_each(?6)) AND (?7 IS NULL OR c.assignee_id = ?7)
+             AND (?8 = 0 OR c.snoozed_until IS NOT NULL)
+             AND (?9 = 0 OR ?9 = (SELECT count(*) FROM case_labels WHERE case_id = c.id AND name IN (SELECT value FROM json_each(?10))))
+             AND (c.routed_to_id IS NULL OR NOT EXISTS (
+                SELECT 1 FROM cases later WHERE later.id = c.routed_to_id AND later.mailbox_id IN (SELECT value FROM json_each(?4))
+             ))
+             ORDER BY search_words.rowid DESC LIMIT ?11",
+            &[
+                &expression, &after.map_or(0, items::first_place), &below, &Json(&self.mailboxes), &Json(states), &Json(folders),
+                &is_mine.then_some(self.user), is_snoozed, &(labels.len() as u64), &Json(labels), &most,
+            ],
+        )
+    }
+
+    fn fits(&self, item: &Item) -> bool {
+        let facts = item.facts();
+        let has = |(zone, phrase): &(_, Vec<String>)| {
+            item.texts(*zone).iter().any(|text| words::find(text, phrase).is_some())
+        };
+        self.query.facts.iter().all(|fact| facts.contains(fact)) && self.query.phrases.iter().all(has)
+    }
+
+    fn hit(&self, place: i64, case: Case, id: &str, item: Item) -> Hit {
+        let start = self.query.phrases.iter().find_map(|(_, phrase)| words::find(&item.text, phrase));
+        let note_id = id.parse().ok();
+        let hit = parts::Hit {
+            case_id: case.id,
+            case_number: case.number.unwrap_or_default(),
+            message_id: id.parse().ok(),
+            send_id: id.parse().ok(),
+            note_id,
+            at: items::time_of(place).to_string(),
+            snippet: snippet(&item.text, start.unwrap_or(0)),
+            from: item.from.into_iter().next(),
+            subject: if note_id.is_some() { case.subject } else { item.subject },
+        };
+        hit.into()
+    }
+}
+
+fn snippet(text: &str, around: usize) -> String {
+    let lead = text[..around].char_indices().nth_back(SEARCH_SNIPPET_LEAD_CHARS.size()).map(|(start, _)| start);
+    let start = lead.map_or(0, |lead| text[lead..around].find(char::is_whitespace).map_or(lead, |space| lead + space));
+    let mut letters = text[start..].split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
+    let shown = String::from_iter(letters.by_ref().take(SEARCH_SNIPPET_CHARS.size()));
+    format!("{}{shown}{}", if start > 0 { "…" } else { "" }, if letters.next().is_some() { "…" } else { "" })
+}

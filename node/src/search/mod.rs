@@ -1,0 +1,9 @@
+//! Finding messages, sent replies and notes. The index holds keyed hashes of each one's words, in no order, and only
+//! narrows the field: every hit is opened and checked.
+
+pub(crate) mod finding;
+pub(crate) mod indexing;
+mod items;
+mod query;
+mod terms;
+mod words;

@@ -1,0 +1,220 @@
+//! A desk as documents: `apply`, `export`, `document` and secrets.
+
+use crate::support::*;
+use mailda::contract::{DocumentKind, request::*, response::Applied};
+use serde_json::{Value, json};
+use std::fs;
+
+fn desk() -> Vec<Value> {
+    let hours = json!({"time_zone": "Europe/Berlin", "weekly": {"mon": ["9:00-17:00"]}, "holidays": ["2026-12-25"]});
+    vec![
+        document("Policy", "at-once", json!({"when": {"actor": "test"}, "outcome": "unattended"})),
+        butler([assign("${org.team}"), draft("Thanks."), propose()]),
+        document("Template", "thanks", json!({"mailboxes": [HELP], "body": "Thank you."})),
+        document("Values", "team", json!({"values": {"team": ["new@example.com"], "owners": {"big.example": "no"}}})),
+        document(
+            "Mailbox",
+            HELP,
+            json!({"members": [ADMIN, "New@example.com"], "aliases": ["support@example.com"], "hours": hours, "signature": "yes\n"}),
+        ),
+    ]
+}
+
+fn changes(applied: &Applied) -> String {
+    Vec::from_iter(
+        applied.items.iter().map(|item| format!("{}{}", item.change, if item.changed_on_node { "!" } else { "" })),
+    )
+    .join(" ")
+}
+
+fn audited(office: &Office) -> u64 {
+    office.node.call(AuditVerify::new()).unwrap().entries
+}
+
+#[test]
+fn a_desk_is_applied_in_any_order_and_again_without_change() {
+    let office = Office::new();
+    let before = audited(&office);
+    let rehearsed = office.call::<Apply>(json!({"documents": as_files(&desk()), "dryRun": true}));
+    assert_eq!((changes(&rehearsed), audited(&office)), ("changed created created created created".into(), before));
+    assert!(!rehearsed.items[3].missing.is_empty());
+
+    assert!(office.apply(&desk()).items.iter().all(|item| item.missing.is_empty()));
+    let (after, filed) = (audited(&office), office.deliver("mira"));
+    assert_eq!(
+        (office.case(&filed).case.assignee.unwrap(), standing(&office.last_send().send)),
+        ("new@example.com".into(), "queued".into())
+    );
+    assert_eq!(code(office.node.call_as(ANA, CaseShow::new(filed.case_id))), "E_NO_SUCH_CASE");
+    assert_eq!((changes(&office.apply(&desk())), audited(&office)), (["unchanged"; 5].join(" "), after + 1));
+    assert_eq!(office.apply(&desk()[..3]).left_out.len(), 2);
+}
+
+#[test]
+fn a_mistake_is_found_at_its_line_and_nothing_is_applied() {
+    let office = Office::new();
+    office.node.call(UserDisable::new(BEN)).unwrap();
+    let before = audited(&office);
+    let mailbox = |keys| document("Mailbox", BILLING, keys);
+    let template = |keys| document("Template", "t", with(json!({"mailboxes": [HELP], "body": "x"}), keys));
+    let hours = |zone, shift| mailbox(json!({"hours": {"time_zone": zone, "weekly": {"mon": [shift]}}}));
+    let mistakes = [
+        (mailbox(json!({"member": []})), "\"member\"", "Did you mean `members`?"),
+        (mailbox(json!({"members": null})), "\"members\"", "has no value"),
+        (mailbox(json!({"members": ["Ana <a@example.com>"]})), "Ana <", "not a mail address"),
+        (mailbox(json!({"approvers": [BEN]})), BEN, "disabled"),
+        (mailbox(json!({"aliases": [HELP]})), HELP, "already belongs"),
+        (mailbox(json!({"display_name": "a\r\nBcc: x@example.net"})), "display_name", "one line"),
+        (mailbox(json!({"trusted_senders": [ANA]})), "trusted_senders", "reply_to: author"),
+        (mailbox(json!({"fields": {"size": {"type": "choice"}}})), "size", "`of`"),
+        (hours("Berlin", "09:00-17:00"), "time_zone", "IANA"),
+        (hours("UTC", "9-5"), "9-5", "09:00-17:00"),
+        (template(json!({"body": "${event.subjcet}"})), "subjcet", "Did you mean `subject`?"),
+        (template(json!({"body": "${params.who}"})), "params.who", "no parameter"),
+        (template(json!({"body": "${org.team}"})), "org.team", "nothing is called"),
+        (template(json!({"mailboxes": ["x@example.com"]})), "x@example.com", "no mailbox"),
+        (document("Values", "v", json!({"values": {"price": 1.5}})), "price", "fraction"),
+        (document("Values", "v", json!({"values": {"team": 1}})), "\"team\"", "sets `team` too"),
+        (document("Values", "../v", json!({"values": {}})), "../v", "is not letters"),
+        (document("Values", "team", json!({"values": {}})), "\"team\"", "3.json is the Values"),
+        (document("Policy", "p", json!({"when": {"actor": "nobody"}, "outcome": "deny"})), "when", "no Butler"),
+        (document("Mailbx", "m", json!({})), "Mailbx", "Did you mean `Mailbox`?"),
+    ];
+    for (mistake, on_its_line, words) in mistakes {
+        let finding = office
+            .try_to_apply(&[desk(), vec![mistake.clone()]].concat())
+            .unwrap_err()
+            .into_refusal()
+            .findings
+            .remove(0);
+        let line = format!("{mistake:#}").lines().nth(finding.line.unwrap() - 1).unwrap().to_string();
+        assert!(
+            line.contains(on_its_line) && format!("{} {}", finding.what, finding.fix).contains(words),
+            "{line}: {finding:?}"
+        );
+        assert_eq!((finding.file.as_deref(), audited(&office)), (Some("5.json"), before));
+    }
+}
+
+#[test]
+fn what_commands_changed_since_is_marked_and_put_back() {
+    let office = Office::new();
+    office.apply(&desk());
+    office.grant(ANA, "send.propose", HELP);
+    office.org("team", json!([ANA]));
+    office.node.call(ButlerDraft::new(butler([close()]).to_string())).unwrap();
+    assert_eq!(office.case(&office.deliver("a")).case.assignee.unwrap(), ANA);
+    let applied = office.apply(&desk());
+    assert_eq!(changes(&applied), "changed! changed! unchanged unchanged unchanged");
+    assert!(applied.items[1].diff.contains("-  - ana@example.com\n+  - new@example.com"), "{}", applied.items[1].diff);
+    assert_eq!(office.numbers(json!({"unassigned": true})), [1]);
+    assert!(office.node.call(ButlerShow::new("test")).unwrap().butler.has_draft);
+    assert_eq!(
+        office.node.call(DocumentHistory::new(DocumentKind::Mailbox, "HELP@example.com")).unwrap().items.len(),
+        2
+    );
+}
+
+#[test]
+fn an_alias_and_a_key_can_move_between_documents_in_one_apply() {
+    let office = Office::new();
+    let both = |to_the_first: bool| {
+        let [first, second] = [to_the_first, !to_the_first]
+            .map(|has| if has { (json!(["x@example.com"]), json!({"x": 1})) } else { (json!([]), json!({})) });
+        [
+            document("Mailbox", BILLING, json!({"aliases": first.0})),
+            document("Mailbox", HELP, json!({"aliases": second.0})),
+            document("Values", "a", json!({"values": first.1})),
+            document("Values", "b", json!({"values": second.1})),
+        ]
+    };
+    office.apply(&both(false));
+    assert_eq!(changes(&office.apply(&both(true))), ["changed"; 4].join(" "));
+    assert_eq!(office.node.call(OrgList::new()).unwrap().items.len(), 1);
+}
+
+#[test]
+fn what_a_live_butler_needs_stays_until_the_butler_goes() {
+    let office = Office::new();
+    office.apply(&desk());
+    let retire = |kind, name: &str| office.node.call(DocumentRetire::new(kind, name));
+    let refusals = [
+        retire(DocumentKind::Values, "team").map(drop),
+        office.try_to_apply(&[document("Values", "team", json!({"values": {}}))]).map(drop),
+        office.try_to_apply(&[document("Mailbox", HELP, json!({"members": ["new@example.com"]}))]).map(drop),
+    ];
+    refusals.into_iter().for_each(|refused| assert!(refused.unwrap_err().to_string().contains("live Butler `test`")));
+    assert_eq!(code(retire(DocumentKind::Mailbox, HELP)), "E_MAILBOX_STAYS");
+
+    retire(DocumentKind::Butler, "test").unwrap();
+    retire(DocumentKind::Values, "team").unwrap();
+    assert!(office.deliver("a").runs.is_empty() && office.node.call(OrgList::new()).unwrap().items.is_empty());
+    office.apply(&desk());
+    assert_eq!(office.deliver("b").runs[0].version, 2);
+}
+
+#[test]
+fn an_export_changes_nothing_here_and_builds_the_same_desk_elsewhere() {
+    let office = Office::new().with_billing();
+    office.apply(&desk());
+    office.org("by_hand", json!({"a": "1.0", "b": ["null", "~", "0o7", "2026-01-01", "x: y\n"]}));
+    office.grant(BEN, "approval.decide", HELP);
+    office.node.call(MailboxAlias::new(HELP, "info@example.com")).unwrap();
+    office.publish(&with(butler([close()]), json!({"metadata": {"name": "../a.test", "owner": "x"}})));
+    assert_eq!((office.mailda("export desk").exit, office.mailda("export desk").exit), (0, 1));
+    assert_eq!(office.mailda("apply desk --check").exit, 0);
+
+    let other = Office::new();
+    let path = office.folder.path().join("desk");
+    assert_eq!(
+        [" --check", " --grant", " --check"].map(|flag| other.mailda(&format!("apply {}{flag}", path.display())).exit),
+        [1, 0, 0]
+    );
+    let state = |office: &Office| {
+        json!([office.node.call(OrgList::new()).unwrap(), office.node.call(GrantList::new()).unwrap()])
+    };
+    assert_eq!(state(&other), state(&office));
+}
+
+#[test]
+fn a_folder_is_read_as_people_save_it() {
+    let office = Office::new();
+    let text =
+        "# Ours\napiVersion: mailda/v2\nkind: Values\n\nmetadata: {name: team}\nvalues:\n  motto: |\n    Grüße\n";
+    let utf16 = Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
+    let folder = office.folder.path().join("desk");
+    fs::create_dir_all(folder.join(".github")).unwrap();
+    for other in [".github/ci.yml", "a.test.yaml", "butler.schema.json", "README.md"] {
+        fs::write(folder.join(other), "[").unwrap();
+    }
+    let saved = [text.into(), format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(), utf16].map(|bytes| {
+        fs::write(folder.join("Team.YML"), bytes).unwrap();
+        office.mailda("apply desk desk/Team.YML --json").json()["items"][0]["change"].clone()
+    });
+    assert_eq!(saved, ["created", "unchanged", "unchanged"]);
+    assert_eq!((office.mailda("check desk").exit, &*office.mailda("document show Values team").out), (0, text));
+}
+
+#[test]
+fn each_kind_has_a_schema_that_takes_its_documents() {
+    let office = Office::new();
+    let any = office.mailda("schema any").json();
+    expect_test::expect_file!["../../../docs/schemas/document.schema.json"].assert_eq(&format!("{any:#}\n"));
+    for document in desk() {
+        let own = office.mailda(&format!("schema {}", document["kind"].as_str().unwrap())).json();
+        for schema in [&any, &own] {
+            assert!(jsonschema::is_valid(schema, &document), "{document}");
+            assert!(!jsonschema::is_valid(schema, &with(document.clone(), json!({"stray": 1}))), "{document}");
+        }
+    }
+}
+
+#[test]
+fn a_secret_comes_from_standard_input_and_is_never_shown() {
+    let office = Office::new();
+    let set = mailda(office.folder.path(), "secret set shop-token", "marzipan\r\n");
+    let shown = [set.out, office.mailda("secret list").out, office.mailda("audit list").out, office.stored_text()];
+    assert!(shown.iter().all(|text| text.contains("shop-token") && !text.contains("marzipan")));
+    assert_eq!(mailda(office.folder.path(), "secret set empty", "").exit, 1);
+    assert_eq!([(); 2].map(|()| office.mailda("secret remove shop-token").exit), [0, 1]);
+}

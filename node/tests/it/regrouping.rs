@@ -1,0 +1,127 @@
+//! Routing, merging and splitting.
+
+use crate::support::*;
+use mailda::contract::request::*;
+use serde_json::json;
+
+const CLERK: &str = "clerk@example.com";
+
+#[test]
+fn a_routed_case_takes_its_conversation_and_number_to_the_other_team() {
+    let office = Office::replying().with_billing();
+    let filed = office.deliver("mira");
+    let answer = office.compose(json!({"caseId": filed.case_id, "body": "walnut"})).id;
+    office.call::<CaseNote>(json!({"id": filed.case_id, "text": "walnut"}));
+    office.call::<CaseLabel>(json!({"id": filed.case_id, "add": ["vip"]}));
+    office.call::<TaskAdd>(json!({"caseId": filed.case_id, "title": "Call", "assignee": ANA}));
+    office.work();
+    office.follow_up("mira");
+    assert_eq!(code(office.node.call_as(CLERK, MessageShow::new(filed.message_id))), "E_NO_SUCH_MESSAGE");
+    assert_eq!(code(office.node.call_as(ANA, CaseRoute::new(filed.case_id, BILLING))), "E_NO_SUCH_MAILBOX");
+
+    let new = office.node.call(CaseRoute::new(filed.case_id, BILLING)).unwrap();
+    assert_eq!(standing(&office.last_send().send), "cancelled: case_routed");
+    let (old, shown) = (office.case(&filed).case, office.node.call_as(CLERK, CaseShow::new(new.id)).unwrap());
+    assert_eq!(
+        (standing(&old), old.routed_to, new.number, new.waiting_on.as_str()),
+        ("closed".into(), Some(new.id), 1, "us")
+    );
+    assert_eq!(
+        (shown.messages.len(), shown.sends.len(), shown.notes.len(), shown.case.labels.len(), &shown.tasks[0].assignee),
+        (2, 3, 1, 1, &None)
+    );
+    office.node.call_as(CLERK, MessageShow::new(filed.message_id)).unwrap();
+    office.node.call_as(CLERK, SendShow::new(answer)).unwrap();
+    assert_eq!(code(office.node.call(CaseReopen::new(filed.case_id))), "case_routed");
+
+    office.work();
+    let found = |user| {
+        Vec::from_iter(office.node.call_as(user, Search::new("walnut")).unwrap().items.iter().map(|hit| hit.case_id))
+    };
+    assert_eq!([CLERK, ADMIN, ANA].map(found), [[new.id; 2], [new.id; 2], [old.id; 2]]);
+    assert_eq!(
+        [ANA, ADMIN].map(|user| office.mailda(&format!("case show 1 --as {user} --json")).json()["mailbox"].clone()),
+        [HELP, BILLING]
+    );
+    office
+        .attempt::<SendCompose>(
+            CLERK,
+            json!({"mailboxId": BILLING, "caseId": new.id, "reply": true, "quote": true, "body": "Paid."}),
+        )
+        .unwrap();
+    office.work();
+    assert!(office.last_offered().contains("> One more thing"));
+}
+
+#[test]
+fn later_mail_follows_by_either_address_once_and_is_no_longer_the_first_team_s() {
+    let office = Office::replying().with_billing();
+    let first = office.deliver("mira").case_id;
+    let second = office.node.call(CaseRoute::new(first, BILLING)).unwrap().id;
+    let text =
+        |id: &str| format!("From: {MIRA}\nMessage-ID: <{id}@example.org>\nIn-Reply-To: <mira@example.org>\n\nAgain");
+    for (id, addresses) in [("x", [HELP, BILLING]), ("y", [BILLING, HELP]), ("z", [HELP, HELP])] {
+        let [one, other] = addresses.map(|address| office.node.deliver(MIRA, address, text(id)).unwrap());
+        assert_eq!((one.case_id, one.runs.len(), other.duplicate), (second, 0, true), "{id}");
+        assert_eq!(code(office.node.call_as(ANA, MessageShow::new(one.message_id))), "E_NO_SUCH_MESSAGE");
+    }
+    let third = office.node.call(CaseRoute::new(second, HELP)).unwrap().id;
+    let back = office.node.deliver(MIRA, BILLING, text("back")).unwrap();
+    assert_eq!((back.case_id, back.runs.len(), office.case(&back).messages.len()), (third, 1, 5));
+    assert_eq!(office.mailda("case show 1 --json").json()["id"], third.as_str());
+}
+
+#[test]
+fn merged_cases_are_one_conversation_in_order_under_either_number() {
+    let office = Office::running([wait(3600), close()]);
+    let deliveries = [("a", false), ("b", false), ("a", true), ("b", true)].map(|(key, is_again)| {
+        office.clock.advance(MINUTE);
+        if is_again { office.follow_up(key) } else { office.deliver(key) }
+    });
+    let [a, b] = [deliveries[0].case_id, deliveries[1].case_id];
+    office.call::<CaseNote>(json!({"id": a, "text": "walnut"}));
+    office.call::<CaseLabel>(json!({"id": a, "add": ["vip"]}));
+    office.work();
+    office.node.call(CaseClose::new(b)).unwrap();
+    assert_eq!(code(office.node.call(CaseMerge::new(a, a))), "E_CANNOT_MERGE");
+    assert_eq!(office.mailda("case merge 1 2 --json").json()["state"], "open");
+
+    let merged = office.case(&deliveries[0]);
+    assert!(merged.messages.iter().rev().map(|message| message.id).eq(deliveries.iter().map(|filed| filed.message_id)));
+    assert_eq!(
+        (merged.case.id, &*merged.notes[0].text, office.numbers(json!({})), office.numbers(json!({"number": 1}))),
+        (b, "walnut", vec![2], vec![2])
+    );
+    assert_eq!(office.node.call(LabelList::new()).unwrap().items[0].cases, 1);
+    assert_eq!(office.node.call(Search::new("walnut label:vip")).unwrap().items[0].case_id, b);
+    let later = office.follow_up("a");
+    assert_eq!((later.case_id, later.runs.len()), (b, 1));
+    office.after(DAY);
+    assert_eq!(standing(&office.run(&deliveries[0]).run), "finished");
+}
+
+#[test]
+fn a_split_message_takes_its_replies_and_its_later_mail_with_it() {
+    let office = Office::replying();
+    let first = office.deliver("mira");
+    assert_eq!(code(office.node.call(CaseSplit::new(first.message_id))), "E_CANNOT_SPLIT");
+    office.compose(json!({"caseId": first.case_id}));
+    let other = office.receive(
+        "mira",
+        "Subject: Another matter\nMessage-ID: <2@example.org>\nIn-Reply-To: <mira@example.org>\n",
+        "Hello",
+    );
+    let waiting = office.last_send().send.id;
+
+    let new = office.node.call(CaseSplit::new(other.message_id)).unwrap();
+    assert_eq!((new.number, new.subject.as_deref(), new.waiting_on.as_str()), (2, Some("Another matter"), "us"));
+    assert_eq!((office.case(&first).case.waiting_on.as_str(), office.send(waiting).case_id), ("them", new.id));
+    for cited in ["2@example.org".into(), format!("{waiting}@example.com")] {
+        assert_eq!(
+            office.receive("mira", &format!("References: <mira@example.org> <{cited}>\n"), "More").case_id,
+            new.id
+        );
+    }
+    let stays = office.follow_up("mira");
+    assert_eq!((stays.case_id, stays.runs.len()), (first.case_id, 1));
+}

@@ -1,0 +1,109 @@
+//! Search.
+
+use crate::support::*;
+use mailda::contract::request::*;
+use serde_json::json;
+
+/// The numbers of the cases that are found, over all pages.
+fn found(office: &Office, query: &str) -> Vec<u64> {
+    let (mut numbers, mut after) = (Vec::new(), None);
+    loop {
+        let page = office.call::<Search>(json!({"query": query, "limit": 2, "after": after}));
+        numbers.extend(page.items.iter().map(|hit| hit.case_number));
+        after = page.next;
+        if after.is_none() {
+            return numbers;
+        }
+    }
+}
+
+#[test]
+fn words_phrases_and_operators_find_what_a_person_means() {
+    let office = Office::new();
+    let bodies = [
+        ("oak", "The walnut shelf arrived cracked"),
+        ("elm", "A cracked\nwalnut in the Mu\u{308}sli, Große Straße"),
+        ("big.oak", "注文した本棚がまだ届きません ｶﾞｲﾄﾞ"),
+        ("ash", "Order AB-1234, ΟΔΥΣΣΕΥΣ. 棚の本 สวัสดีครับ"),
+    ];
+    let cases = bodies.map(|(key, body)| {
+        office.clock.advance(DAY);
+        office.receive(key, "Subject: Question\nCc: kim@example.net\n", body).case_id
+    });
+    let with_a_file = "From: fir@example.org\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>Wal<b>nut</b></p>\n--b\nContent-Type: image/png; name=plan_2026.png\n\nx\n--b--";
+    office.node.deliver("fir@example.org", HELP, with_a_file).unwrap();
+    office.call::<CaseNote>(json!({"id": cases[3], "text": "Promised a voucher"}));
+    office.compose(json!({"caseId": cases[0], "to": ["oak@example.org"], "body": "A new voucher"}));
+    office.call::<CaseLabel>(json!({"id": cases[1], "add": ["key account"]}));
+    office.node.call(CaseClose::new(cases[0])).unwrap();
+    assert!(office.node.call(Search::new("walnut")).unwrap().is_behind);
+    office.work();
+    assert!(!office.node.call(Search::new("walnut")).unwrap().is_behind);
+
+    let expected: [(&str, &[u64]); 26] = [
+        ("WALNUT", &[5, 2, 1]),
+        ("shelf walnut", &[1]),
+        ("\"cracked walnut\"", &[2]),
+        ("“walnut cracked", &[]),
+        ("wal", &[]),
+        ("müsli grosse", &[2]),
+        ("οδυσσευς", &[4]),
+        ("本棚", &[3]),
+        ("棚", &[4, 3]),
+        ("ガイド", &[3]),
+        ("ครับ", &[4]),
+        ("ab-1234", &[4]),
+        ("plan", &[5]),
+        ("has:attachment", &[5]),
+        ("voucher is:note", &[4]),
+        ("voucher is:sent to:oak@example.org", &[1]),
+        ("From:OAK@example.org", &[1]),
+        ("from:oak", &[3, 1]),
+        ("to:example.net walnut", &[2, 1]),
+        ("from:walnut", &[]),
+        ("walnut label:\"Key Account\"", &[2]),
+        ("walnut is:open", &[5, 2]),
+        ("walnut is:closed is:open", &[]),
+        ("question after:2026-03-04 before:2026-03-06", &[3, 2]),
+        ("shelf mailbox:HELP@example.com", &[1]),
+        ("a OR ( NEAR(* '; --", &[]),
+    ];
+    expected.into_iter().for_each(|(query, numbers)| assert_eq!(found(&office, query), numbers, "{query}"));
+    for query in ["", "\" *", "is:purple", "after:soon", "label:", "has:wings", &"a ".repeat(600)] {
+        assert!(matches!(office.node.call(Search::new(query)), Err(mailda::Error::Refused(_))), "{query}");
+    }
+}
+
+#[test]
+fn nothing_is_found_or_hinted_at_without_a_grant_and_no_word_is_stored() {
+    let office = Office::new().with_billing();
+    office.receive("a", "", &format!("{} marzipan {}", "before ".repeat(50), "after ".repeat(50)));
+    let search = |user, query: &str| office.node.call_as(user, Search::new(query));
+    assert!(!search("clerk@example.com", "marzipan").unwrap().is_behind);
+    office.work();
+    office.revoke(BEN, "mailbox.content.read", HELP);
+    assert!([BEN, "clerk@example.com"].into_iter().all(|user| search(user, "marzipan").unwrap().items.is_empty()));
+    assert_eq!(code(search("clerk@example.com", "marzipan mailbox:help@example.com")), "E_NO_SUCH_MAILBOX");
+    let snippet = search(ANA, "marzipan").unwrap().items.remove(0).snippet;
+    assert!(snippet.starts_with("…before before before before marzipan after") && snippet.ends_with('…'), "{snippet}");
+    assert!(!office.stored_text().contains("marzipan"));
+}
+
+#[test]
+fn a_restored_node_indexes_anew_and_a_rotated_key_changes_nothing() {
+    let office = Office::new();
+    let id = office.receive("a", "", "walnut").case_id;
+    office.work();
+    office.node.call(VaultRotate::new()).unwrap();
+    office.call::<CaseNote>(json!({"id": id, "text": "walnut"}));
+    office.compose(json!({"caseId": id, "body": "walnut"}));
+    office.work();
+    assert_eq!(found(&office, "walnut"), [1; 3]);
+    let (backup, folder) = (tempfile::tempdir().unwrap(), Folder::new());
+    office.node.backup(backup.path()).unwrap();
+    mailda::Node::restore_at(backup.path(), &folder.location()).unwrap();
+    let restored = Office::open(folder, office.clock.clone());
+    restored.receive("b", "", "walnut");
+    restored.work();
+    assert_eq!(found(&restored, "walnut").iter().sum::<u64>(), 5);
+}

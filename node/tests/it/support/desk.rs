@@ -1,0 +1,87 @@
+//! Documents, and the commands of a day's work, as JSON.
+
+use super::*;
+use mailda::{
+    Error,
+    contract::{
+        request::{Apply, CaseList},
+        response::{Applied, Delivery},
+    },
+};
+
+pub(crate) const BILLING: &str = "billing@example.com";
+pub(crate) const MIRA: &str = "mira@example.org";
+
+pub(crate) fn document(kind: &str, name: &str, fields: Value) -> Value {
+    with(json!({"apiVersion": "mailda/v2", "kind": kind, "metadata": {"name": name}}), fields)
+}
+
+pub(crate) fn as_files(documents: &[Value]) -> Value {
+    documents
+        .iter()
+        .enumerate()
+        .map(|(place, it)| json!({"name": format!("{place}.json"), "text": format!("{it:#}")}))
+        .collect()
+}
+
+impl Office {
+    pub(crate) fn try_to_apply(&self, documents: &[Value]) -> Result<Applied, Error> {
+        self.attempt::<Apply>(ADMIN, json!({"documents": as_files(documents), "grant": true}))
+    }
+
+    pub(crate) fn apply(&self, documents: &[Value]) -> Applied {
+        self.try_to_apply(documents).unwrap()
+    }
+
+    /// Gives the help mailbox a document with these keys.
+    pub(crate) fn with_profile(self, keys: Value) -> Self {
+        self.apply(&[document("Mailbox", HELP, keys)]);
+        self
+    }
+
+    /// Adds a mailbox that the administrator works, and `clerk@example.com` alone beside them.
+    pub(crate) fn with_billing(self) -> Self {
+        self.apply(&[document("Mailbox", BILLING, json!({"members": [ADMIN, "clerk@example.com"]}))]);
+        self
+    }
+
+    /// A message from `key@example.org`, with these headers first.
+    pub(crate) fn receive(&self, key: &str, headers: &str, body: &str) -> Delivery {
+        let text = format!("{headers}From: {key}@example.org\nContent-Type: text/plain; charset=utf-8\n\n{body}\n");
+        self.node.deliver(&format!("{key}@example.org"), HELP, text).unwrap()
+    }
+
+    /// Another message in the thread of [`Self::deliver`].
+    pub(crate) fn follow_up(&self, key: &str) -> Delivery {
+        self.receive(key, &format!("Subject: More\nIn-Reply-To: <{key}@example.org>\n"), "One more thing")
+    }
+
+    /// The numbers of the cases that a list gives, over all its pages.
+    pub(crate) fn numbers(&self, filter: Value) -> Vec<u64> {
+        let (mut numbers, mut after) = (Vec::new(), None);
+        loop {
+            let page = self.call::<CaseList>(with(filter.clone(), json!({"limit": 2, "after": after})));
+            numbers.extend(page.items.iter().map(|case| case.number));
+            after = page.next;
+            if after.is_none() {
+                return numbers;
+            }
+        }
+    }
+
+    pub(crate) fn timeline(&self, delivery: &Delivery) -> String {
+        Vec::from_iter(self.case(delivery).timeline.into_iter().map(|it| it.what)).join(" ")
+    }
+
+    /// The newest message that the transport was offered.
+    pub(crate) fn last_offered(&self) -> String {
+        String::from_utf8(self.post.offered.lock().last().unwrap().message.clone()).unwrap()
+    }
+
+    /// All of a backup, which is the same for both stores.
+    pub(crate) fn stored_text(&self) -> String {
+        let copy = tempfile::tempdir().unwrap();
+        self.node.backup(copy.path()).unwrap();
+        String::from_utf8_lossy(&std::fs::read(copy.path().join("mailda.db")).unwrap()).into()
+    }
+}
