@@ -62,6 +62,24 @@ pub const BUTLER_STEP_COST_MAX_DRAFT: Budget = Budget { key: "butler.step_cost_m
 pub const BUTLER_STEP_COST_MAX_LOOKUP: Budget = Budget { key: "butler.step_cost_max_lookup", value: 4, receipt: "docs/receipts/butler-step-cost.md" };
 /// `butler.step_cost_max_send_propose`, from `docs/receipts/butler-step-cost.md`.
 pub const BUTLER_STEP_COST_MAX_SEND_PROPOSE: Budget = Budget { key: "butler.step_cost_max_send_propose", value: 20, receipt: "docs/receipts/butler-step-cost.md" };
+/// `butler_v2.step_cost_max_archive`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_ARCHIVE: Budget = Budget { key: "butler_v2.step_cost_max_archive", value: 4, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_case_note`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_CASE_NOTE: Budget = Budget { key: "butler_v2.step_cost_max_case_note", value: 6, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_case_task`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_CASE_TASK: Budget = Budget { key: "butler_v2.step_cost_max_case_task", value: 6, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_case_unassign`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_CASE_UNASSIGN: Budget = Budget { key: "butler_v2.step_cost_max_case_unassign", value: 4, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_case_upsert`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_CASE_UPSERT: Budget = Budget { key: "butler_v2.step_cost_max_case_upsert", value: 6, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_label`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_LABEL: Budget = Budget { key: "butler_v2.step_cost_max_label", value: 4, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_quarantine`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_QUARANTINE: Budget = Budget { key: "butler_v2.step_cost_max_quarantine", value: 8, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_route`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_ROUTE: Budget = Budget { key: "butler_v2.step_cost_max_route", value: 24, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_template_render`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER: Budget = Budget { key: "butler_v2.step_cost_max_template_render", value: 6, receipt: "docs/receipts/butler-v2-step-cost.md" };
 /// `case.max_labels`, from `docs/receipts/desk.md`.
 pub const CASE_MAX_LABELS: Budget = Budget { key: "case.max_labels", value: 50, receipt: "docs/receipts/desk.md" };
 /// `case.max_tasks`, from `docs/receipts/desk.md`.
@@ -126,6 +144,8 @@ pub const ENGINE_BYTES_PER_VALUE: Budget = Budget { key: "engine.bytes_per_value
 pub const ENGINE_CACHED_SOURCE_BYTES: Budget = Budget { key: "engine.cached_source_bytes", value: 8388608, receipt: "docs/receipts/scheduling.md" };
 /// `engine.capture_work_factor`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_CAPTURE_WORK_FACTOR: Budget = Budget { key: "engine.capture_work_factor", value: 4, receipt: "docs/receipts/engine-limits.md" };
+/// `engine.max_runs_per_cause`, from `docs/receipts/engine-limits.md`.
+pub const ENGINE_MAX_RUNS_PER_CAUSE: Budget = Budget { key: "engine.max_runs_per_cause", value: 200, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.max_state_bytes`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_MAX_STATE_BYTES: Budget = Budget { key: "engine.max_state_bytes", value: 67108864, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.max_waits_per_run`, from `docs/receipts/engine-limits.md`.
@@ -421,6 +441,15 @@ pub const ALL: &[Budget] = &[
     BUTLER_STEP_COST_MAX_DRAFT,
     BUTLER_STEP_COST_MAX_LOOKUP,
     BUTLER_STEP_COST_MAX_SEND_PROPOSE,
+    BUTLER_V2_STEP_COST_MAX_ARCHIVE,
+    BUTLER_V2_STEP_COST_MAX_CASE_NOTE,
+    BUTLER_V2_STEP_COST_MAX_CASE_TASK,
+    BUTLER_V2_STEP_COST_MAX_CASE_UNASSIGN,
+    BUTLER_V2_STEP_COST_MAX_CASE_UPSERT,
+    BUTLER_V2_STEP_COST_MAX_LABEL,
+    BUTLER_V2_STEP_COST_MAX_QUARANTINE,
+    BUTLER_V2_STEP_COST_MAX_ROUTE,
+    BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER,
     CASE_MAX_LABELS,
     CASE_MAX_TASKS,
     CONSOLE_CARDS_PER_PAGE,
@@ -453,6 +482,7 @@ pub const ALL: &[Budget] = &[
     ENGINE_BYTES_PER_VALUE,
     ENGINE_CACHED_SOURCE_BYTES,
     ENGINE_CAPTURE_WORK_FACTOR,
+    ENGINE_MAX_RUNS_PER_CAUSE,
     ENGINE_MAX_STATE_BYTES,
     ENGINE_MAX_WAITS_PER_RUN,
     ENGINE_MAX_WORK_PER_RUN,

@@ -1,6 +1,9 @@
 //! A checked Butler. Its fields are private, so the only way to hold one is to have passed the checker.
 
-use crate::{Bill, Kind, Needs, Step, cost};
+use crate::{
+    Bill, Kind, Needs, Step, cost,
+    v2::{Dialect, Trigger},
+};
 use std::ops::Range;
 
 /// What a Butler may be allowed to do on a mailbox.
@@ -152,6 +155,8 @@ pub struct Butler {
     pub(crate) name: String,
     pub(crate) owner: String,
     pub(crate) capabilities: Vec<Capability>,
+    pub(crate) dialect: Dialect,
+    pub(crate) trigger: Trigger,
     pub(crate) trigger_mailbox: String,
     pub(crate) entry: usize,
     pub(crate) nodes: Vec<Node>,
@@ -177,6 +182,16 @@ impl Butler {
     /// The ceiling, as declared.
     pub fn capabilities(&self) -> &[Capability] {
         &self.capabilities
+    }
+
+    /// Its `apiVersion`.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// When it runs.
+    pub fn trigger(&self) -> &Trigger {
+        &self.trigger
     }
 
     /// The address whose mail starts a run, trimmed and in lower case.

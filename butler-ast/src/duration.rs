@@ -19,6 +19,12 @@ pub fn seconds_in(text: &str) -> Option<u64> {
     parts.try_fold(first, |sum, part| sum.checked_add(part?)).filter(|sum| *sum <= crate::MAX_INTEGER.unsigned_abs())
 }
 
+pub(crate) const SPAN_RULE: &str = "a span of time, such as `90s`, `4h` or `3d`";
+
+pub(crate) fn positive_seconds_in(text: &str) -> Option<u64> {
+    seconds_in(text).filter(|seconds| *seconds > 0)
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

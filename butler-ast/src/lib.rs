@@ -1,6 +1,6 @@
 //! Turns the source of a `mailda/v1` Butler into a checked, priced and digested [`Butler`], or into [`Finding`]s.
 //!
-//! This crate does no I/O, and never looks inside an expression: the `mailda` crate lints those.
+//! [`v2`] does the same for `mailda/v2`. This crate does no I/O, and never looks inside an expression: the `mailda` crate lints those.
 //!
 //! ```
 //! use butler_ast::{Format, check};
@@ -28,8 +28,10 @@ mod cost;
 mod duration;
 mod finding;
 mod kinds;
+mod lower;
 mod schema;
 mod source;
+pub mod v2;
 pub mod wording;
 
 pub use butler::{Action, Butler, Capability, Case, Edge, Entity, Node};
@@ -43,11 +45,16 @@ pub use source::{Format, SourceMap, read_value};
 /// The node kinds as the crates that run them need them, with no room for a wildcard. Not a stable interface.
 #[doc(hidden)]
 pub mod host {
-    pub use crate::duration::seconds_in;
-    pub use crate::kinds::{
-        Binds, Control, Effect, Role, WrittenEffect,
-        exhaustive::{Action, Entity},
-        operand::{Evaluate, Gives, Template},
+    pub use crate::{
+        check::check_either,
+        duration::seconds_in,
+        kinds::{
+            Binds, Control, Effect, Role, WrittenEffect,
+            exhaustive::{Action, Entity},
+            operand::{Evaluate, Gives, Sort, Template},
+        },
+        lower::defaults::default_of,
+        schema::of_either as schema_of_either,
     };
 }
 
@@ -56,4 +63,4 @@ pub const MAX_INTEGER: i64 = (1 << 53) - 1;
 
 const API_VERSION: &str = "mailda/v1";
 const DOCUMENT_KIND: &str = "Butler";
-const TRIGGER_EVENT: &str = "mail.received";
+const TRIGGER_EVENT: &str = v2::Event::MailReceived.as_str();

@@ -1,26 +1,26 @@
-members: [ana@example.com, ben@example.com]
-org: {team: [ana@example.com, ben@example.com]}
 tests:
-  - name: new cases are shared out, and each is acknowledged
+  - name: new cases go round the team, and each is acknowledged
     timeline:
       - mail: {file: enquiry.eml}
         expect:
-          state: finished
-          path: [first_contact, share, write, propose]
           assignee: ana@example.com
-          replies: [{to: mira@example.org, subject: "Re: A shelf in walnut?", body_contains: Hello Mira Lind}]
-      - mail: {from: olaf@example.net, subject: Hinges}
-        expect:
-          assignee: ben@example.com
-          replies: [{to: olaf@example.net, body_contains: Hello there}]
+          replies: [{to: mira@example.org, subject: "Re: A shelf in walnut?", body_contains: number 1.}]
+      - closed_by: ana@example.com
+      - mail: {subject: Another}
+        expect: {assignee: ben@example.com}
+      - away: [ana@example.com]
+        mail: {subject: A third}
+        expect: {assignee: ben@example.com}
 
-  - name: a follow-up stays with its holder and gets no reply
+  - name: a key account goes to its owner
     timeline:
-      - mail: {subject: Hinges}
+      - mail: {from: buyer@big.example}
+        expect: {assignee: lead@example.com}
+
+  - name: a follow-up and a robot start nothing
+    timeline:
+      - mail: {subject: A question}
       - mail: {reply: true}
-        expect: {path: [first_contact], assignee: ana@example.com, replies: []}
-
-  - name: an absence notice is left alone
-    timeline:
+        expect: {runs: []}
       - mail: {subject: Away, headers: {Auto-Submitted: auto-replied}}
-        expect: {assignee: null, replies: []}
+        expect: {runs: [], assignee: null}

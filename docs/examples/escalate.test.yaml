@@ -1,31 +1,18 @@
-members: [ana@example.com, lead@example.com]
-org: {lead: lead@example.com}
 tests:
-  - name: four hours without an answer, however often the customer asks
+  - name: the weekend does not count, and asking again does not put it off
+    at: 2026-03-06T16:30+01:00
     timeline:
       - mail: {subject: Where is my order?}
         assigned_to: ana@example.com
-      - after: 3h 59m
-        mail: {reply: true}
-        expect: {mail: 1, state: waiting, assignee: ana@example.com}
-      - after: 1m
-        expect: {mail: 1, state: finished, assignee: lead@example.com}
+      - after: 67h
+        mail: {reply: true, body: Hello?}
+        expect: {assignee: ana@example.com}
+      - after: 30m
+        expect: {assignee: lead@example.com, labels: [overdue]}
 
-  - name: an answer starts the four hours again
+  - name: an answered case stays where it is
     timeline:
       - mail: {subject: Where is my order?}
-      - after: 1h
         answered_by: ana@example.com
-      - after: 2h
-        mail: {reply: true}
-      - after: 3h
-        expect: {assignee: null}
-      - after: 1h
-        expect: {assignee: lead@example.com}
-
-  - name: a closed case is left alone
-    timeline:
-      - mail: {subject: Thank you}
-        closed_by: ana@example.com
-      - after: 1d
-        expect: {state: finished, case: closed}
+      - after: 5d
+        expect: {runs: []}

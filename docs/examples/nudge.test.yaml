@@ -1,29 +1,27 @@
-members: [ana@example.com]
 tests:
-  - name: silence gets one nudge, and then the case is closed
+  - name: a silent customer is nudged and then closed, however late we answered
     timeline:
-      - mail: {subject: Which oil?}
-        assigned_to: ana@example.com
-      - after: 2h
+      - mail: {from: mira@example.org, subject: A question}
+      - after: 12d
         answered_by: ana@example.com
       - after: 3d
-        expect: {replies: []}
-      - after: 1d
-        expect: {case: claimed, replies: [{body_contains: Did our answer help?}]}
+        expect: {case: open, replies: [{to: mira@example.org, body_contains: Did our answer help?}]}
       - after: 4d
-        expect: {state: stopped, case: closed, replies: [{subject: "Re: Which oil?"}]}
+        expect: {case: closed}
 
-  - name: a customer who answers the nudge keeps their case
+  - name: a customer who writes back keeps the case open
     timeline:
-      - mail: {subject: Which oil?}
+      - mail: {subject: A question}
         answered_by: ana@example.com
       - after: 5d
-        mail: {reply: true}
-      - after: 5d
-        expect: {mail: 1, state: stopped, case: open}
+        mail: {reply: true, body: Not quite.}
+      - after: 30d
+        expect: {case: open, replies: []}
 
-  - name: a customer who waits for us is never nudged
+  - name: the nudge goes to the customer, and not to a courier who wrote last
     timeline:
-      - mail: {subject: Which oil?}
-      - after: 20d
-        expect: {state: finished, case: open, replies: []}
+      - mail: {from: mira@example.org, subject: My parcel, headers: {Cc: courier@post.example}}
+      - mail: {reply: true, from: courier@post.example, body: It is on its way.}
+        answered_by: ana@example.com
+      - after: 3d
+        expect: {replies: [{to: mira@example.org}]}

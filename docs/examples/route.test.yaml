@@ -1,24 +1,12 @@
-members: [ana@example.com, ben@example.com, cleo@example.com]
-org:
-  desk: {accounts: ana@example.com, repairs: ben@example.com, front: cleo@example.com}
 tests:
-  - name: by subject
+  - name: a refund goes to billing
     timeline:
-      - mail: {subject: Copy of INVOICE 2207}
-        expect: {assignee: ana@example.com}
-  - name: by body
+      - mail: {subject: Where is my refund?}
+        expect: {mailbox: billing@example.com}
+
+  - name: so does an attached invoice, and no other file
     timeline:
-      - mail: {subject: My order, body: One leg arrived Broken.}
-        expect: {assignee: ben@example.com}
-  - name: by a PDF among the attachments
-    timeline:
-      - mail:
-          subject: As discussed
-          attachments:
-            - {filename: logo.png, content_type: image/png}
-            - {filename: order.pdf, content_type: application/pdf}
-        expect: {assignee: ana@example.com}
-  - name: everything else
-    timeline:
-      - mail: {subject: Opening hours, attachments: [{filename: logo.png, content_type: image/png}]}
-        expect: {assignee: cleo@example.com}
+      - mail: {attachments: [{filename: Invoice-7.pdf, content_type: application/pdf}]}
+        expect: {mailbox: billing@example.com}
+      - mail: {attachments: [{filename: drawing.pdf, content_type: application/pdf}]}
+        expect: {mailbox: help@example.com}

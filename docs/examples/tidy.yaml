@@ -1,24 +1,21 @@
-# yaml-language-server: $schema=../schemas/butler.schema.json
-# Closes stray bounces and newsletters. Mail from a no-reply address, such as an invoice, stays open.
-apiVersion: mailda/v1
+# yaml-language-server: $schema=../schemas/document.schema.json
+# Closes stray bounces and newsletters. A bounce of our own reply joins its case, and so is not new.
+apiVersion: mailda/v2
 kind: Butler
 metadata: {name: tidy, owner: "team:support"}
 capabilities:
+  - {action: mailbox.content.read, resource: "mailbox:help@example.com"}
   - {action: send.propose, resource: "mailbox:help@example.com"}
-trigger: {event: mail.received, mailbox: help@example.com}
-entry: on_its_own
-nodes:
-  # A bounce of our own reply joins the customer's case, and that one needs a person.
-  - {id: on_its_own, type: guard, when: event.is_new_case, then: sort}
 
-  - id: sort
-    type: switch
-    on: event.automated_reason ?? "a person"
-    cases:
-      - {equals: bounce, next: close}
-      - {equals: list, next: invoice}
+trigger:
+  mailbox: help@example.com
+  event: mail.received
+  priority: 20
+  when: event.is_new_case and event.automated_reason in ["bounce", "list"]
 
+steps:
   # Billing systems often mark their mail as bulk.
-  - {id: invoice, type: guard, when: event.subject matches "(?i)invoice|receipt", otherwise: close}
-
-  - {id: close, type: case.close, caseId: "${event.case_id}"}
+  - if: not event.subject matches "(?i)invoice|receipt"
+    then:
+      - case.close
+      - stop: {reason: nobody wrote it, handled: true}

@@ -145,3 +145,70 @@ CREATE UNIQUE INDEX search_items_once ON search_items (case_id, about_id);
 
 -- An item's hashed words, under its place. Their order is not kept.
 CREATE VIRTUAL TABLE search_words USING fts5 (words, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+
+-- Triggers
+
+ALTER TABLE butler_versions ADD COLUMN trigger_event TEXT; -- NULL for `mailda/v1`
+ALTER TABLE butler_versions ADD COLUMN priority INTEGER NOT NULL DEFAULT 100;
+
+-- SQLite cannot drop a constraint. The two indexes keep the checks of what refers to a run from being quadratic.
+PRAGMA defer_foreign_keys = ON;
+CREATE INDEX drafts_of_runs ON drafts (run_id);
+CREATE INDEX sends_of_runs ON sends (run_id);
+CREATE TABLE old_runs AS SELECT * FROM runs;
+DROP TABLE runs;
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY,
+    message_id TEXT REFERENCES messages, -- what a reply answers
+    version_id TEXT NOT NULL REFERENCES butler_versions,
+    butler_id TEXT NOT NULL,
+    mailbox_id TEXT NOT NULL,
+    case_id TEXT NOT NULL,
+    org_seq INTEGER NOT NULL REFERENCES org_snapshots,
+    state TEXT NOT NULL,
+    reason TEXT,
+    created_at INTEGER NOT NULL,
+    occasion TEXT NOT NULL, -- what started it: a message's id, or that of another occasion
+    chain TEXT, -- JSON: the Butlers whose runs led to it
+    root_id TEXT, -- the first of those runs
+    has_handled INTEGER NOT NULL DEFAULT 0
+) STRICT, WITHOUT ROWID;
+INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, reason, created_at, occasion)
+SELECT id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, reason, created_at, message_id FROM old_runs;
+DROP TABLE old_runs;
+DROP INDEX drafts_of_runs;
+DROP INDEX sends_of_runs;
+CREATE INDEX runs_listed ON runs (mailbox_id, state, butler_id, id);
+CREATE TRIGGER runs_counted AFTER INSERT ON runs
+BEGIN INSERT INTO tallies VALUES ('runs', NEW.state, 1) ON CONFLICT DO UPDATE SET count = count + 1; END;
+
+CREATE TRIGGER runs_recounted AFTER UPDATE OF state ON runs
+BEGIN
+    UPDATE tallies SET count = count - 1 WHERE counted = 'runs' AND name = OLD.state;
+    INSERT INTO tallies VALUES ('runs', NEW.state, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE UNIQUE INDEX runs_once ON runs (occasion, butler_id);
+CREATE INDEX runs_caused ON runs (root_id) WHERE root_id IS NOT NULL;
+
+-- A Butler whose turn came, and which made no run.
+CREATE TABLE passed_over (
+    occasion TEXT NOT NULL,
+    butler_id TEXT NOT NULL,
+    case_id TEXT NOT NULL,
+    trigger_event TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    why TEXT NOT NULL, -- never content
+    PRIMARY KEY (occasion, butler_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX passed_over_by_case ON passed_over (case_id, at);
+
+-- The order in which a Butler that assigns in turn last chose each person.
+CREATE TABLE rotas (
+    butler_id TEXT NOT NULL,
+    principal_id TEXT NOT NULL,
+    place INTEGER NOT NULL,
+    PRIMARY KEY (butler_id, principal_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER btv_trigger_frozen BEFORE UPDATE OF trigger_event, priority ON butler_versions
+BEGIN SELECT RAISE(ABORT, 'a published version is frozen'); END;

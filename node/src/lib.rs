@@ -30,6 +30,8 @@ mod engine;
 #[cfg(feature = "store")]
 mod error;
 #[cfg(feature = "store")]
+mod frozen;
+#[cfg(feature = "store")]
 mod mail;
 #[cfg(feature = "store")]
 mod outbound;

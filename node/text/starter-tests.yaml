@@ -6,8 +6,8 @@ time_zone: UTC
 # An entry of a timeline may have, and they happen in this order:
 #   after: 4h                      time passes, and waits end
 #   mail: {…}                      from, subject, body, headers, attachments, envelope_from and reply; or file
-#   assigned_to, answered_by, closed_by: a member acts on the last mail's case
-#   expect: {…}                    state, reason, path, case, assignee and replies, of the last mail's run
+#   assigned_to, labeled, fields, run, answered_by, bounces, closed_by, reopened_by, routed_to: on the last mail's case
+#   expect: {…}                    runs, state, reason, path, replies, case, assignee, labels, notes, tasks, fields, folder, mailbox
 tests:
   - name: a first message is answered
     at: 2026-03-02T09:30
@@ -34,3 +34,8 @@ tests:
     timeline:
       - mail: {subject: Away, headers: {Auto-Submitted: auto-replied}}
         expect: {replies: []}
+
+  - name: an urgent message is labelled
+    timeline:
+      - mail: {subject: URGENT - the shelf fell}
+        expect: {labels: [urgent]}

@@ -26,6 +26,11 @@ macro_rules! registry {
                     Self(IdText::mint_at($prefix, time))
                 }
 
+                /// The id whose digits are all zero, which names nothing.
+                pub fn nil() -> Self {
+                    Self(IdText::nil($prefix))
+                }
+
                 /// The id as it is written.
                 pub fn as_str(&self) -> &str {
                     self.0.as_str()
@@ -94,6 +99,8 @@ registry! {
     MessageId = "msg";
     /// A note on a case.
     NoteId = "nte";
+    /// Something other than arriving mail on which Butlers may start.
+    OccasionId = "occ";
     /// One version of a sending policy.
     PolicyId = "pol";
     /// One run of a Butler on a message.

@@ -2,7 +2,9 @@
 
 use super::Envelope;
 use crate::{
-    Action, Capability, Finding, Node,
+    Action, Capability, Finding, Node, Step,
+    source::Value,
+    v2::Dialect,
     wording::{excerpt, quote},
 };
 
@@ -13,6 +15,9 @@ pub(super) fn check(envelope: &Envelope, nodes: &[Option<Node>], findings: &mut 
     declared.dedup();
 
     let mut needs_seen: Vec<&[Action]> = Vec::new();
+    if envelope.dialect == Dialect::V2 {
+        needs_seen.push(&[Action::ContentRead]);
+    }
     for (node, head) in nodes.iter().zip(&envelope.nodes) {
         let Some(node) = node else { continue };
         let needs = node.needs();
@@ -36,18 +41,51 @@ pub(super) fn check(envelope: &Envelope, nodes: &[Option<Node>], findings: &mut 
             findings.push(unused(line.action).at(line.action_value.span()));
         }
     }
+    if envelope.dialect == Dialect::V2 {
+        check_resources(envelope, nodes, &capabilities, findings);
+    }
     capabilities
 }
 
+/// `mailda/v2` knows some mailboxes before it runs: its trigger's, and each that it routes to.
+fn check_resources(
+    envelope: &Envelope,
+    nodes: &[Option<Node>],
+    capabilities: &[Capability],
+    findings: &mut Vec<Finding>,
+) {
+    let declares_propose = capabilities.iter().any(|line| line.action == Action::SendPropose);
+    let mut covered =
+        std::collections::HashSet::<_>::from_iter(capabilities.iter().map(|line| (line.action, line.mailbox.clone())));
+    let mut require = |who: &str, action: Action, mailbox: &str, at: Value| {
+        if covered.insert((action, mailbox.trim().to_lowercase())) {
+            findings.push(not_declared_for(who, &[action], mailbox).at(at.span()));
+        }
+    };
+    require("the trigger, whose event holds the mail,", Action::ContentRead, envelope.mailbox, envelope.mailbox_value);
+    for (node, head) in nodes.iter().zip(&envelope.nodes).filter(|_| declares_propose) {
+        let Some(node) = node.as_ref().filter(|node| node.kind.is_new && node.needs() == [Action::SendPropose]) else {
+            continue;
+        };
+        require(&quote(&node.id), Action::SendPropose, envelope.mailbox, head.type_value);
+        if let Step::Route { to } = &node.step {
+            require(&quote(&node.id), Action::SendPropose, to, head.value.get("to").unwrap_or(head.type_value));
+        }
+    }
+}
+
 fn not_declared(node: &Node, mailbox: &str) -> Finding {
-    let actions: Vec<_> = node.needs().iter().map(|action| action.as_str()).collect();
+    not_declared_for(&quote(&node.id), node.needs(), mailbox).in_node(&node.id)
+}
+
+fn not_declared_for(who: &str, any_of: &[Action], mailbox: &str) -> Finding {
+    let actions: Vec<_> = any_of.iter().map(|action| action.as_str()).collect();
     Finding::new(
         "E_BUTLER_CAPABILITY_NOT_DECLARED",
-        format!("{} needs `{}`, which `capabilities` does not declare", quote(&node.id), actions.join("` or `")),
+        format!("{who} needs `{}`, which `capabilities` does not declare", actions.join("` or `")),
         "The capabilities are the most that this version can ever do, so the node would be refused on every run.",
         format!("Add `{{action: {}, resource: \"mailbox:{}\"}}` to `capabilities`.", actions[0], excerpt(mailbox)),
     )
-    .in_node(&node.id)
 }
 
 fn unknown_resource(resource: &str) -> Finding {

@@ -4,24 +4,39 @@ mod ceiling;
 mod cycles;
 mod envelope;
 mod node;
+mod reader;
+mod trigger;
 
 pub(crate) use node::NodeReader;
 
 use crate::{
-    Butler, Finding, Format, canonical, cost, finding, source,
+    Butler, Finding, Format, canonical, cost, finding, lower, source,
     source::Value,
+    v2::Dialect,
     wording::{did_you_mean, quote},
 };
 use budgets::REPORT_MAX_FINDINGS_SHOWN;
 use envelope::{Envelope, Head};
 use foldhash::{HashMap, HashMapExt};
 
-/// Checks a Butler, and gives either it or every fault found, in source order.
+/// Checks a Butler of `mailda/v1`, and gives either it or every fault found, in source order.
 pub fn check(source: &str, format: Format) -> Result<Butler, Vec<Finding>> {
+    check_as(Some(Dialect::V1), source, format)
+}
+
+/// Checks a Butler in the dialect that it names.
+pub fn check_either(source: &str, format: Format) -> Result<Butler, Vec<Finding>> {
+    check_as(None, source, format)
+}
+
+pub(crate) fn check_as(dialect: Option<Dialect>, source: &str, format: Format) -> Result<Butler, Vec<Finding>> {
     let source = source::without_bom(source);
-    let tree = source::parse(source, format)?;
-    let mut findings = Vec::new();
-    match check_document(source, tree.root(), &mut findings) {
+    let (mut tree, mut findings) = (source::parse(source, format)?, Vec::new());
+    let dialect = dialect.unwrap_or(if lower::is_v2(&tree) { Dialect::V2 } else { Dialect::V1 });
+    if dialect == Dialect::V2 {
+        tree = lower::lower(&tree, &mut findings);
+    }
+    match findings.is_empty().then(|| check_document(dialect, source, tree.root(), &mut findings)).flatten() {
         Some(butler) if findings.is_empty() => Ok(butler),
         _ => {
             if findings.is_empty() {
@@ -33,11 +48,11 @@ pub fn check(source: &str, format: Format) -> Result<Butler, Vec<Finding>> {
     }
 }
 
-fn check_document(source: &str, document: Value, findings: &mut Vec<Finding>) -> Option<Butler> {
-    let envelope = envelope::read(document, findings)?;
+fn check_document(dialect: Dialect, source: &str, document: Value, findings: &mut Vec<Finding>) -> Option<Butler> {
+    let envelope = envelope::read(dialect, document, findings)?;
     let ids = Ids::index(&envelope.nodes, findings);
     let entry = ids.entry(&envelope, findings);
-    let (nodes, graph) = node::read_all(&envelope.nodes, &ids, findings);
+    let (nodes, graph) = node::read_all(dialect, &envelope.nodes, &ids, findings);
     let order = cycles::order(&envelope.nodes, &graph, findings);
     let capabilities = ceiling::check(&envelope, &nodes, findings);
     if !findings.is_empty() {
@@ -48,6 +63,8 @@ fn check_document(source: &str, document: Value, findings: &mut Vec<Finding>) ->
         name: envelope.name.into(),
         owner: envelope.owner.into(),
         capabilities,
+        dialect,
+        trigger: envelope.trigger.clone(),
         trigger_mailbox: envelope.mailbox.trim().to_lowercase(),
         entry: entry?,
         nodes: nodes.into_iter().collect::<Option<_>>()?,

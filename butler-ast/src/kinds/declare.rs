@@ -14,19 +14,26 @@ pub(super) mod checked {
     pub(crate) type Cases = Vec<crate::Case>;
     pub(crate) type Entity = crate::Entity;
     pub(crate) type Schema = serde_json::Value;
+    pub(crate) type Flag = bool;
+    pub(crate) type FlagOn = bool;
+    pub(crate) type Rota = crate::v2::Rota;
+    pub(crate) type Templates = Vec<String>;
+    pub(crate) type NamedTemplates = Vec<(String, String)>;
+    pub(crate) type Reference = String;
+    pub(crate) type Span = Option<u64>;
 }
 
 /// The description, the typed step and the reader of every kind.
 macro_rules! define_steps {
     ($(
-        #[doc = $about:literal]
+        #[doc = $about:literal] $(#[$dialect:ident])?
         $variant:ident = $name:literal, price $price:expr, needs $needs:ident {
-            $(#[doc = $field_about:literal] $field:ident = $key:literal: $shape:ident,)*
+            $(#[doc = $field_about:literal] $(#[$field_dialect:ident])? $field:ident = $key:literal: $shape:ident,)*
         }
     )*) => {
         describe_kinds! {$(
-            #[doc = $about]
-            $variant = $name, price $price, needs $needs { $(#[doc = $field_about] $field = $key: $shape,)* }
+            #[doc = $about] $(#[$dialect])?
+            $variant = $name, price $price, needs $needs { $(#[doc = $field_about] $(#[$field_dialect])? $field = $key: $shape,)* }
         )*}
 
         /// What a node does. An edge is an index into [`Butler::nodes`](crate::Butler::nodes).
@@ -52,37 +59,39 @@ macro_rules! define_steps {
 }
 
 /// Control is what the machine does by itself, for free. An effect reaches the world: each of its fields says `as` what
-/// its handler takes it, which is a type of [`operand`](super::operand).
+/// its handler takes it, which is a type of [`operand`](super::operand), and of which [`Sort`](super::operand::Sort) it is.
+/// `#[v2]` marks what `mailda/v1` lacks. An effect with no `next` ends the run.
 macro_rules! declare {
     (
         control {$(
             #[doc = $control_about:literal]
             $control:ident = $control_name:literal {
-                $(#[doc = $part_about:literal] $part:ident = $part_key:literal: $part_shape:ident,)*
+                $(#[doc = $part_about:literal] $(#[$part_dialect:ident])? $part:ident = $part_key:literal: $part_shape:ident,)*
             }
         )*}
         effects {$(
-            #[doc = $about:literal]
-            $effect:ident = $name:literal, price $price:ident, needs $needs:ident {
-                $(#[doc = $field_about:literal] $field:ident = $key:literal: $shape:ident as $operand:ident,)*
-            }
+            #[doc = $about:literal] $(#[$dialect:ident])?
+            $effect:ident = $name:literal, price $price:ident, needs $needs:ident {$(
+                #[doc = $field_about:literal] $(#[$field_dialect:ident])?
+                $field:ident = $key:literal: $shape:ident as $operand:ident, $sort:ident;
+            )*}
             $(binds $binds:ident $(($which:ident))?: $binds_about:literal,)?
-            next: $next_about:literal;
+            $(next: $next_about:literal)?;
         )*}
     ) => {
         define_steps! {
             $(
                 #[doc = $control_about]
                 $control = $control_name, price None, needs Nothing {
-                    $(#[doc = $part_about] $part = $part_key: $part_shape,)*
+                    $(#[doc = $part_about] $(#[$part_dialect])? $part = $part_key: $part_shape,)*
                 }
             )*
             $(
-                #[doc = $about]
+                #[doc = $about] $(#[$dialect])?
                 $effect = $name, price Some(budgets::$price), needs $needs {
-                    $(#[doc = $field_about] $field = $key: $shape,)*
+                    $(#[doc = $field_about] $(#[$field_dialect])? $field = $key: $shape,)*
                     $(#[doc = $binds_about] bind = "as": Name,)?
-                    #[doc = $next_about] next = "next": Edge,
+                    $(#[doc = $next_about] next = "next": Edge,)?
                 }
             )*
         }
@@ -117,8 +126,8 @@ macro_rules! declare {
                 effect: WrittenEffect,
                 /// The name that its result is bound to, and what that is.
                 binds: Option<(&'a str, Binds)>,
-                /// The node to enter afterwards.
-                next: Option<usize>,
+                /// The node to enter afterwards. `None` if the effect ends the run.
+                next: Option<Option<usize>>,
             },
         }
 
@@ -127,10 +136,10 @@ macro_rules! declare {
             fn from(step: &'a Step) -> Self {
                 match step {
                     $(Step::$control { $($part,)* } => Self::Control(Control::$control { $($part,)* }),)*
-                    $(Step::$effect { $($field,)* $(bind: bind @ declare!(@any $binds),)? next } => Self::Effect {
+                    $(Step::$effect { $($field,)* $(bind: bind @ declare!(@any $binds),)? $(next: next @ declare!(@any $next_about),)? } => Self::Effect {
                         effect: WrittenEffect::$effect { $($field: $field.clone(),)* },
                         binds: None$(.or(Some((bind.as_str(), Binds::$binds$(((*$which).into()))?))))?,
-                        next: *next,
+                        next: None$(.or(Some((*next, $next_about).0)))?,
                     },)*
                 }
             }
@@ -141,7 +150,7 @@ macro_rules! declare {
             pub fn templates(&self) -> Vec<Template<'_>> {
                 match self {$(
                     Self::$effect { $($field,)* } => {
-                        [$(operand::$operand::template($key, $field)),*].into_iter().flatten().collect()
+                        std::iter::empty()$(.chain(operand::$operand::templates($key, Sort::$sort, $field)))*.collect()
                     }
                 )*}
             }
@@ -150,14 +159,15 @@ macro_rules! declare {
             pub fn evaluate<E: Evaluate>(&self, evaluator: &mut E) -> Result<Effect, E::Fault> {
                 Ok(match self {$(
                     Self::$effect { $($field,)* } => Effect::$effect {
-                        $($field: operand::$operand::evaluate($key, $field, evaluator)?,)*
+                        $($field: operand::$operand::evaluate($field, evaluator)?,)*
                     },
                 )*})
             }
         }
     };
-    // Lets a pattern appear only when its kind binds something.
-    (@any $binds:ident) => { _ };
+    // Lets a pattern appear only when its kind has that part.
+    (@any $present:tt) => { _ };
 }
 
-pub(super) use {declare, define_steps};
+pub(super) use declare;
+pub(super) use define_steps;

@@ -12,8 +12,8 @@ pub use reserved::{RESERVED, Reserved};
 
 use crate::check::NodeReader;
 use declare::{checked, declare, define_steps};
-use describe::{describe_kinds, field};
-use operand::{Evaluate, Operand, Template};
+use describe::{describe_kinds, field, older_first};
+use operand::{Evaluate, Operand, Sort, Template};
 
 /// What an effect binds.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +22,12 @@ pub enum Binds {
     Entity(exhaustive::Entity),
     /// A draft.
     Draft,
+    /// A template's subject and body.
+    Rendered,
 }
+
+/// Every kind of node of `mailda/v1`.
+pub const KINDS: &[Kind] = &describe::as_in_v1::<{ describe::count_older(ALL_KINDS) }>(ALL_KINDS);
 
 declare! {
     control {
@@ -81,6 +86,8 @@ declare! {
         Wait = "wait" {
             /// How long.
             seconds = "seconds": Seconds,
+            /// Count only the mailbox's working hours.
+            #[v2] working = "working": Flag,
             /// The node to enter on waking.
             next = "next": Edge,
         }
@@ -88,6 +95,8 @@ declare! {
         Stop = "stop" {
             /// Why, for whoever reads the run.
             reason = "reason": Text,
+            /// Keep later Butlers from starting on this event.
+            #[v2] handled = "handled": Flag,
         }
         /// Binds a value to a name.
         Transform = "transform" {
@@ -113,9 +122,9 @@ declare! {
         /// Reads one stored thing and binds it to a name.
         Lookup = "lookup", price BUTLER_STEP_COST_MAX_LOOKUP, needs Read {
             /// What sort of thing to read.
-            entity = "entity": Entity as Entity,
+            entity = "entity": Entity as Entity, Literal;
             /// Its id.
-            entity_id = "entityId": Template as Text,
+            entity_id = "entityId": Template as Text, Choice;
         }
         binds Entity(entity): "The name, under `steps`.",
         next: "The node to enter next.";
@@ -123,29 +132,31 @@ declare! {
         /// Gives a case to someone who may work it.
         CaseAssign = "case.assign", price BUTLER_STEP_COST_MAX_CASE_ASSIGN, needs Propose {
             /// The case's id.
-            case_id = "caseId": Template as Text,
+            case_id = "caseId": Template as Text, Choice;
             /// A user's address or id, the Butler's own id, or a list of which the least busy wins.
-            assignee = "assignee": Template as People,
+            assignee = "assignee": Template as People, Choice;
+            /// `load` for the least busy, or `turn` for whoever this Butler has given none for longest.
+            #[v2] by = "by": Rota as Rota, Literal;
         }
         next: "The node to enter next.";
 
         /// Closes a case.
         CaseClose = "case.close", price BUTLER_STEP_COST_MAX_CASE_CLOSE, needs Propose {
             /// The case's id.
-            case_id = "caseId": Template as Text,
+            case_id = "caseId": Template as Text, Choice;
         }
         next: "The node to enter next.";
 
         /// Writes a reply to the envelope sender of the message that started the run.
         Draft = "draft", price BUTLER_STEP_COST_MAX_DRAFT, needs Propose {
             /// The mailbox to write from.
-            mailbox_id = "mailboxId": Template as Text,
+            mailbox_id = "mailboxId": Template as Text, Choice;
             /// The subject.
-            subject = "subject": Template as Text,
+            subject = "subject": Template as Text, Content;
             /// The body, as plain text.
-            body = "body": Template as Text,
+            body = "body": Template as Text, Content;
             /// The id of the message to thread under, if not the one that started the run.
-            in_reply_to = "inReplyTo": OptionalTemplate as OptionalText,
+            in_reply_to = "inReplyTo": OptionalTemplate as OptionalText, Choice;
         }
         binds Draft: "The draft's name, under `steps`.",
         next: "The node to enter next.";
@@ -153,8 +164,76 @@ declare! {
         /// Seals a draft as a send, and waits until it is let through.
         SendPropose = "mail.send.propose", price BUTLER_STEP_COST_MAX_SEND_PROPOSE, needs Propose {
             /// A draft that this run wrote, or its id.
-            draft = "draft": Template as Draft,
+            draft = "draft": Template as Draft, Choice;
+            /// Whether the run waits for it.
+            #[v2] wait = "wait": FlagOn as Flag, Literal;
         }
         next: "The node to enter once the send is let through.";
+
+        /// Gives the case back to the team, with nobody holding it.
+        #[v2] CaseUnassign = "case.unassign", price BUTLER_V2_STEP_COST_MAX_CASE_UNASSIGN, needs Propose {}
+        next: "The node to enter next.";
+        /// Adds and removes the case's labels.
+        #[v2] Label = "label", price BUTLER_V2_STEP_COST_MAX_LABEL, needs Propose {
+            /// Labels, or lists of them. A null adds none.
+            add = "add": Templates as Names, Choice;
+            /// Likewise.
+            remove = "remove": Templates as Names, Choice;
+        }
+        next: "The node to enter next.";
+
+        /// Writes a note on the case, for staff.
+        #[v2] CaseNote = "case.note", price BUTLER_V2_STEP_COST_MAX_CASE_NOTE, needs Propose {
+            /// The note. An `@address` in it notifies nobody.
+            text = "text": Template as Text, Content;
+            /// The members to tell of it.
+            notify = "notify": Templates as Names, Choice;
+        }
+        next: "The node to enter next.";
+
+        /// Adds a task to the case.
+        #[v2] CaseTask = "case.task", price BUTLER_V2_STEP_COST_MAX_CASE_TASK, needs Propose {
+            /// What is to be done. It is cut to a title's length.
+            title = "title": Template as Text, Content;
+            /// The member who is to do it.
+            assignee = "assignee": OptionalTemplate as OptionalText, Choice;
+            /// How long from now it is due.
+            due = "due": Span as Span, Literal;
+        }
+        next: "The node to enter next.";
+
+        /// Sets some of the fields that the mailbox declares.
+        #[v2] CaseUpsert = "case.upsert", price BUTLER_V2_STEP_COST_MAX_CASE_UPSERT, needs Propose {
+            /// Each field's value. Null leaves it as it is, and `${''}` clears it.
+            fields = "fields": NamedTemplates as NamedTexts, Content;
+        }
+        next: "The node to enter next.";
+
+        /// Takes the case out of the inbox, until a person writes again.
+        #[v2] Archive = "archive", price BUTLER_V2_STEP_COST_MAX_ARCHIVE, needs Propose {}
+        next: "The node to enter next.";
+
+        /// Sets the case aside as spam, and cancels its sends. No later Butler starts.
+        #[v2] Quarantine = "quarantine", price BUTLER_V2_STEP_COST_MAX_QUARANTINE, needs Propose {
+            /// Why, for staff.
+            reason = "reason": Template as Text, Content;
+        }
+        next: "The node to enter next.";
+
+        /// Hands the case to another mailbox, and ends the run. No later Butler starts.
+        #[v2] Route = "route", price BUTLER_V2_STEP_COST_MAX_ROUTE, needs Propose {
+            /// That mailbox's address, on which it needs `send.propose` too.
+            to = "to": Reference as Reference, Literal;
+        };
+
+        /// Fills in a Template, and binds its `subject` and `body`.
+        #[v2] TemplateRender = "template.render", price BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER, needs Nothing {
+            /// `NAME` for its live version, or `NAME@4`.
+            template = "template": Reference as Reference, Literal;
+            /// Its parameters.
+            with = "with": NamedTemplates as NamedValues, Content;
+        }
+        binds Rendered: "The name, under `steps`.",
+        next: "The node to enter next.";
     }
 }

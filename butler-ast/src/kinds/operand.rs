@@ -1,5 +1,16 @@
 //! What an effect's handler can take a field as.
 
+/// What a field does with its value, and so whose value it may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// It is as its author wrote it.
+    Literal,
+    /// It picks a person, a record or a label, so in `mailda/v2` it takes no stranger's value.
+    Choice,
+    /// It is only words.
+    Content,
+}
+
 /// What a template must give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gives {
@@ -9,28 +20,44 @@ pub enum Gives {
     People,
     /// A draft or its id.
     Draft,
+    /// A name, a list of names, or null for none.
+    Names,
+    /// Text, or null.
+    TextOrNull,
+    /// Any value.
+    Anything,
 }
 
 /// One template of an effect.
 pub struct Template<'a> {
     /// Its key in a document.
     pub key: &'static str,
+    /// Its place or its name, where that key holds several.
+    pub member: Option<String>,
     /// As written.
     pub source: &'a str,
     /// What it must give.
     pub gives: Gives,
+    /// What is done with that.
+    pub sort: Sort,
 }
 
-/// Evaluates the template under a key. There is a method for each of [`Gives`].
+/// Evaluates an effect's next template. There is a method for each of [`Gives`].
 pub trait Evaluate {
     /// Why it could not.
     type Fault;
     /// As text.
-    fn text(&mut self, key: &'static str) -> Result<String, Self::Fault>;
+    fn text(&mut self) -> Result<String, Self::Fault>;
     /// As addresses or ids.
-    fn people(&mut self, key: &'static str) -> Result<Vec<String>, Self::Fault>;
+    fn people(&mut self) -> Result<Vec<String>, Self::Fault>;
     /// As a draft's id.
-    fn draft(&mut self, key: &'static str) -> Result<String, Self::Fault>;
+    fn draft(&mut self) -> Result<String, Self::Fault>;
+    /// As names.
+    fn names(&mut self) -> Result<Vec<String>, Self::Fault>;
+    /// As text, unless it is null.
+    fn text_or_null(&mut self) -> Result<Option<String>, Self::Fault>;
+    /// As it is.
+    fn anything(&mut self) -> Result<serde_json::Value, Self::Fault>;
 }
 
 /// How a field gets from a document to a handler.
@@ -39,77 +66,93 @@ pub trait Operand {
     type Written;
     /// What the handler gets.
     type Evaluated;
-    /// Its template, if it has one.
-    fn template<'a>(key: &'static str, written: &'a Self::Written) -> Option<Template<'a>>;
+    /// In the order that [`Self::evaluate`] asks for them.
+    fn templates<'a>(key: &'static str, sort: Sort, written: &'a Self::Written) -> Vec<Template<'a>>;
     /// Its value.
-    fn evaluate<E: Evaluate>(
-        key: &'static str,
-        written: &Self::Written,
-        evaluator: &mut E,
-    ) -> Result<Self::Evaluated, E::Fault>;
+    fn evaluate<E: Evaluate>(written: &Self::Written, evaluator: &mut E) -> Result<Self::Evaluated, E::Fault>;
 }
 
-macro_rules! templates {
-    ($($(#[$about:meta])* $name:ident: $method:ident -> $evaluated:ty;)*) => {$(
-        $(#[$about])*
+/// Each says what its templates give, lists them as members and sources, and evaluates them.
+macro_rules! operands {
+    ($(
+        #[doc = $about:literal] $name:ident($written:ident: $from:ty) -> $to:ty,
+        $gives:ident, $members:expr, |$evaluator:pat_param| $value:expr;
+    )*) => {$(
+        #[doc = $about]
         pub struct $name;
 
         impl Operand for $name {
-            type Written = String;
-            type Evaluated = $evaluated;
+            type Written = $from;
+            type Evaluated = $to;
 
-            fn template<'a>(key: &'static str, source: &'a String) -> Option<Template<'a>> {
-                Some(Template { key, source, gives: Gives::$name })
+            fn templates<'a>(key: &'static str, sort: Sort, $written: &'a $from) -> Vec<Template<'a>> {
+                let template = |(member, source): (_, &'a String)| Template { key, member, source, gives: Gives::$gives, sort };
+                $members.into_iter().map(template).collect()
             }
 
-            fn evaluate<E: Evaluate>(key: &'static str, _: &String, evaluator: &mut E) -> Result<$evaluated, E::Fault> {
-                evaluator.$method(key)
+            #[allow(unused_variables, reason = "one template needs no look at what was written")]
+            fn evaluate<E: Evaluate>($written: &$from, $evaluator: &mut E) -> Result<$to, E::Fault> {
+                $value
             }
         }
     )*};
 }
 
-templates! {
+fn by_name(written: &[(String, String)]) -> impl Iterator<Item = (Option<String>, &String)> {
+    written.iter().map(|(name, source)| (Some(name.clone()), source))
+}
+
+operands! {
     /// Text.
-    Text: text -> String;
+    Text(written: String) -> String, Text, [(None, written)], |evaluator| evaluator.text();
     /// Addresses or ids.
-    People: people -> Vec<String>;
+    People(written: String) -> Vec<String>, People, [(None, written)], |evaluator| evaluator.people();
     /// A draft's id.
-    Draft: draft -> String;
+    Draft(written: String) -> String, Draft, [(None, written)], |evaluator| evaluator.draft();
+    /// Text that may be left out.
+    OptionalText(written: Option<String>) -> Option<String>,
+        Text, written.iter().map(|source| (None, source)), |evaluator| written.as_ref().map(|_| evaluator.text()).transpose();
+    /// The names that several templates give.
+    Names(written: Vec<String>) -> Vec<String>,
+        Names, (0..).zip(written).map(|(place, source): (usize, _)| (Some(place.to_string()), source)),
+        |evaluator| Ok(written.iter().map(|_| evaluator.names()).collect::<Result<Vec<_>, _>>()?.concat());
+    /// Texts by name, any of which may be null.
+    NamedTexts(written: Vec<(String, String)>) -> Vec<(String, Option<String>)>,
+        TextOrNull, by_name(written), |evaluator| written.iter().map(|(name, _)| Ok((name.clone(), evaluator.text_or_null()?))).collect();
+    /// Values by name.
+    NamedValues(written: Vec<(String, String)>) -> Vec<(String, serde_json::Value)>,
+        Anything, by_name(written), |evaluator| written.iter().map(|(name, _)| Ok((name.clone(), evaluator.anything()?))).collect();
 }
 
-/// Text that may be left out.
-pub struct OptionalText;
+macro_rules! literals {
+    ($(#[doc = $about:literal] $name:ident: $from:ty => $to:ty;)*) => {$(
+        #[doc = $about]
+        pub struct $name;
 
-impl Operand for OptionalText {
-    type Written = Option<String>;
-    type Evaluated = Option<String>;
+        impl Operand for $name {
+            type Written = $from;
+            type Evaluated = $to;
 
-    fn template<'a>(key: &'static str, written: &'a Option<String>) -> Option<Template<'a>> {
-        Text::template(key, written.as_ref()?)
-    }
+            fn templates<'a>(_: &'static str, _: Sort, _: &'a $from) -> Vec<Template<'a>> {
+                Vec::new()
+            }
 
-    fn evaluate<E: Evaluate>(
-        key: &'static str,
-        written: &Option<String>,
-        evaluator: &mut E,
-    ) -> Result<Option<String>, E::Fault> {
-        written.as_ref().map(|_| evaluator.text(key)).transpose()
-    }
+            fn evaluate<E: Evaluate>(written: &$from, _: &mut E) -> Result<$to, E::Fault> {
+                Ok(Clone::clone(written).into())
+            }
+        }
+    )*};
 }
 
-/// What a `lookup` reads, which is a literal.
-pub struct Entity;
-
-impl Operand for Entity {
-    type Written = crate::Entity;
-    type Evaluated = super::exhaustive::Entity;
-
-    fn template<'a>(_: &'static str, _: &'a crate::Entity) -> Option<Template<'a>> {
-        None
-    }
-
-    fn evaluate<E: Evaluate>(_: &'static str, written: &crate::Entity, _: &mut E) -> Result<Self::Evaluated, E::Fault> {
-        Ok((*written).into())
-    }
+literals! {
+    /// What a `lookup` reads.
+    Entity: crate::Entity => super::exhaustive::Entity;
+    /// True or false.
+    Flag: bool => bool;
+    /// How an assignee is picked.
+    Rota: crate::v2::Rota => crate::v2::Rota;
+    /// A name.
+    Reference: String => String;
+    /// Seconds.
+    Span: Option<u64> => Option<u64>;
 }

@@ -1,4 +1,4 @@
-//! Kinds that `mailda/v1` names and no Node runs yet.
+//! Kinds that `mailda/v1` names and refuses.
 
 /// A kind of node that is refused, whatever its fields.
 #[derive(Clone, Copy, Debug)]
@@ -6,7 +6,7 @@
 pub struct Reserved {
     /// Its `type` in a document.
     pub name: &'static str,
-    /// What a Node would need in order to run it.
+    /// What it would need in order to run.
     pub missing: &'static str,
 }
 

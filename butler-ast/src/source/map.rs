@@ -31,6 +31,15 @@ impl<'s> SourceMap<'s> {
         Some(Self { tree: parse(without_bom(source), format).ok()?, members: HashMap::default(), aligned: None })
     }
 
+    /// The same for a Butler. Paths are those of its graph, even if it is written as steps.
+    pub fn of_butler(source: &'s str, format: Format) -> Option<Self> {
+        let mut map = Self::new(source, format)?;
+        if crate::lower::is_v2(&map.tree) {
+            map.tree = crate::lower::lower(&map.tree, &mut Vec::new());
+        }
+        Some(map)
+    }
+
     /// The value at `path`, a list of keys and decimal indexes. If there is none, the nearest value around it.
     pub fn value(&mut self, path: &[impl AsRef<str>]) -> Range<usize> {
         let (index, _) = self.find(path);

@@ -1,10 +1,12 @@
 //! Source text to a tree. Both formats give the same tree, so nothing above this module knows which was read.
 
+mod builder;
 mod json;
 mod map;
 mod tree;
 mod yaml;
 
+pub(crate) use builder::Builder;
 pub use map::SourceMap;
 pub(crate) use tree::{Item, Tree, Value};
 

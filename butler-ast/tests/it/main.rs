@@ -7,6 +7,7 @@ mod conformance;
 mod cost;
 mod source;
 mod surface;
+mod v2;
 
 use butler_ast::{Butler, Finding, Format};
 use proptest::test_runner::{Config, RngSeed};

@@ -119,11 +119,28 @@ commands! {
         /// The Butler's name.
         name: String,
     )
+    /// Runs a Butler whose trigger is `manual` on a case.
+    ButlerRun = "butler.run", Write, Scoped => RunSummary; (
+        /// The Butler's name.
+        name: String,
+        /// The case's id or number.
+        case: CaseId,
+    )
     /// Simulates the draft and the live version over stored mail, and lists where they differ.
     ButlerBacktest = "butler.backtest", Read, Admin => Backtest; (
         /// The Butler's name.
         name: String,
     ) {
+        /// How many of the newest messages to use.
+        limit: Option<u32>,
+    }
+    /// Simulates a folder's documents together over stored mail, and lists where the live ones differ.
+    DeskBacktest = "backtest", Read, Admin => Backtest; (
+        /// A folder of documents, or the documents themselves.
+        documents: Vec<SourceFile>,
+    ) {
+        /// Whose mail to use, if the Butlers listen to several mailboxes.
+        mailbox: Option<String>,
         /// How many of the newest messages to use.
         limit: Option<u32>,
     }

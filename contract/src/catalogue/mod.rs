@@ -35,7 +35,7 @@ catalogue! {
 
     Apply, DocumentList, DocumentShow, DocumentHistory, DocumentRetire, DocumentExport, ButlerDraft, ButlerPublish,
     ButlerDiscard, ButlerList, ButlerShow, ButlerHistory, ButlerDiff, ButlerRollback, ButlerAdopt, ButlerPause,
-    ButlerResume, ButlerBacktest, PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender, SecretSet,
+    ButlerResume, ButlerRun, ButlerBacktest, DeskBacktest, PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender, SecretSet,
     SecretList, SecretRemove,
 
     MessageList, MessageShow, MessageExport, CaseList, CaseShow, CaseAssign, CaseUnassign, CaseClose, CaseReopen,

@@ -1,6 +1,6 @@
 //! Cases, with what staff add to them, and search.
 
-use super::{MessageSummary, SendSummary};
+use super::{MessageSummary, PassedOver, SendSummary};
 use crate::{CaseState, Folder, WaitingOn};
 use runtime_ids::{CaseId, ConversationId, MessageId, NoteId, RunId, SendId, TaskId};
 use std::collections::BTreeMap;
@@ -73,6 +73,12 @@ crate::declare::responses! {
         /// The last things that happened to it, oldest first. `case.timeline` has them all.
         #[serde(default)]
         timeline: Vec<Happening>,
+        /// The Butlers that its latest events did not start, and why, for a holder of `mailbox.content.read`.
+        #[serde(default)]
+        passed_over: Vec<PassedOver>,
+        /// The Butlers that a member can run on it.
+        #[serde(default)]
+        manual_butlers: Vec<String>,
         /// What to give as `after` for older messages and sends, if there are any.
         next: Option<String>,
     }

@@ -10,7 +10,15 @@ mod reports;
 mod runs;
 mod sends;
 
-pub use {butlers::*, cases::*, directory::*, documents::*, mail::*, operations::*, reports::*, runs::*, sends::*};
+pub use butlers::*;
+pub use cases::*;
+pub use directory::*;
+pub use documents::*;
+pub use mail::*;
+pub use operations::*;
+pub use reports::*;
+pub use runs::*;
+pub use sends::*;
 
 /// Twins of the responses, for the Node that builds them. Not a stable interface.
 #[doc(hidden)]

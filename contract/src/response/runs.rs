@@ -1,7 +1,8 @@
 //! Runs and their explanations.
 
-use crate::{CaseState, Refusal, RunState};
+use crate::{CaseState, Folder, Refusal, RunState};
 use runtime_ids::{CaseId, MessageId, RunId};
+use std::collections::BTreeMap;
 
 crate::declare::responses! {
     /// One run of a Butler on a message.
@@ -16,10 +17,24 @@ crate::declare::responses! {
         butler: String,
         /// The version that it keeps for life.
         version: u32,
-        /// The message that started it.
+        /// The message that started it, or else the requester's newest. If there was none, its digits are all zero.
         message_id: MessageId,
+        /// What started it, such as `mail.received` or `case.idle`.
+        #[serde(default)]
+        trigger: String,
         /// When.
         created_at: String,
+    }
+    /// A Butler whose turn came, and which made no run.
+    PassedOver {
+        /// Its name.
+        butler: String,
+        /// What it would have started on.
+        trigger: String,
+        /// When.
+        at: String,
+        /// Why it did not.
+        why: String,
     }
     /// One comparison that a formula made.
     Comparison {
@@ -72,8 +87,16 @@ crate::declare::responses! {
         subject: String,
         /// Its text.
         body: String,
+        /// The Butler that wrote it.
+        #[serde(default)]
+        butler: String,
+        /// Whether it would leave without a person.
+        #[serde(default)]
+        unattended: bool,
+        /// Why it would not leave at all, or what it would wait for besides a release.
+        stopped_by: Option<String>,
     }
-    /// What a simulated run did.
+    /// What came of a simulated message. Of several runs, it describes the first that went wrong, or else the last.
     Outcome {
         /// Where it stands.
         state: RunState,
@@ -87,5 +110,30 @@ crate::declare::responses! {
         assignee: Option<String>,
         /// Its replies.
         replies: Vec<Reply>,
+        /// The Butlers that ran, in order. If none did, the state is `finished` and the path is empty.
+        #[serde(default)]
+        runs: Vec<String>,
+        /// The one whose run this describes.
+        butler: Option<String>,
+        /// Those that its arrival, or what then happened to its case, did not start.
+        #[serde(default)]
+        passed_over: Vec<PassedOver>,
+        /// The mailbox that its case is in.
+        #[serde(default)]
+        mailbox: String,
+        /// The case's folder.
+        folder: Option<Folder>,
+        /// The case's labels.
+        #[serde(default)]
+        labels: Vec<String>,
+        /// The texts of its notes.
+        #[serde(default)]
+        notes: Vec<String>,
+        /// The titles of its tasks.
+        #[serde(default)]
+        tasks: Vec<String>,
+        /// Its fields.
+        #[serde(default)]
+        fields: BTreeMap<String, serde_json::Value>,
     }
 }

@@ -153,3 +153,44 @@ $$;
 
 CREATE SEQUENCE case_numbers;
 SELECT setval('case_numbers', max(number)) FROM cases;
+
+-- Triggers
+
+ALTER TABLE butler_versions ADD COLUMN trigger_event c_text;
+ALTER TABLE butler_versions ADD COLUMN priority BIGINT NOT NULL DEFAULT 100;
+
+ALTER TABLE runs ALTER COLUMN message_id DROP NOT NULL;
+ALTER TABLE runs DROP CONSTRAINT runs_message_id_version_id_key;
+DROP INDEX runs_once;
+ALTER TABLE runs DROP COLUMN event_seq;
+ALTER TABLE runs ADD COLUMN occasion c_text;
+UPDATE runs SET occasion = message_id;
+ALTER TABLE runs ALTER COLUMN occasion SET NOT NULL;
+ALTER TABLE runs ADD COLUMN chain c_text;
+ALTER TABLE runs ADD COLUMN root_id c_text;
+ALTER TABLE runs ADD COLUMN has_handled BIGINT NOT NULL DEFAULT 0;
+CREATE UNIQUE INDEX runs_once ON runs (occasion, butler_id);
+CREATE INDEX runs_caused ON runs (root_id) WHERE root_id IS NOT NULL;
+
+-- A Butler whose turn came, and which made no run.
+CREATE TABLE passed_over (
+    occasion c_text NOT NULL,
+    butler_id c_text NOT NULL,
+    case_id c_text NOT NULL,
+    trigger_event c_text NOT NULL,
+    at BIGINT NOT NULL,
+    why c_text NOT NULL,
+    PRIMARY KEY (occasion, butler_id)
+);
+CREATE INDEX passed_over_by_case ON passed_over (case_id, at);
+
+-- The order in which a Butler that assigns in turn last chose each person.
+CREATE TABLE rotas (
+    butler_id c_text NOT NULL,
+    principal_id c_text NOT NULL,
+    place BIGINT NOT NULL,
+    PRIMARY KEY (butler_id, principal_id)
+);
+
+CREATE TRIGGER btv_trigger_frozen BEFORE UPDATE OF trigger_event, priority ON butler_versions
+FOR EACH ROW EXECUTE FUNCTION refuse('a published version is frozen');

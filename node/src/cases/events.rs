@@ -1,11 +1,13 @@
 //! What has happened to each case, written in the transaction that does it. A case's order is that of its events.
 
+use super::occasions::{self, Occasion};
 use crate::{
     clock::Time,
     directory::Principal,
     error::Result,
     store::{Tx, stored, stored_words},
 };
+use butler_ast::v2::Event as Trigger;
 use runtime_ids::{CaseId, MessageId, RunId};
 
 stored_words! {
@@ -63,21 +65,27 @@ stored_words! {
 pub(crate) struct By<'a> {
     pub(crate) actor: Option<&'a Principal>,
     cause: Option<&'a str>,
+    /// History starts no Butler.
+    is_history: bool,
 }
 
 impl<'a> By<'a> {
-    pub(crate) const NODE: Self = Self { actor: None, cause: None };
+    pub(crate) const NODE: Self = Self { actor: None, cause: None, is_history: false };
 
     pub(crate) fn person(user: &'a Principal) -> Self {
-        Self { actor: Some(user), cause: None }
+        Self { actor: Some(user), ..Self::NODE }
     }
 
     pub(crate) fn run(butler: &'a Principal, run: &'a RunId) -> Self {
-        Self { actor: Some(butler), cause: Some(run.as_str()) }
+        Self { actor: Some(butler), cause: Some(run.as_str()), ..Self::NODE }
     }
 
     pub(crate) fn mail(message: &'a MessageId) -> Self {
-        Self { actor: None, cause: Some(message.as_str()) }
+        Self { cause: Some(message.as_str()), ..Self::NODE }
+    }
+
+    pub(crate) fn as_history(self, is_history: bool) -> Self {
+        Self { is_history, ..self }
     }
 
     pub(crate) fn name(self) -> Option<&'a str> {
@@ -118,12 +126,35 @@ impl<'a> Event<'a> {
              VALUES (?1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE case_id = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
             &[&case, &self.kind, &tx.now, &actor, &self.by.cause, &self.about, &self.turn, &note, &self.detail],
         )?;
+        if !self.by.is_history {
+            self.tell_butlers(tx, case)?;
+        }
         match self.about {
             Some(id) if matches!(self.kind, Kind::Received | Kind::CopyFiled | Kind::Noted) => {
                 make_searchable(tx, case, id, tx.now)
             }
             _ => Ok(()),
         }
+    }
+
+    /// Mail and sends do this themselves, since they know more of what happened.
+    fn tell_butlers(&self, tx: &Tx, case: CaseId) -> Result {
+        let (trigger, bears_on_silence) = match self.kind {
+            Kind::Assigned => (Some(Trigger::CaseAssigned), false),
+            Kind::Closed => (Some(Trigger::CaseClosed), false),
+            Kind::Labeled => (Some(Trigger::CaseLabeled), false),
+            Kind::Reopened => (Some(Trigger::CaseReopened), true),
+            Kind::RoutedHere => (Some(Trigger::CaseRouted), true),
+            Kind::Restored | Kind::Woke | Kind::RequesterSet | Kind::Merged | Kind::SplitOff | Kind::SplitFrom => {
+                (None, true)
+            }
+            _ => (None, false),
+        };
+        if let Some(trigger) = trigger {
+            let [actor, word, cause] = [self.by.name(), self.detail, self.by.cause].map(|text| text.map(String::from));
+            Occasion { actor, word, cause, ..Occasion::new(trigger, case) }.raise(tx)?;
+        }
+        if bears_on_silence { occasions::watch_silence(tx, case) } else { Ok(()) }
     }
 }
 
@@ -159,6 +190,14 @@ pub(crate) fn about(tx: &Tx, case: CaseId, id: &str) -> Result<Vec<Recorded>> {
     tx.rows(
         "SELECT kind, at, (SELECT name FROM principals WHERE id = actor_id), note_ciphertext FROM events
          WHERE case_id = ?1 AND about_id = ?2 ORDER BY seq",
+        &[&case, &id],
+    )
+}
+
+/// Whether a send goes to the requester.
+pub(crate) fn is_an_answer(tx: &Tx, case: CaseId, id: &str) -> Result<bool> {
+    tx.one(
+        "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND about_id = ?2 AND turn = 'answers')",
         &[&case, &id],
     )
 }

@@ -4,12 +4,7 @@ use super::{
     Case,
     events::{By, Event, Kind},
 };
-use crate::{
-    directory::profile::Profile,
-    error::{Result, invalid},
-    store::Tx,
-};
-use butler_ast::wording::quote;
+use crate::{directory::profile::Profile, error::Result, store::Tx};
 use runtime_ids::CaseId;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -50,16 +45,7 @@ impl Case {
                 Value::Null,
             )
         } else {
-            let (declared, field) = profile.field(name)?;
-            let refuse = |fix| {
-                invalid(
-                    "E_BAD_VALUE",
-                    format!("{} does not suit `{declared}`", quote(given)),
-                    "The mailbox declares its type.",
-                    fix,
-                )
-            };
-            (declared.clone(), field.read(given).map_err(refuse)?)
+            profile.read_field(name, given)?
         };
         self.store_field(tx, &value.0, &value.1)?;
         Event::detailed(Kind::FieldSet, by, &value.0).record(tx, self.id).map(|()| value)

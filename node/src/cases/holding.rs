@@ -18,6 +18,8 @@ pub(crate) enum Choice {
     /// A person has named them, so it is no matter that they are away.
     Named,
     LeastBusy,
+    /// Whoever the actor has given none for longest.
+    InTurn,
 }
 
 pub(crate) enum Assignment {
@@ -52,8 +54,9 @@ impl Case {
                 EXISTS (SELECT 1 FROM users WHERE id = p.id AND away_until > ?5)
              FROM json_each(?1) named CROSS JOIN principals p
              ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = ?3 THEN ?3 END)
-             ORDER BY coalesce((SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id), 0), named.key",
-            &[&Json(&keys), &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose, &tx.now],
+             ORDER BY coalesce(CASE WHEN ?6 = 1 THEN (SELECT place FROM rotas WHERE butler_id = ?3 AND principal_id = p.id)
+                 ELSE (SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id) END, 0), named.key",
+            &[&Json(&keys), &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose, &tx.now, &u64::from(choice == Choice::InTurn)],
         )?;
         if known.iter().any(|(candidate, ..)| Some(&candidate.id) == self.assignee_id.as_ref()) {
             return Ok(Assignment::Kept);
@@ -64,7 +67,12 @@ impl Case {
             return Err(self.nobody_may_work_it(candidates));
         }
         match known.into_iter().find(|(.., is_away)| choice == Choice::Named || !is_away) {
-            Some((chosen, ..)) => self.give_to(tx, by, &chosen).map(|()| Assignment::To(chosen)),
+            Some((chosen, ..)) => {
+                if let Some(actor) = by.actor.filter(|_| choice == Choice::InTurn) {
+                    move_to_the_back(tx, actor, &chosen)?;
+                }
+                self.give_to(tx, by, &chosen).map(|()| Assignment::To(chosen))
+            }
             None => Ok(Assignment::AllAreAway),
         }
     }
@@ -146,6 +154,14 @@ impl Case {
             fix,
         )
     }
+}
+
+fn move_to_the_back(tx: &Tx, butler: &Principal, chosen: &Principal) -> Result {
+    tx.execute(
+        "INSERT INTO rotas (butler_id, principal_id, place) VALUES (?1, ?2, (SELECT coalesce(max(place), 0) + 1 FROM rotas WHERE butler_id = ?1))
+         ON CONFLICT (butler_id, principal_id) DO UPDATE SET place = excluded.place",
+        &[&butler.id, &chosen.id],
+    )
 }
 
 /// Opens every case that a principal holds, in one mailbox or in all, and says how many.

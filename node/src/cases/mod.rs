@@ -7,6 +7,7 @@ pub(crate) mod holding;
 pub(crate) mod labels;
 pub(crate) mod listing;
 pub(crate) mod notes;
+pub(crate) mod occasions;
 pub(crate) mod replies;
 pub(crate) mod tasks;
 pub(crate) mod timeline;
@@ -133,7 +134,7 @@ impl Case {
     pub(crate) fn require_not_routed(&self) -> Result {
         let Some(next) = self.routed_to else { return Ok(()) };
         let why = "Its conversation goes on in another mailbox, where later mail is filed.";
-        Err(conflict("case_routed", "the case has been routed", why, format!("Work on {next}.")))
+        Err(conflict(ROUTED, "the case has been routed", why, format!("Work on {next}.")))
     }
 
     /// Moves it to the top of a list by activity.
@@ -145,4 +146,24 @@ impl Case {
 /// Locks the mailboxes that these cases are in.
 pub(crate) fn lock(tx: &Tx, ids: &[&str]) -> Result {
     tx.lock_mailboxes("SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each(?1))", &[&Json(ids)])
+}
+
+pub(crate) const MERGED: &str = "case_merged";
+pub(crate) const ROUTED: &str = "case_routed";
+
+/// Which of those has become of a case, if either has.
+pub(crate) fn fate(tx: &Tx, id: CaseId) -> Result<Option<String>> {
+    let sql = "SELECT CASE WHEN merged_into_id IS NOT NULL THEN ?2 WHEN routed_to_id IS NOT NULL THEN ?3 END FROM cases WHERE id = ?1";
+    tx.one(sql, &[&id, &MERGED, &ROUTED])
+}
+
+/// Where a case's conversation goes on now. A mailbox that it was routed to is locked out of turn, and if that should
+/// ever deadlock, the write is tried again.
+pub(crate) fn current(tx: &Tx, id: CaseId) -> Result<Case> {
+    let mut case = Case::get(tx, id)?;
+    while let Some(next) = case.routed_to {
+        lock(tx, &[next.as_str()])?;
+        case = Case::get(tx, next)?;
+    }
+    Ok(case)
 }

@@ -5,6 +5,7 @@ use crate::{
     directory::{grants, mailboxes::Mailbox},
     error::{Result, no_such},
     language, simulation,
+    simulation::backtest::Rivals,
     store::Paging,
     versions::{
         self, DRAFT, LIVE, Source,
@@ -125,11 +126,20 @@ pub(super) fn diff(caller: &Caller, request: ButlerDiff) -> Result<Diff> {
 pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backtest> {
     let butler = versions::butler(caller, &request.name)?;
     let draft = versions::source(caller, &butler, DRAFT)?;
-    let mailbox = Mailbox::named(caller, checking::recheck(&butler, &draft)?.trigger_mailbox())?;
+    checking::recheck(&butler, &draft)?;
+    try_out(caller, &Rivals::of_butler(caller, &butler, &draft)?, None, request.limit)
+}
+
+pub(super) fn backtest_desk(caller: &Caller, request: DeskBacktest) -> Result<Backtest> {
+    try_out(caller, &Rivals::of_desk(caller, &request.documents)?, request.mailbox.as_deref(), request.limit)
+}
+
+fn try_out(caller: &Caller, rivals: &Rivals, mailbox: Option<&str>, limit: Option<u32>) -> Result<Backtest> {
+    let mailbox = Mailbox::named(caller, mailbox.map_or_else(|| rivals.draft.home(), Ok)?)?;
     if !caller.relations(mailbox.id)?.allows(Relation::ContentRead) {
         return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));
     }
-    let limit = request.limit.unwrap_or(BACKTEST_DEFAULT_MESSAGES.value() as u32);
+    let limit = limit.unwrap_or(BACKTEST_DEFAULT_MESSAGES.value() as u32);
     if u64::from(limit) > BACKTEST_MAX_MESSAGES.value() {
         let fix = "Ask for fewer, or export the mail and give it to `mailda simulate`.";
         let mut refusal = Refusal::over_budget(BACKTEST_MAX_MESSAGES, format!("`limit` is {limit}"), fix);
@@ -137,5 +147,5 @@ pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backt
         refusal.kind = RefusalKind::Invalid;
         return Err(refusal.into());
     }
-    simulation::backtest::backtest(caller, &butler, &draft, &mailbox, limit)
+    simulation::backtest::backtest(caller, rivals, &mailbox, limit)
 }

@@ -5,10 +5,12 @@ use crate::{
     cases::{self, Case, labels, listing::Filter, notes, replies::Replies, tasks, timeline},
     clock::Time,
     directory::{Principal, grants},
+    engine::turns::passed_over,
     error::{Result, no_such},
     mail::messages::{self, Message},
     outbound::sends,
     store::Paging,
+    versions,
 };
 use contract::{
     CaseOrder, CaseState, Folder, Relation, WaitingOn,
@@ -137,6 +139,12 @@ pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         .or(sends.next.as_ref())
         .map(|_| format!("{} {}", messages.next.as_deref().unwrap_or("0"), sends.next.as_deref().unwrap_or("0")));
     let detail = parts::CaseDetail {
+        manual_butlers: versions::manual(caller, case.mailbox_id)?
+            .into_iter()
+            .map(|listener| listener.butler.name)
+            .collect(),
+        // That a condition was false says something of the mail.
+        passed_over: if may_read { passed_over::on_case(caller, case.id)? } else { Vec::new() },
         conversation_id: case.conversation_id,
         last_message_id: case.last_message_id,
         answered: caller.one::<Replies>(Replies::SELECT, &[&case.id])?.last_by_a_person.is_some(),

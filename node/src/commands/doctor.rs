@@ -262,7 +262,7 @@ fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
     let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
     for kind in Kind::SHORT {
         let (code, needs_a_relay) = match kind {
-            Kind::Start | Kind::Run => ("E_RUN_STUCK", false),
+            Kind::Start | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
             Kind::Index => ("W_INDEX_STUCK", false),
             Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),
             // These follow from the same causes, and harm nobody by being late.

@@ -2,7 +2,7 @@
 
 use super::{caller::Caller, cases::was_routed_to_caller};
 use crate::{
-    engine::runs,
+    engine::{runs, turns::passed_over},
     error::{Result, no_such},
     mail::{
         messages::{self, Message},
@@ -13,7 +13,11 @@ use crate::{
     store::Paging,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
-use contract::{Relation, request::*, response::*};
+use contract::{
+    Relation,
+    request::*,
+    response::{PassedOver, *},
+};
 use runtime_ids::MessageId;
 
 pub(super) fn readable(caller: &Caller, id: MessageId) -> Result<Option<Message>> {
@@ -42,8 +46,9 @@ pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetai
     let (text, text_is_cut) = messages::text(&found, request.max_chars.map(|most| most as usize));
     let is_theirs = !caller.relations(message.mailbox_id)?.is_empty();
     let runs = if is_theirs { runs::summaries(caller, message.id)? } else { Vec::new() };
+    let passed_over = passed_over::on_occasion(caller, message.id.as_str())?;
     let (mut notes, automated_reason) =
-        (if is_theirs { notes(&message, &runs) } else { Vec::new() }, message.automated_reason.clone());
+        (if is_theirs { notes(&message, &runs, &passed_over) } else { Vec::new() }, message.automated_reason.clone());
     if found.is_signed {
         notes.push("It carries a signature, which was not checked.".into());
     }
@@ -68,10 +73,11 @@ pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetai
     .into())
 }
 
-fn notes(message: &Message, runs: &[RunSummary]) -> Vec<String> {
+fn notes(message: &Message, runs: &[RunSummary], passed_over: &[PassedOver]) -> Vec<String> {
     let paused = message.paused_butlers.iter().flat_map(|names| &names.0);
     let mut notes: Vec<_> =
         paused.map(|name| format!("{name} was paused when it arrived, and started no run.")).collect();
+    notes.extend(passed_over.iter().map(|it| format!("{} started no run, because {}.", it.butler, it.why)));
     if message.is_history {
         notes.push("It was filed as history, which starts no run.".into());
     } else if message.is_junk {

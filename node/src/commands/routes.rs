@@ -10,6 +10,7 @@ use crate::{
     engine::{
         drive::{Effort, drive},
         runs::Run,
+        turns,
     },
     error::{Error, Result},
     outbound::policies,
@@ -24,8 +25,7 @@ use serde_json::Value;
 use contract::{
     Access, Authority, Command, Handle, Handler, Request,
     request::*,
-    response::Applied,
-    response::{Connection, RunSummary, parts},
+    response::{Applied, Connection, RunSummary, parts},
 };
 
 pub(super) struct Call<'a> {
@@ -113,6 +113,7 @@ routes! {
     ButlerPause => |caller, pause| butlers::set_paused(caller, &pause.name, true),
     ButlerResume => |caller, resume| butlers::set_paused(caller, &resume.name, false),
     ButlerBacktest => butlers::backtest,
+    DeskBacktest => butlers::backtest_desk,
     PolicyPublish => sends::publish_policy,
     PolicyList => |caller, list| policies::list(caller, list.all, &Paging::new(list.limit, list.after)?),
     PolicyRetire => sends::retire_policy,
@@ -219,6 +220,16 @@ impl Handle<RunRetry, Error> for Call<'_> {
             .and_then(|_| host.store.read(|tx| Run::get(tx, id)))
             .inspect_err(|error| tracing::error!(run = %id, %error, "run left for later"));
         Ok(driven.unwrap_or(retried).into_summary())
+    }
+}
+
+/// Likewise.
+impl Handle<ButlerRun, Error> for Call<'_> {
+    fn handle(&self, request: ButlerRun) -> Result<RunSummary> {
+        let (job, host) = (self.within::<ButlerRun, _>(|caller| runs::ask_for(caller, &request))?, &self.node.host);
+        _ = turns::take_all(&host.store, &host.programs, &job)
+            .inspect_err(|error| tracing::error!(%error, "run left for later"));
+        host.store.read(|tx| runs::asked_for(tx, &job, &request.name))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::caller::Caller;
 use crate::{
+    cases::occasions::Occasion,
     directory::{
         grants,
         mailboxes::{self, Mailbox},
@@ -9,18 +10,24 @@ use crate::{
     engine::{
         explain::explain,
         runs::{self, Run},
+        trigger,
+        turns::passed_over,
         waking,
     },
-    error::{Result, no_such},
-    store::Paging,
+    error::{Result, conflict, no_such},
+    store::{Paging, Tx, jobs::Job},
     versions,
 };
+use butler_ast::{
+    v2::Event,
+    wording::{list as in_a_list, quote},
+};
 use contract::{
-    Relation, RunState,
-    request::{RunList, RunShow},
+    RefusalKind, Relation, RunState,
+    request::{ButlerRun, RunList, RunShow},
     response::{Page, RunDetail, RunSummary},
 };
-use runtime_ids::RunId;
+use runtime_ids::{OccasionId, RunId};
 
 fn visible(caller: &Caller, id: RunId) -> Result<Run> {
     let run = Run::get(caller, id)?;
@@ -52,4 +59,37 @@ pub(super) fn retry(caller: &Caller, id: RunId) -> Result<Run> {
     }
     waking::retry(caller, &run, &caller.user.email)?;
     Run::get(caller, id)
+}
+
+/// Gives the job that makes the run.
+pub(super) fn ask_for(caller: &Caller, request: &ButlerRun) -> Result<Job> {
+    let (case, _) = super::cases::workable(caller, request.case)?;
+    let manual = versions::manual(caller, case.mailbox_id)?;
+    let Some(listener) = manual.iter().find(|listener| listener.butler.name == request.name) else {
+        let what = format!("{} has no live Butler {} whose trigger is `manual`", case.mailbox, quote(&request.name));
+        let names = manual.iter().map(|listener| listener.butler.name.as_str());
+        let fix = if manual.is_empty() { "Publish one.".into() } else { format!("Name one of {}.", in_a_list(names)) };
+        return Err(RefusalKind::NotFound
+            .refusal("E_NO_SUCH_BUTLER", what, "Other Butlers start by themselves.", fix)
+            .into());
+    };
+    let (actor, only) = (Some(caller.user.email.clone()), Some(listener.butler.id.clone()));
+    let occasion = Occasion { actor, only, ..Occasion::new(Event::Manual, case.id) };
+    trigger::leased_turns(caller, OccasionId::mint().as_str(), case.mailbox_id, &occasion)
+}
+
+/// What came of that job.
+pub(super) fn asked_for(tx: &Tx, job: &Job, name: &str) -> Result<RunSummary> {
+    if let Some(run) = runs::of_occasion(tx, &job.subject)?.pop() {
+        return Ok(run.into_summary());
+    }
+    let why =
+        passed_over::on_occasion(tx, &job.subject)?.pop().map_or("it is no longer live".into(), |passed| passed.why);
+    let what = format!("{} started no run, because {why}", quote(name));
+    Err(conflict(
+        "E_NO_RUN",
+        what,
+        "A Butler that is run by hand keeps its own conditions.",
+        "Nothing was done to the case.",
+    ))
 }

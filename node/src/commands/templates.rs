@@ -3,9 +3,9 @@
 use super::{caller::Caller, cases::visible};
 use crate::{
     directory::mailboxes::Mailbox,
-    documents::templates,
     engine::{self, values},
     error::{Result, invalid},
+    frozen::templates,
     language::{records::Readable, value::Value},
     mail::messages::Message,
     outbound::drafts::collapse_reply_prefixes,

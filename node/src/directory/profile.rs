@@ -1,11 +1,12 @@
 //! What only a mailbox's document says of it.
 
 use super::{address, hours::Hours};
+use crate::{clock::Time, error::invalid};
 use butler_ast::wording::{did_you_mean, list, quote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -113,5 +114,26 @@ impl Profile {
         let spellings = || [sender.into(), address::untagged(sender), format!("*@{}", address::domain(sender))];
         let is_listed = |trusted: &String| spellings().iter().any(|spelling| address::is_same(spelling, trusted));
         self.reply_to == ReplyTo::Author && self.trusted_senders.iter().any(is_listed)
+    }
+}
+
+impl Profile {
+    /// Gives a field's name as declared, and the value as stored.
+    pub(crate) fn read_field(&self, name: &str, given: &str) -> crate::error::Result<(String, Value)> {
+        let (declared, field) = self.field(name)?;
+        let refuse = |fix| {
+            invalid(
+                "E_BAD_VALUE",
+                format!("{} does not suit `{declared}`", quote(given)),
+                "The mailbox declares its type.",
+                fix,
+            )
+        };
+        Ok((declared.clone(), field.read(given).map_err(refuse)?))
+    }
+
+    /// A mailbox with no hours is always at work.
+    pub(crate) fn time_after(&self, from: Time, span: Duration, is_working_time: bool) -> Time {
+        self.hours.as_ref().filter(|_| is_working_time).map_or(from.plus(span), |hours| hours.after(from, span))
     }
 }

@@ -5,11 +5,16 @@ use super::{
     kind::{Checked, Kind, Source, Standing},
 };
 use crate::{
+    directory::mailboxes::Mailbox,
     error::Result,
     store::Tx,
-    versions::{self, LIVE, checking, needs::Needs, publishing},
+    versions::{
+        self, LIVE, checking,
+        needs::{Needs, Unmet},
+        publishing,
+    },
 };
-use butler_ast::Finding;
+use butler_ast::{Finding, SourceMap};
 use contract::{
     DocumentKind,
     response::{DocumentVersion, Missing, User},
@@ -32,7 +37,7 @@ impl Kind for Butlers {
     }
 
     fn schema(&self) -> serde_json::Value {
-        butler_ast::json_schema()
+        butler_ast::host::schema_of_either()
     }
 
     fn read(&self, source: &Source) -> Result<Box<dyn Checked>> {
@@ -82,6 +87,17 @@ impl Checked for Sound {
     }
 
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
+        if let Some(mailbox) = Mailbox::find(tx, self.checked.butler.trigger_mailbox())?
+            && let unmet @ [_, ..] = &self.needs.unmet_by_documents(tx, &mailbox)?[..]
+            && let Some(mut map) = SourceMap::of_butler(&source.text, source.format)
+        {
+            let locate = |Unmet { refusal, path }: &Unmet| {
+                Finding::new(&refusal.code, &refusal.what, &refusal.why, &refusal.fix).at(map.value(path))
+            };
+            let mut findings = Vec::from_iter(unmet.iter().map(locate));
+            map.place(&mut findings);
+            return Err(findings.into());
+        }
         source.at(&["trigger", "mailbox"], publishing::publish_at_once(tx, actor, &self.checked, &self.needs))
     }
 

@@ -1,7 +1,10 @@
 //! What each kind of document must say for itself.
 
 use super::frozen;
-pub(crate) use super::frozen::Source;
+pub(crate) use crate::frozen::{
+    Source,
+    written::{Metadata, written},
+};
 use crate::{
     directory::secrets,
     document::Document,
@@ -15,7 +18,7 @@ use contract::{
     response::{DocumentVersion, Missing, User},
 };
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 pub(super) const API_VERSION: &str = "mailda/v2";
@@ -107,33 +110,6 @@ pub(super) trait Checked {
 pub(super) fn title(kind: DocumentKind) -> String {
     kind.as_str()[..1].to_uppercase() + &kind.as_str()[1..]
 }
-
-/// Its name.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "an object with `name`")]
-pub(crate) struct Metadata {
-    /// What it is called on a Node.
-    pub(crate) name: String,
-}
-
-/// Declares a kind's document: the three keys that each has, and then its own.
-macro_rules! written {
-    ($(#[$about:meta])* $name:ident { $($(#[$attribute:meta])* $visibility:vis $field:ident: $type:ty,)* }) => {
-        $(#[$about])*
-        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        #[serde(deny_unknown_fields, expecting = "an object")]
-        pub(crate) struct $name {
-            /// The version of the format.
-            #[serde(rename = "apiVersion")]
-            api_version: String,
-            /// What this document is.
-            kind: String,
-            pub(crate) metadata: super::kind::Metadata,
-            $($(#[$attribute])* $visibility $field: $type,)*
-        }
-    };
-}
-pub(super) use written;
 
 pub(super) fn schema_of<T: JsonSchema>(kind: DocumentKind) -> Value {
     let mut schema = schemars::schema_for!(T).to_value();

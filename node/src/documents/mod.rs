@@ -3,11 +3,10 @@
 pub(crate) mod applying;
 mod butlers;
 mod dependents;
-mod frozen;
 mod kind;
 mod mailboxes;
 mod policies;
-pub(crate) mod templates;
+mod templates;
 mod values;
 
 pub(crate) use kind::Source;
@@ -15,6 +14,7 @@ pub(crate) use kind::Source;
 use crate::{
     document::Document,
     error::{Result, no_such},
+    frozen,
     store::Tx,
 };
 use butler_ast::{

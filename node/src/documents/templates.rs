@@ -1,39 +1,22 @@
-//! The Template document: a Butler's wording, and staff's saved reply.
+//! The Template document.
 
 use super::{
     frozen,
-    kind::{self, Checked, Kind, Source, written},
+    kind::{self, Checked, Kind, Source},
 };
 use crate::{
     directory::{
         address,
         mailboxes::{self, Mailbox},
     },
-    error::{Result, invalid, no_such},
+    error::Result,
+    frozen::templates::Saved,
     language::{parser::is_word_character, template::Template},
     store::Tx,
 };
-use butler_ast::{
-    Finding, Severity, SourceMap,
-    wording::{did_you_mean, list, quote},
-};
+use butler_ast::{Finding, Severity, SourceMap};
 use contract::{DocumentKind, response::User};
 use std::collections::BTreeSet;
-
-written! {
-    /// A subject and a text, with `${…}` over `event` and `params`.
-    Saved {
-        /// The mailboxes whose members and Butlers may use it.
-        pub(crate) mailboxes: Vec<String>,
-        /// What whoever uses it must give.
-        #[serde(default)]
-        pub(crate) params: Vec<String>,
-        /// By default, `Re: ${event.subject}`.
-        subject: Option<String>,
-        /// The text.
-        body: String,
-    }
-}
 
 struct Sound {
     saved: Saved,
@@ -96,57 +79,4 @@ impl Checked for Sound {
         }
         frozen::publish(tx, actor, DocumentKind::Template, &self.name(), source)
     }
-}
-
-impl Saved {
-    fn subject(&self) -> &str {
-        self.subject.as_deref().unwrap_or("Re: ${event.subject}")
-    }
-
-    pub(crate) fn compile(&self) -> Template {
-        Template::compile(self.subject(), &self.body, &self.params, true).0
-    }
-
-    pub(crate) fn is_for(&self, mailbox: &Mailbox) -> bool {
-        self.mailboxes.iter().any(|name| mailbox.has_address(name))
-    }
-
-    pub(crate) fn require_params<'a>(&self, given: impl Iterator<Item = &'a str>) -> Result {
-        let (given, declared) =
-            (BTreeSet::from_iter(given), BTreeSet::from_iter(self.params.iter().map(String::as_str)));
-        let (fault, hint) = match (given.difference(&declared).next(), declared.difference(&given).next()) {
-            (Some(stray), _) => {
-                (format!("has no parameter {}", quote(stray)), did_you_mean(stray, declared.iter().copied()))
-            }
-            (_, Some(lacking)) => (format!("needs {}", quote(lacking)), String::new()),
-            _ => return Ok(()),
-        };
-        let takes = if declared.is_empty() { "none".into() } else { list(declared) };
-        let what = format!("the template `{}` {fault}", self.metadata.name);
-        Err(invalid(
-            "E_TEMPLATE_PARAMS",
-            what,
-            "A reply must not leave with a hole in it.",
-            format!("{hint}It takes {takes}."),
-        ))
-    }
-}
-
-pub(crate) fn all(tx: &Tx) -> Result<Vec<Saved>> {
-    frozen::all_live(tx, DocumentKind::Template)
-}
-
-/// `NAME` is the live version and `NAME@4` another. Either way, it is the live one that says who may use it.
-pub(crate) fn usable(tx: &Tx, reference: &str, mailbox: &Mailbox) -> Result<Saved> {
-    let (name, number) = reference.split_once('@').map_or((reference, None), |(name, number)| (name, Some(number)));
-    let live =
-        frozen::live(tx, DocumentKind::Template, name)?.map(|(_, source)| source.parse::<Saved>()).transpose()?;
-    let found = match (live.filter(|live| live.is_for(mailbox)), number.map(str::parse)) {
-        (Some(_), Some(Ok(number))) => {
-            frozen::version(tx, DocumentKind::Template, name, number)?.map(|source| source.parse()).transpose()?
-        }
-        (live, None) => live,
-        _ => None,
-    };
-    found.ok_or_else(|| no_such("template", reference))
 }

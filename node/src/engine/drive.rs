@@ -1,7 +1,7 @@
 //! Takes a running run as far as it can go: to its end, a wait or a gate. Each step is one transaction.
 
 use super::{
-    effects::{self, Acting, Outcome},
+    effects::{self, Acting, Other, Outcome},
     journal::{self, Entry},
     programs::{Programs, StoredAst},
     replay::{Reached, Replay},
@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     cases,
+    directory::mailboxes::Mailbox,
     error::Result,
     language::{
         machine::{Machine, Request, Yield},
@@ -25,10 +26,11 @@ use budgets::{
     ENGINE_MAX_WAITS_PER_RUN, SERVE_INLINE_EFFECTS, SERVE_INLINE_WORK,
     WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE as POT,
 };
-use butler_ast::{Capability, host::Effect};
+use butler_ast::{Capability, host::Effect, v2::Event};
 use contract::{Refusal, RunState};
 use runtime_ids::RunId;
 use std::{
+    collections::BTreeSet,
     ops::ControlFlow::{self, Break, Continue},
     panic::{AssertUnwindSafe, catch_unwind},
     time::Duration,
@@ -131,33 +133,44 @@ impl Driver<'_> {
     fn take_step(&mut self) -> Result<ControlFlow<Driven>> {
         let reached = self.replay.advance(&mut self.machine);
         let has_had_its_slice = self.effort == Effort::Slice && self.replay.step > SERVE_INLINE_EFFECTS.value();
+        let has_handled = matches!(reached, Reached::Machine(Yield::Stopped { handled: true, .. }));
         let (state, reason) = match reached {
             _ if self.machine.is_cut_short() => return Ok(Break(Driven::Unfinished)),
             Reached::Machine(Yield::Request(_)) if has_had_its_slice => return Ok(Break(Driven::Unfinished)),
-            Reached::Machine(Yield::Request(Request::Wait { seconds })) => return self.sleep(seconds).map(Break),
+            Reached::Machine(Yield::Request(Request::Wait { seconds, working })) => {
+                return self.sleep(seconds, working).map(Break);
+            }
             Reached::Machine(Yield::Request(Request::Effect(effect))) => return self.act(&effect),
             Reached::Machine(Yield::Finished) => (RunState::Finished, None),
-            Reached::Machine(Yield::Stopped(reason)) | Reached::Stopped(reason) => (RunState::Stopped, Some(reason)),
+            Reached::Machine(Yield::Stopped { reason, .. }) | Reached::Stopped(reason) => {
+                (RunState::Stopped, Some(reason))
+            }
             Reached::Machine(Yield::Refused(fault)) => (RunState::Refused, Some(fault.reason)),
             Reached::Machine(Yield::Failed(fault)) => (RunState::Failed, Some(fault.reason)),
             Reached::Waiting | Reached::Refused(_) | Reached::Diverged => {
                 (RunState::Failed, Some(REPLAY_DIVERGED.into()))
             }
         };
-        self.end(state, reason.as_deref()).map(Break)
+        self.end(state, reason.as_deref(), has_handled).map(Break)
     }
 
-    fn end(&self, state: RunState, reason: Option<&str>) -> Result<Driven> {
-        self.write(|tx| match self.is_overtaken(tx)? {
-            true => Ok(Driven::Overtaken),
-            false => runs::rest(tx, self.run.id, state, reason).map(|()| Driven::AtRest),
+    fn end(&self, state: RunState, reason: Option<&str>, has_handled: bool) -> Result<Driven> {
+        self.write(|tx| {
+            if self.is_overtaken(tx)? {
+                return Ok(Driven::Overtaken);
+            }
+            if has_handled {
+                runs::set_handled(tx, self.run.id)?;
+            }
+            runs::rest(tx, self.run.id, state, reason).map(|()| Driven::AtRest)
         })
     }
 
-    fn sleep(&self, seconds: u64) -> Result<Driven> {
+    fn sleep(&self, seconds: u64, working: bool) -> Result<Driven> {
         self.write(|tx| {
             let entry = if self.replay.waits < ENGINE_MAX_WAITS_PER_RUN.value() {
-                Entry::Slept { until: tx.now.plus(Duration::from_secs(seconds)) }
+                let profile = Mailbox::named(tx, self.run.mailbox_id.as_str())?.profile.0;
+                Entry::Slept { until: profile.time_after(tx.now, Duration::from_secs(seconds), working) }
             } else {
                 let what = format!("the run has waited {} times", self.replay.waits);
                 Entry::Refused(Refusal::over_budget(ENGINE_MAX_WAITS_PER_RUN, what, "Wait less often, and for longer."))
@@ -169,15 +182,16 @@ impl Driver<'_> {
     /// One effect's reads, writes and journal row.
     fn act(&mut self, effect: &Effect) -> Result<ControlFlow<Driven>> {
         let record = |tx: &Tx, step: Option<Step>| step.map(|step| self.record(tx, &step).map(|()| step)).transpose();
-        let other_case = effects::named_case(effect).filter(|case| *case != self.run.case_id.as_str());
+        let other = effects::reaches(effect)
+            .filter(|other| !matches!(other, Other::Case(case) if *case == self.run.case_id.as_str()));
         let step = if effects::needs_no_lock(effect) {
             let step = self.store.read(|tx| self.perform(tx, effect))?;
             self.write(|tx| record(tx, step))?
-        } else if other_case.is_some() && self.effort == Effort::Slice {
+        } else if other.is_some() && self.effort == Effort::Slice {
             // A slice holds its own mailbox already, so it could not lock another in order.
             None
         } else {
-            self.write_also_to(other_case, |tx| record(tx, self.perform(tx, effect)?))?
+            self.write_also_to(other, |tx| record(tx, self.perform(tx, effect)?))?
         };
         Ok(match step {
             Some(Step { entry: Entry::Done { value, bytes_read, .. }, spent }) => {
@@ -215,7 +229,7 @@ impl Driver<'_> {
             run: self.run,
             step: self.replay.step,
             event: &self.event,
-            is_first_response: !self.replay.has_rested,
+            is_first_response: !self.replay.has_rested && self.run.trigger() == Event::MailReceived.as_str(),
             authority: Authority { ceiling: self.ceiling, butler: &self.run.butler, publisher: &self.run.publisher },
             holders_seen: &self.replay.holders_seen,
             most_bytes: (self.effort == Effort::Slice).then_some(SERVE_INLINE_WORK.value()),
@@ -245,10 +259,14 @@ impl Driver<'_> {
         self.write_also_to(None, work)
     }
 
-    fn write_also_to<T>(&self, other_case: Option<&str>, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    fn write_also_to<T>(&self, other: Option<Other>, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         self.store.write_lazily(|tx| {
-            match other_case {
-                Some(other) => cases::lock(tx, &[self.run.case_id.as_str(), other])?,
+            match other {
+                Some(Other::Case(other)) => cases::lock(tx, &[self.run.case_id.as_str(), other])?,
+                Some(Other::Mailbox(other)) => {
+                    let both = Mailbox::find(tx, other)?.map(|other| other.id).into_iter().chain([self.run.mailbox_id]);
+                    BTreeSet::from_iter(both).into_iter().try_for_each(|id| tx.lock(Lock::Mailbox(id)))?
+                }
                 None => tx.lock(Lock::Mailbox(self.run.mailbox_id))?,
             }
             work(tx)

@@ -23,6 +23,9 @@ use contract::{
     response::{RunDetail, RunStep, parts},
 };
 
+/// The id and the kind of the step at which `trigger.when` is tested.
+pub(crate) const TRIGGER: &str = "trigger";
+
 pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> Result<RunDetail> {
     let program = programs.verified(&StoredAst::read(tx, run.version_id)?);
     let loaded = match Replay::load(tx, programs, &run) {
@@ -64,7 +67,13 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
     let error = match replay.advance(&mut machine) {
         Reached::Refused(refusal) => Some(refusal),
         Reached::Machine(Yield::Failed(fault) | Yield::Refused(fault)) => {
-            let what = format!("in {}: {}", butler_ast::wording::quote(&machine.node().id), fault.what);
+            let is_in_trigger =
+                machine.trace.as_ref().and_then(|trace| trace.steps.last()).is_some_and(|last| last.node.is_none());
+            let what = format!(
+                "in {}: {}",
+                butler_ast::wording::quote(if is_in_trigger { TRIGGER } else { &machine.node().id }),
+                fault.what
+            );
             Some(RefusalKind::Conflict.refusal(fault.code, what, fault.why, fault.fix))
         }
         _ => None,
@@ -77,7 +86,7 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
 }
 
 fn step(program: &Program, entered: Entered, values_shown: bool) -> RunStep {
-    let node = &program.butler.nodes()[entered.node];
+    let node = entered.node.map(|node| &program.butler.nodes()[node]);
     let comparisons = entered.comparisons.into_iter().map(|compared| {
         parts::Comparison {
             expression: compared.expression,
@@ -93,8 +102,8 @@ fn step(program: &Program, entered: Entered, values_shown: bool) -> RunStep {
         (plain, None) => plain,
     });
     parts::RunStep {
-        node: butler_ast::wording::excerpt(&node.id).into_owned(),
-        kind: node.kind.name.into(),
+        node: butler_ast::wording::excerpt(node.map_or(TRIGGER, |node| &node.id)).into_owned(),
+        kind: node.map_or(TRIGGER, |node| node.kind.name).into(),
         comparisons: comparisons.collect(),
         outcome,
     }

@@ -9,6 +9,7 @@ mod replay;
 pub(crate) mod runs;
 pub(crate) mod templates;
 pub(crate) mod trigger;
+pub(crate) mod turns;
 pub(crate) mod values;
 pub(crate) mod waking;
 

@@ -3,7 +3,7 @@
 use crate::{
     directory::org,
     error::Result,
-    language::{program::Program, value::Value},
+    language::{program::Program, trust, value::Value},
     store::Tx,
 };
 use budgets::ENGINE_CACHED_SOURCE_BYTES;
@@ -43,13 +43,13 @@ impl Programs {
         self.compiled.lock().get(&stored.id).filter(|program| stored.is(program)).cloned()
     }
 
-    /// `None` unless the stored AST passes the checker and has its digest.
+    /// `None` unless the stored AST passes the checker and the proof of trust, and has its digest.
     pub(super) fn verified(&self, stored: &StoredAst) -> Option<Arc<Program>> {
         if let Some(program) = self.cached(stored) {
             return Some(program);
         }
-        let program = Program::of_published(butler_ast::check(&stored.json, Format::Json).ok()?);
-        let program = stored.is(&program).then(|| Arc::new(program))?;
+        let program = Program::of_published(butler_ast::host::check_either(&stored.json, Format::Json).ok()?);
+        let program = (stored.is(&program) && trust::breaches(&program).is_empty()).then(|| Arc::new(program))?;
         let mut compiled = self.compiled.lock();
         if compiled.values().map(|program| program.butler.canonical().len()).sum::<usize>()
             > ENGINE_CACHED_SOURCE_BYTES.size()

@@ -4,12 +4,13 @@ use super::{
     journal::{self, Entry, Row},
     programs::Programs,
     runs::Run,
+    values,
 };
 use crate::{
+    cases::{MERGED, ROUTED},
     error::{Error, Result},
     language::{
         machine::{Inputs, Machine, Request, Yield},
-        records::{Identity, Readable},
         trace::Note,
         value::Value,
     },
@@ -65,15 +66,25 @@ impl Replay {
                 _ => history.push_back(Recalled::Row(row)),
             }
         }
-        let butler = Identity {
-            id: run.butler.id.clone(),
-            versionId: run.version_id.to_string(),
-            name: run.butler.name.clone(),
+        let seen = event
+            .get("case")
+            .and_then(|case| Some((case.get("id")?.text()?.into_owned(), case.get("assignee")?.clone())));
+        let inputs = Inputs {
+            event,
+            org: programs.org(tx, run.org_seq)?,
+            butler: values::identity(&run.butler, run.version_id),
         };
-        let inputs = Inputs { event, org: programs.org(tx, run.org_seq)?, butler: butler.into_value() };
         let is_waiting = run.state == RunState::Waiting;
         Ok((
-            Self { history, is_waiting, step, spent: 0, waits: 0, has_rested: false, holders_seen: HashMap::default() },
+            Self {
+                history,
+                is_waiting,
+                step,
+                spent: 0,
+                waits: 0,
+                has_rested: false,
+                holders_seen: HashMap::from_iter(seen),
+            },
             inputs,
         ))
     }
@@ -122,7 +133,12 @@ impl Replay {
                 self.waits += 1;
                 let verb = if self.waits_here() { "sleeps" } else { "slept" };
                 machine.note(|| Note::plain(format!("{verb} until {until}")));
-                self.waits_here().then_some(Reached::Waiting)
+                let is_a_stop =
+                    |next: &mut Recalled| matches!(next, Recalled::Row(Row { entry: Entry::Stopped { .. }, .. }));
+                match self.history.pop_front_if(is_a_stop) {
+                    Some(Recalled::Row(Row { entry: Entry::Stopped { reason }, .. })) => Some(Reached::Stopped(reason)),
+                    _ => self.waits_here().then_some(Reached::Waiting),
+                }
             }
             Some(Entry::Refused(refusal)) => Some(refused(machine, refusal)),
             _ => Some(Reached::Diverged),
@@ -146,7 +162,12 @@ impl Replay {
                 None
             }
             Some(Entry::Stopped { reason }) => {
-                machine.note(|| Note::plain(format!("the send was not let through: {reason}")));
+                let what = if [MERGED, ROUTED].contains(&&*reason) {
+                    "it went no further"
+                } else {
+                    "the send was not let through"
+                };
+                machine.note(|| Note::plain(format!("{what}: {reason}")));
                 Some(Reached::Stopped(reason))
             }
             Some(Entry::Refused(refusal)) => Some(refused(machine, refusal)),
@@ -155,8 +176,10 @@ impl Replay {
     }
 
     pub(super) fn answer(&mut self, machine: &mut Machine, effect: &Effect, value: Value, bytes_read: u64) {
-        if let Effect::Lookup { entity: Entity::Case, entity_id } = effect {
-            self.holders_seen.insert(entity_id.clone(), value.get("assignee").cloned().unwrap_or_default());
+        if let Effect::Lookup { entity: Entity::Case, entity_id: id } | Effect::CaseAssign { case_id: id, .. } = effect
+            && let Some(holder) = value.get("assignee")
+        {
+            self.holders_seen.insert(id.clone(), holder.clone());
         }
         machine.answer(value, bytes_read);
     }

@@ -1,5 +1,6 @@
 //! Runs, read back, and the changes of their state.
 
+use super::journal::{self, Entry};
 use crate::{
     clock::Time,
     directory::{
@@ -12,7 +13,9 @@ use crate::{
         jobs::{self, Kind},
         stored,
     },
+    versions::Listener,
 };
+use butler_ast::v2::Event;
 use contract::{
     RunState,
     response::{RunSummary, parts},
@@ -22,8 +25,7 @@ use runtime_ids::{CaseId, MailboxId, MessageId, RunId, VersionId};
 stored! {
     pub(crate) struct Run {
         id: RunId,
-        message_id: MessageId,
-        case_id: CaseId,
+        message_id: Option<MessageId>, case_id: CaseId,
         mailbox_id: MailboxId,
         org_seq: u64,
         state: RunState,
@@ -35,15 +37,16 @@ stored! {
         version: u32,
         publisher: Principal,
         /// Where a reply to its message goes.
-        reply_address: String,
-    }
-}
+        reply_address: Option<String>,
+/// `None` for `mailda/v1`.
+trigger: Option<String>, has_handled: bool,}}
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Run>> {
     let sql = format!(
         "SELECT r.id, r.message_id, r.case_id, r.mailbox_id, r.org_seq, r.state, r.reason, r.created_at,
              b.id, b.name, b.paused, v.id, v.version, u.id, u.email,
-            (SELECT coalesce(reply_address, return_path) FROM messages WHERE id = r.message_id)
+            (SELECT coalesce(reply_address, return_path) FROM messages WHERE id = r.message_id),
+                v.trigger_event, r.has_handled
          FROM runs r CROSS JOIN butlers b ON b.id = r.butler_id CROSS JOIN butler_versions v ON v.id = r.version_id
              CROSS JOIN users u ON u.id = v.published_by
          WHERE {filter}"
@@ -56,8 +59,13 @@ impl Run {
         select(tx, "r.id = ?1", &[&id])?.pop().ok_or_else(|| crate::error::no_such("run", id))
     }
 
+    pub(crate) fn trigger(&self) -> &str {
+        self.trigger.as_deref().unwrap_or(Event::MailReceived.as_str())
+    }
+
     pub(crate) fn into_summary(self) -> RunSummary {
-        let Self { id, state, reason, version, message_id, .. } = self;
+        let (trigger, message_id) = (self.trigger().into(), self.message_id.unwrap_or_else(MessageId::nil));
+        let Self { id, state, reason, version, .. } = self;
         parts::RunSummary {
             id,
             state,
@@ -65,6 +73,7 @@ impl Run {
             butler: self.butler.name,
             version,
             message_id,
+            trigger,
             created_at: self.created_at.to_string(),
         }
         .into()
@@ -85,13 +94,64 @@ pub(super) fn set_running(tx: &Tx, id: RunId) -> Result {
     tx.execute("UPDATE runs SET state = 'running', reason = NULL WHERE id = ?1", &[&id])
 }
 
-/// In the order that they go, which is that of their Butlers' names.
-pub(crate) fn of_message(tx: &Tx, message: &str) -> Result<Vec<Run>> {
-    select(tx, "r.message_id = ?1 ORDER BY b.name", &[&message])
+/// Those that a message's arrival or another occasion started, in the order that they go.
+pub(crate) fn of_occasion(tx: &Tx, occasion: &str) -> Result<Vec<Run>> {
+    select(tx, "r.occasion = ?1 ORDER BY v.priority, b.name", &[&occasion])
+}
+
+/// Keeps later Butlers from starting on its occasion.
+pub(super) fn set_handled(tx: &Tx, id: RunId) -> Result {
+    tx.execute("UPDATE runs SET has_handled = 1 WHERE id = ?1", &[&id])
+}
+
+/// The runs that led to an occasion.
+#[derive(Default)]
+pub(super) struct Causes {
+    pub(super) butlers: Vec<String>,
+    root: Option<RunId>,
+    /// How many runs the first has led to.
+    pub(super) count: u64,
+}
+
+impl Causes {
+    /// `run` may be the id of something else, which has none.
+    pub(super) fn of(tx: &Tx, run: Option<&str>) -> Result<Self> {
+        let sql = "SELECT chain, butler_id, coalesce(root_id, id), (SELECT count(*) FROM runs WHERE root_id = coalesce(r.root_id, r.id))
+            FROM runs r WHERE id = ?1";
+        let found: Option<(Option<Json<Vec<String>>>, _, _, _)> = run.map_or(Ok(None), |run| tx.row(sql, &[&run]))?;
+        Ok(found.map_or_else(Self::default, |(chain, butler, root, count)| Self {
+            butlers: chain.into_iter().flat_map(|chain| chain.0).chain([butler]).collect(),
+            root: Some(root),
+            count,
+        }))
+    }
+}
+
+/// What the runs of one occasion have in common.
+pub(super) struct Beginning<'a> {
+    pub(super) occasion: &'a str,
+    pub(super) mailbox: MailboxId,
+    pub(super) case: CaseId,
+    pub(super) message: Option<MessageId>,
+    pub(super) causes: &'a Causes,
+    /// The first row of the journal.
+    pub(super) started: &'a Entry,
+}
+
+impl Beginning<'_> {
+    pub(super) fn start(&self, tx: &Tx, listener: &Listener) -> Result<RunId> {
+        let Self { occasion, mailbox, case, message, causes, started } = self;
+        let (id, chain) = (RunId::mint(), causes.root.map(|_| Json(&causes.butlers)));
+        tx.execute(
+"INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, created_at, occasion, chain, root_id)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT max(seq) FROM org_snapshots), 'running', ?7, ?8, ?9, ?10)",
+&[&id, message, &listener.version_id, &listener.butler.id, mailbox, case, &tx.now, occasion, &chain, &causes.root],)?;
+        journal::append(tx, id, 0, "", 0, started).map(|()| id)
+    }
 }
 
 pub(crate) fn summaries(tx: &Tx, message: MessageId) -> Result<Vec<RunSummary>> {
-    Ok(of_message(tx, message.as_str())?.into_iter().map(Run::into_summary).collect())
+    Ok(of_occasion(tx, message.as_str())?.into_iter().map(Run::into_summary).collect())
 }
 
 pub(crate) fn newest(

@@ -2,8 +2,8 @@
 
 use crate::{
     directory::mailboxes::Mailbox,
-    documents::templates::{self, Saved},
     error::{Result, invalid},
+    frozen::templates::{self, Saved},
     language::{template::Rendered, value::Value},
     store::Tx,
 };

@@ -1,8 +1,12 @@
-//! Starts one run for each live Butler of the mailbox that a message was filed in.
+//! Starts the Butlers of the mailbox that a message was filed in.
 
-use super::journal::{self, Entry};
-use super::values::moment;
+use super::{
+    journal::Entry,
+    runs::{Beginning, Causes},
+    values::moment,
+};
 use crate::{
+    cases::occasions::{self, Occasion},
     directory::{mailboxes::Mailbox, settings::Settings},
     error::Result,
     language::records::{Event, Readable},
@@ -16,41 +20,64 @@ use crate::{
     },
     versions,
 };
-use runtime_ids::RunId;
+use butler_ast::v2::Event as Trigger;
+use runtime_ids::{MailboxId, RunId};
 
 /// A message's new runs, in the order that they must go, and the job for them, which is leased to the caller.
+/// Where the Butlers take turns, that job makes the runs.
 pub(crate) struct Started {
     pub(crate) job: Job,
     pub(crate) runs: Vec<RunId>,
 }
 
 pub(crate) fn start_runs(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Option<Started>> {
-    let (paused, live): (Vec<_>, Vec<_>) =
-        versions::listeners(tx, mailbox.id)?.into_iter().partition(|listener| listener.paused);
+    let mut listeners = versions::listeners(tx, mailbox.id)?;
+    if listeners.iter().any(|listener| listener.starts_on(Trigger::CaseIdle.as_str())) {
+        occasions::watch_silence(tx, filed.case_id)?;
+    }
+    listeners.retain(|listener| listener.starts_on(Trigger::MailReceived.as_str()));
+    // A Butler of `mailda/v1` heeds no other, so where all are such, their runs can be made with the message.
+    if listeners.iter().any(|listener| listener.trigger.is_some()) {
+        let occasion = Occasion {
+            message: Some(filed.message_id),
+            is_new_case: filed.is_new_case,
+            ..Occasion::new(Trigger::MailReceived, filed.case_id)
+        };
+        return leased_turns(tx, filed.message_id.as_str(), mailbox.id, &occasion)
+            .map(|job| Some(Started { job, runs: Vec::new() }));
+    }
+    let (paused, live): (Vec<_>, Vec<_>) = listeners.into_iter().partition(|listener| listener.paused);
     if !paused.is_empty() {
         filing::note_paused_butlers(
             tx,
             filed.message_id,
-            &paused.into_iter().map(|listener| listener.name).collect::<Vec<_>>(),
+            &paused.into_iter().map(|listener| listener.butler.name).collect::<Vec<_>>(),
         )?;
     }
     if live.is_empty() {
         return Ok(None);
     }
     let started = Entry::Started { event: event(tx, mailbox, mail, filed)?.into_value() };
-    let start = |listener: versions::Listener| {
-        let id = RunId::mint();
-        tx.execute(
-            "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, event_seq, org_seq, state, created_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT seq FROM events WHERE case_id = ?6 AND about_id = ?2 ORDER BY seq DESC LIMIT 1),
-                 (SELECT max(seq) FROM org_snapshots), 'running', ?7)",
-            &[&id, &filed.message_id, &listener.version_id, &listener.butler_id, &mailbox.id, &filed.case_id, &tx.now],
-        )?;
-        journal::append(tx, id, 0, "", 0, &started).map(|()| id)
+    let beginning = Beginning {
+        occasion: filed.message_id.as_str(),
+        mailbox: mailbox.id,
+        case: filed.case_id,
+        message: Some(filed.message_id),
+        causes: &Causes::default(),
+        started: &started,
     };
-    let runs = live.into_iter().map(start).collect::<Result<_>>()?;
+    let runs = live.iter().map(|listener| beginning.start(tx, listener)).collect::<Result<_>>()?;
     let job = Job::new(Kind::Start, filed.message_id.as_str(), Some(mailbox.id), tx.now).leased();
     job.schedule(tx).map(|()| Some(Started { job, runs }))
+}
+
+/// For a caller that will then take the turns itself.
+pub(crate) fn leased_turns(tx: &Tx, id: &str, mailbox: MailboxId, occasion: &Occasion) -> Result<Job> {
+    let job = Job {
+        detail: Some(serde_json::to_string(occasion)?),
+        ..Job::new(Kind::Turns, id, Some(mailbox), tx.now).leased()
+    };
+    job.schedule(tx).map(|()| job)
 }
 
 fn event(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Event> {

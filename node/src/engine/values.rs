@@ -1,13 +1,14 @@
 //! What is stored, as the records that a Butler or a template reads.
 
 use crate::{
-    cases::{Case, replies::Replies},
+    cases::{Case, fields, replies::Replies},
     clock::Time,
     directory::{
+        Principal,
         mailboxes::Mailbox,
         settings::{CONSOLE_URL, Settings},
     },
-    error::Result,
+    error::{Error, Result},
     language::{
         records::{self, Moment, Readable, WEEKDAYS, v2},
         value::Value,
@@ -23,7 +24,8 @@ use crate::{
     store::Tx,
 };
 use jiff::tz::TimeZone;
-use std::collections::BTreeMap;
+use runtime_ids::VersionId;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) fn moment(time: Time, zone: &TimeZone) -> Moment {
     let local = time.in_zone(zone);
@@ -36,10 +38,23 @@ pub(super) fn holder(case: &Case) -> Option<String> {
     case.assignee.clone().filter(|name| name.contains('@')).or_else(|| case.assignee_id.clone())
 }
 
-/// With the settings, which come in the same query so that `lookup` stays within its price.
-pub(super) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Settings)> {
-    let (replies, settings): (Replies, Settings) =
-        tx.one(&format!("SELECT replies.*, ({}) FROM ({}) replies", Settings::SELECT, Replies::SELECT), &[&case.id])?;
+pub(super) fn identity(butler: &Principal, version: VersionId) -> Value {
+    records::Identity { id: butler.id.clone(), versionId: version.to_string(), name: butler.name.clone() }.into_value()
+}
+
+/// Each field's name and ciphertext.
+type Sealed = Vec<(String, Vec<u8>)>;
+
+/// With the settings and the fields, which come in the same query so that `lookup` stays within its price.
+pub(super) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Settings, Sealed)> {
+    let sql = format!(
+        "SELECT replies.*, ({}), f.name, f.value_ciphertext FROM ({}) replies LEFT JOIN case_fields f ON f.case_id = ?1",
+        Settings::SELECT,
+        Replies::SELECT
+    );
+    let mut rows: Vec<(Replies, Settings, Option<_>, Option<_>)> = tx.rows(&sql, &[&case.id])?;
+    let fields = rows.iter_mut().filter_map(|(.., name, ciphertext)| name.take().zip(ciphertext.take())).collect();
+    let (replies, settings, ..) = rows.pop().ok_or_else(|| Error::damaged(case.id, "its replies cannot be counted"))?;
     // A transaction that began after this one may have had the mailbox first.
     let seconds_since = |at: Time| (tx.now.seconds() - at.seconds()).max(0);
     let case = records::Case {
@@ -56,18 +71,21 @@ pub(super) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Settings)> {
         butler_replied: replies.by_a_butler,
         now: moment(tx.now, &settings.time_zone()),
     };
-    Ok((case, settings))
+    Ok((case, settings, fields))
 }
 
 /// Its fields are content, and are empty unless `may_read`.
 pub(super) fn fuller_case(tx: &Tx, stored: &Case, may_read: bool) -> Result<(v2::Case, Settings)> {
-    let (case, settings) = case(tx, stored)?;
-    let fields = if may_read { stored.fields(tx)? } else { BTreeMap::new() };
+    let (case, settings, sealed) = case(tx, stored)?;
+    let open = |(name, ciphertext): (String, Vec<u8>)| {
+        let value = fields::open(tx, stored.id, &name, &ciphertext)?;
+        Ok((name, value.try_into()?))
+    };
     let fuller = v2::Case {
         url: settings.text(CONSOLE_URL).map(|url| format!("{url}/cases/{}", stored.id)).unwrap_or_default(),
         number: stored.number.unwrap_or_default() as i64,
-        labels: stored.labels.0.clone(),
-        fields: fields.into_iter().map(|(name, value)| Ok((name, value.try_into()?))).collect::<Result<_>>()?,
+        labels: BTreeSet::from_iter(stored.labels.0.clone()).into_iter().collect(),
+        fields: sealed.into_iter().filter(|_| may_read).map(open).collect::<Result<_>>()?,
         folder: stored.folder.to_string(),
         id: case.id,
         conversation_id: case.conversation_id,
@@ -180,5 +198,10 @@ pub(crate) fn event(
         next_open: format!("{} {}", next_open.date, next_open.time),
         next_open_weekday: next_open.weekday,
         case: record,
+        actor: None,
+        by_butler: false,
+        label: String::new(),
+        routed_from: String::new(),
+        reason: String::new(),
     })
 }

@@ -5,6 +5,7 @@ use super::{
     runs::{self, Run},
 };
 use crate::{
+    cases,
     error::{Error, Result, conflict},
     language::value::Value,
     store::{
@@ -33,12 +34,13 @@ pub(crate) fn wake(tx: &Tx, job: &Job) -> Result<Option<RunId>> {
 }
 
 fn journal_answer(tx: &Tx, run: &Run, Wake { step, answer }: Wake) -> Result {
-    let entry = match answer {
-        Answer::TimeCame => None,
-        Answer::LetThrough { send } => {
+    // If its case has been merged or routed, what it would do next was meant for a case that is no more.
+    let entry = match (answer, cases::fate(tx, run.case_id)?) {
+        (Answer::Stopped { reason }, _) | (_, Some(reason)) => Some(Entry::Stopped { reason }),
+        (Answer::TimeCame, None) => None,
+        (Answer::LetThrough { send }, None) => {
             Some(Entry::Done { value: Value::Null, bytes_read: 0, said: format!("{send} was let through") })
         }
-        Answer::Stopped { reason } => Some(Entry::Stopped { reason }),
     };
     if let Some(entry) = entry {
         journal::append(tx, run.id, step + 1, &journal::last(tx, run.id)?.1, 0, &entry)?;

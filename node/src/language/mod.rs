@@ -17,6 +17,7 @@ mod schema;
 mod slots;
 pub(crate) mod template;
 pub(crate) mod trace;
+pub(crate) mod trust;
 pub(crate) mod value;
 mod vocabulary;
 
@@ -68,7 +69,7 @@ impl Report {
     }
 }
 
-/// Checks a Butler, then lints its expressions, as drafting and publishing do.
+/// Checks a Butler of either dialect, lints its expressions and proves its trust, as drafting and publishing do.
 ///
 /// ```
 /// let source = r#"
@@ -86,22 +87,23 @@ impl Report {
 /// assert!(report.findings()[0].fix.starts_with("Did you mean `subject`?"));
 /// ```
 pub fn check(source: &str, format: Format) -> Report {
-    let butler = match butler_ast::check(source, format) {
+    let butler = match butler_ast::host::check_either(source, format) {
         Ok(butler) => butler,
         Err(findings) => return Report::without_butler(findings),
     };
     let (program, mut remarks) = Program::compile(butler);
     lint::lint(&program, &mut remarks);
-    let mut findings = Vec::new();
+    let (breaches, mut findings) = (trust::breaches(&program), Vec::new());
     let row_bytes = source.len() + program.butler.canonical().len();
     if row_bytes > D1_MAX_ROW_BYTES.size() {
         let ask = format!("the source and its canonical form are {row_bytes} bytes together");
         findings.push(Finding::over_budget(D1_MAX_ROW_BYTES, ask, "Split it into smaller Butlers."));
     }
-    if !remarks.is_empty()
-        && let Some(mut map) = SourceMap::new(source, format)
+    if !(remarks.is_empty() && breaches.is_empty())
+        && let Some(mut map) = SourceMap::of_butler(source, format)
     {
         findings.extend(remarks.into_iter().map(|remark| remark.locate(&program.butler, &mut map)));
+        findings.extend(breaches.into_iter().map(|breach| breach.locate(&program, &mut map)));
         map.place(&mut findings);
     }
     Report { butler: Some(program.butler), findings }

@@ -1,17 +1,18 @@
 //! A checked Butler with its expressions parsed and its names numbered: what lint reads and the machine runs.
 
 use super::{
-    expression::{Expr, Form},
-    parser::Parser,
+    expression::{Expr, Form, Path, Root},
+    parser::{Parser, SyntaxError},
     pattern::PatternBudget,
-    remark::{Place, Remark},
+    remark::{Place, Remark, TRIGGER_WHEN},
     schema::Schema,
     slots::Slots,
     vocabulary::Vocabulary,
 };
 use butler_ast::{
     Butler, Case as SwitchCase, Finding, Step,
-    host::{Binds, Control, Gives, Role, WrittenEffect},
+    host::{Binds, Control, Gives, Role, Sort, Template, WrittenEffect},
+    v2::Dialect,
 };
 use std::ops::Range;
 
@@ -19,6 +20,7 @@ pub(crate) struct Program {
     pub(crate) butler: Butler,
     /// One for each of the Butler's nodes.
     pub(super) operations: Vec<Operation>,
+    pub(super) when: Option<Field>,
     pub(super) slots: Slots,
     pub(super) vocabulary: Vocabulary,
 }
@@ -26,6 +28,8 @@ pub(crate) struct Program {
 /// One expression of a node.
 pub(super) struct Field {
     pub(super) key: &'static str,
+    /// Its place or its name, where that key holds several.
+    pub(super) member: Option<String>,
     pub(super) text: String,
     pub(super) expr: Expr,
 }
@@ -51,8 +55,14 @@ pub(super) enum Instruction {
     },
     Loop(Loop),
     Join,
-    Wait(u64),
-    Stop(String),
+    Wait {
+        seconds: u64,
+        working: bool,
+    },
+    Stop {
+        reason: String,
+        handled: bool,
+    },
     Transform(Field),
     Validate(Field, Option<Box<Schema>>),
     Effect(Box<CompiledEffect>),
@@ -60,9 +70,10 @@ pub(super) enum Instruction {
 
 pub(super) struct CompiledEffect {
     pub(super) written: WrittenEffect,
-    /// Its templates, each with what it must give.
-    pub(super) fields: Vec<(Field, Gives)>,
+    /// Its templates, in the order that they are evaluated.
+    pub(super) fields: Vec<(Field, Gives, Sort)>,
     pub(super) result: Option<Binds>,
+    pub(super) ends_the_run: bool,
 }
 
 pub(super) struct Operation {
@@ -83,13 +94,54 @@ impl Program {
     }
 
     fn compile_within(butler: Butler, patterns: PatternBudget) -> (Self, Vec<Remark>) {
-        let mut compiler = Compiler::new(Vocabulary::V1, patterns);
+        let vocabulary = if butler.dialect() == Dialect::V1 { Vocabulary::V1 } else { Vocabulary::V2 };
+        let mut compiler = Compiler { node: butler.entry(), ..Compiler::new(vocabulary, patterns) };
+        let when = butler.trigger().when.as_ref().map(|when| compiler.formula(TRIGGER_WHEN, when));
         let compile = |(index, node): (usize, &butler_ast::Node)| {
             compiler.node = index;
             compiler.operation(&node.step)
         };
         let operations = butler.nodes().iter().enumerate().map(compile).collect();
-        (Self { butler, operations, slots: compiler.slots, vocabulary: compiler.vocabulary }, compiler.remarks)
+        (Self { butler, operations, when, slots: compiler.slots, vocabulary }, compiler.remarks)
+    }
+
+    pub(crate) fn is_v1(&self) -> bool {
+        self.vocabulary == Vocabulary::V1
+    }
+
+    /// Whether a run could read this field of `event`.
+    pub(crate) fn may_read(&self, name: &str) -> bool {
+        fn reads(text: &str, expr: &Expr, name: &str) -> bool {
+            match &expr.form {
+                Form::Path(Path { root: Root::Event, fields }) => {
+                    fields.first().is_none_or(|first| text[first.clone()] == *name)
+                }
+                _ => expr.children().iter().any(|child| reads(text, child, name)),
+            }
+        }
+        let mut fields = self.operations.iter().flat_map(Operation::fields).chain(&self.when);
+        self.butler.nodes().iter().any(|node| matches!(node.step, Step::TemplateRender { .. }))
+            || fields.any(|field| reads(&field.text, &field.expr, name))
+    }
+}
+
+impl Operation {
+    pub(super) fn fields(&self) -> Vec<&Field> {
+        match &self.instruction {
+            Instruction::Join | Instruction::Wait { .. } | Instruction::Stop { .. } => Vec::new(),
+            Instruction::Guard { when: field, .. }
+            | Instruction::Switch { on: field, .. }
+            | Instruction::Loop(Loop { over: field, .. })
+            | Instruction::Transform(field)
+            | Instruction::Validate(field, _) => vec![field],
+            Instruction::Effect(effect) => effect.fields.iter().map(|(field, ..)| field).collect(),
+        }
+    }
+}
+
+impl Field {
+    pub(super) fn place(&self, span: &Range<usize>) -> Place {
+        Place::Within(self.key, self.member.clone(), span.clone())
     }
 }
 
@@ -111,7 +163,7 @@ impl Compiler {
             Role::Control(control) => self.control(control),
             Role::Effect { effect, binds, next } => {
                 let (name, result) = binds.unzip();
-                (self.effect(effect, result), name, next)
+                (self.effect(effect, result, next.is_none()), name, next.flatten())
             }
         };
         Operation { instruction, binds: binds.map(|name| self.slots.of(name)), next }
@@ -133,8 +185,12 @@ impl Compiler {
                 (self.repeat(over, bind, *max_items, *body, Some(collect_as)), Some(collect_as), *next)
             }
             Control::Join { next } => (Instruction::Join, None, *next),
-            Control::Wait { seconds, next } => (Instruction::Wait(*seconds), None, *next),
-            Control::Stop { reason } => (Instruction::Stop(reason.clone()), None, None),
+            Control::Wait { seconds, working, next } => {
+                (Instruction::Wait { seconds: *seconds, working: *working }, None, *next)
+            }
+            Control::Stop { reason, handled } => {
+                (Instruction::Stop { reason: reason.clone(), handled: *handled }, None, None)
+            }
             Control::Transform { bind, value, next } => {
                 (Instruction::Transform(self.template("value", value)), Some(bind), *next)
             }
@@ -145,10 +201,12 @@ impl Compiler {
         }
     }
 
-    fn effect(&mut self, written: WrittenEffect, result: Option<Binds>) -> Instruction {
-        let templates = written.templates().into_iter();
-        let fields = templates.map(|template| (self.template(template.key, template.source), template.gives)).collect();
-        Instruction::Effect(Box::new(CompiledEffect { written, fields, result }))
+    fn effect(&mut self, written: WrittenEffect, result: Option<Binds>, ends_the_run: bool) -> Instruction {
+        let compile = |Template { key, member, source, gives, sort }| {
+            (self.field(key, member, source, |parser| parser.template()), gives, sort)
+        };
+        let fields = written.templates().into_iter().map(compile).collect();
+        Instruction::Effect(Box::new(CompiledEffect { written, fields, result, ends_the_run }))
     }
 
     fn repeat(&mut self, over: &str, item: &str, max_items: u64, body: usize, collect: Option<&String>) -> Instruction {
@@ -157,28 +215,30 @@ impl Compiler {
     }
 
     fn formula(&mut self, key: &'static str, text: &str) -> Field {
-        self.field(key, text, |parser| parser.whole_formula())
+        self.field(key, None, text, |parser| parser.whole_formula())
     }
 
     pub(super) fn template(&mut self, key: &'static str, text: &str) -> Field {
-        self.field(key, text, |parser| parser.template())
+        self.field(key, None, text, |parser| parser.template())
     }
 
     fn field(
         &mut self,
         key: &'static str,
+        member: Option<String>,
         text: &str,
-        parse: fn(Parser) -> Result<Expr, super::parser::SyntaxError>,
+        parse: fn(Parser) -> Result<Expr, SyntaxError>,
     ) -> Field {
+        let mut field =
+            Field { key, member, text: text.into(), expr: Expr { form: Form::Broken, span: 0..text.len() } };
         match parse(Parser::new(text, self.vocabulary, &mut self.slots, &mut self.patterns)) {
-            Ok(expr) => Field { key, text: text.into(), expr },
-            Err(error) => self.broken(key, text, error.what, error.fix, error.span),
+            Ok(expr) => field.expr = expr,
+            Err(SyntaxError { what, fix, span }) => {
+                let finding =
+                    Finding::new("E_BUTLER_EXPR_SYNTAX", what, "The node would fail every run that reached it.", fix);
+                self.remarks.push(Remark { finding, node: self.node, place: field.place(&span) });
+            }
         }
-    }
-
-    fn broken(&mut self, key: &'static str, text: &str, what: String, fix: String, span: Range<usize>) -> Field {
-        let finding = Finding::new("E_BUTLER_EXPR_SYNTAX", what, "The node would fail every run that reached it.", fix);
-        self.remarks.push(Remark { finding, node: self.node, place: Place::Within(key, span) });
-        Field { key, text: text.into(), expr: Expr { form: Form::Broken, span: 0..text.len() } }
+        field
     }
 }

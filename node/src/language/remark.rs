@@ -3,9 +3,13 @@
 use butler_ast::{Butler, Finding, SourceMap};
 use std::ops::Range;
 
+/// The key of the one expression that is in no node.
+pub(super) const TRIGGER_WHEN: &str = "trigger.when";
+
 /// Where in a node a finding stands.
 pub(crate) enum Place {
-    Within(&'static str, Range<usize>),
+    /// A field, its member if it has several, and bytes of its text.
+    Within(&'static str, Option<String>, Range<usize>),
     Value(&'static str),
     Key(Vec<String>),
 }
@@ -21,7 +25,10 @@ impl Remark {
     pub(super) fn locate(self, butler: &Butler, map: &mut SourceMap) -> Finding {
         let index = self.node.to_string();
         let span = match self.place {
-            Place::Within(key, bytes) => map.within(&["nodes", &index, key], bytes),
+            Place::Within(TRIGGER_WHEN, _, bytes) => return self.finding.at(map.within(&["trigger", "when"], bytes)),
+            Place::Within(key, member, bytes) => {
+                map.within(&Vec::from_iter(["nodes", &index, key].into_iter().chain(member.as_deref())), bytes)
+            }
             Place::Value(key) => map.value(&["nodes", &index, key]),
             Place::Key(path) => map.key(&[vec!["nodes".into(), index], path].concat()),
         };

@@ -56,7 +56,7 @@ impl Template {
 impl Remarks {
     pub(crate) fn locate(self, map: &mut SourceMap) -> Vec<Finding> {
         let locate = |Remark { finding, place, .. }| match place {
-            Place::Within(key, bytes) => finding.at(map.within(&[key], bytes)),
+            Place::Within(key, _, bytes) => finding.at(map.within(&[key], bytes)),
             Place::Value(_) | Place::Key(_) => finding,
         };
         self.0.into_iter().map(locate).collect()

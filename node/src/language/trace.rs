@@ -10,7 +10,8 @@ pub(crate) struct Trace {
 }
 
 pub(crate) struct Entered {
-    pub(crate) node: usize,
+    /// `None` for the trigger.
+    pub(crate) node: Option<usize>,
     pub(crate) comparisons: Vec<Compared>,
     pub(crate) outcome: Option<Note>,
 }
@@ -38,7 +39,7 @@ impl Note {
 }
 
 impl Trace {
-    pub(super) fn enter(&mut self, node: usize) {
+    pub(super) fn enter(&mut self, node: Option<usize>) {
         if self.is_full() {
             self.steps.pop();
             self.omitted += 1;

@@ -79,7 +79,8 @@ impl Filing<'_> {
         let automated_reason = self.automated_reason(own_send.is_some());
         let thread =
             if own_send.is_some() { own_send } else { threads::find(tx, mailbox.id, mail, self.is_sent_copy())? };
-        let mut case = thread.map_or_else(|| self.new_case(automated_reason).insert(tx), |id| current_case(tx, id))?;
+        let mut case =
+            thread.map_or_else(|| self.new_case(automated_reason).insert(tx), |id| cases::current(tx, id))?;
         let routed_to =
             (case.mailbox_id != mailbox.id).then(|| Mailbox::named(tx, case.mailbox_id.as_str())).transpose()?;
         // It may have been sent to both mailboxes.
@@ -178,9 +179,10 @@ impl Filing<'_> {
         {
             return Ok(());
         }
-        case.reopen(tx, By::mail(id))?;
+        let by = By::mail(id).as_history(provenance.is_history());
+        case.reopen(tx, by)?;
         if provenance.sort == Sort::Inbound {
-            case.restore(tx, By::mail(id))?;
+            case.restore(tx, by)?;
         }
         if provenance.is_history() || provenance.sort == Sort::Junk {
             return Ok(());
@@ -225,17 +227,6 @@ impl Filing<'_> {
     }
 }
 
-/// Where a case's conversation goes on now. A mailbox that it was routed to is locked out of turn, and if that should
-/// ever deadlock, the mail is deferred.
-fn current_case(tx: &Tx, id: CaseId) -> Result<Case> {
-    let mut case = Case::get(tx, id)?;
-    while let Some(next) = case.routed_to {
-        cases::lock(tx, &[next.as_str()])?;
-        case = Case::get(tx, next)?;
-    }
-    Ok(case)
-}
-
 /// A second copy adds nothing, but where it was found may say something of the first.
 fn file_again(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, message_id: MessageId) -> Result<Filed> {
     if provenance.channel == Channel::Delivered {
@@ -251,8 +242,9 @@ fn file_again(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, m
         tx.execute("UPDATE messages SET is_junk = 0 WHERE id = ?1", &[&message_id])?;
         let mut case = Case::get(tx, case_id)?;
         if !case.is_quarantined_by_choice(tx)? {
-            case.reopen(tx, By::mail(&message_id))?;
-            case.restore(tx, By::mail(&message_id))?;
+            let by = By::mail(&message_id).as_history(provenance.is_history());
+            case.reopen(tx, by)?;
+            case.restore(tx, by)?;
         }
     }
     let filed = Filed {

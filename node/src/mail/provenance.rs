@@ -42,6 +42,7 @@ stored_words! {
         UnvouchedAuthor = "unvouched_author",
         Spam = "spam",
         FailedDmarc = "failed_dmarc",
+        SecondReply = "second_reply",
     }
 }
 
@@ -52,6 +53,7 @@ impl Caution {
                 "A reply goes to an address that only the message's headers name, so it is never unattended. If the envelope \
                  sender is your own form or forwarder, add it to the mailbox's `trusted_senders`."
             }
+            Self::SecondReply => "Another Butler has already answered the same event, so this reply is not unattended.",
             Self::Spam => "The message is marked as spam, so a reply to it is never unattended.",
             Self::FailedDmarc => "The message failed DMARC, so a reply to it is never unattended.",
             Self::NoEnvelope => "The message has no Return-Path, so a reply goes to its From and is never unattended.",

@@ -2,8 +2,10 @@
 
 use super::{reasons::Reason, sends::Sealed};
 use crate::{
+    cases,
     cases::{
         events::{self, By, Event},
+        occasions::{self, Occasion},
         replies,
     },
     clock::Time,
@@ -19,6 +21,7 @@ use crate::{
 use budgets::{
     APPROVAL_SEND_EXPIRY_SECONDS, BREAKER_RECHECK_SECONDS, NOTICE_EXPIRY_WARNING_SECONDS, SEND_LEASE_SECONDS,
 };
+use butler_ast::v2::Event as Trigger;
 use contract::{Relation, SendState};
 use serde_json::json;
 
@@ -53,7 +56,14 @@ impl Sealed {
         if state == SendState::Sent {
             events::make_searchable(tx, self.case_id, self.id.as_str(), self.created_at)?;
         }
-        if self.may_be_an_answer() == was_an_answer { Ok(()) } else { replies::note_turn(tx, self.case_id) }
+        if self.may_be_an_answer() != was_an_answer {
+            replies::note_turn(tx, self.case_id)?;
+            // It counts as well in a case that the conversation has been routed to.
+            let current = cases::current(tx, self.case_id)?.id;
+            replies::note_turn(tx, current)?;
+            occasions::watch_silence(tx, current)?;
+        }
+        Ok(())
     }
 
     fn may_be_an_answer(&self) -> bool {
@@ -151,6 +161,27 @@ impl Sealed {
             (_, SendState::Unknown) => events::Kind::SendLost,
             _ => return Ok(()),
         };
-        Event { note, ..Event::new(kind, by, Some(self.id.as_str())) }.record(tx, self.case_id)
+        Event { note, ..Event::new(kind, by, Some(self.id.as_str())) }.record(tx, self.case_id)?;
+        self.tell_butlers(tx, kind)
+    }
+
+    fn tell_butlers(&self, tx: &Tx, kind: events::Kind) -> Result {
+        let trigger = match kind {
+            events::Kind::SendSent
+                if self.author.is_user() && events::is_an_answer(tx, self.case_id, self.id.as_str())? =>
+            {
+                Trigger::MailSent
+            }
+            events::Kind::SendFailed | events::Kind::SendBounced => Trigger::MailBounced,
+            _ => return Ok(()),
+        };
+        let occasion = Occasion {
+            actor: Some(self.author.name.clone()),
+            word: self.reason.map(|reason| reason.to_string()),
+            // So that a Butler does not answer the bounce of its own answer.
+            cause: self.draft.run_id.map(|run| run.to_string()),
+            ..Occasion::new(trigger, cases::current(tx, self.case_id)?.id)
+        };
+        occasion.raise(tx)
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     cases::{
         Case,
         events::{By, Event, Kind, Turn},
-        replies,
+        occasions, replies,
     },
     directory::{Principal, address},
     error::Result,
@@ -37,7 +37,8 @@ pub(crate) enum Origin<'a> {
     /// A step of the draft's run, on the authority of its Butler's publisher.
     Butler {
         sponsor: &'a Principal,
-        step: u64,
+        /// `None` if the run does not wait for it.
+        step: Option<u64>,
     },
 }
 
@@ -46,7 +47,7 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
     let (idempotency_key, sponsor_id, parked) = match origin {
         Origin::Person { idempotency_key } => (idempotency_key, None, None),
         Origin::Edit { parked } => (None, None, parked),
-        Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), draft.run_id.map(|run| (run, step))),
+        Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), draft.run_id.zip(step)),
     };
     let policies = policies::matching(tx, &draft, &mailbox, author)?;
     let only_unattended =
@@ -88,6 +89,7 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
     if author.is_user() {
         replies::note_turn(tx, case.id)?;
         case.touch(tx)?;
+        occasions::watch_silence(tx, case.id)?;
     }
     send.start_job(tx)?;
     send.tell_gatekeepers(tx)?;
@@ -140,10 +142,19 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
     )
 }
 
-/// Why a Butler's draft needs a person, because of the message that started its run.
+/// Why a Butler's draft needs a person, because of what started its run.
 pub(super) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
     let Some(run) = draft.run_id else { return Ok(None) };
-    tx.one("SELECT m.caution FROM runs r CROSS JOIN messages m ON m.id = r.message_id WHERE r.id = ?1", &[&run])
+    let sql = "SELECT coalesce(m.caution, CASE WHEN v.trigger_event IS NOT NULL AND EXISTS (
+            SELECT 1 FROM events e CROSS JOIN sends s ON s.id = e.about_id CROSS JOIN runs other ON other.id = s.run_id
+            WHERE e.case_id = r.case_id AND e.kind = 'send_sealed' AND s.state NOT IN ('cancelled', 'withheld')
+            AND other.occasion = r.occasion AND other.id <> r.id AND NOT EXISTS (
+                SELECT 1 FROM events earlier CROSS JOIN sends own ON own.id = earlier.about_id
+                WHERE earlier.case_id = r.case_id AND earlier.seq < e.seq AND own.draft_id = ?2
+            )
+        ) THEN 'second_reply' END)
+        FROM runs r CROSS JOIN butler_versions v ON v.id = r.version_id LEFT JOIN messages m ON m.id = r.message_id WHERE r.id = ?1";
+    tx.one(sql, &[&run, &draft.id])
 }
 
 /// Counts one more unattended reply to the draft's recipient today, unless they have had their share.

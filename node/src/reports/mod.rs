@@ -39,7 +39,7 @@ pub(crate) fn answer(tx: &Tx, question: &Question) -> Result<Report> {
 }
 
 fn butler_replies(tx: &Tx, Question { mailboxes, period, .. }: &Question) -> Result<Vec<ButlerReplies>> {
-    let rows: Vec<(String, (u64, u64, u64, u64, u64))> = tx.rows(
+    let rows: Vec<(String, (_, _, _, _, _))> = tx.rows(
         "SELECT (SELECT name FROM principals WHERE id = author_id) AS butler, count(*),
             count(*) FILTER (WHERE unattended = 1 AND released_by IS NULL AND state NOT IN ('awaiting', 'cancelled', 'withheld')),
             count(*) FILTER (WHERE state NOT IN ('awaiting', 'cancelled', 'withheld') AND (unattended = 0 OR released_by IS NOT NULL)),

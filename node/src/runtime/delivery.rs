@@ -2,12 +2,19 @@
 
 use super::host::Host;
 use crate::{
-    cases::events::By,
-    directory::mailboxes::{self, Mailbox},
+    cases::{
+        events::By,
+        occasions::{self, Occasion},
+    },
+    directory::{
+        mailboxes::{self, Mailbox},
+        users,
+    },
     engine::{
         drive::{Driven, Effort, drive},
         runs,
         trigger::{self, Started},
+        turns,
     },
     error::{Error, Result},
     mail::{
@@ -18,6 +25,7 @@ use crate::{
     outbound::{actions, bounces, reasons::Reason},
     store::{Lock, Tx, jobs},
 };
+use butler_ast::v2::Event;
 use contract::response::{Delivery, RunSummary, parts};
 use runtime_ids::MailboxId;
 use std::collections::BTreeSet;
@@ -53,6 +61,13 @@ impl Host {
 
     /// Does a start job. It stops at the first run that does not come to rest, since later ones must not overtake it.
     pub(super) fn start(&self, Started { job, runs }: &Started, effort: Effort) -> Result {
+        if job.kind == jobs::Kind::Turns {
+            return match effort {
+                Effort::Whole => turns::take_all(&self.store, &self.programs, job).map(drop),
+                // They read the message, which is too slow for a slice.
+                Effort::Slice => self.store.write_lazily(|tx| job.give_back(tx, tx.now)),
+            };
+        }
         for run in runs {
             match drive(&self.store, &self.programs, *run, effort)? {
                 Driven::AtRest => {}
@@ -114,6 +129,9 @@ pub(super) fn file(
     }
     if filed.is_answer {
         actions::cancel_butler_replies(tx, filed.case_id, By::mail(&filed.message_id), Reason::Answered)?;
+        let actor = mail.from.as_deref().map_or(Ok(None), |from| users::find(tx, from))?.map(|user| user.email);
+        Occasion { actor, ..Occasion::new(Event::MailSent, filed.case_id) }.raise(tx)?;
+        occasions::watch_silence(tx, filed.case_id)?;
     }
     if filed.is_duplicate || provenance.sort != Sort::Inbound {
         return Ok((filed, None));

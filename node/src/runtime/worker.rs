@@ -8,7 +8,7 @@ use crate::{
         drive::{Effort, drive},
         runs,
         trigger::Started,
-        waking,
+        turns, waking,
     },
     error::{Error, Result},
     outbound::{courier::Courier, digests, dispatch, timers},
@@ -99,11 +99,12 @@ impl<'a> Worker<'a> {
         let courier = &mut self.courier;
         match job.kind {
             Kind::Start => {
-                let runs = store.read(|tx| runs::of_message(tx, &job.subject))?;
+                let runs = store.read(|tx| runs::of_occasion(tx, &job.subject))?;
                 let runs = Vec::from_iter(runs.iter().filter(|run| run.state == RunState::Running).map(|run| run.id));
                 self.done.runs += runs.len() as u64;
                 self.host.start(&Started { job: job.clone(), runs }, Effort::Whole)?;
             }
+            Kind::Turns | Kind::Idle => self.done.runs += turns::take_all(store, programs, job)?,
             Kind::Run => {
                 if let Some(run) = store.write_lazily(|tx| waking::wake(tx, job))? {
                     drive(store, programs, run, Effort::Whole)?;

@@ -1,41 +1,74 @@
-//! Tries a draft and the live version on a mailbox's stored mail, each in a sandbox.
+//! Tries a draft and the live version, or a folder and the live desk, on a mailbox's stored mail, each in a sandbox.
 
 use super::{
+    cast::{self, Cast, World},
     outcomes::{Summary, act_alike},
-    sandbox::{Sandbox, World},
+    sandbox::Sandbox,
 };
 use crate::{
     cases::Case,
     directory::{
-        grants,
+        address, grants,
         mailboxes::{self, Mailbox},
         org,
         settings::{Settings, TIME_ZONE},
     },
+    documents,
     error::Result,
     mail::{messages, reading::Mail},
     store::{Paging, Tx},
     versions::{self, LIVE, Source},
 };
+use butler_ast::Format;
 use contract::{
-    Relation,
+    DocumentKind, Relation, SourceFile,
     response::{Backtest, ButlerSummary, parts},
 };
 
-/// Tries the newest `limit` messages. The caller has checked that its user may read them.
-pub(crate) fn backtest(
-    tx: &Tx,
-    butler: &ButlerSummary,
-    draft: &Source,
-    mailbox: &Mailbox,
-    limit: u32,
-) -> Result<Backtest> {
-    let world = copy_world(tx)?;
-    let live = versions::find_source(tx, butler.id, LIVE)?
-        .map(|live| Sandbox::new(&live.text, live.format(), &world))
-        .transpose()?;
-    let draft = Sandbox::new(&draft.text, draft.format(), &world)?;
+/// What is live, if anything, and what might replace it.
+pub(crate) struct Rivals {
+    live: Option<Cast>,
+    pub(crate) draft: Cast,
+}
 
+impl Rivals {
+    pub(crate) fn of_butler(tx: &Tx, butler: &ButlerSummary, draft: &Source) -> Result<Self> {
+        let setting = live_documents(tx, |kind| matches!(kind, DocumentKind::Mailbox | DocumentKind::Template))?;
+        let cast = |source: &Source| Cast::of_butler(&source.text, source.format(), &setting);
+        Ok(Self {
+            live: versions::find_source(tx, butler.id, LIVE)?.as_ref().map(cast).transpose()?,
+            draft: cast(draft)?,
+        })
+    }
+
+    /// As with `apply`, a live document that the folder lacks stays.
+    pub(crate) fn of_desk(tx: &Tx, files: &[SourceFile]) -> Result<Self> {
+        let identity = |file: &SourceFile| {
+            cast::identify(file).map(|(kind, value)| (kind, value["metadata"]["name"].as_str().map(str::to_lowercase)))
+        };
+        let (live, given) =
+            (live_documents(tx, |kind| kind != DocumentKind::Values)?, Vec::from_iter(files.iter().map(identity)));
+        let kept = live.iter().filter(|file| !given.contains(&identity(file)));
+        let draft = Cast::of_desk(&Vec::from_iter(files.iter().chain(kept).cloned()))?;
+        let has_a_butler = live.iter().filter_map(identity).any(|(kind, _)| kind == DocumentKind::Butler);
+        Ok(Self { live: has_a_butler.then(|| Cast::of_desk(&live)).transpose()?, draft })
+    }
+}
+
+fn live_documents(tx: &Tx, is_wanted: impl Fn(DocumentKind) -> bool) -> Result<Vec<SourceFile>> {
+    let file = |(kind, name): (DocumentKind, String)| {
+        let shown = documents::show(tx, kind, &name, None)?;
+        let extension = if shown.source_format == Format::Json { "json" } else { "yaml" };
+        Ok(SourceFile::new(format!("{name} (the live {kind}).{extension}"), shown.source))
+    };
+    documents::names(tx, None)?.into_iter().filter(|(kind, _)| is_wanted(*kind)).map(file).collect()
+}
+
+/// Tries the newest `limit` messages. The caller has checked that its user may read them.
+pub(crate) fn backtest(tx: &Tx, rivals: &Rivals, mailbox: &Mailbox, limit: u32) -> Result<Backtest> {
+    let world = copy_world(tx)?;
+    let stage = |cast: &Cast| Sandbox::new(cast, &world).map(|sandbox| sandbox.at_home_in(&mailbox.address));
+    let (live, draft) = (rivals.live.as_ref().map(stage).transpose()?, stage(&rivals.draft)?);
     let (mut summary, mut differences, mut tried) = (Summary::default(), Vec::new(), 0);
     let mut cases_seen = std::collections::HashSet::new();
     for message in messages::newest(tx, &[mailbox.id], Paging::new(None, None)?.below(), limit)?.into_iter().rev() {
@@ -53,15 +86,20 @@ pub(crate) fn backtest(
             sandboxes.clone().try_for_each(|sandbox| sandbox.name_thread(&thread, None))?;
         }
         if message.is_sent_copy {
-            sandboxes.try_for_each(|sandbox| sandbox.deliver(&mail, true).map(drop))?;
+            sandboxes.try_for_each(|sandbox| sandbox.file_sent_copy(&mail))?;
             continue;
         }
+        // With its `+tag`. Mail that a route or a forwarder brought here names another address.
+        let to = message
+            .delivered_to
+            .as_deref()
+            .filter(|to| mailbox.has_address(to) || mailbox.has_address(&address::untagged(to)));
         let try_on = |sandbox: &Sandbox| -> Result<_> {
-            let Some(run) = sandbox.play(&mail, message.received_at)? else { return Ok(None) };
+            let Some(played) = sandbox.play(&mail, to, message.received_at)? else { return Ok(None) };
             if began_its_case {
-                sandbox.name_thread(&thread, Some(sandbox.explain(run)?.case_id))?;
+                sandbox.name_thread(&thread, Some(played.case))?;
             }
-            sandbox.outcome(run).map(Some)
+            sandbox.outcome(played, &sandbox.runs(played, None)?).map(Some)
         };
         let (by_live, by_draft) = (live.as_ref().map(try_on).transpose()?, try_on(&draft)?);
         tried += 1;

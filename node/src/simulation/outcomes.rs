@@ -1,16 +1,93 @@
-//! Compares and counts what came of runs.
+//! Gathers, compares and counts what came of runs.
 
-use contract::{
-    RunState,
-    response::{Outcome, Tally, parts},
+use crate::{
+    cases::{Case, notes, tasks},
+    engine::{explain::TRIGGER, turns::passed_over},
+    error::{Result, no_such},
+    outbound::sends,
+    store::Tx,
 };
-use std::collections::BTreeMap;
+use contract::{
+    Folder, RunState, SendState,
+    response::{Outcome, RunDetail, Tally, parts},
+};
+use runtime_ids::{CaseId, MessageId};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) fn went_wrong(state: RunState) -> bool {
+    matches!(state, RunState::Refused | RunState::Failed)
+}
+
+/// The run that an outcome describes.
+pub(crate) fn telling(runs: &[RunDetail]) -> Option<&RunDetail> {
+    runs.iter().find(|detail| went_wrong(detail.run.state)).or(runs.last())
+}
+
+/// Where a case's conversation goes on now.
+pub(super) fn current(tx: &Tx, case: CaseId) -> Result<Case> {
+    Case::get(tx, case)?.and_successors(tx)?.pop().ok_or_else(|| no_such("case", case))
+}
+
+pub(super) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDetail]) -> Result<Outcome> {
+    let (case, told, mut replies) = (current(tx, first)?, telling(runs), Vec::new());
+    for detail in runs {
+        for send in sends::of_run(tx, detail.case_id, detail.run.id)? {
+            let stopped_by = send.reason.filter(|_| send.state != SendState::Queued).map(|reason| reason.to_string());
+            let (body, unattended) = (send.draft.body(tx)?, send.unattended);
+            replies.push(
+                parts::Reply {
+                    body,
+                    to: send.draft.recipients.0.to,
+                    subject: send.draft.subject,
+                    butler: send.author.name,
+                    unattended,
+                    stopped_by,
+                }
+                .into(),
+            );
+        }
+    }
+    let steps = told.iter().flat_map(|told| &told.steps).filter(|step| step.kind != TRIGGER);
+    let titles =
+        tasks::of_case(tx, case.id)?.into_iter().map(|task| Ok(task.shown(tx, true)?.title.unwrap_or_default()));
+    let outcome = parts::Outcome {
+        state: told.map_or(RunState::Finished, |told| told.run.state),
+        reason: told.and_then(|told| told.run.reason.clone()),
+        path: steps.map(|step| step.node.clone()).collect(),
+        replies,
+        runs: runs.iter().map(|detail| detail.run.butler.clone()).collect(),
+        passed_over: [passed_over::on_occasion(tx, message.as_str())?, passed_over::on_case(tx, first)?].concat(),
+        butler: told.map(|told| told.run.butler.clone()),
+        notes: notes::newest(tx, case.id)?.into_iter().map(|note| note.text).collect(),
+        tasks: titles.collect::<Result<_>>()?,
+        fields: case.fields(tx)?,
+        labels: BTreeSet::from_iter(case.labels.0).into_iter().collect(),
+        case_state: case.state,
+        assignee: case.assignee,
+        mailbox: case.mailbox,
+        folder: Some(case.folder),
+    };
+    Ok(outcome.into())
+}
 
 /// Whether a customer or a colleague could tell two outcomes apart. The path and a `stop`'s words do not count.
 pub(crate) fn act_alike(a: Option<&Outcome>, b: Option<&Outcome>) -> bool {
     fn seen(outcome: &Outcome) -> impl PartialEq {
-        let went_wrong = matches!(outcome.state, RunState::Refused | RunState::Failed).then_some(&outcome.reason);
-        (went_wrong, outcome.case_state, &outcome.assignee, &outcome.replies)
+        let Outcome { case_state, assignee, replies, mailbox, folder, labels, notes, tasks, fields, .. } = outcome;
+        let replies = Vec::from_iter(
+            replies.iter().map(|reply| (&reply.to, &reply.subject, &reply.body, reply.unattended, &reply.stopped_by)),
+        );
+        (
+            went_wrong(outcome.state).then_some(&outcome.reason),
+            case_state,
+            assignee,
+            replies,
+            (mailbox, folder),
+            labels,
+            notes,
+            tasks,
+            fields,
+        )
     }
     a.map(seen) == b.map(seen)
 }
@@ -18,8 +95,16 @@ pub(crate) fn act_alike(a: Option<&Outcome>, b: Option<&Outcome>) -> bool {
 /// An outcome in a few words, the same for all messages that fared alike.
 pub(crate) fn in_words(outcome: Option<&Outcome>) -> String {
     let Some(outcome) = outcome else { return "no run: a duplicate".into() };
-    let ended =
+    let state =
         outcome.reason.as_ref().map_or(outcome.state.to_string(), |reason| format!("{}: {reason}", outcome.state));
+    let ended = match &outcome.runs[..] {
+        [] => "no run".into(),
+        [_] if outcome.passed_over.is_empty() => state,
+        runs if went_wrong(outcome.state) => {
+            format!("{} ({} {state})", runs.join(", "), outcome.butler.as_deref().unwrap_or_default())
+        }
+        runs => runs.join(", "),
+    };
     let case =
         outcome.assignee.as_ref().map_or(format!("case {}", outcome.case_state), |holder| format!("with {holder}"));
     let replies = match outcome.replies.len() {
@@ -27,7 +112,18 @@ pub(crate) fn in_words(outcome: Option<&Outcome>) -> String {
         1 => "1 reply".into(),
         count => format!("{count} replies"),
     };
-    format!("{ended}; {case}; {replies}")
+    let folder = outcome
+        .folder
+        .filter(|folder| *folder != Folder::Inbox)
+        .map(|folder| format!(", in {folder}"))
+        .unwrap_or_default();
+    let labels =
+        if outcome.labels.is_empty() { String::new() } else { format!("; labelled {}", outcome.labels.join(", ")) };
+    let unattended = match outcome.replies.iter().filter(|reply| reply.unattended).count() {
+        0 => String::new(),
+        count => format!(", {count} unattended"),
+    };
+    format!("{ended}; {case}{folder}{labels}; {replies}{unattended}")
 }
 
 /// Counts outcomes by their words.

@@ -1,87 +1,78 @@
-//! One Butler in a Node of its own, with a clock that is moved by hand. That Node has no folder and no transport, so
+//! Butlers in a Node of their own, with a clock that is moved by hand. That Node has no folder and no transport, so
 //! nothing done here can send mail or change a stored Node.
 
+use super::{
+    cast::{Cast, PUBLISHER, World},
+    outcomes,
+};
 use crate::{
-    cases::{self, Case},
-    clock::{Clock, ManualClock, Time},
-    directory::{
-        self, Principal, address, grants,
-        mailboxes::{self, Mailbox},
-        org,
-        settings::{self, Settings},
-        users,
+    cases::{
+        occasions::Occasion,
+        {self},
     },
+    clock::{Clock, ManualClock, Time},
+    directory::{self, Principal, mailboxes::Mailbox, settings::Settings},
     engine::{explain::explain, runs::Run},
     error::{Result, invalid},
     mail::{provenance::Sort, reading::Mail, threads},
     outbound::{actions, reasons::Reason, sends},
     runtime::Host,
     store::{
-        Db, Store, Tx,
+        Db, Store,
         jobs::{self, Kind},
     },
-    versions::{
-        DRAFT,
-        checking::{Candidate, Checked},
-        publishing,
-    },
+    versions,
 };
 use budgets::APPROVAL_SEND_EXPIRY_SECONDS;
-use butler_ast::{Format, wording::quote};
-use contract::{
-    Relation,
-    response::{Delivery, Outcome, RunDetail, parts},
-};
-use runtime_ids::{CaseId, RunId};
-use serde_json::Value;
+use butler_ast::{v2::Event, wording::quote};
+use contract::response::{Outcome, RunDetail};
+use runtime_ids::{CaseId, MessageId};
 use std::{sync::Arc, time::SystemTime};
-
-const PUBLISHER: &str = "publisher@simulation.invalid";
-
-/// The world that a Butler is tried in.
-#[derive(Clone, Default)]
-pub(crate) struct World {
-    /// Members of every mailbox.
-    pub(crate) members: Vec<String>,
-    /// `org` values by dotted key, in the order to set them.
-    pub(crate) org: Vec<(String, Value)>,
-    pub(crate) time_zone: Option<String>,
-    /// Mailboxes to copy as they are: each one's addresses and its members.
-    pub(crate) mailboxes: Vec<(Vec<String>, Vec<String>)>,
-}
 
 pub(crate) struct Sandbox {
     pub(super) host: Host,
     clock: Arc<ManualClock>,
-    publisher: Principal,
+    pub(super) publisher: Principal,
+    /// Where mail goes, unless it says otherwise.
     pub(super) mailbox: String,
+    is_a_desk: bool,
+    manual_butler: Option<String>,
+}
+
+/// A message that a sandbox has been given.
+#[derive(Clone, Copy)]
+pub(crate) struct Played {
+    pub(super) message: MessageId,
+    pub(super) case: CaseId,
+    /// The journal's last row before it. What has started since, up to the next message, comes of this one.
+    pub(super) mark: u64,
+}
+
+/// With no envelope sender given, the one in its headers is taken to be true.
+pub(crate) fn as_delivered(sender: Option<&str>, raw: Vec<u8>) -> Result<Mail> {
+    Ok(Mail { lacks_envelope: false, ..Mail::read(sender, raw)? })
 }
 
 impl Sandbox {
-    pub(crate) fn new(source: &str, format: Format, world: &World) -> Result<Self> {
-        let source = Checked::new(source, format)?;
-        let checked = &source.butler;
-        let clock = Arc::new(ManualClock::new(SystemTime::now()));
+    pub(crate) fn new(cast: &Cast, world: &World) -> Result<Self> {
+        // Its Butlers are older than any mail.
+        let clock = Arc::new(ManualClock::new(SystemTime::UNIX_EPOCH));
         let mut host = Host::new(Store::new(Db::private()?, None));
         host.store.clock = Some(clock.clone());
         host.store.write(|tx| directory::found(tx, PUBLISHER))?;
-        let publisher = host.store.write(|tx| {
-            let publisher = users::first_admin(tx)?;
-            for (addresses, members) in &world.mailboxes {
-                add_mailbox(tx, addresses, members)?;
-            }
-            for address in checked.capabilities().iter().map(|line| &*line.mailbox).chain([checked.trigger_mailbox()]) {
-                add_mailbox(tx, &[address.into()], &world.members)?;
-            }
-            for (key, value) in &world.org {
-                org::change(tx, PUBLISHER, key, Some(value.clone()))?;
-            }
-            settings::change(tx, PUBLISHER, settings::TIME_ZONE, world.time_zone.clone().map(Value::from))?;
-            publishing::draft(tx, &publisher, &source)?;
-            publishing::publish(tx, &publisher, &Candidate::read(tx, checked.name(), DRAFT)?, true, None)?;
-            Ok(Principal::from(&publisher))
-        })?;
-        Ok(Self { host, clock, publisher, mailbox: checked.trigger_mailbox().into() })
+        let (mailbox, publisher) = (cast.home()?.into(), host.store.write(|tx| cast.stage(tx, world))?);
+        Ok(Self {
+            host,
+            clock,
+            publisher,
+            mailbox,
+            is_a_desk: cast.is_a_desk,
+            manual_butler: cast.manual_butler().map(String::from),
+        })
+    }
+
+    pub(super) fn at_home_in(self, mailbox: &str) -> Self {
+        Self { mailbox: mailbox.into(), ..self }
     }
 
     pub(super) fn now(&self) -> Time {
@@ -102,13 +93,16 @@ impl Sandbox {
         self.clock.set(time);
     }
 
-    /// Delivers a message at `time`, and takes its run through every wait and gate. `None` for a duplicate.
-    pub(crate) fn play(&self, mail: &Mail, time: Time) -> Result<Option<RunId>> {
+    /// Delivers a message at `time`, and takes its runs through every wait and gate. `None` for a duplicate.
+    pub(crate) fn play(&self, mail: &Mail, to: Option<&str>, time: Time) -> Result<Option<Played>> {
         self.set_time(time);
-        let run = self.deliver(mail, false)?.runs.first().map(|run| run.id);
+        let played = self.receive(mail, to)?;
+        if let Some((played, name)) = played.zip(self.manual_butler.as_deref()) {
+            self.ask_for(name, played.case, &self.publisher)?;
+        }
         // A run that waits for the end of the calendar is left waiting: a send sealed there would expire at once.
         self.wake_until(Time::from_seconds(i64::MAX).minus(APPROVAL_SEND_EXPIRY_SECONDS.duration() * 2))?;
-        Ok(run)
+        Ok(played)
     }
 
     /// Makes mail that cites `thread` join `case`, or else a new case that no mail began.
@@ -121,71 +115,62 @@ impl Sandbox {
         })
     }
 
-    pub(super) fn deliver(&self, mail: &Mail, is_sent_copy: bool) -> Result<Delivery> {
-        self.host.deliver(&self.mailbox, mail, if is_sent_copy { Sort::SentCopy } else { Sort::Inbound })
+    /// On a desk, the first of its mailboxes that a message is addressed to.
+    pub(crate) fn addressee<'m>(&self, mail: &'m Mail) -> Result<Option<&'m str>> {
+        for address in mail.delivered_to.iter().chain(&mail.to).chain(&mail.cc).filter(|_| self.is_a_desk) {
+            if self.host.store.read(|tx| Mailbox::for_recipient(tx, address))?.is_some() {
+                return Ok(Some(address));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` for a duplicate.
+    pub(super) fn receive(&self, mail: &Mail, to: Option<&str>) -> Result<Option<Played>> {
+        let mark = self.host.store.read(|tx| tx.one("SELECT coalesce(max(rowid), 0) FROM journal", &[]))?;
+        let delivery = self.host.deliver(to.unwrap_or(&self.mailbox), mail, Sort::Inbound)?;
+        Ok((!delivery.duplicate).then_some(Played { message: delivery.message_id, case: delivery.case_id, mark }))
+    }
+
+    pub(super) fn file_sent_copy(&self, mail: &Mail) -> Result {
+        self.host.deliver(&self.mailbox, mail, Sort::SentCopy).map(drop)
+    }
+
+    pub(super) fn ask_for(&self, butler: &str, case: CaseId, member: &Principal) -> Result {
+        self.host.store.write(|tx| {
+            let only = Some(versions::butler(tx, butler)?.id.to_string());
+            Occasion { actor: Some(member.name.clone()), only, ..Occasion::new(Event::Manual, case) }.raise(tx)
+        })
     }
 
     /// Releases every reply, and moves the clock to each timer in turn for as long as they are due by `end`.
     pub(super) fn wake_until(&self, end: Time) -> Result {
+        const KINDS: [Kind; 3] = [Kind::Turns, Kind::Run, Kind::Idle];
         loop {
             self.host.store.write(|tx| {
                 let mut waiting = sends::awaiting(tx, Reason::ButlerRelease, u64::MAX)?;
                 waiting.iter_mut().try_for_each(|send| actions::release(tx, &self.publisher, send))
             })?;
-            let Some(next) = self.host.store.read(|tx| jobs::ready(tx, Kind::Run, end, 1))?.pop() else {
+            let firsts: Vec<_> =
+                self.host.store.read(|tx| KINDS.iter().map(|kind| jobs::ready(tx, *kind, end, 1)).collect())?;
+            let Some(next) = firsts.concat().iter().map(|job| job.leased_until.unwrap_or(job.due_at)).min() else {
                 return Ok(());
             };
-            self.set_time(next.leased_until.unwrap_or(next.due_at).max(self.now()));
-            self.host.work_on(&[Kind::Run])?;
+            self.set_time(next.max(self.now()));
+            self.host.work_on(&KINDS)?;
         }
     }
 
-    pub(crate) fn explain(&self, run: RunId) -> Result<RunDetail> {
-        self.host.store.read(|tx| explain(tx, &self.host.programs, Run::get(tx, run)?, &self.publisher.id))
-    }
-
-    pub(crate) fn outcome(&self, id: RunId) -> Result<Outcome> {
-        let path = self.explain(id)?.steps.into_iter().map(|step| step.node).collect();
+    /// The runs that came of a message, up to the `next`, in the order that they started.
+    pub(crate) fn runs(&self, played: Played, next: Option<Played>) -> Result<Vec<RunDetail>> {
         self.host.store.read(|tx| {
-            let run = Run::get(tx, id)?;
-            let (case, mut replies) = (Case::get(tx, run.case_id)?, Vec::new());
-            for send in sends::of_run(tx, run.case_id, id)? {
-                replies.push(
-                    parts::Reply {
-                        body: send.draft.body(tx)?,
-                        to: send.draft.recipients.0.to,
-                        subject: send.draft.subject,
-                    }
-                    .into(),
-                );
-            }
-            Ok(parts::Outcome {
-                state: run.state,
-                reason: run.reason,
-                path,
-                case_state: case.state,
-                assignee: case.assignee,
-                replies,
-            }
-            .into())
+            let sql = "SELECT run_id FROM journal WHERE rowid > ?1 AND rowid <= ?2 AND step = 0 ORDER BY rowid";
+            let ids = tx.rows(sql, &[&played.mark, &next.map_or(u64::MAX, |next| next.mark)])?;
+            ids.into_iter().map(|id| explain(tx, &self.host.programs, Run::get(tx, id)?, &self.publisher.id)).collect()
         })
     }
-}
 
-fn add_mailbox(tx: &Tx, addresses: &[String], members: &[String]) -> Result {
-    let Some((first, aliases)) = addresses.split_first() else { return Ok(()) };
-    if Mailbox::find(tx, first)?.is_none() {
-        let mailbox = mailboxes::add(tx, PUBLISHER, first)?;
-        aliases.iter().try_for_each(|alias| mailboxes::alias(tx, PUBLISHER, &mailbox, alias))?;
-        mailboxes::set_sender(tx, PUBLISHER, &mailbox, first)?;
+    pub(crate) fn outcome(&self, played: Played, runs: &[RunDetail]) -> Result<Outcome> {
+        self.host.store.read(|tx| outcomes::gather(tx, played.message, played.case, runs))
     }
-    let mailbox = Mailbox::named(tx, first)?;
-    for member in members.iter().map(String::as_str).chain([PUBLISHER]) {
-        let member = address::require(member)?;
-        let member = Principal::from(&users::enabled(tx, member).or_else(|_| users::add(tx, None, member, false))?);
-        [Relation::ContentRead, Relation::SendPropose]
-            .into_iter()
-            .try_for_each(|relation| grants::set(tx, PUBLISHER, &member, relation, &mailbox, true).map(drop))?;
-    }
-    Ok(())
 }

@@ -78,7 +78,7 @@ impl Db {
     }
 
     /// For work that has been counted already.
-    pub(super) fn off_the_meter<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub(crate) fn off_the_meter<T>(&self, work: impl FnOnce() -> T) -> T {
         let _restore = Restore(&self.meter, self.meter.get());
         work()
     }

@@ -16,6 +16,10 @@ stored_words! {
     pub(crate) enum Kind {
         /// A message, whose new runs go in order.
         Start = "start",
+        /// An occasion on which Butlers start one after another.
+        Turns = "turns",
+        /// A case whose silence a Butler may be waiting for.
+        Idle = "idle",
         /// A run that sleeps, was answered or is under way.
         Run = "run",
         /// A send that waits for a person.
@@ -41,13 +45,15 @@ stored_words! {
 
 impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
-    pub(crate) const SHORT: [Self; 9] = [
+    pub(crate) const SHORT: [Self; 11] = [
         Self::Snooze,
         Self::Expiry,
         Self::Watchdog,
         Self::Breakers,
         Self::Start,
+        Self::Turns,
         Self::Run,
+        Self::Idle,
         Self::Dispatch,
         Self::Notice,
         Self::Index,
@@ -55,7 +61,7 @@ impl Kind {
 
     pub(crate) fn lane(self) -> Lane {
         match self {
-            Self::Start | Self::Run => Lane::Runs,
+            Self::Start | Self::Turns | Self::Idle | Self::Run => Lane::Runs,
             Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze => Lane::Timers,
             Self::Index => Lane::Index,
             Self::Dispatch => Lane::Dispatch,
@@ -152,6 +158,33 @@ impl Job {
 /// `first` after one attempt, and twice as long after each further one.
 pub(crate) fn doubled(first: Duration, attempts: u32) -> Duration {
     first.saturating_mul(2_u32.saturating_pow(attempts.saturating_sub(1)))
+}
+
+/// Makes a job due now, if a live Butler of the case's mailbox starts on `trigger`. It costs no query.
+pub(crate) fn schedule_if_heeded(
+    tx: &Tx,
+    kind: Kind,
+    subject: &str,
+    detail: Option<&str>,
+    case: &str,
+    trigger: &str,
+) -> Result {
+    tx.execute(
+        "INSERT INTO jobs (kind, subject, mailbox_id, due_at, detail) SELECT ?1, ?2, c.mailbox_id, ?3, ?4 FROM cases c WHERE c.id = ?5
+         AND EXISTS (SELECT 1 FROM butler_versions WHERE mailbox_id = c.mailbox_id AND state = 'published' AND trigger_event = ?6)
+         ON CONFLICT (kind, subject) DO UPDATE SET due_at = ?3, leased_until = NULL, attempts = 0",
+        &[&kind, &subject, &tx.now, &detail, &case, &trigger],
+    )
+}
+
+/// Has a worker look for jobs of a kind at once, and not at its next round.
+pub(crate) fn call_a_worker(tx: &Tx, kind: Kind) {
+    tx.ring(kind.lane());
+}
+
+/// Makes all of a mailbox's jobs of a kind due, so that they are worked out again.
+pub(crate) fn bring_forward(tx: &Tx, kind: Kind, mailbox: MailboxId) -> Result {
+    tx.execute("UPDATE jobs SET due_at = ?3 WHERE kind = ?1 AND mailbox_id = ?2", &[&kind, &mailbox, &tx.now])
 }
 
 pub(crate) fn remove(tx: &Tx, kind: Kind, subject: &str) -> Result {

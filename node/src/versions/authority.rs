@@ -22,7 +22,17 @@ pub(crate) struct Authority<'a> {
 impl Authority<'_> {
     /// The mailbox, if all three terms allow `wanted` on it. It costs one query, and a refusal names the missing term.
     pub(crate) fn require(&self, tx: &Tx, mailbox: &str, wanted: Relation) -> Result<Mailbox> {
-        let (mailbox, own, sponsor) = self.load(tx, mailbox)?;
+        let terms = self.load(tx, mailbox)?;
+        self.judge(&terms, wanted).map(|()| terms.0)
+    }
+
+    /// Requires that it may see the mailbox's cases, and says whether it may read their content too.
+    pub(crate) fn require_sight(&self, tx: &Tx, mailbox: &str) -> Result<bool> {
+        let terms = self.load(tx, mailbox)?;
+        self.judge(&terms, Relation::MetadataRead).map(|()| self.judge(&terms, Relation::ContentRead).is_ok())
+    }
+
+    fn judge(&self, (mailbox, own, sponsor): &(Mailbox, Relations, Relations), wanted: Relation) -> Result {
         let (name, address) = (quote(&self.butler.name), &mailbox.address);
         let is_declared =
             |line: &Capability| grants::implies(line.action.into(), wanted) && mailbox.has_address(&line.mailbox);
@@ -51,7 +61,7 @@ impl Authority<'_> {
             );
             return Err(forbidden("sponsor_lacks_it", what, "A Butler can never do more than its publisher can.", fix));
         }
-        Ok(mailbox)
+        Ok(())
     }
 
     /// Whether both live terms allow it, whatever the ceiling says.

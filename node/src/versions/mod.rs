@@ -7,10 +7,11 @@ pub(crate) mod publishing;
 
 use crate::{
     clock::Time,
+    directory::{Principal, mailboxes::Mailbox},
     error::{Error, Result, no_such},
-    store::{Cells, Json, Paging, Stored, Tx, audit::Audited, stored},
+    store::{Cells, Json, Paging, Stored, Tx, audit::Audited, jobs, stored},
 };
-use butler_ast::{Format, wording::quote};
+use butler_ast::{Format, v2::Event, wording::quote};
 use contract::{
     RefusalKind,
     response::{ButlerSummary, Page, Version, parts},
@@ -132,20 +133,43 @@ pub(crate) fn history(tx: &Tx, butler: ButlerId) -> Result<Vec<Version>> {
 
 stored! {
     pub(crate) struct Listener {
-        butler_id: ButlerId,
-        name: String,
+        butler: Principal,
         paused: bool,
         version_id: VersionId,
+        /// `None` for `mailda/v1`.
+        trigger: Option<String>,
+    }
+}
+
+impl Listener {
+    pub(crate) fn starts_on(&self, trigger: &str) -> bool {
+        self.trigger.as_deref().unwrap_or(Event::MailReceived.as_str()) == trigger
+    }
+
+    pub(crate) fn first_published_at(&self, tx: &Tx) -> Result<Time> {
+        tx.one("SELECT min(published_at) FROM butler_versions WHERE butler_id = ?1", &[&self.butler.id])
+    }
+
+    pub(crate) fn publisher(&self, tx: &Tx) -> Result<Principal> {
+        tx.one(
+            "SELECT u.id, u.email FROM butler_versions v CROSS JOIN users u ON u.id = v.published_by WHERE v.id = ?1",
+            &[&self.version_id],
+        )
     }
 }
 
 /// The live Butlers of a mailbox, in the order that they run.
 pub(crate) fn listeners(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Listener>> {
     tx.rows(
-        "SELECT b.id, b.name, b.paused, v.id FROM butler_versions v CROSS JOIN butlers b ON b.id = v.butler_id
-         WHERE v.mailbox_id = ?1 AND v.state = 'published' ORDER BY b.name",
+        "SELECT b.id, b.name, b.paused, v.id, v.trigger_event FROM butler_versions v CROSS JOIN butlers b ON b.id = v.butler_id
+         WHERE v.mailbox_id = ?1 AND v.state = 'published' ORDER BY v.priority, b.name",
         &[&mailbox],
     )
+}
+
+/// Those that a member runs by hand.
+pub(crate) fn manual(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Listener>> {
+    Ok(listeners(tx, mailbox)?.into_iter().filter(|listener| listener.starts_on(Event::Manual.as_str())).collect())
 }
 
 pub(crate) fn published_by(tx: &Tx, user: &str) -> Result<Vec<String>> {
@@ -161,7 +185,10 @@ pub(crate) fn set_paused(tx: &Tx, actor: Option<&str>, butler: &ButlerSummary, p
     }
     tx.execute("UPDATE butlers SET paused = ?2 WHERE id = ?1", &[&butler.id, &paused])?;
     if !paused {
-        crate::store::jobs::resume(tx, butler.id.as_str())?;
+        jobs::resume(tx, butler.id.as_str())?;
+        if let Some(address) = &butler.mailbox {
+            jobs::bring_forward(tx, jobs::Kind::Idle, Mailbox::named(tx, address)?.id)?;
+        }
     }
     tx.audit(actor, if paused { Audited::ButlerPaused } else { Audited::ButlerResumed }, &butler.name, json!({}))
 }

@@ -7,7 +7,8 @@ use crate::{
         mailboxes::{self, Mailbox},
         org, shell_word, users,
     },
-    error::Result,
+    error::{Error, Result, invalid},
+    frozen::templates,
     language::{
         lint::{
             self,
@@ -19,10 +20,11 @@ use crate::{
 };
 use butler_ast::{
     Butler, Step,
-    wording::{excerpt, list},
+    v2::Event,
+    wording::{excerpt, list, quote},
 };
 use contract::{
-    Relation,
+    Refusal, Relation,
     response::{ButlerSummary, Missing, parts},
 };
 use serde_json::Value;
@@ -31,6 +33,11 @@ use std::collections::BTreeSet;
 /// What a Butler's text asks of a Node.
 pub(crate) struct Needs {
     pub(super) trigger: String,
+    /// `None` for `mailda/v1`.
+    pub(super) event: Option<Event>,
+    pub(super) priority: u64,
+    /// What it names of other documents, each after its node.
+    references: Vec<(usize, Reference)>,
     /// Each declared relation, after its mailbox's address.
     pub(super) ceiling: BTreeSet<(String, Relation)>,
     writes_mail: bool,
@@ -38,11 +45,40 @@ pub(crate) struct Needs {
     assignments: BTreeSet<Assignment>,
 }
 
+enum Reference {
+    /// With the parameters that it is given.
+    Template(String, Vec<String>),
+    /// With its value, if that is known in advance.
+    Field(String, Option<String>),
+}
+
+/// A reference that the mailbox does not meet, and its path in the graph.
+pub(crate) struct Unmet {
+    pub(crate) refusal: Refusal,
+    pub(crate) path: Vec<String>,
+}
+
 impl Needs {
     pub(crate) fn of(checked: Butler) -> Self {
         let (program, _) = Program::compile(checked);
         let butler = &program.butler;
+        let mut references = Vec::new();
+        for (index, node) in butler.nodes().iter().enumerate() {
+            match &node.step {
+                Step::TemplateRender { template, with, .. } => references.push((
+                    index,
+                    Reference::Template(template.clone(), with.iter().map(|(name, _)| name.clone()).collect()),
+                )),
+                Step::CaseUpsert { fields, .. } => references.extend(fields.iter().map(|(name, value)| {
+                    (index, Reference::Field(name.clone(), Some(value.clone()).filter(|value| !value.contains("${"))))
+                })),
+                _ => {}
+            }
+        }
         Self {
+            event: (!program.is_v1()).then_some(butler.trigger().event),
+            priority: butler.trigger().priority,
+            references,
             trigger: butler.trigger_mailbox().into(),
             ceiling: butler.capabilities().iter().map(|line| (line.mailbox.clone(), line.action.into())).collect(),
             writes_mail: butler.nodes().iter().any(|node| matches!(node.step, Step::Draft { .. })),
@@ -58,7 +94,41 @@ impl Needs {
         let unset = self.org_keys.iter().filter(|key| org::get(&values, key).is_none());
         missing.extend(unset.map(|key| lack(format!("`org.{key}` is not set"), format!("mailda org set {key} VALUE"))));
         missing.extend(self.missing_members(tx, butler, &values)?);
+        if let Some(mailbox) = Mailbox::find(tx, &self.trigger)? {
+            missing.extend(
+                self.unmet_by_documents(tx, &mailbox)?
+                    .into_iter()
+                    .map(|Unmet { refusal, .. }| lack(refusal.what, refusal.fix)),
+            );
+        }
         Ok(missing)
+    }
+
+    pub(crate) fn templates(&self) -> impl Iterator<Item = &str> {
+        self.references.iter().filter_map(|(_, reference)| {
+            if let Reference::Template(name, _) = reference { Some(name.as_str()) } else { None }
+        })
+    }
+
+    pub(crate) fn unmet_by_documents(&self, tx: &Tx, mailbox: &Mailbox) -> Result<Vec<Unmet>> {
+        let mut unmet = Vec::new();
+        for (node, reference) in &self.references {
+            let (outcome, keys) = match reference {
+                Reference::Template(name, params) => (require_template(tx, mailbox, name, params), vec!["template"]),
+                Reference::Field(name, None) => (mailbox.profile.0.field(name).map(drop), vec!["fields", name]),
+                Reference::Field(name, Some(value)) => {
+                    (mailbox.profile.0.read_field(name, value).map(drop), vec!["fields", name])
+                }
+            };
+            match outcome {
+                Err(Error::Refused(refusal)) => unmet.push(Unmet {
+                    refusal: *refusal,
+                    path: ["nodes", &node.to_string()].into_iter().chain(keys).map(String::from).collect(),
+                }),
+                outcome => outcome?,
+            }
+        }
+        Ok(unmet)
     }
 
     fn missing_authority(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
@@ -110,6 +180,21 @@ impl Needs {
             }
         }
         Ok(missing)
+    }
+}
+
+fn require_template(tx: &Tx, mailbox: &Mailbox, name: &str, params: &[String]) -> Result {
+    match templates::usable(tx, name, mailbox) {
+        Err(Error::Refused(_)) => {
+            let what = format!("{} has no template {}", mailbox.address, quote(name));
+            Err(invalid(
+                "E_NO_SUCH_TEMPLATE",
+                what,
+                "The Butler fills it in.",
+                "Apply that Template with it, and list the mailbox under `mailboxes`.",
+            ))
+        }
+        found => found?.require_params(params.iter().map(String::as_str)),
     }
 }
 

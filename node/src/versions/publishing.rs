@@ -12,9 +12,9 @@ use crate::{
         shell_word,
     },
     error::{Error, Result, conflict},
-    store::{Tx, audit::Audited},
+    store::{Tx, audit::Audited, jobs},
 };
-use butler_ast::wording::quote;
+use butler_ast::{v2::Event, wording::quote};
 use contract::{
     VersionState,
     response::{ButlerSummary, Drafted, Published, User, Version, parts},
@@ -205,13 +205,19 @@ fn freeze(
     let mailbox = Mailbox::find(tx, &needs.trigger)?.ok_or_else(|| {
         mailboxes::not_added(&needs.trigger, "It is the Butler's trigger, so the Butler would never run.")
     })?;
+    if let Some(unmet) = needs.unmet_by_documents(tx, &mailbox)?.into_iter().next() {
+        return Err(unmet.refusal.into());
+    }
+    if needs.event == Some(Event::CaseIdle) {
+        jobs::bring_forward(tx, jobs::Kind::Idle, mailbox.id)?;
+    }
     let number: u32 =
         tx.one("SELECT coalesce(max(version), 0) + 1 FROM butler_versions WHERE butler_id = ?1", &[&butler.id])?;
     supersede(tx, butler.id)?;
     tx.execute(
         "INSERT INTO butler_versions (id, butler_id, state, version, mailbox_id, published_by, published_at, source_format,
-             ast_sha256, source_sha256, ast_json, source_text)
-         VALUES (?1, ?2, 'published', ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+             ast_sha256, source_sha256, ast_json, source_text, trigger_event, priority)
+         VALUES (?1, ?2, 'published', ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
         &[
             &id,
             &butler.id,
@@ -222,9 +228,7 @@ fn freeze(
             &source.format(),
             &source.version.ast_sha256,
             &source.version.source_sha256,
-            &source.ast_json,
-            &source.text,
-        ],
+            &source.ast_json, &source.text, &needs.event.map(Event::as_str), &needs.priority],
     )?;
     let published = standing(tx, butler, needs)?;
     tx.audit(

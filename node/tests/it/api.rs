@@ -20,7 +20,7 @@ fn request(office: &Office, command: &Command) -> Value {
         (_, "message_id", _) => json!(run.message_id),
         ("task", "id", _) => json!(office.node.call(TaskAdd::new(send.case_id, "Call")).unwrap().id),
         ("document", "kind", _) => json!("butler"),
-        (_, _, Input::Documents) => json!([]),
+        (_, _, Input::Documents) => as_files(&[butler([close()])]),
         ("run", "id", _) => json!(run.id),
         ("send", "id", _) => json!(send.send.id),
         ("token", "id", _) => json!(mailda::runtime_ids::TokenId::mint()),
@@ -95,7 +95,10 @@ fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
             .as_object()
             .unwrap()
             .iter()
-            .map(|(key, value)| format!("{key}={}&", value.as_str().unwrap()))
+            .map(|(key, value)| (key, value.as_str().map_or_else(|| value.to_string(), String::from)))
+            .map(|(key, value)| {
+                format!("{key}={}&", percent_encoding::utf8_percent_encode(&value, percent_encoding::NON_ALPHANUMERIC))
+            })
             .collect();
         let [got, posted] = [("GET", format!("{}?{query}", command.name)), ("POST", command.name.into())]
             .map(|(method, path)| server.api(method, &path, &token, &request.to_string()));

@@ -17,7 +17,7 @@ fn the_readme_s_first_command_prints_what_the_readme_shows() {
     let command = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
     let ran = mailda(&repository(""), command, "");
     assert!(ran.exit == 0 && ran.out.contains("Hello Mira Lind"), "{}", ran.err);
-    for line in ran.out.lines().filter(|line| !line.contains("was let through")) {
+    for line in ran.out.lines().filter(|line| !line.contains("snd_")) {
         assert!(readme.contains(line), "{line}");
     }
     let butler = fs::read_to_string(repository("docs/examples/acknowledge.yaml")).unwrap();
@@ -29,8 +29,9 @@ fn the_cookbook_passes_its_tests_and_draws_no_finding() {
     let ran = mailda(&repository("docs/examples"), "test", "");
     assert_eq!(ran.exit, 0, "{}{}", ran.out, ran.err);
     let tested: Vec<_> = ran.out.lines().filter_map(|line| line.strip_suffix(".test.yaml")).collect();
-    assert_eq!(tested.len(), 6);
-    for name in tested {
+    assert_eq!(tested.len(), 11);
+    assert_eq!(mailda(&repository("docs/v1"), "test", "").exit, 0);
+    for name in tested.into_iter().filter(|name| *name != "./desk") {
         assert_eq!(
             mailda(&repository("docs/examples"), &format!("check --json {name}.yaml"), "").json()["findings"],
             json!([])
@@ -102,10 +103,10 @@ fn a_new_butler_passes_its_tests_until_its_rule_changes() {
     edit("desk.yaml", "Thank you", "Thanks");
     assert!(run("test").out.contains("+Thanks for writing"));
     edit("desk.yaml", "Thanks", "${event.body}");
-    assert!(run("check desk.yaml").out.contains("steps.mail.text"));
+    assert!(run("check desk.yaml").out.contains("`event` has no field `body`"));
     edit("desk.yaml", "${event.body}", "${org.thanks}");
     let unset = run("test").out;
-    assert!(unset.contains("first_contact → write: ") && unset.contains("`org.thanks` does not resolve"), "{unset}");
+    assert!(unset.contains("s1 → s2_draft: ") && unset.contains("`org.thanks` does not resolve"), "{unset}");
     edit("desk.yaml", "${org.thanks}", "Thank you");
     edit("desk.yaml", "event.is_new_case and not event.is_automated", "not event.is_automated");
     let failed = run("test");

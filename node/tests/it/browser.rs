@@ -109,6 +109,7 @@ fn a_person_releases_a_reply_and_mends_and_publishes_a_butler() {
     let (server, browser) = (office.serve(&relay.url()), Browser::start());
     let source = std::fs::read_to_string(repository("docs/examples/acknowledge.yaml")).unwrap();
     office.org("team", json!([ANA, BEN]));
+    office.org("owners", json!({}));
     office.node.call(ButlerDraft::new(&source)).unwrap();
     office.call::<ButlerPublish>(json!({"name": "acknowledge", "grant": true}));
     for (sender, file) in [
@@ -134,9 +135,9 @@ fn a_person_releases_a_reply_and_mends_and_publishes_a_butler() {
     browser.click("//a[.='Edit']");
     browser.fill("source", &source.replace("not event.is_automated", "not event.is_automatic"));
     browser.click("//button[.='Save and publish']");
-    browser.find("//div[contains(., 'Line 17') and contains(., 'Did you mean is_automated?')]//mark[.='is_automatic']");
+    browser.find("//div[contains(., 'Line 13') and contains(., 'Did you mean is_automated?')]//mark[.='is_automatic']");
     browser.inspect("finding");
-    let mended = source.replace("a working day", "four hours");
+    let mended = source.replace("Thank you", "Thanks");
     browser.fill("source", &mended);
     browser.click("//button[.='Save and publish']");
     browser.find("//p[.='Published.']");

@@ -82,12 +82,17 @@ fn each_node_stays_within_its_price() {
     assert_eq!(run.steps.iter().map(|step| &step.kind).collect::<std::collections::BTreeSet<_>>().len(), 9);
     rows.push(("the nine other kinds".into(), run.cost_spent, 0));
 
+    require_within_prices("butler-step-cost", rows);
+}
+
+/// Each row is a name, what it spent and its price. They are written into the receipt.
+fn require_within_prices(receipt: &str, rows: Vec<(String, u64, u64)>) {
     let mut table = "| Node | Measured | Price |\n|---|---|---|\n".to_string();
     for (name, measured, price) in rows {
         assert!(measured <= price && (measured > 0) == (price > 0), "{name} spent {measured} of {price}");
         table += &format!("| {name} | {measured} | {price} |\n");
     }
-    let receipt = repository("docs/receipts/butler-step-cost.md");
+    let receipt = repository(&format!("docs/receipts/{receipt}.md"));
     let page = std::fs::read_to_string(&receipt).unwrap();
     let (start, end) = (page.find("<!-- generated -->").unwrap(), page.find("<!-- /generated -->").unwrap());
     expect_test::expect_file![receipt].assert_eq(&format!(
@@ -174,4 +179,68 @@ proptest! {
         prop_assert_eq!(run.run.state, RunState::Finished);
         prop_assert!(run.cost_spent <= bill.total);
     }
+}
+
+/// The same for the last of some steps, on a case that has something of everything, and with listeners to every event.
+fn spent_by_last_step(last: &Value) -> u64 {
+    let spent = |last: Option<&Value>| {
+        let office = Office::new()
+            .with_billing()
+            .with_profile(json!({"fields": {"a": {"type": "text"}, "b": {"type": "text"}}}));
+        office.config("notify_from", "mailda@example.com");
+        let before = [
+            json!({"label": ["a", "b"]}),
+            json!({"case.upsert": {"fields": {"a": "x", "b": "x"}}}),
+            json!({"case.task": {"title": "x", "due": "1d"}}),
+            json!({"case.note": "x"}),
+            json!({"case.assign": ADMIN}),
+            json!({"reply": "x"}),
+            json!({"reply": "y"}),
+            json!({"draft": {"body": "x", "as": "x"}}),
+        ];
+        let listener = |event: &str| rule(event, json!({"event": event, "when": "false"}), json!(["archive"]));
+        let template = document("Template", "t", json!({"mailboxes": [HELP], "body": "${event.text}"}));
+        let billing = document("Mailbox", BILLING, json!({"fields": {"a": {"type": "text"}, "b": {"type": "text"}}}));
+        office.apply(&[
+            template,
+            billing,
+            listener("case.labeled"),
+            listener("case.assigned"),
+            rule("test", json!({}), before.iter().chain(last).cloned().collect()),
+        ]);
+        office.grant(ANA, "approval.decide", HELP);
+        both_derived_conditions(&office, "require_approval");
+        let run = office.run(&office.deliver("a"));
+        assert_eq!(run.run.state, RunState::Finished, "{run:?}");
+        run.cost_spent
+    };
+    spent(Some(last)) - spent(None)
+}
+
+#[test]
+fn each_node_of_v2_stays_within_its_price() {
+    let steps = [
+        json!({"label": {"add": ["c", "d"], "remove": ["a", "b"]}}),
+        json!({"case.note": {"text": "x", "notify": [ANA, BEN]}}),
+        json!({"case.task": {"title": "x", "assignee": ANA, "due": "1d"}}),
+        json!({"case.upsert": {"fields": {"a": "y", "b": "${''}"}}}),
+        json!({"archive": {}}),
+        json!({"quarantine": "x"}),
+        json!({"route": BILLING}),
+        json!({"template.render": {"template": "t@1", "as": "y"}}),
+        json!({"lookup": {"entity": "case", "as": "y"}}),
+        json!({"case.assign": {"assignee": "${['ana@example.com', 'ben@example.com']}", "by": "turn"}}),
+        json!({"case.unassign": {}}),
+        json!({"case.close": {}}),
+        json!({"mail.send.propose": {"draft": "${steps.x}", "wait": false}}),
+    ];
+    let kind_of =
+        |step: &Value| mailda::butler_ast::v2::KINDS.iter().find(|kind| step.get(kind.name).is_some()).unwrap();
+    let unmeasured = mailda::butler_ast::v2::KINDS
+        .iter()
+        .filter(|kind| kind.price.is_some() && steps.iter().all(|step| kind_of(step).name != kind.name));
+    assert_eq!(Vec::from_iter(unmeasured.map(|kind| kind.name)), ["draft"]);
+    let row =
+        |step| (format!("`{}`", kind_of(step).name), spent_by_last_step(step), kind_of(step).price.unwrap().value());
+    require_within_prices("butler-v2-step-cost", steps.iter().map(row).collect());
 }

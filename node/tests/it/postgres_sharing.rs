@@ -19,7 +19,8 @@ fn schema(folder: &Folder) -> BTreeSet<String> {
         UNION SELECT 'index ' || indexname FROM pg_indexes WHERE schemaname = current_schema() AND indexname !~ '_(p?key|excl)$'
         UNION SELECT 'trigger ' || trigger_name FROM information_schema.triggers WHERE trigger_schema = current_schema()",
     );
-    folder.database().column(query).into_iter().collect()
+    // Each store has its own kind of index of words.
+    folder.database().column(query).into_iter().filter(|line| !line.contains("search_words")).collect()
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn merged_cases_are_one_conversation_in_order_under_either_number() {
     let later = office.follow_up("a");
     assert_eq!((later.case_id, later.runs.len()), (b, 1));
     office.after(DAY);
-    assert_eq!(standing(&office.run(&deliveries[0]).run), "finished");
+    assert_eq!([0, 1].map(|mail| standing(&office.run(&deliveries[mail]).run)), ["stopped: case_merged", "finished"]);
 }
 
 #[test]

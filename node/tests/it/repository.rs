@@ -71,6 +71,7 @@ fn a_module_uses_only_those_below_it() {
         "cases",
         "mail",
         "accounts",
+        "frozen",
         "versions",
         "outbound",
         "desk",

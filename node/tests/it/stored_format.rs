@@ -49,6 +49,8 @@ fn opens_and_its_runs_go_on(fixture: &str) {
     assert!(SendState::ALL.iter().all(|state| sends.iter().any(|send| send.state == *state)));
     assert!(sends.iter().all(|send| office.send(send.id).body.starts_with("Text")));
     assert!(office.deliver("asleep").duplicate);
+    let numbers = office.numbers(json!({}));
+    assert!(numbers.len() > 5 && numbers.iter().copied().eq((1..=numbers.len() as u64).rev()), "{numbers:?}");
 
     let explained = |run: &RunSummary| {
         let detail = office.node.call(RunShow::new(run.id)).unwrap();
@@ -72,6 +74,7 @@ fn opens_and_its_runs_go_on(fixture: &str) {
         office.call::<SendList>(json!({"state": "awaiting"})).items.iter().map(|send| send.id).collect();
     office.node.call(SendRelease::new(awaiting)).unwrap();
     office.work();
+    assert_eq!(office.call::<Search>(json!({"query": "hello asleep"})).items.len(), 1);
     for run in waiting {
         assert_eq!(office.node.call(RunShow::new(run.id)).unwrap().run.state, RunState::Finished);
     }

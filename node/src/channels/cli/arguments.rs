@@ -58,6 +58,8 @@ pub(super) enum OfflineTool {
         #[arg(long, value_enum, default_value_t = Picture::Mermaid)]
         format: Picture,
     },
+    /// Lists what a Butler can reach, and which parts of the mail can flow there.
+    Trust(ButlerFile),
     /// Prints the bytes that `ast_sha256` is over.
     Canonical(ButlerFile),
     /// Prints the JSON Schema of a kind of document, for an editor.
@@ -125,10 +127,10 @@ fn format_by_name() -> impl TypedValueParser<Value = Format> {
 
 #[derive(Args)]
 pub(super) struct ButlerFile {
-    /// A Butler, or - for standard input.
-    file: PathBuf,
+    /// A Butler, or - for standard input. `simulate` also takes a folder.
+    pub(super) file: PathBuf,
     #[command(flatten)]
-    notation: Notation,
+    pub(super) notation: Notation,
 }
 
 impl ButlerFile {

@@ -20,7 +20,7 @@ const STARTER: [(&str, &str); 3] = [
 const SCHEMA_FILE: &str = "butler.schema.json";
 
 fn schema_text() -> String {
-    format!("{:#}\n", butler_ast::json_schema())
+    format!("{:#}\n", butler_ast::host::schema_of_either())
 }
 
 pub(super) fn new(invocation: &Invocation, name: &str) -> Result<Exit> {

@@ -109,11 +109,17 @@ pub(super) fn case(detail: &CaseDetail) -> String {
         .notes
         .iter()
         .map(|it| format!("  {}\n{}", dim(&format!("{} at {}", it.author, it.at)), block(&it.text, "    ")));
+    let passed_over = detail.passed_over.iter().map(|it| [&it.at, &it.butler, &it.trigger, &it.why].map(String::clone));
     let sections = [
         ("Messages", detail.messages.len(), table(["ID", "AT", "FROM", "SUBJECT"], messages, "  ")),
         ("Sends", detail.sends.len(), table(["ID", "STATE", "REASON", "AUTHOR", "TO"], sends, "  ")),
         ("Tasks", detail.tasks.len(), table(["ID", "STATE", "TITLE", "ASSIGNEE", "DUE AT"], tasks, "  ")),
         ("Notes", detail.notes.len(), notes.collect()),
+        (
+            "Butlers that did not start",
+            detail.passed_over.len(),
+            table(["AT", "BUTLER", "ON", "BECAUSE"], passed_over, "  "),
+        ),
         ("Timeline", detail.timeline.len(), happenings(detail.timeline.iter(), "  ")),
     ];
     let sections = sections

@@ -77,7 +77,7 @@ pub(super) fn verdict(document: &Document, report: &Report) -> String {
 /// Gives `then` a Butler that passes the checker, or else reports why it does not.
 fn with_butler(invocation: &Invocation, file: &ButlerFile, then: impl FnOnce(&Butler) -> Result<Exit>) -> Result<Exit> {
     let document = file.read()?;
-    match butler_ast::check(&document.text, document.format) {
+    match butler_ast::host::check_either(&document.text, document.format) {
         Ok(butler) => then(&butler),
         Err(findings) => refuse_document(invocation, &document, findings),
     }

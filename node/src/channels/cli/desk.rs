@@ -37,17 +37,17 @@ pub(super) fn documents_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
             let entry = entry.map_err(|error| unreadable(path, error))?;
-            let is_a_schema = entry.file_name().to_string_lossy().to_lowercase().ends_with(".schema.json");
-            if entry.file_type().is_file()
-                && Format::of_path(entry.path()).is_some()
-                && !is_test_file(entry.path())
-                && !is_a_schema
-            {
+            if entry.file_type().is_file() && is_a_document(entry.path()) {
                 found.push(entry.into_path());
             }
         }
     }
     Ok(found)
+}
+
+pub(super) fn is_a_document(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    Format::of_path(path).is_some() && !is_test_file(path) && !name.ends_with(".schema.json") && !name.starts_with('.')
 }
 
 /// It stops once it has more than a Node would take.

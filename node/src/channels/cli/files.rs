@@ -97,6 +97,10 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn read(path: &Path, format: Option<Format>) -> Result<Self> {
+        if path.is_dir() {
+            let what = format!("{} is a folder", path.display());
+            return Err(invalid(UNREADABLE, what, "This command takes one document.", "Name a file in it."));
+        }
         let format = format.or(Format::of_path(path)).unwrap_or(Format::Yaml);
         Ok(Self { name: path.display().to_string(), text: read_text(path)?, format })
     }

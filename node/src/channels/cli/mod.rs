@@ -18,8 +18,10 @@ mod mbox;
 mod old_mail;
 mod reports;
 mod simulate;
+mod staging;
 mod terminal;
 mod testing;
+mod trust;
 mod views;
 
 use crate::error::Result;
@@ -64,6 +66,7 @@ fn run_offline(invocation: &Invocation, tool: OfflineTool) -> Result<Exit> {
         OfflineTool::Test { paths } => testing::test(invocation, &paths),
         OfflineTool::Cost(butler) => check::cost(invocation, &butler),
         OfflineTool::Graph { butler, format } => check::graph(invocation, &butler, format),
+        OfflineTool::Trust(butler) => trust::trust(invocation, &butler),
         OfflineTool::Canonical(butler) => check::canonical(invocation, &butler),
         OfflineTool::Schema { kind } => authoring::schema(invocation, kind.as_deref()),
         OfflineTool::Explain { code } => authoring::explain(invocation, &code),

@@ -3,10 +3,11 @@
 use super::{
     arguments::Simulate,
     check,
-    files::{self, Document},
+    files::{self},
     invocation::{Exit, Invocation},
     mail_files,
     reports::Checked,
+    staging::Staged,
     terminal::{self, block, bold, counted, safe},
     views,
 };
@@ -16,12 +17,15 @@ use crate::{
     language,
     mail::reading::Mail,
     simulation::{
+        cast::World,
+        outcomes,
         outcomes::{Summary, act_alike, in_words},
-        sandbox::{Sandbox, World},
+        sandbox,
+        sandbox::Sandbox,
     },
 };
-use butler_ast::{Format, wording::quote};
-use contract::response::{Outcome, RunDetail, Tally};
+use butler_ast::{Format, v2::Event, wording::quote};
+use contract::response::{Outcome, RunDetail, RunSummary, Tally};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use std::{path::PathBuf, time::SystemTime};
@@ -37,42 +41,52 @@ struct Tried {
 
 #[derive(Serialize)]
 struct Simulation<'a> {
-    check: Checked<'a>,
+    /// `None` for a folder.
+    check: Option<Checked<'a>>,
     messages: Vec<Tried>,
     /// Messages that a Node would not have taken.
     skipped: Vec<String>,
     summary: Vec<Tally>,
     /// The explanation, if there was one message.
     run: Option<RunDetail>,
+    /// The same for each Butler that ran on it.
+    runs: Vec<RunDetail>,
 }
 
 pub(super) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<Exit> {
     require_mail(&arguments.mail)?;
     let world = world(arguments)?;
-    let mut butlers = Vec::new();
-    let against = arguments.against.iter().map(|path| Document::read(path, None));
-    for document in [arguments.butler.read()].into_iter().chain(against) {
-        let document = document?;
-        let report = language::check(&document.text, document.format);
-        if !report.is_ok() {
-            return check::refuse_document(invocation, &document, report.findings().to_vec());
+    let mut sides = Vec::new();
+    for (path, format) in [(&arguments.butler.file, arguments.butler.notation.source_format)]
+        .into_iter()
+        .chain(arguments.against.iter().map(|path| (path, None)))
+    {
+        let staged = Staged::read(path, format)?;
+        match staged.cast().and_then(|cast| Sandbox::new(&cast, &world)) {
+            Ok(sandbox) => sides.push((sandbox, staged)),
+            Err(error) => {
+                let Some(findings) = staged.findings(&error).filter(|_| !invocation.json) else { return Err(error) };
+                terminal::complain(&findings);
+                return Ok(Exit::Refused);
+            }
         }
-        butlers.push((Sandbox::new(&document.text, document.format, &world)?, document, report));
     }
-    let ((sandbox, document, report), other) = (&butlers[0], butlers.get(1));
+    let ((sandbox, staged), other) = (&sides[0], sides.get(1));
+    let checked = staged.butler.as_ref().map(|document| (document, language::check(&document.text, document.format)));
     let mut simulation = Simulation {
-        check: Checked::new(&document.name, report),
+        check: checked.as_ref().map(|(document, report)| Checked::new(&document.name, report)),
         messages: Vec::new(),
         skipped: Vec::new(),
         summary: Vec::new(),
         run: None,
+        runs: Vec::new(),
     };
     play(arguments, sandbox, other.map(|other| &other.0), &mut simulation)?;
-
-    let verdict = || check::verdict(document, report) + "\n";
-    invocation.answer(&simulation, || match (&simulation.run, &simulation.messages[..], other) {
-        (Some(run), [only], None) => verdict() + &one(only, run),
-        _ => verdict() + &many(&simulation, other.map(|other| [&*document.name, &*other.1.name])),
+    let verdict =
+        || checked.as_ref().map(|(document, report)| check::verdict(document, report) + "\n").unwrap_or_default();
+    invocation.answer(&simulation, || match (&simulation.messages[..], other) {
+        ([Tried { subject, outcome: Some(outcome), .. }], None) => verdict() + &one(subject, outcome, &simulation.runs),
+        _ => verdict() + &many(&simulation, other.map(|other| [&*staged.name, &*other.1.name])),
     })
 }
 
@@ -83,7 +97,7 @@ fn require_mail(paths: &[PathBuf]) -> Result {
     Err(invalid(
         "E_BAD_REQUEST",
         format!("{} is named as mail, and is a YAML or JSON file", path.display()),
-        "`simulate` takes one Butler, and then the mail to try it on.",
+        "`simulate` takes one Butler or one folder, and then the mail to try it on.",
         "Name the Butler first. To compare two, write `mailda simulate NEW.yaml --against OLD.yaml MAIL`.",
     ))
 }
@@ -120,7 +134,7 @@ fn play(arguments: &Simulate, sandbox: &Sandbox, other: Option<&Sandbox>, simula
     for path in &paths {
         mail_files::each_message(path, |source, raw| {
             progress.inc(raw.len() as u64);
-            let mail = match Mail::read(arguments.from.as_deref(), raw) {
+            let mail = match sandbox::as_delivered(arguments.from.as_deref(), raw) {
                 Ok(mail) => mail,
                 Err(error) => {
                     simulation.skipped.push(format!("{source}: {error}"));
@@ -128,14 +142,11 @@ fn play(arguments: &Simulate, sandbox: &Sandbox, other: Option<&Sandbox>, simula
                 }
             };
             let time = at.or(mail.date).unwrap_or_else(|| Time::from(SystemTime::now()));
-            let run = sandbox.play(&mail, time)?;
-            let outcome = run.map(|run| sandbox.outcome(run)).transpose()?;
-            let against = other
-                .map(|other| other.play(&mail, time)?.map(|run| other.outcome(run)).transpose())
-                .transpose()?
-                .flatten();
-            simulation.run =
-                run.filter(|_| simulation.messages.is_empty()).map(|run| sandbox.explain(run)).transpose()?;
+            let (outcome, runs) = try_on(sandbox, &mail, time)?.unzip();
+            let against =
+                other.map(|other| try_on(other, &mail, time)).transpose()?.flatten().map(|(outcome, _)| outcome);
+            simulation.runs = runs.filter(|_| simulation.messages.is_empty()).unwrap_or_default();
+            simulation.run = outcomes::telling(&simulation.runs).cloned();
             summary.add(outcome.as_ref());
             let against = against.filter(|against| !act_alike(outcome.as_ref(), Some(against)));
             simulation.messages.push(Tried { source, subject: mail.subject, outcome, against });
@@ -147,15 +158,52 @@ fn play(arguments: &Simulate, sandbox: &Sandbox, other: Option<&Sandbox>, simula
     Ok(())
 }
 
-fn one(tried: &Tried, run: &RunDetail) -> String {
-    let mut out =
-        format!("{} {}\n{}", bold("Path"), terminal::dim(&format!("of {}", quote(&tried.subject))), views::trace(run));
-    let Some(outcome) = &tried.outcome else { return out };
+/// `None` for a duplicate.
+fn try_on(sandbox: &Sandbox, mail: &Mail, time: Time) -> Result<Option<(Outcome, Vec<RunDetail>)>> {
+    let Some(played) = sandbox.play(mail, sandbox.addressee(mail)?, time)? else { return Ok(None) };
+    let runs = sandbox.runs(played, None)?;
+    Ok(Some((sandbox.outcome(played, &runs)?, runs)))
+}
+
+fn one(subject: &str, outcome: &Outcome, runs: &[RunDetail]) -> String {
+    let has_several = runs.len() + outcome.passed_over.len() > 1;
+    let path = |detail: &RunDetail| {
+        let RunSummary { butler, trigger, created_at, .. } = &detail.run;
+        let whose = if has_several || trigger != Event::MailReceived.as_str() {
+            format!("of {butler}, on `{trigger}` at {created_at}")
+        } else {
+            format!("of {}", quote(subject))
+        };
+        format!("{} {}\n{}\n", bold("Path"), terminal::dim(&whose), views::trace(detail))
+    };
+    let mut out = String::from_iter(runs.iter().map(path));
+    out.extend(
+        outcome
+            .passed_over
+            .iter()
+            .map(|it| format!("{} {}, because {}\n", bold("No run of"), safe(&it.butler), safe(&it.why))),
+    );
+    if runs.is_empty() && outcome.passed_over.is_empty() {
+        out += "Arriving mail starts no run. A test file can act on the case as a person would.\n";
+    }
     let holder = outcome.assignee.as_ref().map(|holder| format!(" by {}", safe(holder))).unwrap_or_default();
-    out += &format!("\n{} {}{holder}\n", bold("Case"), outcome.case_state);
+    out +=
+        &format!("{}{} {}{holder}\n", if out.ends_with("\n\n") { "" } else { "\n" }, bold("Case"), outcome.case_state);
+    out.extend(
+        views::facts(outcome, has_several)
+            .map(|(name, value)| format!("  {}: {}", safe(name), block(&value, "    ").trim_start())),
+    );
     for reply in &outcome.replies {
         let (to, subject) = (safe(&reply.to.join(", ")), safe(&reply.subject));
-        out += &format!("\n{} to {to}\n  Subject: {subject}\n\n{}", bold("Reply"), block(&reply.body, "  "));
+        let fate = match (&reply.stopped_by, reply.unattended) {
+            (Some(reason), _) => format!(", stopped: {reason}"),
+            (None, true) => ", unattended".into(),
+            (None, false) if has_several => ", once a person releases it".into(),
+            (None, false) => String::new(),
+        };
+        let whose = if has_several { format!(" of {}", safe(&reply.butler)) } else { String::new() };
+        out +=
+            &format!("\n{}{whose} to {to}{fate}\n  Subject: {subject}\n\n{}", bold("Reply"), block(&reply.body, "  "));
     }
     out
 }

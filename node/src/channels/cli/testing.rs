@@ -5,12 +5,12 @@ use super::{
     files::{self, Document},
     invocation::{Exit, Invocation},
     mail_files,
+    staging::{Staged, folder_of},
     terminal::{self, block, bold, counted, green, red, safe},
     views,
 };
 use crate::{
     error::{Error, Result, invalid},
-    language,
     simulation::test_files::{self, Failure, Verdict},
 };
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ fn beside(stem: &Path) -> Option<PathBuf> {
 }
 
 fn unpaired(what: String) -> Error {
-    let why = "The tests of NAME.yaml are in NAME.test.yaml, in the same folder.";
+    let why = "The tests of NAME.yaml are in NAME.test.yaml, in the same folder. Those of the whole folder are in desk.test.yaml.";
     invalid(files::UNREADABLE, what, why, "Name the two alike. `mailda new NAME` writes both.")
 }
 
@@ -62,16 +62,16 @@ pub(super) fn test(invocation: &Invocation, paths: &[PathBuf]) -> Result<Exit> {
 /// `None` if the Butler or the test file has findings, which have then been shown.
 fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>> {
     let tests = Document::read(path, None)?;
-    let butler = beside(&path.with_extension("").with_extension(""))
-        .ok_or_else(|| unpaired(format!("no Butler is beside {}", path.display())))?;
-    let butler = Document::read(&butler, None)?;
+    let stem = path.with_extension("").with_extension("");
+    let is_for_the_desk = stem.file_name().is_some_and(|name| name.eq_ignore_ascii_case("desk"));
+    let subject = beside(&stem).or(is_for_the_desk.then(|| folder_of(path).into()));
+    let staged =
+        Staged::read(&subject.ok_or_else(|| unpaired(format!("no Butler is beside {}", path.display())))?, None)?;
     let verdicts =
-        match test_files::run(&butler.text, butler.format, &tests.text, tests.format, path.parent().unwrap_or(path)) {
+        match staged.cast().and_then(|cast| test_files::run(&cast, &tests.text, tests.format, folder_of(path))) {
             Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.json => {
-                let report = language::check(&butler.text, butler.format);
-                let (document, findings) =
-                    if report.is_ok() { (&tests, &refusal.findings[..]) } else { (&butler, report.findings()) };
-                terminal::complain(&diagnostics::findings(document, findings));
+                let in_the_tests = diagnostics::findings(&tests, &refusal.findings);
+                terminal::complain(&staged.findings(&Error::Refused(refusal)).unwrap_or(in_the_tests));
                 return Ok(None);
             }
             verdicts => verdicts?,
@@ -90,12 +90,17 @@ fn describe(verdict: &Verdict) -> String {
 }
 
 /// How the run came to differ.
-fn course(Failure { path, last_outcome, .. }: &Failure) -> String {
-    if path.is_empty() {
-        return String::new();
-    }
-    let ending = last_outcome.as_deref().map(|outcome| format!(": {outcome}")).unwrap_or_default();
-    format!("         the run went:\n{}", block(&format!("{}{ending}", path.join(" → ")), MARGIN))
+fn course(Failure { butler, passed_over, path, last_outcome, .. }: &Failure) -> String {
+    let no_runs = passed_over
+        .iter()
+        .map(|it| format!("         {}\n", terminal::dim(&format!("{} did not start: {}", it.butler, it.why))));
+    let (whose, ending) = (
+        butler.as_deref().map(|name| format!(" of {}", safe(name))).unwrap_or_default(),
+        last_outcome.as_deref().map(|outcome| format!(": {outcome}")).unwrap_or_default(),
+    );
+    let went = (!path.is_empty())
+        .then(|| format!("         the run{whose} went:\n{}", block(&format!("{}{ending}", path.join(" → ")), MARGIN)));
+    went.into_iter().chain(no_runs).collect()
 }
 
 fn difference(Failure { entry, key, expected, found, .. }: &Failure) -> String {

@@ -10,8 +10,8 @@ use crate::{
     error::Result,
     simulation::outcomes::in_words,
 };
-use butler_ast::{Bill, Severity, wording::quote};
-use contract::{Command, Request, RunState, SendState, request::*, response::*};
+use butler_ast::{Bill, Severity, v2::Event, wording::quote};
+use contract::{Command, Folder, Request, RunState, SendState, request::*, response::*};
 use serde_json::from_str;
 
 /// What a command of the catalogue answered.
@@ -60,6 +60,7 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<ButlerShow>(butler)?,
         answer.view::<ButlerDiff>(diff)?,
         answer.view::<ButlerBacktest>(backtest)?,
+        answer.view::<DeskBacktest>(backtest)?,
         answer.view::<MailboxList>(mailboxes)?,
         answer.view::<MailboxDisconnect>(disconnected)?,
         answer.view::<CaseList>(case_views::list)?,
@@ -260,12 +261,19 @@ pub(super) fn summary(messages: usize, tallies: &[Tally]) -> String {
 }
 
 pub(super) fn difference(source: &str, subject: &str, sides: [(&str, Option<&Outcome>); 2]) -> String {
-    let is_in_the_reply = in_words(sides[0].1) == in_words(sides[1].1);
+    let [ours, theirs] =
+        sides.map(|(_, outcome)| Vec::from_iter(outcome.into_iter().flat_map(|outcome| facts(outcome, true))));
+    let is_in_the_reply = in_words(sides[0].1) == in_words(sides[1].1) && ours == theirs;
+    let shared = Vec::from_iter(ours.into_iter().filter(|fact| theirs.contains(fact)));
     let side = |(name, outcome): (&str, Option<&Outcome>)| {
         let replies = outcome.iter().flat_map(|outcome| &outcome.replies).filter(|_| is_in_the_reply);
         let replies: String =
             replies.map(|reply| format!("      {}\n{}", bold(&reply.subject), block(&reply.body, "      "))).collect();
-        format!("    {}: {}\n{replies}", safe(name), safe(&in_words(outcome)))
+        let facts = outcome.iter().flat_map(|outcome| facts(outcome, true)).filter(|fact| !shared.contains(fact));
+        let facts = String::from_iter(
+            facts.map(|(name, value)| format!("      {}: {}", safe(name), block(&value, "        ").trim_start())),
+        );
+        format!("    {}: {}\n{facts}{replies}", safe(name), safe(&in_words(outcome)))
     };
     format!("  {} {}\n{}", safe(source), dim(subject), sides.map(side).concat())
 }
@@ -324,9 +332,14 @@ pub(super) fn trace(detail: &RunDetail) -> String {
 }
 
 fn run(detail: &RunDetail) -> String {
-    let RunSummary { id, butler, version, message_id, created_at, state, .. } = &detail.run;
+    let RunSummary { id, butler, version, message_id, trigger, created_at, state, .. } = &detail.run;
+    let occasion = if trigger == Event::MailReceived.as_str() {
+        message_id.to_string()
+    } else {
+        format!("`{trigger}` of {}", detail.case_id)
+    };
     let mut out = format!(
-        "{} of {} version {version}, on {message_id} at {created_at}\n\n{}",
+        "{} of {} version {version}, on {occasion} at {created_at}\n\n{}",
         bold(id.as_str()),
         safe(butler),
         trace(detail)
@@ -351,4 +364,18 @@ fn diagnosis(diagnosis: &Diagnosis) -> String {
     };
     diagnosis.findings.iter().map(describe).collect::<String>()
         + if diagnosis.ok { "The Node is healthy.\n" } else { "" }
+}
+
+/// What a simulated case has, beyond its state and its holder.
+pub(super) fn facts(outcome: &Outcome, names_the_mailbox: bool) -> impl Iterator<Item = (&str, String)> {
+    let place = [
+        ("mailbox", Some(outcome.mailbox.clone()).filter(|_| names_the_mailbox)),
+        ("folder", outcome.folder.filter(|folder| *folder != Folder::Inbox).map(|folder| folder.to_string())),
+        ("labels", Some(outcome.labels.join(", ")).filter(|labels| !labels.is_empty())),
+    ];
+    let fields = outcome.fields.iter().map(|(name, value)| (name.as_str(), value.to_string()));
+    let texts = [("note", &outcome.notes), ("task", &outcome.tasks)]
+        .into_iter()
+        .flat_map(|(name, texts)| texts.iter().map(move |text| (name, text.clone())));
+    place.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(fields).chain(texts)
 }

@@ -66,7 +66,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
         @for finding in detail.findings.iter().take(budgets::REPORT_MAX_FINDINGS_SHOWN.size()) { p.warning { (sentence(&finding.to_string())) } }
         div.split {
             div { h2 { "Source" } pre.source tabindex="0" { (detail.source) } @if let Some(cost) = &detail.cost { (bill(cost)) } }
-            @if let Ok(butler) = butler_ast::check(&detail.source, detail.shown.source_format) { div { h2 { "Graph" } (widgets::picture(&butler, &[])) } }
+            @if let Ok(butler) = butler_ast::host::check_either(&detail.source, detail.shown.source_format) { div { h2 { "Graph" } (widgets::picture(&butler, &[])) } }
         }
         h2 { "History" }
         (widgets::table(&["Version", "State", "Published by", "When", "Program", ""], history.items.iter().map(|version| history_row(visit, &name, version))))

@@ -82,6 +82,7 @@ fn controls(visit: &Visit, detail: &CaseDetail, members: &[String]) -> Markup {
             label { span.hidden { "Assign to" } (widgets::select("assignee", None, members, Some(&visit.user.email))) }
             button { @if case.state == CaseState::Closed { "Reopen" } @else { "Assign" } }
         }
+        @for name in &detail.manual_butlers { (button(visit, &format!("Run {name}"), "", "butler.run", &[("name", name), ("case", case.id.as_str())])) }
         @if case.assignee.is_some() { (button(visit, "Unassign", "", "case.unassign", &fields)) }
         @if case.state != CaseState::Closed { (button(visit, "Close", "", "case.close", &fields)) }
     }

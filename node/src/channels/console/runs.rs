@@ -46,8 +46,10 @@ pub(super) fn show(visit: &Visit, id: RunId) -> Result<Page> {
     let detail = visit.call(RunShow::new(id))?;
     let (run, mut request) = (&detail.run, ButlerShow::new(&detail.run.butler));
     request.version = Some(run.version.to_string());
-    let butler =
-        visit.call(request).ok().and_then(|shown| butler_ast::check(&shown.source, shown.shown.source_format).ok());
+    let butler = visit
+        .call(request)
+        .ok()
+        .and_then(|shown| butler_ast::host::check_either(&shown.source, shown.shown.source_format).ok());
     let path: Vec<_> = detail.steps.iter().map(|step| step.node.as_str()).collect();
     let content = html! {
         div.toolbar {

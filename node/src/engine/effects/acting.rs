@@ -1,6 +1,14 @@
 //! What a handler is given, and what it answers.
 
-use crate::{cases::events::By, engine::runs::Run, language::value::Value, versions::authority::Authority};
+use crate::{
+    cases::events::By,
+    directory::address,
+    engine::runs::Run,
+    language::value::Value,
+    mail::reading::{AUTO_REPLY, BOUNCE, SELF},
+    versions::authority::Authority,
+};
+use butler_ast::v2::Event;
 use contract::Refusal;
 use foldhash::HashMap;
 use runtime_ids::SendId;
@@ -25,7 +33,18 @@ impl Acting<'_> {
         By::run(&self.run.butler, &self.run.id)
     }
 
-    pub(super) fn event_text(&self, field: &str) -> Option<Cow<'_, str>> {
+    pub(super) fn is_v1(&self) -> bool {
+        self.run.trigger.is_none()
+    }
+
+    /// The answer to a notice, by a robot or by its reader, must not cause another.
+    pub(super) fn could_answer_a_notice_to(&self, reader: &str) -> bool {
+        let is_a_robot_s = matches!(self.event_text("automated_reason").as_deref(), Some(BOUNCE | AUTO_REPLY | SELF));
+        self.run.trigger() == Event::MailReceived.as_str()
+            && (is_a_robot_s || self.event_text("from").is_some_and(|from| address::is_same(&from, reader)))
+    }
+
+    fn event_text(&self, field: &str) -> Option<Cow<'_, str>> {
         self.event.get(field)?.text()
     }
 }

@@ -1,4 +1,4 @@
-//! `case.assign` and `case.close`.
+//! `case.assign`, `case.unassign` and `case.close`.
 
 use super::acting::{Acting, Outcome};
 use crate::{
@@ -9,27 +9,34 @@ use crate::{
     directory::notices::{Audience, Notice},
     engine::values::holder,
     error::{Result, no_such},
-    language::records::Readable,
-    mail::reading::{AUTO_REPLY, BOUNCE, SELF},
+    language::{records::Readable, value::Value},
     store::Tx,
 };
+use butler_ast::v2::Rota;
 use contract::{CaseState, Relation};
 
-pub(super) fn assign(tx: &Tx, acting: &Acting, id: &str, candidates: &[String]) -> Result<Outcome> {
+pub(super) fn assign(tx: &Tx, acting: &Acting, id: &str, candidates: &[String], rota: Rota) -> Result<Outcome> {
     let (case, may_override) = workable(tx, acting, id)?;
-    let chosen = match case.assign(tx, acting.by(), candidates, Choice::LeastBusy, may_override)? {
+    let choice = if rota == Rota::Turn { Choice::InTurn } else { Choice::LeastBusy };
+    let chosen = match case.assign(tx, acting.by(), candidates, choice, may_override)? {
         Assignment::To(chosen) => chosen,
         Assignment::Kept => return Ok(Outcome::done(format!("left with {}", case.assignee.unwrap_or_default()))),
         Assignment::AllAreAway => return Ok(Outcome::done("left as it was, since all of them are away".into())),
     };
-    // The answer to a notice, by a robot or by its reader, must not cause another.
-    let could_answer_a_notice =
-        matches!(acting.event_text("automated_reason").as_deref(), Some(BOUNCE | AUTO_REPLY | SELF))
-            || acting.event_text("from").is_some_and(|from| from == chosen.name);
-    if !could_answer_a_notice {
+    if !acting.could_answer_a_notice_to(&chosen.name) {
         Notice::Assigned.give(tx, Audience::User(&chosen.id), case.id.as_str(), tx.now)?;
     }
-    Ok(Outcome::done(format!("assigned to {}", chosen.name)))
+    // In `mailda/v2` a run has seen the holder that it chose.
+    let holder = if chosen.is_user() { &chosen.name } else { &chosen.id };
+    let value =
+        if acting.is_v1() { Value::Null } else { Value::object([("assignee".into(), holder.as_str().into())].into()) };
+    Ok(Outcome::Done { value, bytes_read: 0, said: format!("assigned to {}", chosen.name) })
+}
+
+pub(super) fn unassign(tx: &Tx, acting: &Acting) -> Result<Outcome> {
+    let (case, may_override) = workable(tx, acting, acting.run.case_id.as_str())?;
+    case.unassign(tx, acting.by(), may_override)?;
+    Ok(Outcome::done(case.assignee.map_or("nobody held it".into(), |holder| format!("taken from {holder}"))))
 }
 
 pub(super) fn close(tx: &Tx, acting: &Acting, id: &str) -> Result<Outcome> {

@@ -24,7 +24,13 @@ pub(super) fn lookup(tx: &Tx, acting: &Acting, entity: Entity, id: &str) -> Resu
     let mut bytes_read = 0;
     let value = match entity {
         Entity::Draft => draft_value(Draft::of_run(tx, id, acting.run.id)?),
-        Entity::Case => values::case(tx, &readable("case", Case::find(tx, id)?)?)?.0.into_value(),
+        Entity::Case if acting.is_v1() => values::case(tx, &readable("case", Case::find(tx, id)?)?)?.0.into_value(),
+        Entity::Case => {
+            let case = Case::find(tx, id)?.ok_or_else(|| no_such("case", id))?;
+            values::fuller_case(tx, &case, acting.authority.require_sight(tx, case.mailbox_id.as_str())?)?
+                .0
+                .into_value()
+        }
         Entity::Conversation => {
             let Case { created_at, message_count, .. } = readable("conversation", Case::of_conversation(tx, id)?)?;
             records::Conversation { id: id.into(), created_at: created_at.to_string(), message_count }.into_value()
@@ -35,7 +41,13 @@ pub(super) fn lookup(tx: &Tx, acting: &Acting, entity: Entity, id: &str) -> Resu
         }
         Entity::Message => {
             let message = Message::find(tx, id)?.ok_or_else(|| no_such("message", id))?;
-            acting.authority.require(tx, message.mailbox_id.as_str(), Relation::ContentRead)?;
+            // The run's own message may have been routed here from a mailbox that it cannot read.
+            let mailbox = if acting.run.message_id == Some(message.id) && !acting.is_v1() {
+                acting.run.mailbox_id
+            } else {
+                message.mailbox_id
+            };
+            acting.authority.require(tx, mailbox.as_str(), Relation::ContentRead)?;
             if acting.most_bytes.is_some_and(|most| message.bytes > most) {
                 return Ok(Outcome::Postponed);
             }

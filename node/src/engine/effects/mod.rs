@@ -2,6 +2,7 @@
 
 mod acting;
 mod cases;
+mod casework;
 mod lookups;
 mod replies;
 
@@ -17,12 +18,21 @@ use butler_ast::host::{Effect, Entity};
 pub(super) fn perform(tx: &Tx, acting: &Acting, effect: &Effect) -> Result<Outcome> {
     let handle = || match effect {
         Effect::Lookup { entity, entity_id } => lookups::lookup(tx, acting, *entity, entity_id),
-        Effect::CaseAssign { case_id, assignee } => cases::assign(tx, acting, case_id, assignee),
+        Effect::CaseAssign { case_id, assignee, by } => cases::assign(tx, acting, case_id, assignee, *by),
         Effect::CaseClose { case_id } => cases::close(tx, acting, case_id),
         Effect::Draft { mailbox_id, subject, body, in_reply_to } => {
             replies::draft(tx, acting, mailbox_id, subject, body, in_reply_to.as_deref())
         }
-        Effect::SendPropose { draft } => replies::propose(tx, acting, draft),
+        Effect::SendPropose { draft, wait } => replies::propose(tx, acting, draft, *wait),
+        Effect::CaseUnassign {} => cases::unassign(tx, acting),
+        Effect::Label { add, remove } => casework::label(tx, acting, add, remove),
+        Effect::CaseNote { text, notify } => casework::note(tx, acting, text, notify),
+        Effect::CaseTask { title, assignee, due } => casework::task(tx, acting, title, assignee.as_deref(), *due),
+        Effect::CaseUpsert { fields } => casework::set_fields(tx, acting, fields),
+        Effect::Archive {} => casework::archive(tx, acting),
+        Effect::Quarantine { reason } => casework::quarantine(tx, acting, reason),
+        Effect::Route { to } => casework::route(tx, acting, to),
+        Effect::TemplateRender { template, with } => replies::render(tx, acting, template, with),
     };
     match if needs_no_lock(effect) { handle() } else { tx.savepoint(handle) } {
         Err(Error::Refused(refusal)) => Ok(Outcome::Refused(*refusal)),
@@ -30,15 +40,31 @@ pub(super) fn perform(tx: &Tx, acting: &Acting, effect: &Effect) -> Result<Outco
     }
 }
 
-/// A message never changes and can be slow to read, so it is read before the write lock is taken.
+/// These change nothing and can be slow, so they are done before the write lock is taken.
 pub(super) fn needs_no_lock(effect: &Effect) -> bool {
-    matches!(effect, Effect::Lookup { entity: Entity::Message, .. })
+    matches!(effect, Effect::Lookup { entity: Entity::Message, .. } | Effect::TemplateRender { .. })
 }
 
-/// A case that the effect changes, which need not be in the run's mailbox.
-pub(super) fn named_case(effect: &Effect) -> Option<&str> {
+/// What an effect changes that need not be in the run's mailbox.
+pub(super) enum Other<'a> {
+    Case(&'a str),
+    Mailbox(&'a str),
+}
+
+pub(super) fn reaches(effect: &Effect) -> Option<Other<'_>> {
     match effect {
-        Effect::CaseAssign { case_id, .. } | Effect::CaseClose { case_id } => Some(case_id),
-        Effect::Lookup { .. } | Effect::Draft { .. } | Effect::SendPropose { .. } => None,
+        Effect::CaseAssign { case_id, .. } | Effect::CaseClose { case_id } => Some(Other::Case(case_id)),
+        Effect::Route { to } => Some(Other::Mailbox(to)),
+        Effect::Lookup { .. }
+        | Effect::Draft { .. }
+        | Effect::SendPropose { .. }
+        | Effect::CaseUnassign {}
+        | Effect::Label { .. }
+        | Effect::CaseNote { .. }
+        | Effect::CaseTask { .. }
+        | Effect::CaseUpsert { .. }
+        | Effect::Archive {}
+        | Effect::Quarantine { .. }
+        | Effect::TemplateRender { .. } => None,
     }
 }

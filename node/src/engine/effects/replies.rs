@@ -1,11 +1,14 @@
-//! `draft` and `mail.send.propose`.
+//! `template.render`, `draft` and `mail.send.propose`.
 
 use super::acting::{Acting, Outcome};
 use crate::{
     cases::Case,
+    directory::mailboxes::Mailbox,
+    engine::templates,
     error::{Result, conflict, no_such},
     language::{
         records::{self, Readable},
+        template::Rendered,
         value::Value,
     },
     mail::messages::Message,
@@ -20,6 +23,15 @@ use butler_ast::wording::quote;
 use contract::{Folder, RefusalKind, Relation, SendState, WaitingOn};
 use runtime_ids::{DraftId, MessageId};
 
+pub(super) fn render(tx: &Tx, acting: &Acting, name: &str, with: &[(String, serde_json::Value)]) -> Result<Outcome> {
+    let given =
+        with.iter().map(|(name, value)| Ok((name.clone(), Value::try_from(value.clone())?))).collect::<Result<_>>()?;
+    let mailbox = Mailbox::named(tx, acting.run.mailbox_id.as_str())?;
+    let Rendered { subject, body, work } = templates::render(tx, name, &mailbox, acting.event.clone(), given)?;
+    let said = format!("filled in {}", quote(name));
+    Ok(Outcome::Done { value: records::v2::Rendered { subject, body }.into_value(), bytes_read: work, said })
+}
+
 /// The one place where a Butler's reply gets its recipient, and no parameter reaches it.
 pub(super) fn draft(
     tx: &Tx,
@@ -31,12 +43,20 @@ pub(super) fn draft(
 ) -> Result<Outcome> {
     let mailbox = acting.authority.require(tx, mailbox, Relation::SendPropose)?;
     require_written_by_a_person(acting.event)?;
-    let recipient = acting.run.reply_address.clone();
+    let (Some(message), Some(recipient)) = (acting.run.message_id, acting.run.reply_address.clone()) else {
+        let why = "A Butler's reply goes where a reply to the requester's newest message goes.";
+        return Err(conflict(
+            "no_message",
+            "the requester has written nothing on this case",
+            why,
+            "Guard on `event.message_id`.",
+        ));
+    };
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,
         run_id: Some(acting.run.id),
-        parent_id: Some(parent(tx, acting, named_parent)?),
+        parent_id: Some(parent(tx, acting, message, named_parent)?),
         from: mailbox.sender()?.into(),
         recipients: Json(Recipients::new(&[recipient], &[], &[])?),
         subject: collapse_reply_prefixes(subject),
@@ -61,8 +81,8 @@ fn require_written_by_a_person(event: &Value) -> Result {
     ))
 }
 
-fn parent(tx: &Tx, acting: &Acting, named: Option<&str>) -> Result<MessageId> {
-    let Some(id) = named.filter(|id| *id != acting.run.message_id.as_str()) else { return Ok(acting.run.message_id) };
+fn parent(tx: &Tx, acting: &Acting, own: MessageId, named: Option<&str>) -> Result<MessageId> {
+    let Some(id) = named.filter(|id| *id != own.as_str()) else { return Ok(own) };
     match Message::find(tx, id)? {
         Some(parent) if acting.authority.is_granted(tx, parent.mailbox_id.as_str(), Relation::ContentRead)? => {
             Ok(parent.id)
@@ -71,11 +91,12 @@ fn parent(tx: &Tx, acting: &Acting, named: Option<&str>) -> Result<MessageId> {
     }
 }
 
-pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str) -> Result<Outcome> {
+pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str, waits: bool) -> Result<Outcome> {
     let Acting { run, step, .. } = *acting;
     let draft = Draft::of_run(tx, draft, run.id)?;
     let mailbox = acting.authority.require(tx, draft.mailbox_id.as_str(), Relation::SendPropose)?.address;
-    let (case, origin) = (&Case::get(tx, run.case_id)?, Origin::Butler { sponsor: &run.publisher, step });
+    let (case, origin) =
+        (&Case::get(tx, run.case_id)?, Origin::Butler { sponsor: &run.publisher, step: waits.then_some(step) });
     case.require_not_routed()?;
     if case.folder == Folder::Quarantine {
         let why = "A reply to spam goes to whoever it names as its sender.";
@@ -93,8 +114,9 @@ pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str) -> Result<Outcome> 
     let send = seal(tx, Proposal { draft, mailbox, case, author: &run.butler, origin })?;
     let reason = send.reason.map(|reason| reason.to_string()).unwrap_or_default();
     Ok(match send.state {
-        SendState::Awaiting => Outcome::Parked { send: send.id, reason },
         SendState::Queued => Outcome::done(format!("{} was queued unattended", send.id)),
+        state if !waits => Outcome::done(format!("{} is {state}: {reason}", send.id)),
+        SendState::Awaiting => Outcome::Parked { send: send.id, reason },
         _ => Outcome::Refused(RefusalKind::Conflict.refusal(
             &reason,
             format!("{} was withheld", send.id),

@@ -174,7 +174,8 @@ impl Evaluator<'_> {
 
     /// `None` if the operator does not take such values.
     fn compare(&mut self, operator: Operator, left: &Value, right: &Value) -> Evaluated<Option<bool>> {
-        use {Operator::*, Value::*};
+        use Operator::*;
+        use Value::*;
         let searches = matches!(operator, Contains | ContainsIgnoringCase | In);
         self.work.charge(
             if searches { left.size().saturating_add(right.size()) } else { left.size().min(right.size()) }

@@ -28,7 +28,8 @@ pub(super) fn check(program: &Program, reachable: &[bool], remarks: &mut Vec<Rem
         let operation = &program.operations[node];
         let mut exits = vec![operation.next];
         match &operation.instruction {
-            Instruction::Stop(_) => continue,
+            Instruction::Stop { .. } => continue,
+            Instruction::Effect(effect) if effect.ends_the_run => continue,
             Instruction::Guard { then, .. } => exits.push(*then),
             Instruction::Switch { cases, .. } => exits.extend(cases.iter().map(|case| case.next)),
             Instruction::Loop(repeat) => {

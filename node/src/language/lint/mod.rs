@@ -1,6 +1,7 @@
 //! Lint: walks the graph once, taking every branch as possible, and types each expression against what is bound there.
 
 pub(crate) mod assignees;
+mod cases;
 mod collect;
 mod operations;
 mod paths;
@@ -34,20 +35,18 @@ pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
     let shifting = shifting_slots(program, &in_loop);
     let mut scopes: Vec<Meeting> = vec![Meeting::default(); program.operations.len()];
     scopes[program.butler.entry()].add(&Scope::default());
-    let mut tested = HashSet::default();
+    let (mut tested, slots, vocabulary, trigger) =
+        (HashSet::default(), &program.slots, program.vocabulary, Some(program.butler.trigger().event));
+    if let Some(when) = &program.when {
+        let (node, scope) = (program.butler.entry(), &Scope::default());
+        Typing { slots, vocabulary, trigger, node, scope, it: None, tested: &mut tested, remarks }
+            .field(when, Wanted::Condition);
+    }
     for &node in program.butler.order() {
         let Some(mut scope) = std::mem::take(&mut scopes[node]).into_scope() else { continue };
         let operation = &program.operations[node];
-        let result = Typing {
-            slots: &program.slots,
-            vocabulary: program.vocabulary,
-            node,
-            scope: &scope,
-            it: None,
-            tested: &mut tested,
-            remarks,
-        }
-        .operation(operation);
+        let result = Typing { slots, vocabulary, trigger, node, scope: &scope, it: None, tested: &mut tested, remarks }
+            .operation(operation);
         let bind =
             |scope: &mut Scope, slot: usize, typed| scope.bind(slot, if shifting[slot] { Typed::ANY } else { typed });
         let mut body_scope = None;
@@ -68,8 +67,16 @@ pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
 pub(super) fn lint_template(texts: &[&Field], slots: &Slots, params: usize, remarks: &mut Vec<Remark>) {
     let (mut scope, tested) = (Scope::default(), &mut HashSet::default());
     (0..params).for_each(|slot| scope.bind(slot, Typed::ANY));
-    let mut typing =
-        Typing { slots, vocabulary: Vocabulary::Template, node: 0, scope: &scope, it: None, tested, remarks };
+    let mut typing = Typing {
+        slots,
+        vocabulary: Vocabulary::Template,
+        trigger: None,
+        node: 0,
+        scope: &scope,
+        it: None,
+        tested,
+        remarks,
+    };
     texts.iter().for_each(|text| _ = typing.field(text, Wanted::Text));
 }
 
@@ -80,17 +87,23 @@ impl<'p> Typing<'_, 'p> {
         for (field, wanted) in fields(operation) {
             result = self.field(field, wanted);
         }
+        let is_v1 = self.vocabulary == Vocabulary::V1;
+        if let (Instruction::Switch { on, cases }, false) = (&operation.instruction, is_v1) {
+            self.warn_of_dead_cases(on, result.holds, cases);
+        }
         match (&operation.instruction, result.holds) {
             (Instruction::Loop(_), Type::List(item)) => (*item).into(),
             (Instruction::Loop(_), _) => Typed::ANY,
-            (Instruction::Effect(effect), _) => effect.result.map_or(Typed::ANY, |bound| Type::of_result(bound).into()),
+            (Instruction::Effect(effect), _) => {
+                effect.result.map_or(Typed::ANY, |bound| Type::of_result(bound, is_v1).into())
+            }
             _ => result,
         }
     }
 }
 
 /// Which nodes a run can enter, and which it can enter inside a loop.
-fn reach(program: &Program) -> (Vec<bool>, Vec<bool>) {
+pub(super) fn reach(program: &Program) -> (Vec<bool>, Vec<bool>) {
     let (mut reachable, mut in_loop) = (vec![false; program.operations.len()], vec![false; program.operations.len()]);
     reachable[program.butler.entry()] = true;
     for &node in program.butler.order() {
@@ -130,7 +143,7 @@ fn warn_of_unreachable(program: &Program, reachable: &[bool], remarks: &mut Vec<
 
 /// A wait has no price, so the pot does not bound how many a loop can make.
 fn warn_of_many_waits(program: &Program, in_loop: &[bool], remarks: &mut Vec<Remark>) {
-    let is_wait = |node: &usize| matches!(program.operations[*node].instruction, Instruction::Wait(_));
+    let is_wait = |node: &usize| matches!(program.operations[*node].instruction, Instruction::Wait { .. });
     let waits: Vec<_> = (0..program.operations.len()).filter(is_wait).collect();
     if !waits.iter().any(|&node| in_loop[node]) {
         return;
@@ -161,10 +174,9 @@ pub(crate) fn required_org_keys(program: &Program) -> BTreeSet<&str> {
         }
     }
     let (mut keys, (reachable, _)) = (Default::default(), reach(program));
-    for (operation, _) in program.operations.iter().zip(reachable).filter(|(_, reachable)| *reachable) {
-        for (field, _) in fields(operation) {
-            gather(&field.text, &field.expr, &mut keys);
-        }
+    let operations = program.operations.iter().zip(reachable).filter(|(_, reachable)| *reachable);
+    for field in operations.flat_map(|(operation, _)| operation.fields()).chain(&program.when) {
+        gather(&field.text, &field.expr, &mut keys);
     }
     keys
 }
@@ -172,12 +184,12 @@ pub(crate) fn required_org_keys(program: &Program) -> BTreeSet<&str> {
 /// A node's expressions, each with what it must give.
 fn fields(operation: &Operation) -> Vec<(&Field, Wanted)> {
     match &operation.instruction {
-        Instruction::Join | Instruction::Wait(_) | Instruction::Stop(_) => Vec::new(),
+        Instruction::Join | Instruction::Wait { .. } | Instruction::Stop { .. } => Vec::new(),
         Instruction::Guard { when, .. } => vec![(when, Wanted::Condition)],
         Instruction::Switch { on, .. } => vec![(on, Wanted::Text)],
         Instruction::Loop(repeat) => vec![(&repeat.over, Wanted::List)],
         Instruction::Transform(value) | Instruction::Validate(value, _) => vec![(value, Wanted::Anything)],
-        Instruction::Effect(effect) => effect.fields.iter().map(|(field, gives)| (field, wanted(*gives))).collect(),
+        Instruction::Effect(effect) => effect.fields.iter().map(|(field, gives, _)| (field, wanted(*gives))).collect(),
     }
 }
 
@@ -186,5 +198,8 @@ fn wanted(gives: Gives) -> Wanted {
         Gives::Text => Wanted::Text,
         Gives::People => Wanted::Assignee,
         Gives::Draft => Wanted::Draft,
+        Gives::Names => Wanted::Names,
+        Gives::TextOrNull => Wanted::TextOrNull,
+        Gives::Anything => Wanted::Anything,
     }
 }

@@ -11,10 +11,7 @@ use crate::language::{
     records::Type,
     value::Value,
 };
-use butler_ast::{
-    Finding,
-    wording::{did_you_mean, quote},
-};
+use butler_ast::wording::did_you_mean;
 
 fn fits(holds: Type, takes: Takes) -> bool {
     match holds {
@@ -94,26 +91,7 @@ impl<'p> Typing<'_, 'p> {
         if let (Type::Word(words), Form::List(members)) = (left, &among.form) {
             members.iter().for_each(|member| self.warn_of_stray_word(field, member, words));
         }
-        if written(field, among).ends_with(".labels")
-            || matches!(wanted.form, Form::Call(Function::Domain | Function::Lower, ..))
-        {
-            [wanted].into_iter().chain(among.children()).for_each(|side| self.warn_of_capitals(field, side));
-        }
         Type::Bool.into()
-    }
-
-    fn warn_of_capitals(&mut self, field: &Field, expr: &Expr) {
-        if let Form::Literal(Value::Text(text)) = &expr.form
-            && text.to_lowercase() != **text
-        {
-            let (what, why) =
-                (format!("nothing here is ever {}", quote(text)), "What it is compared with is in lower case.");
-            self.report(
-                field,
-                &expr.span,
-                Finding::new("W_BUTLER_NEVER_EQUAL", what, why, format!("Write {}.", quote(&text.to_lowercase()))),
-            );
-        }
     }
 
     pub(super) fn call(&mut self, field: &'p Field, function: Function, arguments: &[Expr]) -> Typed {

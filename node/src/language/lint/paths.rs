@@ -4,7 +4,7 @@ use super::{typed::Typed, types::Typing};
 use crate::language::{
     expression::{Expr, Path, Root},
     program::Field,
-    records::{self, Readable, Type},
+    records::{self, Readable, RecordField, Type},
     vocabulary::Vocabulary,
 };
 use budgets::REPORT_MAX_FINDINGS_SHOWN;
@@ -45,7 +45,10 @@ impl<'p> Typing<'_, 'p> {
                 }
                 Type::Record(record) => {
                     if let Some(found) = record.fields.iter().find(|known| known.name == wanted) {
-                        typed = Typed { holds: found.holds, nullable: found.nullable };
+                        typed = match typed.holds == records::v2::Event::TYPE {
+                            true => self.field_of_event(field, name, found)?,
+                            false => Typed { holds: found.holds, nullable: found.nullable },
+                        };
                         continue;
                     }
                     let names: Vec<_> = record.fields.iter().map(|known| known.name).collect();
@@ -69,6 +72,23 @@ impl<'p> Typing<'_, 'p> {
             return None;
         }
         Some(typed)
+    }
+
+    /// Some triggers add to `event`.
+    fn field_of_event(&mut self, field: &Field, span: &Range<usize>, found: &RecordField) -> Option<Typed> {
+        use butler_ast::v2::Event::{CaseClosed, CaseLabeled, CaseRouted, MailBounced, Manual};
+        let Some(triggers) = records::v2::triggers_with(found.name) else {
+            return Some(Typed { holds: found.holds, nullable: found.nullable });
+        };
+        if let Some(trigger) = self.trigger.filter(|trigger| triggers.contains(trigger)) {
+            let has_an_actor = matches!(trigger, MailBounced | CaseClosed | CaseLabeled | CaseRouted | Manual);
+            return Some(Typed { holds: found.holds, nullable: found.nullable && !has_an_actor });
+        }
+        let fix =
+            format!("Only a Butler that starts on {} has it.", list(triggers.iter().map(|trigger| trigger.as_str())));
+        let what = format!("`event` has no field {} here", quote(found.name));
+        self.report(field, span, Finding::new("E_BUTLER_EXPR_UNRESOLVED", what, WOULD_FAIL, fix));
+        None
     }
 
     /// The names bound here. Listing them reads every name, so only the findings that a reader will see do.

@@ -6,7 +6,7 @@ use crate::language::{
     parser::is_word_character,
     program::Field,
     records::{self, Readable, Type},
-    remark::{Place, Remark},
+    remark::Remark,
     slots::Slots,
     value::Value,
     vocabulary::Vocabulary,
@@ -27,11 +27,15 @@ pub(super) enum Wanted {
     List,
     Assignee,
     Draft,
+    Names,
+    TextOrNull,
 }
 
 pub(super) struct Typing<'a, 'p> {
     pub(super) slots: &'p Slots,
     pub(super) vocabulary: Vocabulary,
+    /// `None` in a Template, which any Butler may fill in.
+    pub(super) trigger: Option<butler_ast::v2::Event>,
     /// The type of `it`, where there is one.
     pub(super) it: Option<Typed>,
     pub(super) node: usize,
@@ -60,7 +64,7 @@ impl<'p> Typing<'_, 'p> {
     }
 
     pub(super) fn report(&mut self, field: &Field, span: &Range<usize>, finding: Finding) {
-        self.remarks.push(Remark { finding, node: self.node, place: Place::Within(field.key, span.clone()) });
+        self.remarks.push(Remark { finding, node: self.node, place: field.place(span) });
     }
 
     pub(super) fn mistyped(&mut self, field: &Field, expr: &Expr, fault: &str, fix: &str) {
@@ -77,7 +81,7 @@ impl<'p> Typing<'_, 'p> {
         let is_scalar = !matches!(typed.holds, Type::List(_) | Type::Map | Type::Record(_));
         let (fits, needed, fix) = match wanted {
             Wanted::Anything | Wanted::Condition => return typed,
-            Wanted::Text => (is_scalar, "text", "Loop over a list, or name a field of an object."),
+            Wanted::Text | Wanted::TextOrNull => (is_scalar, "text", "Loop over a list, or name a field of an object."),
             Wanted::List => (
                 matches!(typed.holds, Type::List(_) | Type::Any),
                 "a list",
@@ -86,16 +90,21 @@ impl<'p> Typing<'_, 'p> {
             Wanted::Assignee => {
                 (!matches!(typed.holds, Type::Map | Type::Record(_)), "an address or a list", "Name a field of it.")
             }
+            Wanted::Names => (
+                !matches!(typed.holds, Type::Map | Type::Record(_) | Type::List(Type::Record(_))),
+                "a name or a list of names",
+                "Name a field of it.",
+            ),
             Wanted::Draft => (
                 is_scalar || typed.holds == records::Draft::TYPE,
                 "a draft or its id",
                 "Give what a `draft` node bound.",
             ),
         };
-        if fits {
-            self.warn_of_null(field, expr, typed);
-        } else {
+        if !fits {
             self.mistyped(field, expr, &format!("is {}, where {needed} is needed", typed.holds.name()), fix);
+        } else if !matches!(wanted, Wanted::Names | Wanted::TextOrNull) {
+            self.warn_of_null(field, expr, typed);
         }
         typed
     }
@@ -126,6 +135,9 @@ impl<'p> Typing<'_, 'p> {
 
     /// `forgiven` is true on the left of a `??`.
     pub(super) fn expr(&mut self, field: &'p Field, expr: &Expr, forgiven: bool) -> Typed {
+        if let Form::Compare(operator, sides) = &expr.form {
+            self.warn_of_capitals(field, *operator, sides);
+        }
         match &expr.form {
             Form::Broken => Typed::ANY,
             Form::Literal(Value::Bool(_)) => Type::Bool.into(),

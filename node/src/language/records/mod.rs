@@ -53,11 +53,13 @@ impl Type {
         }
     }
 
-    pub(crate) fn of_result(result: Binds) -> Self {
+    pub(crate) fn of_result(result: Binds, is_v1: bool) -> Self {
         match result {
             Binds::Entity(Entity::Message) => Message::TYPE,
             Binds::Entity(Entity::Conversation) => Conversation::TYPE,
-            Binds::Entity(Entity::Case) => Case::TYPE,
+            Binds::Entity(Entity::Case) if is_v1 => Case::TYPE,
+            Binds::Entity(Entity::Case) => v2::Case::TYPE,
+            Binds::Rendered => v2::Rendered::TYPE,
             Binds::Entity(Entity::Mailbox) => Mailbox::TYPE,
             Binds::Entity(Entity::Draft) | Binds::Draft => Draft::TYPE,
         }

@@ -1,6 +1,7 @@
 //! The records that `mailda/v2` has fuller, and those that only it has.
 
 use super::*;
+use butler_ast::v2::Event as Trigger;
 
 records! {
     Event = "`event`" {
@@ -70,6 +71,16 @@ records! {
         dmarc: Option<String> = &["pass", "fail"],
         /// The case, as it is when this Butler's turn comes.
         #[trusted] case: Case,
+        /// Who did it: a user's address or a Butler's name. Null if mail did, or someone who is no user.
+        #[trusted] actor: Option<String>,
+        /// Whether a Butler did it.
+        #[trusted] by_butler: bool,
+        /// The label that was added.
+        #[trusted] label: String,
+        /// The address of the mailbox that the case came from.
+        #[trusted] routed_from: String,
+        /// Why the send did not arrive, as a code such as `bounced` or `relay_rejected`.
+        #[trusted] reason: String,
     }
     Case = "a case" {
         /// Its id.
@@ -113,4 +124,17 @@ records! {
         /// Its text.
         body: String,
     }
+}
+
+/// The triggers under which a field of `event` is there, unless it is there under all.
+pub(crate) fn triggers_with(field: &str) -> Option<&'static [Trigger]> {
+    use Trigger::{CaseAssigned, CaseClosed, CaseLabeled, CaseReopened, CaseRouted, MailBounced, MailSent, Manual};
+    Some(match field {
+        "actor" => &[MailSent, MailBounced, CaseAssigned, CaseClosed, CaseReopened, CaseLabeled, CaseRouted, Manual],
+        "by_butler" => &[MailBounced, CaseAssigned, CaseClosed, CaseReopened, CaseLabeled, CaseRouted],
+        "label" => &[CaseLabeled],
+        "routed_from" => &[CaseRouted],
+        "reason" => &[MailBounced],
+        _ => return None,
+    })
 }

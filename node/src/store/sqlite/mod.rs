@@ -132,10 +132,13 @@ impl Sqlite {
                 rows::all(self, "SELECT name, type FROM pragma_table_info(?1)", &[&name])?;
             Ok(Table { name, columns: columns.into_iter().map(|(name, kind)| (name, null_of(&kind))).collect() })
         };
-        rows::all(self, "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid", &[])?
-            .into_iter()
-            .map(table)
-            .collect()
+        // A table that was rebuilt is newer than those that refer to it, so each goes by its longest chain of references.
+        let in_order = "WITH RECURSIVE chain (name, length) AS (
+                SELECT name, 0 FROM sqlite_schema WHERE type = 'table'
+                UNION SELECT t.name, length + 1 FROM chain, sqlite_schema t, pragma_foreign_key_list(t.name) f
+                WHERE t.type = 'table' AND f.\"table\" = chain.name AND t.name <> chain.name
+            ) SELECT name FROM chain GROUP BY name ORDER BY max(length), name";
+        rows::all(self, in_order, &[])?.into_iter().map(table).collect()
     }
 
     fn schema(&self) -> rusqlite::Result<Vec<(String, Option<String>)>> {

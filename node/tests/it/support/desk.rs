@@ -85,3 +85,45 @@ impl Office {
         String::from_utf8_lossy(&std::fs::read(copy.path().join("mailda.db")).unwrap()).into()
     }
 }
+
+/// A Butler of `mailda/v2` on the help mailbox, with the capabilities that its steps seem to need.
+pub(crate) fn rule(name: &str, trigger: Value, steps: Value) -> Value {
+    let text = steps.to_string();
+    let works = ["\"label\"", "\"case.", "\"reply\"", "\"archive\"", "\"quarantine\"", "\"route\"", "\"draft\""]
+        .iter()
+        .any(|kind| text.contains(kind));
+    let lines = [
+        (true, "mailbox.content.read", HELP),
+        (works, "send.propose", HELP),
+        (text.contains("\"route\""), "send.propose", BILLING),
+    ];
+    let capabilities = lines
+        .iter()
+        .filter(|line| line.0)
+        .map(|(_, action, mailbox)| json!({"action": action, "resource": format!("mailbox:{mailbox}")}));
+    json!({
+        "apiVersion": "mailda/v2", "kind": "Butler", "metadata": {"name": name, "owner": "x"},
+        "capabilities": Vec::from_iter(capabilities),
+        "trigger": with(json!({"event": "mail.received", "mailbox": HELP}), trigger),
+        "steps": steps,
+    })
+}
+
+/// The codes of its findings, without what they all begin with.
+pub(crate) fn drawn(document: &Value) -> String {
+    let report = mailda::check(&document.to_string(), mailda::Format::Json);
+    Vec::from_iter(report.findings().iter().map(|finding| finding.code.replace("E_BUTLER_", "").replace("_BUTLER", "")))
+        .join(" ")
+}
+
+impl Office {
+    pub(crate) fn ruled_by(rules: &[Value]) -> Self {
+        let office = Self::new();
+        office.apply(rules);
+        office
+    }
+
+    pub(crate) fn notes(&self, delivery: &Delivery) -> Vec<String> {
+        self.case(delivery).notes.into_iter().map(|note| note.text).collect()
+    }
+}

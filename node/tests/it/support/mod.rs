@@ -10,7 +10,15 @@ mod relay;
 mod server;
 mod web;
 
-pub(crate) use {desk::*, folder::*, gateway::*, imap::*, office::*, provider::*, relay::*, server::*, web::*};
+pub(crate) use desk::*;
+pub(crate) use folder::*;
+pub(crate) use gateway::*;
+pub(crate) use imap::*;
+pub(crate) use office::*;
+pub(crate) use provider::*;
+pub(crate) use relay::*;
+pub(crate) use server::*;
+pub(crate) use web::*;
 
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};

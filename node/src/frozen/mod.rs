@@ -1,5 +1,8 @@
 //! The versions of every kind of document but Butlers and policies, which have their own.
 
+pub(crate) mod templates;
+pub(crate) mod written;
+
 use crate::{
     clock::Time,
     error::Result,
@@ -23,58 +26,58 @@ stored! {
 
 impl Source {
     /// The same whichever editor saved it.
-    pub(super) fn normalized(&self) -> Self {
+    pub(crate) fn normalized(&self) -> Self {
         Self { format: self.format, text: self.text.trim_start_matches('\u{feff}').replace("\r\n", "\n") }
     }
 
-    pub(super) fn sha256(&self) -> String {
+    pub(crate) fn sha256(&self) -> String {
         hex::encode(Sha256::digest(&self.text))
     }
 
     /// What was checked when it was published.
-    pub(super) fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+    pub(crate) fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         Ok(serde_json::from_value(butler_ast::read_value(&self.text, self.format)?)?)
     }
 }
 
-pub(super) fn names(tx: &Tx, kind: DocumentKind) -> Result<Vec<String>> {
+pub(crate) fn names(tx: &Tx, kind: DocumentKind) -> Result<Vec<String>> {
     tx.rows("SELECT name FROM documents WHERE kind = ?1 AND is_live = 1 ORDER BY name", &[&kind])
 }
 
-pub(super) fn live(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Option<(u32, Source)>> {
+pub(crate) fn live(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Option<(u32, Source)>> {
     tx.row(
         "SELECT version, source_format, source_text FROM documents WHERE kind = ?1 AND name = ?2 AND is_live = 1",
         &[&kind, &name],
     )
 }
 
-pub(super) fn all_live<T: serde::de::DeserializeOwned>(tx: &Tx, kind: DocumentKind) -> Result<Vec<T>> {
+pub(crate) fn all_live<T: serde::de::DeserializeOwned>(tx: &Tx, kind: DocumentKind) -> Result<Vec<T>> {
     let sql = "SELECT source_format, source_text FROM documents WHERE kind = ?1 AND is_live = 1 ORDER BY name";
     tx.rows(sql, &[&kind])?.iter().map(Source::parse).collect()
 }
 
-pub(super) fn version(tx: &Tx, kind: DocumentKind, name: &str, number: u32) -> Result<Option<Source>> {
+pub(crate) fn version(tx: &Tx, kind: DocumentKind, name: &str, number: u32) -> Result<Option<Source>> {
     tx.row(
         "SELECT source_format, source_text FROM documents WHERE kind = ?1 AND name = ?2 AND version = ?3",
         &[&kind, &name, &number],
     )
 }
 
-pub(super) fn told((version, live, published_by, at): (u32, bool, String, Time)) -> DocumentVersion {
+pub(crate) fn told((version, live, published_by, at): (u32, bool, String, Time)) -> DocumentVersion {
     parts::DocumentVersion { version, live, published_by, published_at: at.to_string() }.into()
 }
 
-pub(super) fn history(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Vec<DocumentVersion>> {
+pub(crate) fn history(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Vec<DocumentVersion>> {
     let sql = "SELECT version, is_live, (SELECT email FROM users WHERE id = published_by), published_at FROM documents
                WHERE kind = ?1 AND name = ?2 ORDER BY version DESC";
     Ok(tx.rows(sql, &[&kind, &name])?.into_iter().map(told).collect())
 }
 
-pub(super) fn supersede(tx: &Tx, kind: DocumentKind, name: &str) -> Result {
+pub(crate) fn supersede(tx: &Tx, kind: DocumentKind, name: &str) -> Result {
     tx.execute("UPDATE documents SET is_live = 0 WHERE kind = ?1 AND name = ?2 AND is_live = 1", &[&kind, &name])
 }
 
-pub(super) fn publish(tx: &Tx, actor: &User, kind: DocumentKind, name: &str, source: &Source) -> Result {
+pub(crate) fn publish(tx: &Tx, actor: &User, kind: DocumentKind, name: &str, source: &Source) -> Result {
     let number: u32 =
         tx.one("SELECT coalesce(max(version), 0) + 1 FROM documents WHERE kind = ?1 AND name = ?2", &[&kind, &name])?;
     supersede(tx, kind, name)?;
@@ -87,7 +90,7 @@ pub(super) fn publish(tx: &Tx, actor: &User, kind: DocumentKind, name: &str, sou
     tx.audit(Some(&actor.email), Audited::DocumentPublished, name, detail)
 }
 
-pub(super) fn retire(tx: &Tx, actor: &User, kind: DocumentKind, name: &str) -> Result {
+pub(crate) fn retire(tx: &Tx, actor: &User, kind: DocumentKind, name: &str) -> Result {
     supersede(tx, kind, name)?;
     tx.audit(Some(&actor.email), Audited::DocumentRetired, name, json!({"kind": kind}))
 }

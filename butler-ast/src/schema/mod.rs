@@ -1,5 +1,9 @@
 //! The JSON Schema of a Butler, for editors, built from the declaration of the kinds.
 
+mod steps;
+
+pub use steps::{of_either, of_v2};
+
 use crate::{API_VERSION, Action, DOCUMENT_KIND, Entity, KINDS, Kind, MAX_INTEGER, Shape, TRIGGER_EVENT};
 use serde_json::{Map, Value, json};
 
@@ -26,7 +30,7 @@ pub fn json_schema() -> Value {
         ("capabilities", json!({"type": "array", "items": capability}), "The most that it can ever be allowed to do."),
         ("trigger", trigger, "When it runs."),
         ("entry", name(), "The id of the node where a run starts."),
-        ("nodes", json!({"type": "array", "minItems": 1, "items": node()}), "The program."),
+        ("nodes", json!({"type": "array", "minItems": 1, "items": node(KINDS, fields)}), "The program."),
     ]);
     schema["$schema"] = json!("https://json-schema.org/draft/2020-12/schema");
     schema["title"] = json!("Mailda Butler");
@@ -42,8 +46,8 @@ pub fn json_schema() -> Value {
     schema
 }
 
-fn node() -> Value {
-    let names: Vec<_> = KINDS.iter().map(|kind| kind.name).collect();
+fn node(kinds: &[Kind], fields: fn(&Kind) -> Value) -> Value {
+    let names: Vec<_> = kinds.iter().map(|kind| kind.name).collect();
     let of_kind = |kind: &Kind| json!({"if": {"properties": {"type": {"const": kind.name}}, "required": ["type"]}, "then": fields(kind)});
     json!({
         "type": "object",
@@ -52,7 +56,7 @@ fn node() -> Value {
             "id": described(name(), "The name that edges use for this node."),
             "type": {"enum": names, "description": "What the node does."},
         },
-        "allOf": KINDS.iter().map(of_kind).collect::<Vec<_>>(),
+        "allOf": kinds.iter().map(of_kind).collect::<Vec<_>>(),
     })
 }
 
@@ -77,6 +81,16 @@ fn shape(shape: Shape) -> Value {
         Shape::Bound | Shape::Seconds => json!({"type": "integer", "minimum": 1, "maximum": MAX_INTEGER}),
         Shape::Entity => json!({"enum": Entity::ALL.iter().map(|entity| entity.as_str()).collect::<Vec<_>>()}),
         Shape::Schema => json!({"type": "object", "$ref": "#/$defs/storable"}),
+        Shape::Flag | Shape::FlagOn => json!({"type": "boolean"}),
+        Shape::Rota => json!({"enum": ["load", "turn"]}),
+        Shape::Templates => {
+            json!({"type": ["string", "integer", "array"], "minLength": 1, "items": {"type": ["string", "integer"], "minLength": 1}})
+        }
+        Shape::NamedTemplates => {
+            json!({"type": "object", "additionalProperties": {"type": ["string", "integer"], "minLength": 1}})
+        }
+        Shape::Reference => json!({"type": "string", "minLength": 1, "not": {"pattern": "\\$\\{"}}),
+        Shape::Span => json!({"type": "string", "pattern": "^(\\s*[0-9]+\\s*[smhdwSMHDW])+\\s*$"}),
         Shape::Cases => {
             let mut case = object([
                 ("equals", json!({"type": "string"}), "The text to compare with."),

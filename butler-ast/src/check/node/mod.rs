@@ -1,20 +1,29 @@
 //! One node's fields, read strictly against its kind's declaration.
 
-use super::{Head, Ids, NAME_RULE, is_name};
+mod fields;
+
+use super::{Head, Ids, is_name};
 use crate::{
-    Case, Edge, Entity, Finding, KINDS, Kind, MAX_INTEGER, Node, RESERVED, Shape,
+    Case, Edge, Finding, KINDS, Kind, MAX_INTEGER, Node, RESERVED, Shape, Step,
     butler::Graph,
     kinds::read_step,
     source::{Item, Value},
+    v2::{self, Dialect},
     wording::{did_you_mean, list, quote},
 };
+use fields::{FromField, Given};
 
 /// Every node, with `None` for one that was refused, and every edge that leads somewhere.
-pub(super) fn read_all(heads: &[Head], ids: &Ids, findings: &mut Vec<Finding>) -> (Vec<Option<Node>>, Graph) {
+pub(super) fn read_all(
+    dialect: Dialect,
+    heads: &[Head],
+    ids: &Ids,
+    findings: &mut Vec<Finding>,
+) -> (Vec<Option<Node>>, Graph) {
     let mut graph = Graph { edges: Vec::with_capacity(heads.len()), leaving: Vec::with_capacity(heads.len()) };
     let read = |head| {
         let first_edge = graph.edges.len();
-        let mut reader = NodeReader { head, ids, findings, edges: &mut graph.edges, bound: 1 };
+        let mut reader = NodeReader { dialect, head, ids, findings, edges: &mut graph.edges, bound: 1 };
         let node = reader.node();
         graph.leaving.push(first_edge..graph.edges.len());
         node
@@ -23,6 +32,7 @@ pub(super) fn read_all(heads: &[Head], ids: &Ids, findings: &mut Vec<Finding>) -
 }
 
 pub(crate) struct NodeReader<'a> {
+    dialect: Dialect,
     head: &'a Head<'a>,
     ids: &'a Ids<'a>,
     findings: &'a mut Vec<Finding>,
@@ -41,17 +51,36 @@ impl NodeReader<'_> {
             }
         }
         let step = read_step(kind, self)?;
+        if matches!(&step, Step::Label { add, remove, .. } if add.is_empty() && remove.is_empty()) {
+            return self.malformed(
+                Given { key: "add", shape: Shape::Templates, value: None },
+                "a list of labels, or give `remove`",
+            );
+        }
+        if matches!(&step, Step::CaseUpsert { fields, .. } if fields.is_empty()) {
+            return self.malformed(
+                Given { key: "fields", shape: Shape::NamedTemplates, value: None },
+                "an object with a value for each field",
+            );
+        }
         Some(Node { id: self.head.id.into(), kind, step })
     }
 
     fn kind(&mut self) -> Option<&'static Kind> {
         let name = self.head.type_value.text()?;
-        if let Some(kind) = KINDS.iter().find(|kind| kind.name == name) {
+        let kinds = if self.dialect == Dialect::V1 { KINDS } else { v2::KINDS };
+        if let Some(kind) = kinds.iter().find(|kind| kind.name == name) {
             return Some(kind);
         }
-        let shipped = || KINDS.iter().map(|kind| kind.name);
+        let shipped = || kinds.iter().map(|kind| kind.name);
         let choices = format!("Use one of: {}.", shipped().collect::<Vec<_>>().join(", "));
         let finding = match RESERVED.iter().find(|reserved| reserved.name == name) {
+            Some(reserved) if v2::KINDS.iter().any(|kind| kind.name == name) => Finding::new(
+                "E_BUTLER_NODE_RESERVED",
+                format!("`{name}` is reserved, and cannot run yet"),
+                format!("It needs {}, which `mailda/v1` does not have.", reserved.missing),
+                format!("Write `apiVersion: mailda/v2`, which has it. Or remove the node. {choices}"),
+            ),
             Some(reserved) => Finding::new(
                 "E_BUTLER_NODE_RESERVED",
                 format!("`{name}` is reserved, and cannot run yet"),
@@ -92,7 +121,9 @@ impl NodeReader<'_> {
     }
 
     pub(crate) fn field<T: FromField>(&mut self, key: &'static str, shape: Shape) -> Option<T> {
-        T::read(self, Given { key, shape, value: self.head.value.get(key) })
+        // To v1, a key of one of these is a stray, and has been reported as that.
+        let is_unknown = self.dialect == Dialect::V1 && matches!(shape, Shape::Flag | Shape::FlagOn | Shape::Rota);
+        T::read(self, Given { key, shape, value: self.head.value.get(key).filter(|_| !is_unknown) })
     }
 
     fn malformed<T>(&mut self, given: Given, wanted: &str) -> Option<T> {
@@ -187,93 +218,3 @@ impl NodeReader<'_> {
 }
 
 const CASES: &str = "a list of at least one `{equals, next}`";
-
-/// What a document gave for one declared field.
-#[derive(Clone, Copy)]
-pub(crate) struct Given<'t> {
-    key: &'static str,
-    shape: Shape,
-    value: Option<Value<'t>>,
-}
-
-impl<'t> Given<'t> {
-    fn is_absent(self) -> bool {
-        self.value.is_none_or(Value::is_null)
-    }
-
-    fn text(self) -> Option<&'t str> {
-        self.value?.text()
-    }
-}
-
-/// A type that a field is checked into. `None` means that a finding has been made.
-pub(crate) trait FromField: Sized {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self>;
-}
-
-impl FromField for String {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        match (given.shape, given.text()) {
-            (Shape::Name, Some(name)) if is_name(name) => Some(name.into()),
-            (Shape::Name, _) => reader.malformed(given, NAME_RULE),
-            (_, Some(text)) if !text.is_empty() => Some(text.into()),
-            _ => reader.malformed(given, "text, and not empty"),
-        }
-    }
-}
-
-impl FromField for Option<String> {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        if given.is_absent() { Some(None) } else { String::read(reader, given).map(Some) }
-    }
-}
-
-impl FromField for usize {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        reader.edge(given, None)
-    }
-}
-
-impl FromField for Option<usize> {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        reader.optional_edge(given, None)
-    }
-}
-
-impl FromField for u64 {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        let Some(&Item::Integer(number @ 1..)) = given.value.map(Value::item) else {
-            return reader.malformed(given, &format!("a whole number from 1 to {MAX_INTEGER}, without quotes"));
-        };
-        reader.bound = number.unsigned_abs();
-        Some(reader.bound)
-    }
-}
-
-impl FromField for Entity {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        let entity = Self::ALL.iter().copied().find(|entity| given.text() == Some(entity.as_str()));
-        entity.or_else(|| {
-            reader.malformed(given, &format!("one of {}", list(Self::ALL.iter().map(|entity| entity.as_str()))))
-        })
-    }
-}
-
-impl FromField for Vec<Case> {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        let Some(cases) = given.value.filter(|value| matches!(value.item(), Item::List(1..))) else {
-            return reader.malformed(given, CASES);
-        };
-        let read: Vec<_> = cases.children().enumerate().map(|(position, case)| reader.case(position, case)).collect();
-        read.into_iter().collect()
-    }
-}
-
-impl FromField for serde_json::Value {
-    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        match given.value.filter(|value| value.is_map()) {
-            Some(schema) => reader.schema_survives(schema).then(|| schema.to_json()),
-            None => reader.malformed(given, "an object: a JSON Schema"),
-        }
-    }
-}

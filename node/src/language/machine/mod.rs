@@ -1,26 +1,25 @@
 //! The machine. It runs a program until it needs the world, yields that request, and goes on when given the answer.
 //! A live run, a resumed run, a simulation and an explanation differ only in where the answers come from.
 
+mod operands;
+
 pub(crate) use super::{evaluate::Inputs, fault::Fault};
 use super::{
     evaluate::{Evaluator, bounded},
     fault::{Evaluated, Work},
-    program::{CompiledEffect, Field, Instruction, Loop, Program},
+    program::{Field, Instruction, Loop, Program},
     trace::{Note, Trace},
     value::{Nested, Value},
 };
 use budgets::{ENGINE_MAX_STATE_BYTES, ENGINE_MAX_WORK_PER_RUN, ENGINE_WORK_PER_NODE};
-use butler_ast::{
-    Case as SwitchCase,
-    host::{Effect, Evaluate},
-    wording::quote,
-};
+use butler_ast::{Case as SwitchCase, host::Effect, wording::quote};
+use operands::{Operands, wrong_type};
 use std::sync::Arc;
 
 /// What the machine cannot do by itself.
 #[derive(Debug)]
 pub(crate) enum Request {
-    Wait { seconds: u64 },
+    Wait { seconds: u64, working: bool },
     Effect(Effect),
 }
 
@@ -29,7 +28,10 @@ pub(crate) enum Yield {
     /// Wants [`Machine::answer`].
     Request(Request),
     Finished,
-    Stopped(String),
+    Stopped {
+        reason: String,
+        handled: bool,
+    },
     /// A `validate` did not hold.
     Refused(Box<Fault>),
     Failed(Box<Fault>),
@@ -52,6 +54,8 @@ pub(crate) struct Machine<'p> {
     /// The node last entered.
     node: usize,
     next: Option<usize>,
+    /// Whether `trigger.when` has been tested.
+    has_begun: bool,
     answer: Option<(Value, u64)>,
     frames: Vec<Frame<'p>>,
     steps: Vec<Option<Value>>,
@@ -71,6 +75,7 @@ impl<'p> Machine<'p> {
             inputs,
             node: entry,
             next: Some(entry),
+            has_begun: false,
             answer: None,
             frames: Vec::new(),
             steps: vec![None; slots],
@@ -116,8 +121,26 @@ impl<'p> Machine<'p> {
         }
     }
 
+    /// Tests `trigger.when`, as a run does first of all.
+    pub(crate) fn admits(&mut self) -> Evaluated<bool> {
+        let Some(when) = &self.program.when else { return Ok(true) };
+        if let Some(trace) = &mut self.trace {
+            trace.enter(None);
+        }
+        let holds = self.evaluator(when).test(&when.expr)?;
+        self.note(|| Note::plain(holds.to_string()));
+        Ok(holds)
+    }
+
     fn run(&mut self) -> Evaluated<Yield> {
+        if !std::mem::replace(&mut self.has_begun, true) && !self.admits()? {
+            return Ok(Yield::Stopped { reason: "`trigger.when` is false".into(), handled: false });
+        }
         if let Some((value, bytes_read)) = self.answer.take() {
+            if matches!(&self.program.operations[self.node].instruction, Instruction::Effect(effect) if effect.ends_the_run)
+            {
+                return Ok(Yield::Finished);
+            }
             self.work.charge(bytes_read.saturating_add(value.size()))?;
             self.complete(self.node, value)?;
         }
@@ -139,7 +162,7 @@ impl<'p> Machine<'p> {
         let operation = &self.program.operations[node];
         (self.node, self.next) = (node, operation.next);
         if let Some(trace) = &mut self.trace {
-            trace.enter(node);
+            trace.enter(Some(node));
         }
         let request = match &operation.instruction {
             Instruction::Join => return Ok(None),
@@ -152,13 +175,13 @@ impl<'p> Machine<'p> {
                 return self.complete(node, value).map(|()| None);
             }
             Instruction::Validate(field, schema) => return self.validate(field, schema.as_deref()),
-            Instruction::Stop(reason) => {
+            Instruction::Stop { reason, handled } => {
                 self.note(|| Note::plain(format!("stopped: {reason}")));
-                return Ok(Some(Yield::Stopped(reason.clone())));
+                return Ok(Some(Yield::Stopped { reason: reason.clone(), handled: *handled }));
             }
-            Instruction::Wait(seconds) => Request::Wait { seconds: *seconds },
+            Instruction::Wait { seconds, working } => Request::Wait { seconds: *seconds, working: *working },
             Instruction::Effect(effect) => {
-                Request::Effect(effect.written.evaluate(&mut Operands { machine: self, effect })?)
+                Request::Effect(effect.written.evaluate(&mut Operands { machine: self, fields: effect.fields.iter() })?)
             }
         };
         Ok(Some(Yield::Request(request)))
@@ -294,50 +317,4 @@ impl<'p> Machine<'p> {
     fn text(&mut self, field: &Field) -> Evaluated<String> {
         self.evaluator(field).text(&field.expr)
     }
-}
-
-/// Evaluates the templates of one effect.
-struct Operands<'a, 'p> {
-    machine: &'a mut Machine<'p>,
-    effect: &'p CompiledEffect,
-}
-
-impl<'p> Operands<'_, 'p> {
-    fn field(&self, key: &str) -> Evaluated<&'p Field> {
-        let found = self.effect.fields.iter().map(|(field, _)| field).find(|field| field.key == key);
-        found.ok_or_else(|| Fault::expression(format!("`{key}` was not compiled"), "Report it, with the Butler."))
-    }
-}
-
-impl Evaluate for Operands<'_, '_> {
-    type Fault = Box<Fault>;
-
-    fn text(&mut self, key: &'static str) -> Evaluated<String> {
-        self.machine.text(self.field(key)?)
-    }
-
-    fn people(&mut self, key: &'static str) -> Evaluated<Vec<String>> {
-        let field = self.field(key)?;
-        let value = self.machine.value(field)?;
-        self.machine.work.charge(value.size())?;
-        let members = if let Value::List(list) = &value { &list.members[..] } else { std::slice::from_ref(&value) };
-        let name = |member: &Value| {
-            member.text().map(String::from).ok_or_else(|| wrong_type(field, member, "an address or an id"))
-        };
-        members.iter().map(name).collect()
-    }
-
-    fn draft(&mut self, key: &'static str) -> Evaluated<String> {
-        let field = self.field(key)?;
-        let draft = self.machine.value(field)?;
-        let id = draft.get("draft_id").unwrap_or(&draft).text();
-        id.map(String::from).ok_or_else(|| wrong_type(field, &draft, "a draft or its id"))
-    }
-}
-
-fn wrong_type(field: &Field, value: &Value, wanted: &str) -> Box<Fault> {
-    Fault::expression(
-        format!("`{}` gives {}, and must give {wanted}", field.key, value.type_name()),
-        "Correct the expression, or the `org` value that it reads.",
-    )
 }

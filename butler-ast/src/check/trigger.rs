@@ -1,0 +1,55 @@
+//! A Butler's `trigger`.
+
+use super::reader::Reader;
+use crate::{
+    TRIGGER_EVENT,
+    duration::{SPAN_RULE, positive_seconds_in},
+    source::{Item, Value},
+    v2::{Dialect, Event, Idle, Trigger, USUAL_PRIORITY},
+};
+
+/// The trigger, and its `mailbox`.
+pub(super) fn read<'t>(
+    dialect: Dialect,
+    reader: &mut Reader,
+    value: Option<Value<'t>>,
+) -> Option<(Trigger, Value<'t>)> {
+    let mut trigger = Trigger { event: Event::MailReceived, when: None, priority: USUAL_PRIORITY, idle: None };
+    if dialect == Dialect::V1 {
+        let [event, mailbox] = reader.object(value, "`trigger`", ["event", "mailbox"]);
+        reader.one_of(event, &[TRIGGER_EVENT]);
+        return reader.text(mailbox).and(mailbox).map(|mailbox| (trigger, mailbox));
+    }
+    let keys = ["event", "mailbox", "when", "priority", "for", "waitingOn", "working"];
+    let [event, mailbox, when, priority, idle @ ..] = reader.object_needing(2, value, "`trigger`", keys);
+    let event = reader.one_of(event, &Vec::from_iter(Event::ALL.iter().map(|event| event.as_str())));
+    let mailbox = reader.text(mailbox).and(mailbox);
+    trigger.when = reader.text(when).map(String::from);
+    let number =
+        |value: Value| if let Item::Integer(number) = value.item() { u64::try_from(*number).ok() } else { None };
+    trigger.priority = reader
+        .require(priority, "a whole number from 0", |value| number(value).is_some())
+        .and_then(number)
+        .unwrap_or(USUAL_PRIORITY);
+    trigger.event = Event::ALL[event?];
+    if trigger.event == Event::CaseIdle {
+        trigger.idle = Some(read_idle(reader, value?, idle)?);
+    } else if let Some(stray) = idle.into_iter().flatten().next() {
+        let what = format!("only `case.idle` takes `{}`", stray.key().text()?);
+        reader.fault(stray.key(), what, "Remove it. To let time pass in a run, use a `wait` step.".into());
+    }
+    Some((trigger, mailbox?))
+}
+
+fn read_idle(reader: &mut Reader, trigger: Value, [span, side, working]: [Option<Value>; 3]) -> Option<Idle> {
+    if span.is_none() || side.is_none() {
+        let fix = "Add them, as in `for: 4h` and `waitingOn: us`.";
+        reader.fault(trigger.key(), "`case.idle` needs `for` and `waitingOn`".into(), fix.into());
+    }
+    let seconds = |value: Value| positive_seconds_in(value.text()?);
+    let span = reader.require(span, SPAN_RULE, |value| seconds(value).is_some());
+    let side = reader.one_of(side, &["us", "them"]);
+    let working = reader.require(working, "`true` or `false`", |value| matches!(value.item(), Item::Bool(_)));
+    let working = working.is_some_and(|value| matches!(value.item(), Item::Bool(true)));
+    Some(Idle { seconds: seconds(span?)?, waits_on_us: side? == 0, working })
+}

@@ -1,0 +1,117 @@
+//! The JSON Schema of `mailda/v2`, which is v1's with steps, defaults and more triggers.
+
+use super::{described, fields, json_schema, name, node, object, shape, text};
+use crate::{
+    Kind, Shape,
+    lower::{
+        defaults::{default_of, short_field},
+        steps::simple_kinds,
+    },
+    v2::{API_VERSION, Event, KINDS},
+};
+use serde_json::{Value, json};
+
+/// A JSON Schema 2020-12 of a Butler's shape in `mailda/v2`. The graph, the ceiling and the cost are beyond a schema.
+pub fn of_v2() -> Value {
+    let mut schema = json_schema();
+    schema["title"] = "Mailda Butler, v2".into();
+    schema["required"] = json!(["apiVersion", "kind", "metadata", "capabilities", "trigger"]);
+    schema["oneOf"] = json!([{"required": ["steps"]}, {"required": ["entry", "nodes"]}]);
+    schema["$defs"]["steps"] = json!({"type": "array", "items": step()});
+    let properties = &mut schema["properties"];
+    properties["apiVersion"]["const"] = API_VERSION.into();
+    properties["trigger"] = described(trigger(), "When it runs.");
+    properties["nodes"]["items"] = node(KINDS, with_defaults);
+    properties["steps"] = json!({"$ref": "#/$defs/steps", "minItems": 1, "description": "The program, in order."});
+    schema
+}
+
+/// One that takes a Butler of either dialect.
+pub fn of_either() -> Value {
+    let (older, mut newer) = (json_schema(), of_v2());
+    let without_header = |mut schema: Value| {
+        schema.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| !key.starts_with('$')));
+        schema
+    };
+    json!({
+        "$schema": older["$schema"], "title": "Mailda Butler", "$defs": newer["$defs"].take(),
+        "if": {"properties": {"apiVersion": {"const": crate::API_VERSION}}, "required": ["apiVersion"]},
+        "then": without_header(older.clone()), "else": without_header(newer),
+    })
+}
+
+fn needing(required: &[&str], mut schema: Value) -> Value {
+    schema["required"] = required.into();
+    schema
+}
+
+fn trigger() -> Value {
+    let members = [
+        ("event", json!({"enum": Vec::from_iter(Event::ALL.iter().map(|event| event.as_str()))}), "What starts a run."),
+        ("mailbox", text(), "The address of the mailbox where it happens."),
+        ("when", text(), "A formula. If it is false, no run is made."),
+        ("priority", json!({"type": "integer", "minimum": 0}), "The lowest starts first. By default, 100."),
+        ("for", shape(Shape::Span), "How long a silence is, for `case.idle`."),
+        ("waitingOn", json!({"enum": ["us", "them"]}), "Whose silence it is."),
+        ("working", shape(Shape::Flag), "Count only working hours."),
+    ];
+    needing(&["event", "mailbox"], object(members))
+}
+
+fn with_defaults(kind: &Kind) -> Value {
+    let mut schema = fields(kind);
+    let is_needed = |key: &&str| default_of(kind.name, key, Some("case")).is_none() && *key != "seconds";
+    schema["required"] = kind
+        .fields
+        .iter()
+        .filter(|field| field.shape.is_required())
+        .map(|field| field.name)
+        .filter(is_needed)
+        .collect();
+    if kind.name == "wait" {
+        schema["properties"]["for"] = described(shape(Shape::Span), "How long, such as `4h`.");
+        schema["oneOf"] = json!([{"required": ["for"]}, {"required": ["seconds"]}]);
+    }
+    schema
+}
+
+/// An object of fields, or else what may stand for it.
+fn or_short(kind: &str, mut fields: Value) -> Value {
+    if let Some(keys) = fields["properties"].as_object_mut() {
+        keys.retain(|key, _| !matches!(key.as_str(), "id" | "type" | "next"));
+    }
+    let short = short_field(kind).map(|key| fields["properties"][key].clone());
+    let nothing = (fields["required"] == json!([])).then(|| json!({"type": "null"}));
+    json!({"anyOf": Vec::from_iter([fields].into_iter().chain(short).chain(nothing))})
+}
+
+fn step() -> Value {
+    let steps = || json!({"$ref": "#/$defs/steps"});
+    let arm = object([("when", text(), "A formula."), ("then", steps(), "The steps for when it holds.")]);
+    let reply = [
+        ("body", text(), "The text."),
+        ("subject", text(), "By default, `Re:` and the message's."),
+        ("template", shape(Shape::Reference), "A Template, in place of a body."),
+        ("with", shape(Shape::NamedTemplates), "Its parameters."),
+        ("wait", shape(Shape::Flag), "Whether later steps wait until it is let through."),
+    ];
+    let compound = [
+        ("id", name(), "A name for this step in findings and explanations."),
+        ("if", text(), "A formula."),
+        ("then", steps(), "The steps for when it holds."),
+        ("else", steps(), "The steps for when nothing does."),
+        ("choose", json!({"type": "array", "minItems": 1, "items": arm}), "Takes the first whose formula holds."),
+        ("switch", text(), "A formula, whose text picks a case."),
+        ("cases", json!({"type": "object", "additionalProperties": steps()}), "The steps for each text."),
+        ("foreach", text(), "A list, such as `${event.to}`."),
+        ("map", text(), "A list, for each item of which the steps bind `collectAs`."),
+        ("as", name(), "The item's name, under `steps`."),
+        ("maxItems", shape(Shape::Bound), "The most items allowed."),
+        ("collectAs", name(), "What each round binds, and afterwards the list of those."),
+        ("do", steps(), "The steps for each item."),
+        ("reply", or_short("reply", needing(&[], object(reply))), "Writes a reply, and proposes it."),
+    ];
+    let simple = simple_kinds().map(|kind| (kind.name, or_short(kind.name, with_defaults(kind)), kind.about));
+    let alone = simple_kinds().filter(|kind| with_defaults(kind)["required"] == json!([])).map(|kind| kind.name);
+    json!({"if": {"type": "string"}, "then": {"enum": Vec::from_iter(alone)}, "else": needing(&[], object(compound.into_iter().chain(simple)))})
+}

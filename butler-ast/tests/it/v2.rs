@@ -1,0 +1,89 @@
+//! `mailda/v2`: lowering, defaults and what is pinned.
+
+use butler_ast::{Butler, Finding, Format, v2};
+use serde_json::{Value, json};
+
+fn document(body: Value) -> Value {
+    let capabilities = ["mailbox.content.read", "send.propose"]
+        .map(|action| json!({"action": action, "resource": "mailbox:a@example.com"}));
+    let mut document = json!({
+        "apiVersion": "mailda/v2", "kind": "Butler", "metadata": {"name": "test", "owner": "x"}, "capabilities": capabilities,
+        "trigger": {"event": "mail.received", "mailbox": "a@example.com"},
+    });
+    body.as_object().unwrap().iter().for_each(|(key, value)| document[key] = value.clone());
+    document
+}
+
+fn check(body: Value) -> Result<Butler, Vec<Finding>> {
+    v2::check(&document(body).to_string(), Format::Json)
+}
+
+#[test]
+fn ids_come_from_places_and_the_canonical_form_checks_to_itself() {
+    let butler = check(json!({"steps": [
+        {"if": "a", "then": [{"reply": {"template": "t"}}], "else": ["archive"]},
+        {"choose": [{"when": "a", "then": ["archive"]}, {"when": "b", "then": ["archive"]}]},
+        {"switch": "a", "cases": {"x": ["archive"]}},
+        {"foreach": "${a}", "as": "x", "maxItems": 2, "do": [{"id": "named", "wait": "4h"}]},
+    ]}))
+    .unwrap();
+    let ids = Vec::from_iter(butler.nodes().iter().map(|node| &*node.id)).join(" ");
+    assert_eq!(
+        ids,
+        "s1 s1_then_1_text s1_then_1_draft s1_then_1 s1_else_1 s2 s2_when1_1 s2_when2 s2_when2_1 s3 s3_case1_1 s4 named"
+    );
+    assert_eq!(butler.ast_sha256(), "9714efc924c1b89d97cff208934d2689bd011d8acb5e5ede655288e84195c4a0");
+    assert_eq!(v2::check(butler.canonical(), Format::Json).unwrap().canonical(), butler.canonical());
+}
+
+#[test]
+fn a_short_form_and_a_default_do_not_move_the_digest() {
+    let digest = |body| check(body).unwrap().ast_sha256().to_string();
+    let short = json!({"steps": [{"label": "x"}, {"wait": "2m"}, "case.close"]});
+    let long = json!({"entry": "s1", "nodes": [
+        {"id": "s1", "type": "label", "add": ["x"], "next": "s2"},
+        {"id": "s2", "type": "wait", "seconds": 120, "working": false, "next": "s3"},
+        {"id": "s3", "type": "case.close", "caseId": "${event.case_id}"},
+    ]});
+    assert_eq!(digest(short), digest(long));
+}
+
+#[test]
+fn what_is_malformed_is_refused_by_its_code() {
+    let trigger = |trigger: Value| json!({"steps": ["archive"], "trigger": trigger});
+    let rows = [
+        (json!({"steps": ["archive"], "entry": "s1"}), "E_BUTLER_MALFORMED"),
+        (json!({"steps": []}), "E_BUTLER_MALFORMED"),
+        (trigger(json!({"event": "case.idle", "mailbox": "a@example.com", "for": "1d"})), "E_BUTLER_MALFORMED"),
+        (trigger(json!({"event": "manual", "mailbox": "a@example.com", "for": "1d"})), "E_BUTLER_MALFORMED"),
+        (json!({"steps": [{"route": "${event.from}"}]}), "E_BUTLER_NODE_MALFORMED"),
+        (json!({"steps": [{"reply": {"template": "${event.subject}"}}]}), "E_BUTLER_NODE_MALFORMED"),
+        (json!({"steps": [{"reply": {"body": "x", "to": "a@example.org"}}]}), "E_BUTLER_MALFORMED"),
+        (json!({"steps": [{"route": "b@example.com"}]}), "E_BUTLER_CAPABILITY_NOT_DECLARED"),
+        (json!({"steps": [{"wait": "1d"}], "capabilities": []}), "E_BUTLER_CAPABILITY_NOT_DECLARED"),
+    ];
+    for (body, code) in rows {
+        assert_eq!(check(body.clone()).unwrap_err()[0].code, code, "{body}");
+    }
+    assert!(butler_ast::check(&document(json!({"steps": ["archive"]})).to_string(), Format::Json).is_err());
+}
+
+#[test]
+fn the_parameters_that_v2_adds_are_these_and_no_others() {
+    let is_older = |kind: &str, field: &str| {
+        butler_ast::KINDS.iter().any(|it| it.name == kind && it.fields.iter().any(|it| it.name == field))
+    };
+    let added = v2::KINDS.iter().flat_map(|kind| kind.fields.iter().map(|field| (kind.name, field.name)));
+    let added = Vec::from_iter(
+        added
+            .filter(|(kind, field)| *field != "next" && !is_older(kind, field))
+            .map(|(kind, field)| format!("{kind}/{field}")),
+    );
+    assert_eq!(
+        added.join(" "),
+        "wait/working stop/handled case.assign/by mail.send.propose/wait label/add label/remove case.note/text case.note/notify \
+         case.task/title case.task/assignee case.task/due case.upsert/fields quarantine/reason route/to template.render/template \
+         template.render/with template.render/as",
+        "Could a stranger's text pick anything through the new parameter? Then its sort must be `Choice` or `Literal`."
+    );
+}

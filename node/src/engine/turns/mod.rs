@@ -1,0 +1,87 @@
+//! Starts an occasion's Butlers one after another, so that each sees what those before it did.
+//!
+//! A turn ends as a run or as a row that says why there is none, so whoever takes up the job knows where it stands.
+
+mod judging;
+pub(crate) mod passed_over;
+mod queue;
+
+use super::{
+    Programs,
+    drive::{Driven, Effort, drive},
+    journal::Entry,
+    runs::{self, Beginning},
+};
+use crate::{
+    error::{Error, Result},
+    store::{
+        Lock, Store, Tx,
+        jobs::{self, Job, Kind},
+    },
+};
+use contract::RunState;
+use judging::{Judge, Verdict};
+use queue::{Queue, Turn};
+use runtime_ids::{MailboxId, RunId};
+
+enum Next {
+    /// An earlier Butler is still at work.
+    Drive(RunId),
+    Take(Box<(Turn, Verdict)>),
+    Finish,
+}
+
+/// Does a [`Kind::Turns`] or a [`Kind::Idle`] job, and says how many runs it made. Mail is read without the write lock.
+pub(crate) fn take_all(store: &Store, programs: &Programs, job: &Job) -> Result<u64> {
+    let mailbox = job.mailbox_id.ok_or_else(|| Error::damaged(&job.subject, "its job has no mailbox"))?;
+    let (mut judge, mut made) = (Judge::new(programs), 0);
+    loop {
+        let run = match store.read(|tx| next(tx, programs, job, &mut judge))? {
+            Next::Drive(run) => Some(run),
+            Next::Take(judged) => locked(store, mailbox, |tx| {
+                if judged.0.still_stands(tx, programs, job)? { take(tx, mailbox, *judged) } else { Ok(None) }
+            })?
+            .inspect(|_| made += 1),
+            Next::Finish if locked(store, mailbox, |tx| finish(tx, programs, job))? => return Ok(made),
+            Next::Finish => None,
+        };
+        if run.map(|run| drive(store, programs, run, Effort::Whole)).transpose()? == Some(Driven::Overtaken) {
+            return store.write_lazily(|tx| job.give_back(tx, tx.now)).map(|()| made);
+        }
+    }
+}
+
+fn locked<T>(store: &Store, mailbox: MailboxId, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    store.write_lazily(|tx| tx.lock(Lock::Mailbox(mailbox)).and_then(|()| work(tx)))
+}
+
+fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Next> {
+    let Some(turn) = Queue::of(tx, programs, job)?.next else { return Ok(Next::Finish) };
+    let earlier = runs::of_occasion(tx, &turn.id)?;
+    if let Some(run) = earlier.iter().find(|run| run.state == RunState::Running && !run.paused) {
+        return Ok(Next::Drive(run.id));
+    }
+    judge.verdict(tx, &turn, &earlier).map(|verdict| Next::Take(Box::new((turn, verdict))))
+}
+
+fn take(tx: &Tx, mailbox: MailboxId, (turn, verdict): (Turn, Verdict)) -> Result<Option<RunId>> {
+    match verdict {
+        Verdict::PassedOver(why) => passed_over::record(tx, &turn, &why).map(|()| None),
+        Verdict::Starts { case, message, causes, event } => {
+            let started = &Entry::Started { event };
+            let run = Beginning { occasion: &turn.id, mailbox, case, message, causes: &causes, started }
+                .start(tx, &turn.listener)?;
+            Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some(run))
+        }
+    }
+}
+
+/// Says whether nothing has come due meanwhile.
+fn finish(tx: &Tx, programs: &Programs, job: &Job) -> Result<bool> {
+    match Queue::of(tx, programs, job)? {
+        Queue { next: Some(_), .. } => return Ok(false),
+        Queue { later: Some(time), .. } => Job::new(job.kind, &job.subject, job.mailbox_id, time).schedule(tx)?,
+        Queue { later: None, .. } => jobs::remove(tx, job.kind, &job.subject)?,
+    }
+    Ok(true)
+}
