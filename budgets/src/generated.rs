@@ -32,6 +32,8 @@ pub const ACCOUNT_RETRY_MAX_SECONDS: Budget = Budget { key: "account.retry_max_s
 pub const ACCOUNT_SIGN_IN_TURN_SECONDS: Budget = Budget { key: "account.sign_in_turn_seconds", value: 60, receipt: "docs/receipts/accounts.md" };
 /// `account.transit_seconds`, from `docs/receipts/accounts.md`.
 pub const ACCOUNT_TRANSIT_SECONDS: Budget = Budget { key: "account.transit_seconds", value: 432000, receipt: "docs/receipts/accounts.md" };
+/// `approval.max_bytes`, from `docs/receipts/calls.md`.
+pub const APPROVAL_MAX_BYTES: Budget = Budget { key: "approval.max_bytes", value: 8192, receipt: "docs/receipts/calls.md" };
 /// `approval.send_expiry_seconds`, from `docs/receipts/sending.md`.
 pub const APPROVAL_SEND_EXPIRY_SECONDS: Budget = Budget { key: "approval.send_expiry_seconds", value: 345600, receipt: "docs/receipts/sending.md" };
 /// `authz.check.max_queries`, from `docs/receipts/authority-check.md`.
@@ -62,6 +64,8 @@ pub const BUTLER_STEP_COST_MAX_DRAFT: Budget = Budget { key: "butler.step_cost_m
 pub const BUTLER_STEP_COST_MAX_LOOKUP: Budget = Budget { key: "butler.step_cost_max_lookup", value: 4, receipt: "docs/receipts/butler-step-cost.md" };
 /// `butler.step_cost_max_send_propose`, from `docs/receipts/butler-step-cost.md`.
 pub const BUTLER_STEP_COST_MAX_SEND_PROPOSE: Budget = Budget { key: "butler.step_cost_max_send_propose", value: 20, receipt: "docs/receipts/butler-step-cost.md" };
+/// `butler_v2.step_cost_max_approval_request`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_APPROVAL_REQUEST: Budget = Budget { key: "butler_v2.step_cost_max_approval_request", value: 6, receipt: "docs/receipts/butler-v2-step-cost.md" };
 /// `butler_v2.step_cost_max_archive`, from `docs/receipts/butler-v2-step-cost.md`.
 pub const BUTLER_V2_STEP_COST_MAX_ARCHIVE: Budget = Budget { key: "butler_v2.step_cost_max_archive", value: 4, receipt: "docs/receipts/butler-v2-step-cost.md" };
 /// `butler_v2.step_cost_max_case_note`, from `docs/receipts/butler-v2-step-cost.md`.
@@ -72,14 +76,42 @@ pub const BUTLER_V2_STEP_COST_MAX_CASE_TASK: Budget = Budget { key: "butler_v2.s
 pub const BUTLER_V2_STEP_COST_MAX_CASE_UNASSIGN: Budget = Budget { key: "butler_v2.step_cost_max_case_unassign", value: 4, receipt: "docs/receipts/butler-v2-step-cost.md" };
 /// `butler_v2.step_cost_max_case_upsert`, from `docs/receipts/butler-v2-step-cost.md`.
 pub const BUTLER_V2_STEP_COST_MAX_CASE_UPSERT: Budget = Budget { key: "butler_v2.step_cost_max_case_upsert", value: 6, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_connector_call`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_CONNECTOR_CALL: Budget = Budget { key: "butler_v2.step_cost_max_connector_call", value: 16, receipt: "docs/receipts/butler-v2-step-cost.md" };
 /// `butler_v2.step_cost_max_label`, from `docs/receipts/butler-v2-step-cost.md`.
 pub const BUTLER_V2_STEP_COST_MAX_LABEL: Budget = Budget { key: "butler_v2.step_cost_max_label", value: 4, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_llm`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_LLM: Budget = Budget { key: "butler_v2.step_cost_max_llm", value: 16, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `butler_v2.step_cost_max_mail_forward`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_MAIL_FORWARD: Budget = Budget { key: "butler_v2.step_cost_max_mail_forward", value: 24, receipt: "docs/receipts/butler-v2-step-cost.md" };
 /// `butler_v2.step_cost_max_quarantine`, from `docs/receipts/butler-v2-step-cost.md`.
 pub const BUTLER_V2_STEP_COST_MAX_QUARANTINE: Budget = Budget { key: "butler_v2.step_cost_max_quarantine", value: 8, receipt: "docs/receipts/butler-v2-step-cost.md" };
 /// `butler_v2.step_cost_max_route`, from `docs/receipts/butler-v2-step-cost.md`.
 pub const BUTLER_V2_STEP_COST_MAX_ROUTE: Budget = Budget { key: "butler_v2.step_cost_max_route", value: 24, receipt: "docs/receipts/butler-v2-step-cost.md" };
 /// `butler_v2.step_cost_max_template_render`, from `docs/receipts/butler-v2-step-cost.md`.
 pub const BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER: Budget = Budget { key: "butler_v2.step_cost_max_template_render", value: 6, receipt: "docs/receipts/butler-v2-step-cost.md" };
+/// `call.connect_seconds`, from `docs/receipts/calls.md`.
+pub const CALL_CONNECT_SECONDS: Budget = Budget { key: "call.connect_seconds", value: 10, receipt: "docs/receipts/calls.md" };
+/// `call.max_answer_bytes`, from `docs/receipts/calls.md`.
+pub const CALL_MAX_ANSWER_BYTES: Budget = Budget { key: "call.max_answer_bytes", value: 262144, receipt: "docs/receipts/calls.md" };
+/// `call.max_attempts`, from `docs/receipts/calls.md`.
+pub const CALL_MAX_ATTEMPTS: Budget = Budget { key: "call.max_attempts", value: 6, receipt: "docs/receipts/calls.md" };
+/// `call.max_at_once_per_service`, from `docs/receipts/calls.md`.
+pub const CALL_MAX_AT_ONCE_PER_SERVICE: Budget = Budget { key: "call.max_at_once_per_service", value: 4, receipt: "docs/receipts/calls.md" };
+/// `call.max_request_bytes`, from `docs/receipts/calls.md`.
+pub const CALL_MAX_REQUEST_BYTES: Budget = Budget { key: "call.max_request_bytes", value: 262144, receipt: "docs/receipts/calls.md" };
+/// `call.max_shown_bytes`, from `docs/receipts/calls.md`.
+pub const CALL_MAX_SHOWN_BYTES: Budget = Budget { key: "call.max_shown_bytes", value: 2000, receipt: "docs/receipts/calls.md" };
+/// `call.max_timeout_seconds`, from `docs/receipts/calls.md`.
+pub const CALL_MAX_TIMEOUT_SECONDS: Budget = Budget { key: "call.max_timeout_seconds", value: 600, receipt: "docs/receipts/calls.md" };
+/// `call.min_secret_part_bytes`, from `docs/receipts/calls.md`.
+pub const CALL_MIN_SECRET_PART_BYTES: Budget = Budget { key: "call.min_secret_part_bytes", value: 8, receipt: "docs/receipts/calls.md" };
+/// `call.retry_first_seconds`, from `docs/receipts/calls.md`.
+pub const CALL_RETRY_FIRST_SECONDS: Budget = Budget { key: "call.retry_first_seconds", value: 5, receipt: "docs/receipts/calls.md" };
+/// `call.retry_max_seconds`, from `docs/receipts/calls.md`.
+pub const CALL_RETRY_MAX_SECONDS: Budget = Budget { key: "call.retry_max_seconds", value: 900, receipt: "docs/receipts/calls.md" };
+/// `call.timeout_seconds`, from `docs/receipts/calls.md`.
+pub const CALL_TIMEOUT_SECONDS: Budget = Budget { key: "call.timeout_seconds", value: 20, receipt: "docs/receipts/calls.md" };
 /// `case.max_labels`, from `docs/receipts/desk.md`.
 pub const CASE_MAX_LABELS: Budget = Budget { key: "case.max_labels", value: 50, receipt: "docs/receipts/desk.md" };
 /// `case.max_tasks`, from `docs/receipts/desk.md`.
@@ -234,6 +266,16 @@ pub const LIST_FEW_CASES: Budget = Budget { key: "list.few_cases", value: 2000, 
 pub const LIST_MAX_ITEMS: Budget = Budget { key: "list.max_items", value: 500, receipt: "docs/receipts/reporting.md" };
 /// `mailbox.max_profile_bytes`, from `docs/receipts/desk.md`.
 pub const MAILBOX_MAX_PROFILE_BYTES: Budget = Budget { key: "mailbox.max_profile_bytes", value: 65536, receipt: "docs/receipts/desk.md" };
+/// `model.daily_tokens`, from `docs/receipts/calls.md`.
+pub const MODEL_DAILY_TOKENS: Budget = Budget { key: "model.daily_tokens", value: 1000000, receipt: "docs/receipts/calls.md" };
+/// `model.max_asks`, from `docs/receipts/calls.md`.
+pub const MODEL_MAX_ASKS: Budget = Budget { key: "model.max_asks", value: 2, receipt: "docs/receipts/calls.md" };
+/// `model.max_input_bytes`, from `docs/receipts/calls.md`.
+pub const MODEL_MAX_INPUT_BYTES: Budget = Budget { key: "model.max_input_bytes", value: 16000, receipt: "docs/receipts/calls.md" };
+/// `model.max_output_tokens`, from `docs/receipts/calls.md`.
+pub const MODEL_MAX_OUTPUT_TOKENS: Budget = Budget { key: "model.max_output_tokens", value: 600, receipt: "docs/receipts/calls.md" };
+/// `model.timeout_seconds`, from `docs/receipts/calls.md`.
+pub const MODEL_TIMEOUT_SECONDS: Budget = Budget { key: "model.timeout_seconds", value: 120, receipt: "docs/receipts/calls.md" };
 /// `note.max_bytes`, from `docs/receipts/desk.md`.
 pub const NOTE_MAX_BYTES: Budget = Budget { key: "note.max_bytes", value: 65536, receipt: "docs/receipts/desk.md" };
 /// `note.max_mentions`, from `docs/receipts/desk.md`.
@@ -334,6 +376,8 @@ pub const SEND_MAX_RECIPIENTS_PER_FIELD: Budget = Budget { key: "send.max_recipi
 pub const SEND_RETRY_FIRST_SECONDS: Budget = Budget { key: "send.retry_first_seconds", value: 60, receipt: "docs/receipts/sending.md" };
 /// `send.retry_max_seconds`, from `docs/receipts/sending.md`.
 pub const SEND_RETRY_MAX_SECONDS: Budget = Budget { key: "send.retry_max_seconds", value: 3600, receipt: "docs/receipts/sending.md" };
+/// `send.unattended_max_forwards_per_contact_per_day`, from `docs/receipts/calls.md`.
+pub const SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY: Budget = Budget { key: "send.unattended_max_forwards_per_contact_per_day", value: 500, receipt: "docs/receipts/calls.md" };
 /// `send.unattended_max_per_recipient_per_day`, from `docs/receipts/sending.md`.
 pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget { key: "send.unattended_max_per_recipient_per_day", value: 3, receipt: "docs/receipts/sending.md" };
 /// `serve.dispatch_workers`, from `docs/receipts/scheduling.md`.
@@ -426,6 +470,7 @@ pub const ALL: &[Budget] = &[
     ACCOUNT_RETRY_MAX_SECONDS,
     ACCOUNT_SIGN_IN_TURN_SECONDS,
     ACCOUNT_TRANSIT_SECONDS,
+    APPROVAL_MAX_BYTES,
     APPROVAL_SEND_EXPIRY_SECONDS,
     AUTHZ_CHECK_MAX_QUERIES,
     BACKTEST_DEFAULT_MESSAGES,
@@ -441,15 +486,30 @@ pub const ALL: &[Budget] = &[
     BUTLER_STEP_COST_MAX_DRAFT,
     BUTLER_STEP_COST_MAX_LOOKUP,
     BUTLER_STEP_COST_MAX_SEND_PROPOSE,
+    BUTLER_V2_STEP_COST_MAX_APPROVAL_REQUEST,
     BUTLER_V2_STEP_COST_MAX_ARCHIVE,
     BUTLER_V2_STEP_COST_MAX_CASE_NOTE,
     BUTLER_V2_STEP_COST_MAX_CASE_TASK,
     BUTLER_V2_STEP_COST_MAX_CASE_UNASSIGN,
     BUTLER_V2_STEP_COST_MAX_CASE_UPSERT,
+    BUTLER_V2_STEP_COST_MAX_CONNECTOR_CALL,
     BUTLER_V2_STEP_COST_MAX_LABEL,
+    BUTLER_V2_STEP_COST_MAX_LLM,
+    BUTLER_V2_STEP_COST_MAX_MAIL_FORWARD,
     BUTLER_V2_STEP_COST_MAX_QUARANTINE,
     BUTLER_V2_STEP_COST_MAX_ROUTE,
     BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER,
+    CALL_CONNECT_SECONDS,
+    CALL_MAX_ANSWER_BYTES,
+    CALL_MAX_ATTEMPTS,
+    CALL_MAX_AT_ONCE_PER_SERVICE,
+    CALL_MAX_REQUEST_BYTES,
+    CALL_MAX_SHOWN_BYTES,
+    CALL_MAX_TIMEOUT_SECONDS,
+    CALL_MIN_SECRET_PART_BYTES,
+    CALL_RETRY_FIRST_SECONDS,
+    CALL_RETRY_MAX_SECONDS,
+    CALL_TIMEOUT_SECONDS,
     CASE_MAX_LABELS,
     CASE_MAX_TASKS,
     CONSOLE_CARDS_PER_PAGE,
@@ -527,6 +587,11 @@ pub const ALL: &[Budget] = &[
     LIST_FEW_CASES,
     LIST_MAX_ITEMS,
     MAILBOX_MAX_PROFILE_BYTES,
+    MODEL_DAILY_TOKENS,
+    MODEL_MAX_ASKS,
+    MODEL_MAX_INPUT_BYTES,
+    MODEL_MAX_OUTPUT_TOKENS,
+    MODEL_TIMEOUT_SECONDS,
     NOTE_MAX_BYTES,
     NOTE_MAX_MENTIONS,
     NOTICE_EXPIRY_WARNING_SECONDS,
@@ -577,6 +642,7 @@ pub const ALL: &[Budget] = &[
     SEND_MAX_RECIPIENTS_PER_FIELD,
     SEND_RETRY_FIRST_SECONDS,
     SEND_RETRY_MAX_SECONDS,
+    SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY,
     SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY,
     SERVE_DISPATCH_WORKERS,
     SERVE_INLINE_EFFECTS,

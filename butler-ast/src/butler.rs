@@ -2,7 +2,7 @@
 
 use crate::{
     Bill, Kind, Needs, Step, cost,
-    v2::{Dialect, Trigger},
+    v2::{Dialect, Service, Trigger},
 };
 use std::ops::Range;
 
@@ -125,6 +125,21 @@ impl Node {
         self.kind.price.map_or(0, |price| price.value())
     }
 
+    /// The contacts, the connector or the model that it names, each after the field that does. The ceiling has exactly these.
+    pub fn services(&self) -> Vec<(&'static str, Service, &str)> {
+        match &self.step {
+            Step::Draft { cc, .. } => cc.iter().map(|name| ("cc", Service::Contact, name.as_str())).collect(),
+            Step::Forward { contact, .. } => vec![("contact", Service::Contact, contact)],
+            Step::ConnectorCall { connector, .. } => vec![("connector", Service::Connector, connector)],
+            Step::Classify { model, .. }
+            | Step::Extract { model, .. }
+            | Step::Summarize { model, .. }
+            | Step::Compose { model, .. }
+            | Step::Judge { model, .. } => vec![("model", Service::Model, model)],
+            _ => Vec::new(),
+        }
+    }
+
     /// The actions of which any one allows it, the least first. Empty if none is needed.
     pub fn needs(&self) -> &'static [Action] {
         match (self.kind.needs, &self.step) {
@@ -179,7 +194,7 @@ impl Butler {
         &self.owner
     }
 
-    /// The ceiling, as declared.
+    /// The ceiling on mailboxes, as declared. [`Node::services`] has the rest of it.
     pub fn capabilities(&self) -> &[Capability] {
         &self.capabilities
     }

@@ -128,3 +128,38 @@ pub struct Idle {
     /// Whether only working hours count.
     pub working: bool,
 }
+
+/// What a Butler can reach outside its mailbox.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Service {
+    /// An address that it may forward to or copy.
+    Contact,
+    /// A system that it may call.
+    Connector,
+    /// A language model.
+    Model,
+}
+
+impl Service {
+    /// Every sort.
+    pub const ALL: &[Self] = &[Self::Contact, Self::Connector, Self::Model];
+
+    /// How a capability's resource begins, before its `:`.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Contact => "contact",
+            Self::Connector => "connector",
+            Self::Model => "model",
+        }
+    }
+
+    /// That capability's action.
+    pub const fn action(self) -> &'static str {
+        match self {
+            Self::Contact => "contact.use",
+            Self::Connector => "connector.use",
+            Self::Model => "model.use",
+        }
+    }
+}

@@ -33,6 +33,6 @@ pub use openapi::{API_PREFIX, openapi};
 pub use refusal::{Refusal, RefusalKind};
 pub use secret::Secret;
 pub use words::{
-    AccountState, CaseOrder, CaseState, Change, DocumentKind, Folder, OauthFlow, PolicyOutcome, Provider,
-    RecipientState, Relation, RunState, SendState, Topic, VersionState, WaitingOn,
+    AccountState, ApprovalState, CaseOrder, CaseState, Change, DocumentKind, Folder, OauthFlow, PolicyOutcome,
+    Provider, RecipientState, Relation, RunState, SendState, Topic, VersionState, WaitingOn,
 };

@@ -103,7 +103,7 @@ words! {
         Task = "task",
         /// Mail came for a case that nobody holds.
         Unassigned = "unassigned",
-        /// A send waits for their release or approval.
+        /// A send or a Butler waits for their release or approval.
         WaitingReply = "waiting_reply",
         /// A Butler's run failed or was refused.
         FailedRun = "failed_run",
@@ -116,10 +116,27 @@ words! {
         Values = "values",
         /// A saved reply.
         Template = "template",
+        /// An address that Butlers may forward to.
+        Contact = "contact",
+        /// A system that Butlers may call.
+        Connector = "connector",
+        /// A language model that Butlers may ask.
+        Model = "model",
         /// A program that acts on mail.
         Butler = "butler",
         /// A rule about what may be sent.
         Policy = "policy",
+    }
+    /// Where a Butler's request for approval stands.
+    ApprovalState {
+        /// Its run waits.
+        Pending = "pending",
+        /// A person has vouched for its values.
+        Approved = "approved",
+        /// A person has said no.
+        Denied = "denied",
+        /// Nobody decided in time.
+        Expired = "expired",
     }
     /// What applying a document does.
     Change {

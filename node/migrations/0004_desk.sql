@@ -212,3 +212,36 @@ CREATE TABLE rotas (
 
 CREATE TRIGGER btv_trigger_frozen BEFORE UPDATE OF trigger_event, priority ON butler_versions
 BEGIN SELECT RAISE(ABORT, 'a published version is frozen'); END;
+
+-- Calls and approvals
+
+-- The call that a run waits for. What it asks is in the run's journal.
+CREATE TABLE calls (
+    run_id TEXT PRIMARY KEY REFERENCES runs,
+    step INTEGER NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    misfits INTEGER NOT NULL DEFAULT 0, -- a model's answers that did not fit
+    is_in_flight INTEGER NOT NULL DEFAULT 0,
+    was_safe_to_repeat INTEGER -- by the document, when it last left
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE model_tokens (
+    day INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    tokens INTEGER NOT NULL, -- spent or reserved
+    PRIMARY KEY (day, model)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE approval_requests (
+    id TEXT NOT NULL PRIMARY KEY,
+    run_id TEXT NOT NULL REFERENCES runs,
+    step INTEGER NOT NULL,
+    mailbox_id TEXT NOT NULL,
+    is_optional INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    decided_by TEXT REFERENCES users,
+    ciphertext BLOB NOT NULL -- its title and its values
+) STRICT;
+CREATE INDEX approval_requests_listed ON approval_requests (mailbox_id, state, id);

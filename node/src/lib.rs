@@ -42,6 +42,8 @@ mod runtime;
 #[cfg(feature = "store")]
 mod search;
 #[cfg(feature = "store")]
+mod services;
+#[cfg(feature = "store")]
 mod simulation;
 #[cfg(feature = "store")]
 mod store;

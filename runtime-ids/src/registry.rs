@@ -101,6 +101,8 @@ registry! {
     NoteId = "nte";
     /// Something other than arriving mail on which Butlers may start.
     OccasionId = "occ";
+    /// A Butler's request for a person's approval.
+    ApprovalId = "apr";
     /// One version of a sending policy.
     PolicyId = "pol";
     /// One run of a Butler on a message.

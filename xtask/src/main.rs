@@ -5,6 +5,7 @@ mod bench;
 mod budgets_file;
 mod cluster;
 mod receipt;
+mod try_model;
 
 use std::{
     error::Error,
@@ -20,6 +21,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   e2e              drive the console in Chromium, through the chromedriver on PATH
   test:imap        fetch from Dovecot, which needs root, and wait out a scripted server's silences
   test:postgres    run the Node's tests on a private PostgreSQL, and then those that need one
+  try:model [ARGS] run mailda beside llama.cpp and a small model, fetched with micromamba and curl
   bench [PART]     measure one part, or all; an unknown name lists them";
 
 fn root() -> PathBuf {
@@ -57,6 +59,7 @@ fn main() -> ExitCode {
         Some("e2e") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "browser::"]),
         Some("test:imap") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "imap_servers::"]),
         Some("test:postgres") => test_on_postgres(),
+        Some("try:model") => try_model::run(&std::env::args().skip(2).collect::<Vec<_>>()),
         Some("bench") => bench::run(std::env::args().nth(2).as_deref()),
         _ => Err(USAGE.into()),
     };

@@ -7,6 +7,7 @@ use crate::{
     v2::Dialect,
     wording::{excerpt, quote},
 };
+use std::collections::HashSet;
 
 pub(super) fn check(envelope: &Envelope, nodes: &[Option<Node>], findings: &mut Vec<Finding>) -> Vec<Capability> {
     let graph_is_clean = findings.is_empty();
@@ -38,11 +39,12 @@ pub(super) fn check(envelope: &Envelope, nodes: &[Option<Node>], findings: &mut 
             None => findings.push(unknown_resource(resource).at(line.resource.span())),
         }
         if graph_is_clean && !needs_seen.iter().any(|needs| needs.contains(&line.action)) {
-            findings.push(unused(line.action).at(line.action_value.span()));
+            findings.push(unused(line.action.as_str()).at(line.action_value.span()));
         }
     }
     if envelope.dialect == Dialect::V2 {
         check_resources(envelope, nodes, &capabilities, findings);
+        check_services(envelope, nodes, graph_is_clean, findings);
     }
     capabilities
 }
@@ -55,8 +57,7 @@ fn check_resources(
     findings: &mut Vec<Finding>,
 ) {
     let declares_propose = capabilities.iter().any(|line| line.action == Action::SendPropose);
-    let mut covered =
-        std::collections::HashSet::<_>::from_iter(capabilities.iter().map(|line| (line.action, line.mailbox.clone())));
+    let mut covered = HashSet::<_>::from_iter(capabilities.iter().map(|line| (line.action, line.mailbox.clone())));
     let mut require = |who: &str, action: Action, mailbox: &str, at: Value| {
         if covered.insert((action, mailbox.trim().to_lowercase())) {
             findings.push(not_declared_for(who, &[action], mailbox).at(at.span()));
@@ -74,17 +75,55 @@ fn check_resources(
     }
 }
 
+/// A node names each by a literal, so here the resources are exact too.
+fn check_services(envelope: &Envelope, nodes: &[Option<Node>], graph_is_clean: bool, findings: &mut Vec<Finding>) {
+    let named = nodes
+        .iter()
+        .zip(&envelope.nodes)
+        .flat_map(|(node, head)| node.iter().flat_map(Node::services).map(move |named| (head, named)));
+    let used: HashSet<_> = named.clone().map(|(_, (_, service, name))| (service, name)).collect();
+    let mut covered = HashSet::new();
+    for line in &envelope.services {
+        let (service, resource) = (line.action, line.resource.text().unwrap_or_default());
+        match resource
+            .split_once(':')
+            .filter(|(kind, _)| *kind == service.as_str())
+            .map(|(_, name)| (service, name.trim()))
+        {
+            Some(declared) if used.contains(&declared) || !graph_is_clean => _ = covered.insert(declared),
+            Some(_) => findings.push(unused(resource).at(line.resource.span())),
+            None => {
+                let (what, fix) = (
+                    format!("the resource {} does not name a {}", quote(resource), service.as_str()),
+                    format!("Write `{}:` and its name.", service.as_str()),
+                );
+                findings.push(
+                    Finding::new("E_BUTLER_CAPABILITY_RESOURCE_UNKNOWN", what, "Nothing could enforce this line.", fix)
+                        .at(line.resource.span()),
+                );
+            }
+        }
+    }
+    for (head, (key, service, name)) in named.filter(|(_, (_, service, name))| covered.insert((*service, *name))) {
+        let finding = lacks(&quote(head.id), &[service.action()], &format!("{}:{}", service.as_str(), excerpt(name)));
+        findings.push(finding.in_node(head.id).at(head.value.get(key).unwrap_or(head.type_value).span()));
+    }
+}
+
 fn not_declared(node: &Node, mailbox: &str) -> Finding {
     not_declared_for(&quote(&node.id), node.needs(), mailbox).in_node(&node.id)
 }
 
 fn not_declared_for(who: &str, any_of: &[Action], mailbox: &str) -> Finding {
-    let actions: Vec<_> = any_of.iter().map(|action| action.as_str()).collect();
+    lacks(who, &Vec::from_iter(any_of.iter().map(|action| action.as_str())), &format!("mailbox:{}", excerpt(mailbox)))
+}
+
+fn lacks(who: &str, actions: &[&str], resource: &str) -> Finding {
     Finding::new(
         "E_BUTLER_CAPABILITY_NOT_DECLARED",
         format!("{who} needs `{}`, which `capabilities` does not declare", actions.join("` or `")),
         "The capabilities are the most that this version can ever do, so the node would be refused on every run.",
-        format!("Add `{{action: {}, resource: \"mailbox:{}\"}}` to `capabilities`.", actions[0], excerpt(mailbox)),
+        format!("Add `{{action: {}, resource: \"{resource}\"}}` to `capabilities`.", actions[0]),
     )
 }
 
@@ -97,10 +136,10 @@ fn unknown_resource(resource: &str) -> Finding {
     )
 }
 
-fn unused(action: Action) -> Finding {
+fn unused(what: &str) -> Finding {
     Finding::new(
         "E_BUTLER_CAPABILITY_UNUSED",
-        format!("`{}` is declared, and no node uses it", action.as_str()),
+        format!("{} is declared, and no node uses it", quote(what)),
         "Reviewers read the capabilities to learn what a Butler does, so they must not claim more.",
         "Remove the capability.",
     )

@@ -4,13 +4,14 @@ use super::{reader::Reader, trigger};
 use crate::{
     API_VERSION, Action, DOCUMENT_KIND, Finding,
     source::Value,
-    v2::{self, Dialect, Trigger},
+    v2::{self, Dialect, Service, Trigger},
 };
 
 pub(super) struct Envelope<'t> {
     pub(super) name: &'t str,
     pub(super) owner: &'t str,
-    pub(super) capabilities: Vec<Declared<'t>>,
+    pub(super) capabilities: Vec<Declared<'t, Action>>,
+    pub(super) services: Vec<Declared<'t, Service>>,
     pub(super) dialect: Dialect,
     pub(super) trigger: Trigger,
     pub(super) mailbox: &'t str,
@@ -19,8 +20,8 @@ pub(super) struct Envelope<'t> {
     pub(super) nodes: Vec<Head<'t>>,
 }
 
-pub(super) struct Declared<'t> {
-    pub(super) action: Action,
+pub(super) struct Declared<'t, A> {
+    pub(super) action: A,
     pub(super) action_value: Value<'t>,
     pub(super) resource: Value<'t>,
 }
@@ -49,7 +50,7 @@ pub(super) fn read<'t>(dialect: Dialect, document: Value<'t>, findings: &mut Vec
     reader.one_of(version, &[if dialect == Dialect::V1 { API_VERSION } else { v2::API_VERSION }]);
     reader.one_of(kind, &[DOCUMENT_KIND]);
     let [name, owner] = reader.object(metadata, "`metadata`", ["name", "owner"]).map(|value| reader.text(value));
-    let capabilities = reader.capabilities(capabilities);
+    let (capabilities, services) = reader.capabilities(dialect, capabilities);
     let trigger = trigger::read(dialect, &mut reader, trigger);
     reader.name(entry);
     let nodes =
@@ -60,6 +61,7 @@ pub(super) fn read<'t>(dialect: Dialect, document: Value<'t>, findings: &mut Vec
         name: name?,
         owner: owner?,
         capabilities,
+        services,
         dialect,
         trigger,
         mailbox: mailbox_value.text()?,
@@ -71,18 +73,31 @@ pub(super) fn read<'t>(dialect: Dialect, document: Value<'t>, findings: &mut Vec
 }
 
 impl Reader<'_> {
-    fn capabilities<'t>(&mut self, value: Option<Value<'t>>) -> Vec<Declared<'t>> {
-        let Some(lines) = self.require(value, "a list, which may be `[]`", |value| value.is_list()) else {
-            return Vec::new();
-        };
-        let actions: [_; Action::ALL.len()] = std::array::from_fn(|position| Action::ALL[position].as_str());
-        let read = |line| {
+    fn capabilities<'t>(
+        &mut self,
+        dialect: Dialect,
+        value: Option<Value<'t>>,
+    ) -> (Vec<Declared<'t, Action>>, Vec<Declared<'t, Service>>) {
+        let services = Service::ALL.iter().filter(|_| dialect != Dialect::V1).map(|service| service.action());
+        let actions = Vec::from_iter(Action::ALL.iter().map(|action| action.as_str()).chain(services));
+        let (mut on_mailboxes, mut on_services) = (Vec::new(), Vec::new());
+        for line in self
+            .require(value, "a list, which may be `[]`", |value| value.is_list())
+            .into_iter()
+            .flat_map(Value::children)
+        {
             let [action_value, resource] = self.object(Some(line), "a capability", ["action", "resource"]);
-            let action = self.one_of(action_value, &actions);
-            self.text(resource)?;
-            Some(Declared { action: Action::ALL[action?], action_value: action_value?, resource: resource? })
-        };
-        lines.children().filter_map(read).collect()
+            let (place, text) = (self.one_of(action_value, &actions), self.text(resource));
+            let (Some(place), Some(action_value), Some(resource), Some(_)) = (place, action_value, resource, text)
+            else {
+                continue;
+            };
+            match place.checked_sub(Action::ALL.len()) {
+                None => on_mailboxes.push(Declared { action: Action::ALL[place], action_value, resource }),
+                Some(place) => on_services.push(Declared { action: Service::ALL[place], action_value, resource }),
+            }
+        }
+        (on_mailboxes, on_services)
     }
 
     fn head<'t>(&mut self, value: Value<'t>) -> Option<Head<'t>> {

@@ -20,6 +20,8 @@ pub(super) mod checked {
     pub(crate) type Templates = Vec<String>;
     pub(crate) type NamedTemplates = Vec<(String, String)>;
     pub(crate) type Reference = String;
+    pub(crate) type References = Vec<String>;
+    pub(crate) type Descriptions = Vec<(String, String)>;
     pub(crate) type Span = Option<u64>;
 }
 

@@ -44,6 +44,10 @@ pub enum Shape {
     Reference,
     /// A span such as `4h`, which may be left out.
     Span,
+    /// A list of such names as [`Self::Reference`] takes, which may be left out.
+    References,
+    /// An object of texts that are not evaluated.
+    Descriptions,
 }
 
 impl Shape {
@@ -59,6 +63,7 @@ impl Shape {
                 | Self::Templates
                 | Self::NamedTemplates
                 | Self::Span
+                | Self::References
         )
     }
 }

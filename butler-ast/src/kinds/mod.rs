@@ -24,6 +24,18 @@ pub enum Binds {
     Draft,
     /// A template's subject and body.
     Rendered,
+    /// What a connector answered.
+    Answer,
+    /// The values that a person approved.
+    Approved,
+    /// The label that a model picked.
+    Classified,
+    /// The object that a model wrote.
+    Extracted,
+    /// The text that a model wrote.
+    Written,
+    /// A model's judgement.
+    Judged,
 }
 
 /// Every kind of node of `mailda/v1`.
@@ -157,6 +169,8 @@ declare! {
             body = "body": Template as Text, Content;
             /// The id of the message to thread under, if not the one that started the run.
             in_reply_to = "inReplyTo": OptionalTemplate as OptionalText, Choice;
+            /// The names of Contacts to copy.
+            #[v2] cc = "cc": References as References, Literal;
         }
         binds Draft: "The draft's name, under `steps`.",
         next: "The node to enter next.";
@@ -234,6 +248,111 @@ declare! {
             with = "with": NamedTemplates as NamedValues, Content;
         }
         binds Rendered: "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Proposes sending the event's message, with its files, to a Contact.
+        #[v2] Forward = "mail.forward", price BUTLER_V2_STEP_COST_MAX_MAIL_FORWARD, needs Propose {
+            /// The Contact's name, on which it needs `contact.use`.
+            contact = "contact": Reference as Reference, Literal;
+            /// What to say above the message.
+            note = "note": OptionalTemplate as OptionalText, Content;
+            /// Whether the run waits until it is let through.
+            wait = "wait": Flag as Flag, Literal;
+        }
+        next: "The node to enter next.";
+        /// Calls a Connector, and binds its answer.
+        #[v2] ConnectorCall = "connector.call", price BUTLER_V2_STEP_COST_MAX_CONNECTOR_CALL, needs Nothing {
+            /// The Connector's name, on which it needs `connector.use`.
+            connector = "connector": Reference as Reference, Literal;
+            /// One of its operations.
+            operation = "operation": Reference as Reference, Literal;
+            /// The parameters that pick a record or an account.
+            target = "target": NamedTemplates as NamedValues, Choice;
+            /// The other parameters.
+            input = "input": NamedTemplates as NamedValues, Content;
+            /// Bind null and go on if the call fails.
+            optional = "optional": Flag as Flag, Literal;
+        }
+        binds Answer: "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Waits until a holder of `approval.decide` has approved some values, and binds them as trusted.
+        #[v2] ApprovalRequest = "approval.request", price BUTLER_V2_STEP_COST_MAX_APPROVAL_REQUEST, needs Propose {
+            /// What is asked.
+            title = "title": Template as Text, Content;
+            /// What the approver sees, and vouches for.
+            values = "values": NamedTemplates as NamedValues, Content;
+            /// Bind null and go on if it is denied or expires.
+            optional = "optional": Flag as Flag, Literal;
+        }
+        binds Approved: "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Has a model pick one of your labels, and binds it as `label`, which is trusted.
+        #[v2] Classify = "llm.classify", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
+            /// The Model's name, on which it needs `model.use`.
+            model = "model": Reference as Reference, Literal;
+            /// What the model reads.
+            input = "input": Template as Text, Content;
+            /// Each name, with when it applies.
+            labels = "labels": Descriptions as Descriptions, Literal;
+            /// More of what you want of it.
+            instructions = "instructions": OptionalTemplate as OptionalText, Choice;
+            /// Bind null and go on if the call fails.
+            optional = "optional": Flag as Flag, Literal;
+        }
+        binds Classified: "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Has a model fill in an object, and binds it.
+        #[v2] Extract = "llm.extract", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
+            /// The Model's name, on which it needs `model.use`.
+            model = "model": Reference as Reference, Literal;
+            /// What the model reads.
+            input = "input": Template as Text, Content;
+            /// The JSON Schema that it must fit, as for `validate`.
+            schema = "schema": Schema as Schema, Literal;
+            /// More of what you want of it.
+            instructions = "instructions": OptionalTemplate as OptionalText, Choice;
+            /// Bind null and go on if the call fails.
+            optional = "optional": Flag as Flag, Literal;
+        }
+        binds Extracted: "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Has a model sum the input up, and binds its `text`.
+        #[v2] Summarize = "llm.summarize", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
+            /// The Model's name, on which it needs `model.use`.
+            model = "model": Reference as Reference, Literal;
+            /// What the model reads.
+            input = "input": Template as Text, Content;
+            /// More of what you want of it.
+            instructions = "instructions": OptionalTemplate as OptionalText, Choice;
+            /// Bind null and go on if the call fails.
+            optional = "optional": Flag as Flag, Literal;
+        }
+        binds Written: "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Has a model write an answer to the input, and binds its `text`. It sends nothing.
+        #[v2] Compose = "llm.draft", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
+            /// The Model's name, on which it needs `model.use`.
+            model = "model": Reference as Reference, Literal;
+            /// What the model reads.
+            input = "input": Template as Text, Content;
+            /// What to say, and how.
+            instructions = "instructions": Template as Text, Choice;
+            /// Bind null and go on if the call fails.
+            optional = "optional": Flag as Flag, Literal;
+        }
+        binds Written: "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Has a model judge the input, and binds `passed` and `reason`.
+        #[v2] Judge = "llm.evaluate", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
+            /// The Model's name, on which it needs `model.use`.
+            model = "model": Reference as Reference, Literal;
+            /// What the model reads.
+            input = "input": Template as Text, Content;
+            /// What must hold of it.
+            criteria = "criteria": Template as Text, Choice;
+            /// Bind null and go on if the call fails.
+            optional = "optional": Flag as Flag, Literal;
+        }
+        binds Judged: "The name, under `steps`.",
         next: "The node to enter next.";
     }
 }

@@ -153,6 +153,12 @@ literals! {
     Rota: crate::v2::Rota => crate::v2::Rota;
     /// A name.
     Reference: String => String;
+    /// Names.
+    References: Vec<String> => Vec<String>;
+    /// Texts by name.
+    Descriptions: Vec<(String, String)> => Vec<(String, String)>;
+    /// A JSON Schema.
+    Schema: serde_json::Value => serde_json::Value;
     /// Seconds.
     Span: Option<u64> => Option<u64>;
 }

@@ -10,15 +10,18 @@ pub fn default_of(kind: &str, key: &str, entity: Option<&str>) -> Option<&'stati
         ("lookup", "entityId", Some("conversation")) => "${event.conversation_id}",
         ("lookup", "entityId", Some("message")) => "${event.message_id}",
         ("draft", "subject", _) => "Re: ${event.subject}",
+        ("connector.call", "as", _) => "answer",
+        ("approval.request", "as", _) => "approved",
         ("stop", "reason", _) => "stop",
         _ => return None,
     })
 }
 
 /// Whether writing this is the same as leaving it out.
-pub(super) fn goes_without_saying(key: &str, value: &Item) -> bool {
+pub(super) fn goes_without_saying(kind: &str, key: &str, value: &Item) -> bool {
     match (key, value) {
-        ("working" | "handled", Item::Bool(false)) | ("wait", Item::Bool(true)) => true,
+        ("working" | "handled" | "optional", Item::Bool(false)) => true,
+        ("wait", Item::Bool(waits)) => *waits != (kind == "mail.forward"),
         ("priority", Item::Integer(priority)) => u64::try_from(*priority) == Ok(USUAL_PRIORITY),
         ("by", Item::Text(rota)) => rota == "load",
         _ => false,
@@ -35,6 +38,8 @@ pub(crate) fn short_field(kind: &str) -> Option<&'static str> {
         "case.note" => "text",
         "case.task" => "title",
         "route" => "to",
+        "mail.forward" => "contact",
+        "approval.request" => "title",
         "reply" => "body",
         _ => return None,
     })

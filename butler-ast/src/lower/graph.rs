@@ -96,7 +96,7 @@ impl<'t, 's> Graph<'t, 's> {
 
     /// Every spelling of a span, and of a list of one, is written one way.
     fn written(&mut self, kind: &str, key: &str, value: Value) {
-        if goes_without_saying(key, value.item()) && (kind == "trigger" || takes(kind, key)) {
+        if goes_without_saying(kind, key, value.item()) && (kind == "trigger" || takes(kind, key)) {
             return;
         }
         let seconds = value.text().and_then(positive_seconds_in);
@@ -109,7 +109,9 @@ impl<'t, 's> Graph<'t, 's> {
             ("trigger", "for", Some(seconds)) | ("case.task", "due", Some(seconds)) => {
                 self.out.text(format!("{seconds}s"), value)
             }
-            ("label", "add" | "remove", _) | ("case.note", "notify", _) if value.text().is_some() => {
+            ("label", "add" | "remove", _) | ("case.note", "notify", _) | ("draft", "cc", _)
+                if value.text().is_some() =>
+            {
                 let list = self.out.open(Item::List(0), value);
                 self.out.copy(value);
                 self.out.close(list);

@@ -6,7 +6,7 @@ use super::{
     graph::{Graph, Part},
 };
 use crate::{
-    Kind, RESERVED, Shape,
+    Kind, Shape,
     source::{Item, Value},
     v2::KINDS,
     wording::{did_you_mean, list, quote},
@@ -22,7 +22,7 @@ pub(crate) const COMPOUND: [(&str, &[&str]); 6] = [
     ("map", &["as", "maxItems", "collectAs", "do"]),
     ("reply", &[]),
 ];
-pub(crate) const REPLY_KEYS: [&str; 5] = ["body", "subject", "template", "with", "wait"];
+pub(crate) const REPLY_KEYS: [&str; 6] = ["body", "subject", "cc", "template", "with", "wait"];
 
 /// The kinds that are a step by themselves, since they do not branch.
 pub(crate) fn simple_kinds() -> impl Iterator<Item = &'static Kind> {
@@ -149,9 +149,6 @@ impl Graph<'_, '_> {
             }
             Some("type") => {
                 ("a step has no `type`".into(), "Write its kind as its key, as in `- label: {add: [vip]}`. ".into())
-            }
-            Some(name) if RESERVED.iter().any(|reserved| reserved.name == name) => {
-                (format!("`{name}` cannot run yet"), String::new())
             }
             Some(name) => (format!("there is no step {}", quote(name)), did_you_mean(name, step_names())),
             None => (format!("a step must be an object, and this is {}", step.describe()), String::new()),
@@ -327,7 +324,7 @@ impl Graph<'_, '_> {
         }
         for (key, value) in step.value.into_iter().flat_map(Value::entries).filter(|(key, _)| !REPLY_KEYS.contains(key))
         {
-            let hint = if matches!(key, "to" | "cc" | "bcc") {
+            let hint = if matches!(key, "to" | "bcc") {
                 "A Butler names no recipient. ".into()
             } else {
                 did_you_mean(key, REPLY_KEYS)

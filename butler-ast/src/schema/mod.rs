@@ -90,6 +90,10 @@ fn shape(shape: Shape) -> Value {
             json!({"type": "object", "additionalProperties": {"type": ["string", "integer"], "minLength": 1}})
         }
         Shape::Reference => json!({"type": "string", "minLength": 1, "not": {"pattern": "\\$\\{"}}),
+        Shape::References => {
+            json!({"anyOf": [self::shape(Shape::Reference), {"type": "array", "items": self::shape(Shape::Reference)}]})
+        }
+        Shape::Descriptions => json!({"type": "object", "minProperties": 2, "additionalProperties": text()}),
         Shape::Span => json!({"type": "string", "pattern": "^(\\s*[0-9]+\\s*[smhdwSMHDW])+\\s*$"}),
         Shape::Cases => {
             let mut case = object([

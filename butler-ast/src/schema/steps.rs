@@ -2,12 +2,12 @@
 
 use super::{described, fields, json_schema, name, node, object, shape, text};
 use crate::{
-    Kind, Shape,
+    Action, Kind, Shape,
     lower::{
         defaults::{default_of, short_field},
         steps::simple_kinds,
     },
-    v2::{API_VERSION, Event, KINDS},
+    v2::{API_VERSION, Event, KINDS, Service},
 };
 use serde_json::{Value, json};
 
@@ -20,6 +20,16 @@ pub fn of_v2() -> Value {
     schema["$defs"]["steps"] = json!({"type": "array", "items": step()});
     let properties = &mut schema["properties"];
     properties["apiVersion"]["const"] = API_VERSION.into();
+    let capability = &mut properties["capabilities"]["items"]["properties"];
+    capability["action"]["enum"] = Action::ALL
+        .iter()
+        .map(|action| action.as_str())
+        .chain(Service::ALL.iter().map(|service| service.action()))
+        .collect();
+    capability["resource"] = described(
+        json!({"type": "string", "pattern": "^(mailbox|contact|connector|model):\\s*\\S"}),
+        "Its kind, `:`, and its address or name.",
+    );
     properties["trigger"] = described(trigger(), "When it runs.");
     properties["nodes"]["items"] = node(KINDS, with_defaults);
     properties["steps"] = json!({"$ref": "#/$defs/steps", "minItems": 1, "description": "The program, in order."});
@@ -91,6 +101,7 @@ fn step() -> Value {
     let reply = [
         ("body", text(), "The text."),
         ("subject", text(), "By default, `Re:` and the message's."),
+        ("cc", shape(Shape::References), "The names of Contacts to copy."),
         ("template", shape(Shape::Reference), "A Template, in place of a body."),
         ("with", shape(Shape::NamedTemplates), "Its parameters."),
         ("wait", shape(Shape::Flag), "Whether later steps wait until it is let through."),

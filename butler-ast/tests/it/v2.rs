@@ -81,9 +81,17 @@ fn the_parameters_that_v2_adds_are_these_and_no_others() {
     );
     assert_eq!(
         added.join(" "),
-        "wait/working stop/handled case.assign/by mail.send.propose/wait label/add label/remove case.note/text case.note/notify \
-         case.task/title case.task/assignee case.task/due case.upsert/fields quarantine/reason route/to template.render/template \
-         template.render/with template.render/as",
+        "wait/working stop/handled case.assign/by draft/cc mail.send.propose/wait label/add label/remove \
+         case.note/text case.note/notify case.task/title case.task/assignee case.task/due case.upsert/fields \
+         quarantine/reason route/to template.render/template template.render/with template.render/as \
+         mail.forward/contact mail.forward/note mail.forward/wait connector.call/connector connector.call/operation \
+         connector.call/target connector.call/input connector.call/optional connector.call/as approval.request/title \
+         approval.request/values approval.request/optional approval.request/as llm.classify/model llm.classify/input \
+         llm.classify/labels llm.classify/instructions llm.classify/optional llm.classify/as llm.extract/model \
+         llm.extract/input llm.extract/schema llm.extract/instructions llm.extract/optional llm.extract/as \
+         llm.summarize/model llm.summarize/input llm.summarize/instructions llm.summarize/optional llm.summarize/as \
+         llm.draft/model llm.draft/input llm.draft/instructions llm.draft/optional llm.draft/as llm.evaluate/model \
+         llm.evaluate/input llm.evaluate/criteria llm.evaluate/optional llm.evaluate/as",
         "Could a stranger's text pick anything through the new parameter? Then its sort must be `Choice` or `Literal`."
     );
 }

@@ -133,6 +133,8 @@ commands! {
     ) {
         /// How many of the newest messages to use.
         limit: Option<u32>,
+        /// Really ask models, and call GET operations.
+        live: bool,
     }
     /// Simulates a folder's documents together over stored mail, and lists where the live ones differ.
     DeskBacktest = "backtest", Read, Admin => Backtest; (
@@ -143,6 +145,8 @@ commands! {
         mailbox: Option<String>,
         /// How many of the newest messages to use.
         limit: Option<u32>,
+        /// Really ask models, and call GET operations.
+        live: bool,
     }
     /// Freezes a sending policy and makes it live.
     PolicyPublish = "policy.publish", Write, Admin => Policy; (
@@ -176,6 +180,24 @@ commands! {
     ) {
         /// One of its parameters, as NAME=VALUE.
         params: Vec<String>,
+    }
+    /// Really makes one call to a connector, to see that it works.
+    ConnectorTry = "connector.try", Write, Admin => Tried; (
+        /// The connector's name.
+        name: String,
+        /// One of its operations.
+        operation: String,
+    ) {
+        /// One of its parameters, the correspondent too, as NAME=VALUE.
+        params: Vec<String>,
+    }
+    /// Has a model sum up a text, to see that it works.
+    ModelTry = "model.try", Write, Admin => Tried; (
+        /// The model's name.
+        name: String,
+    ) {
+        /// The text. By default, a short question.
+        input: Option<String>,
     }
     /// Stores a secret, which documents can name and nothing shows. The command line reads it from standard input.
     SecretSet = "secret.set", Write, Admin => SecretSummary; (

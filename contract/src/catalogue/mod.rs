@@ -36,14 +36,14 @@ catalogue! {
     Apply, DocumentList, DocumentShow, DocumentHistory, DocumentRetire, DocumentExport, ButlerDraft, ButlerPublish,
     ButlerDiscard, ButlerList, ButlerShow, ButlerHistory, ButlerDiff, ButlerRollback, ButlerAdopt, ButlerPause,
     ButlerResume, ButlerRun, ButlerBacktest, DeskBacktest, PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender, SecretSet,
-    SecretList, SecretRemove,
+    SecretList, SecretRemove, ConnectorTry, ModelTry,
 
     MessageList, MessageShow, MessageExport, CaseList, CaseShow, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
     CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
     CaseSplit, CaseRequester, CaseTimeline, LabelList, TaskAdd, TaskDone, TaskList, Search, GetReport,
 
     RunList, RunShow, RunRetry, SendList, SendShow, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
-    SendRetry, SendResend, SendEdit,
+    SendRetry, SendResend, SendEdit, ApprovalList, ApprovalShow, ApprovalApprove, ApprovalDeny,
 
     GetStatus, Doctor, AuditList, AuditVerify, VaultRotate,
 }

@@ -1,6 +1,7 @@
 //! Runs and sends.
 
 use super::*;
+use runtime_ids::ApprovalId;
 
 commands! {
     /// Lists runs.
@@ -22,6 +23,31 @@ commands! {
         /// The run's id.
         id: RunId,
     )
+    /// Lists what Butlers have asked a person to approve.
+    ApprovalList = "approval.list", Read, Scoped => Page<Approval>; () {
+        /// Only this mailbox's.
+        mailbox: Option<String>,
+        /// Also list those that are settled.
+        all: bool,
+    } paged(limit, after)
+    /// Shows a request for approval, beside the message that it is about.
+    ApprovalShow = "approval.show", Read, Scoped => ApprovalDetail; (
+        /// The request's id.
+        id: ApprovalId,
+    )
+    /// Vouches for a request's values, so that its run goes on with them.
+    ApprovalApprove = "approval.approve", Write, Holder(ApprovalDecide) => Approval; (
+        /// The request's id.
+        id: ApprovalId,
+    )
+    /// Denies a request.
+    ApprovalDeny = "approval.deny", Write, Holder(ApprovalDecide) => Approval; (
+        /// The request's id.
+        id: ApprovalId,
+    ) {
+        /// Why, for the case's timeline.
+        reason: Option<String>,
+    }
     /// Lists sends.
     SendList = "send.list", Read, Scoped => Page<SendSummary>; () {
         /// Only those in this state.

@@ -130,5 +130,8 @@ crate::declare::responses! {
         summary: Vec<Tally>,
         /// Where the live version does otherwise. Empty if none is live.
         differences: Vec<Difference>,
+        /// What models spent, with `live`.
+        #[serde(default)]
+        tokens: u64,
     }
 }

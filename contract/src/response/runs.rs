@@ -1,7 +1,8 @@
 //! Runs and their explanations.
 
-use crate::{CaseState, Folder, Refusal, RunState};
-use runtime_ids::{CaseId, MessageId, RunId};
+use super::MessageDetail;
+use crate::{ApprovalState, CaseState, Folder, Refusal, RunState};
+use runtime_ids::{ApprovalId, CaseId, MessageId, RunId};
 use std::collections::BTreeMap;
 
 crate::declare::responses! {
@@ -35,6 +36,71 @@ crate::declare::responses! {
         at: String,
         /// Why it did not.
         why: String,
+    }
+    /// One request to a connector or a model, without its secrets. Long texts are cut.
+    Attempt {
+        /// Its method, URL and body.
+        request: String,
+        /// The status of its answer, if there was one.
+        status: Option<u16>,
+        /// The answer's body, or why there was none.
+        answer: String,
+        /// How long it took.
+        milliseconds: u64,
+    }
+    /// One call of a run.
+    Call {
+        /// The id of the node that made it.
+        node: String,
+        /// A connector and its operation, as in `shop.order`, or a model.
+        to: String,
+        /// Its Idempotency-Key.
+        key: String,
+        /// Its parameters, or a model's `input`.
+        values: BTreeMap<String, serde_json::Value>,
+        /// Each attempt that has ended.
+        attempts: Vec<Attempt>,
+    }
+    /// A call that an administrator made.
+    Tried {
+        /// What was sent, and what came back.
+        #[serde(flatten)]
+        attempt: Attempt,
+        /// What a Butler would have bound.
+        value: serde_json::Value,
+        /// What a model spent, if its server said.
+        tokens: Option<u64>,
+    }
+    /// A Butler's request that a person vouch for some values.
+    Approval {
+        /// Its id.
+        id: ApprovalId,
+        /// Where it stands.
+        state: ApprovalState,
+        /// What is asked. Like the values, it may hold a stranger's text.
+        title: String,
+        /// Exactly what the run goes on with.
+        values: BTreeMap<String, serde_json::Value>,
+        /// The Butler that asks.
+        butler: String,
+        /// Its run.
+        run_id: RunId,
+        /// Its case.
+        case_id: CaseId,
+        /// When it was asked.
+        created_at: String,
+        /// When it lapses.
+        expires_at: String,
+        /// Who approved or denied it.
+        decided_by: Option<String>,
+    }
+    /// The same, beside its message.
+    ApprovalDetail {
+        /// The request.
+        #[serde(flatten)]
+        approval: Approval,
+        /// The run's message, for a holder of `mailbox.content.read`.
+        message: Option<MessageDetail>,
     }
     /// One comparison that a formula made.
     Comparison {
@@ -78,6 +144,9 @@ crate::declare::responses! {
         steps_omitted: u64,
         /// Why it was refused or failed, if the caller may see values.
         error: Option<Refusal>,
+        /// Its calls to connectors and models, if the caller may see values.
+        #[serde(default)]
+        calls: Vec<Call>,
     }
     /// A reply that a simulated run proposed.
     Reply {
@@ -87,6 +156,9 @@ crate::declare::responses! {
         subject: String,
         /// Its text.
         body: String,
+        /// Those whom it copies.
+        #[serde(default)]
+        cc: Vec<String>,
         /// The Butler that wrote it.
         #[serde(default)]
         butler: String,
@@ -118,6 +190,15 @@ crate::declare::responses! {
         /// Those that its arrival, or what then happened to its case, did not start.
         #[serde(default)]
         passed_over: Vec<PassedOver>,
+        /// The calls that those runs made.
+        #[serde(default)]
+        calls: Vec<Call>,
+        /// What they asked a person to approve.
+        #[serde(default)]
+        approvals: Vec<Approval>,
+        /// What they forwarded. The body is the note.
+        #[serde(default)]
+        forwards: Vec<Reply>,
         /// The mailbox that its case is in.
         #[serde(default)]
         mailbox: String,

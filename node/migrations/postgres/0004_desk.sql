@@ -194,3 +194,36 @@ CREATE TABLE rotas (
 
 CREATE TRIGGER btv_trigger_frozen BEFORE UPDATE OF trigger_event, priority ON butler_versions
 FOR EACH ROW EXECUTE FUNCTION refuse('a published version is frozen');
+
+-- Calls and approvals
+
+-- The call that a run waits for. What it asks is in the run's journal.
+CREATE TABLE calls (
+    run_id c_text PRIMARY KEY REFERENCES runs,
+    step BIGINT NOT NULL,
+    attempts BIGINT NOT NULL DEFAULT 0,
+    misfits BIGINT NOT NULL DEFAULT 0,
+    is_in_flight BIGINT NOT NULL DEFAULT 0,
+    was_safe_to_repeat BIGINT
+);
+
+CREATE TABLE model_tokens (
+    day BIGINT NOT NULL,
+    model c_text NOT NULL,
+    tokens BIGINT NOT NULL,
+    PRIMARY KEY (day, model)
+);
+
+CREATE TABLE approval_requests (
+    id c_text NOT NULL PRIMARY KEY,
+    run_id c_text NOT NULL REFERENCES runs,
+    step BIGINT NOT NULL,
+    mailbox_id c_text NOT NULL,
+    is_optional BIGINT NOT NULL,
+    state c_text NOT NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    decided_by c_text REFERENCES users,
+    ciphertext BYTEA NOT NULL
+);
+CREATE INDEX approval_requests_listed ON approval_requests (mailbox_id, state, id);

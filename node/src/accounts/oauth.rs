@@ -187,8 +187,12 @@ impl Application {
             .header(header::CONTENT_TYPE, "application/x-www-form-urlencoded")
             .header(header::ACCEPT, "application/json")
             .body(form.into_bytes());
-        let answer = web_client::call(request.map_err(Fault::failure)?, OAUTH_TIMEOUT_SECONDS, OAUTH_MAX_ANSWER_BYTES);
-        let web_client::Answer { status, body } = answer.map_err(Fault::failure)?;
+        let answer = web_client::call(
+            request.map_err(Fault::failure)?,
+            OAUTH_TIMEOUT_SECONDS.duration(),
+            OAUTH_MAX_ANSWER_BYTES,
+        );
+        let web_client::Answer { status, body, .. } = answer.map_err(Fault::failure)?;
         let (is_success, is_about_the_request) = (status == 200, matches!(status, 400 | 401 | 403));
         match serde_json::from_slice(&body).map(Fields) {
             Ok(mut fields) if is_success || (is_about_the_request && fields.text("error").is_some()) => {

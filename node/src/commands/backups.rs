@@ -5,6 +5,7 @@ use super::{
     location::{Location, create_private, io_failure},
 };
 use crate::{
+    engine::calls,
     error::{Error, Result, conflict},
     outbound::timers,
     store::{Db, Tx, audit::Audited, jobs, vault::Vault},
@@ -89,6 +90,7 @@ impl Node {
 fn bring_to_rest(tx: &Tx) -> Result {
     versions::all_butlers(tx)?.iter().try_for_each(|butler| versions::set_paused(tx, None, butler, true))?;
     jobs::end_all_leases(tx)?;
+    calls::doubt_all(tx)?;
     let doubted = timers::doubt_what_could_have_left(tx)?;
     tx.audit(None, Audited::NodeRestored, "node", json!({"sendsMarkedUnknown": doubted}))
 }

@@ -127,14 +127,26 @@ pub(super) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backt
     let butler = versions::butler(caller, &request.name)?;
     let draft = versions::source(caller, &butler, DRAFT)?;
     checking::recheck(&butler, &draft)?;
-    try_out(caller, &Rivals::of_butler(caller, &butler, &draft)?, None, request.limit)
+    try_out(caller, &Rivals::of_butler(caller, &butler, &draft)?, None, request.limit, request.live)
 }
 
 pub(super) fn backtest_desk(caller: &Caller, request: DeskBacktest) -> Result<Backtest> {
-    try_out(caller, &Rivals::of_desk(caller, &request.documents)?, request.mailbox.as_deref(), request.limit)
+    try_out(
+        caller,
+        &Rivals::of_desk(caller, &request.documents)?,
+        request.mailbox.as_deref(),
+        request.limit,
+        request.live,
+    )
 }
 
-fn try_out(caller: &Caller, rivals: &Rivals, mailbox: Option<&str>, limit: Option<u32>) -> Result<Backtest> {
+fn try_out(
+    caller: &Caller,
+    rivals: &Rivals,
+    mailbox: Option<&str>,
+    limit: Option<u32>,
+    is_live: bool,
+) -> Result<Backtest> {
     let mailbox = Mailbox::named(caller, mailbox.map_or_else(|| rivals.draft.home(), Ok)?)?;
     if !caller.relations(mailbox.id)?.allows(Relation::ContentRead) {
         return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));
@@ -147,5 +159,5 @@ fn try_out(caller: &Caller, rivals: &Rivals, mailbox: Option<&str>, limit: Optio
         refusal.kind = RefusalKind::Invalid;
         return Err(refusal.into());
     }
-    simulation::backtest::backtest(caller, rivals, &mailbox, limit)
+    simulation::backtest::backtest(caller, rivals, &mailbox, limit, is_live)
 }

@@ -260,13 +260,13 @@ fn check_account(caller: &Caller, account: &Account, problems: &mut Problems) ->
 
 fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
     let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
-    for kind in Kind::SHORT {
+    for kind in Kind::SHORT.into_iter().chain([Kind::Call]) {
         let (code, needs_a_relay) = match kind {
-            Kind::Start | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
+            Kind::Call | Kind::Start | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
             Kind::Index => ("W_INDEX_STUCK", false),
             Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),
             // These follow from the same causes, and harm nobody by being late.
-            Kind::Expiry | Kind::Breakers | Kind::Notice | Kind::Snooze => continue,
+            Kind::Expiry | Kind::Breakers | Kind::Notice | Kind::Snooze | Kind::Lapse => continue,
             Kind::Account | Kind::SentCopy => continue,
         };
         if let Some(job) = jobs::failing(caller, kind)? {

@@ -17,6 +17,7 @@ mod people;
 mod routes;
 mod runs;
 mod sends;
+mod services;
 mod sessions;
 mod tasks;
 mod templates;

@@ -2,7 +2,7 @@
 
 use super::{
     Node, accounts, butlers, caller::Caller, cases, casework, doctor, documents, finding, messages, people, runs,
-    sends, tasks, templates,
+    sends, services, tasks, templates,
 };
 use crate::{
     directory::{secrets, users},
@@ -18,8 +18,10 @@ use crate::{
         connecting::{self, Tried},
         plan::Plan,
     },
+    services::exchange::Exchange,
     store::{Paging, Tx, audit},
 };
+use contract::response;
 use serde_json::Value;
 
 use contract::{
@@ -142,6 +144,10 @@ routes! {
     RunShow => runs::show,
     SendList => sends::list,
     SendShow => sends::show,
+    ApprovalList => services::list,
+    ApprovalShow => services::show,
+    ApprovalApprove => |caller, request| services::decide(caller, request.id, true, None),
+    ApprovalDeny => |caller, request| services::decide(caller, request.id, false, request.reason.as_deref()),
     GetStatus => |caller, _| doctor::status(caller),
     Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
     VaultRotate => people::rotate_key,
@@ -230,6 +236,27 @@ impl Handle<ButlerRun, Error> for Call<'_> {
         _ = turns::take_all(&host.store, &host.programs, &job)
             .inspect_err(|error| tracing::error!(%error, "run left for later"));
         host.store.read(|tx| runs::asked_for(tx, &job, &request.name))
+    }
+}
+
+impl Call<'_> {
+    /// The call is made between two transactions.
+    fn make(&self, exchange: &Exchange) -> Result<response::Tried> {
+        let made = exchange.make();
+        self.node.host.store.write_shared(|tx| services::settle(tx, exchange, &made))?;
+        services::tried(made)
+    }
+}
+
+impl Handle<ConnectorTry, Error> for Call<'_> {
+    fn handle(&self, request: ConnectorTry) -> Result<response::Tried> {
+        self.make(&self.within::<ConnectorTry, _>(|caller| services::of_connector(caller, request))?)
+    }
+}
+
+impl Handle<ModelTry, Error> for Call<'_> {
+    fn handle(&self, request: ModelTry) -> Result<response::Tried> {
+        self.make(&self.within::<ModelTry, _>(|caller| services::of_model(caller, request))?)
     }
 }
 

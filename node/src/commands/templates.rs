@@ -4,14 +4,13 @@ use super::{caller::Caller, cases::visible};
 use crate::{
     directory::mailboxes::Mailbox,
     engine::{self, values},
-    error::{Result, invalid},
+    error::Result,
     frozen::templates,
     language::{records::Readable, value::Value},
     mail::messages::Message,
     outbound::drafts::collapse_reply_prefixes,
     store::Paging,
 };
-use butler_ast::wording::quote;
 use contract::{
     Relation,
     request::{TemplateList, TemplateRender},
@@ -32,17 +31,7 @@ pub(super) fn list(caller: &Caller, request: TemplateList) -> Result<Page<Templa
 
 pub(super) fn render(caller: &Caller, request: TemplateRender) -> Result<Rendered> {
     let (case, _) = visible(caller, request.case_id, Some(Relation::ContentRead))?;
-    let param = |given: &String| {
-        let (name, value) = given.split_once('=').ok_or_else(|| {
-            invalid(
-                "E_BAD_REQUEST",
-                format!("the parameter {} has no `=`", quote(given)),
-                "It needs a name and a value.",
-                "Write it as NAME=VALUE.",
-            )
-        })?;
-        Ok((name.trim().into(), Value::from(value)))
-    };
+    let param = |given: &String| super::services::named_value(given).map(|(name, value)| (name, Value::from(value)));
     let (mailbox, params) =
         (Mailbox::named(caller, &case.mailbox)?, request.params.iter().map(param).collect::<Result<_>>()?);
     let message = case.newest_of_requester(caller)?.map(|id| Message::get(caller, id)).transpose()?;

@@ -19,6 +19,7 @@ stored_words! {
         TaskDue = "task_due",
         NeedsAPerson = "needs_a_person",
         Expiring = "expiring",
+        Approval = "approval",
         WentWrong = "went_wrong",
         RunFailed = "run_failed",
         AccountBroken = "account_broken",
@@ -45,7 +46,7 @@ impl Notice {
             Self::Mentioned => Some(Topic::Mention),
             Self::Unassigned => Some(Topic::Unassigned),
             Self::TaskDue => Some(Topic::Task),
-            Self::NeedsAPerson | Self::Expiring => Some(Topic::WaitingReply),
+            Self::NeedsAPerson | Self::Expiring | Self::Approval => Some(Topic::WaitingReply),
             Self::RunFailed => Some(Topic::FailedRun),
             Self::WentWrong | Self::AccountBroken => None,
         }

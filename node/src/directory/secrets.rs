@@ -61,6 +61,13 @@ pub(crate) fn set(tx: &Tx, actor: &str, name: &str, value: &Secret) -> Result<Se
     Ok(summary((name.into(), tx.now)))
 }
 
+pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<String>> {
+    let ciphertext: Option<Vec<u8>> = tx.row("SELECT ciphertext FROM secrets WHERE name = ?1", &[&name])?;
+    ciphertext
+        .map(|ciphertext| Ok(String::from_utf8_lossy(&tx.vault.decrypt(&binding(name), &ciphertext)?).into_owned()))
+        .transpose()
+}
+
 pub(crate) fn list(tx: &Tx) -> Result<Vec<SecretSummary>> {
     Ok(tx.rows("SELECT name, set_at FROM secrets ORDER BY name", &[])?.into_iter().map(summary).collect())
 }

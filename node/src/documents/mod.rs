@@ -6,6 +6,7 @@ mod dependents;
 mod kind;
 mod mailboxes;
 mod policies;
+mod services;
 mod templates;
 mod values;
 
@@ -15,6 +16,7 @@ use crate::{
     document::Document,
     error::{Result, no_such},
     frozen,
+    frozen::{connectors::Connector, models::Model, services::Contact},
     store::Tx,
 };
 use butler_ast::{
@@ -28,9 +30,19 @@ use contract::{
 use dependents::Dependents;
 use kind::{Checked, Kind, Standing, title};
 use serde_json::{Value, json};
+use services::Services;
+use std::marker::PhantomData;
 
-const KINDS: [&dyn Kind; DocumentKind::ALL.len()] =
-    [&mailboxes::Mailboxes, &values::ValueSets, &templates::Templates, &butlers::Butlers, &policies::Policies];
+const KINDS: [&dyn Kind; DocumentKind::ALL.len()] = [
+    &mailboxes::Mailboxes,
+    &values::ValueSets,
+    &templates::Templates,
+    &Services::<Contact>(PhantomData),
+    &Services::<Connector>(PhantomData),
+    &Services::<Model>(PhantomData),
+    &butlers::Butlers,
+    &policies::Policies,
+];
 
 fn of(kind: DocumentKind) -> &'static dyn Kind {
     KINDS[DocumentKind::ALL.iter().position(|known| *known == kind).unwrap_or_default()]

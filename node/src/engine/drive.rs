@@ -1,9 +1,10 @@
 //! Takes a running run as far as it can go: to its end, a wait or a gate. Each step is one transaction.
 
 use super::{
+    calls,
     effects::{self, Acting, Other, Outcome},
     journal::{self, Entry},
-    programs::{Programs, StoredAst},
+    programs::{Compiled, Programs, StoredAst},
     replay::{Reached, Replay},
     runs::{self, Run},
     waking,
@@ -26,7 +27,7 @@ use budgets::{
     ENGINE_MAX_WAITS_PER_RUN, SERVE_INLINE_EFFECTS, SERVE_INLINE_WORK,
     WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE as POT,
 };
-use butler_ast::{Capability, host::Effect, v2::Event};
+use butler_ast::{host::Effect, v2::Event};
 use contract::{Refusal, RunState};
 use runtime_ids::RunId;
 use std::{
@@ -98,13 +99,13 @@ fn resume(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Resu
     if effort == Effort::Slice {
         machine.limit_work(SERVE_INLINE_WORK.value());
     }
-    Driver { store, run: &run, ceiling: program.butler.capabilities(), event, effort, machine, replay }.go_on()
+    Driver { store, run: &run, program: &program, event, effort, machine, replay }.go_on()
 }
 
 struct Driver<'a> {
     store: &'a Store,
     run: &'a Run,
-    ceiling: &'a [Capability],
+    program: &'a Compiled,
     event: Value,
     effort: Effort,
     machine: Machine<'a>,
@@ -219,6 +220,8 @@ impl Driver<'_> {
             Outcome::Done { value, bytes_read, said } => Entry::Done { value, bytes_read, said },
             Outcome::Refused(refusal) => Entry::Refused(refusal),
             Outcome::Parked { send, reason } => Entry::Parked { send, reason },
+            Outcome::Called(call) => Entry::Called(call),
+            Outcome::Asked(approval) => Entry::Asked { approval },
             Outcome::Postponed => return Ok(None),
         };
         Ok(Some(Step { entry, spent: tx.spent_with_a_write() - before }))
@@ -228,9 +231,15 @@ impl Driver<'_> {
         Acting {
             run: self.run,
             step: self.replay.step,
+            effects: self.replay.effects,
+            has_model_text: self.program.with_model_text.contains(&self.machine.place()),
             event: &self.event,
             is_first_response: !self.replay.has_rested && self.run.trigger() == Event::MailReceived.as_str(),
-            authority: Authority { ceiling: self.ceiling, butler: &self.run.butler, publisher: &self.run.publisher },
+            authority: Authority {
+                ceiling: self.program.butler.capabilities(),
+                butler: &self.run.butler,
+                publisher: &self.run.publisher,
+            },
             holders_seen: &self.replay.holders_seen,
             most_bytes: (self.effort == Effort::Slice).then_some(SERVE_INLINE_WORK.value()),
         }
@@ -246,8 +255,14 @@ impl Driver<'_> {
                 wakes::resolve(tx, Parking { run, mailbox: self.run.mailbox_id, step }, Answer::TimeCame, *until)
             }
             Entry::Parked { .. } => runs::rest(tx, run, RunState::Waiting, Some("send_awaiting")),
+            Entry::Called(call) => calls::start(tx, self.run, step, &call.ask),
+            Entry::Asked { .. } => runs::rest(tx, run, RunState::Waiting, Some("approval_awaiting")),
             Entry::Refused(refusal) => runs::rest(tx, run, RunState::Refused, Some(&refusal.code)),
-            Entry::Started { .. } | Entry::Done { .. } | Entry::Stopped { .. } | Entry::Retried { .. } => Ok(()),
+            Entry::Attempted(_)
+            | Entry::Started { .. }
+            | Entry::Done { .. }
+            | Entry::Stopped { .. }
+            | Entry::Retried { .. } => Ok(()),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Explains a run by replaying its journal with a trace. Nothing about the path is stored, so nothing can disagree.
 
 use super::{
+    journal::{self, Entry},
     programs::{Programs, StoredAst},
     replay::{Reached, Replay},
     runs::Run,
@@ -20,8 +21,9 @@ use crate::{
 };
 use contract::{
     RefusalKind, Relation, RunState,
-    response::{RunDetail, RunStep, parts},
+    response::{Call, RunDetail, RunStep, parts},
 };
+use runtime_ids::RunId;
 
 /// The id and the kind of the step at which `trigger.when` is tested.
 pub(crate) const TRIGGER: &str = "trigger";
@@ -32,7 +34,9 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
         Err(error) if error.is_damage() => None,
         loaded => Some(loaded?),
     };
-    let due_at = Job::find(tx, Kind::Run, run.id.as_str())?.map(|job| job.due_at);
+    let due_at = Job::find(tx, Kind::Run, run.id.as_str())?
+        .or(Job::find(tx, Kind::Call, run.id.as_str())?)
+        .map(|job| job.due_at);
     let mut detail = parts::RunDetail {
         case_id: run.case_id,
         wakes_at: due_at.filter(|due| run.state == RunState::Waiting && *due > tx.now).map(|due| due.to_string()),
@@ -41,6 +45,7 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
         values_shown: Relations::of(tx, reader, run.mailbox_id)?.allows(Relation::ContentRead),
         steps: Vec::new(),
         steps_omitted: 0,
+        calls: Vec::new(),
         error: None,
         run: run.into_summary(),
     };
@@ -62,6 +67,9 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
         detail.values_shown &= held.is_some_and(|held| held.allows(Relation::ContentRead));
     }
 
+    if detail.values_shown && !program.is_v1() {
+        detail.calls = calls(tx, detail.run.id)?;
+    }
     let mut machine = Machine::new(&program, inputs);
     machine.trace = Some(Trace::default());
     let error = match replay.advance(&mut machine) {
@@ -83,6 +91,25 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
     (detail.steps_omitted, detail.error) = (trace.omitted, error.filter(|_| detail.values_shown));
     (detail.cost_spent, detail.cost_predicted) = (replay.spent, program.butler.cost());
     Ok(detail.into())
+}
+
+/// With those that a retry has since made again.
+fn calls(tx: &Tx, run: RunId) -> Result<Vec<Call>> {
+    let mut calls = Vec::new();
+    for row in journal::load(tx, run)? {
+        match (row.entry, calls.last_mut()) {
+            (Entry::Called(call), _) => calls.push(parts::Call {
+                node: row.node,
+                to: call.ask.to(),
+                key: call.key,
+                values: call.ask.values(),
+                attempts: Vec::new(),
+            }),
+            (Entry::Attempted(attempt), Some(call)) => call.attempts.push(attempt),
+            _ => {}
+        }
+    }
+    Ok(calls.into_iter().map(Into::into).collect())
 }
 
 fn step(program: &Program, entered: Entered, values_shown: bool) -> RunStep {

@@ -5,10 +5,11 @@ use crate::{
     clock::Time,
     error::{Error, Result},
     language::value::Value,
+    services::Ask,
     store::Tx,
 };
-use contract::Refusal;
-use runtime_ids::{RunId, SendId};
+use contract::{Refusal, response::Attempt};
+use runtime_ids::{ApprovalId, RunId, SendId};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
@@ -37,12 +38,27 @@ pub(super) enum Entry {
     Stopped {
         reason: String,
     },
+    /// Followed by each attempt, and then by `Done`, `Refused` or `Stopped`.
+    Called(Call),
+    Attempted(Attempt),
+    /// Followed by `Done` or `Stopped`.
+    Asked {
+        approval: ApprovalId,
+    },
     /// Passed over when the run is retried.
     Refused(Refusal),
     /// A person started the run again, and it has these `org` values from here on.
     Retried {
         org_seq: u64,
     },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Call {
+    pub(super) ask: Ask,
+    /// Its Idempotency-Key, which a person's retry keeps.
+    pub(super) key: String,
+    pub(super) is_optional: bool,
 }
 
 pub(super) struct Row {
@@ -67,6 +83,18 @@ pub(super) fn append(tx: &Tx, run: RunId, step: u64, node: &str, spent: u64, ent
 pub(super) fn last(tx: &Tx, run: RunId) -> Result<(u64, String)> {
     let sql = "SELECT step, node FROM journal WHERE run_id = ?1 ORDER BY step DESC LIMIT 1";
     Ok(tx.row(sql, &[&run])?.unwrap_or_default())
+}
+
+/// Writes a row after the last, at the same node.
+pub(super) fn follow(tx: &Tx, run: RunId, spent: u64, entry: &Entry) -> Result {
+    let (step, node) = last(tx, run)?;
+    append(tx, run, step + 1, &node, spent, entry)
+}
+
+pub(super) fn entry(tx: &Tx, run: RunId, step: u64) -> Result<Entry> {
+    let ciphertext: Vec<u8> =
+        tx.one("SELECT ciphertext FROM journal WHERE run_id = ?1 AND step = ?2", &[&run, &step])?;
+    Ok(serde_json::from_slice(&tx.vault.decrypt(&binding(run, step), &ciphertext)?)?)
 }
 
 pub(super) fn has_step(tx: &Tx, run: RunId, step: u64) -> Result<bool> {

@@ -1,5 +1,6 @@
 //! Hosts the machine: starts runs, journals their effects, and finds and wakes those that are due.
 
+pub(crate) mod calls;
 pub(crate) mod drive;
 mod effects;
 pub(crate) mod explain;

@@ -11,12 +11,26 @@ use butler_ast::Format;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use runtime_ids::VersionId;
-use std::sync::Arc;
+use std::{collections::BTreeSet, ops::Deref, sync::Arc};
 
 #[derive(Default)]
 pub(crate) struct Programs {
-    compiled: Mutex<HashMap<VersionId, Arc<Program>>>,
+    compiled: Mutex<HashMap<VersionId, Arc<Compiled>>>,
     org: Mutex<Option<(u64, Value)>>,
+}
+
+pub(super) struct Compiled {
+    program: Program,
+    /// The nodes whose content may hold a model's words.
+    pub(super) with_model_text: BTreeSet<usize>,
+}
+
+impl Deref for Compiled {
+    type Target = Program;
+
+    fn deref(&self) -> &Program {
+        &self.program
+    }
 }
 
 /// What is stored of a version.
@@ -39,17 +53,18 @@ impl StoredAst {
 
 impl Programs {
     /// `None` unless it has been compiled already.
-    pub(super) fn cached(&self, stored: &StoredAst) -> Option<Arc<Program>> {
+    pub(super) fn cached(&self, stored: &StoredAst) -> Option<Arc<Compiled>> {
         self.compiled.lock().get(&stored.id).filter(|program| stored.is(program)).cloned()
     }
 
     /// `None` unless the stored AST passes the checker and the proof of trust, and has its digest.
-    pub(super) fn verified(&self, stored: &StoredAst) -> Option<Arc<Program>> {
+    pub(super) fn verified(&self, stored: &StoredAst) -> Option<Arc<Compiled>> {
         if let Some(program) = self.cached(stored) {
             return Some(program);
         }
         let program = Program::of_published(butler_ast::host::check_either(&stored.json, Format::Json).ok()?);
-        let program = (stored.is(&program) && trust::breaches(&program).is_empty()).then(|| Arc::new(program))?;
+        let program = (stored.is(&program) && trust::breaches(&program).is_empty())
+            .then(|| Arc::new(Compiled { with_model_text: trust::with_model_text(&program), program }))?;
         let mut compiled = self.compiled.lock();
         if compiled.values().map(|program| program.butler.canonical().len()).sum::<usize>()
             > ENGINE_CACHED_SOURCE_BYTES.size()

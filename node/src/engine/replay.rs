@@ -28,6 +28,8 @@ pub(super) struct Replay {
     pub(super) step: u64,
     pub(super) spent: u64,
     pub(super) waits: u64,
+    /// How many effects have been done, which a retry does not change.
+    pub(super) effects: u64,
     /// Whether it has ever waited, for time or for a person.
     pub(super) has_rested: bool,
     /// Who held each case when the run last looked it up.
@@ -61,7 +63,10 @@ impl Replay {
         while let Some(row) = rows.next() {
             let is_where_the_run_ended = rows.len() == 0 && run.state == RunState::Refused;
             match row.entry {
-                Entry::Refused(_) if !is_where_the_run_ended => {}
+                Entry::Refused(_) if !is_where_the_run_ended => _ = history.pop_back_if(|last| call_in(last).is_some()),
+                Entry::Attempted(_) => {
+                    history.back_mut().and_then(call_in).into_iter().for_each(|call| call.spent += row.spent)
+                }
                 Entry::Retried { org_seq } => history.push_back(Recalled::Org(programs.org(tx, org_seq)?)),
                 _ => history.push_back(Recalled::Row(row)),
             }
@@ -82,6 +87,7 @@ impl Replay {
                 step,
                 spent: 0,
                 waits: 0,
+                effects: 0,
                 has_rested: false,
                 holders_seen: HashMap::from_iter(seen),
             },
@@ -118,7 +124,7 @@ impl Replay {
     fn next_entry(&mut self, machine: &Machine) -> Option<Entry> {
         let Recalled::Row(row) = self.history.pop_front()? else { return None };
         self.spent += row.spent;
-        self.has_rested |= matches!(row.entry, Entry::Slept { .. } | Entry::Parked { .. });
+        self.has_rested |= matches!(row.entry, Entry::Slept { .. } | Entry::Parked { .. } | Entry::Asked { .. });
         (row.node == machine.node().id).then_some(row.entry)
     }
 
@@ -147,13 +153,21 @@ impl Replay {
 
     /// `None` once the machine has its answer.
     fn recall_effect(&mut self, machine: &mut Machine, effect: &Effect) -> Option<Reached> {
-        let answer = match self.next_entry(machine) {
-            Some(Entry::Parked { send, reason }) if self.waits_here() => {
-                machine.note(|| Note::plain(format!("waits for {send}: {reason}")));
+        let entry = self.next_entry(machine);
+        let awaited = match &entry {
+            Some(Entry::Parked { send, reason }) => Some(format!("{send}: {reason}")),
+            Some(Entry::Called(call)) => Some(format!("the answer of `{}`", call.ask.to())),
+            Some(Entry::Asked { approval }) => Some(approval.to_string()),
+            _ => None,
+        };
+        let is_a_send = matches!(entry, Some(Entry::Parked { .. }));
+        let answer = match awaited {
+            Some(awaited) if self.waits_here() => {
+                machine.note(|| Note::plain(format!("waits for {awaited}")));
                 return Some(Reached::Waiting);
             }
-            Some(Entry::Parked { .. }) => self.next_entry(machine),
-            entry => entry,
+            Some(_) => self.next_entry(machine),
+            None => entry,
         };
         match answer {
             Some(Entry::Done { value, bytes_read, said }) => {
@@ -162,7 +176,7 @@ impl Replay {
                 None
             }
             Some(Entry::Stopped { reason }) => {
-                let what = if [MERGED, ROUTED].contains(&&*reason) {
+                let what = if !is_a_send || [MERGED, ROUTED].contains(&&*reason) {
                     "it went no further"
                 } else {
                     "the send was not let through"
@@ -181,7 +195,15 @@ impl Replay {
         {
             self.holders_seen.insert(id.clone(), holder.clone());
         }
+        self.effects += 1;
         machine.answer(value, bytes_read);
+    }
+}
+
+fn call_in(recalled: &mut Recalled) -> Option<&mut Row> {
+    match recalled {
+        Recalled::Row(row @ Row { entry: Entry::Called(_), .. }) => Some(row),
+        _ => None,
     }
 }
 

@@ -8,6 +8,7 @@ use crate::{
     cases,
     error::{Error, Result, conflict},
     language::value::Value,
+    services::approvals,
     store::{
         Lock, Tx,
         audit::Audited,
@@ -38,6 +39,16 @@ fn journal_answer(tx: &Tx, run: &Run, Wake { step, answer }: Wake) -> Result {
     let entry = match (answer, cases::fate(tx, run.case_id)?) {
         (Answer::Stopped { reason }, _) | (_, Some(reason)) => Some(Entry::Stopped { reason }),
         (Answer::TimeCame, None) => None,
+        (Answer::Declined { reason }, None) => {
+            Some(Entry::Done { value: Value::Null, bytes_read: 0, said: format!("bound null: {reason}") })
+        }
+        (Answer::Approved { request }, None) => {
+            let request = approvals::Request::find(tx, &request)?
+                .ok_or_else(|| Error::damaged(run.id, "its approval is gone"))?;
+            let value = Value::try_from(serde_json::to_value(request.question(tx)?.values)?)?;
+            let said = format!("{} approved {}", request.decided_by.unwrap_or_default(), value.preview());
+            Some(Entry::Done { value, bytes_read: 0, said })
+        }
         (Answer::LetThrough { send }, None) => {
             Some(Entry::Done { value: Value::Null, bytes_read: 0, said: format!("{send} was let through") })
         }

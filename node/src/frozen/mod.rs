@@ -1,5 +1,8 @@
 //! The versions of every kind of document but Butlers and policies, which have their own.
 
+pub(crate) mod connectors;
+pub(crate) mod models;
+pub(crate) mod services;
 pub(crate) mod templates;
 pub(crate) mod written;
 

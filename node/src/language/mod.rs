@@ -13,7 +13,7 @@ pub(crate) mod records;
 #[cfg(test)]
 mod reference;
 mod remark;
-mod schema;
+pub(crate) mod schema;
 mod slots;
 pub(crate) mod template;
 pub(crate) mod trace;

@@ -74,6 +74,8 @@ pub(super) struct CompiledEffect {
     pub(super) fields: Vec<(Field, Gives, Sort)>,
     pub(super) result: Option<Binds>,
     pub(super) ends_the_run: bool,
+    /// Whether it binds null when it fails.
+    pub(super) is_optional: bool,
 }
 
 pub(super) struct Operation {
@@ -202,11 +204,16 @@ impl Compiler {
     }
 
     fn effect(&mut self, written: WrittenEffect, result: Option<Binds>, ends_the_run: bool) -> Instruction {
+        use WrittenEffect::{ApprovalRequest, Classify, Compose, ConnectorCall, Extract, Judge, Summarize};
+        let is_optional = matches!(written, ConnectorCall { optional, .. } | ApprovalRequest { optional, .. } | Classify { optional, .. } | Extract { optional, .. } | Summarize { optional, .. } | Compose { optional, .. } | Judge { optional, .. } if optional);
+        if let Extract { schema, .. } = &written {
+            Schema::compile(schema, self.node, &mut self.patterns, &mut self.remarks);
+        }
         let compile = |Template { key, member, source, gives, sort }| {
             (self.field(key, member, source, |parser| parser.template()), gives, sort)
         };
         let fields = written.templates().into_iter().map(compile).collect();
-        Instruction::Effect(Box::new(CompiledEffect { written, fields, result, ends_the_run }))
+        Instruction::Effect(Box::new(CompiledEffect { written, fields, result, ends_the_run, is_optional }))
     }
 
     fn repeat(&mut self, over: &str, item: &str, max_items: u64, body: usize, collect: Option<&String>) -> Instruction {

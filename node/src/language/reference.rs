@@ -4,7 +4,7 @@ use super::{
     functions::Function,
     records::{self, Type},
 };
-use butler_ast::{Entity, Field, KINDS, Kind, Needs, RESERVED, Shape, host::default_of, v2};
+use butler_ast::{Entity, Field, KINDS, Kind, Needs, Shape, host::default_of, v2};
 
 fn shape(shape: Shape) -> String {
     match shape {
@@ -16,6 +16,8 @@ fn shape(shape: Shape) -> String {
         Shape::Flag => "`true`, or by default `false`".into(),
         Shape::FlagOn => "`false`, or by default `true`".into(),
         Shape::Rota => "`turn`, or by default `load`".into(),
+        Shape::References => "list of names, optional".into(),
+        Shape::Descriptions => "object of texts".into(),
         Shape::Templates => "template or list of them, optional".into(),
         Shape::NamedTemplates => "object of templates".into(),
         Shape::Reference => "literal text".into(),
@@ -133,13 +135,5 @@ fn the_reference_page_is_fresh() {
         nodes()
     );
     page += &format!("{}\n## Values\n{}", functions(), values());
-    page +=
-        "\n## Reserved nodes\n\nThese are refused, whatever their fields.\n\n| Type | Mailda would need |\n|---|---|\n";
-    page.extend(
-        RESERVED
-            .iter()
-            .filter(|reserved| v2::KINDS.iter().all(|kind| kind.name != reserved.name))
-            .map(|reserved| format!("| `{}` | {} |\n", reserved.name, reserved.missing)),
-    );
     expect_test::expect_file!["../../../docs/reference.md"].assert_eq(&page);
 }

@@ -112,6 +112,14 @@ impl Schema {
     }
 }
 
+/// Where in a published schema some JSON fails to fit, if it does.
+pub(crate) fn misfit_of(schema: &Json, json: &Json) -> Option<String> {
+    let Some(schema) = Schema::compile(schema, 0, &mut PatternBudget::already_met(), &mut Vec::new()) else {
+        return Some("schema".into());
+    };
+    schema.validator.validate(json).err().map(|error| format!("schema{}", excerpt(&error.schema_path().to_string())))
+}
+
 /// Walks a schema's keywords, refusing those that are not supported and adding up the work of the rest.
 struct Survey<'a> {
     node: usize,

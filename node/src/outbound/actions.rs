@@ -113,6 +113,10 @@ pub(super) fn cancel_for(tx: &Tx, by: By, send: &mut Sealed, reason: Reason) -> 
 pub(crate) fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By, reason: Reason) -> Result {
     let not_yet_left = "s.case_id = ?1 AND s.run_id IS NOT NULL AND s.state IN ('awaiting', 'queued')";
     for mut send in sends::select(tx, not_yet_left, &[&case])? {
+        // A forward is no answer, so none makes it needless.
+        if send.draft.is_a_forward() {
+            continue;
+        }
         if send.state == SendState::Awaiting || (send.released_by.is_none() && send.approvers(tx)?.is_empty()) {
             cancel_for(tx, by, &mut send, reason)?;
         }

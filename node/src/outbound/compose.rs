@@ -81,6 +81,8 @@ pub(crate) fn edit(
     actions::cancel_for(tx, By::person(author), &mut old, Reason::Edited)?;
     let (body, files) = (body.map_or_else(|| old.draft.body(tx), Ok)?, files::load(tx, old.draft.id)?);
     let subject = subject.unwrap_or_else(|| old.draft.subject.clone());
+    // Whoever edits a model's words has made them their own.
+    old.draft.trimmings.0.has_model_text = false;
     let draft = Draft { id: DraftId::mint(), run_id: None, subject, ..old.draft }.store(tx, &body)?;
     files::store(tx, draft.id, &files)?;
     let (case, origin) = (&Case::get(tx, old.case_id)?, Origin::Edit { parked });

@@ -1,6 +1,6 @@
 //! The draft store. It keeps the recipients that it is given, and derives none.
 
-use super::trimmings::Trimmings;
+use super::trimmings::{Citation, Trimmings};
 use crate::{
     directory::address,
     error::{Result, invalid},
@@ -93,6 +93,10 @@ impl Draft {
             ],
         )?;
         Ok(self)
+    }
+
+    pub(crate) fn is_a_forward(&self) -> bool {
+        matches!(self.trimmings.0.cites, Some(Citation::Forward(_)))
     }
 
     /// A draft belongs to the run that wrote it: another run's is addressed to somebody else.

@@ -7,7 +7,6 @@ use crate::{
     error::Result,
     store::Tx,
 };
-use budgets::SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY;
 use contract::{
     PolicyOutcome, Relation, SendState,
     response::{SendDetail, SendEvent, parts},
@@ -19,6 +18,7 @@ struct Circumstances<'a> {
     approvals_missing: usize,
     /// Its policies would let it go unattended, but its recipient has had today's share.
     is_over_the_daily_cap: bool,
+    daily_share: budgets::Budget,
     history: &'a [Recorded],
     zone: TimeZone,
 }
@@ -42,6 +42,7 @@ pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader:
     let circumstances = Circumstances {
         approvals_missing: gates::approvals_needed(&policies).saturating_sub(approved_by.len()),
         is_over_the_daily_cap: only_unattended && !send.unattended && seal::caution(tx, &send.draft)?.is_none(),
+        daily_share: seal::daily_share(&send.draft),
         history: &history,
         zone: Settings::load(tx)?.time_zone(),
     };
@@ -123,8 +124,8 @@ fn cause(reason: Reason, circumstances: &Circumstances) -> Option<String> {
     };
     Some(match reason {
         Reason::ButlerRelease if circumstances.is_over_the_daily_cap => format!(
-            "Its recipient had had the day's share of unattended replies ({SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY}), \
-             so it waits for a person to release it."
+            "Its recipient had had the day's share of unattended mail ({}), so it waits for a person to release it.",
+            circumstances.daily_share
         ),
         Reason::ButlerRelease => "A Butler wrote it, so it waits for a person to release it.".into(),
         Reason::Hold => "A policy holds it until a person releases it.".into(),

@@ -69,7 +69,7 @@ pub(super) fn read_uploads(uploads: &[Upload]) -> Result<Vec<File>> {
     uploads.iter().map(read).collect()
 }
 
-pub(super) fn require_small(bytes: u64) -> Result {
+pub(crate) fn require_small(bytes: u64) -> Result {
     if bytes <= SEND_MAX_ATTACHMENT_BYTES.value() {
         return Ok(());
     }

@@ -24,7 +24,11 @@ impl Sealed {
             files: &Vec::from_iter(own_files.into_iter().chain(cited.files)),
             date: self.first_attempt_at.unwrap_or(tx.now),
             thread: &Thread::of(tx, self)?,
-            auto_submitted: (!self.author.is_user()).then_some("auto-replied"),
+            auto_submitted: (!self.author.is_user()).then_some(if draft.is_a_forward() {
+                "auto-generated"
+            } else {
+                "auto-replied"
+            }),
         };
         Ok(letter.bytes())
     }

@@ -12,9 +12,10 @@ use crate::{
         settings::{CONSOLE_URL, Settings},
     },
     error::Result,
+    services::approvals,
     store::{Tx, jobs::Job},
 };
-use contract::{CaseState, Folder, Relation, SendState, WaitingOn};
+use contract::{ApprovalState, CaseState, Folder, Relation, SendState, WaitingOn};
 
 /// What happened, and the noun and the id of where to look.
 type News = Option<(String, &'static str, String)>;
@@ -27,6 +28,7 @@ pub(super) fn line(tx: &Tx, user: &Principal, job: &Job, settings: &Settings) ->
         }
         Notice::TaskDue => of_task(tx, user, id)?,
         Notice::NeedsAPerson | Notice::Expiring | Notice::WentWrong => of_send(tx, user, notice, id)?,
+        Notice::Approval => return of_approval(tx, user, id),
         Notice::RunFailed => of_run(tx, user, id)?,
         Notice::AccountBroken => return of_account(tx, id),
     };
@@ -90,6 +92,20 @@ fn of_run(tx: &Tx, user: &Principal, id: &str) -> Result<News> {
     )?;
     Ok(found.map(|(butler, state)| {
         (format!("A run of {} ended {state}", butler_ast::wording::quote(&butler)), "run", id.into())
+    }))
+}
+
+fn of_approval(tx: &Tx, user: &Principal, id: &str) -> Result<Option<String>> {
+    let Some(request) = approvals::Request::find(tx, id)?.filter(|request| request.state == ApprovalState::Pending)
+    else {
+        return Ok(None);
+    };
+    let may_decide = Relations::of(tx, &user.id, request.mailbox_id)?.allows(Relation::ApprovalDecide);
+    Ok(may_decide.then(|| {
+        format!(
+            "{} waits for your approval:\n  mailda approval show {id}\n",
+            butler_ast::wording::quote(&request.butler)
+        )
     }))
 }
 

@@ -34,6 +34,9 @@ pub(crate) struct Written {
     outcome: PolicyOutcome,
     /// How many must approve, with `require_approval`. By default, one.
     approvals: Option<u32>,
+    /// With `unattended`: also cover sends that may hold a model's words.
+    #[serde(default, rename = "model_text")]
+    model_text: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -61,6 +64,13 @@ pub(crate) struct Conditions {
     /// At least so many recipients have been sent to this UTC day.
     #[serde(skip_serializing_if = "Option::is_none")]
     org_daily_volume_min: Option<u64>,
+    /// Whether it may hold a model's words. Without this, an `unattended` policy covers only what holds none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_text: Option<bool>,
+    /// The document's own `model_text`, which is stored among its conditions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(skip)]
+    or_model_text: bool,
 }
 
 impl Written {
@@ -99,7 +109,7 @@ fn malformed(what: String) -> Finding {
         what,
         "A policy is read strictly: a condition that was ignored would match more mail than was meant.",
         "It has `apiVersion: mailda/v1`, `kind: Policy`, `metadata: {name}`, `when` (any of `actor`, `mailbox`, `is_reply`, \
-         `recipient_external` and `org_daily_volume_min`), `outcome`, and `approvals` with `require_approval`.",
+         `recipient_external`, `model_text` and `org_daily_volume_min`), `outcome`, and `approvals` with `require_approval`.",
     )
 }
 
@@ -118,6 +128,11 @@ pub(crate) fn parse(source: &str, format: Format) -> Result<Written> {
             "this is not a `Policy` of `mailda/v1` or `mailda/v2`",
         ),
         (policy.metadata.name.trim().is_empty(), "metadata", "`metadata.name` is empty"),
+        (
+            policy.model_text && policy.outcome != PolicyOutcome::Unattended,
+            "model_text",
+            "only `unattended` takes `model_text` here; as a condition it goes under `when`",
+        ),
         (policy.approvals == Some(0), "approvals", "`approvals` is 0"),
         (policy.approvals.is_some() && !asks_approval, "approvals", "only `require_approval` takes `approvals`"),
         (
@@ -130,6 +145,7 @@ pub(crate) fn parse(source: &str, format: Format) -> Result<Written> {
     if let Some((_, key, what)) = faults.into_iter().find(|(holds, ..)| *holds) {
         return Err(document.fault(&[key], what));
     }
+    policy.when.or_model_text = policy.model_text;
     policy.approvals = Some(policy.approvals.unwrap_or(asks_approval.into()));
     Ok(policy)
 }
@@ -208,8 +224,11 @@ pub(super) fn by_ids(tx: &Tx, ids: &[PolicyId]) -> Result<Vec<Policy>> {
 /// The live policies that match a send. The two derived conditions are fetched only if one of the rest could match.
 pub(super) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal) -> Result<Vec<Policy>> {
     let mut policies: Vec<Policy> = tx.rows(&format!("{SELECT} WHERE state = 'published' ORDER BY name"), &[])?;
-    policies.retain(|Policy { when: Json(when), .. }| {
-        when.actor.as_ref().is_none_or(|actor| *actor == author.name)
+    let has_model_text = draft.trimmings.0.has_model_text;
+    policies.retain(|Policy { when: Json(when), outcome, .. }| {
+        let is_wary = *outcome == PolicyOutcome::Unattended && !when.or_model_text;
+        when.model_text.or(is_wary.then_some(false)).is_none_or(|wanted| wanted == has_model_text)
+            && when.actor.as_ref().is_none_or(|actor| *actor == author.name)
             && when.mailbox.as_ref().is_none_or(|named| named == mailbox)
             && when.is_reply.is_none_or(|is_reply| is_reply == draft.parent_id.is_some())
     });

@@ -12,7 +12,7 @@ use crate::{
     mail::{provenance::Caution, threads},
     store::{Json, Lock, Tx, audit::Audited},
 };
-use budgets::SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY;
+use budgets::{Budget, SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY, SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY};
 use contract::{PolicyOutcome, SendState};
 use runtime_ids::{RunId, SendId};
 use serde_json::json;
@@ -99,7 +99,10 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
 fn record_on_case(tx: &Tx, send: &Sealed, case: &Case) -> Result {
     let Sealed { author, draft, .. } = send;
     let by = draft.run_id.as_ref().map_or(By::person(author), |run| By::run(author, run));
-    let answers = !author.is_user() || replies::reaches_requester(tx, case, draft.recipients.0.envelope().into_iter())?;
+    let answers = match author.is_user() {
+        true => replies::reaches_requester(tx, case, draft.recipients.0.envelope().into_iter())?,
+        false => !draft.is_a_forward(),
+    };
     let reason = send.reason.map(Reason::as_str);
     let detail = json!({"state": send.state, "reason": reason, "mailbox": send.mailbox, "policies": send.policies.0});
     tx.audit(by.name(), Audited::SendSealed, send.id.as_str(), detail)?;
@@ -147,14 +150,24 @@ pub(super) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
     let Some(run) = draft.run_id else { return Ok(None) };
     let sql = "SELECT coalesce(m.caution, CASE WHEN v.trigger_event IS NOT NULL AND EXISTS (
             SELECT 1 FROM events e CROSS JOIN sends s ON s.id = e.about_id CROSS JOIN runs other ON other.id = s.run_id
-            WHERE e.case_id = r.case_id AND e.kind = 'send_sealed' AND s.state NOT IN ('cancelled', 'withheld')
+            WHERE e.case_id = r.case_id AND e.kind = 'send_sealed' AND e.turn = 'answers' AND s.state NOT IN ('cancelled', 'withheld')
             AND other.occasion = r.occasion AND other.id <> r.id AND NOT EXISTS (
                 SELECT 1 FROM events earlier CROSS JOIN sends own ON own.id = earlier.about_id
                 WHERE earlier.case_id = r.case_id AND earlier.seq < e.seq AND own.draft_id = ?2
             )
         ) THEN 'second_reply' END)
         FROM runs r CROSS JOIN butler_versions v ON v.id = r.version_id LEFT JOIN messages m ON m.id = r.message_id WHERE r.id = ?1";
-    tx.one(sql, &[&run, &draft.id])
+    let caution: Option<Caution> = tx.one(sql, &[&run, &draft.id])?;
+    // The others are about where a reply goes.
+    Ok(caution.filter(|caution| !draft.is_a_forward() || matches!(caution, Caution::Spam | Caution::FailedDmarc)))
+}
+
+pub(super) fn daily_share(draft: &Draft) -> Budget {
+    if draft.is_a_forward() {
+        SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY
+    } else {
+        SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY
+    }
 }
 
 /// Counts one more unattended reply to the draft's recipient today, unless they have had their share.
@@ -163,7 +176,7 @@ fn take_unattended_allowance(tx: &Tx, draft: &Draft) -> Result<bool> {
     tx.lock(Lock::Allowance(recipient.as_deref().unwrap_or_default()))?;
     let so_far: Option<u64> =
         tx.row("SELECT count FROM unattended_replies WHERE day = ?1 AND address = ?2", &[&day, &recipient])?;
-    let is_within = so_far.unwrap_or(0) < SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY.value();
+    let is_within = so_far.unwrap_or(0) < daily_share(draft).value();
     if is_within {
         tx.execute(
             "INSERT INTO unattended_replies (day, address, count) VALUES (?1, ?2, 1)

@@ -19,6 +19,9 @@ pub(crate) struct Trimmings {
     pub(super) signature: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cites: Option<Citation>,
+    /// Whether a Butler's text may hold a model's words.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_model_text: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -38,7 +41,11 @@ pub(super) struct Cited {
 impl Trimmings {
     pub(crate) fn of(mailbox: &Mailbox) -> Self {
         let profile = &mailbox.profile.0;
-        Self { display_name: profile.display_name.clone(), signature: profile.signature.clone(), cites: None }
+        Self { display_name: profile.display_name.clone(), signature: profile.signature.clone(), ..Self::default() }
+    }
+
+    pub(crate) fn by_a_butler(self, cites: Option<Citation>, has_model_text: bool) -> Self {
+        Self { cites, has_model_text, ..self }
     }
 
     pub(super) fn cited(&self, tx: &Tx) -> Result<Cited> {

@@ -21,7 +21,12 @@ pub(crate) fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSu
     }
     if let Some(parent) = send.draft.parent_id.filter(|_| !send.author.is_user()) {
         summary.warnings.extend(of_its_recipient(send, &Message::get(tx, parent)?));
-        summary.warnings.extend(seal::caution(tx, &send.draft)?.map(|caution| caution.in_words().into()));
+    }
+    summary.warnings.extend(seal::caution(tx, &send.draft)?.map(|caution| caution.in_words().into()));
+    if send.draft.trimmings.0.has_model_text {
+        summary
+            .warnings
+            .push("It may hold a model's words, which the sender's mail can steer. Only a policy that says `model_text: true` lets that go unattended.".into());
     }
     Ok(summary)
 }

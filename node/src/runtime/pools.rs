@@ -1,6 +1,6 @@
 //! The workers of `serve`: a bounded pool for each lane, so that a slow kind of job starves no other.
 
-use super::{accounts, host::Host, worker::Worker};
+use super::{accounts, calls::Caller, host::Host, worker::Worker};
 use crate::{
     error::Result,
     search::indexing,
@@ -65,6 +65,8 @@ fn size(lane: Lane) -> usize {
         Lane::Accounts => 0,
         // There is one job.
         Lane::Index => 1,
+        // It gives each call a thread.
+        Lane::Calls => 1,
         Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
         Lane::Notices => SERVE_NOTICE_WORKERS.size(),
     }
@@ -79,8 +81,10 @@ fn listen(host: &Host) {
 }
 
 fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
+    let mut caller = Caller::new(host);
     while !is_stopping.load(Ordering::Relaxed) {
-        match catch_unwind(AssertUnwindSafe(|| drain(host, lane, is_stopping))) {
+        let pass = || if lane == Lane::Calls { caller.pump().map(drop) } else { drain(host, lane, is_stopping) };
+        match catch_unwind(AssertUnwindSafe(pass)) {
             Ok(Ok(())) => host.await_work(lane),
             failed => {
                 let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
@@ -89,6 +93,7 @@ fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
             }
         }
     }
+    while caller.await_one().unwrap_or(true) {}
     host.store.bell.ring(lane);
 }
 

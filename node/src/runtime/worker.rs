@@ -1,6 +1,6 @@
 //! Takes jobs and does them. A job that fails backs off, and delays no other.
 
-use super::{accounts, host::Host};
+use super::{accounts, calls::Caller, host::Host};
 use crate::{
     accounts::record::Account,
     cases::folders,
@@ -13,6 +13,7 @@ use crate::{
     error::{Error, Result},
     outbound::{courier::Courier, digests, dispatch, timers},
     search::indexing,
+    services::approvals,
     store::jobs::{self, Job, Kind},
 };
 use contract::{
@@ -33,12 +34,16 @@ impl Host {
         self.note_relay()?;
         let mut round = accounts::Round::default();
         round.visit_all(self)?;
-        let worked = self.work_on(&Kind::SHORT);
+        let worked = self.work_with(&Kind::SHORT, Some(Caller::new(self)));
         round.file_sent_copies(self)?;
         round.add_to(self, worked?)
     }
 
     pub(crate) fn work_on(&self, kinds: &[Kind]) -> Result<Worked> {
+        self.work_with(kinds, None)
+    }
+
+    fn work_with(&self, kinds: &[Kind], mut caller: Option<Caller>) -> Result<Worked> {
         let mut worker = Worker::new(self);
         // One kind can make work for another, as a send that is freed does for its run.
         let mut has_worked = true;
@@ -47,6 +52,9 @@ impl Host {
                 while worker.do_next(*kind, || ())? {
                     has_worked = true;
                 }
+            }
+            if let Some(caller) = &mut caller {
+                has_worked = caller.pump()? || has_worked || caller.await_one()?;
             }
         }
         worker.first_failure.map_or(Ok(worker.done.into()), Err)
@@ -118,10 +126,11 @@ impl<'a> Worker<'a> {
                 self.done.sends_attempted += u64::from(dispatch::dispatch(store, courier, job)?);
             }
             Kind::Notice => self.done.digests += u64::from(digests::tell(store, courier, job)?),
+            Kind::Lapse => approvals::lapse(store, job)?,
             Kind::Snooze => folders::wake(store, job)?,
             Kind::Index => self.done.indexed += indexing::index(store, job)?,
-            // An account's holder does these.
-            Kind::Account | Kind::SentCopy => {}
+            // An account's holder does two of these, and a `Caller` the other.
+            Kind::Account | Kind::SentCopy | Kind::Call => {}
         }
         Ok(())
     }

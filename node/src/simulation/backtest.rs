@@ -10,7 +10,7 @@ use crate::{
     directory::{
         address, grants,
         mailboxes::{self, Mailbox},
-        org,
+        org, secrets,
         settings::{Settings, TIME_ZONE},
     },
     documents,
@@ -24,6 +24,7 @@ use contract::{
     DocumentKind, Relation, SourceFile,
     response::{Backtest, ButlerSummary, parts},
 };
+use std::collections::BTreeMap;
 
 /// What is live, if anything, and what might replace it.
 pub(crate) struct Rivals {
@@ -33,7 +34,9 @@ pub(crate) struct Rivals {
 
 impl Rivals {
     pub(crate) fn of_butler(tx: &Tx, butler: &ButlerSummary, draft: &Source) -> Result<Self> {
-        let setting = live_documents(tx, |kind| matches!(kind, DocumentKind::Mailbox | DocumentKind::Template))?;
+        let setting = live_documents(tx, |kind| {
+            !matches!(kind, DocumentKind::Values | DocumentKind::Butler | DocumentKind::Policy)
+        })?;
         let cast = |source: &Source| Cast::of_butler(&source.text, source.format(), &setting);
         Ok(Self {
             live: versions::find_source(tx, butler.id, LIVE)?.as_ref().map(cast).transpose()?,
@@ -65,8 +68,8 @@ fn live_documents(tx: &Tx, is_wanted: impl Fn(DocumentKind) -> bool) -> Result<V
 }
 
 /// Tries the newest `limit` messages. The caller has checked that its user may read them.
-pub(crate) fn backtest(tx: &Tx, rivals: &Rivals, mailbox: &Mailbox, limit: u32) -> Result<Backtest> {
-    let world = copy_world(tx)?;
+pub(crate) fn backtest(tx: &Tx, rivals: &Rivals, mailbox: &Mailbox, limit: u32, is_live: bool) -> Result<Backtest> {
+    let world = World { live: is_live.then(|| real_secrets(tx)).transpose()?, ..copy_world(tx)? };
     let stage = |cast: &Cast| Sandbox::new(cast, &world).map(|sandbox| sandbox.at_home_in(&mailbox.address));
     let (live, draft) = (rivals.live.as_ref().map(stage).transpose()?, stage(&rivals.draft)?);
     let (mut summary, mut differences, mut tried) = (Summary::default(), Vec::new(), 0);
@@ -111,7 +114,15 @@ pub(crate) fn backtest(tx: &Tx, rivals: &Rivals, mailbox: &Mailbox, limit: u32) 
             );
         }
     }
-    Ok(parts::Backtest { messages: tried, summary: summary.into_tallies(), differences }.into())
+    let tokens = live.iter().chain([&draft]).map(Sandbox::tokens_spent).sum::<Result<_>>()?;
+    Ok(parts::Backtest { tokens, messages: tried, summary: summary.into_tallies(), differences }.into())
+}
+
+fn real_secrets(tx: &Tx) -> Result<BTreeMap<String, String>> {
+    secrets::list(tx)?
+        .iter()
+        .map(|secret| Ok((cast::secret_key(&secret.name), secrets::find(tx, &secret.name)?.unwrap_or_default())))
+        .collect()
 }
 
 fn copy_world(tx: &Tx) -> Result<World> {

@@ -4,11 +4,11 @@ use crate::{
     directory::{
         Principal, address, grants,
         mailboxes::{self, Mailbox},
-        org, settings, users,
+        org, secrets, settings, users,
     },
     documents::{self, applying::Desk},
     error::{Result, invalid},
-    frozen::templates,
+    frozen::{self, connectors::Connector, models::Model, services::Service, templates},
     store::Tx,
     versions::{self, checking::Checked, needs::Needs, publishing},
 };
@@ -31,6 +31,8 @@ pub(crate) struct World {
     pub(crate) time_zone: Option<String>,
     /// Mailboxes to copy as they are: each one's addresses and its members.
     pub(crate) mailboxes: Vec<(Vec<String>, Vec<String>)>,
+    /// The real secrets by name, if real services are to be called.
+    pub(crate) live: Option<BTreeMap<String, String>>,
 }
 
 pub(crate) struct Cast {
@@ -135,7 +137,11 @@ impl Cast {
         if !is_a_copy {
             set_values()?;
         }
-        apply(DocumentKind::Template)?;
+        [DocumentKind::Template, DocumentKind::Contact, DocumentKind::Connector, DocumentKind::Model]
+            .into_iter()
+            .try_for_each(apply)?;
+        set_secrets::<Connector>(tx, world)?;
+        set_secrets::<Model>(tx, world)?;
         settings::change(tx, PUBLISHER, settings::TIME_ZONE, world.time_zone.clone().map(Value::from))?;
         for (checked, needs) in &self.butlers {
             needs.templates().try_for_each(|reference| templates::stand_in(tx, reference))?;
@@ -144,6 +150,26 @@ impl Cast {
         }
         apply(DocumentKind::Policy).map(|()| Principal::from(&publisher))
     }
+}
+
+/// What is never sent needs only to have the right shape.
+fn set_secrets<S: Service>(tx: &Tx, world: &World) -> Result {
+    for service in frozen::all_live::<S>(tx, S::KIND)? {
+        let Some(endpoint) = service.endpoint() else { continue };
+        for name in endpoint.secrets() {
+            let stand_in =
+                if endpoint.secret_url() == Some(name) { "https://simulation.invalid" } else { "c3RhbmQtaW4=" };
+            let value =
+                world.live.as_ref().map_or(Some(stand_in), |real| real.get(&secret_key(name)).map(String::as_str));
+            value.map_or(Ok(()), |value| secrets::set(tx, PUBLISHER, name, &value.to_string().into()).map(drop))?;
+        }
+    }
+    Ok(())
+}
+
+/// A secret's name as the end of an environment variable's can spell it.
+pub(crate) fn secret_key(name: &str) -> String {
+    name.to_uppercase().replace(['-', '.'], "_")
 }
 
 fn add_mailbox(tx: &Tx, addresses: &[String], members: &[String]) -> Result {

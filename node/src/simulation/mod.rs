@@ -4,4 +4,5 @@ pub(crate) mod backtest;
 pub(crate) mod cast;
 pub(crate) mod outcomes;
 pub(crate) mod sandbox;
+pub(crate) mod script;
 pub(crate) mod test_files;

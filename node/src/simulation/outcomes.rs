@@ -5,6 +5,7 @@ use crate::{
     engine::{explain::TRIGGER, turns::passed_over},
     error::{Result, no_such},
     outbound::sends,
+    services::approvals,
     store::Tx,
 };
 use contract::{
@@ -30,13 +31,19 @@ pub(super) fn current(tx: &Tx, case: CaseId) -> Result<Case> {
 
 pub(super) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDetail]) -> Result<Outcome> {
     let (case, told, mut replies) = (current(tx, first)?, telling(runs), Vec::new());
+    let (mut forwards, mut asked) = (Vec::new(), Vec::new());
     for detail in runs {
+        for request in approvals::all(tx, Some(detail.run.id), None)? {
+            asked.push(request.shown(tx)?);
+        }
         for send in sends::of_run(tx, detail.case_id, detail.run.id)? {
             let stopped_by = send.reason.filter(|_| send.state != SendState::Queued).map(|reason| reason.to_string());
             let (body, unattended) = (send.draft.body(tx)?, send.unattended);
-            replies.push(
+            let list = if send.draft.is_a_forward() { &mut forwards } else { &mut replies };
+            list.push(
                 parts::Reply {
                     body,
+                    cc: send.draft.recipients.0.cc,
                     to: send.draft.recipients.0.to,
                     subject: send.draft.subject,
                     butler: send.author.name,
@@ -55,6 +62,9 @@ pub(super) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDeta
         reason: told.and_then(|told| told.run.reason.clone()),
         path: steps.map(|step| step.node.clone()).collect(),
         replies,
+        forwards,
+        approvals: asked,
+        calls: runs.iter().flat_map(|detail| detail.calls.clone()).collect(),
         runs: runs.iter().map(|detail| detail.run.butler.clone()).collect(),
         passed_over: [passed_over::on_occasion(tx, message.as_str())?, passed_over::on_case(tx, first)?].concat(),
         butler: told.map(|told| told.run.butler.clone()),
@@ -75,9 +85,15 @@ pub(crate) fn act_alike(a: Option<&Outcome>, b: Option<&Outcome>) -> bool {
     fn seen(outcome: &Outcome) -> impl PartialEq {
         let Outcome { case_state, assignee, replies, mailbox, folder, labels, notes, tasks, fields, .. } = outcome;
         let replies = Vec::from_iter(
-            replies.iter().map(|reply| (&reply.to, &reply.subject, &reply.body, reply.unattended, &reply.stopped_by)),
+            replies
+                .iter()
+                .chain(&outcome.forwards)
+                .map(|reply| (&reply.to, &reply.cc, &reply.subject, &reply.body, reply.unattended, &reply.stopped_by)),
         );
+        let calls = Vec::from_iter(outcome.calls.iter().map(|call| (&call.to, &call.values)));
+        let approvals = Vec::from_iter(outcome.approvals.iter().map(|approval| (&approval.title, &approval.values)));
         (
+            (calls, approvals),
             went_wrong(outcome.state).then_some(&outcome.reason),
             case_state,
             assignee,
@@ -123,7 +139,9 @@ pub(crate) fn in_words(outcome: Option<&Outcome>) -> String {
         0 => String::new(),
         count => format!(", {count} unattended"),
     };
-    format!("{ended}; {case}{folder}{labels}; {replies}{unattended}")
+    let forwards =
+        String::from_iter(outcome.forwards.iter().map(|forward| format!("; forwarded to {}", forward.to.join(", "))));
+    format!("{ended}; {case}{folder}{labels}; {replies}{unattended}{forwards}")
 }
 
 /// Counts outcomes by their words.

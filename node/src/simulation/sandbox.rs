@@ -4,6 +4,7 @@
 use super::{
     cast::{Cast, PUBLISHER, World},
     outcomes,
+    script::Script,
 };
 use crate::{
     cases::{
@@ -12,20 +13,24 @@ use crate::{
     },
     clock::{Clock, ManualClock, Time},
     directory::{self, Principal, mailboxes::Mailbox, settings::Settings},
-    engine::{explain::explain, runs::Run},
+    engine::{calls, explain::explain, runs::Run},
     error::{Result, invalid},
     mail::{provenance::Sort, reading::Mail, threads},
     outbound::{actions, reasons::Reason, sends},
     runtime::Host,
+    services::{approvals, tokens},
     store::{
-        Db, Store,
+        Db, Store, Tx,
         jobs::{self, Kind},
     },
     versions,
 };
 use budgets::APPROVAL_SEND_EXPIRY_SECONDS;
 use butler_ast::{v2::Event, wording::quote};
-use contract::response::{Outcome, RunDetail};
+use contract::{
+    ApprovalState,
+    response::{Outcome, RunDetail},
+};
 use runtime_ids::{CaseId, MessageId};
 use std::{sync::Arc, time::SystemTime};
 
@@ -37,6 +42,7 @@ pub(crate) struct Sandbox {
     pub(super) mailbox: String,
     is_a_desk: bool,
     manual_butler: Option<String>,
+    pub(super) script: Script,
 }
 
 /// A message that a sandbox has been given.
@@ -66,6 +72,7 @@ impl Sandbox {
             clock,
             publisher,
             mailbox,
+            script: Script::new(world.live.is_some()),
             is_a_desk: cast.is_a_desk,
             manual_butler: cast.manual_butler().map(String::from),
         })
@@ -101,7 +108,7 @@ impl Sandbox {
             self.ask_for(name, played.case, &self.publisher)?;
         }
         // A run that waits for the end of the calendar is left waiting: a send sealed there would expire at once.
-        self.wake_until(Time::from_seconds(i64::MAX).minus(APPROVAL_SEND_EXPIRY_SECONDS.duration() * 2))?;
+        self.go_on(Time::from_seconds(i64::MAX).minus(APPROVAL_SEND_EXPIRY_SECONDS.duration() * 2), true)?;
         Ok(played)
     }
 
@@ -145,19 +152,53 @@ impl Sandbox {
 
     /// Releases every reply, and moves the clock to each timer in turn for as long as they are due by `end`.
     pub(super) fn wake_until(&self, end: Time) -> Result {
-        const KINDS: [Kind; 3] = [Kind::Turns, Kind::Run, Kind::Idle];
+        self.go_on(end, false)
+    }
+
+    pub(super) fn decide_all(&self, tx: &Tx, user: &Principal, approves: bool) -> Result<usize> {
+        let mut pending = approvals::all(tx, None, Some(ApprovalState::Pending))?;
+        pending
+            .iter_mut()
+            .try_for_each(|request| {
+                request.decide(tx, user, approves && cases::fate(tx, request.case_id)?.is_none(), None)
+            })
+            .map(|()| pending.len())
+    }
+
+    pub(crate) fn tokens_spent(&self) -> Result<u64> {
+        self.host.store.read(tokens::spent)
+    }
+
+    fn make_calls(&self) -> Result {
+        let Host { store, programs, .. } = &self.host;
+        while let Some(job) = store.read(|tx| jobs::ready_except(tx, Kind::Call, &[]))? {
+            if let Some(flight) = calls::begin(store, programs, &job)? {
+                calls::land(store, &flight, self.script.answer(&flight.ask, &flight.exchange))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn go_on(&self, end: Time, approves_all: bool) -> Result {
+        const KINDS: [Kind; 4] = [Kind::Turns, Kind::Run, Kind::Idle, Kind::Lapse];
         loop {
             self.host.store.write(|tx| {
+                if approves_all {
+                    self.decide_all(tx, &self.publisher, true)?;
+                }
                 let mut waiting = sends::awaiting(tx, Reason::ButlerRelease, u64::MAX)?;
                 waiting.iter_mut().try_for_each(|send| actions::release(tx, &self.publisher, send))
             })?;
-            let firsts: Vec<_> =
-                self.host.store.read(|tx| KINDS.iter().map(|kind| jobs::ready(tx, *kind, end, 1)).collect())?;
+            let firsts: Vec<_> = self
+                .host
+                .store
+                .read(|tx| KINDS.iter().chain([&Kind::Call]).map(|kind| jobs::ready(tx, *kind, end, 1)).collect())?;
             let Some(next) = firsts.concat().iter().map(|job| job.leased_until.unwrap_or(job.due_at)).min() else {
                 return Ok(());
             };
             self.set_time(next.max(self.now()));
             self.host.work_on(&KINDS)?;
+            self.make_calls()?;
         }
     }
 

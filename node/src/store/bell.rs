@@ -12,11 +12,12 @@ pub(crate) enum Lane {
     Notices,
     Accounts,
     Index,
+    Calls,
 }
 
 impl Lane {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Runs, Self::Timers, Self::Dispatch, Self::Notices, Self::Accounts, Self::Index];
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Runs, Self::Timers, Self::Dispatch, Self::Notices, Self::Accounts, Self::Index, Self::Calls];
 }
 
 #[derive(Default)]

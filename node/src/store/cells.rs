@@ -6,10 +6,10 @@ use crate::{
 };
 use butler_ast::Format;
 use contract::{
-    CaseState, DocumentKind, Folder, PolicyOutcome, RecipientState, Relation, RunState, SendState, Topic, VersionState,
-    WaitingOn,
+    ApprovalState, CaseState, DocumentKind, Folder, PolicyOutcome, RecipientState, Relation, RunState, SendState,
+    Topic, VersionState, WaitingOn,
 };
-use runtime_ids::*;
+use runtime_ids::{ApprovalId, *};
 use serde::{Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
 
@@ -185,11 +185,11 @@ cell!(Time: Integer, |value| value.0, |cells| cells.integer().map(Time));
 cell!(String: Text, |value| value.as_str(), |cells| cells.parsed(|text| Some(text.into())));
 cell!(Vec<u8>: Bytes, |value| value.as_slice(), |cells| cells.bytes());
 cell!(
-    ButlerId, CaseId, ConversationId, DraftId, MailboxId, MessageId, NoteId, PolicyId, RunId, SendId, TaskId, TokenId, UserId, VersionId:
+    ApprovalId, ButlerId, CaseId, ConversationId, DraftId, MailboxId, MessageId, NoteId, PolicyId, RunId, SendId, TaskId, TokenId, UserId, VersionId:
     Text, |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
 );
 cell!(
-    CaseState, DocumentKind, Topic, WaitingOn, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
+    ApprovalState, CaseState, DocumentKind, Topic, WaitingOn, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
     Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
 

@@ -2,6 +2,7 @@
 //! A lease only keeps workers apart. Whoever does a job first checks, under its lock, that it still wants doing.
 
 use super::{
+    Json,
     bell::Lane,
     cells::{stored, stored_words},
     transaction::{Store, Tx},
@@ -36,6 +37,10 @@ stored_words! {
         Account = "account",
         /// A connected mailbox and a send that belongs in its Sent folder. The account's holder does it.
         SentCopy = "sent_copy",
+        /// A run that waits for a connector or a model. Its detail says which.
+        Call = "call",
+        /// A request for approval.
+        Lapse = "lapse",
         /// A snoozed case.
         Snooze = "snooze",
         /// None. There is one such job while the search index has a backlog.
@@ -45,8 +50,9 @@ stored_words! {
 
 impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
-    pub(crate) const SHORT: [Self; 11] = [
+    pub(crate) const SHORT: [Self; 12] = [
         Self::Snooze,
+        Self::Lapse,
         Self::Expiry,
         Self::Watchdog,
         Self::Breakers,
@@ -62,7 +68,8 @@ impl Kind {
     pub(crate) fn lane(self) -> Lane {
         match self {
             Self::Start | Self::Turns | Self::Idle | Self::Run => Lane::Runs,
-            Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze => Lane::Timers,
+            Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze | Self::Lapse => Lane::Timers,
+            Self::Call => Lane::Calls,
             Self::Index => Lane::Index,
             Self::Dispatch => Lane::Dispatch,
             Self::Notice => Lane::Notices,
@@ -191,11 +198,19 @@ pub(crate) fn remove(tx: &Tx, kind: Kind, subject: &str) -> Result {
     tx.execute("DELETE FROM jobs WHERE kind = ?1 AND subject = ?2", &[&kind, &subject])
 }
 
+/// For a job that failed before it was leased.
+pub(crate) fn put_off(tx: &Tx, job: &Job, until: Time) -> Result {
+    tx.execute(
+        "UPDATE jobs SET leased_until = ?3, attempts = attempts + 1 WHERE kind = ?1 AND subject = ?2",
+        &[&job.kind, &job.subject, &until],
+    )
+}
+
 pub(crate) fn set_detail(tx: &Tx, kind: Kind, subject: &str, detail: &str) -> Result {
     tx.execute("UPDATE jobs SET detail = ?3 WHERE kind = ?1 AND subject = ?2", &[&kind, &subject, &detail])
 }
 
-/// Sets a job aside until its Butler is resumed.
+/// Sets a job aside until [`resume`] is called for that Butler, or for the run whose call it waits for.
 pub(crate) fn pause(tx: &Tx, kind: Kind, subject: &str, butler: &str) -> Result {
     let sql = "UPDATE jobs SET paused_by = ?3, leased_until = NULL, attempts = 0 WHERE kind = ?1 AND subject = ?2";
     tx.execute(sql, &[&kind, &subject, &butler])
@@ -204,6 +219,13 @@ pub(crate) fn pause(tx: &Tx, kind: Kind, subject: &str, butler: &str) -> Result 
 pub(crate) fn resume(tx: &Tx, butler: &str) -> Result {
     [Lane::Runs, Lane::Dispatch].into_iter().for_each(|lane| tx.ring(lane));
     tx.execute("UPDATE jobs SET paused_by = NULL WHERE paused_by = ?1", &[&butler])
+}
+
+/// Later Butlers do not wait for the calls of one that is paused.
+pub(crate) fn resume_behind_calls_of(tx: &Tx, butler: &str) -> Result {
+    tx.ring(Lane::Runs);
+    let sql = "UPDATE jobs SET paused_by = NULL WHERE paused_by IN (SELECT r.id FROM calls c CROSS JOIN runs r ON r.id = c.run_id WHERE r.butler_id = ?1)";
+    tx.execute(sql, &[&butler])
 }
 
 /// For a copy of a Node, in which nobody holds what was leased.
@@ -252,6 +274,15 @@ pub(crate) fn remove_all_under(tx: &Tx, kind: Kind, folder: &str) -> Result {
 /// Leases the job of a kind that has been ready longest.
 pub(crate) fn take(store: &Store, kind: Kind) -> Result<Option<Job>> {
     take_if(store, kind, "TRUE")
+}
+
+/// The job that has been ready longest, among those with none of these details.
+pub(crate) fn ready_except(tx: &Tx, kind: Kind, details: &[&String]) -> Result<Option<Job>> {
+    let sql = format!(
+        "SELECT {CELLS} FROM jobs WHERE {READY} AND NOT (detail IN (SELECT value FROM json_each(?3)))
+         ORDER BY coalesce(leased_until, due_at), subject LIMIT 1"
+    );
+    tx.row(&sql, &[&kind, &tx.now, &Json(details)])
 }
 
 /// Likewise, among those for which some SQL holds. An idle Node takes no write lock to learn that it has none.

@@ -20,8 +20,19 @@ pub(crate) struct Parking {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Answer {
     TimeCame,
-    LetThrough { send: String },
-    Stopped { reason: String },
+    LetThrough {
+        send: String,
+    },
+    Stopped {
+        reason: String,
+    },
+    Approved {
+        request: String,
+    },
+    /// An optional request was denied, or has lapsed.
+    Declined {
+        reason: String,
+    },
 }
 
 /// The detail of a run's job. It is not encrypted, so it holds nothing of any mail.

@@ -184,7 +184,9 @@ pub(crate) fn set_paused(tx: &Tx, actor: Option<&str>, butler: &ButlerSummary, p
         return Ok(());
     }
     tx.execute("UPDATE butlers SET paused = ?2 WHERE id = ?1", &[&butler.id, &paused])?;
-    if !paused {
+    if paused {
+        jobs::resume_behind_calls_of(tx, butler.id.as_str())?;
+    } else {
         jobs::resume(tx, butler.id.as_str())?;
         if let Some(address) = &butler.mailbox {
             jobs::bring_forward(tx, jobs::Kind::Idle, Mailbox::named(tx, address)?.id)?;

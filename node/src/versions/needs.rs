@@ -5,10 +5,15 @@ use crate::{
         Principal,
         grants::{self, Relations},
         mailboxes::{self, Mailbox},
-        org, shell_word, users,
+        org, secrets, shell_word, users,
     },
     error::{Error, Result, invalid},
-    frozen::templates,
+    frozen::{
+        connectors::Connector,
+        models::Model,
+        services::{Contact, Service},
+        templates,
+    },
     language::{
         lint::{
             self,
@@ -19,7 +24,7 @@ use crate::{
     store::Tx,
 };
 use butler_ast::{
-    Butler, Step,
+    Butler, Step, v2,
     v2::Event,
     wording::{excerpt, list, quote},
 };
@@ -41,6 +46,7 @@ pub(crate) struct Needs {
     /// Each declared relation, after its mailbox's address.
     pub(super) ceiling: BTreeSet<(String, Relation)>,
     writes_mail: bool,
+    asks_approval: bool,
     org_keys: Vec<String>,
     assignments: BTreeSet<Assignment>,
 }
@@ -50,6 +56,10 @@ enum Reference {
     Template(String, Vec<String>),
     /// With its value, if that is known in advance.
     Field(String, Option<String>),
+    /// After the field that names it.
+    Service(&'static str, v2::Service, String),
+    /// A connector, its operation, and the names given as `target` and as `input`.
+    Operation(String, String, [Vec<String>; 2]),
 }
 
 /// A reference that the mailbox does not meet, and its path in the graph.
@@ -64,11 +74,20 @@ impl Needs {
         let butler = &program.butler;
         let mut references = Vec::new();
         for (index, node) in butler.nodes().iter().enumerate() {
+            let names = |given: &[(String, String)]| given.iter().map(|(name, _)| name.clone()).collect();
+            references.extend(
+                node.services()
+                    .into_iter()
+                    .map(|(key, service, name)| (index, Reference::Service(key, service, name.into()))),
+            );
             match &node.step {
-                Step::TemplateRender { template, with, .. } => references.push((
+                Step::ConnectorCall { connector, operation, target, input, .. } => references.push((
                     index,
-                    Reference::Template(template.clone(), with.iter().map(|(name, _)| name.clone()).collect()),
+                    Reference::Operation(connector.clone(), operation.clone(), [names(target), names(input)]),
                 )),
+                Step::TemplateRender { template, with, .. } => {
+                    references.push((index, Reference::Template(template.clone(), names(with))))
+                }
                 Step::CaseUpsert { fields, .. } => references.extend(fields.iter().map(|(name, value)| {
                     (index, Reference::Field(name.clone(), Some(value.clone()).filter(|value| !value.contains("${"))))
                 })),
@@ -81,7 +100,11 @@ impl Needs {
             references,
             trigger: butler.trigger_mailbox().into(),
             ceiling: butler.capabilities().iter().map(|line| (line.mailbox.clone(), line.action.into())).collect(),
-            writes_mail: butler.nodes().iter().any(|node| matches!(node.step, Step::Draft { .. })),
+            writes_mail: butler
+                .nodes()
+                .iter()
+                .any(|node| matches!(node.step, Step::Draft { .. } | Step::Forward { .. })),
+            asks_approval: butler.nodes().iter().any(|node| matches!(node.step, Step::ApprovalRequest { .. })),
             org_keys: lint::required_org_keys(&program).into_iter().map(String::from).collect(),
             assignments: assignees::known_in_advance(&program),
         }
@@ -100,6 +123,18 @@ impl Needs {
                     .into_iter()
                     .map(|Unmet { refusal, .. }| lack(refusal.what, refusal.fix)),
             );
+            for (_, reference) in &self.references {
+                if let Reference::Service(_, service, name) = reference {
+                    missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default());
+                }
+            }
+            missing.dedup();
+            if self.asks_approval && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty() {
+                missing.push(lack(
+                    format!("nobody may decide its approvals in {}", mailbox.address),
+                    grants::command("EMAIL", Relation::ApprovalDecide, &mailbox.address),
+                ));
+            }
         }
         Ok(missing)
     }
@@ -115,6 +150,15 @@ impl Needs {
         for (node, reference) in &self.references {
             let (outcome, keys) = match reference {
                 Reference::Template(name, params) => (require_template(tx, mailbox, name, params), vec!["template"]),
+                Reference::Service(key, service, name) => {
+                    (require_service(tx, mailbox, *service, name).map(drop), vec![*key])
+                }
+                Reference::Operation(name, operation, [target, input]) => {
+                    let fits = |connector: Connector| {
+                        connector.operation(operation)?.require_sides(target.iter(), input.iter())
+                    };
+                    (Connector::live(tx, name)?.map_or(Ok(()), fits), vec!["operation"])
+                }
                 Reference::Field(name, None) => (mailbox.profile.0.field(name).map(drop), vec!["fields", name]),
                 Reference::Field(name, Some(value)) => {
                     (mailbox.profile.0.read_field(name, value).map(drop), vec!["fields", name])
@@ -196,6 +240,25 @@ fn require_template(tx: &Tx, mailbox: &Mailbox, name: &str, params: &[String]) -
         }
         found => found?.require_params(params.iter().map(String::as_str)),
     }
+}
+
+/// Gives the secrets that it lacks.
+fn require_service(tx: &Tx, mailbox: &Mailbox, service: v2::Service, name: &str) -> Result<Vec<Missing>> {
+    match service {
+        v2::Service::Contact => unset_secrets(tx, &Contact::usable(tx, name, mailbox)?),
+        v2::Service::Connector => unset_secrets(tx, &Connector::usable(tx, name, mailbox)?),
+        _ => unset_secrets(tx, &Model::usable(tx, name, mailbox)?),
+    }
+}
+
+pub(crate) fn unset_secrets(tx: &Tx, service: &impl Service) -> Result<Vec<Missing>> {
+    let set = secrets::list(tx)?;
+    let unset = service
+        .endpoint()
+        .into_iter()
+        .flat_map(|endpoint| endpoint.secrets())
+        .filter(|name| set.iter().all(|secret| secret.name != *name));
+    Ok(unset.map(|name| lack(format!("the secret `{name}` is not set"), format!("mailda secret set {name}"))).collect())
 }
 
 fn lack(what: String, fix: String) -> Missing {

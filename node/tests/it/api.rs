@@ -7,6 +7,13 @@ use serde_json::{Value, json};
 const OUTSIDER: &str = "outsider@example.com";
 
 /// A request that fits the command, and names things that exist.
+/// With a request for approval, a reply and their runs, once mail arrives.
+fn busy_office() -> Office {
+    let office = Office::replying();
+    office.apply(&[rule("asker", json!({}), json!([{"approval.request": "May we?"}]))]);
+    office
+}
+
 fn request(office: &Office, command: &Command) -> Value {
     let run = office.node.call(RunList::new()).unwrap().items.remove(0);
     let send = office.last_send();
@@ -20,9 +27,10 @@ fn request(office: &Office, command: &Command) -> Value {
         (_, "message_id", _) => json!(run.message_id),
         ("task", "id", _) => json!(office.node.call(TaskAdd::new(send.case_id, "Call")).unwrap().id),
         ("document", "kind", _) => json!("butler"),
-        (_, _, Input::Documents) => as_files(&[butler([close()])]),
+        (_, _, Input::Documents) => as_files(&[accounts()]),
         ("run", "id", _) => json!(run.id),
         ("send", "id", _) => json!(send.send.id),
+        ("approval", "id", _) => json!(office.call::<ApprovalList>(json!({"all": true})).items[0].id),
         ("token", "id", _) => json!(mailda::runtime_ids::TokenId::mint()),
         (_, "ids", _) => json!([send.send.id]),
         (_, "name", _) => json!("test"),
@@ -40,7 +48,7 @@ fn request(office: &Office, command: &Command) -> Value {
 
 #[test]
 fn each_command_is_in_each_channel_and_guards_itself() {
-    let office = Office::replying();
+    let office = busy_office();
     office.deliver("secret");
     office.node.call(UserAdd::new(OUTSIDER)).unwrap();
     office.node.call(UserAdd::new("reader@example.com")).unwrap();
@@ -82,7 +90,7 @@ fn each_command_is_in_each_channel_and_guards_itself() {
 
 #[test]
 fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
-    let office = Office::replying();
+    let office = busy_office();
     office.deliver("a");
     office.node.call(ButlerDraft::new(butler([close()]).to_string())).unwrap();
     office.apply(&[document("Template", "test", json!({"mailboxes": [HELP], "body": "x"}))]);

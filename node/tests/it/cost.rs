@@ -201,7 +201,11 @@ fn spent_by_last_step(last: &Value) -> u64 {
         let listener = |event: &str| rule(event, json!({"event": event, "when": "false"}), json!(["archive"]));
         let template = document("Template", "t", json!({"mailboxes": [HELP], "body": "${event.text}"}));
         let billing = document("Mailbox", BILLING, json!({"fields": {"a": {"type": "text"}, "b": {"type": "text"}}}));
+        let down = TestSite::answering(&[(503, "")]);
         office.apply(&[
+            accounts(),
+            shop(&down.url),
+            small_model(&down.url),
             template,
             billing,
             listener("case.labeled"),
@@ -210,8 +214,11 @@ fn spent_by_last_step(last: &Value) -> u64 {
         ]);
         office.grant(ANA, "approval.decide", HELP);
         both_derived_conditions(&office, "require_approval");
-        let run = office.run(&office.deliver("a"));
-        assert_eq!(run.run.state, RunState::Finished, "{run:?}");
+        let run = office.settle("x", "x");
+        assert!(
+            run.run.state == RunState::Finished || run.run.reason.as_deref() == Some("approval_awaiting"),
+            "{run:?}"
+        );
         run.cost_spent
     };
     spent(Some(last)) - spent(None)
@@ -219,6 +226,7 @@ fn spent_by_last_step(last: &Value) -> u64 {
 
 #[test]
 fn each_node_of_v2_stays_within_its_price() {
+    let ask = |kind, fields| optional(crate::models::ask(kind, fields));
     let steps = [
         json!({"label": {"add": ["c", "d"], "remove": ["a", "b"]}}),
         json!({"case.note": {"text": "x", "notify": [ANA, BEN]}}),
@@ -230,6 +238,15 @@ fn each_node_of_v2_stays_within_its_price() {
         json!({"template.render": {"template": "t@1", "as": "y"}}),
         json!({"lookup": {"entity": "case", "as": "y"}}),
         json!({"case.assign": {"assignee": "${['ana@example.com', 'ben@example.com']}", "by": "turn"}}),
+        json!({"draft": {"body": "x", "cc": ["accounts", "accounts"], "as": "y"}}),
+        json!({"mail.forward": "accounts"}),
+        optional(refund("7")),
+        json!({"approval.request": "x"}),
+        ask("classify", json!({"labels": {"a": "x", "b": "x"}})),
+        ask("extract", json!({"schema": {}})),
+        ask("summarize", json!({})),
+        ask("draft", json!({"instructions": "x"})),
+        ask("evaluate", json!({"criteria": "x"})),
         json!({"case.unassign": {}}),
         json!({"case.close": {}}),
         json!({"mail.send.propose": {"draft": "${steps.x}", "wait": false}}),
@@ -239,7 +256,7 @@ fn each_node_of_v2_stays_within_its_price() {
     let unmeasured = mailda::butler_ast::v2::KINDS
         .iter()
         .filter(|kind| kind.price.is_some() && steps.iter().all(|step| kind_of(step).name != kind.name));
-    assert_eq!(Vec::from_iter(unmeasured.map(|kind| kind.name)), ["draft"]);
+    assert_eq!(Vec::from_iter(unmeasured.map(|kind| kind.name)), [""; 0]);
     let row =
         |step| (format!("`{}`", kind_of(step).name), spent_by_last_step(step), kind_of(step).price.unwrap().value());
     require_within_prices("butler-v2-step-cost", steps.iter().map(row).collect());

@@ -72,6 +72,7 @@ fn a_module_uses_only_those_below_it() {
         "mail",
         "accounts",
         "frozen",
+        "services",
         "versions",
         "outbound",
         "desk",
@@ -223,6 +224,7 @@ fn every_delete_is_one_of_these() {
         ),
         ("a label, with its event", "case_labels WHERE case_id = ?1 AND name = ?2"),
         ("a value that was cleared, with its event", "case_fields WHERE case_id = ?1 AND name = ?2"),
+        ("ended, and in the journal", "calls WHERE run_id = ?1"),
         ("configuration, audited", "secrets WHERE name = ?1"),
         ("indexed", "search_backlog WHERE at = ?1 AND about_id = ?2 AND case_id = ?3 RETURNING ("),
         ("spent", "sessions WHERE expires_at <= ?1"),
@@ -277,6 +279,18 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.apply(&[document("Values", "v", json!({"values": {"b": "secret"}}))]);
     office.node.call(DocumentRetire::new(mailda::contract::DocumentKind::Values, "v")).unwrap();
     office.node.call(SecretSet::new("key", "secret")).and_then(|_| office.node.call(SecretRemove::new("key"))).unwrap();
+    let site = TestSite::answering(&[(200, "{}")]);
+    office
+        .apply(&[shop(&site.url), rule("asker", json!({"event": "manual"}), json!([{"approval.request": "secret"}]))]);
+    office.call::<ConnectorTry>(
+        json!({"name": "shop", "operation": "refund", "params": ["number=1", "why.text=secret"]}),
+    );
+    office.grant(ANA, "approval.decide", HELP);
+    let case = office.deliver("asked").case_id;
+    (0..2).for_each(|_| _ = office.node.call(ButlerRun::new("asker", case)).unwrap());
+    let asked = office.node.call(ApprovalList::new()).unwrap().items;
+    office.node.call_as(ANA, ApprovalApprove::new(asked[0].id)).unwrap();
+    office.attempt::<ApprovalDeny>(ANA, json!({"id": asked[1].id, "reason": "secret"})).unwrap();
     office.call::<MailboxConnect>(Provider::start().request());
     office.node.call(MailboxDisconnect::new(HELP)).unwrap();
     let (backup, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());

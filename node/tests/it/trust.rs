@@ -36,7 +36,7 @@ fn counts_records_and_loops_are_followed() {
             json!([bound("c", "event.case"), bound("c", "event"), bound("d", "steps.c"), label("steps.d.subject")]),
             false,
         ),
-        (json!([bound("c", "[event.case][0]"), label("steps.c.fields.order")]), false),
+        (json!([bound("c", "[event.case][0]"), label("steps.c.fields.order ?? 'x'")]), false),
         (
             json!([{"draft": {"body": "${event.text}", "as": "d"}}, {"mail.send.propose": {"draft": "${steps.d}"}}]),
             true,
@@ -50,6 +50,34 @@ fn counts_records_and_loops_are_followed() {
             if is_safe { "" } else { "UNTRUSTED_SINK" },
             "{steps}"
         );
+    }
+}
+
+#[test]
+fn none_of_the_eleven_can_be_given_a_stranger_s_text() {
+    let theirs = "${event.subject}";
+    let call = |fields| json!({"connector.call": with(json!({"connector": "shop", "operation": "x"}), fields)});
+    let rows = [
+        (json!({"reply": {"body": "x", "policy": theirs}}), "MALFORMED"),
+        (json!({"draft": {"body": "x", "mailboxId": theirs, "as": "x"}}), "UNTRUSTED_SINK"),
+        (json!({"draft": {"body": "x", "to": theirs, "as": "x"}}), "NODE_UNKNOWN_PARAMETER"),
+        (json!({"reply": {"body": "x", "cc": [theirs]}}), "NODE_MALFORMED"),
+        (json!({"mail.forward": theirs}), "NODE_MALFORMED"),
+        (json!({"draft": {"body": "x", "attachments": theirs, "as": "x"}}), "NODE_UNKNOWN_PARAMETER"),
+        (call(json!({"url": theirs})), "NODE_UNKNOWN_PARAMETER"),
+        (call(json!({"operation": theirs})), "NODE_MALFORMED"),
+        (call(json!({"target": {"iban": theirs}})), "UNTRUSTED_SINK"),
+        (call(json!({"secret": theirs})), "NODE_UNKNOWN_PARAMETER"),
+        (json!({"llm.summarize": {"model": theirs, "input": "x", "as": "x"}}), "NODE_MALFORMED"),
+        (
+            json!({"llm.summarize": {"model": "small", "input": "x", "instructions": theirs, "as": "x"}}),
+            "UNTRUSTED_SINK",
+        ),
+        (json!({"case.assign": theirs}), "UNTRUSTED_SINK"),
+        (json!({"mail.forward": "undeclared"}), "CAPABILITY_NOT_DECLARED"),
+    ];
+    for (step, code) in rows {
+        assert_eq!(drawn(&rule("test", json!({}), json!([step]))), code, "{step}");
     }
 }
 
@@ -168,11 +196,13 @@ fn no_mark_of_a_stranger_s_reaches_a_choice_of_an_accepted_butler() {
     let (refused, chosen) = (Cell::new(0), Cell::new(0));
     let verdict = TestRunner::new(seeded(400)).run(&(steps(), formula()), |(steps, last)| {
         let sink = json!({"label": format!("${{truncate({last}, 9)}}")});
-        let candidate = rule(
+        let mut candidate = rule(
             "test",
             json!({}),
             [bound("a", "'a'"), bound("b", "'b'")].into_iter().chain(steps).chain([sink]).collect(),
         );
+        // So that one which comes up twice is still a new version.
+        candidate["metadata"]["owner"] = mailda::runtime_ids::RunId::mint().as_str().into();
         let codes = drawn(&candidate);
         refused.set(refused.get() + u32::from(codes.contains("UNTRUSTED_SINK")));
         if codes.split(' ').all(|code| code.is_empty() || code.starts_with("W_")) {

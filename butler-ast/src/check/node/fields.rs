@@ -38,7 +38,7 @@ impl FromField for String {
         match (given.shape, given.text()) {
             (Shape::Name, Some(name)) if is_name(name) => Some(name.into()),
             (Shape::Name, _) => reader.malformed(given, NAME_RULE),
-            (Shape::Reference, Some(text)) if text.contains("${") => reader.malformed(
+            (Shape::Reference | Shape::References, Some(text)) if text.contains("${") => reader.malformed(
                 given,
                 "a plain name: what it reaches is fixed when it is published. Branch to choose among several",
             ),
@@ -137,7 +137,9 @@ impl FromField for Option<u64> {
 /// In a list or an object of templates, a whole number stands for itself.
 fn member(reader: &mut NodeReader, given: Given, value: Value) -> Option<String> {
     match value.item() {
-        Item::Integer(number) => Some(format!("${{{number}}}")),
+        Item::Integer(number) if matches!(given.shape, Shape::Templates | Shape::NamedTemplates) => {
+            Some(format!("${{{number}}}"))
+        }
         _ => String::read(reader, Given { value: Some(value), ..given }),
     }
 }
@@ -155,6 +157,12 @@ impl FromField for Vec<String> {
 /// By name, as the canonical form has them, so that a stored Butler evaluates them in the same order.
 impl FromField for Vec<(String, String)> {
     fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
+        let is_named = |(name, _): (&str, Value)| !name.trim().is_empty();
+        if given.shape == Shape::Descriptions
+            && !given.value.is_some_and(|labels| labels.entries().count() > 1 && labels.entries().all(is_named))
+        {
+            return reader.malformed(given, "an object of two or more names, each with its description");
+        }
         let Some(object) = given.value.filter(|_| !given.is_absent()) else { return Some(Vec::new()) };
         if !object.is_map() {
             return reader.malformed(given, "an object, such as `{order: \"${event.subject}\"}`");

@@ -75,17 +75,11 @@ impl NodeReader<'_> {
         let shipped = || kinds.iter().map(|kind| kind.name);
         let choices = format!("Use one of: {}.", shipped().collect::<Vec<_>>().join(", "));
         let finding = match RESERVED.iter().find(|reserved| reserved.name == name) {
-            Some(reserved) if v2::KINDS.iter().any(|kind| kind.name == name) => Finding::new(
+            Some(reserved) => Finding::new(
                 "E_BUTLER_NODE_RESERVED",
                 format!("`{name}` is reserved, and cannot run yet"),
                 format!("It needs {}, which `mailda/v1` does not have.", reserved.missing),
                 format!("Write `apiVersion: mailda/v2`, which has it. Or remove the node. {choices}"),
-            ),
-            Some(reserved) => Finding::new(
-                "E_BUTLER_NODE_RESERVED",
-                format!("`{name}` is reserved, and cannot run yet"),
-                format!("It needs {}, which Mailda does not have.", reserved.missing),
-                format!("Remove the node. {choices}"),
             ),
             None => Finding::new(
                 "E_BUTLER_NODE_UNKNOWN",
@@ -122,7 +116,8 @@ impl NodeReader<'_> {
 
     pub(crate) fn field<T: FromField>(&mut self, key: &'static str, shape: Shape) -> Option<T> {
         // To v1, a key of one of these is a stray, and has been reported as that.
-        let is_unknown = self.dialect == Dialect::V1 && matches!(shape, Shape::Flag | Shape::FlagOn | Shape::Rota);
+        let is_unknown = self.dialect == Dialect::V1
+            && matches!(shape, Shape::Flag | Shape::FlagOn | Shape::Rota | Shape::References);
         T::read(self, Given { key, shape, value: self.head.value.get(key).filter(|_| !is_unknown) })
     }
 

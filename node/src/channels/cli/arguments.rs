@@ -190,6 +190,9 @@ pub(super) struct Simulate {
     /// The Node's time zone. By default UTC.
     #[arg(long, value_name = "ZONE")]
     pub(super) time_zone: Option<String>,
+    /// Really ask models and call GET operations. A secret comes from MAILDA_SECRET_NAME, in capitals.
+    #[arg(long)]
+    pub(super) live: bool,
     /// List the messages on which this other Butler acts differently.
     #[arg(long, value_name = "FILE")]
     pub(super) against: Option<PathBuf>,

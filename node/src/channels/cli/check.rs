@@ -12,7 +12,8 @@ use super::{
     views,
 };
 use crate::{channels::graph, error::Result, language::Report};
-use butler_ast::{Butler, Finding, Format};
+use butler_ast::{Bill, Butler, Finding, Format, v2::Service};
+use std::collections::BTreeMap;
 
 pub(super) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> {
     let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), arguments.format);
@@ -91,8 +92,31 @@ pub(super) fn refuse_document(invocation: &Invocation, document: &Document, find
     Ok(Exit::Refused)
 }
 
+#[derive(serde::Serialize)]
+struct Cost<'a> {
+    #[serde(flatten)]
+    bill: &'a Bill,
+    /// With those that are asked again because they did not fit.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    model_calls: BTreeMap<&'a str, u64>,
+}
+
 pub(super) fn cost(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {
-    with_butler(invocation, file, |butler| invocation.answer(&butler.bill(), || views::bill(&butler.bill())))
+    with_butler(invocation, file, |butler| {
+        let (bill, mut model_calls) = (butler.bill(), BTreeMap::<_, u64>::new());
+        for (node, cost) in butler.nodes().iter().zip(&bill.nodes) {
+            for (_, _, name) in node.services().into_iter().filter(|(_, service, _)| *service == Service::Model) {
+                let calls = model_calls.entry(name).or_default();
+                *calls = calls.saturating_add(cost.times.saturating_mul(budgets::MODEL_MAX_ASKS.value()));
+            }
+        }
+        let lines = String::from_iter(
+            model_calls
+                .iter()
+                .map(|(name, calls)| format!("It gets at most {calls} answers from the model {}.\n", safe(name))),
+        );
+        invocation.answer(&Cost { bill: &bill, model_calls }, || views::bill(&bill) + &lines)
+    })
 }
 
 pub(super) fn canonical(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {

@@ -17,6 +17,7 @@ mod mail_files;
 mod mbox;
 mod old_mail;
 mod reports;
+mod service_views;
 mod simulate;
 mod staging;
 mod terminal;

@@ -28,7 +28,7 @@ use butler_ast::{Format, v2::Event, wording::quote};
 use contract::response::{Outcome, RunDetail, RunSummary, Tally};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use std::{path::PathBuf, time::SystemTime};
+use std::{ffi::OsString, path::PathBuf, time::SystemTime};
 
 #[derive(Serialize)]
 struct Tried {
@@ -51,6 +51,8 @@ struct Simulation<'a> {
     run: Option<RunDetail>,
     /// The same for each Butler that ran on it.
     runs: Vec<RunDetail>,
+    /// What models spent.
+    tokens: u64,
 }
 
 pub(super) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<Exit> {
@@ -80,14 +82,15 @@ pub(super) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<
         summary: Vec::new(),
         run: None,
         runs: Vec::new(),
+        tokens: 0,
     };
     play(arguments, sandbox, other.map(|other| &other.0), &mut simulation)?;
+    simulation.tokens = sides.iter().map(|(sandbox, _)| sandbox.tokens_spent()).sum::<Result<_>>()?;
     let verdict =
         || checked.as_ref().map(|(document, report)| check::verdict(document, report) + "\n").unwrap_or_default();
     invocation.answer(&simulation, || match (&simulation.messages[..], other) {
         ([Tried { subject, outcome: Some(outcome), .. }], None) => verdict() + &one(subject, outcome, &simulation.runs),
-        _ => verdict() + &many(&simulation, other.map(|other| [&*staged.name, &*other.1.name])),
-    })
+        _ => verdict() + &many(&simulation, other.map(|other| [&*staged.name, &*other.1.name])),} + &views::tokens(simulation.tokens))
 }
 
 /// Any bytes can be read as mail, so a document given in its place would get a run and no complaint.
@@ -116,7 +119,17 @@ fn world(arguments: &Simulate) -> Result<World> {
         Ok((key.into(), serde_json::from_str(text).unwrap_or_else(|_| text.into())))
     };
     let org = arguments.org_values.iter().map(value).collect::<Result<_>>()?;
-    Ok(World { members: arguments.members.clone(), org, time_zone: arguments.time_zone.clone(), mailboxes: Vec::new() })
+    let secret = |(name, value): (OsString, OsString)| {
+        Some((name.to_str()?.strip_prefix("MAILDA_SECRET_")?.into(), value.into_string().ok()?))
+    };
+    let live = arguments.live.then(|| std::env::vars_os().filter_map(secret).collect());
+    Ok(World {
+        members: arguments.members.clone(),
+        org,
+        time_zone: arguments.time_zone.clone(),
+        mailboxes: Vec::new(),
+        live,
+    })
 }
 
 fn play(arguments: &Simulate, sandbox: &Sandbox, other: Option<&Sandbox>, simulation: &mut Simulation) -> Result {
@@ -193,8 +206,11 @@ fn one(subject: &str, outcome: &Outcome, runs: &[RunDetail]) -> String {
         views::facts(outcome, has_several)
             .map(|(name, value)| format!("  {}: {}", safe(name), block(&value, "    ").trim_start())),
     );
-    for reply in &outcome.replies {
-        let (to, subject) = (safe(&reply.to.join(", ")), safe(&reply.subject));
+    for (noun, reply) in [("Reply", &outcome.replies), ("Forward", &outcome.forwards)]
+        .into_iter()
+        .flat_map(|(noun, letters)| letters.iter().map(move |letter| (noun, letter)))
+    {
+        let (to, subject) = (safe(&[&reply.to[..], &reply.cc].concat().join(", ")), safe(&reply.subject));
         let fate = match (&reply.stopped_by, reply.unattended) {
             (Some(reason), _) => format!(", stopped: {reason}"),
             (None, true) => ", unattended".into(),
@@ -202,8 +218,7 @@ fn one(subject: &str, outcome: &Outcome, runs: &[RunDetail]) -> String {
             (None, false) => String::new(),
         };
         let whose = if has_several { format!(" of {}", safe(&reply.butler)) } else { String::new() };
-        out +=
-            &format!("\n{}{whose} to {to}{fate}\n  Subject: {subject}\n\n{}", bold("Reply"), block(&reply.body, "  "));
+        out += &format!("\n{}{whose} to {to}{fate}\n  Subject: {subject}\n\n{}", bold(noun), block(&reply.body, "  "));
     }
     out
 }

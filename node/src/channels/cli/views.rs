@@ -1,7 +1,7 @@
 //! Responses, for a person. A few have a view of their own, and the rest are shown as their fields.
 
 use super::{
-    case_views, diagnostics,
+    case_views, diagnostics, service_views,
     terminal::{block, bold, columns, counted, dim, green, next_step, red, safe, yellow},
 };
 use crate::{
@@ -69,6 +69,8 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<Search>(case_views::found)?,
         answer.view::<GetReport>(case_views::report)?,
         answer.view::<RunShow>(run)?,
+        answer.view::<ApprovalList>(service_views::approvals)?,
+        answer.view::<ApprovalShow>(service_views::approval)?,
         answer.view::<Doctor>(diagnosis)?,
     ];
     Ok(views.into_iter().flatten().next())
@@ -284,7 +286,10 @@ fn backtest(backtest: &Backtest) -> String {
     });
     let heading =
         format!("\nThe live version acts differently on {}.\n", counted(backtest.differences.len(), "message"));
-    summary(backtest.messages as usize, &backtest.summary) + &heading + &differences.collect::<String>()
+    summary(backtest.messages as usize, &backtest.summary)
+        + &heading
+        + &differences.collect::<String>()
+        + &tokens(backtest.tokens)
 }
 
 /// Each node entered, with its comparisons, and how the run ended.
@@ -318,6 +323,7 @@ pub(super) fn trace(detail: &RunDetail) -> String {
             );
         }
     }
+    out.extend(detail.calls.iter().map(service_views::call));
     let state = detail.run.state;
     let state =
         if matches!(state, RunState::Failed | RunState::Refused) { red(state.as_str()) } else { green(state.as_str()) };
@@ -344,6 +350,7 @@ fn run(detail: &RunDetail) -> String {
         safe(butler),
         trace(detail)
     );
+    out.extend(detail.wakes_at.iter().map(|time| format!("It goes on at {time}.\n")));
     if !detail.values_shown {
         out += "Values are hidden: they need `mailbox.content.read` on every mailbox that the version names.\n";
     }
@@ -378,4 +385,8 @@ pub(super) fn facts(outcome: &Outcome, names_the_mailbox: bool) -> impl Iterator
         .into_iter()
         .flat_map(|(name, texts)| texts.iter().map(move |text| (name, text.clone())));
     place.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(fields).chain(texts)
+}
+
+pub(super) fn tokens(spent: u64) -> String {
+    if spent == 0 { String::new() } else { format!("\nModels spent {spent} tokens.\n") }
 }

@@ -3,7 +3,7 @@
 use crate::{
     cases::events::By,
     directory::address,
-    engine::runs::Run,
+    engine::{journal::Call, runs::Run},
     language::value::Value,
     mail::reading::{AUTO_REPLY, BOUNCE, SELF},
     versions::authority::Authority,
@@ -11,13 +11,17 @@ use crate::{
 use butler_ast::v2::Event;
 use contract::Refusal;
 use foldhash::HashMap;
-use runtime_ids::SendId;
+use runtime_ids::{ApprovalId, SendId};
 use std::borrow::Cow;
 
 /// A run, at one step.
 pub(in crate::engine) struct Acting<'a> {
     pub(in crate::engine) run: &'a Run,
     pub(in crate::engine) step: u64,
+    /// How many effects the run has done.
+    pub(in crate::engine) effects: u64,
+    /// Whether a model's words can be among this node's values.
+    pub(in crate::engine) has_model_text: bool,
     pub(in crate::engine) event: &'a Value,
     /// A message started the run, which has not waited since.
     pub(in crate::engine) is_first_response: bool,
@@ -56,6 +60,10 @@ pub(in crate::engine) enum Outcome {
     Refused(Refusal),
     /// The run waits until `store::wakes::resolve` answers this step.
     Parked { send: SendId, reason: String },
+    /// The run waits for a job to make this call.
+    Called(Call),
+    /// The run waits for a person.
+    Asked(ApprovalId),
     /// It is too slow for where it was asked, and has done nothing.
     Postponed,
 }

@@ -16,7 +16,7 @@ use butler_ast::wording::{list, quote};
 use contract::Relation;
 use std::time::Duration;
 
-fn own_case(tx: &Tx, acting: &Acting) -> Result<(Case, Mailbox)> {
+pub(super) fn own_case(tx: &Tx, acting: &Acting) -> Result<(Case, Mailbox)> {
     let case = Case::get(tx, acting.run.case_id)?;
     let mailbox = acting.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
     case.require_not_routed().map(|()| (case, mailbox))

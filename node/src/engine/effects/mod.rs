@@ -3,13 +3,16 @@
 mod acting;
 mod cases;
 mod casework;
+mod forwards;
 mod lookups;
 mod replies;
+mod services;
 
 pub(super) use acting::{Acting, Outcome};
 
 use crate::{
     error::{Error, Result},
+    services::models::Task,
     store::Tx,
 };
 use butler_ast::host::{Effect, Entity};
@@ -20,8 +23,30 @@ pub(super) fn perform(tx: &Tx, acting: &Acting, effect: &Effect) -> Result<Outco
         Effect::Lookup { entity, entity_id } => lookups::lookup(tx, acting, *entity, entity_id),
         Effect::CaseAssign { case_id, assignee, by } => cases::assign(tx, acting, case_id, assignee, *by),
         Effect::CaseClose { case_id } => cases::close(tx, acting, case_id),
-        Effect::Draft { mailbox_id, subject, body, in_reply_to } => {
-            replies::draft(tx, acting, mailbox_id, subject, body, in_reply_to.as_deref())
+        Effect::Draft { mailbox_id, subject, body, in_reply_to, cc } => {
+            replies::draft(tx, acting, mailbox_id, subject, body, in_reply_to.as_deref(), cc)
+        }
+        Effect::Forward { contact, note, wait } => forwards::forward(tx, acting, contact, note.as_deref(), *wait),
+        Effect::ConnectorCall { connector, operation, target, input, optional } => {
+            services::call(tx, acting, connector, operation, [target, input], *optional)
+        }
+        Effect::ApprovalRequest { title, values, optional } => {
+            services::request_approval(tx, acting, title, values, *optional)
+        }
+        Effect::Classify { model, input, labels, instructions, optional } => {
+            services::prompt(tx, acting, model, Task::classify(labels, instructions.as_deref()), input, *optional)
+        }
+        Effect::Extract { model, input, schema, instructions, optional } => {
+            services::prompt(tx, acting, model, Task::extract(schema, instructions.as_deref()), input, *optional)
+        }
+        Effect::Summarize { model, input, instructions, optional } => {
+            services::prompt(tx, acting, model, Task::summarize(instructions.as_deref()), input, *optional)
+        }
+        Effect::Compose { model, input, instructions, optional } => {
+            services::prompt(tx, acting, model, Task::draft(instructions), input, *optional)
+        }
+        Effect::Judge { model, input, criteria, optional } => {
+            services::prompt(tx, acting, model, Task::evaluate(criteria), input, *optional)
         }
         Effect::SendPropose { draft, wait } => replies::propose(tx, acting, draft, *wait),
         Effect::CaseUnassign {} => cases::unassign(tx, acting),
@@ -58,6 +83,14 @@ pub(super) fn reaches(effect: &Effect) -> Option<Other<'_>> {
         Effect::Lookup { .. }
         | Effect::Draft { .. }
         | Effect::SendPropose { .. }
+        | Effect::Forward { .. }
+        | Effect::ConnectorCall { .. }
+        | Effect::ApprovalRequest { .. }
+        | Effect::Classify { .. }
+        | Effect::Extract { .. }
+        | Effect::Summarize { .. }
+        | Effect::Compose { .. }
+        | Effect::Judge { .. }
         | Effect::CaseUnassign {}
         | Effect::Label { .. }
         | Effect::CaseNote { .. }

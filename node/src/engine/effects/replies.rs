@@ -6,6 +6,7 @@ use crate::{
     directory::mailboxes::Mailbox,
     engine::templates,
     error::{Result, conflict, no_such},
+    frozen::services::Contact,
     language::{
         records::{self, Readable},
         template::Rendered,
@@ -40,17 +41,14 @@ pub(super) fn draft(
     subject: &str,
     body: &str,
     named_parent: Option<&str>,
+    contacts: &[String],
 ) -> Result<Outcome> {
     let mailbox = acting.authority.require(tx, mailbox, Relation::SendPropose)?;
     require_written_by_a_person(acting.event)?;
-    let (Some(message), Some(recipient)) = (acting.run.message_id, acting.run.reply_address.clone()) else {
-        let why = "A Butler's reply goes where a reply to the requester's newest message goes.";
-        return Err(conflict(
-            "no_message",
-            "the requester has written nothing on this case",
-            why,
-            "Guard on `event.message_id`.",
-        ));
+    let (message, recipient) = (own_message(acting)?, acting.run.reply_address.clone().unwrap_or_default());
+    let copied = match contacts {
+        [] => Vec::new(),
+        names => Contact::addresses(tx, names, &mailbox)?,
     };
     let draft = Draft {
         id: DraftId::mint(),
@@ -58,13 +56,20 @@ pub(super) fn draft(
         run_id: Some(acting.run.id),
         parent_id: Some(parent(tx, acting, message, named_parent)?),
         from: mailbox.sender()?.into(),
-        recipients: Json(Recipients::new(&[recipient], &[], &[])?),
+        recipients: Json(Recipients::new(&[recipient], &copied, &[])?),
         subject: collapse_reply_prefixes(subject),
-        trimmings: Json(Trimmings::of(&mailbox)),
+        trimmings: Json(Trimmings::of(&mailbox).by_a_butler(None, acting.has_model_text)),
     };
     let draft = draft.store(tx, body)?;
     let said = format!("drafted {} to {}", quote(&draft.subject), draft.recipients.0.to.join(", "));
     Ok(Outcome::Done { value: draft_value(draft), bytes_read: 0, said })
+}
+
+pub(super) fn own_message(acting: &Acting) -> Result<MessageId> {
+    acting.run.message_id.ok_or_else(|| {
+        let why = "A Butler answers or forwards the requester's newest message.";
+        conflict("no_message", "the requester has written nothing on this case", why, "Guard on `event.message_id`.")
+    })
 }
 
 /// Only an event that says so outright passes.
@@ -92,11 +97,21 @@ fn parent(tx: &Tx, acting: &Acting, own: MessageId, named: Option<&str>) -> Resu
 }
 
 pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str, waits: bool) -> Result<Outcome> {
-    let Acting { run, step, .. } = *acting;
-    let draft = Draft::of_run(tx, draft, run.id)?;
+    let draft = Draft::of_run(tx, draft, acting.run.id)?;
     let mailbox = acting.authority.require(tx, draft.mailbox_id.as_str(), Relation::SendPropose)?.address;
-    let (case, origin) =
-        (&Case::get(tx, run.case_id)?, Origin::Butler { sponsor: &run.publisher, step: waits.then_some(step) });
+    send(tx, acting, draft, mailbox, &Case::get(tx, acting.run.case_id)?, waits)
+}
+
+pub(super) fn send(
+    tx: &Tx,
+    acting: &Acting,
+    draft: Draft,
+    mailbox: String,
+    case: &Case,
+    waits: bool,
+) -> Result<Outcome> {
+    let Acting { run, step, .. } = *acting;
+    let origin = Origin::Butler { sponsor: &run.publisher, step: waits.then_some(step) };
     case.require_not_routed()?;
     if case.folder == Folder::Quarantine {
         let why = "A reply to spam goes to whoever it names as its sender.";
@@ -108,7 +123,7 @@ pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str, waits: bool) -> Res
         ));
     }
     // Had the run been quicker, that answer would have cancelled this one.
-    if acting.is_first_response && case.waiting_on == WaitingOn::Them {
+    if acting.is_first_response && !draft.is_a_forward() && case.waiting_on == WaitingOn::Them {
         return Ok(Outcome::done("left unsent, since a person has answered already".into()));
     }
     let send = seal(tx, Proposal { draft, mailbox, case, author: &run.butler, origin })?;

@@ -8,9 +8,10 @@ mod queue;
 
 use super::{
     Programs,
+    calls::CALLING,
     drive::{Driven, Effort, drive},
     journal::Entry,
-    runs::{self, Beginning},
+    runs::{self, Beginning, Run},
 };
 use crate::{
     error::{Error, Result},
@@ -27,6 +28,8 @@ use runtime_ids::{MailboxId, RunId};
 enum Next {
     /// An earlier Butler is still at work.
     Drive(RunId),
+    /// It waits for a service.
+    Await(RunId),
     Take(Box<(Turn, Verdict)>),
     Finish,
 }
@@ -38,6 +41,8 @@ pub(crate) fn take_all(store: &Store, programs: &Programs, job: &Job) -> Result<
     loop {
         let run = match store.read(|tx| next(tx, programs, job, &mut judge))? {
             Next::Drive(run) => Some(run),
+            Next::Await(run) if locked(store, mailbox, |tx| stand_aside(tx, job, run))? => return Ok(made),
+            Next::Await(_) => None,
             Next::Take(judged) => locked(store, mailbox, |tx| {
                 if judged.0.still_stands(tx, programs, job)? { take(tx, mailbox, *judged) } else { Ok(None) }
             })?
@@ -61,7 +66,23 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
     if let Some(run) = earlier.iter().find(|run| run.state == RunState::Running && !run.paused) {
         return Ok(Next::Drive(run.id));
     }
+    if let Some(run) = earlier.iter().find(|run| is_calling(run)) {
+        return Ok(Next::Await(run.id));
+    }
     judge.verdict(tx, &turn, &earlier).map(|verdict| Next::Take(Box::new((turn, verdict))))
+}
+
+fn is_calling(run: &Run) -> bool {
+    run.state == RunState::Waiting && run.reason.as_deref() == Some(CALLING) && !run.paused
+}
+
+/// Says whether the call is still under way. Its end takes the job up again.
+fn stand_aside(tx: &Tx, job: &Job, run: RunId) -> Result<bool> {
+    let is_under_way = is_calling(&Run::get(tx, run)?);
+    if is_under_way {
+        jobs::pause(tx, job.kind, &job.subject, run.as_str())?;
+    }
+    Ok(is_under_way)
 }
 
 fn take(tx: &Tx, mailbox: MailboxId, (turn, verdict): (Turn, Verdict)) -> Result<Option<RunId>> {

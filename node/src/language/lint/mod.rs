@@ -94,9 +94,10 @@ impl<'p> Typing<'_, 'p> {
         match (&operation.instruction, result.holds) {
             (Instruction::Loop(_), Type::List(item)) => (*item).into(),
             (Instruction::Loop(_), _) => Typed::ANY,
-            (Instruction::Effect(effect), _) => {
-                effect.result.map_or(Typed::ANY, |bound| Type::of_result(bound, is_v1).into())
-            }
+            (Instruction::Effect(effect), _) => effect.result.map_or(Typed::ANY, |bound| Typed {
+                holds: Type::of_result(bound, is_v1),
+                nullable: effect.is_optional,
+            }),
             _ => result,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{typed::Typed, types::Typing};
 use crate::language::{
-    expression::{Expr, Path, Root},
+    expression::{Expr, Form, Path, Root},
     program::Field,
     records::{self, Readable, RecordField, Type},
     vocabulary::Vocabulary,
@@ -36,6 +36,11 @@ impl<'p> Typing<'_, 'p> {
             }
             Root::Unknown(name) => return self.unknown_root(field, name),
         };
+        if let (Root::Step { name, .. }, true) =
+            (&path.root, self.vocabulary == Vocabulary::V2 && !forgiven && !path.fields.is_empty())
+        {
+            self.warn_of_null(field, &Expr { form: Form::Broken, span: expr.span.start..name.end }, typed);
+        }
         for name in &path.fields {
             let wanted = &field.text[name.clone()];
             let (owner, fix) = match typed.holds {

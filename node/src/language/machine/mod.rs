@@ -101,6 +101,11 @@ impl<'p> Machine<'p> {
         &self.program.butler.nodes()[self.node]
     }
 
+    /// Its place among the Butler's nodes.
+    pub(crate) fn place(&self) -> usize {
+        self.node
+    }
+
     /// Answers the last request. `bytes_read` is what the host scanned to do so, which counts as the run's work.
     pub(crate) fn answer(&mut self, value: Value, bytes_read: u64) {
         self.answer = Some((value, bytes_read));

@@ -60,6 +60,11 @@ impl Type {
             Binds::Entity(Entity::Case) if is_v1 => Case::TYPE,
             Binds::Entity(Entity::Case) => v2::Case::TYPE,
             Binds::Rendered => v2::Rendered::TYPE,
+            Binds::Answer => Self::Any,
+            Binds::Approved | Binds::Extracted => Self::Map,
+            Binds::Classified => v2::Classified::TYPE,
+            Binds::Written => v2::Written::TYPE,
+            Binds::Judged => v2::Judged::TYPE,
             Binds::Entity(Entity::Mailbox) => Mailbox::TYPE,
             Binds::Entity(Entity::Draft) | Binds::Draft => Draft::TYPE,
         }

@@ -118,6 +118,20 @@ records! {
         /// Where it is kept.
         #[trusted] folder: String = &["inbox", "archive", "quarantine"],
     }
+    Classified = "the answer to `llm.classify`" {
+        /// One of your labels' names.
+        #[trusted] label: String,
+    }
+    Written = "the answer to `llm.summarize` or `llm.draft`" {
+        /// What the model wrote.
+        text: String,
+    }
+    Judged = "the answer to `llm.evaluate`" {
+        /// Whether the model found that the criteria hold.
+        passed: bool,
+        /// Why.
+        reason: String,
+    }
     Rendered = "a rendered template" {
         /// Its subject.
         subject: String,

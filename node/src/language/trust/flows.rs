@@ -9,8 +9,30 @@ use crate::language::{
     program::{Field, Instruction, Program},
     records::{self, Readable, Type},
 };
-use butler_ast::host::{Gives, Sort};
+use butler_ast::host::{Binds, Gives, Sort};
 use std::{collections::VecDeque, ops::Range};
+
+pub(super) const MODEL_WORDS: &str = "a model's words";
+
+/// What a name may hold that a record's marks describe, or that is a stranger's whole.
+#[derive(Clone, Copy, PartialEq)]
+enum Held {
+    Record(Type),
+    Theirs(&'static str),
+}
+
+impl Held {
+    /// `None` for what a person or the author has vouched for.
+    fn of(result: Binds) -> Option<Self> {
+        Some(match result {
+            Binds::Entity(_) | Binds::Draft => Self::Record(Type::of_result(result, false)),
+            Binds::Rendered => Self::Theirs("whatever a template shows"),
+            Binds::Answer => Self::Theirs("a connector's answer"),
+            Binds::Extracted | Binds::Written | Binds::Judged => Self::Theirs(MODEL_WORDS),
+            Binds::Approved | Binds::Classified => return None,
+        })
+    }
+}
 
 /// One expression of a node that a run can enter.
 pub(super) struct Site<'p> {
@@ -40,7 +62,7 @@ pub(super) struct Arrival {
 pub(super) struct Flows<'p> {
     program: &'p Program,
     /// The records that each name may hold, which are followed by field.
-    records: Vec<Vec<Type>>,
+    records: Vec<Vec<Held>>,
     onward: Vec<Vec<usize>>,
     pub(super) sites: Vec<Site<'p>>,
     pub(super) sources: Vec<Source>,
@@ -84,12 +106,14 @@ impl<'p> Flows<'p> {
         }
         for &node in order {
             let record = match &operations[node].instruction {
-                Instruction::Effect(effect) => effect.result.map(|result| Type::of_result(result, false)),
+                Instruction::Effect(effect) => effect.result.and_then(Held::of),
                 Instruction::Transform(field) => match &field.expr.form {
                     Form::Path(Path { root: Root::Step { slot, .. }, .. }) if binders[*slot] > 1 => None,
-                    Form::Path(path) => {
-                        self.root_types(&path.root).first().and_then(|root| record_at(*root, &field.text, path))
-                    }
+                    Form::Path(path) => self
+                        .root_types(&path.root)
+                        .first()
+                        .and_then(|root| record_at(*root, &field.text, path))
+                        .map(Held::Record),
                     _ => None,
                 },
                 _ => None,
@@ -104,9 +128,9 @@ impl<'p> Flows<'p> {
         is_alias
     }
 
-    fn root_types(&self, root: &Root) -> Vec<Type> {
+    fn root_types(&self, root: &Root) -> Vec<Held> {
         match root {
-            Root::Event => vec![records::v2::Event::TYPE],
+            Root::Event => vec![Held::Record(records::v2::Event::TYPE)],
             Root::Step { slot, .. } => self.records[*slot].clone(),
             // What `it` stands for is counted in the call around it.
             Root::Org | Root::Butler | Root::It | Root::Unknown(_) => Vec::new(),
@@ -134,8 +158,10 @@ impl<'p> Flows<'p> {
             Instruction::Effect(effect) => {
                 for (field, gives, sort) in &effect.fields {
                     let value = self.add_site(Site { node, field, sort: Some(*sort) }, *gives, still_to_bind);
-                    // Its result is a source by its own fields. This only tells `mailda trust` what a template was given.
-                    self.onward[value].extend(operation.binds.filter(|_| *gives == Gives::Anything));
+                    // Such a result is a source by itself. This says what else may be in it.
+                    self.onward[value].extend(
+                        operation.binds.filter(|_| matches!(effect.result.and_then(Held::of), Some(Held::Theirs(_)))),
+                    );
                 }
             }
             // These decide only among the author's own branches.
@@ -161,9 +187,11 @@ impl<'p> Flows<'p> {
         for (path, span) in paths {
             for root in self.root_types(&path.root) {
                 let is_a_draft = || record_at(root, &field.text, path) == Some(records::Draft::TYPE);
-                if let Some(part) =
-                    stranger_s_part(root, &field.text, &path.fields).filter(|_| !(takes_an_id && is_a_draft()))
-                {
+                let part = match root {
+                    Held::Record(record) => stranger_s_part(record, &field.text, &path.fields),
+                    Held::Theirs(part) => Some(part),
+                };
+                if let Some(part) = part.filter(|_| !(takes_an_id && is_a_draft())) {
                     self.sources.push(Source { site: index, span: span.clone(), part });
                 }
             }
@@ -208,7 +236,8 @@ fn gather<'e>(expr: &'e Expr, paths: &mut Vec<(&'e Path, &'e Range<usize>)>) {
 }
 
 /// The record that a path leads to, if it leads to one.
-fn record_at(root: Type, text: &str, path: &Path) -> Option<Type> {
+fn record_at(root: Held, text: &str, path: &Path) -> Option<Type> {
+    let Held::Record(root) = root else { return None };
     let step = |holds, name: &Range<usize>| match holds {
         Type::Record(record) => {
             record.field(&text[name.clone()]).filter(|field| field.is_trusted).map(|field| field.holds)
@@ -225,7 +254,7 @@ fn stranger_s_part(holds: Type, text: &str, names: &[Range<usize>]) -> Option<&'
     let mut fields = record.fields.iter().filter(|field| wanted.is_none_or(|wanted| field.name == wanted));
     fields.find_map(|field| match (field.is_trusted, wanted) {
         (true, _) => stranger_s_part(field.holds, text, rest),
-        (false, _) if holds == records::v2::Rendered::TYPE => Some("whatever a template shows"),
+
         (false, Some(_)) => Some(field.name),
         (false, None) => Some("all of it"),
     })

@@ -34,7 +34,7 @@ pub(crate) fn breaches(program: &Program) -> Vec<Breach> {
         let origin = &flows.sites[source.site];
         let read = &origin.field.text[source.span.clone()];
         let what = format!("`{}` rests on {}, which a stranger can write", site.field.key, quote(read));
-        let why = "Mail may fill content, and decide among your own branches, but it must not pick a person, a record or a label.";
+        let why = "Mail may fill content, and decide among your own branches, but it must not pick a person, a record or a label, or instruct a model.";
         let finding = Finding::new("E_BUTLER_UNTRUSTED_SINK", what, why, way_back(site.field.key, &excerpt(read)));
         let sink = Remark { finding, node: site.node, place: site.field.place(&site.field.expr.span) };
         if count >= REPORT_MAX_FINDINGS_SHOWN.size() || arrival.after.is_none() {
@@ -62,7 +62,9 @@ fn way_back(key: &str, read: &str) -> String {
     match key {
         "assignee" | "notify" => format!("Let it pick from a table of yours, as in `${{org.owners[{read}] ?? org.lead}}`. A guard is not enough."),
         "add" | "remove" => format!("Let it pick from a list of yours, as in `${{one_of({read}, ['billing', 'returns'])}}`. A guard is not enough."),
-        "draft" => "Give what a `draft` node bound, under a name that nothing else binds.".into(),
+        "target" => "Have a person vouch for it with `approval.request`, and give what that binds. Or make it an `input` of a GET that has a `correspondent`.".into(),
+"instructions" | "criteria" => "Write them yourself, and put the mail in `input`.".into(),
+"draft" => "Give what a `draft` node bound, under a name that nothing else binds.".into(),
         _ => "Leave it out for the trigger's own, or give an id that the Node made, such as `${event.case.last_message_id}`.".into(),
     }
 }
@@ -78,6 +80,22 @@ impl Breach {
         }
         finding
     }
+}
+
+/// The nodes into whose content a model's words can flow.
+pub(crate) fn with_model_text(program: &Program) -> BTreeSet<usize> {
+    if program.is_v1() {
+        return BTreeSet::new();
+    }
+    let flows = Flows::of(program);
+    let arrivals = flows.spread(|source| source.part == flows::MODEL_WORDS);
+    flows
+        .sites
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| arrivals[flows.vertex_of(*index)].is_some())
+        .map(|(_, site)| site.node)
+        .collect()
 }
 
 /// A field of an effect that takes content, and the parts of the mail that can flow into it.

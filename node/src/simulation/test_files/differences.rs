@@ -1,9 +1,9 @@
 //! Where an outcome is not what a test expects.
 
-use super::file::Expected;
+use super::file::{Expected, ExpectedReply};
 use crate::{cases::labels, simulation::outcomes::went_wrong};
 use butler_ast::wording::excerpt;
-use contract::response::Outcome;
+use contract::response::{Outcome, Reply};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
@@ -33,41 +33,26 @@ pub(super) fn differences(expected: &Expected, found: Option<&Outcome>) -> Vec<(
         ("case".into(), expected.case.map(|state| json!(state)), json!(found.case_state)),
         ("assignee".into(), expected.assignee.clone(), json!(found.assignee)),
         (
-            "number of replies".into(),
-            expected.replies.as_ref().map(|replies| json!(replies.len())),
-            json!(found.replies.len()),
+            "calls".into(),
+            expected.calls.as_ref().map(|calls| calls.iter().map(|call| &*call.to).collect()),
+            found.calls.iter().map(|call| &*call.to).collect(),
+        ),
+        (
+            "approvals".into(),
+            expected.approvals.as_ref().map(|values| json!(values)),
+            found.approvals.iter().map(|approval| json!(approval.values)).collect(),
         ),
     ];
     for (name, wanted) in expected.fields.iter().flatten() {
         pairs.push((format!("the field {name}"), Some(wanted.clone()), json!(found.fields.get(name))));
     }
-    for (number, (wanted, reply)) in (1..).zip(expected.replies.iter().flatten().zip(&found.replies)) {
-        pairs.push((
-            format!("butler of reply {number}"),
-            wanted.butler.as_ref().map(|name| json!(name)),
-            json!(reply.butler),
-        ));
-        pairs.push((
-            format!("unattended of reply {number}"),
-            wanted.unattended.map(Value::from),
-            json!(reply.unattended),
-        ));
-        let lacking = wanted
-            .body_contains
-            .as_ref()
-            .filter(|part| !reply.body.contains(*part))
-            .map(|part| json!(format!("…{}…", excerpt(part))));
-        let text = |text: &Option<String>| text.as_deref().map(|text| json!(text.trim_end()));
-        let fields =
-            [("to", text(&wanted.to), reply.to.join(", ")), ("subject", text(&wanted.subject), reply.subject.clone())];
-        let bodies = [text(&wanted.body), lacking].map(|wanted| ("body", wanted, reply.body.trim_end().to_string()));
-        pairs.extend(
-            fields
-                .into_iter()
-                .chain(bodies)
-                .map(|(key, wanted, found)| (format!("{key} of reply {number}"), wanted, json!(found))),
-        );
+    for (number, (wanted, call)) in (1..).zip(expected.calls.iter().flatten().zip(&found.calls)) {
+        pairs.extend(wanted.with.iter().map(|(name, value)| {
+            (format!("{name} of call {number}"), Some(value.clone()), json!(call.values.get(name)))
+        }));
     }
+    pairs.extend(letters(["reply", "replies"], &expected.replies, &found.replies));
+    pairs.extend(letters(["forward", "forwards"], &expected.forwards, &found.forwards));
     let mut differences: Vec<_> = pairs
         .into_iter()
         .filter_map(|(key, wanted, found)| Some((key, wanted.filter(|wanted| *wanted != found)?, found)))
@@ -94,4 +79,42 @@ fn parts(wanted: &Option<Vec<String>>, found: &[String]) -> Option<Value> {
         wanted.len() == found.len() && wanted.iter().zip(found).all(|(part, text)| text.contains(part.trim()))
     };
     wanted.as_ref().filter(|wanted| !holds(wanted)).map(|wanted| json!(wanted))
+}
+
+fn letters(
+    [noun, nouns]: [&str; 2],
+    expected: &Option<Vec<ExpectedReply>>,
+    found: &[Reply],
+) -> Vec<(String, Option<Value>, Value)> {
+    let mut pairs =
+        vec![(format!("number of {nouns}"), expected.as_ref().map(|letters| json!(letters.len())), json!(found.len()))];
+    for (number, (wanted, reply)) in (1..).zip(expected.iter().flatten().zip(found)) {
+        pairs.push((
+            format!("butler of {noun} {number}"),
+            wanted.butler.as_ref().map(|name| json!(name)),
+            json!(reply.butler),
+        ));
+        pairs.push((
+            format!("unattended of {noun} {number}"),
+            wanted.unattended.map(Value::from),
+            json!(reply.unattended),
+        ));
+        pairs.push((format!("cc of {noun} {number}"), wanted.cc.as_ref().map(|cc| json!(cc)), json!(reply.cc)));
+        let lacking = wanted
+            .body_contains
+            .as_ref()
+            .filter(|part| !reply.body.contains(*part))
+            .map(|part| json!(format!("…{}…", excerpt(part))));
+        let text = |text: &Option<String>| text.as_deref().map(|text| json!(text.trim_end()));
+        let fields =
+            [("to", text(&wanted.to), reply.to.join(", ")), ("subject", text(&wanted.subject), reply.subject.clone())];
+        let bodies = [text(&wanted.body), lacking].map(|wanted| ("body", wanted, reply.body.trim_end().to_string()));
+        pairs.extend(
+            fields
+                .into_iter()
+                .chain(bodies)
+                .map(|(key, wanted, found)| (format!("{key} of {noun} {number}"), wanted, json!(found))),
+        );
+    }
+    pairs
 }

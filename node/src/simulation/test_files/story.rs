@@ -38,6 +38,7 @@ impl<'a> Story<'a> {
     }
 
     pub(super) fn happen(&mut self, moment: &Moment) -> Result {
+        self.sandbox.script.revise(&moment.answers);
         if let Some(after) = &moment.after {
             let unreadable =
                 |_| malformed(format!("{} is not a length of time, such as `90s`, `4h` or `3d`", quote(after)));
@@ -89,6 +90,15 @@ impl<'a> Story<'a> {
         }
         if let Some(butler) = &moment.run {
             self.act(someone_if(true), |_, member, case| self.sandbox.ask_for(butler, case.id, member))?;
+        }
+        for (member, approves) in [(&moment.approved_by, true), (&moment.denied_by, false)] {
+            if member.is_some() {
+                self.sandbox.wake_until(self.sandbox.now())?;
+            }
+            self.act(member.as_ref(), |tx, member, _| match self.sandbox.decide_all(tx, member, approves)? {
+                0 => Err(malformed("no request waits for approval")),
+                _ => Ok(()),
+            })?;
         }
         self.act(moment.answered_by.as_ref(), |tx, member, case| {
             let (mut answer, requester) =

@@ -89,9 +89,19 @@ impl Office {
 /// A Butler of `mailda/v2` on the help mailbox, with the capabilities that its steps seem to need.
 pub(crate) fn rule(name: &str, trigger: Value, steps: Value) -> Value {
     let text = steps.to_string();
-    let works = ["\"label\"", "\"case.", "\"reply\"", "\"archive\"", "\"quarantine\"", "\"route\"", "\"draft\""]
-        .iter()
-        .any(|kind| text.contains(kind));
+    let works = [
+        "\"label\"",
+        "\"case.",
+        "\"reply\"",
+        "\"archive\"",
+        "\"quarantine\"",
+        "\"route\"",
+        "\"draft\"",
+        "\"mail.forward\"",
+        "\"approval.request\"",
+    ]
+    .iter()
+    .any(|kind| text.contains(kind));
     let lines = [
         (true, "mailbox.content.read", HELP),
         (works, "send.propose", HELP),
@@ -101,9 +111,13 @@ pub(crate) fn rule(name: &str, trigger: Value, steps: Value) -> Value {
         .iter()
         .filter(|line| line.0)
         .map(|(_, action, mailbox)| json!({"action": action, "resource": format!("mailbox:{mailbox}")}));
+    let known = [("connector", "shop"), ("connector", "chat"), ("contact", "accounts"), ("model", "small")];
+    let named = known.into_iter().filter(|(_, name)| text.contains(&format!("\"{name}\"")));
+    let services =
+        named.map(|(kind, name)| json!({"action": format!("{kind}.use"), "resource": format!("{kind}:{name}")}));
     json!({
         "apiVersion": "mailda/v2", "kind": "Butler", "metadata": {"name": name, "owner": "x"},
-        "capabilities": Vec::from_iter(capabilities),
+        "capabilities": Vec::from_iter(capabilities.chain(services)),
         "trigger": with(json!({"event": "mail.received", "mailbox": HELP}), trigger),
         "steps": steps,
     })
@@ -125,5 +139,49 @@ impl Office {
 
     pub(crate) fn notes(&self, delivery: &Delivery) -> Vec<String> {
         self.case(delivery).notes.into_iter().map(|note| note.text).collect()
+    }
+}
+
+pub(crate) const ACCOUNTS: &str = "accounts@example.net";
+
+pub(crate) fn accounts() -> Value {
+    document("Contact", "accounts", json!({"mailboxes": [HELP], "address": ACCOUNTS}))
+}
+
+pub(crate) fn shop(url: &str) -> Value {
+    let operations = json!({
+        "order": {"method": "GET", "path": "/orders/{number}", "input": ["number", "q"], "correspondent": "email"},
+        "refund": {"method": "POST", "path": "/orders/{number}/refunds", "target": ["number"], "input": ["why.text"], "fixed": {"why.by": "mailda"}},
+    });
+    document(
+        "Connector",
+        "shop",
+        json!({"mailboxes": [HELP], "url": format!("{url}/api?v=2"), "operations": operations}),
+    )
+}
+
+pub(crate) fn look_up() -> Value {
+    json!({"connector.call": {"connector": "shop", "operation": "order", "input": {"number": "${trim(event.text)}", "q": "${event.subject}"}}})
+}
+
+pub(crate) fn refund(number: &str) -> Value {
+    json!({"connector.call": {"connector": "shop", "operation": "refund", "target": {"number": number}, "input": {"why.text": "${event.subject}"}}})
+}
+
+pub(crate) fn small_model(url: &str) -> Value {
+    document("Model", "small", json!({"mailboxes": [HELP], "url": format!("{url}/v1"), "model": "any"}))
+}
+
+pub(crate) fn optional(mut step: Value) -> Value {
+    step.as_object_mut().unwrap().values_mut().for_each(|fields| fields["optional"] = true.into());
+    step
+}
+
+impl Office {
+    /// Delivers a message, and works until its run has had all its attempts.
+    pub(crate) fn settle(&self, subject: &str, body: &str) -> mailda::contract::response::RunDetail {
+        let filed = self.receive("mira", &format!("Subject: {subject}\n"), body);
+        (0..budgets::CALL_MAX_ATTEMPTS.value()).for_each(|_| self.after(HOUR));
+        self.run(&filed)
     }
 }

@@ -1,0 +1,182 @@
+//! A run's request that a person vouch for some values.
+
+use crate::{
+    cases::{
+        self,
+        events::{By, Event, Kind},
+        notes,
+    },
+    clock::Time,
+    directory::{
+        Principal,
+        notices::{Audience, Notice},
+    },
+    error::{Result, conflict},
+    store::{
+        Arguments, Json, Lock, Paging, Store, Tx,
+        audit::Audited,
+        jobs::{self, Job},
+        stored,
+        wakes::{self, Answer, Parking},
+    },
+};
+use budgets::{APPROVAL_MAX_BYTES, APPROVAL_SEND_EXPIRY_SECONDS};
+use contract::{
+    ApprovalState, Refusal, Relation,
+    response::{Approval, parts},
+};
+use runtime_ids::{ApprovalId, CaseId, MailboxId, MessageId, RunId};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Question {
+    pub(crate) title: String,
+    pub(crate) values: BTreeMap<String, Value>,
+}
+
+stored! {
+    pub(crate) struct Request {
+        id: ApprovalId,
+        run_id: RunId,
+        step: u64,
+        mailbox_id: MailboxId,
+        case_id: CaseId,
+        message_id: Option<MessageId>,
+        butler: String,
+        is_optional: bool,
+        state: ApprovalState,
+        created_at: Time,
+        expires_at: Time,
+        decided_by: Option<String>,
+        ciphertext: Vec<u8>,
+    }
+}
+
+fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Request>> {
+    let sql = format!(
+        "SELECT a.id, a.run_id, a.step, a.mailbox_id, r.case_id, r.message_id, b.name, a.is_optional, a.state, a.created_at, a.expires_at,
+            (SELECT email FROM users WHERE id = a.decided_by), a.ciphertext
+         FROM approval_requests a CROSS JOIN runs r ON r.id = a.run_id CROSS JOIN butlers b ON b.id = r.butler_id WHERE {filter}"
+    );
+    tx.rows(&sql, arguments)
+}
+
+pub(crate) fn ask(
+    tx: &Tx,
+    by: By,
+    case: CaseId,
+    at: Parking,
+    question: &Question,
+    is_optional: bool,
+) -> Result<ApprovalId> {
+    let json = serde_json::to_vec(question)?;
+    if json.len() > APPROVAL_MAX_BYTES.size() {
+        return Err(Refusal::over_budget(
+            APPROVAL_MAX_BYTES,
+            format!("the title and the values are {} bytes", json.len()),
+            "Cut them with `truncate`.",
+        )
+        .into());
+    }
+    let (id, expiry) = (ApprovalId::mint(), tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration()));
+    tx.execute(
+        "INSERT INTO approval_requests (id, run_id, step, mailbox_id, is_optional, state, created_at, expires_at, ciphertext)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        &[&id, &at.run, &at.step, &at.mailbox, &is_optional, &ApprovalState::Pending, &tx.now, &expiry, &tx.vault.encrypt(id.as_str(), &json)?],
+    )?;
+    Job::new(jobs::Kind::Lapse, id.as_str(), Some(at.mailbox), expiry).schedule(tx)?;
+    Notice::Approval.give(tx, Audience::Holders(at.mailbox, Relation::ApprovalDecide), id.as_str(), tx.now)?;
+    Event::new(Kind::ApprovalAsked, by, Some(id.as_str())).record(tx, case).map(|()| id)
+}
+
+pub(crate) fn newest(
+    tx: &Tx,
+    mailboxes: &[MailboxId],
+    states: &[ApprovalState],
+    paging: &Paging,
+) -> Result<Vec<Request>> {
+    let filter = "a.mailbox_id IN (SELECT value FROM json_each(?1)) AND a.state IN (SELECT value FROM json_each(?2)) AND a.id < ?3 ORDER BY a.id DESC LIMIT ?4";
+    select(tx, filter, &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch()])
+}
+
+/// Oldest first. It reads the whole table, as only a sandbox may.
+pub(crate) fn all(tx: &Tx, run: Option<RunId>, state: Option<ApprovalState>) -> Result<Vec<Request>> {
+    select(tx, "a.run_id = coalesce(?1, a.run_id) AND a.state = coalesce(?2, a.state) ORDER BY a.id", &[&run, &state])
+}
+
+impl Request {
+    pub(crate) fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        Ok(select(tx, "a.id = ?1", &[&id])?.pop())
+    }
+
+    pub(crate) fn question(&self, tx: &Tx) -> Result<Question> {
+        Ok(serde_json::from_slice(&tx.vault.decrypt(self.id.as_str(), &self.ciphertext)?)?)
+    }
+
+    pub(crate) fn shown(self, tx: &Tx) -> Result<Approval> {
+        let Question { title, values } = self.question(tx)?;
+        let Self { id, state, butler, run_id, case_id, decided_by, .. } = self;
+        let (created_at, expires_at) = (self.created_at.to_string(), self.expires_at.to_string());
+        Ok(parts::Approval { id, state, title, values, butler, run_id, case_id, created_at, expires_at, decided_by }
+            .into())
+    }
+
+    /// The caller has checked that `user` may decide, and holds the lock.
+    pub(crate) fn decide(&mut self, tx: &Tx, user: &Principal, approves: bool, reason: Option<&str>) -> Result {
+        reason.map_or(Ok(()), notes::require_short)?;
+        let obstacle = match self.state {
+            ApprovalState::Pending if self.expires_at <= tx.now => Some("has expired".into()),
+            ApprovalState::Pending => cases::fate(tx, self.case_id)?
+                .filter(|_| approves)
+                .map(|_| "is of a case that has been merged or routed".into()),
+            state => Some(format!("is {state} already")),
+        };
+        if let Some(obstacle) = obstacle {
+            return Err(conflict(
+                "E_APPROVAL_STATE",
+                format!("{} {obstacle}", self.id),
+                "Its run goes no further by it.",
+                "Nothing was changed.",
+            ));
+        }
+        let (state, audited) = if approves {
+            (ApprovalState::Approved, Audited::ApprovalGiven)
+        } else {
+            (ApprovalState::Denied, Audited::ApprovalDenied)
+        };
+        tx.audit(Some(&user.name), audited, self.id.as_str(), json!({"run": self.run_id}))?;
+        self.end(tx, state, By::person(user), reason)
+    }
+
+    fn end(&mut self, tx: &Tx, state: ApprovalState, by: By, note: Option<&str>) -> Result {
+        (self.state, self.decided_by) = (state, by.name().map(String::from));
+        tx.execute(
+            "UPDATE approval_requests SET state = ?2, decided_by = ?3 WHERE id = ?1",
+            &[&self.id, &state, &by.actor.map(|user| &user.id)],
+        )?;
+        jobs::remove(tx, jobs::Kind::Lapse, self.id.as_str())?;
+        let reason = format!("approval_{state}");
+        let declined = if self.is_optional { Answer::Declined { reason } } else { Answer::Stopped { reason } };
+        let (kind, answer) = match state {
+            ApprovalState::Approved => (Kind::ApprovalGiven, Answer::Approved { request: self.id.to_string() }),
+            ApprovalState::Denied => (Kind::ApprovalDenied, declined),
+            _ => (Kind::ApprovalLapsed, declined),
+        };
+        Event { note, ..Event::new(kind, by, Some(self.id.as_str())) }
+            .record(tx, cases::Case::get(tx, self.case_id)?.id)?;
+        wakes::resolve(tx, Parking { run: self.run_id, mailbox: self.mailbox_id, step: self.step }, answer, tx.now)
+    }
+}
+
+/// Does a [`jobs::Kind::Lapse`] job.
+pub(crate) fn lapse(store: &Store, job: &Job) -> Result {
+    store.write_shared(|tx| {
+        job.mailbox_id.map_or(Ok(()), |mailbox| tx.lock(Lock::Mailbox(mailbox)))?;
+        match Request::find(tx, &job.subject)?.filter(|request| request.state == ApprovalState::Pending) {
+            Some(mut request) => request.end(tx, ApprovalState::Expired, By::NODE, None),
+            None => job.dismiss(tx),
+        }
+    })
+}

@@ -1,0 +1,79 @@
+//! What a Butler reaches outside its mailbox: connectors and models by HTTP, and a person's approval.
+
+mod answers;
+pub(crate) mod approvals;
+mod completions;
+mod connectors;
+pub(crate) mod exchange;
+pub(crate) mod fate;
+mod hidden;
+mod json;
+pub(crate) mod models;
+pub(crate) mod tokens;
+
+use crate::{
+    directory::mailboxes::Mailbox,
+    error::Result,
+    frozen::{connectors::Connector, models::Model, services::Service},
+    store::Tx,
+};
+use exchange::Exchange;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+pub(crate) use connectors::Parameters;
+
+/// What a run asks of a service. It holds no secret.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Ask {
+    Connector { name: String, operation: String, parameters: Parameters },
+    Model { name: String, task: models::Task, input: String },
+}
+
+impl Ask {
+    /// Calls with the same one share a limit on how many are made at once.
+    pub(crate) fn service(&self) -> String {
+        match self {
+            Self::Connector { name, .. } => format!("connector:{name}"),
+            Self::Model { name, .. } => format!("model:{name}"),
+        }
+    }
+
+    /// As a test file names it: `shop.order`, or a model's name.
+    pub(crate) fn to(&self) -> String {
+        match self {
+            Self::Connector { name, operation, .. } => format!("{name}.{operation}"),
+            Self::Model { name, .. } => name.clone(),
+        }
+    }
+
+    pub(crate) fn values(&self) -> BTreeMap<String, Value> {
+        match self {
+            Self::Connector { parameters, .. } => {
+                parameters.target.clone().into_iter().chain(parameters.input.clone()).collect()
+            }
+            Self::Model { input, .. } => [("input".into(), input.as_str().into())].into(),
+        }
+    }
+
+    /// The request, by the live document and its secrets. With a `mailbox`, the document must list that.
+    pub(crate) fn prepare(&self, tx: &Tx, mailbox: Option<&Mailbox>, key: &str, misfits: u64) -> Result<Exchange> {
+        match self {
+            Self::Connector { name, operation, parameters } => {
+                connectors::prepare(tx, &find::<Connector>(tx, name, mailbox)?, operation, parameters, key)
+            }
+            Self::Model { name, task, input } => {
+                models::prepare(tx, &find::<Model>(tx, name, mailbox)?, task, input, misfits)
+            }
+        }
+    }
+}
+
+fn find<S: Service>(tx: &Tx, name: &str, mailbox: Option<&Mailbox>) -> Result<S> {
+    match mailbox {
+        Some(mailbox) => S::usable(tx, name, mailbox),
+        None => S::live(tx, name)?.ok_or_else(|| crate::error::no_such("document", format!("{} {name}", S::KIND))),
+    }
+}

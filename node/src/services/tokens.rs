@@ -1,0 +1,53 @@
+//! Each model's tokens of a UTC day. A call reserves its worst case first, so that calls at once cannot overshoot.
+
+use super::fate::refusal;
+use crate::{
+    clock::Time,
+    error::Result,
+    store::{Lock, Tx},
+};
+
+#[derive(Clone)]
+pub(crate) struct Reservation {
+    pub(super) model: String,
+    pub(super) day: Time,
+    pub(super) tokens: u64,
+    pub(super) daily_limit: u64,
+}
+
+impl Reservation {
+    pub(crate) fn take(&self, tx: &Tx) -> Result {
+        let Self { model, day, tokens, daily_limit } = self;
+        tx.lock(Lock::Allowance(model))?;
+        let so_far: u64 =
+            tx.row("SELECT tokens FROM model_tokens WHERE day = ?1 AND model = ?2", &[day, model])?.unwrap_or(0);
+        if so_far.saturating_add(*tokens) > *daily_limit {
+            let what = format!(
+                "`{model}` has spent {so_far} of its {daily_limit} `daily_tokens`, and this call could take {tokens}"
+            );
+            return Err(refusal(
+                "model_tokens_spent",
+                what,
+                "Raise `daily_tokens`, or retry the run after midnight UTC.",
+            )
+            .into());
+        }
+        let sql = "INSERT INTO model_tokens (day, model, tokens) VALUES (?1, ?2, ?3) ON CONFLICT (day, model) DO UPDATE SET tokens = model_tokens.tokens + ?3";
+        tx.execute(sql, &[day, model, tokens])
+    }
+
+    /// With no figure from the server, all of it counts as spent.
+    pub(crate) fn settle(&self, tx: &Tx, spent: Option<u64>) -> Result {
+        let spent = spent.unwrap_or(self.tokens).min(self.daily_limit);
+        tx.lock(Lock::Allowance(&self.model))?;
+        tx.execute(
+            "UPDATE model_tokens SET tokens = tokens - ?3 + ?4 WHERE day = ?1 AND model = ?2",
+            &[&self.day, &self.model, &self.tokens, &spent],
+        )
+    }
+}
+
+/// Of every model, on every day.
+pub(crate) fn spent(tx: &Tx) -> Result<u64> {
+    tx.one("SELECT CAST(coalesce(sum(tokens), 0) AS BIGINT) FROM model_tokens", &[])
+}
