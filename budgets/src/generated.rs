@@ -124,6 +124,8 @@ pub const CONSOLE_MAX_TEXT_CHARS: Budget = Budget { key: "console.max_text_chars
 pub const CONSOLE_SESSION_SECONDS: Budget = Budget { key: "console.session_seconds", value: 43200, receipt: "docs/receipts/listeners.md" };
 /// `d1.max_row_bytes`, from `docs/receipts/row-size.md`.
 pub const D1_MAX_ROW_BYTES: Budget = Budget { key: "d1.max_row_bytes", value: 2000000, receipt: "docs/receipts/row-size.md" };
+/// `doctor.index_lag_seconds`, from `docs/receipts/retention.md`.
+pub const DOCTOR_INDEX_LAG_SECONDS: Budget = Budget { key: "doctor.index_lag_seconds", value: 3600, receipt: "docs/receipts/retention.md" };
 /// `doctor.quick_audit_entries`, from `docs/receipts/reporting.md`.
 pub const DOCTOR_QUICK_AUDIT_ENTRIES: Budget = Budget { key: "doctor.quick_audit_entries", value: 1000, receipt: "docs/receipts/reporting.md" };
 /// `doctor.recent_seconds`, from `docs/receipts/reporting.md`.
@@ -198,6 +200,16 @@ pub const ENGINE_WORK_PER_NODE: Budget = Budget { key: "engine.work_per_node", v
 pub const ENGINE_WORK_PER_OPERATION: Budget = Budget { key: "engine.work_per_operation", value: 4, receipt: "docs/receipts/engine-limits.md" };
 /// `engine.work_per_pattern_position`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_WORK_PER_PATTERN_POSITION: Budget = Budget { key: "engine.work_per_pattern_position", value: 2, receipt: "docs/receipts/engine-limits.md" };
+/// `erasure.batch_bytes`, from `docs/receipts/retention.md`.
+pub const ERASURE_BATCH_BYTES: Budget = Budget { key: "erasure.batch_bytes", value: 8388608, receipt: "docs/receipts/retention.md" };
+/// `erasure.batch_cases`, from `docs/receipts/retention.md`.
+pub const ERASURE_BATCH_CASES: Budget = Budget { key: "erasure.batch_cases", value: 50, receipt: "docs/receipts/retention.md" };
+/// `erasure.checkpoint_milliseconds`, from `docs/receipts/retention.md`.
+pub const ERASURE_CHECKPOINT_MILLISECONDS: Budget = Budget { key: "erasure.checkpoint_milliseconds", value: 500, receipt: "docs/receipts/retention.md" };
+/// `erasure.index_merge_pages`, from `docs/receipts/retention.md`.
+pub const ERASURE_INDEX_MERGE_PAGES: Budget = Budget { key: "erasure.index_merge_pages", value: 200, receipt: "docs/receipts/retention.md" };
+/// `erasure.rewrite_max_bytes`, from `docs/receipts/retention.md`.
+pub const ERASURE_REWRITE_MAX_BYTES: Budget = Budget { key: "erasure.rewrite_max_bytes", value: 268435456, receipt: "docs/receipts/retention.md" };
 /// `field.max_per_mailbox`, from `docs/receipts/desk.md`.
 pub const FIELD_MAX_PER_MAILBOX: Budget = Budget { key: "field.max_per_mailbox", value: 100, receipt: "docs/receipts/desk.md" };
 /// `field.max_text_chars`, from `docs/receipts/desk.md`.
@@ -318,6 +330,8 @@ pub const POSTGRES_RECIPIENT_READERS: Budget = Budget { key: "postgres.recipient
 pub const POSTGRES_SILENCE_SECONDS: Budget = Budget { key: "postgres.silence_seconds", value: 10, receipt: "docs/receipts/postgres.md" };
 /// `postgres.standby_seconds`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_STANDBY_SECONDS: Budget = Budget { key: "postgres.standby_seconds", value: 5, receipt: "docs/receipts/postgres.md" };
+/// `reencryption.batch_keys`, from `docs/receipts/retention.md`.
+pub const REENCRYPTION_BATCH_KEYS: Budget = Budget { key: "reencryption.batch_keys", value: 200, receipt: "docs/receipts/retention.md" };
 /// `relay.connect_timeout_seconds`, from `docs/receipts/sending.md`.
 pub const RELAY_CONNECT_TIMEOUT_SECONDS: Budget = Budget { key: "relay.connect_timeout_seconds", value: 30, receipt: "docs/receipts/sending.md" };
 /// `relay.data_timeout_seconds`, from `docs/receipts/sending.md`.
@@ -340,6 +354,10 @@ pub const REPORT_MAX_QUOTED_CHARS: Budget = Budget { key: "report.max_quoted_cha
 pub const REPORT_MAX_TRACE_STEPS: Budget = Budget { key: "report.max_trace_steps", value: 1000, receipt: "docs/receipts/reporting.md" };
 /// `report.max_untangled_edge_rows`, from `docs/receipts/reporting.md`.
 pub const REPORT_MAX_UNTANGLED_EDGE_ROWS: Budget = Budget { key: "report.max_untangled_edge_rows", value: 300, receipt: "docs/receipts/reporting.md" };
+/// `retention.interval_seconds`, from `docs/receipts/retention.md`.
+pub const RETENTION_INTERVAL_SECONDS: Budget = Budget { key: "retention.interval_seconds", value: 3600, receipt: "docs/receipts/retention.md" };
+/// `retention.scrub_delay_seconds`, from `docs/receipts/retention.md`.
+pub const RETENTION_SCRUB_DELAY_SECONDS: Budget = Budget { key: "retention.scrub_delay_seconds", value: 86400, receipt: "docs/receipts/retention.md" };
 /// `search.max_examined_bytes`, from `docs/receipts/search.md`.
 pub const SEARCH_MAX_EXAMINED_BYTES: Budget = Budget { key: "search.max_examined_bytes", value: 134217728, receipt: "docs/receipts/search.md" };
 /// `search.max_examined_items`, from `docs/receipts/search.md`.
@@ -516,6 +534,7 @@ pub const ALL: &[Budget] = &[
     CONSOLE_MAX_TEXT_CHARS,
     CONSOLE_SESSION_SECONDS,
     D1_MAX_ROW_BYTES,
+    DOCTOR_INDEX_LAG_SECONDS,
     DOCTOR_QUICK_AUDIT_ENTRIES,
     DOCTOR_RECENT_SECONDS,
     DOCUMENT_MAX_FILES,
@@ -553,6 +572,11 @@ pub const ALL: &[Budget] = &[
     ENGINE_WORK_PER_NODE,
     ENGINE_WORK_PER_OPERATION,
     ENGINE_WORK_PER_PATTERN_POSITION,
+    ERASURE_BATCH_BYTES,
+    ERASURE_BATCH_CASES,
+    ERASURE_CHECKPOINT_MILLISECONDS,
+    ERASURE_INDEX_MERGE_PAGES,
+    ERASURE_REWRITE_MAX_BYTES,
     FIELD_MAX_PER_MAILBOX,
     FIELD_MAX_TEXT_CHARS,
     HISTORY_GROUP_BYTES,
@@ -613,6 +637,7 @@ pub const ALL: &[Budget] = &[
     POSTGRES_RECIPIENT_READERS,
     POSTGRES_SILENCE_SECONDS,
     POSTGRES_STANDBY_SECONDS,
+    REENCRYPTION_BATCH_KEYS,
     RELAY_CONNECT_TIMEOUT_SECONDS,
     RELAY_DATA_TIMEOUT_SECONDS,
     RELAY_REPLY_TIMEOUT_SECONDS,
@@ -624,6 +649,8 @@ pub const ALL: &[Budget] = &[
     REPORT_MAX_QUOTED_CHARS,
     REPORT_MAX_TRACE_STEPS,
     REPORT_MAX_UNTANGLED_EDGE_ROWS,
+    RETENTION_INTERVAL_SECONDS,
+    RETENTION_SCRUB_DELAY_SECONDS,
     SEARCH_MAX_EXAMINED_BYTES,
     SEARCH_MAX_EXAMINED_ITEMS,
     SEARCH_MAX_QUERY_CHARS,

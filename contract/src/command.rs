@@ -191,7 +191,7 @@ macro_rules! typed {
 }
 
 typed! {
-    Input::Text => String, crate::Scalar, runtime_ids::ApprovalId, MessageId, RunId, SendId, TaskId, TokenId;
+    Input::Text => String, crate::Scalar, runtime_ids::ApprovalId, runtime_ids::HoldId, MessageId, RunId, SendId, TaskId, TokenId;
     Input::Integer => u32;
     Input::Flag => bool;
     Input::Secret => crate::Secret;

@@ -244,4 +244,53 @@ CREATE TABLE approval_requests (
     decided_by TEXT REFERENCES users,
     ciphertext BLOB NOT NULL -- its title and its values
 ) STRICT;
+CREATE INDEX approval_requests_by_run ON approval_requests (run_id);
 CREATE INDEX approval_requests_listed ON approval_requests (mailbox_id, state, id);
+
+-- Retention
+
+-- An erased case stays as a row in the folder 'erased', which keeps its number and what reports count.
+CREATE INDEX runs_by_case ON runs (case_id);
+CREATE INDEX message_ids_by_case ON message_ids (case_id);
+
+CREATE TABLE holds (
+    id TEXT NOT NULL PRIMARY KEY,
+    case_id TEXT REFERENCES cases,
+    mailbox_id TEXT REFERENCES mailboxes,
+    address TEXT,
+    placed_by TEXT NOT NULL REFERENCES users,
+    placed_at INTEGER NOT NULL,
+    reason_ciphertext BLOB NOT NULL
+) STRICT;
+
+-- A digest of each erased row of `message_ids`, so that its message is not fetched or imported again.
+CREATE TABLE erased_messages (sha256 TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+CREATE TABLE service_health (
+    service TEXT PRIMARY KEY,
+    answered INTEGER NOT NULL,
+    failed INTEGER NOT NULL,
+    fault TEXT, -- the code of its last attempt, if that failed
+    tried_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX runs_answering ON runs (message_id) WHERE message_id <> occasion;
+CREATE INDEX drafts_by_run ON drafts (run_id) WHERE run_id IS NOT NULL;
+
+CREATE TRIGGER messages_uncounted AFTER DELETE ON messages BEGIN
+    UPDATE tallies SET count = count - 1 WHERE counted = 'messages';
+    INSERT INTO tallies VALUES ('erased', '', 1) ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+
+CREATE TRIGGER sends_uncounted AFTER DELETE ON sends BEGIN
+    UPDATE tallies SET count = count - 1 WHERE counted = 'sends' AND name = OLD.state;
+END;
+
+-- A body may only move to a newer key, whose generation is in its first five bytes.
+DROP TRIGGER drafts_frozen;
+CREATE TRIGGER drafts_frozen
+BEFORE UPDATE OF id, mailbox_id, run_id, parent_id, from_address, recipients, subject, trimmings ON drafts
+BEGIN SELECT RAISE(ABORT, 'a draft is frozen'); END;
+CREATE TRIGGER draft_bodies_frozen BEFORE UPDATE OF body_ciphertext ON drafts
+WHEN substr(NEW.body_ciphertext, 1, 5) <= substr(OLD.body_ciphertext, 1, 5)
+BEGIN SELECT RAISE(ABORT, 'a draft is frozen'); END;

@@ -38,6 +38,8 @@ mod outbound;
 #[cfg(feature = "store")]
 mod reports;
 #[cfg(feature = "store")]
+mod retention;
+#[cfg(feature = "store")]
 mod runtime;
 #[cfg(feature = "store")]
 mod search;

@@ -93,6 +93,8 @@ registry! {
     ConversationId = "cnv";
     /// Outbound content that is not yet sealed.
     DraftId = "dft";
+    /// A legal hold.
+    HoldId = "hld";
     /// A shared mailbox.
     MailboxId = "mbx";
     /// A stored message.

@@ -4,6 +4,7 @@ mod cases;
 mod documents;
 mod operations;
 mod people;
+mod retention;
 mod sends;
 
 use crate::{
@@ -24,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 /// One type for each command.
 pub mod request {
-    pub use super::{cases::*, documents::*, operations::*, people::*, sends::*};
+    pub use super::{cases::*, documents::*, operations::*, people::*, retention::*, sends::*};
 }
 
 // In the order that help lists them. A command that is left out does not compile.
@@ -40,10 +41,12 @@ catalogue! {
 
     MessageList, MessageShow, MessageExport, CaseList, CaseShow, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
     CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
-    CaseSplit, CaseRequester, CaseTimeline, LabelList, TaskAdd, TaskDone, TaskList, Search, GetReport,
+    CaseSplit, CaseRequester, CaseTimeline, CaseErase, LabelList, TaskAdd, TaskDone, TaskList, Search, GetReport,
 
-    RunList, RunShow, RunRetry, SendList, SendShow, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
+    RunList, RunShow, RunRetry, SendList, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
     SendRetry, SendResend, SendEdit, ApprovalList, ApprovalShow, ApprovalApprove, ApprovalDeny,
 
-    GetStatus, Doctor, AuditList, AuditVerify, VaultRotate,
+    PersonExport, PersonErase,
+    HoldAdd, HoldRemove, HoldList,
+    GetStatus, Doctor, AuditList, AuditVerify, VaultRotate, Compact,
 }

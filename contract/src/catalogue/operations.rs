@@ -15,5 +15,11 @@ commands! {
     /// Checks every link of the audit chain.
     AuditVerify = "audit.verify", Read, Admin => AuditProof; ()
     /// Adds a key generation, which encrypts everything from now on.
-    VaultRotate = "vault.rotate", Write, Admin => Rotated; ()
+    VaultRotate = "vault.rotate", Write, Admin => Rotated; () {
+        /// Also move all that is stored to the new key, and drop the old ones.
+        reencrypt: bool,
+    }
+
+    /// Rewrites the database, which leaves no trace of what was erased. Mail is deferred meanwhile.
+    Compact = "compact", Write, Admin => Compacted; ()
 }

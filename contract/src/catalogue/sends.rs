@@ -62,6 +62,15 @@ commands! {
         /// The send's id.
         id: SendId,
     )
+    /// Gives a send as the message that leaves, or one attachment.
+    SendExport = "send.export", Read, Scoped => Export; (
+        /// The send's id.
+        id: SendId,
+    ) {
+        /// Which attachment, from 1.
+        attachment: Option<u32>,
+    }
+
     /// Writes and seals a message of your own.
     SendCompose = "send.compose", Write, Holder(SendPropose) => SendSummary; (
         /// The mailbox to write from: its id or an address.

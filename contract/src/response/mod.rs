@@ -7,6 +7,7 @@ mod documents;
 mod mail;
 mod operations;
 mod reports;
+mod retention;
 mod runs;
 mod sends;
 
@@ -17,6 +18,7 @@ pub use documents::*;
 pub use mail::*;
 pub use operations::*;
 pub use reports::*;
+pub use retention::*;
 pub use runs::*;
 pub use sends::*;
 
@@ -25,7 +27,7 @@ pub use sends::*;
 pub mod parts {
     pub use super::{
         butlers::parts::*, cases::parts::*, directory::parts::*, documents::parts::*, mail::parts::*,
-        operations::parts::*, reports::parts::*, runs::parts::*, sends::parts::*,
+        operations::parts::*, reports::parts::*, retention::parts::*, runs::parts::*, sends::parts::*,
     };
 }
 

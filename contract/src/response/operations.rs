@@ -32,6 +32,9 @@ crate::declare::responses! {
         /// Messages, replies and notes that were indexed.
         #[serde(default)]
         indexed: u64,
+        /// Cases that a mailbox's `retention` erased.
+        #[serde(default)]
+        expired: u64,
         /// What is wrong with each hosted mailbox that is not working.
         #[serde(default)]
         account_faults: Vec<String>,
@@ -80,5 +83,11 @@ crate::declare::responses! {
     Rotated {
         /// Its number.
         generation: u32,
+        /// How many values were moved to it.
+        #[serde(default)]
+        reencrypted: u64,
+        /// What is left to do.
+        #[serde(default)]
+        notes: Vec<String>,
     }
 }

@@ -226,4 +226,60 @@ CREATE TABLE approval_requests (
     decided_by c_text REFERENCES users,
     ciphertext BYTEA NOT NULL
 );
+CREATE INDEX approval_requests_by_run ON approval_requests (run_id);
 CREATE INDEX approval_requests_listed ON approval_requests (mailbox_id, state, id);
+
+-- Retention
+
+-- An erased case stays as a row in the folder 'erased', which keeps its number and what reports count.
+CREATE INDEX runs_by_case ON runs (case_id);
+CREATE INDEX message_ids_by_case ON message_ids (case_id);
+
+CREATE TABLE holds (
+    id c_text NOT NULL PRIMARY KEY,
+    case_id c_text REFERENCES cases,
+    mailbox_id c_text REFERENCES mailboxes,
+    address c_text,
+    placed_by c_text NOT NULL REFERENCES users,
+    placed_at BIGINT NOT NULL,
+    reason_ciphertext BYTEA NOT NULL
+);
+
+-- A digest of each erased row of `message_ids`, so that its message is not fetched or imported again.
+CREATE TABLE erased_messages (sha256 c_text PRIMARY KEY);
+
+CREATE TABLE service_health (
+    service c_text PRIMARY KEY,
+    answered BIGINT NOT NULL,
+    failed BIGINT NOT NULL,
+    fault c_text,
+    tried_at BIGINT NOT NULL
+);
+
+-- Deleting a row checks each table that may refer to it.
+CREATE INDEX runs_answering ON runs (message_id);
+CREATE INDEX drafts_by_run ON drafts (run_id);
+CREATE INDEX drafts_by_parent ON drafts (parent_id);
+CREATE INDEX sends_by_draft ON sends (draft_id);
+CREATE INDEX messages_by_content ON messages (content_seq);
+
+CREATE FUNCTION uncount_row() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    CASE TG_TABLE_NAME
+        WHEN 'messages' THEN
+            PERFORM move_tally('messages', OLD.mailbox_id, '', NULL), move_tally('erased', OLD.mailbox_id, NULL, '');
+        WHEN 'sends' THEN PERFORM move_tally('sends', mailbox_id, OLD.state, NULL) FROM cases WHERE id = OLD.case_id;
+    END CASE;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER messages_uncounted AFTER DELETE ON messages FOR EACH ROW EXECUTE FUNCTION uncount_row();
+CREATE TRIGGER sends_uncounted AFTER DELETE ON sends FOR EACH ROW EXECUTE FUNCTION uncount_row();
+
+DROP TRIGGER drafts_frozen ON drafts;
+CREATE TRIGGER drafts_frozen
+BEFORE UPDATE OF id, mailbox_id, run_id, parent_id, from_address, recipients, subject, trimmings ON drafts
+FOR EACH ROW EXECUTE FUNCTION refuse('a draft is frozen');
+CREATE TRIGGER draft_bodies_frozen BEFORE UPDATE OF body_ciphertext ON drafts
+FOR EACH ROW WHEN (substr(NEW.body_ciphertext, 1, 5) <= substr(OLD.body_ciphertext, 1, 5))
+EXECUTE FUNCTION refuse('a draft is frozen');

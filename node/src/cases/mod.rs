@@ -57,7 +57,9 @@ const SELECT: &str = "
 
 /// A merged case's id and conversation lead to the case that it became part of.
 fn select_by(column: &str) -> String {
-    format!("{SELECT} WHERE c.id = (SELECT coalesce(merged_into_id, id) FROM cases WHERE {column} = ?1)")
+    format!(
+        "{SELECT} WHERE c.id = (SELECT coalesce(merged_into_id, id) FROM cases WHERE {column} = ?1) AND c.folder <> 'erased'"
+    )
 }
 
 impl Case {
@@ -115,10 +117,13 @@ impl Case {
         tx.one(&select_by("id"), &[&id])
     }
 
+    pub(crate) fn get_even_if_merged(tx: &Tx, id: CaseId) -> Result<Self> {
+        tx.one(&format!("{SELECT} WHERE c.id = ?1"), &[&id])
+    }
+
     /// Each case that has had this number, and then each that it was routed to, in that order.
     pub(crate) fn numbered(tx: &Tx, number: u64) -> Result<Vec<Self>> {
-        let sql = "SELECT id FROM cases c WHERE number = ?1
-                   AND NOT EXISTS (SELECT 1 FROM cases WHERE number = ?1 AND routed_to_id = c.id)";
+        let sql = "SELECT id FROM cases c WHERE number = ?1 AND folder <> 'erased' AND NOT EXISTS (SELECT 1 FROM cases WHERE number = ?1 AND routed_to_id = c.id)";
         tx.row(sql, &[&number])?.map_or(Ok(Vec::new()), |first| Self::get(tx, first)?.and_successors(tx))
     }
 

@@ -3,6 +3,7 @@
 use super::{
     console,
     listener::{self, Connection, Standing},
+    metrics,
     pool::Pool,
     uploads::Uploads,
     web::{fields, json_items, read_body, require_few, status_of},
@@ -15,7 +16,7 @@ use axum::{
     Router,
     body::Bytes,
     extract::{Request, State},
-    http::{HeaderValue, Method, StatusCode, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
     response::{IntoResponse, Response},
     routing::{MethodFilter, any, get, on},
 };
@@ -51,6 +52,7 @@ pub(super) fn router(node: &Node) -> Result<Router> {
             &format!("{API_PREFIX}openapi.json"),
             get(|| async move { ([(header::CONTENT_TYPE, "application/json")], openapi) }),
         )
+        .route("/metrics", get(metrics))
         .route("/api/{*unknown}", any(|| async { respond(Err(no_such_command())) }));
     for command in CATALOGUE {
         let methods =
@@ -98,14 +100,25 @@ fn no_such_command() -> Error {
         .into()
 }
 
+fn bearer(headers: &HeaderMap) -> String {
+    let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    credentials
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| token.into())
+        .unwrap_or_default()
+}
+
+async fn metrics(State((pool, _)): State<(Arc<Pool>, Uploads)>, headers: HeaderMap) -> Response {
+    match pool.run(move |node| node.metrics(&node.authenticate(&bearer(&headers))?.email)).await {
+        Ok(all) => ([(header::CONTENT_TYPE, metrics::MEDIA_TYPE)], metrics::text(&all)).into_response(),
+        Err(error) => respond(Err(error)),
+    }
+}
+
 /// The caller is known before their body is read.
 async fn call(command: &'static Command, pool: Arc<Pool>, uploads: Uploads, request: Request) -> Result<String> {
     let (head, body) = request.into_parts();
-    let credentials = head.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let token = credentials
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map(|(_, token)| token.to_string())
-        .unwrap_or_default();
+    let token = bearer(&head.headers);
     let first_look = token.clone();
     pool.run(move |node| node.authenticate(&first_look)).await?;
     let body = read_body(body, HTTP_MAX_BODY_BYTES, &uploads).await?;

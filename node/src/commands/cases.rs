@@ -4,7 +4,7 @@ use super::caller::Caller;
 use crate::{
     cases::{self, Case, labels, listing::Filter, notes, replies::Replies, tasks, timeline},
     clock::Time,
-    directory::{Principal, grants},
+    directory::{Principal, grants, mailboxes},
     engine::turns::passed_over,
     error::{Result, no_such},
     mail::messages::{self, Message},
@@ -13,7 +13,7 @@ use crate::{
     versions,
 };
 use contract::{
-    CaseOrder, CaseState, Folder, Relation, WaitingOn,
+    Authority, CaseOrder, CaseState, Folder, Relation, WaitingOn,
     request::{CaseList, CaseShow, CaseTimeline, LabelList},
     response::{CaseDetail, CaseSummary, Happening, Label, Page, parts},
 };
@@ -66,8 +66,9 @@ pub(super) fn workable(caller: &Caller, id: CaseId) -> Result<(Case, bool)> {
 }
 
 /// Of the cases that a number leads to, the last that the caller may see.
-pub(super) fn numbered(caller: &Caller, number: u64) -> Result<Case> {
-    let scope = caller.scope(SEE_CASES, None)?;
+pub(super) fn numbered(caller: &Caller, number: u64, needed: Authority) -> Result<Case> {
+    let manages = needed == Authority::Admin && caller.user.admin;
+    let scope = if manages { mailboxes::all_ids(caller)? } else { caller.scope(SEE_CASES, None)? };
     let last = Case::numbered(caller, number)?.into_iter().rfind(|case| scope.contains(&case.mailbox_id));
     last.ok_or_else(|| no_such("case", number))
 }

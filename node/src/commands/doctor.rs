@@ -15,6 +15,8 @@ use crate::{
     engine::runs,
     error::{Error, Result},
     outbound::{breakers::Breakers, digests, sends::Sealed},
+    search::indexing,
+    services::{self, health::Health},
     store::{
         Paging, Stored, audit,
         jobs::{self, Kind},
@@ -22,7 +24,8 @@ use crate::{
     versions::{self, LIVE, checking, needs::Needs},
 };
 use budgets::{
-    ACCOUNT_OUTAGE_NOTICE_SECONDS, DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS, SEND_RETRY_MAX_SECONDS,
+    ACCOUNT_OUTAGE_NOTICE_SECONDS, DOCTOR_INDEX_LAG_SECONDS, DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS,
+    SEND_RETRY_MAX_SECONDS,
 };
 use butler_ast::Severity;
 use contract::{
@@ -34,7 +37,7 @@ use std::collections::BTreeMap;
 const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--relay smtp://HOST:PORT` or MAILDA_RELAY. Or use the mailbox's own account, with `mailda mailbox connect`.";
 const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
 
-fn tally<K: Stored + Ord>(caller: &Caller, counted: &str) -> Result<BTreeMap<K, u64>> {
+pub(super) fn tally<K: Stored + Ord>(caller: &Caller, counted: &str) -> Result<BTreeMap<K, u64>> {
     Ok(caller
         .rows::<(K, u64)>("SELECT name, CAST(sum(count) AS BIGINT) FROM tallies WHERE counted = ?1 GROUP BY name HAVING sum(count) > 0", &[&counted])?
         .into_iter()
@@ -100,6 +103,8 @@ pub(super) fn diagnose(caller: &Caller, is_quick: bool) -> Result<Diagnosis> {
     check_runs(caller, &mut problems)?;
     check_sends(caller, &mut problems)?;
     Account::all(caller)?.iter().try_for_each(|account| check_account(caller, account, &mut problems))?;
+    check_services(caller, &mut problems)?;
+    check_index(caller, &mut problems)?;
     check_jobs(caller, &mut problems)?;
     let ok = problems.0.iter().all(|problem| problem.severity != Severity::Error);
     Ok(parts::Diagnosis { ok, findings: problems.0 }.into())
@@ -258,24 +263,57 @@ fn check_account(caller: &Caller, account: &Account, problems: &mut Problems) ->
     Ok(())
 }
 
+fn check_services(caller: &Caller, problems: &mut Problems) -> Result {
+    let since = caller.now.minus(DOCTOR_RECENT_SECONDS.duration());
+    for Health { service, fault, tried_at, .. } in services::health::all(caller)? {
+        let (kind, name) = service.split_once(':').unwrap_or_default();
+        if let Some(code) = fault.filter(|_| tried_at >= since) {
+            let fix = format!(
+                "`mailda {kind} try {}` shows what it answers, and ends this warning if it works.",
+                shell_word(name)
+            );
+            problems.add(
+                "W_SERVICE_FAILING",
+                format!("the last call to the {kind} {name}, at {tried_at}, failed: {code}"),
+                fix,
+            );
+        }
+    }
+    Ok(())
+}
+
+fn check_index(caller: &Caller, problems: &mut Problems) -> Result {
+    let oldest = indexing::oldest_waiting(caller)?;
+    if let Some(at) = oldest.filter(|at| at.plus(DOCTOR_INDEX_LAG_SECONDS.duration()) < caller.now) {
+        let fix = format!("It catches up by itself after an import or an upgrade. Otherwise: {NO_WORKER}");
+        problems.add("W_INDEX_BEHIND", format!("search does not yet find all mail since {at}"), fix);
+    }
+    Ok(())
+}
+
+fn named(job: &jobs::Job) -> String {
+    if job.subject.is_empty() { format!("the {} job", job.kind.as_str()) } else { job.subject.clone() }
+}
+
 fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
     let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
     for kind in Kind::SHORT.into_iter().chain([Kind::Call]) {
         let (code, needs_a_relay) = match kind {
             Kind::Call | Kind::Start | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
             Kind::Index => ("W_INDEX_STUCK", false),
+            Kind::Retention | Kind::Scrub => ("E_ERASURE_STUCK", false),
             Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),
             // These follow from the same causes, and harm nobody by being late.
             Kind::Expiry | Kind::Breakers | Kind::Notice | Kind::Snooze | Kind::Lapse => continue,
             Kind::Account | Kind::SentCopy => continue,
         };
         if let Some(job) = jobs::failing(caller, kind)? {
-            let what = format!("work on {} has failed {} times", job.subject, job.attempts);
+            let what = format!("work on {} has failed {} times", named(&job), job.attempts);
             problems.add(code, what, "The log of `mailda serve` or `mailda work` says why.");
         } else if let Some(job) = jobs::ready(caller, kind, long_ago, 1)?.pop()
             && (!needs_a_relay || has_relay(caller)?)
         {
-            problems.add(code, format!("{} has been due since {}", job.subject, job.due_at), NO_WORKER);
+            problems.add(code, format!("{} has been due since {}", named(&job), job.due_at), NO_WORKER);
         }
     }
     Ok(())

@@ -21,7 +21,7 @@ use crate::{
 use contract::{
     RefusalKind, Relation,
     request::*,
-    response::{self, Disabled, Grant, NewToken, Notices, Page, Rotated, Setting, Token, User, parts},
+    response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
 };
 use serde_json::{Value, json};
 
@@ -227,11 +227,4 @@ pub(super) fn change_config(caller: &Caller, key: String, value: Option<Value>) 
 pub(super) fn list_config(caller: &Caller, request: ConfigList) -> Result<Page<Setting>> {
     Paging::new(request.limit, request.after)?
         .slice(Settings::load(caller)?.in_force().into_iter().map(setting).collect())
-}
-
-/// Every process takes the new key up at its next transaction, and so only once the database has committed to it.
-pub(super) fn rotate_key(caller: &Caller, _: VaultRotate) -> Result<Rotated> {
-    let generation = caller.vault.rotate(caller)?;
-    caller.audit(Some(&caller.user.email), Audited::VaultRotated, &generation.to_string(), json!({}))?;
-    Ok(parts::Rotated { generation }.into())
 }

@@ -14,6 +14,7 @@ use crate::{
     },
     error::{Error, Result},
     outbound::policies,
+    retention::holds,
     runtime::accounts::{
         connecting::{self, Tried},
         plan::Plan,
@@ -37,11 +38,15 @@ pub(super) struct Call<'a> {
 }
 
 impl Call<'_> {
-    fn within<R: Request, T>(&self, handler: impl FnOnce(&Caller) -> Result<T>) -> Result<T> {
+    pub(super) fn within<R: Request, T>(&self, handler: impl FnOnce(&Caller) -> Result<T>) -> Result<T> {
         self.with_access::<R, T>(R::COMMAND.access, handler)
     }
 
-    fn with_access<R: Request, T>(&self, access: Access, handler: impl FnOnce(&Caller) -> Result<T>) -> Result<T> {
+    pub(super) fn with_access<R: Request, T>(
+        &self,
+        access: Access,
+        handler: impl FnOnce(&Caller) -> Result<T>,
+    ) -> Result<T> {
         let work = |tx: &Tx| handler(&self.caller::<R>(tx)?);
         if access == Access::Read { self.node.host.store.read(work) } else { self.node.host.store.write(work) }
     }
@@ -62,7 +67,11 @@ impl Call<'_> {
             let Some(given) = request.get_mut(parameter.key()) else { continue };
             if let Some(number) = given.as_u64().or_else(|| given.as_str()?.trim().trim_start_matches('#').parse().ok())
             {
-                *given = self.within::<CaseList, _>(|caller| cases::numbered(caller, number))?.id.as_str().into();
+                *given = self
+                    .within::<CaseList, _>(|caller| cases::numbered(caller, number, command.authority))?
+                    .id
+                    .as_str()
+                    .into();
             }
         }
         Ok(())
@@ -144,13 +153,16 @@ routes! {
     RunShow => runs::show,
     SendList => sends::list,
     SendShow => sends::show,
+    SendExport => sends::export,
     ApprovalList => services::list,
     ApprovalShow => services::show,
     ApprovalApprove => |caller, request| services::decide(caller, request.id, true, None),
     ApprovalDeny => |caller, request| services::decide(caller, request.id, false, request.reason.as_deref()),
     GetStatus => |caller, _| doctor::status(caller),
     Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
-    VaultRotate => people::rotate_key,
+    HoldAdd => |caller, add| holds::add(caller, &caller.user, add),
+    HoldRemove => |caller, remove| holds::remove(caller, &caller.user, remove.id),
+    HoldList => |caller, list| holds::list(caller, &Paging::new(list.limit, list.after)?),
     AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
     AuditVerify => |caller, _| audit::verify(caller, u64::MAX),
 }
@@ -241,9 +253,9 @@ impl Handle<ButlerRun, Error> for Call<'_> {
 
 impl Call<'_> {
     /// The call is made between two transactions.
-    fn make(&self, exchange: &Exchange) -> Result<response::Tried> {
+    fn make(&self, (service, exchange): &(String, Exchange)) -> Result<response::Tried> {
         let made = exchange.make();
-        self.node.host.store.write_shared(|tx| services::settle(tx, exchange, &made))?;
+        self.node.host.store.write_shared(|tx| services::settle(tx, service, exchange, &made))?;
         services::tried(made)
     }
 }

@@ -14,8 +14,13 @@ use crate::{
     store::{Lock, Paging, Tx},
     versions,
 };
+use base64::{Engine, engine::general_purpose::STANDARD};
 use budgets::LIST_MAX_ITEMS;
-use contract::{Refusal, Relation, SendState, request::*, response::*};
+use contract::{
+    Refusal, Relation, SendState,
+    request::{SendExport, *},
+    response::{Export, *},
+};
 use runtime_ids::SendId;
 
 /// Nobody can release or approve what they cannot read.
@@ -48,6 +53,15 @@ pub(super) fn show(caller: &Caller, request: SendShow) -> Result<SendDetail> {
     let send = visible(caller, request.id, None)?;
     let version = send.draft.run_id.map(|run| Run::get(caller, run)).transpose()?.map(|run| run.version);
     explain::detail(caller, send, version, &caller.user.email)
+}
+
+pub(super) fn export(caller: &Caller, request: SendExport) -> Result<Export> {
+    let send = visible(caller, request.id, None)?;
+    let (filename, content_type, content) = match request.attachment {
+        None => (format!("{}.eml", send.id), "message/rfc822".into(), send.bytes(caller)?),
+        Some(number) => send.attachment(caller, number)?.ok_or_else(|| no_such("attachment", number))?,
+    };
+    Ok(parts::Export { filename, content_type, content_base64: STANDARD.encode(content) }.into())
 }
 
 fn act(

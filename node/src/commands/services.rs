@@ -10,6 +10,7 @@ use crate::{
         approvals::{self, Request},
         exchange::{Exchange, Made},
         fate::Fate,
+        health,
         models::Task,
     },
     store::{Paging, Tx, audit::Audited},
@@ -82,7 +83,7 @@ pub(super) fn named_value(given: &str) -> Result<(String, &str)> {
 pub(super) fn of_connector(
     caller: &Caller,
     ConnectorTry { name, operation, params, .. }: ConnectorTry,
-) -> Result<Exchange> {
+) -> Result<(String, Exchange)> {
     let connector = Connector::live(caller, &name)?.ok_or_else(|| no_such("document", format!("connector {name}")))?;
     let given = params
         .iter()
@@ -92,19 +93,22 @@ pub(super) fn of_connector(
     prepare(caller, &Ask::Connector { name, operation, parameters })
 }
 
-pub(super) fn of_model(caller: &Caller, ModelTry { name, input, .. }: ModelTry) -> Result<Exchange> {
+pub(super) fn of_model(caller: &Caller, ModelTry { name, input, .. }: ModelTry) -> Result<(String, Exchange)> {
     let input = input.unwrap_or("Hello, my parcel was due on Monday and has not come. Where is it?".into());
     prepare(caller, &Ask::Model { name, task: Task::summarize(None), input })
 }
 
-fn prepare(caller: &Caller, ask: &Ask) -> Result<Exchange> {
+fn prepare(caller: &Caller, ask: &Ask) -> Result<(String, Exchange)> {
     let exchange = ask.prepare(caller, None, OccasionId::mint().as_str(), 0)?;
     exchange.reservation().map_or(Ok(()), |reservation| reservation.take(caller))?;
-    caller.audit(Some(&caller.user.email), Audited::ServiceTried, &ask.to(), json!({})).map(|()| exchange)
+    caller
+        .audit(Some(&caller.user.email), Audited::ServiceTried, &ask.to(), json!({}))
+        .map(|()| (ask.service(), exchange))
 }
 
-pub(super) fn settle(tx: &Tx, exchange: &Exchange, made: &Made) -> Result {
-    exchange.reservation().map_or(Ok(()), |reservation| reservation.settle(tx, made.fate.tokens()))
+pub(super) fn settle(tx: &Tx, service: &str, exchange: &Exchange, made: &Made) -> Result {
+    exchange.reservation().map_or(Ok(()), |reservation| reservation.settle(tx, made.fate.tokens()))?;
+    health::note(tx, service, &made.fate)
 }
 
 pub(super) fn tried(Made { fate, attempt }: Made) -> Result<Tried> {

@@ -3,7 +3,12 @@
 use super::{address, profile::Profile, shell_word};
 use crate::{
     error::{Error, Result, conflict, no_such},
-    store::{Json, Tx, audit::Audited, stored},
+    store::{
+        Json, Tx,
+        audit::Audited,
+        jobs::{self, Job},
+        stored,
+    },
 };
 use contract::RefusalKind;
 use runtime_ids::MailboxId;
@@ -148,6 +153,9 @@ pub(crate) fn set_sender(tx: &Tx, actor: &str, mailbox: &Mailbox, address: &str)
 }
 
 pub(crate) fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Result {
+    if profile.retention.is_some() {
+        Job::new(jobs::Kind::Retention, mailbox.id.as_str(), Some(mailbox.id), tx.now).schedule(tx)?;
+    }
     tx.execute("UPDATE mailboxes SET profile = ?2 WHERE id = ?1", &[&mailbox.id, &Json(profile)])
 }
 

@@ -216,6 +216,7 @@ pub(crate) fn land(store: &Store, flight: &Flight, Made { fate, attempt }: Made)
     store.write_shared(|tx| {
         let pending = Pending::lock(tx, flight.run)?;
         flight.exchange.reservation().map_or(Ok(()), |reservation| reservation.settle(tx, fate.tokens()))?;
+        crate::services::health::note(tx, &flight.ask.service(), &fate)?;
         // If it is too late, another process has taken it for lost.
         let Some(pending) =
             pending.filter(|pending| pending.progress.attempts == flight.attempt && pending.progress.is_in_flight)

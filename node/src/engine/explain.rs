@@ -49,6 +49,11 @@ pub(crate) fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> R
         error: None,
         run: run.into_summary(),
     };
+    if loaded.is_none() && detail.run.reason.as_deref() == Some(super::runs::ERASED) {
+        let (what, why) = ("its steps cannot be shown", "They held mail that has been erased.");
+        detail.error = Some(RefusalKind::NotFound.refusal(super::runs::ERASED, what, why, "Nothing needs doing."));
+        return Ok(detail.into());
+    }
     let (Some(program), Some((mut replay, inputs))) = (program, loaded) else {
         let (what, why) =
             ("its stored version or journal is not what was written", "It was changed behind the Node's back.");

@@ -121,3 +121,13 @@ pub(super) fn load(tx: &Tx, run: RunId) -> Result<Vec<Row>> {
     )?;
     Ok(rows)
 }
+
+/// The `id` of each record that a step was answered with. A journal that does not open has none.
+pub(crate) fn ids_read(tx: &Tx, run: RunId) -> Result<Vec<String>> {
+    let rows = load(tx, run).or_else(|error| if error.is_damage() { Ok(Vec::new()) } else { Err(error) })?;
+    let id = |row: &Row| match &row.entry {
+        Entry::Done { value, .. } => value.get("id").and_then(Value::text).map(String::from),
+        _ => None,
+    };
+    Ok(rows.iter().filter_map(id).collect())
+}

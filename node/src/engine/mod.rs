@@ -4,7 +4,7 @@ pub(crate) mod calls;
 pub(crate) mod drive;
 mod effects;
 pub(crate) mod explain;
-mod journal;
+pub(crate) mod journal;
 mod programs;
 mod replay;
 pub(crate) mod runs;

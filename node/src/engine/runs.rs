@@ -22,6 +22,9 @@ use contract::{
 };
 use runtime_ids::{CaseId, MailboxId, MessageId, RunId, VersionId};
 
+/// The reason of a run whose journal is gone.
+pub(crate) const ERASED: &str = "erased";
+
 stored! {
     pub(crate) struct Run {
         id: RunId,
@@ -97,6 +100,11 @@ pub(super) fn set_running(tx: &Tx, id: RunId) -> Result {
 /// Those that a message's arrival or another occasion started, in the order that they go.
 pub(crate) fn of_occasion(tx: &Tx, occasion: &str) -> Result<Vec<Run>> {
     select(tx, "r.occasion = ?1 ORDER BY v.priority, b.name", &[&occasion])
+}
+
+/// Oldest first.
+pub(crate) fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Run>> {
+    select(tx, "r.case_id = ?1 ORDER BY r.id", &[&case])
 }
 
 /// Keeps later Butlers from starting on its occasion.

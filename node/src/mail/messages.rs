@@ -123,3 +123,8 @@ pub(crate) fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Re
         &[&case, &below, &paging.fetch()],
     )
 }
+
+/// Those that were filed in it, oldest first.
+pub(crate) fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Message>> {
+    tx.rows(&format!("{CELLS} FROM messages m {JOINS} WHERE m.case_id = ?1 ORDER BY m.id"), &[&case])
+}

@@ -7,6 +7,7 @@ use crate::{
     store::{Json, Tx},
 };
 use runtime_ids::{CaseId, MailboxId, MessageId};
+use sha2::{Digest, Sha256};
 
 /// Marks one of the Node's own sends.
 const NO_FINGERPRINT: Vec<u8> = Vec::new();
@@ -90,4 +91,18 @@ pub(crate) fn add_participants<'a>(tx: &Tx, case: CaseId, addresses: impl Iterat
         )?;
     }
     Ok(())
+}
+
+/// What stands in for an erased row of the index. The message cannot be told from it.
+pub(crate) fn tombstone(mailbox: MailboxId, header_id: &str, fingerprint: &[u8]) -> String {
+    hex::encode(Sha256::digest([mailbox.as_str().as_bytes(), header_id.as_bytes(), fingerprint].join(&0)))
+}
+
+/// Whether this message, or the send that it is a copy of, was here and has been erased.
+pub(crate) fn was_erased(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<bool> {
+    let fingerprints = [&mail.fingerprint.digest].into_iter().chain(&mail.fingerprint.when_cut_short);
+    let as_mail = fingerprints.map(|it| tombstone(mailbox, mail.header_id.as_deref().unwrap_or(NO_ID), it));
+    let as_send = mail.header_id.iter().chain(&mail.original_id).map(|id| tombstone(mailbox, id, &NO_FINGERPRINT));
+    let sql = "SELECT EXISTS (SELECT 1 FROM erased_messages WHERE sha256 IN (SELECT value FROM json_each(?1)))";
+    tx.one(sql, &[&Json(Vec::from_iter(as_mail.chain(as_send)))])
 }

@@ -135,7 +135,8 @@ fn patiently(store: &Store, claim: &Claim, handovers: &[Handover], write: impl F
 }
 
 fn record(tx: &Tx, claim: &Claim, handovers: &[Handover]) -> Result {
-    let mut send = Sealed::get(tx, claim.send.id)?;
+    // It may have been erased on its way.
+    let Some(mut send) = Sealed::find(tx, claim.send.id.as_str())? else { return Ok(()) };
     // An answer that comes after the lease still beats `unknown`, unless a person has acted on that since.
     if send.attempts != claim.send.attempts || !matches!(send.state, SendState::Sending | SendState::Unknown) {
         return Ok(());

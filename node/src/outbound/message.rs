@@ -9,7 +9,7 @@ use crate::{cases::events, error::Result, mail::messages::Message, store::Tx};
 
 impl Sealed {
     /// The message, which is the same at each attempt.
-    pub(super) fn bytes(&self, tx: &Tx) -> Result<Vec<u8>> {
+    pub(crate) fn bytes(&self, tx: &Tx) -> Result<Vec<u8>> {
         let (draft, trimmings) = (&self.draft, &self.draft.trimmings.0);
         let cited = trimmings.cited(tx)?;
         let own_files = if self.author.is_user() { files::load(tx, draft.id)? } else { Vec::new() };
@@ -31,6 +31,15 @@ impl Sealed {
             }),
         };
         Ok(letter.bytes())
+    }
+}
+
+impl Sealed {
+    /// The name, the media type and the bytes of one of its files, counted from 1.
+    pub(crate) fn attachment(&self, tx: &Tx, number: u32) -> Result<Option<(String, String, Vec<u8>)>> {
+        let mut all = files::load(tx, self.draft.id)?.into_iter().chain(self.draft.trimmings.0.cited(tx)?.files);
+        let file = number.checked_sub(1).and_then(|index| all.nth(index as usize));
+        Ok(file.map(|file| (file.name, file.media_type, file.content)))
     }
 }
 

@@ -52,7 +52,10 @@ impl Trimmings {
         let Some(citation @ (Citation::Quote(id) | Citation::Forward(id))) = self.cites else {
             return Ok(Cited::default());
         };
-        let message = Message::get(tx, id)?;
+        // A forward stays on its case when the message is split off, and so can outlive it.
+        let Some(message) = Message::find(tx, id.as_str())? else {
+            return Ok(Cited { text: Some("[The message has been erased.]".into()), files: Vec::new() });
+        };
         let when = message.received_at.in_words(&Settings::load(tx)?.time_zone());
         message.read(tx, |mail, _, parts| {
             let (text, is_cut) = parts.text(budgets::SEND_MAX_QUOTED_BYTES.size());

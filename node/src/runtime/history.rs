@@ -55,7 +55,9 @@ impl<'a> Import<'a> {
 
     /// Says whether it is new to the Node.
     fn file(&self, tx: &Tx, mail: &Mail, at: Time, sort: Sort) -> Result<bool> {
-        if sort == Sort::SentCopy && threads::is_own_send(tx, self.mailbox.id, mail)? {
+        if (sort == Sort::SentCopy && threads::is_own_send(tx, self.mailbox.id, mail)?)
+            || threads::was_erased(tx, self.mailbox.id, mail)?
+        {
             return Ok(false);
         }
         let channel = Channel::History { at, leaves_case_open: self.leaves_cases_open };

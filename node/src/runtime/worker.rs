@@ -12,6 +12,7 @@ use crate::{
     },
     error::{Error, Result},
     outbound::{courier::Courier, digests, dispatch, timers},
+    retention::{expiry, scrub},
     search::indexing,
     services::approvals,
     store::jobs::{self, Job, Kind},
@@ -71,6 +72,7 @@ impl<'a> Worker<'a> {
             digests: 0,
             fetched: 0,
             indexed: 0,
+            expired: 0,
             account_faults: Vec::new(),
         };
         Self { host, courier, done, first_failure: None }
@@ -128,6 +130,8 @@ impl<'a> Worker<'a> {
             Kind::Notice => self.done.digests += u64::from(digests::tell(store, courier, job)?),
             Kind::Lapse => approvals::lapse(store, job)?,
             Kind::Snooze => folders::wake(store, job)?,
+            Kind::Retention => self.done.expired += expiry::expire(store, job)?,
+            Kind::Scrub => _ = scrub::scrub(store, job)?,
             Kind::Index => self.done.indexed += indexing::index(store, job)?,
             // An account's holder does two of these, and a `Caller` the other.
             Kind::Account | Kind::SentCopy | Kind::Call => {}

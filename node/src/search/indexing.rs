@@ -103,3 +103,8 @@ pub(crate) fn is_behind(tx: &Tx, mailboxes: &[MailboxId]) -> Result<bool> {
                WHERE c.mailbox_id IN (SELECT value FROM json_each(?1)))";
     tx.one(sql, &[&Json(mailboxes)])
 }
+
+/// The time of the oldest item that is not yet indexed.
+pub(crate) fn oldest_waiting(tx: &Tx) -> Result<Option<Time>> {
+    tx.one("SELECT min(at) FROM search_backlog", &[])
+}

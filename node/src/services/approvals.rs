@@ -101,6 +101,11 @@ pub(crate) fn newest(
     select(tx, filter, &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch()])
 }
 
+/// Oldest first.
+pub(crate) fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Request>> {
+    select(tx, "a.id IN (SELECT about_id FROM events WHERE case_id = ?1) ORDER BY a.id", &[&case])
+}
+
 /// Oldest first. It reads the whole table, as only a sandbox may.
 pub(crate) fn all(tx: &Tx, run: Option<RunId>, state: Option<ApprovalState>) -> Result<Vec<Request>> {
     select(tx, "a.run_id = coalesce(?1, a.run_id) AND a.state = coalesce(?2, a.state) ORDER BY a.id", &[&run, &state])

@@ -6,6 +6,7 @@ mod completions;
 mod connectors;
 pub(crate) mod exchange;
 pub(crate) mod fate;
+pub(crate) mod health;
 mod hidden;
 mod json;
 pub(crate) mod models;

@@ -51,3 +51,7 @@ impl Reservation {
 pub(crate) fn spent(tx: &Tx) -> Result<u64> {
     tx.one("SELECT CAST(coalesce(sum(tokens), 0) AS BIGINT) FROM model_tokens", &[])
 }
+
+pub(crate) fn of_today(tx: &Tx) -> Result<Vec<(String, u64)>> {
+    tx.rows("SELECT model, tokens FROM model_tokens WHERE day = ?1 ORDER BY model", &[&tx.now.start_of_utc_day()])
+}

@@ -86,6 +86,22 @@ pub(super) trait Backend: Send {
     fn copy_to(&self, path: &Path) -> Result;
     /// Fills a database that has no Node from another. Each is in a transaction.
     fn load(&self, source: &dyn Backend) -> Result;
+    /// Outside a transaction. While it is on, whoever deletes a row may have to answer for what refers to it.
+    fn set_erasing(&self, _: bool) -> Result {
+        Ok(())
+    }
+
+    /// In a write: drops some of what the search index still has of deleted items. Says whether there may be more.
+    fn purge_index(&self, _is_first: bool) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// In a transaction: the bytes on disk.
+    fn size(&self) -> Result<u64>;
+
+    /// Outside a transaction: takes deleted rows out of the files. A rewrite is thorough, and keeps writers waiting.
+    fn scrub(&self, rewrites: bool) -> Result;
+
     /// Fails if mail could not be stored for want of space, or of a standby.
     fn check_writable(&self) -> Result;
 }

@@ -9,7 +9,7 @@ use contract::{
     ApprovalState, CaseState, DocumentKind, Folder, PolicyOutcome, RecipientState, Relation, RunState, SendState,
     Topic, VersionState, WaitingOn,
 };
-use runtime_ids::{ApprovalId, *};
+use runtime_ids::{ApprovalId, HoldId, *};
 use serde::{Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
 
@@ -185,7 +185,7 @@ cell!(Time: Integer, |value| value.0, |cells| cells.integer().map(Time));
 cell!(String: Text, |value| value.as_str(), |cells| cells.parsed(|text| Some(text.into())));
 cell!(Vec<u8>: Bytes, |value| value.as_slice(), |cells| cells.bytes());
 cell!(
-    ApprovalId, ButlerId, CaseId, ConversationId, DraftId, MailboxId, MessageId, NoteId, PolicyId, RunId, SendId, TaskId, TokenId, UserId, VersionId:
+    ApprovalId, ButlerId, CaseId, ConversationId, DraftId, HoldId, MailboxId, MessageId, NoteId, PolicyId, RunId, SendId, TaskId, TokenId, UserId, VersionId:
     Text, |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
 );
 cell!(

@@ -10,7 +10,12 @@ use super::{
 };
 use crate::error::{Error, Result};
 use runtime_ids::MailboxId;
-use std::{cell::Cell, path::Path, sync::Arc};
+use std::{
+    cell::Cell,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    path::Path,
+    sync::Arc,
+};
 
 pub(crate) struct Db {
     backend: Box<dyn Backend>,
@@ -192,6 +197,31 @@ impl Db {
     pub(crate) fn load(&self, source: &Self) -> Result {
         self.count_write()?;
         self.backend.load(&*source.backend)
+    }
+
+    /// Runs transactions that delete content.
+    pub(crate) fn erasing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.backend.set_erasing(true)?;
+        let done = catch_unwind(AssertUnwindSafe(work));
+        self.backend.set_erasing(false)?;
+        done.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// Says whether there may be more to do.
+    pub(crate) fn purge_index(&self, is_first: bool) -> Result<bool> {
+        self.count_write()?;
+        self.backend.purge_index(is_first)
+    }
+
+    pub(crate) fn size(&self) -> Result<u64> {
+        self.count_call();
+        self.backend.size()
+    }
+
+    /// Takes deleted rows out of the files. A rewrite is thorough, and keeps writers waiting.
+    pub(crate) fn scrub(&self, rewrites: bool) -> Result {
+        self.count_call();
+        self.backend.scrub(rewrites)
     }
 
     pub(crate) fn check_writable(&self) -> Result {

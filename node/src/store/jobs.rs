@@ -45,12 +45,16 @@ stored_words! {
         Snooze = "snooze",
         /// None. There is one such job while the search index has a backlog.
         Index = "index",
+        /// A mailbox whose cases expire. Its detail counts those that are due and held.
+        Retention = "retention",
+        /// None. There is one such job from an erasure until its traces have left the files.
+        Scrub = "scrub",
     }
 }
 
 impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
-    pub(crate) const SHORT: [Self; 12] = [
+    pub(crate) const SHORT: [Self; 14] = [
         Self::Snooze,
         Self::Lapse,
         Self::Expiry,
@@ -62,6 +66,8 @@ impl Kind {
         Self::Idle,
         Self::Dispatch,
         Self::Notice,
+        Self::Retention,
+        Self::Scrub,
         Self::Index,
     ];
 
@@ -70,7 +76,7 @@ impl Kind {
             Self::Start | Self::Turns | Self::Idle | Self::Run => Lane::Runs,
             Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze | Self::Lapse => Lane::Timers,
             Self::Call => Lane::Calls,
-            Self::Index => Lane::Index,
+            Self::Index | Self::Retention | Self::Scrub => Lane::Index,
             Self::Dispatch => Lane::Dispatch,
             Self::Notice => Lane::Notices,
             Self::Account | Self::SentCopy => Lane::Accounts,

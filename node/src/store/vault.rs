@@ -16,8 +16,8 @@ use std::{
 };
 
 const FORMAT: u8 = 1;
-const HEADER_LEN: usize = 1 + size_of::<u32>();
-const NONCE_LEN: usize = 24;
+pub(crate) const HEADER_LEN: usize = 1 + size_of::<u32>();
+pub(crate) const NONCE_LEN: usize = 24;
 const TAG_LEN: usize = 16;
 const PROOF_ROW: &str = "vault_keys";
 
@@ -89,7 +89,8 @@ impl Vault {
             return Err(not_a_key_file(file));
         }
         let generation = state.current + 1;
-        let mut keys = state.keys.clone();
+        // Another process may have dropped the older ones.
+        let mut keys = state.keys.clone().split_off(&oldest_generation(db)?);
         if let Some(file) = written.filter(|_| !keys.contains_key(&generation)) {
             require_none_meant_as_next(file, generation)?;
         }
@@ -104,6 +105,20 @@ impl Vault {
         )?;
         state.keys = keys;
         Ok(generation)
+    }
+
+    /// Takes out of the file each key that the database no longer knows.
+    pub(crate) fn drop_old_keys(&self, db: &Db) -> Result {
+        let (oldest, kept) = (oldest_generation(db)?, self.load_file()?);
+        let mut state = self.state.write();
+        state.keys = state.keys.split_off(&oldest);
+        let Some(file) = self.file.as_ref().filter(|_| kept != state.keys) else { return Ok(()) };
+        write_keys(file, &state.keys).map_err(|error| Error::failed(format!("writing {}", file.display()), error))
+    }
+
+    /// What each ciphertext under the newest key begins with. Those under older keys sort before it.
+    pub(crate) fn newest_header(&self) -> Vec<u8> {
+        [&[FORMAT][..], &self.state.read().current.to_be_bytes()].concat()
     }
 
     pub(crate) fn copy_to(&self, file: &Path) -> Result {
@@ -152,6 +167,10 @@ impl Vault {
             "Put this Node's `vault.key` there, from a backup or another of its machines, or name it with MAILDA_KEY_FILE.",
         )
     }
+}
+
+fn oldest_generation(db: &Db) -> Result<u32> {
+    db.one("SELECT coalesce(min(generation), 0) FROM vault_keys", &[])
 }
 
 /// A line for each key: its generation, and 32 bytes in hex. Any other line is a comment.

@@ -32,6 +32,7 @@ fn request(office: &Office, command: &Command) -> Value {
         ("send", "id", _) => json!(send.send.id),
         ("approval", "id", _) => json!(office.call::<ApprovalList>(json!({"all": true})).items[0].id),
         ("token", "id", _) => json!(mailda::runtime_ids::TokenId::mint()),
+        ("hold", "id", _) => json!(mailda::runtime_ids::HoldId::mint()),
         (_, "ids", _) => json!([send.send.id]),
         (_, "name", _) => json!("test"),
         (_, _, Input::Choice(words)) => json!(words[0]),

@@ -80,6 +80,7 @@ fn a_module_uses_only_those_below_it() {
         "reports",
         "documents",
         "engine",
+        "retention",
         "runtime",
         "simulation",
         "commands",
@@ -200,8 +201,20 @@ fn no_id_is_spelt_outside_its_crate() {
     }
 }
 
+const DELETION: &str = "node/src/retention/deletion.rs";
+
 #[test]
-fn every_delete_is_one_of_these() {
+fn one_function_deletes_mail_and_it_asks_about_holds_first() {
+    let source = fs::read_to_string(repository(DELETION)).unwrap();
+    let offered = Vec::from_iter(source.split("pub(super) fn ").skip(1).map(|rest| rest.split('(').next().unwrap()));
+    assert_eq!((offered, source.contains("pub(crate)")), (vec!["erase_unless_held", "erase_runs"], false));
+    assert!(
+        source.contains("-> Result<bool> {\n    if !holds::on(tx, family)?.is_empty() {\n        return Ok(false);")
+    );
+}
+
+#[test]
+fn every_other_delete_is_one_of_these() {
     let deletes = |(_, source): (String, String)| {
         source
             .split("DELETE FROM ")
@@ -209,7 +222,11 @@ fn every_delete_is_one_of_these() {
             .map(|rest| rest.split(['"', '\n']).next().unwrap().to_string())
             .collect::<Vec<_>>()
     };
-    let found: BTreeSet<_> = sources(&["node/src", "node/migrations"]).into_iter().flat_map(deletes).collect();
+    let found: BTreeSet<_> = sources(&["node/src", "node/migrations"])
+        .into_iter()
+        .filter(|(path, _)| path != DELETION)
+        .flat_map(deletes)
+        .collect();
     let classified = [
         ("a draft, never a published version", "butler_versions WHERE butler_id = ?1 AND state = 'draft'"),
         ("authority, audited", "grants WHERE principal_id = ?1"),
@@ -229,6 +246,8 @@ fn every_delete_is_one_of_these() {
         ("indexed", "search_backlog WHERE at = ?1 AND about_id = ?2 AND case_id = ?3 RETURNING ("),
         ("spent", "sessions WHERE expires_at <= ?1"),
         ("spent", "sessions WHERE sha256 = ?1"),
+        ("ended, audited", "holds WHERE id = ?1"),
+        ("nothing is under them, audited", "vault_keys WHERE generation < ?1"),
         ("done", "jobs WHERE kind = ?1 AND subject = ?2"),
         ("for an account that is gone", "jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0'"),
         ("done", "jobs WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3"),
@@ -293,6 +312,15 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.attempt::<ApprovalDeny>(ANA, json!({"id": asked[1].id, "reason": "secret"})).unwrap();
     office.call::<MailboxConnect>(Provider::start().request());
     office.node.call(MailboxDisconnect::new(HELP)).unwrap();
+    let hold = office.call::<HoldAdd>(json!({"address": "secret@example.org", "reason": "secret"}));
+    office.node.call(HoldRemove::new(hold.id)).unwrap();
+    office.node.call(PersonExport::new("secret@example.org")).unwrap();
+    office.call::<PersonErase>(json!({"address": "secret@example.org", "yes": true}));
+    office.call::<VaultRotate>(json!({"reencrypt": true}));
+    let office = office.with_profile(json!({"retention": {"closed_days": 1}}));
+    office.call::<CaseClose>(json!({"id": case, "take": true}));
+    office.after(2 * DAY);
+
     let (backup, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     office.node.backup(backup.path()).unwrap();
     let restored = mailda::Node::restore(backup.path(), folder.path()).unwrap();

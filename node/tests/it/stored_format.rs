@@ -32,12 +32,29 @@ fn format_1_is_restored_into_either_store_and_its_runs_go_on() {
     assert!(office.node.call(AuditVerify::new()).unwrap().entries > 30);
 }
 
-fn opens_and_its_runs_go_on(fixture: &str) {
+#[test]
+fn format_1_can_be_erased_from_and_reencrypted() {
+    let office = opened("node/tests/format-1");
+    assert!(crate::erasing::on_disk(&office).contains("asleep@"));
+    office.call::<VaultRotate>(json!({"reencrypt": true}));
+    assert_eq!(crate::erasing::erase(&office, "asleep").cases, 1);
+    assert!(!crate::erasing::on_disk(&office).contains("asleep"));
+    let messages = office.node.call(MessageList::new()).unwrap().items;
+    assert!(
+        messages.iter().all(|it| office.node.call(MessageShow::new(it.id)).unwrap().text.starts_with("Hello from"))
+    );
+}
+
+fn opened(fixture: &str) -> Office {
     let folder = Folder::on_sqlite();
     for name in ["mailda.db", "vault.key"] {
         fs::copy(repository(fixture).join(name), folder.path().join(name)).unwrap();
     }
-    let office = Office::open(folder, monday());
+    Office::open(folder, monday())
+}
+
+fn opens_and_its_runs_go_on(fixture: &str) {
+    let office = opened(fixture);
     assert_eq!(office.problems(), ["W_RUN_REFUSED", "E_RUN_FAILED", "E_SEND_UNKNOWN"]);
     assert!(office.node.call(AuditVerify::new()).unwrap().entries > 30);
     let history = office.node.call(ButlerHistory::new("test")).unwrap().items;

@@ -11,7 +11,6 @@ use crate::{
     channels::shown::label,
     error::{Error, Result},
 };
-use base64::{Engine, engine::general_purpose::STANDARD};
 use butler_ast::Format;
 use clap::{
     Arg, ArgAction, ArgMatches, FromArgMatches, Subcommand, builder::PossibleValuesParser, error::ErrorKind,
@@ -19,12 +18,17 @@ use clap::{
 };
 use contract::{
     CATALOGUE, Command, Input, Parameter, Request,
-    request::{Apply, ButlerDraft, Doctor, DocumentShow, GetReport, MailboxConnect, MessageExport},
+    request::{
+        Apply, ButlerDraft, Doctor, DocumentShow, GetReport, MailboxConnect, MessageExport, PersonExport, SendExport,
+    },
 };
 use std::path::{Path, PathBuf};
 
 /// The parameter that gives a document's notation.
 const SOURCE_FORMAT: &str = "source_format";
+
+/// Where the command line puts a person's export. A request never names a path.
+const FOLDER: &str = "DIR";
 
 /// One of the catalogue's commands, with the arguments that it was given.
 pub(super) struct Call {
@@ -64,9 +68,12 @@ impl FromArgMatches for Call {
 
 fn commands() -> Vec<clap::Command> {
     let leaf = |word: &'static str, command: &Command| {
-        clap::Command::new(word)
-            .about(command.about.trim_end_matches('.'))
-            .args(command.parameters.iter().map(argument))
+        let leaf = clap::Command::new(word).args(command.parameters.iter().map(argument));
+        if command.name != PersonExport::COMMAND.name {
+            return leaf.about(command.about.trim_end_matches('.'));
+        }
+        let folder = Arg::new(FOLDER).help("A new folder").required(true).value_parser(value_parser!(PathBuf));
+        leaf.about("Writes all that the Node holds of a correspondent, as an mbox and JSON").arg(folder)
     };
     let split = |command: &Command| command.name.split_once('.').unwrap_or((command.name, ""));
     let group = |members: &[Command]| match split(&members[0]) {
@@ -120,6 +127,9 @@ impl Call {
         let request = self.request(document.as_ref())?;
         if self.command.name == MailboxConnect::COMMAND.name {
             return connect::connect(invocation, serde_json::from_value(request)?);
+        }
+        if let Ok(Some(folder)) = self.given.try_get_one::<PathBuf>(FOLDER) {
+            return super::erasure::export(invocation, serde_json::from_value(request)?, folder);
         }
         if self.command.name == Apply::COMMAND.name {
             return desk::apply(invocation, serde_json::from_value(request)?);
@@ -185,8 +195,8 @@ impl Call {
 }
 
 fn show(answer: &Answer, document: Option<&Document>) -> Result {
-    if let Some(export) = answer.to::<MessageExport>()? {
-        return terminal::export(&STANDARD.decode(export.content_base64).unwrap_or_default());
+    if let Some(export) = answer.to::<MessageExport>()?.or(answer.to::<SendExport>()?) {
+        return terminal::export(&crate::channels::archive::bytes_of(export));
     }
     if let Some(csv) = answer.to::<GetReport>()?.and_then(|report| report.csv) {
         return terminal::export(csv.as_bytes());

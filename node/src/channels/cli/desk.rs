@@ -10,7 +10,7 @@ use super::{
 use crate::{
     directory::shell_word,
     documents::applying::is_test_file,
-    error::{Error, Result, conflict},
+    error::{Error, Result},
 };
 use budgets::{DOCUMENT_MAX_FILES, DOCUMENT_MAX_NAME_CHARS, DOCUMENT_MAX_TOTAL_BYTES};
 use butler_ast::{Finding, Format};
@@ -115,14 +115,7 @@ fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
 }
 
 pub(super) fn export(invocation: &Invocation, folder: &Path) -> Result<Exit> {
-    if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(conflict(
-            "E_FILE_EXISTS",
-            format!("{} is not empty", folder.display()),
-            "Nothing is written over.",
-            "Name a new folder.",
-        ));
-    }
+    files::require_empty(folder)?;
     let (node, mut request, mut documents) = (invocation.node()?, DocumentExport::new(), Vec::new());
     loop {
         let page = invocation.call(&node, request.clone())?;

@@ -105,3 +105,12 @@ impl Document {
         Ok(Self { name: path.display().to_string(), text: read_text(path)?, format })
     }
 }
+
+/// A folder that does not exist is empty too.
+pub(super) fn require_empty(folder: &Path) -> Result {
+    if std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        let what = format!("{} is not empty", folder.display());
+        return Err(crate::error::conflict("E_FILE_EXISTS", what, "Nothing is written over.", "Name a new folder."));
+    }
+    Ok(())
+}

@@ -8,6 +8,7 @@ mod check;
 mod connect;
 mod desk;
 mod diagnostics;
+mod erasure;
 mod examination;
 mod files;
 mod import;

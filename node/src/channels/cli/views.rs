@@ -72,6 +72,8 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<ApprovalList>(service_views::approvals)?,
         answer.view::<ApprovalShow>(service_views::approval)?,
         answer.view::<Doctor>(diagnosis)?,
+        answer.view::<PersonErase>(super::erasure::in_words)?,
+        answer.view::<CaseErase>(super::erasure::in_words)?,
     ];
     Ok(views.into_iter().flatten().next())
 }

@@ -27,10 +27,10 @@ pub(super) struct Turn {
 }
 
 impl Turn {
-    /// Under the lock: nobody has taken it meanwhile, and its silence has not ended.
+    /// Under the lock: nobody has taken it meanwhile, its case has not been erased, and its silence has not ended.
     pub(super) fn still_stands(&self, tx: &Tx, programs: &Programs, job: &Job) -> Result<bool> {
         if job.kind != Kind::Idle {
-            return Ok(!self.is_taken(tx)?);
+            return Ok(!self.is_taken(tx)? && Case::find(tx, self.occasion.case.as_str())?.is_some());
         }
         Ok(Queue::of(tx, programs, job)?
             .next

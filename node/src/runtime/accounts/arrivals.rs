@@ -169,6 +169,9 @@ fn file_one(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> 
     if provenance.sort == Sort::SentCopy && (threads::is_own_send(tx, mailbox.id, mail)? || has_our_mark) {
         return Ok(None);
     }
+    if threads::was_erased(tx, mailbox.id, mail)? {
+        return Ok(None);
+    }
     let (filed, started) = delivery::file(tx, mailbox, None, mail, provenance)?;
     Ok((!filed.is_duplicate).then_some(started))
 }

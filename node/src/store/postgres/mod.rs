@@ -242,6 +242,24 @@ impl Backend for Postgres {
         self.with_link(|link| link.script(AFTER_LOADING, POSTGRES_MIGRATION_SECONDS.duration()))
     }
 
+    fn size(&self) -> Result<u64> {
+        let sql = "SELECT pg_total_relation_size(oid) FROM pg_class WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace";
+        Ok(rows::all::<u64>(self, sql, &[])?.iter().sum())
+    }
+
+    /// The planner's statistics hold samples of each column, so they are taken anew.
+    fn scrub(&self, rewrites: bool) -> Result {
+        let tables = Vec::from_iter(Sqlite::private()?.tables()?.into_iter().map(|table| table.name));
+        let tables = Vec::from_iter(tables.into_iter().filter(|name| !name.starts_with("search_words_"))).join(", ");
+        let vacuum = format!("VACUUM (FULL {rewrites}, ANALYZE) {tables}");
+        let (mut link, _) = self.server.take(migrate::stored_format)?;
+        if let Err(fault) = link.script(&vacuum, POSTGRES_MIGRATION_SECONDS.duration()) {
+            return Err(self.server.give_up(link, &fault));
+        }
+        self.server.put_back(link);
+        Ok(())
+    }
+
     fn check_writable(&self) -> Result {
         const DOING: &str = "writing to PostgreSQL";
         self.server.disk_failure.check(DOING)?;

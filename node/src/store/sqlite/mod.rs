@@ -1,6 +1,7 @@
 //! The only owner of a SQLite connection. It has one writer at a time, so it needs none of the finer locks.
 
 mod migrate;
+mod scrub;
 mod turn;
 
 use super::{
@@ -70,7 +71,8 @@ impl Sqlite {
         let stored_format = migrate::stored_format(&connection).map_err(failure)?;
         format::require_known(stored_format)?;
         let on_disk = format!(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = {};",
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;
+             PRAGMA wal_autocheckpoint = {};",
             STORE_CHECKPOINT_PAGES.value()
         );
         let settings = if file.path.is_some() { &on_disk } else { "PRAGMA journal_mode = MEMORY" };
@@ -221,6 +223,30 @@ impl Backend for Sqlite {
              SELECT 'cases_held', assignee_id, count(*) FROM cases WHERE assignee_id IS NOT NULL GROUP BY assignee_id",
             &[],
         )
+    }
+
+    fn set_erasing(&self, is_on: bool) -> Result {
+        scrub::set_erasing(&self.connection, is_on).map_err(failure)
+    }
+
+    fn purge_index(&self, is_first: bool) -> Result<bool> {
+        scrub::purge_index(&self.connection, is_first).map_err(failure)
+    }
+
+    fn size(&self) -> Result<u64> {
+        Ok(rows::all::<u64>(self, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", &[])?
+            .iter()
+            .sum())
+    }
+
+    fn scrub(&self, rewrites: bool) -> Result {
+        turn::be_patient();
+        let _turn = self.file.turns.take(|| Ok(()))?;
+        if rewrites {
+            scrub::rewrite(&self.connection).map_err(failure)?;
+        }
+        let is_empty = scrub::empty_log(&self.connection).map_err(failure)?;
+        if is_empty { Ok(()) } else { Err(Error::failed("emptying the database's log", "a long read is under way")) }
     }
 
     fn check_writable(&self) -> Result {

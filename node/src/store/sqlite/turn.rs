@@ -18,7 +18,11 @@ thread_local! {
 
 /// Starts the one allowance of time that all of a transaction's waiting shares.
 pub(super) fn be_patient() {
-    GIVE_UP_AT.set(Instant::now() + STORE_BUSY_SECONDS.duration());
+    wait_at_most(STORE_BUSY_SECONDS.duration());
+}
+
+pub(super) fn wait_at_most(time: Duration) {
+    GIVE_UP_AT.set(Instant::now() + time);
 }
 
 fn wait(pause: Duration) -> bool {

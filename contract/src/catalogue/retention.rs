@@ -1,0 +1,52 @@
+//! Exporting and erasing what a Node holds of someone, and keeping it.
+
+use super::*;
+
+use runtime_ids::{CaseId, HoldId};
+
+commands! {
+    /// Gives all that the Node holds of a correspondent. `message.export` and `send.export` give the mail that it names.
+    PersonExport = "person.export", Write, Admin => PersonRecord; (
+        /// Their address.
+        address: String,
+    )
+
+    /// Erases a correspondent's cases, for good. Without `yes`, it only says what would go.
+    PersonErase = "person.erase", Write, Admin => Erasure; (
+        /// Their address.
+        address: String,
+    ) {
+        /// Really erase.
+        yes: bool,
+    }
+
+    /// Keeps a case, a mailbox's cases or an address's from being erased and from expiring.
+    HoldAdd = "hold.add", Write, Admin => Hold; () {
+        /// A case's id or number.
+        case_id: Option<CaseId>,
+        /// A mailbox.
+        mailbox: Option<String>,
+        /// A correspondent, with every case that they are on.
+        address: Option<String>,
+        /// Why. It is required.
+        reason: String,
+    }
+
+    /// Ends a hold.
+    HoldRemove = "hold.remove", Write, Admin => Hold; (
+        /// The hold's id.
+        id: HoldId,
+    )
+
+    /// Lists the holds.
+    HoldList = "hold.list", Read, Admin => Page<Hold>; () paged(limit, after)
+
+    /// Erases a case, for good. Without `yes`, it only says what would go.
+    CaseErase = "case.erase", Write, Admin => Erasure; (
+        /// The case's id or number.
+        id: CaseId,
+    ) {
+        /// Really erase.
+        yes: bool,
+    }
+}

@@ -1,0 +1,65 @@
+//! Cases that share their mail, by routing or merging. They are kept or erased together.
+
+use crate::{
+    error::Result,
+    store::{Json, Tx},
+};
+use runtime_ids::CaseId;
+
+pub(crate) struct Family {
+    /// Where the conversation goes on.
+    pub(crate) head: CaseId,
+    /// The head first.
+    pub(crate) members: Vec<CaseId>,
+}
+
+impl Family {
+    /// `None` if there is no such case, or it has been erased.
+    pub(crate) fn of(tx: &Tx, case: CaseId) -> Result<Option<Self>> {
+        let mut head = case;
+        loop {
+            let sql = "SELECT coalesce(merged_into_id, routed_to_id) FROM cases WHERE id = ?1 AND folder <> 'erased'";
+            match tx.row::<Option<CaseId>>(sql, &[&head])? {
+                None => return Ok(None),
+                Some(None) => break,
+                Some(Some(next)) => head = next,
+            }
+        }
+        let (mut members, mut looked_at) = (vec![head], 0);
+        while let Some(member) = members.get(looked_at).copied() {
+            let sql = "SELECT id FROM cases WHERE merged_into_id = ?1
+                UNION SELECT id FROM cases WHERE number = (SELECT number FROM cases WHERE id = ?1) AND routed_to_id = ?1";
+            members.extend(tx.rows::<CaseId>(sql, &[&member])?);
+            looked_at += 1;
+        }
+        Ok(Some(Self { head, members }))
+    }
+
+    /// How many messages and sends it has, and the messages' bytes.
+    pub(super) fn size(&self, tx: &Tx) -> Result<(u64, u64, u64)> {
+        tx.one(
+            "SELECT count(*), (SELECT count(*) FROM sends WHERE case_id IN (SELECT value FROM json_each(?1))),
+                CAST(coalesce(sum(bytes), 0) AS BIGINT)
+             FROM messages WHERE case_id IN (SELECT value FROM json_each(?1))",
+            &[&Json(&self.members)],
+        )
+    }
+
+    /// Its members, and each case that any of its mail was split from.
+    pub(super) fn and_origins(&self, tx: &Tx) -> Result<Vec<CaseId>> {
+        let mut known = self.members.clone();
+        loop {
+            let sql = "SELECT DISTINCT c.id FROM events e CROSS JOIN cases c
+                ON c.number = CASE WHEN e.kind = 'split_from' THEN CAST(e.detail AS BIGINT) END
+                WHERE e.case_id IN (SELECT value FROM json_each(?1)) AND e.kind = 'split_from'";
+            let mut origins: Vec<CaseId> = tx.rows(sql, &[&Json(&known)])?;
+            origins.retain(|origin| !known.contains(origin));
+            if origins.is_empty() {
+                return Ok(known);
+            }
+            for origin in origins {
+                known.extend(Self::of(tx, origin)?.map_or(vec![origin], |family| family.members));
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Takes what was deleted out of SQLite's files.
+
+use super::turn;
+use budgets::{ERASURE_CHECKPOINT_MILLISECONDS, ERASURE_INDEX_MERGE_PAGES};
+use rusqlite::{Connection, Result};
+
+/// Checking references would scan each table that may refer to a row, for want of indexes that would slow all intake.
+pub(super) fn set_erasing(connection: &Connection, is_on: bool) -> Result<()> {
+    connection.pragma_update(None, "foreign_keys", !is_on)
+}
+
+/// FTS5 only marks an item as deleted, until its segment is merged. A negative count starts a merge of all of them.
+pub(super) fn purge_index(connection: &Connection, is_first: bool) -> Result<bool> {
+    let (before, pages) = (connection.total_changes(), ERASURE_INDEX_MERGE_PAGES.value() as i64);
+    let sql = "INSERT INTO search_words (search_words, rank) VALUES ('merge', ?1)";
+    connection.execute(sql, [if is_first { -pages } else { pages }])?;
+    // This is how FTS5's manual tells a merge that did something.
+    Ok(connection.total_changes() - before >= 2)
+}
+
+/// `secure_delete` overwrites a row where it is, but a page that was split earlier may still have a copy in its gap.
+pub(super) fn rewrite(connection: &Connection) -> Result<()> {
+    // The copy is as large as the database.
+    connection.pragma_update(None, "temp_store", "FILE")?;
+    let rewritten = connection.execute_batch("VACUUM");
+    connection.pragma_update(None, "temp_store", "MEMORY").and(rewritten)
+}
+
+/// Says whether it could. Writers wait while it waits for readers, so it soon gives up.
+pub(super) fn empty_log(connection: &Connection) -> Result<bool> {
+    let is_busy =
+        |mode| connection.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| row.get::<_, bool>(0));
+    is_busy("PASSIVE")?;
+    turn::wait_at_most(ERASURE_CHECKPOINT_MILLISECONDS.duration());
+    Ok(!is_busy("TRUNCATE")?)
+}

@@ -1,0 +1,105 @@
+//! Holds, a mailbox's retention, and re-encryption.
+
+use crate::{erasing::*, support::*};
+use mailda::contract::request::*;
+use serde_json::{Value, json};
+
+fn hold(office: &Office, on: Value) -> mailda::runtime_ids::HoldId {
+    office.call::<HoldAdd>(with(on, json!({"reason": "Dispute"}))).id
+}
+
+#[test]
+fn each_sort_of_hold_keeps_its_mail_wherever_that_goes() {
+    let office = Office::new().with_billing();
+    let (first, second) = (office.deliver("zebulon"), office.follow_up("zebulon"));
+    let of_case = hold(&office, json!({"caseId": first.case_id}));
+    let split = office.node.call(CaseSplit::new(second.message_id)).unwrap();
+    office.node.call(CaseRoute::new(split.id, BILLING)).unwrap();
+    let kept = |id| {
+        let erasure = erase(&office, "zebulon");
+        assert_eq!((erasure.cases, erasure.held, &erasure.items[1].holds), (0, 2, &vec![id]));
+        office.node.call(HoldRemove::new(id)).unwrap();
+    };
+    kept(of_case);
+    kept(hold(&office, json!({"mailbox": HELP})));
+    kept(hold(&office, json!({"address": "ZEBULON@example.org"})));
+    hold(&office, json!({"address": MIRA}));
+    assert_eq!(erase(&office, "zebulon").cases, 2);
+    assert!(!office.stored_text().contains("zebulon"));
+    for request in
+        [json!({"reason": "x"}), json!({"mailbox": HELP}), json!({"mailbox": HELP, "address": MIRA, "reason": "x"})]
+    {
+        assert_eq!(code(office.attempt::<HoldAdd>(ADMIN, request)), "E_BAD_REQUEST");
+    }
+}
+
+#[test]
+fn only_what_is_closed_or_in_quarantine_and_old_and_not_held_expires() {
+    let office =
+        Office::new().with_billing().with_profile(json!({"retention": {"closed_days": 30, "quarantine_days": 7}}));
+    for _ in 0..=budgets::ERASURE_BATCH_CASES.value() {
+        office.node.call(CaseClose::new(office.receive("held", "", "x").case_id)).unwrap();
+    }
+    let held = hold(&office, json!({"address": "held@example.org"}));
+    let [open, closed, spam, routed] = ["open", "closed", "spam", "routed"].map(|key| office.deliver(key));
+    office.node.call(CaseClose::new(closed.case_id)).unwrap();
+    office.node.call(CaseRoute::new(routed.case_id, BILLING)).unwrap();
+    let left = || [&open, &closed, &spam, &routed].map(|it| office.node.call(MessageShow::new(it.message_id)).is_ok());
+    office.after(20 * DAY);
+    office.node.call(CaseQuarantine::new(spam.case_id)).unwrap();
+    office.after(6 * DAY);
+    assert_eq!(left(), [true; 4]);
+    office.after(2 * DAY);
+    assert_eq!(left(), [true, true, false, true]);
+    office.after(3 * DAY);
+    assert_eq!(left(), [true, false, false, true]);
+    office.node.call(HoldRemove::new(held)).unwrap();
+    office.clock.advance(HOUR);
+    assert_eq!(office.node.work().unwrap().expired, budgets::ERASURE_BATCH_CASES.value() + 1);
+    office.after(DAY);
+    assert!(!office.stored_text().contains("held@"));
+    assert_sound(&office);
+}
+
+#[test]
+fn reencryption_leaves_nothing_under_an_old_key() {
+    let (office, filed) = full_desk();
+    let provider = Provider::start();
+    office.call::<MailboxConnect>(provider.request());
+    office.node.call(SecretSet::new("key", "secret")).unwrap();
+    hold(&office, json!({"mailbox": HELP}));
+    let record = || office.node.call(PersonExport::new("zebulon@example.org")).unwrap();
+    let (before, bystander) = (record(), office.folder.open());
+    assert_eq!(office.call::<VaultRotate>(json!({"reencrypt": true})).notes, [""; 0]);
+    let mut database = office.database();
+    for line in include_str!("../columns.txt").lines().filter(|line| !line.starts_with('#')) {
+        let (table, columns) = line.split_once(':').unwrap();
+        for column in columns.split_whitespace().filter(|column| column.ends_with("ciphertext")) {
+            let keys = database
+                .column(&format!("SELECT DISTINCT substr({column}, 1, 5) FROM {table} WHERE {column} IS NOT NULL"));
+            assert_eq!(keys, [r"\x0100000002"], "{table}.{column}");
+        }
+    }
+    assert_eq!(record(), before);
+    bystander.call(VaultRotate::new()).unwrap();
+    let keys = std::fs::read_to_string(office.folder.path().join("vault.key")).unwrap();
+    assert_eq!(Vec::from_iter(keys.lines().map(|line| &line[..1])), ["2", "3"]);
+    let office = office.reopen();
+    assert_eq!(office.node.call(Search::new("quokka")).unwrap().items[0].case_id, filed.case_id);
+}
+
+#[test]
+fn an_erased_message_is_not_fetched_again() {
+    let office = Office::new();
+    let provider = Provider::beside(&office);
+    let connect = || office.call::<MailboxConnect>(with(provider.request(), json!({"since": "2000-01-01"})));
+    connect();
+    provider.receive("zebulon", Quirk::None);
+    office.work();
+    assert_eq!(erase(&office, "zebulon").messages, 1);
+    office.node.call(MailboxDisconnect::new(HELP)).unwrap();
+    provider.receive("other", Quirk::None);
+    connect();
+    office.work();
+    assert_eq!(office.filed(), ["other"]);
+}
