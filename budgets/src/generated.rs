@@ -116,12 +116,40 @@ pub const CALL_TIMEOUT_SECONDS: Budget = Budget { key: "call.timeout_seconds", v
 pub const CASE_MAX_LABELS: Budget = Budget { key: "case.max_labels", value: 50, receipt: "docs/receipts/desk.md" };
 /// `case.max_tasks`, from `docs/receipts/desk.md`.
 pub const CASE_MAX_TASKS: Budget = Budget { key: "case.max_tasks", value: 200, receipt: "docs/receipts/desk.md" };
-/// `console.cards_per_page`, from `docs/receipts/listeners.md`.
-pub const CONSOLE_CARDS_PER_PAGE: Budget = Budget { key: "console.cards_per_page", value: 20, receipt: "docs/receipts/listeners.md" };
-/// `console.max_text_chars`, from `docs/receipts/listeners.md`.
-pub const CONSOLE_MAX_TEXT_CHARS: Budget = Budget { key: "console.max_text_chars", value: 20000, receipt: "docs/receipts/listeners.md" };
-/// `console.session_seconds`, from `docs/receipts/listeners.md`.
-pub const CONSOLE_SESSION_SECONDS: Budget = Budget { key: "console.session_seconds", value: 43200, receipt: "docs/receipts/listeners.md" };
+/// `console.cards_per_page`, from `docs/receipts/console.md`.
+pub const CONSOLE_CARDS_PER_PAGE: Budget = Budget { key: "console.cards_per_page", value: 20, receipt: "docs/receipts/console.md" };
+/// `console.events_per_page`, from `docs/receipts/console.md`.
+pub const CONSOLE_EVENTS_PER_PAGE: Budget = Budget { key: "console.events_per_page", value: 120, receipt: "docs/receipts/console.md" };
+/// `console.looks_bytes`, from `docs/receipts/console.md`.
+pub const CONSOLE_LOOKS_BYTES: Budget = Budget { key: "console.looks_bytes", value: 65536, receipt: "docs/receipts/console.md" };
+/// `console.max_counted`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_COUNTED: Budget = Budget { key: "console.max_counted", value: 200, receipt: "docs/receipts/console.md" };
+/// `console.max_form_bytes`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_FORM_BYTES: Budget = Budget { key: "console.max_form_bytes", value: 20971520, receipt: "docs/receipts/console.md" };
+/// `console.max_html_bytes`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_HTML_BYTES: Budget = Budget { key: "console.max_html_bytes", value: 1048576, receipt: "docs/receipts/console.md" };
+/// `console.max_inline_image_bytes`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_INLINE_IMAGE_BYTES: Budget = Budget { key: "console.max_inline_image_bytes", value: 16777216, receipt: "docs/receipts/console.md" };
+/// `console.max_labels`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_LABELS: Budget = Budget { key: "console.max_labels", value: 30, receipt: "docs/receipts/console.md" };
+/// `console.max_other_cases`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_OTHER_CASES: Budget = Budget { key: "console.max_other_cases", value: 6, receipt: "docs/receipts/console.md" };
+/// `console.max_text_chars`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_TEXT_CHARS: Budget = Budget { key: "console.max_text_chars", value: 20000, receipt: "docs/receipts/console.md" };
+/// `console.max_thumbnails`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_THUMBNAILS: Budget = Budget { key: "console.max_thumbnails", value: 4, receipt: "docs/receipts/console.md" };
+/// `console.poll_seconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_POLL_SECONDS: Budget = Budget { key: "console.poll_seconds", value: 30, receipt: "docs/receipts/console.md" };
+/// `console.preview_bytes_per_page`, from `docs/receipts/console.md`.
+pub const CONSOLE_PREVIEW_BYTES_PER_PAGE: Budget = Budget { key: "console.preview_bytes_per_page", value: 16777216, receipt: "docs/receipts/console.md" };
+/// `console.preview_chars`, from `docs/receipts/console.md`.
+pub const CONSOLE_PREVIEW_CHARS: Budget = Budget { key: "console.preview_chars", value: 160, receipt: "docs/receipts/console.md" };
+/// `console.rows_per_page`, from `docs/receipts/console.md`.
+pub const CONSOLE_ROWS_PER_PAGE: Budget = Budget { key: "console.rows_per_page", value: 30, receipt: "docs/receipts/console.md" };
+/// `console.session_seconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_SESSION_SECONDS: Budget = Budget { key: "console.session_seconds", value: 43200, receipt: "docs/receipts/console.md" };
+/// `console.trouble_seconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_TROUBLE_SECONDS: Budget = Budget { key: "console.trouble_seconds", value: 604800, receipt: "docs/receipts/console.md" };
 /// `d1.max_row_bytes`, from `docs/receipts/row-size.md`.
 pub const D1_MAX_ROW_BYTES: Budget = Budget { key: "d1.max_row_bytes", value: 2000000, receipt: "docs/receipts/row-size.md" };
 /// `doctor.index_lag_seconds`, from `docs/receipts/retention.md`.
@@ -306,6 +334,14 @@ pub const OAUTH_TIMEOUT_SECONDS: Budget = Budget { key: "oauth.timeout_seconds",
 pub const OAUTH_USUAL_INTERVAL_SECONDS: Budget = Budget { key: "oauth.usual_interval_seconds", value: 5, receipt: "docs/receipts/accounts.md" };
 /// `oauth.usual_lifetime_seconds`, from `docs/receipts/accounts.md`.
 pub const OAUTH_USUAL_LIFETIME_SECONDS: Budget = Budget { key: "oauth.usual_lifetime_seconds", value: 900, receipt: "docs/receipts/accounts.md" };
+/// `password.max_bytes`, from `docs/receipts/console.md`.
+pub const PASSWORD_MAX_BYTES: Budget = Budget { key: "password.max_bytes", value: 1024, receipt: "docs/receipts/console.md" };
+/// `password.memory_kibibytes`, from `docs/receipts/console.md`.
+pub const PASSWORD_MEMORY_KIBIBYTES: Budget = Budget { key: "password.memory_kibibytes", value: 19456, receipt: "docs/receipts/console.md" };
+/// `password.min_chars`, from `docs/receipts/console.md`.
+pub const PASSWORD_MIN_CHARS: Budget = Budget { key: "password.min_chars", value: 12, receipt: "docs/receipts/console.md" };
+/// `password.passes`, from `docs/receipts/console.md`.
+pub const PASSWORD_PASSES: Budget = Budget { key: "password.passes", value: 2, receipt: "docs/receipts/console.md" };
 /// `postgres.answer_seconds`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_ANSWER_SECONDS: Budget = Budget { key: "postgres.answer_seconds", value: 30, receipt: "docs/receipts/postgres.md" };
 /// `postgres.burst_bytes`, from `docs/receipts/postgres.md`.
@@ -418,6 +454,18 @@ pub const SERVE_RUN_WORKERS: Budget = Budget { key: "serve.run_workers", value: 
 pub const SERVE_SHUTDOWN_SECONDS: Budget = Budget { key: "serve.shutdown_seconds", value: 30, receipt: "docs/receipts/scheduling.md" };
 /// `serve.timer_workers`, from `docs/receipts/scheduling.md`.
 pub const SERVE_TIMER_WORKERS: Budget = Budget { key: "serve.timer_workers", value: 1, receipt: "docs/receipts/scheduling.md" };
+/// `sign_in.first_wait_seconds`, from `docs/receipts/console.md`.
+pub const SIGN_IN_FIRST_WAIT_SECONDS: Budget = Budget { key: "sign_in.first_wait_seconds", value: 5, receipt: "docs/receipts/console.md" };
+/// `sign_in.free_guesses`, from `docs/receipts/console.md`.
+pub const SIGN_IN_FREE_GUESSES: Budget = Budget { key: "sign_in.free_guesses", value: 5, receipt: "docs/receipts/console.md" };
+/// `sign_in.invitation_seconds`, from `docs/receipts/console.md`.
+pub const SIGN_IN_INVITATION_SECONDS: Budget = Budget { key: "sign_in.invitation_seconds", value: 604800, receipt: "docs/receipts/console.md" };
+/// `sign_in.max_wait_seconds`, from `docs/receipts/console.md`.
+pub const SIGN_IN_MAX_WAIT_SECONDS: Budget = Budget { key: "sign_in.max_wait_seconds", value: 900, receipt: "docs/receipts/console.md" };
+/// `sign_in.memory_seconds`, from `docs/receipts/console.md`.
+pub const SIGN_IN_MEMORY_SECONDS: Budget = Budget { key: "sign_in.memory_seconds", value: 86400, receipt: "docs/receipts/console.md" };
+/// `sign_in.provider_seconds`, from `docs/receipts/console.md`.
+pub const SIGN_IN_PROVIDER_SECONDS: Budget = Budget { key: "sign_in.provider_seconds", value: 600, receipt: "docs/receipts/console.md" };
 /// `smtp.command_seconds`, from `docs/receipts/listeners.md`.
 pub const SMTP_COMMAND_SECONDS: Budget = Budget { key: "smtp.command_seconds", value: 300, receipt: "docs/receipts/listeners.md" };
 /// `smtp.data_seconds`, from `docs/receipts/listeners.md`.
@@ -531,8 +579,22 @@ pub const ALL: &[Budget] = &[
     CASE_MAX_LABELS,
     CASE_MAX_TASKS,
     CONSOLE_CARDS_PER_PAGE,
+    CONSOLE_EVENTS_PER_PAGE,
+    CONSOLE_LOOKS_BYTES,
+    CONSOLE_MAX_COUNTED,
+    CONSOLE_MAX_FORM_BYTES,
+    CONSOLE_MAX_HTML_BYTES,
+    CONSOLE_MAX_INLINE_IMAGE_BYTES,
+    CONSOLE_MAX_LABELS,
+    CONSOLE_MAX_OTHER_CASES,
     CONSOLE_MAX_TEXT_CHARS,
+    CONSOLE_MAX_THUMBNAILS,
+    CONSOLE_POLL_SECONDS,
+    CONSOLE_PREVIEW_BYTES_PER_PAGE,
+    CONSOLE_PREVIEW_CHARS,
+    CONSOLE_ROWS_PER_PAGE,
     CONSOLE_SESSION_SECONDS,
+    CONSOLE_TROUBLE_SECONDS,
     D1_MAX_ROW_BYTES,
     DOCTOR_INDEX_LAG_SECONDS,
     DOCTOR_QUICK_AUDIT_ENTRIES,
@@ -625,6 +687,10 @@ pub const ALL: &[Budget] = &[
     OAUTH_TIMEOUT_SECONDS,
     OAUTH_USUAL_INTERVAL_SECONDS,
     OAUTH_USUAL_LIFETIME_SECONDS,
+    PASSWORD_MAX_BYTES,
+    PASSWORD_MEMORY_KIBIBYTES,
+    PASSWORD_MIN_CHARS,
+    PASSWORD_PASSES,
     POSTGRES_ANSWER_SECONDS,
     POSTGRES_BURST_BYTES,
     POSTGRES_CLOSE_MILLISECONDS,
@@ -681,6 +747,12 @@ pub const ALL: &[Budget] = &[
     SERVE_RUN_WORKERS,
     SERVE_SHUTDOWN_SECONDS,
     SERVE_TIMER_WORKERS,
+    SIGN_IN_FIRST_WAIT_SECONDS,
+    SIGN_IN_FREE_GUESSES,
+    SIGN_IN_INVITATION_SECONDS,
+    SIGN_IN_MAX_WAIT_SECONDS,
+    SIGN_IN_MEMORY_SECONDS,
+    SIGN_IN_PROVIDER_SECONDS,
     SMTP_COMMAND_SECONDS,
     SMTP_DATA_SECONDS,
     SMTP_MAX_BUFFERED_BYTES,

@@ -294,3 +294,34 @@ BEGIN SELECT RAISE(ABORT, 'a draft is frozen'); END;
 CREATE TRIGGER draft_bodies_frozen BEFORE UPDATE OF body_ciphertext ON drafts
 WHEN substr(NEW.body_ciphertext, 1, 5) <= substr(OLD.body_ciphertext, 1, 5)
 BEGIN SELECT RAISE(ABORT, 'a draft is frozen'); END;
+
+-- Signing in
+
+ALTER TABLE users ADD COLUMN password_hash TEXT;
+
+-- One that a password or a provider opened has no token.
+CREATE TABLE old_sessions AS SELECT sha256, token_id, expires_at FROM sessions;
+DROP TABLE sessions;
+CREATE TABLE sessions (
+    sha256 TEXT PRIMARY KEY,
+    token_id TEXT REFERENCES tokens,
+    expires_at INTEGER NOT NULL,
+    user_id TEXT NOT NULL REFERENCES users
+) STRICT, WITHOUT ROWID;
+INSERT INTO sessions (sha256, token_id, expires_at, user_id)
+SELECT s.sha256, s.token_id, s.expires_at, t.user_id FROM old_sessions s JOIN tokens t ON t.id = s.token_id;
+DROP TABLE old_sessions;
+
+CREATE TABLE invitations (
+    sha256 TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users,
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- By the digest of the address that was typed, whether or not it is a user's.
+CREATE TABLE guesses (
+    sha256 TEXT PRIMARY KEY,
+    count INTEGER NOT NULL,
+    last_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX guesses_by_age ON guesses (last_at);

@@ -4,6 +4,7 @@
 mod bench;
 mod budgets_file;
 mod cluster;
+mod e2e;
 mod receipt;
 mod try_model;
 
@@ -18,7 +19,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 const USAGE: &str = "usage: cargo xtask CHORE
   receipts         write budgets/src/generated.rs from docs/receipts
   receipts:check   fail if that file is stale or a receipt is malformed
-  e2e              drive the console in Chromium, through the chromedriver on PATH
+  e2e              drive the console in Chromium, with the chromedriver, npm and python3 on PATH
   test:imap        fetch from Dovecot, which needs root, and wait out a scripted server's silences
   test:postgres    run the Node's tests on a private PostgreSQL, and then those that need one
   try:model [ARGS] run mailda beside llama.cpp and a small model, fetched with micromamba and curl
@@ -56,7 +57,7 @@ fn main() -> ExitCode {
     let outcome = match std::env::args().nth(1).as_deref() {
         Some("receipts") => budgets_file::write(&root()),
         Some("receipts:check") => budgets_file::check(&root()),
-        Some("e2e") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "browser::"]),
+        Some("e2e") => e2e::test(),
         Some("test:imap") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "imap_servers::"]),
         Some("test:postgres") => test_on_postgres(),
         Some("try:model") => try_model::run(&std::env::args().skip(2).collect::<Vec<_>>()),

@@ -11,6 +11,12 @@ commands! {
         /// Make them an administrator.
         admin: bool,
     }
+    /// Makes a link that works once, with which a person sets their password. It adds them if they are new.
+    UserInvite = "user.invite", Write, Admin => Invitation; (
+        /// Their address.
+        email: String,
+    )
+
     /// Lists users.
     UserList = "user.list", Read, Admin => Page<User>; () paged(limit, after)
     /// Ends a user's grants and tokens, and frees their cases.
@@ -177,7 +183,7 @@ commands! {
     )
     /// Lists the `org` values, by key.
     OrgList = "org.list", Read, Admin => Page<Setting>; () paged(limit, after)
-    /// Sets the time zone, the notices or a breaker's limit.
+    /// Sets the time zone, the notices, single sign-on or a breaker's limit.
     ConfigSet = "config.set", Write, Admin => Setting; (
         /// A key that `config list` shows.
         key: String,

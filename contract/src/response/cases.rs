@@ -120,7 +120,9 @@ crate::declare::responses! {
     }
     /// Something that happened to a case.
     Happening {
-        /// When.
+/// Its place among its case's, from 1. Merging numbers them anew.
+seq: u64,
+/// When.
         at: String,
         /// Such as `received`, `assigned`, `labeled`, `noted`, `send_sent` or `closed`.
         what: String,

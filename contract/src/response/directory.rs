@@ -20,6 +20,18 @@ crate::declare::responses! {
         /// When they are back, if that is known.
         away_until: Option<String>,
     }
+    /// A link with which a person sets their password.
+    Invitation {
+        /// Their address.
+        email: String,
+        /// The link. The Node keeps only its digest.
+        url: String,
+        /// When it stops working.
+        expires_at: String,
+        /// Whether the Node also mails them one, which it does once `notify_from` is set.
+        is_mailed: bool,
+    }
+
     /// Which notices a user gets, once the Node has `notify_from`.
     Notices {
         /// Their address.

@@ -283,3 +283,24 @@ FOR EACH ROW EXECUTE FUNCTION refuse('a draft is frozen');
 CREATE TRIGGER draft_bodies_frozen BEFORE UPDATE OF body_ciphertext ON drafts
 FOR EACH ROW WHEN (substr(NEW.body_ciphertext, 1, 5) <= substr(OLD.body_ciphertext, 1, 5))
 EXECUTE FUNCTION refuse('a draft is frozen');
+
+-- Signing in
+
+ALTER TABLE users ADD COLUMN password_hash c_text;
+ALTER TABLE sessions ALTER COLUMN token_id DROP NOT NULL, ADD COLUMN user_id c_text REFERENCES users;
+UPDATE sessions SET user_id = (SELECT user_id FROM tokens WHERE id = token_id);
+ALTER TABLE sessions ALTER COLUMN user_id SET NOT NULL;
+
+CREATE TABLE invitations (
+    sha256 c_text PRIMARY KEY,
+    user_id c_text NOT NULL REFERENCES users,
+    expires_at BIGINT NOT NULL
+);
+
+-- By the digest of the address that was typed, whether or not it is a user's.
+CREATE TABLE guesses (
+    sha256 c_text PRIMARY KEY,
+    count BIGINT NOT NULL,
+    last_at BIGINT NOT NULL
+);
+CREATE INDEX guesses_by_age ON guesses (last_at);

@@ -84,3 +84,27 @@ pub(crate) fn list(tx: &Tx, mailboxes: &[MailboxId], paging: &Paging) -> Result<
             .collect(),
     )
 }
+
+/// The first so many names, each found by one probe.
+pub(crate) fn names(tx: &Tx, mailboxes: &[MailboxId], most: usize) -> Result<Vec<String>> {
+    let sql =
+        "SELECT min((SELECT min(name) FROM case_labels WHERE mailbox_id = m.value AND name > ?2)) FROM json_each(?1) m";
+    let mut names: Vec<String> = Vec::new();
+    while names.len() < most
+        && let Some(name) = tx.one(sql, &[&Json(mailboxes), &names.last().map_or("", String::as_str)])?
+    {
+        names.push(name);
+    }
+    Ok(names)
+}
+
+/// Of the newest `most` cases with a label in each mailbox, how many are work to do, and whether there may be more.
+pub(crate) fn count_open(tx: &Tx, mailboxes: &[MailboxId], name: &str, most: u64) -> Result<(u64, bool)> {
+    let sql = "SELECT count(*) FILTER (WHERE c.state <> 'closed' AND c.folder = 'inbox' AND c.snoozed_until IS NULL), count(*)
+        FROM (SELECT case_id FROM case_labels WHERE mailbox_id = ?1 AND name = ?2 ORDER BY case_id DESC LIMIT ?3) l
+        CROSS JOIN cases c ON c.id = l.case_id";
+    mailboxes.iter().try_fold((0, false), |(so_far, is_cut), mailbox| {
+        let (open, seen): (u64, u64) = tx.one(sql, &[mailbox, &name, &most])?;
+        Ok((so_far + open, is_cut || seen == most))
+    })
+}

@@ -3,7 +3,7 @@
 use super::{Case, SELECT};
 use crate::{
     error::{Result, invalid},
-    store::{Json, Paging, Tx},
+    store::{Json, Paging, Stored, Tx},
 };
 use budgets::LIST_FEW_CASES;
 use contract::{CaseOrder, CaseState, Folder, WaitingOn, response::Page};
@@ -51,34 +51,58 @@ impl Filter {
         Ok(self.assignee_id.is_some() && tx.one(sql, &[&self.assignee_id, &LIST_FEW_CASES.value()])?)
     }
 
-    pub(crate) fn page(mut self, tx: &Tx, order: CaseOrder, paging: &Paging) -> Result<Page<Case>> {
+    /// Runs `around`, in which `{}` stands for SQL that gives the first so many ids after a cursor.
+    fn select<T: Stored>(
+        mut self,
+        tx: &Tx,
+        order: CaseOrder,
+        around: &str,
+        sorted: &str,
+        (time, id): (i64, &str),
+        most: u32,
+    ) -> Result<Vec<T>> {
         self.states.retain(|state| match state {
             _ if self.assignee_id.is_some() => *state == CaseState::Claimed,
             CaseState::Closed => self.waiting_on.is_none(),
             _ => true,
         });
         let sides = self.waiting_on.as_ref().map_or(WaitingOn::ALL, std::slice::from_ref);
-        let (before, sorted, (time, id)) = match order {
-            CaseOrder::Created => ("c.id < ?7 AND ?8 = 0", "c.id DESC", (0, paging.below())),
-            _ => ("(c.active_at, c.id) < (?8, ?7)", "c.active_at DESC, c.id DESC", activity_cursor(paging)?),
-        };
-        let newest = format!(
+        let before =
+            if order == CaseOrder::Created { "c.id < ?7 AND ?8 = 0" } else { "(c.active_at, c.id) < (?8, ?7)" };
+        let ids = format!(
             "SELECT c.id FROM {} AND c.mailbox_id IN (SELECT value FROM json_each(?1)) AND c.folder = ?2
-             AND c.state IN (SELECT value FROM json_each(?3)) AND c.waiting_on IN (SELECT value FROM json_each(?4))
-             AND (?5 IS NULL OR c.assignee_id = ?5) AND c.merged_into_id IS NULL AND {before}
-             AND (?6 IS NULL OR EXISTS (SELECT 1 FROM case_labels WHERE case_id = c.id AND name = ?6))
-             ORDER BY {sorted} LIMIT ?9",
+                AND c.state IN (SELECT value FROM json_each(?3)) AND c.waiting_on IN (SELECT value FROM json_each(?4))
+                AND (?5 IS NULL OR c.assignee_id = ?5) AND c.merged_into_id IS NULL AND {before}
+                AND (?6 IS NULL OR EXISTS (SELECT 1 FROM case_labels WHERE case_id = c.id AND name = ?6))
+             {sorted} LIMIT ?9",
             self.source(tx, order)?
         );
         let Self { mailboxes, folder, states, assignee_id, label, .. } = &self;
-        let cases = tx.rows(
-            &format!("{SELECT} WHERE c.id IN ({newest}) ORDER BY {sorted}"),
-            &[&Json(mailboxes), folder, &Json(states), &Json(sides), assignee_id, label, &id, &time, &paging.fetch()],
-        )?;
+        tx.rows(
+            &around.replace("{}", &ids),
+            &[&Json(mailboxes), folder, &Json(states), &Json(sides), assignee_id, label, &id, &time, &most],
+        )
+    }
+
+    pub(crate) fn page(self, tx: &Tx, order: CaseOrder, paging: &Paging) -> Result<Page<Case>> {
+        let (sorted, cursor) = match order {
+            CaseOrder::Created => ("ORDER BY c.id DESC", (0, paging.below())),
+            _ => ("ORDER BY c.active_at DESC, c.id DESC", activity_cursor(paging)?),
+        };
+        let cases =
+            self.select(tx, order, &format!("{SELECT} WHERE c.id IN ({{}}) {sorted}"), sorted, cursor, paging.fetch())?;
         Ok(paging.page(cases, |case: &Case| match order {
             CaseOrder::Created => case.id.to_string(),
             _ => format!("{}.{}", case.active_at.0, case.id),
         }))
+    }
+
+    /// It stops at `most`.
+    pub(crate) fn count(self, tx: &Tx, most: u32) -> Result<u64> {
+        Ok(self
+            .select::<u64>(tx, CaseOrder::Activity, "SELECT count(*) FROM ({}) counted", "", (i64::MAX, ""), most)?
+            .iter()
+            .sum())
     }
 }
 

@@ -41,6 +41,7 @@ pub(crate) fn page(tx: &Tx, case: CaseId, may_read: bool, paging: &Paging) -> Re
     let Page { items, next, .. } = paging.page(rows, |(entry, ..)| entry.seq);
     let tell = |(entry, by, assignee): (Entry, _, Option<String>)| {
         let happening = parts::Happening {
+            seq: entry.seq,
             at: entry.at.to_string(),
             what: entry.kind.as_str().into(),
             by,

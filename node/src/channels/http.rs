@@ -1,7 +1,7 @@
 //! The HTTP API, with one route for each command of the catalogue, and the server that it shares with the console.
 
 use super::{
-    console,
+    console::Console,
     listener::{self, Connection, Standing},
     metrics,
     pool::Pool,
@@ -61,7 +61,8 @@ pub(super) fn router(node: &Node) -> Result<Router> {
             move |State((pool, uploads)), request| async move { respond(call(command, pool, uploads, request).await) };
         router = router.route(&format!("{API_PREFIX}{}", command.name), on(methods, handler));
     }
-    Ok(router.fallback(console::handle).with_state((pool, uploads)))
+    let console = Console { pool: pool.clone(), door: Pool::new(node, 1)?, uploads: uploads.clone() };
+    Ok(router.fallback(|request| console.handle(request)).with_state((pool, uploads)))
 }
 
 pub(super) async fn listen(socket: TcpListener, router: Router, stopping: watch::Receiver<bool>) {
@@ -109,7 +110,7 @@ fn bearer(headers: &HeaderMap) -> String {
 }
 
 async fn metrics(State((pool, _)): State<(Arc<Pool>, Uploads)>, headers: HeaderMap) -> Response {
-    match pool.run(move |node| node.metrics(&node.authenticate(&bearer(&headers))?.email)).await {
+    match pool.run(move |node| node.acting_as(&node.authenticate(&bearer(&headers))?.email).metrics()).await {
         Ok(all) => ([(header::CONTENT_TYPE, metrics::MEDIA_TYPE)], metrics::text(&all)).into_response(),
         Err(error) => respond(Err(error)),
     }

@@ -23,6 +23,8 @@ pub(super) struct Listeners {
     pub(super) lmtp: Option<SocketAddr>,
     pub(super) smtp: Option<SocketAddr>,
     pub(super) http: Option<SocketAddr>,
+    /// Routes beside the usual ones, given the address that is listened on.
+    pub(super) more_routes: Box<dyn FnOnce(SocketAddr) -> axum::Router>,
 }
 
 pub(super) fn serve(node: Node, listeners: Listeners) -> Result {
@@ -49,7 +51,12 @@ async fn run(node: Node, listeners: Listeners) -> Result {
         accepting.extend(listener.map(|listener| smtp::listen(listener, protocol, intake.clone(), stopping.clone())));
     }
     if let Some(listener) = http {
-        accepting.spawn(http::listen(listener, http::router(&node)?, stopping.clone()));
+        let address = listener.local_addr().map_err(|error| Error::failed("listening", error))?;
+        accepting.spawn(http::listen(
+            listener,
+            http::router(&node)?.merge((listeners.more_routes)(address)),
+            stopping.clone(),
+        ));
     }
 
     tokio::select! {

@@ -37,6 +37,15 @@ pub(super) fn list(caller: &Caller, request: MessageList) -> Result<Page<Message
 }
 
 pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetail> {
+    show_with(caller, request, |_| ()).map(|(detail, ())| detail)
+}
+
+/// Opening a large message is slow, so `look` sees its parts in the same go.
+pub(super) fn show_with<T>(
+    caller: &Caller,
+    request: MessageShow,
+    look: impl FnOnce(&Parts) -> T,
+) -> Result<(MessageDetail, T)> {
     let message = readable(caller, request.id)?.ok_or_else(|| no_such("message", request.id))?;
     let raw = message.raw(caller)?;
     let lines = mime::with_line_feeds(&raw);
@@ -54,7 +63,7 @@ pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetai
     }
     let Mail { from_name, return_path, reply_to, to, cc, parse_error, .. } = mail;
     let (reply_address, message) = (message.reply_address.clone(), message.into_summary());
-    Ok(parts::MessageDetail {
+    let detail = parts::MessageDetail {
         message,
         from_name,
         return_path,
@@ -69,8 +78,8 @@ pub(super) fn show(caller: &Caller, request: MessageShow) -> Result<MessageDetai
         notes,
         text,
         text_is_cut,
-    }
-    .into())
+    };
+    Ok((detail.into(), look(&found)))
 }
 
 fn notes(message: &Message, runs: &[RunSummary], passed_over: &[PassedOver]) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! The figures that a monitoring system collects. None takes longer as mail piles up, and none names a correspondent.
 
-use super::{Node, caller::Caller, doctor::tally, routes::Call};
+use super::{caller::Caller, doctor::tally, routes::Call};
 use crate::{
     accounts::{health, record::Account},
     clock::Time,
@@ -40,17 +40,11 @@ fn by<K: ToString>(
 }
 
 impl Call<'_> {
-    pub(super) fn metrics(&self) -> Result<Vec<Metric>> {
+    /// For an administrator.
+    pub(crate) fn metrics(&self) -> Result<Vec<Metric>> {
         self.within::<GetStatus, _>(|caller| {
             Ok([mail(caller)?, work(caller)?, accounts(caller)?, calls(caller)?].into_iter().flatten().collect())
         })
-    }
-}
-
-impl Node {
-    /// For an administrator.
-    pub(crate) fn metrics(&self, user: &str) -> Result<Vec<Metric>> {
-        Call { node: self, user: Some(user) }.metrics()
     }
 }
 

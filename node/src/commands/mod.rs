@@ -11,7 +11,9 @@ mod doctor;
 mod documents;
 mod erasure;
 mod finding;
+pub(crate) mod inbox;
 mod location;
+pub(crate) mod looking;
 mod messages;
 pub(crate) mod metrics;
 mod opening;
@@ -26,6 +28,7 @@ mod tasks;
 mod templates;
 
 pub use location::Location;
+pub(crate) use routes::Call;
 
 use crate::{
     clock::Clock,
@@ -35,7 +38,6 @@ use crate::{
     store::Metered,
 };
 use contract::{Command, Request};
-use routes::Call;
 use std::sync::Arc;
 
 /// One organization's Mailda: its mail, its Butlers and their runs.
@@ -87,6 +89,10 @@ impl Node {
     /// Runs a command as the user with this address.
     pub fn call_as<R: Request>(&self, user: &str, request: R) -> Result<R::Response, Error> {
         request.dispatch(&Call { node: self, user: Some(user) })
+    }
+
+    pub(crate) fn acting_as<'a>(&'a self, user: &'a str) -> Call<'a> {
+        Call { node: self, user: Some(user) }
     }
 
     pub(crate) fn call_json(

@@ -6,7 +6,7 @@ use crate::{
     cases::{self, events::By},
     clock::Time,
     directory::{
-        Principal, address, grants,
+        Principal, address, grants, invitations,
         mailboxes::{self, Mailbox},
         moments::{self, Meaning},
         notices, org,
@@ -20,13 +20,21 @@ use crate::{
 };
 use contract::{
     RefusalKind, Relation,
-    request::*,
+    request::{UserInvite, *},
     response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
 };
 use serde_json::{Value, json};
 
 pub(super) fn add_user(caller: &Caller, request: UserAdd) -> Result<User> {
     users::add(caller, Some(&caller.user.email), &request.email, request.admin)
+}
+
+pub(super) fn invite(caller: &Caller, request: UserInvite) -> Result<response::Invitation> {
+    let user = match users::find(caller, &request.email)? {
+        Some(_) => users::enabled(caller, &request.email)?,
+        None => users::add(caller, Some(&caller.user.email), &request.email, false)?,
+    };
+    invitations::invite(caller, &caller.user.email, &user)
 }
 
 pub(super) fn list_users(caller: &Caller, request: UserList) -> Result<Page<User>> {

@@ -31,7 +31,8 @@ use contract::{
     response::{Applied, Connection, RunSummary, parts},
 };
 
-pub(super) struct Call<'a> {
+/// A Node, and who is asking.
+pub(crate) struct Call<'a> {
     pub(super) node: &'a Node,
     /// `None` for the first administrator.
     pub(super) user: Option<&'a str>,
@@ -51,7 +52,7 @@ impl Call<'_> {
         if access == Access::Read { self.node.host.store.read(work) } else { self.node.host.store.write(work) }
     }
 
-    fn caller<'a, R: Request>(&'a self, tx: &'a Tx) -> Result<Caller<'a>> {
+    pub(super) fn caller<'a, R: Request>(&'a self, tx: &'a Tx) -> Result<Caller<'a>> {
         let user = self.user.map_or_else(|| users::first_admin(tx), |email| users::enabled(tx, email))?;
         if R::COMMAND.authority == Authority::Admin {
             users::require_admin(&user)?;
@@ -93,6 +94,7 @@ macro_rules! routes {
 
 routes! {
     UserAdd => people::add_user,
+    UserInvite => people::invite,
     UserList => people::list_users,
     UserAway => people::set_away,
     UserBack => people::set_back,

@@ -24,7 +24,7 @@ use contract::{
 use runtime_ids::SendId;
 
 /// Nobody can release or approve what they cannot read.
-const SEE_SENDS: &[Relation] = &[Relation::ContentRead, Relation::SendPropose, Relation::ApprovalDecide];
+pub(super) const SEE_SENDS: &[Relation] = &[Relation::ContentRead, Relation::SendPropose, Relation::ApprovalDecide];
 
 fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> Result<Sealed> {
     let send = Sealed::get(caller, id)?;

@@ -1,36 +1,142 @@
-//! What a remote channel needs besides commands: who its caller is, and the Node's time zone and health.
+//! Who a remote caller is: tokens, and each way of signing in to the console.
 
 use super::Node;
 use crate::{
-    directory::{settings::Settings, tokens, users},
+    directory::{
+        invitations,
+        openid::{self, Errand, Provider},
+        passwords, sessions, tokens, users,
+    },
     error::{Error, Result},
+    store::Tx,
 };
-use contract::response::User;
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use contract::{RefusalKind, response::User};
 
+const ERRAND_ROW: &str = "openid";
+
+fn wrong_password() -> Error {
+    let (what, fix) = (
+        "the address or the password is wrong",
+        "Try again. If you have forgotten it, an administrator can invite you anew.",
+    );
+    RefusalKind::Unauthenticated.refusal("E_UNAUTHENTICATED", what, "Which of the two is not told.", fix).into()
+}
+
+fn invited(tx: &Tx, secret: &str) -> Result<User> {
+    let (what, why) = ("this link no longer works", "It has been used, has been replaced or is too old.");
+    let refusal = || {
+        RefusalKind::NotFound.refusal(
+            "E_NO_SUCH_INVITATION",
+            what,
+            why,
+            "Sign in, or ask an administrator for a new one.",
+        )
+    };
+    users::enabled(tx, &invitations::find(tx, secret)?.ok_or_else(refusal)?)
+}
+
+/// Each way of signing in gives the secret of a new session.
 impl Node {
     /// The user that a token acts as, for [`Node::call_as`].
     pub fn authenticate(&self, token: &str) -> Result<User, Error> {
         self.host.store.read(|tx| users::enabled(tx, &tokens::authenticate(tx, token)?.user))
     }
 
-    /// Exchanges a token for the secret of a new console session.
-    pub(crate) fn sign_in(&self, token: &str) -> Result<String> {
+    pub(crate) fn sign_in_by_token(&self, token: &str) -> Result<String> {
         let token = self.host.store.read(|tx| tokens::authenticate(tx, token))?;
-        self.host.store.write_shared(|tx| tokens::open_session(tx, &token))
+        self.host.store.write_shared(|tx| sessions::open(tx, &users::enabled(tx, &token.user)?, Some(token.id)))
+    }
+
+    /// Does `then`, unless the password has changed while it was being checked.
+    fn with_password<T>(&self, email: &str, password: &str, then: impl FnOnce(&Tx, &User) -> Result<T>) -> Result<T> {
+        let stored = self
+            .host
+            .store
+            .write(|tx| passwords::take_a_guess(tx, email).and_then(|()| passwords::stored(tx, email)))?;
+        if !passwords::fits(password, stored.as_deref()) {
+            return Err(wrong_password());
+        }
+        self.host.store.write(|tx| {
+            if passwords::stored(tx, email)? != stored {
+                return Err(wrong_password());
+            }
+            passwords::forget_guesses(tx, email)?;
+            then(tx, &users::enabled(tx, email)?)
+        })
+    }
+
+    pub(crate) fn sign_in_by_password(&self, email: &str, password: &str) -> Result<String> {
+        self.with_password(email, password, |tx, user| sessions::open(tx, user, None))
+    }
+
+    pub(crate) fn change_password(&self, email: &str, old: &str, new: &str) -> Result<String> {
+        let hash = passwords::require_usable(new).and_then(|()| passwords::hash(new))?;
+        self.with_password(email, old, |tx, user| {
+            passwords::set(tx, user, Some(&hash)).and_then(|()| sessions::open(tx, user, None))
+        })
+    }
+
+    pub(crate) fn has_password(&self, email: &str) -> Result<bool> {
+        Ok(self.host.store.read(|tx| passwords::stored(tx, email))?.is_some())
+    }
+
+    /// Looking does not use it up, since mail filters open links.
+    pub(crate) fn invited_user(&self, secret: &str) -> Result<User> {
+        self.host.store.read(|tx| invited(tx, secret))
+    }
+
+    pub(crate) fn accept_invitation(&self, secret: &str, password: &str) -> Result<String> {
+        self.invited_user(secret)?;
+        let hash = passwords::require_usable(password).and_then(|()| passwords::hash(password))?;
+        self.host.store.write(|tx| {
+            let user = invited(tx, secret)?;
+            passwords::set(tx, &user, Some(&hash)).and_then(|()| sessions::open(tx, &user, None))
+        })
+    }
+
+    pub(crate) fn has_provider(&self) -> Result<bool> {
+        Ok(self.host.store.read(Provider::configured)?.is_some())
+    }
+
+    fn provider(&self) -> Result<(Provider, crate::clock::Time)> {
+        self.host
+            .store
+            .read(|tx| Ok((Provider::configured(tx)?.ok_or_else(|| openid::refused("it is not set up"))?, tx.now)))
+    }
+
+    /// Gives the provider's page, and what the browser must bring back from it.
+    pub(crate) fn leave_for_provider(&self, then: &str) -> Result<(String, String)> {
+        let (provider, now) = self.provider()?;
+        let (page, errand) = provider.begin(then, now)?;
+        Ok((page, URL_SAFE_NO_PAD.encode(self.host.store.vault.encrypt(ERRAND_ROW, &serde_json::to_vec(&errand)?)?)))
+    }
+
+    /// Also gives the page that was wanted.
+    pub(crate) fn sign_in_by_provider(&self, brought: &str, state: &str, code: &str) -> Result<(String, String)> {
+        let (provider, now) = self.provider()?;
+        let opened = URL_SAFE_NO_PAD
+            .decode(brought)
+            .ok()
+            .and_then(|sealed| self.host.store.vault.decrypt(ERRAND_ROW, &sealed).ok());
+        let errand: Errand = serde_json::from_slice(
+            &opened.ok_or_else(|| openid::refused("it was begun in another browser, or too long ago"))?,
+        )?;
+        let email = provider.finish(&errand, state, code, now)?;
+        self.host.store.write_shared(|tx| {
+            let user = users::find(tx, &email)?.filter(|user| !user.disabled);
+            let user =
+                user.ok_or_else(|| openid::refused(format!("{} is no user here", butler_ast::wording::quote(&email))))?;
+            Ok((sessions::open(tx, &user, None)?, errand.then))
+        })
     }
 
     pub(crate) fn session_user(&self, session: &str) -> Result<Option<User>> {
-        self.host
-            .store
-            .read(|tx| tokens::session_token(tx, session)?.map(|token| users::enabled(tx, &token.user)).transpose())
+        self.host.store.read(|tx| sessions::find(tx, session)?.map(|email| users::enabled(tx, &email)).transpose())
     }
 
     pub(crate) fn sign_out(&self, session: &str) -> Result {
-        self.host.store.write_shared(|tx| tokens::close_session(tx, session))
-    }
-
-    pub(crate) fn time_zone(&self) -> Result<jiff::tz::TimeZone> {
-        Ok(self.host.store.read(Settings::load)?.time_zone())
+        self.host.store.write_shared(|tx| sessions::close(tx, session))
     }
 
     /// Whether the store answers, and could take mail.

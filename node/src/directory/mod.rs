@@ -3,12 +3,16 @@
 pub(crate) mod address;
 pub(crate) mod grants;
 pub(crate) mod hours;
+pub(crate) mod invitations;
 pub(crate) mod mailboxes;
 pub(crate) mod moments;
 pub(crate) mod notices;
+pub(crate) mod openid;
 pub(crate) mod org;
+pub(crate) mod passwords;
 pub(crate) mod profile;
 pub(crate) mod secrets;
+pub(crate) mod sessions;
 pub(crate) mod settings;
 pub(crate) mod tokens;
 pub(crate) mod users;

@@ -23,6 +23,7 @@ stored_words! {
         WentWrong = "went_wrong",
         RunFailed = "run_failed",
         AccountBroken = "account_broken",
+Invited = "invited",
     }
 }
 
@@ -48,7 +49,7 @@ impl Notice {
             Self::TaskDue => Some(Topic::Task),
             Self::NeedsAPerson | Self::Expiring | Self::Approval => Some(Topic::WaitingReply),
             Self::RunFailed => Some(Topic::FailedRun),
-            Self::WentWrong | Self::AccountBroken => None,
+            Self::WentWrong | Self::AccountBroken | Self::Invited => None,
         }
     }
 

@@ -14,6 +14,9 @@ use std::collections::BTreeMap;
 pub(crate) const TIME_ZONE: &str = "time_zone";
 pub(crate) const NOTIFY_FROM: &str = "notify_from";
 pub(crate) const CONSOLE_URL: &str = "console_url";
+pub(crate) const OIDC_ISSUER: &str = "oidc_issuer";
+pub(crate) const OIDC_CLIENT_ID: &str = "oidc_client_id";
+pub(crate) const USUAL_HTTP_PORT: u16 = 8425;
 /// Not a user's to set: whether the last `work` or `serve` had a relay.
 const HAS_RELAY: &str = "has_relay";
 /// Nor is this: why the relay could not be reached when it was last tried.
@@ -57,6 +60,11 @@ impl Settings {
         self.text(TIME_ZONE).and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC)
     }
 
+    /// By default, where `serve` listens.
+    pub(crate) fn console_url(&self) -> String {
+        self.text(CONSOLE_URL).map_or(format!("http://127.0.0.1:{USUAL_HTTP_PORT}"), String::from)
+    }
+
     pub(crate) fn has_relay(&self) -> bool {
         self.0.get(HAS_RELAY) == Some(&Value::Bool(true))
     }
@@ -67,8 +75,14 @@ impl Settings {
 
     /// Every key that can be set, with the value in force.
     pub(crate) fn in_force(&self) -> Vec<(&'static str, Value)> {
-        let texts = [(TIME_ZONE, Some("UTC")), (NOTIFY_FROM, None), (CONSOLE_URL, None)]
-            .map(|(key, default)| (key, json!(self.text(key).or(default))));
+        let texts = [
+            (TIME_ZONE, Some("UTC")),
+            (NOTIFY_FROM, None),
+            (CONSOLE_URL, None),
+            (OIDC_ISSUER, None),
+            (OIDC_CLIENT_ID, None),
+        ]
+        .map(|(key, default)| (key, json!(self.text(key).or(default))));
         texts.into_iter().chain(OVERRIDABLE.map(|budget| (budget.key(), self.limit(budget).into()))).collect()
     }
 }
@@ -118,6 +132,15 @@ fn checked(key: &str, value: &Value) -> Result<Value> {
             "an IANA time zone, such as `Europe/Berlin`",
         ),
         NOTIFY_FROM => (address::require(text).ok().map(Value::from), "a bare mail address"),
+        OIDC_ISSUER => (
+            url::Url::parse(text).ok().filter(crate::web_client::is_private).map(|_| text.into()),
+            "an `https` URL, such as `https://accounts.google.com`",
+        ),
+        // The command line takes digits for a number.
+        OIDC_CLIENT_ID if value.is_u64() => (Some(value.to_string().into()), ""),
+        OIDC_CLIENT_ID => {
+            ((!text.is_empty()).then(|| text.into()), "the id that the provider gave your application, in quotes")
+        }
         CONSOLE_URL => {
             let url =
                 url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");

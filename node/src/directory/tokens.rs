@@ -1,11 +1,10 @@
-//! Tokens and the console sessions that they open. Both are long random secrets, kept only as digests.
+//! Tokens. Like sessions and invitations, they are long random secrets that are kept only as digests.
 
 use crate::{
     clock::Time,
     error::{Result, no_such},
     store::{Cells, Paging, Stored, Tx, audit::Audited},
 };
-use budgets::CONSOLE_SESSION_SECONDS;
 use contract::{
     RefusalKind,
     response::{NewToken, Page, Token, User, parts},
@@ -29,11 +28,11 @@ impl Stored for Token {
     }
 }
 
-fn new_secret() -> String {
+pub(super) fn new_secret() -> String {
     hex::encode(rand::random::<[u8; 32]>())
 }
 
-fn digest(secret: &str) -> String {
+pub(super) fn digest(secret: &str) -> String {
     hex::encode(Sha256::digest(secret.trim()))
 }
 
@@ -68,24 +67,4 @@ pub(crate) fn authenticate(tx: &Tx, secret: &str) -> Result<Token> {
             .refusal("E_UNAUTHENTICATED", what, why, "An administrator makes one with `mailda token create EMAIL`.")
             .into()
     })
-}
-
-pub(crate) fn open_session(tx: &Tx, token: &Token) -> Result<String> {
-    let secret = new_secret();
-    tx.execute("DELETE FROM sessions WHERE expires_at <= ?1", &[&tx.now])?;
-    tx.execute(
-        "INSERT INTO sessions (sha256, token_id, expires_at) VALUES (?1, ?2, ?3)",
-        &[&digest(&secret), &token.id, &tx.now.plus(CONSOLE_SESSION_SECONDS.duration())],
-    )?;
-    Ok(secret)
-}
-
-pub(crate) fn session_token(tx: &Tx, secret: &str) -> Result<Option<Token>> {
-    let live =
-        "JOIN sessions s ON s.token_id = t.id WHERE s.sha256 = ?1 AND s.expires_at > ?2 AND t.revoked_at IS NULL";
-    tx.row(&format!("{SELECT} {live}"), &[&digest(secret), &tx.now])
-}
-
-pub(crate) fn close_session(tx: &Tx, secret: &str) -> Result {
-    tx.execute("DELETE FROM sessions WHERE sha256 = ?1", &[&digest(secret)])
 }

@@ -112,6 +112,7 @@ pub(crate) fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
     tx.execute("UPDATE users SET is_disabled = 1 WHERE id = ?1", &[&user.id])?;
     tx.execute("DELETE FROM grants WHERE principal_id = ?1", &[&user.id])?;
     tx.execute("UPDATE tokens SET revoked_at = ?2 WHERE user_id = ?1 AND revoked_at IS NULL", &[&user.id, &tx.now])?;
+    super::passwords::set(tx, user, None)?;
     tx.audit(Some(actor), Audited::UserDisabled, &user.email, json!({}))
 }
 

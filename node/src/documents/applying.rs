@@ -19,7 +19,11 @@ use sha2::{Digest, Sha256};
 use std::{collections::BTreeMap, path::Path};
 
 /// Documents that are each sound, in the order that they must be published.
-pub(crate) struct Desk(BTreeMap<(DocumentKind, String), Given>);
+pub(crate) struct Desk {
+    documents: BTreeMap<(DocumentKind, String), Given>,
+    /// It comes from no folder, so it is not remembered as applied.
+    is_an_edit: bool,
+}
 
 struct Given {
     file: String,
@@ -55,13 +59,13 @@ impl Desk {
     /// Its refusal has the findings of every file.
     pub(crate) fn read(files: &[SourceFile]) -> Result<Self> {
         require_few(files)?;
-        let (mut desk, mut findings) = (Self(BTreeMap::new()), Vec::new());
+        let (mut desk, mut findings) = (Self { documents: BTreeMap::new(), is_an_edit: false }, Vec::new());
         for file in files.iter().filter(|file| !is_test_file(Path::new(&file.name))) {
             findings.extend(
                 desk.add(file).err().map(|error| in_file(&file.name, error.into_findings())).unwrap_or_default(),
             );
         }
-        match (findings.is_empty(), desk.0.is_empty()) {
+        match (findings.is_empty(), desk.documents.is_empty()) {
             (false, _) => Err(findings.into()),
             (_, true) => Err(invalid(
                 "E_BAD_REQUEST",
@@ -73,11 +77,15 @@ impl Desk {
         }
     }
 
+    pub(crate) fn into_edit(self) -> Self {
+        Self { is_an_edit: true, ..self }
+    }
+
     fn add(&mut self, SourceFile { name: file, text, .. }: &SourceFile) -> Result {
         let source = Source { format: Format::of_path(Path::new(file)).unwrap_or(Format::Yaml), text: text.clone() }
             .normalized();
         let (kind, checked) = super::read(&source)?;
-        if let Some(first) = self.0.get(&(kind, checked.name())) {
+        if let Some(first) = self.documents.get(&(kind, checked.name())) {
             let what = format!("{} is the {} {} too", first.file, title(kind), quote(&checked.name()));
             let refusal = invalid(
                 "E_DOCUMENT_REPEATED",
@@ -87,14 +95,17 @@ impl Desk {
             );
             return source.at(&["metadata", "name"], Err(refusal));
         }
-        self.0.insert((kind, checked.name()), Given { file: file.clone(), source, checked });
+        self.documents.insert((kind, checked.name()), Given { file: file.clone(), source, checked });
         Ok(())
     }
 
     pub(crate) fn apply(&self, tx: &Tx, actor: &User, grants: bool) -> Result<Applied> {
         let dependents = Dependents::now(tx)?;
-        let mut plans =
-            self.0.iter().map(|((kind, name), given)| Plan::of(tx, *kind, name, given)).collect::<Result<Vec<_>>>()?;
+        let mut plans = self
+            .documents
+            .iter()
+            .map(|((kind, name), given)| Plan::of(tx, *kind, name, given))
+            .collect::<Result<Vec<_>>>()?;
         let changing = || plans.iter().filter(|plan| plan.change != Change::Unchanged);
         for Plan { given, before, .. } in changing() {
             given.blame(before.as_ref().map_or(Ok(()), |before| given.checked.withdraw(tx, actor, &before.source)))?;
@@ -106,14 +117,17 @@ impl Desk {
             }
         }
         dependents.require_unharmed(tx)?;
-        let items = plans.into_iter().map(|plan| plan.conclude(tx)).collect::<Result<_>>()?;
-        let findings = self.0.values().flat_map(|given| in_file(&given.file, given.checked.warnings())).collect();
+        let items = plans.into_iter().map(|plan| plan.conclude(tx, self.is_an_edit)).collect::<Result<_>>()?;
+        let findings =
+            self.documents.values().flat_map(|given| in_file(&given.file, given.checked.warnings())).collect();
         Ok(parts::Applied { items, left_out: self.left_out(tx)?, findings, dry_run: false }.into())
     }
 
     fn left_out(&self, tx: &Tx) -> Result<Vec<contract::response::DocumentSummary>> {
         let mut left_out = Vec::new();
-        for (kind, name) in super::names(tx, None)?.into_iter().filter(|identity| !self.0.contains_key(identity)) {
+        for (kind, name) in
+            super::names(tx, None)?.into_iter().filter(|identity| !self.documents.contains_key(identity))
+        {
             if last_applied(tx, kind, &name)?.is_some() {
                 left_out.push(super::show(tx, kind, &name, None)?.document);
             }
@@ -157,14 +171,16 @@ impl<'a> Plan<'a> {
         Ok(Self { kind, name, given, before, change })
     }
 
-    fn conclude(self, tx: &Tx) -> Result<AppliedDocument> {
+    fn conclude(self, tx: &Tx, is_an_edit: bool) -> Result<AppliedDocument> {
         let Self { kind, name, given, before, change } = &self;
         let digest = |standing: Option<&Standing>| standing.map(|standing| standing.source.sha256());
         let was_touched = last_applied(tx, *kind, name)?.is_some_and(|left| Some(left) != digest(before.as_ref()));
-        tx.execute(
-            "INSERT INTO applied (identity_sha256, text_sha256) VALUES (?1, ?2) ON CONFLICT (identity_sha256) DO UPDATE SET text_sha256 = ?2",
+        if !is_an_edit {
+            tx.execute(
+"INSERT INTO applied (identity_sha256, text_sha256) VALUES (?1, ?2) ON CONFLICT (identity_sha256) DO UPDATE SET text_sha256 = ?2",
             &[&identity(*kind, name), &digest(of(*kind).standing(tx, name)?.as_ref()).unwrap_or_default()],
         )?;
+        }
         let applied = parts::AppliedDocument {
             kind: *kind,
             name: name.to_string(),

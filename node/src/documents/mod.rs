@@ -79,6 +79,11 @@ pub(crate) fn check(source: &Source) -> Result<Vec<Finding>> {
     read(source).map(|(_, checked)| checked.warnings())
 }
 
+/// Its kind, its name and its warnings, if it has no error.
+pub(crate) fn identify(source: &Source) -> Result<(DocumentKind, String, Vec<Finding>)> {
+    read(source).map(|(kind, checked)| (kind, checked.name(), checked.warnings()))
+}
+
 /// With no kind, one that takes a document of any.
 pub(crate) fn schema(kind: Option<DocumentKind>) -> Value {
     if let Some(kind) = kind {

@@ -102,6 +102,10 @@ pub(crate) fn of_occasion(tx: &Tx, occasion: &str) -> Result<Vec<Run>> {
     select(tx, "r.occasion = ?1 ORDER BY v.priority, b.name", &[&occasion])
 }
 
+pub(crate) fn newest_of_case(tx: &Tx, case: CaseId, paging: &Paging) -> Result<Vec<Run>> {
+    select(tx, "r.case_id = ?1 ORDER BY r.id DESC LIMIT ?2", &[&case, &paging.fetch()])
+}
+
 /// Oldest first.
 pub(crate) fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Run>> {
     select(tx, "r.case_id = ?1 ORDER BY r.id", &[&case])

@@ -62,6 +62,12 @@ impl<'a> Body<'a> {
         in_the_header.or_else(|| (self.format == Format::Html).then(|| html::meta_charset(bytes))?)
     }
 
+    /// Its first `length` bytes as characters, with any markup.
+    pub(super) fn source(&self, length: usize) -> String {
+        let start = self.content.start(length);
+        charsets::decode(&start, self.stated_charset(&start).as_deref()).into_owned()
+    }
+
     /// The text of its first `length` bytes.
     pub(super) fn text(&self, length: usize) -> String {
         let start = self.content.start(length);

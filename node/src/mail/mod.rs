@@ -9,7 +9,7 @@ mod fingerprint;
 mod flowed;
 mod header_block;
 pub(crate) mod headers;
-mod html;
+pub(crate) mod html;
 pub(crate) mod messages;
 pub(crate) mod mime;
 pub(crate) mod new_text;

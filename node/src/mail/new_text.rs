@@ -72,16 +72,22 @@ fn has_label(line: Option<&&str>, labels: &[&str]) -> bool {
     label.is_some_and(|label| labels.contains(&&*label))
 }
 
-fn ends_the_new_text(rest: &[&str]) -> bool {
+/// Whether an earlier message starts here, with no mark on its lines.
+fn is_a_head(rest: &[&str]) -> bool {
     let line = rest[0].trim_start();
     let is_ruled_title =
         line.starts_with("--") && RULED_TITLES.contains(&&*line.trim_matches(['-', ' ']).to_lowercase());
     // Outlook's own head of the earlier message, which may be under a rule.
     let head = &rest[usize::from(line.starts_with("____"))..];
-    let is_a_head = has_label(head.first(), &SENDER_LABELS) && has_label(head.get(1), &DATE_LABELS) && rest.len() > 2;
+    is_ruled_title
+        || (has_label(head.first(), &SENDER_LABELS) && has_label(head.get(1), &DATE_LABELS) && rest.len() > 2)
+}
+
+fn ends_the_new_text(rest: &[&str]) -> bool {
+    let line = rest[0].trim_start();
     let is_a_device =
         DEVICE_SIGNATURES.iter().any(|start| line.starts_with(start)) && line.split_whitespace().nth(6).is_none();
-    line == "--" || is_ruled_title || is_a_head || is_a_device
+    line == "--" || is_a_head(rest) || is_a_device
 }
 
 /// How many of these lines are an "On … wrote:", which may be wrapped. It has a date, and so a digit.
@@ -92,6 +98,22 @@ fn attribution_length(rest: &[&str]) -> usize {
         words.ends_with(':') && words.contains(verb) && rest[0].contains(|c: char| c.is_ascii_digit())
     };
     [1, 2].into_iter().find(is_one).unwrap_or(0)
+}
+
+/// The text, and the quoted history that ends it. Nothing is left out, and answers between quotations stay in the first.
+pub(crate) fn before_history(text: &str) -> (&str, &str) {
+    let lines = Vec::from_iter(text.split('\n').map(str::trim_end));
+    let unquoted = lines.iter().rposition(|line| !line.is_empty() && !line.starts_with('>')).map_or(0, |last| last + 1);
+    let begins_it = |at: &usize| {
+        let (rest, length) = (&lines[*at..], attribution_length(&lines[*at..]));
+        let is_marked =
+            || rest[length..].iter().find(|line| !line.is_empty()).is_some_and(|line| line.starts_with('>'));
+        is_a_head(rest)
+            || (*at >= unquoted && !rest[0].is_empty())
+            || (length > 0 && (at + length >= unquoted || !is_marked()))
+    };
+    let first = (0..lines.len()).find(begins_it).filter(|first| lines[..*first].iter().any(|line| !line.is_empty()));
+    first.map_or((text, ""), |first| text.split_at(text.split_inclusive('\n').take(first).map(str::len).sum()))
 }
 
 #[cfg(test)]

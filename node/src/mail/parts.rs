@@ -24,6 +24,7 @@ enum Name {
 pub(crate) struct File<'a> {
     name: Name,
     pub(crate) media_type: String,
+    pub(super) content_id: Option<String>,
     content: Encoded<'a>,
 }
 
@@ -33,7 +34,12 @@ impl File<'_> {
     }
 
     fn into_owned<'any>(self) -> File<'any> {
-        File { name: self.name, media_type: self.media_type, content: self.content.into_owned() }
+        File {
+            name: self.name,
+            media_type: self.media_type,
+            content_id: self.content_id,
+            content: self.content.into_owned(),
+        }
     }
 }
 
@@ -41,6 +47,8 @@ impl File<'_> {
 #[derive(Default)]
 pub(crate) struct Parts<'a> {
     bodies: Vec<Body<'a>>,
+    /// The HTML for which plain text was taken.
+    html_alternatives: Vec<Body<'a>>,
     /// Whether a body with words and no file name has been met.
     has_words: bool,
     /// Those that were unpacked from another come last, since a file's position is its public name.
@@ -77,6 +85,18 @@ impl<'a> Parts<'a> {
             length = left;
         }
         (texts.join("\n"), false)
+    }
+
+    /// The first `length` bytes of its HTML, and whether it has more. `None` if it has none.
+    pub(super) fn html(&self, mut length: usize) -> Option<(String, bool)> {
+        let mut html = None;
+        for body in self.html_alternatives.iter().chain(&self.bodies).filter(|body| body.format == Format::Html) {
+            let so_far: &mut String = html.get_or_insert_default();
+            *so_far += &body.source(length);
+            let Some(left) = length.checked_sub(body.content.length()) else { return html.map(|html| (html, true)) };
+            length = left;
+        }
+        html.map(|html| (html, false))
     }
 
     /// The label of the body's character set, if these raw bytes of a header need one.
@@ -126,7 +146,10 @@ impl<'a> Parts<'a> {
             let (alternatives, is_html) =
                 (self.bodies.split_off(first_body), |body: &Body| body.format == Format::Html);
             let has_plain = alternatives.iter().any(|body| !is_html(body) && !body.is_blank());
-            self.bodies.extend(alternatives.into_iter().filter(|body| is_html(body) != has_plain));
+            let (taken, others): (Vec<_>, Vec<_>) =
+                alternatives.into_iter().partition(|body| is_html(body) != has_plain);
+            self.bodies.extend(taken);
+            self.html_alternatives.extend(others.into_iter().filter(is_html));
         }
     }
 
@@ -173,7 +196,12 @@ impl<'a> Parts<'a> {
             self.bodies.push(Body::of(part));
         }
         let (media_type, content) = (part.media_type.clone(), part.encoded());
-        self.files.push(File { name: Name::Stated(StatedName::of(part)), media_type, content });
+        self.files.push(File {
+            name: Name::Stated(StatedName::of(part)),
+            media_type,
+            content_id: part.head.content_id().map(String::from),
+            content,
+        });
         match (&*part.media_type, name.as_deref()) {
             ("application/ms-tnef" | "application/vnd.ms-tnef", _) | (_, Some("winmail.dat")) => {
                 self.open_winmail(part)
@@ -224,7 +252,12 @@ impl<'a> Parts<'a> {
             if !self.may_visit() {
                 break;
             }
-            self.unpacked_files.push(File { name: Name::Known(name), media_type, content: content.into() });
+            self.unpacked_files.push(File {
+                name: Name::Known(name),
+                media_type,
+                content_id: None,
+                content: content.into(),
+            });
         }
     }
 }

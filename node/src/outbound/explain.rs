@@ -89,12 +89,11 @@ fn explanation(send: &Sealed, circumstances: &Circumstances) -> String {
     sentences.extend(send.expires_at.map(|expiry| format!("It expires at {}.", expiry.in_words(zone))));
     if let Some(next) = send.next_attempt_at.filter(|_| send.shown_reason() == Some(Reason::Deferred)) {
         let id = send.id;
-        sentences
-            .push(format!("The next attempt is at {}, or now with `mailda send retry {id}`.", next.in_words(zone)));
+        sentences.push(format!("The next attempt is at {}. `mailda send retry {id}` tries now.", next.in_words(zone)));
     }
     let outlook = match send.state {
         SendState::Queued if !has_cause => {
-            "It has been let through, and waits for `mailda serve` or `mailda work` to hand it to a relay."
+            "It has been let through. It waits for `mailda serve` or `mailda work` to hand it to a relay."
         }
         SendState::Sending => "It is being handed to the relay.",
         SendState::Sent if send.reason.is_none() => "The relay took it.",

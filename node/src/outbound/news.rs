@@ -28,7 +28,11 @@ pub(super) fn line(tx: &Tx, user: &Principal, job: &Job, settings: &Settings) ->
         }
         Notice::TaskDue => of_task(tx, user, id)?,
         Notice::NeedsAPerson | Notice::Expiring | Notice::WentWrong => of_send(tx, user, notice, id)?,
-        Notice::Approval => return of_approval(tx, user, id),
+        Notice::Approval => of_approval(tx, user, id)?,
+        Notice::Invited => {
+            let link = crate::directory::invitations::link_to_mail(tx, &user.id)?;
+            return Ok(link.map(|link| format!("You are invited to Mailda. Choose your password here:\n  {link}\n")));
+        }
         Notice::RunFailed => of_run(tx, user, id)?,
         Notice::AccountBroken => return of_account(tx, id),
     };
@@ -95,17 +99,14 @@ fn of_run(tx: &Tx, user: &Principal, id: &str) -> Result<News> {
     }))
 }
 
-fn of_approval(tx: &Tx, user: &Principal, id: &str) -> Result<Option<String>> {
+fn of_approval(tx: &Tx, user: &Principal, id: &str) -> Result<News> {
     let Some(request) = approvals::Request::find(tx, id)?.filter(|request| request.state == ApprovalState::Pending)
     else {
         return Ok(None);
     };
     let may_decide = Relations::of(tx, &user.id, request.mailbox_id)?.allows(Relation::ApprovalDecide);
     Ok(may_decide.then(|| {
-        format!(
-            "{} waits for your approval:\n  mailda approval show {id}\n",
-            butler_ast::wording::quote(&request.butler)
-        )
+        (format!("{} waits for your approval", butler_ast::wording::quote(&request.butler)), "approval", id.into())
     }))
 }
 

@@ -190,3 +190,16 @@ pub(crate) fn lock(tx: &Tx, ids: &[SendId]) -> Result {
         &[&Json(ids)],
     )
 }
+
+/// The newest that are in doubt, delayed, or lately failed with no later send in their place.
+pub(crate) fn in_trouble(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>> {
+    let filter = "s.id IN (
+        SELECT id FROM sends INDEXED BY sends_listed
+        WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND state IN ('unknown', 'failed', 'queued')
+            AND author_id IN (SELECT id FROM principals) ORDER BY id DESC LIMIT ?3
+    ) AND CASE s.state WHEN 'queued' THEN s.reason = 'relay_deferred' WHEN 'failed' THEN s.created_at > ?2 AND NOT EXISTS (
+        SELECT 1 FROM sends later WHERE later.case_id = s.case_id AND later.id > s.id AND later.state IN ('queued', 'sending', 'sent')
+    ) ELSE TRUE END ORDER BY s.id DESC";
+    let since = tx.now.minus(budgets::CONSOLE_TROUBLE_SECONDS.duration());
+    select(tx, filter, &[&Json(mailboxes), &since, &most])
+}

@@ -46,6 +46,15 @@ pub(crate) fn find(tx: &Tx, text: &str, readable: Vec<MailboxId>, user: &str, pa
     Ok(parts::Found { items, next: next.map(|place| place.to_string()), is_behind }.into())
 }
 
+/// The cases of the newest mail from an address. It opens nothing, so the caller checks whose each is.
+pub(crate) fn cases_from(tx: &Tx, address: &str, mailboxes: Vec<MailboxId>, most: u32) -> Result<Vec<CaseId>> {
+    let Some((key, query)) = Key::find(tx)?.zip(Query::read(tx, &format!("from:{address}")).ok()) else {
+        return Ok(Vec::new());
+    };
+    let search = Search { tx, query, mailboxes, user: "" };
+    Ok(search.candidates(&search.expression(&key), i64::MAX, most)?.into_iter().map(|(_, case, _)| case).collect())
+}
+
 impl Search<'_> {
     /// The hits, and the place to go on below.
     fn page(&self, key: &Key, paging: &Paging) -> Result<(Vec<Hit>, Option<i64>)> {

@@ -33,6 +33,8 @@ actions! {
     NodeRestored = "node.restored",
     VaultRotated = "vault.rotated",
     UserAdded = "user.added",
+    UserInvited = "user.invited",
+    PasswordSet = "user.password_set",
     UserDisabled = "user.disabled",
     TokenCreated = "token.created",
     TokenRevoked = "token.revoked",

@@ -55,14 +55,10 @@ fn each_command_is_in_each_channel_and_guards_itself() {
     office.node.call(UserAdd::new("reader@example.com")).unwrap();
     office.grant("reader@example.com", "mailbox.content.read", HELP);
     let (server, outsider, reader) = (office.serve(""), office.token(OUTSIDER), office.token("reader@example.com"));
-    let session = crate::console::sign_in(&server, &outsider);
+
     for command in CATALOGUE {
         let (name, body) = (command.name, request(&office, command).to_string());
         assert_eq!(office.mailda(&format!("{} --help", name.replace('.', " "))).exit, 0, "{name}");
-        assert!(
-            session.get(&format!("/commands/{name}")).body.contains(&format!("action=\"/commands/{name}\"")),
-            "{name}"
-        );
         assert_eq!(server.api("POST", name, "wrong", &body).status, 401, "{name}");
         assert_eq!(
             server.api("GET", name, "wrong", "").status,

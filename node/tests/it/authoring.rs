@@ -12,9 +12,10 @@ fn started() -> tempfile::TempDir {
 }
 
 #[test]
-fn the_readme_s_first_command_prints_what_the_readme_shows() {
+fn the_readme_s_simulation_prints_what_the_readme_shows() {
     let readme = fs::read_to_string(repository("README.md")).unwrap();
-    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
+    let command =
+        readme.lines().find_map(|line| line.strip_prefix("cargo run -- ").filter(|it| *it != "demo")).unwrap();
     let ran = mailda(&repository(""), command, "");
     assert!(ran.exit == 0 && ran.out.contains("Hello Mira Lind"), "{}", ran.err);
     for line in ran.out.lines().filter(|line| !line.contains("snd_")) {

@@ -1,157 +1,246 @@
-//! The console in a real browser. `cargo xtask e2e` runs this; with SCREENSHOTS=FOLDER it also photographs every page.
+//! The console in a real browser. `cargo xtask e2e` runs this.
 
-use crate::{console::pages, support::*};
-use base64::{Engine, engine::general_purpose::STANDARD};
+use crate::support::*;
 use mailda::contract::request::*;
 use serde_json::{Value, json};
 use std::{
     io::{BufRead, BufReader},
-    os::unix::fs::MetadataExt,
     process::{Child, Command, Stdio},
 };
 
-struct Browser {
-    driver: Child,
-    session: String,
-    profile: tempfile::TempDir,
-}
+const PASSWORD: &str = "correct horse battery";
+const ENTER: &str = "\u{e007}";
 
-impl Browser {
-    fn start() -> Self {
-        let mut driver = Command::new("chromedriver")
-            .arg("--port=0")
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("chromedriver is not on PATH");
-        let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let port = lines
-            .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_string()))
-            .unwrap();
-        std::thread::spawn(move || lines.count());
-        let mut browser =
-            Self { driver, session: format!("http://127.0.0.1:{port}/session"), profile: tempfile::tempdir().unwrap() };
-        let quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-        let mut arguments: Vec<_> = quiet
-            .split(' ')
-            .map(String::from)
-            .chain([format!("--user-data-dir={}", browser.profile.path().display())])
-            .collect();
-        // Chromium will not start as root with its sandbox.
-        arguments.extend((browser.profile.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
-        let started = browser.ask("", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": arguments}, "timeouts": {"implicit": 20000}}}}));
-        browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
-        browser
-    }
+struct Running(Child);
 
-    fn ask(&self, path: &str, body: Value) -> Value {
-        let answer = http("POST", &format!("{}{path}", self.session), &[], &body.to_string());
-        assert_eq!(answer.status, 200, "{path} {body}: {}", answer.body);
-        serde_json::from_str::<Value>(&answer.body).unwrap()["value"].take()
-    }
-
-    fn find(&self, xpath: &str) -> String {
-        let found = self.ask("/element", json!({"using": "xpath", "value": xpath}));
-        format!("/element/{}", found.as_object().unwrap().values().next().unwrap().as_str().unwrap())
-    }
-
-    fn click(&self, xpath: &str) {
-        self.ask(&format!("{}/click", self.find(xpath)), json!({}));
-    }
-
-    fn fill(&self, name: &str, text: &str) {
-        let field = self.find(&format!("//*[@name='{name}']"));
-        self.ask(&format!("{field}/clear"), json!({}));
-        self.ask(&format!("{field}/value"), json!({"text": text}));
-    }
-
-    fn devtools(&self, command: &str, parameters: Value) -> Value {
-        self.ask("/goog/cdp/execute", json!({"cmd": command, "params": parameters}))
-    }
-
-    /// Looks at the page wide in light and narrow in dark. It must never scroll sideways.
-    fn inspect(&self, name: &str) {
-        for (size, width, scheme) in [("narrow", 390, "dark"), ("wide", 1280, "light")] {
-            self.devtools(
-                "Emulation.setDeviceMetricsOverride",
-                json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false}),
-            );
-            self.devtools(
-                "Emulation.setEmulatedMedia",
-                json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
-            );
-            let drawn =
-                self.ask("/execute/sync", json!({"script": "return document.documentElement.scrollWidth", "args": []}));
-            assert!(drawn.as_u64().unwrap() <= width, "{name} is {drawn} wide on a {size} screen");
-            if let Ok(folder) = std::env::var("SCREENSHOTS") {
-                let picture = self.devtools("Page.captureScreenshot", json!({"captureBeyondViewport": true}));
-                std::fs::write(
-                    format!("{folder}/{name}-{size}.png"),
-                    STANDARD.decode(picture["data"].as_str().unwrap()).unwrap(),
-                )
-                .unwrap();
-            }
-        }
-    }
-}
-
-impl Drop for Browser {
+impl Drop for Running {
     fn drop(&mut self) {
-        http("DELETE", &self.session, &[], "");
-        _ = self.driver.kill();
-        _ = self.driver.wait();
+        _ = Command::new("kill").arg(self.0.id().to_string()).status();
+        _ = self.0.wait();
     }
+}
+
+fn signed_in(office: &Office, server: &Server, path: &str) -> Browser {
+    let browser = Browser::start();
+    browser.open(&format!("{}{path}", server.http));
+    browser.press("Use a token");
+    browser.fill("token", &office.token(ADMIN));
+    browser.press("Sign in with the token");
+    browser.find("//body[@class='desk']");
+    browser
 }
 
 #[test]
 #[ignore = "needs Chromium; run `cargo xtask e2e`"]
-fn a_person_releases_a_reply_and_mends_and_publishes_a_butler() {
-    let (office, relay) = (Office::new(), TestRelay::start(Tls::None, &[]));
-    let (server, browser) = (office.serve(&relay.url()), Browser::start());
-    let source = std::fs::read_to_string(repository("docs/examples/acknowledge.yaml")).unwrap();
-    office.org("team", json!([ANA, BEN]));
-    office.org("owners", json!({}));
-    office.node.call(ButlerDraft::new(&source)).unwrap();
-    office.call::<ButlerPublish>(json!({"name": "acknowledge", "grant": true}));
-    for (sender, file) in [
-        ("mira@example.org", "node/tests/mail/01-plain.eml"),
-        ("www-data@web1.shop.example", "node/tests/mail/32-three-different-senders.eml"),
-        ("mira@example.org", "docs/examples/enquiry.eml"),
-    ] {
-        office.node.deliver(sender, HELP, std::fs::read(repository(file)).unwrap()).unwrap();
+fn every_page_of_the_demo_fits_a_phone_and_passes_axe() {
+    let folder = Folder::on_sqlite();
+    let mut demo = Running(binary(folder.path()).args(["demo", "--json"]).spawn().unwrap());
+    let link: Value =
+        serde_json::from_str(&BufReader::new(demo.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()).unwrap();
+    let (browser, url) = (Browser::start(), link["url"].as_str().unwrap());
+    browser.open(url);
+    let cases = [
+        "/cases/6",
+        "/cases/7",
+        "/cases/9",
+        "/cases/12",
+        "/cases/13",
+        "/cases/14",
+        "/search?q=shelf",
+        "/?view=archive",
+        "/butler?name=sort",
+    ];
+    for (number, path) in crate::console::LISTS.iter().chain(&cases).enumerate() {
+        browser.open(&format!("{}{path}", url.split("/demo/").next().unwrap()));
+        browser.inspect(&format!("{number:02}{}", path.replace(|c: char| !c.is_alphanumeric(), "-")));
     }
-    let open = |path: &str| browser.ask("/url", json!({"url": format!("{}{path}", server.http)}));
+    browser.press("Runs");
+    browser.click("//td/a");
+    browser.inspect("run");
+}
 
-    open("/");
-    browser.inspect("sign-in");
-    browser.fill("token", &office.token(ADMIN));
-    browser.click("//button[.='Sign in']");
-    browser.click("//article[contains(., 'Oak shelf')]//button[.='Release']");
-    browser.find("//p[.='Released.']");
-    eventually("the reply reaches the relay", || {
-        relay.messages.lock().iter().any(|message| message.contains("Re: Oak shelf"))
-    });
-
-    open("/butlers/show?name=acknowledge");
-    browser.click("//a[.='Edit']");
-    browser.fill("source", &source.replace("not event.is_automated", "not event.is_automatic"));
-    browser.click("//button[.='Save and publish']");
-    browser.find("//div[contains(., 'Line 13') and contains(., 'Did you mean is_automated?')]//mark[.='is_automatic']");
+#[test]
+#[ignore = "needs Chromium; run `cargo xtask e2e`"]
+fn an_empty_node_is_set_up_and_answers_its_first_mail_with_no_command_line() {
+    let (folder, provider, browser) = (Folder::new(), Provider::start(), Browser::start());
+    let link = mailda(folder.path(), &format!("init --admin {ADMIN} --json"), "").json();
+    let office = Office::open(folder, monday());
+    let server = office.serve("");
+    browser.open(&link["url"].as_str().unwrap().replace("http://127.0.0.1:8425", &server.http));
+    browser.inspect("welcome");
+    browser.fill("password", &format!("{PASSWORD}{ENTER}"));
+    browser.await_words("Set up your desk");
+    browser.inspect("first-steps");
+    browser.press("Add your shared mailbox");
+    browser.fill("address", &format!("{HELP}{ENTER}"));
+    browser.click("//*[@id='servers']/summary");
+    ["password", "imap", "smtp", "caPem"]
+        .iter()
+        .for_each(|name| browser.fill(name, provider.request()[name].as_str().unwrap()));
+    browser.press("Connect");
+    browser.await_words("New mail is fetched from now on");
+    browser.press("People");
+    browser.fill("emails", &format!("Ana <{ANA}>{ENTER}"));
+    browser.find("//input[contains(@value, '/welcome/')]");
+    browser.open(&server.http);
+    browser.press("Publish a first Butler");
+    let source = browser.value("source").as_str().unwrap().to_string();
+    browser.fill("source", &source.replace("is_automated", "is_automatic"));
+    browser.press("Save as the draft");
+    browser.find("//div[contains(., 'Line 17') and contains(., 'Did you mean is_automated?')]//mark[.='is_automatic']");
     browser.inspect("finding");
-    let mended = source.replace("Thank you", "Thanks");
-    browser.fill("source", &mended);
-    browser.click("//button[.='Save and publish']");
-    browser.find("//p[.='Published.']");
-    let live = office.node.call(ButlerShow::new("acknowledge")).unwrap();
-    assert_eq!((live.shown.version, live.source), (Some(2), mended));
+    browser.fill("source", &source);
+    browser.ask("/refresh", json!({}));
+    browser.press("Save as the draft");
+    browser.press("Publish");
+    browser.await_words("Version 1 is live");
+    office.clock.advance(HOUR);
+    office.receive("mira", &format!("Subject: {}\n", "ارتفاع".repeat(60)), &"x".repeat(500));
+    eventually("the Butler has replied", || !office.node.call(SendList::new()).unwrap().items.is_empty());
+    browser.open(&server.http);
+    browser.inspect("long-inbox");
+    browser.keys(&format!("j{ENTER}"));
+    browser.await_words("Waits for release");
+    browser.inspect("long-case");
+    browser.press("Release");
+    eventually("the reply leaves", || provider.smtp.messages.lock().len() == 1);
+}
 
-    for (number, path) in pages(&office, "acknowledge").iter().enumerate() {
-        open(path);
-        browser.inspect(&format!("{number:02}"));
+#[test]
+#[ignore = "needs Chromium; run `cargo xtask e2e`"]
+fn a_double_click_releases_one_reply_and_presses_nothing_else() {
+    let office = Office::replying();
+    let server = office.serve("");
+    let [first, _] = ["a", "b"].map(|key| office.deliver(key));
+    let browser = signed_in(&office, &server, &format!("/cases/{}", first.case_id));
+    let release = browser.reach("//button[.='Release']");
+    let origin = json!({"element-6066-11e4-a52e-4f735466cecf": release.rsplit('/').next()});
+    let click = |pause: u64| {
+        [
+            json!({"type": "pointerDown", "button": 0}),
+            json!({"type": "pointerUp", "button": 0}),
+            json!({"type": "pause", "duration": pause}),
+        ]
+    };
+    let actions =
+        [&[json!({"type": "pointerMove", "origin": origin, "x": 0, "y": 0})][..], &click(250), &click(0)].concat();
+    browser.ask("/actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]}));
+    browser.await_words("Queued to send");
+    browser.reach("//main");
+    assert_eq!(browser.run("return document.querySelectorAll('.drawer[open]').length"), 0);
+    let sends = office.node.call(SendList::new()).unwrap().items;
+    assert_eq!(Vec::from_iter(sends.iter().map(standing)), ["awaiting: butler_release_required", "queued"]);
+}
+
+#[test]
+#[ignore = "needs Chromium; run `cargo xtask e2e`"]
+fn a_reply_survives_other_buttons_a_reload_new_mail_and_an_ended_session() {
+    let office = Office::new();
+    let server = office.serve("");
+    let case = office.deliver("a").case_id;
+    let browser = signed_in(&office, &server, &format!("/cases/{case}"));
+    browser.keys("rYes, refund");
+    browser.fill("cc", &format!("Ben <ben@example.org>; c@example.org{ENTER}"));
+    browser.ask("/refresh", json!({}));
+    let file = repository("LICENSE-MIT").canonicalize().unwrap();
+    browser.ask(&format!("{}/value", browser.find("//*[@name='files']")), json!({"text": file}));
+    browser.fill("label", &format!("refund{ENTER}"));
+    browser.await_words("Labelled");
+    assert_eq!(browser.run("return document.activeElement.name"), "label");
+    office.follow_up("a");
+    browser.press("Send");
+    browser.await_words("A message arrived");
+    browser.find("//details[contains(@class, 'new') and @open and contains(., 'One more thing')]");
+    browser.inspect("stopped");
+
+    let cookie = browser.devtools("Network.getCookies", json!({}))["cookies"].take();
+    browser.devtools("Network.clearBrowserCookies", json!({}));
+    browser.press("Send");
+    browser.await_words("Your sign-in has ended");
+    assert!(office.node.call(SendList::new()).unwrap().items.is_empty());
+    browser.devtools("Network.setCookies", json!({"cookies": cookie}));
+    browser.press("Send");
+    browser.await_words("Queued to send");
+    let sent = office.last_send();
+    assert_eq!(
+        (&*sent.body, sent.cc.join(" "), sent.attachments[0].bytes),
+        ("Yes, refund", "ben@example.org c@example.org".into(), file.metadata().unwrap().len())
+    );
+    browser.open(&server.http);
+    browser.ask("/back", json!({}));
+    assert_eq!((browser.value("body"), browser.value("files")), (json!(""), json!("")));
+}
+
+#[test]
+#[ignore = "needs Chromium; run `cargo xtask e2e`"]
+fn hostile_html_runs_nothing_and_loads_nothing_until_asked() {
+    let (office, site) = (Office::new(), TestSite::answering(&[(200, "")]));
+    let server = office.serve("");
+    let html = crate::console::HOSTILE.replace("SITE", &site.url);
+    let filed = office.node.deliver(MIRA, HELP, format!("Content-Type: text/html\n\n{html}")).unwrap();
+    let browser = signed_in(&office, &server, &format!("/cases/{}", filed.case_id));
+    let inside = "document.querySelector('iframe').contentDocument";
+    eventually("the frame loads", || {
+        browser.run(&format!("return {inside}.readyState == 'complete' && {inside}.body.innerText.includes('Sign in')"))
+            == true
+    });
+    assert_eq!(
+        browser.run(&format!(
+            "return [window.ran, {inside}.querySelectorAll('form, input, script, link, svg, base').length]"
+        )),
+        json!([null, 0])
+    );
+    // What it fixes to the window stays inside its frame, and it cannot be opened outside one.
+    browser.press("Take it");
+    browser.await_words("Assigned");
+    assert_eq!(site.count(), 0);
+    browser.press("Show pictures from the web");
+    eventually("its picture is asked for", || site.asked.lock().iter().any(|asked| asked.target == "/picture"));
+    assert!(
+        site.asked
+            .lock()
+            .iter()
+            .all(|asked| asked.headers.get("referer").is_none_or(|page| !page.contains("messages")))
+    );
+    browser.open(&format!("{}/messages/{}/formatted", server.http, filed.message_id));
+    browser.await_words("This page cannot be shown");
+}
+
+#[test]
+#[ignore = "needs Chromium; run `cargo xtask e2e`"]
+fn a_user_signs_in_through_an_openid_provider_that_is_not_ours() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+    let users = [("ana", "Ana@example.com", true), ("unverified", BEN, false), ("stranger", MIRA, true)];
+    let users = users.map(|(sub, email, is_verified)| {
+        format!("--user-claims={}", json!({"sub": sub, "email": email, "email_verified": is_verified}))
+    });
+    let arguments = ["--port", &port, "--require-nonce", "true"];
+    let _provider = Running(
+        Command::new(tool("python/bin/oidc-provider-mock"))
+            .args(arguments)
+            .args(users)
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
+    eventually("the provider listens", || std::net::TcpStream::connect(format!("127.0.0.1:{port}")).is_ok());
+    let (office, browser) = (Office::new(), Browser::start());
+    let server = office.serve("");
+    office.config("console_url", &*server.http);
+    office.config("oidc_issuer", format!("http://127.0.0.1:{port}"));
+    office.config("oidc_client_id", "mailda");
+    office.node.call(SecretSet::new("oidc", "its secret")).unwrap();
+    // The provider's own page names a style sheet on the web.
+    browser.devtools("Network.enable", json!({}));
+    browser.devtools("Network.setBlockedURLs", json!({"urls": ["https://*"]}));
+    for (user, words) in [
+        ("unverified", "has not verified your address"),
+        ("stranger", "is no user here"),
+        ("ana", "Nothing is to be done"),
+    ] {
+        browser.open(&format!("{}/tasks", server.http));
+        browser.press("Use single sign-on");
+        browser.click(&format!("//button[@value='{user}']"));
+        browser.await_words(words);
     }
-    open("/");
-    browser.click("(//input[@name='ids' and @type='checkbox'])[1]");
-    browser.click("(//input[@name='ids' and @type='checkbox'])[2]");
-    browser.click("//form[@id='many']/button[.='Cancel']");
-    browser.find("//h2[.='Nothing is waiting']");
-    browser.inspect("empty");
 }

@@ -4,46 +4,48 @@ use crate::support::*;
 use mailda::contract::request::*;
 use serde_json::json;
 
-pub(crate) struct Session<'a> {
-    server: &'a Server,
-    cookie: String,
-}
+/// Each page that is about no one thing.
+pub(crate) const LISTS: [&str; 19] = [
+    "/",
+    "/waiting",
+    "/undelivered",
+    "/tasks",
+    "/compose",
+    "/reports",
+    "/runs",
+    "/butlers",
+    "/account",
+    "/admin/people",
+    "/admin/mailboxes",
+    "/admin/mailbox?address=help@example.com",
+    "/admin/person?email=ana@example.com",
+    "/admin/documents",
+    "/admin/edit?kind=butler",
+    "/admin/privacy",
+    "/admin/settings",
+    "/admin/health",
+    "/admin/audit",
+];
 
-pub(crate) fn sign_in<'a>(server: &'a Server, token: &str) -> Session<'a> {
-    let answer =
-        http("POST", &format!("{}/sign-in?then=//elsewhere.example", server.http), &[], &format!("token={token}"));
-    let cookie = answer.headers["set-cookie"].to_str().unwrap();
-    assert!(cookie.contains("HttpOnly; SameSite=") && !cookie.contains(token) && answer.headers["location"] == "/");
-    Session { server, cookie: cookie.split(';').next().unwrap().into() }
-}
-
-impl Session<'_> {
-    pub(crate) fn get(&self, path: &str) -> Answer {
-        http("GET", &format!("{}{path}", self.server.http), &[("Cookie", &self.cookie)], "")
-    }
-
-    pub(crate) fn post(&self, path: &str, header: (&str, &str), form: &str) -> Answer {
-        http("POST", &format!("{}{path}", self.server.http), &[("Cookie", &self.cookie), header], form)
-    }
-}
+pub(crate) const HOSTILE: &str = r#"<base href="SITE/"><link rel=stylesheet href="SITE/sheet"><meta http-equiv=refresh content="0;url=SITE/moved">
+<style>@import "SITE/import";</style><script>top.ran = 1</script><svg><script>top.ran = 1</script></svg><iframe src="SITE/frame"></iframe>
+<img src="SITE/picture" onerror="top.ran = 1" srcset="SITE/set 2x"><a href=" JaVaScRiPt:top.ran = 1">x</a><a href="/sign-out">y</a>
+<noscript><p title="</noscript><img src=x onerror=top.ran=1>"></noscript><object data="SITE/object"></object><p style='"><script>'>
+<div style="position: fixed; inset: -500px; background: url(SITE/background)"></div>
+<form action="SITE/form">Sign in <input type=password name=p autofocus></form>"#;
 
 /// One of each page, about the newest send.
-pub(crate) fn pages(office: &Office, butler: &str) -> Vec<String> {
-    let send = office.last_send();
-    let butler: String = url::form_urlencoded::byte_serialize(butler.as_bytes()).collect();
-    let lists =
-        ["/", "/cases", "/sends", "/runs", "/butlers", "/doctor", "/audit", "/commands", "/commands/send.compose"]
-            .map(String::from);
-    let details = [
+fn pages(office: &Office, butler: &str) -> Vec<String> {
+    let (send, name) = (office.last_send(), encoded([("name", butler)]));
+    let own = [
         format!("/cases/{}", send.case_id),
         format!("/sends/{}", send.send.id),
         format!("/runs/{}", send.run_id.unwrap()),
+        format!("/butler?{name}"),
+        format!("/admin/edit?kind=butler&{name}"),
+        "/search?q=is:received".into(),
     ];
-    lists
-        .into_iter()
-        .chain(details)
-        .chain(["show", "edit", "diff"].map(|page| format!("/butlers/{page}?name={butler}")))
-        .collect()
+    LISTS.map(String::from).into_iter().chain(own).collect()
 }
 
 #[test]
@@ -57,77 +59,128 @@ fn markup_stays_text_on_every_page_and_an_attachment_only_downloads() {
         with(propose(), json!({"id": "offer"})),
         json!({"id": "halt", "type": "stop", "reason": MARKUP}),
     ];
-    office.publish(&butler([wait(1)]));
-    office.node.call(ButlerPause::new("test")).unwrap();
     office.publish(&with(butler(nodes), json!({"metadata": {"name": MARKUP, "owner": MARKUP}})));
     office.deliver("stopped");
     let message = format!(
-        "From: \"{MARKUP}\" <a@example.org>\nSubject: {MARKUP}\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n{MARKUP}\n--b\n\
+        "From: \"{MARKUP}\" <a@example.org>\nSubject: {MARKUP}\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n{MARKUP} https://a.example/\"{MARKUP}\n--b\n\
          Content-Type: text/html\nContent-Disposition: attachment; filename=\"{MARKUP}\"\n\n{MARKUP}\n--b--"
     );
-    let id = office.node.deliver("a@example.org", HELP, message).unwrap().message_id;
+    let filed = office.node.deliver("a@example.org", HELP, message).unwrap();
+    office.call::<CaseLabel>(json!({"id": filed.case_id, "add": [MARKUP]}));
+    office.call::<TaskAdd>(json!({"caseId": filed.case_id, "title": MARKUP}));
     let session = sign_in(&server, &office.token(ADMIN));
     for path in pages(&office, MARKUP) {
-        let page = session.get(&path);
-        assert!(page.status == 200 && !page.body.contains("<x-evil") && !page.body.contains(" style="), "{path}");
-        assert!(path.starts_with("/commands") || path == "/doctor" || page.body.contains("&lt;x-evil"), "{path}");
-        assert!(page.headers["content-security-policy"].to_str().unwrap().starts_with("default-src 'none'"));
+        let page = session.open(&path);
+        assert!(page.status == 200 && !page.html.contains("<x-evil") && !page.html.contains(" style="), "{path}");
+        assert!(path.starts_with("/admin/") || page.html.contains("&lt;x-evil"), "{path}");
+        assert!(session.get(&path).header("content-security-policy").starts_with("default-src 'none'"));
+        // It speaks of no command and no id.
+        let mut words = page.text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
+        let is_an_id = |word: &str| {
+            word.split_once('_')
+                .is_some_and(|(prefix, rest)| mailda::runtime_ids::PREFIXES.contains(&prefix) && rest.len() > 20)
+        };
+        assert!(
+            path == "/admin/audit"
+                || !words.any(|word| is_an_id(word) || word.starts_with("--") || word == "mailda")
+                || path.contains("butler"),
+            "{}",
+            page.text
+        );
     }
-    let file = session.get(&format!("/messages/{id}/download?attachment=1"));
-    assert!(file.body == MARKUP && file.headers["content-type"] == "application/octet-stream");
-    assert!(file.headers["content-disposition"].to_str().unwrap().starts_with("attachment; filename*=UTF-8''%3C"));
+    let file = session.get(&format!("/messages/{}/download?attachment=1", filed.message_id));
+    assert!(file.body == MARKUP && file.header("content-type") == "application/octet-stream");
+    assert!(file.header("content-disposition").starts_with("attachment; filename*=UTF-8''%3C"));
+}
+
+#[test]
+fn html_keeps_its_looks_and_its_own_pictures_and_nothing_that_acts() {
+    let office = Office::new();
+    let server = office.serve("");
+    let message = format!(
+        "Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: multipart/alternative; boundary=c\n\n--c\n\nPlain\n--c\nContent-Type: text/html\n\n\
+         <b style='color:red'>Red</b><img src='cid:logo%40x'><blockquote>Old</blockquote>{}\n--c--\n--b\nContent-Type: image/gif\nContent-ID: <logo@x>\n\nGIF\n--b--",
+        HOSTILE.replace("SITE", "https://far.example")
+    );
+    let id = office.node.deliver(MIRA, HELP, message).unwrap().message_id;
+    let frame = sign_in(&server, &office.token(ANA)).get(&format!("/messages/{id}/formatted"));
+    let body = frame.body.split_once("<body dir=auto>").unwrap().1.to_lowercase();
+    assert!(
+        body.starts_with(r#"<b style="color:red">red</b><img src="data:image/gif;base64,r0lg"><details>"#),
+        "{body}"
+    );
+    for harm in [
+        "<script",
+        "<form",
+        "<input",
+        "<svg",
+        "<link",
+        "<meta",
+        "<base",
+        "<iframe",
+        "href=",
+        " onerror=\"",
+        "src=\"http",
+        "srcset",
+        "@import",
+    ] {
+        assert!(!body.contains(harm), "{harm} in {body}");
+    }
+    let policy = frame.header("content-security-policy");
+    assert!(policy.contains("img-src data:;") && policy.contains("; sandbox ") && !policy.contains("allow-scripts"));
 }
 
 #[test]
 fn a_change_needs_a_session_and_the_console_s_own_origin() {
     let office = Office::replying();
     let server = office.serve("");
-    office.deliver("a");
-    let (session, form) = (sign_in(&server, &office.token(ANA)), format!("ids={}", office.last_send().send.id));
+    let path = format!("/cases/{}", office.deliver("a").case_id);
+    let (session, form) =
+        (sign_in(&server, &office.token(ANA)), format!("seen=99&do=release:{}", office.last_send().send.id));
     for foreign in [("Origin", "https://elsewhere.example"), ("Origin", "null"), ("Sec-Fetch-Site", "same-site")] {
-        assert_eq!(session.post("/do/send.release", foreign, &form).status, 403);
+        assert_eq!(session.post(&path, foreign, &form).status, 403);
     }
-    assert_eq!(session.get(&format!("/do/send.release?{form}")).status, 404);
-    assert_eq!(http("POST", &format!("{}/do/send.release", server.http), &[], &form).headers["location"], "/sign-in");
+    session.get(&format!("{path}?{form}"));
+    assert_eq!(http("POST", &format!("{}{path}", server.http), &[], &form).status, 401);
     assert_eq!(standing(&office.last_send().send), "awaiting: butler_release_required");
-
     let own = ("Origin", &*server.http);
-    assert_eq!(
-        (session.post("/do/send.release", own, &form).status, &*standing(&office.last_send().send)),
-        (303, "queued")
-    );
-    let refused = session.post("/do/send.compose", own, "mailboxId=help%40example.com&to=nonsense&body=A+long+answer");
-    assert!(refused.status == 422 && refused.body.contains("A long answer"));
+    assert_eq!((session.post(&path, own, &form).status, &*standing(&office.last_send().send)), (200, "queued"));
+    assert_eq!(session.post("/", own, &"a&".repeat(200_001)).status, 413);
     session.post("/sign-out", own, "");
     assert_eq!(session.get("/").status, 303);
 }
 
 #[test]
-fn times_are_shown_in_the_node_s_zone() {
-    let office = Office::replying();
+fn times_are_in_the_browser_s_zone_or_else_the_node_s() {
+    let office = Office::new();
     office.config("time_zone", "Europe/Berlin");
     office.deliver("a");
     let server = office.serve("");
-    let page = sign_in(&server, &office.token(ANA)).get("/cases").body;
-    assert!(page.contains(r#"datetime="2026-03-02T10:00:00Z">2026-03-02 11:00 CET<"#), "{page}");
+    let mut session = sign_in(&server, &office.token(ANA));
+    session.open("/cases/1").says("11:00");
+    session.cookie += "; mailda_zone=Asia/Tokyo";
+    session.open("/cases/1").says("19:00");
 }
 
 #[test]
-fn a_user_sees_only_their_mailboxes_and_nothing_once_their_token_is_revoked() {
+fn a_user_sees_only_their_mailboxes_and_nothing_once_they_are_disabled() {
     let office = Office::replying();
     let server = office.serve("");
-    office.deliver("secret");
+    let secret = office.deliver("secret").message_id;
     office.node.call(UserAdd::new("outsider@example.com")).unwrap();
     office.call::<MailboxAdd>(json!({"address": "other@example.com", "members": ["outsider@example.com"]}));
     office.node.deliver("a@example.org", "other@example.com", "Subject: Their own\n\nHi").unwrap();
     let session = sign_in(&server, &office.token("outsider@example.com"));
-    for path in pages(&office, "test") {
-        let page = session.get(&path).body;
-        assert!(!page.contains("secret") && !page.contains(HELP), "{path}");
+    for path in pages(&office, "test").into_iter().chain(["/cases/1".into(), format!("/messages/{secret}/download")]) {
+        let page = session.open(&path);
+        assert!(!page.html.contains("secret") && !page.html.contains(HELP), "{path}");
+        assert_eq!(page.status == 403, path.starts_with("/admin/"), "{path}");
     }
-    assert!(session.get("/cases").body.contains("Their own"));
+    session.open("/").says("Their own");
+    office.grant("outsider@example.com", "mailbox.metadata.read", HELP);
+    assert!(["/", "/cases/1", "/runs", "/waiting"].iter().all(|path| !session.open(path).html.contains("secret")));
     office.node.call(UserDisable::new("outsider@example.com")).unwrap();
-    assert_eq!(session.get("/cases").headers["location"], "/sign-in?then=%2Fcases");
+    assert_eq!(session.get("/tasks").header("location"), "/sign-in?then=%2Ftasks");
 }
 
 #[test]
@@ -136,22 +189,7 @@ fn another_site_s_cookies_do_not_lock_a_user_out() {
     let server = office.serve("");
     let own = sign_in(&server, &office.token(ANA)).cookie;
     for foreign in ["city=München".as_bytes(), b"city=M\xfcnchen", b"nameless", b"my_mailda_session=x"] {
-        let request = [b"GET /cases HTTP/1.1\r\nHost: x\r\nCookie: ", foreign, b"; ", own.as_bytes(), b"\r\n\r\n"];
+        let request = [b"GET / HTTP/1.1\r\nHost: x\r\nCookie: ", foreign, b"; ", own.as_bytes(), b"\r\n\r\n"];
         assert_eq!(server.begin_http(request.concat()).status(), 200, "{}", foreign.escape_ascii());
-    }
-}
-
-#[test]
-fn a_form_with_too_many_items_is_refused_before_they_are_parsed() {
-    let office = Office::new();
-    let server = office.serve("");
-    let session = sign_in(&server, &office.token(ADMIN));
-    for (command, form) in [
-        ("status", "a&".repeat(200_001)),
-        ("send.release", format!("ids={}", "a,".repeat(200_001))),
-        ("org.set", format!("key=a&value=[{}0]", "0,".repeat(200_001))),
-    ] {
-        let answer = session.post(&format!("/commands/{command}"), ("Sec-Fetch-Site", "same-origin"), &form);
-        assert!(answer.status == 413 && answer.body.contains("http.max_items"), "{command}");
     }
 }

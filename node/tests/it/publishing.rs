@@ -1,6 +1,6 @@
 //! Publishing acts on the draft that was seen, says all that is missing, and checks without the write lock.
 
-use crate::{console::sign_in, support::*};
+use crate::support::*;
 use mailda::contract::{
     request::*,
     response::{Drafted, Published},
@@ -67,20 +67,12 @@ fn the_draft_s_page_publishes_only_the_draft_that_it_showed() {
     let office = Office::new();
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ADMIN));
-    let form_on_the_page = || {
-        let page = session.get("/butlers/show?name=test&version=draft").body;
-        let form = page.split("/do/butler.publish").nth(1).unwrap();
-        format!(
-            "name=test&digest={}",
-            form.split(r#"name="digest" value=""#).nth(1).unwrap().split('"').next().unwrap()
-        )
-    };
-    let submit = |form: &str| session.post("/do/butler.publish", ("Origin", &server.http), form).status;
+    let page = || session.open("/butler?name=test&version=draft");
     store_draft(&office, [wait(1)]);
-    let stale = form_on_the_page();
+    let stale = page();
     store_draft(&office, [close()]);
-    assert_eq!((submit(&stale), versions(&office)), (409, (None, true)));
-    assert_eq!((submit(&form_on_the_page()), versions(&office)), (303, (Some(1), false)));
+    assert_eq!((stale.press("publish").status, versions(&office)), (409, (None, true)));
+    assert_eq!((page().press("publish").status, versions(&office)), (200, (Some(1), false)));
 }
 
 #[test]

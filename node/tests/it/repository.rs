@@ -246,6 +246,10 @@ fn every_other_delete_is_one_of_these() {
         ("indexed", "search_backlog WHERE at = ?1 AND about_id = ?2 AND case_id = ?3 RETURNING ("),
         ("spent", "sessions WHERE expires_at <= ?1"),
         ("spent", "sessions WHERE sha256 = ?1"),
+        ("ended with a password or a user, audited", "sessions WHERE user_id = ?1"),
+        ("used or replaced, audited", "invitations WHERE user_id = ?1"),
+        ("spent", "guesses WHERE last_at < ?1"),
+        ("spent", "guesses WHERE sha256 = ?1"),
         ("ended, audited", "holds WHERE id = ?1"),
         ("nothing is under them, audited", "vault_keys WHERE generation < ?1"),
         ("done", "jobs WHERE kind = ?1 AND subject = ?2"),
@@ -320,6 +324,9 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     let office = office.with_profile(json!({"retention": {"closed_days": 1}}));
     office.call::<CaseClose>(json!({"id": case, "take": true}));
     office.after(2 * DAY);
+
+    let (server, link) = (office.serve(""), office.node.call(UserInvite::new(ANA)).unwrap().url);
+    http("POST", &link.replace("http://127.0.0.1:8425", &server.http), &[], "password=secret+secret");
 
     let (backup, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     office.node.backup(backup.path()).unwrap();

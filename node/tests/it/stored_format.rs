@@ -1,6 +1,6 @@
 //! What a release stored opens, whole, in every later one. A released fixture is never written again.
 
-use crate::{console::sign_in, sending::crash_while_sending, support::*};
+use crate::{sending::crash_while_sending, support::*};
 use mailda::{
     Handover, Node,
     contract::{RunState, SendState, request::*, response::RunSummary},

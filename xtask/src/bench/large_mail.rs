@@ -27,7 +27,7 @@ pub(super) fn run() -> Result {
         return Err("the page does not show the start of each message".into());
     }
     report("the page, alone", (0..ROUNDS).map(|_| time(&page)).collect::<Result<_>>()?);
-    for probe in ["GET /healthz", "GET /cases"] {
+    for probe in ["GET /healthz", "GET /tasks"] {
         let (mut views, mut probes) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
             views.extend(view_together(&server, &page, &cookie, || time(probe).map(|taken| probes.push(taken)))?);

@@ -10,17 +10,20 @@ use crate::Result;
 use std::time::Duration;
 
 const IDLE: Duration = Duration::from_secs(10);
-const PAGES: [&str; 10] = [
+const PAGES: [&str; 13] = [
     "/",
-    "/cases",
-    "/cases?mine=on",
-    "/cases?state=closed",
-    "/sends",
+    "/?view=mine",
+    "/?view=closed",
+    "/waiting",
+    "/undelivered",
+    "/cases/5000",
+    "/search?q=quote",
     "/runs",
     "/runs?state=failed",
     "/butlers",
-    "/audit",
-    "/doctor",
+    "/reports?period=7d",
+    "/admin/audit",
+    "/admin/health",
 ];
 
 fn filled(messages: usize) -> Result<(Node, Server)> {

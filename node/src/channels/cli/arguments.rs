@@ -12,7 +12,11 @@ use std::{ffi::OsString, net::SocketAddr, path::PathBuf};
 
 /// Mail automation for shared mailboxes that can be trusted before it runs.
 #[derive(Parser)]
-#[command(name = "mailda", version, after_help = "Start with `mailda new NAME`. The first ten commands need no Node.")]
+#[command(
+    name = "mailda",
+    version,
+    after_help = "Start with `mailda demo`, or `mailda new NAME`. The commands before `init` need no Node."
+)]
 pub(super) struct CommandLine {
     #[command(flatten)]
     pub(super) invocation: Invocation,
@@ -83,6 +87,12 @@ pub(super) enum OfflineTool {
 /// The commands that exist only where the data folder is.
 #[derive(Subcommand)]
 pub(super) enum LocalCommand {
+    /// Opens the console on a desk of sample mail, which sends nothing and is thrown away.
+    Demo {
+        /// Where to listen. By default, a free port of 127.0.0.1.
+        #[arg(long, value_name = "IP:PORT")]
+        http: Option<SocketAddr>,
+    },
     /// Makes a Node.
     Init {
         /// Its first administrator.

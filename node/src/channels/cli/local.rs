@@ -10,6 +10,7 @@ use super::{
 use crate::{
     channels::serve::{self, Listeners},
     commands::{Location, Node},
+    directory::settings::USUAL_HTTP_PORT,
     error::{Error, Result},
     outbound::relay::Relay,
 };
@@ -23,7 +24,6 @@ use std::{
 };
 
 const USUAL_LMTP_PORT: u16 = 2424;
-const USUAL_HTTP_PORT: u16 = 8425;
 
 fn show(invocation: &Invocation, response: &impl Serialize) -> Result<Exit> {
     let words = views::as_fields(&serde_json::to_string(response)?)?;
@@ -46,11 +46,10 @@ fn place(location: &Location, folder: &str) -> String {
 
 pub(super) fn init(invocation: &Invocation, admin: &str) -> Result<Exit> {
     let (location, folder) = (invocation.location()?, invocation.data_folder()?.display().to_string());
-    Node::init_at(&location, admin)?;
-    let next = next_step(&format!(
-        "mailda mailbox add ADDRESS --member {admin}, or for a hosted one mailda mailbox connect ADDRESS"
-    ));
-    invocation.answer(&json!({"data": folder, "admin": admin}), || {
+    let url = Node::init_at(&location, admin)?.call(contract::request::UserInvite::new(admin))?.url;
+    let next =
+        next_step(&format!("mailda serve, and open this link to choose your password and set up the desk:\n  {url}"));
+    invocation.answer(&json!({"data": folder, "admin": admin, "url": url}), || {
         format!("Made a Node in {}\n{next}", place(&location, &folder))
     })
 }
@@ -84,7 +83,12 @@ pub(super) fn work(invocation: &Invocation, sending: &Sending) -> Result<Exit> {
 
 pub(super) fn serve(invocation: &Invocation, Serve { lmtp, smtp, http, sending }: Serve) -> Result<Exit> {
     let usual = |port| lmtp.or(smtp).or(http).is_none().then_some(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
-    let listeners = Listeners { lmtp: lmtp.or(usual(USUAL_LMTP_PORT)), smtp, http: http.or(usual(USUAL_HTTP_PORT)) };
+    let listeners = Listeners {
+        lmtp: lmtp.or(usual(USUAL_LMTP_PORT)),
+        smtp,
+        http: http.or(usual(USUAL_HTTP_PORT)),
+        more_routes: Box::new(|_| axum::Router::new()),
+    };
     // A log that cannot be written must not stop the mail.
     let logs = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
     if std::io::stderr().is_terminal() && !invocation.json {

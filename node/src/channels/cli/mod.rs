@@ -6,6 +6,7 @@ mod case_views;
 mod catalogue;
 mod check;
 mod connect;
+mod demo;
 mod desk;
 mod diagnostics;
 mod erasure;
@@ -78,6 +79,7 @@ fn run_offline(invocation: &Invocation, tool: OfflineTool) -> Result<Exit> {
 
 fn run_locally(invocation: &Invocation, command: LocalCommand) -> Result<Exit> {
     match command {
+        LocalCommand::Demo { http } => demo::run(invocation, http),
         LocalCommand::Init { admin } => local::init(invocation, &admin),
         LocalCommand::Deliver(arguments) => local::deliver(invocation, &arguments),
         LocalCommand::Import(arguments) => import::import(invocation, &arguments),

@@ -1,109 +1,117 @@
-//! The console: pages rendered on the server, with no script. They call the same commands as every other channel.
+//! The console: pages rendered on the server, which call the same commands as every other channel. Its one script only
+//! smooths what already works without it.
 
+/// A request, with some of its options given.
+macro_rules! request {
+    ($new:expr, $($field:ident: $value:expr),+ $(,)?) => {{
+        let mut request = $new;
+        $(request.$field = $value;)+
+        request
+    }};
+}
+
+mod account;
+mod admin;
 mod butlers;
-mod cases;
+mod case;
+mod composer;
 mod editor;
-mod forms;
+mod fields;
+mod files;
+mod guard;
+mod inbox;
 mod layout;
 mod letters;
-mod operations;
+mod lists;
+mod reports;
 mod routes;
 mod runs;
-mod sends;
 mod sign_in;
 mod visit;
+mod waiting;
 mod widgets;
+mod words;
+
+pub(super) use sign_in::with_session;
 
 use super::{
     pool::Pool,
     uploads::Uploads,
-    web::{fields, read_body, require_few, status_of},
+    web::{read_body, status_of},
 };
-use crate::{
-    commands::Node,
-    error::{Result, forbidden},
-};
+use crate::error::{Result, forbidden};
 use axum::{
-    extract::{Request, State},
-    http::{HeaderMap, HeaderValue, Method, header, request::Parts},
-    response::{IntoResponse, Redirect, Response},
+    extract::Request,
+    http::{HeaderMap, HeaderValue, Method, header},
+    response::{IntoResponse, Response},
 };
-use budgets::{HTTP_MAX_BODY_BYTES, HTTP_MAX_SIGN_IN_BYTES};
-use contract::response::User;
+use budgets::{CONSOLE_MAX_FORM_BYTES, HTTP_MAX_SIGN_IN_BYTES, HTTP_UNMETERED_BYTES};
+use fields::Form;
 use std::sync::Arc;
-use visit::{Visit, field, link, local};
 
 const GUARDS: [(header::HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
-        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+        "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; frame-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     ),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "same-origin"),
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub(super) async fn handle(State((pool, uploads)): State<(Arc<Pool>, Uploads)>, request: Request) -> Response {
-    let mut response = answer(pool, uploads, request).await.unwrap_or_else(|error| {
-        let (status, refusal) = status_of(error);
-        (status, layout::bare("Refused", &widgets::refusal(&refusal))).into_response()
-    });
-    response.headers_mut().extend(GUARDS.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    response
+#[derive(Clone)]
+pub(super) struct Console {
+    pub(super) pool: Arc<Pool>,
+    /// Anyone can ask for a password to be hashed, and that must not hold up staff.
+    pub(super) door: Arc<Pool>,
+    pub(super) uploads: Uploads,
 }
 
-async fn answer(pool: Arc<Pool>, uploads: Uploads, request: Request) -> Result<Response> {
-    let (head, body) = request.into_parts();
-    let is_change = !matches!(head.method, Method::GET | Method::HEAD);
-    if is_change && (head.method != Method::POST || is_from_elsewhere(&head.headers)) {
-        let why = "Another site must not be able to act with your session.";
-        return Err(forbidden(
-            "E_FOREIGN_ORIGIN",
-            "the request did not come from a form of this console",
-            why,
-            "Open the console, and use its own form.",
-        ));
+impl Console {
+    pub(super) async fn handle(self, request: Request) -> Response {
+        let mut response = self.answer(request).await.unwrap_or_else(|error| {
+            let (status, refusal) = status_of(error);
+            let content = maud::html! { (widgets::refusal(&refusal)) p { a href="/" { "Go to the inbox" } } };
+            (status, layout::bare("Not done", &content)).into_response()
+        });
+        for (name, value) in GUARDS {
+            response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        }
+        response
     }
-    let session = sign_in::session(&head.headers);
-    match (is_change, head.uri.path()) {
-        (false, "/console.css") => {
-            return Ok(([(header::CONTENT_TYPE, "text/css")], include_str!("console.css")).into_response());
-        }
-        (false, "/icon.svg") => {
-            return Ok(([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("icon.svg")).into_response());
-        }
-        (false, sign_in::PATH) => return Ok(sign_in::form(head.uri.query(), None)),
-        (true, sign_in::PATH) => {
-            let form = fields(read_body(body, HTTP_MAX_SIGN_IN_BYTES, &uploads).await?.bytes());
-            return pool.run(move |node| Ok(sign_in::submit(node, &head, &form))).await;
-        }
-        (true, "/sign-out") => return pool.run(move |node| sign_in::leave(node, &session)).await,
-        _ => {}
-    }
-    let Some(user) = pool.run(move |node| node.session_user(&session)).await? else {
-        let wanted =
-            head.uri.path_and_query().map(|wanted| wanted.as_str()).filter(|wanted| !is_change && *wanted != "/");
-        return Ok(Redirect::to(&link(sign_in::PATH, wanted.map(|wanted| ("then", wanted)))).into_response());
-    };
-    let body = read_body(body, HTTP_MAX_BODY_BYTES, &uploads).await?;
-    pool.run(move |node| visit(node, user, &head, body.bytes())).await
-}
 
-fn visit(node: &Node, user: User, head: &Parts, body: &[u8]) -> Result<Response> {
-    require_few(body.split(|byte| *byte == b'&').count())?;
-    let visit = Visit {
-        node,
-        user,
-        zone: node.time_zone()?,
-        path: head.uri.path(),
-        query: fields(head.uri.query().unwrap_or_default().as_bytes()),
-        form: fields(body),
-    };
-    routes::route(&visit, head.method == Method::POST).or_else(|error| {
-        let (status, refusal) = status_of(error);
-        let content = maud::html! { (widgets::refusal(&refusal)) p { a href=(local(field(&visit.query, "then"))) { "Go back" } } };
-        Ok((status, layout::page(&visit, "Not done", &content)).into_response())
-    })
+    async fn answer(self, request: Request) -> Result<Response> {
+        let (head, body) = request.into_parts();
+        let is_change = !matches!(head.method, Method::GET | Method::HEAD);
+        if is_change && (head.method != Method::POST || is_from_elsewhere(&head.headers)) {
+            let (what, why) = (
+                "the request did not come from a form of this console",
+                "Another site must not be able to act with your session.",
+            );
+            return Err(forbidden("E_FOREIGN_ORIGIN", what, why, "Open the console, and use its own form."));
+        }
+        if let Some(asset) = layout::asset(head.uri.path()) {
+            return Ok(asset);
+        }
+        if sign_in::is_at_the_door(head.uri.path()) {
+            let body = read_body(body, HTTP_MAX_SIGN_IN_BYTES, &self.uploads).await?;
+            return self
+                .door
+                .run(move |node| sign_in::answer(node, &head, Form::read(&head, body.bytes())?.fields))
+                .await;
+        }
+        let session = sign_in::session(&head.headers);
+        let Some(user) = self.pool.run(move |node| node.session_user(&session)).await? else {
+            if !is_change {
+                return Ok(sign_in::send_to_the_door(&head));
+            }
+            let body = read_body(body, HTTP_UNMETERED_BYTES, &self.uploads).await.ok();
+            return Ok(sign_in::ended(&head, body.and_then(|body| Form::read(&head, body.bytes()).ok())));
+        };
+        let body = read_body(body, CONSOLE_MAX_FORM_BYTES, &self.uploads).await?;
+        self.pool.run(move |node| routes::answer(visit::Visit::new(node, &user, &head, body.bytes())?, is_change)).await
+    }
 }
 
 /// A browser always sends one of these with a POST, and a page cannot forge either.

@@ -3,6 +3,7 @@
 
 mod elements;
 mod lines;
+pub(crate) mod sanitized;
 mod tokens;
 
 pub(super) use lines::STRIKE_MARK;

@@ -6,8 +6,32 @@ use html5gum::{
 };
 use std::convert::Infallible;
 
-const ATTRIBUTES: [&str; 11] =
-    ["alt", "charset", "colspan", "content", "href", "reversed", "rowspan", "start", "style", "type", "value"];
+const ATTRIBUTES: [&str; 24] = [
+    "align",
+    "alt",
+    "bgcolor",
+    "border",
+    "cellpadding",
+    "cellspacing",
+    "charset",
+    "color",
+    "colspan",
+    "content",
+    "dir",
+    "face",
+    "height",
+    "href",
+    "reversed",
+    "rowspan",
+    "size",
+    "src",
+    "start",
+    "style",
+    "type",
+    "valign",
+    "value",
+    "width",
+];
 
 pub(super) enum Token<'a> {
     Start(&'a Tag),
@@ -18,7 +42,7 @@ pub(super) enum Token<'a> {
 #[derive(Default)]
 pub(super) struct Tag {
     pub(super) name: String,
-    attributes: Vec<(&'static str, String)>,
+    pub(super) attributes: Vec<(&'static str, String)>,
 }
 
 impl Tag {

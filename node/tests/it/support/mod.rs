@@ -1,20 +1,24 @@
 //! What the tests share.
 
+mod browser;
 mod desk;
 mod folder;
 mod gateway;
 mod imap;
 mod office;
+mod pages;
 mod provider;
 mod relay;
 mod server;
 mod web;
 
+pub(crate) use browser::*;
 pub(crate) use desk::*;
 pub(crate) use folder::*;
 pub(crate) use gateway::*;
 pub(crate) use imap::*;
 pub(crate) use office::*;
+pub(crate) use pages::*;
 pub(crate) use provider::*;
 pub(crate) use relay::*;
 pub(crate) use server::*;

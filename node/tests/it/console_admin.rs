@@ -1,0 +1,89 @@
+//! Running a Node from the console, with no script.
+
+use crate::support::*;
+use mailda::contract::{DocumentKind, request::*};
+use serde_json::json;
+
+#[test]
+fn an_edit_replaces_no_other_butler_no_colleague_s_draft_and_makes_no_second() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let new = session.open("/admin/edit?kind=butler");
+    let source = new.value("source").to_string();
+    new.press("save").press("publish").says("Version 1 is live");
+    new.press("save").says("There is a butler called acknowledge already");
+    let edit = || session.open("/admin/edit?kind=butler&name=acknowledge");
+    edit().typing("source", &source.replace("acknowledge", "other")).press("save").says("That would make a second one");
+    let (mine, theirs) = (source.replace("Hello", "Mine"), source.replace("Hello", "Theirs"));
+    let page = edit().typing("source", &mine);
+    office.node.call(ButlerDraft::new(&theirs)).unwrap();
+    let stopped = page.press("save").says("Somebody has changed it since you began");
+    assert_eq!((stopped.status, stopped.value("source"), edit().value("source")), (409, &*mine, &*theirs));
+    office.clock.advance(HOUR);
+    office.deliver("a");
+    stopped.press("save").press("backtest").says("Live Draft Quote a").says("Mine there");
+    office.revoke("acknowledge", "send.propose", HELP);
+    session.open("/butlers").says("Cannot run");
+    let run = office.deliver("b").runs[0].id;
+    session.open("/runs").says("#2 Quote b");
+    session.open(&format!("/runs/{run}")).press("retry").says("It went wrong again: refused");
+    session.open("/butler?name=acknowledge").press("adopt").says("Version 2 is live");
+}
+
+#[test]
+fn each_kind_starts_from_a_text_that_publishes_and_the_next_apply_points_an_edit_out() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    session.open("/admin/edit?kind=butler").press("save").press("publish");
+    for kind in DocumentKind::ALL.iter().filter(|kind| !matches!(kind, DocumentKind::Butler | DocumentKind::Mailbox)) {
+        let page = session.open(&format!("/admin/edit?kind={kind}")).press("check").says("It has no mistakes");
+        assert_eq!(page.press("save").path, "/admin/documents", "{kind}");
+    }
+    let mailbox = [document("Mailbox", HELP, json!({"signature": "Ours"}))];
+    office.apply(&mailbox);
+    let page = session
+        .open(&format!("/admin/mailbox?address={HELP}"))
+        .typing("signature", "A: b\n# c")
+        .typing("closed_days", "30");
+    assert_eq!(page.press("profile").says("Saved").value("signature"), "A: b\n# c");
+    page.press("profile").says("Somebody has changed it");
+    assert!(office.apply(&mailbox).items[0].changed_on_node);
+}
+
+#[test]
+fn rights_and_settings_change_only_where_they_were_changed() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let page = session.open(&format!("/admin/person?email={ANA}")).ticking("right", "send.propose");
+    office.grant(ANA, "approval.decide", HELP);
+    page.press("rights");
+    let held = office.call::<GrantList>(json!({"subject": ANA})).items;
+    assert_eq!(Vec::from_iter(held.iter().map(|it| it.relation.as_str())), ["approval.decide", "mailbox.content.read"]);
+    let page = session.open("/admin/settings").typing("set:time_zone", "Asia/Tokyo");
+    office.config("notify_from", HELP);
+    assert_eq!(page.press("save").says("Saved").value("set:notify_from"), HELP);
+    page.press("save").says("Somebody changed a setting");
+}
+
+#[test]
+fn an_erasure_is_of_exactly_what_its_plan_showed() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    office.deliver("a");
+    let page = session.open("/admin/privacy").typing("whom", "a@example.org").typing("reason", "Dispute");
+    assert!(page.press("mail").html.contains("Hello from a"));
+    let held = page.press("hold");
+    page.press("plan").says("is kept by a hold");
+    held.press("end");
+    let plan = page.press("plan").says("This would erase 1 case, with 1 message");
+    office.follow_up("a");
+    plan.press("erase")
+        .says("What would be erased has changed")
+        .press("plan")
+        .press("erase")
+        .says("Erased 1 case, with 2 messages");
+}

@@ -1,0 +1,183 @@
+//! A day's work in the console, with no script.
+
+use crate::support::*;
+use mailda::{Handover, contract::request::*};
+use serde_json::json;
+
+fn states(office: &Office) -> Vec<String> {
+    office.node.call(SendList::new()).unwrap().items.iter().rev().map(standing).collect()
+}
+
+#[test]
+fn no_button_acts_on_a_case_that_has_changed_and_none_loses_the_text() {
+    let office = Office::replying();
+    let server = office.serve("");
+    let (case, session) = (office.deliver("a").case_id, sign_in(&server, &office.token(ANA)));
+    let changes: [(&str, &dyn Fn()); 3] = [
+        ("A message arrived", &|| _ = office.follow_up("a")),
+        ("ben@example.com took the case", &|| _ = office.node.call_as(BEN, CaseAssign::new(case)).unwrap()),
+        ("ben@example.com wrote a note", &|| _ = office.node.call_as(BEN, CaseNote::new(case, "No refund")).unwrap()),
+    ];
+    for (words, change) in changes {
+        let page = session.open("/cases/1").typing("body", "Yes, refund");
+        change();
+        let before = office.node.call(CaseShow::new(case)).unwrap();
+        for verb in
+            ["send", "send-close", "close", "take", "archive", "quarantine", "snooze", "release", "cancel", "edit"]
+        {
+            let stopped = page.press(verb).says(words);
+            assert_eq!((stopped.status, stopped.value("body")), (409, "Yes, refund"), "{verb}");
+        }
+        assert_eq!(office.node.call(CaseShow::new(case)).unwrap(), before);
+    }
+    let page = ["take", "release", "close", "reopen"]
+        .iter()
+        .fold(session.open("/cases/1").typing("body", "Yes, refund"), |page, verb| page.press(verb));
+    assert_eq!(page.press("send").says("Queued to send").value("body"), "");
+    page.press("send").says("You wrote a reply");
+    assert_eq!((office.last_send().body, states(&office).len()), ("Yes, refund".into(), 3));
+}
+
+#[test]
+fn a_reply_keeps_everyone_on_it_and_a_note_is_never_mailed() {
+    let office = Office::new();
+    office.apply(&[document("Template", "thanks", json!({"mailboxes": [HELP], "body": "Case ${event.case.number}."}))]);
+    let server = office.serve("");
+    office.deliver("a");
+    office.receive(
+        "a",
+        "Subject: Another matter\nIn-Reply-To: <a@example.org>\nCc: c@example.org, help@example.com\n",
+        "More\n\n> Old",
+    );
+    let session = sign_in(&server, &office.token(ANA));
+    let page = session.open("/cases/1").says("Cc c@example.org").says("Another matter More Quoted text");
+    let refused = page
+        .typing("body", "Thanks")
+        .typing("cc", "nonsense")
+        .press("insert")
+        .press("send")
+        .says("is not a mail address");
+    refused.typing("cc", "Lind, Mira <m@example.org>;").press("send-close").says("Closed");
+    let sent = office.last_send();
+    assert_eq!(
+        (&*sent.send.subject, &*sent.body, sent.cc.join(" ")),
+        ("Re: Another matter", "Thanks\n\nCase 1.", "m@example.org c@example.org".into())
+    );
+
+    let note = session.open("/cases/1").ticking("mode", "all").ticking("mode", "note").typing("body", "Rude");
+    note.press("send").says("A note must never be mailed");
+    note.press("note").press("pass-on").typing("forward-to", MIRA).press("send");
+    assert_eq!((&*office.last_send().send.subject, states(&office).len()), ("Fwd: Quote a", 2));
+    let new = session.open("/compose").typing("to", MIRA).typing("subject", "Hello").typing("body", "Text");
+    assert_eq!(
+        [new.press("send").path, new.press("send").path],
+        [0; 2].map(|_| format!("/cases/{}", office.last_send().case_id))
+    );
+    assert_eq!(states(&office).len(), 3);
+}
+
+#[test]
+fn a_waiting_reply_is_reworded_or_rejected_and_its_true_fate_is_told() {
+    let office = Office::replying();
+    let server = office.serve("");
+    ["a", "b", "c"].iter().for_each(|key| _ = office.deliver(key));
+    let (session, sends) = (sign_in(&server, &office.token(ANA)), office.node.call(SendList::new()).unwrap().items);
+    let reworded = session.open("/cases/1").typing(&format!("wording:{}", sends[2].id), "Mine");
+    reworded.press("release").says("You have reworded this reply").press("edit").says("Queued to send");
+    session
+        .open("/cases/2")
+        .typing(&format!("reason:{}", sends[1].id), "Wrong tone")
+        .press("cancel")
+        .says("Wrong tone");
+    office.policy("never", json!({}), "deny", None);
+    session.open("/cases/3").press("release").says("It has not been sent: withheld");
+    let withheld =
+        session.open("/cases/3").typing("body", "Text").press("send-close").says("It has not been sent: withheld");
+    assert_eq!((withheld.value("body"), office.numbers(json!({"state": "closed"}))), ("Text", vec![]));
+}
+
+#[test]
+fn one_stale_item_leaves_the_rest_of_a_batch_done_and_stays_selected() {
+    let office = Office::replying();
+    let server = office.serve("");
+    let [stale, _] = ["a", "b"].map(|key| office.deliver(key));
+    let session = sign_in(&server, &office.token(ANA));
+    let waiting = session.open("/waiting").ticking("item", "");
+    office.node.call(CaseNote::new(stale.case_id, "Wait")).unwrap();
+    waiting.press("yes").says("Queued to send: 1. Left as they were: admin@example.com wrote a note").value("item");
+    assert_eq!(states(&office), ["awaiting: butler_release_required", "queued"]);
+    let inbox = session.open("/").ticking("case", "");
+    office.follow_up("a");
+    let left = inbox.press("close").says("Closed: 1 case. Left as they were: #1: A message arrived");
+    left.press("close").says("Everyone has been answered");
+    session.open("/waiting?after=0").says("Nothing older");
+}
+
+#[test]
+fn a_case_that_is_written_to_comes_first_and_a_long_thread_stays_in_order() {
+    let office = Office::new();
+    let case = office.deliver("a").case_id;
+    office.deliver("b");
+    for number in 0..15 {
+        office.clock.advance(MINUTE);
+        office.receive("a", "In-Reply-To: <a@example.org>\n", &format!("turn-{:02}", 2 * number));
+        office.compose(json!({"caseId": case, "to": ["a@example.org"], "body": format!("turn-{:02}", 2 * number + 1)}));
+    }
+    office.post.answers.lock().push_back(Handover::Rejected("550 full".into()));
+    office.work();
+    office.post.answers.lock().push_back(Handover::Deferred("451 later".into()));
+    office.compose(json!({"caseId": case, "to": ["a@example.org"], "body": "turn-30"}));
+    office.work();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ANA));
+    session.open("/?view=open").says("a@example.org Quote a turn-28 Delayed");
+    session.open("/undelivered").says("Delayed");
+    let newest = session.open("/cases/1").says("451 later");
+    let earlier = session.open(
+        &newest.html.split("\">Earlier messages").next().unwrap().rsplit('"').next().unwrap().replace("&amp;", "&"),
+    );
+    let text = earlier.says("550 full").text + &newest.text;
+    let mut turns = Vec::from_iter(text.split("turn-").skip(1).map(|rest| rest[..2].parse::<u32>().unwrap()));
+    turns.dedup();
+    assert_eq!(turns, Vec::from_iter(0..=30));
+}
+
+#[test]
+fn all_that_stands_beside_a_thread_works() {
+    let office = Office::new().with_billing().with_profile(json!({"fields": {"order": {"type": "text"}}}));
+    office.grant(ADMIN, "approval.decide", HELP);
+    office.apply(&[rule("ask", json!({"event": "manual"}), json!([{"approval.request": "May we?"}]))]);
+    let [first, _] = ["a", "b"].map(|key| office.deliver(key));
+    office.receive("a", "Subject: Before\n", "x");
+    office.work();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let page = session.open("/search?q=%231").says("#3 Before").typing("field:order", "7");
+    office.call::<CaseSet>(json!({"id": first.case_id, "field": "order", "value": "8"}));
+    let page =
+        page.press("fields").says("Somebody changed order to “8”").press("fields").typing("task", "Call").press("task");
+    let page = page
+        .press("finish")
+        .press("run")
+        .says("May we?")
+        .press("grant")
+        .says("Approved.")
+        .press("snooze")
+        .says("Snoozed until")
+        .press("restore");
+    let detail = office.case(&first);
+    assert_eq!((&detail.fields["order"], detail.tasks[0].done), (&json!("7"), true));
+    let merged = page
+        .typing("into", "2")
+        .press("merge")
+        .says("Merge this case into #2 Quote b")
+        .press("merge")
+        .says("merged #1 into this case");
+    merged
+        .press("split")
+        .says("a case of its own")
+        .typing("mailbox", BILLING)
+        .press("route")
+        .says("in billing@example.com");
+    assert!(session.get("/reports.csv?period=365d&since=2020-01-01&by=field:order").body.starts_with("order,"));
+}

@@ -1,0 +1,83 @@
+apiVersion: mailda/v2
+kind: Mailbox
+metadata: {name: help@example.com}
+display_name: The Shelf Shop
+signature: The Shelf Shop, open Monday to Friday
+members: [you@example.com, ana@example.com, ben@example.com]
+approvers: [you@example.com]
+fields:
+  order: {type: text}
+  priority: {type: choice, of: [low, normal, high]}
+---
+apiVersion: mailda/v2
+kind: Mailbox
+metadata: {name: billing@example.com}
+members: [you@example.com, ben@example.com]
+---
+apiVersion: mailda/v2
+kind: Template
+metadata: {name: returns}
+mailboxes: [help@example.com]
+body: |
+  You can return anything within 30 days. Write case number ${event.case.number} on the parcel, and we refund you when it arrives.
+---
+apiVersion: mailda/v2
+kind: Template
+metadata: {name: looking-into-it}
+mailboxes: [help@example.com]
+body: |
+  Thank you for telling us. I am looking into it, and will write again today.
+---
+# Labels each new case by its words.
+apiVersion: mailda/v2
+kind: Butler
+metadata: {name: sort, owner: "team:support"}
+capabilities:
+  - {action: mailbox.content.read, resource: "mailbox:help@example.com"}
+  - {action: send.propose, resource: "mailbox:help@example.com"}
+trigger:
+  mailbox: help@example.com
+  event: mail.received
+  when: event.is_new_case
+steps:
+  - if: event.text icontains "refund" or event.text icontains "return"
+    then:
+      - label: returns
+  - if: event.text icontains "deliver" or event.text icontains "parcel"
+    then:
+      - label: delivery
+  - if: event.subject icontains "urgent"
+    then:
+      - label: urgent
+      - case.assign: {assignee: you@example.com}
+---
+# Drafts the answer to the commonest question. It waits for a person.
+apiVersion: mailda/v2
+kind: Butler
+metadata: {name: opening-hours, owner: "team:support"}
+capabilities:
+  - {action: mailbox.content.read, resource: "mailbox:help@example.com"}
+  - {action: send.propose, resource: "mailbox:help@example.com"}
+trigger:
+  mailbox: help@example.com
+  event: mail.received
+  when: event.is_new_case and event.text icontains "open"
+steps:
+  - reply: |
+      Hello ${event.from_name ?? "there"},
+
+      The showroom is open Monday to Friday from 9 to 17:30, and you need no appointment.
+---
+# A member runs it from a case. It asks an approver before it promises anything.
+apiVersion: mailda/v2
+kind: Butler
+metadata: {name: goodwill-voucher, owner: "team:support"}
+capabilities:
+  - {action: mailbox.content.read, resource: "mailbox:help@example.com"}
+  - {action: send.propose, resource: "mailbox:help@example.com"}
+trigger:
+  mailbox: help@example.com
+  event: manual
+steps:
+  - approval.request: Give a voucher of 20 for case ${event.case.number}?
+  - reply: We are sorry for the trouble. A voucher of 20 is on its way to you.

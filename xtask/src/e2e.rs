@@ -1,0 +1,35 @@
+//! Tests against programs that others wrote. What npm and PyPI supply of them is kept under `target`.
+
+use crate::{Result, cargo_with, root};
+use std::{path::Path, process::Command};
+
+const FROM_NPM: [&str; 2] = ["axe-core@4.14.1", "typescript@7.1.2"];
+/// The provider does not work with later releases of Authlib.
+const FROM_PYPI: [&str; 2] = ["oidc-provider-mock==0.3.4", "authlib==1.6.*"];
+const SCRIPT: &str = "node/src/channels/console/assets/console.js";
+
+fn run(program: impl AsRef<Path>, arguments: &[&str]) -> Result {
+    let name = program.as_ref().display();
+    let status = Command::new(program.as_ref())
+        .args(arguments)
+        .current_dir(root())
+        .status()
+        .map_err(|error| format!("{name}: {error}"))?;
+    if status.success() { Ok(()) } else { Err(format!("{name} failed").into()) }
+}
+
+pub(crate) fn test() -> Result {
+    let tools = root().canonicalize()?.join("target/e2e");
+    let folder = tools.to_string_lossy();
+    run("npm", &[&["install", "--silent", "--no-audit", "--prefix", &folder][..], &FROM_NPM].concat())?;
+    run("python3", &["-m", "venv", &format!("{folder}/python")])?;
+    run(
+        tools.join("python/bin/pip"),
+        &[&["install", "--quiet", "--disable-pip-version-check"][..], &FROM_PYPI].concat(),
+    )?;
+    run(tools.join("node_modules/.bin/tsc"), &["--noEmit", "--allowJs", "--strict", "--target", "es2023", SCRIPT])?;
+    cargo_with(
+        &[("MAILDA_TEST_TOOLS", &folder)],
+        &["test", "--workspace", "--test", "it", "--", "--ignored", "browser::"],
+    )
+}
