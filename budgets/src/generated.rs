@@ -304,8 +304,18 @@ pub const LIST_DEFAULT_ITEMS: Budget = Budget { key: "list.default_items", value
 pub const LIST_FEW_CASES: Budget = Budget { key: "list.few_cases", value: 2000, receipt: "docs/receipts/desk.md" };
 /// `list.max_items`, from `docs/receipts/reporting.md`.
 pub const LIST_MAX_ITEMS: Budget = Budget { key: "list.max_items", value: 500, receipt: "docs/receipts/reporting.md" };
+/// `lsp.max_diagnostics`, from `docs/receipts/agents.md`.
+pub const LSP_MAX_DIAGNOSTICS: Budget = Budget { key: "lsp.max_diagnostics", value: 200, receipt: "docs/receipts/agents.md" };
 /// `mailbox.max_profile_bytes`, from `docs/receipts/desk.md`.
 pub const MAILBOX_MAX_PROFILE_BYTES: Budget = Budget { key: "mailbox.max_profile_bytes", value: 65536, receipt: "docs/receipts/desk.md" };
+/// `mcp.default_items`, from `docs/receipts/agents.md`.
+pub const MCP_DEFAULT_ITEMS: Budget = Budget { key: "mcp.default_items", value: 20, receipt: "docs/receipts/agents.md" };
+/// `mcp.max_result_chars`, from `docs/receipts/agents.md`.
+pub const MCP_MAX_RESULT_CHARS: Budget = Budget { key: "mcp.max_result_chars", value: 40000, receipt: "docs/receipts/agents.md" };
+/// `mcp.max_text_chars`, from `docs/receipts/agents.md`.
+pub const MCP_MAX_TEXT_CHARS: Budget = Budget { key: "mcp.max_text_chars", value: 8000, receipt: "docs/receipts/agents.md" };
+/// `mcp.tools_per_page`, from `docs/receipts/agents.md`.
+pub const MCP_TOOLS_PER_PAGE: Budget = Budget { key: "mcp.tools_per_page", value: 80, receipt: "docs/receipts/agents.md" };
 /// `model.daily_tokens`, from `docs/receipts/calls.md`.
 pub const MODEL_DAILY_TOKENS: Budget = Budget { key: "model.daily_tokens", value: 1000000, receipt: "docs/receipts/calls.md" };
 /// `model.max_asks`, from `docs/receipts/calls.md`.
@@ -672,7 +682,12 @@ pub const ALL: &[Budget] = &[
     LIST_DEFAULT_ITEMS,
     LIST_FEW_CASES,
     LIST_MAX_ITEMS,
+    LSP_MAX_DIAGNOSTICS,
     MAILBOX_MAX_PROFILE_BYTES,
+    MCP_DEFAULT_ITEMS,
+    MCP_MAX_RESULT_CHARS,
+    MCP_MAX_TEXT_CHARS,
+    MCP_TOOLS_PER_PAGE,
     MODEL_DAILY_TOKENS,
     MODEL_MAX_ASKS,
     MODEL_MAX_INPUT_BYTES,

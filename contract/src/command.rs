@@ -94,6 +94,10 @@ pub struct Command {
     pub about: &'static str,
     /// Whether it can change a Node.
     pub access: Access,
+    /// Whether it can replace or remove something, and not only add.
+    pub is_destructive: bool,
+    /// The least scope that a token needs for it. With `None`, only a token that has no scope may.
+    pub scope: Option<crate::TokenScope>,
     /// Who may call it.
     pub authority: Authority,
     /// The fields of its request.
@@ -106,6 +110,23 @@ impl Command {
     /// The command with this dotted name.
     pub fn named(name: &str) -> Option<&'static Self> {
         crate::CATALOGUE.iter().find(|command| command.name == name)
+    }
+
+    /// Whether a token with this scope, or with none, may call it.
+    pub fn is_within(&self, scope: Option<crate::TokenScope>) -> bool {
+        scope.is_none_or(|given| self.scope.is_some_and(|needed| needed <= given))
+    }
+
+    /// The JSON Schema of its request, which refers to no other.
+    pub fn request_schema(&self) -> Value {
+        let settings =
+            schemars::generate::SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+        let mut schema = (self.request_schema)(&mut settings.into_generator()).to_value();
+        for parameter in self.parameters.iter().filter(|parameter| parameter.names_a_case) {
+            schema["properties"][parameter.key()] =
+                serde_json::json!({"type": ["string", "integer"], "description": parameter.about});
+        }
+        schema
     }
 
     /// A request's JSON from text, as a command line, a query or a form gives it. A list's key is repeated.

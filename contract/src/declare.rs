@@ -1,7 +1,16 @@
 //! The macros that turn a declaration into types.
 
-/// `Name = "dotted.name", Access, Authority => Response; (required) [optional by position] {optional by name}`.
+/// `Name = "dotted.name", Access, Authority, scope Least => Response; (required) [optional by position] {optional by name}`.
+///
+/// The access is `Read`, `Write`, or `Add` for a write that replaces and removes nothing. The scope is the least that a
+/// token needs, or `Unscoped`.
 macro_rules! commands {
+    (@access Add) => { crate::Access::Write };
+    (@access $access:ident) => { crate::Access::$access };
+    (@destroys Write) => { true };
+    (@destroys $access:ident) => { false };
+    (@scope Unscoped) => { None };
+    (@scope $scope:ident) => { Some(crate::TokenScope::$scope) };
     (@input $type:ty) => { <$type as Typed>::INPUT };
     (@input $type:ty, $input:ident) => { Input::$input };
     (@parameter $field:ident: $type:ty, $about:expr, $input:expr, $required:literal, $positional:literal) => {
@@ -10,7 +19,7 @@ macro_rules! commands {
     };
     ($(
         #[doc = $about:literal]
-        $name:ident = $dotted:literal, $access:ident, $authority:expr => $response:ty;
+        $name:ident = $dotted:literal, $access:ident, $authority:expr, scope $scope:ident => $response:ty;
         ($(#[doc = $required_about:literal] $required:ident: $required_type:ty $(as $required_input:ident)?,)*)
         $([#[doc = $trailing_about:literal] $trailing:ident: $trailing_type:ty])?
         $({$(#[doc = $optional_about:literal] $optional:ident: $optional_type:ty $(as $optional_input:ident)?,)*})?
@@ -56,7 +65,9 @@ macro_rules! commands {
                 const COMMAND: Command = Command {
                     name: $dotted,
                     about: $about.trim_ascii(),
-                    access: Access::$access,
+                    access: commands!(@access $access),
+                    is_destructive: commands!(@destroys $access),
+                    scope: commands!(@scope $scope),
                     authority: $authority,
                     parameters: &[
                         $(commands!(@parameter $required: $required_type, $required_about, commands!(@input $required_type $(, $required_input)?), true, true),)*

@@ -1,6 +1,6 @@
 //! Every command that a Mailda Node answers, declared once: its name, its authority, its request and its response.
 //!
-//! The command line, the HTTP routes, the OpenAPI document and the console's forms are derived from [`CATALOGUE`]. A
+//! The command line, the HTTP routes, the OpenAPI document and the tools of MCP are derived from [`CATALOGUE`]. A
 //! request's JSON is in camelCase, like a Butler, and a response's in snake_case.
 //!
 //! ```
@@ -34,5 +34,5 @@ pub use refusal::{Refusal, RefusalKind};
 pub use secret::Secret;
 pub use words::{
     AccountState, ApprovalState, CaseOrder, CaseState, Change, DocumentKind, Folder, OauthFlow, PolicyOutcome,
-    Provider, RecipientState, Relation, RunState, SendState, Topic, VersionState, WaitingOn,
+    Provider, RecipientState, Relation, RunState, SendState, TokenScope, Topic, VersionState, WaitingOn,
 };

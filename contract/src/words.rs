@@ -57,6 +57,16 @@ words! {
         /// Manage the Node. It names no mailbox, and implies nothing on any.
         OrgAdmin = "org.admin",
     }
+    /// How far a token narrows what its user may do. Each allows all that the one before does.
+    TokenScope {
+        /// Look, and change nothing.
+        Read = "read",
+        /// Work cases, and write no mail.
+        Triage = "triage",
+        /// Write replies and Butlers' drafts, which wait for a person.
+        Draft = "draft",
+    }
+
     /// Where the work on a conversation stands.
     CaseState {
         /// Nobody holds it.

@@ -325,3 +325,10 @@ CREATE TABLE guesses (
     last_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX guesses_by_age ON guesses (last_at);
+
+-- Agents
+
+ALTER TABLE tokens ADD COLUMN scope TEXT;
+ALTER TABLE tokens ADD COLUMN expires_at INTEGER;
+ALTER TABLE sends ADD COLUMN is_by_agent INTEGER NOT NULL DEFAULT 0; -- a token with a scope wrote it
+ALTER TABLE cases ADD COLUMN has_agent_s_work INTEGER NOT NULL DEFAULT 0; -- since a person last let mail leave on it

@@ -19,7 +19,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 const USAGE: &str = "usage: cargo xtask CHORE
   receipts         write budgets/src/generated.rs from docs/receipts
   receipts:check   fail if that file is stale or a receipt is malformed
-  e2e              drive the console in Chromium, with the chromedriver, npm and python3 on PATH
+  e2e              try the console in Chromium, and MCP and LSP with others' clients; needs chromedriver, npm and python3
   test:imap        fetch from Dovecot, which needs root, and wait out a scripted server's silences
   test:postgres    run the Node's tests on a private PostgreSQL, and then those that need one
   try:model [ARGS] run mailda beside llama.cpp and a small model, fetched with micromamba and curl

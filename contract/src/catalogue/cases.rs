@@ -4,12 +4,12 @@ use super::*;
 
 commands! {
     /// Lists messages.
-    MessageList = "message.list", Read, Scoped => Page<MessageSummary>; () {
+    MessageList = "message.list", Read, Scoped, scope Read => Page<MessageSummary>; () {
         /// Only this mailbox's.
         mailbox: Option<String>,
     } paged(limit, after)
     /// Shows a message, and the runs that it started or why it started none.
-    MessageShow = "message.show", Read, Holder(ContentRead) => MessageDetail; (
+    MessageShow = "message.show", Read, Holder(ContentRead), scope Read => MessageDetail; (
         /// The message's id.
         id: MessageId,
     ) {
@@ -17,7 +17,7 @@ commands! {
         max_chars: Option<u32>,
     }
     /// Gives a message as it arrived, under a `Return-Path` with its envelope sender, or one attachment.
-    MessageExport = "message.export", Read, Holder(ContentRead) => Export; (
+    MessageExport = "message.export", Read, Holder(ContentRead), scope Read => Export; (
         /// The message's id.
         id: MessageId,
     ) {
@@ -25,7 +25,7 @@ commands! {
         attachment: Option<u32>,
     }
     /// Lists cases.
-    CaseList = "case.list", Read, Scoped => Page<CaseSummary>; () {
+    CaseList = "case.list", Read, Scoped, scope Read => Page<CaseSummary>; () {
         /// Only those in this state.
         state: Option<CaseState>,
         /// Only this mailbox's.
@@ -48,12 +48,12 @@ commands! {
         order: Option<CaseOrder>,
     } paged(limit, after)
     /// Shows a case with its messages and sends.
-    CaseShow = "case.show", Read, Holder(MetadataRead) => CaseDetail; (
+    CaseShow = "case.show", Read, Holder(MetadataRead), scope Read => CaseDetail; (
         /// The case's id or number.
         id: CaseId,
     ) paged(limit, after)
     /// Gives a case to someone.
-    CaseAssign = "case.assign", Write, Holder(SendPropose) => CaseSummary; (
+    CaseAssign = "case.assign", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     ) [
@@ -64,7 +64,7 @@ commands! {
         take: bool,
     }
     /// Leaves a case with nobody.
-    CaseUnassign = "case.unassign", Write, Holder(SendPropose) => CaseSummary; (
+    CaseUnassign = "case.unassign", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     ) {
@@ -72,7 +72,7 @@ commands! {
         take: bool,
     }
     /// Closes a case.
-    CaseClose = "case.close", Write, Holder(SendPropose) => CaseSummary; (
+    CaseClose = "case.close", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     ) {
@@ -80,12 +80,12 @@ commands! {
         take: bool,
     }
     /// Opens a closed case.
-    CaseReopen = "case.reopen", Write, Holder(SendPropose) => CaseSummary; (
+    CaseReopen = "case.reopen", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     )
     /// Adds and removes a case's labels.
-    CaseLabel = "case.label", Write, Holder(SendPropose) => CaseSummary; (
+    CaseLabel = "case.label", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     ) {
@@ -95,14 +95,14 @@ commands! {
         remove: Vec<String>,
     }
     /// Writes a note on a case, which only staff see.
-    CaseNote = "case.note", Write, Holder(SendPropose) => Noted; (
+    CaseNote = "case.note", Add, Holder(SendPropose), scope Triage => Noted; (
         /// The case's id or number.
         id: CaseId,
         /// The note. `@ana@example.com` notifies that member.
         text: String as Prose,
     )
     /// Sets or clears one of the fields that a case's mailbox declares.
-    CaseSet = "case.set", Write, Holder(SendPropose) => Setting; (
+    CaseSet = "case.set", Write, Holder(SendPropose), scope Triage => Setting; (
         /// The case's id or number.
         id: CaseId,
         /// The field's name.
@@ -112,7 +112,7 @@ commands! {
         value: Option<Scalar>
     ]
     /// Takes a case out of the inbox, until a person writes again.
-    CaseArchive = "case.archive", Write, Holder(SendPropose) => CaseSummary; (
+    CaseArchive = "case.archive", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     ) {
@@ -120,7 +120,7 @@ commands! {
         take: bool,
     }
     /// Sets a case aside as spam. Its waiting replies are cancelled, and its mail starts no runs.
-    CaseQuarantine = "case.quarantine", Write, Holder(SendPropose) => CaseSummary; (
+    CaseQuarantine = "case.quarantine", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     ) {
@@ -130,12 +130,12 @@ commands! {
         take: bool,
     }
     /// Brings an archived, quarantined or snoozed case back to the inbox.
-    CaseRestore = "case.restore", Write, Holder(SendPropose) => CaseSummary; (
+    CaseRestore = "case.restore", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     )
     /// Hides a case until a time, or until a person writes again.
-    CaseSnooze = "case.snooze", Write, Holder(SendPropose) => CaseSummary; (
+    CaseSnooze = "case.snooze", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
     ) {
@@ -145,7 +145,7 @@ commands! {
         take: bool,
     }
     /// Closes a case, and opens one in another mailbox with its conversation and its number.
-    CaseRoute = "case.route", Write, Holder(SendPropose) => CaseSummary; (
+    CaseRoute = "case.route", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
         /// The other mailbox, which you must work too.
@@ -155,7 +155,7 @@ commands! {
         take: bool,
     }
     /// Makes a case part of another in its mailbox. It cannot be undone.
-    CaseMerge = "case.merge", Write, Holder(SendPropose) => CaseSummary; (
+    CaseMerge = "case.merge", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
         /// The case that remains.
@@ -165,29 +165,29 @@ commands! {
         take: bool,
     }
     /// Gives a message, with the replies to it, a case of its own.
-    CaseSplit = "case.split", Write, Holder(SendPropose) => CaseSummary; (
+    CaseSplit = "case.split", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The message's id.
         message_id: MessageId,
     )
     /// Says whose case it is, and so whom an answer must reach.
-    CaseRequester = "case.requester", Write, Holder(SendPropose) => CaseSummary; (
+    CaseRequester = "case.requester", Write, Holder(SendPropose), scope Unscoped => CaseSummary; (
         /// The case's id or number.
         id: CaseId,
         /// Their address.
         address: String,
     )
     /// Lists what has happened to a case, and who or which Butler did it.
-    CaseTimeline = "case.timeline", Read, Holder(MetadataRead) => Page<Happening>; (
+    CaseTimeline = "case.timeline", Read, Holder(MetadataRead), scope Read => Page<Happening>; (
         /// The case's id or number.
         id: CaseId,
     ) paged(limit, after)
     /// Lists the labels in use, by name.
-    LabelList = "label.list", Read, Scoped => Page<Label>; () {
+    LabelList = "label.list", Read, Scoped, scope Read => Page<Label>; () {
         /// Only this mailbox's.
         mailbox: Option<String>,
     } paged(limit, after)
     /// Adds a task to a case.
-    TaskAdd = "task.add", Write, Holder(SendPropose) => Task; (
+    TaskAdd = "task.add", Add, Holder(SendPropose), scope Triage => Task; (
         /// The case's id or number.
         case_id: CaseId,
         /// What is to be done.
@@ -199,7 +199,7 @@ commands! {
         due: Option<String>,
     }
     /// Marks a task as done.
-    TaskDone = "task.done", Write, Holder(SendPropose) => Task; (
+    TaskDone = "task.done", Write, Holder(SendPropose), scope Triage => Task; (
         /// The task's id.
         id: TaskId,
     ) {
@@ -207,7 +207,7 @@ commands! {
         undo: bool,
     }
     /// Lists the tasks that are still to do.
-    TaskList = "task.list", Read, Scoped => Page<Task>; () {
+    TaskList = "task.list", Read, Scoped, scope Read => Page<Task>; () {
         /// Only this mailbox's.
         mailbox: Option<String>,
         /// Only this case's.
@@ -218,12 +218,12 @@ commands! {
         all: bool,
     } paged(limit, after)
     /// Finds messages, sent replies and notes.
-    Search = "search", Read, Scoped => Found; (
+    Search = "search", Read, Scoped, scope Read => Found; (
         /// Words and "phrases", with from:, to:, label:, mailbox:, is:, has:attachment, after: and before:.
         query: String,
     ) paged(limit, after)
     /// Counts mail and cases, and says how long answers took.
-    GetReport = "report", Read, Scoped => Report; () {
+    GetReport = "report", Read, Scoped, scope Read => Report; () {
         /// Only this mailbox's.
         mailbox: Option<String>,
         /// The first day or time. By default, the beginning.

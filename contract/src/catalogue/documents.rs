@@ -4,7 +4,7 @@ use super::*;
 
 commands! {
     /// Checks documents against each other and the Node, and publishes all of them or none.
-    Apply = "apply", Write, Admin => Applied; (
+    Apply = "apply", Write, Admin, scope Unscoped => Applied; (
         /// A YAML or JSON document, or a folder of them. Test files are skipped.
         documents: Vec<SourceFile>,
     ) {
@@ -16,12 +16,12 @@ commands! {
         grant: bool,
     }
     /// Lists the live documents, by kind and name.
-    DocumentList = "document.list", Read, Admin => Page<DocumentSummary>; () [
+    DocumentList = "document.list", Read, Admin, scope Read => Page<DocumentSummary>; () [
         /// Only those of this kind.
         kind: Option<DocumentKind>
     ] paged(limit, after)
     /// Shows a document.
-    DocumentShow = "document.show", Read, Admin => DocumentDetail; (
+    DocumentShow = "document.show", Read, Admin, scope Read => DocumentDetail; (
         /// Its kind.
         kind: DocumentKind,
         /// Its name.
@@ -31,23 +31,23 @@ commands! {
         version: Option<u32>
     ]
     /// Lists a document's versions.
-    DocumentHistory = "document.history", Read, Admin => Page<DocumentVersion>; (
+    DocumentHistory = "document.history", Read, Admin, scope Read => Page<DocumentVersion>; (
         /// Its kind.
         kind: DocumentKind,
         /// Its name.
         name: String,
     ) paged(limit, after)
     /// Ends a document, unless a live Butler needs it.
-    DocumentRetire = "document.retire", Write, Admin => DocumentSummary; (
+    DocumentRetire = "document.retire", Write, Admin, scope Unscoped => DocumentSummary; (
         /// Its kind.
         kind: DocumentKind,
         /// Its name.
         name: String,
     )
     /// Gives every live document's text. `mailda export DIR` writes them as files.
-    DocumentExport = "document.export", Read, Admin => Page<DocumentDetail>; () paged(limit, after)
+    DocumentExport = "document.export", Read, Admin, scope Read => Page<DocumentDetail>; () paged(limit, after)
     /// Checks a Butler and stores it as the draft, in place of any other.
-    ButlerDraft = "butler.draft", Write, Admin => Drafted; (
+    ButlerDraft = "butler.draft", Write, Admin, scope Draft => Drafted; (
         /// The Butler.
         source: String as Document,
     ) {
@@ -55,7 +55,7 @@ commands! {
         source_format: Option<Format>,
     }
     /// Freezes a Butler's draft as its live version.
-    ButlerPublish = "butler.publish", Write, Admin => Published; (
+    ButlerPublish = "butler.publish", Write, Admin, scope Unscoped => Published; (
         /// The Butler's name.
         name: String,
     ) {
@@ -65,7 +65,7 @@ commands! {
         digest: Option<String>,
     }
     /// Removes a Butler's draft, and leaves its versions as they are.
-    ButlerDiscard = "butler.discard", Write, Admin => ButlerSummary; (
+    ButlerDiscard = "butler.discard", Write, Admin, scope Draft => ButlerSummary; (
         /// The Butler's name.
         name: String,
     ) {
@@ -73,9 +73,9 @@ commands! {
         digest: Option<String>,
     }
     /// Lists the Butlers on your mailboxes, or all for an administrator.
-    ButlerList = "butler.list", Read, Scoped => Page<ButlerSummary>; () paged(limit, after)
+    ButlerList = "butler.list", Read, Scoped, scope Read => Page<ButlerSummary>; () paged(limit, after)
     /// Shows a Butler's source, its cost and what it still lacks.
-    ButlerShow = "butler.show", Read, Scoped => ButlerDetail; (
+    ButlerShow = "butler.show", Read, Scoped, scope Read => ButlerDetail; (
         /// The Butler's name.
         name: String,
     ) [
@@ -83,12 +83,12 @@ commands! {
         version: Option<String>
     ]
     /// Lists a Butler's versions.
-    ButlerHistory = "butler.history", Read, Scoped => Page<Version>; (
+    ButlerHistory = "butler.history", Read, Scoped, scope Read => Page<Version>; (
         /// The Butler's name.
         name: String,
     ) paged(limit, after)
     /// Compares two versions, and says whether the program or only its text changed.
-    ButlerDiff = "butler.diff", Read, Scoped => Diff; (
+    ButlerDiff = "butler.diff", Read, Scoped, scope Read => Diff; (
         /// The Butler's name.
         name: String,
     ) {
@@ -98,36 +98,36 @@ commands! {
         to: Option<String>,
     }
     /// Publishes an old version's source as a new version.
-    ButlerRollback = "butler.rollback", Write, Admin => Published; (
+    ButlerRollback = "butler.rollback", Write, Admin, scope Unscoped => Published; (
         /// The Butler's name.
         name: String,
         /// The old version's number.
         version: u32,
     )
     /// Publishes the live version again, with you as its publisher.
-    ButlerAdopt = "butler.adopt", Write, Admin => Published; (
+    ButlerAdopt = "butler.adopt", Write, Admin, scope Unscoped => Published; (
         /// The Butler's name.
         name: String,
     )
     /// Stops a Butler from starting runs, and keeps its waiting runs waiting.
-    ButlerPause = "butler.pause", Write, Admin => ButlerSummary; (
+    ButlerPause = "butler.pause", Write, Admin, scope Unscoped => ButlerSummary; (
         /// The Butler's name.
         name: String,
     )
     /// Lets a paused Butler go on.
-    ButlerResume = "butler.resume", Write, Admin => ButlerSummary; (
+    ButlerResume = "butler.resume", Write, Admin, scope Unscoped => ButlerSummary; (
         /// The Butler's name.
         name: String,
     )
     /// Runs a Butler whose trigger is `manual` on a case.
-    ButlerRun = "butler.run", Write, Scoped => RunSummary; (
+    ButlerRun = "butler.run", Write, Scoped, scope Unscoped => RunSummary; (
         /// The Butler's name.
         name: String,
         /// The case's id or number.
         case: CaseId,
     )
     /// Simulates the draft and the live version over stored mail, and lists where they differ.
-    ButlerBacktest = "butler.backtest", Read, Admin => Backtest; (
+    ButlerBacktest = "butler.backtest", Read, Admin, scope Draft => Backtest; (
         /// The Butler's name.
         name: String,
     ) {
@@ -137,7 +137,7 @@ commands! {
         live: bool,
     }
     /// Simulates a folder's documents together over stored mail, and lists where the live ones differ.
-    DeskBacktest = "backtest", Read, Admin => Backtest; (
+    DeskBacktest = "backtest", Read, Admin, scope Draft => Backtest; (
         /// A folder of documents, or the documents themselves.
         documents: Vec<SourceFile>,
     ) {
@@ -149,7 +149,7 @@ commands! {
         live: bool,
     }
     /// Freezes a sending policy and makes it live.
-    PolicyPublish = "policy.publish", Write, Admin => Policy; (
+    PolicyPublish = "policy.publish", Write, Admin, scope Unscoped => Policy; (
         /// The policy.
         source: String as Document,
     ) {
@@ -157,22 +157,22 @@ commands! {
         source_format: Option<Format>,
     }
     /// Lists the live policies.
-    PolicyList = "policy.list", Read, Admin => Page<Policy>; () {
+    PolicyList = "policy.list", Read, Admin, scope Read => Page<Policy>; () {
         /// Also list superseded and retired versions.
         all: bool,
     } paged(limit, after)
     /// Ends a policy.
-    PolicyRetire = "policy.retire", Write, Admin => Policy; (
+    PolicyRetire = "policy.retire", Write, Admin, scope Unscoped => Policy; (
         /// Its name.
         name: String,
     )
     /// Lists the saved replies that you can use.
-    TemplateList = "template.list", Read, Scoped => Page<Template>; () {
+    TemplateList = "template.list", Read, Scoped, scope Read => Page<Template>; () {
         /// Only this mailbox's.
         mailbox: Option<String>,
     } paged(limit, after)
     /// Fills a saved reply in for a case, and sends nothing.
-    TemplateRender = "template.render", Read, Holder(ContentRead) => Rendered; (
+    TemplateRender = "template.render", Read, Holder(ContentRead), scope Read => Rendered; (
         /// The template's name.
         name: String,
         /// The case's id or number.
@@ -182,7 +182,7 @@ commands! {
         params: Vec<String>,
     }
     /// Really makes one call to a connector, to see that it works.
-    ConnectorTry = "connector.try", Write, Admin => Tried; (
+    ConnectorTry = "connector.try", Write, Admin, scope Unscoped => Tried; (
         /// The connector's name.
         name: String,
         /// One of its operations.
@@ -192,7 +192,7 @@ commands! {
         params: Vec<String>,
     }
     /// Has a model sum up a text, to see that it works.
-    ModelTry = "model.try", Write, Admin => Tried; (
+    ModelTry = "model.try", Write, Admin, scope Unscoped => Tried; (
         /// The model's name.
         name: String,
     ) {
@@ -200,16 +200,16 @@ commands! {
         input: Option<String>,
     }
     /// Stores a secret, which documents can name and nothing shows. The command line reads it from standard input.
-    SecretSet = "secret.set", Write, Admin => SecretSummary; (
+    SecretSet = "secret.set", Write, Admin, scope Unscoped => SecretSummary; (
         /// Its name.
         name: String,
         /// Its value.
         value: Secret,
     )
     /// Lists the secrets' names.
-    SecretList = "secret.list", Read, Admin => Page<SecretSummary>; () paged(limit, after)
+    SecretList = "secret.list", Read, Admin, scope Read => Page<SecretSummary>; () paged(limit, after)
     /// Forgets a secret.
-    SecretRemove = "secret.remove", Write, Admin => SecretSummary; (
+    SecretRemove = "secret.remove", Write, Admin, scope Unscoped => SecretSummary; (
         /// Its name.
         name: String,
     )

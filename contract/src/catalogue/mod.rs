@@ -8,7 +8,6 @@ mod retention;
 mod sends;
 
 use crate::{
-    Access,
     Authority::{Admin, Holder, Scoped},
     CaseOrder, CaseState, Command, DocumentKind, Folder, Handle, Input, OauthFlow, Parameter, Provider, Refusal,
     Relation,

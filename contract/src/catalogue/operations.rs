@@ -4,22 +4,22 @@ use super::*;
 
 commands! {
     /// Counts messages, runs and sends.
-    GetStatus = "status", Read, Admin => Status; ()
+    GetStatus = "status", Read, Admin, scope Read => Status; ()
     /// Looks for anything wrong with the Node, and says how to mend it.
-    Doctor = "doctor", Read, Admin => Diagnosis; () {
+    Doctor = "doctor", Read, Admin, scope Read => Diagnosis; () {
         /// Check only the newest part of the audit chain, so that the time does not grow with the Node.
         quick: bool,
     }
     /// Lists the audit trail.
-    AuditList = "audit.list", Read, Admin => Page<AuditEntry>; () paged(limit, after)
+    AuditList = "audit.list", Read, Admin, scope Read => Page<AuditEntry>; () paged(limit, after)
     /// Checks every link of the audit chain.
-    AuditVerify = "audit.verify", Read, Admin => AuditProof; ()
+    AuditVerify = "audit.verify", Read, Admin, scope Read => AuditProof; ()
     /// Adds a key generation, which encrypts everything from now on.
-    VaultRotate = "vault.rotate", Write, Admin => Rotated; () {
+    VaultRotate = "vault.rotate", Write, Admin, scope Unscoped => Rotated; () {
         /// Also move all that is stored to the new key, and drop the old ones.
         reencrypt: bool,
     }
 
     /// Rewrites the database, which leaves no trace of what was erased. Mail is deferred meanwhile.
-    Compact = "compact", Write, Admin => Compacted; ()
+    Compact = "compact", Write, Admin, scope Unscoped => Compacted; ()
 }

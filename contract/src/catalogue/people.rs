@@ -4,7 +4,7 @@ use super::*;
 
 commands! {
     /// Adds a user, or enables a disabled one.
-    UserAdd = "user.add", Write, Admin => User; (
+    UserAdd = "user.add", Add, Admin, scope Unscoped => User; (
         /// Their address.
         email: String,
     ) {
@@ -12,20 +12,20 @@ commands! {
         admin: bool,
     }
     /// Makes a link that works once, with which a person sets their password. It adds them if they are new.
-    UserInvite = "user.invite", Write, Admin => Invitation; (
+    UserInvite = "user.invite", Write, Admin, scope Unscoped => Invitation; (
         /// Their address.
         email: String,
     )
 
     /// Lists users.
-    UserList = "user.list", Read, Admin => Page<User>; () paged(limit, after)
+    UserList = "user.list", Read, Admin, scope Read => Page<User>; () paged(limit, after)
     /// Ends a user's grants and tokens, and frees their cases.
-    UserDisable = "user.disable", Write, Admin => Disabled; (
+    UserDisable = "user.disable", Write, Admin, scope Unscoped => Disabled; (
         /// Their address.
         email: String,
     )
     /// Says that a user is away, so that Butlers give them no cases and a customer's new message frees theirs.
-    UserAway = "user.away", Write, Scoped => User; (
+    UserAway = "user.away", Write, Scoped, scope Unscoped => User; (
         /// Your address or, for an administrator, anyone's.
         email: String,
     ) {
@@ -33,12 +33,12 @@ commands! {
         until: Option<String>,
     }
     /// Ends a user's absence.
-    UserBack = "user.back", Write, Scoped => User; (
+    UserBack = "user.back", Write, Scoped, scope Unscoped => User; (
         /// Your address or, for an administrator, anyone's.
         email: String,
     )
     /// Shows or changes which notices a user gets.
-    UserNotices = "user.notices", Write, Scoped => Notices; () [
+    UserNotices = "user.notices", Write, Scoped, scope Unscoped => Notices; () [
         /// Their address. By default, you.
         email: Option<String>
     ] {
@@ -48,19 +48,24 @@ commands! {
         off: Vec<Topic>,
     }
     /// Makes a token for the API and the console. It is shown once.
-    TokenCreate = "token.create", Write, Admin => NewToken; (
+    TokenCreate = "token.create", Add, Admin, scope Unscoped => NewToken; (
         /// The user it acts as.
         email: String,
-    )
+    ) {
+        /// Narrow it, as for an agent. No token with a scope can make mail leave.
+        scope: Option<crate::TokenScope>,
+        /// When it ends: a day, a time, or a span such as `30d`. By default, never.
+        expires: Option<String>,
+    }
     /// Lists tokens, without their secrets.
-    TokenList = "token.list", Read, Admin => Page<Token>; () paged(limit, after)
+    TokenList = "token.list", Read, Admin, scope Read => Page<Token>; () paged(limit, after)
     /// Ends a token and the console sessions that it opened.
-    TokenRevoke = "token.revoke", Write, Admin => Token; (
+    TokenRevoke = "token.revoke", Write, Admin, scope Unscoped => Token; (
         /// The token's id.
         id: TokenId,
     )
     /// Adds a shared mailbox.
-    MailboxAdd = "mailbox.add", Write, Admin => Mailbox; (
+    MailboxAdd = "mailbox.add", Add, Admin, scope Unscoped => Mailbox; (
         /// Its address.
         address: String,
     ) {
@@ -68,21 +73,21 @@ commands! {
         members: Vec<String>,
     }
     /// Gives a mailbox another address.
-    MailboxAlias = "mailbox.alias", Write, Admin => Mailbox; (
+    MailboxAlias = "mailbox.alias", Add, Admin, scope Unscoped => Mailbox; (
         /// The mailbox.
         mailbox: String,
         /// The new address.
         alias: String,
     )
     /// Takes an alias from a mailbox.
-    MailboxUnalias = "mailbox.unalias", Write, Admin => Mailbox; (
+    MailboxUnalias = "mailbox.unalias", Write, Admin, scope Unscoped => Mailbox; (
         /// The mailbox.
         mailbox: String,
         /// The alias.
         alias: String,
     )
     /// Names the address that a mailbox with several sends from.
-    MailboxSender = "mailbox.sender", Write, Admin => Mailbox; (
+    MailboxSender = "mailbox.sender", Write, Admin, scope Unscoped => Mailbox; (
         /// The mailbox.
         mailbox: String,
     ) [
@@ -90,7 +95,7 @@ commands! {
         address: Option<String>
     ]
     /// Fetches a mailbox's mail by IMAP and sends through the same account, once both servers have let it in.
-    MailboxConnect = "mailbox.connect", Write, Admin => Connection; (
+    MailboxConnect = "mailbox.connect", Write, Admin, scope Unscoped => Connection; (
         /// The mailbox, which is added if it is new.
         address: String,
     ) {
@@ -136,14 +141,14 @@ commands! {
         code: Option<String>,
     }
     /// Forgets a mailbox's account and its password. The mail stays, here and at the provider.
-    MailboxDisconnect = "mailbox.disconnect", Write, Admin => Mailbox; (
+    MailboxDisconnect = "mailbox.disconnect", Write, Admin, scope Unscoped => Mailbox; (
         /// The mailbox.
         mailbox: String,
     )
     /// Lists the mailboxes that you hold a grant on, or all for an administrator.
-    MailboxList = "mailbox.list", Read, Scoped => Page<Mailbox>; () paged(limit, after)
+    MailboxList = "mailbox.list", Read, Scoped, scope Read => Page<Mailbox>; () paged(limit, after)
     /// Grants a relation to a user or a Butler.
-    GrantAdd = "grant.add", Write, Admin => Grant; (
+    GrantAdd = "grant.add", Add, Admin, scope Unscoped => Grant; (
         /// A user's address or a Butler's name.
         subject: String,
         /// What they may do.
@@ -153,7 +158,7 @@ commands! {
         mailbox: Option<String>
     ]
     /// Takes a grant away.
-    GrantRemove = "grant.remove", Write, Admin => Grant; (
+    GrantRemove = "grant.remove", Write, Admin, scope Unscoped => Grant; (
         /// A user's address or a Butler's name.
         subject: String,
         /// What they may no longer do.
@@ -163,38 +168,38 @@ commands! {
         mailbox: Option<String>
     ]
     /// Lists grants on mailboxes.
-    GrantList = "grant.list", Read, Admin => Page<Grant>; () {
+    GrantList = "grant.list", Read, Admin, scope Read => Page<Grant>; () {
         /// Only this user's or Butler's.
         subject: Option<String>,
         /// Only those on this mailbox.
         mailbox: Option<String>,
     } paged(limit, after)
     /// Sets a value that Butlers read under `org`.
-    OrgSet = "org.set", Write, Admin => Setting; (
+    OrgSet = "org.set", Write, Admin, scope Unscoped => Setting; (
         /// A dotted key, such as `rota.on_call`.
         key: String,
         /// JSON if it parses, else text.
         value: serde_json::Value,
     )
     /// Removes an `org` value, and all under it.
-    OrgUnset = "org.unset", Write, Admin => Setting; (
+    OrgUnset = "org.unset", Write, Admin, scope Unscoped => Setting; (
         /// Its dotted key.
         key: String,
     )
     /// Lists the `org` values, by key.
-    OrgList = "org.list", Read, Admin => Page<Setting>; () paged(limit, after)
+    OrgList = "org.list", Read, Admin, scope Read => Page<Setting>; () paged(limit, after)
     /// Sets the time zone, the notices, single sign-on or a breaker's limit.
-    ConfigSet = "config.set", Write, Admin => Setting; (
+    ConfigSet = "config.set", Write, Admin, scope Unscoped => Setting; (
         /// A key that `config list` shows.
         key: String,
         /// Its value.
         value: serde_json::Value,
     )
     /// Returns a setting to its default.
-    ConfigUnset = "config.unset", Write, Admin => Setting; (
+    ConfigUnset = "config.unset", Write, Admin, scope Unscoped => Setting; (
         /// Its key.
         key: String,
     )
     /// Lists every setting, defaults included.
-    ConfigList = "config.list", Read, Admin => Page<Setting>; () paged(limit, after)
+    ConfigList = "config.list", Read, Admin, scope Read => Page<Setting>; () paged(limit, after)
 }

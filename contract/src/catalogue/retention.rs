@@ -6,13 +6,13 @@ use runtime_ids::{CaseId, HoldId};
 
 commands! {
     /// Gives all that the Node holds of a correspondent. `message.export` and `send.export` give the mail that it names.
-    PersonExport = "person.export", Write, Admin => PersonRecord; (
+    PersonExport = "person.export", Add, Admin, scope Unscoped => PersonRecord; (
         /// Their address.
         address: String,
     )
 
     /// Erases a correspondent's cases, for good. Without `yes`, it only says what would go.
-    PersonErase = "person.erase", Write, Admin => Erasure; (
+    PersonErase = "person.erase", Write, Admin, scope Unscoped => Erasure; (
         /// Their address.
         address: String,
     ) {
@@ -21,7 +21,7 @@ commands! {
     }
 
     /// Keeps a case, a mailbox's cases or an address's from being erased and from expiring.
-    HoldAdd = "hold.add", Write, Admin => Hold; () {
+    HoldAdd = "hold.add", Add, Admin, scope Unscoped => Hold; () {
         /// A case's id or number.
         case_id: Option<CaseId>,
         /// A mailbox.
@@ -33,16 +33,16 @@ commands! {
     }
 
     /// Ends a hold.
-    HoldRemove = "hold.remove", Write, Admin => Hold; (
+    HoldRemove = "hold.remove", Write, Admin, scope Unscoped => Hold; (
         /// The hold's id.
         id: HoldId,
     )
 
     /// Lists the holds.
-    HoldList = "hold.list", Read, Admin => Page<Hold>; () paged(limit, after)
+    HoldList = "hold.list", Read, Admin, scope Read => Page<Hold>; () paged(limit, after)
 
     /// Erases a case, for good. Without `yes`, it only says what would go.
-    CaseErase = "case.erase", Write, Admin => Erasure; (
+    CaseErase = "case.erase", Write, Admin, scope Unscoped => Erasure; (
         /// The case's id or number.
         id: CaseId,
     ) {

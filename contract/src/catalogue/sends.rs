@@ -5,7 +5,7 @@ use runtime_ids::ApprovalId;
 
 commands! {
     /// Lists runs.
-    RunList = "run.list", Read, Scoped => Page<RunSummary>; () {
+    RunList = "run.list", Read, Scoped, scope Read => Page<RunSummary>; () {
         /// Only those in this state.
         state: Option<RunState>,
         /// Only those on this mailbox.
@@ -14,34 +14,34 @@ commands! {
         butler: Option<String>,
     } paged(limit, after)
     /// Explains a run: each node, comparison and effect, and what it spent.
-    RunShow = "run.show", Read, Scoped => RunDetail; (
+    RunShow = "run.show", Read, Scoped, scope Read => RunDetail; (
         /// The run's id.
         id: RunId,
     )
     /// Takes a refused or failed run on from its last effect, with today's `org` values.
-    RunRetry = "run.retry", Write, Scoped => RunSummary; (
+    RunRetry = "run.retry", Write, Scoped, scope Unscoped => RunSummary; (
         /// The run's id.
         id: RunId,
     )
     /// Lists what Butlers have asked a person to approve.
-    ApprovalList = "approval.list", Read, Scoped => Page<Approval>; () {
+    ApprovalList = "approval.list", Read, Scoped, scope Read => Page<Approval>; () {
         /// Only this mailbox's.
         mailbox: Option<String>,
         /// Also list those that are settled.
         all: bool,
     } paged(limit, after)
     /// Shows a request for approval, beside the message that it is about.
-    ApprovalShow = "approval.show", Read, Scoped => ApprovalDetail; (
+    ApprovalShow = "approval.show", Read, Scoped, scope Read => ApprovalDetail; (
         /// The request's id.
         id: ApprovalId,
     )
     /// Vouches for a request's values, so that its run goes on with them.
-    ApprovalApprove = "approval.approve", Write, Holder(ApprovalDecide) => Approval; (
+    ApprovalApprove = "approval.approve", Write, Holder(ApprovalDecide), scope Unscoped => Approval; (
         /// The request's id.
         id: ApprovalId,
     )
     /// Denies a request.
-    ApprovalDeny = "approval.deny", Write, Holder(ApprovalDecide) => Approval; (
+    ApprovalDeny = "approval.deny", Write, Holder(ApprovalDecide), scope Unscoped => Approval; (
         /// The request's id.
         id: ApprovalId,
     ) {
@@ -49,7 +49,7 @@ commands! {
         reason: Option<String>,
     }
     /// Lists sends.
-    SendList = "send.list", Read, Scoped => Page<SendSummary>; () {
+    SendList = "send.list", Read, Scoped, scope Read => Page<SendSummary>; () {
         /// Only those in this state.
         state: Option<SendState>,
         /// Only this mailbox's.
@@ -58,12 +58,12 @@ commands! {
         butler: Option<String>,
     } paged(limit, after)
     /// Shows a send, what it waits for and who can act.
-    SendShow = "send.show", Read, Scoped => SendDetail; (
+    SendShow = "send.show", Read, Scoped, scope Read => SendDetail; (
         /// The send's id.
         id: SendId,
     )
     /// Gives a send as the message that leaves, or one attachment.
-    SendExport = "send.export", Read, Scoped => Export; (
+    SendExport = "send.export", Read, Scoped, scope Read => Export; (
         /// The send's id.
         id: SendId,
     ) {
@@ -72,7 +72,7 @@ commands! {
     }
 
     /// Writes and seals a message of your own.
-    SendCompose = "send.compose", Write, Holder(SendPropose) => SendSummary; (
+    SendCompose = "send.compose", Add, Holder(SendPropose), scope Draft => SendSummary; (
         /// The mailbox to write from: its id or an address.
         mailbox_id: String,
     ) {
@@ -112,12 +112,12 @@ commands! {
         no_signature: bool,
     }
     /// Lets waiting sends go: all of them or, if one is refused, none.
-    SendRelease = "send.release", Write, Holder(SendPropose) => Sends; (
+    SendRelease = "send.release", Write, Holder(SendPropose), scope Unscoped => Sends; (
         /// A send's id.
         ids: Vec<SendId>,
     )
     /// Stops sends that have not left.
-    SendCancel = "send.cancel", Write, Holder(SendPropose) => Sends; (
+    SendCancel = "send.cancel", Write, Holder(SendPropose), scope Draft => Sends; (
         /// A send's id.
         ids: Vec<SendId>,
     ) {
@@ -125,12 +125,12 @@ commands! {
         reason: Option<String>,
     }
     /// Approves sends that somebody else wrote.
-    SendApprove = "send.approve", Write, Holder(ApprovalDecide) => Sends; (
+    SendApprove = "send.approve", Write, Holder(ApprovalDecide), scope Unscoped => Sends; (
         /// A send's id.
         ids: Vec<SendId>,
     )
     /// Denies sends, for good.
-    SendDeny = "send.deny", Write, Holder(ApprovalDecide) => Sends; (
+    SendDeny = "send.deny", Write, Holder(ApprovalDecide), scope Unscoped => Sends; (
         /// A send's id.
         ids: Vec<SendId>,
     ) {
@@ -138,12 +138,12 @@ commands! {
         reason: Option<String>,
     }
     /// Tries sends that the relay deferred now, and not at their next attempt.
-    SendRetry = "send.retry", Write, Holder(SendPropose) => Sends; (
+    SendRetry = "send.retry", Write, Holder(SendPropose), scope Unscoped => Sends; (
         /// A send's id.
         ids: Vec<SendId>,
     )
     /// Sends again to the recipients for whom a send failed or is unknown. They may get it twice.
-    SendResend = "send.resend", Write, Holder(SendPropose) => SendSummary; (
+    SendResend = "send.resend", Write, Holder(SendPropose), scope Unscoped => SendSummary; (
         /// The send's id.
         id: SendId,
     ) {
@@ -151,7 +151,7 @@ commands! {
         reason: String,
     }
     /// Replaces a waiting send with your own wording, which passes the same gates.
-    SendEdit = "send.edit", Write, Holder(SendPropose) => SendSummary; (
+    SendEdit = "send.edit", Write, Holder(SendPropose), scope Draft => SendSummary; (
         /// The send's id.
         id: SendId,
     ) {

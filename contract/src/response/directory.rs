@@ -58,6 +58,10 @@ crate::declare::responses! {
         user: String,
         /// The secret. The Node keeps only its digest.
         token: String,
+        /// How far it is narrowed.
+        scope: Option<crate::TokenScope>,
+        /// When it ends by itself.
+        expires_at: Option<String>,
     }
     /// A token, without its secret.
     Token {
@@ -69,6 +73,10 @@ crate::declare::responses! {
         created_at: String,
         /// When it was ended.
         revoked_at: Option<String>,
+        /// How far it is narrowed.
+        scope: Option<crate::TokenScope>,
+        /// When it ends by itself.
+        expires_at: Option<String>,
     }
     /// A shared mailbox.
     Mailbox {

@@ -304,3 +304,10 @@ CREATE TABLE guesses (
     last_at BIGINT NOT NULL
 );
 CREATE INDEX guesses_by_age ON guesses (last_at);
+
+-- Agents
+
+ALTER TABLE tokens ADD COLUMN scope c_text;
+ALTER TABLE tokens ADD COLUMN expires_at BIGINT;
+ALTER TABLE sends ADD COLUMN is_by_agent BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE cases ADD COLUMN has_agent_s_work BIGINT NOT NULL DEFAULT 0;

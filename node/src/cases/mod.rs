@@ -1,5 +1,6 @@
 //! Cases, and the rules for working one, which are the same for a person and a Butler.
 
+pub(crate) mod agents;
 pub(crate) mod events;
 pub(crate) mod fields;
 pub(crate) mod folders;

@@ -3,18 +3,18 @@
 use super::{
     console::Console,
     listener::{self, Connection, Standing},
-    metrics,
+    mcp, metrics,
     pool::Pool,
     uploads::Uploads,
-    web::{fields, json_items, read_body, require_few, status_of},
+    web::{WholeBody, fields, json_items, read_body, require_few, status_of},
 };
 use crate::{
     commands::Node,
-    error::{Error, Result},
+    error::{Error, Result, forbidden},
 };
 use axum::{
     Router,
-    body::Bytes,
+    body::{Body, Bytes},
     extract::{Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, header},
     response::{IntoResponse, Response},
@@ -53,6 +53,7 @@ pub(super) fn router(node: &Node) -> Result<Router> {
             get(|| async move { ([(header::CONTENT_TYPE, "application/json")], openapi) }),
         )
         .route("/metrics", get(metrics))
+        .route("/mcp", axum::routing::post(agent))
         .route("/api/{*unknown}", any(|| async { respond(Err(no_such_command())) }));
     for command in CATALOGUE {
         let methods =
@@ -110,19 +111,43 @@ fn bearer(headers: &HeaderMap) -> String {
 }
 
 async fn metrics(State((pool, _)): State<(Arc<Pool>, Uploads)>, headers: HeaderMap) -> Response {
-    match pool.run(move |node| node.acting_as(&node.authenticate(&bearer(&headers))?.email).metrics()).await {
+    match pool.run(move |node| node.bearer(&bearer(&headers))?.acting(node).metrics()).await {
         Ok(all) => ([(header::CONTENT_TYPE, metrics::MEDIA_TYPE)], metrics::text(&all)).into_response(),
         Err(error) => respond(Err(error)),
     }
 }
 
 /// The caller is known before their body is read.
+async fn admit(pool: &Arc<Pool>, uploads: &Uploads, headers: &HeaderMap, body: Body) -> Result<(String, WholeBody)> {
+    let token = bearer(headers);
+    let token = pool.run(move |node| node.bearer(&token).map(|_| token)).await?;
+    Ok((token, read_body(body, HTTP_MAX_BODY_BYTES, uploads).await?))
+}
+
+/// MCP's Streamable HTTP, with no sessions and no streams.
+async fn agent(State((pool, uploads)): State<(Arc<Pool>, Uploads)>, request: Request) -> Response {
+    let (head, body) = request.into_parts();
+    if head.headers.contains_key(header::ORIGIN) {
+        return respond(Err(forbidden(
+            "E_FOREIGN_ORIGIN",
+            "the request came from a web page",
+            "No page is a client of this.",
+            "Call it from a program.",
+        )));
+    }
+    let answer = async {
+        let (token, body) = admit(&pool, &uploads, &head.headers, body).await?;
+        pool.run(move |node| Ok(mcp::Server { access: Some((node, &token)) }.answer(body.bytes()))).await
+    };
+    match answer.await.transpose() {
+        Some(outcome) => respond(outcome.map(|answer| answer.to_string())),
+        None => StatusCode::ACCEPTED.into_response(),
+    }
+}
+
 async fn call(command: &'static Command, pool: Arc<Pool>, uploads: Uploads, request: Request) -> Result<String> {
     let (head, body) = request.into_parts();
-    let token = bearer(&head.headers);
-    let first_look = token.clone();
-    pool.run(move |node| node.authenticate(&first_look)).await?;
-    let body = read_body(body, HTTP_MAX_BODY_BYTES, &uploads).await?;
+    let (token, body) = admit(&pool, &uploads, &head.headers, body).await?;
     let response = pool.run(move |node| {
         let (query, body) = (head.uri.query().unwrap_or_default(), body.bytes());
         let request = match head.method {
@@ -137,7 +162,7 @@ async fn call(command: &'static Command, pool: Arc<Pool>, uploads: Uploads, requ
             _ => command.request_from_text(fields(query.as_bytes()))?,
         };
         // Again, since the token may have been revoked while the body arrived.
-        node.call_json(Some(&node.authenticate(&token)?.email), command, request)
+        node.bearer(&token)?.acting(node).call_json(command, request)
     });
     let response = response.await;
     if command.access == Access::Write {

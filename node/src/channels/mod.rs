@@ -3,11 +3,16 @@
 mod archive;
 pub(crate) mod cli;
 mod console;
+mod examination;
 mod graph;
 mod http;
 mod listener;
+mod lsp;
+mod manual;
+mod mcp;
 mod metrics;
 mod pool;
+mod rpc;
 mod serve;
 mod shown;
 mod smtp;

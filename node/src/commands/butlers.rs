@@ -147,6 +147,9 @@ fn try_out(
     limit: Option<u32>,
     is_live: bool,
 ) -> Result<Backtest> {
+    if let Some(scope) = caller.token_scope.filter(|_| is_live) {
+        return Err(crate::directory::tokens::out_of_scope(scope, "send stored mail to a service, as `live` does"));
+    }
     let mailbox = Mailbox::named(caller, mailbox.map_or_else(|| rivals.draft.home(), Ok)?)?;
     if !caller.relations(mailbox.id)?.allows(Relation::ContentRead) {
         return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));

@@ -19,6 +19,7 @@ pub(super) struct Caller<'a> {
     pub(super) node: &'a Node,
     pub(super) tx: &'a Tx<'a>,
     pub(super) user: User,
+    pub(super) token_scope: Option<contract::TokenScope>,
 }
 
 impl<'a> Deref for Caller<'a> {
@@ -32,6 +33,15 @@ impl<'a> Deref for Caller<'a> {
 impl Caller<'_> {
     pub(super) fn principal(&self) -> Principal {
         Principal::from(&self.user)
+    }
+
+    pub(super) fn is_an_agent(&self) -> bool {
+        self.token_scope.is_some()
+    }
+
+    /// Before any change to a case, or to one of its sends.
+    pub(super) fn sign(&self, case: runtime_ids::CaseId) -> Result {
+        if self.is_an_agent() { crate::cases::agents::note_work(self, case) } else { Ok(()) }
     }
 
     pub(super) fn relations(&self, mailbox: MailboxId) -> Result<Relations> {

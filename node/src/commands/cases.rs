@@ -62,7 +62,8 @@ pub(super) fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> R
 pub(super) fn workable(caller: &Caller, id: CaseId) -> Result<(Case, bool)> {
     cases::lock(caller, &[id.as_str()])?;
     let (case, may_read) = visible(caller, id, Some(Relation::SendPropose))?;
-    case.require_not_routed().map(|()| (case, may_read))
+    case.require_not_routed()?;
+    caller.sign(case.id).map(|()| (case, may_read))
 }
 
 /// Of the cases that a number leads to, the last that the caller may see.

@@ -29,6 +29,7 @@ mod templates;
 
 pub use location::Location;
 pub(crate) use routes::Call;
+pub(crate) use sessions::Bearer;
 
 use crate::{
     clock::Clock,
@@ -37,7 +38,7 @@ use crate::{
     runtime::Host,
     store::Metered,
 };
-use contract::{Command, Request};
+use contract::Request;
 use std::sync::Arc;
 
 /// One organization's Mailda: its mail, its Butlers and their runs.
@@ -83,27 +84,17 @@ impl Node {
 
     /// Runs a command as the first administrator.
     pub fn call<R: Request>(&self, request: R) -> Result<R::Response, Error> {
-        request.dispatch(&Call { node: self, user: None })
+        request.dispatch(&self.acting_as(None))
     }
 
     /// Runs a command as the user with this address.
     pub fn call_as<R: Request>(&self, user: &str, request: R) -> Result<R::Response, Error> {
-        request.dispatch(&Call { node: self, user: Some(user) })
+        request.dispatch(&self.acting_as(Some(user)))
     }
 
-    pub(crate) fn acting_as<'a>(&'a self, user: &'a str) -> Call<'a> {
-        Call { node: self, user: Some(user) }
-    }
-
-    pub(crate) fn call_json(
-        &self,
-        user: Option<&str>,
-        command: &Command,
-        mut request: serde_json::Value,
-    ) -> Result<String> {
-        let call = Call { node: self, user };
-        call.resolve_case_numbers(command, &mut request)?;
-        contract::dispatch_json(command, request, &call)
+    /// With no user, as the first administrator.
+    pub(crate) fn acting_as<'a>(&'a self, user: Option<&'a str>) -> Call<'a> {
+        Call { node: self, user, scope: None }
     }
 
     /// The subrequests that this handle has made: queries, batches of writes and transport calls.

@@ -84,7 +84,8 @@ pub(super) fn choose_notices(caller: &Caller, request: UserNotices) -> Result<No
 }
 
 pub(super) fn create_token(caller: &Caller, request: TokenCreate) -> Result<NewToken> {
-    tokens::create(caller, &caller.user.email, &users::enabled(caller, &request.email)?)
+    let expiry = request.expires.map(|given| moments::read(caller, &given, Meaning::Future)).transpose()?;
+    tokens::create(caller, &caller.user.email, &users::enabled(caller, &request.email)?, request.scope, expiry)
 }
 
 pub(super) fn list_tokens(caller: &Caller, request: TokenList) -> Result<Page<Token>> {

@@ -36,6 +36,7 @@ pub(crate) struct Call<'a> {
     pub(super) node: &'a Node,
     /// `None` for the first administrator.
     pub(super) user: Option<&'a str>,
+    pub(super) scope: Option<contract::TokenScope>,
 }
 
 impl Call<'_> {
@@ -54,16 +55,24 @@ impl Call<'_> {
 
     pub(super) fn caller<'a, R: Request>(&'a self, tx: &'a Tx) -> Result<Caller<'a>> {
         let user = self.user.map_or_else(|| users::first_admin(tx), |email| users::enabled(tx, email))?;
+        if let Some(scope) = self.scope.filter(|_| !R::COMMAND.is_within(self.scope)) {
+            return Err(crate::directory::tokens::out_of_scope(scope, &format!("use `{}`", R::COMMAND.name)));
+        }
         if R::COMMAND.authority == Authority::Admin {
             users::require_admin(&user)?;
         }
-        Ok(Caller { node: self.node, tx, user })
+        Ok(Caller { node: self.node, tx, user, token_scope: self.scope })
     }
 }
 
 impl Call<'_> {
+    pub(crate) fn call_json(&self, command: &Command, mut request: Value) -> Result<String> {
+        self.resolve_case_numbers(command, &mut request)?;
+        contract::dispatch_json(command, request, self)
+    }
+
     /// Puts a case's id wherever a request gives its number.
-    pub(super) fn resolve_case_numbers(&self, command: &Command, request: &mut Value) -> Result {
+    fn resolve_case_numbers(&self, command: &Command, request: &mut Value) -> Result {
         for parameter in command.parameters.iter().filter(|parameter| parameter.names_a_case) {
             let Some(given) = request.get_mut(parameter.key()) else { continue };
             if let Some(number) = given.as_u64().or_else(|| given.as_str()?.trim().trim_start_matches('#').parse().ok())

@@ -7,7 +7,9 @@ use crate::{
     engine::runs::Run,
     error::{Result, invalid, no_such},
     outbound::{
-        actions, compose, explain, gates, policies,
+        actions, compose,
+        compose::Author,
+        explain, gates, policies,
         sends::{self, Sealed},
         warnings,
     },
@@ -36,7 +38,8 @@ fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> Result<Seale
             Err(no_such("send", id))
         }
         Some(relation) if !held.allows(relation) => Err(grants::lacks(&caller.user.email, relation, &send.mailbox)),
-        _ => Ok(send),
+        Some(_) => caller.sign(send.case_id).map(|()| send),
+        None => Ok(send),
     }
 }
 
@@ -106,7 +109,13 @@ fn reason(given: &Option<String>) -> Result<Option<&str>> {
 pub(super) fn edit(caller: &Caller, request: SendEdit) -> Result<SendSummary> {
     sends::lock(caller, &[request.id])?;
     let old = visible(caller, request.id, Some(Relation::SendPropose))?;
-    let new = compose::edit(caller, &caller.principal(), old, request.subject, request.body)?;
+    let new = compose::edit(
+        caller,
+        Author { user: &caller.principal(), is_an_agent: caller.is_an_agent() },
+        old,
+        request.subject,
+        request.body,
+    )?;
     warnings::summary_for(caller, &new, &caller.user.email)
 }
 
@@ -159,7 +168,13 @@ pub(super) fn compose(caller: &Caller, mut request: SendCompose) -> Result<SendS
     let may_read = caller.relations(mailbox.id)?.allows(Relation::ContentRead);
     caller.lock(Lock::Mailbox(mailbox.id))?;
     fill_from_template(caller, &mut request)?;
-    let send = compose::compose(caller, &author, mailbox, may_read, request)?;
+    let send = compose::compose(
+        caller,
+        Author { user: &author, is_an_agent: caller.is_an_agent() },
+        mailbox,
+        may_read,
+        request,
+    )?;
     warnings::summary_for(caller, &send, &author.name)
 }
 

@@ -25,7 +25,10 @@ pub(crate) fn quarantine(tx: &Tx, by: By, case: &mut Case, reason: Option<&str>)
 pub(crate) fn set_requester(tx: &Tx, by: By, case: &mut Case, address: &str) -> Result {
     case.set_requester(tx, by, address)?;
     threads::add_participants(tx, case.id, case.requester.iter())?;
-    for send in sends::all_of_case(tx, case.id)?.iter().filter(|send| send.author.is_user()) {
+    for send in sends::all_of_case(tx, case.id)?
+        .iter()
+        .filter(|send| send.author.is_user() && !(send.is_by_agent && send.waits_for_a_person()))
+    {
         let answers = replies::reaches_requester(tx, case, send.draft.recipients.0.envelope().into_iter())?;
         tx.execute(
             "UPDATE events SET turn = ?3 WHERE case_id = ?1 AND about_id = ?2 AND kind = 'send_sealed'",

@@ -117,6 +117,7 @@ fn number(case: &Case) -> String {
 
 /// Whatever these events are about follows them. What was routed here stays the case's that it came from.
 fn move_mail(tx: &Tx, from: &Case, to: CaseId, moved: &[Entry]) -> Result {
+    crate::cases::agents::pass_on(tx, from.id, to)?;
     let ids = Json(Vec::from_iter(moved.iter().filter_map(|entry| entry.about_id.as_deref())));
     for (table, id) in
         [("messages", "id"), ("sends", "id"), ("search_items", "about_id"), ("search_backlog", "about_id")]

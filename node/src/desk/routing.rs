@@ -30,6 +30,7 @@ pub(crate) fn route(tx: &Tx, by: By, old: &Case, to: &Mailbox) -> Result<Case> {
     let new = Case { number: old.number, requester: old.requester.clone(), message_count: old.message_count, ..new }
         .insert(tx)?;
     carry_conversation(tx, old, &new)?;
+    crate::cases::agents::pass_on(tx, old.id, new.id)?;
     new.inherit_labels(tx, old)?;
     new.inherit_fields(tx, &to.profile.0, old)?;
     new.inherit_tasks(tx, old)?;

@@ -2,29 +2,25 @@
 
 use crate::{
     clock::Time,
-    error::{Result, no_such},
+    error::{Error, Result, forbidden, no_such},
     store::{Cells, Paging, Stored, Tx, audit::Audited},
 };
 use contract::{
-    RefusalKind,
+    RefusalKind, TokenScope,
     response::{NewToken, Page, Token, User, parts},
 };
 use runtime_ids::TokenId;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-const SELECT: &str = "SELECT t.id, u.email, t.created_at, t.revoked_at FROM tokens t JOIN users u ON u.id = t.user_id";
+const SELECT: &str = "SELECT t.id, u.email, t.created_at, t.revoked_at, t.scope, t.expires_at FROM tokens t JOIN users u ON u.id = t.user_id";
 
 impl Stored for Token {
     fn read(cells: &mut Cells) -> Result<Self> {
         let (id, user, created_at) = (cells.take()?, cells.take()?, cells.time()?);
-        Ok(parts::Token {
-            id,
-            user,
-            created_at,
-            revoked_at: cells.take::<Option<Time>>()?.map(|time| time.to_string()),
-        }
-        .into())
+        let spelt = |time: Option<Time>| time.map(|time| time.to_string());
+        let (revoked_at, scope, expires_at) = (spelt(cells.take()?), cells.take()?, spelt(cells.take()?));
+        Ok(parts::Token { id, user, created_at, revoked_at, scope, expires_at }.into())
     }
 }
 
@@ -36,14 +32,21 @@ pub(super) fn digest(secret: &str) -> String {
     hex::encode(Sha256::digest(secret.trim()))
 }
 
-pub(crate) fn create(tx: &Tx, actor: &str, user: &User) -> Result<NewToken> {
+pub(crate) fn create(
+    tx: &Tx,
+    actor: &str,
+    user: &User,
+    scope: Option<TokenScope>,
+    expiry: Option<Time>,
+) -> Result<NewToken> {
     let (id, token) = (TokenId::mint(), format!("mailda_{}", new_secret()));
     tx.execute(
-        "INSERT INTO tokens (id, user_id, sha256, created_at, revoked_at) VALUES (?1, ?2, ?3, ?4, NULL)",
-        &[&id, &user.id, &digest(&token), &tx.now],
+        "INSERT INTO tokens (id, user_id, sha256, created_at, scope, expires_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        &[&id, &user.id, &digest(&token), &tx.now, &scope, &expiry],
     )?;
-    tx.audit(Some(actor), Audited::TokenCreated, id.as_str(), json!({"user": user.email}))?;
-    Ok(parts::NewToken { id, user: user.email.clone(), token }.into())
+    tx.audit(Some(actor), Audited::TokenCreated, id.as_str(), json!({"user": user.email, "scope": scope}))?;
+    Ok(parts::NewToken { id, user: user.email.clone(), token, scope, expires_at: expiry.map(|time| time.to_string()) }
+        .into())
 }
 
 pub(crate) fn revoke(tx: &Tx, actor: &str, id: TokenId) -> Result<Token> {
@@ -60,11 +63,26 @@ pub(crate) fn list(tx: &Tx, paging: &Paging) -> Result<Page<Token>> {
 }
 
 pub(crate) fn authenticate(tx: &Tx, secret: &str) -> Result<Token> {
-    tx.row(&format!("{SELECT} WHERE t.sha256 = ?1 AND t.revoked_at IS NULL"), &[&digest(secret)])?.ok_or_else(|| {
-        let (what, why) =
-            ("the token is missing, wrong or revoked", "Every command acts as a user, and the token says which.");
+    let sql = format!(
+        "{SELECT} WHERE t.sha256 = ?1 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > ?2)"
+    );
+    tx.row(&sql, &[&digest(secret), &tx.now])?.ok_or_else(|| {
+        let (what, why) = (
+            "the token is missing, wrong, revoked or expired",
+            "Every command acts as a user, and the token says which.",
+        );
         RefusalKind::Unauthenticated
             .refusal("E_UNAUTHENTICATED", what, why, "An administrator makes one with `mailda token create EMAIL`.")
             .into()
     })
+}
+
+/// Whether it has a scope, even if it has ended.
+pub(crate) fn is_scoped(tx: &Tx, secret: &str) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM tokens WHERE sha256 = ?1 AND scope IS NOT NULL)", &[&digest(secret)])
+}
+
+pub(crate) fn out_of_scope(scope: TokenScope, wanted: &str) -> Error {
+    let why = "A token with a scope leaves to a person whatever could make mail leave or change who may do what.";
+    forbidden("E_OUT_OF_SCOPE", format!("a `{scope}` token cannot {wanted}"), why, "Ask a person to do it.")
 }

@@ -6,6 +6,7 @@ mod fault;
 mod functions;
 pub(crate) mod lint;
 pub(crate) mod machine;
+pub(crate) mod outline;
 pub(crate) mod parser;
 mod pattern;
 pub(crate) mod program;

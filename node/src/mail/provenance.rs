@@ -43,6 +43,7 @@ stored_words! {
         Spam = "spam",
         FailedDmarc = "failed_dmarc",
         SecondReply = "second_reply",
+        Agent = "agent",
     }
 }
 
@@ -54,6 +55,9 @@ impl Caution {
                  sender is your own form or forwarder, add it to the mailbox's `trusted_senders`."
             }
             Self::SecondReply => "Another Butler has already answered the same event, so this reply is not unattended.",
+            Self::Agent => {
+                "An agent has worked on the case since a person last let mail leave on it, so this is not unattended."
+            }
             Self::Spam => "The message is marked as spam, so a reply to it is never unattended.",
             Self::FailedDmarc => "The message failed DMARC, so a reply to it is never unattended.",
             Self::NoEnvelope => "The message has no Return-Path, so a reply goes to its From and is never unattended.",

@@ -6,7 +6,7 @@ use super::{
     sends::{self, Sealed},
 };
 use crate::{
-    cases::events::By,
+    cases::{Case, agents, events::By, occasions, replies},
     directory::Principal,
     error::{Error, Result, conflict, forbidden, invalid},
     mail::headers::one_line,
@@ -56,7 +56,30 @@ pub(crate) fn release(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     require_at_a_gate(tx, send, false)?;
     send.released_by = Some(user.name.clone());
     gates::redecide(tx, send, Occasion::LetThrough)?;
+    stand_behind(tx, user, send)?;
     send.record(tx, By::person(user), Audited::SendReleased, None)
+}
+
+/// Once a person has let a send through, they have looked at its case, and an agent's reply counts as an answer.
+fn stand_behind(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
+    if send.waits_for_a_person() || send.state == SendState::Withheld {
+        return Ok(());
+    }
+    agents::note_person(tx, send.case_id)?;
+    if send.is_by_agent
+        && replies::reaches_requester(
+            tx,
+            &Case::get(tx, send.case_id)?,
+            send.draft.recipients.0.envelope().into_iter(),
+        )?
+    {
+        let sql = "UPDATE events SET turn = 'answers' WHERE case_id = ?1 AND about_id = ?2 AND kind = 'send_sealed'";
+        tx.execute(sql, &[&send.case_id, &send.id])?;
+        cancel_butler_replies(tx, send.case_id, By::person(user), Reason::Answered)?;
+        replies::note_turn(tx, send.case_id)?;
+        occasions::watch_silence(tx, send.case_id)?;
+    }
+    Ok(())
 }
 
 fn require_undecided(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
@@ -86,6 +109,7 @@ pub(crate) fn approve(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     }
     tx.execute("INSERT INTO approvals (send_id, user_id) VALUES (?1, ?2)", &[&send.id, &user.id])?;
     gates::redecide(tx, send, Occasion::LetThrough)?;
+    stand_behind(tx, user, send)?;
     send.record(tx, By::person(user), Audited::SendApproved, None)
 }
 

@@ -20,10 +20,17 @@ use budgets::{EMAIL_MAX_MESSAGE_ID_BYTES, EMAIL_MAX_SUBJECT_CHARS};
 use contract::{Refusal, SendState, request::SendCompose};
 use runtime_ids::{DraftId, MessageId};
 
-/// The caller has checked that `author` may send from the mailbox. `may_read` if they may also read its mail.
+#[derive(Clone, Copy)]
+pub(crate) struct Author<'a> {
+    pub(crate) user: &'a Principal,
+    /// Their token has a scope, so what they write waits for a person.
+    pub(crate) is_an_agent: bool,
+}
+
+/// The caller has checked that the author may send from the mailbox. `may_read` if they may also read its mail.
 pub(crate) fn compose(
     tx: &Tx,
-    author: &Principal,
+    Author { user: author, is_an_agent }: Author,
     mailbox: Mailbox,
     may_read: bool,
     mut request: SendCompose,
@@ -57,14 +64,14 @@ pub(crate) fn compose(
     let draft = draft.store(tx, &request.body)?;
     files::store(tx, draft.id, &files)?;
     let case = case.map_or_else(|| open_own_case(tx, author, &mailbox, &draft), Ok)?;
-    let origin = Origin::Person { idempotency_key: request.idempotency_key.as_deref() };
+    let origin = Origin::Person { idempotency_key: request.idempotency_key.as_deref(), is_an_agent };
     seal(tx, Proposal { draft, mailbox: mailbox.address, case: &case, author, origin })
 }
 
 /// Replaces a waiting send with the person's own. A run that was parked on the first now waits for this one.
 pub(crate) fn edit(
     tx: &Tx,
-    author: &Principal,
+    Author { user: author, is_an_agent }: Author,
     mut old: Sealed,
     subject: Option<String>,
     body: Option<String>,
@@ -85,7 +92,7 @@ pub(crate) fn edit(
     old.draft.trimmings.0.has_model_text = false;
     let draft = Draft { id: DraftId::mint(), run_id: None, subject, ..old.draft }.store(tx, &body)?;
     files::store(tx, draft.id, &files)?;
-    let (case, origin) = (&Case::get(tx, old.case_id)?, Origin::Edit { parked });
+    let (case, origin) = (&Case::get(tx, old.case_id)?, Origin::Edit { parked, is_an_agent });
     seal(tx, Proposal { draft, mailbox: old.mailbox, case, author, origin })
 }
 

@@ -127,6 +127,9 @@ fn cause(reason: Reason, circumstances: &Circumstances) -> Option<String> {
             circumstances.daily_share
         ),
         Reason::ButlerRelease => "A Butler wrote it, so it waits for a person to release it.".into(),
+        Reason::AgentRelease => {
+            "An agent wrote it, with its user's token, so it waits for a person to release it.".into()
+        }
         Reason::Hold => "A policy holds it until a person releases it.".into(),
         Reason::Approval => format!("A policy asks for approval, and {approvals_missing} more must approve."),
         Reason::VolumeBreaker => {

@@ -39,7 +39,8 @@ pub(super) fn decide(tx: &Tx, send: &Sealed, policies: &[Policy], approvers: &[S
     let because = |state, reason| Ok(Decision { state, reason: Some(reason) });
     let needed = approvals_needed(policies);
     let a_person_let_it_go = !send.is_held_anew && (send.released_by.is_some() || !approvers.is_empty());
-    let may_go_unattended = send.author.is_user() || (send.unattended && any(policies, PolicyOutcome::Unattended));
+    let may_go_unattended =
+        (send.author.is_user() && !send.is_by_agent) || (send.unattended && any(policies, PolicyOutcome::Unattended));
     if any(policies, PolicyOutcome::Deny) {
         because(SendState::Withheld, Reason::PolicyDenied)
     } else if approvers.len() < needed {
@@ -52,7 +53,7 @@ pub(super) fn decide(tx: &Tx, send: &Sealed, policies: &[Policy], approvers: &[S
     } else if any(policies, PolicyOutcome::Hold) && !a_person_let_it_go {
         because(SendState::Awaiting, Reason::Hold)
     } else if !may_go_unattended && !a_person_let_it_go {
-        because(SendState::Awaiting, Reason::ButlerRelease)
+        because(SendState::Awaiting, if send.is_by_agent { Reason::AgentRelease } else { Reason::ButlerRelease })
     } else {
         let breaker = Breakers::read(tx)?.holding(send.draft.recipients.0.envelope().len());
         Ok(Decision { state: if breaker.is_some() { SendState::Awaiting } else { SendState::Queued }, reason: breaker })

@@ -5,7 +5,8 @@ use crate::store::stored_words;
 stored_words! {
     pub(crate) enum Reason {
         ButlerRelease = "butler_release_required",
-        Hold = "policy_hold",
+        AgentRelease = "agent_release_required",
+Hold = "policy_hold",
         Approval = "approval_required",
         VolumeBreaker = "volume_breaker_open",
         BounceBreaker = "bounce_breaker_open",

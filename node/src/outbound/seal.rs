@@ -3,7 +3,7 @@
 use super::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed};
 use crate::{
     cases::{
-        Case,
+        Case, agents,
         events::{By, Event, Kind, Turn},
         occasions, replies,
     },
@@ -29,10 +29,12 @@ pub(crate) struct Proposal<'a> {
 pub(crate) enum Origin<'a> {
     Person {
         idempotency_key: Option<&'a str>,
+        is_an_agent: bool,
     },
     /// A person's wording in place of a send, on which a run may be parked at a step.
     Edit {
         parked: Option<(RunId, u64)>,
+        is_an_agent: bool,
     },
     /// A step of the draft's run, on the authority of its Butler's publisher.
     Butler {
@@ -44,9 +46,11 @@ pub(crate) enum Origin<'a> {
 
 /// The caller has checked that the author may send from the mailbox.
 pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal) -> Result<Sealed> {
+    let is_by_agent =
+        matches!(origin, Origin::Person { is_an_agent: true, .. } | Origin::Edit { is_an_agent: true, .. });
     let (idempotency_key, sponsor_id, parked) = match origin {
-        Origin::Person { idempotency_key } => (idempotency_key, None, None),
-        Origin::Edit { parked } => (None, None, parked),
+        Origin::Person { idempotency_key, .. } => (idempotency_key, None, None),
+        Origin::Edit { parked, .. } => (None, None, parked),
         Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), draft.run_id.zip(step)),
     };
     let policies = policies::matching(tx, &draft, &mailbox, author)?;
@@ -67,10 +71,14 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
         next_attempt_at: None,
         awaiting_run: parked.map(|(run, _)| run),
         awaited_step: parked.map(|(_, step)| step),
-        unattended: only_unattended && caution(tx, &draft)?.is_none() && take_unattended_allowance(tx, &draft)?,
+        unattended: only_unattended
+            && !is_by_agent
+            && caution(tx, &draft)?.is_none()
+            && take_unattended_allowance(tx, &draft)?,
         released_by: None,
         is_held_anew: false,
         may_have_left: false,
+        is_by_agent,
         policies: Json(policies.iter().map(|policy| policy.id).collect()),
         attempts: 0,
         first_attempt_at: None,
@@ -86,7 +94,10 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
     }
     record_on_case(tx, &send, case)?;
     insert(tx, &send, idempotency_key)?;
-    if author.is_user() {
+    if is_by_agent {
+        agents::note_work(tx, case.id)?;
+    } else if author.is_user() {
+        agents::note_person(tx, case.id)?;
         replies::note_turn(tx, case.id)?;
         case.touch(tx)?;
         occasions::watch_silence(tx, case.id)?;
@@ -100,7 +111,8 @@ fn record_on_case(tx: &Tx, send: &Sealed, case: &Case) -> Result {
     let Sealed { author, draft, .. } = send;
     let by = draft.run_id.as_ref().map_or(By::person(author), |run| By::run(author, run));
     let answers = match author.is_user() {
-        true => replies::reaches_requester(tx, case, draft.recipients.0.envelope().into_iter())?,
+        // An agent's counts once it has been let through.
+        true => !send.is_by_agent && replies::reaches_requester(tx, case, draft.recipients.0.envelope().into_iter())?,
         false => !draft.is_a_forward(),
     };
     let reason = send.reason.map(Reason::as_str);
@@ -123,8 +135,8 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
     let Sealed { draft, .. } = send;
     tx.execute(
         "INSERT INTO sends (id, draft_id, mailbox_id, case_id, author_id, run_id, sponsor_id, idempotency_key,
-             created_at, state, reason, awaited_step, unattended, policies, awaiting_run_id)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+             created_at, state, reason, awaited_step, unattended, policies, awaiting_run_id, is_by_agent)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
         &[
             &send.id,
             &draft.id,
@@ -141,6 +153,7 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
             &send.unattended,
             &send.policies,
             &send.awaiting_run.filter(|_| draft.run_id.is_none()),
+            &send.is_by_agent,
         ],
     )
 }
@@ -148,7 +161,8 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
 /// Why a Butler's draft needs a person, because of what started its run.
 pub(super) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
     let Some(run) = draft.run_id else { return Ok(None) };
-    let sql = "SELECT coalesce(m.caution, CASE WHEN v.trigger_event IS NOT NULL AND EXISTS (
+    let sql = "SELECT coalesce((SELECT 'agent' FROM cases WHERE id = r.case_id AND has_agent_s_work = 1), m.caution,
+        CASE WHEN v.trigger_event IS NOT NULL AND EXISTS (
             SELECT 1 FROM events e CROSS JOIN sends s ON s.id = e.about_id CROSS JOIN runs other ON other.id = s.run_id
             WHERE e.case_id = r.case_id AND e.kind = 'send_sealed' AND e.turn = 'answers' AND s.state NOT IN ('cancelled', 'withheld')
             AND other.occasion = r.occasion AND other.id <> r.id AND NOT EXISTS (
@@ -159,7 +173,9 @@ pub(super) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
         FROM runs r CROSS JOIN butler_versions v ON v.id = r.version_id LEFT JOIN messages m ON m.id = r.message_id WHERE r.id = ?1";
     let caution: Option<Caution> = tx.one(sql, &[&run, &draft.id])?;
     // The others are about where a reply goes.
-    Ok(caution.filter(|caution| !draft.is_a_forward() || matches!(caution, Caution::Spam | Caution::FailedDmarc)))
+    Ok(caution.filter(|caution| {
+        !draft.is_a_forward() || matches!(caution, Caution::Spam | Caution::FailedDmarc | Caution::Agent)
+    }))
 }
 
 pub(super) fn daily_share(draft: &Draft) -> Budget {

@@ -41,6 +41,8 @@ stored! {
         /// A hold was published after a person had let it through, so it needs releasing again.
         is_held_anew: bool,
         may_have_left: bool,
+/// A token with a scope wrote it.
+is_by_agent: bool,
         policies: Json<Vec<PolicyId>>,
         attempts: u32,
         first_attempt_at: Option<Time>,
@@ -56,7 +58,7 @@ pub(super) fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<
              (SELECT due_at FROM jobs WHERE kind = 'expiry' AND subject = s.id),
              (SELECT due_at FROM jobs WHERE kind = 'dispatch' AND subject = s.id),
              coalesce(s.awaiting_run_id, s.run_id), s.awaited_step, s.unattended, (SELECT email FROM users WHERE id = s.released_by), s.held_anew,
-             s.may_have_left, s.policies, s.attempts, s.first_attempt_at, {}
+             s.may_have_left, s.is_by_agent, s.policies, s.attempts, s.first_attempt_at, {}
          FROM sends s CROSS JOIN drafts d ON d.id = s.draft_id CROSS JOIN mailboxes m ON m.id = s.mailbox_id
              CROSS JOIN principals p ON p.id = s.author_id CROSS JOIN cases c ON c.id = s.case_id
          WHERE {filter}",

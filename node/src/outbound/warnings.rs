@@ -5,7 +5,7 @@ use crate::{
     cases::{Case, events},
     directory::address,
     error::Result,
-    mail::messages::Message,
+    mail::{messages::Message, provenance::Caution},
     store::Tx,
 };
 use contract::{CaseState, SendState, response::SendSummary};
@@ -22,7 +22,9 @@ pub(crate) fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSu
     if let Some(parent) = send.draft.parent_id.filter(|_| !send.author.is_user()) {
         summary.warnings.extend(of_its_recipient(send, &Message::get(tx, parent)?));
     }
-    summary.warnings.extend(seal::caution(tx, &send.draft)?.map(|caution| caution.in_words().into()));
+    let caution =
+        seal::caution(tx, &send.draft)?.filter(|caution| *caution != Caution::Agent || send.waits_for_a_person());
+    summary.warnings.extend(caution.map(|caution| caution.in_words().into()));
     if send.draft.trimmings.0.has_model_text {
         summary
             .warnings

@@ -165,6 +165,13 @@ impl Sandbox {
             .map(|()| pending.len())
     }
 
+    /// Plays one message to its end. `None` for a duplicate.
+    pub(crate) fn try_on(&self, mail: &Mail, time: Time) -> Result<Option<(Outcome, Vec<RunDetail>)>> {
+        let Some(played) = self.play(mail, self.addressee(mail)?, time)? else { return Ok(None) };
+        let runs = self.runs(played, None)?;
+        Ok(Some((self.outcome(played, &runs)?, runs)))
+    }
+
     pub(crate) fn tokens_spent(&self) -> Result<u64> {
         self.host.store.read(tokens::spent)
     }

@@ -7,7 +7,7 @@ use crate::{
 use butler_ast::Format;
 use contract::{
     ApprovalState, CaseState, DocumentKind, Folder, PolicyOutcome, RecipientState, Relation, RunState, SendState,
-    Topic, VersionState, WaitingOn,
+    TokenScope, Topic, VersionState, WaitingOn,
 };
 use runtime_ids::{ApprovalId, HoldId, *};
 use serde::{Serialize, de::DeserializeOwned};
@@ -189,7 +189,7 @@ cell!(
     Text, |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
 );
 cell!(
-    ApprovalState, CaseState, DocumentKind, Topic, WaitingOn, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
+    ApprovalState, CaseState, DocumentKind, TokenScope, Topic, WaitingOn, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
     Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
 

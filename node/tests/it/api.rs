@@ -8,13 +8,13 @@ const OUTSIDER: &str = "outsider@example.com";
 
 /// A request that fits the command, and names things that exist.
 /// With a request for approval, a reply and their runs, once mail arrives.
-fn busy_office() -> Office {
+pub(crate) fn busy_office() -> Office {
     let office = Office::replying();
     office.apply(&[rule("asker", json!({}), json!([{"approval.request": "May we?"}]))]);
     office
 }
 
-fn request(office: &Office, command: &Command) -> Value {
+pub(crate) fn request(office: &Office, command: &Command) -> Value {
     let run = office.node.call(RunList::new()).unwrap().items.remove(0);
     let send = office.last_send();
     let value = |parameter: &mailda::contract::Parameter| match (

@@ -28,7 +28,7 @@ fn an_edit_replaces_no_other_butler_no_colleague_s_draft_and_makes_no_second() {
     let run = office.deliver("b").runs[0].id;
     session.open("/runs").says("#2 Quote b");
     session.open(&format!("/runs/{run}")).press("retry").says("It went wrong again: refused");
-    session.open("/butler?name=acknowledge").press("adopt").says("Version 2 is live");
+    session.open("/butler?name=acknowledge").press("adopt").says("Live Draft This is version 1");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod support;
 
+mod agents;
 mod answering;
 mod api;
 mod approvals;
@@ -20,6 +21,7 @@ mod console_work;
 mod cost;
 mod documents;
 mod durability;
+mod editors;
 mod erasing;
 mod expressions;
 mod forwards;
@@ -36,6 +38,7 @@ mod mail;
 mod mail_addresses;
 mod mail_text;
 mod mail_wrapped;
+mod mcp;
 mod metrics;
 mod models;
 mod nodes;

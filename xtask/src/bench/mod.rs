@@ -6,6 +6,7 @@ mod crowds;
 mod delivery;
 mod desk;
 mod dovecot;
+mod editor;
 mod history;
 mod large_mail;
 mod limits;
@@ -22,6 +23,7 @@ pub(crate) fn run(only: Option<&str>) -> Result {
     cargo(&["build", "--release", "--package", "mailda"])?;
     let parts = [
         ("check", checking::run as fn() -> Result),
+        ("editor", editor::run),
         ("limits", limits::run),
         ("delivery", delivery::run),
         ("scale", scale::run),

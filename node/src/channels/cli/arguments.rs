@@ -77,6 +77,14 @@ pub(super) enum OfflineTool {
         /// Such as E_BUTLER_CYCLE.
         code: String,
     },
+    /// Serves the Language Server Protocol on standard input and output, for an editor.
+    Lsp {
+        /// Some editors add this, and it changes nothing.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Serves the Model Context Protocol on standard input and output. With MAILDA_TOKEN it reaches the Node.
+    Mcp,
     /// Prints a shell's completion script.
     Completions {
         /// The shell.

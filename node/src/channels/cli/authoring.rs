@@ -6,12 +6,11 @@ use super::{
     terminal::{self, next_step, safe},
 };
 use crate::error::{Error, Result, conflict, invalid};
-use butler_ast::wording::{did_you_mean, quote};
+use butler_ast::wording::quote;
 use clap::CommandFactory;
 use serde_json::json;
 use std::{fs, path::Path};
 
-const FINDINGS: &str = include_str!("../../../text/findings.md");
 const STARTER: [(&str, &str); 3] = [
     ("yaml", include_str!("../../../text/starter.yaml")),
     ("test.yaml", include_str!("../../../text/starter-tests.yaml")),
@@ -62,23 +61,8 @@ pub(super) fn schema(invocation: &Invocation, kind: Option<&str>) -> Result<Exit
 }
 
 pub(super) fn explain(invocation: &Invocation, code: &str) -> Result<Exit> {
-    let typed = code.to_uppercase();
-    let pages: Vec<_> = FINDINGS.split("\n## ").skip(1).filter_map(|section| section.split_once('\n')).collect();
-    let Some((code, page)) = pages.iter().find(|(code, _)| *code == typed || code.ends_with(&format!("_{typed}")))
-    else {
-        let codes = || pages.iter().map(|(code, _)| *code);
-        let fix =
-            format!("{}The codes are: {}.", did_you_mean(&typed, codes()), codes().collect::<Vec<_>>().join(", "));
-        return Err(invalid(
-            "E_NO_SUCH_CODE",
-            format!("no finding has the code {}", quote(&typed)),
-            "Only findings have a page: a refusal carries its own reason and fix.",
-            fix,
-        ));
-    };
-    invocation.answer(&json!({"code": code, "text": page.trim()}), || {
-        format!("{}\n\n{}\n", terminal::bold(code), page.trim())
-    })
+    let (code, page) = crate::channels::manual::finding(code)?;
+    invocation.answer(&json!({"code": code, "text": page}), || format!("{}\n\n{}\n", terminal::bold(code), page))
 }
 
 pub(super) fn completions(invocation: &Invocation, shell: clap_complete::Shell) -> Result<Exit> {

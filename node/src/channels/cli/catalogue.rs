@@ -134,13 +134,14 @@ impl Call {
         if self.command.name == Apply::COMMAND.name {
             return desk::apply(invocation, serde_json::from_value(request)?);
         }
-        let json = match (invocation.node()?.call_json(invocation.user.as_deref(), self.command, request), &document) {
-            (Err(Error::Refused(refusal)), Some(document)) if !invocation.json && !refusal.findings.is_empty() => {
-                terminal::complain(&diagnostics::findings(document, &refusal.findings));
-                return Ok(Exit::Refused);
-            }
-            (json, _) => json?,
-        };
+        let json =
+            match (invocation.act(&invocation.node()?, |acting| acting.call_json(self.command, request)), &document) {
+                (Err(Error::Refused(refusal)), Some(document)) if !invocation.json && !refusal.findings.is_empty() => {
+                    terminal::complain(&diagnostics::findings(document, &refusal.findings));
+                    return Ok(Exit::Refused);
+                }
+                (json, _) => json?,
+            };
         let answer = Answer { command: self.command, json };
         if invocation.json {
             terminal::print(&format!("{}\n", answer.json));

@@ -3,7 +3,6 @@
 use super::{
     arguments::{ButlerFile, Check, Picture, ReportFormat},
     desk, diagnostics,
-    examination::{Examined, examine, examine_ast},
     files::Document,
     invocation::{Exit, Invocation},
     reports::{self, Checked},
@@ -11,7 +10,14 @@ use super::{
     testing::is_test_file,
     views,
 };
-use crate::{channels::graph, error::Result, language::Report};
+use crate::{
+    channels::{
+        examination::{Examined, examine, examine_ast},
+        graph,
+    },
+    error::Result,
+    language::Report,
+};
 use butler_ast::{Bill, Butler, Finding, Format, v2::Service};
 use std::collections::BTreeMap;
 

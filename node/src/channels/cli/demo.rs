@@ -91,7 +91,7 @@ fn play(node: Node) -> Result {
                 .replace("\"CASE\"", &case.to_string())
                 .replace("\"SEND\"", &newest_send.to_string());
             let command = Command::named(name).ok_or_else(|| no_such("command", name))?;
-            node.call_json(scene.by.as_deref(), command, serde_json::from_str(&request)?)?;
+            node.acting_as(scene.by.as_deref()).call_json(command, serde_json::from_str(&request)?)?;
         }
         node.work()?;
     }

@@ -1,5 +1,6 @@
 //! Reads users' files, never further than it takes to see that one is too large.
 
+pub(super) use crate::channels::examination::Document;
 use crate::error::{Error, Result, invalid};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use budgets::{D1_MAX_ROW_BYTES, SEND_MAX_ATTACHMENT_BYTES};
@@ -89,12 +90,6 @@ pub(super) fn read_secret(name: &str) -> Result<String> {
 }
 
 /// A Butler, a policy or a test file.
-pub(super) struct Document {
-    pub(super) name: String,
-    pub(super) text: String,
-    pub(super) format: Format,
-}
-
 impl Document {
     pub(super) fn read(path: &Path, format: Option<Format>) -> Result<Self> {
         if path.is_dir() {

@@ -2,7 +2,7 @@
 
 use super::{diagnostics, files, terminal};
 use crate::{
-    commands::{Location, Node},
+    commands::{Call, Location, Node},
     error::{Error, Result, invalid},
 };
 use serde::Serialize;
@@ -46,6 +46,10 @@ pub(super) struct Invocation {
     pub(super) json: bool,
 }
 
+pub(super) fn token() -> Option<String> {
+    std::env::var("MAILDA_TOKEN").ok().filter(|token| !token.is_empty())
+}
+
 impl Invocation {
     pub(super) fn data_folder(&self) -> Result<PathBuf> {
         let unknown = || {
@@ -75,11 +79,16 @@ impl Invocation {
         Node::open_at(&self.location()?)
     }
 
-    pub(super) fn call<R: contract::Request>(&self, node: &Node, request: R) -> Result<R::Response> {
-        match &self.user {
-            Some(user) => node.call_as(user, request),
-            None => node.call(request),
+    /// A token with a scope in the environment is kept to, so that an agent's shell does not act in full by accident.
+    pub(super) fn act<T>(&self, node: &Node, work: impl FnOnce(&Call) -> Result<T>) -> Result<T> {
+        match token() {
+            Some(token) if node.is_scoped(&token)? => work(&node.bearer(&token)?.acting(node)),
+            _ => work(&node.acting_as(self.user.as_deref())),
         }
+    }
+
+    pub(super) fn call<R: contract::Request>(&self, node: &Node, request: R) -> Result<R::Response> {
+        self.act(node, |acting| acting.call(request))
     }
 
     /// Prints `value` for a script, or else the words for a person.

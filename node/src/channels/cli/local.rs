@@ -118,3 +118,10 @@ pub(super) fn restore(invocation: &Invocation, backup: &Path) -> Result<Exit> {
         )
     })
 }
+
+pub(super) fn mcp(invocation: &Invocation) -> Result<Exit> {
+    let token = super::invocation::token();
+    let node =
+        token.as_ref().map(|token| invocation.node().and_then(|node| node.bearer(token).map(|_| node))).transpose()?;
+    crate::channels::mcp::Server { access: node.as_ref().zip(token.as_deref()) }.serve_lines().map(|()| Exit::Success)
+}

@@ -10,7 +10,6 @@ mod demo;
 mod desk;
 mod diagnostics;
 mod erasure;
-mod examination;
 mod files;
 mod import;
 mod invocation;
@@ -73,6 +72,8 @@ fn run_offline(invocation: &Invocation, tool: OfflineTool) -> Result<Exit> {
         OfflineTool::Canonical(butler) => check::canonical(invocation, &butler),
         OfflineTool::Schema { kind } => authoring::schema(invocation, kind.as_deref()),
         OfflineTool::Explain { code } => authoring::explain(invocation, &code),
+        OfflineTool::Lsp { .. } => super::lsp::serve().map(Exit::from_ok),
+        OfflineTool::Mcp => local::mcp(invocation),
         OfflineTool::Completions { shell } => authoring::completions(invocation, shell),
     }
 }

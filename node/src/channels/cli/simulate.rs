@@ -15,7 +15,6 @@ use crate::{
     clock::Time,
     error::{Result, invalid},
     language,
-    mail::reading::Mail,
     simulation::{
         cast::World,
         outcomes,
@@ -155,9 +154,9 @@ fn play(arguments: &Simulate, sandbox: &Sandbox, other: Option<&Sandbox>, simula
                 }
             };
             let time = at.or(mail.date).unwrap_or_else(|| Time::from(SystemTime::now()));
-            let (outcome, runs) = try_on(sandbox, &mail, time)?.unzip();
+            let (outcome, runs) = sandbox.try_on(&mail, time)?.unzip();
             let against =
-                other.map(|other| try_on(other, &mail, time)).transpose()?.flatten().map(|(outcome, _)| outcome);
+                other.map(|other| other.try_on(&mail, time)).transpose()?.flatten().map(|(outcome, _)| outcome);
             simulation.runs = runs.filter(|_| simulation.messages.is_empty()).unwrap_or_default();
             simulation.run = outcomes::telling(&simulation.runs).cloned();
             summary.add(outcome.as_ref());
@@ -169,13 +168,6 @@ fn play(arguments: &Simulate, sandbox: &Sandbox, other: Option<&Sandbox>, simula
     progress.finish_and_clear();
     simulation.summary = summary.into_tallies();
     Ok(())
-}
-
-/// `None` for a duplicate.
-fn try_on(sandbox: &Sandbox, mail: &Mail, time: Time) -> Result<Option<(Outcome, Vec<RunDetail>)>> {
-    let Some(played) = sandbox.play(mail, sandbox.addressee(mail)?, time)? else { return Ok(None) };
-    let runs = sandbox.runs(played, None)?;
-    Ok(Some((sandbox.outcome(played, &runs)?, runs)))
 }
 
 fn one(subject: &str, outcome: &Outcome, runs: &[RunDetail]) -> String {

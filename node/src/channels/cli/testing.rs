@@ -68,7 +68,7 @@ fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>
     let staged =
         Staged::read(&subject.ok_or_else(|| unpaired(format!("no Butler is beside {}", path.display())))?, None)?;
     let verdicts =
-        match staged.cast().and_then(|cast| test_files::run(&cast, &tests.text, tests.format, folder_of(path))) {
+        match staged.cast().and_then(|cast| test_files::run(&cast, &tests.text, tests.format, Some(folder_of(path)))) {
             Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.json => {
                 let in_the_tests = diagnostics::findings(&tests, &refusal.findings);
                 terminal::complain(&staged.findings(&Error::Refused(refusal)).unwrap_or(in_the_tests));

@@ -80,7 +80,7 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
 
 /// What to do next.
 fn advice(answer: &Answer) -> Result<Option<&'static str>> {
-    let keep_the_token = "keep the token, which is not shown again. It signs in to the console of `mailda serve`.";
+    let keep_the_token = "keep the token, which is not shown again. A program gives it as a bearer, and `mailda mcp` takes it from MAILDA_TOKEN.";
     let advice = [
         answer.to::<MailboxAdd>()?.map(|_| "mailda butler draft FILE"),
         answer.to::<TokenCreate>()?.map(|_| keep_the_token),

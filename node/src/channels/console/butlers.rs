@@ -104,7 +104,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
 
 fn controls(detail: &ButlerDetail) -> Markup {
     html! {
-        @if detail.shown.state == VersionState::Published && !detail.missing.is_empty() { (button("", "adopt", "Publish as me, with its rights")) }
+        @if detail.shown.state == VersionState::Published && !detail.missing.is_empty() { (button("", "adopt", "Give it its rights, and answer for it")) }
         @if detail.butler.paused { (button("primary", "resume", "Resume")) } @else if detail.butler.live_version.is_some() { (button("", "pause", "Pause")) }
     }
 }
@@ -147,7 +147,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             "rollback" => {
                 visit.call(ButlerRollback::new(name, object.parse::<u32>().map_err(|_| no_such_page())?)).map(Some)
             }
-            "adopt" => adopt(visit, name).map(Some),
+            "adopt" => adopt(visit, name),
             "discard" => visit.call(request!(ButlerDiscard::new(name), digest: digest)).map(|_| None),
             "pause" => visit.call(ButlerPause::new(name)).map(|_| None),
             "resume" => visit.call(ButlerResume::new(name)).map(|_| None),
@@ -156,6 +156,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
     })?;
     Ok(match published {
         None if verb == "discard" => Done::Go("/butlers".into()),
+        None if verb == "adopt" => visit.finished("It has been given its rights."),
         None => visit.finished(if verb == "pause" { "Paused." } else { "Resumed." }),
         Some(Published { runnable: false, .. }) => warned("It is published, and cannot run yet."),
         Some(Published { paused: true, .. }) => warned("It is published, and still paused."),
@@ -164,13 +165,14 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
 }
 
 /// It leaves any draft alone.
-fn adopt(visit: &Visit, name: &str) -> Result<Published> {
+fn adopt(visit: &Visit, name: &str) -> Result<Option<Published>> {
     let live = visit.call(ButlerShow::new(name))?;
     let checked = butler_ast::host::check_either(&live.source, live.shown.source_format)?;
     for capability in checked.capabilities() {
         visit.call(request!(GrantAdd::new(name, contract::Relation::from(capability.action)), mailbox: Some(capability.mailbox.clone())))?;
     }
-    visit.call(ButlerAdopt::new(name))
+    let is_another_s = live.shown.published_by.as_ref() != Some(&visit.user.email);
+    is_another_s.then(|| visit.call(ButlerAdopt::new(name))).transpose()
 }
 
 fn outcome(outcome: Option<&Outcome>) -> Markup {

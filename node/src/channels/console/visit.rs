@@ -60,7 +60,7 @@ pub(super) fn warned(words: impl maud::Render) -> Done {
 
 impl<'a> Visit<'a> {
     pub(super) fn new(node: &'a Node, user: &'a User, head: &'a Parts, body: &[u8]) -> Result<Self> {
-        let (acting, Form { fields: form, files }) = (node.acting_as(&user.email), Form::read(head, body)?);
+        let (acting, Form { fields: form, files }) = (node.acting_as(Some(&user.email)), Form::read(head, body)?);
         let (now, zone) = acting.clock()?;
         let zone = TimeZone::get(&fields::cookie(&head.headers, "mailda_zone")).unwrap_or(zone);
         Ok(Self {

@@ -25,7 +25,9 @@ use std::collections::BTreeSet;
 use typed::Typed;
 use types::{Typing, Wanted};
 
-pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
+/// Gives what each name holds, and whether it may be null, wherever it is bound.
+pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) -> Vec<Option<(Type, bool)>> {
+    let mut bound: Vec<Option<Typed>> = vec![None; program.slots.names.len()];
     let (reachable, in_loop) = reach(program);
     remarks.retain(|remark| reachable[remark.node] || remark.finding.code == "E_BUTLER_EXPR_SYNTAX");
     warn_of_unreachable(program, &reachable, remarks);
@@ -47,8 +49,11 @@ pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
         let operation = &program.operations[node];
         let result = Typing { slots, vocabulary, trigger, node, scope: &scope, it: None, tested: &mut tested, remarks }
             .operation(operation);
-        let bind =
-            |scope: &mut Scope, slot: usize, typed| scope.bind(slot, if shifting[slot] { Typed::ANY } else { typed });
+        let mut bind = |scope: &mut Scope, slot: usize, typed| {
+            let typed = if shifting[slot] { Typed::ANY } else { typed };
+            bound[slot] = Some(bound[slot].map_or(typed, |earlier| earlier.or(typed)));
+            scope.bind(slot, typed);
+        };
         let mut body_scope = None;
         if let Instruction::Loop(repeat) = &operation.instruction {
             bind(body_scope.insert(scope.clone()), repeat.item, result);
@@ -61,6 +66,7 @@ pub(super) fn lint(program: &Program, remarks: &mut Vec<Remark>) {
             scopes[edge.to].add(handed);
         }
     }
+    bound.into_iter().map(|typed| typed.map(|typed| (typed.holds, typed.nullable))).collect()
 }
 
 /// Lints the texts of a Template, in which the first `params` slots are bound.

@@ -88,6 +88,11 @@ impl<'p> Flows<'p> {
         flows
     }
 
+    /// Whether a name is ever bound to what a service or a model answered.
+    pub(super) fn is_theirs(&self, slot: usize) -> bool {
+        self.records[slot].iter().any(|held| matches!(held, Held::Theirs(_)))
+    }
+
     fn inside(&self, node: usize) -> usize {
         self.records.len() + node
     }

@@ -82,6 +82,13 @@ impl Breach {
     }
 }
 
+/// For each name under `steps`, whether it may hold a stranger's value in more than a record's own such fields.
+pub(super) fn tainted_names(program: &Program) -> Vec<bool> {
+    let flows = Flows::of(program);
+    let arrivals = flows.spread(|_| true);
+    (0..program.slots.names.len()).map(|slot| arrivals[slot].is_some() || flows.is_theirs(slot)).collect()
+}
+
 /// The nodes into whose content a model's words can flow.
 pub(crate) fn with_model_text(program: &Program) -> BTreeSet<usize> {
     if program.is_v1() {

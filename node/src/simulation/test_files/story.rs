@@ -24,7 +24,7 @@ use std::path::Path;
 
 pub(super) struct Story<'a> {
     pub(super) sandbox: Sandbox,
-    folder: &'a Path,
+    folder: Option<&'a Path>,
     /// Who does what the timeline gives to nobody.
     someone: String,
     /// With `None` for a duplicate.
@@ -32,7 +32,7 @@ pub(super) struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    pub(super) fn new(sandbox: Sandbox, folder: &'a Path, world: &World) -> Self {
+    pub(super) fn new(sandbox: Sandbox, folder: Option<&'a Path>, world: &World) -> Self {
         let someone = world.members.first().unwrap_or(&sandbox.publisher.name).clone();
         Self { sandbox, folder, someone, delivered: Vec::new() }
     }
@@ -104,7 +104,13 @@ impl<'a> Story<'a> {
             let (mut answer, requester) =
                 (SendCompose::new(&case.mailbox), case.requester.clone().unwrap_or(self.last()?.0.author()));
             (answer.case_id, answer.to, answer.body) = (Some(case.id), vec![requester], "An answer.".into());
-            compose(tx, member, Mailbox::named(tx, &case.mailbox)?, true, answer)?;
+            compose(
+                tx,
+                crate::outbound::compose::Author { user: member, is_an_agent: false },
+                Mailbox::named(tx, &case.mailbox)?,
+                true,
+                answer,
+            )?;
             // Nothing leaves a sandbox, so it is taken to have left.
             Occasion { actor: Some(member.name.clone()), ..Occasion::new(Event::MailSent, case.id) }.raise(tx)
         })?;
@@ -150,8 +156,10 @@ impl<'a> Story<'a> {
 
     fn read(&self, letter: &Letter) -> Result<Mail> {
         let raw = match &letter.file {
-            Some(file) => std::fs::read(self.folder.join(file))
-                .map_err(|error| malformed(format!("{} cannot be read: {error}", quote(file))))?,
+            Some(file) => std::fs::read(
+                self.folder.ok_or_else(|| malformed("a test that is given as text can name no `file`"))?.join(file),
+            )
+            .map_err(|error| malformed(format!("{} cannot be read: {error}", quote(file))))?,
             None => letter.bytes(
                 letter.envelope_to.as_ref().unwrap_or(&self.sandbox.mailbox),
                 self.delivered.len(),

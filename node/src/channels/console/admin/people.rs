@@ -17,6 +17,13 @@ use contract::{
 use maud::{Markup, html};
 use runtime_ids::TokenId;
 
+const SCOPES: [(&str, &str); 4] = [
+    ("read", "Only read"),
+    ("triage", "Work cases"),
+    ("draft", "Also draft, for a person to release"),
+    ("", "Do all that they may"),
+];
+
 /// However many pages they take.
 fn everyone(visit: &Visit) -> Result<Vec<User>> {
     let (mut all, mut after) = (Vec::new(), None);
@@ -119,8 +126,15 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 div.card.stack {
                     h2 { "Signing in" }
                     div { (button("", "invite", "Make a link to set or reset their password")) }
-                    @for token in &tokens { div.pair { span { "A token made " (widgets::time(visit, &token.created_at)) } (button("", format!("revoke:{}", token.id), "Revoke")) } }
-                    div { (button("", "token", "Make a token for a program")) }
+                    @for token in &tokens { div.pair { span {
+                        "A " @if let Some(scope) = token.scope { (scope) " " } "token made " (widgets::time(visit, &token.created_at))
+                        @if let Some(expiry) = &token.expires_at { ", good until " (widgets::time(visit, expiry)) }
+                    } (button("", format!("revoke:{}", token.id), "Revoke")) } }
+                    div.filters {
+                        (widgets::select("A token that may", "scope", SCOPES, visit.form.or("scope", "read")))
+                        (widgets::field(visit, "Until", "date", "expires", ""))
+                        (button("", "token", "Make it"))
+                    }
                 }
                 details.card {
                     summary { "Disable them" }
@@ -141,7 +155,9 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
         "invite" => invitation(visit, &visit.call(UserInvite::new(email))?),
         "revoke" => visit.call(TokenRevoke::new(id::<TokenId>("token", &object)?)).map(|_| plain("Revoked."))?,
         "token" => {
-            html! { label { "Copy the token now. It is not shown again." input readonly value=(visit.call(TokenCreate::new(email))?.token); } }
+            let (scope, expires) = (contract::TokenScope::named(visit.form.text("scope")), visit.form.owned("expires"));
+            let made = visit.call(request!(TokenCreate::new(email), scope: scope, expires: expires))?;
+            html! { label { "Copy the token now. It is not shown again." input readonly value=(made.token); } }
         }
         "disable" => {
             let done = visit.call(UserDisable::new(email))?;

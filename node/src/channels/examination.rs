@@ -1,14 +1,19 @@
 //! Tells a Butler from the other documents and from a test file, and checks each by its own rules.
 
-use super::{files::Document, testing::is_test_file};
 use crate::{
-    documents::{self, Source},
+    documents::{self, Source, applying::is_test_file},
     error::Error,
     language::{self, Report},
     simulation::test_files,
 };
 use contract::DocumentKind;
 use std::path::Path;
+
+pub(super) struct Document {
+    pub(super) name: String,
+    pub(super) text: String,
+    pub(super) format: butler_ast::Format,
+}
 
 pub(super) struct Examined {
     pub(super) report: Report,

@@ -1,0 +1,56 @@
+//! How long the language server takes over a Butler of 1,000 steps.
+
+use super::{node::binary, report, seconds};
+use crate::Result;
+use serde_json::{Value, json};
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    process::Stdio,
+};
+
+const STEPS: usize = 1000;
+const ROUNDS: usize = 21;
+const HEAD: &str = "apiVersion: mailda/v2\nkind: Butler\nmetadata: {name: bench, owner: bench}
+capabilities: [{action: mailbox.content.read, resource: 'mailbox:a@example.com'}]
+trigger: {event: mail.received, mailbox: a@example.com}\nsteps:\n";
+
+pub(super) fn run() -> Result {
+    let step = |number| {
+        format!(
+            "  - transform: {{as: v{number}, value: '${{lower(event.subject)}} ${{steps.v{} ?? 1}}'}}\n",
+            number / 2
+        )
+    };
+    let text = format!(
+        "{HEAD}{}  - transform: {{as: last, value: '${{steps.vv1}}'}}",
+        String::from_iter((0..STEPS).map(step))
+    );
+    let mut server = binary().arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let (mut input, mut output) =
+        (server.stdin.take().ok_or("no input")?, BufReader::new(server.stdout.take().ok_or("no output")?));
+    let mut exchange = |message: &Value, wanted: &str| -> Result {
+        let (message, mut head) = (message.to_string(), String::new());
+        input.write_all(format!("Content-Length: {}\r\n\r\n{message}", message.len()).as_bytes())?;
+        output.read_line(&mut head)?;
+        let mut body = vec![0; head.trim().rsplit(' ').next().unwrap_or_default().parse::<usize>()? + "\r\n".len()];
+        output.read_exact(&mut body)?;
+        if String::from_utf8(body)?.contains(wanted) {
+            Ok(())
+        } else {
+            Err(format!("the answer lacks {wanted}").into())
+        }
+    };
+    let file = json!({"uri": "file:///bench.yaml"});
+    let at = |method: &str, character: usize| json!({"id": 1, "method": format!("textDocument/{method}"), "params": {"textDocument": file, "position": {"line": STEPS + 6, "character": character}}});
+    let change = json!({"method": "textDocument/didChange", "params": {"textDocument": file, "contentChanges": [{"text": text}]}});
+    for (name, message, wanted) in
+        [("findings", change, "vv1"), ("completion", at("completion", 42), "v999"), ("hover", at("hover", 38), "steps")]
+    {
+        report(
+            &format!("{name}, {STEPS} steps"),
+            (0..ROUNDS).map(|_| seconds(|| exchange(&message, wanted))).collect::<Result<_>>()?,
+        );
+    }
+    drop(input);
+    Ok(server.wait().map(drop)?)
+}
