@@ -2,7 +2,7 @@
 
 use crate::error::{Result, conflict};
 
-pub(super) const FORMAT: u32 = 4;
+pub(super) const FORMAT: u32 = 2;
 
 /// Refuses a database from a newer release, before anything has touched it.
 pub(super) fn require_known(format: u32) -> Result {

@@ -3,12 +3,8 @@
 use crate::store::format::FORMAT;
 use rusqlite::{Connection, Result, Transaction, TransactionBehavior};
 
-pub(super) const MIGRATIONS: &[&str; FORMAT as usize] = &[
-    include_str!("../../../migrations/0001_first.sql"),
-    include_str!("../../../migrations/0002_jobs_and_events.sql"),
-    include_str!("../../../migrations/0003_accounts.sql"),
-    include_str!("../../../migrations/0004_desk.sql"),
-];
+pub(super) const MIGRATIONS: &[&str; FORMAT as usize] =
+    &[include_str!("../../../migrations/0001_first.sql"), include_str!("../../../migrations/0002_desk.sql")];
 
 pub(super) fn stored_format(connection: &Connection) -> Result<u32> {
     connection.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))
