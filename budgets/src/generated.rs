@@ -445,7 +445,7 @@ pub const SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY: Budget = Budget { ke
 /// `send.unattended_max_per_recipient_per_day`, from `docs/receipts/sending.md`.
 pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget { key: "send.unattended_max_per_recipient_per_day", value: 3, receipt: "docs/receipts/sending.md" };
 /// `serve.dispatch_workers`, from `docs/receipts/scheduling.md`.
-pub const SERVE_DISPATCH_WORKERS: Budget = Budget { key: "serve.dispatch_workers", value: 4, receipt: "docs/receipts/scheduling.md" };
+pub const SERVE_DISPATCH_WORKERS: Budget = Budget { key: "serve.dispatch_workers", value: 8, receipt: "docs/receipts/scheduling.md" };
 /// `serve.inline_effects`, from `docs/receipts/scheduling.md`.
 pub const SERVE_INLINE_EFFECTS: Budget = Budget { key: "serve.inline_effects", value: 16, receipt: "docs/receipts/scheduling.md" };
 /// `serve.inline_work`, from `docs/receipts/scheduling.md`.

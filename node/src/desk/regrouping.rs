@@ -24,9 +24,9 @@ pub(crate) fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
         return Err(conflict("E_CANNOT_MERGE", what, "A case belongs to one mailbox's members.", fix));
     }
     let (own, mut moved) = (timeline::all(tx, into.id)?, timeline::all(tx, case.id)?);
-    moved.retain(Entry::is_conversation);
-    // Past every number that either has used, so that no run's event is taken for a later one.
+    // Past every number that either has used, so that nothing that a run or a page has seen is taken for a later event.
     let first_free = own.iter().chain(&moved).map(|entry| entry.seq).max().unwrap_or(0) + 1;
+    moved.retain(Entry::is_conversation);
     (first_free..).zip(interleaved(&own, &moved)).try_for_each(|(seq, entry)| entry.move_to(tx, into.id, seq))?;
     move_mail(tx, &case, into.id, &moved)?;
     tx.execute(
@@ -46,10 +46,13 @@ pub(crate) fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
         into.restore(tx, by)?;
     }
     Event::detailed(Kind::Merged, by, &number(&case)).record(tx, into.id)?;
+    // Only its number is left, which no erasure need reach if its mail is split off again.
     tx.execute(
-        "UPDATE cases SET state = 'closed', assignee_id = NULL, snoozed_until = NULL WHERE id = ?1",
+        "UPDATE cases SET state = 'closed', assignee_id = NULL, snoozed_until = NULL, subject = '', correspondent = NULL,
+            requester = NULL WHERE id = ?1",
         &[&case.id],
     )?;
+    tx.execute("DELETE FROM participants WHERE case_id = ?1", &[&case.id])?;
     tx.execute("UPDATE cases SET merged_into_id = ?2 WHERE id = ?1 OR merged_into_id = ?1", &[&case.id, &into.id])?;
     tx.execute("UPDATE cases SET created_at = ?2 WHERE id = ?1", &[&into.id, &into.created_at.min(case.created_at)])?;
     recount(tx, &into)
@@ -80,14 +83,8 @@ pub(crate) fn split(tx: &Tx, by: By, old: &Case, message: &Message) -> Result<Ca
     let mut moved = timeline::all(tx, old.id)?;
     moved.retain(|entry| entry.about_id.as_deref().is_some_and(is_moved));
 
-    let (author, others) = message.read(tx, |mail, _, _| (mail.author(), [mail.to, mail.cc].concat()))?;
-    let correspondent = if message.is_sent_copy { others.first() } else { Some(&author) };
-    let mut new =
-        Case::new(tx, &Mailbox::named(tx, &old.mailbox)?, correspondent.map(String::as_str), &message.subject);
+    let (mut new, participants) = opened_by(tx, old, message)?;
     new.created_at = message.received_at;
-    if !message.is_sent_copy && !message.reply_address.is_empty() {
-        new.requester = Some(message.reply_address.clone());
-    }
     let id = new.insert(tx)?.id;
     let new = Case::get(tx, id)?;
     // Recorded first, so that the old case never uses a moved event's number again.
@@ -105,10 +102,37 @@ pub(crate) fn split(tx: &Tx, by: By, old: &Case, message: &Message) -> Result<Ca
             &Json(Vec::from_iter(answers.iter().map(sends::Sealed::header_id))),
         ],
     )?;
-    threads::add_participants(tx, new.id, [&author, &message.reply_address].into_iter().chain(&others))?;
+    threads::add_participants(tx, new.id, participants.iter())?;
     Event::detailed(Kind::SplitFrom, by, &number(old)).record(tx, new.id)?;
+    if old.is_requester(&message.reply_address, new.correspondent.as_deref()) && old.newest_of_requester(tx)?.is_none()
+    {
+        leave_to_who_remains(tx, old)?;
+    }
     recount(tx, old)?;
     recount(tx, &new).map(|()| new)
+}
+
+/// The case that `message` would have opened beside `other`, and everyone who is on the message.
+fn opened_by(tx: &Tx, other: &Case, message: &Message) -> Result<(Case, Vec<String>)> {
+    let (author, others) = message.read(tx, |mail, _, _| (mail.author(), [mail.to, mail.cc].concat()))?;
+    let correspondent = if message.is_sent_copy { others.first() } else { Some(&author) };
+    let mut case =
+        Case::new(tx, &Mailbox::named(tx, &other.mailbox)?, correspondent.map(String::as_str), &message.subject);
+    if !message.is_sent_copy && !message.reply_address.is_empty() {
+        case.requester = Some(message.reply_address.clone());
+    }
+    Ok((case, [vec![author, message.reply_address.clone()], others].concat()))
+}
+
+/// All that the requester wrote has been split off, so an answer here must not go to them.
+fn leave_to_who_remains(tx: &Tx, case: &Case) -> Result {
+    let sql = "SELECT id FROM messages WHERE case_id = ?1 ORDER BY is_sent_copy, received_at, id LIMIT 1";
+    let Some(first) = tx.row(sql, &[&case.id])? else { return Ok(()) };
+    let Case { subject, correspondent, requester, .. } = opened_by(tx, case, &Message::get(tx, first)?)?.0;
+    tx.execute(
+        "UPDATE cases SET subject = ?2, correspondent = ?3, requester = ?4 WHERE id = ?1",
+        &[&case.id, &subject, &correspondent, &requester],
+    )
 }
 
 fn number(case: &Case) -> String {

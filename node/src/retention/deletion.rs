@@ -55,7 +55,8 @@ impl Contents {
         let answering = "SELECT id FROM runs WHERE occasion IN THESE
             UNION SELECT id FROM runs WHERE message_id <> occasion AND message_id IN THESE";
         let answering = ids(tx, answering, &messages)?;
-        let left_behind = "SELECT s.id FROM runs r CROSS JOIN sends s ON s.case_id = r.case_id
+        let left_behind = "SELECT s.id FROM runs r CROSS JOIN cases c ON c.id = r.case_id
+            CROSS JOIN sends s ON s.case_id = coalesce(c.merged_into_id, c.id)
             CROSS JOIN drafts d ON d.id = s.draft_id WHERE r.id IN THESE AND (s.run_id = r.id OR d.parent_id = r.message_id)";
         let mut sends = ids(tx, "SELECT id FROM sends WHERE case_id IN THESE", &cases)?;
         sends.extend(ids(tx, left_behind, &answering)?);

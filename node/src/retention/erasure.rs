@@ -1,14 +1,10 @@
 //! Erases cases a batch at a time. Each batch leaves a job that scrubs the files, so stopping anywhere loses nothing.
 
-use super::{deletion, family::Family, holds};
+use super::{deletion, family::Family, holds, scrub_job::scrub_by};
 use crate::{
     cases::Case,
-    clock::Time,
     error::Result,
-    store::{
-        Store, Tx,
-        jobs::{Job, Kind},
-    },
+    store::{Store, Tx},
 };
 use budgets::{ERASURE_BATCH_BYTES, ERASURE_BATCH_CASES, LIST_MAX_ITEMS};
 use contract::response::{ErasedCase, Erasure, parts};
@@ -85,10 +81,4 @@ impl Eraser<'_> {
         }
         Ok(taken)
     }
-}
-
-/// A scrub that is under way may already have passed what has just been deleted, so it is scheduled anew.
-pub(super) fn scrub_by(tx: &Tx, time: Time) -> Result {
-    let waiting = Job::find(tx, Kind::Scrub, "")?.filter(|job| job.leased_until.is_none());
-    Job::new(Kind::Scrub, "", None, waiting.map_or(time, |job| job.due_at.min(time))).schedule(tx)
 }

@@ -45,6 +45,17 @@ impl Family {
         )
     }
 
+    /// The families of the messages that have been split off, and have left their runs here.
+    pub(super) fn offshoots(&self, tx: &Tx) -> Result<Vec<CaseId>> {
+        let sql = "SELECT DISTINCT m.case_id FROM runs r CROSS JOIN messages m ON m.id = r.message_id
+            WHERE r.case_id IN (SELECT value FROM json_each(?1)) AND m.case_id <> r.case_id";
+        let mut found = Vec::new();
+        for case in tx.rows(sql, &[&Json(&self.members)])? {
+            found.extend(Self::of(tx, case)?.into_iter().flat_map(|family| family.members));
+        }
+        Ok(found)
+    }
+
     /// Its members, and each case that any of its mail was split from.
     pub(super) fn and_origins(&self, tx: &Tx) -> Result<Vec<CaseId>> {
         let mut known = self.members.clone();

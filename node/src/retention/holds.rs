@@ -1,6 +1,6 @@
 //! Legal holds. One follows its mail through routing, merging and splitting.
 
-use super::family::Family;
+use super::{family::Family, scrub_job::scrub_by};
 use crate::{
     cases::{Case, notes},
     clock::Time,
@@ -75,6 +75,8 @@ pub(crate) fn add(tx: &Tx, actor: &User, HoldAdd { case_id, mailbox, address, re
 pub(crate) fn remove(tx: &Tx, actor: &User, id: HoldId) -> Result<Hold> {
     let hold = get(tx, id)?;
     tx.execute("DELETE FROM holds WHERE id = ?1", &[&id])?;
+    // It may have kept a run that read mail which has since been erased.
+    scrub_by(tx, tx.now)?;
     tx.audit(Some(&actor.email), Audited::HoldRemoved, id.as_str(), json!({})).map(|()| hold)
 }
 
@@ -98,6 +100,6 @@ pub(super) fn on(tx: &Tx, family: &Family) -> Result<Vec<HoldId>> {
     tx.rows(
         "SELECT id FROM holds WHERE case_id IN (SELECT value FROM json_each(?1)) OR address IN (SELECT value FROM json_each(?2))
             OR mailbox_id IN (SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each(?1))) ORDER BY id",
-        &[&Json(family.and_origins(tx)?), &Json(Vec::from_iter(addresses.iter().flat_map(|it| address::spellings(it))))],
+        &[&Json([family.and_origins(tx)?, family.offshoots(tx)?].concat()), &Json(Vec::from_iter(addresses.iter().flat_map(|it| address::spellings(it))))],
     )
 }

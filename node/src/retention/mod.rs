@@ -8,3 +8,4 @@ pub(crate) mod holds;
 pub(crate) mod person;
 pub(crate) mod reencryption;
 pub(crate) mod scrub;
+mod scrub_job;

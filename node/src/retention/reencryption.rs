@@ -1,6 +1,6 @@
 //! Moves all that is encrypted to the newest key, a batch at a time, and then drops the older keys.
 
-use super::erasure;
+use super::scrub_job;
 use crate::{
     error::Result,
     store::{
@@ -69,7 +69,7 @@ pub(crate) fn reencrypt(store: &Store, actor: &str, generation: u32) -> Result<u
     }
     store.write(|tx| {
         tx.execute("DELETE FROM vault_keys WHERE generation < ?1", &[&generation])?;
-        erasure::scrub_by(tx, tx.now)?;
+        scrub_job::scrub_by(tx, tx.now)?;
         tx.audit(Some(actor), Audited::KeysDropped, &generation.to_string(), json!({"reencrypted": moved}))
     })?;
     // Only once the database has committed to needing them no more.

@@ -1,6 +1,6 @@
 //! Finishes an erasure: the runs of other cases that read its mail, the search index, and the files themselves.
 
-use super::deletion;
+use super::{deletion, family::Family, holds};
 use crate::{
     engine::journal,
     error::Result,
@@ -60,12 +60,19 @@ fn erase_runs_that_read_it(store: &Store) -> Result {
             runs.iter().filter_map(reader).collect::<Result<Vec<_>>>().map(|readers| (runs, readers))
         })?;
         for batch in readers.chunks(ERASURE_BATCH_CASES.size()) {
-            store.write(|tx| deletion::erase_runs(tx, batch))?;
+            store.write(|tx| batch.iter().try_for_each(|run| erase_run_unless_held(tx, *run)))?;
         }
         let Some(last) = runs.last() else { break };
         after = last.to_string();
     }
     Ok(())
+}
+
+fn erase_run_unless_held(tx: &Tx, run: RunId) -> Result {
+    match Family::of(tx, tx.one("SELECT case_id FROM runs WHERE id = ?1", &[&run])?)? {
+        Some(family) if !holds::on(tx, &family)?.is_empty() => Ok(()),
+        _ => deletion::erase_runs(tx, &[run]),
+    }
 }
 
 /// Those with a lookup that could name another case.

@@ -139,6 +139,9 @@ fn a_reply_survives_other_buttons_a_reload_new_mail_and_an_ended_session() {
     let server = office.serve("");
     let case = office.deliver("a").case_id;
     let browser = signed_in(&office, &server, &format!("/cases/{case}"));
+    browser.keys("Dear ");
+    browser.ask("/refresh", json!({}));
+    assert_eq!(office.numbers(json!({"state": "open"})), [1], "a word that is typed astray presses no key");
     browser.keys("rYes, refund");
     browser.fill("cc", &format!("Ben <ben@example.org>; c@example.org{ENTER}"));
     browser.ask("/refresh", json!({}));

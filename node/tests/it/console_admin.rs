@@ -47,7 +47,8 @@ fn each_kind_starts_from_a_text_that_publishes_and_the_next_apply_points_an_edit
         .open(&format!("/admin/mailbox?address={HELP}"))
         .typing("signature", "A: b\n# c")
         .typing("closed_days", "30");
-    assert_eq!(page.press("profile").says("Saved").value("signature"), "A: b\n# c");
+    let warned = page.press("profile").says("It is not saved yet");
+    assert_eq!(warned.press("profile:30-").says("Saved").value("signature"), "A: b\n# c");
     page.press("profile").says("Somebody has changed it");
     assert!(office.apply(&mailbox).items[0].changed_on_node);
 }

@@ -66,6 +66,7 @@ fn a_reply_keeps_everyone_on_it_and_a_note_is_never_mailed() {
 
     let note = session.open("/cases/1").ticking("mode", "all").ticking("mode", "note").typing("body", "Rude");
     note.press("send").says("A note must never be mailed");
+    assert_eq!(note.press("answer").says("You are writing a note").value("mode"), "note");
     note.press("note").press("pass-on").typing("forward-to", MIRA).press("send");
     assert_eq!((&*office.last_send().send.subject, states(&office).len()), ("Fwd: Quote a", 2));
     let new = session.open("/compose").typing("to", MIRA).typing("subject", "Hello").typing("body", "Text");
@@ -180,4 +181,18 @@ fn all_that_stands_beside_a_thread_works() {
         .press("route")
         .says("in billing@example.com");
     assert!(session.get("/reports.csv?period=365d&since=2020-01-01&by=field:order").body.starts_with("order,"));
+}
+
+#[test]
+fn a_merge_or_a_move_neither_misdirects_a_button_nor_drops_the_text() {
+    let office = Office::new().with_billing();
+    let server = office.serve("");
+    let [first, second] = ["a", "b"].map(|key| office.deliver(key).case_id);
+    office.call::<CaseLabel>(json!({"id": second, "add": ["one", "two", "three", "four"]}));
+    office.grant(ANA, "send.propose", BILLING);
+    let session = sign_in(&server, &office.token(ANA));
+    let page = session.open("/cases/2").typing("body", "For billing");
+    assert_eq!(page.press("route").says("It would not go with the case").value("body"), "For billing");
+    office.node.call(CaseMerge::new(second, first)).unwrap();
+    assert_eq!(page.press("close").status, 409);
 }

@@ -209,7 +209,11 @@ fn a_run_of_another_case_that_read_the_message_loses_its_values() {
     office.publish(&butler([reads, wait(60)]));
     let [reader, other] =
         [gone, kept].map(|it| office.receive("reader", &format!("Subject: {}\n", it.message_id), "x"));
+    let hold = office.call::<HoldAdd>(json!({"caseId": reader.case_id, "reason": "Dispute"}));
     erase(&office, "zebulon");
+    assert_eq!(standing(&office.run(&reader).run), "waiting: sleeping");
+    office.node.call(HoldRemove::new(hold.id)).unwrap();
+    office.work();
     assert_eq!([&reader, &other].map(|it| standing(&office.run(it).run)), ["stopped: erased", "waiting: sleeping"]);
     assert_sound(&office);
 }
@@ -245,4 +249,28 @@ fn a_send_that_is_erased_on_its_way_leaves_nothing_behind() {
     let transport = std::sync::Arc::new(Erasing(office.folder.open().into()));
     assert_eq!(office.folder.open().with_transport(transport).work().unwrap().sends_attempted, 1);
     assert_eq!(filled(&office), [""; 0]);
+}
+
+#[test]
+fn mail_that_was_merged_and_split_again_leaves_nothing_where_it_has_been() {
+    let office = Office::new();
+    office.apply(&[
+        accounts(),
+        rule("pass", json!({"when": "event.case.number == 1"}), json!([{"mail.forward": {"contact": "accounts"}}])),
+    ]);
+    let [gone, one, other] = [("zebulon", "Xylophone"), ("one", "One"), ("other", "Other")]
+        .map(|(key, subject)| office.receive(key, &format!("Subject: {subject}\n"), "x"));
+    office.work();
+    office.node.call(CaseMerge::new(one.case_id, gone.case_id)).unwrap();
+    let split = office.node.call(CaseSplit::new(gone.message_id)).unwrap();
+    let left = office.node.call(CaseShow::new(gone.case_id)).unwrap().case;
+    assert_eq!([left.subject, left.requester], ["One", "one@example.org"].map(|it| Some(it.into())));
+    office.node.call(CaseMerge::new(gone.case_id, other.case_id)).unwrap();
+    let hold = office.call::<HoldAdd>(json!({"caseId": split.id, "reason": "Dispute"}));
+    assert_eq!(erase(&office, "other").held, 1);
+    office.node.call(HoldRemove::new(hold.id)).unwrap();
+    assert_eq!(office.node.call(SendList::new()).unwrap().items.len(), 1);
+    erase(&office, "zebulon");
+    assert!(!office.stored_text().contains("Xylophone"));
+    assert_sound(&office);
 }

@@ -101,7 +101,10 @@ fn with_no_token_a_butler_is_checked_and_tested_and_no_file_is_read() {
     std::fs::write(folder.path().join("private.eml"), "Subject: Private\n\nx").unwrap();
     let [source, tests] = ["starter.yaml", "starter-tests.yaml"]
         .map(|name| std::fs::read_to_string(repository("node/text").join(name)).unwrap());
-    let tests = tests.replace(r#"file: "NAME.eml""#, "from: a@example.org, subject: Hello, body: Hello");
+    let tests = tests.replace(
+        r#"file: "NAME.eml""#,
+        r#"from: "Mira Lind <mira@example.org>", subject: "Do you deliver on Saturdays?""#,
+    );
     let call = |name: &str, arguments| request("tools/call", json!({"name": name, "arguments": arguments}));
     let lines = [
         request("tools/list", json!({})),
@@ -127,9 +130,9 @@ fn with_no_token_a_butler_is_checked_and_tested_and_no_file_is_read() {
         ["check", "simulate", "explain"]
     );
     assert_eq!(inside(&answers[2]["result"])["outcome"]["replies"][0]["to"][0], "a@example.org");
-    assert_eq!(inside(&answers[3]["result"])["ok"], true);
+    assert_eq!(inside(&answers[3]["result"])["ok"], true, "{}", answers[3]);
     for (place, words) in
-        [(1, "Did you mean `subject`?"), (4, "can name no `file`"), (5, "cycle"), (6, "# The language")]
+        [(1, "Did you mean `subject`?"), (4, "can name no `file`"), (5, "Edges lead back"), (6, "# The language")]
     {
         assert!(answers[place].to_string().contains(words), "{}", answers[place]);
     }

@@ -241,6 +241,7 @@ fn every_other_delete_is_one_of_these() {
         ),
         ("a label, with its event", "case_labels WHERE case_id = ?1 AND name = ?2"),
         ("a value that was cleared, with its event", "case_fields WHERE case_id = ?1 AND name = ?2"),
+        ("moved by a merge", "participants WHERE case_id = ?1"),
         ("ended, and in the journal", "calls WHERE run_id = ?1"),
         ("configuration, audited", "secrets WHERE name = ?1"),
         ("indexed", "search_backlog WHERE at = ?1 AND about_id = ?2 AND case_id = ?3 RETURNING ("),

@@ -47,8 +47,8 @@ fn place(location: &Location, folder: &str) -> String {
 pub(super) fn init(invocation: &Invocation, admin: &str) -> Result<Exit> {
     let (location, folder) = (invocation.location()?, invocation.data_folder()?.display().to_string());
     let url = Node::init_at(&location, admin)?.call(contract::request::UserInvite::new(admin))?.url;
-    let next =
-        next_step(&format!("mailda serve, and open this link to choose your password and set up the desk:\n  {url}"));
+    let next = next_step("mailda serve, and open this link to choose your password and set up the desk:")
+        + &format!("  {}\n", safe(&url));
     invocation.answer(&json!({"data": folder, "admin": admin, "url": url}), || {
         format!("Made a Node in {}\n{next}", place(&location, &folder))
     })

@@ -81,11 +81,8 @@ pub(super) fn in_thread(
     let others = parent.map(|parent| others(parent, mailbox, to)).unwrap_or_default().join(", ");
     let earlier = parent.map(|parent| &parent.message.subject).or(case.subject.as_ref());
     let subject = collapse_reply_prefixes(&format!("Re: {}", earlier.map_or("", String::as_str)));
-    // A choice between reply and reply to all is kept only while it is about the same people.
-    let kept = visit
-        .form
-        .get("mode")
-        .filter(|mode| matches!(*mode, "forward" | "note") || visit.form.text("others") == others);
+    // A choice to reply to all is kept only while it is about the same people.
+    let kept = visit.form.get("mode").filter(|mode| *mode != "all" || visit.form.text("others") == others);
     let mode = kept.unwrap_or(if others.is_empty() { "reply" } else { "all" });
     let modes = [
         ("reply", "Reply", true),
@@ -165,6 +162,13 @@ pub(super) fn prepare(visit: &mut Visit, case: CaseId, verb: &str, object: &str)
         )
         .join("\n\n");
         visit.form.set("body", body);
+    } else if visit.form.text("mode") == "note" && visit.form.get("body").is_some() {
+        return Err(invalid(
+            "E_BAD_REQUEST",
+            "you are writing a note",
+            "A note must never be mailed.",
+            "Add it or empty the box first.",
+        ));
     } else {
         visit.form.forget(&["to", "subject", "mode"]);
         visit.form.set("parent", object);
@@ -182,8 +186,12 @@ pub(super) fn fate(send: &SendSummary) -> Done {
         SendState::Queued if tone == words::PLAIN => {
             said(html! { (standing) ". " a href="/" data-back { "Back to the list" } })
         }
-        _ => warned(html! { "It has not been sent: " a href={"#" (send.id)} { (standing.to_lowercase()) } "." }),
+        _ => warned(not_sent(send)),
     }
+}
+
+fn not_sent(send: &SendSummary) -> Markup {
+    html! { "It has not been sent: " a href={"#" (send.id)} { (words::of_send(send).1.to_lowercase()) } "." }
 }
 
 fn typed_message(visit: &Visit, mailbox: &str, to: &str) -> Result<SendCompose> {
@@ -224,10 +232,14 @@ pub(super) fn submit(visit: &mut Visit, case: CaseId, verb: &str, seen: &str) ->
             return visit.call(CaseNote::new(case, visit.form.text("body"))).map(|_| (said("Note added."), true));
         }
         let send = visit.call(reply(visit, case)?)?;
-        if verb == "send-close" && send.state == SendState::Queued {
-            visit.call(request!(CaseClose::new(case), take: true))?;
-        }
-        Ok((fate(&send), send.state != SendState::Withheld))
+        let done = match verb {
+            "send-close" if send.state == SendState::Queued => {
+                visit.call(request!(CaseClose::new(case), take: true)).map(|_| fate(&send))?
+            }
+            "send-close" => warned(html! { (not_sent(&send)) " The case stays open." }),
+            _ => fate(&send),
+        };
+        Ok((done, send.state != SendState::Withheld))
     })?;
     if is_used {
         visit.form.forget(&FIELDS);

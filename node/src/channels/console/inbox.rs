@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     commands::inbox::{Row, View},
-    error::{Error, Result},
+    error::{Error, Result, invalid},
 };
 use contract::{CaseState, WaitingOn, request::*};
 use maud::{Markup, html};
@@ -45,6 +45,8 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
         (widgets::heading(html! { bdi { (title) } }, narrowing))
         @if mailboxes.is_empty() {
             (widgets::empty("You are in no mailbox yet", "An administrator can give you access to one."))
+        } @else if page.items.is_empty() && !members.contains(&visit.user.email) {
+            (widgets::nothing(visit, "No cases that you can see", "What you are asked to approve is under “Waiting for release”."))
         } @else if page.items.is_empty() {
             (widgets::nothing(visit, if view == View::NeedsAnAnswer { "Everyone has been answered" } else { "No cases here" }, "New mail appears under “Needs an answer”."))
         } @else {
@@ -122,6 +124,9 @@ pub(super) fn change(visit: &Visit, verb: &str, id: CaseId) -> Result<&'static s
         "take" => assign(None),
         "assign" if visit.form.get("assignee").is_some() => assign(visit.form.owned("assignee")),
         "assign" => visit.call(request!(CaseUnassign::new(id), take: true)).map(|_| "Left with nobody"),
+        "label" if visit.form.get("label").is_none() => {
+            Err(invalid("E_BAD_LABEL", "no label is typed", "There is nothing to add.", "Type one first."))
+        }
         "label" => {
             visit.call(request!(CaseLabel::new(id), add: vec![visit.form.text("label").into()])).map(|_| "Labelled")
         }

@@ -36,7 +36,10 @@ pub(super) fn plainly(text: &str) -> String {
         let word = piece.trim_end_matches(|c| !is_in_an_id(c));
         noun(word).map_or(piece.into(), |noun| format!("{noun}{}", &piece[word.len()..]))
     };
-    String::from_iter(kept.trim_end().split_inclusive(|c| !is_in_an_id(c)).map(piece))
+    match kept.strip_prefix("there is no ").and_then(|rest| noun(rest.split(' ').nth(1)?.trim_matches('`'))) {
+        Some(noun) => format!("{noun} has been erased, or is not one that you can see"),
+        None => String::from_iter(kept.trim_end().split_inclusive(|c| !is_in_an_id(c)).map(piece)),
+    }
 }
 
 fn noun(word: &str) -> Option<&'static str> {

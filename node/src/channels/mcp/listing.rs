@@ -19,4 +19,3 @@ pub(super) fn tool(name: &str, about: &str, mut schema: Value, hints: Value) -> 
     }
     json!({"name": name, "description": about, "inputSchema": schema, "annotations": hints})
 }
-

@@ -1,11 +1,14 @@
 //! Each command that a token may use, as a tool.
 
-use super::{authoring, listing::tool, results::{self, TEXT_FROM}};
+use super::{
+    authoring,
+    listing::tool,
+    results::{self, TEXT_FROM},
+};
 use crate::{Node, channels::web::status_of, commands::Bearer, error::Result};
 use budgets::{MCP_DEFAULT_ITEMS, MCP_MAX_RESULT_CHARS};
 use contract::{Access, Authority, CATALOGUE, Command};
 use serde_json::{Map, Value, json};
-
 
 fn name_of(command: &Command) -> String {
     command.name.replace('.', "_")

@@ -3,7 +3,7 @@
 use crate::{
     channels::console::{
         editor,
-        visit::{Done, Page, Visit, link, no_such_page},
+        visit::{Done, Page, Visit, link, no_such_page, warned},
         widgets::{self, badge, button, field, plain},
         words::{BAD, GOOD, PLAIN},
     },
@@ -17,6 +17,8 @@ use contract::{
 };
 use maud::{Markup, html};
 use serde_json::{Value, json};
+
+const RETENTION: [&str; 2] = ["closed_days", "quarantine_days"];
 
 fn page_of(address: &str) -> String {
     link("/admin/mailbox", [("address", address)])
@@ -78,7 +80,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                     details { summary { "Disconnect" } p { "Its mail stays, here and at the provider." } (button("danger", "disconnect", "Yes, disconnect")) }
                 } @else { (connecting(visit, address)) }
             }
-            form.card.stack method="post" autocomplete="off" {
+            form.card.stack #profile method="post" autocomplete="off" {
                 (widgets::hidden("seen", editor::digest(standing.as_ref())))
                 h2 { "What it sends and keeps" }
                 (field(visit, "The name beside its address", "text", "display_name", document["display_name"].as_str().unwrap_or_default()))
@@ -140,7 +142,15 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
     let address = visit.query.text("address");
     let words = match &*visit.pressed().0 {
         "disconnect" => visit.call(MailboxDisconnect::new(address)).map(|_| "Disconnected.")?,
-        "profile" => visit.acting.holding_all(|| save_profile(visit, address)).map(|()| "Saved.")?,
+        "profile" => match erases_sooner(visit, address)?.filter(|days| *days != visit.pressed().1) {
+            Some(days) => {
+                return Ok(warned(html! {
+                    "It is not saved yet. Whatever is older than that will be erased at once, imported mail too. It cannot be undone. "
+                    button.danger form="profile" name="do" value={"profile:" (days)} { "Yes, save and erase" }
+                }));
+            }
+            None => visit.acting.holding_all(|| save_profile(visit, address)).map(|()| "Saved.")?,
+        },
         verb @ ("connect" | "go-on") => {
             let is_wanted = |(key, value): &&(String, String)| {
                 key != "do" && !value.is_empty() && (verb == "go-on" || !["ticket", "code"].contains(&&**key))
@@ -171,13 +181,26 @@ fn signing_in(SignIn { url, user_code, ticket, .. }: &SignIn) -> Markup {
     }
 }
 
+/// The days that were typed, if they keep anything for less long than before.
+fn erases_sooner(visit: &Visit, address: &str) -> Result<Option<String>> {
+    let document = document(editor::standing(visit, DocumentKind::Mailbox, address)?.as_ref())?;
+    let is_sooner = |key: &&str| {
+        visit
+            .form
+            .text(key)
+            .parse()
+            .is_ok_and(|days: u64| document["retention"][key].as_u64().is_none_or(|old| days < old))
+    };
+    Ok(RETENTION.iter().any(is_sooner).then(|| RETENTION.map(|key| visit.form.text(key)).join("-")))
+}
+
 fn save_profile(visit: &Visit, address: &str) -> Result {
     editor::require_as_seen(visit, DocumentKind::Mailbox, address, visit.form.text("seen"))?;
     let mut document = document(editor::standing(visit, DocumentKind::Mailbox, address)?.as_ref())?;
     let days = |key: &str| {
         visit.form.get(key).map(|typed| (key.into(), typed.parse::<u64>().map_or(json!(typed), Value::from)))
     };
-    let retention = serde_json::Map::from_iter(["closed_days", "quarantine_days"].into_iter().filter_map(days));
+    let retention = serde_json::Map::from_iter(RETENTION.into_iter().filter_map(days));
     document["retention"] = json!(Some(retention).filter(|it| !it.is_empty()));
     ["display_name", "signature"].into_iter().for_each(|key| document[key] = json!(visit.form.get(key)));
     document.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));

@@ -10,7 +10,7 @@ use crate::{
             words::{self, counted},
         },
     },
-    error::Result,
+    error::{Result, invalid},
 };
 use contract::{
     request::*,
@@ -97,6 +97,14 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             return Err(guard::changed("what would be erased has changed"));
         }
         "erase" => in_words(&erase(visit, true)?),
+        "record" | "mail" if !whom.contains('@') => {
+            return Err(invalid(
+                "E_BAD_REQUEST",
+                "that is not an address",
+                "An export is of a person.",
+                "Type their address.",
+            ));
+        }
         "record" => {
             return Ok(Done::Answer(files::download(
                 "person.json",

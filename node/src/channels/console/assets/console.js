@@ -15,7 +15,7 @@ document.cookie = `mailda_zone=${Intl.DateTimeFormat().resolvedOptions().timeZon
 // Typed text is kept for as long as the tab, with what the page showed when it was typed.
 
 /** @type {() => string} */
-const draftKey = () => `draft ${document.body.dataset.user} ${location.pathname}${location.search}`;
+const draftKey = () => `draft ${document.body.dataset.user} ${all("[data-case]")[0]?.dataset.case ?? location.pathname + location.search}`;
 const KEPT = "[data-keep], [name=seen], [name=parent]";
 
 /** @type {(isFromServer?: boolean) => void} */
@@ -104,6 +104,11 @@ async function post(form, button) {
     return location.assign(answer.url);
   }
   const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+  const lines = (/** @type {unknown} */ text) => String(text).replaceAll("\r", "");
+  for (const field of fields("textarea[data-keep]").filter((it) => data.has(it.name) && lines(data.get(it.name)) !== it.value)) {
+    // It was typed in while the answer was on its way.
+    page.getElementsByName(field.name)[0]?.replaceChildren(field.value);
+  }
   const hasText = Boolean(page.querySelector("#body")?.textContent);
   if (page.body.classList.contains("desk")) replacePage(page, !data.has("files") || !answer.ok || hasText);
   else warn(page.querySelector(".notice") ?? "Mailda did not answer properly. Your text is still here.");
@@ -142,7 +147,8 @@ function moveInList(step) {
 
 /** @type {(mode: string) => void} */
 function write(mode) {
-  if (mode === "note" || all("[value=note]:checked").length) (all(`[name=mode][value=${mode}]`)[0] ?? all("[name=mode]")[0])?.click();
+  const isEmptyNote = all("[value=note]:checked").length && !fields("#body")[0]?.value;
+  if (mode === "note" || isEmptyNote) (all(`[name=mode][value=${mode}]`)[0] ?? all("[name=mode]")[0])?.click();
   visible("#body")?.focus();
 }
 
@@ -160,6 +166,10 @@ const KEYS = {
   e: () => visible(".case [value=close]")?.click(),
 };
 
+// Someone who types a word with the focus in the wrong place means none of its letters as a key.
+const WORD_MS = 1500;
+let strayKeyAt = -Infinity;
+
 document.addEventListener("keydown", (event) => {
   const { key, target, ctrlKey, metaKey, altKey, repeat, isComposing } = event;
   if (!(target instanceof HTMLElement) || isComposing) return;
@@ -169,7 +179,10 @@ document.addEventListener("keydown", (event) => {
   if (key === "Enter" && (ctrlKey || metaKey) && target.id === "body") action = () => visible(".composer .primary")?.click();
   else if (key === "Enter" && target.dataset.enter) action = () => visible(`button[value=${target.dataset.enter}]`)?.click();
   else if (key === "Escape" && isTyping) action = () => target.blur();
-  else if (!isTyping && !ctrlKey && !metaKey && !altKey && Object.hasOwn(KEYS, key)) action = KEYS[key];
+  else if (!isTyping && !ctrlKey && !metaKey && !altKey && key.length === 1) {
+    if (Object.hasOwn(KEYS, key) && event.timeStamp - strayKeyAt > WORD_MS) action = KEYS[key];
+    else if (key !== " " || event.timeStamp - strayKeyAt <= WORD_MS) strayKeyAt = event.timeStamp;
+  }
   if (!action) return;
   event.preventDefault();
   if (!repeat || "jk".includes(key)) action();

@@ -26,6 +26,10 @@ pub(in crate::channels::console) fn act(visit: &mut Visit, case: CaseId) -> Resu
         "answer" | "pass-on" | "insert" => return composer::prepare(visit, case, &verb, &object),
         "send" | "send-close" | "note" => return composer::submit(visit, case, &verb, &seen),
         "merge" => return merge(visit, case, &object, &seen),
+        "route" if visit.form.get("body").is_some() => {
+            let fix = "Send it, add it as a note or empty the box, and then move the case.";
+            return Err(invalid("E_BAD_REQUEST", "you have typed something", "It would not go with the case.", fix));
+        }
         "route" => {
             let route = request!(CaseRoute::new(case, visit.form.text("mailbox")), take: true);
             guard::all_as_seen(visit, case, &seen, || visit.call(route))

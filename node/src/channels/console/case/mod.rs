@@ -33,7 +33,7 @@ pub(super) fn show(visit: &Visit, id: CaseId) -> Result<Page> {
         let may_work = is_current && around.held.allows(Relation::SendPropose);
         let (case, thread) = (&detail.case, Thread::read(visit, &detail.case, &around, is_current)?);
         let content = html! {
-            form.case #case method="post" enctype="multipart/form-data" autocomplete="off" {
+            form.case #case data-case=(case.id) method="post" enctype="multipart/form-data" autocomplete="off" {
                 (widgets::no_default_button())
                 (widgets::hidden("seen", thread.seen))
                 div.heading {
