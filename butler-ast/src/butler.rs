@@ -126,6 +126,7 @@ impl Node {
     }
 
     /// The contacts, the connector or the model that it names, each after the field that does. The ceiling has exactly these.
+    #[doc(hidden)]
     pub fn services(&self) -> Vec<(&'static str, Service, &str)> {
         match &self.step {
             Step::Draft { cc, .. } => cc.iter().map(|name| ("cc", Service::Contact, name.as_str())).collect(),

@@ -22,6 +22,7 @@ macro_rules! registry {
                 }
 
                 /// A new id that sorts among those minted at `time`.
+                #[doc(hidden)]
                 pub fn mint_at(time: SystemTime) -> Self {
                     Self(IdText::mint_at($prefix, time))
                 }

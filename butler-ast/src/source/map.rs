@@ -32,6 +32,7 @@ impl<'s> SourceMap<'s> {
     }
 
     /// The same for a Butler. Paths are those of its graph, even if it is written as steps.
+    #[doc(hidden)]
     pub fn of_butler(source: &'s str, format: Format) -> Option<Self> {
         let mut map = Self::new(source, format)?;
         if crate::lower::is_v2(&map.tree) {

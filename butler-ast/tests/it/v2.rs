@@ -95,3 +95,14 @@ fn the_parameters_that_v2_adds_are_these_and_no_others() {
         "Could a stranger's text pick anything through the new parameter? Then its sort must be `Choice` or `Literal`."
     );
 }
+
+/// The file is only ever added to.
+#[test]
+fn a_released_document_keeps_its_digest_and_its_cost() {
+    let pinned: Vec<Value> = serde_json::from_str(include_str!("../v2-pinned.json")).unwrap();
+    assert!(pinned.len() >= 17);
+    for pin in pinned {
+        let butler = v2::check(pin["source"].as_str().unwrap(), Format::Yaml).unwrap();
+        assert_eq!(json!([butler.cost(), butler.ast_sha256()]), json!([pin["cost"], pin["ast_sha256"]]), "{pin}");
+    }
+}

@@ -10,7 +10,7 @@ commands! {
     ) {
         /// Say what would change, and change nothing.
         dry_run: bool,
-        /// The same, and on the command line exit 1 if anything differs.
+        /// The same, and on the command line exit 1 if anything differs or a Butler cannot run.
         check: bool,
         /// Also grant each Butler its declared capabilities.
         grant: bool,
@@ -124,7 +124,7 @@ commands! {
         /// The Butler's name.
         name: String,
         /// The case's id or number.
-        case: CaseId,
+        case_id: CaseId,
     )
     /// Simulates the draft and the live version over stored mail, and lists where they differ.
     ButlerBacktest = "butler.backtest", Read, Admin, scope Draft => Backtest; (

@@ -151,7 +151,7 @@ seq: u64,
         /// What to give as `after` to go on. A part may be short, and still not be the last.
         next: Option<String>,
         /// Whether some of your mail is not indexed yet, and so was not searched.
-        is_behind: bool,
+        behind: bool,
     }
     /// A message, a sent reply or a note that fits a search.
     Hit {

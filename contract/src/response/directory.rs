@@ -29,7 +29,7 @@ crate::declare::responses! {
         /// When it stops working.
         expires_at: String,
         /// Whether the Node also mails them one, which it does once `notify_from` is set.
-        is_mailed: bool,
+        mailed: bool,
     }
 
     /// Which notices a user gets, once the Node has `notify_from`.

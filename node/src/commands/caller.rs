@@ -2,6 +2,7 @@
 
 use super::Node;
 use crate::{
+    cases::{self, agents},
     directory::{
         Principal,
         grants::{self, Relations},
@@ -41,7 +42,12 @@ impl Caller<'_> {
 
     /// Before any change to a case, or to one of its sends.
     pub(super) fn sign(&self, case: runtime_ids::CaseId) -> Result {
-        if self.is_an_agent() { crate::cases::agents::note_work(self, case) } else { Ok(()) }
+        if self.is_an_agent() {
+            agents::note_work(self, case)?;
+            // Whose turn it is changes where the conversation goes on.
+            agents::note_work(self, cases::current(self, case)?.id)?;
+        }
+        Ok(())
     }
 
     pub(super) fn relations(&self, mailbox: MailboxId) -> Result<Relations> {

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod backups;
+mod bearer;
 mod butlers;
 mod caller;
 mod cases;
@@ -27,9 +28,9 @@ mod sessions;
 mod tasks;
 mod templates;
 
+pub(crate) use bearer::Bearer;
 pub use location::Location;
 pub(crate) use routes::Call;
-pub(crate) use sessions::Bearer;
 
 use crate::{
     clock::Clock,

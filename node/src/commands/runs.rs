@@ -63,7 +63,7 @@ pub(super) fn retry(caller: &Caller, id: RunId) -> Result<Run> {
 
 /// Gives the job that makes the run.
 pub(super) fn ask_for(caller: &Caller, request: &ButlerRun) -> Result<Job> {
-    let (case, _) = super::cases::workable(caller, request.case)?;
+    let (case, _) = super::cases::workable(caller, request.case_id)?;
     let manual = versions::manual(caller, case.mailbox_id)?;
     let Some(listener) = manual.iter().find(|listener| listener.butler.name == request.name) else {
         let what = format!("{} has no live Butler {} whose trigger is `manual`", case.mailbox, quote(&request.name));

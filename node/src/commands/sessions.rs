@@ -1,36 +1,19 @@
-//! Who a remote caller is: tokens, and each way of signing in to the console.
+//! Each way of signing in to the console.
 
-use super::{Call, Node};
+use super::{Node, bearer::Bearer};
 use crate::{
     directory::{
         invitations,
         openid::{self, Errand, Provider},
-        passwords, sessions, tokens, users,
+        passwords, sessions, users,
     },
     error::{Error, Result},
     store::Tx,
 };
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use contract::{RefusalKind, Request, TokenScope, response::User};
+use contract::{RefusalKind, response::User};
 
 const ERRAND_ROW: &str = "openid";
-
-/// Whoever has shown a token.
-pub(crate) struct Bearer {
-    pub(crate) user: User,
-    pub(crate) scope: Option<TokenScope>,
-    token: runtime_ids::TokenId,
-}
-
-impl Bearer {
-    pub(crate) fn acting<'a>(&'a self, node: &'a Node) -> Call<'a> {
-        Call { scope: self.scope, ..node.acting_as(Some(&self.user.email)) }
-    }
-
-    fn unscoped(self, wanted: &str) -> Result<Self> {
-        self.scope.map_or(Ok(self), |scope| Err(tokens::out_of_scope(scope, wanted)))
-    }
-}
 
 fn wrong_password() -> Error {
     let (what, fix) = (
@@ -55,28 +38,6 @@ fn invited(tx: &Tx, secret: &str) -> Result<User> {
 
 /// Each way of signing in gives the secret of a new session.
 impl Node {
-    /// The user that a token acts as, for [`Node::call_as`]. That would lose a scope, so a token that has one is
-    /// refused: give it to [`Node::call_with_token`].
-    pub fn authenticate(&self, token: &str) -> Result<User, Error> {
-        self.bearer(token)?.unscoped("act as its user in full").map(|bearer| bearer.user)
-    }
-
-    /// Runs a command as a token's user, within its scope.
-    pub fn call_with_token<R: Request>(&self, token: &str, request: R) -> Result<R::Response, Error> {
-        self.bearer(token)?.acting(self).call(request)
-    }
-
-    pub(crate) fn bearer(&self, token: &str) -> Result<Bearer> {
-        self.host.store.read(|tx| {
-            let token = tokens::authenticate(tx, token)?;
-            Ok(Bearer { user: users::enabled(tx, &token.user)?, scope: token.scope, token: token.id })
-        })
-    }
-
-    pub(crate) fn is_scoped(&self, token: &str) -> Result<bool> {
-        self.host.store.read(|tx| tokens::is_scoped(tx, token))
-    }
-
     pub(crate) fn sign_in_by_token(&self, token: &str) -> Result<String> {
         let Bearer { user, token, .. } = self.bearer(token)?.unscoped("sign in to the console")?;
         self.host.store.write_shared(|tx| sessions::open(tx, &user, Some(token)))

@@ -24,8 +24,8 @@ pub(crate) fn invite(tx: &Tx, actor: &str, user: &User) -> Result<Invitation> {
     let url = new_link(tx, user.id.as_str(), expires_at)?;
     Notice::Invited.give(tx, Audience::User(user.id.as_str()), user.id.as_str(), tx.now)?;
     tx.audit(Some(actor), Audited::UserInvited, &user.email, json!({}))?;
-    let is_mailed = Settings::load(tx)?.text(NOTIFY_FROM).is_some();
-    Ok(parts::Invitation { email: user.email.clone(), url, expires_at: expires_at.to_string(), is_mailed }.into())
+    let mailed = Settings::load(tx)?.text(NOTIFY_FROM).is_some();
+    Ok(parts::Invitation { email: user.email.clone(), url, expires_at: expires_at.to_string(), mailed }.into())
 }
 
 /// Another link for an invitation that is still open. A job holds no secret, so the one that is mailed is made late.

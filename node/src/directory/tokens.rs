@@ -77,9 +77,9 @@ pub(crate) fn authenticate(tx: &Tx, secret: &str) -> Result<Token> {
     })
 }
 
-/// Whether it has a scope, even if it has ended.
-pub(crate) fn is_scoped(tx: &Tx, secret: &str) -> Result<bool> {
-    tx.one("SELECT EXISTS (SELECT 1 FROM tokens WHERE sha256 = ?1 AND scope IS NOT NULL)", &[&digest(secret)])
+/// Whether it is known and has no scope, even if it has ended.
+pub(crate) fn is_unscoped(tx: &Tx, secret: &str) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM tokens WHERE sha256 = ?1 AND scope IS NULL)", &[&digest(secret)])
 }
 
 pub(crate) fn out_of_scope(scope: TokenScope, wanted: &str) -> Error {

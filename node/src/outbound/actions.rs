@@ -6,7 +6,7 @@ use super::{
     sends::{self, Sealed},
 };
 use crate::{
-    cases::{Case, agents, events::By, occasions, replies},
+    cases::{Case, events::By, occasions, replies},
     directory::Principal,
     error::{Error, Result, conflict, forbidden, invalid},
     mail::headers::one_line,
@@ -62,11 +62,8 @@ pub(crate) fn release(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
 
 /// Once a person has let a send through, they have looked at its case, and an agent's reply counts as an answer.
 fn stand_behind(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
-    if send.waits_for_a_person() || send.state == SendState::Withheld {
-        return Ok(());
-    }
-    agents::note_person(tx, send.case_id)?;
-    if send.is_by_agent
+    if send.vouch_for_its_case(tx)?
+        && send.is_by_agent
         && replies::reaches_requester(
             tx,
             &Case::get(tx, send.case_id)?,

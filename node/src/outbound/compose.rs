@@ -79,6 +79,9 @@ pub(crate) fn edit(
     if old.state != SendState::Awaiting {
         return Err(actions::wrong_state(&old, "Only a send that still waits can be edited."));
     }
+    if is_an_agent && old.waits_for_approval() {
+        return Err(actions::wrong_state(&old, "A token with a scope cannot take a send from its approvers."));
+    }
     if subject.is_none() && body.is_none() {
         let fix = "Give `--body` or `--subject`. To let it go as it is, use `mailda send release`.";
         return Err(invalid("E_BAD_REQUEST", "nothing is changed", "An edit makes the send your own.", fix));
@@ -88,8 +91,8 @@ pub(crate) fn edit(
     actions::cancel_for(tx, By::person(author), &mut old, Reason::Edited)?;
     let (body, files) = (body.map_or_else(|| old.draft.body(tx), Ok)?, files::load(tx, old.draft.id)?);
     let subject = subject.unwrap_or_else(|| old.draft.subject.clone());
-    // Whoever edits a model's words has made them their own.
-    old.draft.trimmings.0.has_model_text = false;
+    // A person who edits a model's words has made them their own.
+    old.draft.trimmings.0.has_model_text &= is_an_agent;
     let draft = Draft { id: DraftId::mint(), run_id: None, subject, ..old.draft }.store(tx, &body)?;
     files::store(tx, draft.id, &files)?;
     let (case, origin) = (&Case::get(tx, old.case_id)?, Origin::Edit { parked, is_an_agent });

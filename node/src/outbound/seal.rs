@@ -97,7 +97,7 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
     if is_by_agent {
         agents::note_work(tx, case.id)?;
     } else if author.is_user() {
-        agents::note_person(tx, case.id)?;
+        send.vouch_for_its_case(tx)?;
         replies::note_turn(tx, case.id)?;
         case.touch(tx)?;
         occasions::watch_silence(tx, case.id)?;

@@ -80,6 +80,15 @@ impl Sealed {
         self.state == SendState::Awaiting && !self.is_behind_a_breaker()
     }
 
+    /// A person has written or released it. If it may now leave, they have looked at what any agent did. Says whether.
+    pub(super) fn vouch_for_its_case(&self, tx: &Tx) -> Result<bool> {
+        let may_leave = !self.waits_for_a_person() && self.state != SendState::Withheld;
+        if may_leave {
+            crate::cases::agents::note_person(tx, self.case_id)?;
+        }
+        Ok(may_leave)
+    }
+
     pub(super) fn is_behind_a_breaker(&self) -> bool {
         self.state == SendState::Awaiting && self.reason.is_some_and(Reason::is_a_breaker)
     }

@@ -11,7 +11,7 @@ use crate::{
 };
 use budgets::{
     INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS,
-    SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
+    SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
 };
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -68,6 +68,7 @@ fn size(lane: Lane) -> usize {
         // It gives each call a thread.
         Lane::Calls => 1,
         Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
+        Lane::Relay => SERVE_RELAY_WORKERS.size(),
         Lane::Notices => SERVE_NOTICE_WORKERS.size(),
     }
 }
@@ -103,9 +104,18 @@ fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
     let mut has_worked = true;
     while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
         let began = Instant::now();
+        // Where there is one job there may be more, for the rest of the pool.
+        let call_for_help = || {
+            host.store.bell.ring(lane);
+            if lane == Lane::Dispatch {
+                host.store.bell.ring(Lane::Relay);
+            }
+        };
         for kind in Kind::SHORT.into_iter().filter(|kind| kind.lane() == lane) {
-            // Where there is one job there may be more, for the rest of the pool.
-            has_worked |= worker.do_next(kind, || host.store.bell.ring(lane))?;
+            has_worked |= worker.do_next(kind, call_for_help)?;
+        }
+        if lane == Lane::Relay {
+            has_worked = worker.send_next_by_relay(call_for_help)?;
         }
         if lane == Lane::Index && has_worked && host.store.read(indexing::is_mail_arriving)? {
             give_way(began.elapsed(), is_stopping);

@@ -80,11 +80,20 @@ impl<'a> Worker<'a> {
 
     /// Says whether there was a job. It fails only if the table of jobs cannot be used.
     pub(super) fn do_next(&mut self, kind: Kind, on_taking: impl FnOnce()) -> Result<bool> {
-        let store = &self.host.store;
-        let Some(job) = self.take(kind)? else { return Ok(false) };
+        self.attempt(self.take(kind)?, on_taking)
+    }
+
+    /// Likewise. A provider allows one account few connections, so this leaves those sends alone.
+    pub(super) fn send_next_by_relay(&mut self, on_taking: impl FnOnce()) -> Result<bool> {
+        let take = |_| jobs::take_if(&self.host.store, Kind::Dispatch, &format!("NOT {}", dispatch::HAS_AN_ACCOUNT));
+        self.attempt(self.host.transport.as_ref().map_or(Ok(None), take)?, on_taking)
+    }
+
+    fn attempt(&mut self, job: Option<Job>, on_taking: impl FnOnce()) -> Result<bool> {
+        let (store, Some(job)) = (&self.host.store, job) else { return Ok(false) };
         on_taking();
         if let Err(error) = self.perform(&job) {
-            tracing::error!(job = kind.as_str(), subject = job.subject, %error, "it will be tried again");
+            tracing::error!(job = job.kind.as_str(), subject = job.subject, %error, "it will be tried again");
             self.first_failure.get_or_insert(error);
             store.write_lazily(|tx| job.give_back(tx, tx.now.plus(job.back_off())))?;
         }

@@ -38,12 +38,12 @@ pub(crate) fn find(tx: &Tx, text: &str, readable: Vec<MailboxId>, user: &str, pa
     } else {
         query.mailboxes.iter().map(named).collect::<Result<_>>()?
     };
-    let is_behind = indexing::is_behind(tx, &mailboxes)?;
+    let behind = indexing::is_behind(tx, &mailboxes)?;
     let (items, next) = match Key::find(tx)?.filter(|_| !mailboxes.is_empty()) {
         Some(key) => Search { tx, query, mailboxes, user }.page(&key, paging)?,
         None => (Vec::new(), None),
     };
-    Ok(parts::Found { items, next: next.map(|place| place.to_string()), is_behind }.into())
+    Ok(parts::Found { items, next: next.map(|place| place.to_string()), behind }.into())
 }
 
 /// The cases of the newest mail from an address. It opens nothing, so the caller checks whose each is.

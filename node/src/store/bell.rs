@@ -13,11 +13,21 @@ pub(crate) enum Lane {
     Accounts,
     Index,
     Calls,
+    /// It has no jobs of its own. It joins [`Self::Dispatch`] once that is busy, and takes only the relay's mail.
+    Relay,
 }
 
 impl Lane {
-    pub(crate) const ALL: [Self; 7] =
-        [Self::Runs, Self::Timers, Self::Dispatch, Self::Notices, Self::Accounts, Self::Index, Self::Calls];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Runs,
+        Self::Timers,
+        Self::Dispatch,
+        Self::Notices,
+        Self::Accounts,
+        Self::Index,
+        Self::Calls,
+        Self::Relay,
+    ];
 }
 
 #[derive(Default)]

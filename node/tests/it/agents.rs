@@ -50,11 +50,13 @@ fn a_scope_holds_for_every_command_and_in_every_channel() {
         assert_eq!(server.api("GET", "case.list", &token, "").status, 200);
         assert_eq!(http("POST", &format!("{}/sign-in", server.http), &[], &format!("token={token}")).status, 403);
         assert_eq!(code(office.node.authenticate(&token)), "E_OUT_OF_SCOPE");
-        let release = binary(office.folder.path())
-            .args(["send", "release", office.last_send().send.id.as_str()])
-            .env("MAILDA_TOKEN", &token)
-            .output();
-        assert!(String::from_utf8_lossy(&release.unwrap().stderr).contains("E_OUT_OF_SCOPE"));
+        for (token, refusal) in [(&token[..], "E_OUT_OF_SCOPE"), (&token[..token.len() - 1], "E_UNAUTHENTICATED")] {
+            let release = binary(office.folder.path())
+                .args(["send", "release", office.last_send().send.id.as_str()])
+                .env("MAILDA_TOKEN", token)
+                .output();
+            assert!(String::from_utf8_lossy(&release.unwrap().stderr).contains(refusal));
+        }
     }
     let live = json!({"documents": as_files(&[rule("x", json!({}), json!([{"label": "x"}]))]), "live": true});
     assert!(
@@ -117,4 +119,33 @@ fn no_butler_replies_unattended_where_an_agent_has_worked_until_a_person_has_wri
     office.follow_up("b");
     office.work();
     assert_eq!(office.offered(), ["b@example.org", "c@example.org", "b@example.org"]);
+}
+
+#[test]
+fn an_agent_cannot_reword_a_reply_out_of_its_approval() {
+    let office = Office::replying();
+    office.grant(BEN, "approval.decide", HELP);
+    office.policy("careful", json!({"actor": "test"}), "require_approval", None);
+    office.deliver("a");
+    let edit: SendEdit = serde_json::from_value(json!({"id": office.last_send().send.id, "body": "Reworded"})).unwrap();
+    assert_eq!(code(office.node.call_with_token(&office.scoped(ADMIN, "draft"), edit)), "E_SEND_STATE");
+}
+
+#[test]
+fn neither_a_withheld_send_nor_a_move_takes_an_agent_s_mark_off_a_case() {
+    let office = Office::new().with_billing();
+    let nudge = rule("test", json!({"event": "case.idle", "waitingOn": "us", "for": "1h"}), json!([{"reply": "Soon"}]));
+    office.apply(&[serde_json::from_str(&nudge.to_string().replace(HELP, BILLING)).unwrap()]);
+    office.policy("at-once", json!({"actor": "test"}), "unattended", None);
+    let case = office.deliver("a").case_id;
+    office.compose(json!({"caseId": case, "to": ["a@example.org"]}));
+    let (answer, moved) = (office.last_send().send.id, office.node.call(CaseRoute::new(case, BILLING)).unwrap());
+    office.agent::<SendCancel>(json!({"ids": [answer]}));
+    office.policy("silent", json!({"actor": ADMIN}), "deny", None);
+    office.compose(json!({"mailboxId": BILLING, "caseId": moved.id}));
+    office.after(HOUR * 2);
+    assert_eq!(
+        (standing(&office.last_send().send), office.offered().len()),
+        ("awaiting: butler_release_required".into(), 0)
+    );
 }

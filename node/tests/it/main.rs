@@ -25,6 +25,7 @@ mod editors;
 mod erasing;
 mod expressions;
 mod forwards;
+mod fuzzing;
 mod hosted;
 mod hosted_faults;
 mod hosted_sign_in;

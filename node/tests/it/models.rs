@@ -4,7 +4,7 @@ use crate::support::*;
 use mailda::contract::request::*;
 use serde_json::{Value, json};
 
-fn completion(content: &str) -> Value {
+pub(crate) fn completion(content: &str) -> Value {
     json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}], "usage": {"prompt_tokens": 20, "completion_tokens": 5}})
 }
 

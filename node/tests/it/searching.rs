@@ -36,9 +36,9 @@ fn words_phrases_and_operators_find_what_a_person_means() {
     office.compose(json!({"caseId": cases[0], "to": ["oak@example.org"], "body": "A new voucher"}));
     office.call::<CaseLabel>(json!({"id": cases[1], "add": ["key account"]}));
     office.node.call(CaseClose::new(cases[0])).unwrap();
-    assert!(office.node.call(Search::new("walnut")).unwrap().is_behind);
+    assert!(office.node.call(Search::new("walnut")).unwrap().behind);
     office.work();
-    assert!(!office.node.call(Search::new("walnut")).unwrap().is_behind);
+    assert!(!office.node.call(Search::new("walnut")).unwrap().behind);
 
     let expected: [(&str, &[u64]); 26] = [
         ("WALNUT", &[5, 2, 1]),
@@ -79,7 +79,7 @@ fn nothing_is_found_or_hinted_at_without_a_grant_and_no_word_is_stored() {
     let office = Office::new().with_billing();
     office.receive("a", "", &format!("{} marzipan {}", "before ".repeat(50), "after ".repeat(50)));
     let search = |user, query: &str| office.node.call_as(user, Search::new(query));
-    assert!(!search("clerk@example.com", "marzipan").unwrap().is_behind);
+    assert!(!search("clerk@example.com", "marzipan").unwrap().behind);
     office.work();
     office.revoke(BEN, "mailbox.content.read", HELP);
     assert!([BEN, "clerk@example.com"].into_iter().all(|user| search(user, "marzipan").unwrap().items.is_empty()));

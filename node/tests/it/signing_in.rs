@@ -108,7 +108,7 @@ fn an_invitation_is_mailed_through_a_relay_with_tls_and_a_password() {
     let server =
         office.serve(&format!("smtp://desk:p%40ss@{}?ca={}", relay.address, relay.certificate.path().display()));
     office.config("notify_from", "mailda@example.com");
-    assert!(office.node.call(UserInvite::new(ANA)).unwrap().is_mailed);
+    assert!(office.node.call(UserInvite::new(ANA)).unwrap().mailed);
     eventually("it is mailed", || relay.messages.lock().len() == 1);
     assert!(relay.commands.lock().iter().any(|command| command.starts_with("tls AUTH PLAIN")));
     let message = relay.messages.lock()[0].replace("=\r\n", "");

@@ -1,21 +1,86 @@
 //! What a release stored opens, whole, in every later one. A released fixture is never written again.
 
-use crate::{sending::crash_while_sending, support::*};
+use crate::{models::completion, sending::crash_while_sending, support::*};
 use mailda::{
     Handover, Node,
     contract::{RunState, SendState, request::*, response::RunSummary},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 use std::fs;
 
 #[test]
 fn format_1_opens_and_its_runs_go_on() {
-    opens_and_its_runs_go_on("node/tests/format-1");
+    opens_and_its_runs_go_on(&opened("node/tests/format-1"));
 }
 
 #[test]
 fn format_2_opens_and_its_runs_go_on() {
-    opens_and_its_runs_go_on("node/tests/format-2");
+    let (office, site) =
+        (opened("node/tests/format-2"), TestSite::start(|_| (200, completion(r#"{"text": "Short."}"#).to_string())));
+    office.apply(&[shop(&site.url), small_model(&site.url)].map(in_billing));
+    assert_eq!(standings_in_billing(&office), WAITS.map(|(.., standing)| format!("waiting: {standing}")));
+    let case = office.call::<CaseList>(json!({"mailbox": BILLING, "label": "kept"})).items[0].id;
+    let detail = office.node.call(CaseShow::new(case)).unwrap();
+    assert_eq!((json!(detail.fields), detail.tasks[0].title.as_deref()), (json!({"order": "A-1"}), Some("Call back")));
+    assert_eq!(office.node.call(HoldList::new()).unwrap().items[0].reason, "Dispute");
+
+    opens_and_its_runs_go_on(&office);
+    let request = office.node.call(ApprovalList::new()).unwrap().items[0].id;
+    office.node.call_as("clerk@example.com", ApprovalApprove::new(request)).unwrap();
+    office.after(DAY * 2);
+    // Each message has now had its later Butler's turn, and its silence noticed.
+    assert_eq!(standings_in_billing(&office), ["finished"; 3 * WAITS.len()]);
+    assert_eq!(office.call::<Search>(json!({"query": "telephone"})).items.len(), 1);
+}
+
+/// A Butler's name, the step at which it waits, and the reason that its run gives.
+const WAITS: [(&str, &str, &str); 5] = [
+    ("asks", r#"{"approval.request": "May we?"}"#, "approval_awaiting"),
+    (
+        "calls",
+        r#"{"connector.call": {"connector": "shop", "operation": "order", "input": {"number": "7", "q": "x"}}}"#,
+        "calling",
+    ),
+    ("replies", r#"{"reply": {"body": "Text", "wait": true}}"#, "send_awaiting"),
+    ("sleeps", r#"{"wait": "2h"}"#, "sleeping"),
+    ("sums", r#"{"llm.summarize": {"model": "small", "input": "${event.text}", "as": "said"}}"#, "calling"),
+];
+
+fn in_billing(document: Value) -> Value {
+    serde_json::from_str(&document.to_string().replace(HELP, BILLING)).unwrap()
+}
+
+fn standings_in_billing(office: &Office) -> Vec<String> {
+    let mut runs = office.call::<RunList>(json!({"mailbox": BILLING})).items;
+    runs.retain(|run| run.butler != "later" || office.call::<RunList>(json!({"butler": "idle"})).items.len() > 1);
+    runs.sort_by(|one, other| one.butler.cmp(&other.butler));
+    runs.iter().map(standing).collect()
+}
+
+/// Parks a run of `mailda/v2` at each kind of wait, on cases that have all that a team adds.
+fn fill_billing(office: &Office, site: &TestSite) {
+    let profile = json!({"members": [ADMIN, "clerk@example.com"], "approvers": ["clerk@example.com"], "fields": {"order": {"type": "text"}}});
+    let mut documents = vec![document("Mailbox", BILLING, profile), shop(&site.url), small_model(&site.url)];
+    documents.extend(WAITS.map(|(name, step, _)| {
+        let steps = json!([serde_json::from_str::<Value>(step).unwrap(), {"label": name}]);
+        rule(name, json!({"when": format!("event.from == '{name}@example.org'"), "priority": 1}), steps)
+    }));
+    documents.push(rule("later", json!({}), json!([{"label": "later"}])));
+    documents.push(rule(
+        "idle",
+        json!({"event": "case.idle", "waitingOn": "us", "for": "1d"}),
+        json!([{"label": "idle"}]),
+    ));
+    office.apply(&Vec::from_iter(documents.into_iter().map(in_billing)));
+    let [id, snoozed, ..] = WAITS
+        .map(|(name, ..)| office.node.deliver(&format!("{name}@example.org"), BILLING, letter(name)).unwrap().case_id);
+    office.call::<CaseNote>(json!({"id": id, "text": "Prefers the telephone"}));
+    office.call::<CaseLabel>(json!({"id": id, "add": ["kept"]}));
+    office.call::<CaseSet>(json!({"id": id, "field": "order", "value": "A-1"}));
+    office.call::<TaskAdd>(json!({"caseId": id, "title": "Call back"}));
+    office.call::<HoldAdd>(json!({"caseId": id, "reason": "Dispute"}));
+    office.call::<CaseSnooze>(json!({"id": snoozed, "until": "3h"}));
+    office.call::<SecretSet>(json!({"name": "shop", "value": "s3cret"}));
 }
 
 #[test]
@@ -53,8 +118,7 @@ fn opened(fixture: &str) -> Office {
     Office::open(folder, monday())
 }
 
-fn opens_and_its_runs_go_on(fixture: &str) {
-    let office = opened(fixture);
+fn opens_and_its_runs_go_on(office: &Office) {
     assert_eq!(office.problems(), ["W_RUN_REFUSED", "E_RUN_FAILED", "E_SEND_UNKNOWN"]);
     assert!(office.node.call(AuditVerify::new()).unwrap().entries > 30);
     let history = office.node.call(ButlerHistory::new("test")).unwrap().items;
@@ -66,7 +130,7 @@ fn opens_and_its_runs_go_on(fixture: &str) {
     assert!(SendState::ALL.iter().all(|state| sends.iter().any(|send| send.state == *state)));
     assert!(sends.iter().all(|send| office.send(send.id).body.starts_with("Text")));
     assert!(office.deliver("asleep").duplicate);
-    let numbers = office.numbers(json!({}));
+    let numbers = office.numbers(json!({"mailbox": HELP}));
     assert!(numbers.len() > 5 && numbers.iter().copied().eq((1..=numbers.len() as u64).rev()), "{numbers:?}");
 
     let explained = |run: &RunSummary| {
@@ -74,7 +138,7 @@ fn opens_and_its_runs_go_on(fixture: &str) {
         format!("{} in {}", standing(run), detail.steps.last().unwrap().kind)
     };
     assert_eq!(
-        office.node.call(RunList::new()).unwrap().items.iter().map(explained).collect::<Vec<_>>(),
+        office.call::<RunList>(json!({"butler": "test"})).items.iter().map(explained).collect::<Vec<_>>(),
         [
             "waiting: sleeping in wait",
             "waiting: send_awaiting in mail.send.propose",
@@ -85,7 +149,7 @@ fn opens_and_its_runs_go_on(fixture: &str) {
         ]
     );
 
-    let waiting = office.call::<RunList>(json!({"state": "waiting"})).items;
+    let waiting = office.call::<RunList>(json!({"state": "waiting", "butler": "test"})).items;
     office.after(HOUR);
     let awaiting: Vec<_> =
         office.call::<SendList>(json!({"state": "awaiting"})).items.iter().map(|send| send.id).collect();
@@ -144,6 +208,7 @@ fn write_the_fixture() {
         decide(&office, BEN).unwrap();
     }
     office.node.call(PolicyRetire::new("approval")).unwrap();
+    fill_billing(&office, &TestSite::answering(&[(503, "")]));
     let fixture = repository("node/tests/format-2");
     office.node.backup(&fixture).unwrap();
     drop(Node::open(fixture).unwrap());

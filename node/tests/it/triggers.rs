@@ -169,7 +169,7 @@ fn a_member_runs_a_manual_butler_on_a_case_that_they_work() {
     let office = Office::ruled_by(&[button, noting("case.closed", "x")]).with_billing();
     let filed = office.deliver("mira");
     office.receive("courier", "In-Reply-To: <mira@example.org>\n", "On its way");
-    let run = |user, name, case| office.attempt::<ButlerRun>(user, json!({"name": name, "case": case}));
+    let run = |user, name, case| office.attempt::<ButlerRun>(user, json!({"name": name, "caseId": case}));
     assert_eq!(office.case(&filed).manual_butlers, ["button"]);
     assert_eq!(
         [code(run("clerk@example.com", "button", filed.case_id)), code(run(ANA, "case.closed", filed.case_id))],

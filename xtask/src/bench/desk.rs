@@ -104,5 +104,5 @@ pub(super) fn run() -> Result {
             catching_up / caught_up
         );
     }
-    if behind.call("search order")?["is_behind"] == true { Ok(()) } else { Err("the index caught up too soon".into()) }
+    if behind.call("search order")?["behind"] == true { Ok(()) } else { Err("the index caught up too soon".into()) }
 }

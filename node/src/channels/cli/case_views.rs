@@ -148,7 +148,7 @@ pub(super) fn found(found: &Found) -> String {
     });
     let nothing = if found.items.is_empty() && found.next.is_none() { "Nothing was found.\n" } else { "" };
     let lag = "some mail is not indexed yet. `mailda serve` or `mailda work` catches up.";
-    let lag = if found.is_behind { format!("{} {lag}\n", yellow("note:")) } else { String::new() };
+    let lag = if found.behind { format!("{} {lag}\n", yellow("note:")) } else { String::new() };
     String::from_iter(hits) + nothing + &lag + &more(&found.next)
 }
 

@@ -19,7 +19,8 @@ use clap::{
 use contract::{
     CATALOGUE, Command, Input, Parameter, Request,
     request::{
-        Apply, ButlerDraft, Doctor, DocumentShow, GetReport, MailboxConnect, MessageExport, PersonExport, SendExport,
+        Apply, ButlerDraft, CaseErase, Doctor, DocumentShow, GetReport, MailboxConnect, MessageExport, PersonErase,
+        PersonExport, SendExport,
     },
 };
 use std::path::{Path, PathBuf};
@@ -148,7 +149,9 @@ impl Call {
         } else {
             show(&answer, document.as_ref())?;
         }
-        Ok(Exit::from_ok(answer.to::<Doctor>()?.is_none_or(|diagnosis| diagnosis.ok)))
+        let is_held_back =
+            answer.to::<PersonErase>()?.or(answer.to::<CaseErase>()?).is_some_and(|it| it.done && it.held > 0);
+        Ok(Exit::from_ok(!is_held_back && answer.to::<Doctor>()?.is_none_or(|diagnosis| diagnosis.ok)))
     }
 
     /// The file that the command takes, if it takes one.

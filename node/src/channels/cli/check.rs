@@ -2,13 +2,12 @@
 
 use super::{
     arguments::{ButlerFile, Check, Picture, ReportFormat},
-    desk, diagnostics,
+    butler_views, desk, diagnostics,
     files::Document,
     invocation::{Exit, Invocation},
     reports::{self, Checked},
     terminal::{self, counted, green, safe},
     testing::is_test_file,
-    views,
 };
 use crate::{
     channels::{
@@ -121,7 +120,7 @@ pub(super) fn cost(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {
                 .iter()
                 .map(|(name, calls)| format!("It gets at most {calls} answers from the model {}.\n", safe(name))),
         );
-        invocation.answer(&Cost { bill: &bill, model_calls }, || views::bill(&bill) + &lines)
+        invocation.answer(&Cost { bill: &bill, model_calls }, || butler_views::bill(&bill) + &lines)
     })
 }
 

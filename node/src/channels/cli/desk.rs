@@ -1,11 +1,10 @@
 //! `apply` and `export`: a desk as a folder of files.
 
 use super::{
-    diagnostics,
+    butler_views, diagnostics,
     files::{self, Document, unreadable},
     invocation::{Exit, Invocation},
     terminal::{self, bold, counted, dim, next_step, safe, yellow},
-    views,
 };
 use crate::{
     directory::shell_word,
@@ -84,7 +83,8 @@ pub(super) fn apply(invocation: &Invocation, request: Apply) -> Result<Exit> {
         applied => applied?,
     };
     invocation.answer(&applied, || findings(&request.documents, &applied.findings) + &in_words(&applied))?;
-    Ok(Exit::from_ok(!request.check || applied.items.iter().all(|item| item.change == Change::Unchanged)))
+    let is_in_order = |item: &AppliedDocument| item.change == Change::Unchanged && item.missing.is_empty();
+    Ok(Exit::from_ok(!request.check || applied.items.iter().all(is_in_order)))
 }
 
 fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
@@ -92,11 +92,11 @@ fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
         let heading = format!("{change:9} {kind} {name}");
         let warning =
             if *changed_on_node { yellow("  changed on the Node since the last apply") } else { String::new() };
-        let diff = if *change == Change::Changed { views::unified(diff, "    ") } else { String::new() };
+        let diff = if *change == Change::Changed { butler_views::unified(diff, "    ") } else { String::new() };
         format!(
             "{}{warning}\n{diff}{}",
             if *change == Change::Unchanged { dim(&heading) } else { bold(&heading) },
-            views::missing(missing)
+            butler_views::missing(missing)
         )
     };
     let left_out = left_out.iter().map(|it| {
@@ -111,7 +111,12 @@ fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
     let changes = counted(items.iter().filter(|item| item.change != Change::Unchanged).count(), "change");
     let ending =
         if *dry_run { format!("It would make {changes}. Nothing was kept.\n") } else { format!("Made {changes}.\n") };
-    items.iter().map(item).chain(left_out).chain([ending]).collect()
+    let stuck = items.iter().filter(|item| !item.missing.is_empty()).count();
+    let advice = "`--grant` gives capabilities, and only on mailboxes that have you among their `members`.";
+    let stuck = (stuck > 0).then(|| {
+        format!("{} {} cannot run, for what is missing above. {advice}\n", yellow("warning:"), counted(stuck, "Butler"))
+    });
+    items.iter().map(item).chain(left_out).chain([ending]).chain(stuck).collect()
 }
 
 pub(super) fn export(invocation: &Invocation, folder: &Path) -> Result<Exit> {

@@ -79,10 +79,10 @@ impl Invocation {
         Node::open_at(&self.location()?)
     }
 
-    /// A token with a scope in the environment is kept to, so that an agent's shell does not act in full by accident.
+    /// A token in the environment is kept to, if it has a scope or is unknown, so that an agent's shell does not act in full by accident.
     pub(super) fn act<T>(&self, node: &Node, work: impl FnOnce(&Call) -> Result<T>) -> Result<T> {
         match token() {
-            Some(token) if node.is_scoped(&token)? => work(&node.bearer(&token)?.acting(node)),
+            Some(token) if !node.is_unscoped(&token)? => work(&node.bearer(&token)?.acting(node)),
             _ => work(&node.acting_as(self.user.as_deref())),
         }
     }

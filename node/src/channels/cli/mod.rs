@@ -2,6 +2,7 @@
 
 mod arguments;
 mod authoring;
+mod butler_views;
 mod case_views;
 mod catalogue;
 mod check;
@@ -18,6 +19,7 @@ mod mail_files;
 mod mbox;
 mod old_mail;
 mod reports;
+mod run_views;
 mod service_views;
 mod simulate;
 mod staging;

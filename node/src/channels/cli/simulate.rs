@@ -7,9 +7,9 @@ use super::{
     invocation::{Exit, Invocation},
     mail_files,
     reports::Checked,
+    run_views,
     staging::Staged,
     terminal::{self, block, bold, counted, safe},
-    views,
 };
 use crate::{
     clock::Time,
@@ -89,7 +89,7 @@ pub(super) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<
         || checked.as_ref().map(|(document, report)| check::verdict(document, report) + "\n").unwrap_or_default();
     invocation.answer(&simulation, || match (&simulation.messages[..], other) {
         ([Tried { subject, outcome: Some(outcome), .. }], None) => verdict() + &one(subject, outcome, &simulation.runs),
-        _ => verdict() + &many(&simulation, other.map(|other| [&*staged.name, &*other.1.name])),} + &views::tokens(simulation.tokens))
+        _ => verdict() + &many(&simulation, other.map(|other| [&*staged.name, &*other.1.name])),} + &run_views::tokens(simulation.tokens))
 }
 
 /// Any bytes can be read as mail, so a document given in its place would get a run and no complaint.
@@ -179,7 +179,7 @@ fn one(subject: &str, outcome: &Outcome, runs: &[RunDetail]) -> String {
         } else {
             format!("of {}", quote(subject))
         };
-        format!("{} {}\n{}\n", bold("Path"), terminal::dim(&whose), views::trace(detail))
+        format!("{} {}\n{}\n", bold("Path"), terminal::dim(&whose), run_views::trace(detail))
     };
     let mut out = String::from_iter(runs.iter().map(path));
     out.extend(
@@ -195,7 +195,7 @@ fn one(subject: &str, outcome: &Outcome, runs: &[RunDetail]) -> String {
     out +=
         &format!("{}{} {}{holder}\n", if out.ends_with("\n\n") { "" } else { "\n" }, bold("Case"), outcome.case_state);
     out.extend(
-        views::facts(outcome, has_several)
+        run_views::facts(outcome, has_several)
             .map(|(name, value)| format!("  {}: {}", safe(name), block(&value, "    ").trim_start())),
     );
     for (noun, reply) in [("Reply", &outcome.replies), ("Forward", &outcome.forwards)]
@@ -216,7 +216,7 @@ fn one(subject: &str, outcome: &Outcome, runs: &[RunDetail]) -> String {
 }
 
 fn many(simulation: &Simulation, names: Option<[&str; 2]>) -> String {
-    let mut out = views::summary(simulation.messages.len(), &simulation.summary);
+    let mut out = run_views::summary(simulation.messages.len(), &simulation.summary);
     out.extend(simulation.skipped.iter().map(|why| format!("Skipped {}\n", safe(why))));
     let went_wrong =
         |tried: &&Tried| tried.outcome.as_ref().is_some_and(|outcome| outcome.state == contract::RunState::Failed);
@@ -231,7 +231,7 @@ fn many(simulation: &Simulation, names: Option<[&str; 2]>) -> String {
         let differing: Vec<_> = simulation.messages.iter().filter(|tried| tried.against.is_some()).collect();
         out += &format!("\nThey act differently on {}.\n", counted(differing.len(), "message"));
         for tried in differing {
-            out += &views::difference(
+            out += &run_views::difference(
                 &tried.source,
                 &tried.subject,
                 [(theirs, tried.against.as_ref()), (ours, tried.outcome.as_ref())],

@@ -1,13 +1,12 @@
 //! `test`: finds each test file and its Butler, and reports what differed.
 
 use super::{
-    diagnostics,
+    butler_views, diagnostics,
     files::{self, Document},
     invocation::{Exit, Invocation},
     mail_files,
     staging::{Staged, folder_of},
     terminal::{self, block, bold, counted, green, red, safe},
-    views,
 };
 use crate::{
     error::{Error, Result, invalid},
@@ -109,7 +108,7 @@ fn difference(Failure { entry, key, expected, found, .. }: &Failure) -> String {
         (Value::String(expected), Value::String(found)) if expected.contains('\n') || found.contains('\n') => {
             let (expected, found) = (format!("{expected}\n"), format!("{found}\n"));
             heading
-                + &views::unified(
+                + &butler_views::unified(
                     &similar::TextDiff::from_lines(&expected, &found)
                         .unified_diff()
                         .header("expected", "found")

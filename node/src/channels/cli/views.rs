@@ -1,17 +1,16 @@
 //! Responses, for a person. A few have a view of their own, and the rest are shown as their fields.
 
 use super::{
-    case_views, diagnostics, service_views,
-    terminal::{block, bold, columns, counted, dim, green, next_step, red, safe, yellow},
+    butler_views, case_views, run_views, service_views,
+    terminal::{block, bold, columns, dim, next_step, red, safe, yellow},
 };
 use crate::{
     channels::shown::{Record, Shown, label},
     directory::shell_word,
     error::Result,
-    simulation::outcomes::in_words,
 };
-use butler_ast::{Bill, Severity, v2::Event, wording::quote};
-use contract::{Command, Folder, Request, RunState, SendState, request::*, response::*};
+use butler_ast::Severity;
+use contract::{Command, Request, SendState, request::*, response::*};
 use serde_json::from_str;
 
 /// What a command of the catalogue answered.
@@ -52,15 +51,15 @@ fn warnings(sends: &[SendSummary]) -> String {
 
 fn own_view(answer: &Answer) -> Result<Option<String>> {
     let views = [
-        answer.view::<ButlerDraft>(drafted)?,
-        answer.view::<ButlerDiscard>(discarded)?,
-        answer.view::<ButlerPublish>(published)?,
-        answer.view::<ButlerRollback>(published)?,
-        answer.view::<ButlerAdopt>(published)?,
-        answer.view::<ButlerShow>(butler)?,
-        answer.view::<ButlerDiff>(diff)?,
-        answer.view::<ButlerBacktest>(backtest)?,
-        answer.view::<DeskBacktest>(backtest)?,
+        answer.view::<ButlerDraft>(butler_views::drafted)?,
+        answer.view::<ButlerDiscard>(butler_views::discarded)?,
+        answer.view::<ButlerPublish>(butler_views::published)?,
+        answer.view::<ButlerRollback>(butler_views::published)?,
+        answer.view::<ButlerAdopt>(butler_views::published)?,
+        answer.view::<ButlerShow>(butler_views::butler)?,
+        answer.view::<ButlerDiff>(butler_views::diff)?,
+        answer.view::<ButlerBacktest>(run_views::backtest)?,
+        answer.view::<DeskBacktest>(run_views::backtest)?,
         answer.view::<MailboxList>(mailboxes)?,
         answer.view::<MailboxDisconnect>(disconnected)?,
         answer.view::<CaseList>(case_views::list)?,
@@ -68,7 +67,7 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<CaseTimeline>(case_views::timeline)?,
         answer.view::<Search>(case_views::found)?,
         answer.view::<GetReport>(case_views::report)?,
-        answer.view::<RunShow>(run)?,
+        answer.view::<RunShow>(run_views::run)?,
         answer.view::<ApprovalList>(service_views::approvals)?,
         answer.view::<ApprovalShow>(service_views::approval)?,
         answer.view::<Doctor>(diagnosis)?,
@@ -134,33 +133,6 @@ fn table(rows: &[&Record], margin: &str) -> String {
     columns(&[header].into_iter().chain(cells).collect::<Vec<_>>(), margin, true)
 }
 
-pub(super) fn bill(bill: &Bill) -> String {
-    let header = ["NODE", "TYPE", "PRICE", "TIMES", "TOTAL"].map(String::from).to_vec();
-    let rows = bill.nodes.iter().map(|cost| {
-        vec![
-            cost.node.clone(),
-            cost.kind.clone(),
-            cost.price.to_string(),
-            cost.times.to_string(),
-            cost.total.to_string(),
-        ]
-    });
-    let mut out = columns(&[header].into_iter().chain(rows).collect::<Vec<_>>(), "", true) + "\n";
-    if !bill.loops.is_empty() {
-        out += &format!("Outside loops: {}\n", bill.outside);
-        out.extend(bill.loops.iter().map(|part| {
-            format!(
-                "Loop {}: up to {} items at {} each: {}\n",
-                quote(&part.node),
-                part.max_items,
-                part.per_item,
-                part.total
-            )
-        }));
-    }
-    out + &format!("A run spends at most {} of {} subrequests.\n", bold(&bill.total.to_string()), bill.pot)
-}
-
 fn mailboxes(page: &Page<Mailbox>) -> String {
     let account = |account: &Account| {
         let checked = account.checked_at.as_ref().map_or("not fetched yet".into(), |at| format!("fetched until {at}"));
@@ -190,178 +162,6 @@ fn disconnected(mailbox: &Mailbox) -> String {
     format!("Disconnected {}, and forgot its credentials. Its mail stays.\n{later}\n", bold(&mailbox.address))
 }
 
-fn drafted(draft: &Drafted) -> String {
-    let replaced = if draft.replaced_draft { ", in place of the one before" } else { "" };
-    format!("Drafted {}{replaced}. It costs at most {}.\n", bold(&draft.name), draft.cost)
-        + &next_step(&format!("mailda butler publish {} --grant", shell_word(&draft.name)))
-}
-
-fn discarded(butler: &ButlerSummary) -> String {
-    let rest =
-        butler.live_version.map_or("It was never published.".into(), |number| format!("Version {number} stays live."));
-    format!("Discarded the draft of {}. {rest}\n", bold(&butler.name))
-}
-
-pub(super) fn missing(missing: &[Missing]) -> String {
-    missing
-        .iter()
-        .map(|need| format!("{} {}\n    {}\n", yellow("missing:"), safe(&need.what), safe(&need.fix)))
-        .collect()
-}
-
-fn published(live: &Published) -> String {
-    let standing = match (live.paused, live.runnable) {
-        (true, _) => "It is paused.",
-        (_, true) => "It has all that it needs.",
-        (_, false) => "It will be refused or fail until it has these:",
-    };
-    format!(
-        "{} is live as version {}. {standing}\n{}",
-        bold(&live.name),
-        live.live.version.unwrap_or(0),
-        missing(&live.missing)
-    )
-}
-
-fn butler(detail: &ButlerDetail) -> String {
-    let Version { version, state, published_by, ast_sha256, .. } = &detail.shown;
-    let number = version.map(|number| format!("version {number}, ")).unwrap_or_default();
-    let by = published_by.as_ref().map(|user| format!(" by {}", safe(user))).unwrap_or_default();
-    let notes = [
-        (detail.butler.paused, " It is paused."),
-        (detail.butler.has_draft && version.is_some(), " It also has a draft."),
-    ];
-    let notes: String = notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect();
-    let cost = detail.cost.as_ref().map(|bill| format!("Costs at most {}. ", bill.total)).unwrap_or_default();
-    let findings: String = detail.findings.iter().map(|finding| safe(&finding.to_string()) + "\n").collect();
-    let heading =
-        format!("{}: {number}{state}{by}.{notes}\n{cost}ast_sha256 {ast_sha256}\n", bold(&detail.butler.name));
-    format!("{heading}{}{findings}\n{}", missing(&detail.missing), block(&detail.source, ""))
-}
-
-pub(super) fn unified(diff: &str, margin: &str) -> String {
-    let paint = |line: &str| match line.as_bytes().first() {
-        Some(b'+') => green(line),
-        Some(b'-') => red(line),
-        _ => safe(line),
-    };
-    diff.lines().map(|line| format!("{margin}{}\n", paint(line))).collect()
-}
-
-fn diff(diff: &Diff) -> String {
-    let verdict = match (diff.program_changed, diff.text_changed) {
-        (true, _) => "The program changed.",
-        (_, true) => "Only the text changed: the program is the same.",
-        _ => "Nothing changed.",
-    };
-    format!("{}\n{}", bold(verdict), unified(&diff.diff, ""))
-}
-
-pub(super) fn summary(messages: usize, tallies: &[Tally]) -> String {
-    let width = tallies.first().map_or(0, |most| most.messages.to_string().len());
-    let lines: String =
-        tallies.iter().map(|tally| format!("  {:>width$}  {}\n", tally.messages, safe(&tally.outcome))).collect();
-    format!("{}\n{lines}", bold(&counted(messages, "message")))
-}
-
-pub(super) fn difference(source: &str, subject: &str, sides: [(&str, Option<&Outcome>); 2]) -> String {
-    let [ours, theirs] =
-        sides.map(|(_, outcome)| Vec::from_iter(outcome.into_iter().flat_map(|outcome| facts(outcome, true))));
-    let is_in_the_reply = in_words(sides[0].1) == in_words(sides[1].1) && ours == theirs;
-    let shared = Vec::from_iter(ours.into_iter().filter(|fact| theirs.contains(fact)));
-    let side = |(name, outcome): (&str, Option<&Outcome>)| {
-        let replies = outcome.iter().flat_map(|outcome| &outcome.replies).filter(|_| is_in_the_reply);
-        let replies: String =
-            replies.map(|reply| format!("      {}\n{}", bold(&reply.subject), block(&reply.body, "      "))).collect();
-        let facts = outcome.iter().flat_map(|outcome| facts(outcome, true)).filter(|fact| !shared.contains(fact));
-        let facts = String::from_iter(
-            facts.map(|(name, value)| format!("      {}: {}", safe(name), block(&value, "        ").trim_start())),
-        );
-        format!("    {}: {}\n{facts}{replies}", safe(name), safe(&in_words(outcome)))
-    };
-    format!("  {} {}\n{}", safe(source), dim(subject), sides.map(side).concat())
-}
-
-fn backtest(backtest: &Backtest) -> String {
-    let differences = backtest.differences.iter().map(|it| {
-        difference(it.message_id.as_str(), &it.subject, [("live", it.live.as_ref()), ("draft", it.draft.as_ref())])
-    });
-    let heading =
-        format!("\nThe live version acts differently on {}.\n", counted(backtest.differences.len(), "message"));
-    summary(backtest.messages as usize, &backtest.summary)
-        + &heading
-        + &differences.collect::<String>()
-        + &tokens(backtest.tokens)
-}
-
-/// Each node entered, with its comparisons, and how the run ended.
-pub(super) fn trace(detail: &RunDetail) -> String {
-    let widest = |part: fn(&RunStep) -> &String| detail.steps.iter().map(|step| part(step).len()).max().unwrap_or(0);
-    let (node_width, kind_width) = (widest(|step| &step.node), widest(|step| &step.kind));
-    let mut out = String::new();
-    for (position, step) in detail.steps.iter().enumerate() {
-        if detail.steps_omitted > 0 && position + 1 == detail.steps.len() {
-            out += &format!("  … {} more steps\n", detail.steps_omitted);
-        }
-        let line = format!(
-            "  {:node_width$}  {}  {}",
-            step.node,
-            dim(&format!("{:kind_width$}", step.kind)),
-            safe(step.outcome.as_deref().unwrap_or_default())
-        );
-        out += &format!("{}\n", line.trim_end());
-        for Comparison { expression, values, holds, .. } in &step.comparisons {
-            let (expression, holds) =
-                (safe(&expression.split_whitespace().collect::<Vec<_>>().join(" ")), holds.to_string());
-            let values = values
-                .as_ref()
-                .filter(|values| **values != holds)
-                .map(|values| format!(": {}", safe(values)))
-                .unwrap_or_default();
-            out += &format!(
-                "  {:node_width$}    {expression} is {}{values}\n",
-                "",
-                if holds == "true" { green(&holds) } else { yellow(&holds) }
-            );
-        }
-    }
-    out.extend(detail.calls.iter().map(service_views::call));
-    let state = detail.run.state;
-    let state =
-        if matches!(state, RunState::Failed | RunState::Refused) { red(state.as_str()) } else { green(state.as_str()) };
-    let reason = detail.run.reason.as_ref().map(|reason| format!(" ({})", safe(reason))).unwrap_or_default();
-    out += &format!(
-        "\n{} {state}{reason}, having spent {} of at most {} subrequests\n",
-        bold("Run"),
-        detail.cost_spent,
-        detail.cost_predicted
-    );
-    out + &detail.error.as_ref().map(diagnostics::refusal).unwrap_or_default()
-}
-
-fn run(detail: &RunDetail) -> String {
-    let RunSummary { id, butler, version, message_id, trigger, created_at, state, .. } = &detail.run;
-    let occasion = if trigger == Event::MailReceived.as_str() {
-        message_id.to_string()
-    } else {
-        format!("`{trigger}` of {}", detail.case_id)
-    };
-    let mut out = format!(
-        "{} of {} version {version}, on {occasion} at {created_at}\n\n{}",
-        bold(id.as_str()),
-        safe(butler),
-        trace(detail)
-    );
-    out.extend(detail.wakes_at.iter().map(|time| format!("It goes on at {time}.\n")));
-    if !detail.values_shown {
-        out += "Values are hidden: they need `mailbox.content.read` on every mailbox that the version names.\n";
-    }
-    if matches!(state, RunState::Refused | RunState::Failed) {
-        out += &next_step(&format!("once the cause is mended, mailda run retry {id}"));
-    }
-    out
-}
-
 fn diagnosis(diagnosis: &Diagnosis) -> String {
     let describe = |problem: &Problem| {
         let title = if problem.severity == Severity::Error {
@@ -373,22 +173,4 @@ fn diagnosis(diagnosis: &Diagnosis) -> String {
     };
     diagnosis.findings.iter().map(describe).collect::<String>()
         + if diagnosis.ok { "The Node is healthy.\n" } else { "" }
-}
-
-/// What a simulated case has, beyond its state and its holder.
-pub(super) fn facts(outcome: &Outcome, names_the_mailbox: bool) -> impl Iterator<Item = (&str, String)> {
-    let place = [
-        ("mailbox", Some(outcome.mailbox.clone()).filter(|_| names_the_mailbox)),
-        ("folder", outcome.folder.filter(|folder| *folder != Folder::Inbox).map(|folder| folder.to_string())),
-        ("labels", Some(outcome.labels.join(", ")).filter(|labels| !labels.is_empty())),
-    ];
-    let fields = outcome.fields.iter().map(|(name, value)| (name.as_str(), value.to_string()));
-    let texts = [("note", &outcome.notes), ("task", &outcome.tasks)]
-        .into_iter()
-        .flat_map(|(name, texts)| texts.iter().map(move |text| (name, text.clone())));
-    place.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(fields).chain(texts)
-}
-
-pub(super) fn tokens(spent: u64) -> String {
-    if spent == 0 { String::new() } else { format!("\nModels spent {spent} tokens.\n") }
 }

@@ -33,7 +33,7 @@ pub(super) fn search(visit: &Visit) -> Result<Page> {
         (widgets::heading("Search", ""))
         @if let Some(it) = &numbered { p.notice.plain { "That is also the number of " (widgets::case_link(&it.case)) } }
         @if let Some(found) = &found {
-            @if found.is_behind { p.notice.warn { "The newest mail may not be found yet." } }
+            @if found.behind { p.notice.warn { "The newest mail may not be found yet." } }
             @if found.items.is_empty() && found.next.is_none() { (widgets::nothing(visit, "Nothing was found", &advice)) }
             @else {
                 ul.rows.hits { @for it in &found.items { (hit(visit, it)) } }

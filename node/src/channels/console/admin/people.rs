@@ -67,11 +67,11 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
 }
 
 /// With the address by which this browser reaches the console.
-fn invitation(visit: &Visit, Invitation { email, url, expires_at, is_mailed, .. }: &Invitation) -> Markup {
+fn invitation(visit: &Visit, Invitation { email, url, expires_at, mailed, .. }: &Invitation) -> Markup {
     let path = url.find(crate::directory::invitations::PATH).map_or("", |start| &url[start..]);
     html! {
         label {
-            @if *is_mailed { (email) " is being mailed a link. This one works too" } @else { "Give " (email) " this link" }
+            @if *mailed { (email) " is being mailed a link. This one works too" } @else { "Give " (email) " this link" }
             ". It works once, until " (widgets::when(visit, expires_at)) "."
             input readonly value={(visit.origin()) (path)};
         }

@@ -1,0 +1,117 @@
+//! Damaged input to each parser of ours gets an answer or a refusal. `FUZZ_FACTOR=100` tries that many times as much.
+
+use crate::support::*;
+use mailda::{Error, Format, contract::request::*};
+use proptest::{prelude::*, sample::Index, test_runner::Config};
+use serde_json::json;
+use std::fs;
+
+fn cases(usual: u32) -> Config {
+    seeded(usual * std::env::var("FUZZ_FACTOR").map_or(1, |factor| factor.parse().unwrap()))
+}
+
+fn cookbook(is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let folders =
+        ["docs/examples", "docs/examples-with-services"].map(|folder| fs::read_dir(repository(folder)).unwrap());
+    let mut texts =
+        Vec::from_iter(folders.into_iter().flatten().map(|file| fs::read_to_string(file.unwrap().path()).unwrap()));
+    texts.retain(|text| is_wanted(text));
+    texts.sort();
+    texts
+}
+
+/// One of the texts, with a few stretches replaced by noise or by a piece of itself.
+fn damaged(texts: Vec<String>) -> impl Strategy<Value = String> {
+    let noise = r#"[-:{}\[\]$.,"'#&*<>=/;%\\ \n\r\té😀İ\x00]{0,3}|-?9{1,22}[smhd]?|0|null|\$\{|&#x?9{1,9};"#;
+    let edits =
+        prop::collection::vec((any::<Index>(), 0..6_usize, noise, prop::option::weighted(0.3, any::<Index>())), 1..4);
+    (prop::sample::select(texts), edits).prop_map(|(text, edits)| {
+        let mut letters = Vec::from_iter(text.chars());
+        for (at, cut, noise, copied) in edits {
+            let start = at.index(letters.len() + 1);
+            let piece =
+                copied.map(|from| letters.iter().skip(from.index(letters.len() + 1)).take(12).copied().collect());
+            letters.splice(start..(start + cut).min(letters.len()), piece.unwrap_or(Vec::from_iter(noise.chars())));
+        }
+        String::from_iter(letters)
+    })
+}
+
+fn is_answered<T>(result: Result<T, Error>) -> bool {
+    matches!(result, Ok(_) | Err(Error::Refused(_)))
+}
+
+#[test]
+fn a_butler_s_findings_lie_within_it() {
+    proptest!(cases(600), |(text in damaged(cookbook(|text| text.contains("kind: Butler"))))| {
+        for finding in mailda::check(&text, Format::Yaml).findings() {
+            let span = json!(finding)["span"].take();
+            let [start, end] = ["start", "end"].map(|key| span[key].as_u64().unwrap_or(0) as usize);
+            prop_assert!(text.get(start..end).is_some(), "{finding}");
+        }
+    });
+}
+
+#[test]
+fn any_other_document_is_applied_or_refused() {
+    let office = Office::new();
+    let others = cookbook(|text| text.contains("\nkind: ") && !text.contains("kind: Butler"));
+    proptest!(cases(300), |(text in damaged(others))| {
+        let request = json!({"documents": [{"name": "a.yaml", "text": text}], "dryRun": true});
+        prop_assert!(is_answered(office.attempt::<Apply>(ADMIN, request)));
+    });
+}
+
+#[test]
+fn any_query_or_time_is_answered_or_refused() {
+    let office = Office::new();
+    let id = office.deliver("a").case_id;
+    office.work();
+    let queries = [
+        "\"oak desk\" -pine from:a@example.org is:open",
+        "label:x after:2026-01-02 before:2027-01-01 has:attachment #1",
+    ];
+    let times = ["3d", "1h30m", "2026-03-04T09:30", "2027-01-01T00:00:00+09:00"];
+    proptest!(cases(300), |(query in damaged(queries.map(String::from).into()), time in damaged(times.map(String::from).into()))| {
+        prop_assert!(is_answered(office.node.call(Search::new(query))));
+        let (snooze, report) = (json!({"id": id, "until": time}), json!({"since": time}));
+        prop_assert!(is_answered(office.attempt::<CaseSnooze>(ADMIN, snooze)));
+        prop_assert!(is_answered(office.attempt::<GetReport>(ADMIN, report)));
+    });
+}
+
+#[test]
+fn damaged_html_is_shown_with_nothing_that_runs() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ANA));
+    let html = r#"<p style="color:red;background:url(//a.example)">A &amp; <a href="javascript:x" onclick=x>b</a><svg><style><img src=x onerror=y></style></svg><!-- c --><table><td><script>x</script><blockquote>d<textarea></textarea><iframe src=x>"#;
+    proptest!(cases(100), |(html in damaged(vec![html.into()]))| {
+        let filed = office.node.deliver(MIRA, HELP, format!("Content-Type: text/html; charset=utf-8\n\n{html}")).unwrap();
+        let page = http("GET", &format!("{}/messages/{}/formatted", server.http, filed.message_id), &[("Cookie", &session.cookie)], "");
+        prop_assert_eq!(page.status, 200);
+        for tag in page.body.split('<').skip(1).map(|rest| rest.split('>').next().unwrap().to_lowercase()) {
+            let outside_quotes = String::from_iter(tag.split('"').step_by(2));
+            let is_live = ["script", "iframe", "svg", " on"].iter().any(|word| outside_quotes.contains(word));
+            prop_assert!(!is_live && !tag.contains("href=\"javascript:"), "{tag}");
+        }
+    });
+}
+
+#[test]
+fn a_damaged_test_file_or_mbox_is_read_or_refused() {
+    let (office, tests) = (Office::new(), cookbook(|text| text.contains("timeline:")));
+    fs::copy(repository("node/text/starter.yaml"), office.folder.path().join("a.yaml")).unwrap();
+    let mbox = format!(
+        "From a Mon Jan  5 10:00:00 2026\n{}\n>From b\n\nFrom b Tue Jan  6 10:00:00 2026\n{}",
+        letter("a"),
+        letter("b")
+    );
+    proptest!(cases(15), |(tests in damaged(tests), mbox in damaged(vec![mbox]))| {
+        for (name, text, command) in [("a.test.yaml", tests, "test a.yaml".into()), ("old", mbox, format!("import {HELP} old"))] {
+            fs::write(office.folder.path().join(name), text).unwrap();
+            let ended = office.mailda(&command);
+            prop_assert!(ended.exit != 101 && !ended.err.contains("panicked"), "{}", ended.err);
+        }
+    });
+}
