@@ -67,6 +67,10 @@ impl Node {
         Ok(serde_json::from_slice(&done.stdout)?)
     }
 
+    pub(super) fn bytes(&self) -> Result<u64> {
+        std::fs::read_dir(self.folder.path())?.map(|file| Ok(file?.metadata()?.len())).sum()
+    }
+
     pub(super) fn serve(&self) -> Result<Server> {
         let (lmtp, http) = (free_address()?, free_address()?);
         let listeners = ["--lmtp".into(), lmtp.to_string(), "--http".into(), http.to_string()];

@@ -1,4 +1,4 @@
-//! A Node of 100,000 messages and as many waiting runs, beside an empty one and one of 10,000.
+//! A Node of 1,000,000 messages and as many waiting runs, beside an empty one and one of 100,000.
 
 use super::{
     console::{http, sign_in},
@@ -17,7 +17,7 @@ const PAGES: [&str; 13] = [
     "/waiting",
     "/undelivered",
     "/cases/5000",
-    "/search?q=quote",
+    "/search?q=order",
     "/runs",
     "/runs?state=failed",
     "/butlers",
@@ -30,6 +30,10 @@ fn filled(messages: usize) -> Result<(Node, Server)> {
     let node = Node::new()?;
     let server = node.serve()?;
     node.rate(&server, messages, 16)?;
+    while node.call("search order")?["behind"] == true {
+        std::thread::sleep(Duration::from_secs(1));
+    }
+    println!("{messages} messages: {:.0} bytes each on disk", node.bytes()? as f64 / messages as f64);
     Ok((node, server))
 }
 
@@ -50,18 +54,15 @@ fn busy(server: &Server) -> Result<Duration> {
 }
 
 pub(super) fn run() -> Result {
-    let sizes = [filled(100_000)?, filled(10_000)?];
+    let sizes = [filled(1_000_000)?, filled(100_000)?];
     let (large, server) = &sizes[0];
     let before = busy(server)?;
     std::thread::sleep(IDLE);
-    println!(
-        "idle with 100,000 waiting runs: {:.2}% of a core",
-        100.0 * busy(server)?.saturating_sub(before).div_duration_f64(IDLE)
-    );
+    println!("idle: {:.2}% of a core", 100.0 * busy(server)?.saturating_sub(before).div_duration_f64(IDLE));
 
     let compare = |name: &str, measure: &dyn Fn(usize) -> Result<f64>| -> Result {
-        let (slow, fast) = side_by_side(21, || measure(0), || measure(1))?;
-        println!("{name}: {:.1} ms, {:.2}x a Node of 10,000", slow * 1e3, slow / fast);
+        let (slow, fast) = side_by_side(11, || measure(0), || measure(1))?;
+        println!("{name}: {:.1} ms, and {:.1} ms on the smaller Node", slow * 1e3, fast * 1e3);
         Ok(())
     };
     let filtered = [

@@ -140,8 +140,10 @@ fn narrowed<'a>(visit: &'a Visit) -> Option<&'a str> {
     visit.query.get("mailbox").filter(|_| matches!(visit.path(), "/" | "/menu"))
 }
 
-/// Each counted link, with its count.
-fn counted(visit: &Visit) -> Result<(Vec<(String, String)>, Vec<View>)> {
+/// A link, and its count as it is shown.
+type Counted = (String, String);
+
+fn counted(visit: &Visit) -> Result<(Vec<Counted>, Vec<View>)> {
     let Counts { views, waiting, in_trouble, tasks } =
         visit.acting.counts(narrowed(visit)).or_else(|_| visit.acting.counts(None))?;
     let others = [("/waiting", waiting), ("/undelivered", in_trouble), ("/tasks", tasks)]
