@@ -181,7 +181,7 @@
   by: ben@example.com
   then:
     - [case.assign, {id: CASE}]
-    - [butler.run, {name: goodwill-voucher, case: CASE}]
+    - [butler.run, {name: goodwill-voucher, caseId: CASE}]
 - hours_ago: 5
   from: tracking@example.net
   mail: |
