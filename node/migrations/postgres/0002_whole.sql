@@ -139,6 +139,9 @@ CREATE TRIGGER btv_frozen BEFORE UPDATE ON butler_versions
 FOR EACH ROW WHEN (OLD.state <> 'draft' AND to_jsonb(NEW) - 'state' <> to_jsonb(OLD) - 'state')
 EXECUTE FUNCTION refuse('a published version is frozen');
 
+CREATE TRIGGER btv_trigger_frozen BEFORE UPDATE OF trigger_event, priority ON butler_versions
+FOR EACH ROW EXECUTE FUNCTION refuse('a published version is frozen');
+
 CREATE TRIGGER btv_forward_only BEFORE UPDATE ON butler_versions
 FOR EACH ROW WHEN (OLD.state <> 'draft' AND (NEW.state IN (OLD.state, 'superseded')) IS NOT TRUE)
 EXECUTE FUNCTION refuse('a published version can only be superseded');
