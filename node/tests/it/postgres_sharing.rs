@@ -28,7 +28,15 @@ fn schema(folder: &Folder) -> BTreeSet<String> {
 fn the_schemas_agree() {
     let [sqlite, postgres] = [Folder::on_sqlite(), Folder::new()].map(|folder| schema(&Office::within(folder).folder));
     assert_eq!(Vec::from_iter(sqlite.difference(&postgres)), [""; 0]);
-    let only_postgres = ["index participants_once", "stored_format.format integer", "tallies.mailbox_id text"];
+    // Three indexes serve the checks of foreign keys when rows are erased.
+    let only_postgres = [
+        "index drafts_by_parent",
+        "index messages_by_content",
+        "index participants_once",
+        "index sends_by_draft",
+        "stored_format.format integer",
+        "tallies.mailbox_id text",
+    ];
     assert_eq!(Vec::from_iter(postgres.difference(&sqlite)), only_postgres);
 }
 
