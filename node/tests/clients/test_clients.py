@@ -37,7 +37,7 @@ async def test_an_agent_reads_writes_and_drafts_a_butler(transport):
 
 
 @pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig(server_command=[MAILDA, "lsp"]))
-async def editor(lsp_client):
+async def editor(lsp_client: pytest_lsp.LanguageClient):
     await lsp_client.initialize_session(types.InitializeParams(capabilities=pytest_lsp.client_capabilities("neovim")))
     yield
     await lsp_client.shutdown_session()
