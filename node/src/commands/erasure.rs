@@ -1,6 +1,6 @@
 //! Handlers that erase and re-encrypt. Each is many transactions.
 
-use super::{caller::Caller, routes::Call};
+use super::{call::Call, caller::Caller};
 use crate::{
     error::{Error, Result, no_such},
     retention::{

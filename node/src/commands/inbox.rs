@@ -1,9 +1,9 @@
 //! The console's lists, and their counts. They show only what `case.list` and `send.list` would.
 
 use super::{
+    call::Call,
     caller::Caller,
     cases::{SEE_CASES, summary},
-    routes::Call,
     sends::SEE_SENDS,
 };
 use crate::{

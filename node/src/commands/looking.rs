@@ -1,9 +1,9 @@
 //! What the console's pages need beside the catalogue's commands, under the same grants.
 
 use super::{
+    call::Call,
     cases::{summary, visible},
     messages::readable,
-    routes::Call,
 };
 use crate::{
     cases::{self, Case},

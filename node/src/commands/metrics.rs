@@ -1,6 +1,6 @@
 //! The figures that a monitoring system collects. None takes longer as mail piles up, and none names a correspondent.
 
-use super::{caller::Caller, doctor::tally, routes::Call};
+use super::{call::Call, caller::Caller, doctor::tally};
 use crate::{
     accounts::{health, record::Account},
     clock::Time,

@@ -4,6 +4,7 @@ mod accounts;
 mod backups;
 mod bearer;
 mod butlers;
+mod call;
 mod caller;
 mod cases;
 mod casework;
@@ -25,12 +26,13 @@ mod runs;
 mod sends;
 mod services;
 mod sessions;
+mod staged;
 mod tasks;
 mod templates;
 
 pub(crate) use bearer::Bearer;
+pub(crate) use call::Call;
 pub use location::Location;
-pub(crate) use routes::Call;
 
 use crate::{
     clock::Clock,

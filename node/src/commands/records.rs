@@ -1,6 +1,6 @@
 //! Gathers all that the Node holds of a correspondent.
 
-use super::{caller::Caller, cases::summary, routes::Call, sends};
+use super::{call::Call, caller::Caller, cases::summary, sends};
 use crate::{
     cases::{Case, tasks, timeline},
     directory::{address, grants},

@@ -1,92 +1,17 @@
-//! Gives each command its transaction, its caller and its handler.
+//! Gives each command its transaction and its handler.
 
 use super::{
-    Node, accounts, butlers, caller::Caller, cases, casework, doctor, documents, finding, messages, people, runs,
+    accounts, butlers, call::Call, caller::Caller, cases, casework, doctor, documents, finding, messages, people, runs,
     sends, services, tasks, templates,
 };
 use crate::{
-    directory::{secrets, users},
-    documents::applying::Desk,
-    engine::{
-        drive::{Effort, drive},
-        runs::Run,
-        turns,
-    },
+    directory::secrets,
     error::{Error, Result},
     outbound::policies,
     retention::holds,
-    runtime::accounts::{
-        connecting::{self, Tried},
-        plan::Plan,
-    },
-    services::exchange::Exchange,
-    store::{Paging, Tx, audit},
+    store::{Paging, audit},
 };
-use contract::response;
-use serde_json::Value;
-
-use contract::{
-    Access, Authority, Command, Handle, Handler, Request,
-    request::*,
-    response::{Applied, Connection, RunSummary, parts},
-};
-
-/// A Node, and who is asking.
-pub(crate) struct Call<'a> {
-    pub(super) node: &'a Node,
-    /// `None` for the first administrator.
-    pub(super) user: Option<&'a str>,
-    pub(super) scope: Option<contract::TokenScope>,
-}
-
-impl Call<'_> {
-    pub(super) fn within<R: Request, T>(&self, handler: impl FnOnce(&Caller) -> Result<T>) -> Result<T> {
-        self.with_access::<R, T>(R::COMMAND.access, handler)
-    }
-
-    pub(super) fn with_access<R: Request, T>(
-        &self,
-        access: Access,
-        handler: impl FnOnce(&Caller) -> Result<T>,
-    ) -> Result<T> {
-        let work = |tx: &Tx| handler(&self.caller::<R>(tx)?);
-        if access == Access::Read { self.node.host.store.read(work) } else { self.node.host.store.write(work) }
-    }
-
-    pub(super) fn caller<'a, R: Request>(&'a self, tx: &'a Tx) -> Result<Caller<'a>> {
-        let user = self.user.map_or_else(|| users::first_admin(tx), |email| users::enabled(tx, email))?;
-        if let Some(scope) = self.scope.filter(|_| !R::COMMAND.is_within(self.scope)) {
-            return Err(crate::directory::tokens::out_of_scope(scope, &format!("use `{}`", R::COMMAND.name)));
-        }
-        if R::COMMAND.authority == Authority::Admin {
-            users::require_admin(&user)?;
-        }
-        Ok(Caller { node: self.node, tx, user, token_scope: self.scope })
-    }
-}
-
-impl Call<'_> {
-    pub(crate) fn call_json(&self, command: &Command, mut request: Value) -> Result<String> {
-        self.resolve_case_numbers(command, &mut request)?;
-        contract::dispatch_json(command, request, self)
-    }
-
-    /// Puts a case's id wherever a request gives its number.
-    fn resolve_case_numbers(&self, command: &Command, request: &mut Value) -> Result {
-        for parameter in command.parameters.iter().filter(|parameter| parameter.names_a_case) {
-            let Some(given) = request.get_mut(parameter.key()) else { continue };
-            if let Some(number) = given.as_u64().or_else(|| given.as_str()?.trim().trim_start_matches('#').parse().ok())
-            {
-                *given = self
-                    .within::<CaseList, _>(|caller| cases::numbered(caller, number, command.authority))?
-                    .id
-                    .as_str()
-                    .into();
-            }
-        }
-        Ok(())
-    }
-}
+use contract::{Access, Handle, Handler, Request, request::*};
 
 impl Handler<Error> for Call<'_> {}
 
@@ -238,70 +163,4 @@ prepared_routes! {
     ButlerPublish => butlers::check_draft, butlers::publish;
     ButlerRollback => butlers::check_old, butlers::rollback;
     ButlerAdopt => butlers::check_live, butlers::adopt;
-}
-
-/// The run goes on after the command's own transaction, so that it holds the write lock only for each effect. The retry
-/// has happened by then, so a failure only leaves the run to a worker.
-impl Handle<RunRetry, Error> for Call<'_> {
-    fn handle(&self, RunRetry { id, .. }: RunRetry) -> Result<RunSummary> {
-        let (retried, host) = (self.within::<RunRetry, _>(|caller| runs::retry(caller, id))?, &self.node.host);
-        let driven = drive(&host.store, &host.programs, id, Effort::Whole)
-            .and_then(|_| host.store.read(|tx| Run::get(tx, id)))
-            .inspect_err(|error| tracing::error!(run = %id, %error, "run left for later"));
-        Ok(driven.unwrap_or(retried).into_summary())
-    }
-}
-
-/// Likewise.
-impl Handle<ButlerRun, Error> for Call<'_> {
-    fn handle(&self, request: ButlerRun) -> Result<RunSummary> {
-        let (job, host) = (self.within::<ButlerRun, _>(|caller| runs::ask_for(caller, &request))?, &self.node.host);
-        _ = turns::take_all(&host.store, &host.programs, &job)
-            .inspect_err(|error| tracing::error!(%error, "run left for later"));
-        host.store.read(|tx| runs::asked_for(tx, &job, &request.name))
-    }
-}
-
-impl Call<'_> {
-    /// The call is made between two transactions.
-    fn make(&self, (service, exchange): &(String, Exchange)) -> Result<response::Tried> {
-        let made = exchange.make();
-        self.node.host.store.write_shared(|tx| services::settle(tx, service, exchange, &made))?;
-        services::tried(made)
-    }
-}
-
-impl Handle<ConnectorTry, Error> for Call<'_> {
-    fn handle(&self, request: ConnectorTry) -> Result<response::Tried> {
-        self.make(&self.within::<ConnectorTry, _>(|caller| services::of_connector(caller, request))?)
-    }
-}
-
-impl Handle<ModelTry, Error> for Call<'_> {
-    fn handle(&self, request: ModelTry) -> Result<response::Tried> {
-        self.make(&self.within::<ModelTry, _>(|caller| services::of_model(caller, request))?)
-    }
-}
-
-/// The servers are tried between two transactions.
-impl Handle<MailboxConnect, Error> for Call<'_> {
-    fn handle(&self, request: MailboxConnect) -> Result<Connection> {
-        let plan = self.with_access::<MailboxConnect, _>(Access::Read, |caller| Plan::of(caller, &request))?;
-        let (mailbox, sign_in) = match connecting::try_out(&self.node.host.store, &plan, &request)? {
-            Tried::Waiting(sign_in) => (None, Some(sign_in)),
-            Tried::Proven(proven) => {
-                (Some(self.within::<MailboxConnect, _>(|caller| accounts::connect(caller, &request, *proven))?), None)
-            }
-        };
-        Ok(parts::Connection { mailbox, sign_in }.into())
-    }
-}
-
-/// The files are checked between two transactions.
-impl Handle<Apply, Error> for Call<'_> {
-    fn handle(&self, request: Apply) -> Result<Applied> {
-        self.with_access::<Apply, _>(Access::Read, |_| Ok(()))?;
-        let desk = Desk::read(&request.documents)?;
-        self.within::<Apply, _>(|caller| documents::apply(caller, &request, &desk))
-    }
 }

@@ -177,9 +177,10 @@ impl<'a> Plan<'a> {
         let was_touched = last_applied(tx, *kind, name)?.is_some_and(|left| Some(left) != digest(before.as_ref()));
         if !is_an_edit {
             tx.execute(
-"INSERT INTO applied (identity_sha256, text_sha256) VALUES (?1, ?2) ON CONFLICT (identity_sha256) DO UPDATE SET text_sha256 = ?2",
-            &[&identity(*kind, name), &digest(of(*kind).standing(tx, name)?.as_ref()).unwrap_or_default()],
-        )?;
+                "INSERT INTO applied (identity_sha256, text_sha256) VALUES (?1, ?2)
+                 ON CONFLICT (identity_sha256) DO UPDATE SET text_sha256 = ?2",
+                &[&identity(*kind, name), &digest(of(*kind).standing(tx, name)?.as_ref()).unwrap_or_default()],
+            )?;
         }
         let applied = parts::AppliedDocument {
             kind: *kind,

@@ -155,9 +155,10 @@ impl Beginning<'_> {
         let Self { occasion, mailbox, case, message, causes, started } = self;
         let (id, chain) = (RunId::mint(), causes.root.map(|_| Json(&causes.butlers)));
         tx.execute(
-"INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, created_at, occasion, chain, root_id)
+            "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, created_at, occasion, chain, root_id)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT max(seq) FROM org_snapshots), 'running', ?7, ?8, ?9, ?10)",
-&[&id, message, &listener.version_id, &listener.butler.id, mailbox, case, &tx.now, occasion, &chain, &causes.root],)?;
+            &[&id, message, &listener.version_id, &listener.butler.id, mailbox, case, &tx.now, occasion, &chain, &causes.root],
+        )?;
         journal::append(tx, id, 0, "", 0, started).map(|()| id)
     }
 }

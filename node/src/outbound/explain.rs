@@ -1,6 +1,6 @@
 //! A send in words: where it stands, what it waits for and who can act.
 
-use super::{files, gates, policies, reasons::Reason, seal, sends::Sealed, warnings};
+use super::{files, gates, policies, reasons::Reason, sends::Sealed, unattended, warnings};
 use crate::{
     cases::events::{self, Kind, Recorded},
     directory::{grants, settings::Settings},
@@ -41,8 +41,8 @@ pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader:
         !policies.is_empty() && policies.iter().all(|policy| policy.outcome == PolicyOutcome::Unattended);
     let circumstances = Circumstances {
         approvals_missing: gates::approvals_needed(&policies).saturating_sub(approved_by.len()),
-        is_over_the_daily_cap: only_unattended && !send.unattended && seal::caution(tx, &send.draft)?.is_none(),
-        daily_share: seal::daily_share(&send.draft),
+        is_over_the_daily_cap: only_unattended && !send.unattended && unattended::caution(tx, &send.draft)?.is_none(),
+        daily_share: unattended::daily_share(&send.draft),
         history: &history,
         zone: Settings::load(tx)?.time_zone(),
     };

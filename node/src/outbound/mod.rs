@@ -24,5 +24,6 @@ pub(crate) mod sent_copies;
 pub(crate) mod timers;
 pub(crate) mod transport;
 pub(crate) mod trimmings;
+mod unattended;
 pub(crate) mod warnings;
 mod wire;

@@ -1,18 +1,17 @@
 //! The seal: freezes a draft as a send, and decides what it must wait for.
 
-use super::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed};
+use super::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed, unattended};
 use crate::{
     cases::{
         Case, agents,
         events::{By, Event, Kind, Turn},
         occasions, replies,
     },
-    directory::{Principal, address},
+    directory::Principal,
     error::Result,
-    mail::{provenance::Caution, threads},
-    store::{Json, Lock, Tx, audit::Audited},
+    mail::threads,
+    store::{Json, Tx, audit::Audited},
 };
-use budgets::{Budget, SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY, SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY};
 use contract::{PolicyOutcome, SendState};
 use runtime_ids::{RunId, SendId};
 use serde_json::json;
@@ -73,8 +72,8 @@ pub(crate) fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: P
         awaited_step: parked.map(|(_, step)| step),
         unattended: only_unattended
             && !is_by_agent
-            && caution(tx, &draft)?.is_none()
-            && take_unattended_allowance(tx, &draft)?,
+            && unattended::caution(tx, &draft)?.is_none()
+            && unattended::take_allowance(tx, &draft)?,
         released_by: None,
         is_held_anew: false,
         may_have_left: false,
@@ -156,49 +155,4 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
             &send.is_by_agent,
         ],
     )
-}
-
-/// Why a Butler's draft needs a person, because of what started its run.
-pub(super) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
-    let Some(run) = draft.run_id else { return Ok(None) };
-    let sql = "SELECT coalesce((SELECT 'agent' FROM cases WHERE id = r.case_id AND has_agent_s_work = 1), m.caution,
-        CASE WHEN v.trigger_event IS NOT NULL AND EXISTS (
-            SELECT 1 FROM events e CROSS JOIN sends s ON s.id = e.about_id CROSS JOIN runs other ON other.id = s.run_id
-            WHERE e.case_id = r.case_id AND e.kind = 'send_sealed' AND e.turn = 'answers' AND s.state NOT IN ('cancelled', 'withheld')
-            AND other.occasion = r.occasion AND other.id <> r.id AND NOT EXISTS (
-                SELECT 1 FROM events earlier CROSS JOIN sends own ON own.id = earlier.about_id
-                WHERE earlier.case_id = r.case_id AND earlier.seq < e.seq AND own.draft_id = ?2
-            )
-        ) THEN 'second_reply' END)
-        FROM runs r CROSS JOIN butler_versions v ON v.id = r.version_id LEFT JOIN messages m ON m.id = r.message_id WHERE r.id = ?1";
-    let caution: Option<Caution> = tx.one(sql, &[&run, &draft.id])?;
-    // The others are about where a reply goes.
-    Ok(caution.filter(|caution| {
-        !draft.is_a_forward() || matches!(caution, Caution::Spam | Caution::FailedDmarc | Caution::Agent)
-    }))
-}
-
-pub(super) fn daily_share(draft: &Draft) -> Budget {
-    if draft.is_a_forward() {
-        SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY
-    } else {
-        SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY
-    }
-}
-
-/// Counts one more unattended reply to the draft's recipient today, unless they have had their share.
-fn take_unattended_allowance(tx: &Tx, draft: &Draft) -> Result<bool> {
-    let (day, recipient) = (tx.now.start_of_utc_day(), draft.recipients.0.to.first().map(|to| address::fold(to)));
-    tx.lock(Lock::Allowance(recipient.as_deref().unwrap_or_default()))?;
-    let so_far: Option<u64> =
-        tx.row("SELECT count FROM unattended_replies WHERE day = ?1 AND address = ?2", &[&day, &recipient])?;
-    let is_within = so_far.unwrap_or(0) < daily_share(draft).value();
-    if is_within {
-        tx.execute(
-            "INSERT INTO unattended_replies (day, address, count) VALUES (?1, ?2, 1)
-             ON CONFLICT (day, address) DO UPDATE SET count = unattended_replies.count + 1",
-            &[&day, &recipient],
-        )?;
-    }
-    Ok(is_within)
 }

@@ -1,6 +1,6 @@
 //! What a person should know before a send leaves, or just after they have let it. None of it stops the send.
 
-use super::{seal, sends::Sealed};
+use super::{sends::Sealed, unattended};
 use crate::{
     cases::{Case, events},
     directory::address,
@@ -23,7 +23,7 @@ pub(crate) fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSu
         summary.warnings.extend(of_its_recipient(send, &Message::get(tx, parent)?));
     }
     let caution =
-        seal::caution(tx, &send.draft)?.filter(|caution| *caution != Caution::Agent || send.waits_for_a_person());
+        unattended::caution(tx, &send.draft)?.filter(|caution| *caution != Caution::Agent || send.waits_for_a_person());
     summary.warnings.extend(caution.map(|caution| caution.in_words().into()));
     if send.draft.trimmings.0.has_model_text {
         summary

@@ -63,8 +63,8 @@ fn way_back(key: &str, read: &str) -> String {
         "assignee" | "notify" => format!("Let it pick from a table of yours, as in `${{org.owners[{read}] ?? org.lead}}`. A guard is not enough."),
         "add" | "remove" => format!("Let it pick from a list of yours, as in `${{one_of({read}, ['billing', 'returns'])}}`. A guard is not enough."),
         "target" => "Have a person vouch for it with `approval.request`, and give what that binds. Or make it an `input` of a GET that has a `correspondent`.".into(),
-"instructions" | "criteria" => "Write them yourself, and put the mail in `input`.".into(),
-"draft" => "Give what a `draft` node bound, under a name that nothing else binds.".into(),
+        "instructions" | "criteria" => "Write them yourself, and put the mail in `input`.".into(),
+        "draft" => "Give what a `draft` node bound, under a name that nothing else binds.".into(),
         _ => "Leave it out for the trigger's own, or give an id that the Node made, such as `${event.case.last_message_id}`.".into(),
     }
 }
