@@ -133,7 +133,7 @@ seq: u64,
         /// A note or a reason, for a holder of `mailbox.content.read`.
         text: Option<String>,
         /// The message, send, note or task that it is about.
-        about: Option<String>,
+        about_id: Option<String>,
         /// The run that did it.
         run_id: Option<RunId>,
     }

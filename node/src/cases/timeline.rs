@@ -46,7 +46,7 @@ pub(crate) fn page(tx: &Tx, case: CaseId, may_read: bool, paging: &Paging) -> Re
             what: entry.kind.as_str().into(),
             by,
             text: events::open_note(tx, case, entry.note_ciphertext.as_deref().filter(|_| may_read))?,
-            about: entry.about_id.filter(|_| assignee.is_none()),
+            about_id: entry.about_id.filter(|_| assignee.is_none()),
             detail: assignee.or(entry.detail),
             run_id: entry.cause_id.and_then(|cause| cause.parse().ok()),
         };

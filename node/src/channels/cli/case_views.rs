@@ -52,7 +52,7 @@ pub(super) fn list(page: &Page<CaseSummary>) -> String {
 
 fn happenings<'a>(all: impl Iterator<Item = &'a Happening>, margin: &str) -> String {
     let row = |it: &Happening| {
-        let words = it.text.as_ref().filter(|_| it.what != "noted").or(it.detail.as_ref()).or(it.about.as_ref());
+        let words = it.text.as_ref().filter(|_| it.what != "noted").or(it.detail.as_ref()).or(it.about_id.as_ref());
         [it.at.clone(), it.what.replace('_', " "), or_blank(&it.by), words.cloned().unwrap_or_default()]
     };
     table(["AT", "WHAT", "BY", ""], all.map(row), margin)

@@ -81,7 +81,7 @@ impl Reader<'_> {
     }
 
     fn item(&mut self, event: &Happening) -> Result<Markup> {
-        let (visit, about) = (self.visit, event.about.as_deref().unwrap_or_default());
+        let (visit, about) = (self.visit, event.about_id.as_deref().unwrap_or_default());
         let is_unseen = visit.form.text("seen").parse().is_ok_and(|seen: u64| event.seq > seen);
         let is_new = is_unseen && event.by.as_ref() != Some(&visit.user.email);
         let placing = Placing {
@@ -148,7 +148,7 @@ impl Reader<'_> {
 
     fn note(&self, event: &Happening, text: &str, is_new: bool) -> Markup {
         html! {
-            section.letter.note.new[is_new] id=[&event.about] {
+            section.letter.note.new[is_new] id=[&event.about_id] {
                 p.head {
                     strong { (widgets::person(self.visit, event.by.as_deref().unwrap_or_default())) } span.quiet { "Note, for staff only" } (self.why(event))
                     (widgets::time(self.visit, &event.at))
