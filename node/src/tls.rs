@@ -113,12 +113,15 @@ fn parse_pem(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, Box<dyn std::er
 fn is_excused_by_naming(fault: &CertificateError) -> bool {
     match fault {
         CertificateError::UnknownIssuer => true,
-        // `openssl req -x509` marks a server's certificate as an authority's.
-        CertificateError::Other(other) => other.0.downcast_ref() == Some(&webpki::Error::CaUsedAsEndEntity),
-        // It also writes no `subjectAltName` unless asked to.
+        // `openssl req -x509` writes no `subjectAltName` unless asked to.
         CertificateError::NotValidForNameContext { presented, .. } => presented.is_empty(),
-        _ => false,
+        _ => is_marked_as_an_authority_s(fault),
     }
+}
+
+/// As `openssl req -x509` marks a server's own certificate.
+fn is_marked_as_an_authority_s(fault: &CertificateError) -> bool {
+    matches!(fault, CertificateError::Other(other) if other.0.downcast_ref() == Some(&webpki::Error::CaUsedAsEndEntity))
 }
 
 impl ServerCertVerifier for Trust {
@@ -138,6 +141,10 @@ impl ServerCertVerifier for Trust {
                 Err(Error::InvalidCertificate(fault)) if self.named.contains(own) && is_excused_by_naming(&fault) => {}
                 Err(Error::InvalidCertificate(CertificateError::NotValidForNameContext { .. }))
                     if self.scrutiny == Scrutiny::Issuer => {}
+                // To whoever connects, this is a server's own certificate that has not been named.
+                Err(Error::InvalidCertificate(fault)) if is_marked_as_an_authority_s(&fault) => {
+                    return Err(CertificateError::UnknownIssuer.into());
+                }
                 verdict => verdict?,
             }
         }
