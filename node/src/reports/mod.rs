@@ -15,6 +15,7 @@ use crate::{
 };
 use contract::response::{ButlerReplies, Report, parts};
 use counting::Counter;
+use foldhash::HashMap;
 use runtime_ids::MailboxId;
 use std::ops::Range;
 
@@ -38,19 +39,40 @@ pub(crate) fn answer(tx: &Tx, question: &Question) -> Result<Report> {
     Ok(report)
 }
 
+/// Added up here, since SQLite would sort every send in memory to group them.
 fn butler_replies(tx: &Tx, Question { mailboxes, period, .. }: &Question) -> Result<Vec<ButlerReplies>> {
-    let rows: Vec<(String, (_, _, _, _, _))> = tx.rows(
-        "SELECT (SELECT name FROM principals WHERE id = author_id) AS butler, count(*),
-            count(*) FILTER (WHERE unattended = 1 AND released_by IS NULL AND state NOT IN ('awaiting', 'cancelled', 'withheld')),
-            count(*) FILTER (WHERE state NOT IN ('awaiting', 'cancelled', 'withheld') AND (unattended = 0 OR released_by IS NOT NULL)),
-            count(*) FILTER (WHERE reason = 'edited_by_person'),
-            count(*) FILTER (WHERE (state = 'cancelled' AND reason <> 'edited_by_person') OR reason = 'approval_denied')
+    let mut by_butler: HashMap<String, parts::ButlerReplies> = HashMap::default();
+    tx.each(
+        "SELECT author_id,
+            unattended = 1 AND released_by IS NULL AND state NOT IN ('awaiting', 'cancelled', 'withheld'),
+            state NOT IN ('awaiting', 'cancelled', 'withheld') AND (unattended = 0 OR released_by IS NOT NULL),
+            reason = 'edited_by_person',
+            (state = 'cancelled' AND reason <> 'edited_by_person') OR reason = 'approval_denied'
          FROM sends WHERE run_id IS NOT NULL AND mailbox_id || '' IN (SELECT value FROM json_each(?1))
-         AND created_at >= ?2 AND created_at < ?3 GROUP BY author_id ORDER BY butler",
+         AND created_at >= ?2 AND created_at < ?3",
         &[&Json(mailboxes), &period.start, &period.end],
+        |(id, unattended, released, edited, cancelled): (String, bool, bool, Option<bool>, Option<bool>)| {
+            let replies = by_butler.entry(id).or_insert_with(|| parts::ButlerReplies {
+                butler: String::new(),
+                proposed: 0,
+                unattended: 0,
+                released: 0,
+                edited: 0,
+                cancelled: 0,
+            });
+            replies.proposed += 1;
+            replies.unattended += u64::from(unattended);
+            replies.released += u64::from(released);
+            replies.edited += u64::from(edited == Some(true));
+            replies.cancelled += u64::from(cancelled == Some(true));
+            Ok(())
+        },
     )?;
-    let named = |(butler, (proposed, unattended, released, edited, cancelled))| {
-        parts::ButlerReplies { butler, proposed, unattended, released, edited, cancelled }.into()
+    let named = |(id, replies): (String, _)| {
+        Ok(parts::ButlerReplies { butler: tx.one("SELECT name FROM principals WHERE id = ?1", &[&id])?, ..replies }
+            .into())
     };
-    Ok(rows.into_iter().map(named).collect())
+    let mut all: Vec<ButlerReplies> = by_butler.into_iter().map(named).collect::<Result<_>>()?;
+    all.sort_by(|one, other| one.butler.cmp(&other.butler));
+    Ok(all)
 }

@@ -1,17 +1,18 @@
 //! Answers a query, newest first.
 
 use super::{
+    candidates::Candidates,
     indexing,
     items::{self, Item},
     query::Query,
-    terms::{self, Key},
+    terms::Key,
     words,
 };
 use crate::{
     cases::Case,
     directory::mailboxes::Mailbox,
     error::{Result, no_such},
-    store::{Json, Paging, Tx},
+    store::{Paging, Tx},
 };
 use budgets::{SEARCH_MAX_EXAMINED_BYTES, SEARCH_MAX_EXAMINED_ITEMS, SEARCH_SNIPPET_CHARS, SEARCH_SNIPPET_LEAD_CHARS};
 use contract::response::{Found, Hit, parts};
@@ -51,8 +52,8 @@ pub(crate) fn cases_from(tx: &Tx, address: &str, mailboxes: Vec<MailboxId>, most
     let Some((key, query)) = Key::find(tx)?.zip(Query::read(tx, &format!("from:{address}")).ok()) else {
         return Ok(Vec::new());
     };
-    let search = Search { tx, query, mailboxes, user: "" };
-    Ok(search.candidates(&search.expression(&key), i64::MAX, most)?.into_iter().map(|(_, case, _)| case).collect())
+    let candidates = Candidates::new(tx, &key, &query, &mailboxes, "")?;
+    Ok(candidates.below(i64::MAX, most)?.into_iter().map(|(_, case, _)| case).collect())
 }
 
 impl Search<'_> {
@@ -60,10 +61,10 @@ impl Search<'_> {
     fn page(&self, key: &Key, paging: &Paging) -> Result<(Vec<Hit>, Option<i64>)> {
         let cursor = paging.number()?.and_then(|place| place.try_into().ok());
         let mut below = cursor.into_iter().chain(self.query.before.map(items::first_place)).min().unwrap_or(i64::MAX);
-        let (expression, mut hits) = (self.expression(key), Vec::new());
-        let (mut examined, mut bytes) = (0, 0);
+        let all = Candidates::new(self.tx, key, &self.query, &self.mailboxes, self.user)?;
+        let (mut hits, mut examined, mut bytes) = (Vec::new(), 0, 0);
         loop {
-            let candidates = self.candidates(&expression, below, paging.fetch())?;
+            let candidates = all.below(below, paging.fetch())?;
             let are_the_last = candidates.len() < paging.fetch() as usize;
             for (place, case, id) in candidates {
                 let is_spent =
@@ -80,35 +81,6 @@ impl Search<'_> {
                 return Ok((hits, None));
             }
         }
-    }
-
-    fn expression(&self, key: &Key) -> String {
-        let any_mailbox =
-            Vec::from_iter(self.mailboxes.iter().map(|id| key.hash(&terms::fact("mailbox", id.as_str()))));
-        let all = self.query.terms.iter().chain(&self.query.facts).map(|term| key.hash(term));
-        Vec::from_iter(all.chain([format!("({})", any_mailbox.join(" OR "))])).join(" AND ")
-    }
-
-    /// A routed conversation is found in the last of its cases that the user may read.
-    fn candidates(&self, expression: &str, below: i64, most: u32) -> Result<Vec<(i64, CaseId, String)>> {
-        let Query { labels, states, folders, is_mine, is_snoozed, after, .. } = &self.query;
-        self.tx.rows(
-            "SELECT i.place, c.id, i.about_id
-             FROM search_words CROSS JOIN search_items i ON i.place = search_words.rowid CROSS JOIN cases c ON c.id = i.case_id
-             WHERE search_words MATCH ?1 AND search_words.rowid >= ?2 AND search_words.rowid < ?3
-             AND c.mailbox_id IN (SELECT value FROM json_each(?4)) AND c.state IN (SELECT value FROM json_each(?5))
-             AND c.folder IN (SELECT value FROM json_each(?6)) AND (?7 IS NULL OR c.assignee_id = ?7)
-             AND (?8 = 0 OR c.snoozed_until IS NOT NULL)
-             AND (?9 = 0 OR ?9 = (SELECT count(*) FROM case_labels WHERE case_id = c.id AND name IN (SELECT value FROM json_each(?10))))
-             AND (c.routed_to_id IS NULL OR NOT EXISTS (
-                SELECT 1 FROM cases later WHERE later.id = c.routed_to_id AND later.mailbox_id IN (SELECT value FROM json_each(?4))
-             ))
-             ORDER BY search_words.rowid DESC LIMIT ?11",
-            &[
-                &expression, &after.map_or(0, items::first_place), &below, &Json(&self.mailboxes), &Json(states), &Json(folders),
-                &is_mine.then_some(self.user), is_snoozed, &(labels.len() as u64), &Json(labels), &most,
-            ],
-        )
     }
 
     fn fits(&self, item: &Item) -> bool {

@@ -1,6 +1,7 @@
 //! Finding messages, sent replies and notes. The index holds keyed hashes of each one's words, in no order, and only
 //! narrows the field: every hit is opened and checked.
 
+mod candidates;
 pub(crate) mod finding;
 pub(crate) mod indexing;
 mod items;

@@ -31,7 +31,9 @@ fn words_phrases_and_operators_find_what_a_person_means() {
         office.receive(key, "Subject: Question\nCc: kim@example.net\n", body).case_id
     });
     let with_a_file = "From: fir@example.org\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>Wal<b>nut</b></p>\n--b\nContent-Type: image/png; name=plan_2026.png\n\nx\n--b--";
-    office.node.deliver("fir@example.org", HELP, with_a_file).unwrap();
+    let fifth = office.node.deliver("fir@example.org", HELP, with_a_file).unwrap().case_id;
+    office.call::<CaseSnooze>(json!({"id": fifth, "until": "1d"}));
+    office.call::<CaseAssign>(json!({"id": cases[2], "assignee": ADMIN}));
     office.call::<CaseNote>(json!({"id": cases[3], "text": "Promised a voucher"}));
     office.compose(json!({"caseId": cases[0], "to": ["oak@example.org"], "body": "A new voucher"}));
     office.call::<CaseLabel>(json!({"id": cases[1], "add": ["key account"]}));
@@ -40,7 +42,7 @@ fn words_phrases_and_operators_find_what_a_person_means() {
     office.work();
     assert!(!office.node.call(Search::new("walnut")).unwrap().behind);
 
-    let expected: [(&str, &[u64]); 26] = [
+    let expected: [(&str, &[u64]); 33] = [
         ("WALNUT", &[5, 2, 1]),
         ("shelf walnut", &[1]),
         ("\"cracked walnut\"", &[2]),
@@ -66,6 +68,13 @@ fn words_phrases_and_operators_find_what_a_person_means() {
         ("walnut is:closed is:open", &[]),
         ("question after:2026-03-04 before:2026-03-06", &[3, 2]),
         ("shelf mailbox:HELP@example.com", &[1]),
+        ("label:\"Key Account\"", &[2]),
+        ("label:\"Key Account\" label:other", &[]),
+        ("label:\"Key Account\" is:closed", &[]),
+        ("is:closed", &[1, 1]),
+        ("is:open before:2026-03-06", &[3, 2]),
+        ("is:mine", &[3]),
+        ("is:snoozed", &[5]),
         ("a OR ( NEAR(* '; --", &[]),
     ];
     expected.into_iter().for_each(|(query, numbers)| assert_eq!(found(&office, query), numbers, "{query}"));

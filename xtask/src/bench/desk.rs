@@ -22,7 +22,7 @@ metadata: {name: enquiries@example.com}
 hours: {time_zone: Europe/Berlin, weekly: {mon: [09:00-17:00], tue: [09:00-17:00], wed: [09:00-17:00], thu: [09:00-17:00]}}
 ";
 
-const COMMANDS: [&str; 20] = [
+const COMMANDS: [&str; 21] = [
     "search order",
     "search w3",
     "search ref31337",
@@ -30,6 +30,7 @@ const COMMANDS: [&str; 20] = [
     "search from:customer7@example.org",
     "search label:rare",
     "search is:closed",
+    "search is:open",
     "case list",
     "case list --order activity",
     "case list --waiting-on us",
