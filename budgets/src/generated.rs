@@ -605,6 +605,9 @@ pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget { key: "sen
 pub const SERVE_DISPATCH_WORKERS: Budget = Budget { key: "serve.dispatch_workers", value: 3, receipt: "docs/receipts/scheduling.md" };
 /// `serve.inline_effects`, from `docs/receipts/scheduling.md`.
 pub const SERVE_INLINE_EFFECTS: Budget = Budget { key: "serve.inline_effects", value: 16, receipt: "docs/receipts/scheduling.md" };
+/// `serve.inline_turns`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const SERVE_INLINE_TURNS: Budget = Budget { key: "serve.inline_turns", value: 32, receipt: "docs/receipts/scheduling.md" };
 /// `serve.inline_work`, from `docs/receipts/scheduling.md`.
 pub const SERVE_INLINE_WORK: Budget = Budget { key: "serve.inline_work", value: 200000, receipt: "docs/receipts/scheduling.md" };
 /// `serve.linger_milliseconds`, from `docs/receipts/scheduling.md`.
@@ -663,6 +666,9 @@ pub const SMTP_MAX_ERRORS: Budget = Budget { key: "smtp.max_errors", value: 20, 
 pub const SMTP_MAX_LINE_BYTES: Budget = Budget { key: "smtp.max_line_bytes", value: 1048576, receipt: "docs/receipts/listeners.md" };
 /// `smtp.max_recipients`, from `docs/receipts/listeners.md`.
 pub const SMTP_MAX_RECIPIENTS: Budget = Budget { key: "smtp.max_recipients", value: 100, receipt: "docs/receipts/listeners.md" };
+/// `smtp.recipient_memory_milliseconds`, from `docs/receipts/listeners.md`.
+#[doc(hidden)]
+pub const SMTP_RECIPIENT_MEMORY_MILLISECONDS: Budget = Budget { key: "smtp.recipient_memory_milliseconds", value: 50, receipt: "docs/receipts/listeners.md" };
 /// `smtp.unmetered_bytes`, from `docs/receipts/listeners.md`.
 pub const SMTP_UNMETERED_BYTES: Budget = Budget { key: "smtp.unmetered_bytes", value: 131072, receipt: "docs/receipts/listeners.md" };
 /// `source.max_depth`, from `docs/receipts/source-limits.md`.
@@ -932,6 +938,7 @@ pub const ALL: &[Budget] = &[
     SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY,
     SERVE_DISPATCH_WORKERS,
     SERVE_INLINE_EFFECTS,
+    SERVE_INLINE_TURNS,
     SERVE_INLINE_WORK,
     SERVE_LINGER_MILLISECONDS,
     SERVE_MAX_GROUP_MESSAGES,
@@ -956,6 +963,7 @@ pub const ALL: &[Budget] = &[
     SMTP_MAX_ERRORS,
     SMTP_MAX_LINE_BYTES,
     SMTP_MAX_RECIPIENTS,
+    SMTP_RECIPIENT_MEMORY_MILLISECONDS,
     SMTP_UNMETERED_BYTES,
     SOURCE_MAX_DEPTH,
     SOURCE_MAX_PATTERN_BYTES,

@@ -37,7 +37,7 @@ impl Handle<RunRetry, Error> for Call<'_> {
 impl Handle<ButlerRun, Error> for Call<'_> {
     fn handle(&self, request: ButlerRun) -> Result<RunSummary> {
         let (job, host) = (self.within::<ButlerRun, _>(|caller| runs::ask_for(caller, &request))?, &self.node.host);
-        _ = turns::take_all(&host.store, &host.programs, &job)
+        _ = turns::take_all(&host.store, &host.programs, &job, Effort::Whole)
             .inspect_err(|error| tracing::error!(%error, "run left for later"));
         host.store.read(|tx| runs::asked_for(tx, &job, &request.name))
     }

@@ -87,8 +87,7 @@ fn resume(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Resu
     };
     let program = match effort {
         Effort::Whole => programs.verified(&ast),
-        // Checking is too slow for a slice.
-        Effort::Slice => programs.cached(&ast).filter(|_| ast.json.len() <= SERVE_INLINE_WORK.size()),
+        Effort::Slice => programs.light(&ast),
     };
     let program = match (program, effort) {
         (Some(program), _) => program,

@@ -6,7 +6,7 @@ use crate::{
     language::{program::Program, trust, value::Value},
     store::Tx,
 };
-use budgets::ENGINE_CACHED_SOURCE_BYTES;
+use budgets::{ENGINE_CACHED_SOURCE_BYTES, SERVE_INLINE_WORK};
 use butler_ast::Format;
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -36,7 +36,7 @@ impl Deref for Compiled {
 /// What is stored of a version.
 pub(super) struct StoredAst {
     id: VersionId,
-    pub(super) json: String,
+    json: String,
     sha256: String,
 }
 
@@ -52,8 +52,12 @@ impl StoredAst {
 }
 
 impl Programs {
-    /// `None` unless it has been compiled already.
-    pub(super) fn cached(&self, stored: &StoredAst) -> Option<Arc<Compiled>> {
+    /// `None` unless it is small and has been compiled already, since checking is too slow for a slice.
+    pub(super) fn light(&self, stored: &StoredAst) -> Option<Arc<Compiled>> {
+        self.cached(stored).filter(|_| stored.json.len() <= SERVE_INLINE_WORK.size())
+    }
+
+    fn cached(&self, stored: &StoredAst) -> Option<Arc<Compiled>> {
         self.compiled.lock().get(&stored.id).filter(|program| stored.is(program)).cloned()
     }
 

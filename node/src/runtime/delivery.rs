@@ -63,9 +63,9 @@ impl Host {
     pub(super) fn start(&self, Started { job, runs }: &Started, effort: Effort) -> Result {
         if job.kind == jobs::Kind::Turns {
             return match effort {
-                Effort::Whole => turns::take_all(&self.store, &self.programs, job).map(drop),
-                // They read the message, which is too slow for a slice.
-                Effort::Slice => self.store.write_lazily(|tx| job.give_back(tx, tx.now)),
+                // Their many reads would hold the mailbox for as many round trips.
+                Effort::Slice if self.reads_over_network() => self.store.write_lazily(|tx| job.give_back(tx, tx.now)),
+                _ => turns::take_all(&self.store, &self.programs, job, effort).map(drop),
             };
         }
         for run in runs {

@@ -11,7 +11,7 @@ use crate::{
     mail::{provenance::Provenance, reading::Mail},
     store::Tx,
 };
-use budgets::{POSTGRES_INTAKE_WRITERS, SERVE_MAX_GROUP_MESSAGES, STORE_BUSY_SECONDS};
+use budgets::{POSTGRES_INTAKE_WRITERS, SERVE_LINGER_MILLISECONDS, SERVE_MAX_GROUP_MESSAGES, STORE_BUSY_SECONDS};
 use parking_lot::Mutex;
 use runtime_ids::MessageId;
 use std::{
@@ -81,40 +81,32 @@ fn write_singly(host: &Host, arrivals: &Mutex<Receiver<Queued>>) {
 fn write_in_groups(host: &Host, arrivals: &Receiver<Queued>) {
     let mut started = Vec::new();
     loop {
-        let first = if started.is_empty() { arrivals.recv().ok() } else { arrivals.try_recv().ok() };
-        let step = || match first {
-            Some(first) => Some(commit(host, &started, first, arrivals)),
-            None if started.is_empty() => None,
-            None => {
-                _ = host.store.together_lazily(None, || run_if_light(host, &started)).inspect_err(log_deferred);
-                Some(Vec::new())
-            }
-        };
-        match catch_unwind(AssertUnwindSafe(step)) {
-            Ok(None) => return,
-            next => started = next.ok().flatten().unwrap_or_default(),
+        let mut group = Vec::new();
+        if started.is_empty() {
+            let Ok(first) = arrivals.recv() else { return };
+            group.push(first);
         }
+        started = catch_unwind(AssertUnwindSafe(|| commit(host, &started, group, arrivals))).unwrap_or_default();
     }
 }
 
-fn run_if_light(host: &Host, started: &[Started]) {
-    started.iter().for_each(|started| host.start_or_leave(started, Effort::Slice));
-}
-
 /// One synced commit, of the runs of the commit before and of all the mail that waits. Gives the runs that it started.
-fn commit(host: &Host, earlier: &[Started], first: Queued, arrivals: &Receiver<Queued>) -> Vec<Started> {
+fn commit(host: &Host, earlier: &[Started], mut group: Vec<Queued>, arrivals: &Receiver<Queued>) -> Vec<Started> {
     let committed = host.store.together(|| {
-        run_if_light(host, earlier);
-        let group = [first].into_iter().chain(arrivals.try_iter()).take(SERVE_MAX_GROUP_MESSAGES.size());
-        let store = |(arrival, tell): Queued| Some((store(host, &arrival)?, tell));
-        Vec::from_iter(group).into_iter().filter_map(store).collect::<Vec<_>>()
+        earlier.iter().for_each(|started| host.start_or_leave(started, Effort::Slice));
+        if group.is_empty() {
+            // The next message would write most of the same pages again.
+            group.extend(arrivals.recv_timeout(SERVE_LINGER_MILLISECONDS.duration()));
+        }
+        group.extend(arrivals.try_iter().take(SERVE_MAX_GROUP_MESSAGES.size() - group.len()));
+        Vec::from_iter(group.iter().map(|(arrival, _)| store(host, arrival)))
     });
     let Ok(filed) = committed.inspect_err(log_deferred) else {
         // What queued behind a locked database has waited as long.
         arrivals.try_iter().for_each(drop);
         return Vec::new();
     };
-    tell_all(filed)
+    tell_all(filed.into_iter().zip(group).filter_map(|(filed, (_, tell))| Some((filed?, tell))))
 }
 
 fn store(host: &Host, arrival: &Arrival) -> Option<Filed> {

@@ -123,7 +123,7 @@ impl<'a> Worker<'a> {
                 self.done.runs += runs.len() as u64;
                 self.host.start(&Started { job: job.clone(), runs }, Effort::Whole)?;
             }
-            Kind::Turns | Kind::Idle => self.done.runs += turns::take_all(store, programs, job)?,
+            Kind::Turns | Kind::Idle => self.done.runs += turns::take_all(store, programs, job, Effort::Whole)?,
             Kind::Run => {
                 if let Some(run) = store.write_lazily(|tx| waking::wake(tx, job))? {
                     drive(store, programs, run, Effort::Whole)?;

@@ -63,6 +63,12 @@ pub(super) trait Backend: Send {
     fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result;
     /// Undoes `work` alone if it fails. After a fault of the database's own, the whole transaction may be lost.
     fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result;
+    /// Does `work`, and may make no real savepoint for it. False if one turned out to be needed, and then the whole
+    /// transaction must be undone.
+    fn sparing_savepoints(&self, work: &mut dyn FnMut()) -> bool {
+        work();
+        true
+    }
     /// A fault may show only at the next query, or at the commit.
     fn execute(&self, sql: &str, arguments: Arguments) -> Result;
     /// `visit` must not use this connection.

@@ -183,6 +183,13 @@ impl Db {
         call_once(|work| self.backend.savepoint(&mut || work(())), |()| work())
     }
 
+    /// `None` if the transaction must be undone, as something failed halfway that no savepoint could undo.
+    pub(super) fn sparing_savepoints<T>(&self, mut work: impl FnMut() -> T) -> Option<T> {
+        let mut result = None;
+        let is_sound = self.backend.sparing_savepoints(&mut || result = Some(work()));
+        result.filter(|_| is_sound)
+    }
+
     pub(crate) fn missing_from_schema(&self) -> Result<Vec<String>> {
         self.count_call();
         self.backend.missing_from_schema()

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     clock::{Clock, Time},
-    error::Result,
+    error::{Error, Result},
 };
 use runtime_ids::MailboxId;
 use serde_json::Value;
@@ -85,8 +85,16 @@ impl Store {
 
     /// Lets the writes of `work` share one commit. None is durable until this has succeeded. It is for a
     /// database with one writer: where there are many, the locks that it gathered would be out of order.
-    pub(crate) fn together<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
-        self.write_shared(|_| Ok(work()))
+    ///
+    /// If one of the writes fails halfway, all are undone and `work` is done again, with a savepoint for each.
+    pub(crate) fn together<T>(&self, mut work: impl FnMut() -> T) -> Result<T> {
+        let mut needs_savepoints = false;
+        let hasty = self.write_shared(|tx| {
+            let done = tx.sparing_savepoints(&mut work);
+            needs_savepoints = done.is_none();
+            done.ok_or_else(|| Error::failed("writing", "a part of it failed halfway"))
+        });
+        if needs_savepoints { self.write_shared(|_| Ok(work())) } else { hasty }
     }
 
     /// Lets writes share one commit that does not wait for the disk. Where the database has many writers, they
@@ -159,7 +167,7 @@ impl Tx<'_> {
         let mut outcome = None;
         let undone = self.savepoint(|| {
             outcome = Some(work()?);
-            Err(crate::error::Error::failed("rehearsing", "it is over"))
+            Err(Error::failed("rehearsing", "it is over"))
         });
         outcome.map_or(undone, Ok)
     }
@@ -185,7 +193,8 @@ impl Deref for Tx<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{error::Error, store::Metered};
+    use crate::store::Metered;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
 
     const INSERT: &str = "INSERT INTO traffic (minute, sent, bounced) VALUES (?1, 0, 0)";
 
@@ -219,6 +228,29 @@ mod tests {
             .unwrap();
         assert!(store.read(|_| db.execute(INSERT, &[&3_i64])).is_err());
         assert_eq!(db.rows::<i64>("SELECT minute FROM traffic", &[]).unwrap(), [1]);
+    }
+
+    #[test]
+    fn writes_that_share_a_commit_are_done_again_only_if_one_fails_or_panics_halfway() {
+        let outcome = |middle: &dyn Fn(&Tx) -> Result| {
+            let (store, mut passes) = (Store::new(Db::private().unwrap(), None), 0);
+            let insert = |minute: i64| store.write(|tx| tx.execute(INSERT, &[&minute])).unwrap();
+            let work = || {
+                passes += 1;
+                insert(1);
+                _ = catch_unwind(AssertUnwindSafe(|| store.write(middle)));
+                insert(3);
+            };
+            store.together(work).unwrap();
+            (passes, store.db.rows::<i64>("SELECT minute FROM traffic ORDER BY minute", &[]).unwrap())
+        };
+        let (second, clash) = (|tx: &Tx| tx.execute(INSERT, &[&2_i64]), |tx: &Tx| tx.execute(INSERT, &[&1_i64]));
+        let emptied = |tx: &Tx| tx.rows::<i64>("DELETE FROM traffic RETURNING minute", &[]);
+        assert_eq!(outcome(&second), (1, vec![1, 2, 3]));
+        assert_eq!(outcome(&clash), (1, vec![1, 3]));
+        assert_eq!(outcome(&|tx| second(tx).and(clash(tx))), (2, vec![1, 3]));
+        assert_eq!(outcome(&|tx| second(tx).map(|()| panic!("it is meant to"))), (2, vec![1, 3]));
+        assert_eq!(outcome(&|tx| tx.rehearse(|| emptied(tx)).map(drop)), (2, vec![1, 3]));
     }
 
     #[test]

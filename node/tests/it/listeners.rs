@@ -34,6 +34,22 @@ fn lmtp_answers_for_each_recipient_and_smtp_once() {
 }
 
 #[test]
+fn an_address_that_is_removed_is_refused_on_a_connection_that_has_used_it() {
+    let office = Office::new().with_profile(json!({"aliases": ["old@example.com"]}));
+    let server = office.serve("");
+    let mut client = Client::greeting(&server.lmtp, "LHLO");
+    let envelope = "RSET\r\nMAIL FROM:<>\r\nRCPT TO:<old@example.com>\r\n";
+    assert_eq!(
+        client.say(format!("{envelope}RCPT TO:<no@example.com>\r\n{envelope}DATA\r\n"), 8)[2..],
+        [250, 550, 250, 250, 250, 354]
+    );
+    let office = office.with_profile(json!({"aliases": []}));
+    assert_eq!(client.say("Subject: x\r\n\r\nx\r\n.\r\n", 1), [550]);
+    eventually("it is forgotten", || client.say(envelope, 3) == [250, 250, 550]);
+    assert!(texts(&office).is_empty());
+}
+
+#[test]
 fn any_sender_that_the_mta_accepted_is_taken() {
     let office = Office::new();
     let server = office.serve("");

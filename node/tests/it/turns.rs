@@ -128,3 +128,35 @@ fn a_folder_is_backtested_against_the_live_desk() {
     assert_eq!((tried.messages, difference.message_id), (2, filed[1].message_id));
     assert_eq!([&difference.live, &difference.draft].map(|side| side.as_ref().unwrap().runs.join(" ")), ["a", "spam"]);
 }
+
+#[test]
+fn a_server_takes_the_same_turns_whether_or_not_they_are_light_enough_for_its_writer() {
+    let dear = ["event.text contains 'absent'"; 40].join(" or ");
+    let office = Office::ruled_by(&[
+        noting("a", json!({"when": format!("{dear} or event.subject == 'light'")})),
+        rule("b", json!({"when": "event.subject == 'busy'"}), json!(vec![json!({"case.note": "busy"}); 20])),
+        noting("c", json!({})),
+    ]);
+    let server = office.serve("");
+    let mut client = Client::greeting(&server.lmtp, "LHLO");
+    let busy = [&["busy"; 20][..], &["c saw"]].concat();
+    // The first finds no Butler compiled.
+    let letters: [(&str, usize, &[&str]); 5] = [
+        ("light", 1, &["a saw", "c saw a"]),
+        ("light", 1, &["a saw", "c saw a"]),
+        ("busy", 1, &busy),
+        ("dear", 15_000, &["c saw"]),
+        ("light", 40_000, &["a saw", "c saw a"]),
+    ];
+    for (subject, lines, notes) in letters {
+        client.begin("mira");
+        assert_eq!(client.say(format!("Subject: {subject}\r\n\r\n{}.\r\n", "a line\r\n".repeat(lines)), 1), [250]);
+        let id = office.node.call(CaseList::new()).unwrap().items[0].id;
+        let case = || office.node.call(CaseShow::new(id)).unwrap();
+        eventually("the last has had its turn", || case().case.labels.contains(&"c".into()));
+        assert_eq!(Vec::from_iter(case().notes.iter().map(|note| note.text.as_str())), notes);
+        let message = office.node.call(MessageList::new()).unwrap().items[0].id;
+        let passed_over = office.node.call(MessageShow::new(message)).unwrap().notes;
+        assert_eq!(passed_over.len(), if subject == "dear" { 2 } else { 1 }, "{subject}");
+    }
+}

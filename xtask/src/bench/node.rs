@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::{
     net::SocketAddr,
     process::{Child, Command, Stdio},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 pub(super) fn binary() -> Command {
@@ -16,7 +16,8 @@ pub(super) fn binary() -> Command {
     command
 }
 
-const EXAMPLE: &str = "node/tests/sales-enquiries.yaml";
+pub(super) const EXAMPLE: &str = "node/tests/sales-enquiries.yaml";
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Node {
     folder: tempfile::TempDir,
@@ -92,12 +93,16 @@ impl Node {
 
     /// Messages a second, until the last one's run is at its gate.
     pub(super) fn rate(&self, server: &Server, messages: usize, connections: usize) -> Result<f64> {
-        let (seconds, status) = self.deliver(server, messages, connections)?;
-        if status["sends"]["awaiting"] == status["messages"] {
-            Ok(messages as f64 / seconds)
-        } else {
-            Err(format!("runs are unfinished: {status}").into())
+        let (seconds, mut status) = self.deliver(server, messages, connections)?;
+        let delivered = Instant::now();
+        // A turn that is still to be taken has no run yet.
+        while status["sends"]["awaiting"] != status["messages"] {
+            if delivered.elapsed() > PATIENCE {
+                return Err(format!("runs are unfinished: {status}").into());
+            }
+            status = self.call("status")?;
         }
+        Ok(messages as f64 / (seconds + delivered.elapsed().as_secs_f64()))
     }
 }
 

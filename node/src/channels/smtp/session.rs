@@ -6,17 +6,19 @@ use super::{
 };
 use crate::{
     channels::listener::{Connection, Standing},
+    error::Result,
     runtime::intake::Arrival,
 };
 use budgets::{
     EMAIL_INBOUND_MAX_BYTES, SMTP_COMMAND_SECONDS, SMTP_DATA_SECONDS, SMTP_MAX_COMMAND_BYTES, SMTP_MAX_ERRORS,
-    SMTP_MAX_RECIPIENTS,
+    SMTP_MAX_RECIPIENTS, SMTP_RECIPIENT_MEMORY_MILLISECONDS,
 };
 use smtp_proto::{MailFrom, Request};
 use std::{
     borrow::Cow,
     io::{self, Write},
     sync::Arc,
+    time::Instant,
 };
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
@@ -45,6 +47,8 @@ struct Session {
     is_greeted: bool,
     sender: Option<String>,
     recipients: Vec<String>,
+    /// The last address that was looked up and found, and when.
+    last_found: Option<(String, Instant)>,
     errors: u64,
 }
 
@@ -59,6 +63,7 @@ pub(super) async fn serve(stream: TcpStream, protocol: Protocol, intake: Arc<Int
         is_greeted: false,
         sender: None,
         recipients: Vec::new(),
+        last_found: None,
         errors: 0,
     };
     let dialogue = async {
@@ -181,8 +186,19 @@ impl Session {
         }
     }
 
+    /// An MTA's burst names one address again and again. Filing looks each up anew.
+    async fn accepts(&mut self, address: &str) -> Result<bool> {
+        let is_fresh = |(found, at): &(String, Instant)| {
+            found == address && at.elapsed() < SMTP_RECIPIENT_MEMORY_MILLISECONDS.duration()
+        };
+        if !self.last_found.as_ref().is_some_and(is_fresh) {
+            self.last_found = self.intake.accepts(address).await?.then(|| (address.into(), Instant::now()));
+        }
+        Ok(self.last_found.is_some())
+    }
+
     async fn add_recipient(&mut self, address: String) -> &'static str {
-        match self.intake.accepts(&address).await {
+        match self.accepts(&address).await {
             Ok(true) => {
                 self.connection.mark(Standing::Active);
                 self.recipients.push(address);

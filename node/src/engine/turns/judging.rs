@@ -6,6 +6,7 @@ use crate::{
     directory::mailboxes::Mailbox,
     engine::{
         Programs,
+        drive::Effort,
         programs::StoredAst,
         runs::{Causes, Run},
         values,
@@ -21,7 +22,7 @@ use crate::{
     store::Tx,
     versions::authority::Authority,
 };
-use budgets::ENGINE_MAX_RUNS_PER_CAUSE;
+use budgets::{ENGINE_MAX_RUNS_PER_CAUSE, SERVE_INLINE_WORK};
 use butler_ast::{v2::Event as Trigger, wording::quote};
 use contract::{Folder, Relation};
 use runtime_ids::{CaseId, MessageId};
@@ -38,25 +39,30 @@ pub(super) enum Verdict {
 /// Judges the turns of one job, reading each message once for all of them.
 pub(super) struct Judge<'a> {
     programs: &'a Programs,
+    effort: Effort,
     read: Option<(Option<MessageId>, BTreeMap<String, Value>)>,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(programs: &'a Programs) -> Self {
-        Self { programs, read: None }
+    pub(super) fn new(programs: &'a Programs, effort: Effort) -> Self {
+        Self { programs, effort, read: None }
     }
 
-    /// `earlier` are the runs that the occasion has started.
-    pub(super) fn verdict(&mut self, tx: &Tx, turn: &Turn, earlier: &[Run]) -> Result<Verdict> {
+    /// `earlier` are the runs that the occasion has started. `None` if it is too much work for a slice.
+    pub(super) fn verdict(&mut self, tx: &Tx, turn: &Turn, earlier: &[Run]) -> Result<Option<Verdict>> {
         let Turn { listener, occasion, .. } = turn;
         let (case, causes) = (Case::get(tx, occasion.case)?, Causes::of(tx, occasion.cause.as_deref())?);
         if let Some(why) = obstacle(turn, &case, &causes, earlier) {
-            return Ok(Verdict::PassedOver(why));
+            return Ok(Some(Verdict::PassedOver(why)));
         }
         let message = occasion.message.map_or_else(|| case.newest_of_requester(tx), |id| Ok(Some(id)))?;
-        let starts = |event| Ok(Verdict::Starts { case: case.id, message, causes, event });
+        let starts = |event| Ok(Some(Verdict::Starts { case: case.id, message, causes, event }));
+        let ast = StoredAst::read(tx, listener.version_id)?;
+        if self.effort == Effort::Slice && !self.is_light(tx, &ast, message)? {
+            return Ok(None);
+        }
         // A version that does not verify gets a run, which is refused where someone will see it.
-        let Some(program) = self.programs.verified(&StoredAst::read(tx, listener.version_id)?) else {
+        let Some(program) = self.programs.verified(&ast) else {
             return starts(Value::Null);
         };
         if !program.is_v1() {
@@ -66,7 +72,7 @@ impl<'a> Judge<'a> {
                 publisher: &listener.publisher(tx)?,
             };
             match authority.require(tx, case.mailbox_id.as_str(), Relation::ContentRead) {
-                Err(Error::Refused(refusal)) => return Ok(Verdict::PassedOver(refusal.what)),
+                Err(Error::Refused(refusal)) => return Ok(Some(Verdict::PassedOver(refusal.what))),
                 outcome => drop(outcome?),
             }
         }
@@ -74,11 +80,21 @@ impl<'a> Judge<'a> {
         let org = self.programs.org(tx, tx.one("SELECT max(seq) FROM org_snapshots", &[])?)?;
         let inputs =
             Inputs { event: event.clone(), org, butler: values::identity(&listener.butler, listener.version_id) };
+        let mut machine = Machine::new(&program, inputs);
+        if self.effort == Effort::Slice {
+            machine.limit_work(SERVE_INLINE_WORK.value());
+        }
         // A formula that fails gets a run too, which fails there and says why.
-        match (Machine::new(&program, inputs).admits(), &program.butler.trigger().when) {
-            (Ok(false), Some(when)) => Ok(Verdict::PassedOver(format!("its `when` was false: {}", quote(when)))),
+        match (machine.admits(), &program.butler.trigger().when) {
+            _ if machine.is_cut_short() => Ok(None),
+            (Ok(false), Some(when)) => Ok(Some(Verdict::PassedOver(format!("its `when` was false: {}", quote(when))))),
             _ => starts(event),
         }
+    }
+
+    fn is_light(&self, tx: &Tx, ast: &StoredAst, message: Option<MessageId>) -> Result<bool> {
+        let bytes = message.map_or(Ok(0), |id| Message::get(tx, id).map(|message| message.bytes))?;
+        Ok(bytes <= SERVE_INLINE_WORK.value() && self.programs.light(ast).is_some())
     }
 
     fn event(

@@ -20,6 +20,7 @@ use crate::{
         jobs::{self, Job, Kind},
     },
 };
+use budgets::SERVE_INLINE_TURNS;
 use contract::RunState;
 use judging::{Judge, Verdict};
 use queue::{Queue, Turn};
@@ -31,14 +32,18 @@ enum Next {
     /// It waits for a service.
     Await(RunId),
     Take(Box<(Turn, Verdict)>),
+    /// The turn is too much for a slice.
+    Leave,
     Finish,
 }
 
-/// Does a [`Kind::Turns`] or a [`Kind::Idle`] job, and says how many runs it made. Mail is read without the write lock.
-pub(crate) fn take_all(store: &Store, programs: &Programs, job: &Job) -> Result<u64> {
+/// Does a [`Kind::Turns`] or a [`Kind::Idle`] job, and says how many runs it made. With [`Effort::Whole`], mail is read
+/// without the write lock. What outgrows a slice is left to a worker.
+pub(crate) fn take_all(store: &Store, programs: &Programs, job: &Job, effort: Effort) -> Result<u64> {
     let mailbox = job.mailbox_id.ok_or_else(|| Error::damaged(&job.subject, "its job has no mailbox"))?;
-    let (mut judge, mut made) = (Judge::new(programs), 0);
-    loop {
+    let (mut judge, mut made) = (Judge::new(programs, effort), 0);
+    let most_turns = if effort == Effort::Slice { SERVE_INLINE_TURNS.value() } else { u64::MAX };
+    for _ in 0..=most_turns {
         let run = match store.read(|tx| next(tx, programs, job, &mut judge))? {
             Next::Drive(run) => Some(run),
             Next::Await(run) if locked(store, mailbox, |tx| stand_aside(tx, job, run))? => return Ok(made),
@@ -47,13 +52,21 @@ pub(crate) fn take_all(store: &Store, programs: &Programs, job: &Job) -> Result<
                 if judged.0.still_stands(tx, programs, job)? { take(tx, mailbox, *judged) } else { Ok(None) }
             })?
             .inspect(|_| made += 1),
+            Next::Leave => break,
             Next::Finish if locked(store, mailbox, |tx| finish(tx, programs, job))? => return Ok(made),
             Next::Finish => None,
         };
-        if run.map(|run| drive(store, programs, run, Effort::Whole)).transpose()? == Some(Driven::Overtaken) {
-            return store.write_lazily(|tx| job.give_back(tx, tx.now)).map(|()| made);
+        let Some(run) = run else { continue };
+        match drive(store, programs, run, effort)? {
+            Driven::AtRest => {}
+            Driven::Overtaken => break,
+            Driven::Unfinished => {
+                store.write_lazily(|tx| Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).schedule(tx))?;
+                break;
+            }
         }
     }
+    store.write_lazily(|tx| job.give_back(tx, tx.now)).map(|()| made)
 }
 
 fn locked<T>(store: &Store, mailbox: MailboxId, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
@@ -69,7 +82,7 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
     if let Some(run) = earlier.iter().find(|run| is_calling(run)) {
         return Ok(Next::Await(run.id));
     }
-    judge.verdict(tx, &turn, &earlier).map(|verdict| Next::Take(Box::new((turn, verdict))))
+    Ok(judge.verdict(tx, &turn, &earlier)?.map_or(Next::Leave, |verdict| Next::Take(Box::new((turn, verdict)))))
 }
 
 fn is_calling(run: &Run) -> bool {

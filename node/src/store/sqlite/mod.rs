@@ -29,6 +29,8 @@ pub(super) struct Sqlite {
     connection: Connection,
     file: Arc<DatabaseFile>,
     durability: Cell<Durability>,
+    /// While savepoints are spared: how many are open, or have failed after changing something.
+    unsettled: Cell<Option<u32>>,
 }
 
 /// What a process's connections to one database share.
@@ -81,7 +83,7 @@ impl Sqlite {
         if stored_format < format::FORMAT {
             migrate::apply(&connection, migrate::MIGRATIONS).map_err(|error| Error::failed("migrating", error))?;
         }
-        Ok(Self { connection, file, durability: Durability::Synced.into() })
+        Ok(Self { connection, file, durability: Durability::Synced.into(), unsettled: Cell::default() })
     }
 
     fn header(&self) -> Result<Header> {
@@ -152,6 +154,7 @@ impl Sqlite {
 impl Backend for Sqlite {
     fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result {
         turn::be_patient();
+        self.unsettled.set(None);
         let _turn = match purpose {
             Purpose::Read => self.control("BEGIN").map(|()| None)?,
             Purpose::Write(_, durability) => {
@@ -163,8 +166,24 @@ impl Backend for Sqlite {
     }
 
     fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result {
-        self.execute("SAVEPOINT nested", &[])?;
-        self.finish("RELEASE nested", "ROLLBACK TO nested; RELEASE nested", work)
+        let Some(unsettled) = self.unsettled.get() else {
+            self.execute("SAVEPOINT nested", &[])?;
+            return self.finish("RELEASE nested", "ROLLBACK TO nested; RELEASE nested", work);
+        };
+        self.require_transaction()?;
+        self.unsettled.set(Some(unsettled + 1));
+        let (changes_before, done) = (self.connection.total_changes(), work());
+        if done.is_ok() || self.connection.total_changes() == changes_before {
+            self.unsettled.update(|unsettled| unsettled.map(|count| count - 1));
+        }
+        done.and(self.require_transaction())
+    }
+
+    /// A savepoint copies each page that is then changed, and nearly none is ever rolled back to.
+    fn sparing_savepoints(&self, work: &mut dyn FnMut()) -> bool {
+        self.unsettled.set(Some(0));
+        work();
+        self.unsettled.take() == Some(0)
     }
 
     fn execute(&self, sql: &str, arguments: Arguments) -> Result {
