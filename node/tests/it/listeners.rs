@@ -45,6 +45,11 @@ fn an_address_that_is_removed_is_refused_on_a_connection_that_has_used_it() {
     );
     let office = office.with_profile(json!({"aliases": []}));
     assert_eq!(client.say("Subject: x\r\n\r\nx\r\n.\r\n", 1), [550]);
+    assert_eq!(client.say(envelope, 3), [250, 250, 550]);
+
+    let office = office.with_profile(json!({"aliases": ["old@example.com"]}));
+    assert_eq!(client.say(envelope, 3), [250; 3]);
+    let office = office.with_profile(json!({"aliases": []}));
     eventually("it is forgotten", || client.say(envelope, 3) == [250, 250, 550]);
     assert!(texts(&office).is_empty());
 }

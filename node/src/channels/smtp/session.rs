@@ -47,7 +47,7 @@ struct Session {
     is_greeted: bool,
     sender: Option<String>,
     recipients: Vec<String>,
-    /// The last address that was looked up and found, and when.
+    /// The last address that was looked up and found, and when. A message that is not stored casts doubt on it.
     last_found: Option<(String, Instant)>,
     errors: u64,
 }
@@ -236,6 +236,9 @@ impl Session {
                     if share.is_none() { read() } else { tokio::task::spawn_blocking(read).await.ok().flatten() };
                 let stored = if let Some(arrival) = arrival { intake.store(arrival).await } else { None };
                 self.connection.mark(Standing::Active);
+                if stored.as_ref().is_none_or(|ids| ids.contains(&None)) {
+                    self.last_found = None;
+                }
                 let reply = |id: Option<_>| id.map_or(NO_MAILBOX.into(), |id| format!("250 2.0.0 Stored as {id}"));
                 stored.map_or_else(|| vec![TRY_LATER.into(); count], |stored| stored.into_iter().map(reply).collect())
             }
