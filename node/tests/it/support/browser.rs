@@ -104,7 +104,7 @@ impl Browser {
     }
 
     pub(crate) fn fill(&self, name: &str, text: &str) {
-        let field = self.find(&format!("//*[@name='{name}']"));
+        let field = self.reach(&format!("//*[@name='{name}']"));
         self.ask(&format!("{field}/clear"), json!({}));
         self.ask(&format!("{field}/value"), json!({"text": text}));
     }
