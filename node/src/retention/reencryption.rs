@@ -3,11 +3,7 @@
 use super::scrub_job;
 use crate::{
     error::Result,
-    store::{
-        Store, Tx,
-        audit::Audited,
-        vault::{HEADER_LEN, NONCE_LEN},
-    },
+    store::{Store, Tx, audit::Audited, cipher::NONCE_LEN, vault::HEADER_LEN},
 };
 use budgets::{ERASURE_BATCH_BYTES, REENCRYPTION_BATCH_KEYS};
 use serde_json::json;

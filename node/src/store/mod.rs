@@ -4,6 +4,7 @@ pub(crate) mod audit;
 mod backend;
 pub(crate) mod bell;
 mod cells;
+pub(crate) mod cipher;
 mod db;
 mod format;
 pub(crate) mod jobs;

@@ -1,12 +1,11 @@
 //! Keys and encrypted content. A ciphertext is a format number, a key generation, a nonce and XChaCha20-Poly1305 over
 //! the content, bound to its row so that it cannot be moved to another.
 
-use super::db::Db;
-use crate::error::{Error, Result, conflict};
-use chacha20poly1305::{
-    XChaCha20Poly1305,
-    aead::{Aead, AeadInOut, KeyInit, Payload},
+use super::{
+    cipher::{self, NONCE_LEN, TAG_LEN},
+    db::Db,
 };
+use crate::error::{Error, Result, conflict};
 use parking_lot::RwLock;
 use std::{
     collections::BTreeMap,
@@ -17,8 +16,6 @@ use std::{
 
 const FORMAT: u8 = 1;
 pub(crate) const HEADER_LEN: usize = 1 + size_of::<u32>();
-pub(crate) const NONCE_LEN: usize = 24;
-const TAG_LEN: usize = 16;
 const PROOF_ROW: &str = "vault_keys";
 
 type Keys = BTreeMap<u32, [u8; 32]>;
@@ -141,9 +138,7 @@ impl Vault {
         let (nonce, encrypted) = rest.split_first_chunk::<NONCE_LEN>().ok_or_else(damaged)?;
         let generation = u32::from_be_bytes([a, b, c, d]);
         let key = *self.state.read().keys.get(&generation).ok_or_else(damaged)?;
-        XChaCha20Poly1305::new(&key.into())
-            .decrypt(nonce.into(), Payload { msg: encrypted, aad: row.as_bytes() })
-            .map_err(|_| damaged())
+        cipher::open(&key, nonce, row.as_bytes(), encrypted).ok_or_else(damaged)
     }
 
     /// Gives the keys that it found there.
@@ -212,8 +207,9 @@ fn encrypt_under(generation: u32, key: &[u8; 32], row: &str, content: &[u8]) -> 
     encrypted.extend(nonce);
     encrypted.extend(content);
     let body = &mut encrypted[HEADER_LEN + NONCE_LEN..];
-    let tag = XChaCha20Poly1305::new(key.into()).encrypt_inout_detached(&nonce.into(), row.as_bytes(), body.into());
-    encrypted.extend(tag.map_err(|error| Error::failed("encrypting", error.to_string()))?);
+    let tag =
+        cipher::seal(key, &nonce, row.as_bytes(), body).ok_or_else(|| Error::failed("encrypting", "it is too long"))?;
+    encrypted.extend(tag.as_ref());
     Ok(encrypted)
 }
 
