@@ -600,6 +600,9 @@ pub const SEND_RETRY_MAX_SECONDS: Budget = Budget { key: "send.retry_max_seconds
 pub const SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY: Budget = Budget { key: "send.unattended_max_forwards_per_contact_per_day", value: 500, receipt: "docs/receipts/calls.md" };
 /// `send.unattended_max_per_recipient_per_day`, from `docs/receipts/sending.md`.
 pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget { key: "send.unattended_max_per_recipient_per_day", value: 3, receipt: "docs/receipts/sending.md" };
+/// `serve.burst_milliseconds`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const SERVE_BURST_MILLISECONDS: Budget = Budget { key: "serve.burst_milliseconds", value: 100, receipt: "docs/receipts/scheduling.md" };
 /// `serve.dispatch_workers`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const SERVE_DISPATCH_WORKERS: Budget = Budget { key: "serve.dispatch_workers", value: 3, receipt: "docs/receipts/scheduling.md" };
@@ -692,12 +695,21 @@ pub const STORE_CHECKPOINT_PAGES: Budget = Budget { key: "store.checkpoint_pages
 /// `store.failure_memory_seconds`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_FAILURE_MEMORY_SECONDS: Budget = Budget { key: "store.failure_memory_seconds", value: 30, receipt: "docs/receipts/scheduling.md" };
+/// `store.intake_cache_pages`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const STORE_INTAKE_CACHE_PAGES: Budget = Budget { key: "store.intake_cache_pages", value: 2000, receipt: "docs/receipts/scheduling.md" };
+/// `store.intake_log_bytes`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const STORE_INTAKE_LOG_BYTES: Budget = Budget { key: "store.intake_log_bytes", value: 1048576, receipt: "docs/receipts/scheduling.md" };
 /// `store.lock_poll_microseconds`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_LOCK_POLL_MICROSECONDS: Budget = Budget { key: "store.lock_poll_microseconds", value: 100, receipt: "docs/receipts/scheduling.md" };
 /// `store.room_probe_bytes`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_ROOM_PROBE_BYTES: Budget = Budget { key: "store.room_probe_bytes", value: 262144, receipt: "docs/receipts/scheduling.md" };
+/// `store.steady_bytes`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const STORE_STEADY_BYTES: Budget = Budget { key: "store.steady_bytes", value: 4194304, receipt: "docs/receipts/scheduling.md" };
 /// `store.turnstile_poll_milliseconds`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_TURNSTILE_POLL_MILLISECONDS: Budget = Budget { key: "store.turnstile_poll_milliseconds", value: 1, receipt: "docs/receipts/scheduling.md" };
@@ -936,6 +948,7 @@ pub const ALL: &[Budget] = &[
     SEND_RETRY_MAX_SECONDS,
     SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY,
     SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY,
+    SERVE_BURST_MILLISECONDS,
     SERVE_DISPATCH_WORKERS,
     SERVE_INLINE_EFFECTS,
     SERVE_INLINE_TURNS,
@@ -974,8 +987,11 @@ pub const ALL: &[Budget] = &[
     STORE_CACHED_STATEMENTS,
     STORE_CHECKPOINT_PAGES,
     STORE_FAILURE_MEMORY_SECONDS,
+    STORE_INTAKE_CACHE_PAGES,
+    STORE_INTAKE_LOG_BYTES,
     STORE_LOCK_POLL_MICROSECONDS,
     STORE_ROOM_PROBE_BYTES,
+    STORE_STEADY_BYTES,
     STORE_TURNSTILE_POLL_MILLISECONDS,
     TASK_MAX_TITLE_CHARS,
     WORKFLOW_BUDGET_UNIT_IS_INSTANCE,

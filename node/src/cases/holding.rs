@@ -5,9 +5,10 @@ use super::{
     events::{By, Event, Kind},
 };
 use crate::{
+    clock::Time,
     directory::{Principal, grants, mailboxes},
     error::{Error, Result, conflict},
-    store::{Json, Tx},
+    store::{Arguments, Json, Tx},
 };
 use butler_ast::wording::list;
 use contract::{CaseState, Relation};
@@ -48,16 +49,7 @@ impl Case {
                 "A person can reopen it with `mailda case assign ID --take`.",
             ));
         }
-        let keys: Vec<_> = candidates.iter().map(|name| mailboxes::key(name)).collect();
-        let mut known: Vec<(Principal, bool, bool)> = tx.rows(
-            "SELECT p.id, p.name, EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?2 AND principal_id = p.id AND relation = ?4),
-                EXISTS (SELECT 1 FROM users WHERE id = p.id AND away_until > ?5)
-             FROM json_each(?1) named CROSS JOIN principals p
-             ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = ?3 THEN ?3 END)
-             ORDER BY coalesce(CASE WHEN ?6 = 1 THEN (SELECT place FROM rotas WHERE butler_id = ?3 AND principal_id = p.id)
-                 ELSE (SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id) END, 0), named.key",
-            &[&Json(&keys), &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose, &tx.now, &u64::from(choice == Choice::InTurn)],
-        )?;
+        let mut known = self.candidates(tx, by, candidates, choice)?;
         if known.iter().any(|(candidate, ..)| Some(&candidate.id) == self.assignee_id.as_ref()) {
             return Ok(Assignment::Kept);
         }
@@ -66,7 +58,7 @@ impl Case {
         if known.is_empty() {
             return Err(self.nobody_may_work_it(candidates));
         }
-        match known.into_iter().find(|(.., is_away)| choice == Choice::Named || !is_away) {
+        match known.into_iter().find(|(.., away_until)| choice == Choice::Named || *away_until <= tx.now) {
             Some((chosen, ..)) => {
                 if let Some(actor) = by.actor.filter(|_| choice == Choice::InTurn) {
                     move_to_the_back(tx, actor, &chosen)?;
@@ -75,6 +67,24 @@ impl Case {
             }
             None => Ok(Assignment::AllAreAway),
         }
+    }
+
+    /// Those that exist, the first choice first, each with whether they may work the case and until when they are away.
+    fn candidates(&self, tx: &Tx, by: By, names: &[String], choice: Choice) -> Result<Vec<(Principal, bool, Time)>> {
+        let known = "SELECT p.id, p.name, EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?2 AND principal_id = p.id AND relation = ?4),
+                coalesce((SELECT away_until FROM users WHERE id = p.id), 0)
+             FROM json_each(?1) named CROSS JOIN principals p
+             ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = ?3 THEN ?3 END)";
+        let keys = Json(Vec::from_iter(names.iter().map(|name| mailboxes::key(name))));
+        let arguments: Arguments = &[&keys, &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose];
+        let order = match choice {
+            _ if names.len() == 1 => return tx.steady_rows(known, arguments),
+            Choice::InTurn => "SELECT place FROM rotas WHERE butler_id = ?3 AND principal_id = p.id",
+            Choice::Named | Choice::LeastBusy => {
+                "SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id"
+            }
+        };
+        tx.rows(&format!("{known} ORDER BY coalesce(({order}), 0), named.key"), arguments)
     }
 
     /// Asks nothing: the caller knows that `holder` may have it.

@@ -67,7 +67,8 @@ async fn run(node: Node, listeners: Listeners) -> Result {
     _ = stop.send(true);
     accepting.spawn_blocking(move || pools.stop());
     _ = tokio::time::timeout(SERVE_SHUTDOWN_SECONDS.duration(), accepting.join_all()).await;
-    Ok(())
+    // The last commit of a burst may still be to come.
+    node.host.catch_up()
 }
 
 async fn bind(protocol: &str, address: Option<SocketAddr>) -> Result<Option<TcpListener>> {

@@ -29,6 +29,7 @@ impl Node {
             return Err(partly_occupied(&into.key_file));
         }
         let staging = Staging::within(&into)?;
+        self.host.catch_up()?;
         self.host.store.db.copy_to(&staging.location.sqlite_file())?;
         // Another machine may have added a key. A transaction fails unless this one has it too.
         self.host.store.read(|_| Ok(()))?;
@@ -73,9 +74,9 @@ impl Node {
     /// Copies a backup's database and opens the copy with the backup's own key file, which an error then names.
     fn open_copy(backup: &Location, staging: &Location) -> Result<Self> {
         copy_content(&backup.sqlite_file(), &staging.sqlite_file())?;
-        // A folder copied from a stopped Node may still have its log.
-        if backup.sqlite_log().exists() {
-            copy_content(&backup.sqlite_log(), &staging.sqlite_log())?;
+        // A folder copied from a stopped Node may still have its logs.
+        for (log, copy) in backup.logs().iter().zip(staging.logs()).filter(|(log, _)| log.exists()) {
+            copy_content(log, &copy)?;
         }
         let db = Db::open(&staging.sqlite_file()).map_err(|error| match error {
             Error::Failed(cause) => Error::failed(format!("restoring {}", backup.sqlite_file().display()), cause),
@@ -136,7 +137,7 @@ fn require_no_database(location: &Location) -> Result {
     if location.sqlite_file().exists() {
         return Err(location.occupied());
     }
-    if location.sqlite_log().exists() { Err(partly_occupied(&location.sqlite_log())) } else { Ok(()) }
+    location.logs().iter().find(|log| log.exists()).map_or(Ok(()), |log| Err(partly_occupied(log)))
 }
 
 fn partly_occupied(file: &Path) -> Error {

@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Error, Result, conflict},
-    store::Db,
+    store::{Db, intake_log},
 };
 use contract::RefusalKind;
 use std::{
@@ -69,6 +69,11 @@ impl Location {
 
     pub(super) fn sqlite_log(&self) -> PathBuf {
         self.folder.join(LOG)
+    }
+
+    /// What may hold mail that the database's file does not have yet.
+    pub(super) fn logs(&self) -> [PathBuf; 2] {
+        [self.sqlite_log(), intake_log::beside(&self.sqlite_file())]
     }
 
     /// Its database, which is made if there is none.

@@ -4,7 +4,7 @@ use super::{Node, location::Location};
 use crate::{
     directory::{self, address},
     error::{Error, Result},
-    runtime::Host,
+    runtime::{Host, arrival},
     store::{Db, Store, Tx},
 };
 use std::path::Path;
@@ -42,7 +42,9 @@ impl Node {
     }
 
     pub(super) fn over(db: Db, location: Option<&Location>) -> Self {
-        Self { host: Host::new(Store::new(db, location.map(|location| location.key_file.clone()))) }
+        let mut store = Store::new(db, location.map(|location| location.key_file.clone()));
+        store.refile = Some(arrival::refile);
+        Self { host: Host::new(store) }
     }
 
     pub(super) fn is_founded(&self) -> Result<bool> {

@@ -6,6 +6,11 @@ use butler_ast::wording::quote;
 use idna::AsciiDenyList;
 use std::borrow::Cow;
 
+/// Without the brackets that an envelope may have put round it.
+pub(crate) fn bare(address: &str) -> &str {
+    address.trim().trim_start_matches('<').trim_end_matches('>')
+}
+
 /// The spelling under which an address is stored and compared.
 pub(crate) fn fold(address: &str) -> String {
     address.trim().to_lowercase()
@@ -27,7 +32,11 @@ pub(crate) fn is_same(one: &str, other: &str) -> bool {
 
 /// How an address may have been stored: as it is given, with its domain in punycode, or with it in Unicode.
 pub(crate) fn spellings(address: &str) -> [String; 3] {
-    let (given, ascii) = (fold(address), with_ascii_domain(&fold(address)));
+    let given = fold(address);
+    if given.is_ascii() && !given.contains("xn--") {
+        return [given.clone(), given.clone(), given];
+    }
+    let ascii = with_ascii_domain(&given);
     let unicode = match (ascii.rsplit_once('@'), idna::domain_to_unicode(domain(&ascii))) {
         (Some((local, _)), (domain, Ok(()))) => format!("{local}@{domain}"),
         _ => given.clone(),

@@ -46,7 +46,9 @@ pub(crate) fn key(name: &str) -> String {
 impl Mailbox {
     pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<Self>> {
         let [given, ascii, unicode] = keys(name);
-        tx.row(&format!("SELECT {CELLS} FROM mailboxes m WHERE {BY_KEYS}"), &[&given, &ascii, &unicode])
+        Ok(tx
+            .steady_rows(&format!("SELECT {CELLS} FROM mailboxes m WHERE {BY_KEYS}"), &[&given, &ascii, &unicode])?
+            .pop())
     }
 
     pub(crate) fn named(tx: &Tx, name: &str) -> Result<Self> {
@@ -170,6 +172,6 @@ pub(crate) fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {
 /// In punycode.
 pub(crate) fn domains(tx: &Tx) -> Result<Vec<String>> {
     let stored: Vec<String> =
-        tx.rows("SELECT DISTINCT substr(address, instr(address, '@') + 1) FROM addresses", &[])?;
+        tx.steady_rows("SELECT DISTINCT substr(address, instr(address, '@') + 1) FROM addresses", &[])?;
     Ok(stored.iter().map(|domain| address::ascii_domain(domain).into()).collect())
 }

@@ -55,6 +55,9 @@ impl Notice {
 
     /// Tells of the thing with this id, from `due`.
     pub(crate) fn give(self, tx: &Tx, audience: Audience, id: &str, due: Time) -> Result {
+        if tx.spares_write_without("SELECT 1 FROM settings WHERE key = ?1", &[&NOTIFY_FROM])? {
+            return Ok(());
+        }
         let insert = |users: &str, own: Arguments| {
             let sql = format!(
                 "INSERT INTO jobs (kind, subject, due_at) SELECT 'notice', u.id || '/' || ?1 || '/' || ?2, ?3 FROM users u

@@ -44,7 +44,7 @@ impl Settings {
         r#"SELECT '{' || coalesce(string_agg('"' || key || '":' || value, ','), '') || '}' FROM settings"#;
 
     pub(crate) fn load(tx: &Tx) -> Result<Self> {
-        tx.one(Self::SELECT, &[])
+        tx.steady_one(Self::SELECT, &[])
     }
 
     pub(crate) fn text(&self, key: &str) -> Option<&str> {

@@ -58,7 +58,18 @@ pub(crate) enum Driven {
 }
 
 pub(crate) fn drive(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
-    match catch_unwind(AssertUnwindSafe(|| resume(store, programs, id, effort))) {
+    drive_from(store, programs, id, None, effort)
+}
+
+/// A caller that has just started the run gives its `event`, which spares reading the journal back.
+pub(crate) fn drive_from(
+    store: &Store,
+    programs: &Programs,
+    id: RunId,
+    event: Option<&Value>,
+    effort: Effort,
+) -> Result<Driven> {
+    match catch_unwind(AssertUnwindSafe(|| resume(store, programs, id, event, effort))) {
         Ok(Err(error)) if error.is_damage() => abandon(store, id, RunState::Failed, REPLAY_DIVERGED),
         Ok(driven) => driven,
         Err(_) => abandon(store, id, RunState::Failed, "panicked"),
@@ -70,11 +81,15 @@ fn abandon(store: &Store, id: RunId, state: RunState, reason: &str) -> Result<Dr
     store.write(|tx| runs::rest(tx, id, state, Some(reason))).map(|()| Driven::AtRest)
 }
 
-fn resume(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> Result<Driven> {
+fn resume(store: &Store, programs: &Programs, id: RunId, event: Option<&Value>, effort: Effort) -> Result<Driven> {
     let (run, stored) = store.read(|tx| {
         let run = Run::get(tx, id)?;
+        let replay = || match event {
+            Some(event) => Replay::from_start(tx, programs, &run, event.clone()),
+            None => Replay::load(tx, programs, &run),
+        };
         let stored = match run.state == RunState::Running && !run.paused {
-            true => Some((StoredAst::read(tx, run.version_id)?, Replay::load(tx, programs, &run)?)),
+            true => Some((StoredAst::read(tx, run.version_id)?, replay()?)),
             false => None,
         };
         Ok((run, stored))

@@ -42,7 +42,7 @@ pub(super) struct StoredAst {
 
 impl StoredAst {
     pub(super) fn read(tx: &Tx, id: VersionId) -> Result<Self> {
-        let (json, sha256) = tx.one("SELECT ast_json, ast_sha256 FROM butler_versions WHERE id = ?1", &[&id])?;
+        let (json, sha256) = tx.steady_one("SELECT ast_json, ast_sha256 FROM butler_versions WHERE id = ?1", &[&id])?;
         Ok(Self { id, json, sha256 })
     }
 
@@ -55,6 +55,15 @@ impl Programs {
     /// `None` unless it is small and has been compiled already, since checking is too slow for a slice.
     pub(super) fn light(&self, stored: &StoredAst) -> Option<Arc<Compiled>> {
         self.cached(stored).filter(|_| stored.json.len() <= SERVE_INLINE_WORK.size())
+    }
+
+    /// Compiles each live version that is light, so that the first mail's runs need not go to a worker.
+    pub(crate) fn prepare_light(&self, tx: &Tx) -> Result {
+        let sql = "SELECT id FROM butler_versions WHERE state = 'published' AND length(ast_json) <= ?1";
+        for id in tx.rows(sql, &[&SERVE_INLINE_WORK.value()])? {
+            self.verified(&StoredAst::read(tx, id)?);
+        }
+        Ok(())
     }
 
     fn cached(&self, stored: &StoredAst) -> Option<Arc<Compiled>> {

@@ -54,7 +54,16 @@ pub(super) enum Reached {
 
 impl Replay {
     pub(super) fn load(tx: &Tx, programs: &Programs, run: &Run) -> Result<(Self, Inputs)> {
-        let mut rows = journal::load(tx, run.id)?.into_iter();
+        Self::over(tx, programs, run, journal::load(tx, run.id)?)
+    }
+
+    /// For a run that the caller has just started with `event`. If another has gone on with it, this one is overtaken.
+    pub(super) fn from_start(tx: &Tx, programs: &Programs, run: &Run, event: Value) -> Result<(Self, Inputs)> {
+        Self::over(tx, programs, run, vec![Row { node: String::new(), spent: 0, entry: Entry::Started { event } }])
+    }
+
+    fn over(tx: &Tx, programs: &Programs, run: &Run, rows: Vec<Row>) -> Result<(Self, Inputs)> {
+        let mut rows = rows.into_iter();
         let step = rows.len() as u64;
         let Some(Entry::Started { event }) = rows.next().map(|row| row.entry) else {
             return Err(Error::damaged(run.id, "its journal has no start"));

@@ -9,7 +9,10 @@ use crate::{
     cases::occasions::{self, Occasion},
     directory::{mailboxes::Mailbox, settings::Settings},
     error::Result,
-    language::records::{Event, Readable},
+    language::{
+        records::{Event, Readable},
+        value::Value,
+    },
     mail::{
         filing::{self, Filed},
         reading::Mail,
@@ -28,6 +31,8 @@ use runtime_ids::{MailboxId, RunId};
 pub(crate) struct Started {
     pub(crate) job: Job,
     pub(crate) runs: Vec<RunId>,
+    /// What they began with, if none has taken a step yet.
+    pub(crate) event: Option<Value>,
 }
 
 pub(crate) fn start_runs(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed) -> Result<Option<Started>> {
@@ -44,7 +49,7 @@ pub(crate) fn start_runs(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed)
             ..Occasion::new(Trigger::MailReceived, filed.case_id)
         };
         return leased_turns(tx, filed.message_id.as_str(), mailbox.id, &occasion)
-            .map(|job| Some(Started { job, runs: Vec::new() }));
+            .map(|job| Some(Started { job, runs: Vec::new(), event: None }));
     }
     let (paused, live): (Vec<_>, Vec<_>) = listeners.into_iter().partition(|listener| listener.paused);
     if !paused.is_empty() {
@@ -57,18 +62,18 @@ pub(crate) fn start_runs(tx: &Tx, mailbox: &Mailbox, mail: &Mail, filed: &Filed)
     if live.is_empty() {
         return Ok(None);
     }
-    let started = Entry::Started { event: event(tx, mailbox, mail, filed)?.into_value() };
+    let event = event(tx, mailbox, mail, filed)?.into_value();
     let beginning = Beginning {
         occasion: filed.message_id.as_str(),
         mailbox: mailbox.id,
         case: filed.case_id,
         message: Some(filed.message_id),
         causes: &Causes::default(),
-        started: &started,
+        started: &Entry::Started { event: event.clone() },
     };
     let runs = live.iter().map(|listener| beginning.start(tx, listener)).collect::<Result<_>>()?;
     let job = Job::new(Kind::Start, filed.message_id.as_str(), Some(mailbox.id), tx.now).leased();
-    job.schedule(tx).map(|()| Some(Started { job, runs }))
+    job.schedule(tx).map(|()| Some(Started { job, runs, event: Some(event) }))
 }
 
 /// For a caller that will then take the turns itself.

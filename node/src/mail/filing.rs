@@ -39,6 +39,20 @@ pub(crate) struct Filed {
     pub(crate) is_answer: bool,
 }
 
+/// What a message that came with an envelope has beside its content.
+#[derive(Clone, Copy)]
+pub(crate) struct Addressed<'a> {
+    pub(crate) recipient: &'a str,
+    /// The id that it gets, unless it is a copy.
+    pub(crate) id: MessageId,
+}
+
+impl<'a> Addressed<'a> {
+    pub(crate) fn to(recipient: &'a str) -> Self {
+        Self { recipient: address::bare(recipient), id: MessageId::mint() }
+    }
+}
+
 /// One message on its way into a mailbox.
 struct Filing<'a> {
     /// At the message's own time, if it is history.
@@ -55,7 +69,7 @@ struct Filing<'a> {
 pub(crate) fn file(
     tx: &Tx,
     mailbox: &Mailbox,
-    recipient: Option<&str>,
+    addressed: Option<Addressed>,
     mail: &Mail,
     provenance: Provenance,
 ) -> Result<Filed> {
@@ -66,8 +80,9 @@ pub(crate) fn file(
     }
     let (tx, id) = match provenance.channel {
         Channel::History { at, .. } => (&tx.at(at.min(tx.now)), MessageId::mint_at(at.min(tx.now).into())),
-        Channel::Delivered | Channel::Fetched => (tx, MessageId::mint()),
+        Channel::Delivered | Channel::Fetched => (tx, addressed.map_or_else(MessageId::mint, |it| it.id)),
     };
+    let recipient = addressed.map(|it| it.recipient);
     Filing { tx, mailbox, mail, sender: Sender::of(mail, mailbox), recipient, provenance, id }.file()
 }
 

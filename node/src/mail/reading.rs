@@ -69,9 +69,14 @@ impl Mail {
         Self::read_even_if_empty(envelope_sender, raw)
     }
 
-    /// For what is stored already, or what an MTA hands over with an envelope.
+    /// For what an MTA or a hosted mailbox hands over.
     pub(crate) fn read_even_if_empty(envelope_sender: Option<&str>, mut raw: Vec<u8>) -> Result<Self> {
         raw.drain(..preamble_length(&raw));
+        Self::read_again(envelope_sender, raw)
+    }
+
+    /// For the `raw` of a message that has been read, of which no more may be taken for a preamble.
+    pub(crate) fn read_again(envelope_sender: Option<&str>, raw: Vec<u8>) -> Result<Self> {
         if raw.len() > EMAIL_INBOUND_MAX_BYTES.size() {
             return Err(Refusal::over_budget(
                 EMAIL_INBOUND_MAX_BYTES,

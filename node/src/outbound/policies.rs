@@ -223,7 +223,8 @@ pub(super) fn by_ids(tx: &Tx, ids: &[PolicyId]) -> Result<Vec<Policy>> {
 
 /// The live policies that match a send. The two derived conditions are fetched only if one of the rest could match.
 pub(super) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal) -> Result<Vec<Policy>> {
-    let mut policies: Vec<Policy> = tx.rows(&format!("{SELECT} WHERE state = 'published' ORDER BY name"), &[])?;
+    let mut policies: Vec<Policy> =
+        tx.steady_rows(&format!("{SELECT} WHERE state = 'published' ORDER BY name"), &[])?;
     let has_model_text = draft.trimmings.0.has_model_text;
     policies.retain(|Policy { when: Json(when), outcome, .. }| {
         let is_wary = *outcome == PolicyOutcome::Unattended && !when.or_model_text;

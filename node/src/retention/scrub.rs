@@ -5,7 +5,7 @@ use crate::{
     engine::journal,
     error::Result,
     store::{
-        Json, Store, Tx,
+        Json, Store, Tx, intake_log,
         jobs::{self, Job, Kind},
     },
 };
@@ -47,6 +47,8 @@ pub(crate) fn finish(store: &Store, rewrites: bool) -> Result {
     erase_runs_that_read_it(store)?;
     let mut is_first = true;
     while store.write_lazily(|tx| tx.purge_index(std::mem::take(&mut is_first)))? {}
+    store.catch_up()?;
+    store.write_lazily(|tx| intake_log::wipe(tx))?;
     store.db.scrub(rewrites)
 }
 

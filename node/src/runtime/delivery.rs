@@ -7,18 +7,19 @@ use crate::{
         occasions::{self, Occasion},
     },
     directory::{
+        address,
         mailboxes::{self, Mailbox},
         users,
     },
     engine::{
-        drive::{Driven, Effort, drive},
+        drive::{Driven, Effort, drive_from},
         runs,
         trigger::{self, Started},
         turns,
     },
     error::{Error, Result},
     mail::{
-        filing::{self, Filed},
+        filing::{self, Addressed, Filed},
         provenance::{Provenance, Sort},
         reading::Mail,
     },
@@ -47,7 +48,7 @@ impl Host {
                 .ok_or_else(|| mailboxes::not_added(recipient, "The envelope recipient picks the mailbox."))?;
             lock(tx, [mailbox.id], mail)?;
             let (filed, started) =
-                file(tx, &mailbox, Some(recipient), mail, Provenance { sort, ..Provenance::DELIVERED })?;
+                file(tx, &mailbox, Some(Addressed::to(recipient)), mail, Provenance { sort, ..Provenance::DELIVERED })?;
             let runs = started.as_ref().map_or(Ok(Vec::new()), |_| summaries(tx, &filed))?;
             Ok((filed, started, runs))
         })?;
@@ -60,7 +61,7 @@ impl Host {
     }
 
     /// Does a start job. It stops at the first run that does not come to rest, since later ones must not overtake it.
-    pub(super) fn start(&self, Started { job, runs }: &Started, effort: Effort) -> Result {
+    pub(super) fn start(&self, Started { job, runs, event }: &Started, effort: Effort) -> Result {
         if job.kind == jobs::Kind::Turns {
             return match effort {
                 // Their many reads would hold the mailbox for as many round trips.
@@ -69,7 +70,7 @@ impl Host {
             };
         }
         for run in runs {
-            match drive(&self.store, &self.programs, *run, effort)? {
+            match drive_from(&self.store, &self.programs, *run, event.as_ref(), effort)? {
                 Driven::AtRest => {}
                 Driven::Unfinished => return self.store.write_lazily(|tx| job.give_back(tx, tx.now)),
                 Driven::Overtaken => return Ok(()),
@@ -102,11 +103,7 @@ fn summaries(tx: &Tx, filed: &Filed) -> Result<Vec<RunSummary>> {
 }
 
 pub(super) fn mailbox_of(tx: &Tx, recipient: &str) -> Result<Option<Mailbox>> {
-    Mailbox::for_recipient(tx, bare(recipient))
-}
-
-fn bare(recipient: &str) -> &str {
-    recipient.trim().trim_start_matches('<').trim_end_matches('>')
+    Mailbox::for_recipient(tx, address::bare(recipient))
 }
 
 /// Locks what filing `mail` in these mailboxes will change. A bounce can be about a case of another.
@@ -119,11 +116,11 @@ pub(super) fn lock(tx: &Tx, mailboxes: impl IntoIterator<Item = MailboxId>, mail
 pub(super) fn file(
     tx: &Tx,
     mailbox: &Mailbox,
-    recipient: Option<&str>,
+    addressed: Option<Addressed>,
     mail: &Mail,
     provenance: Provenance,
 ) -> Result<(Filed, Option<Started>)> {
-    let filed = filing::file(tx, mailbox, recipient.map(bare), mail, provenance)?;
+    let filed = filing::file(tx, mailbox, addressed, mail, provenance)?;
     if provenance.is_history() {
         return Ok((filed, None));
     }

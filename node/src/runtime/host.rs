@@ -27,6 +27,18 @@ impl Host {
         Ok(Self { store, programs: self.programs.clone(), transport: self.transport.clone() })
     }
 
+    /// For a thread that can do without the last moment's mail, and so need not interrupt a burst.
+    pub(crate) fn clone_for_the_background(&self) -> Result<Self> {
+        let mut host = self.try_clone()?;
+        host.store.catches_up = false;
+        Ok(host)
+    }
+
+    /// Returns when all the mail that has been accepted is committed.
+    pub(crate) fn catch_up(&self) -> Result {
+        self.store.catch_up()
+    }
+
     /// Returns when a lane may have work.
     pub(super) fn await_work(&self, lane: Lane) {
         let poll = if self.store.db.has_many_writers() { POSTGRES_POLL_MILLISECONDS } else { SERVE_POLL_MILLISECONDS };

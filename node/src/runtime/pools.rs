@@ -36,11 +36,11 @@ impl Pools {
         let mut pools = Self { threads: Vec::new(), is_stopping: Arc::default(), bell: host.store.bell.clone() };
         for lane in Lane::ALL {
             for _ in 0..size(lane) {
-                let (host, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
+                let (host, is_stopping) = (host.clone_for_the_background()?, pools.is_stopping.clone());
                 pools.threads.push(thread::spawn(move || work(&host, lane, &is_stopping)));
             }
         }
-        let (own, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
+        let (own, is_stopping) = (host.clone_for_the_background()?, pools.is_stopping.clone());
         pools.threads.push(thread::spawn(move || accounts::hold_all(&own, &is_stopping)));
         if host.store.db.has_many_writers() {
             let host = host.try_clone()?;
@@ -100,6 +100,10 @@ fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
 
 /// Takes the lane's kinds in turn until none has a job. The link to the relay lasts as long.
 fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
+    if lane == Lane::Timers {
+        // Accepted mail whose commit was lost must not wait for the next message.
+        host.catch_up()?;
+    }
     let mut worker = Worker::new(host);
     let mut has_worked = true;
     while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {

@@ -121,7 +121,7 @@ impl<'a> Worker<'a> {
                 let runs = store.read(|tx| runs::of_occasion(tx, &job.subject))?;
                 let runs = Vec::from_iter(runs.iter().filter(|run| run.state == RunState::Running).map(|run| run.id));
                 self.done.runs += runs.len() as u64;
-                self.host.start(&Started { job: job.clone(), runs }, Effort::Whole)?;
+                self.host.start(&Started { job: job.clone(), runs, event: None }, Effort::Whole)?;
             }
             Kind::Turns | Kind::Idle => self.done.runs += turns::take_all(store, programs, job, Effort::Whole)?,
             Kind::Run => {

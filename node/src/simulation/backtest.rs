@@ -80,10 +80,8 @@ pub(crate) fn backtest(tx: &Tx, rivals: &Rivals, mailbox: &Mailbox, limit: u32, 
         let began_its_case = is_first_tried
             && !message.is_sent_copy
             && Case::get(tx, message.case_id)?.created_at == message.received_at;
-        let mail = Mail {
-            ancestors: vec![thread.clone()],
-            ..Mail::read_even_if_empty(Some(&message.return_path), message.raw(tx)?)?
-        };
+        let mail =
+            Mail { ancestors: vec![thread.clone()], ..Mail::read_again(Some(&message.return_path), message.raw(tx)?)? };
         let mut sandboxes = live.iter().chain([&draft]);
         if is_first_tried && !began_its_case {
             sandboxes.clone().try_for_each(|sandbox| sandbox.name_thread(&thread, None))?;

@@ -85,6 +85,22 @@ pub(super) trait Backend: Send {
     fn listen(&self, _: &Bell) -> Result {
         Ok(())
     }
+    /// In a transaction: a number that changes when another connection commits, if the database keeps one.
+    fn version_by_others(&self) -> Result<Option<i64>> {
+        Ok(None)
+    }
+    /// Makes room for all the pages that a burst of mail changes.
+    fn enlarge_cache(&self) -> Result {
+        Ok(())
+    }
+    /// Where it is, if it is a file.
+    fn file(&self) -> Option<&Path> {
+        None
+    }
+    /// In a write: whether another writer waits for it, or it will have to be undone.
+    fn should_end(&self) -> bool {
+        false
+    }
     fn another_connection(&self) -> Result<Box<dyn Backend>>;
     /// The tables, indexes and triggers that are not as the migrations make them.
     fn missing_from_schema(&self) -> Result<Vec<String>>;

@@ -14,7 +14,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
 
 /// An argument or a cell. A null keeps its type, which PostgreSQL wants to know.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value<'a> {
     Integer(Option<i64>),
     Text(Option<Cow<'a, str>>),
@@ -30,6 +30,22 @@ impl<'a> Value<'a> {
         matches!(self, Self::Integer(None) | Self::Text(None) | Self::Bytes(None))
     }
 
+    pub(super) fn borrowed(&self) -> Value<'_> {
+        match self {
+            Self::Integer(number) => Value::Integer(*number),
+            Self::Text(text) => Value::Text(text.as_deref().map(Cow::Borrowed)),
+            Self::Bytes(bytes) => Value::Bytes(bytes.as_deref().map(Cow::Borrowed)),
+        }
+    }
+
+    pub(super) fn into_owned(self) -> Value<'static> {
+        match self {
+            Self::Integer(number) => Value::Integer(number),
+            Self::Text(text) => Value::Text(text.map(|text| text.into_owned().into())),
+            Self::Bytes(bytes) => Value::Bytes(bytes.map(|bytes| bytes.into_owned().into())),
+        }
+    }
+
     /// In bytes.
     pub(super) fn size(&self) -> usize {
         match self {
@@ -42,7 +58,7 @@ impl<'a> Value<'a> {
 
 impl Argument for Value<'_> {
     fn to_sql(&self) -> Value<'_> {
-        self.clone()
+        self.borrowed()
     }
 }
 

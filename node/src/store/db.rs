@@ -7,11 +7,12 @@ use super::{
     postgres::Postgres,
     rows,
     sqlite::Sqlite,
+    steady::Steady,
 };
 use crate::error::{Error, Result};
 use runtime_ids::MailboxId;
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     path::Path,
     sync::Arc,
@@ -22,6 +23,7 @@ pub(crate) struct Db {
     /// What the open transaction is for.
     open: Cell<Option<Purpose>>,
     meter: Cell<Meter>,
+    steady: Option<RefCell<Steady>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,7 +53,13 @@ impl Db {
     }
 
     fn over(backend: Box<dyn Backend>) -> Self {
-        Self { backend, open: Cell::default(), meter: Cell::default() }
+        Self { backend, open: Cell::default(), meter: Cell::default(), steady: None }
+    }
+
+    /// For a connection that will do nothing but file mail and drive runs.
+    pub(crate) fn devote_to_intake(&mut self) -> Result {
+        self.steady = Some(RefCell::default());
+        self.backend.enlarge_cache()
     }
 
     /// Subrequests so far: one for each query, each unbroken batch of writes and each transport call.
@@ -120,7 +128,25 @@ impl Db {
 
     /// A row that must exist.
     pub(crate) fn one<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<T> {
-        self.row(sql, arguments)?.ok_or_else(|| Error::damaged("the database", "a row that others refer to is missing"))
+        self.row(sql, arguments)?.ok_or_else(missing_row)
+    }
+
+    /// For a query whose answer neither filing nor a run can change. It is on the meter even if it is remembered.
+    pub(crate) fn steady_rows<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<Vec<T>> {
+        let Some(steady) = &self.steady else { return self.rows(sql, arguments) };
+        self.count_call();
+        steady.borrow_mut().rows(&*self.backend, sql, arguments)
+    }
+
+    pub(crate) fn steady_one<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<T> {
+        self.steady_rows(sql, arguments)?.pop().ok_or_else(missing_row)
+    }
+
+    /// Stands in for a write that does nothing unless a steady query has a row, and says whether it did.
+    pub(crate) fn spares_write_without(&self, sql: &str, arguments: Arguments) -> Result<bool> {
+        let Some(steady) = &self.steady else { return Ok(false) };
+        let is_spared = steady.borrow_mut().rows::<bool>(&*self.backend, sql, arguments)?.is_empty();
+        if is_spared { self.count_write().map(|()| true) } else { Ok(false) }
     }
 
     /// Locks are off the meter.
@@ -142,6 +168,15 @@ impl Db {
     /// Whether writes go on side by side, at the far end of a network.
     pub(crate) fn has_many_writers(&self) -> bool {
         self.backend.has_many_writers()
+    }
+
+    /// Where it is, if it is a file.
+    pub(super) fn file(&self) -> Option<&Path> {
+        self.backend.file()
+    }
+
+    pub(super) fn should_end(&self) -> bool {
+        self.backend.should_end()
     }
 
     pub(super) fn announce(&self, lane: Lane) {
@@ -167,7 +202,15 @@ impl Db {
         let done = match self.open.get() {
             None => {
                 let _restore = Restore(&self.open, self.open.replace(Some(purpose)));
-                call_once(|work| self.backend.transaction(purpose, work), |header| work(Some(header)))
+                call_once(
+                    |work| self.backend.transaction(purpose, work),
+                    |header| {
+                        if let Some(steady) = &self.steady {
+                            steady.borrow_mut().keep_if_unchanged(self.backend.version_by_others()?);
+                        }
+                        work(Some(header))
+                    },
+                )
             }
             Some(_) if purpose == Purpose::Read => work(None),
             Some(_) => self.savepoint(|| work(None)),
@@ -231,9 +274,13 @@ impl Db {
         self.backend.scrub(rewrites)
     }
 
-    pub(crate) fn check_writable(&self) -> Result {
+    pub(super) fn check_writable(&self) -> Result {
         self.backend.check_writable()
     }
+}
+
+fn missing_row() -> Error {
+    Error::damaged("the database", "a row that others refer to is missing")
 }
 
 fn only_reads() -> Error {

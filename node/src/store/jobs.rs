@@ -182,6 +182,10 @@ pub(crate) fn schedule_if_heeded(
     case: &str,
     trigger: &str,
 ) -> Result {
+    let any_listener = "SELECT 1 FROM butler_versions WHERE state = 'published' AND trigger_event = ?1 LIMIT 1";
+    if tx.spares_write_without(any_listener, &[&trigger])? {
+        return Ok(());
+    }
     tx.execute(
         "INSERT INTO jobs (kind, subject, mailbox_id, due_at, detail) SELECT ?1, ?2, c.mailbox_id, ?3, ?4 FROM cases c WHERE c.id = ?5
          AND EXISTS (SELECT 1 FROM butler_versions WHERE mailbox_id = c.mailbox_id AND state = 'published' AND trigger_event = ?6)

@@ -5,6 +5,7 @@ use super::{
     backend::{Company, Durability, Lock, Purpose},
     bell::{Bell, Lane},
     db::Db,
+    intake_log,
     vault::Vault,
 };
 use crate::{
@@ -27,6 +28,11 @@ pub(crate) struct Store {
     /// `None` for the database's own time.
     pub(crate) clock: Option<Arc<dyn Clock>>,
     pub(crate) bell: Arc<Bell>,
+    /// Files a record of the intake log as it was filed when it was accepted.
+    pub(crate) refile: Option<Refile>,
+    /// Whether each transaction sees all the mail that was accepted before it. In a burst, that costs the writer a commit.
+    pub(crate) catches_up: bool,
+    failure_to_catch_up: Cell<Option<Error>>,
     /// When the outermost open transaction began, by the database.
     began: Cell<Time>,
     /// The lanes that will have work once it commits.
@@ -34,6 +40,8 @@ pub(crate) struct Store {
     /// What it adds to the audit chain.
     audited: RefCell<Vec<audit::Entry>>,
 }
+
+type Refile = fn(&Tx, &[u8]) -> Result;
 
 /// One open transaction, at one moment.
 pub(crate) struct Tx<'a> {
@@ -46,12 +54,30 @@ impl Store {
     pub(crate) fn new(db: Db, key_file: Option<PathBuf>) -> Self {
         let vault = Arc::new(Vault::new(key_file));
         let (to_ring, audited) = Default::default();
-        Self { db, vault, clock: None, bell: Arc::default(), began: Time(0).into(), to_ring, audited }
+        Self {
+            db,
+            vault,
+            clock: None,
+            bell: Arc::default(),
+            refile: None,
+            catches_up: true,
+            failure_to_catch_up: Cell::default(),
+            began: Time(0).into(),
+            to_ring,
+            audited,
+        }
     }
 
     pub(crate) fn another_connection(&self) -> Result<Self> {
         let (vault, clock, bell) = (self.vault.clone(), self.clock.clone(), self.bell.clone());
-        Ok(Self { vault, clock, bell, ..Self::new(self.db.another_connection()?, None) })
+        Ok(Self {
+            vault,
+            clock,
+            bell,
+            refile: self.refile,
+            catches_up: self.catches_up,
+            ..Self::new(self.db.another_connection()?, None)
+        })
     }
 
     /// For timing a wait without asking the database. It is no time to store.
@@ -87,14 +113,14 @@ impl Store {
     /// database with one writer: where there are many, the locks that it gathered would be out of order.
     ///
     /// If one of the writes fails halfway, all are undone and `work` is done again, with a savepoint for each.
-    pub(crate) fn together<T>(&self, mut work: impl FnMut() -> T) -> Result<T> {
+    pub(crate) fn together<T>(&self, mut work: impl FnMut(&Tx) -> Result<T>) -> Result<T> {
         let mut needs_savepoints = false;
         let hasty = self.write_shared(|tx| {
-            let done = tx.sparing_savepoints(&mut work);
+            let done = tx.sparing_savepoints(|| work(tx));
             needs_savepoints = done.is_none();
-            done.ok_or_else(|| Error::failed("writing", "a part of it failed halfway"))
+            done.ok_or_else(|| Error::failed("writing", "a part of it failed halfway"))?
         });
-        if needs_savepoints { self.write_shared(|_| Ok(work())) } else { hasty }
+        if needs_savepoints { self.write_shared(work) } else { hasty }
     }
 
     /// Lets writes share one commit that does not wait for the disk. Where the database has many writers, they
@@ -103,7 +129,29 @@ impl Store {
         self.write_lazily(|tx| mailbox.map_or(Ok(()), |id| tx.lock(Lock::Mailbox(id))).map(|()| work()))
     }
 
+    /// Returns when the database has all the mail that had been accepted, by waiting for its commit or by filing it.
+    pub(crate) fn catch_up(&self) -> Result {
+        let Some(log) = intake_log::find(&self.db) else { return Ok(()) };
+        self.db.off_the_meter(|| {
+            if self.as_things_are(Purpose::Read, |tx| intake_log::is_ahead(tx, &log))? {
+                self.as_things_are(Purpose::Write(Company::None, Durability::Synced), |tx| tx.file_what_was_lost())?;
+            }
+            Ok(())
+        })
+    }
+
     fn transaction<T>(&self, purpose: Purpose, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        if self.catches_up && self.db.is_idle() {
+            match self.catch_up() {
+                Err(error) if purpose != Purpose::Read => return Err(error),
+                // A Node that cannot be written must still be able to say why.
+                caught_up => self.failure_to_catch_up.set(caught_up.err()),
+            }
+        }
+        self.as_things_are(purpose, work)
+    }
+
+    fn as_things_are<T>(&self, purpose: Purpose, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         let done = self.db.transaction(purpose, |header| {
             if let Some(header) = &header {
                 self.began.set(header.now);
@@ -172,6 +220,24 @@ impl Tx<'_> {
         outcome.map_or(undone, Ok)
     }
 
+    /// In a synced write: files the mail of a transaction that never committed. Says whether there had been one.
+    pub(crate) fn file_what_was_lost(&self) -> Result<bool> {
+        let Some(refile) = self.store.refile else { return Ok(false) };
+        let Some(records) = intake_log::take_lost(self, self.vault)? else { return Ok(false) };
+        tracing::warn!(messages = records.len(), "filing mail from the intake log");
+        records.iter().try_for_each(|record| refile(self, record)).map(|()| true)
+    }
+
+    /// Whether a write should take on no more, as when another writer or a worker is waiting for its commit.
+    pub(crate) fn should_end(&self) -> bool {
+        !self.store.to_ring.borrow().is_empty() || self.store.db.should_end()
+    }
+
+    /// Fails if mail could not be stored now. It gives a read the reason that a write would have been given.
+    pub(crate) fn check_writable(&self) -> Result {
+        self.store.failure_to_catch_up.take().map_or_else(|| self.store.db.check_writable(), Err)
+    }
+
     /// Wakes a lane's workers once this has committed.
     pub(super) fn ring(&self, lane: Lane) {
         let mut to_ring = self.store.to_ring.borrow_mut();
@@ -235,11 +301,12 @@ mod tests {
         let outcome = |middle: &dyn Fn(&Tx) -> Result| {
             let (store, mut passes) = (Store::new(Db::private().unwrap(), None), 0);
             let insert = |minute: i64| store.write(|tx| tx.execute(INSERT, &[&minute])).unwrap();
-            let work = || {
+            let work = |_: &Tx| {
                 passes += 1;
                 insert(1);
                 _ = catch_unwind(AssertUnwindSafe(|| store.write(middle)));
                 insert(3);
+                Ok(())
             };
             store.together(work).unwrap();
             (passes, store.db.rows::<i64>("SELECT minute FROM traffic ORDER BY minute", &[]).unwrap())
@@ -263,7 +330,7 @@ mod tests {
             })
         };
         let undone = store.write(|_| audit("inside a failure", true).and(audit("failed", false)));
-        let kept = store.together(|| [audit("first", true), audit("failed", false), audit("second", true)]);
+        let kept = store.together(|_| Ok([audit("first", true), audit("failed", false), audit("second", true)]));
         assert!(undone.is_err() && kept.is_ok());
         let subjects = store.read(|tx| tx.rows::<String>("SELECT subject FROM audit ORDER BY seq", &[]));
         assert_eq!(subjects.unwrap(), ["first", "second"]);

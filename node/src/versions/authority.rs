@@ -74,7 +74,8 @@ impl Authority<'_> {
         let held = "SELECT json_group_array(relation) FROM grants WHERE mailbox_id = m.id AND principal_id";
         let sql = format!("SELECT {CELLS}, ({held} = ?4), ({held} = ?5) FROM mailboxes m WHERE {BY_KEYS}");
         let [given, ascii, unicode] = mailboxes::keys(mailbox);
-        tx.row(&sql, &[&given, &ascii, &unicode, &self.butler.id, &self.publisher.id])?
+        tx.steady_rows(&sql, &[&given, &ascii, &unicode, &self.butler.id, &self.publisher.id])?
+            .pop()
             .ok_or_else(|| no_such("mailbox", mailbox))
     }
 }

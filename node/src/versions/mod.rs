@@ -147,11 +147,11 @@ impl Listener {
     }
 
     pub(crate) fn first_published_at(&self, tx: &Tx) -> Result<Time> {
-        tx.one("SELECT min(published_at) FROM butler_versions WHERE butler_id = ?1", &[&self.butler.id])
+        tx.steady_one("SELECT min(published_at) FROM butler_versions WHERE butler_id = ?1", &[&self.butler.id])
     }
 
     pub(crate) fn publisher(&self, tx: &Tx) -> Result<Principal> {
-        tx.one(
+        tx.steady_one(
             "SELECT u.id, u.email FROM butler_versions v CROSS JOIN users u ON u.id = v.published_by WHERE v.id = ?1",
             &[&self.version_id],
         )
@@ -160,7 +160,7 @@ impl Listener {
 
 /// The live Butlers of a mailbox, in the order that they run.
 pub(crate) fn listeners(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Listener>> {
-    tx.rows(
+    tx.steady_rows(
         "SELECT b.id, b.name, b.paused, v.id, v.trigger_event FROM butler_versions v CROSS JOIN butlers b ON b.id = v.butler_id
          WHERE v.mailbox_id = ?1 AND v.state = 'published' ORDER BY v.priority, b.name",
         &[&mailbox],

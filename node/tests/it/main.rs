@@ -11,6 +11,7 @@ mod approvals;
 mod authoring;
 mod authority;
 mod browser;
+mod bursts;
 mod calls;
 mod casework;
 mod command_line;

@@ -6,7 +6,8 @@ use crate::{
     error::Result,
     runtime::{
         Host,
-        intake::{self, Arrival, Queued, Stored},
+        arrival::{Arrival, Stored},
+        intake::{self, Queued},
     },
 };
 use budgets::{POSTGRES_RECIPIENT_READERS, SMTP_MAX_BUFFERED_BYTES, SMTP_UNMETERED_BYTES};
@@ -30,7 +31,7 @@ impl Intake {
     pub(in crate::channels) fn start(node: &Node) -> Result<Self> {
         let reader = match node.host.reads_over_network() {
             true => Reader::Pooled(Pool::new(node, POSTGRES_RECIPIENT_READERS.size())?),
-            false => Reader::InPlace(Box::new(node.host.try_clone()?.into())),
+            false => Reader::InPlace(Box::new(node.host.clone_for_the_background()?.into())),
         };
         Ok(Self {
             reader,

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     channels::listener::{Connection, Standing},
     error::Result,
-    runtime::intake::Arrival,
+    runtime::arrival::Arrival,
 };
 use budgets::{
     EMAIL_INBOUND_MAX_BYTES, SMTP_COMMAND_SECONDS, SMTP_DATA_SECONDS, SMTP_MAX_COMMAND_BYTES, SMTP_MAX_ERRORS,
@@ -230,7 +230,7 @@ impl Session {
             Data::NoMemory => vec!["452 4.3.1 Too much mail is arriving; try again later".into(); count],
             Data::Whole(message, share) => {
                 self.connection.mark(Standing::Served);
-                let read = move || Arrival::read(&sender, recipients, message).ok();
+                let read = move || Arrival::read(sender, recipients, message).ok();
                 // Reading a large message would keep every other connection waiting.
                 let arrival =
                     if share.is_none() { read() } else { tokio::task::spawn_blocking(read).await.ok().flatten() };

@@ -77,7 +77,7 @@ impl<'a> Judge<'a> {
             }
         }
         let event = self.event(tx, turn, &case, message, &program)?;
-        let org = self.programs.org(tx, tx.one("SELECT max(seq) FROM org_snapshots", &[])?)?;
+        let org = self.programs.org(tx, tx.steady_one("SELECT max(seq) FROM org_snapshots", &[])?)?;
         let inputs =
             Inputs { event: event.clone(), org, butler: values::identity(&listener.butler, listener.version_id) };
         let mut machine = Machine::new(&program, inputs);

@@ -9,12 +9,13 @@ mod queue;
 use super::{
     Programs,
     calls::CALLING,
-    drive::{Driven, Effort, drive},
+    drive::{Driven, Effort, drive_from},
     journal::Entry,
     runs::{self, Beginning, Run},
 };
 use crate::{
     error::{Error, Result},
+    language::value::Value,
     store::{
         Lock, Store, Tx,
         jobs::{self, Job, Kind},
@@ -45,19 +46,20 @@ pub(crate) fn take_all(store: &Store, programs: &Programs, job: &Job, effort: Ef
     let most_turns = if effort == Effort::Slice { SERVE_INLINE_TURNS.value() } else { u64::MAX };
     for _ in 0..=most_turns {
         let run = match store.read(|tx| next(tx, programs, job, &mut judge))? {
-            Next::Drive(run) => Some(run),
+            Next::Drive(run) => Some((run, None)),
             Next::Await(run) if locked(store, mailbox, |tx| stand_aside(tx, job, run))? => return Ok(made),
             Next::Await(_) => None,
             Next::Take(judged) => locked(store, mailbox, |tx| {
                 if judged.0.still_stands(tx, programs, job)? { take(tx, mailbox, *judged) } else { Ok(None) }
             })?
+            .map(|(run, event)| (run, Some(event)))
             .inspect(|_| made += 1),
             Next::Leave => break,
             Next::Finish if locked(store, mailbox, |tx| finish(tx, programs, job))? => return Ok(made),
             Next::Finish => None,
         };
-        let Some(run) = run else { continue };
-        match drive(store, programs, run, effort)? {
+        let Some((run, event)) = run else { continue };
+        match drive_from(store, programs, run, event.as_ref(), effort)? {
             Driven::AtRest => {}
             Driven::Overtaken => break,
             Driven::Unfinished => {
@@ -98,14 +100,14 @@ fn stand_aside(tx: &Tx, job: &Job, run: RunId) -> Result<bool> {
     Ok(is_under_way)
 }
 
-fn take(tx: &Tx, mailbox: MailboxId, (turn, verdict): (Turn, Verdict)) -> Result<Option<RunId>> {
+fn take(tx: &Tx, mailbox: MailboxId, (turn, verdict): (Turn, Verdict)) -> Result<Option<(RunId, Value)>> {
     match verdict {
         Verdict::PassedOver(why) => passed_over::record(tx, &turn, &why).map(|()| None),
         Verdict::Starts { case, message, causes, event } => {
-            let started = &Entry::Started { event };
+            let started = &Entry::Started { event: event.clone() };
             let run = Beginning { occasion: &turn.id, mailbox, case, message, causes: &causes, started }
                 .start(tx, &turn.listener)?;
-            Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some(run))
+            Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some((run, event)))
         }
     }
 }

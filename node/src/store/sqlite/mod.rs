@@ -11,7 +11,7 @@ use super::{
     rows::{self, Table},
 };
 use crate::error::{Error, Result};
-use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_ROOM_PROBE_BYTES};
+use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_INTAKE_CACHE_PAGES, STORE_ROOM_PROBE_BYTES};
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, params_from_iter,
     types::{Assign, ToSql, ValueRef},
@@ -210,6 +210,22 @@ impl Backend for Sqlite {
 
     fn has_many_writers(&self) -> bool {
         false
+    }
+
+    fn version_by_others(&self) -> Result<Option<i64>> {
+        Ok(rows::all(self, "PRAGMA data_version", &[])?.pop())
+    }
+
+    fn enlarge_cache(&self) -> Result {
+        self.connection.pragma_update(None, "cache_size", STORE_INTAKE_CACHE_PAGES.value() as i64).map_err(failure)
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.file.path.as_deref()
+    }
+
+    fn should_end(&self) -> bool {
+        self.unsettled.get().is_some_and(|failed| failed > 0) || self.file.turns.is_wanted()
     }
 
     fn another_connection(&self) -> Result<Box<dyn Backend>> {
