@@ -116,3 +116,25 @@ fn a_restored_node_indexes_anew_and_a_rotated_key_changes_nothing() {
     restored.work();
     assert_eq!(found(&restored, "walnut").iter().sum::<u64>(), 5);
 }
+
+#[test]
+fn a_search_with_no_word_finds_the_same_whether_few_cases_fit_it_or_many() {
+    let office = Office::new();
+    let cases = ["a", "b", "c", "d", "e"].map(|key| {
+        office.clock.advance(MINUTE);
+        office.deliver(key).case_id
+    });
+    office.node.call(CaseClose::new(cases[1])).unwrap();
+    office.work();
+    assert_eq!(found(&office, "is:open"), [5, 4, 3, 1]);
+    // Open cases with no mail, which fit the query and have nothing to find.
+    office.database().run(&format!(
+        "WITH RECURSIVE copies (n) AS (SELECT 100000 UNION ALL SELECT n + 1 FROM copies WHERE n < 100000 + {})
+         INSERT INTO cases (id, conversation_id, mailbox_id, state, message_count, created_at, subject, number)
+         SELECT substr(id, 1, 24) || n, substr(conversation_id, 1, 24) || n, mailbox_id, state, 0, created_at, '', n
+         FROM cases, copies WHERE number = 1",
+        budgets::LIST_FEW_CASES.value()
+    ));
+    assert_eq!(found(&office, "is:open"), [5, 4, 3, 1]);
+    assert_eq!(found(&office, "is:closed"), [2]);
+}
