@@ -701,6 +701,9 @@ pub const STORE_INTAKE_CACHE_PAGES: Budget = Budget { key: "store.intake_cache_p
 /// `store.intake_log_bytes`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_INTAKE_LOG_BYTES: Budget = Budget { key: "store.intake_log_bytes", value: 1048576, receipt: "docs/receipts/scheduling.md" };
+/// `store.intake_log_min_free_bytes`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const STORE_INTAKE_LOG_MIN_FREE_BYTES: Budget = Budget { key: "store.intake_log_min_free_bytes", value: 67108864, receipt: "docs/receipts/scheduling.md" };
 /// `store.lock_poll_microseconds`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_LOCK_POLL_MICROSECONDS: Budget = Budget { key: "store.lock_poll_microseconds", value: 100, receipt: "docs/receipts/scheduling.md" };
@@ -989,6 +992,7 @@ pub const ALL: &[Budget] = &[
     STORE_FAILURE_MEMORY_SECONDS,
     STORE_INTAKE_CACHE_PAGES,
     STORE_INTAKE_LOG_BYTES,
+    STORE_INTAKE_LOG_MIN_FREE_BYTES,
     STORE_LOCK_POLL_MICROSECONDS,
     STORE_ROOM_PROBE_BYTES,
     STORE_STEADY_BYTES,

@@ -8,7 +8,7 @@ use crate::{
     engine::calls,
     error::{Error, Result, conflict},
     outbound::timers,
-    store::{Db, Tx, audit::Audited, jobs, vault::Vault},
+    store::{Db, Tx, audit::Audited, intake_log, jobs, vault::Vault},
     versions,
 };
 use contract::RefusalKind;
@@ -16,6 +16,7 @@ use serde_json::json;
 use std::{
     fs::{self, File},
     io,
+    os::unix::fs::OpenOptionsExt,
     path::Path,
 };
 use tempfile::TempDir;
@@ -29,7 +30,10 @@ impl Node {
             return Err(partly_occupied(&into.key_file));
         }
         let staging = Staging::within(&into)?;
-        self.host.catch_up()?;
+        if self.host.catch_up().is_err() {
+            // A disk that cannot be written may still be saved. The copy files this mail when it is opened.
+            intake_log::copy_beside(&self.host.store.db, &staging.location.sqlite_file())?;
+        }
         self.host.store.db.copy_to(&staging.location.sqlite_file())?;
         // Another machine may have added a key. A transaction fails unless this one has it too.
         self.host.store.read(|_| Ok(()))?;
@@ -120,6 +124,9 @@ impl Staging {
         let sync = |path: &Path| File::open(path)?.sync_all();
         sync(&from).map_err(io_failure(&to))?;
         place_key()?;
+        if intake_log::beside(&from).exists() {
+            fs::rename(intake_log::beside(&from), intake_log::beside(&to)).map_err(io_failure(&to))?;
+        }
         fs::rename(&from, &to).and_then(|()| sync(&into.folder)).map_err(io_failure(&to))
     }
 }
@@ -127,7 +134,7 @@ impl Staging {
 /// Unlike `fs::copy`, it leaves the mode behind, since a backup may be write-protected.
 fn copy_content(from: &Path, to: &Path) -> Result {
     let mut source = File::open(from).map_err(io_failure(from))?;
-    File::create(to)
+    (File::options().write(true).create(true).truncate(true).mode(0o600).open(to))
         .and_then(|mut copy| io::copy(&mut source, &mut copy))
         .map_err(|error| Error::failed(format!("copying {} to {}", from.display(), to.display()), error))?;
     Ok(())

@@ -59,7 +59,9 @@ fn needs_a_relay(caller: &Caller, only_queued: bool) -> Result<bool> {
 
 pub(super) fn status(caller: &Caller) -> Result<Status> {
     let (messages, sends) = (tally::<String>(caller, "messages")?.values().sum(), tally(caller, "sends")?);
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(
+        caller.require_all_mail().err().map(|error| format!("Some mail is not counted, after a failure in {error}.")),
+    );
     if !has_relay(caller)? && needs_a_relay(caller, true)? {
         notes.push(format!("Sends stay queued because there is no relay. {NO_RELAY}"));
     }

@@ -38,6 +38,7 @@ impl Person {
     }
 
     pub(crate) fn cases(&self, tx: &Tx) -> Result<Cases> {
+        tx.require_all_mail()?;
         let mut heads = BTreeSet::new();
         let mut cases = Cases::default();
         for case in self.mentions(tx)? {

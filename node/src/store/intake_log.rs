@@ -4,12 +4,12 @@
 //! message is filed, appended here and synced, and many share the commit. If that never comes, they are filed again.
 //!
 //! A record is its number, its length and its ciphertext. The database counts the records that it has, and each
-//! transaction writes from the start of the file, so the first number says whether any is missing. Only the holder of
-//! SQLite's write lock changes the file.
+//! transaction writes from the start of the file. So the log is ahead if its first number is that count plus one. Only
+//! the holder of SQLite's write lock changes the file.
 
 use super::{db::Db, vault::Vault};
-use crate::error::{Error, Result};
-use budgets::STORE_INTAKE_LOG_BYTES;
+use crate::error::{Advice, Error, Result};
+use budgets::{STORE_INTAKE_LOG_BYTES, STORE_INTAKE_LOG_MIN_FREE_BYTES};
 use std::{
     fs::{self, File},
     io::{
@@ -32,9 +32,12 @@ pub(crate) struct IntakeLog<'a> {
 }
 
 impl<'a> IntakeLog<'a> {
-    /// `None` where there is no file to put it beside.
+    /// `None` if the database is no file, or its disk is so full that the commit might fail.
     pub(crate) fn begin(db: &'a Db, vault: &'a Vault) -> Result<Option<Self>> {
-        let Some(path) = db.file().map(beside) else { return Ok(None) };
+        let Some(path) = db.file().filter(|file| has_free(file, STORE_INTAKE_LOG_MIN_FREE_BYTES.value())).map(beside)
+        else {
+            return Ok(None);
+        };
         require_all_filed(db, &path)?;
         let file = open_whole(&path).map_err(failure(&path))?;
         Ok(Some(Self { db, vault, path, file, end: 0, next_number: next_number(db)? }))
@@ -111,6 +114,23 @@ pub(crate) fn wipe(db: &Db) -> Result {
     File::options().write(true).open(&path).and_then(|file| fill_with_zeros(&file)).map_err(failure(&path))
 }
 
+/// Puts a copy beside `database`, which is about to be a copy of `db`.
+pub(crate) fn copy_beside(db: &Db, database: &Path) -> Result {
+    let (Some(path), copy) = (find(db), beside(database)) else { return Ok(()) };
+    fs::copy(path, &copy).and_then(|_| File::open(&copy)?.sync_all()).map_err(failure(&copy))
+}
+
+pub(super) fn not_filed(cause: String) -> Error {
+    Error::failed("filing accepted mail from `mailda.db-intake`", cause).advising(Advice {
+        why: "That mail is safe there, but until it is filed nothing shows it, and no other mail or change is taken.",
+        fix: "Make room on the disk, or end what holds the database. It is then filed by itself. Do not delete that file.",
+    })
+}
+
+fn has_free(file: &Path, bytes: u64) -> bool {
+    rustix::fs::statvfs(file).is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) >= bytes)
+}
+
 fn binding(number: u64) -> String {
     format!("intake/{number}")
 }
@@ -156,4 +176,15 @@ fn fill_with_zeros(mut file: &File) -> io::Result<()> {
 
 fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::failed(format!("using {}", path.display()), error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_disk_has_room_for_a_byte_and_not_for_an_exabyte() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        assert!(has_free(file.path(), 1) && !has_free(file.path(), 1 << 60));
+    }
 }

@@ -32,7 +32,8 @@ pub(crate) struct Store {
     pub(crate) refile: Option<Refile>,
     /// Whether each transaction sees all the mail that was accepted before it. In a burst, that costs the writer a commit.
     pub(crate) catches_up: bool,
-    failure_to_catch_up: Cell<Option<Error>>,
+    /// Why the open read lacks some of that mail, if it does.
+    failure_to_catch_up: RefCell<Option<String>>,
     /// When the outermost open transaction began, by the database.
     began: Cell<Time>,
     /// The lanes that will have work once it commits.
@@ -61,7 +62,7 @@ impl Store {
             bell: Arc::default(),
             refile: None,
             catches_up: true,
-            failure_to_catch_up: Cell::default(),
+            failure_to_catch_up: RefCell::default(),
             began: Time(0).into(),
             to_ring,
             audited,
@@ -143,9 +144,10 @@ impl Store {
     fn transaction<T>(&self, purpose: Purpose, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         if self.catches_up && self.db.is_idle() {
             match self.catch_up() {
-                Err(error) if purpose != Purpose::Read => return Err(error),
-                // A Node that cannot be written must still be able to say why.
-                caught_up => self.failure_to_catch_up.set(caught_up.err()),
+                Err(error @ Error::Refused(_)) => return Err(error),
+                Err(error) if purpose != Purpose::Read => return Err(intake_log::not_filed(error.to_string())),
+                // A Node that cannot be written must stay readable, and be able to say why.
+                caught_up => *self.failure_to_catch_up.borrow_mut() = caught_up.err().map(|error| error.to_string()),
             }
         }
         self.as_things_are(purpose, work)
@@ -233,9 +235,14 @@ impl Tx<'_> {
         !self.store.to_ring.borrow().is_empty() || self.store.db.should_end()
     }
 
-    /// Fails if mail could not be stored now. It gives a read the reason that a write would have been given.
+    /// Fails if this read lacks mail that has been accepted.
+    pub(crate) fn require_all_mail(&self) -> Result {
+        self.store.failure_to_catch_up.borrow().clone().map_or(Ok(()), |cause| Err(intake_log::not_filed(cause)))
+    }
+
+    /// Fails if mail could not be stored now.
     pub(crate) fn check_writable(&self) -> Result {
-        self.store.failure_to_catch_up.take().map_or_else(|| self.store.db.check_writable(), Err)
+        self.require_all_mail().and_then(|()| self.store.db.check_writable())
     }
 
     /// Wakes a lane's workers once this has committed.

@@ -104,20 +104,25 @@ fn lose_a_commit(office: &Office, server: &Server) -> Burst {
     burst
 }
 
-fn mend(office: &Office) {
-    office.database().run("DROP TRIGGER jam; DROP TABLE blown");
-}
+const MENDING: &str = "DROP TRIGGER jam; DROP TABLE blown";
 
 #[test]
-fn while_accepted_mail_cannot_be_committed_nothing_else_is_and_then_the_server_files_it() {
+fn while_accepted_mail_cannot_be_committed_commands_say_so_and_a_backup_has_it() {
     let office = office();
     let server = office.serve("");
     let mut burst = lose_a_commit(&office, &server);
     assert!(!burst.send(1));
     assert!(office.problems().contains(&"E_STORE_UNWRITABLE".into()));
     assert!(office.node.call(VaultRotate::new()).is_err());
-    assert!(office.node.backup(office.folder.path().join("copy")).is_err());
-    mend(&office);
+    assert!(
+        office.node.call(PersonErase::new("mira@example.org")).unwrap_err().to_string().contains("mailda.db-intake")
+    );
+    assert!(office.node.call(GetStatus::new()).unwrap().notes[0].starts_with("Some mail is not counted"));
+    let [backup, restored] = [(); 2].map(|()| Folder::on_sqlite());
+    office.node.backup(backup.path()).unwrap();
+    backup.database().run(MENDING);
+    assert_eq!(ids(&Node::restore(backup.path(), restored.path()).unwrap()), burst.accepted);
+    office.database().run(MENDING);
     eventually("the server files it", || count(&office, "SELECT count(*) FROM messages") == burst.accepted.len());
     assert!(burst.send(3));
     burst.assert_each_is_filed_and_answered_once(&office);
@@ -128,7 +133,7 @@ fn after_a_crash_the_next_command_files_what_was_accepted_and_so_does_a_copy_of_
     let office = office();
     let burst = lose_a_commit(&office, &office.serve(""));
     let office = office.reopen();
-    mend(&office);
+    office.database().run(MENDING);
     let [copy, restored] = [(); 2].map(|()| Folder::on_sqlite());
     // Closing another handle on the database would drop this process's locks, so `cp` reads it.
     let mut cp = std::process::Command::new("cp");
@@ -210,4 +215,25 @@ fn the_next_message_of_a_burst_meets_what_another_process_has_just_changed() {
     let runs = || office.node.call(GetStatus::new()).unwrap().runs;
     eventually("its run ends", || !runs().contains_key(&RunState::Running));
     assert_eq!(runs().get(&RunState::Refused), Some(&1));
+}
+
+#[test]
+fn a_run_that_outgrows_its_slice_goes_to_a_worker_before_its_lease_ends() {
+    let office = Office::within(Folder::on_sqlite());
+    office.org("items", json!(vec![0; 50]));
+    office.publish(&butler([
+        foreach("${org.items}", 50, "body"),
+        close(),
+        with(lookup("case"), json!({"id": "body"})),
+    ]));
+    office.database().run(
+        "CREATE TABLE handed_over (steps INTEGER);
+         CREATE TRIGGER watch AFTER UPDATE ON jobs WHEN NEW.kind = 'start' AND NEW.leased_until < OLD.leased_until
+         BEGIN INSERT INTO handed_over SELECT max(step) FROM journal; END",
+    );
+    let server = office.serve("");
+    assert!(Burst::to(&server).send(1));
+    eventually("it finishes", || office.node.call(GetStatus::new()).unwrap().runs == [(RunState::Finished, 1)].into());
+    let steps = budgets::SERVE_INLINE_EFFECTS.value().to_string();
+    assert_eq!(office.database().column("SELECT steps FROM handed_over"), [steps]);
 }
