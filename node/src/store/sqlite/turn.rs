@@ -88,7 +88,11 @@ mod tests {
         let [ours, theirs] = [(); 2].map(|()| Turns::new(Some(folder.path())));
         let turn = ours.take(|| Ok(())).unwrap();
         assert!(!ours.is_wanted());
-        theirs.take(|| Ok(assert!(ours.is_wanted()))).unwrap();
+        let at_the_turnstile = || {
+            assert!(ours.is_wanted());
+            Ok(())
+        };
+        theirs.take(at_the_turnstile).unwrap();
         assert!(!ours.is_wanted());
         std::thread::scope(|scope| {
             let waiter = scope.spawn(|| {
