@@ -120,7 +120,7 @@ impl Commit<'_> {
         Ok(filed)
     }
 
-    /// Mail that follows a commit so closely will be followed by more, and the store has just been seen to work.
+    /// Mail that follows a commit so closely is seldom the last, and the store has just been seen to work.
     fn is_in_a_burst(&self) -> bool {
         !self.group.is_empty() && self.last_stored.is_some_and(|at| at.elapsed() < SERVE_BURST_MILLISECONDS.duration())
     }

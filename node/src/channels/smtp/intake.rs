@@ -50,7 +50,7 @@ impl Intake {
         }
     }
 
-    /// Ends only after the commit. `None` if nothing could be stored.
+    /// Ends only once the message is durable. `None` if nothing could be stored.
     pub(super) async fn store(&self, arrival: Arrival) -> Option<Stored> {
         let (reply, stored) = oneshot::channel();
         self.queue.send((arrival, Box::new(|messages| _ = reply.send(messages)))).ok()?;
