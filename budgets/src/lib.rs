@@ -10,7 +10,6 @@
 mod generated;
 
 pub use generated::*;
-
 use std::{fmt, time::Duration};
 
 /// One limit or price. It displays as `key=value`.

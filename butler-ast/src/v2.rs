@@ -19,9 +19,8 @@
 //! assert_eq!((butler.cost(), butler.nodes()[0].id.as_str()), (3, "s1"));
 //! ```
 
-use crate::{Butler, Finding, Format, Kind};
-
 pub use crate::schema::of_v2 as json_schema;
+use crate::{Butler, Finding, Format, Kind};
 
 /// Every kind of node. Those of `mailda/v1` come first.
 pub const KINDS: &[Kind] = crate::kinds::ALL_KINDS;

@@ -7,8 +7,6 @@ mod node;
 mod reader;
 mod trigger;
 
-pub(crate) use node::NodeReader;
-
 use crate::{
     Butler, Finding, Format, canonical, cost, finding, lower, source,
     source::Value,
@@ -18,6 +16,7 @@ use crate::{
 use budgets::REPORT_MAX_FINDINGS_SHOWN;
 use envelope::{Envelope, Head};
 use foldhash::{HashMap, HashMapExt};
+pub(crate) use node::NodeReader;
 
 /// Checks a Butler of `mailda/v1`, and gives either it or every fault found, in source order.
 pub fn check(source: &str, format: Format) -> Result<Butler, Vec<Finding>> {

@@ -3,10 +3,9 @@
 mod labels;
 mod refusal;
 
-pub(crate) use refusal::refusal;
-
 use crate::Butler;
 use labels::{Labels, Origin, add, multiply};
+pub(crate) use refusal::refusal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

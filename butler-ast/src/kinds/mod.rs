@@ -7,13 +7,12 @@ pub(crate) mod exhaustive;
 pub(crate) mod operand;
 mod reserved;
 
-pub use describe::{Field, Kind, Needs, Shape};
-pub use reserved::{RESERVED, Reserved};
-
 use crate::check::NodeReader;
 use declare::{checked, declare, define_steps};
+pub use describe::{Field, Kind, Needs, Shape};
 use describe::{describe_kinds, field, older_first};
 use operand::{Evaluate, Operand, Sort, Template};
+pub use reserved::{RESERVED, Reserved};
 
 /// What an effect binds.
 #[derive(Clone, Copy, Debug)]

@@ -2,10 +2,9 @@
 
 mod steps;
 
-pub use steps::{of_either, of_v2};
-
 use crate::{API_VERSION, Action, DOCUMENT_KIND, Entity, KINDS, Kind, MAX_INTEGER, Shape, TRIGGER_EVENT};
 use serde_json::{Map, Value, json};
+pub use steps::{of_either, of_v2};
 
 /// A JSON Schema 2020-12 that accepts a document exactly when the checker accepts its shape. The graph, the ceiling and
 /// the cost are beyond a schema.

@@ -6,15 +6,14 @@ mod map;
 mod tree;
 mod yaml;
 
-pub(crate) use builder::Builder;
-pub use map::SourceMap;
-pub(crate) use tree::{Item, Tree, Value};
-
 use crate::{Finding, finding, wording::quote};
 use budgets::{D1_MAX_ROW_BYTES, SOURCE_MAX_DEPTH};
+pub(crate) use builder::Builder;
+pub use map::SourceMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
+pub(crate) use tree::{Item, Tree, Value};
 
 /// The notation that a document is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

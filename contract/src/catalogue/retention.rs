@@ -1,7 +1,6 @@
 //! Exporting and erasing what a Node holds of someone, and keeping it.
 
 use super::*;
-
 use runtime_ids::{CaseId, HoldId};
 
 commands! {

@@ -1,6 +1,9 @@
 //! What lets a Node into an account. It is stored only encrypted.
 
-use super::oauth::{Application, Tokens};
+use super::{
+    oauth::{Application, Tokens},
+    proof::Proof,
+};
 use contract::Secret;
 use serde::{Deserialize, Serialize};
 
@@ -11,24 +14,11 @@ pub(crate) enum Credentials {
     Oauth { application: Application, tokens: Tokens },
 }
 
-/// What a server is shown.
-pub(crate) enum Proof {
-    Password(Secret),
-    Token(Secret),
-}
-
 impl Credentials {
     pub(crate) fn proof(&self) -> Proof {
         match self {
             Self::Password(password) => Proof::Password(password.clone()),
             Self::Oauth { tokens, .. } => Proof::Token(tokens.access.clone()),
         }
-    }
-}
-
-impl Proof {
-    pub(crate) fn secret(&self) -> &str {
-        let (Self::Password(secret) | Self::Token(secret)) = self;
-        secret.expose()
     }
 }

@@ -28,6 +28,12 @@ impl Fault {
         Self { is_refusal: true, ..Self::failure(words) }
     }
 
+    /// `fault`, as part of a sentence that says whose it is.
+    pub(crate) fn of_server(protocol: &str, server: impl fmt::Display, fault: Self) -> Self {
+        let verb = if fault.is_refusal { "refused the sign-in" } else { "could not be used" };
+        Self { words: format!("the {protocol} server {server} {verb}: {fault}"), ..fault }
+    }
+
     /// A server's words may repeat what it was sent.
     pub(crate) fn hiding(self, secret: &str) -> Self {
         if secret.is_empty() { self } else { Self { words: self.words.replace(secret, "…"), ..self } }

@@ -22,23 +22,10 @@ stored_words! {
     }
 }
 
-impl Service {
-    /// `fault`, as part of a sentence that says whose it is.
-    pub(crate) fn blame(self, server: impl std::fmt::Display, fault: Fault) -> Fault {
-        let name = match self {
-            Self::Imap => "IMAP",
-            Self::Smtp => "SMTP",
-            Self::Tokens => "OAuth",
-        };
-        let verb = if fault.is_refusal { "refused the sign-in" } else { "could not be used" };
-        Fault { words: format!("the {name} server {server} {verb}: {fault}"), ..fault }
-    }
-}
-
 stored! {
     pub(crate) struct Outage {
         service: Service,
-        words: String,
+        words: String = "fault",
         is_refused: bool,
         failures: u32,
         retry_at: Time,
@@ -54,8 +41,11 @@ impl Outage {
 /// Refusals first.
 pub(crate) fn outages(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Outage>> {
     tx.rows(
-        "SELECT service, fault, is_refused, failures, retry_at FROM account_services
+        &format!(
+            "SELECT {} FROM account_services
          WHERE mailbox_id = ?1 AND fault IS NOT NULL ORDER BY is_refused DESC, service",
+            Outage::COLUMNS
+        ),
         &[&mailbox],
     )
 }

@@ -1,10 +1,10 @@
 //! Messages that a server did not give. Each is asked for again by itself, so that it holds up no other.
 
-use super::{imap::folders::Role, positions::Age};
+use super::{positions::Age, roles::Role};
 use crate::{
     clock::Time,
     error::Result,
-    store::{Tx, jobs::doubled, stored, stored_words},
+    store::{Select, Tx, jobs::doubled, stored, stored_words},
 };
 use budgets::{EMAIL_INBOUND_MAX_BYTES, IMAP_MISS_MAX_ATTEMPTS, IMAP_MISS_RETRY_FIRST_SECONDS};
 use runtime_ids::MailboxId;
@@ -52,7 +52,7 @@ stored! {
     }
 }
 
-const SELECT: &str = "SELECT role, uid, age, arrived_at, reason, attempts FROM account_misses WHERE mailbox_id = ?1";
+const SELECT: Select = Miss::COLUMNS.of("account_misses WHERE mailbox_id = ?1");
 
 impl Miss {
     pub(crate) fn save(&self, tx: &Tx, mailbox: MailboxId) -> Result {

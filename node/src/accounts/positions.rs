@@ -1,6 +1,6 @@
 //! How far each folder has been read, and which of its messages are new. Nothing here rests on a flag.
 
-use super::imap::{folders::Role, session::Listed};
+use super::{imap::session::Listed, roles::Role};
 use crate::{
     clock::Time,
     error::Result,

@@ -5,7 +5,7 @@ use crate::{
     clock::Time,
     error::Result,
     store::{
-        Json, Tx,
+        Json, Select, Tx,
         jobs::{self, Job, Kind},
         stored,
     },
@@ -42,18 +42,17 @@ pub(crate) struct History {
 
 stored! {
     pub(crate) struct Account {
-        mailbox_id: MailboxId,
-        address: String,
+        mailbox_id: MailboxId = "a.mailbox_id",
+        address: String = "m.address",
         /// Tells what was learnt under one `mailbox connect` from what holds after the next.
-        revision: String,
-        setup: Json<Setup>,
-        connected_at: Time,
-        checked_at: Option<Time>,
+        revision: String = "a.revision",
+        setup: Json<Setup> = "a.setup",
+        connected_at: Time = "a.connected_at",
+        checked_at: Option<Time> = "a.checked_at",
     }
 }
 
-const SELECT: &str = "SELECT a.mailbox_id, m.address, a.revision, a.setup, a.connected_at, a.checked_at
-    FROM accounts a CROSS JOIN mailboxes m ON m.id = a.mailbox_id";
+const SELECT: Select = Account::COLUMNS.of("accounts a CROSS JOIN mailboxes m ON m.id = a.mailbox_id");
 
 impl Account {
     pub(crate) fn find(tx: &Tx, mailbox: MailboxId) -> Result<Option<Self>> {

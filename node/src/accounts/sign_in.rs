@@ -1,9 +1,10 @@
 //! Signing in with stored credentials: one process at a time, never during a back-off, and with a token that is fresh.
 
 use super::{
-    credentials::{Credentials, Proof},
+    credentials::Credentials,
     fault::Fault,
     health::{self, Service},
+    proof::Proof,
     record::Account,
 };
 use crate::{clock::Time, error::Result, store::Store};
@@ -90,7 +91,7 @@ fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Resul
             match store.db.metered(|| application.renew(tokens.refresh.as_ref(), now)) {
                 Ok(renewed) => *tokens = renewed,
                 Err(fault) => {
-                    let fault = Service::Tokens.blame(&application.token_url, fault);
+                    let fault = Fault::of_server("OAuth", &application.token_url, fault);
                     return close(store, account, Service::Tokens, fault).map(Err);
                 }
             }

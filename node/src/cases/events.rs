@@ -178,7 +178,7 @@ stored! {
     pub(crate) struct Recorded {
         kind: Kind,
         at: Time,
-        actor: Option<String>,
+        actor: Option<String> = "(SELECT name FROM principals WHERE id = actor_id)",
         note_ciphertext: Option<Vec<u8>>,
     }
 }
@@ -192,8 +192,11 @@ impl Recorded {
 /// What has happened to one message or send, oldest first.
 pub(crate) fn about(tx: &Tx, case: CaseId, id: &str) -> Result<Vec<Recorded>> {
     tx.rows(
-        "SELECT kind, at, (SELECT name FROM principals WHERE id = actor_id), note_ciphertext FROM events
+        &format!(
+            "SELECT {} FROM events
          WHERE case_id = ?1 AND about_id = ?2 ORDER BY seq",
+            Recorded::COLUMNS
+        ),
         &[&case, &id],
     )
 }
@@ -221,15 +224,18 @@ pub(crate) const IS_BEFORE: &str = "e.case_id = ?1 AND e.seq < coalesce(
 stored! {
     /// What has happened to a case since something was first mentioned on it.
     pub(crate) struct Since {
-        was_asked_again: bool,
-        was_closed: bool,
+        was_asked_again: bool = "count(*) FILTER (WHERE turn = 'asks')",
+        was_closed: bool = "count(*) FILTER (WHERE kind = 'closed')",
     }
 }
 
 pub(crate) fn since(tx: &Tx, case: CaseId, id: &str) -> Result<Since> {
     tx.one(
-        "SELECT count(*) FILTER (WHERE turn = 'asks'), count(*) FILTER (WHERE kind = 'closed') FROM events
+        &format!(
+            "SELECT {} FROM events
          WHERE case_id = ?1 AND seq > (SELECT min(seq) FROM events WHERE case_id = ?1 AND about_id = ?2)",
+            Since::COLUMNS
+        ),
         &[&case, &id],
     )
 }

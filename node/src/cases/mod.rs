@@ -17,44 +17,40 @@ use crate::{
     clock::Time,
     directory::mailboxes::Mailbox,
     error::{Result, conflict},
-    store::{Json, Tx, stored},
+    store::{Json, Select, Tx, stored},
 };
 use contract::{CaseState, Folder, WaitingOn};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
 
 stored! {
     pub(crate) struct Case {
-        id: CaseId,
-        conversation_id: ConversationId,
-        mailbox_id: MailboxId,
-        mailbox: String,
-        state: CaseState,
-        assignee_id: Option<String>,
-        assignee: Option<String>,
-        last_message_id: Option<MessageId>,
-        message_count: i64,
-        created_at: Time,
-        correspondent: Option<String>,
-        subject: String,
-        folder: Folder,
+        id: CaseId = "c.id",
+        conversation_id: ConversationId = "c.conversation_id",
+        mailbox_id: MailboxId = "c.mailbox_id",
+        mailbox: String = "b.address",
+        state: CaseState = "c.state",
+        assignee_id: Option<String> = "c.assignee_id",
+        assignee: Option<String> = "p.name",
+        last_message_id: Option<MessageId> = "c.last_message_id",
+        message_count: i64 = "c.message_count",
+        created_at: Time = "c.created_at",
+        correspondent: Option<String> = "c.correspondent",
+        subject: String = "c.subject",
+        folder: Folder = "c.folder",
         /// `None` until the store has given it one, and it has been read back.
-        number: Option<u64>,
-        requester: Option<String>,
-        waiting_on: WaitingOn,
-        waiting_since: Option<Time>,
-        active_at: Time,
-        snoozed_until: Option<Time>,
-        routed_to: Option<CaseId>,
-        labels: Json<Vec<String>>,
+        number: Option<u64> = "c.number",
+        requester: Option<String> = "c.requester",
+        waiting_on: WaitingOn = "c.waiting_on",
+        waiting_since: Option<Time> = "c.waiting_since",
+        active_at: Time = "c.active_at",
+        snoozed_until: Option<Time> = "c.snoozed_until",
+        routed_to: Option<CaseId> = "c.routed_to_id",
+        labels: Json<Vec<String>> = "(SELECT json_group_array(name) FROM case_labels WHERE case_id = c.id)",
     }
 }
 
-const SELECT: &str = "
-    SELECT c.id, c.conversation_id, c.mailbox_id, b.address, c.state, c.assignee_id, p.name, c.last_message_id,
-        c.message_count, c.created_at, c.correspondent, c.subject, c.folder, c.number, c.requester, c.waiting_on,
-        c.waiting_since, c.active_at, c.snoozed_until, c.routed_to_id,
-        (SELECT json_group_array(name) FROM case_labels WHERE case_id = c.id)
-    FROM cases c CROSS JOIN mailboxes b ON b.id = c.mailbox_id LEFT JOIN principals p ON p.id = c.assignee_id";
+const SELECT: Select = Case::COLUMNS
+    .of("cases c CROSS JOIN mailboxes b ON b.id = c.mailbox_id LEFT JOIN principals p ON p.id = c.assignee_id");
 
 /// A merged case's id and conversation lead to the case that it became part of.
 fn select_by(column: &str) -> String {

@@ -15,7 +15,7 @@ use runtime_ids::{CaseId, MessageId};
 stored! {
     /// Who has replied on a case since its newest inbound message. A send that was stopped or failed is no reply.
     pub(crate) struct Replies {
-        last_by_a_person: Option<Time>,
+        last_by_a_person: Option<Time> = "by_a_person",
         by_a_butler: bool,
         /// When the oldest message that no person has answered arrived.
         unanswered_since: Option<Time>,

@@ -11,7 +11,7 @@ use crate::{
         notices::{Audience, Notice},
     },
     error::{Result, invalid},
-    store::{Arguments, Json, Paging, Tx, stored},
+    store::{Arguments, Columns, Json, Paging, Tx, stored},
 };
 use budgets::{CASE_MAX_TASKS, TASK_MAX_TITLE_CHARS};
 use contract::{
@@ -22,21 +22,22 @@ use runtime_ids::{CaseId, MailboxId, TaskId};
 
 stored! {
     pub(crate) struct Task {
-        id: TaskId,
-        case_id: CaseId,
-        case_number: u64,
-        mailbox_id: MailboxId,
-        assignee: Option<String>,
-        due_at: Option<Time>,
-        is_done: bool,
-        title_ciphertext: Vec<u8>,
+        id: TaskId = "t.id",
+        case_id: CaseId = "t.case_id",
+        case_number: u64 = "c.number",
+        mailbox_id: MailboxId = "t.mailbox_id",
+        assignee: Option<String> = "u.email",
+        due_at: Option<Time> = "t.due_at",
+        is_done: bool = "t.is_done",
+        title_ciphertext: Vec<u8> = "t.title_ciphertext",
     }
 }
 
+const COLUMNS: Columns = Task::COLUMNS;
+
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Task>> {
     let sql = format!(
-        "SELECT t.id, t.case_id, c.number, t.mailbox_id, u.email, t.due_at, t.is_done, t.title_ciphertext
-         FROM tasks t CROSS JOIN cases c ON c.id = t.case_id LEFT JOIN users u ON u.id = t.assignee_id WHERE {filter}"
+        "SELECT {COLUMNS} FROM tasks t CROSS JOIN cases c ON c.id = t.case_id LEFT JOIN users u ON u.id = t.assignee_id WHERE {filter}"
     );
     tx.rows(&sql, arguments)
 }

@@ -4,7 +4,7 @@ use super::events::{self, Kind, Turn};
 use crate::{
     clock::Time,
     error::Result,
-    store::{Paging, Tx, stored},
+    store::{Columns, Paging, Tx, stored},
 };
 use contract::response::{Happening, Page, parts};
 use runtime_ids::CaseId;
@@ -24,16 +24,16 @@ stored! {
     }
 }
 
-const CELLS: &str = "case_id, seq, kind, at, actor_id, cause_id, about_id, turn, note_ciphertext, detail";
+const COLUMNS: Columns = Entry::COLUMNS;
 
 /// Oldest first.
 pub(crate) fn all(tx: &Tx, case: CaseId) -> Result<Vec<Entry>> {
-    tx.rows(&format!("SELECT {CELLS} FROM events WHERE case_id = ?1 ORDER BY seq"), &[&case])
+    tx.rows(&format!("SELECT {COLUMNS} FROM events WHERE case_id = ?1 ORDER BY seq"), &[&case])
 }
 
 pub(crate) fn page(tx: &Tx, case: CaseId, may_read: bool, paging: &Paging) -> Result<Page<Happening>> {
     let sql = format!(
-        "SELECT {CELLS}, (SELECT name FROM principals WHERE id = actor_id), (SELECT name FROM principals WHERE id = about_id)
+        "SELECT {COLUMNS}, (SELECT name FROM principals WHERE id = actor_id), (SELECT name FROM principals WHERE id = about_id)
          FROM events WHERE case_id = ?1 AND seq < ?2 ORDER BY seq DESC LIMIT ?3"
     );
     let rows: Vec<(Entry, _, Option<String>)> =
@@ -70,7 +70,7 @@ impl Entry {
     pub(crate) fn carry_to(&self, tx: &Tx, case: CaseId, seq: u64) -> Result {
         let Self { kind, at, actor_id, cause_id, about_id, turn, detail, .. } = self;
         tx.execute(
-            &format!("INSERT INTO events ({CELLS}, is_carried) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 1)"),
+            &format!("INSERT INTO events ({COLUMNS}, is_carried) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 1)"),
             &[&case, &seq, kind, at, actor_id, cause_id, about_id, turn, &self.note_for(tx, case)?, detail],
         )
     }

@@ -149,7 +149,10 @@ pub(super) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         passed_over: if may_read { passed_over::on_case(caller, case.id)? } else { Vec::new() },
         conversation_id: case.conversation_id,
         last_message_id: case.last_message_id,
-        answered: caller.one::<Replies>(Replies::SELECT, &[&case.id])?.last_by_a_person.is_some(),
+        answered: caller
+            .one::<Replies>(&format!("SELECT {} FROM ({}) replies", Replies::COLUMNS, Replies::SELECT), &[&case.id])?
+            .last_by_a_person
+            .is_some(),
         messages: messages.items,
         sends: sends.items,
         fields,

@@ -30,10 +30,6 @@ mod staged;
 mod tasks;
 mod templates;
 
-pub(crate) use bearer::Bearer;
-pub(crate) use call::Call;
-pub use location::Location;
-
 use crate::{
     clock::Clock,
     error::{Error, Result},
@@ -41,7 +37,10 @@ use crate::{
     runtime::Host,
     store::Metered,
 };
+pub(crate) use bearer::Bearer;
+pub(crate) use call::Call;
 use contract::Request;
+pub use location::Location;
 use std::sync::Arc;
 
 /// One organization's Mailda: its mail, its Butlers and their runs.

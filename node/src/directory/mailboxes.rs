@@ -4,7 +4,7 @@ use super::{address, profile::Profile, shell_word};
 use crate::{
     error::{Error, Result, conflict, no_such},
     store::{
-        Json, Tx,
+        Columns, Json, Tx,
         audit::Audited,
         jobs::{self, Job},
         stored,
@@ -16,18 +16,17 @@ use serde_json::json;
 
 stored! {
     pub(crate) struct Mailbox {
-        id: MailboxId,
-        address: String,
-        named_sender: Option<String>,
+        id: MailboxId = "m.id",
+        address: String = "m.address",
+        named_sender: Option<String> = "m.sender",
         /// Every address, the first included.
-        addresses: Json<Vec<String>>,
-        profile: Json<Profile>,
+        addresses: Json<Vec<String>> = "(SELECT json_group_array(address) FROM addresses WHERE mailbox_id = m.id)",
+        profile: Json<Profile> = "m.profile",
     }
 }
 
 /// The cells of a [`Mailbox`], from `mailboxes m`.
-pub(crate) const CELLS: &str =
-    "m.id, m.address, m.sender, (SELECT json_group_array(address) FROM addresses WHERE mailbox_id = m.id), m.profile";
+const COLUMNS: Columns = Mailbox::COLUMNS;
 
 /// Picks `mailboxes m` by the first three arguments, which are its [`keys`]. The spelling that was given comes first.
 pub(crate) const BY_KEYS: &str = "m.id = coalesce(
@@ -47,7 +46,7 @@ impl Mailbox {
     pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<Self>> {
         let [given, ascii, unicode] = keys(name);
         Ok(tx
-            .steady_rows(&format!("SELECT {CELLS} FROM mailboxes m WHERE {BY_KEYS}"), &[&given, &ascii, &unicode])?
+            .steady_rows(&format!("SELECT {COLUMNS} FROM mailboxes m WHERE {BY_KEYS}"), &[&given, &ascii, &unicode])?
             .pop())
     }
 
@@ -162,7 +161,7 @@ pub(crate) fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Resu
 }
 
 pub(crate) fn all(tx: &Tx) -> Result<Vec<Mailbox>> {
-    tx.rows(&format!("SELECT {CELLS} FROM mailboxes m ORDER BY m.address"), &[])
+    tx.rows(&format!("SELECT {COLUMNS} FROM mailboxes m ORDER BY m.address"), &[])
 }
 
 pub(crate) fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {

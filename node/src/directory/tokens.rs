@@ -3,7 +3,7 @@
 use crate::{
     clock::Time,
     error::{Error, Result, forbidden, no_such},
-    store::{Cells, Paging, Stored, Tx, audit::Audited},
+    store::{Arguments, Paging, Tx, audit::Audited, stored},
 };
 use contract::{
     RefusalKind, TokenScope,
@@ -13,15 +13,30 @@ use runtime_ids::TokenId;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-const SELECT: &str = "SELECT t.id, u.email, t.created_at, t.revoked_at, t.scope, t.expires_at FROM tokens t JOIN users u ON u.id = t.user_id";
-
-impl Stored for Token {
-    fn read(cells: &mut Cells) -> Result<Self> {
-        let (id, user, created_at) = (cells.take()?, cells.take()?, cells.time()?);
-        let spelt = |time: Option<Time>| time.map(|time| time.to_string());
-        let (revoked_at, scope, expires_at) = (spelt(cells.take()?), cells.take()?, spelt(cells.take()?));
-        Ok(parts::Token { id, user, created_at, revoked_at, scope, expires_at }.into())
+stored! {
+    struct Row {
+        id: TokenId = "t.id",
+        user: String = "u.email",
+        created_at: Time = "t.created_at",
+        revoked_at: Option<Time> = "t.revoked_at",
+        scope: Option<TokenScope> = "t.scope",
+        expires_at: Option<Time> = "t.expires_at",
     }
+}
+
+fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Token>> {
+    let sql = format!("SELECT {} FROM tokens t JOIN users u ON u.id = t.user_id WHERE {filter}", Row::COLUMNS);
+    let token = |row: Row| {
+        Token::from(parts::Token {
+            id: row.id,
+            user: row.user,
+            created_at: row.created_at.to_string(),
+            revoked_at: row.revoked_at.map(|time| time.to_string()),
+            scope: row.scope,
+            expires_at: row.expires_at.map(|time| time.to_string()),
+        })
+    };
+    Ok(tx.rows(&sql, arguments)?.into_iter().map(token).collect())
 }
 
 pub(super) fn new_secret() -> String {
@@ -51,22 +66,19 @@ pub(crate) fn create(
 
 pub(crate) fn revoke(tx: &Tx, actor: &str, id: TokenId) -> Result<Token> {
     tx.execute("UPDATE tokens SET revoked_at = coalesce(revoked_at, ?2) WHERE id = ?1", &[&id, &tx.now])?;
-    let token: Token = tx.row(&format!("{SELECT} WHERE t.id = ?1"), &[&id])?.ok_or_else(|| no_such("token", id))?;
+    let token = select(tx, "t.id = ?1", &[&id])?.pop().ok_or_else(|| no_such("token", id))?;
     tx.audit(Some(actor), Audited::TokenRevoked, id.as_str(), json!({"user": token.user}))?;
     Ok(token)
 }
 
 pub(crate) fn list(tx: &Tx, paging: &Paging) -> Result<Page<Token>> {
-    let tokens =
-        tx.rows(&format!("{SELECT} WHERE t.id < ?1 ORDER BY t.id DESC LIMIT ?2"), &[&paging.below(), &paging.fetch()])?;
+    let tokens = select(tx, "t.id < ?1 ORDER BY t.id DESC LIMIT ?2", &[&paging.below(), &paging.fetch()])?;
     Ok(paging.page(tokens, |token: &Token| token.id))
 }
 
 pub(crate) fn authenticate(tx: &Tx, secret: &str) -> Result<Token> {
-    let sql = format!(
-        "{SELECT} WHERE t.sha256 = ?1 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > ?2)"
-    );
-    tx.row(&sql, &[&digest(secret), &tx.now])?.ok_or_else(|| {
+    let filter = "t.sha256 = ?1 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > ?2)";
+    select(tx, filter, &[&digest(secret), &tx.now])?.pop().ok_or_else(|| {
         let (what, why) = (
             "the token is missing, wrong, revoked or expired",
             "Every command acts as a user, and the token says which.",

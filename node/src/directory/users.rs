@@ -3,26 +3,35 @@
 use super::{Principal, address};
 use crate::{
     clock::Time,
-    error::{Result, conflict, forbidden, no_such},
-    store::{Cells, Paging, Stored, Tx, audit::Audited},
+    error::{Error, Result, conflict, forbidden, no_such},
+    store::{Arguments, Paging, Tx, audit::Audited, stored},
 };
 use contract::response::{Page, User, parts};
 use runtime_ids::UserId;
 use serde_json::json;
 
-/// Takes the time.
-const SELECT: &str =
-    "SELECT id, email, is_admin, is_disabled, CASE WHEN away_until > ?1 THEN away_until END FROM users";
-
 /// The end of an absence that has none.
 const UNTIL_BACK: Time = Time(i64::MAX);
 
-impl Stored for User {
-    fn read(cells: &mut Cells) -> Result<Self> {
-        let (id, email, admin, disabled, back): (_, _, _, _, Option<Time>) = cells.take()?;
-        let away_until = back.filter(|back| *back != UNTIL_BACK).map(|back| back.to_string());
-        Ok(parts::User { id, email, admin, disabled, away: back.is_some(), away_until }.into())
+stored! {
+    struct Row {
+        id: UserId,
+        email: String,
+        is_admin: bool,
+        is_disabled: bool,
+        away_until: Time,
     }
+}
+
+/// `clauses` follow `FROM users`.
+fn select(tx: &Tx, clauses: &str, arguments: Arguments) -> Result<Vec<User>> {
+    let rows = tx.rows(&format!("SELECT {} FROM users {clauses}", Row::COLUMNS), arguments)?;
+    let user = |Row { id, email, is_admin: admin, is_disabled: disabled, away_until }| {
+        let away = away_until > tx.now;
+        let away_until = (away && away_until != UNTIL_BACK).then(|| away_until.to_string());
+        parts::User { id, email, admin, disabled, away, away_until }.into()
+    };
+    Ok(rows.into_iter().map(user).collect())
 }
 
 impl From<&User> for Principal {
@@ -32,7 +41,7 @@ impl From<&User> for Principal {
 }
 
 pub(crate) fn find(tx: &Tx, email: &str) -> Result<Option<User>> {
-    tx.row(&format!("{SELECT} WHERE email = ?2"), &[&tx.now, &address::fold(email)])
+    Ok(select(tx, "WHERE email = ?1", &[&address::fold(email)])?.pop())
 }
 
 pub(crate) fn enabled(tx: &Tx, email: &str) -> Result<User> {
@@ -51,7 +60,8 @@ pub(crate) fn enabled(tx: &Tx, email: &str) -> Result<User> {
 }
 
 pub(crate) fn first_admin(tx: &Tx) -> Result<User> {
-    tx.one(&format!("{SELECT} WHERE is_admin = 1 ORDER BY id LIMIT 1"), &[&tx.now])
+    let first = select(tx, "WHERE is_admin = 1 ORDER BY id LIMIT 1", &[])?.pop();
+    first.ok_or_else(|| Error::damaged("the directory", "it has no administrator"))
 }
 
 pub(crate) fn require_admin(user: &User) -> Result {
@@ -117,10 +127,7 @@ pub(crate) fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
 }
 
 pub(crate) fn list(tx: &Tx, paging: &Paging) -> Result<Page<User>> {
-    let users = tx.rows(
-        &format!("{SELECT} WHERE id < ?2 ORDER BY id DESC LIMIT ?3"),
-        &[&tx.now, &paging.below(), &paging.fetch()],
-    )?;
+    let users = select(tx, "WHERE id < ?1 ORDER BY id DESC LIMIT ?2", &[&paging.below(), &paging.fetch()])?;
     Ok(paging.page(users, |user: &User| user.id))
 }
 

@@ -10,8 +10,6 @@ mod services;
 mod templates;
 mod values;
 
-pub(crate) use kind::Source;
-
 use crate::{
     document::Document,
     error::{Result, no_such},
@@ -28,6 +26,7 @@ use contract::{
     response::{DocumentDetail, DocumentSummary, DocumentVersion, User, parts},
 };
 use dependents::Dependents;
+pub(crate) use kind::Source;
 use kind::{Checked, Kind, Standing, title};
 use serde_json::{Value, json};
 use services::Services;

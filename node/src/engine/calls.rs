@@ -35,7 +35,8 @@ stored! {
         step: u64,
         attempts: u64,
         misfits: u64,
-        is_in_flight: bool, was_safe_to_repeat: Option<bool>,
+        is_in_flight: bool,
+        was_safe_to_repeat: Option<bool>,
     }
 }
 
@@ -68,10 +69,8 @@ struct Pending {
 impl Pending {
     fn lock(tx: &Tx, id: RunId) -> Result<Option<Self>> {
         tx.lock_mailboxes("SELECT mailbox_id FROM runs WHERE id = ?1", &[&id])?;
-        let progress: Option<Progress> = tx.row(
-            "SELECT step, attempts, misfits, is_in_flight, was_safe_to_repeat FROM calls WHERE run_id = ?1",
-            &[&id],
-        )?;
+        let progress: Option<Progress> =
+            tx.row(&format!("SELECT {} FROM calls WHERE run_id = ?1", Progress::COLUMNS), &[&id])?;
         let Some(progress) = progress else { return Ok(None) };
         let Entry::Called(call) = journal::entry(tx, id, progress.step)? else {
             return Err(Error::damaged(id, "its journal lacks its call"));

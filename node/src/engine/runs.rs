@@ -9,7 +9,7 @@ use crate::{
     },
     error::Result,
     store::{
-        Arguments, Json, Paging, Tx,
+        Arguments, Columns, Json, Paging, Tx,
         jobs::{self, Kind},
         stored,
     },
@@ -27,30 +27,32 @@ pub(crate) const ERASED: &str = "erased";
 
 stored! {
     pub(crate) struct Run {
-        id: RunId,
-        message_id: Option<MessageId>, case_id: CaseId,
-        mailbox_id: MailboxId,
-        org_seq: u64,
-        state: RunState,
-        reason: Option<String>,
-        created_at: Time,
-        butler: Principal,
-        paused: bool,
-        version_id: VersionId,
-        version: u32,
-        publisher: Principal,
+        id: RunId = "r.id",
+        message_id: Option<MessageId> = "r.message_id",
+        case_id: CaseId = "r.case_id",
+        mailbox_id: MailboxId = "r.mailbox_id",
+        org_seq: u64 = "r.org_seq",
+        state: RunState = "r.state",
+        reason: Option<String> = "r.reason",
+        created_at: Time = "r.created_at",
+        butler: Principal = "b.id, b.name",
+        paused: bool = "b.paused",
+        version_id: VersionId = "v.id",
+        version: u32 = "v.version",
+        publisher: Principal = "u.id, u.email",
         /// Where a reply to its message goes.
-        reply_address: Option<String>,
-/// `None` for `mailda/v1`.
-trigger: Option<String>, has_handled: bool,}}
+        reply_address: Option<String> = "(SELECT coalesce(reply_address, return_path) FROM messages WHERE id = r.message_id)",
+        /// `None` for `mailda/v1`.
+        trigger: Option<String> = "v.trigger_event",
+        has_handled: bool = "r.has_handled",
+    }
+}
+
+const COLUMNS: Columns = Run::COLUMNS;
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Run>> {
     let sql = format!(
-        "SELECT r.id, r.message_id, r.case_id, r.mailbox_id, r.org_seq, r.state, r.reason, r.created_at,
-             b.id, b.name, b.paused, v.id, v.version, u.id, u.email,
-            (SELECT coalesce(reply_address, return_path) FROM messages WHERE id = r.message_id),
-                v.trigger_event, r.has_handled
-         FROM runs r CROSS JOIN butlers b ON b.id = r.butler_id CROSS JOIN butler_versions v ON v.id = r.version_id
+        "SELECT {COLUMNS} FROM runs r CROSS JOIN butlers b ON b.id = r.butler_id CROSS JOIN butler_versions v ON v.id = r.version_id
              CROSS JOIN users u ON u.id = v.published_by
          WHERE {filter}"
     );

@@ -22,8 +22,8 @@ use sha2::{Digest, Sha256};
 stored! {
     #[derive(Clone)]
     pub(crate) struct Source {
-        format: Format,
-        text: String,
+        format: Format = "source_format",
+        text: String = "source_text",
     }
 }
 
@@ -49,19 +49,19 @@ pub(crate) fn names(tx: &Tx, kind: DocumentKind) -> Result<Vec<String>> {
 
 pub(crate) fn live(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Option<(u32, Source)>> {
     tx.row(
-        "SELECT version, source_format, source_text FROM documents WHERE kind = ?1 AND name = ?2 AND is_live = 1",
+        &format!("SELECT version, {} FROM documents WHERE kind = ?1 AND name = ?2 AND is_live = 1", Source::COLUMNS),
         &[&kind, &name],
     )
 }
 
 pub(crate) fn all_live<T: serde::de::DeserializeOwned>(tx: &Tx, kind: DocumentKind) -> Result<Vec<T>> {
-    let sql = "SELECT source_format, source_text FROM documents WHERE kind = ?1 AND is_live = 1 ORDER BY name";
+    let sql = &format!("SELECT {} FROM documents WHERE kind = ?1 AND is_live = 1 ORDER BY name", Source::COLUMNS);
     tx.rows(sql, &[&kind])?.iter().map(Source::parse).collect()
 }
 
 pub(crate) fn version(tx: &Tx, kind: DocumentKind, name: &str, number: u32) -> Result<Option<Source>> {
     tx.row(
-        "SELECT source_format, source_text FROM documents WHERE kind = ?1 AND name = ?2 AND version = ?3",
+        &format!("SELECT {} FROM documents WHERE kind = ?1 AND name = ?2 AND version = ?3", Source::COLUMNS),
         &[&kind, &name, &number],
     )
 }

@@ -1,6 +1,6 @@
 //! What contacts, connectors and models have in common, and the simplest of them.
 
-use super::written::written;
+use super::{Source, written::written};
 use crate::{
     directory::{address, mailboxes::Mailbox, secrets},
     error::{Error, Result, forbidden},
@@ -86,7 +86,10 @@ written! {
 impl Contact {
     /// In one query, however many are named.
     pub(crate) fn addresses(tx: &Tx, names: &[String], mailbox: &Mailbox) -> Result<Vec<String>> {
-        let sql = "SELECT source_format, source_text FROM documents WHERE kind = ?1 AND is_live = 1 AND name IN (SELECT value FROM json_each(?2))";
+        let sql = &format!(
+            "SELECT {} FROM documents WHERE kind = ?1 AND is_live = 1 AND name IN (SELECT value FROM json_each(?2))",
+            Source::COLUMNS
+        );
         let live = tx
             .rows(sql, &[&Self::KIND, &Json(names)])?
             .iter()

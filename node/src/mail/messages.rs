@@ -10,7 +10,7 @@ use crate::{
     cases::events::IS_BEFORE,
     clock::Time,
     error::Result,
-    store::{Json, Paging, Tx, stored},
+    store::{Columns, Json, Paging, Tx, stored},
 };
 use budgets::EMAIL_EXCERPT_BYTES_PER_CHAR;
 use contract::response::{Attachment, MessageSummary, parts};
@@ -18,45 +18,41 @@ use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
 
 stored! {
     pub(crate) struct Message {
-        id: MessageId,
-        mailbox_id: MailboxId,
-        mailbox: String,
-        case_id: CaseId,
-        conversation_id: ConversationId,
-        bytes: u64,
-        received_at: Time,
-        is_sent_copy: bool,
-        automated_reason: Option<String>,
-        return_path: String,
-        from: Option<String>,
-        reply_to: Option<String>,
-        redeliveries: u64,
-        paused_butlers: Option<Json<Vec<String>>>,
-        subject: String,
-        header_id: Option<String>,
-        ancestors: Json<Vec<String>>,
-        is_history: bool,
-        is_junk: bool,
-        caution: Option<Caution>,
-        reply_address: String,
-        delivered_to: Option<String>,
+        id: MessageId = "m.id",
+        mailbox_id: MailboxId = "m.mailbox_id",
+        mailbox: String = "b.address",
+        case_id: CaseId = "m.case_id",
+        conversation_id: ConversationId = "c.conversation_id",
+        bytes: u64 = "m.bytes",
+        received_at: Time = "m.received_at",
+        is_sent_copy: bool = "m.is_sent_copy",
+        automated_reason: Option<String> = "m.automated_reason",
+        return_path: String = "m.return_path",
+        from: Option<String> = "m.from_address",
+        reply_to: Option<String> = "m.reply_to",
+        redeliveries: u64 = "m.redeliveries",
+        paused_butlers: Option<Json<Vec<String>>> = "m.paused_butlers",
+        subject: String = "m.subject",
+        header_id: Option<String> = "m.header_id",
+        ancestors: Json<Vec<String>> = "m.ancestors",
+        is_history: bool = "m.is_history",
+        is_junk: bool = "m.is_junk",
+        caution: Option<Caution> = "m.caution",
+        reply_address: String = "coalesce(m.reply_address, m.return_path)",
+        delivered_to: Option<String> = "coalesce(m.delivered_to, b.address)",
     }
 }
 
-const CELLS: &str = "
-    SELECT m.id, m.mailbox_id, b.address, m.case_id, c.conversation_id, m.bytes, m.received_at, m.is_sent_copy,
-        m.automated_reason, m.return_path, m.from_address, m.reply_to, m.redeliveries, m.paused_butlers, m.subject,
-        m.header_id, m.ancestors, m.is_history, m.is_junk, m.caution,
-        coalesce(m.reply_address, m.return_path), coalesce(m.delivered_to, b.address)";
+const COLUMNS: Columns = Message::COLUMNS;
 const JOINS: &str = "CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN cases c ON c.id = m.case_id";
 
 impl Message {
     pub(crate) fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
-        tx.row(&format!("{CELLS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
+        tx.row(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
     }
 
     pub(crate) fn get(tx: &Tx, id: MessageId) -> Result<Self> {
-        tx.one(&format!("{CELLS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
+        tx.one(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
     }
 
     pub(crate) fn raw(&self, tx: &Tx) -> Result<Vec<u8>> {
@@ -112,19 +108,19 @@ pub(crate) fn text(found: &Parts, most_chars: Option<usize>) -> (String, bool) {
 pub(crate) fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Result<Vec<Message>> {
     let newest = "SELECT id FROM messages INDEXED BY messages_listed WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND id < ?2 ORDER BY id DESC LIMIT ?3";
     tx.rows(
-        &format!("{CELLS} FROM messages m {JOINS} WHERE m.id IN ({newest}) ORDER BY m.id DESC"),
+        &format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id IN ({newest}) ORDER BY m.id DESC"),
         &[&Json(mailboxes), &below, &count],
     )
 }
 
 pub(crate) fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Result<Vec<Message>> {
     tx.rows(
-        &format!("{CELLS} FROM events e CROSS JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT ?3"),
+        &format!("SELECT {COLUMNS} FROM events e CROSS JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT ?3"),
         &[&case, &below, &paging.fetch()],
     )
 }
 
 /// Those that were filed in it, oldest first.
 pub(crate) fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Message>> {
-    tx.rows(&format!("{CELLS} FROM messages m {JOINS} WHERE m.case_id = ?1 ORDER BY m.id"), &[&case])
+    tx.rows(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.case_id = ?1 ORDER BY m.id"), &[&case])
 }

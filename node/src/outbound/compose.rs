@@ -3,7 +3,8 @@
 use super::{
     actions,
     drafts::{Draft, Recipients, collapse_reply_prefixes},
-    files::{self, File},
+    files,
+    outgoing_file::File,
     reasons::Reason,
     seal::{Origin, Proposal, seal},
     sends::{self, Sealed},

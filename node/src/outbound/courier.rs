@@ -48,7 +48,9 @@ impl<'a> Courier<'a> {
 
     fn open_account(&self, account: &Account, sender: &str) -> Result<Result<Box<dyn Link + 'a>, String>> {
         in_turn(self.store, account, Service::Smtp, || {
-            let connect = |proof: &_| Some(relay::through_account(&account.setup.0, proof, sender));
+            let setup = &account.setup.0;
+            let connect =
+                |proof: &_| Some(relay::through_account(&setup.smtp, setup.certificates.as_deref(), proof, sender));
             let opened = sign_in(self.store, account, Service::Smtp, connect)?;
             if opened.is_ok() {
                 self.store.write_lazily(|tx| health::note_working(tx, account, Service::Smtp))?;

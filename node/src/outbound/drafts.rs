@@ -5,7 +5,7 @@ use crate::{
     directory::address,
     error::{Result, invalid},
     mail::headers::one_line,
-    store::{Json, Tx, stored},
+    store::{Columns, Json, Tx, stored},
 };
 use budgets::{SEND_MAX_BODY_BYTES, SEND_MAX_RECIPIENTS_PER_FIELD};
 use contract::Refusal;
@@ -51,20 +51,19 @@ impl Recipients {
 
 stored! {
     pub(crate) struct Draft {
-        id: DraftId,
-        mailbox_id: MailboxId,
-        run_id: Option<RunId>,
-        parent_id: Option<MessageId>,
-        from: String,
-        recipients: Json<Recipients>,
-        subject: String,
-        trimmings: Json<Trimmings>,
+        id: DraftId = "d.id",
+        mailbox_id: MailboxId = "d.mailbox_id",
+        run_id: Option<RunId> = "d.run_id",
+        parent_id: Option<MessageId> = "d.parent_id",
+        from: String = "d.from_address",
+        recipients: Json<Recipients> = "d.recipients",
+        subject: String = "d.subject",
+        trimmings: Json<Trimmings> = "d.trimmings",
     }
 }
 
 /// The cells of a [`Draft`], from `drafts d`.
-pub(super) const CELLS: &str =
-    "d.id, d.mailbox_id, d.run_id, d.parent_id, d.from_address, d.recipients, d.subject, d.trimmings";
+const COLUMNS: Columns = Draft::COLUMNS;
 
 impl Draft {
     pub(crate) fn store(mut self, tx: &Tx, body: &str) -> Result<Self> {
@@ -101,7 +100,7 @@ impl Draft {
 
     /// A draft belongs to the run that wrote it: another run's is addressed to somebody else.
     pub(crate) fn of_run(tx: &Tx, id: &str, run: RunId) -> Result<Self> {
-        tx.row(&format!("SELECT {CELLS} FROM drafts d WHERE d.id = ?1 AND d.run_id = ?2"), &[&id, &run])?.ok_or_else(
+        tx.row(&format!("SELECT {COLUMNS} FROM drafts d WHERE d.id = ?1 AND d.run_id = ?2"), &[&id, &run])?.ok_or_else(
             || {
                 let what = format!("this run wrote no draft {}", butler_ast::wording::quote(id));
                 invalid(

@@ -1,6 +1,6 @@
 //! A send in words: where it stands, what it waits for and who can act.
 
-use super::{files, gates, policies, reasons::Reason, sends::Sealed, unattended, warnings};
+use super::{files, gates, outgoing_file::File, policies, reasons::Reason, sends::Sealed, unattended, warnings};
 use crate::{
     cases::events::{self, Kind, Recorded},
     directory::{grants, settings::Settings},
@@ -49,7 +49,7 @@ pub(crate) fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader:
     let summary = warnings::summary_for(tx, &send, reader)?;
     let (trimmings, cited) = (&send.draft.trimmings.0, send.draft.trimmings.0.cited(tx)?);
     let mut attachments = files::descriptions(tx, send.draft.id)?;
-    attachments.extend(cited.files.iter().map(files::File::description));
+    attachments.extend(cited.files.iter().map(File::description));
     let detail = parts::SendDetail {
         from_name: trimmings.display_name.clone(),
         signature: trimmings.signature.clone(),

@@ -15,6 +15,7 @@ mod message;
 mod moves;
 mod news;
 mod outcomes;
+pub(crate) mod outgoing_file;
 pub(crate) mod policies;
 pub(crate) mod reasons;
 pub(crate) mod relay;

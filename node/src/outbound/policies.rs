@@ -8,7 +8,7 @@ use crate::{
     },
     document::Document,
     error::{Result, conflict, no_such},
-    store::{Json, Paging, Tx, audit::Audited, stored},
+    store::{Json, Paging, Select, Tx, audit::Audited, stored},
 };
 use butler_ast::{Finding, Format};
 use contract::{
@@ -89,13 +89,13 @@ stored! {
         name: String,
         version: u32,
         state: VersionState,
-        when: Json<Conditions>,
+        when: Json<Conditions> = "conditions",
         outcome: PolicyOutcome,
         approvals: u32,
     }
 }
 
-const SELECT: &str = "SELECT id, name, version, state, conditions, outcome, approvals FROM policy_versions";
+const SELECT: Select = Policy::COLUMNS.of("policy_versions");
 
 impl From<Policy> for response::Policy {
     fn from(Policy { id, name, version, state, when, outcome, approvals }: Policy) -> Self {

@@ -1,15 +1,12 @@
 //! Sealed sends, read back.
 
-use super::{
-    drafts::{self, Draft},
-    reasons::Reason,
-};
+use super::{drafts::Draft, reasons::Reason};
 use crate::{
     cases::events,
     clock::Time,
     directory::{Principal, grants::Relations},
     error::Result,
-    store::{Arguments, Json, Paging, Tx, stored},
+    store::{Arguments, Columns, Json, Paging, Tx, stored},
 };
 use contract::{
     Relation, SendState,
@@ -19,50 +16,45 @@ use runtime_ids::{CaseId, MailboxId, PolicyId, RunId, SendId};
 
 stored! {
     pub(crate) struct Sealed {
-        id: SendId,
-        mailbox: String,
-        case_id: CaseId,
+        id: SendId = "s.id",
+        mailbox: String = "m.address",
+        case_id: CaseId = "s.case_id",
         /// A Butler may send from another mailbox than its case's. This is the one to lock.
-        case_mailbox_id: MailboxId,
-        author: Principal,
-        author_is_paused: bool,
-        sponsor_id: Option<String>,
-        created_at: Time,
-        state: SendState,
-        reason: Option<Reason>,
-        expires_at: Option<Time>,
-        next_attempt_at: Option<Time>,
+        case_mailbox_id: MailboxId = "c.mailbox_id",
+        author: Principal = "p.id, p.name",
+        author_is_paused: bool = "coalesce((SELECT paused FROM butlers WHERE id = p.id), 0)",
+        sponsor_id: Option<String> = "s.sponsor_id",
+        created_at: Time = "s.created_at",
+        state: SendState = "s.state",
+        reason: Option<Reason> = "s.reason",
+        expires_at: Option<Time> = "(SELECT due_at FROM jobs WHERE kind = 'expiry' AND subject = s.id)",
+        next_attempt_at: Option<Time> = "(SELECT due_at FROM jobs WHERE kind = 'dispatch' AND subject = s.id)",
         /// Its own run, or that of the send which it replaced.
-        awaiting_run: Option<RunId>,
+        awaiting_run: Option<RunId> = "coalesce(s.awaiting_run_id, s.run_id)",
         /// The step at which that run is parked until it leaves its gate.
-        awaited_step: Option<u64>,
-        unattended: bool,
-        released_by: Option<String>,
+        awaited_step: Option<u64> = "s.awaited_step",
+        unattended: bool = "s.unattended",
+        released_by: Option<String> = "(SELECT email FROM users WHERE id = s.released_by)",
         /// A hold was published after a person had let it through, so it needs releasing again.
-        is_held_anew: bool,
-        may_have_left: bool,
-/// A token with a scope wrote it.
-is_by_agent: bool,
-        policies: Json<Vec<PolicyId>>,
-        attempts: u32,
-        first_attempt_at: Option<Time>,
-        draft: Draft,
+        is_held_anew: bool = "s.held_anew",
+        may_have_left: bool = "s.may_have_left",
+        /// A token with a scope wrote it.
+        is_by_agent: bool = "s.is_by_agent",
+        policies: Json<Vec<PolicyId>> = "s.policies",
+        attempts: u32 = "s.attempts",
+        first_attempt_at: Option<Time> = "s.first_attempt_at",
+        draft: Draft = Draft::COLUMNS,
     }
 }
+
+const COLUMNS: Columns = Sealed::COLUMNS;
 
 /// Sends that fit `filter`, which is SQL over `sends s`.
 pub(super) fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Sealed>> {
     let sql = format!(
-        "SELECT s.id, m.address, s.case_id, c.mailbox_id, p.id, p.name,
-             coalesce((SELECT paused FROM butlers WHERE id = p.id), 0), s.sponsor_id, s.created_at, s.state, s.reason,
-             (SELECT due_at FROM jobs WHERE kind = 'expiry' AND subject = s.id),
-             (SELECT due_at FROM jobs WHERE kind = 'dispatch' AND subject = s.id),
-             coalesce(s.awaiting_run_id, s.run_id), s.awaited_step, s.unattended, (SELECT email FROM users WHERE id = s.released_by), s.held_anew,
-             s.may_have_left, s.is_by_agent, s.policies, s.attempts, s.first_attempt_at, {}
-         FROM sends s CROSS JOIN drafts d ON d.id = s.draft_id CROSS JOIN mailboxes m ON m.id = s.mailbox_id
+        "SELECT {COLUMNS} FROM sends s CROSS JOIN drafts d ON d.id = s.draft_id CROSS JOIN mailboxes m ON m.id = s.mailbox_id
              CROSS JOIN principals p ON p.id = s.author_id CROSS JOIN cases c ON c.id = s.case_id
-         WHERE {filter}",
-        drafts::CELLS
+         WHERE {filter}"
     );
     tx.rows(&sql, arguments)
 }

@@ -1,6 +1,6 @@
 //! What goes around a draft's own text: the mailbox's name and signature, and a quoted or forwarded message.
 
-use super::files::File;
+use super::outgoing_file::File;
 use crate::{
     directory::{mailboxes::Mailbox, settings::Settings},
     error::Result,

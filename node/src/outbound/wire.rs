@@ -1,6 +1,6 @@
 //! The bytes of an outgoing message.
 
-use super::files::File;
+use super::outgoing_file::File;
 use crate::{clock::Time, directory::address, mail::reading::ORIGINAL_ID};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use mail_builder::{

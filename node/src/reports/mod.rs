@@ -5,8 +5,6 @@ mod csv;
 mod grouping;
 mod stories;
 
-pub(crate) use grouping::Grouping;
-
 use crate::{
     clock::Time,
     directory::mailboxes::{self, Mailbox},
@@ -16,6 +14,7 @@ use crate::{
 use contract::response::{ButlerReplies, Report, parts};
 use counting::Counter;
 use foldhash::HashMap;
+pub(crate) use grouping::Grouping;
 use runtime_ids::MailboxId;
 use std::ops::Range;
 

@@ -12,12 +12,12 @@ use std::ops::Range;
 stored! {
     #[derive(Clone, Copy)]
     pub(super) struct Subject {
-        id: CaseId,
-        mailbox_id: MailboxId,
-        created_at: Time,
+        id: CaseId = "c.id",
+        mailbox_id: MailboxId = "c.mailbox_id",
+        created_at: Time = "c.created_at",
         /// It is counted as opened where it went.
-        is_routed: bool,
-        is_backlog: bool,
+        is_routed: bool = "c.routed_to_id IS NOT NULL",
+        is_backlog: bool = "c.state <> 'closed' AND c.folder = 'inbox'",
     }
 }
 
@@ -34,19 +34,17 @@ pub(super) struct Story {
 
 stored! {
     struct Moment {
-        kind: Option<Kind>,
-        at: Option<Time>,
-        turn: Option<Turn>,
-        is_carried: Option<bool>,
-        person: Option<String>,
+        kind: Option<Kind> = "e.kind",
+        at: Option<Time> = "e.at",
+        turn: Option<Turn> = "e.turn",
+        is_carried: Option<bool> = "e.is_carried",
+        person: Option<String> = "CASE e.kind WHEN 'assigned' THEN e.about_id WHEN 'send_sealed' THEN e.actor_id END",
     }
 }
 
 /// The `|| ''` keeps SQLite to the table's own order, which is the one that is wanted.
-const SELECT: &str = "
-    SELECT c.id, c.mailbox_id, c.created_at, c.routed_to_id IS NOT NULL, c.state <> 'closed' AND c.folder = 'inbox',
-        e.kind, e.at, e.turn, e.is_carried, CASE e.kind WHEN 'assigned' THEN e.about_id WHEN 'send_sealed' THEN e.actor_id END
-    FROM cases c LEFT JOIN events e ON e.case_id = c.id AND (
+const SOURCE: &str = "
+    cases c LEFT JOIN events e ON e.case_id = c.id AND (
         e.kind IN ('received', 'copy_filed', 'closed', 'assigned') OR (
             e.kind = 'send_sealed' AND e.turn = 'answers' AND e.cause_id IS NULL
             AND coalesce((SELECT state FROM sends WHERE id = e.about_id), 'erased') NOT IN ('cancelled', 'withheld', 'failed')
@@ -58,7 +56,8 @@ const SELECT: &str = "
 
 pub(super) fn each(tx: &Tx, mailboxes: &[MailboxId], period: &Range<Time>, mut visit: impl FnMut(Story)) -> Result {
     let mut current: Option<Story> = None;
-    tx.each(SELECT, &[&Json(mailboxes), &period.start, &period.end], |(case, moment): (Subject, Moment)| {
+    let sql = format!("SELECT {}, {} FROM {SOURCE}", Subject::COLUMNS, Moment::COLUMNS);
+    tx.each(&sql, &[&Json(mailboxes), &period.start, &period.end], |(case, moment): (Subject, Moment)| {
         current.take_if(|story| story.case.id != case.id).into_iter().for_each(&mut visit);
         let blank = || Story {
             case,

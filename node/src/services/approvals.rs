@@ -13,7 +13,7 @@ use crate::{
     },
     error::{Result, conflict},
     store::{
-        Arguments, Json, Lock, Paging, Store, Tx,
+        Arguments, Columns, Json, Lock, Paging, Store, Tx,
         audit::Audited,
         jobs::{self, Job},
         stored,
@@ -38,27 +38,27 @@ pub(crate) struct Question {
 
 stored! {
     pub(crate) struct Request {
-        id: ApprovalId,
-        run_id: RunId,
-        step: u64,
-        mailbox_id: MailboxId,
-        case_id: CaseId,
-        message_id: Option<MessageId>,
-        butler: String,
-        is_optional: bool,
-        state: ApprovalState,
-        created_at: Time,
-        expires_at: Time,
-        decided_by: Option<String>,
-        ciphertext: Vec<u8>,
+        id: ApprovalId = "a.id",
+        run_id: RunId = "a.run_id",
+        step: u64 = "a.step",
+        mailbox_id: MailboxId = "a.mailbox_id",
+        case_id: CaseId = "r.case_id",
+        message_id: Option<MessageId> = "r.message_id",
+        butler: String = "b.name",
+        is_optional: bool = "a.is_optional",
+        state: ApprovalState = "a.state",
+        created_at: Time = "a.created_at",
+        expires_at: Time = "a.expires_at",
+        decided_by: Option<String> = "(SELECT email FROM users WHERE id = a.decided_by)",
+        ciphertext: Vec<u8> = "a.ciphertext",
     }
 }
 
+const COLUMNS: Columns = Request::COLUMNS;
+
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Request>> {
     let sql = format!(
-        "SELECT a.id, a.run_id, a.step, a.mailbox_id, r.case_id, r.message_id, b.name, a.is_optional, a.state, a.created_at, a.expires_at,
-            (SELECT email FROM users WHERE id = a.decided_by), a.ciphertext
-         FROM approval_requests a CROSS JOIN runs r ON r.id = a.run_id CROSS JOIN butlers b ON b.id = r.butler_id WHERE {filter}"
+        "SELECT {COLUMNS} FROM approval_requests a CROSS JOIN runs r ON r.id = a.run_id CROSS JOIN butlers b ON b.id = r.butler_id WHERE {filter}"
     );
     tx.rows(&sql, arguments)
 }

@@ -36,5 +36,5 @@ pub(crate) fn note(tx: &Tx, service: &str, fate: &Fate) -> Result {
 }
 
 pub(crate) fn all(tx: &Tx) -> Result<Vec<Health>> {
-    tx.rows("SELECT service, answered, failed, fault, tried_at FROM service_health ORDER BY service", &[])
+    tx.rows(&format!("SELECT {} FROM service_health ORDER BY service", Health::COLUMNS), &[])
 }

@@ -18,12 +18,11 @@ use crate::{
     frozen::{connectors::Connector, models::Model, services::Service},
     store::Tx,
 };
+pub(crate) use connectors::Parameters;
 use exchange::Exchange;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
-
-pub(crate) use connectors::Parameters;
 
 /// What a run asks of a service. It holds no secret.
 #[derive(Clone, Serialize, Deserialize)]

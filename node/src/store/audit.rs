@@ -139,7 +139,7 @@ pub(super) fn append(db: &Db, entries: Vec<Entry>) -> Result {
 
 pub(crate) fn list(db: &Db, paging: &Paging) -> Result<Page<AuditEntry>> {
     let rows: Vec<(Link, Json<Value>)> = db.rows(
-        "SELECT seq, format, at, actor, action, subject, detail, detail FROM audit WHERE seq < ?1 ORDER BY seq DESC LIMIT ?2",
+        &format!("SELECT {}, detail FROM audit WHERE seq < ?1 ORDER BY seq DESC LIMIT ?2", Link::COLUMNS),
         &[&paging.number()?.unwrap_or(u64::MAX), &paging.fetch()],
     )?;
     let entry = |(Link { seq, at, actor, action, subject, .. }, Json(detail))| {
@@ -155,7 +155,7 @@ pub(crate) fn verify(db: &Db, newest: u64) -> Result<AuditProof> {
     let (start, mut head): (u64, String) = db.row(trusted, &[&newest])?.unwrap_or_default();
     let mut entries = start;
     db.each(
-        "SELECT seq, format, at, actor, action, subject, detail, hash FROM audit WHERE seq > ?1 ORDER BY seq",
+        &format!("SELECT {}, hash FROM audit WHERE seq > ?1 ORDER BY seq", Link::COLUMNS),
         &[&start],
         |(link, hash): (Link, String)| {
             entries += 1;

@@ -11,7 +11,7 @@ use contract::{
 };
 use runtime_ids::{ApprovalId, HoldId, *};
 use serde::{Serialize, de::DeserializeOwned};
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
 /// An argument or a cell. A null keeps its type, which PostgreSQL wants to know.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,11 +98,6 @@ impl<'a> Cells<'a> {
 
     pub(crate) fn take<T: Stored>(&mut self) -> Result<T> {
         T::read(self)
-    }
-
-    /// A time, as a response spells it.
-    pub(crate) fn time(&mut self) -> Result<String> {
-        Ok(self.take::<Time>()?.to_string())
     }
 
     fn next<T>(&mut self, convert: impl FnOnce(Value) -> Option<T>) -> Result<T> {
@@ -221,12 +216,55 @@ macro_rules! tuples {
 
 tuples!((A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E));
 
-/// Declares a struct that reads its fields from a row, in order.
+/// The columns that a [`stored`] struct reads. It displays as they are written after `SELECT` or `RETURNING`.
+#[derive(Clone, Copy)]
+pub(crate) struct Columns(pub(crate) &'static [&'static dyn fmt::Display]);
+
+impl Columns {
+    /// `source` is what follows `FROM`.
+    pub(crate) const fn of(self, source: &'static str) -> Select {
+        Select { columns: self, source }
+    }
+}
+
+impl fmt::Display for Columns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (place, column) in self.0.iter().enumerate() {
+            let separator = if place == 0 { "" } else { ", " };
+            write!(f, "{separator}{column}")?;
+        }
+        Ok(())
+    }
+}
+
+/// The start of a query. It displays as `SELECT columns FROM source`.
+pub(crate) struct Select {
+    columns: Columns,
+    source: &'static str,
+}
+
+impl fmt::Display for Select {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SELECT {} FROM {}", self.columns, self.source)
+    }
+}
+
+/// Declares a struct together with the columns that it is read from, so that the two cannot get out of step.
+///
+/// A field reads the column of its own name, or else the SQL after its `=`. Queries select the struct's `COLUMNS`.
 macro_rules! stored {
-    ($(#[$attribute:meta])* $visibility:vis struct $name:ident { $($(#[$note:meta])* $field:ident: $type:ty,)* }) => {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident { $($(#[$note:meta])* $field:ident: $type:ty $(= $column:expr)?,)* }
+    ) => {
         $(#[$attribute])*
         $visibility struct $name {
             $($(#[$note])* $visibility $field: $type,)*
+        }
+
+        impl $name {
+            $visibility const COLUMNS: $crate::store::Columns =
+                $crate::store::Columns(&[$(&$crate::store::stored!(@column $field $($column)?),)*]);
         }
 
         impl $crate::store::Stored for $name {
@@ -235,6 +273,8 @@ macro_rules! stored {
             }
         }
     };
+    (@column $field:ident) => { stringify!($field) };
+    (@column $field:ident $column:expr) => { $column };
 }
 pub(crate) use stored;
 

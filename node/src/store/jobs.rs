@@ -7,7 +7,7 @@ use super::{
     cells::{stored, stored_words},
     transaction::{Store, Tx},
 };
-use crate::{clock::Time, error::Result};
+use crate::{clock::Time, error::Result, store::Columns};
 use budgets::{JOB_LEASE_SECONDS, JOB_RETRY_FIRST_SECONDS, JOB_RETRY_MAX_SECONDS};
 use runtime_ids::MailboxId;
 use std::time::Duration;
@@ -99,7 +99,7 @@ stored! {
     }
 }
 
-const CELLS: &str = "kind, subject, mailbox_id, due_at, leased_until, attempts, detail";
+const COLUMNS: Columns = Job::COLUMNS;
 /// As the index `jobs_ready` has it.
 const READY: &str = "kind = ?1 AND paused_by IS NULL AND coalesce(leased_until, due_at) <= ?2";
 
@@ -114,7 +114,7 @@ impl Job {
     }
 
     pub(crate) fn find(tx: &Tx, kind: Kind, subject: &str) -> Result<Option<Self>> {
-        tx.row(&format!("SELECT {CELLS} FROM jobs WHERE kind = ?1 AND subject = ?2"), &[&kind, &subject])
+        tx.row(&format!("SELECT {COLUMNS} FROM jobs WHERE kind = ?1 AND subject = ?2"), &[&kind, &subject])
     }
 
     /// Replaces any job of its kind and subject.
@@ -157,7 +157,7 @@ impl Job {
     /// The same job with a fresh lease, unless it has passed to another or been scheduled anew.
     pub(crate) fn renewed(&self, tx: &Tx) -> Result<Option<Self>> {
         let sql = format!(
-            "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3 RETURNING {CELLS}"
+            "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3 RETURNING {COLUMNS}"
         );
         tx.row(&sql, &[&self.kind, &self.subject, &self.leased_until, &tx.now.plus(JOB_LEASE_SECONDS.duration())])
     }
@@ -246,7 +246,7 @@ pub(crate) fn end_all_leases(tx: &Tx) -> Result {
 /// The jobs of a kind that a worker could take by `time`, longest ready first.
 pub(crate) fn ready(tx: &Tx, kind: Kind, time: Time, most: u64) -> Result<Vec<Job>> {
     let sql =
-        format!("SELECT {CELLS} FROM jobs WHERE {READY} ORDER BY coalesce(leased_until, due_at), subject LIMIT ?3");
+        format!("SELECT {COLUMNS} FROM jobs WHERE {READY} ORDER BY coalesce(leased_until, due_at), subject LIMIT ?3");
     tx.rows(&sql, &[&kind, &time, &most])
 }
 
@@ -257,7 +257,7 @@ pub(crate) fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, mos
         "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject IN (
              SELECT subject FROM jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0' AND due_at <= ?3
              ORDER BY coalesce(leased_until, due_at) LIMIT ?5 /* that no one else is taking */
-         ) RETURNING {CELLS}"
+         ) RETURNING {COLUMNS}"
     );
     let mut taken: Vec<Job> = tx.rows(&sql, &[&kind, &folder, &tx.now, &until, &most])?;
     taken.sort_by_key(|job| job.due_at);
@@ -267,7 +267,7 @@ pub(crate) fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, mos
 /// The jobs under `folder/` that are ready, oldest first.
 pub(crate) fn ready_under(tx: &Tx, kind: Kind, folder: &str, most: u64) -> Result<Vec<Job>> {
     let sql = format!(
-        "SELECT {CELLS} FROM jobs WHERE {READY} AND subject > ?3 || '/' AND subject < ?3 || '0' ORDER BY subject LIMIT ?4"
+        "SELECT {COLUMNS} FROM jobs WHERE {READY} AND subject > ?3 || '/' AND subject < ?3 || '0' ORDER BY subject LIMIT ?4"
     );
     tx.rows(&sql, &[&kind, &tx.now, &folder, &most])
 }
@@ -289,7 +289,7 @@ pub(crate) fn take(store: &Store, kind: Kind) -> Result<Option<Job>> {
 /// The job that has been ready longest, among those with none of these details.
 pub(crate) fn ready_except(tx: &Tx, kind: Kind, details: &[&String]) -> Result<Option<Job>> {
     let sql = format!(
-        "SELECT {CELLS} FROM jobs WHERE {READY} AND NOT (detail IN (SELECT value FROM json_each(?3)))
+        "SELECT {COLUMNS} FROM jobs WHERE {READY} AND NOT (detail IN (SELECT value FROM json_each(?3)))
          ORDER BY coalesce(leased_until, due_at), subject LIMIT 1"
     );
     tx.row(&sql, &[&kind, &tx.now, &Json(details)])
@@ -305,18 +305,18 @@ pub(crate) fn take_if(store: &Store, kind: Kind, condition: &str) -> Result<Opti
     }
     let sql = format!(
         "UPDATE jobs SET leased_until = ?3, attempts = attempts + 1
-         WHERE kind = ?1 AND subject = ({first} /* that no one else is taking */) RETURNING {CELLS}"
+         WHERE kind = ?1 AND subject = ({first} /* that no one else is taking */) RETURNING {COLUMNS}"
     );
     store.write_lazily(|tx| tx.row(&sql, &[&kind, &tx.now, &tx.now.plus(JOB_LEASE_SECONDS.duration())]))
 }
 
 /// Leases one job, if it is ready.
 pub(crate) fn take_one(tx: &Tx, kind: Kind, subject: &str) -> Result<Option<Job>> {
-    let sql = format!("UPDATE jobs SET leased_until = ?4 WHERE {READY} AND subject = ?3 RETURNING {CELLS}");
+    let sql = format!("UPDATE jobs SET leased_until = ?4 WHERE {READY} AND subject = ?3 RETURNING {COLUMNS}");
     tx.row(&sql, &[&kind, &tx.now, &subject, &tx.now.plus(JOB_LEASE_SECONDS.duration())])
 }
 
 /// A job that has failed more than once and is still not done.
 pub(crate) fn failing(tx: &Tx, kind: Kind) -> Result<Option<Job>> {
-    tx.row(&format!("SELECT {CELLS} FROM jobs WHERE kind = ?1 AND attempts > 2 ORDER BY subject LIMIT 1"), &[&kind])
+    tx.row(&format!("SELECT {COLUMNS} FROM jobs WHERE kind = ?1 AND attempts > 2 ORDER BY subject LIMIT 1"), &[&kind])
 }

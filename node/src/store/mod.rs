@@ -19,7 +19,9 @@ pub(crate) mod vault;
 pub(crate) mod wakes;
 
 pub(crate) use backend::Lock;
-pub(crate) use cells::{Argument, Arguments, Cells, Json, Stored, Value as SqlValue, stored, stored_words};
+pub(crate) use cells::{
+    Argument, Arguments, Cells, Columns, Json, Select, Stored, Value as SqlValue, stored, stored_words,
+};
 pub(crate) use db::{Db, Metered};
 pub(crate) use paging::Paging;
 pub(crate) use transaction::{Store, Tx};

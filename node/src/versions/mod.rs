@@ -9,7 +9,7 @@ use crate::{
     clock::Time,
     directory::{Principal, mailboxes::Mailbox},
     error::{Error, Result, no_such},
-    store::{Cells, Json, Paging, Stored, Tx, audit::Audited, jobs, stored},
+    store::{Arguments, Json, Paging, Tx, audit::Audited, jobs, stored},
 };
 use butler_ast::{Format, v2::Event, wording::quote};
 use contract::{
@@ -19,41 +19,59 @@ use contract::{
 use runtime_ids::{ButlerId, MailboxId, VersionId};
 use serde_json::json;
 
-const SELECT_BUTLER: &str = "
-    SELECT b.id, b.name, v.version, m.address,
-        EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id AND state = 'draft'), b.paused
-    FROM butlers b LEFT JOIN butler_versions v ON v.butler_id = b.id AND v.state = 'published'
-        LEFT JOIN mailboxes m ON m.id = v.mailbox_id";
-
-impl Stored for ButlerSummary {
-    fn read(cells: &mut Cells) -> Result<Self> {
-        let (id, name, live_version, mailbox) = cells.take()?;
-        Ok(parts::ButlerSummary { id, name, live_version, mailbox, has_draft: cells.take()?, paused: cells.take()? }
-            .into())
+stored! {
+    struct ButlerRow {
+        id: ButlerId = "b.id",
+        name: String = "b.name",
+        live_version: Option<u32> = "v.version",
+        mailbox: Option<String> = "m.address",
+        has_draft: bool = "EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id AND state = 'draft')",
+        paused: bool = "b.paused",
     }
 }
 
-const VERSION_CELLS: &str =
-    "v.id, v.version, v.state, u.email, v.published_at, v.source_format, v.ast_sha256, v.source_sha256";
+fn select_butlers(tx: &Tx, clauses: &str, arguments: Arguments) -> Result<Vec<ButlerSummary>> {
+    let sql = format!(
+        "SELECT {} FROM butlers b LEFT JOIN butler_versions v ON v.butler_id = b.id AND v.state = 'published'
+         LEFT JOIN mailboxes m ON m.id = v.mailbox_id {clauses}",
+        ButlerRow::COLUMNS
+    );
+    let summary = |ButlerRow { id, name, live_version, mailbox, has_draft, paused }| {
+        parts::ButlerSummary { id, name, live_version, mailbox, has_draft, paused }.into()
+    };
+    Ok(tx.rows(&sql, arguments)?.into_iter().map(summary).collect())
+}
+
 const VERSIONS: &str = "butler_versions v LEFT JOIN users u ON u.id = v.published_by";
 
-impl Stored for Version {
-    fn read(cells: &mut Cells) -> Result<Self> {
-        let (id, version, state, published_by) = cells.take()?;
-        let published_at = cells.take::<Option<Time>>()?.map(|time| time.to_string());
-        let (source_format, ast_sha256, source_sha256) = cells.take()?;
-        Ok(parts::Version { id, version, state, published_by, published_at, source_format, ast_sha256, source_sha256 }
-            .into())
+stored! {
+    struct VersionRow {
+        id: VersionId = "v.id",
+        version: Option<u32> = "v.version",
+        state: contract::VersionState = "v.state",
+        published_by: Option<String> = "u.email",
+        published_at: Option<Time> = "v.published_at",
+        source_format: Format = "v.source_format",
+        ast_sha256: String = "v.ast_sha256",
+        source_sha256: String = "v.source_sha256",
     }
 }
 
-stored! {
-    /// A version with its text.
-    pub(crate) struct Source {
-        version: Version,
-        ast_json: String,
-        text: String,
+impl From<VersionRow> for Version {
+    fn from(row: VersionRow) -> Self {
+        let VersionRow { id, version, state, published_by, published_at, source_format, ast_sha256, source_sha256 } =
+            row;
+        let published_at = published_at.map(|time| time.to_string());
+        parts::Version { id, version, state, published_by, published_at, source_format, ast_sha256, source_sha256 }
+            .into()
     }
+}
+
+/// A version with its text.
+pub(crate) struct Source {
+    pub(crate) version: Version,
+    pub(crate) ast_json: String,
+    pub(crate) text: String,
 }
 
 impl Source {
@@ -63,26 +81,24 @@ impl Source {
 }
 
 pub(crate) fn find_butler(tx: &Tx, name: &str) -> Result<Option<ButlerSummary>> {
-    tx.row(&format!("{SELECT_BUTLER} WHERE b.name = ?1"), &[&name])
+    Ok(select_butlers(tx, "WHERE b.name = ?1", &[&name])?.pop())
 }
 
 /// A Butler whose only draft was discarded is gone, though its name is kept for the grants and policies that use it.
 pub(crate) fn butler(tx: &Tx, name: &str) -> Result<ButlerSummary> {
-    let sql =
-        format!("{SELECT_BUTLER} WHERE b.name = ?1 AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id)");
-    tx.row(&sql, &[&name])?.ok_or_else(|| no_such("Butler", name))
+    let filter = "WHERE b.name = ?1 AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id)";
+    select_butlers(tx, filter, &[&name])?.pop().ok_or_else(|| no_such("Butler", name))
 }
 
 pub(crate) fn all_butlers(tx: &Tx) -> Result<Vec<ButlerSummary>> {
-    tx.rows(&format!("{SELECT_BUTLER} ORDER BY b.name"), &[])
+    select_butlers(tx, "ORDER BY b.name", &[])
 }
 
 /// `listening_to` is `None` for every Butler.
 pub(crate) fn list(tx: &Tx, listening_to: Option<&[MailboxId]>, paging: &Paging) -> Result<Page<ButlerSummary>> {
     let filter = "WHERE (?1 IS NULL OR m.id IN (SELECT value FROM json_each(?1))) AND b.id < ?2
         AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id) ORDER BY b.id DESC LIMIT ?3";
-    let butlers =
-        tx.rows(&format!("{SELECT_BUTLER} {filter}"), &[&listening_to.map(Json), &paging.below(), &paging.fetch()])?;
+    let butlers = select_butlers(tx, filter, &[&listening_to.map(Json), &paging.below(), &paging.fetch()])?;
     Ok(paging.page(butlers, |butler: &ButlerSummary| butler.id))
 }
 
@@ -96,12 +112,11 @@ pub(crate) fn find_source(tx: &Tx, butler: ButlerId, which: &str) -> Result<Opti
         DRAFT => ("v.state = 'draft' AND ?2 IS NULL", None),
         number => ("v.version = ?2", number.trim_start_matches('v').parse::<u32>().ok()),
     };
-    tx.row(
-        &format!(
-            "SELECT {VERSION_CELLS}, v.ast_json, v.source_text FROM {VERSIONS} WHERE v.butler_id = ?1 AND {filter}"
-        ),
-        &[&butler, &number],
-    )
+    let columns = VersionRow::COLUMNS;
+    let sql =
+        format!("SELECT {columns}, v.ast_json, v.source_text FROM {VERSIONS} WHERE v.butler_id = ?1 AND {filter}");
+    let row: Option<(VersionRow, String, String)> = tx.row(&sql, &[&butler, &number])?;
+    Ok(row.map(|(version, ast_json, text)| Source { version: version.into(), ast_json, text }))
 }
 
 pub(crate) fn source(tx: &Tx, butler: &ButlerSummary, which: &str) -> Result<Source> {
@@ -125,19 +140,18 @@ fn no_source(code: &str, what: String, fix: &str) -> Error {
 }
 
 pub(crate) fn history(tx: &Tx, butler: ButlerId) -> Result<Vec<Version>> {
-    tx.rows(
-        &format!("SELECT {VERSION_CELLS} FROM {VERSIONS} WHERE v.butler_id = ?1 ORDER BY v.version DESC NULLS FIRST"),
-        &[&butler],
-    )
+    let columns = VersionRow::COLUMNS;
+    let sql = format!("SELECT {columns} FROM {VERSIONS} WHERE v.butler_id = ?1 ORDER BY v.version DESC NULLS FIRST");
+    Ok(tx.rows::<VersionRow>(&sql, &[&butler])?.into_iter().map(Version::from).collect())
 }
 
 stored! {
     pub(crate) struct Listener {
-        butler: Principal,
-        paused: bool,
-        version_id: VersionId,
+        butler: Principal = "b.id, b.name",
+        paused: bool = "b.paused",
+        version_id: VersionId = "v.id",
         /// `None` for `mailda/v1`.
-        trigger: Option<String>,
+        trigger: Option<String> = "v.trigger_event",
     }
 }
 
@@ -161,8 +175,11 @@ impl Listener {
 /// The live Butlers of a mailbox, in the order that they run.
 pub(crate) fn listeners(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Listener>> {
     tx.steady_rows(
-        "SELECT b.id, b.name, b.paused, v.id, v.trigger_event FROM butler_versions v CROSS JOIN butlers b ON b.id = v.butler_id
+        &format!(
+            "SELECT {} FROM butler_versions v CROSS JOIN butlers b ON b.id = v.butler_id
          WHERE v.mailbox_id = ?1 AND v.state = 'published' ORDER BY v.priority, b.name",
+            Listener::COLUMNS
+        ),
         &[&mailbox],
     )
 }

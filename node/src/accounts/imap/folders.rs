@@ -1,16 +1,13 @@
 //! Which of an account's folders is which.
 
-use crate::store::stored_words;
 use imap_proto::{MailboxListData, NameAttribute};
 
 pub(crate) const INBOX: &str = "INBOX";
 
-stored_words! {
-    pub(crate) enum Role {
-        Inbox = "inbox",
-        Sent = "sent",
-        Junk = "junk",
-    }
+/// The names of the folders beside the inbox that a Node reads, if the account has them.
+pub(crate) struct SpecialFolders {
+    pub(crate) sent: Option<String>,
+    pub(crate) junk: Option<String>,
 }
 
 /// The likeliest first, and in IMAP's UTF-7.
@@ -37,15 +34,20 @@ pub(crate) const SENT_NAMES: &[&str] = &[
 const JUNK_NAMES: &[&str] =
     &["Junk", "Spam", "Junk Email", "Junk E-mail", "Junk Mail", "Junk-E-Mail", "Bulk Mail", "Courrier ind&AOk-sirable"];
 
-/// The best candidate so far for a role.
+/// The best candidate so far for one of the special folders.
 pub(super) struct Search {
-    role: Role,
+    mark: NameAttribute<'static>,
+    names: &'static [&'static str],
     best: Option<(usize, String)>,
 }
 
 impl Search {
-    pub(super) fn new(role: Role) -> Self {
-        Self { role, best: None }
+    pub(super) fn for_sent() -> Self {
+        Self { mark: NameAttribute::Sent, names: SENT_NAMES, best: None }
+    }
+
+    pub(super) fn for_junk() -> Self {
+        Self { mark: NameAttribute::Junk, names: JUNK_NAMES, best: None }
     }
 
     pub(super) fn consider(&mut self, folder: &MailboxListData) {
@@ -59,25 +61,21 @@ impl Search {
 
     /// RFC 6154's mark beats any name. A name counts only at the top or just inside the inbox, and not in a shared account.
     fn rank(&self, folder: &MailboxListData, name: &str) -> Option<usize> {
-        let (mark, names) = match self.role {
-            Role::Inbox => return None,
-            Role::Sent => (NameAttribute::Sent, SENT_NAMES),
-            Role::Junk => (NameAttribute::Junk, JUNK_NAMES),
-        };
+        let Self { mark, names, .. } = self;
         if folder.name_attributes.contains(&NameAttribute::NoSelect) {
             return None;
         }
         let parts = folder.delimiter.as_deref().map(unescaped).and_then(|delimiter| name.split_once(&delimiter));
         let own = parts.filter(|(parent, _)| parent.eq_ignore_ascii_case(INBOX)).map_or(name, |(_, own)| own);
         let by_name = names.iter().position(|usual| usual.eq_ignore_ascii_case(own));
-        match folder.name_attributes.contains(&mark) {
+        match folder.name_attributes.contains(mark) {
             true => Some(by_name.unwrap_or(names.len())),
             false => by_name.map(|place| names.len() + 1 + place),
         }
     }
 
-    pub(super) fn found(self) -> Option<(Role, String)> {
-        self.best.map(|(_, name)| (self.role, name))
+    pub(super) fn found(self) -> Option<String> {
+        self.best.map(|(_, name)| name)
     }
 }
 

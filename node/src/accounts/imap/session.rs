@@ -1,13 +1,13 @@
 //! What a Node asks of an IMAP server. It opens folders only to read, and its one write is to the Sent folder.
 
 use super::{
-    folders::{INBOX, Role, Search},
+    folders::{Search, SpecialFolders},
     signing_in::{self, Capabilities, Secured},
     socket::Heartbeat,
     wire::{Verdict, quoted},
 };
 use crate::{
-    accounts::{credentials::Proof, fault::Fault, server::Server},
+    accounts::{fault::Fault, proof::Proof, server::Server},
     clock::Time,
 };
 use budgets::{ACCOUNT_HEARTBEAT_MILLISECONDS, IMAP_IDLE_END_SECONDS};
@@ -69,19 +69,17 @@ impl<'a> Session<'a> {
         Ok(Self { offered: Capabilities::ask(&mut wire)?, wire, open_folder: None })
     }
 
-    /// The Sent folder if there is one, the Junk folder likewise if it is wanted, and last the inbox.
-    pub(crate) fn folders(&mut self, wants_junk: bool) -> Result<Vec<(Role, String)>, Fault> {
+    pub(crate) fn special_folders(&mut self) -> Result<SpecialFolders, Fault> {
         let may_ask_for_marks = self.offered.has("SPECIAL-USE") && self.offered.has("LIST-EXTENDED");
         let command = if may_ask_for_marks { r#"LIST "" "*" RETURN (SPECIAL-USE)"# } else { r#"LIST "" "*""# };
-        let mut searches = [Role::Sent, Role::Junk].map(Search::new);
+        let mut searches = [Search::for_sent(), Search::for_junk()];
         self.wire.require(command, |response, _| {
             if let Response::MailboxData(MailboxDatum::List(folder)) = response {
                 searches.iter_mut().for_each(|search| search.consider(&folder));
             }
         })?;
-        let found =
-            searches.into_iter().filter_map(Search::found).filter(|(role, _)| wants_junk || *role != Role::Junk);
-        Ok(found.chain([(Role::Inbox, INBOX.into())]).collect())
+        let [sent, junk] = searches.map(Search::found);
+        Ok(SpecialFolders { sent, junk })
     }
 
     pub(crate) fn examine(&mut self, folder: &str) -> Result<Verdict<Opened>, Fault> {

@@ -5,7 +5,7 @@ use super::{
     wire::{Verdict, Wire, quoted},
 };
 use crate::{
-    accounts::{credentials::Proof, fault::Fault, server::Server},
+    accounts::{fault::Fault, proof::Proof, server::Server},
     tls::Trust,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};

@@ -32,8 +32,6 @@ mod waiting;
 mod widgets;
 mod words;
 
-pub(super) use sign_in::with_session;
-
 use super::{
     pool::Pool,
     uploads::Uploads,
@@ -47,6 +45,7 @@ use axum::{
 };
 use budgets::{CONSOLE_MAX_FORM_BYTES, HTTP_MAX_SIGN_IN_BYTES, HTTP_UNMETERED_BYTES};
 use fields::Form;
+pub(super) use sign_in::with_session;
 use std::sync::Arc;
 
 const GUARDS: [(header::HeaderName, &str); 4] = [

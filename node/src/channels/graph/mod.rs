@@ -2,10 +2,9 @@
 
 mod svg;
 
-pub(super) use svg::svg;
-
 use butler_ast::{Butler, Step, wording::excerpt};
 use std::fmt::Write;
+pub(super) use svg::svg;
 
 struct Picture {
     /// Each node's id, and its type with its cost.

@@ -4,10 +4,9 @@ mod data;
 mod intake;
 mod session;
 
+use super::listener;
 pub(super) use intake::Intake;
 pub(super) use session::Protocol;
-
-use super::listener;
 use std::sync::Arc;
 use tokio::{net::TcpListener, sync::watch};
 

@@ -8,13 +8,12 @@ mod lookups;
 mod replies;
 mod services;
 
-pub(super) use acting::{Acting, Outcome};
-
 use crate::{
     error::{Error, Result},
     services::models::Task,
     store::Tx,
 };
+pub(super) use acting::{Acting, Outcome};
 use butler_ast::host::{Effect, Entity};
 
 /// A handler that fails with a refusal leaves nothing behind.

@@ -4,11 +4,10 @@
 mod v1;
 pub(crate) mod v2;
 
-pub(crate) use v1::*;
-
 use super::value::Value;
 use butler_ast::host::{Binds, Entity};
 use std::collections::BTreeMap;
+pub(crate) use v1::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Type {

@@ -6,9 +6,8 @@ mod lines;
 pub(crate) mod sanitized;
 mod tokens;
 
-pub(super) use lines::STRIKE_MARK;
-
 use budgets::EMAIL_CHARSET_SAMPLE_BYTES;
+pub(super) use lines::STRIKE_MARK;
 use tokens::Token;
 
 pub(super) fn text(html: &str) -> String {

@@ -6,7 +6,7 @@ mod refusals;
 
 use super::transport::{Handover, Link, Outgoing, Transport};
 use crate::{
-    accounts::{credentials::Proof, fault::Fault, health::Service, record::Setup, server::Server},
+    accounts::{fault::Fault, proof::Proof, server::Server},
     directory::address,
     error::{Error, invalid},
     tls::Trust,
@@ -124,11 +124,16 @@ impl Relay {
     }
 }
 
-/// Signs in to an account's own SMTP server.
-pub(crate) fn through_account(setup: &Setup, proof: &Proof, sender: &str) -> Result<Box<dyn Link>, Fault> {
-    let Server { host, port, has_implicit_tls, user, .. } = &setup.smtp;
-    let blame = |fault| Service::Smtp.blame(&setup.smtp, fault);
-    let tls = Trust::with_pem(setup.certificates.as_deref()).and_then(|trust| Tls::new(host, *has_implicit_tls, trust));
+/// Signs in to an account's own SMTP server. `certificates` is PEM to trust, beside the system's authorities.
+pub(crate) fn through_account(
+    server: &Server,
+    certificates: Option<&str>,
+    proof: &Proof,
+    sender: &str,
+) -> Result<Box<dyn Link>, Fault> {
+    let Server { host, port, has_implicit_tls, user, .. } = server;
+    let blame = |fault| Fault::of_server("SMTP", server, fault);
+    let tls = Trust::with_pem(certificates).and_then(|trust| Tls::new(host, *has_implicit_tls, trust));
     let relay = Relay {
         host: host.clone(),
         port: *port,

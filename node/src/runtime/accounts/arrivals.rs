@@ -6,10 +6,10 @@ use super::{
 };
 use crate::{
     accounts::{
-        imap::folders::Role,
         misses::{self, Miss, Reason},
         positions::{Age, Position, surely_before},
         record::Account,
+        roles::Role,
     },
     clock::Time,
     directory::mailboxes::Mailbox,

@@ -3,11 +3,10 @@
 use crate::{
     accounts::{
         fault::Fault,
-        imap::{
-            folders::Role,
-            session::{Body, Listed, Session},
-        },
+        imap::session::{Body, Listed, Session},
         positions::{DATE_RESOLUTION, OldMail, Position},
+        roles,
+        roles::Role,
     },
     clock::Time,
     mail::reading::Mail,
@@ -16,7 +15,7 @@ use budgets::{ACCOUNT_CLOCK_SKEW_SECONDS, ACCOUNT_MAX_MARKS, HISTORY_GROUP_MESSA
 
 pub(super) fn take(session: &mut Session, wants_junk: bool, now: Time) -> Result<Vec<(Role, Position)>, Fault> {
     let mut folders = Vec::new();
-    for (role, name) in session.folders(wants_junk)? {
+    for (role, name) in roles::folders(session, wants_junk)? {
         match session.examine(&name)? {
             Ok(opened) => {
                 let newest = session.newest(opened, HISTORY_GROUP_MESSAGES.size())?;

@@ -6,14 +6,16 @@ use super::{
 };
 use crate::{
     accounts::{
-        credentials::{Credentials, Proof},
+        credentials::Credentials,
         fault::Fault,
         health::{self, Service},
-        imap::{folders::Role, session::Session},
+        imap::session::Session,
         misses,
         oauth::{Application, Pending},
         positions::{Position, Stretch, surely_before},
+        proof::Proof,
         record::{Account, History, Setup},
+        roles::Role,
         sign_in::in_turn,
     },
     clock::Time,
@@ -57,7 +59,8 @@ pub(crate) fn try_out(store: &Store, plan: &Plan, request: &MailboxConnect) -> R
     let refuse = |host, fault: Fault| refusal(plan, host, fault.hiding(proof.secret()));
     let folders =
         store.db.metered(|| try_imap(store, plan, &proof)).map_err(|fault| refuse(&setup.imap.host, fault))?;
-    let link = store.db.metered(|| relay::through_account(&setup, &proof, &plan.address));
+    let link =
+        store.db.metered(|| relay::through_account(&setup.smtp, setup.certificates.as_deref(), &proof, &plan.address));
     link.map_err(|fault| refuse(&setup.smtp.host, fault))?;
     Ok(Tried::Proven(Proven { setup, credentials, folders, at: plan.now }.into()))
 }
@@ -66,7 +69,7 @@ fn try_imap(store: &Store, Plan { setup, now, .. }: &Plan, proof: &Proof) -> Res
     let heartbeat = || Some(store.local_time());
     let tried = Session::open(&setup.imap, setup.certificates.as_deref(), proof, &heartbeat)
         .and_then(|mut session| baseline::take(&mut session, setup.reads_junk, *now).inspect(|_| session.log_out()));
-    tried.map_err(|fault| Service::Imap.blame(&setup.imap, fault))
+    tried.map_err(|fault| Fault::of_server("IMAP", &setup.imap, fault))
 }
 
 fn refusal(plan: &Plan, host: &str, fault: Fault) -> Error {
@@ -76,7 +79,7 @@ fn refusal(plan: &Plan, host: &str, fault: Fault) -> Error {
 }
 
 fn oauth_refusal(plan: &Plan, application: &Application, fault: Fault) -> Error {
-    refusal(plan, "", Service::Tokens.blame(&application.token_url, fault))
+    refusal(plan, "", Fault::of_server("OAuth", &application.token_url, fault))
 }
 
 /// A person is asking, so no back-off applies. New tokens are stored at once, since the old ones may now be spent.

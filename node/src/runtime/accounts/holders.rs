@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     accounts::{
+        fault::Fault,
         health::{self, Service},
         imap::session::Session,
         record::Account,
@@ -34,7 +35,7 @@ use std::{
 fn attend(hold: &Hold, work: impl FnOnce(&mut Pass) -> Result<(), Stop>) -> Result<Option<Time>> {
     let (store, account, heartbeat) = (&hold.host.store, &hold.account, || hold.heartbeat());
     let setup = &account.setup.0;
-    let blame = |fault| Service::Imap.blame(&setup.imap, fault);
+    let blame = |fault| Fault::of_server("IMAP", &setup.imap, fault);
     let connect = |proof: &_| {
         let opened = Session::open(&setup.imap, setup.certificates.as_deref(), proof, &heartbeat);
         (!hold.is_over()).then(|| opened.map_err(blame))

@@ -11,12 +11,14 @@ use crate::{
         fault::Fault,
         health::{self, Service},
         imap::{
-            folders::{INBOX, Role},
+            folders::INBOX,
             session::{Opened, Session},
         },
         misses,
         positions::{OldMail, Position, Stretch, surely_before},
         record::Account,
+        roles,
+        roles::Role,
     },
     clock::Time,
     store::Tx,
@@ -83,7 +85,7 @@ impl<'a> Pass<'a> {
         let Account { mailbox_id, connected_at, setup, .. } = &self.hold.account;
         // A mail client may make a folder that was missing, or rename one.
         if self.folders.len() < 2 + usize::from(setup.0.reads_junk) {
-            self.names = self.session.folders(setup.0.reads_junk)?;
+            self.names = roles::folders(&mut self.session, setup.0.reads_junk)?;
         }
         let stored = self.hold.host.store.read(|tx| Position::all(tx, *mailbox_id))?;
         self.folders.clear();

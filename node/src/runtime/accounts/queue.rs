@@ -4,12 +4,10 @@
 use crate::{
     accounts::{
         fault::Fault,
-        imap::{
-            folders::Role,
-            session::{Body, Listed, Opened, Session},
-        },
+        imap::session::{Body, Listed, Opened, Session},
         misses::Reason,
         positions::{Age, Position, Stretch},
+        roles::Role,
     },
     clock::Time,
 };

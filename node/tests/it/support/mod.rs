@@ -19,14 +19,13 @@ pub(crate) use gateway::*;
 pub(crate) use imap::*;
 pub(crate) use office::*;
 pub(crate) use pages::*;
+use proptest::test_runner::{Config, RngSeed};
 pub(crate) use provider::*;
 pub(crate) use relay::*;
-pub(crate) use server::*;
-pub(crate) use web::*;
-
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+pub(crate) use server::*;
 use std::{path::PathBuf, time::Duration};
+pub(crate) use web::*;
 
 pub(crate) const ADMIN: &str = "admin@example.com";
 pub(crate) const ANA: &str = "ana@example.com";

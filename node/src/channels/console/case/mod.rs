@@ -4,8 +4,6 @@ mod actions;
 mod aside;
 mod thread;
 
-pub(super) use actions::act;
-
 use super::{
     composer,
     visit::{Page, Visit, id},
@@ -13,6 +11,7 @@ use super::{
     words::{GOOD, PLAIN, WARN},
 };
 use crate::error::Result;
+pub(super) use actions::act;
 use contract::{CaseState, Folder, Relation, WaitingOn, request::CaseShow, response::CaseSummary};
 use maud::{Markup, html};
 use runtime_ids::CaseId;
