@@ -5,6 +5,7 @@
 //! assert_eq!(pot.to_string(), "workflow.paid.subrequest_budget_per_instance=10000");
 //! assert_eq!(pot.receipt(), "docs/receipts/workflow-budget.md");
 //! ```
+#![warn(missing_docs)]
 
 #[rustfmt::skip]
 mod generated;

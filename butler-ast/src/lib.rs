@@ -20,6 +20,7 @@
 //! let findings = check(&source.replace("entry: close", "entry: clsoe"), Format::Yaml).unwrap_err();
 //! assert_eq!((findings[0].code.as_str(), findings[0].line), ("E_BUTLER_NO_ENTRY", Some(7)));
 //! ```
+#![warn(missing_docs)]
 
 mod butler;
 mod canonical;

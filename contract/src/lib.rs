@@ -11,6 +11,7 @@
 //! assert_eq!(SendCompose::COMMAND.name, "send.compose");
 //! assert_eq!(serde_json::to_value(&send).unwrap()["mailboxId"], "help@example.com");
 //! ```
+#![warn(missing_docs)]
 
 mod catalogue;
 mod command;

@@ -8,6 +8,7 @@
 //! assert_eq!(case.as_str().parse(), Ok(case));
 //! assert!(case.as_str().parse::<MailboxId>().is_err());
 //! ```
+#![warn(missing_docs)]
 
 mod registry;
 mod text;

@@ -6,7 +6,7 @@ use std::{path::Path, process::Command};
 const FROM_NPM: [&str; 2] = ["axe-core@4.14.1", "typescript@7.1.2"];
 /// The provider does not work with later releases of Authlib.
 const FROM_PYPI: [&str; 4] = ["oidc-provider-mock==0.3.4", "authlib==1.6.*", "mcp==2.4.1", "pytest-lsp==1.0.1"];
-const SCRIPT: &str = "node/src/channels/console/assets/console.js";
+const SCRIPT: &str = "node/crates/console/src/assets/console.js";
 
 fn run(program: impl AsRef<Path>, arguments: &[&str]) -> Result {
     let name = program.as_ref().display();

@@ -189,7 +189,7 @@ fn thousands_of_findings_on_one_line_print_as_a_few_screenfuls() {
 
 #[test]
 fn each_code_has_a_page_whose_example_draws_exactly_that_code() {
-    let page = fs::read_to_string(repository("node/text/findings.md")).unwrap();
+    let page = fs::read_to_string(repository("node/crates/authoring/text/findings.md")).unwrap();
     expect_test::expect_file![repository("docs/findings.md")].assert_eq(&page);
     for (code, section) in page.split("\n## ").skip(1).map(|section| section.split_once('\n').unwrap()) {
         assert!(mailda(&repository(""), &format!("explain {}", code.to_lowercase()), "").out.contains(section.trim()));
@@ -204,7 +204,9 @@ fn each_code_has_a_page_whose_example_draws_exactly_that_code() {
             mailda::check(&whole, format).findings().iter().map(|finding| finding.code.clone()).collect();
         assert_eq!(Vec::from_iter(drawn), [code]);
     }
-    for (path, source) in crate::repository::sources(&["butler-ast/src", "node/src/language"]) {
+    let folders = ["butler-ast/src", "node/crates/language/src"].map(repository);
+    for file in folders.iter().flat_map(walkdir::WalkDir::new).flatten().filter(|entry| entry.file_type().is_file()) {
+        let (path, source) = (file.path().display(), fs::read_to_string(file.path()).unwrap());
         for code in source.split('"').filter(|text| text.starts_with("E_BUTLER_") || text.starts_with("W_BUTLER_")) {
             assert!(page.contains(&format!("## {code}\n")), "{code} of {path} has no page");
         }

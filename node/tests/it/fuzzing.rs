@@ -101,7 +101,7 @@ fn damaged_html_is_shown_with_nothing_that_runs() {
 #[test]
 fn a_damaged_test_file_or_mbox_is_read_or_refused() {
     let (office, tests) = (Office::new(), cookbook(|text| text.contains("timeline:")));
-    fs::copy(repository("node/text/starter.yaml"), office.folder.path().join("a.yaml")).unwrap();
+    fs::copy(repository("node/crates/authoring/text/starter.yaml"), office.folder.path().join("a.yaml")).unwrap();
     let mbox = format!(
         "From a Mon Jan  5 10:00:00 2026\n{}\n>From b\n\nFrom b Tue Jan  6 10:00:00 2026\n{}",
         letter("a"),

@@ -8,6 +8,7 @@ mod agents;
 mod answering;
 mod api;
 mod approvals;
+mod audit;
 mod authoring;
 mod authority;
 mod browser;
@@ -54,7 +55,7 @@ mod regrouping;
 mod relay;
 mod reply_addresses;
 mod reports;
-mod repository;
+
 mod restoring;
 mod retaining;
 mod searching;

@@ -100,7 +100,7 @@ fn with_no_token_a_butler_is_checked_and_tested_and_no_file_is_read() {
     let folder = Folder::on_sqlite();
     std::fs::write(folder.path().join("private.eml"), "Subject: Private\n\nx").unwrap();
     let [source, tests] = ["starter.yaml", "starter-tests.yaml"]
-        .map(|name| std::fs::read_to_string(repository("node/text").join(name)).unwrap());
+        .map(|name| std::fs::read_to_string(repository("node/crates/authoring/text").join(name)).unwrap());
     let tests = tests.replace(
         r#"file: "NAME.eml""#,
         r#"from: "Mira Lind <mira@example.org>", subject: "Do you deliver on Saturdays?""#,

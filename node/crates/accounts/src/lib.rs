@@ -1,0 +1,12 @@
+//! A mailbox's account at a provider: what is stored of it, signing in, and speaking IMAP.
+
+pub mod credentials;
+pub mod health;
+pub mod misses;
+pub mod oauth;
+pub mod positions;
+pub mod providers;
+pub mod record;
+pub mod roles;
+pub mod sign_in;
+mod summary;

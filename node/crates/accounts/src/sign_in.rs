@@ -1,0 +1,123 @@
+//! Signing in with stored credentials: one process at a time, never during a back-off, and with a token that is fresh.
+
+use crate::{credentials::Credentials, health, health::Service, record::Account};
+use budgets::{ACCOUNT_HEARTBEAT_MILLISECONDS, ACCOUNT_SIGN_IN_TURN_SECONDS, OAUTH_REFRESH_MARGIN_SECONDS};
+use mailda_base::{clock::Time, error::Result};
+use mailda_net::{fault::Fault, proof::Proof};
+use mailda_store::Store;
+
+/// Why there is no connection, which has been recorded, and when to try for one again.
+pub struct Closed {
+    pub fault: Fault,
+    pub until: Time,
+}
+
+/// Calls `connect` with the account's proof. `None` from it means that it was broken off, which is no fault of the server's.
+pub fn sign_in<T>(
+    store: &Store,
+    account: &Account,
+    service: Service,
+    connect: impl Fn(&Proof) -> Option<Result<T, Fault>>,
+) -> Result<Result<T, Closed>> {
+    let mut refused_token = None;
+    loop {
+        if let Some(closed) = back_off(store, account, service)? {
+            return Ok(Err(closed));
+        }
+        let (proof, is_new) = match fresh_proof(store, account, refused_token.as_deref())? {
+            Ok(proof) => proof,
+            Err(closed) => return Ok(Err(closed)),
+        };
+        match store.db.metered(|| connect(&proof)) {
+            Some(Ok(connection)) => return Ok(Ok(connection)),
+            // A token can be revoked before its time.
+            Some(Err(fault)) if fault.is_refusal && !is_new && refused_token.is_none() => {
+                refused_token = Some(proof.secret().to_string());
+            }
+            Some(Err(fault)) => return close(store, account, service, fault.hiding(proof.secret())).map(Err),
+            None => return Ok(Err(for_now(store, "the sign-in was broken off"))),
+        }
+    }
+}
+
+fn for_now(store: &Store, why: &str) -> Closed {
+    Closed { fault: Fault::failure(why), until: store.local_time() }
+}
+
+pub fn close(store: &Store, account: &Account, service: Service, fault: Fault) -> Result<Closed> {
+    health::note_fault(store, account, service, &fault).map(|until| Closed { fault, until })
+}
+
+/// Both servers take the same password, so SMTP does not try one that IMAP has just refused.
+fn back_off(store: &Store, account: &Account, service: Service) -> Result<Option<Closed>> {
+    store.read(|tx| {
+        let applies = |outage: &health::Outage| {
+            outage.service == service
+                || (service == Service::Smtp && outage.service == Service::Imap && outage.is_refused)
+        };
+        let outages = health::outages(tx, account.mailbox_id)?;
+        let outage = outages.into_iter().find(|outage| applies(outage) && outage.retry_at > tx.now);
+        Ok(outage.map(|outage| Closed { until: outage.retry_at, fault: outage.into_fault() }))
+    })
+}
+
+/// The proof, and whether there could be none newer.
+fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Result<Result<(Proof, bool), Closed>> {
+    let is_stale = |credentials: &Credentials, now: Time| {
+        matches!(credentials, Credentials::Oauth { tokens, .. }
+            if tokens.expires_at <= now.plus(OAUTH_REFRESH_MARGIN_SECONDS.duration()) || refused == Some(tokens.access.expose()))
+    };
+    let stored = || store.read(|tx| Ok((account.credentials(tx)?, tx.now)));
+    if let (Some(credentials), now) = stored()?
+        && !is_stale(&credentials, now)
+    {
+        return Ok(Ok((credentials.proof(), matches!(credentials, Credentials::Password(_)))));
+    }
+    // A refresh token may be good for one use, so another process must not spend the same one.
+    in_turn(store, account, Service::Tokens, || {
+        if let Some(closed) = back_off(store, account, Service::Tokens)? {
+            return Ok(Err(closed));
+        }
+        let (Some(mut credentials), now) = stored()? else {
+            return Ok(Err(for_now(store, "the mailbox has just been disconnected, or connected anew")));
+        };
+        if is_stale(&credentials, now)
+            && let Credentials::Oauth { application, tokens } = &mut credentials
+        {
+            match store.db.metered(|| application.renew(tokens.refresh.as_ref(), now)) {
+                Ok(renewed) => *tokens = renewed,
+                Err(fault) => {
+                    let fault = Fault::of_server("OAuth", &application.token_url, fault);
+                    return close(store, account, Service::Tokens, fault).map(Err);
+                }
+            }
+            store.write_in(account.mailbox_id, |tx| {
+                account.set_credentials(tx, &credentials)?;
+                health::note_working(tx, account, Service::Tokens)
+            })?;
+        }
+        Ok(Ok((credentials.proof(), true)))
+    })
+}
+
+/// Waits until no other worker, in any process, is signing in to the service.
+pub fn in_turn<T>(store: &Store, account: &Account, service: Service, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let mailbox = account.mailbox_id;
+    let take = |tx: &mailda_store::Tx| {
+        let taken: Option<Time> = tx.row(
+            "UPDATE account_services SET turn_until = ?4 WHERE mailbox_id = ?1 AND service = ?2 AND turn_until <= ?3
+             RETURNING turn_until",
+            &[&mailbox, &service, &tx.now, &tx.now.plus(ACCOUNT_SIGN_IN_TURN_SECONDS.duration())],
+        )?;
+        Ok(if taken.is_some() || !account.is_current(tx)? { Some(taken) } else { None })
+    };
+    let until = loop {
+        match store.write_lazily(take)? {
+            Some(until) => break until,
+            None => std::thread::sleep(ACCOUNT_HEARTBEAT_MILLISECONDS.duration()),
+        }
+    };
+    let done = work();
+    let end = "UPDATE account_services SET turn_until = 0 WHERE mailbox_id = ?1 AND service = ?2 AND turn_until = ?3";
+    store.write_lazily(|tx| tx.execute(end, &[&mailbox, &service, &until])).and(done)
+}

@@ -1,0 +1,50 @@
+//! Tells a Butler from the other documents and from a test file, and checks each by its own rules.
+
+use contract::DocumentKind;
+use mailda_base::error::Error;
+use mailda_documents::{Source, applying::is_test_file};
+use mailda_language::Report;
+use mailda_simulation::test_files;
+use std::path::Path;
+
+pub struct Document {
+    pub name: String,
+    pub text: String,
+    pub format: butler_ast::Format,
+}
+
+pub struct Examined {
+    pub report: Report,
+    /// What the file is, if it is no Butler.
+    pub other_kind: Option<&'static str>,
+}
+
+/// The verdict of `butler_ast::check`, to which any other kind of file is a malformed Butler.
+pub fn examine_ast(document: &Document) -> Examined {
+    Examined { report: Report::without_lint(&document.text, document.format), other_kind: None }
+}
+
+pub fn examine(document: &Document) -> Examined {
+    let (text, format) = (&*document.text, document.format);
+    let report = mailda_language::check(text, format);
+    // A sound Butler, which may be large, is parsed only once.
+    if report.butler().is_some() {
+        return Examined { report, other_kind: None };
+    }
+    let source = || Source { format, text: text.into() };
+    let value = butler_ast::read_value(text, format).unwrap_or_default();
+    let (kind, checked) = match mailda_documents::kind_of(&value) {
+        Some(DocumentKind::Policy) => {
+            ("a policy, whose actor and mailbox `mailda policy publish` looks up", mailda_documents::check(&source()))
+        }
+        None if value["kind"].is_null()
+            && (value.get("tests").is_some() || is_test_file(Path::new(&document.name))) =>
+        {
+            ("a test file, which `mailda test` runs", test_files::check(text, format).map(|()| Vec::new()))
+        }
+        Some(DocumentKind::Butler) => return Examined { report, other_kind: None },
+        None if value["apiVersion"] != "mailda/v2" => return Examined { report, other_kind: None },
+        _ => ("a document, which `mailda apply` checks against the Node", mailda_documents::check(&source())),
+    };
+    Examined { report: Report::without_butler(checked.unwrap_or_else(Error::into_findings)), other_kind: Some(kind) }
+}

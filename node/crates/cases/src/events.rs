@@ -1,0 +1,238 @@
+//! What has happened to each case, written in the transaction that does it. A case's order is that of its events.
+
+use crate::{occasions, occasions::Occasion};
+use butler_ast::v2::Event as Trigger;
+use mailda_base::{clock::Time, error::Result};
+use mailda_directory::Principal;
+use mailda_store::{Tx, stored, stored_words};
+use runtime_ids::{CaseId, MessageId, RunId};
+
+stored_words! {
+    pub enum Kind {
+        Received = "received",
+        /// A copy of what a person sent from their own mail client.
+        CopyFiled = "copy_filed",
+        Assigned = "assigned",
+        Unassigned = "unassigned",
+        Closed = "closed",
+        Reopened = "reopened",
+        Archived = "archived",
+        Quarantined = "quarantined",
+        Restored = "restored",
+        Snoozed = "snoozed",
+        Woke = "woke",
+        Labeled = "labeled",
+        Unlabeled = "unlabeled",
+        Noted = "noted",
+        FieldSet = "field_set",
+        TaskAdded = "task_added",
+        TaskDone = "task_done",
+        TaskUndone = "task_undone",
+        RequesterSet = "requester_set",
+        RoutedAway = "routed_away",
+        RoutedHere = "routed_here",
+        Merged = "merged",
+        SplitOff = "split_off",
+        SplitFrom = "split_from",
+        ApprovalAsked = "approval_asked",
+        ApprovalGiven = "approval_given",
+        ApprovalDenied = "approval_denied",
+        ApprovalLapsed = "approval_lapsed",
+        SendSealed = "send_sealed",
+        SendReleased = "send_released",
+        SendApproved = "send_approved",
+        SendDenied = "send_denied",
+        SendCancelled = "send_cancelled",
+        SendWithheld = "send_withheld",
+        SendRetried = "send_retried",
+        SendResent = "send_resent",
+        SendSent = "send_sent",
+        SendFailed = "send_failed",
+        SendLost = "send_lost",
+        SendBounced = "send_bounced",
+    }
+}
+
+stored_words! {
+    /// Whose turn a piece of mail makes it. Automated mail, and mail to a third party, has none.
+    pub enum Turn {
+        Asks = "asks",
+        Answers = "answers",
+    }
+}
+
+/// Who did something, and what led to it.
+#[derive(Clone, Copy)]
+pub struct By<'a> {
+    pub actor: Option<&'a Principal>,
+    cause: Option<&'a str>,
+    /// History starts no Butler.
+    is_history: bool,
+}
+
+impl<'a> By<'a> {
+    pub const NODE: Self = Self { actor: None, cause: None, is_history: false };
+
+    pub fn person(user: &'a Principal) -> Self {
+        Self { actor: Some(user), ..Self::NODE }
+    }
+
+    pub fn run(butler: &'a Principal, run: &'a RunId) -> Self {
+        Self { actor: Some(butler), cause: Some(run.as_str()), ..Self::NODE }
+    }
+
+    pub fn mail(message: &'a MessageId) -> Self {
+        Self { cause: Some(message.as_str()), ..Self::NODE }
+    }
+
+    pub(crate) fn as_history(self, is_history: bool) -> Self {
+        Self { is_history, ..self }
+    }
+
+    pub fn name(self) -> Option<&'a str> {
+        self.actor.map(|actor| actor.name.as_str())
+    }
+}
+
+pub struct Event<'a> {
+    pub kind: Kind,
+    pub by: By<'a>,
+    /// A message, a send, a note, a task, or the principal who was assigned.
+    pub about: Option<&'a str>,
+    pub turn: Option<Turn>,
+    /// A person's own words, which are encrypted as mail is.
+    pub note: Option<&'a str>,
+    /// A word that is no content, such as a label.
+    pub detail: Option<&'a str>,
+}
+
+pub(crate) fn binding(case: CaseId) -> String {
+    format!("{case}/note")
+}
+
+impl<'a> Event<'a> {
+    pub fn new(kind: Kind, by: By<'a>, about: Option<&'a str>) -> Self {
+        Self { kind, by, about, turn: None, note: None, detail: None }
+    }
+
+    pub fn detailed(kind: Kind, by: By<'a>, detail: &'a str) -> Self {
+        Self { detail: Some(detail), ..Self::new(kind, by, None) }
+    }
+
+    pub fn record(&self, tx: &Tx, case: CaseId) -> Result {
+        let note = self.note.map(|note| tx.vault.encrypt(&binding(case), note.as_bytes())).transpose()?;
+        let actor = self.by.actor.map(|actor| actor.id.as_str());
+        tx.execute(
+            "INSERT INTO events (case_id, seq, kind, at, actor_id, cause_id, about_id, turn, note_ciphertext, detail)
+             VALUES (?1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE case_id = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            &[&case, &self.kind, &tx.now, &actor, &self.by.cause, &self.about, &self.turn, &note, &self.detail],
+        )?;
+        if !self.by.is_history {
+            self.tell_butlers(tx, case)?;
+        }
+        match self.about {
+            Some(id) if matches!(self.kind, Kind::Received | Kind::CopyFiled | Kind::Noted) => {
+                make_searchable(tx, case, id, tx.now)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Mail and sends do this themselves, since they know more of what happened.
+    fn tell_butlers(&self, tx: &Tx, case: CaseId) -> Result {
+        let (trigger, bears_on_silence) = match self.kind {
+            Kind::Assigned => (Some(Trigger::CaseAssigned), false),
+            Kind::Closed => (Some(Trigger::CaseClosed), false),
+            Kind::Labeled => (Some(Trigger::CaseLabeled), false),
+            Kind::Reopened => (Some(Trigger::CaseReopened), true),
+            Kind::RoutedHere => (Some(Trigger::CaseRouted), true),
+            Kind::Restored | Kind::Woke | Kind::RequesterSet | Kind::Merged | Kind::SplitOff | Kind::SplitFrom => {
+                (None, true)
+            }
+            _ => (None, false),
+        };
+        if let Some(trigger) = trigger {
+            let [actor, word, cause] = [self.by.name(), self.detail, self.by.cause].map(|text| text.map(String::from));
+            Occasion { actor, word, cause, ..Occasion::new(trigger, case) }.raise(tx)?;
+        }
+        if bears_on_silence { occasions::watch_silence(tx, case) } else { Ok(()) }
+    }
+}
+
+/// Leaves a message, a send or a note for the search index.
+pub fn make_searchable(tx: &Tx, case: CaseId, id: &str, at: Time) -> Result {
+    let sql = "INSERT INTO search_backlog (at, about_id, case_id) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
+    tx.execute(sql, &[&at, &id, &case])
+}
+
+/// A person's words on an event of `case`.
+pub(crate) fn open_note(tx: &Tx, case: CaseId, ciphertext: Option<&[u8]>) -> Result<Option<String>> {
+    let note = ciphertext.map(|note| tx.vault.decrypt(&binding(case), note)).transpose()?;
+    Ok(note.map(|note| String::from_utf8_lossy(&note).into_owned()))
+}
+
+stored! {
+    pub struct Recorded {
+        kind: Kind,
+        at: Time,
+        actor: Option<String> = "(SELECT name FROM principals WHERE id = actor_id)",
+        note_ciphertext: Option<Vec<u8>>,
+    }
+}
+
+impl Recorded {
+    pub fn note(&self, tx: &Tx, case: CaseId) -> Result<Option<String>> {
+        open_note(tx, case, self.note_ciphertext.as_deref())
+    }
+}
+
+/// What has happened to one message or send, oldest first.
+pub fn about(tx: &Tx, case: CaseId, id: &str) -> Result<Vec<Recorded>> {
+    tx.rows(
+        &format!(
+            "SELECT {} FROM events
+         WHERE case_id = ?1 AND about_id = ?2 ORDER BY seq",
+            Recorded::COLUMNS
+        ),
+        &[&case, &id],
+    )
+}
+
+/// Whether a send goes to the requester.
+pub fn is_an_answer(tx: &Tx, case: CaseId, id: &str) -> Result<bool> {
+    tx.one(
+        "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND about_id = ?2 AND turn = 'answers')",
+        &[&case, &id],
+    )
+}
+
+/// Whether the conversation has gone on since the time of this transaction.
+pub(crate) fn has_later_turn(tx: &Tx, case: CaseId) -> Result<bool> {
+    let sql = "SELECT at FROM events WHERE case_id = ?1 AND turn IS NOT NULL ORDER BY seq DESC LIMIT 1";
+    Ok(tx.row::<Time>(sql, &[&case])?.is_some_and(|latest| latest > tx.now))
+}
+
+/// SQL for whether the event `e` of case `?1` came before the first one about `?2`. Every event is before the cursor
+/// of a first page, which sorts after every id, and none is before an id that the case does not have.
+pub const IS_BEFORE: &str = "e.case_id = ?1 AND e.seq < coalesce(
+    (SELECT min(seq) FROM events WHERE case_id = ?1 AND about_id = ?2), CASE WHEN ?2 = '~' THEN 9223372036854775807 END
+)";
+
+stored! {
+    /// What has happened to a case since something was first mentioned on it.
+    pub struct Since {
+        was_asked_again: bool = "count(*) FILTER (WHERE turn = 'asks')",
+        was_closed: bool = "count(*) FILTER (WHERE kind = 'closed')",
+    }
+}
+
+pub fn since(tx: &Tx, case: CaseId, id: &str) -> Result<Since> {
+    tx.one(
+        &format!(
+            "SELECT {} FROM events
+         WHERE case_id = ?1 AND seq > (SELECT min(seq) FROM events WHERE case_id = ?1 AND about_id = ?2)",
+            Since::COLUMNS
+        ),
+        &[&case, &id],
+    )
+}

@@ -1,0 +1,119 @@
+//! Lists of cases. Each starts from the narrowest index that it has.
+
+use crate::{Case, SELECT};
+use budgets::LIST_FEW_CASES;
+use contract::{CaseOrder, CaseState, Folder, WaitingOn, response::Page};
+use mailda_base::error::{Result, invalid};
+use mailda_store::{Json, Paging, Stored, Tx};
+use runtime_ids::MailboxId;
+
+pub struct Filter {
+    pub mailboxes: Vec<MailboxId>,
+    pub folder: Folder,
+    pub states: Vec<CaseState>,
+    pub waiting_on: Option<WaitingOn>,
+    pub assignee_id: Option<String>,
+    pub label: Option<String>,
+    pub is_snoozed: bool,
+}
+
+impl Filter {
+    /// SQL that gives `cases c`, and starts its conditions.
+    fn source(&self, tx: &Tx, order: CaseOrder) -> Result<&'static str> {
+        Ok(match order {
+            _ if self.is_snoozed => "cases c INDEXED BY cases_snoozed WHERE c.snoozed_until IS NOT NULL",
+            _ if self.has_few_labelled(tx)? => {
+                "case_labels l CROSS JOIN cases c ON c.id = l.case_id WHERE c.snoozed_until IS NULL
+                 AND l.mailbox_id IN (SELECT value FROM json_each(?1)) AND l.name = ?6"
+            }
+            CaseOrder::Created if self.assignee_id.is_some() => {
+                "cases c INDEXED BY cases_held WHERE c.snoozed_until IS NULL AND c.assignee_id = ?5"
+            }
+            CaseOrder::Created => "cases c INDEXED BY cases_listed WHERE c.snoozed_until IS NULL",
+            _ if self.has_few_held(tx)? => {
+                "cases c INDEXED BY cases_held WHERE c.snoozed_until IS NULL AND c.assignee_id = ?5"
+            }
+            _ => "cases c INDEXED BY cases_active WHERE c.snoozed_until IS NULL",
+        })
+    }
+
+    fn has_few_labelled(&self, tx: &Tx) -> Result<bool> {
+        let sql = "SELECT count(*) < ?3 FROM (
+            SELECT 1 FROM case_labels WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND name = ?2 LIMIT ?3
+        ) labelled";
+        Ok(self.label.is_some() && tx.one(sql, &[&Json(&self.mailboxes), &self.label, &LIST_FEW_CASES.value()])?)
+    }
+
+    fn has_few_held(&self, tx: &Tx) -> Result<bool> {
+        let sql = "SELECT coalesce(sum(count), 0) < ?2 FROM tallies WHERE counted = 'cases_held' AND name = ?1";
+        Ok(self.assignee_id.is_some() && tx.one(sql, &[&self.assignee_id, &LIST_FEW_CASES.value()])?)
+    }
+
+    /// Runs `around`, in which `{}` stands for SQL that gives the first so many ids after a cursor.
+    fn select<T: Stored>(
+        mut self,
+        tx: &Tx,
+        order: CaseOrder,
+        around: &str,
+        sorted: &str,
+        (time, id): (i64, &str),
+        most: u32,
+    ) -> Result<Vec<T>> {
+        self.states.retain(|state| match state {
+            _ if self.assignee_id.is_some() => *state == CaseState::Claimed,
+            CaseState::Closed => self.waiting_on.is_none(),
+            _ => true,
+        });
+        let sides = self.waiting_on.as_ref().map_or(WaitingOn::ALL, std::slice::from_ref);
+        let before =
+            if order == CaseOrder::Created { "c.id < ?7 AND ?8 = 0" } else { "(c.active_at, c.id) < (?8, ?7)" };
+        let ids = format!(
+            "SELECT c.id FROM {} AND c.mailbox_id IN (SELECT value FROM json_each(?1)) AND c.folder = ?2
+                AND c.state IN (SELECT value FROM json_each(?3)) AND c.waiting_on IN (SELECT value FROM json_each(?4))
+                AND (?5 IS NULL OR c.assignee_id = ?5) AND c.merged_into_id IS NULL AND {before}
+                AND (?6 IS NULL OR EXISTS (SELECT 1 FROM case_labels WHERE case_id = c.id AND name = ?6))
+             {sorted} LIMIT ?9",
+            self.source(tx, order)?
+        );
+        let Self { mailboxes, folder, states, assignee_id, label, .. } = &self;
+        tx.rows(
+            &around.replace("{}", &ids),
+            &[&Json(mailboxes), folder, &Json(states), &Json(sides), assignee_id, label, &id, &time, &most],
+        )
+    }
+
+    pub fn page(self, tx: &Tx, order: CaseOrder, paging: &Paging) -> Result<Page<Case>> {
+        let (sorted, cursor) = match order {
+            CaseOrder::Created => ("ORDER BY c.id DESC", (0, paging.below())),
+            _ => ("ORDER BY c.active_at DESC, c.id DESC", activity_cursor(paging)?),
+        };
+        let cases =
+            self.select(tx, order, &format!("{SELECT} WHERE c.id IN ({{}}) {sorted}"), sorted, cursor, paging.fetch())?;
+        Ok(paging.page(cases, |case: &Case| match order {
+            CaseOrder::Created => case.id.to_string(),
+            _ => format!("{}.{}", case.active_at.0, case.id),
+        }))
+    }
+
+    /// It stops at `most`.
+    pub fn count(self, tx: &Tx, most: u32) -> Result<u64> {
+        Ok(self
+            .select::<u64>(tx, CaseOrder::Activity, "SELECT count(*) FROM ({}) counted", "", (i64::MAX, ""), most)?
+            .iter()
+            .sum())
+    }
+}
+
+fn activity_cursor(paging: &Paging) -> Result<(i64, &str)> {
+    if paging.is_first() {
+        return Ok((i64::MAX, ""));
+    }
+    paging.below().split_once('.').and_then(|(time, id)| Some((time.parse().ok()?, id))).ok_or_else(|| {
+        invalid(
+            "E_BAD_REQUEST",
+            "`after` is not a cursor of this list",
+            "Each order has its own.",
+            "Give the `next` of the page before.",
+        )
+    })
+}

@@ -1,0 +1,303 @@
+//! Stores a message in its mailbox and its case.
+
+use super::{
+    provenance::{Channel, Provenance, Sort},
+    sender::Sender,
+    threads,
+};
+use crate::{
+    Case, events,
+    events::{By, Event, Kind, Turn},
+    replies,
+};
+use contract::{CaseState, Folder, Relation, WaitingOn};
+use mailda_base::error::Result;
+use mailda_directory::{
+    mailboxes::Mailbox,
+    notices::{Audience, Notice},
+    users,
+};
+use mailda_mime::{
+    address,
+    reading::{BOUNCE, Mail, SELF},
+};
+use mailda_store::{Json, Tx};
+use runtime_ids::{CaseId, ConversationId, MessageId};
+
+pub struct Filed {
+    pub message_id: MessageId,
+    pub case_id: CaseId,
+    pub conversation_id: ConversationId,
+    /// Where it went, if its case has been routed away from the mailbox that it came to.
+    pub routed_to: Option<Mailbox>,
+    /// Its case is in quarantine, so it starts nothing.
+    pub is_quarantined: bool,
+    pub is_duplicate: bool,
+    pub is_new_case: bool,
+    pub automated_reason: Option<&'static str>,
+    /// Whether it shows that a person has answered the case from their own mail client.
+    pub is_answer: bool,
+}
+
+/// What a message that came with an envelope has beside its content.
+#[derive(Clone, Copy)]
+pub struct Addressed<'a> {
+    pub recipient: &'a str,
+    /// The id that it gets, unless it is a copy.
+    pub id: MessageId,
+}
+
+impl<'a> Addressed<'a> {
+    pub fn to(recipient: &'a str) -> Self {
+        Self { recipient: address::bare(recipient), id: MessageId::mint() }
+    }
+}
+
+/// One message on its way into a mailbox.
+struct Filing<'a> {
+    /// At the message's own time, if it is history.
+    tx: &'a Tx<'a>,
+    mailbox: &'a Mailbox,
+    mail: &'a Mail,
+    sender: Sender<'a>,
+    /// The envelope's.
+    recipient: Option<&'a str>,
+    provenance: Provenance,
+    id: MessageId,
+}
+
+pub fn file(
+    tx: &Tx,
+    mailbox: &Mailbox,
+    addressed: Option<Addressed>,
+    mail: &Mail,
+    provenance: Provenance,
+) -> Result<Filed> {
+    // An MTA that hands over two messages with no Message-ID means two. A folder can show the same one again.
+    let may_be_a_copy = mail.header_id.is_some() || provenance.channel != Channel::Delivered;
+    if may_be_a_copy && let Some(first) = threads::first_copy(tx, mailbox.id, mail)? {
+        return file_again(tx, mailbox, mail, provenance, first);
+    }
+    let (tx, id) = match provenance.channel {
+        Channel::History { at, .. } => (&tx.at(at.min(tx.now)), MessageId::mint_at(at.min(tx.now).into())),
+        Channel::Delivered | Channel::Fetched => (tx, addressed.map_or_else(MessageId::mint, |it| it.id)),
+    };
+    let recipient = addressed.map(|it| it.recipient);
+    Filing { tx, mailbox, mail, sender: Sender::of(mail, mailbox), recipient, provenance, id }.file()
+}
+
+impl Filing<'_> {
+    fn file(&self) -> Result<Filed> {
+        let Self { tx, mailbox, mail, id, .. } = *self;
+        // An MTA that copies everything sent also copies what the Node sent, and that is nobody's answer.
+        let own_send = if self.is_sent_copy() { threads::own_send(tx, mailbox.id, mail)? } else { None };
+        let automated_reason = self.automated_reason(own_send.is_some());
+        let thread =
+            if own_send.is_some() { own_send } else { threads::find(tx, mailbox.id, mail, self.is_sent_copy())? };
+        let mut case =
+            thread.map_or_else(|| self.new_case(automated_reason).insert(tx), |id| crate::current(tx, id))?;
+        let routed_to =
+            (case.mailbox_id != mailbox.id).then(|| Mailbox::named(tx, case.mailbox_id.as_str())).transpose()?;
+        // It may have been sent to both mailboxes.
+        if let Some(there) = routed_to.as_ref().filter(|_| mail.header_id.is_some())
+            && let Some(first) = threads::first_copy(tx, there.id, mail)?
+        {
+            return file_again(tx, there, mail, self.provenance, first);
+        }
+        let is_overtaken = thread.is_some() && self.provenance.is_history() && events::has_later_turn(tx, case.id)?;
+        let turn = if automated_reason.is_some() || is_overtaken { None } else { self.turn(&case)? };
+        self.store(&case, automated_reason)?;
+        let kind = if self.is_sent_copy() { Kind::CopyFiled } else { Kind::Received };
+        Event { turn, ..Event::new(kind, By::NODE, Some(id.as_str())) }.record(tx, case.id)?;
+        if thread.is_some() {
+            self.count_in(&case, turn)?;
+        }
+        match turn {
+            Some(Turn::Asks) => self.call_for_attention(&mut case)?,
+            Some(Turn::Answers) => replies::note_turn(tx, case.id)?,
+            None => {}
+        }
+        Ok(Filed {
+            message_id: id,
+            case_id: case.id,
+            conversation_id: case.conversation_id,
+            routed_to,
+            is_quarantined: case.folder == Folder::Quarantine,
+            is_duplicate: false,
+            is_new_case: thread.is_none(),
+            automated_reason,
+            is_answer: turn == Some(Turn::Answers),
+        })
+    }
+
+    fn is_sent_copy(&self) -> bool {
+        self.provenance.sort == Sort::SentCopy
+    }
+
+    fn automated_reason(&self, is_own_send: bool) -> Option<&'static str> {
+        match self.mail.automated_reason {
+            _ if !self.is_sent_copy() => self.sender.automated_reason(),
+            Some(BOUNCE) => Some(BOUNCE),
+            _ if is_own_send => Some(SELF),
+            reason => reason,
+        }
+    }
+
+    /// With this message counted in.
+    fn new_case(&self, automated_reason: Option<&str>) -> Case {
+        let Self { tx, mailbox, mail, provenance, id, .. } = *self;
+        let correspondent =
+            if self.is_sent_copy() { mail.to.first().cloned() } else { Some(self.sender.correspondent()) };
+        let correspondent = correspondent.as_deref().filter(|address| !address.is_empty());
+        let mut case = Case { message_count: 1, ..Case::new(tx, mailbox, correspondent, &mail.subject) };
+        if !self.is_sent_copy() && !self.sender.reply_address.is_empty() {
+            case.requester = Some(self.sender.reply_address.into());
+        }
+        if !self.is_sent_copy() && automated_reason.is_none() {
+            (case.last_message_id, case.waiting_on, case.waiting_since) = (Some(id), WaitingOn::Us, Some(tx.now));
+        }
+        if let Channel::History { leaves_case_open, .. } = provenance.channel {
+            (case.id, case.conversation_id) = (CaseId::mint_at(tx.now.into()), ConversationId::mint_at(tx.now.into()));
+            case.state = if leaves_case_open { CaseState::Open } else { CaseState::Closed };
+        }
+        if provenance.sort == Sort::Junk {
+            case.folder = Folder::Quarantine;
+        }
+        case
+    }
+
+    fn turn(&self, case: &Case) -> Result<Option<Turn>> {
+        if !self.is_sent_copy() {
+            return Ok(Some(Turn::Asks));
+        }
+        Ok(is_to_requester(self.tx, case, self.mail)?.then_some(Turn::Answers))
+    }
+
+    fn count_in(&self, case: &Case, turn: Option<Turn>) -> Result {
+        let (tx, asks) = (self.tx, turn == Some(Turn::Asks));
+        let (waiting_on, since) = match case.waiting_on {
+            WaitingOn::Them | WaitingOn::Nobody if asks => (WaitingOn::Us, Some(tx.now)),
+            as_it_was => (as_it_was, case.waiting_since),
+        };
+        tx.execute(
+            "UPDATE cases SET message_count = message_count + 1, last_message_id = coalesce(?2, last_message_id),
+                waiting_on = ?3, waiting_since = ?4, active_at = ?5 WHERE id = ?1",
+            &[&case.id, &asks.then_some(self.id), &waiting_on, &since, &case.active_at.max(tx.now)],
+        )
+    }
+
+    /// A person has written, so the case is work again, for someone who is there to do it.
+    fn call_for_attention(&self, case: &mut Case) -> Result {
+        let Self { tx, mail, provenance, id, .. } = self;
+        if matches!(provenance.channel, Channel::History { leaves_case_open: false, .. })
+            || case.is_quarantined_by_choice(tx)?
+        {
+            return Ok(());
+        }
+        let by = By::mail(id).as_history(provenance.is_history());
+        case.reopen(tx, by)?;
+        if provenance.sort == Sort::Inbound {
+            case.restore(tx, by)?;
+        }
+        if provenance.is_history() || provenance.sort == Sort::Junk {
+            return Ok(());
+        }
+        let holder = case.assignee.as_deref().map_or(Ok(None), |name| users::find(tx, name))?;
+        let (notice, audience) = match &holder {
+            Some(user) if user.away && case.is_requester(self.sender.reply_address, mail.from.as_deref()) => {
+                case.unassign(tx, By::mail(id), true)?;
+                (Notice::Unassigned, Audience::Holders(case.mailbox_id, Relation::SendPropose))
+            }
+            Some(user) if mail.from.as_ref() == Some(&user.email) => return Ok(()),
+            Some(user) => (Notice::Replied, Audience::User(user.id.as_str())),
+            None => (Notice::Unassigned, Audience::Holders(case.mailbox_id, Relation::SendPropose)),
+        };
+        notice.give(tx, audience, case.id.as_str(), tx.now)
+    }
+
+    fn store(&self, case: &Case, automated_reason: Option<&str>) -> Result {
+        let Self { tx, mailbox, mail, provenance, id, .. } = *self;
+        let reply_address = Some(self.sender.reply_address).filter(|address| *address != mail.return_path);
+        tx.execute(
+            "INSERT INTO message_contents (ciphertext) VALUES (?1)",
+            &[&tx.vault.encrypt(id.as_str(), &mail.raw)?],
+        )?;
+        tx.execute(
+            "INSERT INTO messages (id, mailbox_id, case_id, content_seq, bytes, received_at, is_sent_copy, automated_reason,
+                return_path, from_address, reply_to, subject, header_id, ancestors, is_history, is_junk, caution, reply_address,
+                delivered_to)
+             VALUES (?1, ?2, ?3, last_insert_rowid(), ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)",
+            &[
+                &id, &case.mailbox_id, &case.id, &(mail.raw.len() as u64), &tx.now, &self.is_sent_copy(), &automated_reason,
+                &mail.return_path, &mail.from, &mail.reply_to.first(), &mail.subject, &mail.header_id, &Json(&mail.ancestors),
+                &provenance.is_history(), &(provenance.sort == Sort::Junk),
+                &self.sender.caution(provenance.channel).filter(|_| !self.is_sent_copy()), &reply_address, &self.recipient.map(address::fold).or_else(|| mail.delivered_to.clone()).filter(|to| *to != case.mailbox),
+            ],
+        )?;
+        threads::add_participants(tx, case.id, reply_address.map(String::from).iter())?;
+        if case.mailbox_id != mailbox.id {
+            threads::index_message(tx, case.mailbox_id, case.id, id, mail)?;
+        }
+        threads::index_message(tx, mailbox.id, case.id, id, mail)
+    }
+}
+
+/// A second copy adds nothing, but where it was found may say something of the first.
+fn file_again(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, message_id: MessageId) -> Result<Filed> {
+    if provenance.channel == Channel::Delivered {
+        tx.execute("UPDATE messages SET redeliveries = redeliveries + 1 WHERE id = ?1", &[&message_id])?;
+    }
+    let (case_id, conversation_id, was_junk) = tx.one(
+        "SELECT c.id, c.conversation_id, m.is_junk FROM messages m JOIN cases c ON c.id = m.case_id WHERE m.id = ?1",
+        &[&message_id],
+    )?;
+    let is_in_the_inbox_now =
+        matches!(provenance.channel, Channel::Fetched | Channel::History { leaves_case_open: true, .. });
+    if was_junk && provenance.sort == Sort::Inbound && is_in_the_inbox_now {
+        tx.execute("UPDATE messages SET is_junk = 0 WHERE id = ?1", &[&message_id])?;
+        let mut case = Case::get(tx, case_id)?;
+        if !case.is_quarantined_by_choice(tx)? {
+            let by = By::mail(&message_id).as_history(provenance.is_history());
+            case.reopen(tx, by)?;
+            case.restore(tx, by)?;
+        }
+    }
+    let filed = Filed {
+        message_id,
+        case_id,
+        conversation_id,
+        routed_to: None,
+        is_quarantined: false,
+        is_duplicate: true,
+        is_new_case: false,
+        automated_reason: None,
+        is_answer: false,
+    };
+    let is_a_person_s = provenance.sort == Sort::SentCopy
+        && mail.automated_reason.is_none()
+        && threads::own_send(tx, mailbox.id, mail)?.is_none();
+    Ok(Filed { is_answer: is_a_person_s && recognize_as_answer(tx, &filed, mail)?, ..filed })
+}
+
+fn is_to_requester(tx: &Tx, case: &Case, mail: &Mail) -> Result<bool> {
+    replies::reaches_requester(tx, case, mail.to.iter().chain(&mail.cc))
+}
+
+/// A person's mail that was copied to the mailbox may arrive as inbound mail first. Says whether it had, and answers.
+fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed, mail: &Mail) -> Result<bool> {
+    if tx.one("SELECT is_sent_copy FROM messages WHERE id = ?1", &[message_id])? {
+        return Ok(false);
+    }
+    let is_answer = is_to_requester(tx, &Case::get(tx, *case_id)?, mail)?;
+    tx.execute("UPDATE messages SET is_sent_copy = 1, automated_reason = NULL WHERE id = ?1", &[message_id])?;
+    tx.execute(
+        "UPDATE events SET kind = ?3, turn = ?4 WHERE case_id = ?2 AND about_id = ?1",
+        &[message_id, case_id, &Kind::CopyFiled, &is_answer.then_some(Turn::Answers)],
+    )?;
+    replies::note_turn(tx, *case_id)?;
+    Ok(is_answer)
+}
+
+pub fn note_paused_butlers(tx: &Tx, message: MessageId, names: &[String]) -> Result {
+    tx.execute("UPDATE messages SET paused_butlers = ?2 WHERE id = ?1", &[&message, &Json(names)])
+}

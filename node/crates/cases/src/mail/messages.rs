@@ -1,0 +1,124 @@
+//! Stored messages, read back.
+
+use super::provenance::Caution;
+use crate::events::IS_BEFORE;
+use budgets::EMAIL_EXCERPT_BYTES_PER_CHAR;
+use contract::response::{Attachment, MessageSummary, parts};
+use mailda_base::{clock::Time, error::Result};
+use mailda_mime::{
+    parts::{File, Parts},
+    reading::Mail,
+    structure,
+    structure::MimePart,
+};
+use mailda_store::{Columns, Json, Paging, Tx, stored};
+use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
+
+stored! {
+    pub struct Message {
+        id: MessageId = "m.id",
+        mailbox_id: MailboxId = "m.mailbox_id",
+        mailbox: String = "b.address",
+        case_id: CaseId = "m.case_id",
+        conversation_id: ConversationId = "c.conversation_id",
+        bytes: u64 = "m.bytes",
+        received_at: Time = "m.received_at",
+        is_sent_copy: bool = "m.is_sent_copy",
+        automated_reason: Option<String> = "m.automated_reason",
+        return_path: String = "m.return_path",
+        from: Option<String> = "m.from_address",
+        reply_to: Option<String> = "m.reply_to",
+        redeliveries: u64 = "m.redeliveries",
+        paused_butlers: Option<Json<Vec<String>>> = "m.paused_butlers",
+        subject: String = "m.subject",
+        header_id: Option<String> = "m.header_id",
+        ancestors: Json<Vec<String>> = "m.ancestors",
+        is_history: bool = "m.is_history",
+        is_junk: bool = "m.is_junk",
+        caution: Option<Caution> = "m.caution",
+        reply_address: String = "coalesce(m.reply_address, m.return_path)",
+        delivered_to: Option<String> = "coalesce(m.delivered_to, b.address)",
+    }
+}
+
+const COLUMNS: Columns = Message::COLUMNS;
+const JOINS: &str = "CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN cases c ON c.id = m.case_id";
+
+impl Message {
+    pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        tx.row(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
+    }
+
+    pub fn get(tx: &Tx, id: MessageId) -> Result<Self> {
+        tx.one(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
+    }
+
+    pub fn raw(&self, tx: &Tx) -> Result<Vec<u8>> {
+        let ciphertext: Vec<u8> = tx.one(
+            "SELECT ciphertext FROM messages m JOIN message_contents ON seq = m.content_seq WHERE m.id = ?1",
+            &[&self.id],
+        )?;
+        tx.vault.decrypt(self.id.as_str(), &ciphertext)
+    }
+
+    pub fn into_summary(self) -> MessageSummary {
+        let Self { id, case_id, mailbox, from, subject, is_sent_copy, .. } = self;
+        let (received_at, is_automated) = (self.received_at.to_string(), self.automated_reason.is_some());
+        parts::MessageSummary { id, case_id, mailbox, from, subject, received_at, is_automated, is_sent_copy }.into()
+    }
+}
+
+impl Message {
+    /// Opens it, and lends its headers and its parts.
+    pub fn read<T>(&self, tx: &Tx, look: impl FnOnce(Mail, &MimePart, &Parts) -> T) -> Result<T> {
+        let raw = self.raw(tx)?;
+        let lines = structure::with_line_feeds(&raw);
+        let top = MimePart::new(&lines);
+        let parts = Parts::of(&top);
+        Ok(look(Mail::describe(Some(&self.return_path), &top, &parts), &top, &parts))
+    }
+
+    /// Whether it is in a case's conversation, as its own or as routed there.
+    pub fn is_in(&self, tx: &Tx, case: CaseId) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND about_id = ?2)";
+        Ok(self.case_id == case || tx.one(sql, &[&case, &self.id])?)
+    }
+}
+
+pub fn attachments(found: &Parts) -> Vec<Attachment> {
+    let describe = |file: &File| {
+        let (filename, content_type) = (found.name_of(file), file.media_type.clone());
+        parts::Attachment { filename, content_type, bytes: file.content().len() as u64 }.into()
+    };
+    found.files.iter().map(describe).collect()
+}
+
+/// A message's text, to `most_chars` if that is given, and whether it may have more.
+pub fn text(found: &Parts, most_chars: Option<usize>) -> (String, bool) {
+    let Some(most_chars) = most_chars else { return found.text(usize::MAX) };
+    let (mut text, has_more) = found.text(most_chars.saturating_mul(EMAIL_EXCERPT_BYTES_PER_CHAR.size()));
+    let end = text.char_indices().nth(most_chars).map(|(end, _)| end);
+    text.truncate(end.unwrap_or(text.len()));
+    (text, has_more || end.is_some())
+}
+
+/// The newest messages of these mailboxes, below a cursor.
+pub fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Result<Vec<Message>> {
+    let newest = "SELECT id FROM messages INDEXED BY messages_listed WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND id < ?2 ORDER BY id DESC LIMIT ?3";
+    tx.rows(
+        &format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id IN ({newest}) ORDER BY m.id DESC"),
+        &[&Json(mailboxes), &below, &count],
+    )
+}
+
+pub fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Result<Vec<Message>> {
+    tx.rows(
+        &format!("SELECT {COLUMNS} FROM events e CROSS JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT ?3"),
+        &[&case, &below, &paging.fetch()],
+    )
+}
+
+/// Those that were filed in it, oldest first.
+pub fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Message>> {
+    tx.rows(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.case_id = ?1 ORDER BY m.id"), &[&case])
+}

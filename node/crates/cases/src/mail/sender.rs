@@ -1,0 +1,53 @@
+//! Who a message is from, as its mailbox sees that.
+
+use super::provenance::{Caution, Channel};
+use mailda_directory::{mailboxes::Mailbox, profile::ReplyTo};
+use mailda_mime::{
+    address, automated,
+    reading::{BOUNCE, Mail, SELF},
+};
+
+pub(super) struct Sender<'a> {
+    mailbox: &'a Mailbox,
+    mail: &'a Mail,
+    pub(super) reply_address: &'a str,
+    /// Its envelope sender is a web form or a forwarder that the mailbox believes.
+    is_vouched_for: bool,
+}
+
+impl<'a> Sender<'a> {
+    pub(super) fn of(mail: &'a Mail, mailbox: &'a Mailbox) -> Self {
+        let profile = &mailbox.profile.0;
+        let author = mail.reply_to.first().or(mail.from.as_ref()).filter(|_| profile.reply_to == ReplyTo::Author);
+        let is_vouched_for = !mail.lacks_envelope && profile.trusts(&mail.return_path);
+        Self { mailbox, mail, reply_address: author.unwrap_or(&mail.return_path), is_vouched_for }
+    }
+
+    /// Whom staff would say that it is from.
+    pub(super) fn correspondent(&self) -> String {
+        if self.is_vouched_for { address::fold(self.reply_address) } else { self.mail.author() }
+    }
+
+    /// Of inbound mail.
+    pub(super) fn automated_reason(&self) -> Option<&'static str> {
+        let is_ours =
+            |sender: &str| self.mailbox.has_address(sender) || self.mailbox.has_address(&address::untagged(sender));
+        let marks = if self.is_vouched_for { self.mail.automated_reason_of_author } else { self.mail.automated_reason };
+        match marks {
+            Some(BOUNCE) => Some(BOUNCE),
+            _ if is_ours(self.reply_address) || (is_ours(&self.mail.return_path) && !self.is_vouched_for) => Some(SELF),
+            marks => marks.or_else(|| automated::reason_of_address(self.reply_address)),
+        }
+    }
+
+    pub(super) fn caution(&self, channel: Channel) -> Option<Caution> {
+        let is_aimed_elsewhere = !self.is_vouched_for && !address::is_same(self.reply_address, &self.mail.return_path);
+        let cautions = [
+            (self.mail.is_spam, Caution::Spam),
+            (self.mail.passed_dmarc == Some(false), Caution::FailedDmarc),
+            (channel != Channel::Delivered && self.mail.lacks_envelope, Caution::NoEnvelope),
+            (is_aimed_elsewhere, Caution::UnvouchedAuthor),
+        ];
+        cautions.into_iter().find(|(holds, _)| *holds).map(|(_, caution)| caution)
+    }
+}

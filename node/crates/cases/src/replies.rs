@@ -1,0 +1,104 @@
+//! Whose case it is, and whether they have been answered.
+
+use crate::{
+    Case,
+    events::{By, Event, Kind},
+};
+use mailda_base::{clock::Time, error::Result};
+use mailda_mime::address;
+use mailda_store::{Tx, stored};
+use runtime_ids::{CaseId, MessageId};
+
+stored! {
+    /// Who has replied on a case since its newest inbound message. A send that was stopped or failed is no reply.
+    pub struct Replies {
+        last_by_a_person: Option<Time> = "by_a_person",
+        by_a_butler: bool,
+        /// When the oldest message that no person has answered arrived.
+        unanswered_since: Option<Time>,
+    }
+}
+
+impl Replies {
+    /// Takes the case's id.
+    pub const SELECT: &str = "
+        WITH reply AS (
+            SELECT e.seq, e.at, s.run_id FROM events e LEFT JOIN sends s ON s.id = e.about_id
+            WHERE e.case_id = ?1 AND e.turn = 'answers' AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')
+        )
+        SELECT max(at) FILTER (WHERE run_id IS NULL) AS by_a_person, count(run_id) AS by_a_butler, (
+            SELECT at FROM events WHERE case_id = ?1 AND turn = 'asks'
+                AND seq > (SELECT coalesce(max(seq), 0) FROM reply WHERE run_id IS NULL) ORDER BY seq LIMIT 1
+        ) AS unanswered_since
+        FROM reply WHERE seq > (SELECT coalesce(max(seq), 0) FROM events WHERE case_id = ?1 AND turn = 'asks')";
+}
+
+/// Whether mail to `recipients` reaches the person whose case it is, under any address that their first message gave.
+/// Where the requester or the recipients are not known, it is taken to.
+pub fn reaches_requester<'a>(tx: &Tx, case: &Case, recipients: impl Iterator<Item = &'a String>) -> Result<bool> {
+    let recipients: Vec<_> = recipients.collect();
+    let is_among = |theirs: &String| recipients.iter().any(|recipient| address::is_same(recipient, theirs));
+    if recipients.is_empty()
+        || case.correspondent.as_ref().is_none_or(is_among)
+        || case.requester.as_ref().is_some_and(is_among)
+    {
+        return Ok(true);
+    }
+    let first: Option<(String, Option<String>)> = tx.row(
+        "SELECT m.return_path, m.reply_to FROM events e CROSS JOIN messages m ON m.id = e.about_id
+         WHERE e.case_id = ?1 AND e.seq = (SELECT min(seq) FROM events WHERE case_id = ?1) AND e.kind = 'received'
+         AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND kind IN ('requester_set', 'merged'))",
+        &[&case.id],
+    )?;
+    Ok(first.is_some_and(|(return_path, reply_to)| is_among(&return_path) || reply_to.as_ref().is_some_and(is_among)))
+}
+
+/// SQL for the events `e` by which a person has answered the case that is being updated.
+pub(crate) const ANSWERS: &str =
+    "events e LEFT JOIN sends s ON s.id = e.about_id WHERE e.case_id = cases.id AND e.turn = 'answers'
+    AND s.run_id IS NULL AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')";
+
+/// Works out whose turn it is, after anything but a new question has changed that.
+pub fn note_turn(tx: &Tx, case: CaseId) -> Result {
+    let asked_at = format!(
+        "(SELECT at FROM events WHERE case_id = cases.id AND turn = 'asks'
+          AND seq > (SELECT coalesce(max(e.seq), 0) FROM {ANSWERS}) ORDER BY seq LIMIT 1)"
+    );
+    let answered_at = format!("(SELECT max(e.at) FROM {ANSWERS})");
+    let sql = format!(
+        "UPDATE cases SET waiting_since = coalesce({asked_at}, {answered_at}),
+            waiting_on = CASE WHEN {asked_at} IS NOT NULL THEN 'us' WHEN {answered_at} IS NOT NULL THEN 'them' ELSE 'nobody' END,
+            last_message_id = (SELECT about_id FROM events WHERE case_id = cases.id AND turn = 'asks' ORDER BY seq DESC LIMIT 1)
+         WHERE id = ?1"
+    );
+    tx.execute(&sql, &[&case])
+}
+
+impl Case {
+    /// Whether mail with this reply address and this From is the requester's.
+    pub fn is_requester(&self, reply_address: &str, from: Option<&str>) -> bool {
+        let is_same =
+            |ours: &Option<String>, theirs: &str| ours.as_ref().is_some_and(|ours| address::is_same(ours, theirs));
+        is_same(&self.requester, reply_address) || from.is_some_and(|from| is_same(&self.correspondent, from))
+    }
+
+    /// The newest message that the requester wrote.
+    pub fn newest_of_requester(&self, tx: &Tx) -> Result<Option<MessageId>> {
+        let sql = "SELECT m.id, coalesce(m.reply_address, m.return_path), m.from_address FROM events e
+                   CROSS JOIN messages m ON m.id = e.about_id WHERE e.case_id = ?1 AND e.turn = 'asks' ORDER BY e.seq";
+        let mut newest = None;
+        tx.each(sql, &[&self.id], |(id, reply_address, from): (_, String, Option<String>)| {
+            newest = self.is_requester(&reply_address, from.as_deref()).then_some(id).or(newest);
+            Ok(())
+        })?;
+        Ok(newest)
+    }
+
+    pub fn set_requester(&mut self, tx: &Tx, by: By, given: &str) -> Result {
+        let requester = address::require(given)?;
+        (self.requester, self.correspondent) = (Some(requester.into()), Some(address::fold(requester)));
+        let sql = "UPDATE cases SET requester = ?2, correspondent = ?3 WHERE id = ?1";
+        tx.execute(sql, &[&self.id, &self.requester, &self.correspondent])?;
+        Event { note: Some(requester), ..Event::new(Kind::RequesterSet, by, None) }.record(tx, self.id)
+    }
+}

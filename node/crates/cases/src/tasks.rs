@@ -1,0 +1,134 @@
+//! Things to be done for a case.
+
+use crate::{
+    Case,
+    events::{By, Event, Kind},
+};
+use budgets::{CASE_MAX_TASKS, TASK_MAX_TITLE_CHARS};
+use contract::{
+    Refusal, Relation,
+    response::{self, parts},
+};
+use mailda_base::{
+    clock::Time,
+    error::{Result, invalid},
+};
+use mailda_directory::{
+    grants,
+    notices::{Audience, Notice},
+};
+use mailda_mime::address;
+use mailda_store::{Arguments, Columns, Json, Paging, Tx, stored};
+use runtime_ids::{CaseId, MailboxId, TaskId};
+
+stored! {
+    pub struct Task {
+        id: TaskId = "t.id",
+        case_id: CaseId = "t.case_id",
+        case_number: u64 = "c.number",
+        mailbox_id: MailboxId = "t.mailbox_id",
+        assignee: Option<String> = "u.email",
+        due_at: Option<Time> = "t.due_at",
+        is_done: bool = "t.is_done",
+        title_ciphertext: Vec<u8> = "t.title_ciphertext",
+    }
+}
+
+const COLUMNS: Columns = Task::COLUMNS;
+
+fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Task>> {
+    let sql = format!(
+        "SELECT {COLUMNS} FROM tasks t CROSS JOIN cases c ON c.id = t.case_id LEFT JOIN users u ON u.id = t.assignee_id WHERE {filter}"
+    );
+    tx.rows(&sql, arguments)
+}
+
+impl Case {
+    pub fn add_task(&self, tx: &Tx, by: By, title: &str, assignee: Option<&str>, due: Option<Time>) -> Result<TaskId> {
+        let title = Vec::from_iter(title.split_whitespace()).join(" ");
+        if title.is_empty() || title.chars().nth(TASK_MAX_TITLE_CHARS.size()).is_some() {
+            let fix = format!("Give it a line within {TASK_MAX_TITLE_CHARS}, and say the rest in a note.");
+            return Err(invalid("E_BAD_TITLE", "the task's title is empty or too long", "It is shown in a list.", fix));
+        }
+        let (count, member): (u64, Option<String>) = tx.one(
+            "SELECT count(*), (
+                SELECT u.id FROM users u JOIN grants g ON g.principal_id = u.id WHERE u.email = ?2 AND g.mailbox_id = ?3 AND g.relation = ?4
+             ) FROM tasks WHERE case_id = ?1",
+            &[&self.id, &assignee.map(address::fold), &self.mailbox_id, &Relation::SendPropose],
+        )?;
+        if count >= CASE_MAX_TASKS.value() {
+            return Err(
+                Refusal::over_budget(CASE_MAX_TASKS, "the case would have more tasks", "Use another case.").into()
+            );
+        }
+        if let (Some(named), None) = (assignee, &member) {
+            return Err(grants::lacks(&butler_ast::wording::excerpt(named), Relation::SendPropose, &self.mailbox));
+        }
+        let id = TaskId::mint();
+        tx.execute(
+            "INSERT INTO tasks (id, case_id, mailbox_id, assignee_id, due_at, is_done, title_ciphertext) VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6)",
+            &[&id, &self.id, &self.mailbox_id, &member, &due, &tx.vault.encrypt(id.as_str(), title.as_bytes())?],
+        )?;
+        due.map_or(Ok(()), |due| self.remind(tx, id, due))?;
+        Event::new(Kind::TaskAdded, by, Some(id.as_str())).record(tx, self.id).map(|()| id)
+    }
+
+    /// Whose task it is may change, so that is asked when it is due.
+    fn remind(&self, tx: &Tx, task: TaskId, due: Time) -> Result {
+        Notice::TaskDue.give(tx, Audience::Holders(self.mailbox_id, Relation::SendPropose), task.as_str(), due)
+    }
+
+    /// Takes over another case's tasks. An assignee who does not work this mailbox loses theirs.
+    pub fn inherit_tasks(&self, tx: &Tx, other: &Self) -> Result {
+        let pending = select(tx, "t.case_id = ?1 AND t.is_done = 0 AND t.due_at > ?2", &[&other.id, &tx.now])?;
+        pending.iter().try_for_each(|task| self.remind(tx, task.id, task.due_at.unwrap_or(tx.now)))?;
+        tx.execute(
+            "UPDATE tasks SET case_id = ?1, mailbox_id = ?2,
+                assignee_id = (SELECT principal_id FROM grants WHERE mailbox_id = ?2 AND principal_id = assignee_id AND relation = ?4)
+             WHERE case_id = ?3",
+            &[&self.id, &self.mailbox_id, &other.id, &Relation::SendPropose],
+        )
+    }
+}
+
+impl Task {
+    pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        Ok(select(tx, "t.id = ?1", &[&id])?.pop())
+    }
+
+    pub fn set_done(&mut self, tx: &Tx, by: By, is_done: bool) -> Result {
+        if std::mem::replace(&mut self.is_done, is_done) == is_done {
+            return Ok(());
+        }
+        tx.execute("UPDATE tasks SET is_done = ?2 WHERE id = ?1", &[&self.id, &is_done])?;
+        Event::new(if is_done { Kind::TaskDone } else { Kind::TaskUndone }, by, Some(self.id.as_str()))
+            .record(tx, self.case_id)
+    }
+
+    pub fn shown(self, tx: &Tx, may_read: bool) -> Result<response::Task> {
+        let Self { id, case_id, case_number, assignee, due_at, is_done, title_ciphertext, .. } = self;
+        let title = may_read.then(|| tx.vault.decrypt(id.as_str(), &title_ciphertext)).transpose()?;
+        let (title, due_at) =
+            (title.map(|title| String::from_utf8_lossy(&title).into()), due_at.map(|due| due.to_string()));
+        Ok(parts::Task { id, case_id, case_number, title, assignee, due_at, done: is_done }.into())
+    }
+}
+
+pub fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Task>> {
+    select(tx, "t.case_id = ?1 ORDER BY t.id", &[&case])
+}
+
+pub fn newest(
+    tx: &Tx,
+    mailboxes: &[MailboxId],
+    case: Option<CaseId>,
+    assignee: Option<&str>,
+    with_done: bool,
+    paging: &Paging,
+) -> Result<Vec<Task>> {
+    let filter = "t.id IN (
+        SELECT id FROM tasks INDEXED BY tasks_listed WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND is_done IN (0, ?2)
+        AND (?3 IS NULL OR assignee_id = ?3) AND (?6 IS NULL OR case_id = ?6) AND id < ?4 ORDER BY id DESC LIMIT ?5
+    ) ORDER BY t.id DESC";
+    select(tx, filter, &[&Json(mailboxes), &with_done, &assignee, &paging.below(), &paging.fetch(), &case])
+}

@@ -1,0 +1,140 @@
+//! `check`, `cost`, `canonical` and `graph`: what can be said of a document from its text alone.
+
+use crate::{
+    arguments::{ButlerFile, Check, Picture, ReportFormat},
+    butler_views, desk, diagnostics,
+    files::{Document, read_document},
+    invocation::{Exit, Invocation},
+    reports,
+    reports::Checked,
+    terminal,
+    terminal::{counted, green, safe},
+    testing::is_test_file,
+};
+use butler_ast::{Bill, Butler, Finding, Format, v2::Service};
+use mailda_authoring::{
+    examination::{Examined, examine, examine_ast},
+    graph,
+};
+use mailda_base::error::Result;
+use mailda_language::Report;
+use std::collections::BTreeMap;
+
+pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> {
+    let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), arguments.format);
+    let paths = &desk::documents_among(&arguments.files)?;
+    let names_others = !paths.iter().all(|path| is_test_file(path));
+    for path in paths {
+        // `mailda check *.yaml` names each Butler's tests too.
+        if names_others && is_test_file(path) {
+            terminal::complain(&format!("skipped {}: `mailda test` runs it\n", safe(&path.display().to_string())));
+            continue;
+        }
+        let (document, Examined { report, other_kind }) = match read_document(path, arguments.notation.source_format) {
+            Ok(document) => {
+                let examined = if arguments.ast_only { examine_ast(&document) } else { examine(&document) };
+                (document, examined)
+            }
+            Err(error) => {
+                exit = Exit::Usage;
+                let document = Document { name: path.display().to_string(), text: String::new(), format: Format::Yaml };
+                (document, Examined { report: Report::without_butler(error.into_findings()), other_kind: None })
+            }
+        };
+        exit = exit.max(Exit::from_ok(report.is_ok()));
+        let (name, findings) = (&document.name, report.findings().iter());
+        match format {
+            Some(ReportFormat::Sarif) => sarif.extend(findings.map(|finding| reports::sarif_result(name, finding))),
+            Some(ReportFormat::Github) => {
+                terminal::print(&findings.map(|finding| reports::github(name, finding)).collect::<String>())
+            }
+            None if invocation.json => terminal::print(&(serde_json::to_string(&Checked::new(name, &report))? + "\n")),
+            None => terminal::print(&match other_kind.filter(|_| report.is_ok()) {
+                Some(kind) => format!(
+                    "{}{} {}: {kind}\n",
+                    diagnostics::findings(&document, report.findings()),
+                    green("ok"),
+                    safe(name)
+                ),
+                None => verdict(&document, &report),
+            }),
+        }
+    }
+    if format == Some(ReportFormat::Sarif) {
+        terminal::print(&format!("{}\n", reports::sarif(&sarif)));
+    }
+    Ok(exit)
+}
+
+pub(crate) fn verdict(document: &Document, report: &Report) -> String {
+    let passed = report.butler().filter(|_| report.is_ok()).map(|butler| {
+        let (nodes, pot) =
+            (counted(butler.nodes().len(), "node"), budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE.value());
+        format!(
+            "{} {}: {nodes}, costing at most {} of {pot} subrequests\n",
+            green("ok"),
+            safe(&document.name),
+            butler.cost()
+        )
+    });
+    diagnostics::findings(document, report.findings()) + &passed.unwrap_or_default()
+}
+
+/// Gives `then` a Butler that passes the checker, or else reports why it does not.
+fn with_butler(invocation: &Invocation, file: &ButlerFile, then: impl FnOnce(&Butler) -> Result<Exit>) -> Result<Exit> {
+    let document = file.read()?;
+    match butler_ast::host::check_either(&document.text, document.format) {
+        Ok(butler) => then(&butler),
+        Err(findings) => refuse_document(invocation, &document, findings),
+    }
+}
+
+pub(crate) fn refuse_document(invocation: &Invocation, document: &Document, findings: Vec<Finding>) -> Result<Exit> {
+    if invocation.json {
+        return Err(findings.into());
+    }
+    terminal::complain(&diagnostics::findings(document, &findings));
+    Ok(Exit::Refused)
+}
+
+#[derive(serde::Serialize)]
+struct Cost<'a> {
+    #[serde(flatten)]
+    bill: &'a Bill,
+    /// With those that are asked again because they did not fit.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    model_calls: BTreeMap<&'a str, u64>,
+}
+
+pub(crate) fn cost(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {
+    with_butler(invocation, file, |butler| {
+        let (bill, mut model_calls) = (butler.bill(), BTreeMap::<_, u64>::new());
+        for (node, cost) in butler.nodes().iter().zip(&bill.nodes) {
+            for (_, _, name) in node.services().into_iter().filter(|(_, service, _)| *service == Service::Model) {
+                let calls = model_calls.entry(name).or_default();
+                *calls = calls.saturating_add(cost.times.saturating_mul(budgets::MODEL_MAX_ASKS.value()));
+            }
+        }
+        let lines = String::from_iter(
+            model_calls
+                .iter()
+                .map(|(name, calls)| format!("It gets at most {calls} answers from the model {}.\n", safe(name))),
+        );
+        invocation.answer(&Cost { bill: &bill, model_calls }, || butler_views::bill(&bill) + &lines)
+    })
+}
+
+pub(crate) fn canonical(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {
+    with_butler(invocation, file, |butler| terminal::export(butler.canonical().as_bytes()).map(|()| Exit::Success))
+}
+
+pub(crate) fn graph(invocation: &Invocation, file: &ButlerFile, format: Picture) -> Result<Exit> {
+    with_butler(invocation, file, |butler| {
+        let picture = match format {
+            Picture::Svg => graph::svg(butler, &[])?.into_string() + "\n",
+            Picture::Dot => graph::dot(butler),
+            Picture::Mermaid => graph::mermaid(butler),
+        };
+        invocation.answer(&serde_json::json!({"format": format, "graph": picture}), || picture.clone())
+    })
+}

@@ -1,0 +1,164 @@
+//! `apply` and `export`: a desk as a folder of files.
+
+use crate::{
+    butler_views, diagnostics, files,
+    files::{Document, unreadable},
+    invocation::{Exit, Invocation},
+    terminal,
+    terminal::{bold, counted, dim, next_step, safe, yellow},
+};
+use budgets::{DOCUMENT_MAX_FILES, DOCUMENT_MAX_NAME_CHARS, DOCUMENT_MAX_TOTAL_BYTES};
+use butler_ast::{Finding, Format};
+use contract::{
+    Change, DocumentKind, SourceFile,
+    request::{Apply, DocumentExport},
+    response::{Applied, AppliedDocument, DocumentDetail},
+};
+use mailda_base::error::{Error, Result};
+use mailda_directory::shell_word;
+use mailda_documents::applying::is_test_file;
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+};
+use walkdir::{DirEntry, WalkDir};
+
+/// Each path that is no folder, and the documents in each that is. What is hidden, a test or a schema is none.
+pub(crate) fn documents_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let mut found = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            found.push(path.clone());
+            continue;
+        }
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+            let entry = entry.map_err(|error| unreadable(path, error))?;
+            if entry.file_type().is_file() && is_a_document(entry.path()) {
+                found.push(entry.into_path());
+            }
+        }
+    }
+    Ok(found)
+}
+
+pub(crate) fn is_a_document(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    Format::of_path(path).is_some() && !is_test_file(path) && !name.ends_with(".schema.json") && !name.starts_with('.')
+}
+
+/// It stops once it has more than a Node would take.
+pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
+    let (mut read, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
+    for path in documents_among(paths)?.iter().filter(|path| seen.insert(path.canonicalize().unwrap_or(path.into()))) {
+        let text = files::read_text(path)?;
+        bytes += text.len();
+        read.push(SourceFile::new(path.display().to_string(), text));
+        if read.len() > DOCUMENT_MAX_FILES.size() || bytes > DOCUMENT_MAX_TOTAL_BYTES.size() {
+            break;
+        }
+    }
+    Ok(read)
+}
+
+pub(crate) fn findings(files: &[SourceFile], findings: &[Finding]) -> String {
+    let of_file = |file: &SourceFile| {
+        let own = Vec::from_iter(findings.iter().filter(|finding| finding.file.as_ref() == Some(&file.name)).cloned());
+        diagnostics::findings(
+            &Document { name: file.name.clone(), text: file.text.replace("\r\n", "\n"), format: Format::Yaml },
+            &own,
+        )
+    };
+    files.iter().map(of_file).collect()
+}
+
+pub(crate) fn apply(invocation: &Invocation, request: Apply) -> Result<Exit> {
+    let applied = match invocation.call(&invocation.node()?, request.clone()) {
+        Err(Error::Refused(refusal)) if !invocation.json && !refusal.findings.is_empty() => {
+            terminal::complain(&(findings(&request.documents, &refusal.findings) + "Nothing was applied.\n"));
+            return Ok(Exit::Refused);
+        }
+        applied => applied?,
+    };
+    invocation.answer(&applied, || findings(&request.documents, &applied.findings) + &in_words(&applied))?;
+    let is_in_order = |item: &AppliedDocument| item.change == Change::Unchanged && item.missing.is_empty();
+    Ok(Exit::from_ok(!request.check || applied.items.iter().all(is_in_order)))
+}
+
+fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
+    let item = |AppliedDocument { kind, name, change, changed_on_node, diff, missing, .. }: &AppliedDocument| {
+        let heading = format!("{change:9} {kind} {name}");
+        let warning =
+            if *changed_on_node { yellow("  changed on the Node since the last apply") } else { String::new() };
+        let diff = if *change == Change::Changed { butler_views::unified(diff, "    ") } else { String::new() };
+        format!(
+            "{}{warning}\n{diff}{}",
+            if *change == Change::Unchanged { dim(&heading) } else { bold(&heading) },
+            butler_views::missing(missing)
+        )
+    };
+    let left_out = left_out.iter().map(|it| {
+        let line = format!(
+            "{} {} is live, and not among these. To end it: mailda document retire {0} {}",
+            it.kind,
+            it.name,
+            shell_word(&it.name)
+        );
+        format!("{} {}\n", yellow("note:"), safe(&line))
+    });
+    let changes = counted(items.iter().filter(|item| item.change != Change::Unchanged).count(), "change");
+    let ending =
+        if *dry_run { format!("It would make {changes}. Nothing was kept.\n") } else { format!("Made {changes}.\n") };
+    let stuck = items.iter().filter(|item| !item.missing.is_empty()).count();
+    let advice = "`--grant` gives capabilities, and only on mailboxes that have you among their `members`.";
+    let stuck = (stuck > 0).then(|| {
+        format!("{} {} cannot run, for what is missing above. {advice}\n", yellow("warning:"), counted(stuck, "Butler"))
+    });
+    items.iter().map(item).chain(left_out).chain([ending]).chain(stuck).collect()
+}
+
+pub(crate) fn export(invocation: &Invocation, folder: &Path) -> Result<Exit> {
+    files::require_empty(folder)?;
+    let (node, mut request, mut documents) = (invocation.node()?, DocumentExport::new(), Vec::new());
+    loop {
+        let page = invocation.call(&node, request.clone())?;
+        documents.extend(page.items);
+        let Some(next) = page.next else { break };
+        request.after = Some(next);
+    }
+    let mut taken = HashSet::new();
+    let names = Vec::from_iter(
+        documents.iter().filter_map(|detail| file_names(detail).find(|name| taken.insert(name.to_lowercase()))),
+    );
+    let write = || {
+        fs::create_dir_all(folder)?;
+        names.iter().zip(&documents).try_for_each(|(name, detail)| fs::write(folder.join(name), &detail.source))
+    };
+    write().map_err(|error| Error::failed(format!("writing in {}", folder.display()), error))?;
+    let shown = shell_word(&folder.display().to_string());
+    invocation.answer(&serde_json::json!({"files": names}), || {
+        format!(
+            "Wrote {} to {}.\n{}",
+            counted(names.len(), "document"),
+            safe(&shown),
+            next_step(&format!("edit them, and mailda apply {shown}"))
+        )
+    })
+}
+
+/// The usual one first. A Butler may be called anything, and none of that may pick a folder or pass for a test.
+fn file_names(DocumentDetail { document, source_format, .. }: &DocumentDetail) -> impl Iterator<Item = String> {
+    let is_mailbox = document.kind == DocumentKind::Mailbox;
+    let harmless =
+        |c: char| if c.is_alphanumeric() || "-_".contains(c) || (is_mailbox && "@.+".contains(c)) { c } else { '_' };
+    let name = String::from_iter(document.name.chars().map(harmless));
+    let name = name[..name.floor_char_boundary(DOCUMENT_MAX_NAME_CHARS.size())].trim_start_matches('.').to_string();
+    let kind = if document.kind == DocumentKind::Butler { String::new() } else { format!(".{}", document.kind) };
+    let format = source_format.as_str();
+    (1..).map(
+        move |number| {
+            if number == 1 { format!("{name}{kind}.{format}") } else { format!("{name}-{number}{kind}.{format}") }
+        },
+    )
+}

@@ -1,0 +1,53 @@
+//! Messages from `.eml` files, mbox files, Maildirs and folders of any of them, one at a time.
+
+use crate::{files, files::unreadable, mbox, mbox::Mbox};
+use budgets::EMAIL_INBOUND_MAX_BYTES;
+use mailda_base::error::Result;
+use std::{
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+};
+use walkdir::{DirEntry, WalkDir};
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Every file under `path` in name order, less what is hidden. A file is itself.
+pub(crate) fn walk(path: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let is_open = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_open);
+    let paths = entries
+        .map(|entry| entry.map(DirEntry::into_path).map_err(|error| unreadable(path, error)))
+        .collect::<Result<Vec<_>>>()?;
+    Ok(paths.into_iter().filter(|path| path.is_file() && is_wanted(path)).collect())
+}
+
+pub(crate) fn is_mail(path: &Path) -> bool {
+    let is_in_a_maildir =
+        path.parent().and_then(Path::file_name).is_some_and(|folder| folder == "cur" || folder == "new");
+    is_in_a_maildir
+        || has_extension(path, "eml")
+        || has_extension(path, "mbox")
+        || path.file_name().is_some_and(|name| name == "mbox")
+}
+
+/// Whether the file that `reader` is at the start of holds several messages.
+pub(crate) fn is_mbox(path: &Path, reader: &mut impl BufRead) -> Result<bool> {
+    Ok(!has_extension(path, "eml") && mbox::begins_one(reader.fill_buf().map_err(|error| unreadable(path, error))?))
+}
+
+/// Gives `visit` each message of one file, with a name for it.
+pub(crate) fn each_message(path: &Path, mut visit: impl FnMut(String, Vec<u8>) -> Result) -> Result {
+    let mut reader = BufReader::new(files::open(path)?);
+    if !is_mbox(path, &mut reader)? {
+        return visit(path.display().to_string(), files::read_bounded(reader, path, EMAIL_INBOUND_MAX_BYTES)?);
+    }
+    for (number, entry) in (1..).zip(Mbox::new(reader).map_err(|error| unreadable(path, error))?) {
+        visit(format!("{}#{number}", path.display()), entry.map_err(|error| unreadable(path, error))?.raw)?;
+    }
+    Ok(())
+}

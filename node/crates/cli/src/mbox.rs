@@ -1,0 +1,95 @@
+//! Splits an mbox into its messages, holding at most one, and of that no more than it takes to see that it is too large.
+
+use budgets::EMAIL_INBOUND_MAX_BYTES;
+use jiff::{civil::DateTime, tz::TimeZone};
+use mailda_base::clock::Time;
+use std::io::{self, BufRead, Read};
+
+const BOM: &[u8] = "\u{feff}".as_bytes();
+const SEPARATOR: &[u8] = b"From ";
+
+pub(crate) fn begins_one(start: &[u8]) -> bool {
+    let line = start.strip_prefix(BOM).unwrap_or(start).trim_ascii_start().strip_prefix(SEPARATOR);
+    // `From : x` is a header.
+    line.is_some_and(|rest| !rest.trim_ascii_start().starts_with(b":"))
+}
+
+pub(crate) struct Entry {
+    /// Where its `From ` line starts.
+    pub(crate) offset: u64,
+    pub(crate) date: Option<Time>,
+    pub(crate) raw: Vec<u8>,
+}
+
+pub(crate) struct Mbox<R> {
+    reader: R,
+    /// The line that was read last, and where it starts.
+    line: Vec<u8>,
+    offset: u64,
+    /// Not every program escapes a body's `From `. Where separators have dates, a line with none is text.
+    needs_a_date: bool,
+}
+
+/// The date in `From sender Tue Mar  5 10:00:00 2024`, which may have a zone before or after its year.
+fn date_in(line: &[u8]) -> Option<Time> {
+    let line = String::from_utf8_lossy(line);
+    let words = Vec::from_iter(line.split_whitespace().rev().take(6));
+    let clock = words.iter().position(|word| word.contains(':') && word.starts_with(|c: char| c.is_ascii_digit()))?;
+    let year = words[..clock].iter().find(|word| word.len() == 4 && word.bytes().all(|byte| byte.is_ascii_digit()))?;
+    let text = format!("{year} {} {} {}", words.get(clock + 2)?, words.get(clock + 1)?, words[clock].get(..5)?);
+    let time = DateTime::strptime("%Y %b %d %H:%M", text).ok()?.to_zoned_datetime(TimeZone::UTC).ok()?;
+    Some(Time::from_seconds(time.timestamp().as_second()))
+}
+
+impl<R: BufRead> Mbox<R> {
+    /// `reader` is at the start of an mbox, or of one of its entries.
+    pub(crate) fn new(reader: R) -> io::Result<Self> {
+        let mut mbox = Self { reader, line: Vec::new(), offset: 0, needs_a_date: false };
+        while mbox.advance()? && !begins_one(&mbox.line) {}
+        mbox.needs_a_date = date_in(&mbox.line).is_some();
+        Ok(mbox)
+    }
+
+    /// A line that is longer than a message comes in pieces.
+    fn advance(&mut self) -> io::Result<bool> {
+        self.offset += self.line.len() as u64;
+        self.line.clear();
+        Ok((&mut self.reader).take(EMAIL_INBOUND_MAX_BYTES.value()).read_until(b'\n', &mut self.line)? > 0)
+    }
+
+    /// Reads the entry that starts here, and no further than `length` bytes, which another reading found.
+    pub(crate) fn entry(reader: R, length: u64) -> io::Result<Vec<u8>> {
+        let mut mbox = Mbox::new(reader.take(length))?;
+        mbox.read_until(|_| false).map(|entry| entry.raw)
+    }
+
+    pub(crate) fn position(&self) -> u64 {
+        self.offset
+    }
+
+    fn read_until(&mut self, is_separator: impl Fn(&[u8]) -> bool) -> io::Result<Entry> {
+        let mut entry = Entry { offset: self.offset, date: date_in(&self.line), raw: Vec::new() };
+        while self.advance()? && !is_separator(&self.line) {
+            let quotes = self.line.iter().take_while(|byte| **byte == b'>').count();
+            let is_escaped = quotes > 0 && self.line[quotes..].starts_with(SEPARATOR);
+            if entry.raw.len() <= EMAIL_INBOUND_MAX_BYTES.size() {
+                entry.raw.extend(&self.line[usize::from(is_escaped)..]);
+            }
+        }
+        // The blank line before a separator is the file's, and not the message's.
+        if let Some(ending) = [&b"\r\n\r\n"[..], b"\n\n"].iter().find(|ending| entry.raw.ends_with(ending)) {
+            entry.raw.truncate(entry.raw.len() - ending.len() / 2);
+        }
+        Ok(entry)
+    }
+}
+
+impl<R: BufRead> Iterator for Mbox<R> {
+    type Item = io::Result<Entry>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let needs_a_date = self.needs_a_date;
+        let is_separator = |line: &[u8]| line.starts_with(SEPARATOR) && (!needs_a_date || date_in(line).is_some());
+        (!self.line.is_empty()).then(|| self.read_until(is_separator))
+    }
+}

@@ -1,0 +1,164 @@
+//! Handlers for Butlers and their versions.
+
+use crate::caller::Caller;
+use budgets::{BACKTEST_DEFAULT_MESSAGES, BACKTEST_MAX_MESSAGES, REPORT_MAX_DIFF_MILLISECONDS};
+use butler_ast::Format;
+use contract::{Refusal, RefusalKind, Relation, request::*, response::*};
+use mailda_base::error::{Result, no_such};
+use mailda_directory::{grants, mailboxes::Mailbox};
+use mailda_simulation::backtest::Rivals;
+use mailda_store::Paging;
+use mailda_versions::{
+    DRAFT, LIVE, Source, checking,
+    checking::{Candidate, Checked},
+    needs::Needs,
+    publishing,
+};
+use similar::TextDiff;
+
+pub(crate) fn check_source(_: &Caller, request: &ButlerDraft) -> Result<Checked> {
+    Checked::new(&request.source, request.source_format.unwrap_or(Format::Yaml))
+}
+
+pub(crate) fn draft(caller: &Caller, _: &ButlerDraft, checked: Checked) -> Result<Option<Drafted>> {
+    publishing::draft(caller, &caller.user, &checked).map(Some)
+}
+
+pub(crate) fn discard(caller: &Caller, request: ButlerDiscard) -> Result<ButlerSummary> {
+    let mut butler = mailda_versions::butler(caller, &request.name)?;
+    publishing::discard(caller, &caller.user, &butler, request.digest.as_deref())?;
+    butler.has_draft = false;
+    Ok(butler)
+}
+
+/// With no draft, `--grant` is about the live version.
+pub(crate) fn check_draft(caller: &Caller, request: &ButlerPublish) -> Result<Candidate> {
+    let only_grants = request.grant && !mailda_versions::butler(caller, &request.name)?.has_draft;
+    Candidate::read(caller, &request.name, if only_grants { LIVE } else { DRAFT })
+}
+
+pub(crate) fn publish(caller: &Caller, request: &ButlerPublish, draft: Candidate) -> Result<Option<Published>> {
+    let publish = || publishing::publish(caller, &caller.user, &draft, request.grant, request.digest.as_deref());
+    draft.is_current(caller)?.then(publish).transpose()
+}
+
+pub(crate) fn check_old(caller: &Caller, request: &ButlerRollback) -> Result<Candidate> {
+    Candidate::read(caller, &request.name, &request.version.to_string())
+}
+
+pub(crate) fn rollback(caller: &Caller, _: &ButlerRollback, old: Candidate) -> Result<Option<Published>> {
+    old.is_current(caller)?.then(|| publishing::rollback(caller, &caller.user, &old)).transpose()
+}
+
+pub(crate) fn check_live(caller: &Caller, request: &ButlerAdopt) -> Result<Candidate> {
+    Candidate::read(caller, &request.name, LIVE)
+}
+
+pub(crate) fn adopt(caller: &Caller, _: &ButlerAdopt, live: Candidate) -> Result<Option<Published>> {
+    live.is_current(caller)?.then(|| publishing::adopt(caller, &caller.user, &live)).transpose()
+}
+
+pub(crate) fn set_paused(caller: &Caller, name: &str, paused: bool) -> Result<ButlerSummary> {
+    mailda_versions::set_paused(caller, Some(&caller.user.email), &mailda_versions::butler(caller, name)?, paused)?;
+    mailda_versions::butler(caller, name)
+}
+
+pub(crate) fn list(caller: &Caller, request: ButlerList) -> Result<Page<ButlerSummary>> {
+    let scope = (!caller.user.admin).then(|| caller.scope(Relation::ALL, None)).transpose()?;
+    mailda_versions::list(caller, scope.as_deref(), &Paging::new(request.limit, request.after)?)
+}
+
+/// Whoever works a mailbox may read the Butlers that act on its mail.
+fn readable(caller: &Caller, name: &str) -> Result<ButlerSummary> {
+    let butler = mailda_versions::butler(caller, name)?;
+    let mailbox = butler.mailbox.as_deref().map(|address| Mailbox::named(caller, address)).transpose()?;
+    let works_there =
+        mailbox.map(|mailbox| caller.relations(mailbox.id)).transpose()?.is_some_and(|held| !held.is_empty());
+    if caller.user.admin || works_there { Ok(butler) } else { Err(no_such("Butler", name)) }
+}
+
+pub(crate) fn show(caller: &Caller, request: ButlerShow) -> Result<ButlerDetail> {
+    let butler = readable(caller, &request.name)?;
+    let source = mailda_versions::source(
+        caller,
+        &butler,
+        request.version.as_deref().unwrap_or(if butler.live_version.is_some() { LIVE } else { DRAFT }),
+    )?;
+    let report = mailda_language::check(&source.text, source.format());
+    let (cost, findings) = (report.butler().map(|checked| checked.bill()), report.findings().to_vec());
+    let missing = report
+        .butler()
+        .map(|checked| Needs::of(checked.clone()).missing(caller, &butler, source.version.published_by.as_deref()));
+    let missing = missing.transpose()?.unwrap_or_default();
+    Ok(parts::ButlerDetail { butler, shown: source.version, source: source.text, cost, findings, missing }.into())
+}
+
+pub(crate) fn history(caller: &Caller, request: ButlerHistory) -> Result<Page<Version>> {
+    Paging::new(request.limit, request.after)?
+        .slice(mailda_versions::history(caller, readable(caller, &request.name)?.id)?)
+}
+
+pub(crate) fn diff(caller: &Caller, request: ButlerDiff) -> Result<Diff> {
+    let butler = readable(caller, &request.name)?;
+    let to = mailda_versions::source(
+        caller,
+        &butler,
+        request.to.as_deref().unwrap_or(if butler.has_draft { DRAFT } else { LIVE }),
+    )?;
+    // A first version has nothing before it, and is compared with itself.
+    let before = to
+        .version
+        .version
+        .map(|number| number.max(2) - 1)
+        .or(butler.live_version)
+        .map_or(DRAFT.into(), |number| number.to_string());
+    let from = mailda_versions::source(caller, &butler, &request.from.unwrap_or(before))?;
+    let label = |source: &Source| source.version.version.map_or(DRAFT.into(), |number| format!("version {number}"));
+    let lines = TextDiff::configure().timeout(REPORT_MAX_DIFF_MILLISECONDS.duration()).diff_lines(&from.text, &to.text);
+    let diff = lines.unified_diff().header(&label(&from), &label(&to)).to_string();
+    let (program_changed, text_changed) =
+        (from.ast_json != to.ast_json, (&from.text, from.format()) != (&to.text, to.format()));
+    Ok(parts::Diff { from: from.version, to: to.version, program_changed, text_changed, diff }.into())
+}
+
+pub(crate) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backtest> {
+    let butler = mailda_versions::butler(caller, &request.name)?;
+    let draft = mailda_versions::source(caller, &butler, DRAFT)?;
+    checking::recheck(&butler, &draft)?;
+    try_out(caller, &Rivals::of_butler(caller, &butler, &draft)?, None, request.limit, request.live)
+}
+
+pub(crate) fn backtest_desk(caller: &Caller, request: DeskBacktest) -> Result<Backtest> {
+    try_out(
+        caller,
+        &Rivals::of_desk(caller, &request.documents)?,
+        request.mailbox.as_deref(),
+        request.limit,
+        request.live,
+    )
+}
+
+fn try_out(
+    caller: &Caller,
+    rivals: &Rivals,
+    mailbox: Option<&str>,
+    limit: Option<u32>,
+    is_live: bool,
+) -> Result<Backtest> {
+    if let Some(scope) = caller.token_scope.filter(|_| is_live) {
+        return Err(mailda_directory::tokens::out_of_scope(scope, "send stored mail to a service, as `live` does"));
+    }
+    let mailbox = Mailbox::named(caller, mailbox.map_or_else(|| rivals.draft.home(), Ok)?)?;
+    if !caller.relations(mailbox.id)?.allows(Relation::ContentRead) {
+        return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &mailbox.address));
+    }
+    let limit = limit.unwrap_or(BACKTEST_DEFAULT_MESSAGES.value() as u32);
+    if u64::from(limit) > BACKTEST_MAX_MESSAGES.value() {
+        let fix = "Ask for fewer, or export the mail and give it to `mailda simulate`.";
+        let mut refusal = Refusal::over_budget(BACKTEST_MAX_MESSAGES, format!("`limit` is {limit}"), fix);
+        // The request itself is small.
+        refusal.kind = RefusalKind::Invalid;
+        return Err(refusal.into());
+    }
+    mailda_simulation::backtest::backtest(caller, rivals, &mailbox, limit, is_live)
+}

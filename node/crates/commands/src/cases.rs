@@ -1,0 +1,191 @@
+//! Handlers that read cases. What the caller may not see is as if it did not exist.
+
+use crate::caller::Caller;
+use contract::{
+    Authority, CaseOrder, CaseState, Folder, Relation, WaitingOn,
+    request::{CaseList, CaseShow, CaseTimeline, LabelList},
+    response::{CaseDetail, CaseSummary, Happening, Label, Page, parts},
+};
+use mailda_base::{
+    clock::Time,
+    error::{Result, no_such},
+};
+use mailda_cases::{
+    Case, labels,
+    listing::Filter,
+    mail::{messages, messages::Message},
+    notes,
+    replies::Replies,
+    tasks, timeline,
+};
+use mailda_directory::{Principal, grants, mailboxes};
+use mailda_engine::turns::passed_over;
+use mailda_outbound::sends;
+use mailda_store::Paging;
+use runtime_ids::CaseId;
+
+/// Each lets its holder know that a mailbox's cases exist.
+pub(crate) const SEE_CASES: &[Relation] = &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose];
+
+pub(crate) fn summary(case: Case, may_read: bool) -> CaseSummary {
+    let (is_closed, spelt) = (case.state == CaseState::Closed, |time: Time| time.to_string());
+    let mut labels = case.labels.0;
+    labels.sort();
+    let summary = parts::CaseSummary {
+        id: case.id,
+        number: case.number.unwrap_or_default(),
+        state: case.state,
+        assignee: case.assignee,
+        mailbox: case.mailbox,
+        correspondent: case.correspondent.filter(|_| may_read),
+        subject: may_read.then_some(case.subject),
+        created_at: spelt(case.created_at),
+        folder: case.folder,
+        labels,
+        waiting_on: if is_closed { WaitingOn::Nobody } else { case.waiting_on },
+        waiting_since: case.waiting_since.filter(|_| !is_closed).map(spelt),
+        active_at: spelt(case.active_at),
+        snoozed_until: case.snoozed_until.map(spelt),
+        requester: case.requester.filter(|_| may_read),
+        routed_to: case.routed_to,
+    };
+    summary.into()
+}
+
+/// The case, and whether the caller may read its mail.
+pub(crate) fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> Result<(Case, bool)> {
+    let case = Case::find(caller, id.as_str())?.ok_or_else(|| no_such("case", id))?;
+    let held = caller.relations(case.mailbox_id)?;
+    match needs {
+        _ if !SEE_CASES.iter().any(|relation| held.allows(*relation)) => Err(no_such("case", id)),
+        Some(relation) if !held.allows(relation) => Err(grants::lacks(&caller.user.email, relation, &case.mailbox)),
+        _ => Ok((case, held.allows(Relation::ContentRead))),
+    }
+}
+
+/// The same, locked for a change.
+pub(crate) fn workable(caller: &Caller, id: CaseId) -> Result<(Case, bool)> {
+    mailda_cases::lock(caller, &[id.as_str()])?;
+    let (case, may_read) = visible(caller, id, Some(Relation::SendPropose))?;
+    case.require_not_routed()?;
+    caller.sign(case.id).map(|()| (case, may_read))
+}
+
+/// Of the cases that a number leads to, the last that the caller may see.
+pub(crate) fn numbered(caller: &Caller, number: u64, needed: Authority) -> Result<Case> {
+    let manages = needed == Authority::Admin && caller.user.admin;
+    let scope = if manages { mailboxes::all_ids(caller)? } else { caller.scope(SEE_CASES, None)? };
+    let last = Case::numbered(caller, number)?.into_iter().rfind(|case| scope.contains(&case.mailbox_id));
+    last.ok_or_else(|| no_such("case", number))
+}
+
+/// Whether a case's conversation has been routed to a mailbox that the caller may read, taking `id` with it.
+pub(crate) fn was_routed_to_caller(caller: &Caller, case: CaseId, id: &str) -> Result<bool> {
+    for later in Case::get(caller, case)?.and_successors(caller)?.iter().skip(1) {
+        if caller.relations(later.mailbox_id)?.allows(Relation::ContentRead)
+            && !mailda_cases::events::about(caller, later.id, id)?.is_empty()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+pub(crate) fn list(caller: &Caller, request: CaseList) -> Result<Page<CaseSummary>> {
+    let mailboxes = caller.scope(SEE_CASES, request.mailbox.as_deref())?;
+    let (readable, paging) =
+        (caller.scope(&[Relation::ContentRead], None)?, Paging::new(request.limit, request.after)?);
+    let mut states = request.state.map_or(CaseState::ALL.into(), |state| vec![state]);
+    states.retain(|state| !request.unassigned || *state == CaseState::Open);
+    let page = match request.number {
+        Some(number) => {
+            let last =
+                Case::numbered(caller, number.into())?.into_iter().rfind(|case| mailboxes.contains(&case.mailbox_id));
+            Page::new(Vec::from_iter(last), None)
+        }
+        None => Filter {
+            mailboxes,
+            folder: request.folder.unwrap_or(Folder::Inbox),
+            states,
+            waiting_on: request.waiting_on,
+            assignee_id: request
+                .assignee
+                .map(|name| Principal::named(caller, &name))
+                .transpose()?
+                .map(|holder| holder.id),
+            label: request.label.as_deref().map(labels::fold),
+            is_snoozed: request.snoozed,
+        }
+        .page(caller, request.order.unwrap_or(CaseOrder::Created), &paging)?,
+    };
+    let summarize = |case: Case| {
+        let may_read = readable.contains(&case.mailbox_id);
+        summary(case, may_read)
+    };
+    Ok(Page::new(page.items.into_iter().map(summarize).collect(), page.next))
+}
+
+pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
+    let (case, may_read) = visible(caller, request.id, None)?;
+    let paging = Paging::new(request.limit, request.after)?;
+    // The two lists are paged together: the cursor holds the last id shown of each.
+    let (below_message, below_send) = paging.below().split_once(' ').unwrap_or((paging.below(), paging.below()));
+    let (mut messages, mut sends, mut notes, mut fields) = (Vec::new(), Vec::new(), Vec::new(), Default::default());
+    if may_read {
+        messages
+            .extend(messages::of_case(caller, case.id, below_message, &paging)?.into_iter().map(Message::into_summary));
+        sends.extend(
+            sends::of_case(caller, case.id, case.mailbox_id, below_send, &paging)?.iter().map(sends::Sealed::summary),
+        );
+        (notes, fields) = (notes::newest(caller, case.id)?, case.fields(caller)?);
+    }
+    let (messages, sends) = (paging.page(messages, |message| message.id), paging.page(sends, |send| send.id));
+    let next = messages
+        .next
+        .as_ref()
+        .or(sends.next.as_ref())
+        .map(|_| format!("{} {}", messages.next.as_deref().unwrap_or("0"), sends.next.as_deref().unwrap_or("0")));
+    let detail = parts::CaseDetail {
+        manual_butlers: mailda_versions::manual(caller, case.mailbox_id)?
+            .into_iter()
+            .map(|listener| listener.butler.name)
+            .collect(),
+        // That a condition was false says something of the mail.
+        passed_over: if may_read { passed_over::on_case(caller, case.id)? } else { Vec::new() },
+        conversation_id: case.conversation_id,
+        last_message_id: case.last_message_id,
+        answered: caller
+            .one::<Replies>(&format!("SELECT {} FROM ({}) replies", Replies::COLUMNS, Replies::SELECT), &[&case.id])?
+            .last_by_a_person
+            .is_some(),
+        messages: messages.items,
+        sends: sends.items,
+        fields,
+        notes,
+        tasks: tasks::of_case(caller, case.id)?
+            .into_iter()
+            .map(|task| task.shown(caller, may_read))
+            .collect::<Result<_>>()?,
+        timeline: timeline::page(caller, case.id, may_read, &Paging::new(request.limit, None)?)?
+            .items
+            .into_iter()
+            .rev()
+            .collect(),
+        next,
+        case: summary(case, may_read),
+    };
+    Ok(detail.into())
+}
+
+pub(crate) fn timeline(caller: &Caller, request: CaseTimeline) -> Result<Page<Happening>> {
+    let (case, may_read) = visible(caller, request.id, None)?;
+    timeline::page(caller, case.id, may_read, &Paging::new(request.limit, request.after)?)
+}
+
+pub(crate) fn list_labels(caller: &Caller, request: LabelList) -> Result<Page<Label>> {
+    labels::list(
+        caller,
+        &caller.scope(SEE_CASES, request.mailbox.as_deref())?,
+        &Paging::new(request.limit, request.after)?,
+    )
+}

@@ -1,0 +1,313 @@
+//! `status` and `doctor`: what a Node holds, and what is wrong with it. Opening it has proved its format and its key.
+
+use crate::caller::Caller;
+use budgets::{
+    ACCOUNT_OUTAGE_NOTICE_SECONDS, DOCTOR_INDEX_LAG_SECONDS, DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS,
+    SEND_RETRY_MAX_SECONDS,
+};
+use butler_ast::Severity;
+use contract::{
+    RunState, SendState,
+    response::{Diagnosis, Problem, Status, parts},
+};
+use mailda_accounts::{health, misses, misses::Miss, record::Account};
+use mailda_base::error::{Error, Result};
+use mailda_directory::{
+    mailboxes,
+    settings::{Settings, TIME_ZONE},
+    shell_word,
+};
+use mailda_engine::runs;
+use mailda_outbound::{breakers::Breakers, digests, sends::Sealed};
+use mailda_search::indexing;
+use mailda_services::health::Health;
+use mailda_store::{Paging, Stored, audit, jobs, jobs::Kind};
+use mailda_versions::{LIVE, checking, needs::Needs};
+use std::collections::BTreeMap;
+
+const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--relay smtp://HOST:PORT` or MAILDA_RELAY. Or use the mailbox's own account, with `mailda mailbox connect`.";
+const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
+
+pub(crate) fn tally<K: Stored + Ord>(caller: &Caller, counted: &str) -> Result<BTreeMap<K, u64>> {
+    Ok(caller
+        .rows::<(K, u64)>("SELECT name, CAST(sum(count) AS BIGINT) FROM tallies WHERE counted = ?1 GROUP BY name HAVING sum(count) > 0", &[&counted])?
+        .into_iter()
+        .collect())
+}
+
+fn has_relay(caller: &Caller) -> Result<bool> {
+    Ok(caller.node.host.transport.is_some() || Settings::load(caller)?.has_relay())
+}
+
+/// Whether any mailbox has no account to send through, among those with queued sends or among all.
+fn needs_a_relay(caller: &Caller, only_queued: bool) -> Result<bool> {
+    let is_queued = "EXISTS (SELECT 1 FROM sends WHERE mailbox_id = m.id AND state = 'queued')";
+    let sql = format!(
+        "SELECT EXISTS (SELECT 1 FROM mailboxes m WHERE id NOT IN (SELECT mailbox_id FROM accounts) AND (?1 = 0 OR {is_queued}))"
+    );
+    caller.one(&sql, &[&only_queued])
+}
+
+pub(crate) fn status(caller: &Caller) -> Result<Status> {
+    let (messages, sends) = (tally::<String>(caller, "messages")?.values().sum(), tally(caller, "sends")?);
+    let mut notes = Vec::from_iter(
+        caller.require_all_mail().err().map(|error| format!("Some mail is not counted, after a failure in {error}.")),
+    );
+    if !has_relay(caller)? && needs_a_relay(caller, true)? {
+        notes.push(format!("Sends stay queued because there is no relay. {NO_RELAY}"));
+    }
+    for account in Account::all(caller)? {
+        let outages = health::outages(caller, account.mailbox_id)?;
+        notes.extend(
+            outages.iter().map(|outage| format!("For {}, {}.", account.address, outage.words.trim_end_matches('.'))),
+        );
+    }
+    notes.extend(
+        Breakers::read(caller)?.holding(1).map(|breaker| format!("Sends wait until the window slides on: {breaker}.")),
+    );
+    Ok(parts::Status { messages, runs: tally(caller, "runs")?, sends, notes }.into())
+}
+
+#[derive(Default)]
+struct Problems(Vec<Problem>);
+
+impl Problems {
+    /// As with findings, a code that starts with `W_` is a warning.
+    fn add(&mut self, code: &str, what: impl Into<String>, fix: impl Into<String>) {
+        let severity = if code.starts_with("W_") { Severity::Warning } else { Severity::Error };
+        self.0.push(parts::Problem { code: code.into(), severity, what: what.into(), fix: fix.into() }.into());
+    }
+
+    fn unless_refused<T>(&mut self, checked: Result<T>) -> Result<Option<T>> {
+        match checked {
+            Err(Error::Refused(refusal)) => self.add(&refusal.code, refusal.what, refusal.fix),
+            other => return other.map(Some),
+        }
+        Ok(None)
+    }
+}
+
+pub(crate) fn diagnose(caller: &Caller, is_quick: bool) -> Result<Diagnosis> {
+    let mut problems = Problems::default();
+    check_store(caller, &mut problems)?;
+    problems
+        .unless_refused(audit::verify(caller, if is_quick { DOCTOR_QUICK_AUDIT_ENTRIES.value() } else { u64::MAX }))?;
+    check_butlers(caller, &mut problems)?;
+    check_runs(caller, &mut problems)?;
+    check_sends(caller, &mut problems)?;
+    Account::all(caller)?.iter().try_for_each(|account| check_account(caller, account, &mut problems))?;
+    check_services(caller, &mut problems)?;
+    check_index(caller, &mut problems)?;
+    check_jobs(caller, &mut problems)?;
+    let ok = problems.0.iter().all(|problem| problem.severity != Severity::Error);
+    Ok(parts::Diagnosis { ok, findings: problems.0 }.into())
+}
+
+fn check_store(caller: &Caller, problems: &mut Problems) -> Result {
+    for name in caller.missing_from_schema()? {
+        problems.add(
+            "E_SCHEMA_CHANGED",
+            format!("`{name}` in the database is missing or altered"),
+            "Restore a backup, and find out who else can write to it.",
+        );
+    }
+    problems.unless_refused(caller.vault.verify_file(caller))?;
+    if let Err(error) = caller.check_writable() {
+        problems.add("E_STORE_UNWRITABLE", format!("mail is being deferred: {error}"), error.into_refusal().fix);
+    }
+
+    if let Some(zone) = Settings::load(caller)?.text(TIME_ZONE).filter(|zone| jiff::tz::TimeZone::get(zone).is_err()) {
+        problems.add(
+            "E_TIME_ZONE_UNKNOWN",
+            format!("this machine does not know {zone}, so Butlers see UTC"),
+            "Install the `tzdata` package.",
+        );
+    }
+    Ok(())
+}
+
+fn check_butlers(caller: &Caller, problems: &mut Problems) -> Result {
+    for butler in mailda_versions::all_butlers(caller)?.iter().filter(|butler| butler.live_version.is_some()) {
+        let (name, live) = (&butler.name, mailda_versions::source(caller, butler, LIVE)?);
+        if butler.paused {
+            problems.add(
+                "E_BUTLER_PAUSED",
+                format!("{name} is paused"),
+                format!("mailda butler resume {}", shell_word(name)),
+            );
+        }
+        if let Some(checked) = problems.unless_refused(checking::recheck(butler, &live))? {
+            for missing in Needs::of(checked).missing(caller, butler, live.version.published_by.as_deref())? {
+                problems.add("E_BUTLER_NOT_RUNNABLE", format!("{name}: {}", missing.what), missing.fix);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_runs(caller: &Caller, problems: &mut Problems) -> Result {
+    let (since, paging) = (caller.now.minus(DOCTOR_RECENT_SECONDS.duration()), Paging::new(None, None)?);
+    let mut newest = BTreeMap::new();
+    for run in
+        runs::newest(caller, &mailboxes::all_ids(caller)?, &[RunState::Refused, RunState::Failed], None, &paging)?
+    {
+        if run.created_at >= since {
+            newest.entry((run.butler.name, run.state, run.reason.unwrap_or_default())).or_insert(run.id);
+        }
+    }
+    for ((butler, state, reason), id) in newest {
+        // A refusal is often a guard doing its job, as when automated mail gets no reply.
+        let code = if state == RunState::Failed { "E_RUN_FAILED" } else { "W_RUN_REFUSED" };
+        problems.add(
+            code,
+            format!("a recent run of {butler} ended {state}: {reason}"),
+            format!("mailda run show {id}"),
+        );
+    }
+    Ok(())
+}
+
+fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
+    let counts = tally::<SendState>(caller, "sends")?;
+    if let Some(count) = counts.get(&SendState::Unknown) {
+        let fix = "List them with `mailda send list --state unknown` and look in the relay's log. Resend those that did not leave, and cancel the rest.";
+        problems.add("E_SEND_UNKNOWN", format!("sends that may or may not have left: {count}"), fix);
+    }
+    if let Some(breaker) = Breakers::read(caller)?.holding(1) {
+        problems.add(
+            "E_BREAKER_OPEN",
+            format!("no mail is leaving: {breaker}"),
+            "Look for a loop or a bad list. If the traffic is real, raise the limit with `mailda config set`.",
+        );
+    }
+    let (has_relay, has_accounts) = (has_relay(caller)?, Account::exists_any(caller)?);
+    if !has_relay && (!has_accounts || needs_a_relay(caller, false)?) {
+        problems.add(
+            if needs_a_relay(caller, true)? { "E_NO_RELAY" } else { "W_NO_RELAY" },
+            format!(
+                "there is no relay, so nothing can be sent{}",
+                if has_accounts { " from a mailbox that is not connected" } else { "" }
+            ),
+            NO_RELAY,
+        );
+        return Ok(());
+    }
+    if let Some(fault) = Settings::load(caller)?.relay_fault().filter(|_| has_relay) {
+        let fix =
+            "Check the relay's URL and that it is running. Then `mailda send retry ID` tries a queued send at once.";
+        problems.add(
+            "E_RELAY_UNREACHABLE",
+            format!("when it was last tried, the relay could not be used: {fault}"),
+            fix,
+        );
+    }
+    for (user, fault) in digests::refused(caller)? {
+        let what = format!("the relay refused the last digest for {user}: {fault}");
+        problems.add("W_DIGEST_REFUSED", what, "Make the relay take mail from `notify_from` to that address.");
+    }
+    let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
+    for job in jobs::ready(caller, Kind::Dispatch, caller.now.plus(SEND_RETRY_MAX_SECONDS.duration()), 1)? {
+        if Sealed::find(caller, &job.subject)?.and_then(|send| send.first_attempt_at).is_some_and(|at| at <= long_ago) {
+            let id = job.subject;
+            problems.add("E_SEND_STUCK", format!("the relay keeps deferring {id}"), format!("mailda send show {id}"));
+        }
+    }
+    Ok(())
+}
+
+fn check_account(caller: &Caller, account: &Account, problems: &mut Problems) -> Result {
+    let Account { mailbox_id, address, setup, .. } = account;
+    let outages = health::outages(caller, *mailbox_id)?;
+    let checked_at = account.checked_at.unwrap_or(account.connected_at);
+    if outages.is_empty() && checked_at.plus(ACCOUNT_OUTAGE_NOTICE_SECONDS.duration()) <= caller.now {
+        problems.add(
+            "E_ACCOUNT_NOT_FETCHED",
+            format!("nothing has fetched the mail of {address} since {checked_at}"),
+            NO_WORKER,
+        );
+    }
+    for outage in outages {
+        let (retry_at, fault) = (outage.retry_at, outage.into_fault());
+        let advice = health::advice(&setup.0.imap.host, setup.0.oauth, &fault);
+        let again = format!("mailda mailbox connect {}", shell_word(address));
+        let anew = setup.0.oauth.map_or("`--password-stdin`".into(), |flow| format!("`--oauth {flow}`"));
+        problems.add(
+            if fault.is_refusal { "E_SIGN_IN_REFUSED" } else { "E_SERVER_UNUSABLE" },
+            format!("for {address}, {fault}"),
+            format!(
+                "{advice} It is tried again from {retry_at}. `{again}` tries at once, and with {anew} signs in anew."
+            ),
+        );
+    }
+    if let Some(miss) = misses::newest_since(caller, *mailbox_id, caller.now.minus(DOCTOR_RECENT_SECONDS.duration()))? {
+        let (count, Miss { role, arrived_at, reason, .. }) = (misses::count(caller, *mailbox_id)?, miss);
+        let newest =
+            format!("The newest came to the {} folder at {arrived_at}, and {}", role.as_str(), reason.in_words());
+        problems.add(
+            "W_MESSAGE_SKIPPED",
+            format!("messages of {address} that are not filed: {count}. {newest}"),
+            "Read it in a mail client.",
+        );
+    }
+    if let Some(words) = jobs::first_detail_under(caller, Kind::SentCopy, mailbox_id.as_str())? {
+        let what = format!("mail from {address} has left, and could not be put in its Sent folder: {words}");
+        problems.add("W_SENT_COPY_REFUSED", what, "Check the account's quota, and that it has a Sent folder.");
+    }
+    Ok(())
+}
+
+fn check_services(caller: &Caller, problems: &mut Problems) -> Result {
+    let since = caller.now.minus(DOCTOR_RECENT_SECONDS.duration());
+    for Health { service, fault, tried_at, .. } in mailda_services::health::all(caller)? {
+        let (kind, name) = service.split_once(':').unwrap_or_default();
+        if let Some(code) = fault.filter(|_| tried_at >= since) {
+            let fix = format!(
+                "`mailda {kind} try {}` shows what it answers, and ends this warning if it works.",
+                shell_word(name)
+            );
+            problems.add(
+                "W_SERVICE_FAILING",
+                format!("the last call to the {kind} {name}, at {tried_at}, failed: {code}"),
+                fix,
+            );
+        }
+    }
+    Ok(())
+}
+
+fn check_index(caller: &Caller, problems: &mut Problems) -> Result {
+    let oldest = indexing::oldest_waiting(caller)?;
+    if let Some(at) = oldest.filter(|at| at.plus(DOCTOR_INDEX_LAG_SECONDS.duration()) < caller.now) {
+        let fix = format!("It catches up by itself after an import or an upgrade. Otherwise: {NO_WORKER}");
+        problems.add("W_INDEX_BEHIND", format!("search does not yet find all mail since {at}"), fix);
+    }
+    Ok(())
+}
+
+fn named(job: &jobs::Job) -> String {
+    if job.subject.is_empty() { format!("the {} job", job.kind.as_str()) } else { job.subject.clone() }
+}
+
+fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
+    let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
+    for kind in Kind::SHORT.into_iter().chain([Kind::Call]) {
+        let (code, needs_a_relay) = match kind {
+            Kind::Call | Kind::Start | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
+            Kind::Index => ("W_INDEX_STUCK", false),
+            Kind::Retention | Kind::Scrub => ("E_ERASURE_STUCK", false),
+            Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),
+            // These follow from the same causes, and harm nobody by being late.
+            Kind::Expiry | Kind::Breakers | Kind::Notice | Kind::Snooze | Kind::Lapse => continue,
+            Kind::Account | Kind::SentCopy => continue,
+        };
+        if let Some(job) = jobs::failing(caller, kind)? {
+            let what = format!("work on {} has failed {} times", named(&job), job.attempts);
+            problems.add(code, what, "The log of `mailda serve` or `mailda work` says why.");
+        } else if let Some(job) = jobs::ready(caller, kind, long_ago, 1)?.pop()
+            && (!needs_a_relay || has_relay(caller)?)
+        {
+            problems.add(code, format!("{} has been due since {}", named(&job), job.due_at), NO_WORKER);
+        }
+    }
+    Ok(())
+}

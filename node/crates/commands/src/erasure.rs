@@ -1,0 +1,95 @@
+//! Handlers that erase and re-encrypt. Each is many transactions.
+
+use crate::{call::Call, caller::Caller};
+use budgets::LIST_MAX_ITEMS;
+use contract::{
+    Access, Handle, Relation,
+    request::{CaseErase, Compact, PersonErase, VaultRotate},
+    response::{Compacted, Erasure, Rotated, parts},
+};
+use mailda_base::error::{Error, Result, no_such};
+use mailda_retention::{erasure, erasure::Eraser, family::Family, person::Person, reencryption, scrub};
+use mailda_store::{Tx, audit::Audited};
+use runtime_ids::CaseId;
+use serde_json::json;
+use std::time::Duration;
+
+fn plan(caller: &Caller, heads: &[CaseId]) -> Result<Erasure> {
+    erasure::plan(caller, heads, &caller.scope(&[Relation::ContentRead], None)?)
+}
+
+impl Call<'_> {
+    fn erase(
+        &self,
+        actor: &str,
+        heads: &[CaseId],
+        still_wants: &dyn Fn(&Tx, &Family) -> Result<bool>,
+    ) -> Result<Erasure> {
+        let store = &self.node.host.store;
+        let mut erasure =
+            Eraser { actor: Some(actor), still_wants, scrub_after: Duration::ZERO }.erase(store, heads)?;
+        erasure.notes = scrub::at_once(store);
+        Ok(erasure)
+    }
+}
+
+impl Handle<PersonErase, Error> for Call<'_> {
+    fn handle(&self, request: PersonErase) -> Result<Erasure> {
+        let (actor, person, own, planned) = self.with_access::<PersonErase, _>(Access::Read, |caller| {
+            let person = Person::at(&request.address)?;
+            let (cases, readable) = (person.cases(caller)?, caller.scope(&[Relation::ContentRead], None)?);
+            let mut planned = if request.yes { erasure::nothing(true) } else { plan(caller, &cases.own)? };
+            let others = cases.copied_on.iter().take(LIST_MAX_ITEMS.size());
+            planned.copied_on =
+                others.map(|id| erasure::describe(caller, *id, Vec::new(), &readable)).collect::<Result<_>>()?;
+            Ok((caller.user.email.clone(), person, cases.own, planned))
+        })?;
+        if !request.yes {
+            return Ok(planned);
+        }
+        let mut erasure = self.erase(&actor, &own, &|tx, family| person.owns(tx, family))?;
+        erasure.copied_on = planned.copied_on;
+        Ok(erasure)
+    }
+}
+
+impl Handle<CaseErase, Error> for Call<'_> {
+    fn handle(&self, CaseErase { id, yes, .. }: CaseErase) -> Result<Erasure> {
+        let (actor, head, planned) = self.with_access::<CaseErase, _>(Access::Read, |caller| {
+            // To repeat an erasure is no mistake.
+            if !caller.one::<bool>("SELECT EXISTS (SELECT 1 FROM cases WHERE id = ?1)", &[&id])? {
+                return Err(no_such("case", id));
+            }
+            let head = Family::of(caller, id)?.map_or(id, |family| family.head);
+            Ok((caller.user.email.clone(), head, plan(caller, &[head])?))
+        })?;
+        if yes { self.erase(&actor, &[head], &|_, family| Ok(family.head == head)) } else { Ok(planned) }
+    }
+}
+
+/// Every process takes the new key up at its next transaction, and so only once the database has committed to it.
+impl Handle<VaultRotate, Error> for Call<'_> {
+    fn handle(&self, request: VaultRotate) -> Result<Rotated> {
+        let (actor, generation) = self.within::<VaultRotate, _>(|caller| {
+            let generation = caller.vault.rotate(caller)?;
+            caller.audit(Some(&caller.user.email), Audited::VaultRotated, &generation.to_string(), json!({}))?;
+            Ok((caller.user.email.clone(), generation))
+        })?;
+        let (store, mut rotated) =
+            (&self.node.host.store, parts::Rotated { generation, reencrypted: 0, notes: Vec::new() });
+        if request.reencrypt {
+            rotated.reencrypted = reencryption::reencrypt(store, &actor, generation)?;
+            rotated.notes = scrub::at_once(store);
+        }
+        Ok(rotated.into())
+    }
+}
+
+impl Handle<Compact, Error> for Call<'_> {
+    fn handle(&self, _: Compact) -> Result<Compacted> {
+        self.with_access::<Compact, _>(Access::Read, |_| Ok(()))?;
+        let store = &self.node.host.store;
+        scrub::finish(store, true)?;
+        Ok(parts::Compacted { bytes: store.read(|tx| tx.size())? }.into())
+    }
+}

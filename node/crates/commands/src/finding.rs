@@ -1,0 +1,44 @@
+//! Handlers for search and reports.
+
+use crate::{caller::Caller, cases::SEE_CASES};
+use contract::{
+    Relation,
+    request::{GetReport, Search},
+    response::{Found, Report},
+};
+use mailda_base::{
+    clock::Time,
+    error::{Result, invalid},
+};
+use mailda_desk::{
+    reports,
+    reports::{Grouping, Question},
+};
+use mailda_directory::{moments, moments::Meaning};
+use mailda_search::finding;
+use mailda_store::Paging;
+
+pub(crate) fn search(caller: &Caller, request: Search) -> Result<Found> {
+    let (readable, paging) =
+        (caller.scope(&[Relation::ContentRead], None)?, Paging::new(request.limit, request.after)?);
+    finding::find(caller, &request.query, readable, caller.user.id.as_str(), &paging)
+}
+
+pub(crate) fn report(caller: &Caller, request: GetReport) -> Result<Report> {
+    let grouping = request.by.as_deref().map(Grouping::named).transpose()?;
+    // A field's values are content.
+    let needs = if matches!(grouping, Some(Grouping::Field(_))) { &[Relation::ContentRead] } else { SEE_CASES };
+    let moment = |text: Option<String>, meaning| text.map(|text| moments::read(caller, &text, meaning)).transpose();
+    let period = moment(request.since, Meaning::Since)?.unwrap_or(Time(0))
+        ..moment(request.until, Meaning::Through)?.unwrap_or(Time(i64::MAX));
+    if period.is_empty() {
+        return Err(invalid(
+            "E_BAD_TIME",
+            "the period ends before it begins",
+            "Every figure would be 0.",
+            "Swap `--since` and `--until`.",
+        ));
+    }
+    let mailboxes = caller.scope(needs, request.mailbox.as_deref())?;
+    reports::answer(caller, &Question { mailboxes, period, grouping, wants_csv: request.csv })
+}

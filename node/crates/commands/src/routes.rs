@@ -1,0 +1,164 @@
+//! Gives each command its transaction and its handler.
+
+use crate::{
+    accounts, butlers, call::Call, caller::Caller, cases, casework, doctor, documents, finding, messages, people, runs,
+    sends, services, tasks, templates,
+};
+use contract::{Access, Handle, Handler, Request, request::*};
+use mailda_base::error::{Error, Result};
+use mailda_directory::secrets;
+use mailda_outbound::policies;
+use mailda_retention::holds;
+use mailda_store::{Paging, audit};
+
+impl Handler<Error> for Call<'_> {}
+
+macro_rules! routes {
+    ($($request:ident => $handler:expr,)*) => {$(
+        impl Handle<$request, Error> for Call<'_> {
+            fn handle(&self, request: $request) -> Result<<$request as Request>::Response> {
+                let handler: fn(&Caller, $request) -> Result<_> = $handler;
+                self.within::<$request, _>(|caller| handler(caller, request))
+            }
+        }
+    )*};
+}
+
+routes! {
+    UserAdd => people::add_user,
+    UserInvite => people::invite,
+    UserList => people::list_users,
+    UserAway => people::set_away,
+    UserBack => people::set_back,
+    UserNotices => people::choose_notices,
+    UserDisable => people::disable_user,
+    TokenCreate => people::create_token,
+    TokenList => people::list_tokens,
+    TokenRevoke => people::revoke_token,
+    MailboxAdd => people::add_mailbox,
+    MailboxAlias => people::alias,
+    MailboxUnalias => people::unalias,
+    MailboxSender => people::set_sender,
+    MailboxDisconnect => accounts::disconnect,
+    MailboxList => people::list_mailboxes,
+    GrantAdd => |caller, grant| people::set_grant(caller, &grant.subject, grant.relation, grant.mailbox, true),
+    GrantRemove => |caller, grant| people::set_grant(caller, &grant.subject, grant.relation, grant.mailbox, false),
+    GrantList => people::list_grants,
+    OrgSet => |caller, set| people::change_org(caller, set.key, Some(set.value)),
+    OrgUnset => |caller, unset| people::change_org(caller, unset.key, None),
+    OrgList => people::list_org,
+    ConfigSet => |caller, set| people::change_config(caller, set.key, Some(set.value)),
+    ConfigUnset => |caller, unset| people::change_config(caller, unset.key, None),
+    ConfigList => people::list_config,
+    ButlerDiscard => butlers::discard,
+    ButlerList => butlers::list,
+    ButlerShow => butlers::show,
+    ButlerHistory => butlers::history,
+    ButlerDiff => butlers::diff,
+    ButlerPause => |caller, pause| butlers::set_paused(caller, &pause.name, true),
+    ButlerResume => |caller, resume| butlers::set_paused(caller, &resume.name, false),
+    ButlerBacktest => butlers::backtest,
+    DeskBacktest => butlers::backtest_desk,
+    PolicyPublish => sends::publish_policy,
+    PolicyList => |caller, list| policies::list(caller, list.all, &Paging::new(list.limit, list.after)?),
+    PolicyRetire => sends::retire_policy,
+    MessageList => messages::list,
+    MessageShow => messages::show,
+    MessageExport => messages::export,
+    CaseList => cases::list,
+    CaseShow => cases::show,
+    CaseTimeline => cases::timeline,
+    CaseRoute => casework::route,
+    LabelList => cases::list_labels,
+    TaskList => tasks::list,
+    Search => finding::search,
+    GetReport => finding::report,
+    TemplateList => templates::list,
+    TemplateRender => templates::render,
+    DocumentList => documents::list,
+    DocumentShow => documents::show,
+    DocumentHistory => documents::history,
+    DocumentRetire => documents::retire,
+    DocumentExport => documents::export,
+    SecretSet => |caller, set| secrets::set(caller, &caller.user.email, &set.name, &set.value),
+    SecretList => |caller, list| Paging::new(list.limit, list.after)?.slice(secrets::list(caller)?),
+    SecretRemove => |caller, remove| secrets::remove(caller, &caller.user.email, &remove.name),
+    RunList => runs::list,
+    RunShow => runs::show,
+    SendList => sends::list,
+    SendShow => sends::show,
+    SendExport => sends::export,
+    ApprovalList => services::list,
+    ApprovalShow => services::show,
+    ApprovalApprove => |caller, request| services::decide(caller, request.id, true, None),
+    ApprovalDeny => |caller, request| services::decide(caller, request.id, false, request.reason.as_deref()),
+    GetStatus => |caller, _| doctor::status(caller),
+    Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
+    HoldAdd => |caller, add| holds::add(caller, &caller.user, add),
+    HoldRemove => |caller, remove| holds::remove(caller, &caller.user, remove.id),
+    HoldList => |caller, list| holds::list(caller, &Paging::new(list.limit, list.after)?),
+    AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
+    AuditVerify => |caller, _| audit::verify(caller, u64::MAX),
+}
+
+/// For the daily work of staff, which goes on beside that of other mailboxes. The handler locks what it will change.
+macro_rules! shared_routes {
+    ($($request:ident => $handler:path,)*) => {$(
+        impl Handle<$request, Error> for Call<'_> {
+            fn handle(&self, request: $request) -> Result<<$request as Request>::Response> {
+                self.node.host.store.write_shared(|tx| $handler(&self.caller::<$request>(tx)?, request))
+            }
+        }
+    )*};
+}
+
+shared_routes! {
+    CaseAssign => casework::assign,
+    CaseUnassign => casework::unassign,
+    CaseClose => casework::close,
+    CaseReopen => casework::reopen,
+    CaseLabel => casework::label,
+    CaseNote => casework::note,
+    CaseSet => casework::set_field,
+    CaseArchive => casework::archive,
+    CaseQuarantine => casework::quarantine,
+    CaseRestore => casework::restore,
+    CaseSnooze => casework::snooze,
+    CaseMerge => casework::merge,
+    CaseSplit => casework::split,
+    CaseRequester => casework::set_requester,
+    TaskAdd => tasks::add,
+    TaskDone => tasks::set_done,
+    SendEdit => sends::edit,
+    SendCompose => sends::compose,
+    SendRelease => sends::release,
+    SendCancel => sends::cancel,
+    SendApprove => sends::approve,
+    SendDeny => sends::deny,
+    SendRetry => sends::retry,
+    SendResend => sends::resend,
+}
+
+/// For commands with slow work to do first, which `prepare` does without the write lock. The handler gives `None` if
+/// another writer has since outdated what was prepared, and it is then prepared again.
+macro_rules! prepared_routes {
+    ($($request:ident => $prepare:path, $handler:path;)*) => {$(
+        impl Handle<$request, Error> for Call<'_> {
+            fn handle(&self, request: $request) -> Result<<$request as Request>::Response> {
+                loop {
+                    let prepared = self.with_access::<$request, _>(Access::Read, |caller| $prepare(caller, &request))?;
+                    if let Some(response) = self.within::<$request, _>(|caller| $handler(caller, &request, prepared))? {
+                        return Ok(response);
+                    }
+                }
+            }
+        }
+    )*};
+}
+
+prepared_routes! {
+    ButlerDraft => butlers::check_source, butlers::draft;
+    ButlerPublish => butlers::check_draft, butlers::publish;
+    ButlerRollback => butlers::check_old, butlers::rollback;
+    ButlerAdopt => butlers::check_live, butlers::adopt;
+}

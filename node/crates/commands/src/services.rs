@@ -1,0 +1,125 @@
+//! Handlers for approvals, and for trying a connector or a model.
+
+use crate::{caller::Caller, messages};
+use butler_ast::wording::quote;
+use contract::{
+    ApprovalState, Relation,
+    request::*,
+    response::{Approval, ApprovalDetail, Page, Tried, parts},
+};
+use mailda_base::error::{Result, invalid, no_such};
+use mailda_directory::{grants, mailboxes::Mailbox};
+use mailda_services::{
+    Ask, Parameters, approvals,
+    approvals::Request,
+    exchange::{Exchange, Made},
+    fate::Fate,
+    health,
+    models::Task,
+};
+use mailda_store::{Paging, Tx, audit::Audited};
+use mailda_versions::frozen::{connectors::Connector, services::Service};
+use runtime_ids::{ApprovalId, OccasionId};
+use serde_json::json;
+
+/// A request's values come from the mail.
+const SEE_APPROVALS: &[Relation] = &[Relation::ApprovalDecide, Relation::ContentRead];
+
+fn visible(caller: &Caller, id: ApprovalId) -> Result<Request> {
+    let scope = caller.scope(SEE_APPROVALS, None)?;
+    Request::find(caller, id.as_str())?
+        .filter(|request| scope.contains(&request.mailbox_id))
+        .ok_or_else(|| no_such("approval", id))
+}
+
+pub(crate) fn list(caller: &Caller, request: ApprovalList) -> Result<Page<Approval>> {
+    let (scope, paging) =
+        (caller.scope(SEE_APPROVALS, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
+    let found = approvals::newest(
+        caller,
+        &scope,
+        if request.all { ApprovalState::ALL } else { &[ApprovalState::Pending] },
+        &paging,
+    )?;
+    Ok(paging
+        .page(found.into_iter().map(|request| request.shown(caller)).collect::<Result<_>>()?, |approval| approval.id))
+}
+
+pub(crate) fn show(caller: &Caller, request: ApprovalShow) -> Result<ApprovalDetail> {
+    let request = visible(caller, request.id)?;
+    let readable = request.message_id.map_or(Ok(None), |id| messages::readable(caller, id))?;
+    let message = readable.map(|message| messages::show(caller, MessageShow::new(message.id))).transpose()?;
+    Ok(parts::ApprovalDetail { approval: request.shown(caller)?, message }.into())
+}
+
+pub(crate) fn decide(caller: &Caller, id: ApprovalId, approves: bool, reason: Option<&str>) -> Result<Approval> {
+    let mut request = visible(caller, id)?;
+    if !caller.relations(request.mailbox_id)?.allows(Relation::ApprovalDecide) {
+        return Err(grants::lacks(
+            &caller.user.email,
+            Relation::ApprovalDecide,
+            &Mailbox::named(caller, request.mailbox_id.as_str())?.address,
+        ));
+    }
+    request.decide(caller, &caller.principal(), approves, reason)?;
+    request.shown(caller)
+}
+
+/// `NAME=VALUE`.
+pub(crate) fn named_value(given: &str) -> Result<(String, &str)> {
+    let lacks_a_name = || {
+        invalid(
+            "E_BAD_REQUEST",
+            format!("the parameter {} has no `=`", quote(given)),
+            "It needs a name and a value.",
+            "Write it as NAME=VALUE.",
+        )
+    };
+    given.split_once('=').map(|(name, value)| (name.trim().into(), value)).ok_or_else(lacks_a_name)
+}
+
+pub(crate) fn of_connector(
+    caller: &Caller,
+    ConnectorTry { name, operation, params, .. }: ConnectorTry,
+) -> Result<(String, Exchange)> {
+    let connector = Connector::live(caller, &name)?.ok_or_else(|| no_such("document", format!("connector {name}")))?;
+    let given = params
+        .iter()
+        .map(|given| named_value(given).map(|(name, value)| (name, value.into())))
+        .collect::<Result<_>>()?;
+    let parameters = Parameters::sorted(connector.operation(&operation)?, given);
+    prepare(caller, &Ask::Connector { name, operation, parameters })
+}
+
+pub(crate) fn of_model(caller: &Caller, ModelTry { name, input, .. }: ModelTry) -> Result<(String, Exchange)> {
+    let input = input.unwrap_or("Hello, my parcel was due on Monday and has not come. Where is it?".into());
+    prepare(caller, &Ask::Model { name, task: Task::summarize(None), input })
+}
+
+fn prepare(caller: &Caller, ask: &Ask) -> Result<(String, Exchange)> {
+    let exchange = ask.prepare(caller, None, OccasionId::mint().as_str(), 0)?;
+    exchange.reservation().map_or(Ok(()), |reservation| reservation.take(caller))?;
+    caller
+        .audit(Some(&caller.user.email), Audited::ServiceTried, &ask.to(), json!({}))
+        .map(|()| (ask.service(), exchange))
+}
+
+pub(crate) fn settle(tx: &Tx, service: &str, exchange: &Exchange, made: &Made) -> Result {
+    exchange.reservation().map_or(Ok(()), |reservation| reservation.settle(tx, made.fate.tokens()))?;
+    health::note(tx, service, &made.fate)
+}
+
+pub(crate) fn tried(Made { fate, attempt }: Made) -> Result<Tried> {
+    match fate {
+        Fate::Answered { value, tokens } => {
+            Ok(parts::Tried { attempt, value: serde_json::to_value(value)?, tokens }.into())
+        }
+        Fate::TryAgain { mut refusal, .. }
+        | Fate::Misfit { mut refusal, .. }
+        | Fate::Failed { mut refusal, .. }
+        | Fate::Unknown(mut refusal) => {
+            refusal.why = format!("The request was {}", attempt.request);
+            Err(refusal.into())
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Each way of signing in to the console.
+
+use crate::{Node, bearer::Bearer};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use contract::{RefusalKind, response::User};
+use mailda_base::error::{Error, Result};
+use mailda_directory::{
+    invitations, openid,
+    openid::{Errand, Provider},
+    passwords, sessions, users,
+};
+use mailda_store::Tx;
+
+const ERRAND_ROW: &str = "openid";
+
+fn wrong_password() -> Error {
+    let (what, fix) = (
+        "the address or the password is wrong",
+        "Try again. If you have forgotten it, an administrator can invite you anew.",
+    );
+    RefusalKind::Unauthenticated.refusal("E_UNAUTHENTICATED", what, "Which of the two is not told.", fix).into()
+}
+
+fn invited(tx: &Tx, secret: &str) -> Result<User> {
+    let (what, why) = ("this link no longer works", "It has been used, has been replaced or is too old.");
+    let refusal = || {
+        RefusalKind::NotFound.refusal(
+            "E_NO_SUCH_INVITATION",
+            what,
+            why,
+            "Sign in, or ask an administrator for a new one.",
+        )
+    };
+    users::enabled(tx, &invitations::find(tx, secret)?.ok_or_else(refusal)?)
+}
+
+/// Each way of signing in gives the secret of a new session.
+#[doc(hidden)]
+impl Node {
+    pub fn sign_in_by_token(&self, token: &str) -> Result<String> {
+        let Bearer { user, token, .. } = self.bearer(token)?.unscoped("sign in to the console")?;
+        self.host.store.write_shared(|tx| sessions::open(tx, &user, Some(token)))
+    }
+
+    /// Does `then`, unless the password has changed while it was being checked.
+    fn with_password<T>(&self, email: &str, password: &str, then: impl FnOnce(&Tx, &User) -> Result<T>) -> Result<T> {
+        let stored = self
+            .host
+            .store
+            .write(|tx| passwords::take_a_guess(tx, email).and_then(|()| passwords::stored(tx, email)))?;
+        if !passwords::fits(password, stored.as_deref()) {
+            return Err(wrong_password());
+        }
+        self.host.store.write(|tx| {
+            if passwords::stored(tx, email)? != stored {
+                return Err(wrong_password());
+            }
+            passwords::forget_guesses(tx, email)?;
+            then(tx, &users::enabled(tx, email)?)
+        })
+    }
+
+    pub fn sign_in_by_password(&self, email: &str, password: &str) -> Result<String> {
+        self.with_password(email, password, |tx, user| sessions::open(tx, user, None))
+    }
+
+    pub fn change_password(&self, email: &str, old: &str, new: &str) -> Result<String> {
+        let hash = passwords::require_usable(new).and_then(|()| passwords::hash(new))?;
+        self.with_password(email, old, |tx, user| {
+            passwords::set(tx, user, Some(&hash)).and_then(|()| sessions::open(tx, user, None))
+        })
+    }
+
+    pub fn has_password(&self, email: &str) -> Result<bool> {
+        Ok(self.host.store.read(|tx| passwords::stored(tx, email))?.is_some())
+    }
+
+    /// Looking does not use it up, since mail filters open links.
+    pub fn invited_user(&self, secret: &str) -> Result<User> {
+        self.host.store.read(|tx| invited(tx, secret))
+    }
+
+    pub fn accept_invitation(&self, secret: &str, password: &str) -> Result<String> {
+        self.invited_user(secret)?;
+        let hash = passwords::require_usable(password).and_then(|()| passwords::hash(password))?;
+        self.host.store.write(|tx| {
+            let user = invited(tx, secret)?;
+            passwords::set(tx, &user, Some(&hash)).and_then(|()| sessions::open(tx, &user, None))
+        })
+    }
+
+    pub fn has_provider(&self) -> Result<bool> {
+        Ok(self.host.store.read(Provider::configured)?.is_some())
+    }
+
+    fn provider(&self) -> Result<(Provider, mailda_base::clock::Time)> {
+        self.host
+            .store
+            .read(|tx| Ok((Provider::configured(tx)?.ok_or_else(|| openid::refused("it is not set up"))?, tx.now)))
+    }
+
+    /// Gives the provider's page, and what the browser must bring back from it.
+    pub fn leave_for_provider(&self, then: &str) -> Result<(String, String)> {
+        let (provider, now) = self.provider()?;
+        let (page, errand) = provider.begin(then, now)?;
+        Ok((page, URL_SAFE_NO_PAD.encode(self.host.store.vault.encrypt(ERRAND_ROW, &serde_json::to_vec(&errand)?)?)))
+    }
+
+    /// Also gives the page that was wanted.
+    pub fn sign_in_by_provider(&self, brought: &str, state: &str, code: &str) -> Result<(String, String)> {
+        let (provider, now) = self.provider()?;
+        let opened = URL_SAFE_NO_PAD
+            .decode(brought)
+            .ok()
+            .and_then(|sealed| self.host.store.vault.decrypt(ERRAND_ROW, &sealed).ok());
+        let errand: Errand = serde_json::from_slice(
+            &opened.ok_or_else(|| openid::refused("it was begun in another browser, or too long ago"))?,
+        )?;
+        let email = provider.finish(&errand, state, code, now)?;
+        self.host.store.write_shared(|tx| {
+            let user = users::find(tx, &email)?.filter(|user| !user.disabled);
+            let user =
+                user.ok_or_else(|| openid::refused(format!("{} is no user here", butler_ast::wording::quote(&email))))?;
+            Ok((sessions::open(tx, &user, None)?, errand.then))
+        })
+    }
+
+    pub fn session_user(&self, session: &str) -> Result<Option<User>> {
+        self.host.store.read(|tx| sessions::find(tx, session)?.map(|email| users::enabled(tx, &email)).transpose())
+    }
+
+    pub fn sign_out(&self, session: &str) -> Result {
+        self.host.store.write_shared(|tx| sessions::close(tx, session))
+    }
+
+    /// Whether the store answers, and could take mail.
+    pub fn ping(&self) -> Result {
+        self.host.store.read(|tx| users::first_admin(tx).and_then(|_| tx.check_writable()))
+    }
+}

@@ -1,0 +1,75 @@
+//! A user's own page: being away, notices and their password.
+
+use crate::{
+    sign_in,
+    visit::{Done, Page, Visit, no_such_page},
+    widgets,
+    widgets::button,
+};
+use contract::{Topic, request::*};
+use mailda_base::error::Result;
+use maud::html;
+
+const TOPICS: [(Topic, &str); 7] = [
+    (Topic::Assigned, "A case is given to me"),
+    (Topic::Reply, "Someone writes on a case that I hold"),
+    (Topic::Mention, "A note names me"),
+    (Topic::Task, "A task of mine is due"),
+    (Topic::Unassigned, "Mail comes for a case that nobody holds"),
+    (Topic::WaitingReply, "Something waits for my release or approval"),
+    (Topic::FailedRun, "A Butler fails or is refused"),
+];
+
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
+    let (user, notices) = (visit.acting.user()?, visit.call(UserNotices::new())?);
+    let content = html! {
+        (widgets::heading(&user.email, ""))
+        div.narrow {
+            @if visit.query.get("changed").is_some() { p.notice.good role="status" { "Your password has been changed, and your other sessions have ended." } }
+            form.card.stack method="post" {
+                h2 { "Being away" }
+                @if user.away {
+                    p { "You are away" @if let Some(until) = &user.away_until { " until " (widgets::time(visit, until)) } "." }
+                    div { (button("primary", "back", "I am back")) }
+                } @else {
+                    p.quiet { "Butlers then give you no cases, and a customer's new message frees yours." }
+                    div.pair { (widgets::field(visit, "Back on, if you know", "date", "until", "")) (button("", "away", "I am away")) }
+                }
+            }
+            form.card.stack method="post" {
+                h2 { "Mail me when" }
+                @for (topic, words) in TOPICS { (widgets::tick("topic", topic.as_str(), notices.on.contains(&topic), words)) }
+                div { (button("", "notices", "Save")) }
+            }
+            form.card.stack method="post" data-plain {
+                h2 { "Password" }
+                @if visit.node.has_password(&user.email)? {
+                    label { "Current password" input type="password" name="old-password" autocomplete="current-password" required; }
+                    (sign_in::new_password_field())
+                    div { (button("", "password", "Change it")) }
+                } @else { p { "You have none. To set one, ask an administrator for an invitation." } }
+            }
+            p.quiet { "Times are shown for " (visit.zone.iana_name().unwrap_or("UTC")) "." }
+        }
+    };
+    Ok(Page { title: "Your account".into(), content })
+}
+
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
+    let (email, form) = (&visit.user.email, &visit.form);
+    match &*visit.pressed().0 {
+        "away" => _ = visit.call(request!(UserAway::new(email), until: form.owned("until")))?,
+        "back" => _ = visit.call(UserBack::new(email))?,
+        "notices" => {
+            let (on, off) =
+                Topic::ALL.iter().partition(|topic| form.all("topic").any(|ticked| ticked == topic.as_str()));
+            visit.call(request!(UserNotices::new(), on: on, off: off))?;
+        }
+        "password" => {
+            let session = visit.node.change_password(email, form.text("old-password"), form.text("password"))?;
+            return Ok(Done::Answer(sign_in::with_session(&visit.head.headers, &session, "/account?changed=password")));
+        }
+        _ => return Err(no_such_page()),
+    }
+    Ok(visit.finished("Saved."))
+}

@@ -1,0 +1,209 @@
+//! Mailboxes: each one's connection, name, signature and retention.
+
+use crate::{
+    editor,
+    visit::{Done, Page, Visit, link, no_such_page, warned},
+    widgets,
+    widgets::{badge, button, field, plain},
+    words::{BAD, GOOD, PLAIN},
+};
+use butler_ast::Format;
+use contract::{
+    AccountState, DocumentKind, Request, SourceFile,
+    request::*,
+    response::{Mailbox, SignIn},
+};
+use mailda_base::error::Result;
+use maud::{Markup, html};
+use serde_json::{Value, json};
+
+const RETENTION: [&str; 2] = ["closed_days", "quarantine_days"];
+
+fn page_of(address: &str) -> String {
+    link("/admin/mailbox", [("address", address)])
+}
+
+fn connection(mailbox: &Mailbox) -> Markup {
+    badge(match mailbox.account.as_ref().map(|account| account.state) {
+        None => (PLAIN, "Not connected"),
+        Some(AccountState::Working) => (GOOD, "Connected"),
+        Some(AccountState::Refused) => (BAD, "Sign-in refused"),
+        Some(_) => (BAD, "Not working"),
+    })
+}
+
+pub(super) fn list(visit: &Visit) -> Result<Page> {
+    let mailboxes = visit.mailboxes()?;
+    let rows = mailboxes.iter().map(|it| {
+        vec![html! { a href=(page_of(&it.address)) { (it.address) } }, connection(it), plain(it.members.join(", "))]
+    });
+    let content = html! {
+        (widgets::heading("Mailboxes", ""))
+        @if !mailboxes.is_empty() { (widgets::table(&["Mailbox", "Account", "Members"], rows)) }
+        form.card.stack.narrow method="post" {
+            h2 { "Add a mailbox" }
+            div.pair { (field(visit, "Its address", "text", "address", "")) (button("primary", "add", "Add")) }
+            p.quiet { "You become its first member." }
+        }
+    };
+    Ok(Page { title: "Mailboxes".into(), content })
+}
+
+pub(super) fn add(visit: &mut Visit) -> Result<Done> {
+    let added =
+        visit.call(request!(MailboxAdd::new(visit.form.text("address")), members: vec![visit.user.email.clone()]))?;
+    Ok(Done::Go(page_of(&added.address)))
+}
+
+fn document(standing: Option<&(String, Format)>) -> Result<Value> {
+    let (text, format) = standing.ok_or_else(no_such_page)?;
+    Ok(butler_ast::read_value(text, *format)?)
+}
+
+pub(super) fn show(visit: &Visit) -> Result<Page> {
+    let address = visit.query.text("address");
+    let mailbox = visit.mailboxes()?.into_iter().find(|it| it.address == address).ok_or_else(no_such_page)?;
+    let standing = editor::standing(visit, DocumentKind::Mailbox, address)?;
+    let document = document(standing.as_ref())?;
+    let days = |key| document["retention"][key].as_u64().map(|days| days.to_string()).unwrap_or_default();
+    let content = html! {
+        (widgets::heading(address, html! { a.button href=(widgets::editor_page(DocumentKind::Mailbox, Some(address))) { "Hours, fields and aliases" } }))
+        div.narrow {
+            form.card.stack #connection method="post" autocomplete="off" {
+                h2 { "Connection " (connection(&mailbox)) }
+                @if let Some(account) = &mailbox.account {
+                    p { "It reads " (account.folders.join(", ")) " at " (account.imap) ", and sends through " (account.smtp) "."
+                        @if let Some(at) = &account.checked_at { " Last read " (widgets::time(visit, at)) "." } }
+                    @if let Some(fault) = &account.fault { p.notice.bad { bdi { (fault) } } }
+                    details open[visit.form.get("user").is_some()] { summary { "Change it, or sign in anew" } (connecting(visit, address)) }
+                    details { summary { "Disconnect" } p { "Its mail stays, here and at the provider." } (button("danger", "disconnect", "Yes, disconnect")) }
+                } @else { (connecting(visit, address)) }
+            }
+            form.card.stack #profile method="post" autocomplete="off" {
+                (widgets::hidden("seen", editor::digest(standing.as_ref())))
+                h2 { "What it sends and keeps" }
+                (field(visit, "The name beside its address", "text", "display_name", document["display_name"].as_str().unwrap_or_default()))
+                label { "Signature" textarea name="signature" rows="3" dir="auto" { "\n" (visit.form.or("signature", document["signature"].as_str().unwrap_or_default())) } }
+                (field(visit, "Erase closed cases after so many days. Empty keeps them.", "number", "closed_days", &days("closed_days")))
+                (field(visit, "Erase spam after so many days", "number", "quarantine_days", &days("quarantine_days")))
+                div { (button("primary", "profile", "Save")) }
+            }
+            div.card { h2 { "Members" } ul.plain { @for it in &mailbox.members { li { a href=(link("/admin/person", [("email", &**it)])) { (it) } } } } a href="/admin/people" { "Invite or add someone" } }
+        }
+    };
+    Ok(Page { title: address.into(), content })
+}
+
+/// Its fields are named as the command's are.
+fn connecting(visit: &Visit, address: &str) -> Markup {
+    let is_open = |names: &[&str]| names.iter().any(|name| visit.form.get(name).is_some());
+    let providers = [
+        ("", "Another, or tell by its address"),
+        ("gmail", "Gmail or Google Workspace"),
+        ("microsoft", "Microsoft 365"),
+        ("fastmail", "Fastmail"),
+    ];
+    let flows = [
+        ("", "No, use the password"),
+        ("device", "With a code (Microsoft)"),
+        ("code", "In the browser (Google)"),
+        ("client", "As the application"),
+    ];
+    html! {
+        div.stack {
+            (widgets::select("Provider", "provider", providers, visit.form.text("provider")))
+            (field(visit, "Name to sign in with", "text", "user", address))
+            (field(visit, "Password, or app password", "password", "password", ""))
+            (field(visit, "Also file its old mail, from this day on", "date", "since", ""))
+            details #servers open[is_open(&["imap", "smtp"])] {
+                summary { "Another provider's servers" }
+                div.stack {
+                    (field(visit, "IMAP, as imaps://imap.example.com", "text", "imap", ""))
+                    (field(visit, "SMTP, as smtps://smtp.example.com", "text", "smtp", ""))
+                    label { "A certificate to trust, in PEM" textarea name="caPem" rows="3" { "\n" (visit.form.text("caPem")) } }
+                }
+            }
+            details #oauth open[is_open(&["oauth"])] {
+                summary { "Sign in by OAuth" }
+                div.stack {
+                    (widgets::select("How", "oauth", flows, visit.form.text("oauth")))
+                    (field(visit, "Your application's id", "text", "clientId", "")) (field(visit, "Its secret", "password", "clientSecret", ""))
+                    (field(visit, "Microsoft tenant", "text", "tenant", ""))
+                }
+            }
+            (widgets::tick("junk", "true", visit.form.get("junk").is_some(), "File its Junk folder into quarantine"))
+            div { (button("primary", "connect", "Connect")) }
+        }
+    }
+}
+
+pub(super) fn act(visit: &mut Visit) -> Result<Done> {
+    let address = visit.query.text("address");
+    let words = match &*visit.pressed().0 {
+        "disconnect" => visit.call(MailboxDisconnect::new(address)).map(|_| "Disconnected.")?,
+        "profile" => match erases_sooner(visit, address)?.filter(|days| *days != visit.pressed().1) {
+            Some(days) => {
+                return Ok(warned(html! {
+                    "It is not saved yet. Whatever is older than that will be erased at once, imported mail too. It cannot be undone. "
+                    button.danger form="profile" name="do" value={"profile:" (days)} { "Yes, save and erase" }
+                }));
+            }
+            None => visit.acting.holding_all(|| save_profile(visit, address)).map(|()| "Saved.")?,
+        },
+        verb @ ("connect" | "go-on") => {
+            let is_wanted = |(key, value): &&(String, String)| {
+                key != "do" && !value.is_empty() && (verb == "go-on" || !["ticket", "code"].contains(&&**key))
+            };
+            let given = visit.form.0.iter().filter(is_wanted).cloned().chain([("address".into(), address.into())]);
+            let request: MailboxConnect = serde_json::from_value(MailboxConnect::COMMAND.request_from_text(given)?)?;
+            match visit.call(request)?.sign_in {
+                Some(sign_in) => return Ok(Done::Said(signing_in(&sign_in))),
+                None => "Connected. New mail is fetched from now on.",
+            }
+        }
+        _ => return Err(no_such_page()),
+    };
+    Ok(visit.finished(words))
+}
+
+fn signing_in(SignIn { url, user_code, ticket, .. }: &SignIn) -> Markup {
+    html! {
+        div.notice.warn.stack role="alert" {
+            input type="hidden" form="connection" name="ticket" value=(ticket);
+            p {
+                "It is not connected yet. " @if url.starts_with("http") { a href=(url) target="_blank" rel="noopener noreferrer" { "Sign in at the provider" } }
+                @if let Some(code) = user_code { ", and enter the code " strong { (code) } } "."
+            }
+            @if user_code.is_none() { label { "That tab then fails to load a page on localhost. Paste its address here." input form="connection" name="code"; } }
+            div { button.primary form="connection" name="do" value="go-on" { "I have signed in" } }
+        }
+    }
+}
+
+/// The days that were typed, if they keep anything for less long than before.
+fn erases_sooner(visit: &Visit, address: &str) -> Result<Option<String>> {
+    let document = document(editor::standing(visit, DocumentKind::Mailbox, address)?.as_ref())?;
+    let is_sooner = |key: &&str| {
+        visit
+            .form
+            .text(key)
+            .parse()
+            .is_ok_and(|days: u64| document["retention"][key].as_u64().is_none_or(|old| days < old))
+    };
+    Ok(RETENTION.iter().any(is_sooner).then(|| RETENTION.map(|key| visit.form.text(key)).join("-")))
+}
+
+fn save_profile(visit: &Visit, address: &str) -> Result {
+    editor::require_as_seen(visit, DocumentKind::Mailbox, address, visit.form.text("seen"))?;
+    let mut document = document(editor::standing(visit, DocumentKind::Mailbox, address)?.as_ref())?;
+    let days = |key: &str| {
+        visit.form.get(key).map(|typed| (key.into(), typed.parse::<u64>().map_or(json!(typed), Value::from)))
+    };
+    let retention = serde_json::Map::from_iter(RETENTION.into_iter().filter_map(days));
+    document["retention"] = json!(Some(retention).filter(|it| !it.is_empty()));
+    ["display_name", "signature"].into_iter().for_each(|key| document[key] = json!(visit.form.get(key)));
+    document.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+    let text = serde_yaml::to_string(&document)
+        .map_err(|error| mailda_base::error::Error::failed("writing the document", error))?;
+    visit.acting.edit_document(SourceFile::new("mailbox.yaml", text), false).map(drop)
+}

@@ -1,0 +1,190 @@
+//! People, what each may do, and their tokens.
+
+use crate::{
+    fields,
+    visit::{Done, MOST, Page, Visit, id, link, no_such_page},
+    widgets,
+    widgets::{badge, button, plain},
+    words,
+    words::{PLAIN, RELATIONS, WARN},
+};
+use contract::{
+    Relation,
+    request::*,
+    response::{Invitation, User},
+};
+use mailda_base::error::Result;
+use maud::{Markup, html};
+use runtime_ids::TokenId;
+
+const SCOPES: [(&str, &str); 4] = [
+    ("read", "Only read"),
+    ("triage", "Work cases"),
+    ("draft", "Also draft, for a person to release"),
+    ("", "Do all that they may"),
+];
+
+/// However many pages they take.
+fn everyone(visit: &Visit) -> Result<Vec<User>> {
+    let (mut all, mut after) = (Vec::new(), None);
+    loop {
+        let page = visit.call(request!(UserList::new(), limit: MOST, after: after))?;
+        all.extend(page.items);
+        after = page.next;
+        if after.is_none() {
+            all.sort_by(|a, b| (a.disabled, &a.email).cmp(&(b.disabled, &b.email)));
+            return Ok(all);
+        }
+    }
+}
+
+pub(super) fn list(visit: &Visit) -> Result<Page> {
+    let (users, mailboxes) = (everyone(visit)?, visit.mailboxes()?);
+    let row = |user: &User| {
+        let theirs = Vec::from_iter(
+            mailboxes.iter().filter(|it| it.members.contains(&user.email)).map(|it| it.address.as_str()),
+        );
+        let marks =
+            [(user.admin, (PLAIN, "Administrator")), (user.away, (WARN, "Away")), (user.disabled, (WARN, "Disabled"))];
+        vec![
+            html! { a href=(link("/admin/person", [("email", &*user.email)])) { (user.email) } @for (_, mark) in marks.iter().filter(|it| it.0) { " " (badge(*mark)) } },
+            plain(theirs.join(", ")),
+        ]
+    };
+    let content = html! {
+        (widgets::heading("People", ""))
+        (widgets::table(&["Person", "Works in"], users.iter().map(row)))
+        form.card.stack.narrow method="post" {
+            h2 { "Invite colleagues" }
+            (widgets::field(visit, "Their addresses", "text", "emails", ""))
+            @for it in &mailboxes {
+                (widgets::tick("mailbox", &it.address, mailboxes.len() == 1 || visit.form.all("mailbox").any(|ticked| ticked == it.address), format!("Let them read and answer {}", it.address)))
+            }
+            div { (button("primary", "invite", "Invite")) }
+        }
+    };
+    Ok(Page { title: "People".into(), content })
+}
+
+/// With the address by which this browser reaches the console.
+fn invitation(visit: &Visit, Invitation { email, url, expires_at, mailed, .. }: &Invitation) -> Markup {
+    let path = url.find(mailda_directory::invitations::PATH).map_or("", |start| &url[start..]);
+    html! {
+        label {
+            @if *mailed { (email) " is being mailed a link. This one works too" } @else { "Give " (email) " this link" }
+            ". It works once, until " (widgets::when(visit, expires_at)) "."
+            input readonly value={(visit.origin()) (path)};
+        }
+    }
+}
+
+pub(super) fn invite_new(visit: &mut Visit) -> Result<Done> {
+    let mut emails = fields::addresses(visit.form.text("emails"));
+    emails.resize(emails.len().clamp(1, budgets::LIST_MAX_ITEMS.size()), String::new());
+    let invite = |email: &String| {
+        let invited = visit.call(UserInvite::new(email))?;
+        for (mailbox, relation) in
+            visit.form.all("mailbox").flat_map(|it| [(it, Relation::ContentRead), (it, Relation::SendPropose)])
+        {
+            visit.call(request!(GrantAdd::new(email, relation), mailbox: Some(mailbox.into())))?;
+        }
+        Ok(invitation(visit, &invited))
+    };
+    let links = visit.acting.holding_all(|| emails.iter().map(invite).collect::<Result<Vec<_>>>())?;
+    Ok(visit.finished(html! { div.stack { @for link in links { (link) } } }))
+}
+
+/// A box, with what it showed.
+fn right(value: &str, is_held: bool, words: &str) -> Markup {
+    html! { (widgets::tick("right", value, is_held, words)) @if is_held { (widgets::hidden("held", value)) } }
+}
+
+pub(super) fn show(visit: &Visit) -> Result<Page> {
+    let email = visit.query.text("email");
+    let user = everyone(visit)?.into_iter().find(|user| user.email == email).ok_or_else(no_such_page)?;
+    let grants = visit.call(request!(GrantList::new(), subject: Some(email.into()), limit: MOST))?.items;
+    let mut tokens = visit.call(request!(TokenList::new(), limit: MOST))?.items;
+    tokens.retain(|token| token.user == email && token.revoked_at.is_none());
+    let holds = |relation, mailbox: &String| {
+        grants.iter().any(|it| it.relation == relation && it.mailbox.as_ref() == Some(mailbox))
+    };
+    let content = html! {
+        (widgets::heading(email, ""))
+        form.narrow method="post" {
+            (widgets::no_default_button())
+            @if user.disabled {
+                div.card.stack { p { "They are disabled, and can do nothing." } div { (button("primary", "enable", "Enable them")) } }
+            } @else {
+                div.card.stack {
+                    h2 { "What they may do" }
+                    (right("org.admin:", user.admin, "Administer the Node. By itself, this shows them no mail."))
+                    @for mailbox in visit.mailboxes()? {
+                        fieldset { legend { (mailbox.address) } @for (relation, words) in RELATIONS { (right(&format!("{relation}:{}", mailbox.address), holds(relation, &mailbox.address), words)) } }
+                    }
+                    div { (button("primary", "rights", "Save")) }
+                }
+                div.card.stack {
+                    h2 { "Signing in" }
+                    div { (button("", "invite", "Make a link to set or reset their password")) }
+                    @for token in &tokens { div.pair { span {
+                        "A " @if let Some(scope) = token.scope { (scope) " " } "token made " (widgets::time(visit, &token.created_at))
+                        @if let Some(expiry) = &token.expires_at { ", good until " (widgets::time(visit, expiry)) }
+                    } (button("", format!("revoke:{}", token.id), "Revoke")) } }
+                    div.filters {
+                        (widgets::select("A token that may", "scope", SCOPES, visit.form.or("scope", "read")))
+                        (widgets::field(visit, "Until", "date", "expires", ""))
+                        (button("", "token", "Make it"))
+                    }
+                }
+                details.card {
+                    summary { "Disable them" }
+                    p { "They lose their rights, password and tokens, and their cases are freed." }
+                    (button("danger", "disable", "Yes, disable them"))
+                }
+            }
+        }
+    };
+    Ok(Page { title: email.into(), content })
+}
+
+pub(super) fn act(visit: &mut Visit) -> Result<Done> {
+    let ((verb, object), email) = (visit.pressed(), visit.query.text("email"));
+    let words = match &*verb {
+        "rights" => visit.acting.holding_all(|| save_rights(visit, email)).map(|()| plain("Saved."))?,
+        "enable" => visit.call(UserAdd::new(email)).map(|_| plain("Enabled, with no rights yet."))?,
+        "invite" => invitation(visit, &visit.call(UserInvite::new(email))?),
+        "revoke" => visit.call(TokenRevoke::new(id::<TokenId>("token", &object)?)).map(|_| plain("Revoked."))?,
+        "token" => {
+            let (scope, expires) = (contract::TokenScope::named(visit.form.text("scope")), visit.form.owned("expires"));
+            let made = visit.call(request!(TokenCreate::new(email), scope: scope, expires: expires))?;
+            html! { label { "Copy the token now. It is not shown again." input readonly value=(made.token); } }
+        }
+        "disable" => {
+            let done = visit.call(UserDisable::new(email))?;
+            html! {
+                "Disabled, which freed " (words::counted(done.cases_freed, "case")) ". "
+                @for name in &done.butlers { a href=(widgets::butler_page(name, None)) { (name) } " cannot run until someone else publishes it. " }
+            }
+        }
+        _ => return Err(no_such_page()),
+    };
+    Ok(visit.finished(words))
+}
+
+/// Only the boxes that were changed, so a colleague's change to another stays.
+fn save_rights(visit: &Visit, email: &str) -> Result {
+    for (now, before, is_given) in [("right", "held", true), ("held", "right", false)] {
+        for changed in visit.form.all(now).filter(|value| visit.form.all(before).all(|other| other != *value)) {
+            let (relation, mailbox) = changed.split_once(':').unwrap_or_default();
+            let (relation, mailbox) = (
+                Relation::named(relation).ok_or_else(no_such_page)?,
+                Some(mailbox.to_string()).filter(|it| !it.is_empty()),
+            );
+            match is_given {
+                true => visit.call(request!(GrantAdd::new(email, relation), mailbox: mailbox))?,
+                false => visit.call(request!(GrantRemove::new(email, relation), mailbox: mailbox))?,
+            };
+        }
+    }
+    Ok(())
+}

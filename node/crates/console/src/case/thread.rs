@@ -1,0 +1,174 @@
+//! A case's messages, replies, notes and events, in the order that they happened.
+
+use crate::{
+    guard, letters,
+    letters::{Letter, Placing},
+    visit::Visit,
+    widgets,
+    widgets::button,
+    words,
+};
+use budgets::{CONSOLE_CARDS_PER_PAGE, CONSOLE_EVENTS_PER_PAGE};
+use contract::{
+    ApprovalState, Relation,
+    request::{ApprovalShow, CaseTimeline, SendShow},
+    response::{CaseSummary, Happening, MessageDetail},
+};
+use mailda_base::error::{Error, Result};
+use mailda_commands::looking::Surroundings;
+use maud::{Markup, html};
+use runtime_ids::{ApprovalId, SendId};
+
+/// So many of the newest letters are shown open.
+const OPEN_LETTERS: usize = 2;
+
+/// More routine lines in a row than this are folded.
+const UNFOLDED_LINES: usize = 2;
+
+pub(super) struct Thread {
+    pub(super) markup: Markup,
+    /// The newest event.
+    pub(super) seen: u64,
+    /// The message that the composer answers or forwards.
+    pub(super) answered: Option<MessageDetail>,
+}
+
+struct Reader<'a> {
+    visit: &'a Visit<'a>,
+    case: &'a CaseSummary,
+    around: &'a Surroundings,
+    is_current: bool,
+    answered: Option<MessageDetail>,
+    letters: usize,
+}
+
+/// `None` for what the user may not see.
+fn if_allowed<T>(read: Result<T>) -> Result<Option<T>> {
+    read.map(Some).or_else(|error| if matches!(error, Error::Refused(_)) { Ok(None) } else { Err(error) })
+}
+
+impl Thread {
+    pub(super) fn read(visit: &Visit, case: &CaseSummary, around: &Surroundings, is_current: bool) -> Result<Self> {
+        let limit = Some(CONSOLE_EVENTS_PER_PAGE.value() as u32);
+        let page = visit.call(request!(CaseTimeline::new(case.id), limit: limit, after: visit.query.owned("after")))?;
+        let mut reader = Reader { visit, case, around, is_current, answered: None, letters: 0 };
+        let (mut items, mut earlier) = (Vec::new(), page.next);
+        for event in &page.items {
+            if reader.letters == CONSOLE_CARDS_PER_PAGE.size() {
+                earlier = Some((event.seq + 1).to_string());
+                break;
+            }
+            items.push((guard::is_routine(event) || event.what == "assigned", reader.item(event)?));
+        }
+        items.retain(|(_, markup)| !markup.0.is_empty());
+        items.reverse();
+        let markup = html! {
+            @if earlier.is_some() { p.event { a href=(visit.here_with("after", earlier.as_deref())) { "Earlier messages" } } }
+            @for stretch in items.chunk_by(|one, next| one.0 && next.0) {
+                @let all = html! { @for (_, item) in stretch { (item) } };
+                @if stretch.len() > UNFOLDED_LINES { details.event { summary { (stretch.len()) " changes to its labels, fields, tasks or holder" } (all) } } @else { (all) }
+            }
+            @if visit.query.get("after").is_some() { p.event { a href=(visit.here_with("after", None)) { "Back to the newest" } } }
+        };
+        Ok(Self { markup, seen: page.items.first().map_or(0, |event| event.seq), answered: reader.answered })
+    }
+}
+
+impl Reader<'_> {
+    fn may(&self, relation: Relation) -> bool {
+        self.is_current && self.around.held.allows(relation)
+    }
+
+    fn item(&mut self, event: &Happening) -> Result<Markup> {
+        let (visit, about) = (self.visit, event.about_id.as_deref().unwrap_or_default());
+        let is_unseen = visit.form.text("seen").parse().is_ok_and(|seen: u64| event.seq > seen);
+        let is_new = is_unseen && event.by.as_ref() != Some(&visit.user.email);
+        let placing = Placing {
+            subject: self.case.subject.as_deref().unwrap_or_default(),
+            is_open: is_new || self.letters < OPEN_LETTERS,
+            is_new,
+        };
+        let card = match (&*event.what, about.parse::<SendId>(), about.parse::<ApprovalId>()) {
+            ("received" | "copy_filed", ..) => self.message(about, placing)?,
+            ("send_sealed", Ok(id), _) => if_allowed(visit.call(SendShow::new(id)))?.map(|detail| {
+                let actions = if self.is_current {
+                    letters::send_actions(visit, &detail, self.may(Relation::SendPropose))
+                } else {
+                    html! {}
+                };
+                letters::send_card(visit, &detail, placing, &actions)
+            }),
+            // The send's own card says these.
+            (_, Ok(_), _) => return Ok(html! {}),
+            ("approval_asked", _, Ok(id)) => if_allowed(visit.call(ApprovalShow::new(id)))?
+                .filter(|it| it.approval.state == ApprovalState::Pending)
+                .map(|it| {
+                    let actions = if self.may(Relation::ApprovalDecide) {
+                        letters::approval_actions(visit, &it.approval)
+                    } else {
+                        html! {}
+                    };
+                    letters::approval_card(visit, &it.approval, &actions)
+                }),
+            ("noted", ..) => {
+                return Ok(event.text.as_ref().map_or_else(|| self.line(event), |text| self.note(event, text, is_new)));
+            }
+            _ => None,
+        };
+        self.letters += usize::from(card.is_some());
+        Ok(card.unwrap_or_else(|| self.line(event)))
+    }
+
+    fn message(&mut self, id: &str, placing: Placing) -> Result<Option<Markup>> {
+        let Some(letter) = id.parse().map_or(Ok(None), |id| if_allowed(Letter::open(self.visit, id)))? else {
+            return Ok(None);
+        };
+        let actions = html! {
+            @if self.may(Relation::SendPropose) {
+                @if !letter.detail.message.is_sent_copy { (button("link", format!("answer:{id}"), "Reply to this")) }
+                (button("link", format!("pass-on:{id}"), "Forward"))
+                (button("link", format!("split:{id}"), "Split off"))
+            }
+        };
+        let card = letter.card(self.visit, placing, &actions);
+        let MessageDetail { message, reply_address, .. } = &letter.detail;
+        let is_the_requester_s =
+            Some(reply_address) == self.case.requester.as_ref() || message.from == self.case.correspondent;
+        let is_usual = self.answered.is_none() && is_the_requester_s && !message.is_sent_copy && !message.is_automated;
+        if self.visit.form.get("parent").map_or(is_usual, |chosen| chosen == id) {
+            self.answered = Some(letter.detail);
+        }
+        Ok(Some(card))
+    }
+
+    fn why(&self, event: &Happening) -> Markup {
+        html! { @if let Some(run) = event.run_id { " " a href={"/runs/" (run)} { "why" } } }
+    }
+
+    fn note(&self, event: &Happening, text: &str, is_new: bool) -> Markup {
+        html! {
+            section.letter.note.new[is_new] id=[&event.about_id] {
+                p.head {
+                    strong { (widgets::person(self.visit, event.by.as_deref().unwrap_or_default())) } span.quiet { "Note, for staff only" } (self.why(event))
+                    (widgets::time(self.visit, &event.at))
+                }
+                (widgets::text(text))
+            }
+        }
+    }
+
+    fn line(&self, event: &Happening) -> Markup {
+        let detail = event.detail.as_deref().unwrap_or_default();
+        let words = words::of_event(
+            event,
+            &if event.what == "snoozed" { widgets::when(self.visit, detail) } else { detail.into() },
+        );
+        html! {
+            p.event {
+                @if !words.starts_with(char::is_uppercase) { (widgets::person(self.visit, event.by.as_deref().unwrap_or("Mailda"))) " " }
+                (words) @if let Some(text) = &event.text { ": " q { bdi { (text) } } }
+                " · " (widgets::time(self.visit, &event.at)) (self.why(event))
+            }
+        }
+    }
+}

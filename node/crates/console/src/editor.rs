@@ -1,0 +1,203 @@
+//! Any document's text, with each finding at its line. A Butler is saved as a draft, and the others are published.
+
+use crate::{
+    butlers, guard,
+    visit::{Done, Page, Visit, no_such_page, said},
+    widgets,
+    widgets::{button, sentence},
+    words,
+};
+use budgets::REPORT_MAX_FINDINGS_SHOWN;
+use butler_ast::{Finding, Format, Severity, wording::excerpt};
+use contract::{DocumentKind, RefusalKind, SourceFile, request::*};
+use mailda_authoring::manual::STARTER;
+use mailda_base::error::{Error, Result, conflict};
+use maud::{Markup, html};
+use sha2::{Digest, Sha256};
+
+const STARTERS: &str = include_str!("../text/starters.yaml");
+
+fn kind(visit: &Visit) -> Result<DocumentKind> {
+    DocumentKind::named(visit.query.text("kind")).ok_or_else(no_such_page)
+}
+
+/// The text that an edit would replace: a Butler's draft, or else what is live.
+pub(crate) fn standing(visit: &Visit, kind: DocumentKind, name: &str) -> Result<Option<(String, Format)>> {
+    let draft = || visit.call(request!(ButlerShow::new(name), version: Some("draft".into()))).ok();
+    if let Some(draft) = (kind == DocumentKind::Butler).then(draft).flatten() {
+        return Ok(Some((draft.source, draft.shown.source_format)));
+    }
+    match visit.call(DocumentShow::new(kind, name)) {
+        Err(Error::Refused(refusal)) if refusal.kind == RefusalKind::NotFound => Ok(None),
+        found => found.map(|found| Some((found.source, found.source_format))),
+    }
+}
+
+pub(crate) fn digest(standing: Option<&(String, Format)>) -> String {
+    standing.map_or(String::new(), |(text, _)| hex::encode(Sha256::digest(text)))
+}
+
+fn starter(visit: &Visit, kind: DocumentKind) -> Result<String> {
+    let heading = format!("kind: {}\n", words::capitalized(kind.as_str()));
+    // The first line of the Butler's is for a file in an editor.
+    let own = STARTERS
+        .split("---\n")
+        .find(|text| text.contains(&heading))
+        .unwrap_or(STARTER.split_once('\n').unwrap_or_default().1);
+    let mailbox = visit.mailboxes()?.into_iter().next().map_or("help@example.com".into(), |mailbox| mailbox.address);
+    Ok(own.replace("NAME", "acknowledge").replace("help@example.com", &mailbox))
+}
+
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
+    let (kind, name) = (kind(visit)?, visit.query.get("name"));
+    let standing = name.map_or(Ok(None), |name| standing(visit, kind, name))?;
+    let (stored, format) =
+        standing.clone().map_or_else(|| starter(visit, kind).map(|text| (text, Format::Yaml)), Ok)?;
+    let source = visit.form.or("source", &stored);
+    let findings = visit.findings.iter().take(REPORT_MAX_FINDINGS_SHOWN.size());
+    let (lines, is_butler) = (Vec::from_iter(source.lines()), kind == DocumentKind::Butler);
+    let title = name.map_or(format!("New {}", words::capitalized(kind.as_str())), |name| format!("Edit {name}"));
+    let content = html! {
+        (widgets::heading(&title, ""))
+        @for finding in findings.clone() { (explained(finding, &lines)) }
+        form.stack #document method="post" autocomplete="off" {
+            (widgets::hidden("seen", visit.form.or("seen", &digest(standing.as_ref()))))
+            (widgets::hidden("format", visit.form.or("format", format.as_str())))
+            div.editor {
+                pre aria-hidden="true" {
+                    @for number in 1..=lines.len() {
+                        @if findings.clone().any(|finding| finding.line == Some(number)) { mark id={"line-" (number)} { (number) } } @else { (number) } "\n"
+                    }
+                }
+                // HTML drops one line end after the opening tag.
+                textarea #source name="source" aria-label="Its text" rows=(lines.len() + 3) wrap="off" spellcheck="false" autocapitalize="off" data-keep { "\n" (source) }
+            }
+            div.actions.bulk {
+                (button("", "check", "Check"))
+                (button("primary", "save", if is_butler { "Save as the draft" } else { "Publish" }))
+                @if name.is_some() && kind != DocumentKind::Mailbox {
+                    details.menu.upward { summary.button { "Retire" } div { p { "It stops being used. Its history stays." } (button("danger", "retire", "Yes, retire it")) } }
+                }
+            }
+        }
+    };
+    Ok(Page { title, content })
+}
+
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
+    let done = change(visit).map(|(done, warnings)| {
+        visit.findings = warnings;
+        done
+    });
+    if let Err(Error::Refused(refusal)) = &done
+        && !refusal.findings.is_empty()
+    {
+        visit.findings.clone_from(&refusal.findings);
+        return Err(RefusalKind::Invalid
+            .refusal(&refusal.code, "it has mistakes, so nothing was saved", "", "")
+            .into());
+    }
+    done
+}
+
+/// Also gives the text's warnings.
+fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
+    let (kind, (verb, overrides), source) = (kind(visit)?, visit.pressed(), visit.form.text("source"));
+    let format = Format::named(visit.form.text("format")).unwrap_or(Format::Yaml);
+    if verb == "retire" {
+        let name = visit.query.text("name");
+        visit.acting.holding_all(|| {
+            require_as_seen(visit, kind, name, visit.form.text("seen"))
+                .and_then(|()| visit.call(DocumentRetire::new(kind, name)))
+        })?;
+        return Ok((
+            Done::Go(if kind == DocumentKind::Butler { "/butlers" } else { "/admin/documents" }.into()),
+            Vec::new(),
+        ));
+    }
+    let file = || SourceFile::new(format!("document.{}", format.as_str()), source);
+    let (own_kind, name, warnings) =
+        mailda_documents::identify(&mailda_documents::Source { format, text: source.into() })?;
+    require_same_document(visit, kind, own_kind, &name)?;
+    if verb == "check" {
+        let trial =
+            if kind == DocumentKind::Butler { None } else { visit.acting.edit_document(file(), true)?.items.pop() };
+        let butler = butler_ast::host::check_either(source, format).ok();
+        let words = html! {
+            "It has no mistakes. Nothing has been saved."
+            @if let Some(trial) = trial.filter(|trial| !trial.diff.is_empty()) { (widgets::diff(&trial.diff)) (butlers::missing(&trial.missing)) }
+            @if let Some(butler) = &butler { details { summary { "Its picture" } (widgets::picture(butler, &[])) } }
+        };
+        return Ok((said(words), warnings));
+    }
+    let seen = if overrides.is_empty() { visit.form.text("seen") } else { &overrides };
+    visit.acting.holding_all(|| {
+        if let Some(theirs) =
+            standing(visit, kind, &name)?.filter(|theirs| digest(Some(theirs)) != seen && theirs.0 != source)
+        {
+            return Ok((overtaken(&theirs, source), warnings));
+        }
+        let place = match kind {
+            DocumentKind::Butler => visit
+                .call(request!(ButlerDraft::new(source), source_format: Some(format)))
+                .map(|_| widgets::butler_page(&name, Some("draft")))?,
+            _ => visit.acting.edit_document(file(), false).map(|_| "/admin/documents".into())?,
+        };
+        Ok((Done::Go(place), Vec::new()))
+    })
+}
+
+pub(crate) fn require_as_seen(visit: &Visit, kind: DocumentKind, name: &str, seen: &str) -> Result {
+    if digest(standing(visit, kind, name)?.as_ref()) == seen {
+        Ok(())
+    } else {
+        Err(guard::changed("somebody has changed it"))
+    }
+}
+
+/// A new one must not take another's place, and an edit must not make a second.
+fn require_same_document(visit: &Visit, kind: DocumentKind, own_kind: DocumentKind, name: &str) -> Result {
+    let (what, why, fix) = match visit.query.get("name") {
+        _ if own_kind != kind => {
+            (format!("this is a {own_kind}, and the page is for a {kind}"), "Each kind has its own.", "Correct `kind`.")
+        }
+        None if standing(visit, kind, name)?.is_some() => {
+            (format!("there is a {kind} called `{name}` already"), "This would replace it.", "Give it another name.")
+        }
+        Some(edited) if edited != name => (
+            format!("its name has changed from `{edited}` to `{name}`"),
+            "That would make a second one, and leave the first at work.",
+            "Put the name back. To rename it, make a new one and retire this.",
+        ),
+        _ => return Ok(()),
+    };
+    Err(conflict("E_NOT_THE_SAME_DOCUMENT", what, why, fix))
+}
+
+fn overtaken(theirs: &(String, Format), ours: &str) -> Done {
+    let lines = similar::TextDiff::configure()
+        .timeout(budgets::REPORT_MAX_DIFF_MILLISECONDS.duration())
+        .diff_lines(theirs.0.as_str(), ours);
+    Done::Stopped(html! {
+        div.notice.warn role="alert" {
+            "Somebody has changed it since you began, so nothing was saved. Your text would change theirs like this:"
+            (widgets::diff(&lines.unified_diff().to_string()))
+            button.danger form="document" name="do" value={"save:" (digest(Some(theirs)))} { "Replace theirs with mine" }
+        }
+    })
+}
+
+fn explained(finding: &Finding, lines: &[&str]) -> Markup {
+    let place = finding.line.zip(finding.column).and_then(|(line, column)| Some((line, column, *lines.get(line - 1)?)));
+    html! {
+        div.finding.notice.bad[finding.severity == Severity::Error].warn[finding.severity != Severity::Error] {
+            p { @if let Some((line, ..)) = place { a href={"#line-" (line)} { "Line " (line) } ": " } strong { (sentence(&finding.what)) }  }
+            @if let Some((_, column, text)) = place {
+                @let offset = |column: usize| text.char_indices().nth(column - 1).map_or(text.len(), |(offset, _)| offset);
+                @let (start, end) = (offset(column), finding.end_column.filter(|_| finding.end_line == finding.line).map_or(text.len(), offset));
+                pre tabindex="0" { (excerpt(&text[..start])) mark { (excerpt(&text[start..end.max(start)])) } (excerpt(&text[end.max(start)..])) }
+            }
+            p { (sentence(&finding.why)) " " (sentence(&words::plainly(&finding.fix))) }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! A form carries what its page showed, and does nothing if that has changed.
+
+use crate::{visit::Visit, words};
+use budgets::CONSOLE_EVENTS_PER_PAGE;
+use contract::{request::CaseTimeline, response::Happening};
+use mailda_base::error::{Error, Result, conflict};
+use runtime_ids::CaseId;
+
+const CHANGED: &str = "E_CHANGED_MEANWHILE";
+
+pub(crate) fn changed(what: impl Into<String>) -> Error {
+    conflict(
+        CHANGED,
+        what,
+        "That was after this page was opened, so nothing was done.",
+        "Look at it as it is now, and try again if you still want to.",
+    )
+}
+
+/// Whether it would change nobody's mind about answering, closing or releasing.
+pub(crate) fn is_routine(event: &Happening) -> bool {
+    ["labeled", "unlabeled", "field_set", "send_sent", "send_retried"].contains(&&*event.what)
+        || event.what.starts_with("task_")
+}
+
+/// None for an approver who may not see the case.
+fn newest_events(visit: &Visit, case: CaseId, limit: u32) -> Result<Vec<Happening>> {
+    match visit.call(request!(CaseTimeline::new(case), limit: Some(limit))) {
+        Err(Error::Refused(_)) => Ok(Vec::new()),
+        page => Ok(page?.items),
+    }
+}
+
+/// What a form about this case must carry.
+pub(crate) fn seen(visit: &Visit, case: CaseId) -> Result<u64> {
+    Ok(newest_events(visit, case, 1)?.first().map_or(0, |event| event.seq))
+}
+
+pub(crate) fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result {
+    let (seen, events) =
+        (seen.parse().unwrap_or(0), newest_events(visit, case, CONSOLE_EVENTS_PER_PAGE.value() as u32)?);
+    let unseen = Vec::from_iter(events.iter().filter(|event| event.seq > seen));
+    let told = |event: &Happening| {
+        let name = |by: &str| if by.contains('@') { by.into() } else { format!("the Butler {by}") };
+        let by = event.by.as_deref().map(|by| if by == visit.user.email { "you".into() } else { name(by) });
+        let words = words::of_event(event, event.detail.as_deref().unwrap_or_default());
+        match by {
+            _ if words.starts_with(char::is_uppercase) => words,
+            _ if words.starts_with("send_") => "a reply was not delivered".into(),
+            by => format!("{} {words}", by.unwrap_or("Mailda".into())),
+        }
+    };
+    let rank = |event: &&&Happening| (event.what != "received", event.what != "send_sealed");
+    match unseen.iter().filter(|event| !is_routine(event)).min_by_key(rank) {
+        Some(event) => Err(changed(told(event))),
+        None if unseen.len() == CONSOLE_EVENTS_PER_PAGE.size() => Err(changed("much has happened on the case")),
+        None => Ok(()),
+    }
+}
+
+/// Does some casework, with nothing between the check and the work.
+pub(crate) fn as_seen<T>(visit: &Visit, case: CaseId, seen: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    visit.acting.holding(case, || require_as_seen(visit, case, seen).and_then(|()| work()))
+}
+
+/// Likewise, for a command that holds the whole Node.
+pub(crate) fn all_as_seen<T>(visit: &Visit, case: CaseId, seen: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    visit.acting.holding_all(|| require_as_seen(visit, case, seen).and_then(|()| work()))
+}

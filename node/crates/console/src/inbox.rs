@@ -1,0 +1,172 @@
+//! The inbox: a view of cases, and what can be done to several at once.
+
+use crate::{
+    admin, guard, layout,
+    layout::VIEWS,
+    visit::{Done, Page, Visit, id, no_such_page, warned},
+    widgets,
+    widgets::button,
+    words,
+    words::{BAD, WARN},
+};
+use contract::{CaseState, WaitingOn, request::*};
+use mailda_base::error::{Error, Result, invalid};
+use mailda_commands::inbox::{Row, View};
+use maud::{Markup, html};
+use runtime_ids::CaseId;
+
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
+    let (view, mailbox, mailboxes) = (layout::asked_view(visit), visit.query.get("mailbox"), visit.mailboxes()?);
+    let page = visit.acting.inbox(&view, mailbox, visit.query.owned("after"))?;
+    if page.items.is_empty()
+        && visit.user.admin
+        && view == View::NeedsAnAnswer
+        && let Some(steps) = admin::first_steps(visit, &mailboxes)?
+    {
+        return Ok(steps);
+    }
+    let title = VIEWS.iter().find(|known| known.0 == view).map_or(visit.query.text("label"), |known| known.2);
+    let mut members = Vec::from_iter(mailboxes.iter().flat_map(|mailbox| mailbox.members.clone()));
+    members.sort();
+    members.dedup();
+    let on_this_page = || page.items.iter().map(|row| &row.case.mailbox);
+    let commonest = on_this_page().max_by_key(|one| on_this_page().filter(|other| other == one).count());
+    let narrowing = html! {
+        @if mailboxes.len() > 1 {
+            details.menu {
+                summary.button { (mailbox.unwrap_or("All mailboxes")) }
+                div { @for (address, words) in widgets::or_none("All mailboxes", mailboxes.iter().map(|it| &it.address)) {
+                    a href=(layout::view_link(&view, Some(address).filter(|it| !it.is_empty()))) { (words) }
+                } }
+            }
+        }
+    };
+    let content = html! {
+        (widgets::heading(html! { bdi { (title) } }, narrowing))
+        @if mailboxes.is_empty() {
+            (widgets::empty("You are in no mailbox yet", "An administrator can give you access to one."))
+        } @else if page.items.is_empty() && !members.contains(&visit.user.email) {
+            (widgets::nothing(visit, "No cases that you can see", "What you are asked to approve is under “Waiting for release”."))
+        } @else if page.items.is_empty() {
+            (widgets::nothing(visit, if view == View::NeedsAnAnswer { "Everyone has been answered" } else { "No cases here" }, "New mail appears under “Needs an answer”."))
+        } @else {
+            form.selecting method="post" autocomplete="off" {
+                (widgets::no_default_button())
+                ul.rows { @for it in &page.items { (row(visit, it, Some(&it.case.mailbox) != commonest)) } }
+                (actions(visit, &view, &members))
+            }
+            (widgets::pager(visit, page.next.as_deref()))
+        }
+    };
+    Ok(Page { title: title.into(), content })
+}
+
+fn row(
+    visit: &Visit,
+    Row { case, seen, name, first_words, last_send, asks_for_approval }: &Row,
+    names_the_mailbox: bool,
+) -> Markup {
+    let is_selected = visit.form.all("case").any(|chosen| chosen.starts_with(case.id.as_str()));
+    let flag = last_send.as_ref().map(words::of_send).filter(|(tone, _)| [WARN, BAD].contains(tone));
+    let flag = flag.or(asks_for_approval.then_some((WARN, "Needs approval")));
+    html! {
+        li.unanswered[case.waiting_on == WaitingOn::Us] {
+            label.pick { input type="checkbox" name="case" value={(case.id) ":" (seen) ":" (case.number)} checked[is_selected] aria-label={"Select case " (case.number)}; }
+            a href={"/cases/" (case.id)} {
+                span.who { bdi title=[&case.correspondent] { (name.as_ref().or(case.correspondent.as_ref()).map_or("Unknown sender", String::as_str)) } }
+                span.what {
+                    span.subject dir="auto" { @if let Some(subject) = &case.subject { (widgets::subject(subject)) } @else { "Case " (case.number) } }
+                    span.start dir="auto" { (first_words) }
+                }
+                span.marks {
+                    @if let Some(flag) = flag { (widgets::badge(flag)) }
+                    @for label in &case.labels { (widgets::label(label)) }
+                    @if names_the_mailbox { span.quiet { (case.mailbox.split('@').next().unwrap_or_default()) "@" } }
+                }
+                span.holder { @if let Some(holder) = &case.assignee { (widgets::person(visit, holder)) } @else if case.state == CaseState::Closed { "closed" } }
+                span.age {
+                    @match (&case.snoozed_until, &case.waiting_since) {
+                        (Some(until), _) => { "until " (widgets::time(visit, until)) }
+                        (_, Some(since)) if case.waiting_on == WaitingOn::Us => span title="Waiting for an answer" { (widgets::age(visit, since)) },
+                        _ => (widgets::time(visit, &case.active_at)),
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn actions(visit: &Visit, view: &View, members: &[String]) -> Markup {
+    html! {
+        div.bulk role="group" aria-label="With the selected cases" {
+            button.link type="button" data-select-all hidden { "Select all" }
+            @match view {
+                View::Closed => (button("", "reopen", "Reopen")),
+                View::Archive | View::Snoozed | View::Quarantine => (button("", "restore", "Back to the inbox")),
+                _ => { (button("primary", "close", "Close")) (button("", "archive", "Archive")) (button("", "quarantine", "Spam")) }
+            }
+            span.pair { (widgets::select("Holder", "assignee", widgets::or_none("Nobody", members), visit.form.or("assignee", &visit.user.email))) (button("", "assign", "Assign")) }
+            span.pair { input name="label" aria-label="Label" placeholder="Label" value=(visit.form.text("label")) data-enter="label"; (button("", "label", "Add")) }
+        }
+    }
+}
+
+/// What the inbox and a case's own page both offer. Whoever asks has seen who holds the case. Says what was done.
+pub(crate) fn change(visit: &Visit, verb: &str, id: CaseId) -> Result<&'static str> {
+    let assign =
+        |assignee| visit.call(request!(CaseAssign::new(id), assignee: assignee, take: true)).map(|_| "Assigned");
+    match verb {
+        "close" => visit.call(request!(CaseClose::new(id), take: true)).map(|_| "Closed"),
+        "reopen" => visit.call(CaseReopen::new(id)).map(|_| "Reopened"),
+        "archive" => visit.call(request!(CaseArchive::new(id), take: true)).map(|_| "Archived"),
+        "quarantine" => visit.call(request!(CaseQuarantine::new(id), take: true)).map(|_| "Moved to quarantine"),
+        "restore" => visit.call(CaseRestore::new(id)).map(|_| "Brought back"),
+        "take" => assign(None),
+        "assign" if visit.form.get("assignee").is_some() => assign(visit.form.owned("assignee")),
+        "assign" => visit.call(request!(CaseUnassign::new(id), take: true)).map(|_| "Left with nobody"),
+        "label" if visit.form.get("label").is_none() => {
+            Err(invalid("E_BAD_LABEL", "no label is typed", "There is nothing to add.", "Type one first."))
+        }
+        "label" => {
+            visit.call(request!(CaseLabel::new(id), add: vec![visit.form.text("label").into()])).map(|_| "Labelled")
+        }
+        _ => Err(no_such_page()),
+    }
+}
+
+/// Each case is done or left by itself, and those that are left stay selected.
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
+    let (verb, chosen) = (
+        visit.pressed().0,
+        Vec::from_iter(visit.form.all("case").take(budgets::LIST_MAX_ITEMS.size()).map(String::from)),
+    );
+    let (mut done, mut left) = (Vec::new(), Vec::new());
+    for item in chosen {
+        let [case, seen, number] = item.splitn(3, ':').collect::<Vec<_>>()[..] else { return Err(no_such_page()) };
+        let case = id("case", case)?;
+        match guard::as_seen(visit, case, seen, || change(visit, &verb, case)) {
+            Ok(words) => done.push(words),
+            Err(Error::Refused(refusal)) => {
+                left.push((item.clone(), html! { "#" (number) ": " (words::plainly(&refusal.what)) "." }))
+            }
+            Err(failure) => return Err(failure),
+        }
+    }
+    let summary = done.first().map(|words| format!("{words}: {}. ", words::counted(done.len(), "case")));
+    Ok(report(visit, "case", summary, left))
+}
+
+/// Says what came of an action on the selected items, and keeps those that were `left` selected.
+pub(crate) fn report(visit: &mut Visit, field: &str, summary: Option<String>, left: Vec<(String, Markup)>) -> Done {
+    match summary {
+        Some(summary) if left.is_empty() => visit.finished(summary),
+        None if left.is_empty() => warned("Nothing is selected."),
+        summary => {
+            visit.form.forget(&[field]);
+            visit.form.0.extend(left.iter().map(|(item, _)| (field.into(), item.clone())));
+            warned(
+                html! { (summary.unwrap_or_default()) "Left as they were:" ul { @for (_, why) in left { li { (why) } } } },
+            )
+        }
+    }
+}

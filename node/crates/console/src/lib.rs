@@ -1,0 +1,124 @@
+//! The console: pages rendered on the server, which call the same commands as every other channel. Its one script only
+//! smooths what already works without it.
+
+/// A request, with some of its options given.
+macro_rules! request {
+    ($new:expr, $($field:ident: $value:expr),+ $(,)?) => {{
+        let mut request = $new;
+        $(request.$field = $value;)+
+        request
+    }};
+}
+
+mod account;
+mod admin;
+mod butlers;
+mod case;
+mod composer;
+mod editor;
+mod fields;
+mod files;
+mod guard;
+mod inbox;
+mod layout;
+mod letters;
+mod lists;
+mod reports;
+mod routes;
+mod runs;
+mod sign_in;
+mod visit;
+mod waiting;
+mod widgets;
+mod words;
+
+use axum::{
+    extract::Request,
+    http::{HeaderMap, HeaderValue, Method, header},
+    response::{IntoResponse, Response},
+};
+use budgets::{CONSOLE_MAX_FORM_BYTES, HTTP_MAX_SIGN_IN_BYTES, HTTP_UNMETERED_BYTES};
+use fields::Form;
+use mailda_base::error::{Result, forbidden};
+use mailda_web::{
+    pool::Pool,
+    uploads::Uploads,
+    web::{read_body, status_of},
+};
+pub use sign_in::with_session;
+use std::sync::Arc;
+
+const GUARDS: [(header::HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; frame-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+#[derive(Clone)]
+pub struct Console {
+    pub pool: Arc<Pool>,
+    /// Anyone can ask for a password to be hashed, and that must not hold up staff.
+    pub door: Arc<Pool>,
+    pub uploads: Uploads,
+}
+
+impl Console {
+    pub async fn handle(self, request: Request) -> Response {
+        let mut response = self.answer(request).await.unwrap_or_else(|error| {
+            let (status, refusal) = status_of(error);
+            let content = maud::html! { (widgets::refusal(&refusal)) p { a href="/" { "Go to the inbox" } } };
+            (status, layout::bare("Not done", &content)).into_response()
+        });
+        for (name, value) in GUARDS {
+            response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        }
+        response
+    }
+
+    async fn answer(self, request: Request) -> Result<Response> {
+        let (head, body) = request.into_parts();
+        let is_change = !matches!(head.method, Method::GET | Method::HEAD);
+        if is_change && (head.method != Method::POST || is_from_elsewhere(&head.headers)) {
+            let (what, why) = (
+                "the request did not come from a form of this console",
+                "Another site must not be able to act with your session.",
+            );
+            return Err(forbidden("E_FOREIGN_ORIGIN", what, why, "Open the console, and use its own form."));
+        }
+        if let Some(asset) = layout::asset(head.uri.path()) {
+            return Ok(asset);
+        }
+        if sign_in::is_at_the_door(head.uri.path()) {
+            let body = read_body(body, HTTP_MAX_SIGN_IN_BYTES, &self.uploads).await?;
+            return self
+                .door
+                .run(move |node| sign_in::answer(node, &head, Form::read(&head, body.bytes())?.fields))
+                .await;
+        }
+        let session = sign_in::session(&head.headers);
+        let Some(user) = self.pool.run(move |node| node.session_user(&session)).await? else {
+            if !is_change {
+                return Ok(sign_in::send_to_the_door(&head));
+            }
+            let body = read_body(body, HTTP_UNMETERED_BYTES, &self.uploads).await.ok();
+            return Ok(sign_in::ended(&head, body.and_then(|body| Form::read(&head, body.bytes()).ok())));
+        };
+        let body = read_body(body, CONSOLE_MAX_FORM_BYTES, &self.uploads).await?;
+        self.pool.run(move |node| routes::answer(visit::Visit::new(node, &user, &head, body.bytes())?, is_change)).await
+    }
+}
+
+/// A browser always sends one of these with a POST, and a page cannot forge either.
+fn is_from_elsewhere(headers: &HeaderMap) -> bool {
+    let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    match (text("sec-fetch-site"), text("origin")) {
+        (Some(site), _) => site != "same-origin",
+        (None, Some(origin)) => origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host")),
+        (None, None) => false,
+    }
+}

@@ -1,0 +1,126 @@
+//! Search, tasks, and sends that went wrong.
+
+use crate::{
+    case, letters,
+    letters::Placing,
+    visit::{Done, Page, Visit, id},
+    widgets,
+    widgets::{plain, time},
+    words,
+};
+use contract::{request::*, response::Hit};
+use mailda_base::error::Result;
+use maud::{Markup, html};
+use runtime_ids::{SendId, TaskId};
+
+/// Where a search for `#12` leads, if there is such a case.
+pub(crate) fn case_by_number(visit: &Visit) -> Option<String> {
+    let typed = visit.query.get("q")?.trim();
+    let found = case::named(visit, typed.strip_prefix('#')?).ok()?;
+    Some(format!("/cases/{found}"))
+}
+
+pub(crate) fn search(visit: &Visit) -> Result<Page> {
+    let typed = visit.query.text("q").trim();
+    let found = (!typed.is_empty())
+        .then(|| visit.call(request!(Search::new(typed), after: visit.query.owned("after"))))
+        .transpose()?;
+    let numbered =
+        case::named(visit, typed).and_then(|id| visit.call(request!(CaseShow::new(id), limit: Some(1)))).ok();
+    let advice = widgets::sentence(
+        "Search takes words and \"whole phrases\", with `from:`, `to:`, `label:`, `is:closed`, `has:attachment`, `after:2026-01-31` and `before:`.",
+    );
+    let content = html! {
+        (widgets::heading("Search", ""))
+        @if let Some(it) = &numbered { p.notice.plain { "That is also the number of " (widgets::case_link(&it.case)) } }
+        @if let Some(found) = &found {
+            @if found.behind { p.notice.warn { "The newest mail may not be found yet." } }
+            @if found.items.is_empty() && found.next.is_none() { (widgets::nothing(visit, "Nothing was found", &advice)) }
+            @else {
+                ul.rows.hits { @for it in &found.items { (hit(visit, it)) } }
+                (widgets::pager(visit, found.next.as_deref()))
+            }
+        } @else { p { (advice) } }
+    };
+    Ok(Page { title: format!("Search {typed}"), content })
+}
+
+fn hit(visit: &Visit, hit: &Hit) -> Markup {
+    let place = hit
+        .message_id
+        .map(|id| id.to_string())
+        .or(hit.send_id.map(|id| id.to_string()))
+        .or(hit.note_id.map(|id| id.to_string()));
+    html! {
+        li { a href={"/cases/" (hit.case_id) "#" (place.unwrap_or_default())} {
+            span.who { bdi { (hit.from.as_deref().unwrap_or("Unknown sender")) } }
+            span.what { span.subject dir="auto" { (widgets::subject(&hit.subject)) } span.start dir="auto" { (hit.snippet) } }
+            span.marks { @if hit.note_id.is_some() { (widgets::badge((words::WARN, "Note"))) } @if hit.send_id.is_some() { (widgets::badge((words::GOOD, "Sent"))) } }
+            span.holder { "#" (hit.case_number) }
+            span.age { (time(visit, &hit.at)) }
+        } }
+    }
+}
+
+pub(crate) fn tasks(visit: &Visit) -> Result<Page> {
+    let is_mine = visit.query.get("mine").is_some();
+    let page = visit.call(request!(TaskList::new(), assignee: is_mine.then(|| visit.user.email.clone()), after: visit.query.owned("after")))?;
+    let rows = page.items.iter().map(|task| {
+        vec![
+            html! { bdi { (task.title.as_deref().unwrap_or("A task")) } },
+            html! { a href={"/cases/" (task.case_id)} { "#" (task.case_number) } },
+            task.assignee.as_ref().map_or(plain("Anyone"), |who| widgets::person(visit, who)),
+            task.due_at.as_ref().map(|due| time(visit, due)).unwrap_or_default(),
+            widgets::button("", format!("finish:{}", task.id), "Done"),
+        ]
+    });
+    let content = html! {
+        (widgets::heading("Tasks", html! { a.button href=(visit.here_with("mine", (!is_mine).then_some("on"))) { @if is_mine { "Show everyone's" } @else { "Show only mine" } } }))
+        @if page.items.is_empty() { (widgets::nothing(visit, "Nothing is to be done", "Add a task beside any case.")) }
+        @else { form method="post" { (widgets::table(&["Task", "Case", "By", "Due", ""], rows)) } (widgets::pager(visit, page.next.as_deref())) }
+    };
+    Ok(Page { title: "Tasks".into(), content })
+}
+
+pub(crate) fn finish_task(visit: &mut Visit) -> Result<Done> {
+    let task = visit.call(TaskDone::new(id::<TaskId>("task", &visit.pressed().1)?))?;
+    Ok(visit.finished(
+        html! { "Done: " a href={"/cases/" (task.case_id)} { bdi { (task.title.as_deref().unwrap_or("the task")) } } },
+    ))
+}
+
+pub(crate) fn undelivered(visit: &Visit) -> Result<Page> {
+    let sends = visit.acting.sends_in_trouble()?;
+    let rows = sends.iter().map(|send| {
+        let subject = html! { a href={"/sends/" (send.id)} { (widgets::subject(&send.subject)) } };
+        vec![
+            subject,
+            html! { bdi { (send.to.join(", ")) } },
+            widgets::badge(words::of_send(send)),
+            widgets::person(visit, &send.author),
+            time(visit, &send.created_at),
+        ]
+    });
+    let content = html! {
+        (widgets::heading("Not delivered", ""))
+        @if sends.is_empty() { (widgets::empty("Nothing is in trouble", "A reply that fails, is delayed or may not have left appears here.")) }
+        @else { (widgets::table(&["Subject", "To", "State", "By", "Written"], rows)) }
+    };
+    Ok(Page { title: "Not delivered".into(), content })
+}
+
+/// `None` if the user may see the send, and not its thread.
+pub(crate) fn place_in_its_case(visit: &Visit, send: SendId) -> Option<String> {
+    let case = visit.call(SendShow::new(send)).ok()?.case_id;
+    let detail = visit.call(request!(CaseShow::new(case), limit: Some(1))).ok()?;
+    detail.case.subject.is_some().then(|| format!("/cases/{case}#{send}"))
+}
+
+pub(crate) fn send(visit: &Visit, id: SendId) -> Result<Page> {
+    let detail = visit.call(SendShow::new(id))?;
+    let actions = html! { @if letters::gate(visit, &detail).is_some() { a.button href="/waiting" { "Decide on it" } } };
+    Ok(Page {
+        title: "A reply".into(),
+        content: html! { (widgets::heading("A reply", "")) div.narrow { (letters::send_card(visit, &detail, Placing::ALONE, &actions)) } },
+    })
+}

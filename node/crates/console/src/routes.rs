@@ -1,0 +1,102 @@
+//! Which page answers which path. A form posts to its own page, which is then shown again with what came of it.
+
+use crate::{
+    account, admin, butlers, case, composer, editor, files, inbox, layout, lists, reports, runs,
+    visit::{Done, Page, Visit, id, no_such_page},
+    waiting, widgets,
+};
+use axum::{
+    http::StatusCode,
+    response::{IntoResponse, Redirect, Response},
+};
+use mailda_base::error::Result;
+use mailda_directory::users;
+use mailda_web::web::status_of;
+use maud::html;
+
+fn show(visit: &Visit, path: &[&str]) -> Result<Page> {
+    match path {
+        [""] => inbox::show(visit),
+        ["waiting"] | ["approvals", _] => waiting::show(visit),
+        ["undelivered"] => lists::undelivered(visit),
+        ["tasks"] => lists::tasks(visit),
+        ["search"] => lists::search(visit),
+        ["compose"] => composer::new_message(visit),
+        ["cases", case] => case::show(visit, case::named(visit, case)?),
+        ["sends", send] => lists::send(visit, id("send", send)?),
+        ["runs"] => runs::list(visit),
+        ["runs", run] => runs::show(visit, id("run", run)?),
+        ["reports"] => reports::show(visit),
+        ["account"] => account::show(visit),
+        ["butlers"] => butlers::list(visit),
+        ["butler"] => butlers::show(visit),
+        ["admin", page] => users::require_admin(visit.user).and_then(|()| match *page {
+            "edit" => editor::show(visit),
+            _ => admin::show(visit, page),
+        }),
+        _ => Err(no_such_page()),
+    }
+}
+
+fn act(visit: &mut Visit, path: &[&str]) -> Result<Done> {
+    match path {
+        [""] => inbox::act(visit),
+        ["waiting"] | ["approvals", _] => waiting::act(visit),
+        ["tasks"] => lists::finish_task(visit),
+        ["compose"] => composer::send_new_message(visit),
+        ["cases", case] => case::act(visit, case::named(visit, case)?),
+        ["runs", run] => runs::retry(visit, id("run", run)?),
+        ["account"] => account::act(visit),
+        ["butler"] => butlers::act(visit),
+        ["admin", page] => users::require_admin(visit.user).and_then(|()| match *page {
+            "edit" => editor::act(visit),
+            _ => admin::act(visit, page),
+        }),
+        _ => Err(no_such_page()),
+    }
+}
+
+/// What is no page.
+fn fetch(visit: &Visit, path: &[&str]) -> Result<Option<Response>> {
+    Ok(match path {
+        ["menu"] => Some(layout::counts(visit)?),
+        ["messages", message, "formatted"] => Some(files::formatted(visit, id("message", message)?)?),
+        ["messages", message, "download"] => Some(files::of_message(visit, id("message", message)?)?),
+        ["sends", send, "download"] => Some(files::of_send(visit, id("send", send)?)?),
+        ["reports.csv"] => Some(reports::csv(visit)?),
+        ["sends", send] => {
+            lists::place_in_its_case(visit, id("send", send)?).map(|place| Redirect::to(&place).into_response())
+        }
+        ["search"] => lists::case_by_number(visit).map(|place| Redirect::to(&place).into_response()),
+        _ => None,
+    })
+}
+
+pub(crate) fn answer(mut visit: Visit, is_post: bool) -> Result<Response> {
+    let path = Vec::from_iter(visit.path().split('/').skip(1));
+    let done = if is_post {
+        act(&mut visit, &path).map(Some)
+    } else {
+        fetch(&visit, &path).map(|found| found.map(Done::Answer))
+    };
+    let (status, notice) = match done.map_err(status_of) {
+        Ok(Some(Done::Answer(response))) => return Ok(response),
+        Ok(Some(Done::Go(place))) => return Ok(Redirect::to(&place).into_response()),
+        Ok(Some(Done::Said(notice))) => (StatusCode::OK, notice),
+        Ok(Some(Done::Stopped(notice))) => (StatusCode::CONFLICT, notice),
+        Ok(None) => (StatusCode::OK, html! {}),
+        Err((status, refusal)) => (status, widgets::refusal(&refusal)),
+    };
+    let (status, page) = match show(&visit, &path).map_err(status_of) {
+        Ok(page) => (status, page),
+        Err((own_status, refusal)) => {
+            let content = html! {
+                h1 { "This page cannot be shown" }
+                @if status.is_success() { (widgets::refusal(&refusal)) }
+                (widgets::rescued(&visit.form))
+            };
+            (if status.is_success() { own_status } else { status }, Page { title: "Not shown".into(), content })
+        }
+    };
+    Ok((status, layout::around(&visit, &page, &notice)?).into_response())
+}

@@ -1,0 +1,167 @@
+//! The ways in: a password, an invitation, an OpenID provider and a token. Each gives a session cookie, which scripts
+//! cannot read and other sites cannot post with.
+
+use crate::{
+    fields,
+    fields::{Fields, Form},
+    layout,
+    visit::link,
+    widgets,
+};
+use axum::{
+    http::{HeaderMap, Method, StatusCode, header, request::Parts},
+    response::{IntoResponse, Redirect, Response},
+};
+use budgets::{CONSOLE_SESSION_SECONDS, PASSWORD_MIN_CHARS, SIGN_IN_PROVIDER_SECONDS};
+use mailda_base::error::{Error, Result};
+use mailda_commands::Node;
+use mailda_directory::{invitations, openid};
+use mailda_web::web::status_of;
+use maud::{Markup, html};
+
+const PATH: &str = "/sign-in";
+const PROVIDER_PATH: &str = "/sign-in/provider";
+const SESSION: &str = "mailda_session";
+const ERRAND: &str = "mailda_errand";
+
+pub(crate) fn session(headers: &HeaderMap) -> String {
+    fields::cookie(headers, SESSION)
+}
+
+pub(crate) fn is_at_the_door(path: &str) -> bool {
+    [PATH, PROVIDER_PATH, openid::RETURN_PATH, "/sign-out"].contains(&path) || path.starts_with(invitations::PATH)
+}
+
+/// `Lax`, so that the link in a notice opens signed in. No GET changes anything.
+fn with_cookie(headers: &HeaderMap, name: &str, value: &str, seconds: u64, then: &str) -> Response {
+    let secure = if fields::is_https(headers) { "; Secure" } else { "" };
+    let cookie = format!("{name}={value}; Path=/; HttpOnly; SameSite=Lax; Max-Age={seconds}{secure}");
+    ([(header::SET_COOKIE, cookie)], Redirect::to(then)).into_response()
+}
+
+pub fn with_session(headers: &HeaderMap, secret: &str, then: &str) -> Response {
+    with_cookie(headers, SESSION, secret, CONSOLE_SESSION_SECONDS.value(), then)
+}
+
+/// A place that a request named, if it is a page of this console. Otherwise the home page.
+fn local(place: &str) -> &str {
+    let is_ours = place.starts_with('/')
+        && !place.starts_with("//")
+        && place.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if is_ours { place } else { "/" }
+}
+
+fn way_back(head: &Parts) -> String {
+    let wanted = head.uri.path_and_query().map(|wanted| wanted.as_str()).filter(|wanted| *wanted != "/");
+    link(PATH, wanted.map(|wanted| ("then", wanted)))
+}
+
+pub(crate) fn send_to_the_door(head: &Parts) -> Response {
+    Redirect::to(&way_back(head)).into_response()
+}
+
+/// For a form that came with no session. It can be sent again as it was, unless it was too large to read.
+pub(crate) fn ended(head: &Parts, form: Option<Form>) -> Response {
+    let content = html! {
+        div #notices {
+            div.notice.warn role="alert" {
+                "Your sign-in has ended, so nothing was done. " a href=(way_back(head)) target="_blank" { "Sign in again in a new tab" }
+                ", then come back and try again."
+            }
+        }
+        @match form.filter(|form| form.files.is_empty()) {
+            Some(Form { fields, .. }) => form.stack method="post" {
+                @for (name, value) in fields.0.iter().filter(|(name, _)| !name.contains("password") && !name.contains("ecret")) {
+                    input type="hidden" name=(name) value=(value);
+                }
+                (widgets::rescued(&fields))
+                button.primary { "Try again" }
+            },
+            None => p { "Your browser's Back button leads to what you wrote." },
+        }
+    };
+    (StatusCode::UNAUTHORIZED, layout::bare("Sign in again", &content)).into_response()
+}
+
+pub(crate) fn answer(node: &Node, head: &Parts, form: Fields) -> Result<Response> {
+    let (query, headers, is_post) = (Fields::of_query(head), &head.headers, head.method == Method::POST);
+    let then = local(query.text("then"));
+    if let Some(secret) = head.uri.path().strip_prefix(invitations::PATH) {
+        return welcome(node, head, secret, is_post.then_some(form));
+    }
+    let answered = match (head.uri.path(), is_post) {
+        ("/sign-out", true) => node.sign_out(&session(headers)).map(|()| with_cookie(headers, SESSION, "", 0, PATH)),
+        (PATH, true) => match form.get("token") {
+            Some(token) => node.sign_in_by_token(token),
+            None => node.sign_in_by_password(form.text("email"), form.text("password")),
+        }
+        .map(|secret| with_session(headers, &secret, then)),
+        (PROVIDER_PATH, _) => node
+            .leave_for_provider(then)
+            .map(|(page, errand)| with_cookie(headers, ERRAND, &errand, SIGN_IN_PROVIDER_SECONDS.value(), &page)),
+        (openid::RETURN_PATH, _) if query.get("code").is_none() => {
+            Err(openid::refused("the provider did not let you in"))
+        }
+        (openid::RETURN_PATH, _) => node
+            .sign_in_by_provider(&fields::cookie(headers, ERRAND), query.text("state"), query.text("code"))
+            .map(|(secret, then)| with_session(headers, &secret, &then)),
+        _ => return door(node, then, &form, None),
+    };
+    answered.or_else(|error| door(node, then, &form, Some(error)))
+}
+
+fn page(title: &str, error: Option<Error>, content: &Markup) -> Response {
+    let (status, refusal) = error.map(status_of).unzip();
+    let content = html! { @if let Some(refusal) = &refusal { (widgets::refusal(refusal)) } (content) };
+    (status.unwrap_or(StatusCode::OK), layout::bare(title, &content)).into_response()
+}
+
+fn door(node: &Node, then: &str, form: &Fields, error: Option<Error>) -> Result<Response> {
+    let to = |path| link(path, Some(("then", then)).filter(|_| then != "/"));
+    let content = html! {
+        @if node.has_provider()? { a.button.primary href=(to(PROVIDER_PATH)) { "Use single sign-on" } }
+        form.stack method="post" action=(to(PATH)) {
+            label { "Your address" input type="text" inputmode="email" name="email" value=[form.get("email")] autocomplete="username" autocapitalize="off" required autofocus; }
+            label { "Password" input type="password" name="password" autocomplete="current-password" required; }
+            button.primary { "Sign in" }
+        }
+        p.quiet { "No password, or forgotten it? An administrator can send you an invitation." }
+        details open[form.get("token").is_some()] {
+            summary { "Use a token" }
+            form.stack method="post" action=(to(PATH)) {
+                label { "Your token" input type="password" name="token" autocomplete="off" required; }
+                button { "Sign in with the token" }
+            }
+        }
+    };
+    Ok(page("Sign in", error, &content))
+}
+
+pub(crate) fn new_password_field() -> Markup {
+    html! {
+        label {
+            "New password"
+            input type="password" name="password" autocomplete="new-password" minlength=(PASSWORD_MIN_CHARS.value()) required;
+            span.quiet { "At least " (PASSWORD_MIN_CHARS.value()) " characters." }
+        }
+    }
+}
+
+fn welcome(node: &Node, head: &Parts, secret: &str, form: Option<Fields>) -> Result<Response> {
+    let user = match node.invited_user(secret) {
+        Ok(user) => user,
+        Err(error) => return door(node, "/", &Fields::default(), Some(error)),
+    };
+    let error = match form.map(|form| node.accept_invitation(secret, form.text("password"))) {
+        Some(Ok(session)) => return Ok(with_session(&head.headers, &session, "/")),
+        refused => refused.and_then(Result::err),
+    };
+    let content = html! {
+        form.stack method="post" {
+            label { "Your address" input name="email" value=(user.email) autocomplete="username" readonly; }
+            (new_password_field())
+            button.primary { "Save and sign in" }
+        }
+    };
+    Ok(page("Choose your password", error, &content))
+}

@@ -1,0 +1,147 @@
+//! What waits for a person: each reply beside the message that it answers, and Butlers' requests.
+
+use crate::{
+    guard, inbox, letters,
+    letters::{Letter, Placing},
+    visit::{Done, Page, Visit, id, no_such_page},
+    widgets,
+    widgets::button,
+    words,
+};
+use budgets::CONSOLE_CARDS_PER_PAGE;
+use contract::{SendState, request::*, response::SendSummary};
+use mailda_base::error::{Error, Result};
+use maud::{Markup, html};
+use runtime_ids::{CaseId, MessageId, SendId};
+
+const TITLE: &str = "Waiting for release";
+
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
+    let (limit, after) = (Some(CONSOLE_CARDS_PER_PAGE.value() as u32), visit.query.owned("after"));
+    let (cards, next) = visit.acting.at_one_moment(|| {
+        let mut cards = Vec::new();
+        for asked in
+            if after.is_none() { visit.call(request!(ApprovalList::new(), limit: limit))?.items } else { Vec::new() }
+        {
+            let message = visit.call(ApprovalShow::new(asked.id))?.message.map(|it| it.message.id);
+            let choice = Some(("grant", asked.id.as_str()));
+            cards.push(pair(visit, asked.case_id, message, choice, &letters::approval_card(visit, &asked, &html! {}))?);
+        }
+        let sends =
+            visit.call(request!(SendList::new(), state: Some(SendState::Awaiting), limit: limit, after: after))?;
+        for send in &sends.items {
+            let detail = visit.call(SendShow::new(send.id))?;
+            let choice = letters::gate(visit, &detail).map(|verb| (verb, send.id.as_str()));
+            cards.push(pair(
+                visit,
+                detail.case_id,
+                detail.parent_id,
+                choice,
+                &letters::send_card(visit, &detail, Placing::ALONE, &html! {}),
+            )?);
+        }
+        Ok((cards, sends.next))
+    })?;
+    let content = html! {
+        (widgets::heading(TITLE, ""))
+        @if cards.is_empty() {
+            (widgets::nothing(visit, "Nothing is waiting", "A Butler's reply waits here until a person releases it."))
+        } @else {
+            form.selecting method="post" autocomplete="off" {
+                (widgets::no_default_button())
+                @for card in cards { (card) }
+                div.bulk role="group" aria-label="With the selected replies" {
+                    (button("primary", "yes", "Release or approve"))
+                    span.pair { input name="reason" aria-label="Why they are rejected" placeholder="Why not" value=(visit.form.text("reason")); (button("", "no", "Reject")) }
+                }
+            }
+            (widgets::pager(visit, next.as_deref()))
+        }
+    };
+    Ok(Page { title: TITLE.into(), content })
+}
+
+/// `choice` is the verb by which the user can let it through, and its id.
+fn pair(
+    visit: &Visit,
+    case: CaseId,
+    message: Option<MessageId>,
+    choice: Option<(&str, &str)>,
+    card: &Markup,
+) -> Result<Markup> {
+    let (letter, seen) = (message.and_then(|id| Letter::open(visit, id).ok()), guard::seen(visit, case)?);
+    Ok(html! {
+        article.waiting {
+            div.head {
+                @if let Some((verb, id)) = choice {
+                    (widgets::tick("item", &format!("{id}:{verb}:{case}:{seen}"), visit.form.all("item").any(|item| item.starts_with(id)), "Select"))
+                }
+                @if seen > 0 { a href={"/cases/" (case)} { "Open the case to edit or answer" } }
+            }
+            div.sides { @if let Some(letter) = letter { (letter.card(visit, Placing::ALONE, &html! {})) } (card) }
+        }
+    })
+}
+
+/// Does to a send what its card offers.
+pub(crate) fn decide(visit: &Visit, verb: &str, send: SendId, reason: Option<String>) -> Result<SendSummary> {
+    let sends = match verb {
+        "release" => visit.call(SendRelease::new([send])),
+        "approve" => visit.call(SendApprove::new([send])),
+        "retry" => visit.call(SendRetry::new([send])),
+        "cancel" => visit.call(request!(SendCancel::new([send]), reason: reason)),
+        "deny" => visit.call(request!(SendDeny::new([send]), reason: reason)),
+        "resend" => return visit.call(request!(SendResend::new(send), reason: reason.unwrap_or_default())),
+        _ => Err(no_such_page()),
+    };
+    sends?.items.pop().ok_or_else(no_such_page)
+}
+
+pub(crate) fn decide_request(
+    visit: &Visit,
+    approves: bool,
+    request: &str,
+    reason: Option<String>,
+) -> Result<&'static str> {
+    let id: runtime_ids::ApprovalId = id("approval", request)?;
+    match approves {
+        true => visit.call(ApprovalApprove::new(id)).map(|_| "Approved"),
+        false => visit.call(request!(ApprovalDeny::new(id), reason: reason)).map(|_| "Denied"),
+    }
+}
+
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
+    let (is_yes, reason) = (visit.pressed().0 == "yes", visit.form.owned("reason"));
+    let (mut outcomes, mut left) = (std::collections::BTreeMap::<&str, u64>::new(), Vec::new());
+    for item in visit.form.all("item").take(budgets::LIST_MAX_ITEMS.size()) {
+        let [thing, verb, case, seen] = item.splitn(4, ':').collect::<Vec<_>>()[..] else { return Err(no_such_page()) };
+        let case = id("case", case)?;
+        let outcome = match (verb, is_yes) {
+            ("grant", _) => {
+                guard::all_as_seen(visit, case, seen, || decide_request(visit, is_yes, thing, reason.clone()))
+            }
+            _ => {
+                let verb = if is_yes {
+                    verb
+                } else if verb == "approve" {
+                    "deny"
+                } else {
+                    "cancel"
+                };
+                guard::as_seen(visit, case, seen, || decide(visit, verb, id("send", thing)?, reason.clone()))
+                    .map(|send| words::of_send(&send).1)
+            }
+        };
+        match outcome {
+            Ok(words) => *outcomes.entry(words).or_default() += 1,
+            Err(Error::Refused(refusal)) => left.push((
+                item.into(),
+                html! { a href={"#" (thing)} { (words::capitalized(&words::plainly(&refusal.what))) } "." },
+            )),
+            Err(failure) => return Err(failure),
+        }
+    }
+    let summary = (!outcomes.is_empty())
+        .then(|| String::from_iter(outcomes.iter().map(|(words, count)| format!("{words}: {count}. "))));
+    Ok(inbox::report(visit, "item", summary, left))
+}

@@ -1,0 +1,163 @@
+//! The Node's states, events and sentences, in the words of someone who answers mail.
+
+use contract::{
+    Relation, RunState, SendState,
+    response::{Happening, RunSummary, SendSummary},
+};
+use mailda_outbound::reasons::Reason;
+use runtime_ids::{ApprovalId, CaseId, MessageId, RunId, SendId};
+
+/// How much something should worry its reader. It is also a class of the style sheet.
+pub(crate) type Tone = &'static str;
+pub(crate) const GOOD: Tone = "good";
+pub(crate) const PLAIN: Tone = "plain";
+pub(crate) const WARN: Tone = "warn";
+pub(crate) const BAD: Tone = "bad";
+
+pub(crate) const RELATIONS: [(Relation, &str); 4] = [
+    (Relation::ContentRead, "Read mail"),
+    (Relation::SendPropose, "Work cases and answer"),
+    (Relation::ApprovalDecide, "Approve"),
+    (Relation::MetadataRead, "See cases without their mail"),
+];
+
+/// A text of the Node's without its advice for the command line, and with nouns for its ids.
+pub(crate) fn plainly(text: &str) -> String {
+    let is_for_a_terminal = |sentence: &str| {
+        sentence.starts_with("mailda ") || ["`mailda ", "`--", "MAILDA_"].iter().any(|mark| sentence.contains(mark))
+    };
+    let mut kept = String::from_iter(text.split_inclusive(". ").filter(|sentence| !is_for_a_terminal(sentence)));
+    for (relation, words) in RELATIONS {
+        kept = kept.replace(&format!("`{relation}`"), &format!("the right “{words}”"));
+    }
+    let kept = kept.replace("holder of `org.admin`", "Node's administrator");
+    let is_in_an_id = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let piece = |piece: &str| {
+        let word = piece.trim_end_matches(|c| !is_in_an_id(c));
+        noun(word).map_or(piece.into(), |noun| format!("{noun}{}", &piece[word.len()..]))
+    };
+    match kept.strip_prefix("there is no ").and_then(|rest| noun(rest.split(' ').nth(1)?.trim_matches('`'))) {
+        Some(noun) => format!("{noun} has been erased, or is not one that you can see"),
+        None => String::from_iter(kept.trim_end().split_inclusive(|c| !is_in_an_id(c)).map(piece)),
+    }
+}
+
+fn noun(word: &str) -> Option<&'static str> {
+    let nouns = [
+        (word.parse::<SendId>().is_ok(), "the reply"),
+        (word.parse::<CaseId>().is_ok(), "the case"),
+        (word.parse::<MessageId>().is_ok(), "the message"),
+        (word.parse::<RunId>().is_ok(), "the run"),
+        (word.parse::<ApprovalId>().is_ok(), "the request"),
+    ];
+    nouns.into_iter().find_map(|(is_one, noun)| is_one.then_some(noun))
+}
+
+pub(crate) fn capitalized(text: &str) -> String {
+    // An address or a name keeps its spelling.
+    let is_a_name = text.split(' ').next().is_some_and(|first| first.contains(['@', '-', '_']));
+    let mut letters = text.chars();
+    if is_a_name {
+        text.into()
+    } else {
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    }
+}
+
+pub(crate) fn reason_of(send: &SendSummary) -> Option<Reason> {
+    send.reason.as_deref().and_then(Reason::named)
+}
+
+pub(crate) fn of_send(send: &SendSummary) -> (Tone, &'static str) {
+    match (send.state, reason_of(send)) {
+        (SendState::Awaiting, Some(Reason::Approval)) => (WARN, "Needs approval"),
+        (SendState::Awaiting, Some(Reason::VolumeBreaker | Reason::BounceBreaker)) => (WARN, "Held back"),
+        (SendState::Awaiting, _) => (WARN, "Waits for release"),
+        (SendState::Queued, Some(Reason::Deferred)) => (BAD, "Delayed"),
+        (SendState::Queued, Some(Reason::ButlerPaused)) => (WARN, "Paused"),
+        (SendState::Queued | SendState::Sending, _) => (PLAIN, "Queued to send"),
+        (SendState::Sent, None) => (GOOD, "Sent"),
+        (SendState::Sent, _) => (BAD, "Did not reach everyone"),
+        (SendState::Failed, _) => (BAD, "Not delivered"),
+        (SendState::Unknown, _) => (BAD, "May not have left"),
+        (SendState::Withheld, _) => (BAD, "Withheld"),
+        (_, Some(Reason::Edited)) => (PLAIN, "Replaced"),
+        _ => (PLAIN, "Cancelled"),
+    }
+}
+
+pub(crate) fn of_run(run: &RunSummary) -> (Tone, &'static str) {
+    match (run.state, run.reason.as_deref()) {
+        (RunState::Waiting, Some("send_awaiting" | "approval_awaiting")) => (WARN, "Waits for a person"),
+        (RunState::Waiting, _) => (PLAIN, "Waiting"),
+        (RunState::Running, _) => (PLAIN, "Running"),
+        (RunState::Finished, _) => (GOOD, "Finished"),
+        (RunState::Stopped, _) => (PLAIN, "Stopped"),
+        (RunState::Refused, _) => (BAD, "Refused"),
+        _ => (BAD, "Failed"),
+    }
+}
+
+/// What its actor did. `shown` is its detail, as the reader should see it.
+pub(crate) fn of_event(event: &Happening, shown: &str) -> String {
+    let words = match &*event.what {
+        "received" => "A message arrived",
+        "copy_filed" => "An answer was sent from a mail program",
+        "assigned" if event.by == event.detail => "took the case",
+        "assigned" => "gave the case to {}",
+        "unassigned" => "left the case with nobody",
+        "closed" => "closed the case",
+        "reopened" => "reopened the case",
+        "archived" => "archived the case",
+        "quarantined" => "marked the case as spam",
+        "restored" | "woke" => "brought the case back",
+        "snoozed" => "snoozed the case until {}",
+        "labeled" => "added the label {}",
+        "unlabeled" => "removed the label {}",
+        "noted" => "wrote a note",
+        "field_set" => "changed {}",
+        "task_added" => "added a task",
+        "task_done" => "finished a task",
+        "task_undone" => "reopened a task",
+        "requester_set" => "changed the requester",
+        "routed_away" => "moved the case to {}",
+        "routed_here" => "moved the case here from {}",
+        "merged" => "merged #{} into this case",
+        "split_off" => "split off #{}",
+        "split_from" => "split this case from #{}",
+        "approval_asked" => "asked for approval",
+        "approval_given" => "approved the request",
+        "approval_denied" => "denied the request",
+        "approval_lapsed" => "let the request lapse",
+        "send_sealed" => "wrote a reply",
+        "send_released" => "released a reply",
+        "send_approved" => "approved a reply",
+        "send_denied" => "denied a reply",
+        "send_cancelled" => "cancelled a reply",
+        "send_resent" => "sent a reply again",
+        other => other,
+    };
+    words.replace("{}", shown)
+}
+
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {}s", noun.strip_suffix("ly").map_or(noun.into(), |stem| format!("{stem}lie"))),
+    }
+}
+
+/// In its two largest units at most.
+pub(crate) fn span(seconds: u64) -> String {
+    let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86400);
+    match (days, hours) {
+        (0, 0) => format!("{minutes} min"),
+        (0 | 1, _) if hours < 10 && minutes % 60 > 0 => format!("{hours} h {} min", minutes % 60),
+        (0 | 1, _) => format!("{hours} h"),
+        _ => format!("{days} days"),
+    }
+}
+
+pub(crate) fn size(bytes: u64) -> String {
+    if bytes < 1_000_000 { format!("{} kB", bytes.div_ceil(1000)) } else { format!("{:.1} MB", bytes as f64 / 1e6) }
+}

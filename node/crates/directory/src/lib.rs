@@ -1,0 +1,59 @@
+//! Who and what a Node knows: users and Butlers as principals, tokens, mailboxes, grants, `org` values and settings.
+
+pub mod grants;
+pub mod hours;
+pub mod invitations;
+pub mod mailboxes;
+pub mod moments;
+pub mod notices;
+pub mod openid;
+pub mod org;
+pub mod passwords;
+pub mod profile;
+pub mod secrets;
+pub mod sessions;
+pub mod settings;
+pub mod tokens;
+pub mod users;
+
+use mailda_base::error::{Result, no_such};
+use mailda_mime::address;
+use mailda_store::{Tx, stored};
+
+stored! {
+    /// A user or a Butler.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Principal {
+        id: String,
+        /// A user's address, or a Butler's name.
+        name: String,
+    }
+}
+
+impl Principal {
+    /// Only a user's name has an `@`.
+    pub fn is_user(&self) -> bool {
+        self.name.contains('@')
+    }
+
+    pub fn named(tx: &Tx, name: &str) -> Result<Self> {
+        let (noun, key) = if name.contains('@') { ("user", address::fold(name)) } else { ("Butler", name.into()) };
+        tx.row("SELECT id, name FROM principals WHERE name = ?1", &[&key])?.ok_or_else(|| no_such(noun, name))
+    }
+
+    pub fn register(tx: &Tx, id: &str, name: &str) -> Result {
+        tx.execute("INSERT INTO principals (id, name) VALUES (?1, ?2)", &[&id, &name])
+    }
+}
+
+/// Makes an empty store a Node: its first administrator, and its first key.
+pub fn found(tx: &Tx, admin: &str) -> Result {
+    users::add(tx, None, admin, true)?;
+    tx.vault.rotate(tx).map(drop)
+}
+
+/// A name as one word of a command that a reader will paste into a shell.
+pub fn shell_word(name: &str) -> String {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "@._+-".contains(c));
+    if is_plain { name.into() } else { format!("'{}'", name.replace('\'', "'\\''")) }
+}

@@ -1,0 +1,170 @@
+//! Shared mailboxes and their addresses.
+
+use crate::{profile::Profile, shell_word};
+use contract::RefusalKind;
+use mailda_base::error::{Error, Result, conflict, no_such};
+use mailda_mime::address;
+use mailda_store::{Columns, Json, Tx, audit::Audited, jobs, jobs::Job, stored};
+use runtime_ids::MailboxId;
+use serde_json::json;
+
+stored! {
+    pub struct Mailbox {
+        id: MailboxId = "m.id",
+        address: String = "m.address",
+        named_sender: Option<String> = "m.sender",
+        /// Every address, the first included.
+        addresses: Json<Vec<String>> = "(SELECT json_group_array(address) FROM addresses WHERE mailbox_id = m.id)",
+        profile: Json<Profile> = "m.profile",
+    }
+}
+
+/// The cells of a [`Mailbox`], from `mailboxes m`.
+const COLUMNS: Columns = Mailbox::COLUMNS;
+
+/// Picks `mailboxes m` by the first three arguments, which are its [`keys`]. The spelling that was given comes first.
+pub const BY_KEYS: &str = "m.id = coalesce(
+    (SELECT mailbox_id FROM addresses WHERE address = ?1), (SELECT mailbox_id FROM addresses WHERE address = ?2),
+    (SELECT mailbox_id FROM addresses WHERE address = ?3), ?1)";
+
+pub fn keys(name: &str) -> [String; 3] {
+    if name.contains('@') { address::spellings(name) } else { [name; 3].map(String::from) }
+}
+
+/// A mailbox is named by an address or by its id.
+pub fn key(name: &str) -> String {
+    if name.contains('@') { address::fold(name) } else { name.into() }
+}
+
+impl Mailbox {
+    pub fn find(tx: &Tx, name: &str) -> Result<Option<Self>> {
+        let [given, ascii, unicode] = keys(name);
+        Ok(tx
+            .steady_rows(&format!("SELECT {COLUMNS} FROM mailboxes m WHERE {BY_KEYS}"), &[&given, &ascii, &unicode])?
+            .pop())
+    }
+
+    pub fn named(tx: &Tx, name: &str) -> Result<Self> {
+        Self::find(tx, name)?.ok_or_else(|| no_such("mailbox", name))
+    }
+
+    /// Where mail for an envelope recipient goes: case is ignored, and a `+tag` unless an address has it.
+    pub fn for_recipient(tx: &Tx, recipient: &str) -> Result<Option<Self>> {
+        if !recipient.contains('@') {
+            return Ok(None);
+        }
+        Self::find(tx, recipient)?
+            .map_or_else(|| Self::find(tx, &address::untagged(recipient)), |exact| Ok(Some(exact)))
+    }
+
+    pub fn has_address(&self, address: &str) -> bool {
+        self.own_spelling(address).is_some()
+    }
+
+    fn own_spelling(&self, address: &str) -> Option<String> {
+        address::spellings(address).into_iter().find(|spelling| self.addresses.0.contains(spelling))
+    }
+
+    /// The address that it sends from.
+    pub fn sender(&self) -> Result<&str> {
+        match (&self.named_sender, self.addresses.0.len()) {
+            (Some(named), _) => Ok(named),
+            (None, 1) => Ok(&self.address),
+            (None, _) => Err(conflict(
+                "E_SENDER_AMBIGUOUS",
+                format!("{} has several addresses, and none is named to send from", self.address),
+                "Which address a customer sees is an administrator's choice.",
+                format!("mailda mailbox sender {}", shell_word(&self.address)),
+            )),
+        }
+    }
+
+    pub fn require_own(&self, address: &str) -> Result<String> {
+        self.own_spelling(address).ok_or_else(|| {
+            let what = format!("{} is not an address of {}", butler_ast::wording::quote(address), self.address);
+            conflict(
+                "E_NOT_ITS_ADDRESS",
+                what,
+                "A mailbox uses only its own addresses.",
+                "`mailda mailbox list` shows them.",
+            )
+        })
+    }
+}
+
+/// For a caller who is about to make the mailbox matter, and so is told how to add it.
+pub fn not_added(address: &str, why: &str) -> Error {
+    let what = format!("there is no mailbox {}", butler_ast::wording::quote(address));
+    let fix = format!("Correct the address, or add it: `mailda mailbox add {}`.", shell_word(address));
+    RefusalKind::NotFound.refusal("E_NO_SUCH_MAILBOX", what, why, fix).into()
+}
+
+fn unused_address(tx: &Tx, address: &str) -> Result<String> {
+    let address = address::fold(address::require(address)?);
+    match Mailbox::find(tx, &address)? {
+        None => Ok(address),
+        Some(owner) => Err(conflict(
+            "E_ADDRESS_IN_USE",
+            format!("{address} already belongs to the mailbox {}", owner.address),
+            "An address picks exactly one mailbox.",
+            "To add a member to it, use `mailda grant add`.",
+        )),
+    }
+}
+
+pub fn add(tx: &Tx, actor: &str, address: &str) -> Result<Mailbox> {
+    let (id, address) = (MailboxId::mint(), unused_address(tx, address)?);
+    tx.execute("INSERT INTO mailboxes (id, address, sender) VALUES (?1, ?2, NULL)", &[&id, &address])?;
+    tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES (?2, ?1)", &[&id, &address])?;
+    tx.audit(Some(actor), Audited::MailboxAdded, &address, json!({}))?;
+    Mailbox::named(tx, &address)
+}
+
+pub fn alias(tx: &Tx, actor: &str, mailbox: &Mailbox, alias: &str) -> Result {
+    let alias = unused_address(tx, alias)?;
+    tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES (?2, ?1)", &[&mailbox.id, &alias])?;
+    tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"aliasAdded": alias}))
+}
+
+pub fn unalias(tx: &Tx, actor: &str, mailbox: &Mailbox, alias: &str) -> Result {
+    let alias = mailbox.require_own(alias)?;
+    if alias == mailbox.address {
+        return Err(conflict(
+            "E_NOT_AN_ALIAS",
+            format!("{alias} is the mailbox's first address"),
+            "It is the mailbox's name.",
+            "Remove only aliases.",
+        ));
+    }
+    tx.execute("DELETE FROM addresses WHERE address = ?1", &[&alias])?;
+    tx.execute("UPDATE mailboxes SET sender = NULL WHERE id = ?1 AND sender = ?2", &[&mailbox.id, &alias])?;
+    tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"aliasRemoved": alias}))
+}
+
+pub fn set_sender(tx: &Tx, actor: &str, mailbox: &Mailbox, address: &str) -> Result {
+    let sender = mailbox.require_own(address)?;
+    tx.execute("UPDATE mailboxes SET sender = ?2 WHERE id = ?1", &[&mailbox.id, &sender])?;
+    tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"sender": sender}))
+}
+
+pub fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Result {
+    if profile.retention.is_some() {
+        Job::new(jobs::Kind::Retention, mailbox.id.as_str(), Some(mailbox.id), tx.now).schedule(tx)?;
+    }
+    tx.execute("UPDATE mailboxes SET profile = ?2 WHERE id = ?1", &[&mailbox.id, &Json(profile)])
+}
+
+pub fn all(tx: &Tx) -> Result<Vec<Mailbox>> {
+    tx.rows(&format!("SELECT {COLUMNS} FROM mailboxes m ORDER BY m.address"), &[])
+}
+
+pub fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {
+    tx.rows("SELECT id FROM mailboxes", &[])
+}
+
+/// In punycode.
+pub fn domains(tx: &Tx) -> Result<Vec<String>> {
+    let stored: Vec<String> =
+        tx.steady_rows("SELECT DISTINCT substr(address, instr(address, '@') + 1) FROM addresses", &[])?;
+    Ok(stored.iter().map(|domain| address::ascii_domain(domain).into()).collect())
+}

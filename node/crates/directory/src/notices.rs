@@ -1,0 +1,110 @@
+//! What users have yet to be told, as jobs. Nothing is kept until `notify_from` is set.
+
+use crate::settings::NOTIFY_FROM;
+use contract::{Relation, Topic};
+use mailda_base::{clock::Time, error::Result};
+use mailda_store::{Arguments, Tx, stored_words};
+use runtime_ids::{MailboxId, RunId};
+
+stored_words! {
+    pub enum Notice {
+        Assigned = "assigned",
+        Replied = "replied",
+        Woke = "woke",
+        Mentioned = "mentioned",
+        Unassigned = "unassigned",
+        TaskDue = "task_due",
+        NeedsAPerson = "needs_a_person",
+        Expiring = "expiring",
+        Approval = "approval",
+        WentWrong = "went_wrong",
+        RunFailed = "run_failed",
+        AccountBroken = "account_broken",
+Invited = "invited",
+    }
+}
+
+/// Who is to be told.
+#[derive(Clone, Copy)]
+pub enum Audience<'a> {
+    User(&'a str),
+    /// Each user who holds this relation, and is not away.
+    Holders(MailboxId, Relation),
+    /// Each user with a grant on its mailbox.
+    OfRun(RunId),
+    Administrators,
+}
+
+impl Notice {
+    /// `None` for what nobody can turn off.
+    fn topic(self) -> Option<Topic> {
+        match self {
+            Self::Assigned => Some(Topic::Assigned),
+            Self::Replied | Self::Woke => Some(Topic::Reply),
+            Self::Mentioned => Some(Topic::Mention),
+            Self::Unassigned => Some(Topic::Unassigned),
+            Self::TaskDue => Some(Topic::Task),
+            Self::NeedsAPerson | Self::Expiring | Self::Approval => Some(Topic::WaitingReply),
+            Self::RunFailed => Some(Topic::FailedRun),
+            Self::WentWrong | Self::AccountBroken | Self::Invited => None,
+        }
+    }
+
+    /// Tells of the thing with this id, from `due`.
+    pub fn give(self, tx: &Tx, audience: Audience, id: &str, due: Time) -> Result {
+        if tx.spares_write_without("SELECT 1 FROM settings WHERE key = ?1", &[&NOTIFY_FROM])? {
+            return Ok(());
+        }
+        let insert = |users: &str, own: Arguments| {
+            let sql = format!(
+                "INSERT INTO jobs (kind, subject, due_at) SELECT 'notice', u.id || '/' || ?1 || '/' || ?2, ?3 FROM users u
+                 WHERE EXISTS (SELECT 1 FROM settings WHERE key = ?4) AND {users}
+                 AND coalesce((SELECT is_on FROM notice_choices WHERE user_id = u.id AND topic = ?5), ?6) = 1
+                 ON CONFLICT (kind, subject) DO UPDATE SET due_at = ?3, leased_until = NULL"
+            );
+            let common: Arguments =
+                &[&self, &id, &due, &NOTIFY_FROM, &self.topic(), &self.topic().is_none_or(is_usual)];
+            tx.execute(&sql, &[common, own].concat())
+        };
+        match audience {
+            Audience::User(user) => insert("u.id = ?7", &[&user]),
+            Audience::Holders(mailbox, relation) => insert(
+                "u.away_until <= ?3 AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = ?7 AND relation = ?8)",
+                &[&mailbox, &relation],
+            ),
+            Audience::OfRun(run) => insert(
+                "u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = (SELECT mailbox_id FROM runs WHERE id = ?7))",
+                &[&run],
+            ),
+            Audience::Administrators => insert("u.is_admin = 1 AND u.is_disabled = 0", &[]),
+        }
+    }
+}
+
+/// Whether a user who has not chosen gets it.
+fn is_usual(topic: Topic) -> bool {
+    !matches!(topic, Topic::Unassigned | Topic::FailedRun)
+}
+
+pub fn choose(tx: &Tx, user: &str, topic: Topic, is_on: bool) -> Result {
+    tx.execute(
+        "INSERT INTO notice_choices (user_id, topic, is_on) VALUES (?1, ?2, ?3)
+         ON CONFLICT (user_id, topic) DO UPDATE SET is_on = ?3",
+        &[&user, &topic, &is_on],
+    )
+}
+
+/// The topics that are on, and those that are off.
+pub fn chosen(tx: &Tx, user: &str) -> Result<(Vec<Topic>, Vec<Topic>)> {
+    let choices: Vec<(Topic, bool)> =
+        tx.rows("SELECT topic, is_on FROM notice_choices WHERE user_id = ?1", &[&user])?;
+    let is_on =
+        |topic: &Topic| choices.iter().find(|choice| choice.0 == *topic).map_or(is_usual(*topic), |choice| choice.1);
+    Ok(Topic::ALL.iter().copied().partition(is_on))
+}
+
+/// The user, the notice and the id that a job's subject is made of.
+pub fn parts(subject: &str) -> (&str, Option<Notice>, &str) {
+    let mut parts = subject.splitn(3, '/');
+    (parts.next().unwrap_or_default(), parts.next().and_then(Notice::named), parts.next().unwrap_or_default())
+}

@@ -1,0 +1,139 @@
+//! People. A user is never deleted, since versions and the audit trail name them.
+
+use crate::Principal;
+use contract::response::{Page, User, parts};
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result, conflict, forbidden, no_such},
+};
+use mailda_mime::address;
+use mailda_store::{Arguments, Paging, Tx, audit::Audited, stored};
+use runtime_ids::UserId;
+use serde_json::json;
+
+/// The end of an absence that has none.
+const UNTIL_BACK: Time = Time(i64::MAX);
+
+stored! {
+    struct Row {
+        id: UserId,
+        email: String,
+        is_admin: bool,
+        is_disabled: bool,
+        away_until: Time,
+    }
+}
+
+/// `clauses` follow `FROM users`.
+fn select(tx: &Tx, clauses: &str, arguments: Arguments) -> Result<Vec<User>> {
+    let rows = tx.rows(&format!("SELECT {} FROM users {clauses}", Row::COLUMNS), arguments)?;
+    let user = |Row { id, email, is_admin: admin, is_disabled: disabled, away_until }| {
+        let away = away_until > tx.now;
+        let away_until = (away && away_until != UNTIL_BACK).then(|| away_until.to_string());
+        parts::User { id, email, admin, disabled, away, away_until }.into()
+    };
+    Ok(rows.into_iter().map(user).collect())
+}
+
+impl From<&User> for Principal {
+    fn from(user: &User) -> Self {
+        Self { id: user.id.to_string(), name: user.email.clone() }
+    }
+}
+
+pub fn find(tx: &Tx, email: &str) -> Result<Option<User>> {
+    Ok(select(tx, "WHERE email = ?1", &[&address::fold(email)])?.pop())
+}
+
+pub fn enabled(tx: &Tx, email: &str) -> Result<User> {
+    match find(tx, email)?.ok_or_else(|| no_such("user", email))? {
+        user if user.disabled => {
+            let fix = format!("`mailda user add {}` enables them, with no grants.", crate::shell_word(&user.email));
+            Err(forbidden(
+                "E_USER_DISABLED",
+                format!("{} is disabled", user.email),
+                "A disabled user can hold and do nothing.",
+                fix,
+            ))
+        }
+        user => Ok(user),
+    }
+}
+
+pub fn first_admin(tx: &Tx) -> Result<User> {
+    let first = select(tx, "WHERE is_admin = 1 ORDER BY id LIMIT 1", &[])?.pop();
+    first.ok_or_else(|| Error::damaged("the directory", "it has no administrator"))
+}
+
+pub fn require_admin(user: &User) -> Result {
+    if user.admin {
+        return Ok(());
+    }
+    Err(forbidden(
+        "E_NOT_AN_ADMINISTRATOR",
+        format!("{} is not an administrator", user.email),
+        "Only a holder of `org.admin` manages users, grants, Butlers, policies and settings.",
+        format!(
+            "Ask an administrator to do it, or to run `mailda grant add {} org.admin`.",
+            crate::shell_word(&user.email)
+        ),
+    ))
+}
+
+pub fn add(tx: &Tx, actor: Option<&str>, email: &str, admin: bool) -> Result<User> {
+    let email = address::fold(address::require(email)?);
+    match find(tx, &email)? {
+        None => {
+            let id = UserId::mint();
+            Principal::register(tx, id.as_str(), &email)?;
+            tx.execute("INSERT INTO users (id, email, is_admin) VALUES (?1, ?2, ?3)", &[&id, &email, &admin])?;
+        }
+        Some(user) if user.disabled => {
+            tx.execute("UPDATE users SET is_disabled = 0, is_admin = ?2 WHERE id = ?1", &[&user.id, &admin])?
+        }
+        Some(_) => {
+            let what = format!("{email} is already a user");
+            return Err(conflict(
+                "E_USER_EXISTS",
+                what,
+                "An address names one user.",
+                "To change what they may do, use `mailda grant add`.",
+            ));
+        }
+    }
+    tx.audit(actor, Audited::UserAdded, &email, json!({"admin": admin}))?;
+    enabled(tx, &email)
+}
+
+pub fn set_admin(tx: &Tx, user: &User, admin: bool) -> Result {
+    if !admin && !tx.one::<bool>("SELECT EXISTS (SELECT 1 FROM users WHERE is_admin = 1 AND id <> ?1)", &[&user.id])? {
+        let what = format!("{} is the last administrator", user.email);
+        return Err(conflict(
+            "E_LAST_ADMINISTRATOR",
+            what,
+            "Nobody could manage the Node.",
+            "Make another first: `mailda user add EMAIL --admin`.",
+        ));
+    }
+    tx.execute("UPDATE users SET is_admin = ?2 WHERE id = ?1", &[&user.id, &admin])
+}
+
+pub fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
+    set_admin(tx, user, false)?;
+    tx.execute("UPDATE users SET is_disabled = 1 WHERE id = ?1", &[&user.id])?;
+    tx.execute("DELETE FROM grants WHERE principal_id = ?1", &[&user.id])?;
+    tx.execute("UPDATE tokens SET revoked_at = ?2 WHERE user_id = ?1 AND revoked_at IS NULL", &[&user.id, &tx.now])?;
+    crate::passwords::set(tx, user, None)?;
+    tx.audit(Some(actor), Audited::UserDisabled, &user.email, json!({}))
+}
+
+pub fn list(tx: &Tx, paging: &Paging) -> Result<Page<User>> {
+    let users = select(tx, "WHERE id < ?1 ORDER BY id DESC LIMIT ?2", &[&paging.below(), &paging.fetch()])?;
+    Ok(paging.page(users, |user: &User| user.id))
+}
+
+/// With no time, until they are set back.
+pub fn set_away(tx: &Tx, user: &User, until: Option<Time>) -> Result<User> {
+    tx.execute("UPDATE users SET away_until = ?2 WHERE id = ?1", &[&user.id, &until.unwrap_or(UNTIL_BACK)])?;
+    enabled(tx, &user.email)
+}

@@ -1,0 +1,110 @@
+//! Butlers, as one kind of document among the others. Applying one leaves anyone's draft of it alone.
+
+use crate::{
+    frozen,
+    kind::{Checked, Kind, Source, Standing},
+};
+use butler_ast::{Finding, SourceMap};
+use contract::{
+    DocumentKind,
+    response::{DocumentVersion, Missing, User},
+};
+use mailda_base::error::Result;
+use mailda_directory::mailboxes::Mailbox;
+use mailda_store::Tx;
+use mailda_versions::{
+    LIVE, checking,
+    needs::{Needs, Unmet},
+    publishing,
+};
+
+pub(crate) struct Butlers;
+
+fn stored(tx: &Tx, name: &str, which: &str) -> Result<Option<Standing>> {
+    let found = mailda_versions::find_butler(tx, name)?
+        .map_or(Ok(None), |butler| mailda_versions::find_source(tx, butler.id, which))?;
+    Ok(found.map(|found| Standing {
+        version: found.version.version,
+        source: Source { format: found.format(), text: found.text },
+    }))
+}
+
+impl Kind for Butlers {
+    fn word(&self) -> DocumentKind {
+        DocumentKind::Butler
+    }
+
+    fn schema(&self) -> serde_json::Value {
+        butler_ast::host::schema_of_either()
+    }
+
+    fn read(&self, source: &Source) -> Result<Box<dyn Checked>> {
+        let checked = source.at(&["metadata", "name"], checking::Checked::new(&source.text, source.format))?;
+        Ok(Box::new(Sound { needs: Needs::of(checked.butler.clone()), checked }))
+    }
+
+    fn names(&self, tx: &Tx) -> Result<Vec<String>> {
+        Ok(mailda_versions::all_butlers(tx)?
+            .into_iter()
+            .filter(|butler| butler.live_version.is_some())
+            .map(|butler| butler.name)
+            .collect())
+    }
+
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+        stored(tx, name, LIVE)
+    }
+
+    fn version(&self, tx: &Tx, name: &str, number: u32) -> Result<Option<Source>> {
+        Ok(stored(tx, name, &number.to_string())?.map(|stored| stored.source))
+    }
+
+    fn history(&self, tx: &Tx, name: &str) -> Result<Vec<DocumentVersion>> {
+        let sql = "SELECT v.version, v.state = 'published', u.email, v.published_at FROM butlers b
+                   JOIN butler_versions v ON v.butler_id = b.id JOIN users u ON u.id = v.published_by WHERE b.name = ?1 ORDER BY 1 DESC";
+        Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
+    }
+
+    fn retire(&self, tx: &Tx, actor: &User, name: &str) -> Result {
+        publishing::retire(tx, actor, &mailda_versions::butler(tx, name)?)
+    }
+}
+
+struct Sound {
+    checked: checking::Checked,
+    needs: Needs,
+}
+
+impl Checked for Sound {
+    fn name(&self) -> String {
+        self.checked.butler.name().into()
+    }
+
+    fn warnings(&self) -> Vec<Finding> {
+        self.checked.warnings.clone()
+    }
+
+    fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
+        if let Some(mailbox) = Mailbox::find(tx, self.checked.butler.trigger_mailbox())?
+            && let unmet @ [_, ..] = &self.needs.unmet_by_documents(tx, &mailbox)?[..]
+            && let Some(mut map) = SourceMap::of_butler(&source.text, source.format)
+        {
+            let locate = |Unmet { refusal, path }: &Unmet| {
+                Finding::new(&refusal.code, &refusal.what, &refusal.why, &refusal.fix).at(map.value(path))
+            };
+            let mut findings = Vec::from_iter(unmet.iter().map(locate));
+            map.place(&mut findings);
+            return Err(findings.into());
+        }
+        source.at(&["trigger", "mailbox"], publishing::publish_at_once(tx, actor, &self.checked, &self.needs))
+    }
+
+    fn grant(&self, tx: &Tx, actor: &User) -> Result<bool> {
+        publishing::grant_ceiling(tx, actor, &mailda_versions::butler(tx, &self.name())?, &self.needs)
+    }
+
+    fn missing(&self, tx: &Tx) -> Result<Vec<Missing>> {
+        let butler = mailda_versions::butler(tx, &self.name())?;
+        self.needs.missing(tx, &butler, mailda_versions::source(tx, &butler, LIVE)?.version.published_by.as_deref())
+    }
+}

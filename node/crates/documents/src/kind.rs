@@ -1,0 +1,144 @@
+//! What each kind of document must say for itself.
+
+use crate::frozen;
+use budgets::DOCUMENT_MAX_NAME_CHARS;
+use butler_ast::{Finding, Format, wording::quote};
+use contract::{
+    DocumentKind,
+    response::{DocumentVersion, Missing, User},
+};
+use mailda_base::error::{Error, Result};
+use mailda_directory::secrets;
+use mailda_store::Tx;
+pub use mailda_versions::frozen::Source;
+pub(crate) use mailda_versions::{frozen::written::Metadata, written};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+pub(crate) const API_VERSION: &str = "mailda/v2";
+
+/// A document as the Node has it now.
+pub(crate) struct Standing {
+    /// `None` if commands have made it what it is, and the Node has written its text.
+    pub version: Option<u32>,
+    pub(crate) source: Source,
+}
+
+impl Standing {
+    pub(crate) fn written_by_the_node(document: &impl Serialize) -> Result<Self> {
+        let text = serde_yaml::to_string(document).map_err(|error| Error::failed("writing YAML", error))?;
+        Ok(Self { version: None, source: Source { text, format: Format::Yaml } })
+    }
+}
+
+/// What is provided suits a kind whose versions are in [`frozen`], and which commands do not change.
+pub(crate) trait Kind {
+    fn word(&self) -> DocumentKind;
+
+    fn schema(&self) -> Value;
+
+    /// Refuses, with findings, what can be seen to be wrong without a Node.
+    fn read(&self, source: &Source) -> Result<Box<dyn Checked>>;
+
+    /// The name under which a document is kept.
+    fn spelling(&self, name: &str) -> String {
+        name.into()
+    }
+
+    fn names(&self, tx: &Tx) -> Result<Vec<String>> {
+        frozen::names(tx, self.word())
+    }
+
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+        Ok(frozen::live(tx, self.word(), name)?.map(|(version, source)| Standing { version: Some(version), source }))
+    }
+
+    /// The text that [`Self::standing`] would give if commands had made it what it is now.
+    fn in_the_node_s_words(&self, _: &Tx, _name: &str) -> Result<String> {
+        Ok(String::new())
+    }
+
+    fn version(&self, tx: &Tx, name: &str, number: u32) -> Result<Option<Source>> {
+        frozen::version(tx, self.word(), name, number)
+    }
+
+    fn history(&self, tx: &Tx, name: &str) -> Result<Vec<DocumentVersion>> {
+        frozen::history(tx, self.word(), name)
+    }
+
+    fn retire(&self, tx: &Tx, actor: &User, name: &str) -> Result {
+        frozen::retire(tx, actor, self.word(), name)
+    }
+}
+
+/// A document that is sound by itself.
+pub(crate) trait Checked {
+    fn name(&self) -> String;
+
+    fn warnings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    fn differs(&self, own: &Source, standing: &Source) -> bool {
+        own.text != standing.normalized().text
+    }
+
+    /// Lets go of what it had and no longer claims, before any other document is published that may want it.
+    fn withdraw(&self, _: &Tx, _actor: &User, _before: &Source) -> Result {
+        Ok(())
+    }
+
+    fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result;
+
+    /// Says whether it lacked any of what it declares.
+    fn grant(&self, _: &Tx, _actor: &User) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn missing(&self, _: &Tx) -> Result<Vec<Missing>> {
+        Ok(Vec::new())
+    }
+}
+
+/// As a document's `kind` spells it.
+pub(crate) fn title(kind: DocumentKind) -> String {
+    kind.as_str()[..1].to_uppercase() + &kind.as_str()[1..]
+}
+
+pub(crate) fn schema_of<T: JsonSchema>(kind: DocumentKind) -> Value {
+    let mut schema = schemars::schema_for!(T).to_value();
+    schema["title"] = format!("Mailda {}", title(kind)).into();
+    schema["properties"]["apiVersion"]["const"] = API_VERSION.into();
+    schema["properties"]["kind"]["const"] = title(kind).into();
+    schema
+}
+
+/// Reads it as a kind that only `mailda/v2` has. A mailbox's name is checked as the address that it is.
+pub(crate) fn read_as<T: serde::de::DeserializeOwned>(source: &Source, kind: DocumentKind) -> Result<T> {
+    let (document, title) = (source.document(), title(kind));
+    let value: Value = document.read()?;
+    if let Some((key, wanted)) =
+        [("apiVersion", API_VERSION), ("kind", &*title)].into_iter().find(|(key, wanted)| value[key] != *wanted)
+    {
+        return Err(document.fault(&[key], format!("`{key}` must be `{wanted}`")));
+    }
+    if let Some((key, _)) = value.as_object().into_iter().flatten().find(|(_, given)| given.is_null()) {
+        return Err(document
+            .fault(&[key], format!("{} has no value; leave it out, or write `[]` for an empty list", quote(key))));
+    }
+    let read = document.read()?;
+    match value["metadata"]["name"]
+        .as_str()
+        .filter(|name| kind != DocumentKind::Mailbox && !secrets::is_plain_name(name))
+    {
+        Some(name) => {
+            let what = format!(
+                "the name {} is not letters, digits, `-`, `_` and `.`, within {DOCUMENT_MAX_NAME_CHARS}",
+                quote(name)
+            );
+            Err(document.fault(&["metadata", "name"], what))
+        }
+        None => Ok(read),
+    }
+}

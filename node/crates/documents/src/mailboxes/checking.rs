@@ -1,0 +1,114 @@
+//! What can be wrong with a Mailbox document, whatever the Node.
+
+use super::{Written, folded};
+use crate::Source;
+use budgets::{DOCUMENT_MAX_NAME_CHARS, FIELD_MAX_PER_MAILBOX, HOURS_MAX_SHIFTS_PER_DAY, MAILBOX_MAX_PROFILE_BYTES};
+use butler_ast::wording::quote;
+use contract::Refusal;
+use mailda_base::error::Result;
+use mailda_directory::{
+    hours::Hours,
+    profile::{Field, Holds, ReplyTo},
+};
+use mailda_language::parser::is_word_character;
+use mailda_mime::address;
+use std::collections::BTreeSet;
+
+impl Written {
+    pub(super) fn check(&self, source: &Source) -> Result {
+        self.check_addresses(source)?;
+        self.check_fields(source)?;
+        self.check_hours(source)?;
+        let bytes = serde_json::to_string(&self.profile(Vec::new()))?.len();
+        if bytes > MAILBOX_MAX_PROFILE_BYTES.size() {
+            let what = format!("its signature, hours, fields and trusted senders are {bytes} bytes");
+            return source
+                .at(&["metadata"], Err(Refusal::over_budget(MAILBOX_MAX_PROFILE_BYTES, what, "Shorten them.").into()));
+        }
+        Ok(())
+    }
+
+    fn check_addresses(&self, source: &Source) -> Result {
+        source.at(&["metadata", "name"], address::require(&self.metadata.name))?;
+        let lists = [
+            ("aliases", &self.aliases),
+            ("members", &self.members),
+            ("approvers", &self.approvers),
+            ("trusted_senders", &self.trusted_senders),
+        ];
+        for (key, list) in lists {
+            for (place, given) in list.iter().flatten().enumerate() {
+                source.at(&[key, &place.to_string()], address::require(given))?;
+            }
+        }
+        let is_no_name = |name: &String| {
+            name.trim_end().contains(char::is_control) || name.chars().nth(DOCUMENT_MAX_NAME_CHARS.size()).is_some()
+        };
+        let faults = [
+            (
+                self.aliases.iter().flatten().any(|alias| address::is_same(alias, &self.metadata.name)),
+                "aliases",
+                "its own address is no alias".into(),
+            ),
+            (
+                self.display_name.as_ref().is_some_and(is_no_name),
+                "display_name",
+                format!("`display_name` must be one line, within {DOCUMENT_MAX_NAME_CHARS}"),
+            ),
+            (
+                self.trusted_senders.iter().flatten().next().is_some() && self.reply_to != ReplyTo::Author,
+                "trusted_senders",
+                "`trusted_senders` does nothing without `reply_to: author`".into(),
+            ),
+        ];
+        faults
+            .into_iter()
+            .find(|(holds, ..)| *holds)
+            .map_or(Ok(()), |(_, key, what)| Err(source.document().fault(&[key], what)))
+    }
+
+    fn check_fields(&self, source: &Source) -> Result {
+        let mut seen = BTreeSet::new();
+        for (name, Field { holds, of }) in &self.fields {
+            let is_a_word = name.starts_with(char::is_alphabetic)
+                && name.chars().all(is_word_character)
+                && name.chars().nth(DOCUMENT_MAX_NAME_CHARS.size()).is_none();
+            let fault = match holds {
+                _ if !is_a_word => "is not letters, digits and `_`, which a Butler could read".into(),
+                _ if !seen.insert(name.to_lowercase()) => "differs from another only in letter case".into(),
+                _ if seen.len() > FIELD_MAX_PER_MAILBOX.size() => {
+                    format!("is one too many, over {FIELD_MAX_PER_MAILBOX}")
+                }
+                Holds::Choice if of.is_empty() => "is a choice, and needs its values under `of`".into(),
+                Holds::Choice
+                    if folded(of).len() < of.len()
+                        || of.iter().any(|value| value.is_empty() || value.trim() != value) =>
+                {
+                    "has a value that is empty, repeated, or has spaces around it".into()
+                }
+                Holds::Text | Holds::Integer | Holds::Date if !of.is_empty() => {
+                    "is no choice, and so takes no `of`".into()
+                }
+                _ => continue,
+            };
+            let fault: String = fault;
+            return Err(source.document().fault(&["fields", name], format!("the field {} {fault}", quote(name))));
+        }
+        Ok(())
+    }
+
+    fn check_hours(&self, source: &Source) -> Result {
+        let Some(Hours { time_zone, weekly, .. }) = &self.hours else { return Ok(()) };
+        let (key, what) = match weekly.values().map(Vec::len).max().unwrap_or(0) {
+            _ if jiff::tz::TimeZone::get(time_zone).is_err() => {
+                ("time_zone", format!("{} is no IANA time zone, such as `Europe/Berlin`", quote(time_zone)))
+            }
+            0 => ("weekly", "there are no working hours, so a wait for them would never end".into()),
+            most if most > HOURS_MAX_SHIFTS_PER_DAY.size() => {
+                ("weekly", format!("a day has {most} stretches, over {HOURS_MAX_SHIFTS_PER_DAY}"))
+            }
+            _ => return Ok(()),
+        };
+        Err(source.document().fault(&["hours", key], what))
+    }
+}

@@ -1,0 +1,184 @@
+//! The Mailbox document. Commands change its lists too, so the Node writes its text once they differ.
+
+mod checking;
+mod publishing;
+
+use crate::{
+    frozen, kind,
+    kind::{API_VERSION, Checked, Kind, Metadata, Source, Standing, read_as, written},
+};
+use contract::{DocumentKind, Relation, response::User};
+use mailda_base::error::{Result, conflict};
+use mailda_directory::{
+    grants,
+    hours::Hours,
+    mailboxes,
+    mailboxes::Mailbox,
+    profile::{Field, Profile, ReplyTo, Retention},
+};
+use mailda_mime::address;
+use mailda_store::Tx;
+use std::collections::{BTreeMap, BTreeSet};
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+written! {
+    /// A shared mailbox, named by its address. A list that is given is the whole list, and one that is left out is left alone.
+    Written {
+        /// The name beside its address in what it sends.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        display_name: Option<String>,
+        /// What follows the text of all that it sends.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        signature: Option<String>,
+        /// Its other addresses.
+        aliases: Option<Vec<String>>,
+        /// Which of its addresses it sends from. By default its first, unless another has been chosen.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        sender: Option<String>,
+        /// Who may read it and answer from it. Those who are no users yet are added.
+        members: Option<Vec<String>>,
+        /// Who may approve its sends.
+        approvers: Option<Vec<String>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hours: Option<Hours>,
+        /// What can be recorded on its cases.
+        #[serde(default, skip_serializing_if = "is_default")]
+        fields: BTreeMap<String, Field>,
+        /// Where a reply goes.
+        #[serde(default, skip_serializing_if = "is_default")]
+        reply_to: ReplyTo,
+        /// Under `reply_to: author`, the envelope senders that are its own forms and forwarders. `*@example.com` is a domain.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        trusted_senders: Option<Vec<String>>,
+        /// Whether the receiving server always puts its own Authentication-Results on top.
+        #[serde(default, skip_serializing_if = "is_default")]
+        trust_authentication: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        retention: Option<Retention>,
+    }
+}
+
+pub(crate) struct Mailboxes;
+
+impl Kind for Mailboxes {
+    fn word(&self) -> DocumentKind {
+        DocumentKind::Mailbox
+    }
+
+    fn schema(&self) -> serde_json::Value {
+        kind::schema_of::<Written>(self.word())
+    }
+
+    fn read(&self, source: &Source) -> Result<Box<dyn Checked>> {
+        let written: Written = read_as(source, self.word())?;
+        written.check(source)?;
+        Ok(Box::new(written))
+    }
+
+    fn spelling(&self, name: &str) -> String {
+        address::fold(name)
+    }
+
+    fn names(&self, tx: &Tx) -> Result<Vec<String>> {
+        Ok(mailboxes::all(tx)?.into_iter().map(|mailbox| mailbox.address).collect())
+    }
+
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+        let Some(mailbox) = Mailbox::find(tx, name)?.filter(|mailbox| address::is_same(&mailbox.address, name)) else {
+            return Ok(None);
+        };
+        let actual = Written::of(tx, &mailbox)?;
+        match frozen::live(tx, self.word(), &mailbox.address)? {
+            Some((version, source)) if source.parse::<Written>()?.is_in_force(tx, &mailbox, &actual)? => {
+                Ok(Some(Standing { version: Some(version), source }))
+            }
+            _ => Standing::written_by_the_node(&actual).map(Some),
+        }
+    }
+
+    fn in_the_node_s_words(&self, tx: &Tx, name: &str) -> Result<String> {
+        Ok(Standing::written_by_the_node(&Written::of(tx, &Mailbox::named(tx, name)?)?)?.source.text)
+    }
+
+    fn retire(&self, _: &Tx, _: &User, name: &str) -> Result {
+        let fix = "To take it out of use, apply it with `members: []`, and disconnect its account.";
+        Err(conflict(
+            "E_MAILBOX_STAYS",
+            format!("{name} cannot be retired"),
+            "A mailbox holds mail, and more may come.",
+            fix,
+        ))
+    }
+}
+
+fn folded(addresses: &[String]) -> BTreeSet<String> {
+    addresses.iter().map(|given| address::fold(given)).collect()
+}
+
+fn holders(tx: &Tx, mailbox: &Mailbox, relation: Relation) -> Result<Vec<String>> {
+    Ok(grants::holders(tx, mailbox.id, relation)?.into_iter().map(|holder| holder.name).collect())
+}
+
+impl Written {
+    fn of(tx: &Tx, mailbox: &Mailbox) -> Result<Self> {
+        let (profile, readers) = (mailbox.profile.0.clone(), holders(tx, mailbox, Relation::ContentRead)?);
+        // One who may write and not read must not gain from being exported.
+        let members =
+            holders(tx, mailbox, Relation::SendPropose)?.into_iter().filter(|member| readers.contains(member));
+        let aliases = folded(&mailbox.addresses.0).into_iter().filter(|alias| *alias != mailbox.address);
+        Ok(Self {
+            api_version: API_VERSION.into(),
+            kind: kind::title(DocumentKind::Mailbox),
+            metadata: Metadata { name: mailbox.address.clone() },
+            display_name: profile.display_name,
+            signature: profile.signature,
+            aliases: Some(aliases.collect()),
+            sender: mailbox.named_sender.clone().filter(|sender| *sender != mailbox.address),
+            members: Some(members.collect()),
+            approvers: Some(holders(tx, mailbox, Relation::ApprovalDecide)?),
+            hours: profile.hours,
+            fields: profile.fields,
+            reply_to: profile.reply_to,
+            trusted_senders: Some(profile.trusted_senders).filter(|senders| !senders.is_empty()),
+            trust_authentication: profile.trust_authentication,
+            retention: profile.retention,
+        })
+    }
+
+    fn is_in_force(&self, tx: &Tx, mailbox: &Mailbox, actual: &Self) -> Result<bool> {
+        let writers = Some(holders(tx, mailbox, Relation::SendPropose)?);
+        let lists = [
+            (&self.aliases, &actual.aliases),
+            (&self.members, &actual.members),
+            (&self.members, &writers),
+            (&self.approvers, &actual.approvers),
+        ];
+        let holds = |(given, actual): (&Option<Vec<String>>, &Option<Vec<String>>)| {
+            given.as_deref().is_none_or(|given| Some(folded(given)) == actual.as_deref().map(folded))
+        };
+        let sends_as_given = self
+            .sender
+            .as_ref()
+            .is_none_or(|given| mailbox.sender().is_ok_and(|sender| address::is_same(sender, given)));
+        Ok(sends_as_given && lists.into_iter().all(holds))
+    }
+
+    fn profile(&self, trusted_before: Vec<String>) -> Profile {
+        let words = |text: &Option<String>| {
+            text.as_deref().map(str::trim_end).filter(|text| !text.is_empty()).map(String::from)
+        };
+        Profile {
+            display_name: words(&self.display_name),
+            signature: words(&self.signature),
+            hours: self.hours.clone(),
+            fields: self.fields.clone(),
+            reply_to: self.reply_to,
+            trusted_senders: self.trusted_senders.clone().unwrap_or(trusted_before),
+            trust_authentication: self.trust_authentication,
+            retention: self.retention.clone(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Makes a mailbox as its document says: its addresses, its people and its profile.
+
+use super::Written;
+use crate::kind::{Checked, Source};
+use contract::{DocumentKind, Relation, response::User};
+use mailda_base::error::Result;
+use mailda_cases::events::By;
+use mailda_directory::{Principal, grants, mailboxes, mailboxes::Mailbox, users};
+use mailda_mime::address;
+use mailda_store::Tx;
+use mailda_versions::frozen;
+
+const MEMBERSHIP: [Relation; 2] = [Relation::SendPropose, Relation::ContentRead];
+
+impl Written {
+    fn publish_addresses(&self, tx: &Tx, actor: &str, source: &Source, mailbox: &Mailbox) -> Result {
+        for (place, alias) in self.aliases.iter().flatten().enumerate() {
+            if !Mailbox::named(tx, &mailbox.address)?.has_address(alias) {
+                source.at(&["aliases", &place.to_string()], mailboxes::alias(tx, actor, mailbox, alias))?;
+            }
+        }
+        let mailbox = Mailbox::named(tx, &mailbox.address)?;
+        match (&self.sender, mailbox.sender()) {
+            (Some(given), Ok(sender)) if address::is_same(given, sender) => Ok(()),
+            (Some(given), _) => source.at(&["sender"], mailboxes::set_sender(tx, actor, &mailbox, given)),
+            (None, Err(_)) => mailboxes::set_sender(tx, actor, &mailbox, &mailbox.address),
+            (None, Ok(_)) => Ok(()),
+        }
+    }
+}
+
+/// Gives `relations` to exactly these people, among those who held the first. Gives those who lost them.
+fn enrol(tx: &Tx, actor: &str, mailbox: &Mailbox, relations: &[Relation], people: &[User]) -> Result<Vec<Principal>> {
+    let people = Vec::from_iter(people.iter().map(Principal::from));
+    let mut leavers = grants::holders(tx, mailbox.id, relations[0])?;
+    leavers.retain(|holder| !people.contains(holder));
+    for (person, is_granted) in
+        people.iter().map(|person| (person, true)).chain(leavers.iter().map(|person| (person, false)))
+    {
+        relations
+            .iter()
+            .try_for_each(|relation| grants::set(tx, actor, person, *relation, mailbox, is_granted).map(drop))?;
+    }
+    Ok(leavers)
+}
+
+/// One who has been disabled is refused, so that a forgotten line does not let them back in.
+fn as_users(tx: &Tx, actor: &str, source: &Source, key: &str, emails: &[String]) -> Result<Vec<User>> {
+    let user = |(place, email): (usize, &String)| match users::find(tx, email)? {
+        Some(_) => source.at(&[key, &place.to_string()], users::enabled(tx, email)),
+        None => users::add(tx, Some(actor), email, false),
+    };
+    emails.iter().enumerate().map(user).collect()
+}
+
+impl Checked for Written {
+    fn name(&self) -> String {
+        address::fold(&self.metadata.name)
+    }
+
+    fn withdraw(&self, tx: &Tx, actor: &User, _: &Source) -> Result {
+        let (Some(aliases), mailbox) = (&self.aliases, Mailbox::named(tx, &self.name())?) else { return Ok(()) };
+        let is_dropped =
+            |own: &&String| **own != mailbox.address && !aliases.iter().any(|alias| address::is_same(alias, own));
+        mailbox
+            .addresses
+            .0
+            .iter()
+            .filter(is_dropped)
+            .try_for_each(|alias| mailboxes::unalias(tx, &actor.email, &mailbox, alias))
+    }
+
+    fn publish(&self, tx: &Tx, user: &User, source: &Source) -> Result {
+        let (actor, name) = (&user.email, self.name());
+        let known = Mailbox::find(tx, &name)?.filter(|mailbox| address::is_same(&mailbox.address, &name));
+        let mailbox = known.map_or_else(|| source.at(&["metadata", "name"], mailboxes::add(tx, actor, &name)), Ok)?;
+        self.publish_addresses(tx, actor, source, &mailbox)?;
+        if let Some(members) = &self.members {
+            for leaver in enrol(tx, actor, &mailbox, &MEMBERSHIP, &as_users(tx, actor, source, "members", members)?)? {
+                mailda_cases::holding::free_all(tx, By::person(&user.into()), &leaver.id, Some(mailbox.id))?;
+            }
+        }
+        if let Some(approvers) = &self.approvers {
+            enrol(
+                tx,
+                actor,
+                &mailbox,
+                &[Relation::ApprovalDecide],
+                &as_users(tx, actor, source, "approvers", approvers)?,
+            )?;
+        }
+        mailboxes::set_profile(tx, &mailbox, &self.profile(mailbox.profile.0.trusted_senders.clone()))?;
+        frozen::publish(tx, user, DocumentKind::Mailbox, &mailbox.address, source)
+    }
+}

@@ -1,0 +1,83 @@
+//! Policies, as one kind of document among the others.
+
+use crate::{
+    frozen,
+    kind::{Checked, Kind, Source, Standing},
+};
+use butler_ast::Format;
+use contract::{
+    DocumentKind,
+    response::{DocumentVersion, User},
+};
+use mailda_base::error::Result;
+use mailda_outbound::{gates, policies};
+use mailda_store::Tx;
+use serde_json::{Value, json};
+
+pub(crate) struct Policies;
+
+/// A policy's notation is not stored.
+fn source(text: String) -> Source {
+    let is_json = butler_ast::read_value(&text, Format::Json).is_ok();
+    Source { format: if is_json { Format::Json } else { Format::Yaml }, text }
+}
+
+impl Kind for Policies {
+    fn word(&self) -> DocumentKind {
+        DocumentKind::Policy
+    }
+
+    fn schema(&self) -> Value {
+        let mut schema = crate::kind::schema_of::<policies::Written>(self.word());
+        schema["properties"]["apiVersion"] = json!({"enum": policies::API_VERSIONS});
+        schema
+    }
+
+    fn read(&self, source: &Source) -> Result<Box<dyn Checked>> {
+        Ok(Box::new(policies::parse(&source.text, source.format)?))
+    }
+
+    fn names(&self, tx: &Tx) -> Result<Vec<String>> {
+        tx.rows("SELECT name FROM policy_versions WHERE state = 'published' ORDER BY name", &[])
+    }
+
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+        let live = tx.row(
+            "SELECT version, source_text FROM policy_versions WHERE name = ?1 AND state = 'published'",
+            &[&name],
+        )?;
+        Ok(live.map(|(version, text)| Standing { version, source: source(text) }))
+    }
+
+    fn version(&self, tx: &Tx, name: &str, number: u32) -> Result<Option<Source>> {
+        Ok(tx
+            .row("SELECT source_text FROM policy_versions WHERE name = ?1 AND version = ?2", &[&name, &number])?
+            .map(source))
+    }
+
+    fn history(&self, tx: &Tx, name: &str) -> Result<Vec<DocumentVersion>> {
+        let sql = "SELECT version, state = 'published', (SELECT email FROM users WHERE id = published_by), published_at
+                   FROM policy_versions WHERE name = ?1 ORDER BY version DESC";
+        Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
+    }
+
+    fn retire(&self, tx: &Tx, actor: &User, name: &str) -> Result {
+        policies::retire(tx, &actor.email, name).and_then(|_| gates::drop_needless_approvals(tx))
+    }
+}
+
+impl Checked for policies::Written {
+    fn name(&self) -> String {
+        self.metadata.name.clone()
+    }
+
+    /// A new version of a hold stops sends that were released, which a new comment must not.
+    fn differs(&self, _: &Source, standing: &Source) -> bool {
+        !policies::parse(&standing.text, standing.format).is_ok_and(|live| live.says_the_same_as(self))
+    }
+
+    fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
+        source.at(&["when"], policies::publish(tx, actor, &source.text, source.format))?;
+        gates::drop_needless_approvals(tx)
+    }
+}

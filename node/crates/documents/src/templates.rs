@@ -1,0 +1,78 @@
+//! The Template document.
+
+use crate::{
+    frozen, kind,
+    kind::{Checked, Kind, Source, read_as},
+};
+use butler_ast::{Finding, Severity, SourceMap};
+use contract::{DocumentKind, response::User};
+use mailda_base::error::Result;
+use mailda_directory::{mailboxes, mailboxes::Mailbox};
+use mailda_language::{parser::is_word_character, template::Template};
+use mailda_mime::address;
+use mailda_store::Tx;
+use mailda_versions::frozen::templates::Saved;
+use std::collections::BTreeSet;
+
+struct Sound {
+    saved: Saved,
+    warnings: Vec<Finding>,
+}
+
+pub(crate) struct Templates;
+
+impl Kind for Templates {
+    fn word(&self) -> DocumentKind {
+        DocumentKind::Template
+    }
+
+    fn schema(&self) -> serde_json::Value {
+        kind::schema_of::<Saved>(self.word())
+    }
+
+    fn read(&self, source: &Source) -> Result<Box<dyn Checked>> {
+        let (saved, mut seen): (Saved, _) = (read_as(source, self.word())?, BTreeSet::new());
+        for (place, mailbox) in saved.mailboxes.iter().enumerate() {
+            source.at(&["mailboxes", &place.to_string()], address::require(mailbox))?;
+        }
+        let is_unfit =
+            |name: &String| name.is_empty() || !name.chars().all(is_word_character) || !seen.insert(name.clone());
+        let faults = [
+            (saved.mailboxes.is_empty(), "mailboxes", "it names no mailbox, so nobody could use it"),
+            (saved.params.iter().any(is_unfit), "params", "a parameter is repeated, or is not letters, digits and `_`"),
+            (saved.body.trim().is_empty(), "body", "`body` is empty"),
+        ];
+        if let Some((_, key, what)) = faults.into_iter().find(|(holds, ..)| *holds) {
+            return Err(source.document().fault(&[key], what));
+        }
+        let (_, remarks) = Template::compile(saved.subject(), &saved.body, &saved.params, false);
+        let mut findings = Vec::new();
+        if let Some(mut map) = SourceMap::new(&source.text, source.format) {
+            findings = remarks.locate(&mut map);
+            map.place(&mut findings);
+        }
+        if findings.iter().any(|finding| finding.severity == Severity::Error) {
+            return Err(findings.into());
+        }
+        Ok(Box::new(Sound { saved, warnings: findings }))
+    }
+}
+
+impl Checked for Sound {
+    fn name(&self) -> String {
+        self.saved.metadata.name.clone()
+    }
+
+    fn warnings(&self) -> Vec<Finding> {
+        self.warnings.clone()
+    }
+
+    fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
+        for (place, name) in self.saved.mailboxes.iter().enumerate() {
+            let found =
+                Mailbox::find(tx, name)?.ok_or_else(|| mailboxes::not_added(name, "The template is for its members."));
+            source.at(&["mailboxes", &place.to_string()], found)?;
+        }
+        frozen::publish(tx, actor, DocumentKind::Template, &self.name(), source)
+    }
+}

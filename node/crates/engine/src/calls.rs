@@ -1,0 +1,226 @@
+//! The call that a run waits for. An attempt is recorded before it leaves, so one that a crash cuts short is known to have
+//! been in flight.
+
+use crate::{
+    Programs, journal,
+    journal::{Call, Entry},
+    programs::StoredAst,
+    runs,
+    runs::Run,
+};
+use budgets::{CALL_MAX_ATTEMPTS, CALL_RETRY_FIRST_SECONDS, CALL_RETRY_MAX_SECONDS, JOB_LEASE_SECONDS, MODEL_MAX_ASKS};
+use contract::{Refusal, RefusalKind, Relation, RunState};
+use mailda_base::error::{Error, Result};
+use mailda_language::value::Value;
+use mailda_services::{
+    Ask,
+    exchange::{Exchange, Made},
+    fate::Fate,
+};
+use mailda_store::{
+    Store, Tx, jobs,
+    jobs::{Job, Kind},
+    stored,
+};
+use mailda_versions::authority::Authority;
+use runtime_ids::RunId;
+
+/// The reason of a run that waits for one.
+pub(crate) const CALLING: &str = "calling";
+
+stored! {
+    struct Progress {
+        step: u64,
+        attempts: u64,
+        misfits: u64,
+        is_in_flight: bool,
+        was_safe_to_repeat: Option<bool>,
+    }
+}
+
+/// An attempt that may leave now.
+pub struct Flight {
+    run: RunId,
+    attempt: u64,
+    pub ask: Ask,
+    pub exchange: Exchange,
+}
+
+pub(crate) fn start(tx: &Tx, run: &Run, step: u64, ask: &Ask) -> Result {
+    runs::rest(tx, run.id, RunState::Waiting, Some(CALLING))?;
+    tx.execute("INSERT INTO calls (run_id, step) VALUES (?1, ?2)", &[&run.id, &step])?;
+    Job { detail: Some(ask.service()), ..Job::new(Kind::Call, run.id.as_str(), Some(run.mailbox_id), tx.now) }
+        .schedule(tx)
+}
+
+/// For a copy of a Node, whose original may have gone on to make them.
+pub fn doubt_all(tx: &Tx) -> Result {
+    tx.execute("UPDATE calls SET is_in_flight = 1", &[])
+}
+
+struct Pending {
+    run: Run,
+    progress: Progress,
+    call: Call,
+}
+
+impl Pending {
+    fn lock(tx: &Tx, id: RunId) -> Result<Option<Self>> {
+        tx.lock_mailboxes("SELECT mailbox_id FROM runs WHERE id = ?1", &[&id])?;
+        let progress: Option<Progress> =
+            tx.row(&format!("SELECT {} FROM calls WHERE run_id = ?1", Progress::COLUMNS), &[&id])?;
+        let Some(progress) = progress else { return Ok(None) };
+        let Entry::Called(call) = journal::entry(tx, id, progress.step)? else {
+            return Err(Error::damaged(id, "its journal lacks its call"));
+        };
+        Ok(Some(Self { run: Run::get(tx, id)?, progress, call }))
+    }
+
+    fn save(&self, tx: &Tx) -> Result {
+        let Progress { attempts, misfits, is_in_flight, was_safe_to_repeat, .. } = &self.progress;
+        let sql = "UPDATE calls SET attempts = ?2, misfits = ?3, is_in_flight = ?4, was_safe_to_repeat = ?5 WHERE run_id = ?1";
+        tx.execute(sql, &[&self.run.id, attempts, misfits, is_in_flight, was_safe_to_repeat])
+    }
+
+    fn job(&self, tx: &Tx, after: std::time::Duration) -> Job {
+        Job {
+            detail: Some(self.call.ask.service()),
+            ..Job::new(Kind::Call, self.run.id.as_str(), Some(self.run.mailbox_id), tx.now.plus(after))
+        }
+    }
+
+    fn prepare(&self, tx: &Tx, programs: &Programs) -> Result<Exchange> {
+        let Self { run, progress, call } = self;
+        let program = programs.verified(&StoredAst::read(tx, run.version_id)?);
+        let ceiling = program.as_ref().map_or(&[][..], |program| program.butler.capabilities());
+        let mailbox = Authority { ceiling, butler: &run.butler, publisher: &run.publisher }.require(
+            tx,
+            run.mailbox_id.as_str(),
+            Relation::ContentRead,
+        )?;
+        call.ask.prepare(tx, Some(&mailbox), &call.key, progress.misfits)
+    }
+
+    fn take_off(mut self, tx: &Tx, programs: &Programs) -> Result<Option<Flight>> {
+        let prepared = match self.prepare(tx, programs) {
+            Err(Error::Refused(refusal)) => Err(*refusal),
+            prepared => Ok(prepared?),
+        };
+        if let (true, Ok(exchange)) = (self.progress.is_in_flight, &prepared) {
+            journal::follow(tx, self.run.id, 0, &Entry::Attempted(exchange.lost()))?;
+        }
+        let is_safe = self
+            .progress
+            .was_safe_to_repeat
+            .unwrap_or_else(|| prepared.as_ref().is_ok_and(Exchange::is_safe_to_repeat));
+        let exchange = match (prepared, mailda_cases::fate(tx, self.run.case_id)?) {
+            _ if self.progress.is_in_flight && !is_safe => {
+                return self.settle(tx, Fate::unknown("the Node stopped while it was under way")).map(|()| None);
+            }
+            (_, Some(reason)) => return self.end(tx, &Entry::Stopped { reason }).map(|()| None),
+            (Err(refusal), None) => return self.fail(tx, refusal).map(|()| None),
+            (Ok(exchange), None) => exchange,
+        };
+        if self.progress.attempts >= CALL_MAX_ATTEMPTS.value() {
+            let refusal = RefusalKind::Conflict.refusal(
+                "service_unavailable",
+                "the Node stopped during its last attempt",
+                "It has had attempts enough.",
+                "Retry the run.",
+            );
+            return self.fail(tx, refusal).map(|()| None);
+        }
+        match exchange.reservation().map_or(Ok(()), |reservation| reservation.take(tx)) {
+            Err(Error::Refused(refusal)) => return self.fail(tx, *refusal).map(|()| None),
+            taken => taken?,
+        }
+        (self.progress.attempts, self.progress.is_in_flight) = (self.progress.attempts + 1, true);
+        self.progress.was_safe_to_repeat = Some(exchange.is_safe_to_repeat());
+        self.save(tx)?;
+        // By then this attempt has landed, or its process has died.
+        self.job(tx, exchange.timeout + JOB_LEASE_SECONDS.duration()).schedule(tx)?;
+        Ok(Some(Flight { run: self.run.id, attempt: self.progress.attempts, ask: self.call.ask, exchange }))
+    }
+
+    fn settle(mut self, tx: &Tx, fate: Fate) -> Result {
+        let has_attempts_left = self.progress.attempts < CALL_MAX_ATTEMPTS.value();
+        let pause = match fate {
+            Fate::Answered { value, .. } => {
+                return self
+                    .end(tx, &Entry::Done { said: format!("bound: {}", value.preview()), value, bytes_read: 0 });
+            }
+            Fate::Unknown(refusal) => return self.end(tx, &Entry::Refused(refusal)),
+            Fate::TryAgain { after, .. } if has_attempts_left => after
+                .unwrap_or(jobs::doubled(CALL_RETRY_FIRST_SECONDS.duration(), self.progress.attempts as u32))
+                .min(CALL_RETRY_MAX_SECONDS.duration()),
+            Fate::Misfit { .. } if has_attempts_left && self.progress.misfits + 1 < MODEL_MAX_ASKS.value() => {
+                self.progress.misfits += 1;
+                std::time::Duration::ZERO
+            }
+            Fate::TryAgain { refusal, .. } | Fate::Misfit { refusal, .. } | Fate::Failed { refusal, .. } => {
+                return self.fail(tx, refusal);
+            }
+        };
+        self.progress.is_in_flight = false;
+        self.save(tx)?;
+        self.job(tx, pause).schedule(tx)
+    }
+
+    fn fail(&self, tx: &Tx, mut refusal: Refusal) -> Result {
+        refusal.what = format!("`{}`: {}", self.call.ask.to(), refusal.what);
+        let said = format!("bound null, since it failed ({}): {}", refusal.code, refusal.what);
+        self.end(
+            tx,
+            &if self.call.is_optional {
+                Entry::Done { value: Value::Null, bytes_read: 0, said }
+            } else {
+                Entry::Refused(refusal)
+            },
+        )
+    }
+
+    fn end(&self, tx: &Tx, entry: &Entry) -> Result {
+        let Run { id, mailbox_id, .. } = self.run;
+        journal::follow(tx, id, 1, entry)?;
+        tx.execute("DELETE FROM calls WHERE run_id = ?1", &[&id])?;
+        jobs::remove(tx, Kind::Call, id.as_str())?;
+        // Later Butlers have waited for it.
+        jobs::resume(tx, id.as_str())?;
+        runs::set_running(tx, id)?;
+        match entry {
+            Entry::Refused(refusal) => runs::rest(tx, id, RunState::Refused, Some(&refusal.code)),
+            _ => Job::new(Kind::Run, id.as_str(), Some(mailbox_id), tx.now).schedule(tx),
+        }
+    }
+}
+
+/// Begins a [`Kind::Call`] job, with a write that waits for the disk. `None` if there is nothing to send.
+pub fn begin(store: &Store, programs: &Programs, job: &Job) -> Result<Option<Flight>> {
+    let id = job.subject.parse().map_err(|_| Error::damaged(&job.subject, "it is not a run's id"))?;
+    store.write_shared(|tx| match Pending::lock(tx, id)? {
+        None => jobs::remove(tx, Kind::Call, &job.subject).map(|()| None),
+        // Another process may have begun it since it was found.
+        Some(_) if jobs::take_one(tx, Kind::Call, &job.subject)?.is_none() => Ok(None),
+        Some(Pending { run, .. }) if run.paused => {
+            jobs::pause(tx, Kind::Call, &job.subject, &run.butler.id)?;
+            jobs::resume(tx, &job.subject).map(|()| None)
+        }
+        Some(pending) => pending.take_off(tx, programs),
+    })
+}
+
+pub fn land(store: &Store, flight: &Flight, Made { fate, attempt }: Made) -> Result {
+    store.write_shared(|tx| {
+        let pending = Pending::lock(tx, flight.run)?;
+        flight.exchange.reservation().map_or(Ok(()), |reservation| reservation.settle(tx, fate.tokens()))?;
+        mailda_services::health::note(tx, &flight.ask.service(), &fate)?;
+        // If it is too late, another process has taken it for lost.
+        let Some(pending) =
+            pending.filter(|pending| pending.progress.attempts == flight.attempt && pending.progress.is_in_flight)
+        else {
+            return Ok(());
+        };
+        journal::follow(tx, flight.run, 1, &Entry::Attempted(attempt))?;
+        pending.settle(tx, fate)
+    })
+}

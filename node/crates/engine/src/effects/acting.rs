@@ -1,0 +1,75 @@
+//! What a handler is given, and what it answers.
+
+use crate::{journal::Call, runs::Run};
+use butler_ast::v2::Event;
+use contract::Refusal;
+use foldhash::HashMap;
+use mailda_cases::events::By;
+use mailda_language::value::Value;
+use mailda_mime::{
+    address,
+    reading::{AUTO_REPLY, BOUNCE, SELF},
+};
+use mailda_versions::authority::Authority;
+use runtime_ids::{ApprovalId, SendId};
+use std::borrow::Cow;
+
+/// A run, at one step.
+pub(crate) struct Acting<'a> {
+    pub(crate) run: &'a Run,
+    pub(crate) step: u64,
+    /// How many effects the run has done.
+    pub(crate) effects: u64,
+    /// Whether a model's words can be among this node's values.
+    pub(crate) has_model_text: bool,
+    pub(crate) event: &'a Value,
+    /// A message started the run, which has not waited since.
+    pub(crate) is_first_response: bool,
+    pub(crate) authority: Authority<'a>,
+    /// Who held each case when the run last looked it up.
+    pub(crate) holders_seen: &'a HashMap<String, Value>,
+    /// The largest message that the host has time to read.
+    pub(crate) most_bytes: Option<u64>,
+}
+
+impl Acting<'_> {
+    pub(super) fn by(&self) -> By<'_> {
+        By::run(&self.run.butler, &self.run.id)
+    }
+
+    pub(super) fn is_v1(&self) -> bool {
+        self.run.trigger.is_none()
+    }
+
+    /// The answer to a notice, by a robot or by its reader, must not cause another.
+    pub(super) fn could_answer_a_notice_to(&self, reader: &str) -> bool {
+        let is_a_robot_s = matches!(self.event_text("automated_reason").as_deref(), Some(BOUNCE | AUTO_REPLY | SELF));
+        self.run.trigger() == Event::MailReceived.as_str()
+            && (is_a_robot_s || self.event_text("from").is_some_and(|from| address::is_same(&from, reader)))
+    }
+
+    fn event_text(&self, field: &str) -> Option<Cow<'_, str>> {
+        self.event.get(field)?.text()
+    }
+}
+
+pub(crate) enum Outcome {
+    /// `said` is for the run's explanation, and `bytes_read` counts as its work.
+    Done { value: Value, bytes_read: u64, said: String },
+    /// The run ends. What the handler wrote stays, as a send that a policy withheld must.
+    Refused(Refusal),
+    /// The run waits until `store::wakes::resolve` answers this step.
+    Parked { send: SendId, reason: String },
+    /// The run waits for a job to make this call.
+    Called(Call),
+    /// The run waits for a person.
+    Asked(ApprovalId),
+    /// It is too slow for where it was asked, and has done nothing.
+    Postponed,
+}
+
+impl Outcome {
+    pub(super) fn done(said: String) -> Self {
+        Self::Done { value: Value::Null, bytes_read: 0, said }
+    }
+}

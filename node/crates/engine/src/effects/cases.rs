@@ -1,0 +1,52 @@
+//! `case.assign`, `case.unassign` and `case.close`.
+
+use super::acting::{Acting, Outcome};
+use crate::values::holder;
+use butler_ast::v2::Rota;
+use contract::{CaseState, Relation};
+use mailda_base::error::{Result, no_such};
+use mailda_cases::{
+    Case,
+    holding::{Assignment, Choice},
+};
+use mailda_directory::notices::{Audience, Notice};
+use mailda_language::{records::Readable, value::Value};
+use mailda_store::Tx;
+
+pub(super) fn assign(tx: &Tx, acting: &Acting, id: &str, candidates: &[String], rota: Rota) -> Result<Outcome> {
+    let (case, may_override) = workable(tx, acting, id)?;
+    let choice = if rota == Rota::Turn { Choice::InTurn } else { Choice::LeastBusy };
+    let chosen = match case.assign(tx, acting.by(), candidates, choice, may_override)? {
+        Assignment::To(chosen) => chosen,
+        Assignment::Kept => return Ok(Outcome::done(format!("left with {}", case.assignee.unwrap_or_default()))),
+        Assignment::AllAreAway => return Ok(Outcome::done("left as it was, since all of them are away".into())),
+    };
+    if !acting.could_answer_a_notice_to(&chosen.name) {
+        Notice::Assigned.give(tx, Audience::User(&chosen.id), case.id.as_str(), tx.now)?;
+    }
+    // In `mailda/v2` a run has seen the holder that it chose.
+    let holder = if chosen.is_user() { &chosen.name } else { &chosen.id };
+    let value =
+        if acting.is_v1() { Value::Null } else { Value::object([("assignee".into(), holder.as_str().into())].into()) };
+    Ok(Outcome::Done { value, bytes_read: 0, said: format!("assigned to {}", chosen.name) })
+}
+
+pub(super) fn unassign(tx: &Tx, acting: &Acting) -> Result<Outcome> {
+    let (case, may_override) = workable(tx, acting, acting.run.case_id.as_str())?;
+    case.unassign(tx, acting.by(), may_override)?;
+    Ok(Outcome::done(case.assignee.map_or("nobody held it".into(), |holder| format!("taken from {holder}"))))
+}
+
+pub(super) fn close(tx: &Tx, acting: &Acting, id: &str) -> Result<Outcome> {
+    let (case, may_override) = workable(tx, acting, id)?;
+    case.close(tx, acting.by(), may_override)?;
+    Ok(Outcome::done(if case.state == CaseState::Closed { "already closed" } else { "closed" }.into()))
+}
+
+/// The case, and whether this run has seen who holds it now.
+fn workable(tx: &Tx, acting: &Acting, id: &str) -> Result<(Case, bool)> {
+    let case = Case::find(tx, id)?.ok_or_else(|| no_such("case", id))?;
+    acting.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
+    let has_seen_holder = acting.holders_seen.get(id) == Some(&holder(&case).into_value());
+    Ok((case, has_seen_holder))
+}

@@ -1,0 +1,61 @@
+//! `mail.forward`.
+
+use super::{Acting, Outcome, casework::own_case, replies};
+use contract::Relation;
+use mailda_base::error::{Result, conflict};
+use mailda_cases::mail::messages::Message;
+use mailda_directory::mailboxes::Mailbox;
+use mailda_mime::{
+    address,
+    reading::{BOUNCE, SELF},
+};
+use mailda_outbound::{
+    drafts::{Draft, Recipients},
+    files,
+    trimmings::{Citation, Trimmings},
+};
+use mailda_store::{Json, Tx};
+use mailda_versions::frozen::services::{Contact, Service};
+use runtime_ids::DraftId;
+
+pub(super) fn forward(tx: &Tx, acting: &Acting, contact: &str, note: Option<&str>, waits: bool) -> Result<Outcome> {
+    let (case, mailbox) = own_case(tx, acting)?;
+    acting.authority.require(tx, mailbox.id.as_str(), Relation::ContentRead)?;
+    let (contact, message) =
+        (Contact::usable(tx, contact, &mailbox)?, Message::get(tx, replies::own_message(acting)?)?);
+    require_no_loop(tx, &message, &contact)?;
+    // Base 64 makes four bytes of three, so this is the most that its files can be.
+    files::require_small(message.bytes / 4 * 3)?;
+    let trimmings = Trimmings::of(&mailbox).by_a_butler(Some(Citation::Forward(message.id)), acting.has_model_text);
+    let draft = Draft {
+        id: DraftId::mint(),
+        mailbox_id: mailbox.id,
+        run_id: Some(acting.run.id),
+        parent_id: None,
+        from: mailbox.sender()?.into(),
+        recipients: Json(Recipients::new(&[contact.address], &[], &[])?),
+        subject: format!("Fwd: {}", message.subject),
+        trimmings: Json(trimmings),
+    };
+    replies::send(tx, acting, draft.store(tx, note.unwrap_or_default())?, mailbox.address, &case, waits)
+}
+
+fn require_no_loop(tx: &Tx, message: &Message, contact: &Contact) -> Result {
+    let senders = Vec::from_iter([&message.return_path].into_iter().chain(&message.from));
+    let is_automated = message.automated_reason.is_some();
+    let mut is_ours = message.automated_reason.as_deref() == Some(SELF);
+    // All that a Butler sends is marked as automated, and a trusted form that writes from the mailbox is not.
+    for sender in senders.iter().filter(|_| is_automated) {
+        is_ours |= Mailbox::find(tx, sender)?.is_some();
+    }
+    let what = match () {
+        () if message.automated_reason.as_deref() == Some(BOUNCE) => "a bounce",
+        () if is_ours => "the Node's own",
+        () if is_automated && senders.iter().any(|sender| address::is_same(sender, &contact.address)) => {
+            "that contact's own automatic answer"
+        }
+        () => return Ok(()),
+    };
+    let fix = "Test `event.automated_reason` or `event.from` to end such runs quietly.";
+    Err(conflict("not_forwardable", format!("the message is {what}"), "Forwarding it could go round for ever.", fix))
+}

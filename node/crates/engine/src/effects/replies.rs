@@ -1,0 +1,155 @@
+//! `template.render`, `draft` and `mail.send.propose`.
+
+use super::acting::{Acting, Outcome};
+use crate::templates;
+use butler_ast::wording::quote;
+use contract::{Folder, RefusalKind, Relation, SendState, WaitingOn};
+use mailda_base::error::{Result, conflict, no_such};
+use mailda_cases::{Case, mail::messages::Message};
+use mailda_directory::mailboxes::Mailbox;
+use mailda_language::{records, records::Readable, template::Rendered, value::Value};
+use mailda_outbound::{
+    drafts::{Draft, Recipients, collapse_reply_prefixes},
+    seal::{Origin, Proposal, seal},
+    trimmings::Trimmings,
+};
+use mailda_store::{Json, Tx};
+use mailda_versions::frozen::services::Contact;
+use runtime_ids::{DraftId, MessageId};
+
+pub(super) fn render(tx: &Tx, acting: &Acting, name: &str, with: &[(String, serde_json::Value)]) -> Result<Outcome> {
+    let given =
+        with.iter().map(|(name, value)| Ok((name.clone(), Value::try_from(value.clone())?))).collect::<Result<_>>()?;
+    let mailbox = Mailbox::named(tx, acting.run.mailbox_id.as_str())?;
+    let Rendered { subject, body, work } = templates::render(tx, name, &mailbox, acting.event.clone(), given)?;
+    let said = format!("filled in {}", quote(name));
+    Ok(Outcome::Done { value: records::v2::Rendered { subject, body }.into_value(), bytes_read: work, said })
+}
+
+/// The one place where a Butler's reply gets its recipient, and no parameter reaches it.
+pub(super) fn draft(
+    tx: &Tx,
+    acting: &Acting,
+    mailbox: &str,
+    subject: &str,
+    body: &str,
+    named_parent: Option<&str>,
+    contacts: &[String],
+) -> Result<Outcome> {
+    let mailbox = acting.authority.require(tx, mailbox, Relation::SendPropose)?;
+    require_written_by_a_person(acting.event)?;
+    let (message, recipient) = (own_message(acting)?, acting.run.reply_address.clone().unwrap_or_default());
+    let copied = match contacts {
+        [] => Vec::new(),
+        names => Contact::addresses(tx, names, &mailbox)?,
+    };
+    let draft = Draft {
+        id: DraftId::mint(),
+        mailbox_id: mailbox.id,
+        run_id: Some(acting.run.id),
+        parent_id: Some(parent(tx, acting, message, named_parent)?),
+        from: mailbox.sender()?.into(),
+        recipients: Json(Recipients::new(&[recipient], &copied, &[])?),
+        subject: collapse_reply_prefixes(subject),
+        trimmings: Json(Trimmings::of(&mailbox).by_a_butler(None, acting.has_model_text)),
+    };
+    let draft = draft.store(tx, body)?;
+    let said = format!("drafted {} to {}", quote(&draft.subject), draft.recipients.0.to.join(", "));
+    Ok(Outcome::Done { value: draft_value(draft), bytes_read: 0, said })
+}
+
+pub(super) fn own_message(acting: &Acting) -> Result<MessageId> {
+    acting.run.message_id.ok_or_else(|| {
+        let why = "A Butler answers or forwards the requester's newest message.";
+        conflict("no_message", "the requester has written nothing on this case", why, "Guard on `event.message_id`.")
+    })
+}
+
+/// Only an event that says so outright passes.
+fn require_written_by_a_person(event: &Value) -> Result {
+    let reason = match event.get("automated_reason") {
+        Some(Value::Null) => return Ok(()),
+        reason => reason.and_then(Value::text).unwrap_or("for all that is known".into()),
+    };
+    Err(conflict(
+        "automated_sender",
+        format!("the message is automated ({reason})"),
+        "Two programs that answer each other never stop.",
+        "Guard on `not event.is_automated` to end such runs quietly.",
+    ))
+}
+
+fn parent(tx: &Tx, acting: &Acting, own: MessageId, named: Option<&str>) -> Result<MessageId> {
+    let Some(id) = named.filter(|id| *id != own.as_str()) else { return Ok(own) };
+    match Message::find(tx, id)? {
+        Some(parent) if acting.authority.is_granted(tx, parent.mailbox_id.as_str(), Relation::ContentRead)? => {
+            Ok(parent.id)
+        }
+        _ => Err(no_such("parent", id)),
+    }
+}
+
+pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str, waits: bool) -> Result<Outcome> {
+    let draft = Draft::of_run(tx, draft, acting.run.id)?;
+    let mailbox = acting.authority.require(tx, draft.mailbox_id.as_str(), Relation::SendPropose)?.address;
+    send(tx, acting, draft, mailbox, &Case::get(tx, acting.run.case_id)?, waits)
+}
+
+pub(super) fn send(
+    tx: &Tx,
+    acting: &Acting,
+    draft: Draft,
+    mailbox: String,
+    case: &Case,
+    waits: bool,
+) -> Result<Outcome> {
+    let Acting { run, step, .. } = *acting;
+    let origin = Origin::Butler { sponsor: &run.publisher, step: waits.then_some(step) };
+    case.require_not_routed()?;
+    if case.folder == Folder::Quarantine {
+        let why = "A reply to spam goes to whoever it names as its sender.";
+        return Err(conflict(
+            "case_quarantined",
+            "the case is in quarantine",
+            why,
+            "A person can restore it, and then retry the run.",
+        ));
+    }
+    // Had the run been quicker, that answer would have cancelled this one.
+    if acting.is_first_response && !draft.is_a_forward() && case.waiting_on == WaitingOn::Them {
+        return Ok(Outcome::done("left unsent, since a person has answered already".into()));
+    }
+    let send = seal(tx, Proposal { draft, mailbox, case, author: &run.butler, origin })?;
+    let reason = send.reason.map(|reason| reason.to_string()).unwrap_or_default();
+    Ok(match send.state {
+        SendState::Queued => Outcome::done(format!("{} was queued unattended", send.id)),
+        state if !waits => Outcome::done(format!("{} is {state}: {reason}", send.id)),
+        SendState::Awaiting => Outcome::Parked { send: send.id, reason },
+        _ => Outcome::Refused(RefusalKind::Conflict.refusal(
+            &reason,
+            format!("{} was withheld", send.id),
+            "A policy does not let it go.",
+            format!("`mailda send show {}` says by what.", send.id),
+        )),
+    })
+}
+
+pub(super) fn draft_value(draft: Draft) -> Value {
+    let (id, mailbox_id) = (draft.id.to_string(), draft.mailbox_id.to_string());
+    records::Draft { draft_id: id.clone(), id, mailbox_id, subject: draft.subject, to: draft.recipients.0.to }
+        .into_value()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn an_event_that_does_not_say_that_a_person_wrote_it_gets_no_reply() {
+        let passes = |event| require_written_by_a_person(&Value::try_from(event).unwrap()).is_ok();
+        assert!(passes(json!({"automated_reason": null})));
+        assert!(!passes(json!({})) && !passes(json!({"automated_reason": "list"})));
+        assert!(!passes(json!({"automated_reason": []})));
+    }
+}

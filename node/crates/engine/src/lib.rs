@@ -1,0 +1,17 @@
+//! Hosts the machine: starts runs, journals their effects, and finds and wakes those that are due.
+
+pub mod calls;
+pub mod drive;
+mod effects;
+pub mod explain;
+pub mod journal;
+mod programs;
+mod replay;
+pub mod runs;
+pub mod templates;
+pub mod trigger;
+pub mod turns;
+pub mod values;
+pub mod waking;
+
+pub use programs::Programs;

@@ -1,0 +1,178 @@
+//! Runs, read back, and the changes of their state.
+
+use crate::{journal, journal::Entry};
+use butler_ast::v2::Event;
+use contract::{
+    RunState,
+    response::{RunSummary, parts},
+};
+use mailda_base::{clock::Time, error::Result};
+use mailda_directory::{
+    Principal,
+    notices::{Audience, Notice},
+};
+use mailda_store::{Arguments, Columns, Json, Paging, Tx, jobs, jobs::Kind, stored};
+use mailda_versions::Listener;
+use runtime_ids::{CaseId, MailboxId, MessageId, RunId, VersionId};
+
+/// The reason of a run whose journal is gone.
+pub const ERASED: &str = "erased";
+
+stored! {
+    pub struct Run {
+        id: RunId = "r.id",
+        message_id: Option<MessageId> = "r.message_id",
+        case_id: CaseId = "r.case_id",
+        mailbox_id: MailboxId = "r.mailbox_id",
+        org_seq: u64 = "r.org_seq",
+        state: RunState = "r.state",
+        reason: Option<String> = "r.reason",
+        created_at: Time = "r.created_at",
+        butler: Principal = "b.id, b.name",
+        paused: bool = "b.paused",
+        version_id: VersionId = "v.id",
+        version: u32 = "v.version",
+        publisher: Principal = "u.id, u.email",
+        /// Where a reply to its message goes.
+        reply_address: Option<String> = "(SELECT coalesce(reply_address, return_path) FROM messages WHERE id = r.message_id)",
+        /// `None` for `mailda/v1`.
+        trigger: Option<String> = "v.trigger_event",
+        has_handled: bool = "r.has_handled",
+    }
+}
+
+const COLUMNS: Columns = Run::COLUMNS;
+
+fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Run>> {
+    let sql = format!(
+        "SELECT {COLUMNS} FROM runs r CROSS JOIN butlers b ON b.id = r.butler_id CROSS JOIN butler_versions v ON v.id = r.version_id
+             CROSS JOIN users u ON u.id = v.published_by
+         WHERE {filter}"
+    );
+    tx.rows(&sql, arguments)
+}
+
+impl Run {
+    pub fn get(tx: &Tx, id: RunId) -> Result<Self> {
+        select(tx, "r.id = ?1", &[&id])?.pop().ok_or_else(|| mailda_base::error::no_such("run", id))
+    }
+
+    pub fn trigger(&self) -> &str {
+        self.trigger.as_deref().unwrap_or(Event::MailReceived.as_str())
+    }
+
+    pub fn into_summary(self) -> RunSummary {
+        let (trigger, message_id) = (self.trigger().into(), self.message_id.unwrap_or_else(MessageId::nil));
+        let Self { id, state, reason, version, .. } = self;
+        parts::RunSummary {
+            id,
+            state,
+            reason,
+            butler: self.butler.name,
+            version,
+            message_id,
+            trigger,
+            created_at: self.created_at.to_string(),
+        }
+        .into()
+    }
+}
+
+/// Takes a running run to a wait or to its end, which finishes its job.
+pub(crate) fn rest(tx: &Tx, id: RunId, state: RunState, reason: Option<&str>) -> Result {
+    if matches!(state, RunState::Failed | RunState::Refused) {
+        tracing::warn!(run = %id, %state, reason, "run ended");
+        Notice::RunFailed.give(tx, Audience::OfRun(id), id.as_str(), tx.now)?;
+    }
+    tx.execute("UPDATE runs SET state = ?2, reason = ?3 WHERE id = ?1 AND state = 'running'", &[&id, &state, &reason])?;
+    jobs::remove(tx, Kind::Run, id.as_str())
+}
+
+pub(crate) fn set_running(tx: &Tx, id: RunId) -> Result {
+    tx.execute("UPDATE runs SET state = 'running', reason = NULL WHERE id = ?1", &[&id])
+}
+
+/// Those that a message's arrival or another occasion started, in the order that they go.
+pub fn of_occasion(tx: &Tx, occasion: &str) -> Result<Vec<Run>> {
+    select(tx, "r.occasion = ?1 ORDER BY v.priority, b.name", &[&occasion])
+}
+
+pub fn newest_of_case(tx: &Tx, case: CaseId, paging: &Paging) -> Result<Vec<Run>> {
+    select(tx, "r.case_id = ?1 ORDER BY r.id DESC LIMIT ?2", &[&case, &paging.fetch()])
+}
+
+/// Oldest first.
+pub fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Run>> {
+    select(tx, "r.case_id = ?1 ORDER BY r.id", &[&case])
+}
+
+/// Keeps later Butlers from starting on its occasion.
+pub(crate) fn set_handled(tx: &Tx, id: RunId) -> Result {
+    tx.execute("UPDATE runs SET has_handled = 1 WHERE id = ?1", &[&id])
+}
+
+/// The runs that led to an occasion.
+#[derive(Default)]
+pub(crate) struct Causes {
+    pub(crate) butlers: Vec<String>,
+    root: Option<RunId>,
+    /// How many runs the first has led to.
+    pub(crate) count: u64,
+}
+
+impl Causes {
+    /// `run` may be the id of something else, which has none.
+    pub(crate) fn of(tx: &Tx, run: Option<&str>) -> Result<Self> {
+        let sql = "SELECT chain, butler_id, coalesce(root_id, id), (SELECT count(*) FROM runs WHERE root_id = coalesce(r.root_id, r.id))
+            FROM runs r WHERE id = ?1";
+        let found: Option<(Option<Json<Vec<String>>>, _, _, _)> = run.map_or(Ok(None), |run| tx.row(sql, &[&run]))?;
+        Ok(found.map_or_else(Self::default, |(chain, butler, root, count)| Self {
+            butlers: chain.into_iter().flat_map(|chain| chain.0).chain([butler]).collect(),
+            root: Some(root),
+            count,
+        }))
+    }
+}
+
+/// What the runs of one occasion have in common.
+pub(crate) struct Beginning<'a> {
+    pub(crate) occasion: &'a str,
+    pub(crate) mailbox: MailboxId,
+    pub(crate) case: CaseId,
+    pub(crate) message: Option<MessageId>,
+    pub(crate) causes: &'a Causes,
+    /// The first row of the journal.
+    pub(crate) started: &'a Entry,
+}
+
+impl Beginning<'_> {
+    pub(crate) fn start(&self, tx: &Tx, listener: &Listener) -> Result<RunId> {
+        let Self { occasion, mailbox, case, message, causes, started } = self;
+        let (id, chain) = (RunId::mint(), causes.root.map(|_| Json(&causes.butlers)));
+        tx.execute(
+            "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, created_at, occasion, chain, root_id)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT max(seq) FROM org_snapshots), 'running', ?7, ?8, ?9, ?10)",
+            &[&id, message, &listener.version_id, &listener.butler.id, mailbox, case, &tx.now, occasion, &chain, &causes.root],
+        )?;
+        journal::append(tx, id, 0, "", 0, started).map(|()| id)
+    }
+}
+
+pub fn summaries(tx: &Tx, message: MessageId) -> Result<Vec<RunSummary>> {
+    Ok(of_occasion(tx, message.as_str())?.into_iter().map(Run::into_summary).collect())
+}
+
+pub fn newest(
+    tx: &Tx,
+    mailboxes: &[MailboxId],
+    states: &[RunState],
+    butler: Option<&str>,
+    paging: &Paging,
+) -> Result<Vec<Run>> {
+    let filter = "r.id IN (
+        SELECT id FROM runs INDEXED BY runs_listed
+        WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND state IN (SELECT value FROM json_each(?2))
+            AND butler_id IN (SELECT id FROM butlers WHERE id = coalesce(?3, id)) AND id < ?4 ORDER BY id DESC LIMIT ?5
+    ) ORDER BY r.id DESC";
+    select(tx, filter, &[&Json(mailboxes), &Json(states), &butler, &paging.below(), &paging.fetch()])
+}

@@ -1,0 +1,30 @@
+//! Fills a Template in, for a Butler or for a person.
+
+use budgets::ENGINE_MAX_WORK_PER_TEMPLATE;
+use mailda_base::error::{Result, invalid};
+use mailda_directory::mailboxes::Mailbox;
+use mailda_language::{template::Rendered, value::Value};
+use mailda_store::Tx;
+use mailda_versions::frozen::{templates, templates::Saved};
+use std::collections::BTreeMap;
+
+/// `name` may end in `@` and a version's number.
+pub fn render(
+    tx: &Tx,
+    name: &str,
+    mailbox: &Mailbox,
+    event: Value,
+    mut given: BTreeMap<String, Value>,
+) -> Result<Rendered> {
+    let saved: Saved = templates::usable(tx, name, mailbox)?;
+    saved.require_params(given.keys().map(String::as_str))?;
+    let params = saved.params.iter().map(|name| given.remove(name).unwrap_or_default()).collect();
+    saved.compile().render(event, params, ENGINE_MAX_WORK_PER_TEMPLATE.value()).map_err(|fault| {
+        invalid(
+            "template_failed",
+            format!("the template `{}` cannot be filled in: {}", saved.metadata.name, fault.what),
+            &fault.why,
+            fault.fix,
+        )
+    })
+}

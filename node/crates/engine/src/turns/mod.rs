@@ -1,0 +1,122 @@
+//! Starts an occasion's Butlers one after another, so that each sees what those before it did.
+//!
+//! A turn ends as a run or as a row that says why there is none, so whoever takes up the job knows where it stands.
+
+mod judging;
+pub mod passed_over;
+mod queue;
+
+use crate::{
+    Programs,
+    calls::CALLING,
+    drive::{Driven, Effort, drive_from},
+    journal::Entry,
+    runs,
+    runs::{Beginning, Run},
+};
+use budgets::SERVE_INLINE_TURNS;
+use contract::RunState;
+use judging::{Judge, Verdict};
+use mailda_base::error::{Error, Result};
+use mailda_language::value::Value;
+use mailda_store::{
+    Lock, Store, Tx, jobs,
+    jobs::{Job, Kind},
+};
+use queue::{Queue, Turn};
+use runtime_ids::{MailboxId, RunId};
+
+enum Next {
+    /// An earlier Butler is still at work.
+    Drive(RunId),
+    /// It waits for a service.
+    Await(RunId),
+    Take(Box<(Turn, Verdict)>),
+    /// The turn is too much for a slice.
+    Leave,
+    Finish,
+}
+
+/// Does a [`Kind::Turns`] or a [`Kind::Idle`] job, and says how many runs it made. With [`Effort::Whole`], mail is read
+/// without the write lock. What outgrows a slice is left to a worker.
+pub fn take_all(store: &Store, programs: &Programs, job: &Job, effort: Effort) -> Result<u64> {
+    let mailbox = job.mailbox_id.ok_or_else(|| Error::damaged(&job.subject, "its job has no mailbox"))?;
+    let (mut judge, mut made) = (Judge::new(programs, effort), 0);
+    let most_turns = if effort == Effort::Slice { SERVE_INLINE_TURNS.value() } else { u64::MAX };
+    for _ in 0..=most_turns {
+        let run = match store.read(|tx| next(tx, programs, job, &mut judge))? {
+            Next::Drive(run) => Some((run, None)),
+            Next::Await(run) if locked(store, mailbox, |tx| stand_aside(tx, job, run))? => return Ok(made),
+            Next::Await(_) => None,
+            Next::Take(judged) => locked(store, mailbox, |tx| {
+                if judged.0.still_stands(tx, programs, job)? { take(tx, mailbox, *judged) } else { Ok(None) }
+            })?
+            .map(|(run, event)| (run, Some(event)))
+            .inspect(|_| made += 1),
+            Next::Leave => break,
+            Next::Finish if locked(store, mailbox, |tx| finish(tx, programs, job))? => return Ok(made),
+            Next::Finish => None,
+        };
+        let Some((run, event)) = run else { continue };
+        match drive_from(store, programs, run, event.as_ref(), effort)? {
+            Driven::AtRest => {}
+            Driven::Overtaken => break,
+            Driven::Unfinished => {
+                store.write_lazily(|tx| Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).schedule(tx))?;
+                break;
+            }
+        }
+    }
+    store.write_lazily(|tx| job.give_back(tx, tx.now)).map(|()| made)
+}
+
+fn locked<T>(store: &Store, mailbox: MailboxId, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    store.write_lazily(|tx| tx.lock(Lock::Mailbox(mailbox)).and_then(|()| work(tx)))
+}
+
+fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Next> {
+    let Some(turn) = Queue::of(tx, programs, job)?.next else { return Ok(Next::Finish) };
+    let earlier = runs::of_occasion(tx, &turn.id)?;
+    if let Some(run) = earlier.iter().find(|run| run.state == RunState::Running && !run.paused) {
+        return Ok(Next::Drive(run.id));
+    }
+    if let Some(run) = earlier.iter().find(|run| is_calling(run)) {
+        return Ok(Next::Await(run.id));
+    }
+    Ok(judge.verdict(tx, &turn, &earlier)?.map_or(Next::Leave, |verdict| Next::Take(Box::new((turn, verdict)))))
+}
+
+fn is_calling(run: &Run) -> bool {
+    run.state == RunState::Waiting && run.reason.as_deref() == Some(CALLING) && !run.paused
+}
+
+/// Says whether the call is still under way. Its end takes the job up again.
+fn stand_aside(tx: &Tx, job: &Job, run: RunId) -> Result<bool> {
+    let is_under_way = is_calling(&Run::get(tx, run)?);
+    if is_under_way {
+        jobs::pause(tx, job.kind, &job.subject, run.as_str())?;
+    }
+    Ok(is_under_way)
+}
+
+fn take(tx: &Tx, mailbox: MailboxId, (turn, verdict): (Turn, Verdict)) -> Result<Option<(RunId, Value)>> {
+    match verdict {
+        Verdict::PassedOver(why) => passed_over::record(tx, &turn, &why).map(|()| None),
+        Verdict::Starts { case, message, causes, event } => {
+            let started = &Entry::Started { event: event.clone() };
+            let run = Beginning { occasion: &turn.id, mailbox, case, message, causes: &causes, started }
+                .start(tx, &turn.listener)?;
+            Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some((run, event)))
+        }
+    }
+}
+
+/// Says whether nothing has come due meanwhile.
+fn finish(tx: &Tx, programs: &Programs, job: &Job) -> Result<bool> {
+    match Queue::of(tx, programs, job)? {
+        Queue { next: Some(_), .. } => return Ok(false),
+        Queue { later: Some(time), .. } => Job::new(job.kind, &job.subject, job.mailbox_id, time).schedule(tx)?,
+        Queue { later: None, .. } => jobs::remove(tx, job.kind, &job.subject)?,
+    }
+    Ok(true)
+}

@@ -1,0 +1,205 @@
+//! What is stored, as the records that a Butler or a template reads.
+
+use jiff::tz::TimeZone;
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result},
+};
+use mailda_cases::{
+    Case, fields,
+    mail::{messages, messages::Message},
+    replies::Replies,
+};
+use mailda_directory::{
+    Principal,
+    mailboxes::Mailbox,
+    settings::{CONSOLE_URL, Settings},
+};
+use mailda_language::{
+    records,
+    records::{Moment, Readable, WEEKDAYS, v2},
+    value::Value,
+};
+use mailda_mime::{headers, new_text, parts::Parts, reading::Mail, structure::MimePart};
+use mailda_store::Tx;
+use runtime_ids::VersionId;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) fn moment(time: Time, zone: &TimeZone) -> Moment {
+    let local = time.in_zone(zone);
+    let weekday = WEEKDAYS[local.weekday().to_monday_zero_offset().unsigned_abs() as usize].into();
+    Moment { date: local.date().to_string(), weekday, time: format!("{:02}:{:02}", local.hour(), local.minute()) }
+}
+
+/// A case's holder as a Butler names them: a user by address, a Butler by id.
+pub(crate) fn holder(case: &Case) -> Option<String> {
+    case.assignee.clone().filter(|name| name.contains('@')).or_else(|| case.assignee_id.clone())
+}
+
+pub(crate) fn identity(butler: &Principal, version: VersionId) -> Value {
+    records::Identity { id: butler.id.clone(), versionId: version.to_string(), name: butler.name.clone() }.into_value()
+}
+
+/// Each field's name and ciphertext.
+type Sealed = Vec<(String, Vec<u8>)>;
+
+/// With the settings and the fields, which come in the same query so that `lookup` stays within its price.
+pub(crate) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Settings, Sealed)> {
+    let sql = format!(
+        "SELECT replies.*, ({}), f.name, f.value_ciphertext FROM ({}) replies LEFT JOIN case_fields f ON f.case_id = ?1",
+        Settings::SELECT,
+        Replies::SELECT
+    );
+    let mut rows: Vec<(Replies, Settings, Option<_>, Option<_>)> = tx.rows(&sql, &[&case.id])?;
+    let fields = rows.iter_mut().filter_map(|(.., name, ciphertext)| name.take().zip(ciphertext.take())).collect();
+    let (replies, settings, ..) = rows.pop().ok_or_else(|| Error::damaged(case.id, "its replies cannot be counted"))?;
+    // A transaction that began after this one may have had the mailbox first.
+    let seconds_since = |at: Time| (tx.now.seconds() - at.seconds()).max(0);
+    let case = records::Case {
+        id: case.id.to_string(),
+        conversation_id: case.conversation_id.to_string(),
+        mailbox_id: case.mailbox_id.to_string(),
+        state: case.state.to_string(),
+        assignee: holder(case),
+        created_at: case.created_at.to_string(),
+        last_message_id: case.last_message_id.map(|id| id.to_string()),
+        answered: replies.last_by_a_person.is_some(),
+        seconds_since_answer: replies.last_by_a_person.map(seconds_since),
+        seconds_unanswered: replies.unanswered_since.map(seconds_since),
+        butler_replied: replies.by_a_butler,
+        now: moment(tx.now, &settings.time_zone()),
+    };
+    Ok((case, settings, fields))
+}
+
+/// Its fields are content, and are empty unless `may_read`.
+pub(crate) fn fuller_case(tx: &Tx, stored: &Case, may_read: bool) -> Result<(v2::Case, Settings)> {
+    let (case, settings, sealed) = case(tx, stored)?;
+    let open = |(name, ciphertext): (String, Vec<u8>)| {
+        let value = fields::open(tx, stored.id, &name, &ciphertext)?;
+        Ok((name, value.try_into()?))
+    };
+    let fuller = v2::Case {
+        url: settings.text(CONSOLE_URL).map(|url| format!("{url}/cases/{}", stored.id)).unwrap_or_default(),
+        number: stored.number.unwrap_or_default() as i64,
+        labels: BTreeSet::from_iter(stored.labels.0.clone()).into_iter().collect(),
+        fields: sealed.into_iter().filter(|_| may_read).map(open).collect::<Result<_>>()?,
+        folder: stored.folder.to_string(),
+        id: case.id,
+        conversation_id: case.conversation_id,
+        mailbox_id: case.mailbox_id,
+        state: case.state,
+        assignee: case.assignee,
+        created_at: case.created_at,
+        last_message_id: case.last_message_id,
+        answered: case.answered,
+        seconds_since_answer: case.seconds_since_answer,
+        seconds_unanswered: case.seconds_unanswered,
+        butler_replied: case.butler_replied,
+        now: case.now,
+    };
+    Ok((fuller, settings))
+}
+
+/// What it takes the whole message to know.
+#[derive(Default)]
+struct Content {
+    text: String,
+    headers: BTreeMap<String, Value>,
+    attachments: Vec<records::Attachment>,
+}
+
+impl Content {
+    fn of(mime: &MimePart, parts: &Parts) -> Self {
+        let (mut text, _) = messages::text(parts, None);
+        text.truncate(text.floor_char_boundary(budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size()));
+        let mut headers = BTreeMap::new();
+        for header in mime.head.headers() {
+            let (name, raw) = (header.name().to_lowercase().replace('-', "_"), headers::raw(&mime.head, header));
+            headers.entry(name).or_insert_with(|| headers::text_beside(raw, parts.label_for(raw)).into_value());
+        }
+        let attachment = |file: contract::response::Attachment| records::Attachment {
+            filename: file.filename.unwrap_or_default(),
+            content_type: file.content_type,
+            bytes: file.bytes as i64,
+        };
+        Self { text, headers, attachments: messages::attachments(parts).into_iter().map(attachment).collect() }
+    }
+}
+
+pub(crate) fn message(tx: &Tx, message: &Message) -> Result<records::Message> {
+    let Content { text, headers, attachments } = message.read(tx, |_, mime, parts| Content::of(mime, parts))?;
+    Ok(records::Message {
+        id: message.id.to_string(),
+        conversation_id: message.conversation_id.to_string(),
+        subject: message.subject.clone(),
+        from: message.from.clone(),
+        received_at: message.received_at.to_string(),
+        text,
+        headers,
+        attachments,
+    })
+}
+
+/// The `event` of `mailda/v2` and of templates.
+pub fn event(
+    tx: &Tx,
+    mailbox: &Mailbox,
+    case: &Case,
+    message: Option<&Message>,
+    is_new_case: bool,
+) -> Result<v2::Event> {
+    let read = message.map(|message| message.read(tx, |mail, mime, parts| (mail, Content::of(mime, parts))));
+    let (mail, Content { text, headers, attachments }): (Mail, _) = read.transpose()?.unwrap_or_default();
+    let (record, settings) = fuller_case(tx, case, true)?;
+    let (profile, received_at) = (&mailbox.profile.0, message.map_or(case.created_at, |message| message.received_at));
+    let (received, opens) = (
+        moment(received_at, &settings.time_zone()),
+        profile.hours.as_ref().map_or(tx.now, |hours| hours.next_open(tx.now)),
+    );
+    let next_open = moment(opens, &profile.hours.as_ref().map_or_else(|| settings.time_zone(), |hours| hours.zone()));
+    let automated_reason = message.and_then(|message| message.automated_reason.clone());
+    Ok(v2::Event {
+        message_id: message.map(|message| message.id.to_string()).unwrap_or_default(),
+        conversation_id: case.conversation_id.to_string(),
+        case_id: case.id.to_string(),
+        mailbox_id: mailbox.id.to_string(),
+        mailbox_address: mailbox.address.clone(),
+        subject: message.map_or(&case.subject, |message| &message.subject).clone(),
+        is_requester: message.is_some_and(|message| case.is_requester(&message.reply_address, mail.from.as_deref())),
+        delivered_to: message.and_then(|message| message.delivered_to.clone()),
+        dmarc: mail
+            .passed_dmarc
+            .filter(|_| profile.trust_authentication)
+            .map(|passed| if passed { "pass" } else { "fail" }.into()),
+        is_spam: mail.is_spam || message.is_some_and(|message| message.is_junk),
+        from: mail.from,
+        from_name: mail.from_name,
+        return_path: mail.return_path,
+        to: mail.to,
+        cc: mail.cc,
+        reply_to: mail.reply_to.into_iter().next(),
+        attachment_count: mail.attachment_count as i64,
+        parse_error: mail.parse_error,
+        is_automated: automated_reason.is_some(),
+        automated_reason,
+        is_new_case,
+        received_at: received_at.to_string(),
+        received_date: received.date,
+        received_weekday: received.weekday,
+        received_time: received.time,
+        new_text: new_text::of(&text),
+        text,
+        headers,
+        attachments,
+        in_hours: opens == tx.now,
+        next_open: format!("{} {}", next_open.date, next_open.time),
+        next_open_weekday: next_open.weekday,
+        case: record,
+        actor: None,
+        by_butler: false,
+        label: String::new(),
+        routed_from: String::new(),
+        reason: String::new(),
+    })
+}

@@ -1,0 +1,75 @@
+//! How a run that is at rest starts running again: by its answer, or by a person's retry.
+
+use crate::{journal, journal::Entry, runs, runs::Run};
+use contract::RunState;
+use mailda_base::error::{Error, Result, conflict};
+use mailda_language::value::Value;
+use mailda_services::approvals;
+use mailda_store::{
+    Lock, Tx,
+    audit::Audited,
+    jobs,
+    jobs::{Job, Kind},
+    wakes::{Answer, Wake},
+};
+use runtime_ids::RunId;
+use serde_json::json;
+
+/// Begins a [`Kind::Run`] job. Gives the run if it is now running.
+pub fn wake(tx: &Tx, job: &Job) -> Result<Option<RunId>> {
+    job.mailbox_id.map_or(Ok(()), |mailbox| tx.lock(Lock::Mailbox(mailbox)))?;
+    let run = Run::get(tx, job.subject.parse().map_err(|_| Error::damaged(&job.subject, "it is not a run's id"))?)?;
+    // The job may have been done, and the run parked again, since it was taken.
+    let Some(job) = Job::find(tx, Kind::Run, &job.subject)?.filter(|job| job.due_at <= tx.now) else { return Ok(None) };
+    match (run.state, &job.detail) {
+        (RunState::Running | RunState::Waiting, _) if run.paused => set_aside(tx, &run).map(|()| None),
+        (RunState::Running, _) => Ok(Some(run.id)),
+        (RunState::Waiting, Some(wake)) => journal_answer(tx, &run, serde_json::from_str(wake)?).map(|()| Some(run.id)),
+        _ => jobs::remove(tx, Kind::Run, &job.subject).map(|()| None),
+    }
+}
+
+fn journal_answer(tx: &Tx, run: &Run, Wake { step, answer }: Wake) -> Result {
+    // If its case has been merged or routed, what it would do next was meant for a case that is no more.
+    let entry = match (answer, mailda_cases::fate(tx, run.case_id)?) {
+        (Answer::Stopped { reason }, _) | (_, Some(reason)) => Some(Entry::Stopped { reason }),
+        (Answer::TimeCame, None) => None,
+        (Answer::Declined { reason }, None) => {
+            Some(Entry::Done { value: Value::Null, bytes_read: 0, said: format!("bound null: {reason}") })
+        }
+        (Answer::Approved { request }, None) => {
+            let request = approvals::Request::find(tx, &request)?
+                .ok_or_else(|| Error::damaged(run.id, "its approval is gone"))?;
+            let value = Value::try_from(serde_json::to_value(request.question(tx)?.values)?)?;
+            let said = format!("{} approved {}", request.decided_by.unwrap_or_default(), value.preview());
+            Some(Entry::Done { value, bytes_read: 0, said })
+        }
+        (Answer::LetThrough { send }, None) => {
+            Some(Entry::Done { value: Value::Null, bytes_read: 0, said: format!("{send} was let through") })
+        }
+    };
+    if let Some(entry) = entry {
+        journal::append(tx, run.id, step + 1, &journal::last(tx, run.id)?.1, 0, &entry)?;
+    }
+    runs::set_running(tx, run.id)
+}
+
+/// Gives a run that has work a job of its own, which waits for its Butler if that is paused.
+pub(crate) fn set_aside(tx: &Tx, run: &Run) -> Result {
+    Job::new(Kind::Run, run.id.as_str(), Some(run.mailbox_id), tx.now).schedule_if_absent(tx)?;
+    if run.paused { jobs::pause(tx, Kind::Run, run.id.as_str(), &run.butler.id) } else { Ok(()) }
+}
+
+/// What it has done stays done. The caller then drives it, or else a worker will.
+pub fn retry(tx: &Tx, run: &Run, actor: &str) -> Result {
+    if !matches!(run.state, RunState::Refused | RunState::Failed) {
+        let why = "Only what went wrong can come out differently: a run keeps its version for life.";
+        let what = format!("{} is {}", run.id, run.state);
+        return Err(conflict("E_RUN_STATE", what, why, "Retry only a run that was refused or has failed."));
+    }
+    let (org_seq, (step, node)) = (tx.one("SELECT max(seq) FROM org_snapshots", &[])?, journal::last(tx, run.id)?);
+    journal::append(tx, run.id, step + 1, &node, 0, &Entry::Retried { org_seq })?;
+    runs::set_running(tx, run.id)?;
+    Job::new(Kind::Run, run.id.as_str(), Some(run.mailbox_id), tx.now).leased().schedule(tx)?;
+    tx.audit(Some(actor), Audited::RunRetried, run.id.as_str(), json!({"reason": run.reason}))
+}

@@ -1,0 +1,114 @@
+//! Expressions, lint, the trust analysis and the machine that runs a Butler. It does no I/O.
+
+mod evaluate;
+mod expression;
+mod fault;
+mod functions;
+pub mod lint;
+pub mod machine;
+pub mod outline;
+pub mod parser;
+mod pattern;
+pub mod program;
+pub mod records;
+#[cfg(test)]
+mod reference;
+mod remark;
+pub mod schema;
+mod slots;
+pub mod template;
+pub mod trace;
+pub mod trust;
+pub mod value;
+mod vocabulary;
+
+use budgets::D1_MAX_ROW_BYTES;
+use butler_ast::{Butler, Finding, Format, Severity, SourceMap};
+use program::Program;
+
+/// What checking and linting a Butler found.
+#[derive(Clone, Debug)]
+pub struct Report {
+    butler: Option<Butler>,
+    findings: Vec<Finding>,
+}
+
+impl Report {
+    /// Whether the Butler can be published: no finding is an error.
+    pub fn is_ok(&self) -> bool {
+        self.findings.iter().all(|finding| finding.severity != Severity::Error)
+    }
+
+    /// Every error and warning, in source order.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The Butler with its cost and digests, if it passed the checker. Lint may still have found errors in it.
+    pub fn butler(&self) -> Option<&Butler> {
+        self.butler.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn without_butler(findings: Vec<Finding>) -> Self {
+        Self { butler: None, findings }
+    }
+
+    /// The checker's verdict alone.
+    #[doc(hidden)]
+    pub fn without_lint(source: &str, format: Format) -> Self {
+        match butler_ast::check(source, format) {
+            Ok(butler) => Self { butler: Some(butler), findings: Vec::new() },
+            Err(findings) => Self::without_butler(findings),
+        }
+    }
+
+    /// The Butler and its warnings, or else every finding.
+    #[doc(hidden)]
+    pub fn into_result(self) -> Result<(Butler, Vec<Finding>), Vec<Finding>> {
+        match (self.is_ok(), self.butler) {
+            (true, Some(butler)) => Ok((butler, self.findings)),
+            _ => Err(self.findings),
+        }
+    }
+}
+
+/// Checks a Butler of either dialect, lints its expressions and proves its trust, as drafting and publishing do.
+///
+/// ```
+/// let source = r#"
+/// apiVersion: mailda/v1
+/// kind: Butler
+/// metadata: {name: triage, owner: support}
+/// capabilities: []
+/// trigger: {event: mail.received, mailbox: help@example.com}
+/// entry: urgent
+/// nodes:
+///   - {id: urgent, type: guard, when: event.subjcet icontains "urgent"}
+/// "#;
+/// let report = mailda::check(source, mailda::Format::Yaml);
+/// assert!(!report.is_ok());
+/// assert!(report.findings()[0].fix.starts_with("Did you mean `subject`?"));
+/// ```
+pub fn check(source: &str, format: Format) -> Report {
+    let butler = match butler_ast::host::check_either(source, format) {
+        Ok(butler) => butler,
+        Err(findings) => return Report::without_butler(findings),
+    };
+    let (program, mut remarks) = Program::compile(butler);
+    lint::lint(&program, &mut remarks);
+    let (breaches, mut findings) = (trust::breaches(&program), Vec::new());
+    let row_bytes = source.len() + program.butler.canonical().len();
+    if row_bytes > D1_MAX_ROW_BYTES.size() {
+        let ask = format!("the source and its canonical form are {row_bytes} bytes together");
+        findings.push(Finding::over_budget(D1_MAX_ROW_BYTES, ask, "Split it into smaller Butlers."));
+    }
+    if !(remarks.is_empty() && breaches.is_empty())
+        && let Some(mut map) = SourceMap::of_butler(source, format)
+    {
+        findings.extend(remarks.into_iter().map(|remark| remark.locate(&program.butler, &mut map)));
+        findings.extend(breaches.into_iter().map(|breach| breach.locate(&program, &mut map)));
+        map.place(&mut findings);
+    }
+    Report { butler: Some(program.butler), findings }
+}

@@ -1,0 +1,251 @@
+//! A checked Butler with its expressions parsed and its names numbered: what lint reads and the machine runs.
+
+use crate::{
+    expression::{Expr, Form, Path, Root},
+    parser::{Parser, SyntaxError},
+    pattern::PatternBudget,
+    remark::{Place, Remark, TRIGGER_WHEN},
+    schema::Schema,
+    slots::Slots,
+    vocabulary::Vocabulary,
+};
+use butler_ast::{
+    Butler, Case as SwitchCase, Finding, Step,
+    host::{Binds, Control, Gives, Role, Sort, Template, WrittenEffect},
+    v2::Dialect,
+};
+use std::ops::Range;
+
+pub struct Program {
+    pub butler: Butler,
+    /// One for each of the Butler's nodes.
+    pub operations: Vec<Operation>,
+    pub when: Option<Field>,
+    pub(crate) slots: Slots,
+    pub(crate) vocabulary: Vocabulary,
+}
+
+/// One expression of a node.
+pub struct Field {
+    pub key: &'static str,
+    /// Its place or its name, where that key holds several.
+    pub member: Option<String>,
+    pub text: String,
+    pub(crate) expr: Expr,
+}
+
+pub(crate) struct Loop {
+    pub(crate) over: Field,
+    pub(crate) item: usize,
+    pub(crate) max_items: u64,
+    pub(crate) body: usize,
+    pub(crate) collect: Option<usize>,
+}
+
+pub(crate) enum Instruction {
+    /// `next` of the operation is the guard's `otherwise`.
+    Guard {
+        when: Field,
+        then: Option<usize>,
+    },
+    /// `next` of the operation is the switch's `default`.
+    Switch {
+        on: Field,
+        cases: Vec<SwitchCase>,
+    },
+    Loop(Loop),
+    Join,
+    Wait {
+        seconds: u64,
+        working: bool,
+    },
+    Stop {
+        reason: String,
+        handled: bool,
+    },
+    Transform(Field),
+    Validate(Field, Option<Box<Schema>>),
+    Effect(Box<CompiledEffect>),
+}
+
+pub(crate) struct CompiledEffect {
+    pub(crate) written: WrittenEffect,
+    /// Its templates, in the order that they are evaluated.
+    pub(crate) fields: Vec<(Field, Gives, Sort)>,
+    pub(crate) result: Option<Binds>,
+    pub(crate) ends_the_run: bool,
+    /// Whether it binds null when it fails.
+    pub(crate) is_optional: bool,
+}
+
+pub struct Operation {
+    pub(crate) instruction: Instruction,
+    /// The slot that its result is bound to.
+    pub(crate) binds: Option<usize>,
+    pub next: Option<usize>,
+}
+
+impl Program {
+    /// What does not compile gets a remark, and fails any run that reaches it.
+    pub fn compile(butler: Butler) -> (Self, Vec<Remark>) {
+        Self::compile_within(butler, PatternBudget::new())
+    }
+
+    pub fn of_published(butler: Butler) -> Self {
+        Self::compile_within(butler, PatternBudget::already_met()).0
+    }
+
+    fn compile_within(butler: Butler, patterns: PatternBudget) -> (Self, Vec<Remark>) {
+        let vocabulary = if butler.dialect() == Dialect::V1 { Vocabulary::V1 } else { Vocabulary::V2 };
+        let mut compiler = Compiler { node: butler.entry(), ..Compiler::new(vocabulary, patterns) };
+        let when = butler.trigger().when.as_ref().map(|when| compiler.formula(TRIGGER_WHEN, when));
+        let compile = |(index, node): (usize, &butler_ast::Node)| {
+            compiler.node = index;
+            compiler.operation(&node.step)
+        };
+        let operations = butler.nodes().iter().enumerate().map(compile).collect();
+        (Self { butler, operations, when, slots: compiler.slots, vocabulary }, compiler.remarks)
+    }
+
+    pub fn is_v1(&self) -> bool {
+        self.vocabulary == Vocabulary::V1
+    }
+
+    /// Whether a run could read this field of `event`.
+    pub fn may_read(&self, name: &str) -> bool {
+        fn reads(text: &str, expr: &Expr, name: &str) -> bool {
+            match &expr.form {
+                Form::Path(Path { root: Root::Event, fields }) => {
+                    fields.first().is_none_or(|first| text[first.clone()] == *name)
+                }
+                _ => expr.children().iter().any(|child| reads(text, child, name)),
+            }
+        }
+        let mut fields = self.operations.iter().flat_map(Operation::fields).chain(&self.when);
+        self.butler.nodes().iter().any(|node| matches!(node.step, Step::TemplateRender { .. }))
+            || fields.any(|field| reads(&field.text, &field.expr, name))
+    }
+}
+
+impl Operation {
+    pub fn fields(&self) -> Vec<&Field> {
+        match &self.instruction {
+            Instruction::Join | Instruction::Wait { .. } | Instruction::Stop { .. } => Vec::new(),
+            Instruction::Guard { when: field, .. }
+            | Instruction::Switch { on: field, .. }
+            | Instruction::Loop(Loop { over: field, .. })
+            | Instruction::Transform(field)
+            | Instruction::Validate(field, _) => vec![field],
+            Instruction::Effect(effect) => effect.fields.iter().map(|(field, ..)| field).collect(),
+        }
+    }
+}
+
+impl Field {
+    pub fn place(&self, span: &Range<usize>) -> Place {
+        Place::Within(self.key, self.member.clone(), span.clone())
+    }
+}
+
+pub(crate) struct Compiler {
+    node: usize,
+    vocabulary: Vocabulary,
+    pub(crate) slots: Slots,
+    patterns: PatternBudget,
+    pub(crate) remarks: Vec<Remark>,
+}
+
+impl Compiler {
+    pub(crate) fn new(vocabulary: Vocabulary, patterns: PatternBudget) -> Self {
+        Self { node: 0, vocabulary, slots: Slots::default(), patterns, remarks: Vec::new() }
+    }
+
+    fn operation(&mut self, step: &Step) -> Operation {
+        let (instruction, binds, next) = match Role::from(step) {
+            Role::Control(control) => self.control(control),
+            Role::Effect { effect, binds, next } => {
+                let (name, result) = binds.unzip();
+                (self.effect(effect, result, next.is_none()), name, next.flatten())
+            }
+        };
+        Operation { instruction, binds: binds.map(|name| self.slots.of(name)), next }
+    }
+
+    /// The instruction, the name that it binds, and the node that follows unless it chooses another.
+    fn control<'a>(&mut self, control: Control<'a>) -> (Instruction, Option<&'a str>, Option<usize>) {
+        match control {
+            Control::Guard { when, then, otherwise } => {
+                (Instruction::Guard { when: self.formula("when", when), then: *then }, None, *otherwise)
+            }
+            Control::Switch { on, cases, default } => {
+                (Instruction::Switch { on: self.formula("on", on), cases: cases.clone() }, None, *default)
+            }
+            Control::Foreach { over, bind, max_items, body, next } => {
+                (self.repeat(over, bind, *max_items, *body, None), None, *next)
+            }
+            Control::Map { over, bind, max_items, body, collect_as, next } => {
+                (self.repeat(over, bind, *max_items, *body, Some(collect_as)), Some(collect_as), *next)
+            }
+            Control::Join { next } => (Instruction::Join, None, *next),
+            Control::Wait { seconds, working, next } => {
+                (Instruction::Wait { seconds: *seconds, working: *working }, None, *next)
+            }
+            Control::Stop { reason, handled } => {
+                (Instruction::Stop { reason: reason.clone(), handled: *handled }, None, None)
+            }
+            Control::Transform { bind, value, next } => {
+                (Instruction::Transform(self.template("value", value)), Some(bind), *next)
+            }
+            Control::Validate { value, schema, next } => {
+                let schema = Schema::compile(schema, self.node, &mut self.patterns, &mut self.remarks).map(Box::new);
+                (Instruction::Validate(self.template("value", value), schema), None, *next)
+            }
+        }
+    }
+
+    fn effect(&mut self, written: WrittenEffect, result: Option<Binds>, ends_the_run: bool) -> Instruction {
+        use WrittenEffect::{ApprovalRequest, Classify, Compose, ConnectorCall, Extract, Judge, Summarize};
+        let is_optional = matches!(written, ConnectorCall { optional, .. } | ApprovalRequest { optional, .. } | Classify { optional, .. } | Extract { optional, .. } | Summarize { optional, .. } | Compose { optional, .. } | Judge { optional, .. } if optional);
+        if let Extract { schema, .. } = &written {
+            Schema::compile(schema, self.node, &mut self.patterns, &mut self.remarks);
+        }
+        let compile = |Template { key, member, source, gives, sort }| {
+            (self.field(key, member, source, |parser| parser.template()), gives, sort)
+        };
+        let fields = written.templates().into_iter().map(compile).collect();
+        Instruction::Effect(Box::new(CompiledEffect { written, fields, result, ends_the_run, is_optional }))
+    }
+
+    fn repeat(&mut self, over: &str, item: &str, max_items: u64, body: usize, collect: Option<&String>) -> Instruction {
+        let (over, item) = (self.template("over", over), self.slots.of(item));
+        Instruction::Loop(Loop { over, item, max_items, body, collect: collect.map(|name| self.slots.of(name)) })
+    }
+
+    fn formula(&mut self, key: &'static str, text: &str) -> Field {
+        self.field(key, None, text, |parser| parser.whole_formula())
+    }
+
+    pub(crate) fn template(&mut self, key: &'static str, text: &str) -> Field {
+        self.field(key, None, text, |parser| parser.template())
+    }
+
+    fn field(
+        &mut self,
+        key: &'static str,
+        member: Option<String>,
+        text: &str,
+        parse: fn(Parser) -> Result<Expr, SyntaxError>,
+    ) -> Field {
+        let mut field =
+            Field { key, member, text: text.into(), expr: Expr { form: Form::Broken, span: 0..text.len() } };
+        match parse(Parser::new(text, self.vocabulary, &mut self.slots, &mut self.patterns)) {
+            Ok(expr) => field.expr = expr,
+            Err(SyntaxError { what, fix, span }) => {
+                let finding =
+                    Finding::new("E_BUTLER_EXPR_SYNTAX", what, "The node would fail every run that reached it.", fix);
+                self.remarks.push(Remark { finding, node: self.node, place: field.place(&span) });
+            }
+        }
+        field
+    }
+}

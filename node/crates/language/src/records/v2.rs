@@ -1,0 +1,154 @@
+//! The records that `mailda/v2` has fuller, and those that only it has.
+
+use super::*;
+use butler_ast::v2::Event as Trigger;
+
+records! {
+    Event = "`event`" {
+        /// The message that arrived, or else the requester's newest. With none, this and what is read from it are empty.
+        #[trusted] message_id: String,
+        /// Its thread.
+        #[trusted] conversation_id: String,
+        /// Its case.
+        #[trusted] case_id: String,
+        /// The case's mailbox.
+        #[trusted] mailbox_id: String,
+        /// That mailbox's first address.
+        #[trusted] mailbox_address: String,
+        /// The subject, or `""`.
+        subject: String,
+        /// The address in From, in lower case. Anyone can write anything there.
+        from: Option<String>,
+        /// The name in From.
+        from_name: Option<String>,
+        /// The envelope sender, or `""` if null.
+        return_path: String,
+        /// The addresses in To, in lower case.
+        to: Vec<String>,
+        /// The addresses in Cc, in lower case.
+        cc: Vec<String>,
+        /// How many files it carries.
+        attachment_count: i64,
+        /// Whether a program sent it. A `draft` is refused for such mail.
+        is_automated: bool,
+        /// Why it counts as automated.
+        automated_reason: Option<String> = &["bounce", "auto_reply", "list", "no_reply", "self", "unread_headers"],
+        /// Whether it has just arrived, and began its case.
+        #[trusted] is_new_case: bool,
+        /// What could not be read.
+        parse_error: Option<String>,
+        /// When it arrived, as RFC 3339 in UTC.
+        #[trusted] received_at: String,
+        /// The day, `YYYY-MM-DD`, in the Node's time zone.
+        #[trusted] received_date: String,
+        /// The weekday there.
+        #[trusted] received_weekday: String = WEEKDAYS,
+        /// The time there, `HH:MM`.
+        #[trusted] received_time: String,
+        /// Its body as plain text, up to `email.max_lookup_text_bytes`.
+        text: String,
+        /// The same without quoted history or signature.
+        new_text: String,
+        /// The first value of each header, as in `event.headers['X-Priority']`. One that is absent is null.
+        headers: BTreeMap<String, Value>,
+        /// Its files.
+        attachments: Vec<Attachment>,
+        /// The first address in Reply-To.
+        reply_to: Option<String>,
+        /// The address that it came to, with any `+tag`, in lower case.
+        delivered_to: Option<String>,
+        /// Whether the mailbox is in its working hours now. One with no hours always is.
+        #[trusted] in_hours: bool,
+        /// When it next is, as `YYYY-MM-DD HH:MM` in their time zone.
+        #[trusted] next_open: String,
+        /// The weekday then.
+        #[trusted] next_open_weekday: String = WEEKDAYS,
+        /// Whether the case's requester wrote it.
+        is_requester: bool,
+        /// Whether the MTA or the provider marked it as spam.
+        is_spam: bool,
+        /// What DMARC found, if the mailbox says `trust_authentication: true`.
+        dmarc: Option<String> = &["pass", "fail"],
+        /// The case, as it is when this Butler's turn comes.
+        #[trusted] case: Case,
+        /// Who did it: a user's address or a Butler's name. Null if mail did, or someone who is no user.
+        #[trusted] actor: Option<String>,
+        /// Whether a Butler did it.
+        #[trusted] by_butler: bool,
+        /// The label that was added.
+        #[trusted] label: String,
+        /// The address of the mailbox that the case came from.
+        #[trusted] routed_from: String,
+        /// Why the send did not arrive, as a code such as `bounced` or `relay_rejected`.
+        #[trusted] reason: String,
+    }
+    Case = "a case" {
+        /// Its id.
+        #[trusted] id: String,
+        /// Its thread.
+        #[trusted] conversation_id: String,
+        /// Its mailbox.
+        #[trusted] mailbox_id: String,
+        /// Where it stands.
+        #[trusted] state: String = &["open", "claimed", "closed"],
+        /// The address of the user who holds it, or the id of the Butler.
+        #[trusted] assignee: Option<String>,
+        /// When it began.
+        #[trusted] created_at: String,
+        /// The newest inbound message that is not automated.
+        #[trusted] last_message_id: Option<String>,
+        /// Whether a person has replied since that.
+        #[trusted] answered: bool,
+        /// If so, how long ago they last did.
+        #[trusted] seconds_since_answer: Option<i64>,
+        /// If not, how long the oldest message that no person has answered has waited.
+        #[trusted] seconds_unanswered: Option<i64>,
+        /// Whether a Butler has replied since that message.
+        #[trusted] butler_replied: bool,
+        /// The moment of the lookup.
+        #[trusted] now: Moment,
+        /// Its number.
+        #[trusted] number: i64,
+        /// Its page in the console, or `""` if `console_url` is not set.
+        #[trusted] url: String,
+        /// Its labels, in lower case.
+        #[trusted] labels: Vec<String>,
+        /// The values of its fields. One that is not set is null.
+        fields: BTreeMap<String, Value>,
+        /// Where it is kept.
+        #[trusted] folder: String = &["inbox", "archive", "quarantine"],
+    }
+    Classified = "the answer to `llm.classify`" {
+        /// One of your labels' names.
+        #[trusted] label: String,
+    }
+    Written = "the answer to `llm.summarize` or `llm.draft`" {
+        /// What the model wrote.
+        text: String,
+    }
+    Judged = "the answer to `llm.evaluate`" {
+        /// Whether the model found that the criteria hold.
+        passed: bool,
+        /// Why.
+        reason: String,
+    }
+    Rendered = "a rendered template" {
+        /// Its subject.
+        subject: String,
+        /// Its text.
+        body: String,
+    }
+}
+
+/// The triggers under which a field of `event` is there, unless it is there under all.
+pub fn triggers_with(field: &str) -> Option<&'static [Trigger]> {
+    use Trigger::{CaseAssigned, CaseClosed, CaseLabeled, CaseReopened, CaseRouted, MailBounced, MailSent, Manual};
+    Some(match field {
+        "actor" => &[MailSent, MailBounced, CaseAssigned, CaseClosed, CaseReopened, CaseLabeled, CaseRouted, Manual],
+        "by_butler" => &[MailBounced, CaseAssigned, CaseClosed, CaseReopened, CaseLabeled, CaseRouted],
+        "label" => &[CaseLabeled],
+        "routed_from" => &[CaseRouted],
+        "reason" => &[MailBounced],
+        _ => return None,
+    })
+}

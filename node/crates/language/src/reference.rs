@@ -1,0 +1,136 @@
+//! Writes `docs/reference.md` from the declarations, and fails when the committed page differs.
+
+use crate::{functions::Function, records, records::Type};
+use butler_ast::{Entity, Field, KINDS, Kind, Needs, Shape, host::default_of, v2};
+
+fn shape(shape: Shape) -> String {
+    match shape {
+        Shape::OptionalTemplate => "template, optional".into(),
+        Shape::Edge => "node id, optional".into(),
+        Shape::Body => "node id".into(),
+        Shape::Bound | Shape::Seconds => "integer from 1".into(),
+        Shape::Cases => "list of `{equals, next}`".into(),
+        Shape::Flag => "`true`, or by default `false`".into(),
+        Shape::FlagOn => "`false`, or by default `true`".into(),
+        Shape::Rota => "`turn`, or by default `load`".into(),
+        Shape::References => "list of names, optional".into(),
+        Shape::Descriptions => "object of texts".into(),
+        Shape::Templates => "template or list of them, optional".into(),
+        Shape::NamedTemplates => "object of templates".into(),
+        Shape::Reference => "literal text".into(),
+        Shape::Span => "span such as `4h`, optional".into(),
+        other => format!("{other:?}").to_lowercase(),
+    }
+}
+
+fn holds(holds: Type) -> String {
+    match holds {
+        Type::Word(words) => format!("`{}`", words.join("`, `")),
+        Type::List(member) => format!("list, each {}", self::holds(*member)),
+        Type::Record(record) => record.name.into(),
+        other => other.name().into(),
+    }
+}
+
+fn row(kind: &Kind, field: &Field) -> String {
+    let is_older = KINDS
+        .iter()
+        .find(|older| older.name == kind.name)
+        .is_none_or(|older| older.fields.iter().any(|it| it.name == field.name));
+    let default = match default_of(kind.name, field.name, None) {
+        Some(default) => format!(" By default `{default}`."),
+        None if field.name == "entityId" => " By default the trigger's.".into(),
+        None if field.shape == Shape::Seconds => " Or write `for`, with a span such as `4h`.".into(),
+        None => String::new(),
+    };
+    format!(
+        "| `{}` | {} | {}{default}{} |\n",
+        field.name,
+        shape(field.shape),
+        field.about,
+        if is_older { "" } else { " Not in v1." }
+    )
+}
+
+fn functions() -> String {
+    let rows = Function::ALL
+        .iter()
+        .map(|function| function.signature())
+        .map(|it| format!("| `{}` | {} |\n", it.usage(), it.about));
+    format!(
+        "\n## Functions\n\nA function of null is null. There are none in v1.\n\n| Function | Gives |\n|---|---|\n{}",
+        String::from_iter(rows)
+    )
+}
+
+fn values() -> String {
+    let as_records = |types: &'static [Type]| {
+        types.iter().filter_map(|it| if let Type::Record(record) = it { Some(*record) } else { None })
+    };
+    let ([older, newer], mut page) = (records::ALL.map(|types| Vec::from_iter(as_records(types))), String::new());
+    let only_newer = newer.iter().filter(|record| older.iter().all(|it| it.name != record.name));
+    for before in older.iter().chain(only_newer) {
+        let record = newer.iter().find(|it| it.name == before.name).unwrap_or(before);
+        page += &format!("\n### Fields of {}\n\n| Field | Holds | Trusted | |\n|---|---|---|---|\n", record.name);
+        for field in record.fields {
+            let note = match records::v2::triggers_with(field.name) {
+                Some(triggers) => format!(
+                    " Only on {}.",
+                    Vec::from_iter(triggers.iter().map(|it| format!("`{}`", it.as_str()))).join(", ")
+                ),
+                None if before.field(field.name).is_none() => " Not in v1.".into(),
+                None => String::new(),
+            };
+            let (nullable, trusted) =
+                (if field.nullable { ", or null" } else { "" }, if field.is_trusted { "yes" } else { "" });
+            page += &format!(
+                "| `{}` | {}{nullable} | {trusted} | {}{note} |\n",
+                field.name,
+                holds(field.holds),
+                field.about
+            );
+        }
+    }
+    page
+}
+
+fn nodes() -> String {
+    let mut page = String::new();
+    for kind in v2::KINDS {
+        let only_v2 = if KINDS.iter().any(|older| older.name == kind.name) { "" } else { " Not in v1." };
+        let price = kind.price.map_or("It is free".into(), |price| format!("It costs {}", price.value()));
+        let needs = match kind.needs {
+            Needs::Propose => " and needs `send.propose`",
+            Needs::Read => " and needs what its entity does",
+            _ => "",
+        };
+        page += &format!(
+            "\n### `{}`\n\n{} {price}{needs}.{only_v2}\n\n| Field | Takes | |\n|---|---|---|\n",
+            kind.name, kind.about
+        );
+        page.extend(kind.fields.iter().map(|field| row(kind, field)));
+        if kind.needs == Needs::Read {
+            page += "\n| Entity | Needs |\n|---|---|\n";
+            for entity in Entity::ALL {
+                let actions: Vec<_> = entity.needs().iter().map(|action| format!("`{}`", action.as_str())).collect();
+                page += &format!(
+                    "| `{}` | {} |\n",
+                    entity.as_str(),
+                    if actions.is_empty() { "nothing".into() } else { actions.join(" or ") }
+                );
+            }
+        }
+    }
+    page
+}
+
+#[test]
+fn the_reference_page_is_fresh() {
+    let mut page = "# Reference\n\nThis page is generated from the declarations in the code. [The language](language.md) explains it.\n".to_string();
+    page += &format!(
+        "\n## Nodes\n\nIn a graph, every node also has an `id` and a `type`. A step has neither, and no edges. In v1, no field has a default.\n{}",
+        nodes()
+    );
+    page += &format!("{}\n## Values\n{}", functions(), values());
+    expect_test::expect_file!["../../../../docs/reference.md"].assert_eq(&page);
+}

@@ -1,0 +1,64 @@
+//! The texts of a Template document, which are filled in from `event` and `params`.
+
+use crate::{
+    evaluate::{Evaluator, Inputs},
+    fault::{Evaluated, Work},
+    lint,
+    pattern::PatternBudget,
+    program::{Compiler, Field},
+    remark::{Place, Remark},
+    value::Value,
+    vocabulary::Vocabulary,
+};
+use butler_ast::{Finding, SourceMap};
+
+pub struct Template {
+    subject: Field,
+    body: Field,
+    slots: usize,
+}
+
+pub struct Rendered {
+    pub subject: String,
+    pub body: String,
+    /// In the units of a run's work.
+    pub work: u64,
+}
+
+/// What is wrong with its texts, which has yet to be given its place.
+pub struct Remarks(Vec<Remark>);
+
+impl Template {
+    /// `params` are all different.
+    pub fn compile(subject: &str, body: &str, params: &[String], is_published: bool) -> (Self, Remarks) {
+        let patterns = if is_published { PatternBudget::already_met() } else { PatternBudget::new() };
+        let mut compiler = Compiler::new(Vocabulary::Template, patterns);
+        params.iter().for_each(|name| _ = compiler.slots.of(name));
+        let (subject, body) = (compiler.template("subject", subject), compiler.template("body", body));
+        lint::lint_template(&[&subject, &body], &compiler.slots, params.len(), &mut compiler.remarks);
+        (Self { subject, body, slots: compiler.slots.names.len() }, Remarks(compiler.remarks))
+    }
+
+    /// `params` are in the order that they were declared.
+    pub fn render(&self, event: Value, params: Vec<Value>, most_work: u64) -> Evaluated<Rendered> {
+        let (inputs, mut work) =
+            (Inputs { event, org: Value::Null, butler: Value::Null }, Work { done: 0, allowed: most_work });
+        let mut steps = Vec::from_iter(params.into_iter().map(Some));
+        steps.resize(self.slots, None);
+        let mut fill = |field: &Field| {
+            Evaluator { text: &field.text, inputs: &inputs, steps: &steps, it: None, work: &mut work, trace: None }
+                .text(&field.expr)
+        };
+        Ok(Rendered { subject: fill(&self.subject)?, body: fill(&self.body)?, work: work.done })
+    }
+}
+
+impl Remarks {
+    pub fn locate(self, map: &mut SourceMap) -> Vec<Finding> {
+        let locate = |Remark { finding, place, .. }| match place {
+            Place::Within(key, _, bytes) => finding.at(map.within(&[key], bytes)),
+            Place::Value(_) | Place::Key(_) => finding,
+        };
+        self.0.into_iter().map(locate).collect()
+    }
+}

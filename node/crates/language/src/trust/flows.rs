@@ -1,0 +1,267 @@
+//! Where values can go in a program: a graph, as large as the program, from what strangers write to each field.
+//!
+//! A name is one vertex however often it is bound, so it is as untrusted as its worst.
+
+use crate::{
+    expression::{Expr, Form, Path, Root},
+    functions::Function,
+    lint,
+    program::{Field, Instruction, Program},
+    records,
+    records::{Readable, Type},
+};
+use butler_ast::host::{Binds, Gives, Sort};
+use std::{collections::VecDeque, ops::Range};
+
+pub(super) const MODEL_WORDS: &str = "a model's words";
+
+/// What a name may hold that a record's marks describe, or that is a stranger's whole.
+#[derive(Clone, Copy, PartialEq)]
+enum Held {
+    Record(Type),
+    Theirs(&'static str),
+}
+
+impl Held {
+    /// `None` for what a person or the author has vouched for.
+    fn of(result: Binds) -> Option<Self> {
+        Some(match result {
+            Binds::Entity(_) | Binds::Draft => Self::Record(Type::of_result(result, false)),
+            Binds::Rendered => Self::Theirs("whatever a template shows"),
+            Binds::Answer => Self::Theirs("a connector's answer"),
+            Binds::Extracted | Binds::Written | Binds::Judged => Self::Theirs(MODEL_WORDS),
+            Binds::Approved | Binds::Classified => return None,
+        })
+    }
+}
+
+/// One expression of a node that a run can enter.
+pub(super) struct Site<'p> {
+    pub(super) node: usize,
+    pub(super) field: &'p Field,
+    /// `None` unless an effect takes it.
+    pub(super) sort: Option<Sort>,
+}
+
+/// A path that reads a stranger's value straight from a record.
+pub(super) struct Source {
+    pub(super) site: usize,
+    pub(super) span: Range<usize>,
+    /// Such as `subject`, whichever name it was read under.
+    pub(super) part: &'static str,
+}
+
+/// How a stranger's value first reached a vertex.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub(super) source: usize,
+    /// The site that it last passed through.
+    pub(super) after: Option<usize>,
+}
+
+/// The vertices are each name, then each node's being inside a loop, and then each site.
+pub(super) struct Flows<'p> {
+    program: &'p Program,
+    /// The records that each name may hold, which are followed by field.
+    records: Vec<Vec<Held>>,
+    onward: Vec<Vec<usize>>,
+    pub(super) sites: Vec<Site<'p>>,
+    pub(super) sources: Vec<Source>,
+}
+
+impl<'p> Flows<'p> {
+    pub(super) fn of(program: &'p Program) -> Self {
+        let (slots, nodes) = (program.slots.names.len(), program.operations.len());
+        let (records, onward) = (vec![Vec::new(); slots], vec![Vec::new(); slots + nodes]);
+        let mut flows = Self { program, records, onward, sites: Vec::new(), sources: Vec::new() };
+        let (reachable, in_loop) = lint::reach(program);
+        let order = Vec::from_iter(program.butler.order().iter().copied().filter(|node| reachable[*node]));
+        let is_alias = flows.find_records(&order);
+
+        // What a loop binds at or after a node, that node may read from the round before.
+        let mut still_to_bind = vec![0_usize; slots];
+        let bound_in_a_loop = |node: usize| program.operations[node].binds.filter(|_| in_loop[node]);
+        order.iter().filter_map(|node| bound_in_a_loop(*node)).for_each(|slot| still_to_bind[slot] += 1);
+        for &node in &order {
+            flows.add_node(node, is_alias[node], &still_to_bind);
+            bound_in_a_loop(node).into_iter().for_each(|slot| still_to_bind[slot] -= 1);
+        }
+        flows
+    }
+
+    /// Whether a name is ever bound to what a service or a model answered.
+    pub(super) fn is_theirs(&self, slot: usize) -> bool {
+        self.records[slot].iter().any(|held| matches!(held, Held::Theirs(_)))
+    }
+
+    fn inside(&self, node: usize) -> usize {
+        self.records.len() + node
+    }
+
+    pub(super) fn vertex_of(&self, site: usize) -> usize {
+        self.inside(self.program.operations.len()) + site
+    }
+
+    /// Says which nodes only give a record another name.
+    fn find_records(&mut self, order: &[usize]) -> Vec<bool> {
+        let operations = &self.program.operations;
+        let (mut binders, mut is_alias) = (vec![0; self.records.len()], vec![false; operations.len()]);
+        for operation in operations {
+            let item = if let Instruction::Loop(repeat) = &operation.instruction { Some(repeat.item) } else { None };
+            operation.binds.into_iter().chain(item).for_each(|slot| binders[slot] += 1);
+        }
+        for &node in order {
+            let record = match &operations[node].instruction {
+                Instruction::Effect(effect) => effect.result.and_then(Held::of),
+                Instruction::Transform(field) => match &field.expr.form {
+                    Form::Path(Path { root: Root::Step { slot, .. }, .. }) if binders[*slot] > 1 => None,
+                    Form::Path(path) => self
+                        .root_types(&path.root)
+                        .first()
+                        .and_then(|root| record_at(*root, &field.text, path))
+                        .map(Held::Record),
+                    _ => None,
+                },
+                _ => None,
+            };
+            if let (Some(record), Some(slot)) = (record, operations[node].binds) {
+                is_alias[node] = matches!(operations[node].instruction, Instruction::Transform(_));
+                if !self.records[slot].contains(&record) {
+                    self.records[slot].push(record);
+                }
+            }
+        }
+        is_alias
+    }
+
+    fn root_types(&self, root: &Root) -> Vec<Held> {
+        match root {
+            Root::Event => vec![Held::Record(records::v2::Event::TYPE)],
+            Root::Step { slot, .. } => self.records[*slot].clone(),
+            // What `it` stands for is counted in the call around it.
+            Root::Org | Root::Butler | Root::It | Root::Unknown(_) => Vec::new(),
+        }
+    }
+
+    fn add_node(&mut self, node: usize, is_alias: bool, still_to_bind: &[usize]) {
+        let (program, inside) = (self.program, self.inside(node));
+        let operation = &program.operations[node];
+        for edge in program.butler.edges(node) {
+            let to = self.inside(edge.to);
+            self.onward[inside].push(to);
+        }
+        match &operation.instruction {
+            Instruction::Transform(field) if !is_alias => {
+                let value = self.add_site(Site { node, field, sort: None }, Gives::Anything, still_to_bind);
+                self.onward[value].extend(operation.binds);
+            }
+            Instruction::Loop(repeat) => {
+                let over =
+                    self.add_site(Site { node, field: &repeat.over, sort: None }, Gives::Anything, still_to_bind);
+                let body = self.inside(repeat.body);
+                self.onward[over].extend([repeat.item, body].into_iter().chain(repeat.collect));
+            }
+            Instruction::Effect(effect) => {
+                for (field, gives, sort) in &effect.fields {
+                    let value = self.add_site(Site { node, field, sort: Some(*sort) }, *gives, still_to_bind);
+                    // Such a result is a source by itself. This says what else may be in it.
+                    self.onward[value].extend(
+                        operation.binds.filter(|_| matches!(effect.result.and_then(Held::of), Some(Held::Theirs(_)))),
+                    );
+                }
+            }
+            // These decide only among the author's own branches.
+            Instruction::Transform(_)
+            | Instruction::Guard { .. }
+            | Instruction::Switch { .. }
+            | Instruction::Validate(..)
+            | Instruction::Join
+            | Instruction::Wait { .. }
+            | Instruction::Stop { .. } => {}
+        }
+    }
+
+    fn add_site(&mut self, site: Site<'p>, gives: Gives, still_to_bind: &[usize]) -> usize {
+        let (index, node, field) = (self.sites.len(), site.node, site.field);
+        let vertex = self.vertex_of(index);
+        self.sites.push(site);
+        self.onward.push(Vec::new());
+        let mut paths = Vec::new();
+        gather(&field.expr, &mut paths);
+        // Only a draft's id is taken from it.
+        let takes_an_id = gives == Gives::Draft && matches!(field.expr.form, Form::Path(_));
+        for (path, span) in paths {
+            for root in self.root_types(&path.root) {
+                let is_a_draft = || record_at(root, &field.text, path) == Some(records::Draft::TYPE);
+                let part = match root {
+                    Held::Record(record) => stranger_s_part(record, &field.text, &path.fields),
+                    Held::Theirs(part) => Some(part),
+                };
+                if let Some(part) = part.filter(|_| !(takes_an_id && is_a_draft())) {
+                    self.sources.push(Source { site: index, span: span.clone(), part });
+                }
+            }
+            if let Root::Step { slot, .. } = path.root {
+                self.onward[slot].push(vertex);
+                // A value that grows with each round counts the list.
+                if still_to_bind[slot] > 0 {
+                    let inside = self.inside(node);
+                    self.onward[inside].push(vertex);
+                }
+            }
+        }
+        vertex
+    }
+
+    /// Which vertices these sources reach, each by a shortest way.
+    pub(super) fn spread(&self, is_wanted: impl Fn(&Source) -> bool) -> Vec<Option<Arrival>> {
+        let mut arrivals = vec![None; self.onward.len()];
+        let wanted = self.sources.iter().enumerate().filter(|(_, source)| is_wanted(source));
+        let mut queue = VecDeque::from_iter(
+            wanted.map(|(source, Source { site, .. })| (self.vertex_of(*site), Arrival { source, after: None })),
+        );
+        while let Some((vertex, arrival)) = queue.pop_front() {
+            if arrivals[vertex].is_none() {
+                arrivals[vertex] = Some(arrival);
+                let after = vertex.checked_sub(self.vertex_of(0)).or(arrival.after);
+                queue.extend(self.onward[vertex].iter().map(|next| (*next, Arrival { after, ..arrival })));
+            }
+        }
+        arrivals
+    }
+}
+
+/// The paths whose values can be part of an expression's. The two ways back are here, as what is left out.
+fn gather<'e>(expr: &'e Expr, paths: &mut Vec<(&'e Path, &'e Range<usize>)>) {
+    match &expr.form {
+        Form::Path(path) => paths.push((path, &expr.span)),
+        Form::Index(parts) => parts.iter().take(1).for_each(|indexed| gather(indexed, paths)),
+        Form::Call(Function::OneOf, arguments, _) => arguments.iter().skip(1).for_each(|list| gather(list, paths)),
+        _ => expr.children().iter().for_each(|child| gather(child, paths)),
+    }
+}
+
+/// The record that a path leads to, if it leads to one.
+fn record_at(root: Held, text: &str, path: &Path) -> Option<Type> {
+    let Held::Record(root) = root else { return None };
+    let step = |holds, name: &Range<usize>| match holds {
+        Type::Record(record) => {
+            record.field(&text[name.clone()]).filter(|field| field.is_trusted).map(|field| field.holds)
+        }
+        _ => None,
+    };
+    path.fields.iter().try_fold(root, step).filter(|holds| matches!(holds, Type::Record(_)))
+}
+
+/// The first field on or under a path that a stranger may have written.
+fn stranger_s_part(holds: Type, text: &str, names: &[Range<usize>]) -> Option<&'static str> {
+    let Type::Record(record) = holds else { return None };
+    let (wanted, rest) = names.split_first().map_or((None, names), |(first, rest)| (Some(&text[first.clone()]), rest));
+    let mut fields = record.fields.iter().filter(|field| wanted.is_none_or(|wanted| field.name == wanted));
+    fields.find_map(|field| match (field.is_trusted, wanted) {
+        (true, _) => stranger_s_part(field.holds, text, rest),
+
+        (false, Some(_)) => Some(field.name),
+        (false, None) => Some("all of it"),
+    })
+}

@@ -1,0 +1,112 @@
+//! A file as the editor has it, and its positions, which are lines and UTF-16 units.
+
+use budgets::LSP_MAX_DIAGNOSTICS;
+use butler_ast::{Finding, Format};
+use contract::DocumentKind;
+use mailda_authoring::examination::{Document, examine};
+use mailda_documents::applying::is_test_file;
+use mailda_language::outline::Outline;
+use serde_json::{Value, json};
+use std::{ops::Range, path::Path};
+
+pub(crate) struct OpenFile {
+    pub(crate) document: Document,
+    pub(crate) findings: Vec<Finding>,
+    /// Where each line starts.
+    lines: Vec<usize>,
+    /// From the last text that had one, since a file is seldom whole while it is typed.
+    outline: Option<Outline>,
+}
+
+impl OpenFile {
+    pub(crate) fn new(uri: &str, text: &str, earlier: Option<Self>) -> Self {
+        let document = Document {
+            name: uri.into(),
+            text: text.into(),
+            format: Format::of_path(Path::new(uri)).unwrap_or(Format::Yaml),
+        };
+        // An editor may send every YAML file that it opens.
+        let is_ours = text.contains("mailda/v") || (is_test_file(Path::new(uri)) && text.contains("timeline"));
+        let findings = if is_ours {
+            examine(&document).report.findings().iter().take(LSP_MAX_DIAGNOSTICS.size()).cloned().collect()
+        } else {
+            Vec::new()
+        };
+        let ends = text
+            .match_indices(['\n', '\r'])
+            .map(|(at, _)| at + 1)
+            .filter(|after| !text[after - 1..].starts_with("\r\n"));
+        Self {
+            lines: [0].into_iter().chain(ends).collect(),
+            document,
+            findings,
+            outline: earlier.and_then(|earlier| earlier.outline),
+        }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.document.text
+    }
+
+    /// Without its line end.
+    pub(crate) fn line_around(&self, offset: usize) -> Range<usize> {
+        let start = self.lines[self.lines.partition_point(|start| *start <= offset) - 1];
+        start..self.text()[start..].find(['\n', '\r']).map_or(self.text().len(), |length| start + length)
+    }
+
+    /// A position past the end of its line or of the file is at that end.
+    pub(crate) fn offset(&self, position: &Value) -> usize {
+        let number = |key: &str| position[key].as_u64().and_then(|number| usize::try_from(number).ok()).unwrap_or(0);
+        let Some(line) = self.lines.get(number("line")).map(|start| self.line_around(*start)) else {
+            return self.text().len();
+        };
+        let mut units = 0;
+        let reached = self.text()[line.clone()].char_indices().find(|(_, character)| {
+            units += character.len_utf16();
+            units > number("character")
+        });
+        reached.map_or(line.end, |(at, _)| line.start + at)
+    }
+
+    pub(crate) fn range(&self, bytes: &Range<usize>) -> Value {
+        let position = |offset: usize| {
+            let line = self.lines.partition_point(|start| *start <= offset) - 1;
+            json!({"line": line, "character": self.text()[self.lines[line]..offset].encode_utf16().count()})
+        };
+        json!({"start": position(bytes.start), "end": position(bytes.end)})
+    }
+
+    /// A finding's own span does not count a byte order mark.
+    pub(crate) fn span_of(&self, finding: &Finding) -> Range<usize> {
+        let (mark, span) = (
+            self.text().len() - self.text().trim_start_matches('\u{feff}').len(),
+            finding.span.clone().unwrap_or_default(),
+        );
+        self.text().floor_char_boundary(span.start + mark)..self.text().floor_char_boundary(span.end + mark)
+    }
+
+    /// Read without parsing, which would often fail.
+    pub(crate) fn kind(&self) -> Option<DocumentKind> {
+        let named = |rest: &str| {
+            rest.trim_start_matches(['"', '\'', ' '])
+                .strip_prefix(':')?
+                .split(|c: char| !c.is_alphabetic())
+                .find(|word| !word.is_empty())
+                .map(str::to_lowercase)
+        };
+        self.text().split("kind").skip(1).find_map(|rest| DocumentKind::named(&named(rest)?))
+    }
+
+    /// If the text has no sound shape, it is tried with the line at `offset` left out.
+    pub(crate) fn outline(&mut self, offset: usize) -> &Outline {
+        let (line, Document { text, format, .. }) = (self.line_around(offset), &self.document);
+        let of = |text: &str| match self.kind() {
+            Some(DocumentKind::Template) => butler_ast::read_value(text, *format).ok().map(|it| {
+                Outline::of_template(it["params"].as_array().into_iter().flatten().filter_map(Value::as_str))
+            }),
+            _ => Outline::of_butler(text, *format),
+        };
+        let found = of(text).or_else(|| of(&[&text[..line.start], &text[line.end..]].concat())).or(self.outline.take());
+        self.outline.insert(found.unwrap_or_else(|| Outline::bare(text.contains("mailda/v1"))))
+    }
+}

@@ -1,0 +1,124 @@
+//! The bytes of an outgoing message.
+
+use crate::{address, outgoing_file::File, reading::ORIGINAL_ID};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use mail_builder::{
+    MessageBuilder,
+    headers::{address::Address, raw::Raw},
+    mime::MimePart,
+};
+use mailda_base::clock::Time;
+
+pub struct Letter<'a> {
+    pub id: &'a str,
+    pub from: &'a str,
+    pub from_name: Option<&'a str>,
+    pub to: &'a [String],
+    pub cc: &'a [String],
+    pub subject: &'a str,
+    pub body: &'a str,
+    pub files: &'a [File],
+    pub date: Time,
+    pub thread: &'a Thread,
+    pub auto_submitted: Option<&'static str>,
+}
+
+/// The Message-IDs that a letter cites.
+#[derive(Default)]
+pub struct Thread {
+    pub in_reply_to: Option<String>,
+    /// Oldest first.
+    pub references: Vec<String>,
+}
+
+impl Thread {
+    pub fn new(ancestors: Vec<String>, parent: Option<String>) -> Self {
+        let is_repeatable = |id: &String| id.bytes().all(|byte| byte.is_ascii_graphic());
+        let in_reply_to = parent.filter(is_repeatable);
+        Self {
+            references: ancestors.into_iter().filter(is_repeatable).chain(in_reply_to.clone()).collect(),
+            in_reply_to,
+        }
+    }
+}
+
+pub fn header_id(id: &str, from: &str) -> String {
+    address::with_ascii_domain(&format!("{id}@{}", address::domain(from)))
+}
+
+/// RFC 2045's longest.
+const BASE64_LINE: usize = 76;
+
+impl Letter<'_> {
+    fn sender(&self) -> String {
+        let address = address::with_ascii_domain(self.from);
+        let is_plain = |name: &str| name.chars().all(|c| c.is_ascii() && !c.is_control() && !"\"\\=".contains(c));
+        match self.from_name {
+            Some(name) if is_plain(name) => format!("\"{name}\" <{address}>"),
+            Some(name) => format!("{} <{address}>", encoded(name)),
+            None => format!("<{address}>"),
+        }
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        let list = |addresses: &[String]| {
+            Address::new_list(addresses.iter().map(|to| address::with_ascii_domain(to).into()).collect())
+        };
+        let mut message = MessageBuilder::new()
+            .header("From", Raw::new(self.sender()))
+            .date(self.date.seconds())
+            .message_id(header_id(self.id, self.from))
+            .header(ORIGINAL_ID, Raw::new(format!("<{}>", header_id(self.id, self.from))));
+        message = if self.to.is_empty() {
+            message.header("To", Raw::new("undisclosed-recipients:;"))
+        } else {
+            message.to(list(self.to))
+        };
+        if !self.cc.is_empty() {
+            message = message.cc(list(self.cc));
+        }
+        // The builder leaves ASCII as it is, and a reader would decode any that looks like an encoded word.
+        message = if self.subject.contains("=?") {
+            message.header("Subject", Raw::new(encoded(self.subject)))
+        } else {
+            message.subject(self.subject)
+        };
+        if let Some(id) = &self.thread.in_reply_to {
+            message = message.in_reply_to(id.as_str());
+        }
+        if !self.thread.references.is_empty() {
+            message = message.references(self.thread.references.clone());
+        }
+        if let Some(kind) = self.auto_submitted {
+            message = message.header("Auto-Submitted", Raw::new(kind));
+        }
+        for File { name, media_type, content } in self.files {
+            // The builder would change the line ends of what it takes for text.
+            let part = MimePart::new(
+                media_type.as_str(),
+                STANDARD.encode(content).as_bytes().chunks(BASE64_LINE).collect::<Vec<_>>().join(&b"\r\n"[..]),
+            );
+            message
+                .attachments
+                .get_or_insert_default()
+                .push(part.transfer_encoding("base64").attachment(name.as_str()));
+        }
+        let mut bytes = Vec::new();
+        message
+            .text_body(self.body.replace("\r\n", "\n").replace(['\r', '\0'], "\n").replace('\n', "\r\n"))
+            .serialize(&mut bytes);
+        bytes
+    }
+}
+
+fn encoded(mut text: &str) -> String {
+    // With its wrapping and the header's name, a word of this many bytes fits RFC 2047's line.
+    const BYTES_A_WORD: usize = 39;
+    let mut words = Vec::new();
+    while !text.is_empty() {
+        let (word, rest) = text.split_at(text.floor_char_boundary(BYTES_A_WORD));
+        words.push(format!("=?utf-8?B?{}?=", STANDARD.encode(word)));
+        text = rest;
+    }
+    words.join(" ")
+}

@@ -1,0 +1,10 @@
+//! The clients that reach other servers: TLS, HTTP calls, IMAP and SMTP. It stores nothing.
+
+pub mod fault;
+pub mod imap;
+pub mod proof;
+pub mod relay;
+pub mod server;
+pub mod tls;
+pub mod transport;
+pub mod web_client;

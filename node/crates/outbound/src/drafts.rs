@@ -1,0 +1,130 @@
+//! The draft store. It keeps the recipients that it is given, and derives none.
+
+use crate::trimmings::{Citation, Trimmings};
+use budgets::{SEND_MAX_BODY_BYTES, SEND_MAX_RECIPIENTS_PER_FIELD};
+use contract::Refusal;
+use mailda_base::error::{Result, invalid};
+use mailda_mime::{address, headers::one_line};
+use mailda_store::{Columns, Json, Tx, stored};
+use runtime_ids::{DraftId, MailboxId, MessageId, RunId};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Recipients {
+    pub to: Vec<String>,
+    pub cc: Vec<String>,
+    pub bcc: Vec<String>,
+}
+
+impl Recipients {
+    pub fn new(to: &[String], cc: &[String], bcc: &[String]) -> Result<Self> {
+        let checked = |addresses: &[String]| -> Result<Vec<String>> {
+            if addresses.len() > SEND_MAX_RECIPIENTS_PER_FIELD.size() {
+                let ask = format!("a field has {} recipients", addresses.len());
+                return Err(
+                    Refusal::over_budget(SEND_MAX_RECIPIENTS_PER_FIELD, ask, "Write to fewer at a time.").into()
+                );
+            }
+            addresses.iter().map(|given| address::require(given).map(String::from)).collect()
+        };
+        let recipients = Self { to: checked(to)?, cc: checked(cc)?, bcc: checked(bcc)? };
+        if recipients == Self::default() {
+            return Err(invalid(
+                "E_NO_RECIPIENT",
+                "the send has no recipient",
+                "A person's recipients are never guessed.",
+                "Give at least one, with `--to`.",
+            ));
+        }
+        Ok(recipients)
+    }
+
+    /// Everyone who gets it, once each.
+    pub fn envelope(&self) -> Vec<&String> {
+        let mut seen = std::collections::HashSet::new();
+        self.to.iter().chain(&self.cc).chain(&self.bcc).filter(|address| seen.insert(address::fold(address))).collect()
+    }
+}
+
+stored! {
+    pub struct Draft {
+        id: DraftId = "d.id",
+        mailbox_id: MailboxId = "d.mailbox_id",
+        run_id: Option<RunId> = "d.run_id",
+        parent_id: Option<MessageId> = "d.parent_id",
+        from: String = "d.from_address",
+        recipients: Json<Recipients> = "d.recipients",
+        subject: String = "d.subject",
+        trimmings: Json<Trimmings> = "d.trimmings",
+    }
+}
+
+/// The cells of a [`Draft`], from `drafts d`.
+const COLUMNS: Columns = Draft::COLUMNS;
+
+impl Draft {
+    pub fn store(mut self, tx: &Tx, body: &str) -> Result<Self> {
+        if body.len() > SEND_MAX_BODY_BYTES.size() {
+            return Err(Refusal::over_budget(
+                SEND_MAX_BODY_BYTES,
+                format!("the body is {} bytes", body.len()),
+                "Write less.",
+            )
+            .into());
+        }
+        self.subject = one_line(&self.subject);
+        let ciphertext = tx.vault.encrypt(self.id.as_str(), body.as_bytes())?;
+        tx.execute(
+            "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject, body_ciphertext, trimmings)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            &[
+                &self.id,
+                &self.mailbox_id,
+                &self.run_id,
+                &self.parent_id,
+                &self.from,
+                &self.recipients,
+                &self.subject,
+                &ciphertext, &self.trimmings,
+            ],
+        )?;
+        Ok(self)
+    }
+
+    pub fn is_a_forward(&self) -> bool {
+        matches!(self.trimmings.0.cites, Some(Citation::Forward(_)))
+    }
+
+    /// A draft belongs to the run that wrote it: another run's is addressed to somebody else.
+    pub fn of_run(tx: &Tx, id: &str, run: RunId) -> Result<Self> {
+        tx.row(&format!("SELECT {COLUMNS} FROM drafts d WHERE d.id = ?1 AND d.run_id = ?2"), &[&id, &run])?.ok_or_else(
+            || {
+                let what = format!("this run wrote no draft {}", butler_ast::wording::quote(id));
+                invalid(
+                    "E_NO_SUCH_DRAFT",
+                    what,
+                    "A run may use only its own drafts.",
+                    "Give what a `draft` node bound, as in `${steps.reply}`.",
+                )
+            },
+        )
+    }
+
+    pub fn body(&self, tx: &Tx) -> Result<String> {
+        let ciphertext: Vec<u8> = tx.one("SELECT body_ciphertext FROM drafts WHERE id = ?1", &[&self.id])?;
+        Ok(String::from_utf8_lossy(&tx.vault.decrypt(self.id.as_str(), &ciphertext)?).into_owned())
+    }
+}
+
+/// `Re: AW: Re[2]: x` as `Re: x`.
+pub fn collapse_reply_prefixes(subject: &str) -> String {
+    fn after_prefix(text: &str) -> Option<&str> {
+        let (prefix, rest) = text.split_once(':')?;
+        let word = prefix.trim().trim_end_matches(|c: char| c.is_ascii_digit() || "[]()^".contains(c));
+        ["re", "aw", "sv", "antw", "odp", "res"].iter().any(|known| word.eq_ignore_ascii_case(known)).then_some(rest)
+    }
+    match (after_prefix(subject), std::iter::successors(after_prefix(subject), |rest| after_prefix(rest)).last()) {
+        (Some(first), Some(last)) => [&subject[..subject.len() - first.len()], last].concat(),
+        _ => subject.into(),
+    }
+}

@@ -1,0 +1,181 @@
+//! A send in words: where it stands, what it waits for and who can act.
+
+use crate::{files, gates, policies, reasons::Reason, sends::Sealed, unattended, warnings};
+use contract::{
+    PolicyOutcome, Relation, SendState,
+    response::{SendDetail, SendEvent, parts},
+};
+use jiff::tz::TimeZone;
+use mailda_base::error::Result;
+use mailda_cases::{
+    events,
+    events::{Kind, Recorded},
+};
+use mailda_directory::{grants, settings::Settings};
+use mailda_mime::outgoing_file::File;
+use mailda_store::Tx;
+
+/// What an explanation needs beside the send itself.
+struct Circumstances<'a> {
+    approvals_missing: usize,
+    /// Its policies would let it go unattended, but its recipient has had today's share.
+    is_over_the_daily_cap: bool,
+    daily_share: budgets::Budget,
+    history: &'a [Recorded],
+    zone: TimeZone,
+}
+
+pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str) -> Result<SendDetail> {
+    let (policies, approved_by) = (policies::by_ids(tx, &send.policies.0)?, send.approvers(tx)?);
+    let can_act = match send.waits_for_a_person() {
+        true if send.waits_for_approval() => gates::possible_approvers(tx, &send, &approved_by)?,
+        true => grants::holders(tx, send.draft.mailbox_id, Relation::SendPropose)?
+            .into_iter()
+            .map(|holder| holder.name)
+            .collect(),
+        false => Vec::new(),
+    };
+    let used = |policy: &policies::Policy| {
+        parts::PolicyUse { name: policy.name.clone(), version: policy.version, outcome: policy.outcome }.into()
+    };
+    let history = events::about(tx, send.case_id, send.id.as_str())?;
+    let only_unattended =
+        !policies.is_empty() && policies.iter().all(|policy| policy.outcome == PolicyOutcome::Unattended);
+    let circumstances = Circumstances {
+        approvals_missing: gates::approvals_needed(&policies).saturating_sub(approved_by.len()),
+        is_over_the_daily_cap: only_unattended && !send.unattended && unattended::caution(tx, &send.draft)?.is_none(),
+        daily_share: unattended::daily_share(&send.draft),
+        history: &history,
+        zone: Settings::load(tx)?.time_zone(),
+    };
+    let summary = warnings::summary_for(tx, &send, reader)?;
+    let (trimmings, cited) = (&send.draft.trimmings.0, send.draft.trimmings.0.cited(tx)?);
+    let mut attachments = files::descriptions(tx, send.draft.id)?;
+    attachments.extend(cited.files.iter().map(File::description));
+    let detail = parts::SendDetail {
+        from_name: trimmings.display_name.clone(),
+        signature: trimmings.signature.clone(),
+        quoted: cited.text,
+        attachments,
+        warning: (!summary.warnings.is_empty()).then(|| summary.warnings.join(" ")),
+        send: summary,
+        explanation: explanation(&send, &circumstances),
+        history: history.iter().map(|event| told(tx, &send, event)).collect::<Result<_>>()?,
+        can_act,
+        case_id: send.case_id,
+        parent_id: send.draft.parent_id,
+        run_id: send.draft.run_id,
+        butler_version,
+        policies: policies.iter().map(used).collect(),
+        approved_by,
+        recipients: send.recipients(tx)?,
+        body: send.draft.body(tx)?,
+        released_by: send.released_by,
+        from: send.draft.from,
+        cc: send.draft.recipients.0.cc,
+        bcc: send.draft.recipients.0.bcc,
+    };
+    Ok(detail.into())
+}
+
+fn told(tx: &Tx, send: &Sealed, event: &Recorded) -> Result<SendEvent> {
+    let what = event.kind.as_str().trim_start_matches("send_").into();
+    let (at, by, note) = (event.at.to_string(), event.actor.clone(), event.note(tx, send.case_id)?);
+    Ok(parts::SendEvent { what, at, by, note }.into())
+}
+
+fn explanation(send: &Sealed, circumstances: &Circumstances) -> String {
+    let Circumstances { zone, .. } = circumstances;
+    let mut sentences = Vec::from_iter(send.shown_reason().and_then(|reason| cause(reason, circumstances)));
+    let has_cause = !sentences.is_empty();
+    sentences.extend(send.expires_at.map(|expiry| format!("It expires at {}.", expiry.in_words(zone))));
+    if let Some(next) = send.next_attempt_at.filter(|_| send.shown_reason() == Some(Reason::Deferred)) {
+        let id = send.id;
+        sentences.push(format!("The next attempt is at {}. `mailda send retry {id}` tries now.", next.in_words(zone)));
+    }
+    let outlook = match send.state {
+        SendState::Queued if !has_cause => {
+            "It has been let through. It waits for `mailda serve` or `mailda work` to hand it to a relay."
+        }
+        SendState::Sending => "It is being handed to the relay.",
+        SendState::Sent if send.reason.is_none() => "The relay took it.",
+        SendState::Sent if has_cause => "It had already reached some recipients, and is not offered to the others.",
+        SendState::Sent => "It did not reach every recipient. A person can resend it to the others.",
+        SendState::Unknown => {
+            "It may have left, so it is never tried again by itself. Look in the relay's log before you resend it."
+        }
+        SendState::Cancelled | SendState::Withheld | SendState::Failed if send.may_have_left => {
+            "An earlier attempt may have left all the same."
+        }
+        SendState::Failed => "It reached nobody. A person can resend it.",
+        SendState::Withheld => "It will never be sent.",
+        _ => "",
+    };
+    sentences.push(outlook.into());
+    sentences.join(" ").trim_end().into()
+}
+
+/// `None` where its state says all that there is to say.
+fn cause(reason: Reason, circumstances: &Circumstances) -> Option<String> {
+    let Circumstances { approvals_missing, history, zone, .. } = circumstances;
+    let who_and_when = |kind| {
+        let event = history.iter().rfind(|event| event.kind == kind);
+        let who = event.and_then(|event| event.actor.clone()).unwrap_or("A person".into());
+        (who, event.map(|event| format!(" at {}", event.at.in_words(zone))).unwrap_or_default())
+    };
+    Some(match reason {
+        Reason::ButlerRelease if circumstances.is_over_the_daily_cap => format!(
+            "Its recipient had had the day's share of unattended mail ({}), so it waits for a person to release it.",
+            circumstances.daily_share
+        ),
+        Reason::ButlerRelease => "A Butler wrote it, so it waits for a person to release it.".into(),
+        Reason::AgentRelease => {
+            "An agent wrote it, with its user's token, so it waits for a person to release it.".into()
+        }
+        Reason::Hold => "A policy holds it until a person releases it.".into(),
+        Reason::Approval => format!("A policy asks for approval, and {approvals_missing} more must approve."),
+        Reason::VolumeBreaker => {
+            "The Node has sent too much lately. It goes by itself once the window slides on.".into()
+        }
+        Reason::BounceBreaker => {
+            "Too much of the Node's mail has bounced lately. It goes by itself once the window slides on.".into()
+        }
+        Reason::ButlerPaused => {
+            "Its Butler is paused. It goes when that is resumed, unless it is cancelled first.".into()
+        }
+        Reason::PolicyDenied => "A policy denies it.".into(),
+        Reason::TooFewApprovers => "A policy asks for more approvals than there are people to give them.".into(),
+        Reason::ApprovalDenied => {
+            let (who, when) = who_and_when(Kind::SendDenied);
+            format!("{who} denied it{when}.")
+        }
+        Reason::AuthorityLost => "Its author, or that Butler's publisher, lost `send.propose` before it left.".into(),
+        Reason::Unreadable => "What is stored of it does not open.".into(),
+        Reason::Cancelled => {
+            let (who, when) = who_and_when(Kind::SendCancelled);
+            format!("{who} cancelled it{when}.")
+        }
+        Reason::Answered => {
+            let (who, when) = who_and_when(Kind::SendCancelled);
+            format!("{who} answered the case first, so it was cancelled{when}.")
+        }
+        Reason::Edited => {
+            let (who, when) = who_and_when(Kind::SendCancelled);
+            format!("{who} replaced it with their own wording{when}.")
+        }
+        Reason::Quarantined => "Its case was put in quarantine, so it was cancelled.".into(),
+        Reason::Routed => "Its case was routed to another mailbox, so it was cancelled.".into(),
+        Reason::Expired => {
+            format!("Nobody let it through in time, so it was cancelled{}.", who_and_when(Kind::SendCancelled).1)
+        }
+        Reason::Deferred => "The relay could not take it yet.".into(),
+        Reason::Rejected
+        | Reason::GaveUp
+        | Reason::Bounced
+        | Reason::ReplyLost
+        | Reason::LeaseExpired
+        | Reason::Restored => {
+            return None;
+        }
+    })
+}

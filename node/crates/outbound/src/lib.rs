@@ -1,0 +1,26 @@
+//! Mail that leaves. A person's send and a Butler's share one draft store, one seal and one dispatcher.
+
+pub mod actions;
+pub mod bounces;
+pub mod breakers;
+pub mod compose;
+pub mod courier;
+pub mod digests;
+pub mod dispatch;
+pub mod drafts;
+pub mod explain;
+pub mod files;
+pub mod gates;
+mod message;
+mod moves;
+mod news;
+mod outcomes;
+pub mod policies;
+pub mod reasons;
+pub mod seal;
+pub mod sends;
+pub mod sent_copies;
+pub mod timers;
+pub mod trimmings;
+mod unattended;
+pub mod warnings;

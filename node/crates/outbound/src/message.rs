@@ -1,0 +1,72 @@
+//! A send as a message, citing the earlier mail so that its reader's client keeps them together.
+
+use crate::{files, sends::Sealed};
+use mailda_base::error::Result;
+use mailda_cases::{events, mail::messages::Message};
+use mailda_mime::{
+    writing,
+    writing::{Letter, Thread},
+};
+use mailda_store::Tx;
+
+impl Sealed {
+    /// The message, which is the same at each attempt.
+    pub fn bytes(&self, tx: &Tx) -> Result<Vec<u8>> {
+        let (draft, trimmings) = (&self.draft, &self.draft.trimmings.0);
+        let cited = trimmings.cited(tx)?;
+        let own_files = if self.author.is_user() { files::load(tx, draft.id)? } else { Vec::new() };
+        let letter = Letter {
+            id: self.id.as_str(),
+            from: &draft.from,
+            from_name: trimmings.display_name.as_deref(),
+            to: &draft.recipients.0.to,
+            cc: &draft.recipients.0.cc,
+            subject: &draft.subject,
+            body: &trimmings.around(draft.body(tx)?, cited.text.as_deref()),
+            files: &Vec::from_iter(own_files.into_iter().chain(cited.files)),
+            date: self.first_attempt_at.unwrap_or(tx.now),
+            thread: &thread_of(tx, self)?,
+            auto_submitted: (!self.author.is_user()).then_some(if draft.is_a_forward() {
+                "auto-generated"
+            } else {
+                "auto-replied"
+            }),
+        };
+        Ok(letter.bytes())
+    }
+}
+
+impl Sealed {
+    /// The name, the media type and the bytes of one of its files, counted from 1.
+    pub fn attachment(&self, tx: &Tx, number: u32) -> Result<Option<(String, String, Vec<u8>)>> {
+        let mut all = files::load(tx, self.draft.id)?.into_iter().chain(self.draft.trimmings.0.cited(tx)?.files);
+        let file = number.checked_sub(1).and_then(|index| all.nth(index as usize));
+        Ok(file.map(|file| (file.name, file.media_type, file.content)))
+    }
+}
+
+fn thread_of(tx: &Tx, send: &Sealed) -> Result<Thread> {
+    let Some(parent) = send.draft.parent_id.map(|id| Message::get(tx, id)).transpose()? else {
+        let mut ends = Vec::from_iter(own_mail(tx, send, "ASC")?.into_iter().chain(own_mail(tx, send, "DESC")?));
+        ends.dedup();
+        let last = ends.pop();
+        return Ok(Thread::new(ends, last));
+    };
+    Ok(Thread::new(parent.ancestors.0, parent.header_id))
+}
+
+/// The Message-ID of the first or the last of what staff had written to the requester before `send`.
+fn own_mail(tx: &Tx, send: &Sealed, order: &str) -> Result<Option<String>> {
+    let sql = format!(
+        "SELECT e.about_id, d.from_address, m.header_id FROM events e
+             LEFT JOIN sends s ON s.id = e.about_id LEFT JOIN drafts d ON d.id = s.draft_id
+             LEFT JOIN messages m ON m.id = e.about_id
+         WHERE {} AND e.turn = 'answers'
+             AND (m.header_id IS NOT NULL OR (s.mailbox_id = ?3 AND s.state IN ('queued', 'sending', 'sent', 'unknown')))
+         ORDER BY e.seq {order} LIMIT 1",
+        events::IS_BEFORE
+    );
+    let found: Option<(String, Option<String>, Option<String>)> =
+        tx.row(&sql, &[&send.case_id, &send.id, &send.draft.mailbox_id])?;
+    Ok(found.and_then(|(id, from, copied)| from.map(|from| writing::header_id(&id, &from)).or(copied)))
+}

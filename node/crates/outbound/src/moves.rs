@@ -1,0 +1,187 @@
+//! The one way that a send's state changes. Its job, its run's answer and its notices change with it.
+
+use crate::{reasons::Reason, sends::Sealed};
+use budgets::{
+    APPROVAL_SEND_EXPIRY_SECONDS, BREAKER_RECHECK_SECONDS, NOTICE_EXPIRY_WARNING_SECONDS, SEND_LEASE_SECONDS,
+};
+use butler_ast::v2::Event as Trigger;
+use contract::{Relation, SendState};
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::{
+    events,
+    events::{By, Event},
+    occasions,
+    occasions::Occasion,
+    replies,
+};
+use mailda_directory::notices::{Audience, Notice};
+use mailda_store::{
+    Tx,
+    audit::Audited,
+    jobs,
+    jobs::{Job, Kind},
+    wakes,
+    wakes::{Answer, Parking},
+};
+use serde_json::json;
+
+impl Sealed {
+    pub fn move_to(&mut self, tx: &Tx, state: SendState, reason: Option<Reason>) -> Result {
+        // What has reached someone was sent, whatever stops it for the rest.
+        let is_stopped = matches!(state, SendState::Withheld | SendState::Cancelled);
+        let state = if is_stopped && self.has_reached_anyone(tx)? { SendState::Sent } else { state };
+        let (old_job, old_reason, was_an_answer) = (self.job_kind(), self.reason, self.may_be_an_answer());
+        (self.state, self.reason) = (state, reason);
+        self.may_have_left |= state == SendState::Unknown;
+
+        if self.job_kind() != old_job {
+            self.end_job(tx, old_job)?;
+            self.start_job(tx)?;
+        }
+        if state != SendState::Awaiting {
+            self.wake_its_run(tx)?;
+        }
+        if reason != old_reason {
+            self.tell_gatekeepers(tx)?;
+        }
+        if matches!(state, SendState::Failed | SendState::Unknown) {
+            Notice::WentWrong.give(
+                tx,
+                Audience::Holders(self.draft.mailbox_id, Relation::SendPropose),
+                self.id.as_str(),
+                tx.now,
+            )?;
+        }
+        self.save(tx)?;
+        if state == SendState::Sent {
+            events::make_searchable(tx, self.case_id, self.id.as_str(), self.created_at)?;
+        }
+        if self.may_be_an_answer() != was_an_answer {
+            replies::note_turn(tx, self.case_id)?;
+            // It counts as well in a case that the conversation has been routed to.
+            let current = mailda_cases::current(tx, self.case_id)?.id;
+            replies::note_turn(tx, current)?;
+            occasions::watch_silence(tx, current)?;
+        }
+        Ok(())
+    }
+
+    fn may_be_an_answer(&self) -> bool {
+        self.author.is_user() && !matches!(self.state, SendState::Cancelled | SendState::Withheld | SendState::Failed)
+    }
+
+    fn save(&self, tx: &Tx) -> Result {
+        tx.execute(
+            "UPDATE sends SET state = ?2, reason = ?3, awaited_step = ?4, held_anew = ?5, may_have_left = ?6, policies = ?7,
+                 attempts = ?8, first_attempt_at = ?9, released_by = (SELECT id FROM users WHERE email = ?10)
+             WHERE id = ?1",
+            &[
+                &self.id, &self.state, &self.reason, &self.awaited_step, &self.is_held_anew, &self.may_have_left,
+                &self.policies, &self.attempts, &self.first_attempt_at, &self.released_by,
+            ],
+        )
+    }
+
+    /// The job that takes it out of its state if nothing else does.
+    fn job_kind(&self) -> Option<Kind> {
+        match self.state {
+            SendState::Awaiting if self.is_behind_a_breaker() => Some(Kind::Breakers),
+            SendState::Awaiting => Some(Kind::Expiry),
+            SendState::Queued => Some(Kind::Dispatch),
+            SendState::Sending => Some(Kind::Watchdog),
+            _ => None,
+        }
+    }
+
+    fn end_job(&mut self, tx: &Tx, kind: Option<Kind>) -> Result {
+        (self.expires_at, self.next_attempt_at) = (None, None);
+        // The breakers' job is shared, and ends itself.
+        kind.filter(|kind| *kind != Kind::Breakers).map_or(Ok(()), |kind| jobs::remove(tx, kind, self.id.as_str()))
+    }
+
+    pub(crate) fn start_job(&mut self, tx: &Tx) -> Result {
+        match self.job_kind() {
+            Some(Kind::Breakers) => Job::new(Kind::Breakers, "", None, tx.now.plus(BREAKER_RECHECK_SECONDS.duration()))
+                .schedule_if_absent(tx),
+            Some(Kind::Expiry) => {
+                let expiry = *self.expires_at.insert(tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration()));
+                self.schedule(tx, Kind::Expiry, expiry)
+            }
+            Some(Kind::Dispatch) => self.attempt_at(tx, tx.now),
+            Some(kind) => self.schedule(tx, kind, tx.now.plus(SEND_LEASE_SECONDS.duration())),
+            None => Ok(()),
+        }
+    }
+
+    /// Sets when a queued send is next offered.
+    pub(crate) fn attempt_at(&mut self, tx: &Tx, time: Time) -> Result {
+        self.next_attempt_at = Some(time);
+        self.schedule(tx, Kind::Dispatch, time)
+    }
+
+    fn schedule(&self, tx: &Tx, kind: Kind, due_at: Time) -> Result {
+        Job::new(kind, self.id.as_str(), Some(self.case_mailbox_id), due_at).schedule(tx)
+    }
+
+    /// Only the first move out of `awaiting` is the run's answer.
+    pub(crate) fn wake_its_run(&mut self, tx: &Tx) -> Result {
+        let (Some(run), Some(step)) = (self.awaiting_run, self.awaited_step.take()) else { return Ok(()) };
+        let answer = match self.state {
+            SendState::Queued => Answer::LetThrough { send: self.id.to_string() },
+            _ => Answer::Stopped { reason: self.reason.map(|reason| reason.to_string()).unwrap_or_default() },
+        };
+        wakes::resolve(tx, Parking { run, mailbox: self.case_mailbox_id, step }, answer, tx.now)
+    }
+
+    pub(crate) fn tell_gatekeepers(&self, tx: &Tx) -> Result {
+        let Some(expiry) = self.expires_at else { return Ok(()) };
+        let tell = |notice, due| {
+            Notice::give(notice, tx, Audience::Holders(self.draft.mailbox_id, self.gatekeeper()), self.id.as_str(), due)
+        };
+        tell(Notice::NeedsAPerson, tx.now)?;
+        tell(Notice::Expiring, expiry.minus(NOTICE_EXPIRY_WARNING_SECONDS.duration()))
+    }
+
+    /// Writes what was done to it into the audit trail, and what a reader of its case would want into the events.
+    pub fn record(&self, tx: &Tx, by: By, action: Audited, note: Option<&str>) -> Result {
+        let detail =
+            json!({"state": self.state, "reason": self.reason.map(Reason::as_str), "policies": self.policies.0});
+        tx.audit(by.name(), action, self.id.as_str(), detail)?;
+        let kind = match (action, self.state) {
+            (Audited::SendReleased, _) => events::Kind::SendReleased,
+            (Audited::SendApproved, _) => events::Kind::SendApproved,
+            (Audited::SendDenied, _) => events::Kind::SendDenied,
+            (Audited::SendCancelled, _) => events::Kind::SendCancelled,
+            (Audited::SendRetried, _) => events::Kind::SendRetried,
+            (Audited::SendResent, _) => events::Kind::SendResent,
+            (Audited::SendBounced, _) => events::Kind::SendBounced,
+            (_, SendState::Withheld) => events::Kind::SendWithheld,
+            (_, SendState::Sent) => events::Kind::SendSent,
+            (_, SendState::Failed) => events::Kind::SendFailed,
+            (_, SendState::Unknown) => events::Kind::SendLost,
+            _ => return Ok(()),
+        };
+        Event { note, ..Event::new(kind, by, Some(self.id.as_str())) }.record(tx, self.case_id)?;
+        self.tell_butlers(tx, kind)
+    }
+
+    fn tell_butlers(&self, tx: &Tx, kind: events::Kind) -> Result {
+        let trigger = match kind {
+            events::Kind::SendSent
+                if self.author.is_user() && events::is_an_answer(tx, self.case_id, self.id.as_str())? =>
+            {
+                Trigger::MailSent
+            }
+            events::Kind::SendFailed | events::Kind::SendBounced => Trigger::MailBounced,
+            _ => return Ok(()),
+        };
+        let occasion = Occasion {
+            actor: Some(self.author.name.clone()),
+            word: self.reason.map(|reason| reason.to_string()),
+            // So that a Butler does not answer the bounce of its own answer.
+            cause: self.draft.run_id.map(|run| run.to_string()),
+            ..Occasion::new(trigger, mailda_cases::current(tx, self.case_id)?.id)
+        };
+        occasion.raise(tx)
+    }
+}

@@ -1,0 +1,249 @@
+//! Sending policies: strict documents, frozen by version, whose conditions must all hold.
+
+use crate::{breakers, drafts::Draft};
+use butler_ast::{Finding, Format};
+use contract::{
+    PolicyOutcome, VersionState,
+    response::{self, Page, User, parts},
+};
+use mailda_base::{
+    document::Document,
+    error::{Result, conflict, no_such},
+};
+use mailda_directory::{Principal, mailboxes, mailboxes::Mailbox};
+use mailda_mime::address;
+use mailda_store::{Json, Paging, Select, Tx, audit::Audited, stored};
+use runtime_ids::PolicyId;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub const API_VERSIONS: [&str; 2] = ["mailda/v1", "mailda/v2"];
+
+/// A rule about what may be sent.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Written {
+    api_version: String,
+    kind: String,
+    pub metadata: Metadata,
+    #[serde(default)]
+    when: Conditions,
+    outcome: PolicyOutcome,
+    /// How many must approve, with `require_approval`. By default, one.
+    approvals: Option<u32>,
+    /// With `unattended`: also cover sends that may hold a model's words.
+    #[serde(default, rename = "model_text")]
+    model_text: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Metadata {
+    pub name: String,
+}
+
+/// Every one that is given must hold.
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Conditions {
+    /// The author: a Butler's name or a user's address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actor: Option<String>,
+    /// The mailbox that it is from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mailbox: Option<String>,
+    /// Whether it answers a message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    is_reply: Option<bool>,
+    /// Whether any recipient's domain is none of the Node's mailboxes'.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recipient_external: Option<bool>,
+    /// At least so many recipients have been sent to this UTC day.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    org_daily_volume_min: Option<u64>,
+    /// Whether it may hold a model's words. Without this, an `unattended` policy covers only what holds none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_text: Option<bool>,
+    /// The document's own `model_text`, which is stored among its conditions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(skip)]
+    or_model_text: bool,
+}
+
+impl Written {
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        let meaning = |Self { when, outcome, approvals, .. }: &Self| {
+            let spelt = |name: &Option<String>| name.as_deref().map(mailboxes::key);
+            (Conditions { actor: spelt(&when.actor), mailbox: spelt(&when.mailbox), ..*when }, *outcome, *approvals)
+        };
+        meaning(self) == meaning(other)
+    }
+}
+
+stored! {
+    pub struct Policy {
+        id: PolicyId,
+        name: String,
+        version: u32,
+        state: VersionState,
+        when: Json<Conditions> = "conditions",
+        outcome: PolicyOutcome,
+        approvals: u32,
+    }
+}
+
+const SELECT: Select = Policy::COLUMNS.of("policy_versions");
+
+impl From<Policy> for response::Policy {
+    fn from(Policy { id, name, version, state, when, outcome, approvals }: Policy) -> Self {
+        parts::Policy { id, name, version, state, when: json!(when.0), outcome, approvals }.into()
+    }
+}
+
+fn malformed(what: String) -> Finding {
+    Finding::new(
+        "E_POLICY_MALFORMED",
+        what,
+        "A policy is read strictly: a condition that was ignored would match more mail than was meant.",
+        "It has `apiVersion: mailda/v1`, `kind: Policy`, `metadata: {name}`, `when` (any of `actor`, `mailbox`, `is_reply`, \
+         `recipient_external`, `model_text` and `org_daily_volume_min`), `outcome`, and `approvals` with `require_approval`.",
+    )
+}
+
+/// Refuses what can be seen to be wrong without a Node.
+pub fn parse(source: &str, format: Format) -> Result<Written> {
+    let document = Document { source, format, malformed };
+    let (mut policy, value): (Written, Value) = (document.read()?, document.read()?);
+    if let Some((key, _)) = value["when"].as_object().into_iter().flatten().find(|(_, condition)| condition.is_null()) {
+        return Err(document.fault(&["when", key], format!("the condition `{key}` has no value")));
+    }
+    let asks_approval = policy.outcome == PolicyOutcome::RequireApproval;
+    let faults = [
+        (
+            !API_VERSIONS.contains(&&*policy.api_version) || policy.kind != "Policy",
+            "kind",
+            "this is not a `Policy` of `mailda/v1` or `mailda/v2`",
+        ),
+        (policy.metadata.name.trim().is_empty(), "metadata", "`metadata.name` is empty"),
+        (
+            policy.model_text && policy.outcome != PolicyOutcome::Unattended,
+            "model_text",
+            "only `unattended` takes `model_text` here; as a condition it goes under `when`",
+        ),
+        (policy.approvals == Some(0), "approvals", "`approvals` is 0"),
+        (policy.approvals.is_some() && !asks_approval, "approvals", "only `require_approval` takes `approvals`"),
+        (
+            policy.outcome == PolicyOutcome::Unattended
+                && policy.when.actor.as_ref().is_none_or(|name| name.contains('@')),
+            "outcome",
+            "`unattended` must name a Butler as its `actor`",
+        ),
+    ];
+    if let Some((_, key, what)) = faults.into_iter().find(|(holds, ..)| *holds) {
+        return Err(document.fault(&[key], what));
+    }
+    policy.when.or_model_text = policy.model_text;
+    policy.approvals = Some(policy.approvals.unwrap_or(asks_approval.into()));
+    Ok(policy)
+}
+
+/// Reads a policy, and spells its actor and mailbox as a send's will be.
+fn read(tx: &Tx, source: &str, format: Format) -> Result<Written> {
+    let mut policy = parse(source, format)?;
+    if let Some(name) = &mut policy.when.actor {
+        *name = Principal::named(tx, name)?.name;
+    }
+    if let Some(name) = &mut policy.when.mailbox {
+        *name = Mailbox::find(tx, name)?
+            .ok_or_else(|| mailboxes::not_added(name, "The policy would never match."))?
+            .address;
+    }
+    Ok(policy)
+}
+
+pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Policy> {
+    let Written { metadata: Metadata { name }, when, outcome, approvals, .. } = read(tx, source, format)?;
+    let latest: Option<Policy> =
+        tx.row(&format!("{SELECT} WHERE name = ?1 ORDER BY version DESC LIMIT 1"), &[&name])?;
+    let approvals = approvals.unwrap_or_default();
+    let is_this = |live: &Policy| {
+        live.state == VersionState::Published
+            && (&live.when.0, live.outcome, live.approvals) == (&when, outcome, approvals)
+    };
+    if latest.as_ref().is_some_and(is_this) {
+        return Err(conflict(
+            "E_POLICY_UNCHANGED",
+            "this is already the live version",
+            "A version that changed nothing would only clutter the history.",
+            "Nothing needs doing.",
+        ));
+    }
+    let (id, version) = (PolicyId::mint(), latest.map_or(1, |latest| latest.version + 1));
+    supersede(tx, &name)?;
+    tx.execute(
+        "INSERT INTO policy_versions (id, name, version, state, conditions, outcome, approvals, published_by, published_at,
+             source_text)
+         VALUES (?1, ?2, ?3, 'published', ?4, ?5, ?6, ?7, ?8, ?9)",
+        &[&id, &name, &version, &Json(&when), &outcome, &approvals, &actor.id, &tx.now, &source],
+    )?;
+    tx.audit(
+        Some(&actor.email),
+        Audited::PolicyPublished,
+        &name,
+        json!({"version": version, "when": when, "outcome": outcome, "approvals": approvals}),
+    )?;
+    Ok(Policy { id, name, version, state: VersionState::Published, when: Json(when), outcome, approvals })
+}
+
+pub fn retire(tx: &Tx, actor: &str, name: &str) -> Result<Policy> {
+    let live: Policy = tx
+        .row(&format!("{SELECT} WHERE name = ?1 AND state = 'published'"), &[&name])?
+        .ok_or_else(|| no_such("policy", name))?;
+    supersede(tx, name)?;
+    tx.audit(Some(actor), Audited::PolicyRetired, name, json!({"version": live.version}))?;
+    Ok(Policy { state: VersionState::Superseded, ..live })
+}
+
+fn supersede(tx: &Tx, name: &str) -> Result {
+    tx.execute("UPDATE policy_versions SET state = 'superseded' WHERE name = ?1 AND state = 'published'", &[&name])
+}
+
+pub fn list(tx: &Tx, all: bool, paging: &Paging) -> Result<Page<response::Policy>> {
+    let filter = "WHERE (?1 = 1 OR state = 'published') AND id < ?2 ORDER BY id DESC LIMIT ?3";
+    let policies: Vec<Policy> = tx.rows(&format!("{SELECT} {filter}"), &[&all, &paging.below(), &paging.fetch()])?;
+    Ok(paging.page(policies.into_iter().map(Into::into).collect(), |policy: &response::Policy| policy.id))
+}
+
+pub(crate) fn by_ids(tx: &Tx, ids: &[PolicyId]) -> Result<Vec<Policy>> {
+    tx.rows(&format!("{SELECT} WHERE id IN (SELECT value FROM json_each(?1)) ORDER BY name"), &[&Json(ids)])
+}
+
+/// The live policies that match a send. The two derived conditions are fetched only if one of the rest could match.
+pub(crate) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal) -> Result<Vec<Policy>> {
+    let mut policies: Vec<Policy> =
+        tx.steady_rows(&format!("{SELECT} WHERE state = 'published' ORDER BY name"), &[])?;
+    let has_model_text = draft.trimmings.0.has_model_text;
+    policies.retain(|Policy { when: Json(when), outcome, .. }| {
+        let is_wary = *outcome == PolicyOutcome::Unattended && !when.or_model_text;
+        when.model_text.or(is_wary.then_some(false)).is_none_or(|wanted| wanted == has_model_text)
+            && when.actor.as_ref().is_none_or(|actor| *actor == author.name)
+            && when.mailbox.as_ref().is_none_or(|named| named == mailbox)
+            && when.is_reply.is_none_or(|is_reply| is_reply == draft.parent_id.is_some())
+    });
+    if policies.iter().any(|policy| policy.when.0.recipient_external.is_some()) {
+        let ours = mailboxes::domains(tx)?;
+        let is_external = draft
+            .recipients
+            .0
+            .envelope()
+            .iter()
+            .any(|recipient| !ours.contains(&address::fold(&address::ascii_domain(address::domain(recipient)))));
+        policies.retain(|policy| policy.when.0.recipient_external.is_none_or(|wanted| wanted == is_external));
+    }
+    if policies.iter().any(|policy| policy.when.0.org_daily_volume_min.is_some()) {
+        let volume = breakers::sent_today(tx)?;
+        policies.retain(|policy| policy.when.0.org_daily_volume_min.is_none_or(|least| volume >= least));
+    }
+    Ok(policies)
+}

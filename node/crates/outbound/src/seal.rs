@@ -1,0 +1,156 @@
+//! The seal: freezes a draft as a send, and decides what it must wait for.
+
+use crate::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed, unattended};
+use contract::{PolicyOutcome, SendState};
+use mailda_base::error::Result;
+use mailda_cases::{
+    Case, agents,
+    events::{By, Event, Kind, Turn},
+    mail::threads,
+    occasions, replies,
+};
+use mailda_directory::Principal;
+use mailda_store::{Json, Tx, audit::Audited};
+use runtime_ids::{RunId, SendId};
+use serde_json::json;
+
+pub struct Proposal<'a> {
+    pub draft: Draft,
+    /// The first address of the draft's mailbox.
+    pub mailbox: String,
+    pub case: &'a Case,
+    pub author: &'a Principal,
+    pub origin: Origin<'a>,
+}
+
+pub enum Origin<'a> {
+    Person {
+        idempotency_key: Option<&'a str>,
+        is_an_agent: bool,
+    },
+    /// A person's wording in place of a send, on which a run may be parked at a step.
+    Edit {
+        parked: Option<(RunId, u64)>,
+        is_an_agent: bool,
+    },
+    /// A step of the draft's run, on the authority of its Butler's publisher.
+    Butler {
+        sponsor: &'a Principal,
+        /// `None` if the run does not wait for it.
+        step: Option<u64>,
+    },
+}
+
+/// The caller has checked that the author may send from the mailbox.
+pub fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal) -> Result<Sealed> {
+    let is_by_agent =
+        matches!(origin, Origin::Person { is_an_agent: true, .. } | Origin::Edit { is_an_agent: true, .. });
+    let (idempotency_key, sponsor_id, parked) = match origin {
+        Origin::Person { idempotency_key, .. } => (idempotency_key, None, None),
+        Origin::Edit { parked, .. } => (None, None, parked),
+        Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), draft.run_id.zip(step)),
+    };
+    let policies = policies::matching(tx, &draft, &mailbox, author)?;
+    let only_unattended =
+        !policies.is_empty() && policies.iter().all(|policy| policy.outcome == PolicyOutcome::Unattended);
+    let mut send = Sealed {
+        id: SendId::mint(),
+        mailbox,
+        case_id: case.id,
+        case_mailbox_id: case.mailbox_id,
+        author: author.clone(),
+        author_is_paused: false,
+        sponsor_id,
+        created_at: tx.now,
+        state: SendState::Queued,
+        reason: None,
+        expires_at: None,
+        next_attempt_at: None,
+        awaiting_run: parked.map(|(run, _)| run),
+        awaited_step: parked.map(|(_, step)| step),
+        unattended: only_unattended
+            && !is_by_agent
+            && unattended::caution(tx, &draft)?.is_none()
+            && unattended::take_allowance(tx, &draft)?,
+        released_by: None,
+        is_held_anew: false,
+        may_have_left: false,
+        is_by_agent,
+        policies: Json(policies.iter().map(|policy| policy.id).collect()),
+        attempts: 0,
+        first_attempt_at: None,
+        draft,
+    };
+    let decision = gates::decide(tx, &send, &policies, &[])?;
+    (send.state, send.reason) = (decision.state, decision.reason);
+    match send.state {
+        SendState::Awaiting => {}
+        // A run that is proposing it goes on by itself.
+        _ if send.draft.run_id.is_some() => send.awaited_step = None,
+        _ => send.wake_its_run(tx)?,
+    }
+    record_on_case(tx, &send, case)?;
+    insert(tx, &send, idempotency_key)?;
+    if is_by_agent {
+        agents::note_work(tx, case.id)?;
+    } else if author.is_user() {
+        send.vouch_for_its_case(tx)?;
+        replies::note_turn(tx, case.id)?;
+        case.touch(tx)?;
+        occasions::watch_silence(tx, case.id)?;
+    }
+    send.start_job(tx)?;
+    send.tell_gatekeepers(tx)?;
+    Ok(send)
+}
+
+fn record_on_case(tx: &Tx, send: &Sealed, case: &Case) -> Result {
+    let Sealed { author, draft, .. } = send;
+    let by = draft.run_id.as_ref().map_or(By::person(author), |run| By::run(author, run));
+    let answers = match author.is_user() {
+        // An agent's counts once it has been let through.
+        true => !send.is_by_agent && replies::reaches_requester(tx, case, draft.recipients.0.envelope().into_iter())?,
+        false => !draft.is_a_forward(),
+    };
+    let reason = send.reason.map(Reason::as_str);
+    let detail = json!({"state": send.state, "reason": reason, "mailbox": send.mailbox, "policies": send.policies.0});
+    tx.audit(by.name(), Audited::SendSealed, send.id.as_str(), detail)?;
+    let sealed = Event::new(Kind::SendSealed, by, Some(send.id.as_str()));
+    Event { turn: answers.then_some(Turn::Answers), ..sealed }.record(tx, case.id)?;
+    if author.is_user() && answers && send.state != SendState::Withheld {
+        actions::cancel_butler_replies(tx, case.id, by, Reason::Answered)?;
+    }
+    // An answer to a send from another mailbox arrives there, and must not join a case that its readers cannot see.
+    if draft.mailbox_id == case.mailbox_id {
+        let visible = draft.recipients.0.to.iter().chain(&draft.recipients.0.cc);
+        threads::index_send(tx, draft.mailbox_id, case.id, &send.header_id(), visible)?;
+    }
+    Ok(())
+}
+
+fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
+    let Sealed { draft, .. } = send;
+    tx.execute(
+        "INSERT INTO sends (id, draft_id, mailbox_id, case_id, author_id, run_id, sponsor_id, idempotency_key,
+             created_at, state, reason, awaited_step, unattended, policies, awaiting_run_id, is_by_agent)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+        &[
+            &send.id,
+            &draft.id,
+            &draft.mailbox_id,
+            &send.case_id,
+            &send.author.id,
+            &draft.run_id,
+            &send.sponsor_id,
+            &idempotency_key,
+            &send.created_at,
+            &send.state,
+            &send.reason,
+            &send.awaited_step,
+            &send.unattended,
+            &send.policies,
+            &send.awaiting_run.filter(|_| draft.run_id.is_none()),
+            &send.is_by_agent,
+        ],
+    )
+}

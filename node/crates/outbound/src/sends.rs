@@ -1,0 +1,205 @@
+//! Sealed sends, read back.
+
+use crate::{drafts::Draft, reasons::Reason};
+use contract::{
+    Relation, SendState,
+    response::{SendSummary, parts},
+};
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::events;
+use mailda_directory::{Principal, grants::Relations};
+use mailda_store::{Arguments, Columns, Json, Paging, Tx, stored};
+use runtime_ids::{CaseId, MailboxId, PolicyId, RunId, SendId};
+
+stored! {
+    pub struct Sealed {
+        id: SendId = "s.id",
+        mailbox: String = "m.address",
+        case_id: CaseId = "s.case_id",
+        /// A Butler may send from another mailbox than its case's. This is the one to lock.
+        case_mailbox_id: MailboxId = "c.mailbox_id",
+        author: Principal = "p.id, p.name",
+        author_is_paused: bool = "coalesce((SELECT paused FROM butlers WHERE id = p.id), 0)",
+        sponsor_id: Option<String> = "s.sponsor_id",
+        created_at: Time = "s.created_at",
+        state: SendState = "s.state",
+        reason: Option<Reason> = "s.reason",
+        expires_at: Option<Time> = "(SELECT due_at FROM jobs WHERE kind = 'expiry' AND subject = s.id)",
+        next_attempt_at: Option<Time> = "(SELECT due_at FROM jobs WHERE kind = 'dispatch' AND subject = s.id)",
+        /// Its own run, or that of the send which it replaced.
+        awaiting_run: Option<RunId> = "coalesce(s.awaiting_run_id, s.run_id)",
+        /// The step at which that run is parked until it leaves its gate.
+        awaited_step: Option<u64> = "s.awaited_step",
+        unattended: bool = "s.unattended",
+        released_by: Option<String> = "(SELECT email FROM users WHERE id = s.released_by)",
+        /// A hold was published after a person had let it through, so it needs releasing again.
+        is_held_anew: bool = "s.held_anew",
+        may_have_left: bool = "s.may_have_left",
+        /// A token with a scope wrote it.
+        is_by_agent: bool = "s.is_by_agent",
+        policies: Json<Vec<PolicyId>> = "s.policies",
+        attempts: u32 = "s.attempts",
+        first_attempt_at: Option<Time> = "s.first_attempt_at",
+        draft: Draft = Draft::COLUMNS,
+    }
+}
+
+const COLUMNS: Columns = Sealed::COLUMNS;
+
+/// Sends that fit `filter`, which is SQL over `sends s`.
+pub(crate) fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Sealed>> {
+    let sql = format!(
+        "SELECT {COLUMNS} FROM sends s CROSS JOIN drafts d ON d.id = s.draft_id CROSS JOIN mailboxes m ON m.id = s.mailbox_id
+             CROSS JOIN principals p ON p.id = s.author_id CROSS JOIN cases c ON c.id = s.case_id
+         WHERE {filter}"
+    );
+    tx.rows(&sql, arguments)
+}
+
+impl Sealed {
+    pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        Ok(select(tx, "s.id = ?1", &[&id])?.pop())
+    }
+
+    pub fn get(tx: &Tx, id: SendId) -> Result<Self> {
+        Self::find(tx, id.as_str())?.ok_or_else(|| mailda_base::error::no_such("send", id))
+    }
+
+    pub fn waits_for_a_person(&self) -> bool {
+        self.state == SendState::Awaiting && !self.is_behind_a_breaker()
+    }
+
+    /// A person has written or released it. If it may now leave, they have looked at what any agent did. Says whether.
+    pub(crate) fn vouch_for_its_case(&self, tx: &Tx) -> Result<bool> {
+        let may_leave = !self.waits_for_a_person() && self.state != SendState::Withheld;
+        if may_leave {
+            mailda_cases::agents::note_person(tx, self.case_id)?;
+        }
+        Ok(may_leave)
+    }
+
+    pub(crate) fn is_behind_a_breaker(&self) -> bool {
+        self.state == SendState::Awaiting && self.reason.is_some_and(Reason::is_a_breaker)
+    }
+
+    /// Whether it may yet leave, or is leaving.
+    pub(crate) fn is_under_way(&self) -> bool {
+        matches!(self.state, SendState::Awaiting | SendState::Queued | SendState::Sending)
+    }
+
+    /// The reason as a reader is told it.
+    pub(crate) fn shown_reason(&self) -> Option<Reason> {
+        if self.state == SendState::Queued && self.author_is_paused { Some(Reason::ButlerPaused) } else { self.reason }
+    }
+
+    pub(crate) fn waits_for_approval(&self) -> bool {
+        self.state == SendState::Awaiting && self.reason == Some(Reason::Approval)
+    }
+
+    /// The relation that lets it through its gate.
+    pub(crate) fn gatekeeper(&self) -> Relation {
+        if self.waits_for_approval() { Relation::ApprovalDecide } else { Relation::SendPropose }
+    }
+
+    /// Until the send has left, an approval counts only while its giver holds `approval.decide`.
+    pub fn approvers(&self, tx: &Tx) -> Result<Vec<String>> {
+        tx.rows(
+            "SELECT u.email FROM approvals a JOIN users u ON u.id = a.user_id WHERE a.send_id = ?1
+                 AND (?2 = 0 OR EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?3 AND principal_id = u.id AND relation = ?4)) ORDER BY 1",
+            &[&self.id, &self.is_under_way(), &self.draft.mailbox_id, &Relation::ApprovalDecide],
+        )
+    }
+
+    /// Whether its author, and a Butler's publisher, may still send from its mailbox.
+    pub(crate) fn has_authority(&self, tx: &Tx) -> Result<bool> {
+        let mut principals = [&self.author.id].into_iter().chain(&self.sponsor_id);
+        principals.try_fold(true, |all, principal| {
+            Ok(all && Relations::of(tx, principal, self.draft.mailbox_id)?.allows(Relation::SendPropose))
+        })
+    }
+
+    pub fn header_id(&self) -> String {
+        mailda_mime::writing::header_id(self.id.as_str(), &self.draft.from)
+    }
+
+    pub fn summary(&self) -> SendSummary {
+        let (to, subject) = (self.draft.recipients.0.to.clone(), self.draft.subject.clone());
+        let (reason, author, mailbox) =
+            (self.shown_reason().map(|reason| reason.to_string()), self.author.name.clone(), self.mailbox.clone());
+        parts::SendSummary {
+            id: self.id,
+            state: self.state,
+            reason,
+            to,
+            subject,
+            author,
+            mailbox,
+            created_at: self.created_at.to_string(),
+            warnings: Vec::new(),
+        }
+        .into()
+    }
+}
+
+pub fn newest(
+    tx: &Tx,
+    mailboxes: &[MailboxId],
+    states: &[SendState],
+    author: Option<&str>,
+    paging: &Paging,
+) -> Result<Vec<Sealed>> {
+    let filter = "s.id IN (
+        SELECT id FROM sends INDEXED BY sends_listed
+        WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND state IN (SELECT value FROM json_each(?2))
+            AND author_id IN (SELECT id FROM principals WHERE id = coalesce(?3, id)) AND id < ?4 ORDER BY id DESC LIMIT ?5
+    ) ORDER BY s.id DESC";
+    select(tx, filter, &[&Json(mailboxes), &Json(states), &author, &paging.below(), &paging.fetch()])
+}
+
+pub fn of_case(tx: &Tx, case: CaseId, mailbox: MailboxId, below: &str, paging: &Paging) -> Result<Vec<Sealed>> {
+    let sql = format!(
+        "SELECT s.id FROM events e CROSS JOIN sends s ON s.id = e.about_id
+         WHERE {} AND e.kind = 'send_sealed' AND (s.mailbox_id = ?3 OR e.is_carried = 1) ORDER BY e.seq DESC LIMIT ?4",
+        events::IS_BEFORE
+    );
+    let ids: Vec<SendId> = tx.rows(&sql, &[&case, &below, &mailbox, &paging.fetch()])?;
+    ids.into_iter().map(|id| Sealed::get(tx, id)).collect()
+}
+
+pub fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Sealed>> {
+    select(tx, "s.case_id = ?1 ORDER BY s.id", &[&case])
+}
+
+pub fn of_run(tx: &Tx, case: CaseId, run: RunId) -> Result<Vec<Sealed>> {
+    select(tx, "s.case_id = ?1 AND s.run_id = ?2 ORDER BY s.id", &[&case, &run])
+}
+
+/// The oldest sends that wait for one reason, which the index `sends_awaiting` has in order.
+pub fn awaiting(tx: &Tx, reason: Reason, most: u64) -> Result<Vec<Sealed>> {
+    select(tx, "s.state = 'awaiting' AND s.reason = ?1 ORDER BY s.created_at, s.id LIMIT ?2", &[&reason, &most])
+}
+
+pub(crate) fn by_idempotency_key(tx: &Tx, author: &str, key: Option<&str>) -> Result<Option<Sealed>> {
+    Ok(select(tx, "s.author_id = ?1 AND s.idempotency_key = ?2", &[&author, &key])?.pop())
+}
+
+/// Locks the mailboxes that these sends' cases are in.
+pub fn lock(tx: &Tx, ids: &[SendId]) -> Result {
+    tx.lock_mailboxes(
+        "SELECT c.mailbox_id FROM sends s JOIN cases c ON c.id = s.case_id WHERE s.id IN (SELECT value FROM json_each(?1))",
+        &[&Json(ids)],
+    )
+}
+
+/// The newest that are in doubt, delayed, or lately failed with no later send in their place.
+pub fn in_trouble(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>> {
+    let filter = "s.id IN (
+        SELECT id FROM sends INDEXED BY sends_listed
+        WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND state IN ('unknown', 'failed', 'queued')
+            AND author_id IN (SELECT id FROM principals) ORDER BY id DESC LIMIT ?3
+    ) AND CASE s.state WHEN 'queued' THEN s.reason = 'relay_deferred' WHEN 'failed' THEN s.created_at > ?2 AND NOT EXISTS (
+        SELECT 1 FROM sends later WHERE later.case_id = s.case_id AND later.id > s.id AND later.state IN ('queued', 'sending', 'sent')
+    ) ELSE TRUE END ORDER BY s.id DESC";
+    let since = tx.now.minus(budgets::CONSOLE_TROUBLE_SECONDS.duration());
+    select(tx, filter, &[&Json(mailboxes), &since, &most])
+}

@@ -1,0 +1,64 @@
+//! What a person should know before a send leaves, or just after they have let it. None of it stops the send.
+
+use crate::{sends::Sealed, unattended};
+use contract::{CaseState, SendState, response::SendSummary};
+use mailda_base::error::Result;
+use mailda_cases::{
+    Case, events,
+    mail::{messages::Message, provenance::Caution},
+};
+use mailda_mime::address;
+use mailda_store::Tx;
+
+/// The send's summary, with its warnings for the user who has this address.
+pub fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSummary> {
+    let mut summary = send.summary();
+    if matches!(send.state, SendState::Awaiting | SendState::Queued) {
+        summary.warnings = of_its_case(tx, send, reader)?;
+    }
+    if send.author_is_paused && send.is_under_way() {
+        summary.warnings.push(format!("{} is paused, so it stays here until that is resumed.", send.author.name));
+    }
+    if let Some(parent) = send.draft.parent_id.filter(|_| !send.author.is_user()) {
+        summary.warnings.extend(of_its_recipient(send, &Message::get(tx, parent)?));
+    }
+    let caution =
+        unattended::caution(tx, &send.draft)?.filter(|caution| *caution != Caution::Agent || send.waits_for_a_person());
+    summary.warnings.extend(caution.map(|caution| caution.in_words().into()));
+    if send.draft.trimmings.0.has_model_text {
+        summary
+            .warnings
+            .push("It may hold a model's words, which the sender's mail can steer. Only a policy that says `model_text: true` lets that go unattended.".into());
+    }
+    Ok(summary)
+}
+
+fn of_its_case(tx: &Tx, send: &Sealed, reader: &str) -> Result<Vec<String>> {
+    // The reader's grant is on the send's mailbox, and says nothing of another's cases.
+    if send.case_mailbox_id != send.draft.mailbox_id {
+        return Ok(Vec::new());
+    }
+    let (case, since) = (Case::get(tx, send.case_id)?, events::since(tx, send.case_id, send.id.as_str())?);
+    let colleague =
+        case.assignee.filter(|holder| holder.contains('@') && holder != reader && *holder != send.author.name);
+    let warnings = [
+        colleague.map(|holder| format!("{holder} holds this case, and may be answering it too.")),
+        (since.was_closed && case.state == CaseState::Closed)
+            .then(|| "The case was closed after this was written.".into()),
+        since.was_asked_again.then(|| "More mail has arrived on the case since this was written.".into()),
+    ];
+    Ok(warnings.into_iter().flatten().collect())
+}
+
+/// Behind a web form or a forwarder, the envelope sender is not the author.
+fn of_its_recipient(send: &Sealed, parent: &Message) -> Option<String> {
+    let recipient = send.draft.recipients.0.to.first()?;
+    let others: Vec<_> = [("From", &parent.from), ("Reply-To", &parent.reply_to)]
+        .into_iter()
+        .filter_map(|(header, value)| {
+            Some(format!("{header} is {}", value.as_ref().filter(|value| !address::is_same(value, recipient))?))
+        })
+        .collect();
+    (!others.is_empty() && parent.reply_address == parent.return_path)
+        .then(|| format!("It goes to the envelope sender, {recipient}, but the message's {}.", others.join(" and ")))
+}

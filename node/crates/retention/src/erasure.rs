@@ -1,0 +1,82 @@
+//! Erases cases a batch at a time. Each batch leaves a job that scrubs the files, so stopping anywhere loses nothing.
+
+use crate::{deletion, family::Family, holds, scrub_job::scrub_by};
+use budgets::{ERASURE_BATCH_BYTES, ERASURE_BATCH_CASES, LIST_MAX_ITEMS};
+use contract::response::{ErasedCase, Erasure, parts};
+use mailda_base::error::Result;
+use mailda_cases::Case;
+use mailda_store::{Store, Tx};
+use runtime_ids::{CaseId, HoldId, MailboxId};
+
+pub fn nothing(done: bool) -> Erasure {
+    let (items, copied_on, notes) = Default::default();
+    parts::Erasure { done, cases: 0, held: 0, messages: 0, sends: 0, items, copied_on, notes }.into()
+}
+
+/// Its subject is given only if its mailbox is among the `readable`.
+pub fn describe(tx: &Tx, id: CaseId, holds: Vec<HoldId>, readable: &[MailboxId]) -> Result<ErasedCase> {
+    let Case { number, mailbox, mailbox_id, subject, .. } = Case::get(tx, id)?;
+    let subject = readable.contains(&mailbox_id).then_some(subject);
+    Ok(parts::ErasedCase { id, number: number.unwrap_or_default(), mailbox, subject, holds }.into())
+}
+
+/// Counts a family in, and gives the bytes that erasing it would free.
+fn count(tx: &Tx, erasure: &mut Erasure, family: &Family, readable: &[MailboxId]) -> Result<u64> {
+    let holds = holds::on(tx, family)?;
+    let (messages, sends, bytes) = if holds.is_empty() { family.size(tx)? } else { Default::default() };
+    *(if holds.is_empty() { &mut erasure.cases } else { &mut erasure.held }) += 1;
+    erasure.messages += messages;
+    erasure.sends += sends;
+    if erasure.items.len() < LIST_MAX_ITEMS.size() {
+        erasure.items.push(describe(tx, family.head, holds, readable)?);
+    }
+    Ok(bytes)
+}
+
+pub fn plan(tx: &Tx, heads: &[CaseId], readable: &[MailboxId]) -> Result<Erasure> {
+    let mut plan = nothing(false);
+    for head in heads {
+        Family::of(tx, *head)?.map(|family| count(tx, &mut plan, &family, readable)).transpose()?;
+    }
+    Ok(plan)
+}
+
+/// Who erases, and what must still hold when each batch has its turn.
+pub struct Eraser<'a> {
+    pub actor: Option<&'a str>,
+    /// Whether a family still wants erasing, now that no one else can change it.
+    pub still_wants: &'a dyn Fn(&Tx, &Family) -> Result<bool>,
+    pub scrub_after: std::time::Duration,
+}
+
+impl Eraser<'_> {
+    pub fn erase(&self, store: &Store, mut heads: &[CaseId]) -> Result<Erasure> {
+        let mut erasure = nothing(true);
+        while !heads.is_empty() {
+            let taken = store.db.erasing(|| store.write(|tx| self.erase_batch(tx, heads, &mut erasure)))?;
+            heads = &heads[taken..];
+        }
+        Ok(erasure)
+    }
+
+    /// Says how many of them it took.
+    fn erase_batch(&self, tx: &Tx, heads: &[CaseId], erasure: &mut Erasure) -> Result<usize> {
+        let (mut taken, mut bytes, before) = (0, 0, erasure.cases);
+        for head in heads.iter().take(ERASURE_BATCH_CASES.size()) {
+            if let Some(family) = Family::of(tx, *head)?
+                && (self.still_wants)(tx, &family)?
+            {
+                bytes += count(tx, erasure, &family, &[])?;
+                deletion::erase_unless_held(tx, &family, self.actor)?;
+            }
+            taken += 1;
+            if bytes >= ERASURE_BATCH_BYTES.value() {
+                break;
+            }
+        }
+        if erasure.cases > before {
+            scrub_by(tx, tx.now.plus(self.scrub_after))?;
+        }
+        Ok(taken)
+    }
+}

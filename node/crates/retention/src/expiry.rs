@@ -1,0 +1,79 @@
+//! A mailbox's `retention`, which erases closed and quarantined cases that nothing has happened to for long enough.
+
+use crate::{erasure::Eraser, family::Family, holds};
+use budgets::{ERASURE_BATCH_CASES, RETENTION_INTERVAL_SECONDS, RETENTION_SCRUB_DELAY_SECONDS};
+use mailda_base::{clock::Time, error::Result};
+use mailda_directory::mailboxes::Mailbox;
+use mailda_store::{
+    Store, Tx, jobs,
+    jobs::{Job, Kind},
+};
+use runtime_ids::CaseId;
+use std::{num::NonZeroU32, time::Duration};
+
+/// SQL for a case `c` that nothing has happened to since `?2`. One that was routed or merged goes with its successor.
+const IS_OLD: &str = "c.mailbox_id = ?1 AND c.waiting_on IN ('us', 'them', 'nobody') AND c.active_at < ?2
+    AND c.routed_to_id IS NULL AND c.merged_into_id IS NULL
+    AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = c.id AND at >= ?2)";
+
+/// SQL for each sort of case that expires in this mailbox, with the time before which it does.
+fn rules(tx: &Tx, mailbox: &Mailbox) -> Vec<(String, Time)> {
+    let Some(retention) = &mailbox.profile.0.retention else { return Vec::new() };
+    let rule = |(sort, days): (&str, Option<NonZeroU32>)| {
+        Some((format!("{sort} AND {IS_OLD}"), tx.now.minus(Duration::from_hours(24) * days?.get())))
+    };
+    let sorts = [
+        ("c.folder IN ('inbox', 'archive', 'quarantine') AND c.state = 'closed'", retention.closed_days),
+        ("c.folder = 'quarantine' AND c.state IN ('open', 'claimed', 'closed')", retention.quarantine_days),
+    ];
+    sorts.into_iter().filter_map(rule).collect()
+}
+
+/// Does a [`Kind::Retention`] job, which is one batch. Says how many cases it erased.
+pub fn expire(store: &Store, job: &Job) -> Result<u64> {
+    let held: usize = job.detail.as_deref().and_then(|count| count.parse().ok()).unwrap_or(0);
+    let due = store.read(|tx| due(tx, &job.subject, held + ERASURE_BATCH_CASES.size()))?;
+    let batch = due.get(held..).unwrap_or_default();
+    let still_wants = |tx: &Tx, family: &Family| is_due(tx, &job.subject, family.head);
+    let eraser =
+        Eraser { actor: None, still_wants: &still_wants, scrub_after: RETENTION_SCRUB_DELAY_SECONDS.duration() };
+    let erasure = eraser.erase(store, batch)?;
+    store.write_lazily(|tx| {
+        let next = |after| Job::new(Kind::Retention, &job.subject, job.mailbox_id, tx.now.plus(after));
+        match Mailbox::named(tx, &job.subject)?.profile.0.retention {
+            None => jobs::remove(tx, Kind::Retention, &job.subject),
+            Some(_) if batch.is_empty() => next(RETENTION_INTERVAL_SECONDS.duration()).schedule(tx),
+            Some(_) => {
+                Job { detail: Some((held + batch.len() - erasure.cases as usize).to_string()), ..next(Duration::ZERO) }
+                    .schedule(tx)
+            }
+        }
+    })?;
+    Ok(erasure.cases)
+}
+
+/// In the order of the index, so those that are held stay first.
+fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
+    let (mailbox, mut due) = (Mailbox::named(tx, mailbox)?, Vec::new());
+    if !holds::keeps_mailbox(tx, mailbox.id)? {
+        for (rule, before) in rules(tx, &mailbox) {
+            let sql = format!(
+                "SELECT c.id FROM cases c INDEXED BY cases_active WHERE {rule}
+                 ORDER BY c.folder, c.state, c.waiting_on, c.active_at, c.id LIMIT ?3"
+            );
+            due.extend(tx.rows::<CaseId>(&sql, &[&mailbox.id, &before, &((most - due.len()) as u64)])?);
+        }
+    }
+    Ok(due)
+}
+
+fn is_due(tx: &Tx, mailbox: &str, case: CaseId) -> Result<bool> {
+    let mailbox = Mailbox::named(tx, mailbox)?;
+    rules(tx, &mailbox).into_iter().try_fold(false, |is_due, (rule, before)| {
+        let sql = format!(
+            "SELECT EXISTS (SELECT 1 FROM cases c WHERE c.id = ?3 AND {})",
+            rule.replace("c.mailbox_id", "c.mailbox_id || ''")
+        );
+        Ok(is_due || tx.one(&sql, &[&mailbox.id, &before, &case])?)
+    })
+}

@@ -1,0 +1,105 @@
+//! Finishes an erasure: the runs of other cases that read its mail, the search index, and the files themselves.
+
+use crate::{deletion, family::Family, holds};
+use budgets::{ERASURE_BATCH_CASES, ERASURE_REWRITE_MAX_BYTES, LIST_MAX_ITEMS};
+use mailda_base::error::Result;
+use mailda_engine::journal;
+use mailda_store::{
+    Json, Store, Tx, intake_log, jobs,
+    jobs::{Job, Kind},
+};
+use runtime_ids::{CaseId, ConversationId, MessageId, RunId, VersionId};
+use serde_json::Value;
+
+/// A lookup by one of these reads nothing but the run's own case.
+const OWN_IDS: [&str; 5] =
+    ["${event.case_id}", "${event.case.id}", "${event.conversation_id}", "${event.message_id}", "${event.mailbox_id}"];
+
+/// Does a [`Kind::Scrub`] job. Says whether the database was small enough to be rewritten.
+pub fn scrub(store: &Store, job: &Job) -> Result<bool> {
+    let rewrites = store.read(|tx| tx.size())? <= ERASURE_REWRITE_MAX_BYTES.value();
+    finish(store, rewrites)?;
+    store.write_lazily(|tx| job.dismiss(tx)).map(|()| rewrites)
+}
+
+/// Does the job that an erasure has just left, and says what remains to be done.
+pub fn at_once(store: &Store) -> Vec<String> {
+    let job = store.write(|tx| jobs::take_one(tx, Kind::Scrub, ""));
+    let note = match job.and_then(|job| job.map(|job| scrub(store, &job)).transpose()) {
+        Ok(Some(true)) => return Vec::new(),
+        Ok(None) if !store.read(|tx| Job::find(tx, Kind::Scrub, "")).is_ok_and(|job| job.is_some()) => {
+            return Vec::new();
+        }
+        Ok(None) => "A worker is taking it out of the files.".into(),
+        Ok(Some(false)) => {
+            "The database is too large to rewrite while mail arrives, so unused parts of it may keep a trace. \
+            Run `mailda compact` at a quiet time."
+                .into()
+        }
+        Err(error) => format!("It is not yet out of the files ({error}). `mailda serve` or `mailda work` tries again."),
+    };
+    vec![note]
+}
+
+pub fn finish(store: &Store, rewrites: bool) -> Result {
+    erase_runs_that_read_it(store)?;
+    let mut is_first = true;
+    while store.write_lazily(|tx| tx.purge_index(std::mem::take(&mut is_first)))? {}
+    store.catch_up()?;
+    store.write_lazily(|tx| intake_log::wipe(tx))?;
+    store.db.scrub(rewrites)
+}
+
+fn erase_runs_that_read_it(store: &Store) -> Result {
+    let (versions, mut after) = (store.read(versions_that_roam)?, String::new());
+    while !versions.is_empty() {
+        let (runs, readers) = store.read(|tx| {
+            let sql = "SELECT id FROM runs WHERE id > ?2 AND version_id IN (SELECT value FROM json_each(?1)) ORDER BY id LIMIT ?3";
+            let runs: Vec<RunId> = tx.rows(sql, &[&Json(&versions), &after, &LIST_MAX_ITEMS.value()])?;
+            let reader = |run: &RunId| has_read_erased_mail(tx, *run).map(|has| has.then_some(*run)).transpose();
+            runs.iter().filter_map(reader).collect::<Result<Vec<_>>>().map(|readers| (runs, readers))
+        })?;
+        for batch in readers.chunks(ERASURE_BATCH_CASES.size()) {
+            store.write(|tx| batch.iter().try_for_each(|run| erase_run_unless_held(tx, *run)))?;
+        }
+        let Some(last) = runs.last() else { break };
+        after = last.to_string();
+    }
+    Ok(())
+}
+
+fn erase_run_unless_held(tx: &Tx, run: RunId) -> Result {
+    match Family::of(tx, tx.one("SELECT case_id FROM runs WHERE id = ?1", &[&run])?)? {
+        Some(family) if !holds::on(tx, &family)?.is_empty() => Ok(()),
+        _ => deletion::erase_runs(tx, &[run]),
+    }
+}
+
+/// Those with a lookup that could name another case.
+fn versions_that_roam(tx: &Tx) -> Result<Vec<VersionId>> {
+    let mut found = Vec::new();
+    let sql = "SELECT id, ast_json FROM butler_versions WHERE state <> 'draft' AND instr(ast_json, 'lookup') > 0";
+    tx.each(sql, &[], |(id, Json(ast)): (VersionId, Json<Value>)| {
+        let roams = |node: &Value| {
+            node["entity"] != "draft" && node["entityId"].as_str().is_some_and(|id| !OWN_IDS.contains(&id))
+        };
+        found.extend(ast["nodes"].as_array().is_none_or(|nodes| nodes.iter().any(roams)).then_some(id));
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+fn has_read_erased_mail(tx: &Tx, run: RunId) -> Result<bool> {
+    journal::ids_read(tx, run)?.iter().try_fold(false, |has, id| {
+        let is_erased = if id.parse::<MessageId>().is_ok() {
+            "SELECT NOT EXISTS (SELECT 1 FROM messages WHERE id = ?1)"
+        } else if id.parse::<CaseId>().is_ok() {
+            "SELECT EXISTS (SELECT 1 FROM cases WHERE id = ?1 AND folder = 'erased')"
+        } else if id.parse::<ConversationId>().is_ok() {
+            "SELECT EXISTS (SELECT 1 FROM cases WHERE conversation_id = ?1 AND folder = 'erased')"
+        } else {
+            return Ok(has);
+        };
+        Ok(has || tx.one(is_erased, &[id])?)
+    })
+}

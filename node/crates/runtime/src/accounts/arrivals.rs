@@ -1,0 +1,181 @@
+//! Files what was fetched, each message in the transaction that moves its folder's position past it.
+
+use super::{
+    hold::{Hold, Stop},
+    queue::{Entry, Folder},
+};
+use crate::delivery;
+use budgets::ACCOUNT_TRANSIT_SECONDS;
+use mailda_accounts::{
+    misses,
+    misses::{Miss, Reason},
+    positions::{Age, Position, surely_before},
+    record::Account,
+    roles::Role,
+};
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::mail::{
+    provenance::{Channel, Provenance, Sort},
+    threads,
+};
+use mailda_directory::mailboxes::Mailbox;
+use mailda_engine::trigger::Started;
+use mailda_mime::reading::Mail;
+use mailda_store::Tx;
+use std::panic::catch_unwind;
+
+/// Which of a folder's counters a group moves.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Errand {
+    NewMail,
+    History,
+    /// None: it is a message that was missed this many times.
+    Retry(u32),
+}
+
+/// An entry whose message has been read.
+struct Arrival {
+    entry: Entry,
+    /// `None` if it is only to be passed.
+    mail: Option<Result<(Mail, Provenance), Reason>>,
+}
+
+impl Arrival {
+    fn read(mut entry: Entry, folder: &Folder, account: &Account) -> Self {
+        let mail = entry.age.zip(entry.content.take()).and_then(|(age, content)| {
+            let read = |raw| catch_unwind(|| Mail::read_even_if_empty(None, raw).ok()).ok().flatten();
+            let mail = content.and_then(|raw| read(raw).ok_or(Reason::Unreadable));
+            mail.map(|mail| provenance(&mail, &entry, age, folder, account).map(|provenance| (mail, provenance)))
+                .transpose()
+        });
+        Self { entry, mail }
+    }
+
+    /// Its message, if something may act on it.
+    fn live(&self) -> Option<&Mail> {
+        let (mail, provenance) = self.mail.as_ref()?.as_ref().ok()?;
+        (!provenance.is_history()).then_some(mail)
+    }
+}
+
+/// `None` for mail that is left where it is.
+fn provenance(mail: &Mail, entry: &Entry, age: Age, folder: &Folder, account: &Account) -> Option<Provenance> {
+    let (arrived_at, connected_at) = (entry.listed.arrived_at, account.connected_at);
+    let at = mail.date.or(arrived_at).unwrap_or(connected_at);
+    let written_before = |time: Time| mail.date.is_some_and(|date| date < time);
+    let age = match age {
+        Age::Unsure if folder.position.old.marks.contains(&mail.identity()) => Age::Old,
+        // A move to another server can give every message the date of the move.
+        Age::Unsure if written_before(connected_at.minus(ACCOUNT_TRANSIT_SECONDS.duration())) => Age::Old,
+        Age::Unsure if written_before(surely_before(connected_at)) => Age::Moved,
+        known => known,
+    };
+    let channel = match age {
+        Age::New | Age::Unsure => Channel::Fetched,
+        Age::Moved => Channel::History { at, leaves_case_open: folder.role != Role::Sent },
+        Age::Old => {
+            let dated = if entry.age == Some(Age::Old) { arrived_at.unwrap_or(at) } else { at };
+            let history = account.setup.0.history.filter(|history| dated >= history.since)?;
+            Channel::History { at, leaves_case_open: history.leaves_cases_open }
+        }
+    };
+    let sort = match folder.role {
+        Role::Inbox => Sort::Inbound,
+        Role::Sent => Sort::SentCopy,
+        Role::Junk => Sort::Junk,
+    };
+    Some(Provenance { sort, channel })
+}
+
+/// History shares a transaction. New mail has one each, and its runs go before the next is filed.
+pub(super) fn file(hold: &Hold, folders: &mut [Folder], group: Vec<Entry>, errand: Errand) -> Result<(), Stop> {
+    let read = |entry: Entry| {
+        let folder = &folders[entry.folder];
+        Arrival::read(entry, folder, &hold.account)
+    };
+    let arrivals = Vec::from_iter(group.into_iter().map(read));
+    for together in arrivals.chunk_by(|one, next| one.live().is_none() && next.live().is_none()) {
+        match commit(hold, folders, together, errand, None) {
+            // What the store will never take must not stay at the head of the queue.
+            Err(Stop::Host(error)) if !error.may_pass() => {
+                together.chunks(1).try_for_each(|alone| match commit(hold, folders, alone, errand, None) {
+                    Err(Stop::Host(error)) if !error.may_pass() => {
+                        commit(hold, folders, alone, errand, Some(Reason::Unreadable))
+                    }
+                    committed => committed,
+                })?;
+            }
+            committed => committed?,
+        }
+    }
+    Ok(())
+}
+
+/// With `given_up`, the messages are noted as missed and not filed.
+fn commit(
+    hold: &Hold,
+    folders: &mut [Folder],
+    arrivals: &[Arrival],
+    errand: Errand,
+    given_up: Option<Reason>,
+) -> Result<(), Stop> {
+    let id = hold.account.mailbox_id;
+    let mut positions = Vec::from_iter(folders.iter().map(|folder| folder.position.clone()));
+    arrivals.iter().for_each(|Arrival { entry, .. }| pass(&mut positions[entry.folder], entry, errand));
+    let work = |tx: &Tx| {
+        let (mailbox, mut outcomes) = (Mailbox::named(tx, id.as_str())?, Vec::new());
+        for Arrival { entry, mail } in arrivals {
+            let role = folders[entry.folder].role;
+            if matches!(errand, Errand::Retry(_)) {
+                misses::forget(tx, id, role, Some(entry.listed.uid))?;
+            }
+            match (mail, given_up) {
+                (None, _) => {}
+                (&Some(Err(reason)), _) | (_, Some(reason)) => note_miss(tx, &mailbox, role, entry, reason, errand)?,
+                (Some(Ok((mail, provenance))), None) => outcomes.extend(file_one(tx, &mailbox, mail, *provenance)?),
+            }
+        }
+        for (folder, position) in
+            folders.iter().zip(&positions).filter(|(folder, position)| folder.position != **position)
+        {
+            position.save(tx, id, folder.role)?;
+        }
+        Ok(outcomes)
+    };
+    let filed = match arrivals.first().and_then(Arrival::live) {
+        Some(mail) => hold.write_after(|tx| delivery::lock(tx, [id], mail), work)?,
+        None => hold.write(work)?,
+    };
+    folders.iter_mut().zip(positions).for_each(|(folder, position)| folder.position = position);
+    hold.fetched.update(|count| count + filed.len() as u64);
+    filed.iter().flatten().for_each(|started| hold.host.start_in_one_commit(started));
+    Ok(())
+}
+
+fn pass(position: &mut Position, entry: &Entry, errand: Errand) {
+    match errand {
+        Errand::NewMail => position.passed = Some(entry.listed),
+        Errand::History => position.history.passed = entry.listed.uid,
+        Errand::Retry(_) => {}
+    }
+}
+
+/// `None` if it adds no message, and otherwise the runs that it started.
+fn file_one(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> Result<Option<Option<Started>>> {
+    // A digest, or a send on another mailbox's case, is known only by its header.
+    let has_our_mark = mail.original_id.is_some() && !provenance.is_history();
+    if provenance.sort == Sort::SentCopy && (threads::is_own_send(tx, mailbox.id, mail)? || has_our_mark) {
+        return Ok(None);
+    }
+    if threads::was_erased(tx, mailbox.id, mail)? {
+        return Ok(None);
+    }
+    let (filed, started) = delivery::file(tx, mailbox, None, mail, provenance)?;
+    Ok((!filed.is_duplicate).then_some(started))
+}
+
+fn note_miss(tx: &Tx, mailbox: &Mailbox, role: Role, entry: &Entry, reason: Reason, errand: Errand) -> Result {
+    let attempts = if let Errand::Retry(before) = errand { before + 1 } else { 1 };
+    let (age, arrived_at) = (entry.age.unwrap_or(Age::Unsure), entry.listed.arrived_at.unwrap_or(tx.now));
+    Miss { role, uid: entry.listed.uid, age, arrived_at, reason, attempts }.save(tx, mailbox.id)
+}

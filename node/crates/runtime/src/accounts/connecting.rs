@@ -1,0 +1,192 @@
+//! Connects a mailbox: gets its credentials, tries both servers outside any transaction, and only then stores it.
+
+use super::{
+    baseline,
+    plan::{Plan, WayIn},
+};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use contract::{
+    OauthFlow,
+    request::MailboxConnect,
+    response::{SignIn, parts},
+};
+use mailda_accounts::{
+    credentials::Credentials,
+    health,
+    health::Service,
+    misses,
+    oauth::{Application, Pending},
+    positions::{Position, Stretch, surely_before},
+    record::{Account, History, Setup},
+    roles::Role,
+    sign_in::in_turn,
+};
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result, conflict, invalid},
+};
+use mailda_directory::mailboxes::Mailbox;
+use mailda_net::{fault::Fault, imap::session::Session, proof::Proof, relay};
+use mailda_outbound::actions;
+use mailda_store::{Json, Store, Tx, audit::Audited};
+use serde_json::json;
+
+pub enum Tried {
+    /// A person has yet to sign in.
+    Waiting(SignIn),
+    Proven(Box<Proven>),
+}
+
+/// An account that both its servers have let in.
+pub struct Proven {
+    setup: Setup,
+    credentials: Credentials,
+    folders: Vec<(Role, Position)>,
+    at: Time,
+}
+
+pub fn try_out(store: &Store, plan: &Plan, request: &MailboxConnect) -> Result<Tried> {
+    let credentials = match &plan.way_in {
+        WayIn::Password(password) => Credentials::Password(password.clone()),
+        WayIn::Stored(account, credentials) => renewed(store, plan, account, credentials)?,
+        WayIn::Oauth(application) => match authorize(store, plan, application, request)? {
+            Ok(credentials) => credentials,
+            Err(sign_in) => return Ok(Tried::Waiting(sign_in)),
+        },
+    };
+    let (setup, proof) = (plan.setup.clone(), credentials.proof());
+    let refuse = |host, fault: Fault| refusal(plan, host, fault.hiding(proof.secret()));
+    let folders =
+        store.db.metered(|| try_imap(store, plan, &proof)).map_err(|fault| refuse(&setup.imap.host, fault))?;
+    let link =
+        store.db.metered(|| relay::through_account(&setup.smtp, setup.certificates.as_deref(), &proof, &plan.address));
+    link.map_err(|fault| refuse(&setup.smtp.host, fault))?;
+    Ok(Tried::Proven(Proven { setup, credentials, folders, at: plan.now }.into()))
+}
+
+fn try_imap(store: &Store, Plan { setup, now, .. }: &Plan, proof: &Proof) -> Result<Vec<(Role, Position)>, Fault> {
+    let heartbeat = || Some(store.local_time());
+    let tried = Session::open(&setup.imap, setup.certificates.as_deref(), proof, &heartbeat)
+        .and_then(|mut session| baseline::take(&mut session, setup.reads_junk, *now).inspect(|_| session.log_out()));
+    tried.map_err(|fault| Fault::of_server("IMAP", &setup.imap, fault))
+}
+
+fn refusal(plan: &Plan, host: &str, fault: Fault) -> Error {
+    let code = if fault.is_refusal { "E_SIGN_IN_REFUSED" } else { "E_SERVER_UNUSABLE" };
+    let why = "A mailbox is connected only once both its servers have let it in, so nothing was stored.";
+    conflict(code, &fault.words, why, health::advice(host, plan.setup.oauth, &fault))
+}
+
+fn oauth_refusal(plan: &Plan, application: &Application, fault: Fault) -> Error {
+    refusal(plan, "", Fault::of_server("OAuth", &application.token_url, fault))
+}
+
+/// A person is asking, so no back-off applies. New tokens are stored at once, since the old ones may now be spent.
+fn renewed(store: &Store, plan: &Plan, account: &Account, stored: &Credentials) -> Result<Credentials> {
+    in_turn(store, account, Service::Tokens, || {
+        let mut credentials = store.read(|tx| account.credentials(tx))?.unwrap_or_else(|| stored.clone());
+        if let Credentials::Oauth { application, tokens } = &mut credentials {
+            let renewed = store.db.metered(|| application.renew(tokens.refresh.as_ref(), plan.now));
+            *tokens = renewed.map_err(|fault| oauth_refusal(plan, application, fault))?;
+            store.write_in(account.mailbox_id, |tx| account.set_credentials(tx, &credentials))?;
+        }
+        Ok(credentials)
+    })
+}
+
+/// Takes an OAuth sign-in one step further.
+fn authorize(
+    store: &Store,
+    plan: &Plan,
+    application: &Application,
+    request: &MailboxConnect,
+) -> Result<Result<Credentials, SignIn>> {
+    let refuse = |fault| oauth_refusal(plan, application, fault);
+    let signed_in = |tokens| Ok(Ok(Credentials::Oauth { application: application.clone(), tokens }));
+    // A ticket opens only for the request that it was made for.
+    let binding = json!(["sign-in", plan.address, plan.setup.imap, plan.setup.smtp, application]).to_string();
+    let pending = match &request.ticket {
+        _ if application.flow == OauthFlow::Client => {
+            return signed_in(store.db.metered(|| application.renew(None, plan.now)).map_err(refuse)?);
+        }
+        None => store.db.metered(|| application.begin(&plan.setup.imap.user, plan.now)).map_err(refuse)?,
+        Some(ticket) => {
+            let mut pending = open_ticket(store, &binding, ticket)?;
+            let finished = store.db.metered(|| application.finish(&mut pending, request.code.as_deref(), plan.now));
+            if let Some(tokens) = finished.map_err(refuse)? {
+                return signed_in(tokens);
+            }
+            pending
+        }
+    };
+    let ticket = URL_SAFE_NO_PAD.encode(store.vault.encrypt(&binding, &serde_json::to_vec(&pending)?)?);
+    let Pending { url, user_code, interval_seconds, .. } = pending;
+    Ok(Err(parts::SignIn { url, user_code, interval_seconds, ticket }.into()))
+}
+
+fn open_ticket(store: &Store, binding: &str, ticket: &str) -> Result<Pending> {
+    let opened = URL_SAFE_NO_PAD.decode(ticket).ok().and_then(|sealed| store.vault.decrypt(binding, &sealed).ok());
+    opened.and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(|| {
+        invalid(
+            "E_BAD_REQUEST",
+            "the ticket is not from this request",
+            "A sign-in goes on only for the mailbox, the servers and the application that it began with.",
+            "Leave it out, to begin again.",
+        )
+    })
+}
+
+impl Proven {
+    pub fn store(self, tx: &Tx, actor: &str, mailbox: &Mailbox, asks_for_history: bool) -> Result {
+        let Self { mut setup, credentials, folders, at } = self;
+        let before = Account::find(tx, mailbox.id)?;
+        let same = before.as_ref().filter(|before| before.setup.0.reads_same_inbox_as(&setup));
+        let mut reads_history = asks_for_history;
+        match (&before, same) {
+            _ if asks_for_history => {}
+            (_, Some(same)) => setup.history = same.setup.0.history,
+            // It may be the same inbox by another name. What came since the last look is then not lost, and not answered.
+            (Some(other), None) => {
+                let since = surely_before(other.checked_at.unwrap_or(other.connected_at));
+                (setup.history, reads_history) = (Some(History { since, leaves_cases_open: true }), true);
+            }
+            (None, None) => {}
+        }
+        let detail =
+            json!({"imap": setup.imap.url(), "smtp": setup.smtp.url(), "user": setup.imap.user, "oauth": setup.oauth});
+        let account = Account {
+            mailbox_id: mailbox.id,
+            address: mailbox.address.clone(),
+            revision: format!("{:x}", rand::random::<u64>()),
+            setup: Json(setup),
+            connected_at: same.map_or(at, |same| same.connected_at),
+            checked_at: same.and_then(|same| same.checked_at),
+        };
+        account.save(tx, &credentials)?;
+        health::reset(tx, mailbox.id)?;
+        place(tx, mailbox, folders, same.is_some(), reads_history)?;
+        actions::retry_all(tx, mailbox.id)?;
+        tx.audit(Some(actor), Audited::MailboxConnected, &mailbox.address, detail)
+    }
+}
+
+/// The same inbox keeps its positions, so that what came while a password was wrong is still new.
+fn place(tx: &Tx, mailbox: &Mailbox, found: Vec<(Role, Position)>, is_same_inbox: bool, reads_history: bool) -> Result {
+    let mut kept = Vec::new();
+    for (role, position) in Position::all(tx, mailbox.id)? {
+        if is_same_inbox && found.iter().any(|(found, _)| *found == role) {
+            kept.push((role, position));
+        } else {
+            Position::forget(tx, mailbox.id, role)?;
+            misses::forget(tx, mailbox.id, role, None)?;
+        }
+    }
+    for (role, fresh) in found {
+        let mut position = kept.iter().find(|(kept, _)| *kept == role).map_or(fresh, |(_, position)| position.clone());
+        if reads_history {
+            position.history = Stretch { passed: 0, last: position.last_of_history() };
+        }
+        position.save(tx, mailbox.id, role)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Files old mail from files, a group to each transaction so that new mail gets its turn between them.
+
+use crate::{delivery, host::Host};
+use budgets::{HISTORY_GROUP_BYTES, HISTORY_GROUP_MESSAGES};
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::mail::{
+    provenance::{Channel, Provenance, Sort},
+    threads,
+};
+use mailda_directory::{mailboxes, mailboxes::Mailbox};
+use mailda_mime::reading::Mail;
+use mailda_store::Tx;
+
+pub struct Import<'a> {
+    host: &'a Host,
+    mailbox: Mailbox,
+    leaves_cases_open: bool,
+    group: Vec<(Mail, Time, Sort)>,
+    group_bytes: usize,
+    pub imported: u64,
+    pub duplicates: u64,
+}
+
+impl<'a> Import<'a> {
+    pub fn begin(host: &'a Host, mailbox: &str, leaves_cases_open: bool) -> Result<Self> {
+        let why = "History is filed in a mailbox that exists.";
+        let mailbox =
+            host.store.read(|tx| Mailbox::find(tx, mailbox))?.ok_or_else(|| mailboxes::not_added(mailbox, why))?;
+        Ok(Self { host, mailbox, leaves_cases_open, group: Vec::new(), group_bytes: 0, imported: 0, duplicates: 0 })
+    }
+
+    /// Oldest first, since a reply finds its thread only after what it answers.
+    pub fn add(&mut self, mail: Mail, at: Time, is_marked_as_sent: bool) -> Result {
+        let sort = if is_marked_as_sent || self.was_sent_by_staff(&mail) { Sort::SentCopy } else { Sort::Inbound };
+        self.group_bytes += mail.raw.len();
+        self.group.push((mail, at, sort));
+        let is_full =
+            self.group.len() >= HISTORY_GROUP_MESSAGES.size() || self.group_bytes >= HISTORY_GROUP_BYTES.size();
+        if is_full { self.commit() } else { Ok(()) }
+    }
+
+    pub fn commit(&mut self) -> Result {
+        let group = std::mem::take(&mut self.group);
+        let file_all =
+            |tx: &Tx| group.iter().map(|(mail, at, sort)| self.file(tx, mail, *at, *sort).map(u64::from)).sum();
+        let imported: u64 = self.host.store.write_in(self.mailbox.id, file_all)?;
+        self.imported += imported;
+        self.duplicates += group.len() as u64 - imported;
+        self.group_bytes = 0;
+        Ok(())
+    }
+
+    /// Says whether it is new to the Node.
+    fn file(&self, tx: &Tx, mail: &Mail, at: Time, sort: Sort) -> Result<bool> {
+        if (sort == Sort::SentCopy && threads::is_own_send(tx, self.mailbox.id, mail)?)
+            || threads::was_erased(tx, self.mailbox.id, mail)?
+        {
+            return Ok(false);
+        }
+        let channel = Channel::History { at, leaves_case_open: self.leaves_cases_open };
+        Ok(!delivery::file(tx, &self.mailbox, None, mail, Provenance { sort, channel })?.0.is_duplicate)
+    }
+
+    /// A web form writes from the mailbox to itself, and a forger's mail has another envelope.
+    fn was_sent_by_staff(&self, mail: &Mail) -> bool {
+        let is_ours = |address: &String| self.mailbox.has_address(address);
+        mail.from.as_ref().is_some_and(is_ours)
+            && is_ours(&mail.return_path)
+            && !mail.to.iter().chain(&mail.cc).all(is_ours)
+    }
+}

@@ -1,0 +1,135 @@
+//! The workers of `serve`: a bounded pool for each lane, so that a slow kind of job starves no other.
+
+use crate::{accounts, calls::Caller, host::Host, worker::Worker};
+use budgets::{
+    INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS,
+    SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
+};
+use mailda_base::error::Result;
+use mailda_search::indexing;
+use mailda_store::{
+    bell::{Bell, Lane},
+    jobs::Kind,
+};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+pub struct Pools {
+    threads: Vec<JoinHandle<()>>,
+    is_stopping: Arc<AtomicBool>,
+    bell: Arc<Bell>,
+}
+
+impl Pools {
+    pub fn start(host: &Host) -> Result<Self> {
+        // On a full disk this fails, and the Node should still come up to defer mail properly.
+        _ = host.note_relay().inspect_err(|error| tracing::error!(%error, "the store cannot be written"));
+        let mut pools = Self { threads: Vec::new(), is_stopping: Arc::default(), bell: host.store.bell.clone() };
+        for lane in Lane::ALL {
+            for _ in 0..size(lane) {
+                let (host, is_stopping) = (host.clone_for_the_background()?, pools.is_stopping.clone());
+                pools.threads.push(thread::spawn(move || work(&host, lane, &is_stopping)));
+            }
+        }
+        let (own, is_stopping) = (host.clone_for_the_background()?, pools.is_stopping.clone());
+        pools.threads.push(thread::spawn(move || accounts::hold_all(&own, &is_stopping)));
+        if host.store.db.has_many_writers() {
+            let host = host.try_clone()?;
+            thread::spawn(move || listen(&host));
+        }
+        Ok(pools)
+    }
+
+    /// Returns when each worker has finished the job in its hands.
+    pub fn stop(self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
+        Lane::ALL.into_iter().for_each(|lane| self.bell.ring(lane));
+        self.threads.into_iter().for_each(|thread| _ = thread.join());
+    }
+}
+
+fn size(lane: Lane) -> usize {
+    match lane {
+        Lane::Runs => SERVE_RUN_WORKERS.size(),
+        Lane::Timers => SERVE_TIMER_WORKERS.size(),
+        // Each account has a thread of its own.
+        Lane::Accounts => 0,
+        // There is one job.
+        Lane::Index => 1,
+        // It gives each call a thread.
+        Lane::Calls => 1,
+        Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
+        Lane::Relay => SERVE_RELAY_WORKERS.size(),
+        Lane::Notices => SERVE_NOTICE_WORKERS.size(),
+    }
+}
+
+/// Wakes the pools for what other processes commit, until this one ends. While that fails they still poll.
+fn listen(host: &Host) {
+    loop {
+        _ = host.store.db.listen(&host.store.bell);
+        thread::sleep(SERVE_RETRY_SECONDS.duration());
+    }
+}
+
+fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
+    let mut caller = Caller::new(host);
+    while !is_stopping.load(Ordering::Relaxed) {
+        let pass = || if lane == Lane::Calls { caller.pump().map(drop) } else { drain(host, lane, is_stopping) };
+        match catch_unwind(AssertUnwindSafe(pass)) {
+            Ok(Ok(())) => host.await_work(lane),
+            failed => {
+                let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
+                tracing::error!(error, "due work will be tried again");
+                thread::sleep(SERVE_RETRY_SECONDS.duration());
+            }
+        }
+    }
+    while caller.await_one().unwrap_or(true) {}
+    host.store.bell.ring(lane);
+}
+
+/// Takes the lane's kinds in turn until none has a job. The link to the relay lasts as long.
+fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
+    if lane == Lane::Timers {
+        // Accepted mail whose commit was lost must not wait for the next message.
+        host.catch_up()?;
+    }
+    let mut worker = Worker::new(host);
+    let mut has_worked = true;
+    while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
+        let began = Instant::now();
+        // Where there is one job there may be more, for the rest of the pool.
+        let call_for_help = || {
+            host.store.bell.ring(lane);
+            if lane == Lane::Dispatch {
+                host.store.bell.ring(Lane::Relay);
+            }
+        };
+        for kind in Kind::SHORT.into_iter().filter(|kind| kind.lane() == lane) {
+            has_worked |= worker.do_next(kind, call_for_help)?;
+        }
+        if lane == Lane::Relay {
+            has_worked = worker.send_next_by_relay(call_for_help)?;
+        }
+        if lane == Lane::Index && has_worked && host.store.read(indexing::is_mail_arriving)? {
+            give_way(began.elapsed(), is_stopping);
+        }
+    }
+    Ok(())
+}
+
+/// Leaves the processor and the write lock to intake for most of the time.
+fn give_way(worked: Duration, is_stopping: &AtomicBool) {
+    let pause = (worked * INDEX_PAUSE_FACTOR.value() as u32).min(INDEX_MAX_PAUSE_MILLISECONDS.duration());
+    if !is_stopping.load(Ordering::Relaxed) {
+        thread::sleep(pause);
+    }
+}

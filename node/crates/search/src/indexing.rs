@@ -1,0 +1,104 @@
+//! Works off the backlog that filing leaves, oldest first. Items are opened and hashed without the write lock.
+
+use crate::{items, items::Item, terms, terms::Key};
+use budgets::{INDEX_BATCH_BYTES, INDEX_BATCH_ITEMS, INDEX_BUSY_SECONDS};
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::Case;
+use mailda_store::{
+    Json, Lock, Store, Tx, jobs,
+    jobs::{Job, Kind},
+};
+use runtime_ids::{CaseId, MailboxId};
+
+struct Prepared {
+    at: Time,
+    id: String,
+    case: CaseId,
+    /// `None` if it is only to be passed.
+    words: Option<String>,
+}
+
+/// Filing schedules no job, which every mailbox would have to queue for. A worker makes it on finding a backlog.
+pub fn take_job(store: &Store) -> Result<Option<Job>> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog) AND NOT EXISTS (SELECT 1 FROM jobs WHERE kind = ?1)";
+    if store.read(|tx| tx.one(sql, &[&Kind::Index]))? {
+        store.write_lazily(|tx| Job::new(Kind::Index, "", None, tx.now).schedule_if_absent(tx))?;
+    }
+    jobs::take(store, Kind::Index)
+}
+
+/// Does a [`Kind::Index`] job, which is one batch. Says how many items that was.
+pub fn index(store: &Store, job: &Job) -> Result<u64> {
+    let Some(batch) = store.read(|tx| Key::find(tx)?.map(|key| prepare(tx, &key)).transpose())? else {
+        return store
+            .write_lazily(|tx| {
+                tx.lock(Lock::Index).and_then(|()| Key::make_unless_there(tx)).and_then(|()| job.dismiss(tx))
+            })
+            .map(|()| 0);
+    };
+    store.write_lazily(|tx| {
+        tx.lock(Lock::Index)?;
+        add(tx, &batch)?;
+        job.dismiss(tx).map(|()| batch.len() as u64)
+    })
+}
+
+fn prepare(tx: &Tx, key: &Key) -> Result<Vec<Prepared>> {
+    let sql = "SELECT at, about_id, case_id FROM search_backlog ORDER BY at, about_id, case_id LIMIT ?1";
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    for (at, id, case_id) in tx.rows::<(Time, String, CaseId)>(sql, &[&INDEX_BATCH_ITEMS.value()])? {
+        let case = Case::get(tx, case_id)?;
+        let item = Item::load(tx, &case, &id)?;
+        bytes += item.as_ref().map_or(0, |item| item.bytes);
+        let words = item.map(|item| {
+            let terms = item.terms().into_iter().chain([terms::fact("mailbox", case.mailbox_id.as_str())]);
+            Vec::from_iter(terms.map(|term| key.hash(&term))).join(" ")
+        });
+        batch.push(Prepared { at, id, case: case_id, words });
+        if bytes >= INDEX_BATCH_BYTES.value() {
+            break;
+        }
+    }
+    Ok(batch)
+}
+
+/// What another worker has taken, or a merge has moved, is no longer in the backlog under that case.
+fn add(tx: &Tx, batch: &[Prepared]) -> Result {
+    let mut placed = Vec::new();
+    for Prepared { at, id, case, words } in batch {
+        let first = items::first_place(*at);
+        let place: Option<Option<i64>> = tx.row(
+            "DELETE FROM search_backlog WHERE at = ?1 AND about_id = ?2 AND case_id = ?3 RETURNING (
+                SELECT coalesce((SELECT max(place) + 1 FROM search_items WHERE place >= ?4 AND place < ?5), ?4)
+                WHERE NOT EXISTS (SELECT 1 FROM search_items i WHERE i.case_id = ?3 AND i.about_id = ?2)
+             )",
+            &[at, id, case, &first, &items::next_second(first)],
+        )?;
+        if let Some((place, words)) = place.flatten().zip(words.as_ref()) {
+            tx.execute("INSERT INTO search_items (place, case_id, about_id) VALUES (?1, ?2, ?3)", &[&place, case, id])?;
+            placed.push((place, words));
+        }
+    }
+    // Together, since FTS5 writes out what it has gathered whenever another kind of statement begins a savepoint.
+    let sql = "INSERT INTO search_words (rowid, words) VALUES (?1, ?2 /* as words */)";
+    placed.iter().try_for_each(|(place, words)| tx.execute(sql, &[place, words]))
+}
+
+/// Whether mail is arriving, which indexing should give way to.
+pub fn is_mail_arriving(tx: &Tx) -> Result<bool> {
+    tx.one(
+        "SELECT EXISTS (SELECT 1 FROM search_backlog WHERE at > ?1)",
+        &[&tx.now.minus(INDEX_BUSY_SECONDS.duration())],
+    )
+}
+
+pub(crate) fn is_behind(tx: &Tx, mailboxes: &[MailboxId]) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog b CROSS JOIN cases c ON c.id = b.case_id
+               WHERE c.mailbox_id IN (SELECT value FROM json_each(?1)))";
+    tx.one(sql, &[&Json(mailboxes)])
+}
+
+/// The time of the oldest item that is not yet indexed.
+pub fn oldest_waiting(tx: &Tx) -> Result<Option<Time>> {
+    tx.one("SELECT min(at) FROM search_backlog", &[])
+}

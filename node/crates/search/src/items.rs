@@ -1,0 +1,136 @@
+//! A message, a sent reply or a note, as the texts that can be searched.
+
+use crate::{terms, terms::Zone};
+use budgets::{SEARCH_MAX_TERMS, SEARCH_MAX_TEXT_BYTES};
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::{Case, mail::messages::Message, notes};
+use mailda_mime::address;
+use mailda_outbound::{files, sends::Sealed};
+use mailda_store::Tx;
+use runtime_ids::{MessageId, NoteId, SendId};
+use std::collections::HashSet;
+
+/// An item's place in the index is its second, shifted by this, and its order within that second.
+const ORDER_BITS: u32 = 20;
+
+pub(crate) fn first_place(at: Time) -> i64 {
+    at.seconds() << ORDER_BITS
+}
+
+pub(crate) fn next_second(place: i64) -> i64 {
+    ((place >> ORDER_BITS) + 1) << ORDER_BITS
+}
+
+pub(crate) fn time_of(place: i64) -> Time {
+    Time::from_seconds(place >> ORDER_BITS)
+}
+
+#[derive(Default)]
+pub(crate) struct Item {
+    /// What `is:` calls it.
+    sort: &'static str,
+    pub(crate) subject: String,
+    pub(crate) text: String,
+    /// The address first, and then any others and the name.
+    pub(crate) from: Vec<String>,
+    to: Vec<String>,
+    file_names: Vec<String>,
+    /// What it cost to open.
+    pub(crate) bytes: u64,
+}
+
+impl Item {
+    /// `None` for what the case's readers may not see, and for what no longer opens.
+    pub(crate) fn load(tx: &Tx, case: &Case, id: &str) -> Result<Option<Self>> {
+        let loaded = if let Ok(id) = id.parse() {
+            Self::of_message(tx, id).map(Some)
+        } else if let Ok(id) = id.parse() {
+            Self::of_send(tx, case, id)
+        } else {
+            id.parse().map_or(Ok(None), |id| Self::of_note(tx, case, id))
+        };
+        loaded.or_else(|error| if error.is_damage() { Ok(None) } else { Err(error) })
+    }
+
+    fn of_message(tx: &Tx, id: MessageId) -> Result<Self> {
+        let message = Message::get(tx, id)?;
+        message.read(tx, |mail, _, parts| Self {
+            sort: if message.is_sent_copy { "sent" } else { "received" },
+            text: parts.text(SEARCH_MAX_TEXT_BYTES.size()).0,
+            file_names: parts.files.iter().map(|file| parts.name_of(file).unwrap_or_default()).collect(),
+            from: [mail.author()].into_iter().chain(mail.reply_to).chain(mail.from_name).collect(),
+            to: [mail.to, mail.cc].concat(),
+            subject: mail.subject,
+            bytes: message.bytes,
+        })
+    }
+
+    fn of_send(tx: &Tx, case: &Case, id: SendId) -> Result<Option<Self>> {
+        let is_shown = |send: &Sealed| send.case_id != case.id || send.draft.mailbox_id == case.mailbox_id;
+        let Some(Sealed { draft, author, .. }) = Sealed::find(tx, id.as_str())?.filter(is_shown) else {
+            return Ok(None);
+        };
+        let mut text = draft.body(tx)?;
+        text.truncate(text.floor_char_boundary(SEARCH_MAX_TEXT_BYTES.size()));
+        Ok(Some(Self {
+            sort: "sent",
+            file_names: files::descriptions(tx, draft.id)?.into_iter().filter_map(|file| file.filename).collect(),
+            to: draft.recipients.0.envelope().into_iter().cloned().collect(),
+            from: vec![draft.from, author.name],
+            subject: draft.subject,
+            bytes: text.len() as u64,
+            text,
+        }))
+    }
+
+    fn of_note(tx: &Tx, case: &Case, id: NoteId) -> Result<Option<Self>> {
+        let item = |note: contract::response::Note| Self {
+            sort: "note",
+            bytes: note.text.len() as u64,
+            text: note.text,
+            from: vec![note.author],
+            ..Self::default()
+        };
+        Ok(notes::find(tx, case.id, id)?.map(item))
+    }
+
+    /// The body comes last, since it is what a limit should cut.
+    pub(crate) fn texts(&self, zone: Zone) -> Vec<&String> {
+        match zone {
+            Zone::From => self.from.iter().collect(),
+            Zone::To => self.to.iter().collect(),
+            Zone::Anywhere => [&self.subject]
+                .into_iter()
+                .chain(&self.from)
+                .chain(&self.to)
+                .chain(&self.file_names)
+                .chain([&self.text])
+                .collect(),
+        }
+    }
+
+    pub(crate) fn facts(&self) -> Vec<String> {
+        let addresses = |name, all: &'_ [String]| {
+            let addresses = all.iter().filter(|text| address::require(text).is_ok());
+            Vec::from_iter(addresses.map(|text| terms::fact(name, &address::with_ascii_domain(&address::fold(text)))))
+        };
+        let has_files = (!self.file_names.is_empty()).then(|| terms::fact("has", "attachment"));
+        [
+            vec![terms::fact("is", self.sort)],
+            addresses("from", &self.from),
+            addresses("to", &self.to),
+            Vec::from_iter(has_files),
+        ]
+        .concat()
+    }
+
+    pub(crate) fn terms(&self) -> HashSet<String, foldhash::fast::RandomState> {
+        let mut all = HashSet::from_iter(self.facts());
+        for zone in [Zone::From, Zone::To, Zone::Anywhere] {
+            for text in self.texts(zone) {
+                terms::of_text(zone, text, |term| _ = all.len() < SEARCH_MAX_TERMS.size() && all.insert(term));
+            }
+        }
+        all
+    }
+}

@@ -1,0 +1,79 @@
+//! What a Butler reaches outside its mailbox: connectors and models by HTTP, and a person's approval.
+
+mod answers;
+pub mod approvals;
+mod completions;
+mod connectors;
+pub mod exchange;
+pub mod fate;
+pub mod health;
+mod hidden;
+mod json;
+pub mod models;
+pub mod tokens;
+
+pub use connectors::Parameters;
+use exchange::Exchange;
+use mailda_base::error::Result;
+use mailda_directory::mailboxes::Mailbox;
+use mailda_store::Tx;
+use mailda_versions::frozen::{connectors::Connector, models::Model, services::Service};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// What a run asks of a service. It holds no secret.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ask {
+    Connector { name: String, operation: String, parameters: Parameters },
+    Model { name: String, task: models::Task, input: String },
+}
+
+impl Ask {
+    /// Calls with the same one share a limit on how many are made at once.
+    pub fn service(&self) -> String {
+        match self {
+            Self::Connector { name, .. } => format!("connector:{name}"),
+            Self::Model { name, .. } => format!("model:{name}"),
+        }
+    }
+
+    /// As a test file names it: `shop.order`, or a model's name.
+    pub fn to(&self) -> String {
+        match self {
+            Self::Connector { name, operation, .. } => format!("{name}.{operation}"),
+            Self::Model { name, .. } => name.clone(),
+        }
+    }
+
+    pub fn values(&self) -> BTreeMap<String, Value> {
+        match self {
+            Self::Connector { parameters, .. } => {
+                parameters.target.clone().into_iter().chain(parameters.input.clone()).collect()
+            }
+            Self::Model { input, .. } => [("input".into(), input.as_str().into())].into(),
+        }
+    }
+
+    /// The request, by the live document and its secrets. With a `mailbox`, the document must list that.
+    pub fn prepare(&self, tx: &Tx, mailbox: Option<&Mailbox>, key: &str, misfits: u64) -> Result<Exchange> {
+        match self {
+            Self::Connector { name, operation, parameters } => {
+                connectors::prepare(tx, &find::<Connector>(tx, name, mailbox)?, operation, parameters, key)
+            }
+            Self::Model { name, task, input } => {
+                models::prepare(tx, &find::<Model>(tx, name, mailbox)?, task, input, misfits)
+            }
+        }
+    }
+}
+
+fn find<S: Service>(tx: &Tx, name: &str, mailbox: Option<&Mailbox>) -> Result<S> {
+    match mailbox {
+        Some(mailbox) => S::usable(tx, name, mailbox),
+        None => {
+            S::live(tx, name)?.ok_or_else(|| mailda_base::error::no_such("document", format!("{} {name}", S::KIND)))
+        }
+    }
+}

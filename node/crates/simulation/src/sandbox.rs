@@ -1,0 +1,220 @@
+//! Butlers in a Node of their own, with a clock that is moved by hand. That Node has no folder and no transport, so
+//! nothing done here can send mail or change a stored Node.
+
+use crate::{
+    cast::{Cast, PUBLISHER, World},
+    outcomes,
+    script::Script,
+};
+use budgets::APPROVAL_SEND_EXPIRY_SECONDS;
+use butler_ast::{v2::Event, wording::quote};
+use contract::{
+    ApprovalState,
+    response::{Outcome, RunDetail},
+};
+use mailda_base::{
+    clock::{Clock, ManualClock, Time},
+    error::{Result, invalid},
+};
+use mailda_cases::{
+    mail::{provenance::Sort, threads},
+    occasions::Occasion,
+};
+use mailda_directory::{Principal, mailboxes::Mailbox, settings::Settings};
+use mailda_engine::{calls, explain::explain, runs::Run};
+use mailda_mime::reading::Mail;
+use mailda_outbound::{actions, reasons::Reason, sends};
+use mailda_runtime::Host;
+use mailda_services::{approvals, tokens};
+use mailda_store::{Db, Store, Tx, jobs, jobs::Kind};
+use runtime_ids::{CaseId, MessageId};
+use std::{sync::Arc, time::SystemTime};
+
+pub struct Sandbox {
+    pub host: Host,
+    clock: Arc<ManualClock>,
+    pub(crate) publisher: Principal,
+    /// Where mail goes, unless it says otherwise.
+    pub mailbox: String,
+    is_a_desk: bool,
+    manual_butler: Option<String>,
+    pub(crate) script: Script,
+}
+
+/// A message that a sandbox has been given.
+#[derive(Clone, Copy)]
+pub struct Played {
+    pub message: MessageId,
+    pub case: CaseId,
+    /// The journal's last row before it. What has started since, up to the next message, comes of this one.
+    pub mark: u64,
+}
+
+/// With no envelope sender given, the one in its headers is taken to be true.
+pub fn as_delivered(sender: Option<&str>, raw: Vec<u8>) -> Result<Mail> {
+    Ok(Mail { lacks_envelope: false, ..Mail::read(sender, raw)? })
+}
+
+impl Sandbox {
+    pub fn new(cast: &Cast, world: &World) -> Result<Self> {
+        // Its Butlers are older than any mail.
+        let clock = Arc::new(ManualClock::new(SystemTime::UNIX_EPOCH));
+        let mut host = Host::new(Store::new(Db::private()?, None));
+        host.store.clock = Some(clock.clone());
+        host.store.write(|tx| mailda_directory::found(tx, PUBLISHER))?;
+        let (mailbox, publisher) = (cast.home()?.into(), host.store.write(|tx| cast.stage(tx, world))?);
+        Ok(Self {
+            host,
+            clock,
+            publisher,
+            mailbox,
+            script: Script::new(world.live.is_some()),
+            is_a_desk: cast.is_a_desk,
+            manual_butler: cast.manual_butler().map(String::from),
+        })
+    }
+
+    pub(crate) fn at_home_in(self, mailbox: &str) -> Self {
+        Self { mailbox: mailbox.into(), ..self }
+    }
+
+    pub fn now(&self) -> Time {
+        self.clock.now().into()
+    }
+
+    /// RFC 3339 or, with no offset, a time in the sandbox's zone.
+    pub fn parse_time(&self, text: &str) -> Result<Time> {
+        let zone = self.host.store.read(Settings::load)?.time_zone();
+        let time = text.parse::<jiff::Timestamp>().or_else(|_| zone.to_timestamp(text.parse()?));
+        let fix = "Write it like `2026-03-02T09:30`, in the time zone given, or with `Z` or an offset.";
+        time.map(|time| Time::from_seconds(time.as_second())).map_err(|_| {
+            invalid("E_BAD_VALUE", format!("{} is not a time", quote(text)), "It says when mail arrives.", fix)
+        })
+    }
+
+    pub(crate) fn set_time(&self, time: Time) {
+        self.clock.set(time);
+    }
+
+    /// Delivers a message at `time`, and takes its runs through every wait and gate. `None` for a duplicate.
+    pub(crate) fn play(&self, mail: &Mail, to: Option<&str>, time: Time) -> Result<Option<Played>> {
+        self.set_time(time);
+        let played = self.receive(mail, to)?;
+        if let Some((played, name)) = played.zip(self.manual_butler.as_deref()) {
+            self.ask_for(name, played.case, &self.publisher)?;
+        }
+        // A run that waits for the end of the calendar is left waiting: a send sealed there would expire at once.
+        self.go_on(Time::from_seconds(i64::MAX).minus(APPROVAL_SEND_EXPIRY_SECONDS.duration() * 2), true)?;
+        Ok(played)
+    }
+
+    /// Makes mail that cites `thread` join `case`, or else a new case that no mail began.
+    pub(crate) fn name_thread(&self, thread: &str, case: Option<CaseId>) -> Result {
+        self.host.store.write(|tx| {
+            let mailbox = Mailbox::named(tx, &self.mailbox)?;
+            let case = case
+                .map_or_else(|| mailda_cases::Case::new(tx, &mailbox, None, "").insert(tx).map(|case| case.id), Ok)?;
+            threads::index_send(tx, mailbox.id, case, thread, std::iter::empty())
+        })
+    }
+
+    /// On a desk, the first of its mailboxes that a message is addressed to.
+    pub(crate) fn addressee<'m>(&self, mail: &'m Mail) -> Result<Option<&'m str>> {
+        for address in mail.delivered_to.iter().chain(&mail.to).chain(&mail.cc).filter(|_| self.is_a_desk) {
+            if self.host.store.read(|tx| Mailbox::for_recipient(tx, address))?.is_some() {
+                return Ok(Some(address));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` for a duplicate.
+    pub fn receive(&self, mail: &Mail, to: Option<&str>) -> Result<Option<Played>> {
+        let mark = self.host.store.read(|tx| tx.one("SELECT coalesce(max(rowid), 0) FROM journal", &[]))?;
+        let delivery = self.host.deliver(to.unwrap_or(&self.mailbox), mail, Sort::Inbound)?;
+        Ok((!delivery.duplicate).then_some(Played { message: delivery.message_id, case: delivery.case_id, mark }))
+    }
+
+    pub(crate) fn file_sent_copy(&self, mail: &Mail) -> Result {
+        self.host.deliver(&self.mailbox, mail, Sort::SentCopy).map(drop)
+    }
+
+    pub fn ask_for(&self, butler: &str, case: CaseId, member: &Principal) -> Result {
+        self.host.store.write(|tx| {
+            let only = Some(mailda_versions::butler(tx, butler)?.id.to_string());
+            Occasion { actor: Some(member.name.clone()), only, ..Occasion::new(Event::Manual, case) }.raise(tx)
+        })
+    }
+
+    /// Releases every reply, and moves the clock to each timer in turn for as long as they are due by `end`.
+    pub(crate) fn wake_until(&self, end: Time) -> Result {
+        self.go_on(end, false)
+    }
+
+    pub(crate) fn decide_all(&self, tx: &Tx, user: &Principal, approves: bool) -> Result<usize> {
+        let mut pending = approvals::all(tx, None, Some(ApprovalState::Pending))?;
+        pending
+            .iter_mut()
+            .try_for_each(|request| {
+                request.decide(tx, user, approves && mailda_cases::fate(tx, request.case_id)?.is_none(), None)
+            })
+            .map(|()| pending.len())
+    }
+
+    /// Plays one message to its end. `None` for a duplicate.
+    pub fn try_on(&self, mail: &Mail, time: Time) -> Result<Option<(Outcome, Vec<RunDetail>)>> {
+        let Some(played) = self.play(mail, self.addressee(mail)?, time)? else { return Ok(None) };
+        let runs = self.runs(played, None)?;
+        Ok(Some((self.outcome(played, &runs)?, runs)))
+    }
+
+    pub fn tokens_spent(&self) -> Result<u64> {
+        self.host.store.read(tokens::spent)
+    }
+
+    fn make_calls(&self) -> Result {
+        let Host { store, programs, .. } = &self.host;
+        while let Some(job) = store.read(|tx| jobs::ready_except(tx, Kind::Call, &[]))? {
+            if let Some(flight) = calls::begin(store, programs, &job)? {
+                calls::land(store, &flight, self.script.answer(&flight.ask, &flight.exchange))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn go_on(&self, end: Time, approves_all: bool) -> Result {
+        const KINDS: [Kind; 4] = [Kind::Turns, Kind::Run, Kind::Idle, Kind::Lapse];
+        loop {
+            self.host.store.write(|tx| {
+                if approves_all {
+                    self.decide_all(tx, &self.publisher, true)?;
+                }
+                let mut waiting = sends::awaiting(tx, Reason::ButlerRelease, u64::MAX)?;
+                waiting.iter_mut().try_for_each(|send| actions::release(tx, &self.publisher, send))
+            })?;
+            let firsts: Vec<_> = self
+                .host
+                .store
+                .read(|tx| KINDS.iter().chain([&Kind::Call]).map(|kind| jobs::ready(tx, *kind, end, 1)).collect())?;
+            let Some(next) = firsts.concat().iter().map(|job| job.leased_until.unwrap_or(job.due_at)).min() else {
+                return Ok(());
+            };
+            self.set_time(next.max(self.now()));
+            self.host.work_on(&KINDS)?;
+            self.make_calls()?;
+        }
+    }
+
+    /// The runs that came of a message, up to the `next`, in the order that they started.
+    pub fn runs(&self, played: Played, next: Option<Played>) -> Result<Vec<RunDetail>> {
+        self.host.store.read(|tx| {
+            let sql = "SELECT run_id FROM journal WHERE rowid > ?1 AND rowid <= ?2 AND step = 0 ORDER BY rowid";
+            let ids = tx.rows(sql, &[&played.mark, &next.map_or(u64::MAX, |next| next.mark)])?;
+            ids.into_iter().map(|id| explain(tx, &self.host.programs, Run::get(tx, id)?, &self.publisher.id)).collect()
+        })
+    }
+
+    pub fn outcome(&self, played: Played, runs: &[RunDetail]) -> Result<Outcome> {
+        self.host.store.read(|tx| outcomes::gather(tx, played.message, played.case, runs))
+    }
+}

@@ -1,0 +1,91 @@
+//! Who answers a sandbox's calls: a test's script, the real services, or nobody.
+
+use contract::RefusalKind;
+use mailda_net::web_client::Answer;
+use mailda_services::{
+    Ask,
+    exchange::{Exchange, Made},
+    fate::Fate,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::{cell::RefCell, time::Duration};
+use ureq::http::{HeaderMap, HeaderValue, header::CONTENT_TYPE};
+
+/// One answer, as a test file gives it.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Scripted {
+    /// `CONNECTOR.OPERATION`, or a model's name.
+    to: String,
+    /// The connector's JSON, or the object that the model writes.
+    #[serde(default)]
+    with: Value,
+    status: Option<u16>,
+    /// Whether it cannot be reached.
+    #[serde(default)]
+    down: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Script {
+    answers: RefCell<Vec<Scripted>>,
+    is_live: bool,
+}
+
+impl Script {
+    pub(crate) fn new(is_live: bool) -> Self {
+        Self { is_live, ..Self::default() }
+    }
+
+    /// They take the place of what was scripted for the same services.
+    pub(crate) fn revise(&self, newer: &[Scripted]) {
+        let mut answers = self.answers.borrow_mut();
+        answers.retain(|older| newer.iter().all(|newer| newer.to != older.to));
+        answers.extend_from_slice(newer);
+    }
+
+    /// A service's answers are given in order, and its last for ever.
+    fn next(&self, to: &str) -> Option<Scripted> {
+        let mut answers = self.answers.borrow_mut();
+        let place = answers.iter().position(|answer| answer.to == to)?;
+        Some(if answers[place + 1..].iter().any(|answer| answer.to == to) {
+            answers.remove(place)
+        } else {
+            answers[place].clone()
+        })
+    }
+
+    pub(crate) fn answer(&self, ask: &Ask, exchange: &Exchange) -> Made {
+        let (is_a_model, unreachable) = (matches!(ask, Ask::Model { .. }), || {
+            exchange.conclude(Err(ureq::Error::ConnectionFailed), Duration::ZERO)
+        });
+        match self.next(&ask.to()) {
+            Some(Scripted { down: true, .. }) => unreachable(),
+            Some(Scripted { with, status, .. }) => {
+                let body = if is_a_model {
+                    json!({"choices": [{"message": {"content": with.to_string()}}], "usage": {"total_tokens": 0}})
+                } else {
+                    with
+                };
+                let headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+                let body = if body.is_null() { Vec::new() } else { body.to_string().into_bytes() };
+                exchange.conclude(Ok(Answer { status: status.unwrap_or(200), headers, body }), Duration::ZERO)
+            }
+            None if self.is_live && (is_a_model || exchange.is_a_get()) => exchange.make(),
+            None => {
+                let fix =
+                    "Script it under `answers` in a test file. `--live` really asks models, and calls GET operations.";
+                let refusal = RefusalKind::Conflict.refusal(
+                    "not_simulated",
+                    "nothing answers it here",
+                    "A simulation calls nothing outside unless it is told to.",
+                    fix,
+                );
+                let mut made = Made { fate: Fate::Failed { refusal, tokens: Some(0) }, ..unreachable() };
+                made.attempt.answer = "it was not sent".into();
+                made
+            }
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The shape of a test file.
+
+use crate::script::Scripted;
+use butler_ast::Finding;
+use contract::{CaseState, Folder, RunState};
+use mail_builder::{
+    MessageBuilder,
+    headers::{raw::Raw, text::Text},
+};
+use mailda_base::error::Error;
+use mailda_mime::reading::Mail;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct File {
+    pub(super) members: Vec<String>,
+    pub(super) org: Map<String, Value>,
+    pub(super) time_zone: Option<String>,
+    pub(super) answers: Vec<Scripted>,
+    pub(super) tests: Vec<Test>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Test {
+    pub(super) name: String,
+    #[serde(default)]
+    pub(super) members: Vec<String>,
+    #[serde(default)]
+    pub(super) org: Map<String, Value>,
+    #[serde(default)]
+    pub(super) answers: Vec<Scripted>,
+    pub(super) at: Option<String>,
+    pub(super) timeline: Vec<Moment>,
+}
+
+/// Its parts happen in the order declared.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Moment {
+    #[serde(default)]
+    pub(super) answers: Vec<Scripted>,
+    pub(super) after: Option<String>,
+    /// Who is away from now on.
+    pub(super) away: Option<Vec<String>>,
+    pub(super) mail: Option<Letter>,
+    pub(super) assigned_to: Option<String>,
+    #[serde(default)]
+    pub(super) labeled: Vec<String>,
+    #[serde(default)]
+    pub(super) fields: Map<String, Value>,
+    /// A manual Butler's name.
+    pub(super) run: Option<String>,
+    /// They decide each request that waits.
+    pub(super) approved_by: Option<String>,
+    pub(super) denied_by: Option<String>,
+    pub(super) answered_by: Option<String>,
+    /// Whether the case's newest send comes back.
+    #[serde(default)]
+    pub(super) bounces: bool,
+    pub(super) closed_by: Option<String>,
+    pub(super) reopened_by: Option<String>,
+    pub(super) routed_to: Option<String>,
+    pub(super) expect: Option<Expected>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Letter {
+    pub(super) file: Option<String>,
+    pub(super) envelope_from: Option<String>,
+    pub(super) envelope_to: Option<String>,
+    /// Whether it answers the mail before.
+    pub(super) reply: bool,
+    from: Option<String>,
+    subject: Option<String>,
+    body: String,
+    headers: BTreeMap<String, Value>,
+    attachments: Vec<Attachment>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Attachment {
+    filename: String,
+    content_type: String,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Expected {
+    /// Whose runs are meant, from 1. By default, the last mail's.
+    pub(super) mail: Option<usize>,
+    pub(super) state: Option<RunState>,
+    #[serde(deserialize_with = "even_if_null")]
+    pub(super) reason: Option<Value>,
+    pub(super) path: Option<Vec<String>>,
+    pub(super) case: Option<CaseState>,
+    #[serde(deserialize_with = "even_if_null")]
+    pub(super) assignee: Option<Value>,
+    pub(super) replies: Option<Vec<ExpectedReply>>,
+    pub(super) forwards: Option<Vec<ExpectedReply>>,
+    pub(super) calls: Option<Vec<ExpectedCall>>,
+    /// The values of each request.
+    pub(super) approvals: Option<Vec<Map<String, Value>>>,
+    pub(super) runs: Option<Vec<String>>,
+    pub(super) mailbox: Option<String>,
+    pub(super) folder: Option<Folder>,
+    pub(super) labels: Option<Vec<String>>,
+    /// A part of each.
+    pub(super) notes: Option<Vec<String>>,
+    /// Likewise.
+    pub(super) tasks: Option<Vec<String>>,
+    /// Those that are not named may be anything.
+    pub(super) fields: Option<Map<String, Value>>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ExpectedReply {
+    pub(super) to: Option<String>,
+    pub(super) subject: Option<String>,
+    pub(super) body: Option<String>,
+    pub(super) body_contains: Option<String>,
+    pub(super) cc: Option<Vec<String>>,
+    pub(super) butler: Option<String>,
+    pub(super) unattended: Option<bool>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ExpectedCall {
+    pub(super) to: String,
+    /// Those that are not named may be anything.
+    #[serde(default)]
+    pub(super) with: Map<String, Value>,
+}
+
+/// `assignee: null` expects nobody, where leaving the key out expects nothing.
+fn even_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+impl Letter {
+    pub(super) fn bytes(&self, mailbox: &str, number: usize, parent: Option<&Mail>) -> Vec<u8> {
+        let from = self.from.clone().or(parent.map(Mail::author)).unwrap_or("customer@example.org".into());
+        let subject =
+            self.subject.clone().or(parent.map(|parent| format!("Re: {}", parent.subject))).unwrap_or_default();
+        let mut message = MessageBuilder::new()
+            .header("From", Raw::new(from))
+            .subject(subject)
+            .message_id(format!("{number}@test.invalid"));
+        if !self.headers.keys().any(|name| name.eq_ignore_ascii_case("to")) {
+            message = message.to(mailbox);
+        }
+        if let Some(id) = parent.and_then(|parent| parent.header_id.as_deref()) {
+            message = message.in_reply_to(id);
+        }
+        for (name, value) in &self.headers {
+            message = message.header(name, Text::new(as_text(value)));
+        }
+        for file in &self.attachments {
+            message = message.attachment(&file.content_type, &file.filename, &b"content"[..]);
+        }
+        let mut bytes = Vec::new();
+        message.text_body(&self.body).serialize(&mut bytes);
+        bytes
+    }
+}
+
+pub(super) fn finding(what: String) -> Finding {
+    let (why, fix) = (
+        "A test file is read strictly, so that no expectation is silently ignored.",
+        "`mailda new NAME` writes a test file that explains each key.",
+    );
+    Finding::new("E_TEST_MALFORMED", what, why, fix)
+}
+
+pub(super) fn malformed(what: impl Into<String>) -> Error {
+    vec![finding(what.into())].into()
+}
+
+/// `X-Priority: 1` is a number to YAML.
+pub(super) fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}

@@ -1,0 +1,173 @@
+//! Makes a test's timeline happen in a sandbox.
+
+use super::file::{Letter, Moment, as_text, malformed};
+use crate::{
+    cast::World,
+    outcomes, sandbox,
+    sandbox::{Played, Sandbox},
+};
+use butler_ast::{v2::Event, wording::quote};
+use contract::{
+    request::SendCompose,
+    response::{Outcome, RunDetail},
+};
+use mailda_base::error::Result;
+use mailda_cases::{Case, events::By, holding::Choice, occasions::Occasion};
+use mailda_desk::routing;
+use mailda_directory::{Principal, mailboxes::Mailbox, users};
+use mailda_mime::reading::Mail;
+use mailda_outbound::{compose::compose, reasons::Reason, sends};
+use mailda_store::Tx;
+use std::path::Path;
+
+pub(super) struct Story<'a> {
+    pub(super) sandbox: Sandbox,
+    folder: Option<&'a Path>,
+    /// Who does what the timeline gives to nobody.
+    someone: String,
+    /// With `None` for a duplicate.
+    delivered: Vec<(Mail, Option<Played>)>,
+}
+
+impl<'a> Story<'a> {
+    pub(super) fn new(sandbox: Sandbox, folder: Option<&'a Path>, world: &World) -> Self {
+        let someone = world.members.first().unwrap_or(&sandbox.publisher.name).clone();
+        Self { sandbox, folder, someone, delivered: Vec::new() }
+    }
+
+    pub(super) fn happen(&mut self, moment: &Moment) -> Result {
+        self.sandbox.script.revise(&moment.answers);
+        if let Some(after) = &moment.after {
+            let unreadable =
+                |_| malformed(format!("{} is not a length of time, such as `90s`, `4h` or `3d`", quote(after)));
+            let length = after
+                .parse::<jiff::Span>()
+                .and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()))
+                .map_err(unreadable)?;
+            let end = self.sandbox.now().plus(length.unsigned_abs());
+            self.sandbox.wake_until(end)?;
+            self.sandbox.set_time(end);
+        }
+        if let Some(away) = &moment.away {
+            self.sandbox.host.store.write(|tx| {
+                tx.execute("UPDATE users SET away_until = 0", &[])?;
+                let leave = |email: &String| {
+                    tx.execute(
+                        "UPDATE users SET away_until = ?2 WHERE id = ?1",
+                        &[&users::enabled(tx, email)?.id, &u64::MAX],
+                    )
+                };
+                away.iter().try_for_each(leave)
+            })?;
+        }
+        if let Some(letter) = &moment.mail {
+            let mail = self.read(letter)?;
+            let played =
+                self.sandbox.receive(&mail, letter.envelope_to.as_deref().or(self.sandbox.addressee(&mail)?))?;
+            self.delivered.push((mail, played));
+        }
+        self.act_as_staff(moment)?;
+        self.sandbox.wake_until(self.sandbox.now())
+    }
+
+    fn act_as_staff(&self, moment: &Moment) -> Result {
+        let someone_if = |is_given: bool| is_given.then_some(&self.someone);
+        self.act(moment.assigned_to.as_ref(), |tx, member, mut case| {
+            case.reopen(tx, By::person(member))?;
+            case.assign(tx, By::person(member), std::slice::from_ref(&member.name), Choice::Named, true).map(drop)
+        })?;
+        self.act(someone_if(!moment.labeled.is_empty()), |tx, member, mut case| {
+            case.label(tx, By::person(member), &moment.labeled, &[])
+        })?;
+        for (name, value) in &moment.fields {
+            let text = as_text(value);
+            self.act(someone_if(true), |tx, member, case| {
+                case.set_field(tx, By::person(member), &Mailbox::named(tx, &case.mailbox)?.profile.0, name, &text)
+                    .map(drop)
+            })?;
+        }
+        if let Some(butler) = &moment.run {
+            self.act(someone_if(true), |_, member, case| self.sandbox.ask_for(butler, case.id, member))?;
+        }
+        for (member, approves) in [(&moment.approved_by, true), (&moment.denied_by, false)] {
+            if member.is_some() {
+                self.sandbox.wake_until(self.sandbox.now())?;
+            }
+            self.act(member.as_ref(), |tx, member, _| match self.sandbox.decide_all(tx, member, approves)? {
+                0 => Err(malformed("no request waits for approval")),
+                _ => Ok(()),
+            })?;
+        }
+        self.act(moment.answered_by.as_ref(), |tx, member, case| {
+            let (mut answer, requester) =
+                (SendCompose::new(&case.mailbox), case.requester.clone().unwrap_or(self.last()?.0.author()));
+            (answer.case_id, answer.to, answer.body) = (Some(case.id), vec![requester], "An answer.".into());
+            compose(
+                tx,
+                mailda_outbound::compose::Author { user: member, is_an_agent: false },
+                Mailbox::named(tx, &case.mailbox)?,
+                true,
+                answer,
+            )?;
+            // Nothing leaves a sandbox, so it is taken to have left.
+            Occasion { actor: Some(member.name.clone()), ..Occasion::new(Event::MailSent, case.id) }.raise(tx)
+        })?;
+        self.act(someone_if(moment.bounces), |tx, _, case| {
+            let newest = sends::all_of_case(tx, case.id)?.into_iter().max_by_key(|send| send.id);
+            let send = newest.ok_or_else(|| malformed("nothing has been sent that could bounce"))?;
+            let (word, cause) = (Some(Reason::Bounced.to_string()), send.draft.run_id.map(|run| run.to_string()));
+            Occasion { actor: Some(send.author.name), word, cause, ..Occasion::new(Event::MailBounced, case.id) }
+                .raise(tx)
+        })?;
+        self.act(moment.closed_by.as_ref(), |tx, member, case| case.close(tx, By::person(member), true))?;
+        self.act(moment.reopened_by.as_ref(), |tx, member, mut case| case.reopen(tx, By::person(member)))?;
+        let Some(to) = &moment.routed_to else { return Ok(()) };
+        self.act(someone_if(true), |tx, member, case| {
+            routing::route(tx, By::person(member), &case, &Mailbox::named(tx, to)?).map(drop)
+        })
+    }
+
+    /// Acts on the newest mail's case, if there is anyone to. Every user of a sandbox may work every mailbox.
+    fn act(&self, address: Option<&String>, act: impl FnOnce(&Tx, &Principal, Case) -> Result) -> Result {
+        let Some(address) = address else { return Ok(()) };
+        let played = self.delivered.iter().rev().find_map(|(_, played)| *played).ok_or_else(needs_mail)?;
+        self.sandbox
+            .host
+            .store
+            .write(|tx| act(tx, &Principal::from(&users::enabled(tx, address)?), outcomes::current(tx, played.case)?))
+    }
+
+    fn last(&self) -> Result<&(Mail, Option<Played>)> {
+        self.delivered.last().ok_or_else(needs_mail)
+    }
+
+    /// What has come of a mail, counted from 1, or else of the last. `None` for a duplicate.
+    pub(super) fn outcome(&self, mail: Option<usize>) -> Result<Option<(Outcome, Vec<RunDetail>)>> {
+        let number = mail.map_or_else(|| self.last().map(|_| self.delivered.len()), Ok)?;
+        let found = self.delivered.get(number.wrapping_sub(1));
+        let Some(played) = found.ok_or_else(|| malformed(format!("there has been no mail number {number}")))?.1 else {
+            return Ok(None);
+        };
+        let runs = self.sandbox.runs(played, self.delivered[number..].iter().find_map(|(_, next)| *next))?;
+        Ok(Some((self.sandbox.outcome(played, &runs)?, runs)))
+    }
+
+    fn read(&self, letter: &Letter) -> Result<Mail> {
+        let raw = match &letter.file {
+            Some(file) => std::fs::read(
+                self.folder.ok_or_else(|| malformed("a test that is given as text can name no `file`"))?.join(file),
+            )
+            .map_err(|error| malformed(format!("{} cannot be read: {error}", quote(file))))?,
+            None => letter.bytes(
+                letter.envelope_to.as_ref().unwrap_or(&self.sandbox.mailbox),
+                self.delivered.len(),
+                letter.reply.then(|| self.last()).transpose()?.map(|last| &last.0),
+            ),
+        };
+        sandbox::as_delivered(letter.envelope_from.as_deref(), raw)
+    }
+}
+
+fn needs_mail() -> mailda_base::error::Error {
+    malformed("the timeline needs a `mail` before anything can be done or expected")
+}

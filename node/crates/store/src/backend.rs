@@ -1,0 +1,144 @@
+//! What a database must do for a Node. Queries are written once, above this, and only what differs is below it.
+
+use crate::{
+    bell::{Bell, Lane},
+    cells::{Arguments, Row},
+};
+use budgets::STORE_FAILURE_MEMORY_SECONDS;
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result},
+};
+use parking_lot::Mutex;
+use runtime_ids::MailboxId;
+use std::{path::Path, time::Instant};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// Every query sees the same state.
+    Read,
+    Write(Company, Durability),
+}
+
+/// Which other writes may go on meanwhile, where the database has more than one writer.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Company {
+    None,
+    /// Those that hold other [`Lock`]s.
+    Shared,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Durability {
+    /// On disk when the commit returns, with all commits before it.
+    Synced,
+    /// A power cut may undo it, whole. For work that a job would then do again.
+    Lazy,
+}
+
+/// What a shared write must hold before it reads what it will change. They are taken in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lock<'a> {
+    /// Its cases, with their messages, runs and sends.
+    Mailbox(MailboxId),
+    /// A user's notices.
+    User(&'a str),
+    /// Today's unattended replies to an address.
+    Allowance(&'a str),
+    /// The search index.
+    Index,
+    /// What the breakers count.
+    Traffic,
+    AuditChain,
+}
+
+/// What a transaction learns as it begins.
+pub(crate) struct Header {
+    pub(crate) key_generation: u32,
+    pub(crate) now: Time,
+}
+
+pub(crate) trait Backend: Send {
+    /// Commits if `work` succeeds, and otherwise undoes it, on a panic too. Refuses a newer stored format.
+    fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result;
+    /// Undoes `work` alone if it fails. After a fault of the database's own, the whole transaction may be lost.
+    fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result;
+    /// Does `work`, and may make no real savepoint for it. False if one turned out to be needed, and then the whole
+    /// transaction must be undone.
+    fn sparing_savepoints(&self, work: &mut dyn FnMut()) -> bool {
+        work();
+        true
+    }
+    /// A fault may show only at the next query, or at the commit.
+    fn execute(&self, sql: &str, arguments: Arguments) -> Result;
+    /// `visit` must not use this connection.
+    fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result;
+    /// Whether writes go on side by side, at the far end of a network. If not, the next three have nothing to do.
+    fn has_many_writers(&self) -> bool;
+    /// Held from the next statement until the transaction ends.
+    fn lock(&self, _: Lock) -> Result {
+        Ok(())
+    }
+    /// Tells other processes, once this transaction has committed, that a lane has work.
+    fn announce(&self, _: Lane) {}
+    /// Rings for what other processes announce, until the connection is lost.
+    fn listen(&self, _: &Bell) -> Result {
+        Ok(())
+    }
+    /// In a transaction: a number that changes when another connection commits, if the database keeps one.
+    fn version_by_others(&self) -> Result<Option<i64>> {
+        Ok(None)
+    }
+    /// Makes room for all the pages that a burst of mail changes.
+    fn enlarge_cache(&self) -> Result {
+        Ok(())
+    }
+    /// Where it is, if it is a file.
+    fn file(&self) -> Option<&Path> {
+        None
+    }
+    /// In a write: whether another writer waits for it, or it will have to be undone.
+    fn should_end(&self) -> bool {
+        false
+    }
+    fn another_connection(&self) -> Result<Box<dyn Backend>>;
+    /// The tables, indexes and triggers that are not as the migrations make them.
+    fn missing_from_schema(&self) -> Result<Vec<String>>;
+    /// Copies one consistent state into an empty SQLite file, while others go on writing.
+    fn copy_to(&self, path: &Path) -> Result;
+    /// Fills a database that has no Node from another. Each is in a transaction.
+    fn load(&self, source: &dyn Backend) -> Result;
+    /// Outside a transaction. While it is on, whoever deletes a row may have to answer for what refers to it.
+    fn set_erasing(&self, _: bool) -> Result {
+        Ok(())
+    }
+
+    /// In a write: drops some of what the search index still has of deleted items. Says whether there may be more.
+    fn purge_index(&self, _is_first: bool) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// In a transaction: the bytes on disk.
+    fn size(&self) -> Result<u64>;
+
+    /// Outside a transaction: takes deleted rows out of the files. A rewrite is thorough, and keeps writers waiting.
+    fn scrub(&self, rewrites: bool) -> Result;
+
+    /// Fails if mail could not be stored for want of space, or of a standby.
+    fn check_writable(&self) -> Result;
+}
+
+/// When the disk last refused a write.
+#[derive(Default)]
+pub(crate) struct DiskFailure(Mutex<Option<Instant>>);
+
+impl DiskFailure {
+    pub(crate) fn note(&self) {
+        *self.0.lock() = Some(Instant::now());
+    }
+
+    pub(crate) fn check(&self, doing: &str) -> Result {
+        let is_recent = self.0.lock().is_some_and(|at| at.elapsed() < STORE_FAILURE_MEMORY_SECONDS.duration());
+        if is_recent { Err(Error::failed(doing, "the disk has just refused a write")) } else { Ok(()) }
+    }
+}

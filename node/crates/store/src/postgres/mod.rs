@@ -1,0 +1,301 @@
+//! A Node in PostgreSQL, which many processes write at once. Advisory locks stand in for SQLite's one writer.
+//! A handle holds a link only for the length of a transaction, so one that was lost is simply not used again.
+
+mod dialect;
+mod fault;
+mod link;
+mod migrate;
+mod queue;
+mod server;
+mod url;
+mod wire;
+
+use crate::{
+    backend::{Backend, Company, Durability, Header, Lock, Purpose},
+    bell::{Bell, Lane},
+    cells::{Arguments, Cells, Row, Stored},
+    format, rows,
+    sqlite::Sqlite,
+};
+use budgets::{
+    POSTGRES_ANSWER_SECONDS, POSTGRES_IDLE_WRITE_SECONDS, POSTGRES_MIGRATION_SECONDS, POSTGRES_STANDBY_SECONDS,
+};
+use fault::Fault;
+use link::Link;
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result},
+};
+use queue::Queue;
+use server::Server;
+use std::{cell::RefCell, collections::HashSet, ops::ControlFlow, path::Path, sync::Arc};
+
+const HEADER: &str = "
+    SELECT format, (SELECT coalesce(max(generation), 0) FROM vault_keys),
+        (extract(epoch FROM clock_timestamp()) * 1000)::bigint
+    FROM stored_format";
+
+/// Such a commit goes on waiting after its client has given up, so any process can see it.
+const WAITING_FOR_A_STANDBY: &str = "
+    SELECT pid::bigint FROM pg_stat_activity
+    WHERE datname = current_database() AND wait_event = 'SyncRep'
+        AND extract(epoch FROM clock_timestamp() - query_start)::bigint >= ?1";
+
+/// What triggers and sequences would have kept, had the rows not come all at once. The planner learns their numbers.
+const AFTER_LOADING: &str = "
+    SET LOCAL enable_seqscan = on;
+    ANALYZE cases, messages, runs, sends, events, jobs;
+    INSERT INTO tallies (counted, name, mailbox_id, count)
+    SELECT 'messages', '', mailbox_id, count(*) FROM messages GROUP BY 3
+    UNION ALL SELECT 'cases_held', assignee_id, mailbox_id, count(*) FROM cases WHERE assignee_id IS NOT NULL GROUP BY 2, 3
+    UNION ALL SELECT 'runs', state, mailbox_id, count(*) FROM runs GROUP BY 2, 3
+    UNION ALL SELECT 'sends', s.state, c.mailbox_id, count(*) FROM sends s JOIN cases c ON c.id = s.case_id GROUP BY 2, 3;
+    SELECT setval('case_numbers', max(number)) FROM cases;
+    SELECT setval(pg_get_serial_sequence('message_contents', 'seq'), max(seq)) FROM message_contents";
+
+pub(crate) struct Postgres {
+    server: Arc<Server>,
+    /// The open transaction's. It is given up at the first fault, since the server has then undone everything.
+    link: RefCell<Option<Link>>,
+    to_announce: RefCell<Vec<Lane>>,
+    /// The locks that the open transaction need not ask for again.
+    held: RefCell<HashSet<String>>,
+}
+
+impl Postgres {
+    /// Brings the database to this release's format. `None` if it has no tables, and `may_create` is false.
+    pub(crate) fn open(url: &str, may_create: bool) -> Result<Option<Self>> {
+        let server = Arc::new(Server::new(url)?);
+        let (mut link, stored_format) = server.take(migrate::stored_format)?;
+        let is_wanted = stored_format > 0 || may_create;
+        if is_wanted
+            && stored_format < format::FORMAT
+            && let Err(fault) = migrate::apply(&mut link)
+        {
+            return Err(server.give_up(link, &fault));
+        }
+        server.put_back(link);
+        format::require_known(stored_format)?;
+        Ok(is_wanted.then(|| Self::on(server)))
+    }
+
+    fn on(server: Arc<Server>) -> Self {
+        Self { server, link: RefCell::default(), to_announce: RefCell::default(), held: RefCell::default() }
+    }
+
+    fn with_link(&self, work: impl FnOnce(&mut Link) -> Result<(), Fault>) -> Result {
+        let mut link =
+            self.link.take().ok_or_else(|| Error::failed("using PostgreSQL", "the transaction is not open"))?;
+        if let Err(fault) = work(&mut link) {
+            return Err(self.server.give_up(link, &fault));
+        }
+        self.link.replace(Some(link));
+        Ok(())
+    }
+
+    fn with_queue(&self, work: impl FnOnce(&mut Queue)) -> Result {
+        self.with_link(|link| {
+            work(&mut link.waiting);
+            Ok(())
+        })
+    }
+
+    fn commit(&self) -> Result {
+        self.with_link(|link| {
+            link.queue("COMMIT", &[]);
+            link.flush()?;
+            // Inside the transaction, a NOTIFY would make all commits take turns.
+            for lane in self.to_announce.take() {
+                link.say_last(&format!("NOTIFY {}, '{} {}'", channel(link), self.server.signature, lane as usize));
+            }
+            Ok(())
+        })?;
+        self.link.take().into_iter().for_each(|link| self.server.put_back(link));
+        Ok(())
+    }
+}
+
+/// One round trip. The header is its own statement, so that it sees what was committed while the lock was waited for.
+fn begin(link: &mut Link, purpose: Purpose) -> Result<Option<(u32, u32, Time)>, Fault> {
+    match purpose {
+        Purpose::Read => link.queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", &[]),
+        Purpose::Write(company, durability) => {
+            link.queue("BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE", &[]);
+            if durability == Durability::Lazy {
+                link.queue("SET LOCAL synchronous_commit = off", &[]);
+            }
+            let lock =
+                if company == Company::Shared { "pg_advisory_xact_lock_shared" } else { "pg_advisory_xact_lock" };
+            link.queue(
+                &format!("SELECT {lock}(?1), set_config('idle_in_transaction_session_timeout', ?2, true)"),
+                &[&link.key(migrate::NODE_LOCK), &format!("{}s", POSTGRES_IDLE_WRITE_SECONDS.value())],
+            );
+        }
+    }
+    let mut header = None;
+    link.queue(HEADER, &[]);
+    link.exchange(&mut |row| {
+        header = Stored::read(&mut Cells::new(row)).ok();
+        ControlFlow::Continue(())
+    })?;
+    Ok(header)
+}
+
+fn channel(link: &Link) -> String {
+    format!("mailda_{:x}", link.key("bell"))
+}
+
+impl Backend for Postgres {
+    fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result {
+        let (link, header) = self.server.take(|link| begin(link, purpose))?;
+        *self.link.borrow_mut() = Some(link);
+        let _unless_committed = Rollback(self);
+        let (stored_format, key_generation, now) =
+            header.ok_or_else(|| Error::damaged("the database", "it does not say its stored format"))?;
+        format::require_known(stored_format)?;
+        work(Header { key_generation, now })?;
+        if purpose == Purpose::Read { Ok(()) } else { self.commit() }
+    }
+
+    fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result {
+        self.with_queue(Queue::begin_savepoint)?;
+        let mut unless_kept = EndSavepoint { postgres: self, is_kept: false };
+        work().inspect(|()| unless_kept.is_kept = true)
+    }
+
+    fn execute(&self, sql: &str, arguments: Arguments) -> Result {
+        self.with_link(|link| {
+            link.queue(sql, arguments);
+            if link.is_full() { link.flush() } else { Ok(()) }
+        })
+    }
+
+    fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result {
+        let mut visited = Ok(());
+        self.with_link(|link| {
+            link.queue(sql, arguments);
+            link.exchange(&mut |row| {
+                visited = visit(row);
+                if visited.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            })
+        })?;
+        visited
+    }
+
+    fn has_many_writers(&self) -> bool {
+        true
+    }
+
+    fn lock(&self, lock: Lock) -> Result {
+        let name = match lock {
+            Lock::Mailbox(id) => id.to_string(),
+            Lock::User(id) => id.into(),
+            Lock::Allowance(address) => format!("allowance {address}"),
+            Lock::Index => "index".into(),
+            Lock::Traffic => "traffic".into(),
+            Lock::AuditChain => "audit".into(),
+        };
+        self.with_link(|link| {
+            let key = link.key(&name);
+            if self.held.borrow_mut().insert(name) {
+                link.queue("SELECT pg_advisory_xact_lock(?1)", &[&key]);
+            }
+            Ok(())
+        })
+    }
+
+    fn announce(&self, lane: Lane) {
+        self.to_announce.borrow_mut().push(lane);
+    }
+
+    fn listen(&self, bell: &Bell) -> Result {
+        let mut link = self.server.connect()?;
+        let mut listen = || -> Result<(), Fault> {
+            link.script(&format!("LISTEN {}", channel(&link)), POSTGRES_ANSWER_SECONDS.duration())?;
+            loop {
+                let heard = link.notification()?;
+                let from_another = heard.split_once(' ').filter(|(signature, _)| *signature != self.server.signature);
+                let lane = from_another.and_then(|(_, lane)| Lane::ALL.get(lane.parse::<usize>().ok()?));
+                lane.into_iter().for_each(|lane| bell.ring(*lane));
+            }
+        };
+        listen().map_err(|fault| self.server.give_up(link, &fault))
+    }
+
+    fn another_connection(&self) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(Self::on(self.server.clone())))
+    }
+
+    fn missing_from_schema(&self) -> Result<Vec<String>> {
+        Ok(migrate::missing(&rows::all(self, migrate::PARTS, &[])?))
+    }
+
+    fn copy_to(&self, path: &Path) -> Result {
+        let copy = Sqlite::open(path)?;
+        let write = Purpose::Write(Company::None, Durability::Synced);
+        self.transaction(Purpose::Read, &mut |_| copy.transaction(write, &mut |_| copy.load(self)))
+    }
+
+    fn load(&self, source: &dyn Backend) -> Result {
+        self.execute("SET LOCAL mailda.loading = 'on'", &[])?;
+        rows::copy(&Sqlite::private()?.tables()?, source, self)?;
+        self.with_link(|link| link.script(AFTER_LOADING, POSTGRES_MIGRATION_SECONDS.duration()))
+    }
+
+    fn size(&self) -> Result<u64> {
+        let sql = "SELECT pg_total_relation_size(oid) FROM pg_class WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace";
+        Ok(rows::all::<u64>(self, sql, &[])?.iter().sum())
+    }
+
+    /// The planner's statistics hold samples of each column, so they are taken anew.
+    fn scrub(&self, rewrites: bool) -> Result {
+        let tables = Vec::from_iter(Sqlite::private()?.tables()?.into_iter().map(|table| table.name));
+        let tables = Vec::from_iter(tables.into_iter().filter(|name| !name.starts_with("search_words_"))).join(", ");
+        let vacuum = format!("VACUUM (FULL {rewrites}, ANALYZE) {tables}");
+        let (mut link, _) = self.server.take(migrate::stored_format)?;
+        if let Err(fault) = link.script(&vacuum, POSTGRES_MIGRATION_SECONDS.duration()) {
+            return Err(self.server.give_up(link, &fault));
+        }
+        self.server.put_back(link);
+        Ok(())
+    }
+
+    fn check_writable(&self) -> Result {
+        const DOING: &str = "writing to PostgreSQL";
+        self.server.disk_failure.check(DOING)?;
+        if rows::all::<i64>(self, WAITING_FOR_A_STANDBY, &[&POSTGRES_STANDBY_SECONDS.value()])?.is_empty() {
+            return Ok(());
+        }
+        Err(Error::failed(DOING, "commits are waiting for a synchronous standby").advising(fault::NO_STANDBY))
+    }
+}
+
+/// Undoes a transaction that still has its link, on a panic too.
+struct Rollback<'a>(&'a Postgres);
+
+impl Drop for Rollback<'_> {
+    fn drop(&mut self) {
+        self.0.to_announce.take();
+        self.0.held.take();
+        if let Some(mut link) = self.0.link.take() {
+            link.say_last("ROLLBACK");
+            self.0.server.put_back(link);
+        }
+    }
+}
+
+/// Ends a savepoint, on a panic too.
+struct EndSavepoint<'a> {
+    postgres: &'a Postgres,
+    is_kept: bool,
+}
+
+impl Drop for EndSavepoint<'_> {
+    fn drop(&mut self) {
+        if !self.is_kept {
+            // Undoing lets go of the locks that were taken inside.
+            self.postgres.held.take();
+        }
+        _ = self.postgres.with_queue(|queue| queue.end_savepoint(self.is_kept));
+    }
+}

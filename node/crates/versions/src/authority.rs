@@ -1,0 +1,81 @@
+//! A Butler's authority: its frozen ceiling, within its live grants, within its publisher's live grants.
+
+use butler_ast::{Capability, wording::quote};
+use contract::Relation;
+use mailda_base::error::{Result, forbidden, no_such};
+use mailda_directory::{
+    Principal, grants,
+    grants::Relations,
+    mailboxes,
+    mailboxes::{BY_KEYS, Mailbox},
+    shell_word,
+};
+use mailda_store::Tx;
+
+pub struct Authority<'a> {
+    pub ceiling: &'a [Capability],
+    pub butler: &'a Principal,
+    pub publisher: &'a Principal,
+}
+
+impl Authority<'_> {
+    /// The mailbox, if all three terms allow `wanted` on it. It costs one query, and a refusal names the missing term.
+    pub fn require(&self, tx: &Tx, mailbox: &str, wanted: Relation) -> Result<Mailbox> {
+        let terms = self.load(tx, mailbox)?;
+        self.judge(&terms, wanted).map(|()| terms.0)
+    }
+
+    /// Requires that it may see the mailbox's cases, and says whether it may read their content too.
+    pub fn require_sight(&self, tx: &Tx, mailbox: &str) -> Result<bool> {
+        let terms = self.load(tx, mailbox)?;
+        self.judge(&terms, Relation::MetadataRead).map(|()| self.judge(&terms, Relation::ContentRead).is_ok())
+    }
+
+    fn judge(&self, (mailbox, own, sponsor): &(Mailbox, Relations, Relations), wanted: Relation) -> Result {
+        let (name, address) = (quote(&self.butler.name), &mailbox.address);
+        let is_declared =
+            |line: &Capability| grants::implies(line.action.into(), wanted) && mailbox.has_address(&line.mailbox);
+        if !self.ceiling.iter().any(is_declared) {
+            let what = format!("this version of {name} does not declare `{wanted}` on {address}");
+            return Err(forbidden(
+                "capability_not_declared",
+                what,
+                "No grant can widen a published ceiling.",
+                "Add it to `capabilities`, and publish again.",
+            ));
+        }
+        if !own.allows(wanted) {
+            let (what, fix) = (
+                format!("{name} has not been granted `{wanted}` on {address}"),
+                grants::command(&self.butler.name, wanted, address),
+            );
+            return Err(forbidden("butler_not_granted", what, "Declaring a capability does not grant it.", fix));
+        }
+        if !sponsor.allows(wanted) {
+            let what = format!("{}, who published {name}, does not hold `{wanted}` on {address}", self.publisher.name);
+            let fix = format!(
+                "Have an administrator who holds it run `mailda butler adopt {}`. Or, unless the publisher is disabled, run `{}`.",
+                shell_word(&self.butler.name),
+                grants::command(&self.publisher.name, wanted, address)
+            );
+            return Err(forbidden("sponsor_lacks_it", what, "A Butler can never do more than its publisher can.", fix));
+        }
+        Ok(())
+    }
+
+    /// Whether both live terms allow it, whatever the ceiling says.
+    pub fn is_granted(&self, tx: &Tx, mailbox: &str, wanted: Relation) -> Result<bool> {
+        let (_, own, sponsor) = self.load(tx, mailbox)?;
+        Ok(own.allows(wanted) && sponsor.allows(wanted))
+    }
+
+    fn load(&self, tx: &Tx, mailbox: &str) -> Result<(Mailbox, Relations, Relations)> {
+        let held = "SELECT json_group_array(relation) FROM grants WHERE mailbox_id = m.id AND principal_id";
+        let columns = Mailbox::COLUMNS;
+        let sql = format!("SELECT {columns}, ({held} = ?4), ({held} = ?5) FROM mailboxes m WHERE {BY_KEYS}");
+        let [given, ascii, unicode] = mailboxes::keys(mailbox);
+        tx.steady_rows(&sql, &[&given, &ascii, &unicode, &self.butler.id, &self.publisher.id])?
+            .pop()
+            .ok_or_else(|| no_such("mailbox", mailbox))
+    }
+}

@@ -1,0 +1,90 @@
+//! Templates as they are stored: a Butler's wording, and staff's saved reply.
+
+use crate::written;
+use butler_ast::wording::{did_you_mean, list, quote};
+use contract::DocumentKind;
+use mailda_base::error::{Result, invalid, no_such};
+use mailda_directory::mailboxes::Mailbox;
+use mailda_language::template::Template;
+use mailda_store::Tx;
+use std::collections::BTreeSet;
+
+written! {
+    /// A subject and a text, with `${…}` over `event` and `params`.
+    Saved {
+        /// The mailboxes whose members and Butlers may use it.
+        pub mailboxes: Vec<String>,
+        /// What whoever uses it must give.
+        #[serde(default)]
+        pub params: Vec<String>,
+        /// By default, `Re: ${event.subject}`.
+        subject: Option<String>,
+        /// The text.
+        pub body: String,
+    }
+}
+
+impl Saved {
+    pub fn subject(&self) -> &str {
+        self.subject.as_deref().unwrap_or("Re: ${event.subject}")
+    }
+
+    pub fn compile(&self) -> Template {
+        Template::compile(self.subject(), &self.body, &self.params, true).0
+    }
+
+    pub fn is_for(&self, mailbox: &Mailbox) -> bool {
+        self.mailboxes.iter().any(|name| mailbox.has_address(name))
+    }
+
+    pub fn require_params<'a>(&self, given: impl Iterator<Item = &'a str>) -> Result {
+        let (given, declared) =
+            (BTreeSet::from_iter(given), BTreeSet::from_iter(self.params.iter().map(String::as_str)));
+        let (fault, hint) = match (given.difference(&declared).next(), declared.difference(&given).next()) {
+            (Some(stray), _) => {
+                (format!("has no parameter {}", quote(stray)), did_you_mean(stray, declared.iter().copied()))
+            }
+            (_, Some(lacking)) => (format!("needs {}", quote(lacking)), String::new()),
+            _ => return Ok(()),
+        };
+        let takes = if declared.is_empty() { "none".into() } else { list(declared) };
+        let what = format!("the template `{}` {fault}", self.metadata.name);
+        Err(invalid(
+            "E_TEMPLATE_PARAMS",
+            what,
+            "A reply must not leave with a hole in it.",
+            format!("{hint}It takes {takes}."),
+        ))
+    }
+}
+
+pub fn all(tx: &Tx) -> Result<Vec<Saved>> {
+    super::all_live(tx, DocumentKind::Template)
+}
+
+/// `NAME` is the live version and `NAME@4` another. Either way, it is the live one that says who may use it.
+pub fn usable(tx: &Tx, reference: &str, mailbox: &Mailbox) -> Result<Saved> {
+    let (name, number) = reference.split_once('@').map_or((reference, None), |(name, number)| (name, Some(number)));
+    let live = super::live(tx, DocumentKind::Template, name)?.map(|(_, source)| source.parse::<Saved>()).transpose()?;
+    let found = match (live.filter(|live| live.is_for(mailbox)), number.map(str::parse)) {
+        (Some(_), Some(Ok(number))) => {
+            super::version(tx, DocumentKind::Template, name, number)?.map(|source| source.parse()).transpose()?
+        }
+        (live, None) => live,
+        _ => None,
+    };
+    found.ok_or_else(|| no_such("template", reference))
+}
+
+/// Makes the live text stand for an older version too. It is for a sandbox, which has no history.
+pub fn stand_in(tx: &Tx, reference: &str) -> Result {
+    let Some((name, Ok(number))) = reference.split_once('@').map(|(name, number)| (name, number.parse::<u32>())) else {
+        return Ok(());
+    };
+    tx.execute(
+        "INSERT INTO documents (kind, name, version, is_live, published_by, published_at, source_format, source_text)
+         SELECT kind, name, ?3, 0, published_by, published_at, source_format, source_text FROM documents
+         WHERE kind = ?1 AND name = ?2 AND is_live = 1 ON CONFLICT DO NOTHING",
+        &[&DocumentKind::Template, &name, &number],
+    )
+}

@@ -1,0 +1,286 @@
+//! What a version needs in order to run, and which of it is missing, each with the command that supplies it.
+
+use crate::frozen::{
+    connectors::Connector,
+    models::Model,
+    services::{Contact, Service},
+    templates,
+};
+use butler_ast::{
+    Butler, Step, v2,
+    v2::Event,
+    wording::{excerpt, list, quote},
+};
+use contract::{
+    Refusal, Relation,
+    response::{ButlerSummary, Missing, parts},
+};
+use mailda_base::error::{Error, Result, invalid};
+use mailda_directory::{
+    Principal, grants, grants::Relations, mailboxes, mailboxes::Mailbox, org, secrets, shell_word, users,
+};
+use mailda_language::{
+    lint,
+    lint::{
+        assignees,
+        assignees::{Assignee, Assignment},
+    },
+    program::Program,
+};
+use mailda_store::Tx;
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+/// What a Butler's text asks of a Node.
+pub struct Needs {
+    pub trigger: String,
+    /// `None` for `mailda/v1`.
+    pub event: Option<Event>,
+    pub priority: u64,
+    /// What it names of other documents, each after its node.
+    references: Vec<(usize, Reference)>,
+    /// Each declared relation, after its mailbox's address.
+    pub ceiling: BTreeSet<(String, Relation)>,
+    writes_mail: bool,
+    asks_approval: bool,
+    org_keys: Vec<String>,
+    assignments: BTreeSet<Assignment>,
+}
+
+enum Reference {
+    /// With the parameters that it is given.
+    Template(String, Vec<String>),
+    /// With its value, if that is known in advance.
+    Field(String, Option<String>),
+    /// After the field that names it.
+    Service(&'static str, v2::Service, String),
+    /// A connector, its operation, and the names given as `target` and as `input`.
+    Operation(String, String, [Vec<String>; 2]),
+}
+
+/// A reference that the mailbox does not meet, and its path in the graph.
+pub struct Unmet {
+    pub refusal: Refusal,
+    pub path: Vec<String>,
+}
+
+impl Needs {
+    pub fn of(checked: Butler) -> Self {
+        let (program, _) = Program::compile(checked);
+        let butler = &program.butler;
+        let mut references = Vec::new();
+        for (index, node) in butler.nodes().iter().enumerate() {
+            let names = |given: &[(String, String)]| given.iter().map(|(name, _)| name.clone()).collect();
+            references.extend(
+                node.services()
+                    .into_iter()
+                    .map(|(key, service, name)| (index, Reference::Service(key, service, name.into()))),
+            );
+            match &node.step {
+                Step::ConnectorCall { connector, operation, target, input, .. } => references.push((
+                    index,
+                    Reference::Operation(connector.clone(), operation.clone(), [names(target), names(input)]),
+                )),
+                Step::TemplateRender { template, with, .. } => {
+                    references.push((index, Reference::Template(template.clone(), names(with))))
+                }
+                Step::CaseUpsert { fields, .. } => references.extend(fields.iter().map(|(name, value)| {
+                    (index, Reference::Field(name.clone(), Some(value.clone()).filter(|value| !value.contains("${"))))
+                })),
+                _ => {}
+            }
+        }
+        Self {
+            event: (!program.is_v1()).then_some(butler.trigger().event),
+            priority: butler.trigger().priority,
+            references,
+            trigger: butler.trigger_mailbox().into(),
+            ceiling: butler.capabilities().iter().map(|line| (line.mailbox.clone(), line.action.into())).collect(),
+            writes_mail: butler
+                .nodes()
+                .iter()
+                .any(|node| matches!(node.step, Step::Draft { .. } | Step::Forward { .. })),
+            asks_approval: butler.nodes().iter().any(|node| matches!(node.step, Step::ApprovalRequest { .. })),
+            org_keys: lint::required_org_keys(&program).into_iter().map(String::from).collect(),
+            assignments: assignees::known_in_advance(&program),
+        }
+    }
+
+    /// A draft has no publisher yet.
+    pub fn missing(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
+        let values = org::current(tx)?;
+        let mut missing = self.missing_authority(tx, butler, publisher)?;
+        let unset = self.org_keys.iter().filter(|key| org::get(&values, key).is_none());
+        missing.extend(unset.map(|key| lack(format!("`org.{key}` is not set"), format!("mailda org set {key} VALUE"))));
+        missing.extend(self.missing_members(tx, butler, &values)?);
+        if let Some(mailbox) = Mailbox::find(tx, &self.trigger)? {
+            missing.extend(
+                self.unmet_by_documents(tx, &mailbox)?
+                    .into_iter()
+                    .map(|Unmet { refusal, .. }| lack(refusal.what, refusal.fix)),
+            );
+            for (_, reference) in &self.references {
+                if let Reference::Service(_, service, name) = reference {
+                    missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default());
+                }
+            }
+            missing.dedup();
+            if self.asks_approval && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty() {
+                missing.push(lack(
+                    format!("nobody may decide its approvals in {}", mailbox.address),
+                    grants::command("EMAIL", Relation::ApprovalDecide, &mailbox.address),
+                ));
+            }
+        }
+        Ok(missing)
+    }
+
+    pub fn templates(&self) -> impl Iterator<Item = &str> {
+        self.references.iter().filter_map(|(_, reference)| {
+            if let Reference::Template(name, _) = reference { Some(name.as_str()) } else { None }
+        })
+    }
+
+    pub fn unmet_by_documents(&self, tx: &Tx, mailbox: &Mailbox) -> Result<Vec<Unmet>> {
+        let mut unmet = Vec::new();
+        for (node, reference) in &self.references {
+            let (outcome, keys) = match reference {
+                Reference::Template(name, params) => (require_template(tx, mailbox, name, params), vec!["template"]),
+                Reference::Service(key, service, name) => {
+                    (require_service(tx, mailbox, *service, name).map(drop), vec![*key])
+                }
+                Reference::Operation(name, operation, [target, input]) => {
+                    let fits = |connector: Connector| {
+                        connector.operation(operation)?.require_sides(target.iter(), input.iter())
+                    };
+                    (Connector::live(tx, name)?.map_or(Ok(()), fits), vec!["operation"])
+                }
+                Reference::Field(name, None) => (mailbox.profile.0.field(name).map(drop), vec!["fields", name]),
+                Reference::Field(name, Some(value)) => {
+                    (mailbox.profile.0.read_field(name, value).map(drop), vec!["fields", name])
+                }
+            };
+            match outcome {
+                Err(Error::Refused(refusal)) => unmet.push(Unmet {
+                    refusal: *refusal,
+                    path: ["nodes", &node.to_string()].into_iter().chain(keys).map(String::from).collect(),
+                }),
+                outcome => outcome?,
+            }
+        }
+        Ok(unmet)
+    }
+
+    fn missing_authority(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
+        let (mut missing, mut holders) = (Vec::new(), vec![Principal::named(tx, &butler.name)?]);
+        match publisher.map(|email| users::find(tx, email)).transpose()?.flatten() {
+            // No grant can be given to them.
+            Some(user) if user.disabled && !self.ceiling.is_empty() => missing.push(lack(
+                format!("its publisher, {}, is disabled", user.email),
+                format!("mailda butler adopt {}", shell_word(&butler.name)),
+            )),
+            user => holders.extend(user.as_ref().map(Principal::from)),
+        }
+        for (address, relation) in &self.ceiling {
+            let Some(mailbox) = Mailbox::find(tx, address)? else {
+                let fix = format!("mailda mailbox add {}", shell_word(address));
+                missing.push(lack(format!("there is no mailbox {address}"), fix));
+                continue;
+            };
+            for holder in &holders {
+                if !Relations::of(tx, &holder.id, mailbox.id)?.allows(*relation) {
+                    let who =
+                        if holder.is_user() { format!("its publisher, {},", holder.name) } else { "the Butler".into() };
+                    let fix = grants::command(&holder.name, *relation, address);
+                    missing.push(lack(format!("{who} lacks `{relation}` on {address}"), fix));
+                }
+            }
+            if let (true, Relation::SendPropose, Err(ambiguous)) = (self.writes_mail, relation, mailbox.sender()) {
+                let refusal = ambiguous.into_refusal();
+                missing.push(lack(refusal.what, refusal.fix));
+            }
+        }
+        Ok(missing)
+    }
+
+    /// One for each assignment that would be refused, since none of the people whom it names works the mailbox.
+    fn missing_members(&self, tx: &Tx, butler: &ButlerSummary, values: &Value) -> Result<Vec<Missing>> {
+        let Some(mailbox) = Mailbox::find(tx, &self.trigger)? else { return Ok(Vec::new()) };
+        let members = grants::holders(tx, mailbox.id, Relation::SendPropose)?.into_iter();
+        let eligible: BTreeSet<_> =
+            members.flat_map(|member| [member.id, member.name]).chain([butler.id.to_string()]).collect();
+        let mut missing = Vec::new();
+        for names in self.assignments.iter().filter_map(|assignment| names(assignment, values)) {
+            if let Some(first) = names.first()
+                && !names.iter().any(|name| eligible.contains(&mailboxes::key(name)))
+            {
+                let what =
+                    format!("it assigns cases to {}, but no such user works {}", list(names.clone()), self.trigger);
+                missing.push(lack(what, how_to_make_a_member(tx, first, &self.trigger)?));
+            }
+        }
+        Ok(missing)
+    }
+}
+
+fn require_template(tx: &Tx, mailbox: &Mailbox, name: &str, params: &[String]) -> Result {
+    match templates::usable(tx, name, mailbox) {
+        Err(Error::Refused(_)) => {
+            let what = format!("{} has no template {}", mailbox.address, quote(name));
+            Err(invalid(
+                "E_NO_SUCH_TEMPLATE",
+                what,
+                "The Butler fills it in.",
+                "Apply that Template with it, and list the mailbox under `mailboxes`.",
+            ))
+        }
+        found => found?.require_params(params.iter().map(String::as_str)),
+    }
+}
+
+/// Gives the secrets that it lacks.
+fn require_service(tx: &Tx, mailbox: &Mailbox, service: v2::Service, name: &str) -> Result<Vec<Missing>> {
+    match service {
+        v2::Service::Contact => unset_secrets(tx, &Contact::usable(tx, name, mailbox)?),
+        v2::Service::Connector => unset_secrets(tx, &Connector::usable(tx, name, mailbox)?),
+        _ => unset_secrets(tx, &Model::usable(tx, name, mailbox)?),
+    }
+}
+
+pub fn unset_secrets(tx: &Tx, service: &impl Service) -> Result<Vec<Missing>> {
+    let set = secrets::list(tx)?;
+    let unset = service
+        .endpoint()
+        .into_iter()
+        .flat_map(|endpoint| endpoint.secrets())
+        .filter(|name| set.iter().all(|secret| secret.name != *name));
+    Ok(unset.map(|name| lack(format!("the secret `{name}` is not set"), format!("mailda secret set {name}"))).collect())
+}
+
+fn lack(what: String, fix: String) -> Missing {
+    parts::Missing { what, fix }.into()
+}
+
+/// `None` if an `org` value in it is not set, or is neither text nor a list of texts.
+fn names<'a>(assignment: &'a Assignment, values: &'a Value) -> Option<Vec<&'a str>> {
+    let mut names = Vec::new();
+    for assignee in assignment {
+        match assignee {
+            Assignee::Named(name) => names.push(name.as_str()),
+            Assignee::OrgKey(key) => match org::get(values, key)? {
+                Value::Array(members) => names.extend(members.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?),
+                value => names.push(value.as_str()?),
+            },
+        }
+    }
+    Some(names)
+}
+
+fn how_to_make_a_member(tx: &Tx, name: &str, mailbox: &str) -> Result<String> {
+    if !name.contains('@') {
+        return Ok(format!("Name a member by their address: `mailda grant list --mailbox {}`", shell_word(mailbox)));
+    }
+    let grant = grants::command(&excerpt(name), Relation::SendPropose, mailbox);
+    let is_user = users::find(tx, name)?.is_some_and(|user| !user.disabled);
+    Ok(if is_user { grant } else { format!("mailda user add {} && {grant}", shell_word(&excerpt(name))) })
+}

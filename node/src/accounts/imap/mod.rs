@@ -1,8 +1,0 @@
-//! An IMAP4rev1 client (RFC 3501). `imap-proto` parses each response. The clients built on it hold a whole response
-//! however large, and cannot be woken while they wait, so the socket and the framing are here.
-
-pub(crate) mod folders;
-pub(crate) mod session;
-mod signing_in;
-pub(crate) mod socket;
-mod wire;
