@@ -1,69 +1,15 @@
-//! The Node, tested through its public interface and its binary. One test binary, since each would link the whole crate.
+//! The Node, tested through its public interface and its binary. They share one test binary.
+//! Several would each have to link every crate.
 #![cfg(feature = "cli")]
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod support;
 
-mod agents;
-mod answering;
-mod api;
-mod approvals;
-mod audit;
-mod authoring;
-mod authority;
-mod browser;
-mod bursts;
-mod calls;
-mod casework;
-mod command_line;
-mod composing;
-mod console;
-mod console_admin;
-mod console_work;
-mod cost;
-mod documents;
-mod durability;
-mod editors;
-mod erasing;
-mod expressions;
-mod forwards;
-mod fuzzing;
-mod hosted;
-mod hosted_faults;
-mod hosted_sign_in;
-mod imap_servers;
-mod importing;
-mod jobs;
-mod key_file;
-mod limits;
-mod listeners;
-mod mail;
-mod mail_addresses;
-mod mail_text;
-mod mail_wrapped;
-mod mcp;
-mod metrics;
-mod models;
-mod nodes;
-mod notices;
-mod outages;
-mod policies;
-mod postgres_links;
-mod postgres_sharing;
-mod publishing;
-mod regrouping;
-mod relay;
-mod reply_addresses;
-mod reports;
-
-mod restoring;
-mod retaining;
-mod searching;
-mod sending;
-mod signing_in;
-mod steps;
-mod stored_format;
-mod triggers;
-mod trust;
-mod turns;
-mod versions;
+mod accounts;
+mod butlers;
+mod channels;
+mod desk;
+mod inbound;
+mod language;
+mod outbound;
+mod storage;

@@ -226,7 +226,7 @@ fn spent_by_last_step(last: &Value) -> u64 {
 
 #[test]
 fn each_node_of_v2_stays_within_its_price() {
-    let ask = |kind, fields| optional(crate::models::ask(kind, fields));
+    let ask = |kind, fields| optional(crate::butlers::models::ask(kind, fields));
     let steps = [
         json!({"label": {"add": ["c", "d"], "remove": ["a", "b"]}}),
         json!({"case.note": {"text": "x", "notify": [ANA, BEN]}}),

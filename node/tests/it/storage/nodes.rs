@@ -14,7 +14,7 @@ fn the_worked_example_assigns_drafts_waits_and_finishes() {
     office.org("rota.on_call", json!(ANA));
     let drafted = office
         .node
-        .call(ButlerDraft::new(include_str!("../sales-enquiries.yaml").replace("enquiries@", "help@")))
+        .call(ButlerDraft::new(include_str!("../../sales-enquiries.yaml").replace("enquiries@", "help@")))
         .unwrap();
     assert!(office.call::<ButlerPublish>(json!({"name": drafted.name, "grant": true})).runnable);
     let delivery = office.deliver("mira");

@@ -100,7 +100,7 @@ fn a_published_version_runs_though_its_patterns_are_now_over_the_limit() {
 
 #[test]
 fn lint_finds_each_planted_mistake_on_its_line() {
-    let source = include_str!("../mistakes.yaml");
+    let source = include_str!("../../mistakes.yaml");
     let planted: Vec<_> = (1..)
         .zip(source.lines())
         .filter_map(|(line, text)| Some((Some(line), text.split_once("# expect ")?.1)))

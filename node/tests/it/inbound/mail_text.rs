@@ -1,6 +1,6 @@
 //! The words of a message: character sets, flowed text, HTML and file names.
 
-use crate::{mail::read, support::*};
+use crate::{inbound::mail::read, support::*};
 use mailda::contract::request::MessageShow;
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! No token with a scope can make mail leave, or change who may do what.
 
-use crate::{api, support::*};
+use crate::{channels::api, support::*};
 use mailda::contract::{Access, CATALOGUE, Request, TokenScope, request::*};
 use serde_json::{Value, json};
 

@@ -1,7 +1,7 @@
 //! Mail inside S/MIME or `winmail.dat`. OpenSSL made the messages in `mail/wrapped`.
 
 use crate::{
-    mail::{corpus, read},
+    inbound::mail::{corpus, read},
     support::*,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};

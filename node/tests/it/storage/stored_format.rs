@@ -1,6 +1,6 @@
 //! What a release stored opens, whole, in every later one. A released fixture is never written again.
 
-use crate::{models::completion, sending::crash_while_sending, support::*};
+use crate::{butlers::models::completion, outbound::sending::crash_while_sending, support::*};
 use mailda::{
     Handover, Node,
     contract::{RunState, SendState, request::*, response::RunSummary},
@@ -100,10 +100,10 @@ fn format_1_is_restored_into_either_store_and_its_runs_go_on() {
 #[test]
 fn format_1_can_be_erased_from_and_reencrypted() {
     let office = opened("node/tests/format-1");
-    assert!(crate::erasing::on_disk(&office).contains("asleep@"));
+    assert!(crate::storage::erasing::on_disk(&office).contains("asleep@"));
     office.call::<VaultRotate>(json!({"reencrypt": true}));
-    assert_eq!(crate::erasing::erase(&office, "asleep").cases, 1);
-    assert!(!crate::erasing::on_disk(&office).contains("asleep"));
+    assert_eq!(crate::storage::erasing::erase(&office, "asleep").cases, 1);
+    assert!(!crate::storage::erasing::on_disk(&office).contains("asleep"));
     let messages = office.node.call(MessageList::new()).unwrap().items;
     assert!(
         messages.iter().all(|it| office.node.call(MessageShow::new(it.id)).unwrap().text.starts_with("Hello from"))

@@ -45,7 +45,7 @@ fn the_cookbook_passes_its_tests_and_draws_no_finding() {
 
 #[test]
 fn the_worked_example_has_its_cost_and_digest() {
-    let report = mailda::check(include_str!("../sales-enquiries.yaml"), Format::Yaml);
+    let report = mailda::check(include_str!("../../sales-enquiries.yaml"), Format::Yaml);
     let butler = report.butler().unwrap();
     assert_eq!(
         (butler.cost(), butler.ast_sha256()),
@@ -162,7 +162,7 @@ fn every_report_carries_the_same_findings() {
     let report = |flags: &str| mailda(&repository("node/tests"), &format!("check mistakes.yaml {flags}"), "");
     let (findings, sarif, github, text) =
         (report("--json").json(), report("--format sarif").json(), report("--format github").out, report(""));
-    expect_test::expect_file!["../mistakes.txt"].assert_eq(&text.out);
+    expect_test::expect_file!["../../mistakes.txt"].assert_eq(&text.out);
     assert_eq!((text.exit, github.lines().count(), report("--ast-only").exit), (1, 6, 0));
     for ((finding, result), annotation) in findings["findings"]
         .as_array()

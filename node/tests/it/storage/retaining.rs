@@ -1,6 +1,6 @@
 //! Holds, a mailbox's retention, and re-encryption.
 
-use crate::{erasing::*, support::*};
+use crate::{storage::erasing::*, support::*};
 use mailda::contract::request::*;
 use serde_json::{Value, json};
 
@@ -72,7 +72,7 @@ fn reencryption_leaves_nothing_under_an_old_key() {
     let (before, bystander) = (record(), office.folder.open());
     assert_eq!(office.call::<VaultRotate>(json!({"reencrypt": true})).notes, [""; 0]);
     let mut database = office.database();
-    for line in include_str!("../columns.txt").lines().filter(|line| !line.starts_with('#')) {
+    for line in include_str!("../../columns.txt").lines().filter(|line| !line.starts_with('#')) {
         let (table, columns) = line.split_once(':').unwrap();
         for column in columns.split_whitespace().filter(|column| column.ends_with("ciphertext")) {
             let keys = database

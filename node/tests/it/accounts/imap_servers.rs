@@ -21,7 +21,7 @@ struct Dovecot {
     tokens: TestSite,
 }
 
-const CONFIG: &str = include_str!("../dovecot.conf");
+const CONFIG: &str = include_str!("../../dovecot.conf");
 
 impl Dovecot {
     fn start() -> Self {

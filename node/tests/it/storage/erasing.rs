@@ -6,7 +6,7 @@ use serde_json::json;
 use std::collections::BTreeSet;
 
 /// Each table, with its columns that can hold something of a correspondent. All its others are after the bar.
-const COLUMNS: &str = include_str!("../columns.txt");
+const COLUMNS: &str = include_str!("../../columns.txt");
 
 fn classified() -> impl Iterator<Item = (&'static str, Vec<&'static str>, Vec<&'static str>)> {
     COLUMNS.lines().filter(|line| !line.starts_with('#')).map(|line| {

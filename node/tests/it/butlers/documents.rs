@@ -199,7 +199,7 @@ fn a_folder_is_read_as_people_save_it() {
 fn each_kind_has_a_schema_that_takes_its_documents() {
     let office = Office::new();
     let any = office.mailda("schema any").json();
-    expect_test::expect_file!["../../../docs/schemas/document.schema.json"].assert_eq(&format!("{any:#}\n"));
+    expect_test::expect_file!["../../../../docs/schemas/document.schema.json"].assert_eq(&format!("{any:#}\n"));
     for document in desk() {
         let own = office.mailda(&format!("schema {}", document["kind"].as_str().unwrap())).json();
         for schema in [&any, &own] {

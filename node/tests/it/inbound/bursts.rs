@@ -1,6 +1,6 @@
 //! On SQLite, mail in a burst is accepted from the intake log, before its commit. None may be lost, doubled or unseen.
 
-use crate::{erasing, support::*};
+use crate::{storage::erasing, support::*};
 use chacha20poly1305::{
     XChaCha20Poly1305,
     aead::{Aead, KeyInit, Payload},

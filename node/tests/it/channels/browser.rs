@@ -50,7 +50,7 @@ fn every_page_of_the_demo_fits_a_phone_and_passes_axe() {
         "/?view=archive",
         "/butler?name=sort",
     ];
-    for (number, path) in crate::console::LISTS.iter().chain(&cases).enumerate() {
+    for (number, path) in crate::channels::console::LISTS.iter().chain(&cases).enumerate() {
         browser.open(&format!("{}{path}", url.split("/demo/").next().unwrap()));
         browser.inspect(&format!("{number:02}{}", path.replace(|c: char| !c.is_alphanumeric(), "-")));
     }
@@ -179,7 +179,7 @@ fn a_reply_survives_other_buttons_a_reload_new_mail_and_an_ended_session() {
 fn hostile_html_runs_nothing_and_loads_nothing_until_asked() {
     let (office, site) = (Office::new(), TestSite::answering(&[(200, "")]));
     let server = office.serve("");
-    let html = crate::console::HOSTILE.replace("SITE", &site.url);
+    let html = crate::channels::console::HOSTILE.replace("SITE", &site.url);
     let filed = office.node.deliver(MIRA, HELP, format!("Content-Type: text/html\n\n{html}")).unwrap();
     let browser = signed_in(&office, &server, &format!("/cases/{}", filed.case_id));
     let inside = "document.querySelector('iframe').contentDocument";

@@ -1,6 +1,6 @@
 //! LMTP and SMTP, against the real server.
 
-use crate::{durability, support::*};
+use crate::{storage::durability, support::*};
 use mailda::contract::{RunState, SendState, request::*};
 use serde_json::json;
 use std::net::{TcpListener, TcpStream};

@@ -25,7 +25,7 @@ fn the_help_of_every_command_is_pinned() {
             )
         })
         .collect();
-    expect_test::expect_file!["../help.txt"].assert_eq(&help);
+    expect_test::expect_file!["../../help.txt"].assert_eq(&help);
 }
 
 #[test]

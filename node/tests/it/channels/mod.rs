@@ -1,0 +1,12 @@
+//! The command line, the API, the console and MCP.
+
+mod agents;
+mod api;
+mod browser;
+mod command_line;
+mod console;
+mod console_admin;
+mod console_work;
+mod mcp;
+mod metrics;
+mod signing_in;

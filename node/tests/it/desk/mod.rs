@@ -1,0 +1,6 @@
+//! Staff's work on cases.
+
+mod casework;
+mod regrouping;
+mod reports;
+mod searching;

@@ -1,0 +1,9 @@
+//! Mail that leaves: writing, gates, dispatch and notices.
+
+mod answering;
+mod composing;
+mod notices;
+mod outages;
+mod policies;
+mod relay;
+pub(crate) mod sending;

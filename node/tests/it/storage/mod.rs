@@ -1,0 +1,13 @@
+//! What a Node stores, and how it keeps, moves and erases it.
+
+mod audit;
+pub(crate) mod durability;
+pub(crate) mod erasing;
+mod jobs;
+mod key_file;
+mod nodes;
+mod postgres_links;
+mod postgres_sharing;
+mod restoring;
+mod retaining;
+mod stored_format;
