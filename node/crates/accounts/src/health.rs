@@ -41,7 +41,7 @@ pub fn outages(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Outage>> {
     tx.rows(
         &format!(
             "SELECT {} FROM account_services
-         WHERE mailbox_id = ?1 AND fault IS NOT NULL ORDER BY is_refused DESC, service",
+         WHERE mailbox_id = $1 AND fault IS NOT NULL ORDER BY is_refused DESC, service",
             Outage::COLUMNS
         ),
         &[&mailbox],
@@ -52,7 +52,7 @@ pub fn outages(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Outage>> {
 pub fn reset(tx: &Tx, mailbox: MailboxId) -> Result {
     [Service::Imap, Service::Smtp, Service::Tokens].iter().try_for_each(|service| {
         tx.execute(
-            "INSERT INTO account_services (mailbox_id, service) VALUES (?1, ?2) ON CONFLICT (mailbox_id, service)
+            "INSERT INTO account_services (mailbox_id, service) VALUES ($1, $2) ON CONFLICT (mailbox_id, service)
              DO UPDATE SET fault = NULL, is_refused = 0, failures = 0, retry_at = 0, turn_until = 0",
             &[&mailbox, service],
         )
@@ -62,7 +62,7 @@ pub fn reset(tx: &Tx, mailbox: MailboxId) -> Result {
 pub fn note_working(tx: &Tx, account: &Account, service: Service) -> Result {
     tx.execute(
         "UPDATE account_services SET fault = NULL, is_refused = 0, failures = 0, retry_at = 0
-         WHERE mailbox_id = ?1 AND service = ?2 AND fault IS NOT NULL",
+         WHERE mailbox_id = $1 AND service = $2 AND fault IS NOT NULL",
         &[&account.mailbox_id, &service],
     )
 }
@@ -86,8 +86,8 @@ pub(crate) fn note_fault(store: &Store, account: &Account, service: Service, fau
         };
         let retry_at = tx.now.plus(doubled(first.duration(), failures).min(most.duration()));
         tx.execute(
-            "UPDATE account_services SET fault = ?3, is_refused = ?4, failures = ?5, retry_at = ?6
-             WHERE mailbox_id = ?1 AND service = ?2",
+            "UPDATE account_services SET fault = $3, is_refused = $4, failures = $5, retry_at = $6
+             WHERE mailbox_id = $1 AND service = $2",
             &[&account.mailbox_id, &service, &fault.words, &is_refused, &failures, &retry_at],
         )?;
         if failures == 1 {

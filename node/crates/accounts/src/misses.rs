@@ -49,7 +49,7 @@ stored! {
     }
 }
 
-const SELECT: Select = Miss::COLUMNS.of("account_misses WHERE mailbox_id = ?1");
+const SELECT: Select = Miss::COLUMNS.of("account_misses WHERE mailbox_id = $1");
 
 impl Miss {
     pub fn save(&self, tx: &Tx, mailbox: MailboxId) -> Result {
@@ -58,33 +58,33 @@ impl Miss {
         let retry_at = reason.pause_after(*attempts).map(|pause| tx.now.plus(pause));
         tx.execute(
             "INSERT INTO account_misses (mailbox_id, role, uid, age, arrived_at, reason, attempts, missed_at, retry_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
-             ON CONFLICT (mailbox_id, role, uid) DO UPDATE SET reason = ?6, attempts = ?7, missed_at = ?8, retry_at = ?9",
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+             ON CONFLICT (mailbox_id, role, uid) DO UPDATE SET reason = $6, attempts = $7, missed_at = $8, retry_at = $9",
             &[&mailbox, role, uid, age, arrived_at, reason, attempts, &tx.now, &retry_at],
         )
     }
 }
 
 pub fn due(tx: &Tx, mailbox: MailboxId, most: u64) -> Result<Vec<Miss>> {
-    tx.rows(&format!("{SELECT} AND retry_at <= ?2 ORDER BY retry_at, uid LIMIT ?3"), &[&mailbox, &tx.now, &most])
+    tx.rows(&format!("{SELECT} AND retry_at <= $2 ORDER BY retry_at, uid LIMIT $3"), &[&mailbox, &tx.now, &most])
 }
 
 pub fn newest_since(tx: &Tx, mailbox: MailboxId, since: Time) -> Result<Option<Miss>> {
-    tx.row(&format!("{SELECT} AND missed_at >= ?2 ORDER BY arrived_at DESC, uid DESC LIMIT 1"), &[&mailbox, &since])
+    tx.row(&format!("{SELECT} AND missed_at >= $2 ORDER BY arrived_at DESC, uid DESC LIMIT 1"), &[&mailbox, &since])
 }
 
 pub fn count(tx: &Tx, mailbox: MailboxId) -> Result<u64> {
-    tx.one("SELECT count(*) FROM account_misses WHERE mailbox_id = ?1", &[&mailbox])
+    tx.one("SELECT count(*) FROM account_misses WHERE mailbox_id = $1", &[&mailbox])
 }
 
 /// When the oldest message that is still wanted arrived.
 pub fn oldest(tx: &Tx, mailbox: MailboxId, role: Role) -> Result<Option<Time>> {
-    let sql = "SELECT min(arrived_at) FROM account_misses WHERE mailbox_id = ?1 AND role = ?2 AND retry_at IS NOT NULL";
+    let sql = "SELECT min(arrived_at) FROM account_misses WHERE mailbox_id = $1 AND role = $2 AND retry_at IS NOT NULL";
     tx.one(sql, &[&mailbox, &role])
 }
 
 /// Forgets one, or with no UID all of a folder's.
 pub fn forget(tx: &Tx, mailbox: MailboxId, role: Role, uid: Option<u32>) -> Result {
-    let sql = "DELETE FROM account_misses WHERE mailbox_id = ?1 AND role = ?2 AND uid BETWEEN ?3 AND ?4";
+    let sql = "DELETE FROM account_misses WHERE mailbox_id = $1 AND role = $2 AND uid BETWEEN $3 AND $4";
     tx.execute(sql, &[&mailbox, &role, &uid.unwrap_or(0), &uid.unwrap_or(u32::MAX)])
 }

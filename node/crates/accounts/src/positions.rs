@@ -79,20 +79,20 @@ pub(crate) struct Renumbering {
 
 impl Position {
     pub fn all(tx: &Tx, mailbox: MailboxId) -> Result<Vec<(Role, Self)>> {
-        let sql = "SELECT role, position FROM account_folders WHERE mailbox_id = ?1 ORDER BY role";
+        let sql = "SELECT role, position FROM account_folders WHERE mailbox_id = $1 ORDER BY role";
         Ok(tx.rows::<(Role, Json<Self>)>(sql, &[&mailbox])?.into_iter().map(|(role, json)| (role, json.0)).collect())
     }
 
     pub fn save(&self, tx: &Tx, mailbox: MailboxId, role: Role) -> Result {
         tx.execute(
-            "INSERT INTO account_folders (mailbox_id, role, position) VALUES (?1, ?2, ?3)
-             ON CONFLICT (mailbox_id, role) DO UPDATE SET position = ?3",
+            "INSERT INTO account_folders (mailbox_id, role, position) VALUES ($1, $2, $3)
+             ON CONFLICT (mailbox_id, role) DO UPDATE SET position = $3",
             &[&mailbox, &role, &Json(self)],
         )
     }
 
     pub fn forget(tx: &Tx, mailbox: MailboxId, role: Role) -> Result {
-        tx.execute("DELETE FROM account_folders WHERE mailbox_id = ?1 AND role = ?2", &[&mailbox, &role])
+        tx.execute("DELETE FROM account_folders WHERE mailbox_id = $1 AND role = $2", &[&mailbox, &role])
     }
 
     /// After the message `passed`.

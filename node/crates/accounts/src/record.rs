@@ -54,7 +54,7 @@ const SELECT: Select = Account::COLUMNS.of("accounts a CROSS JOIN mailboxes m ON
 
 impl Account {
     pub fn find(tx: &Tx, mailbox: MailboxId) -> Result<Option<Self>> {
-        tx.row(&format!("{SELECT} WHERE a.mailbox_id = ?1"), &[&mailbox])
+        tx.row(&format!("{SELECT} WHERE a.mailbox_id = $1"), &[&mailbox])
     }
 
     pub fn all(tx: &Tx) -> Result<Vec<Self>> {
@@ -67,7 +67,7 @@ impl Account {
 
     /// False once the mailbox has been disconnected, or connected anew.
     pub fn is_current(&self, tx: &Tx) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM accounts WHERE mailbox_id = ?1 AND revision = ?2)";
+        let sql = "SELECT EXISTS (SELECT 1 FROM accounts WHERE mailbox_id = $1 AND revision = $2)";
         tx.one(sql, &[&self.mailbox_id, &self.revision])
     }
 
@@ -81,18 +81,18 @@ impl Account {
 
     /// `None` unless it is current, since newer credentials are for whatever servers came with them.
     pub fn credentials(&self, tx: &Tx) -> Result<Option<Credentials>> {
-        let sql = "SELECT credentials_ciphertext FROM accounts WHERE mailbox_id = ?1 AND revision = ?2";
+        let sql = "SELECT credentials_ciphertext FROM accounts WHERE mailbox_id = $1 AND revision = $2";
         let Some(ciphertext) = tx.row::<Vec<u8>>(sql, &[&self.mailbox_id, &self.revision])? else { return Ok(None) };
         Ok(Some(serde_json::from_slice(&tx.vault.decrypt(&self.binding(), &ciphertext)?)?))
     }
 
     pub fn set_credentials(&self, tx: &Tx, credentials: &Credentials) -> Result {
-        let sql = "UPDATE accounts SET credentials_ciphertext = ?3 WHERE mailbox_id = ?1 AND revision = ?2";
+        let sql = "UPDATE accounts SET credentials_ciphertext = $3 WHERE mailbox_id = $1 AND revision = $2";
         tx.execute(sql, &[&self.mailbox_id, &self.revision, &self.encrypted(tx, credentials)?])
     }
 
     pub fn note_checked(&self, tx: &Tx, at: Time) -> Result {
-        tx.execute("UPDATE accounts SET checked_at = ?2 WHERE mailbox_id = ?1", &[&self.mailbox_id, &at])
+        tx.execute("UPDATE accounts SET checked_at = $2 WHERE mailbox_id = $1", &[&self.mailbox_id, &at])
     }
 
     /// Takes the place of any other, whose holder loses its lease.
@@ -100,8 +100,8 @@ impl Account {
         let Self { mailbox_id, revision, setup, connected_at, checked_at, .. } = self;
         tx.execute(
             "INSERT INTO accounts (mailbox_id, revision, setup, connected_at, checked_at, credentials_ciphertext)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (mailbox_id)
-             DO UPDATE SET revision = ?2, setup = ?3, connected_at = ?4, checked_at = ?5, credentials_ciphertext = ?6",
+             VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (mailbox_id)
+             DO UPDATE SET revision = $2, setup = $3, connected_at = $4, checked_at = $5, credentials_ciphertext = $6",
             &[mailbox_id, revision, setup, connected_at, checked_at, &self.encrypted(tx, credentials)?],
         )?;
         Job::new(Kind::Account, mailbox_id.as_str(), Some(*mailbox_id), tx.now).schedule(tx)
@@ -110,6 +110,6 @@ impl Account {
     pub fn remove(&self, tx: &Tx) -> Result {
         jobs::remove(tx, Kind::Account, self.mailbox_id.as_str())?;
         jobs::remove_all_under(tx, Kind::SentCopy, self.mailbox_id.as_str())?;
-        tx.execute("DELETE FROM accounts WHERE mailbox_id = ?1", &[&self.mailbox_id])
+        tx.execute("DELETE FROM accounts WHERE mailbox_id = $1", &[&self.mailbox_id])
     }
 }

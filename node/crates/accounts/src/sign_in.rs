@@ -105,7 +105,7 @@ pub fn in_turn<T>(store: &Store, account: &Account, service: Service, work: impl
     let mailbox = account.mailbox_id;
     let take = |tx: &mailda_store::Tx| {
         let taken: Option<Time> = tx.row(
-            "UPDATE account_services SET turn_until = ?4 WHERE mailbox_id = ?1 AND service = ?2 AND turn_until <= ?3
+            "UPDATE account_services SET turn_until = $4 WHERE mailbox_id = $1 AND service = $2 AND turn_until <= $3
              RETURNING turn_until",
             &[&mailbox, &service, &tx.now, &tx.now.plus(ACCOUNT_SIGN_IN_TURN_SECONDS.duration())],
         )?;
@@ -118,6 +118,6 @@ pub fn in_turn<T>(store: &Store, account: &Account, service: Service, work: impl
         }
     };
     let done = work();
-    let end = "UPDATE account_services SET turn_until = 0 WHERE mailbox_id = ?1 AND service = ?2 AND turn_until = ?3";
+    let end = "UPDATE account_services SET turn_until = 0 WHERE mailbox_id = $1 AND service = $2 AND turn_until = $3";
     store.write_lazily(|tx| tx.execute(end, &[&mailbox, &service, &until])).and(done)
 }

@@ -124,7 +124,7 @@ impl<'a> Event<'a> {
         let actor = self.by.actor.map(|actor| actor.id.as_str());
         tx.execute(
             "INSERT INTO events (case_id, seq, kind, at, actor_id, cause_id, about_id, turn, note_ciphertext, detail)
-             VALUES (?1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE case_id = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+             VALUES ($1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE case_id = $1), $2, $3, $4, $5, $6, $7, $8, $9)",
             &[&case, &self.kind, &tx.now, &actor, &self.by.cause, &self.about, &self.turn, &note, &self.detail],
         )?;
         if !self.by.is_history {
@@ -161,7 +161,7 @@ impl<'a> Event<'a> {
 
 /// Leaves a message, a send or a note for the search index.
 pub fn make_searchable(tx: &Tx, case: CaseId, id: &str, at: Time) -> Result {
-    let sql = "INSERT INTO search_backlog (at, about_id, case_id) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
+    let sql = "INSERT INTO search_backlog (at, about_id, case_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
     tx.execute(sql, &[&at, &id, &case])
 }
 
@@ -191,7 +191,7 @@ pub fn about(tx: &Tx, case: CaseId, id: &str) -> Result<Vec<Recorded>> {
     tx.rows(
         &format!(
             "SELECT {} FROM events
-         WHERE case_id = ?1 AND about_id = ?2 ORDER BY seq",
+         WHERE case_id = $1 AND about_id = $2 ORDER BY seq",
             Recorded::COLUMNS
         ),
         &[&case, &id],
@@ -201,21 +201,21 @@ pub fn about(tx: &Tx, case: CaseId, id: &str) -> Result<Vec<Recorded>> {
 /// Whether a send goes to the requester.
 pub fn is_an_answer(tx: &Tx, case: CaseId, id: &str) -> Result<bool> {
     tx.one(
-        "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND about_id = ?2 AND turn = 'answers')",
+        "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = $1 AND about_id = $2 AND turn = 'answers')",
         &[&case, &id],
     )
 }
 
 /// Whether the conversation has gone on since the time of this transaction.
 pub(crate) fn has_later_turn(tx: &Tx, case: CaseId) -> Result<bool> {
-    let sql = "SELECT at FROM events WHERE case_id = ?1 AND turn IS NOT NULL ORDER BY seq DESC LIMIT 1";
+    let sql = "SELECT at FROM events WHERE case_id = $1 AND turn IS NOT NULL ORDER BY seq DESC LIMIT 1";
     Ok(tx.row::<Time>(sql, &[&case])?.is_some_and(|latest| latest > tx.now))
 }
 
-/// SQL for whether the event `e` of case `?1` came before the first one about `?2`. Every event is before the cursor
+/// SQL for whether the event `e` of case `$1` came before the first one about `$2`. Every event is before the cursor
 /// of a first page, which sorts after every id, and none is before an id that the case does not have.
-pub const IS_BEFORE: &str = "e.case_id = ?1 AND e.seq < coalesce(
-    (SELECT min(seq) FROM events WHERE case_id = ?1 AND about_id = ?2), CASE WHEN ?2 = '~' THEN 9223372036854775807 END
+pub const IS_BEFORE: &str = "e.case_id = $1 AND e.seq < coalesce(
+    (SELECT min(seq) FROM events WHERE case_id = $1 AND about_id = $2), CASE WHEN $2 = '~' THEN 9223372036854775807 END
 )";
 
 stored! {
@@ -230,9 +230,14 @@ pub fn since(tx: &Tx, case: CaseId, id: &str) -> Result<Since> {
     tx.one(
         &format!(
             "SELECT {} FROM events
-         WHERE case_id = ?1 AND seq > (SELECT min(seq) FROM events WHERE case_id = ?1 AND about_id = ?2)",
+         WHERE case_id = $1 AND seq > (SELECT min(seq) FROM events WHERE case_id = $1 AND about_id = $2)",
             Since::COLUMNS
         ),
         &[&case, &id],
     )
+}
+
+/// The number of a case's newest event.
+pub fn last_seq(tx: &Tx, case: CaseId) -> Result<u64> {
+    tx.one("SELECT coalesce(max(seq), 0) FROM events WHERE case_id = $1", &[&case])
 }

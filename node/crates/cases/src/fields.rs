@@ -22,7 +22,7 @@ pub fn open(tx: &Tx, case: CaseId, name: &str, ciphertext: &[u8]) -> Result<Valu
 impl Case {
     pub fn fields(&self, tx: &Tx) -> Result<BTreeMap<String, Value>> {
         let rows: Vec<(String, Vec<u8>)> =
-            tx.rows("SELECT name, value_ciphertext FROM case_fields WHERE case_id = ?1", &[&self.id])?;
+            tx.rows("SELECT name, value_ciphertext FROM case_fields WHERE case_id = $1", &[&self.id])?;
         rows.into_iter()
             .map(|(name, ciphertext)| open(tx, self.id, &name, &ciphertext).map(|value| (name, value)))
             .collect()
@@ -48,11 +48,11 @@ impl Case {
 
     fn store_field(&self, tx: &Tx, name: &str, value: &Value) -> Result {
         if value.is_null() {
-            return tx.execute("DELETE FROM case_fields WHERE case_id = ?1 AND name = ?2", &[&self.id, &name]);
+            return tx.execute("DELETE FROM case_fields WHERE case_id = $1 AND name = $2", &[&self.id, &name]);
         }
         tx.execute(
-            "INSERT INTO case_fields (case_id, name, value_ciphertext) VALUES (?1, ?2, ?3)
-             ON CONFLICT (case_id, name) DO UPDATE SET value_ciphertext = ?3",
+            "INSERT INTO case_fields (case_id, name, value_ciphertext) VALUES ($1, $2, $3)
+             ON CONFLICT (case_id, name) DO UPDATE SET value_ciphertext = $3",
             &[&self.id, &name, &tx.vault.encrypt(&binding(self.id, name), &serde_json::to_vec(value)?)?],
         )
     }

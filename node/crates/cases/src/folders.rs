@@ -42,7 +42,7 @@ impl Case {
         }
         (self.folder, self.snoozed_until) = (folder, snoozed_until);
         tx.execute(
-            "UPDATE cases SET folder = ?2, snoozed_until = ?3 WHERE id = ?1",
+            "UPDATE cases SET folder = $2, snoozed_until = $3 WHERE id = $1",
             &[&self.id, &folder, &snoozed_until],
         )?;
         event.record(tx, self.id)
@@ -50,7 +50,7 @@ impl Case {
 
     /// Whether a person or a Butler put it there. The provider's guess gives way to a later message in the inbox.
     pub(crate) fn is_quarantined_by_choice(&self, tx: &Tx) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND kind = 'quarantined')";
+        let sql = "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = $1 AND kind = 'quarantined')";
         Ok(self.folder == Folder::Quarantine && tx.one(sql, &[&self.id])?)
     }
 }

@@ -71,15 +71,15 @@ impl Case {
 
     /// Those that exist, the first choice first, each with whether they may work the case and until when they are away.
     fn candidates(&self, tx: &Tx, by: By, names: &[String], choice: Choice) -> Result<Vec<(Principal, bool, Time)>> {
-        let known = "SELECT p.id, p.name, EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?2 AND principal_id = p.id AND relation = ?4),
+        let known = "SELECT p.id, p.name, EXISTS (SELECT 1 FROM grants WHERE mailbox_id = $2 AND principal_id = p.id AND relation = $4),
                 coalesce((SELECT away_until FROM users WHERE id = p.id), 0)
-             FROM json_each(?1) named CROSS JOIN principals p
-             ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = ?3 THEN ?3 END)";
+             FROM json_each($1) named CROSS JOIN principals p
+             ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = $3 THEN $3 END)";
         let keys = Json(Vec::from_iter(names.iter().map(|name| mailboxes::key(name))));
         let arguments: Arguments = &[&keys, &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose];
         let order = match choice {
             _ if names.len() == 1 => return tx.steady_rows(known, arguments),
-            Choice::InTurn => "SELECT place FROM rotas WHERE butler_id = ?3 AND principal_id = p.id",
+            Choice::InTurn => "SELECT place FROM rotas WHERE butler_id = $3 AND principal_id = p.id",
             Choice::Named | Choice::LeastBusy => {
                 "SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id"
             }
@@ -120,8 +120,8 @@ impl Case {
 
     /// Whoever the event is about holds the case afterwards.
     pub fn change(&self, tx: &Tx, state: CaseState, event: Event) -> Result {
-        tx.execute("UPDATE cases SET state = ?2, assignee_id = ?3, snoozed_until = CASE WHEN ?2 <> 'closed' THEN snoozed_until END
-             WHERE id = ?1", &[&self.id, &state, &event.about])?;
+        tx.execute("UPDATE cases SET state = $2, assignee_id = $3, snoozed_until = CASE WHEN $2 <> 'closed' THEN snoozed_until END
+             WHERE id = $1", &[&self.id, &state, &event.about])?;
         if matches!(event.kind, Kind::Closed | Kind::Reopened) {
             self.touch(tx)?;
         }
@@ -168,7 +168,7 @@ impl Case {
 
 fn move_to_the_back(tx: &Tx, butler: &Principal, chosen: &Principal) -> Result {
     tx.execute(
-        "INSERT INTO rotas (butler_id, principal_id, place) VALUES (?1, ?2, (SELECT coalesce(max(place), 0) + 1 FROM rotas WHERE butler_id = ?1))
+        "INSERT INTO rotas (butler_id, principal_id, place) VALUES ($1, $2, (SELECT coalesce(max(place), 0) + 1 FROM rotas WHERE butler_id = $1))
          ON CONFLICT (butler_id, principal_id) DO UPDATE SET place = excluded.place",
         &[&butler.id, &chosen.id],
     )
@@ -177,7 +177,7 @@ fn move_to_the_back(tx: &Tx, butler: &Principal, chosen: &Principal) -> Result {
 /// Opens every case that a principal holds, in one mailbox or in all, and says how many.
 pub fn free_all(tx: &Tx, by: By, holder: &str, mailbox: Option<runtime_ids::MailboxId>) -> Result<u64> {
     let held: Vec<Case> = tx.rows(
-        &format!("{SELECT} WHERE c.assignee_id = ?1 AND c.mailbox_id = coalesce(?2, c.mailbox_id)"),
+        &format!("{SELECT} WHERE c.assignee_id = $1 AND c.mailbox_id = coalesce($2, c.mailbox_id)"),
         &[&holder, &mailbox],
     )?;
     held.iter().try_for_each(|case| case.unassign(tx, by, true))?;

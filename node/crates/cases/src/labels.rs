@@ -49,11 +49,11 @@ impl Case {
             }
         }
         for name in before.difference(&after) {
-            tx.execute("DELETE FROM case_labels WHERE case_id = ?1 AND name = ?2", &[&self.id, name])?;
+            tx.execute("DELETE FROM case_labels WHERE case_id = $1 AND name = $2", &[&self.id, name])?;
             Event::detailed(Kind::Unlabeled, by, name).record(tx, self.id)?;
         }
         for name in after.difference(&before) {
-            let sql = "INSERT INTO case_labels (case_id, name, mailbox_id) VALUES (?1, ?2, ?3)";
+            let sql = "INSERT INTO case_labels (case_id, name, mailbox_id) VALUES ($1, $2, $3)";
             tx.execute(sql, &[&self.id, name, &self.mailbox_id])?;
             Event::detailed(Kind::Labeled, by, name).record(tx, self.id)?;
         }
@@ -64,7 +64,7 @@ impl Case {
     /// Gives it another case's too. Nobody has labelled it, so that is no event.
     pub fn inherit_labels(&self, tx: &Tx, other: &Self) -> Result {
         tx.execute(
-            "INSERT INTO case_labels (case_id, name, mailbox_id) SELECT ?1, name, ?2 FROM case_labels WHERE case_id = ?3
+            "INSERT INTO case_labels (case_id, name, mailbox_id) SELECT $1, name, $2 FROM case_labels WHERE case_id = $3
              ON CONFLICT DO NOTHING",
             &[&self.id, &self.mailbox_id, &other.id],
         )
@@ -73,7 +73,7 @@ impl Case {
 
 pub fn list(tx: &Tx, mailboxes: &[MailboxId], paging: &Paging) -> Result<Page<Label>> {
     let sql = "SELECT name, CAST(sum(cases) AS BIGINT) FROM (
-        SELECT name, count(*) AS cases FROM case_labels WHERE mailbox_id IN (SELECT value FROM json_each(?1)) GROUP BY mailbox_id, name
+        SELECT name, count(*) AS cases FROM case_labels WHERE mailbox_id IN (SELECT value FROM json_each($1)) GROUP BY mailbox_id, name
     ) counted GROUP BY name ORDER BY name";
     paging.slice(
         tx.rows(sql, &[&Json(mailboxes)])?
@@ -86,7 +86,7 @@ pub fn list(tx: &Tx, mailboxes: &[MailboxId], paging: &Paging) -> Result<Page<La
 /// The first so many names, each found by one probe.
 pub fn names(tx: &Tx, mailboxes: &[MailboxId], most: usize) -> Result<Vec<String>> {
     let sql =
-        "SELECT min((SELECT min(name) FROM case_labels WHERE mailbox_id = m.value AND name > ?2)) FROM json_each(?1) m";
+        "SELECT min((SELECT min(name) FROM case_labels WHERE mailbox_id = m.value AND name > $2)) FROM json_each($1) m";
     let mut names: Vec<String> = Vec::new();
     while names.len() < most
         && let Some(name) = tx.one(sql, &[&Json(mailboxes), &names.last().map_or("", String::as_str)])?
@@ -99,7 +99,7 @@ pub fn names(tx: &Tx, mailboxes: &[MailboxId], most: usize) -> Result<Vec<String
 /// Of the newest `most` cases with a label in each mailbox, how many are work to do, and whether there may be more.
 pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], name: &str, most: u64) -> Result<(u64, bool)> {
     let sql = "SELECT count(*) FILTER (WHERE c.state <> 'closed' AND c.folder = 'inbox' AND c.snoozed_until IS NULL), count(*)
-        FROM (SELECT case_id FROM case_labels WHERE mailbox_id = ?1 AND name = ?2 ORDER BY case_id DESC LIMIT ?3) l
+        FROM (SELECT case_id FROM case_labels WHERE mailbox_id = $1 AND name = $2 ORDER BY case_id DESC LIMIT $3) l
         CROSS JOIN cases c ON c.id = l.case_id";
     mailboxes.iter().try_fold((0, false), |(so_far, is_cut), mailbox| {
         let (open, seen): (u64, u64) = tx.one(sql, &[mailbox, &name, &most])?;

@@ -56,7 +56,7 @@ const SELECT: Select = Case::COLUMNS
 /// A merged case's id and conversation lead to the case that it became part of.
 fn select_by(column: &str) -> String {
     format!(
-        "{SELECT} WHERE c.id = (SELECT coalesce(merged_into_id, id) FROM cases WHERE {column} = ?1) AND c.folder <> 'erased'"
+        "{SELECT} WHERE c.id = (SELECT coalesce(merged_into_id, id) FROM cases WHERE {column} = $1) AND c.folder <> 'erased'"
     )
 }
 
@@ -92,8 +92,8 @@ impl Case {
         tx.execute(
             "INSERT INTO cases (id, conversation_id, mailbox_id, state, message_count, created_at, correspondent, subject,
                 folder, requester, active_at, last_message_id, waiting_on, waiting_since, number)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
-                coalesce(?15, (SELECT coalesce(max(number), 0) + 1 FROM cases)))",
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+                coalesce($15, (SELECT coalesce(max(number), 0) + 1 FROM cases)))",
             &[
                 &self.id, &self.conversation_id, &self.mailbox_id, &self.state, &self.message_count, &self.created_at,
                 &self.correspondent, &self.subject, &self.folder, &self.requester, &self.active_at, &self.last_message_id,
@@ -116,12 +116,12 @@ impl Case {
     }
 
     pub fn get_even_if_merged(tx: &Tx, id: CaseId) -> Result<Self> {
-        tx.one(&format!("{SELECT} WHERE c.id = ?1"), &[&id])
+        tx.one(&format!("{SELECT} WHERE c.id = $1"), &[&id])
     }
 
     /// Each case that has had this number, and then each that it was routed to, in that order.
     pub fn numbered(tx: &Tx, number: u64) -> Result<Vec<Self>> {
-        let sql = "SELECT id FROM cases c WHERE number = ?1 AND folder <> 'erased' AND NOT EXISTS (SELECT 1 FROM cases WHERE number = ?1 AND routed_to_id = c.id)";
+        let sql = "SELECT id FROM cases c WHERE number = $1 AND folder <> 'erased' AND NOT EXISTS (SELECT 1 FROM cases WHERE number = $1 AND routed_to_id = c.id)";
         tx.row(sql, &[&number])?.map_or(Ok(Vec::new()), |first| Self::get(tx, first)?.and_successors(tx))
     }
 
@@ -142,13 +142,13 @@ impl Case {
 
     /// Moves it to the top of a list by activity.
     pub fn touch(&self, tx: &Tx) -> Result {
-        tx.execute("UPDATE cases SET active_at = ?2 WHERE id = ?1 AND active_at < ?2", &[&self.id, &tx.now])
+        tx.execute("UPDATE cases SET active_at = $2 WHERE id = $1 AND active_at < $2", &[&self.id, &tx.now])
     }
 }
 
 /// Locks the mailboxes that these cases are in.
 pub fn lock(tx: &Tx, ids: &[&str]) -> Result {
-    tx.lock_mailboxes("SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each(?1))", &[&Json(ids)])
+    tx.lock_mailboxes("SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each($1))", &[&Json(ids)])
 }
 
 pub const MERGED: &str = "case_merged";
@@ -156,7 +156,7 @@ pub const ROUTED: &str = "case_routed";
 
 /// Which of those has become of a case, if either has.
 pub fn fate(tx: &Tx, id: CaseId) -> Result<Option<String>> {
-    let sql = "SELECT CASE WHEN merged_into_id IS NOT NULL THEN ?2 WHEN routed_to_id IS NOT NULL THEN ?3 END FROM cases WHERE id = ?1";
+    let sql = "SELECT CASE WHEN merged_into_id IS NOT NULL THEN $2 WHEN routed_to_id IS NOT NULL THEN $3 END FROM cases WHERE id = $1";
     tx.one(sql, &[&id, &MERGED, &ROUTED])
 }
 
@@ -169,4 +169,8 @@ pub fn current(tx: &Tx, id: CaseId) -> Result<Case> {
         case = Case::get(tx, next)?;
     }
     Ok(case)
+}
+
+pub fn exists_any(tx: &Tx) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM cases)", &[])
 }

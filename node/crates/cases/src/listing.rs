@@ -24,28 +24,28 @@ impl Filter {
             _ if self.is_snoozed => "cases c INDEXED BY cases_snoozed WHERE c.snoozed_until IS NOT NULL",
             _ if self.has_few_labelled(tx)? => {
                 "case_labels l CROSS JOIN cases c ON c.id = l.case_id WHERE c.snoozed_until IS NULL
-                 AND l.mailbox_id IN (SELECT value FROM json_each(?1)) AND l.name = ?6"
+                 AND l.mailbox_id IN (SELECT value FROM json_each($1)) AND l.name = $6"
             }
             CaseOrder::Created if self.assignee_id.is_some() => {
-                "cases c INDEXED BY cases_held WHERE c.snoozed_until IS NULL AND c.assignee_id = ?5"
+                "cases c INDEXED BY cases_held WHERE c.snoozed_until IS NULL AND c.assignee_id = $5"
             }
             CaseOrder::Created => "cases c INDEXED BY cases_listed WHERE c.snoozed_until IS NULL",
             _ if self.has_few_held(tx)? => {
-                "cases c INDEXED BY cases_held WHERE c.snoozed_until IS NULL AND c.assignee_id = ?5"
+                "cases c INDEXED BY cases_held WHERE c.snoozed_until IS NULL AND c.assignee_id = $5"
             }
             _ => "cases c INDEXED BY cases_active WHERE c.snoozed_until IS NULL",
         })
     }
 
     fn has_few_labelled(&self, tx: &Tx) -> Result<bool> {
-        let sql = "SELECT count(*) < ?3 FROM (
-            SELECT 1 FROM case_labels WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND name = ?2 LIMIT ?3
+        let sql = "SELECT count(*) < $3 FROM (
+            SELECT 1 FROM case_labels WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND name = $2 LIMIT $3
         ) labelled";
         Ok(self.label.is_some() && tx.one(sql, &[&Json(&self.mailboxes), &self.label, &LIST_FEW_CASES.value()])?)
     }
 
     fn has_few_held(&self, tx: &Tx) -> Result<bool> {
-        let sql = "SELECT coalesce(sum(count), 0) < ?2 FROM tallies WHERE counted = 'cases_held' AND name = ?1";
+        let sql = "SELECT coalesce(sum(count), 0) < $2 FROM tallies WHERE counted = 'cases_held' AND name = $1";
         Ok(self.assignee_id.is_some() && tx.one(sql, &[&self.assignee_id, &LIST_FEW_CASES.value()])?)
     }
 
@@ -66,13 +66,13 @@ impl Filter {
         });
         let sides = self.waiting_on.as_ref().map_or(WaitingOn::ALL, std::slice::from_ref);
         let before =
-            if order == CaseOrder::Created { "c.id < ?7 AND ?8 = 0" } else { "(c.active_at, c.id) < (?8, ?7)" };
+            if order == CaseOrder::Created { "c.id < $7 AND $8 = 0" } else { "(c.active_at, c.id) < ($8, $7)" };
         let ids = format!(
-            "SELECT c.id FROM {} AND c.mailbox_id IN (SELECT value FROM json_each(?1)) AND c.folder = ?2
-                AND c.state IN (SELECT value FROM json_each(?3)) AND c.waiting_on IN (SELECT value FROM json_each(?4))
-                AND (?5 IS NULL OR c.assignee_id = ?5) AND c.merged_into_id IS NULL AND {before}
-                AND (?6 IS NULL OR EXISTS (SELECT 1 FROM case_labels WHERE case_id = c.id AND name = ?6))
-             {sorted} LIMIT ?9",
+            "SELECT c.id FROM {} AND c.mailbox_id IN (SELECT value FROM json_each($1)) AND c.folder = $2
+                AND c.state IN (SELECT value FROM json_each($3)) AND c.waiting_on IN (SELECT value FROM json_each($4))
+                AND ($5 IS NULL OR c.assignee_id = $5) AND c.merged_into_id IS NULL AND {before}
+                AND ($6 IS NULL OR EXISTS (SELECT 1 FROM case_labels WHERE case_id = c.id AND name = $6))
+             {sorted} LIMIT $9",
             self.source(tx, order)?
         );
         let Self { mailboxes, folder, states, assignee_id, label, .. } = &self;

@@ -60,7 +60,7 @@ impl Case {
         }
         let readers: Vec<Principal> = tx.rows(
             "SELECT u.id, u.email FROM users u JOIN grants g ON g.principal_id = u.id
-             WHERE u.email IN (SELECT value FROM json_each(?1)) AND g.mailbox_id = ?2 AND g.relation = ?3 ORDER BY u.email",
+             WHERE u.email IN (SELECT value FROM json_each($1)) AND g.mailbox_id = $2 AND g.relation = $3 ORDER BY u.email",
             &[&Json(named), &self.mailbox_id, &Relation::ContentRead],
         )?;
         let id = NoteId::mint();
@@ -79,7 +79,7 @@ impl Case {
 fn select(tx: &Tx, case: CaseId, filter: &str, arguments: Arguments) -> Result<Vec<Note>> {
     let sql = format!(
         "SELECT e.about_id, p.name, e.at, e.note_ciphertext FROM events e CROSS JOIN principals p ON p.id = e.actor_id
-         WHERE e.case_id = ?1 AND e.kind = 'noted' {filter}"
+         WHERE e.case_id = $1 AND e.kind = 'noted' {filter}"
     );
     let open = |(id, author, at, ciphertext): (_, _, Time, Option<Vec<u8>>)| {
         let text = events::open_note(tx, case, ciphertext.as_deref())?.unwrap_or_default();
@@ -90,9 +90,9 @@ fn select(tx: &Tx, case: CaseId, filter: &str, arguments: Arguments) -> Result<V
 
 /// Oldest first.
 pub fn newest(tx: &Tx, case: CaseId) -> Result<Vec<Note>> {
-    select(tx, case, "ORDER BY e.seq DESC LIMIT ?2", &[&case, &LIST_MAX_ITEMS.value()])
+    select(tx, case, "ORDER BY e.seq DESC LIMIT $2", &[&case, &LIST_MAX_ITEMS.value()])
 }
 
 pub fn find(tx: &Tx, case: CaseId, id: NoteId) -> Result<Option<Note>> {
-    Ok(select(tx, case, "AND e.about_id = ?2", &[&case, &id])?.pop())
+    Ok(select(tx, case, "AND e.about_id = $2", &[&case, &id])?.pop())
 }

@@ -24,13 +24,13 @@ impl Replies {
     pub const SELECT: &str = "
         WITH reply AS (
             SELECT e.seq, e.at, s.run_id FROM events e LEFT JOIN sends s ON s.id = e.about_id
-            WHERE e.case_id = ?1 AND e.turn = 'answers' AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')
+            WHERE e.case_id = $1 AND e.turn = 'answers' AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')
         )
         SELECT max(at) FILTER (WHERE run_id IS NULL) AS by_a_person, count(run_id) AS by_a_butler, (
-            SELECT at FROM events WHERE case_id = ?1 AND turn = 'asks'
+            SELECT at FROM events WHERE case_id = $1 AND turn = 'asks'
                 AND seq > (SELECT coalesce(max(seq), 0) FROM reply WHERE run_id IS NULL) ORDER BY seq LIMIT 1
         ) AS unanswered_since
-        FROM reply WHERE seq > (SELECT coalesce(max(seq), 0) FROM events WHERE case_id = ?1 AND turn = 'asks')";
+        FROM reply WHERE seq > (SELECT coalesce(max(seq), 0) FROM events WHERE case_id = $1 AND turn = 'asks')";
 }
 
 /// Whether mail to `recipients` reaches the person whose case it is, under any address that their first message gave.
@@ -46,8 +46,8 @@ pub fn reaches_requester<'a>(tx: &Tx, case: &Case, recipients: impl Iterator<Ite
     }
     let first: Option<(String, Option<String>)> = tx.row(
         "SELECT m.return_path, m.reply_to FROM events e CROSS JOIN messages m ON m.id = e.about_id
-         WHERE e.case_id = ?1 AND e.seq = (SELECT min(seq) FROM events WHERE case_id = ?1) AND e.kind = 'received'
-         AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND kind IN ('requester_set', 'merged'))",
+         WHERE e.case_id = $1 AND e.seq = (SELECT min(seq) FROM events WHERE case_id = $1) AND e.kind = 'received'
+         AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = $1 AND kind IN ('requester_set', 'merged'))",
         &[&case.id],
     )?;
     Ok(first.is_some_and(|(return_path, reply_to)| is_among(&return_path) || reply_to.as_ref().is_some_and(is_among)))
@@ -69,7 +69,7 @@ pub fn note_turn(tx: &Tx, case: CaseId) -> Result {
         "UPDATE cases SET waiting_since = coalesce({asked_at}, {answered_at}),
             waiting_on = CASE WHEN {asked_at} IS NOT NULL THEN 'us' WHEN {answered_at} IS NOT NULL THEN 'them' ELSE 'nobody' END,
             last_message_id = (SELECT about_id FROM events WHERE case_id = cases.id AND turn = 'asks' ORDER BY seq DESC LIMIT 1)
-         WHERE id = ?1"
+         WHERE id = $1"
     );
     tx.execute(&sql, &[&case])
 }
@@ -85,7 +85,7 @@ impl Case {
     /// The newest message that the requester wrote.
     pub fn newest_of_requester(&self, tx: &Tx) -> Result<Option<MessageId>> {
         let sql = "SELECT m.id, coalesce(m.reply_address, m.return_path), m.from_address FROM events e
-                   CROSS JOIN messages m ON m.id = e.about_id WHERE e.case_id = ?1 AND e.turn = 'asks' ORDER BY e.seq";
+                   CROSS JOIN messages m ON m.id = e.about_id WHERE e.case_id = $1 AND e.turn = 'asks' ORDER BY e.seq";
         let mut newest = None;
         tx.each(sql, &[&self.id], |(id, reply_address, from): (_, String, Option<String>)| {
             newest = self.is_requester(&reply_address, from.as_deref()).then_some(id).or(newest);
@@ -97,7 +97,7 @@ impl Case {
     pub fn set_requester(&mut self, tx: &Tx, by: By, given: &str) -> Result {
         let requester = address::require(given)?;
         (self.requester, self.correspondent) = (Some(requester.into()), Some(address::fold(requester)));
-        let sql = "UPDATE cases SET requester = ?2, correspondent = ?3 WHERE id = ?1";
+        let sql = "UPDATE cases SET requester = $2, correspondent = $3 WHERE id = $1";
         tx.execute(sql, &[&self.id, &self.requester, &self.correspondent])?;
         Event { note: Some(requester), ..Event::new(Kind::RequesterSet, by, None) }.record(tx, self.id)
     }

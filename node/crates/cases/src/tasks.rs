@@ -52,8 +52,8 @@ impl Case {
         }
         let (count, member): (u64, Option<String>) = tx.one(
             "SELECT count(*), (
-                SELECT u.id FROM users u JOIN grants g ON g.principal_id = u.id WHERE u.email = ?2 AND g.mailbox_id = ?3 AND g.relation = ?4
-             ) FROM tasks WHERE case_id = ?1",
+                SELECT u.id FROM users u JOIN grants g ON g.principal_id = u.id WHERE u.email = $2 AND g.mailbox_id = $3 AND g.relation = $4
+             ) FROM tasks WHERE case_id = $1",
             &[&self.id, &assignee.map(address::fold), &self.mailbox_id, &Relation::SendPropose],
         )?;
         if count >= CASE_MAX_TASKS.value() {
@@ -66,7 +66,7 @@ impl Case {
         }
         let id = TaskId::mint();
         tx.execute(
-            "INSERT INTO tasks (id, case_id, mailbox_id, assignee_id, due_at, is_done, title_ciphertext) VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6)",
+            "INSERT INTO tasks (id, case_id, mailbox_id, assignee_id, due_at, is_done, title_ciphertext) VALUES ($1, $2, $3, $4, $5, 0, $6)",
             &[&id, &self.id, &self.mailbox_id, &member, &due, &tx.vault.encrypt(id.as_str(), title.as_bytes())?],
         )?;
         due.map_or(Ok(()), |due| self.remind(tx, id, due))?;
@@ -80,12 +80,12 @@ impl Case {
 
     /// Takes over another case's tasks. An assignee who does not work this mailbox loses theirs.
     pub fn inherit_tasks(&self, tx: &Tx, other: &Self) -> Result {
-        let pending = select(tx, "t.case_id = ?1 AND t.is_done = 0 AND t.due_at > ?2", &[&other.id, &tx.now])?;
+        let pending = select(tx, "t.case_id = $1 AND t.is_done = 0 AND t.due_at > $2", &[&other.id, &tx.now])?;
         pending.iter().try_for_each(|task| self.remind(tx, task.id, task.due_at.unwrap_or(tx.now)))?;
         tx.execute(
-            "UPDATE tasks SET case_id = ?1, mailbox_id = ?2,
-                assignee_id = (SELECT principal_id FROM grants WHERE mailbox_id = ?2 AND principal_id = assignee_id AND relation = ?4)
-             WHERE case_id = ?3",
+            "UPDATE tasks SET case_id = $1, mailbox_id = $2,
+                assignee_id = (SELECT principal_id FROM grants WHERE mailbox_id = $2 AND principal_id = assignee_id AND relation = $4)
+             WHERE case_id = $3",
             &[&self.id, &self.mailbox_id, &other.id, &Relation::SendPropose],
         )
     }
@@ -93,14 +93,14 @@ impl Case {
 
 impl Task {
     pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
-        Ok(select(tx, "t.id = ?1", &[&id])?.pop())
+        Ok(select(tx, "t.id = $1", &[&id])?.pop())
     }
 
     pub fn set_done(&mut self, tx: &Tx, by: By, is_done: bool) -> Result {
         if std::mem::replace(&mut self.is_done, is_done) == is_done {
             return Ok(());
         }
-        tx.execute("UPDATE tasks SET is_done = ?2 WHERE id = ?1", &[&self.id, &is_done])?;
+        tx.execute("UPDATE tasks SET is_done = $2 WHERE id = $1", &[&self.id, &is_done])?;
         Event::new(if is_done { Kind::TaskDone } else { Kind::TaskUndone }, by, Some(self.id.as_str()))
             .record(tx, self.case_id)
     }
@@ -115,7 +115,7 @@ impl Task {
 }
 
 pub fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Task>> {
-    select(tx, "t.case_id = ?1 ORDER BY t.id", &[&case])
+    select(tx, "t.case_id = $1 ORDER BY t.id", &[&case])
 }
 
 pub fn newest(
@@ -127,8 +127,16 @@ pub fn newest(
     paging: &Paging,
 ) -> Result<Vec<Task>> {
     let filter = "t.id IN (
-        SELECT id FROM tasks INDEXED BY tasks_listed WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND is_done IN (0, ?2)
-        AND (?3 IS NULL OR assignee_id = ?3) AND (?6 IS NULL OR case_id = ?6) AND id < ?4 ORDER BY id DESC LIMIT ?5
+        SELECT id FROM tasks INDEXED BY tasks_listed WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND is_done IN (0, $2)
+        AND ($3 IS NULL OR assignee_id = $3) AND ($6 IS NULL OR case_id = $6) AND id < $4 ORDER BY id DESC LIMIT $5
     ) ORDER BY t.id DESC";
     select(tx, filter, &[&Json(mailboxes), &with_done, &assignee, &paging.below(), &paging.fetch(), &case])
+}
+
+/// It stops counting at `most`.
+pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<u64> {
+    let sql = "SELECT count(*) FROM (
+        SELECT 1 FROM tasks WHERE is_done = 0 AND mailbox_id IN (SELECT value FROM json_each($1)) LIMIT $2
+    ) counted";
+    tx.one(sql, &[&Json(mailboxes), &most])
 }

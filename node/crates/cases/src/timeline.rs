@@ -28,13 +28,13 @@ const COLUMNS: Columns = Entry::COLUMNS;
 
 /// Oldest first.
 pub fn all(tx: &Tx, case: CaseId) -> Result<Vec<Entry>> {
-    tx.rows(&format!("SELECT {COLUMNS} FROM events WHERE case_id = ?1 ORDER BY seq"), &[&case])
+    tx.rows(&format!("SELECT {COLUMNS} FROM events WHERE case_id = $1 ORDER BY seq"), &[&case])
 }
 
 pub fn page(tx: &Tx, case: CaseId, may_read: bool, paging: &Paging) -> Result<Page<Happening>> {
     let sql = format!(
         "SELECT {COLUMNS}, (SELECT name FROM principals WHERE id = actor_id), (SELECT name FROM principals WHERE id = about_id)
-         FROM events WHERE case_id = ?1 AND seq < ?2 ORDER BY seq DESC LIMIT ?3"
+         FROM events WHERE case_id = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3"
     );
     let rows: Vec<(Entry, _, Option<String>)> =
         tx.rows(&sql, &[&case, &paging.number()?.unwrap_or(u64::MAX), &paging.fetch()])?;
@@ -70,14 +70,14 @@ impl Entry {
     pub fn carry_to(&self, tx: &Tx, case: CaseId, seq: u64) -> Result {
         let Self { kind, at, actor_id, cause_id, about_id, turn, detail, .. } = self;
         tx.execute(
-            &format!("INSERT INTO events ({COLUMNS}, is_carried) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 1)"),
+            &format!("INSERT INTO events ({COLUMNS}, is_carried) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1)"),
             &[&case, &seq, kind, at, actor_id, cause_id, about_id, turn, &self.note_for(tx, case)?, detail],
         )
     }
 
     pub fn move_to(&self, tx: &Tx, case: CaseId, seq: u64) -> Result {
         tx.execute(
-            "UPDATE events SET case_id = ?3, seq = ?4, note_ciphertext = ?5 WHERE case_id = ?1 AND seq = ?2",
+            "UPDATE events SET case_id = $3, seq = $4, note_ciphertext = $5 WHERE case_id = $1 AND seq = $2",
             &[&self.case_id, &self.seq, &case, &seq, &self.note_for(tx, case)?],
         )
     }

@@ -30,7 +30,7 @@ const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
 
 pub(crate) fn tally<K: Stored + Ord>(caller: &Caller, counted: &str) -> Result<BTreeMap<K, u64>> {
     Ok(caller
-        .rows::<(K, u64)>("SELECT name, CAST(sum(count) AS BIGINT) FROM tallies WHERE counted = ?1 GROUP BY name HAVING sum(count) > 0", &[&counted])?
+        .rows::<(K, u64)>("SELECT name, CAST(sum(count) AS BIGINT) FROM tallies WHERE counted = $1 GROUP BY name HAVING sum(count) > 0", &[&counted])?
         .into_iter()
         .collect())
 }
@@ -43,7 +43,7 @@ fn has_relay(caller: &Caller) -> Result<bool> {
 fn needs_a_relay(caller: &Caller, only_queued: bool) -> Result<bool> {
     let is_queued = "EXISTS (SELECT 1 FROM sends WHERE mailbox_id = m.id AND state = 'queued')";
     let sql = format!(
-        "SELECT EXISTS (SELECT 1 FROM mailboxes m WHERE id NOT IN (SELECT mailbox_id FROM accounts) AND (?1 = 0 OR {is_queued}))"
+        "SELECT EXISTS (SELECT 1 FROM mailboxes m WHERE id NOT IN (SELECT mailbox_id FROM accounts) AND ($1 = 0 OR {is_queued}))"
     );
     caller.one(&sql, &[&only_queued])
 }

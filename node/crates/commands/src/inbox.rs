@@ -24,7 +24,7 @@ use mailda_cases::{
 use mailda_mime::new_text;
 use mailda_outbound::{sends, sends::Sealed};
 use mailda_services::approvals;
-use mailda_store::{Json, Paging};
+use mailda_store::Paging;
 use runtime_ids::{MailboxId, MessageId};
 
 #[derive(Clone, PartialEq)]
@@ -100,25 +100,31 @@ impl Call<'_> {
         self.within::<CaseList, _>(|caller| {
             let (mailboxes, most) = (caller.scope(SEE_CASES, mailbox)?, CONSOLE_MAX_COUNTED.value() + 1);
             let mut views = Vec::new();
-            for view in [View::NeedsAnAnswer, View::Mine, View::Unassigned, View::Open, View::Snoozed, View::Quarantine] {
+            for view in [View::NeedsAnAnswer, View::Mine, View::Unassigned, View::Open, View::Snoozed, View::Quarantine]
+            {
                 let count = filter(caller, &view, mailboxes.clone()).count(caller, most as u32)?;
                 views.push((view, Count::capped(count)));
             }
             for name in labels::names(caller, &mailboxes, CONSOLE_MAX_LABELS.size())? {
-                let (at_least, may_be_more) = labels::count_open(caller, &mailboxes, &name, CONSOLE_MAX_COUNTED.value())?;
+                let (at_least, may_be_more) =
+                    labels::count_open(caller, &mailboxes, &name, CONSOLE_MAX_COUNTED.value())?;
                 views.push((View::Label(name), Count { at_least, may_be_more }));
             }
-            let (senders, deciders) = (caller.scope(SEE_SENDS, None)?, caller.scope(&[Relation::ApprovalDecide, Relation::ContentRead], None)?);
-            let count = |rows: &str, mailboxes: &[MailboxId]| {
-                let sql = format!("SELECT count(*) FROM (SELECT 1 FROM {rows} AND mailbox_id IN (SELECT value FROM json_each(?1)) LIMIT ?2) counted");
-                caller.one::<u64>(&sql, &[&Json(mailboxes), &most])
-            };
-            let asked = approvals::newest(caller, &deciders, &[ApprovalState::Pending], &Paging::new(Some(most as u32), None)?)?;
+            let (senders, deciders) = (
+                caller.scope(SEE_SENDS, None)?,
+                caller.scope(&[Relation::ApprovalDecide, Relation::ContentRead], None)?,
+            );
+            let asked = approvals::newest(
+                caller,
+                &deciders,
+                &[ApprovalState::Pending],
+                &Paging::new(Some(most as u32), None)?,
+            )?;
             Ok(Counts {
                 views,
-                waiting: Count::capped(count("sends INDEXED BY sends_listed WHERE state = 'awaiting'", &senders)? + asked.len() as u64),
+                waiting: Count::capped(sends::count_awaiting(caller, &senders, most)? + asked.len() as u64),
                 in_trouble: Count::capped(sends::in_trouble(caller, &senders, most)?.len() as u64),
-                tasks: Count::capped(count("tasks WHERE is_done = 0", &caller.scope(SEE_CASES, None)?)?),
+                tasks: Count::capped(mailda_cases::tasks::count_open(caller, &caller.scope(SEE_CASES, None)?, most)?),
             })
         })
     }
@@ -147,12 +153,10 @@ impl Call<'_> {
 }
 
 fn row(caller: &Caller, may_read: bool, case: Case, allowance: &mut u64) -> Result<Row> {
-    let seen = caller.one("SELECT coalesce(max(seq), 0) FROM events WHERE case_id = ?1", &[&case.id])?;
+    let seen = mailda_cases::events::last_seq(caller, case.id)?;
     let (mut name, mut first_words, mut last_send) = (None, String::new(), None);
     if may_read {
-        let sql = "SELECT id FROM sends WHERE case_id = ?1 AND mailbox_id || '' = ?2 AND state <> 'cancelled' ORDER BY id DESC LIMIT 1";
-        last_send = caller
-            .row(sql, &[&case.id, &case.mailbox_id])?
+        last_send = sends::newest_uncancelled(caller, case.id, case.mailbox_id)?
             .map(|id| Sealed::get(caller, id))
             .transpose()?
             .map(|it| it.summary());
@@ -161,8 +165,7 @@ fn row(caller: &Caller, may_read: bool, case: Case, allowance: &mut u64) -> Resu
                 .or_else(|error| if error.is_damage() { Ok(Default::default()) } else { Err(error) })?;
         }
     }
-    let sql = "SELECT EXISTS (SELECT 1 FROM runs WHERE case_id = ?1 AND reason = 'approval_awaiting')";
-    let asks_for_approval = caller.one(sql, &[&case.id])?;
+    let asks_for_approval = mailda_engine::runs::any_awaits_approval(caller, case.id)?;
     Ok(Row { case: summary(case, may_read), seen, name, first_words, last_send, asks_for_approval })
 }
 

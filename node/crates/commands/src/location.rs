@@ -18,13 +18,14 @@ const KEY: &str = "vault.key";
 /// Where a Node lives. By default all of it is in one folder, in SQLite.
 ///
 /// ```no_run
+/// # use mailda_commands as mailda;
 /// use mailda::{Location, Node};
 ///
 /// let location = Location::new("/var/lib/mailda")
 ///     .with_database("postgres://mailda@db1.example.com,db2.example.com/mailda?sslmode=verify-full")
 ///     .with_key_file("/etc/mailda/vault.key");
 /// let node = Node::open_at(&location)?;
-/// # Ok::<(), mailda::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
 pub struct Location {

@@ -65,7 +65,7 @@ impl Call<'_> {
 
     /// For an administrator.
     pub fn has_had_cases(&self) -> Result<bool> {
-        self.within::<Apply, _>(|caller| caller.one("SELECT EXISTS (SELECT 1 FROM cases)", &[]))
+        self.within::<Apply, _>(|caller| mailda_cases::exists_any(caller))
     }
 
     pub fn case_numbered(&self, number: u64) -> Result<CaseId> {

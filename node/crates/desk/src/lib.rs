@@ -30,7 +30,7 @@ pub fn set_requester(tx: &Tx, by: By, case: &mut Case, address: &str) -> Result 
     {
         let answers = replies::reaches_requester(tx, case, send.draft.recipients.0.envelope().into_iter())?;
         tx.execute(
-            "UPDATE events SET turn = ?3 WHERE case_id = ?1 AND about_id = ?2 AND kind = 'send_sealed'",
+            "UPDATE events SET turn = $3 WHERE case_id = $1 AND about_id = $2 AND kind = 'send_sealed'",
             &[&case.id, &send.id, &answers.then_some(Turn::Answers)],
         )?;
     }

@@ -28,7 +28,7 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
     (first_free..).zip(interleaved(&own, &moved)).try_for_each(|(seq, entry)| entry.move_to(tx, into.id, seq))?;
     move_mail(tx, &case, into.id, &moved)?;
     tx.execute(
-        "UPDATE message_ids SET case_id = ?3 WHERE mailbox_id = ?1 AND case_id = ?2",
+        "UPDATE message_ids SET case_id = $3 WHERE mailbox_id = $1 AND case_id = $2",
         &[&case.mailbox_id, &case.id, &into.id],
     )?;
     share_participants(tx, case.id, into.id)?;
@@ -47,12 +47,12 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
     // Only its number is left, which no erasure need reach if its mail is split off again.
     tx.execute(
         "UPDATE cases SET state = 'closed', assignee_id = NULL, snoozed_until = NULL, subject = '', correspondent = NULL,
-            requester = NULL WHERE id = ?1",
+            requester = NULL WHERE id = $1",
         &[&case.id],
     )?;
-    tx.execute("DELETE FROM participants WHERE case_id = ?1", &[&case.id])?;
-    tx.execute("UPDATE cases SET merged_into_id = ?2 WHERE id = ?1 OR merged_into_id = ?1", &[&case.id, &into.id])?;
-    tx.execute("UPDATE cases SET created_at = ?2 WHERE id = ?1", &[&into.id, &into.created_at.min(case.created_at)])?;
+    tx.execute("DELETE FROM participants WHERE case_id = $1", &[&case.id])?;
+    tx.execute("UPDATE cases SET merged_into_id = $2 WHERE id = $1 OR merged_into_id = $1", &[&case.id, &into.id])?;
+    tx.execute("UPDATE cases SET created_at = $2 WHERE id = $1", &[&into.id, &into.created_at.min(case.created_at)])?;
     recount(tx, &into)
 }
 
@@ -90,8 +90,8 @@ pub fn split(tx: &Tx, by: By, old: &Case, message: &Message) -> Result<Case> {
     (1..).zip(&moved).try_for_each(|(seq, entry)| entry.move_to(tx, new.id, seq))?;
     move_mail(tx, old, new.id, &moved)?;
     tx.execute(
-        "UPDATE message_ids SET case_id = ?3 WHERE mailbox_id = ?1 AND case_id = ?2
-         AND (message_id = ?4 OR header_id IN (SELECT value FROM json_each(?5)))",
+        "UPDATE message_ids SET case_id = $3 WHERE mailbox_id = $1 AND case_id = $2
+         AND (message_id = $4 OR header_id IN (SELECT value FROM json_each($5)))",
         &[
             &old.mailbox_id,
             &old.id,
@@ -124,11 +124,11 @@ fn opened_by(tx: &Tx, other: &Case, message: &Message) -> Result<(Case, Vec<Stri
 
 /// All that the requester wrote has been split off, so an answer here must not go to them.
 fn leave_to_who_remains(tx: &Tx, case: &Case) -> Result {
-    let sql = "SELECT id FROM messages WHERE case_id = ?1 ORDER BY is_sent_copy, received_at, id LIMIT 1";
+    let sql = "SELECT id FROM messages WHERE case_id = $1 ORDER BY is_sent_copy, received_at, id LIMIT 1";
     let Some(first) = tx.row(sql, &[&case.id])? else { return Ok(()) };
     let Case { subject, correspondent, requester, .. } = opened_by(tx, case, &Message::get(tx, first)?)?.0;
     tx.execute(
-        "UPDATE cases SET subject = ?2, correspondent = ?3, requester = ?4 WHERE id = ?1",
+        "UPDATE cases SET subject = $2, correspondent = $3, requester = $4 WHERE id = $1",
         &[&case.id, &subject, &correspondent, &requester],
     )
 }
@@ -145,15 +145,15 @@ fn move_mail(tx: &Tx, from: &Case, to: CaseId, moved: &[Entry]) -> Result {
         [("messages", "id"), ("sends", "id"), ("search_items", "about_id"), ("search_backlog", "about_id")]
     {
         let sql =
-            format!("UPDATE {table} SET case_id = ?2 WHERE case_id = ?1 AND {id} IN (SELECT value FROM json_each(?3))");
+            format!("UPDATE {table} SET case_id = $2 WHERE case_id = $1 AND {id} IN (SELECT value FROM json_each($3))");
         tx.execute(&sql, &[&from.id, &to, &ids])?;
     }
     Ok(())
 }
 
 fn recount(tx: &Tx, case: &Case) -> Result {
-    let count = "SELECT count(*) FROM events WHERE case_id = ?1 AND kind IN ('received', 'copy_filed')";
-    tx.execute(&format!("UPDATE cases SET message_count = ({count}) WHERE id = ?1"), &[&case.id])?;
+    let count = "SELECT count(*) FROM events WHERE case_id = $1 AND kind IN ('received', 'copy_filed')";
+    tx.execute(&format!("UPDATE cases SET message_count = ({count}) WHERE id = $1"), &[&case.id])?;
     case.touch(tx)?;
     replies::note_turn(tx, case.id)
 }

@@ -36,7 +36,7 @@ pub fn route(tx: &Tx, by: By, old: &Case, to: &Mailbox) -> Result<Case> {
     Event::detailed(Kind::RoutedHere, by, &old.mailbox).record(tx, new.id)?;
 
     old.change(tx, CaseState::Closed, Event::detailed(Kind::RoutedAway, by, &to.address))?;
-    tx.execute("UPDATE cases SET routed_to_id = ?2 WHERE id = ?1", &[&old.id, &new.id])?;
+    tx.execute("UPDATE cases SET routed_to_id = $2 WHERE id = $1", &[&old.id, &new.id])?;
     Notice::Unassigned.give(tx, Audience::Holders(to.id, Relation::SendPropose), new.id.as_str(), tx.now)?;
     // It lets another mailbox's members read this one's mail.
     tx.audit(
@@ -62,7 +62,7 @@ fn carry_conversation(tx: &Tx, old: &Case, new: &Case) -> Result {
         }
     }
     let carried = Vec::from_iter(entries.iter().filter_map(|entry| entry.about_id.as_deref()));
-    let sql = "SELECT id, created_at FROM sends WHERE id IN (SELECT value FROM json_each(?1)) AND state = ?2";
+    let sql = "SELECT id, created_at FROM sends WHERE id IN (SELECT value FROM json_each($1)) AND state = $2";
     for (id, at) in tx.rows::<(String, _)>(sql, &[&Json(carried), &SendState::Sent])? {
         events::make_searchable(tx, new.id, &id, at)?;
     }
@@ -73,7 +73,7 @@ fn carry_conversation(tx: &Tx, old: &Case, new: &Case) -> Result {
 fn share_thread(tx: &Tx, old: &Case, new: &Case) -> Result {
     tx.execute(
         "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         SELECT ?3, header_id, fingerprint, ?4, message_id FROM message_ids WHERE mailbox_id = ?1 AND case_id = ?2
+         SELECT $3, header_id, fingerprint, $4, message_id FROM message_ids WHERE mailbox_id = $1 AND case_id = $2
          ON CONFLICT DO NOTHING",
         &[&old.mailbox_id, &old.id, &new.mailbox_id, &new.id],
     )?;
@@ -81,6 +81,6 @@ fn share_thread(tx: &Tx, old: &Case, new: &Case) -> Result {
 }
 
 pub(crate) fn share_participants(tx: &Tx, from: CaseId, to: CaseId) -> Result {
-    let sql = "INSERT INTO participants (case_id, address) SELECT ?2, address FROM participants WHERE case_id = ?1 ON CONFLICT DO NOTHING";
+    let sql = "INSERT INTO participants (case_id, address) SELECT $2, address FROM participants WHERE case_id = $1 ON CONFLICT DO NOTHING";
     tx.execute(sql, &[&from, &to])
 }

@@ -15,7 +15,7 @@ pub struct Relations(Vec<Relation>);
 
 impl Relations {
     pub fn of(tx: &Tx, principal: &str, mailbox: MailboxId) -> Result<Self> {
-        tx.rows("SELECT relation FROM grants WHERE mailbox_id = ?1 AND principal_id = ?2", &[&mailbox, &principal])
+        tx.rows("SELECT relation FROM grants WHERE mailbox_id = $1 AND principal_id = $2", &[&mailbox, &principal])
             .map(Self)
     }
 
@@ -63,11 +63,11 @@ pub fn set(
 ) -> Result<bool> {
     let (sql, action) = match granted {
         true => (
-            "INSERT INTO grants (mailbox_id, principal_id, relation) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING",
+            "INSERT INTO grants (mailbox_id, principal_id, relation) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
             Audited::GrantAdded,
         ),
         false => {
-            ("DELETE FROM grants WHERE mailbox_id = ?1 AND principal_id = ?2 AND relation = ?3", Audited::GrantRemoved)
+            ("DELETE FROM grants WHERE mailbox_id = $1 AND principal_id = $2 AND relation = $3", Audited::GrantRemoved)
         }
     };
     if Relations::of(tx, &subject.id, mailbox.id)?.0.contains(&relation) == granted {
@@ -81,7 +81,7 @@ pub fn set(
 /// The mailboxes on which a principal holds any of these relations.
 pub fn mailboxes_of(tx: &Tx, principal: &str, any_of: &[Relation]) -> Result<Vec<MailboxId>> {
     tx.rows(
-        "SELECT DISTINCT mailbox_id FROM grants WHERE principal_id = ?1 AND relation IN (SELECT value FROM json_each(?2))",
+        "SELECT DISTINCT mailbox_id FROM grants WHERE principal_id = $1 AND relation IN (SELECT value FROM json_each($2))",
         &[&principal, &Json(any_of)],
     )
 }
@@ -90,7 +90,7 @@ pub fn mailboxes_of(tx: &Tx, principal: &str, any_of: &[Relation]) -> Result<Vec
 pub fn holders(tx: &Tx, mailbox: MailboxId, relation: Relation) -> Result<Vec<Principal>> {
     tx.rows(
         "SELECT u.id, u.email FROM grants g JOIN users u ON u.id = g.principal_id
-         WHERE g.mailbox_id = ?1 AND g.relation = ?2 ORDER BY u.email",
+         WHERE g.mailbox_id = $1 AND g.relation = $2 ORDER BY u.email",
         &[&mailbox, &relation],
     )
 }
@@ -99,7 +99,7 @@ pub fn list(tx: &Tx, subject: Option<&str>, mailbox: Option<MailboxId>) -> Resul
     let rows: Vec<(String, Relation, Option<String>)> = tx.rows(
         "SELECT p.name, g.relation, m.address
          FROM grants g JOIN principals p ON p.id = g.principal_id JOIN mailboxes m ON m.id = g.mailbox_id
-         WHERE p.id = coalesce(?1, p.id) AND m.id = coalesce(?2, m.id) ORDER BY m.address, p.name, g.relation",
+         WHERE p.id = coalesce($1, p.id) AND m.id = coalesce($2, m.id) ORDER BY m.address, p.name, g.relation",
         &[&subject, &mailbox],
     )?;
     Ok(rows

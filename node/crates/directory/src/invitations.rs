@@ -27,12 +27,12 @@ pub fn invite(tx: &Tx, actor: &str, user: &User) -> Result<Invitation> {
 
 /// Another link for an invitation that is still open. A job holds no secret, so the one that is mailed is made late.
 pub fn link_to_mail(tx: &Tx, user: &str) -> Result<Option<String>> {
-    let sql = "SELECT max(expires_at) FROM invitations WHERE user_id = ?1 AND expires_at > ?2";
+    let sql = "SELECT max(expires_at) FROM invitations WHERE user_id = $1 AND expires_at > $2";
     tx.one::<Option<Time>>(sql, &[&user, &tx.now])?.map(|expiry| new_link(tx, user, expiry)).transpose()
 }
 
 fn new_link(tx: &Tx, user: &str, expires_at: Time) -> Result<String> {
-    let (secret, sql) = (new_secret(), "INSERT INTO invitations (sha256, user_id, expires_at) VALUES (?1, ?2, ?3)");
+    let (secret, sql) = (new_secret(), "INSERT INTO invitations (sha256, user_id, expires_at) VALUES ($1, $2, $3)");
     tx.execute(sql, &[&digest(&secret), &user, &expires_at])?;
     Ok(format!("{}{PATH}{secret}", Settings::load(tx)?.console_url()))
 }
@@ -40,10 +40,10 @@ fn new_link(tx: &Tx, user: &str, expires_at: Time) -> Result<String> {
 /// The address of the user whom it invites.
 pub fn find(tx: &Tx, secret: &str) -> Result<Option<String>> {
     let sql =
-        "SELECT u.email FROM invitations i JOIN users u ON u.id = i.user_id WHERE i.sha256 = ?1 AND i.expires_at > ?2";
+        "SELECT u.email FROM invitations i JOIN users u ON u.id = i.user_id WHERE i.sha256 = $1 AND i.expires_at > $2";
     tx.row(sql, &[&digest(secret), &tx.now])
 }
 
 pub(crate) fn withdraw(tx: &Tx, user: &User) -> Result {
-    tx.execute("DELETE FROM invitations WHERE user_id = ?1", &[&user.id])
+    tx.execute("DELETE FROM invitations WHERE user_id = $1", &[&user.id])
 }

@@ -38,11 +38,11 @@ impl Principal {
 
     pub fn named(tx: &Tx, name: &str) -> Result<Self> {
         let (noun, key) = if name.contains('@') { ("user", address::fold(name)) } else { ("Butler", name.into()) };
-        tx.row("SELECT id, name FROM principals WHERE name = ?1", &[&key])?.ok_or_else(|| no_such(noun, name))
+        tx.row("SELECT id, name FROM principals WHERE name = $1", &[&key])?.ok_or_else(|| no_such(noun, name))
     }
 
     pub fn register(tx: &Tx, id: &str, name: &str) -> Result {
-        tx.execute("INSERT INTO principals (id, name) VALUES (?1, ?2)", &[&id, &name])
+        tx.execute("INSERT INTO principals (id, name) VALUES ($1, $2)", &[&id, &name])
     }
 }
 

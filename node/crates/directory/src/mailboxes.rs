@@ -24,8 +24,8 @@ const COLUMNS: Columns = Mailbox::COLUMNS;
 
 /// Picks `mailboxes m` by the first three arguments, which are its [`keys`]. The spelling that was given comes first.
 pub const BY_KEYS: &str = "m.id = coalesce(
-    (SELECT mailbox_id FROM addresses WHERE address = ?1), (SELECT mailbox_id FROM addresses WHERE address = ?2),
-    (SELECT mailbox_id FROM addresses WHERE address = ?3), ?1)";
+    (SELECT mailbox_id FROM addresses WHERE address = $1), (SELECT mailbox_id FROM addresses WHERE address = $2),
+    (SELECT mailbox_id FROM addresses WHERE address = $3), $1)";
 
 pub fn keys(name: &str) -> [String; 3] {
     if name.contains('@') { address::spellings(name) } else { [name; 3].map(String::from) }
@@ -114,15 +114,15 @@ fn unused_address(tx: &Tx, address: &str) -> Result<String> {
 
 pub fn add(tx: &Tx, actor: &str, address: &str) -> Result<Mailbox> {
     let (id, address) = (MailboxId::mint(), unused_address(tx, address)?);
-    tx.execute("INSERT INTO mailboxes (id, address, sender) VALUES (?1, ?2, NULL)", &[&id, &address])?;
-    tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES (?2, ?1)", &[&id, &address])?;
+    tx.execute("INSERT INTO mailboxes (id, address, sender) VALUES ($1, $2, NULL)", &[&id, &address])?;
+    tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES ($2, $1)", &[&id, &address])?;
     tx.audit(Some(actor), Audited::MailboxAdded, &address, json!({}))?;
     Mailbox::named(tx, &address)
 }
 
 pub fn alias(tx: &Tx, actor: &str, mailbox: &Mailbox, alias: &str) -> Result {
     let alias = unused_address(tx, alias)?;
-    tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES (?2, ?1)", &[&mailbox.id, &alias])?;
+    tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES ($2, $1)", &[&mailbox.id, &alias])?;
     tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"aliasAdded": alias}))
 }
 
@@ -136,14 +136,14 @@ pub fn unalias(tx: &Tx, actor: &str, mailbox: &Mailbox, alias: &str) -> Result {
             "Remove only aliases.",
         ));
     }
-    tx.execute("DELETE FROM addresses WHERE address = ?1", &[&alias])?;
-    tx.execute("UPDATE mailboxes SET sender = NULL WHERE id = ?1 AND sender = ?2", &[&mailbox.id, &alias])?;
+    tx.execute("DELETE FROM addresses WHERE address = $1", &[&alias])?;
+    tx.execute("UPDATE mailboxes SET sender = NULL WHERE id = $1 AND sender = $2", &[&mailbox.id, &alias])?;
     tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"aliasRemoved": alias}))
 }
 
 pub fn set_sender(tx: &Tx, actor: &str, mailbox: &Mailbox, address: &str) -> Result {
     let sender = mailbox.require_own(address)?;
-    tx.execute("UPDATE mailboxes SET sender = ?2 WHERE id = ?1", &[&mailbox.id, &sender])?;
+    tx.execute("UPDATE mailboxes SET sender = $2 WHERE id = $1", &[&mailbox.id, &sender])?;
     tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"sender": sender}))
 }
 
@@ -151,7 +151,7 @@ pub fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Result {
     if profile.retention.is_some() {
         Job::new(jobs::Kind::Retention, mailbox.id.as_str(), Some(mailbox.id), tx.now).schedule(tx)?;
     }
-    tx.execute("UPDATE mailboxes SET profile = ?2 WHERE id = ?1", &[&mailbox.id, &Json(profile)])
+    tx.execute("UPDATE mailboxes SET profile = $2 WHERE id = $1", &[&mailbox.id, &Json(profile)])
 }
 
 pub fn all(tx: &Tx) -> Result<Vec<Mailbox>> {

@@ -52,28 +52,28 @@ impl Notice {
 
     /// Tells of the thing with this id, from `due`.
     pub fn give(self, tx: &Tx, audience: Audience, id: &str, due: Time) -> Result {
-        if tx.spares_write_without("SELECT 1 FROM settings WHERE key = ?1", &[&NOTIFY_FROM])? {
+        if tx.spares_write_without("SELECT 1 FROM settings WHERE key = $1", &[&NOTIFY_FROM])? {
             return Ok(());
         }
         let insert = |users: &str, own: Arguments| {
             let sql = format!(
-                "INSERT INTO jobs (kind, subject, due_at) SELECT 'notice', u.id || '/' || ?1 || '/' || ?2, ?3 FROM users u
-                 WHERE EXISTS (SELECT 1 FROM settings WHERE key = ?4) AND {users}
-                 AND coalesce((SELECT is_on FROM notice_choices WHERE user_id = u.id AND topic = ?5), ?6) = 1
-                 ON CONFLICT (kind, subject) DO UPDATE SET due_at = ?3, leased_until = NULL"
+                "INSERT INTO jobs (kind, subject, due_at) SELECT 'notice', u.id || '/' || $1 || '/' || $2, $3 FROM users u
+                 WHERE EXISTS (SELECT 1 FROM settings WHERE key = $4) AND {users}
+                 AND coalesce((SELECT is_on FROM notice_choices WHERE user_id = u.id AND topic = $5), $6) = 1
+                 ON CONFLICT (kind, subject) DO UPDATE SET due_at = $3, leased_until = NULL"
             );
             let common: Arguments =
                 &[&self, &id, &due, &NOTIFY_FROM, &self.topic(), &self.topic().is_none_or(is_usual)];
             tx.execute(&sql, &[common, own].concat())
         };
         match audience {
-            Audience::User(user) => insert("u.id = ?7", &[&user]),
+            Audience::User(user) => insert("u.id = $7", &[&user]),
             Audience::Holders(mailbox, relation) => insert(
-                "u.away_until <= ?3 AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = ?7 AND relation = ?8)",
+                "u.away_until <= $3 AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $7 AND relation = $8)",
                 &[&mailbox, &relation],
             ),
             Audience::OfRun(run) => insert(
-                "u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = (SELECT mailbox_id FROM runs WHERE id = ?7))",
+                "u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = (SELECT mailbox_id FROM runs WHERE id = $7))",
                 &[&run],
             ),
             Audience::Administrators => insert("u.is_admin = 1 AND u.is_disabled = 0", &[]),
@@ -88,8 +88,8 @@ fn is_usual(topic: Topic) -> bool {
 
 pub fn choose(tx: &Tx, user: &str, topic: Topic, is_on: bool) -> Result {
     tx.execute(
-        "INSERT INTO notice_choices (user_id, topic, is_on) VALUES (?1, ?2, ?3)
-         ON CONFLICT (user_id, topic) DO UPDATE SET is_on = ?3",
+        "INSERT INTO notice_choices (user_id, topic, is_on) VALUES ($1, $2, $3)
+         ON CONFLICT (user_id, topic) DO UPDATE SET is_on = $3",
         &[&user, &topic, &is_on],
     )
 }
@@ -97,7 +97,7 @@ pub fn choose(tx: &Tx, user: &str, topic: Topic, is_on: bool) -> Result {
 /// The topics that are on, and those that are off.
 pub fn chosen(tx: &Tx, user: &str) -> Result<(Vec<Topic>, Vec<Topic>)> {
     let choices: Vec<(Topic, bool)> =
-        tx.rows("SELECT topic, is_on FROM notice_choices WHERE user_id = ?1", &[&user])?;
+        tx.rows("SELECT topic, is_on FROM notice_choices WHERE user_id = $1", &[&user])?;
     let is_on =
         |topic: &Topic| choices.iter().find(|choice| choice.0 == *topic).map_or(is_usual(*topic), |choice| choice.1);
     Ok(Topic::ALL.iter().copied().partition(is_on))

@@ -13,7 +13,7 @@ pub fn current(tx: &Tx) -> Result<Value> {
 }
 
 pub fn snapshot(tx: &Tx, seq: u64) -> Result<Value> {
-    Ok(tx.one::<Json<Value>>("SELECT json FROM org_snapshots WHERE seq = ?1", &[&seq])?.0)
+    Ok(tx.one::<Json<Value>>("SELECT json FROM org_snapshots WHERE seq = $1", &[&seq])?.0)
 }
 
 pub fn get<'a>(org: &'a Value, key: &str) -> Option<&'a Value> {
@@ -73,7 +73,7 @@ pub fn replace(tx: &Tx, org: &Value) -> Result<Value> {
             "Use a smaller unit, or put it in double quotes as text.",
         ));
     }
-    tx.execute("INSERT INTO org_snapshots (seq, json) SELECT max(seq) + 1, ?1 FROM org_snapshots", &[&Json(&org)])?;
+    tx.execute("INSERT INTO org_snapshots (seq, json) SELECT max(seq) + 1, $1 FROM org_snapshots", &[&Json(&org)])?;
     Ok(org)
 }
 

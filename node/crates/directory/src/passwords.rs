@@ -51,12 +51,12 @@ pub fn fits(password: &str, stored: Option<&str>) -> bool {
 }
 
 pub fn stored(tx: &Tx, email: &str) -> Result<Option<String>> {
-    Ok(tx.row("SELECT password_hash FROM users WHERE email = ?1", &[&address::fold(email)])?.flatten())
+    Ok(tx.row("SELECT password_hash FROM users WHERE email = $1", &[&address::fold(email)])?.flatten())
 }
 
 /// Sets or removes it, and ends each way in that was open but the user's tokens.
 pub fn set(tx: &Tx, user: &User, hash: Option<&str>) -> Result {
-    tx.execute("UPDATE users SET password_hash = ?2 WHERE id = ?1", &[&user.id, &hash])?;
+    tx.execute("UPDATE users SET password_hash = $2 WHERE id = $1", &[&user.id, &hash])?;
     sessions::close_all(tx, user)?;
     invitations::withdraw(tx, user)?;
     forget_guesses(tx, &user.email)?;
@@ -66,8 +66,8 @@ pub fn set(tx: &Tx, user: &User, hash: Option<&str>) -> Result {
 /// Counts a guess as wrong before it is tried, so that many at once gain nothing.
 pub fn take_a_guess(tx: &Tx, email: &str) -> Result {
     let key = digest(&address::fold(email));
-    tx.execute("DELETE FROM guesses WHERE last_at < ?1", &[&tx.now.minus(SIGN_IN_MEMORY_SECONDS.duration())])?;
-    let earlier: Option<(u32, Time)> = tx.row("SELECT count, last_at FROM guesses WHERE sha256 = ?1", &[&key])?;
+    tx.execute("DELETE FROM guesses WHERE last_at < $1", &[&tx.now.minus(SIGN_IN_MEMORY_SECONDS.duration())])?;
+    let earlier: Option<(u32, Time)> = tx.row("SELECT count, last_at FROM guesses WHERE sha256 = $1", &[&key])?;
     if let Some((count, last_at)) = earlier.filter(|(count, _)| u64::from(*count) >= SIGN_IN_FREE_GUESSES.value()) {
         let wait = doubled(SIGN_IN_FIRST_WAIT_SECONDS.duration(), count + 1 - SIGN_IN_FREE_GUESSES.value() as u32);
         let left = last_at.plus(wait.min(SIGN_IN_MAX_WAIT_SECONDS.duration())).since(tx.now);
@@ -83,12 +83,12 @@ pub fn take_a_guess(tx: &Tx, email: &str) -> Result {
         }
     }
     tx.execute(
-        "INSERT INTO guesses (sha256, count, last_at) VALUES (?1, 1, ?2)
-         ON CONFLICT (sha256) DO UPDATE SET count = guesses.count + 1, last_at = ?2",
+        "INSERT INTO guesses (sha256, count, last_at) VALUES ($1, 1, $2)
+         ON CONFLICT (sha256) DO UPDATE SET count = guesses.count + 1, last_at = $2",
         &[&key, &tx.now],
     )
 }
 
 pub fn forget_guesses(tx: &Tx, email: &str) -> Result {
-    tx.execute("DELETE FROM guesses WHERE sha256 = ?1", &[&digest(&address::fold(email))])
+    tx.execute("DELETE FROM guesses WHERE sha256 = $1", &[&digest(&address::fold(email))])
 }

@@ -53,8 +53,8 @@ pub fn set(tx: &Tx, actor: &str, name: &str, value: &Secret) -> Result<SecretSum
         return Err(invalid("E_BAD_VALUE", what, "It will go into a header or a URL.", "Give it as one line."));
     }
     tx.execute(
-        "INSERT INTO secrets (name, set_at, ciphertext) VALUES (?1, ?2, ?3)
-         ON CONFLICT (name) DO UPDATE SET set_at = ?2, ciphertext = ?3",
+        "INSERT INTO secrets (name, set_at, ciphertext) VALUES ($1, $2, $3)
+         ON CONFLICT (name) DO UPDATE SET set_at = $2, ciphertext = $3",
         &[&name, &tx.now, &tx.vault.encrypt(&binding(name), value.as_bytes())?],
     )?;
     tx.audit(Some(actor), Audited::SecretSet, name, json!({}))?;
@@ -62,7 +62,7 @@ pub fn set(tx: &Tx, actor: &str, name: &str, value: &Secret) -> Result<SecretSum
 }
 
 pub fn find(tx: &Tx, name: &str) -> Result<Option<String>> {
-    let ciphertext: Option<Vec<u8>> = tx.row("SELECT ciphertext FROM secrets WHERE name = ?1", &[&name])?;
+    let ciphertext: Option<Vec<u8>> = tx.row("SELECT ciphertext FROM secrets WHERE name = $1", &[&name])?;
     ciphertext
         .map(|ciphertext| Ok(String::from_utf8_lossy(&tx.vault.decrypt(&binding(name), &ciphertext)?).into_owned()))
         .transpose()
@@ -74,8 +74,8 @@ pub fn list(tx: &Tx) -> Result<Vec<SecretSummary>> {
 
 pub fn remove(tx: &Tx, actor: &str, name: &str) -> Result<SecretSummary> {
     let found =
-        tx.row("SELECT name, set_at FROM secrets WHERE name = ?1", &[&name])?.ok_or_else(|| no_such("secret", name))?;
-    tx.execute("DELETE FROM secrets WHERE name = ?1", &[&name])?;
+        tx.row("SELECT name, set_at FROM secrets WHERE name = $1", &[&name])?.ok_or_else(|| no_such("secret", name))?;
+    tx.execute("DELETE FROM secrets WHERE name = $1", &[&name])?;
     tx.audit(Some(actor), Audited::SecretRemoved, name, json!({}))?;
     Ok(summary(found))
 }

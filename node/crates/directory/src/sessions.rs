@@ -10,9 +10,9 @@ use runtime_ids::TokenId;
 /// Gives its secret.
 pub fn open(tx: &Tx, user: &User, token: Option<TokenId>) -> Result<String> {
     let secret = new_secret();
-    tx.execute("DELETE FROM sessions WHERE expires_at <= ?1", &[&tx.now])?;
+    tx.execute("DELETE FROM sessions WHERE expires_at <= $1", &[&tx.now])?;
     tx.execute(
-        "INSERT INTO sessions (sha256, token_id, expires_at, user_id) VALUES (?1, ?2, ?3, ?4)",
+        "INSERT INTO sessions (sha256, token_id, expires_at, user_id) VALUES ($1, $2, $3, $4)",
         &[&digest(&secret), &token, &tx.now.plus(CONSOLE_SESSION_SECONDS.duration()), &user.id],
     )?;
     Ok(secret)
@@ -22,15 +22,15 @@ pub fn open(tx: &Tx, user: &User, token: Option<TokenId>) -> Result<String> {
 pub fn find(tx: &Tx, secret: &str) -> Result<Option<String>> {
     tx.row(
         "SELECT u.email FROM sessions s JOIN users u ON u.id = s.user_id LEFT JOIN tokens t ON t.id = s.token_id
-         WHERE s.sha256 = ?1 AND s.expires_at > ?2 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > ?2)",
+         WHERE s.sha256 = $1 AND s.expires_at > $2 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > $2)",
         &[&digest(secret), &tx.now],
     )
 }
 
 pub fn close(tx: &Tx, secret: &str) -> Result {
-    tx.execute("DELETE FROM sessions WHERE sha256 = ?1", &[&digest(secret)])
+    tx.execute("DELETE FROM sessions WHERE sha256 = $1", &[&digest(secret)])
 }
 
 pub(crate) fn close_all(tx: &Tx, user: &User) -> Result {
-    tx.execute("DELETE FROM sessions WHERE user_id = ?1", &[&user.id])
+    tx.execute("DELETE FROM sessions WHERE user_id = $1", &[&user.id])
 }

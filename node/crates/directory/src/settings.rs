@@ -87,7 +87,7 @@ impl Settings {
 
 fn put(tx: &Tx, key: &str, value: &Value) -> Result {
     tx.execute(
-        "INSERT INTO settings (key, value) VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
+        "INSERT INTO settings (key, value) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
         &[&key, &Json(value)],
     )
 }
@@ -116,7 +116,7 @@ pub fn change(tx: &Tx, actor: &str, key: &str, value: Option<Value>) -> Result<V
     let value = value.map(|value| checked(key, &value)).transpose()?;
     match &value {
         Some(value) => put(tx, key, value)?,
-        None => tx.execute("DELETE FROM settings WHERE key = ?1", &[&key])?,
+        None => tx.execute("DELETE FROM settings WHERE key = $1", &[&key])?,
     }
     tx.audit(Some(actor), Audited::ConfigChanged, key, json!({"value": value}))?;
     Ok(Settings::load(tx)?.in_force().into_iter().find(|setting| setting.0 == key).unwrap_or_default().1)

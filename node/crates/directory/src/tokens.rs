@@ -50,7 +50,7 @@ pub(crate) fn digest(secret: &str) -> String {
 pub fn create(tx: &Tx, actor: &str, user: &User, scope: Option<TokenScope>, expiry: Option<Time>) -> Result<NewToken> {
     let (id, token) = (TokenId::mint(), format!("mailda_{}", new_secret()));
     tx.execute(
-        "INSERT INTO tokens (id, user_id, sha256, created_at, scope, expires_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        "INSERT INTO tokens (id, user_id, sha256, created_at, scope, expires_at) VALUES ($1, $2, $3, $4, $5, $6)",
         &[&id, &user.id, &digest(&token), &tx.now, &scope, &expiry],
     )?;
     tx.audit(Some(actor), Audited::TokenCreated, id.as_str(), json!({"user": user.email, "scope": scope}))?;
@@ -59,19 +59,19 @@ pub fn create(tx: &Tx, actor: &str, user: &User, scope: Option<TokenScope>, expi
 }
 
 pub fn revoke(tx: &Tx, actor: &str, id: TokenId) -> Result<Token> {
-    tx.execute("UPDATE tokens SET revoked_at = coalesce(revoked_at, ?2) WHERE id = ?1", &[&id, &tx.now])?;
-    let token = select(tx, "t.id = ?1", &[&id])?.pop().ok_or_else(|| no_such("token", id))?;
+    tx.execute("UPDATE tokens SET revoked_at = coalesce(revoked_at, $2) WHERE id = $1", &[&id, &tx.now])?;
+    let token = select(tx, "t.id = $1", &[&id])?.pop().ok_or_else(|| no_such("token", id))?;
     tx.audit(Some(actor), Audited::TokenRevoked, id.as_str(), json!({"user": token.user}))?;
     Ok(token)
 }
 
 pub fn list(tx: &Tx, paging: &Paging) -> Result<Page<Token>> {
-    let tokens = select(tx, "t.id < ?1 ORDER BY t.id DESC LIMIT ?2", &[&paging.below(), &paging.fetch()])?;
+    let tokens = select(tx, "t.id < $1 ORDER BY t.id DESC LIMIT $2", &[&paging.below(), &paging.fetch()])?;
     Ok(paging.page(tokens, |token: &Token| token.id))
 }
 
 pub fn authenticate(tx: &Tx, secret: &str) -> Result<Token> {
-    let filter = "t.sha256 = ?1 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > ?2)";
+    let filter = "t.sha256 = $1 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > $2)";
     select(tx, filter, &[&digest(secret), &tx.now])?.pop().ok_or_else(|| {
         let (what, why) = (
             "the token is missing, wrong, revoked or expired",
@@ -85,7 +85,7 @@ pub fn authenticate(tx: &Tx, secret: &str) -> Result<Token> {
 
 /// Whether it is known and has no scope, even if it has ended.
 pub fn is_unscoped(tx: &Tx, secret: &str) -> Result<bool> {
-    tx.one("SELECT EXISTS (SELECT 1 FROM tokens WHERE sha256 = ?1 AND scope IS NULL)", &[&digest(secret)])
+    tx.one("SELECT EXISTS (SELECT 1 FROM tokens WHERE sha256 = $1 AND scope IS NULL)", &[&digest(secret)])
 }
 
 pub fn out_of_scope(scope: TokenScope, wanted: &str) -> Error {

@@ -42,7 +42,7 @@ impl From<&User> for Principal {
 }
 
 pub fn find(tx: &Tx, email: &str) -> Result<Option<User>> {
-    Ok(select(tx, "WHERE email = ?1", &[&address::fold(email)])?.pop())
+    Ok(select(tx, "WHERE email = $1", &[&address::fold(email)])?.pop())
 }
 
 pub fn enabled(tx: &Tx, email: &str) -> Result<User> {
@@ -86,10 +86,10 @@ pub fn add(tx: &Tx, actor: Option<&str>, email: &str, admin: bool) -> Result<Use
         None => {
             let id = UserId::mint();
             Principal::register(tx, id.as_str(), &email)?;
-            tx.execute("INSERT INTO users (id, email, is_admin) VALUES (?1, ?2, ?3)", &[&id, &email, &admin])?;
+            tx.execute("INSERT INTO users (id, email, is_admin) VALUES ($1, $2, $3)", &[&id, &email, &admin])?;
         }
         Some(user) if user.disabled => {
-            tx.execute("UPDATE users SET is_disabled = 0, is_admin = ?2 WHERE id = ?1", &[&user.id, &admin])?
+            tx.execute("UPDATE users SET is_disabled = 0, is_admin = $2 WHERE id = $1", &[&user.id, &admin])?
         }
         Some(_) => {
             let what = format!("{email} is already a user");
@@ -106,7 +106,7 @@ pub fn add(tx: &Tx, actor: Option<&str>, email: &str, admin: bool) -> Result<Use
 }
 
 pub fn set_admin(tx: &Tx, user: &User, admin: bool) -> Result {
-    if !admin && !tx.one::<bool>("SELECT EXISTS (SELECT 1 FROM users WHERE is_admin = 1 AND id <> ?1)", &[&user.id])? {
+    if !admin && !tx.one::<bool>("SELECT EXISTS (SELECT 1 FROM users WHERE is_admin = 1 AND id <> $1)", &[&user.id])? {
         let what = format!("{} is the last administrator", user.email);
         return Err(conflict(
             "E_LAST_ADMINISTRATOR",
@@ -115,25 +115,25 @@ pub fn set_admin(tx: &Tx, user: &User, admin: bool) -> Result {
             "Make another first: `mailda user add EMAIL --admin`.",
         ));
     }
-    tx.execute("UPDATE users SET is_admin = ?2 WHERE id = ?1", &[&user.id, &admin])
+    tx.execute("UPDATE users SET is_admin = $2 WHERE id = $1", &[&user.id, &admin])
 }
 
 pub fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
     set_admin(tx, user, false)?;
-    tx.execute("UPDATE users SET is_disabled = 1 WHERE id = ?1", &[&user.id])?;
-    tx.execute("DELETE FROM grants WHERE principal_id = ?1", &[&user.id])?;
-    tx.execute("UPDATE tokens SET revoked_at = ?2 WHERE user_id = ?1 AND revoked_at IS NULL", &[&user.id, &tx.now])?;
+    tx.execute("UPDATE users SET is_disabled = 1 WHERE id = $1", &[&user.id])?;
+    tx.execute("DELETE FROM grants WHERE principal_id = $1", &[&user.id])?;
+    tx.execute("UPDATE tokens SET revoked_at = $2 WHERE user_id = $1 AND revoked_at IS NULL", &[&user.id, &tx.now])?;
     crate::passwords::set(tx, user, None)?;
     tx.audit(Some(actor), Audited::UserDisabled, &user.email, json!({}))
 }
 
 pub fn list(tx: &Tx, paging: &Paging) -> Result<Page<User>> {
-    let users = select(tx, "WHERE id < ?1 ORDER BY id DESC LIMIT ?2", &[&paging.below(), &paging.fetch()])?;
+    let users = select(tx, "WHERE id < $1 ORDER BY id DESC LIMIT $2", &[&paging.below(), &paging.fetch()])?;
     Ok(paging.page(users, |user: &User| user.id))
 }
 
 /// With no time, until they are set back.
 pub fn set_away(tx: &Tx, user: &User, until: Option<Time>) -> Result<User> {
-    tx.execute("UPDATE users SET away_until = ?2 WHERE id = ?1", &[&user.id, &until.unwrap_or(UNTIL_BACK)])?;
+    tx.execute("UPDATE users SET away_until = $2 WHERE id = $1", &[&user.id, &until.unwrap_or(UNTIL_BACK)])?;
     enabled(tx, &user.email)
 }

@@ -155,7 +155,7 @@ fn identity(kind: DocumentKind, name: &str) -> String {
 }
 
 fn last_applied(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Option<String>> {
-    tx.row("SELECT text_sha256 FROM applied WHERE identity_sha256 = ?1", &[&identity(kind, name)])
+    tx.row("SELECT text_sha256 FROM applied WHERE identity_sha256 = $1", &[&identity(kind, name)])
 }
 
 impl<'a> Plan<'a> {
@@ -175,8 +175,8 @@ impl<'a> Plan<'a> {
         let was_touched = last_applied(tx, *kind, name)?.is_some_and(|left| Some(left) != digest(before.as_ref()));
         if !is_an_edit {
             tx.execute(
-                "INSERT INTO applied (identity_sha256, text_sha256) VALUES (?1, ?2)
-                 ON CONFLICT (identity_sha256) DO UPDATE SET text_sha256 = ?2",
+                "INSERT INTO applied (identity_sha256, text_sha256) VALUES ($1, $2)
+                 ON CONFLICT (identity_sha256) DO UPDATE SET text_sha256 = $2",
                 &[&identity(*kind, name), &digest(of(*kind).standing(tx, name)?.as_ref()).unwrap_or_default()],
             )?;
         }

@@ -61,7 +61,7 @@ impl Kind for Butlers {
 
     fn history(&self, tx: &Tx, name: &str) -> Result<Vec<DocumentVersion>> {
         let sql = "SELECT v.version, v.state = 'published', u.email, v.published_at FROM butlers b
-                   JOIN butler_versions v ON v.butler_id = b.id JOIN users u ON u.id = v.published_by WHERE b.name = ?1 ORDER BY 1 DESC";
+                   JOIN butler_versions v ON v.butler_id = b.id JOIN users u ON u.id = v.published_by WHERE b.name = $1 ORDER BY 1 DESC";
         Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
     }
 

@@ -43,7 +43,7 @@ impl Kind for Policies {
 
     fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
         let live = tx.row(
-            "SELECT version, source_text FROM policy_versions WHERE name = ?1 AND state = 'published'",
+            "SELECT version, source_text FROM policy_versions WHERE name = $1 AND state = 'published'",
             &[&name],
         )?;
         Ok(live.map(|(version, text)| Standing { version, source: source(text) }))
@@ -51,13 +51,13 @@ impl Kind for Policies {
 
     fn version(&self, tx: &Tx, name: &str, number: u32) -> Result<Option<Source>> {
         Ok(tx
-            .row("SELECT source_text FROM policy_versions WHERE name = ?1 AND version = ?2", &[&name, &number])?
+            .row("SELECT source_text FROM policy_versions WHERE name = $1 AND version = $2", &[&name, &number])?
             .map(source))
     }
 
     fn history(&self, tx: &Tx, name: &str) -> Result<Vec<DocumentVersion>> {
         let sql = "SELECT version, state = 'published', (SELECT email FROM users WHERE id = published_by), published_at
-                   FROM policy_versions WHERE name = ?1 ORDER BY version DESC";
+                   FROM policy_versions WHERE name = $1 ORDER BY version DESC";
         Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
     }
 

@@ -48,7 +48,7 @@ pub struct Flight {
 
 pub(crate) fn start(tx: &Tx, run: &Run, step: u64, ask: &Ask) -> Result {
     runs::rest(tx, run.id, RunState::Waiting, Some(CALLING))?;
-    tx.execute("INSERT INTO calls (run_id, step) VALUES (?1, ?2)", &[&run.id, &step])?;
+    tx.execute("INSERT INTO calls (run_id, step) VALUES ($1, $2)", &[&run.id, &step])?;
     Job { detail: Some(ask.service()), ..Job::new(Kind::Call, run.id.as_str(), Some(run.mailbox_id), tx.now) }
         .schedule(tx)
 }
@@ -66,9 +66,9 @@ struct Pending {
 
 impl Pending {
     fn lock(tx: &Tx, id: RunId) -> Result<Option<Self>> {
-        tx.lock_mailboxes("SELECT mailbox_id FROM runs WHERE id = ?1", &[&id])?;
+        tx.lock_mailboxes("SELECT mailbox_id FROM runs WHERE id = $1", &[&id])?;
         let progress: Option<Progress> =
-            tx.row(&format!("SELECT {} FROM calls WHERE run_id = ?1", Progress::COLUMNS), &[&id])?;
+            tx.row(&format!("SELECT {} FROM calls WHERE run_id = $1", Progress::COLUMNS), &[&id])?;
         let Some(progress) = progress else { return Ok(None) };
         let Entry::Called(call) = journal::entry(tx, id, progress.step)? else {
             return Err(Error::damaged(id, "its journal lacks its call"));
@@ -78,7 +78,7 @@ impl Pending {
 
     fn save(&self, tx: &Tx) -> Result {
         let Progress { attempts, misfits, is_in_flight, was_safe_to_repeat, .. } = &self.progress;
-        let sql = "UPDATE calls SET attempts = ?2, misfits = ?3, is_in_flight = ?4, was_safe_to_repeat = ?5 WHERE run_id = ?1";
+        let sql = "UPDATE calls SET attempts = $2, misfits = $3, is_in_flight = $4, was_safe_to_repeat = $5 WHERE run_id = $1";
         tx.execute(sql, &[&self.run.id, attempts, misfits, is_in_flight, was_safe_to_repeat])
     }
 
@@ -182,7 +182,7 @@ impl Pending {
     fn end(&self, tx: &Tx, entry: &Entry) -> Result {
         let Run { id, mailbox_id, .. } = self.run;
         journal::follow(tx, id, 1, entry)?;
-        tx.execute("DELETE FROM calls WHERE run_id = ?1", &[&id])?;
+        tx.execute("DELETE FROM calls WHERE run_id = $1", &[&id])?;
         jobs::remove(tx, Kind::Call, id.as_str())?;
         // Later Butlers have waited for it.
         jobs::resume(tx, id.as_str())?;

@@ -74,14 +74,14 @@ fn binding(run: RunId, step: u64) -> String {
 pub(crate) fn append(tx: &Tx, run: RunId, step: u64, node: &str, spent: u64, entry: &Entry) -> Result {
     let ciphertext = tx.vault.encrypt(&binding(run, step), &serde_json::to_vec(entry)?)?;
     tx.execute(
-        "INSERT INTO journal (run_id, step, format, node, spent, ciphertext) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        "INSERT INTO journal (run_id, step, format, node, spent, ciphertext) VALUES ($1, $2, $3, $4, $5, $6)",
         &[&run, &step, &FORMAT, &node, &spent, &ciphertext],
     )
 }
 
 /// The newest step, and its node.
 pub(crate) fn last(tx: &Tx, run: RunId) -> Result<(u64, String)> {
-    let sql = "SELECT step, node FROM journal WHERE run_id = ?1 ORDER BY step DESC LIMIT 1";
+    let sql = "SELECT step, node FROM journal WHERE run_id = $1 ORDER BY step DESC LIMIT 1";
     Ok(tx.row(sql, &[&run])?.unwrap_or_default())
 }
 
@@ -93,19 +93,19 @@ pub(crate) fn follow(tx: &Tx, run: RunId, spent: u64, entry: &Entry) -> Result {
 
 pub(crate) fn entry(tx: &Tx, run: RunId, step: u64) -> Result<Entry> {
     let ciphertext: Vec<u8> =
-        tx.one("SELECT ciphertext FROM journal WHERE run_id = ?1 AND step = ?2", &[&run, &step])?;
+        tx.one("SELECT ciphertext FROM journal WHERE run_id = $1 AND step = $2", &[&run, &step])?;
     Ok(serde_json::from_slice(&tx.vault.decrypt(&binding(run, step), &ciphertext)?)?)
 }
 
 pub(crate) fn has_step(tx: &Tx, run: RunId, step: u64) -> Result<bool> {
-    tx.one("SELECT EXISTS (SELECT 1 FROM journal WHERE run_id = ?1 AND step = ?2)", &[&run, &step])
+    tx.one("SELECT EXISTS (SELECT 1 FROM journal WHERE run_id = $1 AND step = $2)", &[&run, &step])
 }
 
 /// Each row is opened as the step that its place says, so one that is missing or moved does not open.
 pub(crate) fn load(tx: &Tx, run: RunId) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     tx.each(
-        "SELECT format, node, spent, ciphertext FROM journal WHERE run_id = ?1 ORDER BY step",
+        "SELECT format, node, spent, ciphertext FROM journal WHERE run_id = $1 ORDER BY step",
         &[&run],
         |(format, node, spent, ciphertext): (u32, _, _, Vec<u8>)| {
             if format != FORMAT {

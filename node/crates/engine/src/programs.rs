@@ -40,7 +40,7 @@ pub(crate) struct StoredAst {
 
 impl StoredAst {
     pub(crate) fn read(tx: &Tx, id: VersionId) -> Result<Self> {
-        let (json, sha256) = tx.steady_one("SELECT ast_json, ast_sha256 FROM butler_versions WHERE id = ?1", &[&id])?;
+        let (json, sha256) = tx.steady_one("SELECT ast_json, ast_sha256 FROM butler_versions WHERE id = $1", &[&id])?;
         Ok(Self { id, json, sha256 })
     }
 
@@ -57,7 +57,7 @@ impl Programs {
 
     /// Compiles each live version that is light, so that the first mail's runs need not go to a worker.
     pub fn prepare_light(&self, tx: &Tx) -> Result {
-        let sql = "SELECT id FROM butler_versions WHERE state = 'published' AND length(ast_json) <= ?1";
+        let sql = "SELECT id FROM butler_versions WHERE state = 'published' AND length(ast_json) <= $1";
         for id in tx.rows(sql, &[&SERVE_INLINE_WORK.value()])? {
             self.verified(&StoredAst::read(tx, id)?);
         }

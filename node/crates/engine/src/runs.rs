@@ -54,7 +54,7 @@ fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Run>> {
 
 impl Run {
     pub fn get(tx: &Tx, id: RunId) -> Result<Self> {
-        select(tx, "r.id = ?1", &[&id])?.pop().ok_or_else(|| mailda_base::error::no_such("run", id))
+        select(tx, "r.id = $1", &[&id])?.pop().ok_or_else(|| mailda_base::error::no_such("run", id))
     }
 
     pub fn trigger(&self) -> &str {
@@ -84,31 +84,31 @@ pub(crate) fn rest(tx: &Tx, id: RunId, state: RunState, reason: Option<&str>) ->
         tracing::warn!(run = %id, %state, reason, "run ended");
         Notice::RunFailed.give(tx, Audience::OfRun(id), id.as_str(), tx.now)?;
     }
-    tx.execute("UPDATE runs SET state = ?2, reason = ?3 WHERE id = ?1 AND state = 'running'", &[&id, &state, &reason])?;
+    tx.execute("UPDATE runs SET state = $2, reason = $3 WHERE id = $1 AND state = 'running'", &[&id, &state, &reason])?;
     jobs::remove(tx, Kind::Run, id.as_str())
 }
 
 pub(crate) fn set_running(tx: &Tx, id: RunId) -> Result {
-    tx.execute("UPDATE runs SET state = 'running', reason = NULL WHERE id = ?1", &[&id])
+    tx.execute("UPDATE runs SET state = 'running', reason = NULL WHERE id = $1", &[&id])
 }
 
 /// Those that a message's arrival or another occasion started, in the order that they go.
 pub fn of_occasion(tx: &Tx, occasion: &str) -> Result<Vec<Run>> {
-    select(tx, "r.occasion = ?1 ORDER BY v.priority, b.name", &[&occasion])
+    select(tx, "r.occasion = $1 ORDER BY v.priority, b.name", &[&occasion])
 }
 
 pub fn newest_of_case(tx: &Tx, case: CaseId, paging: &Paging) -> Result<Vec<Run>> {
-    select(tx, "r.case_id = ?1 ORDER BY r.id DESC LIMIT ?2", &[&case, &paging.fetch()])
+    select(tx, "r.case_id = $1 ORDER BY r.id DESC LIMIT $2", &[&case, &paging.fetch()])
 }
 
 /// Oldest first.
 pub fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Run>> {
-    select(tx, "r.case_id = ?1 ORDER BY r.id", &[&case])
+    select(tx, "r.case_id = $1 ORDER BY r.id", &[&case])
 }
 
 /// Keeps later Butlers from starting on its occasion.
 pub(crate) fn set_handled(tx: &Tx, id: RunId) -> Result {
-    tx.execute("UPDATE runs SET has_handled = 1 WHERE id = ?1", &[&id])
+    tx.execute("UPDATE runs SET has_handled = 1 WHERE id = $1", &[&id])
 }
 
 /// The runs that led to an occasion.
@@ -124,7 +124,7 @@ impl Causes {
     /// `run` may be the id of something else, which has none.
     pub(crate) fn of(tx: &Tx, run: Option<&str>) -> Result<Self> {
         let sql = "SELECT chain, butler_id, coalesce(root_id, id), (SELECT count(*) FROM runs WHERE root_id = coalesce(r.root_id, r.id))
-            FROM runs r WHERE id = ?1";
+            FROM runs r WHERE id = $1";
         let found: Option<(Option<Json<Vec<String>>>, _, _, _)> = run.map_or(Ok(None), |run| tx.row(sql, &[&run]))?;
         Ok(found.map_or_else(Self::default, |(chain, butler, root, count)| Self {
             butlers: chain.into_iter().flat_map(|chain| chain.0).chain([butler]).collect(),
@@ -151,7 +151,7 @@ impl Beginning<'_> {
         let (id, chain) = (RunId::mint(), causes.root.map(|_| Json(&causes.butlers)));
         tx.execute(
             "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, created_at, occasion, chain, root_id)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT max(seq) FROM org_snapshots), 'running', ?7, ?8, ?9, ?10)",
+             VALUES ($1, $2, $3, $4, $5, $6, (SELECT max(seq) FROM org_snapshots), 'running', $7, $8, $9, $10)",
             &[&id, message, &listener.version_id, &listener.butler.id, mailbox, case, &tx.now, occasion, &chain, &causes.root],
         )?;
         journal::append(tx, id, 0, "", 0, started).map(|()| id)
@@ -171,8 +171,12 @@ pub fn newest(
 ) -> Result<Vec<Run>> {
     let filter = "r.id IN (
         SELECT id FROM runs INDEXED BY runs_listed
-        WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND state IN (SELECT value FROM json_each(?2))
-            AND butler_id IN (SELECT id FROM butlers WHERE id = coalesce(?3, id)) AND id < ?4 ORDER BY id DESC LIMIT ?5
+        WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN (SELECT value FROM json_each($2))
+            AND butler_id IN (SELECT id FROM butlers WHERE id = coalesce($3, id)) AND id < $4 ORDER BY id DESC LIMIT $5
     ) ORDER BY r.id DESC";
     select(tx, filter, &[&Json(mailboxes), &Json(states), &butler, &paging.below(), &paging.fetch()])
+}
+
+pub fn any_awaits_approval(tx: &Tx, case: CaseId) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM runs WHERE case_id = $1 AND reason = 'approval_awaiting')", &[&case])
 }

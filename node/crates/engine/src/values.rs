@@ -46,7 +46,7 @@ type Sealed = Vec<(String, Vec<u8>)>;
 /// With the settings and the fields, which come in the same query so that `lookup` stays within its price.
 pub(crate) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Settings, Sealed)> {
     let sql = format!(
-        "SELECT replies.*, ({}), f.name, f.value_ciphertext FROM ({}) replies LEFT JOIN case_fields f ON f.case_id = ?1",
+        "SELECT replies.*, ({}), f.name, f.value_ciphertext FROM ({}) replies LEFT JOIN case_fields f ON f.case_id = $1",
         Settings::SELECT,
         Replies::SELECT
     );

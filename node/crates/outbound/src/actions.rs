@@ -64,7 +64,7 @@ fn stand_behind(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
             send.draft.recipients.0.envelope().into_iter(),
         )?
     {
-        let sql = "UPDATE events SET turn = 'answers' WHERE case_id = ?1 AND about_id = ?2 AND kind = 'send_sealed'";
+        let sql = "UPDATE events SET turn = 'answers' WHERE case_id = $1 AND about_id = $2 AND kind = 'send_sealed'";
         tx.execute(sql, &[&send.case_id, &send.id])?;
         cancel_butler_replies(tx, send.case_id, By::person(user), Reason::Answered)?;
         replies::note_turn(tx, send.case_id)?;
@@ -98,7 +98,7 @@ pub fn approve(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
             "Ask another approver.",
         ));
     }
-    tx.execute("INSERT INTO approvals (send_id, user_id) VALUES (?1, ?2)", &[&send.id, &user.id])?;
+    tx.execute("INSERT INTO approvals (send_id, user_id) VALUES ($1, $2)", &[&send.id, &user.id])?;
     gates::redecide(tx, send, Occasion::LetThrough)?;
     stand_behind(tx, user, send)?;
     send.record(tx, By::person(user), Audited::SendApproved, None)
@@ -126,7 +126,7 @@ pub(crate) fn cancel_for(tx: &Tx, by: By, send: &mut Sealed, reason: Reason) -> 
 
 /// Cancels each Butler's reply that nobody has let through, as when it would only follow a person's and confuse.
 pub fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By, reason: Reason) -> Result {
-    let not_yet_left = "s.case_id = ?1 AND s.run_id IS NOT NULL AND s.state IN ('awaiting', 'queued')";
+    let not_yet_left = "s.case_id = $1 AND s.run_id IS NOT NULL AND s.state IN ('awaiting', 'queued')";
     for mut send in sends::select(tx, not_yet_left, &[&case])? {
         // A forward is no answer, so none makes it needless.
         if send.draft.is_a_forward() {
@@ -141,7 +141,7 @@ pub fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By, reason: Reason) -> R
 
 /// Cancels all that has not left, whoever wrote it.
 pub fn cancel_all(tx: &Tx, case: CaseId, by: By, reason: Reason) -> Result {
-    let mut waiting = sends::select(tx, "s.case_id = ?1 AND s.state IN ('awaiting', 'queued')", &[&case])?;
+    let mut waiting = sends::select(tx, "s.case_id = $1 AND s.state IN ('awaiting', 'queued')", &[&case])?;
     waiting.iter_mut().try_for_each(|send| cancel_for(tx, by, send, reason))
 }
 
@@ -159,7 +159,7 @@ pub fn retry(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
 
 /// Makes due now what a mailbox has queued, once it has a new way out.
 pub fn retry_all(tx: &Tx, mailbox: MailboxId) -> Result {
-    let deferred = "s.mailbox_id = ?1 AND s.state = 'queued'";
+    let deferred = "s.mailbox_id = $1 AND s.state = 'queued'";
     sends::select(tx, deferred, &[&mailbox])?.iter_mut().try_for_each(|send| send.attempt_at(tx, tx.now))
 }
 

@@ -21,8 +21,8 @@ impl Breakers {
         let settings = Settings::load(tx)?;
         let since = |window| tx.now.minus(Duration::from_secs(settings.limit(window))).start_of_minute();
         let (sent, sample, bounced): (u64, u64, u64) = tx.one(
-            "SELECT (SELECT CAST(coalesce(sum(sent), 0) AS BIGINT) FROM traffic WHERE minute >= ?1), CAST(coalesce(sum(sent), 0) AS BIGINT), CAST(coalesce(sum(bounced), 0) AS BIGINT)
-             FROM traffic WHERE minute >= ?2",
+            "SELECT (SELECT CAST(coalesce(sum(sent), 0) AS BIGINT) FROM traffic WHERE minute >= $1), CAST(coalesce(sum(sent), 0) AS BIGINT), CAST(coalesce(sum(bounced), 0) AS BIGINT)
+             FROM traffic WHERE minute >= $2",
             &[&since(BREAKER_VOLUME_WINDOW_SECONDS), &since(BREAKER_BOUNCE_WINDOW_SECONDS)],
         )?;
         let bounces_too_much = sample >= settings.limit(BREAKER_BOUNCE_MIN_RECIPIENTS)
@@ -44,7 +44,7 @@ impl Breakers {
 
 pub(crate) fn sent_today(tx: &Tx) -> Result<u64> {
     tx.one(
-        "SELECT CAST(coalesce(sum(sent), 0) AS BIGINT) FROM traffic WHERE minute >= ?1",
+        "SELECT CAST(coalesce(sum(sent), 0) AS BIGINT) FROM traffic WHERE minute >= $1",
         &[&tx.now.start_of_utc_day()],
     )
 }
@@ -52,8 +52,8 @@ pub(crate) fn sent_today(tx: &Tx) -> Result<u64> {
 pub(crate) fn count(tx: &Tx, at: Time, sent: i64, bounced: i64) -> Result {
     tx.lock(Lock::Traffic)?;
     tx.execute(
-        "INSERT INTO traffic (minute, sent, bounced) VALUES (?1, ?2, ?3)
-         ON CONFLICT (minute) DO UPDATE SET sent = traffic.sent + ?2, bounced = traffic.bounced + ?3",
+        "INSERT INTO traffic (minute, sent, bounced) VALUES ($1, $2, $3)
+         ON CONFLICT (minute) DO UPDATE SET sent = traffic.sent + $2, bounced = traffic.bounced + $3",
         &[&at.start_of_minute(), &sent, &bounced],
     )
 }

@@ -56,7 +56,7 @@ pub fn have_an_account(tx: &Tx) -> Result<bool> {
 /// A digest that was refused is offered again, for as long as a send would be.
 fn record(tx: &Tx, Digest { user, notices, .. }: &Digest, refusal: Option<&str>) -> Result {
     tx.lock(Lock::User(&user.id))?;
-    tx.execute("UPDATE users SET digest_fault = ?2 WHERE id = ?1", &[&user.id, &refusal])?;
+    tx.execute("UPDATE users SET digest_fault = $2 WHERE id = $1", &[&user.id, &refusal])?;
     notices.iter().try_for_each(|notice| match refusal {
         Some(_) if notice.due_at.plus(SEND_GIVE_UP_SECONDS.duration()) > tx.now => {
             notice.give_back(tx, tx.now.plus(SEND_RETRY_MAX_SECONDS.duration()))
@@ -75,7 +75,7 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     let (user, ..) = notices::parts(&job.subject);
     tx.lock(Lock::User(user))?;
     let (user, notified_at): (Principal, Time) =
-        tx.one("SELECT id, email, notified_at FROM users WHERE id = ?1", &[&user])?;
+        tx.one("SELECT id, email, notified_at FROM users WHERE id = $1", &[&user])?;
     let next_digest = notified_at.plus(NOTICE_MIN_INTERVAL_SECONDS.duration());
     if next_digest > tx.now {
         return job.give_back(tx, next_digest).map(|()| None);
@@ -91,7 +91,7 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
         return notices.iter().try_for_each(|notice| notice.dismiss(tx)).map(|()| None);
     };
     // This also keeps a second worker from sending the same digest.
-    tx.execute("UPDATE users SET notified_at = ?2 WHERE id = ?1", &[&user.id, &tx.now])?;
+    tx.execute("UPDATE users SET notified_at = $2 WHERE id = $1", &[&user.id, &tx.now])?;
     Ok(Some(Digest { mail: letter(tx, from, &user, &lines), user, notices }))
 }
 

@@ -76,7 +76,7 @@ impl Draft {
         let ciphertext = tx.vault.encrypt(self.id.as_str(), body.as_bytes())?;
         tx.execute(
             "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject, body_ciphertext, trimmings)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
             &[
                 &self.id,
                 &self.mailbox_id,
@@ -97,7 +97,7 @@ impl Draft {
 
     /// A draft belongs to the run that wrote it: another run's is addressed to somebody else.
     pub fn of_run(tx: &Tx, id: &str, run: RunId) -> Result<Self> {
-        tx.row(&format!("SELECT {COLUMNS} FROM drafts d WHERE d.id = ?1 AND d.run_id = ?2"), &[&id, &run])?.ok_or_else(
+        tx.row(&format!("SELECT {COLUMNS} FROM drafts d WHERE d.id = $1 AND d.run_id = $2"), &[&id, &run])?.ok_or_else(
             || {
                 let what = format!("this run wrote no draft {}", butler_ast::wording::quote(id));
                 invalid(
@@ -111,7 +111,7 @@ impl Draft {
     }
 
     pub fn body(&self, tx: &Tx) -> Result<String> {
-        let ciphertext: Vec<u8> = tx.one("SELECT body_ciphertext FROM drafts WHERE id = ?1", &[&self.id])?;
+        let ciphertext: Vec<u8> = tx.one("SELECT body_ciphertext FROM drafts WHERE id = $1", &[&self.id])?;
         Ok(String::from_utf8_lossy(&tx.vault.decrypt(self.id.as_str(), &ciphertext)?).into_owned())
     }
 }

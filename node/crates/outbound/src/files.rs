@@ -52,14 +52,14 @@ pub(crate) fn store(tx: &Tx, draft: DraftId, files: &[File]) -> Result {
     (0_u64..).zip(files).try_for_each(|(position, file)| {
         let description = tx.vault.encrypt(&binding(draft, position, "description"), &serde_json::to_vec(&file.description())?)?;
         tx.execute(
-            "INSERT INTO draft_files (draft_id, position, description_ciphertext, content_ciphertext) VALUES (?1, ?2, ?3, ?4)",
+            "INSERT INTO draft_files (draft_id, position, description_ciphertext, content_ciphertext) VALUES ($1, $2, $3, $4)",
             &[&draft, &position, &description, &tx.vault.encrypt(&binding(draft, position, "content"), &file.content)?],
         )
     })
 }
 
 fn opened(tx: &Tx, draft: DraftId, part: &str) -> Result<Vec<Vec<u8>>> {
-    let sql = format!("SELECT position, {part}_ciphertext FROM draft_files WHERE draft_id = ?1 ORDER BY position");
+    let sql = format!("SELECT position, {part}_ciphertext FROM draft_files WHERE draft_id = $1 ORDER BY position");
     let open = |(position, ciphertext): (u64, Vec<u8>)| tx.vault.decrypt(&binding(draft, position, part), &ciphertext);
     tx.rows(&sql, &[&draft])?.into_iter().map(open).collect()
 }

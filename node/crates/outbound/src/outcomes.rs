@@ -11,7 +11,7 @@ use mailda_store::Tx;
 impl Sealed {
     pub fn recipients(&self, tx: &Tx) -> Result<Vec<Recipient>> {
         let known: Vec<(String, RecipientState, Option<String>)> =
-            tx.rows("SELECT address, state, detail FROM send_outcomes WHERE send_id = ?1", &[&self.id])?;
+            tx.rows("SELECT address, state, detail FROM send_outcomes WHERE send_id = $1", &[&self.id])?;
         let with_outcome = |address: &String| {
             let (state, detail) = known
                 .iter()
@@ -25,8 +25,8 @@ impl Sealed {
     pub(crate) fn set_outcome(&self, tx: &Tx, address: &str, state: RecipientState, detail: Option<&str>) -> Result {
         let detail = detail.map(mailda_mime::headers::one_line);
         tx.execute(
-            "INSERT INTO send_outcomes (send_id, address, state, detail) VALUES (?1, ?2, ?3, ?4)
-             ON CONFLICT (send_id, address) DO UPDATE SET state = ?3, detail = ?4",
+            "INSERT INTO send_outcomes (send_id, address, state, detail) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (send_id, address) DO UPDATE SET state = $3, detail = $4",
             &[&self.id, &address, &state, &detail],
         )
     }

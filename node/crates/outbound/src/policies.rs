@@ -165,7 +165,7 @@ fn read(tx: &Tx, source: &str, format: Format) -> Result<Written> {
 pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Policy> {
     let Written { metadata: Metadata { name }, when, outcome, approvals, .. } = read(tx, source, format)?;
     let latest: Option<Policy> =
-        tx.row(&format!("{SELECT} WHERE name = ?1 ORDER BY version DESC LIMIT 1"), &[&name])?;
+        tx.row(&format!("{SELECT} WHERE name = $1 ORDER BY version DESC LIMIT 1"), &[&name])?;
     let approvals = approvals.unwrap_or_default();
     let is_this = |live: &Policy| {
         live.state == VersionState::Published
@@ -184,7 +184,7 @@ pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Po
     tx.execute(
         "INSERT INTO policy_versions (id, name, version, state, conditions, outcome, approvals, published_by, published_at,
              source_text)
-         VALUES (?1, ?2, ?3, 'published', ?4, ?5, ?6, ?7, ?8, ?9)",
+         VALUES ($1, $2, $3, 'published', $4, $5, $6, $7, $8, $9)",
         &[&id, &name, &version, &Json(&when), &outcome, &approvals, &actor.id, &tx.now, &source],
     )?;
     tx.audit(
@@ -198,7 +198,7 @@ pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Po
 
 pub fn retire(tx: &Tx, actor: &str, name: &str) -> Result<Policy> {
     let live: Policy = tx
-        .row(&format!("{SELECT} WHERE name = ?1 AND state = 'published'"), &[&name])?
+        .row(&format!("{SELECT} WHERE name = $1 AND state = 'published'"), &[&name])?
         .ok_or_else(|| no_such("policy", name))?;
     supersede(tx, name)?;
     tx.audit(Some(actor), Audited::PolicyRetired, name, json!({"version": live.version}))?;
@@ -206,17 +206,17 @@ pub fn retire(tx: &Tx, actor: &str, name: &str) -> Result<Policy> {
 }
 
 fn supersede(tx: &Tx, name: &str) -> Result {
-    tx.execute("UPDATE policy_versions SET state = 'superseded' WHERE name = ?1 AND state = 'published'", &[&name])
+    tx.execute("UPDATE policy_versions SET state = 'superseded' WHERE name = $1 AND state = 'published'", &[&name])
 }
 
 pub fn list(tx: &Tx, all: bool, paging: &Paging) -> Result<Page<response::Policy>> {
-    let filter = "WHERE (?1 = 1 OR state = 'published') AND id < ?2 ORDER BY id DESC LIMIT ?3";
+    let filter = "WHERE ($1 = 1 OR state = 'published') AND id < $2 ORDER BY id DESC LIMIT $3";
     let policies: Vec<Policy> = tx.rows(&format!("{SELECT} {filter}"), &[&all, &paging.below(), &paging.fetch()])?;
     Ok(paging.page(policies.into_iter().map(Into::into).collect(), |policy: &response::Policy| policy.id))
 }
 
 pub(crate) fn by_ids(tx: &Tx, ids: &[PolicyId]) -> Result<Vec<Policy>> {
-    tx.rows(&format!("{SELECT} WHERE id IN (SELECT value FROM json_each(?1)) ORDER BY name"), &[&Json(ids)])
+    tx.rows(&format!("{SELECT} WHERE id IN (SELECT value FROM json_each($1)) ORDER BY name"), &[&Json(ids)])
 }
 
 /// The live policies that match a send. The two derived conditions are fetched only if one of the rest could match.

@@ -133,7 +133,7 @@ fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
     tx.execute(
         "INSERT INTO sends (id, draft_id, mailbox_id, case_id, author_id, run_id, sponsor_id, idempotency_key,
              created_at, state, reason, awaited_step, unattended, policies, awaiting_run_id, is_by_agent)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
         &[
             &send.id,
             &draft.id,

@@ -58,7 +58,7 @@ pub(crate) fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<
 
 impl Sealed {
     pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
-        Ok(select(tx, "s.id = ?1", &[&id])?.pop())
+        Ok(select(tx, "s.id = $1", &[&id])?.pop())
     }
 
     pub fn get(tx: &Tx, id: SendId) -> Result<Self> {
@@ -104,8 +104,8 @@ impl Sealed {
     /// Until the send has left, an approval counts only while its giver holds `approval.decide`.
     pub fn approvers(&self, tx: &Tx) -> Result<Vec<String>> {
         tx.rows(
-            "SELECT u.email FROM approvals a JOIN users u ON u.id = a.user_id WHERE a.send_id = ?1
-                 AND (?2 = 0 OR EXISTS (SELECT 1 FROM grants WHERE mailbox_id = ?3 AND principal_id = u.id AND relation = ?4)) ORDER BY 1",
+            "SELECT u.email FROM approvals a JOIN users u ON u.id = a.user_id WHERE a.send_id = $1
+                 AND ($2 = 0 OR EXISTS (SELECT 1 FROM grants WHERE mailbox_id = $3 AND principal_id = u.id AND relation = $4)) ORDER BY 1",
             &[&self.id, &self.is_under_way(), &self.draft.mailbox_id, &Relation::ApprovalDecide],
         )
     }
@@ -150,8 +150,8 @@ pub fn newest(
 ) -> Result<Vec<Sealed>> {
     let filter = "s.id IN (
         SELECT id FROM sends INDEXED BY sends_listed
-        WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND state IN (SELECT value FROM json_each(?2))
-            AND author_id IN (SELECT id FROM principals WHERE id = coalesce(?3, id)) AND id < ?4 ORDER BY id DESC LIMIT ?5
+        WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN (SELECT value FROM json_each($2))
+            AND author_id IN (SELECT id FROM principals WHERE id = coalesce($3, id)) AND id < $4 ORDER BY id DESC LIMIT $5
     ) ORDER BY s.id DESC";
     select(tx, filter, &[&Json(mailboxes), &Json(states), &author, &paging.below(), &paging.fetch()])
 }
@@ -159,7 +159,7 @@ pub fn newest(
 pub fn of_case(tx: &Tx, case: CaseId, mailbox: MailboxId, below: &str, paging: &Paging) -> Result<Vec<Sealed>> {
     let sql = format!(
         "SELECT s.id FROM events e CROSS JOIN sends s ON s.id = e.about_id
-         WHERE {} AND e.kind = 'send_sealed' AND (s.mailbox_id = ?3 OR e.is_carried = 1) ORDER BY e.seq DESC LIMIT ?4",
+         WHERE {} AND e.kind = 'send_sealed' AND (s.mailbox_id = $3 OR e.is_carried = 1) ORDER BY e.seq DESC LIMIT $4",
         events::IS_BEFORE
     );
     let ids: Vec<SendId> = tx.rows(&sql, &[&case, &below, &mailbox, &paging.fetch()])?;
@@ -167,26 +167,26 @@ pub fn of_case(tx: &Tx, case: CaseId, mailbox: MailboxId, below: &str, paging: &
 }
 
 pub fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Sealed>> {
-    select(tx, "s.case_id = ?1 ORDER BY s.id", &[&case])
+    select(tx, "s.case_id = $1 ORDER BY s.id", &[&case])
 }
 
 pub fn of_run(tx: &Tx, case: CaseId, run: RunId) -> Result<Vec<Sealed>> {
-    select(tx, "s.case_id = ?1 AND s.run_id = ?2 ORDER BY s.id", &[&case, &run])
+    select(tx, "s.case_id = $1 AND s.run_id = $2 ORDER BY s.id", &[&case, &run])
 }
 
 /// The oldest sends that wait for one reason, which the index `sends_awaiting` has in order.
 pub fn awaiting(tx: &Tx, reason: Reason, most: u64) -> Result<Vec<Sealed>> {
-    select(tx, "s.state = 'awaiting' AND s.reason = ?1 ORDER BY s.created_at, s.id LIMIT ?2", &[&reason, &most])
+    select(tx, "s.state = 'awaiting' AND s.reason = $1 ORDER BY s.created_at, s.id LIMIT $2", &[&reason, &most])
 }
 
 pub(crate) fn by_idempotency_key(tx: &Tx, author: &str, key: Option<&str>) -> Result<Option<Sealed>> {
-    Ok(select(tx, "s.author_id = ?1 AND s.idempotency_key = ?2", &[&author, &key])?.pop())
+    Ok(select(tx, "s.author_id = $1 AND s.idempotency_key = $2", &[&author, &key])?.pop())
 }
 
 /// Locks the mailboxes that these sends' cases are in.
 pub fn lock(tx: &Tx, ids: &[SendId]) -> Result {
     tx.lock_mailboxes(
-        "SELECT c.mailbox_id FROM sends s JOIN cases c ON c.id = s.case_id WHERE s.id IN (SELECT value FROM json_each(?1))",
+        "SELECT c.mailbox_id FROM sends s JOIN cases c ON c.id = s.case_id WHERE s.id IN (SELECT value FROM json_each($1))",
         &[&Json(ids)],
     )
 }
@@ -195,11 +195,28 @@ pub fn lock(tx: &Tx, ids: &[SendId]) -> Result {
 pub fn in_trouble(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>> {
     let filter = "s.id IN (
         SELECT id FROM sends INDEXED BY sends_listed
-        WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND state IN ('unknown', 'failed', 'queued')
-            AND author_id IN (SELECT id FROM principals) ORDER BY id DESC LIMIT ?3
-    ) AND CASE s.state WHEN 'queued' THEN s.reason = 'relay_deferred' WHEN 'failed' THEN s.created_at > ?2 AND NOT EXISTS (
+        WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN ('unknown', 'failed', 'queued')
+            AND author_id IN (SELECT id FROM principals) ORDER BY id DESC LIMIT $3
+    ) AND CASE s.state WHEN 'queued' THEN s.reason = 'relay_deferred' WHEN 'failed' THEN s.created_at > $2 AND NOT EXISTS (
         SELECT 1 FROM sends later WHERE later.case_id = s.case_id AND later.id > s.id AND later.state IN ('queued', 'sending', 'sent')
     ) ELSE TRUE END ORDER BY s.id DESC";
     let since = tx.now.minus(budgets::CONSOLE_TROUBLE_SECONDS.duration());
     select(tx, filter, &[&Json(mailboxes), &since, &most])
+}
+
+/// It stops counting at `most`.
+pub fn count_awaiting(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<u64> {
+    let sql = "SELECT count(*) FROM (
+        SELECT 1 FROM sends INDEXED BY sends_listed
+        WHERE state = 'awaiting' AND mailbox_id IN (SELECT value FROM json_each($1)) LIMIT $2
+    ) counted";
+    tx.one(sql, &[&Json(mailboxes), &most])
+}
+
+/// The newest send from a mailbox on a case, of those that have not been cancelled.
+pub fn newest_uncancelled(tx: &Tx, case: CaseId, mailbox: MailboxId) -> Result<Option<SendId>> {
+    // The `|| ''` keeps SQLite on the index of the case's sends.
+    let sql = "SELECT id FROM sends WHERE case_id = $1 AND mailbox_id || '' = $2 AND state <> 'cancelled'
+               ORDER BY id DESC LIMIT 1";
+    tx.row(sql, &[&case, &mailbox])
 }

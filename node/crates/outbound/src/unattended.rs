@@ -16,10 +16,10 @@ pub(crate) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
             WHERE e.case_id = r.case_id AND e.kind = 'send_sealed' AND e.turn = 'answers' AND s.state NOT IN ('cancelled', 'withheld')
             AND other.occasion = r.occasion AND other.id <> r.id AND NOT EXISTS (
                 SELECT 1 FROM events earlier CROSS JOIN sends own ON own.id = earlier.about_id
-                WHERE earlier.case_id = r.case_id AND earlier.seq < e.seq AND own.draft_id = ?2
+                WHERE earlier.case_id = r.case_id AND earlier.seq < e.seq AND own.draft_id = $2
             )
         ) THEN 'second_reply' END)
-        FROM runs r CROSS JOIN butler_versions v ON v.id = r.version_id LEFT JOIN messages m ON m.id = r.message_id WHERE r.id = ?1";
+        FROM runs r CROSS JOIN butler_versions v ON v.id = r.version_id LEFT JOIN messages m ON m.id = r.message_id WHERE r.id = $1";
     let caution: Option<Caution> = tx.one(sql, &[&run, &draft.id])?;
     // The others are about where a reply goes.
     Ok(caution.filter(|caution| {
@@ -40,11 +40,11 @@ pub(crate) fn take_allowance(tx: &Tx, draft: &Draft) -> Result<bool> {
     let (day, recipient) = (tx.now.start_of_utc_day(), draft.recipients.0.to.first().map(|to| address::fold(to)));
     tx.lock(Lock::Allowance(recipient.as_deref().unwrap_or_default()))?;
     let so_far: Option<u64> =
-        tx.row("SELECT count FROM unattended_replies WHERE day = ?1 AND address = ?2", &[&day, &recipient])?;
+        tx.row("SELECT count FROM unattended_replies WHERE day = $1 AND address = $2", &[&day, &recipient])?;
     let is_within = so_far.unwrap_or(0) < daily_share(draft).value();
     if is_within {
         tx.execute(
-            "INSERT INTO unattended_replies (day, address, count) VALUES (?1, ?2, 1)
+            "INSERT INTO unattended_replies (day, address, count) VALUES ($1, $2, 1)
              ON CONFLICT (day, address) DO UPDATE SET count = unattended_replies.count + 1",
             &[&day, &recipient],
         )?;

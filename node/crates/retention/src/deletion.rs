@@ -10,7 +10,7 @@ use runtime_ids::{MailboxId, RunId};
 use serde_json::json;
 
 /// Stands in a statement for the ids that it is about.
-const THESE: &str = "(SELECT value FROM json_each(?1))";
+const THESE: &str = "(SELECT value FROM json_each($1))";
 
 /// Says whether it did. `actor` is `None` for a mailbox's retention.
 pub(crate) fn erase_unless_held(tx: &Tx, family: &Family, actor: Option<&str>) -> Result<bool> {
@@ -78,12 +78,12 @@ fn forget_addresses(tx: &Tx, found: &Contents) -> Result {
         ids(tx, "SELECT coalesce(reply_address, return_path) FROM messages WHERE id IN THESE", &found.messages)?;
     let answered = Json(Vec::from_iter(answered.iter().map(|it| address::fold(it))));
     let today = tx.now.start_of_utc_day();
-    tx.execute("DELETE FROM unattended_replies WHERE day < ?1", &[&today])?;
-    tx.execute(&format!("DELETE FROM unattended_replies WHERE address IN {THESE} AND day = ?2"), &[&answered, &today])?;
+    tx.execute("DELETE FROM unattended_replies WHERE day < $1", &[&today])?;
+    tx.execute(&format!("DELETE FROM unattended_replies WHERE address IN {THESE} AND day = $2"), &[&answered, &today])?;
     let sql = format!("SELECT mailbox_id, header_id, fingerprint FROM message_ids WHERE case_id IN {THESE}");
     for (mailbox, header_id, fingerprint) in tx.rows::<(MailboxId, String, Vec<u8>)>(&sql, &[&Json(&found.cases)])? {
         let tombstone = threads::tombstone(mailbox, &header_id, &fingerprint);
-        tx.execute("INSERT INTO erased_messages (sha256) VALUES (?1) ON CONFLICT DO NOTHING", &[&tombstone])?;
+        tx.execute("INSERT INTO erased_messages (sha256) VALUES ($1) ON CONFLICT DO NOTHING", &[&tombstone])?;
     }
     each(
         tx,
@@ -99,14 +99,14 @@ fn drop_work(tx: &Tx, Contents { cases, messages, sends, .. }: &Contents) -> Res
     each(tx, &[about_one], &[&cases[..], messages, sends].concat())?;
     cases
         .iter()
-        .try_for_each(|case| tx.execute("DELETE FROM jobs WHERE kind = 'turns' AND instr(detail, ?1) > 0", &[case]))
+        .try_for_each(|case| tx.execute("DELETE FROM jobs WHERE kind = 'turns' AND instr(detail, $1) > 0", &[case]))
 }
 
 /// Ends runs, and leaves each a journal of one empty row. That takes the next step, so a worker who is about to write
 /// it finds itself overtaken, and its effect is undone.
 pub(crate) fn erase_runs(tx: &Tx, runs: &[RunId]) -> Result {
     let close_journals = "INSERT INTO journal (run_id, step, format, node, spent, ciphertext)
-        SELECT run_id, max(step) + 1, 0, '', 0, ?2 FROM journal WHERE run_id IN THESE GROUP BY run_id HAVING min(format) > 0";
+        SELECT run_id, max(step) + 1, 0, '', 0, $2 FROM journal WHERE run_id IN THESE GROUP BY run_id HAVING min(format) > 0";
     tx.execute(&close_journals.replace("THESE", THESE), &[&Json(runs), &Vec::<u8>::new()])?;
     let end = format!(
         "UPDATE runs SET state = CASE state WHEN 'finished' THEN state ELSE 'stopped' END, reason = '{ERASED}', message_id = NULL
@@ -146,7 +146,7 @@ fn delete_mail(tx: &Tx, Contents { cases, messages, sends, drafts, .. }: &Conten
     each(tx, &["DELETE FROM draft_files WHERE draft_id IN THESE", "DELETE FROM drafts WHERE id IN THESE"], drafts)?;
     let sql = format!("DELETE FROM messages WHERE id IN {THESE} RETURNING content_seq");
     let contents: Vec<i64> = tx.rows(&sql, &[&Json(messages)])?;
-    contents.iter().try_for_each(|seq| tx.execute("DELETE FROM message_contents WHERE seq = ?1", &[seq]))
+    contents.iter().try_for_each(|seq| tx.execute("DELETE FROM message_contents WHERE seq = $1", &[seq]))
 }
 
 /// Leaves each its number, and the times that reports count.

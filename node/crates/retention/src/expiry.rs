@@ -11,10 +11,10 @@ use mailda_store::{
 use runtime_ids::CaseId;
 use std::{num::NonZeroU32, time::Duration};
 
-/// SQL for a case `c` that nothing has happened to since `?2`. One that was routed or merged goes with its successor.
-const IS_OLD: &str = "c.mailbox_id = ?1 AND c.waiting_on IN ('us', 'them', 'nobody') AND c.active_at < ?2
+/// SQL for a case `c` that nothing has happened to since `$2`. One that was routed or merged goes with its successor.
+const IS_OLD: &str = "c.mailbox_id = $1 AND c.waiting_on IN ('us', 'them', 'nobody') AND c.active_at < $2
     AND c.routed_to_id IS NULL AND c.merged_into_id IS NULL
-    AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = c.id AND at >= ?2)";
+    AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = c.id AND at >= $2)";
 
 /// SQL for each sort of case that expires in this mailbox, with the time before which it does.
 fn rules(tx: &Tx, mailbox: &Mailbox) -> Vec<(String, Time)> {
@@ -59,7 +59,7 @@ fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
         for (rule, before) in rules(tx, &mailbox) {
             let sql = format!(
                 "SELECT c.id FROM cases c INDEXED BY cases_active WHERE {rule}
-                 ORDER BY c.folder, c.state, c.waiting_on, c.active_at, c.id LIMIT ?3"
+                 ORDER BY c.folder, c.state, c.waiting_on, c.active_at, c.id LIMIT $3"
             );
             due.extend(tx.rows::<CaseId>(&sql, &[&mailbox.id, &before, &((most - due.len()) as u64)])?);
         }
@@ -71,7 +71,7 @@ fn is_due(tx: &Tx, mailbox: &str, case: CaseId) -> Result<bool> {
     let mailbox = Mailbox::named(tx, mailbox)?;
     rules(tx, &mailbox).into_iter().try_fold(false, |is_due, (rule, before)| {
         let sql = format!(
-            "SELECT EXISTS (SELECT 1 FROM cases c WHERE c.id = ?3 AND {})",
+            "SELECT EXISTS (SELECT 1 FROM cases c WHERE c.id = $3 AND {})",
             rule.replace("c.mailbox_id", "c.mailbox_id || ''")
         );
         Ok(is_due || tx.one(&sql, &[&mailbox.id, &before, &case])?)

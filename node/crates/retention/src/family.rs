@@ -16,7 +16,7 @@ impl Family {
     pub fn of(tx: &Tx, case: CaseId) -> Result<Option<Self>> {
         let mut head = case;
         loop {
-            let sql = "SELECT coalesce(merged_into_id, routed_to_id) FROM cases WHERE id = ?1 AND folder <> 'erased'";
+            let sql = "SELECT coalesce(merged_into_id, routed_to_id) FROM cases WHERE id = $1 AND folder <> 'erased'";
             match tx.row::<Option<CaseId>>(sql, &[&head])? {
                 None => return Ok(None),
                 Some(None) => break,
@@ -25,8 +25,8 @@ impl Family {
         }
         let (mut members, mut looked_at) = (vec![head], 0);
         while let Some(member) = members.get(looked_at).copied() {
-            let sql = "SELECT id FROM cases WHERE merged_into_id = ?1
-                UNION SELECT id FROM cases WHERE number = (SELECT number FROM cases WHERE id = ?1) AND routed_to_id = ?1";
+            let sql = "SELECT id FROM cases WHERE merged_into_id = $1
+                UNION SELECT id FROM cases WHERE number = (SELECT number FROM cases WHERE id = $1) AND routed_to_id = $1";
             members.extend(tx.rows::<CaseId>(sql, &[&member])?);
             looked_at += 1;
         }
@@ -36,9 +36,9 @@ impl Family {
     /// How many messages and sends it has, and the messages' bytes.
     pub fn size(&self, tx: &Tx) -> Result<(u64, u64, u64)> {
         tx.one(
-            "SELECT count(*), (SELECT count(*) FROM sends WHERE case_id IN (SELECT value FROM json_each(?1))),
+            "SELECT count(*), (SELECT count(*) FROM sends WHERE case_id IN (SELECT value FROM json_each($1))),
                 CAST(coalesce(sum(bytes), 0) AS BIGINT)
-             FROM messages WHERE case_id IN (SELECT value FROM json_each(?1))",
+             FROM messages WHERE case_id IN (SELECT value FROM json_each($1))",
             &[&Json(&self.members)],
         )
     }
@@ -46,7 +46,7 @@ impl Family {
     /// The families of the messages that have been split off, and have left their runs here.
     pub(crate) fn offshoots(&self, tx: &Tx) -> Result<Vec<CaseId>> {
         let sql = "SELECT DISTINCT m.case_id FROM runs r CROSS JOIN messages m ON m.id = r.message_id
-            WHERE r.case_id IN (SELECT value FROM json_each(?1)) AND m.case_id <> r.case_id";
+            WHERE r.case_id IN (SELECT value FROM json_each($1)) AND m.case_id <> r.case_id";
         let mut found = Vec::new();
         for case in tx.rows(sql, &[&Json(&self.members)])? {
             found.extend(Self::of(tx, case)?.into_iter().flat_map(|family| family.members));
@@ -60,7 +60,7 @@ impl Family {
         loop {
             let sql = "SELECT DISTINCT c.id FROM events e CROSS JOIN cases c
                 ON c.number = CASE WHEN e.kind = 'split_from' THEN CAST(e.detail AS BIGINT) END
-                WHERE e.case_id IN (SELECT value FROM json_each(?1)) AND e.kind = 'split_from'";
+                WHERE e.case_id IN (SELECT value FROM json_each($1)) AND e.kind = 'split_from'";
             let mut origins: Vec<CaseId> = tx.rows(sql, &[&Json(&known)])?;
             origins.retain(|origin| !known.contains(origin));
             if origins.is_empty() {

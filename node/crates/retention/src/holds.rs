@@ -32,11 +32,11 @@ fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Hold>> {
 }
 
 fn get(tx: &Tx, id: HoldId) -> Result<Hold> {
-    select(tx, "h.id = ?1", &[&id])?.pop().ok_or_else(|| no_such("hold", id))
+    select(tx, "h.id = $1", &[&id])?.pop().ok_or_else(|| no_such("hold", id))
 }
 
 pub fn list(tx: &Tx, paging: &Paging) -> Result<Page<Hold>> {
-    let holds = select(tx, "h.id < ?1 ORDER BY h.id DESC LIMIT ?2", &[&paging.below(), &paging.fetch()])?;
+    let holds = select(tx, "h.id < $1 ORDER BY h.id DESC LIMIT $2", &[&paging.below(), &paging.fetch()])?;
     Ok(paging.page(holds, |hold| hold.id))
 }
 
@@ -58,7 +58,7 @@ pub fn add(tx: &Tx, actor: &User, HoldAdd { case_id, mailbox, address, reason, .
     let id = HoldId::mint();
     tx.execute(
         "INSERT INTO holds (id, case_id, mailbox_id, address, placed_by, placed_at, reason_ciphertext)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+         VALUES ($1, $2, $3, $4, $5, $6, $7)",
         &[
             &id,
             &case,
@@ -75,14 +75,14 @@ pub fn add(tx: &Tx, actor: &User, HoldAdd { case_id, mailbox, address, reason, .
 
 pub fn remove(tx: &Tx, actor: &User, id: HoldId) -> Result<Hold> {
     let hold = get(tx, id)?;
-    tx.execute("DELETE FROM holds WHERE id = ?1", &[&id])?;
+    tx.execute("DELETE FROM holds WHERE id = $1", &[&id])?;
     // It may have kept a run that read mail which has since been erased.
     scrub_by(tx, tx.now)?;
     tx.audit(Some(&actor.email), Audited::HoldRemoved, id.as_str(), json!({})).map(|()| hold)
 }
 
 pub(crate) fn keeps_mailbox(tx: &Tx, mailbox: MailboxId) -> Result<bool> {
-    tx.one("SELECT EXISTS (SELECT 1 FROM holds WHERE mailbox_id = ?1)", &[&mailbox])
+    tx.one("SELECT EXISTS (SELECT 1 FROM holds WHERE mailbox_id = $1)", &[&mailbox])
 }
 
 /// Those that keep a family.
@@ -91,16 +91,16 @@ pub(crate) fn on(tx: &Tx, family: &Family) -> Result<Vec<HoldId>> {
         return Ok(Vec::new());
     }
     let addresses: Vec<String> = tx.rows(
-        "SELECT address FROM participants WHERE case_id IN (SELECT value FROM json_each(?1))
-         UNION SELECT coalesce(correspondent, '') FROM cases WHERE id IN (SELECT value FROM json_each(?1))
-         UNION SELECT coalesce(requester, '') FROM cases WHERE id IN (SELECT value FROM json_each(?1))
+        "SELECT address FROM participants WHERE case_id IN (SELECT value FROM json_each($1))
+         UNION SELECT coalesce(correspondent, '') FROM cases WHERE id IN (SELECT value FROM json_each($1))
+         UNION SELECT coalesce(requester, '') FROM cases WHERE id IN (SELECT value FROM json_each($1))
          UNION SELECT o.address FROM sends s JOIN send_outcomes o ON o.send_id = s.id
-            WHERE s.case_id IN (SELECT value FROM json_each(?1))",
+            WHERE s.case_id IN (SELECT value FROM json_each($1))",
         &[&Json(&family.members)],
     )?;
     tx.rows(
-        "SELECT id FROM holds WHERE case_id IN (SELECT value FROM json_each(?1)) OR address IN (SELECT value FROM json_each(?2))
-            OR mailbox_id IN (SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each(?1))) ORDER BY id",
+        "SELECT id FROM holds WHERE case_id IN (SELECT value FROM json_each($1)) OR address IN (SELECT value FROM json_each($2))
+            OR mailbox_id IN (SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each($1))) ORDER BY id",
         &[&Json([family.and_origins(tx)?, family.offshoots(tx)?].concat()), &Json(Vec::from_iter(addresses.iter().flat_map(|it| address::spellings(it))))],
     )
 }

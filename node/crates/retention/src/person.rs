@@ -30,7 +30,7 @@ impl Person {
 
     /// Whether the case is theirs, where it goes on now.
     pub fn owns(&self, tx: &Tx, family: &Family) -> Result<bool> {
-        let sql = "SELECT correspondent, requester FROM cases WHERE id = ?1";
+        let sql = "SELECT correspondent, requester FROM cases WHERE id = $1";
         let (correspondent, requester): (Option<String>, Option<String>) = tx.one(sql, &[&family.head])?;
         Ok(correspondent.iter().chain(&requester).any(|address| self.has(address)))
     }
@@ -48,7 +48,7 @@ impl Person {
     }
 
     fn mentions(&self, tx: &Tx) -> Result<BTreeSet<CaseId>> {
-        let sql = "SELECT case_id FROM participants WHERE address IN (SELECT value FROM json_each(?1))";
+        let sql = "SELECT case_id FROM participants WHERE address IN (SELECT value FROM json_each($1))";
         let mut found = BTreeSet::from_iter(tx.rows(sql, &[&Json(&self.spellings)])?);
         tx.each(
             "SELECT id, correspondent, requester FROM cases",

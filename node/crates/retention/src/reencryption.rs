@@ -12,7 +12,7 @@ struct Column {
     name: &'static str,
     /// The table and the text column whose values lead to its rows.
     keys: (&'static str, &'static str),
-    /// Which rows the key `?1` leads to.
+    /// Which rows the key `$1` leads to.
     rows: &'static str,
     /// What a row's ciphertext is bound to.
     binding: &'static str,
@@ -20,7 +20,7 @@ struct Column {
 
 macro_rules! column {
     ($table:literal . $name:literal by $key:literal, $binding:literal) => {
-        Column { table: $table, name: $name, keys: ($table, $key), rows: concat!($key, " = ?1"), binding: $binding }
+        Column { table: $table, name: $name, keys: ($table, $key), rows: concat!($key, " = $1"), binding: $binding }
     };
 }
 
@@ -29,15 +29,15 @@ const COLUMNS: [Column; 13] = [
         table: "message_contents",
         name: "ciphertext",
         keys: ("messages", "id"),
-        rows: "seq = (SELECT content_seq FROM messages WHERE id = ?1)",
-        binding: "?1",
+        rows: "seq = (SELECT content_seq FROM messages WHERE id = $1)",
+        binding: "$1",
     },
     Column {
         table: "search_keys",
         name: "ciphertext",
         keys: ("search_keys", "'search_keys' || ''"),
-        rows: "?1 <> ''",
-        binding: "?1",
+        rows: "$1 <> ''",
+        binding: "$1",
     },
     column!("events"."note_ciphertext" by "case_id", "case_id || '/note'"),
     column!("case_fields"."value_ciphertext" by "case_id", "case_id || '/field/' || name"),
@@ -62,7 +62,7 @@ pub fn reencrypt(store: &Store, actor: &str, generation: u32) -> Result<u64> {
         }
     }
     store.write(|tx| {
-        tx.execute("DELETE FROM vault_keys WHERE generation < ?1", &[&generation])?;
+        tx.execute("DELETE FROM vault_keys WHERE generation < $1", &[&generation])?;
         scrub_job::scrub_by(tx, tx.now)?;
         tx.audit(Some(actor), Audited::KeysDropped, &generation.to_string(), json!({"reencrypted": moved}))
     })?;
@@ -74,7 +74,7 @@ impl Column {
     /// Gives the last key that it took, unless there was none.
     fn move_batch(&self, tx: &Tx, after: &str, moved: &mut u64) -> Result<Option<String>> {
         let (table, key) = self.keys;
-        let sql = format!("SELECT DISTINCT {key} FROM {table} WHERE {key} > ?1 ORDER BY 1 LIMIT ?2");
+        let sql = format!("SELECT DISTINCT {key} FROM {table} WHERE {key} > $1 ORDER BY 1 LIMIT $2");
         let (mut last, mut bytes) = (None, 0);
         for key in tx.rows::<String>(&sql, &[&after, &REENCRYPTION_BATCH_KEYS.value()])? {
             bytes += self.move_rows(tx, &key, moved)?;
@@ -90,8 +90,8 @@ impl Column {
     fn move_rows(&self, tx: &Tx, key: &str, moved: &mut u64) -> Result<usize> {
         let (Self { table, name, rows, binding, .. }, known_by) = (self, HEADER_LEN + NONCE_LEN);
         let select =
-            format!("SELECT {binding}, {name} FROM {table} WHERE {rows} AND substr({name}, 1, {HEADER_LEN}) < ?2");
-        let update = format!("UPDATE {table} SET {name} = ?3 WHERE {rows} AND substr({name}, 1, {known_by}) = ?2");
+            format!("SELECT {binding}, {name} FROM {table} WHERE {rows} AND substr({name}, 1, {HEADER_LEN}) < $2");
+        let update = format!("UPDATE {table} SET {name} = $3 WHERE {rows} AND substr({name}, 1, {known_by}) = $2");
         let mut bytes = 0;
         for (binding, old) in tx.rows::<(String, Option<Vec<u8>>)>(&select, &[&key, &tx.vault.newest_header()])? {
             let old = old.unwrap_or_default();

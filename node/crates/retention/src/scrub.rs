@@ -54,7 +54,7 @@ fn erase_runs_that_read_it(store: &Store) -> Result {
     let (versions, mut after) = (store.read(versions_that_roam)?, String::new());
     while !versions.is_empty() {
         let (runs, readers) = store.read(|tx| {
-            let sql = "SELECT id FROM runs WHERE id > ?2 AND version_id IN (SELECT value FROM json_each(?1)) ORDER BY id LIMIT ?3";
+            let sql = "SELECT id FROM runs WHERE id > $2 AND version_id IN (SELECT value FROM json_each($1)) ORDER BY id LIMIT $3";
             let runs: Vec<RunId> = tx.rows(sql, &[&Json(&versions), &after, &LIST_MAX_ITEMS.value()])?;
             let reader = |run: &RunId| has_read_erased_mail(tx, *run).map(|has| has.then_some(*run)).transpose();
             runs.iter().filter_map(reader).collect::<Result<Vec<_>>>().map(|readers| (runs, readers))
@@ -69,7 +69,7 @@ fn erase_runs_that_read_it(store: &Store) -> Result {
 }
 
 fn erase_run_unless_held(tx: &Tx, run: RunId) -> Result {
-    match Family::of(tx, tx.one("SELECT case_id FROM runs WHERE id = ?1", &[&run])?)? {
+    match Family::of(tx, tx.one("SELECT case_id FROM runs WHERE id = $1", &[&run])?)? {
         Some(family) if !holds::on(tx, &family)?.is_empty() => Ok(()),
         _ => deletion::erase_runs(tx, &[run]),
     }
@@ -92,11 +92,11 @@ fn versions_that_roam(tx: &Tx) -> Result<Vec<VersionId>> {
 fn has_read_erased_mail(tx: &Tx, run: RunId) -> Result<bool> {
     journal::ids_read(tx, run)?.iter().try_fold(false, |has, id| {
         let is_erased = if id.parse::<MessageId>().is_ok() {
-            "SELECT NOT EXISTS (SELECT 1 FROM messages WHERE id = ?1)"
+            "SELECT NOT EXISTS (SELECT 1 FROM messages WHERE id = $1)"
         } else if id.parse::<CaseId>().is_ok() {
-            "SELECT EXISTS (SELECT 1 FROM cases WHERE id = ?1 AND folder = 'erased')"
+            "SELECT EXISTS (SELECT 1 FROM cases WHERE id = $1 AND folder = 'erased')"
         } else if id.parse::<ConversationId>().is_ok() {
-            "SELECT EXISTS (SELECT 1 FROM cases WHERE conversation_id = ?1 AND folder = 'erased')"
+            "SELECT EXISTS (SELECT 1 FROM cases WHERE conversation_id = $1 AND folder = 'erased')"
         } else {
             return Ok(has);
         };

@@ -8,12 +8,12 @@ use runtime_ids::{CaseId, MailboxId};
 
 /// A routed conversation is found in the last of its cases that the user may read.
 const IS_WANTED: &str = "
-    c.mailbox_id IN (SELECT value FROM json_each(?3)) AND c.state IN (SELECT value FROM json_each(?4))
-    AND c.folder IN (SELECT value FROM json_each(?5)) AND (?6 IS NULL OR c.assignee_id = ?6)
-    AND (?7 = 0 OR c.snoozed_until IS NOT NULL)
-    AND (?8 = 0 OR ?8 = (SELECT count(*) FROM case_labels WHERE case_id = c.id AND name IN (SELECT value FROM json_each(?9))))
+    c.mailbox_id IN (SELECT value FROM json_each($3)) AND c.state IN (SELECT value FROM json_each($4))
+    AND c.folder IN (SELECT value FROM json_each($5)) AND ($6 IS NULL OR c.assignee_id = $6)
+    AND ($7 = 0 OR c.snoozed_until IS NOT NULL)
+    AND ($8 = 0 OR $8 = (SELECT count(*) FROM case_labels WHERE case_id = c.id AND name IN (SELECT value FROM json_each($9))))
     AND (c.routed_to_id IS NULL OR NOT EXISTS (
-        SELECT 1 FROM cases later WHERE later.id = c.routed_to_id AND later.mailbox_id IN (SELECT value FROM json_each(?3))
+        SELECT 1 FROM cases later WHERE later.id = c.routed_to_id AND later.mailbox_id IN (SELECT value FROM json_each($3))
     ))";
 
 pub(crate) struct Candidates<'a> {
@@ -45,12 +45,12 @@ impl<'a> Candidates<'a> {
             Query { is_snoozed: true, .. } => "cases c INDEXED BY cases_snoozed WHERE c.snoozed_until IS NOT NULL",
             _ if label.is_some() => {
                 "case_labels l CROSS JOIN cases c ON c.id = l.case_id
-                 WHERE l.mailbox_id IN (SELECT value FROM json_each(?3)) AND l.name = ?1"
+                 WHERE l.mailbox_id IN (SELECT value FROM json_each($3)) AND l.name = $1"
             }
-            Query { is_mine: true, .. } => "cases c INDEXED BY cases_held WHERE c.assignee_id = ?6",
+            Query { is_mine: true, .. } => "cases c INDEXED BY cases_held WHERE c.assignee_id = $6",
             _ => "cases c INDEXED BY cases_listed WHERE TRUE",
         };
-        let sql = format!("SELECT c.id FROM {source} AND {IS_WANTED} LIMIT ?2");
+        let sql = format!("SELECT c.id FROM {source} AND {IS_WANTED} LIMIT $2");
         let cases = self.select(&sql, &[&label, &LIST_FEW_CASES.value()], &[])?;
         Ok(Some(cases).filter(|cases| cases.len() < LIST_FEW_CASES.size()))
     }
@@ -60,19 +60,19 @@ impl<'a> Candidates<'a> {
         let places: Arguments = &[&self.query.after.map_or(0, items::first_place), &place];
         let sql = |source: &str, place: &str| {
             format!(
-                "SELECT i.place, c.id, i.about_id FROM {source} AND {place} >= ?10 AND {place} < ?11 AND {IS_WANTED}
-                 ORDER BY {place} DESC LIMIT ?2"
+                "SELECT i.place, c.id, i.about_id FROM {source} AND {place} >= $10 AND {place} < $11 AND {IS_WANTED}
+                 ORDER BY {place} DESC LIMIT $2"
             )
         };
         match &self.few_cases {
             Some(cases) => {
                 let source = "search_items i INDEXED BY search_items_once CROSS JOIN cases c ON c.id = i.case_id
-                    WHERE i.case_id IN (SELECT value FROM json_each(?1))";
+                    WHERE i.case_id IN (SELECT value FROM json_each($1))";
                 self.select(&sql(source, "i.place"), &[&Json(cases), &most], places)
             }
             None => {
                 let source = "search_words CROSS JOIN search_items i ON i.place = search_words.rowid
-                    CROSS JOIN cases c ON c.id = i.case_id WHERE search_words MATCH ?1";
+                    CROSS JOIN cases c ON c.id = i.case_id WHERE search_words MATCH $1";
                 self.select(&sql(source, "search_words.rowid"), &[&self.expression(), &most], places)
             }
         }

@@ -20,7 +20,7 @@ struct Prepared {
 
 /// Filing schedules no job, which every mailbox would have to queue for. A worker makes it on finding a backlog.
 pub fn take_job(store: &Store) -> Result<Option<Job>> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog) AND NOT EXISTS (SELECT 1 FROM jobs WHERE kind = ?1)";
+    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog) AND NOT EXISTS (SELECT 1 FROM jobs WHERE kind = $1)";
     if store.read(|tx| tx.one(sql, &[&Kind::Index]))? {
         store.write_lazily(|tx| Job::new(Kind::Index, "", None, tx.now).schedule_if_absent(tx))?;
     }
@@ -44,7 +44,7 @@ pub fn index(store: &Store, job: &Job) -> Result<u64> {
 }
 
 fn prepare(tx: &Tx, key: &Key) -> Result<Vec<Prepared>> {
-    let sql = "SELECT at, about_id, case_id FROM search_backlog ORDER BY at, about_id, case_id LIMIT ?1";
+    let sql = "SELECT at, about_id, case_id FROM search_backlog ORDER BY at, about_id, case_id LIMIT $1";
     let (mut batch, mut bytes) = (Vec::new(), 0);
     for (at, id, case_id) in tx.rows::<(Time, String, CaseId)>(sql, &[&INDEX_BATCH_ITEMS.value()])? {
         let case = Case::get(tx, case_id)?;
@@ -68,33 +68,33 @@ fn add(tx: &Tx, batch: &[Prepared]) -> Result {
     for Prepared { at, id, case, words } in batch {
         let first = items::first_place(*at);
         let place: Option<Option<i64>> = tx.row(
-            "DELETE FROM search_backlog WHERE at = ?1 AND about_id = ?2 AND case_id = ?3 RETURNING (
-                SELECT coalesce((SELECT max(place) + 1 FROM search_items WHERE place >= ?4 AND place < ?5), ?4)
-                WHERE NOT EXISTS (SELECT 1 FROM search_items i WHERE i.case_id = ?3 AND i.about_id = ?2)
+            "DELETE FROM search_backlog WHERE at = $1 AND about_id = $2 AND case_id = $3 RETURNING (
+                SELECT coalesce((SELECT max(place) + 1 FROM search_items WHERE place >= $4 AND place < $5), $4)
+                WHERE NOT EXISTS (SELECT 1 FROM search_items i WHERE i.case_id = $3 AND i.about_id = $2)
              )",
             &[at, id, case, &first, &items::next_second(first)],
         )?;
         if let Some((place, words)) = place.flatten().zip(words.as_ref()) {
-            tx.execute("INSERT INTO search_items (place, case_id, about_id) VALUES (?1, ?2, ?3)", &[&place, case, id])?;
+            tx.execute("INSERT INTO search_items (place, case_id, about_id) VALUES ($1, $2, $3)", &[&place, case, id])?;
             placed.push((place, words));
         }
     }
     // Together, since FTS5 writes out what it has gathered whenever another kind of statement begins a savepoint.
-    let sql = "INSERT INTO search_words (rowid, words) VALUES (?1, ?2 /* as words */)";
+    let sql = "INSERT INTO search_words (rowid, words) VALUES ($1, $2 /* as words */)";
     placed.iter().try_for_each(|(place, words)| tx.execute(sql, &[place, words]))
 }
 
 /// Whether mail is arriving, which indexing should give way to.
 pub fn is_mail_arriving(tx: &Tx) -> Result<bool> {
     tx.one(
-        "SELECT EXISTS (SELECT 1 FROM search_backlog WHERE at > ?1)",
+        "SELECT EXISTS (SELECT 1 FROM search_backlog WHERE at > $1)",
         &[&tx.now.minus(INDEX_BUSY_SECONDS.duration())],
     )
 }
 
 pub(crate) fn is_behind(tx: &Tx, mailboxes: &[MailboxId]) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog b CROSS JOIN cases c ON c.id = b.case_id
-               WHERE c.mailbox_id IN (SELECT value FROM json_each(?1)))";
+               WHERE c.mailbox_id IN (SELECT value FROM json_each($1)))";
     tx.one(sql, &[&Json(mailboxes)])
 }
 

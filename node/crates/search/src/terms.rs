@@ -53,7 +53,7 @@ impl Key {
     }
 
     pub(crate) fn make_unless_there(tx: &Tx) -> Result {
-        let sql = "INSERT INTO search_keys (ciphertext) SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM search_keys)";
+        let sql = "INSERT INTO search_keys (ciphertext) SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM search_keys)";
         tx.execute(sql, &[&tx.vault.encrypt(KEY_ROW, &rand::random::<[u8; 32]>())?])
     }
 

@@ -76,7 +76,7 @@ pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_o
     let (id, expiry) = (ApprovalId::mint(), tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration()));
     tx.execute(
         "INSERT INTO approval_requests (id, run_id, step, mailbox_id, is_optional, state, created_at, expires_at, ciphertext)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
         &[&id, &at.run, &at.step, &at.mailbox, &is_optional, &ApprovalState::Pending, &tx.now, &expiry, &tx.vault.encrypt(id.as_str(), &json)?],
     )?;
     Job::new(jobs::Kind::Lapse, id.as_str(), Some(at.mailbox), expiry).schedule(tx)?;
@@ -85,23 +85,23 @@ pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_o
 }
 
 pub fn newest(tx: &Tx, mailboxes: &[MailboxId], states: &[ApprovalState], paging: &Paging) -> Result<Vec<Request>> {
-    let filter = "a.mailbox_id IN (SELECT value FROM json_each(?1)) AND a.state IN (SELECT value FROM json_each(?2)) AND a.id < ?3 ORDER BY a.id DESC LIMIT ?4";
+    let filter = "a.mailbox_id IN (SELECT value FROM json_each($1)) AND a.state IN (SELECT value FROM json_each($2)) AND a.id < $3 ORDER BY a.id DESC LIMIT $4";
     select(tx, filter, &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch()])
 }
 
 /// Oldest first.
 pub fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Request>> {
-    select(tx, "a.id IN (SELECT about_id FROM events WHERE case_id = ?1) ORDER BY a.id", &[&case])
+    select(tx, "a.id IN (SELECT about_id FROM events WHERE case_id = $1) ORDER BY a.id", &[&case])
 }
 
 /// Oldest first. It reads the whole table, as only a sandbox may.
 pub fn all(tx: &Tx, run: Option<RunId>, state: Option<ApprovalState>) -> Result<Vec<Request>> {
-    select(tx, "a.run_id = coalesce(?1, a.run_id) AND a.state = coalesce(?2, a.state) ORDER BY a.id", &[&run, &state])
+    select(tx, "a.run_id = coalesce($1, a.run_id) AND a.state = coalesce($2, a.state) ORDER BY a.id", &[&run, &state])
 }
 
 impl Request {
     pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
-        Ok(select(tx, "a.id = ?1", &[&id])?.pop())
+        Ok(select(tx, "a.id = $1", &[&id])?.pop())
     }
 
     pub fn question(&self, tx: &Tx) -> Result<Question> {
@@ -146,7 +146,7 @@ impl Request {
     fn end(&mut self, tx: &Tx, state: ApprovalState, by: By, note: Option<&str>) -> Result {
         (self.state, self.decided_by) = (state, by.name().map(String::from));
         tx.execute(
-            "UPDATE approval_requests SET state = ?2, decided_by = ?3 WHERE id = ?1",
+            "UPDATE approval_requests SET state = $2, decided_by = $3 WHERE id = $1",
             &[&self.id, &state, &by.actor.map(|user| &user.id)],
         )?;
         jobs::remove(tx, jobs::Kind::Lapse, self.id.as_str())?;

@@ -25,9 +25,9 @@ pub fn note(tx: &Tx, service: &str, fate: &Fate) -> Result {
         | Fate::Unknown(refusal) => Some(&refusal.code),
     };
     tx.execute(
-        "INSERT INTO service_health (service, answered, failed, fault, tried_at) VALUES (?1, ?2, ?3, ?4, ?5)
+        "INSERT INTO service_health (service, answered, failed, fault, tried_at) VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (service) DO UPDATE
-         SET answered = service_health.answered + ?2, failed = service_health.failed + ?3, fault = ?4, tried_at = ?5",
+         SET answered = service_health.answered + $2, failed = service_health.failed + $3, fault = $4, tried_at = $5",
         &[&service, &fault.is_none(), &fault.is_some(), &fault, &tx.now],
     )
 }

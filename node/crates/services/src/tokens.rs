@@ -17,7 +17,7 @@ impl Reservation {
         let Self { model, day, tokens, daily_limit } = self;
         tx.lock(Lock::Allowance(model))?;
         let so_far: u64 =
-            tx.row("SELECT tokens FROM model_tokens WHERE day = ?1 AND model = ?2", &[day, model])?.unwrap_or(0);
+            tx.row("SELECT tokens FROM model_tokens WHERE day = $1 AND model = $2", &[day, model])?.unwrap_or(0);
         if so_far.saturating_add(*tokens) > *daily_limit {
             let what = format!(
                 "`{model}` has spent {so_far} of its {daily_limit} `daily_tokens`, and this call could take {tokens}"
@@ -29,7 +29,7 @@ impl Reservation {
             )
             .into());
         }
-        let sql = "INSERT INTO model_tokens (day, model, tokens) VALUES (?1, ?2, ?3) ON CONFLICT (day, model) DO UPDATE SET tokens = model_tokens.tokens + ?3";
+        let sql = "INSERT INTO model_tokens (day, model, tokens) VALUES ($1, $2, $3) ON CONFLICT (day, model) DO UPDATE SET tokens = model_tokens.tokens + $3";
         tx.execute(sql, &[day, model, tokens])
     }
 
@@ -38,7 +38,7 @@ impl Reservation {
         let spent = spent.unwrap_or(self.tokens).min(self.daily_limit);
         tx.lock(Lock::Allowance(&self.model))?;
         tx.execute(
-            "UPDATE model_tokens SET tokens = tokens - ?3 + ?4 WHERE day = ?1 AND model = ?2",
+            "UPDATE model_tokens SET tokens = tokens - $3 + $4 WHERE day = $1 AND model = $2",
             &[&self.day, &self.model, &self.tokens, &spent],
         )
     }
@@ -50,5 +50,5 @@ pub fn spent(tx: &Tx) -> Result<u64> {
 }
 
 pub fn of_today(tx: &Tx) -> Result<Vec<(String, u64)>> {
-    tx.rows("SELECT model, tokens FROM model_tokens WHERE day = ?1 ORDER BY model", &[&tx.now.start_of_utc_day()])
+    tx.rows("SELECT model, tokens FROM model_tokens WHERE day = $1 ORDER BY model", &[&tx.now.start_of_utc_day()])
 }

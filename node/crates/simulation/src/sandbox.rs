@@ -208,7 +208,7 @@ impl Sandbox {
     /// The runs that came of a message, up to the `next`, in the order that they started.
     pub fn runs(&self, played: Played, next: Option<Played>) -> Result<Vec<RunDetail>> {
         self.host.store.read(|tx| {
-            let sql = "SELECT run_id FROM journal WHERE rowid > ?1 AND rowid <= ?2 AND step = 0 ORDER BY rowid";
+            let sql = "SELECT run_id FROM journal WHERE rowid > $1 AND rowid <= $2 AND step = 0 ORDER BY rowid";
             let ids = tx.rows(sql, &[&played.mark, &next.map_or(u64::MAX, |next| next.mark)])?;
             ids.into_iter().map(|id| explain(tx, &self.host.programs, Run::get(tx, id)?, &self.publisher.id)).collect()
         })

@@ -127,7 +127,7 @@ pub(crate) fn append(db: &Db, entries: Vec<Entry>) -> Result {
         head = link.hash(&head)?;
         db.execute(
             "INSERT INTO audit (seq, format, at, actor, action, subject, detail, hash)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
             &[&seq, &link.format, &at, &link.actor, &link.action, &link.subject, &link.detail, &head],
         )?;
     }
@@ -136,7 +136,7 @@ pub(crate) fn append(db: &Db, entries: Vec<Entry>) -> Result {
 
 pub fn list(db: &Db, paging: &Paging) -> Result<Page<AuditEntry>> {
     let rows: Vec<(Link, Json<Value>)> = db.rows(
-        &format!("SELECT {}, detail FROM audit WHERE seq < ?1 ORDER BY seq DESC LIMIT ?2", Link::COLUMNS),
+        &format!("SELECT {}, detail FROM audit WHERE seq < $1 ORDER BY seq DESC LIMIT $2", Link::COLUMNS),
         &[&paging.number()?.unwrap_or(u64::MAX), &paging.fetch()],
     )?;
     let entry = |(Link { seq, at, actor, action, subject, .. }, Json(detail))| {
@@ -148,11 +148,11 @@ pub fn list(db: &Db, paging: &Paging) -> Result<Page<AuditEntry>> {
 /// Checks the newest so many links, taking the one before them on trust.
 pub fn verify(db: &Db, newest: u64) -> Result<AuditProof> {
     let trusted =
-        "SELECT seq, hash FROM audit WHERE seq <= (SELECT max(seq) FROM audit) - ?1 ORDER BY seq DESC LIMIT 1";
+        "SELECT seq, hash FROM audit WHERE seq <= (SELECT max(seq) FROM audit) - $1 ORDER BY seq DESC LIMIT 1";
     let (start, mut head): (u64, String) = db.row(trusted, &[&newest])?.unwrap_or_default();
     let mut entries = start;
     db.each(
-        &format!("SELECT {}, hash FROM audit WHERE seq > ?1 ORDER BY seq", Link::COLUMNS),
+        &format!("SELECT {}, hash FROM audit WHERE seq > $1 ORDER BY seq", Link::COLUMNS),
         &[&start],
         |(link, hash): (Link, String)| {
             entries += 1;

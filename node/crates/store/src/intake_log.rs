@@ -146,7 +146,7 @@ fn next_number(db: &Db) -> Result<u64> {
 
 fn count(db: &Db, records: usize) -> Result {
     db.execute(
-        "INSERT INTO tallies (counted, name, count) VALUES ('logged', '', ?1) ON CONFLICT DO UPDATE SET count = count + ?1",
+        "INSERT INTO tallies (counted, name, count) VALUES ('logged', '', $1) ON CONFLICT DO UPDATE SET count = count + $1",
         &[&(records as u64)],
     )
 }

@@ -101,7 +101,7 @@ stored! {
 
 const COLUMNS: Columns = Job::COLUMNS;
 /// As the index `jobs_ready` has it.
-const READY: &str = "kind = ?1 AND paused_by IS NULL AND coalesce(leased_until, due_at) <= ?2";
+const READY: &str = "kind = $1 AND paused_by IS NULL AND coalesce(leased_until, due_at) <= $2";
 
 impl Job {
     pub fn new(kind: Kind, subject: &str, mailbox_id: Option<MailboxId>, due_at: Time) -> Self {
@@ -114,7 +114,7 @@ impl Job {
     }
 
     pub fn find(tx: &Tx, kind: Kind, subject: &str) -> Result<Option<Self>> {
-        tx.row(&format!("SELECT {COLUMNS} FROM jobs WHERE kind = ?1 AND subject = ?2"), &[&kind, &subject])
+        tx.row(&format!("SELECT {COLUMNS} FROM jobs WHERE kind = $1 AND subject = $2"), &[&kind, &subject])
     }
 
     /// Replaces any job of its kind and subject.
@@ -125,8 +125,8 @@ impl Job {
         }
         tx.execute(
             "INSERT INTO jobs (kind, subject, mailbox_id, due_at, leased_until, attempts, detail)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-             ON CONFLICT (kind, subject) DO UPDATE SET due_at = ?4, leased_until = ?5, attempts = ?6, detail = ?7, paused_by = NULL",
+             VALUES ($1, $2, $3, $4, $5, $6, $7)
+             ON CONFLICT (kind, subject) DO UPDATE SET due_at = $4, leased_until = $5, attempts = $6, detail = $7, paused_by = NULL",
             &[kind, subject, mailbox_id, due_at, leased_until, attempts, detail],
         )
     }
@@ -134,14 +134,14 @@ impl Job {
     /// Leaves any job of its kind and subject as it is.
     pub fn schedule_if_absent(&self, tx: &Tx) -> Result {
         tx.execute(
-            "INSERT INTO jobs (kind, subject, mailbox_id, due_at) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING",
+            "INSERT INTO jobs (kind, subject, mailbox_id, due_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
             &[&self.kind, &self.subject, &self.mailbox_id, &self.due_at],
         )
     }
 
     /// Drops a job that turned out to need nothing, unless it has been scheduled anew since it was taken.
     pub fn dismiss(&self, tx: &Tx) -> Result {
-        let sql = "DELETE FROM jobs WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3";
+        let sql = "DELETE FROM jobs WHERE kind = $1 AND subject = $2 AND leased_until = $3";
         tx.execute(sql, &[&self.kind, &self.subject, &self.leased_until])
     }
 
@@ -150,14 +150,14 @@ impl Job {
         if time <= tx.now {
             tx.ring(self.kind.lane());
         }
-        let sql = "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3";
+        let sql = "UPDATE jobs SET leased_until = $4 WHERE kind = $1 AND subject = $2 AND leased_until = $3";
         tx.execute(sql, &[&self.kind, &self.subject, &self.leased_until, &time])
     }
 
     /// The same job with a fresh lease, unless it has passed to another or been scheduled anew.
     pub fn renewed(&self, tx: &Tx) -> Result<Option<Self>> {
         let sql = format!(
-            "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject = ?2 AND leased_until = ?3 RETURNING {COLUMNS}"
+            "UPDATE jobs SET leased_until = $4 WHERE kind = $1 AND subject = $2 AND leased_until = $3 RETURNING {COLUMNS}"
         );
         tx.row(&sql, &[&self.kind, &self.subject, &self.leased_until, &tx.now.plus(JOB_LEASE_SECONDS.duration())])
     }
@@ -182,14 +182,14 @@ pub fn schedule_if_heeded(
     case: &str,
     trigger: &str,
 ) -> Result {
-    let any_listener = "SELECT 1 FROM butler_versions WHERE state = 'published' AND trigger_event = ?1 LIMIT 1";
+    let any_listener = "SELECT 1 FROM butler_versions WHERE state = 'published' AND trigger_event = $1 LIMIT 1";
     if tx.spares_write_without(any_listener, &[&trigger])? {
         return Ok(());
     }
     tx.execute(
-        "INSERT INTO jobs (kind, subject, mailbox_id, due_at, detail) SELECT ?1, ?2, c.mailbox_id, ?3, ?4 FROM cases c WHERE c.id = ?5
-         AND EXISTS (SELECT 1 FROM butler_versions WHERE mailbox_id = c.mailbox_id AND state = 'published' AND trigger_event = ?6)
-         ON CONFLICT (kind, subject) DO UPDATE SET due_at = ?3, leased_until = NULL, attempts = 0",
+        "INSERT INTO jobs (kind, subject, mailbox_id, due_at, detail) SELECT $1, $2, c.mailbox_id, $3, $4 FROM cases c WHERE c.id = $5
+         AND EXISTS (SELECT 1 FROM butler_versions WHERE mailbox_id = c.mailbox_id AND state = 'published' AND trigger_event = $6)
+         ON CONFLICT (kind, subject) DO UPDATE SET due_at = $3, leased_until = NULL, attempts = 0",
         &[&kind, &subject, &tx.now, &detail, &case, &trigger],
     )
 }
@@ -201,40 +201,40 @@ pub fn call_a_worker(tx: &Tx, kind: Kind) {
 
 /// Makes all of a mailbox's jobs of a kind due, so that they are worked out again.
 pub fn bring_forward(tx: &Tx, kind: Kind, mailbox: MailboxId) -> Result {
-    tx.execute("UPDATE jobs SET due_at = ?3 WHERE kind = ?1 AND mailbox_id = ?2", &[&kind, &mailbox, &tx.now])
+    tx.execute("UPDATE jobs SET due_at = $3 WHERE kind = $1 AND mailbox_id = $2", &[&kind, &mailbox, &tx.now])
 }
 
 pub fn remove(tx: &Tx, kind: Kind, subject: &str) -> Result {
-    tx.execute("DELETE FROM jobs WHERE kind = ?1 AND subject = ?2", &[&kind, &subject])
+    tx.execute("DELETE FROM jobs WHERE kind = $1 AND subject = $2", &[&kind, &subject])
 }
 
 /// For a job that failed before it was leased.
 pub fn put_off(tx: &Tx, job: &Job, until: Time) -> Result {
     tx.execute(
-        "UPDATE jobs SET leased_until = ?3, attempts = attempts + 1 WHERE kind = ?1 AND subject = ?2",
+        "UPDATE jobs SET leased_until = $3, attempts = attempts + 1 WHERE kind = $1 AND subject = $2",
         &[&job.kind, &job.subject, &until],
     )
 }
 
 pub fn set_detail(tx: &Tx, kind: Kind, subject: &str, detail: &str) -> Result {
-    tx.execute("UPDATE jobs SET detail = ?3 WHERE kind = ?1 AND subject = ?2", &[&kind, &subject, &detail])
+    tx.execute("UPDATE jobs SET detail = $3 WHERE kind = $1 AND subject = $2", &[&kind, &subject, &detail])
 }
 
 /// Sets a job aside until [`resume`] is called for that Butler, or for the run whose call it waits for.
 pub fn pause(tx: &Tx, kind: Kind, subject: &str, butler: &str) -> Result {
-    let sql = "UPDATE jobs SET paused_by = ?3, leased_until = NULL, attempts = 0 WHERE kind = ?1 AND subject = ?2";
+    let sql = "UPDATE jobs SET paused_by = $3, leased_until = NULL, attempts = 0 WHERE kind = $1 AND subject = $2";
     tx.execute(sql, &[&kind, &subject, &butler])
 }
 
 pub fn resume(tx: &Tx, butler: &str) -> Result {
     [Lane::Runs, Lane::Dispatch].into_iter().for_each(|lane| tx.ring(lane));
-    tx.execute("UPDATE jobs SET paused_by = NULL WHERE paused_by = ?1", &[&butler])
+    tx.execute("UPDATE jobs SET paused_by = NULL WHERE paused_by = $1", &[&butler])
 }
 
 /// Later Butlers do not wait for the calls of one that is paused.
 pub fn resume_behind_calls_of(tx: &Tx, butler: &str) -> Result {
     tx.ring(Lane::Runs);
-    let sql = "UPDATE jobs SET paused_by = NULL WHERE paused_by IN (SELECT r.id FROM calls c CROSS JOIN runs r ON r.id = c.run_id WHERE r.butler_id = ?1)";
+    let sql = "UPDATE jobs SET paused_by = NULL WHERE paused_by IN (SELECT r.id FROM calls c CROSS JOIN runs r ON r.id = c.run_id WHERE r.butler_id = $1)";
     tx.execute(sql, &[&butler])
 }
 
@@ -246,7 +246,7 @@ pub fn end_all_leases(tx: &Tx) -> Result {
 /// The jobs of a kind that a worker could take by `time`, longest ready first.
 pub fn ready(tx: &Tx, kind: Kind, time: Time, most: u64) -> Result<Vec<Job>> {
     let sql =
-        format!("SELECT {COLUMNS} FROM jobs WHERE {READY} ORDER BY coalesce(leased_until, due_at), subject LIMIT ?3");
+        format!("SELECT {COLUMNS} FROM jobs WHERE {READY} ORDER BY coalesce(leased_until, due_at), subject LIMIT $3");
     tx.rows(&sql, &[&kind, &time, &most])
 }
 
@@ -254,9 +254,9 @@ pub fn ready(tx: &Tx, kind: Kind, time: Time, most: u64) -> Result<Vec<Job>> {
 pub fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, most: u64) -> Result<Vec<Job>> {
     // `0` is the character after `/`.
     let sql = format!(
-        "UPDATE jobs SET leased_until = ?4 WHERE kind = ?1 AND subject IN (
-             SELECT subject FROM jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0' AND due_at <= ?3
-             ORDER BY coalesce(leased_until, due_at) LIMIT ?5 /* that no one else is taking */
+        "UPDATE jobs SET leased_until = $4 WHERE kind = $1 AND subject IN (
+             SELECT subject FROM jobs WHERE kind = $1 AND subject > $2 || '/' AND subject < $2 || '0' AND due_at <= $3
+             ORDER BY coalesce(leased_until, due_at) LIMIT $5 /* that no one else is taking */
          ) RETURNING {COLUMNS}"
     );
     let mut taken: Vec<Job> = tx.rows(&sql, &[&kind, &folder, &tx.now, &until, &most])?;
@@ -267,18 +267,18 @@ pub fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, most: u64)
 /// The jobs under `folder/` that are ready, oldest first.
 pub fn ready_under(tx: &Tx, kind: Kind, folder: &str, most: u64) -> Result<Vec<Job>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM jobs WHERE {READY} AND subject > ?3 || '/' AND subject < ?3 || '0' ORDER BY subject LIMIT ?4"
+        "SELECT {COLUMNS} FROM jobs WHERE {READY} AND subject > $3 || '/' AND subject < $3 || '0' ORDER BY subject LIMIT $4"
     );
     tx.rows(&sql, &[&kind, &tx.now, &folder, &most])
 }
 
 pub fn first_detail_under(tx: &Tx, kind: Kind, folder: &str) -> Result<Option<String>> {
-    let sql = "SELECT min(detail) FROM jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0'";
+    let sql = "SELECT min(detail) FROM jobs WHERE kind = $1 AND subject > $2 || '/' AND subject < $2 || '0'";
     tx.one(sql, &[&kind, &folder])
 }
 
 pub fn remove_all_under(tx: &Tx, kind: Kind, folder: &str) -> Result {
-    tx.execute("DELETE FROM jobs WHERE kind = ?1 AND subject > ?2 || '/' AND subject < ?2 || '0'", &[&kind, &folder])
+    tx.execute("DELETE FROM jobs WHERE kind = $1 AND subject > $2 || '/' AND subject < $2 || '0'", &[&kind, &folder])
 }
 
 /// Leases the job of a kind that has been ready longest.
@@ -289,7 +289,7 @@ pub fn take(store: &Store, kind: Kind) -> Result<Option<Job>> {
 /// The job that has been ready longest, among those with none of these details.
 pub fn ready_except(tx: &Tx, kind: Kind, details: &[&String]) -> Result<Option<Job>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM jobs WHERE {READY} AND NOT (detail IN (SELECT value FROM json_each(?3)))
+        "SELECT {COLUMNS} FROM jobs WHERE {READY} AND NOT (detail IN (SELECT value FROM json_each($3)))
          ORDER BY coalesce(leased_until, due_at), subject LIMIT 1"
     );
     tx.row(&sql, &[&kind, &tx.now, &Json(details)])
@@ -304,19 +304,19 @@ pub fn take_if(store: &Store, kind: Kind, condition: &str) -> Result<Option<Job>
         return Ok(None);
     }
     let sql = format!(
-        "UPDATE jobs SET leased_until = ?3, attempts = attempts + 1
-         WHERE kind = ?1 AND subject = ({first} /* that no one else is taking */) RETURNING {COLUMNS}"
+        "UPDATE jobs SET leased_until = $3, attempts = attempts + 1
+         WHERE kind = $1 AND subject = ({first} /* that no one else is taking */) RETURNING {COLUMNS}"
     );
     store.write_lazily(|tx| tx.row(&sql, &[&kind, &tx.now, &tx.now.plus(JOB_LEASE_SECONDS.duration())]))
 }
 
 /// Leases one job, if it is ready.
 pub fn take_one(tx: &Tx, kind: Kind, subject: &str) -> Result<Option<Job>> {
-    let sql = format!("UPDATE jobs SET leased_until = ?4 WHERE {READY} AND subject = ?3 RETURNING {COLUMNS}");
+    let sql = format!("UPDATE jobs SET leased_until = $4 WHERE {READY} AND subject = $3 RETURNING {COLUMNS}");
     tx.row(&sql, &[&kind, &tx.now, &subject, &tx.now.plus(JOB_LEASE_SECONDS.duration())])
 }
 
 /// A job that has failed more than once and is still not done.
 pub fn failing(tx: &Tx, kind: Kind) -> Result<Option<Job>> {
-    tx.row(&format!("SELECT {COLUMNS} FROM jobs WHERE kind = ?1 AND attempts > 2 ORDER BY subject LIMIT 1"), &[&kind])
+    tx.row(&format!("SELECT {COLUMNS} FROM jobs WHERE kind = $1 AND attempts > 2 ORDER BY subject LIMIT 1"), &[&kind])
 }

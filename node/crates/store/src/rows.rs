@@ -25,7 +25,7 @@ pub(crate) fn copy(tables: &[Table], from: &dyn Backend, to: &dyn Backend) -> Re
         tables.iter().filter(|table| table.name != "tallies" && !table.name.starts_with("search_"))
     {
         let names = Vec::from_iter(columns.iter().map(|(name, _)| name.as_str())).join(", ");
-        let places = Vec::from_iter((1..=columns.len()).map(|place| format!("?{place}"))).join(", ");
+        let places = Vec::from_iter((1..=columns.len()).map(|place| format!("${place}"))).join(", ");
         let unless_migrated = if name == "org_snapshots" { "WHERE seq > 1" } else { "" };
         let insert = format!("INSERT INTO {name} ({names}) VALUES ({places})");
         from.query(&format!("SELECT {names} FROM {name} {unless_migrated}"), &[], &mut |row| {

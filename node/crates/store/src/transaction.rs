@@ -270,7 +270,7 @@ mod tests {
     use crate::Metered;
     use std::panic::{AssertUnwindSafe, catch_unwind};
 
-    const INSERT: &str = "INSERT INTO traffic (minute, sent, bounced) VALUES (?1, 0, 0)";
+    const INSERT: &str = "INSERT INTO traffic (minute, sent, bounced) VALUES ($1, 0, 0)";
 
     #[test]
     fn the_meter_counts_queries_batches_and_transport_calls() {

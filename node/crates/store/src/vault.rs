@@ -49,7 +49,7 @@ impl Vault {
     fn refresh(&self, db: &Db) -> Result {
         let known = self.state.read().current;
         let proofs: Vec<(u32, Vec<u8>)> =
-            db.rows("SELECT generation, proof FROM vault_keys WHERE generation > ?1 ORDER BY 1", &[&known])?;
+            db.rows("SELECT generation, proof FROM vault_keys WHERE generation > $1 ORDER BY 1", &[&known])?;
         for (generation, proof) in proofs {
             self.load_file()?;
             if self.decrypt(PROOF_ROW, &proof).is_err() {
@@ -98,7 +98,7 @@ impl Vault {
             write_keys(file, &keys).map_err(|error| Error::failed(format!("writing {}", file.display()), error))?;
         }
         db.execute(
-            "INSERT INTO vault_keys (generation, proof) VALUES (?1, ?2)",
+            "INSERT INTO vault_keys (generation, proof) VALUES ($1, $2)",
             &[&generation, &encrypt_under(generation, &keys[&generation], PROOF_ROW, b"")?],
         )?;
         state.keys = keys;

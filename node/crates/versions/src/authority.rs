@@ -72,7 +72,7 @@ impl Authority<'_> {
     fn load(&self, tx: &Tx, mailbox: &str) -> Result<(Mailbox, Relations, Relations)> {
         let held = "SELECT json_group_array(relation) FROM grants WHERE mailbox_id = m.id AND principal_id";
         let columns = Mailbox::COLUMNS;
-        let sql = format!("SELECT {columns}, ({held} = ?4), ({held} = ?5) FROM mailboxes m WHERE {BY_KEYS}");
+        let sql = format!("SELECT {columns}, ({held} = $4), ({held} = $5) FROM mailboxes m WHERE {BY_KEYS}");
         let [given, ascii, unicode] = mailboxes::keys(mailbox);
         tx.steady_rows(&sql, &[&given, &ascii, &unicode, &self.butler.id, &self.publisher.id])?
             .pop()

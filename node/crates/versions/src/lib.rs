@@ -82,12 +82,12 @@ impl Source {
 }
 
 pub fn find_butler(tx: &Tx, name: &str) -> Result<Option<ButlerSummary>> {
-    Ok(select_butlers(tx, "WHERE b.name = ?1", &[&name])?.pop())
+    Ok(select_butlers(tx, "WHERE b.name = $1", &[&name])?.pop())
 }
 
 /// A Butler whose only draft was discarded is gone, though its name is kept for the grants and policies that use it.
 pub fn butler(tx: &Tx, name: &str) -> Result<ButlerSummary> {
-    let filter = "WHERE b.name = ?1 AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id)";
+    let filter = "WHERE b.name = $1 AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id)";
     select_butlers(tx, filter, &[&name])?.pop().ok_or_else(|| no_such("Butler", name))
 }
 
@@ -97,8 +97,8 @@ pub fn all_butlers(tx: &Tx) -> Result<Vec<ButlerSummary>> {
 
 /// `listening_to` is `None` for every Butler.
 pub fn list(tx: &Tx, listening_to: Option<&[MailboxId]>, paging: &Paging) -> Result<Page<ButlerSummary>> {
-    let filter = "WHERE (?1 IS NULL OR m.id IN (SELECT value FROM json_each(?1))) AND b.id < ?2
-        AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id) ORDER BY b.id DESC LIMIT ?3";
+    let filter = "WHERE ($1 IS NULL OR m.id IN (SELECT value FROM json_each($1))) AND b.id < $2
+        AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id) ORDER BY b.id DESC LIMIT $3";
     let butlers = select_butlers(tx, filter, &[&listening_to.map(Json), &paging.below(), &paging.fetch()])?;
     Ok(paging.page(butlers, |butler: &ButlerSummary| butler.id))
 }
@@ -109,13 +109,13 @@ pub const DRAFT: &str = "draft";
 /// `which` is [`LIVE`], [`DRAFT`] or a version's number.
 pub fn find_source(tx: &Tx, butler: ButlerId, which: &str) -> Result<Option<Source>> {
     let (filter, number) = match which {
-        LIVE => ("v.state = 'published' AND ?2 IS NULL", None),
-        DRAFT => ("v.state = 'draft' AND ?2 IS NULL", None),
-        number => ("v.version = ?2", number.trim_start_matches('v').parse::<u32>().ok()),
+        LIVE => ("v.state = 'published' AND $2 IS NULL", None),
+        DRAFT => ("v.state = 'draft' AND $2 IS NULL", None),
+        number => ("v.version = $2", number.trim_start_matches('v').parse::<u32>().ok()),
     };
     let columns = VersionRow::COLUMNS;
     let sql =
-        format!("SELECT {columns}, v.ast_json, v.source_text FROM {VERSIONS} WHERE v.butler_id = ?1 AND {filter}");
+        format!("SELECT {columns}, v.ast_json, v.source_text FROM {VERSIONS} WHERE v.butler_id = $1 AND {filter}");
     let row: Option<(VersionRow, String, String)> = tx.row(&sql, &[&butler, &number])?;
     Ok(row.map(|(version, ast_json, text)| Source { version: version.into(), ast_json, text }))
 }
@@ -142,7 +142,7 @@ fn no_source(code: &str, what: String, fix: &str) -> Error {
 
 pub fn history(tx: &Tx, butler: ButlerId) -> Result<Vec<Version>> {
     let columns = VersionRow::COLUMNS;
-    let sql = format!("SELECT {columns} FROM {VERSIONS} WHERE v.butler_id = ?1 ORDER BY v.version DESC NULLS FIRST");
+    let sql = format!("SELECT {columns} FROM {VERSIONS} WHERE v.butler_id = $1 ORDER BY v.version DESC NULLS FIRST");
     Ok(tx.rows::<VersionRow>(&sql, &[&butler])?.into_iter().map(Version::from).collect())
 }
 
@@ -162,12 +162,12 @@ impl Listener {
     }
 
     pub fn first_published_at(&self, tx: &Tx) -> Result<Time> {
-        tx.steady_one("SELECT min(published_at) FROM butler_versions WHERE butler_id = ?1", &[&self.butler.id])
+        tx.steady_one("SELECT min(published_at) FROM butler_versions WHERE butler_id = $1", &[&self.butler.id])
     }
 
     pub fn publisher(&self, tx: &Tx) -> Result<Principal> {
         tx.steady_one(
-            "SELECT u.id, u.email FROM butler_versions v CROSS JOIN users u ON u.id = v.published_by WHERE v.id = ?1",
+            "SELECT u.id, u.email FROM butler_versions v CROSS JOIN users u ON u.id = v.published_by WHERE v.id = $1",
             &[&self.version_id],
         )
     }
@@ -178,7 +178,7 @@ pub fn listeners(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Listener>> {
     tx.steady_rows(
         &format!(
             "SELECT {} FROM butler_versions v CROSS JOIN butlers b ON b.id = v.butler_id
-         WHERE v.mailbox_id = ?1 AND v.state = 'published' ORDER BY v.priority, b.name",
+         WHERE v.mailbox_id = $1 AND v.state = 'published' ORDER BY v.priority, b.name",
             Listener::COLUMNS
         ),
         &[&mailbox],
@@ -192,7 +192,7 @@ pub fn manual(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Listener>> {
 
 pub fn published_by(tx: &Tx, user: &str) -> Result<Vec<String>> {
     tx.rows(
-        "SELECT b.name FROM butler_versions v JOIN butlers b ON b.id = v.butler_id WHERE v.state = 'published' AND v.published_by = ?1 ORDER BY 1",
+        "SELECT b.name FROM butler_versions v JOIN butlers b ON b.id = v.butler_id WHERE v.state = 'published' AND v.published_by = $1 ORDER BY 1",
         &[&user],
     )
 }
@@ -201,7 +201,7 @@ pub fn set_paused(tx: &Tx, actor: Option<&str>, butler: &ButlerSummary, paused: 
     if butler.paused == paused {
         return Ok(());
     }
-    tx.execute("UPDATE butlers SET paused = ?2 WHERE id = ?1", &[&butler.id, &paused])?;
+    tx.execute("UPDATE butlers SET paused = $2 WHERE id = $1", &[&butler.id, &paused])?;
     if paused {
         jobs::resume_behind_calls_of(tx, butler.id.as_str())?;
     } else {

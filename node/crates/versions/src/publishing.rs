@@ -23,7 +23,7 @@ pub fn draft(tx: &Tx, actor: &User, checked: &Checked) -> Result<Drafted> {
     delete_draft(tx, id)?;
     tx.execute(
         "INSERT INTO butler_versions (id, butler_id, state, source_format, ast_sha256, source_sha256, ast_json, source_text)
-         VALUES (?1, ?2, 'draft', ?3, ?4, ?5, ?6, ?7)",
+         VALUES ($1, $2, 'draft', $3, $4, $5, $6, $7)",
         &[&VersionId::mint(), &id, format, &butler.ast_sha256(), &butler.source_sha256(), &butler.canonical(), text],
     )?;
     tx.audit(
@@ -43,7 +43,7 @@ fn register(tx: &Tx, name: &str) -> Result<ButlerSummary> {
     }
     let id = ButlerId::mint();
     Principal::register(tx, id.as_str(), name)?;
-    tx.execute("INSERT INTO butlers (id, name) VALUES (?1, ?2)", &[&id, &name])?;
+    tx.execute("INSERT INTO butlers (id, name) VALUES ($1, $2)", &[&id, &name])?;
     Ok(parts::ButlerSummary {
         id,
         name: name.into(),
@@ -84,7 +84,7 @@ pub fn retire(tx: &Tx, actor: &User, butler: &ButlerSummary) -> Result {
 
 fn supersede(tx: &Tx, butler: ButlerId) -> Result {
     tx.execute(
-        "UPDATE butler_versions SET state = 'superseded' WHERE butler_id = ?1 AND state = 'published'",
+        "UPDATE butler_versions SET state = 'superseded' WHERE butler_id = $1 AND state = 'published'",
         &[&butler],
     )
 }
@@ -98,7 +98,7 @@ pub fn discard(tx: &Tx, actor: &User, butler: &ButlerSummary, seen: Option<&str>
 }
 
 fn delete_draft(tx: &Tx, butler: ButlerId) -> Result {
-    tx.execute("DELETE FROM butler_versions WHERE butler_id = ?1 AND state = 'draft'", &[&butler])
+    tx.execute("DELETE FROM butler_versions WHERE butler_id = $1 AND state = 'draft'", &[&butler])
 }
 
 /// If the candidate is live already, it makes no version, and is refused unless `grant` finds something to grant.
@@ -195,12 +195,12 @@ fn freeze(
         jobs::bring_forward(tx, jobs::Kind::Idle, mailbox.id)?;
     }
     let number: u32 =
-        tx.one("SELECT coalesce(max(version), 0) + 1 FROM butler_versions WHERE butler_id = ?1", &[&butler.id])?;
+        tx.one("SELECT coalesce(max(version), 0) + 1 FROM butler_versions WHERE butler_id = $1", &[&butler.id])?;
     supersede(tx, butler.id)?;
     tx.execute(
         "INSERT INTO butler_versions (id, butler_id, state, version, mailbox_id, published_by, published_at, source_format,
              ast_sha256, source_sha256, ast_json, source_text, trigger_event, priority)
-         VALUES (?1, ?2, 'published', ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+         VALUES ($1, $2, 'published', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
         &[
             &id,
             &butler.id,

@@ -180,8 +180,8 @@ impl Filing<'_> {
             as_it_was => (as_it_was, case.waiting_since),
         };
         tx.execute(
-            "UPDATE cases SET message_count = message_count + 1, last_message_id = coalesce(?2, last_message_id),
-                waiting_on = ?3, waiting_since = ?4, active_at = ?5 WHERE id = ?1",
+            "UPDATE cases SET message_count = message_count + 1, last_message_id = coalesce($2, last_message_id),
+                waiting_on = $3, waiting_since = $4, active_at = $5 WHERE id = $1",
             &[&case.id, &asks.then_some(self.id), &waiting_on, &since, &case.active_at.max(tx.now)],
         )
     }
@@ -219,14 +219,14 @@ impl Filing<'_> {
         let Self { tx, mailbox, mail, provenance, id, .. } = *self;
         let reply_address = Some(self.sender.reply_address).filter(|address| *address != mail.return_path);
         tx.execute(
-            "INSERT INTO message_contents (ciphertext) VALUES (?1)",
+            "INSERT INTO message_contents (ciphertext) VALUES ($1)",
             &[&tx.vault.encrypt(id.as_str(), &mail.raw)?],
         )?;
         tx.execute(
             "INSERT INTO messages (id, mailbox_id, case_id, content_seq, bytes, received_at, is_sent_copy, automated_reason,
                 return_path, from_address, reply_to, subject, header_id, ancestors, is_history, is_junk, caution, reply_address,
                 delivered_to)
-             VALUES (?1, ?2, ?3, last_insert_rowid(), ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)",
+             VALUES ($1, $2, $3, last_insert_rowid(), $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
             &[
                 &id, &case.mailbox_id, &case.id, &(mail.raw.len() as u64), &tx.now, &self.is_sent_copy(), &automated_reason,
                 &mail.return_path, &mail.from, &mail.reply_to.first(), &mail.subject, &mail.header_id, &Json(&mail.ancestors),
@@ -245,16 +245,16 @@ impl Filing<'_> {
 /// A second copy adds nothing, but where it was found may say something of the first.
 fn file_again(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, message_id: MessageId) -> Result<Filed> {
     if provenance.channel == Channel::Delivered {
-        tx.execute("UPDATE messages SET redeliveries = redeliveries + 1 WHERE id = ?1", &[&message_id])?;
+        tx.execute("UPDATE messages SET redeliveries = redeliveries + 1 WHERE id = $1", &[&message_id])?;
     }
     let (case_id, conversation_id, was_junk) = tx.one(
-        "SELECT c.id, c.conversation_id, m.is_junk FROM messages m JOIN cases c ON c.id = m.case_id WHERE m.id = ?1",
+        "SELECT c.id, c.conversation_id, m.is_junk FROM messages m JOIN cases c ON c.id = m.case_id WHERE m.id = $1",
         &[&message_id],
     )?;
     let is_in_the_inbox_now =
         matches!(provenance.channel, Channel::Fetched | Channel::History { leaves_case_open: true, .. });
     if was_junk && provenance.sort == Sort::Inbound && is_in_the_inbox_now {
-        tx.execute("UPDATE messages SET is_junk = 0 WHERE id = ?1", &[&message_id])?;
+        tx.execute("UPDATE messages SET is_junk = 0 WHERE id = $1", &[&message_id])?;
         let mut case = Case::get(tx, case_id)?;
         if !case.is_quarantined_by_choice(tx)? {
             let by = By::mail(&message_id).as_history(provenance.is_history());
@@ -285,13 +285,13 @@ fn is_to_requester(tx: &Tx, case: &Case, mail: &Mail) -> Result<bool> {
 
 /// A person's mail that was copied to the mailbox may arrive as inbound mail first. Says whether it had, and answers.
 fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed, mail: &Mail) -> Result<bool> {
-    if tx.one("SELECT is_sent_copy FROM messages WHERE id = ?1", &[message_id])? {
+    if tx.one("SELECT is_sent_copy FROM messages WHERE id = $1", &[message_id])? {
         return Ok(false);
     }
     let is_answer = is_to_requester(tx, &Case::get(tx, *case_id)?, mail)?;
-    tx.execute("UPDATE messages SET is_sent_copy = 1, automated_reason = NULL WHERE id = ?1", &[message_id])?;
+    tx.execute("UPDATE messages SET is_sent_copy = 1, automated_reason = NULL WHERE id = $1", &[message_id])?;
     tx.execute(
-        "UPDATE events SET kind = ?3, turn = ?4 WHERE case_id = ?2 AND about_id = ?1",
+        "UPDATE events SET kind = $3, turn = $4 WHERE case_id = $2 AND about_id = $1",
         &[message_id, case_id, &Kind::CopyFiled, &is_answer.then_some(Turn::Answers)],
     )?;
     replies::note_turn(tx, *case_id)?;
@@ -299,5 +299,5 @@ fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed, mail:
 }
 
 pub fn note_paused_butlers(tx: &Tx, message: MessageId, names: &[String]) -> Result {
-    tx.execute("UPDATE messages SET paused_butlers = ?2 WHERE id = ?1", &[&message, &Json(names)])
+    tx.execute("UPDATE messages SET paused_butlers = $2 WHERE id = $1", &[&message, &Json(names)])
 }

@@ -46,16 +46,16 @@ const JOINS: &str = "CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN ca
 
 impl Message {
     pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
-        tx.row(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
+        tx.row(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = $1"), &[&id])
     }
 
     pub fn get(tx: &Tx, id: MessageId) -> Result<Self> {
-        tx.one(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = ?1"), &[&id])
+        tx.one(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = $1"), &[&id])
     }
 
     pub fn raw(&self, tx: &Tx) -> Result<Vec<u8>> {
         let ciphertext: Vec<u8> = tx.one(
-            "SELECT ciphertext FROM messages m JOIN message_contents ON seq = m.content_seq WHERE m.id = ?1",
+            "SELECT ciphertext FROM messages m JOIN message_contents ON seq = m.content_seq WHERE m.id = $1",
             &[&self.id],
         )?;
         tx.vault.decrypt(self.id.as_str(), &ciphertext)
@@ -80,7 +80,7 @@ impl Message {
 
     /// Whether it is in a case's conversation, as its own or as routed there.
     pub fn is_in(&self, tx: &Tx, case: CaseId) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = ?1 AND about_id = ?2)";
+        let sql = "SELECT EXISTS (SELECT 1 FROM events WHERE case_id = $1 AND about_id = $2)";
         Ok(self.case_id == case || tx.one(sql, &[&case, &self.id])?)
     }
 }
@@ -104,7 +104,7 @@ pub fn text(found: &Parts, most_chars: Option<usize>) -> (String, bool) {
 
 /// The newest messages of these mailboxes, below a cursor.
 pub fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Result<Vec<Message>> {
-    let newest = "SELECT id FROM messages INDEXED BY messages_listed WHERE mailbox_id IN (SELECT value FROM json_each(?1)) AND id < ?2 ORDER BY id DESC LIMIT ?3";
+    let newest = "SELECT id FROM messages INDEXED BY messages_listed WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND id < $2 ORDER BY id DESC LIMIT $3";
     tx.rows(
         &format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id IN ({newest}) ORDER BY m.id DESC"),
         &[&Json(mailboxes), &below, &count],
@@ -113,12 +113,12 @@ pub fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Resu
 
 pub fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Result<Vec<Message>> {
     tx.rows(
-        &format!("SELECT {COLUMNS} FROM events e CROSS JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT ?3"),
+        &format!("SELECT {COLUMNS} FROM events e CROSS JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT $3"),
         &[&case, &below, &paging.fetch()],
     )
 }
 
 /// Those that were filed in it, oldest first.
 pub fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Message>> {
-    tx.rows(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.case_id = ?1 ORDER BY m.id"), &[&case])
+    tx.rows(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.case_id = $1 ORDER BY m.id"), &[&case])
 }

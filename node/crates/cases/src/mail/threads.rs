@@ -15,7 +15,7 @@ const NO_ID: &str = "";
 /// An earlier copy of this message: the same mailbox, Message-ID, From, Date, Subject and body.
 pub(super) fn first_copy(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<Option<MessageId>> {
     tx.row(
-        "SELECT message_id FROM message_ids WHERE mailbox_id = ?1 AND header_id = ?2 AND fingerprint IN (?3, ?4)",
+        "SELECT message_id FROM message_ids WHERE mailbox_id = $1 AND header_id = $2 AND fingerprint IN ($3, $4)",
         &[
             &mailbox,
             &mail.header_id.as_deref().unwrap_or(NO_ID),
@@ -28,7 +28,7 @@ pub(super) fn first_copy(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<Opt
 /// The case of the Node's own send that this is a copy of.
 pub(super) fn own_send(tx: &Tx, mailbox: MailboxId, copy: &Mail) -> Result<Option<CaseId>> {
     tx.row(
-        "SELECT case_id FROM message_ids WHERE mailbox_id = ?1 AND header_id IN (?2, ?3) AND fingerprint = ?4",
+        "SELECT case_id FROM message_ids WHERE mailbox_id = $1 AND header_id IN ($2, $3) AND fingerprint = $4",
         &[&mailbox, &copy.header_id, &copy.original_id, &NO_FINGERPRINT],
     )
 }
@@ -49,8 +49,8 @@ pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> 
     }
     let [author, in_punycode, in_unicode] = address::spellings(&mail.author());
     tx.row(
-        "SELECT i.case_id FROM json_each(?2) cited CROSS JOIN message_ids i ON i.mailbox_id = ?1 AND i.header_id = cited.value
-         WHERE ?4 = 1 OR i.message_id IS NULL OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN (?3, ?5, ?6))
+        "SELECT i.case_id FROM json_each($2) cited CROSS JOIN message_ids i ON i.mailbox_id = $1 AND i.header_id = cited.value
+         WHERE $4 = 1 OR i.message_id IS NULL OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN ($3, $5, $6))
          ORDER BY cited.key DESC, i.case_id DESC LIMIT 1",
         &[&mailbox, &Json(&mail.ancestors), &author, &is_staff, &in_punycode, &in_unicode],
     )
@@ -59,7 +59,7 @@ pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> 
 pub(super) fn index_message(tx: &Tx, mailbox: MailboxId, case: CaseId, id: MessageId, mail: &Mail) -> Result {
     tx.execute(
         "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING",
+         VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
         &[&mailbox, &mail.header_id.as_deref().unwrap_or(NO_ID), &mail.fingerprint.digest, &case, &id],
     )?;
     add_participants(tx, case, [&mail.author()].into_iter().chain(&mail.to).chain(&mail.cc))
@@ -74,7 +74,7 @@ pub fn index_send<'a>(
 ) -> Result {
     tx.execute(
         "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO NOTHING",
+         VALUES ($1, $2, $3, $4, NULL) ON CONFLICT DO NOTHING",
         &[&mailbox, &header_id, &NO_FINGERPRINT, &case],
     )?;
     add_participants(tx, case, recipients)
@@ -83,7 +83,7 @@ pub fn index_send<'a>(
 pub fn add_participants<'a>(tx: &Tx, case: CaseId, addresses: impl Iterator<Item = &'a String>) -> Result {
     for address in addresses.filter(|address| !address.is_empty()) {
         tx.execute(
-            "INSERT INTO participants (case_id, address) VALUES (?1, ?2) ON CONFLICT DO NOTHING",
+            "INSERT INTO participants (case_id, address) VALUES ($1, $2) ON CONFLICT DO NOTHING",
             &[&case, &address.to_lowercase()],
         )?;
     }
@@ -100,6 +100,6 @@ pub fn was_erased(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<bool> {
     let fingerprints = [&mail.fingerprint.digest].into_iter().chain(&mail.fingerprint.when_cut_short);
     let as_mail = fingerprints.map(|it| tombstone(mailbox, mail.header_id.as_deref().unwrap_or(NO_ID), it));
     let as_send = mail.header_id.iter().chain(&mail.original_id).map(|id| tombstone(mailbox, id, &NO_FINGERPRINT));
-    let sql = "SELECT EXISTS (SELECT 1 FROM erased_messages WHERE sha256 IN (SELECT value FROM json_each(?1)))";
+    let sql = "SELECT EXISTS (SELECT 1 FROM erased_messages WHERE sha256 IN (SELECT value FROM json_each($1)))";
     tx.one(sql, &[&Json(Vec::from_iter(as_mail.chain(as_send)))])
 }

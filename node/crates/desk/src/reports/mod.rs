@@ -44,8 +44,8 @@ fn butler_replies(tx: &Tx, Question { mailboxes, period, .. }: &Question) -> Res
             state NOT IN ('awaiting', 'cancelled', 'withheld') AND (unattended = 0 OR released_by IS NOT NULL),
             reason = 'edited_by_person',
             (state = 'cancelled' AND reason <> 'edited_by_person') OR reason = 'approval_denied'
-         FROM sends WHERE run_id IS NOT NULL AND mailbox_id || '' IN (SELECT value FROM json_each(?1))
-         AND created_at >= ?2 AND created_at < ?3",
+         FROM sends WHERE run_id IS NOT NULL AND mailbox_id || '' IN (SELECT value FROM json_each($1))
+         AND created_at >= $2 AND created_at < $3",
         &[&Json(mailboxes), &period.start, &period.end],
         |(id, unattended, released, edited, cancelled): (String, bool, bool, Option<bool>, Option<bool>)| {
             let replies = by_butler.entry(id).or_insert_with(|| parts::ButlerReplies {
@@ -65,7 +65,7 @@ fn butler_replies(tx: &Tx, Question { mailboxes, period, .. }: &Question) -> Res
         },
     )?;
     let named = |(id, replies): (String, _)| {
-        Ok(parts::ButlerReplies { butler: tx.one("SELECT name FROM principals WHERE id = ?1", &[&id])?, ..replies }
+        Ok(parts::ButlerReplies { butler: tx.one("SELECT name FROM principals WHERE id = $1", &[&id])?, ..replies }
             .into())
     };
     let mut all: Vec<ButlerReplies> = by_butler.into_iter().map(named).collect::<Result<_>>()?;

@@ -47,8 +47,8 @@ const SOURCE: &str = "
             AND coalesce((SELECT state FROM sends WHERE id = e.about_id), 'erased') NOT IN ('cancelled', 'withheld', 'failed')
         )
     )
-    WHERE c.mailbox_id || '' IN (SELECT value FROM json_each(?1)) AND c.merged_into_id IS NULL
-    AND ((c.active_at >= ?2 AND c.created_at < ?3) OR (c.state <> 'closed' AND c.folder = 'inbox'))
+    WHERE c.mailbox_id || '' IN (SELECT value FROM json_each($1)) AND c.merged_into_id IS NULL
+    AND ((c.active_at >= $2 AND c.created_at < $3) OR (c.state <> 'closed' AND c.folder = 'inbox'))
     ORDER BY c.id, e.seq";
 
 pub(super) fn each(tx: &Tx, mailboxes: &[MailboxId], period: &Range<Time>, mut visit: impl FnMut(Story)) -> Result {

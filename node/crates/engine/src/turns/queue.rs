@@ -38,7 +38,7 @@ impl Turn {
     }
 
     fn is_taken(&self, tx: &Tx) -> Result<bool> {
-        let among = "WHERE occasion >= ?1 AND occasion < ?1 || '~' AND butler_id = ?2";
+        let among = "WHERE occasion >= $1 AND occasion < $1 || '~' AND butler_id = $2";
         let sql = format!("SELECT EXISTS (SELECT 1 FROM runs {among}) OR EXISTS (SELECT 1 FROM passed_over {among})");
         tx.one(&sql, &[&self.family, &self.listener.butler.id])
     }
@@ -99,7 +99,7 @@ fn on_silence(tx: &Tx, programs: &Programs, case: &str) -> Result<(Vec<Turn>, Op
     };
     // It is named by the mail that began it, and so stays the same silence through routing, merging and splitting.
     let sql = "SELECT e.about_id, coalesce(m.is_history, 0) FROM events e LEFT JOIN messages m ON m.id = e.about_id
-        WHERE e.case_id = ?1 AND e.turn = ?2 AND e.at = ?3 ORDER BY e.seq DESC LIMIT 1";
+        WHERE e.case_id = $1 AND e.turn = $2 AND e.at = $3 ORDER BY e.seq DESC LIMIT 1";
     let turn = if case.waiting_on == WaitingOn::Us { events::Turn::Asks } else { events::Turn::Answers };
     let Some((mail, false)) = tx.row::<(String, bool)>(sql, &[&case.id, &turn, &since])? else {
         return Ok(Default::default());

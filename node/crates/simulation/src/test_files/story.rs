@@ -53,7 +53,7 @@ impl<'a> Story<'a> {
                 tx.execute("UPDATE users SET away_until = 0", &[])?;
                 let leave = |email: &String| {
                     tx.execute(
-                        "UPDATE users SET away_until = ?2 WHERE id = ?1",
+                        "UPDATE users SET away_until = $2 WHERE id = $1",
                         &[&users::enabled(tx, email)?.id, &u64::MAX],
                     )
                 };

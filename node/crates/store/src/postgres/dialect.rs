@@ -9,8 +9,7 @@ const ESCAPE: char = '\u{fdd0}';
 const ESCAPED_NUL: &str = "\u{fdd0}0";
 const ESCAPED_ESCAPE: &str = "\u{fdd0}1";
 
-const SPELLINGS: [(&str, &str); 7] = [
-    ("?", "$"),
+const SPELLINGS: [(&str, &str); 6] = [
     // To SQLite this fixes the order of a join.
     ("CROSS JOIN", "JOIN"),
     // The planner can see into an array.

@@ -39,7 +39,7 @@ const HEADER: &str = "
 const WAITING_FOR_A_STANDBY: &str = "
     SELECT pid::bigint FROM pg_stat_activity
     WHERE datname = current_database() AND wait_event = 'SyncRep'
-        AND extract(epoch FROM clock_timestamp() - query_start)::bigint >= ?1";
+        AND extract(epoch FROM clock_timestamp() - query_start)::bigint >= $1";
 
 /// What triggers and sequences would have kept, had the rows not come all at once. The planner learns their numbers.
 const AFTER_LOADING: &str = "
@@ -127,7 +127,7 @@ fn begin(link: &mut Link, purpose: Purpose) -> Result<Option<(u32, u32, Time)>, 
             let lock =
                 if company == Company::Shared { "pg_advisory_xact_lock_shared" } else { "pg_advisory_xact_lock" };
             link.queue(
-                &format!("SELECT {lock}(?1), set_config('idle_in_transaction_session_timeout', ?2, true)"),
+                &format!("SELECT {lock}($1), set_config('idle_in_transaction_session_timeout', $2, true)"),
                 &[&link.key(migrate::NODE_LOCK), &format!("{}s", POSTGRES_IDLE_WRITE_SECONDS.value())],
             );
         }
@@ -198,7 +198,7 @@ impl Backend for Postgres {
         self.with_link(|link| {
             let key = link.key(&name);
             if self.held.borrow_mut().insert(name) {
-                link.queue("SELECT pg_advisory_xact_lock(?1)", &[&key]);
+                link.queue("SELECT pg_advisory_xact_lock($1)", &[&key]);
             }
             Ok(())
         })

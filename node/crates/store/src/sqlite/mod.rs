@@ -13,7 +13,7 @@ use crate::{
 use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_INTAKE_CACHE_PAGES, STORE_ROOM_PROBE_BYTES};
 use mailda_base::error::{Error, Result};
 use rusqlite::{
-    Connection, ErrorCode, OpenFlags, params_from_iter,
+    Connection, ErrorCode, OpenFlags, Statement, params_from_iter,
     types::{Assign, ToSql, ValueRef},
 };
 use std::{
@@ -133,7 +133,7 @@ impl Sqlite {
         };
         let table = |name: String| {
             let columns: Vec<(String, String)> =
-                rows::all(self, "SELECT name, type FROM pragma_table_info(?1)", &[&name])?;
+                rows::all(self, "SELECT name, type FROM pragma_table_info($1)", &[&name])?;
             Ok(Table { name, columns: columns.into_iter().map(|(name, kind)| (name, null_of(&kind))).collect() })
         };
         // A table that was rebuilt is newer than those that refer to it, so each goes by its longest chain of references.
@@ -189,7 +189,8 @@ impl Backend for Sqlite {
     fn execute(&self, sql: &str, arguments: Arguments) -> Result {
         self.require_transaction()?;
         let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
-        let executed = statement.execute(params_from_iter(arguments.iter().map(|argument| argument.to_sql())));
+        let values = values_for(&statement, arguments)?;
+        let executed = statement.execute(params_from_iter(values));
         executed.map(drop).map_err(|error| {
             if matches!(error.sqlite_error_code(), Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure)) {
                 self.file.disk_failure.note();
@@ -200,8 +201,8 @@ impl Backend for Sqlite {
 
     fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result {
         let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
-        let mut rows =
-            statement.query(params_from_iter(arguments.iter().map(|argument| argument.to_sql()))).map_err(failure)?;
+        let values = values_for(&statement, arguments)?;
+        let mut rows = statement.query(params_from_iter(values)).map_err(failure)?;
         while let Some(row) = rows.next().map_err(failure)? {
             visit(row)?;
         }
@@ -291,6 +292,16 @@ impl Backend for Sqlite {
         (tempfile::tempfile_in(folder).and_then(|mut probe| probe.write_all(&vec![1; STORE_ROOM_PROBE_BYTES.size()])))
             .map_err(|error| Error::failed(doing, error))
     }
+}
+
+/// SQLite takes `$2` for a name, and numbers the names in the order that they first appear.
+fn values_for<'a>(statement: &Statement, arguments: Arguments<'a>) -> Result<Vec<Value<'a>>> {
+    let value = |index| {
+        let number: usize = statement.parameter_name(index)?.strip_prefix('$')?.parse().ok()?;
+        Some(arguments.get(number.checked_sub(1)?)?.to_sql())
+    };
+    let values: Option<Vec<Value>> = (1..=statement.parameter_count()).map(value).collect();
+    values.ok_or_else(|| Error::failed("using the database", "a placeholder has no argument"))
 }
 
 /// Undoes a transaction or a savepoint unless it was committed, on a panic too.

@@ -41,24 +41,24 @@ impl Source {
 }
 
 pub fn names(tx: &Tx, kind: DocumentKind) -> Result<Vec<String>> {
-    tx.rows("SELECT name FROM documents WHERE kind = ?1 AND is_live = 1 ORDER BY name", &[&kind])
+    tx.rows("SELECT name FROM documents WHERE kind = $1 AND is_live = 1 ORDER BY name", &[&kind])
 }
 
 pub fn live(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Option<(u32, Source)>> {
     tx.row(
-        &format!("SELECT version, {} FROM documents WHERE kind = ?1 AND name = ?2 AND is_live = 1", Source::COLUMNS),
+        &format!("SELECT version, {} FROM documents WHERE kind = $1 AND name = $2 AND is_live = 1", Source::COLUMNS),
         &[&kind, &name],
     )
 }
 
 pub fn all_live<T: serde::de::DeserializeOwned>(tx: &Tx, kind: DocumentKind) -> Result<Vec<T>> {
-    let sql = &format!("SELECT {} FROM documents WHERE kind = ?1 AND is_live = 1 ORDER BY name", Source::COLUMNS);
+    let sql = &format!("SELECT {} FROM documents WHERE kind = $1 AND is_live = 1 ORDER BY name", Source::COLUMNS);
     tx.rows(sql, &[&kind])?.iter().map(Source::parse).collect()
 }
 
 pub fn version(tx: &Tx, kind: DocumentKind, name: &str, number: u32) -> Result<Option<Source>> {
     tx.row(
-        &format!("SELECT {} FROM documents WHERE kind = ?1 AND name = ?2 AND version = ?3", Source::COLUMNS),
+        &format!("SELECT {} FROM documents WHERE kind = $1 AND name = $2 AND version = $3", Source::COLUMNS),
         &[&kind, &name, &number],
     )
 }
@@ -69,21 +69,21 @@ pub fn told((version, live, published_by, at): (u32, bool, String, Time)) -> Doc
 
 pub fn history(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Vec<DocumentVersion>> {
     let sql = "SELECT version, is_live, (SELECT email FROM users WHERE id = published_by), published_at FROM documents
-               WHERE kind = ?1 AND name = ?2 ORDER BY version DESC";
+               WHERE kind = $1 AND name = $2 ORDER BY version DESC";
     Ok(tx.rows(sql, &[&kind, &name])?.into_iter().map(told).collect())
 }
 
 pub fn supersede(tx: &Tx, kind: DocumentKind, name: &str) -> Result {
-    tx.execute("UPDATE documents SET is_live = 0 WHERE kind = ?1 AND name = ?2 AND is_live = 1", &[&kind, &name])
+    tx.execute("UPDATE documents SET is_live = 0 WHERE kind = $1 AND name = $2 AND is_live = 1", &[&kind, &name])
 }
 
 pub fn publish(tx: &Tx, actor: &User, kind: DocumentKind, name: &str, source: &Source) -> Result {
     let number: u32 =
-        tx.one("SELECT coalesce(max(version), 0) + 1 FROM documents WHERE kind = ?1 AND name = ?2", &[&kind, &name])?;
+        tx.one("SELECT coalesce(max(version), 0) + 1 FROM documents WHERE kind = $1 AND name = $2", &[&kind, &name])?;
     supersede(tx, kind, name)?;
     tx.execute(
         "INSERT INTO documents (kind, name, version, is_live, published_by, published_at, source_format, source_text)
-         VALUES (?1, ?2, ?3, 1, ?4, ?5, ?6, ?7)",
+         VALUES ($1, $2, $3, 1, $4, $5, $6, $7)",
         &[&kind, &name, &number, &actor.id, &tx.now, &source.format, &source.text],
     )?;
     let detail = json!({"kind": kind, "version": number, "sourceSha256": source.sha256()});

@@ -87,7 +87,7 @@ impl Contact {
     /// In one query, however many are named.
     pub fn addresses(tx: &Tx, names: &[String], mailbox: &Mailbox) -> Result<Vec<String>> {
         let sql = &format!(
-            "SELECT {} FROM documents WHERE kind = ?1 AND is_live = 1 AND name IN (SELECT value FROM json_each(?2))",
+            "SELECT {} FROM documents WHERE kind = $1 AND is_live = 1 AND name IN (SELECT value FROM json_each($2))",
             Source::COLUMNS
         );
         let live = tx

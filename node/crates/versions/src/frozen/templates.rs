@@ -83,8 +83,8 @@ pub fn stand_in(tx: &Tx, reference: &str) -> Result {
     };
     tx.execute(
         "INSERT INTO documents (kind, name, version, is_live, published_by, published_at, source_format, source_text)
-         SELECT kind, name, ?3, 0, published_by, published_at, source_format, source_text FROM documents
-         WHERE kind = ?1 AND name = ?2 AND is_live = 1 ON CONFLICT DO NOTHING",
+         SELECT kind, name, $3, 0, published_by, published_at, source_format, source_text FROM documents
+         WHERE kind = $1 AND name = $2 AND is_live = 1 ON CONFLICT DO NOTHING",
         &[&DocumentKind::Template, &name, &number],
     )
 }
