@@ -324,6 +324,18 @@ pub const FIELD_MAX_PER_MAILBOX: Budget = Budget { key: "field.max_per_mailbox",
 /// `field.max_text_chars`, from `docs/receipts/desk.md`.
 #[doc(hidden)]
 pub const FIELD_MAX_TEXT_CHARS: Budget = Budget { key: "field.max_text_chars", value: 1000, receipt: "docs/receipts/desk.md" };
+/// `filing.batch_bytes`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const FILING_BATCH_BYTES: Budget = Budget { key: "filing.batch_bytes", value: 8388608, receipt: "docs/receipts/scheduling.md" };
+/// `filing.batch_messages`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const FILING_BATCH_MESSAGES: Budget = Budget { key: "filing.batch_messages", value: 64, receipt: "docs/receipts/scheduling.md" };
+/// `filing.commit_milliseconds`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const FILING_COMMIT_MILLISECONDS: Budget = Budget { key: "filing.commit_milliseconds", value: 100, receipt: "docs/receipts/scheduling.md" };
+/// `filing.linger_milliseconds`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const FILING_LINGER_MILLISECONDS: Budget = Budget { key: "filing.linger_milliseconds", value: 10, receipt: "docs/receipts/scheduling.md" };
 /// `history.group_bytes`, from `docs/receipts/accounts.md`.
 #[doc(hidden)]
 pub const HISTORY_GROUP_BYTES: Budget = Budget { key: "history.group_bytes", value: 8388608, receipt: "docs/receipts/accounts.md" };
@@ -391,6 +403,18 @@ pub const INDEX_MAX_PAUSE_MILLISECONDS: Budget = Budget { key: "index.max_pause_
 /// `index.pause_factor`, from `docs/receipts/search.md`.
 #[doc(hidden)]
 pub const INDEX_PAUSE_FACTOR: Budget = Budget { key: "index.pause_factor", value: 12, receipt: "docs/receipts/search.md" };
+/// `intake.backlog_poll_milliseconds`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const INTAKE_BACKLOG_POLL_MILLISECONDS: Budget = Budget { key: "intake.backlog_poll_milliseconds", value: 5, receipt: "docs/receipts/scheduling.md" };
+/// `intake.max_backlog`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const INTAKE_MAX_BACKLOG: Budget = Budget { key: "intake.max_backlog", value: 10000, receipt: "docs/receipts/scheduling.md" };
+/// `intake.max_delay_milliseconds`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const INTAKE_MAX_DELAY_MILLISECONDS: Budget = Budget { key: "intake.max_delay_milliseconds", value: 1000, receipt: "docs/receipts/scheduling.md" };
+/// `intake.slowing_backlog`, from `docs/receipts/scheduling.md`.
+#[doc(hidden)]
+pub const INTAKE_SLOWING_BACKLOG: Budget = Budget { key: "intake.slowing_backlog", value: 64, receipt: "docs/receipts/scheduling.md" };
 /// `job.lease_seconds`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const JOB_LEASE_SECONDS: Budget = Budget { key: "job.lease_seconds", value: 10, receipt: "docs/receipts/scheduling.md" };
@@ -495,9 +519,6 @@ pub const POSTGRES_CONNECT_SECONDS: Budget = Budget { key: "postgres.connect_sec
 /// `postgres.idle_write_seconds`, from `docs/receipts/postgres.md`.
 #[doc(hidden)]
 pub const POSTGRES_IDLE_WRITE_SECONDS: Budget = Budget { key: "postgres.idle_write_seconds", value: 20, receipt: "docs/receipts/postgres.md" };
-/// `postgres.intake_writers`, from `docs/receipts/postgres.md`.
-#[doc(hidden)]
-pub const POSTGRES_INTAKE_WRITERS: Budget = Budget { key: "postgres.intake_writers", value: 8, receipt: "docs/receipts/postgres.md" };
 /// `postgres.migration_seconds`, from `docs/receipts/postgres.md`.
 #[doc(hidden)]
 pub const POSTGRES_MIGRATION_SECONDS: Budget = Budget { key: "postgres.migration_seconds", value: 3600, receipt: "docs/receipts/postgres.md" };
@@ -600,9 +621,6 @@ pub const SEND_RETRY_MAX_SECONDS: Budget = Budget { key: "send.retry_max_seconds
 pub const SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY: Budget = Budget { key: "send.unattended_max_forwards_per_contact_per_day", value: 500, receipt: "docs/receipts/calls.md" };
 /// `send.unattended_max_per_recipient_per_day`, from `docs/receipts/sending.md`.
 pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget { key: "send.unattended_max_per_recipient_per_day", value: 3, receipt: "docs/receipts/sending.md" };
-/// `serve.burst_milliseconds`, from `docs/receipts/scheduling.md`.
-#[doc(hidden)]
-pub const SERVE_BURST_MILLISECONDS: Budget = Budget { key: "serve.burst_milliseconds", value: 100, receipt: "docs/receipts/scheduling.md" };
 /// `serve.dispatch_workers`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const SERVE_DISPATCH_WORKERS: Budget = Budget { key: "serve.dispatch_workers", value: 3, receipt: "docs/receipts/scheduling.md" };
@@ -613,8 +631,6 @@ pub const SERVE_INLINE_EFFECTS: Budget = Budget { key: "serve.inline_effects", v
 pub const SERVE_INLINE_TURNS: Budget = Budget { key: "serve.inline_turns", value: 32, receipt: "docs/receipts/scheduling.md" };
 /// `serve.inline_work`, from `docs/receipts/scheduling.md`.
 pub const SERVE_INLINE_WORK: Budget = Budget { key: "serve.inline_work", value: 200000, receipt: "docs/receipts/scheduling.md" };
-/// `serve.linger_milliseconds`, from `docs/receipts/scheduling.md`.
-pub const SERVE_LINGER_MILLISECONDS: Budget = Budget { key: "serve.linger_milliseconds", value: 1, receipt: "docs/receipts/scheduling.md" };
 /// `serve.max_group_messages`, from `docs/receipts/scheduling.md`.
 pub const SERVE_MAX_GROUP_MESSAGES: Budget = Budget { key: "serve.max_group_messages", value: 64, receipt: "docs/receipts/scheduling.md" };
 /// `serve.notice_workers`, from `docs/receipts/scheduling.md`.
@@ -695,24 +711,12 @@ pub const STORE_CHECKPOINT_PAGES: Budget = Budget { key: "store.checkpoint_pages
 /// `store.failure_memory_seconds`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_FAILURE_MEMORY_SECONDS: Budget = Budget { key: "store.failure_memory_seconds", value: 30, receipt: "docs/receipts/scheduling.md" };
-/// `store.intake_cache_pages`, from `docs/receipts/scheduling.md`.
-#[doc(hidden)]
-pub const STORE_INTAKE_CACHE_PAGES: Budget = Budget { key: "store.intake_cache_pages", value: 2000, receipt: "docs/receipts/scheduling.md" };
-/// `store.intake_log_bytes`, from `docs/receipts/scheduling.md`.
-#[doc(hidden)]
-pub const STORE_INTAKE_LOG_BYTES: Budget = Budget { key: "store.intake_log_bytes", value: 1048576, receipt: "docs/receipts/scheduling.md" };
-/// `store.intake_log_min_free_bytes`, from `docs/receipts/scheduling.md`.
-#[doc(hidden)]
-pub const STORE_INTAKE_LOG_MIN_FREE_BYTES: Budget = Budget { key: "store.intake_log_min_free_bytes", value: 67108864, receipt: "docs/receipts/scheduling.md" };
 /// `store.lock_poll_microseconds`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_LOCK_POLL_MICROSECONDS: Budget = Budget { key: "store.lock_poll_microseconds", value: 100, receipt: "docs/receipts/scheduling.md" };
 /// `store.room_probe_bytes`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_ROOM_PROBE_BYTES: Budget = Budget { key: "store.room_probe_bytes", value: 262144, receipt: "docs/receipts/scheduling.md" };
-/// `store.steady_bytes`, from `docs/receipts/scheduling.md`.
-#[doc(hidden)]
-pub const STORE_STEADY_BYTES: Budget = Budget { key: "store.steady_bytes", value: 4194304, receipt: "docs/receipts/scheduling.md" };
 /// `store.turnstile_poll_milliseconds`, from `docs/receipts/scheduling.md`.
 #[doc(hidden)]
 pub const STORE_TURNSTILE_POLL_MILLISECONDS: Budget = Budget { key: "store.turnstile_poll_milliseconds", value: 1, receipt: "docs/receipts/scheduling.md" };
@@ -850,6 +854,10 @@ pub const ALL: &[Budget] = &[
     ERASURE_REWRITE_MAX_BYTES,
     FIELD_MAX_PER_MAILBOX,
     FIELD_MAX_TEXT_CHARS,
+    FILING_BATCH_BYTES,
+    FILING_BATCH_MESSAGES,
+    FILING_COMMIT_MILLISECONDS,
+    FILING_LINGER_MILLISECONDS,
     HISTORY_GROUP_BYTES,
     HISTORY_GROUP_MESSAGES,
     HOURS_MAX_SHIFTS_PER_DAY,
@@ -874,6 +882,10 @@ pub const ALL: &[Budget] = &[
     INDEX_BUSY_SECONDS,
     INDEX_MAX_PAUSE_MILLISECONDS,
     INDEX_PAUSE_FACTOR,
+    INTAKE_BACKLOG_POLL_MILLISECONDS,
+    INTAKE_MAX_BACKLOG,
+    INTAKE_MAX_DELAY_MILLISECONDS,
+    INTAKE_SLOWING_BACKLOG,
     JOB_LEASE_SECONDS,
     JOB_RETRY_FIRST_SECONDS,
     JOB_RETRY_MAX_SECONDS,
@@ -910,7 +922,6 @@ pub const ALL: &[Budget] = &[
     POSTGRES_CLOSE_MILLISECONDS,
     POSTGRES_CONNECT_SECONDS,
     POSTGRES_IDLE_WRITE_SECONDS,
-    POSTGRES_INTAKE_WRITERS,
     POSTGRES_MIGRATION_SECONDS,
     POSTGRES_MIN_MAJOR_VERSION,
     POSTGRES_POLL_MILLISECONDS,
@@ -951,12 +962,10 @@ pub const ALL: &[Budget] = &[
     SEND_RETRY_MAX_SECONDS,
     SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY,
     SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY,
-    SERVE_BURST_MILLISECONDS,
     SERVE_DISPATCH_WORKERS,
     SERVE_INLINE_EFFECTS,
     SERVE_INLINE_TURNS,
     SERVE_INLINE_WORK,
-    SERVE_LINGER_MILLISECONDS,
     SERVE_MAX_GROUP_MESSAGES,
     SERVE_NOTICE_WORKERS,
     SERVE_POLL_MILLISECONDS,
@@ -990,12 +999,8 @@ pub const ALL: &[Budget] = &[
     STORE_CACHED_STATEMENTS,
     STORE_CHECKPOINT_PAGES,
     STORE_FAILURE_MEMORY_SECONDS,
-    STORE_INTAKE_CACHE_PAGES,
-    STORE_INTAKE_LOG_BYTES,
-    STORE_INTAKE_LOG_MIN_FREE_BYTES,
     STORE_LOCK_POLL_MICROSECONDS,
     STORE_ROOM_PROBE_BYTES,
-    STORE_STEADY_BYTES,
     STORE_TURNSTILE_POLL_MILLISECONDS,
     TASK_MAX_TITLE_CHARS,
     WORKFLOW_BUDGET_UNIT_IS_INSTANCE,

@@ -9,6 +9,8 @@ crate::declare::responses! {
     Status {
         /// How many messages.
         messages: u64,
+        /// How many more have been accepted, and are not yet filed.
+        arriving: u64,
         /// How many runs in each state that has any.
         runs: BTreeMap<RunState, u64>,
         /// How many sends, likewise.

@@ -50,7 +50,7 @@ stored! {
     }
 }
 
-const SELECT: Select = Account::COLUMNS.of("accounts a CROSS JOIN mailboxes m ON m.id = a.mailbox_id");
+const SELECT: Select = Account::COLUMNS.of("accounts a JOIN mailboxes m ON m.id = a.mailbox_id");
 
 impl Account {
     pub fn find(tx: &Tx, mailbox: MailboxId) -> Result<Option<Self>> {

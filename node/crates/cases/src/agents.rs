@@ -7,15 +7,15 @@ use mailda_store::Tx;
 use runtime_ids::CaseId;
 
 pub fn note_work(tx: &Tx, case: CaseId) -> Result {
-    tx.execute("UPDATE cases SET has_agent_s_work = 1 WHERE id = $1", &[&case])
+    tx.execute("UPDATE cases SET changed_by_agent = 1 WHERE id = $1", &[&case])
 }
 
 pub fn note_person(tx: &Tx, case: CaseId) -> Result {
-    tx.execute("UPDATE cases SET has_agent_s_work = 0 WHERE id = $1 AND has_agent_s_work = 1", &[&case])
+    tx.execute("UPDATE cases SET changed_by_agent = 0 WHERE id = $1 AND changed_by_agent = 1", &[&case])
 }
 
 /// For a case that takes on another's mail.
 pub fn pass_on(tx: &Tx, from: CaseId, to: CaseId) -> Result {
-    let sql = "UPDATE cases SET has_agent_s_work = 1 WHERE id = $2 AND (SELECT has_agent_s_work FROM cases WHERE id = $1) = 1";
+    let sql = "UPDATE cases SET changed_by_agent = 1 WHERE id = $2 AND (SELECT changed_by_agent FROM cases WHERE id = $1) = 1";
     tx.execute(sql, &[&from, &to])
 }

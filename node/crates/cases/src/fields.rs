@@ -15,15 +15,19 @@ fn binding(case: CaseId, name: &str) -> String {
     format!("{case}/field/{name}")
 }
 
+/// Each field's name and ciphertext.
+pub fn sealed(tx: &Tx, case: CaseId) -> Result<Vec<(String, Vec<u8>)>> {
+    tx.rows("SELECT name, value_ciphertext FROM case_fields WHERE case_id = $1", &[&case])
+}
+
 pub fn open(tx: &Tx, case: CaseId, name: &str, ciphertext: &[u8]) -> Result<Value> {
     Ok(serde_json::from_slice(&tx.vault.decrypt(&binding(case, name), ciphertext)?)?)
 }
 
 impl Case {
     pub fn fields(&self, tx: &Tx) -> Result<BTreeMap<String, Value>> {
-        let rows: Vec<(String, Vec<u8>)> =
-            tx.rows("SELECT name, value_ciphertext FROM case_fields WHERE case_id = $1", &[&self.id])?;
-        rows.into_iter()
+        sealed(tx, self.id)?
+            .into_iter()
             .map(|(name, ciphertext)| open(tx, self.id, &name, &ciphertext).map(|value| (name, value)))
             .collect()
     }

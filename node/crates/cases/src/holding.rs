@@ -74,11 +74,11 @@ impl Case {
         let known = "SELECT p.id, p.name, EXISTS (SELECT 1 FROM grants WHERE mailbox_id = $2 AND principal_id = p.id AND relation = $4),
                 coalesce((SELECT away_until FROM users WHERE id = p.id), 0)
              FROM json_each($1) named CROSS JOIN principals p
-             ON p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = $3 THEN $3 END)";
+             WHERE p.id = coalesce((SELECT id FROM users WHERE email = named.value OR id = named.value), CASE WHEN named.value = $3 THEN $3 END)";
         let keys = Json(Vec::from_iter(names.iter().map(|name| mailboxes::key(name))));
         let arguments: Arguments = &[&keys, &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose];
         let order = match choice {
-            _ if names.len() == 1 => return tx.steady_rows(known, arguments),
+            _ if names.len() == 1 => return tx.rows(known, arguments),
             Choice::InTurn => "SELECT place FROM rotas WHERE butler_id = $3 AND principal_id = p.id",
             Choice::Named | Choice::LeastBusy => {
                 "SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id"

@@ -100,7 +100,7 @@ pub fn names(tx: &Tx, mailboxes: &[MailboxId], most: usize) -> Result<Vec<String
 pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], name: &str, most: u64) -> Result<(u64, bool)> {
     let sql = "SELECT count(*) FILTER (WHERE c.state <> 'closed' AND c.folder = 'inbox' AND c.snoozed_until IS NULL), count(*)
         FROM (SELECT case_id FROM case_labels WHERE mailbox_id = $1 AND name = $2 ORDER BY case_id DESC LIMIT $3) l
-        CROSS JOIN cases c ON c.id = l.case_id";
+        JOIN cases c ON c.id = l.case_id";
     mailboxes.iter().try_fold((0, false), |(so_far, is_cut), mailbox| {
         let (open, seen): (u64, u64) = tx.one(sql, &[mailbox, &name, &most])?;
         Ok((so_far + open, is_cut || seen == most))

@@ -20,7 +20,7 @@ use mailda_base::{
     error::{Result, conflict},
 };
 use mailda_directory::mailboxes::Mailbox;
-use mailda_store::{Json, Select, Tx, stored};
+use mailda_store::{Dialects, Json, Select, Tx, stored};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
 
 stored! {
@@ -50,8 +50,8 @@ stored! {
     }
 }
 
-const SELECT: Select = Case::COLUMNS
-    .of("cases c CROSS JOIN mailboxes b ON b.id = c.mailbox_id LEFT JOIN principals p ON p.id = c.assignee_id");
+const SELECT: Select =
+    Case::COLUMNS.of("cases c JOIN mailboxes b ON b.id = c.mailbox_id LEFT JOIN principals p ON p.id = c.assignee_id");
 
 /// A merged case's id and conversation lead to the case that it became part of.
 fn select_by(column: &str) -> String {
@@ -89,11 +89,16 @@ impl Case {
     }
 
     pub fn insert(self, tx: &Tx) -> Result<Self> {
+        let next_number = tx.choose(Dialects {
+            sqlite: "(SELECT coalesce(max(number), 0) + 1 FROM cases)",
+            // Mailboxes open cases side by side there.
+            postgres: "nextval('case_numbers')",
+        });
         tx.execute(
-            "INSERT INTO cases (id, conversation_id, mailbox_id, state, message_count, created_at, correspondent, subject,
+            &format!("INSERT INTO cases (id, conversation_id, mailbox_id, state, message_count, created_at, correspondent, subject,
                 folder, requester, active_at, last_message_id, waiting_on, waiting_since, number)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-                coalesce($15, (SELECT coalesce(max(number), 0) + 1 FROM cases)))",
+                coalesce($15, {next_number}))"),
             &[
                 &self.id, &self.conversation_id, &self.mailbox_id, &self.state, &self.message_count, &self.created_at,
                 &self.correspondent, &self.subject, &self.folder, &self.requester, &self.active_at, &self.last_message_id,
@@ -146,9 +151,27 @@ impl Case {
     }
 }
 
-/// Locks the mailboxes that these cases are in.
+/// Locks the mailboxes that these cases are in, and those that their conversations have been routed to.
 pub fn lock(tx: &Tx, ids: &[&str]) -> Result {
-    tx.lock_mailboxes("SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each($1))", &[&Json(ids)])
+    tx.lock_mailboxes(|| mailboxes_reached(tx, ids))
+}
+
+/// The mailboxes that [`lock`] would lock.
+pub fn mailboxes_reached(tx: &Tx, ids: &[&str]) -> Result<Vec<MailboxId>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let sql = "WITH RECURSIVE chain (mailbox_id, next_id) AS (
+            SELECT mailbox_id, coalesce(merged_into_id, routed_to_id) FROM cases
+            WHERE id IN (SELECT value FROM json_each($1))
+            UNION SELECT c.mailbox_id, coalesce(c.merged_into_id, c.routed_to_id)
+            FROM chain JOIN cases c ON c.id = chain.next_id
+        ) SELECT mailbox_id FROM chain";
+    tx.rows(sql, &[&Json(ids)])
+}
+
+pub(crate) fn mailbox_of(tx: &Tx, id: CaseId) -> Result<MailboxId> {
+    tx.one("SELECT mailbox_id FROM cases WHERE id = $1", &[&id])
 }
 
 pub const MERGED: &str = "case_merged";
@@ -160,13 +183,12 @@ pub fn fate(tx: &Tx, id: CaseId) -> Result<Option<String>> {
     tx.one(sql, &[&id, &MERGED, &ROUTED])
 }
 
-/// Where a case's conversation goes on now. A mailbox that it was routed to is locked out of turn, and if that should
-/// ever deadlock, the write is tried again.
+/// Where a case's conversation goes on now. A caller that writes has called [`lock`].
 pub fn current(tx: &Tx, id: CaseId) -> Result<Case> {
     let mut case = Case::get(tx, id)?;
     while let Some(next) = case.routed_to {
-        lock(tx, &[next.as_str()])?;
         case = Case::get(tx, next)?;
+        tx.assert_locked(case.mailbox_id);
     }
     Ok(case)
 }

@@ -4,7 +4,7 @@ use crate::{Case, SELECT};
 use budgets::LIST_FEW_CASES;
 use contract::{CaseOrder, CaseState, Folder, WaitingOn, response::Page};
 use mailda_base::error::{Result, invalid};
-use mailda_store::{Json, Paging, Stored, Tx};
+use mailda_store::{Json, Paging, Stored, Tx, tallies};
 use runtime_ids::MailboxId;
 
 pub struct Filter {
@@ -19,21 +19,19 @@ pub struct Filter {
 
 impl Filter {
     /// SQL that gives `cases c`, and starts its conditions.
-    fn source(&self, tx: &Tx, order: CaseOrder) -> Result<&'static str> {
+    fn source(&self, tx: &Tx, order: CaseOrder) -> Result<String> {
+        let cases = |index, filter| format!("cases c {} WHERE {filter}", tx.index_hint(index));
+        let held = || cases("cases_held", "c.snoozed_until IS NULL AND c.assignee_id = $5");
         Ok(match order {
-            _ if self.is_snoozed => "cases c INDEXED BY cases_snoozed WHERE c.snoozed_until IS NOT NULL",
-            _ if self.has_few_labelled(tx)? => {
-                "case_labels l CROSS JOIN cases c ON c.id = l.case_id WHERE c.snoozed_until IS NULL
-                 AND l.mailbox_id IN (SELECT value FROM json_each($1)) AND l.name = $6"
-            }
-            CaseOrder::Created if self.assignee_id.is_some() => {
-                "cases c INDEXED BY cases_held WHERE c.snoozed_until IS NULL AND c.assignee_id = $5"
-            }
-            CaseOrder::Created => "cases c INDEXED BY cases_listed WHERE c.snoozed_until IS NULL",
-            _ if self.has_few_held(tx)? => {
-                "cases c INDEXED BY cases_held WHERE c.snoozed_until IS NULL AND c.assignee_id = $5"
-            }
-            _ => "cases c INDEXED BY cases_active WHERE c.snoozed_until IS NULL",
+            _ if self.is_snoozed => cases("cases_snoozed", "c.snoozed_until IS NOT NULL"),
+            _ if self.has_few_labelled(tx)? => "case_labels l CROSS JOIN cases c
+                WHERE c.id = l.case_id AND c.snoozed_until IS NULL
+                AND l.mailbox_id IN (SELECT value FROM json_each($1)) AND l.name = $6"
+                .into(),
+            CaseOrder::Created if self.assignee_id.is_some() => held(),
+            CaseOrder::Created => cases("cases_listed", "c.snoozed_until IS NULL"),
+            _ if self.has_few_held(tx)? => held(),
+            _ => cases("cases_active", "c.snoozed_until IS NULL"),
         })
     }
 
@@ -45,8 +43,8 @@ impl Filter {
     }
 
     fn has_few_held(&self, tx: &Tx) -> Result<bool> {
-        let sql = "SELECT coalesce(sum(count), 0) < $2 FROM tallies WHERE counted = 'cases_held' AND name = $1";
-        Ok(self.assignee_id.is_some() && tx.one(sql, &[&self.assignee_id, &LIST_FEW_CASES.value()])?)
+        let Some(holder) = &self.assignee_id else { return Ok(false) };
+        Ok(tallies::total(tx, "cases_held", holder)? < LIST_FEW_CASES.value())
     }
 
     /// Runs `around`, in which `{}` stands for SQL that gives the first so many ids after a cursor.

@@ -78,7 +78,7 @@ impl Case {
 
 fn select(tx: &Tx, case: CaseId, filter: &str, arguments: Arguments) -> Result<Vec<Note>> {
     let sql = format!(
-        "SELECT e.about_id, p.name, e.at, e.note_ciphertext FROM events e CROSS JOIN principals p ON p.id = e.actor_id
+        "SELECT e.about_id, p.name, e.at, e.note_ciphertext FROM events e JOIN principals p ON p.id = e.actor_id
          WHERE e.case_id = $1 AND e.kind = 'noted' {filter}"
     );
     let open = |(id, author, at, ciphertext): (_, _, Time, Option<Vec<u8>>)| {

@@ -2,8 +2,9 @@
 
 use butler_ast::v2::Event as Trigger;
 use mailda_base::error::Result;
-use mailda_store::{Tx, jobs};
-use runtime_ids::{CaseId, MessageId, OccasionId};
+use mailda_store::{Tx, jobs, jobs::Job};
+use mailda_versions::LiveButlers;
+use runtime_ids::{CaseId, MailboxId, MessageId, OccasionId};
 use serde::{Deserialize, Serialize};
 
 /// The detail of a [`jobs::Kind::Turns`] job. None of it is content.
@@ -38,16 +39,36 @@ impl Occasion {
     }
 
     pub fn raise(&self, tx: &Tx) -> Result {
-        // A worker that is doing a Butler's step finds what that leads to by itself.
-        if self.actor.as_ref().is_some_and(|actor| actor.contains('@')) {
-            jobs::call_a_worker(tx, jobs::Kind::Turns);
-        }
-        let (id, detail) = (OccasionId::mint(), serde_json::to_string(self)?);
-        jobs::schedule_if_heeded(tx, jobs::Kind::Turns, id.as_str(), Some(&detail), self.case.as_str(), &self.trigger)
+        let Some(mailbox) = mailbox_if_listening(tx, self.case, &self.trigger)? else { return Ok(()) };
+        self.job(tx, OccasionId::mint().as_str(), mailbox)?.schedule(tx)
+    }
+
+    /// For a caller that will then take the turns itself. `id` names the occasion.
+    pub fn raise_and_lease(&self, tx: &Tx, id: &str, mailbox: MailboxId) -> Result<Job> {
+        let job = self.job(tx, id, mailbox)?.leased();
+        job.schedule(tx)?;
+        Ok(job)
+    }
+
+    fn job(&self, tx: &Tx, id: &str, mailbox: MailboxId) -> Result<Job> {
+        let detail = Some(serde_json::to_string(self)?);
+        Ok(Job { detail, ..Job::new(jobs::Kind::Turns, id, Some(mailbox), tx.now) })
     }
 }
 
 /// For a case whose silence may have begun, ended or come to count.
 pub fn watch_silence(tx: &Tx, case: CaseId) -> Result {
-    jobs::schedule_if_heeded(tx, jobs::Kind::Idle, case.as_str(), None, case.as_str(), Trigger::CaseIdle.as_str())
+    let Some(mailbox) = mailbox_if_listening(tx, case, Trigger::CaseIdle.as_str())? else { return Ok(()) };
+    Job::new(jobs::Kind::Idle, case.as_str(), Some(mailbox), tx.now).schedule(tx)
+}
+
+/// The case's mailbox, if a live Butler there starts on `trigger`. A step's price does not depend on who listens.
+fn mailbox_if_listening(tx: &Tx, case: CaseId, trigger: &str) -> Result<Option<MailboxId>> {
+    tx.off_the_meter(|| {
+        let listening = tx.snapshot::<LiveButlers>()?.mailboxes_listening_for(trigger);
+        if listening.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(crate::mailbox_of(tx, case)?).filter(|mailbox| listening.contains(mailbox)))
+    })
 }

@@ -12,25 +12,30 @@ use runtime_ids::{CaseId, MessageId};
 stored! {
     /// Who has replied on a case since its newest inbound message. A send that was stopped or failed is no reply.
     pub struct Replies {
-        last_by_a_person: Option<Time> = "by_a_person",
-        by_a_butler: bool,
+        last_by_a_person: Option<Time> = "max(at) FILTER (WHERE run_id IS NULL)",
+        by_a_butler: bool = "count(run_id)",
         /// When the oldest message that no person has answered arrived.
-        unanswered_since: Option<Time>,
+        unanswered_since: Option<Time> = "(
+            SELECT at FROM events WHERE case_id = $1 AND turn = 'asks'
+                AND seq > (SELECT coalesce(max(seq), 0) FROM reply WHERE run_id IS NULL) ORDER BY seq LIMIT 1
+        )",
     }
 }
 
 impl Replies {
-    /// Takes the case's id.
-    pub const SELECT: &str = "
-        WITH reply AS (
-            SELECT e.seq, e.at, s.run_id FROM events e LEFT JOIN sends s ON s.id = e.about_id
-            WHERE e.case_id = $1 AND e.turn = 'answers' AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')
-        )
-        SELECT max(at) FILTER (WHERE run_id IS NULL) AS by_a_person, count(run_id) AS by_a_butler, (
-            SELECT at FROM events WHERE case_id = $1 AND turn = 'asks'
-                AND seq > (SELECT coalesce(max(seq), 0) FROM reply WHERE run_id IS NULL) ORDER BY seq LIMIT 1
-        ) AS unanswered_since
-        FROM reply WHERE seq > (SELECT coalesce(max(seq), 0) FROM events WHERE case_id = $1 AND turn = 'asks')";
+    pub fn of(tx: &Tx, case: CaseId) -> Result<Self> {
+        let sql = format!(
+            "WITH reply AS (
+                SELECT e.seq, e.at, s.run_id FROM events e LEFT JOIN sends s ON s.id = e.about_id
+                WHERE e.case_id = $1 AND e.turn = 'answers'
+                    AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')
+            )
+            SELECT {} FROM reply
+            WHERE seq > (SELECT coalesce(max(seq), 0) FROM events WHERE case_id = $1 AND turn = 'asks')",
+            Self::COLUMNS
+        );
+        tx.one(&sql, &[&case])
+    }
 }
 
 /// Whether mail to `recipients` reaches the person whose case it is, under any address that their first message gave.
@@ -45,7 +50,7 @@ pub fn reaches_requester<'a>(tx: &Tx, case: &Case, recipients: impl Iterator<Ite
         return Ok(true);
     }
     let first: Option<(String, Option<String>)> = tx.row(
-        "SELECT m.return_path, m.reply_to FROM events e CROSS JOIN messages m ON m.id = e.about_id
+        "SELECT m.return_path, m.reply_to FROM events e JOIN messages m ON m.id = e.about_id
          WHERE e.case_id = $1 AND e.seq = (SELECT min(seq) FROM events WHERE case_id = $1) AND e.kind = 'received'
          AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = $1 AND kind IN ('requester_set', 'merged'))",
         &[&case.id],
@@ -85,7 +90,7 @@ impl Case {
     /// The newest message that the requester wrote.
     pub fn newest_of_requester(&self, tx: &Tx) -> Result<Option<MessageId>> {
         let sql = "SELECT m.id, coalesce(m.reply_address, m.return_path), m.from_address FROM events e
-                   CROSS JOIN messages m ON m.id = e.about_id WHERE e.case_id = $1 AND e.turn = 'asks' ORDER BY e.seq";
+                   JOIN messages m ON m.id = e.about_id WHERE e.case_id = $1 AND e.turn = 'asks' ORDER BY e.seq";
         let mut newest = None;
         tx.each(sql, &[&self.id], |(id, reply_address, from): (_, String, Option<String>)| {
             newest = self.is_requester(&reply_address, from.as_deref()).then_some(id).or(newest);

@@ -38,7 +38,7 @@ const COLUMNS: Columns = Task::COLUMNS;
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Task>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM tasks t CROSS JOIN cases c ON c.id = t.case_id LEFT JOIN users u ON u.id = t.assignee_id WHERE {filter}"
+        "SELECT {COLUMNS} FROM tasks t JOIN cases c ON c.id = t.case_id LEFT JOIN users u ON u.id = t.assignee_id WHERE {filter}"
     );
     tx.rows(&sql, arguments)
 }
@@ -126,10 +126,13 @@ pub fn newest(
     with_done: bool,
     paging: &Paging,
 ) -> Result<Vec<Task>> {
-    let filter = "t.id IN (
-        SELECT id FROM tasks INDEXED BY tasks_listed WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND is_done IN (0, $2)
+    let filter = &format!(
+        "t.id IN (
+        SELECT id FROM tasks {} WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND is_done IN (0, $2)
         AND ($3 IS NULL OR assignee_id = $3) AND ($6 IS NULL OR case_id = $6) AND id < $4 ORDER BY id DESC LIMIT $5
-    ) ORDER BY t.id DESC";
+    ) ORDER BY t.id DESC",
+        tx.index_hint("tasks_listed")
+    );
     select(tx, filter, &[&Json(mailboxes), &with_done, &assignee, &paging.below(), &paging.fetch(), &case])
 }
 

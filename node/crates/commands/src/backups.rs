@@ -8,7 +8,7 @@ use contract::RefusalKind;
 use mailda_base::error::{Error, Result, conflict};
 use mailda_engine::calls;
 use mailda_outbound::timers;
-use mailda_store::{Db, Tx, audit::Audited, intake_log, jobs, vault::Vault};
+use mailda_store::{Db, Tx, audit::Audited, jobs, vault::Vault};
 use serde_json::json;
 use std::{
     fs::{self, File},
@@ -27,10 +27,6 @@ impl Node {
             return Err(partly_occupied(&into.key_file));
         }
         let staging = Staging::within(&into)?;
-        if self.host.catch_up().is_err() {
-            // A disk that cannot be written may still be saved. The copy files this mail when it is opened.
-            intake_log::copy_beside(&self.host.store.db, &staging.location.sqlite_file())?;
-        }
         self.host.store.db.copy_to(&staging.location.sqlite_file())?;
         // Another machine may have added a key. A transaction fails unless this one has it too.
         self.host.store.read(|_| Ok(()))?;
@@ -58,7 +54,10 @@ impl Node {
         if has_key && !copy.host.store.read(|tx| Vault::opens(&into.key_file, tx))? {
             return Err(another_key(&into.key_file));
         }
+        copy.host.take_over_old_intake_log(&staging.location.old_intake_log())?;
         copy.host.store.write(bring_to_rest)?;
+        // The Butlers are paused now, so they pass over mail that the original may have gone on to answer.
+        copy.host.file_arrivals()?;
 
         let vault = copy.host.store.vault.clone();
         let place_key =
@@ -92,7 +91,7 @@ impl Node {
 fn bring_to_rest(tx: &Tx) -> Result {
     mailda_versions::all_butlers(tx)?
         .iter()
-        .try_for_each(|butler| mailda_versions::set_paused(tx, None, butler, true))?;
+        .try_for_each(|butler| mailda_engine::set_paused(tx, None, butler, true))?;
     jobs::end_all_leases(tx)?;
     calls::doubt_all(tx)?;
     let doubted = timers::doubt_what_could_have_left(tx)?;
@@ -123,9 +122,6 @@ impl Staging {
         let sync = |path: &Path| File::open(path)?.sync_all();
         sync(&from).map_err(io_failure(&to))?;
         place_key()?;
-        if intake_log::beside(&from).exists() {
-            fs::rename(intake_log::beside(&from), intake_log::beside(&to)).map_err(io_failure(&to))?;
-        }
         fs::rename(&from, &to).and_then(|()| sync(&into.folder)).map_err(io_failure(&to))
     }
 }

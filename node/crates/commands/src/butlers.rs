@@ -59,7 +59,8 @@ pub(crate) fn adopt(caller: &Caller, _: &ButlerAdopt, live: Candidate) -> Result
 }
 
 pub(crate) fn set_paused(caller: &Caller, name: &str, paused: bool) -> Result<ButlerSummary> {
-    mailda_versions::set_paused(caller, Some(&caller.user.email), &mailda_versions::butler(caller, name)?, paused)?;
+    let butler = mailda_versions::butler(caller, name)?;
+    mailda_engine::set_paused(caller, Some(&caller.user.email), &butler, paused)?;
     mailda_versions::butler(caller, name)
 }
 

@@ -148,16 +148,13 @@ pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
     let detail = parts::CaseDetail {
         manual_butlers: mailda_versions::manual(caller, case.mailbox_id)?
             .into_iter()
-            .map(|listener| listener.butler.name)
+            .map(|listener| listener.butler.name.clone())
             .collect(),
         // That a condition was false says something of the mail.
         passed_over: if may_read { passed_over::on_case(caller, case.id)? } else { Vec::new() },
         conversation_id: case.conversation_id,
         last_message_id: case.last_message_id,
-        answered: caller
-            .one::<Replies>(&format!("SELECT {} FROM ({}) replies", Replies::COLUMNS, Replies::SELECT), &[&case.id])?
-            .last_by_a_person
-            .is_some(),
+        answered: Replies::of(caller, case.id)?.last_by_a_person.is_some(),
         messages: messages.items,
         sends: sends.items,
         fields,

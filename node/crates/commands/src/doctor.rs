@@ -3,7 +3,7 @@
 use crate::caller::Caller;
 use budgets::{
     ACCOUNT_OUTAGE_NOTICE_SECONDS, DOCTOR_INDEX_LAG_SECONDS, DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS,
-    SEND_RETRY_MAX_SECONDS,
+    JOB_RETRY_MAX_SECONDS, REPORT_MAX_FINDINGS_SHOWN, SEND_RETRY_MAX_SECONDS,
 };
 use butler_ast::Severity;
 use contract::{
@@ -12,6 +12,7 @@ use contract::{
 };
 use mailda_accounts::{health, misses, misses::Miss, record::Account};
 use mailda_base::error::{Error, Result};
+use mailda_cases::mail::arrivals;
 use mailda_directory::{
     mailboxes,
     settings::{Settings, TIME_ZONE},
@@ -21,19 +22,12 @@ use mailda_engine::runs;
 use mailda_outbound::{breakers::Breakers, digests, sends::Sealed};
 use mailda_search::indexing;
 use mailda_services::health::Health;
-use mailda_store::{Paging, Stored, audit, jobs, jobs::Kind};
+use mailda_store::{Paging, audit, jobs, jobs::Kind, tallies};
 use mailda_versions::{LIVE, checking, needs::Needs};
 use std::collections::BTreeMap;
 
 const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--relay smtp://HOST:PORT` or MAILDA_RELAY. Or use the mailbox's own account, with `mailda mailbox connect`.";
 const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
-
-pub(crate) fn tally<K: Stored + Ord>(caller: &Caller, counted: &str) -> Result<BTreeMap<K, u64>> {
-    Ok(caller
-        .rows::<(K, u64)>("SELECT name, CAST(sum(count) AS BIGINT) FROM tallies WHERE counted = $1 GROUP BY name HAVING sum(count) > 0", &[&counted])?
-        .into_iter()
-        .collect())
-}
 
 fn has_relay(caller: &Caller) -> Result<bool> {
     Ok(caller.node.host.transport.is_some() || Settings::load(caller)?.has_relay())
@@ -49,10 +43,9 @@ fn needs_a_relay(caller: &Caller, only_queued: bool) -> Result<bool> {
 }
 
 pub(crate) fn status(caller: &Caller) -> Result<Status> {
-    let (messages, sends) = (tally::<String>(caller, "messages")?.values().sum(), tally(caller, "sends")?);
-    let mut notes = Vec::from_iter(
-        caller.require_all_mail().err().map(|error| format!("Some mail is not counted, after a failure in {error}.")),
-    );
+    let (messages, sends) =
+        (tallies::by_name::<String>(caller, "messages")?.values().sum(), tallies::by_name(caller, "sends")?);
+    let mut notes = Vec::new();
     if !has_relay(caller)? && needs_a_relay(caller, true)? {
         notes.push(format!("Sends stay queued because there is no relay. {NO_RELAY}"));
     }
@@ -65,7 +58,8 @@ pub(crate) fn status(caller: &Caller) -> Result<Status> {
     notes.extend(
         Breakers::read(caller)?.holding(1).map(|breaker| format!("Sends wait until the window slides on: {breaker}.")),
     );
-    Ok(parts::Status { messages, runs: tally(caller, "runs")?, sends, notes }.into())
+    let arriving = arrivals::backlog(caller)?.all;
+    Ok(parts::Status { messages, arriving, runs: tallies::by_name(caller, "runs")?, sends, notes }.into())
 }
 
 #[derive(Default)]
@@ -92,6 +86,7 @@ pub(crate) fn diagnose(caller: &Caller, is_quick: bool) -> Result<Diagnosis> {
     check_store(caller, &mut problems)?;
     problems
         .unless_refused(audit::verify(caller, if is_quick { DOCTOR_QUICK_AUDIT_ENTRIES.value() } else { u64::MAX }))?;
+    check_arrivals(caller, &mut problems)?;
     check_butlers(caller, &mut problems)?;
     check_runs(caller, &mut problems)?;
     check_sends(caller, &mut problems)?;
@@ -122,6 +117,27 @@ fn check_store(caller: &Caller, problems: &mut Problems) -> Result {
             format!("this machine does not know {zone}, so Butlers see UTC"),
             "Install the `tzdata` package.",
         );
+    }
+    Ok(())
+}
+
+fn check_arrivals(caller: &Caller, problems: &mut Problems) -> Result {
+    let (failed, waiting): (Vec<_>, Vec<_>) = arrivals::all(caller)?.into_iter().partition(|it| it.fault.is_some());
+    for arrival in failed.into_iter().take(REPORT_MAX_FINDINGS_SHOWN.size()) {
+        let mailbox = mailboxes::Mailbox::named(caller, arrival.mailbox_id.as_str())?.address;
+        let what = format!(
+            "{}, accepted for {mailbox} at {}, cannot be filed: {}",
+            arrival.message_id,
+            arrival.accepted_at,
+            arrival.fault.unwrap_or_default()
+        );
+        let fix = "It is kept, and `mailda serve` or `mailda work` tries it again. Mend the cause, or report it.";
+        problems.add("E_MAIL_NOT_FILED", what, fix);
+    }
+    let long_ago = caller.now.minus(JOB_RETRY_MAX_SECONDS.duration());
+    if let Some(oldest) = waiting.first().filter(|oldest| oldest.accepted_at <= long_ago) {
+        let what = format!("messages that have waited to be filed since {}: {}", oldest.accepted_at, waiting.len());
+        problems.add("E_MAIL_WAITING", what, NO_WORKER);
     }
     Ok(())
 }
@@ -168,7 +184,7 @@ fn check_runs(caller: &Caller, problems: &mut Problems) -> Result {
 }
 
 fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
-    let counts = tally::<SendState>(caller, "sends")?;
+    let counts = tallies::by_name::<SendState>(caller, "sends")?;
     if let Some(count) = counts.get(&SendState::Unknown) {
         let fix = "List them with `mailda send list --state unknown` and look in the relay's log. Resend those that did not leave, and cancel the rest.";
         problems.add("E_SEND_UNKNOWN", format!("sends that may or may not have left: {count}"), fix);
@@ -292,7 +308,7 @@ fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
     let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
     for kind in Kind::SHORT.into_iter().chain([Kind::Call]) {
         let (code, needs_a_relay) = match kind {
-            Kind::Call | Kind::Start | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
+            Kind::Call | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
             Kind::Index => ("W_INDEX_STUCK", false),
             Kind::Retention | Kind::Scrub => ("E_ERASURE_STUCK", false),
             Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),

@@ -19,6 +19,12 @@ fn plan(caller: &Caller, heads: &[CaseId]) -> Result<Erasure> {
 }
 
 impl Call<'_> {
+    /// For a command that must not miss mail which has been accepted and is still on its way in.
+    pub(crate) fn file_arrivals<R: contract::Request>(&self) -> Result {
+        self.with_access::<R, _>(Access::Read, |_| Ok(()))?;
+        self.node.host.file_arrivals().map(drop)
+    }
+
     fn erase(
         &self,
         actor: &str,
@@ -35,6 +41,7 @@ impl Call<'_> {
 
 impl Handle<PersonErase, Error> for Call<'_> {
     fn handle(&self, request: PersonErase) -> Result<Erasure> {
+        self.file_arrivals::<PersonErase>()?;
         let (actor, person, own, planned) = self.with_access::<PersonErase, _>(Access::Read, |caller| {
             let person = Person::at(&request.address)?;
             let (cases, readable) = (person.cases(caller)?, caller.scope(&[Relation::ContentRead], None)?);
@@ -47,7 +54,9 @@ impl Handle<PersonErase, Error> for Call<'_> {
         if !request.yes {
             return Ok(planned);
         }
+        let unfiled = self.node.host.store.write(|tx| erasure::erase_arrivals(tx, &person, &actor))?;
         let mut erasure = self.erase(&actor, &own, &|tx, family| person.owns(tx, family))?;
+        erasure.messages += unfiled;
         erasure.copied_on = planned.copied_on;
         Ok(erasure)
     }

@@ -2,7 +2,7 @@
 
 use contract::RefusalKind;
 use mailda_base::error::{Error, Result, conflict};
-use mailda_store::{Db, intake_log};
+use mailda_store::Db;
 use std::{
     fmt,
     fs::{self, DirBuilder, File},
@@ -75,7 +75,12 @@ impl Location {
 
     /// What may hold mail that the database's file does not have yet.
     pub(crate) fn logs(&self) -> [PathBuf; 2] {
-        [self.sqlite_log(), intake_log::beside(&self.sqlite_file())]
+        [self.sqlite_log(), self.old_intake_log()]
+    }
+
+    /// Only stored format 2 had this file.
+    pub(crate) fn old_intake_log(&self) -> PathBuf {
+        mailda_runtime::old_intake_log_beside(&self.sqlite_file())
     }
 
     /// Its database, which is made if there is none.

@@ -1,12 +1,12 @@
 //! The figures that a monitoring system collects. None takes longer as mail piles up, and none names a correspondent.
 
-use crate::{call::Call, caller::Caller, doctor::tally};
+use crate::{call::Call, caller::Caller};
 use contract::{RunState, SendState, request::GetStatus};
 use mailda_accounts::{health, record::Account};
 use mailda_base::{clock::Time, error::Result};
 use mailda_outbound::breakers::Breakers;
 use mailda_search::indexing;
-use mailda_store::{jobs, jobs::Kind};
+use mailda_store::{jobs, jobs::Kind, tallies};
 
 pub struct Metric {
     /// A counter's ends in `_total`, and the rest are gauges.
@@ -45,9 +45,10 @@ impl Call<'_> {
 }
 
 fn mail(caller: &Caller) -> Result<Vec<Metric>> {
-    let total = |counted| tally::<String>(caller, counted).map(|counts| counts.values().sum::<u64>());
+    let total = |counted| tallies::by_name::<String>(caller, counted).map(|counts| counts.values().sum::<u64>());
     let (stored, erased) = (total("messages")?, total("erased")?);
-    let (runs, sends) = (tally::<RunState>(caller, "runs")?, tally::<SendState>(caller, "sends")?);
+    let (runs, sends) =
+        (tallies::by_name::<RunState>(caller, "runs")?, tallies::by_name::<SendState>(caller, "sends")?);
     let runs = RunState::ALL.iter().map(|state| (state, runs.get(state).copied().unwrap_or(0)));
     let sends = SendState::ALL.iter().map(|state| (state, sends.get(state).copied().unwrap_or(0)));
     Ok(vec![

@@ -3,7 +3,7 @@
 use crate::{Node, location::Location};
 use mailda_base::error::{Error, Result};
 use mailda_mime::address;
-use mailda_runtime::{Host, arrival};
+use mailda_runtime::Host;
 use mailda_store::{Db, Store, Tx};
 use std::path::Path;
 
@@ -36,13 +36,17 @@ impl Node {
     /// As [`Node::open`], in either store.
     pub fn open_at(location: &Location) -> Result<Self, Error> {
         let node = Self::over(location.open()?, Some(location));
-        if node.is_founded()? { Ok(node) } else { Err(location.no_node()) }
+        if !node.is_founded()? {
+            return Err(location.no_node());
+        }
+        if !location.is_postgres() && node.host.take_over_old_intake_log(&location.old_intake_log())? {
+            node.host.file_arrivals()?;
+        }
+        Ok(node)
     }
 
     pub(crate) fn over(db: Db, location: Option<&Location>) -> Self {
-        let mut store = Store::new(db, location.map(|location| location.key_file.clone()));
-        store.refile = Some(arrival::refile);
-        Self { host: Host::new(store) }
+        Self { host: Host::new(Store::new(db, location.map(|location| location.key_file.clone()))) }
     }
 
     pub(crate) fn is_founded(&self) -> Result<bool> {

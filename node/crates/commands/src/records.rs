@@ -24,6 +24,7 @@ use serde_json::json;
 
 impl Handle<PersonExport, Error> for Call<'_> {
     fn handle(&self, request: PersonExport) -> Result<PersonRecord> {
+        self.file_arrivals::<PersonExport>()?;
         let record = self.with_access::<PersonExport, _>(Access::Read, |caller| gather(caller, &request.address))?;
         let detail = json!({"cases": record.cases.len()});
         self.within::<PersonExport, _>(|caller| {

@@ -13,7 +13,7 @@ use contract::{
 use mailda_base::error::{Result, conflict, no_such};
 use mailda_cases::occasions::Occasion;
 use mailda_directory::{grants, mailboxes, mailboxes::Mailbox};
-use mailda_engine::{explain::explain, runs, runs::Run, trigger, turns::passed_over, waking};
+use mailda_engine::{explain::explain, runs, runs::Run, turns::passed_over, waking};
 use mailda_store::{Paging, Tx, jobs::Job};
 use runtime_ids::{OccasionId, RunId};
 
@@ -63,7 +63,7 @@ pub(crate) fn ask_for(caller: &Caller, request: &ButlerRun) -> Result<Job> {
     };
     let (actor, only) = (Some(caller.user.email.clone()), Some(listener.butler.id.clone()));
     let occasion = Occasion { actor, only, ..Occasion::new(Event::Manual, case.id) };
-    trigger::leased_turns(caller, OccasionId::mint().as_str(), case.mailbox_id, &occasion)
+    occasion.raise_and_lease(caller, OccasionId::mint().as_str(), case.mailbox_id)
 }
 
 /// What came of that job.

@@ -34,6 +34,15 @@ fn invited(tx: &Tx, secret: &str) -> Result<User> {
     users::enabled(tx, &invitations::find(tx, secret)?.ok_or_else(refusal)?)
 }
 
+/// Refuses if the password has changed since it was checked against the hash `checked`.
+fn user_with_password(tx: &Tx, email: &str, checked: Option<String>) -> Result<User> {
+    if passwords::stored(tx, email)? != checked {
+        return Err(wrong_password());
+    }
+    passwords::forget_guesses(tx, email)?;
+    users::enabled(tx, email)
+}
+
 /// Each way of signing in gives the secret of a new session.
 #[doc(hidden)]
 impl Node {
@@ -42,32 +51,27 @@ impl Node {
         self.host.store.write_shared(|tx| sessions::open(tx, &user, Some(token)))
     }
 
-    /// Does `then`, unless the password has changed while it was being checked.
-    fn with_password<T>(&self, email: &str, password: &str, then: impl FnOnce(&Tx, &User) -> Result<T>) -> Result<T> {
-        let stored = self
-            .host
-            .store
-            .write(|tx| passwords::take_a_guess(tx, email).and_then(|()| passwords::stored(tx, email)))?;
-        if !passwords::fits(password, stored.as_deref()) {
-            return Err(wrong_password());
-        }
-        self.host.store.write(|tx| {
-            if passwords::stored(tx, email)? != stored {
-                return Err(wrong_password());
-            }
-            passwords::forget_guesses(tx, email)?;
-            then(tx, &users::enabled(tx, email)?)
-        })
+    /// Gives the stored hash if the password fits it. Anyone may try, so this must keep no other writer waiting.
+    fn check_password(&self, email: &str, password: &str) -> Result<Option<String>> {
+        let stored = self.host.store.write_shared(|tx| {
+            passwords::take_a_guess(tx, email)?;
+            passwords::stored(tx, email)
+        })?;
+        if passwords::fits(password, stored.as_deref()) { Ok(stored) } else { Err(wrong_password()) }
     }
 
     pub fn sign_in_by_password(&self, email: &str, password: &str) -> Result<String> {
-        self.with_password(email, password, |tx, user| sessions::open(tx, user, None))
+        let checked = self.check_password(email, password)?;
+        self.host.store.write_shared(|tx| sessions::open(tx, &user_with_password(tx, email, checked)?, None))
     }
 
     pub fn change_password(&self, email: &str, old: &str, new: &str) -> Result<String> {
         let hash = passwords::require_usable(new).and_then(|()| passwords::hash(new))?;
-        self.with_password(email, old, |tx, user| {
-            passwords::set(tx, user, Some(&hash)).and_then(|()| sessions::open(tx, user, None))
+        let checked = self.check_password(email, old)?;
+        self.host.store.write(|tx| {
+            let user = user_with_password(tx, email, checked)?;
+            passwords::set(tx, &user, Some(&hash))?;
+            sessions::open(tx, &user, None)
         })
     }
 

@@ -6,11 +6,13 @@ use contract::{
     response::{Grant, parts},
 };
 use mailda_base::error::{Error, Result, forbidden};
-use mailda_store::{Cells, Json, Stored, Tx, audit::Audited};
+use mailda_store::{Json, Snapshot, Tx, audit::Audited};
 use runtime_ids::MailboxId;
 use serde_json::json;
+use std::collections::HashMap;
 
 /// One principal's relations on one mailbox.
+#[derive(Clone, Default)]
 pub struct Relations(Vec<Relation>);
 
 impl Relations {
@@ -28,9 +30,23 @@ impl Relations {
     }
 }
 
-impl Stored for Relations {
-    fn read(cells: &mut Cells) -> Result<Self> {
-        Ok(Self(cells.take::<Json<_>>()?.0))
+/// Every grant, for runs, which ask at each step.
+pub struct Grants(HashMap<(MailboxId, String), Relations>);
+
+impl Snapshot for Grants {
+    fn load(tx: &Tx) -> Result<Self> {
+        let mut grants: HashMap<_, Relations> = HashMap::new();
+        tx.each("SELECT mailbox_id, principal_id, relation FROM grants", &[], |(mailbox, principal, relation)| {
+            grants.entry((mailbox, principal)).or_default().0.push(relation);
+            Ok(())
+        })?;
+        Ok(Self(grants))
+    }
+}
+
+impl Grants {
+    pub fn of(&self, principal: &str, mailbox: MailboxId) -> Relations {
+        self.0.get(&(mailbox, principal.into())).cloned().unwrap_or_default()
     }
 }
 

@@ -4,11 +4,13 @@ use crate::{profile::Profile, shell_word};
 use contract::RefusalKind;
 use mailda_base::error::{Error, Result, conflict, no_such};
 use mailda_mime::address;
-use mailda_store::{Columns, Json, Tx, audit::Audited, jobs, jobs::Job, stored};
+use mailda_store::{Json, Snapshot, Tx, audit::Audited, jobs, jobs::Job, stored};
 use runtime_ids::MailboxId;
 use serde_json::json;
+use std::collections::HashMap;
 
 stored! {
+    #[derive(Clone)]
     pub struct Mailbox {
         id: MailboxId = "m.id",
         address: String = "m.address",
@@ -19,16 +21,25 @@ stored! {
     }
 }
 
-/// The cells of a [`Mailbox`], from `mailboxes m`.
-const COLUMNS: Columns = Mailbox::COLUMNS;
+/// Every mailbox.
+struct Mailboxes {
+    /// In the order of their first addresses.
+    all: Vec<Mailbox>,
+    /// Each mailbox's place in `all`, under its id and under each of its addresses.
+    places: HashMap<String, usize>,
+}
 
-/// Picks `mailboxes m` by the first three arguments, which are its [`keys`]. The spelling that was given comes first.
-pub const BY_KEYS: &str = "m.id = coalesce(
-    (SELECT mailbox_id FROM addresses WHERE address = $1), (SELECT mailbox_id FROM addresses WHERE address = $2),
-    (SELECT mailbox_id FROM addresses WHERE address = $3), $1)";
-
-pub fn keys(name: &str) -> [String; 3] {
-    if name.contains('@') { address::spellings(name) } else { [name; 3].map(String::from) }
+impl Snapshot for Mailboxes {
+    fn load(tx: &Tx) -> Result<Self> {
+        let sql = format!("SELECT {} FROM mailboxes m ORDER BY m.address", Mailbox::COLUMNS);
+        let all: Vec<Mailbox> = tx.rows(&sql, &[])?;
+        let mut places = HashMap::new();
+        for (place, mailbox) in all.iter().enumerate() {
+            places.insert(mailbox.id.to_string(), place);
+            places.extend(mailbox.addresses.0.iter().map(|address| (address.clone(), place)));
+        }
+        Ok(Self { all, places })
+    }
 }
 
 /// A mailbox is named by an address or by its id.
@@ -38,10 +49,13 @@ pub fn key(name: &str) -> String {
 
 impl Mailbox {
     pub fn find(tx: &Tx, name: &str) -> Result<Option<Self>> {
-        let [given, ascii, unicode] = keys(name);
-        Ok(tx
-            .steady_rows(&format!("SELECT {COLUMNS} FROM mailboxes m WHERE {BY_KEYS}"), &[&given, &ascii, &unicode])?
-            .pop())
+        let mailboxes = tx.snapshot::<Mailboxes>()?;
+        let place = match name.contains('@') {
+            // The spelling that was given comes first.
+            true => address::spellings(name).iter().find_map(|spelling| mailboxes.places.get(spelling)),
+            false => mailboxes.places.get(name),
+        };
+        Ok(place.map(|place| mailboxes.all[*place].clone()))
     }
 
     pub fn named(tx: &Tx, name: &str) -> Result<Self> {
@@ -155,7 +169,7 @@ pub fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Result {
 }
 
 pub fn all(tx: &Tx) -> Result<Vec<Mailbox>> {
-    tx.rows(&format!("SELECT {COLUMNS} FROM mailboxes m ORDER BY m.address"), &[])
+    Ok(tx.snapshot::<Mailboxes>()?.all.clone())
 }
 
 pub fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {
@@ -164,7 +178,7 @@ pub fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {
 
 /// In punycode.
 pub fn domains(tx: &Tx) -> Result<Vec<String>> {
-    let stored: Vec<String> =
-        tx.steady_rows("SELECT DISTINCT substr(address, instr(address, '@') + 1) FROM addresses", &[])?;
-    Ok(stored.iter().map(|domain| address::ascii_domain(domain).into()).collect())
+    let mailboxes = tx.snapshot::<Mailboxes>()?;
+    let addresses = mailboxes.all.iter().flat_map(|mailbox| &mailbox.addresses.0);
+    Ok(addresses.map(|stored| address::ascii_domain(address::domain(stored)).into()).collect())
 }

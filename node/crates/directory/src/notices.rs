@@ -1,10 +1,14 @@
 //! What users have yet to be told, as jobs. Nothing is kept until `notify_from` is set.
 
-use crate::settings::NOTIFY_FROM;
+use crate::settings::{NOTIFY_FROM, Settings};
 use contract::{Relation, Topic};
 use mailda_base::{clock::Time, error::Result};
-use mailda_store::{Arguments, Tx, stored_words};
-use runtime_ids::{MailboxId, RunId};
+use mailda_store::{
+    Arguments, Tx,
+    jobs::{Job, Kind},
+    stored_words,
+};
+use runtime_ids::MailboxId;
 
 stored_words! {
     pub enum Notice {
@@ -30,8 +34,8 @@ pub enum Audience<'a> {
     User(&'a str),
     /// Each user who holds this relation, and is not away.
     Holders(MailboxId, Relation),
-    /// Each user with a grant on its mailbox.
-    OfRun(RunId),
+    /// Each user with a grant on this mailbox.
+    Members(MailboxId),
     Administrators,
 }
 
@@ -52,32 +56,31 @@ impl Notice {
 
     /// Tells of the thing with this id, from `due`.
     pub fn give(self, tx: &Tx, audience: Audience, id: &str, due: Time) -> Result {
-        if tx.spares_write_without("SELECT 1 FROM settings WHERE key = $1", &[&NOTIFY_FROM])? {
+        if tx.off_the_meter(|| Settings::load(tx))?.text(NOTIFY_FROM).is_none() {
             return Ok(());
         }
-        let insert = |users: &str, own: Arguments| {
-            let sql = format!(
-                "INSERT INTO jobs (kind, subject, due_at) SELECT 'notice', u.id || '/' || $1 || '/' || $2, $3 FROM users u
-                 WHERE EXISTS (SELECT 1 FROM settings WHERE key = $4) AND {users}
-                 AND coalesce((SELECT is_on FROM notice_choices WHERE user_id = u.id AND topic = $5), $6) = 1
-                 ON CONFLICT (kind, subject) DO UPDATE SET due_at = $3, leased_until = NULL"
-            );
-            let common: Arguments =
-                &[&self, &id, &due, &NOTIFY_FROM, &self.topic(), &self.topic().is_none_or(is_usual)];
-            tx.execute(&sql, &[common, own].concat())
+        let (filter, arguments): (_, Arguments) = match &audience {
+            Audience::User(user) => ("u.id = $3", &[user]),
+            Audience::Holders(mailbox, relation) => (
+                "u.away_until <= $5
+                 AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3 AND relation = $4)",
+                &[mailbox, relation, &due],
+            ),
+            Audience::Members(mailbox) => {
+                ("u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3)", &[mailbox])
+            }
+            Audience::Administrators => ("u.is_admin = 1 AND u.is_disabled = 0", &[]),
         };
-        match audience {
-            Audience::User(user) => insert("u.id = $7", &[&user]),
-            Audience::Holders(mailbox, relation) => insert(
-                "u.away_until <= $3 AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $7 AND relation = $8)",
-                &[&mailbox, &relation],
-            ),
-            Audience::OfRun(run) => insert(
-                "u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = (SELECT mailbox_id FROM runs WHERE id = $7))",
-                &[&run],
-            ),
-            Audience::Administrators => insert("u.is_admin = 1 AND u.is_disabled = 0", &[]),
+        let sql = format!(
+            "SELECT u.id FROM users u WHERE {filter}
+             AND coalesce((SELECT is_on FROM notice_choices WHERE user_id = u.id AND topic = $1), $2) = 1"
+        );
+        let choice: Arguments = &[&self.topic(), &self.topic().is_none_or(is_usual)];
+        // A step's price counts a notice as one write, however many it tells.
+        for user in tx.off_the_meter(|| tx.rows::<String>(&sql, &[choice, arguments].concat()))? {
+            Job::new(Kind::Notice, &format!("{user}/{}/{id}", self.as_str()), None, due).schedule(tx)?;
         }
+        Ok(())
     }
 }
 

@@ -12,6 +12,11 @@ pub fn current(tx: &Tx) -> Result<Value> {
     Ok(tx.one::<Json<Value>>("SELECT json FROM org_snapshots ORDER BY seq DESC LIMIT 1", &[])?.0)
 }
 
+/// The number of the snapshot that [`current`] gives.
+pub fn newest_seq(tx: &Tx) -> Result<u64> {
+    tx.one("SELECT max(seq) FROM org_snapshots", &[])
+}
+
 pub fn snapshot(tx: &Tx, seq: u64) -> Result<Value> {
     Ok(tx.one::<Json<Value>>("SELECT json FROM org_snapshots WHERE seq = $1", &[&seq])?.0)
 }

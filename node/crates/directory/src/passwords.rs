@@ -12,7 +12,7 @@ use mailda_base::{
     error::{Error, Result, forbidden, invalid},
 };
 use mailda_mime::address;
-use mailda_store::{Tx, audit::Audited, jobs::doubled};
+use mailda_store::{Lock, Tx, audit::Audited, jobs::doubled};
 use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 
@@ -65,6 +65,7 @@ pub fn set(tx: &Tx, user: &User, hash: Option<&str>) -> Result {
 
 /// Counts a guess as wrong before it is tried, so that many at once gain nothing.
 pub fn take_a_guess(tx: &Tx, email: &str) -> Result {
+    tx.lock(Lock::Guesses)?;
     let key = digest(&address::fold(email));
     tx.execute("DELETE FROM guesses WHERE last_at < $1", &[&tx.now.minus(SIGN_IN_MEMORY_SECONDS.duration())])?;
     let earlier: Option<(u32, Time)> = tx.row("SELECT count, last_at FROM guesses WHERE sha256 = $1", &[&key])?;
@@ -90,5 +91,6 @@ pub fn take_a_guess(tx: &Tx, email: &str) -> Result {
 }
 
 pub fn forget_guesses(tx: &Tx, email: &str) -> Result {
+    tx.lock(Lock::Guesses)?;
     tx.execute("DELETE FROM guesses WHERE sha256 = $1", &[&digest(&address::fold(email))])
 }

@@ -5,9 +5,9 @@ use butler_ast::wording::{did_you_mean, list, quote};
 use jiff::tz::TimeZone;
 use mailda_base::error::{Result, invalid};
 use mailda_mime::address;
-use mailda_store::{Cells, Json, Stored, Tx, audit::Audited};
+use mailda_store::{Json, Snapshot, Tx, audit::Audited};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 pub const TIME_ZONE: &str = "time_zone";
 pub const NOTIFY_FROM: &str = "notify_from";
@@ -30,19 +30,16 @@ const OVERRIDABLE: [Budget; 5] = [
 
 pub struct Settings(BTreeMap<String, Value>);
 
-impl Stored for Settings {
-    fn read(cells: &mut Cells) -> Result<Self> {
-        Ok(Self(cells.take::<Json<_>>()?.0))
+impl Snapshot for Settings {
+    fn load(tx: &Tx) -> Result<Self> {
+        let rows: Vec<(String, Json<Value>)> = tx.rows("SELECT key, value FROM settings", &[])?;
+        Ok(Self(rows.into_iter().map(|(key, Json(value))| (key, value)).collect()))
     }
 }
 
 impl Settings {
-    /// One JSON object. The keys are all ours, and need no escaping.
-    pub const SELECT: &str =
-        r#"SELECT '{' || coalesce(string_agg('"' || key || '":' || value, ','), '') || '}' FROM settings"#;
-
-    pub fn load(tx: &Tx) -> Result<Self> {
-        tx.steady_one(Self::SELECT, &[])
+    pub fn load(tx: &Tx) -> Result<Arc<Self>> {
+        tx.snapshot()
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {

@@ -4,7 +4,6 @@
 use crate::{
     Programs, journal,
     journal::{Call, Entry},
-    programs::StoredAst,
     runs,
     runs::Run,
 };
@@ -22,8 +21,8 @@ use mailda_store::{
     jobs::{Job, Kind},
     stored,
 };
-use mailda_versions::authority::Authority;
-use runtime_ids::RunId;
+use mailda_versions::{StoredAst, authority::Authority};
+use runtime_ids::{ButlerId, RunId};
 
 /// The reason of a run that waits for one.
 pub(crate) const CALLING: &str = "calling";
@@ -66,7 +65,7 @@ struct Pending {
 
 impl Pending {
     fn lock(tx: &Tx, id: RunId) -> Result<Option<Self>> {
-        tx.lock_mailboxes("SELECT mailbox_id FROM runs WHERE id = $1", &[&id])?;
+        runs::lock(tx, id)?;
         let progress: Option<Progress> =
             tx.row(&format!("SELECT {} FROM calls WHERE run_id = $1", Progress::COLUMNS), &[&id])?;
         let Some(progress) = progress else { return Ok(None) };
@@ -91,7 +90,7 @@ impl Pending {
 
     fn prepare(&self, tx: &Tx, programs: &Programs) -> Result<Exchange> {
         let Self { run, progress, call } = self;
-        let program = programs.verified(&StoredAst::read(tx, run.version_id)?);
+        let program = programs.verified(&*StoredAst::read(tx, run.version_id)?);
         let ceiling = program.as_ref().map_or(&[][..], |program| program.butler.capabilities());
         let mailbox = Authority { ceiling, butler: &run.butler, publisher: &run.publisher }.require(
             tx,
@@ -223,4 +222,10 @@ pub fn land(store: &Store, flight: &Flight, Made { fate, attempt }: Made) -> Res
         journal::follow(tx, flight.run, 1, &Entry::Attempted(attempt))?;
         pending.settle(tx, fate)
     })
+}
+
+/// Later Butlers do not wait for the calls of a Butler that has been paused.
+pub(crate) fn stop_waiting_for(tx: &Tx, butler: ButlerId) -> Result {
+    let sql = "SELECT run_id FROM calls c WHERE (SELECT butler_id FROM runs WHERE id = c.run_id) = $1";
+    jobs::resume_all(tx, &tx.rows(sql, &[&butler])?)
 }

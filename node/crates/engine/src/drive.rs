@@ -5,7 +5,7 @@ use crate::{
     effects::{Acting, Other, Outcome},
     journal,
     journal::Entry,
-    programs::{Compiled, Programs, StoredAst},
+    programs::{Compiled, Programs},
     replay::{Reached, Replay},
     runs,
     runs::Run,
@@ -27,7 +27,7 @@ use mailda_store::{
     Lock, Store, Tx, wakes,
     wakes::{Answer, Parking},
 };
-use mailda_versions::authority::Authority;
+use mailda_versions::{StoredAst, authority::Authority};
 use runtime_ids::RunId;
 use std::{
     collections::BTreeSet,
@@ -42,7 +42,7 @@ const REPLAY_DIVERGED: &str = "replay_diverged";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effort {
     Whole,
-    /// Little enough to do while mail waits for the same commit.
+    /// Little enough to do in a batch, while other writers wait for its commit.
     Slice,
 }
 
@@ -77,7 +77,11 @@ pub fn drive_from(
 
 /// Ends a run that cannot be replayed.
 fn abandon(store: &Store, id: RunId, state: RunState, reason: &str) -> Result<Driven> {
-    store.write(|tx| runs::rest(tx, id, state, Some(reason))).map(|()| Driven::AtRest)
+    store.write_shared(|tx| {
+        runs::lock(tx, id)?;
+        runs::rest(tx, id, state, Some(reason))?;
+        Ok(Driven::AtRest)
+    })
 }
 
 fn resume(store: &Store, programs: &Programs, id: RunId, event: Option<&Value>, effort: Effort) -> Result<Driven> {
@@ -201,9 +205,6 @@ impl Driver<'_> {
         let step = if effects::needs_no_lock(effect) {
             let step = self.store.read(|tx| self.perform(tx, effect))?;
             self.write(|tx| record(tx, step))?
-        } else if other.is_some() && self.effort == Effort::Slice {
-            // A slice holds its own mailbox already, so it could not lock another in order.
-            None
         } else {
             self.write_also_to(other, |tx| record(tx, self.perform(tx, effect)?))?
         };

@@ -3,7 +3,7 @@
 use crate::{
     journal,
     journal::Entry,
-    programs::{Programs, StoredAst},
+    programs::Programs,
     replay::{Reached, Replay},
     runs::Run,
 };
@@ -22,13 +22,14 @@ use mailda_store::{
     Tx,
     jobs::{Job, Kind},
 };
+use mailda_versions::StoredAst;
 use runtime_ids::RunId;
 
 /// The id and the kind of the step at which `trigger.when` is tested.
 pub const TRIGGER: &str = "trigger";
 
 pub fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> Result<RunDetail> {
-    let program = programs.verified(&StoredAst::read(tx, run.version_id)?);
+    let program = programs.verified(&*StoredAst::read(tx, run.version_id)?);
     let loaded = match Replay::load(tx, programs, &run) {
         Err(error) if error.is_damage() => None,
         loaded => Some(loaded?),

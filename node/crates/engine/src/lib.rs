@@ -9,9 +9,9 @@ mod programs;
 mod replay;
 pub mod runs;
 pub mod templates;
-pub mod trigger;
 pub mod turns;
 pub mod values;
 pub mod waking;
 
 pub use programs::Programs;
+pub use waking::set_paused;

@@ -7,8 +7,9 @@ use mailda_base::error::Result;
 use mailda_directory::org;
 use mailda_language::{program::Program, trust, value::Value};
 use mailda_store::Tx;
+use mailda_versions::StoredAst;
 use parking_lot::Mutex;
-use runtime_ids::VersionId;
+use runtime_ids::{MailboxId, VersionId};
 use std::{collections::BTreeSet, ops::Deref, sync::Arc};
 
 #[derive(Default)]
@@ -31,22 +32,8 @@ impl Deref for Compiled {
     }
 }
 
-/// What is stored of a version.
-pub(crate) struct StoredAst {
-    id: VersionId,
-    json: String,
-    sha256: String,
-}
-
-impl StoredAst {
-    pub(crate) fn read(tx: &Tx, id: VersionId) -> Result<Self> {
-        let (json, sha256) = tx.steady_one("SELECT ast_json, ast_sha256 FROM butler_versions WHERE id = $1", &[&id])?;
-        Ok(Self { id, json, sha256 })
-    }
-
-    fn is(&self, program: &Program) -> bool {
-        program.butler.canonical() == self.json && program.butler.ast_sha256() == self.sha256
-    }
+fn is_program_of(stored: &StoredAst, program: &Program) -> bool {
+    program.butler.canonical() == stored.json && program.butler.ast_sha256() == stored.sha256
 }
 
 impl Programs {
@@ -55,17 +42,19 @@ impl Programs {
         self.cached(stored).filter(|_| stored.json.len() <= SERVE_INLINE_WORK.size())
     }
 
-    /// Compiles each live version that is light, so that the first mail's runs need not go to a worker.
-    pub fn prepare_light(&self, tx: &Tx) -> Result {
-        let sql = "SELECT id FROM butler_versions WHERE state = 'published' AND length(ast_json) <= $1";
-        for id in tx.rows(sql, &[&SERVE_INLINE_WORK.value()])? {
-            self.verified(&StoredAst::read(tx, id)?);
+    /// Compiles those of a mailbox's Butlers that are light, so that their turns can be taken in a batch.
+    pub fn prepare(&self, tx: &Tx, mailbox: MailboxId) -> Result {
+        for listener in mailda_versions::listeners(tx, mailbox)? {
+            let stored = StoredAst::read(tx, listener.version_id)?;
+            if stored.json.len() <= SERVE_INLINE_WORK.size() {
+                self.verified(&stored);
+            }
         }
         Ok(())
     }
 
     fn cached(&self, stored: &StoredAst) -> Option<Arc<Compiled>> {
-        self.compiled.lock().get(&stored.id).filter(|program| stored.is(program)).cloned()
+        self.compiled.lock().get(&stored.id).filter(|program| is_program_of(stored, program)).cloned()
     }
 
     /// `None` unless the stored AST passes the checker and the proof of trust, and has its digest.
@@ -74,7 +63,7 @@ impl Programs {
             return Some(program);
         }
         let program = Program::of_published(butler_ast::host::check_either(&stored.json, Format::Json).ok()?);
-        let program = (stored.is(&program) && trust::breaches(&program).is_empty())
+        let program = (is_program_of(stored, &program) && trust::breaches(&program).is_empty())
             .then(|| Arc::new(Compiled { with_model_text: trust::with_model_text(&program), program }))?;
         let mut compiled = self.compiled.lock();
         if compiled.values().map(|program| program.butler.canonical().len()).sum::<usize>()

@@ -45,8 +45,8 @@ const COLUMNS: Columns = Run::COLUMNS;
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Run>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM runs r CROSS JOIN butlers b ON b.id = r.butler_id CROSS JOIN butler_versions v ON v.id = r.version_id
-             CROSS JOIN users u ON u.id = v.published_by
+        "SELECT {COLUMNS} FROM runs r JOIN butlers b ON b.id = r.butler_id JOIN butler_versions v ON v.id = r.version_id
+             JOIN users u ON u.id = v.published_by
          WHERE {filter}"
     );
     tx.rows(&sql, arguments)
@@ -82,7 +82,7 @@ impl Run {
 pub(crate) fn rest(tx: &Tx, id: RunId, state: RunState, reason: Option<&str>) -> Result {
     if matches!(state, RunState::Failed | RunState::Refused) {
         tracing::warn!(run = %id, %state, reason, "run ended");
-        Notice::RunFailed.give(tx, Audience::OfRun(id), id.as_str(), tx.now)?;
+        Notice::RunFailed.give(tx, Audience::Members(mailbox_of(tx, id)?), id.as_str(), tx.now)?;
     }
     tx.execute("UPDATE runs SET state = $2, reason = $3 WHERE id = $1 AND state = 'running'", &[&id, &state, &reason])?;
     jobs::remove(tx, Kind::Run, id.as_str())
@@ -169,14 +169,26 @@ pub fn newest(
     butler: Option<&str>,
     paging: &Paging,
 ) -> Result<Vec<Run>> {
-    let filter = "r.id IN (
-        SELECT id FROM runs INDEXED BY runs_listed
+    let filter = &format!(
+        "r.id IN (
+        SELECT id FROM runs {}
         WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN (SELECT value FROM json_each($2))
             AND butler_id IN (SELECT id FROM butlers WHERE id = coalesce($3, id)) AND id < $4 ORDER BY id DESC LIMIT $5
-    ) ORDER BY r.id DESC";
+    ) ORDER BY r.id DESC",
+        tx.index_hint("runs_listed")
+    );
     select(tx, filter, &[&Json(mailboxes), &Json(states), &butler, &paging.below(), &paging.fetch()])
 }
 
 pub fn any_awaits_approval(tx: &Tx, case: CaseId) -> Result<bool> {
     tx.one("SELECT EXISTS (SELECT 1 FROM runs WHERE case_id = $1 AND reason = 'approval_awaiting')", &[&case])
+}
+
+fn mailbox_of(tx: &Tx, id: RunId) -> Result<MailboxId> {
+    tx.off_the_meter(|| tx.one("SELECT mailbox_id FROM runs WHERE id = $1", &[&id]))
+}
+
+/// Locks the run's mailbox.
+pub(crate) fn lock(tx: &Tx, id: RunId) -> Result {
+    tx.lock(mailda_store::Lock::Mailbox(mailbox_of(tx, id)?))
 }

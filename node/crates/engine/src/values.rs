@@ -1,10 +1,7 @@
 //! What is stored, as the records that a Butler or a template reads.
 
 use jiff::tz::TimeZone;
-use mailda_base::{
-    clock::Time,
-    error::{Error, Result},
-};
+use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
     Case, fields,
     mail::{messages, messages::Message},
@@ -23,7 +20,10 @@ use mailda_language::{
 use mailda_mime::{headers, new_text, parts::Parts, reading::Mail, structure::MimePart};
 use mailda_store::Tx;
 use runtime_ids::VersionId;
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 pub(crate) fn moment(time: Time, zone: &TimeZone) -> Moment {
     let local = time.in_zone(zone);
@@ -43,16 +43,11 @@ pub(crate) fn identity(butler: &Principal, version: VersionId) -> Value {
 /// Each field's name and ciphertext.
 type Sealed = Vec<(String, Vec<u8>)>;
 
-/// With the settings and the fields, which come in the same query so that `lookup` stays within its price.
-pub(crate) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Settings, Sealed)> {
-    let sql = format!(
-        "SELECT replies.*, ({}), f.name, f.value_ciphertext FROM ({}) replies LEFT JOIN case_fields f ON f.case_id = $1",
-        Settings::SELECT,
-        Replies::SELECT
-    );
-    let mut rows: Vec<(Replies, Settings, Option<_>, Option<_>)> = tx.rows(&sql, &[&case.id])?;
-    let fields = rows.iter_mut().filter_map(|(.., name, ciphertext)| name.take().zip(ciphertext.take())).collect();
-    let (replies, settings, ..) = rows.pop().ok_or_else(|| Error::damaged(case.id, "its replies cannot be counted"))?;
+/// With the settings and the fields, which count as the same query so that `lookup` stays within its price.
+pub(crate) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Arc<Settings>, Sealed)> {
+    let replies = Replies::of(tx, case.id)?;
+    let settings = tx.off_the_meter(|| Settings::load(tx))?;
+    let fields = tx.off_the_meter(|| fields::sealed(tx, case.id))?;
     // A transaction that began after this one may have had the mailbox first.
     let seconds_since = |at: Time| (tx.now.seconds() - at.seconds()).max(0);
     let case = records::Case {
@@ -73,7 +68,7 @@ pub(crate) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Settings, Sea
 }
 
 /// Its fields are content, and are empty unless `may_read`.
-pub(crate) fn fuller_case(tx: &Tx, stored: &Case, may_read: bool) -> Result<(v2::Case, Settings)> {
+pub(crate) fn fuller_case(tx: &Tx, stored: &Case, may_read: bool) -> Result<(v2::Case, Arc<Settings>)> {
     let (case, settings, sealed) = case(tx, stored)?;
     let open = |(name, ciphertext): (String, Vec<u8>)| {
         let value = fields::open(tx, stored.id, &name, &ciphertext)?;

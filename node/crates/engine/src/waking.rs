@@ -1,7 +1,7 @@
 //! How a run that is at rest starts running again: by its answer, or by a person's retry.
 
 use crate::{journal, journal::Entry, runs, runs::Run};
-use contract::RunState;
+use contract::{RunState, response::ButlerSummary};
 use mailda_base::error::{Error, Result, conflict};
 use mailda_language::value::Value;
 use mailda_services::approvals;
@@ -67,9 +67,16 @@ pub fn retry(tx: &Tx, run: &Run, actor: &str) -> Result {
         let what = format!("{} is {}", run.id, run.state);
         return Err(conflict("E_RUN_STATE", what, why, "Retry only a run that was refused or has failed."));
     }
-    let (org_seq, (step, node)) = (tx.one("SELECT max(seq) FROM org_snapshots", &[])?, journal::last(tx, run.id)?);
+    let org_seq = mailda_directory::org::newest_seq(tx)?;
+    let (step, node) = journal::last(tx, run.id)?;
     journal::append(tx, run.id, step + 1, &node, 0, &Entry::Retried { org_seq })?;
     runs::set_running(tx, run.id)?;
     Job::new(Kind::Run, run.id.as_str(), Some(run.mailbox_id), tx.now).leased().schedule(tx)?;
     tx.audit(Some(actor), Audited::RunRetried, run.id.as_str(), json!({"reason": run.reason}))
+}
+
+/// Pauses or resumes a Butler, with the work that waits for it.
+pub fn set_paused(tx: &Tx, actor: Option<&str>, butler: &ButlerSummary, paused: bool) -> Result {
+    mailda_versions::set_paused(tx, actor, butler, paused)?;
+    if paused { crate::calls::stop_waiting_for(tx, butler.id) } else { Ok(()) }
 }

@@ -166,7 +166,7 @@ impl Mail {
 }
 
 /// A BOM from an editor and the `From ` line of an mbox are no part of the message.
-fn preamble_length(raw: &[u8]) -> usize {
+pub fn preamble_length(raw: &[u8]) -> usize {
     let rest = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw);
     let is_mbox = rest.strip_prefix(b"From ").is_some_and(|line| !line.trim_ascii_start().starts_with(b":"));
     let line_end = || memchr::memchr(b'\n', rest.trim_ascii_end()).or_else(|| memchr::memchr2(b'\n', b'\r', rest));

@@ -69,7 +69,7 @@ impl<'a> Courier<'a> {
         let (now, settings) = self.store.read(|tx| Ok((tx.now, Settings::load(tx)?)))?;
         self.outage = fault.map(|fault| (now, fault.clone()));
         if settings.relay_fault() != fault.map(String::as_str) {
-            self.store.write_shared(|tx| settings::note_relay_fault(tx, fault.map(String::as_str)))?;
+            self.store.write(|tx| settings::note_relay_fault(tx, fault.map(String::as_str)))?;
         }
         Ok(opened)
     }

@@ -55,7 +55,7 @@ pub fn have_an_account(tx: &Tx) -> Result<bool> {
 
 /// A digest that was refused is offered again, for as long as a send would be.
 fn record(tx: &Tx, Digest { user, notices, .. }: &Digest, refusal: Option<&str>) -> Result {
-    tx.lock(Lock::User(&user.id))?;
+    tx.lock(Lock::User(user.id.clone()))?;
     tx.execute("UPDATE users SET digest_fault = $2 WHERE id = $1", &[&user.id, &refusal])?;
     notices.iter().try_for_each(|notice| match refusal {
         Some(_) if notice.due_at.plus(SEND_GIVE_UP_SECONDS.duration()) > tx.now => {
@@ -73,7 +73,7 @@ pub fn refused(tx: &Tx) -> Result<Vec<(String, String)>> {
 /// `None` if it is too soon for another digest, or if every notice has gone stale.
 fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     let (user, ..) = notices::parts(&job.subject);
-    tx.lock(Lock::User(user))?;
+    tx.lock(Lock::User(user.into()))?;
     let (user, notified_at): (Principal, Time) =
         tx.one("SELECT id, email, notified_at FROM users WHERE id = $1", &[&user])?;
     let next_digest = notified_at.plus(NOTICE_MIN_INTERVAL_SECONDS.duration());

@@ -33,7 +33,7 @@ impl Claim {
 
 /// SQL for whether a [`Kind::Dispatch`] job needs no relay.
 pub const HAS_AN_ACCOUNT: &str =
-    "EXISTS (SELECT 1 FROM sends s CROSS JOIN accounts a ON a.mailbox_id = s.mailbox_id WHERE s.id = jobs.subject)";
+    "EXISTS (SELECT 1 FROM sends s JOIN accounts a ON a.mailbox_id = s.mailbox_id WHERE s.id = jobs.subject)";
 
 /// Does a [`Kind::Dispatch`] job, and says whether the send was attempted.
 pub fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool> {
@@ -44,7 +44,8 @@ pub fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool>
     let account = store.read(|tx| Account::find(tx, send.draft.mailbox_id))?;
     let outage = courier.connect(account.as_ref(), &send.draft.from, job.due_at)?;
     let mut claimed = None;
-    let committed = store.write_in(send.case_mailbox_id, |tx| {
+    let committed = store.write_shared(|tx| {
+        crate::sends::lock(tx, &[send.id])?;
         claimed = claim_if_due(tx, job)?;
         claimed.iter().zip(&outage).try_for_each(|(claim, fault)| record(tx, claim, &claim.deferred(fault)))
     });
@@ -115,7 +116,7 @@ fn outgoing(tx: &Tx, send: &Sealed) -> Result<Outgoing> {
 fn patiently(store: &Store, claim: &Claim, handovers: &[Handover], write: impl Fn(&Tx) -> Result) -> Result {
     let began = Instant::now();
     loop {
-        match store.write_in(claim.send.case_mailbox_id, &write) {
+        match store.write_shared(|tx| crate::sends::lock(tx, &[claim.send.id]).and_then(|()| write(tx))) {
             Err(error) if error.may_pass() && began.elapsed() < SEND_LEASE_SECONDS.duration() => {
                 tracing::error!(send = %claim.send.id, answer = ?handovers, %error, "the relay's answer is not yet stored");
                 std::thread::sleep(JOB_RETRY_FIRST_SECONDS.duration());

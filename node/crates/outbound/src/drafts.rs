@@ -55,7 +55,7 @@ stored! {
         from: String = "d.from_address",
         recipients: Json<Recipients> = "d.recipients",
         subject: String = "d.subject",
-        trimmings: Json<Trimmings> = "d.trimmings",
+        trimmings: Json<Trimmings> = "d.options",
     }
 }
 
@@ -75,7 +75,7 @@ impl Draft {
         self.subject = one_line(&self.subject);
         let ciphertext = tx.vault.encrypt(self.id.as_str(), body.as_bytes())?;
         tx.execute(
-            "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject, body_ciphertext, trimmings)
+            "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject, body_ciphertext, options)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
             &[
                 &self.id,

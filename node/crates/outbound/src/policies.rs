@@ -12,7 +12,7 @@ use mailda_base::{
 };
 use mailda_directory::{Principal, mailboxes, mailboxes::Mailbox};
 use mailda_mime::address;
-use mailda_store::{Json, Paging, Select, Tx, audit::Audited, stored};
+use mailda_store::{Json, Paging, Select, Snapshot, Tx, audit::Audited, stored};
 use runtime_ids::PolicyId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ pub struct Metadata {
 }
 
 /// Every one that is given must hold.
-#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Conditions {
     /// The author: a Butler's name or a user's address.
@@ -82,6 +82,7 @@ impl Written {
 }
 
 stored! {
+    #[derive(Clone)]
     pub struct Policy {
         id: PolicyId,
         name: String,
@@ -219,10 +220,17 @@ pub(crate) fn by_ids(tx: &Tx, ids: &[PolicyId]) -> Result<Vec<Policy>> {
     tx.rows(&format!("{SELECT} WHERE id IN (SELECT value FROM json_each($1)) ORDER BY name"), &[&Json(ids)])
 }
 
+struct LivePolicies(Vec<Policy>);
+
+impl Snapshot for LivePolicies {
+    fn load(tx: &Tx) -> Result<Self> {
+        tx.rows(&format!("{SELECT} WHERE state = 'published' ORDER BY name"), &[]).map(Self)
+    }
+}
+
 /// The live policies that match a send. The two derived conditions are fetched only if one of the rest could match.
 pub(crate) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal) -> Result<Vec<Policy>> {
-    let mut policies: Vec<Policy> =
-        tx.steady_rows(&format!("{SELECT} WHERE state = 'published' ORDER BY name"), &[])?;
+    let mut policies = tx.snapshot::<LivePolicies>()?.0.clone();
     let has_model_text = draft.trimmings.0.has_model_text;
     policies.retain(|Policy { when: Json(when), outcome, .. }| {
         let is_wary = *outcome == PolicyOutcome::Unattended && !when.or_model_text;

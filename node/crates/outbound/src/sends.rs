@@ -49,8 +49,8 @@ const COLUMNS: Columns = Sealed::COLUMNS;
 /// Sends that fit `filter`, which is SQL over `sends s`.
 pub(crate) fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Sealed>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM sends s CROSS JOIN drafts d ON d.id = s.draft_id CROSS JOIN mailboxes m ON m.id = s.mailbox_id
-             CROSS JOIN principals p ON p.id = s.author_id CROSS JOIN cases c ON c.id = s.case_id
+        "SELECT {COLUMNS} FROM sends s JOIN drafts d ON d.id = s.draft_id JOIN mailboxes m ON m.id = s.mailbox_id
+             JOIN principals p ON p.id = s.author_id JOIN cases c ON c.id = s.case_id
          WHERE {filter}"
     );
     tx.rows(&sql, arguments)
@@ -148,17 +148,17 @@ pub fn newest(
     author: Option<&str>,
     paging: &Paging,
 ) -> Result<Vec<Sealed>> {
-    let filter = "s.id IN (
-        SELECT id FROM sends INDEXED BY sends_listed
+    let filter = &format!("s.id IN (
+        SELECT id FROM sends {}
         WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN (SELECT value FROM json_each($2))
             AND author_id IN (SELECT id FROM principals WHERE id = coalesce($3, id)) AND id < $4 ORDER BY id DESC LIMIT $5
-    ) ORDER BY s.id DESC";
+    ) ORDER BY s.id DESC", tx.index_hint("sends_listed"));
     select(tx, filter, &[&Json(mailboxes), &Json(states), &author, &paging.below(), &paging.fetch()])
 }
 
 pub fn of_case(tx: &Tx, case: CaseId, mailbox: MailboxId, below: &str, paging: &Paging) -> Result<Vec<Sealed>> {
     let sql = format!(
-        "SELECT s.id FROM events e CROSS JOIN sends s ON s.id = e.about_id
+        "SELECT s.id FROM events e JOIN sends s ON s.id = e.about_id
          WHERE {} AND e.kind = 'send_sealed' AND (s.mailbox_id = $3 OR e.is_carried = 1) ORDER BY e.seq DESC LIMIT $4",
         events::IS_BEFORE
     );
@@ -183,33 +183,37 @@ pub(crate) fn by_idempotency_key(tx: &Tx, author: &str, key: Option<&str>) -> Re
     Ok(select(tx, "s.author_id = $1 AND s.idempotency_key = $2", &[&author, &key])?.pop())
 }
 
-/// Locks the mailboxes that these sends' cases are in.
-pub fn lock(tx: &Tx, ids: &[SendId]) -> Result {
-    tx.lock_mailboxes(
-        "SELECT c.mailbox_id FROM sends s JOIN cases c ON c.id = s.case_id WHERE s.id IN (SELECT value FROM json_each($1))",
-        &[&Json(ids)],
-    )
+/// Locks these sends' cases, as [`mailda_cases::lock`] does.
+pub fn lock(tx: &Tx, ids: &[impl serde::Serialize]) -> Result {
+    tx.lock_mailboxes(|| {
+        let sql = "SELECT case_id FROM sends WHERE id IN (SELECT value FROM json_each($1))";
+        let cases: Vec<String> = tx.rows(sql, &[&Json(ids)])?;
+        mailda_cases::mailboxes_reached(tx, &Vec::from_iter(cases.iter().map(String::as_str)))
+    })
 }
 
 /// The newest that are in doubt, delayed, or lately failed with no later send in their place.
 pub fn in_trouble(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>> {
-    let filter = "s.id IN (
-        SELECT id FROM sends INDEXED BY sends_listed
+    let filter = &format!("s.id IN (
+        SELECT id FROM sends {}
         WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN ('unknown', 'failed', 'queued')
             AND author_id IN (SELECT id FROM principals) ORDER BY id DESC LIMIT $3
     ) AND CASE s.state WHEN 'queued' THEN s.reason = 'relay_deferred' WHEN 'failed' THEN s.created_at > $2 AND NOT EXISTS (
         SELECT 1 FROM sends later WHERE later.case_id = s.case_id AND later.id > s.id AND later.state IN ('queued', 'sending', 'sent')
-    ) ELSE TRUE END ORDER BY s.id DESC";
+    ) ELSE TRUE END ORDER BY s.id DESC", tx.index_hint("sends_listed"));
     let since = tx.now.minus(budgets::CONSOLE_TROUBLE_SECONDS.duration());
     select(tx, filter, &[&Json(mailboxes), &since, &most])
 }
 
 /// It stops counting at `most`.
 pub fn count_awaiting(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<u64> {
-    let sql = "SELECT count(*) FROM (
-        SELECT 1 FROM sends INDEXED BY sends_listed
+    let sql = &format!(
+        "SELECT count(*) FROM (
+        SELECT 1 FROM sends {}
         WHERE state = 'awaiting' AND mailbox_id IN (SELECT value FROM json_each($1)) LIMIT $2
-    ) counted";
+    ) counted",
+        tx.index_hint("sends_listed")
+    );
     tx.one(sql, &[&Json(mailboxes), &most])
 }
 

@@ -6,7 +6,7 @@ use contract::{RecipientState, SendState};
 use mailda_base::error::Result;
 use mailda_cases::events::By;
 use mailda_store::{
-    Lock, Store, Tx,
+    Store, Tx,
     audit::Audited,
     jobs,
     jobs::{Job, Kind},
@@ -25,7 +25,7 @@ pub fn give_up_on_attempt(store: &Store, job: &Job) -> Result<bool> {
 /// A send has each of these jobs only while it is in the state that the job ends.
 fn if_still_due(store: &Store, job: &Job, act: impl FnOnce(&Tx, &mut Sealed) -> Result) -> Result<bool> {
     store.write_shared(|tx| {
-        job.mailbox_id.map_or(Ok(()), |mailbox| tx.lock(Lock::Mailbox(mailbox)))?;
+        crate::sends::lock(tx, &[&job.subject])?;
         let is_due = Job::find(tx, job.kind, &job.subject)?.is_some_and(|job| job.due_at <= tx.now);
         match Sealed::find(tx, &job.subject)?.filter(|_| is_due) {
             Some(mut send) => act(tx, &mut send).map(|()| true),

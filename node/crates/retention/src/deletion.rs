@@ -53,9 +53,9 @@ impl Contents {
         let answering = "SELECT id FROM runs WHERE occasion IN THESE
             UNION SELECT id FROM runs WHERE message_id <> occasion AND message_id IN THESE";
         let answering = ids(tx, answering, &messages)?;
-        let left_behind = "SELECT s.id FROM runs r CROSS JOIN cases c ON c.id = r.case_id
-            CROSS JOIN sends s ON s.case_id = coalesce(c.merged_into_id, c.id)
-            CROSS JOIN drafts d ON d.id = s.draft_id WHERE r.id IN THESE AND (s.run_id = r.id OR d.parent_id = r.message_id)";
+        let left_behind = "SELECT s.id FROM runs r JOIN cases c ON c.id = r.case_id
+            JOIN sends s ON s.case_id = coalesce(c.merged_into_id, c.id)
+            JOIN drafts d ON d.id = s.draft_id WHERE r.id IN THESE AND (s.run_id = r.id OR d.parent_id = r.message_id)";
         let mut sends = ids(tx, "SELECT id FROM sends WHERE case_id IN THESE", &cases)?;
         sends.extend(ids(tx, left_behind, &answering)?);
         sends.sort();
@@ -63,7 +63,7 @@ impl Contents {
         let own = ids(tx, "SELECT id FROM runs WHERE case_id IN THESE", &cases)?;
         // A reply to a message that has been split off went with it, and stays.
         let unsent = "SELECT d.id FROM drafts d JOIN runs r ON r.id = d.run_id WHERE d.run_id IN THESE
-            AND NOT EXISTS (SELECT 1 FROM messages m CROSS JOIN sends s ON s.case_id = m.case_id
+            AND NOT EXISTS (SELECT 1 FROM messages m JOIN sends s ON s.case_id = m.case_id
                 WHERE m.id = d.parent_id AND s.draft_id = d.id)";
         let runs = [own, answering].concat();
         let drafts =
@@ -95,7 +95,7 @@ fn forget_addresses(tx: &Tx, found: &Contents) -> Result {
 /// Notices and copies for a Sent folder hold only ids, and end by themselves when those name nothing.
 fn drop_work(tx: &Tx, Contents { cases, messages, sends, .. }: &Contents) -> Result {
     let about_one = "DELETE FROM jobs
-        WHERE kind IN ('start', 'turns', 'idle', 'snooze', 'expiry', 'dispatch', 'watchdog') AND subject IN THESE";
+        WHERE kind IN ('turns', 'idle', 'snooze', 'expiry', 'dispatch', 'watchdog') AND subject IN THESE";
     each(tx, &[about_one], &[&cases[..], messages, sends].concat())?;
     cases
         .iter()
@@ -133,7 +133,7 @@ fn delete_mail(tx: &Tx, Contents { cases, messages, sends, drafts, .. }: &Conten
     each(tx, &indexed, cases)?;
     let of_sends = [
         "DELETE FROM search_words WHERE rowid IN (
-            SELECT place FROM sends s CROSS JOIN search_items i ON i.case_id = s.case_id AND i.about_id = s.id WHERE s.id IN THESE)",
+            SELECT place FROM sends s JOIN search_items i ON i.case_id = s.case_id AND i.about_id = s.id WHERE s.id IN THESE)",
         "DELETE FROM search_items WHERE (case_id, about_id) IN (SELECT case_id, id FROM sends WHERE id IN THESE)",
         // Reports go on counting the answers that are left in the events.
         "DELETE FROM events WHERE (case_id, about_id) IN (

@@ -1,11 +1,11 @@
 //! Erases cases a batch at a time. Each batch leaves a job that scrubs the files, so stopping anywhere loses nothing.
 
-use crate::{deletion, family::Family, holds, scrub_job::scrub_by};
+use crate::{deletion, family::Family, holds, person::Person, scrub_job::scrub_by};
 use budgets::{ERASURE_BATCH_BYTES, ERASURE_BATCH_CASES, LIST_MAX_ITEMS};
 use contract::response::{ErasedCase, Erasure, parts};
 use mailda_base::error::Result;
-use mailda_cases::Case;
-use mailda_store::{Store, Tx};
+use mailda_cases::{Case, mail::arrivals};
+use mailda_store::{Store, Tx, audit::Audited};
 use runtime_ids::{CaseId, HoldId, MailboxId};
 
 pub fn nothing(done: bool) -> Erasure {
@@ -79,4 +79,19 @@ impl Eraser<'_> {
         }
         Ok(taken)
     }
+}
+
+/// Erases what a person sent that could not be filed, unless a hold keeps it. Says how many messages that was.
+pub fn erase_arrivals(tx: &Tx, person: &Person, actor: &str) -> Result<u64> {
+    let mut erased = 0;
+    for arrival in arrivals::all(tx)?.iter().filter(|arrival| person.has(&arrival.sender)) {
+        if !holds::keeps_mailbox(tx, arrival.mailbox_id)? && !holds::keeps_address(tx, &arrival.sender)? {
+            arrival.remove_with_content(tx)?;
+            let detail = serde_json::json!({"cases": [], "messages": 1, "sends": 0});
+            tx.audit(Some(actor), Audited::CaseErased, arrival.message_id.as_str(), detail)?;
+            scrub_by(tx, tx.now)?;
+            erased += 1;
+        }
+    }
+    Ok(erased)
 }

@@ -58,8 +58,9 @@ fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
     if !holds::keeps_mailbox(tx, mailbox.id)? {
         for (rule, before) in rules(tx, &mailbox) {
             let sql = format!(
-                "SELECT c.id FROM cases c INDEXED BY cases_active WHERE {rule}
-                 ORDER BY c.folder, c.state, c.waiting_on, c.active_at, c.id LIMIT $3"
+                "SELECT c.id FROM cases c {} WHERE {rule}
+                 ORDER BY c.folder, c.state, c.waiting_on, c.active_at, c.id LIMIT $3",
+                tx.index_hint("cases_active")
             );
             due.extend(tx.rows::<CaseId>(&sql, &[&mailbox.id, &before, &((most - due.len()) as u64)])?);
         }

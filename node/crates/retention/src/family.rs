@@ -45,7 +45,7 @@ impl Family {
 
     /// The families of the messages that have been split off, and have left their runs here.
     pub(crate) fn offshoots(&self, tx: &Tx) -> Result<Vec<CaseId>> {
-        let sql = "SELECT DISTINCT m.case_id FROM runs r CROSS JOIN messages m ON m.id = r.message_id
+        let sql = "SELECT DISTINCT m.case_id FROM runs r JOIN messages m ON m.id = r.message_id
             WHERE r.case_id IN (SELECT value FROM json_each($1)) AND m.case_id <> r.case_id";
         let mut found = Vec::new();
         for case in tx.rows(sql, &[&Json(&self.members)])? {
@@ -58,7 +58,7 @@ impl Family {
     pub(crate) fn and_origins(&self, tx: &Tx) -> Result<Vec<CaseId>> {
         let mut known = self.members.clone();
         loop {
-            let sql = "SELECT DISTINCT c.id FROM events e CROSS JOIN cases c
+            let sql = "SELECT DISTINCT c.id FROM events e JOIN cases c
                 ON c.number = CASE WHEN e.kind = 'split_from' THEN CAST(e.detail AS BIGINT) END
                 WHERE e.case_id IN (SELECT value FROM json_each($1)) AND e.kind = 'split_from'";
             let mut origins: Vec<CaseId> = tx.rows(sql, &[&Json(&known)])?;

@@ -85,6 +85,11 @@ pub(crate) fn keeps_mailbox(tx: &Tx, mailbox: MailboxId) -> Result<bool> {
     tx.one("SELECT EXISTS (SELECT 1 FROM holds WHERE mailbox_id = $1)", &[&mailbox])
 }
 
+pub(crate) fn keeps_address(tx: &Tx, given: &str) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM holds WHERE address IN (SELECT value FROM json_each($1)))";
+    tx.one(sql, &[&Json(address::spellings(given))])
+}
+
 /// Those that keep a family.
 pub(crate) fn on(tx: &Tx, family: &Family) -> Result<Vec<HoldId>> {
     if !tx.one::<bool>("SELECT EXISTS (SELECT 1 FROM holds)", &[])? {

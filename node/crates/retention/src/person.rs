@@ -36,7 +36,6 @@ impl Person {
     }
 
     pub fn cases(&self, tx: &Tx) -> Result<Cases> {
-        tx.require_all_mail()?;
         let mut heads = BTreeSet::new();
         let mut cases = Cases::default();
         for case in self.mentions(tx)? {
@@ -59,7 +58,7 @@ impl Person {
             },
         )?;
         // A blind copy makes nobody a participant.
-        let sql = "SELECT s.case_id, d.recipients FROM sends s CROSS JOIN drafts d ON d.id = s.draft_id";
+        let sql = "SELECT s.case_id, d.recipients FROM sends s JOIN drafts d ON d.id = s.draft_id";
         tx.each(sql, &[], |(id, Json(recipients)): (CaseId, Json<Recipients>)| {
             found.extend(recipients.envelope().into_iter().any(|address| self.has(address)).then_some(id));
             Ok(())

@@ -3,7 +3,11 @@
 use crate::scrub_job;
 use budgets::{ERASURE_BATCH_BYTES, REENCRYPTION_BATCH_KEYS};
 use mailda_base::error::Result;
-use mailda_store::{Store, Tx, audit::Audited, cipher::NONCE_LEN, vault::HEADER_LEN};
+use mailda_store::{
+    Store, Tx,
+    audit::Audited,
+    vault::{HEADER_LEN, NONCE_LEN},
+};
 use serde_json::json;
 
 /// A column of ciphertexts, in SQL.
@@ -24,7 +28,15 @@ macro_rules! column {
     };
 }
 
-const COLUMNS: [Column; 13] = [
+const COLUMNS: [Column; 14] = [
+    // These come before messages, so that one which is filed meanwhile is not missed.
+    Column {
+        table: "message_contents",
+        name: "ciphertext",
+        keys: ("arrivals", "message_id"),
+        rows: "seq = (SELECT content_seq FROM arrivals WHERE message_id = $1)",
+        binding: "$1",
+    },
     Column {
         table: "message_contents",
         name: "ciphertext",

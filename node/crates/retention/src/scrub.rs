@@ -5,7 +5,7 @@ use budgets::{ERASURE_BATCH_CASES, ERASURE_REWRITE_MAX_BYTES, LIST_MAX_ITEMS};
 use mailda_base::error::Result;
 use mailda_engine::journal;
 use mailda_store::{
-    Json, Store, Tx, intake_log, jobs,
+    Json, Store, Tx, jobs,
     jobs::{Job, Kind},
 };
 use runtime_ids::{CaseId, ConversationId, MessageId, RunId, VersionId};
@@ -45,8 +45,7 @@ pub fn finish(store: &Store, rewrites: bool) -> Result {
     erase_runs_that_read_it(store)?;
     let mut is_first = true;
     while store.write_lazily(|tx| tx.purge_index(std::mem::take(&mut is_first)))? {}
-    store.catch_up()?;
-    store.write_lazily(|tx| intake_log::wipe(tx))?;
+
     store.db.scrub(rewrites)
 }
 

@@ -5,7 +5,7 @@ use budgets::{CALL_MAX_AT_ONCE_PER_SERVICE, JOB_RETRY_MAX_SECONDS};
 use mailda_base::error::Result;
 use mailda_engine::{calls, calls::Flight};
 use mailda_services::exchange::Made;
-use mailda_store::{bell::Lane, jobs, jobs::Kind};
+use mailda_store::{jobs, jobs::Kind, notifier::Lane};
 use std::{
     collections::HashMap,
     sync::mpsc::{self, Receiver, Sender},
@@ -55,11 +55,11 @@ impl<'a> Caller<'a> {
 
     fn launch(&mut self, flight: Flight) {
         *self.flying.entry(flight.ask.service()).or_default() += 1;
-        let (landings, bell) = (self.landings.0.clone(), self.host.store.bell.clone());
+        let (landings, notifier) = (self.landings.0.clone(), self.host.store.notifier.clone());
         thread::spawn(move || {
             let made = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| flight.exchange.make()));
             _ = landings.send((flight, made));
-            bell.ring(Lane::Calls);
+            notifier.notify(Lane::Calls);
         });
     }
 

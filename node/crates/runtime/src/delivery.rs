@@ -1,122 +1,145 @@
-//! A delivery: filing, bounce matching and run creation in one transaction, and then the runs.
+//! Files one message, however it came: its case, the bounce that it may report, and the occasion for Butlers.
 
 use crate::host::Host;
 use butler_ast::v2::Event;
-use contract::response::{Delivery, RunSummary, parts};
+use contract::response::{Delivery, parts};
 use mailda_base::error::{Error, Result};
 use mailda_cases::{
     events::By,
     mail::{
-        filing,
-        filing::{Addressed, Filed},
+        arrivals::{self, Arrival, Envelope},
+        filing::{self, Filed},
         provenance::{Provenance, Sort},
+        threads,
     },
-    occasions,
-    occasions::Occasion,
+    occasions::{self, Occasion},
 };
-use mailda_directory::{mailboxes, mailboxes::Mailbox, users};
-use mailda_engine::{
-    drive::{Driven, Effort, drive_from},
-    runs, trigger,
-    trigger::Started,
-    turns,
+use mailda_directory::{
+    mailboxes::{self, Mailbox},
+    users,
 };
+use mailda_engine::{drive::Effort, runs, turns};
 use mailda_mime::{address, reading::Mail};
 use mailda_outbound::{actions, bounces, reasons::Reason};
-use mailda_store::{Lock, Tx, jobs};
-use runtime_ids::MailboxId;
-use std::collections::BTreeSet;
+use mailda_store::{Lock, Tx, jobs::Job};
+use runtime_ids::{MailboxId, MessageId};
 
 impl Host {
     /// If so, [`Self::accepts`] can block.
     pub fn reads_over_network(&self) -> bool {
-        self.store.db.has_many_writers()
+        self.store.db.is_postgres()
     }
 
     pub fn accepts(&self, recipient: &str) -> Result<bool> {
         self.store.read(|tx| Ok(mailbox_of(tx, recipient)?.is_some()))
     }
 
-    /// `Ok` once the message is stored, whatever then becomes of its runs.
+    /// Accepts a message and files it in one transaction, and then gives its Butlers their turns. It is `Ok` once
+    /// the message is stored, whatever becomes of those.
     pub fn deliver(&self, recipient: &str, mail: &Mail, sort: Sort) -> Result<Delivery> {
-        let (filed, started, mut runs) = self.store.write_shared(|tx| {
-            let mailbox = mailbox_of(tx, recipient)?
-                .ok_or_else(|| mailboxes::not_added(recipient, "The envelope recipient picks the mailbox."))?;
-            lock(tx, [mailbox.id], mail)?;
-            let (filed, started) =
-                file(tx, &mailbox, Some(Addressed::to(recipient)), mail, Provenance { sort, ..Provenance::DELIVERED })?;
-            let runs = started.as_ref().map_or(Ok(Vec::new()), |_| summaries(tx, &filed))?;
-            Ok((filed, started, runs))
+        let find_mailbox = |tx: &Tx| {
+            let why = "The envelope recipient picks the mailbox.";
+            mailbox_of(tx, recipient)?.map(|mailbox| mailbox.id).ok_or_else(|| mailboxes::not_added(recipient, why))
+        };
+        // Mail that a listener accepted earlier may be what this answers.
+        let mailbox_id = self.store.read(find_mailbox)?;
+        self.file_a_batch_of(mailbox_id)?;
+        let (filed, turns) = self.store.write_shared(|tx| {
+            lock(tx, mailbox_id, mail, sort)?;
+            let message_id = MessageId::mint();
+            let envelope =
+                Envelope { message_id, mailbox_id, sender: &mail.return_path, recipient: address::bare(recipient) };
+            arrivals::add(tx, &envelope, &mail.raw)?;
+            let arrival = Arrival::find(tx, message_id)?.ok_or_else(|| Error::damaged(message_id, "it is gone"))?;
+            file_arrival(tx, &arrival, mail, sort)
         })?;
-        if let Some(started) = started {
-            self.start_or_leave(&started, Effort::Whole);
-            runs = self.store.read(|tx| summaries(tx, &filed)).unwrap_or(runs);
+        let mut runs = Vec::new();
+        if let Some(turns) = turns {
+            self.take_turns(&turns, Effort::Whole);
+            runs = self.store.read(|tx| runs::summaries(tx, filed.message_id)).unwrap_or_default();
         }
         let Filed { message_id, conversation_id, case_id, is_duplicate: duplicate, .. } = filed;
         Ok(parts::Delivery { message_id, conversation_id, case_id, duplicate, runs }.into())
     }
 
-    /// Does a start job. It stops at the first run that does not come to rest, since later ones must not overtake it.
-    pub fn start(&self, Started { job, runs, event }: &Started, effort: Effort) -> Result {
-        if job.kind == jobs::Kind::Turns {
-            return match effort {
-                // Their many reads would hold the mailbox for as many round trips.
-                Effort::Slice if self.reads_over_network() => self.store.write_lazily(|tx| job.give_back(tx, tx.now)),
-                _ => turns::take_all(&self.store, &self.programs, job, effort).map(drop),
-            };
-        }
-        for run in runs {
-            match drive_from(&self.store, &self.programs, *run, event.as_ref(), effort)? {
-                Driven::AtRest => {}
-                Driven::Unfinished => return self.store.write_lazily(|tx| job.give_back(tx, tx.now)),
-                Driven::Overtaken => return Ok(()),
-            }
-        }
-        self.store.write_lazily(|tx| jobs::remove(tx, job.kind, &job.subject))
+    /// Compiling is too slow for a batch. A version that fails here is met again by its run, which reports it.
+    pub(crate) fn prepare_butlers(&self, tx: &Tx, mailbox: MailboxId) {
+        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.programs.prepare(tx, mailbox)));
     }
 
-    /// For a caller whose message is safe already, and who must not report it as lost.
-    pub(crate) fn start_or_leave(&self, started: &Started, effort: Effort) {
-        _ = self.start(started, effort).inspect_err(|error| self.leave(started, error));
+    /// In a batch: takes as many of a job's turns as are light, and leaves the rest to a worker.
+    pub(crate) fn take_light_turns(&self, job: &Job) {
+        self.take_turns(job, Effort::Slice);
     }
 
-    /// Does as much of the runs as is light.
-    pub(crate) fn start_in_one_commit(&self, started: &Started) {
-        let run = || self.start_or_leave(started, Effort::Slice);
-        if let Err(error) = self.store.together_lazily(started.job.mailbox_id, run) {
-            self.leave(started, &error);
+    /// The same, in a batch of its own.
+    pub(crate) fn take_light_turns_alone(&self, job: &Job) {
+        let batch = |tx: &Tx| {
+            job.mailbox_id.map_or(Ok(()), |mailbox| tx.lock(Lock::Mailbox(mailbox)))?;
+            self.take_light_turns(job);
+            Ok(())
+        };
+        _ = self.store.batch(batch).inspect_err(|error| self.leave_to_a_worker(job, error));
+    }
+
+    /// The job's message is safe already, so a failure here must not be reported as its loss.
+    fn take_turns(&self, job: &Job, effort: Effort) {
+        if let Err(error) = turns::take_all(&self.store, &self.programs, job, effort) {
+            self.leave_to_a_worker(job, &error);
         }
     }
 
-    fn leave(&self, started: &Started, error: &Error) {
-        tracing::error!(message = started.job.subject, %error, "runs left for later");
-        _ = self.store.write_lazily(|tx| started.job.give_back(tx, tx.now));
+    fn leave_to_a_worker(&self, job: &Job, error: &Error) {
+        tracing::warn!(id = job.subject, %error, "runs left for later");
+        _ = self.store.write_lazily(|tx| job.give_back(tx, tx.now));
     }
-}
-
-fn summaries(tx: &Tx, filed: &Filed) -> Result<Vec<RunSummary>> {
-    runs::summaries(tx, filed.message_id)
 }
 
 pub(crate) fn mailbox_of(tx: &Tx, recipient: &str) -> Result<Option<Mailbox>> {
     Mailbox::for_recipient(tx, address::bare(recipient))
 }
 
-/// Locks what filing `mail` in these mailboxes will change. A bounce can be about a case of another.
-pub(crate) fn lock(tx: &Tx, mailboxes: impl IntoIterator<Item = MailboxId>, mail: &Mail) -> Result {
-    let reported = bounces::reported(tx, mail)?.map(|send| send.case_mailbox_id);
-    BTreeSet::from_iter(mailboxes.into_iter().chain(reported)).into_iter().try_for_each(|id| tx.lock(Lock::Mailbox(id)))
+/// Locks what filing `mail` will change. Its thread may have been routed, and a bounce can be about any case.
+pub(crate) fn lock(tx: &Tx, mailbox: MailboxId, mail: &Mail, sort: Sort) -> Result {
+    lock_all(tx, mailbox, [(mail, sort)].into_iter())
 }
 
-/// The caller has called [`lock`].
+/// The same for several messages.
+pub(crate) fn lock_all<'a>(
+    tx: &Tx,
+    mailbox: MailboxId,
+    all_mail: impl Iterator<Item = (&'a Mail, Sort)> + Clone,
+) -> Result {
+    tx.lock_mailboxes(|| {
+        let mut cases = Vec::new();
+        for (mail, sort) in all_mail.clone() {
+            cases.extend(threads::possible_cases(tx, mailbox, mail, sort == Sort::SentCopy)?);
+            cases.extend(bounces::reported(tx, mail)?.map(|send| send.case_id));
+        }
+        let mut reached = mailda_cases::mailboxes_reached(tx, &Vec::from_iter(cases.iter().map(|id| id.as_str())))?;
+        reached.push(mailbox);
+        Ok(reached)
+    })
+}
+
+/// As [`file`], and takes the arrival off the queue.
+pub(crate) fn file_arrival(tx: &Tx, arrival: &Arrival, mail: &Mail, sort: Sort) -> Result<(Filed, Option<Job>)> {
+    let mailbox = Mailbox::named(tx, arrival.mailbox_id.as_str())?;
+    let (filed, turns) = file(tx, &mailbox, Some(arrival), mail, Provenance { sort, ..Provenance::DELIVERED })?;
+    if filed.is_duplicate { arrival.remove_with_content(tx) } else { arrival.remove(tx) }?;
+    Ok((filed, turns))
+}
+
+/// The caller has called [`lock`]. If Butlers have turns to take, the job for that is leased to the caller.
 pub(crate) fn file(
     tx: &Tx,
     mailbox: &Mailbox,
-    addressed: Option<Addressed>,
+    arrival: Option<&Arrival>,
     mail: &Mail,
     provenance: Provenance,
-) -> Result<(Filed, Option<Started>)> {
-    let filed = filing::file(tx, mailbox, addressed, mail, provenance)?;
+) -> Result<(Filed, Option<Job>)> {
+    let received_at = arrival.map_or(tx.now, |arrival| arrival.accepted_at);
+    let filed = filing::file(&tx.at(received_at), mailbox, arrival, mail, provenance)?;
     if provenance.is_history() {
         return Ok((filed, None));
     }
@@ -133,6 +156,20 @@ pub(crate) fn file(
     if filed.is_quarantined {
         return Ok((filed, None));
     }
-    let started = trigger::start_runs(tx, filed.routed_to.as_ref().unwrap_or(mailbox), mail, &filed)?;
-    Ok((filed, started))
+    occasions::watch_silence(tx, filed.case_id)?;
+    let turns = raise_occasion(tx, filed.routed_to.as_ref().unwrap_or(mailbox).id, &filed)?;
+    Ok((filed, turns))
+}
+
+fn raise_occasion(tx: &Tx, mailbox: MailboxId, filed: &Filed) -> Result<Option<Job>> {
+    let listeners = mailda_versions::listeners(tx, mailbox)?;
+    if !listeners.iter().any(|listener| listener.starts_on(Event::MailReceived.as_str())) {
+        return Ok(None);
+    }
+    let occasion = Occasion {
+        message: Some(filed.message_id),
+        is_new_case: filed.is_new_case,
+        ..Occasion::new(Event::MailReceived, filed.case_id)
+    };
+    occasion.raise_and_lease(tx, filed.message_id.as_str(), mailbox).map(Some)
 }

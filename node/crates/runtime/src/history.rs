@@ -43,7 +43,10 @@ impl<'a> Import<'a> {
         let group = std::mem::take(&mut self.group);
         let file_all =
             |tx: &Tx| group.iter().map(|(mail, at, sort)| self.file(tx, mail, *at, *sort).map(u64::from)).sum();
-        let imported: u64 = self.host.store.write_in(self.mailbox.id, file_all)?;
+        let imported: u64 = self.host.store.write_shared(|tx| {
+            delivery::lock_all(tx, self.mailbox.id, group.iter().map(|(mail, _, sort)| (mail, *sort)))?;
+            file_all(tx)
+        })?;
         self.imported += imported;
         self.duplicates += group.len() as u64 - imported;
         self.group_bytes = 0;

@@ -5,7 +5,7 @@ use mailda_base::error::Result;
 use mailda_directory::{settings, settings::Settings};
 use mailda_engine::Programs;
 use mailda_net::transport::Transport;
-use mailda_store::{Metered, Store, bell::Lane};
+use mailda_store::{Metered, Store, notifier::Lane};
 use std::sync::Arc;
 
 pub struct Host {
@@ -25,22 +25,10 @@ impl Host {
         Ok(Self { store, programs: self.programs.clone(), transport: self.transport.clone() })
     }
 
-    /// For a thread that can do without the last moment's mail, and so need not interrupt a burst.
-    pub fn clone_for_the_background(&self) -> Result<Self> {
-        let mut host = self.try_clone()?;
-        host.store.catches_up = false;
-        Ok(host)
-    }
-
-    /// Returns when all the mail that has been accepted is committed.
-    pub fn catch_up(&self) -> Result {
-        self.store.catch_up()
-    }
-
     /// Returns when a lane may have work.
     pub(crate) fn await_work(&self, lane: Lane) {
-        let poll = if self.store.db.has_many_writers() { POSTGRES_POLL_MILLISECONDS } else { SERVE_POLL_MILLISECONDS };
-        self.store.bell.wait(lane, poll.duration());
+        let poll = if self.store.db.is_postgres() { POSTGRES_POLL_MILLISECONDS } else { SERVE_POLL_MILLISECONDS };
+        self.store.notifier.wait(lane, poll.duration());
     }
 
     /// Lets `status` and `doctor`, in another process, say why mail is not leaving.
@@ -49,6 +37,6 @@ impl Host {
         if self.store.read(Settings::load)?.has_relay() == has_relay {
             return Ok(());
         }
-        self.store.write_shared(|tx| settings::note_relay(tx, has_relay))
+        self.store.write(|tx| settings::note_relay(tx, has_relay))
     }
 }

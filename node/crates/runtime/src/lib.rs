@@ -1,12 +1,15 @@
 //! What keeps a Node moving: taking in mail, and working its jobs in one pass or in pools.
 
+pub use old_intake_log::old_intake_log_beside;
 pub mod accounts;
-pub mod arrival;
+
 mod calls;
 pub(crate) mod delivery;
+mod filing;
 pub mod history;
 mod host;
 pub mod intake;
+mod old_intake_log;
 pub mod pools;
 pub(crate) mod worker;
 

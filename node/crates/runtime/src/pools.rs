@@ -2,14 +2,14 @@
 
 use crate::{accounts, calls::Caller, host::Host, worker::Worker};
 use budgets::{
-    INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS,
-    SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
+    FILING_LINGER_MILLISECONDS, INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS,
+    SERVE_NOTICE_WORKERS, SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
 };
 use mailda_base::error::Result;
 use mailda_search::indexing;
 use mailda_store::{
-    bell::{Bell, Lane},
     jobs::Kind,
+    notifier::{Lane, Notifier},
 };
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -24,23 +24,24 @@ use std::{
 pub struct Pools {
     threads: Vec<JoinHandle<()>>,
     is_stopping: Arc<AtomicBool>,
-    bell: Arc<Bell>,
+    notifier: Arc<Notifier>,
 }
 
 impl Pools {
     pub fn start(host: &Host) -> Result<Self> {
         // On a full disk this fails, and the Node should still come up to defer mail properly.
         _ = host.note_relay().inspect_err(|error| tracing::error!(%error, "the store cannot be written"));
-        let mut pools = Self { threads: Vec::new(), is_stopping: Arc::default(), bell: host.store.bell.clone() };
+        let mut pools =
+            Self { threads: Vec::new(), is_stopping: Arc::default(), notifier: host.store.notifier.clone() };
         for lane in Lane::ALL {
             for _ in 0..size(lane) {
-                let (host, is_stopping) = (host.clone_for_the_background()?, pools.is_stopping.clone());
+                let (host, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
                 pools.threads.push(thread::spawn(move || work(&host, lane, &is_stopping)));
             }
         }
-        let (own, is_stopping) = (host.clone_for_the_background()?, pools.is_stopping.clone());
+        let (own, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
         pools.threads.push(thread::spawn(move || accounts::hold_all(&own, &is_stopping)));
-        if host.store.db.has_many_writers() {
+        if host.store.db.is_postgres() {
             let host = host.try_clone()?;
             thread::spawn(move || listen(&host));
         }
@@ -50,7 +51,7 @@ impl Pools {
     /// Returns when each worker has finished the job in its hands.
     pub fn stop(self) {
         self.is_stopping.store(true, Ordering::Relaxed);
-        Lane::ALL.into_iter().for_each(|lane| self.bell.ring(lane));
+        Lane::ALL.into_iter().for_each(|lane| self.notifier.notify(lane));
         self.threads.into_iter().for_each(|thread| _ = thread.join());
     }
 }
@@ -65,6 +66,8 @@ fn size(lane: Lane) -> usize {
         Lane::Index => 1,
         // It gives each call a thread.
         Lane::Calls => 1,
+        // A mailbox's mail is filed in order.
+        Lane::Filing => 1,
         Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
         Lane::Relay => SERVE_RELAY_WORKERS.size(),
         Lane::Notices => SERVE_NOTICE_WORKERS.size(),
@@ -74,7 +77,7 @@ fn size(lane: Lane) -> usize {
 /// Wakes the pools for what other processes commit, until this one ends. While that fails they still poll.
 fn listen(host: &Host) {
     loop {
-        _ = host.store.db.listen(&host.store.bell);
+        _ = host.store.db.listen(&host.store.notifier);
         thread::sleep(SERVE_RETRY_SECONDS.duration());
     }
 }
@@ -82,7 +85,11 @@ fn listen(host: &Host) {
 fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
     let mut caller = Caller::new(host);
     while !is_stopping.load(Ordering::Relaxed) {
-        let pass = || if lane == Lane::Calls { caller.pump().map(drop) } else { drain(host, lane, is_stopping) };
+        let pass = || match lane {
+            Lane::Calls => caller.pump().map(drop),
+            Lane::Filing => file_arrivals(host, is_stopping),
+            _ => drain(host, lane, is_stopping),
+        };
         match catch_unwind(AssertUnwindSafe(pass)) {
             Ok(Ok(())) => host.await_work(lane),
             failed => {
@@ -93,24 +100,31 @@ fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
         }
     }
     while caller.await_one().unwrap_or(true) {}
-    host.store.bell.ring(lane);
+    host.store.notifier.notify(lane);
+}
+
+fn file_arrivals(host: &Host, is_stopping: &AtomicBool) -> Result {
+    while !is_stopping.load(Ordering::Relaxed) {
+        // A commit writes much the same pages for many messages as for one, so it pays to let a few more arrive.
+        thread::sleep(FILING_LINGER_MILLISECONDS.duration());
+        if host.file_a_batch()? == 0 {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Takes the lane's kinds in turn until none has a job. The link to the relay lasts as long.
 fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
-    if lane == Lane::Timers {
-        // Accepted mail whose commit was lost must not wait for the next message.
-        host.catch_up()?;
-    }
     let mut worker = Worker::new(host);
     let mut has_worked = true;
     while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
         let began = Instant::now();
         // Where there is one job there may be more, for the rest of the pool.
         let call_for_help = || {
-            host.store.bell.ring(lane);
+            host.store.notifier.notify(lane);
             if lane == Lane::Dispatch {
-                host.store.bell.ring(Lane::Relay);
+                host.store.notifier.notify(Lane::Relay);
             }
         };
         for kind in Kind::SHORT.into_iter().filter(|kind| kind.lane() == lane) {

@@ -1,17 +1,12 @@
 //! Takes jobs and does them. A job that fails backs off, and delays no other.
 
 use crate::{accounts, calls::Caller, host::Host};
-use contract::{
-    RunState,
-    response::{Worked, parts},
-};
+use contract::response::{Worked, parts};
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result};
 use mailda_cases::folders;
 use mailda_engine::{
     drive::{Effort, drive},
-    runs,
-    trigger::Started,
     turns, waking,
 };
 use mailda_outbound::{courier::Courier, digests, dispatch, timers};
@@ -34,6 +29,7 @@ impl Host {
     /// Does everything that is due. If a job failed, that is the result, once the others have been done.
     pub fn work(&self) -> Result<Worked> {
         self.note_relay()?;
+        self.file_arrivals()?;
         let mut round = accounts::Round::default();
         round.visit_all(self)?;
         let worked = self.work_with(&Kind::SHORT, Some(Caller::new(self)));
@@ -118,12 +114,6 @@ impl<'a> Worker<'a> {
         let Host { store, programs, .. } = self.host;
         let courier = &mut self.courier;
         match job.kind {
-            Kind::Start => {
-                let runs = store.read(|tx| runs::of_occasion(tx, &job.subject))?;
-                let runs = Vec::from_iter(runs.iter().filter(|run| run.state == RunState::Running).map(|run| run.id));
-                self.done.runs += runs.len() as u64;
-                self.host.start(&Started { job: job.clone(), runs, event: None }, Effort::Whole)?;
-            }
             Kind::Turns | Kind::Idle => self.done.runs += turns::take_all(store, programs, job, Effort::Whole)?,
             Kind::Run => {
                 if let Some(run) = store.write_lazily(|tx| waking::wake(tx, job))? {

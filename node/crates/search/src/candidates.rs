@@ -3,7 +3,7 @@
 use crate::{items, query::Query, terms, terms::Key};
 use budgets::LIST_FEW_CASES;
 use mailda_base::error::Result;
-use mailda_store::{Arguments, Json, Stored, Tx};
+use mailda_store::{Arguments, Dialects, Json, Stored, Tx};
 use runtime_ids::{CaseId, MailboxId};
 
 /// A routed conversation is found in the last of its cases that the user may read.
@@ -41,14 +41,14 @@ impl<'a> Candidates<'a> {
 
     fn cases_if_few(&self) -> Result<Option<Vec<CaseId>>> {
         let label = self.query.labels.first();
+        let cases = |index, filter| format!("cases c {} WHERE {filter}", self.tx.index_hint(index));
         let source = match self.query {
-            Query { is_snoozed: true, .. } => "cases c INDEXED BY cases_snoozed WHERE c.snoozed_until IS NOT NULL",
-            _ if label.is_some() => {
-                "case_labels l CROSS JOIN cases c ON c.id = l.case_id
-                 WHERE l.mailbox_id IN (SELECT value FROM json_each($3)) AND l.name = $1"
-            }
-            Query { is_mine: true, .. } => "cases c INDEXED BY cases_held WHERE c.assignee_id = $6",
-            _ => "cases c INDEXED BY cases_listed WHERE TRUE",
+            Query { is_snoozed: true, .. } => cases("cases_snoozed", "c.snoozed_until IS NOT NULL"),
+            _ if label.is_some() => "case_labels l CROSS JOIN cases c
+                WHERE c.id = l.case_id AND l.mailbox_id IN (SELECT value FROM json_each($3)) AND l.name = $1"
+                .into(),
+            Query { is_mine: true, .. } => cases("cases_held", "c.assignee_id = $6"),
+            _ => cases("cases_listed", "TRUE"),
         };
         let sql = format!("SELECT c.id FROM {source} AND {IS_WANTED} LIMIT $2");
         let cases = self.select(&sql, &[&label, &LIST_FEW_CASES.value()], &[])?;
@@ -66,14 +66,21 @@ impl<'a> Candidates<'a> {
         };
         match &self.few_cases {
             Some(cases) => {
-                let source = "search_items i INDEXED BY search_items_once CROSS JOIN cases c ON c.id = i.case_id
-                    WHERE i.case_id IN (SELECT value FROM json_each($1))";
-                self.select(&sql(source, "i.place"), &[&Json(cases), &most], places)
+                let source = format!(
+                    "search_items i {} CROSS JOIN cases c
+                     WHERE c.id = i.case_id AND i.case_id IN (SELECT value FROM json_each($1))",
+                    self.tx.index_hint("search_items_once")
+                );
+                self.select(&sql(&source, "i.place"), &[&Json(cases), &most], places)
             }
             None => {
-                let source = "search_words CROSS JOIN search_items i ON i.place = search_words.rowid
-                    CROSS JOIN cases c ON c.id = i.case_id WHERE search_words MATCH $1";
-                self.select(&sql(source, "search_words.rowid"), &[&self.expression(), &most], places)
+                let fits =
+                    self.tx.choose(Dialects { sqlite: "search_words MATCH $1", postgres: "words @@ as_query($1)" });
+                let source = format!(
+                    "search_words CROSS JOIN search_items i CROSS JOIN cases c
+                     WHERE i.place = search_words.rowid AND c.id = i.case_id AND {fits}"
+                );
+                self.select(&sql(&source, "search_words.rowid"), &[&self.expression(), &most], places)
             }
         }
     }

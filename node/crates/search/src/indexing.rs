@@ -5,7 +5,7 @@ use budgets::{INDEX_BATCH_BYTES, INDEX_BATCH_ITEMS, INDEX_BUSY_SECONDS};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::Case;
 use mailda_store::{
-    Json, Lock, Store, Tx, jobs,
+    Dialects, Json, Lock, Store, Tx, jobs,
     jobs::{Job, Kind},
 };
 use runtime_ids::{CaseId, MailboxId};
@@ -80,7 +80,10 @@ fn add(tx: &Tx, batch: &[Prepared]) -> Result {
         }
     }
     // Together, since FTS5 writes out what it has gathered whenever another kind of statement begins a savepoint.
-    let sql = "INSERT INTO search_words (rowid, words) VALUES ($1, $2 /* as words */)";
+    let sql = tx.choose(Dialects {
+        sqlite: "INSERT INTO search_words (rowid, words) VALUES ($1, $2)",
+        postgres: "INSERT INTO search_words (rowid, words) VALUES ($1, $2::TSVECTOR)",
+    });
     placed.iter().try_for_each(|(place, words)| tx.execute(sql, &[place, words]))
 }
 
@@ -93,8 +96,8 @@ pub fn is_mail_arriving(tx: &Tx) -> Result<bool> {
 }
 
 pub(crate) fn is_behind(tx: &Tx, mailboxes: &[MailboxId]) -> Result<bool> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog b CROSS JOIN cases c ON c.id = b.case_id
-               WHERE c.mailbox_id IN (SELECT value FROM json_each($1)))";
+    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog b CROSS JOIN cases c
+               WHERE c.id = b.case_id AND c.mailbox_id IN (SELECT value FROM json_each($1)))";
     tx.one(sql, &[&Json(mailboxes)])
 }
 

@@ -65,8 +65,9 @@ async fn run(node: Node, listeners: Listeners) -> Result {
     _ = stop.send(true);
     accepting.spawn_blocking(move || pools.stop());
     _ = tokio::time::timeout(SERVE_SHUTDOWN_SECONDS.duration(), accepting.join_all()).await;
-    // The last commit of a burst may still be to come.
-    node.host.catch_up()
+    // What is not filed now is safe all the same, and is filed at the next start.
+    _ = node.host.file_arrivals().inspect_err(|error| tracing::error!(%error, "mail is left to be filed"));
+    Ok(())
 }
 
 async fn bind(protocol: &str, address: Option<SocketAddr>) -> Result<Option<TcpListener>> {

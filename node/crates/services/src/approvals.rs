@@ -58,7 +58,7 @@ const COLUMNS: Columns = Request::COLUMNS;
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Request>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM approval_requests a CROSS JOIN runs r ON r.id = a.run_id CROSS JOIN butlers b ON b.id = r.butler_id WHERE {filter}"
+        "SELECT {COLUMNS} FROM approval_requests a JOIN runs r ON r.id = a.run_id JOIN butlers b ON b.id = r.butler_id WHERE {filter}"
     );
     tx.rows(&sql, arguments)
 }

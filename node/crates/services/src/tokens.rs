@@ -15,7 +15,7 @@ pub struct Reservation {
 impl Reservation {
     pub fn take(&self, tx: &Tx) -> Result {
         let Self { model, day, tokens, daily_limit } = self;
-        tx.lock(Lock::Allowance(model))?;
+        tx.lock(Lock::Allowance(model.into()))?;
         let so_far: u64 =
             tx.row("SELECT tokens FROM model_tokens WHERE day = $1 AND model = $2", &[day, model])?.unwrap_or(0);
         if so_far.saturating_add(*tokens) > *daily_limit {
@@ -36,7 +36,7 @@ impl Reservation {
     /// With no figure from the server, all of it counts as spent.
     pub fn settle(&self, tx: &Tx, spent: Option<u64>) -> Result {
         let spent = spent.unwrap_or(self.tokens).min(self.daily_limit);
-        tx.lock(Lock::Allowance(&self.model))?;
+        tx.lock(Lock::Allowance(self.model.clone()))?;
         tx.execute(
             "UPDATE model_tokens SET tokens = tokens - $3 + $4 WHERE day = $1 AND model = $2",
             &[&self.day, &self.model, &self.tokens, &spent],

@@ -1,6 +1,6 @@
 //! The hash chain of every change to authority, versions, policies and sends. It holds no mail content.
 
-use crate::{backend::Lock, cells::Json, db::Db, paging::Paging, stored};
+use crate::{cells::Json, db::Db, locks::Lock, paging::Paging, stored};
 use contract::response::{AuditEntry, AuditProof, Page, parts};
 use mailda_base::{
     clock::Time,

@@ -1,8 +1,9 @@
 //! What a database must do for a Node. Queries are written once, above this, and only what differs is below it.
 
 use crate::{
-    bell::{Bell, Lane},
     cells::{Arguments, Row},
+    locks::Lock,
+    notifier::{Lane, Notifier},
 };
 use budgets::STORE_FAILURE_MEMORY_SECONDS;
 use mailda_base::{
@@ -10,22 +11,24 @@ use mailda_base::{
     error::{Error, Result},
 };
 use parking_lot::Mutex;
-use runtime_ids::MailboxId;
 use std::{path::Path, time::Instant};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     /// Every query sees the same state.
     Read,
-    Write(Company, Durability),
+    Write(Sharing, Durability),
 }
 
 /// Which other writes may go on meanwhile, where the database has more than one writer.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Company {
-    None,
-    /// Those that hold other [`Lock`]s.
+pub(crate) enum Sharing {
+    /// None may.
+    Exclusive,
+    /// Those that hold other [`Lock`]s may.
     Shared,
+    /// The same, for a write that is many pieces of work and so cannot take all its locks in order.
+    Batch,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,25 +39,17 @@ pub(crate) enum Durability {
     Lazy,
 }
 
-/// What a shared write must hold before it reads what it will change. They are taken in this order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lock<'a> {
-    /// Its cases, with their messages, runs and sends.
-    Mailbox(MailboxId),
-    /// A user's notices.
-    User(&'a str),
-    /// Today's unattended replies to an address.
-    Allowance(&'a str),
-    /// The search index.
-    Index,
-    /// What the breakers count.
-    Traffic,
-    AuditChain,
+/// Something that the two databases spell differently, written side by side.
+pub struct Dialects<T> {
+    pub sqlite: T,
+    pub postgres: T,
 }
 
 /// What a transaction learns as it begins.
 pub(crate) struct Header {
     pub(crate) key_generation: u32,
+    /// Changes with anything that a [`crate::Snapshot`] holds.
+    pub(crate) snapshot_generation: i64,
     pub(crate) now: Time,
 }
 
@@ -63,43 +58,25 @@ pub(crate) trait Backend: Send {
     fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result;
     /// Undoes `work` alone if it fails. After a fault of the database's own, the whole transaction may be lost.
     fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result;
-    /// Does `work`, and may make no real savepoint for it. False if one turned out to be needed, and then the whole
-    /// transaction must be undone.
-    fn sparing_savepoints(&self, work: &mut dyn FnMut()) -> bool {
-        work();
-        true
-    }
     /// A fault may show only at the next query, or at the commit.
     fn execute(&self, sql: &str, arguments: Arguments) -> Result;
     /// `visit` must not use this connection.
     fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result;
-    /// Whether writes go on side by side, at the far end of a network. If not, the next three have nothing to do.
-    fn has_many_writers(&self) -> bool;
-    /// Held from the next statement until the transaction ends.
-    fn lock(&self, _: Lock) -> Result {
+    /// PostgreSQL's writes go on side by side, at the far end of a network. SQLite has no use for the next four.
+    fn is_postgres(&self) -> bool;
+    /// Held from the next statement until the transaction ends, or a savepoint around it is undone.
+    fn lock(&self, _: &Lock) -> Result {
         Ok(())
+    }
+    /// The same without waiting. Says whether the lock was free.
+    fn try_lock(&self, _: &Lock) -> Result<bool> {
+        Ok(true)
     }
     /// Tells other processes, once this transaction has committed, that a lane has work.
     fn announce(&self, _: Lane) {}
-    /// Rings for what other processes announce, until the connection is lost.
-    fn listen(&self, _: &Bell) -> Result {
+    /// Passes on what other processes announce, until the connection is lost.
+    fn listen(&self, _: &Notifier) -> Result {
         Ok(())
-    }
-    /// In a transaction: a number that changes when another connection commits, if the database keeps one.
-    fn version_by_others(&self) -> Result<Option<i64>> {
-        Ok(None)
-    }
-    /// Makes room for all the pages that a burst of mail changes.
-    fn enlarge_cache(&self) -> Result {
-        Ok(())
-    }
-    /// Where it is, if it is a file.
-    fn file(&self) -> Option<&Path> {
-        None
-    }
-    /// In a write: whether another writer waits for it, or it will have to be undone.
-    fn should_end(&self) -> bool {
-        false
     }
     fn another_connection(&self) -> Result<Box<dyn Backend>>;
     /// The tables, indexes and triggers that are not as the migrations make them.

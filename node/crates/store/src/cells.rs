@@ -38,14 +38,6 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn into_owned(self) -> Value<'static> {
-        match self {
-            Self::Integer(number) => Value::Integer(number),
-            Self::Text(text) => Value::Text(text.map(|text| text.into_owned().into())),
-            Self::Bytes(bytes) => Value::Bytes(bytes.map(|bytes| bytes.into_owned().into())),
-        }
-    }
-
     /// In bytes.
     pub fn size(&self) -> usize {
         match self {
@@ -121,6 +113,7 @@ impl<'a> Cells<'a> {
 }
 
 /// A value kept as JSON text. As an argument, a list is read back with `json_each`.
+#[derive(Clone)]
 pub struct Json<T>(pub T);
 
 impl<T: Serialize> Argument for Json<T> {

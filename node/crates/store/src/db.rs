@@ -1,16 +1,16 @@
 //! One connection, and its meter. Everything that reaches the database or the transport is counted here.
 
 use crate::{
-    backend::{Backend, Header, Lock, Purpose},
-    bell::{Bell, Lane},
+    Argument,
+    backend::{Backend, Dialects, Header, Purpose, Sharing},
     cells::{Arguments, Cells, Stored},
+    locks::Lock,
+    notifier::{Lane, Notifier},
     postgres::Postgres,
     rows,
     sqlite::Sqlite,
-    steady::Steady,
 };
 use mailda_base::error::{Error, Result};
-use runtime_ids::MailboxId;
 use std::{
     cell::{Cell, RefCell},
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
@@ -19,11 +19,12 @@ use std::{
 };
 
 pub struct Db {
-    backend: Box<dyn Backend>,
+    pub(crate) backend: Box<dyn Backend>,
     /// What the open transaction is for.
     open: Cell<Option<Purpose>>,
     meter: Cell<Meter>,
-    steady: Option<RefCell<Steady>>,
+    /// The locks that the open transaction holds.
+    pub(crate) locks: RefCell<Vec<Lock>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -53,13 +54,7 @@ impl Db {
     }
 
     fn over(backend: Box<dyn Backend>) -> Self {
-        Self { backend, open: Cell::default(), meter: Cell::default(), steady: None }
-    }
-
-    /// For a connection that will do nothing but file mail and drive runs.
-    pub fn devote_to_intake(&mut self) -> Result {
-        self.steady = Some(RefCell::default());
-        self.backend.enlarge_cache()
+        Self { backend, open: Cell::default(), meter: Cell::default(), locks: RefCell::default() }
     }
 
     /// Subrequests so far: one for each query, each unbroken batch of writes and each transport call.
@@ -106,6 +101,14 @@ impl Db {
         self.backend.execute(sql, arguments)
     }
 
+    /// Adds a row. Each column stands beside its value.
+    pub fn insert(&self, table: &str, cells: &[(&str, &dyn Argument)]) -> Result {
+        let (columns, arguments): (Vec<_>, Vec<_>) = cells.iter().copied().unzip();
+        let places = Vec::from_iter((1..=cells.len()).map(|place| format!("${place}")));
+        let sql = format!("INSERT INTO {table} ({}) VALUES ({})", columns.join(", "), places.join(", "));
+        self.execute(&sql, &arguments)
+    }
+
     /// Visits each row without holding them all. `visit` must not use the database.
     pub fn each<T: Stored>(&self, sql: &str, arguments: Arguments, mut visit: impl FnMut(T) -> Result) -> Result {
         self.count_call();
@@ -126,69 +129,43 @@ impl Db {
         self.row(sql, arguments)?.ok_or_else(missing_row)
     }
 
-    /// For a query whose answer neither filing nor a run can change. It is on the meter even if it is remembered.
-    pub fn steady_rows<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<Vec<T>> {
-        let Some(steady) = &self.steady else { return self.rows(sql, arguments) };
-        self.count_call();
-        steady.borrow_mut().rows(&*self.backend, sql, arguments)
+    /// PostgreSQL's writes go on side by side, at the far end of a network.
+    pub fn is_postgres(&self) -> bool {
+        self.backend.is_postgres()
     }
 
-    pub fn steady_one<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<T> {
-        self.steady_rows(sql, arguments)?.pop().ok_or_else(missing_row)
+    pub fn choose<T>(&self, both: Dialects<T>) -> T {
+        if self.is_postgres() { both.postgres } else { both.sqlite }
     }
 
-    /// Stands in for a write that does nothing unless a steady query has a row, and says whether it did.
-    pub fn spares_write_without(&self, sql: &str, arguments: Arguments) -> Result<bool> {
-        let Some(steady) = &self.steady else { return Ok(false) };
-        let is_spared = steady.borrow_mut().rows::<bool>(&*self.backend, sql, arguments)?.is_empty();
-        if is_spared { self.count_write().map(|()| true) } else { Ok(false) }
-    }
-
-    /// Locks are off the meter.
-    pub fn lock(&self, lock: Lock) -> Result {
-        if self.is_writing() { self.backend.lock(lock) } else { Ok(()) }
-    }
-
-    /// Locks, in their order, the mailboxes whose ids a query gives.
-    pub fn lock_mailboxes(&self, sql: &str, arguments: Arguments) -> Result {
-        if !self.has_many_writers() {
-            return Ok(());
-        }
-        let mut mailboxes: Vec<MailboxId> = rows::all(&*self.backend, sql, arguments)?;
-        mailboxes.sort();
-        mailboxes.dedup();
-        mailboxes.into_iter().try_for_each(|id| self.lock(Lock::Mailbox(id)))
-    }
-
-    /// Whether writes go on side by side, at the far end of a network.
-    pub fn has_many_writers(&self) -> bool {
-        self.backend.has_many_writers()
-    }
-
-    /// Where it is, if it is a file.
-    pub fn file(&self) -> Option<&Path> {
-        self.backend.file()
-    }
-
-    pub fn should_end(&self) -> bool {
-        self.backend.should_end()
+    /// SQL that follows a table's name. SQLite keeps no statistics, so where several indexes fit it must be told.
+    pub fn index_hint(&self, index: &str) -> String {
+        self.choose(Dialects { sqlite: format!("INDEXED BY {index}"), postgres: String::new() })
     }
 
     pub(crate) fn announce(&self, lane: Lane) {
         self.backend.announce(lane);
     }
 
-    /// Rings for what other processes commit, until the connection is lost.
-    pub fn listen(&self, bell: &Bell) -> Result {
-        self.backend.listen(bell)
+    /// Wakes workers for what other processes commit, until the connection is lost.
+    pub fn listen(&self, notifier: &Notifier) -> Result {
+        self.backend.listen(notifier)
     }
 
     pub(crate) fn is_idle(&self) -> bool {
         self.open.get().is_none()
     }
 
+    /// How the outermost open transaction shares the database, if it is a write.
+    pub(crate) fn sharing(&self) -> Option<Sharing> {
+        match self.open.get()? {
+            Purpose::Write(sharing, _) => Some(sharing),
+            Purpose::Read => None,
+        }
+    }
+
     fn is_writing(&self) -> bool {
-        matches!(self.open.get(), Some(Purpose::Write(..)))
+        self.sharing().is_some()
     }
 
     /// All of `work` or none of it. Inside another transaction it has no header, and a write is a savepoint.
@@ -197,17 +174,15 @@ impl Db {
         let done = match self.open.get() {
             None => {
                 let _restore = Restore(&self.open, self.open.replace(Some(purpose)));
-                call_once(
-                    |work| self.backend.transaction(purpose, work),
-                    |header| {
-                        if let Some(steady) = &self.steady {
-                            steady.borrow_mut().keep_if_unchanged(self.backend.version_by_others()?);
-                        }
-                        work(Some(header))
-                    },
-                )
+                self.locks.take();
+                call_once(|work| self.backend.transaction(purpose, work), |header| work(Some(header)))
             }
             Some(_) if purpose == Purpose::Read => work(None),
+            Some(Purpose::Write(Sharing::Shared | Sharing::Batch, _))
+                if matches!(purpose, Purpose::Write(Sharing::Exclusive, _)) =>
+            {
+                Err(Error::failed("writing", "an exclusive write was begun inside a shared one"))
+            }
             Some(_) => self.savepoint(|| work(None)),
         };
         self.close_batch();
@@ -218,14 +193,8 @@ impl Db {
         if !self.is_writing() {
             return Err(only_reads());
         }
-        call_once(|work| self.backend.savepoint(&mut || work(())), |()| work())
-    }
-
-    /// `None` if the transaction must be undone, as something failed halfway that no savepoint could undo.
-    pub(crate) fn sparing_savepoints<T>(&self, mut work: impl FnMut() -> T) -> Option<T> {
-        let mut result = None;
-        let is_sound = self.backend.sparing_savepoints(&mut || result = Some(work()));
-        result.filter(|_| is_sound)
+        let mut forget_locks = Truncate::here(&self.locks);
+        call_once(|work| self.backend.savepoint(&mut || work(())), |()| work()).inspect(|_| forget_locks.cancel())
     }
 
     pub fn missing_from_schema(&self) -> Result<Vec<String>> {
@@ -269,6 +238,7 @@ impl Db {
         self.backend.scrub(rewrites)
     }
 
+    /// Fails if mail could not be stored now.
     pub fn check_writable(&self) -> Result {
         self.backend.check_writable()
     }
@@ -293,6 +263,31 @@ fn call_once<A, T>(
         Ok(())
     })?;
     result.ok_or_else(|| Error::failed("using the database", "the transaction did not run"))
+}
+
+/// Drops what has been added to a list by work that was undone, on a panic too.
+pub(crate) struct Truncate<'a, T> {
+    list: &'a RefCell<Vec<T>>,
+    length: Option<usize>,
+}
+
+impl<'a, T> Truncate<'a, T> {
+    pub(crate) fn here(list: &'a RefCell<Vec<T>>) -> Self {
+        Self { list, length: Some(list.borrow().len()) }
+    }
+
+    /// The work has succeeded.
+    pub(crate) fn cancel(&mut self) {
+        self.length = None;
+    }
+}
+
+impl<T> Drop for Truncate<'_, T> {
+    fn drop(&mut self) {
+        if let Some(length) = self.length {
+            self.list.borrow_mut().truncate(length);
+        }
+    }
 }
 
 /// Puts a value back, on a panic too.

@@ -2,7 +2,7 @@
 
 use mailda_base::error::{Result, conflict};
 
-pub(crate) const FORMAT: u32 = 2;
+pub(crate) const FORMAT: u32 = 3;
 
 /// Refuses a database from a newer release, before anything has touched it.
 pub(crate) fn require_known(format: u32) -> Result {

@@ -2,21 +2,19 @@
 //! A lease only keeps workers apart. Whoever does a job first checks, under its lock, that it still wants doing.
 
 use crate::{
-    Columns, Json,
-    bell::Lane,
+    Columns, Db, Dialects, Json,
+    notifier::Lane,
     stored, stored_words,
     transaction::{Store, Tx},
 };
 use budgets::{JOB_LEASE_SECONDS, JOB_RETRY_FIRST_SECONDS, JOB_RETRY_MAX_SECONDS};
 use mailda_base::{clock::Time, error::Result};
-use runtime_ids::MailboxId;
+use runtime_ids::{MailboxId, RunId};
 use std::time::Duration;
 
 stored_words! {
     /// Each says what its subject is.
     pub enum Kind {
-        /// A message, whose new runs go in order.
-        Start = "start",
         /// An occasion on which Butlers start one after another.
         Turns = "turns",
         /// A case whose silence a Butler may be waiting for.
@@ -54,13 +52,12 @@ stored_words! {
 
 impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
-    pub const SHORT: [Self; 14] = [
+    pub const SHORT: [Self; 13] = [
         Self::Snooze,
         Self::Lapse,
         Self::Expiry,
         Self::Watchdog,
         Self::Breakers,
-        Self::Start,
         Self::Turns,
         Self::Run,
         Self::Idle,
@@ -73,7 +70,7 @@ impl Kind {
 
     pub fn lane(self) -> Lane {
         match self {
-            Self::Start | Self::Turns | Self::Idle | Self::Run => Lane::Runs,
+            Self::Turns | Self::Idle | Self::Run => Lane::Runs,
             Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze | Self::Lapse => Lane::Timers,
             Self::Call => Lane::Calls,
             Self::Index | Self::Retention | Self::Scrub => Lane::Index,
@@ -119,10 +116,10 @@ impl Job {
 
     /// Replaces any job of its kind and subject.
     pub fn schedule(&self, tx: &Tx) -> Result {
-        let Self { kind, subject, mailbox_id, due_at, leased_until, attempts, detail } = self;
-        if leased_until.unwrap_or(*due_at) <= tx.now {
-            tx.ring(kind.lane());
+        if self.leased_until.unwrap_or(self.due_at) <= tx.now {
+            tx.notify(self.kind.lane());
         }
+        let Self { kind, subject, mailbox_id, due_at, leased_until, attempts, detail } = self;
         tx.execute(
             "INSERT INTO jobs (kind, subject, mailbox_id, due_at, leased_until, attempts, detail)
              VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -148,7 +145,7 @@ impl Job {
     /// Lets the next worker have it from `time`.
     pub fn give_back(&self, tx: &Tx, time: Time) -> Result {
         if time <= tx.now {
-            tx.ring(self.kind.lane());
+            tx.notify(self.kind.lane());
         }
         let sql = "UPDATE jobs SET leased_until = $4 WHERE kind = $1 AND subject = $2 AND leased_until = $3";
         tx.execute(sql, &[&self.kind, &self.subject, &self.leased_until, &time])
@@ -164,39 +161,18 @@ impl Job {
 
     /// How long to leave it after it has failed.
     pub fn back_off(&self) -> Duration {
-        doubled(JOB_RETRY_FIRST_SECONDS.duration(), self.attempts).min(JOB_RETRY_MAX_SECONDS.duration())
+        back_off(self.attempts)
     }
+}
+
+/// How long to leave work that has failed so many times.
+pub fn back_off(attempts: u32) -> Duration {
+    doubled(JOB_RETRY_FIRST_SECONDS.duration(), attempts).min(JOB_RETRY_MAX_SECONDS.duration())
 }
 
 /// `first` after one attempt, and twice as long after each further one.
 pub fn doubled(first: Duration, attempts: u32) -> Duration {
     first.saturating_mul(2_u32.saturating_pow(attempts.saturating_sub(1)))
-}
-
-/// Makes a job due now, if a live Butler of the case's mailbox starts on `trigger`. It costs no query.
-pub fn schedule_if_heeded(
-    tx: &Tx,
-    kind: Kind,
-    subject: &str,
-    detail: Option<&str>,
-    case: &str,
-    trigger: &str,
-) -> Result {
-    let any_listener = "SELECT 1 FROM butler_versions WHERE state = 'published' AND trigger_event = $1 LIMIT 1";
-    if tx.spares_write_without(any_listener, &[&trigger])? {
-        return Ok(());
-    }
-    tx.execute(
-        "INSERT INTO jobs (kind, subject, mailbox_id, due_at, detail) SELECT $1, $2, c.mailbox_id, $3, $4 FROM cases c WHERE c.id = $5
-         AND EXISTS (SELECT 1 FROM butler_versions WHERE mailbox_id = c.mailbox_id AND state = 'published' AND trigger_event = $6)
-         ON CONFLICT (kind, subject) DO UPDATE SET due_at = $3, leased_until = NULL, attempts = 0",
-        &[&kind, &subject, &tx.now, &detail, &case, &trigger],
-    )
-}
-
-/// Has a worker look for jobs of a kind at once, and not at its next round.
-pub fn call_a_worker(tx: &Tx, kind: Kind) {
-    tx.ring(kind.lane());
 }
 
 /// Makes all of a mailbox's jobs of a kind due, so that they are worked out again.
@@ -227,15 +203,15 @@ pub fn pause(tx: &Tx, kind: Kind, subject: &str, butler: &str) -> Result {
 }
 
 pub fn resume(tx: &Tx, butler: &str) -> Result {
-    [Lane::Runs, Lane::Dispatch].into_iter().for_each(|lane| tx.ring(lane));
+    [Lane::Runs, Lane::Dispatch].into_iter().for_each(|lane| tx.notify(lane));
     tx.execute("UPDATE jobs SET paused_by = NULL WHERE paused_by = $1", &[&butler])
 }
 
-/// Later Butlers do not wait for the calls of one that is paused.
-pub fn resume_behind_calls_of(tx: &Tx, butler: &str) -> Result {
-    tx.ring(Lane::Runs);
-    let sql = "UPDATE jobs SET paused_by = NULL WHERE paused_by IN (SELECT r.id FROM calls c CROSS JOIN runs r ON r.id = c.run_id WHERE r.butler_id = $1)";
-    tx.execute(sql, &[&butler])
+/// Takes up the jobs that were set aside for any of these runs.
+pub fn resume_all(tx: &Tx, paused_by: &[RunId]) -> Result {
+    tx.notify(Lane::Runs);
+    let sql = "UPDATE jobs SET paused_by = NULL WHERE paused_by IN (SELECT value FROM json_each($1))";
+    tx.execute(sql, &[&Json(paused_by)])
 }
 
 /// For a copy of a Node, in which nobody holds what was leased.
@@ -256,8 +232,9 @@ pub fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, most: u64)
     let sql = format!(
         "UPDATE jobs SET leased_until = $4 WHERE kind = $1 AND subject IN (
              SELECT subject FROM jobs WHERE kind = $1 AND subject > $2 || '/' AND subject < $2 || '0' AND due_at <= $3
-             ORDER BY coalesce(leased_until, due_at) LIMIT $5 /* that no one else is taking */
-         ) RETURNING {COLUMNS}"
+             ORDER BY coalesce(leased_until, due_at) LIMIT $5 {}
+         ) RETURNING {COLUMNS}",
+        skip_locked(tx)
     );
     let mut taken: Vec<Job> = tx.rows(&sql, &[&kind, &folder, &tx.now, &until, &most])?;
     taken.sort_by_key(|job| job.due_at);
@@ -279,6 +256,11 @@ pub fn first_detail_under(tx: &Tx, kind: Kind, folder: &str) -> Result<Option<St
 
 pub fn remove_all_under(tx: &Tx, kind: Kind, folder: &str) -> Result {
     tx.execute("DELETE FROM jobs WHERE kind = $1 AND subject > $2 || '/' AND subject < $2 || '0'", &[&kind, &folder])
+}
+
+/// Ends a query for jobs to lease, so that it passes over those that another worker is leasing.
+fn skip_locked(db: &Db) -> &'static str {
+    db.choose(Dialects { sqlite: "", postgres: "FOR UPDATE SKIP LOCKED" })
 }
 
 /// Leases the job of a kind that has been ready longest.
@@ -305,7 +287,8 @@ pub fn take_if(store: &Store, kind: Kind, condition: &str) -> Result<Option<Job>
     }
     let sql = format!(
         "UPDATE jobs SET leased_until = $3, attempts = attempts + 1
-         WHERE kind = $1 AND subject = ({first} /* that no one else is taking */) RETURNING {COLUMNS}"
+         WHERE kind = $1 AND subject = ({first} {}) RETURNING {COLUMNS}",
+        skip_locked(&store.db)
     );
     store.write_lazily(|tx| tx.row(&sql, &[&kind, &tx.now, &tx.now.plus(JOB_LEASE_SECONDS.duration())]))
 }

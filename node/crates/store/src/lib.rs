@@ -2,24 +2,26 @@
 
 pub mod audit;
 mod backend;
-pub mod bell;
 mod cells;
-pub mod cipher;
 mod db;
 mod format;
-pub mod intake_log;
 pub mod jobs;
+mod locks;
+pub mod notifier;
 mod paging;
 mod postgres;
 mod rows;
+mod snapshot;
 mod sqlite;
-mod steady;
+pub mod tallies;
 mod transaction;
 pub mod vault;
 pub mod wakes;
 
-pub use backend::Lock;
+pub use backend::Dialects;
 pub use cells::{Argument, Arguments, Cells, Columns, Json, Select, Stored, Value as SqlValue};
 pub use db::{Db, Metered};
+pub use locks::Lock;
 pub use paging::Paging;
+pub use snapshot::Snapshot;
 pub use transaction::{Store, Tx};

@@ -18,12 +18,9 @@ pub(crate) fn all<T: Stored>(backend: &dyn Backend, sql: &str, arguments: Argume
     Ok(all)
 }
 
-/// Copies a Node into a database that holds only what migrations put there. Each back end keeps its own tallies and
-/// its own search index.
+/// Copies a Node into a database that holds only what migrations put there.
 pub(crate) fn copy(tables: &[Table], from: &dyn Backend, to: &dyn Backend) -> Result {
-    for Table { name, columns } in
-        tables.iter().filter(|table| table.name != "tallies" && !table.name.starts_with("search_"))
-    {
+    for Table { name, columns } in tables.iter().filter(|table| !is_derived(&table.name)) {
         let names = Vec::from_iter(columns.iter().map(|(name, _)| name.as_str())).join(", ");
         let places = Vec::from_iter((1..=columns.len()).map(|place| format!("${place}"))).join(", ");
         let unless_migrated = if name == "org_snapshots" { "WHERE seq > 1" } else { "" };
@@ -44,4 +41,9 @@ pub(crate) fn copy(tables: &[Table], from: &dyn Backend, to: &dyn Backend) -> Re
          WHERE e.kind = 'send_sealed' AND s.state = 'sent'",
         &[],
     )
+}
+
+/// Each back end keeps its own tallies, generation number and search index.
+fn is_derived(table: &str) -> bool {
+    matches!(table, "tallies" | "snapshot_generation") || table.starts_with("search_")
 }

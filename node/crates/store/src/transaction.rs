@@ -3,10 +3,11 @@
 use crate::{
     audit,
     audit::Audited,
-    backend::{Company, Durability, Lock, Purpose},
-    bell::{Bell, Lane},
-    db::Db,
-    intake_log,
+    backend::{Durability, Purpose, Sharing},
+    db::{Db, Truncate},
+    locks::Lock,
+    notifier::{Lane, Notifier},
+    snapshot::{self, Snapshot, Snapshots},
     vault::Vault,
 };
 use mailda_base::{
@@ -28,22 +29,17 @@ pub struct Store {
     pub vault: Arc<Vault>,
     /// `None` for the database's own time.
     pub clock: Option<Arc<dyn Clock>>,
-    pub bell: Arc<Bell>,
-    /// Files a record of the intake log as it was filed when it was accepted.
-    pub refile: Option<Refile>,
-    /// Whether each transaction sees all the mail that was accepted before it. In a burst, that costs the writer a commit.
-    pub catches_up: bool,
-    /// Why the open read lacks some of that mail, if it does.
-    failure_to_catch_up: RefCell<Option<String>>,
+    pub notifier: Arc<Notifier>,
+    snapshots: Arc<Snapshots>,
+    /// As it was when the outermost open transaction began.
+    snapshot_generation: Cell<i64>,
     /// When the outermost open transaction began, by the database.
     began: Cell<Time>,
     /// The lanes that will have work once it commits.
-    to_ring: RefCell<Vec<Lane>>,
+    to_notify: RefCell<Vec<Lane>>,
     /// What it adds to the audit chain.
     audited: RefCell<Vec<audit::Entry>>,
 }
-
-type Refile = fn(&Tx, &[u8]) -> Result;
 
 /// One open transaction, at one moment.
 pub struct Tx<'a> {
@@ -54,30 +50,25 @@ pub struct Tx<'a> {
 
 impl Store {
     pub fn new(db: Db, key_file: Option<PathBuf>) -> Self {
-        let vault = Arc::new(Vault::new(key_file));
-        let (to_ring, audited) = Default::default();
         Self {
             db,
-            vault,
+            vault: Arc::new(Vault::new(key_file)),
             clock: None,
-            bell: Arc::default(),
-            refile: None,
-            catches_up: true,
-            failure_to_catch_up: RefCell::default(),
+            notifier: Arc::default(),
+            snapshots: Arc::default(),
+            snapshot_generation: Cell::default(),
             began: Time(0).into(),
-            to_ring,
-            audited,
+            to_notify: RefCell::default(),
+            audited: RefCell::default(),
         }
     }
 
     pub fn another_connection(&self) -> Result<Self> {
-        let (vault, clock, bell) = (self.vault.clone(), self.clock.clone(), self.bell.clone());
         Ok(Self {
-            vault,
-            clock,
-            bell,
-            refile: self.refile,
-            catches_up: self.catches_up,
+            vault: self.vault.clone(),
+            clock: self.clock.clone(),
+            notifier: self.notifier.clone(),
+            snapshots: self.snapshots.clone(),
             ..Self::new(self.db.another_connection()?, None)
         })
     }
@@ -93,12 +84,12 @@ impl Store {
 
     /// A write that excludes every other.
     pub fn write<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        self.transaction(Purpose::Write(Company::None, Durability::Synced), work)
+        self.transaction(Purpose::Write(Sharing::Exclusive, Durability::Synced), work)
     }
 
     /// A write beside others, which must [`Db::lock`] what it changes. Authority and policies stand still meanwhile.
     pub fn write_shared<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        self.transaction(Purpose::Write(Company::Shared, Durability::Synced), work)
+        self.transaction(Purpose::Write(Sharing::Shared, Durability::Synced), work)
     }
 
     /// A shared write to one mailbox's cases.
@@ -108,87 +99,53 @@ impl Store {
 
     /// A shared write that does not wait for the disk. If a power cut undoes it, its job is due again.
     pub fn write_lazily<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        self.transaction(Purpose::Write(Company::Shared, Durability::Lazy), work)
+        self.transaction(Purpose::Write(Sharing::Shared, Durability::Lazy), work)
     }
 
-    /// Lets the writes of `work` share one commit. None is durable until this has succeeded. It is for a
-    /// database with one writer: where there are many, the locks that it gathered would be out of order.
-    ///
-    /// If one of the writes fails halfway, all are undone and `work` is done again, with a savepoint for each.
-    pub fn together<T>(&self, mut work: impl FnMut(&Tx) -> Result<T>) -> Result<T> {
-        let mut needs_savepoints = false;
-        let hasty = self.write_shared(|tx| {
-            let done = tx.sparing_savepoints(|| work(tx));
-            needs_savepoints = done.is_none();
-            done.ok_or_else(|| Error::failed("writing", "a part of it failed halfway"))?
-        });
-        if needs_savepoints { self.write_shared(work) } else { hasty }
-    }
-
-    /// Lets writes share one commit that does not wait for the disk. Where the database has many writers, they
-    /// must keep to the `mailbox`.
-    pub fn together_lazily(&self, mailbox: Option<MailboxId>, work: impl FnOnce()) -> Result {
-        self.write_lazily(|tx| mailbox.map_or(Ok(()), |id| tx.lock(Lock::Mailbox(id))).map(|()| work()))
-    }
-
-    /// Returns when the database has all the mail that had been accepted, by waiting for its commit or by filing it.
-    pub fn catch_up(&self) -> Result {
-        let Some(log) = intake_log::find(&self.db) else { return Ok(()) };
-        self.db.off_the_meter(|| {
-            if self.as_things_are(Purpose::Read, |tx| intake_log::is_ahead(tx, &log))? {
-                self.as_things_are(Purpose::Write(Company::None, Durability::Synced), |tx| tx.file_what_was_lost())?;
-            }
-            Ok(())
-        })
+    /// Lets the writes of `work` share one commit, which does not wait for the disk. Each of them is a savepoint.
+    pub fn batch<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        self.transaction(Purpose::Write(Sharing::Batch, Durability::Lazy), work)
     }
 
     fn transaction<T>(&self, purpose: Purpose, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        if self.catches_up && self.db.is_idle() {
-            match self.catch_up() {
-                Err(error @ Error::Refused(_)) => return Err(error),
-                Err(error) if purpose != Purpose::Read => return Err(intake_log::not_filed(error.to_string())),
-                // A Node that cannot be written must stay readable, and be able to say why.
-                caught_up => *self.failure_to_catch_up.borrow_mut() = caught_up.err().map(|error| error.to_string()),
-            }
-        }
-        self.as_things_are(purpose, work)
-    }
-
-    fn as_things_are<T>(&self, purpose: Purpose, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         let done = self.db.transaction(purpose, |header| {
             if let Some(header) = &header {
                 self.began.set(header.now);
+                self.snapshot_generation.set(header.snapshot_generation);
                 self.audited.take();
                 self.db.off_the_meter(|| self.vault.take_up(&self.db, header.key_generation))?;
             }
             let now = self.clock.as_ref().map_or(self.began.get(), |clock| clock.now().into());
             let result = self.audited_unless_undone(|| work(&Tx { store: self, vault: &self.vault, now }))?;
             if header.is_some() {
+                debug_assert!(
+                    self.has_left_snapshots_alone(),
+                    "only an exclusive write may change what a snapshot holds"
+                );
                 self.db.off_the_meter(|| audit::append(&self.db, self.audited.take()))?;
             }
             Ok(result)
         });
         if self.db.is_idle() {
-            self.to_ring.take().into_iter().for_each(|lane| self.bell.ring(lane));
+            self.to_notify.take().into_iter().for_each(|lane| self.notifier.notify(lane));
         }
         done
     }
 
     fn audited_unless_undone<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let mut unless_done = Forget { entries: &self.audited, from: Some(self.audited.borrow().len()) };
-        work().inspect(|_| unless_done.from = None)
+        let mut forget_entries = Truncate::here(&self.audited);
+        work().inspect(|_| forget_entries.cancel())
     }
-}
 
-/// Drops the entries of work that was undone, on a panic too.
-struct Forget<'a> {
-    entries: &'a RefCell<Vec<audit::Entry>>,
-    from: Option<usize>,
-}
+    /// Only SQLite can tell, since on PostgreSQL the change could be somebody's own SQL.
+    fn has_left_snapshots_alone(&self) -> bool {
+        let may_change_them = self.db.sharing().is_none_or(|sharing| sharing == Sharing::Exclusive);
+        let is_unchanged = || self.stored_generation().is_ok_and(|stored| stored == self.snapshot_generation.get());
+        may_change_them || self.db.is_postgres() || is_unchanged()
+    }
 
-impl Drop for Forget<'_> {
-    fn drop(&mut self) {
-        self.from.into_iter().for_each(|from| self.entries.borrow_mut().truncate(from));
+    fn stored_generation(&self) -> Result<i64> {
+        self.db.off_the_meter(|| self.db.one(snapshot::SELECT_GENERATION, &[]))
     }
 }
 
@@ -223,34 +180,22 @@ impl Tx<'_> {
         outcome.map_or(undone, Ok)
     }
 
-    /// In a synced write: files the mail of a transaction that never committed. Says whether there had been one.
-    pub fn file_what_was_lost(&self) -> Result<bool> {
-        let Some(refile) = self.store.refile else { return Ok(false) };
-        let Some(records) = intake_log::take_lost(self, self.vault)? else { return Ok(false) };
-        tracing::warn!(messages = records.len(), "filing mail from the intake log");
-        records.iter().try_for_each(|record| refile(self, record)).map(|()| true)
-    }
-
-    /// Whether a write should take on no more, as when another writer or a worker is waiting for its commit.
-    pub fn should_end(&self) -> bool {
-        !self.store.to_ring.borrow().is_empty() || self.store.db.should_end()
-    }
-
-    /// Fails if this read lacks mail that has been accepted.
-    pub fn require_all_mail(&self) -> Result {
-        self.store.failure_to_catch_up.borrow().clone().map_or(Ok(()), |cause| Err(intake_log::not_filed(cause)))
-    }
-
-    /// Fails if mail could not be stored now.
-    pub fn check_writable(&self) -> Result {
-        self.require_all_mail().and_then(|()| self.store.db.check_writable())
+    /// It counts as one query, whether or not the database is asked.
+    pub fn snapshot<T: Snapshot>(&self) -> Result<Arc<T>> {
+        self.count_call();
+        let generation = match self.sharing() {
+            // This transaction itself may have changed the tables.
+            Some(Sharing::Exclusive) => self.store.stored_generation()?,
+            _ => self.store.snapshot_generation.get(),
+        };
+        self.off_the_meter(|| self.store.snapshots.get(self, generation))
     }
 
     /// Wakes a lane's workers once this has committed.
-    pub fn ring(&self, lane: Lane) {
-        let mut to_ring = self.store.to_ring.borrow_mut();
-        if !to_ring.contains(&lane) {
-            to_ring.push(lane);
+    pub fn notify(&self, lane: Lane) {
+        let mut to_notify = self.store.to_notify.borrow_mut();
+        if !to_notify.contains(&lane) {
+            to_notify.push(lane);
             self.announce(lane);
         }
     }
@@ -268,7 +213,6 @@ impl Deref for Tx<'_> {
 mod tests {
     use super::*;
     use crate::Metered;
-    use std::panic::{AssertUnwindSafe, catch_unwind};
 
     const INSERT: &str = "INSERT INTO traffic (minute, sent, bounced) VALUES ($1, 0, 0)";
 
@@ -305,30 +249,6 @@ mod tests {
     }
 
     #[test]
-    fn writes_that_share_a_commit_are_done_again_only_if_one_fails_or_panics_halfway() {
-        let outcome = |middle: &dyn Fn(&Tx) -> Result| {
-            let (store, mut passes) = (Store::new(Db::private().unwrap(), None), 0);
-            let insert = |minute: i64| store.write(|tx| tx.execute(INSERT, &[&minute])).unwrap();
-            let work = |_: &Tx| {
-                passes += 1;
-                insert(1);
-                _ = catch_unwind(AssertUnwindSafe(|| store.write(middle)));
-                insert(3);
-                Ok(())
-            };
-            store.together(work).unwrap();
-            (passes, store.db.rows::<i64>("SELECT minute FROM traffic ORDER BY minute", &[]).unwrap())
-        };
-        let (second, clash) = (|tx: &Tx| tx.execute(INSERT, &[&2_i64]), |tx: &Tx| tx.execute(INSERT, &[&1_i64]));
-        let emptied = |tx: &Tx| tx.rows::<i64>("DELETE FROM traffic RETURNING minute", &[]);
-        assert_eq!(outcome(&second), (1, vec![1, 2, 3]));
-        assert_eq!(outcome(&clash), (1, vec![1, 3]));
-        assert_eq!(outcome(&|tx| second(tx).and(clash(tx))), (2, vec![1, 3]));
-        assert_eq!(outcome(&|tx| second(tx).map(|()| panic!("it is meant to"))), (2, vec![1, 3]));
-        assert_eq!(outcome(&|tx| tx.rehearse(|| emptied(tx)).map(drop)), (2, vec![1, 3]));
-    }
-
-    #[test]
     fn only_writes_that_last_are_audited() {
         let store = Store::new(Db::private().unwrap(), None);
         let audit = |subject, lasts: bool| {
@@ -338,7 +258,7 @@ mod tests {
             })
         };
         let undone = store.write(|_| audit("inside a failure", true).and(audit("failed", false)));
-        let kept = store.together(|_| Ok([audit("first", true), audit("failed", false), audit("second", true)]));
+        let kept = store.write(|_| Ok([audit("first", true), audit("failed", false), audit("second", true)]));
         assert!(undone.is_err() && kept.is_ok());
         let subjects = store.read(|tx| tx.rows::<String>("SELECT subject FROM audit ORDER BY seq", &[]));
         assert_eq!(subjects.unwrap(), ["first", "second"]);

@@ -1,10 +1,10 @@
 //! Keys and encrypted content. A ciphertext is a format number, a key generation, a nonce and XChaCha20-Poly1305 over
 //! the content, bound to its row so that it cannot be moved to another.
 
-use crate::{
-    cipher,
-    cipher::{NONCE_LEN, TAG_LEN},
-    db::Db,
+use crate::db::Db;
+use chacha20poly1305::{
+    XChaCha20Poly1305,
+    aead::{Aead, AeadInOut, KeyInit, Payload},
 };
 use mailda_base::error::{Error, Result, conflict};
 use parking_lot::RwLock;
@@ -17,6 +17,8 @@ use std::{
 
 const FORMAT: u8 = 1;
 pub const HEADER_LEN: usize = 1 + size_of::<u32>();
+pub const NONCE_LEN: usize = 24;
+const TAG_LEN: usize = 16;
 const PROOF_ROW: &str = "vault_keys";
 
 type Keys = BTreeMap<u32, [u8; 32]>;
@@ -139,7 +141,8 @@ impl Vault {
         let (nonce, encrypted) = rest.split_first_chunk::<NONCE_LEN>().ok_or_else(damaged)?;
         let generation = u32::from_be_bytes([a, b, c, d]);
         let key = *self.state.read().keys.get(&generation).ok_or_else(damaged)?;
-        cipher::open(&key, nonce, row.as_bytes(), encrypted).ok_or_else(damaged)
+        let payload = Payload { msg: encrypted, aad: row.as_bytes() };
+        XChaCha20Poly1305::new(&key.into()).decrypt(nonce.into(), payload).map_err(|_| damaged())
     }
 
     /// Gives the keys that it found there.
@@ -208,9 +211,10 @@ fn encrypt_under(generation: u32, key: &[u8; 32], row: &str, content: &[u8]) -> 
     encrypted.extend(nonce);
     encrypted.extend(content);
     let body = &mut encrypted[HEADER_LEN + NONCE_LEN..];
-    let tag =
-        cipher::seal(key, &nonce, row.as_bytes(), body).ok_or_else(|| Error::failed("encrypting", "it is too long"))?;
-    encrypted.extend(tag.as_ref());
+    let tag = XChaCha20Poly1305::new(key.into())
+        .encrypt_inout_detached(&nonce.into(), row.as_bytes(), body.into())
+        .map_err(|_| Error::failed("encrypting", "it is too long"))?;
+    encrypted.extend(tag);
     Ok(encrypted)
 }
 

@@ -2,12 +2,11 @@
 
 use butler_ast::{Capability, wording::quote};
 use contract::Relation;
-use mailda_base::error::{Result, forbidden, no_such};
+use mailda_base::error::{Result, forbidden};
 use mailda_directory::{
     Principal, grants,
-    grants::Relations,
-    mailboxes,
-    mailboxes::{BY_KEYS, Mailbox},
+    grants::{Grants, Relations},
+    mailboxes::Mailbox,
     shell_word,
 };
 use mailda_store::Tx;
@@ -70,12 +69,10 @@ impl Authority<'_> {
     }
 
     fn load(&self, tx: &Tx, mailbox: &str) -> Result<(Mailbox, Relations, Relations)> {
-        let held = "SELECT json_group_array(relation) FROM grants WHERE mailbox_id = m.id AND principal_id";
-        let columns = Mailbox::COLUMNS;
-        let sql = format!("SELECT {columns}, ({held} = $4), ({held} = $5) FROM mailboxes m WHERE {BY_KEYS}");
-        let [given, ascii, unicode] = mailboxes::keys(mailbox);
-        tx.steady_rows(&sql, &[&given, &ascii, &unicode, &self.butler.id, &self.publisher.id])?
-            .pop()
-            .ok_or_else(|| no_such("mailbox", mailbox))
+        let mailbox = Mailbox::named(tx, mailbox)?;
+        let grants = tx.off_the_meter(|| tx.snapshot::<Grants>())?;
+        let own = grants.of(&self.butler.id, mailbox.id);
+        let sponsor = grants.of(&self.publisher.id, mailbox.id);
+        Ok((mailbox, own, sponsor))
     }
 }

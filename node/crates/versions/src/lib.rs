@@ -3,19 +3,21 @@
 pub mod authority;
 pub mod checking;
 pub mod frozen;
+mod listeners;
 pub mod needs;
 pub mod publishing;
 
-use butler_ast::{Format, v2::Event, wording::quote};
+use butler_ast::{Format, wording::quote};
 use contract::{
     RefusalKind,
     response::{ButlerSummary, Page, Version, parts},
 };
+pub use listeners::{Listener, LiveButlers, StoredAst, listeners, manual};
 use mailda_base::{
     clock::Time,
     error::{Error, Result, no_such},
 };
-use mailda_directory::{Principal, mailboxes::Mailbox};
+use mailda_directory::mailboxes::Mailbox;
 use mailda_store::{Arguments, Json, Paging, Tx, audit::Audited, jobs, stored};
 use runtime_ids::{ButlerId, MailboxId, VersionId};
 use serde_json::json;
@@ -146,50 +148,6 @@ pub fn history(tx: &Tx, butler: ButlerId) -> Result<Vec<Version>> {
     Ok(tx.rows::<VersionRow>(&sql, &[&butler])?.into_iter().map(Version::from).collect())
 }
 
-stored! {
-    pub struct Listener {
-        butler: Principal = "b.id, b.name",
-        paused: bool = "b.paused",
-        version_id: VersionId = "v.id",
-        /// `None` for `mailda/v1`.
-        trigger: Option<String> = "v.trigger_event",
-    }
-}
-
-impl Listener {
-    pub fn starts_on(&self, trigger: &str) -> bool {
-        self.trigger.as_deref().unwrap_or(Event::MailReceived.as_str()) == trigger
-    }
-
-    pub fn first_published_at(&self, tx: &Tx) -> Result<Time> {
-        tx.steady_one("SELECT min(published_at) FROM butler_versions WHERE butler_id = $1", &[&self.butler.id])
-    }
-
-    pub fn publisher(&self, tx: &Tx) -> Result<Principal> {
-        tx.steady_one(
-            "SELECT u.id, u.email FROM butler_versions v CROSS JOIN users u ON u.id = v.published_by WHERE v.id = $1",
-            &[&self.version_id],
-        )
-    }
-}
-
-/// The live Butlers of a mailbox, in the order that they run.
-pub fn listeners(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Listener>> {
-    tx.steady_rows(
-        &format!(
-            "SELECT {} FROM butler_versions v CROSS JOIN butlers b ON b.id = v.butler_id
-         WHERE v.mailbox_id = $1 AND v.state = 'published' ORDER BY v.priority, b.name",
-            Listener::COLUMNS
-        ),
-        &[&mailbox],
-    )
-}
-
-/// Those that a member runs by hand.
-pub fn manual(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Listener>> {
-    Ok(listeners(tx, mailbox)?.into_iter().filter(|listener| listener.starts_on(Event::Manual.as_str())).collect())
-}
-
 pub fn published_by(tx: &Tx, user: &str) -> Result<Vec<String>> {
     tx.rows(
         "SELECT b.name FROM butler_versions v JOIN butlers b ON b.id = v.butler_id WHERE v.state = 'published' AND v.published_by = $1 ORDER BY 1",
@@ -202,9 +160,7 @@ pub fn set_paused(tx: &Tx, actor: Option<&str>, butler: &ButlerSummary, paused: 
         return Ok(());
     }
     tx.execute("UPDATE butlers SET paused = $2 WHERE id = $1", &[&butler.id, &paused])?;
-    if paused {
-        jobs::resume_behind_calls_of(tx, butler.id.as_str())?;
-    } else {
+    if !paused {
         jobs::resume(tx, butler.id.as_str())?;
         if let Some(address) = &butler.mailbox {
             jobs::bring_forward(tx, jobs::Kind::Idle, Mailbox::named(tx, address)?.id)?;

@@ -140,9 +140,8 @@ fn a_server_takes_the_same_turns_whether_or_not_they_are_light_enough_for_its_wr
     let server = office.serve("");
     let mut client = Client::greeting(&server.lmtp, "LHLO");
     let busy = [&["busy"; 20][..], &["c saw"]].concat();
-    // The first finds no Butler compiled.
-    let letters: [(&str, usize, &[&str]); 5] = [
-        ("light", 1, &["a saw", "c saw a"]),
+
+    let letters: [(&str, usize, &[&str]); 4] = [
         ("light", 1, &["a saw", "c saw a"]),
         ("busy", 1, &busy),
         ("dear", 15_000, &["c saw"]),
@@ -151,6 +150,7 @@ fn a_server_takes_the_same_turns_whether_or_not_they_are_light_enough_for_its_wr
     for (subject, lines, notes) in letters {
         client.begin("mira");
         assert_eq!(client.say(format!("Subject: {subject}\r\n\r\n{}.\r\n", "a line\r\n".repeat(lines)), 1), [250]);
+        office.await_filing();
         let id = office.node.call(CaseList::new()).unwrap().items[0].id;
         let case = || office.node.call(CaseShow::new(id)).unwrap();
         eventually("the last has had its turn", || case().case.labels.contains(&"c".into()));

@@ -6,6 +6,7 @@ use serde_json::json;
 use std::net::{TcpListener, TcpStream};
 
 fn texts(office: &Office) -> Vec<String> {
+    office.await_filing();
     office
         .node
         .call(MessageList::new())

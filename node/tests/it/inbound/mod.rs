@@ -1,6 +1,6 @@
 //! Mail that arrives: the listeners, reading a message and filing it.
 
-mod bursts;
+pub(crate) mod arrivals;
 mod importing;
 mod listeners;
 mod mail;

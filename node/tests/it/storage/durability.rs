@@ -21,7 +21,7 @@ pub(crate) fn fail_commit_of_write(office: &Office, nth: u32) {
     let (prelude, action) =
         office.folder.either(("", format!("BEGIN {burn} END")), (&function, "EXECUTE FUNCTION burn()".into()));
     sql += prelude;
-    for table in ["messages", "cases", "runs", "journal", "drafts", "sends"] {
+    for table in ["arrivals", "messages", "cases", "runs", "journal", "drafts", "sends"] {
         for change in ["INSERT", "UPDATE"] {
             sql += &format!("CREATE TRIGGER fuse_{table}_{change} AFTER {change} ON {table} FOR EACH ROW {action};");
         }

@@ -115,11 +115,18 @@ fn every_column_of_content_is_emptied_and_the_files_keep_no_trace() {
     let all = Vec::from_iter(
         classified().flat_map(|(table, content, _)| content.into_iter().map(move |it| format!("{table}.{it}"))),
     );
+    office.database().run(&format!(
+        "INSERT INTO message_contents (seq, ciphertext) VALUES (1000, {});
+         INSERT INTO arrivals (message_id, mailbox_id, content_seq, bytes, sender, recipient, accepted_at, fault)
+         SELECT '{}', min(id), 1000, 1, 'zebulon@example.org', '{HELP}', 0, 'It is damaged' FROM mailboxes",
+        office.folder.bytes("00"),
+        mailda::runtime_ids::MessageId::mint()
+    ));
     assert_eq!(filled(&office), all);
     let figures = || office.node.call(GetReport::new()).unwrap().figures;
     let before = figures();
     let erased = erase(&office, "Zebulon");
-    assert_eq!((erased.cases, erased.messages, erased.notes, &erased.items[0].subject), (1, 2, vec![], &None));
+    assert_eq!((erased.cases, erased.messages, erased.notes, &erased.items[0].subject), (1, 3, vec![], &None));
     assert_eq!(filled(&office), [""; 0]);
     let stored = on_disk(&office) + &office.stored_text().to_lowercase();
     assert!(["zebulon", "xylophone", "carol"].iter().all(|word| !stored.contains(word)));

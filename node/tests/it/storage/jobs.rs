@@ -73,7 +73,6 @@ fn the_order_of_a_case_does_not_come_from_ids_or_from_a_clock() {
 }
 
 #[test]
-#[ignore = "it replays a long journal many times, which only a release build does quickly"]
 fn a_run_that_waits_too_often_is_refused() {
     let most = budgets::ENGINE_MAX_WAITS_PER_RUN.value();
     let inner = with(foreach("${org.items}", most, "pause"), json!({"id": "inner", "as": "other"}));
@@ -81,7 +80,20 @@ fn a_run_that_waits_too_often_is_refused() {
         Office::running([foreach("${org.items}", most, "inner"), inner, with(wait(1), json!({"id": "pause"}))]);
     office.org("items", json!(vec![0; most.isqrt() as usize + 1]));
     let delivery = office.deliver("a");
-    (0..most).for_each(|_| office.after(MINUTE));
+    // Really waiting so often would replay the journal each time. So its first wait is copied, up to the last but one.
+    let run = delivery.runs[0].id;
+    let copy_the_wait = |tx: &mailda_store::Tx| {
+        let first: Vec<u8> = tx.one("SELECT ciphertext FROM journal WHERE run_id = $1 AND step = 1", &[&run])?;
+        let entry = tx.vault.decrypt(&format!("{run}/1"), &first)?;
+        let sql = "INSERT INTO journal (run_id, step, format, node, spent, ciphertext)
+                   SELECT run_id, $2, format, node, spent, $3 FROM journal WHERE run_id = $1 AND step = 1";
+        (2..most)
+            .try_for_each(|step| tx.execute(sql, &[&run, &step, &tx.vault.encrypt(&format!("{run}/{step}"), &entry)?]))
+    };
+    office.node.host.store.write(copy_the_wait).unwrap();
+    office.after(MINUTE);
+    assert_eq!(standing(&office.run(&delivery).run), "waiting: sleeping");
+    office.after(MINUTE);
     assert_eq!(standing(&office.run(&delivery).run), "refused: E_BUDGET_EXCEEDED");
 }
 

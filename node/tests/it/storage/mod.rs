@@ -6,6 +6,7 @@ pub(crate) mod erasing;
 mod jobs;
 mod key_file;
 mod nodes;
+mod old_intake_log;
 mod postgres_links;
 mod postgres_sharing;
 mod restoring;

@@ -234,5 +234,13 @@ fn butlers_run_in_name_order_and_a_message_says_why_it_started_none() {
     }
     assert_eq!(office.deliver("b").runs.iter().map(standing).collect::<Vec<_>>(), ["finished", "refused: case_held"]);
     office.node.call(ButlerPause::new("first")).unwrap();
-    assert!(notes(office.deliver("c")).starts_with("first was paused"));
+    assert!(notes(office.deliver("c")).starts_with("first started no run, because it was paused"));
+}
+
+#[test]
+fn a_password_attempt_keeps_no_other_writer_waiting() {
+    let node = Office::new().node;
+    // An exclusive write would fail here, where it is begun inside a shared one.
+    let attempt = node.host.store.write_shared(|_| Ok(node.sign_in_by_password(ANA, "a guess"))).unwrap();
+    assert_eq!(code(attempt), "E_UNAUTHENTICATED");
 }

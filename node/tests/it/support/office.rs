@@ -171,6 +171,11 @@ impl Office {
         self.post.offered.lock().iter().map(|mail| mail.recipients.join(" ")).collect()
     }
 
+    /// For a test with a server, which files mail a moment after accepting it.
+    pub(crate) fn await_filing(&self) {
+        super::eventually("all mail is filed", || self.node.call(GetStatus::new()).unwrap().arriving == 0);
+    }
+
     pub(crate) fn problems(&self) -> Vec<String> {
         self.node.call(Doctor::new()).unwrap().findings.into_iter().map(|problem| problem.code).collect()
     }

@@ -1,6 +1,8 @@
 //! Stores a message in its mailbox and its case.
 
 use super::{
+    arrivals::Arrival,
+    messages,
     provenance::{Channel, Provenance, Sort},
     sender::Sender,
     threads,
@@ -21,7 +23,7 @@ use mailda_mime::{
     address,
     reading::{BOUNCE, Mail, SELF},
 };
-use mailda_store::{Json, Tx};
+use mailda_store::Tx;
 use runtime_ids::{CaseId, ConversationId, MessageId};
 
 pub struct Filed {
@@ -39,20 +41,6 @@ pub struct Filed {
     pub is_answer: bool,
 }
 
-/// What a message that came with an envelope has beside its content.
-#[derive(Clone, Copy)]
-pub struct Addressed<'a> {
-    pub recipient: &'a str,
-    /// The id that it gets, unless it is a copy.
-    pub id: MessageId,
-}
-
-impl<'a> Addressed<'a> {
-    pub fn to(recipient: &'a str) -> Self {
-        Self { recipient: address::bare(recipient), id: MessageId::mint() }
-    }
-}
-
 /// One message on its way into a mailbox.
 struct Filing<'a> {
     /// At the message's own time, if it is history.
@@ -60,8 +48,8 @@ struct Filing<'a> {
     mailbox: &'a Mailbox,
     mail: &'a Mail,
     sender: Sender<'a>,
-    /// The envelope's.
-    recipient: Option<&'a str>,
+    /// `None` for mail that came with no envelope, whose content is not stored yet.
+    arrival: Option<&'a Arrival>,
     provenance: Provenance,
     id: MessageId,
 }
@@ -69,7 +57,7 @@ struct Filing<'a> {
 pub fn file(
     tx: &Tx,
     mailbox: &Mailbox,
-    addressed: Option<Addressed>,
+    arrival: Option<&Arrival>,
     mail: &Mail,
     provenance: Provenance,
 ) -> Result<Filed> {
@@ -80,10 +68,10 @@ pub fn file(
     }
     let (tx, id) = match provenance.channel {
         Channel::History { at, .. } => (&tx.at(at.min(tx.now)), MessageId::mint_at(at.min(tx.now).into())),
-        Channel::Delivered | Channel::Fetched => (tx, addressed.map_or_else(MessageId::mint, |it| it.id)),
+        Channel::Delivered | Channel::Fetched => (tx, arrival.map_or_else(MessageId::mint, |it| it.message_id)),
     };
-    let recipient = addressed.map(|it| it.recipient);
-    Filing { tx, mailbox, mail, sender: Sender::of(mail, mailbox), recipient, provenance, id }.file()
+
+    Filing { tx, mailbox, mail, sender: Sender::of(mail, mailbox), arrival, provenance, id }.file()
 }
 
 impl Filing<'_> {
@@ -218,22 +206,22 @@ impl Filing<'_> {
     fn store(&self, case: &Case, automated_reason: Option<&str>) -> Result {
         let Self { tx, mailbox, mail, provenance, id, .. } = *self;
         let reply_address = Some(self.sender.reply_address).filter(|address| *address != mail.return_path);
-        tx.execute(
-            "INSERT INTO message_contents (ciphertext) VALUES ($1)",
-            &[&tx.vault.encrypt(id.as_str(), &mail.raw)?],
-        )?;
-        tx.execute(
-            "INSERT INTO messages (id, mailbox_id, case_id, content_seq, bytes, received_at, is_sent_copy, automated_reason,
-                return_path, from_address, reply_to, subject, header_id, ancestors, is_history, is_junk, caution, reply_address,
-                delivered_to)
-             VALUES ($1, $2, $3, last_insert_rowid(), $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
-            &[
-                &id, &case.mailbox_id, &case.id, &(mail.raw.len() as u64), &tx.now, &self.is_sent_copy(), &automated_reason,
-                &mail.return_path, &mail.from, &mail.reply_to.first(), &mail.subject, &mail.header_id, &Json(&mail.ancestors),
-                &provenance.is_history(), &(provenance.sort == Sort::Junk),
-                &self.sender.caution(provenance.channel).filter(|_| !self.is_sent_copy()), &reply_address, &self.recipient.map(address::fold).or_else(|| mail.delivered_to.clone()).filter(|to| *to != case.mailbox),
-            ],
-        )?;
+        if self.arrival.is_none() {
+            messages::store_content(tx, id, &mail.raw)?;
+        }
+        let recipient = self.arrival.map(|arrival| address::fold(&arrival.recipient));
+        let row = messages::NewMessage {
+            id,
+            case,
+            mail,
+            provenance,
+            content_seq: self.arrival.map(|arrival| arrival.content_seq),
+            automated_reason,
+            caution: self.sender.caution(provenance.channel).filter(|_| !self.is_sent_copy()),
+            reply_address,
+            delivered_to: recipient.or_else(|| mail.delivered_to.clone()).filter(|to| *to != case.mailbox),
+        };
+        row.insert(tx)?;
         threads::add_participants(tx, case.id, reply_address.map(String::from).iter())?;
         if case.mailbox_id != mailbox.id {
             threads::index_message(tx, case.mailbox_id, case.id, id, mail)?;
@@ -296,8 +284,4 @@ fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed, mail:
     )?;
     replies::note_turn(tx, *case_id)?;
     Ok(is_answer)
-}
-
-pub fn note_paused_butlers(tx: &Tx, message: MessageId, names: &[String]) -> Result {
-    tx.execute("UPDATE messages SET paused_butlers = $2 WHERE id = $1", &[&message, &Json(names)])
 }

@@ -1,7 +1,7 @@
 //! Stored messages, read back.
 
-use super::provenance::Caution;
-use crate::events::IS_BEFORE;
+use super::provenance::{Caution, Provenance, Sort};
+use crate::{Case, events::IS_BEFORE};
 use budgets::EMAIL_EXCERPT_BYTES_PER_CHAR;
 use contract::response::{Attachment, MessageSummary, parts};
 use mailda_base::{clock::Time, error::Result};
@@ -42,7 +42,7 @@ stored! {
 }
 
 const COLUMNS: Columns = Message::COLUMNS;
-const JOINS: &str = "CROSS JOIN mailboxes b ON b.id = m.mailbox_id CROSS JOIN cases c ON c.id = m.case_id";
+const JOINS: &str = "JOIN mailboxes b ON b.id = m.mailbox_id JOIN cases c ON c.id = m.case_id";
 
 impl Message {
     pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
@@ -104,7 +104,10 @@ pub fn text(found: &Parts, most_chars: Option<usize>) -> (String, bool) {
 
 /// The newest messages of these mailboxes, below a cursor.
 pub fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Result<Vec<Message>> {
-    let newest = "SELECT id FROM messages INDEXED BY messages_listed WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND id < $2 ORDER BY id DESC LIMIT $3";
+    let newest = &format!(
+        "SELECT id FROM messages {} WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND id < $2 ORDER BY id DESC LIMIT $3",
+        tx.index_hint("messages_listed")
+    );
     tx.rows(
         &format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id IN ({newest}) ORDER BY m.id DESC"),
         &[&Json(mailboxes), &below, &count],
@@ -113,7 +116,7 @@ pub fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Resu
 
 pub fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Result<Vec<Message>> {
     tx.rows(
-        &format!("SELECT {COLUMNS} FROM events e CROSS JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT $3"),
+        &format!("SELECT {COLUMNS} FROM events e JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT $3"),
         &[&case, &below, &paging.fetch()],
     )
 }
@@ -121,4 +124,65 @@ pub fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Result<Ve
 /// Those that were filed in it, oldest first.
 pub fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Message>> {
     tx.rows(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.case_id = $1 ORDER BY m.id"), &[&case])
+}
+
+/// `last_insert_rowid()` is then the number of the content's row.
+pub(super) fn store_content(tx: &Tx, id: MessageId, raw: &[u8]) -> Result {
+    tx.execute("INSERT INTO message_contents (ciphertext) VALUES ($1)", &[&tx.vault.encrypt(id.as_str(), raw)?])
+}
+
+pub(super) fn content(tx: &Tx, id: MessageId, seq: i64) -> Result<Vec<u8>> {
+    let ciphertext: Vec<u8> = tx.one("SELECT ciphertext FROM message_contents WHERE seq = $1", &[&seq])?;
+    tx.vault.decrypt(id.as_str(), &ciphertext)
+}
+
+pub(super) fn delete_content(tx: &Tx, seq: i64) -> Result {
+    tx.execute("DELETE FROM message_contents WHERE seq = $1", &[&seq])
+}
+
+/// A message that is being filed.
+pub(super) struct NewMessage<'a> {
+    pub(super) id: MessageId,
+    pub(super) case: &'a Case,
+    pub(super) mail: &'a Mail,
+    pub(super) provenance: Provenance,
+    /// `None` for the content that has just been stored.
+    pub(super) content_seq: Option<i64>,
+    pub(super) automated_reason: Option<&'a str>,
+    pub(super) caution: Option<Caution>,
+    /// `None` if it is the return path.
+    pub(super) reply_address: Option<&'a str>,
+    /// `None` if it is the mailbox's first address.
+    pub(super) delivered_to: Option<String>,
+}
+
+impl NewMessage<'_> {
+    pub(super) fn insert(&self, tx: &Tx) -> Result {
+        let Self { case, mail, provenance, .. } = self;
+        let content_seq = self.content_seq.map_or_else(|| tx.one("SELECT last_insert_rowid()", &[]), Ok)?;
+        tx.insert(
+            "messages",
+            &[
+                ("id", &self.id),
+                ("mailbox_id", &case.mailbox_id),
+                ("case_id", &case.id),
+                ("content_seq", &content_seq),
+                ("bytes", &(mail.raw.len() as u64)),
+                ("received_at", &tx.now),
+                ("is_sent_copy", &(provenance.sort == Sort::SentCopy)),
+                ("is_junk", &(provenance.sort == Sort::Junk)),
+                ("is_history", &provenance.is_history()),
+                ("automated_reason", &self.automated_reason),
+                ("return_path", &mail.return_path),
+                ("from_address", &mail.from),
+                ("reply_to", &mail.reply_to.first()),
+                ("subject", &mail.subject),
+                ("header_id", &mail.header_id),
+                ("ancestors", &Json(&mail.ancestors)),
+                ("caution", &self.caution),
+                ("reply_address", &self.reply_address),
+                ("delivered_to", &self.delivered_to),
+            ],
+        )
+    }
 }

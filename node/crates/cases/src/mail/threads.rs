@@ -49,8 +49,9 @@ pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> 
     }
     let [author, in_punycode, in_unicode] = address::spellings(&mail.author());
     tx.row(
-        "SELECT i.case_id FROM json_each($2) cited CROSS JOIN message_ids i ON i.mailbox_id = $1 AND i.header_id = cited.value
-         WHERE $4 = 1 OR i.message_id IS NULL OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN ($3, $5, $6))
+        "SELECT i.case_id FROM json_each($2) cited CROSS JOIN message_ids i
+         WHERE i.mailbox_id = $1 AND i.header_id = cited.value AND ($4 = 1 OR i.message_id IS NULL
+             OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN ($3, $5, $6)))
          ORDER BY cited.key DESC, i.case_id DESC LIMIT 1",
         &[&mailbox, &Json(&mail.ancestors), &author, &is_staff, &in_punycode, &in_unicode],
     )
@@ -102,4 +103,10 @@ pub fn was_erased(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<bool> {
     let as_send = mail.header_id.iter().chain(&mail.original_id).map(|id| tombstone(mailbox, id, &NO_FINGERPRINT));
     let sql = "SELECT EXISTS (SELECT 1 FROM erased_messages WHERE sha256 IN (SELECT value FROM json_each($1)))";
     tx.one(sql, &[&Json(Vec::from_iter(as_mail.chain(as_send)))])
+}
+
+/// The cases that `mail` could be filed in, other than a new one.
+pub fn possible_cases(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_sent_copy: bool) -> Result<Vec<CaseId>> {
+    let own = if is_sent_copy { own_send(tx, mailbox, mail)? } else { None };
+    Ok(own.into_iter().chain(find(tx, mailbox, mail, is_sent_copy)?).collect())
 }

@@ -76,7 +76,7 @@ impl Grouping {
                 add,
             )?,
             Self::Butler => tx.each(
-                "SELECT r.case_id, b.name FROM runs r CROSS JOIN butlers b ON b.id = r.butler_id
+                "SELECT r.case_id, b.name FROM runs r JOIN butlers b ON b.id = r.butler_id
                  WHERE r.mailbox_id || '' IN (SELECT value FROM json_each($1))",
                 &[&ids],
                 add,
@@ -95,8 +95,8 @@ fn each_value(tx: &Tx, mailboxes: &[Mailbox], name: &str, add: &mut impl FnMut((
         first.profile.0.field(name)?;
     }
     declared.into_iter().try_for_each(|(mailbox, name)| {
-        let sql = "SELECT f.case_id, f.value_ciphertext FROM case_fields f CROSS JOIN cases c ON c.id = f.case_id
-                   WHERE f.name = $1 AND c.mailbox_id = $2";
+        let sql = "SELECT f.case_id, f.value_ciphertext FROM case_fields f CROSS JOIN cases c
+            WHERE c.id = f.case_id AND f.name = $1 AND c.mailbox_id = $2";
         tx.each(sql, &[name, &mailbox], |(case, ciphertext): (CaseId, Vec<u8>)| {
             let value = fields::open(tx, case, name, &ciphertext)?;
             add((case, value.as_str().map_or_else(|| value.to_string(), String::from)))

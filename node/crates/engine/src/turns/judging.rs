@@ -4,7 +4,6 @@ use super::Turn;
 use crate::{
     Programs,
     drive::Effort,
-    programs::StoredAst,
     runs::{Causes, Run},
     values,
 };
@@ -22,7 +21,7 @@ use mailda_language::{
     value::Value,
 };
 use mailda_store::Tx;
-use mailda_versions::authority::Authority;
+use mailda_versions::{StoredAst, authority::Authority};
 use runtime_ids::{CaseId, MessageId};
 use std::collections::BTreeMap;
 
@@ -67,7 +66,7 @@ impl<'a> Judge<'a> {
             let authority = Authority {
                 ceiling: program.butler.capabilities(),
                 butler: &listener.butler,
-                publisher: &listener.publisher(tx)?,
+                publisher: &listener.publisher,
             };
             match authority.require(tx, case.mailbox_id.as_str(), Relation::ContentRead) {
                 Err(Error::Refused(refusal)) => return Ok(Some(Verdict::PassedOver(refusal.what))),
@@ -75,7 +74,7 @@ impl<'a> Judge<'a> {
             }
         }
         let event = self.event(tx, turn, &case, message, &program)?;
-        let org = self.programs.org(tx, tx.steady_one("SELECT max(seq) FROM org_snapshots", &[])?)?;
+        let org = self.programs.org(tx, mailda_directory::org::newest_seq(tx)?)?;
         let inputs =
             Inputs { event: event.clone(), org, butler: values::identity(&listener.butler, listener.version_id) };
         let mut machine = Machine::new(&program, inputs);

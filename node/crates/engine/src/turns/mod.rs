@@ -58,13 +58,12 @@ pub fn take_all(store: &Store, programs: &Programs, job: &Job, effort: Effort) -
             Next::Finish => None,
         };
         let Some((run, event)) = run else { continue };
-        match drive_from(store, programs, run, event.as_ref(), effort)? {
-            Driven::AtRest => {}
-            Driven::Overtaken => break,
-            Driven::Unfinished => {
-                store.write_lazily(|tx| Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).schedule(tx))?;
-                break;
-            }
+        let driven = drive_from(store, programs, run, event.as_ref(), effort);
+        if matches!(driven, Ok(Driven::Unfinished) | Err(_)) {
+            store.write_lazily(|tx| Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).schedule(tx))?;
+        }
+        if driven? != Driven::AtRest {
+            break;
         }
     }
     store.write_lazily(|tx| job.give_back(tx, tx.now)).map(|()| made)

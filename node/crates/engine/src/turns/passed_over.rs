@@ -15,7 +15,7 @@ pub(super) fn record(tx: &Tx, turn: &super::Turn, why: &str) -> Result {
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<PassedOver>> {
     let sql = format!(
-        "SELECT b.name, o.trigger_event, o.at, o.why FROM passed_over o CROSS JOIN butlers b ON b.id = o.butler_id WHERE {filter}"
+        "SELECT b.name, o.trigger_event, o.at, o.why FROM passed_over o JOIN butlers b ON b.id = o.butler_id WHERE {filter}"
     );
     let told = |(butler, trigger, at, why): (_, _, Time, _)| {
         parts::PassedOver { butler, trigger, at: at.to_string(), why }.into()

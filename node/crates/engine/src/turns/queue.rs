@@ -1,6 +1,6 @@
 //! Which Butlers are due on an occasion, or on a case's silence, and in what order.
 
-use crate::{Programs, programs::StoredAst};
+use crate::Programs;
 use butler_ast::v2::Event as Trigger;
 use contract::{CaseState, Folder, WaitingOn};
 use mailda_base::{
@@ -13,12 +13,12 @@ use mailda_store::{
     Tx,
     jobs::{Job, Kind},
 };
-use mailda_versions::Listener;
-use std::time::Duration;
+use mailda_versions::{Listener, StoredAst};
+use std::{sync::Arc, time::Duration};
 
 /// One Butler on one occasion.
 pub(super) struct Turn {
-    pub(super) listener: Listener,
+    pub(super) listener: Arc<Listener>,
     pub(super) occasion: Occasion,
     /// The occasion's.
     pub(super) id: String,
@@ -68,10 +68,10 @@ impl Queue {
 }
 
 /// Those that were first published by `time`.
-fn listeners(tx: &Tx, mailbox: runtime_ids::MailboxId, trigger: &str, time: Time) -> Result<Vec<Listener>> {
+fn listeners(tx: &Tx, mailbox: runtime_ids::MailboxId, trigger: &str, time: Time) -> Result<Vec<Arc<Listener>>> {
     let mut found = Vec::new();
     for listener in mailda_versions::listeners(tx, mailbox)? {
-        if listener.starts_on(trigger) && listener.first_published_at(tx)? <= time {
+        if listener.starts_on(trigger) && listener.first_published_at <= time {
             found.push(listener);
         }
     }
@@ -108,7 +108,7 @@ fn on_silence(tx: &Tx, programs: &Programs, case: &str) -> Result<(Vec<Turn>, Op
     let (mailbox, mut due, mut later) = (Mailbox::named(tx, case.mailbox_id.as_str())?, Vec::new(), None);
     for listener in listeners(tx, mailbox.id, Trigger::CaseIdle.as_str(), since)? {
         let idle = programs
-            .verified(&StoredAst::read(tx, listener.version_id)?)
+            .verified(&*StoredAst::read(tx, listener.version_id)?)
             .and_then(|program| program.butler.trigger().idle);
         let Some(idle) = idle.filter(|idle| idle.waits_on_us == (case.waiting_on == WaitingOn::Us)) else { continue };
         let time = match listener.paused {

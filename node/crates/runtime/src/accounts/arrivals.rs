@@ -19,9 +19,8 @@ use mailda_cases::mail::{
     threads,
 };
 use mailda_directory::mailboxes::Mailbox;
-use mailda_engine::trigger::Started;
 use mailda_mime::reading::Mail;
-use mailda_store::Tx;
+use mailda_store::{Tx, jobs::Job};
 use std::panic::catch_unwind;
 
 /// Which of a folder's counters a group moves.
@@ -142,13 +141,12 @@ fn commit(
         }
         Ok(outcomes)
     };
-    let filed = match arrivals.first().and_then(Arrival::live) {
-        Some(mail) => hold.write_after(|tx| delivery::lock(tx, [id], mail), work)?,
-        None => hold.write(work)?,
-    };
+    let all_mail = Vec::from_iter(arrivals.iter().filter_map(|arrival| arrival.mail.as_ref()?.as_ref().ok()));
+    let lock = |tx: &Tx| delivery::lock_all(tx, id, all_mail.iter().map(|(mail, provenance)| (mail, provenance.sort)));
+    let filed = hold.write_after(lock, work)?;
     folders.iter_mut().zip(positions).for_each(|(folder, position)| folder.position = position);
     hold.fetched.update(|count| count + filed.len() as u64);
-    filed.iter().flatten().for_each(|started| hold.host.start_in_one_commit(started));
+    filed.iter().flatten().for_each(|turns| hold.host.take_light_turns_alone(turns));
     Ok(())
 }
 
@@ -161,7 +159,7 @@ fn pass(position: &mut Position, entry: &Entry, errand: Errand) {
 }
 
 /// `None` if it adds no message, and otherwise the runs that it started.
-fn file_one(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> Result<Option<Option<Started>>> {
+fn file_one(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> Result<Option<Option<Job>>> {
     // A digest, or a send on another mailbox's case, is known only by its header.
     let has_our_mark = mail.original_id.is_some() && !provenance.is_history();
     if provenance.sort == Sort::SentCopy && (threads::is_own_send(tx, mailbox.id, mail)? || has_our_mark) {

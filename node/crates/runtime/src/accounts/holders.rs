@@ -22,9 +22,9 @@ use mailda_base::{
 };
 use mailda_net::{fault::Fault, imap::session::Session};
 use mailda_store::{
-    bell::Lane,
     jobs,
     jobs::{Job, Kind, doubled},
+    notifier::Lane,
 };
 use std::{
     sync::atomic::{AtomicBool, Ordering},

@@ -4,10 +4,8 @@ use budgets::{POSTGRES_RECIPIENT_READERS, SMTP_MAX_BUFFERED_BYTES, SMTP_UNMETERE
 use mailda_base::error::Result;
 use mailda_commands::Node;
 use mailda_runtime::{
-    Host,
-    arrival::{Arrival, Stored},
-    intake,
-    intake::Queued,
+    Host, intake,
+    intake::{Accepted, Offer, Queued},
 };
 use mailda_web::{pool::Pool, uploads::Uploads};
 use parking_lot::Mutex;
@@ -30,7 +28,7 @@ impl Intake {
     pub(crate) fn start(node: &Node) -> Result<Self> {
         let reader = match node.host.reads_over_network() {
             true => Reader::Pooled(Pool::new(node, POSTGRES_RECIPIENT_READERS.size())?),
-            false => Reader::InPlace(Box::new(node.host.clone_for_the_background()?.into())),
+            false => Reader::InPlace(Box::new(node.host.try_clone()?.into())),
         };
         Ok(Self {
             reader,
@@ -50,9 +48,9 @@ impl Intake {
     }
 
     /// Ends only once the message is durable. `None` if nothing could be stored.
-    pub(super) async fn store(&self, arrival: Arrival) -> Option<Stored> {
+    pub(super) async fn store(&self, offer: Offer) -> Option<Accepted> {
         let (reply, stored) = oneshot::channel();
-        self.queue.send((arrival, Box::new(|messages| _ = reply.send(messages)))).ok()?;
+        self.queue.send((offer, Box::new(|messages| _ = reply.send(messages)))).ok()?;
         stored.await.ok()
     }
 }

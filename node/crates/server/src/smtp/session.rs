@@ -7,7 +7,7 @@ use budgets::{
     SMTP_MAX_RECIPIENTS, SMTP_RECIPIENT_MEMORY_MILLISECONDS,
 };
 use mailda_base::error::Result;
-use mailda_runtime::arrival::Arrival;
+use mailda_runtime::intake::Offer;
 use smtp_proto::{MailFrom, Request};
 use std::{
     borrow::Cow,
@@ -223,13 +223,10 @@ impl Session {
             Data::EndlessLine => return Ok(Some(TOO_LONG)),
             Data::TooLarge => vec![too_large(); count],
             Data::NoMemory => vec!["452 4.3.1 Too much mail is arriving; try again later".into(); count],
-            Data::Whole(message, share) => {
+            // The message counts against the shared memory until it has been stored.
+            Data::Whole(raw, _share) => {
                 self.connection.mark(Standing::Served);
-                let read = move || Arrival::read(sender, recipients, message).ok();
-                // Reading a large message would keep every other connection waiting.
-                let arrival =
-                    if share.is_none() { read() } else { tokio::task::spawn_blocking(read).await.ok().flatten() };
-                let stored = if let Some(arrival) = arrival { intake.store(arrival).await } else { None };
+                let stored = intake.store(Offer { sender, recipients, raw }).await;
                 self.connection.mark(Standing::Active);
                 if stored.as_ref().is_none_or(|ids| ids.contains(&None)) {
                     self.last_found = None;

@@ -1,7 +1,6 @@
 //! One session with the server. Statements wait here and leave in bursts, so that a batch of writes costs no round trip.
 
 use super::{
-    dialect,
     fault::Fault,
     queue::{Queue, Shape},
     url, wire,
@@ -88,28 +87,27 @@ impl Link {
     }
 
     fn prepare<'a>(&mut self, shapes: impl Iterator<Item = &'a Shape>) -> Result<(), Fault> {
-        let mut new: Vec<(&Shape, String)> = Vec::new();
+        let mut new: Vec<&Shape> = Vec::new();
         for shape in shapes {
-            if !self.prepared.contains_key(shape) && new.iter().all(|(seen, _)| *seen != shape) {
-                new.push((shape, dialect::translate(&shape.0)));
+            if !self.prepared.contains_key(shape) && !new.contains(&shape) {
+                new.push(shape);
             }
         }
-        let answers =
-            Vec::from_iter(new.iter().map(|(shape, sql)| wire::begun(self.client.prepare_typed(sql, &shape.1))));
-        for ((shape, _), answer) in new.iter().zip(answers) {
-            self.prepared.insert((*shape).clone(), self.wire.wait(POSTGRES_ANSWER_SECONDS.duration(), answer)?);
+        let answers = Vec::from_iter(new.iter().map(|(sql, types)| wire::begun(self.client.prepare_typed(sql, types))));
+        for (shape, answer) in new.into_iter().zip(answers) {
+            self.prepared.insert(shape.clone(), self.wire.wait(POSTGRES_ANSWER_SECONDS.duration(), answer)?);
         }
         Ok(())
     }
 
-    /// Runs statements that are in the server's own dialect, after all that waits.
+    /// Runs statements that take no arguments, after all that waits.
     pub(super) fn script(&mut self, sql: &str, time: Duration) -> Result<(), Fault> {
         self.flush()?;
         self.wire.wait(time, self.client.batch_execute(sql))
     }
 
     /// Forgets all that waits, and sends a statement whose answer does not matter.
-    pub(super) fn say_last(&mut self, sql: &str) {
+    pub(super) fn send_unanswered(&mut self, sql: &str) {
         self.waiting = Queue::default();
         drop(wire::begun(self.client.batch_execute(sql)));
         self.wire.flush();
@@ -123,7 +121,7 @@ impl Link {
     pub(super) fn close(self) {
         let Self { client, mut wire, .. } = self;
         drop(client);
-        wire.see_out(POSTGRES_CLOSE_MILLISECONDS.duration());
+        wire.await_close(POSTGRES_CLOSE_MILLISECONDS.duration());
     }
 }
 

@@ -6,7 +6,10 @@ use budgets::POSTGRES_MIGRATION_SECONDS;
 use std::ops::ControlFlow;
 
 const FIRST: u32 = 2;
-const MIGRATIONS: &[&str; (FORMAT + 1 - FIRST) as usize] = &[include_str!("../../migrations/postgres/0002_whole.sql")];
+const MIGRATIONS: &[&str; (FORMAT + 1 - FIRST) as usize] = &[
+    include_str!("../../migrations/postgres/0002_whole.sql"),
+    include_str!("../../migrations/postgres/0003_arrivals.sql"),
+];
 
 /// The lock that every write holds, alone or shared.
 pub(super) const NODE_LOCK: &str = "node";

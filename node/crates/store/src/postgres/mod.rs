@@ -1,20 +1,22 @@
 //! A Node in PostgreSQL, which many processes write at once. Advisory locks stand in for SQLite's one writer.
 //! A handle holds a link only for the length of a transaction, so one that was lost is simply not used again.
 
-mod dialect;
 mod fault;
 mod link;
 mod migrate;
 mod queue;
 mod server;
 mod url;
+mod values;
 mod wire;
 
 use crate::{
-    backend::{Backend, Company, Durability, Header, Lock, Purpose},
-    bell::{Bell, Lane},
+    backend::{Backend, Durability, Header, Purpose, Sharing},
     cells::{Arguments, Cells, Row, Stored},
-    format, rows,
+    format,
+    locks::Lock,
+    notifier::{Lane, Notifier},
+    rows,
     sqlite::Sqlite,
 };
 use budgets::{
@@ -28,11 +30,11 @@ use mailda_base::{
 };
 use queue::Queue;
 use server::Server;
-use std::{cell::RefCell, collections::HashSet, ops::ControlFlow, path::Path, sync::Arc};
+use std::{cell::RefCell, ops::ControlFlow, path::Path, sync::Arc};
 
 const HEADER: &str = "
     SELECT format, (SELECT coalesce(max(generation), 0) FROM vault_keys),
-        (extract(epoch FROM clock_timestamp()) * 1000)::bigint
+        (SELECT number FROM snapshot_generation), (extract(epoch FROM clock_timestamp()) * 1000)::bigint
     FROM stored_format";
 
 /// Such a commit goes on waiting after its client has given up, so any process can see it.
@@ -58,8 +60,6 @@ pub(crate) struct Postgres {
     /// The open transaction's. It is given up at the first fault, since the server has then undone everything.
     link: RefCell<Option<Link>>,
     to_announce: RefCell<Vec<Lane>>,
-    /// The locks that the open transaction need not ask for again.
-    held: RefCell<HashSet<String>>,
 }
 
 impl Postgres {
@@ -80,17 +80,19 @@ impl Postgres {
     }
 
     fn on(server: Arc<Server>) -> Self {
-        Self { server, link: RefCell::default(), to_announce: RefCell::default(), held: RefCell::default() }
+        Self { server, link: RefCell::default(), to_announce: RefCell::default() }
     }
 
-    fn with_link(&self, work: impl FnOnce(&mut Link) -> Result<(), Fault>) -> Result {
+    fn with_link<T>(&self, work: impl FnOnce(&mut Link) -> Result<T, Fault>) -> Result<T> {
         let mut link =
             self.link.take().ok_or_else(|| Error::failed("using PostgreSQL", "the transaction is not open"))?;
-        if let Err(fault) = work(&mut link) {
-            return Err(self.server.give_up(link, &fault));
+        match work(&mut link) {
+            Ok(result) => {
+                self.link.replace(Some(link));
+                Ok(result)
+            }
+            Err(fault) => Err(self.server.give_up(link, &fault)),
         }
-        self.link.replace(Some(link));
-        Ok(())
     }
 
     fn with_queue(&self, work: impl FnOnce(&mut Queue)) -> Result {
@@ -100,13 +102,32 @@ impl Postgres {
         })
     }
 
+    fn key_of(&self, lock: &Lock) -> Result<i64> {
+        let name = match lock {
+            Lock::Filing(id) => format!("filing {id}"),
+            Lock::Mailbox(id) => id.to_string(),
+            Lock::User(id) => id.clone(),
+            Lock::Allowance(address) => format!("allowance {address}"),
+            Lock::Guesses => "guesses".into(),
+            Lock::Index => "index".into(),
+            Lock::Traffic => "traffic".into(),
+            Lock::AuditChain => "audit".into(),
+        };
+        self.with_link(|link| Ok(link.key(&name)))
+    }
+
     fn commit(&self) -> Result {
         self.with_link(|link| {
             link.queue("COMMIT", &[]);
             link.flush()?;
             // Inside the transaction, a NOTIFY would make all commits take turns.
             for lane in self.to_announce.take() {
-                link.say_last(&format!("NOTIFY {}, '{} {}'", channel(link), self.server.signature, lane as usize));
+                link.send_unanswered(&format!(
+                    "NOTIFY {}, '{} {}'",
+                    channel(link),
+                    self.server.signature,
+                    lane as usize
+                ));
             }
             Ok(())
         })?;
@@ -116,16 +137,16 @@ impl Postgres {
 }
 
 /// One round trip. The header is its own statement, so that it sees what was committed while the lock was waited for.
-fn begin(link: &mut Link, purpose: Purpose) -> Result<Option<(u32, u32, Time)>, Fault> {
+fn begin(link: &mut Link, purpose: Purpose) -> Result<Option<(u32, u32, i64, Time)>, Fault> {
     match purpose {
         Purpose::Read => link.queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", &[]),
-        Purpose::Write(company, durability) => {
+        Purpose::Write(sharing, durability) => {
             link.queue("BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE", &[]);
             if durability == Durability::Lazy {
                 link.queue("SET LOCAL synchronous_commit = off", &[]);
             }
             let lock =
-                if company == Company::Shared { "pg_advisory_xact_lock_shared" } else { "pg_advisory_xact_lock" };
+                if sharing == Sharing::Exclusive { "pg_advisory_xact_lock" } else { "pg_advisory_xact_lock_shared" };
             link.queue(
                 &format!("SELECT {lock}($1), set_config('idle_in_transaction_session_timeout', $2, true)"),
                 &[&link.key(migrate::NODE_LOCK), &format!("{}s", POSTGRES_IDLE_WRITE_SECONDS.value())],
@@ -142,7 +163,7 @@ fn begin(link: &mut Link, purpose: Purpose) -> Result<Option<(u32, u32, Time)>, 
 }
 
 fn channel(link: &Link) -> String {
-    format!("mailda_{:x}", link.key("bell"))
+    format!("mailda_{:x}", link.key("notifications"))
 }
 
 impl Backend for Postgres {
@@ -150,10 +171,10 @@ impl Backend for Postgres {
         let (link, header) = self.server.take(|link| begin(link, purpose))?;
         *self.link.borrow_mut() = Some(link);
         let _unless_committed = Rollback(self);
-        let (stored_format, key_generation, now) =
+        let (stored_format, key_generation, snapshot_generation, now) =
             header.ok_or_else(|| Error::damaged("the database", "it does not say its stored format"))?;
         format::require_known(stored_format)?;
-        work(Header { key_generation, now })?;
+        work(Header { key_generation, snapshot_generation, now })?;
         if purpose == Purpose::Read { Ok(()) } else { self.commit() }
     }
 
@@ -182,33 +203,24 @@ impl Backend for Postgres {
         visited
     }
 
-    fn has_many_writers(&self) -> bool {
+    fn is_postgres(&self) -> bool {
         true
     }
 
-    fn lock(&self, lock: Lock) -> Result {
-        let name = match lock {
-            Lock::Mailbox(id) => id.to_string(),
-            Lock::User(id) => id.into(),
-            Lock::Allowance(address) => format!("allowance {address}"),
-            Lock::Index => "index".into(),
-            Lock::Traffic => "traffic".into(),
-            Lock::AuditChain => "audit".into(),
-        };
-        self.with_link(|link| {
-            let key = link.key(&name);
-            if self.held.borrow_mut().insert(name) {
-                link.queue("SELECT pg_advisory_xact_lock($1)", &[&key]);
-            }
-            Ok(())
-        })
+    fn lock(&self, lock: &Lock) -> Result {
+        self.execute("SELECT pg_advisory_xact_lock($1)", &[&self.key_of(lock)?])
+    }
+
+    fn try_lock(&self, lock: &Lock) -> Result<bool> {
+        let sql = "SELECT pg_try_advisory_xact_lock($1)";
+        Ok(rows::all::<bool>(self, sql, &[&self.key_of(lock)?])? == [true])
     }
 
     fn announce(&self, lane: Lane) {
         self.to_announce.borrow_mut().push(lane);
     }
 
-    fn listen(&self, bell: &Bell) -> Result {
+    fn listen(&self, notifier: &Notifier) -> Result {
         let mut link = self.server.connect()?;
         let mut listen = || -> Result<(), Fault> {
             link.script(&format!("LISTEN {}", channel(&link)), POSTGRES_ANSWER_SECONDS.duration())?;
@@ -216,7 +228,7 @@ impl Backend for Postgres {
                 let heard = link.notification()?;
                 let from_another = heard.split_once(' ').filter(|(signature, _)| *signature != self.server.signature);
                 let lane = from_another.and_then(|(_, lane)| Lane::ALL.get(lane.parse::<usize>().ok()?));
-                lane.into_iter().for_each(|lane| bell.ring(*lane));
+                lane.into_iter().for_each(|lane| notifier.notify(*lane));
             }
         };
         listen().map_err(|fault| self.server.give_up(link, &fault))
@@ -232,7 +244,7 @@ impl Backend for Postgres {
 
     fn copy_to(&self, path: &Path) -> Result {
         let copy = Sqlite::open(path)?;
-        let write = Purpose::Write(Company::None, Durability::Synced);
+        let write = Purpose::Write(Sharing::Exclusive, Durability::Synced);
         self.transaction(Purpose::Read, &mut |_| copy.transaction(write, &mut |_| copy.load(self)))
     }
 
@@ -276,9 +288,9 @@ struct Rollback<'a>(&'a Postgres);
 impl Drop for Rollback<'_> {
     fn drop(&mut self) {
         self.0.to_announce.take();
-        self.0.held.take();
+
         if let Some(mut link) = self.0.link.take() {
-            link.say_last("ROLLBACK");
+            link.send_unanswered("ROLLBACK");
             self.0.server.put_back(link);
         }
     }
@@ -292,10 +304,6 @@ struct EndSavepoint<'a> {
 
 impl Drop for EndSavepoint<'_> {
     fn drop(&mut self) {
-        if !self.is_kept {
-            // Undoing lets go of the locks that were taken inside.
-            self.postgres.held.take();
-        }
         _ = self.postgres.with_queue(|queue| queue.end_savepoint(self.is_kept));
     }
 }

@@ -1,6 +1,7 @@
-//! Statements that wait to leave. The server hears of a savepoint only if a write inside it leaves before it ends.
+//! Statements that wait to leave. The server hears of a savepoint only if a write or a lock inside it leaves before
+//! it ends.
 
-use super::{dialect, dialect::Parameter};
+use super::{values, values::Parameter};
 use crate::cells::Arguments;
 use tokio_postgres::types::Type;
 
@@ -18,15 +19,15 @@ pub(super) struct Queue {
 
 impl Queue {
     pub(super) fn push(&mut self, sql: &str, arguments: Arguments) {
-        let values: Vec<_> = arguments.iter().map(|argument| argument.to_sql()).collect();
-        self.bytes += sql.len() + values.iter().map(|value| value.size()).sum::<usize>();
-        let (types, parameters) = values.into_iter().map(dialect::parameter).unzip();
+        let cells: Vec<_> = arguments.iter().map(|argument| argument.to_sql()).collect();
+        self.bytes += sql.len() + cells.iter().map(|value| value.size()).sum::<usize>();
+        let (types, parameters) = cells.into_iter().map(values::parameter).unzip();
         self.waiting.push(((sql.into(), types), parameters));
     }
 
     pub(super) fn take(&mut self) -> Vec<Waiting> {
         let mut burst = std::mem::take(&mut self.waiting);
-        let last_write = burst.iter().rposition(|((sql, _), _)| !sql.trim_start().starts_with("SELECT"));
+        let last_write = burst.iter().rposition(|((sql, _), _)| !only_reads(sql));
         for savepoint in self.savepoints.iter_mut().rev() {
             let Some(place) = *savepoint else { break };
             *savepoint = if last_write >= Some(place) {
@@ -52,6 +53,11 @@ impl Queue {
             None => ["ROLLBACK TO nested", "RELEASE nested"].into_iter().for_each(|sql| self.push(sql, &[])),
         }
     }
+}
+
+/// When in doubt this says no, which costs a savepoint and nothing else.
+fn only_reads(sql: &str) -> bool {
+    sql.trim_start().starts_with("SELECT") && !sql.contains("advisory_xact_lock")
 }
 
 #[cfg(test)]

@@ -74,7 +74,7 @@ impl Wire {
     }
 
     /// Once its client is gone, a connection says goodbye and ends.
-    pub(super) fn see_out(&mut self, time: Duration) {
+    pub(super) fn await_close(&mut self, time: Duration) {
         _ = within(time, poll_fn(|context| self.poll_to_end(context).map(Ok::<_, Fault>)));
     }
 

@@ -3,8 +3,11 @@
 use crate::format::FORMAT;
 use rusqlite::{Connection, Result, Transaction, TransactionBehavior};
 
-pub(super) const MIGRATIONS: &[&str; FORMAT as usize] =
-    &[include_str!("../../migrations/0001_first.sql"), include_str!("../../migrations/0002_desk.sql")];
+pub(super) const MIGRATIONS: &[&str; FORMAT as usize] = &[
+    include_str!("../../migrations/0001_first.sql"),
+    include_str!("../../migrations/0002_desk.sql"),
+    include_str!("../../migrations/0003_arrivals.sql"),
+];
 
 pub(super) fn stored_format(connection: &Connection) -> Result<u32> {
     connection.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))

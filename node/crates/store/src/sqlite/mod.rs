@@ -10,7 +10,7 @@ use crate::{
     format, rows,
     rows::Table,
 };
-use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_INTAKE_CACHE_PAGES, STORE_ROOM_PROBE_BYTES};
+use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_ROOM_PROBE_BYTES};
 use mailda_base::error::{Error, Result};
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, Statement, params_from_iter,
@@ -29,8 +29,6 @@ pub(crate) struct Sqlite {
     connection: Connection,
     file: Arc<DatabaseFile>,
     durability: Cell<Durability>,
-    /// While savepoints are spared: how many are open, or have failed after changing something.
-    unsettled: Cell<Option<u32>>,
 }
 
 /// What a process's connections to one database share.
@@ -67,7 +65,7 @@ impl Sqlite {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let mut connection =
             Connection::open_with_flags(file.path.as_deref().unwrap_or(Path::new("")), flags).map_err(failure)?;
-        turn::be_patient();
+        turn::start_waiting();
         connection.busy_handler(Some(turn::while_busy)).map_err(failure)?;
         connection.set_prepared_statement_cache_capacity(STORE_CACHED_STATEMENTS.size());
         let stored_format = migrate::stored_format(&connection).map_err(failure)?;
@@ -83,15 +81,15 @@ impl Sqlite {
         if stored_format < format::FORMAT {
             migrate::apply(&connection, migrate::MIGRATIONS).map_err(|error| Error::failed("migrating", error))?;
         }
-        Ok(Self { connection, file, durability: Durability::Synced.into(), unsettled: Cell::default() })
+        Ok(Self { connection, file, durability: Durability::Synced.into() })
     }
 
     fn header(&self) -> Result<Header> {
         format::require_known(migrate::stored_format(&self.connection).map_err(failure)?)?;
-        let key_generation = (self.connection.prepare_cached("SELECT coalesce(max(generation), 0) FROM vault_keys"))
-            .and_then(|mut statement| statement.query_row([], |row| row.get(0)))
-            .map_err(failure)?;
-        Ok(Header { key_generation, now: SystemTime::now().into() })
+        let sql = "SELECT (SELECT coalesce(max(generation), 0) FROM vault_keys), number FROM snapshot_generation";
+        let (key_generation, snapshot_generation) =
+            rows::all(self, sql, &[])?.pop().ok_or_else(|| Error::damaged("the database", "it has no generation"))?;
+        Ok(Header { key_generation, snapshot_generation, now: SystemTime::now().into() })
     }
 
     fn set_durability(&self, durability: Durability) -> Result {
@@ -153,8 +151,8 @@ impl Sqlite {
 
 impl Backend for Sqlite {
     fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result {
-        turn::be_patient();
-        self.unsettled.set(None);
+        turn::start_waiting();
+
         let _turn = match purpose {
             Purpose::Read => self.control("BEGIN").map(|()| None)?,
             Purpose::Write(_, durability) => {
@@ -166,24 +164,8 @@ impl Backend for Sqlite {
     }
 
     fn savepoint(&self, work: &mut dyn FnMut() -> Result) -> Result {
-        let Some(unsettled) = self.unsettled.get() else {
-            self.execute("SAVEPOINT nested", &[])?;
-            return self.finish("RELEASE nested", "ROLLBACK TO nested; RELEASE nested", work);
-        };
-        self.require_transaction()?;
-        self.unsettled.set(Some(unsettled + 1));
-        let (changes_before, done) = (self.connection.total_changes(), work());
-        if done.is_ok() || self.connection.total_changes() == changes_before {
-            self.unsettled.update(|unsettled| unsettled.map(|count| count - 1));
-        }
-        done.and(self.require_transaction())
-    }
-
-    /// A savepoint copies each page that is then changed, and nearly none is ever rolled back to.
-    fn sparing_savepoints(&self, work: &mut dyn FnMut()) -> bool {
-        self.unsettled.set(Some(0));
-        work();
-        self.unsettled.take() == Some(0)
+        self.execute("SAVEPOINT nested", &[])?;
+        self.finish("RELEASE nested", "ROLLBACK TO nested; RELEASE nested", work)
     }
 
     fn execute(&self, sql: &str, arguments: Arguments) -> Result {
@@ -209,24 +191,8 @@ impl Backend for Sqlite {
         Ok(())
     }
 
-    fn has_many_writers(&self) -> bool {
+    fn is_postgres(&self) -> bool {
         false
-    }
-
-    fn version_by_others(&self) -> Result<Option<i64>> {
-        Ok(rows::all(self, "PRAGMA data_version", &[])?.pop())
-    }
-
-    fn enlarge_cache(&self) -> Result {
-        self.connection.pragma_update(None, "cache_size", STORE_INTAKE_CACHE_PAGES.value() as i64).map_err(failure)
-    }
-
-    fn file(&self) -> Option<&Path> {
-        self.file.path.as_deref()
-    }
-
-    fn should_end(&self) -> bool {
-        self.unsettled.get().is_some_and(|failed| failed > 0) || self.file.turns.is_wanted()
     }
 
     fn another_connection(&self) -> Result<Box<dyn Backend>> {
@@ -242,7 +208,7 @@ impl Backend for Sqlite {
     }
 
     fn copy_to(&self, path: &Path) -> Result {
-        turn::be_patient();
+        turn::start_waiting();
         let mut copy = Connection::open(path).map_err(failure)?;
         let step = rusqlite::backup::Backup::new(&self.connection, &mut copy).and_then(|backup| backup.step(-1));
         match step.map_err(failure)? {
@@ -276,7 +242,7 @@ impl Backend for Sqlite {
     }
 
     fn scrub(&self, rewrites: bool) -> Result {
-        turn::be_patient();
+        turn::start_waiting();
         let _turn = self.file.turns.take(|| Ok(()))?;
         if rewrites {
             scrub::rewrite(&self.connection).map_err(failure)?;

@@ -7,7 +7,6 @@ use std::{
     cell::Cell,
     fs::{File, TryLockError},
     path::Path,
-    sync::atomic::{AtomicUsize, Ordering},
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -18,7 +17,7 @@ thread_local! {
 }
 
 /// Starts the one allowance of time that all of a transaction's waiting shares.
-pub(super) fn be_patient() {
+pub(super) fn start_waiting() {
     wait_at_most(STORE_BUSY_SECONDS.duration());
 }
 
@@ -42,30 +41,19 @@ pub(super) fn while_busy(_tries: i32) -> bool {
 /// the database, so the one that has just written cannot come straight back in.
 pub(super) struct Turns {
     queue: FairMutex<()>,
-    waiting: AtomicUsize,
     turnstile: Option<File>,
 }
 
 impl Turns {
     pub(super) fn new(folder: Option<&Path>) -> Self {
         let turnstile = folder.and_then(|folder| File::open(folder).ok());
-        Self { queue: FairMutex::default(), waiting: AtomicUsize::default(), turnstile }
-    }
-
-    /// For the writer whose turn it is: whether another waits.
-    pub(super) fn is_wanted(&self) -> bool {
-        let is_taken = matches!(self.turnstile.as_ref().map(File::try_lock), Some(Err(TryLockError::WouldBlock)));
-        _ = self.turnstile.as_ref().map(File::unlock);
-        is_taken || self.waiting.load(Ordering::Relaxed) > 0
+        Self { queue: FairMutex::default(), turnstile }
     }
 
     /// Calls `begin` when it is this writer's turn. The turn lasts until the result is dropped.
     pub(super) fn take(&self, begin: impl FnOnce() -> Result) -> Result<impl Sized> {
         let busy = || Error::failed("writing", "the database is busy");
-        self.waiting.fetch_add(1, Ordering::Relaxed);
-        let turn = self.queue.try_lock_until(GIVE_UP_AT.get());
-        self.waiting.fetch_sub(1, Ordering::Relaxed);
-        let turn = turn.ok_or_else(busy)?;
+        let turn = self.queue.try_lock_until(GIVE_UP_AT.get()).ok_or_else(busy)?;
         // The turnstile only adds fairness, so a file system that has no locks does without.
         while let Some(Err(TryLockError::WouldBlock)) = self.turnstile.as_ref().map(File::try_lock) {
             if !wait(STORE_TURNSTILE_POLL_MILLISECONDS.duration()) {
@@ -75,35 +63,5 @@ impl Turns {
         let begun = begin();
         _ = self.turnstile.as_ref().map(File::unlock);
         begun.map(|()| turn)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_writer_sees_that_another_waits_in_its_own_process_or_in_another() {
-        let folder = tempfile::tempdir().unwrap();
-        let [ours, theirs] = [(); 2].map(|()| Turns::new(Some(folder.path())));
-        let turn = ours.take(|| Ok(())).unwrap();
-        assert!(!ours.is_wanted());
-        let at_the_turnstile = || {
-            assert!(ours.is_wanted());
-            Ok(())
-        };
-        theirs.take(at_the_turnstile).unwrap();
-        assert!(!ours.is_wanted());
-        std::thread::scope(|scope| {
-            let waiter = scope.spawn(|| {
-                be_patient();
-                ours.take(|| Ok(())).is_ok()
-            });
-            while !ours.is_wanted() && !waiter.is_finished() {
-                std::thread::yield_now();
-            }
-            drop(turn);
-            assert!(waiter.join().unwrap());
-        });
     }
 }

@@ -15,10 +15,12 @@ pub enum Lane {
     Calls,
     /// It has no jobs of its own. It joins [`Self::Dispatch`] once that is busy, and takes only the relay's mail.
     Relay,
+    /// It has no jobs either. Its work is the table `arrivals`.
+    Filing,
 }
 
 impl Lane {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Runs,
         Self::Timers,
         Self::Dispatch,
@@ -27,31 +29,32 @@ impl Lane {
         Self::Index,
         Self::Calls,
         Self::Relay,
+        Self::Filing,
     ];
 }
 
 #[derive(Default)]
-pub struct Bell([Chime; Lane::ALL.len()]);
+pub struct Notifier([Signal; Lane::ALL.len()]);
 
 #[derive(Default)]
-struct Chime {
-    /// Kept until a worker comes, so that a ring just before it waits is not lost.
-    has_rung: Mutex<bool>,
+struct Signal {
+    /// Kept until a worker comes, so that a notification just before it waits is not lost.
+    is_pending: Mutex<bool>,
     waiting: Condvar,
 }
 
-impl Bell {
-    /// Wakes one worker, who rings again if it finds work.
-    pub fn ring(&self, lane: Lane) {
-        let chime = &self.0[lane as usize];
-        *chime.has_rung.lock() = true;
-        chime.waiting.notify_one();
+impl Notifier {
+    /// Wakes one worker, who notifies the next if it finds work.
+    pub fn notify(&self, lane: Lane) {
+        let signal = &self.0[lane as usize];
+        *signal.is_pending.lock() = true;
+        signal.waiting.notify_one();
     }
 
     pub fn wait(&self, lane: Lane, at_most: Duration) {
-        let chime = &self.0[lane as usize];
-        let mut has_rung = chime.has_rung.lock();
-        chime.waiting.wait_while_for(&mut has_rung, |has_rung| !*has_rung, at_most);
-        *has_rung = false;
+        let signal = &self.0[lane as usize];
+        let mut is_pending = signal.is_pending.lock();
+        signal.waiting.wait_while_for(&mut is_pending, |is_pending| !*is_pending, at_most);
+        *is_pending = false;
     }
 }

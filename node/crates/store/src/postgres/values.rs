@@ -1,4 +1,4 @@
-//! Where PostgreSQL's statements and values are not SQLite's. The functions that it lacks are in its migration.
+//! How arguments and cells travel to and from PostgreSQL.
 
 use crate::cells::{Row, Value};
 use std::{borrow::Cow, error::Error};
@@ -8,26 +8,6 @@ use tokio_postgres::types::{FromSql, ToSql, Type};
 const ESCAPE: char = '\u{fdd0}';
 const ESCAPED_NUL: &str = "\u{fdd0}0";
 const ESCAPED_ESCAPE: &str = "\u{fdd0}1";
-
-const SPELLINGS: [(&str, &str); 6] = [
-    // To SQLite this fixes the order of a join.
-    ("CROSS JOIN", "JOIN"),
-    // The planner can see into an array.
-    ("IN (SELECT value FROM json_each(", "= ANY(listed("),
-    ("/* that no one else is taking */", "FOR UPDATE SKIP LOCKED"),
-    // Mailboxes open cases side by side.
-    ("(SELECT coalesce(max(number), 0) + 1 FROM cases)", "nextval('case_numbers')"),
-    ("search_words MATCH $1", "words @@ as_query($1)"),
-    (" /* as words */", "::TSVECTOR"),
-];
-
-pub(super) fn translate(sql: &str) -> String {
-    let mut sql = SPELLINGS.iter().fold(sql.to_string(), |sql, (ours, theirs)| sql.replace(ours, theirs));
-    while let Some((before, after)) = sql.split_once("INDEXED BY ") {
-        sql = format!("{before}{}", after.trim_start_matches(|c: char| !c.is_whitespace()));
-    }
-    sql
-}
 
 pub(super) type Parameter = Box<dyn ToSql + Send + Sync>;
 

@@ -1,0 +1,144 @@
+//! The second step of the way in: takes a batch of arrivals in order, files each, and gives Butlers their turns.
+
+use crate::{delivery, host::Host};
+use budgets::{FILING_BATCH_BYTES, FILING_BATCH_MESSAGES, FILING_COMMIT_MILLISECONDS};
+use mailda_base::error::{Error, Result};
+use mailda_cases::mail::{
+    arrivals::{self, Arrival},
+    provenance::Sort,
+};
+use mailda_mime::reading::Mail;
+use mailda_store::{Lock, Tx, jobs::Job};
+use runtime_ids::MailboxId;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    time::Instant,
+};
+
+/// An arrival whose message has been opened and parsed, which is too slow to do under the write lock.
+struct Parsed {
+    arrival: Arrival,
+    mail: Mail,
+}
+
+impl Host {
+    /// Files the mail that is waiting now, and says how much that was. What arrives meanwhile may be left.
+    pub fn file_arrivals(&self) -> Result<u64> {
+        let waiting = self.store.read(arrivals::backlog)?.all;
+        let mut filed = 0;
+        while filed < waiting
+            && let count @ 1.. = self.file_a_batch()?
+        {
+            filed += count;
+        }
+        Ok(filed)
+    }
+
+    /// Takes the mailbox that has waited longest, of those that no other server is filing. Says how many arrivals
+    /// it filed or set aside.
+    pub(crate) fn file_a_batch(&self) -> Result<u64> {
+        for mailbox in self.store.read(arrivals::waiting_mailboxes)? {
+            let count = self.file_a_batch_of(mailbox)?;
+            if count > 0 {
+                return Ok(count);
+            }
+        }
+        Ok(0)
+    }
+
+    pub(crate) fn file_a_batch_of(&self, mailbox: MailboxId) -> Result<u64> {
+        let mut batch = Vec::new();
+        let mut done = 0;
+        for (arrival, mail) in self.store.read(|tx| self.read_batch(tx, mailbox))? {
+            match mail {
+                Ok(mail) => batch.push(Parsed { arrival, mail }),
+                Err(error) => {
+                    self.set_aside(&arrival, &error)?;
+                    done += 1;
+                }
+            }
+        }
+        let mut rest = &batch[..];
+        while !rest.is_empty() {
+            let count = match unless_it_panics(|| self.store.batch(|tx| self.file_together(tx, mailbox, rest))) {
+                Ok(0) => break,
+                Ok(count) => count,
+                // It is not known which of them failed, or whether a Butler's turn did.
+                Err(error) => {
+                    tracing::warn!(%error, "a batch of mail failed, and is filed one message at a time");
+                    rest.iter().try_for_each(|parsed| self.file_alone(parsed))?;
+                    rest.len()
+                }
+            };
+            rest = &rest[count..];
+            done += count as u64;
+        }
+        Ok(done)
+    }
+
+    fn read_batch(&self, tx: &Tx, mailbox: MailboxId) -> Result<Vec<(Arrival, Result<Mail>)>> {
+        let mut batch = Vec::new();
+        let mut bytes = 0;
+        for arrival in arrivals::due(tx, mailbox, FILING_BATCH_MESSAGES.value())? {
+            if bytes >= FILING_BATCH_BYTES.value() {
+                break;
+            }
+            bytes += arrival.bytes;
+            let mail = match arrival.raw(tx) {
+                Err(error) if error.may_pass() => return Err(error),
+                raw => raw.and_then(|raw| unless_it_panics(|| Mail::read_again(Some(&arrival.sender), raw))),
+            };
+            batch.push((arrival, mail));
+        }
+        if !batch.is_empty() {
+            self.prepare_butlers(tx, mailbox);
+        }
+        Ok(batch)
+    }
+
+    /// Takes the first of them, and more until other writers have waited long enough. Says how many it took, which is
+    /// none if another server is filing the mailbox.
+    fn file_together(&self, tx: &Tx, mailbox: MailboxId, batch: &[Parsed]) -> Result<usize> {
+        if !tx.try_lock(Lock::Filing(mailbox))? {
+            return Ok(0);
+        }
+        let began = Instant::now();
+        for (count, parsed) in batch.iter().enumerate() {
+            let locked = delivery::lock(tx, mailbox, &parsed.mail, Sort::Inbound);
+            // Only the first takes its locks in order. A later one that cannot have them starts the next transaction.
+            if count > 0 && (locked.is_err() || began.elapsed() >= FILING_COMMIT_MILLISECONDS.duration()) {
+                return Ok(count);
+            }
+            locked?;
+            if let Some(turns) = file(tx, parsed)? {
+                self.take_light_turns(&turns);
+            }
+        }
+        Ok(batch.len())
+    }
+
+    /// Leaves the Butlers' turns to a worker, so that nothing but the message itself can keep it from being filed.
+    fn file_alone(&self, parsed: &Parsed) -> Result {
+        let Parsed { arrival, mail } = parsed;
+        let file_it = |tx: &Tx| {
+            delivery::lock(tx, arrival.mailbox_id, mail, Sort::Inbound)?;
+            file(tx, parsed)?.map_or(Ok(()), |turns| turns.give_back(tx, tx.now))
+        };
+        unless_it_panics(|| self.store.write_lazily(file_it)).or_else(|error| self.set_aside(arrival, &error))
+    }
+
+    fn set_aside(&self, arrival: &Arrival, error: &Error) -> Result {
+        tracing::error!(id = %arrival.message_id, %error, "a message cannot be filed, and will be tried again");
+        self.store.write_lazily(|tx| arrival.set_aside(tx, &error.to_string()))
+    }
+}
+
+/// Gives the job for its Butlers' turns. Another worker may have filed it since it was read.
+fn file(tx: &Tx, Parsed { arrival, mail }: &Parsed) -> Result<Option<Job>> {
+    let Some(arrival) = Arrival::find(tx, arrival.message_id)? else { return Ok(None) };
+    delivery::file_arrival(tx, &arrival, mail, Sort::Inbound).map(|(_, turns)| turns)
+}
+
+fn unless_it_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::failed("filing", "it ended unexpectedly")))
+}

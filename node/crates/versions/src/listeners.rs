@@ -1,0 +1,90 @@
+//! The live version of each Butler, and the mailbox that it listens to.
+
+use butler_ast::v2::Event;
+use mailda_base::{clock::Time, error::Result};
+use mailda_directory::Principal;
+use mailda_store::{Snapshot, Tx, stored};
+use runtime_ids::{MailboxId, VersionId};
+use std::{collections::HashMap, sync::Arc};
+
+stored! {
+    pub struct Listener {
+        butler: Principal = "b.id, b.name",
+        paused: bool = "b.paused",
+        mailbox_id: MailboxId = "v.mailbox_id",
+        version_id: VersionId = "v.id",
+        /// `None` for `mailda/v1`.
+        trigger: Option<String> = "v.trigger_event",
+        priority: i64 = "v.priority",
+        publisher: Principal = "u.id, u.email",
+        /// When the Butler's first version was published.
+        first_published_at: Time = "(SELECT min(published_at) FROM butler_versions WHERE butler_id = b.id)",
+    }
+}
+
+impl Listener {
+    pub fn starts_on(&self, trigger: &str) -> bool {
+        self.trigger.as_deref().unwrap_or(Event::MailReceived.as_str()) == trigger
+    }
+}
+
+stored! {
+    /// What is stored of a version for running it.
+    pub struct StoredAst {
+        id: VersionId = "v.id",
+        json: String = "v.ast_json",
+        sha256: String = "v.ast_sha256",
+    }
+}
+
+impl StoredAst {
+    pub fn read(tx: &Tx, id: VersionId) -> Result<Arc<Self>> {
+        if let Some(live) = tx.snapshot::<LiveButlers>()?.asts.get(&id) {
+            return Ok(live.clone());
+        }
+        let sql = format!("SELECT {} FROM butler_versions v WHERE v.id = $1", Self::COLUMNS);
+        tx.off_the_meter(|| tx.one(&sql, &[&id])).map(Arc::new)
+    }
+}
+
+#[derive(Default)]
+pub struct LiveButlers {
+    by_mailbox: HashMap<MailboxId, Vec<Arc<Listener>>>,
+    asts: HashMap<VersionId, Arc<StoredAst>>,
+}
+
+impl Snapshot for LiveButlers {
+    fn load(tx: &Tx) -> Result<Self> {
+        let sql = format!(
+            "SELECT {}, {} FROM butler_versions v JOIN butlers b ON b.id = v.butler_id
+             JOIN users u ON u.id = v.published_by WHERE v.state = 'published' ORDER BY v.priority, b.name",
+            Listener::COLUMNS,
+            StoredAst::COLUMNS
+        );
+        let mut live = Self::default();
+        tx.each(&sql, &[], |(listener, ast): (Listener, StoredAst)| {
+            live.asts.insert(ast.id, Arc::new(ast));
+            live.by_mailbox.entry(listener.mailbox_id).or_default().push(Arc::new(listener));
+            Ok(())
+        })?;
+        Ok(live)
+    }
+}
+
+impl LiveButlers {
+    /// The mailboxes in which a Butler starts on `trigger`.
+    pub fn mailboxes_listening_for(&self, trigger: &str) -> Vec<MailboxId> {
+        let listens = |listeners: &[Arc<Listener>]| listeners.iter().any(|listener| listener.starts_on(trigger));
+        self.by_mailbox.iter().filter(|(_, listeners)| listens(listeners)).map(|(mailbox, _)| *mailbox).collect()
+    }
+}
+
+/// The live Butlers of a mailbox, in the order that they run.
+pub fn listeners(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Arc<Listener>>> {
+    Ok(tx.snapshot::<LiveButlers>()?.by_mailbox.get(&mailbox).cloned().unwrap_or_default())
+}
+
+/// Those that a member runs by hand.
+pub fn manual(tx: &Tx, mailbox: MailboxId) -> Result<Vec<Arc<Listener>>> {
+    Ok(listeners(tx, mailbox)?.into_iter().filter(|listener| listener.starts_on(Event::Manual.as_str())).collect())
+}

@@ -1,0 +1,263 @@
+//! The way in: mail is accepted into `arrivals`, and then filed. None may be lost, doubled or unseen.
+
+use crate::{storage::erasing, support::*};
+use mailda::{
+    Node,
+    contract::{RunState, SendState, request::*},
+    runtime_ids::MessageId,
+};
+use serde_json::json;
+use std::io::BufRead;
+
+fn count(office: &Office, query: &str) -> usize {
+    office.database().column(query)[0].parse().unwrap()
+}
+
+fn arriving(office: &Office) -> u64 {
+    office.node.call(GetStatus::new()).unwrap().arriving
+}
+
+/// Oldest first.
+pub(crate) fn message_ids(node: &Node) -> Vec<MessageId> {
+    let mut request = MessageList::new();
+    let mut ids = Vec::new();
+    loop {
+        let page = node.call(request.clone()).unwrap();
+        ids.extend(page.items.iter().map(|message| message.id));
+        let Some(next) = page.next else { return ids.into_iter().rev().collect() };
+        request.after = Some(next);
+    }
+}
+
+/// Sends messages with no Message-ID, so that one which is filed twice is not taken for a copy.
+struct Sender {
+    client: Client,
+    accepted: Vec<MessageId>,
+}
+
+impl Sender {
+    fn to(server: &Server) -> Self {
+        Self { client: Client::greeting(&server.lmtp, "LHLO"), accepted: Vec::new() }
+    }
+
+    /// Says whether it was accepted.
+    fn send_text(&mut self, text: &str) -> bool {
+        self.client.begin("mira");
+        self.client.say(format!("From: mira@example.org\r\n{text}\r\n.\r\n"), 0);
+        let reply = (&mut self.client.0).lines().next().unwrap().unwrap();
+        assert!(reply.starts_with("250") || reply.starts_with("451"), "{reply}");
+        self.accepted.extend(reply.strip_prefix("250 2.0.0 Stored as ").map(|id| id.parse::<MessageId>().unwrap()));
+        reply.starts_with("250")
+    }
+
+    fn send(&mut self, messages: usize) {
+        assert!((0..messages).all(|_| self.send_text("Subject: Quote\r\n\r\nMy quokka")));
+    }
+
+    fn assert_each_is_filed_and_answered_once(&self, office: &Office) {
+        let status = || office.node.call(GetStatus::new()).unwrap();
+        let all = self.accepted.len() as u64;
+        eventually("each run waits", || status().runs == [(RunState::Waiting, all)].into());
+        assert_eq!(message_ids(&office.node), self.accepted);
+        assert_eq!((status().sends, status().arriving), ([(SendState::Awaiting, all)].into(), 0));
+        assert_eq!(count(office, "SELECT count(*) FROM message_contents"), self.accepted.len());
+        office.node.call(AuditVerify::new()).unwrap();
+    }
+}
+
+/// Leaves messages accepted and not filed, with no server running.
+fn with_mail_waiting(messages: usize) -> (Office, Sender) {
+    let office = Office::replying();
+    office.refuse("INSERT", "messages", "TRUE");
+    let server = office.serve("");
+    let mut sender = Sender::to(&server);
+    sender.send(messages);
+    eventually("each has failed", || count(&office, "SELECT count(*) FROM arrivals WHERE failures > 0") == messages);
+    drop(server);
+    office.relent("messages");
+    office.database().run("UPDATE arrivals SET failures = 0, fault = NULL, retry_at = 0");
+    (office, sender)
+}
+
+#[test]
+fn mail_is_filed_in_the_order_that_it_was_accepted() {
+    let office = Office::replying();
+    let server = office.serve("");
+    let mut sender = Sender::to(&server);
+    sender.send(100);
+    sender.assert_each_is_filed_and_answered_once(&office);
+    let by_case_number = "SELECT m.id FROM messages m JOIN cases c ON c.id = m.case_id ORDER BY c.number";
+    assert_eq!(json!(office.database().column(by_case_number)), json!(sender.accepted));
+}
+
+#[test]
+fn a_message_has_its_turns_before_the_next_of_its_batch_is_filed() {
+    let office = Office::ruled_by(&[rule("closer", json!({}), json!([{"case.close": {}}]))]);
+    let server = office.serve("");
+    let mut sender = Sender::to(&server);
+    assert!(sender.send_text("Message-ID: <first@example.org>\r\n\r\nHello"));
+    assert!(sender.send_text("In-Reply-To: <first@example.org>\r\n\r\nAgain"));
+    eventually("both runs end", || count(&office, "SELECT count(*) FROM runs WHERE state = 'finished'") == 2);
+    let events = office.database().column("SELECT kind FROM events ORDER BY seq");
+    assert_eq!(events, ["received", "closed", "received", "reopened", "closed"]);
+}
+
+#[test]
+fn a_copy_leaves_no_content_behind() {
+    let office = Office::replying();
+    let server = office.serve("");
+    let mut sender = Sender::to(&server);
+    assert!((0..2).all(|_| sender.send_text("Message-ID: <same@example.org>\r\n\r\nHello")));
+    eventually("both are filed", || arriving(&office) == 0);
+    sender.accepted.pop();
+    sender.assert_each_is_filed_and_answered_once(&office);
+}
+
+#[test]
+fn a_message_that_cannot_be_filed_stays_blocks_no_other_and_is_named_by_doctor() {
+    let office = Office::replying();
+    office.refuse("INSERT", "messages", "NEW.subject = 'Poison'");
+    let server = office.serve("");
+    let mut sender = Sender::to(&server);
+    sender.send(1);
+    assert!(sender.send_text("Subject: Poison\r\n\r\nHello"));
+    sender.send(1);
+    eventually("the others are filed", || message_ids(&office.node).len() == 2);
+    assert_eq!(arriving(&office), 1);
+    let findings = office.node.call(Doctor::new()).unwrap().findings;
+    let finding = findings.iter().find(|finding| finding.code == "E_MAIL_NOT_FILED").unwrap();
+    assert!(finding.what.contains(sender.accepted[1].as_str()), "{}", finding.what);
+
+    office.relent("messages");
+    office.database().run("UPDATE arrivals SET retry_at = 0");
+    sender.assert_each_is_filed_and_answered_once(&office);
+}
+
+#[test]
+fn a_run_that_fails_halfway_keeps_no_message_from_being_filed() {
+    let office = Office::replying();
+    office.refuse("INSERT", "sends", "TRUE");
+    let server = office.serve("");
+    let mut sender = Sender::to(&server);
+    sender.send(6);
+    eventually("all are filed", || message_ids(&office.node) == sender.accepted);
+    office.relent("sends");
+    office.database().run("UPDATE jobs SET leased_until = NULL");
+    sender.assert_each_is_filed_and_answered_once(&office);
+}
+
+#[test]
+fn past_the_limit_of_the_backlog_mail_is_deferred() {
+    let (office, _) = with_mail_waiting(1);
+    office.database().run(&format!(
+        "UPDATE arrivals SET failures = 1, retry_at = {};
+         INSERT INTO arrivals (message_id, mailbox_id, content_seq, bytes, sender, recipient, accepted_at, failures, retry_at)
+         WITH RECURSIVE counter (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM counter WHERE n < {})
+         SELECT 'copy ' || n, mailbox_id, content_seq, bytes, sender, recipient, accepted_at, 1, retry_at
+         FROM counter, arrivals",
+        i64::MAX,
+        budgets::INTAKE_MAX_BACKLOG.value()
+    ));
+    let server = office.serve("");
+    let mut sender = Sender::to(&server);
+    assert!(!sender.send_text("\r\nHello"));
+    office.database().run("DELETE FROM arrivals WHERE message_id = 'copy 2'");
+    assert!(sender.send_text("\r\nHello"));
+}
+
+#[test]
+fn with_no_server_status_and_doctor_tell_of_waiting_mail_and_work_files_it() {
+    let (office, sender) = with_mail_waiting(2);
+    assert_eq!((arriving(&office), message_ids(&office.node).len()), (2, 0));
+    office.database().run("UPDATE arrivals SET accepted_at = 0");
+    assert!(office.problems().contains(&"E_MAIL_WAITING".into()));
+    office.work();
+    sender.assert_each_is_filed_and_answered_once(&office);
+}
+
+#[test]
+fn a_piped_message_comes_after_those_that_wait() {
+    let (office, _) = with_mail_waiting(2);
+    let delivery = office.deliver("piped");
+    assert_eq!((arriving(&office), office.case(&delivery).case.number), (0, 3));
+}
+
+#[test]
+fn waiting_mail_survives_reencryption() {
+    let (office, sender) = with_mail_waiting(1);
+    office.call::<VaultRotate>(json!({"reencrypt": true}));
+    let office = office.reopen();
+    office.work();
+    sender.assert_each_is_filed_and_answered_once(&office);
+}
+
+#[test]
+fn a_backup_has_the_waiting_mail_and_its_restored_butlers_do_not_answer_it_again() {
+    let (office, sender) = with_mail_waiting(2);
+    let backup = tempfile::tempdir().unwrap();
+    let folder = Folder::new();
+    office.node.backup(backup.path()).unwrap();
+    let restored = Node::restore_at(backup.path(), &folder.location()).unwrap();
+    restored.call(ButlerResume::new("test")).unwrap();
+    restored.work().unwrap();
+    assert_eq!(message_ids(&restored), sender.accepted);
+    assert_eq!(restored.call(RunList::new()).unwrap().items.len(), 0);
+}
+
+#[test]
+fn erasing_a_person_takes_their_waiting_mail_even_if_it_cannot_be_filed_unless_it_is_held() {
+    let (office, _) = with_mail_waiting(2);
+    let first = &office.database().column("SELECT min(message_id) FROM arrivals")[0];
+    office.refuse("INSERT", "messages", &format!("NEW.id = '{first}'"));
+    let hold = office.call::<HoldAdd>(json!({"address": "mira@example.org", "reason": "Dispute"}));
+    assert_eq!((erasing::erase(&office, "mira").messages, arriving(&office)), (0, 1));
+    office.node.call(HoldRemove::new(hold.id)).unwrap();
+    assert_eq!((erasing::erase(&office, "mira").messages, arriving(&office)), (2, 0));
+    assert_eq!(count(&office, "SELECT count(*) FROM message_contents"), 0);
+}
+
+#[test]
+fn the_next_message_meets_what_another_process_has_just_changed() {
+    let office = Office::replying();
+    let server = office.serve("");
+    let mut sender = Sender::to(&server);
+    sender.send(3);
+    sender.assert_each_is_filed_and_answered_once(&office);
+    office.revoke("test", "send.propose", HELP);
+    sender.send(1);
+    let runs = || office.node.call(GetStatus::new()).unwrap().runs;
+    eventually("its run is refused", || runs().get(&RunState::Refused) == Some(&1));
+}
+
+#[test]
+fn a_run_that_outgrows_its_slice_goes_to_a_worker_before_its_lease_ends() {
+    let office = Office::within(Folder::on_sqlite());
+    office.org("items", json!(vec![0; 50]));
+    office.publish(&butler([
+        foreach("${org.items}", 50, "body"),
+        close(),
+        with(lookup("case"), json!({"id": "body"})),
+    ]));
+    office.database().run(
+        "CREATE TABLE handed_over (steps INTEGER);
+         CREATE TRIGGER watch AFTER UPDATE ON jobs WHEN NEW.kind = 'run' AND NEW.leased_until IS NULL
+         BEGIN INSERT INTO handed_over SELECT max(step) FROM journal; END",
+    );
+    let server = office.serve("");
+    Sender::to(&server).send(1);
+    eventually("it finishes", || office.node.call(GetStatus::new()).unwrap().runs == [(RunState::Finished, 1)].into());
+    let steps = budgets::SERVE_INLINE_EFFECTS.value().to_string();
+    assert_eq!(office.database().column("SELECT steps FROM handed_over"), [steps]);
+}
+
+#[test]
+fn replies_to_cases_that_were_routed_in_opposite_directions_take_their_locks_in_order() {
+    let office = Office::new().with_billing();
+    for (here, there) in [(HELP, BILLING), (BILLING, HELP)] {
+        let first = format!("From: a@example.org\nMessage-ID: <{here}>\n\nHello");
+        let case = office.node.deliver("a@example.org", here, first).unwrap().case_id;
+        let routed = office.node.call(CaseRoute::new(case, there)).unwrap();
+        let reply = format!("From: a@example.org\nIn-Reply-To: <{here}>\n\nAgain");
+        assert_eq!(office.node.deliver("a@example.org", here, reply).unwrap().case_id, routed.id);
+    }
+}
