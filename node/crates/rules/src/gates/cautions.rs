@@ -1,0 +1,102 @@
+//! What keeps a Butler's mail for a person, even where a policy would let it go.
+
+use contract::SendState;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caution {
+    NoEnvelope,
+    UnvouchedAuthor,
+    Spam,
+    FailedDmarc,
+    SecondReply,
+    Agent,
+}
+
+/// The run that a Butler's send comes from.
+pub struct Origin<'a> {
+    /// What was found when the run's message was filed.
+    pub message_caution: Option<Caution>,
+    /// Whether an agent has changed the case since a person last let mail leave on it.
+    pub is_changed_by_agent: bool,
+    /// A Butler of `mailda/v1` takes no notice of what others have sent.
+    pub is_v1: bool,
+    /// The replies that other runs of the same event sealed before this one.
+    pub earlier_replies: &'a [EarlierReply],
+}
+
+pub struct EarlierReply {
+    pub state: SendState,
+}
+
+pub fn caution(origin: &Origin, is_a_forward: bool) -> Option<Caution> {
+    let counts = |reply: &EarlierReply| !matches!(reply.state, SendState::Cancelled | SendState::Withheld);
+    let is_second_reply = !origin.is_v1 && origin.earlier_replies.iter().any(counts);
+    let found = [
+        origin.is_changed_by_agent.then_some(Caution::Agent),
+        origin.message_caution,
+        is_second_reply.then_some(Caution::SecondReply),
+    ];
+    found.into_iter().flatten().find(|caution| !is_a_forward || caution.applies_to_forwards())
+}
+
+impl Caution {
+    const ALL: &[Self] =
+        &[Self::NoEnvelope, Self::UnvouchedAuthor, Self::Spam, Self::FailedDmarc, Self::SecondReply, Self::Agent];
+
+    /// The word that it is stored as.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::NoEnvelope => "no_envelope",
+            Self::UnvouchedAuthor => "unvouched_author",
+            Self::Spam => "spam",
+            Self::FailedDmarc => "failed_dmarc",
+            Self::SecondReply => "second_reply",
+            Self::Agent => "agent",
+        }
+    }
+
+    pub fn named(word: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|caution| caution.as_str() == word)
+    }
+
+    /// The others are about where a reply goes, and a forward goes to a contact.
+    fn applies_to_forwards(self) -> bool {
+        match self {
+            Self::Spam | Self::FailedDmarc | Self::Agent => true,
+            Self::NoEnvelope | Self::UnvouchedAuthor | Self::SecondReply => false,
+        }
+    }
+
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::UnvouchedAuthor => {
+                "A reply goes to an address that only the message's headers name, so it is never unattended. If the envelope \
+                 sender is your own form or forwarder, add it to the mailbox's `trusted_senders`."
+            }
+            Self::SecondReply => "Another Butler has already answered the same event, so this reply is not unattended.",
+            Self::Agent => {
+                "An agent has worked on the case since a person last let mail leave on it, so this is not unattended."
+            }
+            Self::Spam => "The message is marked as spam, so a reply to it is never unattended.",
+            Self::FailedDmarc => "The message failed DMARC, so a reply to it is never unattended.",
+            Self::NoEnvelope => "The message has no Return-Path, so a reply goes to its From and is never unattended.",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_reply_waits_unless_the_first_was_stopped_or_it_is_a_forward_or_of_v1() {
+        let after = |state, is_v1, is_a_forward| {
+            let earlier_replies = &[EarlierReply { state }];
+            caution(&Origin { message_caution: None, is_changed_by_agent: false, is_v1, earlier_replies }, is_a_forward)
+        };
+        assert_eq!(after(SendState::Awaiting, false, false), Some(Caution::SecondReply));
+        assert_eq!(after(SendState::Cancelled, false, false), None);
+        assert_eq!(after(SendState::Sent, true, false), None);
+        assert_eq!(after(SendState::Sent, false, true), None);
+    }
+}
