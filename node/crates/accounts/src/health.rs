@@ -2,8 +2,8 @@
 
 use crate::{providers, record::Account};
 use budgets::{
-    ACCOUNT_OUTAGE_NOTICE_SECONDS, ACCOUNT_REFUSED_FIRST_SECONDS, ACCOUNT_REFUSED_MAX_SECONDS,
-    ACCOUNT_RETRY_FIRST_SECONDS, ACCOUNT_RETRY_MAX_SECONDS,
+    ACCOUNT_HEARTBEAT_MILLISECONDS, ACCOUNT_OUTAGE_NOTICE_SECONDS, ACCOUNT_REFUSED_FIRST_SECONDS,
+    ACCOUNT_REFUSED_MAX_SECONDS, ACCOUNT_RETRY_FIRST_SECONDS, ACCOUNT_RETRY_MAX_SECONDS, ACCOUNT_SIGN_IN_TURN_SECONDS,
 };
 use contract::OauthFlow;
 use mailda_base::{clock::Time, error::Result};
@@ -111,4 +111,26 @@ pub fn advice(host: &str, oauth: Option<OauthFlow>, fault: &Fault) -> &'static s
         None if oauth.is_some() => "Check the application's id, secret and scopes, and that it may use this mailbox.",
         None => "Check the password, and whether the server wants another name in `--user`.",
     }
+}
+
+/// Waits until no other worker, in any process, is signing in to the service.
+pub fn in_turn<T>(store: &Store, account: &Account, service: Service, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let mailbox = account.mailbox_id;
+    let take = |tx: &Tx| {
+        let taken: Option<Time> = tx.row(
+            "UPDATE account_services SET turn_until = $4 WHERE mailbox_id = $1 AND service = $2 AND turn_until <= $3
+             RETURNING turn_until",
+            &[&mailbox, &service, &tx.now, &tx.now.plus(ACCOUNT_SIGN_IN_TURN_SECONDS.duration())],
+        )?;
+        Ok(if taken.is_some() || !account.is_current(tx)? { Some(taken) } else { None })
+    };
+    let until = loop {
+        match store.write_lazily(take)? {
+            Some(until) => break until,
+            None => std::thread::sleep(ACCOUNT_HEARTBEAT_MILLISECONDS.duration()),
+        }
+    };
+    let done = work();
+    let end = "UPDATE account_services SET turn_until = 0 WHERE mailbox_id = $1 AND service = $2 AND turn_until = $3";
+    store.write_lazily(|tx| tx.execute(end, &[&mailbox, &service, &until])).and(done)
 }

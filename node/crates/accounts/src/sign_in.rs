@@ -1,7 +1,12 @@
 //! Signing in with stored credentials: one process at a time, never during a back-off, and with a token that is fresh.
 
-use crate::{credentials::Credentials, health, health::Service, record::Account};
-use budgets::{ACCOUNT_HEARTBEAT_MILLISECONDS, ACCOUNT_SIGN_IN_TURN_SECONDS, OAUTH_REFRESH_MARGIN_SECONDS};
+use crate::{
+    credentials::Credentials,
+    health,
+    health::{Service, in_turn},
+    record::Account,
+};
+use budgets::OAUTH_REFRESH_MARGIN_SECONDS;
 use mailda_base::{clock::Time, error::Result};
 use mailda_net::{fault::Fault, proof::Proof};
 use mailda_store::Store;
@@ -98,26 +103,4 @@ fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Resul
         }
         Ok(Ok((credentials.proof(), true)))
     })
-}
-
-/// Waits until no other worker, in any process, is signing in to the service.
-pub fn in_turn<T>(store: &Store, account: &Account, service: Service, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let mailbox = account.mailbox_id;
-    let take = |tx: &mailda_store::Tx| {
-        let taken: Option<Time> = tx.row(
-            "UPDATE account_services SET turn_until = $4 WHERE mailbox_id = $1 AND service = $2 AND turn_until <= $3
-             RETURNING turn_until",
-            &[&mailbox, &service, &tx.now, &tx.now.plus(ACCOUNT_SIGN_IN_TURN_SECONDS.duration())],
-        )?;
-        Ok(if taken.is_some() || !account.is_current(tx)? { Some(taken) } else { None })
-    };
-    let until = loop {
-        match store.write_lazily(take)? {
-            Some(until) => break until,
-            None => std::thread::sleep(ACCOUNT_HEARTBEAT_MILLISECONDS.duration()),
-        }
-    };
-    let done = work();
-    let end = "UPDATE account_services SET turn_until = 0 WHERE mailbox_id = $1 AND service = $2 AND turn_until = $3";
-    store.write_lazily(|tx| tx.execute(end, &[&mailbox, &service, &until])).and(done)
 }

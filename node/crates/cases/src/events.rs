@@ -4,8 +4,9 @@ use crate::{occasions, occasions::Occasion};
 use butler_ast::v2::Event as Trigger;
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::Principal;
-use mailda_store::{Tx, stored, stored_words};
-use runtime_ids::{CaseId, MessageId, RunId};
+use mailda_rules::case::Actor;
+use mailda_store::{Json, Tx, stored, stored_words};
+use runtime_ids::{CaseId, MessageId, RunId, SendId};
 
 stored_words! {
     pub enum Kind {
@@ -68,10 +69,12 @@ pub struct By<'a> {
     cause: Option<&'a str>,
     /// History starts no Butler.
     is_history: bool,
+    /// Whether the actor may act on a case that someone else holds.
+    overrides_holder: bool,
 }
 
 impl<'a> By<'a> {
-    pub const NODE: Self = Self { actor: None, cause: None, is_history: false };
+    pub const NODE: Self = Self { actor: None, cause: None, is_history: false, overrides_holder: false };
 
     pub fn person(user: &'a Principal) -> Self {
         Self { actor: Some(user), ..Self::NODE }
@@ -87,6 +90,19 @@ impl<'a> By<'a> {
 
     pub(crate) fn as_history(self, is_history: bool) -> Self {
         Self { is_history, ..self }
+    }
+
+    /// For a person who said `--take`, or a run that has seen who holds the case.
+    pub fn overriding_holder(self, overrides_holder: bool) -> Self {
+        Self { overrides_holder, ..self }
+    }
+
+    pub(crate) fn as_actor(self) -> Actor<'a> {
+        match self.actor {
+            None => Actor::Node,
+            Some(user) if user.is_user() => Actor::Person { name: &user.name, takes: self.overrides_holder },
+            Some(butler) => Actor::Butler { name: &butler.name, has_seen_holder: self.overrides_holder },
+        }
     }
 
     pub fn name(self) -> Option<&'a str> {
@@ -132,7 +148,7 @@ impl<'a> Event<'a> {
         }
         match self.about {
             Some(id) if matches!(self.kind, Kind::Received | Kind::CopyFiled | Kind::Noted) => {
-                make_searchable(tx, case, id, tx.now)
+                crate::search_backlog::add(tx, case, id, tx.now)
             }
             _ => Ok(()),
         }
@@ -157,12 +173,6 @@ impl<'a> Event<'a> {
         }
         if bears_on_silence { occasions::watch_silence(tx, case) } else { Ok(()) }
     }
-}
-
-/// Leaves a message, a send or a note for the search index.
-pub fn make_searchable(tx: &Tx, case: CaseId, id: &str, at: Time) -> Result {
-    let sql = "INSERT INTO search_backlog (at, about_id, case_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-    tx.execute(sql, &[&at, &id, &case])
 }
 
 /// A person's words on an event of `case`.
@@ -240,4 +250,45 @@ pub fn since(tx: &Tx, case: CaseId, id: &str) -> Result<Since> {
 /// The number of a case's newest event.
 pub fn last_seq(tx: &Tx, case: CaseId) -> Result<u64> {
     tx.one("SELECT coalesce(max(seq), 0) FROM events WHERE case_id = $1", &[&case])
+}
+
+pub(crate) fn has_any(tx: &Tx, case: CaseId, kind: Kind) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM events WHERE case_id = $1 AND kind = $2)", &[&case, &kind])
+}
+
+/// The message or the send that gave the turn to one side at a time, and whether it is history.
+pub fn mail_of_turn(tx: &Tx, case: CaseId, turn: Turn, at: Time) -> Result<Option<(String, bool)>> {
+    let sql = "SELECT e.about_id, coalesce(m.is_history, 0) FROM events e LEFT JOIN messages m ON m.id = e.about_id
+        WHERE e.case_id = $1 AND e.turn = $2 AND e.at = $3 ORDER BY e.seq DESC LIMIT 1";
+    tx.row(sql, &[&case, &turn, &at])
+}
+
+/// For a message that was taken for inbound mail, and turns out to be a copy of what a person sent.
+pub(crate) fn recast_as_copy(tx: &Tx, case: CaseId, message: MessageId, is_answer: bool) -> Result {
+    let sql = "UPDATE events SET kind = $3, turn = $4 WHERE case_id = $1 AND about_id = $2";
+    tx.execute(sql, &[&case, &message, &Kind::CopyFiled, &is_answer.then_some(Turn::Answers)])
+}
+
+/// Says anew whether a send counts as an answer to the requester.
+pub fn set_is_answer(tx: &Tx, case: CaseId, send: SendId, is_answer: bool) -> Result {
+    let sql = "UPDATE events SET turn = $3 WHERE case_id = $1 AND about_id = $2 AND kind = 'send_sealed'";
+    tx.execute(sql, &[&case, &send, &is_answer.then_some(Turn::Answers)])
+}
+
+/// Deletes the events of sends that never left. Reports go on counting the answers that are left.
+pub fn erase_for_sends(tx: &Tx, sends: &[SendId]) -> Result {
+    let sql = "DELETE FROM events WHERE (case_id, about_id) IN (
+        SELECT case_id, id FROM sends WHERE id IN (SELECT value FROM json_each($1))
+        AND state IN ('awaiting', 'cancelled', 'withheld', 'failed'))";
+    tx.execute(sql, &[&Json(sends)])
+}
+
+/// Leaves only the events that reports count, without their words.
+pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
+    let delete = "DELETE FROM events WHERE case_id IN (SELECT value FROM json_each($1))
+        AND kind NOT IN ('received', 'copy_filed', 'closed', 'assigned', 'send_sealed')";
+    let blank =
+        "UPDATE events SET note_ciphertext = NULL, detail = NULL WHERE case_id IN (SELECT value FROM json_each($1))";
+    tx.execute(delete, &[&Json(cases)])?;
+    tx.execute(blank, &[&Json(cases)])
 }

@@ -6,7 +6,7 @@ use crate::{
 };
 use mailda_base::error::Result;
 use mailda_directory::profile::Profile;
-use mailda_store::Tx;
+use mailda_store::{Json, Tx};
 use runtime_ids::CaseId;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -74,4 +74,8 @@ impl Case {
         }
         Ok(())
     }
+}
+
+pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
+    tx.execute("DELETE FROM case_fields WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
 }

@@ -4,63 +4,27 @@ use crate::{
     Case,
     events::{By, Event, Kind},
 };
-use budgets::{CASE_MAX_LABELS, LABEL_MAX_CHARS};
-use butler_ast::wording::quote;
-use contract::{
-    Refusal,
-    response::{Label, Page, parts},
-};
-use mailda_base::error::{Result, invalid};
+use contract::response::{Label, Page, parts};
+use mailda_base::error::Result;
+pub use mailda_rules::labels::fold;
 use mailda_store::{Json, Paging, Tx};
-use runtime_ids::MailboxId;
+use runtime_ids::{CaseId, MailboxId};
 use std::collections::BTreeSet;
-use unicode_normalization::UnicodeNormalization;
 
-/// The spelling under which a label is stored and compared.
-pub fn fold(name: &str) -> String {
-    Vec::from_iter(name.split_whitespace()).join(" ").to_lowercase().nfc().collect()
-}
-
-fn require(name: &str) -> Result<String> {
-    let folded = fold(name);
-    if !folded.is_empty() && folded.chars().nth(LABEL_MAX_CHARS.size()).is_none() && !folded.contains(char::is_control)
-    {
-        return Ok(folded);
+/// Stores the difference between a case's labels before and after a change.
+pub(crate) fn store(tx: &Tx, by: By, case: &Case, before: &BTreeSet<String>, after: &BTreeSet<String>) -> Result {
+    for name in before.difference(after) {
+        tx.execute("DELETE FROM case_labels WHERE case_id = $1 AND name = $2", &[&case.id, name])?;
+        Event::detailed(Kind::Unlabeled, by, name).record(tx, case.id)?;
     }
-    let fix = format!("Give it one line of text, within {LABEL_MAX_CHARS}.");
-    Err(invalid("E_BAD_LABEL", format!("{} cannot be a label", quote(name)), "A label is shown in every list.", fix))
+    for name in after.difference(before) {
+        tx.insert("case_labels", &[("case_id", &case.id), ("name", name), ("mailbox_id", &case.mailbox_id)])?;
+        Event::detailed(Kind::Labeled, by, name).record(tx, case.id)?;
+    }
+    Ok(())
 }
 
 impl Case {
-    /// One that is named on both sides is added.
-    pub fn label(&mut self, tx: &Tx, by: By, add: &[String], remove: &[String]) -> Result {
-        let (before, mut after) =
-            (BTreeSet::from_iter(self.labels.0.clone()), BTreeSet::from_iter(self.labels.0.clone()));
-        remove.iter().for_each(|name| _ = after.remove(&fold(name)));
-        for name in add {
-            after.insert(require(name)?);
-            if after.len() > CASE_MAX_LABELS.size().max(before.len()) {
-                return Err(Refusal::over_budget(
-                    CASE_MAX_LABELS,
-                    "the case would have more labels",
-                    "Remove some first.",
-                )
-                .into());
-            }
-        }
-        for name in before.difference(&after) {
-            tx.execute("DELETE FROM case_labels WHERE case_id = $1 AND name = $2", &[&self.id, name])?;
-            Event::detailed(Kind::Unlabeled, by, name).record(tx, self.id)?;
-        }
-        for name in after.difference(&before) {
-            let sql = "INSERT INTO case_labels (case_id, name, mailbox_id) VALUES ($1, $2, $3)";
-            tx.execute(sql, &[&self.id, name, &self.mailbox_id])?;
-            Event::detailed(Kind::Labeled, by, name).record(tx, self.id)?;
-        }
-        self.labels.0 = after.into_iter().collect();
-        Ok(())
-    }
-
     /// Gives it another case's too. Nobody has labelled it, so that is no event.
     pub fn inherit_labels(&self, tx: &Tx, other: &Self) -> Result {
         tx.execute(
@@ -105,4 +69,8 @@ pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], name: &str, most: u64) -> Re
         let (open, seen): (u64, u64) = tx.one(sql, &[mailbox, &name, &most])?;
         Ok((so_far + open, is_cut || seen == most))
     })
+}
+
+pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
+    tx.execute("DELETE FROM case_labels WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
 }

@@ -38,6 +38,10 @@ impl Occasion {
         }
     }
 
+    pub fn is_by_a_butler(&self) -> bool {
+        self.actor.as_deref().is_some_and(|actor| !mailda_directory::names_a_user(actor))
+    }
+
     pub fn raise(&self, tx: &Tx) -> Result {
         let Some(mailbox) = mailbox_if_listening(tx, self.case, &self.trigger)? else { return Ok(()) };
         self.job(tx, OccasionId::mint().as_str(), mailbox)?.schedule(tx)
@@ -69,6 +73,6 @@ fn mailbox_if_listening(tx: &Tx, case: CaseId, trigger: &str) -> Result<Option<M
         if listening.is_empty() {
             return Ok(None);
         }
-        Ok(Some(crate::mailbox_of(tx, case)?).filter(|mailbox| listening.contains(mailbox)))
+        Ok(Some(crate::table::mailbox_of(tx, case)?).filter(|mailbox| listening.contains(mailbox)))
     })
 }

@@ -1,9 +1,7 @@
 //! Whose case it is, and whether they have been answered.
 
-use crate::{
-    Case,
-    events::{By, Event, Kind},
-};
+use crate::Case;
+pub use crate::table::note_turn;
 use mailda_base::{clock::Time, error::Result};
 use mailda_mime::address;
 use mailda_store::{Tx, stored};
@@ -58,27 +56,6 @@ pub fn reaches_requester<'a>(tx: &Tx, case: &Case, recipients: impl Iterator<Ite
     Ok(first.is_some_and(|(return_path, reply_to)| is_among(&return_path) || reply_to.as_ref().is_some_and(is_among)))
 }
 
-/// SQL for the events `e` by which a person has answered the case that is being updated.
-pub(crate) const ANSWERS: &str =
-    "events e LEFT JOIN sends s ON s.id = e.about_id WHERE e.case_id = cases.id AND e.turn = 'answers'
-    AND s.run_id IS NULL AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')";
-
-/// Works out whose turn it is, after anything but a new question has changed that.
-pub fn note_turn(tx: &Tx, case: CaseId) -> Result {
-    let asked_at = format!(
-        "(SELECT at FROM events WHERE case_id = cases.id AND turn = 'asks'
-          AND seq > (SELECT coalesce(max(e.seq), 0) FROM {ANSWERS}) ORDER BY seq LIMIT 1)"
-    );
-    let answered_at = format!("(SELECT max(e.at) FROM {ANSWERS})");
-    let sql = format!(
-        "UPDATE cases SET waiting_since = coalesce({asked_at}, {answered_at}),
-            waiting_on = CASE WHEN {asked_at} IS NOT NULL THEN 'us' WHEN {answered_at} IS NOT NULL THEN 'them' ELSE 'nobody' END,
-            last_message_id = (SELECT about_id FROM events WHERE case_id = cases.id AND turn = 'asks' ORDER BY seq DESC LIMIT 1)
-         WHERE id = $1"
-    );
-    tx.execute(&sql, &[&case])
-}
-
 impl Case {
     /// Whether mail with this reply address and this From is the requester's.
     pub fn is_requester(&self, reply_address: &str, from: Option<&str>) -> bool {
@@ -97,13 +74,5 @@ impl Case {
             Ok(())
         })?;
         Ok(newest)
-    }
-
-    pub fn set_requester(&mut self, tx: &Tx, by: By, given: &str) -> Result {
-        let requester = address::require(given)?;
-        (self.requester, self.correspondent) = (Some(requester.into()), Some(address::fold(requester)));
-        let sql = "UPDATE cases SET requester = $2, correspondent = $3 WHERE id = $1";
-        tx.execute(sql, &[&self.id, &self.requester, &self.correspondent])?;
-        Event { note: Some(requester), ..Event::new(Kind::RequesterSet, by, None) }.record(tx, self.id)
     }
 }

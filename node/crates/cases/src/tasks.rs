@@ -143,3 +143,7 @@ pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<u64> {
     ) counted";
     tx.one(sql, &[&Json(mailboxes), &most])
 }
+
+pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
+    tx.execute("DELETE FROM tasks WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
+}

@@ -67,7 +67,7 @@ pub(crate) fn visible(caller: &Caller, id: CaseId, needs: Option<Relation>) -> R
 pub(crate) fn workable(caller: &Caller, id: CaseId) -> Result<(Case, bool)> {
     mailda_cases::lock(caller, &[id.as_str()])?;
     let (case, may_read) = visible(caller, id, Some(Relation::SendPropose))?;
-    case.require_not_routed()?;
+    case.check(mailda_cases::events::By::person(&caller.principal()), &mailda_rules::case::Change::Annotate)?;
     caller.sign(case.id).map(|()| (case, may_read))
 }
 

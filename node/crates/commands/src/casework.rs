@@ -25,32 +25,28 @@ use mailda_directory::{
     notices::{Audience, Notice},
     users,
 };
+use mailda_rules::case::Change;
 use runtime_ids::CaseId;
 
-/// Does `change` to a case that the caller works, and gives it as it then stands.
-fn work(caller: &Caller, id: CaseId, change: impl FnOnce(&mut Case, By) -> Result) -> Result<CaseSummary> {
+/// Does `work` to a case that the caller works, and gives the case as it then stands. With `take`, it is done even if
+/// someone else holds the case.
+fn work_on(caller: &Caller, id: CaseId, take: bool, work: impl FnOnce(&mut Case, By) -> Result) -> Result<CaseSummary> {
     let (mut case, may_read) = workable(caller, id)?;
-    change(&mut case, By::person(&caller.principal()))?;
+    work(&mut case, By::person(&caller.principal()).overriding_holder(take))?;
     Ok(summary(Case::get(caller, case.id)?, may_read))
 }
 
-/// The same, for what takes a case away from whoever holds it.
-fn work_if_free(
-    caller: &Caller,
-    id: CaseId,
-    take: bool,
-    change: impl FnOnce(&mut Case, By) -> Result,
-) -> Result<CaseSummary> {
-    work(caller, id, |case, by| case.require_free(by, take).and_then(|()| change(case, by)))
+fn apply(caller: &Caller, id: CaseId, take: bool, change: Change) -> Result<CaseSummary> {
+    work_on(caller, id, take, |case, by| case.apply(caller, by, &change))
 }
 
 pub(crate) fn assign(caller: &Caller, request: CaseAssign) -> Result<CaseSummary> {
-    work(caller, request.id, |case, by| {
+    work_on(caller, request.id, request.take, |case, by| {
         let assignee = users::enabled(caller, request.assignee.as_ref().unwrap_or(&caller.user.email))?;
         if request.take {
-            case.reopen(caller, by)?;
+            case.apply(caller, by, &Change::Reopen)?;
         }
-        match case.assign(caller, by, &[assignee.email], Choice::Named, request.take)? {
+        match case.assign(caller, by, &[assignee.email], Choice::LeastBusy)? {
             Assignment::To(holder) if assignee.id != caller.user.id => {
                 Notice::Assigned.give(caller, Audience::User(&holder.id), case.id.as_str(), caller.now)
             }
@@ -60,19 +56,19 @@ pub(crate) fn assign(caller: &Caller, request: CaseAssign) -> Result<CaseSummary
 }
 
 pub(crate) fn unassign(caller: &Caller, request: CaseUnassign) -> Result<CaseSummary> {
-    work(caller, request.id, |case, by| case.unassign(caller, by, request.take))
+    apply(caller, request.id, request.take, Change::Unassign)
 }
 
 pub(crate) fn close(caller: &Caller, request: CaseClose) -> Result<CaseSummary> {
-    work(caller, request.id, |case, by| case.close(caller, by, request.take))
+    apply(caller, request.id, request.take, Change::Close)
 }
 
 pub(crate) fn reopen(caller: &Caller, request: CaseReopen) -> Result<CaseSummary> {
-    work(caller, request.id, |case, by| case.reopen(caller, by))
+    apply(caller, request.id, false, Change::Reopen)
 }
 
 pub(crate) fn label(caller: &Caller, request: CaseLabel) -> Result<CaseSummary> {
-    work(caller, request.id, |case, by| case.label(caller, by, &request.add, &request.remove))
+    apply(caller, request.id, false, Change::Label { add: &request.add, remove: &request.remove })
 }
 
 pub(crate) fn note(caller: &Caller, request: CaseNote) -> Result<Noted> {
@@ -91,21 +87,21 @@ pub(crate) fn set_field(caller: &Caller, request: CaseSet) -> Result<Setting> {
 }
 
 pub(crate) fn archive(caller: &Caller, request: CaseArchive) -> Result<CaseSummary> {
-    work_if_free(caller, request.id, request.take, |case, by| case.archive(caller, by))
+    apply(caller, request.id, request.take, Change::Archive)
 }
 
 pub(crate) fn quarantine(caller: &Caller, request: CaseQuarantine) -> Result<CaseSummary> {
-    work_if_free(caller, request.id, request.take, |case, by| {
+    work_on(caller, request.id, request.take, |case, by| {
         mailda_desk::quarantine(caller, by, case, request.reason.as_deref())
     })
 }
 
 pub(crate) fn restore(caller: &Caller, request: CaseRestore) -> Result<CaseSummary> {
-    work(caller, request.id, |case, by| case.restore(caller, by))
+    apply(caller, request.id, false, Change::Restore)
 }
 
 pub(crate) fn snooze(caller: &Caller, request: CaseSnooze) -> Result<CaseSummary> {
-    work_if_free(caller, request.id, request.take, |case, by| {
+    work_on(caller, request.id, request.take, |case, by| {
         if request.until.is_empty() {
             return Err(invalid(
                 "E_BAD_REQUEST",
@@ -114,21 +110,20 @@ pub(crate) fn snooze(caller: &Caller, request: CaseSnooze) -> Result<CaseSummary
                 "Add `--until 3d`, or a day.",
             ));
         }
-        case.snooze(caller, by, moments::read(caller, &request.until, Meaning::Future)?)
+        case.apply(caller, by, &Change::Snooze { until: moments::read(caller, &request.until, Meaning::Future)? })
     })
 }
 
 pub(crate) fn set_requester(caller: &Caller, request: CaseRequester) -> Result<CaseSummary> {
-    work(caller, request.id, |case, by| mailda_desk::set_requester(caller, by, case, &request.address))
+    work_on(caller, request.id, false, |case, by| mailda_desk::set_requester(caller, by, case, &request.address))
 }
 
 /// Routing shows the mail to others, so the caller must be able to read it.
 pub(crate) fn route(caller: &Caller, request: CaseRoute) -> Result<CaseSummary> {
-    let (user, (case, _)) = (caller.principal(), workable(caller, request.id)?);
+    let (mut case, _) = workable(caller, request.id)?;
     visible(caller, case.id, Some(Relation::ContentRead))?;
     let to = caller.mailbox_with(&request.mailbox, Relation::SendPropose)?;
-    case.require_free(By::person(&user), request.take)?;
-    let new = routing::route(caller, By::person(&user), &case, &to)?;
+    let new = routing::route(caller, By::person(&caller.principal()).overriding_holder(request.take), &mut case, &to)?;
     visible(caller, new.id, None).map(|(new, may_read)| summary(new, may_read))
 }
 
@@ -136,9 +131,7 @@ pub(crate) fn merge(caller: &Caller, request: CaseMerge) -> Result<CaseSummary> 
     mailda_cases::lock(caller, &[request.id.as_str(), request.into.as_str()])?;
     let (into, _) = workable(caller, request.into)?;
     let (case, _) = workable(caller, request.id)?;
-    let user = caller.principal();
-    case.require_free(By::person(&user), request.take || case.assignee_id == into.assignee_id)?;
-    regrouping::merge(caller, By::person(&user), case, into)?;
+    regrouping::merge(caller, By::person(&caller.principal()).overriding_holder(request.take), case, into)?;
     visible(caller, request.into, None).map(|(into, may_read)| summary(into, may_read))
 }
 
@@ -146,7 +139,7 @@ pub(crate) fn split(caller: &Caller, request: CaseSplit) -> Result<CaseSummary> 
     let find = || messages::readable(caller, request.message_id)?.ok_or_else(|| no_such("message", request.message_id));
     mailda_cases::lock(caller, &[find()?.case_id.as_str()])?;
     let message = find()?;
-    Case::get(caller, message.case_id)?.require_not_routed()?;
+    Case::get(caller, message.case_id)?.check(By::NODE, &Change::Annotate)?;
     let (case, _) = workable(caller, message.case_id)?;
     let new = regrouping::split(caller, By::person(&caller.principal()), &case, &message)?;
     Ok(summary(Case::get(caller, new.id)?, true))

@@ -19,7 +19,7 @@ use mailda_directory::{
     shell_word,
 };
 use mailda_engine::runs;
-use mailda_outbound::{breakers::Breakers, digests, sends::Sealed};
+use mailda_outbound::{breakers::Breakers, sends::Sealed};
 use mailda_search::indexing;
 use mailda_services::health::Health;
 use mailda_store::{Paging, audit, jobs, jobs::Kind, tallies};
@@ -35,11 +35,14 @@ fn has_relay(caller: &Caller) -> Result<bool> {
 
 /// Whether any mailbox has no account to send through, among those with queued sends or among all.
 fn needs_a_relay(caller: &Caller, only_queued: bool) -> Result<bool> {
-    let is_queued = "EXISTS (SELECT 1 FROM sends WHERE mailbox_id = m.id AND state = 'queued')";
-    let sql = format!(
-        "SELECT EXISTS (SELECT 1 FROM mailboxes m WHERE id NOT IN (SELECT mailbox_id FROM accounts) AND ($1 = 0 OR {is_queued}))"
-    );
-    caller.one(&sql, &[&only_queued])
+    for mailbox in mailboxes::all_ids(caller)? {
+        if Account::find(caller, mailbox)?.is_none()
+            && (!only_queued || mailda_outbound::sends::any_is_queued(caller, mailbox)?)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub(crate) fn status(caller: &Caller) -> Result<Status> {
@@ -217,7 +220,7 @@ fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
             fix,
         );
     }
-    for (user, fault) in digests::refused(caller)? {
+    for (user, fault) in mailda_directory::users::with_refused_digests(caller)? {
         let what = format!("the relay refused the last digest for {user}: {fault}");
         problems.add("W_DIGEST_REFUSED", what, "Make the relay take mail from `notify_from` to that address.");
     }

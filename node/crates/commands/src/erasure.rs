@@ -66,7 +66,7 @@ impl Handle<CaseErase, Error> for Call<'_> {
     fn handle(&self, CaseErase { id, yes, .. }: CaseErase) -> Result<Erasure> {
         let (actor, head, planned) = self.with_access::<CaseErase, _>(Access::Read, |caller| {
             // To repeat an erasure is no mistake.
-            if !caller.one::<bool>("SELECT EXISTS (SELECT 1 FROM cases WHERE id = $1)", &[&id])? {
+            if !mailda_cases::erasure::has_existed(caller, id)? {
                 return Err(no_such("case", id));
             }
             let head = Family::of(caller, id)?.map_or(id, |family| family.head);

@@ -50,7 +50,7 @@ impl Node {
     }
 
     pub(crate) fn is_founded(&self) -> Result<bool> {
-        self.host.store.read(|tx| tx.one("SELECT EXISTS (SELECT 1 FROM vault_keys)", &[]))
+        self.host.store.read(|tx| mailda_store::vault::has_keys(tx))
     }
 
     /// Writes into a database that has no Node yet.

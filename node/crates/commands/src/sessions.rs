@@ -36,7 +36,7 @@ fn invited(tx: &Tx, secret: &str) -> Result<User> {
 
 /// Refuses if the password has changed since it was checked against the hash `checked`.
 fn user_with_password(tx: &Tx, email: &str, checked: Option<String>) -> Result<User> {
-    if passwords::stored(tx, email)? != checked {
+    if users::password_hash(tx, email)? != checked {
         return Err(wrong_password());
     }
     passwords::forget_guesses(tx, email)?;
@@ -55,7 +55,7 @@ impl Node {
     fn check_password(&self, email: &str, password: &str) -> Result<Option<String>> {
         let stored = self.host.store.write_shared(|tx| {
             passwords::take_a_guess(tx, email)?;
-            passwords::stored(tx, email)
+            users::password_hash(tx, email)
         })?;
         if passwords::fits(password, stored.as_deref()) { Ok(stored) } else { Err(wrong_password()) }
     }
@@ -76,7 +76,7 @@ impl Node {
     }
 
     pub fn has_password(&self, email: &str) -> Result<bool> {
-        Ok(self.host.store.read(|tx| passwords::stored(tx, email))?.is_some())
+        Ok(self.host.store.read(|tx| users::password_hash(tx, email))?.is_some())
     }
 
     /// Looking does not use it up, since mail filters open links.

@@ -5,18 +5,14 @@ pub mod reports;
 pub mod routing;
 
 use mailda_base::error::Result;
-use mailda_cases::{
-    Case,
-    events::{By, Turn},
-    mail::threads,
-    notes, replies,
-};
+use mailda_cases::{Case, events::By, mail::threads, notes, replies};
 use mailda_outbound::{actions, reasons::Reason, sends};
+use mailda_rules::case::Change;
 use mailda_store::Tx;
 
 pub fn quarantine(tx: &Tx, by: By, case: &mut Case, reason: Option<&str>) -> Result {
     reason.map_or(Ok(()), notes::require_short)?;
-    case.put_in_quarantine(tx, by, reason)?;
+    case.apply(tx, by, &Change::Quarantine { reason })?;
     actions::cancel_all(tx, case.id, by, Reason::Quarantined)
 }
 
@@ -29,10 +25,7 @@ pub fn set_requester(tx: &Tx, by: By, case: &mut Case, address: &str) -> Result 
         .filter(|send| send.author.is_user() && !(send.is_by_agent && send.waits_for_a_person()))
     {
         let answers = replies::reaches_requester(tx, case, send.draft.recipients.0.envelope().into_iter())?;
-        tx.execute(
-            "UPDATE events SET turn = $3 WHERE case_id = $1 AND about_id = $2 AND kind = 'send_sealed'",
-            &[&case.id, &send.id, &answers.then_some(Turn::Answers)],
-        )?;
+        mailda_cases::events::set_is_answer(tx, case.id, send.id, answers)?;
     }
     replies::note_turn(tx, case.id)
 }

@@ -1,58 +1,48 @@
 //! Merging and splitting, which move mail between the cases of one mailbox.
 
-use crate::routing::share_participants;
 use contract::{CaseState, Folder};
 use mailda_base::error::{Result, conflict};
 use mailda_cases::{
     Case,
     events::{By, Event, Kind},
-    mail::{messages::Message, threads},
-    replies, timeline,
+    mail::{messages, messages::Message, threads},
+    regrouping::{hand_over, mark_as_merged, recount},
+    timeline,
     timeline::Entry,
 };
 use mailda_directory::mailboxes::Mailbox;
 use mailda_outbound::sends;
-use mailda_store::{Json, Tx};
+use mailda_rules::case::Change;
+use mailda_store::Tx;
 use runtime_ids::CaseId;
 
 pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
-    if case.id == into.id || case.mailbox_id != into.mailbox_id {
-        let what = if case.id == into.id { "those are one case" } else { "those cases are in different mailboxes" };
-        let fix = "Name two cases of one mailbox. `mailda case route` moves one to another.";
-        return Err(conflict("E_CANNOT_MERGE", what, "A case belongs to one mailbox's members.", fix));
+    if case.id == into.id {
+        let why = "A case is merged into another.";
+        return Err(conflict("E_CANNOT_MERGE", "those are one case", why, "Name two cases of one mailbox."));
     }
+    let target = into.facts();
+    let change = Change::MergeInto(&target);
+    case.check(by, &change)?;
     let (own, mut moved) = (timeline::all(tx, into.id)?, timeline::all(tx, case.id)?);
     // Past every number that either has used, so that nothing that a run or a page has seen is taken for a later event.
     let first_free = own.iter().chain(&moved).map(|entry| entry.seq).max().unwrap_or(0) + 1;
     moved.retain(Entry::is_conversation);
     (first_free..).zip(interleaved(&own, &moved)).try_for_each(|(seq, entry)| entry.move_to(tx, into.id, seq))?;
     move_mail(tx, &case, into.id, &moved)?;
-    tx.execute(
-        "UPDATE message_ids SET case_id = $3 WHERE mailbox_id = $1 AND case_id = $2",
-        &[&case.mailbox_id, &case.id, &into.id],
-    )?;
-    share_participants(tx, case.id, into.id)?;
+    threads::merge(tx, &case, into.id)?;
     into.inherit_labels(tx, &case)?;
     into.inherit_fields(tx, &Mailbox::named(tx, &into.mailbox)?.profile.0, &case)?;
     into.inherit_tasks(tx, &case)?;
-    let labels = case.labels.0.clone();
-    case.label(tx, by, &[], &labels)?;
 
     // What was still to be done must not vanish into a closed case.
     if case.state != CaseState::Closed && case.folder == Folder::Inbox {
-        into.reopen(tx, by)?;
-        into.restore(tx, by)?;
+        into.apply(tx, by, &Change::Reopen)?;
+        into.apply(tx, by, &Change::Restore)?;
     }
+    case.apply(tx, by, &change)?;
     Event::detailed(Kind::Merged, by, &number(&case)).record(tx, into.id)?;
-    // Only its number is left, which no erasure need reach if its mail is split off again.
-    tx.execute(
-        "UPDATE cases SET state = 'closed', assignee_id = NULL, snoozed_until = NULL, subject = '', correspondent = NULL,
-            requester = NULL WHERE id = $1",
-        &[&case.id],
-    )?;
-    tx.execute("DELETE FROM participants WHERE case_id = $1", &[&case.id])?;
-    tx.execute("UPDATE cases SET merged_into_id = $2 WHERE id = $1 OR merged_into_id = $1", &[&case.id, &into.id])?;
-    tx.execute("UPDATE cases SET created_at = $2 WHERE id = $1", &[&into.id, &into.created_at.min(case.created_at)])?;
+    mark_as_merged(tx, &case, &into)?;
     recount(tx, &into)
 }
 
@@ -83,23 +73,12 @@ pub fn split(tx: &Tx, by: By, old: &Case, message: &Message) -> Result<Case> {
 
     let (mut new, participants) = opened_by(tx, old, message)?;
     new.created_at = message.received_at;
-    let id = new.insert(tx)?.id;
-    let new = Case::get(tx, id)?;
+    let new = new.insert(tx)?;
     // Recorded first, so that the old case never uses a moved event's number again.
     Event::detailed(Kind::SplitOff, by, &number(&new)).record(tx, old.id)?;
     (1..).zip(&moved).try_for_each(|(seq, entry)| entry.move_to(tx, new.id, seq))?;
     move_mail(tx, old, new.id, &moved)?;
-    tx.execute(
-        "UPDATE message_ids SET case_id = $3 WHERE mailbox_id = $1 AND case_id = $2
-         AND (message_id = $4 OR header_id IN (SELECT value FROM json_each($5)))",
-        &[
-            &old.mailbox_id,
-            &old.id,
-            &new.id,
-            &message.id,
-            &Json(Vec::from_iter(answers.iter().map(sends::Sealed::header_id))),
-        ],
-    )?;
+    threads::split(tx, old, new.id, message.id, &Vec::from_iter(answers.iter().map(sends::Sealed::header_id)))?;
     threads::add_participants(tx, new.id, participants.iter())?;
     Event::detailed(Kind::SplitFrom, by, &number(old)).record(tx, new.id)?;
     if old.is_requester(&message.reply_address, new.correspondent.as_deref()) && old.newest_of_requester(tx)?.is_none()
@@ -124,13 +103,9 @@ fn opened_by(tx: &Tx, other: &Case, message: &Message) -> Result<(Case, Vec<Stri
 
 /// All that the requester wrote has been split off, so an answer here must not go to them.
 fn leave_to_who_remains(tx: &Tx, case: &Case) -> Result {
-    let sql = "SELECT id FROM messages WHERE case_id = $1 ORDER BY is_sent_copy, received_at, id LIMIT 1";
-    let Some(first) = tx.row(sql, &[&case.id])? else { return Ok(()) };
-    let Case { subject, correspondent, requester, .. } = opened_by(tx, case, &Message::get(tx, first)?)?.0;
-    tx.execute(
-        "UPDATE cases SET subject = $2, correspondent = $3, requester = $4 WHERE id = $1",
-        &[&case.id, &subject, &correspondent, &requester],
-    )
+    let Some(first) = messages::first_of_case(tx, case.id)? else { return Ok(()) };
+    let (model, _) = opened_by(tx, case, &Message::get(tx, first)?)?;
+    hand_over(tx, case, &model)
 }
 
 fn number(case: &Case) -> String {
@@ -140,20 +115,8 @@ fn number(case: &Case) -> String {
 /// Whatever these events are about follows them. What was routed here stays the case's that it came from.
 fn move_mail(tx: &Tx, from: &Case, to: CaseId, moved: &[Entry]) -> Result {
     mailda_cases::agents::pass_on(tx, from.id, to)?;
-    let ids = Json(Vec::from_iter(moved.iter().filter_map(|entry| entry.about_id.as_deref())));
-    for (table, id) in
-        [("messages", "id"), ("sends", "id"), ("search_items", "about_id"), ("search_backlog", "about_id")]
-    {
-        let sql =
-            format!("UPDATE {table} SET case_id = $2 WHERE case_id = $1 AND {id} IN (SELECT value FROM json_each($3))");
-        tx.execute(&sql, &[&from.id, &to, &ids])?;
-    }
-    Ok(())
-}
-
-fn recount(tx: &Tx, case: &Case) -> Result {
-    let count = "SELECT count(*) FROM events WHERE case_id = $1 AND kind IN ('received', 'copy_filed')";
-    tx.execute(&format!("UPDATE cases SET message_count = ({count}) WHERE id = $1"), &[&case.id])?;
-    case.touch(tx)?;
-    replies::note_turn(tx, case.id)
+    let ids = Vec::from_iter(moved.iter().filter_map(|entry| entry.about_id.as_deref()));
+    messages::move_to_case(tx, &ids, from.id, to)?;
+    sends::move_to_case(tx, &ids, from.id, to)?;
+    mailda_search::indexing::move_to_case(tx, &ids, from.id, to)
 }

@@ -1,10 +1,11 @@
 //! Hands a conversation to another mailbox. The mail stays where it was filed, and the new case's events lead to it.
 
-use contract::{CaseState, Relation, SendState};
-use mailda_base::error::{Result, conflict};
+use contract::Relation;
+use mailda_base::error::Result;
 use mailda_cases::{
-    Case, events,
+    Case,
     events::{By, Event, Kind},
+    mail::threads,
     replies, timeline,
 };
 use mailda_directory::{
@@ -12,21 +13,18 @@ use mailda_directory::{
     notices::{Audience, Notice},
 };
 use mailda_outbound::{actions, reasons::Reason, sends};
-use mailda_store::{Json, Tx, audit::Audited};
-use runtime_ids::CaseId;
+use mailda_rules::case::Change;
+use mailda_store::{Tx, audit::Audited};
 use serde_json::json;
 
 /// Gives the new case.
-pub fn route(tx: &Tx, by: By, old: &Case, to: &Mailbox) -> Result<Case> {
-    old.require_not_routed()?;
-    if to.id == old.mailbox_id {
-        let what = format!("the case is in {} already", to.address);
-        return Err(conflict("E_SAME_MAILBOX", what, "Routing hands it to another team.", "Name another mailbox."));
-    }
-    actions::cancel_butler_replies(tx, old.id, by, Reason::Routed)?;
+pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
     let new = Case::new(tx, to, old.correspondent.as_deref(), &old.subject);
-    let new = Case { number: old.number, requester: old.requester.clone(), message_count: old.message_count, ..new }
-        .insert(tx)?;
+    let change = Change::Route { mailbox: &to.address, successor: new.id };
+    old.check(by, &change)?;
+    actions::cancel_butler_replies(tx, old.id, by, Reason::Routed)?;
+    let new = Case { number: old.number, requester: old.requester.clone(), message_count: old.message_count, ..new };
+    let new = new.insert(tx)?;
     carry_conversation(tx, old, &new)?;
     mailda_cases::agents::pass_on(tx, old.id, new.id)?;
     new.inherit_labels(tx, old)?;
@@ -35,8 +33,7 @@ pub fn route(tx: &Tx, by: By, old: &Case, to: &Mailbox) -> Result<Case> {
     replies::note_turn(tx, new.id)?;
     Event::detailed(Kind::RoutedHere, by, &old.mailbox).record(tx, new.id)?;
 
-    old.change(tx, CaseState::Closed, Event::detailed(Kind::RoutedAway, by, &to.address))?;
-    tx.execute("UPDATE cases SET routed_to_id = $2 WHERE id = $1", &[&old.id, &new.id])?;
+    old.apply(tx, by, &change)?;
     Notice::Unassigned.give(tx, Audience::Holders(to.id, Relation::SendPropose), new.id.as_str(), tx.now)?;
     // It lets another mailbox's members read this one's mail.
     tx.audit(
@@ -58,29 +55,12 @@ fn carry_conversation(tx: &Tx, old: &Case, new: &Case) -> Result {
     for (seq, entry) in (1..).zip(&entries) {
         entry.carry_to(tx, new.id, seq)?;
         if let (Some(id), Kind::Received | Kind::CopyFiled | Kind::Noted) = (&entry.about_id, entry.kind) {
-            events::make_searchable(tx, new.id, id, entry.at)?;
+            mailda_cases::search_backlog::add(tx, new.id, id, entry.at)?;
         }
     }
     let carried = Vec::from_iter(entries.iter().filter_map(|entry| entry.about_id.as_deref()));
-    let sql = "SELECT id, created_at FROM sends WHERE id IN (SELECT value FROM json_each($1)) AND state = $2";
-    for (id, at) in tx.rows::<(String, _)>(sql, &[&Json(carried), &SendState::Sent])? {
-        events::make_searchable(tx, new.id, &id, at)?;
+    for (id, at) in sends::sent_among(tx, &carried)? {
+        mailda_cases::search_backlog::add(tx, new.id, id.as_str(), at)?;
     }
-    share_thread(tx, old, new)
-}
-
-/// Lets a reply find the case by either mailbox's address.
-fn share_thread(tx: &Tx, old: &Case, new: &Case) -> Result {
-    tx.execute(
-        "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         SELECT $3, header_id, fingerprint, $4, message_id FROM message_ids WHERE mailbox_id = $1 AND case_id = $2
-         ON CONFLICT DO NOTHING",
-        &[&old.mailbox_id, &old.id, &new.mailbox_id, &new.id],
-    )?;
-    share_participants(tx, old.id, new.id)
-}
-
-pub(crate) fn share_participants(tx: &Tx, from: CaseId, to: CaseId) -> Result {
-    let sql = "INSERT INTO participants (case_id, address) SELECT $2, address FROM participants WHERE case_id = $1 ON CONFLICT DO NOTHING";
-    tx.execute(sql, &[&from, &to])
+    threads::route(tx, old, new)
 }

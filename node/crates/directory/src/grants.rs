@@ -123,3 +123,7 @@ pub fn list(tx: &Tx, subject: Option<&str>, mailbox: Option<MailboxId>) -> Resul
         .map(|(subject, relation, mailbox)| parts::Grant { subject, relation, mailbox }.into())
         .collect())
 }
+
+pub(crate) fn remove_all(tx: &Tx, principal: &str) -> Result {
+    tx.execute("DELETE FROM grants WHERE principal_id = $1", &[&principal])
+}

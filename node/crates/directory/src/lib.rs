@@ -17,6 +17,7 @@ pub mod tokens;
 pub mod users;
 
 use mailda_base::error::{Result, no_such};
+pub use mailda_base::shell_word;
 use mailda_mime::address;
 use mailda_store::{Tx, stored};
 
@@ -31,13 +32,12 @@ stored! {
 }
 
 impl Principal {
-    /// Only a user's name has an `@`.
     pub fn is_user(&self) -> bool {
-        self.name.contains('@')
+        names_a_user(&self.name)
     }
 
     pub fn named(tx: &Tx, name: &str) -> Result<Self> {
-        let (noun, key) = if name.contains('@') { ("user", address::fold(name)) } else { ("Butler", name.into()) };
+        let (noun, key) = if names_a_user(name) { ("user", address::fold(name)) } else { ("Butler", name.into()) };
         tx.row("SELECT id, name FROM principals WHERE name = $1", &[&key])?.ok_or_else(|| no_such(noun, name))
     }
 
@@ -46,14 +46,13 @@ impl Principal {
     }
 }
 
+/// Whether a principal's name is a user's. The database lets no Butler's name have an `@`, and makes every user's.
+pub fn names_a_user(name: &str) -> bool {
+    name.contains('@')
+}
+
 /// Makes an empty store a Node: its first administrator, and its first key.
 pub fn found(tx: &Tx, admin: &str) -> Result {
     users::add(tx, None, admin, true)?;
     tx.vault.rotate(tx).map(drop)
-}
-
-/// A name as one word of a command that a reader will paste into a shell.
-pub fn shell_word(name: &str) -> String {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "@._+-".contains(c));
-    if is_plain { name.into() } else { format!("'{}'", name.replace('\'', "'\\''")) }
 }

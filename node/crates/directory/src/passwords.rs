@@ -50,13 +50,9 @@ pub fn fits(password: &str, stored: Option<&str>) -> bool {
     }
 }
 
-pub fn stored(tx: &Tx, email: &str) -> Result<Option<String>> {
-    Ok(tx.row("SELECT password_hash FROM users WHERE email = $1", &[&address::fold(email)])?.flatten())
-}
-
 /// Sets or removes it, and ends each way in that was open but the user's tokens.
 pub fn set(tx: &Tx, user: &User, hash: Option<&str>) -> Result {
-    tx.execute("UPDATE users SET password_hash = $2 WHERE id = $1", &[&user.id, &hash])?;
+    crate::users::set_password_hash(tx, user.id, hash)?;
     sessions::close_all(tx, user)?;
     invitations::withdraw(tx, user)?;
     forget_guesses(tx, &user.email)?;

@@ -92,3 +92,7 @@ pub fn out_of_scope(scope: TokenScope, wanted: &str) -> Error {
     let why = "A token with a scope leaves to a person whatever could make mail leave or change who may do what.";
     forbidden("E_OUT_OF_SCOPE", format!("a `{scope}` token cannot {wanted}"), why, "Ask a person to do it.")
 }
+
+pub(crate) fn revoke_all(tx: &Tx, user: runtime_ids::UserId) -> Result {
+    tx.execute("UPDATE tokens SET revoked_at = $2 WHERE user_id = $1 AND revoked_at IS NULL", &[&user, &tx.now])
+}

@@ -121,8 +121,8 @@ pub fn set_admin(tx: &Tx, user: &User, admin: bool) -> Result {
 pub fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
     set_admin(tx, user, false)?;
     tx.execute("UPDATE users SET is_disabled = 1 WHERE id = $1", &[&user.id])?;
-    tx.execute("DELETE FROM grants WHERE principal_id = $1", &[&user.id])?;
-    tx.execute("UPDATE tokens SET revoked_at = $2 WHERE user_id = $1 AND revoked_at IS NULL", &[&user.id, &tx.now])?;
+    crate::grants::remove_all(tx, user.id.as_str())?;
+    crate::tokens::revoke_all(tx, user.id)?;
     crate::passwords::set(tx, user, None)?;
     tx.audit(Some(actor), Audited::UserDisabled, &user.email, json!({}))
 }
@@ -136,4 +136,39 @@ pub fn list(tx: &Tx, paging: &Paging) -> Result<Page<User>> {
 pub fn set_away(tx: &Tx, user: &User, until: Option<Time>) -> Result<User> {
     tx.execute("UPDATE users SET away_until = $2 WHERE id = $1", &[&user.id, &until.unwrap_or(UNTIL_BACK)])?;
     enabled(tx, &user.email)
+}
+
+/// Each enabled user whose last digest the relay refused, with its words.
+pub fn with_refused_digests(tx: &Tx) -> Result<Vec<(String, String)>> {
+    tx.rows("SELECT email, digest_fault FROM users WHERE digest_fault IS NOT NULL AND is_disabled = 0 ORDER BY 1", &[])
+}
+
+pub fn set_digest_fault(tx: &Tx, user: &str, fault: Option<&str>) -> Result {
+    tx.execute("UPDATE users SET digest_fault = $2 WHERE id = $1", &[&user, &fault])
+}
+
+/// A user, and when they were last sent a digest.
+pub fn last_notified(tx: &Tx, user: &str) -> Result<(Principal, Time)> {
+    tx.one("SELECT id, email, notified_at FROM users WHERE id = $1", &[&user])
+}
+
+pub fn mark_as_notified(tx: &Tx, user: &str) -> Result {
+    tx.execute("UPDATE users SET notified_at = $2 WHERE id = $1", &[&user, &tx.now])
+}
+
+pub(crate) fn set_password_hash(tx: &Tx, user: UserId, hash: Option<&str>) -> Result {
+    tx.execute("UPDATE users SET password_hash = $2 WHERE id = $1", &[&user, &hash])
+}
+
+/// For a story in a test file: these are away until further notice, and nobody else is.
+pub fn set_all_who_are_away(tx: &Tx, emails: &[String]) -> Result {
+    tx.execute("UPDATE users SET away_until = 0", &[])?;
+    for email in emails {
+        tx.execute("UPDATE users SET away_until = $2 WHERE id = $1", &[&enabled(tx, email)?.id, &UNTIL_BACK])?;
+    }
+    Ok(())
+}
+
+pub fn password_hash(tx: &Tx, email: &str) -> Result<Option<String>> {
+    Ok(tx.row("SELECT password_hash FROM users WHERE email = $1", &[&address::fold(email)])?.flatten())
 }

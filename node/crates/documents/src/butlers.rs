@@ -1,9 +1,6 @@
 //! Butlers, as one kind of document among the others. Applying one leaves anyone's draft of it alone.
 
-use crate::{
-    frozen,
-    kind::{Checked, Kind, Source, Standing},
-};
+use crate::kind::{Checked, Kind, Source, Standing};
 use butler_ast::{Finding, SourceMap};
 use contract::{
     DocumentKind,
@@ -60,9 +57,7 @@ impl Kind for Butlers {
     }
 
     fn history(&self, tx: &Tx, name: &str) -> Result<Vec<DocumentVersion>> {
-        let sql = "SELECT v.version, v.state = 'published', u.email, v.published_at FROM butlers b
-                   JOIN butler_versions v ON v.butler_id = b.id JOIN users u ON u.id = v.published_by WHERE b.name = $1 ORDER BY 1 DESC";
-        Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
+        mailda_versions::published_history(tx, name)
     }
 
     fn retire(&self, tx: &Tx, actor: &User, name: &str) -> Result {

@@ -1,9 +1,6 @@
 //! Policies, as one kind of document among the others.
 
-use crate::{
-    frozen,
-    kind::{Checked, Kind, Source, Standing},
-};
+use crate::kind::{Checked, Kind, Source, Standing};
 use butler_ast::Format;
 use contract::{
     DocumentKind,
@@ -38,27 +35,20 @@ impl Kind for Policies {
     }
 
     fn names(&self, tx: &Tx) -> Result<Vec<String>> {
-        tx.rows("SELECT name FROM policy_versions WHERE state = 'published' ORDER BY name", &[])
+        policies::live_names(tx)
     }
 
     fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
-        let live = tx.row(
-            "SELECT version, source_text FROM policy_versions WHERE name = $1 AND state = 'published'",
-            &[&name],
-        )?;
+        let live = policies::live_source(tx, name)?;
         Ok(live.map(|(version, text)| Standing { version, source: source(text) }))
     }
 
     fn version(&self, tx: &Tx, name: &str, number: u32) -> Result<Option<Source>> {
-        Ok(tx
-            .row("SELECT source_text FROM policy_versions WHERE name = $1 AND version = $2", &[&name, &number])?
-            .map(source))
+        Ok(policies::source(tx, name, number)?.map(source))
     }
 
     fn history(&self, tx: &Tx, name: &str) -> Result<Vec<DocumentVersion>> {
-        let sql = "SELECT version, state = 'published', (SELECT email FROM users WHERE id = published_by), published_at
-                   FROM policy_versions WHERE name = $1 ORDER BY version DESC";
-        Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
+        policies::history(tx, name)
     }
 
     fn retire(&self, tx: &Tx, actor: &User, name: &str) -> Result {

@@ -17,7 +17,7 @@ use mailda_services::{
     fate::Fate,
 };
 use mailda_store::{
-    Store, Tx, jobs,
+    Json, Store, Tx, jobs,
     jobs::{Job, Kind},
     stored,
 };
@@ -228,4 +228,8 @@ pub fn land(store: &Store, flight: &Flight, Made { fate, attempt }: Made) -> Res
 pub(crate) fn stop_waiting_for(tx: &Tx, butler: ButlerId) -> Result {
     let sql = "SELECT run_id FROM calls c WHERE (SELECT butler_id FROM runs WHERE id = c.run_id) = $1";
     jobs::resume_all(tx, &tx.rows(sql, &[&butler])?)
+}
+
+pub fn erase(tx: &Tx, runs: &[RunId]) -> Result {
+    tx.execute("DELETE FROM calls WHERE run_id IN (SELECT value FROM json_each($1))", &[&Json(runs)])
 }

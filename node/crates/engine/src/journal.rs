@@ -8,7 +8,7 @@ use mailda_base::{
 };
 use mailda_language::value::Value;
 use mailda_services::Ask;
-use mailda_store::Tx;
+use mailda_store::{Json, Tx};
 use runtime_ids::{ApprovalId, RunId, SendId};
 use serde::{Deserialize, Serialize};
 
@@ -130,4 +130,27 @@ pub fn ids_read(tx: &Tx, run: RunId) -> Result<Vec<String>> {
         _ => None,
     };
     Ok(rows.iter().filter_map(id).collect())
+}
+
+/// Leaves each run a journal of one empty row. That takes the next step, so a worker that is about to write the step
+/// finds itself overtaken, and its effect is undone.
+pub(crate) fn erase(tx: &Tx, runs: &[RunId]) -> Result {
+    let close = "INSERT INTO journal (run_id, step, format, node, spent, ciphertext)
+        SELECT run_id, max(step) + 1, 0, '', 0, $2 FROM journal WHERE run_id IN (SELECT value FROM json_each($1))
+        GROUP BY run_id HAVING min(format) > 0";
+    tx.execute(close, &[&Json(runs), &Vec::<u8>::new()])?;
+    tx.execute("DELETE FROM journal WHERE run_id IN (SELECT value FROM json_each($1)) AND format > 0", &[&Json(runs)])
+}
+
+/// A number that grows with each row that is written. Only SQLite has it, and a sandbox is always there.
+pub fn mark(tx: &Tx) -> Result<u64> {
+    tx.one("SELECT coalesce(max(rowid), 0) FROM journal", &[])
+}
+
+/// The runs that began between two marks, in that order.
+pub fn runs_begun_between(tx: &Tx, after: u64, until: u64) -> Result<Vec<RunId>> {
+    tx.rows(
+        "SELECT run_id FROM journal WHERE rowid > $1 AND rowid <= $2 AND step = 0 ORDER BY rowid",
+        &[&after, &until],
+    )
 }

@@ -192,3 +192,45 @@ fn mailbox_of(tx: &Tx, id: RunId) -> Result<MailboxId> {
 pub(crate) fn lock(tx: &Tx, id: RunId) -> Result {
     tx.lock(mailda_store::Lock::Mailbox(mailbox_of(tx, id)?))
 }
+
+/// The Butlers that have a run on an occasion whose id starts with `prefix`.
+pub(crate) fn butlers_of_occasions(tx: &Tx, prefix: &str) -> Result<Vec<String>> {
+    tx.rows("SELECT butler_id FROM runs WHERE occasion >= $1 AND occasion < $1 || '~'", &[&prefix])
+}
+
+pub fn ids_in_cases(tx: &Tx, cases: &[CaseId]) -> Result<Vec<RunId>> {
+    tx.rows("SELECT id FROM runs WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
+}
+
+/// The runs that these messages started, or that read one of them as their own.
+pub fn ids_answering(tx: &Tx, messages: &[MessageId]) -> Result<Vec<RunId>> {
+    let sql = "SELECT id FROM runs WHERE occasion IN (SELECT value FROM json_each($1))
+        UNION SELECT id FROM runs WHERE message_id <> occasion AND message_id IN (SELECT value FROM json_each($1))";
+    tx.rows(sql, &[&Json(messages)])
+}
+
+/// A page of the runs of these versions, in the order of their ids.
+pub fn ids_of_versions(tx: &Tx, versions: &[VersionId], after: &str, most: u64) -> Result<Vec<RunId>> {
+    let sql = "SELECT id FROM runs WHERE id > $2 AND version_id IN (SELECT value FROM json_each($1))
+        ORDER BY id LIMIT $3";
+    tx.rows(sql, &[&Json(versions), &after, &most])
+}
+
+/// Splitting and merging leave a run on its case. These are the cases that the messages of such runs are in now.
+pub fn cases_of_moved_messages(tx: &Tx, cases: &[CaseId]) -> Result<Vec<CaseId>> {
+    let sql = "SELECT DISTINCT m.case_id FROM runs r JOIN messages m ON m.id = r.message_id
+        WHERE r.case_id IN (SELECT value FROM json_each($1)) AND m.case_id <> r.case_id";
+    tx.rows(sql, &[&Json(cases)])
+}
+
+/// Ends runs and erases all that they hold. Each keeps its row, which reports count.
+pub fn erase(tx: &Tx, runs: &[RunId]) -> Result {
+    journal::erase(tx, runs)?;
+    crate::calls::erase(tx, runs)?;
+    mailda_services::approvals::erase(tx, runs)?;
+    jobs::remove_all(tx, &[Kind::Run, Kind::Call], runs)?;
+    jobs::resume_all(tx, runs)?;
+    let sql = "UPDATE runs SET state = CASE state WHEN 'finished' THEN state ELSE 'stopped' END, reason = $2,
+        message_id = NULL WHERE id IN (SELECT value FROM json_each($1))";
+    tx.execute(sql, &[&Json(runs), &ERASED])
+}

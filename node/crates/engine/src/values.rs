@@ -33,7 +33,7 @@ pub(crate) fn moment(time: Time, zone: &TimeZone) -> Moment {
 
 /// A case's holder as a Butler names them: a user by address, a Butler by id.
 pub(crate) fn holder(case: &Case) -> Option<String> {
-    case.assignee.clone().filter(|name| name.contains('@')).or_else(|| case.assignee_id.clone())
+    case.person_holding().map(String::from).or_else(|| case.assignee_id.clone())
 }
 
 pub(crate) fn identity(butler: &Principal, version: VersionId) -> Value {

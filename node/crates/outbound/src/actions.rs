@@ -64,8 +64,7 @@ fn stand_behind(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
             send.draft.recipients.0.envelope().into_iter(),
         )?
     {
-        let sql = "UPDATE events SET turn = 'answers' WHERE case_id = $1 AND about_id = $2 AND kind = 'send_sealed'";
-        tx.execute(sql, &[&send.case_id, &send.id])?;
+        mailda_cases::events::set_is_answer(tx, send.case_id, send.id, true)?;
         cancel_butler_replies(tx, send.case_id, By::person(user), Reason::Answered)?;
         replies::note_turn(tx, send.case_id)?;
         occasions::watch_silence(tx, send.case_id)?;
@@ -98,7 +97,7 @@ pub fn approve(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
             "Ask another approver.",
         ));
     }
-    tx.execute("INSERT INTO approvals (send_id, user_id) VALUES ($1, $2)", &[&send.id, &user.id])?;
+    send.add_approval(tx, user)?;
     gates::redecide(tx, send, Occasion::LetThrough)?;
     stand_behind(tx, user, send)?;
     send.record(tx, By::person(user), Audited::SendApproved, None)

@@ -13,9 +13,10 @@ use crate::{
 use budgets::{EMAIL_MAX_MESSAGE_ID_BYTES, EMAIL_MAX_SUBJECT_CHARS};
 use contract::{Refusal, SendState, request::SendCompose};
 use mailda_base::error::{Error, Result, conflict, invalid, no_such};
-use mailda_cases::{Case, events::By, mail::messages::Message};
+use mailda_cases::{Case, events::By, holding::Choice, mail::messages::Message};
 use mailda_directory::{Principal, mailboxes::Mailbox};
 use mailda_mime::{address, headers::one_line, outgoing_file::File};
+use mailda_rules::case::Change;
 use mailda_store::{Json, Tx};
 use runtime_ids::{DraftId, MessageId};
 
@@ -229,7 +230,7 @@ fn thread(
         }
         (None, None) => return Ok((None, None)),
     };
-    case.require_not_routed()?;
+    case.check(By::NODE, &Change::Send)?;
     let parent = match named {
         Some(parent) if parent.is_in(tx, case.id)? => Some(parent),
         Some(parent) => return Err(no_such("parent", parent.id)),
@@ -244,7 +245,8 @@ fn thread(
 
 /// A first message gets a case, held by its author, so that the answer has somewhere to go.
 fn open_own_case(tx: &Tx, author: &Principal, mailbox: &Mailbox, draft: &Draft) -> Result<Case> {
-    let case = Case::new(tx, mailbox, draft.recipients.0.to.first().map(String::as_str), &draft.subject).insert(tx)?;
-    case.give_to(tx, By::person(author), author)?;
+    let mut case =
+        Case::new(tx, mailbox, draft.recipients.0.to.first().map(String::as_str), &draft.subject).insert(tx)?;
+    case.assign(tx, By::person(author), std::slice::from_ref(&author.name), Choice::LeastBusy)?;
     Ok(case)
 }

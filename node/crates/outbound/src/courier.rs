@@ -3,9 +3,9 @@
 
 use mailda_accounts::{
     health,
-    health::Service,
+    health::{Service, in_turn},
     record::Account,
-    sign_in::{in_turn, sign_in},
+    sign_in::sign_in,
 };
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::{settings, settings::Settings};

@@ -3,12 +3,13 @@
 use crate::{courier::Courier, news};
 use budgets::{LIST_MAX_ITEMS, NOTICE_MIN_INTERVAL_SECONDS, SEND_GIVE_UP_SECONDS, SEND_RETRY_MAX_SECONDS};
 use mailda_accounts::record::Account;
-use mailda_base::{clock::Time, error::Result};
+use mailda_base::error::Result;
 use mailda_directory::{
     Principal,
     mailboxes::Mailbox,
     notices,
     settings::{NOTIFY_FROM, Settings},
+    users,
 };
 use mailda_mime::{
     headers::one_line,
@@ -56,7 +57,7 @@ pub fn have_an_account(tx: &Tx) -> Result<bool> {
 /// A digest that was refused is offered again, for as long as a send would be.
 fn record(tx: &Tx, Digest { user, notices, .. }: &Digest, refusal: Option<&str>) -> Result {
     tx.lock(Lock::User(user.id.clone()))?;
-    tx.execute("UPDATE users SET digest_fault = $2 WHERE id = $1", &[&user.id, &refusal])?;
+    users::set_digest_fault(tx, &user.id, refusal)?;
     notices.iter().try_for_each(|notice| match refusal {
         Some(_) if notice.due_at.plus(SEND_GIVE_UP_SECONDS.duration()) > tx.now => {
             notice.give_back(tx, tx.now.plus(SEND_RETRY_MAX_SECONDS.duration()))
@@ -65,17 +66,11 @@ fn record(tx: &Tx, Digest { user, notices, .. }: &Digest, refusal: Option<&str>)
     })
 }
 
-/// Each enabled user whose last digest the relay refused, with its words.
-pub fn refused(tx: &Tx) -> Result<Vec<(String, String)>> {
-    tx.rows("SELECT email, digest_fault FROM users WHERE digest_fault IS NOT NULL AND is_disabled = 0 ORDER BY 1", &[])
-}
-
 /// `None` if it is too soon for another digest, or if every notice has gone stale.
 fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     let (user, ..) = notices::parts(&job.subject);
     tx.lock(Lock::User(user.into()))?;
-    let (user, notified_at): (Principal, Time) =
-        tx.one("SELECT id, email, notified_at FROM users WHERE id = $1", &[&user])?;
+    let (user, notified_at) = users::last_notified(tx, user)?;
     let next_digest = notified_at.plus(NOTICE_MIN_INTERVAL_SECONDS.duration());
     if next_digest > tx.now {
         return job.give_back(tx, next_digest).map(|()| None);
@@ -91,7 +86,7 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
         return notices.iter().try_for_each(|notice| notice.dismiss(tx)).map(|()| None);
     };
     // This also keeps a second worker from sending the same digest.
-    tx.execute("UPDATE users SET notified_at = $2 WHERE id = $1", &[&user.id, &tx.now])?;
+    users::mark_as_notified(tx, &user.id)?;
     Ok(Some(Digest { mail: letter(tx, from, &user, &lines), user, notices }))
 }
 

@@ -128,3 +128,16 @@ pub fn collapse_reply_prefixes(subject: &str) -> String {
         _ => subject.into(),
     }
 }
+
+/// What these runs drafted, except a reply to a message that has been split off, which went with it.
+pub fn ids_left_by_runs(tx: &Tx, runs: &[RunId]) -> Result<Vec<DraftId>> {
+    let sql = "SELECT d.id FROM drafts d WHERE d.run_id IN (SELECT value FROM json_each($1)) AND NOT EXISTS (
+        SELECT 1 FROM messages m CROSS JOIN sends s WHERE m.id = d.parent_id AND s.case_id = m.case_id AND s.draft_id = d.id
+    )";
+    tx.rows(sql, &[&Json(runs)])
+}
+
+pub fn erase(tx: &Tx, drafts: &[DraftId]) -> Result {
+    crate::files::erase(tx, drafts)?;
+    tx.execute("DELETE FROM drafts WHERE id IN (SELECT value FROM json_each($1))", &[&Json(drafts)])
+}

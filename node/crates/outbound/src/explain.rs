@@ -2,7 +2,7 @@
 
 use crate::{files, gates, policies, reasons::Reason, sends::Sealed, unattended, warnings};
 use contract::{
-    PolicyOutcome, Relation, SendState,
+    Relation, SendState,
     response::{SendDetail, SendEvent, parts},
 };
 use jiff::tz::TimeZone;
@@ -39,8 +39,7 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str) 
         parts::PolicyUse { name: policy.name.clone(), version: policy.version, outcome: policy.outcome }.into()
     };
     let history = events::about(tx, send.case_id, send.id.as_str())?;
-    let only_unattended =
-        !policies.is_empty() && policies.iter().all(|policy| policy.outcome == PolicyOutcome::Unattended);
+    let only_unattended = mailda_rules::gates::allow_unattended(&gates::for_the_rules(&policies));
     let circumstances = Circumstances {
         approvals_missing: gates::approvals_needed(&policies).saturating_sub(approved_by.len()),
         is_over_the_daily_cap: only_unattended && !send.unattended && unattended::caution(tx, &send.draft)?.is_none(),

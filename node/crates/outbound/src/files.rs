@@ -6,7 +6,7 @@ use butler_ast::wording::quote;
 use contract::{Refusal, Upload, response::Attachment};
 use mailda_base::error::{Result, invalid};
 use mailda_mime::outgoing_file::File;
-use mailda_store::Tx;
+use mailda_store::{Json, Tx};
 use runtime_ids::DraftId;
 
 pub(crate) fn read_uploads(uploads: &[Upload]) -> Result<Vec<File>> {
@@ -77,4 +77,8 @@ pub(crate) fn load(tx: &Tx, draft: DraftId) -> Result<Vec<File>> {
         content,
     };
     Ok(described.into_iter().zip(contents).map(file).collect())
+}
+
+pub(crate) fn erase(tx: &Tx, drafts: &[DraftId]) -> Result {
+    tx.execute("DELETE FROM draft_files WHERE draft_id IN (SELECT value FROM json_each($1))", &[&Json(drafts)])
 }

@@ -1,10 +1,11 @@
-//! Whether a send may go. The seal, every act of a person and the dispatcher all ask this one function.
+//! Loads what the gates need to know of a send, and moves it to where they say.
 
 use crate::{breakers::Breakers, policies, policies::Policy, reasons::Reason, sends, sends::Sealed};
 use contract::{PolicyOutcome, Relation, SendState};
 use mailda_base::error::Result;
 use mailda_cases::events::By;
 use mailda_directory::grants;
+use mailda_rules::gates::{self as rules, Author, Gate};
 use mailda_store::{Json, Tx, audit::Audited};
 
 pub(crate) struct Decision {
@@ -12,12 +13,12 @@ pub(crate) struct Decision {
     pub(crate) reason: Option<Reason>,
 }
 
-pub(crate) fn any(policies: &[Policy], outcome: PolicyOutcome) -> bool {
-    policies.iter().any(|policy| policy.outcome == outcome)
+pub(crate) fn for_the_rules(policies: &[Policy]) -> Vec<rules::Policy> {
+    policies.iter().map(|policy| rules::Policy { outcome: policy.outcome, approvals: policy.approvals }).collect()
 }
 
 pub(crate) fn approvals_needed(policies: &[Policy]) -> usize {
-    policies.iter().map(|policy| policy.approvals as usize).max().unwrap_or(0)
+    rules::approvals_needed(&for_the_rules(policies))
 }
 
 /// Who could still approve: holders who are neither its author nor among those who have.
@@ -27,30 +28,31 @@ pub(crate) fn possible_approvers(tx: &Tx, send: &Sealed, approvers: &[String]) -
     Ok(holders.filter(|holder| *holder != send.author.name && !approvers.contains(holder)).collect())
 }
 
-/// Strictest first. Gates add up, except that an approval also satisfies a hold and a Butler's release.
 pub(crate) fn decide(tx: &Tx, send: &Sealed, policies: &[Policy], approvers: &[String]) -> Result<Decision> {
-    let because = |state, reason| Ok(Decision { state, reason: Some(reason) });
-    let needed = approvals_needed(policies);
-    let a_person_let_it_go = !send.is_held_anew && (send.released_by.is_some() || !approvers.is_empty());
-    let may_go_unattended =
-        (send.author.is_user() && !send.is_by_agent) || (send.unattended && any(policies, PolicyOutcome::Unattended));
-    if any(policies, PolicyOutcome::Deny) {
-        because(SendState::Withheld, Reason::PolicyDenied)
-    } else if approvers.len() < needed {
-        let is_possible = approvers.len() + possible_approvers(tx, send, approvers)?.len() >= needed;
-        if is_possible {
-            because(SendState::Awaiting, Reason::Approval)
-        } else {
-            because(SendState::Withheld, Reason::TooFewApprovers)
-        }
-    } else if any(policies, PolicyOutcome::Hold) && !a_person_let_it_go {
-        because(SendState::Awaiting, Reason::Hold)
-    } else if !may_go_unattended && !a_person_let_it_go {
-        because(SendState::Awaiting, if send.is_by_agent { Reason::AgentRelease } else { Reason::ButlerRelease })
-    } else {
-        let breaker = Breakers::read(tx)?.holding(send.draft.recipients.0.envelope().len());
-        Ok(Decision { state: if breaker.is_some() { SendState::Awaiting } else { SendState::Queued }, reason: breaker })
-    }
+    let lacks_approvals = approvers.len() < approvals_needed(policies);
+    let facts = rules::Send {
+        author: match send.author.is_user() {
+            true if send.is_by_agent => Author::Agent,
+            true => Author::Person,
+            false => Author::Butler { is_cleared: send.unattended },
+        },
+        was_let_through: !send.is_held_anew && (send.released_by.is_some() || !approvers.is_empty()),
+        approvals: approvers.len(),
+        possible_approvals: if lacks_approvals { possible_approvers(tx, send, approvers)?.len() } else { 0 },
+    };
+    let (state, reason) = match rules::gate(&facts, &for_the_rules(policies)) {
+        Gate::Denied => (SendState::Withheld, Some(Reason::PolicyDenied)),
+        Gate::TooFewApprovers => (SendState::Withheld, Some(Reason::TooFewApprovers)),
+        Gate::Approval => (SendState::Awaiting, Some(Reason::Approval)),
+        Gate::Hold => (SendState::Awaiting, Some(Reason::Hold)),
+        Gate::AgentRelease => (SendState::Awaiting, Some(Reason::AgentRelease)),
+        Gate::ButlerRelease => (SendState::Awaiting, Some(Reason::ButlerRelease)),
+        Gate::Open => match Breakers::read(tx)?.holding(send.draft.recipients.0.envelope().len()) {
+            Some(breaker) => (SendState::Awaiting, Some(breaker)),
+            None => (SendState::Queued, None),
+        },
+    };
+    Ok(Decision { state, reason })
 }
 
 /// Why a stored send is decided again.

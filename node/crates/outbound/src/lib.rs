@@ -22,5 +22,5 @@ pub mod sends;
 pub mod sent_copies;
 pub mod timers;
 pub mod trimmings;
-mod unattended;
+pub mod unattended;
 pub mod warnings;

@@ -54,7 +54,7 @@ impl Sealed {
         }
         self.save(tx)?;
         if state == SendState::Sent {
-            events::make_searchable(tx, self.case_id, self.id.as_str(), self.created_at)?;
+            mailda_cases::search_backlog::add(tx, self.case_id, self.id.as_str(), self.created_at)?;
         }
         if self.may_be_an_answer() != was_an_answer {
             replies::note_turn(tx, self.case_id)?;
@@ -68,18 +68,6 @@ impl Sealed {
 
     fn may_be_an_answer(&self) -> bool {
         self.author.is_user() && !matches!(self.state, SendState::Cancelled | SendState::Withheld | SendState::Failed)
-    }
-
-    fn save(&self, tx: &Tx) -> Result {
-        tx.execute(
-            "UPDATE sends SET state = $2, reason = $3, awaited_step = $4, held_anew = $5, may_have_left = $6, policies = $7,
-                 attempts = $8, first_attempt_at = $9, released_by = (SELECT id FROM users WHERE email = $10)
-             WHERE id = $1",
-            &[
-                &self.id, &self.state, &self.reason, &self.awaited_step, &self.is_held_anew, &self.may_have_left,
-                &self.policies, &self.attempts, &self.first_attempt_at, &self.released_by,
-            ],
-        )
     }
 
     /// The job that takes it out of its state if nothing else does.

@@ -6,7 +6,8 @@ use contract::{
     response::{Recipient, parts},
 };
 use mailda_base::error::Result;
-use mailda_store::Tx;
+use mailda_store::{Json, Tx};
+use runtime_ids::SendId;
 
 impl Sealed {
     pub fn recipients(&self, tx: &Tx) -> Result<Vec<Recipient>> {
@@ -40,4 +41,8 @@ impl Sealed {
         Ok(self.attempts > 0
             && self.recipients(tx)?.iter().any(|recipient| recipient.state == RecipientState::Accepted))
     }
+}
+
+pub(crate) fn erase(tx: &Tx, sends: &[SendId]) -> Result {
+    tx.execute("DELETE FROM send_outcomes WHERE send_id IN (SELECT value FROM json_each($1))", &[&Json(sends)])
 }

@@ -136,7 +136,7 @@ pub fn parse(source: &str, format: Format) -> Result<Written> {
         (policy.approvals.is_some() && !asks_approval, "approvals", "only `require_approval` takes `approvals`"),
         (
             policy.outcome == PolicyOutcome::Unattended
-                && policy.when.actor.as_ref().is_none_or(|name| name.contains('@')),
+                && policy.when.actor.as_ref().is_none_or(|name| mailda_directory::names_a_user(name)),
             "outcome",
             "`unattended` must name a Butler as its `actor`",
         ),
@@ -254,4 +254,23 @@ pub(crate) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal
         policies.retain(|policy| policy.when.0.org_daily_volume_min.is_none_or(|least| volume >= least));
     }
     Ok(policies)
+}
+
+pub fn live_names(tx: &Tx) -> Result<Vec<String>> {
+    Ok(tx.snapshot::<LivePolicies>()?.0.iter().map(|policy| policy.name.clone()).collect())
+}
+
+/// The number and the text of a policy's live version.
+pub fn live_source(tx: &Tx, name: &str) -> Result<Option<(Option<u32>, String)>> {
+    tx.row("SELECT version, source_text FROM policy_versions WHERE name = $1 AND state = 'published'", &[&name])
+}
+
+pub fn source(tx: &Tx, name: &str, version: u32) -> Result<Option<String>> {
+    tx.row("SELECT source_text FROM policy_versions WHERE name = $1 AND version = $2", &[&name, &version])
+}
+
+pub fn history(tx: &Tx, name: &str) -> Result<Vec<response::DocumentVersion>> {
+    let sql = "SELECT version, state = 'published', (SELECT email FROM users WHERE id = published_by), published_at
+               FROM policy_versions WHERE name = $1 ORDER BY version DESC";
+    Ok(tx.rows(sql, &[&name])?.into_iter().map(mailda_versions::frozen::told).collect())
 }

@@ -1,7 +1,7 @@
 //! The seal: freezes a draft as a send, and decides what it must wait for.
 
 use crate::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed, unattended};
-use contract::{PolicyOutcome, SendState};
+use contract::SendState;
 use mailda_base::error::Result;
 use mailda_cases::{
     Case, agents,
@@ -51,8 +51,7 @@ pub fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal
         Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), draft.run_id.zip(step)),
     };
     let policies = policies::matching(tx, &draft, &mailbox, author)?;
-    let only_unattended =
-        !policies.is_empty() && policies.iter().all(|policy| policy.outcome == PolicyOutcome::Unattended);
+    let only_unattended = mailda_rules::gates::allow_unattended(&gates::for_the_rules(&policies));
     let mut send = Sealed {
         id: SendId::mint(),
         mailbox,
@@ -90,7 +89,7 @@ pub fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal
         _ => send.wake_its_run(tx)?,
     }
     record_on_case(tx, &send, case)?;
-    insert(tx, &send, idempotency_key)?;
+    send.insert(tx, idempotency_key)?;
     if is_by_agent {
         agents::note_work(tx, case.id)?;
     } else if author.is_user() {
@@ -126,31 +125,4 @@ fn record_on_case(tx: &Tx, send: &Sealed, case: &Case) -> Result {
         threads::index_send(tx, draft.mailbox_id, case.id, &send.header_id(), visible)?;
     }
     Ok(())
-}
-
-fn insert(tx: &Tx, send: &Sealed, idempotency_key: Option<&str>) -> Result {
-    let Sealed { draft, .. } = send;
-    tx.execute(
-        "INSERT INTO sends (id, draft_id, mailbox_id, case_id, author_id, run_id, sponsor_id, idempotency_key,
-             created_at, state, reason, awaited_step, unattended, policies, awaiting_run_id, is_by_agent)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
-        &[
-            &send.id,
-            &draft.id,
-            &draft.mailbox_id,
-            &send.case_id,
-            &send.author.id,
-            &draft.run_id,
-            &send.sponsor_id,
-            &idempotency_key,
-            &send.created_at,
-            &send.state,
-            &send.reason,
-            &send.awaited_step,
-            &send.unattended,
-            &send.policies,
-            &send.awaiting_run.filter(|_| draft.run_id.is_none()),
-            &send.is_by_agent,
-        ],
-    )
 }

@@ -1,30 +1,40 @@
 //! What keeps a Butler's mail for a person, even where a policy would let it go.
 
-use crate::drafts::Draft;
+use crate::{drafts::Draft, sends};
 use budgets::{Budget, SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY, SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY};
 use mailda_base::error::Result;
-use mailda_cases::mail::provenance::Caution;
+use mailda_cases::{agents, mail::provenance::Caution};
 use mailda_mime::address;
-use mailda_store::{Lock, Tx};
+use mailda_rules::gates::{self, EarlierReply, Origin};
+use mailda_store::{Json, Lock, Tx, stored};
+use runtime_ids::CaseId;
 
-/// Why a Butler's draft needs a person, because of what started its run.
+stored! {
+    /// The run that wrote a draft.
+    struct Author {
+        case_id: CaseId = "r.case_id",
+        occasion: String = "r.occasion",
+        is_v1: bool = "(SELECT trigger_event IS NULL FROM butler_versions WHERE id = r.version_id)",
+        message_caution: Option<Caution> = "(SELECT caution FROM messages WHERE id = r.message_id)",
+    }
+}
+
+/// Why a Butler's draft needs a person, because of what started its run. It counts as one query.
 pub(crate) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
     let Some(run) = draft.run_id else { return Ok(None) };
-    let sql = "SELECT coalesce((SELECT 'agent' FROM cases WHERE id = r.case_id AND changed_by_agent = 1), m.caution,
-        CASE WHEN v.trigger_event IS NOT NULL AND EXISTS (
-            SELECT 1 FROM events e JOIN sends s ON s.id = e.about_id JOIN runs other ON other.id = s.run_id
-            WHERE e.case_id = r.case_id AND e.kind = 'send_sealed' AND e.turn = 'answers' AND s.state NOT IN ('cancelled', 'withheld')
-            AND other.occasion = r.occasion AND other.id <> r.id AND NOT EXISTS (
-                SELECT 1 FROM events earlier JOIN sends own ON own.id = earlier.about_id
-                WHERE earlier.case_id = r.case_id AND earlier.seq < e.seq AND own.draft_id = $2
-            )
-        ) THEN 'second_reply' END)
-        FROM runs r JOIN butler_versions v ON v.id = r.version_id LEFT JOIN messages m ON m.id = r.message_id WHERE r.id = $1";
-    let caution: Option<Caution> = tx.one(sql, &[&run, &draft.id])?;
-    // The others are about where a reply goes.
-    Ok(caution.filter(|caution| {
-        !draft.is_a_forward() || matches!(caution, Caution::Spam | Caution::FailedDmarc | Caution::Agent)
-    }))
+    let sql = format!("SELECT {} FROM drafts d JOIN runs r ON r.id = d.run_id WHERE d.id = $1", Author::COLUMNS);
+    let Author { case_id, occasion, is_v1, message_caution } = tx.one(&sql, &[&draft.id])?;
+    tx.off_the_meter(|| {
+        let replies = sends::replies_to_occasion(tx, case_id, &occasion)?;
+        let earlier = replies.iter().take_while(|reply| reply.draft_id != draft.id).filter(|reply| reply.run_id != run);
+        let origin = Origin {
+            message_caution,
+            is_changed_by_agent: agents::has_changed(tx, case_id)?,
+            is_v1,
+            earlier_replies: &Vec::from_iter(earlier.map(|reply| EarlierReply { state: reply.state })),
+        };
+        Ok(gates::caution(&origin, draft.is_a_forward()))
+    })
 }
 
 pub(crate) fn daily_share(draft: &Draft) -> Budget {
@@ -50,4 +60,13 @@ pub(crate) fn take_allowance(tx: &Tx, draft: &Draft) -> Result<bool> {
         )?;
     }
     Ok(is_within)
+}
+
+/// Forgets these addresses' counts. Those of earlier days are of no more use, whoever they are about.
+pub fn erase(tx: &Tx, addresses: &[String]) -> Result {
+    let today = tx.now.start_of_utc_day();
+    let folded = Json(Vec::from_iter(addresses.iter().map(|given| address::fold(given))));
+    tx.execute("DELETE FROM unattended_replies WHERE day < $1", &[&today])?;
+    let sql = "DELETE FROM unattended_replies WHERE address IN (SELECT value FROM json_each($1)) AND day = $2";
+    tx.execute(sql, &[&folded, &today])
 }

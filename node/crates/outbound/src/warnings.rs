@@ -39,8 +39,7 @@ fn of_its_case(tx: &Tx, send: &Sealed, reader: &str) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let (case, since) = (Case::get(tx, send.case_id)?, events::since(tx, send.case_id, send.id.as_str())?);
-    let colleague =
-        case.assignee.filter(|holder| holder.contains('@') && holder != reader && *holder != send.author.name);
+    let colleague = case.person_holding().filter(|holder| *holder != reader && *holder != send.author.name);
     let warnings = [
         colleague.map(|holder| format!("{holder} holds this case, and may be answering it too.")),
         (since.was_closed && case.state == CaseState::Closed)

@@ -2,7 +2,8 @@
 
 use crate::{erasure::Eraser, family::Family, holds};
 use budgets::{ERASURE_BATCH_CASES, RETENTION_INTERVAL_SECONDS, RETENTION_SCRUB_DELAY_SECONDS};
-use mailda_base::{clock::Time, error::Result};
+use mailda_base::error::Result;
+use mailda_cases::erasure::{Sort, Stale};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_store::{
     Store, Tx, jobs,
@@ -11,21 +12,13 @@ use mailda_store::{
 use runtime_ids::CaseId;
 use std::{num::NonZeroU32, time::Duration};
 
-/// SQL for a case `c` that nothing has happened to since `$2`. One that was routed or merged goes with its successor.
-const IS_OLD: &str = "c.mailbox_id = $1 AND c.waiting_on IN ('us', 'them', 'nobody') AND c.active_at < $2
-    AND c.routed_to_id IS NULL AND c.merged_into_id IS NULL
-    AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = c.id AND at >= $2)";
-
-/// SQL for each sort of case that expires in this mailbox, with the time before which it does.
-fn rules(tx: &Tx, mailbox: &Mailbox) -> Vec<(String, Time)> {
+/// Each sort of case that expires in this mailbox.
+fn rules(tx: &Tx, mailbox: &Mailbox) -> Vec<Stale> {
     let Some(retention) = &mailbox.profile.0.retention else { return Vec::new() };
-    let rule = |(sort, days): (&str, Option<NonZeroU32>)| {
-        Some((format!("{sort} AND {IS_OLD}"), tx.now.minus(Duration::from_hours(24) * days?.get())))
+    let rule = |(sort, days): (Sort, Option<NonZeroU32>)| {
+        Some(Stale { mailbox: mailbox.id, sort, since: tx.now.minus(Duration::from_hours(24) * days?.get()) })
     };
-    let sorts = [
-        ("c.folder IN ('inbox', 'archive', 'quarantine') AND c.state = 'closed'", retention.closed_days),
-        ("c.folder = 'quarantine' AND c.state IN ('open', 'claimed', 'closed')", retention.quarantine_days),
-    ];
+    let sorts = [(Sort::Closed, retention.closed_days), (Sort::Quarantined, retention.quarantine_days)];
     sorts.into_iter().filter_map(rule).collect()
 }
 
@@ -56,13 +49,8 @@ pub fn expire(store: &Store, job: &Job) -> Result<u64> {
 fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
     let (mailbox, mut due) = (Mailbox::named(tx, mailbox)?, Vec::new());
     if !holds::keeps_mailbox(tx, mailbox.id)? {
-        for (rule, before) in rules(tx, &mailbox) {
-            let sql = format!(
-                "SELECT c.id FROM cases c {} WHERE {rule}
-                 ORDER BY c.folder, c.state, c.waiting_on, c.active_at, c.id LIMIT $3",
-                tx.index_hint("cases_active")
-            );
-            due.extend(tx.rows::<CaseId>(&sql, &[&mailbox.id, &before, &((most - due.len()) as u64)])?);
+        for stale in rules(tx, &mailbox) {
+            due.extend(stale.first(tx, (most - due.len()) as u64)?);
         }
     }
     Ok(due)
@@ -70,11 +58,5 @@ fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
 
 fn is_due(tx: &Tx, mailbox: &str, case: CaseId) -> Result<bool> {
     let mailbox = Mailbox::named(tx, mailbox)?;
-    rules(tx, &mailbox).into_iter().try_fold(false, |is_due, (rule, before)| {
-        let sql = format!(
-            "SELECT EXISTS (SELECT 1 FROM cases c WHERE c.id = $3 AND {})",
-            rule.replace("c.mailbox_id", "c.mailbox_id || ''")
-        );
-        Ok(is_due || tx.one(&sql, &[&mailbox.id, &before, &case])?)
-    })
+    rules(tx, &mailbox).iter().try_fold(false, |is_due, stale| Ok(is_due || stale.contains(tx, case)?))
 }

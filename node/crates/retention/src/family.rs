@@ -1,7 +1,8 @@
 //! Cases that share their mail, by routing or merging. They are kept or erased together.
 
 use mailda_base::error::Result;
-use mailda_store::{Json, Tx};
+use mailda_cases::{erasure, mail::messages};
+use mailda_store::Tx;
 use runtime_ids::CaseId;
 
 pub struct Family {
@@ -16,8 +17,7 @@ impl Family {
     pub fn of(tx: &Tx, case: CaseId) -> Result<Option<Self>> {
         let mut head = case;
         loop {
-            let sql = "SELECT coalesce(merged_into_id, routed_to_id) FROM cases WHERE id = $1 AND folder <> 'erased'";
-            match tx.row::<Option<CaseId>>(sql, &[&head])? {
+            match erasure::successor(tx, head)? {
                 None => return Ok(None),
                 Some(None) => break,
                 Some(Some(next)) => head = next,
@@ -25,9 +25,7 @@ impl Family {
         }
         let (mut members, mut looked_at) = (vec![head], 0);
         while let Some(member) = members.get(looked_at).copied() {
-            let sql = "SELECT id FROM cases WHERE merged_into_id = $1
-                UNION SELECT id FROM cases WHERE number = (SELECT number FROM cases WHERE id = $1) AND routed_to_id = $1";
-            members.extend(tx.rows::<CaseId>(sql, &[&member])?);
+            members.extend(erasure::predecessors(tx, member)?);
             looked_at += 1;
         }
         Ok(Some(Self { head, members }))
@@ -35,20 +33,15 @@ impl Family {
 
     /// How many messages and sends it has, and the messages' bytes.
     pub fn size(&self, tx: &Tx) -> Result<(u64, u64, u64)> {
-        tx.one(
-            "SELECT count(*), (SELECT count(*) FROM sends WHERE case_id IN (SELECT value FROM json_each($1))),
-                CAST(coalesce(sum(bytes), 0) AS BIGINT)
-             FROM messages WHERE case_id IN (SELECT value FROM json_each($1))",
-            &[&Json(&self.members)],
-        )
+        let (messages, bytes) = messages::size_in_cases(tx, &self.members)?;
+        let sends = mailda_outbound::sends::erasure::ids_in_cases(tx, &self.members)?.len() as u64;
+        Ok((messages, sends, bytes))
     }
 
     /// The families of the messages that have been split off, and have left their runs here.
     pub(crate) fn offshoots(&self, tx: &Tx) -> Result<Vec<CaseId>> {
-        let sql = "SELECT DISTINCT m.case_id FROM runs r JOIN messages m ON m.id = r.message_id
-            WHERE r.case_id IN (SELECT value FROM json_each($1)) AND m.case_id <> r.case_id";
         let mut found = Vec::new();
-        for case in tx.rows(sql, &[&Json(&self.members)])? {
+        for case in mailda_engine::runs::cases_of_moved_messages(tx, &self.members)? {
             found.extend(Self::of(tx, case)?.into_iter().flat_map(|family| family.members));
         }
         Ok(found)
@@ -58,10 +51,7 @@ impl Family {
     pub(crate) fn and_origins(&self, tx: &Tx) -> Result<Vec<CaseId>> {
         let mut known = self.members.clone();
         loop {
-            let sql = "SELECT DISTINCT c.id FROM events e JOIN cases c
-                ON c.number = CASE WHEN e.kind = 'split_from' THEN CAST(e.detail AS BIGINT) END
-                WHERE e.case_id IN (SELECT value FROM json_each($1)) AND e.kind = 'split_from'";
-            let mut origins: Vec<CaseId> = tx.rows(sql, &[&Json(&known)])?;
+            let mut origins = erasure::origins(tx, &known)?;
             origins.retain(|origin| !known.contains(origin));
             if origins.is_empty() {
                 return Ok(known);

@@ -9,9 +9,10 @@ use mailda_base::{
     clock::Time,
     error::{Result, invalid, no_such},
 };
-use mailda_cases::{Case, notes};
+use mailda_cases::{Case, erasure, mail::threads, notes};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_mime::address;
+use mailda_outbound::sends;
 use mailda_store::{Arguments, Json, Paging, Tx, audit::Audited};
 use runtime_ids::{HoldId, MailboxId};
 use serde_json::json;
@@ -95,17 +96,16 @@ pub(crate) fn on(tx: &Tx, family: &Family) -> Result<Vec<HoldId>> {
     if !tx.one::<bool>("SELECT EXISTS (SELECT 1 FROM holds)", &[])? {
         return Ok(Vec::new());
     }
-    let addresses: Vec<String> = tx.rows(
-        "SELECT address FROM participants WHERE case_id IN (SELECT value FROM json_each($1))
-         UNION SELECT coalesce(correspondent, '') FROM cases WHERE id IN (SELECT value FROM json_each($1))
-         UNION SELECT coalesce(requester, '') FROM cases WHERE id IN (SELECT value FROM json_each($1))
-         UNION SELECT o.address FROM sends s JOIN send_outcomes o ON o.send_id = s.id
-            WHERE s.case_id IN (SELECT value FROM json_each($1))",
-        &[&Json(&family.members)],
-    )?;
+    let mut addresses = threads::participants(tx, &family.members)?;
+    addresses.extend(erasure::addresses(tx, &family.members)?);
+    addresses.extend(sends::erasure::addresses_tried(tx, &family.members)?);
+    let spellings = Vec::from_iter(addresses.iter().flat_map(|given| address::spellings(given)));
+    let cases = [family.and_origins(tx)?, family.offshoots(tx)?].concat();
+    let mailboxes = erasure::mailboxes(tx, &cases)?;
     tx.rows(
-        "SELECT id FROM holds WHERE case_id IN (SELECT value FROM json_each($1)) OR address IN (SELECT value FROM json_each($2))
-            OR mailbox_id IN (SELECT mailbox_id FROM cases WHERE id IN (SELECT value FROM json_each($1))) ORDER BY id",
-        &[&Json([family.and_origins(tx)?, family.offshoots(tx)?].concat()), &Json(Vec::from_iter(addresses.iter().flat_map(|it| address::spellings(it))))],
+        "SELECT id FROM holds WHERE case_id IN (SELECT value FROM json_each($1))
+            OR address IN (SELECT value FROM json_each($2)) OR mailbox_id IN (SELECT value FROM json_each($3))
+         ORDER BY id",
+        &[&Json(cases), &Json(spellings), &Json(mailboxes)],
     )
 }

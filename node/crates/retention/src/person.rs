@@ -2,9 +2,10 @@
 
 use crate::family::Family;
 use mailda_base::error::Result;
+use mailda_cases::{erasure, mail::threads};
 use mailda_mime::address;
-use mailda_outbound::drafts::Recipients;
-use mailda_store::{Json, Tx};
+use mailda_outbound::sends;
+use mailda_store::Tx;
 use runtime_ids::CaseId;
 use std::collections::BTreeSet;
 
@@ -30,9 +31,7 @@ impl Person {
 
     /// Whether the case is theirs, where it goes on now.
     pub fn owns(&self, tx: &Tx, family: &Family) -> Result<bool> {
-        let sql = "SELECT correspondent, requester FROM cases WHERE id = $1";
-        let (correspondent, requester): (Option<String>, Option<String>) = tx.one(sql, &[&family.head])?;
-        Ok(correspondent.iter().chain(&requester).any(|address| self.has(address)))
+        Ok(erasure::addresses(tx, &[family.head])?.iter().any(|address| self.has(address)))
     }
 
     pub fn cases(&self, tx: &Tx) -> Result<Cases> {
@@ -47,22 +46,10 @@ impl Person {
     }
 
     fn mentions(&self, tx: &Tx) -> Result<BTreeSet<CaseId>> {
-        let sql = "SELECT case_id FROM participants WHERE address IN (SELECT value FROM json_each($1))";
-        let mut found = BTreeSet::from_iter(tx.rows(sql, &[&Json(&self.spellings)])?);
-        tx.each(
-            "SELECT id, correspondent, requester FROM cases",
-            &[],
-            |(id, one, other): (CaseId, Option<String>, Option<String>)| {
-                found.extend(one.iter().chain(&other).any(|address| self.has(address)).then_some(id));
-                Ok(())
-            },
-        )?;
+        let mut found = BTreeSet::from_iter(threads::cases_with_participant(tx, &self.spellings)?);
+        found.extend(erasure::with_address(tx, |address| self.has(address))?);
         // A blind copy makes nobody a participant.
-        let sql = "SELECT s.case_id, d.recipients FROM sends s JOIN drafts d ON d.id = s.draft_id";
-        tx.each(sql, &[], |(id, Json(recipients)): (CaseId, Json<Recipients>)| {
-            found.extend(recipients.envelope().into_iter().any(|address| self.has(address)).then_some(id));
-            Ok(())
-        })?;
+        found.extend(sends::erasure::cases_with_recipient(tx, |address| self.has(address))?);
         Ok(found)
     }
 }

@@ -74,7 +74,7 @@ pub fn reencrypt(store: &Store, actor: &str, generation: u32) -> Result<u64> {
         }
     }
     store.write(|tx| {
-        tx.execute("DELETE FROM vault_keys WHERE generation < $1", &[&generation])?;
+        mailda_store::vault::forget_keys_before(tx, generation)?;
         scrub_job::scrub_by(tx, tx.now)?;
         tx.audit(Some(actor), Audited::KeysDropped, &generation.to_string(), json!({"reencrypted": moved}))
     })?;

@@ -1,11 +1,12 @@
 //! Finishes an erasure: the runs of other cases that read its mail, the search index, and the files themselves.
 
-use crate::{deletion, family::Family, holds};
+use crate::{family::Family, holds};
 use budgets::{ERASURE_BATCH_CASES, ERASURE_REWRITE_MAX_BYTES, LIST_MAX_ITEMS};
 use mailda_base::error::Result;
-use mailda_engine::journal;
+use mailda_cases::{erasure, mail::messages::Message};
+use mailda_engine::{journal, runs};
 use mailda_store::{
-    Json, Store, Tx, jobs,
+    Store, Tx, jobs,
     jobs::{Job, Kind},
 };
 use runtime_ids::{CaseId, ConversationId, MessageId, RunId, VersionId};
@@ -53,8 +54,7 @@ fn erase_runs_that_read_it(store: &Store) -> Result {
     let (versions, mut after) = (store.read(versions_that_roam)?, String::new());
     while !versions.is_empty() {
         let (runs, readers) = store.read(|tx| {
-            let sql = "SELECT id FROM runs WHERE id > $2 AND version_id IN (SELECT value FROM json_each($1)) ORDER BY id LIMIT $3";
-            let runs: Vec<RunId> = tx.rows(sql, &[&Json(&versions), &after, &LIST_MAX_ITEMS.value()])?;
+            let runs = runs::ids_of_versions(tx, &versions, &after, LIST_MAX_ITEMS.value())?;
             let reader = |run: &RunId| has_read_erased_mail(tx, *run).map(|has| has.then_some(*run)).transpose();
             runs.iter().filter_map(reader).collect::<Result<Vec<_>>>().map(|readers| (runs, readers))
         })?;
@@ -68,37 +68,36 @@ fn erase_runs_that_read_it(store: &Store) -> Result {
 }
 
 fn erase_run_unless_held(tx: &Tx, run: RunId) -> Result {
-    match Family::of(tx, tx.one("SELECT case_id FROM runs WHERE id = $1", &[&run])?)? {
+    match Family::of(tx, runs::Run::get(tx, run)?.case_id)? {
         Some(family) if !holds::on(tx, &family)?.is_empty() => Ok(()),
-        _ => deletion::erase_runs(tx, &[run]),
+        _ => runs::erase(tx, &[run]),
     }
 }
 
 /// Those with a lookup that could name another case.
 fn versions_that_roam(tx: &Tx) -> Result<Vec<VersionId>> {
     let mut found = Vec::new();
-    let sql = "SELECT id, ast_json FROM butler_versions WHERE state <> 'draft' AND instr(ast_json, 'lookup') > 0";
-    tx.each(sql, &[], |(id, Json(ast)): (VersionId, Json<Value>)| {
+    mailda_versions::each_mentioning(tx, "lookup", |id, ast| {
         let roams = |node: &Value| {
             node["entity"] != "draft" && node["entityId"].as_str().is_some_and(|id| !OWN_IDS.contains(&id))
         };
         found.extend(ast["nodes"].as_array().is_none_or(|nodes| nodes.iter().any(roams)).then_some(id));
-        Ok(())
     })?;
     Ok(found)
 }
 
 fn has_read_erased_mail(tx: &Tx, run: RunId) -> Result<bool> {
-    journal::ids_read(tx, run)?.iter().try_fold(false, |has, id| {
+    for id in journal::ids_read(tx, run)? {
         let is_erased = if id.parse::<MessageId>().is_ok() {
-            "SELECT NOT EXISTS (SELECT 1 FROM messages WHERE id = $1)"
-        } else if id.parse::<CaseId>().is_ok() {
-            "SELECT EXISTS (SELECT 1 FROM cases WHERE id = $1 AND folder = 'erased')"
-        } else if id.parse::<ConversationId>().is_ok() {
-            "SELECT EXISTS (SELECT 1 FROM cases WHERE conversation_id = $1 AND folder = 'erased')"
+            Message::find(tx, &id)?.is_none()
+        } else if let Ok(case) = id.parse::<CaseId>() {
+            erasure::is_erased(tx, case)?
         } else {
-            return Ok(has);
+            id.parse::<ConversationId>().is_ok() && erasure::is_conversation_erased(tx, &id)?
         };
-        Ok(has || tx.one(is_erased, &[id])?)
-    })
+        if is_erased {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

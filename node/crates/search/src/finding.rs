@@ -1,6 +1,6 @@
 //! Answers a query, newest first.
 
-use crate::{candidates::Candidates, indexing, items, items::Item, query::Query, terms::Key, words};
+use crate::{candidates::Candidates, items, items::Item, query::Query, terms::Key, words};
 use budgets::{SEARCH_MAX_EXAMINED_BYTES, SEARCH_MAX_EXAMINED_ITEMS, SEARCH_SNIPPET_CHARS, SEARCH_SNIPPET_LEAD_CHARS};
 use contract::response::{Found, Hit, parts};
 use mailda_base::error::{Result, no_such};
@@ -30,7 +30,7 @@ pub fn find(tx: &Tx, text: &str, readable: Vec<MailboxId>, user: &str, paging: &
     } else {
         query.mailboxes.iter().map(named).collect::<Result<_>>()?
     };
-    let behind = indexing::is_behind(tx, &mailboxes)?;
+    let behind = mailda_cases::search_backlog::has_any_in(tx, &mailboxes)?;
     let (items, next) = match Key::find(tx)?.filter(|_| !mailboxes.is_empty()) {
         Some(key) => Search { tx, query, mailboxes, user }.page(&key, paging)?,
         None => (Vec::new(), None),

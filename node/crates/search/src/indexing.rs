@@ -3,12 +3,15 @@
 use crate::{items, items::Item, terms, terms::Key};
 use budgets::{INDEX_BATCH_BYTES, INDEX_BATCH_ITEMS, INDEX_BUSY_SECONDS};
 use mailda_base::{clock::Time, error::Result};
-use mailda_cases::Case;
+use mailda_cases::{
+    Case,
+    search_backlog::{self, Entry},
+};
 use mailda_store::{
     Dialects, Json, Lock, Store, Tx, jobs,
     jobs::{Job, Kind},
 };
-use runtime_ids::{CaseId, MailboxId};
+use runtime_ids::{CaseId, SendId};
 
 struct Prepared {
     at: Time,
@@ -20,8 +23,8 @@ struct Prepared {
 
 /// Filing schedules no job, which every mailbox would have to queue for. A worker makes it on finding a backlog.
 pub fn take_job(store: &Store) -> Result<Option<Job>> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog) AND NOT EXISTS (SELECT 1 FROM jobs WHERE kind = $1)";
-    if store.read(|tx| tx.one(sql, &[&Kind::Index]))? {
+    let lacks_its_job = |tx: &Tx| Ok(oldest_waiting(tx)?.is_some() && Job::find(tx, Kind::Index, "")?.is_none());
+    if store.read(lacks_its_job)? {
         store.write_lazily(|tx| Job::new(Kind::Index, "", None, tx.now).schedule_if_absent(tx))?;
     }
     jobs::take(store, Kind::Index)
@@ -44,9 +47,8 @@ pub fn index(store: &Store, job: &Job) -> Result<u64> {
 }
 
 fn prepare(tx: &Tx, key: &Key) -> Result<Vec<Prepared>> {
-    let sql = "SELECT at, about_id, case_id FROM search_backlog ORDER BY at, about_id, case_id LIMIT $1";
     let (mut batch, mut bytes) = (Vec::new(), 0);
-    for (at, id, case_id) in tx.rows::<(Time, String, CaseId)>(sql, &[&INDEX_BATCH_ITEMS.value()])? {
+    for Entry { at, about_id: id, case_id } in search_backlog::oldest(tx, INDEX_BATCH_ITEMS.value())? {
         let case = Case::get(tx, case_id)?;
         let item = Item::load(tx, &case, &id)?;
         bytes += item.as_ref().map_or(0, |item| item.bytes);
@@ -67,14 +69,15 @@ fn add(tx: &Tx, batch: &[Prepared]) -> Result {
     let mut placed = Vec::new();
     for Prepared { at, id, case, words } in batch {
         let first = items::first_place(*at);
-        let place: Option<Option<i64>> = tx.row(
-            "DELETE FROM search_backlog WHERE at = $1 AND about_id = $2 AND case_id = $3 RETURNING (
-                SELECT coalesce((SELECT max(place) + 1 FROM search_items WHERE place >= $4 AND place < $5), $4)
-                WHERE NOT EXISTS (SELECT 1 FROM search_items i WHERE i.case_id = $3 AND i.about_id = $2)
-             )",
-            &[at, id, case, &first, &items::next_second(first)],
+        if !search_backlog::remove(tx, *at, id, *case)? {
+            continue;
+        }
+        let place: Option<i64> = tx.row(
+            "SELECT coalesce((SELECT max(place) + 1 FROM search_items WHERE place >= $3 AND place < $4), $3)
+             WHERE NOT EXISTS (SELECT 1 FROM search_items WHERE case_id = $1 AND about_id = $2)",
+            &[case, id, &first, &items::next_second(first)],
         )?;
-        if let Some((place, words)) = place.flatten().zip(words.as_ref()) {
+        if let Some((place, words)) = place.zip(words.as_ref()) {
             tx.execute("INSERT INTO search_items (place, case_id, about_id) VALUES ($1, $2, $3)", &[&place, case, id])?;
             placed.push((place, words));
         }
@@ -89,19 +92,28 @@ fn add(tx: &Tx, batch: &[Prepared]) -> Result {
 
 /// Whether mail is arriving, which indexing should give way to.
 pub fn is_mail_arriving(tx: &Tx) -> Result<bool> {
-    tx.one(
-        "SELECT EXISTS (SELECT 1 FROM search_backlog WHERE at > $1)",
-        &[&tx.now.minus(INDEX_BUSY_SECONDS.duration())],
-    )
-}
-
-pub(crate) fn is_behind(tx: &Tx, mailboxes: &[MailboxId]) -> Result<bool> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog b CROSS JOIN cases c
-               WHERE c.id = b.case_id AND c.mailbox_id IN (SELECT value FROM json_each($1)))";
-    tx.one(sql, &[&Json(mailboxes)])
+    search_backlog::has_any_after(tx, tx.now.minus(INDEX_BUSY_SECONDS.duration()))
 }
 
 /// The time of the oldest item that is not yet indexed.
 pub fn oldest_waiting(tx: &Tx) -> Result<Option<Time>> {
-    tx.one("SELECT min(at) FROM search_backlog", &[])
+    Ok(search_backlog::oldest(tx, 1)?.pop().map(|entry| entry.at))
+}
+
+/// For merging and splitting.
+pub fn move_to_case(tx: &Tx, ids: &[&str], from: CaseId, to: CaseId) -> Result {
+    let sql =
+        "UPDATE search_items SET case_id = $3 WHERE case_id = $2 AND about_id IN (SELECT value FROM json_each($1))";
+    tx.execute(sql, &[&Json(ids), &from, &to])?;
+    search_backlog::move_to_case(tx, ids, from, to)
+}
+
+/// Takes out all that these cases hold, and these sends wherever they are.
+pub fn erase(tx: &Tx, cases: &[CaseId], sends: &[SendId]) -> Result {
+    let places = "SELECT place FROM search_items WHERE case_id IN (SELECT value FROM json_each($1))
+        UNION SELECT place FROM sends s CROSS JOIN search_items i
+        WHERE i.case_id = s.case_id AND i.about_id = s.id AND s.id IN (SELECT value FROM json_each($2))";
+    tx.execute(&format!("DELETE FROM search_words WHERE rowid IN ({places})"), &[&Json(cases), &Json(sends)])?;
+    tx.execute(&format!("DELETE FROM search_items WHERE place IN ({places})"), &[&Json(cases), &Json(sends)])?;
+    search_backlog::erase(tx, cases)
 }

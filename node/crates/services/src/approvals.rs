@@ -173,3 +173,9 @@ pub fn lapse(store: &Store, job: &Job) -> Result {
         }
     })
 }
+
+pub fn erase(tx: &Tx, runs: &[RunId]) -> Result {
+    let sql = "DELETE FROM approval_requests WHERE run_id IN (SELECT value FROM json_each($1)) RETURNING id";
+    let requests: Vec<ApprovalId> = tx.rows(sql, &[&Json(runs)])?;
+    mailda_store::jobs::remove_all(tx, &[mailda_store::jobs::Kind::Lapse], &requests)
+}

@@ -130,7 +130,7 @@ impl Sandbox {
 
     /// `None` for a duplicate.
     pub fn receive(&self, mail: &Mail, to: Option<&str>) -> Result<Option<Played>> {
-        let mark = self.host.store.read(|tx| tx.one("SELECT coalesce(max(rowid), 0) FROM journal", &[]))?;
+        let mark = self.host.store.read(mailda_engine::journal::mark)?;
         let delivery = self.host.deliver(to.unwrap_or(&self.mailbox), mail, Sort::Inbound)?;
         Ok((!delivery.duplicate).then_some(Played { message: delivery.message_id, case: delivery.case_id, mark }))
     }
@@ -208,8 +208,8 @@ impl Sandbox {
     /// The runs that came of a message, up to the `next`, in the order that they started.
     pub fn runs(&self, played: Played, next: Option<Played>) -> Result<Vec<RunDetail>> {
         self.host.store.read(|tx| {
-            let sql = "SELECT run_id FROM journal WHERE rowid > $1 AND rowid <= $2 AND step = 0 ORDER BY rowid";
-            let ids = tx.rows(sql, &[&played.mark, &next.map_or(u64::MAX, |next| next.mark)])?;
+            let ids =
+                mailda_engine::journal::runs_begun_between(tx, played.mark, next.map_or(u64::MAX, |next| next.mark))?;
             ids.into_iter().map(|id| explain(tx, &self.host.programs, Run::get(tx, id)?, &self.publisher.id)).collect()
         })
     }

@@ -9,6 +9,7 @@ use mailda_base::{
     clock::Time,
     error::{Error, Result},
 };
+use mailda_rules::gates::Caution;
 use runtime_ids::{ApprovalId, HoldId, *};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{borrow::Cow, fmt};
@@ -196,6 +197,8 @@ cell!(
     ApprovalState, CaseState, DocumentKind, TokenScope, Topic, WaitingOn, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
     Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
+
+cell!(Caution: Text, |value| value.as_str(), |cells| cells.parsed(Self::named));
 
 macro_rules! tuples {
     ($(($($member:ident),*))*) => {$(

@@ -184,6 +184,16 @@ pub fn remove(tx: &Tx, kind: Kind, subject: &str) -> Result {
     tx.execute("DELETE FROM jobs WHERE kind = $1 AND subject = $2", &[&kind, &subject])
 }
 
+pub fn remove_all(tx: &Tx, kinds: &[Kind], subjects: &[impl serde::Serialize]) -> Result {
+    let sql = "DELETE FROM jobs WHERE kind = $2 AND subject IN (SELECT value FROM json_each($1))";
+    kinds.iter().try_for_each(|kind| tx.execute(sql, &[&Json(subjects), kind]))
+}
+
+/// Removes the jobs of a kind whose detail holds an id.
+pub fn remove_mentioning(tx: &Tx, kind: Kind, id: &str) -> Result {
+    tx.execute("DELETE FROM jobs WHERE kind = $1 AND instr(detail, $2) > 0", &[&kind, &id])
+}
+
 /// For a job that failed before it was leased.
 pub fn put_off(tx: &Tx, job: &Job, until: Time) -> Result {
     tx.execute(

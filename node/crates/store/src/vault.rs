@@ -168,6 +168,16 @@ impl Vault {
     }
 }
 
+/// A database has a key from the moment that it has a Node.
+pub fn has_keys(db: &Db) -> Result<bool> {
+    db.one("SELECT EXISTS (SELECT 1 FROM vault_keys)", &[])
+}
+
+/// For when nothing is encrypted under them any more. [`Vault::drop_old_keys`] then takes them out of the file.
+pub fn forget_keys_before(db: &Db, generation: u32) -> Result {
+    db.execute("DELETE FROM vault_keys WHERE generation < $1", &[&generation])
+}
+
 fn oldest_generation(db: &Db) -> Result<u32> {
     db.one("SELECT coalesce(min(generation), 0) FROM vault_keys", &[])
 }

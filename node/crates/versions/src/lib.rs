@@ -168,3 +168,20 @@ pub fn set_paused(tx: &Tx, actor: Option<&str>, butler: &ButlerSummary, paused: 
     }
     tx.audit(actor, if paused { Audited::ButlerPaused } else { Audited::ButlerResumed }, &butler.name, json!({}))
 }
+
+/// Visits the AST of each version that has been published and holds `text`.
+pub fn each_mentioning(tx: &Tx, text: &str, mut visit: impl FnMut(VersionId, &serde_json::Value)) -> Result {
+    let sql = "SELECT id, ast_json FROM butler_versions WHERE state <> 'draft' AND instr(ast_json, $1) > 0";
+    tx.each(sql, &[&text], |(id, Json(ast))| {
+        visit(id, &ast);
+        Ok(())
+    })
+}
+
+/// A Butler's history as that of any other document, which has no drafts.
+pub fn published_history(tx: &Tx, name: &str) -> Result<Vec<contract::response::DocumentVersion>> {
+    let sql = "SELECT v.version, v.state = 'published', u.email, v.published_at FROM butlers b
+               JOIN butler_versions v ON v.butler_id = b.id JOIN users u ON u.id = v.published_by
+               WHERE b.name = $1 ORDER BY 1 DESC";
+    Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
+}

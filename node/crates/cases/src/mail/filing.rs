@@ -3,6 +3,7 @@
 use super::{
     arrivals::Arrival,
     messages,
+    messages::Message,
     provenance::{Channel, Provenance, Sort},
     sender::Sender,
     threads,
@@ -23,6 +24,7 @@ use mailda_mime::{
     address,
     reading::{BOUNCE, Mail, SELF},
 };
+use mailda_rules::case::Change;
 use mailda_store::Tx;
 use runtime_ids::{CaseId, ConversationId, MessageId};
 
@@ -98,7 +100,7 @@ impl Filing<'_> {
         let kind = if self.is_sent_copy() { Kind::CopyFiled } else { Kind::Received };
         Event { turn, ..Event::new(kind, By::NODE, Some(id.as_str())) }.record(tx, case.id)?;
         if thread.is_some() {
-            self.count_in(&case, turn)?;
+            case.count_message(tx, (turn == Some(Turn::Asks)).then_some(id))?;
         }
         match turn {
             Some(Turn::Asks) => self.call_for_attention(&mut case)?,
@@ -161,19 +163,6 @@ impl Filing<'_> {
         Ok(is_to_requester(self.tx, case, self.mail)?.then_some(Turn::Answers))
     }
 
-    fn count_in(&self, case: &Case, turn: Option<Turn>) -> Result {
-        let (tx, asks) = (self.tx, turn == Some(Turn::Asks));
-        let (waiting_on, since) = match case.waiting_on {
-            WaitingOn::Them | WaitingOn::Nobody if asks => (WaitingOn::Us, Some(tx.now)),
-            as_it_was => (as_it_was, case.waiting_since),
-        };
-        tx.execute(
-            "UPDATE cases SET message_count = message_count + 1, last_message_id = coalesce($2, last_message_id),
-                waiting_on = $3, waiting_since = $4, active_at = $5 WHERE id = $1",
-            &[&case.id, &asks.then_some(self.id), &waiting_on, &since, &case.active_at.max(tx.now)],
-        )
-    }
-
     /// A person has written, so the case is work again, for someone who is there to do it.
     fn call_for_attention(&self, case: &mut Case) -> Result {
         let Self { tx, mail, provenance, id, .. } = self;
@@ -183,9 +172,9 @@ impl Filing<'_> {
             return Ok(());
         }
         let by = By::mail(id).as_history(provenance.is_history());
-        case.reopen(tx, by)?;
+        case.apply(tx, by, &Change::Reopen)?;
         if provenance.sort == Sort::Inbound {
-            case.restore(tx, by)?;
+            case.apply(tx, by, &Change::Restore)?;
         }
         if provenance.is_history() || provenance.sort == Sort::Junk {
             return Ok(());
@@ -193,7 +182,7 @@ impl Filing<'_> {
         let holder = case.assignee.as_deref().map_or(Ok(None), |name| users::find(tx, name))?;
         let (notice, audience) = match &holder {
             Some(user) if user.away && case.is_requester(self.sender.reply_address, mail.from.as_deref()) => {
-                case.unassign(tx, By::mail(id), true)?;
+                case.apply(tx, By::mail(id), &Change::Unassign)?;
                 (Notice::Unassigned, Audience::Holders(case.mailbox_id, Relation::SendPropose))
             }
             Some(user) if mail.from.as_ref() == Some(&user.email) => return Ok(()),
@@ -233,21 +222,18 @@ impl Filing<'_> {
 /// A second copy adds nothing, but where it was found may say something of the first.
 fn file_again(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, message_id: MessageId) -> Result<Filed> {
     if provenance.channel == Channel::Delivered {
-        tx.execute("UPDATE messages SET redeliveries = redeliveries + 1 WHERE id = $1", &[&message_id])?;
+        messages::count_redelivery(tx, message_id)?;
     }
-    let (case_id, conversation_id, was_junk) = tx.one(
-        "SELECT c.id, c.conversation_id, m.is_junk FROM messages m JOIN cases c ON c.id = m.case_id WHERE m.id = $1",
-        &[&message_id],
-    )?;
+    let Message { case_id, conversation_id, is_junk: was_junk, .. } = Message::get(tx, message_id)?;
     let is_in_the_inbox_now =
         matches!(provenance.channel, Channel::Fetched | Channel::History { leaves_case_open: true, .. });
     if was_junk && provenance.sort == Sort::Inbound && is_in_the_inbox_now {
-        tx.execute("UPDATE messages SET is_junk = 0 WHERE id = $1", &[&message_id])?;
+        messages::mark_as_not_junk(tx, message_id)?;
         let mut case = Case::get(tx, case_id)?;
-        if !case.is_quarantined_by_choice(tx)? {
+        if case.routed_to.is_none() && !case.is_quarantined_by_choice(tx)? {
             let by = By::mail(&message_id).as_history(provenance.is_history());
-            case.reopen(tx, by)?;
-            case.restore(tx, by)?;
+            case.apply(tx, by, &Change::Reopen)?;
+            case.apply(tx, by, &Change::Restore)?;
         }
     }
     let filed = Filed {
@@ -261,10 +247,10 @@ fn file_again(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, m
         automated_reason: None,
         is_answer: false,
     };
-    let is_a_person_s = provenance.sort == Sort::SentCopy
+    let is_by_a_person = provenance.sort == Sort::SentCopy
         && mail.automated_reason.is_none()
         && threads::own_send(tx, mailbox.id, mail)?.is_none();
-    Ok(Filed { is_answer: is_a_person_s && recognize_as_answer(tx, &filed, mail)?, ..filed })
+    Ok(Filed { is_answer: is_by_a_person && recognize_as_answer(tx, &filed, mail)?, ..filed })
 }
 
 fn is_to_requester(tx: &Tx, case: &Case, mail: &Mail) -> Result<bool> {
@@ -273,15 +259,12 @@ fn is_to_requester(tx: &Tx, case: &Case, mail: &Mail) -> Result<bool> {
 
 /// A person's mail that was copied to the mailbox may arrive as inbound mail first. Says whether it had, and answers.
 fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed, mail: &Mail) -> Result<bool> {
-    if tx.one("SELECT is_sent_copy FROM messages WHERE id = $1", &[message_id])? {
+    if Message::get(tx, *message_id)?.is_sent_copy {
         return Ok(false);
     }
     let is_answer = is_to_requester(tx, &Case::get(tx, *case_id)?, mail)?;
-    tx.execute("UPDATE messages SET is_sent_copy = 1, automated_reason = NULL WHERE id = $1", &[message_id])?;
-    tx.execute(
-        "UPDATE events SET kind = $3, turn = $4 WHERE case_id = $2 AND about_id = $1",
-        &[message_id, case_id, &Kind::CopyFiled, &is_answer.then_some(Turn::Answers)],
-    )?;
+    messages::mark_as_sent_copy(tx, *message_id)?;
+    events::recast_as_copy(tx, *case_id, *message_id, is_answer)?;
     replies::note_turn(tx, *case_id)?;
     Ok(is_answer)
 }

@@ -186,3 +186,47 @@ impl NewMessage<'_> {
         )
     }
 }
+
+pub(super) fn count_redelivery(tx: &Tx, id: MessageId) -> Result {
+    tx.execute("UPDATE messages SET redeliveries = redeliveries + 1 WHERE id = $1", &[&id])
+}
+
+pub(super) fn mark_as_not_junk(tx: &Tx, id: MessageId) -> Result {
+    tx.execute("UPDATE messages SET is_junk = 0 WHERE id = $1", &[&id])
+}
+
+pub(super) fn mark_as_sent_copy(tx: &Tx, id: MessageId) -> Result {
+    tx.execute("UPDATE messages SET is_sent_copy = 1, automated_reason = NULL WHERE id = $1", &[&id])
+}
+
+/// The message that a case would have begun with, preferring inbound mail.
+pub fn first_of_case(tx: &Tx, case: CaseId) -> Result<Option<MessageId>> {
+    tx.row("SELECT id FROM messages WHERE case_id = $1 ORDER BY is_sent_copy, received_at, id LIMIT 1", &[&case])
+}
+
+/// For merging and splitting: moves those of `ids` that were filed in `from`. Routing leaves mail where it is.
+pub fn move_to_case(tx: &Tx, ids: &[&str], from: CaseId, to: CaseId) -> Result {
+    let sql = "UPDATE messages SET case_id = $3 WHERE case_id = $2 AND id IN (SELECT value FROM json_each($1))";
+    tx.execute(sql, &[&Json(ids), &from, &to])
+}
+
+pub fn ids_in_cases(tx: &Tx, cases: &[CaseId]) -> Result<Vec<MessageId>> {
+    tx.rows("SELECT id FROM messages WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
+}
+
+/// How many were filed in these cases, and their bytes.
+pub fn size_in_cases(tx: &Tx, cases: &[CaseId]) -> Result<(u64, u64)> {
+    let sql = "SELECT count(*), CAST(coalesce(sum(bytes), 0) AS BIGINT) FROM messages
+        WHERE case_id IN (SELECT value FROM json_each($1))";
+    tx.one(sql, &[&Json(cases)])
+}
+
+pub fn reply_addresses(tx: &Tx, ids: &[MessageId]) -> Result<Vec<String>> {
+    let sql = "SELECT coalesce(reply_address, return_path) FROM messages WHERE id IN (SELECT value FROM json_each($1))";
+    tx.rows(sql, &[&Json(ids)])
+}
+
+pub fn erase(tx: &Tx, ids: &[MessageId]) -> Result {
+    let sql = "DELETE FROM messages WHERE id IN (SELECT value FROM json_each($1)) RETURNING content_seq";
+    tx.rows(sql, &[&Json(ids)])?.into_iter().try_for_each(|seq| delete_content(tx, seq))
+}

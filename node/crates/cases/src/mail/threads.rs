@@ -1,5 +1,6 @@
 //! The Message-ID index: which case each known id belongs to, and who was on it.
 
+use crate::Case;
 use mailda_base::error::Result;
 use mailda_mime::{address, reading::Mail};
 use mailda_store::{Json, Tx};
@@ -92,7 +93,7 @@ pub fn add_participants<'a>(tx: &Tx, case: CaseId, addresses: impl Iterator<Item
 }
 
 /// What stands in for an erased row of the index. The message cannot be told from it.
-pub fn tombstone(mailbox: MailboxId, header_id: &str, fingerprint: &[u8]) -> String {
+fn tombstone(mailbox: MailboxId, header_id: &str, fingerprint: &[u8]) -> String {
     hex::encode(Sha256::digest([mailbox.as_str().as_bytes(), header_id.as_bytes(), fingerprint].join(&0)))
 }
 
@@ -109,4 +110,56 @@ pub fn was_erased(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<bool> {
 pub fn possible_cases(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_sent_copy: bool) -> Result<Vec<CaseId>> {
     let own = if is_sent_copy { own_send(tx, mailbox, mail)? } else { None };
     Ok(own.into_iter().chain(find(tx, mailbox, mail, is_sent_copy)?).collect())
+}
+
+pub fn participants(tx: &Tx, cases: &[CaseId]) -> Result<Vec<String>> {
+    tx.rows("SELECT address FROM participants WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
+}
+
+pub fn cases_with_participant(tx: &Tx, addresses: &[String]) -> Result<Vec<CaseId>> {
+    tx.rows("SELECT case_id FROM participants WHERE address IN (SELECT value FROM json_each($1))", &[&Json(addresses)])
+}
+
+fn copy_participants(tx: &Tx, from: CaseId, to: CaseId) -> Result {
+    let sql = "INSERT INTO participants (case_id, address) SELECT $2, address FROM participants WHERE case_id = $1
+        ON CONFLICT DO NOTHING";
+    tx.execute(sql, &[&from, &to])
+}
+
+/// After routing, a reply finds the new case by either mailbox's address.
+pub fn route(tx: &Tx, old: &Case, new: &Case) -> Result {
+    tx.execute(
+        "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
+         SELECT $3, header_id, fingerprint, $4, message_id FROM message_ids WHERE mailbox_id = $1 AND case_id = $2
+         ON CONFLICT DO NOTHING",
+        &[&old.mailbox_id, &old.id, &new.mailbox_id, &new.id],
+    )?;
+    copy_participants(tx, old.id, new.id)
+}
+
+pub fn merge(tx: &Tx, case: &Case, into: CaseId) -> Result {
+    let sql = "UPDATE message_ids SET case_id = $3 WHERE mailbox_id = $1 AND case_id = $2";
+    tx.execute(sql, &[&case.mailbox_id, &case.id, &into])?;
+    copy_participants(tx, case.id, into)?;
+    tx.execute("DELETE FROM participants WHERE case_id = $1", &[&case.id])
+}
+
+/// Replies to a message, and to the sends that answered it, then find the new case.
+pub fn split(tx: &Tx, old: &Case, new: CaseId, message: MessageId, answers: &[String]) -> Result {
+    tx.execute(
+        "UPDATE message_ids SET case_id = $4 WHERE mailbox_id = $2 AND case_id = $3
+         AND (message_id = $5 OR header_id IN (SELECT value FROM json_each($1)))",
+        &[&Json(answers), &old.mailbox_id, &old.id, &new, &message],
+    )
+}
+
+/// Leaves a tombstone for each Message-ID, so that its message is not fetched or imported again.
+pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
+    let sql = "DELETE FROM message_ids WHERE case_id IN (SELECT value FROM json_each($1))
+        RETURNING mailbox_id, header_id, fingerprint";
+    for (mailbox, header_id, fingerprint) in tx.rows::<(MailboxId, String, Vec<u8>)>(sql, &[&Json(cases)])? {
+        let sql = "INSERT INTO erased_messages (sha256) VALUES ($1) ON CONFLICT DO NOTHING";
+        tx.execute(sql, &[&tombstone(mailbox, &header_id, &fingerprint)])?;
+    }
+    tx.execute("DELETE FROM participants WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
 }

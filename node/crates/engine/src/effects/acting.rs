@@ -1,11 +1,11 @@
 //! What a handler is given, and what it answers.
 
-use crate::{journal::Call, runs::Run};
+use crate::{journal::Call, runs::Run, values::holder};
 use butler_ast::v2::Event;
 use contract::Refusal;
 use foldhash::HashMap;
-use mailda_cases::events::By;
-use mailda_language::value::Value;
+use mailda_cases::{Case, events::By};
+use mailda_language::{records::Readable, value::Value};
 use mailda_mime::{
     address,
     reading::{AUTO_REPLY, BOUNCE, SELF},
@@ -37,15 +37,22 @@ impl Acting<'_> {
         By::run(&self.run.butler, &self.run.id)
     }
 
+    /// The same, for a change that a case's holder could object to.
+    pub(super) fn by_on(&self, case: &Case) -> By<'_> {
+        let has_seen_holder = self.holders_seen.get(case.id.as_str()) == Some(&holder(case).into_value());
+        self.by().overriding_holder(has_seen_holder)
+    }
+
     pub(super) fn is_v1(&self) -> bool {
         self.run.trigger.is_none()
     }
 
     /// The answer to a notice, by a robot or by its reader, must not cause another.
     pub(super) fn could_answer_a_notice_to(&self, reader: &str) -> bool {
-        let is_a_robot_s = matches!(self.event_text("automated_reason").as_deref(), Some(BOUNCE | AUTO_REPLY | SELF));
+        let is_from_a_robot =
+            matches!(self.event_text("automated_reason").as_deref(), Some(BOUNCE | AUTO_REPLY | SELF));
         self.run.trigger() == Event::MailReceived.as_str()
-            && (is_a_robot_s || self.event_text("from").is_some_and(|from| address::is_same(&from, reader)))
+            && (is_from_a_robot || self.event_text("from").is_some_and(|from| address::is_same(&from, reader)))
     }
 
     fn event_text(&self, field: &str) -> Option<Cow<'_, str>> {

@@ -1,7 +1,6 @@
 //! `case.assign`, `case.unassign` and `case.close`.
 
 use super::acting::{Acting, Outcome};
-use crate::values::holder;
 use butler_ast::v2::Rota;
 use contract::{CaseState, Relation};
 use mailda_base::error::{Result, no_such};
@@ -10,13 +9,14 @@ use mailda_cases::{
     holding::{Assignment, Choice},
 };
 use mailda_directory::notices::{Audience, Notice};
-use mailda_language::{records::Readable, value::Value};
+use mailda_language::value::Value;
+use mailda_rules::case::Change;
 use mailda_store::Tx;
 
 pub(super) fn assign(tx: &Tx, acting: &Acting, id: &str, candidates: &[String], rota: Rota) -> Result<Outcome> {
-    let (case, may_override) = workable(tx, acting, id)?;
+    let mut case = workable(tx, acting, id)?;
     let choice = if rota == Rota::Turn { Choice::InTurn } else { Choice::LeastBusy };
-    let chosen = match case.assign(tx, acting.by(), candidates, choice, may_override)? {
+    let chosen = match case.assign(tx, acting.by_on(&case), candidates, choice)? {
         Assignment::To(chosen) => chosen,
         Assignment::Kept => return Ok(Outcome::done(format!("left with {}", case.assignee.unwrap_or_default()))),
         Assignment::AllAreAway => return Ok(Outcome::done("left as it was, since all of them are away".into())),
@@ -32,21 +32,21 @@ pub(super) fn assign(tx: &Tx, acting: &Acting, id: &str, candidates: &[String], 
 }
 
 pub(super) fn unassign(tx: &Tx, acting: &Acting) -> Result<Outcome> {
-    let (case, may_override) = workable(tx, acting, acting.run.case_id.as_str())?;
-    case.unassign(tx, acting.by(), may_override)?;
-    Ok(Outcome::done(case.assignee.map_or("nobody held it".into(), |holder| format!("taken from {holder}"))))
+    let mut case = workable(tx, acting, acting.run.case_id.as_str())?;
+    let said = case.assignee.as_ref().map_or("nobody held it".into(), |holder| format!("taken from {holder}"));
+    case.apply(tx, acting.by_on(&case), &Change::Unassign)?;
+    Ok(Outcome::done(said))
 }
 
 pub(super) fn close(tx: &Tx, acting: &Acting, id: &str) -> Result<Outcome> {
-    let (case, may_override) = workable(tx, acting, id)?;
-    case.close(tx, acting.by(), may_override)?;
-    Ok(Outcome::done(if case.state == CaseState::Closed { "already closed" } else { "closed" }.into()))
+    let mut case = workable(tx, acting, id)?;
+    let said = if case.state == CaseState::Closed { "already closed" } else { "closed" };
+    case.apply(tx, acting.by_on(&case), &Change::Close)?;
+    Ok(Outcome::done(said.into()))
 }
 
-/// The case, and whether this run has seen who holds it now.
-fn workable(tx: &Tx, acting: &Acting, id: &str) -> Result<(Case, bool)> {
+fn workable(tx: &Tx, acting: &Acting, id: &str) -> Result<Case> {
     let case = Case::find(tx, id)?.ok_or_else(|| no_such("case", id))?;
     acting.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
-    let has_seen_holder = acting.holders_seen.get(id) == Some(&holder(&case).into_value());
-    Ok((case, has_seen_holder))
+    Ok(case)
 }

@@ -11,13 +11,15 @@ use mailda_cases::Case;
 use mailda_desk::routing;
 use mailda_directory::mailboxes::Mailbox;
 use mailda_outbound::{actions, reasons::Reason};
+use mailda_rules::case::Change;
 use mailda_store::Tx;
 use std::time::Duration;
 
 pub(super) fn own_case(tx: &Tx, acting: &Acting) -> Result<(Case, Mailbox)> {
     let case = Case::get(tx, acting.run.case_id)?;
     let mailbox = acting.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
-    case.require_not_routed().map(|()| (case, mailbox))
+    case.check(acting.by_on(&case), &Change::Annotate)?;
+    Ok((case, mailbox))
 }
 
 /// A hole that turns out empty is no reason to drop the rest of a run.
@@ -28,7 +30,7 @@ fn as_a_note(text: &str) -> &str {
 
 pub(super) fn label(tx: &Tx, acting: &Acting, add: &[String], remove: &[String]) -> Result<Outcome> {
     let (mut case, _) = own_case(tx, acting)?;
-    case.label(tx, acting.by(), add, remove)?;
+    case.apply(tx, acting.by_on(&case), &Change::Label { add, remove })?;
     Ok(Outcome::done(match &case.labels.0[..] {
         [] => "it has no label".into(),
         labels => format!("its labels are {}", list(labels.iter().map(String::as_str))),
@@ -67,19 +69,22 @@ pub(super) fn set_fields(tx: &Tx, acting: &Acting, fields: &[(String, Option<Str
 }
 
 pub(super) fn archive(tx: &Tx, acting: &Acting) -> Result<Outcome> {
-    own_case(tx, acting)?.0.archive(tx, acting.by()).map(|()| Outcome::done("archived".into()))
+    let (mut case, _) = own_case(tx, acting)?;
+    case.apply(tx, acting.by_on(&case), &Change::Archive)?;
+    Ok(Outcome::done("archived".into()))
 }
 
 /// A send was paid for when it was proposed, its end included, so neither this nor [`route`] grows with their number.
 pub(super) fn quarantine(tx: &Tx, acting: &Acting, reason: &str) -> Result<Outcome> {
     let (mut case, _) = own_case(tx, acting)?;
     tx.off_the_meter(|| actions::cancel_all(tx, case.id, acting.by(), Reason::Quarantined))?;
-    mailda_desk::quarantine(tx, acting.by(), &mut case, Some(as_a_note(reason)))
+    mailda_desk::quarantine(tx, acting.by_on(&case), &mut case, Some(as_a_note(reason)))
         .map(|()| Outcome::done("put in quarantine".into()))
 }
 
 pub(super) fn route(tx: &Tx, acting: &Acting, to: &str) -> Result<Outcome> {
-    let ((case, _), to) = (own_case(tx, acting)?, acting.authority.require(tx, to, Relation::SendPropose)?);
+    let (mut case, _) = own_case(tx, acting)?;
+    let to = acting.authority.require(tx, to, Relation::SendPropose)?;
     tx.off_the_meter(|| actions::cancel_butler_replies(tx, case.id, acting.by(), Reason::Routed))?;
-    routing::route(tx, acting.by(), &case, &to).map(|_| Outcome::done(format!("routed to {}", to.address)))
+    routing::route(tx, acting.by_on(&case), &mut case, &to).map(|_| Outcome::done(format!("routed to {}", to.address)))
 }

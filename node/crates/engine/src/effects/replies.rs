@@ -3,7 +3,7 @@
 use super::acting::{Acting, Outcome};
 use crate::templates;
 use butler_ast::wording::quote;
-use contract::{Folder, RefusalKind, Relation, SendState, WaitingOn};
+use contract::{RefusalKind, Relation, SendState, WaitingOn};
 use mailda_base::error::{Result, conflict, no_such};
 use mailda_cases::{Case, mail::messages::Message};
 use mailda_directory::mailboxes::Mailbox;
@@ -13,6 +13,7 @@ use mailda_outbound::{
     seal::{Origin, Proposal, seal},
     trimmings::Trimmings,
 };
+use mailda_rules::case::Change;
 use mailda_store::{Json, Tx};
 use mailda_versions::frozen::services::Contact;
 use runtime_ids::{DraftId, MessageId};
@@ -105,16 +106,7 @@ pub(super) fn send(
 ) -> Result<Outcome> {
     let Acting { run, step, .. } = *acting;
     let origin = Origin::Butler { sponsor: &run.publisher, step: waits.then_some(step) };
-    case.require_not_routed()?;
-    if case.folder == Folder::Quarantine {
-        let why = "A reply to spam goes to whoever it names as its sender.";
-        return Err(conflict(
-            "case_quarantined",
-            "the case is in quarantine",
-            why,
-            "A person can restore it, and then retry the run.",
-        ));
-    }
+    case.check(acting.by_on(case), &Change::Send)?;
     // Had the run been quicker, that answer would have cancelled this one.
     if acting.is_first_response && !draft.is_a_forward() && case.waiting_on == WaitingOn::Them {
         return Ok(Outcome::done("left unsent, since a person has answered already".into()));

@@ -1,17 +1,10 @@
 //! Whether a Butler whose turn has come makes a run, and with what `event`.
 
-use super::Turn;
-use crate::{
-    Programs,
-    drive::Effort,
-    runs::{Causes, Run},
-    values,
-};
-use budgets::{ENGINE_MAX_RUNS_PER_CAUSE, SERVE_INLINE_WORK};
-use butler_ast::{v2::Event as Trigger, wording::quote};
-use contract::{Folder, Relation};
+use crate::{Programs, drive::Effort, runs::Causes, values};
+use budgets::SERVE_INLINE_WORK;
+use contract::Relation;
 use mailda_base::error::{Error, Result};
-use mailda_cases::{Case, mail::messages::Message};
+use mailda_cases::{Case, mail::messages::Message, occasions::Occasion};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_language::{
     machine::{Inputs, Machine},
@@ -20,8 +13,9 @@ use mailda_language::{
     records::{Readable, Type},
     value::Value,
 };
+use mailda_rules::turns::Obstacle;
 use mailda_store::Tx;
-use mailda_versions::{StoredAst, authority::Authority};
+use mailda_versions::{Listener, StoredAst, authority::Authority};
 use runtime_ids::{CaseId, MessageId};
 use std::collections::BTreeMap;
 
@@ -30,7 +24,7 @@ const BULKY: [&str; 3] = ["text", "new_text", "headers"];
 
 pub(super) enum Verdict {
     Starts { case: CaseId, message: Option<MessageId>, causes: Causes, event: Value },
-    PassedOver(String),
+    PassedOver(Obstacle),
 }
 
 /// Judges the turns of one job, reading each message once for all of them.
@@ -45,13 +39,15 @@ impl<'a> Judge<'a> {
         Self { programs, effort, read: None }
     }
 
-    /// `earlier` are the runs that the occasion has started. `None` if it is too much work for a slice.
-    pub(super) fn verdict(&mut self, tx: &Tx, turn: &Turn, earlier: &[Run]) -> Result<Option<Verdict>> {
-        let Turn { listener, occasion, .. } = turn;
-        let (case, causes) = (Case::get(tx, occasion.case)?, Causes::of(tx, occasion.cause.as_deref())?);
-        if let Some(why) = obstacle(turn, &case, &causes, earlier) {
-            return Ok(Some(Verdict::PassedOver(why)));
-        }
+    /// For a Butler that the rules let start. `None` if it is too much work for a slice.
+    pub(super) fn verdict(
+        &mut self,
+        tx: &Tx,
+        listener: &Listener,
+        occasion: &Occasion,
+        case: Case,
+        causes: Causes,
+    ) -> Result<Option<Verdict>> {
         let message = occasion.message.map_or_else(|| case.newest_of_requester(tx), |id| Ok(Some(id)))?;
         let starts = |event| Ok(Some(Verdict::Starts { case: case.id, message, causes, event }));
         let ast = StoredAst::read(tx, listener.version_id)?;
@@ -69,11 +65,13 @@ impl<'a> Judge<'a> {
                 publisher: &listener.publisher,
             };
             match authority.require(tx, case.mailbox_id.as_str(), Relation::ContentRead) {
-                Err(Error::Refused(refusal)) => return Ok(Some(Verdict::PassedOver(refusal.what))),
+                Err(Error::Refused(refusal)) => {
+                    return Ok(Some(Verdict::PassedOver(Obstacle::NotAllowed(refusal.what))));
+                }
                 outcome => drop(outcome?),
             }
         }
-        let event = self.event(tx, turn, &case, message, &program)?;
+        let event = self.event(tx, occasion, &case, message, &program)?;
         let org = self.programs.org(tx, mailda_directory::org::newest_seq(tx)?)?;
         let inputs =
             Inputs { event: event.clone(), org, butler: values::identity(&listener.butler, listener.version_id) };
@@ -84,7 +82,7 @@ impl<'a> Judge<'a> {
         // A formula that fails gets a run too, which fails there and says why.
         match (machine.admits(), &program.butler.trigger().when) {
             _ if machine.is_cut_short() => Ok(None),
-            (Ok(false), Some(when)) => Ok(Some(Verdict::PassedOver(format!("its `when` was false: {}", quote(when))))),
+            (Ok(false), Some(when)) => Ok(Some(Verdict::PassedOver(Obstacle::WhenIsFalse(when.clone())))),
             _ => starts(event),
         }
     }
@@ -97,7 +95,7 @@ impl<'a> Judge<'a> {
     fn event(
         &mut self,
         tx: &Tx,
-        Turn { occasion, .. }: &Turn,
+        occasion: &Occasion,
         case: &Case,
         message: Option<MessageId>,
         program: &Program,
@@ -115,7 +113,7 @@ impl<'a> Judge<'a> {
                 let word = occasion.word.clone().unwrap_or_default();
                 let event = records::v2::Event {
                     actor: occasion.actor.clone(),
-                    by_butler: occasion.actor.as_ref().is_some_and(|actor| !actor.contains('@')),
+                    by_butler: occasion.is_by_a_butler(),
                     label: word.clone(),
                     routed_from: word.clone(),
                     reason: word,
@@ -132,22 +130,4 @@ impl<'a> Judge<'a> {
         });
         Ok(Value::object(fields))
     }
-}
-
-fn obstacle(Turn { listener, occasion, .. }: &Turn, case: &Case, causes: &Causes, earlier: &[Run]) -> Option<String> {
-    let is_asked_for = occasion.trigger == Trigger::Manual.as_str();
-    Some(match earlier.iter().find(|run| run.has_handled) {
-        Some(run) => format!("{} had handled it", run.butler.name),
-        None if case.id != occasion.case && occasion.message.is_none() => {
-            "the case had been merged into another".into()
-        }
-        None if case.routed_to.is_some() => "the case had been routed".into(),
-        None if case.folder == Folder::Quarantine && !is_asked_for => "the case was in quarantine".into(),
-        None if listener.paused => "it was paused".into(),
-        None if causes.butlers.contains(&listener.butler.id) => "its own run had led to this".into(),
-        None if causes.count >= ENGINE_MAX_RUNS_PER_CAUSE.value() => {
-            format!("one run had led to {} others, which is {ENGINE_MAX_RUNS_PER_CAUSE}", causes.count)
-        }
-        None => return None,
-    })
 }

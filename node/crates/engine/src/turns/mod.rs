@@ -12,26 +12,38 @@ use crate::{
     drive::{Driven, Effort, drive_from},
     journal::Entry,
     runs,
-    runs::{Beginning, Run},
+    runs::{Beginning, Causes, Run},
 };
 use budgets::SERVE_INLINE_TURNS;
+use butler_ast::v2::Event as Trigger;
 use contract::RunState;
 use judging::{Judge, Verdict};
 use mailda_base::error::{Error, Result};
+use mailda_cases::Case;
 use mailda_language::value::Value;
+use mailda_rules::turns as rules;
 use mailda_store::{
     Lock, Store, Tx, jobs,
     jobs::{Job, Kind},
 };
-use queue::{Queue, Turn};
+use mailda_versions::Listener;
+use queue::{Queue, Round};
 use runtime_ids::{MailboxId, RunId};
+use std::sync::Arc;
+
+/// One Butler's turn, which has been judged.
+struct Turn {
+    round: Round,
+    listener: Arc<Listener>,
+    verdict: Verdict,
+}
 
 enum Next {
     /// An earlier Butler is still at work.
     Drive(RunId),
     /// It waits for a service.
     Await(RunId),
-    Take(Box<(Turn, Verdict)>),
+    Take(Box<Turn>),
     /// The turn is too much for a slice.
     Leave,
     Finish,
@@ -49,7 +61,7 @@ pub fn take_all(store: &Store, programs: &Programs, job: &Job, effort: Effort) -
             Next::Await(run) if locked(store, mailbox, |tx| stand_aside(tx, job, run))? => return Ok(made),
             Next::Await(_) => None,
             Next::Take(judged) => locked(store, mailbox, |tx| {
-                if judged.0.still_stands(tx, programs, job)? { take(tx, mailbox, *judged) } else { Ok(None) }
+                if still_stands(tx, programs, job, &judged)? { take(tx, mailbox, *judged) } else { Ok(None) }
             })?
             .map(|(run, event)| (run, Some(event)))
             .inspect(|_| made += 1),
@@ -74,15 +86,52 @@ fn locked<T>(store: &Store, mailbox: MailboxId, work: impl FnOnce(&Tx) -> Result
 }
 
 fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Next> {
-    let Some(turn) = Queue::of(tx, programs, job)?.next else { return Ok(Next::Finish) };
-    let earlier = runs::of_occasion(tx, &turn.id)?;
-    if let Some(run) = earlier.iter().find(|run| run.state == RunState::Running && !run.paused) {
-        return Ok(Next::Drive(run.id));
-    }
-    if let Some(run) = earlier.iter().find(|run| is_calling(run)) {
-        return Ok(Next::Await(run.id));
-    }
-    Ok(judge.verdict(tx, &turn, &earlier)?.map_or(Next::Leave, |verdict| Next::Take(Box::new((turn, verdict)))))
+    let Some(round) = Queue::of(tx, programs, job)?.round else { return Ok(Next::Finish) };
+    let occasion = &round.occasion;
+    let earlier = runs::of_occasion(tx, &round.id)?;
+    let case = Case::get(tx, occasion.case)?;
+    let causes = Causes::of(tx, occasion.cause.as_deref())?;
+    let butlers = Vec::from_iter(round.waiting.iter().map(|listener| rules::Butler {
+        name: &listener.butler.name,
+        priority: listener.priority,
+        is_paused: listener.paused,
+        led_to_the_event: causes.butlers.contains(&listener.butler.id),
+    }));
+    let situation = rules::Situation {
+        case: &case.facts(),
+        // A message goes with its case into a merge.
+        is_about_a_merged_case: case.id != occasion.case && occasion.message.is_none(),
+        is_manual: occasion.trigger == Trigger::Manual.as_str(),
+        runs_caused: causes.count,
+        earlier_runs: &Vec::from_iter(earlier.iter().map(for_the_rules)),
+    };
+    let (place, verdict) = match rules::next(&butlers, &situation) {
+        rules::Next::Finish => return Ok(Next::Finish),
+        rules::Next::Drive(run) => return Ok(Next::Drive(earlier[run].id)),
+        rules::Next::Await(run) => return Ok(Next::Await(earlier[run].id)),
+        rules::Next::PassOver(place, obstacle) => (place, Some(Verdict::PassedOver(obstacle))),
+        rules::Next::Start(place) => (place, judge.verdict(tx, &round.waiting[place], occasion, case, causes)?),
+    };
+    let listener = round.waiting[place].clone();
+    Ok(verdict.map_or(Next::Leave, |verdict| Next::Take(Box::new(Turn { round, listener, verdict }))))
+}
+
+fn for_the_rules(run: &Run) -> rules::EarlierRun<'_> {
+    let progress = if run.state == RunState::Running && !run.paused {
+        rules::Progress::Running
+    } else if is_calling(run) {
+        rules::Progress::Calling
+    } else {
+        rules::Progress::AtRest
+    };
+    rules::EarlierRun { butler: &run.butler.name, progress, has_handled: run.has_handled }
+}
+
+/// Under the lock: nobody has taken the turn meanwhile, its case has not been erased, and its silence has not ended.
+fn still_stands(tx: &Tx, programs: &Programs, job: &Job, turn: &Turn) -> Result<bool> {
+    let round = Queue::of(tx, programs, job)?.round.filter(|round| round.id == turn.round.id);
+    let is_waiting = round.is_some_and(|round| round.waiting.iter().any(|it| it.butler == turn.listener.butler));
+    Ok(is_waiting && !mailda_cases::erasure::is_erased(tx, turn.round.occasion.case)?)
 }
 
 fn is_calling(run: &Run) -> bool {
@@ -98,13 +147,13 @@ fn stand_aside(tx: &Tx, job: &Job, run: RunId) -> Result<bool> {
     Ok(is_under_way)
 }
 
-fn take(tx: &Tx, mailbox: MailboxId, (turn, verdict): (Turn, Verdict)) -> Result<Option<(RunId, Value)>> {
+fn take(tx: &Tx, mailbox: MailboxId, Turn { round, listener, verdict }: Turn) -> Result<Option<(RunId, Value)>> {
     match verdict {
-        Verdict::PassedOver(why) => passed_over::record(tx, &turn, &why).map(|()| None),
+        Verdict::PassedOver(obstacle) => passed_over::record(tx, &round, &listener.butler.id, &obstacle).map(|()| None),
         Verdict::Starts { case, message, causes, event } => {
             let started = &Entry::Started { event: event.clone() };
-            let run = Beginning { occasion: &turn.id, mailbox, case, message, causes: &causes, started }
-                .start(tx, &turn.listener)?;
+            let run = Beginning { occasion: &round.id, mailbox, case, message, causes: &causes, started }
+                .start(tx, &listener)?;
             Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some((run, event)))
         }
     }
@@ -113,7 +162,7 @@ fn take(tx: &Tx, mailbox: MailboxId, (turn, verdict): (Turn, Verdict)) -> Result
 /// Says whether nothing has come due meanwhile.
 fn finish(tx: &Tx, programs: &Programs, job: &Job) -> Result<bool> {
     match Queue::of(tx, programs, job)? {
-        Queue { next: Some(_), .. } => return Ok(false),
+        Queue { round: Some(_), .. } => return Ok(false),
         Queue { later: Some(time), .. } => Job::new(job.kind, &job.subject, job.mailbox_id, time).schedule(tx)?,
         Queue { later: None, .. } => jobs::remove(tx, job.kind, &job.subject)?,
     }

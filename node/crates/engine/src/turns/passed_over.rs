@@ -1,16 +1,30 @@
 //! Why a Butler whose turn came made no run.
 
+use super::queue::Round;
 use budgets::REPORT_MAX_FINDINGS_SHOWN;
 use contract::response::{PassedOver, parts};
 use mailda_base::{clock::Time, error::Result};
-use mailda_store::{Arguments, Tx};
+use mailda_rules::turns::Obstacle;
+use mailda_store::{Arguments, Json, Tx};
 use runtime_ids::CaseId;
 
-pub(super) fn record(tx: &Tx, turn: &super::Turn, why: &str) -> Result {
-    tx.execute(
-        "INSERT INTO passed_over (occasion, butler_id, case_id, trigger_event, at, why) VALUES ($1, $2, $3, $4, $5, $6)",
-        &[&turn.id, &turn.listener.butler.id, &turn.occasion.case, &turn.occasion.trigger, &tx.now, &why],
+pub(super) fn record(tx: &Tx, round: &Round, butler: &str, obstacle: &Obstacle) -> Result {
+    tx.insert(
+        "passed_over",
+        &[
+            ("occasion", &round.id),
+            ("butler_id", &butler),
+            ("case_id", &round.occasion.case),
+            ("trigger_event", &round.occasion.trigger),
+            ("at", &tx.now),
+            ("why", &obstacle.to_string()),
+        ],
     )
+}
+
+/// The Butlers that were passed over on an occasion whose id starts with `prefix`.
+pub(super) fn butlers(tx: &Tx, prefix: &str) -> Result<Vec<String>> {
+    tx.rows("SELECT butler_id FROM passed_over WHERE occasion >= $1 AND occasion < $1 || '~'", &[&prefix])
 }
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<PassedOver>> {
@@ -31,4 +45,8 @@ pub fn on_occasion(tx: &Tx, id: &str) -> Result<Vec<PassedOver>> {
 pub fn on_case(tx: &Tx, case: CaseId) -> Result<Vec<PassedOver>> {
     let filter = "o.case_id = $1 AND o.trigger_event <> 'mail.received' ORDER BY o.at DESC, b.name LIMIT $2";
     select(tx, filter, &[&case, &REPORT_MAX_FINDINGS_SHOWN.value()])
+}
+
+pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
+    tx.execute("DELETE FROM passed_over WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
 }

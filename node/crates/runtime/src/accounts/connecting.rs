@@ -13,13 +13,12 @@ use contract::{
 use mailda_accounts::{
     credentials::Credentials,
     health,
-    health::Service,
+    health::{Service, in_turn},
     misses,
     oauth::{Application, Pending},
     positions::{Position, Stretch, surely_before},
     record::{Account, History, Setup},
     roles::Role,
-    sign_in::in_turn,
 };
 use mailda_base::{
     clock::Time,

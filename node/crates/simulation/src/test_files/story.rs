@@ -17,6 +17,7 @@ use mailda_desk::routing;
 use mailda_directory::{Principal, mailboxes::Mailbox, users};
 use mailda_mime::reading::Mail;
 use mailda_outbound::{compose::compose, reasons::Reason, sends};
+use mailda_rules::case::Change;
 use mailda_store::Tx;
 use std::path::Path;
 
@@ -49,16 +50,7 @@ impl<'a> Story<'a> {
             self.sandbox.set_time(end);
         }
         if let Some(away) = &moment.away {
-            self.sandbox.host.store.write(|tx| {
-                tx.execute("UPDATE users SET away_until = 0", &[])?;
-                let leave = |email: &String| {
-                    tx.execute(
-                        "UPDATE users SET away_until = $2 WHERE id = $1",
-                        &[&users::enabled(tx, email)?.id, &u64::MAX],
-                    )
-                };
-                away.iter().try_for_each(leave)
-            })?;
+            self.sandbox.host.store.write(|tx| users::set_all_who_are_away(tx, away))?;
         }
         if let Some(letter) = &moment.mail {
             let mail = self.read(letter)?;
@@ -73,11 +65,17 @@ impl<'a> Story<'a> {
     fn act_as_staff(&self, moment: &Moment) -> Result {
         let someone_if = |is_given: bool| is_given.then_some(&self.someone);
         self.act(moment.assigned_to.as_ref(), |tx, member, mut case| {
-            case.reopen(tx, By::person(member))?;
-            case.assign(tx, By::person(member), std::slice::from_ref(&member.name), Choice::Named, true).map(drop)
+            case.apply(tx, By::person(member), &Change::Reopen)?;
+            case.assign(
+                tx,
+                By::person(member).overriding_holder(true),
+                std::slice::from_ref(&member.name),
+                Choice::LeastBusy,
+            )
+            .map(drop)
         })?;
         self.act(someone_if(!moment.labeled.is_empty()), |tx, member, mut case| {
-            case.label(tx, By::person(member), &moment.labeled, &[])
+            case.apply(tx, By::person(member), &Change::Label { add: &moment.labeled, remove: &[] })
         })?;
         for (name, value) in &moment.fields {
             let text = as_text(value);
@@ -119,11 +117,16 @@ impl<'a> Story<'a> {
             Occasion { actor: Some(send.author.name), word, cause, ..Occasion::new(Event::MailBounced, case.id) }
                 .raise(tx)
         })?;
-        self.act(moment.closed_by.as_ref(), |tx, member, case| case.close(tx, By::person(member), true))?;
-        self.act(moment.reopened_by.as_ref(), |tx, member, mut case| case.reopen(tx, By::person(member)))?;
+        self.act(moment.closed_by.as_ref(), |tx, member, mut case| {
+            case.apply(tx, By::person(member).overriding_holder(true), &Change::Close)
+        })?;
+        self.act(moment.reopened_by.as_ref(), |tx, member, mut case| {
+            case.apply(tx, By::person(member), &Change::Reopen)
+        })?;
         let Some(to) = &moment.routed_to else { return Ok(()) };
-        self.act(someone_if(true), |tx, member, case| {
-            routing::route(tx, By::person(member), &case, &Mailbox::named(tx, to)?).map(drop)
+        self.act(someone_if(true), |tx, member, mut case| {
+            routing::route(tx, By::person(member).overriding_holder(true), &mut case, &Mailbox::named(tx, to)?)
+                .map(drop)
         })
     }
 

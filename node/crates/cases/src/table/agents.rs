@@ -19,3 +19,7 @@ pub fn pass_on(tx: &Tx, from: CaseId, to: CaseId) -> Result {
     let sql = "UPDATE cases SET changed_by_agent = 1 WHERE id = $2 AND (SELECT changed_by_agent FROM cases WHERE id = $1) = 1";
     tx.execute(sql, &[&from, &to])
 }
+
+pub fn has_changed(tx: &Tx, case: CaseId) -> Result<bool> {
+    tx.one("SELECT changed_by_agent FROM cases WHERE id = $1", &[&case])
+}

@@ -1,4 +1,7 @@
-//! Sealed sends, read back.
+//! The tables `sends` and `approvals`. This file reads them.
+
+pub mod erasure;
+mod updates;
 
 use crate::{drafts::Draft, reasons::Reason};
 use contract::{
@@ -9,7 +12,8 @@ use mailda_base::{clock::Time, error::Result};
 use mailda_cases::events;
 use mailda_directory::{Principal, grants::Relations};
 use mailda_store::{Arguments, Columns, Json, Paging, Tx, stored};
-use runtime_ids::{CaseId, MailboxId, PolicyId, RunId, SendId};
+use runtime_ids::{CaseId, DraftId, MailboxId, PolicyId, RunId, SendId};
+pub use updates::move_to_case;
 
 stored! {
     pub struct Sealed {
@@ -223,4 +227,33 @@ pub fn newest_uncancelled(tx: &Tx, case: CaseId, mailbox: MailboxId) -> Result<O
     let sql = "SELECT id FROM sends WHERE case_id = $1 AND mailbox_id || '' = $2 AND state <> 'cancelled'
                ORDER BY id DESC LIMIT 1";
     tx.row(sql, &[&case, &mailbox])
+}
+
+stored! {
+    pub(crate) struct ButlerReply {
+        draft_id: DraftId = "s.draft_id",
+        run_id: RunId = "s.run_id",
+        state: SendState = "s.state",
+    }
+}
+
+/// What the runs of one occasion have sealed as answers on a case, in that order.
+pub(crate) fn replies_to_occasion(tx: &Tx, case: CaseId, occasion: &str) -> Result<Vec<ButlerReply>> {
+    let sql = format!(
+        "SELECT {} FROM events e CROSS JOIN sends s
+         WHERE s.id = e.about_id AND e.case_id = $1 AND e.kind = 'send_sealed' AND e.turn = 'answers'
+             AND (SELECT occasion FROM runs WHERE id = s.run_id) = $2 ORDER BY e.seq",
+        ButlerReply::COLUMNS
+    );
+    tx.rows(&sql, &[&case, &occasion])
+}
+
+/// Those of `ids` that have been sent, each with the time of its seal.
+pub fn sent_among(tx: &Tx, ids: &[&str]) -> Result<Vec<(SendId, Time)>> {
+    let sql = "SELECT id, created_at FROM sends WHERE id IN (SELECT value FROM json_each($1)) AND state = 'sent'";
+    tx.rows(sql, &[&Json(ids)])
+}
+
+pub fn any_is_queued(tx: &Tx, mailbox: MailboxId) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM sends WHERE mailbox_id = $1 AND state = 'queued')", &[&mailbox])
 }

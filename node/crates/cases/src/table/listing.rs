@@ -1,6 +1,6 @@
 //! Lists of cases. Each starts from the narrowest index that it has.
 
-use crate::{Case, SELECT};
+use super::{Case, SELECT};
 use budgets::LIST_FEW_CASES;
 use contract::{CaseOrder, CaseState, Folder, WaitingOn, response::Page};
 use mailda_base::error::{Result, invalid};

@@ -1,0 +1,80 @@
+//! Changes a stored case: asks the rules, stores what they say, and records it as events.
+
+use crate::{
+    Case,
+    events::{By, Event, Kind},
+    holding, labels,
+};
+use contract::CaseState;
+use mailda_base::error::Result;
+use mailda_rules::case::{self as rules, Change};
+use mailda_store::{
+    Tx,
+    jobs::{self, Job},
+};
+
+impl Case {
+    /// What the rules need to know of it.
+    pub fn facts(&self) -> rules::Case {
+        rules::Case {
+            mailbox: self.mailbox.clone(),
+            is_closed: self.state == CaseState::Closed,
+            holder: self.assignee.clone(),
+            folder: self.folder,
+            snoozed_until: self.snoozed_until,
+            labels: self.labels.0.iter().cloned().collect(),
+            routed_to: self.routed_to,
+        }
+    }
+
+    /// Refuses what [`Self::apply`] would refuse, and changes nothing.
+    pub fn check(&self, by: By, change: &Change) -> Result {
+        rules::apply(&self.facts(), by.as_actor(), change).map(drop)
+    }
+
+    pub fn apply(&mut self, tx: &Tx, by: By, change: &Change) -> Result {
+        let old = self.facts();
+        let new = rules::apply(&old, by.as_actor(), change)?;
+        if new.labels != old.labels {
+            labels::store(tx, by, self, &old.labels, &new.labels)?;
+            self.labels.0 = new.labels.iter().cloned().collect();
+        }
+        if new == (rules::Case { labels: new.labels.clone(), ..old.clone() }) {
+            return Ok(());
+        }
+        if new.holder != old.holder {
+            self.assignee_id = new.holder.as_deref().map(|name| holding::id_of(tx, name)).transpose()?;
+        }
+        self.state = new.state();
+        self.assignee = new.holder;
+        self.folder = new.folder;
+        self.snoozed_until = new.snoozed_until;
+        self.routed_to = new.routed_to;
+        self.save_state(tx)?;
+        self.record(tx, by, change, &old)
+    }
+
+    fn record(&self, tx: &Tx, by: By, change: &Change, old: &rules::Case) -> Result {
+        let plain = |kind| Event::new(kind, by, None).record(tx, self.id);
+        match change {
+            Change::Assign { .. } => Event::new(Kind::Assigned, by, self.assignee_id.as_deref()).record(tx, self.id),
+            Change::Unassign => plain(Kind::Unassigned),
+            Change::Close => self.touch(tx).and_then(|()| plain(Kind::Closed)),
+            Change::Reopen => self.touch(tx).and_then(|()| plain(Kind::Reopened)),
+            Change::Archive => plain(Kind::Archived),
+            Change::Quarantine { reason } => {
+                Event { note: *reason, ..Event::new(Kind::Quarantined, by, None) }.record(tx, self.id)
+            }
+            Change::Restore if old.snoozed_until.is_some() => plain(Kind::Woke),
+            Change::Restore => plain(Kind::Restored),
+            Change::Snooze { until } => {
+                Event::detailed(Kind::Snoozed, by, &until.to_string()).record(tx, self.id)?;
+                Job::new(jobs::Kind::Snooze, self.id.as_str(), Some(self.mailbox_id), *until).schedule(tx)
+            }
+            Change::Route { mailbox, .. } => Event::detailed(Kind::RoutedAway, by, mailbox).record(tx, self.id),
+            // The case that it joins gets the event.
+            Change::MergeInto(_) => Ok(()),
+            Change::Label { .. } | Change::Annotate | Change::Send => Ok(()),
+        }
+    }
+}

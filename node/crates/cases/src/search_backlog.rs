@@ -1,0 +1,55 @@
+//! The messages, sends and notes that the search index has yet to take in.
+
+use mailda_base::{clock::Time, error::Result};
+use mailda_store::{Json, Tx, stored};
+use runtime_ids::{CaseId, MailboxId};
+
+stored! {
+    pub struct Entry {
+        at: Time,
+        about_id: String,
+        case_id: CaseId,
+    }
+}
+
+/// Leaves a message, a send or a note for the search index.
+pub fn add(tx: &Tx, case: CaseId, id: &str, at: Time) -> Result {
+    let sql = "INSERT INTO search_backlog (at, about_id, case_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    tx.execute(sql, &[&at, &id, &case])
+}
+
+pub fn oldest(tx: &Tx, most: u64) -> Result<Vec<Entry>> {
+    let sql = format!("SELECT {} FROM search_backlog ORDER BY at, about_id, case_id LIMIT $1", Entry::COLUMNS);
+    tx.rows(&sql, &[&most])
+}
+
+/// Says whether it was still there.
+pub fn remove(tx: &Tx, at: Time, id: &str, case: CaseId) -> Result<bool> {
+    let sql = "DELETE FROM search_backlog WHERE at = $1 AND about_id = $2 AND case_id = $3 RETURNING at";
+    Ok(tx.row::<Time>(sql, &[&at, &id, &case])?.is_some())
+}
+
+pub fn has_any_after(tx: &Tx, time: Time) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM search_backlog WHERE at > $1)", &[&time])
+}
+
+pub fn has_any_in(tx: &Tx, mailboxes: &[MailboxId]) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM search_backlog b CROSS JOIN cases c
+               WHERE c.id = b.case_id AND c.mailbox_id IN (SELECT value FROM json_each($1)))";
+    tx.one(sql, &[&Json(mailboxes)])
+}
+
+/// For merging and splitting.
+pub fn move_to_case(tx: &Tx, ids: &[&str], from: CaseId, to: CaseId) -> Result {
+    let sql = "UPDATE search_backlog SET case_id = $3
+        WHERE case_id = $2 AND about_id IN (SELECT value FROM json_each($1))";
+    tx.execute(sql, &[&Json(ids), &from, &to])
+}
+
+/// The cases' events must still be there, since their times lead to the rows.
+pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
+    let sql = "DELETE FROM search_backlog
+        WHERE at IN (SELECT at FROM events WHERE case_id IN (SELECT value FROM json_each($1)))
+        AND case_id IN (SELECT value FROM json_each($1))";
+    tx.execute(sql, &[&Json(cases)])
+}

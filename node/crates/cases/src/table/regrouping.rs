@@ -1,0 +1,28 @@
+//! What merging and splitting do to a case's row. Routing only closes one case and opens another.
+
+use super::{Case, note_turn};
+use mailda_base::error::Result;
+use mailda_store::Tx;
+
+/// Only its number is left, which no erasure need reach if its mail is split off again.
+pub fn mark_as_merged(tx: &Tx, case: &Case, into: &Case) -> Result {
+    tx.execute("UPDATE cases SET subject = '', correspondent = NULL, requester = NULL WHERE id = $1", &[&case.id])?;
+    tx.execute("UPDATE cases SET merged_into_id = $2 WHERE id = $1 OR merged_into_id = $1", &[&case.id, &into.id])?;
+    tx.execute("UPDATE cases SET created_at = $2 WHERE id = $1", &[&into.id, &into.created_at.min(case.created_at)])
+}
+
+/// Gives a case the subject and the requester of `model`, after its own requester's mail has been split off.
+pub fn hand_over(tx: &Tx, case: &Case, model: &Case) -> Result {
+    tx.execute(
+        "UPDATE cases SET subject = $2, correspondent = $3, requester = $4 WHERE id = $1",
+        &[&case.id, &model.subject, &model.correspondent, &model.requester],
+    )
+}
+
+/// For a case that has gained or lost mail.
+pub fn recount(tx: &Tx, case: &Case) -> Result {
+    let count = "SELECT count(*) FROM events WHERE case_id = $1 AND kind IN ('received', 'copy_filed')";
+    tx.execute(&format!("UPDATE cases SET message_count = ({count}) WHERE id = $1"), &[&case.id])?;
+    case.touch(tx)?;
+    note_turn(tx, case.id)
+}
