@@ -1,97 +1,10 @@
 //! A checked Butler. Its fields are private, so the only way to hold one is to have passed the checker.
 
 use crate::{
-    Bill, Kind, Needs, Step, cost,
-    v2::{Dialect, Service, Trigger},
+    Action, Capability, Kind, Needs, Step, authority::Service, dialect::Dialect, kinds::operand::Literal,
+    trigger::Trigger,
 };
 use std::ops::Range;
-
-/// What a Butler may be allowed to do on a mailbox.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Action {
-    /// `mailbox.metadata.read`: see cases and conversations.
-    MetadataRead,
-    /// `mailbox.content.read`: read mail, and all that the first allows.
-    ContentRead,
-    /// `send.propose`: assign and close cases, draft and propose replies.
-    SendPropose,
-}
-
-impl Action {
-    /// Every action.
-    pub const ALL: &[Self] = &[Self::MetadataRead, Self::ContentRead, Self::SendPropose];
-
-    /// Its name in a document.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::MetadataRead => "mailbox.metadata.read",
-            Self::ContentRead => "mailbox.content.read",
-            Self::SendPropose => "send.propose",
-        }
-    }
-}
-
-/// What a `lookup` reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Entity {
-    /// A message, with its text.
-    Message,
-    /// A thread.
-    Conversation,
-    /// The work on a thread.
-    Case,
-    /// A mailbox.
-    Mailbox,
-    /// A draft that the same run wrote.
-    Draft,
-}
-
-impl Entity {
-    /// Every entity.
-    pub const ALL: &[Self] = &[Self::Message, Self::Conversation, Self::Case, Self::Mailbox, Self::Draft];
-
-    /// Its name in a document.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Message => "message",
-            Self::Conversation => "conversation",
-            Self::Case => "case",
-            Self::Mailbox => "mailbox",
-            Self::Draft => "draft",
-        }
-    }
-
-    /// The actions of which any one allows reading it, the least first. Empty if none is needed.
-    pub const fn needs(self) -> &'static [Action] {
-        match self {
-            Self::Message => &[Action::ContentRead],
-            Self::Conversation | Self::Case | Self::Mailbox => &[Action::MetadataRead, Action::ContentRead],
-            Self::Draft => &[],
-        }
-    }
-}
-
-/// One line of a Butler's ceiling: the most that it can ever be allowed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Capability {
-    /// What it may do.
-    pub action: Action,
-    /// The mailbox's address, trimmed and in lower case.
-    pub mailbox: String,
-}
-
-/// One case of a `switch`.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Case {
-    /// The text to compare with.
-    pub equals: String,
-    /// The node to enter on a match.
-    pub next: Option<usize>,
-}
 
 /// A way from one node to another.
 #[derive(Clone, Copy, Debug)]
@@ -125,20 +38,15 @@ impl Node {
         self.kind.price.map_or(0, |price| price.value())
     }
 
-    /// The contacts, the connector or the model that it names, each after the field that does. The ceiling has exactly these.
+    /// The contacts, connectors and models that it names, each after the key of the field that names it. The
+    /// capabilities must declare exactly these.
     #[doc(hidden)]
     pub fn services(&self) -> Vec<(&'static str, Service, &str)> {
-        match &self.step {
-            Step::Draft { cc, .. } => cc.iter().map(|name| ("cc", Service::Contact, name.as_str())).collect(),
-            Step::Forward { contact, .. } => vec![("contact", Service::Contact, contact)],
-            Step::ConnectorCall { connector, .. } => vec![("connector", Service::Connector, connector)],
-            Step::Classify { model, .. }
-            | Step::Extract { model, .. }
-            | Step::Summarize { model, .. }
-            | Step::Compose { model, .. }
-            | Step::Judge { model, .. } => vec![("model", Service::Model, model)],
-            _ => Vec::new(),
-        }
+        let service = |(key, literal)| match literal {
+            Literal::Service(service, name) => Some((key, service, name)),
+            Literal::Mailbox(_) | Literal::Template(_) | Literal::Schema(_) | Literal::Optional(_) => None,
+        };
+        self.step.literals().into_iter().filter_map(service).collect()
     }
 
     /// The actions of which any one allows it, the least first. Empty if none is needed.
@@ -238,11 +146,6 @@ impl Butler {
     /// The most subrequests that a run can spend.
     pub fn cost(&self) -> u64 {
         self.cost
-    }
-
-    /// The cost, by node and by loop.
-    pub fn bill(&self) -> Bill {
-        cost::bill(self)
     }
 
     /// The canonical form, which is JSON.

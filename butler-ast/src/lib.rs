@@ -22,24 +22,29 @@
 //! ```
 #![warn(missing_docs)]
 
+mod authority;
 mod butler;
 mod canonical;
 mod check;
 mod cost;
+mod dialect;
 mod duration;
 mod finding;
 mod kinds;
 mod lower;
 mod schema;
 mod source;
+mod trigger;
 pub mod v2;
 pub mod wording;
 
-pub use butler::{Action, Butler, Capability, Case, Edge, Entity, Node};
+pub use authority::{Action, Capability, Entity};
+pub use butler::{Butler, Edge, Node};
 pub use check::check;
 pub use cost::{Bill, LoopCost, NodeCost};
+pub use dialect::MAX_INTEGER;
 pub use finding::{Finding, Severity};
-pub use kinds::{Field, KINDS, Kind, Needs, RESERVED, Reserved, Shape, Step};
+pub use kinds::{Field, Kind, Needs, RESERVED, Reserved, Shape, Step, checked::Case};
 pub use schema::json_schema;
 pub use source::{Format, SourceMap, read_value};
 
@@ -50,18 +55,10 @@ pub mod host {
         check::check_either,
         duration::seconds_in,
         kinds::{
-            Binds, Control, Effect, Role, WrittenEffect,
+            Binds, Control, Effect, FieldDefault, Role, WrittenEffect,
             exhaustive::{Action, Entity},
-            operand::{Evaluate, Gives, Sort, Template},
+            operand::{Evaluate, FieldUse, Gives, Literal, Picks, Template},
         },
-        lower::defaults::default_of,
         schema::of_either as schema_of_either,
     };
 }
-
-/// The largest integer in a document, 2^53 − 1: past it, JSON readers disagree. Costs saturate here.
-pub const MAX_INTEGER: i64 = (1 << 53) - 1;
-
-const API_VERSION: &str = "mailda/v1";
-const DOCUMENT_KIND: &str = "Butler";
-const TRIGGER_EVENT: &str = v2::Event::MailReceived.as_str();

@@ -1,10 +1,11 @@
 //! The declared capabilities must be exactly the actions that the nodes use.
 
-use super::Envelope;
+use super::envelope::Envelope;
 use crate::{
-    Action, Capability, Finding, Node, Step,
+    Action, Capability, Finding, Node,
+    dialect::Dialect,
+    kinds::operand::Literal,
     source::Value,
-    v2::Dialect,
     wording::{excerpt, quote},
 };
 use std::collections::HashSet;
@@ -64,13 +65,20 @@ fn check_resources(
         }
     };
     require("the trigger, whose event holds the mail,", Action::ContentRead, envelope.mailbox, envelope.mailbox_value);
-    for (node, head) in nodes.iter().zip(&envelope.nodes).filter(|_| declares_propose) {
-        let Some(node) = node.as_ref().filter(|node| node.kind.is_new && node.needs() == [Action::SendPropose]) else {
+    for (node, head) in nodes.iter().zip(&envelope.nodes) {
+        let Some(node) = node else { continue };
+        let proposes = node.needs() == [Action::SendPropose];
+        if proposes && !declares_propose {
+            // The node has been reported for lacking the action altogether.
             continue;
-        };
-        require(&quote(&node.id), Action::SendPropose, envelope.mailbox, head.type_value);
-        if let Step::Route { to } = &node.step {
-            require(&quote(&node.id), Action::SendPropose, to, head.value.get("to").unwrap_or(head.type_value));
+        }
+        if proposes && !node.kind.is_in_v1 {
+            require(&quote(&node.id), Action::SendPropose, envelope.mailbox, head.type_value);
+        }
+        for (key, literal) in node.step.literals() {
+            if let Literal::Mailbox(address) = literal {
+                require(&quote(&node.id), Action::SendPropose, address, head.value.get(key).unwrap_or(head.type_value));
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Proves that a run ends: the graph has no cycle. The walk keeps its own stack, so depth costs nothing.
 
-use super::Head;
+use super::envelope::Head;
 use crate::{
     Edge, Finding,
     butler::Graph,

@@ -2,9 +2,11 @@
 
 use super::{reader::Reader, trigger};
 use crate::{
-    API_VERSION, Action, DOCUMENT_KIND, Finding,
+    Action, Finding,
+    authority::Service,
+    dialect::{DOCUMENT_KIND, Dialect},
     source::Value,
-    v2::{self, Dialect, Service, Trigger},
+    trigger::Trigger,
 };
 
 pub(super) struct Envelope<'t> {
@@ -47,7 +49,7 @@ pub(super) fn read<'t>(dialect: Dialect, document: Value<'t>, findings: &mut Vec
     let keys = ["apiVersion", "kind", "metadata", "capabilities", "trigger", "entry", "nodes"];
     let [version, kind, metadata, capabilities, trigger, entry, nodes] =
         reader.object(Some(document), "a Butler", keys);
-    reader.one_of(version, &[if dialect == Dialect::V1 { API_VERSION } else { v2::API_VERSION }]);
+    reader.one_of(version, &[dialect.api_version()]);
     reader.one_of(kind, &[DOCUMENT_KIND]);
     let [name, owner] = reader.object(metadata, "`metadata`", ["name", "owner"]).map(|value| reader.text(value));
     let (capabilities, services) = reader.capabilities(dialect, capabilities);

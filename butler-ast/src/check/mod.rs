@@ -3,20 +3,14 @@
 mod ceiling;
 mod cycles;
 mod envelope;
+mod ids;
+mod names;
 mod node;
 mod reader;
 mod trigger;
 
-use crate::{
-    Butler, Finding, Format, canonical, cost, finding, lower, source,
-    source::Value,
-    v2::Dialect,
-    wording::{did_you_mean, quote},
-};
-use budgets::REPORT_MAX_FINDINGS_SHOWN;
-use envelope::{Envelope, Head};
-use foldhash::{HashMap, HashMapExt};
-pub(crate) use node::NodeReader;
+use crate::{Butler, Finding, Format, canonical, cost, dialect::Dialect, finding, lower, source, source::Value};
+use ids::Ids;
 
 /// Checks a Butler of `mailda/v1`, and gives either it or every fault found, in source order.
 pub fn check(source: &str, format: Format) -> Result<Butler, Vec<Finding>> {
@@ -92,53 +86,4 @@ fn diverged() -> Finding {
         "Its rules and its types disagree. That is a fault in Mailda, and not in this document.",
         "Report it, with the document.",
     )
-}
-
-pub(crate) fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_lowercase())
-        && text.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'_'))
-}
-
-const NAME_RULE: &str = "a name: a lower-case letter, then lower-case letters, digits and `_`";
-
-/// Each id's node. An id given twice has none, so that edges to it raise no second finding.
-struct Ids<'t>(HashMap<&'t str, Option<usize>>);
-
-impl<'t> Ids<'t> {
-    fn index(heads: &[Head<'t>], findings: &mut Vec<Finding>) -> Self {
-        let mut ids = HashMap::with_capacity(heads.len());
-        for (index, head) in heads.iter().enumerate() {
-            if ids.insert(head.id, Some(index)).is_some() {
-                ids.insert(head.id, None);
-                let finding = Finding::new(
-                    "E_BUTLER_DUPLICATE_NODE_ID",
-                    format!("two nodes are called {}", quote(head.id)),
-                    "An edge names a node by its id, and could mean either.",
-                    "Rename one of them, and the edges meant for it.",
-                );
-                findings.push(finding.in_node(head.id).at(head.id_value.span()));
-            }
-        }
-        Self(ids)
-    }
-
-    fn entry(&self, envelope: &Envelope, findings: &mut Vec<Finding>) -> Option<usize> {
-        let name = envelope.entry.text()?;
-        self.0.get(name).copied().unwrap_or_else(|| {
-            let finding = Finding::new(
-                "E_BUTLER_NO_ENTRY",
-                format!("`entry` is {}, and no node has that id", quote(name)),
-                "A run has to start somewhere.",
-                format!("{}Name the node that comes first.", self.suggest(name, findings)),
-            );
-            findings.push(finding.at(envelope.entry.span()));
-            None
-        })
-    }
-
-    /// A search reads every id, so only the findings that a reader will see get one.
-    fn suggest(&self, name: &str, findings: &[Finding]) -> String {
-        let is_shown = findings.len() < REPORT_MAX_FINDINGS_SHOWN.size();
-        if is_shown { did_you_mean(name, self.0.keys().copied()) } else { String::new() }
-    }
 }

@@ -1,6 +1,6 @@
 //! Reads the parts of a document around its nodes.
 
-use super::{NAME_RULE, is_name};
+use super::names::{NAME_RULE, is_name};
 use crate::{
     Finding,
     source::Value,

@@ -2,10 +2,10 @@
 
 use super::reader::Reader;
 use crate::{
-    TRIGGER_EVENT,
+    dialect::Dialect,
     duration::{SPAN_RULE, positive_seconds_in},
     source::{Item, Value},
-    v2::{Dialect, Event, Idle, Trigger, USUAL_PRIORITY},
+    trigger::{DEFAULT_PRIORITY, Event, Idle, Trigger, V1_EVENT},
 };
 
 /// The trigger, and its `mailbox`.
@@ -14,10 +14,10 @@ pub(super) fn read<'t>(
     reader: &mut Reader,
     value: Option<Value<'t>>,
 ) -> Option<(Trigger, Value<'t>)> {
-    let mut trigger = Trigger { event: Event::MailReceived, when: None, priority: USUAL_PRIORITY, idle: None };
+    let mut trigger = Trigger { event: Event::MailReceived, when: None, priority: DEFAULT_PRIORITY, idle: None };
     if dialect == Dialect::V1 {
         let [event, mailbox] = reader.object(value, "`trigger`", ["event", "mailbox"]);
-        reader.one_of(event, &[TRIGGER_EVENT]);
+        reader.one_of(event, &[V1_EVENT]);
         return reader.text(mailbox).and(mailbox).map(|mailbox| (trigger, mailbox));
     }
     let keys = ["event", "mailbox", "when", "priority", "for", "waitingOn", "working"];
@@ -30,7 +30,7 @@ pub(super) fn read<'t>(
     trigger.priority = reader
         .require(priority, "a whole number from 0", |value| number(value).is_some())
         .and_then(number)
-        .unwrap_or(USUAL_PRIORITY);
+        .unwrap_or(DEFAULT_PRIORITY);
     trigger.event = Event::ALL[event?];
     if trigger.event == Event::CaseIdle {
         trigger.idle = Some(read_idle(reader, value?, idle)?);

@@ -1,14 +1,12 @@
 //! Says why a Butler cannot afford itself, with arithmetic that an author can follow and a bound that would fit.
 
 use super::{
-    Bill, LoopCost, bill,
+    bill::{Bill, LoopCost, PAID, outermost_loops},
     labels::{Labels, add},
-    outermost_loops,
 };
 use crate::{Butler, Finding, MAX_INTEGER, Node, wording::quote};
 use budgets::Budget;
 
-pub(super) const PAID: Budget = budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE;
 const FREE: Budget = budgets::WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE;
 
 /// The finding and the node that it blames, if the Butler costs more than the pot.
@@ -16,7 +14,7 @@ pub(crate) fn refusal(butler: &Butler) -> Option<(Finding, Option<usize>)> {
     if butler.cost <= PAID.value() {
         return None;
     }
-    let (labels, bill) = (Labels::new(butler, None), bill(butler));
+    let (labels, bill) = (Labels::new(butler, None), butler.bill());
     let mut loops = outermost_loops(butler, &labels);
     loops.retain(|(_, cost)| cost.total > 0);
     let dearest_loop = loops.iter().rev().max_by_key(|(_, cost)| cost.total);

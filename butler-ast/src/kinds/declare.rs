@@ -1,41 +1,18 @@
 //! The macro that turns the declaration of the node kinds into types.
 
-/// What a checked field of each shape is. A node is named by its place in [`Butler::nodes`](crate::Butler::nodes).
-pub(super) mod checked {
-    pub(crate) type Formula = String;
-    pub(crate) type Template = String;
-    pub(crate) type OptionalTemplate = Option<String>;
-    pub(crate) type Name = String;
-    pub(crate) type Text = String;
-    pub(crate) type Edge = Option<usize>;
-    pub(crate) type Body = usize;
-    pub(crate) type Bound = u64;
-    pub(crate) type Seconds = u64;
-    pub(crate) type Cases = Vec<crate::Case>;
-    pub(crate) type Entity = crate::Entity;
-    pub(crate) type Schema = serde_json::Value;
-    pub(crate) type Flag = bool;
-    pub(crate) type FlagOn = bool;
-    pub(crate) type Rota = crate::v2::Rota;
-    pub(crate) type Templates = Vec<String>;
-    pub(crate) type NamedTemplates = Vec<(String, String)>;
-    pub(crate) type Reference = String;
-    pub(crate) type References = Vec<String>;
-    pub(crate) type Descriptions = Vec<(String, String)>;
-    pub(crate) type Span = Option<u64>;
-}
-
 /// The description, the typed step and the reader of every kind.
 macro_rules! define_steps {
     ($(
-        #[doc = $about:literal] $(#[$dialect:ident])?
+        #[doc = $about:literal] $(#$mark:tt)*
         $variant:ident = $name:literal, price $price:expr, needs $needs:ident {
-            $(#[doc = $field_about:literal] $(#[$field_dialect:ident])? $field:ident = $key:literal: $shape:ident,)*
+            $(#[doc = $field_about:literal] $(#$field_mark:tt)* $field:ident = $key:literal: $shape:ident,)*
         }
     )*) => {
         describe_kinds! {$(
-            #[doc = $about] $(#[$dialect])?
-            $variant = $name, price $price, needs $needs { $(#[doc = $field_about] $(#[$field_dialect])? $field = $key: $shape,)* }
+            #[doc = $about] $(#$mark)*
+            $variant = $name, price $price, needs $needs {
+                $(#[doc = $field_about] $(#$field_mark)* $field = $key: $shape,)*
+            }
         )*}
 
         /// What a node does. An edge is an index into [`Butler::nodes`](crate::Butler::nodes).
@@ -48,10 +25,14 @@ macro_rules! define_steps {
         )*}
 
         /// Reads every field before giving up on any, so that each fault is reported.
-        pub(crate) fn read_step(kind: &Kind, reader: &mut NodeReader) -> Option<Step> {
+        pub(crate) fn read_step<R>(kind: &Kind, reader: &mut R) -> Option<Step>
+        where
+            $($(R: ReadField<checked::$shape>,)*)*
+        {
+            let mut fields = kind.fields.iter();
             match kind.name {
                 $($name => {
-                    $(let $field = reader.field($key, Shape::$shape);)*
+                    $(let $field: Option<checked::$shape> = reader.read_field(fields.next()?);)*
                     Some(Step::$variant { $($field: $field?,)* })
                 })*
                 _ => None,
@@ -60,24 +41,31 @@ macro_rules! define_steps {
     };
 }
 
-/// Control is what the machine does by itself, for free. An effect reaches the world: each of its fields says `as` what
-/// its handler takes it, which is a type of [`operand`](super::operand), and of which [`Sort`](super::operand::Sort) it is.
-/// `#[v2]` marks what `mailda/v1` lacks. An effect with no `next` ends the run.
+/// Declares every kind of node. Control is what the machine does by itself, for free. An effect reaches the world, and
+/// one with no `next` ends the run. A field of an effect is written `name = "key": Shape as Operand, Use;`:
+///
+/// - The [`Shape`](crate::Shape) is what a document may hold there.
+/// - The [`operand`](super::operand) is what the effect's handler takes. It also says what a literal name stands for,
+///   so a field that is `as Model` needs that model among the capabilities.
+/// - The [`FieldUse`](super::operand::FieldUse) says whether a stranger's text may flow into it.
+///
+/// A kind or a field may be marked with any method of its description in `describe.rs`, such as `#[v2]`, `#[short]` or
+/// `#[default("…")]`. Defaults and short forms are in the digest, so a released one can never change.
 macro_rules! declare {
     (
         control {$(
             #[doc = $control_about:literal]
             $control:ident = $control_name:literal {
-                $(#[doc = $part_about:literal] $(#[$part_dialect:ident])? $part:ident = $part_key:literal: $part_shape:ident,)*
+                $(#[doc = $part_about:literal] $(#$part_mark:tt)* $part:ident = $part_key:literal: $part_shape:ident,)*
             }
         )*}
         effects {$(
-            #[doc = $about:literal] $(#[$dialect:ident])?
+            #[doc = $about:literal] $(#$mark:tt)*
             $effect:ident = $name:literal, price $price:ident, needs $needs:ident {$(
-                #[doc = $field_about:literal] $(#[$field_dialect:ident])?
-                $field:ident = $key:literal: $shape:ident as $operand:ident, $sort:ident;
+                #[doc = $field_about:literal] $(#$field_mark:tt)*
+                $field:ident = $key:literal: $shape:ident as $operand:ident, $field_use:expr;
             )*}
-            $(binds $binds:ident $(($which:ident))?: $binds_about:literal,)?
+            $(binds $binds:ident $(($which:ident))? $(, default $binds_default:literal)?: $binds_about:literal,)?
             $(next: $next_about:literal)?;
         )*}
     ) => {
@@ -85,17 +73,30 @@ macro_rules! declare {
             $(
                 #[doc = $control_about]
                 $control = $control_name, price None, needs Nothing {
-                    $(#[doc = $part_about] $(#[$part_dialect])? $part = $part_key: $part_shape,)*
+                    $(#[doc = $part_about] $(#$part_mark)* $part = $part_key: $part_shape,)*
                 }
             )*
             $(
-                #[doc = $about] $(#[$dialect])?
+                #[doc = $about] $(#$mark)*
                 $effect = $name, price Some(budgets::$price), needs $needs {
-                    $(#[doc = $field_about] $(#[$field_dialect])? $field = $key: $shape,)*
-                    $(#[doc = $binds_about] bind = "as": Name,)?
+                    $(#[doc = $field_about] $(#$field_mark)* $field = $key: $shape,)*
+                    $(#[doc = $binds_about] $(#[default($binds_default)])? bind = "as": Name,)?
                     $(#[doc = $next_about] next = "next": Edge,)?
                 }
             )*
+        }
+
+        impl Step {
+            /// What the literal fields of an effect stand for, each after its key.
+            #[doc(hidden)]
+            pub fn literals(&self) -> Vec<(&'static str, Literal<'_>)> {
+                match self {
+                    $(Self::$control { .. } => Vec::new(),)*
+                    $(Self::$effect { $($field,)* .. } => {
+                        std::iter::empty()$(.chain(operand::$operand::literals($key, $field)))*.collect()
+                    })*
+                }
+            }
         }
 
         /// A step that the machine takes by itself.
@@ -138,7 +139,11 @@ macro_rules! declare {
             fn from(step: &'a Step) -> Self {
                 match step {
                     $(Step::$control { $($part,)* } => Self::Control(Control::$control { $($part,)* }),)*
-                    $(Step::$effect { $($field,)* $(bind: bind @ declare!(@any $binds),)? $(next: next @ declare!(@any $next_about),)? } => Self::Effect {
+                    $(Step::$effect {
+                        $($field,)*
+                        $(bind: bind @ declare!(@any $binds),)?
+                        $(next: next @ declare!(@any $next_about),)?
+                    } => Self::Effect {
                         effect: WrittenEffect::$effect { $($field: $field.clone(),)* },
                         binds: None$(.or(Some((bind.as_str(), Binds::$binds$(((*$which).into()))?))))?,
                         next: None$(.or(Some((*next, $next_about).0)))?,
@@ -152,7 +157,7 @@ macro_rules! declare {
             pub fn templates(&self) -> Vec<Template<'_>> {
                 match self {$(
                     Self::$effect { $($field,)* } => {
-                        std::iter::empty()$(.chain(operand::$operand::templates($key, Sort::$sort, $field)))*.collect()
+                        std::iter::empty()$(.chain(operand::$operand::templates($key, $field_use, $field)))*.collect()
                     }
                 )*}
             }

@@ -53,18 +53,29 @@ pub enum Shape {
 impl Shape {
     /// Whether a node must give a field of this shape.
     pub const fn is_required(self) -> bool {
-        !matches!(
-            self,
+        match self {
+            Self::Formula
+            | Self::Template
+            | Self::Name
+            | Self::Text
+            | Self::Body
+            | Self::Bound
+            | Self::Seconds
+            | Self::Cases
+            | Self::Entity
+            | Self::Schema
+            | Self::Reference
+            | Self::Descriptions => true,
             Self::Edge
-                | Self::OptionalTemplate
-                | Self::Flag
-                | Self::FlagOn
-                | Self::Rota
-                | Self::Templates
-                | Self::NamedTemplates
-                | Self::Span
-                | Self::References
-        )
+            | Self::OptionalTemplate
+            | Self::Flag
+            | Self::FlagOn
+            | Self::Rota
+            | Self::Templates
+            | Self::NamedTemplates
+            | Self::Span
+            | Self::References => false,
+        }
     }
 }
 
@@ -90,8 +101,22 @@ pub struct Field {
     pub shape: Shape,
     /// What it means, in a sentence.
     pub about: &'static str,
-    /// Whether only `mailda/v2` has it.
-    pub(crate) is_new: bool,
+    /// Whether `mailda/v1` has it, if that has its kind.
+    pub is_in_v1: bool,
+    /// What `mailda/v2` puts in its place when it is left out.
+    #[doc(hidden)]
+    pub default: Option<FieldDefault>,
+    /// Whether a step's value is for this field, when that value is not an object.
+    is_short: bool,
+}
+
+/// What stands for a field that is left out.
+#[derive(Clone, Copy, Debug)]
+pub enum FieldDefault {
+    /// This text.
+    Text(&'static str),
+    /// The id of the event's own entity, of the sort that the node reads.
+    EntityOfEvent,
 }
 
 /// A kind of node that runs.
@@ -102,72 +127,87 @@ pub struct Kind {
     pub name: &'static str,
     /// What it does, in a sentence.
     pub about: &'static str,
-    /// Its fields.
+    /// Its fields in `mailda/v2`.
     pub fields: &'static [Field],
     /// The most that it spends, or nothing if it is free.
     pub price: Option<Budget>,
     /// The authority that it uses.
     pub needs: Needs,
-    /// Whether only `mailda/v2` has it.
-    pub(crate) is_new: bool,
+    /// Whether `mailda/v1` has it.
+    pub is_in_v1: bool,
 }
 
-pub(crate) const fn field(name: &'static str, shape: Shape, about: &'static str, is_new: bool) -> Field {
-    assert!(!matches!(name.as_bytes(), b"id" | b"type"), "`id` and `type` belong to every node, and cannot be fields");
-    Field { name, shape, about: about.trim_ascii(), is_new }
-}
+/// The key under which `mailda/v2` takes a span such as `4h`, in place of a field of [`Shape::Seconds`].
+pub(crate) const SPAN_KEY: &str = "for";
 
-/// Puts what only `mailda/v2` has last, so that v1's fields are the first few.
-pub(crate) const fn older_first<const N: usize>(mut fields: [Field; N]) -> [Field; N] {
-    let mut place = 1;
-    while place < N {
-        if place > 0 && fields[place - 1].is_new && !fields[place].is_new {
-            fields.swap(place - 1, place);
-            place -= 1;
-        } else {
-            place += 1;
-        }
+/// Each method after `new` is a mark that a declaration can put on a field.
+impl Field {
+    pub(crate) const fn new(name: &'static str, shape: Shape, about: &'static str) -> Self {
+        let is_common = matches!(name.as_bytes(), b"id" | b"type");
+        assert!(!is_common, "`id` and `type` belong to every node, and cannot be fields");
+        Self { name, shape, about: about.trim_ascii(), is_in_v1: true, default: None, is_short: false }
     }
-    fields
+
+    /// Only `mailda/v2` has the field.
+    pub(crate) const fn v2(self) -> Self {
+        Self { is_in_v1: false, ..self }
+    }
+
+    /// A step may give the field's value alone, as in `- label: vip`.
+    pub(crate) const fn short(self) -> Self {
+        Self { is_short: true, ..self }
+    }
+
+    /// The field is `text` when it is left out.
+    pub(crate) const fn default(self, text: &'static str) -> Self {
+        Self { default: Some(FieldDefault::Text(text)), ..self }
+    }
+
+    /// The field is the id of the event's own entity when it is left out.
+    pub(crate) const fn default_by_entity(self) -> Self {
+        Self { default: Some(FieldDefault::EntityOfEvent), ..self }
+    }
 }
 
-pub(crate) const fn count_older(kinds: &[Kind]) -> usize {
-    let mut count = 0;
-    while count < kinds.len() && !kinds[count].is_new {
-        count += 1;
+impl Kind {
+    /// The mark of a kind that only `mailda/v2` has.
+    pub(crate) const fn v2(self) -> Self {
+        Self { is_in_v1: false, ..self }
     }
-    count
-}
 
-/// The first `N` kinds, as `mailda/v1` has them.
-pub(crate) const fn as_in_v1<const N: usize>(all: &[Kind]) -> [Kind; N] {
-    let (mut kinds, mut place) = ([all[0]; N], 0);
-    while place < N {
-        kinds[place] = all[place];
-        while let [older @ .., Field { is_new: true, .. }] = kinds[place].fields {
-            kinds[place].fields = older;
-        }
-        place += 1;
+    pub(crate) fn field(&self, name: &str) -> Option<&'static Field> {
+        self.fields.iter().find(|field| field.name == name)
     }
-    kinds
+
+    /// The field that [`SPAN_KEY`] stands for, if the kind has one.
+    pub(crate) fn seconds_field(&self) -> Option<&'static Field> {
+        self.fields.iter().find(|field| field.shape == Shape::Seconds)
+    }
+
+    /// The key that a step's value is for, when that value is not an object.
+    pub(crate) fn short_key(&self) -> Option<&'static str> {
+        let field = self.fields.iter().find(|field| field.is_short)?;
+        Some(if field.shape == Shape::Seconds { SPAN_KEY } else { field.name })
+    }
 }
 
 macro_rules! describe_kinds {
     ($(
-        #[doc = $about:literal] $(#[$dialect:ident])?
-        $variant:ident = $name:literal, price $price:expr, needs $needs:ident {
-            $(#[doc = $field_about:literal] $(#[$field_dialect:ident])? $field:ident = $key:literal: $shape:ident,)*
-        }
+        #[doc = $about:literal] $(#[$mark:ident])*
+        $variant:ident = $name:literal, price $price:expr, needs $needs:ident {$(
+            #[doc = $field_about:literal] $(#[$field_mark:ident $(($value:expr))?])*
+            $field:ident = $key:literal: $shape:ident,
+        )*}
     )*) => {
-        /// Every kind of node of `mailda/v2`.
-        pub(crate) const ALL_KINDS: &[Kind] = &[$(Kind {
+        /// Every kind of node. [`Kind::is_in_v1`] says which of them `mailda/v1` has too.
+        pub const KINDS: &[Kind] = &[$(Kind {
             name: $name,
             about: $about.trim_ascii(),
-            fields: &older_first([$(field($key, Shape::$shape, $field_about, !stringify!($($field_dialect)?).is_empty())),*]),
+            fields: &[$(Field::new($key, Shape::$shape, $field_about)$(.$field_mark($($value)?))*),*],
             price: $price,
             needs: Needs::$needs,
-            is_new: !stringify!($($dialect)?).is_empty(),
-        }),*];
+            is_in_v1: true,
+        }$(.$mark())*),*];
     };
 }
 pub(crate) use describe_kinds;

@@ -1,17 +1,24 @@
-//! The one declaration of the node kinds. The typed steps, their reader, the JSON Schema, the prices, the reference page,
-//! and what the Node compiles, lints and hands to an effect's handler all come from it.
+//! The one declaration of the node kinds. The typed steps, their reader, the defaults and short forms, the capabilities
+//! that they need, the JSON Schema, the prices and the reference page all come from it. So does what the Node compiles,
+//! lints and hands to an effect's handler. `declare.rs` explains the notation.
 
+pub(crate) mod checked;
 mod declare;
 mod describe;
 pub(crate) mod exhaustive;
 pub(crate) mod operand;
 mod reserved;
 
-use crate::check::NodeReader;
-use declare::{checked, declare, define_steps};
-pub use describe::{Field, Kind, Needs, Shape};
-use describe::{describe_kinds, field, older_first};
-use operand::{Evaluate, Operand, Sort, Template};
+use crate::dialect::Dialect;
+use declare::{declare, define_steps};
+pub(crate) use describe::SPAN_KEY;
+use describe::describe_kinds;
+pub use describe::{Field, FieldDefault, Kind, Needs, Shape};
+use operand::{
+    Evaluate,
+    FieldUse::{AsWritten, Choice, Content},
+    Literal, Operand, Picks, Template,
+};
 pub use reserved::{RESERVED, Reserved};
 
 /// What an effect binds.
@@ -37,8 +44,22 @@ pub enum Binds {
     Judged,
 }
 
-/// Every kind of node of `mailda/v1`.
-pub const KINDS: &[Kind] = &describe::as_in_v1::<{ describe::count_older(ALL_KINDS) }>(ALL_KINDS);
+/// Something that can read a field of a node as a `T`. `None` means that it has reported a fault.
+pub(crate) trait ReadField<T> {
+    fn read_field(&mut self, field: &Field) -> Option<T>;
+}
+
+pub(crate) fn kind_named(name: &str) -> Option<&'static Kind> {
+    KINDS.iter().find(|kind| kind.name == name)
+}
+
+pub(crate) fn kinds_in(dialect: Dialect) -> impl Iterator<Item = &'static Kind> {
+    KINDS.iter().filter(move |kind| kind.is_in_v1 || dialect != Dialect::V1)
+}
+
+pub(crate) fn fields_in(dialect: Dialect, kind: &Kind) -> impl Iterator<Item = &'static Field> + use<> {
+    kind.fields.iter().filter(move |field| field.is_in_v1 || dialect != Dialect::V1)
+}
 
 declare! {
     control {
@@ -96,7 +117,7 @@ declare! {
         /// Sleeps, through restarts of the Node.
         Wait = "wait" {
             /// How long.
-            seconds = "seconds": Seconds,
+            #[short] seconds = "seconds": Seconds,
             /// Count only the mailbox's working hours.
             #[v2] working = "working": Flag,
             /// The node to enter on waking.
@@ -105,7 +126,8 @@ declare! {
         /// Ends the whole run, even from inside a loop.
         Stop = "stop" {
             /// Why, for whoever reads the run.
-            reason = "reason": Text,
+            #[default("stop")]
+            #[short] reason = "reason": Text,
             /// Keep later Butlers from starting on this event.
             #[v2] handled = "handled": Flag,
         }
@@ -133,9 +155,10 @@ declare! {
         /// Reads one stored thing and binds it to a name.
         Lookup = "lookup", price BUTLER_STEP_COST_MAX_LOOKUP, needs Read {
             /// What sort of thing to read.
-            entity = "entity": Entity as Entity, Literal;
+            entity = "entity": Entity as Entity, AsWritten;
             /// Its id.
-            entity_id = "entityId": Template as Text, Choice;
+            #[default_by_entity]
+            entity_id = "entityId": Template as Text, Choice(Picks::Record);
         }
         binds Entity(entity): "The name, under `steps`.",
         next: "The node to enter next.";
@@ -143,33 +166,37 @@ declare! {
         /// Gives a case to someone who may work it.
         CaseAssign = "case.assign", price BUTLER_STEP_COST_MAX_CASE_ASSIGN, needs Propose {
             /// The case's id.
-            case_id = "caseId": Template as Text, Choice;
+            #[default("${event.case_id}")]
+            case_id = "caseId": Template as Text, Choice(Picks::Case);
             /// A user's address or id, the Butler's own id, or a list of which the least busy wins.
-            assignee = "assignee": Template as People, Choice;
+            #[short] assignee = "assignee": Template as People, Choice(Picks::Person);
             /// `load` for the least busy, or `turn` for whoever this Butler has given none for longest.
-            #[v2] by = "by": Rota as Rota, Literal;
+            #[v2] by = "by": Rota as Rota, AsWritten;
         }
         next: "The node to enter next.";
 
         /// Closes a case.
         CaseClose = "case.close", price BUTLER_STEP_COST_MAX_CASE_CLOSE, needs Propose {
             /// The case's id.
-            case_id = "caseId": Template as Text, Choice;
+            #[default("${event.case_id}")]
+            case_id = "caseId": Template as Text, Choice(Picks::Case);
         }
         next: "The node to enter next.";
 
         /// Writes a reply to the envelope sender of the message that started the run.
         Draft = "draft", price BUTLER_STEP_COST_MAX_DRAFT, needs Propose {
             /// The mailbox to write from.
-            mailbox_id = "mailboxId": Template as Text, Choice;
+            #[default("${event.mailbox_id}")]
+            mailbox_id = "mailboxId": Template as Text, Choice(Picks::Record);
             /// The subject.
+            #[default("Re: ${event.subject}")]
             subject = "subject": Template as Text, Content;
             /// The body, as plain text.
             body = "body": Template as Text, Content;
             /// The id of the message to thread under, if not the one that started the run.
-            in_reply_to = "inReplyTo": OptionalTemplate as OptionalText, Choice;
+            in_reply_to = "inReplyTo": OptionalTemplate as OptionalText, Choice(Picks::Record);
             /// The names of Contacts to copy.
-            #[v2] cc = "cc": References as References, Literal;
+            #[v2] cc = "cc": References as Contacts, AsWritten;
         }
         binds Draft: "The draft's name, under `steps`.",
         next: "The node to enter next.";
@@ -177,9 +204,9 @@ declare! {
         /// Seals a draft as a send, and waits until it is let through.
         SendPropose = "mail.send.propose", price BUTLER_STEP_COST_MAX_SEND_PROPOSE, needs Propose {
             /// A draft that this run wrote, or its id.
-            draft = "draft": Template as Draft, Choice;
+            draft = "draft": Template as Draft, Choice(Picks::Draft);
             /// Whether the run waits for it.
-            #[v2] wait = "wait": FlagOn as Flag, Literal;
+            #[v2] wait = "wait": FlagOn as Flag, AsWritten;
         }
         next: "The node to enter once the send is let through.";
 
@@ -189,29 +216,29 @@ declare! {
         /// Adds and removes the case's labels.
         #[v2] Label = "label", price BUTLER_V2_STEP_COST_MAX_LABEL, needs Propose {
             /// Labels, or lists of them. A null adds none.
-            add = "add": Templates as Names, Choice;
+            #[short] add = "add": Templates as Names, Choice(Picks::Label);
             /// Likewise.
-            remove = "remove": Templates as Names, Choice;
+            remove = "remove": Templates as Names, Choice(Picks::Label);
         }
         next: "The node to enter next.";
 
         /// Writes a note on the case, for staff.
         #[v2] CaseNote = "case.note", price BUTLER_V2_STEP_COST_MAX_CASE_NOTE, needs Propose {
             /// The note. An `@address` in it notifies nobody.
-            text = "text": Template as Text, Content;
+            #[short] text = "text": Template as Text, Content;
             /// The members to tell of it.
-            notify = "notify": Templates as Names, Choice;
+            notify = "notify": Templates as Names, Choice(Picks::Person);
         }
         next: "The node to enter next.";
 
         /// Adds a task to the case.
         #[v2] CaseTask = "case.task", price BUTLER_V2_STEP_COST_MAX_CASE_TASK, needs Propose {
             /// What is to be done. It is cut to a title's length.
-            title = "title": Template as Text, Content;
+            #[short] title = "title": Template as Text, Content;
             /// The member who is to do it.
-            assignee = "assignee": OptionalTemplate as OptionalText, Choice;
+            assignee = "assignee": OptionalTemplate as OptionalText, Choice(Picks::Person);
             /// How long from now it is due.
-            due = "due": Span as Span, Literal;
+            due = "due": Span as Span, AsWritten;
         }
         next: "The node to enter next.";
 
@@ -229,20 +256,20 @@ declare! {
         /// Sets the case aside as spam, and cancels its sends. No later Butler starts.
         #[v2] Quarantine = "quarantine", price BUTLER_V2_STEP_COST_MAX_QUARANTINE, needs Propose {
             /// Why, for staff.
-            reason = "reason": Template as Text, Content;
+            #[short] reason = "reason": Template as Text, Content;
         }
         next: "The node to enter next.";
 
         /// Hands the case to another mailbox, and ends the run. No later Butler starts.
         #[v2] Route = "route", price BUTLER_V2_STEP_COST_MAX_ROUTE, needs Propose {
             /// That mailbox's address, on which it needs `send.propose` too.
-            to = "to": Reference as Reference, Literal;
+            #[short] to = "to": Reference as Mailbox, AsWritten;
         };
 
         /// Fills in a Template, and binds its `subject` and `body`.
         #[v2] TemplateRender = "template.render", price BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER, needs Nothing {
             /// `NAME` for its live version, or `NAME@4`.
-            template = "template": Reference as Reference, Literal;
+            template = "template": Reference as TemplateName, AsWritten;
             /// Its parameters.
             with = "with": NamedTemplates as NamedValues, Content;
         }
@@ -251,105 +278,105 @@ declare! {
         /// Proposes sending the event's message, with its files, to a Contact.
         #[v2] Forward = "mail.forward", price BUTLER_V2_STEP_COST_MAX_MAIL_FORWARD, needs Propose {
             /// The Contact's name, on which it needs `contact.use`.
-            contact = "contact": Reference as Reference, Literal;
+            #[short] contact = "contact": Reference as Contact, AsWritten;
             /// What to say above the message.
             note = "note": OptionalTemplate as OptionalText, Content;
             /// Whether the run waits until it is let through.
-            wait = "wait": Flag as Flag, Literal;
+            wait = "wait": Flag as Flag, AsWritten;
         }
         next: "The node to enter next.";
         /// Calls a Connector, and binds its answer.
         #[v2] ConnectorCall = "connector.call", price BUTLER_V2_STEP_COST_MAX_CONNECTOR_CALL, needs Nothing {
             /// The Connector's name, on which it needs `connector.use`.
-            connector = "connector": Reference as Reference, Literal;
+            connector = "connector": Reference as Connector, AsWritten;
             /// One of its operations.
-            operation = "operation": Reference as Reference, Literal;
+            operation = "operation": Reference as Operation, AsWritten;
             /// The parameters that pick a record or an account.
-            target = "target": NamedTemplates as NamedValues, Choice;
+            target = "target": NamedTemplates as NamedValues, Choice(Picks::Target);
             /// The other parameters.
             input = "input": NamedTemplates as NamedValues, Content;
             /// Bind null and go on if the call fails.
-            optional = "optional": Flag as Flag, Literal;
+            optional = "optional": Flag as Optional, AsWritten;
         }
-        binds Answer: "The name, under `steps`.",
+        binds Answer, default "answer": "The name, under `steps`.",
         next: "The node to enter next.";
         /// Waits until a holder of `approval.decide` has approved some values, and binds them as trusted.
         #[v2] ApprovalRequest = "approval.request", price BUTLER_V2_STEP_COST_MAX_APPROVAL_REQUEST, needs Propose {
             /// What is asked.
-            title = "title": Template as Text, Content;
+            #[short] title = "title": Template as Text, Content;
             /// What the approver sees, and vouches for.
             values = "values": NamedTemplates as NamedValues, Content;
             /// Bind null and go on if it is denied or expires.
-            optional = "optional": Flag as Flag, Literal;
+            optional = "optional": Flag as Optional, AsWritten;
         }
-        binds Approved: "The name, under `steps`.",
+        binds Approved, default "approved": "The name, under `steps`.",
         next: "The node to enter next.";
         /// Has a model pick one of your labels, and binds it as `label`, which is trusted.
         #[v2] Classify = "llm.classify", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
             /// The Model's name, on which it needs `model.use`.
-            model = "model": Reference as Reference, Literal;
+            model = "model": Reference as Model, AsWritten;
             /// What the model reads.
             input = "input": Template as Text, Content;
             /// Each name, with when it applies.
-            labels = "labels": Descriptions as Descriptions, Literal;
+            labels = "labels": Descriptions as Descriptions, AsWritten;
             /// More of what you want of it.
-            instructions = "instructions": OptionalTemplate as OptionalText, Choice;
+            instructions = "instructions": OptionalTemplate as OptionalText, Choice(Picks::Instructions);
             /// Bind null and go on if the call fails.
-            optional = "optional": Flag as Flag, Literal;
+            optional = "optional": Flag as Optional, AsWritten;
         }
         binds Classified: "The name, under `steps`.",
         next: "The node to enter next.";
         /// Has a model fill in an object, and binds it.
         #[v2] Extract = "llm.extract", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
             /// The Model's name, on which it needs `model.use`.
-            model = "model": Reference as Reference, Literal;
+            model = "model": Reference as Model, AsWritten;
             /// What the model reads.
             input = "input": Template as Text, Content;
             /// The JSON Schema that it must fit, as for `validate`.
-            schema = "schema": Schema as Schema, Literal;
+            schema = "schema": Schema as Schema, AsWritten;
             /// More of what you want of it.
-            instructions = "instructions": OptionalTemplate as OptionalText, Choice;
+            instructions = "instructions": OptionalTemplate as OptionalText, Choice(Picks::Instructions);
             /// Bind null and go on if the call fails.
-            optional = "optional": Flag as Flag, Literal;
+            optional = "optional": Flag as Optional, AsWritten;
         }
         binds Extracted: "The name, under `steps`.",
         next: "The node to enter next.";
         /// Has a model sum the input up, and binds its `text`.
         #[v2] Summarize = "llm.summarize", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
             /// The Model's name, on which it needs `model.use`.
-            model = "model": Reference as Reference, Literal;
+            model = "model": Reference as Model, AsWritten;
             /// What the model reads.
             input = "input": Template as Text, Content;
             /// More of what you want of it.
-            instructions = "instructions": OptionalTemplate as OptionalText, Choice;
+            instructions = "instructions": OptionalTemplate as OptionalText, Choice(Picks::Instructions);
             /// Bind null and go on if the call fails.
-            optional = "optional": Flag as Flag, Literal;
+            optional = "optional": Flag as Optional, AsWritten;
         }
         binds Written: "The name, under `steps`.",
         next: "The node to enter next.";
         /// Has a model write an answer to the input, and binds its `text`. It sends nothing.
         #[v2] Compose = "llm.draft", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
             /// The Model's name, on which it needs `model.use`.
-            model = "model": Reference as Reference, Literal;
+            model = "model": Reference as Model, AsWritten;
             /// What the model reads.
             input = "input": Template as Text, Content;
             /// What to say, and how.
-            instructions = "instructions": Template as Text, Choice;
+            instructions = "instructions": Template as Text, Choice(Picks::Instructions);
             /// Bind null and go on if the call fails.
-            optional = "optional": Flag as Flag, Literal;
+            optional = "optional": Flag as Optional, AsWritten;
         }
         binds Written: "The name, under `steps`.",
         next: "The node to enter next.";
         /// Has a model judge the input, and binds `passed` and `reason`.
         #[v2] Judge = "llm.evaluate", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {
             /// The Model's name, on which it needs `model.use`.
-            model = "model": Reference as Reference, Literal;
+            model = "model": Reference as Model, AsWritten;
             /// What the model reads.
             input = "input": Template as Text, Content;
             /// What must hold of it.
-            criteria = "criteria": Template as Text, Choice;
+            criteria = "criteria": Template as Text, Choice(Picks::Instructions);
             /// Bind null and go on if the call fails.
-            optional = "optional": Flag as Flag, Literal;
+            optional = "optional": Flag as Optional, AsWritten;
         }
         binds Judged: "The name, under `steps`.",
         next: "The node to enter next.";

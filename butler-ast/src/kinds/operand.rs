@@ -1,14 +1,51 @@
 //! What an effect's handler can take a field as.
 
+use super::checked;
+use crate::authority::Service;
+
 /// What a field does with its value, and so whose value it may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum FieldUse {
     /// It is as its author wrote it.
-    Literal,
+    AsWritten,
     /// It picks a person, a record or a label, so in `mailda/v2` it takes no stranger's value.
-    Choice,
+    Choice(Picks),
     /// It is only words.
     Content,
+}
+
+/// What a [`FieldUse::Choice`] picks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Picks {
+    /// A member of the mailbox.
+    Person,
+    /// A case's label.
+    Label,
+    /// The case to act on.
+    Case,
+    /// A draft to send.
+    Draft,
+    /// Any other record of the Node.
+    Record,
+    /// A record or an account behind a Connector.
+    Target,
+    /// What a model is told to do.
+    Instructions,
+}
+
+/// What a literal field stands for, where the checker or lint must know.
+#[derive(Clone, Copy, Debug)]
+pub enum Literal<'a> {
+    /// A Contact, a Connector or a Model, which the capabilities must declare.
+    Service(Service, &'a str),
+    /// Another mailbox, on which the capabilities must declare `send.propose`.
+    Mailbox(&'a str),
+    /// A Template, which can read any part of the event.
+    Template(&'a str),
+    /// A JSON Schema, which must compile.
+    Schema(&'a serde_json::Value),
+    /// Whether the effect binds null and goes on when it fails.
+    Optional(bool),
 }
 
 /// What a template must give.
@@ -39,7 +76,7 @@ pub struct Template<'a> {
     /// What it must give.
     pub gives: Gives,
     /// What is done with that.
-    pub sort: Sort,
+    pub field_use: FieldUse,
 }
 
 /// Evaluates an effect's next template. There is a method for each of [`Gives`].
@@ -67,7 +104,9 @@ pub trait Operand {
     /// What the handler gets.
     type Evaluated;
     /// In the order that [`Self::evaluate`] asks for them.
-    fn templates<'a>(key: &'static str, sort: Sort, written: &'a Self::Written) -> Vec<Template<'a>>;
+    fn templates<'a>(key: &'static str, field_use: FieldUse, written: &'a Self::Written) -> Vec<Template<'a>>;
+    /// What it stands for, if it is a literal.
+    fn literals<'a>(key: &'static str, written: &'a Self::Written) -> Vec<(&'static str, Literal<'a>)>;
     /// Its value.
     fn evaluate<E: Evaluate>(written: &Self::Written, evaluator: &mut E) -> Result<Self::Evaluated, E::Fault>;
 }
@@ -85,9 +124,14 @@ macro_rules! operands {
             type Written = $from;
             type Evaluated = $to;
 
-            fn templates<'a>(key: &'static str, sort: Sort, $written: &'a $from) -> Vec<Template<'a>> {
-                let template = |(member, source): (_, &'a String)| Template { key, member, source, gives: Gives::$gives, sort };
+            fn templates<'a>(key: &'static str, field_use: FieldUse, $written: &'a $from) -> Vec<Template<'a>> {
+                let gives = Gives::$gives;
+                let template = |(member, source): (_, &'a String)| Template { key, member, source, gives, field_use };
                 $members.into_iter().map(template).collect()
+            }
+
+            fn literals<'a>(_: &'static str, _: &'a $from) -> Vec<(&'static str, Literal<'a>)> {
+                Vec::new()
             }
 
             #[allow(unused_variables, reason = "one template needs no look at what was written")]
@@ -111,21 +155,25 @@ operands! {
     Draft(written: String) -> String, Draft, [(None, written)], |evaluator| evaluator.draft();
     /// Text that may be left out.
     OptionalText(written: Option<String>) -> Option<String>,
-        Text, written.iter().map(|source| (None, source)), |evaluator| written.as_ref().map(|_| evaluator.text()).transpose();
+        Text, written.iter().map(|source| (None, source)),
+        |evaluator| written.as_ref().map(|_| evaluator.text()).transpose();
     /// The names that several templates give.
     Names(written: Vec<String>) -> Vec<String>,
         Names, (0..).zip(written).map(|(place, source): (usize, _)| (Some(place.to_string()), source)),
         |evaluator| Ok(written.iter().map(|_| evaluator.names()).collect::<Result<Vec<_>, _>>()?.concat());
     /// Texts by name, any of which may be null.
     NamedTexts(written: Vec<(String, String)>) -> Vec<(String, Option<String>)>,
-        TextOrNull, by_name(written), |evaluator| written.iter().map(|(name, _)| Ok((name.clone(), evaluator.text_or_null()?))).collect();
+        TextOrNull, by_name(written),
+        |evaluator| written.iter().map(|(name, _)| Ok((name.clone(), evaluator.text_or_null()?))).collect();
     /// Values by name.
     NamedValues(written: Vec<(String, String)>) -> Vec<(String, serde_json::Value)>,
-        Anything, by_name(written), |evaluator| written.iter().map(|(name, _)| Ok((name.clone(), evaluator.anything()?))).collect();
+        Anything, by_name(written),
+        |evaluator| written.iter().map(|(name, _)| Ok((name.clone(), evaluator.anything()?))).collect();
 }
 
+/// Each says what it stands for. No operand is just a name, so a field cannot name something without saying what.
 macro_rules! literals {
-    ($(#[doc = $about:literal] $name:ident: $from:ty => $to:ty;)*) => {$(
+    ($(#[doc = $about:literal] $name:ident: $from:ty => $to:ty, |$written:pat_param| $literals:expr;)*) => {$(
         #[doc = $about]
         pub struct $name;
 
@@ -133,8 +181,12 @@ macro_rules! literals {
             type Written = $from;
             type Evaluated = $to;
 
-            fn templates<'a>(_: &'static str, _: Sort, _: &'a $from) -> Vec<Template<'a>> {
+            fn templates<'a>(_: &'static str, _: FieldUse, _: &'a $from) -> Vec<Template<'a>> {
                 Vec::new()
+            }
+
+            fn literals<'a>(key: &'static str, $written: &'a $from) -> Vec<(&'static str, Literal<'a>)> {
+                $literals.into_iter().map(|literal| (key, literal)).collect()
             }
 
             fn evaluate<E: Evaluate>(written: &$from, _: &mut E) -> Result<$to, E::Fault> {
@@ -146,19 +198,31 @@ macro_rules! literals {
 
 literals! {
     /// What a `lookup` reads.
-    Entity: crate::Entity => super::exhaustive::Entity;
+    Entity: crate::Entity => super::exhaustive::Entity, |_| [];
     /// True or false.
-    Flag: bool => bool;
+    Flag: bool => bool, |_| [];
+    /// Whether the effect binds null and goes on when it fails.
+    Optional: bool => bool, |is_optional| [Literal::Optional(*is_optional)];
     /// How an assignee is picked.
-    Rota: crate::v2::Rota => crate::v2::Rota;
-    /// A name.
-    Reference: String => String;
-    /// Names.
-    References: Vec<String> => Vec<String>;
+    Rota: checked::Rota => checked::Rota, |_| [];
+    /// A Contact's name.
+    Contact: String => String, |name| [Literal::Service(Service::Contact, name)];
+    /// The names of Contacts.
+    Contacts: Vec<String> => Vec<String>, |names| names.iter().map(|name| Literal::Service(Service::Contact, name));
+    /// A Connector's name.
+    Connector: String => String, |name| [Literal::Service(Service::Connector, name)];
+    /// One operation of the Connector that the same node names.
+    Operation: String => String, |_| [];
+    /// A Model's name.
+    Model: String => String, |name| [Literal::Service(Service::Model, name)];
+    /// Another mailbox's address.
+    Mailbox: String => String, |address| [Literal::Mailbox(address)];
+    /// A Template's name, perhaps with its version.
+    TemplateName: String => String, |name| [Literal::Template(name)];
     /// Texts by name.
-    Descriptions: Vec<(String, String)> => Vec<(String, String)>;
+    Descriptions: Vec<(String, String)> => Vec<(String, String)>, |_| [];
     /// A JSON Schema.
-    Schema: serde_json::Value => serde_json::Value;
+    Schema: serde_json::Value => serde_json::Value, |schema| [Literal::Schema(schema)];
     /// Seconds.
-    Span: Option<u64> => Option<u64>;
+    Span: Option<u64> => Option<u64>, |_| [];
 }

@@ -1,11 +1,11 @@
 //! The graph that lowering writes, a node at a time.
 
-use super::defaults::{default_of, goes_without_saying};
 use crate::{
-    Finding,
+    Entity, Field, Finding, Kind, Shape,
     duration::{SPAN_RULE, positive_seconds_in},
+    kinds::{FieldDefault, SPAN_KEY, kind_named},
     source::{Builder, Item, Tree, Value},
-    v2::KINDS,
+    trigger::DEFAULT_PRIORITY,
 };
 
 pub(super) struct Graph<'t, 's> {
@@ -46,7 +46,14 @@ impl<'t, 's> Graph<'t, 's> {
     pub(super) fn trigger(&mut self, trigger: Value) {
         self.out.copy(trigger.key());
         let object = self.out.open(Item::Map(0), trigger);
-        trigger.entries().for_each(|(key, value)| self.written("trigger", key, value));
+        for (key, value) in trigger.entries() {
+            match (key, value.item()) {
+                ("priority", Item::Integer(priority)) if u64::try_from(*priority) == Ok(DEFAULT_PRIORITY) => {}
+                ("working", _) => self.normalized(key, Shape::Flag, value),
+                (SPAN_KEY, _) => self.normalized(key, Shape::Span, value),
+                _ => self.verbatim(key, value),
+            }
+        }
         self.out.close(object);
     }
 
@@ -69,14 +76,27 @@ impl<'t, 's> Graph<'t, 's> {
                 if let Part::Written(key, value) = part { Some(*value).filter(|_| *key == wanted) } else { None }
             })
         };
-        if let (Some(span), Some(_)) = (written("for").filter(|_| kind == "wait"), written("seconds")) {
-            self.fault(span.key(), "a `wait` takes `for` or `seconds`, and not both".into(), "Keep one.".into());
+        let kind = kind_named(kind);
+        let declared = kind.map_or(&[][..], |kind| kind.fields);
+        if let Some(kind) = kind
+            && let Some(seconds) = kind.seconds_field()
+            && let (Some(span), Some(_)) = (written(SPAN_KEY), written(seconds.name))
+        {
+            let what = format!("a `{}` takes `{SPAN_KEY}` or `{}`, and not both", kind.name, seconds.name);
+            self.fault(span.key(), what, "Keep one.".into());
         }
         let object = self.out.open(Item::Map(0), at);
-        let declared = KINDS.iter().filter(|known| known.name == kind).flat_map(|known| known.fields);
         let is_made = |wanted: &str| parts.iter().any(|part| matches!(part, Part::Made(key, _) if *key == wanted));
-        for field in declared.filter(|field| written(field.name).is_none() && !is_made(field.name)) {
-            if let Some(default) = default_of(kind, field.name, written("entity").and_then(Value::text)) {
+        let entity = || {
+            let field = declared.iter().find(|field| field.shape == Shape::Entity)?;
+            Entity::named(written(field.name)?.text()?)
+        };
+        for field in declared.iter().filter(|field| written(field.name).is_none() && !is_made(field.name)) {
+            let default = field.default.and_then(|default| match default {
+                FieldDefault::Text(text) => Some(text),
+                FieldDefault::EntityOfEvent => entity()?.id_in_event(),
+            });
+            if let Some(default) = default {
                 self.out.entry(field.name, default, at);
             }
         }
@@ -94,29 +114,70 @@ impl<'t, 's> Graph<'t, 's> {
         self.out.close(object);
     }
 
-    /// Every spelling of a span, and of a list of one, is written one way.
-    fn written(&mut self, kind: &str, key: &str, value: Value) {
-        if goes_without_saying(kind, key, value.item()) && (kind == "trigger" || takes(kind, key)) {
-            return;
+    /// A key that the kind does not declare is kept as it is, for the checker to report.
+    fn written(&mut self, kind: Option<&Kind>, key: &str, value: Value) {
+        if let Some(field) = kind.and_then(|kind| kind.field(key)) {
+            self.normalized(key, field.shape, value);
+        } else if let Some(field) = kind.and_then(Kind::seconds_field).filter(|_| key == SPAN_KEY) {
+            self.span_as_seconds(field, value);
+        } else {
+            self.verbatim(key, value);
         }
-        let seconds = value.text().and_then(positive_seconds_in);
-        self.out.text(if (kind, key) == ("wait", "for") { "seconds".into() } else { key.to_string() }, value.key());
-        match (kind, key, seconds) {
-            ("wait", "for", Some(seconds)) => self.out.push(Item::Integer(seconds.cast_signed()), value),
-            ("wait", "for", None) => {
-                self.fault(value, format!("`for` is {}", value.describe()), format!("Make it {SPAN_RULE}."))
-            }
-            ("trigger", "for", Some(seconds)) | ("case.task", "due", Some(seconds)) => {
-                self.out.text(format!("{seconds}s"), value)
-            }
-            ("label", "add" | "remove", _) | ("case.note", "notify", _) | ("draft", "cc", _)
-                if value.text().is_some() =>
-            {
+    }
+
+    fn verbatim(&mut self, key: &str, value: Value) {
+        self.out.text(key.to_string(), value.key());
+        self.out.copy(value);
+    }
+
+    fn span_as_seconds(&mut self, field: &Field, value: Value) {
+        self.out.text(field.name, value.key());
+        match value.text().and_then(positive_seconds_in) {
+            Some(seconds) => self.out.push(Item::Integer(seconds.cast_signed()), value),
+            None => self.fault(value, format!("`{SPAN_KEY}` is {}", value.describe()), format!("Make it {SPAN_RULE}.")),
+        }
+    }
+
+    /// Writes every spelling of a value in one way, and leaves out a value that means the same as no value. The result
+    /// is digested, so these rules can never change.
+    fn normalized(&mut self, key: &str, shape: Shape, value: Value) {
+        match shape {
+            Shape::Flag if matches!(value.item(), Item::Bool(false)) => {}
+            Shape::FlagOn if matches!(value.item(), Item::Bool(true)) => {}
+            Shape::Rota if value.text() == Some("load") => {}
+            Shape::Span => match value.text().and_then(positive_seconds_in) {
+                Some(seconds) => {
+                    self.out.text(key.to_string(), value.key());
+                    self.out.text(format!("{seconds}s"), value);
+                }
+                None => self.verbatim(key, value),
+            },
+            Shape::Templates | Shape::References if value.text().is_some() => {
+                self.out.text(key.to_string(), value.key());
                 let list = self.out.open(Item::List(0), value);
                 self.out.copy(value);
                 self.out.close(list);
             }
-            _ => self.out.copy(value),
+            Shape::Flag
+            | Shape::FlagOn
+            | Shape::Rota
+            | Shape::Templates
+            | Shape::References
+            | Shape::Formula
+            | Shape::Template
+            | Shape::OptionalTemplate
+            | Shape::NamedTemplates
+            | Shape::Name
+            | Shape::Text
+            | Shape::Edge
+            | Shape::Body
+            | Shape::Bound
+            | Shape::Seconds
+            | Shape::Cases
+            | Shape::Entity
+            | Shape::Schema
+            | Shape::Reference
+            | Shape::Descriptions => self.verbatim(key, value),
         }
     }
 
@@ -132,8 +193,4 @@ impl<'t, 's> Graph<'t, 's> {
         }
         self.out.close(list);
     }
-}
-
-fn takes(kind: &str, key: &str) -> bool {
-    KINDS.iter().any(|known| known.name == kind && known.fields.iter().any(|field| field.name == key))
 }

@@ -1,20 +1,28 @@
 //! Lowers a document of `mailda/v2` to its graph, with every default in place. Each part keeps its place in the source,
 //! so the checker's findings point at what was written. Lowering a graph changes nothing.
 
-pub(crate) mod defaults;
 mod graph;
 pub(crate) mod steps;
 
 use crate::{
-    Finding,
-    source::{Item, Tree, Value},
-    v2::API_VERSION,
+    Finding, Format, SourceMap,
+    dialect::Dialect,
+    source::{Item, Tree, Value, parse, without_bom},
     wording::did_you_mean,
 };
 use graph::Graph;
 
+impl<'s> SourceMap<'s> {
+    /// A map of a Butler's source. Paths are those of its graph, even if it is written as steps.
+    #[doc(hidden)]
+    pub fn of_butler(source: &'s str, format: Format) -> Option<Self> {
+        let tree = parse(without_bom(source), format).ok()?;
+        Some(Self::of_tree(if is_v2(&tree) { lower(&tree, &mut Vec::new()) } else { tree }))
+    }
+}
+
 pub(crate) fn is_v2(tree: &Tree) -> bool {
-    tree.root().get("apiVersion").and_then(Value::text) == Some(API_VERSION)
+    tree.root().get("apiVersion").and_then(Value::text) == Some(Dialect::V2.api_version())
 }
 
 /// What it gives is of no use if it has added a finding.

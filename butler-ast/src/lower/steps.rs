@@ -1,14 +1,11 @@
 //! Steps, as nodes. A step with no `id` is called after its position, as in `s2` or `s2_then_1`. The source's own limit
 //! on nesting bounds the recursion.
 
-use super::{
-    defaults::short_field,
-    graph::{Graph, Part},
-};
+use super::graph::{Graph, Part};
 use crate::{
     Kind, Shape,
+    kinds::{KINDS, kind_named},
     source::{Item, Value},
-    v2::KINDS,
     wording::{did_you_mean, list, quote},
 };
 use budgets::DOCUMENT_MAX_NAME_CHARS;
@@ -23,6 +20,8 @@ pub(crate) const COMPOUND: [(&str, &[&str]); 6] = [
     ("reply", &[]),
 ];
 pub(crate) const REPLY_KEYS: [&str; 6] = ["body", "subject", "cc", "template", "with", "wait"];
+/// The key that the value of a `reply` is for, when that value is not an object.
+pub(crate) const REPLY_SHORT_KEY: &str = "body";
 
 /// The kinds that are a step by themselves, since they do not branch.
 pub(crate) fn simple_kinds() -> impl Iterator<Item = &'static Kind> {
@@ -171,9 +170,9 @@ impl Graph<'_, '_> {
         }
     }
 
-    /// What a step's name is given, as fields.
-    fn fields<'v>(&mut self, step: &Step<'v>) -> Vec<Part<'v>> {
-        match (step.value, short_field(step.name)) {
+    /// What a step's name is given, as fields. A value that is not an object is for `short_key`.
+    fn fields<'v>(&mut self, step: &Step<'v>, short_key: Option<&'static str>) -> Vec<Part<'v>> {
+        match (step.value, short_key) {
             (None, _) => Vec::new(),
             (Some(object), _) if object.is_map() => Part::all_of(object),
             (Some(value), Some(key)) => vec![Part::Written(key, value)],
@@ -195,12 +194,12 @@ impl Graph<'_, '_> {
             let fix = "Steps follow one another in order. An `id` goes beside the step's name.";
             self.fault(value.key(), format!("a step takes no `{key}` inside it"), fix.into());
         }
-        let goes_on =
-            simple_kinds().any(|kind| kind.name == step.name && kind.fields.iter().any(|field| field.name == "next"));
+        let kind = kind_named(step.name);
+        let goes_on = kind.is_some_and(|kind| kind.field("next").is_some());
         let parts = step
             .head(step.name)
             .into_iter()
-            .chain(self.fields(step))
+            .chain(self.fields(step, kind.and_then(Kind::short_key)))
             .chain(Part::edge("next", next.filter(|_| goes_on)));
         self.node(step.name, parts.collect(), step.at);
     }
@@ -295,7 +294,7 @@ impl Graph<'_, '_> {
     }
 
     fn lower_reply(&mut self, step: &Step, next: Then) {
-        let (id, mut given) = (step.id(), self.fields(step));
+        let (id, mut given) = (step.id(), self.fields(step, Some(REPLY_SHORT_KEY)));
         let (text, draft) = (format!("{id}_text"), format!("{id}_draft"));
         let mut take = |keys: &[&str]| {
             Vec::from_iter(given.extract_if(.., |part| matches!(part, Part::Written(key, _) if keys.contains(key))))

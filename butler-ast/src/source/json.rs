@@ -1,6 +1,10 @@
 //! JSON into the tree, through `serde_json`'s parser.
 
-use super::{Format, Item, Tree, fix_for_pasting, too_deep};
+use super::{
+    faults::{fix_for_pasting, too_deep},
+    format::Format,
+    tree::{Item, Tree},
+};
 use crate::Finding;
 use budgets::SOURCE_MAX_DEPTH;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
@@ -46,30 +50,6 @@ fn explain(source: &str, offset: usize, error: &serde_json::Error) -> Box<Findin
         "Look here for a missing comma, quote or bracket."
     };
     Box::new(Format::Json.unreadable(format!("this is not JSON: {problem}"), fix).at(offset..offset + 1))
-}
-
-/// The span of each item of a text already known to be JSON.
-pub(super) fn spans(source: &str) -> Vec<Range<usize>> {
-    let bytes = source.as_bytes();
-    let between_items = |byte: u8| byte.is_ascii_whitespace() || b",:]}".contains(&byte);
-    let (mut spans, mut at) = (Vec::new(), 0);
-    while let Some(&first) = bytes.get(at) {
-        let start = at;
-        at += 1;
-        match first {
-            _ if between_items(first) => continue,
-            b'{' | b'[' => {}
-            b'"' => {
-                while let Some(&byte) = bytes.get(at).filter(|&&byte| byte != b'"') {
-                    at += if byte == b'\\' { 2 } else { 1 };
-                }
-                at += 1;
-            }
-            _ => at += bytes[at..].iter().take_while(|&&byte| !between_items(byte)).count(),
-        }
-        spans.push(start..at);
-    }
-    spans
 }
 
 struct Builder<'s> {

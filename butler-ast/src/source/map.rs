@@ -1,6 +1,10 @@
 //! Finds where in the source a value stands, down to a character inside a string.
 
-use super::{Format, Tree, parse, without_bom};
+use super::{
+    format::Format,
+    read::{parse, without_bom},
+    tree::Tree,
+};
 use crate::{Finding, finding};
 use foldhash::HashMap;
 use std::ops::Range;
@@ -28,17 +32,11 @@ pub struct SourceMap<'s> {
 impl<'s> SourceMap<'s> {
     /// A map of `source`, unless it does not parse.
     pub fn new(source: &'s str, format: Format) -> Option<Self> {
-        Some(Self { tree: parse(without_bom(source), format).ok()?, members: HashMap::default(), aligned: None })
+        parse(without_bom(source), format).ok().map(Self::of_tree)
     }
 
-    /// The same for a Butler. Paths are those of its graph, even if it is written as steps.
-    #[doc(hidden)]
-    pub fn of_butler(source: &'s str, format: Format) -> Option<Self> {
-        let mut map = Self::new(source, format)?;
-        if crate::lower::is_v2(&map.tree) {
-            map.tree = crate::lower::lower(&map.tree, &mut Vec::new());
-        }
-        Some(map)
+    pub(crate) fn of_tree(tree: Tree<'s>) -> Self {
+        Self { tree, members: HashMap::default(), aligned: None }
     }
 
     /// The value at `path`, a list of keys and decimal indexes. If there is none, the nearest value around it.

@@ -139,7 +139,7 @@ impl<'t> Value<'t> {
 
     /// A scalar's whole text, or the first character of a container.
     pub(crate) fn span(self) -> Range<usize> {
-        let spans = self.tree.spans.get_or_init(|| super::json::spans(self.tree.source));
+        let spans = self.tree.spans.get_or_init(|| super::json_spans::spans(self.tree.source));
         spans.get(self.index).cloned().unwrap_or_default()
     }
 

@@ -1,6 +1,10 @@
 //! YAML into the tree, in one pass over the parser's events, so that depth and aliases are bounded as they arrive.
 
-use super::{Format, Item, Tree, fix_for_pasting, too_deep, too_large};
+use super::{
+    faults::{fix_for_pasting, too_deep, too_large},
+    format::Format,
+    tree::{Item, Tree},
+};
 use crate::{Finding, wording::quote};
 use budgets::{D1_MAX_ROW_BYTES, SOURCE_MAX_DEPTH};
 use foldhash::HashMap;

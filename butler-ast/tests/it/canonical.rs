@@ -1,7 +1,7 @@
 //! The digest moves with the program, and only with it.
 
 use crate::check;
-use butler_ast::{Format, KINDS};
+use butler_ast::{Format, v2::KINDS};
 use serde_json::{Value, json};
 
 pub(crate) const EVERY_KIND: &str = include_str!("../every-kind.yaml");
@@ -20,7 +20,12 @@ fn leaves(value: &Value, pointer: String, found: &mut Vec<String>) {
 fn changing_any_leaf_moves_the_digest_or_is_refused() {
     let document = butler_ast::read_value(EVERY_KIND, Format::Yaml).unwrap();
     let original = check(&document).unwrap();
-    assert!(KINDS.iter().all(|kind| original.nodes().iter().any(|node| node.kind.name == kind.name)));
+    assert!(
+        KINDS
+            .iter()
+            .filter(|kind| kind.is_in_v1)
+            .all(|kind| original.nodes().iter().any(|node| node.kind.name == kind.name))
+    );
     let mut pointers = Vec::new();
     leaves(&document, String::new(), &mut pointers);
     for pointer in pointers {

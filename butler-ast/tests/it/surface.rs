@@ -1,14 +1,18 @@
 //! The closed worlds of the format.
 
-use butler_ast::{KINDS, RESERVED};
+use butler_ast::{Kind, RESERVED, v2::KINDS};
+
+fn v1_kinds() -> impl Iterator<Item = &'static Kind> {
+    KINDS.iter().filter(|kind| kind.is_in_v1)
+}
 
 #[test]
 fn the_parameters_of_the_shipped_nodes_are_these_and_no_others() {
-    let surface: Vec<_> = KINDS
-        .iter()
+    let surface: Vec<_> = v1_kinds()
         .map(|kind| {
             kind.fields
                 .iter()
+                .filter(|field| field.is_in_v1)
                 .fold(format!("{}:", kind.name), |line, field| format!("{line} {}={:?}", field.name, field.shape))
         })
         .collect();
@@ -38,12 +42,12 @@ fn the_parameters_of_the_shipped_nodes_are_these_and_no_others() {
 #[test]
 fn no_kind_is_both_shipped_and_reserved() {
     assert_eq!(RESERVED.len(), 15);
-    assert!(RESERVED.iter().all(|reserved| KINDS.iter().all(|kind| kind.name != reserved.name)));
+    assert!(RESERVED.iter().all(|reserved| v1_kinds().all(|kind| kind.name != reserved.name)));
 }
 
 #[test]
 fn a_kind_that_needs_authority_has_a_price() {
-    assert!(KINDS.iter().all(|kind| kind.price.is_some() == (kind.needs != butler_ast::Needs::Nothing)));
+    assert!(v1_kinds().all(|kind| kind.price.is_some() == (kind.needs != butler_ast::Needs::Nothing)));
 }
 
 #[test]

@@ -1,13 +1,14 @@
 //! `mailda/v2`: lowering, defaults and what is pinned.
 
-use butler_ast::{Butler, Finding, Format, v2};
+use butler_ast::{Butler, Finding, Format, Shape, v2};
 use serde_json::{Value, json};
 
 fn document(body: Value) -> Value {
     let capabilities = ["mailbox.content.read", "send.propose"]
         .map(|action| json!({"action": action, "resource": "mailbox:a@example.com"}));
     let mut document = json!({
-        "apiVersion": "mailda/v2", "kind": "Butler", "metadata": {"name": "test", "owner": "x"}, "capabilities": capabilities,
+        "apiVersion": "mailda/v2", "kind": "Butler", "metadata": {"name": "test", "owner": "x"},
+        "capabilities": capabilities,
         "trigger": {"event": "mail.received", "mailbox": "a@example.com"},
     });
     body.as_object().unwrap().iter().for_each(|(key, value)| document[key] = value.clone());
@@ -56,6 +57,7 @@ fn what_is_malformed_is_refused_by_its_code() {
         (json!({"steps": []}), "E_BUTLER_MALFORMED"),
         (trigger(json!({"event": "case.idle", "mailbox": "a@example.com", "for": "1d"})), "E_BUTLER_MALFORMED"),
         (trigger(json!({"event": "manual", "mailbox": "a@example.com", "for": "1d"})), "E_BUTLER_MALFORMED"),
+        (trigger(json!({"event": "manual", "mailbox": "a@example.com", "optional": false})), "E_BUTLER_MALFORMED"),
         (json!({"steps": [{"route": "${event.from}"}]}), "E_BUTLER_NODE_MALFORMED"),
         (json!({"steps": [{"reply": {"template": "${event.subject}"}}]}), "E_BUTLER_NODE_MALFORMED"),
         (json!({"steps": [{"reply": {"body": "x", "to": "a@example.org"}}]}), "E_BUTLER_MALFORMED"),
@@ -70,14 +72,11 @@ fn what_is_malformed_is_refused_by_its_code() {
 
 #[test]
 fn the_parameters_that_v2_adds_are_these_and_no_others() {
-    let is_older = |kind: &str, field: &str| {
-        butler_ast::KINDS.iter().any(|it| it.name == kind && it.fields.iter().any(|it| it.name == field))
-    };
-    let added = v2::KINDS.iter().flat_map(|kind| kind.fields.iter().map(|field| (kind.name, field.name)));
+    let fields = v2::KINDS.iter().flat_map(|kind| kind.fields.iter().map(move |field| (kind, field)));
     let added = Vec::from_iter(
-        added
-            .filter(|(kind, field)| *field != "next" && !is_older(kind, field))
-            .map(|(kind, field)| format!("{kind}/{field}")),
+        fields
+            .filter(|(kind, field)| field.name != "next" && !(kind.is_in_v1 && field.is_in_v1))
+            .map(|(kind, field)| format!("{}/{}", kind.name, field.name)),
     );
     assert_eq!(
         added.join(" "),
@@ -92,8 +91,38 @@ fn the_parameters_that_v2_adds_are_these_and_no_others() {
          llm.summarize/model llm.summarize/input llm.summarize/instructions llm.summarize/optional llm.summarize/as \
          llm.draft/model llm.draft/input llm.draft/instructions llm.draft/optional llm.draft/as llm.evaluate/model \
          llm.evaluate/input llm.evaluate/criteria llm.evaluate/optional llm.evaluate/as",
-        "Could a stranger's text pick anything through the new parameter? Then its sort must be `Choice` or `Literal`."
+        "Could a stranger's text pick anything through the new parameter? Then it must be `Choice` or `AsWritten`."
     );
+}
+
+/// The rows come from the declaration, so a new kind is covered without being listed here.
+#[test]
+fn every_field_that_names_a_service_needs_its_capability() {
+    let mut checked = 0;
+    for kind in v2::KINDS {
+        let mut node = json!({"id": "n", "type": kind.name});
+        let mut named: Vec<v2::Service> = Vec::new();
+        for field in kind.fields {
+            node[field.name] = match field.shape {
+                Shape::Template | Shape::Name | Shape::Reference | Shape::References => json!("x"),
+                Shape::Descriptions => json!({"a": "A.", "b": "B."}),
+                Shape::Schema => json!({"type": "object"}),
+                _ => continue,
+            };
+            let service = if field.name == "cc" { "contact" } else { field.name };
+            named.extend(v2::Service::ALL.iter().filter(|known| known.as_str() == service));
+        }
+        if named.is_empty() {
+            continue;
+        }
+        let findings = check(json!({"entry": "n", "nodes": [node]})).expect_err(kind.name);
+        for service in named {
+            let line = format!("{{action: {}, resource: \"{}:x\"}}", service.action(), service.as_str());
+            assert!(findings.iter().any(|finding| finding.fix.contains(&line)), "{}: {findings:?}", kind.name);
+            checked += 1;
+        }
+    }
+    assert!(checked >= 8, "{checked}");
 }
 
 /// The file is only ever added to.

@@ -1,35 +1,27 @@
 //! Each shape of field, from what a document gave to its checked type.
 
-use super::{CASES, NodeReader};
+use super::reader::{CASES, Given, NodeReader};
 use crate::{
-    Case, Entity, MAX_INTEGER, Shape,
-    check::{NAME_RULE, is_name},
+    Case, Entity, Field, MAX_INTEGER, Shape,
+    check::names::{NAME_RULE, is_name},
+    dialect::Dialect,
     duration::{SPAN_RULE, positive_seconds_in},
+    kinds::{ReadField, checked::Rota},
     source::{Item, Value},
-    v2::Rota,
     wording::list,
 };
 
-/// What a document gave for one declared field.
-#[derive(Clone, Copy)]
-pub(crate) struct Given<'t> {
-    pub(super) key: &'static str,
-    pub(super) shape: Shape,
-    pub(super) value: Option<Value<'t>>,
-}
-
-impl<'t> Given<'t> {
-    pub(super) fn is_absent(self) -> bool {
-        self.value.is_none_or(Value::is_null)
-    }
-
-    pub(super) fn text(self) -> Option<&'t str> {
-        self.value?.text()
+impl<T: FromField> ReadField<T> for NodeReader<'_> {
+    fn read_field(&mut self, field: &Field) -> Option<T> {
+        // In `mailda/v1`, a key that only v2 has was reported as unknown, so its value is not read.
+        let is_known = field.is_in_v1 || self.dialect != Dialect::V1;
+        let value = self.head.value.get(field.name).filter(|_| is_known);
+        T::read(self, Given { key: field.name, shape: field.shape, value })
     }
 }
 
 /// A type that a field is checked into. `None` means that a finding has been made.
-pub(crate) trait FromField: Sized {
+trait FromField: Sized {
     fn read(reader: &mut NodeReader, given: Given) -> Option<Self>;
 }
 
@@ -78,8 +70,7 @@ impl FromField for u64 {
 
 impl FromField for Entity {
     fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
-        let entity = Self::ALL.iter().copied().find(|entity| given.text() == Some(entity.as_str()));
-        entity.or_else(|| {
+        given.text().and_then(Self::named).or_else(|| {
             reader.malformed(given, &format!("one of {}", list(Self::ALL.iter().map(|entity| entity.as_str()))))
         })
     }

@@ -11,7 +11,7 @@ use crate::{
 };
 use butler_ast::{
     Butler, Case as SwitchCase, Finding, Step,
-    host::{Binds, Control, Gives, Role, Sort, Template, WrittenEffect},
+    host::{Binds, Control, FieldUse, Gives, Literal, Role, Template, WrittenEffect},
     v2::Dialect,
 };
 use std::ops::Range;
@@ -71,7 +71,7 @@ pub(crate) enum Instruction {
 pub(crate) struct CompiledEffect {
     pub(crate) written: WrittenEffect,
     /// Its templates, in the order that they are evaluated.
-    pub(crate) fields: Vec<(Field, Gives, Sort)>,
+    pub(crate) fields: Vec<(Field, Gives, FieldUse)>,
     pub(crate) result: Option<Binds>,
     pub(crate) ends_the_run: bool,
     /// Whether it binds null when it fails.
@@ -122,7 +122,8 @@ impl Program {
             }
         }
         let mut fields = self.operations.iter().flat_map(Operation::fields).chain(&self.when);
-        self.butler.nodes().iter().any(|node| matches!(node.step, Step::TemplateRender { .. }))
+        let mut literals = self.butler.nodes().iter().flat_map(|node| node.step.literals());
+        literals.any(|(_, literal)| matches!(literal, Literal::Template(_)))
             || fields.any(|field| reads(&field.text, &field.expr, name))
     }
 }
@@ -165,7 +166,7 @@ impl Compiler {
             Role::Control(control) => self.control(control),
             Role::Effect { effect, binds, next } => {
                 let (name, result) = binds.unzip();
-                (self.effect(effect, result, next.is_none()), name, next.flatten())
+                (self.effect(step, effect, result, next.is_none()), name, next.flatten())
             }
         };
         Operation { instruction, binds: binds.map(|name| self.slots.of(name)), next }
@@ -203,14 +204,25 @@ impl Compiler {
         }
     }
 
-    fn effect(&mut self, written: WrittenEffect, result: Option<Binds>, ends_the_run: bool) -> Instruction {
-        use WrittenEffect::{ApprovalRequest, Classify, Compose, ConnectorCall, Extract, Judge, Summarize};
-        let is_optional = matches!(written, ConnectorCall { optional, .. } | ApprovalRequest { optional, .. } | Classify { optional, .. } | Extract { optional, .. } | Summarize { optional, .. } | Compose { optional, .. } | Judge { optional, .. } if optional);
-        if let Extract { schema, .. } = &written {
-            Schema::compile(schema, self.node, &mut self.patterns, &mut self.remarks);
+    fn effect(
+        &mut self,
+        step: &Step,
+        written: WrittenEffect,
+        result: Option<Binds>,
+        ends_the_run: bool,
+    ) -> Instruction {
+        let mut is_optional = false;
+        for (_, literal) in step.literals() {
+            match literal {
+                Literal::Optional(flag) => is_optional = flag,
+                Literal::Schema(schema) => {
+                    _ = Schema::compile(schema, self.node, &mut self.patterns, &mut self.remarks)
+                }
+                Literal::Service(..) | Literal::Mailbox(_) | Literal::Template(_) => {}
+            }
         }
-        let compile = |Template { key, member, source, gives, sort }| {
-            (self.field(key, member, source, |parser| parser.template()), gives, sort)
+        let compile = |Template { key, member, source, gives, field_use }| {
+            (self.field(key, member, source, |parser| parser.template()), gives, field_use)
         };
         let fields = written.templates().into_iter().map(compile).collect();
         Instruction::Effect(Box::new(CompiledEffect { written, fields, result, ends_the_run, is_optional }))

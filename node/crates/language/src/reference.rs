@@ -1,7 +1,7 @@
 //! Writes `docs/reference.md` from the declarations, and fails when the committed page differs.
 
 use crate::{functions::Function, records, records::Type};
-use butler_ast::{Entity, Field, KINDS, Kind, Needs, Shape, host::default_of, v2};
+use butler_ast::{Entity, Field, Needs, Shape, host::FieldDefault, v2};
 
 fn shape(shape: Shape) -> String {
     match shape {
@@ -32,14 +32,10 @@ fn holds(holds: Type) -> String {
     }
 }
 
-fn row(kind: &Kind, field: &Field) -> String {
-    let is_older = KINDS
-        .iter()
-        .find(|older| older.name == kind.name)
-        .is_none_or(|older| older.fields.iter().any(|it| it.name == field.name));
-    let default = match default_of(kind.name, field.name, None) {
-        Some(default) => format!(" By default `{default}`."),
-        None if field.name == "entityId" => " By default the trigger's.".into(),
+fn row(field: &Field) -> String {
+    let default = match field.default {
+        Some(FieldDefault::Text(default)) => format!(" By default `{default}`."),
+        Some(FieldDefault::EntityOfEvent) => " By default the trigger's.".into(),
         None if field.shape == Shape::Seconds => " Or write `for`, with a span such as `4h`.".into(),
         None => String::new(),
     };
@@ -48,7 +44,7 @@ fn row(kind: &Kind, field: &Field) -> String {
         field.name,
         shape(field.shape),
         field.about,
-        if is_older { "" } else { " Not in v1." }
+        if field.is_in_v1 { "" } else { " Not in v1." }
     )
 }
 
@@ -67,10 +63,10 @@ fn values() -> String {
     let as_records = |types: &'static [Type]| {
         types.iter().filter_map(|it| if let Type::Record(record) = it { Some(*record) } else { None })
     };
-    let ([older, newer], mut page) = (records::ALL.map(|types| Vec::from_iter(as_records(types))), String::new());
-    let only_newer = newer.iter().filter(|record| older.iter().all(|it| it.name != record.name));
-    for before in older.iter().chain(only_newer) {
-        let record = newer.iter().find(|it| it.name == before.name).unwrap_or(before);
+    let ([in_v1, in_v2], mut page) = (records::ALL.map(|types| Vec::from_iter(as_records(types))), String::new());
+    let only_in_v2 = in_v2.iter().filter(|record| in_v1.iter().all(|it| it.name != record.name));
+    for before in in_v1.iter().chain(only_in_v2) {
+        let record = in_v2.iter().find(|it| it.name == before.name).unwrap_or(before);
         page += &format!("\n### Fields of {}\n\n| Field | Holds | Trusted | |\n|---|---|---|---|\n", record.name);
         for field in record.fields {
             let note = match records::v2::triggers_with(field.name) {
@@ -97,7 +93,7 @@ fn values() -> String {
 fn nodes() -> String {
     let mut page = String::new();
     for kind in v2::KINDS {
-        let only_v2 = if KINDS.iter().any(|older| older.name == kind.name) { "" } else { " Not in v1." };
+        let only_v2 = if kind.is_in_v1 { "" } else { " Not in v1." };
         let price = kind.price.map_or("It is free".into(), |price| format!("It costs {}", price.value()));
         let needs = match kind.needs {
             Needs::Propose => " and needs `send.propose`",
@@ -108,7 +104,7 @@ fn nodes() -> String {
             "\n### `{}`\n\n{} {price}{needs}.{only_v2}\n\n| Field | Takes | |\n|---|---|---|\n",
             kind.name, kind.about
         );
-        page.extend(kind.fields.iter().map(|field| row(kind, field)));
+        page.extend(kind.fields.iter().map(row));
         if kind.needs == Needs::Read {
             page += "\n| Entity | Needs |\n|---|---|\n";
             for entity in Entity::ALL {

@@ -1,11 +1,12 @@
 //! The people that a program gives its cases to, where that is known before any mail arrives.
 
-use super::{fields, reach, types::Wanted};
+use super::reach;
 use crate::{
     expression::{Expr, Form, Root},
-    program::{Field, Program},
+    program::{Instruction, Operation, Program},
     value::Value,
 };
+use butler_ast::host::{FieldUse, Gives, Picks};
 use std::collections::BTreeSet;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -22,14 +23,15 @@ pub type Assignment = Vec<Assignee>;
 pub fn known_in_advance(program: &Program) -> BTreeSet<Assignment> {
     let (reachable, _) = reach(program);
     let operations = program.operations.iter().zip(reachable).filter(|(_, reachable)| *reachable);
-    let assignment = |fields: Vec<(&Field, Wanted)>| {
-        let (people, _) = fields.iter().find(|(_, wanted)| *wanted == Wanted::Assignee)?;
-        let (case, _) = fields.iter().find(|(field, _)| field.key == "caseId")?;
+    let assignment = |operation: &Operation| {
+        let Instruction::Effect(effect) = &operation.instruction else { return None };
+        let (people, ..) = effect.fields.iter().find(|(_, gives, _)| *gives == Gives::People)?;
+        let (case, ..) = effect.fields.iter().find(|(.., field_use)| *field_use == FieldUse::Choice(Picks::Case))?;
         // Any other case may be in another mailbox, which has other members.
         let is_own_case = case.text.get(case.expr.span.clone()) == Some("event.case_id");
         assignees(&people.text, &people.expr).filter(|_| is_own_case)
     };
-    operations.filter_map(|(operation, _)| assignment(fields(operation))).collect()
+    operations.filter_map(|(operation, _)| assignment(operation)).collect()
 }
 
 fn assignees(text: &str, expr: &Expr) -> Option<Assignment> {

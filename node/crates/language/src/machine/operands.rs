@@ -2,11 +2,11 @@
 
 use super::{Fault, Machine};
 use crate::{fault::Evaluated, program::Field, value::Value};
-use butler_ast::host::{Evaluate, Gives, Sort};
+use butler_ast::host::{Evaluate, FieldUse, Gives};
 
 pub(super) struct Operands<'a, 'p> {
     pub(super) machine: &'a mut Machine<'p>,
-    pub(super) fields: std::slice::Iter<'p, (Field, Gives, Sort)>,
+    pub(super) fields: std::slice::Iter<'p, (Field, Gives, FieldUse)>,
 }
 
 impl<'p> Operands<'_, 'p> {

@@ -10,7 +10,7 @@ use crate::{
     records,
     records::{Readable, Type},
 };
-use butler_ast::host::{Binds, Gives, Sort};
+use butler_ast::host::{Binds, FieldUse, Gives};
 use std::{collections::VecDeque, ops::Range};
 
 pub(super) const MODEL_WORDS: &str = "a model's words";
@@ -40,7 +40,7 @@ pub(super) struct Site<'p> {
     pub(super) node: usize,
     pub(super) field: &'p Field,
     /// `None` unless an effect takes it.
-    pub(super) sort: Option<Sort>,
+    pub(super) field_use: Option<FieldUse>,
 }
 
 /// A path that reads a stranger's value straight from a record.
@@ -152,18 +152,18 @@ impl<'p> Flows<'p> {
         }
         match &operation.instruction {
             Instruction::Transform(field) if !is_alias => {
-                let value = self.add_site(Site { node, field, sort: None }, Gives::Anything, still_to_bind);
+                let value = self.add_site(Site { node, field, field_use: None }, Gives::Anything, still_to_bind);
                 self.onward[value].extend(operation.binds);
             }
             Instruction::Loop(repeat) => {
                 let over =
-                    self.add_site(Site { node, field: &repeat.over, sort: None }, Gives::Anything, still_to_bind);
+                    self.add_site(Site { node, field: &repeat.over, field_use: None }, Gives::Anything, still_to_bind);
                 let body = self.inside(repeat.body);
                 self.onward[over].extend([repeat.item, body].into_iter().chain(repeat.collect));
             }
             Instruction::Effect(effect) => {
-                for (field, gives, sort) in &effect.fields {
-                    let value = self.add_site(Site { node, field, sort: Some(*sort) }, *gives, still_to_bind);
+                for (field, gives, field_use) in &effect.fields {
+                    let value = self.add_site(Site { node, field, field_use: Some(*field_use) }, *gives, still_to_bind);
                     // Such a result is a source by itself. This says what else may be in it.
                     self.onward[value].extend(
                         operation.binds.filter(|_| matches!(effect.result.and_then(Held::of), Some(Held::Theirs(_)))),

@@ -7,7 +7,7 @@ use crate::{program::Program, remark::Remark};
 use budgets::{REPORT_MAX_FINDINGS_SHOWN, REPORT_MAX_NAMES_LISTED};
 use butler_ast::{
     Finding, SourceMap,
-    host::Sort,
+    host::{FieldUse, Picks},
     wording::{excerpt, quote},
 };
 use flows::{Arrival, Flows, Site};
@@ -27,15 +27,17 @@ pub fn breaches(program: &Program) -> Vec<Breach> {
     }
     let flows = Flows::of(program);
     let arrivals = flows.spread(|_| true);
-    let choices = flows.sites.iter().enumerate().filter(|(_, site)| site.sort == Some(Sort::Choice));
-    let reached = choices.filter_map(|(index, site)| Some((site, arrivals[flows.vertex_of(index)]?)));
-    let breach = |(count, (site, arrival)): (usize, (&Site, Arrival))| {
+    let reached = flows.sites.iter().enumerate().filter_map(|(index, site)| match site.field_use? {
+        FieldUse::Choice(picks) => Some((site, picks, arrivals[flows.vertex_of(index)]?)),
+        FieldUse::AsWritten | FieldUse::Content => None,
+    });
+    let breach = |(count, (site, picks, arrival)): (usize, (&Site, Picks, Arrival))| {
         let source = &flows.sources[arrival.source];
         let origin = &flows.sites[source.site];
         let read = &origin.field.text[source.span.clone()];
         let what = format!("`{}` rests on {}, which a stranger can write", site.field.key, quote(read));
         let why = "Mail may fill content, and decide among your own branches, but it must not pick a person, a record or a label, or instruct a model.";
-        let finding = Finding::new("E_BUTLER_UNTRUSTED_SINK", what, why, way_back(site.field.key, &excerpt(read)));
+        let finding = Finding::new("E_BUTLER_UNTRUSTED_SINK", what, why, how_to_fix(picks, &excerpt(read)));
         let sink = Remark { finding, node: site.node, place: site.field.place(&site.field.expr.span) };
         if count >= REPORT_MAX_FINDINGS_SHOWN.size() || arrival.after.is_none() {
             return Breach { sink, way: Vec::new() };
@@ -58,14 +60,14 @@ pub fn breaches(program: &Program) -> Vec<Breach> {
     reached.enumerate().map(breach).collect()
 }
 
-fn way_back(key: &str, read: &str) -> String {
-    match key {
-        "assignee" | "notify" => format!("Let it pick from a table of yours, as in `${{org.owners[{read}] ?? org.lead}}`. A guard is not enough."),
-        "add" | "remove" => format!("Let it pick from a list of yours, as in `${{one_of({read}, ['billing', 'returns'])}}`. A guard is not enough."),
-        "target" => "Have a person vouch for it with `approval.request`, and give what that binds. Or make it an `input` of a GET that has a `correspondent`.".into(),
-        "instructions" | "criteria" => "Write them yourself, and put the mail in `input`.".into(),
-        "draft" => "Give what a `draft` node bound, under a name that nothing else binds.".into(),
-        _ => "Leave it out for the trigger's own, or give an id that the Node made, such as `${event.case.last_message_id}`.".into(),
+fn how_to_fix(picks: Picks, read: &str) -> String {
+    match picks {
+        Picks::Person => format!("Let it pick from a table of yours, as in `${{org.owners[{read}] ?? org.lead}}`. A guard is not enough."),
+        Picks::Label => format!("Let it pick from a list of yours, as in `${{one_of({read}, ['billing', 'returns'])}}`. A guard is not enough."),
+        Picks::Target => "Have a person vouch for it with `approval.request`, and give what that binds. Or make it an `input` of a GET that has a `correspondent`.".into(),
+        Picks::Instructions => "Write them yourself, and put the mail in `input`.".into(),
+        Picks::Draft => "Give what a `draft` node bound, under a name that nothing else binds.".into(),
+        Picks::Case | Picks::Record => "Leave it out for the trigger's own, or give an id that the Node made, such as `${event.case.last_message_id}`.".into(),
     }
 }
 
@@ -125,8 +127,9 @@ pub fn outlets(program: &Program) -> Vec<Outlet> {
             .map(|(part, _)| *part)
             .collect(),
     };
-    let mut outlets =
-        Vec::from_iter(flows.sites.iter().enumerate().filter(|(_, site)| site.sort == Some(Sort::Content)).map(outlet));
+    let mut outlets = Vec::from_iter(
+        flows.sites.iter().enumerate().filter(|(_, site)| site.field_use == Some(FieldUse::Content)).map(outlet),
+    );
     outlets.sort_by_key(|outlet| outlet.node);
     outlets
 }

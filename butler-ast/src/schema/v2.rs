@@ -1,13 +1,16 @@
 //! The JSON Schema of `mailda/v2`, which is v1's with steps, defaults and more triggers.
 
-use super::{described, fields, json_schema, name, node, object, shape, text};
+use super::{
+    parts::{described, fields, name, node, object, shape, text},
+    v1::json_schema,
+};
 use crate::{
-    Action, Kind, Shape,
-    lower::{
-        defaults::{default_of, short_field},
-        steps::simple_kinds,
-    },
-    v2::{API_VERSION, Event, KINDS, Service},
+    Action, Field, Kind, Shape,
+    authority::Service,
+    dialect::Dialect,
+    kinds::SPAN_KEY,
+    lower::steps::{REPLY_SHORT_KEY, simple_kinds},
+    trigger::Event,
 };
 use serde_json::{Value, json};
 
@@ -19,7 +22,7 @@ pub fn of_v2() -> Value {
     schema["oneOf"] = json!([{"required": ["steps"]}, {"required": ["entry", "nodes"]}]);
     schema["$defs"]["steps"] = json!({"type": "array", "items": step()});
     let properties = &mut schema["properties"];
-    properties["apiVersion"]["const"] = API_VERSION.into();
+    properties["apiVersion"]["const"] = Dialect::V2.api_version().into();
     let capability = &mut properties["capabilities"]["items"]["properties"];
     capability["action"]["enum"] = Action::ALL
         .iter()
@@ -31,26 +34,26 @@ pub fn of_v2() -> Value {
         "Its kind, `:`, and its address or name.",
     );
     properties["trigger"] = described(trigger(), "When it runs.");
-    properties["nodes"]["items"] = node(KINDS, with_defaults);
+    properties["nodes"]["items"] = node(Dialect::V2, with_defaults);
     properties["steps"] = json!({"$ref": "#/$defs/steps", "minItems": 1, "description": "The program, in order."});
     schema
 }
 
 /// One that takes a Butler of either dialect.
 pub fn of_either() -> Value {
-    let (older, mut newer) = (json_schema(), of_v2());
+    let (v1, mut v2) = (json_schema(), of_v2());
     let without_header = |mut schema: Value| {
         schema.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| !key.starts_with('$')));
         schema
     };
     json!({
-        "$schema": older["$schema"], "title": "Mailda Butler", "$defs": newer["$defs"].take(),
-        "if": {"properties": {"apiVersion": {"const": crate::API_VERSION}}, "required": ["apiVersion"]},
-        "then": without_header(older.clone()), "else": without_header(newer),
+        "$schema": v1["$schema"], "title": "Mailda Butler", "$defs": v2["$defs"].take(),
+        "if": {"properties": {"apiVersion": {"const": Dialect::V1.api_version()}}, "required": ["apiVersion"]},
+        "then": without_header(v1.clone()), "else": without_header(v2),
     })
 }
 
-fn needing(required: &[&str], mut schema: Value) -> Value {
+fn with_required(required: &[&str], mut schema: Value) -> Value {
     schema["required"] = required.into();
     schema
 }
@@ -65,32 +68,27 @@ fn trigger() -> Value {
         ("waitingOn", json!({"enum": ["us", "them"]}), "Whose silence it is."),
         ("working", shape(Shape::Flag), "Count only working hours."),
     ];
-    needing(&["event", "mailbox"], object(members))
+    with_required(&["event", "mailbox"], object(members))
 }
 
 fn with_defaults(kind: &Kind) -> Value {
-    let mut schema = fields(kind);
-    let is_needed = |key: &&str| default_of(kind.name, key, Some("case")).is_none() && *key != "seconds";
-    schema["required"] = kind
-        .fields
-        .iter()
-        .filter(|field| field.shape.is_required())
-        .map(|field| field.name)
-        .filter(is_needed)
-        .collect();
-    if kind.name == "wait" {
-        schema["properties"]["for"] = described(shape(Shape::Span), "How long, such as `4h`.");
-        schema["oneOf"] = json!([{"required": ["for"]}, {"required": ["seconds"]}]);
+    let mut schema = fields(Dialect::V2, kind);
+    let is_needed =
+        |field: &&Field| field.shape.is_required() && field.default.is_none() && field.shape != Shape::Seconds;
+    schema["required"] = kind.fields.iter().filter(is_needed).map(|field| field.name).collect();
+    if let Some(seconds) = kind.seconds_field() {
+        schema["properties"][SPAN_KEY] = described(shape(Shape::Span), "How long, such as `4h`.");
+        schema["oneOf"] = json!([{"required": [SPAN_KEY]}, {"required": [seconds.name]}]);
     }
     schema
 }
 
 /// An object of fields, or else what may stand for it.
-fn or_short(kind: &str, mut fields: Value) -> Value {
+fn or_short(short_key: Option<&str>, mut fields: Value) -> Value {
     if let Some(keys) = fields["properties"].as_object_mut() {
         keys.retain(|key, _| !matches!(key.as_str(), "id" | "type" | "next"));
     }
-    let short = short_field(kind).map(|key| fields["properties"][key].clone());
+    let short = short_key.map(|key| fields["properties"][key].clone());
     let nothing = (fields["required"] == json!([])).then(|| json!({"type": "null"}));
     json!({"anyOf": Vec::from_iter([fields].into_iter().chain(short).chain(nothing))})
 }
@@ -120,9 +118,14 @@ fn step() -> Value {
         ("maxItems", shape(Shape::Bound), "The most items allowed."),
         ("collectAs", name(), "What each round binds, and afterwards the list of those."),
         ("do", steps(), "The steps for each item."),
-        ("reply", or_short("reply", needing(&[], object(reply))), "Writes a reply, and proposes it."),
+        (
+            "reply",
+            or_short(Some(REPLY_SHORT_KEY), with_required(&[], object(reply))),
+            "Writes a reply, and proposes it.",
+        ),
     ];
-    let simple = simple_kinds().map(|kind| (kind.name, or_short(kind.name, with_defaults(kind)), kind.about));
+    let simple = simple_kinds().map(|kind| (kind.name, or_short(kind.short_key(), with_defaults(kind)), kind.about));
     let alone = simple_kinds().filter(|kind| with_defaults(kind)["required"] == json!([])).map(|kind| kind.name);
-    json!({"if": {"type": "string"}, "then": {"enum": Vec::from_iter(alone)}, "else": needing(&[], object(compound.into_iter().chain(simple)))})
+    let with_a_value = with_required(&[], object(compound.into_iter().chain(simple)));
+    json!({"if": {"type": "string"}, "then": {"enum": Vec::from_iter(alone)}, "else": with_a_value})
 }

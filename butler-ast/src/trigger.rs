@@ -1,0 +1,81 @@
+//! What starts a run.
+
+/// The priority of a trigger that states none.
+pub(crate) const DEFAULT_PRIORITY: u64 = 100;
+/// The only event that `mailda/v1` has.
+pub(crate) const V1_EVENT: &str = Event::MailReceived.as_str();
+
+macro_rules! events {
+    ($(#[doc = $about:literal] $variant:ident = $name:literal,)*) => {
+        /// What starts a run.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Event {
+            $(#[doc = $about] $variant,)*
+        }
+
+        impl Event {
+            /// Every event.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in a document.
+            pub const fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// The one of this name.
+            pub fn named(name: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|event| event.as_str() == name)
+            }
+        }
+    };
+}
+
+events! {
+    /// A message has arrived.
+    MailReceived = "mail.received",
+    /// A person's answer has left, or its copy was filed.
+    MailSent = "mail.sent",
+    /// A send of the case has failed or bounced.
+    MailBounced = "mail.bounced",
+    /// The case was given to someone.
+    CaseAssigned = "case.assigned",
+    /// It was closed, other than by routing or merging.
+    CaseClosed = "case.closed",
+    /// It was opened again.
+    CaseReopened = "case.reopened",
+    /// It was given a label.
+    CaseLabeled = "case.labeled",
+    /// It came from another mailbox.
+    CaseRouted = "case.routed",
+    /// It has waited on one side for so long.
+    CaseIdle = "case.idle",
+    /// A member asked for the run.
+    Manual = "manual",
+}
+
+/// When a Butler runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trigger {
+    /// What must happen.
+    pub event: Event,
+    /// A formula that must then hold.
+    pub when: Option<String>,
+    /// The lowest goes first.
+    pub priority: u64,
+    /// The silence, for [`Event::CaseIdle`].
+    pub idle: Option<Idle>,
+}
+
+/// A silence on a case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Idle {
+    /// How long.
+    pub seconds: u64,
+    /// Whether it is the team that has not answered, and not the requester.
+    pub waits_on_us: bool,
+    /// Whether only working hours count.
+    pub working: bool,
+}
