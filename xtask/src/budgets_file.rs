@@ -4,8 +4,6 @@ use crate::{Result, receipt};
 use std::{collections::BTreeMap, fmt::Write, fs, path::Path};
 
 const GENERATED: &str = "budgets/src/generated.rs";
-/// The keys whose constants are promised. Any other is hidden, and may go.
-const RELEASED: &str = "budgets/released.txt";
 const RECEIPTS: &str = "docs/receipts";
 
 pub(crate) fn write(root: &Path) -> Result {
@@ -38,19 +36,13 @@ fn render(root: &Path) -> Result<String> {
             }
         }
     }
-    let released = fs::read_to_string(root.join(RELEASED))?;
-    if let Some(lost) = released.lines().find(|released| constants.values().all(|(key, ..)| key != released)) {
-        return Err(format!("`{lost}` has been released, so a receipt must keep it").into());
-    }
     let mut text =
         format!("// Generated from {RECEIPTS} by `cargo xtask receipts`. Do not edit.\n\nuse crate::Budget;\n\n");
     for (name, (key, value, id)) in &constants {
         let receipt = format!("{RECEIPTS}/{id}.md");
         writeln!(text, "/// `{key}`, from `{receipt}`.")?;
-        if released.lines().all(|released| released != key) {
-            writeln!(text, "#[doc(hidden)]")?;
-        }
-        writeln!(text, "pub const {name}: Budget = Budget {{ key: {key:?}, value: {value}, receipt: {receipt:?} }};")?;
+        writeln!(text, "pub const {name}: Budget = Budget {{")?;
+        writeln!(text, "    key: {key:?},\n    value: {value},\n    receipt: {receipt:?},\n}};")?;
     }
     let all: String = constants.keys().map(|name| format!("    {name},\n")).collect();
     writeln!(text, "\n/// Every budget, in key order.\npub const ALL: &[Budget] = &[\n{all}];")?;
@@ -77,9 +69,6 @@ mod tests {
         };
         fs::create_dir_all(root.join(RECEIPTS)).unwrap();
         fs::create_dir_all(root.join("budgets/src")).unwrap();
-        fs::write(root.join(RELEASED), "x.y\n").unwrap();
-        put("a", "x.z: 1");
-        assert!(write(root).unwrap_err().to_string().contains("has been released"));
         put("a", "x.y: 1");
         write(root).unwrap();
         check(root).unwrap();
