@@ -5,6 +5,7 @@ mod bench;
 mod budgets_file;
 mod cluster;
 mod e2e;
+mod lines;
 mod receipt;
 mod try_model;
 
@@ -19,10 +20,13 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 const USAGE: &str = "usage: cargo xtask CHORE
   receipts         write budgets/src/generated.rs from docs/receipts
   receipts:check   fail if that file is stale or a receipt is malformed
-  e2e              try the console in Chromium, and MCP and LSP with others' clients; needs chromedriver, npm and python3
+  lines:check      fail if a line of source code is over 120 columns
+  e2e              try the console in Chromium, and MCP and LSP with others' clients
+                   (needs chromedriver, npm and python3)
   test:imap        fetch from Dovecot, which needs root, and wait out a scripted server's silences
   test:postgres    run the Node's tests on a private PostgreSQL, and then those that need one
-  try:model [ARGS] run mailda beside llama.cpp and a small model, fetched with micromamba and curl
+  try:model MODEL [ARGS]
+                   run mailda against a model: a GGUF file for llama.cpp to serve, or the URL of a running server
   bench [PART]     measure one part, or all; an unknown name lists them";
 
 fn root() -> PathBuf {
@@ -57,6 +61,7 @@ fn main() -> ExitCode {
     let outcome = match std::env::args().nth(1).as_deref() {
         Some("receipts") => budgets_file::write(&root()),
         Some("receipts:check") => budgets_file::check(&root()),
+        Some("lines:check") => lines::check(&root()),
         Some("e2e") => e2e::test(),
         Some("test:imap") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "imap_servers::"]),
         Some("test:postgres") => test_on_postgres(),

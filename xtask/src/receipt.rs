@@ -18,7 +18,9 @@ pub(crate) fn parse(id: &str, text: &str) -> Result<Receipt, String> {
     if lines.next() != Some("---") {
         return Err("the first line must be `---`, opening the frontmatter".into());
     }
-    let (mut fields, mut values, mut in_values) = (BTreeMap::new(), Vec::new(), false);
+    let mut fields = BTreeMap::new();
+    let mut values = Vec::new();
+    let mut in_values = false;
     loop {
         let line = lines.next().ok_or("the frontmatter has no closing `---`")?;
         if line == "---" {
@@ -105,7 +107,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
 
         #[test]
         fn a_mutated_receipt_has_values_or_a_reason(at in 0..GOOD.len(), cut in 0..9usize, noise in "(?s).{0,9}") {

@@ -13,14 +13,16 @@ use std::{
 const FEW: usize = 1000;
 
 fn node(shape: &str, n: usize) -> Value {
-    let (id, next) = (format!("n{n}"), format!("n{}", n + 1));
+    let id = format!("n{n}");
+    let next = format!("n{}", n + 1);
     match shape {
         "a chain" => json!({"id": id, "type": "join", "next": next}),
         "nested loops" => {
             json!({"id": id, "type": "foreach", "over": "${org.a}", "as": "i", "maxItems": 1, "body": next})
         }
         "many bindings" => {
-            json!({"id": id, "type": "transform", "as": format!("v{n}"), "value": format!("${{steps.v{}??1}}", n / 2), "next": next})
+            let value = format!("${{steps.v{}??1}}", n / 2);
+            json!({"id": id, "type": "transform", "as": format!("v{n}"), "value": value, "next": next})
         }
         _ => json!({"id": id, "type": "guard", "when": "event.subjcet", "then": next}),
     }
@@ -49,7 +51,8 @@ pub(super) fn run() -> Result {
             std::fs::write(file, butler(nodes).to_string())?;
         }
         let (slow, fast) = side_by_side(15, || Ok(check(&many.1)?.0), || Ok(check(&few.1)?.0))?;
-        let (large, small) = (check(&many.1)?.1, check(&few.1)?.1);
+        let large = check(&many.1)?.1;
+        let small = check(&few.1)?.1;
         println!(
             "check, {shape}: {:.0} ms and {large:.0} MiB; {:.1}x the time and {:.1}x the memory of {FEW} nodes",
             slow * 1e3,

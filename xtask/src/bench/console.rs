@@ -8,7 +8,8 @@ use std::{
 };
 
 pub(super) fn http(server: &Server, request: &str, header: &str, body: &str) -> Result<String> {
-    let (mut stream, mut response) = (TcpStream::connect(server.http)?, String::new());
+    let mut stream = TcpStream::connect(server.http)?;
+    let mut response = String::new();
     stream.write_all(
         format!("{request} HTTP/1.0\r\n{header}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes(),
     )?;

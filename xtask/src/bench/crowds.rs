@@ -42,7 +42,8 @@ pub(super) fn run() -> Result {
     let token = node.call("token create admin@example.com")?;
     let token = token["token"].as_str().unwrap_or_default();
     let array = format!(r#"{{"key":"k","value":[{}0]}}"#, "0,".repeat(UPLOAD_BYTES / 2));
-    let (server, mut answer) = (node.serve()?, String::new());
+    let server = node.serve()?;
+    let mut answer = String::new();
     upload(&server, token, &array, array.len())?.read_to_string(&mut answer)?;
     let status = answer.lines().next().unwrap_or_default();
     println!("an 8 MB JSON array: {status}, peak memory {:.0} MiB", peak_mebibytes(server.process.id())?);

@@ -19,7 +19,9 @@ const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Au
 const DESK: &str = "apiVersion: mailda/v2
 kind: Mailbox
 metadata: {name: enquiries@example.com}
-hours: {time_zone: Europe/Berlin, weekly: {mon: [09:00-17:00], tue: [09:00-17:00], wed: [09:00-17:00], thu: [09:00-17:00]}}
+hours:
+  time_zone: Europe/Berlin
+  weekly: {mon: [09:00-17:00], tue: [09:00-17:00], wed: [09:00-17:00], thu: [09:00-17:00]}
 ";
 
 const COMMANDS: [&str; 21] = [
@@ -57,9 +59,11 @@ fn words(seed: &mut u64) -> String {
 
 /// Each case is a question, and staff's answer an hour later.
 fn write_a_year(path: &Path) -> Result {
-    let (mut mbox, mut seed) = (BufWriter::new(File::create(path)?), 7);
+    let mut mbox = BufWriter::new(File::create(path)?);
+    let mut seed = 7;
     for case in 0..CASES {
-        let (day, customer) = (case * 12 * 28 / CASES, format!("customer{case}@example.org"));
+        let day = case * 12 * 28 / CASES;
+        let customer = format!("customer{case}@example.org");
         let date = |hours| {
             format!("{} {} 2025 {:02}:{:02}:00 +0000", day % 28 + 1, MONTHS[day / 28], case % 12 + hours, case % 60)
         };

@@ -10,8 +10,10 @@ use std::{
 };
 
 pub(super) fn rate(store: &str, messages: usize, connections: usize) -> Result<f64> {
-    let (folder, address) = (tempfile::tempdir()?, free_address()?);
-    let (home, config) = (folder.path().join("home"), folder.path().join("dovecot.conf"));
+    let folder = tempfile::tempdir()?;
+    let address = free_address()?;
+    let home = folder.path().join("home");
+    let config = folder.path().join("dovecot.conf");
     fs::create_dir(&home)?;
     // Dovecot delivers as `nobody`.
     fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755))?;
@@ -20,20 +22,25 @@ pub(super) fn rate(store: &str, messages: usize, connections: usize) -> Result<f
         home.join("sort.sieve"),
         "require [\"fileinto\", \"mailbox\"];\nif not exists \"list-id\" { fileinto :create \"people\"; }\n",
     )?;
-    let (root, home, port) = (folder.path().display(), home.display(), address.port());
+    let root = folder.path().display();
+    let home = home.display();
+    let port = address.port();
     let lines = [
         format!(
             "base_dir = {root}/base\nstate_dir = {root}/state\nlog_path = {root}/errors\ninfo_log_path = /dev/null"
         ),
         format!(
-            "protocols = lmtp\nlisten = 127.0.0.1\nssl = no\nfirst_valid_uid = 1\nmail_fsync = optimized\nmail_location = {store}:{home}/mail"
+            "protocols = lmtp\nlisten = 127.0.0.1\nssl = no\nfirst_valid_uid = 1\nmail_fsync = optimized\n\
+             mail_location = {store}:{home}/mail"
         ),
         format!(
-            "passdb {{\ndriver = static\nargs = nopassword=y\n}}\nuserdb {{\ndriver = static\nargs = uid=nobody gid=nogroup home={home}\n}}"
+            "passdb {{\ndriver = static\nargs = nopassword=y\n}}\n\
+             userdb {{\ndriver = static\nargs = uid=nobody gid=nogroup home={home}\n}}"
         ),
         format!("service lmtp {{\ninet_listener lmtp {{\naddress = 127.0.0.1\nport = {port}\n}}\n}}"),
         format!(
-            "protocol lmtp {{\nmail_plugins = sieve\npostmaster_address = root@example.com\n}}\nplugin {{\nsieve = file:{home}/sort.sieve\n}}\n"
+            "protocol lmtp {{\nmail_plugins = sieve\npostmaster_address = root@example.com\n}}\n\
+             plugin {{\nsieve = file:{home}/sort.sieve\n}}\n"
         ),
     ];
     fs::write(&config, lines.join("\n"))?;

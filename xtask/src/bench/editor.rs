@@ -26,10 +26,11 @@ pub(super) fn run() -> Result {
         String::from_iter((0..STEPS).map(step))
     );
     let mut server = binary().arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let (mut input, mut output) =
-        (server.stdin.take().ok_or("no input")?, BufReader::new(server.stdout.take().ok_or("no output")?));
+    let mut input = server.stdin.take().ok_or("no input")?;
+    let mut output = BufReader::new(server.stdout.take().ok_or("no output")?);
     let mut exchange = |message: &Value, wanted: &str| -> Result {
-        let (message, mut head) = (message.to_string(), String::new());
+        let message = message.to_string();
+        let mut head = String::new();
         input.write_all(format!("Content-Length: {}\r\n\r\n{message}", message.len()).as_bytes())?;
         output.read_line(&mut head)?;
         let mut body = vec![0; head.trim().rsplit(' ').next().unwrap_or_default().parse::<usize>()? + "\r\n".len()];
@@ -41,8 +42,12 @@ pub(super) fn run() -> Result {
         }
     };
     let file = json!({"uri": "file:///bench.yaml"});
-    let at = |method: &str, character: usize| json!({"id": 1, "method": format!("textDocument/{method}"), "params": {"textDocument": file, "position": {"line": STEPS + 6, "character": character}}});
-    let change = json!({"method": "textDocument/didChange", "params": {"textDocument": file, "contentChanges": [{"text": text}]}});
+    let at = |method: &str, character: usize| {
+        let params = json!({"textDocument": file, "position": {"line": STEPS + 6, "character": character}});
+        json!({"id": 1, "method": format!("textDocument/{method}"), "params": params})
+    };
+    let params = json!({"textDocument": file, "contentChanges": [{"text": text}]});
+    let change = json!({"method": "textDocument/didChange", "params": params});
     for (name, message, wanted) in
         [("findings", change, "vv1"), ("completion", at("completion", 42), "v999"), ("hover", at("hover", 38), "steps")]
     {

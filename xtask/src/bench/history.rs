@@ -17,7 +17,8 @@ const PAUSE: Duration = Duration::from_millis(10);
 
 /// 4 KB, in threads of three.
 fn letter(number: usize) -> String {
-    let (thread, body) = (number - number % 3, format!("{}\r\n", "word ".repeat(15)).repeat(52));
+    let thread = number - number % 3;
+    let body = format!("{}\r\n", "word ".repeat(15)).repeat(52);
     let sender = format!("customer{thread}@example.org");
     format!(
         "Return-Path: <{sender}>\r\nFrom: {sender}\r\nTo: {MAILBOX}\r\nSubject: Order {thread}\r\n\
@@ -31,7 +32,9 @@ fn put(maildir: &Path, part: &str, number: usize) -> Result {
 }
 
 fn import(maildir: &Path, messages: usize) -> Result {
-    let (node, started, mut peak) = (Node::new()?, Instant::now(), 0.0);
+    let node = Node::new()?;
+    let started = Instant::now();
+    let mut peak = 0.0;
     let mut process = node.binary().args(["import", MAILBOX]).arg(maildir).stdout(Stdio::null()).spawn()?;
     while process.try_wait()?.is_none() {
         peak = peak_mebibytes(process.id()).unwrap_or(peak);
@@ -64,7 +67,8 @@ fn smtp_server(folder: &Path, address: SocketAddr) -> Result<Child> {
 }
 
 fn imap_server(folder: &Path, address: SocketAddr) -> Result<Peer> {
-    let certify = "req -x509 -newkey rsa:2048 -nodes -subj /CN=bench -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem";
+    let certify = "req -x509 -newkey rsa:2048 -nodes -subj /CN=bench -addext subjectAltName=IP:127.0.0.1 -keyout \
+        key.pem -out cert.pem";
     Command::new("openssl").args(certify.split(' ')).current_dir(folder).output()?;
     let config = fs::read_to_string(root().join("node/tests/dovecot.conf"))?.replace("ROOT", &folder.to_string_lossy());
     fs::write(
@@ -76,7 +80,8 @@ fn imap_server(folder: &Path, address: SocketAddr) -> Result<Peer> {
 }
 
 fn connect(node: &Node, folder: &Path, imap: SocketAddr) -> Result {
-    let (smtp, ca) = (free_address()?, folder.join("cert.pem"));
+    let smtp = free_address()?;
+    let ca = folder.join("cert.pem");
     let mut smtp_server = smtp_server(folder, smtp)?;
     thread::sleep(PAUSE * 50);
     TcpStream::connect(imap)?;
@@ -97,7 +102,8 @@ fn await_messages(node: &Node, count: usize, pause: Duration) -> Result {
 }
 
 fn fetch(folder: &Path, messages: usize) -> Result {
-    let (node, address) = (Node::new()?, free_address()?);
+    let node = Node::new()?;
+    let address = free_address()?;
     let _imap = imap_server(folder, address)?;
     connect(&node, folder, address)?;
     let server = node.serve()?;

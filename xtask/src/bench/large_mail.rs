@@ -28,7 +28,8 @@ pub(super) fn run() -> Result {
     }
     report("the page, alone", (0..ROUNDS).map(|_| time(&page)).collect::<Result<_>>()?);
     for probe in ["GET /healthz", "GET /tasks"] {
-        let (mut views, mut probes) = (Vec::new(), Vec::new());
+        let mut views = Vec::new();
+        let mut probes = Vec::new();
         for _ in 0..ROUNDS {
             views.extend(view_together(&server, &page, &cookie, || time(probe).map(|taken| probes.push(taken)))?);
         }
@@ -41,7 +42,8 @@ pub(super) fn run() -> Result {
 
 /// Files the messages as one thread, and gives its case's id.
 fn large_case(node: &Node) -> Result<String> {
-    let (body, mut case) = (ROW.repeat(BODY_BYTES / ROW.len()), String::new());
+    let body = ROW.repeat(BODY_BYTES / ROW.len());
+    let mut case = String::new();
     for number in 0..MESSAGES {
         let headers =
             format!("Message-ID: <{number}@example.org>\nReferences: <0@example.org>\nContent-Type: text/html");

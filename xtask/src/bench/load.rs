@@ -33,11 +33,9 @@ fn exchange(link: &mut BufReader<TcpStream>, said: &str, codes: &[&str]) -> io::
 }
 
 fn connection(address: SocketAddr, messages: usize) -> io::Result<()> {
-    let (mut link, keys, body) = (
-        BufReader::new(TcpStream::connect(address)?),
-        RandomState::new(),
-        format!("{}\r\n", "word ".repeat(15)).repeat(52),
-    );
+    let mut link = BufReader::new(TcpStream::connect(address)?);
+    let keys = RandomState::new();
+    let body = format!("{}\r\n", "word ".repeat(15)).repeat(52);
     link.get_ref().set_nodelay(true)?;
     exchange(&mut link, "", &["220"])?;
     exchange(&mut link, "LHLO bench.example\r\n", &["250"])?;

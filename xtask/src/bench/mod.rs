@@ -43,7 +43,8 @@ pub(crate) fn run(only: Option<&str>) -> Result {
 /// A Butler with no effects, which starts at `n0`.
 fn butler(nodes: Vec<Value>) -> Value {
     json!({
-        "apiVersion": "mailda/v1", "kind": "Butler", "metadata": {"name": "bench", "owner": "bench"}, "capabilities": [],
+        "apiVersion": "mailda/v1", "kind": "Butler", "metadata": {"name": "bench", "owner": "bench"},
+        "capabilities": [],
         "trigger": {"event": "mail.received", "mailbox": load::MAILBOX}, "entry": "n0", "nodes": nodes,
     })
 }
@@ -65,7 +66,8 @@ fn median(mut figures: Vec<f64>) -> f64 {
 }
 
 fn report(name: &str, times: Vec<f64>) {
-    let (slowest, count) = (times.iter().copied().fold(0.0, f64::max), times.len());
+    let slowest = times.iter().copied().fold(0.0, f64::max);
+    let count = times.len();
     println!("{name}: median {:.1} ms, slowest {:.1} ms, of {count}", median(times) * 1e3, slowest * 1e3);
 }
 
