@@ -11,7 +11,10 @@ const ROUNDS: usize = 41;
 const ROUND: Duration = Duration::from_millis(10);
 
 fn chain(nodes: usize) -> Value {
-    let close = |n: usize| json!({"id": format!("n{n}"), "type": "case.close", "caseId": "${event.case_id}", "next": (n + 1 < nodes).then(|| format!("n{}", n + 1))});
+    let close = |n: usize| {
+        let next = (n + 1 < nodes).then(|| format!("n{}", n + 1));
+        json!({"id": format!("n{n}"), "type": "case.close", "caseId": "${event.case_id}", "next": next})
+    };
     json!({
         "apiVersion": "mailda/v1", "kind": "Butler", "metadata": {"name": "bench", "owner": "bench"},
         "capabilities": [{"action": "send.propose", "resource": "mailbox:help@example.com"}],
@@ -22,7 +25,8 @@ fn chain(nodes: usize) -> Value {
 
 /// Microseconds for one call.
 fn time(work: &dyn Fn() -> bool) -> f64 {
-    let (started, mut calls) = (Instant::now(), 0.0);
+    let started = Instant::now();
+    let mut calls = 0.0;
     while started.elapsed() < ROUND {
         assert!(black_box(work()));
         calls += 1.0;
@@ -40,7 +44,8 @@ fn compare(name: &str, checker: &dyn Fn() -> bool, parser: &dyn Fn() -> bool) {
 
 fn main() -> Result<(), serde_yaml::Error> {
     for nodes in [3, 3333] {
-        let (json, yaml) = (chain(nodes).to_string(), serde_yaml::to_string(&chain(nodes))?);
+        let json = chain(nodes).to_string();
+        let yaml = serde_yaml::to_string(&chain(nodes))?;
         let checks = |source: &str, format| check(black_box(source), format).is_ok();
         compare(&format!("JSON, {nodes} nodes"), &|| checks(&json, Format::Json), &|| {
             serde_json::from_str::<Value>(black_box(&json)).is_ok()

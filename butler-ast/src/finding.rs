@@ -111,7 +111,9 @@ pub(crate) fn place(source: &str, findings: &mut [Finding]) {
         }
     }
     marks.sort_by_key(|mark| mark.0);
-    let (mut swept, mut line, mut column) = (0, 1, 1);
+    let mut swept = 0;
+    let mut line = 1;
+    let mut column = 1;
     for (offset, at_line, at_column) in marks {
         for (at, character) in source[swept..offset].char_indices() {
             let ends_line = character == '\n' || (character == '\r' && !source[swept + at..].starts_with("\r\n"));

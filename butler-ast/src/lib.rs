@@ -1,6 +1,7 @@
 //! Turns the source of a `mailda/v1` Butler into a checked, priced and digested [`Butler`], or into [`Finding`]s.
 //!
-//! [`v2`] does the same for `mailda/v2`. This crate does no I/O, and never looks inside an expression: the `mailda` crate lints those.
+//! [`v2`] does the same for `mailda/v2`. This crate does no I/O, and never looks inside an expression: the `mailda`
+//! crate lints those.
 //!
 //! ```
 //! use butler_ast::{Format, check};

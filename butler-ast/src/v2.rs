@@ -1,7 +1,7 @@
 //! `mailda/v2`: a second dialect of the same checker, with steps, more nodes and more triggers.
 //!
-//! Steps are lowered to a graph, and that is what a [`Butler`] holds, prices and digests. The proof that a stranger's text
-//! chooses nothing looks inside expressions, so it is in the `mailda` crate.
+//! Steps are lowered to a graph, and that is what a [`Butler`] holds, prices and digests. The proof that a stranger's
+//! text chooses nothing looks inside expressions, so it is in the `mailda` crate.
 //!
 //! ```
 //! let source = r#"

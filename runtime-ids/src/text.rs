@@ -11,7 +11,8 @@ use ulid::{Generator, ULID_LEN, Ulid};
 pub const ALPHABET: &str = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 
 const IS_IN_ALPHABET: [bool; 256] = {
-    let (mut table, mut position) = ([false; 256], 0);
+    let mut table = [false; 256];
+    let mut position = 0;
     while position < ALPHABET.len() {
         table[ALPHABET.as_bytes()[position] as usize] = true;
         position += 1;
@@ -45,18 +46,18 @@ impl IdText {
         static GENERATOR: Mutex<Generator> = Mutex::new(Generator::new());
         let mut generator = GENERATOR.lock().unwrap_or_else(PoisonError::into_inner);
         let ulid = generator.generate().unwrap_or_else(|overflow| overflow.commit_overflow_increment());
-        Self::spelt(prefix, ulid)
+        Self::from_ulid(prefix, ulid)
     }
 
     pub(crate) fn mint_at(prefix: &str, time: SystemTime) -> Self {
-        Self::spelt(prefix, Ulid::from_datetime(time))
+        Self::from_ulid(prefix, Ulid::from_datetime(time))
     }
 
     pub(crate) fn nil(prefix: &str) -> Self {
-        Self::spelt(prefix, Ulid::nil())
+        Self::from_ulid(prefix, Ulid::nil())
     }
 
-    fn spelt(prefix: &str, ulid: Ulid) -> Self {
+    fn from_ulid(prefix: &str, ulid: Ulid) -> Self {
         let mut bytes = [b'_'; ID_LEN];
         bytes[..PREFIX_LEN].copy_from_slice(prefix.as_bytes());
         bytes[PREFIX_LEN + 1..].copy_from_slice(ulid.array_to_str(&mut [0; ULID_LEN]).as_bytes());

@@ -92,7 +92,8 @@ fn check_services(envelope: &Envelope, nodes: &[Option<Node>], graph_is_clean: b
     let used: HashSet<_> = named.clone().map(|(_, (_, service, name))| (service, name)).collect();
     let mut covered = HashSet::new();
     for line in &envelope.services {
-        let (service, resource) = (line.action, line.resource.text().unwrap_or_default());
+        let service = line.action;
+        let resource = line.resource.text().unwrap_or_default();
         match resource
             .split_once(':')
             .filter(|(kind, _)| *kind == service.as_str())
@@ -101,10 +102,8 @@ fn check_services(envelope: &Envelope, nodes: &[Option<Node>], graph_is_clean: b
             Some(declared) if used.contains(&declared) || !graph_is_clean => _ = covered.insert(declared),
             Some(_) => findings.push(unused(resource).at(line.resource.span())),
             None => {
-                let (what, fix) = (
-                    format!("the resource {} does not name a {}", quote(resource), service.as_str()),
-                    format!("Write `{}:` and its name.", service.as_str()),
-                );
+                let what = format!("the resource {} does not name a {}", quote(resource), service.as_str());
+                let fix = format!("Write `{}:` and its name.", service.as_str());
                 findings.push(
                     Finding::new("E_BUTLER_CAPABILITY_RESOURCE_UNKNOWN", what, "Nothing could enforce this line.", fix)
                         .at(line.resource.span()),

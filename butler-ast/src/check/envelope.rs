@@ -82,14 +82,16 @@ impl Reader<'_> {
     ) -> (Vec<Declared<'t, Action>>, Vec<Declared<'t, Service>>) {
         let services = Service::ALL.iter().filter(|_| dialect != Dialect::V1).map(|service| service.action());
         let actions = Vec::from_iter(Action::ALL.iter().map(|action| action.as_str()).chain(services));
-        let (mut on_mailboxes, mut on_services) = (Vec::new(), Vec::new());
+        let mut on_mailboxes = Vec::new();
+        let mut on_services = Vec::new();
         for line in self
             .require(value, "a list, which may be `[]`", |value| value.is_list())
             .into_iter()
             .flat_map(Value::children)
         {
             let [action_value, resource] = self.object(Some(line), "a capability", ["action", "resource"]);
-            let (place, text) = (self.one_of(action_value, &actions), self.text(resource));
+            let place = self.one_of(action_value, &actions);
+            let text = self.text(resource);
             let (Some(place), Some(action_value), Some(resource), Some(_)) = (place, action_value, resource, text)
             else {
                 continue;
@@ -103,7 +105,8 @@ impl Reader<'_> {
     }
 
     fn head<'t>(&mut self, value: Value<'t>) -> Option<Head<'t>> {
-        let (id_value, type_value) = (value.get("id"), value.get("type"));
+        let id_value = value.get("id");
+        let type_value = value.get("type");
         if id_value.is_none() || type_value.is_none() {
             let what = match (value.is_map(), id_value) {
                 (false, _) => format!("a node must be an object, and this is {}", value.describe()),

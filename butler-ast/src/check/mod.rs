@@ -24,7 +24,8 @@ pub fn check_either(source: &str, format: Format) -> Result<Butler, Vec<Finding>
 
 pub(crate) fn check_as(dialect: Option<Dialect>, source: &str, format: Format) -> Result<Butler, Vec<Finding>> {
     let source = source::without_bom(source);
-    let (mut tree, mut findings) = (source::parse(source, format)?, Vec::new());
+    let mut tree = source::parse(source, format)?;
+    let mut findings = Vec::new();
     let dialect = dialect.unwrap_or(if lower::is_v2(&tree) { Dialect::V2 } else { Dialect::V1 });
     if dialect == Dialect::V2 {
         tree = lower::lower(&tree, &mut findings);

@@ -22,11 +22,11 @@ impl Reader<'_> {
         what: &str,
         keys: [&str; N],
     ) -> [Option<Value<'t>>; N] {
-        self.object_needing(N, value, what, keys)
+        self.object_with_required(N, value, what, keys)
     }
 
     /// Only the first `needed` keys must be there.
-    pub(super) fn object_needing<'t, const N: usize>(
+    pub(super) fn object_with_required<'t, const N: usize>(
         &mut self,
         needed: usize,
         value: Option<Value<'t>>,

@@ -21,7 +21,7 @@ pub(super) fn read<'t>(
         return reader.text(mailbox).and(mailbox).map(|mailbox| (trigger, mailbox));
     }
     let keys = ["event", "mailbox", "when", "priority", "for", "waitingOn", "working"];
-    let [event, mailbox, when, priority, idle @ ..] = reader.object_needing(2, value, "`trigger`", keys);
+    let [event, mailbox, when, priority, idle @ ..] = reader.object_with_required(2, value, "`trigger`", keys);
     let event = reader.one_of(event, &Vec::from_iter(Event::ALL.iter().map(|event| event.as_str())));
     let mailbox = reader.text(mailbox).and(mailbox);
     trigger.when = reader.text(when).map(String::from);

@@ -68,9 +68,11 @@ impl Butler {
 
 fn bill(butler: &Butler) -> Bill {
     let labels = Labels::new(butler, None);
-    let (mut nodes, mut outside) = (Vec::with_capacity(butler.nodes.len()), 0);
+    let mut nodes = Vec::with_capacity(butler.nodes.len());
+    let mut outside = 0;
     for (index, node) in butler.nodes.iter().enumerate() {
-        let (label, price) = (labels.of(index), node.price());
+        let label = labels.of(index);
+        let price = node.price();
         outside = add(outside, multiply(price, label.times_outside));
         let total = multiply(price, label.times);
         nodes.push(NodeCost { node: node.id.clone(), kind: node.kind.name.into(), price, times: label.times, total });

@@ -20,7 +20,7 @@ pub(super) fn multiply(a: u64, b: u64) -> u64 {
 pub(super) enum Origin {
     Top,
     Body { of: usize, max_items: u64 },
-    Meeting(Vec<usize>),
+    Merge(Vec<usize>),
 }
 
 pub(super) struct Label {
@@ -37,8 +37,8 @@ pub(super) struct Labels {
 }
 
 impl Labels {
-    /// `rebound` tries another `maxItems` on one loop.
-    pub(super) fn new(butler: &Butler, rebound: Option<(usize, u64)>) -> Self {
+    /// `trial_bound` tries another `maxItems` on one loop.
+    pub(super) fn new(butler: &Butler, trial_bound: Option<(usize, u64)>) -> Self {
         let mut labels = vec![Label { origin: Origin::Top, times: 1, times_outside: 1 }];
         let mut of_node = vec![NONE; butler.nodes.len()];
         let mut also_arriving: HashMap<usize, Vec<usize>> = HashMap::default();
@@ -51,14 +51,15 @@ impl Labels {
                 arriving.sort_unstable();
                 arriving.dedup();
                 let sum = |part: fn(&Label) -> u64| arriving.iter().map(|&label| part(&labels[label])).fold(0, add);
-                let (times, times_outside) = (sum(|label| label.times), sum(|label| label.times_outside));
+                let times = sum(|label| label.times);
+                let times_outside = sum(|label| label.times_outside);
                 of_node[node] = labels.len();
-                labels.push(Label { origin: Origin::Meeting(arriving), times, times_outside });
+                labels.push(Label { origin: Origin::Merge(arriving), times, times_outside });
             }
             for edge in butler.edges(node) {
                 let mut handed = of_node[node];
                 if let Some(declared) = edge.repeats {
-                    let max_items = rebound.filter(|tried| tried.0 == node).map_or(declared, |tried| tried.1);
+                    let max_items = trial_bound.filter(|tried| tried.0 == node).map_or(declared, |tried| tried.1);
                     let times = multiply(labels[handed].times, max_items);
                     handed = labels.len();
                     labels.push(Label { origin: Origin::Body { of: node, max_items }, times, times_outside: 0 });
@@ -93,7 +94,7 @@ impl Labels {
             match &label.origin {
                 Origin::Top => {}
                 Origin::Body { of, max_items } => charge(self.of_node[*of], multiply(unit, *max_items)),
-                Origin::Meeting(sources) => sources.iter().for_each(|&source| charge(source, unit)),
+                Origin::Merge(sources) => sources.iter().for_each(|&source| charge(source, unit)),
             }
         }
         units

@@ -14,14 +14,15 @@ pub(crate) fn refusal(butler: &Butler) -> Option<(Finding, Option<usize>)> {
     if butler.cost <= PAID.value() {
         return None;
     }
-    let (labels, bill) = (Labels::new(butler, None), butler.bill());
+    let labels = Labels::new(butler, None);
+    let bill = butler.bill();
     let mut loops = outermost_loops(butler, &labels);
     loops.retain(|(_, cost)| cost.total > 0);
-    let dearest_loop = loops.iter().rev().max_by_key(|(_, cost)| cost.total);
+    let costliest_loop = loops.iter().rev().max_by_key(|(_, cost)| cost.total);
 
     let outside = (0..butler.nodes.len()).filter(|&node| labels.of(node).times_outside > 0).count();
     let mut parts = vec![format!("{} outside a loop costing {}", counted(outside, "node"), amount(bill.outside))];
-    let (blamed, fix) = match dearest_loop {
+    let (blamed, fix) = match costliest_loop {
         Some((index, cost)) => {
             parts.push(loop_part(cost));
             let others = loops.iter().filter(|other| other.0 != *index).map(|other| other.1.total);
@@ -35,19 +36,20 @@ pub(crate) fn refusal(butler: &Butler) -> Option<(Finding, Option<usize>)> {
             (Some(*index), loop_fix(butler, &bill, *index))
         }
         None => {
-            let dearest = dearest_of(&bill, 0..butler.nodes.len())?;
+            let costliest = costliest_of(&bill, 0..butler.nodes.len())?;
             let fix = format!(
                 "Remove nodes, or split the work among Butlers. The dearest is {}.",
-                priced(&butler.nodes[dearest])
+                priced(&butler.nodes[costliest])
             );
-            (Some(dearest).filter(|&node| bill.nodes[node].total > butler.cost / 10), fix)
+            (Some(costliest).filter(|&node| bill.nodes[node].total > butler.cost / 10), fix)
         }
     };
     let finding = Finding::new(
         "E_BUTLER_UNAFFORDABLE",
         format!("a run can spend {} subrequests against {PAID}: {}", amount(butler.cost), parts.join("; ")),
         format!(
-            "A run that emptied its pot would stop with half its work done. The Paid pot decides; on Free it is {FREE} ({}).",
+            "A run that emptied its pot would stop with half its work done. The Paid pot decides; on \
+             Free it is {FREE} ({}).",
             PAID.receipt()
         ),
         fix,
@@ -56,7 +58,8 @@ pub(crate) fn refusal(butler: &Butler) -> Option<(Finding, Option<usize>)> {
 }
 
 fn loop_part(cost: &LoopCost) -> String {
-    let (node, bound) = (quote(&cost.node), cost.max_items);
+    let node = quote(&cost.node);
+    let bound = cost.max_items;
     format!("the loop {node} with maxItems={bound} × {} per item = {}", amount(cost.per_item), amount(cost.total))
 }
 
@@ -72,8 +75,8 @@ fn loop_fix(butler: &Butler, bill: &Bill, index: usize) -> String {
         (paid, 0) => format!("Lower maxItems of {node} to {paid} on Paid; none fits on Free."),
         (paid, free) => format!("Lower maxItems of {node} to {paid} on Paid, or {free} on Free."),
     };
-    match dearest_of(bill, body_of(butler, index)) {
-        Some(dearest) => format!("{advice} The dearest node in the loop is {}.", priced(&butler.nodes[dearest])),
+    match costliest_of(bill, body_of(butler, index)) {
+        Some(costliest) => format!("{advice} The dearest node in the loop is {}.", priced(&butler.nodes[costliest])),
         None => advice,
     }
 }
@@ -88,7 +91,7 @@ fn body_of(butler: &Butler, index: usize) -> impl Iterator<Item = usize> {
     (0..inside.len()).filter(move |&node| inside[node])
 }
 
-fn dearest_of(bill: &Bill, nodes: impl Iterator<Item = usize>) -> Option<usize> {
+fn costliest_of(bill: &Bill, nodes: impl Iterator<Item = usize>) -> Option<usize> {
     nodes.min_by_key(|&node| std::cmp::Reverse((bill.nodes[node].total, bill.nodes[node].price)))
 }
 

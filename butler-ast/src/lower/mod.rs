@@ -27,7 +27,8 @@ pub(crate) fn is_v2(tree: &Tree) -> bool {
 
 /// What it gives is of no use if it has added a finding.
 pub(crate) fn lower<'s>(tree: &Tree<'s>, findings: &mut Vec<Finding>) -> Tree<'s> {
-    let (document, mut graph) = (tree.root(), Graph::new(tree, findings));
+    let document = tree.root();
+    let mut graph = Graph::new(tree, findings);
     if !document.is_map() {
         graph.out.copy(document);
         return graph.out.finish();

@@ -45,7 +45,7 @@ struct Step<'v> {
 }
 
 /// The id of the node that comes after, if any does.
-type Then<'a> = Option<&'a str>;
+type NextId<'a> = Option<&'a str>;
 
 pub(super) fn lower_all(steps: Value, graph: &mut Graph) {
     let read = graph.read_steps(Some(steps), "s");
@@ -80,7 +80,7 @@ impl<'v> Step<'v> {
         vec![id, Part::Made("type", kind.into())]
     }
 
-    fn beside(&self, keys: &'static [&'static str]) -> impl Iterator<Item = Part<'v>> {
+    fn sibling_parts(&self, keys: &'static [&'static str]) -> impl Iterator<Item = Part<'v>> {
         self.whole.entries().filter(|(key, _)| keys.contains(key)).map(|(key, value)| Part::Written(key, value))
     }
 }
@@ -155,7 +155,7 @@ impl Graph<'_, '_> {
         self.fault(named, what, format!("{hint}The steps are: {}.", Vec::from_iter(step_names()).join(", ")));
     }
 
-    fn lower_steps(&mut self, steps: &[Step], after: Then) {
+    fn lower_steps(&mut self, steps: &[Step], after: NextId) {
         for (place, step) in steps.iter().enumerate() {
             let next = steps.get(place + 1).map(Step::entry);
             let next = next.as_deref().or(after);
@@ -187,7 +187,7 @@ impl Graph<'_, '_> {
         }
     }
 
-    fn lower_simple(&mut self, step: &Step, next: Then) {
+    fn lower_simple(&mut self, step: &Step, next: NextId) {
         for (key, value) in
             step.value.into_iter().flat_map(Value::entries).filter(|(key, _)| matches!(*key, "id" | "type" | "next"))
         {
@@ -195,16 +195,16 @@ impl Graph<'_, '_> {
             self.fault(value.key(), format!("a step takes no `{key}` inside it"), fix.into());
         }
         let kind = kind_named(step.name);
-        let goes_on = kind.is_some_and(|kind| kind.field("next").is_some());
+        let has_next = kind.is_some_and(|kind| kind.field("next").is_some());
         let parts = step
             .head(step.name)
             .into_iter()
             .chain(self.fields(step, kind.and_then(Kind::short_key)))
-            .chain(Part::edge("next", next.filter(|_| goes_on)));
+            .chain(Part::edge("next", next.filter(|_| has_next)));
         self.node(step.name, parts.collect(), step.at);
     }
 
-    fn lower_choose(&mut self, step: &Step, next: Then) {
+    fn lower_choose(&mut self, step: &Step, next: NextId) {
         let arms = Vec::from_iter(step.value.filter(|arms| arms.is_list()).into_iter().flat_map(Value::children));
         let is_an_arm = |arm: &Value| arm.is_map() && arm.entries().all(|(key, _)| matches!(key, "when" | "then"));
         if arms.is_empty() || !arms.iter().all(is_an_arm) {
@@ -221,7 +221,7 @@ impl Graph<'_, '_> {
     }
 
     /// Each arm is its formula, the object that has its `then`, and how the ids of those steps begin.
-    fn lower_arms(&mut self, step: &Step, arms: Vec<(Option<Value>, Value, String)>, next: Then) {
+    fn lower_arms(&mut self, step: &Step, arms: Vec<(Option<Value>, Value, String)>, next: NextId) {
         let otherwise = self.read_steps(step.whole.get("else"), &format!("{}_else_", step.position));
         let guard_id = |place: usize| format!("{}_when{}", step.position, place + 1);
         for (place, (when, arm, prefix)) in arms.iter().enumerate() {
@@ -249,7 +249,7 @@ impl Graph<'_, '_> {
         self.lower_steps(&otherwise, next);
     }
 
-    fn lower_switch(&mut self, step: &Step, next: Then) {
+    fn lower_switch(&mut self, step: &Step, next: NextId) {
         // Sorted, since the order of an object's keys is no part of a document.
         let mut cases = Vec::from_iter(step.whole.get("cases").into_iter().flat_map(Value::entries));
         cases.sort_by_key(|(text, _)| *text);
@@ -272,7 +272,7 @@ impl Graph<'_, '_> {
         bodies.iter().chain([&otherwise]).for_each(|steps| self.lower_steps(steps, next));
     }
 
-    fn lower_loop(&mut self, step: &Step, next: Then) {
+    fn lower_loop(&mut self, step: &Step, next: NextId) {
         let body = self.read_steps(step.whole.get("do"), &format!("{}_do_", step.position));
         let Some(first) = body.first() else {
             return match step.whole.get("do") {
@@ -283,7 +283,7 @@ impl Graph<'_, '_> {
             };
         };
         let mut parts = step.head(step.name);
-        parts.extend(step.value.map(|over| Part::Written("over", over)).into_iter().chain(step.beside(&[
+        parts.extend(step.value.map(|over| Part::Written("over", over)).into_iter().chain(step.sibling_parts(&[
             "as",
             "maxItems",
             "collectAs",
@@ -293,13 +293,16 @@ impl Graph<'_, '_> {
         self.lower_steps(&body, None);
     }
 
-    fn lower_reply(&mut self, step: &Step, next: Then) {
-        let (id, mut given) = (step.id(), self.fields(step, Some(REPLY_SHORT_KEY)));
-        let (text, draft) = (format!("{id}_text"), format!("{id}_draft"));
+    fn lower_reply(&mut self, step: &Step, next: NextId) {
+        let id = step.id();
+        let mut given = self.fields(step, Some(REPLY_SHORT_KEY));
+        let text = format!("{id}_text");
+        let draft = format!("{id}_draft");
         let mut take = |keys: &[&str]| {
             Vec::from_iter(given.extract_if(.., |part| matches!(part, Part::Written(key, _) if keys.contains(key))))
         };
-        let (mut rendering, mut proposal) = (take(&["template", "with"]), take(&["wait"]));
+        let mut rendering = take(&["template", "with"]);
+        let mut proposal = take(&["wait"]);
         let has = |key| step.value.is_some_and(|value| value.get(key).is_some());
         if has("template") == (has("body") || step.value.is_some_and(|value| !value.is_map()))
             || (has("with") && !has("template"))

@@ -41,7 +41,8 @@ pub fn of_v2() -> Value {
 
 /// One that takes a Butler of either dialect.
 pub fn of_either() -> Value {
-    let (v1, mut v2) = (json_schema(), of_v2());
+    let v1 = json_schema();
+    let mut v2 = of_v2();
     let without_header = |mut schema: Value| {
         schema.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| !key.starts_with('$')));
         schema

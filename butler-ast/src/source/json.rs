@@ -8,7 +8,7 @@ use super::{
 use crate::Finding;
 use budgets::SOURCE_MAX_DEPTH;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-use std::{borrow::Cow, cell::OnceCell, fmt, ops::Range};
+use std::{borrow::Cow, cell::OnceCell, fmt};
 
 pub(super) fn parse(source: &str) -> Result<Tree<'_>, Box<Finding>> {
     let mut builder = Builder { items: Vec::with_capacity(source.len() / 8), depth: 0 };

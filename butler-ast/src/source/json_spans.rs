@@ -6,7 +6,8 @@ use std::ops::Range;
 pub(super) fn spans(source: &str) -> Vec<Range<usize>> {
     let bytes = source.as_bytes();
     let between_items = |byte: u8| byte.is_ascii_whitespace() || b",:]}".contains(&byte);
-    let (mut spans, mut at) = (Vec::new(), 0);
+    let mut spans = Vec::new();
+    let mut at = 0;
     while let Some(&first) = bytes.get(at) {
         let start = at;
         at += 1;

@@ -44,12 +44,13 @@ impl Tree<'_> {
     }
 
     pub(super) fn repeated_keys(&self) -> Vec<Value<'_>> {
-        const FEWER_THAN_A_HASH_COSTS: usize = 32;
-        let (mut repeated, mut few) = (Vec::new(), Vec::new());
+        const MAX_KEYS_WITHOUT_HASHING: usize = 32;
+        let mut repeated = Vec::new();
+        let mut few = Vec::new();
         for (index, item) in self.items.iter().enumerate() {
             let Item::Map(contents) = *item else { continue };
             let entries = self.at(index).entries();
-            if contents < FEWER_THAN_A_HASH_COSTS {
+            if contents < MAX_KEYS_WITHOUT_HASHING {
                 few.clear();
                 for (key, value) in entries {
                     if few.contains(&key) {
@@ -115,7 +116,8 @@ impl<'t> Value<'t> {
     }
 
     pub(crate) fn children(self) -> impl Iterator<Item = Self> {
-        let (mut next, end) = (self.index + 1, self.end());
+        let mut next = self.index + 1;
+        let end = self.end();
         std::iter::from_fn(move || {
             let child = (next < end).then(|| self.tree.at(next))?;
             next = child.end();
@@ -125,7 +127,8 @@ impl<'t> Value<'t> {
 
     /// A map's keys and values, and nothing for anything else.
     pub(crate) fn entries(self) -> impl Iterator<Item = (&'t str, Self)> {
-        let (mut next, end) = (self.index + 1, if self.is_map() { self.end() } else { 0 });
+        let mut next = self.index + 1;
+        let end = if self.is_map() { self.end() } else { 0 };
         std::iter::from_fn(move || {
             let value = (next < end).then(|| self.tree.at(next + 1))?;
             next = value.end();

@@ -44,7 +44,8 @@ fn build_with_separators_as_text<'s>(source: &'s str, input: &str) -> Result<Tre
         let stood_for = SEPARATORS.iter().find(|(_, stand_ins)| first != second && stand_ins[0].starts_with(first));
         stood_for.map_or(first, |(separator, _)| *separator)
     };
-    let (mut tree, other) = (build(source, &disguised(0))?, build(source, &disguised(1))?);
+    let mut tree = build(source, &disguised(0))?;
+    let other = build(source, &disguised(1))?;
     for pair in tree.items.iter_mut().zip(&other.items) {
         if let (Item::Text(first), Item::Text(second)) = pair {
             *first = first.chars().zip(second.chars()).map(original).collect();

@@ -34,7 +34,8 @@ pub(crate) fn rows() -> Vec<Row> {
 #[test]
 fn every_document_gets_its_findings_or_its_cost_and_digest() {
     for row in rows() {
-        let (name, expect) = (&row.name, &row.expect);
+        let name = &row.name;
+        let expect = &row.expect;
         match row.check() {
             Ok(butler) => {
                 assert_eq!(

@@ -41,7 +41,8 @@ fn a_long_chain_blames_no_node_and_never_a_free_loop() {
 fn the_bound_that_a_refusal_offers_is_the_largest_that_fits() {
     let nested = |outer: u64| {
         check(&document(json!([
-            {"id": "n0", "type": "foreach", "over": "x", "as": "i", "maxItems": outer, "body": "inner", "next": "close"},
+            {"id": "n0", "type": "foreach", "over": "x", "as": "i", "maxItems": outer,
+             "body": "inner", "next": "close"},
             {"id": "inner", "type": "foreach", "over": "x", "as": "j", "maxItems": 7, "body": "close"},
             {"id": "close", "type": "case.close", "caseId": "x"},
         ])))

@@ -139,7 +139,10 @@ proptest! {
     #[test]
     fn a_mutated_document_is_checked_or_refused_with_a_reason(
         row in any::<prop::sample::Index>(),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..6usize, r#"[\[\]{}:,&*!|>'"%@`#\\\n\t\r a0.é-]{0,4}|.{0,3}"#), 1..4),
+        edits in prop::collection::vec(
+            (any::<prop::sample::Index>(), 0..6usize, r#"[\[\]{}:,&*!|>'"%@`#\\\n\t\r a0.é-]{0,4}|.{0,3}"#),
+            1..4,
+        ),
     ) {
         static ROWS: std::sync::LazyLock<Vec<crate::conformance::Row>> = std::sync::LazyLock::new(rows);
         let mut source = row.get(&ROWS).source.clone();

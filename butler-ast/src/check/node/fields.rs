@@ -89,7 +89,7 @@ impl FromField for Vec<Case> {
 impl FromField for serde_json::Value {
     fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
         match given.value.filter(|value| value.is_map()) {
-            Some(schema) => reader.schema_survives(schema).then(|| schema.to_json()),
+            Some(schema) => reader.is_storable_schema(schema).then(|| schema.to_json()),
             None => reader.malformed(given, "an object: a JSON Schema"),
         }
     }

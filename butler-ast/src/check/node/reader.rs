@@ -60,7 +60,8 @@ impl NodeReader<'_> {
     }
 
     pub(super) fn malformed<T>(&mut self, given: Given, wanted: &str) -> Option<T> {
-        let (key, node) = (given.key, quote(self.head.id));
+        let key = given.key;
+        let node = quote(self.head.id);
         let what = match given.value {
             Some(value) => format!("`{key}` of {node} is {}", value.describe()),
             None => format!("{node} lacks `{key}`"),
@@ -127,8 +128,9 @@ impl NodeReader<'_> {
         Some(Case { equals: equals?.into(), next: next? })
     }
 
-    /// The canonical form holds neither a fraction nor a null-valued key, so either would let two schemas share a digest.
-    pub(super) fn schema_survives(&mut self, schema: Value) -> bool {
+    /// The canonical form holds neither a fraction nor a null-valued key, so either would let two schemas share a
+    /// digest.
+    pub(super) fn is_storable_schema(&mut self, schema: Value) -> bool {
         let before = self.findings.len();
         let why = "The canonical form cannot hold it, so the stored Butler would differ from the one written.";
         for value in [schema].into_iter().chain(schema.descendants()) {

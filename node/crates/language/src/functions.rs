@@ -29,7 +29,10 @@ pub(crate) struct Signature {
 }
 
 macro_rules! functions {
-    ($(#[doc = $about:literal] $variant:ident = $name:literal($($parameter:ident: $takes:ident),*) -> $gives:expr, $nothing:literal;)*) => {
+    ($(
+        #[doc = $about:literal]
+        $variant:ident = $name:literal($($parameter:ident: $takes:ident),*) -> $gives:expr, $nothing:literal;
+    )*) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub(crate) enum Function { $($variant,)* }
 

@@ -97,7 +97,8 @@ pub fn check(source: &str, format: Format) -> Report {
     };
     let (program, mut remarks) = Program::compile(butler);
     lint::lint(&program, &mut remarks);
-    let (breaches, mut findings) = (trust::breaches(&program), Vec::new());
+    let breaches = trust::breaches(&program);
+    let mut findings = Vec::new();
     let row_bytes = source.len() + program.butler.canonical().len();
     if row_bytes > D1_MAX_ROW_BYTES.size() {
         let ask = format!("the source and its canonical form are {row_bytes} bytes together");

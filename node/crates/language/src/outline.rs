@@ -46,11 +46,11 @@ impl Outline {
     /// Its expressions may be unfinished, but its shape must be sound.
     pub fn of_butler(source: &str, format: Format) -> Option<Self> {
         let (program, mut remarks) = Program::compile(butler_ast::host::check_either(source, format).ok()?);
-        let facts = lint::lint(&program, &mut remarks).into_iter().zip(trust::tainted_names(&program));
-        let bound = program.slots.names.iter().zip(facts).filter_map(|(name, (typed, is_tainted))| {
+        let facts = lint::lint(&program, &mut remarks).into_iter().zip(trust::untrusted_names(&program));
+        let bound = program.slots.names.iter().zip(facts).filter_map(|(name, (typed, is_untrusted))| {
             typed.map(|(holds, nullable)| Member {
                 nullable,
-                is_trusted: !is_tainted,
+                is_trusted: !is_untrusted,
                 ..member(name, holds, "A step binds it.")
             })
         });

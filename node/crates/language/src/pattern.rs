@@ -27,7 +27,7 @@ impl PatternBudget {
 
     /// For a version that met the limit when it was published. What it takes now depends on the libraries and the
     /// host, and neither may change what it does.
-    pub(crate) fn already_met() -> Self {
+    pub(crate) fn unlimited() -> Self {
         Self { left: None }
     }
 
@@ -86,7 +86,8 @@ fn positions(tree: &Hir) -> u64 {
 mod tests {
     use super::*;
 
-    /// The parser simplifies a pattern before it is weighed. If an upgrade moves these, stored runs could fail to replay.
+    /// The parser simplifies a pattern before it is weighed. If an upgrade moves these, stored runs could fail to
+    /// replay.
     #[test]
     fn weights_are_those_of_the_first_release() {
         let sources = [

@@ -92,7 +92,7 @@ impl Program {
     }
 
     pub fn of_published(butler: Butler) -> Self {
-        Self::compile_within(butler, PatternBudget::already_met()).0
+        Self::compile_within(butler, PatternBudget::unlimited()).0
     }
 
     fn compile_within(butler: Butler, patterns: PatternBudget) -> (Self, Vec<Remark>) {
@@ -229,7 +229,8 @@ impl Compiler {
     }
 
     fn repeat(&mut self, over: &str, item: &str, max_items: u64, body: usize, collect: Option<&String>) -> Instruction {
-        let (over, item) = (self.template("over", over), self.slots.of(item));
+        let over = self.template("over", over);
+        let item = self.slots.of(item);
         Instruction::Loop(Loop { over, item, max_items, body, collect: collect.map(|name| self.slots.of(name)) })
     }
 

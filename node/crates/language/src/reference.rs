@@ -63,7 +63,8 @@ fn values() -> String {
     let as_records = |types: &'static [Type]| {
         types.iter().filter_map(|it| if let Type::Record(record) = it { Some(*record) } else { None })
     };
-    let ([in_v1, in_v2], mut page) = (records::ALL.map(|types| Vec::from_iter(as_records(types))), String::new());
+    let [in_v1, in_v2] = records::ALL.map(|types| Vec::from_iter(as_records(types)));
+    let mut page = String::new();
     let only_in_v2 = in_v2.iter().filter(|record| in_v1.iter().all(|it| it.name != record.name));
     for before in in_v1.iter().chain(only_in_v2) {
         let record = in_v2.iter().find(|it| it.name == before.name).unwrap_or(before);
@@ -77,8 +78,8 @@ fn values() -> String {
                 None if before.field(field.name).is_none() => " Not in v1.".into(),
                 None => String::new(),
             };
-            let (nullable, trusted) =
-                (if field.nullable { ", or null" } else { "" }, if field.is_trusted { "yes" } else { "" });
+            let nullable = if field.nullable { ", or null" } else { "" };
+            let trusted = if field.is_trusted { "yes" } else { "" };
             page += &format!(
                 "| `{}` | {}{nullable} | {trusted} | {}{note} |\n",
                 field.name,
@@ -122,9 +123,12 @@ fn nodes() -> String {
 
 #[test]
 fn the_reference_page_is_fresh() {
-    let mut page = "# Reference\n\nThis page is generated from the declarations in the code. [The language](language.md) explains it.\n".to_string();
+    let mut page = "# Reference\n\nThis page is generated from the declarations in the code. [The \
+        language](language.md) explains it.\n"
+        .to_string();
     page += &format!(
-        "\n## Nodes\n\nIn a graph, every node also has an `id` and a `type`. A step has neither, and no edges. In v1, no field has a default.\n{}",
+        "\n## Nodes\n\nIn a graph, every node also has an `id` and a `type`. A step has neither, and no \
+         edges. In v1, no field has a default.\n{}",
         nodes()
     );
     page += &format!("{}\n## Values\n{}", functions(), values());

@@ -13,7 +13,7 @@ use butler_ast::{
 use jsonschema::{Draft, PatternOptions, Validator};
 use serde_json::Value as Json;
 
-const HOLD_A_SCHEMA: [&str; 10] = [
+const SCHEMA_KEYWORDS: [&str; 10] = [
     "additionalProperties",
     "contains",
     "else",
@@ -25,9 +25,9 @@ const HOLD_A_SCHEMA: [&str; 10] = [
     "unevaluatedItems",
     "unevaluatedProperties",
 ];
-const HOLD_A_LIST: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
-const HOLD_A_MAP: [&str; 3] = ["dependentSchemas", "patternProperties", "properties"];
-const HOLD_A_VALUE: [&str; 29] = [
+const SCHEMA_LIST_KEYWORDS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
+const SCHEMA_MAP_KEYWORDS: [&str; 3] = ["dependentSchemas", "patternProperties", "properties"];
+const VALUE_KEYWORDS: [&str; 29] = [
     "$comment",
     "$schema",
     "const",
@@ -75,27 +75,27 @@ impl Schema {
         remarks: &mut Vec<Remark>,
     ) -> Option<Self> {
         let before = remarks.len();
-        let mut survey = Survey { node, path: vec!["schema".into()], patterns, remarks };
-        let weight = survey.schema(schema);
-        if survey.remarks.len() > before {
+        let mut checker = KeywordChecker { node, path: vec!["schema".into()], patterns, remarks };
+        let weight = checker.schema(schema);
+        if checker.remarks.len() > before {
             return None;
         }
-        if let Err(what) = survey
+        if let Err(what) = checker
             .patterns
             .spend(usize::try_from(weight).unwrap_or(usize::MAX).saturating_mul(SOURCE_SCHEMA_PART_BYTES.size()))
         {
-            survey.refuse(what, "Simplify the schema.".into());
+            checker.refuse(what, "Simplify the schema.".into());
             return None;
         }
         let regex = PatternOptions::regex();
-        let regex = if survey.patterns.is_limited() { regex } else { regex.size_limit(usize::MAX) };
+        let regex = if checker.patterns.is_limited() { regex } else { regex.size_limit(usize::MAX) };
         let options = jsonschema::options().with_draft(Draft::Draft202012).with_pattern_options(regex);
         match options.build(schema) {
             Ok(validator) => Some(Self { validator, weight }),
             Err(error) => {
                 let pointer = error.instance_path().to_string();
-                survey.path.extend(pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~")));
-                survey.refuse(
+                checker.path.extend(pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~")));
+                checker.refuse(
                     format!("the schema is not valid: {}", excerpt(&error.to_string())),
                     "Give the keyword a value that JSON Schema 2020-12 allows.".into(),
                 );
@@ -105,7 +105,7 @@ impl Schema {
     }
 
     /// How `value` fails to fit, if it does.
-    pub(crate) fn misfit(&self, value: &Value) -> Option<String> {
+    pub(crate) fn violation(&self, value: &Value) -> Option<String> {
         let json = serde_json::to_value(value).unwrap_or_default();
         let error = self.validator.validate(&json).err()?;
         Some(format!("{} does not fit `schema{}`", value.preview(), excerpt(&error.schema_path().to_string())))
@@ -114,21 +114,21 @@ impl Schema {
 
 /// Where in a published schema some JSON fails to fit, if it does.
 pub fn misfit_of(schema: &Json, json: &Json) -> Option<String> {
-    let Some(schema) = Schema::compile(schema, 0, &mut PatternBudget::already_met(), &mut Vec::new()) else {
+    let Some(schema) = Schema::compile(schema, 0, &mut PatternBudget::unlimited(), &mut Vec::new()) else {
         return Some("schema".into());
     };
     schema.validator.validate(json).err().map(|error| format!("schema{}", excerpt(&error.schema_path().to_string())))
 }
 
 /// Walks a schema's keywords, refusing those that are not supported and adding up the work of the rest.
-struct Survey<'a> {
+struct KeywordChecker<'a> {
     node: usize,
     path: Vec<String>,
     patterns: &'a mut PatternBudget,
     remarks: &'a mut Vec<Remark>,
 }
 
-impl Survey<'_> {
+impl KeywordChecker<'_> {
     fn refuse(&mut self, what: String, fix: String) {
         let why = "A schema must mean the same everywhere, fetch nothing and ignore nothing that its author wrote.";
         self.report(Finding::new("E_BUTLER_SCHEMA_KEYWORD_UNSUPPORTED", what, why, fix));
@@ -140,9 +140,9 @@ impl Survey<'_> {
         self.remarks.push(Remark { finding, node: self.node, place: Place::Key(path) });
     }
 
-    fn under(&mut self, key: &str, survey: impl FnOnce(&mut Self) -> u64) -> u64 {
+    fn under(&mut self, key: &str, check: impl FnOnce(&mut Self) -> u64) -> u64 {
         self.path.push(key.into());
-        let weight = survey(self);
+        let weight = check(self);
         self.path.pop();
         weight
     }
@@ -150,7 +150,7 @@ impl Survey<'_> {
     fn schema(&mut self, schema: &Json) -> u64 {
         let keywords = schema.as_object().into_iter().flatten();
         let weight = keywords
-            .map(|(keyword, value)| self.under(keyword, |survey| survey.keyword(keyword, value)))
+            .map(|(keyword, value)| self.under(keyword, |checker| checker.keyword(keyword, value)))
             .fold(1, u64::saturating_add);
         // These evaluate their neighbours a second time.
         let repeats = ["unevaluatedItems", "unevaluatedProperties"]
@@ -161,20 +161,20 @@ impl Survey<'_> {
     }
 
     fn keyword(&mut self, keyword: &str, value: &Json) -> u64 {
-        if HOLD_A_SCHEMA.contains(&keyword) {
+        if SCHEMA_KEYWORDS.contains(&keyword) {
             return self.schema(value);
         }
-        if HOLD_A_LIST.contains(&keyword) {
+        if SCHEMA_LIST_KEYWORDS.contains(&keyword) {
             let members = value.as_array().into_iter().flatten().enumerate();
             return members
-                .map(|(n, member)| self.under(&n.to_string(), |survey| survey.schema(member)))
+                .map(|(n, member)| self.under(&n.to_string(), |checker| checker.schema(member)))
                 .fold(1, u64::saturating_add);
         }
-        if HOLD_A_MAP.contains(&keyword) {
+        if SCHEMA_MAP_KEYWORDS.contains(&keyword) {
             let member = |(key, member): (&String, &Json)| {
-                self.under(key, |survey| {
-                    let search = if keyword == "patternProperties" { survey.pattern(key) } else { 0 };
-                    survey.schema(member).saturating_add(search)
+                self.under(key, |checker| {
+                    let search = if keyword == "patternProperties" { checker.pattern(key) } else { 0 };
+                    checker.schema(member).saturating_add(search)
                 })
             };
             return value.as_object().into_iter().flatten().map(member).fold(1, u64::saturating_add);
@@ -184,7 +184,7 @@ impl Survey<'_> {
             "$schema" if value.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DIALECT) => {
                 "Leave it out: the dialect is always 2020-12.".into()
             }
-            _ if HOLD_A_VALUE.contains(&keyword) => {
+            _ if VALUE_KEYWORDS.contains(&keyword) => {
                 return 1 + value.as_array().map_or(0, |members| members.len() as u64);
             }
             "format" => "Use `pattern`: validators disagree on what a format allows.".into(),
@@ -192,8 +192,10 @@ impl Survey<'_> {
                 "Write the schema out in place. A YAML anchor can repeat it.".into()
             }
             _ => {
-                did_you_mean(keyword, [&HOLD_A_SCHEMA[..], &HOLD_A_LIST, &HOLD_A_MAP, &HOLD_A_VALUE].concat())
-                    + "Remove it."
+                did_you_mean(
+                    keyword,
+                    [&SCHEMA_KEYWORDS[..], &SCHEMA_LIST_KEYWORDS, &SCHEMA_MAP_KEYWORDS, &VALUE_KEYWORDS].concat(),
+                ) + "Remove it."
             }
         };
         self.refuse(format!("the schema keyword {} is not supported", quote(keyword)), fix);

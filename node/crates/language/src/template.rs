@@ -31,18 +31,19 @@ pub struct Remarks(Vec<Remark>);
 impl Template {
     /// `params` are all different.
     pub fn compile(subject: &str, body: &str, params: &[String], is_published: bool) -> (Self, Remarks) {
-        let patterns = if is_published { PatternBudget::already_met() } else { PatternBudget::new() };
+        let patterns = if is_published { PatternBudget::unlimited() } else { PatternBudget::new() };
         let mut compiler = Compiler::new(Vocabulary::Template, patterns);
         params.iter().for_each(|name| _ = compiler.slots.of(name));
-        let (subject, body) = (compiler.template("subject", subject), compiler.template("body", body));
+        let subject = compiler.template("subject", subject);
+        let body = compiler.template("body", body);
         lint::lint_template(&[&subject, &body], &compiler.slots, params.len(), &mut compiler.remarks);
         (Self { subject, body, slots: compiler.slots.names.len() }, Remarks(compiler.remarks))
     }
 
     /// `params` are in the order that they were declared.
     pub fn render(&self, event: Value, params: Vec<Value>, most_work: u64) -> Evaluated<Rendered> {
-        let (inputs, mut work) =
-            (Inputs { event, org: Value::Null, butler: Value::Null }, Work { done: 0, allowed: most_work });
+        let inputs = Inputs { event, org: Value::Null, butler: Value::Null };
+        let mut work = Work { done: 0, allowed: most_work };
         let mut steps = Vec::from_iter(params.into_iter().map(Some));
         steps.resize(self.slots, None);
         let mut fill = |field: &Field| {

@@ -57,7 +57,7 @@ impl<'a> Body<'a> {
     }
 
     fn stated_charset(&self, bytes: &[u8]) -> Option<String> {
-        let in_the_header = self.label.clone().filter(|label| charsets::is_telling(label));
+        let in_the_header = self.label.clone().filter(|label| charsets::is_informative(label));
         in_the_header.or_else(|| (self.format == Format::Html).then(|| html::meta_charset(bytes))?)
     }
 

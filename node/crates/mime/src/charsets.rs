@@ -39,13 +39,13 @@ pub(crate) fn guess(bytes: &[u8]) -> Charset {
 }
 
 /// ASCII is what a program says when it does not know, so that tells no more than a label that nobody knows.
-pub(crate) fn is_telling(label: &str) -> bool {
+pub(crate) fn is_informative(label: &str) -> bool {
     let is_ascii = matches!(&*label.trim().to_ascii_lowercase(), "us-ascii" | "us_ascii" | "ascii" | "ansi_x3.4-1968");
     !is_ascii && (named(label).is_some() || charset_decoder(label.as_bytes()).is_some())
 }
 
 fn as_labelled<'a>(bytes: &'a [u8], label: &str) -> Option<Cow<'a, str>> {
-    if !is_telling(label) {
+    if !is_informative(label) {
         return None;
     }
     match named(label) {

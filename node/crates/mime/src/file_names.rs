@@ -37,7 +37,8 @@ fn from_pieces(header: &str, parameter: &str) -> Option<String> {
             pieces.entry(number).or_insert((key.ends_with('*'), value));
         }
     }
-    let (mut label, mut bytes) = (None, Vec::new());
+    let mut label = None;
+    let mut bytes = Vec::new();
     for (position, (is_encoded, value)) in pieces.values().enumerate() {
         let mut value = value.as_str();
         // Only the first should say `charset'language'`, but some programs repeat it.
@@ -56,7 +57,9 @@ fn from_pieces(header: &str, parameter: &str) -> Option<String> {
 
 /// Each parameter's name in lower case, and its value without quotes.
 fn parameters(header: &str) -> impl Iterator<Item = (String, String)> {
-    let (mut items, mut item, mut is_quoted) = (Vec::new(), String::new(), false);
+    let mut items = Vec::new();
+    let mut item = String::new();
+    let mut is_quoted = false;
     let mut characters = header.chars().filter(|character| !matches!(character, '\r' | '\n'));
     while let Some(character) = characters.next() {
         match character {

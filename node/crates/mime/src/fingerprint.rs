@@ -44,7 +44,8 @@ fn digest(head: &Message, body: &[u8]) -> Vec<u8> {
         digest.update(field);
         digest.update([0]);
     }
-    let (body, mut start) = (body.trim_ascii_end(), 0);
+    let body = body.trim_ascii_end();
+    let mut start = 0;
     for carriage_return in memchr::memchr_iter(b'\r', body).chain([body.len()]) {
         digest.update(&body[start..carriage_return]);
         start = carriage_return + 1;
@@ -53,7 +54,9 @@ fn digest(head: &Message, body: &[u8]) -> Vec<u8> {
 }
 
 fn read_by_the_first_release(bytes: &[u8]) -> &[u8] {
-    let (start, mut length, mut continuations) = (&bytes[..bytes.len().min(EMAIL_MAX_HEADER_BYTES.size())], 0, 0);
+    let start = &bytes[..bytes.len().min(EMAIL_MAX_HEADER_BYTES.size())];
+    let mut length = 0;
+    let mut continuations = 0;
     for line in start.split_inclusive(|byte| *byte == b'\n').take_while(|line| !matches!(*line, b"\n" | b"\r\n")) {
         let so_far = if line[0].is_ascii_whitespace() { continuations } else { 0 };
         continuations = so_far + memchr::memchr_iter(b'*', line).count();

@@ -3,10 +3,12 @@
 const SIGNATURE_MARK: &str = "-- ";
 
 pub(crate) fn unwrapped(text: &str, deletes_space: bool) -> String {
-    let (mut unwrapped, mut open_depth) = (String::with_capacity(text.len()), None);
+    let mut unwrapped = String::with_capacity(text.len());
+    let mut open_depth = None;
     for line in text.lines() {
         let unquoted = line.trim_start_matches('>');
-        let (depth, words) = (line.len() - unquoted.len(), unquoted.strip_prefix(' ').unwrap_or(unquoted));
+        let depth = line.len() - unquoted.len();
+        let words = unquoted.strip_prefix(' ').unwrap_or(unquoted);
         if open_depth != Some(depth) || words == SIGNATURE_MARK {
             unwrapped.extend(open_depth.map(|_| '\n'));
             unwrapped.push_str(&line[..depth]);

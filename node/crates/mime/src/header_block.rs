@@ -65,7 +65,8 @@ fn within_continuations(field: &[u8]) -> &[u8] {
 }
 
 fn shortened(block: &[u8]) -> Vec<u8> {
-    let (mut kept, mut missing) = (Vec::new(), ESSENTIAL.to_vec());
+    let mut kept = Vec::new();
+    let mut missing = ESSENTIAL.to_vec();
     for field in fields(block) {
         let essential = missing.iter().position(|name| value(field, name).is_some()).map(|at| missing.swap_remove(at));
         if essential.is_none() && kept.len() >= EMAIL_MAX_HEADER_BYTES.size() {

@@ -106,7 +106,8 @@ pub(crate) fn ids(value: &HeaderValue) -> Vec<String> {
 
 /// Joins neighbouring encoded words of one character set, so that a character split between two is decoded whole.
 pub(crate) fn joined_words(raw: &[u8], write_word: fn(&[u8], &[u8]) -> Vec<u8>) -> Vec<u8> {
-    let (mut joined, mut rest) = (Vec::with_capacity(raw.len() + 1), raw);
+    let mut joined = Vec::with_capacity(raw.len() + 1);
+    let mut rest = raw;
     while let Some(start) = memchr::memmem::find(rest, b"=?") {
         let Some((charset, mut bytes, mut after)) = encoded_word(&rest[start..]) else {
             joined.extend(&rest[..start + 2]);
@@ -133,8 +134,10 @@ pub(crate) fn joined_words(raw: &[u8], write_word: fn(&[u8], &[u8]) -> Vec<u8>) 
 /// The character set and bytes of the encoded word that starts `text`, and what follows it.
 fn encoded_word(text: &[u8]) -> Option<(&[u8], Vec<u8>, &[u8])> {
     let mut pieces = text.strip_prefix(b"=?")?.splitn(4, |byte| *byte == b'?');
-    let (charset, encoding, data, after) =
-        (pieces.next()?, pieces.next()?, pieces.next()?, pieces.next()?.strip_prefix(b"=")?);
+    let charset = pieces.next()?;
+    let encoding = pieces.next()?;
+    let data = pieces.next()?;
+    let after = pieces.next()?.strip_prefix(b"=")?;
     let data = [data, b"?="].concat();
     let bytes = match encoding {
         b"B" | b"b" => MessageStream::new(&data).decode_base64_word()?,

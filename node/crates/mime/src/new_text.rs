@@ -48,7 +48,8 @@ const DEVICE_SIGNATURES: [&str; 6] = [
 
 pub fn of(text: &str) -> String {
     let lines = Vec::from_iter(text.lines().map(str::trim_end));
-    let (mut kept, mut at) = (Vec::new(), 0);
+    let mut kept = Vec::new();
+    let mut at = 0;
     while let Some(line) = lines.get(at).filter(|_| !ends_the_new_text(&lines[at..])) {
         let length = attribution_length(&lines[at..]);
         // What is quoted with `>` may have answers between its lines. What is not marked runs to the end.
@@ -73,7 +74,7 @@ fn has_label(line: Option<&&str>, labels: &[&str]) -> bool {
 }
 
 /// Whether an earlier message starts here, with no mark on its lines.
-fn is_a_head(rest: &[&str]) -> bool {
+fn starts_earlier_message(rest: &[&str]) -> bool {
     let line = rest[0].trim_start();
     let is_ruled_title =
         line.starts_with("--") && RULED_TITLES.contains(&&*line.trim_matches(['-', ' ']).to_lowercase());
@@ -87,7 +88,7 @@ fn ends_the_new_text(rest: &[&str]) -> bool {
     let line = rest[0].trim_start();
     let is_a_device =
         DEVICE_SIGNATURES.iter().any(|start| line.starts_with(start)) && line.split_whitespace().nth(6).is_none();
-    line == "--" || is_a_head(rest) || is_a_device
+    line == "--" || starts_earlier_message(rest) || is_a_device
 }
 
 /// How many of these lines are an "On … wrote:", which may be wrapped. It has a date, and so a digit.
@@ -100,15 +101,17 @@ fn attribution_length(rest: &[&str]) -> usize {
     [1, 2].into_iter().find(is_one).unwrap_or(0)
 }
 
-/// The text, and the quoted history that ends it. Nothing is left out, and answers between quotations stay in the first.
+/// The text, and the quoted history that ends it. Nothing is left out, and answers between quotations stay in the
+/// first.
 pub fn before_history(text: &str) -> (&str, &str) {
     let lines = Vec::from_iter(text.split('\n').map(str::trim_end));
     let unquoted = lines.iter().rposition(|line| !line.is_empty() && !line.starts_with('>')).map_or(0, |last| last + 1);
     let begins_it = |at: &usize| {
-        let (rest, length) = (&lines[*at..], attribution_length(&lines[*at..]));
+        let rest = &lines[*at..];
+        let length = attribution_length(&lines[*at..]);
         let is_marked =
             || rest[length..].iter().find(|line| !line.is_empty()).is_some_and(|line| line.starts_with('>'));
-        is_a_head(rest)
+        starts_earlier_message(rest)
             || (*at >= unquoted && !rest[0].is_empty())
             || (length > 0 && (at + length >= unquoted || !is_marked()))
     };

@@ -31,7 +31,8 @@ impl File {
     }
 
     pub fn description(&self) -> Attachment {
-        let (filename, content_type) = (Some(self.name.clone()), self.media_type.clone());
+        let filename = Some(self.name.clone());
+        let content_type = self.media_type.clone();
         parts::Attachment { filename, content_type, bytes: self.content.len() as u64 }.into()
     }
 }

@@ -145,8 +145,8 @@ impl<'a> Parts<'a> {
             self.walk(&MimePart::new(child), depth + 1);
         }
         if part.media_type == "multipart/alternative" {
-            let (alternatives, is_html) =
-                (self.bodies.split_off(first_body), |body: &Body| body.format == Format::Html);
+            let alternatives = self.bodies.split_off(first_body);
+            let is_html = |body: &Body| body.format == Format::Html;
             let has_plain = alternatives.iter().any(|body| !is_html(body) && !body.is_blank());
             let (taken, others): (Vec<_>, Vec<_>) =
                 alternatives.into_iter().partition(|body| is_html(body) != has_plain);
@@ -197,7 +197,8 @@ impl<'a> Parts<'a> {
         if is_text && !self.has_words {
             self.bodies.push(Body::of(part));
         }
-        let (media_type, content) = (part.media_type.clone(), part.encoded());
+        let media_type = part.media_type.clone();
+        let content = part.encoded();
         self.files.push(File {
             name: Name::Stated(StatedName::of(part)),
             media_type,

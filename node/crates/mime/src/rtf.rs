@@ -6,7 +6,7 @@ use rtf_grimoire::tokenizer::{Token, read_token};
 use std::collections::BTreeMap;
 
 /// Groups that hold no words of the message, though no `\*` says so.
-const UNSHOWN: [&str; 10] =
+const HIDDEN_GROUPS: [&str; 10] =
     ["fonttbl", "colortbl", "stylesheet", "info", "pict", "objdata", "header", "footer", "fldinst", "listtable"];
 
 pub(crate) fn text(mut rtf: &[u8]) -> String {
@@ -28,7 +28,7 @@ pub(crate) fn text(mut rtf: &[u8]) -> String {
 /// What a closing brace restores.
 #[derive(Clone, Copy, Default)]
 struct Group {
-    is_unshown: bool,
+    is_in_hidden_group: bool,
     /// In wrapped HTML: whether this is there only for readers of RTF.
     is_rtf_only: bool,
     is_struck: bool,
@@ -65,8 +65,9 @@ impl Reader {
             Token::ControlWord { name, arg } if name == "u" => self.add_unit(arg.unwrap_or_default() as u16),
             Token::ControlWord { name, arg } => {
                 self.write(character(&name));
-                self.group.is_unshown |= UNSHOWN.contains(&&*name) || (follows_asterisk && name != "htmltag");
-                self.obey(&name, arg);
+                self.group.is_in_hidden_group |=
+                    HIDDEN_GROUPS.contains(&&*name) || (follows_asterisk && name != "htmltag");
+                self.apply_control_word(&name, arg);
             }
             Token::ControlSymbol('*') => self.follows_asterisk = true,
             Token::ControlSymbol(symbol @ ('\\' | '{' | '}')) => self.add_bytes(&[symbol as u8]),
@@ -85,13 +86,14 @@ impl Reader {
         }
     }
 
-    fn obey(&mut self, word: &str, argument: Option<i32>) {
-        let (is_on, number) = (argument != Some(0), argument.and_then(|number| u32::try_from(number).ok()));
+    fn apply_control_word(&mut self, word: &str, argument: Option<i32>) {
+        let is_on = argument != Some(0);
+        let number = argument.and_then(|number| u32::try_from(number).ok());
         match word {
             "fromhtml" => self.is_html = is_on,
             "htmlrtf" => self.group.is_rtf_only = is_on,
             "htmltag" => (self.group.is_rtf_only, self.group.font) = (false, None),
-            "pntext" | "listtext" => self.group.is_unshown |= self.is_html,
+            "pntext" | "listtext" => self.group.is_in_hidden_group |= self.is_html,
             "ansicpg" => self.code_page = number,
             "deff" => self.default_font = argument,
             "f" => self.group.font = argument,
@@ -104,7 +106,7 @@ impl Reader {
     }
 
     fn is_shown(&self) -> bool {
-        !self.group.is_unshown && !self.group.is_rtf_only
+        !self.group.is_in_hidden_group && !self.group.is_rtf_only
     }
 
     fn add_bytes(&mut self, bytes: &[u8]) {

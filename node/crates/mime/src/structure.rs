@@ -30,7 +30,8 @@ pub fn with_line_feeds(raw: &[u8]) -> Cow<'_, [u8]> {
 
 /// The headers that start `bytes`, and where the body starts.
 pub(crate) fn read_headers(bytes: &[u8]) -> (Message<'_>, usize) {
-    let (mut stream, mut headers) = (MessageStream::new(bytes), Vec::new());
+    let mut stream = MessageStream::new(bytes);
+    let mut headers = Vec::new();
     stream.parse_headers(&MessageParser::new(), &mut headers);
     // The library takes a last line that has no end for a header's name.
     headers.retain(|header| bytes[header.offset_field as usize..].contains(&b':'));
@@ -79,7 +80,8 @@ impl<'a> MimePart<'a> {
     pub(crate) fn children(&self) -> Option<impl Iterator<Item = &'a [u8]> + use<'a>> {
         let boundary =
             self.head.content_type().filter(|_| self.media_type.starts_with("multipart/"))?.attribute("boundary")?;
-        let (body, marker) = (self.body, format!("--{boundary}"));
+        let body = self.body;
+        let marker = format!("--{boundary}");
         let marker_length = marker.len();
         let finder = memchr::memmem::Finder::new(&marker).into_owned();
         // The line of the next delimiter from `from`: where it starts, where it ends and whether it is the last.

@@ -94,8 +94,12 @@ impl<'a> Found<'a> {
         let _key = stream.short()?;
         // One file past the limit shows that there are too many. Some gateways add a line end.
         while !stream.0.trim_ascii_start().is_empty() && self.files.len() <= EMAIL_MAX_MIME_PARTS.size() {
-            let (_level, id, _type, length) = (stream.take(1)?, stream.short()?, stream.short()?, stream.long()?);
-            let (bytes, _checksum) = (stream.take(length as usize)?, stream.short()?);
+            let _level = stream.take(1)?;
+            let id = stream.short()?;
+            let _type = stream.short()?;
+            let length = stream.long()?;
+            let bytes = stream.take(length as usize)?;
+            let _checksum = stream.short()?;
             let text = Some(Value { kind: kind::STRING, bytes });
             match id {
                 attribute::CODE_PAGE => self.code_page = Reader(bytes).long(),
@@ -178,7 +182,7 @@ impl<'a> FoundFile<'a> {
 /// The library trusts the sizes in the header, so they are checked first.
 fn decompressed(bytes: &[u8]) -> Result<Vec<u8>, String> {
     /// A reference of two bytes stands for at most seventeen.
-    const MOST_GROWTH: usize = 9;
+    const MAX_EXPANSION: usize = 9;
     if bytes.len() > EMAIL_MAX_COMPRESSED_RTF_BYTES.size() {
         return Err(format!("its text is RTF past {EMAIL_MAX_COMPRESSED_RTF_BYTES}, which was not read"));
     }
@@ -195,7 +199,7 @@ fn decompressed(bytes: &[u8]) -> Result<Vec<u8>, String> {
         .get(..length as usize + size_of::<u32>())
         .filter(|unpadded| unpadded.len() >= bytes.len() - header.0.len());
     let rtf = unpadded
-        .filter(|_| size as usize <= bytes.len() * MOST_GROWTH)
+        .filter(|_| size as usize <= bytes.len() * MAX_EXPANSION)
         .and_then(|unpadded| compressed_rtf::decompress_rtf(unpadded).ok())
         .ok_or(DAMAGED)?;
     // It gives each byte as the character of that number.
@@ -227,7 +231,8 @@ impl<'a> Reader<'a> {
 
     fn properties(mut self, mut note: impl FnMut(u16, Value<'a>)) -> Option<()> {
         for _ in 0..self.long()? {
-            let (flagged_kind, id) = (self.short()?, self.short()?);
+            let flagged_kind = self.short()?;
+            let id = self.short()?;
             if id >= property::FIRST_NAMED {
                 self.take(GUID_BYTES)?;
                 let is_numbered = self.long()? == 0;

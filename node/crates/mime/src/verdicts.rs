@@ -19,9 +19,12 @@ pub(crate) fn is_spam(message: &MimePart) -> bool {
             .any(|report| report.split(';').filter_map(|part| part.trim().strip_prefix("scl:")).any(is_spam_level))
 }
 
-/// Whether DMARC passed, by the topmost Authentication-Results (RFC 8601). Comments and quoted text can be the sender's.
+/// Whether DMARC passed, by the topmost Authentication-Results (RFC 8601). Comments and quoted text can be the
+/// sender's.
 pub(crate) fn passed_dmarc(message: &MimePart) -> Option<bool> {
-    let (mut depth, mut is_quoted, mut is_escaped) = (0_usize, false, false);
+    let mut depth = 0_usize;
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     let mut results = values(message, "Authentication-Results").next()?;
     results.retain(|character| {
         let was_inside = depth > 0 || is_quoted;

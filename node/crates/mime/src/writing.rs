@@ -113,10 +113,10 @@ impl Letter<'_> {
 
 fn encoded(mut text: &str) -> String {
     // With its wrapping and the header's name, a word of this many bytes fits RFC 2047's line.
-    const BYTES_A_WORD: usize = 39;
+    const BYTES_PER_WORD: usize = 39;
     let mut words = Vec::new();
     while !text.is_empty() {
-        let (word, rest) = text.split_at(text.floor_char_boundary(BYTES_A_WORD));
+        let (word, rest) = text.split_at(text.floor_char_boundary(BYTES_PER_WORD));
         words.push(format!("=?utf-8?B?{}?=", STANDARD.encode(word)));
         text = rest;
     }

@@ -5,14 +5,14 @@ use mailda::{Format, butler_ast};
 use serde_json::{Value, json};
 use std::fs;
 
-fn started() -> tempfile::TempDir {
+fn folder_with_a_new_butler() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(mailda(folder.path(), "new desk", "").exit, 0);
     folder
 }
 
 #[test]
-fn the_readme_s_simulation_prints_what_the_readme_shows() {
+fn the_simulation_in_the_readme_prints_what_the_readme_shows() {
     let readme = fs::read_to_string(repository("README.md")).unwrap();
     let command =
         readme.lines().find_map(|line| line.strip_prefix("cargo run -- ").filter(|it| *it != "demo")).unwrap();
@@ -55,7 +55,7 @@ fn the_worked_example_has_its_cost_and_digest() {
 
 #[test]
 fn check_reads_a_policy_and_a_test_file_by_their_own_rules() {
-    let folder = started();
+    let folder = folder_with_a_new_butler();
     let tests = fs::read_to_string(folder.path().join("desk.test.yaml")).unwrap();
     let policy = "apiVersion: mailda/v1\nkind: Policy\nmetadata: {name: p}\nwhen: {actor: desk}\noutcome: unattended\n";
     for (file, text, wanted) in [
@@ -83,7 +83,7 @@ fn check_reads_a_policy_and_a_test_file_by_their_own_rules() {
 
 #[test]
 fn simulate_does_not_read_a_butler_as_mail() {
-    let folder = started();
+    let folder = folder_with_a_new_butler();
     for files in ["desk.yaml desk.yaml desk.eml", "desk.eml desk.yaml", "desk.yaml butler.schema.json"] {
         let ran = mailda(folder.path(), &format!("simulate {files}"), "");
         assert!(ran.exit == 2 && ran.out.is_empty() && ran.err.contains("--against"), "{files}: {}", ran.err);
@@ -92,7 +92,7 @@ fn simulate_does_not_read_a_butler_as_mail() {
 
 #[test]
 fn a_new_butler_passes_its_tests_until_its_rule_changes() {
-    let folder = started();
+    let folder = folder_with_a_new_butler();
     let run = |arguments| mailda(folder.path(), arguments, "");
     assert_eq!(
         [run("test").exit, run("test desk.yaml").exit, run("new desk").exit, run("new ../x").exit],
@@ -132,7 +132,7 @@ fn a_new_butler_passes_its_tests_until_its_rule_changes() {
 
 #[test]
 fn simulate_takes_an_mbox_a_maildir_and_a_folder_and_compares_two_butlers() {
-    let folder = started();
+    let folder = folder_with_a_new_butler();
     let put = |path: &str, text: String| {
         fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
         fs::write(folder.path().join(path), text).unwrap();
@@ -160,8 +160,10 @@ fn simulate_takes_an_mbox_a_maildir_and_a_folder_and_compares_two_butlers() {
 #[test]
 fn every_report_carries_the_same_findings() {
     let report = |flags: &str| mailda(&repository("node/tests"), &format!("check mistakes.yaml {flags}"), "");
-    let (findings, sarif, github, text) =
-        (report("--json").json(), report("--format sarif").json(), report("--format github").out, report(""));
+    let findings = report("--json").json();
+    let sarif = report("--format sarif").json();
+    let github = report("--format github").out;
+    let text = report("");
     expect_test::expect_file!["../../mistakes.txt"].assert_eq(&text.out);
     assert_eq!((text.exit, github.lines().count(), report("--ast-only").exit), (1, 6, 0));
     for ((finding, result), annotation) in findings["findings"]
@@ -171,7 +173,8 @@ fn every_report_carries_the_same_findings() {
         .zip(sarif["runs"][0]["results"].as_array().unwrap())
         .zip(github.lines())
     {
-        let (code, line) = (finding["code"].as_str().unwrap(), &finding["line"]);
+        let code = finding["code"].as_str().unwrap();
+        let line = &finding["line"];
         assert!(result["ruleId"] == code && result["locations"][0]["physicalLocation"]["region"]["startLine"] == *line);
         assert!(annotation.starts_with(&format!("::error file=mistakes.yaml,title={code},line={line},")));
     }
@@ -206,7 +209,8 @@ fn each_code_has_a_page_whose_example_draws_exactly_that_code() {
     }
     let folders = ["butler-ast/src", "node/crates/language/src"].map(repository);
     for file in folders.iter().flat_map(walkdir::WalkDir::new).flatten().filter(|entry| entry.file_type().is_file()) {
-        let (path, source) = (file.path().display(), fs::read_to_string(file.path()).unwrap());
+        let path = file.path().display();
+        let source = fs::read_to_string(file.path()).unwrap();
         for code in source.split('"').filter(|text| text.starts_with("E_BUTLER_") || text.starts_with("W_BUTLER_")) {
             assert!(page.contains(&format!("## {code}\n")), "{code} of {path} has no page");
         }
@@ -231,7 +235,10 @@ fn a_label_stays_text_in_every_kind_of_graph() {
 /// Guards in a row, each leading on to the next, and otherwise to the node that `otherwise` numbers.
 fn guards(count: usize, otherwise: impl Fn(usize) -> usize) -> String {
     let id = |index: usize| format!("g{}", index.min(count));
-    let guard = |index| json!({"id": id(index), "type": "guard", "when": "true", "then": id(index + 1), "otherwise": id(otherwise(index))});
+    let guard = |index| {
+        let otherwise = id(otherwise(index));
+        json!({"id": id(index), "type": "guard", "when": "true", "then": id(index + 1), "otherwise": otherwise})
+    };
     let mut document = butler([with(close(), json!({"id": id(count)}))]);
     document["nodes"].as_array_mut().unwrap().extend((0..count).rev().map(guard));
     with(document, json!({"entry": id(0)})).to_string()

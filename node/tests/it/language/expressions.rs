@@ -90,7 +90,8 @@ fn a_published_version_runs_though_its_patterns_are_now_over_the_limit() {
     let report = check(&grown.to_string(), Format::Json);
     assert!(report.findings()[0].what.contains("source.max_pattern_bytes"));
 
-    let (office, grown) = (Office::running([close()]), report.butler().unwrap());
+    let office = Office::running([close()]);
+    let grown = report.butler().unwrap();
     office.folder.drop_trigger("btv_frozen", "butler_versions");
     let [json, digest] = [grown.canonical(), grown.ast_sha256()].map(literal);
     office.database().run(&format!("UPDATE butler_versions SET ast_json = {json}, ast_sha256 = {digest}"));
@@ -192,7 +193,10 @@ fn lint_refuses_schema_keywords_but_not_properties_of_the_same_name() {
 }
 
 fn token_soup() -> impl Strategy<Value = String> {
-    let token = r#"event\.(to|from|subject)|steps\.x|org\.a|not|and|or|contains|matches|\?\?|==|<|[()\[\],'"{}$.-]|\$\{|1|null|é|.|"#;
+    let token = concat!(
+        r"event\.(to|from|subject)|steps\.x|org\.a|not|and|or|contains|matches|",
+        r#"\?\?|==|<|[()\[\],'"{}$.-]|\$\{|1|null|é|.|"#
+    );
     prop::collection::vec(token, 1..12).prop_map(|tokens| tokens.join(" ") + "\n")
 }
 
@@ -201,7 +205,8 @@ proptest! {
 
     #[test]
     fn any_expression_is_accepted_or_placed(text in token_soup()) {
-        let report = check(&butler([guard(&text), bind("x", &format!("${{{text}}}")), bind("y", &text)]).to_string(), Format::Json);
+        let source = butler([guard(&text), bind("x", &format!("${{{text}}}")), bind("y", &text)]).to_string();
+        let report = check(&source, Format::Json);
         prop_assert!(report.butler().is_some() && report.findings().iter().all(|finding| finding.line.is_some()));
     }
 }

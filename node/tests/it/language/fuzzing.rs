@@ -42,7 +42,7 @@ fn is_answered<T>(result: Result<T, Error>) -> bool {
 }
 
 #[test]
-fn a_butler_s_findings_lie_within_it() {
+fn findings_lie_within_their_butler() {
     proptest!(cases(600), |(text in damaged(cookbook(|text| text.contains("kind: Butler"))))| {
         for finding in mailda::check(&text, Format::Yaml).findings() {
             let span = json!(finding)["span"].take();
@@ -72,9 +72,12 @@ fn any_query_or_time_is_answered_or_refused() {
         "label:x after:2026-01-02 before:2027-01-01 has:attachment #1",
     ];
     let times = ["3d", "1h30m", "2026-03-04T09:30", "2027-01-01T00:00:00+09:00"];
-    proptest!(cases(300), |(query in damaged(queries.map(String::from).into()), time in damaged(times.map(String::from).into()))| {
+    let queries = damaged(queries.map(String::from).into());
+    let times = damaged(times.map(String::from).into());
+    proptest!(cases(300), |(query in queries, time in times)| {
         prop_assert!(is_answered(office.node.call(Search::new(query))));
-        let (snooze, report) = (json!({"id": id, "until": time}), json!({"since": time}));
+        let snooze = json!({"id": id, "until": time});
+        let report = json!({"since": time});
         prop_assert!(is_answered(office.attempt::<CaseSnooze>(ADMIN, snooze)));
         prop_assert!(is_answered(office.attempt::<GetReport>(ADMIN, report)));
     });
@@ -85,10 +88,16 @@ fn damaged_html_is_shown_with_nothing_that_runs() {
     let office = Office::new();
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ANA));
-    let html = r#"<p style="color:red;background:url(//a.example)">A &amp; <a href="javascript:x" onclick=x>b</a><svg><style><img src=x onerror=y></style></svg><!-- c --><table><td><script>x</script><blockquote>d<textarea></textarea><iframe src=x>"#;
+    let html = concat!(
+        r#"<p style="color:red;background:url(//a.example)">A &amp; <a href="javascript:x" onclick=x>b</a>"#,
+        "<svg><style><img src=x onerror=y></style></svg><!-- c -->",
+        "<table><td><script>x</script><blockquote>d<textarea></textarea><iframe src=x>"
+    );
     proptest!(cases(100), |(html in damaged(vec![html.into()]))| {
-        let filed = office.node.deliver(MIRA, HELP, format!("Content-Type: text/html; charset=utf-8\n\n{html}")).unwrap();
-        let page = http("GET", &format!("{}/messages/{}/formatted", server.http, filed.message_id), &[("Cookie", &session.cookie)], "");
+        let message = format!("Content-Type: text/html; charset=utf-8\n\n{html}");
+        let filed = office.node.deliver(MIRA, HELP, message).unwrap();
+        let url = format!("{}/messages/{}/formatted", server.http, filed.message_id);
+        let page = http("GET", &url, &[("Cookie", &session.cookie)], "");
         prop_assert_eq!(page.status, 200);
         for tag in page.body.split('<').skip(1).map(|rest| rest.split('>').next().unwrap().to_lowercase()) {
             let outside_quotes = String::from_iter(tag.split('"').step_by(2));
@@ -100,7 +109,8 @@ fn damaged_html_is_shown_with_nothing_that_runs() {
 
 #[test]
 fn a_damaged_test_file_or_mbox_is_read_or_refused() {
-    let (office, tests) = (Office::new(), cookbook(|text| text.contains("timeline:")));
+    let office = Office::new();
+    let tests = cookbook(|text| text.contains("timeline:"));
     fs::copy(repository("node/crates/authoring/text/starter.yaml"), office.folder.path().join("a.yaml")).unwrap();
     let mbox = format!(
         "From a Mon Jan  5 10:00:00 2026\n{}\n>From b\n\nFrom b Tue Jan  6 10:00:00 2026\n{}",
@@ -108,7 +118,8 @@ fn a_damaged_test_file_or_mbox_is_read_or_refused() {
         letter("b")
     );
     proptest!(cases(15), |(tests in damaged(tests), mbox in damaged(vec![mbox]))| {
-        for (name, text, command) in [("a.test.yaml", tests, "test a.yaml".into()), ("old", mbox, format!("import {HELP} old"))] {
+        let files = [("a.test.yaml", tests, "test a.yaml".into()), ("old", mbox, format!("import {HELP} old"))];
+        for (name, text, command) in files {
             fs::write(office.folder.path().join(name), text).unwrap();
             let ended = office.mailda(&command);
             prop_assert!(ended.exit != 101 && !ended.err.contains("panicked"), "{}", ended.err);

@@ -18,7 +18,11 @@ fn each(list: &str, steps: Value) -> Value {
 fn counts_records_and_loops_are_followed() {
     let label = |formula: &str| json!({"label": format!("${{{formula}}}")});
     let counting = |list| json!([bound("n", "0"), each(list, json!([bound("n", "steps.n + 1")])), label("steps.n")]);
-    let mapping = |list: &str| json!([{"map": format!("${{{list}}}"), "as": "item", "maxItems": 9, "collectAs": "all", "do": [bound("all", "'x'")]}, label("length(steps.all)")]);
+    let mapping = |list: &str| {
+        let body = [bound("all", "'x'")];
+        let map = json!({"map": format!("${{{list}}}"), "as": "item", "maxItems": 9, "collectAs": "all", "do": body});
+        json!([map, label("length(steps.all)")])
+    };
     let rows = [
         (json!([label("event.attachment_count")]), false),
         (json!([label("event.subject == 'x'")]), false),
@@ -54,7 +58,7 @@ fn counts_records_and_loops_are_followed() {
 }
 
 #[test]
-fn none_of_the_eleven_can_be_given_a_stranger_s_text() {
+fn none_of_the_eleven_can_be_given_untrusted_text() {
     let theirs = "${event.subject}";
     let call = |fields| json!({"connector.call": with(json!({"connector": "shop", "operation": "x"}), fields)});
     let rows = [
@@ -83,7 +87,12 @@ fn none_of_the_eleven_can_be_given_a_stranger_s_text() {
 
 #[test]
 fn a_breach_names_each_line_on_the_way_and_the_way_back() {
-    let steps = json!([bound("a", "lower(event.subject)"), {"case.note": "x"}, bound("b", "trim(steps.a)"), {"case.assign": "${steps.b}"}]);
+    let steps = json!([
+        bound("a", "lower(event.subject)"),
+        {"case.note": "x"},
+        bound("b", "trim(steps.a)"),
+        {"case.assign": "${steps.b}"},
+    ]);
     let source = format!("{:#}", rule("test", json!({}), steps));
     let line = |text: &str| 1 + source.lines().position(|line| line.contains(text)).unwrap();
     let report = mailda::check(&source, Format::Json);
@@ -103,14 +112,19 @@ fn a_stored_version_that_breaches_it_does_not_run() {
     let forged = rule("test", json!({}), json!([{"label": "${event.subject}"}])).to_string();
     let forged = mailda::butler_ast::v2::check(&forged, Format::Json).unwrap();
     office.folder.drop_trigger("btv_frozen", "butler_versions");
-    let (json, digest) = (literal(forged.canonical()), literal(forged.ast_sha256()));
+    let json = literal(forged.canonical());
+    let digest = literal(forged.ast_sha256());
     office.database().run(&format!("UPDATE butler_versions SET ast_json = {json}, ast_sha256 = {digest}"));
     assert_eq!(standing(&office.deliver("a").runs[0]), "refused: ast_does_not_check");
 }
 
 #[test]
 fn the_command_says_which_parts_of_the_mail_flow_where() {
-    let steps = json!([bound("a", "event.new_text"), {"case.task": "x"}, {"reply": "${steps.a} ${event.from ?? ''} ${event.case.number}"}]);
+    let steps = json!([
+        bound("a", "event.new_text"),
+        {"case.task": "x"},
+        {"reply": "${steps.a} ${event.from ?? ''} ${event.case.number}"},
+    ]);
     let reach = mailda(&repository(""), "trust - --json", rule("test", json!({}), steps).to_string()).json();
     let flows = reach["mailboxes"][0]["flows"]
         .as_array()
@@ -134,10 +148,14 @@ fn one_of(texts: &'static [&'static str]) -> impl Strategy<Value = String> {
 fn formula() -> impl Strategy<Value = String> {
     let leaf = prop_oneof![
         4 => one_of(&["'a'", "org.word", "event.case.state", "event.mailbox_address", "event.case.folder"]),
-        5 => one_of(&["steps.a", "steps.b", "(steps.item ?? 'a')", "(steps.list[0] ?? 'a')", "(steps.it_is.subject ?? 'a')", "(steps.it_is.fields.order ?? 'a')"]),
+        5 => one_of(&[
+            "steps.a", "steps.b", "(steps.item ?? 'a')", "(steps.list[0] ?? 'a')",
+            "(steps.it_is.subject ?? 'a')", "(steps.it_is.fields.order ?? 'a')",
+        ]),
         2 => one_of(&[
-            "event.subject", "event.text", "event.new_text", "event.return_path", "(event.from_name ?? 'a')", "(event.cc[0] ?? 'a')", "(event.reply_to ?? 'a')",
-            "(event.headers['x-team'] ?? 'a')", "(event.case.fields.order ?? 'a')", "(event['subject'] ?? 'a')", "(event.delivered_to ?? 'a')",
+            "event.subject", "event.text", "event.new_text", "event.return_path", "(event.from_name ?? 'a')",
+            "(event.cc[0] ?? 'a')", "(event.reply_to ?? 'a')", "(event.headers['x-team'] ?? 'a')",
+            "(event.case.fields.order ?? 'a')", "(event['subject'] ?? 'a')", "(event.delivered_to ?? 'a')",
         ]),
     ];
     let forms: &[&str] = &[
@@ -173,9 +191,13 @@ fn steps() -> impl Strategy<Value = Vec<Value>> {
     let step = step.prop_recursive(2, 8, 3, move |inner| {
         let body = || prop::collection::vec(inner.clone(), 1..3);
         prop_oneof![
-            (formula(), body(), body()).prop_map(|(test, yes, no)| json!({"if": format!("length({test}) > 1"), "then": yes, "else": no})),
+            (formula(), body(), body())
+                .prop_map(|(test, yes, no)| { json!({"if": format!("length({test}) > 1"), "then": yes, "else": no}) }),
             (formula(), body()).prop_map(|(item, body)| each(&format!("['a', {item}]"), json!(body))),
-            (formula(), formula()).prop_map(|(item, value)| json!({"map": format!("${{[{item}]}}"), "as": "item", "maxItems": 1, "collectAs": "list", "do": [bound("list", &value)]})),
+            (formula(), formula()).prop_map(|(item, value)| {
+                let body = [bound("list", &value)];
+                json!({"map": format!("${{[{item}]}}"), "as": "item", "maxItems": 1, "collectAs": "list", "do": body})
+            }),
         ]
     });
     prop::collection::vec(step, 1..5)
@@ -183,7 +205,7 @@ fn steps() -> impl Strategy<Value = Vec<Value>> {
 
 /// The oracle is only a search for the mark in what was chosen.
 #[test]
-fn no_mark_of_a_stranger_s_reaches_a_choice_of_an_accepted_butler() {
+fn no_untrusted_mark_reaches_a_choice_of_an_accepted_butler() {
     let office = Office::new().with_profile(json!({"fields": {"order": {"type": "text"}}}));
     office.org("word", json!("b"));
     office.org("table", json!({"qq": "a", "subject": "b"}));
@@ -193,7 +215,8 @@ fn no_mark_of_a_stranger_s_reaches_a_choice_of_an_accepted_butler() {
         json!([{"case.upsert": {"fields": {"order": "${event.subject}"}}}]),
     )]);
     let mail = "From: qq <qq@qq.qq>\nReply-To: qq@qq.qq\nCc: qq@qq.qq\nSubject: qq\nX-Team: qq\n\nqq\n";
-    let (refused, chosen) = (Cell::new(0), Cell::new(0));
+    let refused = Cell::new(0);
+    let chosen = Cell::new(0);
     let verdict = TestRunner::new(seeded(400)).run(&(steps(), formula()), |(steps, last)| {
         let sink = json!({"label": format!("${{truncate({last}, 9)}}")});
         let mut candidate = rule(

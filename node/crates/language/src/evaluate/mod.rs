@@ -41,7 +41,8 @@ impl Evaluator<'_> {
             let what = format!("{} does not resolve", self.written(expr));
             Fault::expression(
                 what,
-                "Give it a fallback with `??`. An `org` value comes from `mailda org set` before the run starts, from `simulate --set`, or from a test's `org`.",
+                "Give it a fallback with `??`. An `org` value comes from `mailda org set` before the \
+                 run starts, from `simulate --set`, or from a test's `org`.",
             )
         })
     }
@@ -100,8 +101,10 @@ impl Evaluator<'_> {
             Form::All(parts) => Value::Bool(!self.any_is(parts, false)?),
             Form::Any(parts) => Value::Bool(self.any_is(parts, true)?),
             Form::Compare(operator, sides) => {
-                let (left, right) = (self.value(&sides[0])?, self.value(&sides[1])?);
-                let holds = self.compare(*operator, &left, &right)?.ok_or_else(|| self.unlike(expr, &left, &right))?;
+                let left = self.value(&sides[0])?;
+                let right = self.value(&sides[1])?;
+                let holds =
+                    self.compare(*operator, &left, &right)?.ok_or_else(|| self.incomparable(expr, &left, &right))?;
                 self.record(expr, holds, || format!("{} {} {}", left.preview(), operator.symbol(), right.preview()));
                 Value::Bool(holds)
             }
@@ -111,7 +114,7 @@ impl Evaluator<'_> {
                 let holds = match &subject {
                     Value::Null => false,
                     Value::Text(text) => pattern.regex.is_match(&**text),
-                    other => return Err(self.unlike(expr, other, &"".into())),
+                    other => return Err(self.incomparable(expr, other, &"".into())),
                 };
                 self.record(expr, holds, || format!("{} matches \"{}\"", subject.preview(), excerpt(&pattern.source)));
                 Value::Bool(holds)
@@ -233,7 +236,7 @@ impl Evaluator<'_> {
             .collect())
     }
 
-    fn unlike(&self, expr: &Expr, left: &Value, right: &Value) -> Box<Fault> {
+    fn incomparable(&self, expr: &Expr, left: &Value, right: &Value) -> Box<Fault> {
         let what = format!("{} cannot compare {} with {}", self.written(expr), left.type_name(), right.type_name());
         Fault::expression(
             what,

@@ -29,7 +29,7 @@ fn within_range(number: &i64) -> bool {
 }
 
 impl Evaluator<'_> {
-    fn misfit(&self, expr: &Expr, value: &Value, wanted: &str) -> Box<Fault> {
+    fn wrong_type(&self, expr: &Expr, value: &Value, wanted: &str) -> Box<Fault> {
         let what = format!("{} is {}, where {wanted} is needed", self.written(expr), value.type_name());
         Fault::expression(what, "Give a null a fallback with `??`, and read an integer from text with `number`.")
     }
@@ -39,7 +39,7 @@ impl Evaluator<'_> {
         for (term, sign) in terms.iter().zip([Sign::Plus].iter().chain(signs)) {
             let number = match self.value(term)? {
                 Value::Integer(number) => number,
-                other => return Err(self.misfit(term, &other, "an integer")),
+                other => return Err(self.wrong_type(term, &other, "an integer")),
             };
             let next = match sign {
                 Sign::Plus => number.checked_add(total),
@@ -108,10 +108,10 @@ impl Evaluator<'_> {
 
     pub(super) fn header_name(&mut self, name: &Expr) -> Evaluated<Value> {
         let Value::Text(text) = self.value(name)? else { return Ok(Value::Null) };
-        self.pay_to_build(text.len()).map(|()| text.to_ascii_lowercase().replace('-', "_").as_str().into())
+        self.charge_for_bytes(text.len()).map(|()| text.to_ascii_lowercase().replace('-', "_").as_str().into())
     }
 
-    fn pay_to_build(&mut self, bytes: usize) -> Evaluated<()> {
+    fn charge_for_bytes(&mut self, bytes: usize) -> Evaluated<()> {
         if bytes > ENGINE_MAX_STATE_BYTES.size() {
             return Err(Fault::over_budget(
                 ENGINE_MAX_STATE_BYTES,
@@ -134,7 +134,7 @@ impl Evaluator<'_> {
             match self.value(argument)? {
                 Value::Null => return Ok(Value::Null),
                 value if fits(&value, *takes) => values.push(value),
-                other => return Err(self.misfit(argument, &other, takes.name())),
+                other => return Err(self.wrong_type(argument, &other, takes.name())),
             }
         }
         let text = |place: usize| values[place].text().unwrap_or_default();
@@ -142,11 +142,12 @@ impl Evaluator<'_> {
         // Each reads its texts once.
         self.work.charge(values.iter().filter(|value| value.depth() == 0).map(Value::size).sum())?;
         match function {
-            Function::Lower => self.recased(&text(0), str::to_lowercase),
-            Function::Upper => self.recased(&text(0), str::to_uppercase),
+            Function::Lower => self.change_case(&text(0), str::to_lowercase),
+            Function::Upper => self.change_case(&text(0), str::to_uppercase),
             Function::Trim => self.copied(Some(text(0).trim())),
             Function::Truncate => {
-                let (whole, most) = (text(0), text(1).parse().unwrap_or(0));
+                let whole = text(0);
+                let most = text(1).parse().unwrap_or(0);
                 self.copied(Some(&whole[..whole.char_indices().nth(most).map_or(whole.len(), |(end, _)| end)]))
             }
             Function::Replace => self.replace(&text(0), &text(1), &text(2)),
@@ -158,7 +159,7 @@ impl Evaluator<'_> {
             Function::Split => self.split(&text(0), &text(1)),
             Function::Join => self.join(&arguments[0], members(0), &text(1)),
             Function::Domain => {
-                domain(&text(0)).map_or(Ok(Value::Null), |domain| self.recased(domain, str::to_lowercase))
+                domain(&text(0)).map_or(Ok(Value::Null), |domain| self.change_case(domain, str::to_lowercase))
             }
             Function::Number => {
                 Ok(text(0).trim().parse().ok().filter(within_range).map_or(Value::Null, Value::Integer))
@@ -176,10 +177,10 @@ impl Evaluator<'_> {
     }
 
     fn copied(&mut self, text: Option<&str>) -> Evaluated<Value> {
-        text.map_or(Ok(Value::Null), |text| self.pay_to_build(text.len()).map(|()| text.into()))
+        text.map_or(Ok(Value::Null), |text| self.charge_for_bytes(text.len()).map(|()| text.into()))
     }
 
-    fn recased(&mut self, text: &str, recase: fn(&str) -> String) -> Evaluated<Value> {
+    fn change_case(&mut self, text: &str, recase: fn(&str) -> String) -> Evaluated<Value> {
         self.work.charge(if text.is_ascii() { 0 } else { ENGINE_WORK_PER_FOLDED_BYTE.value() * text.len() as u64 })?;
         self.copied(Some(&recase(text)))
     }
@@ -195,7 +196,7 @@ impl Evaluator<'_> {
             return self.copied(Some(text));
         }
         let count = self.count(text, old)?;
-        self.pay_to_build(count.saturating_mul(new.len()).saturating_add(text.len()))?;
+        self.charge_for_bytes(count.saturating_mul(new.len()).saturating_add(text.len()))?;
         Ok(text.replace(old, new).as_str().into())
     }
 
@@ -207,14 +208,14 @@ impl Evaluator<'_> {
             ));
         }
         let parts = self.count(text, separator)? + 1;
-        self.pay_to_build(text.len() + parts * ENGINE_BYTES_PER_VALUE.size())?;
+        self.charge_for_bytes(text.len() + parts * ENGINE_BYTES_PER_VALUE.size())?;
         self.work.charge(parts as u64 * ENGINE_WORK_PER_ALLOCATION.value())?;
         Ok(Value::list(text.split(separator).map(Value::from).collect()))
     }
 
     fn join(&mut self, list: &Expr, members: &[Value], separator: &str) -> Evaluated<Value> {
         let bytes = members.iter().map(|member| member.size() + separator.len() as u64).sum::<u64>();
-        self.pay_to_build(bytes.try_into().unwrap_or(usize::MAX))?;
+        self.charge_for_bytes(bytes.try_into().unwrap_or(usize::MAX))?;
         let texts = members.iter().map(|member| {
             member.text().ok_or_else(|| {
                 let what =
@@ -242,7 +243,8 @@ impl Evaluator<'_> {
 
     /// Each item's comparisons would crowd the explanation, which shows the outcome.
     fn over_items(&mut self, function: Function, items: &[Value], formula: &Expr) -> Evaluated<Value> {
-        let (outer, trace) = (self.it.take(), self.trace.take());
+        let outer = self.it.take();
+        let trace = self.trace.take();
         let outcome = self.test_items(function, items, formula);
         (self.it, self.trace) = (outer, trace);
         outcome

@@ -1,7 +1,7 @@
 //! Whether each `map` binds its `collectAs` on every path through its body.
 
 use super::{
-    scope::{Meeting, Scope},
+    scope::{Scope, ScopeMerge},
     typed::Typed,
 };
 use crate::{
@@ -48,9 +48,9 @@ pub(super) fn check(program: &Program, reachable: &[bool], remarks: &mut Vec<Rem
         }
         let beyond =
             exits.into_iter().filter_map(|exit| exit.map_or(Some(Scope::default()), |next| ahead[next].clone()));
-        let mut meeting = Meeting::default();
-        beyond.for_each(|path| meeting.add(&path));
-        ahead[node] = meeting.into_scope();
+        let mut merge = ScopeMerge::default();
+        beyond.for_each(|path| merge.add(&path));
+        ahead[node] = merge.into_scope();
         if let (Some(bound), Some(slot)) = (&mut ahead[node], operation.binds.filter(|slot| collected.contains(slot))) {
             bound.bind(slot, Typed::ANY);
         }

@@ -20,7 +20,7 @@ use crate::{
 use budgets::ENGINE_MAX_WAITS_PER_RUN;
 use butler_ast::{Finding, host::Gives, wording::quote};
 use foldhash::HashSet;
-use scope::{Meeting, Scope};
+use scope::{Scope, ScopeMerge};
 use std::collections::BTreeSet;
 use typed::Typed;
 use types::{Typing, Wanted};
@@ -34,13 +34,16 @@ pub(crate) fn lint(program: &Program, remarks: &mut Vec<Remark>) -> Vec<Option<(
     warn_of_many_waits(program, &in_loop, remarks);
     collect::check(program, &reachable, remarks);
 
-    let shifting = shifting_slots(program, &in_loop);
-    let mut scopes: Vec<Meeting> = vec![Meeting::default(); program.operations.len()];
+    let is_rebound = slots_rebound_in_loops(program, &in_loop);
+    let mut scopes: Vec<ScopeMerge> = vec![ScopeMerge::default(); program.operations.len()];
     scopes[program.butler.entry()].add(&Scope::default());
-    let (mut tested, slots, vocabulary, trigger) =
-        (HashSet::default(), &program.slots, program.vocabulary, Some(program.butler.trigger().event));
+    let mut tested = HashSet::default();
+    let slots = &program.slots;
+    let vocabulary = program.vocabulary;
+    let trigger = Some(program.butler.trigger().event);
     if let Some(when) = &program.when {
-        let (node, scope) = (program.butler.entry(), &Scope::default());
+        let node = program.butler.entry();
+        let scope = &Scope::default();
         Typing { slots, vocabulary, trigger, node, scope, it: None, tested: &mut tested, remarks }
             .field(when, Wanted::Condition);
     }
@@ -50,7 +53,7 @@ pub(crate) fn lint(program: &Program, remarks: &mut Vec<Remark>) -> Vec<Option<(
         let result = Typing { slots, vocabulary, trigger, node, scope: &scope, it: None, tested: &mut tested, remarks }
             .operation(operation);
         let mut bind = |scope: &mut Scope, slot: usize, typed| {
-            let typed = if shifting[slot] { Typed::ANY } else { typed };
+            let typed = if is_rebound[slot] { Typed::ANY } else { typed };
             bound[slot] = Some(bound[slot].map_or(typed, |earlier| earlier.or(typed)));
             scope.bind(slot, typed);
         };
@@ -71,7 +74,8 @@ pub(crate) fn lint(program: &Program, remarks: &mut Vec<Remark>) -> Vec<Option<(
 
 /// Lints the texts of a Template, in which the first `params` slots are bound.
 pub(crate) fn lint_template(texts: &[&Field], slots: &Slots, params: usize, remarks: &mut Vec<Remark>) {
-    let (mut scope, tested) = (Scope::default(), &mut HashSet::default());
+    let mut scope = Scope::default();
+    let tested = &mut HashSet::default();
     (0..params).for_each(|slot| scope.bind(slot, Typed::ANY));
     let mut typing = Typing {
         slots,
@@ -111,7 +115,8 @@ impl<'p> Typing<'_, 'p> {
 
 /// Which nodes a run can enter, and which it can enter inside a loop.
 pub(crate) fn reach(program: &Program) -> (Vec<bool>, Vec<bool>) {
-    let (mut reachable, mut in_loop) = (vec![false; program.operations.len()], vec![false; program.operations.len()]);
+    let mut reachable = vec![false; program.operations.len()];
+    let mut in_loop = vec![false; program.operations.len()];
     reachable[program.butler.entry()] = true;
     for &node in program.butler.order() {
         for edge in program.butler.edges(node) {
@@ -123,8 +128,9 @@ pub(crate) fn reach(program: &Program) -> (Vec<bool>, Vec<bool>) {
 }
 
 /// Names that a loop rebinds. One pass cannot know their type, and a wrong guess would refuse a good Butler.
-fn shifting_slots(program: &Program, in_loop: &[bool]) -> Vec<bool> {
-    let (mut binders, mut bound_in_loop) = (vec![0; program.slots.names.len()], vec![false; program.slots.names.len()]);
+fn slots_rebound_in_loops(program: &Program, in_loop: &[bool]) -> Vec<bool> {
+    let mut binders = vec![0; program.slots.names.len()];
+    let mut bound_in_loop = vec![false; program.slots.names.len()];
     for (operation, in_loop) in program.operations.iter().zip(in_loop) {
         let slot =
             if let Instruction::Loop(repeat) = &operation.instruction { Some(repeat.item) } else { operation.binds };
@@ -180,7 +186,8 @@ pub fn required_org_keys(program: &Program) -> BTreeSet<&str> {
             _ => expr.children().iter().for_each(|child| gather(text, child, keys)),
         }
     }
-    let (mut keys, (reachable, _)) = (Default::default(), reach(program));
+    let mut keys = Default::default();
+    let (reachable, _) = reach(program);
     let operations = program.operations.iter().zip(reachable).filter(|(_, reachable)| *reachable);
     for field in operations.flat_map(|(operation, _)| operation.fields()).chain(&program.when) {
         gather(&field.text, &field.expr, &mut keys);

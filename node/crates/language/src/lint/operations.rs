@@ -2,7 +2,7 @@
 
 use super::{
     typed::Typed,
-    types::{Typing, alike, written},
+    types::{Typing, are_compatible, written},
 };
 use crate::{
     expression::{Expr, Form},
@@ -32,7 +32,7 @@ impl<'p> Typing<'_, 'p> {
     pub(super) fn arithmetic(&mut self, field: &'p Field, terms: &[Expr]) -> Typed {
         for term in terms {
             let typed = self.expr(field, term, false);
-            if alike(typed.holds, Type::Integer) {
+            if are_compatible(typed.holds, Type::Integer) {
                 self.warn_of_null(field, term, typed);
             } else {
                 let fix = "Read an integer from text with `number`. To join text, put holes side by side: `${a}${b}`.";
@@ -47,7 +47,7 @@ impl<'p> Typing<'_, 'p> {
         for key in &parts[1..] {
             let by = self.expr(field, key, false).holds;
             holds = match (holds, &key.form) {
-                (Type::List(member), _) if alike(by, Type::Integer) => *member,
+                (Type::List(member), _) if are_compatible(by, Type::Integer) => *member,
                 (Type::Record(record), Form::Literal(Value::Text(name))) => {
                     let found = record.fields.iter().find(|known| known.name.eq_ignore_ascii_case(name));
                     if found.is_none() {
@@ -74,10 +74,11 @@ impl<'p> Typing<'_, 'p> {
     }
 
     pub(super) fn membership(&mut self, field: &'p Field, whole: &Expr, [wanted, among]: &[Expr; 2]) -> Typed {
-        let (left, right) = (self.condition(field, wanted).holds, self.condition(field, among).holds);
+        let left = self.condition(field, wanted).holds;
+        let right = self.condition(field, among).holds;
         match right {
             Type::Any | Type::Map => {}
-            Type::List(member) if alike(*member, left) => {}
+            Type::List(member) if are_compatible(*member, left) => {}
             _ => {
                 let fault = format!("looks for {} in {}", left.name(), right.name());
                 self.mistyped(
@@ -96,7 +97,8 @@ impl<'p> Typing<'_, 'p> {
 
     pub(super) fn call(&mut self, field: &'p Field, function: Function, arguments: &[Expr]) -> Typed {
         let signature = function.signature();
-        let (mut list, mut nullable) = (Type::Any, signature.may_find_nothing);
+        let mut list = Type::Any;
+        let mut nullable = signature.may_find_nothing;
         for (argument, (_, takes)) in arguments.iter().zip(signature.parameters) {
             if *takes == Takes::Formula {
                 let outer = self.it.replace(member_of(list).into());

@@ -17,8 +17,8 @@ use std::ops::Range;
 
 /// What authors call a message's text, which `event` does not carry.
 const BODY_NAMES: [&str; 3] = ["body", "text", "content"];
-const READ_THE_BODY: &str = "Add `{type: lookup, entity: message, entityId: \"${event.message_id}\", as: mail}` before this, \
-    read `steps.mail.text`, and declare `mailbox.content.read`.";
+const READ_THE_BODY: &str = "Add `{type: lookup, entity: message, entityId: \"${event.message_id}\", as: mail}` \
+    before this, read `steps.mail.text`, and declare `mailbox.content.read`.";
 const WOULD_FAIL: &str = "The run would fail here, on a customer's mail.";
 
 impl<'p> Typing<'_, 'p> {
@@ -31,7 +31,7 @@ impl<'p> Typing<'_, 'p> {
             Root::Event => self.event().into(),
             Root::Butler => records::Identity::TYPE.into(),
             Root::Org => Type::Map.into(),
-            Root::It => self.it.or_else(|| self.stray_it(field, expr))?,
+            Root::It => self.it.or_else(|| self.it_outside_a_formula(field, expr))?,
             Root::Step { slot, name } => {
                 self.scope.get(*slot).or_else(|| self.unbound(field, *slot, name, forgiven))?
             }
@@ -106,7 +106,8 @@ impl<'p> Typing<'_, 'p> {
 
     fn unbound(&mut self, field: &Field, slot: usize, span: &Range<usize>, forgiven: bool) -> Option<Typed> {
         if self.vocabulary == Vocabulary::Template {
-            let (name, known) = (&self.slots.names[slot], self.bound_names());
+            let name = &self.slots.names[slot];
+            let known = self.bound_names();
             let fix = did_you_mean(name, known) + "Declare it under `params`.";
             self.report(
                 field,
@@ -128,7 +129,7 @@ impl<'p> Typing<'_, 'p> {
         None
     }
 
-    fn stray_it(&mut self, field: &Field, expr: &Expr) -> Option<Typed> {
+    fn it_outside_a_formula(&mut self, field: &Field, expr: &Expr) -> Option<Typed> {
         let fix = "Use it in the formula of `any`, `all` or `filter`. A loop's item is under `steps`.";
         self.report(
             field,
@@ -142,7 +143,8 @@ impl<'p> Typing<'_, 'p> {
         let name = &field.text[span.clone()];
         let is_event_field =
             matches!(self.event(), Type::Record(event) if event.fields.iter().any(|known| known.name == name));
-        let (roots, bound_root) = (self.vocabulary.roots(), self.vocabulary.bound_root());
+        let roots = self.vocabulary.roots();
+        let bound_root = self.vocabulary.bound_root();
         let hint = match name {
             "steps" if bound_root == "steps" => {
                 let fix = "Name what a node bound, as in `steps.reply`.";

@@ -29,19 +29,19 @@ impl Scope {
 
 /// The scopes of the paths that meet at one place.
 #[derive(Clone, Default)]
-pub(super) struct Meeting(Option<Met>);
+pub(super) struct ScopeMerge(Option<MergedScopes>);
 
 #[derive(Clone)]
-struct Met {
+struct MergedScopes {
     common: Scope,
     /// Paths that are added one after another differ little, where the last may differ much from `common`.
     last_added: Scope,
 }
 
-impl Meeting {
+impl ScopeMerge {
     pub(super) fn add(&mut self, path: &Scope) {
-        let Some(Met { common, last_added }) = &mut self.0 else {
-            self.0 = Some(Met { common: path.clone(), last_added: path.clone() });
+        let Some(MergedScopes { common, last_added }) = &mut self.0 else {
+            self.0 = Some(MergedScopes { common: path.clone(), last_added: path.clone() });
             return;
         };
         let fewest_differences = last_added.0.len().abs_diff(path.0.len());

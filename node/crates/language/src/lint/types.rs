@@ -50,8 +50,8 @@ impl<'p> Typing<'_, 'p> {
     pub(super) fn field(&mut self, field: &'p Field, wanted: Wanted) -> Typed {
         if let Some(span) = forgotten_hole(field, self.vocabulary.roots()) {
             let path = field.text[span.clone()].trim();
-            let (what, fix) =
-                (format!("{} is literal text here", quote(path)), format!("Write `${{{}}}`.", excerpt(path)));
+            let what = format!("{} is literal text here", quote(path));
+            let fix = format!("Write `${{{}}}`.", excerpt(path));
             self.report(
                 field,
                 &span,
@@ -174,7 +174,7 @@ impl<'p> Typing<'_, 'p> {
             }
             Form::Matches(subject, _) => {
                 let holds = self.condition(field, subject).holds;
-                if !alike(holds, Type::Text) {
+                if !are_compatible(holds, Type::Text) {
                     self.mistyped(
                         field,
                         subject,
@@ -201,12 +201,15 @@ impl<'p> Typing<'_, 'p> {
         let [left, right] = sides
             .each_ref()
             .map(|side| if orders { self.expr(field, side, false) } else { self.condition(field, side) });
-        let is_ordered = |holds| alike(holds, Type::Text) || holds == Type::Integer;
+        let is_ordered = |holds| are_compatible(holds, Type::Text) || holds == Type::Integer;
         let fits = match left.holds {
-            Type::List(member) if searches => alike(*member, right.holds),
+            Type::List(member) if searches => are_compatible(*member, right.holds),
             Type::Any if searches => true,
-            _ if searches => alike(left.holds, Type::Text) && alike(right.holds, Type::Text),
-            _ => alike(left.holds, right.holds) && (!orders || (is_ordered(left.holds) && is_ordered(right.holds))),
+            _ if searches => are_compatible(left.holds, Type::Text) && are_compatible(right.holds, Type::Text),
+            _ => {
+                are_compatible(left.holds, right.holds)
+                    && (!orders || (is_ordered(left.holds) && is_ordered(right.holds)))
+            }
         };
         if !fits && !sides.iter().any(|side| matches!(side.form, Form::Literal(Value::Null))) {
             let fault = format!("compares {} with {}", left.holds.name(), right.holds.name());
@@ -250,7 +253,7 @@ pub(super) fn written<'p>(field: &'p Field, expr: &Expr) -> &'p str {
     &field.text[expr.span.clone()]
 }
 
-pub(super) fn alike(a: Type, b: Type) -> bool {
+pub(super) fn are_compatible(a: Type, b: Type) -> bool {
     a == Type::Any || b == Type::Any || a.name() == b.name()
 }
 

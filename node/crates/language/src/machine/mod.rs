@@ -70,7 +70,8 @@ pub struct Machine<'p> {
 
 impl<'p> Machine<'p> {
     pub fn new(program: &'p Program, inputs: Inputs) -> Self {
-        let (entry, slots) = (program.butler.entry(), program.slots.names.len());
+        let entry = program.butler.entry();
+        let slots = program.slots.names.len();
         Self {
             program,
             inputs,
@@ -143,8 +144,8 @@ impl<'p> Machine<'p> {
             return Ok(Yield::Stopped { reason: "`trigger.when` is false".into(), handled: false });
         }
         if let Some((value, bytes_read)) = self.answer.take() {
-            if matches!(&self.program.operations[self.node].instruction, Instruction::Effect(effect) if effect.ends_the_run)
-            {
+            let instruction = &self.program.operations[self.node].instruction;
+            if matches!(instruction, Instruction::Effect(effect) if effect.ends_the_run) {
                 return Ok(Yield::Finished);
             }
             self.work.charge(bytes_read.saturating_add(value.size()))?;
@@ -159,7 +160,7 @@ impl<'p> Machine<'p> {
                     }
                 }
                 None if self.frames.is_empty() => return Ok(Yield::Finished),
-                None => self.go_round()?,
+                None => self.next_iteration()?,
             }
         }
     }
@@ -220,10 +221,10 @@ impl<'p> Machine<'p> {
             Fault::expression("the schema is not supported".into(), "Run `mailda check` on the Butler.")
         })?;
         self.work.charge(value.size().saturating_mul(schema.weight))?;
-        let misfit = schema.misfit(&value);
-        self.note(|| Note::with_values(if misfit.is_none() { "fits" } else { "does not fit" }, value.preview()));
+        let violation = schema.violation(&value);
+        self.note(|| Note::with_values(if violation.is_none() { "fits" } else { "does not fit" }, value.preview()));
         let why = "The nodes after a `validate` assume that it held.";
-        Ok(misfit.map(|what| {
+        Ok(violation.map(|what| {
             Yield::Refused(Fault::new(
                 "validation_failed",
                 what,
@@ -243,7 +244,7 @@ impl<'p> Machine<'p> {
             return Err(Fault::new("too_many_items", what, why, "Raise `maxItems`, or guard against so long a list."));
         }
         self.note(|| Note::plain(format!("{count} of at most {} items", repeat.max_items)));
-        self.hold(over.size(), 0)?;
+        self.track_state_size(over.size(), 0)?;
         self.frames.push(Frame {
             node: self.node,
             repeat,
@@ -258,7 +259,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The innermost loop has just begun, or its body has reached an end.
-    fn go_round(&mut self) -> Evaluated<()> {
+    fn next_iteration(&mut self) -> Evaluated<()> {
         let Some(mut frame) = self.frames.pop() else { return Ok(()) };
         self.node = frame.node;
         if let Some(slot) = frame.repeat.collect.filter(|_| frame.done > 0) {
@@ -267,12 +268,12 @@ impl<'p> Machine<'p> {
                     let what = format!("a round ended without binding {}", quote(&self.program.slots.names[slot]));
                     Fault::expression(what, "Bind it on every path through the body.")
                 })?;
-            self.hold(value.size(), 0)?;
+            self.track_state_size(value.size(), 0)?;
             frame.collected_bytes += value.size();
             frame.collected.push(value);
         }
         let Some(item) = frame.items.members.get(frame.done).cloned() else {
-            self.hold(0, Value::List(frame.items).size() + frame.collected_bytes)?;
+            self.track_state_size(0, Value::List(frame.items).size() + frame.collected_bytes)?;
             self.next = self.program.operations[frame.node].next;
             return self.complete(frame.node, bounded(Value::list(frame.collected))?);
         };
@@ -291,10 +292,10 @@ impl<'p> Machine<'p> {
         self.bound_at[slot] = self.bindings;
         let size = value.size();
         let replaced = self.steps[slot].replace(value);
-        self.hold(size, replaced.map_or(0, |old| old.size()))
+        self.track_state_size(size, replaced.map_or(0, |old| old.size()))
     }
 
-    fn hold(&mut self, more: u64, less: u64) -> Evaluated<()> {
+    fn track_state_size(&mut self, more: u64, less: u64) -> Evaluated<()> {
         self.state_bytes = self.state_bytes.saturating_add(more) - less;
         if self.state_bytes > ENGINE_MAX_STATE_BYTES.value() {
             return Err(Fault::over_budget(

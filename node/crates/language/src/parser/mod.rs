@@ -28,7 +28,7 @@ type Parsed<T = Expr> = Result<T, SyntaxError>;
 const KEYWORDS: [&str; 6] = ["and", "or", "not", "contains", "icontains", "matches"];
 
 /// What other languages write, and what to write here.
-const HABITS: [(&str, &str); 14] = [
+const SYNTAX_HINTS: [(&str, &str); 14] = [
     ("&&", "Write `and`."),
     ("||", "Write `or`, or `??` for a fallback."),
     ("=~", "Write `matches`."),
@@ -70,7 +70,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(crate) fn template(mut self) -> Parsed {
-        let (mut parts, mut literal) = (Vec::new(), String::new());
+        let mut parts = Vec::new();
+        let mut literal = String::new();
         let flush = |literal: &mut String, parts: &mut Vec<Expr>| {
             if !literal.is_empty() {
                 parts.push(Expr { form: Form::Literal(std::mem::take(literal).as_str().into()), span: 0..0 });
@@ -120,9 +121,10 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&mut self, wanted: &str) -> SyntaxError {
-        let (rest, word) = (self.rest(), self.word());
-        let habits = self.newer_habits().iter().chain(&HABITS);
-        let habit = habits.into_iter().find(|(written, _)| rest.starts_with(written));
+        let rest = self.rest();
+        let word = self.word();
+        let hints = self.v2_syntax_hints().iter().chain(&SYNTAX_HINTS);
+        let habit = hints.into_iter().find(|(written, _)| rest.starts_with(written));
         let found = match habit {
             Some((written, _)) => written,
             None if word.is_empty() => &rest[..rest.ceil_char_boundary(1)],
@@ -224,7 +226,8 @@ impl<'a> Parser<'a> {
     }
 
     fn atom(&mut self) -> Parsed {
-        let (start, rest) = (self.start(), self.rest());
+        let start = self.start();
+        let rest = self.rest();
         for (open, close) in [("(", ")"), ("${", "}")] {
             if self.take(open) {
                 let inner = self.nested(Self::formula)?;

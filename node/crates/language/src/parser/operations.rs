@@ -10,7 +10,7 @@ use butler_ast::wording::{did_you_mean, quote};
 use std::ops::Range;
 
 /// These come before v1's advice, which they outdate.
-const HABITS: [(&str, &str); 7] = [
+const SYNTAX_HINTS: [(&str, &str); 7] = [
     ("?", "Write `??` for a fallback, or use `if` to choose."),
     ("/", "There is no division."),
     ("%", "There is no division."),
@@ -24,8 +24,8 @@ const HABITS: [(&str, &str); 7] = [
 const OPEN_OBJECTS: [&str; 2] = ["headers", "fields"];
 
 impl Parser<'_> {
-    pub(super) fn newer_habits(&self) -> &'static [(&'static str, &'static str)] {
-        if self.vocabulary == Vocabulary::V1 { &[] } else { &HABITS }
+    pub(super) fn v2_syntax_hints(&self) -> &'static [(&'static str, &'static str)] {
+        if self.vocabulary == Vocabulary::V1 { &[] } else { &SYNTAX_HINTS }
     }
 
     pub(super) fn is_at_in(&mut self) -> bool {
@@ -51,7 +51,9 @@ impl Parser<'_> {
 
     fn terms(&mut self, signs: &[(&str, Sign)], term: fn(&mut Self) -> Parsed) -> Parsed {
         let start = self.start();
-        let (first, mut rest, mut between) = (term(self)?, Vec::new(), Vec::new());
+        let first = term(self)?;
+        let mut rest = Vec::new();
+        let mut between = Vec::new();
         while let Some((_, sign)) = signs.iter().find(|(symbol, _)| self.take(symbol)) {
             between.push(*sign);
             rest.push(term(self)?);
@@ -111,7 +113,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn call(&mut self) -> Parsed<Form> {
-        let (start, name) = (self.start(), self.word());
+        let start = self.start();
+        let name = self.word();
         let Some(function) = Function::ALL.iter().copied().find(|function| function.signature().name == name) else {
             let names = Vec::from_iter(Function::ALL.iter().map(|function| function.signature().name));
             let fix = format!("{}The functions are: {}.", did_you_mean(name, names.iter().copied()), names.join(", "));

@@ -115,7 +115,9 @@ macro_rules! records {
     (@is) => { false };
     (@type $type:ty) => { <$type>::TYPE };
     (@type $type:ty, $words:expr) => { Type::Word($words) };
-    ($($name:ident = $title:literal { $(#[doc = $about:literal] $(#[$mark:ident])? $field:ident: $type:ty $(= $words:expr)?,)* })*) => {
+    ($($name:ident = $title:literal {
+        $(#[doc = $about:literal] $(#[$mark:ident])? $field:ident: $type:ty $(= $words:expr)?,)*
+    })*) => {
         /// These records, for the reference page.
         #[cfg(test)]
         pub(crate) const RECORDS: &[Type] = &[$($name::TYPE),*];

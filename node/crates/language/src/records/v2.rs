@@ -5,7 +5,7 @@ use butler_ast::v2::Event as Trigger;
 
 records! {
     Event = "`event`" {
-        /// The message that arrived, or else the requester's newest. With none, this and what is read from it are empty.
+        /// The message that arrived, or else the requester's newest. With none, it and what is read from it are empty.
         #[trusted] message_id: String,
         /// Its thread.
         #[trusted] conversation_id: String,

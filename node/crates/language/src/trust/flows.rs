@@ -19,7 +19,7 @@ pub(super) const MODEL_WORDS: &str = "a model's words";
 #[derive(Clone, Copy, PartialEq)]
 enum Held {
     Record(Type),
-    Theirs(&'static str),
+    Untrusted(&'static str),
 }
 
 impl Held {
@@ -27,9 +27,9 @@ impl Held {
     fn of(result: Binds) -> Option<Self> {
         Some(match result {
             Binds::Entity(_) | Binds::Draft => Self::Record(Type::of_result(result, false)),
-            Binds::Rendered => Self::Theirs("whatever a template shows"),
-            Binds::Answer => Self::Theirs("a connector's answer"),
-            Binds::Extracted | Binds::Written | Binds::Judged => Self::Theirs(MODEL_WORDS),
+            Binds::Rendered => Self::Untrusted("whatever a template shows"),
+            Binds::Answer => Self::Untrusted("a connector's answer"),
+            Binds::Extracted | Binds::Written | Binds::Judged => Self::Untrusted(MODEL_WORDS),
             Binds::Approved | Binds::Classified => return None,
         })
     }
@@ -71,8 +71,10 @@ pub(super) struct Flows<'p> {
 
 impl<'p> Flows<'p> {
     pub(super) fn of(program: &'p Program) -> Self {
-        let (slots, nodes) = (program.slots.names.len(), program.operations.len());
-        let (records, onward) = (vec![Vec::new(); slots], vec![Vec::new(); slots + nodes]);
+        let slots = program.slots.names.len();
+        let nodes = program.operations.len();
+        let records = vec![Vec::new(); slots];
+        let onward = vec![Vec::new(); slots + nodes];
         let mut flows = Self { program, records, onward, sites: Vec::new(), sources: Vec::new() };
         let (reachable, in_loop) = lint::reach(program);
         let order = Vec::from_iter(program.butler.order().iter().copied().filter(|node| reachable[*node]));
@@ -90,8 +92,8 @@ impl<'p> Flows<'p> {
     }
 
     /// Whether a name is ever bound to what a service or a model answered.
-    pub(super) fn is_theirs(&self, slot: usize) -> bool {
-        self.records[slot].iter().any(|held| matches!(held, Held::Theirs(_)))
+    pub(super) fn holds_untrusted_result(&self, slot: usize) -> bool {
+        self.records[slot].iter().any(|held| matches!(held, Held::Untrusted(_)))
     }
 
     fn inside(&self, node: usize) -> usize {
@@ -105,7 +107,8 @@ impl<'p> Flows<'p> {
     /// Says which nodes only give a record another name.
     fn find_records(&mut self, order: &[usize]) -> Vec<bool> {
         let operations = &self.program.operations;
-        let (mut binders, mut is_alias) = (vec![0; self.records.len()], vec![false; operations.len()]);
+        let mut binders = vec![0; self.records.len()];
+        let mut is_alias = vec![false; operations.len()];
         for operation in operations {
             let item = if let Instruction::Loop(repeat) = &operation.instruction { Some(repeat.item) } else { None };
             operation.binds.into_iter().chain(item).for_each(|slot| binders[slot] += 1);
@@ -144,7 +147,8 @@ impl<'p> Flows<'p> {
     }
 
     fn add_node(&mut self, node: usize, is_alias: bool, still_to_bind: &[usize]) {
-        let (program, inside) = (self.program, self.inside(node));
+        let program = self.program;
+        let inside = self.inside(node);
         let operation = &program.operations[node];
         for edge in program.butler.edges(node) {
             let to = self.inside(edge.to);
@@ -166,7 +170,9 @@ impl<'p> Flows<'p> {
                     let value = self.add_site(Site { node, field, field_use: Some(*field_use) }, *gives, still_to_bind);
                     // Such a result is a source by itself. This says what else may be in it.
                     self.onward[value].extend(
-                        operation.binds.filter(|_| matches!(effect.result.and_then(Held::of), Some(Held::Theirs(_)))),
+                        operation
+                            .binds
+                            .filter(|_| matches!(effect.result.and_then(Held::of), Some(Held::Untrusted(_)))),
                     );
                 }
             }
@@ -182,7 +188,9 @@ impl<'p> Flows<'p> {
     }
 
     fn add_site(&mut self, site: Site<'p>, gives: Gives, still_to_bind: &[usize]) -> usize {
-        let (index, node, field) = (self.sites.len(), site.node, site.field);
+        let index = self.sites.len();
+        let node = site.node;
+        let field = site.field;
         let vertex = self.vertex_of(index);
         self.sites.push(site);
         self.onward.push(Vec::new());
@@ -194,8 +202,8 @@ impl<'p> Flows<'p> {
             for root in self.root_types(&path.root) {
                 let is_a_draft = || record_at(root, &field.text, path) == Some(records::Draft::TYPE);
                 let part = match root {
-                    Held::Record(record) => stranger_s_part(record, &field.text, &path.fields),
-                    Held::Theirs(part) => Some(part),
+                    Held::Record(record) => untrusted_part(record, &field.text, &path.fields),
+                    Held::Untrusted(part) => Some(part),
                 };
                 if let Some(part) = part.filter(|_| !(takes_an_id && is_a_draft())) {
                     self.sources.push(Source { site: index, span: span.clone(), part });
@@ -254,12 +262,12 @@ fn record_at(root: Held, text: &str, path: &Path) -> Option<Type> {
 }
 
 /// The first field on or under a path that a stranger may have written.
-fn stranger_s_part(holds: Type, text: &str, names: &[Range<usize>]) -> Option<&'static str> {
+fn untrusted_part(holds: Type, text: &str, names: &[Range<usize>]) -> Option<&'static str> {
     let Type::Record(record) = holds else { return None };
     let (wanted, rest) = names.split_first().map_or((None, names), |(first, rest)| (Some(&text[first.clone()]), rest));
     let mut fields = record.fields.iter().filter(|field| wanted.is_none_or(|wanted| field.name == wanted));
     fields.find_map(|field| match (field.is_trusted, wanted) {
-        (true, _) => stranger_s_part(field.holds, text, rest),
+        (true, _) => untrusted_part(field.holds, text, rest),
 
         (false, Some(_)) => Some(field.name),
         (false, None) => Some("all of it"),

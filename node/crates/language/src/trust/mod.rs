@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 pub struct Breach {
     sink: Remark,
     /// The source, and then the bindings nearest to the choice.
-    way: Vec<Remark>,
+    path: Vec<Remark>,
 }
 
 /// `mailda/v1` promises no such thing, and has none.
@@ -36,11 +36,12 @@ pub fn breaches(program: &Program) -> Vec<Breach> {
         let origin = &flows.sites[source.site];
         let read = &origin.field.text[source.span.clone()];
         let what = format!("`{}` rests on {}, which a stranger can write", site.field.key, quote(read));
-        let why = "Mail may fill content, and decide among your own branches, but it must not pick a person, a record or a label, or instruct a model.";
+        let why = "Mail may fill content, and decide among your own branches, but it must not pick a person, a \
+            record or a label, or instruct a model.";
         let finding = Finding::new("E_BUTLER_UNTRUSTED_SINK", what, why, how_to_fix(picks, &excerpt(read)));
         let sink = Remark { finding, node: site.node, place: site.field.place(&site.field.expr.span) };
         if count >= REPORT_MAX_FINDINGS_SHOWN.size() || arrival.after.is_none() {
-            return Breach { sink, way: Vec::new() };
+            return Breach { sink, path: Vec::new() };
         }
         let before = |site: &usize| arrivals[flows.vertex_of(*site)]?.after;
         let passed = std::iter::successors(arrival.after, before).take(REPORT_MAX_NAMES_LISTED.size());
@@ -51,7 +52,7 @@ pub fn breaches(program: &Program) -> Vec<Breach> {
         };
         Breach {
             sink,
-            way: [hop(origin, &source.span)]
+            path: [hop(origin, &source.span)]
                 .into_iter()
                 .chain(sites.map(|site| hop(site, &site.field.expr.span)))
                 .collect(),
@@ -62,22 +63,32 @@ pub fn breaches(program: &Program) -> Vec<Breach> {
 
 fn how_to_fix(picks: Picks, read: &str) -> String {
     match picks {
-        Picks::Person => format!("Let it pick from a table of yours, as in `${{org.owners[{read}] ?? org.lead}}`. A guard is not enough."),
-        Picks::Label => format!("Let it pick from a list of yours, as in `${{one_of({read}, ['billing', 'returns'])}}`. A guard is not enough."),
-        Picks::Target => "Have a person vouch for it with `approval.request`, and give what that binds. Or make it an `input` of a GET that has a `correspondent`.".into(),
+        Picks::Person => format!(
+            "Let it pick from a table of yours, as in `${{org.owners[{read}] ?? org.lead}}`. A \
+            guard is not enough."
+        ),
+        Picks::Label => format!(
+            "Let it pick from a list of yours, as in `${{one_of({read}, ['billing', \
+            'returns'])}}`. A guard is not enough."
+        ),
+        Picks::Target => "Have a person vouch for it with `approval.request`, and give what that binds. Or make it \
+            an `input` of a GET that has a `correspondent`."
+            .into(),
         Picks::Instructions => "Write them yourself, and put the mail in `input`.".into(),
         Picks::Draft => "Give what a `draft` node bound, under a name that nothing else binds.".into(),
-        Picks::Case | Picks::Record => "Leave it out for the trigger's own, or give an id that the Node made, such as `${event.case.last_message_id}`.".into(),
+        Picks::Case | Picks::Record => "Leave it out for the trigger's own, or give an id that the Node made, such \
+            as `${event.case.last_message_id}`."
+            .into(),
     }
 }
 
 impl Breach {
     pub fn locate(self, program: &Program, map: &mut SourceMap) -> Finding {
         let mut finding = self.sink.locate(&program.butler, map);
-        let mut way = Vec::from_iter(self.way.into_iter().map(|hop| hop.locate(&program.butler, map)));
-        if !way.is_empty() {
-            map.place(&mut way);
-            let hops = way.iter().map(|hop| format!("{} on line {}", hop.what, hop.line.unwrap_or_default()));
+        let mut path = Vec::from_iter(self.path.into_iter().map(|hop| hop.locate(&program.butler, map)));
+        if !path.is_empty() {
+            map.place(&mut path);
+            let hops = path.iter().map(|hop| format!("{} on line {}", hop.what, hop.line.unwrap_or_default()));
             finding.why += &format!(" It gets here through {}.", Vec::from_iter(hops).join(", "));
         }
         finding
@@ -85,10 +96,10 @@ impl Breach {
 }
 
 /// For each name under `steps`, whether it may hold a stranger's value in more than a record's own such fields.
-pub(crate) fn tainted_names(program: &Program) -> Vec<bool> {
+pub(crate) fn untrusted_names(program: &Program) -> Vec<bool> {
     let flows = Flows::of(program);
     let arrivals = flows.spread(|_| true);
-    (0..program.slots.names.len()).map(|slot| arrivals[slot].is_some() || flows.is_theirs(slot)).collect()
+    (0..program.slots.names.len()).map(|slot| arrivals[slot].is_some() || flows.holds_untrusted_result(slot)).collect()
 }
 
 /// The nodes into whose content a model's words can flow.
