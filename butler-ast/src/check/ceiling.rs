@@ -1,10 +1,11 @@
 //! The declared capabilities must be exactly the actions that the nodes use.
 
-use super::Envelope;
+use super::envelope::Envelope;
 use crate::{
-    Action, Capability, Finding, Node, Step,
+    Action, Capability, Finding, Node,
+    dialect::Dialect,
+    kinds::operand::Literal,
     source::Value,
-    v2::Dialect,
     wording::{excerpt, quote},
 };
 use std::collections::HashSet;
@@ -64,13 +65,20 @@ fn check_resources(
         }
     };
     require("the trigger, whose event holds the mail,", Action::ContentRead, envelope.mailbox, envelope.mailbox_value);
-    for (node, head) in nodes.iter().zip(&envelope.nodes).filter(|_| declares_propose) {
-        let Some(node) = node.as_ref().filter(|node| node.kind.is_new && node.needs() == [Action::SendPropose]) else {
+    for (node, head) in nodes.iter().zip(&envelope.nodes) {
+        let Some(node) = node else { continue };
+        let proposes = node.needs() == [Action::SendPropose];
+        if proposes && !declares_propose {
+            // The node has been reported for lacking the action altogether.
             continue;
-        };
-        require(&quote(&node.id), Action::SendPropose, envelope.mailbox, head.type_value);
-        if let Step::Route { to } = &node.step {
-            require(&quote(&node.id), Action::SendPropose, to, head.value.get("to").unwrap_or(head.type_value));
+        }
+        if proposes && !node.kind.is_in_v1 {
+            require(&quote(&node.id), Action::SendPropose, envelope.mailbox, head.type_value);
+        }
+        for (key, literal) in node.step.literals() {
+            if let Literal::Mailbox(address) = literal {
+                require(&quote(&node.id), Action::SendPropose, address, head.value.get(key).unwrap_or(head.type_value));
+            }
         }
     }
 }
@@ -84,7 +92,8 @@ fn check_services(envelope: &Envelope, nodes: &[Option<Node>], graph_is_clean: b
     let used: HashSet<_> = named.clone().map(|(_, (_, service, name))| (service, name)).collect();
     let mut covered = HashSet::new();
     for line in &envelope.services {
-        let (service, resource) = (line.action, line.resource.text().unwrap_or_default());
+        let service = line.action;
+        let resource = line.resource.text().unwrap_or_default();
         match resource
             .split_once(':')
             .filter(|(kind, _)| *kind == service.as_str())
@@ -93,10 +102,8 @@ fn check_services(envelope: &Envelope, nodes: &[Option<Node>], graph_is_clean: b
             Some(declared) if used.contains(&declared) || !graph_is_clean => _ = covered.insert(declared),
             Some(_) => findings.push(unused(resource).at(line.resource.span())),
             None => {
-                let (what, fix) = (
-                    format!("the resource {} does not name a {}", quote(resource), service.as_str()),
-                    format!("Write `{}:` and its name.", service.as_str()),
-                );
+                let what = format!("the resource {} does not name a {}", quote(resource), service.as_str());
+                let fix = format!("Write `{}:` and its name.", service.as_str());
                 findings.push(
                     Finding::new("E_BUTLER_CAPABILITY_RESOURCE_UNKNOWN", what, "Nothing could enforce this line.", fix)
                         .at(line.resource.span()),

@@ -1,6 +1,6 @@
 //! Reads the parts of a document around its nodes.
 
-use super::{NAME_RULE, is_name};
+use super::names::{NAME_RULE, is_name};
 use crate::{
     Finding,
     source::Value,
@@ -22,11 +22,11 @@ impl Reader<'_> {
         what: &str,
         keys: [&str; N],
     ) -> [Option<Value<'t>>; N] {
-        self.object_needing(N, value, what, keys)
+        self.object_with_required(N, value, what, keys)
     }
 
     /// Only the first `needed` keys must be there.
-    pub(super) fn object_needing<'t, const N: usize>(
+    pub(super) fn object_with_required<'t, const N: usize>(
         &mut self,
         needed: usize,
         value: Option<Value<'t>>,
