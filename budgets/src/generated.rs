@@ -165,9 +165,21 @@ pub const CONSOLE_CARDS_PER_PAGE: Budget = Budget { key: "console.cards_per_page
 /// `console.events_per_page`, from `docs/receipts/console.md`.
 #[doc(hidden)]
 pub const CONSOLE_EVENTS_PER_PAGE: Budget = Budget { key: "console.events_per_page", value: 120, receipt: "docs/receipts/console.md" };
+/// `console.html_free_steps`, from `docs/receipts/console.md`.
+#[doc(hidden)]
+pub const CONSOLE_HTML_FREE_STEPS: Budget = Budget { key: "console.html_free_steps", value: 1000000, receipt: "docs/receipts/console.md" };
+/// `console.html_steps_per_byte`, from `docs/receipts/console.md`.
+#[doc(hidden)]
+pub const CONSOLE_HTML_STEPS_PER_BYTE: Budget = Budget { key: "console.html_steps_per_byte", value: 32, receipt: "docs/receipts/console.md" };
+/// `console.html_trial_chunk_bytes`, from `docs/receipts/console.md`.
+#[doc(hidden)]
+pub const CONSOLE_HTML_TRIAL_CHUNK_BYTES: Budget = Budget { key: "console.html_trial_chunk_bytes", value: 1024, receipt: "docs/receipts/console.md" };
 /// `console.looks_bytes`, from `docs/receipts/console.md`.
 #[doc(hidden)]
 pub const CONSOLE_LOOKS_BYTES: Budget = Budget { key: "console.looks_bytes", value: 65536, receipt: "docs/receipts/console.md" };
+/// `console.max_attributes_per_tag`, from `docs/receipts/console.md`.
+#[doc(hidden)]
+pub const CONSOLE_MAX_ATTRIBUTES_PER_TAG: Budget = Budget { key: "console.max_attributes_per_tag", value: 512, receipt: "docs/receipts/console.md" };
 /// `console.max_counted`, from `docs/receipts/console.md`.
 #[doc(hidden)]
 pub const CONSOLE_MAX_COUNTED: Budget = Budget { key: "console.max_counted", value: 200, receipt: "docs/receipts/console.md" };
@@ -177,6 +189,9 @@ pub const CONSOLE_MAX_FORM_BYTES: Budget = Budget { key: "console.max_form_bytes
 /// `console.max_html_bytes`, from `docs/receipts/console.md`.
 #[doc(hidden)]
 pub const CONSOLE_MAX_HTML_BYTES: Budget = Budget { key: "console.max_html_bytes", value: 1048576, receipt: "docs/receipts/console.md" };
+/// `console.max_html_tag_bytes`, from `docs/receipts/console.md`.
+#[doc(hidden)]
+pub const CONSOLE_MAX_HTML_TAG_BYTES: Budget = Budget { key: "console.max_html_tag_bytes", value: 2097152, receipt: "docs/receipts/console.md" };
 /// `console.max_inline_image_bytes`, from `docs/receipts/console.md`.
 #[doc(hidden)]
 pub const CONSOLE_MAX_INLINE_IMAGE_BYTES: Budget = Budget { key: "console.max_inline_image_bytes", value: 16777216, receipt: "docs/receipts/console.md" };
@@ -789,10 +804,15 @@ pub const ALL: &[Budget] = &[
     CASE_MAX_TASKS,
     CONSOLE_CARDS_PER_PAGE,
     CONSOLE_EVENTS_PER_PAGE,
+    CONSOLE_HTML_FREE_STEPS,
+    CONSOLE_HTML_STEPS_PER_BYTE,
+    CONSOLE_HTML_TRIAL_CHUNK_BYTES,
     CONSOLE_LOOKS_BYTES,
+    CONSOLE_MAX_ATTRIBUTES_PER_TAG,
     CONSOLE_MAX_COUNTED,
     CONSOLE_MAX_FORM_BYTES,
     CONSOLE_MAX_HTML_BYTES,
+    CONSOLE_MAX_HTML_TAG_BYTES,
     CONSOLE_MAX_INLINE_IMAGE_BYTES,
     CONSOLE_MAX_LABELS,
     CONSOLE_MAX_OTHER_CASES,

@@ -27,7 +27,7 @@ enum Role {
         target: String,
         from: usize,
     },
-    Unshown,
+    Hidden,
     Inline,
 }
 
@@ -90,7 +90,7 @@ impl Writer {
         let inner = self.open.last();
         self.lines.is_struck = inner.is_some_and(|inner| inner.is_struck);
         match inner {
-            Some(Element { role: Role::Unshown, .. }) => {}
+            Some(Element { role: Role::Hidden, .. }) => {}
             Some(Element { is_preformatted: true, .. }) => {
                 for (position, line) in text.split('\n').enumerate() {
                     if position > 0 {
@@ -119,7 +119,7 @@ impl Writer {
             Role::Block | Role::Preformatted => self.lines.block(self.is_in_a_cell()),
             Role::Quote | Role::List { .. } | Role::Table { .. } | Role::Row => self.lines.end_line(),
             Role::Cell => self.start_cell(tag),
-            Role::Link { .. } | Role::Unshown | Role::Inline => {}
+            Role::Link { .. } | Role::Hidden | Role::Inline => {}
         }
         match role {
             Role::Quote => self.lines.quotes += 1,
@@ -141,11 +141,12 @@ impl Writer {
             }
             Role::List { .. } => {
                 self.lines.end_line();
-                (self.lines.lists, self.lines.marker) = (self.lines.lists - 1, None);
+                self.lines.lists -= 1;
+                self.lines.marker = None;
             }
             Role::Link { target, from } if self.lines.text[from..].trim_end().ends_with(&target) => {}
             Role::Link { target, .. } => self.lines.words(&format!(" ({target})")),
-            Role::Cell | Role::Unshown | Role::Inline => {}
+            Role::Cell | Role::Hidden | Role::Inline => {}
         }
     }
 
@@ -185,7 +186,8 @@ impl Writer {
 
     fn start_row(&mut self) {
         if let Some(Role::Table { row, column, .. }) = self.innermost(|role| matches!(role, Role::Table { .. })) {
-            (*row, *column) = (*row + 1, 0);
+            *row += 1;
+            *column = 0;
         }
     }
 
@@ -226,7 +228,7 @@ fn role(tag: &Tag, written: usize) -> Role {
             Some(target) => Role::Link { target: target.into(), from: written },
             None => Role::Inline,
         },
-        "script" | "style" | "title" | "iframe" | "noembed" | "noscript" => Role::Unshown,
+        "script" | "style" | "title" | "iframe" | "noembed" | "noscript" => Role::Hidden,
         "address" | "article" | "aside" | "caption" | "center" | "dd" | "details" | "div" | "dl" | "dt"
         | "fieldset" | "figcaption" | "figure" | "footer" | "form" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6"
         | "header" | "li" | "main" | "nav" | "option" | "p" | "section" | "summary" => Role::Block,

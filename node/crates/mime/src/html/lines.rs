@@ -15,18 +15,18 @@ pub(super) struct Lines {
     pub(super) is_struck: bool,
     has_open_strike: bool,
     has_words: bool,
-    owes_space: bool,
+    has_pending_space: bool,
     /// Cell borders since the last word.
-    owed_borders: usize,
+    pending_borders: usize,
     /// A block has ended in a cell. That ends the line only if more of the same cell follows.
-    owes_break: bool,
+    has_pending_break: bool,
     is_cell_empty: bool,
 }
 
 impl Lines {
     pub(super) fn words(&mut self, text: &str) {
         for (position, word) in text.split(char::is_whitespace).enumerate() {
-            self.owes_space |= position > 0;
+            self.has_pending_space |= position > 0;
             self.verbatim(word);
         }
     }
@@ -35,31 +35,33 @@ impl Lines {
         if text.is_empty() {
             return;
         }
-        if self.owes_break {
+        if self.has_pending_break {
             self.end_line();
         }
-        if !self.is_struck || self.owed_borders > 0 {
+        if !self.is_struck || self.pending_borders > 0 {
             self.close_strike();
         }
-        self.write_what_is_owed();
+        self.write_pending_marks();
         if self.is_struck && !std::mem::replace(&mut self.has_open_strike, true) {
             self.text += STRIKE_MARK;
         }
         self.text += text;
-        (self.has_words, self.is_cell_empty) = (true, false);
+        self.has_words = true;
+        self.is_cell_empty = false;
     }
 
-    fn write_what_is_owed(&mut self) {
+    fn write_pending_marks(&mut self) {
         if !self.has_words {
             let most = EMAIL_MAX_QUOTE_MARKS.size();
             self.text.extend(std::iter::repeat_n("> ", self.quotes.min(most)));
             self.text.extend(std::iter::repeat_n("  ", self.lists.saturating_sub(1).min(most)));
             self.text.extend(self.marker.take());
-        } else if self.owed_borders > 0 || self.owes_space {
+        } else if self.pending_borders > 0 || self.has_pending_space {
             self.text.push(' ');
         }
-        self.text.extend(std::iter::repeat_n("| ", self.owed_borders));
-        (self.owed_borders, self.owes_space) = (0, false);
+        self.text.extend(std::iter::repeat_n("| ", self.pending_borders));
+        self.pending_borders = 0;
+        self.has_pending_space = false;
     }
 
     fn close_strike(&mut self) {
@@ -69,21 +71,24 @@ impl Lines {
     }
 
     pub(super) fn start_cell(&mut self, borders: usize) {
-        self.owed_borders += borders;
-        (self.owes_break, self.is_cell_empty) = (false, true);
+        self.pending_borders += borders;
+        self.has_pending_break = false;
+        self.is_cell_empty = true;
     }
 
     /// The edge of a paragraph or the like.
     pub(super) fn block(&mut self, is_in_a_cell: bool) {
-        if is_in_a_cell { self.owes_break |= !self.is_cell_empty } else { self.end_line() }
+        if is_in_a_cell { self.has_pending_break |= !self.is_cell_empty } else { self.end_line() }
     }
 
     pub(super) fn end_line(&mut self) {
         self.close_strike();
         if std::mem::take(&mut self.has_words) {
-            self.text.extend(std::iter::repeat_n(" |", self.owed_borders));
+            self.text.extend(std::iter::repeat_n(" |", self.pending_borders));
             self.text.push('\n');
         }
-        (self.owed_borders, self.owes_space, self.owes_break) = (0, false, false);
+        self.pending_borders = 0;
+        self.has_pending_space = false;
+        self.has_pending_break = false;
     }
 }

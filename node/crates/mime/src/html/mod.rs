@@ -1,8 +1,11 @@
 //! An HTML body as text. `html5gum` tokenizes it as a browser does, and the text is written in that one pass. No tree
 //! is built and nothing is laid out, since both take quadratic time on markup that any sender can write.
+//!
+//! Only `sanitized`, which the console calls when a person opens a message, builds a tree.
 
 mod elements;
 mod lines;
+mod parse_cost;
 pub mod sanitized;
 mod tokens;
 

@@ -1,74 +1,30 @@
-//! An HTML body, written anew from the tags and attributes that are known to be harmless, in one pass.
+//! An HTML body, reduced by `ammonia` to the tags and attributes that are known to be harmless.
 //!
-//! Nothing of the sender's is copied but escaped text, and no tag is written that changes how what follows is parsed.
 //! Inline styles stay, so whoever shows this must confine it to a frame that loads nothing.
 
-use super::{
-    tokens,
-    tokens::{Tag, Token},
-};
+use super::{parse_cost, tokens, tokens::Token};
 use crate::parts::Parts;
+use ammonia::{Builder, UrlRelative};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use budgets::{CONSOLE_MAX_HTML_BYTES, CONSOLE_MAX_INLINE_IMAGE_BYTES};
-use std::collections::HashMap;
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
-const KEPT: [&str; 49] = [
-    "a",
-    "abbr",
-    "address",
-    "b",
-    "big",
-    "blockquote",
-    "br",
-    "caption",
-    "center",
-    "cite",
-    "code",
-    "dd",
-    "del",
-    "div",
-    "dl",
-    "dt",
-    "em",
-    "font",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "hr",
-    "i",
-    "img",
-    "ins",
-    "li",
-    "ol",
-    "p",
-    "pre",
-    "q",
-    "s",
-    "small",
-    "span",
-    "strike",
-    "strong",
-    "sub",
-    "sup",
-    "table",
-    "tbody",
-    "td",
-    "tfoot",
-    "th",
-    "thead",
-    "tr",
-    "u",
-    "ul",
-];
+const KEPT_TAGS: &str = "a abbr address b big blockquote br caption center cite code dd del div dl dt em font \
+    h1 h2 h3 h4 h5 h6 hr i img ins li ol p pre q s small span strike strong sub sup table tbody td tfoot th thead \
+    tr u ul";
+const KEPT_ATTRIBUTES: &str = "align alt bgcolor border cellpadding cellspacing color colspan dir face height \
+    reversed rowspan size start style type valign value width";
+const LINK_SCHEMES: [&str; 4] = ["http", "https", "mailto", "tel"];
 /// What is inside these is no text for a reader.
-const SILENT: [&str; 7] = ["iframe", "noembed", "noframes", "script", "style", "textarea", "title"];
-/// Those that can hold no script.
+const DROPPED_WITH_CONTENT: [&str; 7] = ["iframe", "noembed", "noframes", "script", "style", "textarea", "title"];
+/// The types of picture that can hold no script.
 pub const PICTURES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/webp"];
 
-/// What plain text would lose of it.
+/// What a message would lose if it were shown as plain text.
 #[derive(Default)]
 pub struct Looks {
     /// It has pictures or tables.
@@ -105,96 +61,166 @@ pub struct Sanitized {
     pub is_cut: bool,
 }
 
-struct Writer<'a> {
-    html: String,
-    /// The message's own pictures as `data:` URLs, by Content-ID.
-    pictures: HashMap<&'a str, String>,
-    picture_bytes: usize,
-    shows_remote_images: bool,
-    is_silent: bool,
-    quotes: usize,
-}
-
 impl Sanitized {
+    /// `None` if the message has no HTML. Markup that would cost too much to parse is given as its text.
     pub fn of(parts: &Parts, shows_remote_images: bool) -> Option<Self> {
         let (source, is_cut) = parts.html(CONSOLE_MAX_HTML_BYTES.size())?;
-        let pictures = parts.files.iter().filter(|file| PICTURES.contains(&&*file.media_type)).filter_map(|file| {
-            Some((
-                file.content_id.as_deref()?,
-                format!("data:{};base64,{}", file.media_type, STANDARD.encode(file.content())),
-            ))
-        });
-        let mut writer = Writer {
-            html: String::new(),
-            pictures: pictures.collect(),
-            picture_bytes: 0,
-            shows_remote_images,
-            is_silent: false,
-            quotes: 0,
-        };
-        tokens::each(source.as_bytes(), |token| match token {
-            Token::Start(tag) => writer.start(tag),
-            Token::End(name) => writer.end(name),
-            Token::Text(text) if !writer.is_silent => writer.text(text),
-            Token::Text(_) => {}
-        });
-        Some(Self { html: writer.html, is_cut })
+        Some(Self { html: sanitize(&source, Pictures::of(parts, shows_remote_images)), is_cut })
     }
 }
 
-impl Writer<'_> {
-    fn text(&mut self, text: &str) {
-        for character in text.chars() {
-            match character {
-                '<' | '>' | '&' | '"' => self.html += &format!("&#{};", u32::from(character)),
-                _ => self.html.push(character),
-            }
+fn sanitize(source: &str, pictures: Pictures) -> String {
+    if !parse_cost::is_affordable(source) {
+        let text = ammonia::clean_text(&super::text(source));
+        return format!("<p><b>Its formatting is too complex to show, so this is its text.</b></p><pre>{text}</pre>");
+    }
+    let cleaned = Builder::empty()
+        .tags(KEPT_TAGS.split(' ').collect())
+        .clean_content_tags(DROPPED_WITH_CONTENT.into())
+        .generic_attributes(KEPT_ATTRIBUTES.split(' ').collect())
+        .tag_attributes([("a", ["href"].into()), ("img", ["src"].into())].into())
+        .url_schemes(LINK_SCHEMES.into_iter().chain(["cid", "data"]).collect())
+        .url_relative(UrlRelative::Deny)
+        .set_tag_attribute_value("a", "target", "_blank")
+        .link_rel(Some("noopener noreferrer"))
+        .attribute_filter(move |tag, attribute, value| match (tag, attribute) {
+            ("a", "href") => has_scheme(value, &LINK_SCHEMES).then_some(value.into()),
+            ("img", "src") => pictures.source(value),
+            _ => Some(value.into()),
+        })
+        .clean(source);
+    fold_quotations(&cleaned.to_string())
+}
+
+/// Puts each outermost quotation in a `<details>`. In `ammonia`'s output every `<` starts a tag, and tags are balanced.
+fn fold_quotations(cleaned: &str) -> String {
+    let mut folded = String::with_capacity(cleaned.len());
+    let mut depth = 0_usize;
+    for piece in cleaned.split_inclusive('>') {
+        let (text, tag) = piece.split_at(piece.find('<').unwrap_or(piece.len()));
+        folded += text;
+        if tag.starts_with("<blockquote") {
+            folded += if depth == 0 { "<details><summary>Quoted text</summary>" } else { "" };
+            depth += 1;
+        }
+        folded += tag;
+        if tag == "</blockquote>" {
+            depth = depth.saturating_sub(1);
+            folded += if depth == 0 { "</details>" } else { "" };
+        }
+    }
+    folded
+}
+
+/// Decides what each `<img>` may show.
+#[derive(Default)]
+struct Pictures {
+    /// The message's own pictures as `data:` URLs, by Content-ID.
+    attached: HashMap<String, String>,
+    /// A picture counts each time that it is shown.
+    bytes_shown: AtomicUsize,
+    shows_remote: bool,
+}
+
+impl Pictures {
+    fn of(parts: &Parts, shows_remote: bool) -> Self {
+        let attached = parts.files.iter().filter(|file| PICTURES.contains(&&*file.media_type)).filter_map(|file| {
+            let id = file.content_id.as_deref()?.to_string();
+            Some((id, format!("data:{};base64,{}", file.media_type, STANDARD.encode(file.content()))))
+        });
+        Self { attached: attached.collect(), shows_remote, ..Self::default() }
+    }
+
+    fn source<'a>(&self, url: &'a str) -> Option<Cow<'a, str>> {
+        if !has_scheme(url, &["cid"]) {
+            let is_shown = has_scheme(url, &["data"]) || (self.shows_remote && is_on_the_web(url));
+            return is_shown.then_some(url.into());
+        }
+        let id = percent_encoding::percent_decode_str(url.split_once(':')?.1).decode_utf8_lossy();
+        let picture = self.attached.get(&*id)?;
+        let shown = self.bytes_shown.fetch_add(picture.len(), Ordering::Relaxed) + picture.len();
+        (shown <= CONSOLE_MAX_INLINE_IMAGE_BYTES.size()).then(|| picture.clone().into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clean(html: &str) -> String {
+        sanitize(html, Pictures::default())
+    }
+
+    fn numbered(count: usize, piece: impl Fn(usize) -> String) -> String {
+        (0..count).map(piece).collect()
+    }
+
+    #[test]
+    fn a_link_opens_elsewhere_and_only_with_a_known_scheme() {
+        let link = |url| clean(&format!("<a href='{url}' target=_top id=a>x</a>"));
+        assert_eq!(link("tel:1"), r#"<a href="tel:1" target="_blank" rel="noopener noreferrer">x</a>"#);
+        for url in ["javascript:x", "data:text/html,x", "cid:a", "/sign-out", "//a.example"] {
+            assert!(!link(url).contains("href"), "{url}");
         }
     }
 
-    fn start(&mut self, tag: &Tag) {
-        self.is_silent = SILENT.contains(&&*tag.name);
-        let Some(name) = KEPT.iter().find(|kept| **kept == tag.name) else { return };
-        if *name == "blockquote" {
-            self.html += if self.quotes == 0 { "<details><summary>Quoted text</summary>" } else { "" };
-            self.quotes += 1;
-        }
-        self.html += &format!("<{name}");
-        for (key, given) in &tag.attributes {
-            let value = match (*name, *key) {
-                ("a", "href") => has_scheme(given, &["http", "https", "mailto", "tel"]).then(|| given.clone()),
-                ("img", "src") => self.picture(given),
-                (_, "href" | "src" | "charset" | "content") => None,
-                _ => Some(given.clone()),
-            };
-            if let Some(value) = value {
-                self.html += &format!(" {key}=\"");
-                self.text(&value);
-                self.html.push('"');
-            }
-        }
-        self.html += if *name == "a" { " target=\"_blank\" rel=\"noopener noreferrer\">" } else { ">" };
+    #[test]
+    fn a_remote_picture_is_shown_only_on_request() {
+        let html = r#"<img src="https://a.example/b"><img src="data:image/gif,a"><img src="mailto:a@b">"#;
+        assert_eq!(clean(html), r#"<img><img src="data:image/gif,a"><img>"#);
+        let shown = sanitize(html, Pictures { shows_remote: true, ..Pictures::default() });
+        assert_eq!(shown, r#"<img src="https://a.example/b"><img src="data:image/gif,a"><img>"#);
     }
 
-    fn picture(&mut self, source: &str) -> Option<String> {
-        if !has_scheme(source, &["cid"]) {
-            let is_shown = has_scheme(source, &["data"]) || (self.shows_remote_images && is_on_the_web(source));
-            return is_shown.then(|| source.into());
-        }
-        let id = percent_encoding::percent_decode_str(source.split_once(':')?.1).decode_utf8_lossy();
-        let picture = self.pictures.get(&*id)?;
-        self.picture_bytes += picture.len();
-        (self.picture_bytes <= CONSOLE_MAX_INLINE_IMAGE_BYTES.size()).then(|| picture.clone())
+    #[test]
+    fn an_attached_picture_is_not_repeated_past_the_limit() {
+        let picture = format!("data:,{}", "a".repeat(CONSOLE_MAX_INLINE_IMAGE_BYTES.size() / 2));
+        let pictures = Pictures { attached: [("a@b".into(), picture)].into(), ..Pictures::default() };
+        assert_eq!(
+            ["cid:other", "CID:a%40b", "cid:a@b"].map(|url| pictures.source(url).is_some()),
+            [false, true, false]
+        );
     }
 
-    fn end(&mut self, name: &str) {
-        self.is_silent = false;
-        if KEPT.contains(&name) {
-            self.html += &format!("</{name}>");
+    #[test]
+    fn only_the_outermost_quotation_is_folded() {
+        assert_eq!(
+            clean("</blockquote>a<blockquote>b<blockquote>c</blockquote><p style='<blockquote>'>d"),
+            "a<details><summary>Quoted text</summary><blockquote>b<blockquote>c</blockquote>\
+             <p style=\"&lt;blockquote&gt;\">d</p></blockquote></details>"
+        );
+    }
+
+    #[test]
+    fn markup_that_is_costly_to_parse_is_shown_as_text() {
+        let attributes = |count| numbered(count, |number| format!(" a{number}"));
+        for (name, html) in [
+            ("nesting", "<div>".repeat(5000)),
+            ("stray end tags", "<span>".repeat(500) + &"</x>".repeat(20_000)),
+            ("attributes", format!("<p{}>", attributes(5000))),
+            ("attributes between quotes", format!("<p {}>", numbered(5000, |number| format!("a{number}='>'")))),
+            ("attributes in a style", format!("<svg><style><p a='<b c=\"'{}></style>", attributes(5000))),
+            ("copies", format!("<p><b style='{}'>{}", "a".repeat(50_000), "<p>a".repeat(100))),
+            ("comparisons", numbered(60, |number| format!("<b id={number}{}>", attributes(100)))),
+            ("merging", numbered(5000, |number| format!("<html a{number}>"))),
+            ("markers", "<table><object></table>".repeat(5000)),
+        ] {
+            let shown = clean(&format!("<i>&lt;script&gt;</i>{html}"));
+            assert!(shown.contains("too complex") && shown.contains("<pre>&lt;script&gt;"), "{name}");
         }
-        if name == "blockquote" && self.quotes > 0 {
-            self.quotes -= 1;
-            self.html += if self.quotes == 0 { "</details>" } else { "" };
+    }
+
+    #[test]
+    fn a_large_newsletter_and_a_long_thread_keep_their_formatting() {
+        let table = "<table width=600 border=0 cellpadding=0 cellspacing=0><tr><td align=left style='color: red'>";
+        let row =
+            "<p style=\"margin: 0\"><font face=Arial size=2>It's <a href=\"https://a.example/?b=\">new</a></font>\n";
+        let picture =
+            format!("<img src=\"data:image/png;base64,{}\">", STANDARD.encode(numbered(50_000, |n| format!("{n}?"))));
+        let newsletter = table.repeat(20) + &row.repeat(3000) + &picture;
+        let thread = "<div dir=ltr>Thanks</div><div class=quote><blockquote style='margin: 0' type=cite>".repeat(150);
+        for html in [newsletter, thread] {
+            assert!(!clean(&html).contains("too complex"), "{}", &html[..20]);
         }
     }
 }

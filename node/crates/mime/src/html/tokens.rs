@@ -6,32 +6,9 @@ use html5gum::{
 };
 use std::convert::Infallible;
 
-const ATTRIBUTES: [&str; 24] = [
-    "align",
-    "alt",
-    "bgcolor",
-    "border",
-    "cellpadding",
-    "cellspacing",
-    "charset",
-    "color",
-    "colspan",
-    "content",
-    "dir",
-    "face",
-    "height",
-    "href",
-    "reversed",
-    "rowspan",
-    "size",
-    "src",
-    "start",
-    "style",
-    "type",
-    "valign",
-    "value",
-    "width",
-];
+/// The attributes that bear on a message's text, its character set or its pictures.
+const ATTRIBUTES: [&str; 12] =
+    ["alt", "charset", "colspan", "content", "href", "reversed", "rowspan", "src", "start", "style", "type", "value"];
 
 pub(super) enum Token<'a> {
     Start(&'a Tag),
@@ -63,7 +40,8 @@ impl Tag {
 }
 
 pub(super) fn each(html: &[u8], mut take: impl FnMut(Token)) {
-    let (mut tag, mut wants_value) = (Tag::default(), false);
+    let mut tag = Tag::default();
+    let mut wants_value = false;
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent, _: Span<()>| {
         match event {
             CallbackEvent::OpenStartTag { name } => {
