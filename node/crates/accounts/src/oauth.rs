@@ -1,22 +1,32 @@
-//! OAuth 2 as a client: RFC 6749's code, client and refresh grants, with RFC 7636's proof key, and RFC 8628's device grant.
+//! OAuth 2 as a client, through the `oauth2` crate: the code grant with a proof key, and the client, refresh and device
+//! grants.
 
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use budgets::{
-    OAUTH_MAX_ANSWER_BYTES, OAUTH_TIMEOUT_SECONDS, OAUTH_USUAL_INTERVAL_SECONDS, OAUTH_USUAL_LIFETIME_SECONDS,
-};
+use budgets::OAUTH_USUAL_LIFETIME_SECONDS;
 use contract::{OauthFlow, Secret};
 use mailda_base::clock::Time;
-use mailda_net::{fault::Fault, web_client};
+use mailda_net::{fault::Fault, oauth_http, oauth_http::call_endpoint};
+use oauth2::{
+    AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken, DeviceAuthorizationUrl, EndpointNotSet,
+    EndpointSet, ErrorResponseType, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RefreshToken, RequestTokenError,
+    Scope, StandardDeviceAuthorizationResponse, StandardErrorResponse, TokenResponse, TokenUrl,
+    basic::{BasicClient, BasicTokenResponse},
+};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use sha2::{Digest, Sha256};
-use std::time::Duration;
-use ureq::http::{Request, header};
-use url::{Url, form_urlencoded};
+use serde_json::json;
+use std::{
+    cell::Cell,
+    collections::HashMap,
+    fmt::Display,
+    sync::OnceLock,
+    time::{Duration, UNIX_EPOCH},
+};
+use url::form_urlencoded;
 
 /// Nothing listens there. The browser shows an error, and its address holds the code.
 const REDIRECT: &str = "http://localhost";
-const DEVICE_GRANT: &str = "urn:ietf:params:oauth:grant-type:device_code";
+
+/// A client that knows its token endpoint.
+type Client = BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
 /// An application that an organization has registered with its provider.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -49,77 +59,19 @@ pub struct Pending {
     state: String,
 }
 
-/// What a server answered with.
-struct Fields(Value);
-
-impl Fields {
-    fn text(&self, key: &str) -> Option<&str> {
-        self.0[key].as_str().filter(|text| !text.is_empty())
+impl Tokens {
+    fn of(answer: &BasicTokenResponse, now: Time) -> Self {
+        Self {
+            access: answer.access_token().secret().as_str().into(),
+            expires_at: now.plus(answer.expires_in().unwrap_or(OAUTH_USUAL_LIFETIME_SECONDS.duration())),
+            refresh: answer.refresh_token().map(|token| token.secret().as_str().into()),
+        }
     }
-
-    fn required(&self, key: &str) -> Result<&str, Fault> {
-        self.text(key).ok_or_else(|| Fault::failure(format!("its answer has no `{key}`")))
-    }
-
-    /// Some servers quote their numbers.
-    fn number(&self, key: &str) -> Option<u64> {
-        self.0[key].as_u64().or_else(|| self.text(key)?.parse().ok())
-    }
-
-    fn expiry(&self, now: Time) -> Time {
-        now.plus(self.number("expires_in").map_or(OAUTH_USUAL_LIFETIME_SECONDS.duration(), Duration::from_secs))
-    }
-
-    fn unless_error(self) -> Result<Self, Fault> {
-        let Some(error) = self.text("error") else { return Ok(self) };
-        let words = self.text("error_description").map_or(error.into(), |more| format!("{error}: {more}"));
-        let may_pass = matches!(error, "server_error" | "temporarily_unavailable");
-        Err(if may_pass { Fault::failure(words) } else { Fault::refusal(words) })
-    }
-
-    fn into_tokens(self, now: Time) -> Result<Tokens, Fault> {
-        let fields = self.unless_error()?;
-        let refresh = fields.text("refresh_token").map(Secret::from);
-        Ok(Tokens { access: fields.required("access_token")?.into(), expires_at: fields.expiry(now), refresh })
-    }
-}
-
-fn random_word() -> String {
-    URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>())
 }
 
 impl Application {
     pub fn begin(&self, user: &str, now: Time) -> Result<Pending, Fault> {
-        if self.flow == OauthFlow::Device { self.ask_for_a_device_code(now) } else { self.make_a_link(user, now) }
-    }
-
-    fn ask_for_a_device_code(&self, now: Time) -> Result<Pending, Fault> {
-        let fields = self.post(&self.authorize_url, &[("scope", &self.scope)])?.unless_error()?;
-        Ok(Pending {
-            url: fields.required("verification_uri")?.into(),
-            user_code: Some(fields.required("user_code")?.into()),
-            interval_seconds: fields.number("interval").unwrap_or(OAUTH_USUAL_INTERVAL_SECONDS.value()),
-            expires_at: fields.expiry(now),
-            proof: fields.required("device_code")?.into(),
-            state: String::new(),
-        })
-    }
-
-    fn make_a_link(&self, user: &str, now: Time) -> Result<Pending, Fault> {
-        let (proof, state) = (random_word(), random_word());
-        let query = [
-            ("response_type", "code"),
-            ("client_id", &self.id),
-            ("redirect_uri", REDIRECT),
-            ("scope", &self.scope),
-            ("state", &state),
-            ("code_challenge", &URL_SAFE_NO_PAD.encode(Sha256::digest(&proof))),
-            ("code_challenge_method", "S256"),
-            ("login_hint", user),
-        ];
-        let url = Url::parse_with_params(&self.authorize_url, query).map_err(Fault::failure)?.into();
-        let expires_at = now.plus(OAUTH_USUAL_LIFETIME_SECONDS.duration());
-        Ok(Pending { url, user_code: None, interval_seconds: 0, expires_at, proof, state })
+        if self.flow == OauthFlow::Device { self.request_device_code(now) } else { self.authorization_link(user, now) }
     }
 
     /// `None` while the person has not finished. `pasted` is what they gave back, in the code flow.
@@ -127,78 +79,134 @@ impl Application {
         if pending.expires_at <= now {
             return Err(Fault::refusal("the sign-in was not finished in time"));
         }
-        let fields = match pasted {
-            _ if self.flow == OauthFlow::Device => {
-                self.post(&self.token_url, &[("grant_type", DEVICE_GRANT), ("device_code", &pending.proof)])?
-            }
-            Some(pasted) => {
-                let code = code_in(pasted.trim(), &pending.state)?;
-                let grant = [
-                    ("grant_type", "authorization_code"),
-                    ("code", &code),
-                    ("redirect_uri", REDIRECT),
-                    ("code_verifier", &pending.proof),
-                ];
-                self.post(&self.token_url, &grant)?
-            }
-            None => return Ok(None),
+        let answer = match self.flow {
+            OauthFlow::Device => self.poll_once(pending)?,
+            _ => pasted.map(|pasted| self.exchange_code(pending, pasted)).transpose()?,
         };
-        match fields.text("error") {
-            Some("authorization_pending") => Ok(None),
-            Some("slow_down") => {
-                pending.interval_seconds =
-                    pending.interval_seconds.saturating_add(OAUTH_USUAL_INTERVAL_SECONDS.value());
-                Ok(None)
+        match answer.map(|answer| Tokens::of(&answer, now)) {
+            Some(Tokens { refresh: None, .. }) => {
+                Err(Fault::refusal("it gave no refresh token, which may need the scope `offline_access`"))
             }
-            _ => match fields.into_tokens(now)? {
-                Tokens { refresh: None, .. } => {
-                    Err(Fault::refusal("it gave no refresh token, which may need the scope `offline_access`"))
-                }
-                tokens => Ok(Some(tokens)),
-            },
+            tokens => Ok(tokens),
         }
     }
 
     /// New tokens, with nobody's help. A refresh token lasts until the server gives another.
     pub fn renew(&self, refresh: Option<&Secret>, now: Time) -> Result<Tokens, Fault> {
+        let client = self.client()?;
         let Some(refresh) = refresh.filter(|_| self.flow != OauthFlow::Client) else {
-            let grant = [("grant_type", "client_credentials"), ("scope", &self.scope)];
-            return self.post(&self.token_url, &grant)?.into_tokens(now);
+            let answer = client.exchange_client_credentials().add_scopes(self.scopes()).request(&call_endpoint);
+            return Ok(Tokens::of(&answer.map_err(|error| self.fault(error))?, now));
         };
-        let fields =
-            self.post(&self.token_url, &[("grant_type", "refresh_token"), ("refresh_token", refresh.expose())])?;
-        let tokens = fields.into_tokens(now).map_err(|fault| fault.hiding(refresh.expose()))?;
+        let answer = client
+            .exchange_refresh_token(&RefreshToken::new(refresh.expose().into()))
+            .request(&call_endpoint)
+            .map_err(|error| self.fault(error).hiding(refresh.expose()))?;
+        let tokens = Tokens::of(&answer, now);
         Ok(Tokens { refresh: tokens.refresh.or(Some(refresh.clone())), ..tokens })
     }
 
-    fn post(&self, url: &str, fields: &[(&str, &str)]) -> Result<Fields, Fault> {
-        let secret = self.secret.as_ref().map(Secret::expose);
-        let form = form_urlencoded::Serializer::new(String::new())
-            .append_pair("client_id", &self.id)
-            .extend_pairs(secret.map(|secret| ("client_secret", secret)))
-            .extend_pairs(fields.iter().filter(|(_, value)| !value.is_empty()))
-            .finish();
-        let request = Request::post(url)
-            .header(header::CONTENT_TYPE, "application/x-www-form-urlencoded")
-            .header(header::ACCEPT, "application/json")
-            .body(form.into_bytes());
-        let answer = web_client::call(
-            request.map_err(Fault::failure)?,
-            OAUTH_TIMEOUT_SECONDS.duration(),
-            OAUTH_MAX_ANSWER_BYTES,
-        );
-        let web_client::Answer { status, body, .. } = answer.map_err(Fault::failure)?;
-        let (is_success, is_about_the_request) = (status == 200, matches!(status, 400 | 401 | 403));
-        match serde_json::from_slice(&body).map(Fields) {
-            Ok(mut fields) if is_success || (is_about_the_request && fields.text("error").is_some()) => {
-                if let (Some(secret), Some(words)) = (secret, fields.text("error_description")) {
-                    fields.0["error_description"] = Fault::failure(words).hiding(secret).words.into();
-                }
-                Ok(fields)
+    fn client(&self) -> Result<Client, Fault> {
+        let client = BasicClient::new(ClientId::new(self.id.clone()))
+            .set_auth_type(AuthType::RequestBody)
+            .set_redirect_uri(RedirectUrl::new(REDIRECT.into()).map_err(Fault::failure)?)
+            .set_token_uri(TokenUrl::new(self.token_url.clone()).map_err(Fault::failure)?);
+        Ok(match &self.secret {
+            Some(secret) => client.set_client_secret(ClientSecret::new(secret.expose().into())),
+            None => client,
+        })
+    }
+
+    fn scopes(&self) -> impl Iterator<Item = Scope> {
+        self.scope.split_whitespace().map(|scope| Scope::new(scope.into()))
+    }
+
+    fn authorization_link(&self, user: &str, now: Time) -> Result<Pending, Fault> {
+        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+        let (url, state) = self
+            .client()?
+            .set_auth_uri(AuthUrl::new(self.authorize_url.clone()).map_err(Fault::failure)?)
+            .authorize_url(CsrfToken::new_random)
+            .add_scopes(self.scopes())
+            .set_pkce_challenge(challenge)
+            .add_extra_param("login_hint", user)
+            .url();
+        Ok(Pending {
+            url: url.into(),
+            user_code: None,
+            interval_seconds: 0,
+            expires_at: now.plus(OAUTH_USUAL_LIFETIME_SECONDS.duration()),
+            proof: verifier.into_secret(),
+            state: state.into_secret(),
+        })
+    }
+
+    fn exchange_code(&self, pending: &Pending, pasted: &str) -> Result<BasicTokenResponse, Fault> {
+        self.client()?
+            .exchange_code(AuthorizationCode::new(code_in(pasted.trim(), &pending.state)?))
+            .set_pkce_verifier(PkceCodeVerifier::new(pending.proof.clone()))
+            .request(&call_endpoint)
+            .map_err(|error| self.fault(error))
+    }
+
+    fn request_device_code(&self, now: Time) -> Result<Pending, Fault> {
+        let endpoint = DeviceAuthorizationUrl::new(self.authorize_url.clone()).map_err(Fault::failure)?;
+        let answer: StandardDeviceAuthorizationResponse = self
+            .client()?
+            .set_device_authorization_url(endpoint)
+            .exchange_device_code()
+            .add_scopes(self.scopes())
+            .request(&call_endpoint)
+            .map_err(|error| self.fault(error))?;
+        Ok(Pending {
+            url: answer.verification_uri().to_string(),
+            user_code: Some(answer.user_code().secret().clone()),
+            interval_seconds: answer.interval().as_secs(),
+            expires_at: now.plus(answer.expires_in()),
+            proof: answer.device_code().secret().clone(),
+            state: String::new(),
+        })
+    }
+
+    /// The library polls until the code expires, but here the caller does the waiting, with one request for each poll.
+    /// So the library is given no time, no interval, and a clock that moves only when it asks to sleep.
+    fn poll_once(&self, pending: &mut Pending) -> Result<Option<BasicTokenResponse>, Fault> {
+        let device = json!({
+            "device_code": pending.proof, "user_code": "", "verification_uri": REDIRECT, "expires_in": 0, "interval": 0,
+        });
+        let device: StandardDeviceAuthorizationResponse = serde_json::from_value(device).map_err(Fault::failure)?;
+        let added_wait = OnceLock::new();
+        let clock = || (UNIX_EPOCH + Duration::from_secs(added_wait.get().is_some().into())).into();
+        // The library takes a failed call for a reason to wait, and would not report it.
+        let failure = Cell::new(None);
+        let call = |request| call_endpoint(request).inspect_err(|fault| failure.set(Some(fault.clone())));
+        let sleep = |wait: Duration| _ = added_wait.set(wait);
+        let answer =
+            self.client()?.exchange_device_access_token(&device).set_time_fn(clock).request(&call, sleep, None);
+        match (failure.take(), added_wait.get()) {
+            (Some(fault), _) => Err(fault),
+            (None, Some(wait)) => {
+                pending.interval_seconds = pending.interval_seconds.saturating_add(wait.as_secs());
+                Ok(None)
             }
-            _ => Err(Fault::failure(format!("it answered with status {status}, and not as OAuth does"))),
+            (None, None) => answer.map(Some).map_err(|error| self.fault(error)),
         }
     }
+
+    fn fault<T>(&self, error: RequestTokenError<Fault, StandardErrorResponse<T>>) -> Fault
+    where
+        T: ErrorResponseType + Display + 'static,
+    {
+        let fault = oauth_http::fault(error, |error| reported(&error.error().to_string(), error.error_description()));
+        fault.hiding(self.secret.as_ref().map_or("", Secret::expose))
+    }
+}
+
+/// An error that the provider named.
+fn reported(error: &str, description: Option<&String>) -> Fault {
+    let words = description.map_or(error.into(), |description| format!("{error}: {description}"));
+    let is_temporary = matches!(error, "server_error" | "temporarily_unavailable");
+    if is_temporary { Fault::failure(words) } else { Fault::refusal(words) }
 }
 
 /// `pasted` is the address that the browser ended at, or only its code.
@@ -207,10 +215,14 @@ fn code_in(pasted: &str, state: &str) -> Result<String, Fault> {
         return Ok(percent_encoding::percent_decode_str(pasted).decode_utf8_lossy().into());
     };
     let query = query.split('#').next().unwrap_or_default();
-    let fields = Fields(form_urlencoded::parse(query.as_bytes()).collect()).unless_error()?;
-    match fields.text("code") {
-        Some(_) if fields.text("state") != Some(state) => Err(Fault::refusal("that address is from another sign-in")),
-        Some(code) => Ok(code.into()),
+    let fields: HashMap<_, _> =
+        form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(_, value)| !value.is_empty()).collect();
+    if let Some(error) = fields.get("error") {
+        return Err(reported(error, fields.get("error_description")));
+    }
+    match fields.get("code") {
+        Some(code) if fields.get("state").is_some_and(|given| given == state) => Ok(code.clone()),
+        Some(_) => Err(Fault::refusal("that address is from another sign-in")),
         None => Err(Fault::refusal("that address holds no `code`")),
     }
 }

@@ -4,7 +4,7 @@ use contract::{OauthFlow, Provider};
 
 pub struct Facts {
     provider: Provider,
-    /// Those of its own addresses.
+    /// The domains of the provider's own addresses.
     domains: &'static [&'static str],
     pub imap: &'static str,
     pub smtp: &'static str,
@@ -12,7 +12,7 @@ pub struct Facts {
     pub files_sent_mail: bool,
     pub(crate) sign_in_advice: &'static str,
     pub token_url: Option<&'static str>,
-    /// The usual one first.
+    /// The usual flow is first.
     pub flows: &'static [Flow],
 }
 
@@ -52,7 +52,8 @@ const KNOWN: [Facts; 3] = [
         imap: "imaps://outlook.office365.com:993",
         smtp: "smtp://smtp.office365.com:587?tls=required",
         files_sent_mail: true,
-        sign_in_advice: "Microsoft 365 takes only OAuth, with `--client-id`. IMAP and authenticated SMTP must be on for the mailbox.",
+        sign_in_advice: "Microsoft 365 takes only OAuth, with `--client-id`. \
+            IMAP and authenticated SMTP must be on for the mailbox.",
         token_url: Some("https://login.microsoftonline.com/{tenant}/oauth2/v2.0/token"),
         flows: &[
             Flow {

@@ -6,7 +6,7 @@ use contract::{RefusalKind, response::User};
 use mailda_base::error::{Error, Result};
 use mailda_directory::{
     invitations, openid,
-    openid::{Errand, Provider},
+    openid::{PendingSignIn, Provider},
     passwords, sessions, users,
 };
 use mailda_store::Tx;
@@ -113,7 +113,7 @@ impl Node {
             .decode(brought)
             .ok()
             .and_then(|sealed| self.host.store.vault.decrypt(ERRAND_ROW, &sealed).ok());
-        let errand: Errand = serde_json::from_slice(
+        let errand: PendingSignIn = serde_json::from_slice(
             &opened.ok_or_else(|| openid::refused("it was begun in another browser, or too long ago"))?,
         )?;
         let email = provider.finish(&errand, state, code, now)?;

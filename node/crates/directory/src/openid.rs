@@ -1,30 +1,33 @@
-//! Signing in by OpenID Connect's code flow, with a proof key.
-//!
-//! The ID token comes straight from the token endpoint, so TLS vouches for it in place of its signature, as section
-//! 3.1.3.7 of OpenID Connect Core allows. Its claims are all checked.
+//! Signing in by OpenID Connect's code flow, with a proof key. The `openidconnect` crate makes the requests, and checks
+//! the ID token's signature and claims.
 
 use crate::{
     secrets,
     settings::{OIDC_CLIENT_ID, OIDC_ISSUER, Settings},
-    tokens::new_secret,
 };
-use base64::{
-    Engine,
-    engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD},
-};
-use budgets::{OAUTH_MAX_ANSWER_BYTES, OAUTH_TIMEOUT_SECONDS, SIGN_IN_PROVIDER_SECONDS};
+use budgets::SIGN_IN_PROVIDER_SECONDS;
+use butler_ast::wording::excerpt;
 use contract::RefusalKind;
 use mailda_base::{
     clock::Time,
     error::{Error, Result},
 };
-use mailda_net::web_client;
+use mailda_net::{fault::Fault, oauth_http};
 use mailda_store::Tx;
+use openidconnect::{
+    AccessToken, AdditionalClaims, AuthType, AuthUrl, AuthorizationCode, ClaimsVerificationError, ClientId,
+    ClientSecret, CsrfToken, EndUserEmail, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IdToken,
+    IdTokenClaims, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope,
+    SubjectIdentifier, TokenResponse, TokenUrl, UserInfoClaims, UserInfoError, UserInfoUrl,
+    core::{
+        CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreIdToken, CoreJsonWebKeySet,
+        CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm,
+    },
+    http::{Request, header},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
-use ureq::http::{Request, request::Builder};
-use url::{Url, form_urlencoded};
+use std::time::{Duration, UNIX_EPOCH};
 
 /// Where the provider sends a browser back to.
 pub const RETURN_PATH: &str = "/sign-in/return";
@@ -40,23 +43,57 @@ pub struct Provider {
 
 /// What the browser keeps, encrypted, while it is at the provider.
 #[derive(Serialize, Deserialize)]
-pub struct Errand {
+pub struct PendingSignIn {
     state: String,
     nonce: String,
+    /// The proof key of RFC 7636.
     proof: String,
     expires_at: Time,
     /// The page that was wanted.
     pub then: String,
 }
 
+/// What a Node needs of the provider's discovery document. The library's own type refuses one that lacks other fields.
+#[derive(Deserialize)]
+struct Discovery {
+    issuer: IssuerUrl,
+    authorization_endpoint: AuthUrl,
+    token_endpoint: TokenUrl,
+    token_endpoint_auth_methods_supported: Option<Vec<String>>,
+    userinfo_endpoint: Option<String>,
+    jwks_uri: Option<String>,
+}
+
+/// Microsoft says that an address is verified by a claim of its own.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct MicrosoftClaims {
+    xms_edov: Option<Value>,
+}
+
+impl AdditionalClaims for MicrosoftClaims {}
+
+/// A client that knows its authorization and token endpoints.
+type Client = CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
+type Token = IdToken<MicrosoftClaims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm>;
+
+/// What the provider says of a person's address.
+struct Address {
+    email: Option<String>,
+    /// `None` if the provider does not say.
+    is_verified: Option<bool>,
+}
+
+impl Address {
+    fn new(email: Option<&EndUserEmail>, email_verified: Option<bool>, microsoft: &MicrosoftClaims) -> Self {
+        let by_microsoft = microsoft.xms_edov.as_ref().map(|claim| *claim == true || claim == "true");
+        Self { email: email.map(|email| email.to_string()), is_verified: email_verified.max(by_microsoft) }
+    }
+}
+
 pub fn refused(what: impl std::fmt::Display) -> Error {
-    let (why, fix) = (
-        "Only an address that the provider has verified, and that is a user's, signs in.",
-        "Try again, or ask an administrator.",
-    );
-    RefusalKind::Unauthenticated
-        .refusal("E_PROVIDER_SIGN_IN", format!("single sign-on failed: {what}"), why, fix)
-        .into()
+    let what = format!("single sign-on failed: {what}");
+    let why = "Only an address that the provider has verified, and that is a user's, signs in.";
+    RefusalKind::Unauthenticated.refusal("E_PROVIDER_SIGN_IN", what, why, "Try again, or ask an administrator.").into()
 }
 
 impl Provider {
@@ -74,127 +111,179 @@ impl Provider {
         }))
     }
 
-    fn describe(&self) -> Result<Value> {
-        let issuer = self.issuer.trim_end_matches('/');
-        let description =
-            ask(&format!("{issuer}/.well-known/openid-configuration"), Request::builder(), String::new())?;
-        let is_the_same = description["issuer"].as_str().is_some_and(|own| own.trim_end_matches('/') == issuer);
-        if is_the_same {
-            Ok(description)
-        } else {
-            Err(refused("the provider calls itself by another issuer than `oidc_issuer`"))
-        }
-    }
-
     /// Gives the page to send the browser to.
-    pub fn begin(&self, then: &str, now: Time) -> Result<(String, Errand)> {
-        let expires_at = now.plus(SIGN_IN_PROVIDER_SECONDS.duration());
-        let errand =
-            Errand { state: new_secret(), nonce: new_secret(), proof: new_secret(), expires_at, then: then.into() };
-        let query = [
-            ("response_type", "code"),
-            ("client_id", &self.client_id),
-            ("redirect_uri", &self.redirect_uri),
-            ("scope", "openid email"),
-            ("state", &errand.state),
-            ("nonce", &errand.nonce),
-            ("code_challenge", &URL_SAFE_NO_PAD.encode(Sha256::digest(&errand.proof))),
-            ("code_challenge_method", "S256"),
-        ];
-        let page =
-            Url::parse_with_params(text(&self.describe()?, "authorization_endpoint")?, query).map_err(refused)?;
-        Ok((page.into(), errand))
+    pub fn begin(&self, then: &str, now: Time) -> Result<(String, PendingSignIn)> {
+        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+        let (page, state, nonce) = self
+            .client(&self.discover()?, CoreJsonWebKeySet::default())?
+            .authorize_url(CoreAuthenticationFlow::AuthorizationCode, CsrfToken::new_random, Nonce::new_random)
+            .add_scope(Scope::new("email".into()))
+            .set_pkce_challenge(challenge)
+            .url();
+        let pending = PendingSignIn {
+            state: state.into_secret(),
+            nonce: nonce.secret().clone(),
+            proof: verifier.into_secret(),
+            expires_at: now.plus(SIGN_IN_PROVIDER_SECONDS.duration()),
+            then: then.into(),
+        };
+        Ok((page.into(), pending))
     }
 
     /// Gives the address that the provider has verified.
-    pub fn finish(&self, errand: &Errand, state: &str, code: &str, now: Time) -> Result<String> {
-        if state != errand.state || errand.expires_at <= now {
+    pub fn finish(&self, pending: &PendingSignIn, state: &str, code: &str, now: Time) -> Result<String> {
+        if state != pending.state || pending.expires_at <= now {
             return Err(refused("it took too long, or was begun in another browser"));
         }
-        let description = self.describe()?;
-        let tokens = self.redeem(&description, errand, code)?;
-        let payload = text(&tokens, "id_token")?.split('.').nth(1).and_then(|part| URL_SAFE_NO_PAD.decode(part).ok());
-        let mut claims: Value = serde_json::from_slice(&payload.unwrap_or_default()).map_err(refused)?;
-        self.check(&claims, &description, errand, now)?;
-        if claims["email"].is_null() || (claims["email_verified"].is_null() && claims["xms_edov"].is_null()) {
-            let request =
-                Request::builder().header("Authorization", format!("Bearer {}", text(&tokens, "access_token")?));
-            let more = ask(text(&description, "userinfo_endpoint")?, request, String::new())?;
-            claims = if more["sub"] == claims["sub"] { more } else { Value::Null };
+        let discovery = self.discover()?;
+        let client = self.client(&discovery, signing_keys(&discovery)?)?;
+        let tokens = client
+            .exchange_code(AuthorizationCode::new(code.into()))
+            .set_pkce_verifier(PkceCodeVerifier::new(pending.proof.clone()))
+            .request(&call_token_endpoint)
+            .map_err(|error| refused(oauth_http::fault(error, |error| answered(error.error().as_ref()))))?;
+        let token = tokens.id_token().ok_or_else(|| refused("the provider's answer has no `id_token`"))?;
+        let claims = self.verified_claims(&client, token, pending, now)?;
+        let mut address = Address::new(claims.email(), claims.email_verified(), claims.additional_claims());
+        if address.email.is_none() || address.is_verified.is_none() {
+            address = ask_for_address(client, &discovery, tokens.access_token(), claims.subject())?;
         }
-        // Microsoft has a claim of its own for this, and some providers quote theirs.
-        let is_verified =
-            ["email_verified", "xms_edov"].iter().any(|claim| claims[claim] == true || claims[claim] == "true");
-        if is_verified {
-            text(&claims, "email").map(String::from)
-        } else {
-            Err(refused("the provider has not verified your address"))
+        match address {
+            Address { email: Some(email), is_verified: Some(true) } => Ok(email),
+            _ => Err(refused("the provider has not verified your address")),
         }
     }
 
-    fn redeem(&self, description: &Value, errand: &Errand, code: &str) -> Result<Value> {
-        let mut form = form_urlencoded::Serializer::new(String::new());
-        form.extend_pairs([
-            ("grant_type", "authorization_code"),
-            ("code", code),
-            ("redirect_uri", &self.redirect_uri),
-            ("code_verifier", &errand.proof),
-        ]);
-        let mut request = Request::builder().method("POST").header("Content-Type", "application/x-www-form-urlencoded");
-        let methods = description["token_endpoint_auth_methods_supported"].as_array();
-        match &self.client_secret {
-            Some(secret) if methods.is_none_or(|methods| methods.contains(&"client_secret_basic".into())) => {
-                let [id, secret] = [&self.client_id, secret]
-                    .map(|text| String::from_iter(form_urlencoded::byte_serialize(text.as_bytes())));
-                request =
-                    request.header("Authorization", format!("Basic {}", STANDARD.encode(format!("{id}:{secret}"))));
-            }
-            secret => {
-                _ = form
-                    .append_pair("client_id", &self.client_id)
-                    .extend_pairs(secret.iter().map(|secret| ("client_secret", secret)))
-            }
+    fn discover(&self) -> Result<Discovery> {
+        let issuer = self.issuer.trim_end_matches('/');
+        let document = get(&format!("{issuer}/.well-known/openid-configuration"))?;
+        if document["issuer"].as_str().is_none_or(|own| own.trim_end_matches('/') != issuer) {
+            return Err(refused("the provider calls itself by another issuer than `oidc_issuer`"));
         }
-        ask(text(description, "token_endpoint")?, request, form.finish())
+        serde_json::from_value(document).map_err(|error| unreadable("discovery document", error))
     }
 
-    fn check(&self, claims: &Value, description: &Value, errand: &Errand, now: Time) -> Result {
-        let audience = claims["aud"].as_array().map_or(std::slice::from_ref(&claims["aud"]), Vec::as_slice);
-        let checks = [
-            ("iss", claims["iss"] == description["issuer"]),
-            (
-                "aud",
-                audience.iter().any(|it| *it == self.client_id)
-                    && (audience.len() == 1 || claims["azp"] == self.client_id),
-            ),
-            ("exp", claims["exp"].as_f64().is_some_and(|expiry| expiry > now.seconds() as f64)),
-            ("nonce", claims["nonce"] == errand.nonce),
-        ];
-        checks
-            .iter()
-            .find(|(_, holds)| !holds)
-            .map_or(Ok(()), |(claim, _)| Err(refused(format!("the ID token has a wrong `{claim}`"))))
+    fn client(&self, discovery: &Discovery, keys: CoreJsonWebKeySet) -> Result<Client> {
+        let methods = discovery.token_endpoint_auth_methods_supported.as_ref();
+        let takes_basic = methods.is_none_or(|methods| methods.iter().any(|method| method == "client_secret_basic"));
+        let client = CoreClient::new(ClientId::new(self.client_id.clone()), discovery.issuer.clone(), keys)
+            .set_auth_uri(discovery.authorization_endpoint.clone())
+            .set_token_uri(discovery.token_endpoint.clone())
+            .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
+            .set_redirect_uri(RedirectUrl::new(self.redirect_uri.clone()).map_err(refused)?);
+        Ok(match &self.client_secret {
+            Some(secret) => client.set_client_secret(ClientSecret::new(secret.clone())),
+            None => client,
+        })
+    }
+
+    fn verified_claims(
+        &self,
+        client: &Client,
+        token: &CoreIdToken,
+        pending: &PendingSignIn,
+        now: Time,
+    ) -> Result<IdTokenClaims<MicrosoftClaims, CoreGenderClaim>> {
+        // The library's ready-made client drops the claims that it does not know, so the token is read again.
+        let token: Token = token.to_string().parse().map_err(|error| unreadable("ID token", error))?;
+        let now = UNIX_EPOCH + Duration::from_secs(now.seconds().unsigned_abs());
+        // An unsigned token is refused whatever is allowed here, and HMAC is keyed only by the application's secret.
+        let verifier = client
+            .id_token_verifier()
+            .allow_any_alg()
+            .allow_all_jose_types()
+            .set_other_audience_verifier_fn(|_| true)
+            .set_time_fn(move || now.into());
+        let claims = token.into_claims(&verifier, &Nonce::new(pending.nonce.clone())).map_err(invalid_token)?;
+        // A token for several applications must have been issued to this one.
+        if claims.audiences().len() > 1 && claims.authorized_party().is_none_or(|party| **party != self.client_id) {
+            return Err(refused("the ID token has a wrong `azp`"));
+        }
+        Ok(claims)
     }
 }
 
-fn text<'a>(answer: &'a Value, key: &str) -> Result<&'a str> {
-    answer[key].as_str().ok_or_else(|| refused(format!("the provider's answer has no `{key}`")))
+/// A provider that signs with the application's secret may publish no keys.
+fn signing_keys(discovery: &Discovery) -> Result<CoreJsonWebKeySet> {
+    match discovery.jwks_uri.as_deref().map(get).transpose()? {
+        Some(keys) if keys["keys"].is_array() => {
+            serde_json::from_value(keys).map_err(|error| unreadable("keys", error))
+        }
+        _ => Ok(CoreJsonWebKeySet::default()),
+    }
 }
 
-fn ask(url: &str, request: Builder, body: String) -> Result<Value> {
-    if !Url::parse(url).is_ok_and(|url| web_client::is_private(&url)) {
-        return Err(refused("the provider names an endpoint that is not HTTPS"));
+fn ask_for_address(
+    client: Client,
+    discovery: &Discovery,
+    token: &AccessToken,
+    subject: &SubjectIdentifier,
+) -> Result<Address> {
+    let endpoint = discovery.userinfo_endpoint.clone().and_then(|url| UserInfoUrl::new(url).ok());
+    let endpoint = endpoint.ok_or_else(|| refused("the provider's answer has no `userinfo_endpoint`"))?;
+    // The library builds a header from the token, and panics if it cannot.
+    if header::HeaderValue::from_str(token.secret()).is_err() {
+        return Err(refused("the provider's access token holds a control character"));
     }
-    let request = request.uri(url).header("Accept", "application/json").body(body.into_bytes()).map_err(refused)?;
-    let answer =
-        web_client::call(request, OAUTH_TIMEOUT_SECONDS.duration(), OAUTH_MAX_ANSWER_BYTES).map_err(refused)?;
-    let json: Value = serde_json::from_slice(&answer.body).unwrap_or_default();
-    match json["error"].as_str() {
-        None if answer.status == 200 => Ok(json),
-        error => Err(refused(format!(
-            "the provider answered {} {}",
-            answer.status,
-            butler_ast::wording::excerpt(error.unwrap_or_default())
-        ))),
+    // The other claims are dropped, so that a mistake in one of them keeps nobody out.
+    let call = |request| {
+        let mut claims = call(request)?;
+        if let Some(claims) = claims.as_object_mut() {
+            claims.retain(|name, _| ["sub", "email", "email_verified", "xms_edov"].contains(&&**name));
+        }
+        Ok::<_, Fault>(HttpResponse::new(claims.to_string().into_bytes()))
+    };
+    let client = client.set_user_info_url(endpoint);
+    let answer = client.user_info(token.clone(), Some(subject.clone())).request(&call);
+    let claims: UserInfoClaims<MicrosoftClaims, CoreGenderClaim> = answer.map_err(|error| match error {
+        UserInfoError::Request(fault) => refused(fault),
+        UserInfoError::ClaimsVerification(_) => refused("the provider described somebody else"),
+        UserInfoError::Parse(error) => unreadable("user information", error),
+        error => unreadable("user information", error),
+    })?;
+    Ok(Address::new(claims.email(), claims.email_verified(), claims.additional_claims()))
+}
+
+/// The library requires an access token, though a Node has no use for one if the ID token holds the address.
+fn call_token_endpoint(request: HttpRequest) -> Result<HttpResponse, Fault> {
+    let (status, mut answer) = oauth_http::call_json(request)?;
+    if let Some(fields) = answer.as_object_mut() {
+        fields.entry("access_token").or_insert("none".into());
     }
+    oauth_http::standard_response(status, &answer)
+}
+
+fn get(url: &str) -> Result<Value> {
+    let request = Request::get(url).header(header::ACCEPT, "application/json").body(Vec::new()).map_err(refused)?;
+    call(request).map_err(refused)
+}
+
+fn call(request: HttpRequest) -> Result<Value, Fault> {
+    let (status, answer) = oauth_http::call_json(request)?;
+    match answer["error"].as_str() {
+        None if status == 200 => Ok(answer),
+        error => Err(answered(&format!("{status} {}", error.unwrap_or_default()))),
+    }
+}
+
+fn answered(words: &str) -> Fault {
+    Fault::failure(format!("the provider answered {}", excerpt(words)))
+}
+
+fn unreadable(what: &str, error: impl std::fmt::Display) -> Error {
+    refused(format!("the provider's {what} cannot be read: {}", excerpt(&error.to_string())))
+}
+
+fn invalid_token(error: ClaimsVerificationError) -> Error {
+    let claim = match error {
+        ClaimsVerificationError::InvalidIssuer(_) => "iss",
+        ClaimsVerificationError::InvalidAudience(_) => "aud",
+        ClaimsVerificationError::Expired(_) => "exp",
+        ClaimsVerificationError::InvalidNonce(_) => "nonce",
+        ClaimsVerificationError::SignatureVerification(error) => {
+            return refused(format!("the ID token's signature is not valid: {}", excerpt(&error.to_string())));
+        }
+        error => return unreadable("ID token", error),
+    };
+    refused(format!("the ID token has a wrong `{claim}`"))
 }

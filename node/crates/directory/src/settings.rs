@@ -131,7 +131,7 @@ fn checked(key: &str, value: &Value) -> Result<Value> {
         ),
         NOTIFY_FROM => (address::require(text).ok().map(Value::from), "a bare mail address"),
         OIDC_ISSUER => (
-            url::Url::parse(text).ok().filter(mailda_net::web_client::is_private).map(|_| text.into()),
+            url::Url::parse(text).ok().filter(mailda_net::web_client::is_encrypted_or_local).map(|_| text.into()),
             "an `https` URL, such as `https://accounts.google.com`",
         ),
         // The command line takes digits for a number.

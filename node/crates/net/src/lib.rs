@@ -2,6 +2,7 @@
 
 pub mod fault;
 pub mod imap;
+pub mod oauth_http;
 pub mod proof;
 pub mod relay;
 pub mod server;

@@ -76,7 +76,8 @@ impl Trust {
         Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(self)).with_no_client_auth())
     }
 
-    /// Judges the chain of a finished handshake, which has shown only that the server holds its first certificate's key.
+    /// Judges the chain of a finished handshake, which has shown only that the server holds its first certificate's
+    /// key.
     pub fn check(&self, host: &ServerName, chain: Vec<Vec<u8>>) -> Result<(), Error> {
         let chain: Vec<_> = chain.into_iter().map(CertificateDer::from).collect();
         let (own, intermediates) = chain.split_first().ok_or(Error::NoCertificatesPresented)?;
@@ -109,18 +110,19 @@ fn parse_pem(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, Box<dyn std::er
     if certificates.is_empty() { Err("it holds no PEM certificate".into()) } else { Ok(certificates) }
 }
 
-/// What may be wrong with a certificate that was named itself. `webpki` finds each of these only after the dates passed.
-fn is_excused_by_naming(fault: &CertificateError) -> bool {
+/// What may be wrong with a certificate that was named itself. `webpki` finds each of these only after the dates
+/// passed.
+fn is_allowed_when_pinned(fault: &CertificateError) -> bool {
     match fault {
         CertificateError::UnknownIssuer => true,
         // `openssl req -x509` writes no `subjectAltName` unless asked to.
         CertificateError::NotValidForNameContext { presented, .. } => presented.is_empty(),
-        _ => is_marked_as_an_authority_s(fault),
+        _ => has_authority_flag(fault),
     }
 }
 
 /// As `openssl req -x509` marks a server's own certificate.
-fn is_marked_as_an_authority_s(fault: &CertificateError) -> bool {
+fn has_authority_flag(fault: &CertificateError) -> bool {
     matches!(fault, CertificateError::Other(other) if other.0.downcast_ref() == Some(&webpki::Error::CaUsedAsEndEntity))
 }
 
@@ -138,11 +140,12 @@ impl ServerCertVerifier for Trust {
         let chain = authorities.verify_server_cert(own, intermediates, host, ocsp, now).map(drop);
         for verdict in [chain, verify_server_name(&ParsedCertificate::try_from(own)?, host)] {
             match verdict {
-                Err(Error::InvalidCertificate(fault)) if self.named.contains(own) && is_excused_by_naming(&fault) => {}
+                Err(Error::InvalidCertificate(fault)) if self.named.contains(own) && is_allowed_when_pinned(&fault) => {
+                }
                 Err(Error::InvalidCertificate(CertificateError::NotValidForNameContext { .. }))
                     if self.scrutiny == Scrutiny::Issuer => {}
                 // To whoever connects, this is a server's own certificate that has not been named.
-                Err(Error::InvalidCertificate(fault)) if is_marked_as_an_authority_s(&fault) => {
+                Err(Error::InvalidCertificate(fault)) if has_authority_flag(&fault) => {
                     return Err(CertificateError::UnknownIssuer.into());
                 }
                 verdict => verdict?,

@@ -26,7 +26,7 @@ fn is_on_this_machine(url: &Url) -> bool {
 }
 
 /// Whether nobody on the way could read what is sent there.
-pub fn is_private(url: &Url) -> bool {
+pub fn is_encrypted_or_local(url: &Url) -> bool {
     url.scheme() == "https" || (url.scheme() == "http" && is_on_this_machine(url))
 }
 

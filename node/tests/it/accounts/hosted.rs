@@ -172,12 +172,14 @@ fn a_disconnected_mailbox_fetches_nothing_and_sends_through_the_relay() {
 
 #[test]
 fn killed_servers_lose_and_double_nothing() {
-    let (office, provider) = (Office::replying(), Provider::start());
+    let office = Office::replying();
+    let provider = Provider::start();
     drop(office.serve(""));
     office.call::<MailboxConnect>(provider.request());
     (0..120).for_each(|number| provider.receive(&format!("m{number}"), Quirk::None));
     for _ in 0..3 {
-        let (before, server) = (office.filed().len(), office.serve(""));
+        let before = office.filed().len();
+        let server = office.serve("");
         eventually("more is filed", || office.filed().len() > before.min(119));
         drop(server);
         office.database().run("UPDATE jobs SET leased_until = NULL, due_at = 0 WHERE kind = 'account'");
@@ -189,7 +191,8 @@ fn killed_servers_lose_and_double_nothing() {
 
 #[test]
 fn serve_hears_of_new_mail_while_it_idles() {
-    let (office, provider) = (Office::new(), Provider::start());
+    let office = Office::new();
+    let provider = Provider::start();
     let _server = office.serve("");
     office.call::<MailboxConnect>(provider.request());
     eventually("it idles", || provider.store().count("IDLE") > 0);

@@ -9,9 +9,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Gives out `token1`, `token2` and so on, each good for an hour and each the only one that `provider` then takes.
 fn token_server(provider: &Provider) -> TestSite {
-    let (store, issued, polls) = (provider.imap.store.clone(), AtomicUsize::new(0), AtomicUsize::new(0));
+    let store = provider.imap.store.clone();
+    let issued = AtomicUsize::new(0);
+    let polls = AtomicUsize::new(0);
     TestSite::start(move |asked| {
-        let (form, error) = (asked.form(), |name| (400, json!({"error": name}).to_string()));
+        let form = asked.form();
+        let error = |name| (400, json!({"error": name}).to_string());
         if asked.target == "/device" {
             let begun = json!({"device_code": "d", "user_code": "WXYZ", "verification_uri": "https://example.com/go"});
             return (200, begun.to_string());
@@ -25,7 +28,9 @@ fn token_server(provider: &Provider) -> TestSite {
         }
         let number = issued.fetch_add(1, Ordering::Relaxed) + 1;
         store.lock().secret = format!("token{number}");
-        let tokens = json!({"access_token": format!("token{number}"), "refresh_token": format!("refresh{number}"), "expires_in": 3600});
+        let tokens = json!({
+            "access_token": format!("token{number}"), "refresh_token": format!("refresh{number}"), "expires_in": 3600,
+        });
         (200, tokens.to_string())
     })
 }
@@ -63,6 +68,36 @@ fn a_device_code_signs_in_and_the_tokens_renew_themselves() {
 }
 
 #[test]
+fn each_poll_asks_once_and_a_careless_provider_is_understood() {
+    let office = Office::new();
+    let provider = Provider::beside(&office);
+    let site = TestSite::answering(&[
+        (200, r#"{"device_code": "d", "user_code": "W", "verification_url": "example.com/go", "interval": "7"}"#),
+        (200, r#"{"error": "authorization_pending"}"#),
+        (400, r#"{"error": "slow_down", "error_description": null}"#),
+        (502, "Bad gateway"),
+        (401, r#"{"error": "access_denied", "error_description": "not with hush-hush"}"#),
+        (
+            0,
+            "HTTP/1.1 200 X\r\nContent-Type: text/plain\r\n\r\n\
+             {\"access_token\": \"a\", \"refresh_token\": \"r\", \"expires_in\": \"86400\", \"scope\": [\"mail\"]}",
+        ),
+    ]);
+    provider.store().secret = "a".into();
+    let request = with(by_oauth(&provider, &site, "device"), json!({"clientSecret": "hush-hush"}));
+    let begun = office.call::<MailboxConnect>(request.clone()).sign_in.unwrap();
+    assert_eq!((&*begun.url, begun.interval_seconds), ("https://example.com/go", 7));
+    let poll = || office.attempt::<MailboxConnect>(ADMIN, with(request.clone(), json!({"ticket": begun.ticket})));
+    assert_eq!([poll(), poll()].map(|answer| answer.unwrap().sign_in.unwrap().interval_seconds), [7, 12]);
+    assert_eq!(code(poll()), "E_SERVER_UNUSABLE");
+    let refusal = poll().unwrap_err().into_refusal();
+    assert!(refusal.code == "E_SIGN_IN_REFUSED" && refusal.what.contains("access_denied: not with …"), "{refusal:?}");
+    assert!(poll().unwrap().mailbox.is_some());
+    office.after(HOUR);
+    assert_eq!(site.count(), 6);
+}
+
+#[test]
 fn a_pasted_code_is_bound_to_its_sign_in() {
     let office = Office::new();
     let provider = Provider::beside(&office);
@@ -82,6 +117,7 @@ fn a_pasted_code_is_bound_to_its_sign_in() {
         (&*form["code"], URL_SAFE_NO_PAD.encode(Sha256::digest(&form["code_verifier"]))),
         ("4/abc", given("code_challenge"))
     );
+    assert_eq!([&form["redirect_uri"], &given("redirect_uri")], ["http://localhost"; 2]);
 }
 
 #[test]
@@ -108,7 +144,8 @@ fn no_secret_is_stored_or_shown_in_the_clear() {
 
 #[test]
 fn a_connection_that_fails_says_where_and_stores_nothing() {
-    let (office, provider) = (Office::new(), Provider::start());
+    let office = Office::new();
+    let provider = Provider::start();
     let refusing = TestRelay::start(Tls::Implicit, &[("AUTH", "535 5.7.8 no")]);
     let both = provider.request()["caPem"].as_str().unwrap().to_string()
         + &std::fs::read_to_string(&refusing.certificate).unwrap();
@@ -159,9 +196,11 @@ fn a_stored_password_goes_to_no_other_server() {
 
 #[test]
 fn one_command_and_a_password_connect_a_new_node() {
-    let (folder, provider) = (Folder::new(), Provider::start());
+    let folder = Folder::new();
+    let provider = Provider::start();
     mailda(folder.path(), &format!("init --admin {ADMIN}"), "");
-    let (imap, smtp) = (&provider.imap, &provider.smtp);
+    let imap = &provider.imap;
+    let smtp = &provider.smtp;
     let command = format!(
         "mailbox connect {HELP} --imap imaps://{}?ca={} --smtp smtps://{}?ca={} --password-stdin",
         imap.address,

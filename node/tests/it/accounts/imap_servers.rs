@@ -29,14 +29,15 @@ impl Dovecot {
             None => (200, json!({"access_token": "good", "expires_in": 3600}).to_string()),
             Some(token) => (200, json!({"active": (token == "good").to_string(), "email": HELP}).to_string()),
         });
-        let (folder, key) =
-            (tempfile::tempdir().unwrap(), rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
+        let folder = tempfile::tempdir().unwrap();
+        let key = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
         let ports =
             [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|free| free.local_addr().unwrap().port());
         let config = CONFIG.replace("ROOT", folder.path().to_str().unwrap());
         let config = config.replace("IMAPS_PORT", &ports[0].to_string()).replace("IMAP_PORT", &ports[1].to_string());
         let oauth = format!(
-            "introspection_mode = post\nintrospection_url = {}\nusername_attribute = email\nactive_attribute = active\nactive_value = true\n",
+            "introspection_mode = post\nintrospection_url = {}\nusername_attribute = email\n\
+             active_attribute = active\nactive_value = true\n",
             tokens.url
         );
         for (name, text) in [
@@ -61,7 +62,8 @@ impl Dovecot {
     fn request(&self) -> Value {
         let certificates = [&self.folder.path().join("cert.pem"), self.smtp.certificate.path()]
             .map(|file| fs::read_to_string(file).unwrap());
-        json!({"address": HELP, "imap": format!("imaps://127.0.0.1:{}", self.ports[0]), "smtp": self.smtp.url(), "caPem": certificates.concat()})
+        let imap = format!("imaps://127.0.0.1:{}", self.ports[0]);
+        json!({"address": HELP, "imap": imap, "smtp": self.smtp.url(), "caPem": certificates.concat()})
     }
 
     fn receive(&self, key: &str) {
@@ -91,7 +93,8 @@ fn dovecot_is_read_and_written_under_each_way_of_signing_in() {
         |dovecot| json!({"oauth": "client", "clientId": "app", "clientSecret": "hush", "tokenUrl": dovecot.tokens.url}),
     ];
     for way in ways {
-        let (office, dovecot) = (Office::replying().unattended(), Dovecot::start());
+        let office = Office::replying().unattended();
+        let dovecot = Dovecot::start();
         let _server = office.serve("");
         dovecot.receive("old");
         office.call::<MailboxConnect>(with(dovecot.request(), way(&dovecot)));
@@ -111,7 +114,8 @@ fn dovecot_is_read_and_written_under_each_way_of_signing_in() {
 #[test]
 #[ignore = "needs Dovecot"]
 fn dovecot_s_refusal_and_its_new_uid_validity_are_understood() {
-    let (office, dovecot) = (Office::replying(), Dovecot::start());
+    let office = Office::replying();
+    let dovecot = Dovecot::start();
     drop(office.serve(""));
     dovecot.receive("old");
     office.call::<MailboxConnect>(with(dovecot.request(), json!({"password": "secret"})));

@@ -2,9 +2,12 @@
 
 use crate::support::*;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use hmac::{Hmac, KeyInit, Mac};
 use mailda::contract::request::*;
+use parking_lot::Mutex;
+use rcgen::{KeyPair, SigningKey};
 use serde_json::{Value, json};
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 const PASSWORD: &str = "crème brûlée for two";
 
@@ -104,7 +107,8 @@ fn behind_an_https_proxy_the_cookie_is_secure_and_an_ended_session_loses_no_text
 
 #[test]
 fn an_invitation_is_mailed_through_a_relay_with_tls_and_a_password() {
-    let (office, relay) = (Office::new(), TestRelay::start(Tls::Upgraded, &[]));
+    let office = Office::new();
+    let relay = TestRelay::start(Tls::Upgraded, &[]);
     let server =
         office.serve(&format!("smtp://desk:p%40ss@{}?ca={}", relay.address, relay.certificate.path().display()));
     office.config("notify_from", "mailda@example.com");
@@ -115,41 +119,119 @@ fn an_invitation_is_mailed_through_a_relay_with_tls_and_a_password() {
     assert_eq!(post(&server, path_of(&message), &[("password", PASSWORD)]).status, 303);
 }
 
+/// A Node, and an OpenID provider that gives whichever ID token and user information a test has set.
+struct SingleSignOn {
+    server: Server,
+    site: TestSite,
+    key: KeyPair,
+    answers: Arc<Mutex<Value>>,
+    office: Office,
+}
+
+fn new_key() -> KeyPair {
+    KeyPair::generate_for(&rcgen::PKCS_ED25519).unwrap()
+}
+
+fn id_token(algorithm: &str, claims: &Value, sign: impl Fn(&[u8]) -> Vec<u8>) -> String {
+    let signed = [&json!({"alg": algorithm}), claims].map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+    format!("{signed}.{}", URL_SAFE_NO_PAD.encode(sign(signed.as_bytes())))
+}
+
+impl SingleSignOn {
+    fn start() -> Self {
+        let key = new_key();
+        let public = json!({"kty": "OKP", "crv": "Ed25519", "x": URL_SAFE_NO_PAD.encode(key.public_key_raw())});
+        let answers = Arc::new(Mutex::new(json!({"/keys": {"keys": [public]}})));
+        let given = answers.clone();
+        let site = TestSite::start(move |asked| {
+            let own = format!("http://{}", asked.headers["host"]);
+            let discovery = json!({
+                "issuer": own,
+                "authorization_endpoint": own,
+                "token_endpoint": format!("{own}/token"),
+                "userinfo_endpoint": format!("{own}/user"),
+                "jwks_uri": format!("{own}/keys"),
+            });
+            (200, given.lock().get(&asked.target).unwrap_or(&discovery).to_string())
+        });
+        let office = Office::new();
+        office.config("oidc_issuer", format!("{}/", site.url));
+        office.config("oidc_client_id", "us");
+        Self { server: office.serve(""), site, key, answers, office }
+    }
+
+    /// `sign` makes an ID token from the right claims.
+    fn attempt(&self, state: Option<&str>, sign: impl Fn(Value) -> String) -> Answer {
+        let left = http("GET", &format!("{}/sign-in/provider", self.server.http), &[], "");
+        let asked = BTreeMap::from_iter(url::Url::parse(left.header("location")).unwrap().query_pairs().into_owned());
+        let claims = json!({
+            "iss": self.site.url, "aud": "us", "sub": "ana", "iat": 1, "exp": 9e9, "nonce": asked["nonce"],
+            "email": ANA, "email_verified": true,
+        });
+        self.answers.lock()["/token"]["id_token"] = sign(claims).into();
+        let back = format!("{}/sign-in/return?code=c&state={}", self.server.http, state.unwrap_or(&asked["state"]));
+        http("GET", &back, &[("Cookie", &left.cookie())], "")
+    }
+
+    fn signed(&self, claims: &Value) -> String {
+        id_token("EdDSA", claims, |text| self.key.sign(text).unwrap())
+    }
+
+    fn with_claims(&self, changes: &Value) -> Answer {
+        self.attempt(None, |claims| self.signed(&with(claims, changes.clone())))
+    }
+}
+
 #[test]
 fn an_id_token_with_any_wrong_claim_signs_nobody_in() {
-    let claims = Arc::new(parking_lot::Mutex::new(Value::Null));
-    let given = claims.clone();
-    let site = TestSite::start(move |asked| {
-        let own = format!("http://{}", asked.headers["host"]);
-        let token = format!("x.{}.x", URL_SAFE_NO_PAD.encode(given.lock().to_string()));
-        (
-            200,
-            json!({"issuer": own, "authorization_endpoint": own, "token_endpoint": own, "id_token": token}).to_string(),
-        )
-    });
-    let office = Office::new();
-    office.config("oidc_issuer", &*site.url);
-    office.config("oidc_client_id", "us");
-    let server = office.serve("");
-    let status = |wrong: Value, state: Option<&str>| {
-        let left = http("GET", &format!("{}/sign-in/provider", server.http), &[], "");
-        let asked = std::collections::BTreeMap::from_iter(
-            url::Url::parse(left.header("location")).unwrap().query_pairs().into_owned(),
-        );
-        let right = json!({"iss": site.url, "aud": "us", "exp": 9e9, "nonce": asked["nonce"], "email": ANA, "email_verified": true});
-        *claims.lock() = with(right, wrong);
-        let back = format!("{}/sign-in/return?code=c&state={}", server.http, state.unwrap_or(&asked["state"]));
-        http("GET", &back, &[("Cookie", &left.cookie())], "").status
-    };
-    assert_eq!([status(json!({}), None), status(json!({}), Some("another"))], [303, 401]);
-    for wrong in [
-        json!({"iss": "x"}),
-        json!({"aud": "them"}),
-        json!({"aud": ["us", "them"]}),
-        json!({"exp": 1}),
-        json!({"nonce": "x"}),
-        json!({"email_verified": false}),
+    let sign_on = SingleSignOn::start();
+    let status = |state| sign_on.attempt(state, |claims| sign_on.signed(&claims)).status;
+    assert_eq!([status(None), status(Some("another"))], [303, 401]);
+    for (wrong, words) in [
+        (json!({"iss": "https://other.example"}), "iss"),
+        (json!({"aud": "them"}), "aud"),
+        (json!({"aud": ["us", "them"]}), "azp"),
+        (json!({"aud": ["us", "them"], "azp": "them"}), "azp"),
+        (json!({"exp": 1}), "exp"),
+        (json!({"nonce": "x"}), "nonce"),
+        (json!({"email_verified": false}), "has not verified"),
     ] {
-        assert_eq!(status(wrong.clone(), None), 401, "{wrong}");
+        let answer = sign_on.with_claims(&wrong);
+        assert!(answer.status == 401 && answer.body.contains(words), "{wrong}: {}", answer.body);
+    }
+}
+
+#[test]
+fn an_id_token_needs_the_signature_of_the_provider() {
+    let sign_on = SingleSignOn::start();
+    let by_secret = |secret: &[u8]| {
+        let sign = |text: &[u8]| Hmac::<sha2::Sha256>::new_from_slice(secret).unwrap().chain_update(text).finalize();
+        sign_on.attempt(None, |claims| id_token("HS256", &claims, |text| sign(text).into_bytes().to_vec()))
+    };
+    let unsigned = sign_on.attempt(None, |claims| id_token("none", &claims, |_| Vec::new()));
+    let by_stranger = sign_on.attempt(None, |claims| id_token("EdDSA", &claims, |text| new_key().sign(text).unwrap()));
+    let by_no_secret = by_secret(b"");
+    sign_on.office.node.call(SecretSet::new("oidc", "hush")).unwrap();
+    for answer in [unsigned, by_stranger, by_no_secret, by_secret(sign_on.key.public_key_raw())] {
+        assert!(answer.status == 401 && answer.body.contains("signature is not valid"), "{}", answer.body);
+    }
+    sign_on.answers.lock()["/keys"] = json!({});
+    assert_eq!(by_secret(b"hush").status, 303);
+}
+
+#[test]
+fn the_ways_in_which_providers_state_an_address_are_understood() {
+    let sign_on = SingleSignOn::start();
+    for claims in [
+        json!({"email_verified": "true", "updated_at": "2026-01-02T03:04:05.678Z"}),
+        json!({"email_verified": null, "xms_edov": true}),
+        json!({"aud": ["us", "them"], "azp": "us"}),
+    ] {
+        assert_eq!(sign_on.with_claims(&claims).status, 303, "{claims}");
+    }
+    for (subject, access_token, status) in [("ana", "a", 303), ("ben", "a", 401), ("ana", "a\nb", 401)] {
+        sign_on.answers.lock()["/token"]["access_token"] = access_token.into();
+        sign_on.answers.lock()["/user"] = json!({"sub": subject, "email": ANA, "email_verified": true, "address": 1});
+        assert_eq!(sign_on.with_claims(&json!({"email": null})).status, status, "{subject} {access_token}");
     }
 }

@@ -35,13 +35,13 @@ const JUNK_NAMES: &[&str] =
     &["Junk", "Spam", "Junk Email", "Junk E-mail", "Junk Mail", "Junk-E-Mail", "Bulk Mail", "Courrier ind&AOk-sirable"];
 
 /// The best candidate so far for one of the special folders.
-pub(super) struct Search {
+pub(super) struct FolderSearch {
     mark: NameAttribute<'static>,
     names: &'static [&'static str],
     best: Option<(usize, String)>,
 }
 
-impl Search {
+impl FolderSearch {
     pub(super) fn for_sent() -> Self {
         Self { mark: NameAttribute::Sent, names: SENT_NAMES, best: None }
     }
@@ -59,7 +59,8 @@ impl Search {
         }
     }
 
-    /// RFC 6154's mark beats any name. A name counts only at the top or just inside the inbox, and not in a shared account.
+    /// RFC 6154's mark beats any name. A name counts only at the top or just inside the inbox, and not in a shared
+    /// account.
     fn rank(&self, folder: &MailboxListData, name: &str) -> Option<usize> {
         let Self { mark, names, .. } = self;
         if folder.name_attributes.contains(&NameAttribute::NoSelect) {

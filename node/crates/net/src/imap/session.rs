@@ -1,9 +1,9 @@
 //! What a Node asks of an IMAP server. It opens folders only to read, and its one write is to the Sent folder.
 
 use super::{
-    folders::{Search, SpecialFolders},
+    folders::{FolderSearch, SpecialFolders},
     signing_in,
-    signing_in::{Capabilities, Secured},
+    signing_in::{Capabilities, TlsWire},
     socket::Heartbeat,
     wire::{Verdict, quoted},
 };
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
 pub struct Session<'a> {
-    wire: Secured<'a>,
+    wire: TlsWire<'a>,
     offered: Capabilities,
     open_folder: Option<String>,
 }
@@ -71,13 +71,13 @@ impl<'a> Session<'a> {
     pub fn special_folders(&mut self) -> Result<SpecialFolders, Fault> {
         let may_ask_for_marks = self.offered.has("SPECIAL-USE") && self.offered.has("LIST-EXTENDED");
         let command = if may_ask_for_marks { r#"LIST "" "*" RETURN (SPECIAL-USE)"# } else { r#"LIST "" "*""# };
-        let mut searches = [Search::for_sent(), Search::for_junk()];
+        let mut searches = [FolderSearch::for_sent(), FolderSearch::for_junk()];
         self.wire.require(command, |response, _| {
             if let Response::MailboxData(MailboxDatum::List(folder)) = response {
                 searches.iter_mut().for_each(|search| search.consider(&folder));
             }
         })?;
-        let [sent, junk] = searches.map(Search::found);
+        let [sent, junk] = searches.map(FolderSearch::found);
         Ok(SpecialFolders { sent, junk })
     }
 
@@ -120,7 +120,8 @@ impl<'a> Session<'a> {
         self.listing(&format!("FETCH {first}:{} {LISTED}", opened.messages), 1..=u32::MAX, most)
     }
 
-    /// The first messages among these UIDs. Both ends are numbers, since `n:*` gives the last message even if it is below `n`.
+    /// The first messages among these UIDs. Both ends are numbers, since `n:*` gives the last message even if it is
+    /// below `n`.
     pub fn list(&mut self, uids: RangeInclusive<u32>, most: usize) -> Result<Vec<Listed>, Fault> {
         self.listing(&format!("UID FETCH {}:{} {LISTED}", uids.start(), uids.end()), uids, most)
     }
@@ -187,7 +188,8 @@ impl<'a> Session<'a> {
     /// Whether the open folder has a message from `since` on with this in one of two headers.
     pub fn has_message(&mut self, headers: [&str; 2], value: &str, since: Time) -> Result<bool, Fault> {
         let [one, other] = headers.map(|name| format!("HEADER {name} {}", quoted(value)));
-        let (day, mut is_found) = (since.in_zone(&jiff::tz::TimeZone::UTC).strftime("%d-%b-%Y"), false);
+        let day = since.in_zone(&jiff::tz::TimeZone::UTC).strftime("%d-%b-%Y");
+        let mut is_found = false;
         let verdict = self.wire.run(&format!("UID SEARCH SINCE {day} OR {one} {other}"), &[], |response, _| {
             is_found |= matches!(response, Response::MailboxData(MailboxDatum::Search(uids)) if !uids.is_empty());
         })?;
@@ -209,34 +211,36 @@ impl<'a> Session<'a> {
         Ok(None)
     }
 
-    /// Waits until the open folder may have new mail, or `is_over` says so. Where there is no IDLE (RFC 2177), only the second.
-    pub fn wait(&mut self, is_over: impl Fn(Time) -> bool) -> Result<(), Fault> {
-        if self.offered.has("IDLE") && self.idle(&is_over)?.is_ok() {
+    /// Waits until the open folder may have new mail, or `should_stop` says so. Where there is no IDLE (RFC 2177), only
+    /// the second.
+    pub fn wait(&mut self, should_stop: impl Fn(Time) -> bool) -> Result<(), Fault> {
+        if self.offered.has("IDLE") && self.idle(&should_stop)?.is_ok() {
             return Ok(());
         }
-        while !is_over(self.wire.patience.now()?) {
+        while !should_stop(self.wire.timeouts.now()?) {
             std::thread::sleep(ACCOUNT_HEARTBEAT_MILLISECONDS.duration());
         }
         Ok(())
     }
 
-    fn idle(&mut self, is_over: impl Fn(Time) -> bool) -> Result<Verdict, Fault> {
+    fn idle(&mut self, should_stop: impl Fn(Time) -> bool) -> Result<Verdict, Fault> {
         self.wire.begin("IDLE")?;
-        let (mut is_idling, mut has_news) = (false, false);
-        while !is_idling || !(has_news || is_over(self.wire.patience.now()?)) {
+        let mut is_idling = false;
+        let mut has_new_mail = false;
+        while !is_idling || !(has_new_mail || should_stop(self.wire.timeouts.now()?)) {
             if is_idling && !self.wire.is_readable()? {
                 continue;
             }
             let ended = self.wire.step(&mut |response, _| {
                 is_idling |= matches!(response, Response::Continue(_));
-                has_news |= matches!(response, Response::MailboxData(MailboxDatum::Exists(_)));
+                has_new_mail |= matches!(response, Response::MailboxData(MailboxDatum::Exists(_)));
             })?;
             if ended.is_some() {
-                return Ok(if has_news { Ok(()) } else { Err("it ended the IDLE itself".into()) });
+                return Ok(if has_new_mail { Ok(()) } else { Err("it ended the IDLE itself".into()) });
             }
         }
         self.wire.send_line(b"DONE")?;
-        self.wire.patience.silence.set(Some(IMAP_IDLE_END_SECONDS.duration()));
+        self.wire.timeouts.silence.set(Some(IMAP_IDLE_END_SECONDS.duration()));
         while self.wire.step(&mut |_, _| ())?.is_none() {}
         Ok(Ok(()))
     }

@@ -9,15 +9,15 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use imap_proto::{Capability, Response};
 use rustls::{ClientConnection, StreamOwned};
 
-pub(super) type Secured<'a> = Wire<'a, StreamOwned<ClientConnection, Socket<'a>>>;
+pub(super) type TlsWire<'a> = Wire<'a, StreamOwned<ClientConnection, Socket<'a>>>;
 
 /// RFC 5530's codes for a NO that says nothing of the credentials.
-const PASSING_CODES: [&str; 4] = ["[UNAVAILABLE]", "[INUSE]", "[LIMIT]", "[SERVERBUG]"];
+const TEMPORARY_CODES: [&str; 4] = ["[UNAVAILABLE]", "[INUSE]", "[LIMIT]", "[SERVERBUG]"];
 
 pub(super) struct Capabilities(Vec<String>);
 
 impl Capabilities {
-    pub(super) fn ask(wire: &mut Secured) -> Result<Self, Fault> {
+    pub(super) fn ask(wire: &mut TlsWire) -> Result<Self, Fault> {
         let mut names = Vec::new();
         wire.require("CAPABILITY", |response, _| {
             if let Response::Capabilities(all) = response {
@@ -41,27 +41,28 @@ pub(super) fn secure<'a>(
     server: &Server,
     certificates: Option<&str>,
     heartbeat: Heartbeat<'a>,
-) -> Result<Secured<'a>, Fault> {
+) -> Result<TlsWire<'a>, Fault> {
     let config = Trust::with_pem(certificates).and_then(Trust::into_client_config).map_err(Fault::failure)?;
     let name = server.host.clone().try_into().map_err(Fault::failure)?;
     let tls = ClientConnection::new(config.into(), name).map_err(Fault::failure)?;
     let mut socket = Socket::connect(&server.host, server.port, heartbeat)?;
-    let patience = socket.patience.clone();
+    let timeouts = socket.timeouts.clone();
     if !server.has_implicit_tls {
-        let mut plain = Wire::new(socket, patience.clone());
+        let mut plain = Wire::new(socket, timeouts.clone());
         plain.await_greeting()?;
         plain.require("STARTTLS", |_, _| ())?;
         socket = plain.into_stream();
     }
-    let mut wire = Wire::new(StreamOwned::new(tls, socket), patience);
+    let mut wire = Wire::new(StreamOwned::new(tls, socket), timeouts);
     if server.has_implicit_tls {
         wire.await_greeting()?;
     }
     Ok(wire)
 }
 
-pub(super) fn sign_in(wire: &mut Secured, user: &str, proof: &Proof) -> Result<(), Fault> {
-    let (offered, secret) = (Capabilities::ask(wire)?, proof.secret());
+pub(super) fn sign_in(wire: &mut TlsWire, user: &str, proof: &Proof) -> Result<(), Fault> {
+    let offered = Capabilities::ask(wire)?;
+    let secret = proof.secret();
     let verdict = match proof {
         Proof::Token(_) => authenticate(wire, "XOAUTH2", &format!("user={user}\x01auth=Bearer {secret}\x01\x01"))?,
         Proof::Password(_) if offered.has("AUTH=PLAIN") => authenticate(wire, "PLAIN", &format!("\0{user}\0{secret}"))?,
@@ -69,17 +70,17 @@ pub(super) fn sign_in(wire: &mut Secured, user: &str, proof: &Proof) -> Result<(
         Proof::Password(_) => log_in(wire, user, secret)?,
     };
     verdict.map_err(|words| {
-        let may_pass = PASSING_CODES.iter().any(|code| words.to_uppercase().starts_with(code));
-        if may_pass { Fault::failure(words) } else { Fault::refusal(words) }
+        let is_temporary = TEMPORARY_CODES.iter().any(|code| words.to_uppercase().starts_with(code));
+        if is_temporary { Fault::failure(words) } else { Fault::refusal(words) }
     })
 }
 
-fn authenticate(wire: &mut Secured, mechanism: &str, response: &str) -> Result<Verdict, Fault> {
+fn authenticate(wire: &mut TlsWire, mechanism: &str, response: &str) -> Result<Verdict, Fault> {
     wire.run(&format!("AUTHENTICATE {mechanism}"), &[STANDARD.encode(response).as_bytes()], |_, _| ())
 }
 
 /// Only a literal may hold more than ASCII.
-fn log_in(wire: &mut Secured, user: &str, password: &str) -> Result<Verdict, Fault> {
+fn log_in(wire: &mut TlsWire, user: &str, password: &str) -> Result<Verdict, Fault> {
     if user.is_ascii() && password.is_ascii() {
         return wire.run(&format!("LOGIN {} {}", quoted(user), quoted(password)), &[], |_, _| ());
     }

@@ -17,14 +17,14 @@ use std::{
 pub(crate) type Heartbeat<'a> = &'a dyn Fn() -> Option<Time>;
 
 /// How long the socket waits. The layers above TLS set it.
-pub(super) struct Patience<'a> {
+pub(super) struct Timeouts<'a> {
     heartbeat: Heartbeat<'a>,
     /// `None` to come back after one heartbeat, with [`ErrorKind::WouldBlock`].
     pub(super) silence: Cell<Option<Duration>>,
     deadline: Cell<Time>,
 }
 
-impl Patience<'_> {
+impl Timeouts<'_> {
     pub(super) fn now(&self) -> io::Result<Time> {
         (self.heartbeat)().ok_or_else(|| io::Error::other("the wait was broken off"))
     }
@@ -55,21 +55,22 @@ impl Patience<'_> {
 
 pub(super) struct Socket<'a> {
     stream: TcpStream,
-    pub(super) patience: Rc<Patience<'a>>,
+    pub(super) timeouts: Rc<Timeouts<'a>>,
 }
 
 impl<'a> Socket<'a> {
     pub(super) fn connect(host: &str, port: u16, heartbeat: Heartbeat<'a>) -> io::Result<Self> {
-        let patience = Rc::new(Patience { heartbeat, silence: Cell::default(), deadline: Time(0).into() });
-        patience.begin_command()?;
+        let timeouts = Rc::new(Timeouts { heartbeat, silence: Cell::default(), deadline: Time(0).into() });
+        timeouts.begin_command()?;
         // Neither looking a name up nor connecting can be woken, so another thread does them.
-        let ((sender, opened), host) = (mpsc::channel(), host.to_string());
+        let (sender, opened) = mpsc::channel();
+        let host = host.to_string();
         std::thread::Builder::new().spawn(move || _ = sender.send(open(&host, port)))?;
-        let stream = patience.wait_for(|| match opened.recv_timeout(ACCOUNT_HEARTBEAT_MILLISECONDS.duration()) {
+        let stream = timeouts.wait_for(|| match opened.recv_timeout(ACCOUNT_HEARTBEAT_MILLISECONDS.duration()) {
             Err(RecvTimeoutError::Timeout) => Err(ErrorKind::WouldBlock.into()),
             opened => opened.map_err(io::Error::other)?,
         })?;
-        Ok(Self { stream, patience })
+        Ok(Self { stream, timeouts })
     }
 }
 
@@ -78,20 +79,21 @@ fn open(host: &str, port: u16) -> io::Result<TcpStream> {
     for address in (host, port).to_socket_addrs()? {
         opened = opened.or_else(|_| TcpStream::connect_timeout(&address, IMAP_CONNECT_TIMEOUT_SECONDS.duration()));
     }
-    let (stream, heartbeat) = (opened?, Some(ACCOUNT_HEARTBEAT_MILLISECONDS.duration()));
+    let stream = opened?;
+    let heartbeat = Some(ACCOUNT_HEARTBEAT_MILLISECONDS.duration());
     stream.set_read_timeout(heartbeat).and(stream.set_write_timeout(heartbeat)).and(stream.set_nodelay(true))?;
     Ok(stream)
 }
 
 impl Read for Socket<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.patience.wait_for(|| self.stream.read(buffer))
+        self.timeouts.wait_for(|| self.stream.read(buffer))
     }
 }
 
 impl Write for Socket<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.patience.wait_for(|| self.stream.write(bytes))
+        self.timeouts.wait_for(|| self.stream.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

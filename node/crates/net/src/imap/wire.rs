@@ -1,6 +1,6 @@
 //! Commands and responses, each response bounded before it is parsed.
 
-use super::socket::Patience;
+use super::socket::Timeouts;
 use crate::fault::Fault;
 use budgets::{EMAIL_INBOUND_MAX_BYTES, IMAP_MAX_LINE_BYTES, IMAP_MAX_NESTING};
 use imap_proto::{Outcome, Response, Status};
@@ -11,7 +11,7 @@ use std::{
 
 pub(super) struct Wire<'a, S> {
     stream: BufReader<S>,
-    pub(super) patience: Rc<Patience<'a>>,
+    pub(super) timeouts: Rc<Timeouts<'a>>,
     commands_sent: u64,
 }
 
@@ -83,8 +83,8 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 impl<'a, S: Read + Write> Wire<'a, S> {
-    pub(super) fn new(stream: S, patience: Rc<Patience<'a>>) -> Self {
-        Self { stream: BufReader::new(stream), patience, commands_sent: 0 }
+    pub(super) fn new(stream: S, timeouts: Rc<Timeouts<'a>>) -> Self {
+        Self { stream: BufReader::new(stream), timeouts, commands_sent: 0 }
     }
 
     /// What the server sent ahead is dropped, so that nothing from before STARTTLS is believed after it.
@@ -99,9 +99,9 @@ impl<'a, S: Read + Write> Wire<'a, S> {
 
     /// Whether a response has begun within one heartbeat.
     pub(super) fn is_readable(&mut self) -> io::Result<bool> {
-        let silence = self.patience.silence.take();
+        let silence = self.timeouts.silence.take();
         let filled = self.stream.fill_buf().map(drop);
-        self.patience.silence.set(silence);
+        self.timeouts.silence.set(silence);
         match filled {
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => Ok(false),
             filled => filled.map(|()| true),
@@ -109,7 +109,8 @@ impl<'a, S: Read + Write> Wire<'a, S> {
     }
 
     pub(super) fn read_frame(&mut self) -> io::Result<Frame> {
-        let (mut frame, mut room) = (Frame::default(), EMAIL_INBOUND_MAX_BYTES.value());
+        let mut frame = Frame::default();
+        let mut room = EMAIL_INBOUND_MAX_BYTES.value();
         let mut line_room = IMAP_MAX_LINE_BYTES.value();
         loop {
             let line = self.read_line(&mut line_room)?;
@@ -157,7 +158,7 @@ impl<'a, S: Read + Write> Wire<'a, S> {
     }
 
     pub(super) fn begin(&mut self, command: &str) -> io::Result<()> {
-        self.patience.begin_command()?;
+        self.timeouts.begin_command()?;
         self.commands_sent += 1;
         self.send_line(format!("m{} {command}", self.commands_sent).as_bytes())
     }

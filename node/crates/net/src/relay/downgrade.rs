@@ -9,9 +9,11 @@ pub(super) fn headers(message: &[u8]) -> Cow<'_, [u8]> {
     let Some(parsed) = MessageParser::new().parse_headers(message).filter(|_| !message.is_ascii()) else {
         return message.into();
     };
-    let (mut fitted, mut copied) = (Vec::new(), 0);
+    let mut fitted = Vec::new();
+    let mut copied = 0;
     for header in parsed.headers().iter().filter(|header| matches!(header.name, HeaderName::To | HeaderName::Cc)) {
-        let (start, end) = (header.offset_start as usize, header.offset_end as usize);
+        let start = header.offset_start as usize;
+        let end = header.offset_end as usize;
         if message[start..end].is_ascii() {
             continue;
         }

@@ -70,11 +70,11 @@ impl Link for SmtpLink<'_> {
             });
         }
         self.is_used = true;
-        let the_rest = match ending {
+        let for_others = match ending {
             Ending::Usable(handover) | Ending::Lost(handover) => handover,
             Ending::NotBegun(fault) => Handover::Deferred(fault),
         };
-        refused.into_iter().map(|own| own.unwrap_or_else(|| the_rest.clone())).collect()
+        refused.into_iter().map(|own| own.unwrap_or_else(|| for_others.clone())).collect()
     }
 
     fn is_open(&self) -> bool {

@@ -45,8 +45,9 @@ struct Tls {
 
 impl Tls {
     fn new(host: &str, is_implicit: bool, trust: Trust) -> Result<Self, String> {
-        // `lettre` takes no verifier, and its own refuses most self-signed certificates. So its handshake proves only that
-        // the server holds its certificate's key, and `Relay::open` judges the certificate before anything is entrusted.
+        // `lettre` takes no verifier, and its own refuses most self-signed certificates. So its handshake proves only
+        // that the server holds its certificate's key, and `Relay::open` judges the certificate before anything is
+        // entrusted.
         let handshake = TlsParameters::builder(host.into())
             .certificate_store(CertificateStore::None)
             .dangerous_accept_invalid_certs(true)
@@ -72,7 +73,8 @@ impl Relay {
         let has_credentials = !url.username().is_empty() || url.password().is_some();
         let credentials = has_credentials
             .then(|| Credentials::new(decoded(url.username()), decoded(url.password().unwrap_or_default())));
-        let (mut ca_files, mut needs_tls) = (Vec::new(), has_credentials);
+        let mut ca_files = Vec::new();
+        let mut needs_tls = has_credentials;
         for (key, value) in url.query_pairs() {
             match (&*key, &*value) {
                 ("tls", "required") => {}
@@ -114,8 +116,8 @@ impl Relay {
 
     fn secure(&self, hello: &ClientId) -> Result<SmtpConnection, Box<dyn std::error::Error>> {
         let implicit = self.tls.as_ref().filter(|tls| tls.is_implicit).map(|tls| &tls.handshake);
-        let patience = Some(RELAY_CONNECT_TIMEOUT_SECONDS.duration());
-        let mut connection = SmtpConnection::connect((&*self.host, self.port), patience, hello, implicit, None)?;
+        let timeout = Some(RELAY_CONNECT_TIMEOUT_SECONDS.duration());
+        let mut connection = SmtpConnection::connect((&*self.host, self.port), timeout, hello, implicit, None)?;
         if let Some(tls) = &self.tls {
             if !tls.is_implicit {
                 connection.starttls(&tls.handshake, hello)?;

@@ -210,7 +210,8 @@ fn application(request: &MailboxConnect, facts: Option<&Facts>) -> Result<Applic
             None if flow == OauthFlow::Client && url.contains(TENANT) => return Err(missing("tenant")),
             tenant => url::form_urlencoded::byte_serialize(tenant.as_deref().unwrap_or(ANY_TENANT).as_bytes()),
         };
-        let url = Url::parse(&url.replace(TENANT, &String::from_iter(tenant))).ok().filter(web_client::is_private);
+        let url =
+            Url::parse(&url.replace(TENANT, &String::from_iter(tenant))).ok().filter(web_client::is_encrypted_or_local);
         url.map(String::from)
             .ok_or_else(|| unusable(format!("`{option}` is no HTTPS URL"), "Only this machine may be reached by HTTP."))
     };

@@ -168,7 +168,7 @@ impl<'a> Endpoint<'a> {
             () if !url.username().is_empty() || url.password().is_some() => {
                 Err("holds a user or a password, which belong in a secret under `auth`")
             }
-            () if !self.insecure && !web_client::is_private(&url) => {
+            () if !self.insecure && !web_client::is_encrypted_or_local(&url) => {
                 Err("is plain HTTP to another machine, which needs `insecure: true`")
             }
             () => Ok(url),
