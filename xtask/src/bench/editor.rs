@@ -40,7 +40,7 @@ pub(super) fn run() -> Result {
             Err(format!("the answer lacks {wanted}").into())
         }
     };
-    let file = json!({"uri": "file:///bench.yaml"});
+    let file = json!({"uri": "file:///bench.yaml", "version": 1});
     let at = |method: &str, character: usize| json!({"id": 1, "method": format!("textDocument/{method}"), "params": {"textDocument": file, "position": {"line": STEPS + 6, "character": character}}});
     let change = json!({"method": "textDocument/didChange", "params": {"textDocument": file, "contentChanges": [{"text": text}]}});
     for (name, message, wanted) in

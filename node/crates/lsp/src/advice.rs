@@ -2,18 +2,15 @@
 
 use crate::{cursor::Cursor, open_file::OpenFile, shapes::Shapes};
 use butler_ast::Format;
+use lsp_types::{
+    CompletionItem, CompletionItemKind, Documentation, Hover, HoverContents, MarkupContent, MarkupKind, Position,
+    TextEdit,
+};
 use mailda_language::{
     outline::{Member, Outline},
     records::Type,
 };
-use serde_json::{Value, json};
 use std::ops::Range;
-
-/// The protocol's numbers for kinds of completion.
-const FUNCTION: u8 = 3;
-const FIELD: u8 = 5;
-const PROPERTY: u8 = 10;
-const VALUE: u8 = 12;
 
 /// The dotted word around `offset`.
 fn word_at(text: &str, offset: usize, also: &str) -> Range<usize> {
@@ -55,7 +52,7 @@ fn shapes<'t>(file: &OpenFile, cursor: &Cursor<'t>) -> Shapes<'t> {
     Shapes::at(file.kind(), file.text().contains("mailda/v1"), &cursor.path(), cursor.node_type)
 }
 
-pub(crate) fn completions(file: &mut OpenFile, position: &Value) -> Vec<Value> {
+pub(crate) fn completions(file: &mut OpenFile, position: Position) -> Vec<CompletionItem> {
     let offset = file.offset(position);
     let cursor = Cursor::after(&file.text()[..offset]);
     if cursor.is_in_a_comment {
@@ -63,38 +60,53 @@ pub(crate) fn completions(file: &mut OpenFile, position: &Value) -> Vec<Value> {
     }
     let word = word_at(file.text(), offset, if cursor.is_in_an_expression() { "" } else { "./" });
     let range = file.range(&word);
-    let item = |label: &str, text: &str, kind: u8, detail: &str, about: &str| json!({"label": label, "kind": kind, "detail": detail, "documentation": about, "textEdit": {"range": range, "newText": text}});
+    let item = |label: &str, text: &str, kind, detail: &str, about: &str| CompletionItem {
+        label: label.into(),
+        kind: Some(kind),
+        detail: Some(detail.into()),
+        documentation: Some(Documentation::String(about.into())),
+        text_edit: Some(TextEdit::new(range, text.into()).into()),
+        ..Default::default()
+    };
     if !cursor.is_in_an_expression() {
-        let (shapes, needs_a_colon) =
-            (shapes(file, &cursor), file.document.format == Format::Yaml && !file.text()[word.end..].starts_with(':'));
+        let shapes = shapes(file, &cursor);
+        let needs_a_colon = file.document.format == Format::Yaml && !file.text()[word.end..].starts_with(':');
         let key = |(key, about): (&str, &str)| {
-            item(key, &if needs_a_colon { format!("{key}: ") } else { key.into() }, PROPERTY, "", about)
+            item(
+                key,
+                &if needs_a_colon { format!("{key}: ") } else { key.into() },
+                CompletionItemKind::PROPERTY,
+                "",
+                about,
+            )
         };
         let keys = if cursor.is_at_a_value { Default::default() } else { shapes.keys() };
         let words = shapes
             .words()
             .into_iter()
             .filter(|(word, _)| !keys.contains_key(word))
-            .map(|(word, about)| item(word, word, VALUE, "", about));
+            .map(|(word, about)| item(word, word, CompletionItemKind::VALUE, "", about));
         return keys.clone().into_iter().map(key).chain(words).collect();
     }
     let owners = owners(file.text(), offset);
     let outline = file.outline(offset);
     let member = |it: Member| {
-        item(&it.name, &it.name, FIELD, &type_of(&it), format!("{} {}", it.about, trust_of(outline, &it)).trim_end())
+        let about = format!("{} {}", it.about, trust_of(outline, &it));
+        item(&it.name, &it.name, CompletionItemKind::FIELD, &type_of(&it), about.trim_end())
     };
     let functions = outline
         .functions()
         .filter(|_| owners.is_empty())
-        .map(|(name, usage, about)| item(name, name, FUNCTION, &usage, about));
+        .map(|(name, usage, about)| item(name, name, CompletionItemKind::FUNCTION, &usage, about));
     members(outline, &owners).into_iter().map(member).chain(functions).collect()
 }
 
-pub(crate) fn hover(file: &mut OpenFile, position: &Value) -> Option<Value> {
+pub(crate) fn hover(file: &mut OpenFile, position: Position) -> Option<Hover> {
     let offset = file.offset(position);
     let is_in_an_expression = Cursor::after(&file.text()[..offset]).is_in_an_expression();
     let word = word_at(file.text(), offset, if is_in_an_expression { "" } else { "." });
-    let (name, range) = (file.text()[word.clone()].to_string(), file.range(&word));
+    let name = file.text()[word.clone()].to_string();
+    let range = file.range(&word);
     let words = if is_in_an_expression {
         let owners = owners(file.text(), offset);
         let outline = file.outline(offset);
@@ -116,5 +128,6 @@ pub(crate) fn hover(file: &mut OpenFile, position: &Value) -> Option<Value> {
             .filter(|about| !about.is_empty() && !cursor.is_at_a_value && !cursor.is_in_a_comment)?
             .to_string()
     };
-    Some(json!({"contents": {"kind": "markdown", "value": words.trim_end()}, "range": range}))
+    let contents = MarkupContent { kind: MarkupKind::Markdown, value: words.trim_end().into() };
+    Some(Hover { contents: HoverContents::Markup(contents), range: Some(range) })
 }

@@ -1,4 +1,5 @@
-//! Where in a document's structure its text ends. It goes by indentation and brackets, since no parser takes half a document.
+//! Where in a document's structure its text ends. It goes by indentation and brackets, since no parser takes half a
+//! document.
 
 /// In a path, any item of a list.
 pub(crate) const ITEM: &str = "-";
@@ -32,7 +33,8 @@ fn unquoted(word: &str) -> &str {
 
 impl<'t> Cursor<'t> {
     pub(crate) fn after(text: &'t str) -> Self {
-        let (mut cursor, mut lines) = (Self::default(), text.trim_start_matches('\u{feff}').split('\n').peekable());
+        let mut cursor = Self::default();
+        let mut lines = text.trim_start_matches('\u{feff}').split('\n').peekable();
         while let Some(line) = lines.next() {
             if lines.peek().is_none() || !line.trim().is_empty() {
                 cursor.read_line(line);
@@ -62,7 +64,8 @@ impl<'t> Cursor<'t> {
             self.value = rest;
             return;
         }
-        (self.block_indent, self.is_in_a_comment) = (None, rest.starts_with('#'));
+        self.block_indent = None;
+        self.is_in_a_comment = rest.starts_with('#');
         if self.is_in_a_comment {
             return;
         } else if self.is_in_brackets() {
@@ -107,13 +110,17 @@ impl<'t> Cursor<'t> {
     }
 
     fn read_brackets(&mut self, text: &'t str) {
-        let (mut start, mut quote, mut is_escaped) = (0, None, false);
+        let mut start = 0;
+        let mut quote = None;
+        let mut is_escaped = false;
         for (at, character) in text.char_indices() {
-            let (word, awaits_a_key) = (&text[start..at], self.levels.last().is_some_and(|level| level.key.is_empty()));
+            let word = &text[start..at];
+            let awaits_a_key = self.levels.last().is_some_and(|level| level.key.is_empty());
             match (quote, character) {
                 (Some(_), _) if std::mem::take(&mut is_escaped) => continue,
                 (Some(open), _) => {
-                    (is_escaped, quote) = (open == '"' && character == '\\', quote.filter(|_| character != open));
+                    is_escaped = open == '"' && character == '\\';
+                    quote = quote.filter(|_| character != open);
                     continue;
                 }
                 (None, '"' | '\'') if word.trim().is_empty() => {

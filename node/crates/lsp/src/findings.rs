@@ -2,26 +2,31 @@
 
 use crate::open_file::OpenFile;
 use butler_ast::{Finding, Severity};
-use serde_json::{Value, json};
+use lsp_types::{
+    CodeAction, CodeActionKind, CodeActionOrCommand, Diagnostic, DiagnosticSeverity, NumberOrString, Range, TextEdit,
+    Uri, WorkspaceEdit,
+};
 
-fn diagnostic(file: &OpenFile, finding: &Finding) -> Value {
-    json!({
-        "range": file.range(&file.span_of(finding)),
-        "severity": if finding.severity == Severity::Error { 1 } else { 2 },
-        "code": finding.code,
-        "source": "mailda",
-        "message": format!("{}\n{} {}", finding.what, finding.why, finding.fix),
-    })
+fn diagnostic(file: &OpenFile, finding: &Finding) -> Diagnostic {
+    let is_error = finding.severity == Severity::Error;
+    Diagnostic {
+        range: file.range(&file.span_of(finding)),
+        severity: Some(if is_error { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+        code: Some(NumberOrString::String(finding.code.to_string())),
+        source: Some("mailda".into()),
+        message: format!("{}\n{} {}", finding.what, finding.why, finding.fix),
+        ..Default::default()
+    }
 }
 
-pub(crate) fn diagnostics(file: &OpenFile) -> Vec<Value> {
+pub(crate) fn diagnostics(file: &OpenFile) -> Vec<Diagnostic> {
     file.findings.iter().map(|finding| diagnostic(file, finding)).collect()
 }
 
-/// For each finding on these lines that is about one misspelt word.
-pub(crate) fn fixes(file: &OpenFile, range: &Value) -> Vec<Value> {
-    let (start, end) =
-        (file.line_around(file.offset(&range["start"])).start, file.line_around(file.offset(&range["end"])).end);
+/// A fix for each finding on these lines that is about one misspelt word.
+pub(crate) fn fixes(file: &OpenFile, uri: &Uri, range: Range) -> Vec<CodeActionOrCommand> {
+    let start = file.line_around(file.offset(range.start)).start;
+    let end = file.line_around(file.offset(range.end)).end;
     let fix = |finding: &Finding| {
         let name = [&finding.fix, &finding.what]
             .iter()
@@ -33,11 +38,15 @@ pub(crate) fn fixes(file: &OpenFile, range: &Value) -> Vec<Value> {
         if word.is_empty() || word.contains(|c: char| c.is_whitespace() || "{}[]".contains(c)) {
             return None;
         }
-        let edit = json!({"range": file.range(&span), "newText": written.replacen(word, name, 1)});
-        let changes = json!({&file.document.name: [edit]});
-        Some(
-            json!({"title": format!("Change to {name}"), "kind": "quickfix", "isPreferred": true, "diagnostics": [diagnostic(file, finding)], "edit": {"changes": changes}}),
-        )
+        let edit = TextEdit::new(file.range(&span), written.replacen(word, name, 1));
+        Some(CodeActionOrCommand::CodeAction(CodeAction {
+            title: format!("Change to {name}"),
+            kind: Some(CodeActionKind::QUICKFIX),
+            is_preferred: Some(true),
+            diagnostics: Some(vec![diagnostic(file, finding)]),
+            edit: Some(WorkspaceEdit::new([(uri.clone(), vec![edit])].into())),
+            ..Default::default()
+        }))
     };
     file.findings.iter().filter_map(fix).collect()
 }

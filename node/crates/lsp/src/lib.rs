@@ -3,21 +3,44 @@
 mod advice;
 mod cursor;
 mod findings;
+mod framing;
 mod open_file;
 mod shapes;
 
-use budgets::HTTP_MAX_BODY_BYTES;
-use mailda_base::error::{Error, Result};
-use mailda_web::{
-    rpc,
-    rpc::{Fault, Message},
+use lsp_server::{ErrorCode, Message, Notification, Request, Response, ResponseError};
+use lsp_types::{
+    CodeActionKind, CodeActionOptions, CompletionOptions, CompletionResponse, InitializeResult, PositionEncodingKind,
+    PublishDiagnosticsParams, ServerCapabilities, ServerInfo, TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
+    notification::{
+        DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, Notification as NotificationType,
+        PublishDiagnostics,
+    },
+    request::{CodeActionRequest, Completion, HoverRequest, Initialize, Request as RequestType, Shutdown},
 };
+use mailda_base::error::{Error, Result};
 use open_file::OpenFile;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::{
     collections::HashMap,
-    io::{self, BufRead, Read, Write},
+    io::{self, BufRead, Write},
 };
+
+/// What a URI's path may not hold, besides all that is not ASCII.
+const NOT_IN_A_PATH: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'[')
+    .add(b'\\')
+    .add(b']')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
 
 #[derive(Default)]
 struct Server {
@@ -29,93 +52,121 @@ struct Server {
 /// Says whether the editor ended it properly.
 pub fn serve() -> Result<bool> {
     Server::default()
-        .talk(&mut io::stdin().lock(), &mut io::stdout().lock())
+        .run(&mut io::stdin().lock(), &mut io::stdout().lock())
         .map_err(|error| Error::failed("talking to the editor", error))
 }
 
-/// `None` at the end. One that is too large is passed over, and given as empty.
-fn read_frame(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let (mut length, mut line) = (None, String::new());
-    while length.is_none() || !line.trim().is_empty() {
-        line.clear();
-        if input.take(HTTP_MAX_BODY_BYTES.value()).read_line(&mut line)? == 0 {
-            return Ok(None);
-        }
-        length = line
-            .to_lowercase()
-            .strip_prefix("content-length:")
-            .and_then(|digits| digits.trim().parse().ok())
-            .or(length);
-    }
-    let (mut body, mut rest) = (Vec::new(), input.take(length.unwrap_or(0)));
-    if rest.limit() <= HTTP_MAX_BODY_BYTES.value() {
-        rest.read_to_end(&mut body).map(drop)
-    } else {
-        io::copy(&mut rest, &mut io::sink()).map(drop)
-    }?;
-    Ok(Some(body))
-}
-
 impl Server {
-    fn talk(&mut self, input: &mut impl BufRead, output: &mut impl Write) -> io::Result<bool> {
-        while let Some(frame) = read_frame(input)? {
-            let outgoing = match Message::read(&frame) {
-                Ok(Some(Message { method, .. })) if method == "exit" => break,
-                Ok(Some(Message { id: Some(id), method, params })) => {
-                    Some(rpc::response(&id, self.answer(&method, &params)))
+    fn run(&mut self, input: &mut impl BufRead, output: &mut impl Write) -> io::Result<bool> {
+        while let Some(message) = framing::read(input)? {
+            match message {
+                Ok(Message::Notification(Notification { method, .. }) | Message::Request(Request { method, .. }))
+                    if method == Exit::METHOD =>
+                {
+                    break;
                 }
-                Ok(Some(Message { id: None, method, params })) => self.heed(&method, &params),
-                Ok(None) => None,
-                Err(fault) => Some(rpc::response(&Value::Null, Err(fault))),
-            };
-            if let Some(text) = outgoing.map(|message| message.to_string()) {
-                write!(output, "Content-Length: {}\r\n\r\n{text}", text.len())?;
-                output.flush()?;
+                Ok(Message::Request(Request { id, method, params })) => {
+                    Message::from(Response { id, response_result: self.answer(&method, params) }).write(output)?;
+                }
+                Ok(Message::Notification(notification)) => {
+                    if let Some(diagnostics) = self.update_file(notification) {
+                        Message::from(Notification::new(PublishDiagnostics::METHOD.into(), diagnostics))
+                            .write(output)?;
+                    }
+                }
+                Ok(Message::Response(_)) => {}
+                Err(error) => framing::write_error(output, &error)?,
             }
         }
         Ok(self.is_shut_down)
     }
 
-    fn answer(&mut self, method: &str, params: &Value) -> Result<Value, Fault> {
-        let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
-        let file = self.files.get_mut(uri);
-        Ok(match method {
-            "initialize" => json!({
-                "capabilities": {
-                    "positionEncoding": "utf-16",
-                    // Each change brings the whole text.
-                    "textDocumentSync": {"openClose": true, "change": 1},
-                    "completionProvider": {"triggerCharacters": [".", "{"]},
-                    "hoverProvider": true,
-                    "codeActionProvider": {"codeActionKinds": ["quickfix"]},
-                },
-                "serverInfo": {"name": "mailda", "version": env!("CARGO_PKG_VERSION")},
-            }),
-            "shutdown" => {
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, ResponseError> {
+        match method {
+            Initialize::METHOD => Ok(json!(description())),
+            Shutdown::METHOD => {
                 self.is_shut_down = true;
-                Value::Null
+                Ok(Value::Null)
             }
-            "textDocument/completion" => json!(file.map(|file| advice::completions(file, &params["position"]))),
-            "textDocument/hover" => json!(file.and_then(|file| advice::hover(file, &params["position"]))),
-            "textDocument/codeAction" => json!(file.map(|file| findings::fixes(file, &params["range"]))),
-            _ => return Err(Fault::NoSuchMethod),
-        })
+            Completion::METHOD => handle::<Completion>(params, |params| {
+                let at = params.text_document_position;
+                Some(CompletionResponse::Array(advice::completions(self.file(&at.text_document.uri)?, at.position)))
+            }),
+            HoverRequest::METHOD => handle::<HoverRequest>(params, |params| {
+                let at = params.text_document_position_params;
+                advice::hover(self.file(&at.text_document.uri)?, at.position)
+            }),
+            CodeActionRequest::METHOD => handle::<CodeActionRequest>(params, |params| {
+                let uri = &params.text_document.uri;
+                Some(findings::fixes(self.file(uri)?, uri, params.range))
+            }),
+            _ => Err(framing::error(ErrorCode::MethodNotFound, "there is no such method")),
+        }
     }
 
-    fn heed(&mut self, method: &str, params: &Value) -> Option<Value> {
-        let (document, uri) = (&params["textDocument"], params["textDocument"]["uri"].as_str()?);
-        let text = match method {
-            "textDocument/didOpen" => Some(document["text"].as_str()?),
-            "textDocument/didChange" => Some(params["contentChanges"].as_array()?.last()?["text"].as_str()?),
-            "textDocument/didClose" => None,
+    fn file(&mut self, uri: &Uri) -> Option<&mut OpenFile> {
+        self.files.get_mut(uri.as_str())
+    }
+
+    /// `None` for a notification that is not about a file's text, or that cannot be read.
+    fn update_file(&mut self, Notification { method, params }: Notification) -> Option<PublishDiagnosticsParams> {
+        let (uri, version, text) = match &*method {
+            DidOpenTextDocument::METHOD => {
+                let file = notified::<DidOpenTextDocument>(params)?.text_document;
+                (file.uri, Some(file.version), Some(file.text))
+            }
+            DidChangeTextDocument::METHOD => {
+                let mut params = notified::<DidChangeTextDocument>(params)?;
+                let text = params.content_changes.pop()?.text;
+                (params.text_document.uri, Some(params.text_document.version), Some(text))
+            }
+            DidCloseTextDocument::METHOD => (notified::<DidCloseTextDocument>(params)?.text_document.uri, None, None),
             _ => return None,
         };
-        let earlier = self.files.remove(uri);
-        let file = text.map(|text| OpenFile::new(uri, text, earlier));
+        let earlier = self.files.remove(uri.as_str());
+        let file = text.map(|text| OpenFile::new(uri.as_str(), &text, earlier));
         let diagnostics = file.as_ref().map(findings::diagnostics).unwrap_or_default();
-        self.files.extend(file.map(|file| (uri.into(), file)));
-        Some(
-            json!({"jsonrpc": "2.0", "method": "textDocument/publishDiagnostics", "params": {"uri": uri, "version": document["version"], "diagnostics": diagnostics}}),
-        )
+        self.files.extend(file.map(|file| (uri.as_str().into(), file)));
+        Some(PublishDiagnosticsParams { uri, diagnostics, version })
     }
+}
+
+fn description() -> InitializeResult {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::FULL),
+        ..Default::default()
+    };
+    let completion = CompletionOptions { trigger_characters: Some(vec![".".into(), "{".into()]), ..Default::default() };
+    let actions = CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() };
+    InitializeResult {
+        capabilities: ServerCapabilities {
+            position_encoding: Some(PositionEncodingKind::UTF16),
+            text_document_sync: Some(sync.into()),
+            completion_provider: Some(completion),
+            hover_provider: Some(true.into()),
+            code_action_provider: Some(actions.into()),
+            ..Default::default()
+        },
+        server_info: Some(ServerInfo { name: "mailda".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+    }
+}
+
+fn handle<R: RequestType>(params: Value, answer: impl FnOnce(R::Params) -> R::Result) -> Result<Value, ResponseError> {
+    let params = read_params(params).map_err(|why| framing::error(ErrorCode::InvalidParams, why))?;
+    Ok(json!(answer(params)))
+}
+
+fn notified<N: NotificationType>(params: Value) -> Option<N::Params> {
+    read_params(params).ok()
+}
+
+/// Some editors leave brackets, spaces or accents in a file's URI, which `lsp_types` refuses unless they are encoded.
+fn read_params<T: DeserializeOwned>(mut params: Value) -> serde_json::Result<T> {
+    if let Some(Value::String(uri)) = params.pointer_mut("/textDocument/uri")
+        && uri.parse::<Uri>().is_err()
+    {
+        *uri = utf8_percent_encode(uri, NOT_IN_A_PATH).to_string();
+    }
+    serde_json::from_value(params)
 }

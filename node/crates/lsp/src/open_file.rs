@@ -3,10 +3,11 @@
 use budgets::LSP_MAX_DIAGNOSTICS;
 use butler_ast::{Finding, Format};
 use contract::DocumentKind;
+use lsp_types::Position;
 use mailda_authoring::examination::{Document, examine};
 use mailda_documents::applying::is_test_file;
 use mailda_language::outline::Outline;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::{ops::Range, path::Path};
 
 pub(crate) struct OpenFile {
@@ -55,33 +56,31 @@ impl OpenFile {
     }
 
     /// A position past the end of its line or of the file is at that end.
-    pub(crate) fn offset(&self, position: &Value) -> usize {
-        let number = |key: &str| position[key].as_u64().and_then(|number| usize::try_from(number).ok()).unwrap_or(0);
-        let Some(line) = self.lines.get(number("line")).map(|start| self.line_around(*start)) else {
+    pub(crate) fn offset(&self, position: Position) -> usize {
+        let Some(line) = self.lines.get(position.line as usize).map(|start| self.line_around(*start)) else {
             return self.text().len();
         };
         let mut units = 0;
         let reached = self.text()[line.clone()].char_indices().find(|(_, character)| {
             units += character.len_utf16();
-            units > number("character")
+            units > position.character as usize
         });
         reached.map_or(line.end, |(at, _)| line.start + at)
     }
 
-    pub(crate) fn range(&self, bytes: &Range<usize>) -> Value {
+    pub(crate) fn range(&self, bytes: &Range<usize>) -> lsp_types::Range {
         let position = |offset: usize| {
             let line = self.lines.partition_point(|start| *start <= offset) - 1;
-            json!({"line": line, "character": self.text()[self.lines[line]..offset].encode_utf16().count()})
+            let character = self.text()[self.lines[line]..offset].encode_utf16().count();
+            Position::new(line as u32, character as u32)
         };
-        json!({"start": position(bytes.start), "end": position(bytes.end)})
+        lsp_types::Range::new(position(bytes.start), position(bytes.end))
     }
 
     /// A finding's own span does not count a byte order mark.
     pub(crate) fn span_of(&self, finding: &Finding) -> Range<usize> {
-        let (mark, span) = (
-            self.text().len() - self.text().trim_start_matches('\u{feff}').len(),
-            finding.span.clone().unwrap_or_default(),
-        );
+        let mark = self.text().len() - self.text().trim_start_matches('\u{feff}').len();
+        let span = finding.span.clone().unwrap_or_default();
         self.text().floor_char_boundary(span.start + mark)..self.text().floor_char_boundary(span.end + mark)
     }
 
@@ -99,7 +98,8 @@ impl OpenFile {
 
     /// If the text has no sound shape, it is tried with the line at `offset` left out.
     pub(crate) fn outline(&mut self, offset: usize) -> &Outline {
-        let (line, Document { text, format, .. }) = (self.line_around(offset), &self.document);
+        let line = self.line_around(offset);
+        let Document { text, format, .. } = &self.document;
         let of = |text: &str| match self.kind() {
             Some(DocumentKind::Template) => butler_ast::read_value(text, *format).ok().map(|it| {
                 Outline::of_template(it["params"].as_array().into_iter().flatten().filter_map(Value::as_str))

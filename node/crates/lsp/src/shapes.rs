@@ -50,7 +50,7 @@ impl<'t> Shapes<'t> {
         }
     }
 
-    /// Each with its description.
+    /// The keys that may be written there, each with its description.
     pub(crate) fn keys(&self) -> BTreeMap<&'static str, &'static str> {
         let mut keys = BTreeMap::<_, &str>::new();
         for (key, schema) in self.all.iter().filter_map(|schema| schema["properties"].as_object()).flatten() {
@@ -60,11 +60,11 @@ impl<'t> Shapes<'t> {
         keys
     }
 
-    /// Likewise.
+    /// The values that may be written there, each with its description.
     pub(crate) fn words(&self) -> BTreeMap<&'static str, &'static str> {
         let own = |schema: &&'static Value| {
-            let (listed, about) =
-                (schema["enum"].as_array().into_iter().flatten(), schema["description"].as_str().unwrap_or_default());
+            let listed = schema["enum"].as_array().into_iter().flatten();
+            let about = schema["description"].as_str().unwrap_or_default();
             let flags = ["true", "false"].into_iter().filter(|_| schema["type"] == "boolean");
             Vec::from_iter(
                 listed.chain([&schema["const"]]).filter_map(Value::as_str).chain(flags).map(|word| (word, about)),

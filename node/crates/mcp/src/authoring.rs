@@ -94,7 +94,9 @@ pub(crate) fn call(name: &str, arguments: Value, from: usize) -> Option<Result<S
     let shortened = |response| results::shortened(response, Some(from));
     Some(match name {
         "check" => read(arguments).map(check).map(shortened),
-        "simulate" => read(arguments).and_then(simulate).map(|response| results::as_a_stranger_s(&shortened(response))),
+        "simulate" => {
+            read(arguments).and_then(simulate).map(|response| results::marked_as_untrusted(&shortened(response)))
+        }
         "explain" => {
             read(arguments).and_then(explain).map(|page| results::window(page, Some(from), MCP_MAX_RESULT_CHARS.size()))
         }
@@ -113,7 +115,8 @@ fn format_of(text: &str) -> Format {
 fn check(Check { source }: Check) -> Value {
     let report = examine(&Document { name: String::new(), format: format_of(&source), text: source }).report;
     let shown = Vec::from_iter(report.findings().iter().take(REPORT_MAX_FINDINGS_SHOWN.size()));
-    json!({"ok": report.is_ok(), "cost": report.butler().map(|butler| butler.cost()), "findings": shown, "finding_count": report.findings().len()})
+    let cost = report.butler().map(|butler| butler.cost());
+    json!({"ok": report.is_ok(), "cost": cost, "findings": shown, "finding_count": report.findings().len()})
 }
 
 fn simulate(Simulate { source, mail, tests, documents, members, org }: Simulate) -> Result<Value> {
@@ -125,10 +128,8 @@ fn simulate(Simulate { source, mail, tests, documents, members, org }: Simulate)
             Ok(json!({"ok": verdicts.iter().all(|verdict| verdict.ok), "tests": verdicts}))
         }
         (Some(mail), None) => {
-            let (sandbox, mail) = (
-                Sandbox::new(&cast, &World { members, org: org.into_iter().collect(), ..World::default() })?,
-                sandbox::as_delivered(None, mail.into())?,
-            );
+            let sandbox = Sandbox::new(&cast, &World { members, org: org.into_iter().collect(), ..World::default() })?;
+            let mail = sandbox::as_delivered(None, mail.into())?;
             let (outcome, runs) =
                 sandbox.try_on(&mail, mail.date.unwrap_or_else(|| Time::from(std::time::SystemTime::now())))?.unzip();
             Ok(json!({"outcome": outcome, "runs": runs}))

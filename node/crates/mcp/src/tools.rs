@@ -24,7 +24,11 @@ pub(crate) fn offered(bearer: Option<&Bearer>) -> Vec<Value> {
         // Only a token with no scope reaches anything outside the Node.
         let is_open =
             bearer.is_some_and(|it| it.scope.is_none()) && (command.access == Access::Write || takes(command, "live"));
-        let hints = json!({"readOnlyHint": command.access == Access::Read, "destructiveHint": command.is_destructive, "openWorldHint": is_open});
+        let hints = json!({
+            "readOnlyHint": command.access == Access::Read,
+            "destructiveHint": command.is_destructive,
+            "openWorldHint": is_open,
+        });
         tool(&name_of(command), command.about, command.request_schema(), hints)
     };
     authoring::tools().into_iter().chain(CATALOGUE.iter().filter(may_use).map(of_command)).collect()
@@ -38,7 +42,7 @@ pub(crate) fn call(access: Option<(&Node, &str)>, name: &str, mut arguments: Map
         .map_or(0, |from| usize::try_from(from).unwrap_or(usize::MAX));
     let outcome = match CATALOGUE.iter().find(|command| name_of(command) == name).zip(access) {
         Some((command, (node, token))) => {
-            call_command(node, token, command, arguments, from).map(|text| results::as_a_stranger_s(&text))
+            call_command(node, token, command, arguments, from).map(|text| results::marked_as_untrusted(&text))
         }
         None => authoring::call(name, arguments.into(), from)?,
     };
@@ -57,7 +61,9 @@ fn call_command(
     mut arguments: Map<String, Value>,
     from: usize,
 ) -> Result<String> {
-    let (bearer, is_paged, is_a_read) = (node.bearer(token)?, takes(command, "after"), command.access == Access::Read);
+    let bearer = node.bearer(token)?;
+    let is_paged = takes(command, "after");
+    let is_a_read = command.access == Access::Read;
     let mut limit = arguments.get("limit").and_then(Value::as_u64).unwrap_or(MCP_DEFAULT_ITEMS.value());
     loop {
         arguments.extend(is_paged.then(|| ("limit".into(), limit.into())));

@@ -30,7 +30,8 @@ fn the_tools_are_the_commands_that_a_token_may_use() {
     let office = Office::new();
     let server = office.serve("");
     let tools = |token: &str| {
-        let (mut all, mut page) = (Vec::new(), json!({"nextCursor": "0"}));
+        let mut all = Vec::new();
+        let mut page = json!({"nextCursor": "0"});
         while page["nextCursor"].is_string() {
             page = ask(&server, token, "tools/list", json!({"cursor": page["nextCursor"]}));
             all.extend(page["tools"].as_array().unwrap().clone());
@@ -77,12 +78,15 @@ fn the_tools_are_the_commands_that_a_token_may_use() {
 #[test]
 fn a_long_text_and_a_long_list_come_in_parts() {
     let office = Office::new();
-    let (server, token) = (office.serve(""), office.scoped(ANA, "read"));
+    let server = office.serve("");
+    let token = office.scoped(ANA, "read");
     let call = |name: &str, arguments| {
         inside(&ask(&server, &token, "tools/call", json!({"name": name, "arguments": arguments})))
     };
     let body = String::from_iter((0..4000).map(|number| format!("é{number} ")));
-    let (id, mut whole, mut from) = (office.receive("a", "", &body).message_id, String::new(), Some(0));
+    let id = office.receive("a", "", &body).message_id;
+    let mut whole = String::new();
+    let mut from = Some(0);
     while let Some(start) = from {
         let text = call("message_show", json!({"id": id, "textFrom": start}))["text"].as_str().unwrap().to_string();
         whole += text.split("[…").next().unwrap();
@@ -106,15 +110,13 @@ fn with_no_token_a_butler_is_checked_and_tested_and_no_file_is_read() {
         r#"from: "Mira Lind <mira@example.org>", subject: "Do you deliver on Saturdays?""#,
     );
     let call = |name: &str, arguments| request("tools/call", json!({"name": name, "arguments": arguments}));
+    let naming_a_file = "tests: [{name: a, timeline: [{mail: {file: private.eml}, expect: {labels: []}}]}]";
     let lines = [
         request("tools/list", json!({})),
         call("check", json!({"source": source.replace("event.subject", "event.subjcet")})),
         call("simulate", json!({"source": source, "mail": letter("a")})),
         call("simulate", json!({"source": source, "tests": tests})),
-        call(
-            "simulate",
-            json!({"source": source, "tests": "tests: [{name: a, timeline: [{mail: {file: private.eml}, expect: {labels: []}}]}]"}),
-        ),
+        call("simulate", json!({"source": source, "tests": naming_a_file})),
         call("explain", json!({"code": "E_BUTLER_CYCLE"})),
         request("resources/read", json!({"uri": "mailda://manual/language"})),
         call("case_list", json!({})),
@@ -147,7 +149,8 @@ fn with_no_token_a_butler_is_checked_and_tested_and_no_file_is_read() {
 fn clients_that_others_wrote_can_use_both_protocols() {
     let office = Office::new();
     office.deliver("a");
-    let (server, token) = (office.serve(""), office.scoped(ADMIN, "draft"));
+    let server = office.serve("");
+    let token = office.scoped(ADMIN, "draft");
     let environment = [
         ("MAILDA", env!("CARGO_BIN_EXE_mailda")),
         ("MAILDA_TOKEN", &token),

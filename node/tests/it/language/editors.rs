@@ -3,36 +3,47 @@
 use crate::support::*;
 use serde_json::{Value, json};
 
-const HEAD: &str = "apiVersion: mailda/v2\nkind: Butler\nmetadata: {name: a, owner: b}\ncapabilities:\n- {action: mailbox.content.read, resource: 'mailbox:a@b'}\ntrigger: {event: mail.received, mailbox: a@b}\n";
+const HEAD: &str = "apiVersion: mailda/v2\nkind: Butler\nmetadata: {name: a, owner: b}\n\
+    capabilities:\n- {action: mailbox.content.read, resource: 'mailbox:a@b'}\n\
+    trigger: {event: mail.received, mailbox: a@b}\n";
+
+fn framed(message: impl ToString) -> String {
+    let message = message.to_string();
+    format!("Content-Length: {}\r\n\r\n{message}", message.len())
+}
+
+/// Gives the server's exit code and its messages.
+fn run_server(input: impl AsRef<[u8]>) -> (Option<i32>, Vec<Value>) {
+    let folder = Folder::on_sqlite();
+    let file = folder.path().join("input");
+    std::fs::write(&file, input).unwrap();
+    let ran = binary(folder.path()).arg("lsp").stdin(std::fs::File::open(file).unwrap()).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&ran.stderr), "");
+    let out = String::from_utf8(ran.stdout).unwrap();
+    let bodies = out.split("Content-Length: ").skip(1).map(|frame| frame.split_once("\r\n\r\n").unwrap().1);
+    (ran.status.code(), bodies.map(|body| serde_json::from_str(body).unwrap()).collect())
+}
 
 /// Opens each text in turn and asks at its cursor. Gives the diagnostics and the answer for each.
 fn ask_all(name: &str, method: &str, texts: impl IntoIterator<Item = String>) -> Vec<(Value, Value)> {
-    let (file, mut input) = (json!({"uri": format!("file:///desk/{name}")}), String::new());
+    let file = json!({"uri": format!("file:///desk/{name}"), "version": 1});
+    let mut input = String::new();
     for text in texts {
         let before = text.split('‸').next().unwrap();
-        let position = json!({"line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().encode_utf16().count()});
-        let open = json!({"method": "textDocument/didChange", "params": {"textDocument": file, "contentChanges": [{"text": text.replace('‸', "")}]}});
-        let params = json!({"textDocument": file, "position": position, "range": {"start": position, "end": position}});
-        for message in [open, json!({"id": 1, "method": format!("textDocument/{method}"), "params": params})]
-            .map(|it| it.to_string())
-        {
-            input += &format!("Content-Length: {}\r\n\r\n{message}", message.len());
-        }
+        let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
+        let position = json!({"line": before.matches('\n').count(), "character": character});
+        let change = json!({"textDocument": file, "contentChanges": [{"text": text.replace('‸', "")}]});
+        let params = json!({
+            "textDocument": file,
+            "position": position,
+            "range": {"start": position, "end": position},
+            "context": {"diagnostics": [], "triggerKind": 1},
+        });
+        input += &framed(json!({"method": "textDocument/didChange", "params": change}));
+        input += &framed(json!({"id": 1, "method": format!("textDocument/{method}"), "params": params}));
     }
-    let folder = Folder::on_sqlite();
-    std::fs::write(folder.path().join("input"), input).unwrap();
-    let ran = binary(folder.path())
-        .arg("lsp")
-        .stdin(std::fs::File::open(folder.path().join("input")).unwrap())
-        .output()
-        .unwrap();
-    assert_eq!(String::from_utf8_lossy(&ran.stderr), "");
-    let out = String::from_utf8(ran.stdout).unwrap();
-    let messages = Vec::from_iter(
-        out.split("Content-Length: ")
-            .skip(1)
-            .map(|frame| serde_json::from_str::<Value>(frame.split_once("\r\n\r\n").unwrap().1).unwrap()),
-    );
+    let (_, messages) = run_server(input);
+    assert_eq!(messages.iter().find_map(|message| message.get("error")), None);
     messages.chunks(2).map(|pair| (pair[0]["params"]["diagnostics"].clone(), pair[1]["result"].clone())).collect()
 }
 
@@ -75,7 +86,8 @@ fn what_is_offered_depends_on_where_the_cursor_is() {
 
 #[test]
 fn hover_gives_a_value_s_type_and_trust() {
-    let steps = "steps:\n  - transform: {as: theirs, value: '${lower(event.subject)}'}\n  - transform: {as: ours, value: '${event.case.number}'}\n";
+    let steps = "steps:\n  - transform: {as: theirs, value: '${lower(event.subject)}'}\n  \
+        - transform: {as: ours, value: '${event.case.number}'}\n";
     for (last, words) in [
         ("if: event.fr‸om", ["text, or null", "A stranger can write it"]),
         ("if: steps.the‸irs", ["text", "A stranger can write it"]),
@@ -92,7 +104,7 @@ fn hover_gives_a_value_s_type_and_trust() {
 }
 
 #[test]
-fn a_finding_stands_in_utf_16_however_the_file_was_saved_and_its_nearest_name_mends_it() {
+fn a_finding_stands_in_utf_16_however_the_file_was_saved_and_its_nearest_name_fixes_it() {
     let text = format!("{HEAD}steps:\n  - if: ('😀é' == event.sub‸jct)\n    then: [{{stop: x}}]\n");
     for saved in [text.clone(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
         let (diagnostics, fixes) = ask("a.yaml", "codeAction", &saved);
@@ -123,4 +135,30 @@ fn it_survives_every_stage_of_typing_a_document() {
     for method in ["completion", "hover", "codeAction"] {
         assert_eq!(ask_all("a.yaml", method, stages()).len(), stages().count());
     }
+}
+
+#[test]
+fn a_bad_message_is_answered_and_the_next_is_still_read() {
+    let input = [
+        b"Not a header: \xff\r\n".to_vec(),
+        framed("{").into(),
+        framed("[".repeat(100_000)).into(),
+        framed(format!("{}{{}}", " ".repeat(budgets::HTTP_MAX_BODY_BYTES.size()))).into(),
+        framed(r#"[1, "shutdown"]"#).into(),
+        framed(json!({"id": 1, "method": "textDocument/hover", "params": {"position": -1}})).into(),
+        framed(json!({"id": 2, "method": "other"})).into(),
+        framed(json!({"method": "textDocument/didOpen", "params": 1})).into(),
+        framed(json!({"id": "last", "method": "shutdown"})).into(),
+        format!("Content-Length: {}\r\n\r\n", u64::MAX).into(),
+    ];
+    let (exit, answers) = run_server(input.concat());
+    let codes = Vec::from_iter(answers.iter().map(|answer| &answer["error"]["code"]));
+    assert_eq!(json!(codes), json!([-32700, -32700, -32700, -32600, -32602, -32601, null, -32700]));
+    assert_eq!((exit, &answers[6]), (Some(0), &json!({"jsonrpc": "2.0", "id": "last", "result": null})));
+}
+
+#[test]
+fn a_file_is_served_though_the_editor_did_not_encode_its_name() {
+    let (diagnostics, offered) = ask("[é] a.yaml", "completion", &format!("{HEAD}ste‸"));
+    assert!(diagnostics[0].is_object() && offered.to_string().contains("steps"), "{diagnostics} {offered}");
 }
