@@ -43,15 +43,18 @@ async def editor(lsp_client: pytest_lsp.LanguageClient):
     await lsp_client.shutdown_session()
 
 
-async def test_an_editor_is_shown_a_mistake_and_offered_its_mend(editor):
-    with open(os.path.join(os.path.dirname(__file__), "../../text/starter.yaml")) as starter:
+async def test_an_editor_is_shown_a_mistake_and_offered_its_fix(editor):
+    with open(os.path.join(os.path.dirname(__file__), "../../crates/authoring/text/starter.yaml")) as starter:
         text = starter.read().replace("event.subject", "event.subjct")
     editor.text_document_did_open(types.DidOpenTextDocumentParams(types.TextDocumentItem(URI, "yaml", 1, text)))
     await editor.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
-    [mistake], file = editor.diagnostics[URI], types.TextDocumentIdentifier(URI)
+    [mistake] = editor.diagnostics[URI]
+    file = types.TextDocumentIdentifier(URI)
     offered = await editor.text_document_completion_async(types.CompletionParams(file, mistake.range.start))
     assert "subject" in [item.label for item in offered]
-    [fix] = await editor.text_document_code_action_async(types.CodeActionParams(file, mistake.range, types.CodeActionContext([mistake])))
+    context = types.CodeActionContext([mistake])
+    [fix] = await editor.text_document_code_action_async(types.CodeActionParams(file, mistake.range, context))
     assert fix.edit.changes[URI][0].new_text == "subject"
     before = types.Position(mistake.range.start.line, mistake.range.start.character - 2)
-    assert "What started the run" in (await editor.text_document_hover_async(types.HoverParams(file, before))).contents.value
+    hover = await editor.text_document_hover_async(types.HoverParams(file, before))
+    assert "What started the run" in hover.contents.value
