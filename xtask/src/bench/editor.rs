@@ -41,7 +41,7 @@ pub(super) fn run() -> Result {
             Err(format!("the answer lacks {wanted}").into())
         }
     };
-    let file = json!({"uri": "file:///bench.yaml"});
+    let file = json!({"uri": "file:///bench.yaml", "version": 1});
     let at = |method: &str, character: usize| {
         let params = json!({"textDocument": file, "position": {"line": STEPS + 6, "character": character}});
         json!({"id": 1, "method": format!("textDocument/{method}"), "params": params})
