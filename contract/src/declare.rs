@@ -1,6 +1,11 @@
 //! The macros that turn a declaration into types.
 
-/// `Name = "dotted.name", Access, Authority, scope Least => Response; (required) [optional by position] {optional by name}`.
+/// Declares commands, each in this form:
+///
+/// ```text
+/// Name = "dotted.name", Access, Authority, scope Least => Response;
+/// (required) [optional, by position] {optional, by name} paged(limit, after)
+/// ```
 ///
 /// The access is `Read`, `Write`, or `Add` for a write that replaces and removes nothing. The scope is the least that a
 /// token needs, or `Unscoped`.
@@ -14,8 +19,14 @@ macro_rules! commands {
     (@input $type:ty) => { <$type as Typed>::INPUT };
     (@input $type:ty, $input:ident) => { Input::$input };
     (@parameter $field:ident: $type:ty, $about:expr, $input:expr, $required:literal, $positional:literal) => {
-        Parameter { name: stringify!($field), about: $about.trim_ascii(), input: $input, required: $required, positional: $positional,
-            names_a_case: <$type as Typed>::NAMES_A_CASE }
+        Parameter {
+            name: stringify!($field),
+            about: $about.trim_ascii(),
+            input: $input,
+            required: $required,
+            positional: $positional,
+            names_a_case: <$type as Typed>::NAMES_A_CASE,
+        }
     };
     ($(
         #[doc = $about:literal]
@@ -70,12 +81,23 @@ macro_rules! commands {
                     scope: commands!(@scope $scope),
                     authority: $authority,
                     parameters: &[
-                        $(commands!(@parameter $required: $required_type, $required_about, commands!(@input $required_type $(, $required_input)?), true, true),)*
-                        $(commands!(@parameter $trailing: $trailing_type, $trailing_about, commands!(@input $trailing_type), false, true),)?
-                        $($(commands!(@parameter $optional: $optional_type, $optional_about, commands!(@input $optional_type $(, $optional_input)?), false, false),)*)?
+                        $(commands!(
+                            @parameter $required: $required_type, $required_about,
+                            commands!(@input $required_type $(, $required_input)?), true, true
+                        ),)*
+                        $(commands!(
+                            @parameter $trailing: $trailing_type, $trailing_about,
+                            commands!(@input $trailing_type), false, true
+                        ),)?
+                        $($(commands!(
+                            @parameter $optional: $optional_type, $optional_about,
+                            commands!(@input $optional_type $(, $optional_input)?), false, false
+                        ),)*)?
                         $(
                             commands!(@parameter $limit: u32, "The most items to give.", Input::Integer, false, false),
-                            commands!(@parameter $after: String, "The `next` of the page before.", Input::Text, false, false),
+                            commands!(
+                                @parameter $after: String, "The `next` of the page before.", Input::Text, false, false
+                            ),
                         )?
                     ],
                     request_schema: <Self as JsonSchema>::json_schema,
@@ -109,7 +131,8 @@ macro_rules! catalogue {
             match command.name {
                 _ if !request.is_object() => Err(command.bad_request("it is not a JSON object").into()),
                 $(name if name == request::$name::COMMAND.name => {
-                    let request = request::$name::deserialize(request).map_err(|fault| command.bad_request(&fault.to_string()))?;
+                    let request = request::$name::deserialize(request)
+                        .map_err(|fault| command.bad_request(&fault.to_string()))?;
                     Ok(serde_json::to_string(&request.dispatch(handler)?)?)
                 })*
                 _ => Err(command.bad_request("there is no such command").into()),
@@ -119,7 +142,8 @@ macro_rules! catalogue {
 }
 pub(crate) use catalogue;
 
-/// A response can gain fields, so no other crate may build one from a literal. A Node builds its twin in `parts`.
+/// A response can gain fields, so no other crate may build one from a literal. A Node builds the struct of the same
+/// name in `parts`, and converts it.
 macro_rules! responses {
     ($(#[doc = $about:literal] $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {
         $(
@@ -134,7 +158,7 @@ macro_rules! responses {
                 #[allow(missing_docs)]
                 pub struct Parts { $(pub $field: $type,)* }
 
-                impl crate::declare::Twinned for $name {
+                impl crate::declare::HasParts for $name {
                     type Parts = Parts;
                 }
 
@@ -149,14 +173,14 @@ macro_rules! responses {
 
         #[allow(missing_docs)]
         pub(super) mod parts {
-            $(pub type $name = <super::$name as crate::declare::Twinned>::Parts;)*
+            $(pub type $name = <super::$name as crate::declare::HasParts>::Parts;)*
         }
     };
 }
 pub(crate) use responses;
 
-/// Names a response's twin. Not a stable interface.
-pub trait Twinned {
-    /// The twin.
+/// Names the struct from which a Node builds a response. Not a stable interface.
+pub trait HasParts {
+    /// A struct with the same fields, which can be written as a literal.
     type Parts;
 }

@@ -17,6 +17,8 @@ mod catalogue;
 mod command;
 mod declare;
 mod given;
+#[doc(hidden)]
+pub mod names;
 mod openapi;
 mod refusal;
 pub mod response;
@@ -34,6 +36,7 @@ pub use openapi::{API_PREFIX, openapi};
 pub use refusal::{Refusal, RefusalKind};
 pub use secret::Secret;
 pub use words::{
-    AccountState, ApprovalState, CaseOrder, CaseState, Change, DocumentKind, Folder, OauthFlow, PolicyOutcome,
-    Provider, RecipientState, Relation, RunState, SendState, TokenScope, Topic, VersionState, WaitingOn,
+    AccountState, ActorKind, ApprovalState, CaseOrder, CaseState, Change, DocumentKind, EventKind, FieldType, Folder,
+    InboxView, OauthFlow, PolicyOutcome, Provider, RecipientState, Relation, RunState, SendReason, SendState,
+    TokenScope, Topic, VersionState, WaitingOn,
 };

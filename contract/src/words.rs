@@ -5,17 +5,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// Declares enums whose values are words. The first attribute is put on each of them.
 macro_rules! words {
-    ($(#[doc = $about:literal] $name:ident { $(#[doc = $doc:literal] $variant:ident = $word:literal,)* })*) => {$(
+    (
+        #![$stability:meta]
+        $(#[doc = $about:literal] $name:ident { $(#[doc = $doc:literal] $variant:ident = $word:literal,)* })*
+    ) => {$(
         #[doc = $about]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-        #[non_exhaustive]
+        #[$stability]
         pub enum $name {
             $(#[doc = $doc] #[serde(rename = $word)] $variant,)*
         }
 
         impl $name {
-            /// Every one.
+            /// Every value.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// The word, as JSON and the command line spell it.
@@ -25,7 +29,7 @@ macro_rules! words {
                 }
             }
 
-            /// The one spelt `word`.
+            /// The value that is written as `word`.
             pub fn named(word: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|known| known.as_str() == word)
             }
@@ -44,6 +48,8 @@ macro_rules! words {
 }
 
 words! {
+    #![non_exhaustive]
+
     /// What a grant allows.
     Relation {
         /// See a mailbox's cases and runs, without their mail.
@@ -100,6 +106,126 @@ words! {
         Created = "created",
         /// By their latest message, reply, note, closing or waking.
         Activity = "activity",
+    }
+    /// One of the inbox's lists of cases. Only `snoozed` has cases that are snoozed.
+    InboxView {
+        /// Cases that are not closed, and where a message has not been answered.
+        NeedsAnswer = "needs_answer",
+        /// Cases that are not closed, and that the caller holds.
+        Mine = "mine",
+        /// Cases that are not closed, and that nobody holds.
+        Unassigned = "unassigned",
+        /// All cases that are not closed.
+        Open = "open",
+        /// Cases that are hidden until a later time.
+        Snoozed = "snoozed",
+        /// Cases that are closed.
+        Closed = "closed",
+        /// Cases in the archive.
+        Archive = "archive",
+        /// Cases in quarantine.
+        Quarantine = "quarantine",
+    }
+    /// What happened to a case.
+    EventKind {
+        /// A message arrived.
+        Received = "received",
+        /// A copy arrived of what a person sent from their own mail client.
+        CopyFiled = "copy_filed",
+        /// The case was given to the person or Butler in `detail`.
+        Assigned = "assigned",
+        /// The case was left with nobody.
+        Unassigned = "unassigned",
+        /// The case was closed.
+        Closed = "closed",
+        /// The case was opened again.
+        Reopened = "reopened",
+        /// The case was moved to the archive.
+        Archived = "archived",
+        /// The case was set aside as spam.
+        Quarantined = "quarantined",
+        /// Somebody brought the case back to the inbox.
+        Restored = "restored",
+        /// The case was hidden until the time in `detail`.
+        Snoozed = "snoozed",
+        /// The case's snooze ended.
+        Woke = "woke",
+        /// The label in `detail` was added.
+        Labeled = "labeled",
+        /// The label in `detail` was removed.
+        Unlabeled = "unlabeled",
+        /// A note was written.
+        Noted = "noted",
+        /// The field in `detail` was set or cleared.
+        FieldSet = "field_set",
+        /// A task was added.
+        TaskAdded = "task_added",
+        /// A task was marked as done.
+        TaskDone = "task_done",
+        /// A task was marked as not done.
+        TaskUndone = "task_undone",
+        /// The requester was changed.
+        RequesterSet = "requester_set",
+        /// The conversation was moved to the mailbox in `detail`.
+        RoutedAway = "routed_away",
+        /// The conversation was moved here from the mailbox in `detail`.
+        RoutedHere = "routed_here",
+        /// The case whose number is in `detail` was merged into this case.
+        Merged = "merged",
+        /// Some messages were moved to the new case whose number is in `detail`.
+        SplitOff = "split_off",
+        /// This case was split from the case whose number is in `detail`.
+        SplitFrom = "split_from",
+        /// A Butler asked for approval.
+        ApprovalAsked = "approval_asked",
+        /// A person approved a Butler's request.
+        ApprovalGiven = "approval_given",
+        /// A person denied a Butler's request.
+        ApprovalDenied = "approval_denied",
+        /// Nobody decided a Butler's request in time.
+        ApprovalLapsed = "approval_lapsed",
+        /// A send was written and sealed.
+        SendSealed = "send_sealed",
+        /// A person released a send.
+        SendReleased = "send_released",
+        /// A person approved a send.
+        SendApproved = "send_approved",
+        /// A person denied a send.
+        SendDenied = "send_denied",
+        /// A send was cancelled.
+        SendCancelled = "send_cancelled",
+        /// A send was withheld.
+        SendWithheld = "send_withheld",
+        /// A person asked for a deferred send to be tried at once.
+        SendRetried = "send_retried",
+        /// A person asked for a send to go out again.
+        SendResent = "send_resent",
+        /// The relay took a send.
+        SendSent = "send_sent",
+        /// A send reached nobody.
+        SendFailed = "send_failed",
+        /// It is not known whether a send left.
+        SendLost = "send_lost",
+        /// A delivery report said that a send did not arrive.
+        SendBounced = "send_bounced",
+    }
+    /// Whether a person or a Butler did something, or holds a case.
+    ActorKind {
+        /// A user, who is named by their address. An agent counts as the user whose token it has.
+        Person = "person",
+        /// A Butler.
+        Butler = "butler",
+    }
+    /// What a field of a case holds.
+    FieldType {
+        /// A line of text.
+        Text = "text",
+        /// A whole number.
+        Integer = "integer",
+        /// A day, as `2026-01-31`.
+        Date = "date",
+        /// One of the field's choices.
+        Choice = "choice",
     }
     /// What a user may choose to be told of.
     Topic {
@@ -250,6 +376,87 @@ words! {
         RequireApproval = "require_approval",
         /// Withholds the send.
         Deny = "deny",
+    }
+}
+
+// Hidden, so that it can be exhaustive: a Node that cannot explain a new reason does not compile.
+words! {
+    #![doc(hidden)]
+
+    /// Why a send is in its state. [`SendReason::named`] reads the `reason` of a send.
+    SendReason {
+        /// A Butler wrote it, so a person must release it.
+        ButlerRelease = "butler_release_required",
+        /// A token with a scope wrote it or changed its case, so a person must release it.
+        AgentRelease = "agent_release_required",
+        /// A policy holds it until a person releases it.
+        Hold = "policy_hold",
+        /// A policy requires approval.
+        Approval = "approval_required",
+        /// Too much mail has been sent lately.
+        VolumeBreaker = "volume_breaker_open",
+        /// Too much mail has bounced lately.
+        BounceBreaker = "bounce_breaker_open",
+        /// It is queued, and its Butler is paused.
+        ButlerPaused = "butler_paused",
+        /// A policy forbids it.
+        PolicyDenied = "policy_denied",
+        /// Too few people are able to approve it.
+        TooFewApprovers = "too_few_approvers",
+        /// An approver denied it.
+        ApprovalDenied = "approval_denied",
+        /// Its author has lost a grant that it needs.
+        AuthorityLost = "authority_lost",
+        /// Its stored content cannot be read.
+        Unreadable = "content_unreadable",
+        /// A person cancelled it.
+        Cancelled = "cancelled_by_person",
+        /// A person answered first.
+        Answered = "answered_by_person",
+        /// A person replaced it with their own wording.
+        Edited = "edited_by_person",
+        /// Its case was put in quarantine.
+        Quarantined = "case_quarantined",
+        /// Its case was moved to another mailbox.
+        Routed = "case_routed",
+        /// It waited too long.
+        Expired = "expired",
+        /// The relay asked for it to be tried later.
+        Deferred = "relay_deferred",
+        /// The relay refused it.
+        Rejected = "relay_rejected",
+        /// The relay deferred it for too long.
+        GaveUp = "retries_exhausted",
+        /// A delivery report said that it did not arrive.
+        Bounced = "bounced",
+        /// The relay's answer was lost.
+        ReplyLost = "reply_lost",
+        /// The process that was sending it stopped.
+        LeaseExpired = "lease_expired",
+        /// The Node was restored from a backup, and it may have left since the backup was made.
+        Restored = "restored_from_backup",
+    }
+}
+
+impl ActorKind {
+    /// The kind of the user or Butler that has this id.
+    #[doc(hidden)]
+    pub fn of_id(id: &str) -> Self {
+        if id.parse::<runtime_ids::UserId>().is_ok() { Self::Person } else { Self::Butler }
+    }
+}
+
+impl RunState {
+    /// Whether the run was refused or failed, and so can be retried.
+    pub fn went_wrong(self) -> bool {
+        matches!(self, Self::Refused | Self::Failed)
+    }
+}
+
+impl SendReason {
+    /// Whether the send waits for a breaker to close.
+    pub fn is_a_breaker(self) -> bool {
+        matches!(self, Self::VolumeBreaker | Self::BounceBreaker)
     }
 }
 

@@ -27,11 +27,6 @@ macro_rules! registry {
                     Self(IdText::mint_at($prefix, time))
                 }
 
-                /// The id whose digits are all zero, which names nothing.
-                pub fn nil() -> Self {
-                    Self(IdText::nil($prefix))
-                }
-
                 /// The id as it is written.
                 pub fn as_str(&self) -> &str {
                     self.0.as_str()

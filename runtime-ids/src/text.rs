@@ -52,10 +52,6 @@ impl IdText {
         Self::spelt(prefix, Ulid::from_datetime(time))
     }
 
-    pub(crate) fn nil(prefix: &str) -> Self {
-        Self::spelt(prefix, Ulid::nil())
-    }
-
     fn spelt(prefix: &str, ulid: Ulid) -> Self {
         let mut bytes = [b'_'; ID_LEN];
         bytes[..PREFIX_LEN].copy_from_slice(prefix.as_bytes());

@@ -44,6 +44,8 @@ commands! {
         snoozed: bool,
         /// Only the one with this number, wherever it is kept.
         number: Option<u32>,
+        /// Only the one that this run worked on, wherever it is kept.
+        run_id: Option<RunId>,
         /// What newest means. By default, when a case began.
         order: Option<CaseOrder>,
     } paged(limit, after)
@@ -52,6 +54,11 @@ commands! {
         /// The case's id or number.
         id: CaseId,
     ) paged(limit, after)
+    /// Shows a case's mailbox, its runs and its correspondent's other cases.
+    GetCaseContext = "case.context", Read, Holder(MetadataRead), scope Read => CaseContext; (
+        /// The case's id or number.
+        id: CaseId,
+    )
     /// Gives a case to someone.
     CaseAssign = "case.assign", Write, Holder(SendPropose), scope Triage => CaseSummary; (
         /// The case's id or number.

@@ -37,6 +37,16 @@ commands! {
         /// Its name.
         name: String,
     ) paged(limit, after)
+    /// Publishes one document as a change made on the Node, which the next `apply` of a folder points out.
+    DocumentEdit = "document.edit", Write, Admin, scope Unscoped => Applied; (
+        /// The document.
+        source: String as Document,
+    ) {
+        /// Its notation. By default a file's extension says, and otherwise it is YAML.
+        source_format: Option<Format>,
+        /// Say what would change, and change nothing.
+        dry_run: bool,
+    }
     /// Ends a document, unless a live Butler needs it.
     DocumentRetire = "document.retire", Write, Admin, scope Unscoped => DocumentSummary; (
         /// Its kind.

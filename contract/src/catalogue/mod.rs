@@ -2,6 +2,7 @@
 
 mod cases;
 mod documents;
+mod inbox;
 mod operations;
 mod people;
 mod retention;
@@ -9,8 +10,8 @@ mod sends;
 
 use crate::{
     Authority::{Admin, Holder, Scoped},
-    CaseOrder, CaseState, Command, DocumentKind, Folder, Handle, Input, OauthFlow, Parameter, Provider, Refusal,
-    Relation,
+    CaseOrder, CaseState, Command, DocumentKind, Folder, Handle, InboxView, Input, OauthFlow, Parameter, Provider,
+    Refusal, Relation,
     Relation::{ApprovalDecide, ContentRead, MetadataRead, SendPropose},
     Request, RunState, Scalar, Secret, SendState, SourceFile, Topic, Upload, WaitingOn,
     command::{Typed, sealed::Sealed},
@@ -24,25 +25,29 @@ use serde::{Deserialize, Serialize};
 
 /// One type for each command.
 pub mod request {
-    pub use super::{cases::*, documents::*, operations::*, people::*, retention::*, sends::*};
+    pub use super::{cases::*, documents::*, inbox::*, operations::*, people::*, retention::*, sends::*};
 }
 
 // In the order that help lists them. A command that is left out does not compile.
 catalogue! {
+    WhoAmI,
     UserAdd, UserInvite, UserList, UserDisable, UserAway, UserBack, UserNotices, TokenCreate, TokenList, TokenRevoke,
     MailboxAdd, MailboxAlias, MailboxUnalias, MailboxSender, MailboxConnect, MailboxDisconnect, MailboxList,
     GrantAdd, GrantRemove, GrantList, OrgSet, OrgUnset, OrgList, ConfigSet, ConfigUnset, ConfigList,
 
-    Apply, DocumentList, DocumentShow, DocumentHistory, DocumentRetire, DocumentExport, ButlerDraft, ButlerPublish,
-    ButlerDiscard, ButlerList, ButlerShow, ButlerHistory, ButlerDiff, ButlerRollback, ButlerAdopt, ButlerPause,
-    ButlerResume, ButlerRun, ButlerBacktest, DeskBacktest, PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender, SecretSet,
-    SecretList, SecretRemove, ConnectorTry, ModelTry,
+    Apply, DocumentList, DocumentShow, DocumentHistory, DocumentEdit, DocumentRetire, DocumentExport,
+    ButlerDraft, ButlerPublish, ButlerDiscard, ButlerList, ButlerShow, ButlerHistory, ButlerDiff, ButlerRollback,
+    ButlerAdopt, ButlerPause, ButlerResume, ButlerRun, ButlerBacktest, DeskBacktest,
+    PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender,
+    SecretSet, SecretList, SecretRemove, ConnectorTry, ModelTry,
 
-    MessageList, MessageShow, MessageExport, CaseList, CaseShow, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
+    InboxList, InboxCount, MessageList, MessageShow, MessageExport,
+    CaseList, CaseShow, GetCaseContext, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
     CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
     CaseSplit, CaseRequester, CaseTimeline, CaseErase, LabelList, TaskAdd, TaskDone, TaskList, Search, GetReport,
 
-    RunList, RunShow, RunRetry, SendList, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
+    RunList, RunShow, RunRetry,
+    SendList, SendUndelivered, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
     SendRetry, SendResend, SendEdit, ApprovalList, ApprovalShow, ApprovalApprove, ApprovalDeny,
 
     PersonExport, PersonErase,

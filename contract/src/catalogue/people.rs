@@ -3,6 +3,8 @@
 use super::*;
 
 commands! {
+    /// Says who you are acting as, with your token's scope and the Node's time.
+    WhoAmI = "whoami", Read, Scoped, scope Read => Identity; ()
     /// Adds a user, or enables a disabled one.
     UserAdd = "user.add", Add, Admin, scope Unscoped => User; (
         /// Their address.

@@ -57,6 +57,11 @@ commands! {
         /// Only this Butler's.
         butler: Option<String>,
     } paged(limit, after)
+    /// Lists the recent sends that failed, are delayed or may not have left.
+    SendUndelivered = "send.undelivered", Read, Scoped, scope Read => Page<SendSummary>; () {
+        /// Only this mailbox's.
+        mailbox: Option<String>,
+    } paged(limit, after)
     /// Shows a send, what it waits for and who can act.
     SendShow = "send.show", Read, Scoped, scope Read => SendDetail; (
         /// The send's id.

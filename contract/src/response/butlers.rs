@@ -131,7 +131,6 @@ crate::declare::responses! {
         /// Where the live version does otherwise. Empty if none is live.
         differences: Vec<Difference>,
         /// What models spent, with `live`.
-        #[serde(default)]
         tokens: u64,
     }
 }

@@ -1,7 +1,7 @@
 //! Cases, with what staff add to them, and search.
 
-use super::{MessageSummary, PassedOver, SendSummary};
-use crate::{CaseState, Folder, WaitingOn};
+use super::{Mailbox, MessageSummary, PassedOver, RunSummary, SendSummary};
+use crate::{ActorKind, CaseState, EventKind, Folder, WaitingOn};
 use runtime_ids::{CaseId, ConversationId, MessageId, NoteId, RunId, SendId, TaskId};
 use std::collections::BTreeMap;
 
@@ -11,12 +11,13 @@ crate::declare::responses! {
         /// Its id.
         id: CaseId,
         /// Its number, which a command takes in place of the id.
-        #[serde(default)]
         number: u64,
         /// Where it stands.
         state: CaseState,
         /// The address of the user who holds it, or the name of the Butler.
         assignee: Option<String>,
+        /// Whether a person or a Butler holds it.
+        assignee_kind: Option<ActorKind>,
         /// Its mailbox's address.
         mailbox: String,
         /// The other party, for a holder of `mailbox.content.read`.
@@ -26,18 +27,14 @@ crate::declare::responses! {
         /// When it began.
         created_at: String,
         /// Where it is kept.
-        #[serde(default = "inbox")]
         folder: Folder,
         /// Its labels, in lower case.
-        #[serde(default)]
         labels: Vec<String>,
         /// Whose turn it is.
-        #[serde(default = "nobody")]
         waiting_on: WaitingOn,
         /// Since when.
         waiting_since: Option<String>,
         /// Its latest message, reply, note, closing or waking.
-        #[serde(default)]
         active_at: String,
         /// When it comes back, if it is snoozed.
         snoozed_until: Option<String>,
@@ -62,25 +59,28 @@ crate::declare::responses! {
         /// Its sends.
         sends: Vec<SendSummary>,
         /// The values of its fields.
-        #[serde(default)]
         fields: BTreeMap<String, serde_json::Value>,
         /// Its newest notes, oldest first.
-        #[serde(default)]
         notes: Vec<Note>,
         /// Its tasks, oldest first.
-        #[serde(default)]
         tasks: Vec<Task>,
         /// The last things that happened to it, oldest first. `case.timeline` has them all.
-        #[serde(default)]
         timeline: Vec<Happening>,
         /// The Butlers that its latest events did not start, and why, for a holder of `mailbox.content.read`.
-        #[serde(default)]
         passed_over: Vec<PassedOver>,
         /// The Butlers that a member can run on it.
-        #[serde(default)]
         manual_butlers: Vec<String>,
         /// What to give as `after` for older messages and sends, if there are any.
         next: Option<String>,
+    }
+    /// What helps to answer a case, beside its thread.
+    CaseContext {
+        /// The case's mailbox, with what the caller may do there.
+        mailbox: Mailbox,
+        /// The case's newest runs, newest first.
+        runs: Vec<RunSummary>,
+        /// A few other cases with the same correspondent, from the mailboxes whose mail the caller may read.
+        other_cases: Vec<CaseSummary>,
     }
     /// What staff wrote on a case for each other.
     Note {
@@ -120,14 +120,16 @@ crate::declare::responses! {
     }
     /// Something that happened to a case.
     Happening {
-/// Its place among its case's, from 1. Merging numbers them anew.
-seq: u64,
-/// When.
+        /// Its place among the case's events, from 1. Merging numbers them anew.
+        seq: u64,
+        /// When.
         at: String,
-        /// Such as `received`, `assigned`, `labeled`, `noted`, `send_sent` or `closed`.
-        what: String,
+        /// What happened.
+        what: EventKind,
         /// The user or the Butler who did it, unless mail or time did.
         by: Option<String>,
+        /// Whether a person or a Butler did it.
+        by_kind: Option<ActorKind>,
         /// The assignee, the label, the field, the mailbox, the other case's number or the time.
         detail: Option<String>,
         /// A note or a reason, for a holder of `mailbox.content.read`.
@@ -174,13 +176,4 @@ seq: u64,
         /// Its text around the first match.
         snippet: String,
     }
-}
-
-/// An older Node has no other folder.
-fn inbox() -> Folder {
-    Folder::Inbox
-}
-
-fn nobody() -> WaitingOn {
-    WaitingOn::Nobody
 }

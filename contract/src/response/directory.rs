@@ -1,6 +1,6 @@
 //! People, mailboxes, grants and settings.
 
-use crate::{AccountState, OauthFlow, Relation};
+use crate::{AccountState, FieldType, OauthFlow, Relation};
 use runtime_ids::{MailboxId, TokenId, UserId};
 
 crate::declare::responses! {
@@ -15,10 +15,21 @@ crate::declare::responses! {
         /// Whether they have been disabled.
         disabled: bool,
         /// Whether they are away.
-        #[serde(default)]
         away: bool,
         /// When they are back, if that is known.
         away_until: Option<String>,
+    }
+    /// Who is calling, and what time it is on the Node.
+    Identity {
+        /// The user that the caller acts as.
+        #[serde(flatten)]
+        user: User,
+        /// How far the caller's token narrows what that user may do.
+        scope: Option<crate::TokenScope>,
+        /// The time by the Node's clock.
+        now: String,
+        /// The IANA time zone in which the Node reads a day or a time, as in `--until`.
+        time_zone: String,
     }
     /// A link with which a person sets their password.
     Invitation {
@@ -92,6 +103,22 @@ crate::declare::responses! {
         members: Vec<String>,
         /// Its account at a provider, if it is connected to one.
         account: Option<Account>,
+        /// What the caller may do in it, including what their grants imply.
+        relations: Vec<Relation>,
+        /// What follows the text of a reply, for a caller who may see the mailbox's sends.
+        signature: Option<String>,
+        /// What can be recorded on its cases, by name, for a holder of `mailbox.content.read`.
+        fields: Vec<Field>,
+    }
+    /// Something that can be recorded on a case, as its mailbox declares it.
+    Field {
+        /// Its name.
+        name: String,
+        /// What it holds.
+        #[serde(rename = "type")]
+        kind: FieldType,
+        /// The values that it may have, if it is a choice.
+        choices: Vec<String>,
     }
     /// Where a mailbox's mail is fetched from and sent through.
     Account {

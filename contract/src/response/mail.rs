@@ -55,7 +55,6 @@ crate::declare::responses! {
         /// Its envelope sender. Empty if null.
         return_path: String,
         /// Where a Butler's reply goes, by the mailbox's `reply_to` when it arrived.
-        #[serde(default)]
         reply_address: String,
         /// The addresses in Reply-To.
         reply_to: Vec<String>,

@@ -4,6 +4,7 @@ mod butlers;
 mod cases;
 mod directory;
 mod documents;
+mod inbox;
 mod mail;
 mod operations;
 mod reports;
@@ -15,6 +16,7 @@ pub use butlers::*;
 pub use cases::*;
 pub use directory::*;
 pub use documents::*;
+pub use inbox::*;
 pub use mail::*;
 pub use operations::*;
 pub use reports::*;
@@ -22,11 +24,11 @@ pub use retention::*;
 pub use runs::*;
 pub use sends::*;
 
-/// Twins of the responses, for the Node that builds them. Not a stable interface.
+/// The fields of each response, for the Node that builds it. Not a stable interface.
 #[doc(hidden)]
 pub mod parts {
     pub use super::{
-        butlers::parts::*, cases::parts::*, directory::parts::*, documents::parts::*, mail::parts::*,
+        butlers::parts::*, cases::parts::*, directory::parts::*, documents::parts::*, inbox::parts::*, mail::parts::*,
         operations::parts::*, reports::parts::*, retention::parts::*, runs::parts::*, sends::parts::*,
     };
 }

@@ -18,10 +18,9 @@ crate::declare::responses! {
         butler: String,
         /// The version that it keeps for life.
         version: u32,
-        /// The message that started it, or else the requester's newest. If there was none, its digits are all zero.
-        message_id: MessageId,
+        /// The message that started it, or else the requester's newest. Null if the case had none.
+        message_id: Option<MessageId>,
         /// What started it, such as `mail.received` or `case.idle`.
-        #[serde(default)]
         trigger: String,
         /// When.
         created_at: String,
@@ -145,7 +144,6 @@ crate::declare::responses! {
         /// Why it was refused or failed, if the caller may see values.
         error: Option<Refusal>,
         /// Its calls to connectors and models, if the caller may see values.
-        #[serde(default)]
         calls: Vec<Call>,
     }
     /// A reply that a simulated run proposed.
@@ -157,13 +155,10 @@ crate::declare::responses! {
         /// Its text.
         body: String,
         /// Those whom it copies.
-        #[serde(default)]
         cc: Vec<String>,
         /// The Butler that wrote it.
-        #[serde(default)]
         butler: String,
         /// Whether it would leave without a person.
-        #[serde(default)]
         unattended: bool,
         /// Why it would not leave at all, or what it would wait for besides a release.
         stopped_by: Option<String>,
@@ -183,38 +178,28 @@ crate::declare::responses! {
         /// Its replies.
         replies: Vec<Reply>,
         /// The Butlers that ran, in order. If none did, the state is `finished` and the path is empty.
-        #[serde(default)]
         runs: Vec<String>,
         /// The one whose run this describes.
         butler: Option<String>,
         /// Those that its arrival, or what then happened to its case, did not start.
-        #[serde(default)]
         passed_over: Vec<PassedOver>,
         /// The calls that those runs made.
-        #[serde(default)]
         calls: Vec<Call>,
         /// What they asked a person to approve.
-        #[serde(default)]
         approvals: Vec<Approval>,
         /// What they forwarded. The body is the note.
-        #[serde(default)]
         forwards: Vec<Reply>,
         /// The mailbox that its case is in.
-        #[serde(default)]
         mailbox: String,
         /// The case's folder.
         folder: Option<Folder>,
         /// The case's labels.
-        #[serde(default)]
         labels: Vec<String>,
         /// The texts of its notes.
-        #[serde(default)]
         notes: Vec<String>,
         /// The titles of its tasks.
-        #[serde(default)]
         tasks: Vec<String>,
         /// Its fields.
-        #[serde(default)]
         fields: BTreeMap<String, serde_json::Value>,
     }
 }

@@ -94,12 +94,10 @@ crate::declare::responses! {
         /// What became of it for each recipient.
         recipients: Vec<Recipient>,
         /// What has happened to it, oldest first.
-        #[serde(default)]
         history: Vec<SendEvent>,
         /// The name beside the address that it is from.
         from_name: Option<String>,
         /// Its files.
-        #[serde(default)]
         attachments: Vec<super::Attachment>,
         /// Its text.
         body: String,

@@ -1,8 +1,10 @@
 //! Tells a Butler from the other documents and from a test file, and checks each by its own rules.
 
+use butler_ast::{Finding, Format};
 use contract::DocumentKind;
-use mailda_base::error::Error;
-use mailda_documents::{Source, applying::is_test_file};
+use mailda_base::error::{Error, Result};
+use mailda_documents::Source;
+pub use mailda_documents::{applying::is_test_file, schema};
 use mailda_language::Report;
 use mailda_simulation::test_files;
 use std::path::Path;
@@ -10,7 +12,7 @@ use std::path::Path;
 pub struct Document {
     pub name: String,
     pub text: String,
-    pub format: butler_ast::Format,
+    pub format: Format,
 }
 
 pub struct Examined {
@@ -22,6 +24,11 @@ pub struct Examined {
 /// The verdict of `butler_ast::check`, to which any other kind of file is a malformed Butler.
 pub fn examine_ast(document: &Document) -> Examined {
     Examined { report: Report::without_lint(&document.text, document.format), other_kind: None }
+}
+
+/// Checks a document of any kind by itself, and gives its kind, its name and its warnings.
+pub fn identify(text: &str, format: Format) -> Result<(DocumentKind, String, Vec<Finding>)> {
+    mailda_documents::identify(&Source { format, text: text.into() })
 }
 
 pub fn examine(document: &Document) -> Examined {

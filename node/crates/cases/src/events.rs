@@ -2,56 +2,11 @@
 
 use crate::{occasions, occasions::Occasion};
 use butler_ast::v2::Event as Trigger;
+pub use contract::EventKind as Kind;
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::Principal;
 use mailda_store::{Tx, stored, stored_words};
 use runtime_ids::{CaseId, MessageId, RunId};
-
-stored_words! {
-    pub enum Kind {
-        Received = "received",
-        /// A copy of what a person sent from their own mail client.
-        CopyFiled = "copy_filed",
-        Assigned = "assigned",
-        Unassigned = "unassigned",
-        Closed = "closed",
-        Reopened = "reopened",
-        Archived = "archived",
-        Quarantined = "quarantined",
-        Restored = "restored",
-        Snoozed = "snoozed",
-        Woke = "woke",
-        Labeled = "labeled",
-        Unlabeled = "unlabeled",
-        Noted = "noted",
-        FieldSet = "field_set",
-        TaskAdded = "task_added",
-        TaskDone = "task_done",
-        TaskUndone = "task_undone",
-        RequesterSet = "requester_set",
-        RoutedAway = "routed_away",
-        RoutedHere = "routed_here",
-        Merged = "merged",
-        SplitOff = "split_off",
-        SplitFrom = "split_from",
-        ApprovalAsked = "approval_asked",
-        ApprovalGiven = "approval_given",
-        ApprovalDenied = "approval_denied",
-        ApprovalLapsed = "approval_lapsed",
-        SendSealed = "send_sealed",
-        SendReleased = "send_released",
-        SendApproved = "send_approved",
-        SendDenied = "send_denied",
-        SendCancelled = "send_cancelled",
-        SendWithheld = "send_withheld",
-        SendRetried = "send_retried",
-        SendResent = "send_resent",
-        SendSent = "send_sent",
-        SendFailed = "send_failed",
-        SendLost = "send_lost",
-        SendBounced = "send_bounced",
-    }
-}
 
 stored_words! {
     /// Whose turn a piece of mail makes it. Automated mail, and mail to a third party, has none.

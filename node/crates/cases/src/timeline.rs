@@ -43,8 +43,9 @@ pub fn page(tx: &Tx, case: CaseId, may_read: bool, paging: &Paging) -> Result<Pa
         let happening = parts::Happening {
             seq: entry.seq,
             at: entry.at.to_string(),
-            what: entry.kind.as_str().into(),
+            what: entry.kind,
             by,
+            by_kind: entry.actor_id.as_deref().map(contract::ActorKind::of_id),
             text: events::open_note(tx, case, entry.note_ciphertext.as_deref().filter(|_| may_read))?,
             about_id: entry.about_id.filter(|_| assignee.is_none()),
             detail: assignee.or(entry.detail),

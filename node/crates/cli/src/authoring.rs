@@ -54,7 +54,7 @@ pub(crate) fn new(invocation: &Invocation, name: &str) -> Result<Exit> {
 
 pub(crate) fn schema(invocation: &Invocation, kind: Option<&str>) -> Result<Exit> {
     let schema = kind.map_or_else(butler_ast::json_schema, |kind| {
-        mailda_documents::schema(contract::DocumentKind::named(&kind.to_lowercase()))
+        mailda_authoring::examination::schema(contract::DocumentKind::named(&kind.to_lowercase()))
     });
     invocation.answer(&schema, || format!("{schema:#}\n"))
 }

@@ -2,8 +2,7 @@
 
 use crate::terminal::{block, bold, columns, green, next_step, red, safe, yellow};
 use butler_ast::{Bill, wording::quote};
-use contract::response::*;
-use mailda_directory::shell_word;
+use contract::{names::shell_word, response::*};
 
 pub(crate) fn bill(bill: &Bill) -> String {
     let header = ["NODE", "TYPE", "PRICE", "TIMES", "TOTAL"].map(String::from).to_vec();

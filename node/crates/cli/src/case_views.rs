@@ -2,10 +2,13 @@
 
 use crate::terminal::{block, bold, columns, dim, next_step, safe, yellow};
 use contract::{
-    Folder, WaitingOn,
-    response::{CaseDetail, CaseSummary, Durations, Figures, Found, Happening, Page, Report},
+    EventKind, Folder, WaitingOn,
+    names::shell_word,
+    response::{
+        CaseContext, CaseDetail, CaseSummary, Count, Durations, Figures, Found, Happening, InboxCounts, InboxRow, Page,
+        Report,
+    },
 };
-use mailda_directory::shell_word;
 
 fn table<const N: usize>(heading: [&str; N], rows: impl Iterator<Item = [String; N]>, margin: &str) -> String {
     let rows = Vec::from_iter(rows);
@@ -50,10 +53,55 @@ pub(crate) fn list(page: &Page<CaseSummary>) -> String {
     table(heading, page.items.iter().map(row), "") + &more(&page.next)
 }
 
+pub(crate) fn inbox(page: &Page<InboxRow>) -> String {
+    let row = |row: &InboxRow| {
+        let case = &row.case;
+        [
+            case.number.to_string(),
+            turn(case),
+            or_blank(&case.assignee),
+            or_blank(&row.correspondent_name.clone().or(case.correspondent.clone())),
+            or_blank(&case.subject),
+            or_blank(&row.preview),
+        ]
+    };
+    let heading = ["CASE", "WAITS ON", "ASSIGNEE", "WITH", "SUBJECT", "NEWEST MESSAGE"];
+    table(heading, page.items.iter().map(row), "") + &more(&page.next)
+}
+
+pub(crate) fn inbox_counts(counts: &InboxCounts) -> String {
+    let row = |name: String, count: &Count| {
+        vec![name, format!("{}{}", count.at_least, if count.may_be_more { "+" } else { "" })]
+    };
+    let views = counts.views.iter().map(|(view, count)| row(view.to_string(), count));
+    let labels = counts.labels.iter().map(|(name, count)| row(format!("label {name}"), count));
+    let others = [("waiting", &counts.waiting), ("undelivered", &counts.undelivered), ("tasks", &counts.tasks)];
+    let others = others.map(|(name, count)| row(name.into(), count));
+    columns(&Vec::from_iter(views.chain(labels).chain(others)), "", false)
+}
+
+pub(crate) fn context(context: &CaseContext) -> String {
+    let mailbox = &context.mailbox;
+    let relations = Vec::from_iter(mailbox.relations.iter().map(|relation| relation.as_str())).join(", ");
+    let facts = [vec!["mailbox".into(), mailbox.address.clone()], vec!["you hold".into(), relations]];
+    let fields =
+        mailbox.fields.iter().map(|field| [field.name.clone(), field.kind.to_string(), field.choices.join(", ")]);
+    let runs = context.runs.iter().map(|run| [run.id.to_string(), run.butler.clone(), run.state.to_string()]);
+    let others = context.other_cases.iter();
+    let others = others.map(|case| [case.number.to_string(), case.state.to_string(), or_blank(&case.subject)]);
+    let sections = [
+        ("Fields", table(["NAME", "TYPE", "CHOICES"], fields, "  ")),
+        ("Runs", table(["ID", "BUTLER", "STATE"], runs, "  ")),
+        ("Other cases", table(["CASE", "STATE", "SUBJECT"], others, "  ")),
+    ];
+    columns(&facts, "", false) + &sections.map(|(title, rows)| format!("\n{}\n{rows}", bold(title))).concat()
+}
+
 fn happenings<'a>(all: impl Iterator<Item = &'a Happening>, margin: &str) -> String {
     let row = |it: &Happening| {
-        let words = it.text.as_ref().filter(|_| it.what != "noted").or(it.detail.as_ref()).or(it.about_id.as_ref());
-        [it.at.clone(), it.what.replace('_', " "), or_blank(&it.by), words.cloned().unwrap_or_default()]
+        let words =
+            it.text.as_ref().filter(|_| it.what != EventKind::Noted).or(it.detail.as_ref()).or(it.about_id.as_ref());
+        [it.at.clone(), it.what.as_str().replace('_', " "), or_blank(&it.by), words.cloned().unwrap_or_default()]
     };
     table(["AT", "WHAT", "BY", ""], all.map(row), margin)
 }

@@ -6,11 +6,11 @@ use crate::{
     terminal::{bold, complain, counted, next_step, safe},
 };
 use contract::{
+    names::NO_CREDENTIALS,
     request::MailboxConnect,
     response::{Account, Mailbox, SignIn},
 };
 use mailda_base::error::{Error, Result};
-use mailda_runtime::accounts::plan::NO_CREDENTIALS;
 use std::{io::IsTerminal, path::Path, time::Duration};
 use url::Url;
 

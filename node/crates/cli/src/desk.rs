@@ -11,12 +11,12 @@ use budgets::{DOCUMENT_MAX_FILES, DOCUMENT_MAX_NAME_CHARS, DOCUMENT_MAX_TOTAL_BY
 use butler_ast::{Finding, Format};
 use contract::{
     Change, DocumentKind, SourceFile,
+    names::shell_word,
     request::{Apply, DocumentExport},
     response::{Applied, AppliedDocument, DocumentDetail},
 };
+use mailda_authoring::examination::is_test_file;
 use mailda_base::error::{Error, Result};
-use mailda_directory::shell_word;
-use mailda_documents::applying::is_test_file;
 use std::{
     collections::HashSet,
     fs,
@@ -86,7 +86,7 @@ pub(crate) fn apply(invocation: &Invocation, request: Apply) -> Result<Exit> {
     Ok(Exit::from_ok(!request.check || applied.items.iter().all(is_in_order)))
 }
 
-fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
+pub(crate) fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
     let item = |AppliedDocument { kind, name, change, changed_on_node, diff, missing, .. }: &AppliedDocument| {
         let heading = format!("{change:9} {kind} {name}");
         let warning =

@@ -7,9 +7,9 @@ use crate::{
     terminal::{next_step, safe},
     views,
 };
+use contract::names::USUAL_HTTP_PORT;
 use mailda_base::error::{Error, Result};
 use mailda_commands::{Location, Node};
-use mailda_directory::settings::USUAL_HTTP_PORT;
 use mailda_net::relay::Relay;
 use mailda_server::{serve, serve::Listeners};
 use serde::Serialize;

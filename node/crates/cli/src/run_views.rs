@@ -92,10 +92,9 @@ pub(crate) fn trace(detail: &RunDetail) -> String {
 
 pub(crate) fn run(detail: &RunDetail) -> String {
     let RunSummary { id, butler, version, message_id, trigger, created_at, state, .. } = &detail.run;
-    let occasion = if trigger == Event::MailReceived.as_str() {
-        message_id.to_string()
-    } else {
-        format!("`{trigger}` of {}", detail.case_id)
+    let occasion = match message_id {
+        Some(message_id) if trigger == Event::MailReceived.as_str() => message_id.to_string(),
+        _ => format!("`{trigger}` of {}", detail.case_id),
     };
     let mut out = format!(
         "{} of {} version {version}, on {occasion} at {created_at}\n\n{}",

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 const MARGIN: &str = "           ";
 
-pub(crate) use mailda_documents::applying::is_test_file;
+pub(crate) use mailda_authoring::examination::is_test_file;
 
 /// The file that is `stem` and a document's extension.
 fn beside(stem: &Path) -> Option<PathBuf> {

@@ -6,9 +6,8 @@ use crate::{
     terminal::{block, bold, columns, dim, next_step, red, safe, yellow},
 };
 use butler_ast::Severity;
-use contract::{Command, Request, SendState, request::*, response::*};
+use contract::{Command, Request, SendState, names::shell_word, request::*, response::*};
 use mailda_base::error::Result;
-use mailda_directory::shell_word;
 use serde_json::from_str;
 
 /// What a command of the catalogue answered.
@@ -58,10 +57,14 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<ButlerDiff>(butler_views::diff)?,
         answer.view::<ButlerBacktest>(run_views::backtest)?,
         answer.view::<DeskBacktest>(run_views::backtest)?,
+        answer.view::<DocumentEdit>(crate::desk::in_words)?,
         answer.view::<MailboxList>(mailboxes)?,
         answer.view::<MailboxDisconnect>(disconnected)?,
         answer.view::<CaseList>(case_views::list)?,
         answer.view::<CaseShow>(case_views::case)?,
+        answer.view::<GetCaseContext>(case_views::context)?,
+        answer.view::<InboxList>(case_views::inbox)?,
+        answer.view::<InboxCount>(case_views::inbox_counts)?,
         answer.view::<CaseTimeline>(case_views::timeline)?,
         answer.view::<Search>(case_views::found)?,
         answer.view::<GetReport>(case_views::report)?,
@@ -145,6 +148,8 @@ fn mailboxes(page: &Page<Mailbox>) -> String {
     if let Some(Shown::List(rows)) = shown.get_mut("items") {
         for (row, mailbox) in rows.iter_mut().zip(&page.items) {
             if let Shown::Record(row) = row {
+                // These would not fit in a table.
+                row.retain(|key, _| !matches!(key.as_str(), "relations" | "signature" | "fields"));
                 row.insert("account".into(), Shown::Scalar(mailbox.account.as_ref().map(account).into()));
             }
         }

@@ -1,15 +1,13 @@
 //! Handlers that read cases. What the caller may not see is as if it did not exist.
 
-use crate::caller::Caller;
+use crate::{caller::Caller, people};
+use budgets::{CONSOLE_MAX_OTHER_CASES, LIST_DEFAULT_ITEMS};
 use contract::{
-    Authority, CaseOrder, CaseState, Folder, Relation, WaitingOn,
-    request::{CaseList, CaseShow, CaseTimeline, LabelList},
-    response::{CaseDetail, CaseSummary, Happening, Label, Page, parts},
+    ActorKind, Authority, CaseOrder, CaseState, Folder, Relation, WaitingOn,
+    request::{CaseList, CaseShow, CaseTimeline, GetCaseContext, LabelList},
+    response::{CaseContext, CaseDetail, CaseSummary, Happening, Label, Page, parts},
 };
-use mailda_base::{
-    clock::Time,
-    error::{Result, no_such},
-};
+use mailda_base::error::{Error, Result, no_such};
 use mailda_cases::{
     Case, labels,
     listing::Filter,
@@ -19,16 +17,17 @@ use mailda_cases::{
     tasks, timeline,
 };
 use mailda_directory::{Principal, grants, mailboxes};
-use mailda_engine::turns::passed_over;
+use mailda_engine::{runs, runs::Run, turns::passed_over};
 use mailda_outbound::sends;
+use mailda_search::finding;
 use mailda_store::Paging;
-use runtime_ids::CaseId;
+use runtime_ids::{CaseId, RunId};
 
 /// Each lets its holder know that a mailbox's cases exist.
 pub(crate) const SEE_CASES: &[Relation] = &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose];
 
 pub(crate) fn summary(case: Case, may_read: bool) -> CaseSummary {
-    let (is_closed, spelt) = (case.state == CaseState::Closed, |time: Time| time.to_string());
+    let is_closed = case.state == CaseState::Closed;
     let mut labels = case.labels.0;
     labels.sort();
     let summary = parts::CaseSummary {
@@ -36,16 +35,17 @@ pub(crate) fn summary(case: Case, may_read: bool) -> CaseSummary {
         number: case.number.unwrap_or_default(),
         state: case.state,
         assignee: case.assignee,
+        assignee_kind: case.assignee_id.as_deref().map(ActorKind::of_id),
         mailbox: case.mailbox,
         correspondent: case.correspondent.filter(|_| may_read),
         subject: may_read.then_some(case.subject),
-        created_at: spelt(case.created_at),
+        created_at: case.created_at.to_string(),
         folder: case.folder,
         labels,
         waiting_on: if is_closed { WaitingOn::Nobody } else { case.waiting_on },
-        waiting_since: case.waiting_since.filter(|_| !is_closed).map(spelt),
-        active_at: spelt(case.active_at),
-        snoozed_until: case.snoozed_until.map(spelt),
+        waiting_since: case.waiting_since.filter(|_| !is_closed).map(|time| time.to_string()),
+        active_at: case.active_at.to_string(),
+        snoozed_until: case.snoozed_until.map(|time| time.to_string()),
         requester: case.requester.filter(|_| may_read),
         routed_to: case.routed_to,
     };
@@ -91,19 +91,33 @@ pub(crate) fn was_routed_to_caller(caller: &Caller, case: CaseId, id: &str) -> R
     Ok(false)
 }
 
+/// A run that does not exist has no case, so that it cannot be told from a run which the caller may not see.
+fn of_run(caller: &Caller, run: RunId) -> Result<Option<Case>> {
+    match Run::get(caller, run) {
+        Err(Error::Refused(_)) => Ok(None),
+        run => Case::find(caller, run?.case_id.as_str()),
+    }
+}
+
 pub(crate) fn list(caller: &Caller, request: CaseList) -> Result<Page<CaseSummary>> {
     let mailboxes = caller.scope(SEE_CASES, request.mailbox.as_deref())?;
     let (readable, paging) =
         (caller.scope(&[Relation::ContentRead], None)?, Paging::new(request.limit, request.after)?);
     let mut states = request.state.map_or(CaseState::ALL.into(), |state| vec![state]);
     states.retain(|state| !request.unassigned || *state == CaseState::Open);
-    let page = match request.number {
-        Some(number) => {
+    let page = match (request.number, request.run_id) {
+        (number, Some(run)) => {
+            let is_wanted = |case: &Case| {
+                mailboxes.contains(&case.mailbox_id) && number.is_none_or(|number| case.number == Some(number.into()))
+            };
+            Page::new(Vec::from_iter(of_run(caller, run)?.filter(is_wanted)), None)
+        }
+        (Some(number), None) => {
             let last =
                 Case::numbered(caller, number.into())?.into_iter().rfind(|case| mailboxes.contains(&case.mailbox_id));
             Page::new(Vec::from_iter(last), None)
         }
-        None => Filter {
+        (None, None) => Filter {
             mailboxes,
             folder: request.folder.unwrap_or(Folder::Inbox),
             states,
@@ -175,6 +189,38 @@ pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         case: summary(case, may_read),
     };
     Ok(detail.into())
+}
+
+pub(crate) fn context(caller: &Caller, request: GetCaseContext) -> Result<CaseContext> {
+    let (case, may_read) = visible(caller, request.id, None)?;
+    let newest_runs = runs::newest_of_case(caller, case.id, &Paging::new(None, None)?)?;
+    let context = parts::CaseContext {
+        mailbox: people::describe(caller, &case.mailbox)?,
+        runs: newest_runs.into_iter().map(Run::into_summary).collect(),
+        // Who the correspondent is counts as content.
+        other_cases: if may_read { others_of_correspondent(caller, &case)? } else { Vec::new() },
+    };
+    Ok(context.into())
+}
+
+fn others_of_correspondent(caller: &Caller, case: &Case) -> Result<Vec<CaseSummary>> {
+    let Some(address) = &case.correspondent else { return Ok(Vec::new()) };
+    let readable = caller.scope(&[Relation::ContentRead], None)?;
+    let mut others: Vec<CaseSummary> = Vec::new();
+    for id in finding::cases_from(caller, address, readable.clone(), LIST_DEFAULT_ITEMS.value() as u32)? {
+        if others.len() == CONSOLE_MAX_OTHER_CASES.size() {
+            break;
+        }
+        if let Some(other) = Case::find(caller, id.as_str())?
+            && other.id != case.id
+            && other.correspondent == case.correspondent
+            && readable.contains(&other.mailbox_id)
+            && others.iter().all(|listed| listed.id != other.id)
+        {
+            others.push(summary(other, true));
+        }
+    }
+    Ok(others)
 }
 
 pub(crate) fn timeline(caller: &Caller, request: CaseTimeline) -> Result<Page<Happening>> {

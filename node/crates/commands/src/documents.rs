@@ -1,9 +1,10 @@
 //! Handlers for documents of any kind.
 
 use crate::caller::Caller;
+use butler_ast::Format;
 use contract::{
-    DocumentKind,
-    request::{Apply, DocumentExport, DocumentHistory, DocumentList, DocumentRetire, DocumentShow},
+    DocumentKind, SourceFile,
+    request::{Apply, DocumentEdit, DocumentExport, DocumentHistory, DocumentList, DocumentRetire, DocumentShow},
     response::{Applied, DocumentDetail, DocumentSummary, DocumentVersion, Page},
 };
 use mailda_base::error::Result;
@@ -15,6 +16,22 @@ pub(crate) fn apply(caller: &Caller, request: &Apply, desk: &Desk) -> Result<App
     let mut applied = if dry_run { caller.rehearse(apply) } else { apply() }?;
     applied.dry_run = dry_run;
     Ok(applied)
+}
+
+pub(crate) fn check_edit(_: &Caller, request: &DocumentEdit) -> Result<Desk> {
+    let format = request.source_format.unwrap_or(Format::Yaml);
+    let file = SourceFile::new(format!("document.{}", format.as_str()), &request.source);
+    Ok(Desk::read(&[file])?.into_edit())
+}
+
+/// The check reads nothing from the store, so no other writer can outdate it.
+pub(crate) fn edit(caller: &Caller, request: &DocumentEdit, desk: Desk) -> Result<Option<Applied>> {
+    let mut options = Apply::new([]);
+    options.dry_run = request.dry_run;
+    let mut applied = apply(caller, &options, &desk)?;
+    // An edit is about one document, so the others are not missing from it.
+    applied.left_out.clear();
+    Ok(Some(applied))
 }
 
 fn page(caller: &Caller, kind: Option<DocumentKind>, paging: Paging) -> Result<Page<DocumentDetail>> {

@@ -1,78 +1,50 @@
-//! The console's lists, and their counts. They show only what `case.list` and `send.list` would.
+//! Handlers for the inbox's lists and counts. They reveal only what other commands would show to the same caller.
 
 use crate::{
-    call::Call,
     caller::Caller,
     cases::{SEE_CASES, summary},
     sends::SEE_SENDS,
 };
-use budgets::{
-    CONSOLE_MAX_COUNTED, CONSOLE_MAX_LABELS, CONSOLE_PREVIEW_BYTES_PER_PAGE, CONSOLE_PREVIEW_CHARS,
-    CONSOLE_ROWS_PER_PAGE,
-};
+use budgets::{CONSOLE_MAX_COUNTED, CONSOLE_MAX_LABELS, CONSOLE_PREVIEW_BYTES_PER_PAGE, CONSOLE_PREVIEW_CHARS};
 use contract::{
-    ApprovalState, CaseOrder, CaseState, Folder, Relation, WaitingOn,
-    request::CaseList,
-    response::{CaseSummary, Page, SendSummary},
+    ApprovalState, CaseOrder, CaseState, Folder, InboxView, Relation, WaitingOn,
+    request::{InboxCount, InboxList, SendUndelivered},
+    response::{Count, InboxCounts, InboxRow, Page, SendSummary, parts},
 };
 use mailda_base::error::Result;
 use mailda_cases::{
-    Case, labels,
+    Case, events, labels,
     listing::Filter,
     mail::{messages, messages::Message},
+    tasks,
 };
+use mailda_engine::runs;
 use mailda_mime::new_text;
 use mailda_outbound::{sends, sends::Sealed};
 use mailda_services::approvals;
 use mailda_store::Paging;
-use runtime_ids::{MailboxId, MessageId};
+use runtime_ids::MailboxId;
+use std::collections::BTreeMap;
 
-#[derive(Clone, PartialEq)]
-pub enum View {
-    NeedsAnAnswer,
-    Mine,
-    Unassigned,
-    Open,
-    Snoozed,
-    Closed,
-    Archive,
-    Quarantine,
-    Label(String),
+/// The other views only grow, so their counts would say nothing about the work that is left.
+const COUNTED_VIEWS: [InboxView; 6] = [
+    InboxView::NeedsAnswer,
+    InboxView::Mine,
+    InboxView::Unassigned,
+    InboxView::Open,
+    InboxView::Snoozed,
+    InboxView::Quarantine,
+];
+
+/// One more than is ever reported, which shows whether there are more.
+const COUNT_LIMIT: u64 = CONSOLE_MAX_COUNTED.value() + 1;
+
+fn capped(counted: u64) -> Count {
+    let most = CONSOLE_MAX_COUNTED.value();
+    parts::Count { at_least: counted.min(most), may_be_more: counted > most }.into()
 }
 
-/// A number that may have stopped short.
-#[derive(Clone, Copy, Default)]
-pub struct Count {
-    pub at_least: u64,
-    pub may_be_more: bool,
-}
-
-impl Count {
-    fn capped(counted: u64) -> Self {
-        let most = CONSOLE_MAX_COUNTED.value();
-        Self { at_least: counted.min(most), may_be_more: counted > most }
-    }
-}
-
-pub struct Counts {
-    pub views: Vec<(View, Count)>,
-    /// Sends and requests that wait for a person.
-    pub waiting: Count,
-    pub in_trouble: Count,
-    pub tasks: Count,
-}
-
-pub struct Row {
-    pub case: CaseSummary,
-    /// The `seq` of its newest event.
-    pub seen: u64,
-    pub name: Option<String>,
-    pub first_words: String,
-    pub last_send: Option<SendSummary>,
-    pub asks_for_approval: bool,
-}
-
-fn filter(caller: &Caller, view: &View, mailboxes: Vec<MailboxId>) -> Filter {
+fn filter(caller: &Caller, view: InboxView, mailboxes: Vec<MailboxId>) -> Filter {
     let open = Filter {
         mailboxes,
         folder: Folder::Inbox,
@@ -83,99 +55,102 @@ fn filter(caller: &Caller, view: &View, mailboxes: Vec<MailboxId>) -> Filter {
         is_snoozed: false,
     };
     match view {
-        View::NeedsAnAnswer => Filter { waiting_on: Some(WaitingOn::Us), ..open },
-        View::Mine => Filter { assignee_id: Some(caller.user.id.to_string()), ..open },
-        View::Unassigned => Filter { states: vec![CaseState::Open], ..open },
-        View::Open => open,
-        View::Snoozed => Filter { is_snoozed: true, ..open },
-        View::Closed => Filter { states: vec![CaseState::Closed], ..open },
-        View::Archive => Filter { folder: Folder::Archive, states: CaseState::ALL.into(), ..open },
-        View::Quarantine => Filter { folder: Folder::Quarantine, states: CaseState::ALL.into(), ..open },
-        View::Label(name) => Filter { label: Some(labels::fold(name)), ..open },
+        InboxView::NeedsAnswer => Filter { waiting_on: Some(WaitingOn::Us), ..open },
+        InboxView::Mine => Filter { assignee_id: Some(caller.user.id.to_string()), ..open },
+        InboxView::Unassigned => Filter { states: vec![CaseState::Open], ..open },
+        InboxView::Snoozed => Filter { is_snoozed: true, ..open },
+        InboxView::Closed => Filter { states: vec![CaseState::Closed], ..open },
+        InboxView::Archive => Filter { folder: Folder::Archive, states: CaseState::ALL.into(), ..open },
+        InboxView::Quarantine => Filter { folder: Folder::Quarantine, states: CaseState::ALL.into(), ..open },
+        _ => open,
     }
 }
 
-impl Call<'_> {
-    pub fn counts(&self, mailbox: Option<&str>) -> Result<Counts> {
-        self.within::<CaseList, _>(|caller| {
-            let (mailboxes, most) = (caller.scope(SEE_CASES, mailbox)?, CONSOLE_MAX_COUNTED.value() + 1);
-            let mut views = Vec::new();
-            for view in [View::NeedsAnAnswer, View::Mine, View::Unassigned, View::Open, View::Snoozed, View::Quarantine]
-            {
-                let count = filter(caller, &view, mailboxes.clone()).count(caller, most as u32)?;
-                views.push((view, Count::capped(count)));
-            }
-            for name in labels::names(caller, &mailboxes, CONSOLE_MAX_LABELS.size())? {
-                let (at_least, may_be_more) =
-                    labels::count_open(caller, &mailboxes, &name, CONSOLE_MAX_COUNTED.value())?;
-                views.push((View::Label(name), Count { at_least, may_be_more }));
-            }
-            let (senders, deciders) = (
-                caller.scope(SEE_SENDS, None)?,
-                caller.scope(&[Relation::ApprovalDecide, Relation::ContentRead], None)?,
-            );
-            let asked = approvals::newest(
-                caller,
-                &deciders,
-                &[ApprovalState::Pending],
-                &Paging::new(Some(most as u32), None)?,
-            )?;
-            Ok(Counts {
-                views,
-                waiting: Count::capped(sends::count_awaiting(caller, &senders, most)? + asked.len() as u64),
-                in_trouble: Count::capped(sends::in_trouble(caller, &senders, most)?.len() as u64),
-                tasks: Count::capped(mailda_cases::tasks::count_open(caller, &caller.scope(SEE_CASES, None)?, most)?),
-            })
-        })
+pub(crate) fn count(caller: &Caller, request: InboxCount) -> Result<InboxCounts> {
+    let mailboxes = caller.scope(SEE_CASES, request.mailbox.as_deref())?;
+    let mut views = BTreeMap::new();
+    for view in COUNTED_VIEWS {
+        views.insert(view, capped(filter(caller, view, mailboxes.clone()).count(caller, COUNT_LIMIT as u32)?));
     }
-
-    pub fn inbox(&self, view: &View, mailbox: Option<&str>, after: Option<String>) -> Result<Page<Row>> {
-        self.within::<CaseList, _>(|caller| {
-            let paging = Paging::new(Some(CONSOLE_ROWS_PER_PAGE.value() as u32), after)?;
-            let page =
-                filter(caller, view, caller.scope(SEE_CASES, mailbox)?).page(caller, CaseOrder::Activity, &paging)?;
-            let (readable, mut allowance) =
-                (caller.scope(&[Relation::ContentRead], None)?, CONSOLE_PREVIEW_BYTES_PER_PAGE.value());
-            let rows = page
-                .items
-                .into_iter()
-                .map(|case| row(caller, readable.contains(&case.mailbox_id), case, &mut allowance));
-            Ok(Page::new(rows.collect::<Result<_>>()?, page.next))
-        })
+    let mut by_label = BTreeMap::new();
+    for name in labels::names(caller, &mailboxes, CONSOLE_MAX_LABELS.size())? {
+        let (at_least, may_be_more) = labels::count_open(caller, &mailboxes, &name, CONSOLE_MAX_COUNTED.value())?;
+        by_label.insert(name, parts::Count { at_least, may_be_more }.into());
     }
-
-    pub fn sends_in_trouble(&self) -> Result<Vec<SendSummary>> {
-        self.within::<CaseList, _>(|caller| {
-            let found = sends::in_trouble(caller, &caller.scope(SEE_SENDS, None)?, CONSOLE_MAX_COUNTED.value() + 1)?;
-            Ok(found.iter().map(Sealed::summary).collect())
-        })
-    }
+    let with_sends = caller.scope(SEE_SENDS, None)?;
+    let with_approvals = caller.scope(&[Relation::ApprovalDecide, Relation::ContentRead], None)?;
+    let paging = Paging::new(Some(COUNT_LIMIT as u32), None)?;
+    let pending = approvals::newest(caller, &with_approvals, &[ApprovalState::Pending], &paging)?;
+    let counts = parts::InboxCounts {
+        views,
+        labels: by_label,
+        waiting: capped(sends::count_awaiting(caller, &with_sends, COUNT_LIMIT)? + pending.len() as u64),
+        undelivered: capped(sends::in_trouble(caller, &with_sends, COUNT_LIMIT)?.len() as u64),
+        tasks: capped(tasks::count_open(caller, &caller.scope(SEE_CASES, None)?, COUNT_LIMIT)?),
+        node_has_cases: caller.user.admin.then(|| mailda_cases::exists_any(caller)).transpose()?,
+    };
+    Ok(counts.into())
 }
 
-fn row(caller: &Caller, may_read: bool, case: Case, allowance: &mut u64) -> Result<Row> {
-    let seen = mailda_cases::events::last_seq(caller, case.id)?;
-    let (mut name, mut first_words, mut last_send) = (None, String::new(), None);
+pub(crate) fn list(caller: &Caller, request: InboxList) -> Result<Page<InboxRow>> {
+    let paging = Paging::new(request.limit, request.after)?;
+    let mailboxes = caller.scope(SEE_CASES, request.mailbox.as_deref())?;
+    let mut filter = filter(caller, request.view.unwrap_or(InboxView::Open), mailboxes);
+    filter.label = request.label.as_deref().map(labels::fold);
+    let page = filter.page(caller, CaseOrder::Activity, &paging)?;
+    let readable = caller.scope(&[Relation::ContentRead], None)?;
+    let mut bytes_left = CONSOLE_PREVIEW_BYTES_PER_PAGE.value();
+    let rows =
+        page.items.into_iter().map(|case| row(caller, readable.contains(&case.mailbox_id), case, &mut bytes_left));
+    Ok(Page::new(rows.collect::<Result<_>>()?, page.next))
+}
+
+pub(crate) fn undelivered(caller: &Caller, request: SendUndelivered) -> Result<Page<SendSummary>> {
+    let paging = Paging::new(request.limit, request.after)?;
+    let found = sends::in_trouble(caller, &caller.scope(SEE_SENDS, request.mailbox.as_deref())?, COUNT_LIMIT)?;
+    let older = found.iter().filter(|send| send.id.as_str() < paging.below()).take(paging.fetch() as usize);
+    Ok(paging.page(older.map(Sealed::summary).collect(), |send| send.id))
+}
+
+fn row(caller: &Caller, may_read: bool, case: Case, bytes_left: &mut u64) -> Result<InboxRow> {
+    let mut last_send = None;
+    let mut newest = Preview::default();
     if may_read {
-        last_send = sends::newest_uncancelled(caller, case.id, case.mailbox_id)?
-            .map(|id| Sealed::get(caller, id))
-            .transpose()?
-            .map(|it| it.summary());
-        if let Some(id) = case.last_message_id {
-            (name, first_words) = preview(caller, &case, id, allowance)
-                .or_else(|error| if error.is_damage() { Ok(Default::default()) } else { Err(error) })?;
+        if let Some(id) = sends::newest_uncancelled(caller, case.id, case.mailbox_id)? {
+            last_send = Some(Sealed::get(caller, id)?.summary());
         }
+        // One damaged message must not keep the other cases from being listed.
+        newest = preview(caller, &case, bytes_left)
+            .or_else(|error| if error.is_damage() { Ok(Preview::default()) } else { Err(error) })?;
     }
-    let asks_for_approval = mailda_engine::runs::any_awaits_approval(caller, case.id)?;
-    Ok(Row { case: summary(case, may_read), seen, name, first_words, last_send, asks_for_approval })
+    let row = parts::InboxRow {
+        last_seq: events::last_seq(caller, case.id)?,
+        correspondent_name: newest.correspondent_name,
+        preview: newest.text,
+        last_send,
+        awaits_approval: runs::any_awaits_approval(caller, case.id)?,
+        case: summary(case, may_read),
+    };
+    Ok(row.into())
 }
 
-/// Its author's name, if the case is theirs, and how it begins.
-fn preview(caller: &Caller, case: &Case, id: MessageId, allowance: &mut u64) -> Result<(Option<String>, String)> {
+#[derive(Default)]
+struct Preview {
+    correspondent_name: Option<String>,
+    text: Option<String>,
+}
+
+/// Opens a case's newest message, unless it is larger than what is left of the page's allowance.
+fn preview(caller: &Caller, case: &Case, bytes_left: &mut u64) -> Result<Preview> {
+    let Some(id) = case.last_message_id else { return Ok(Preview::default()) };
     let message = Message::get(caller, id)?;
-    let Some(left) = allowance.checked_sub(message.bytes) else { return Ok(Default::default()) };
-    *allowance = left;
+    let Some(left) = bytes_left.checked_sub(message.bytes) else { return Ok(Preview::default()) };
+    *bytes_left = left;
     message.read(caller, |mail, _, parts| {
         let text = new_text::of(&messages::text(parts, Some(CONSOLE_PREVIEW_CHARS.size())).0);
-        (mail.from_name.filter(|_| mail.from == case.correspondent), Vec::from_iter(text.split_whitespace()).join(" "))
+        Preview {
+            correspondent_name: mail.from_name.filter(|_| mail.from == case.correspondent),
+            text: Some(Vec::from_iter(text.split_whitespace()).join(" ")),
+        }
     })
 }

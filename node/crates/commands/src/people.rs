@@ -1,8 +1,8 @@
 //! Handlers for users, tokens, mailboxes, grants and settings.
 
-use crate::caller::Caller;
+use crate::{caller::Caller, sends::SEE_SENDS};
 use contract::{
-    RefusalKind, Relation,
+    FieldType, RefusalKind, Relation,
     request::{UserInvite, *},
     response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
 };
@@ -13,8 +13,8 @@ use mailda_base::{
 };
 use mailda_cases::events::By;
 use mailda_directory::{
-    Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
-    settings::Settings, shell_word, tokens, users,
+    Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, profile,
+    profile::Holds, settings, settings::Settings, shell_word, tokens, users,
 };
 use mailda_mime::address;
 use mailda_outbound::timers;
@@ -84,6 +84,16 @@ pub(crate) fn create_token(caller: &Caller, request: TokenCreate) -> Result<NewT
     tokens::create(caller, &caller.user.email, &users::enabled(caller, &request.email)?, request.scope, expiry)
 }
 
+pub(crate) fn identity(caller: &Caller, _: WhoAmI) -> Result<response::Identity> {
+    let identity = parts::Identity {
+        user: caller.user.clone(),
+        scope: caller.token_scope,
+        now: caller.now.to_string(),
+        time_zone: Settings::load(caller)?.time_zone().iana_name().unwrap_or("UTC").into(),
+    };
+    Ok(identity.into())
+}
+
 pub(crate) fn list_tokens(caller: &Caller, request: TokenList) -> Result<Page<Token>> {
     tokens::list(caller, &Paging::new(request.limit, request.after)?)
 }
@@ -97,9 +107,26 @@ pub(crate) fn describe(caller: &Caller, name: &str) -> Result<response::Mailbox>
     let members =
         grants::holders(caller, mailbox.id, Relation::SendPropose)?.into_iter().map(|member| member.name).collect();
     let sender = mailbox.sender().ok().map(String::from);
+    let held = caller.relations(mailbox.id)?;
+    let relations = Relation::ALL.iter().copied().filter(|relation| held.allows(*relation)).collect();
+    let profile = mailbox.profile.0;
+    let signature = profile.signature.filter(|_| SEE_SENDS.iter().any(|relation| held.allows(*relation)));
+    let may_read = held.allows(Relation::ContentRead);
+    let fields = profile.fields.into_iter().filter(|_| may_read).map(describe_field).collect();
     let aliases = mailbox.addresses.0.into_iter().filter(|address| *address != mailbox.address).collect();
     let account = Account::find(caller, mailbox.id)?.map(|account| account.summary(caller)).transpose()?;
-    Ok(parts::Mailbox { id: mailbox.id, address: mailbox.address, aliases, sender, members, account }.into())
+    let Mailbox { id, address, .. } = mailbox;
+    Ok(parts::Mailbox { id, address, aliases, sender, members, account, relations, signature, fields }.into())
+}
+
+fn describe_field((name, field): (String, profile::Field)) -> response::Field {
+    let kind = match field.holds {
+        Holds::Text => FieldType::Text,
+        Holds::Integer => FieldType::Integer,
+        Holds::Date => FieldType::Date,
+        Holds::Choice => FieldType::Choice,
+    };
+    parts::Field { name, kind, choices: field.of }.into()
 }
 
 pub(crate) fn add_mailbox(caller: &Caller, request: MailboxAdd) -> Result<response::Mailbox> {

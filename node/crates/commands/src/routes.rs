@@ -1,8 +1,8 @@
 //! Gives each command its transaction and its handler.
 
 use crate::{
-    accounts, butlers, call::Call, caller::Caller, cases, casework, doctor, documents, finding, messages, people, runs,
-    sends, services, tasks, templates,
+    accounts, butlers, call::Call, caller::Caller, cases, casework, doctor, documents, finding, inbox, messages,
+    people, runs, sends, services, tasks, templates,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};
@@ -25,6 +25,7 @@ macro_rules! routes {
 }
 
 routes! {
+    WhoAmI => people::identity,
     UserAdd => people::add_user,
     UserInvite => people::invite,
     UserList => people::list_users,
@@ -67,6 +68,10 @@ routes! {
     MessageExport => messages::export,
     CaseList => cases::list,
     CaseShow => cases::show,
+    GetCaseContext => cases::context,
+    InboxList => inbox::list,
+    InboxCount => inbox::count,
+    SendUndelivered => inbox::undelivered,
     CaseTimeline => cases::timeline,
     CaseRoute => casework::route,
     LabelList => cases::list_labels,
@@ -157,6 +162,7 @@ macro_rules! prepared_routes {
 }
 
 prepared_routes! {
+    DocumentEdit => documents::check_edit, documents::edit;
     ButlerDraft => butlers::check_source, butlers::draft;
     ButlerPublish => butlers::check_draft, butlers::publish;
     ButlerRollback => butlers::check_old, butlers::rollback;

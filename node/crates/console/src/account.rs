@@ -21,7 +21,7 @@ const TOPICS: [(Topic, &str); 7] = [
 ];
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let (user, notices) = (visit.acting.user()?, visit.call(UserNotices::new())?);
+    let (user, notices) = (visit.call(WhoAmI::new())?.user, visit.call(UserNotices::new())?);
     let content = html! {
         (widgets::heading(&user.email, ""))
         div.narrow {

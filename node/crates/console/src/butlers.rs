@@ -139,7 +139,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     if verb == "backtest" {
         return Ok(Done::Said(backtest(&visit.call(ButlerBacktest::new(name))?)));
     }
-    let published = visit.acting.holding_all(|| {
+    let published = visit.acting.with_node_lock(|| {
         let live = visit.call(ButlerShow::new(name))?.butler.live_version.unwrap_or(0);
         if live.to_string() != visit.form.text("live") {
             return Err(guard::changed(format!("version {live} has been published")));
@@ -183,7 +183,7 @@ fn outcome(outcome: Option<&Outcome>) -> Markup {
     };
     html! {
         ul.plain {
-            @if mailda_simulation::outcomes::went_wrong(it.state) { li { (badge((BAD, it.state.as_str()))) " " (it.reason.as_deref().unwrap_or_default()) } }
+            @if it.state.went_wrong() { li { (badge((BAD, it.state.as_str()))) " " (it.reason.as_deref().unwrap_or_default()) } }
             li { @if let Some(holder) = &it.assignee { "Held by " (holder) } @else { (words::capitalized(it.case_state.as_str())) } " in " (it.mailbox)
                 @if let Some(folder) = it.folder.filter(|folder| *folder != contract::Folder::Inbox) { ", " (folder) } }
             @if !it.labels.is_empty() { li { @for label in &it.labels { (widgets::label(label)) } } }

@@ -11,12 +11,10 @@ use crate::{
 use contract::{
     SendState,
     request::*,
-    response::{CaseSummary, MessageDetail, SendSummary},
+    response::{CaseSummary, Mailbox, MessageDetail, SendSummary},
 };
 use mailda_base::error::{Result, invalid};
-use mailda_directory::mailboxes::Mailbox;
-use mailda_mime::address;
-use mailda_outbound::drafts::collapse_reply_prefixes;
+use mailda_mime::{address, subjects::collapse_reply_prefixes};
 use maud::{Markup, html};
 use runtime_ids::CaseId;
 
@@ -57,12 +55,16 @@ fn attaching(visit: &Visit) -> Markup {
     }
 }
 
+fn own_addresses(mailbox: &Mailbox) -> impl Iterator<Item = &String> {
+    [&mailbox.address].into_iter().chain(&mailbox.aliases)
+}
+
 /// Everyone else who was on a message.
 fn others(parent: &MessageDetail, mailbox: &Mailbox, to: &str) -> Vec<String> {
     let mut others: Vec<String> = Vec::new();
     for other in parent.to.iter().chain(&parent.cc) {
-        let is_ours =
-            mailbox.has_address(&address::untagged(other)) || address::is_same(other, &parent.message.mailbox);
+        let is_ours = own_addresses(mailbox).any(|own| address::spellings(&address::untagged(other)).contains(own))
+            || address::is_same(other, &parent.message.mailbox);
         if !is_ours && !address::is_same(other, to) && address::require(other).is_ok() && !others.contains(other) {
             others.push(other.clone());
         }
@@ -114,7 +116,7 @@ pub(crate) fn in_thread(
                 (line(visit, "Bcc", "bcc", ""))
                 (senders(visit, mailbox))
                 @if parent.is_some() { div.for-reply { (widgets::tick("quote", "on", visit.form.get("quote").is_some(), "Quote their message")) } }
-                @if let Some(signature) = &mailbox.profile.0.signature {
+                @if let Some(signature) = &mailbox.signature {
                     (widgets::tick("unsigned", "on", visit.form.get("unsigned").is_some(), "Leave out the signature"))
                     div.quiet { (widgets::text(signature)) }
                 }
@@ -130,7 +132,8 @@ pub(crate) fn in_thread(
 }
 
 fn senders(visit: &Visit, mailbox: &Mailbox) -> Markup {
-    let (all, usual) = (&mailbox.addresses.0, mailbox.sender().unwrap_or(&mailbox.address));
+    let all = Vec::from_iter(own_addresses(mailbox));
+    let usual = mailbox.sender.as_ref().unwrap_or(&mailbox.address);
     html! { @if all.len() > 1 { (widgets::select("From", "from", all.iter().map(|it| (it, it)), visit.form.or("from", usual))) } }
 }
 
@@ -264,7 +267,7 @@ fn reply(visit: &Visit, case: CaseId) -> Result<SendCompose> {
 pub(crate) fn new_message(visit: &Visit) -> Result<Page> {
     let mut mailboxes = visit.mailboxes()?;
     mailboxes.retain(|mailbox| mailbox.members.contains(&visit.user.email));
-    let senders = mailboxes.iter().flat_map(|mailbox| [&mailbox.address].into_iter().chain(&mailbox.aliases));
+    let senders = mailboxes.iter().flat_map(own_addresses);
     let usual = mailboxes.first().and_then(|mailbox| mailbox.sender.as_deref()).unwrap_or_default();
     let content = html! {
         (widgets::heading("New message", ""))

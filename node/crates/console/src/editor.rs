@@ -9,7 +9,7 @@ use crate::{
 };
 use budgets::REPORT_MAX_FINDINGS_SHOWN;
 use butler_ast::{Finding, Format, Severity, wording::excerpt};
-use contract::{DocumentKind, RefusalKind, SourceFile, request::*};
+use contract::{DocumentKind, RefusalKind, request::*};
 use mailda_authoring::manual::STARTER;
 use mailda_base::error::{Error, Result, conflict};
 use maud::{Markup, html};
@@ -106,7 +106,7 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
     let format = Format::named(visit.form.text("format")).unwrap_or(Format::Yaml);
     if verb == "retire" {
         let name = visit.query.text("name");
-        visit.acting.holding_all(|| {
+        visit.acting.with_node_lock(|| {
             require_as_seen(visit, kind, name, visit.form.text("seen"))
                 .and_then(|()| visit.call(DocumentRetire::new(kind, name)))
         })?;
@@ -115,13 +115,11 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
             Vec::new(),
         ));
     }
-    let file = || SourceFile::new(format!("document.{}", format.as_str()), source);
-    let (own_kind, name, warnings) =
-        mailda_documents::identify(&mailda_documents::Source { format, text: source.into() })?;
+    let edit = |dry_run| visit.call(request!(DocumentEdit::new(source), source_format: Some(format), dry_run: dry_run));
+    let (own_kind, name, warnings) = mailda_authoring::examination::identify(source, format)?;
     require_same_document(visit, kind, own_kind, &name)?;
     if verb == "check" {
-        let trial =
-            if kind == DocumentKind::Butler { None } else { visit.acting.edit_document(file(), true)?.items.pop() };
+        let trial = if kind == DocumentKind::Butler { None } else { edit(true)?.items.pop() };
         let butler = butler_ast::host::check_either(source, format).ok();
         let words = html! {
             "It has no mistakes. Nothing has been saved."
@@ -131,7 +129,7 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
         return Ok((said(words), warnings));
     }
     let seen = if overrides.is_empty() { visit.form.text("seen") } else { &overrides };
-    visit.acting.holding_all(|| {
+    visit.acting.with_node_lock(|| {
         if let Some(theirs) =
             standing(visit, kind, &name)?.filter(|theirs| digest(Some(theirs)) != seen && theirs.0 != source)
         {
@@ -141,7 +139,7 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
             DocumentKind::Butler => visit
                 .call(request!(ButlerDraft::new(source), source_format: Some(format)))
                 .map(|_| widgets::butler_page(&name, Some("draft")))?,
-            _ => visit.acting.edit_document(file(), false).map(|_| "/admin/documents".into())?,
+            _ => edit(false).map(|_| "/admin/documents".into())?,
         };
         Ok((Done::Go(place), Vec::new()))
     })

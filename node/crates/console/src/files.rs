@@ -23,7 +23,7 @@ const HEAD: &str = "<!DOCTYPE html><meta charset=utf-8><meta http-equiv=x-dns-pr
 
 pub(crate) fn formatted(visit: &Visit, id: MessageId) -> Result<Response> {
     let shows_remote_images = visit.query.get("images") == Some("remote");
-    let sanitized = visit.acting.formatted(id, shows_remote_images)?.ok_or_else(no_such_page)?;
+    let sanitized = visit.acting.sanitized_html(id, shows_remote_images)?.ok_or_else(no_such_page)?;
     // Opened by itself it would fill a window at the console's address, where it could pass for the console.
     if visit.head.headers.get("sec-fetch-dest").is_some_and(|place| place != "iframe") {
         return Err(no_such_page());

@@ -2,7 +2,7 @@
 
 use crate::{visit::Visit, words};
 use budgets::CONSOLE_EVENTS_PER_PAGE;
-use contract::{request::CaseTimeline, response::Happening};
+use contract::{ActorKind, EventKind, request::CaseTimeline, response::Happening};
 use mailda_base::error::{Error, Result, conflict};
 use runtime_ids::CaseId;
 
@@ -19,8 +19,8 @@ pub(crate) fn changed(what: impl Into<String>) -> Error {
 
 /// Whether it would change nobody's mind about answering, closing or releasing.
 pub(crate) fn is_routine(event: &Happening) -> bool {
-    ["labeled", "unlabeled", "field_set", "send_sent", "send_retried"].contains(&&*event.what)
-        || event.what.starts_with("task_")
+    use EventKind::*;
+    matches!(event.what, Labeled | Unlabeled | FieldSet | SendSent | SendRetried | TaskAdded | TaskDone | TaskUndone)
 }
 
 /// None for an approver who may not see the case.
@@ -36,23 +36,30 @@ pub(crate) fn seen(visit: &Visit, case: CaseId) -> Result<u64> {
     Ok(newest_events(visit, case, 1)?.first().map_or(0, |event| event.seq))
 }
 
+/// An event as a sentence, with its actor.
+fn describe(visit: &Visit, event: &Happening) -> String {
+    let actor = match (event.by.as_deref(), event.by_kind) {
+        (Some(name), Some(ActorKind::Butler)) => format!("the Butler {name}"),
+        (Some(address), _) if address == visit.user.email => "you".into(),
+        (by, _) => by.unwrap_or("Mailda").into(),
+    };
+    let words = words::of_event(event, event.detail.as_deref().unwrap_or_default());
+    match event.what {
+        EventKind::SendWithheld | EventKind::SendFailed | EventKind::SendLost | EventKind::SendBounced => {
+            "a reply was not delivered".into()
+        }
+        kind if words::is_whole_sentence(kind) => words,
+        _ => format!("{actor} {words}"),
+    }
+}
+
 pub(crate) fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result {
     let (seen, events) =
         (seen.parse().unwrap_or(0), newest_events(visit, case, CONSOLE_EVENTS_PER_PAGE.value() as u32)?);
     let unseen = Vec::from_iter(events.iter().filter(|event| event.seq > seen));
-    let told = |event: &Happening| {
-        let name = |by: &str| if by.contains('@') { by.into() } else { format!("the Butler {by}") };
-        let by = event.by.as_deref().map(|by| if by == visit.user.email { "you".into() } else { name(by) });
-        let words = words::of_event(event, event.detail.as_deref().unwrap_or_default());
-        match by {
-            _ if words.starts_with(char::is_uppercase) => words,
-            _ if words.starts_with("send_") => "a reply was not delivered".into(),
-            by => format!("{} {words}", by.unwrap_or("Mailda".into())),
-        }
-    };
-    let rank = |event: &&&Happening| (event.what != "received", event.what != "send_sealed");
+    let rank = |event: &&&Happening| (event.what != EventKind::Received, event.what != EventKind::SendSealed);
     match unseen.iter().filter(|event| !is_routine(event)).min_by_key(rank) {
-        Some(event) => Err(changed(told(event))),
+        Some(event) => Err(changed(describe(visit, event))),
         None if unseen.len() == CONSOLE_EVENTS_PER_PAGE.size() => Err(changed("much has happened on the case")),
         None => Ok(()),
     }
@@ -60,10 +67,10 @@ pub(crate) fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result
 
 /// Does some casework, with nothing between the check and the work.
 pub(crate) fn as_seen<T>(visit: &Visit, case: CaseId, seen: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    visit.acting.holding(case, || require_as_seen(visit, case, seen).and_then(|()| work()))
+    visit.acting.with_case_lock(case, || require_as_seen(visit, case, seen).and_then(|()| work()))
 }
 
 /// Likewise, for a command that holds the whole Node.
 pub(crate) fn all_as_seen<T>(visit: &Visit, case: CaseId, seen: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    visit.acting.holding_all(|| require_as_seen(visit, case, seen).and_then(|()| work()))
+    visit.acting.with_node_lock(|| require_as_seen(visit, case, seen).and_then(|()| work()))
 }

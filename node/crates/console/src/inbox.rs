@@ -1,31 +1,37 @@
 //! The inbox: a view of cases, and what can be done to several at once.
 
 use crate::{
-    admin, guard, layout,
-    layout::VIEWS,
+    admin, guard,
+    layout::Listing,
     visit::{Done, Page, Visit, id, no_such_page, warned},
     widgets,
     widgets::button,
     words,
     words::{BAD, WARN},
 };
-use contract::{CaseState, WaitingOn, request::*};
+use contract::{CaseState, InboxView, WaitingOn, request::*, response::InboxRow};
 use mailda_base::error::{Error, Result, invalid};
-use mailda_commands::inbox::{Row, View};
 use maud::{Markup, html};
 use runtime_ids::CaseId;
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let (view, mailbox, mailboxes) = (layout::asked_view(visit), visit.query.get("mailbox"), visit.mailboxes()?);
-    let page = visit.acting.inbox(&view, mailbox, visit.query.owned("after"))?;
+    let (listing, mailbox, mailboxes) = (Listing::requested(visit), visit.query.get("mailbox"), visit.mailboxes()?);
+    let page = visit.call(request!(
+        InboxList::new(),
+        view: Some(listing.view),
+        label: listing.label.map(String::from),
+        mailbox: mailbox.map(String::from),
+        limit: Some(budgets::CONSOLE_ROWS_PER_PAGE.value() as u32),
+        after: visit.query.owned("after"),
+    ))?;
     if page.items.is_empty()
         && visit.user.admin
-        && view == View::NeedsAnAnswer
+        && listing.view == InboxView::NeedsAnswer
         && let Some(steps) = admin::first_steps(visit, &mailboxes)?
     {
         return Ok(steps);
     }
-    let title = VIEWS.iter().find(|known| known.0 == view).map_or(visit.query.text("label"), |known| known.2);
+    let title = listing.title();
     let mut members = Vec::from_iter(mailboxes.iter().flat_map(|mailbox| mailbox.members.clone()));
     members.sort();
     members.dedup();
@@ -36,7 +42,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
             details.menu {
                 summary.button { (mailbox.unwrap_or("All mailboxes")) }
                 div { @for (address, words) in widgets::or_none("All mailboxes", mailboxes.iter().map(|it| &it.address)) {
-                    a href=(layout::view_link(&view, Some(address).filter(|it| !it.is_empty()))) { (words) }
+                    a href=(listing.link(Some(address).filter(|it| !it.is_empty()))) { (words) }
                 } }
             }
         }
@@ -48,12 +54,12 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
         } @else if page.items.is_empty() && !members.contains(&visit.user.email) {
             (widgets::nothing(visit, "No cases that you can see", "What you are asked to approve is under “Waiting for release”."))
         } @else if page.items.is_empty() {
-            (widgets::nothing(visit, if view == View::NeedsAnAnswer { "Everyone has been answered" } else { "No cases here" }, "New mail appears under “Needs an answer”."))
+            (widgets::nothing(visit, if listing.view == InboxView::NeedsAnswer { "Everyone has been answered" } else { "No cases here" }, "New mail appears under “Needs an answer”."))
         } @else {
             form.selecting method="post" autocomplete="off" {
                 (widgets::no_default_button())
                 ul.rows { @for it in &page.items { (row(visit, it, Some(&it.case.mailbox) != commonest)) } }
-                (actions(visit, &view, &members))
+                (actions(visit, listing.view, &members))
             }
             (widgets::pager(visit, page.next.as_deref()))
         }
@@ -61,22 +67,20 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
     Ok(Page { title: title.into(), content })
 }
 
-fn row(
-    visit: &Visit,
-    Row { case, seen, name, first_words, last_send, asks_for_approval }: &Row,
-    names_the_mailbox: bool,
-) -> Markup {
+fn row(visit: &Visit, row: &InboxRow, names_the_mailbox: bool) -> Markup {
+    let InboxRow { case, last_seq, correspondent_name, preview, last_send, awaits_approval, .. } = row;
+    let sender = correspondent_name.as_deref().or(case.correspondent.as_deref()).unwrap_or("Unknown sender");
     let is_selected = visit.form.all("case").any(|chosen| chosen.starts_with(case.id.as_str()));
     let flag = last_send.as_ref().map(words::of_send).filter(|(tone, _)| [WARN, BAD].contains(tone));
-    let flag = flag.or(asks_for_approval.then_some((WARN, "Needs approval")));
+    let flag = flag.or(awaits_approval.then_some((WARN, "Needs approval")));
     html! {
         li.unanswered[case.waiting_on == WaitingOn::Us] {
-            label.pick { input type="checkbox" name="case" value={(case.id) ":" (seen) ":" (case.number)} checked[is_selected] aria-label={"Select case " (case.number)}; }
+            label.pick { input type="checkbox" name="case" value={(case.id) ":" (last_seq) ":" (case.number)} checked[is_selected] aria-label={"Select case " (case.number)}; }
             a href={"/cases/" (case.id)} {
-                span.who { bdi title=[&case.correspondent] { (name.as_ref().or(case.correspondent.as_ref()).map_or("Unknown sender", String::as_str)) } }
+                span.who { bdi title=[&case.correspondent] { (sender) } }
                 span.what {
                     span.subject dir="auto" { @if let Some(subject) = &case.subject { (widgets::subject(subject)) } @else { "Case " (case.number) } }
-                    span.start dir="auto" { (first_words) }
+                    span.start dir="auto" { (preview.as_deref().unwrap_or_default()) }
                 }
                 span.marks {
                     @if let Some(flag) = flag { (widgets::badge(flag)) }
@@ -96,13 +100,13 @@ fn row(
     }
 }
 
-fn actions(visit: &Visit, view: &View, members: &[String]) -> Markup {
+fn actions(visit: &Visit, view: InboxView, members: &[String]) -> Markup {
     html! {
         div.bulk role="group" aria-label="With the selected cases" {
             button.link type="button" data-select-all hidden { "Select all" }
             @match view {
-                View::Closed => (button("", "reopen", "Reopen")),
-                View::Archive | View::Snoozed | View::Quarantine => (button("", "restore", "Back to the inbox")),
+                InboxView::Closed => (button("", "reopen", "Reopen")),
+                InboxView::Archive | InboxView::Snoozed | InboxView::Quarantine => (button("", "restore", "Back to the inbox")),
                 _ => { (button("primary", "close", "Close")) (button("", "archive", "Archive")) (button("", "quarantine", "Spam")) }
             }
             span.pair { (widgets::select("Holder", "assignee", widgets::or_none("Nobody", members), visit.form.or("assignee", &visit.user.email))) (button("", "assign", "Assign")) }

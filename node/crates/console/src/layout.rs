@@ -6,8 +6,12 @@ use axum::{
     response::{Html, IntoResponse, Response},
 };
 use budgets::{CONSOLE_POLL_SECONDS, SEND_MAX_ATTACHMENT_BYTES};
+use contract::{
+    InboxView,
+    request::InboxCount,
+    response::{Count, InboxCounts},
+};
 use mailda_base::error::Result;
-use mailda_commands::inbox::{Count, Counts, View};
 use maud::{DOCTYPE, Markup, html};
 use sha2::{Digest, Sha256};
 use std::sync::LazyLock;
@@ -18,15 +22,15 @@ const SCRIPT: &str = include_str!("assets/console.js");
 /// In each asset's address, so that a browser may keep it until the next release.
 static EDITION: LazyLock<String> = LazyLock::new(|| hex::encode(&Sha256::digest([STYLE, SCRIPT].concat())[..4]));
 
-pub(crate) const VIEWS: [(View, &str, &str); 8] = [
-    (View::NeedsAnAnswer, "", "Needs an answer"),
-    (View::Mine, "mine", "Mine"),
-    (View::Unassigned, "unassigned", "Unassigned"),
-    (View::Open, "open", "All open"),
-    (View::Snoozed, "snoozed", "Snoozed"),
-    (View::Closed, "closed", "Closed"),
-    (View::Archive, "archive", "Archive"),
-    (View::Quarantine, "quarantine", "Quarantine"),
+pub(crate) const VIEWS: [(InboxView, &str, &str); 8] = [
+    (InboxView::NeedsAnswer, "", "Needs an answer"),
+    (InboxView::Mine, "mine", "Mine"),
+    (InboxView::Unassigned, "unassigned", "Unassigned"),
+    (InboxView::Open, "open", "All open"),
+    (InboxView::Snoozed, "snoozed", "Snoozed"),
+    (InboxView::Closed, "closed", "Closed"),
+    (InboxView::Archive, "archive", "Archive"),
+    (InboxView::Quarantine, "quarantine", "Quarantine"),
 ];
 
 const ADMINISTRATION: [(&str, &str); 8] = [
@@ -111,26 +115,46 @@ pub(crate) fn around(visit: &Visit, Page { title, content }: &Page, notice: &Mar
     Ok(document(title, &body))
 }
 
-fn shown(count: Count) -> String {
+fn count_text(count: &Count) -> String {
     match (count.at_least, count.may_be_more) {
         (0, _) => String::new(),
         (number, may_be_more) => format!("{number}{}", if may_be_more { "+" } else { "" }),
     }
 }
 
-pub(crate) fn view_link(view: &View, mailbox: Option<&str>) -> String {
-    let own = match view {
-        View::Label(name) => Some(("label", name.as_str())),
-        _ => VIEWS.iter().find(|known| known.0 == *view && !known.1.is_empty()).map(|known| ("view", known.1)),
-    };
-    link("/", own.into_iter().chain(mailbox.map(|mailbox| ("mailbox", mailbox))))
+/// One of the inbox's lists. A label's list is the view `open`, narrowed to that label.
+#[derive(Clone, Copy)]
+pub(crate) struct Listing<'a> {
+    pub(crate) view: InboxView,
+    pub(crate) label: Option<&'a str>,
 }
 
-pub(crate) fn asked_view(visit: &Visit) -> View {
-    let named = || {
-        VIEWS.into_iter().find(|known| known.1 == visit.query.text("view")).map_or(View::NeedsAnAnswer, |known| known.0)
-    };
-    visit.query.owned("label").map_or_else(named, View::Label)
+impl<'a> Listing<'a> {
+    fn of_view(view: InboxView) -> Self {
+        Self { view, label: None }
+    }
+
+    fn of_label(name: &'a str) -> Self {
+        Self { view: InboxView::Open, label: Some(name) }
+    }
+
+    /// The list that the page's query asks for.
+    pub(crate) fn requested(visit: &'a Visit) -> Self {
+        let named = VIEWS.iter().find(|(_, word, _)| *word == visit.query.text("view"));
+        let view = named.map_or(InboxView::NeedsAnswer, |(view, ..)| *view);
+        visit.query.get("label").map_or(Self::of_view(view), Self::of_label)
+    }
+
+    pub(crate) fn title(self) -> &'a str {
+        let known = VIEWS.iter().find(|(view, ..)| *view == self.view);
+        self.label.or(known.map(|(.., title)| *title)).unwrap_or_default()
+    }
+
+    pub(crate) fn link(self, mailbox: Option<&str>) -> String {
+        let known = VIEWS.iter().find(|(view, word, _)| *view == self.view && !word.is_empty());
+        let own = self.label.map(|name| ("label", name)).or(known.map(|(_, word, _)| ("view", *word)));
+        link("/", own.into_iter().chain(mailbox.map(|mailbox| ("mailbox", mailbox))))
+    }
 }
 
 /// The mailbox that the lists are narrowed to.
@@ -138,35 +162,38 @@ fn narrowed<'a>(visit: &'a Visit) -> Option<&'a str> {
     visit.query.get("mailbox").filter(|_| matches!(visit.path(), "/" | "/menu"))
 }
 
-/// A link, and its count as it is shown.
-type Counted = (String, String);
+fn read_counts(visit: &Visit) -> Result<InboxCounts> {
+    let count = |mailbox: Option<&str>| visit.call(request!(InboxCount::new(), mailbox: mailbox.map(String::from)));
+    // A page that refuses an unknown mailbox still has a menu.
+    count(narrowed(visit)).or_else(|_| count(None))
+}
 
-fn counted(visit: &Visit) -> Result<(Vec<Counted>, Vec<View>)> {
-    let Counts { views, waiting, in_trouble, tasks } =
-        visit.acting.counts(narrowed(visit)).or_else(|_| visit.acting.counts(None))?;
-    let others = [("/waiting", waiting), ("/undelivered", in_trouble), ("/tasks", tasks)]
-        .map(|(path, count)| (path.into(), shown(count)));
-    let all =
-        views.iter().map(|(view, count)| (view_link(view, narrowed(visit)), shown(*count))).chain(others).collect();
-    Ok((all, views.into_iter().map(|(view, _)| view).collect()))
+/// Each link of the menu that has a count, with the count as it is shown.
+fn counts_by_link(visit: &Visit, counts: &InboxCounts) -> Vec<(String, String)> {
+    let views = counts.views.iter().map(|(view, count)| (Listing::of_view(*view), count));
+    let labels = counts.labels.iter().map(|(name, count)| (Listing::of_label(name), count));
+    let lists = views.chain(labels).map(|(listing, count)| (listing.link(narrowed(visit)), count));
+    let pages = [("/waiting", &counts.waiting), ("/undelivered", &counts.undelivered), ("/tasks", &counts.tasks)];
+    let pages = pages.map(|(path, count)| (path.into(), count));
+    lists.chain(pages).map(|(link, count)| (link, count_text(count))).collect()
 }
 
 /// For the script.
 pub(crate) fn counts(visit: &Visit) -> Result<Response> {
-    Ok(([(header::CONTENT_TYPE, "application/json")], serde_json::to_string(&counted(visit)?.0)?).into_response())
+    let counts = counts_by_link(visit, &read_counts(visit)?);
+    Ok(([(header::CONTENT_TYPE, "application/json")], serde_json::to_string(&counts)?).into_response())
 }
 
 fn menu(visit: &Visit) -> Result<Markup> {
-    let (counts, views) = counted(visit)?;
-    let here = if visit.path() == "/" { view_link(&asked_view(visit), narrowed(visit)) } else { visit.path().into() };
+    let inbox = read_counts(visit)?;
+    let counts = counts_by_link(visit, &inbox);
+    let here = if visit.path() == "/" { Listing::requested(visit).link(narrowed(visit)) } else { visit.path().into() };
     let item = |path: &str, name: &str| {
         let count = counts.iter().find(|(counted, _)| counted == path).map(|(_, count)| count);
         html! { a href=(path) aria-current=[(path == here).then_some("page")] { bdi { (name) } @if let Some(count) = count { span.count { (count) } } } }
     };
-    let view = |(view, _, name): &(View, &str, &str)| item(&view_link(view, narrowed(visit)), name);
-    let labels = Vec::from_iter(
-        views.iter().filter_map(|view| if let View::Label(name) = view { Some((view, name)) } else { None }),
-    );
+    let list = |listing: Listing| item(&listing.link(narrowed(visit)), listing.title());
+    let view = |(view, ..): &(InboxView, &str, &str)| list(Listing::of_view(*view));
     let own = html! {
         div.group {
             details.keys { summary { "Keyboard" } dl { @for (keys, what) in KEYS { dt { kbd { (keys) } } dd { (what) } } } }
@@ -189,8 +216,8 @@ fn menu(visit: &Visit) -> Result<Markup> {
             (item("/tasks", "Tasks"))
         }
         div.group { @for known in &VIEWS[3..] { (view(known)) } }
-        @if !labels.is_empty() {
-            div.group { p { "Labels" } @for (label, name) in labels { (item(&view_link(label, narrowed(visit)), name)) } }
+        @if !inbox.labels.is_empty() {
+            div.group { p { "Labels" } @for name in inbox.labels.keys() { (list(Listing::of_label(name))) } }
         }
         div.group {
             (item("/reports", "Reports")) (item("/butlers", "Butlers")) (item("/runs", "Runs"))

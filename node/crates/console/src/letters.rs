@@ -9,7 +9,7 @@ use crate::{
 };
 use budgets::{CONSOLE_MAX_TEXT_CHARS, CONSOLE_MAX_THUMBNAILS, CONSOLE_PREVIEW_CHARS};
 use contract::{
-    RecipientState, SendState,
+    RecipientState, SendReason, SendState,
     request::MessageShow,
     response::{Approval, Attachment, MessageDetail, SendDetail},
 };
@@ -17,8 +17,8 @@ use mailda_base::error::Result;
 use mailda_mime::{
     html::sanitized::{Looks, PICTURES},
     new_text,
+    subjects::collapse_reply_prefixes,
 };
-use mailda_outbound::{drafts::collapse_reply_prefixes, reasons::Reason};
 use maud::{Markup, html};
 use runtime_ids::MessageId;
 
@@ -68,7 +68,7 @@ fn first_words(text: &str) -> Markup {
 impl Letter {
     pub(crate) fn open(visit: &Visit, id: MessageId) -> Result<Self> {
         let request = request!(MessageShow::new(id), max_chars: Some(CONSOLE_MAX_TEXT_CHARS.value() as u32));
-        visit.acting.message_and_looks(request).map(|(detail, looks)| Self { detail, looks })
+        visit.acting.message_with_html_traits(request).map(|(detail, looks)| Self { detail, looks })
     }
 
     pub(crate) fn card(&self, visit: &Visit, placing: Placing, actions: &Markup) -> Markup {
@@ -159,7 +159,7 @@ pub(crate) fn send_card(visit: &Visit, detail: &SendDetail, placing: Placing, ac
 
 /// The verb by which this user can let it through, if they can.
 pub(crate) fn gate(visit: &Visit, detail: &SendDetail) -> Option<&'static str> {
-    let verb = if words::reason_of(&detail.send) == Some(Reason::Approval) { "approve" } else { "release" };
+    let verb = if words::reason_of(&detail.send) == Some(SendReason::Approval) { "approve" } else { "release" };
     detail.can_act.contains(&visit.user.email).then_some(verb)
 }
 
@@ -195,7 +195,7 @@ pub(crate) fn send_actions(visit: &Visit, detail: &SendDetail, may_work: bool) -
             }
             @if gate == Some("approve") { (with_reason(visit, "Deny", "deny", id, "Deny it")) }
             @else if may_work && send.state == SendState::Awaiting { (with_reason(visit, "Reject", "cancel", id, "Reject it")) }
-            @if may_work && words::reason_of(send) == Some(Reason::Deferred) { (button("", format!("retry:{id}"), "Try now")) }
+            @if may_work && words::reason_of(send) == Some(SendReason::Deferred) { (button("", format!("retry:{id}"), "Try now")) }
             @if may_work && has_missed_someone { (with_reason(visit, "Send again", "resend", id, "Send it again")) }
             @if may_work && matches!(send.state, SendState::Queued | SendState::Unknown) {
                 (with_reason(visit, if send.state == SendState::Queued { "Stop it" } else { "Leave it be" }, "cancel", id, "Do not send it"))

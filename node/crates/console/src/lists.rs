@@ -3,7 +3,7 @@
 use crate::{
     case, letters,
     letters::Placing,
-    visit::{Done, Page, Visit, id},
+    visit::{Done, MOST, Page, Visit, id},
     widgets,
     widgets::{plain, time},
     words,
@@ -90,7 +90,7 @@ pub(crate) fn finish_task(visit: &mut Visit) -> Result<Done> {
 }
 
 pub(crate) fn undelivered(visit: &Visit) -> Result<Page> {
-    let sends = visit.acting.sends_in_trouble()?;
+    let sends = visit.call(request!(SendUndelivered::new(), limit: MOST))?.items;
     let rows = sends.iter().map(|send| {
         let subject = html! { a href={"/sends/" (send.id)} { (widgets::subject(&send.subject)) } };
         vec![

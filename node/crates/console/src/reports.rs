@@ -14,6 +14,7 @@ use contract::{
 };
 use mailda_base::error::Result;
 use maud::{Markup, html};
+use std::collections::BTreeSet;
 
 const PERIODS: [(&str, &str); 4] =
     [("7d", "Last 7 days"), ("30d", "Last 30 days"), ("90d", "Last 90 days"), ("365d", "Last year")];
@@ -35,7 +36,9 @@ fn median(durations: &Durations) -> String {
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let (query, mailboxes, report) = (&visit.query, visit.mailboxes()?, visit.call(question(visit))?);
-    let fields = Vec::from_iter(visit.acting.field_names()?.into_iter().map(|name| (format!("field:{name}"), name)));
+    let field_names =
+        BTreeSet::from_iter(mailboxes.iter().flat_map(|mailbox| &mailbox.fields).map(|field| &field.name));
+    let fields = Vec::from_iter(field_names.into_iter().map(|name| (format!("field:{name}"), name)));
     let groupings = GROUPINGS.into_iter().chain(fields.iter().map(|(value, name)| (value.as_str(), name.as_str())));
     let (by, Figures { received, opened, closed, backlog, first_response, time_to_close, .. }) =
         (query.get("by").unwrap_or("day"), &report.figures);

@@ -10,7 +10,6 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use mailda_base::error::Result;
-use mailda_directory::users;
 use mailda_web::web::status_of;
 use maud::html;
 
@@ -30,7 +29,7 @@ fn show(visit: &Visit, path: &[&str]) -> Result<Page> {
         ["account"] => account::show(visit),
         ["butlers"] => butlers::list(visit),
         ["butler"] => butlers::show(visit),
-        ["admin", page] => users::require_admin(visit.user).and_then(|()| match *page {
+        ["admin", page] => visit.acting.require_admin().and_then(|()| match *page {
             "edit" => editor::show(visit),
             _ => admin::show(visit, page),
         }),
@@ -48,7 +47,7 @@ fn act(visit: &mut Visit, path: &[&str]) -> Result<Done> {
         ["runs", run] => runs::retry(visit, id("run", run)?),
         ["account"] => account::act(visit),
         ["butler"] => butlers::act(visit),
-        ["admin", page] => users::require_admin(visit.user).and_then(|()| match *page {
+        ["admin", page] => visit.acting.require_admin().and_then(|()| match *page {
             "edit" => editor::act(visit),
             _ => admin::act(visit, page),
         }),

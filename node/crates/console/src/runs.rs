@@ -9,8 +9,8 @@ use crate::{
 };
 use contract::{
     RunState,
-    request::{ButlerList, ButlerShow, RunList, RunRetry, RunShow},
-    response::{Call, RunDetail, RunSummary},
+    request::{ButlerList, ButlerShow, CaseList, RunList, RunRetry, RunShow},
+    response::{Call, CaseSummary, RunDetail, RunSummary},
 };
 use mailda_base::error::Result;
 use maud::{Markup, html};
@@ -18,6 +18,11 @@ use runtime_ids::RunId;
 
 fn reason(run: &RunSummary) -> String {
     run.reason.as_deref().filter(|_| words::of_run(run).0 != words::WARN).unwrap_or_default().replace('_', " ")
+}
+
+/// `None` if the user may not see the run's case, or it has been erased.
+fn case_of(visit: &Visit, run: RunId) -> Result<Option<CaseSummary>> {
+    Ok(visit.call(request!(CaseList::new(), run_id: Some(run)))?.items.pop())
 }
 
 pub(crate) fn list(visit: &Visit) -> Result<Page> {
@@ -28,7 +33,7 @@ pub(crate) fn list(visit: &Visit) -> Result<Page> {
     let row = |run: &RunSummary| {
         Ok(vec![
             html! { a href={"/runs/" (run.id)} { bdi { (run.butler) } } },
-            visit.acting.case_of_run(run.id)?.as_ref().map(widgets::case_link).unwrap_or_default(),
+            case_of(visit, run.id)?.as_ref().map(widgets::case_link).unwrap_or_default(),
             html! { (badge(words::of_run(run))) " " span.quiet { bdi { (reason(run)) } } },
             time(visit, &run.created_at),
         ])
@@ -57,12 +62,12 @@ pub(crate) fn show(visit: &Visit, id: RunId) -> Result<Page> {
     let butler = shown.and_then(|shown| butler_ast::host::check_either(&shown.source, shown.shown.source_format).ok());
     let (path, title) =
         (Vec::from_iter(detail.steps.iter().map(|step| step.node.as_str())), format!("A run of {}", run.butler));
-    let retry = html! { @if matches!(run.state, RunState::Refused | RunState::Failed) { form method="post" { (widgets::button("primary", "retry", "Try it again")) } } };
+    let retry = html! { @if run.state.went_wrong() { form method="post" { (widgets::button("primary", "retry", "Try it again")) } } };
     let content = html! {
         (widgets::heading(&title, retry))
         p {
             (badge(words::of_run(run))) " " bdi { (reason(run)) } @if let Some(wakes) = &detail.wakes_at { " until " (time(visit, wakes)) }
-            @if let Some(case) = visit.acting.case_of_run(id)? { " on " (widgets::case_link(&case)) }
+            @if let Some(case) = case_of(visit, id)? { " on " (widgets::case_link(&case)) }
         }
         p.quiet {
             a href=(butler_page(&run.butler, Some(&version))) { "Version " (version) } ", started " (time(visit, &run.created_at)) " by " code { (run.trigger) }

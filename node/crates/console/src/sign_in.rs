@@ -13,9 +13,12 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use budgets::{CONSOLE_SESSION_SECONDS, PASSWORD_MIN_CHARS, SIGN_IN_PROVIDER_SECONDS};
+use contract::{
+    RefusalKind,
+    names::{INVITATION_PATH, OIDC_RETURN_PATH},
+};
 use mailda_base::error::{Error, Result};
 use mailda_commands::Node;
-use mailda_directory::{invitations, openid};
 use mailda_web::web::status_of;
 use maud::{Markup, html};
 
@@ -29,7 +32,7 @@ pub(crate) fn session(headers: &HeaderMap) -> String {
 }
 
 pub(crate) fn is_at_the_door(path: &str) -> bool {
-    [PATH, PROVIDER_PATH, openid::RETURN_PATH, "/sign-out"].contains(&path) || path.starts_with(invitations::PATH)
+    [PATH, PROVIDER_PATH, OIDC_RETURN_PATH, "/sign-out"].contains(&path) || path.starts_with(INVITATION_PATH)
 }
 
 /// `Lax`, so that the link in a notice opens signed in. No GET changes anything.
@@ -86,7 +89,7 @@ pub(crate) fn ended(head: &Parts, form: Option<Form>) -> Response {
 pub(crate) fn answer(node: &Node, head: &Parts, form: Fields) -> Result<Response> {
     let (query, headers, is_post) = (Fields::of_query(head), &head.headers, head.method == Method::POST);
     let then = local(query.text("then"));
-    if let Some(secret) = head.uri.path().strip_prefix(invitations::PATH) {
+    if let Some(secret) = head.uri.path().strip_prefix(INVITATION_PATH) {
         return welcome(node, head, secret, is_post.then_some(form));
     }
     let answered = match (head.uri.path(), is_post) {
@@ -99,15 +102,23 @@ pub(crate) fn answer(node: &Node, head: &Parts, form: Fields) -> Result<Response
         (PROVIDER_PATH, _) => node
             .leave_for_provider(then)
             .map(|(page, errand)| with_cookie(headers, ERRAND, &errand, SIGN_IN_PROVIDER_SECONDS.value(), &page)),
-        (openid::RETURN_PATH, _) if query.get("code").is_none() => {
-            Err(openid::refused("the provider did not let you in"))
-        }
-        (openid::RETURN_PATH, _) => node
+        (OIDC_RETURN_PATH, _) if query.get("code").is_none() => Err(denied_by_provider()),
+        (OIDC_RETURN_PATH, _) => node
             .sign_in_by_provider(&fields::cookie(headers, ERRAND), query.text("state"), query.text("code"))
             .map(|(secret, then)| with_session(headers, &secret, &then)),
         _ => return door(node, then, &form, None),
     };
     answered.or_else(|error| door(node, then, &form, Some(error)))
+}
+
+fn denied_by_provider() -> Error {
+    let refusal = RefusalKind::Unauthenticated.refusal(
+        "E_PROVIDER_SIGN_IN",
+        "single sign-on failed: the provider did not let you in",
+        "The provider sent you back without signing you in.",
+        "Try again, or ask an administrator.",
+    );
+    refusal.into()
 }
 
 fn page(title: &str, error: Option<Error>, content: &Markup) -> Response {

@@ -8,7 +8,7 @@ use axum::{http::request::Parts, response::Response};
 use budgets::LIST_MAX_ITEMS;
 use contract::{
     RefusalKind, Request, Upload,
-    request::MailboxList,
+    request::{MailboxList, WhoAmI},
     response::{Mailbox, User},
 };
 use jiff::tz::TimeZone;
@@ -63,8 +63,12 @@ pub(crate) fn warned(words: impl maud::Render) -> Done {
 impl<'a> Visit<'a> {
     pub(crate) fn new(node: &'a Node, user: &'a User, head: &'a Parts, body: &[u8]) -> Result<Self> {
         let (acting, Form { fields: form, files }) = (node.acting_as(Some(&user.email)), Form::read(head, body)?);
-        let (now, zone) = acting.clock()?;
-        let zone = TimeZone::get(&fields::cookie(&head.headers, "mailda_zone")).unwrap_or(zone);
+        let identity = acting.call(WhoAmI::new())?;
+        let now = Time::parse(&identity.now)
+            .ok_or_else(|| Error::failed("reading the Node's clock", identity.now.as_str()))?;
+        let zone = TimeZone::get(&fields::cookie(&head.headers, "mailda_zone"))
+            .or_else(|_| TimeZone::get(&identity.time_zone))
+            .unwrap_or(TimeZone::UTC);
         Ok(Self {
             node,
             acting,

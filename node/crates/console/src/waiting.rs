@@ -18,7 +18,7 @@ const TITLE: &str = "Waiting for release";
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let (limit, after) = (Some(CONSOLE_CARDS_PER_PAGE.value() as u32), visit.query.owned("after"));
-    let (cards, next) = visit.acting.at_one_moment(|| {
+    let (cards, next) = visit.acting.with_snapshot(|| {
         let mut cards = Vec::new();
         for asked in
             if after.is_none() { visit.call(request!(ApprovalList::new(), limit: limit))?.items } else { Vec::new() }

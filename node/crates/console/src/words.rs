@@ -1,10 +1,9 @@
 //! The Node's states, events and sentences, in the words of someone who answers mail.
 
 use contract::{
-    Relation, RunState, SendState,
+    EventKind, Relation, RunState, SendReason, SendState,
     response::{Happening, RunSummary, SendSummary},
 };
-use mailda_outbound::reasons::Reason;
 use runtime_ids::{ApprovalId, CaseId, MessageId, RunId, SendId};
 
 /// How much something should worry its reader. It is also a class of the style sheet.
@@ -64,24 +63,24 @@ pub(crate) fn capitalized(text: &str) -> String {
     }
 }
 
-pub(crate) fn reason_of(send: &SendSummary) -> Option<Reason> {
-    send.reason.as_deref().and_then(Reason::named)
+pub(crate) fn reason_of(send: &SendSummary) -> Option<SendReason> {
+    send.reason.as_deref().and_then(SendReason::named)
 }
 
 pub(crate) fn of_send(send: &SendSummary) -> (Tone, &'static str) {
     match (send.state, reason_of(send)) {
-        (SendState::Awaiting, Some(Reason::Approval)) => (WARN, "Needs approval"),
-        (SendState::Awaiting, Some(Reason::VolumeBreaker | Reason::BounceBreaker)) => (WARN, "Held back"),
+        (SendState::Awaiting, Some(SendReason::Approval)) => (WARN, "Needs approval"),
+        (SendState::Awaiting, Some(SendReason::VolumeBreaker | SendReason::BounceBreaker)) => (WARN, "Held back"),
         (SendState::Awaiting, _) => (WARN, "Waits for release"),
-        (SendState::Queued, Some(Reason::Deferred)) => (BAD, "Delayed"),
-        (SendState::Queued, Some(Reason::ButlerPaused)) => (WARN, "Paused"),
+        (SendState::Queued, Some(SendReason::Deferred)) => (BAD, "Delayed"),
+        (SendState::Queued, Some(SendReason::ButlerPaused)) => (WARN, "Paused"),
         (SendState::Queued | SendState::Sending, _) => (PLAIN, "Queued to send"),
         (SendState::Sent, None) => (GOOD, "Sent"),
         (SendState::Sent, _) => (BAD, "Did not reach everyone"),
         (SendState::Failed, _) => (BAD, "Not delivered"),
         (SendState::Unknown, _) => (BAD, "May not have left"),
         (SendState::Withheld, _) => (BAD, "Withheld"),
-        (_, Some(Reason::Edited)) => (PLAIN, "Replaced"),
+        (_, Some(SendReason::Edited)) => (PLAIN, "Replaced"),
         _ => (PLAIN, "Cancelled"),
     }
 }
@@ -100,44 +99,49 @@ pub(crate) fn of_run(run: &RunSummary) -> (Tone, &'static str) {
 
 /// What its actor did. `shown` is its detail, as the reader should see it.
 pub(crate) fn of_event(event: &Happening, shown: &str) -> String {
-    let words = match &*event.what {
-        "received" => "A message arrived",
-        "copy_filed" => "An answer was sent from a mail program",
-        "assigned" if event.by == event.detail => "took the case",
-        "assigned" => "gave the case to {}",
-        "unassigned" => "left the case with nobody",
-        "closed" => "closed the case",
-        "reopened" => "reopened the case",
-        "archived" => "archived the case",
-        "quarantined" => "marked the case as spam",
-        "restored" | "woke" => "brought the case back",
-        "snoozed" => "snoozed the case until {}",
-        "labeled" => "added the label {}",
-        "unlabeled" => "removed the label {}",
-        "noted" => "wrote a note",
-        "field_set" => "changed {}",
-        "task_added" => "added a task",
-        "task_done" => "finished a task",
-        "task_undone" => "reopened a task",
-        "requester_set" => "changed the requester",
-        "routed_away" => "moved the case to {}",
-        "routed_here" => "moved the case here from {}",
-        "merged" => "merged #{} into this case",
-        "split_off" => "split off #{}",
-        "split_from" => "split this case from #{}",
-        "approval_asked" => "asked for approval",
-        "approval_given" => "approved the request",
-        "approval_denied" => "denied the request",
-        "approval_lapsed" => "let the request lapse",
-        "send_sealed" => "wrote a reply",
-        "send_released" => "released a reply",
-        "send_approved" => "approved a reply",
-        "send_denied" => "denied a reply",
-        "send_cancelled" => "cancelled a reply",
-        "send_resent" => "sent a reply again",
-        other => other,
+    let words = match event.what {
+        EventKind::Received => "A message arrived",
+        EventKind::CopyFiled => "An answer was sent from a mail program",
+        EventKind::Assigned if event.by == event.detail => "took the case",
+        EventKind::Assigned => "gave the case to {}",
+        EventKind::Unassigned => "left the case with nobody",
+        EventKind::Closed => "closed the case",
+        EventKind::Reopened => "reopened the case",
+        EventKind::Archived => "archived the case",
+        EventKind::Quarantined => "marked the case as spam",
+        EventKind::Restored | EventKind::Woke => "brought the case back",
+        EventKind::Snoozed => "snoozed the case until {}",
+        EventKind::Labeled => "added the label {}",
+        EventKind::Unlabeled => "removed the label {}",
+        EventKind::Noted => "wrote a note",
+        EventKind::FieldSet => "changed {}",
+        EventKind::TaskAdded => "added a task",
+        EventKind::TaskDone => "finished a task",
+        EventKind::TaskUndone => "reopened a task",
+        EventKind::RequesterSet => "changed the requester",
+        EventKind::RoutedAway => "moved the case to {}",
+        EventKind::RoutedHere => "moved the case here from {}",
+        EventKind::Merged => "merged #{} into this case",
+        EventKind::SplitOff => "split off #{}",
+        EventKind::SplitFrom => "split this case from #{}",
+        EventKind::ApprovalAsked => "asked for approval",
+        EventKind::ApprovalGiven => "approved the request",
+        EventKind::ApprovalDenied => "denied the request",
+        EventKind::ApprovalLapsed => "let the request lapse",
+        EventKind::SendSealed => "wrote a reply",
+        EventKind::SendReleased => "released a reply",
+        EventKind::SendApproved => "approved a reply",
+        EventKind::SendDenied => "denied a reply",
+        EventKind::SendCancelled => "cancelled a reply",
+        EventKind::SendResent => "sent a reply again",
+        other => other.as_str(),
     };
     words.replace("{}", shown)
+}
+
+/// Whether the words of [`of_event`] are a whole sentence, which needs no actor before it.
+pub(crate) fn is_whole_sentence(kind: EventKind) -> bool {
+    matches!(kind, EventKind::Received | EventKind::CopyFiled)
 }
 
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {

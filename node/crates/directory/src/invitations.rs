@@ -12,7 +12,7 @@ use mailda_store::{Tx, audit::Audited};
 use serde_json::json;
 
 /// The console's page for one, before its secret.
-pub const PATH: &str = "/welcome/";
+pub const PATH: &str = contract::names::INVITATION_PATH;
 
 /// Any earlier one stops working.
 pub fn invite(tx: &Tx, actor: &str, user: &User) -> Result<Invitation> {

@@ -16,6 +16,7 @@ pub mod settings;
 pub mod tokens;
 pub mod users;
 
+pub use contract::names::shell_word;
 use mailda_base::error::{Result, no_such};
 use mailda_mime::address;
 use mailda_store::{Tx, stored};
@@ -50,10 +51,4 @@ impl Principal {
 pub fn found(tx: &Tx, admin: &str) -> Result {
     users::add(tx, None, admin, true)?;
     tx.vault.rotate(tx).map(drop)
-}
-
-/// A name as one word of a command that a reader will paste into a shell.
-pub fn shell_word(name: &str) -> String {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "@._+-".contains(c));
-    if is_plain { name.into() } else { format!("'{}'", name.replace('\'', "'\\''")) }
 }

@@ -27,9 +27,9 @@ use ureq::http::{Request, request::Builder};
 use url::{Url, form_urlencoded};
 
 /// Where the provider sends a browser back to.
-pub const RETURN_PATH: &str = "/sign-in/return";
+pub const RETURN_PATH: &str = contract::names::OIDC_RETURN_PATH;
 /// The name of the application's secret.
-pub const SECRET: &str = "oidc";
+pub const SECRET: &str = contract::names::OIDC_SECRET;
 
 pub struct Provider {
     issuer: String,

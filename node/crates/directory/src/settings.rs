@@ -2,6 +2,7 @@
 
 use budgets::Budget;
 use butler_ast::wording::{did_you_mean, list, quote};
+pub use contract::names::{CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, TIME_ZONE, USUAL_HTTP_PORT};
 use jiff::tz::TimeZone;
 use mailda_base::error::{Result, invalid};
 use mailda_mime::address;
@@ -9,12 +10,6 @@ use mailda_store::{Cells, Json, Stored, Tx, audit::Audited};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-pub const TIME_ZONE: &str = "time_zone";
-pub const NOTIFY_FROM: &str = "notify_from";
-pub const CONSOLE_URL: &str = "console_url";
-pub const OIDC_ISSUER: &str = "oidc_issuer";
-pub const OIDC_CLIENT_ID: &str = "oidc_client_id";
-pub const USUAL_HTTP_PORT: u16 = 8425;
 /// Not a user's to set: whether the last `work` or `serve` had a relay.
 const HAS_RELAY: &str = "has_relay";
 /// Nor is this: why the relay could not be reached when it was last tried.

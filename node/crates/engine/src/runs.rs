@@ -62,8 +62,8 @@ impl Run {
     }
 
     pub fn into_summary(self) -> RunSummary {
-        let (trigger, message_id) = (self.trigger().into(), self.message_id.unwrap_or_else(MessageId::nil));
-        let Self { id, state, reason, version, .. } = self;
+        let trigger = self.trigger().into();
+        let Self { id, state, reason, version, message_id, .. } = self;
         parts::RunSummary {
             id,
             state,

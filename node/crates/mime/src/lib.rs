@@ -19,6 +19,7 @@ pub mod reports;
 pub(crate) mod rtf;
 pub(crate) mod smime;
 pub mod structure;
+pub mod subjects;
 pub(crate) mod tnef;
 pub(crate) mod verdicts;
 pub mod writing;

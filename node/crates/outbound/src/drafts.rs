@@ -4,6 +4,7 @@ use crate::trimmings::{Citation, Trimmings};
 use budgets::{SEND_MAX_BODY_BYTES, SEND_MAX_RECIPIENTS_PER_FIELD};
 use contract::Refusal;
 use mailda_base::error::{Result, invalid};
+pub use mailda_mime::subjects::collapse_reply_prefixes;
 use mailda_mime::{address, headers::one_line};
 use mailda_store::{Columns, Json, Tx, stored};
 use runtime_ids::{DraftId, MailboxId, MessageId, RunId};
@@ -113,18 +114,5 @@ impl Draft {
     pub fn body(&self, tx: &Tx) -> Result<String> {
         let ciphertext: Vec<u8> = tx.one("SELECT body_ciphertext FROM drafts WHERE id = $1", &[&self.id])?;
         Ok(String::from_utf8_lossy(&tx.vault.decrypt(self.id.as_str(), &ciphertext)?).into_owned())
-    }
-}
-
-/// `Re: AW: Re[2]: x` as `Re: x`.
-pub fn collapse_reply_prefixes(subject: &str) -> String {
-    fn after_prefix(text: &str) -> Option<&str> {
-        let (prefix, rest) = text.split_once(':')?;
-        let word = prefix.trim().trim_end_matches(|c: char| c.is_ascii_digit() || "[]()^".contains(c));
-        ["re", "aw", "sv", "antw", "odp", "res"].iter().any(|known| word.eq_ignore_ascii_case(known)).then_some(rest)
-    }
-    match (after_prefix(subject), std::iter::successors(after_prefix(subject), |rest| after_prefix(rest)).last()) {
-        (Some(first), Some(last)) => [&subject[..subject.len() - first.len()], last].concat(),
-        _ => subject.into(),
     }
 }

@@ -203,6 +203,7 @@ cell!(
     ApprovalState, CaseState, DocumentKind, TokenScope, Topic, WaitingOn, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
     Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
+cell!(contract::EventKind, contract::SendReason: Text, |value| value.as_str(), |cells| cells.parsed(Self::named));
 
 macro_rules! tuples {
     ($(($($member:ident),*))*) => {$(

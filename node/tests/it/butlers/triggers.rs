@@ -178,7 +178,7 @@ fn a_member_runs_a_manual_butler_on_a_case_that_they_work() {
     let ran = run(ANA, "button", filed.case_id).unwrap();
     assert_eq!(
         (&*ran.trigger, ran.message_id, office.last_send().send.to),
-        ("manual", filed.message_id, vec![MIRA.into()])
+        ("manual", Some(filed.message_id), vec![MIRA.into()])
     );
 
     let unasked = office.send(office.compose(json!({"to": ["new@example.net"]})).id).case_id;

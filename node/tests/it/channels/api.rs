@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 
 const OUTSIDER: &str = "outsider@example.com";
 
-/// A request that fits the command, and names things that exist.
-/// With a request for approval, a reply and their runs, once mail arrives.
+/// An office with a request for approval, a reply and their runs, once mail arrives.
 pub(crate) fn busy_office() -> Office {
     let office = Office::replying();
     office.apply(&[rule("asker", json!({}), json!([{"approval.request": "May we?"}]))]);
     office
 }
 
+/// A request that fits the command, and names things that exist.
 pub(crate) fn request(office: &Office, command: &Command) -> Value {
     let run = office.node.call(RunList::new()).unwrap().items.remove(0);
     let send = office.last_send();
@@ -76,7 +76,15 @@ fn each_command_is_in_each_channel_and_guards_itself() {
                 assert!(answer.status == 200 && !answer.body.contains('1'), "{name}: {}", answer.body);
                 continue;
             }
-            _ if name.ends_with(".list") => assert_eq!(answer.body, r#"{"items":[],"next":null}"#, "{name}"),
+            _ if name == "whoami" => {
+                assert_eq!(serde_json::from_str::<Value>(&answer.body).unwrap()["email"], OUTSIDER)
+            }
+            _ if name == "inbox.count" => {
+                assert!(answer.status == 200 && !answer.body.contains(['1', '2']), "{name}: {}", answer.body)
+            }
+            _ if name.ends_with(".list") || name == "send.undelivered" => {
+                assert_eq!(answer.body, r#"{"items":[],"next":null}"#, "{name}")
+            }
             _ => assert_eq!(answer.status, 404, "{name}: {}", answer.body),
         }
         if command.access == Access::Write {
@@ -107,9 +115,14 @@ fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
             .collect();
         let [got, posted] = [("GET", format!("{}?{query}", command.name)), ("POST", command.name.into())]
             .map(|(method, path)| server.api(method, &path, &token, &request.to_string()));
-        assert_eq!((got.status, &got.body), (200, &posted.body), "{}", command.name);
-        let schema = &document["paths"][format!("/api/v1/{}", command.name)]["get"]["responses"]["200"]["content"]["application/json"]
-            ["schema"];
+        // The clock moves on between the two requests.
+        let without_time = |body: &str| match command.name {
+            "whoami" => with(serde_json::from_str(body).unwrap(), json!({"now": null})).to_string(),
+            _ => body.to_string(),
+        };
+        assert_eq!((got.status, without_time(&got.body)), (200, without_time(&posted.body)), "{}", command.name);
+        let operation = &document["paths"][format!("/api/v1/{}", command.name)]["get"];
+        let schema = &operation["responses"]["200"]["content"]["application/json"]["schema"];
         jsonschema::validate(
             &with(schema.clone(), json!({"components": document["components"]})),
             &serde_json::from_str(&got.body).unwrap(),

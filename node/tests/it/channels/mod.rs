@@ -7,6 +7,7 @@ mod command_line;
 mod console;
 mod console_admin;
 mod console_work;
+mod inbox;
 mod mcp;
 mod metrics;
 mod signing_in;

@@ -70,7 +70,7 @@ impl Office {
     }
 
     pub(crate) fn timeline(&self, delivery: &Delivery) -> String {
-        Vec::from_iter(self.case(delivery).timeline.into_iter().map(|it| it.what)).join(" ")
+        Vec::from_iter(self.case(delivery).timeline.into_iter().map(|it| it.what.as_str())).join(" ")
     }
 
     /// The newest message that the transport was offered.

@@ -9,7 +9,7 @@ use crate::{
 };
 use butler_ast::Format;
 use contract::{
-    AccountState, DocumentKind, Request, SourceFile,
+    AccountState, DocumentKind, Request,
     request::*,
     response::{Mailbox, SignIn},
 };
@@ -148,7 +148,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
                     button.danger form="profile" name="do" value={"profile:" (days)} { "Yes, save and erase" }
                 }));
             }
-            None => visit.acting.holding_all(|| save_profile(visit, address)).map(|()| "Saved.")?,
+            None => visit.acting.with_node_lock(|| save_profile(visit, address)).map(|()| "Saved.")?,
         },
         verb @ ("connect" | "go-on") => {
             let is_wanted = |(key, value): &&(String, String)| {
@@ -205,5 +205,5 @@ fn save_profile(visit: &Visit, address: &str) -> Result {
     document.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
     let text = serde_yaml::to_string(&document)
         .map_err(|error| mailda_base::error::Error::failed("writing the document", error))?;
-    visit.acting.edit_document(SourceFile::new("mailbox.yaml", text), false).map(drop)
+    visit.call(DocumentEdit::new(text)).map(drop)
 }

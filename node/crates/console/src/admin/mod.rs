@@ -46,7 +46,7 @@ pub(crate) fn act(visit: &mut Visit, page: &str) -> Result<Done> {
 
 /// What leads an administrator through a Node that has had no mail yet.
 pub(crate) fn first_steps(visit: &Visit, mailboxes: &[Mailbox]) -> Result<Option<Page>> {
-    if visit.acting.has_had_cases()? {
+    if visit.call(InboxCount::new())?.node_has_cases == Some(true) {
         return Ok(None);
     }
     let first =

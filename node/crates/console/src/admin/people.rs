@@ -68,7 +68,7 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
 
 /// With the address by which this browser reaches the console.
 fn invitation(visit: &Visit, Invitation { email, url, expires_at, mailed, .. }: &Invitation) -> Markup {
-    let path = url.find(mailda_directory::invitations::PATH).map_or("", |start| &url[start..]);
+    let path = url.find(contract::names::INVITATION_PATH).map_or("", |start| &url[start..]);
     html! {
         label {
             @if *mailed { (email) " is being mailed a link. This one works too" } @else { "Give " (email) " this link" }
@@ -90,7 +90,7 @@ pub(super) fn invite_new(visit: &mut Visit) -> Result<Done> {
         }
         Ok(invitation(visit, &invited))
     };
-    let links = visit.acting.holding_all(|| emails.iter().map(invite).collect::<Result<Vec<_>>>())?;
+    let links = visit.acting.with_node_lock(|| emails.iter().map(invite).collect::<Result<Vec<_>>>())?;
     Ok(visit.finished(html! { div.stack { @for link in links { (link) } } }))
 }
 
@@ -150,7 +150,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
 pub(super) fn act(visit: &mut Visit) -> Result<Done> {
     let ((verb, object), email) = (visit.pressed(), visit.query.text("email"));
     let words = match &*verb {
-        "rights" => visit.acting.holding_all(|| save_rights(visit, email)).map(|()| plain("Saved."))?,
+        "rights" => visit.acting.with_node_lock(|| save_rights(visit, email)).map(|()| plain("Saved."))?,
         "enable" => visit.call(UserAdd::new(email)).map(|_| plain("Enabled, with no rights yet."))?,
         "invite" => invitation(visit, &visit.call(UserInvite::new(email))?),
         "revoke" => visit.call(TokenRevoke::new(id::<TokenId>("token", &object)?)).map(|_| plain("Revoked."))?,

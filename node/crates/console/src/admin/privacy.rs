@@ -59,7 +59,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
 fn erase(visit: &Visit, yes: bool) -> Result<Erasure> {
     match visit.form.text("whom") {
         address if address.contains('@') => visit.call(request!(PersonErase::new(address), yes: yes)),
-        number => visit.call(request!(CaseErase::new(case::named(visit, number)?), yes: yes)),
+        number => visit.call(request!(CaseErase::new(case::named_for::<CaseErase>(visit, number)?), yes: yes)),
     }
 }
 
@@ -122,7 +122,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
                 visit.form.owned("whom").filter(|it| it.contains('@')),
                 visit.form.get("whom").filter(|it| !it.contains('@')),
             );
-            let case = number.map(|number| case::named(visit, number)).transpose()?;
+            let case = number.map(|number| case::named_for::<HoldAdd>(visit, number)).transpose()?;
             visit.call(request!(HoldAdd::new(), address: address, case_id: case, mailbox: visit.form.owned("mailbox"), reason: visit.form.text("reason").into()))?;
             plain("The hold is in place.")
         }

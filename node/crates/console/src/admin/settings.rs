@@ -7,12 +7,11 @@ use crate::{
     widgets::{button, field},
     words,
 };
-use contract::request::*;
-use mailda_base::error::Result;
-use mailda_directory::{
-    openid,
-    settings::{CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, TIME_ZONE},
+use contract::{
+    names::{CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, OIDC_RETURN_PATH, OIDC_SECRET, TIME_ZONE},
+    request::*,
 };
+use mailda_base::error::Result;
 use maud::{Markup, html};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -39,7 +38,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 (setting(NOTIFY_FROM, "Mail notices and invitations from this address. Empty sends none."))
             }))
             (section("Single sign-on", html! {
-                p.quiet { "Register " code { (own) (openid::RETURN_PATH) } " with your OpenID provider, and set the console's address above. Put its secret below, under the name " code { (openid::SECRET) } "." }
+                p.quiet { "Register " code { (own) (OIDC_RETURN_PATH) } " with your OpenID provider, and set the console's address above. Put its secret below, under the name " code { (OIDC_SECRET) } "." }
                 (setting(OIDC_ISSUER, "Issuer, as https://accounts.google.com"))
                 (setting(OIDC_CLIENT_ID, "Client id"))
             }))
@@ -70,7 +69,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
 pub(super) fn act(visit: &mut Visit) -> Result<Done> {
     let (verb, object) = visit.pressed();
     let words = match &*verb {
-        "save" => visit.acting.holding_all(|| save(visit)).map(|()| "Saved.".into())?,
+        "save" => visit.acting.with_node_lock(|| save(visit)).map(|()| "Saved.".into())?,
         "secret" => visit
             .call(SecretSet::new(visit.form.text("name"), visit.form.text("secret")))
             .map(|_| "The secret is set.".into())?,

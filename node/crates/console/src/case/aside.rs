@@ -7,24 +7,23 @@ use crate::{
     words,
 };
 use contract::{
-    CaseState, Folder, Relation,
-    response::{CaseDetail, Task},
+    CaseState, FieldType, Folder, Relation,
+    response::{CaseContext, CaseDetail, Field, Task},
 };
 use mailda_base::error::Result;
-use mailda_commands::looking::Surroundings;
-use mailda_directory::profile::{Field, Holds};
 use maud::{Markup, html};
 use serde_json::Value;
 
-pub(super) fn of(visit: &Visit, detail: &CaseDetail, around: &Surroundings, may_work: bool) -> Result<Markup> {
+pub(super) fn of(visit: &Visit, detail: &CaseDetail, context: &CaseContext, may_work: bool) -> Result<Markup> {
     let (case, mailboxes) = (&detail.case, visit.mailboxes()?);
-    let members = mailboxes.iter().find(|it| it.address == case.mailbox).map_or(&[][..], |it| &it.members);
+    let members = &context.mailbox.members;
     let elsewhere = Vec::from_iter(
         mailboxes
             .iter()
             .filter(|it| it.address != case.mailbox && it.members.contains(&visit.user.email))
             .map(|it| &it.address),
     );
+    let holders = members.iter().chain(case.assignee.iter().filter(|holder| !members.contains(holder)));
     let holder = case.assignee.as_deref().unwrap_or_default();
     Ok(html! {
         aside aria-label="About this case" {
@@ -33,22 +32,22 @@ pub(super) fn of(visit: &Visit, detail: &CaseDetail, around: &Surroundings, may_
                     section {
                         h2 { "Requester" }
                         p { bdi { (requester) } }
-                        ul.plain { @for other in &around.other_cases {
+                        ul.plain { @for other in &context.other_cases {
                             li { (widgets::case_link(other)) @if other.state == CaseState::Closed { " " span.quiet { "closed" } } }
                         } }
-                        @if !around.other_cases.is_empty() { a.small href=(link("/search", [("q", &*format!("from:{requester}"))])) { "All their mail" } }
+                        @if !context.other_cases.is_empty() { a.small href=(link("/search", [("q", &*format!("from:{requester}"))])) { "All their mail" } }
                     }
                 }
                 section {
                     div.pair {
-                        (widgets::select("Holder", "assignee", widgets::or_none("Nobody", members.iter().chain(case.assignee.iter().filter(|it| !members.contains(it)))), holder))
+                        (widgets::select("Holder", "assignee", widgets::or_none("Nobody", holders), holder))
                         (button("", "assign", "Assign"))
                     }
                 }
                 (labels(visit, &case.labels))
-                @if around.held.allows(Relation::ContentRead) { (fields(visit, detail, around)) }
+                @if context.mailbox.relations.contains(&Relation::ContentRead) { (fields(visit, detail, context)) }
                 (tasks(visit, &detail.tasks, members))
-                (butlers(visit, detail, around))
+                (butlers(visit, detail, context))
                 @if may_work { (more(visit, detail, &elsewhere)) }
             }
         }
@@ -69,24 +68,25 @@ pub(super) fn spelt(value: Option<&Value>) -> String {
     value.map_or(String::new(), |value| value.as_str().map_or_else(|| value.to_string(), String::from))
 }
 
-fn fields(visit: &Visit, detail: &CaseDetail, around: &Surroundings) -> Markup {
-    let input = |name: &String, field: &Field| {
+fn fields(visit: &Visit, detail: &CaseDetail, context: &CaseContext) -> Markup {
+    let input = |field: &Field| {
+        let name = &field.name;
         let (key, was, now) = (format!("field:{name}"), format!("was:{name}"), spelt(detail.fields.get(name)));
         let typed = visit.form.all(&key).next().filter(|typed| *typed != visit.form.text(&was)).unwrap_or(&now);
-        let kind = match field.holds {
-            Holds::Integer => "number",
-            Holds::Date => "date",
-            Holds::Text | Holds::Choice => "text",
+        let kind = match field.kind {
+            FieldType::Integer => "number",
+            FieldType::Date => "date",
+            _ => "text",
         };
         html! {
             (widgets::hidden(&was, &now))
-            @if field.holds == Holds::Choice { (widgets::select(name, &key, widgets::or_none("None", &field.of), typed)) }
+            @if field.kind == FieldType::Choice { (widgets::select(name, &key, widgets::or_none("None", &field.choices), typed)) }
             @else { label { (name) input type=(kind) name=(key) value=(typed) data-enter="fields" dir="auto"; } }
         }
     };
-    let declared = &around.mailbox.profile.0.fields;
+    let declared = &context.mailbox.fields;
     html! {
-        @if !declared.is_empty() { section.stack { h2 { "Fields" } @for (name, field) in declared { (input(name, field)) } div { (button("", "fields", "Save")) } } }
+        @if !declared.is_empty() { section.stack { h2 { "Fields" } @for field in declared { (input(field)) } div { (button("", "fields", "Save")) } } }
     }
 }
 
@@ -117,12 +117,12 @@ fn tasks(visit: &Visit, tasks: &[Task], members: &[String]) -> Markup {
     }
 }
 
-fn butlers(visit: &Visit, detail: &CaseDetail, around: &Surroundings) -> Markup {
+fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext) -> Markup {
     html! {
-        @if !(around.runs.is_empty() && detail.manual_butlers.is_empty() && detail.passed_over.is_empty()) {
+        @if !(context.runs.is_empty() && detail.manual_butlers.is_empty() && detail.passed_over.is_empty()) {
             section {
                 h2 { "Butlers" }
-                ul.plain { @for run in &around.runs { li { a href={"/runs/" (run.id)} title=(widgets::when(visit, &run.created_at)) { bdi { (run.butler) } } " " (widgets::badge(words::of_run(run))) } } }
+                ul.plain { @for run in &context.runs { li { a href={"/runs/" (run.id)} title=(widgets::when(visit, &run.created_at)) { bdi { (run.butler) } } " " (widgets::badge(words::of_run(run))) } } }
                 div.actions { @for name in &detail.manual_butlers { (button("", format!("run:{name}"), html! { "Run " bdi { (name) } })) } }
                 @if !detail.passed_over.is_empty() {
                     details {

@@ -12,33 +12,44 @@ use crate::{
     words::{GOOD, PLAIN, WARN},
 };
 pub(crate) use actions::act;
-use contract::{CaseState, Folder, Relation, WaitingOn, request::CaseShow, response::CaseSummary};
+use contract::{
+    CaseState, Folder, Relation, Request, WaitingOn,
+    request::{CaseShow, GetCaseContext},
+    response::CaseSummary,
+};
 use mailda_base::error::Result;
 use maud::{Markup, html};
 use runtime_ids::CaseId;
 use thread::Thread;
 
+/// The case that an id or a number names, among those that the user may see.
 pub(crate) fn named(visit: &Visit, text: &str) -> Result<CaseId> {
-    text.trim()
-        .trim_start_matches('#')
-        .parse()
-        .map_or_else(|_| id("case", text), |number| visit.acting.case_numbered(number))
+    named_for::<CaseShow>(visit, text)
+}
+
+/// The same, among the cases that the command `R` can reach. An administrator's commands reach every case.
+pub(crate) fn named_for<R: Request>(visit: &Visit, text: &str) -> Result<CaseId> {
+    match text.trim().trim_start_matches('#').parse() {
+        Ok(number) => visit.acting.case_id_for::<R>(number),
+        Err(_) => id("case", text),
+    }
 }
 
 pub(crate) fn show(visit: &Visit, id: CaseId) -> Result<Page> {
-    visit.acting.at_one_moment(|| {
-        let (detail, around) = (visit.call(request!(CaseShow::new(id), limit: Some(1)))?, visit.acting.surroundings(id)?);
+    visit.acting.with_snapshot(|| {
+        let (detail, context) = (visit.call(request!(CaseShow::new(id), limit: Some(1)))?, visit.call(GetCaseContext::new(id))?);
         // An earlier page does not show what an action would land on.
         let is_current = visit.query.get("after").is_none() && detail.case.routed_to.is_none();
-        let may_work = is_current && around.held.allows(Relation::SendPropose);
-        let (case, thread) = (&detail.case, Thread::read(visit, &detail.case, &around, is_current)?);
+        let may_work = is_current && context.mailbox.relations.contains(&Relation::SendPropose);
+        let (case, thread) = (&detail.case, Thread::read(visit, &detail.case, &context, is_current)?);
+        let has_long_subject = case.subject.as_ref().is_some_and(|subject| subject.chars().nth(budgets::CONSOLE_PREVIEW_CHARS.size()).is_some());
         let content = html! {
             form.case #case data-case=(case.id) method="post" enctype="multipart/form-data" autocomplete="off" {
                 (widgets::no_default_button())
                 (widgets::hidden("seen", thread.seen))
                 div.heading {
                     div {
-                        h1.long[case.subject.as_ref().is_some_and(|subject| subject.chars().nth(budgets::CONSOLE_PREVIEW_CHARS.size()).is_some())] { @if let Some(subject) = &case.subject { (widgets::subject(subject)) } @else { "Case " (case.number) } }
+                        h1.long[has_long_subject] { @if let Some(subject) = &case.subject { (widgets::subject(subject)) } @else { "Case " (case.number) } }
                         p.quiet { "#" (case.number) " in " (case.mailbox) " " (standing(visit, case)) }
                     }
                     @if may_work { (main_actions(visit, case)) }
@@ -46,9 +57,9 @@ pub(crate) fn show(visit: &Visit, id: CaseId) -> Result<Page> {
                 div.thread {
                     @if let Some(next) = case.routed_to { p.notice.warn { "This conversation " a href={"/cases/" (next)} { "goes on in another mailbox" } "." } }
                     (thread.markup)
-                    @if may_work { (composer::in_thread(visit, case, &around.mailbox, thread.answered.as_ref())?) }
+                    @if may_work { (composer::in_thread(visit, case, &context.mailbox, thread.answered.as_ref())?) }
                 }
-                (aside::of(visit, &detail, &around, may_work)?)
+                (aside::of(visit, &detail, &context, may_work)?)
             }
         };
         Ok(Page { title: format!("#{} {}", case.number, case.subject.as_deref().unwrap_or_default()), content })

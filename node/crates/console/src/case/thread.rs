@@ -10,12 +10,11 @@ use crate::{
 };
 use budgets::{CONSOLE_CARDS_PER_PAGE, CONSOLE_EVENTS_PER_PAGE};
 use contract::{
-    ApprovalState, Relation,
+    ApprovalState, EventKind, Relation,
     request::{ApprovalShow, CaseTimeline, SendShow},
-    response::{CaseSummary, Happening, MessageDetail},
+    response::{CaseContext, CaseSummary, Happening, MessageDetail},
 };
 use mailda_base::error::{Error, Result};
-use mailda_commands::looking::Surroundings;
 use maud::{Markup, html};
 use runtime_ids::{ApprovalId, SendId};
 
@@ -36,7 +35,7 @@ pub(super) struct Thread {
 struct Reader<'a> {
     visit: &'a Visit<'a>,
     case: &'a CaseSummary,
-    around: &'a Surroundings,
+    context: &'a CaseContext,
     is_current: bool,
     answered: Option<MessageDetail>,
     letters: usize,
@@ -48,17 +47,17 @@ fn if_allowed<T>(read: Result<T>) -> Result<Option<T>> {
 }
 
 impl Thread {
-    pub(super) fn read(visit: &Visit, case: &CaseSummary, around: &Surroundings, is_current: bool) -> Result<Self> {
+    pub(super) fn read(visit: &Visit, case: &CaseSummary, context: &CaseContext, is_current: bool) -> Result<Self> {
         let limit = Some(CONSOLE_EVENTS_PER_PAGE.value() as u32);
         let page = visit.call(request!(CaseTimeline::new(case.id), limit: limit, after: visit.query.owned("after")))?;
-        let mut reader = Reader { visit, case, around, is_current, answered: None, letters: 0 };
+        let mut reader = Reader { visit, case, context, is_current, answered: None, letters: 0 };
         let (mut items, mut earlier) = (Vec::new(), page.next);
         for event in &page.items {
             if reader.letters == CONSOLE_CARDS_PER_PAGE.size() {
                 earlier = Some((event.seq + 1).to_string());
                 break;
             }
-            items.push((guard::is_routine(event) || event.what == "assigned", reader.item(event)?));
+            items.push((guard::is_routine(event) || event.what == EventKind::Assigned, reader.item(event)?));
         }
         items.retain(|(_, markup)| !markup.0.is_empty());
         items.reverse();
@@ -76,7 +75,7 @@ impl Thread {
 
 impl Reader<'_> {
     fn may(&self, relation: Relation) -> bool {
-        self.is_current && self.around.held.allows(relation)
+        self.is_current && self.context.mailbox.relations.contains(&relation)
     }
 
     fn item(&mut self, event: &Happening) -> Result<Markup> {
@@ -88,9 +87,9 @@ impl Reader<'_> {
             is_open: is_new || self.letters < OPEN_LETTERS,
             is_new,
         };
-        let card = match (&*event.what, about.parse::<SendId>(), about.parse::<ApprovalId>()) {
-            ("received" | "copy_filed", ..) => self.message(about, placing)?,
-            ("send_sealed", Ok(id), _) => if_allowed(visit.call(SendShow::new(id)))?.map(|detail| {
+        let card = match (event.what, about.parse::<SendId>(), about.parse::<ApprovalId>()) {
+            (EventKind::Received | EventKind::CopyFiled, ..) => self.message(about, placing)?,
+            (EventKind::SendSealed, Ok(id), _) => if_allowed(visit.call(SendShow::new(id)))?.map(|detail| {
                 let actions = if self.is_current {
                     letters::send_actions(visit, &detail, self.may(Relation::SendPropose))
                 } else {
@@ -100,7 +99,7 @@ impl Reader<'_> {
             }),
             // The send's own card says these.
             (_, Ok(_), _) => return Ok(html! {}),
-            ("approval_asked", _, Ok(id)) => if_allowed(visit.call(ApprovalShow::new(id)))?
+            (EventKind::ApprovalAsked, _, Ok(id)) => if_allowed(visit.call(ApprovalShow::new(id)))?
                 .filter(|it| it.approval.state == ApprovalState::Pending)
                 .map(|it| {
                     let actions = if self.may(Relation::ApprovalDecide) {
@@ -110,7 +109,7 @@ impl Reader<'_> {
                     };
                     letters::approval_card(visit, &it.approval, &actions)
                 }),
-            ("noted", ..) => {
+            (EventKind::Noted, ..) => {
                 return Ok(event.text.as_ref().map_or_else(|| self.line(event), |text| self.note(event, text, is_new)));
             }
             _ => None,
@@ -132,9 +131,9 @@ impl Reader<'_> {
         };
         let card = letter.card(self.visit, placing, &actions);
         let MessageDetail { message, reply_address, .. } = &letter.detail;
-        let is_the_requester_s =
+        let is_from_requester =
             Some(reply_address) == self.case.requester.as_ref() || message.from == self.case.correspondent;
-        let is_usual = self.answered.is_none() && is_the_requester_s && !message.is_sent_copy && !message.is_automated;
+        let is_usual = self.answered.is_none() && is_from_requester && !message.is_sent_copy && !message.is_automated;
         if self.visit.form.get("parent").map_or(is_usual, |chosen| chosen == id) {
             self.answered = Some(letter.detail);
         }
@@ -161,11 +160,11 @@ impl Reader<'_> {
         let detail = event.detail.as_deref().unwrap_or_default();
         let words = words::of_event(
             event,
-            &if event.what == "snoozed" { widgets::when(self.visit, detail) } else { detail.into() },
+            &if event.what == EventKind::Snoozed { widgets::when(self.visit, detail) } else { detail.into() },
         );
         html! {
             p.event {
-                @if !words.starts_with(char::is_uppercase) { (widgets::person(self.visit, event.by.as_deref().unwrap_or("Mailda"))) " " }
+                @if !words::is_whole_sentence(event.what) { (widgets::person(self.visit, event.by.as_deref().unwrap_or("Mailda"))) " " }
                 (words) @if let Some(text) = &event.text { ": " q { bdi { (text) } } }
                 " · " (widgets::time(self.visit, &event.at)) (self.why(event))
             }

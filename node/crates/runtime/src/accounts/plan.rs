@@ -39,7 +39,7 @@ pub(super) enum WayIn {
 }
 
 /// The code of the refusal to connect with neither a password nor OAuth.
-pub const NO_CREDENTIALS: &str = "E_NO_CREDENTIALS";
+const NO_CREDENTIALS: &str = contract::names::NO_CREDENTIALS;
 
 fn unusable(what: impl Into<String>, fix: impl Into<String>) -> Error {
     invalid("E_BAD_REQUEST", what, "The mailbox could not be connected as asked.", fix)
