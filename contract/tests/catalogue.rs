@@ -34,7 +34,7 @@ fn the_parameters_are_the_keys_of_the_request() {
 }
 
 #[test]
-fn text_becomes_a_request_by_each_parameter_s_input() {
+fn text_becomes_a_request_by_the_input_of_each_parameter() {
     let read = |name, fields: &[(&str, &str)]| {
         Command::named(name)
             .unwrap()

@@ -4,7 +4,7 @@ use super::*;
 use runtime_ids::{CaseId, HoldId};
 
 commands! {
-    /// Gives all that the Node holds of a correspondent. `message.export` and `send.export` give the mail that it names.
+    /// Gives all that the Node holds of a correspondent. `message.export` and `send.export` give the mail it names.
     PersonExport = "person.export", Add, Admin, scope Unscoped => PersonRecord; (
         /// Their address.
         address: String,

@@ -32,7 +32,8 @@ pub fn identify(text: &str, format: Format) -> Result<(DocumentKind, String, Vec
 }
 
 pub fn examine(document: &Document) -> Examined {
-    let (text, format) = (&*document.text, document.format);
+    let text = &*document.text;
+    let format = document.format;
     let report = mailda_language::check(text, format);
     // A sound Butler, which may be large, is parsed only once.
     if report.butler().is_some() {

@@ -7,7 +7,8 @@ time_zone: UTC
 #   after: 4h                      time passes, and waits end
 #   mail: {…}                      from, subject, body, headers, attachments, envelope_from and reply; or file
 #   assigned_to, labeled, fields, run, answered_by, bounces, closed_by, reopened_by, routed_to: on the last mail's case
-#   expect: {…}                    runs, state, reason, path, replies, case, assignee, labels, notes, tasks, fields, folder, mailbox
+#   expect: {…}                    runs, state, reason, path, replies, case, assignee, labels, notes,
+#                                  tasks, fields, folder, mailbox
 tests:
   - name: a first message is answered
     at: 2026-03-02T09:30

@@ -73,7 +73,7 @@ pub(crate) enum OfflineTool {
     /// Prints the JSON Schema of a kind of document, for an editor.
     Schema {
         /// A kind, or `any` for one schema that takes them all. By default, a Butler of mailda/v1.
-        #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(contract::DocumentKind::ALL.iter().map(|kind| kind.as_str()).chain(["any"])))]
+        #[arg(ignore_case = true, value_parser = schema_kinds())]
         kind: Option<String>,
     },
     /// Explains a finding's code.
@@ -141,6 +141,10 @@ pub(crate) struct Notation {
     /// The notation, if the extension does not say.
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_by_name())]
     pub(crate) source_format: Option<Format>,
+}
+
+fn schema_kinds() -> PossibleValuesParser {
+    PossibleValuesParser::new(contract::DocumentKind::ALL.iter().map(|kind| kind.as_str()).chain(["any"]))
 }
 
 fn format_by_name() -> impl TypedValueParser<Value = Format> {

@@ -97,7 +97,7 @@ pub(crate) fn context(context: &CaseContext) -> String {
     columns(&facts, "", false) + &sections.map(|(title, rows)| format!("\n{}\n{rows}", bold(title))).concat()
 }
 
-fn happenings<'a>(all: impl Iterator<Item = &'a Happening>, margin: &str) -> String {
+fn event_table<'a>(all: impl Iterator<Item = &'a Happening>, margin: &str) -> String {
     let row = |it: &Happening| {
         let words =
             it.text.as_ref().filter(|_| it.what != EventKind::Noted).or(it.detail.as_ref()).or(it.about_id.as_ref());
@@ -107,7 +107,7 @@ fn happenings<'a>(all: impl Iterator<Item = &'a Happening>, margin: &str) -> Str
 }
 
 pub(crate) fn timeline(page: &Page<Happening>) -> String {
-    happenings(page.items.iter(), "") + &more(&page.next)
+    event_table(page.items.iter(), "") + &more(&page.next)
 }
 
 pub(crate) fn case(detail: &CaseDetail) -> String {
@@ -168,7 +168,7 @@ pub(crate) fn case(detail: &CaseDetail) -> String {
             detail.passed_over.len(),
             table(["AT", "BUTLER", "ON", "BECAUSE"], passed_over, "  "),
         ),
-        ("Timeline", detail.timeline.len(), happenings(detail.timeline.iter(), "  ")),
+        ("Timeline", detail.timeline.len(), event_table(detail.timeline.iter(), "  ")),
     ];
     let sections = sections
         .into_iter()

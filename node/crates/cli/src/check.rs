@@ -21,7 +21,9 @@ use mailda_language::Report;
 use std::collections::BTreeMap;
 
 pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> {
-    let (mut exit, mut sarif, format) = (Exit::Success, Vec::new(), arguments.format);
+    let mut exit = Exit::Success;
+    let mut sarif = Vec::new();
+    let format = arguments.format;
     let paths = &desk::documents_among(&arguments.files)?;
     let names_others = !paths.iter().all(|path| is_test_file(path));
     for path in paths {
@@ -42,7 +44,8 @@ pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
             }
         };
         exit = exit.max(Exit::from_ok(report.is_ok()));
-        let (name, findings) = (&document.name, report.findings().iter());
+        let name = &document.name;
+        let findings = report.findings().iter();
         match format {
             Some(ReportFormat::Sarif) => sarif.extend(findings.map(|finding| reports::sarif_result(name, finding))),
             Some(ReportFormat::Github) => {
@@ -68,8 +71,8 @@ pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
 
 pub(crate) fn verdict(document: &Document, report: &Report) -> String {
     let passed = report.butler().filter(|_| report.is_ok()).map(|butler| {
-        let (nodes, pot) =
-            (counted(butler.nodes().len(), "node"), budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE.value());
+        let nodes = counted(butler.nodes().len(), "node");
+        let pot = budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE.value();
         format!(
             "{} {}: {nodes}, costing at most {} of {pot} subrequests\n",
             green("ok"),
@@ -108,7 +111,8 @@ struct Cost<'a> {
 
 pub(crate) fn cost(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {
     with_butler(invocation, file, |butler| {
-        let (bill, mut model_calls) = (butler.bill(), BTreeMap::<_, u64>::new());
+        let bill = butler.bill();
+        let mut model_calls = BTreeMap::<_, u64>::new();
         for (node, cost) in butler.nodes().iter().zip(&bill.nodes) {
             for (_, _, name) in node.services().into_iter().filter(|(_, service, _)| *service == Service::Model) {
                 let calls = model_calls.entry(name).or_default();

@@ -29,7 +29,7 @@ pub(crate) fn connect(invocation: &Invocation, mut request: MailboxConnect) -> R
         connection => connection?,
     };
     while let Some(sign_in) = connection.sign_in {
-        wait_for_the_person(&mut request, sign_in)?;
+        wait_for_sign_in(&mut request, sign_in)?;
         connection = invocation.call(&node, request.clone())?;
     }
     invocation.answer(&connection, || connection.mailbox.iter().map(connected).collect())
@@ -44,11 +44,13 @@ fn take_ca_files(text: &mut String) -> Vec<String> {
     files.into_iter().map(|(_, file)| file).collect()
 }
 
-fn wait_for_the_person(request: &mut MailboxConnect, sign_in: SignIn) -> Result {
-    let (is_first, url) = (request.ticket.replace(sign_in.ticket).is_none(), safe(&sign_in.url));
+fn wait_for_sign_in(request: &mut MailboxConnect, sign_in: SignIn) -> Result {
+    let is_first = request.ticket.replace(sign_in.ticket).is_none();
+    let url = safe(&sign_in.url);
     let Some(code) = sign_in.user_code else {
         complain(&format!(
-            "Open this page and sign in:\n\n  {url}\n\nThe browser then fails to load a page on localhost. Paste its address here: "
+            "Open this page and sign in:\n\n  {url}\n\nThe browser then fails to load a page on localhost. \
+             Paste its address here: "
         ));
         request.code = Some(files::read_line()?);
         return Ok(());

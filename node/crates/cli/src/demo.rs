@@ -27,7 +27,7 @@ const VISITOR: &str = "you@example.com";
 
 /// A message that arrives, or a command that somebody gives on the case of the last one.
 #[derive(Deserialize)]
-struct Scene {
+struct SampleEvent {
     hours_ago: Option<f64>,
     from: Option<String>,
     to: Option<String>,
@@ -38,9 +38,9 @@ struct Scene {
 }
 
 /// Takes all mail and drops it. It refuses one domain, so that there is a failure to look at.
-struct Nowhere;
+struct DiscardingTransport;
 
-impl Transport for Nowhere {
+impl Transport for DiscardingTransport {
     fn send(&self, mail: &Outgoing) -> Vec<Handover> {
         let answer = |to: &String| {
             if to.ends_with(".invalid") { Handover::Rejected("550 No such domain".into()) } else { Handover::Accepted }
@@ -52,9 +52,10 @@ impl Transport for Nowhere {
 pub(crate) fn run(invocation: &Invocation, http: Option<SocketAddr>) -> Result<Exit> {
     let folder = tempfile::TempDir::with_prefix("mailda-demo-")
         .map_err(|error| Error::failed("making a temporary folder", error))?;
-    play(Node::init(&folder, VISITOR)?)?;
-    let node = Node::open(&folder)?.with_transport(Arc::new(Nowhere));
-    let (token, is_json) = (node.call(TokenCreate::new(VISITOR))?.token, invocation.json);
+    fill_with_samples(Node::init(&folder, VISITOR)?)?;
+    let node = Node::open(&folder)?.with_transport(Arc::new(DiscardingTransport));
+    let token = node.call(TokenCreate::new(VISITOR))?.token;
+    let is_json = invocation.json;
     let session = node.sign_in_by_token(&token)?;
     let more_routes = Box::new(move |address| {
         let path = format!("/demo/{}", hex::encode(rand::random::<[u8; 16]>()));
@@ -70,29 +71,30 @@ pub(crate) fn run(invocation: &Invocation, http: Option<SocketAddr>) -> Result<E
     serve::serve(node, Listeners { lmtp: None, smtp: None, http, more_routes }).map(|()| Exit::Success)
 }
 
-fn play(node: Node) -> Result {
-    let scenes: Vec<Scene> = serde_json::from_value(butler_ast::read_value(DAYS, butler_ast::Format::Yaml)?)?;
-    let (now, mut case) = (SystemTime::now(), Value::Null);
-    let time_of = |scene: &Scene| scene.hours_ago.map(|hours| now - Duration::from_hours(1).mul_f64(hours));
+fn fill_with_samples(node: Node) -> Result {
+    let scenes: Vec<SampleEvent> = serde_json::from_value(butler_ast::read_value(DAYS, butler_ast::Format::Yaml)?)?;
+    let now = SystemTime::now();
+    let mut case = Value::Null;
+    let time_of = |event: &SampleEvent| event.hours_ago.map(|hours| now - Duration::from_hours(1).mul_f64(hours));
     let clock = Arc::new(ManualClock::new(scenes.first().and_then(time_of).unwrap_or(now)));
-    let node = node.with_clock(clock.clone()).with_transport(Arc::new(Nowhere));
+    let node = node.with_clock(clock.clone()).with_transport(Arc::new(DiscardingTransport));
     let mut apply = Apply::new(Vec::from_iter(DOCUMENTS.split("---\n").map(|text| SourceFile::new("demo.yaml", text))));
     apply.grant = true;
     node.call(apply)?;
-    for scene in &scenes {
-        time_of(scene).into_iter().for_each(|time| clock.set(time.into()));
-        if let Some((from, mail)) = scene.from.as_ref().zip(scene.mail.as_ref()) {
-            case = json!(node.deliver(from, scene.to.as_deref().unwrap_or("help@example.com"), mail.as_str())?.case_id);
+    for event in &scenes {
+        time_of(event).into_iter().for_each(|time| clock.set(time.into()));
+        if let Some((from, mail)) = event.from.as_ref().zip(event.mail.as_ref()) {
+            case = json!(node.deliver(from, event.to.as_deref().unwrap_or("help@example.com"), mail.as_str())?.case_id);
             node.work()?;
         }
-        for (name, request) in &scene.then {
+        for (name, request) in &event.then {
             let newest_send = json!(node.call(SendList::new())?.items.first().map(|send| send.id));
             let request = request
                 .to_string()
                 .replace("\"CASE\"", &case.to_string())
                 .replace("\"SEND\"", &newest_send.to_string());
             let command = Command::named(name).ok_or_else(|| no_such("command", name))?;
-            node.acting_as(scene.by.as_deref()).call_json(command, serde_json::from_str(&request)?)?;
+            node.acting_as(event.by.as_deref()).call_json(command, serde_json::from_str(&request)?)?;
         }
         node.work()?;
     }

@@ -50,7 +50,9 @@ pub(crate) fn is_a_document(path: &Path) -> bool {
 
 /// It stops once it has more than a Node would take.
 pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
-    let (mut read, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
+    let mut read = Vec::new();
+    let mut seen = HashSet::new();
+    let mut bytes = 0;
     for path in documents_among(paths)?.iter().filter(|path| seen.insert(path.canonicalize().unwrap_or(path.into()))) {
         let text = files::read_text(path)?;
         bytes += text.len();
@@ -120,7 +122,9 @@ pub(crate) fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> St
 
 pub(crate) fn export(invocation: &Invocation, folder: &Path) -> Result<Exit> {
     files::require_empty(folder)?;
-    let (node, mut request, mut documents) = (invocation.node()?, DocumentExport::new(), Vec::new());
+    let node = invocation.node()?;
+    let mut request = DocumentExport::new();
+    let mut documents = Vec::new();
     loop {
         let page = invocation.call(&node, request.clone())?;
         documents.extend(page.items);

@@ -37,10 +37,8 @@ pub(crate) fn findings(document: &Document, findings: &[Finding]) -> String {
 
 fn report<'a>(document: &Document, finding: &'a Finding) -> Group<'a> {
     let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let (mut group, origin) = (
-        Group::with_title(level.primary_title(safe(&finding.what)).id(&finding.code)),
-        Origin::path(safe(&document.name)),
-    );
+    let mut group = Group::with_title(level.primary_title(safe(&finding.what)).id(&finding.code));
+    let origin = Origin::path(safe(&document.name));
     group = match (&finding.span, finding.line, finding.column) {
         (Some(span), Some(line), Some(column)) => {
             let (text, span) = window(&document.text, span);

@@ -58,7 +58,8 @@ pub(crate) fn in_words(erasure: &Erasure) -> String {
     if !copied_on.is_empty() {
         out += "\nThey are also on other people's cases, which stay:\n";
         out += &table(copied_on);
-        out += "`mailda case split MESSAGE` makes a message that they wrote a case of theirs, and `mailda case erase` takes any case.\n";
+        out += "`mailda case split MESSAGE` makes a message that they wrote a case of theirs, and `mailda case \
+                erase` takes any case.\n";
     }
     out.extend(notes.iter().map(|note| format!("{} {}\n", yellow("note:"), safe(note))));
     if !done && *cases > 0 { out + &next_step("add --yes to erase. It cannot be undone.") } else { out }

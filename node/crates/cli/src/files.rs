@@ -60,7 +60,8 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 
 /// It stops once it has more than a Node would take.
 pub(crate) fn read_uploads(paths: &[PathBuf]) -> Result<Vec<Upload>> {
-    let (mut uploads, mut bytes) = (Vec::new(), 0);
+    let mut uploads = Vec::new();
+    let mut bytes = 0;
     for path in paths {
         let content = read_bytes(path, SEND_MAX_ATTACHMENT_BYTES)?;
         uploads.push(Upload::new(path.file_name().unwrap_or_default().to_string_lossy(), STANDARD.encode(&content)));

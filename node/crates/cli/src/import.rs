@@ -46,8 +46,8 @@ impl Report {
 
     fn in_words(&self, leaves_cases_open: bool) -> String {
         let notes: String = self.notes.iter().map(|note| format!("{} {}\n", yellow("skipped"), safe(note))).collect();
-        let (imported, state) =
-            (counted(self.imported as usize, "message"), if leaves_cases_open { "open" } else { "closed" });
+        let imported = counted(self.imported as usize, "message");
+        let state = if leaves_cases_open { "open" } else { "closed" };
         format!(
             "{notes}Imported {imported}, into {state} cases. Already there: {}. Skipped: {}.\n",
             self.duplicates, self.skipped
@@ -75,7 +75,8 @@ struct Index {
 pub(crate) fn import(invocation: &Invocation, Import { mailbox, paths, open }: &Import) -> Result<Exit> {
     let node = invocation.node()?;
     let mut import = node.begin_import(mailbox, *open)?;
-    let (mut index, progress) = (Index::default(), bar("{spinner} Looking through {human_pos} messages"));
+    let mut index = Index::default();
+    let progress = bar("{spinner} Looking through {human_pos} messages");
     paths.iter().try_for_each(|path| index.add_all(path, &progress))?;
     progress.finish_and_clear();
     let Index { files, mut places, mut report } = index;
@@ -119,7 +120,8 @@ fn starts_as_mail(start: &[u8]) -> bool {
 
 impl Index {
     fn add_all(&mut self, given: &Path, progress: &ProgressBar) -> Result {
-        let (before, mut entries) = (self.places.len(), WalkDir::new(given).follow_links(true).into_iter());
+        let before = self.places.len();
+        let mut entries = WalkDir::new(given).follow_links(true).into_iter();
         while let Some(entry) = entries.next() {
             let entry = entry
                 .map_err(|error| unreadable(given, error.io_error().map_or(error.to_string(), io::Error::to_string)))?;
@@ -155,7 +157,8 @@ impl Index {
     }
 
     fn add_file(&mut self, entry: &DirEntry, progress: &ProgressBar) -> Result {
-        let (path, file) = (entry.path(), self.files.len());
+        let path = entry.path();
+        let file = self.files.len();
         let cannot_read = |error| unreadable(path, error);
         let mut reader = BufReader::new(File::open(path).map_err(cannot_read)?);
         let saved_at = || Time::from(path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::now()));

@@ -77,7 +77,8 @@ impl Invocation {
         Node::open_at(&self.location()?)
     }
 
-    /// A token in the environment is kept to, if it has a scope or is unknown, so that an agent's shell does not act in full by accident.
+    /// A token in the environment is enforced if it has a scope or is unknown, so that an agent's shell does not get
+    /// its user's full authority by accident.
     pub(crate) fn act<T>(&self, node: &Node, work: impl FnOnce(&Call) -> Result<T>) -> Result<T> {
         match token() {
             Some(token) if !node.is_unscoped(&token)? => work(&node.bearer(&token)?.acting(node)),

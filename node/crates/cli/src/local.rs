@@ -43,7 +43,8 @@ fn place(location: &Location, folder: &str) -> String {
 }
 
 pub(crate) fn init(invocation: &Invocation, admin: &str) -> Result<Exit> {
-    let (location, folder) = (invocation.location()?, invocation.data_folder()?.display().to_string());
+    let location = invocation.location()?;
+    let folder = invocation.data_folder()?.display().to_string();
     let url = Node::init_at(&location, admin)?.call(contract::request::UserInvite::new(admin))?.url;
     let next = next_step("mailda serve, and open this link to choose your password and set up the desk:")
         + &format!("  {}\n", safe(&url));
@@ -106,7 +107,8 @@ pub(crate) fn backup(invocation: &Invocation, into: &Path) -> Result<Exit> {
 }
 
 pub(crate) fn restore(invocation: &Invocation, backup: &Path) -> Result<Exit> {
-    let (location, folder) = (invocation.location()?, invocation.data_folder()?.display().to_string());
+    let location = invocation.location()?;
+    let folder = invocation.data_folder()?.display().to_string();
     Node::restore_at(backup, &location)?;
     invocation.answer(&json!({"data": folder}), || {
         format!(

@@ -37,7 +37,7 @@ pub(crate) fn is_mail(path: &Path) -> bool {
 
 /// Whether the file that `reader` is at the start of holds several messages.
 pub(crate) fn is_mbox(path: &Path, reader: &mut impl BufRead) -> Result<bool> {
-    Ok(!has_extension(path, "eml") && mbox::begins_one(reader.fill_buf().map_err(|error| unreadable(path, error))?))
+    Ok(!has_extension(path, "eml") && mbox::starts_an_mbox(reader.fill_buf().map_err(|error| unreadable(path, error))?))
 }
 
 /// Gives `visit` each message of one file, with a name for it.

@@ -1,4 +1,5 @@
-//! Splits an mbox into its messages, holding at most one, and of that no more than it takes to see that it is too large.
+//! Splits an mbox into its messages. Only one message is in memory at a time, and of a message that is too large,
+//! only enough to see that it is.
 
 use budgets::EMAIL_INBOUND_MAX_BYTES;
 use jiff::{civil::DateTime, tz::TimeZone};
@@ -8,7 +9,7 @@ use std::io::{self, BufRead, Read};
 const BOM: &[u8] = "\u{feff}".as_bytes();
 const SEPARATOR: &[u8] = b"From ";
 
-pub(crate) fn begins_one(start: &[u8]) -> bool {
+pub(crate) fn starts_an_mbox(start: &[u8]) -> bool {
     let line = start.strip_prefix(BOM).unwrap_or(start).trim_ascii_start().strip_prefix(SEPARATOR);
     // `From : x` is a header.
     line.is_some_and(|rest| !rest.trim_ascii_start().starts_with(b":"))
@@ -45,7 +46,7 @@ impl<R: BufRead> Mbox<R> {
     /// `reader` is at the start of an mbox, or of one of its entries.
     pub(crate) fn new(reader: R) -> io::Result<Self> {
         let mut mbox = Self { reader, line: Vec::new(), offset: 0, needs_a_date: false };
-        while mbox.advance()? && !begins_one(&mbox.line) {}
+        while mbox.advance()? && !starts_an_mbox(&mbox.line) {}
         mbox.needs_a_date = date_in(&mbox.line).is_some();
         Ok(mbox)
     }

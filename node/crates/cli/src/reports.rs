@@ -19,7 +19,8 @@ pub(crate) struct Checked<'a> {
 
 impl<'a> Checked<'a> {
     pub(crate) fn new(file: &'a str, report: &'a Report) -> Self {
-        let (butler, findings) = (report.butler(), report.findings());
+        let butler = report.butler();
+        let findings = report.findings();
         let (ast_sha256, source_sha256) = butler.map(|butler| (butler.ast_sha256(), butler.source_sha256())).unzip();
         Self { file, ok: report.is_ok(), findings, cost: butler.map(|butler| butler.bill()), ast_sha256, source_sha256 }
     }
@@ -46,16 +47,27 @@ pub(crate) fn sarif_result(file: &str, finding: &Finding) -> Value {
     const OUTSIDE_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let mut place = json!({"artifactLocation": {"uri": utf8_percent_encode(file, OUTSIDE_A_PATH).to_string()}});
     if finding.line.is_some() {
-        place["region"] = json!({"startLine": finding.line, "startColumn": finding.column, "endLine": finding.end_line, "endColumn": finding.end_column});
+        place["region"] = json!({
+            "startLine": finding.line,
+            "startColumn": finding.column,
+            "endLine": finding.end_line,
+            "endColumn": finding.end_column,
+        });
     }
     // In a SARIF message, single braces are placeholders.
     let text = message(finding).replace('{', "{{").replace('}', "}}");
-    json!({"ruleId": finding.code, "level": finding.severity, "message": {"text": text}, "locations": [{"physicalLocation": place}]})
+    json!({
+        "ruleId": finding.code,
+        "level": finding.severity,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": place}],
+    })
 }
 
 pub(crate) fn sarif(results: &[Value]) -> Value {
     let codes: BTreeSet<_> = results.iter().filter_map(|result| result["ruleId"].as_str()).collect();
-    let driver = json!({"name": "mailda", "version": env!("CARGO_PKG_VERSION"), "rules": codes.iter().map(|id| json!({"id": id})).collect::<Vec<_>>()});
+    let rules = Vec::from_iter(codes.iter().map(|id| json!({"id": id})));
+    let driver = json!({"name": "mailda", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

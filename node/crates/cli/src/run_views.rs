@@ -48,7 +48,8 @@ pub(crate) fn backtest(backtest: &Backtest) -> String {
 /// Each node entered, with its comparisons, and how the run ended.
 pub(crate) fn trace(detail: &RunDetail) -> String {
     let widest = |part: fn(&RunStep) -> &String| detail.steps.iter().map(|step| part(step).len()).max().unwrap_or(0);
-    let (node_width, kind_width) = (widest(|step| &step.node), widest(|step| &step.kind));
+    let node_width = widest(|step| &step.node);
+    let kind_width = widest(|step| &step.kind);
     let mut out = String::new();
     for (position, step) in detail.steps.iter().enumerate() {
         if detail.steps_omitted > 0 && position + 1 == detail.steps.len() {
@@ -62,8 +63,8 @@ pub(crate) fn trace(detail: &RunDetail) -> String {
         );
         out += &format!("{}\n", line.trim_end());
         for Comparison { expression, values, holds, .. } in &step.comparisons {
-            let (expression, holds) =
-                (safe(&expression.split_whitespace().collect::<Vec<_>>().join(" ")), holds.to_string());
+            let expression = safe(&expression.split_whitespace().collect::<Vec<_>>().join(" "));
+            let holds = holds.to_string();
             let values = values
                 .as_ref()
                 .filter(|values| **values != holds)

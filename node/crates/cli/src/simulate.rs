@@ -71,7 +71,8 @@ pub(crate) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<
             }
         }
     }
-    let ((sandbox, staged), other) = (&sides[0], sides.get(1));
+    let (sandbox, staged) = &sides[0];
+    let other = sides.get(1);
     let checked =
         staged.butler.as_ref().map(|document| (document, mailda_language::check(&document.text, document.format)));
     let mut simulation = Simulation {
@@ -83,13 +84,17 @@ pub(crate) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<
         runs: Vec::new(),
         tokens: 0,
     };
-    play(arguments, sandbox, other.map(|other| &other.0), &mut simulation)?;
+    simulate_each_message(arguments, sandbox, other.map(|other| &other.0), &mut simulation)?;
     simulation.tokens = sides.iter().map(|(sandbox, _)| sandbox.tokens_spent()).sum::<Result<_>>()?;
     let verdict =
         || checked.as_ref().map(|(document, report)| check::verdict(document, report) + "\n").unwrap_or_default();
-    invocation.answer(&simulation, || match (&simulation.messages[..], other) {
-        ([Tried { subject, outcome: Some(outcome), .. }], None) => verdict() + &one(subject, outcome, &simulation.runs),
-        _ => verdict() + &many(&simulation, other.map(|other| [&*staged.name, &*other.1.name])),} + &run_views::tokens(simulation.tokens))
+    invocation.answer(&simulation, || {
+        let results = match (&simulation.messages[..], other) {
+            ([Tried { subject, outcome: Some(outcome), .. }], None) => one(subject, outcome, &simulation.runs),
+            _ => many(&simulation, other.map(|other| [&*staged.name, &*other.1.name])),
+        };
+        verdict() + &results + &run_views::tokens(simulation.tokens)
+    })
 }
 
 /// Any bytes can be read as mail, so a document given in its place would get a run and no complaint.
@@ -131,8 +136,14 @@ fn world(arguments: &Simulate) -> Result<World> {
     })
 }
 
-fn play(arguments: &Simulate, sandbox: &Sandbox, other: Option<&Sandbox>, simulation: &mut Simulation) -> Result {
-    let (given, at) = (&arguments.mail, arguments.at.as_deref().map(|text| sandbox.parse_time(text)).transpose()?);
+fn simulate_each_message(
+    arguments: &Simulate,
+    sandbox: &Sandbox,
+    other: Option<&Sandbox>,
+    simulation: &mut Simulation,
+) -> Result {
+    let given = &arguments.mail;
+    let at = arguments.at.as_deref().map(|text| sandbox.parse_time(text)).transpose()?;
     let paths =
         given.iter().map(|path| mail_files::walk(path, mail_files::is_mail)).collect::<Result<Vec<_>>>()?.concat();
     if paths.is_empty() {
@@ -202,7 +213,8 @@ fn one(subject: &str, outcome: &Outcome, runs: &[RunDetail]) -> String {
         .into_iter()
         .flat_map(|(noun, letters)| letters.iter().map(move |letter| (noun, letter)))
     {
-        let (to, subject) = (safe(&[&reply.to[..], &reply.cc].concat().join(", ")), safe(&reply.subject));
+        let to = safe(&[&reply.to[..], &reply.cc].concat().join(", "));
+        let subject = safe(&reply.subject);
         let fate = match (&reply.stopped_by, reply.unattended) {
             (Some(reason), _) => format!(", stopped: {reason}"),
             (None, true) => ", unattended".into(),

@@ -27,7 +27,11 @@ impl Staged {
         let is_v2 = mailda_language::check(&butler.text, butler.format)
             .butler()
             .is_some_and(|checked| checked.dialect() != Dialect::V1);
-        Ok(Self { name, butler: Some(butler), files: if is_v2 && path != "-" { beside(path) } else { Vec::new() } })
+        Ok(Self {
+            name,
+            butler: Some(butler),
+            files: if is_v2 && path != "-" { sibling_documents(path) } else { Vec::new() },
+        })
     }
 
     pub(crate) fn cast(&self) -> Result<Cast> {
@@ -55,7 +59,7 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 }
 
 /// A Butler may be kept among files that are no concern of its own, so what cannot be read is left out.
-fn beside(butler: &Path) -> Vec<SourceFile> {
+fn sibling_documents(butler: &Path) -> Vec<SourceFile> {
     let mut paths =
         Vec::from_iter(fs::read_dir(folder_of(butler)).into_iter().flatten().flatten().map(|entry| entry.path()));
     paths.retain(|path| path.is_file() && desk::is_a_document(path));

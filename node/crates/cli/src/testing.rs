@@ -22,27 +22,30 @@ const MARGIN: &str = "           ";
 pub(crate) use mailda_authoring::examination::is_test_file;
 
 /// The file that is `stem` and a document's extension.
-fn beside(stem: &Path) -> Option<PathBuf> {
+fn document_with_stem(stem: &Path) -> Option<PathBuf> {
     ["yaml", "yml", "json", "YAML", "YML", "JSON"]
         .iter()
         .map(|extension| stem.with_added_extension(extension))
         .find(|path| path.is_file())
 }
 
-fn unpaired(what: String) -> Error {
-    let why = "The tests of NAME.yaml are in NAME.test.yaml, in the same folder. Those of the whole folder are in desk.test.yaml.";
+fn missing_counterpart(what: String) -> Error {
+    let why = "The tests of NAME.yaml are in NAME.test.yaml, in the same folder. Those of the whole folder are in \
+               desk.test.yaml.";
     invalid(files::UNREADABLE, what, why, "Name the two alike. `mailda new NAME` writes both.")
 }
 
 pub(crate) fn test(invocation: &Invocation, paths: &[PathBuf]) -> Result<Exit> {
-    let (mut passed, mut failed, mut exit) = (0, 0, Exit::Success);
+    let mut passed = 0;
+    let mut failed = 0;
+    let mut exit = Exit::Success;
     for given in paths {
         let found = match given.is_file() && !is_test_file(given) {
-            true => Vec::from_iter(beside(&given.with_extension("test"))),
+            true => Vec::from_iter(document_with_stem(&given.with_extension("test"))),
             false => mail_files::walk(given, is_test_file)?,
         };
         if found.is_empty() {
-            return Err(unpaired(format!("no test file was found for {}", given.display())));
+            return Err(missing_counterpart(format!("no test file was found for {}", given.display())));
         }
         for path in found {
             let verdicts = run_file(invocation, &path).unwrap_or_else(|error| {
@@ -65,9 +68,11 @@ fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>
     let tests = read_document(path, None)?;
     let stem = path.with_extension("").with_extension("");
     let is_for_the_desk = stem.file_name().is_some_and(|name| name.eq_ignore_ascii_case("desk"));
-    let subject = beside(&stem).or(is_for_the_desk.then(|| folder_of(path).into()));
-    let staged =
-        Staged::read(&subject.ok_or_else(|| unpaired(format!("no Butler is beside {}", path.display())))?, None)?;
+    let subject = document_with_stem(&stem).or(is_for_the_desk.then(|| folder_of(path).into()));
+    let staged = Staged::read(
+        &subject.ok_or_else(|| missing_counterpart(format!("no Butler is beside {}", path.display())))?,
+        None,
+    )?;
     let verdicts =
         match staged.cast().and_then(|cast| test_files::run(&cast, &tests.text, tests.format, Some(folder_of(path)))) {
             Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.json => {
@@ -86,19 +91,18 @@ fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>
 fn describe(verdict: &Verdict) -> String {
     let mark = if verdict.ok { green("ok    ") } else { red("FAILED") };
     let entries = verdict.failures.chunk_by(|a, b| a.entry == b.entry);
-    let entries = entries.map(|failures| failures.iter().map(difference).collect::<String>() + &course(&failures[0]));
+    let entries =
+        entries.map(|failures| failures.iter().map(difference).collect::<String>() + &describe_failure(&failures[0]));
     format!("  {mark} {}\n{}", safe(&verdict.name), entries.collect::<String>())
 }
 
 /// How the run came to differ.
-fn course(Failure { butler, passed_over, path, last_outcome, .. }: &Failure) -> String {
+fn describe_failure(Failure { butler, passed_over, path, last_outcome, .. }: &Failure) -> String {
     let no_runs = passed_over
         .iter()
         .map(|it| format!("         {}\n", terminal::dim(&format!("{} did not start: {}", it.butler, it.why))));
-    let (whose, ending) = (
-        butler.as_deref().map(|name| format!(" of {}", safe(name))).unwrap_or_default(),
-        last_outcome.as_deref().map(|outcome| format!(": {outcome}")).unwrap_or_default(),
-    );
+    let whose = butler.as_deref().map(|name| format!(" of {}", safe(name))).unwrap_or_default();
+    let ending = last_outcome.as_deref().map(|outcome| format!(": {outcome}")).unwrap_or_default();
     let went = (!path.is_empty())
         .then(|| format!("         the run{whose} went:\n{}", block(&format!("{}{ending}", path.join(" → ")), MARGIN)));
     went.into_iter().chain(no_runs).collect()
@@ -108,7 +112,8 @@ fn difference(Failure { entry, key, expected, found, .. }: &Failure) -> String {
     let heading = format!("         at entry {entry} of the timeline, {}:\n", safe(key));
     match (expected, found) {
         (Value::String(expected), Value::String(found)) if expected.contains('\n') || found.contains('\n') => {
-            let (expected, found) = (format!("{expected}\n"), format!("{found}\n"));
+            let expected = format!("{expected}\n");
+            let found = format!("{found}\n");
             heading
                 + &butler_views::unified(
                     &similar::TextDiff::from_lines(&expected, &found)

@@ -49,8 +49,10 @@ pub(crate) fn trust(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> 
 
 impl Reach {
     fn of(butler: Butler) -> Self {
-        let (program, mut all) = (Program::of_published(butler), BTreeMap::<(Option<Service>, String), Reached>::new());
-        let (butler, mut outlets) = (&program.butler, trust::outlets(&program).into_iter().peekable());
+        let program = Program::of_published(butler);
+        let mut all = BTreeMap::<(Option<Service>, String), Reached>::new();
+        let butler = &program.butler;
+        let mut outlets = trust::outlets(&program).into_iter().peekable();
         butler
             .capabilities()
             .iter()
@@ -116,7 +118,8 @@ impl Reach {
         let connectors = if self.connectors.is_empty() {
             ""
         } else {
-            "That rests on each connector's document, which must list as `target` every parameter that picks a record.\n"
+            "That rests on each connector's document, which must list as `target` every parameter that picks a \
+             record.\n"
         };
         format!(
             "{}{verdict} A reply goes only to whoever wrote{contacts}.\n{connectors}",

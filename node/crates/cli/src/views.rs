@@ -80,7 +80,8 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
 
 /// What to do next.
 fn advice(answer: &Answer) -> Result<Option<&'static str>> {
-    let keep_the_token = "keep the token, which is not shown again. A program gives it as a bearer, and `mailda mcp` takes it from MAILDA_TOKEN.";
+    let keep_the_token = "keep the token, which is not shown again. A program gives it as a bearer, and `mailda mcp` \
+                          takes it from MAILDA_TOKEN.";
     let advice = [
         answer.to::<MailboxAdd>()?.map(|_| "mailda butler draft FILE"),
         answer.to::<TokenCreate>()?.map(|_| keep_the_token),
@@ -105,7 +106,8 @@ fn after_sending(sends: &[SendSummary]) -> &'static str {
 
 fn fields(record: &Record) -> String {
     let width = record.keys().map(String::len).max().unwrap_or(0);
-    let (mut lines, mut sections) = (String::new(), String::new());
+    let mut lines = String::new();
+    let mut sections = String::new();
     for (key, value) in record {
         match (key.as_str(), value.rows(), value.text()) {
             ("items", Some(rows), _) => sections += &table(&rows, ""),

@@ -85,7 +85,8 @@ pub(crate) fn show(caller: &Caller, request: ButlerShow) -> Result<ButlerDetail>
         request.version.as_deref().unwrap_or(if butler.live_version.is_some() { LIVE } else { DRAFT }),
     )?;
     let report = mailda_language::check(&source.text, source.format());
-    let (cost, findings) = (report.butler().map(|checked| checked.bill()), report.findings().to_vec());
+    let cost = report.butler().map(|checked| checked.bill());
+    let findings = report.findings().to_vec();
     let missing = report
         .butler()
         .map(|checked| Needs::of(checked.clone()).missing(caller, &butler, source.version.published_by.as_deref()));
@@ -116,8 +117,8 @@ pub(crate) fn diff(caller: &Caller, request: ButlerDiff) -> Result<Diff> {
     let label = |source: &Source| source.version.version.map_or(DRAFT.into(), |number| format!("version {number}"));
     let lines = TextDiff::configure().timeout(REPORT_MAX_DIFF_MILLISECONDS.duration()).diff_lines(&from.text, &to.text);
     let diff = lines.unified_diff().header(&label(&from), &label(&to)).to_string();
-    let (program_changed, text_changed) =
-        (from.ast_json != to.ast_json, (&from.text, from.format()) != (&to.text, to.format()));
+    let program_changed = from.ast_json != to.ast_json;
+    let text_changed = (&from.text, from.format()) != (&to.text, to.format());
     Ok(parts::Diff { from: from.version, to: to.version, program_changed, text_changed, diff }.into())
 }
 
@@ -125,11 +126,11 @@ pub(crate) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backt
     let butler = mailda_versions::butler(caller, &request.name)?;
     let draft = mailda_versions::source(caller, &butler, DRAFT)?;
     checking::recheck(&butler, &draft)?;
-    try_out(caller, &Rivals::of_butler(caller, &butler, &draft)?, None, request.limit, request.live)
+    run_backtest(caller, &Rivals::of_butler(caller, &butler, &draft)?, None, request.limit, request.live)
 }
 
 pub(crate) fn backtest_desk(caller: &Caller, request: DeskBacktest) -> Result<Backtest> {
-    try_out(
+    run_backtest(
         caller,
         &Rivals::of_desk(caller, &request.documents)?,
         request.mailbox.as_deref(),
@@ -138,7 +139,7 @@ pub(crate) fn backtest_desk(caller: &Caller, request: DeskBacktest) -> Result<Ba
     )
 }
 
-fn try_out(
+fn run_backtest(
     caller: &Caller,
     rivals: &Rivals,
     mailbox: Option<&str>,

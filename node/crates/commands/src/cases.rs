@@ -101,8 +101,8 @@ fn of_run(caller: &Caller, run: RunId) -> Result<Option<Case>> {
 
 pub(crate) fn list(caller: &Caller, request: CaseList) -> Result<Page<CaseSummary>> {
     let mailboxes = caller.scope(SEE_CASES, request.mailbox.as_deref())?;
-    let (readable, paging) =
-        (caller.scope(&[Relation::ContentRead], None)?, Paging::new(request.limit, request.after)?);
+    let readable = caller.scope(&[Relation::ContentRead], None)?;
+    let paging = Paging::new(request.limit, request.after)?;
     let mut states = request.state.map_or(CaseState::ALL.into(), |state| vec![state]);
     states.retain(|state| !request.unassigned || *state == CaseState::Open);
     let page = match (request.number, request.run_id) {
@@ -144,7 +144,10 @@ pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
     let paging = Paging::new(request.limit, request.after)?;
     // The two lists are paged together: the cursor holds the last id shown of each.
     let (below_message, below_send) = paging.below().split_once(' ').unwrap_or((paging.below(), paging.below()));
-    let (mut messages, mut sends, mut notes, mut fields) = (Vec::new(), Vec::new(), Vec::new(), Default::default());
+    let mut messages = Vec::new();
+    let mut sends = Vec::new();
+    let mut notes = Vec::new();
+    let mut fields = Default::default();
     if may_read {
         messages
             .extend(messages::of_case(caller, case.id, below_message, &paging)?.into_iter().map(Message::into_summary));
@@ -153,7 +156,8 @@ pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         );
         (notes, fields) = (notes::newest(caller, case.id)?, case.fields(caller)?);
     }
-    let (messages, sends) = (paging.page(messages, |message| message.id), paging.page(sends, |send| send.id));
+    let messages = paging.page(messages, |message| message.id);
+    let sends = paging.page(sends, |send| send.id);
     let next = messages
         .next
         .as_ref()

@@ -12,7 +12,8 @@ use mailda_documents::applying::Desk;
 use mailda_store::Paging;
 
 pub(crate) fn apply(caller: &Caller, request: &Apply, desk: &Desk) -> Result<Applied> {
-    let (dry_run, apply) = (request.dry_run || request.check, || desk.apply(caller, &caller.user, request.grant));
+    let dry_run = request.dry_run || request.check;
+    let apply = || desk.apply(caller, &caller.user, request.grant);
     let mut applied = if dry_run { caller.rehearse(apply) } else { apply() }?;
     applied.dry_run = dry_run;
     Ok(applied)

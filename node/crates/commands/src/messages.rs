@@ -22,10 +22,8 @@ pub(crate) fn readable(caller: &Caller, id: MessageId) -> Result<Option<Message>
 }
 
 pub(crate) fn list(caller: &Caller, request: MessageList) -> Result<Page<MessageSummary>> {
-    let (scope, paging) = (
-        caller.scope(&[Relation::ContentRead], request.mailbox.as_deref())?,
-        Paging::new(request.limit, request.after)?,
-    );
+    let scope = caller.scope(&[Relation::ContentRead], request.mailbox.as_deref())?;
+    let paging = Paging::new(request.limit, request.after)?;
     let newest = messages::newest(caller, &scope, paging.below(), paging.fetch())?;
     Ok(paging.page(newest.into_iter().map(Message::into_summary).collect(), |message| message.id))
 }
@@ -50,13 +48,14 @@ pub(crate) fn show_with<T>(
     let is_theirs = !caller.relations(message.mailbox_id)?.is_empty();
     let runs = if is_theirs { runs::summaries(caller, message.id)? } else { Vec::new() };
     let passed_over = passed_over::on_occasion(caller, message.id.as_str())?;
-    let (mut notes, automated_reason) =
-        (if is_theirs { notes(&message, &runs, &passed_over) } else { Vec::new() }, message.automated_reason.clone());
+    let mut notes = if is_theirs { notes(&message, &runs, &passed_over) } else { Vec::new() };
+    let automated_reason = message.automated_reason.clone();
     if found.is_signed {
         notes.push("It carries a signature, which was not checked.".into());
     }
     let Mail { from_name, return_path, reply_to, to, cc, parse_error, .. } = mail;
-    let (reply_address, message) = (message.reply_address.clone(), message.into_summary());
+    let reply_address = message.reply_address.clone();
+    let message = message.into_summary();
     let detail = parts::MessageDetail {
         message,
         from_name,

@@ -40,15 +40,13 @@ pub(crate) fn list_users(caller: &Caller, request: UserList) -> Result<Page<User
 pub(crate) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disabled> {
     let user = users::enabled(caller, &request.email)?;
     users::disable(caller, &caller.user.email, &user)?;
-    let (cases_freed, butlers) = (
-        mailda_cases::holding::free_all(caller, By::person(&caller.principal()), user.id.as_str(), None)?,
-        mailda_versions::published_by(caller, user.id.as_str())?,
-    );
+    let cases_freed = mailda_cases::holding::free_all(caller, By::person(&caller.principal()), user.id.as_str(), None)?;
+    let butlers = mailda_versions::published_by(caller, user.id.as_str())?;
     Ok(parts::Disabled { email: user.email, cases_freed, butlers }.into())
 }
 
 /// The caller, or anyone for an administrator.
-fn own_or_managed(caller: &Caller, email: &str) -> Result<User> {
+fn self_or_managed_user(caller: &Caller, email: &str) -> Result<User> {
     if !address::is_same(email, &caller.user.email) {
         users::require_admin(&caller.user)?;
     }
@@ -56,7 +54,7 @@ fn own_or_managed(caller: &Caller, email: &str) -> Result<User> {
 }
 
 pub(crate) fn set_away(caller: &Caller, request: UserAway) -> Result<User> {
-    let user = own_or_managed(caller, &request.email)?;
+    let user = self_or_managed_user(caller, &request.email)?;
     users::set_away(
         caller,
         &user,
@@ -65,11 +63,11 @@ pub(crate) fn set_away(caller: &Caller, request: UserAway) -> Result<User> {
 }
 
 pub(crate) fn set_back(caller: &Caller, request: UserBack) -> Result<User> {
-    users::set_away(caller, &own_or_managed(caller, &request.email)?, Some(Time(0)))
+    users::set_away(caller, &self_or_managed_user(caller, &request.email)?, Some(Time(0)))
 }
 
 pub(crate) fn choose_notices(caller: &Caller, request: UserNotices) -> Result<Notices> {
-    let user = own_or_managed(caller, request.email.as_ref().unwrap_or(&caller.user.email))?;
+    let user = self_or_managed_user(caller, request.email.as_ref().unwrap_or(&caller.user.email))?;
     for (topic, is_on) in
         request.off.iter().map(|topic| (topic, false)).chain(request.on.iter().map(|topic| (topic, true)))
     {
@@ -177,7 +175,8 @@ pub(crate) fn set_grant(
     mailbox: Option<String>,
     granted: bool,
 ) -> Result<Grant> {
-    let (subject, actor) = (Principal::named(caller, subject)?, &caller.user.email);
+    let subject = Principal::named(caller, subject)?;
+    let actor = &caller.user.email;
     let user = subject.is_user().then(|| users::enabled(caller, &subject.name)).transpose()?;
     let refuse = |what: &str, fix: &str| {
         Err(invalid(
@@ -203,7 +202,7 @@ pub(crate) fn set_grant(
         }
     };
     if !granted && !has_changed {
-        return Err(not_held(&subject.name, relation, mailbox.as_deref()));
+        return Err(no_such_grant(&subject.name, relation, mailbox.as_deref()));
     }
     Ok(parts::Grant { subject: subject.name, relation, mailbox }.into())
 }
@@ -219,7 +218,7 @@ fn set_admin(caller: &Caller, user: &User, granted: bool) -> Result<bool> {
     Ok(true)
 }
 
-fn not_held(subject: &str, relation: Relation, mailbox: Option<&str>) -> Error {
+fn no_such_grant(subject: &str, relation: Relation, mailbox: Option<&str>) -> Error {
     let place = mailbox.map(|address| format!(" on {address}")).unwrap_or_default();
     let fix = match mailbox {
         Some(_) => format!("`mailda grant list --subject {}` shows what they hold.", shell_word(subject)),

@@ -30,8 +30,8 @@ pub(crate) fn list(caller: &Caller, request: TemplateList) -> Result<Page<Templa
 pub(crate) fn render(caller: &Caller, request: TemplateRender) -> Result<Rendered> {
     let (case, _) = visible(caller, request.case_id, Some(Relation::ContentRead))?;
     let param = |given: &String| crate::services::named_value(given).map(|(name, value)| (name, Value::from(value)));
-    let (mailbox, params) =
-        (Mailbox::named(caller, &case.mailbox)?, request.params.iter().map(param).collect::<Result<_>>()?);
+    let mailbox = Mailbox::named(caller, &case.mailbox)?;
+    let params = request.params.iter().map(param).collect::<Result<_>>()?;
     let message = case.newest_of_requester(caller)?.map(|id| Message::get(caller, id)).transpose()?;
     let event = values::event(caller, &mailbox, &case, message.as_ref(), false)?.into_value();
     let rendered = mailda_engine::templates::render(caller, &request.name, &mailbox, event, params)?;

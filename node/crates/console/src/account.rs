@@ -21,33 +21,50 @@ const TOPICS: [(Topic, &str); 7] = [
 ];
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let (user, notices) = (visit.call(WhoAmI::new())?.user, visit.call(UserNotices::new())?);
+    let user = visit.call(WhoAmI::new())?.user;
+    let notices = visit.call(UserNotices::new())?;
     let content = html! {
         (widgets::heading(&user.email, ""))
         div.narrow {
-            @if visit.query.get("changed").is_some() { p.notice.good role="status" { "Your password has been changed, and your other sessions have ended." } }
+            @if visit.query.get("changed").is_some() {
+                p.notice.good role="status" { "Your password has been changed, and your other sessions have ended." }
+            }
             form.card.stack method="post" {
                 h2 { "Being away" }
                 @if user.away {
-                    p { "You are away" @if let Some(until) = &user.away_until { " until " (widgets::time(visit, until)) } "." }
+                    p {
+                        "You are away"
+                        @if let Some(until) = &user.away_until { " until " (widgets::time(visit, until)) }
+                        "."
+                    }
                     div { (button("primary", "back", "I am back")) }
                 } @else {
                     p.quiet { "Butlers then give you no cases, and a customer's new message frees yours." }
-                    div.pair { (widgets::field(visit, "Back on, if you know", "date", "until", "")) (button("", "away", "I am away")) }
+                    div.pair {
+                        (widgets::field(visit, "Back on, if you know", "date", "until", ""))
+                        (button("", "away", "I am away"))
+                    }
                 }
             }
             form.card.stack method="post" {
                 h2 { "Mail me when" }
-                @for (topic, words) in TOPICS { (widgets::tick("topic", topic.as_str(), notices.on.contains(&topic), words)) }
+                @for (topic, words) in TOPICS {
+                    (widgets::checkbox("topic", topic.as_str(), notices.on.contains(&topic), words))
+                }
                 div { (button("", "notices", "Save")) }
             }
             form.card.stack method="post" data-plain {
                 h2 { "Password" }
                 @if visit.node.has_password(&user.email)? {
-                    label { "Current password" input type="password" name="old-password" autocomplete="current-password" required; }
+                    label {
+                        "Current password"
+                        input type="password" name="old-password" autocomplete="current-password" required;
+                    }
                     (sign_in::new_password_field())
                     div { (button("", "password", "Change it")) }
-                } @else { p { "You have none. To set one, ask an administrator for an invitation." } }
+                } @else {
+                    p { "You have none. To set one, ask an administrator for an invitation." }
+                }
             }
             p.quiet { "Times are shown for " (visit.zone.iana_name().unwrap_or("UTC")) "." }
         }
@@ -56,7 +73,8 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
 }
 
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
-    let (email, form) = (&visit.user.email, &visit.form);
+    let email = &visit.user.email;
+    let form = &visit.form;
     match &*visit.pressed().0 {
         "away" => _ = visit.call(request!(UserAway::new(email), until: form.owned("until")))?,
         "back" => _ = visit.call(UserBack::new(email))?,
@@ -67,7 +85,11 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
         }
         "password" => {
             let session = visit.node.change_password(email, form.text("old-password"), form.text("password"))?;
-            return Ok(Done::Answer(sign_in::with_session(&visit.head.headers, &session, "/account?changed=password")));
+            return Ok(Done::Response(sign_in::with_session(
+                &visit.head.headers,
+                &session,
+                "/account?changed=password",
+            )));
         }
         _ => return Err(no_such_page()),
     }

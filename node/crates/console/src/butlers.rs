@@ -2,7 +2,7 @@
 
 use crate::{
     guard,
-    visit::{Done, MOST, Page, Visit, link, no_such_page, warned},
+    visit::{Done, MAX_LIMIT, Page, Visit, link, no_such_page, warning_notice},
     widgets,
     widgets::{badge, butler_page, button, plain, sentence},
     words,
@@ -17,7 +17,7 @@ use mailda_base::error::Result;
 use maud::{Markup, html};
 
 /// A live version that lacks something is not called live.
-fn standing(visit: &Visit, butler: &ButlerSummary) -> Result<Markup> {
+fn status_badge(visit: &Visit, butler: &ButlerSummary) -> Result<Markup> {
     let live = butler.live_version.map(|_| visit.call(ButlerShow::new(&butler.name))).transpose()?;
     Ok(html! {
         @match &live {
@@ -37,17 +37,29 @@ pub(crate) fn list(visit: &Visit) -> Result<Page> {
         let name = html! { a href=(butler_page(&it.name, None)) { bdi { (it.name) } } };
         Ok(vec![
             name,
-            standing(visit, it)?,
+            status_badge(visit, it)?,
             plain(it.mailbox.as_deref().unwrap_or_default()),
             it.live_version.map(plain).unwrap_or_default(),
         ])
     };
-    let new = html! { @if visit.user.admin { a.button.primary href=(widgets::editor_page(DocumentKind::Butler, None)) { "New Butler" } } };
+    let new = html! {
+        @if visit.user.admin {
+            a.button.primary href=(widgets::editor_page(DocumentKind::Butler, None)) { "New Butler" }
+        }
+    };
     let content = html! {
         (widgets::heading("Butlers", new))
-        @if butlers.items.is_empty() { (widgets::nothing(visit, "No Butlers yet", "A Butler is a rule that sorts, assigns, chases or answers mail.")) }
-        @else {
-            (widgets::table(&["Name", "State", "Mailbox", "Version"], butlers.items.iter().map(row).collect::<Result<Vec<_>>>()?))
+        @if butlers.items.is_empty() {
+            (widgets::empty_page(
+                visit,
+                "No Butlers yet",
+                "A Butler is a rule that sorts, assigns, chases or answers mail.",
+            ))
+        } @else {
+            (widgets::table(
+                &["Name", "State", "Mailbox", "Version"],
+                butlers.items.iter().map(row).collect::<Result<Vec<_>>>()?,
+            ))
             (widgets::pager(visit, butlers.next.as_deref()))
         }
     };
@@ -59,46 +71,79 @@ fn number_or_draft(version: &Version) -> String {
 }
 
 pub(crate) fn missing(needs: &[Missing]) -> Markup {
-    html! { @if !needs.is_empty() { div.notice.warn { "To run, it still needs these mended:" ul { @for need in needs { li { (sentence(&words::plainly(&need.what))) } } } } } }
+    html! {
+        @if !needs.is_empty() {
+            div.notice.warn {
+                "To run, it still needs these mended:"
+                ul { @for need in needs { li { (sentence(&words::for_browser(&need.what))) } } }
+            }
+        }
+    }
 }
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let (name, asked) = (visit.query.text("name"), visit.query.owned("version"));
+    let name = visit.query.text("name");
+    let asked = visit.query.owned("version");
     // A draft that has been published or discarded is no reason to show nothing.
     let detail =
         visit.call(request!(ButlerShow::new(name), version: asked)).or_else(|_| visit.call(ButlerShow::new(name)))?;
-    let (history, shown) =
-        (visit.call(request!(ButlerHistory::new(name), limit: MOST))?, number_or_draft(&detail.shown));
-    let (checked, is_draft) = (
-        butler_ast::host::check_either(&detail.source, detail.shown.source_format).ok(),
-        detail.shown.state == VersionState::Draft,
-    );
+    let history = visit.call(request!(ButlerHistory::new(name), limit: MAX_LIMIT))?;
+    let shown = number_or_draft(&detail.shown);
+    let checked = butler_ast::host::check_either(&detail.source, detail.shown.source_format).ok();
+    let is_draft = detail.shown.state == VersionState::Draft;
     let diff = visit.call(request!(ButlerDiff::new(name), to: Some(shown.clone())))?;
     let edit = link("/admin/edit", [("kind", "butler"), ("name", name)]);
     let content = html! {
         form method="post" {
-            (widgets::hidden("live", detail.butler.live_version.unwrap_or(0))) (widgets::hidden("digest", &detail.shown.source_sha256))
-            (widgets::heading(html! { bdi { (name) } }, html! {
-                a.button href=(link("/runs", [("butler", name)])) { "Runs" }
-                @if visit.user.admin { a.button href=(edit) { @if detail.butler.has_draft { "Edit the draft" } @else { "Edit" } } (controls(&detail)) }
-            }))
+            (widgets::hidden("live", detail.butler.live_version.unwrap_or(0)))
+            (widgets::hidden("digest", &detail.shown.source_sha256))
+            (widgets::heading(
+                html! { bdi { (name) } },
+                html! {
+                    a.button href=(link("/runs", [("butler", name)])) { "Runs" }
+                    @if visit.user.admin {
+                        a.button href=(edit) { @if detail.butler.has_draft { "Edit the draft" } @else { "Edit" } }
+                        (controls(&detail))
+                    }
+                },
+            ))
             p {
-                (standing(visit, &detail.butler)?) " " @if is_draft { "This is the draft. It does nothing until it is published." } @else { "This is version " (shown) "." }
-                @if detail.butler.has_draft && !is_draft { " " a href=(butler_page(name, Some("draft"))) { "See the draft" } }
-                @if let Some(bill) = &detail.cost { " A run spends at most " (bill.total) " of " (bill.pot) " subrequests." }
+                (status_badge(visit, &detail.butler)?) " "
+                @if is_draft {
+                    "This is the draft. It does nothing until it is published."
+                } @else {
+                    "This is version " (shown) "."
+                }
+                @if detail.butler.has_draft && !is_draft {
+                    " " a href=(butler_page(name, Some("draft"))) { "See the draft" }
+                }
+                @if let Some(bill) = &detail.cost {
+                    " A run spends at most " (bill.total) " of " (bill.pot) " subrequests."
+                }
             }
             @if !is_draft { (missing(&detail.missing)) }
-            @for finding in detail.findings.iter().take(budgets::REPORT_MAX_FINDINGS_SHOWN.size()) { p.notice.warn { (sentence(&finding.what)) } }
+            @for finding in detail.findings.iter().take(budgets::REPORT_MAX_FINDINGS_SHOWN.size()) {
+                p.notice.warn { (sentence(&finding.what)) }
+            }
             @if let Some(butler) = checked.as_ref().filter(|_| is_draft && visit.user.admin) { (publishing(butler)) }
             @if diff.text_changed {
                 details open[is_draft] {
-                    summary { "What differs from version " (number_or_draft(&diff.from)) @if !diff.program_changed { ": only its text" } }
+                    summary {
+                        "What differs from version " (number_or_draft(&diff.from))
+                        @if !diff.program_changed { ": only its text" }
+                    }
                     (widgets::diff(&diff.diff))
                 }
             }
-            div.sides { pre.source tabindex="0" { (detail.source) } @if let Some(butler) = &checked { (widgets::picture(butler, &[])) } }
+            div.sides {
+                pre.source tabindex="0" { (detail.source) }
+                @if let Some(butler) = &checked { (widgets::picture(butler, &[])) }
+            }
             h2 { "History" }
-            (widgets::table(&["Version", "Published by", "When", ""], history.items.iter().map(|version| history_row(visit, name, version))))
+            (widgets::table(
+                &["Version", "Published by", "When", ""],
+                history.items.iter().map(|version| history_row(visit, name, version)),
+            ))
         }
     };
     Ok(Page { title: name.into(), content })
@@ -106,8 +151,14 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
 
 fn controls(detail: &ButlerDetail) -> Markup {
     html! {
-        @if detail.shown.state == VersionState::Published && !detail.missing.is_empty() { (button("", "adopt", "Give it its rights, and answer for it")) }
-        @if detail.butler.paused { (button("primary", "resume", "Resume")) } @else if detail.butler.live_version.is_some() { (button("", "pause", "Pause")) }
+        @if detail.shown.state == VersionState::Published && !detail.missing.is_empty() {
+            (button("", "adopt", "Give it its rights, and answer for it"))
+        }
+        @if detail.butler.paused {
+            (button("primary", "resume", "Resume"))
+        } @else if detail.butler.live_version.is_some() {
+            (button("", "pause", "Pause"))
+        }
     }
 }
 
@@ -115,11 +166,25 @@ fn publishing(butler: &butler_ast::Butler) -> Markup {
     html! {
         div.card.stack {
             @if !butler.capabilities().is_empty() {
-                div { "Publishing gives it these rights:" ul { @for it in butler.capabilities() {
-                    li { (words::RELATIONS.iter().find(|known| known.0 == it.action.into()).map_or("", |known| known.1)) " in " (it.mailbox) }
-                } } }
+                div {
+                    "Publishing gives it these rights:"
+                    ul {
+                        @for it in butler.capabilities() {
+                            li {
+                                (words::RELATIONS.iter()
+                                    .find(|known| known.0 == it.action.into())
+                                    .map_or("", |known| known.1))
+                                " in " (it.mailbox)
+                            }
+                        }
+                    }
+                }
             }
-            div.actions { (button("primary", "publish", "Publish")) (button("", "backtest", "Try it on stored mail")) (button("", "discard", "Discard the draft")) }
+            div.actions {
+                (button("primary", "publish", "Publish"))
+                (button("", "backtest", "Try it on stored mail"))
+                (button("", "discard", "Discard the draft"))
+            }
         }
     }
 }
@@ -127,17 +192,26 @@ fn publishing(butler: &butler_ast::Butler) -> Markup {
 fn history_row(visit: &Visit, name: &str, version: &Version) -> Vec<Markup> {
     let number = number_or_draft(version);
     vec![
-        html! { a href=(butler_page(name, Some(&number))) { (words::capitalized(&number)) } @if version.state == VersionState::Published { " (current)" } },
+        html! {
+            a href=(butler_page(name, Some(&number))) { (words::capitalized(&number)) }
+            @if version.state == VersionState::Published { " (current)" }
+        },
         plain(version.published_by.as_deref().unwrap_or_default()),
         version.published_at.as_deref().map(|at| widgets::time(visit, at)).unwrap_or_default(),
-        html! { @if visit.user.admin && version.state == VersionState::Superseded { (button("", format!("rollback:{number}"), "Go back to this")) } },
+        html! {
+            @if visit.user.admin && version.state == VersionState::Superseded {
+                (button("", format!("rollback:{number}"), "Go back to this"))
+            }
+        },
     ]
 }
 
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
-    let ((verb, object), name, digest) = (visit.pressed(), visit.query.text("name"), visit.form.owned("digest"));
+    let (verb, object) = visit.pressed();
+    let name = visit.query.text("name");
+    let digest = visit.form.owned("digest");
     if verb == "backtest" {
-        return Ok(Done::Said(backtest(&visit.call(ButlerBacktest::new(name))?)));
+        return Ok(Done::Notice(backtest(&visit.call(ButlerBacktest::new(name))?)));
     }
     let published = visit.acting.with_node_lock(|| {
         let live = visit.call(ButlerShow::new(name))?.butler.live_version.unwrap_or(0);
@@ -157,11 +231,11 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
         }
     })?;
     Ok(match published {
-        None if verb == "discard" => Done::Go("/butlers".into()),
+        None if verb == "discard" => Done::Redirect("/butlers".into()),
         None if verb == "adopt" => visit.finished("It has been given its rights."),
         None => visit.finished(if verb == "pause" { "Paused." } else { "Resumed." }),
-        Some(Published { runnable: false, .. }) => warned("It is published, and cannot run yet."),
-        Some(Published { paused: true, .. }) => warned("It is published, and still paused."),
+        Some(Published { runnable: false, .. }) => warning_notice("It is published, and cannot run yet."),
+        Some(Published { paused: true, .. }) => warning_notice("It is published, and still paused."),
         Some(published) => visit.finished(format!("Version {} is live.", number_or_draft(&published.live))),
     })
 }
@@ -171,10 +245,13 @@ fn adopt(visit: &Visit, name: &str) -> Result<Option<Published>> {
     let live = visit.call(ButlerShow::new(name))?;
     let checked = butler_ast::host::check_either(&live.source, live.shown.source_format)?;
     for capability in checked.capabilities() {
-        visit.call(request!(GrantAdd::new(name, contract::Relation::from(capability.action)), mailbox: Some(capability.mailbox.clone())))?;
+        visit.call(request!(
+            GrantAdd::new(name, contract::Relation::from(capability.action)),
+            mailbox: Some(capability.mailbox.clone()),
+        ))?;
     }
-    let is_another_s = live.shown.published_by.as_ref() != Some(&visit.user.email);
-    is_another_s.then(|| visit.call(ButlerAdopt::new(name))).transpose()
+    let has_other_publisher = live.shown.published_by.as_ref() != Some(&visit.user.email);
+    has_other_publisher.then(|| visit.call(ButlerAdopt::new(name))).transpose()
 }
 
 fn outcome(outcome: Option<&Outcome>) -> Markup {
@@ -183,15 +260,30 @@ fn outcome(outcome: Option<&Outcome>) -> Markup {
     };
     html! {
         ul.plain {
-            @if it.state.went_wrong() { li { (badge((BAD, it.state.as_str()))) " " (it.reason.as_deref().unwrap_or_default()) } }
-            li { @if let Some(holder) = &it.assignee { "Held by " (holder) } @else { (words::capitalized(it.case_state.as_str())) } " in " (it.mailbox)
-                @if let Some(folder) = it.folder.filter(|folder| *folder != contract::Folder::Inbox) { ", " (folder) } }
+            @if it.state.went_wrong() {
+                li { (badge((BAD, it.state.as_str()))) " " (it.reason.as_deref().unwrap_or_default()) }
+            }
+            li {
+                @if let Some(holder) = &it.assignee {
+                    "Held by " (holder)
+                } @else {
+                    (words::capitalized(it.case_state.as_str()))
+                }
+                " in " (it.mailbox)
+                @if let Some(folder) = it.folder.filter(|folder| *folder != contract::Folder::Inbox) { ", " (folder) }
+            }
             @if !it.labels.is_empty() { li { @for label in &it.labels { (widgets::label(label)) } } }
             @for (name, value) in &it.fields { li { (name) ": " bdi { (value) } } }
-            @for (sort, text) in it.notes.iter().map(|text| ("Note", text)).chain(it.tasks.iter().map(|text| ("Task", text))) { li { (sort) ": " bdi { (text) } } }
+            @for (sort, text) in it.notes.iter()
+                .map(|text| ("Note", text))
+                .chain(it.tasks.iter().map(|text| ("Task", text))) {
+                li { (sort) ": " bdi { (text) } }
+            }
             @for call in &it.calls { li { "Calls " (call.to) } }
             @for asked in &it.approvals { li { "Asks: " bdi { (asked.title) } } }
-            @for reply in it.replies.iter().chain(&it.forwards) { li { details { summary { "Writes to " (reply.to.join(", ")) } (widgets::text(&reply.body)) } } }
+            @for reply in it.replies.iter().chain(&it.forwards) {
+                li { details { summary { "Writes to " (reply.to.join(", ")) } (widgets::text(&reply.body)) } }
+            }
         }
     }
 }
@@ -203,8 +295,14 @@ fn backtest(backtest: &Backtest) -> Markup {
         .map(|it| vec![widgets::subject(&it.subject), outcome(it.live.as_ref()), outcome(it.draft.as_ref())]);
     html! {
         section.card.stack role="status" {
-            h2 { "The draft, tried on " (words::counted(backtest.messages, "stored message")) ". Nothing was sent or changed." }
-            (widgets::table(&["Messages", "What it would do"], backtest.summary.iter().map(|it| vec![plain(it.messages), html! { bdi { (it.outcome) } }])))
+            h2 {
+                "The draft, tried on " (words::counted(backtest.messages, "stored message"))
+                ". Nothing was sent or changed."
+            }
+            (widgets::table(
+                &["Messages", "What it would do"],
+                backtest.summary.iter().map(|it| vec![plain(it.messages), html! { bdi { (it.outcome) } }]),
+            ))
             @if !backtest.differences.is_empty() {
                 h2 { "Where the live version differs" }
                 (widgets::table(&["Message", "Live", "Draft"], differences))

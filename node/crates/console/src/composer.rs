@@ -3,7 +3,7 @@
 use crate::{
     fields::addresses,
     guard,
-    visit::{Done, MOST, Page, Visit, id, said, warned},
+    visit::{Done, MAX_LIMIT, Page, Visit, id, success_notice, warning_notice},
     widgets,
     widgets::button,
     words,
@@ -37,18 +37,25 @@ const FIELDS: [&str; 14] = [
 ];
 
 fn line(visit: &Visit, words: &str, name: &str, usual: &str) -> Markup {
-    html! { label.line { span { (words) } input name=(name) value=(visit.form.or(name, usual)) dir="auto" autocapitalize="off" data-keep; } }
+    html! {
+        label.line {
+            span { (words) }
+            input name=(name) value=(visit.form.or(name, usual)) dir="auto" autocapitalize="off" data-keep;
+        }
+    }
 }
 
 fn body(visit: &Visit) -> Markup {
     html! {
-        textarea #body name="body" aria-label="Your text" rows="7" dir="auto" data-keep { "\n" (visit.form.text("body")) }
+        textarea #body name="body" aria-label="Your text" rows="7" dir="auto" data-keep {
+            "\n" (visit.form.text("body"))
+        }
         // Sending the same page twice sends one message.
         (widgets::hidden("key", hex::encode(rand::random::<[u8; 16]>())))
     }
 }
 
-fn attaching(visit: &Visit) -> Markup {
+fn file_input(visit: &Visit) -> Markup {
     html! {
         input #files type="file" name="files" aria-label="Attach files" multiple;
         @if !visit.files.is_empty() { noscript { p.notice.warn { "Attach your files again." } } }
@@ -96,7 +103,9 @@ pub(crate) fn in_thread(
         section.composer #composer aria-label="Write" {
             div.tabs role="radiogroup" aria-label="What to write" {
                 @for (value, words, _) in modes.iter().filter(|mode| mode.2) {
-                    label { input type="radio" name="mode" value=(value) checked[*value == mode] data-keep; span { (words) } }
+                    label {
+                        input type="radio" name="mode" value=(value) checked[*value == mode] data-keep; span { (words) }
+                    }
                 }
             }
             @if let Some(parent) = parent { (widgets::hidden("answered", parent.message.id.as_str())) }
@@ -106,27 +115,46 @@ pub(crate) fn in_thread(
             div.for-all { p.line { span { "Also" } bdi { (others) } } }
             div.for-forward {
                 (line(visit, "To", "forward-to", ""))
-                @if let Some(parent) = parent { p.line { span { "With" } "the message of " (widgets::time(visit, &parent.message.received_at)) ", and its files" } }
+                @if let Some(parent) = parent {
+                    p.line {
+                        span { "With" }
+                        "the message of " (widgets::time(visit, &parent.message.received_at)) ", and its files"
+                    }
+                }
             }
             div.for-mail { (line(visit, "Cc", "cc", "")) }
             (body(visit))
-            details.for-mail.options #options open[["bcc", "quote", "unsigned"].iter().any(|name| visit.form.get(name).is_some())] {
+            details.for-mail.options #options
+                open[["bcc", "quote", "unsigned"].iter().any(|name| visit.form.get(name).is_some())]
+            {
                 summary { "Subject, Bcc and signature" }
                 div.for-reply { (line(visit, "Subject", "subject", &subject)) }
                 (line(visit, "Bcc", "bcc", ""))
                 (senders(visit, mailbox))
-                @if parent.is_some() { div.for-reply { (widgets::tick("quote", "on", visit.form.get("quote").is_some(), "Quote their message")) } }
+                @if parent.is_some() {
+                    div.for-reply {
+                        (widgets::checkbox("quote", "on", visit.form.get("quote").is_some(), "Quote their message"))
+                    }
+                }
                 @if let Some(signature) = &mailbox.signature {
-                    (widgets::tick("unsigned", "on", visit.form.get("unsigned").is_some(), "Leave out the signature"))
+                    (widgets::checkbox(
+                        "unsigned",
+                        "on",
+                        visit.form.get("unsigned").is_some(),
+                        "Leave out the signature",
+                    ))
                     div.quiet { (widgets::text(signature)) }
                 }
             }
             div.actions.for-mail {
                 (button("primary", "send", "Send")) (button("", "send-close", "Send and close"))
                 (saved_replies(visit, &case.mailbox)?)
-                (attaching(visit))
+                (file_input(visit))
             }
-            div.actions.for-note { (button("primary", "note", "Add the note")) span.quiet { "Only staff see it. @ and an address tells a colleague." } }
+            div.actions.for-note {
+                (button("primary", "note", "Add the note"))
+                span.quiet { "Only staff see it. @ and an address tells a colleague." }
+            }
         }
     })
 }
@@ -134,19 +162,27 @@ pub(crate) fn in_thread(
 fn senders(visit: &Visit, mailbox: &Mailbox) -> Markup {
     let all = Vec::from_iter(own_addresses(mailbox));
     let usual = mailbox.sender.as_ref().unwrap_or(&mailbox.address);
-    html! { @if all.len() > 1 { (widgets::select("From", "from", all.iter().map(|it| (it, it)), visit.form.or("from", usual))) } }
+    html! {
+        @if all.len() > 1 {
+            (widgets::select("From", "from", all.iter().map(|it| (it, it)), visit.form.or("from", usual)))
+        }
+    }
 }
 
 fn saved_replies(visit: &Visit, mailbox: &str) -> Result<Markup> {
-    let templates = visit.call(request!(TemplateList::new(), mailbox: Some(mailbox.into()), limit: MOST))?.items;
+    let templates = visit.call(request!(TemplateList::new(), mailbox: Some(mailbox.into()), limit: MAX_LIMIT))?.items;
     Ok(html! {
         @if !templates.is_empty() {
             details.menu.upward {
                 summary.button { "Saved replies" }
-                div { @for template in &templates {
-                    @for param in &template.params { (widgets::field(visit, param, "text", &format!("param:{}:{param}", template.name), "")) }
-                    (button("link", format!("insert:{}", template.name), html! { bdi { (template.name) } }))
-                } }
+                div {
+                    @for template in &templates {
+                        @for param in &template.params {
+                            (widgets::field(visit, param, "text", &format!("param:{}:{param}", template.name), ""))
+                        }
+                        (button("link", format!("insert:{}", template.name), html! { bdi { (template.name) } }))
+                    }
+                }
             }
         }
     })
@@ -179,17 +215,17 @@ pub(crate) fn prepare(visit: &mut Visit, case: CaseId, verb: &str, object: &str)
             visit.form.set("mode", "forward");
         }
     }
-    news.map(|()| Done::Said(html! { a.hidden href="#body" data-focus { "Go to your text" } }))
+    news.map(|()| Done::Notice(html! { a.hidden href="#body" data-focus { "Go to your text" } }))
 }
 
 /// What has really become of a send that was meant to leave.
-pub(crate) fn fate(send: &SendSummary) -> Done {
-    let (tone, standing) = words::of_send(send);
+pub(crate) fn send_outcome(send: &SendSummary) -> Done {
+    let (tone, status_words) = words::of_send(send);
     match send.state {
         SendState::Queued if tone == words::PLAIN => {
-            said(html! { (standing) ". " a href="/" data-back { "Back to the list" } })
+            success_notice(html! { (status_words) ". " a href="/" data-back { "Back to the list" } })
         }
-        _ => warned(not_sent(send)),
+        _ => warning_notice(not_sent(send)),
     }
 }
 
@@ -198,7 +234,8 @@ fn not_sent(send: &SendSummary) -> Markup {
 }
 
 fn typed_message(visit: &Visit, mailbox: &str, to: &str) -> Result<SendCompose> {
-    let (form, to) = (&visit.form, addresses(visit.form.text(to)));
+    let form = &visit.form;
+    let to = addresses(visit.form.text(to));
     if to.is_empty() {
         return Err(invalid(
             "E_NO_RECIPIENT",
@@ -230,17 +267,19 @@ pub(crate) fn submit(visit: &mut Visit, case: CaseId, verb: &str, seen: &str) ->
             "Choose the right tab, and try again.",
         ));
     }
-    let (done, is_used) = guard::as_seen(visit, case, seen, || {
+    let (done, is_used) = guard::with_case_as_seen(visit, case, seen, || {
         if verb == "note" {
-            return visit.call(CaseNote::new(case, visit.form.text("body"))).map(|_| (said("Note added."), true));
+            return visit
+                .call(CaseNote::new(case, visit.form.text("body")))
+                .map(|_| (success_notice("Note added."), true));
         }
         let send = visit.call(reply(visit, case)?)?;
         let done = match verb {
             "send-close" if send.state == SendState::Queued => {
-                visit.call(request!(CaseClose::new(case), take: true)).map(|_| fate(&send))?
+                visit.call(request!(CaseClose::new(case), take: true)).map(|_| send_outcome(&send))?
             }
-            "send-close" => warned(html! { (not_sent(&send)) " The case stays open." }),
-            _ => fate(&send),
+            "send-close" => warning_notice(html! { (not_sent(&send)) " The case stays open." }),
+            _ => send_outcome(&send),
         };
         Ok((done, send.state != SendState::Withheld))
     })?;
@@ -252,8 +291,8 @@ pub(crate) fn submit(visit: &mut Visit, case: CaseId, verb: &str, seen: &str) ->
 }
 
 fn reply(visit: &Visit, case: CaseId) -> Result<SendCompose> {
-    let (mode, mailbox) =
-        (visit.form.text("mode"), visit.call(request!(CaseShow::new(case), limit: Some(1)))?.case.mailbox);
+    let mode = visit.form.text("mode");
+    let mailbox = visit.call(request!(CaseShow::new(case), limit: Some(1)))?.case.mailbox;
     let answered = visit.form.get("answered").map(|message| id("message", message)).transpose()?;
     let mut message = typed_message(visit, &mailbox, if mode == "forward" { "forward-to" } else { "to" })?;
     message.case_id = Some(case);
@@ -271,13 +310,17 @@ pub(crate) fn new_message(visit: &Visit) -> Result<Page> {
     let usual = mailboxes.first().and_then(|mailbox| mailbox.sender.as_deref()).unwrap_or_default();
     let content = html! {
         (widgets::heading("New message", ""))
-        @if mailboxes.is_empty() { (widgets::empty("You can write from no mailbox", "An administrator can give you access to one.")) } @else {
+        @if mailboxes.is_empty() {
+            (widgets::empty("You can write from no mailbox", "An administrator can give you access to one."))
+        } @else {
             form.composer.narrow method="post" enctype="multipart/form-data" autocomplete="off" {
                 (widgets::no_default_button())
                 div.line { (widgets::select("From", "from", senders.map(|it| (it, it)), visit.form.or("from", usual))) }
-                @for (words, name) in [("To", "to"), ("Cc", "cc"), ("Bcc", "bcc"), ("Subject", "subject")] { (line(visit, words, name, "")) }
+                @for (words, name) in [("To", "to"), ("Cc", "cc"), ("Bcc", "bcc"), ("Subject", "subject")] {
+                    (line(visit, words, name, ""))
+                }
                 (body(visit))
-                div.actions { (button("primary", "send", "Send")) (attaching(visit)) }
+                div.actions { (button("primary", "send", "Send")) (file_input(visit)) }
             }
         }
     };
@@ -286,5 +329,5 @@ pub(crate) fn new_message(visit: &Visit) -> Result<Page> {
 
 pub(crate) fn send_new_message(visit: &mut Visit) -> Result<Done> {
     let send = visit.call(typed_message(visit, visit.form.text("from"), "to")?)?;
-    Ok(Done::Go(format!("/sends/{}", send.id)))
+    Ok(Done::Redirect(format!("/sends/{}", send.id)))
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     butlers, guard,
-    visit::{Done, Page, Visit, no_such_page, said},
+    visit::{Done, Page, Visit, no_such_page, success_notice},
     widgets,
     widgets::{button, sentence},
     words,
@@ -22,7 +22,7 @@ fn kind(visit: &Visit) -> Result<DocumentKind> {
 }
 
 /// The text that an edit would replace: a Butler's draft, or else what is live.
-pub(crate) fn standing(visit: &Visit, kind: DocumentKind, name: &str) -> Result<Option<(String, Format)>> {
+pub(crate) fn current_source(visit: &Visit, kind: DocumentKind, name: &str) -> Result<Option<(String, Format)>> {
     let draft = || visit.call(request!(ButlerShow::new(name), version: Some("draft".into()))).ok();
     if let Some(draft) = (kind == DocumentKind::Butler).then(draft).flatten() {
         return Ok(Some((draft.source, draft.shown.source_format)));
@@ -33,8 +33,8 @@ pub(crate) fn standing(visit: &Visit, kind: DocumentKind, name: &str) -> Result<
     }
 }
 
-pub(crate) fn digest(standing: Option<&(String, Format)>) -> String {
-    standing.map_or(String::new(), |(text, _)| hex::encode(Sha256::digest(text)))
+pub(crate) fn digest(current_source: Option<&(String, Format)>) -> String {
+    current_source.map_or(String::new(), |(text, _)| hex::encode(Sha256::digest(text)))
 }
 
 fn starter(visit: &Visit, kind: DocumentKind) -> Result<String> {
@@ -49,34 +49,51 @@ fn starter(visit: &Visit, kind: DocumentKind) -> Result<String> {
 }
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let (kind, name) = (kind(visit)?, visit.query.get("name"));
-    let standing = name.map_or(Ok(None), |name| standing(visit, kind, name))?;
+    let kind = kind(visit)?;
+    let name = visit.query.get("name");
+    let current_source = name.map_or(Ok(None), |name| current_source(visit, kind, name))?;
     let (stored, format) =
-        standing.clone().map_or_else(|| starter(visit, kind).map(|text| (text, Format::Yaml)), Ok)?;
+        current_source.clone().map_or_else(|| starter(visit, kind).map(|text| (text, Format::Yaml)), Ok)?;
     let source = visit.form.or("source", &stored);
     let findings = visit.findings.iter().take(REPORT_MAX_FINDINGS_SHOWN.size());
-    let (lines, is_butler) = (Vec::from_iter(source.lines()), kind == DocumentKind::Butler);
+    let lines = Vec::from_iter(source.lines());
+    let is_butler = kind == DocumentKind::Butler;
     let title = name.map_or(format!("New {}", words::capitalized(kind.as_str())), |name| format!("Edit {name}"));
     let content = html! {
         (widgets::heading(&title, ""))
-        @for finding in findings.clone() { (explained(finding, &lines)) }
+        @for finding in findings.clone() { (finding_notice(finding, &lines)) }
         form.stack #document method="post" autocomplete="off" {
-            (widgets::hidden("seen", visit.form.or("seen", &digest(standing.as_ref()))))
+            (widgets::hidden("seen", visit.form.or("seen", &digest(current_source.as_ref()))))
             (widgets::hidden("format", visit.form.or("format", format.as_str())))
             div.editor {
                 pre aria-hidden="true" {
                     @for number in 1..=lines.len() {
-                        @if findings.clone().any(|finding| finding.line == Some(number)) { mark id={"line-" (number)} { (number) } } @else { (number) } "\n"
+                        @if findings.clone().any(|finding| finding.line == Some(number)) {
+                            mark id={"line-" (number)} { (number) }
+                        } @else {
+                            (number)
+                        }
+                        "\n"
                     }
                 }
                 // HTML drops one line end after the opening tag.
-                textarea #source name="source" aria-label="Its text" rows=(lines.len() + 3) wrap="off" spellcheck="false" autocapitalize="off" data-keep { "\n" (source) }
+                textarea #source name="source" aria-label="Its text" rows=(lines.len() + 3) wrap="off"
+                    spellcheck="false" autocapitalize="off" data-keep
+                {
+                    "\n" (source)
+                }
             }
             div.actions.bulk {
                 (button("", "check", "Check"))
                 (button("primary", "save", if is_butler { "Save as the draft" } else { "Publish" }))
                 @if name.is_some() && kind != DocumentKind::Mailbox {
-                    details.menu.upward { summary.button { "Retire" } div { p { "It stops being used. Its history stays." } (button("danger", "retire", "Yes, retire it")) } }
+                    details.menu.upward {
+                        summary.button { "Retire" }
+                        div {
+                            p { "It stops being used. Its history stays." }
+                            (button("danger", "retire", "Yes, retire it"))
+                        }
+                    }
                 }
             }
         }
@@ -102,7 +119,9 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
 
 /// Also gives the text's warnings.
 fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
-    let (kind, (verb, overrides), source) = (kind(visit)?, visit.pressed(), visit.form.text("source"));
+    let kind = kind(visit)?;
+    let (verb, overrides) = visit.pressed();
+    let source = visit.form.text("source");
     let format = Format::named(visit.form.text("format")).unwrap_or(Format::Yaml);
     if verb == "retire" {
         let name = visit.query.text("name");
@@ -111,7 +130,7 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
                 .and_then(|()| visit.call(DocumentRetire::new(kind, name)))
         })?;
         return Ok((
-            Done::Go(if kind == DocumentKind::Butler { "/butlers" } else { "/admin/documents" }.into()),
+            Done::Redirect(if kind == DocumentKind::Butler { "/butlers" } else { "/admin/documents" }.into()),
             Vec::new(),
         ));
     }
@@ -123,17 +142,19 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
         let butler = butler_ast::host::check_either(source, format).ok();
         let words = html! {
             "It has no mistakes. Nothing has been saved."
-            @if let Some(trial) = trial.filter(|trial| !trial.diff.is_empty()) { (widgets::diff(&trial.diff)) (butlers::missing(&trial.missing)) }
+            @if let Some(trial) = trial.filter(|trial| !trial.diff.is_empty()) {
+                (widgets::diff(&trial.diff)) (butlers::missing(&trial.missing))
+            }
             @if let Some(butler) = &butler { details { summary { "Its picture" } (widgets::picture(butler, &[])) } }
         };
-        return Ok((said(words), warnings));
+        return Ok((success_notice(words), warnings));
     }
     let seen = if overrides.is_empty() { visit.form.text("seen") } else { &overrides };
     visit.acting.with_node_lock(|| {
         if let Some(theirs) =
-            standing(visit, kind, &name)?.filter(|theirs| digest(Some(theirs)) != seen && theirs.0 != source)
+            current_source(visit, kind, &name)?.filter(|theirs| digest(Some(theirs)) != seen && theirs.0 != source)
         {
-            return Ok((overtaken(&theirs, source), warnings));
+            return Ok((edit_conflict(&theirs, source), warnings));
         }
         let place = match kind {
             DocumentKind::Butler => visit
@@ -141,12 +162,12 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
                 .map(|_| widgets::butler_page(&name, Some("draft")))?,
             _ => edit(false).map(|_| "/admin/documents".into())?,
         };
-        Ok((Done::Go(place), Vec::new()))
+        Ok((Done::Redirect(place), Vec::new()))
     })
 }
 
 pub(crate) fn require_as_seen(visit: &Visit, kind: DocumentKind, name: &str, seen: &str) -> Result {
-    if digest(standing(visit, kind, name)?.as_ref()) == seen {
+    if digest(current_source(visit, kind, name)?.as_ref()) == seen {
         Ok(())
     } else {
         Err(guard::changed("somebody has changed it"))
@@ -159,7 +180,7 @@ fn require_same_document(visit: &Visit, kind: DocumentKind, own_kind: DocumentKi
         _ if own_kind != kind => {
             (format!("this is a {own_kind}, and the page is for a {kind}"), "Each kind has its own.", "Correct `kind`.")
         }
-        None if standing(visit, kind, name)?.is_some() => {
+        None if current_source(visit, kind, name)?.is_some() => {
             (format!("there is a {kind} called `{name}` already"), "This would replace it.", "Give it another name.")
         }
         Some(edited) if edited != name => (
@@ -172,30 +193,44 @@ fn require_same_document(visit: &Visit, kind: DocumentKind, own_kind: DocumentKi
     Err(conflict("E_NOT_THE_SAME_DOCUMENT", what, why, fix))
 }
 
-fn overtaken(theirs: &(String, Format), ours: &str) -> Done {
+fn edit_conflict(theirs: &(String, Format), ours: &str) -> Done {
     let lines = similar::TextDiff::configure()
         .timeout(budgets::REPORT_MAX_DIFF_MILLISECONDS.duration())
         .diff_lines(theirs.0.as_str(), ours);
-    Done::Stopped(html! {
+    Done::Conflict(html! {
         div.notice.warn role="alert" {
             "Somebody has changed it since you began, so nothing was saved. Your text would change theirs like this:"
             (widgets::diff(&lines.unified_diff().to_string()))
-            button.danger form="document" name="do" value={"save:" (digest(Some(theirs)))} { "Replace theirs with mine" }
+            button.danger form="document" name="do" value={"save:" (digest(Some(theirs)))} {
+                "Replace theirs with mine"
+            }
         }
     })
 }
 
-fn explained(finding: &Finding, lines: &[&str]) -> Markup {
+fn finding_notice(finding: &Finding, lines: &[&str]) -> Markup {
     let place = finding.line.zip(finding.column).and_then(|(line, column)| Some((line, column, *lines.get(line - 1)?)));
     html! {
         div.finding.notice.bad[finding.severity == Severity::Error].warn[finding.severity != Severity::Error] {
-            p { @if let Some((line, ..)) = place { a href={"#line-" (line)} { "Line " (line) } ": " } strong { (sentence(&finding.what)) }  }
-            @if let Some((_, column, text)) = place {
-                @let offset = |column: usize| text.char_indices().nth(column - 1).map_or(text.len(), |(offset, _)| offset);
-                @let (start, end) = (offset(column), finding.end_column.filter(|_| finding.end_line == finding.line).map_or(text.len(), offset));
-                pre tabindex="0" { (excerpt(&text[..start])) mark { (excerpt(&text[start..end.max(start)])) } (excerpt(&text[end.max(start)..])) }
+            p {
+                @if let Some((line, ..)) = place { a href={"#line-" (line)} { "Line " (line) } ": " }
+                strong { (sentence(&finding.what)) }
             }
-            p { (sentence(&finding.why)) " " (sentence(&words::plainly(&finding.fix))) }
+            @if let Some((_, column, text)) = place {
+                @let offset = |column: usize| text.char_indices()
+                    .nth(column - 1)
+                    .map_or(text.len(), |(offset, _)| offset);
+                @let (start, end) = (
+                    offset(column),
+                    finding.end_column.filter(|_| finding.end_line == finding.line).map_or(text.len(), offset),
+                );
+                pre tabindex="0" {
+                    (excerpt(&text[..start]))
+                    mark { (excerpt(&text[start..end.max(start)])) }
+                    (excerpt(&text[end.max(start)..]))
+                }
+            }
+            p { (sentence(&finding.why)) " " (sentence(&words::for_browser(&finding.fix))) }
         }
     }
 }

@@ -76,10 +76,12 @@ impl Form {
 
     async fn read_parts(body: &[u8], boundary: String) -> Result<Self> {
         let whole = futures_util::stream::iter([Ok::<_, std::convert::Infallible>(body.to_vec())]);
-        let (mut parts, mut form) = (multer::Multipart::new(whole, boundary), Self::default());
+        let mut parts = multer::Multipart::new(whole, boundary);
+        let mut form = Self::default();
         while let Some(part) = parts.next_field().await.map_err(unreadable)? {
             require_few(part.index())?;
-            let (name, file_name) = (part.name().unwrap_or_default().to_string(), part.file_name().map(String::from));
+            let name = part.name().unwrap_or_default().to_string();
+            let file_name = part.file_name().map(String::from);
             let content = part.bytes().await.map_err(unreadable)?;
             match file_name {
                 // An input with no file chosen.
@@ -109,7 +111,8 @@ pub(crate) fn is_https(headers: &HeaderMap) -> bool {
 /// The addresses in a line as people type or paste it: with names, and with commas, semicolons or spaces between.
 pub(crate) fn addresses(typed: &str) -> Vec<String> {
     let unquoted = String::from_iter(typed.split('"').step_by(2));
-    let (mut found, mut name_so_far) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut name_so_far = Vec::new();
     for piece in unquoted.split([',', ';', '\n']).map(str::trim).filter(|piece| !piece.is_empty()) {
         if piece.contains('<') {
             name_so_far.clear();

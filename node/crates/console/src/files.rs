@@ -17,7 +17,8 @@ use runtime_ids::{MessageId, SendId};
 /// No scripts and no forms. It keeps the console's origin only so that the page around it can measure its height.
 pub(crate) const SANDBOX: &str = "allow-same-origin allow-popups allow-popups-to-escape-sandbox";
 
-const HEAD: &str = "<!DOCTYPE html><meta charset=utf-8><meta http-equiv=x-dns-prefetch-control content=off><title>A sender's message</title>\
+const HEAD: &str = "<!DOCTYPE html><meta charset=utf-8><meta http-equiv=x-dns-prefetch-control content=off>\
+    <title>A sender's message</title>\
     <style>body{margin:12px;background:#fff;color:#111;font:15px/1.45 system-ui,sans-serif;overflow-wrap:break-word}\
     img{max-width:100%;height:auto}summary{cursor:pointer;color:#555}pre{white-space:pre-wrap}</style><body dir=auto>";
 
@@ -29,7 +30,8 @@ pub(crate) fn formatted(visit: &Visit, id: MessageId) -> Result<Response> {
         return Err(no_such_page());
     }
     let policy = format!(
-        "default-src 'none'; style-src 'unsafe-inline'; img-src data:{}; form-action 'none'; base-uri 'none'; frame-ancestors 'self'; sandbox {SANDBOX}",
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:{}; form-action 'none'; base-uri 'none'; \
+         frame-ancestors 'self'; sandbox {SANDBOX}",
         if shows_remote_images { " https: http:" } else { "" }
     );
     let warning = if sanitized.is_cut {

@@ -54,8 +54,8 @@ fn describe(visit: &Visit, event: &Happening) -> String {
 }
 
 pub(crate) fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result {
-    let (seen, events) =
-        (seen.parse().unwrap_or(0), newest_events(visit, case, CONSOLE_EVENTS_PER_PAGE.value() as u32)?);
+    let seen = seen.parse().unwrap_or(0);
+    let events = newest_events(visit, case, CONSOLE_EVENTS_PER_PAGE.value() as u32)?;
     let unseen = Vec::from_iter(events.iter().filter(|event| event.seq > seen));
     let rank = |event: &&&Happening| (event.what != EventKind::Received, event.what != EventKind::SendSealed);
     match unseen.iter().filter(|event| !is_routine(event)).min_by_key(rank) {
@@ -66,11 +66,21 @@ pub(crate) fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result
 }
 
 /// Does some casework, with nothing between the check and the work.
-pub(crate) fn as_seen<T>(visit: &Visit, case: CaseId, seen: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn with_case_as_seen<T>(
+    visit: &Visit,
+    case: CaseId,
+    seen: &str,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     visit.acting.with_case_lock(case, || require_as_seen(visit, case, seen).and_then(|()| work()))
 }
 
 /// Likewise, for a command that holds the whole Node.
-pub(crate) fn all_as_seen<T>(visit: &Visit, case: CaseId, seen: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn with_node_as_seen<T>(
+    visit: &Visit,
+    case: CaseId,
+    seen: &str,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     visit.acting.with_node_lock(|| require_as_seen(visit, case, seen).and_then(|()| work()))
 }

@@ -3,7 +3,7 @@
 use crate::{
     admin, guard,
     layout::Listing,
-    visit::{Done, Page, Visit, id, no_such_page, warned},
+    visit::{Done, Page, Visit, id, no_such_page, warning_notice},
     widgets,
     widgets::button,
     words,
@@ -15,7 +15,9 @@ use maud::{Markup, html};
 use runtime_ids::CaseId;
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let (listing, mailbox, mailboxes) = (Listing::requested(visit), visit.query.get("mailbox"), visit.mailboxes()?);
+    let listing = Listing::requested(visit);
+    let mailbox = visit.query.get("mailbox");
+    let mailboxes = visit.mailboxes()?;
     let page = visit.call(request!(
         InboxList::new(),
         view: Some(listing.view),
@@ -41,9 +43,11 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
         @if mailboxes.len() > 1 {
             details.menu {
                 summary.button { (mailbox.unwrap_or("All mailboxes")) }
-                div { @for (address, words) in widgets::or_none("All mailboxes", mailboxes.iter().map(|it| &it.address)) {
-                    a href=(listing.link(Some(address).filter(|it| !it.is_empty()))) { (words) }
-                } }
+                div {
+                    @for (address, words) in widgets::or_none("All mailboxes", mailboxes.iter().map(|it| &it.address)) {
+                        a href=(listing.link(Some(address).filter(|it| !it.is_empty()))) { (words) }
+                    }
+                }
             }
         }
     };
@@ -52,9 +56,17 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
         @if mailboxes.is_empty() {
             (widgets::empty("You are in no mailbox yet", "An administrator can give you access to one."))
         } @else if page.items.is_empty() && !members.contains(&visit.user.email) {
-            (widgets::nothing(visit, "No cases that you can see", "What you are asked to approve is under “Waiting for release”."))
+            (widgets::empty_page(
+                visit,
+                "No cases that you can see",
+                "What you are asked to approve is under “Waiting for release”.",
+            ))
         } @else if page.items.is_empty() {
-            (widgets::nothing(visit, if listing.view == InboxView::NeedsAnswer { "Everyone has been answered" } else { "No cases here" }, "New mail appears under “Needs an answer”."))
+            (widgets::empty_page(
+                visit,
+                if listing.view == InboxView::NeedsAnswer { "Everyone has been answered" } else { "No cases here" },
+                "New mail appears under “Needs an answer”.",
+            ))
         } @else {
             form.selecting method="post" autocomplete="off" {
                 (widgets::no_default_button())
@@ -75,11 +87,20 @@ fn row(visit: &Visit, row: &InboxRow, names_the_mailbox: bool) -> Markup {
     let flag = flag.or(awaits_approval.then_some((WARN, "Needs approval")));
     html! {
         li.unanswered[case.waiting_on == WaitingOn::Us] {
-            label.pick { input type="checkbox" name="case" value={(case.id) ":" (last_seq) ":" (case.number)} checked[is_selected] aria-label={"Select case " (case.number)}; }
+            label.pick {
+                input type="checkbox" name="case" value={(case.id) ":" (last_seq) ":" (case.number)}
+                    checked[is_selected] aria-label={"Select case " (case.number)};
+            }
             a href={"/cases/" (case.id)} {
                 span.who { bdi title=[&case.correspondent] { (sender) } }
                 span.what {
-                    span.subject dir="auto" { @if let Some(subject) = &case.subject { (widgets::subject(subject)) } @else { "Case " (case.number) } }
+                    span.subject dir="auto" {
+                        @if let Some(subject) = &case.subject {
+                            (widgets::subject(subject))
+                        } @else {
+                            "Case " (case.number)
+                        }
+                    }
                     span.start dir="auto" { (preview.as_deref().unwrap_or_default()) }
                 }
                 span.marks {
@@ -87,11 +108,19 @@ fn row(visit: &Visit, row: &InboxRow, names_the_mailbox: bool) -> Markup {
                     @for label in &case.labels { (widgets::label(label)) }
                     @if names_the_mailbox { span.quiet { (case.mailbox.split('@').next().unwrap_or_default()) "@" } }
                 }
-                span.holder { @if let Some(holder) = &case.assignee { (widgets::person(visit, holder)) } @else if case.state == CaseState::Closed { "closed" } }
+                span.holder {
+                    @if let Some(holder) = &case.assignee {
+                        (widgets::person(visit, holder))
+                    } @else if case.state == CaseState::Closed {
+                        "closed"
+                    }
+                }
                 span.age {
                     @match (&case.snoozed_until, &case.waiting_since) {
                         (Some(until), _) => { "until " (widgets::time(visit, until)) }
-                        (_, Some(since)) if case.waiting_on == WaitingOn::Us => span title="Waiting for an answer" { (widgets::age(visit, since)) },
+                        (_, Some(since)) if case.waiting_on == WaitingOn::Us => span title="Waiting for an answer" {
+                            (widgets::age(visit, since))
+                        },
                         _ => (widgets::time(visit, &case.active_at)),
                     }
                 }
@@ -106,11 +135,31 @@ fn actions(visit: &Visit, view: InboxView, members: &[String]) -> Markup {
             button.link type="button" data-select-all hidden { "Select all" }
             @match view {
                 InboxView::Closed => (button("", "reopen", "Reopen")),
-                InboxView::Archive | InboxView::Snoozed | InboxView::Quarantine => (button("", "restore", "Back to the inbox")),
-                _ => { (button("primary", "close", "Close")) (button("", "archive", "Archive")) (button("", "quarantine", "Spam")) }
+                InboxView::Archive | InboxView::Snoozed | InboxView::Quarantine => (button(
+                    "",
+                    "restore",
+                    "Back to the inbox",
+                )),
+                _ => {
+                    (button("primary", "close", "Close"))
+                    (button("", "archive", "Archive"))
+                    (button("", "quarantine", "Spam"))
+                }
             }
-            span.pair { (widgets::select("Holder", "assignee", widgets::or_none("Nobody", members), visit.form.or("assignee", &visit.user.email))) (button("", "assign", "Assign")) }
-            span.pair { input name="label" aria-label="Label" placeholder="Label" value=(visit.form.text("label")) data-enter="label"; (button("", "label", "Add")) }
+            span.pair {
+                (widgets::select(
+                    "Holder",
+                    "assignee",
+                    widgets::or_none("Nobody", members),
+                    visit.form.or("assignee", &visit.user.email),
+                ))
+                (button("", "assign", "Assign"))
+            }
+            span.pair {
+                input name="label" aria-label="Label" placeholder="Label" value=(visit.form.text("label"))
+                    data-enter="label";
+                (button("", "label", "Add"))
+            }
         }
     }
 }
@@ -140,18 +189,17 @@ pub(crate) fn change(visit: &Visit, verb: &str, id: CaseId) -> Result<&'static s
 
 /// Each case is done or left by itself, and those that are left stay selected.
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
-    let (verb, chosen) = (
-        visit.pressed().0,
-        Vec::from_iter(visit.form.all("case").take(budgets::LIST_MAX_ITEMS.size()).map(String::from)),
-    );
-    let (mut done, mut left) = (Vec::new(), Vec::new());
+    let verb = visit.pressed().0;
+    let chosen = Vec::from_iter(visit.form.all("case").take(budgets::LIST_MAX_ITEMS.size()).map(String::from));
+    let mut done = Vec::new();
+    let mut left = Vec::new();
     for item in chosen {
         let [case, seen, number] = item.splitn(3, ':').collect::<Vec<_>>()[..] else { return Err(no_such_page()) };
         let case = id("case", case)?;
-        match guard::as_seen(visit, case, seen, || change(visit, &verb, case)) {
+        match guard::with_case_as_seen(visit, case, seen, || change(visit, &verb, case)) {
             Ok(words) => done.push(words),
             Err(Error::Refused(refusal)) => {
-                left.push((item.clone(), html! { "#" (number) ": " (words::plainly(&refusal.what)) "." }))
+                left.push((item.clone(), html! { "#" (number) ": " (words::for_browser(&refusal.what)) "." }))
             }
             Err(failure) => return Err(failure),
         }
@@ -164,13 +212,13 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
 pub(crate) fn report(visit: &mut Visit, field: &str, summary: Option<String>, left: Vec<(String, Markup)>) -> Done {
     match summary {
         Some(summary) if left.is_empty() => visit.finished(summary),
-        None if left.is_empty() => warned("Nothing is selected."),
+        None if left.is_empty() => warning_notice("Nothing is selected."),
         summary => {
             visit.form.forget(&[field]);
             visit.form.0.extend(left.iter().map(|(item, _)| (field.into(), item.clone())));
-            warned(
-                html! { (summary.unwrap_or_default()) "Left as they were:" ul { @for (_, why) in left { li { (why) } } } },
-            )
+            warning_notice(html! {
+                (summary.unwrap_or_default()) "Left as they were:" ul { @for (_, why) in left { li { (why) } } }
+            })
         }
     }
 }

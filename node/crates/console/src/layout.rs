@@ -90,13 +90,15 @@ fn logo() -> Markup {
 }
 
 /// For someone who is not signed in.
-pub(crate) fn bare(title: &str, content: &Markup) -> Html<String> {
-    document(title, &html! { body.door { main.card { p.brand { (logo()) "Mailda" } h1 { (title) } (content) } } })
+pub(crate) fn signed_out(title: &str, content: &Markup) -> Html<String> {
+    document(title, &html! { body.signed-out { main.card { p.brand { (logo()) "Mailda" } h1 { (title) } (content) } } })
 }
 
-pub(crate) fn around(visit: &Visit, Page { title, content }: &Page, notice: &Markup) -> Result<Html<String>> {
+pub(crate) fn signed_in(visit: &Visit, Page { title, content }: &Page, notice: &Markup) -> Result<Html<String>> {
     let body = html! {
-        body.desk data-user=(visit.user.id) data-poll=(CONSOLE_POLL_SECONDS.value()) data-max-bytes=(SEND_MAX_ATTACHMENT_BYTES.value()) {
+        body.desk data-user=(visit.user.id) data-poll=(CONSOLE_POLL_SECONDS.value())
+            data-max-bytes=(SEND_MAX_ATTACHMENT_BYTES.value())
+        {
             header.top {
                 a.skip href="#content" { "Skip to the content" }
                 button.opener type="button" popovertarget="menu" { "Menu" }
@@ -190,13 +192,19 @@ fn menu(visit: &Visit) -> Result<Markup> {
     let here = if visit.path() == "/" { Listing::requested(visit).link(narrowed(visit)) } else { visit.path().into() };
     let item = |path: &str, name: &str| {
         let count = counts.iter().find(|(counted, _)| counted == path).map(|(_, count)| count);
-        html! { a href=(path) aria-current=[(path == here).then_some("page")] { bdi { (name) } @if let Some(count) = count { span.count { (count) } } } }
+        html! {
+            a href=(path) aria-current=[(path == here).then_some("page")] {
+                bdi { (name) } @if let Some(count) = count { span.count { (count) } }
+            }
+        }
     };
     let list = |listing: Listing| item(&listing.link(narrowed(visit)), listing.title());
     let view = |(view, ..): &(InboxView, &str, &str)| list(Listing::of_view(*view));
     let own = html! {
         div.group {
-            details.keys { summary { "Keyboard" } dl { @for (keys, what) in KEYS { dt { kbd { (keys) } } dd { (what) } } } }
+            details.keys {
+                summary { "Keyboard" } dl { @for (keys, what) in KEYS { dt { kbd { (keys) } } dd { (what) } } }
+            }
             (item("/account", &visit.user.email))
             form method="post" action="/sign-out" data-plain { button.link #sign-out { "Sign out" } }
         }

@@ -13,6 +13,7 @@ macro_rules! request {
 mod account;
 mod admin;
 mod butlers;
+mod cards;
 mod case;
 mod composer;
 mod editor;
@@ -21,7 +22,6 @@ mod files;
 mod guard;
 mod inbox;
 mod layout;
-mod letters;
 mod lists;
 mod reports;
 mod routes;
@@ -51,8 +51,8 @@ use std::sync::Arc;
 const GUARDS: [(header::HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
-        "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; frame-src 'self'; \
-         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+        "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; \
+         frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     ),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "same-origin"),
@@ -63,7 +63,7 @@ const GUARDS: [(header::HeaderName, &str); 4] = [
 pub struct Console {
     pub pool: Arc<Pool>,
     /// Anyone can ask for a password to be hashed, and that must not hold up staff.
-    pub door: Arc<Pool>,
+    pub sign_in_pool: Arc<Pool>,
     pub uploads: Uploads,
 }
 
@@ -72,7 +72,7 @@ impl Console {
         let mut response = self.answer(request).await.unwrap_or_else(|error| {
             let (status, refusal) = status_of(error);
             let content = maud::html! { (widgets::refusal(&refusal)) p { a href="/" { "Go to the inbox" } } };
-            (status, layout::bare("Not done", &content)).into_response()
+            (status, layout::signed_out("Not done", &content)).into_response()
         });
         for (name, value) in GUARDS {
             response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
@@ -84,29 +84,27 @@ impl Console {
         let (head, body) = request.into_parts();
         let is_change = !matches!(head.method, Method::GET | Method::HEAD);
         if is_change && (head.method != Method::POST || is_from_elsewhere(&head.headers)) {
-            let (what, why) = (
-                "the request did not come from a form of this console",
-                "Another site must not be able to act with your session.",
-            );
+            let what = "the request did not come from a form of this console";
+            let why = "Another site must not be able to act with your session.";
             return Err(forbidden("E_FOREIGN_ORIGIN", what, why, "Open the console, and use its own form."));
         }
         if let Some(asset) = layout::asset(head.uri.path()) {
             return Ok(asset);
         }
-        if sign_in::is_at_the_door(head.uri.path()) {
+        if sign_in::is_sign_in_path(head.uri.path()) {
             let body = read_body(body, HTTP_MAX_SIGN_IN_BYTES, &self.uploads).await?;
             return self
-                .door
+                .sign_in_pool
                 .run(move |node| sign_in::answer(node, &head, Form::read(&head, body.bytes())?.fields))
                 .await;
         }
         let session = sign_in::session(&head.headers);
         let Some(user) = self.pool.run(move |node| node.session_user(&session)).await? else {
             if !is_change {
-                return Ok(sign_in::send_to_the_door(&head));
+                return Ok(sign_in::redirect_to_sign_in(&head));
             }
             let body = read_body(body, HTTP_UNMETERED_BYTES, &self.uploads).await.ok();
-            return Ok(sign_in::ended(&head, body.and_then(|body| Form::read(&head, body.bytes()).ok())));
+            return Ok(sign_in::session_ended(&head, body.and_then(|body| Form::read(&head, body.bytes()).ok())));
         };
         let body = read_body(body, CONSOLE_MAX_FORM_BYTES, &self.uploads).await?;
         self.pool.run(move |node| routes::answer(visit::Visit::new(node, &user, &head, body.bytes())?, is_change)).await

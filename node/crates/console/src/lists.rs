@@ -1,9 +1,10 @@
 //! Search, tasks, and sends that went wrong.
 
 use crate::{
-    case, letters,
-    letters::Placing,
-    visit::{Done, MOST, Page, Visit, id},
+    cards,
+    cards::Placement,
+    case,
+    visit::{Done, MAX_LIMIT, Page, Visit, id},
     widgets,
     widgets::{plain, time},
     words,
@@ -28,19 +29,23 @@ pub(crate) fn search(visit: &Visit) -> Result<Page> {
     let numbered =
         case::named(visit, typed).and_then(|id| visit.call(request!(CaseShow::new(id), limit: Some(1)))).ok();
     let advice = widgets::sentence(
-        "Search takes words and \"whole phrases\", with `from:`, `to:`, `label:`, `is:closed`, `has:attachment`, `after:2026-01-31` and `before:`.",
+        "Search takes words and \"whole phrases\", with `from:`, `to:`, `label:`, `is:closed`, \
+         `has:attachment`, `after:2026-01-31` and `before:`.",
     );
     let content = html! {
         (widgets::heading("Search", ""))
         @if let Some(it) = &numbered { p.notice.plain { "That is also the number of " (widgets::case_link(&it.case)) } }
         @if let Some(found) = &found {
             @if found.behind { p.notice.warn { "The newest mail may not be found yet." } }
-            @if found.items.is_empty() && found.next.is_none() { (widgets::nothing(visit, "Nothing was found", &advice)) }
-            @else {
+            @if found.items.is_empty() && found.next.is_none() {
+                (widgets::empty_page(visit, "Nothing was found", &advice))
+            } @else {
                 ul.rows.hits { @for it in &found.items { (hit(visit, it)) } }
                 (widgets::pager(visit, found.next.as_deref()))
             }
-        } @else { p { (advice) } }
+        } @else {
+            p { (advice) }
+        }
     };
     Ok(Page { title: format!("Search {typed}"), content })
 }
@@ -52,19 +57,30 @@ fn hit(visit: &Visit, hit: &Hit) -> Markup {
         .or(hit.send_id.map(|id| id.to_string()))
         .or(hit.note_id.map(|id| id.to_string()));
     html! {
-        li { a href={"/cases/" (hit.case_id) "#" (place.unwrap_or_default())} {
-            span.who { bdi { (hit.from.as_deref().unwrap_or("Unknown sender")) } }
-            span.what { span.subject dir="auto" { (widgets::subject(&hit.subject)) } span.start dir="auto" { (hit.snippet) } }
-            span.marks { @if hit.note_id.is_some() { (widgets::badge((words::WARN, "Note"))) } @if hit.send_id.is_some() { (widgets::badge((words::GOOD, "Sent"))) } }
-            span.holder { "#" (hit.case_number) }
-            span.age { (time(visit, &hit.at)) }
-        } }
+        li {
+            a href={"/cases/" (hit.case_id) "#" (place.unwrap_or_default())} {
+                span.who { bdi { (hit.from.as_deref().unwrap_or("Unknown sender")) } }
+                span.what {
+                    span.subject dir="auto" { (widgets::subject(&hit.subject)) } span.start dir="auto" { (hit.snippet) }
+                }
+                span.marks {
+                    @if hit.note_id.is_some() { (widgets::badge((words::WARN, "Note"))) }
+                    @if hit.send_id.is_some() { (widgets::badge((words::GOOD, "Sent"))) }
+                }
+                span.holder { "#" (hit.case_number) }
+                span.age { (time(visit, &hit.at)) }
+            }
+        }
     }
 }
 
 pub(crate) fn tasks(visit: &Visit) -> Result<Page> {
     let is_mine = visit.query.get("mine").is_some();
-    let page = visit.call(request!(TaskList::new(), assignee: is_mine.then(|| visit.user.email.clone()), after: visit.query.owned("after")))?;
+    let page = visit.call(request!(
+        TaskList::new(),
+        assignee: is_mine.then(|| visit.user.email.clone()),
+        after: visit.query.owned("after"),
+    ))?;
     let rows = page.items.iter().map(|task| {
         vec![
             html! { bdi { (task.title.as_deref().unwrap_or("A task")) } },
@@ -75,9 +91,20 @@ pub(crate) fn tasks(visit: &Visit) -> Result<Page> {
         ]
     });
     let content = html! {
-        (widgets::heading("Tasks", html! { a.button href=(visit.here_with("mine", (!is_mine).then_some("on"))) { @if is_mine { "Show everyone's" } @else { "Show only mine" } } }))
-        @if page.items.is_empty() { (widgets::nothing(visit, "Nothing is to be done", "Add a task beside any case.")) }
-        @else { form method="post" { (widgets::table(&["Task", "Case", "By", "Due", ""], rows)) } (widgets::pager(visit, page.next.as_deref())) }
+        (widgets::heading(
+            "Tasks",
+            html! {
+                a.button href=(visit.here_with("mine", (!is_mine).then_some("on"))) {
+                    @if is_mine { "Show everyone's" } @else { "Show only mine" }
+                }
+            },
+        ))
+        @if page.items.is_empty() {
+            (widgets::empty_page(visit, "Nothing is to be done", "Add a task beside any case."))
+        } @else {
+            form method="post" { (widgets::table(&["Task", "Case", "By", "Due", ""], rows)) }
+            (widgets::pager(visit, page.next.as_deref()))
+        }
     };
     Ok(Page { title: "Tasks".into(), content })
 }
@@ -90,7 +117,7 @@ pub(crate) fn finish_task(visit: &mut Visit) -> Result<Done> {
 }
 
 pub(crate) fn undelivered(visit: &Visit) -> Result<Page> {
-    let sends = visit.call(request!(SendUndelivered::new(), limit: MOST))?.items;
+    let sends = visit.call(request!(SendUndelivered::new(), limit: MAX_LIMIT))?.items;
     let rows = sends.iter().map(|send| {
         let subject = html! { a href={"/sends/" (send.id)} { (widgets::subject(&send.subject)) } };
         vec![
@@ -103,14 +130,20 @@ pub(crate) fn undelivered(visit: &Visit) -> Result<Page> {
     });
     let content = html! {
         (widgets::heading("Not delivered", ""))
-        @if sends.is_empty() { (widgets::empty("Nothing is in trouble", "A reply that fails, is delayed or may not have left appears here.")) }
-        @else { (widgets::table(&["Subject", "To", "State", "By", "Written"], rows)) }
+        @if sends.is_empty() {
+            (widgets::empty(
+                "Nothing is in trouble",
+                "A reply that fails, is delayed or may not have left appears here.",
+            ))
+        } @else {
+            (widgets::table(&["Subject", "To", "State", "By", "Written"], rows))
+        }
     };
     Ok(Page { title: "Not delivered".into(), content })
 }
 
 /// `None` if the user may see the send, and not its thread.
-pub(crate) fn place_in_its_case(visit: &Visit, send: SendId) -> Option<String> {
+pub(crate) fn link_in_thread(visit: &Visit, send: SendId) -> Option<String> {
     let case = visit.call(SendShow::new(send)).ok()?.case_id;
     let detail = visit.call(request!(CaseShow::new(case), limit: Some(1))).ok()?;
     detail.case.subject.is_some().then(|| format!("/cases/{case}#{send}"))
@@ -118,9 +151,12 @@ pub(crate) fn place_in_its_case(visit: &Visit, send: SendId) -> Option<String> {
 
 pub(crate) fn send(visit: &Visit, id: SendId) -> Result<Page> {
     let detail = visit.call(SendShow::new(id))?;
-    let actions = html! { @if letters::gate(visit, &detail).is_some() { a.button href="/waiting" { "Decide on it" } } };
+    let actions = html! { @if cards::gate(visit, &detail).is_some() { a.button href="/waiting" { "Decide on it" } } };
     Ok(Page {
         title: "A reply".into(),
-        content: html! { (widgets::heading("A reply", "")) div.narrow { (letters::send_card(visit, &detail, Placing::ALONE, &actions)) } },
+        content: html! {
+            (widgets::heading("A reply", ""))
+            div.narrow { (cards::send_card(visit, &detail, Placement::ALONE, &actions)) }
+        },
     })
 }

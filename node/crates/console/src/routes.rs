@@ -64,7 +64,7 @@ fn fetch(visit: &Visit, path: &[&str]) -> Result<Option<Response>> {
         ["sends", send, "download"] => Some(files::of_send(visit, id("send", send)?)?),
         ["reports.csv"] => Some(reports::csv(visit)?),
         ["sends", send] => {
-            lists::place_in_its_case(visit, id("send", send)?).map(|place| Redirect::to(&place).into_response())
+            lists::link_in_thread(visit, id("send", send)?).map(|place| Redirect::to(&place).into_response())
         }
         ["search"] => lists::case_by_number(visit).map(|place| Redirect::to(&place).into_response()),
         _ => None,
@@ -76,13 +76,13 @@ pub(crate) fn answer(mut visit: Visit, is_post: bool) -> Result<Response> {
     let done = if is_post {
         act(&mut visit, &path).map(Some)
     } else {
-        fetch(&visit, &path).map(|found| found.map(Done::Answer))
+        fetch(&visit, &path).map(|found| found.map(Done::Response))
     };
     let (status, notice) = match done.map_err(status_of) {
-        Ok(Some(Done::Answer(response))) => return Ok(response),
-        Ok(Some(Done::Go(place))) => return Ok(Redirect::to(&place).into_response()),
-        Ok(Some(Done::Said(notice))) => (StatusCode::OK, notice),
-        Ok(Some(Done::Stopped(notice))) => (StatusCode::CONFLICT, notice),
+        Ok(Some(Done::Response(response))) => return Ok(response),
+        Ok(Some(Done::Redirect(place))) => return Ok(Redirect::to(&place).into_response()),
+        Ok(Some(Done::Notice(notice))) => (StatusCode::OK, notice),
+        Ok(Some(Done::Conflict(notice))) => (StatusCode::CONFLICT, notice),
         Ok(None) => (StatusCode::OK, html! {}),
         Err((status, refusal)) => (status, widgets::refusal(&refusal)),
     };
@@ -92,10 +92,10 @@ pub(crate) fn answer(mut visit: Visit, is_post: bool) -> Result<Response> {
             let content = html! {
                 h1 { "This page cannot be shown" }
                 @if status.is_success() { (widgets::refusal(&refusal)) }
-                (widgets::rescued(&visit.form))
+                (widgets::unsaved_text(&visit.form))
             };
             (if status.is_success() { own_status } else { status }, Page { title: "Not shown".into(), content })
         }
     };
-    Ok((status, layout::around(&visit, &page, &notice)?).into_response())
+    Ok((status, layout::signed_in(&visit, &page, &notice)?).into_response())
 }

@@ -1,7 +1,7 @@
 //! Runs, and why each went the way it did.
 
 use crate::{
-    visit::{Done, MOST, Page, Visit, said, warned},
+    visit::{Done, MAX_LIMIT, Page, Visit, success_notice, warning_notice},
     widgets,
     widgets::{badge, butler_page, plain, time},
     words,
@@ -26,10 +26,17 @@ fn case_of(visit: &Visit, run: RunId) -> Result<Option<CaseSummary>> {
 }
 
 pub(crate) fn list(visit: &Visit) -> Result<Page> {
-    let (query, limit) = (&visit.query, Some(budgets::CONSOLE_ROWS_PER_PAGE.value() as u32));
+    let query = &visit.query;
+    let limit = Some(budgets::CONSOLE_ROWS_PER_PAGE.value() as u32);
     let state = RunState::named(query.text("state"));
-    let runs = visit.call(request!(RunList::new(), state: state, butler: query.owned("butler"), after: query.owned("after"), limit: limit))?;
-    let butlers = visit.call(request!(ButlerList::new(), limit: MOST))?.items;
+    let runs = visit.call(request!(
+        RunList::new(),
+        state: state,
+        butler: query.owned("butler"),
+        after: query.owned("after"),
+        limit: limit,
+    ))?;
+    let butlers = visit.call(request!(ButlerList::new(), limit: MAX_LIMIT))?.items;
     let row = |run: &RunSummary| {
         Ok(vec![
             html! { a href={"/runs/" (run.id)} { bdi { (run.butler) } } },
@@ -42,13 +49,26 @@ pub(crate) fn list(visit: &Visit) -> Result<Page> {
     let content = html! {
         (widgets::heading("Runs", ""))
         form.filters {
-            (widgets::select("Butler", "butler", widgets::or_none("Any", butlers.iter().map(|it| &it.name)), query.text("butler")))
+            (widgets::select(
+                "Butler",
+                "butler",
+                widgets::or_none("Any", butlers.iter().map(|it| &it.name)),
+                query.text("butler"),
+            ))
             (widgets::select("State", "state", states, query.text("state")))
             button { "Show" }
         }
-        @if runs.items.is_empty() { (widgets::nothing(visit, "No runs here", html! { "A run is one " a href="/butlers" { "Butler" } " at work on one case." })) }
-        @else {
-            (widgets::table(&["Butler", "Case", "State", "Started"], runs.items.iter().map(row).collect::<Result<Vec<_>>>()?))
+        @if runs.items.is_empty() {
+            (widgets::empty_page(
+                visit,
+                "No runs here",
+                html! { "A run is one " a href="/butlers" { "Butler" } " at work on one case." },
+            ))
+        } @else {
+            (widgets::table(
+                &["Butler", "Case", "State", "Started"],
+                runs.items.iter().map(row).collect::<Result<Vec<_>>>()?,
+            ))
             (widgets::pager(visit, runs.next.as_deref()))
         }
     };
@@ -57,37 +77,47 @@ pub(crate) fn list(visit: &Visit) -> Result<Page> {
 
 pub(crate) fn show(visit: &Visit, id: RunId) -> Result<Page> {
     let detail = visit.call(RunShow::new(id))?;
-    let (run, version) = (&detail.run, detail.run.version.to_string());
+    let run = &detail.run;
+    let version = detail.run.version.to_string();
     let shown = visit.call(request!(ButlerShow::new(&run.butler), version: Some(version.clone()))).ok();
     let butler = shown.and_then(|shown| butler_ast::host::check_either(&shown.source, shown.shown.source_format).ok());
-    let (path, title) =
-        (Vec::from_iter(detail.steps.iter().map(|step| step.node.as_str())), format!("A run of {}", run.butler));
-    let retry = html! { @if run.state.went_wrong() { form method="post" { (widgets::button("primary", "retry", "Try it again")) } } };
+    let path = Vec::from_iter(detail.steps.iter().map(|step| step.node.as_str()));
+    let title = format!("A run of {}", run.butler);
+    let retry = html! {
+        @if run.state.went_wrong() { form method="post" { (widgets::button("primary", "retry", "Try it again")) } }
+    };
     let content = html! {
         (widgets::heading(&title, retry))
         p {
-            (badge(words::of_run(run))) " " bdi { (reason(run)) } @if let Some(wakes) = &detail.wakes_at { " until " (time(visit, wakes)) }
+            (badge(words::of_run(run))) " " bdi { (reason(run)) }
+            @if let Some(wakes) = &detail.wakes_at { " until " (time(visit, wakes)) }
             @if let Some(case) = case_of(visit, id)? { " on " (widgets::case_link(&case)) }
         }
         p.quiet {
-            a href=(butler_page(&run.butler, Some(&version))) { "Version " (version) } ", started " (time(visit, &run.created_at)) " by " code { (run.trigger) }
+            a href=(butler_page(&run.butler, Some(&version))) { "Version " (version) } ", started "
+            (time(visit, &run.created_at)) " by " code { (run.trigger) }
             ". It has spent " (detail.cost_spent) " of at most " (detail.cost_predicted) "."
         }
         @if let Some(error) = &detail.error { (widgets::refusal(error)) }
-        @if !detail.values_shown { p.notice.warn { "Its values are hidden, since you may not read every mailbox that it can." } }
+        @if !detail.values_shown {
+            p.notice.warn { "Its values are hidden, since you may not read every mailbox that it can." }
+        }
         @if !detail.steps.is_empty() {
-            div.sides { div { (steps(&detail)) @for it in &detail.calls { (call(it)) } } @if let Some(butler) = &butler { (widgets::picture(butler, &path)) } }
+            div.sides {
+                div { (steps(&detail)) @for it in &detail.calls { (call(it)) } }
+                @if let Some(butler) = &butler { (widgets::picture(butler, &path)) }
+            }
         }
     };
     Ok(Page { title, content })
 }
 
 pub(crate) fn retry(visit: &mut Visit, id: RunId) -> Result<Done> {
-    let (tone, standing) = words::of_run(&visit.call(RunRetry::new(id))?);
+    let (tone, status_words) = words::of_run(&visit.call(RunRetry::new(id))?);
     Ok(if tone == BAD {
-        warned(format!("It went wrong again: {}.", standing.to_lowercase()))
+        warning_notice(format!("It went wrong again: {}.", status_words.to_lowercase()))
     } else {
-        said(format!("{standing}."))
+        success_notice(format!("{status_words}."))
     })
 }
 
@@ -95,16 +125,25 @@ fn steps(detail: &RunDetail) -> Markup {
     html! {
         ol.card.steps {
             @for (position, step) in detail.steps.iter().enumerate() {
-                @if detail.steps_omitted > 0 && position + 1 == detail.steps.len() { li.quiet { (detail.steps_omitted) " more steps" } }
+                @if detail.steps_omitted > 0 && position + 1 == detail.steps.len() {
+                    li.quiet { (detail.steps_omitted) " more steps" }
+                }
                 li {
                     strong { (step.kind) } " " span.quiet { bdi { (step.node) } }
                     @for comparison in &step.comparisons {
                         p {
-                            code { (comparison.expression) } " " (badge(if comparison.holds { (GOOD, "true") } else { (PLAIN, "false") }))
-                            @if let Some(values) = comparison.values.as_ref().filter(|values| **values != comparison.holds.to_string()) { br; bdi.quiet { (values) } }
+                            code { (comparison.expression) } " "
+                            (badge(if comparison.holds { (GOOD, "true") } else { (PLAIN, "false") }))
+                            @if let Some(values) = comparison.values.as_ref().filter(
+                                |values| **values != comparison.holds.to_string(),
+                            ) {
+                                br; bdi.quiet { (values) }
+                            }
                         }
                     }
-                    @if let Some(outcome) = &step.outcome { p { "→ " (widgets::sentence(&words::plainly(outcome))) } }
+                    @if let Some(outcome) = &step.outcome {
+                        p { "→ " (widgets::sentence(&words::for_browser(outcome))) }
+                    }
                 }
             }
         }
@@ -117,7 +156,10 @@ fn call(call: &Call) -> Markup {
             summary { "The call to " (plain(&call.to)) ": " (words::counted(call.attempts.len(), "attempt")) }
             @for attempt in &call.attempts {
                 pre.source tabindex="0" { (attempt.request) }
-                p.quiet { @if let Some(status) = attempt.status { "Status " (status) } @else { "No answer" } " after " (attempt.milliseconds) " ms" }
+                p.quiet {
+                    @if let Some(status) = attempt.status { "Status " (status) } @else { "No answer" }
+                    " after " (attempt.milliseconds) " ms"
+                }
                 pre.source tabindex="0" { (attempt.answer) }
             }
         }

@@ -25,13 +25,13 @@ use maud::{Markup, html};
 const PATH: &str = "/sign-in";
 const PROVIDER_PATH: &str = "/sign-in/provider";
 const SESSION: &str = "mailda_session";
-const ERRAND: &str = "mailda_errand";
+const PROVIDER_STATE: &str = "mailda_errand";
 
 pub(crate) fn session(headers: &HeaderMap) -> String {
     fields::cookie(headers, SESSION)
 }
 
-pub(crate) fn is_at_the_door(path: &str) -> bool {
+pub(crate) fn is_sign_in_path(path: &str) -> bool {
     [PATH, PROVIDER_PATH, OIDC_RETURN_PATH, "/sign-out"].contains(&path) || path.starts_with(INVITATION_PATH)
 }
 
@@ -54,40 +54,45 @@ fn local(place: &str) -> &str {
     if is_ours { place } else { "/" }
 }
 
-fn way_back(head: &Parts) -> String {
+fn sign_in_link(head: &Parts) -> String {
     let wanted = head.uri.path_and_query().map(|wanted| wanted.as_str()).filter(|wanted| *wanted != "/");
     link(PATH, wanted.map(|wanted| ("then", wanted)))
 }
 
-pub(crate) fn send_to_the_door(head: &Parts) -> Response {
-    Redirect::to(&way_back(head)).into_response()
+pub(crate) fn redirect_to_sign_in(head: &Parts) -> Response {
+    Redirect::to(&sign_in_link(head)).into_response()
 }
 
 /// For a form that came with no session. It can be sent again as it was, unless it was too large to read.
-pub(crate) fn ended(head: &Parts, form: Option<Form>) -> Response {
+pub(crate) fn session_ended(head: &Parts, form: Option<Form>) -> Response {
     let content = html! {
         div #notices {
             div.notice.warn role="alert" {
-                "Your sign-in has ended, so nothing was done. " a href=(way_back(head)) target="_blank" { "Sign in again in a new tab" }
+                "Your sign-in has ended, so nothing was done. "
+                a href=(sign_in_link(head)) target="_blank" { "Sign in again in a new tab" }
                 ", then come back and try again."
             }
         }
         @match form.filter(|form| form.files.is_empty()) {
             Some(Form { fields, .. }) => form.stack method="post" {
-                @for (name, value) in fields.0.iter().filter(|(name, _)| !name.contains("password") && !name.contains("ecret")) {
+                @for (name, value) in fields.0.iter().filter(|(name, _)| !name.contains(
+                    "password",
+                ) && !name.contains("ecret")) {
                     input type="hidden" name=(name) value=(value);
                 }
-                (widgets::rescued(&fields))
+                (widgets::unsaved_text(&fields))
                 button.primary { "Try again" }
             },
             None => p { "Your browser's Back button leads to what you wrote." },
         }
     };
-    (StatusCode::UNAUTHORIZED, layout::bare("Sign in again", &content)).into_response()
+    (StatusCode::UNAUTHORIZED, layout::signed_out("Sign in again", &content)).into_response()
 }
 
 pub(crate) fn answer(node: &Node, head: &Parts, form: Fields) -> Result<Response> {
-    let (query, headers, is_post) = (Fields::of_query(head), &head.headers, head.method == Method::POST);
+    let query = Fields::of_query(head);
+    let headers = &head.headers;
+    let is_post = head.method == Method::POST;
     let then = local(query.text("then"));
     if let Some(secret) = head.uri.path().strip_prefix(INVITATION_PATH) {
         return welcome(node, head, secret, is_post.then_some(form));
@@ -101,14 +106,14 @@ pub(crate) fn answer(node: &Node, head: &Parts, form: Fields) -> Result<Response
         .map(|secret| with_session(headers, &secret, then)),
         (PROVIDER_PATH, _) => node
             .leave_for_provider(then)
-            .map(|(page, errand)| with_cookie(headers, ERRAND, &errand, SIGN_IN_PROVIDER_SECONDS.value(), &page)),
+            .map(|(page, state)| with_cookie(headers, PROVIDER_STATE, &state, SIGN_IN_PROVIDER_SECONDS.value(), &page)),
         (OIDC_RETURN_PATH, _) if query.get("code").is_none() => Err(denied_by_provider()),
         (OIDC_RETURN_PATH, _) => node
-            .sign_in_by_provider(&fields::cookie(headers, ERRAND), query.text("state"), query.text("code"))
+            .sign_in_by_provider(&fields::cookie(headers, PROVIDER_STATE), query.text("state"), query.text("code"))
             .map(|(secret, then)| with_session(headers, &secret, &then)),
-        _ => return door(node, then, &form, None),
+        _ => return sign_in_page(node, then, &form, None),
     };
-    answered.or_else(|error| door(node, then, &form, Some(error)))
+    answered.or_else(|error| sign_in_page(node, then, &form, Some(error)))
 }
 
 fn denied_by_provider() -> Error {
@@ -124,15 +129,19 @@ fn denied_by_provider() -> Error {
 fn page(title: &str, error: Option<Error>, content: &Markup) -> Response {
     let (status, refusal) = error.map(status_of).unzip();
     let content = html! { @if let Some(refusal) = &refusal { (widgets::refusal(refusal)) } (content) };
-    (status.unwrap_or(StatusCode::OK), layout::bare(title, &content)).into_response()
+    (status.unwrap_or(StatusCode::OK), layout::signed_out(title, &content)).into_response()
 }
 
-fn door(node: &Node, then: &str, form: &Fields, error: Option<Error>) -> Result<Response> {
+fn sign_in_page(node: &Node, then: &str, form: &Fields, error: Option<Error>) -> Result<Response> {
     let to = |path| link(path, Some(("then", then)).filter(|_| then != "/"));
     let content = html! {
         @if node.has_provider()? { a.button.primary href=(to(PROVIDER_PATH)) { "Use single sign-on" } }
         form.stack method="post" action=(to(PATH)) {
-            label { "Your address" input type="text" inputmode="email" name="email" value=[form.get("email")] autocomplete="username" autocapitalize="off" required autofocus; }
+            label {
+                "Your address"
+                input type="text" inputmode="email" name="email" value=[form.get("email")] autocomplete="username"
+                    autocapitalize="off" required autofocus;
+            }
             label { "Password" input type="password" name="password" autocomplete="current-password" required; }
             button.primary { "Sign in" }
         }
@@ -152,7 +161,8 @@ pub(crate) fn new_password_field() -> Markup {
     html! {
         label {
             "New password"
-            input type="password" name="password" autocomplete="new-password" minlength=(PASSWORD_MIN_CHARS.value()) required;
+            input type="password" name="password" autocomplete="new-password" minlength=(PASSWORD_MIN_CHARS.value())
+                required;
             span.quiet { "At least " (PASSWORD_MIN_CHARS.value()) " characters." }
         }
     }
@@ -161,7 +171,7 @@ pub(crate) fn new_password_field() -> Markup {
 fn welcome(node: &Node, head: &Parts, secret: &str, form: Option<Fields>) -> Result<Response> {
     let user = match node.invited_user(secret) {
         Ok(user) => user,
-        Err(error) => return door(node, "/", &Fields::default(), Some(error)),
+        Err(error) => return sign_in_page(node, "/", &Fields::default(), Some(error)),
     };
     let error = match form.map(|form| node.accept_invitation(secret, form.text("password"))) {
         Some(Ok(session)) => return Ok(with_session(&head.headers, &session, "/")),

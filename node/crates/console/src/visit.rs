@@ -45,24 +45,25 @@ pub(crate) struct Page {
 /// What came of a form.
 pub(crate) enum Done {
     /// The same page again, under this notice, with whatever is still in the form.
-    Said(Markup),
+    Notice(Markup),
     /// The same, when it was not done.
-    Stopped(Markup),
-    Go(String),
-    Answer(Response),
+    Conflict(Markup),
+    Redirect(String),
+    Response(Response),
 }
 
-pub(crate) fn said(words: impl maud::Render) -> Done {
-    Done::Said(html! { div.notice.good role="status" { (words) } })
+pub(crate) fn success_notice(words: impl maud::Render) -> Done {
+    Done::Notice(html! { div.notice.good role="status" { (words) } })
 }
 
-pub(crate) fn warned(words: impl maud::Render) -> Done {
-    Done::Said(html! { div.notice.warn role="alert" { (words) } })
+pub(crate) fn warning_notice(words: impl maud::Render) -> Done {
+    Done::Notice(html! { div.notice.warn role="alert" { (words) } })
 }
 
 impl<'a> Visit<'a> {
     pub(crate) fn new(node: &'a Node, user: &'a User, head: &'a Parts, body: &[u8]) -> Result<Self> {
-        let (acting, Form { fields: form, files }) = (node.acting_as(Some(&user.email)), Form::read(head, body)?);
+        let acting = node.acting_as(Some(&user.email));
+        let Form { fields: form, files } = Form::read(head, body)?;
         let identity = acting.call(WhoAmI::new())?;
         let now = Time::parse(&identity.now)
             .ok_or_else(|| Error::failed("reading the Node's clock", identity.now.as_str()))?;
@@ -101,7 +102,7 @@ impl<'a> Visit<'a> {
     /// All that was typed has been used.
     pub(crate) fn finished(&mut self, words: impl maud::Render) -> Done {
         self.form = Fields::default();
-        said(words)
+        success_notice(words)
     }
 
     /// This page, with one parameter of its query changed, and from its start.
@@ -123,14 +124,14 @@ impl<'a> Visit<'a> {
     }
 
     pub(crate) fn mailboxes(&self) -> Result<Vec<Mailbox>> {
-        let mut all = self.call(request!(MailboxList::new(), limit: MOST))?.items;
+        let mut all = self.call(request!(MailboxList::new(), limit: MAX_LIMIT))?.items;
         all.sort_by(|a, b| a.address.cmp(&b.address));
         Ok(all)
     }
 }
 
 /// The `limit` of a list that is wanted whole.
-pub(crate) const MOST: Option<u32> = Some(LIST_MAX_ITEMS.value() as u32);
+pub(crate) const MAX_LIMIT: Option<u32> = Some(LIST_MAX_ITEMS.value() as u32);
 
 pub(crate) fn id<T: FromStr>(noun: &str, text: &str) -> Result<T> {
     text.parse().map_err(|_| no_such(noun, text))

@@ -1,8 +1,9 @@
 //! What waits for a person: each reply beside the message that it answers, and Butlers' requests.
 
 use crate::{
-    guard, inbox, letters,
-    letters::{Letter, Placing},
+    cards,
+    cards::{MessageCard, Placement},
+    guard, inbox,
     visit::{Done, Page, Visit, id, no_such_page},
     widgets,
     widgets::button,
@@ -17,7 +18,8 @@ use runtime_ids::{CaseId, MessageId, SendId};
 const TITLE: &str = "Waiting for release";
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let (limit, after) = (Some(CONSOLE_CARDS_PER_PAGE.value() as u32), visit.query.owned("after"));
+    let limit = Some(CONSOLE_CARDS_PER_PAGE.value() as u32);
+    let after = visit.query.owned("after");
     let (cards, next) = visit.acting.with_snapshot(|| {
         let mut cards = Vec::new();
         for asked in
@@ -25,19 +27,19 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
         {
             let message = visit.call(ApprovalShow::new(asked.id))?.message.map(|it| it.message.id);
             let choice = Some(("grant", asked.id.as_str()));
-            cards.push(pair(visit, asked.case_id, message, choice, &letters::approval_card(visit, &asked, &html! {}))?);
+            cards.push(pair(visit, asked.case_id, message, choice, &cards::approval_card(visit, &asked, &html! {}))?);
         }
         let sends =
             visit.call(request!(SendList::new(), state: Some(SendState::Awaiting), limit: limit, after: after))?;
         for send in &sends.items {
             let detail = visit.call(SendShow::new(send.id))?;
-            let choice = letters::gate(visit, &detail).map(|verb| (verb, send.id.as_str()));
+            let choice = cards::gate(visit, &detail).map(|verb| (verb, send.id.as_str()));
             cards.push(pair(
                 visit,
                 detail.case_id,
                 detail.parent_id,
                 choice,
-                &letters::send_card(visit, &detail, Placing::ALONE, &html! {}),
+                &cards::send_card(visit, &detail, Placement::ALONE, &html! {}),
             )?);
         }
         Ok((cards, sends.next))
@@ -45,14 +47,22 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let content = html! {
         (widgets::heading(TITLE, ""))
         @if cards.is_empty() {
-            (widgets::nothing(visit, "Nothing is waiting", "A Butler's reply waits here until a person releases it."))
+            (widgets::empty_page(
+                visit,
+                "Nothing is waiting",
+                "A Butler's reply waits here until a person releases it.",
+            ))
         } @else {
             form.selecting method="post" autocomplete="off" {
                 (widgets::no_default_button())
                 @for card in cards { (card) }
                 div.bulk role="group" aria-label="With the selected replies" {
                     (button("primary", "yes", "Release or approve"))
-                    span.pair { input name="reason" aria-label="Why they are rejected" placeholder="Why not" value=(visit.form.text("reason")); (button("", "no", "Reject")) }
+                    span.pair {
+                        input name="reason" aria-label="Why they are rejected" placeholder="Why not"
+                            value=(visit.form.text("reason"));
+                        (button("", "no", "Reject"))
+                    }
                 }
             }
             (widgets::pager(visit, next.as_deref()))
@@ -69,16 +79,22 @@ fn pair(
     choice: Option<(&str, &str)>,
     card: &Markup,
 ) -> Result<Markup> {
-    let (letter, seen) = (message.and_then(|id| Letter::open(visit, id).ok()), guard::seen(visit, case)?);
+    let letter = message.and_then(|id| MessageCard::open(visit, id).ok());
+    let seen = guard::seen(visit, case)?;
     Ok(html! {
         article.waiting {
             div.head {
                 @if let Some((verb, id)) = choice {
-                    (widgets::tick("item", &format!("{id}:{verb}:{case}:{seen}"), visit.form.all("item").any(|item| item.starts_with(id)), "Select"))
+                    (widgets::checkbox(
+                        "item",
+                        &format!("{id}:{verb}:{case}:{seen}"),
+                        visit.form.all("item").any(|item| item.starts_with(id)),
+                        "Select",
+                    ))
                 }
                 @if seen > 0 { a href={"/cases/" (case)} { "Open the case to edit or answer" } }
             }
-            div.sides { @if let Some(letter) = letter { (letter.card(visit, Placing::ALONE, &html! {})) } (card) }
+            div.sides { @if let Some(letter) = letter { (letter.card(visit, Placement::ALONE, &html! {})) } (card) }
         }
     })
 }
@@ -111,14 +127,16 @@ pub(crate) fn decide_request(
 }
 
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
-    let (is_yes, reason) = (visit.pressed().0 == "yes", visit.form.owned("reason"));
-    let (mut outcomes, mut left) = (std::collections::BTreeMap::<&str, u64>::new(), Vec::new());
+    let is_yes = visit.pressed().0 == "yes";
+    let reason = visit.form.owned("reason");
+    let mut outcomes = std::collections::BTreeMap::<&str, u64>::new();
+    let mut left = Vec::new();
     for item in visit.form.all("item").take(budgets::LIST_MAX_ITEMS.size()) {
         let [thing, verb, case, seen] = item.splitn(4, ':').collect::<Vec<_>>()[..] else { return Err(no_such_page()) };
         let case = id("case", case)?;
         let outcome = match (verb, is_yes) {
             ("grant", _) => {
-                guard::all_as_seen(visit, case, seen, || decide_request(visit, is_yes, thing, reason.clone()))
+                guard::with_node_as_seen(visit, case, seen, || decide_request(visit, is_yes, thing, reason.clone()))
             }
             _ => {
                 let verb = if is_yes {
@@ -128,7 +146,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
                 } else {
                     "cancel"
                 };
-                guard::as_seen(visit, case, seen, || decide(visit, verb, id("send", thing)?, reason.clone()))
+                guard::with_case_as_seen(visit, case, seen, || decide(visit, verb, id("send", thing)?, reason.clone()))
                     .map(|send| words::of_send(&send).1)
             }
         };
@@ -136,7 +154,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
             Ok(words) => *outcomes.entry(words).or_default() += 1,
             Err(Error::Refused(refusal)) => left.push((
                 item.into(),
-                html! { a href={"#" (thing)} { (words::capitalized(&words::plainly(&refusal.what))) } "." },
+                html! { a href={"#" (thing)} { (words::capitalized(&words::for_browser(&refusal.what))) } "." },
             )),
             Err(failure) => return Err(failure),
         }

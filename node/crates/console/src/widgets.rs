@@ -4,7 +4,7 @@ use crate::{
     fields::Fields,
     visit::{Visit, link},
     words,
-    words::{Tone, capitalized, plainly},
+    words::{Tone, capitalized, for_browser},
 };
 use budgets::CONSOLE_MAX_TEXT_CHARS;
 use butler_ast::Butler;
@@ -23,7 +23,8 @@ pub(crate) fn label(name: &str) -> Markup {
 /// As short as it can be and still be clear.
 pub(crate) fn when(visit: &Visit, rfc3339: &str) -> String {
     let Some(time) = Time::parse(rfc3339) else { return rfc3339.into() };
-    let (then, now) = (time.in_zone(&visit.zone), visit.now.in_zone(&visit.zone));
+    let then = time.in_zone(&visit.zone);
+    let now = visit.now.in_zone(&visit.zone);
     let form = match (then.date() == now.date(), then.year() == now.year()) {
         (true, _) => "today %H:%M",
         (_, true) => "%a %-d %b, %H:%M",
@@ -33,7 +34,11 @@ pub(crate) fn when(visit: &Visit, rfc3339: &str) -> String {
 }
 
 pub(crate) fn time(visit: &Visit, rfc3339: &str) -> Markup {
-    html! { time datetime=(rfc3339) title=[Time::parse(rfc3339).map(|time| time.in_words(&visit.zone))] { (when(visit, rfc3339)) } }
+    html! {
+        time datetime=(rfc3339) title=[Time::parse(rfc3339).map(|time| time.in_words(&visit.zone))] {
+            (when(visit, rfc3339))
+        }
+    }
 }
 
 pub(crate) fn age(visit: &Visit, rfc3339: &str) -> String {
@@ -48,13 +53,18 @@ pub(crate) fn person(visit: &Visit, name: &str) -> Markup {
 
 /// The Node's own sentences, with what is between backticks as code.
 pub(crate) fn sentence(text: &str) -> Markup {
-    html! { @for (position, part) in text.split('`').enumerate() { @if position % 2 == 1 { code { (part) } } @else { (part) } } }
+    html! {
+        @for (position, part) in text.split('`').enumerate() {
+            @if position % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
 }
 
 pub(crate) fn refusal(Refusal { code, what, why, fix, .. }: &Refusal) -> Markup {
     html! {
         div.notice.bad role="alert" data-code=(code) {
-            strong { (sentence(&capitalized(&plainly(what)))) ". " } (sentence(&plainly(why))) " " (sentence(&plainly(fix)))
+            strong { (sentence(&capitalized(&for_browser(what)))) ". " }
+            (sentence(&for_browser(why))) " " (sentence(&for_browser(fix)))
         }
     }
 }
@@ -81,7 +91,7 @@ fn linked(text: &str) -> Markup {
 }
 
 /// What was typed into a form whose page cannot be shown.
-pub(crate) fn rescued(form: &Fields) -> Markup {
+pub(crate) fn unsaved_text(form: &Fields) -> Markup {
     let is_prose = |name: &str| ["body", "source"].contains(&name) || name.starts_with("wording:");
     html! {
         @for (_, typed) in form.0.iter().filter(|(name, typed)| is_prose(name) && !typed.is_empty()) {
@@ -95,7 +105,9 @@ pub(crate) fn subject(text: &str) -> Markup {
 }
 
 pub(crate) fn case_link(case: &CaseSummary) -> Markup {
-    html! { a href={"/cases/" (case.id)} { "#" (case.number) " " @if let Some(text) = &case.subject { (subject(text)) } } }
+    html! {
+        a href={"/cases/" (case.id)} { "#" (case.number) " " @if let Some(text) = &case.subject { (subject(text)) } }
+    }
 }
 
 pub(crate) fn butler_page(name: &str, version: Option<&str>) -> String {
@@ -117,8 +129,18 @@ pub(crate) fn empty(heading: &str, advice: impl Render) -> Markup {
 pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<Markup>>) -> Markup {
     html! {
         table {
-            thead { tr { @for heading in headings { th scope="col" { @if heading.is_empty() { span.hidden { "Actions" } } (heading) } } } }
-            tbody { @for row in rows { tr { @for (cell, heading) in row.iter().zip(headings) { td data-label=(heading) { (cell) } } } } }
+            thead {
+                tr {
+                    @for heading in headings {
+                        th scope="col" { @if heading.is_empty() { span.hidden { "Actions" } } (heading) }
+                    }
+                }
+            }
+            tbody {
+                @for row in rows {
+                    tr { @for (cell, heading) in row.iter().zip(headings) { td data-label=(heading) { (cell) } } }
+                }
+            }
         }
     }
 }
@@ -139,7 +161,7 @@ pub(crate) fn pager(visit: &Visit, next: Option<&str>) -> Markup {
 }
 
 /// For a page with no items, which may be one that has emptied behind others.
-pub(crate) fn nothing(visit: &Visit, heading: &str, advice: impl Render) -> Markup {
+pub(crate) fn empty_page(visit: &Visit, heading: &str, advice: impl Render) -> Markup {
     match visit.query.get("after") {
         Some(_) => {
             empty("Nothing older", html! { a href=(visit.here_with("after", None)) { "Go back to the newest" } })
@@ -163,10 +185,14 @@ pub(crate) fn no_default_button() -> Markup {
 
 /// A line to type in, which keeps what was typed.
 pub(crate) fn field(visit: &Visit, words: &str, kind: &str, name: &str, usual: &str) -> Markup {
-    html! { label { (words) input type=(kind) name=(name) value=(visit.form.or(name, usual)) autocomplete="off" dir="auto"; } }
+    html! {
+        label {
+            (words) input type=(kind) name=(name) value=(visit.form.or(name, usual)) autocomplete="off" dir="auto";
+        }
+    }
 }
 
-pub(crate) fn tick(name: &str, value: &str, is_on: bool, words: impl Render) -> Markup {
+pub(crate) fn checkbox(name: &str, value: &str, is_on: bool, words: impl Render) -> Markup {
     html! { label.tick { input type="checkbox" name=(name) value=(value) checked[is_on]; span { (words) } } }
 }
 
@@ -180,7 +206,11 @@ pub(crate) fn select<V: AsRef<str>, W: Render>(
     html! {
         label {
             span { (words) }
-            select name=(name) { @for (value, words) in options { option value=(value.as_ref()) selected[value.as_ref() == chosen] { (words) } } }
+            select name=(name) {
+                @for (value, words) in options {
+                    option value=(value.as_ref()) selected[value.as_ref() == chosen] { (words) }
+                }
+            }
         }
     }
 }
@@ -204,7 +234,16 @@ pub(crate) fn diff(unified: &str) -> Markup {
     html! {
         pre.source tabindex="0" {
             @for line in unified.lines().skip_while(|line| !line.starts_with("@@")) {
-                @if line.starts_with('+') { ins { (line) } } @else if line.starts_with('-') { del { (line) } } @else if line.starts_with("@@") { "⋯" } @else { (line) } "\n"
+                @if line.starts_with('+') {
+                    ins { (line) }
+                } @else if line.starts_with('-') {
+                    del { (line) }
+                } @else if line.starts_with("@@") {
+                    "⋯"
+                } @else {
+                    (line)
+                }
+                "\n"
             }
         }
     }

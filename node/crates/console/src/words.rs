@@ -21,11 +21,11 @@ pub(crate) const RELATIONS: [(Relation, &str); 4] = [
 ];
 
 /// A text of the Node's without its advice for the command line, and with nouns for its ids.
-pub(crate) fn plainly(text: &str) -> String {
-    let is_for_a_terminal = |sentence: &str| {
+pub(crate) fn for_browser(text: &str) -> String {
+    let is_for_command_line = |sentence: &str| {
         sentence.starts_with("mailda ") || ["`mailda ", "`--", "MAILDA_"].iter().any(|mark| sentence.contains(mark))
     };
-    let mut kept = String::from_iter(text.split_inclusive(". ").filter(|sentence| !is_for_a_terminal(sentence)));
+    let mut kept = String::from_iter(text.split_inclusive(". ").filter(|sentence| !is_for_command_line(sentence)));
     for (relation, words) in RELATIONS {
         kept = kept.replace(&format!("`{relation}`"), &format!("the right “{words}”"));
     }
@@ -55,11 +55,11 @@ fn noun(word: &str) -> Option<&'static str> {
 pub(crate) fn capitalized(text: &str) -> String {
     // An address or a name keeps its spelling.
     let is_a_name = text.split(' ').next().is_some_and(|first| first.contains(['@', '-', '_']));
-    let mut letters = text.chars();
+    let mut characters = text.chars();
     if is_a_name {
         text.into()
     } else {
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+        characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
     }
 }
 
@@ -153,10 +153,12 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 
 /// In its two largest units at most.
 pub(crate) fn span(seconds: u64) -> String {
-    let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86400);
+    let minutes = seconds / 60;
+    let hours = seconds / 3600;
+    let days = seconds / 86400;
     match (days, hours) {
         (0, 0) => format!("{minutes} min"),
-        (0 | 1, _) if hours < 10 && minutes % 60 > 0 => format!("{hours} h {} min", minutes % 60),
+        (0 | 1, _) if hours < 10 && !minutes.is_multiple_of(60) => format!("{hours} h {} min", minutes % 60),
         (0 | 1, _) => format!("{hours} h"),
         _ => format!("{days} days"),
     }

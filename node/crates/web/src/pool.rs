@@ -26,7 +26,8 @@ impl Pool {
         work: impl FnOnce(&Node) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let broke = || Error::failed("running the command", "it ended unexpectedly");
-        let (pool, turn) = (self.clone(), self.turns.clone().acquire_owned().await.map_err(|_| broke())?);
+        let pool = self.clone();
+        let turn = self.turns.clone().acquire_owned().await.map_err(|_| broke())?;
         let task = tokio::task::spawn_blocking(move || {
             let node = pool.idle.lock().pop()?;
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&node))).ok();

@@ -1,5 +1,5 @@
-//! The memory that messages and bodies share while they arrive. When it runs out, the upload that has been quiet longest
-//! gives up its part, so that stalled clients cannot starve one that is sending.
+//! The memory that messages and bodies share while they arrive. When it runs out, the upload that has been quiet
+//! longest gives up its part, so that stalled clients cannot starve one that is sending.
 
 use budgets::Budget;
 use parking_lot::Mutex;
@@ -125,7 +125,8 @@ mod tests {
     fn the_quietest_upload_gives_way_and_a_whole_one_never_does() -> Result<(), NoMemory> {
         let ledger = Arc::new(Mutex::new(Ledger { free_bytes: 8, ..Ledger::default() }));
         let uploads = Uploads { ledger: ledger.clone(), piece_bytes: 2 };
-        let (mut steady, stalled) = (sent(&uploads, b"abcd")?, sent(&uploads, b"stalls")?);
+        let mut steady = sent(&uploads, b"abcd")?;
+        let stalled = sent(&uploads, b"stalls")?;
         steady.push(b"ef")?;
         let newest = sent(&uploads, b"newest")?;
         assert!(stalled.finish().is_err());

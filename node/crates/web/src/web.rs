@@ -40,7 +40,9 @@ pub fn require_few(items: usize) -> Result {
 
 /// The keys and values inside a JSON text, by the mark before each. An empty list or object counts once more.
 pub fn json_items(json: &[u8]) -> usize {
-    let (mut bytes, mut is_in_string, mut items) = (json.iter(), false, 0);
+    let mut bytes = json.iter();
+    let mut is_in_string = false;
+    let mut items = 0;
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => is_in_string = !is_in_string,
@@ -70,7 +72,8 @@ async fn collect(mut body: Body, limit: Budget, uploads: &Uploads) -> Result<Who
         return Err(too_large());
     }
     // A body that has lost its memory is still read to its end, or its sender might not hear why.
-    let (mut upload, mut total) = (Ok(uploads.begin()), 0);
+    let mut upload = Ok(uploads.begin());
+    let mut total = 0;
     while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
         let Ok(data) = frame.map_err(|_| too_large())?.into_data() else { continue };
         total += data.len();

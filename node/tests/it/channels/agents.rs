@@ -132,14 +132,15 @@ fn an_agent_cannot_reword_a_reply_out_of_its_approval() {
 }
 
 #[test]
-fn neither_a_withheld_send_nor_a_move_takes_an_agent_s_mark_off_a_case() {
+fn a_case_stays_marked_as_changed_by_an_agent_after_a_withheld_send_or_a_move() {
     let office = Office::new().with_billing();
     let nudge = rule("test", json!({"event": "case.idle", "waitingOn": "us", "for": "1h"}), json!([{"reply": "Soon"}]));
     office.apply(&[serde_json::from_str(&nudge.to_string().replace(HELP, BILLING)).unwrap()]);
     office.policy("at-once", json!({"actor": "test"}), "unattended", None);
     let case = office.deliver("a").case_id;
     office.compose(json!({"caseId": case, "to": ["a@example.org"]}));
-    let (answer, moved) = (office.last_send().send.id, office.node.call(CaseRoute::new(case, BILLING)).unwrap());
+    let answer = office.last_send().send.id;
+    let moved = office.node.call(CaseRoute::new(case, BILLING)).unwrap();
     office.agent::<SendCancel>(json!({"ids": [answer]}));
     office.policy("silent", json!({"actor": ADMIN}), "deny", None);
     office.compose(json!({"mailboxId": BILLING, "caseId": moved.id}));

@@ -54,10 +54,13 @@ fn each_command_is_in_each_channel_and_guards_itself() {
     office.node.call(UserAdd::new(OUTSIDER)).unwrap();
     office.node.call(UserAdd::new("reader@example.com")).unwrap();
     office.grant("reader@example.com", "mailbox.content.read", HELP);
-    let (server, outsider, reader) = (office.serve(""), office.token(OUTSIDER), office.token("reader@example.com"));
+    let server = office.serve("");
+    let outsider = office.token(OUTSIDER);
+    let reader = office.token("reader@example.com");
 
     for command in CATALOGUE {
-        let (name, body) = (command.name, request(&office, command).to_string());
+        let name = command.name;
+        let body = request(&office, command).to_string();
         assert_eq!(office.mailda(&format!("{} --help", name.replace('.', " "))).exit, 0, "{name}");
         assert_eq!(server.api("POST", name, "wrong", &body).status, 401, "{name}");
         assert_eq!(
@@ -100,7 +103,8 @@ fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
     office.node.call(ButlerDraft::new(butler([close()]).to_string())).unwrap();
     office.apply(&[document("Template", "test", json!({"mailboxes": [HELP], "body": "x"}))]);
     office.work();
-    let (server, token) = (office.serve(""), office.token(ADMIN));
+    let server = office.serve("");
+    let token = office.token(ADMIN);
     let document: Value = serde_json::from_str(&server.api("GET", "openapi.json", "", "").body).unwrap();
     for command in CATALOGUE.iter().filter(|command| command.access == Access::Read) {
         let request = request(&office, command);
@@ -133,14 +137,16 @@ fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
 
 fn head(command: &str, token: &str, length: usize) -> String {
     format!(
-        "POST /api/v1/{command} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n"
+        "POST /api/v1/{command} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n\
+         Content-Length: {length}\r\n\r\n"
     )
 }
 
 #[test]
 fn a_bad_request_gets_its_status_and_a_revoked_token_nothing() {
     let office = Office::new();
-    let (server, token) = (office.serve(""), office.node.call(TokenCreate::new(ADMIN)).unwrap());
+    let server = office.serve("");
+    let token = office.node.call(TokenCreate::new(ADMIN)).unwrap();
     for (path, body, status) in [
         ("user.add", "{", 422),
         ("user.add", &"[".repeat(100_000), 422),
@@ -169,7 +175,8 @@ fn a_bad_request_gets_its_status_and_a_revoked_token_nothing() {
 #[test]
 fn stalled_uploads_give_their_memory_to_one_that_is_sending() {
     let office = Office::new();
-    let (server, token) = (office.serve(""), office.token(ADMIN));
+    let server = office.serve("");
+    let token = office.token(ADMIN);
     let all_but_the_end = head("status", &token, 8_000_002) + &" ".repeat(8_000_000);
     let mut stalled = [(); 12].map(|()| server.begin_http(&all_but_the_end));
     assert_eq!(server.api("POST", "status", &token, &(" ".repeat(2_000_000) + "{}")).status, 200);
@@ -180,7 +187,8 @@ fn stalled_uploads_give_their_memory_to_one_that_is_sending() {
 #[test]
 fn healthz_answers_while_every_worker_is_busy() {
     let office = Office::new();
-    let (server, token) = (office.serve(""), office.token(ADMIN));
+    let server = office.serve("");
+    let token = office.token(ADMIN);
     let held = office.folder.hold("node");
     let mut blocked: Vec<_> = (0..16)
         .map(|number| json!({"email": format!("{number}@example.com")}).to_string())

@@ -37,7 +37,8 @@ fn every_page_of_the_demo_fits_a_phone_and_passes_axe() {
     let mut demo = Running(binary(folder.path()).args(["demo", "--json"]).spawn().unwrap());
     let link: Value =
         serde_json::from_str(&BufReader::new(demo.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()).unwrap();
-    let (browser, url) = (Browser::start(), link["url"].as_str().unwrap());
+    let browser = Browser::start();
+    let url = link["url"].as_str().unwrap();
     browser.open(url);
     let cases = [
         "/cases/6",
@@ -62,7 +63,9 @@ fn every_page_of_the_demo_fits_a_phone_and_passes_axe() {
 #[test]
 #[ignore = "needs Chromium; run `cargo xtask e2e`"]
 fn an_empty_node_is_set_up_and_answers_its_first_mail_with_no_command_line() {
-    let (folder, provider, browser) = (Folder::new(), Provider::start(), Browser::start());
+    let folder = Folder::new();
+    let provider = Provider::start();
+    let browser = Browser::start();
     let link = mailda(folder.path(), &format!("init --admin {ADMIN} --json"), "").json();
     let office = Office::open(folder, monday());
     let server = office.serve("");
@@ -177,7 +180,8 @@ fn a_reply_survives_other_buttons_a_reload_new_mail_and_an_ended_session() {
 #[test]
 #[ignore = "needs Chromium; run `cargo xtask e2e`"]
 fn hostile_html_runs_nothing_and_loads_nothing_until_asked() {
-    let (office, site) = (Office::new(), TestSite::answering(&[(200, "")]));
+    let office = Office::new();
+    let site = TestSite::answering(&[(200, "")]);
     let server = office.serve("");
     let html = crate::channels::console::HOSTILE.replace("SITE", &site.url);
     let filed = office.node.deliver(MIRA, HELP, format!("Content-Type: text/html\n\n{html}")).unwrap();
@@ -227,7 +231,8 @@ fn a_user_signs_in_through_an_openid_provider_that_is_not_ours() {
             .unwrap(),
     );
     eventually("the provider listens", || std::net::TcpStream::connect(format!("127.0.0.1:{port}")).is_ok());
-    let (office, browser) = (Office::new(), Browser::start());
+    let office = Office::new();
+    let browser = Browser::start();
     let server = office.serve("");
     office.config("console_url", &*server.http);
     office.config("oidc_issuer", format!("http://127.0.0.1:{port}"));

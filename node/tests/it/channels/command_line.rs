@@ -7,7 +7,9 @@ use std::fs;
 
 #[test]
 fn the_help_of_every_command_is_pinned() {
-    let own = "new check simulate test cost graph canonical schema explain completions init deliver work serve backup restore".split(' ');
+    let own = "new check simulate test cost graph canonical schema explain completions init deliver work serve \
+               backup restore"
+        .split(' ');
     let commands = [String::new()]
         .into_iter()
         .chain(own.map(String::from))
@@ -32,7 +34,8 @@ fn the_help_of_every_command_is_pinned() {
 fn the_first_node_of_the_manual_works_as_written() {
     let page = fs::read_to_string(repository("docs/first-node.md")).unwrap();
     let script: String = page.split("```sh\n").skip(1).map(|fenced| fenced.split("```").next().unwrap()).collect();
-    let (folder, binary) = (tempfile::tempdir().unwrap(), std::path::Path::new(env!("CARGO_BIN_EXE_mailda")));
+    let folder = tempfile::tempdir().unwrap();
+    let binary = std::path::Path::new(env!("CARGO_BIN_EXE_mailda"));
     let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let ran = std::process::Command::new("sh")
         .args(["-ec", &script])
@@ -46,7 +49,8 @@ fn the_first_node_of_the_manual_works_as_written() {
 
 #[test]
 fn bad_input_gets_its_cause_its_fix_and_its_exit_code() {
-    let (office, empty) = (Office::new(), tempfile::tempdir().unwrap());
+    let office = Office::new();
+    let empty = tempfile::tempdir().unwrap();
     fs::write(office.folder.path().join("latin.yaml"), b"a: \xe9").unwrap();
     for (arguments, exit, code) in [
         ("cost absent.yaml", 2, "E_FILE_UNREADABLE"),
@@ -64,7 +68,8 @@ fn bad_input_gets_its_cause_its_fix_and_its_exit_code() {
             office.folder.either("E_NO_NODE", "E_VAULT_KEY_MISSING"),
         ),
     ] {
-        let (ran, words) = (office.mailda(&format!("{arguments} --json")), office.mailda(arguments));
+        let ran = office.mailda(&format!("{arguments} --json"));
+        let words = office.mailda(arguments);
         assert_eq!((ran.exit, words.exit, &ran.json()["error"]["code"]), (exit, exit, &json!(code)), "{arguments}");
         assert!(words.out.is_empty() && words.err.contains(code) && words.err.contains("fix: "), "{arguments}");
     }
@@ -88,8 +93,9 @@ fn the_pipe_bounces_only_an_unknown_recipient_and_an_oversize_message() {
 }
 
 #[test]
-fn a_file_reads_alike_as_utf_16_and_under_any_extension_s_case() {
-    let (folder, source) = (tempfile::tempdir().unwrap(), butler([draft("Grüße")]).to_string());
+fn a_file_reads_alike_as_utf_16_and_with_an_extension_in_capitals() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = butler([draft("Grüße")]).to_string();
     fs::write(folder.path().join("a.json"), &source).unwrap();
     fs::write(
         folder.path().join("B.JSON"),
@@ -102,7 +108,7 @@ fn a_file_reads_alike_as_utf_16_and_under_any_extension_s_case() {
 }
 
 #[test]
-fn a_customer_s_escape_sequences_never_reach_the_terminal() {
+fn escape_sequences_in_mail_never_reach_the_terminal() {
     let office =
         Office::running([lookup("message"), bind("x", "${steps.message.text}"), draft("${steps.x}"), propose()]);
     let delivery =

@@ -27,16 +27,21 @@ pub(crate) const LISTS: [&str; 19] = [
     "/admin/audit",
 ];
 
-pub(crate) const HOSTILE: &str = r#"<base href="SITE/"><link rel=stylesheet href="SITE/sheet"><meta http-equiv=refresh content="0;url=SITE/moved">
-<style>@import "SITE/import";</style><script>top.ran = 1</script><svg><script>top.ran = 1</script></svg><iframe src="SITE/frame"></iframe>
-<img src="SITE/picture" onerror="top.ran = 1" srcset="SITE/set 2x"><a href=" JaVaScRiPt:top.ran = 1">x</a><a href="/sign-out">y</a>
-<noscript><p title="</noscript><img src=x onerror=top.ran=1>"></noscript><object data="SITE/object"></object><p style='"><script>'>
+pub(crate) const HOSTILE: &str = r#"<base href="SITE/"><link rel=stylesheet href="SITE/sheet">
+<meta http-equiv=refresh content="0;url=SITE/moved">
+<style>@import "SITE/import";</style><script>top.ran = 1</script><svg><script>top.ran = 1</script></svg>
+<iframe src="SITE/frame"></iframe>
+<img src="SITE/picture" onerror="top.ran = 1" srcset="SITE/set 2x">
+<a href=" JaVaScRiPt:top.ran = 1">x</a><a href="/sign-out">y</a>
+<noscript><p title="</noscript><img src=x onerror=top.ran=1>"></noscript>
+<object data="SITE/object"></object><p style='"><script>'>
 <div style="position: fixed; inset: -500px; background: url(SITE/background)"></div>
 <form action="SITE/form">Sign in <input type=password name=p autofocus></form>"#;
 
 /// One of each page, about the newest send.
 fn pages(office: &Office, butler: &str) -> Vec<String> {
-    let (send, name) = (office.last_send(), encoded([("name", butler)]));
+    let send = office.last_send();
+    let name = encoded([("name", butler)]);
     let own = [
         format!("/cases/{}", send.case_id),
         format!("/sends/{}", send.send.id),
@@ -54,7 +59,13 @@ fn markup_stays_text_on_every_page_and_an_attachment_only_downloads() {
     let office = Office::new();
     let server = office.serve("");
     let nodes = [
-        json!({"id": "pick", "type": "switch", "on": "event.subject", "cases": [{"equals": MARKUP, "next": "write"}], "default": "halt"}),
+        json!({
+            "id": "pick",
+            "type": "switch",
+            "on": "event.subject",
+            "cases": [{"equals": MARKUP, "next": "write"}],
+            "default": "halt",
+        }),
         with(draft("${event.from_name ?? ''}"), json!({"id": "write", "next": "offer"})),
         with(propose(), json!({"id": "offer"})),
         json!({"id": "halt", "type": "stop", "reason": MARKUP}),
@@ -62,7 +73,8 @@ fn markup_stays_text_on_every_page_and_an_attachment_only_downloads() {
     office.publish(&with(butler(nodes), json!({"metadata": {"name": MARKUP, "owner": MARKUP}})));
     office.deliver("stopped");
     let message = format!(
-        "From: \"{MARKUP}\" <a@example.org>\nSubject: {MARKUP}\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n{MARKUP} https://a.example/\"{MARKUP}\n--b\n\
+        "From: \"{MARKUP}\" <a@example.org>\nSubject: {MARKUP}\nContent-Type: multipart/mixed; boundary=b\n\n\
+         --b\n\n{MARKUP} https://a.example/\"{MARKUP}\n--b\n\
          Content-Type: text/html\nContent-Disposition: attachment; filename=\"{MARKUP}\"\n\n{MARKUP}\n--b--"
     );
     let filed = office.node.deliver("a@example.org", HELP, message).unwrap();
@@ -98,8 +110,10 @@ fn html_keeps_its_looks_and_its_own_pictures_and_nothing_that_acts() {
     let office = Office::new();
     let server = office.serve("");
     let message = format!(
-        "Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: multipart/alternative; boundary=c\n\n--c\n\nPlain\n--c\nContent-Type: text/html\n\n\
-         <b style='color:red'>Red</b><img src='cid:logo%40x'><blockquote>Old</blockquote>{}\n--c--\n--b\nContent-Type: image/gif\nContent-ID: <logo@x>\n\nGIF\n--b--",
+        "Content-Type: multipart/related; boundary=b\n\n--b\n\
+         Content-Type: multipart/alternative; boundary=c\n\n--c\n\nPlain\n--c\nContent-Type: text/html\n\n\
+         <b style='color:red'>Red</b><img src='cid:logo%40x'><blockquote>Old</blockquote>{}\n--c--\n\
+         --b\nContent-Type: image/gif\nContent-ID: <logo@x>\n\nGIF\n--b--",
         HOSTILE.replace("SITE", "https://far.example")
     );
     let id = office.node.deliver(MIRA, HELP, message).unwrap().message_id;
@@ -131,12 +145,12 @@ fn html_keeps_its_looks_and_its_own_pictures_and_nothing_that_acts() {
 }
 
 #[test]
-fn a_change_needs_a_session_and_the_console_s_own_origin() {
+fn a_change_needs_a_session_and_the_same_origin() {
     let office = Office::replying();
     let server = office.serve("");
     let path = format!("/cases/{}", office.deliver("a").case_id);
-    let (session, form) =
-        (sign_in(&server, &office.token(ANA)), format!("seen=99&do=release:{}", office.last_send().send.id));
+    let session = sign_in(&server, &office.token(ANA));
+    let form = format!("seen=99&do=release:{}", office.last_send().send.id);
     for foreign in [("Origin", "https://elsewhere.example"), ("Origin", "null"), ("Sec-Fetch-Site", "same-site")] {
         assert_eq!(session.post(&path, foreign, &form).status, 403);
     }
@@ -151,7 +165,7 @@ fn a_change_needs_a_session_and_the_console_s_own_origin() {
 }
 
 #[test]
-fn times_are_in_the_browser_s_zone_or_else_the_node_s() {
+fn times_are_in_the_zone_of_the_browser_or_else_of_the_node() {
     let office = Office::new();
     office.config("time_zone", "Europe/Berlin");
     office.deliver("a");
@@ -184,7 +198,7 @@ fn a_user_sees_only_their_mailboxes_and_nothing_once_they_are_disabled() {
 }
 
 #[test]
-fn another_site_s_cookies_do_not_lock_a_user_out() {
+fn cookies_of_another_site_do_not_lock_a_user_out() {
     let office = Office::new();
     let server = office.serve("");
     let own = sign_in(&server, &office.token(ANA)).cookie;

@@ -5,7 +5,7 @@ use mailda::contract::{DocumentKind, request::*};
 use serde_json::json;
 
 #[test]
-fn an_edit_replaces_no_other_butler_no_colleague_s_draft_and_makes_no_second() {
+fn an_edit_replaces_no_other_butler_or_newer_draft_and_makes_no_duplicate() {
     let office = Office::new();
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ADMIN));
@@ -15,7 +15,8 @@ fn an_edit_replaces_no_other_butler_no_colleague_s_draft_and_makes_no_second() {
     new.press("save").says("There is a butler called acknowledge already");
     let edit = || session.open("/admin/edit?kind=butler&name=acknowledge");
     edit().typing("source", &source.replace("acknowledge", "other")).press("save").says("That would make a second one");
-    let (mine, theirs) = (source.replace("Hello", "Mine"), source.replace("Hello", "Theirs"));
+    let mine = source.replace("Hello", "Mine");
+    let theirs = source.replace("Hello", "Theirs");
     let page = edit().typing("source", &mine);
     office.node.call(ButlerDraft::new(&theirs)).unwrap();
     let stopped = page.press("save").says("Somebody has changed it since you began");

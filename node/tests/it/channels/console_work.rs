@@ -12,7 +12,8 @@ fn states(office: &Office) -> Vec<String> {
 fn no_button_acts_on_a_case_that_has_changed_and_none_loses_the_text() {
     let office = Office::replying();
     let server = office.serve("");
-    let (case, session) = (office.deliver("a").case_id, sign_in(&server, &office.token(ANA)));
+    let case = office.deliver("a").case_id;
+    let session = sign_in(&server, &office.token(ANA));
     let changes: [(&str, &dyn Fn()); 3] = [
         ("A message arrived", &|| _ = office.follow_up("a")),
         ("ben@example.com took the case", &|| _ = office.node.call_as(BEN, CaseAssign::new(case)).unwrap()),
@@ -82,7 +83,8 @@ fn a_waiting_reply_is_reworded_or_rejected_and_its_true_fate_is_told() {
     let office = Office::replying();
     let server = office.serve("");
     ["a", "b", "c"].iter().for_each(|key| _ = office.deliver(key));
-    let (session, sends) = (sign_in(&server, &office.token(ANA)), office.node.call(SendList::new()).unwrap().items);
+    let session = sign_in(&server, &office.token(ANA));
+    let sends = office.node.call(SendList::new()).unwrap().items;
     let reworded = session.open("/cases/1").typing(&format!("wording:{}", sends[2].id), "Mine");
     reworded.press("release").says("You have reworded this reply").press("edit").says("Queued to send");
     session

@@ -66,8 +66,8 @@ pub fn mermaid(butler: &Butler) -> String {
             })
             .collect()
     };
-    let (picture, mut out) =
-        (Picture::of(butler), format!("flowchart TD\n  %% costs at most {} subrequests\n", butler.cost()));
+    let picture = Picture::of(butler);
+    let mut out = format!("flowchart TD\n  %% costs at most {} subrequests\n", butler.cost());
     for (index, [id, about]) in picture.boxes.iter().enumerate() {
         _ = writeln!(out, "  n{index}[\"{}<br>{}\"]", escape(id), escape(about));
     }

@@ -50,7 +50,7 @@ pub fn svg(butler: &Butler, path: &[&str]) -> Result<Markup, Refusal> {
             size,
             index.to_string(),
         );
-        graph.add_node(tightened(element))
+        graph.add_node(without_padding(element))
     };
     let handles: Vec<_> = picture.boxes.iter().enumerate().map(add).collect();
     for (index, arrow) in picture.arrows.iter().enumerate() {
@@ -74,14 +74,21 @@ pub fn svg(butler: &Butler, path: &[&str]) -> Result<Markup, Refusal> {
     let is_tangled = edge_rows > REPORT_MAX_UNTANGLED_EDGE_ROWS.size();
     graph.do_it(false, is_tangled, false, &mut canvas);
 
-    let (origin, extent) =
-        (canvas.least.sub(Point::splat(MARGIN)), canvas.most.sub(canvas.least).add(Point::splat(2.0 * MARGIN)));
-    let (width, height) = (extent.x.ceil(), extent.y.ceil());
+    let origin = canvas.least.sub(Point::splat(MARGIN));
+    let extent = canvas.most.sub(canvas.least).add(Point::splat(2.0 * MARGIN));
+    let width = extent.x.ceil();
+    let height = extent.y.ceil();
     Ok(html! {
-        svg.graph xmlns="http://www.w3.org/2000/svg" role="img" width=(width) height=(height) font-family="sans-serif" font-size="13" text-anchor="middle"
-            viewBox={(origin.x.floor()) " " (origin.y.floor()) " " (width) " " (height)} {
-            title { (butler.name().replace(char::is_control, " ")) ", which costs at most " (butler.cost()) " subrequests" }
-            marker #head viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9" markerUnits="userSpaceOnUse" orient="auto" {
+        svg.graph xmlns="http://www.w3.org/2000/svg" role="img" width=(width) height=(height) font-family="sans-serif"
+            font-size="13" text-anchor="middle"
+            viewBox={(origin.x.floor()) " " (origin.y.floor()) " " (width) " " (height)}
+        {
+            title {
+                (butler.name().replace(char::is_control, " ")) ", which costs at most " (butler.cost()) " subrequests"
+            }
+            marker #head viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9"
+                markerUnits="userSpaceOnUse" orient="auto"
+            {
                 path d="M0 1L10 5L0 9z" fill=(LINE) {}
             }
             rect.paper x=(origin.x.floor()) y=(origin.y.floor()) width=(width) height=(height) fill="#fff" {}
@@ -100,7 +107,7 @@ fn edge_rows(picture: &Picture) -> usize {
 }
 
 /// The library leaves a wide halo around each box.
-fn tightened(mut element: Element) -> Element {
+fn without_padding(mut element: Element) -> Element {
     let size = element.pos.size(false);
     element.pos = layout::core::geometry::Position::new(Point::zero(), size, Point::zero(), Point::new(36.0, 18.0));
     element
@@ -135,13 +142,15 @@ fn index(properties: Option<String>) -> Option<usize> {
 impl RenderBackend for Canvas<'_> {
     fn draw_rect(&mut self, at: Point, size: Point, _: &StyleAttr, properties: Option<String>, _: Option<ClipHandle>) {
         let Some(node) = index(properties) else { return };
-        let ([id, about], taken, middle) =
-            (&self.picture.boxes[node], self.path.contains(&self.ids[node]), (at.x + size.x / 2.0).round());
+        let [id, about] = &self.picture.boxes[node];
+        let taken = self.path.contains(&self.ids[node]);
+        let middle = (at.x + size.x / 2.0).round();
         self.include(at);
         self.include(at.add(size));
         self.shapes.push(html! {
             g.node.taken[taken] {
-                rect x=(at.x.round()) y=(at.y.round()) width=(size.x.round()) height=(size.y) rx="8" fill="#f5f7fa" stroke=(if taken { MARK } else { LINE }) {}
+                rect x=(at.x.round()) y=(at.y.round()) width=(size.x.round()) height=(size.y) rx="8" fill="#f5f7fa"
+                    stroke=(if taken { MARK } else { LINE }) {}
                 text x=(middle) y=(at.y.round() + 19.0) fill=(INK) font-weight="bold" font-size="12" { (id) }
                 text.about x=(middle) y=(at.y.round() + 36.0) fill=(INK) font-size="12" { (about) }
             }
@@ -154,7 +163,8 @@ impl RenderBackend for Canvas<'_> {
             self.include(at.sub(half));
             self.include(at.add(half));
             self.labels.push(html! {
-                rect.plate x=((at.x - half.x).round()) y=(at.y.round() - 8.0) width=((2.0 * half.x).round()) height="16" fill="#fff" {}
+                rect.plate x=((at.x - half.x).round()) y=(at.y.round() - 8.0) width=((2.0 * half.x).round()) height="16"
+                    fill="#fff" {}
                 text.label x=(at.x.round()) y=(at.y.round() + 4.0) fill=(INK) font-size="12" { (text) }
             });
         }
@@ -170,7 +180,8 @@ impl RenderBackend for Canvas<'_> {
         _: &str,
     ) {
         let Some(arrow) = index(properties).map(|index| &self.picture.arrows[index]) else { return };
-        let (from, to) = (self.ids[arrow.from], self.ids[arrow.to]);
+        let from = self.ids[arrow.from];
+        let to = self.ids[arrow.to];
         // A loop's `next` is entered after its body, and so is not its neighbour on the path.
         let is_loop = self.picture.arrows.iter().any(|other| other.from == arrow.from && other.is_body);
         let taken = if is_loop {
@@ -185,7 +196,10 @@ impl RenderBackend for Canvas<'_> {
             data += &format!("{before}{:.0} {:.0}{between}{:.0} {:.0}", first.x, first.y, second.x, second.y);
         }
         let dashes = arrow.is_body.then_some("5 4");
-        self.shapes.push(html! { path.edge.taken[taken] d=(data) fill="none" stroke=(if taken { MARK } else { LINE }) stroke-dasharray=[dashes] marker-end="url(#head)" {} });
+        self.shapes.push(html! {
+            path.edge.taken[taken] d=(data) fill="none" stroke=(if taken { MARK } else { LINE })
+                stroke-dasharray=[dashes] marker-end="url(#head)" {}
+        });
     }
 
     fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}

@@ -13,7 +13,8 @@
   by: ana@example.com
   then:
     - [case.assign, {id: CASE}]
-    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true, body: "Use metal cavity anchors, two for each bracket. They hold 25 kg."}]
+    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
+        body: "Use metal cavity anchors, two for each bracket. They hold 25 kg."}]
     - [case.close, {id: CASE}]
 - hours_ago: 96
   from: priya@example.org
@@ -29,7 +30,8 @@
   by: ben@example.com
   then:
     - [case.assign, {id: CASE}]
-    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true, body: "Done. It now goes to your office."}]
+    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
+        body: "Done. It now goes to your office."}]
     - [case.close, {id: CASE}]
 - hours_ago: 77
   from: mira@example.org
@@ -45,7 +47,8 @@
   by: you@example.com
   then:
     - [case.assign, {id: CASE}]
-    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true, body: "It is oiled, with a clear hard wax."}]
+    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
+        body: "It is oiled, with a clear hard wax."}]
     - [case.close, {id: CASE}]
 - hours_ago: 73
   from: winner@example.net
@@ -75,7 +78,8 @@
   by: you@example.com
   then:
     - [case.assign, {id: CASE}]
-    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true, body: "Twelve come to 1,440 with brackets. Shall I reserve the timber?"}]
+    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
+        body: "Twelve come to 1,440 with brackets. Shall I reserve the timber?"}]
     - [task.add, {caseId: CASE, title: Ask the workshop for a date, assignee: you@example.com, due: 3d}]
     - [case.snooze, {id: CASE, until: 4d}]
 - hours_ago: 49
@@ -104,7 +108,8 @@
 
     Hello,
 
-    The parcel came this morning, and the top shelf has a deep scratch along its front edge. Can you replace it, or should I ask for a refund?
+    The parcel came this morning, and the top shelf has a deep scratch along its front edge.
+    Can you replace it, or should I ask for a refund?
 
     Mira
 - hours_ago: 28
@@ -112,8 +117,11 @@
   then:
     - [case.assign, {id: CASE}]
     - [case.set, {id: CASE, field: order, value: "4471"}]
-    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true, body: "Hello Mira,\n\nI am sorry about that. Could you send a photo? Then a new shelf can go out tomorrow.\n\nAna"}]
-    - [case.note, {id: CASE, text: "The third scratch from this carrier this month. @ben@example.com can you raise it with them?"}]
+    - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
+        body: "Hello Mira,\n\nI am sorry about that. Could you send a photo?
+          Then a new shelf can go out tomorrow.\n\nAna"}]
+    - [case.note, {id: CASE,
+        text: "The third scratch from this carrier this month. @ben@example.com can you raise it with them?"}]
     - [task.add, {caseId: CASE, title: Claim from the carrier, assignee: ben@example.com}]
 - hours_ago: 26
   from: lena@example.org
@@ -191,8 +199,10 @@
     Message-ID: <tracking@example.org>
     Content-Type: text/html; charset=utf-8
 
-    <table width="100%" cellpadding="14" style="font-family: sans-serif"><tr><td bgcolor="#23407a" style="color: #fff; font-size: 20px">Collection booked</td></tr>
-    <tr><td><img src="https://example.net/van.png" alt=""><p>We collect <b>4 parcels</b> tomorrow between 10 and 12.</p><p><a href="https://example.net/change">Change the time</a></p></td></tr></table>
+    <table width="100%" cellpadding="14" style="font-family: sans-serif">
+    <tr><td bgcolor="#23407a" style="color: #fff; font-size: 20px">Collection booked</td></tr>
+    <tr><td><img src="https://example.net/van.png" alt=""><p>We collect <b>4 parcels</b> tomorrow between 10 and 12.</p>
+    <p><a href="https://example.net/change">Change the time</a></p></td></tr></table>
 - hours_ago: 4
   from: ivy@example.org
   mail: |

@@ -18,8 +18,9 @@ apiVersion: mailda/v2
 kind: Template
 metadata: {name: returns}
 mailboxes: [help@example.com]
-body: |
-  You can return anything within 30 days. Write case number ${event.case.number} on the parcel, and we refund you when it arrives.
+body: >
+  You can return anything within 30 days. Write case number ${event.case.number} on the parcel,
+  and we refund you when it arrives.
 ---
 apiVersion: mailda/v2
 kind: Template

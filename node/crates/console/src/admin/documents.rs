@@ -1,7 +1,7 @@
 //! The documents that are neither mailboxes nor Butlers.
 
 use crate::{
-    visit::{Done, MOST, Page, Visit, no_such_page, said},
+    visit::{Done, MAX_LIMIT, Page, Visit, no_such_page, success_notice},
     widgets,
     widgets::{button, editor_page},
 };
@@ -21,36 +21,53 @@ const KINDS: [(DocumentKind, &str, &str); 6] = [
 pub(super) fn list(visit: &Visit) -> Result<Page> {
     let content = html! {
         (widgets::heading("Documents", ""))
-        div.grid { @for (kind, title, about) in KINDS {
-            @let documents = visit.call(request!(DocumentList::new(), kind: Some(kind), limit: MOST))?.items;
-            form.card.stack method="post" {
-                div.heading { h2 { (title) } a.button href=(editor_page(kind, None)) aria-label={"New " (kind)} { "New" } }
-                p.quiet { (about) }
-                ul.plain { @for it in &documents {
-                    li { a href=(editor_page(kind, Some(&it.name))) { bdi { (it.name) } } @if let Some(version) = it.version { " " span.quiet { "version " (version) } } }
-                } }
-                @if matches!(kind, DocumentKind::Connector | DocumentKind::Model) && !documents.is_empty() {
-                    details {
-                        summary { "Make a real call, to try one" }
-                        div.stack {
-                            (widgets::select("Which", "name", documents.iter().map(|it| (&it.name, &it.name)), visit.form.text("name")))
-                            @if kind == DocumentKind::Connector {
-                                (widgets::field(visit, "Operation", "text", "operation", ""))
-                                label { "Parameters, each on a line as name=value" textarea name="params" rows="3" { "\n" (visit.form.text("params")) } }
+        div.grid {
+            @for (kind, title, about) in KINDS {
+                @let documents = visit.call(request!(DocumentList::new(), kind: Some(kind), limit: MAX_LIMIT))?.items;
+                form.card.stack method="post" {
+                    div.heading {
+                        h2 { (title) } a.button href=(editor_page(kind, None)) aria-label={"New " (kind)} { "New" }
+                    }
+                    p.quiet { (about) }
+                    ul.plain {
+                        @for it in &documents {
+                            li {
+                                a href=(editor_page(kind, Some(&it.name))) { bdi { (it.name) } }
+                                @if let Some(version) = it.version { " " span.quiet { "version " (version) } }
                             }
-                            div { (button("", kind.as_str(), "Call it")) }
+                        }
+                    }
+                    @if matches!(kind, DocumentKind::Connector | DocumentKind::Model) && !documents.is_empty() {
+                        details {
+                            summary { "Make a real call, to try one" }
+                            div.stack {
+                                (widgets::select(
+                                    "Which",
+                                    "name",
+                                    documents.iter().map(|it| (&it.name, &it.name)),
+                                    visit.form.text("name"),
+                                ))
+                                @if kind == DocumentKind::Connector {
+                                    (widgets::field(visit, "Operation", "text", "operation", ""))
+                                    label {
+                                        "Parameters, each on a line as name=value"
+                                        textarea name="params" rows="3" { "\n" (visit.form.text("params")) }
+                                    }
+                                }
+                                div { (button("", kind.as_str(), "Call it")) }
+                            }
                         }
                     }
                 }
             }
-        } }
+        }
     };
     Ok(Page { title: "Documents".into(), content })
 }
 
 pub(super) fn try_service(visit: &mut Visit) -> Result<Done> {
-    let (name, params) =
-        (visit.form.text("name"), visit.form.text("params").lines().filter(|line| !line.trim().is_empty()));
+    let name = visit.form.text("name");
+    let params = visit.form.text("params").lines().filter(|line| !line.trim().is_empty());
     let tried = match DocumentKind::named(&visit.pressed().0) {
         Some(DocumentKind::Model) => visit.call(ModelTry::new(name))?,
         Some(DocumentKind::Connector) => visit.call(
@@ -58,7 +75,8 @@ pub(super) fn try_service(visit: &mut Visit) -> Result<Done> {
         )?,
         _ => return Err(no_such_page()),
     };
-    Ok(said(
-        html! { "It answered in " (tried.attempt.milliseconds) " ms:" pre.source tabindex="0" { (format!("{:#}", tried.value)) } },
-    ))
+    Ok(success_notice(html! {
+        "It answered in " (tried.attempt.milliseconds) " ms:"
+        pre.source tabindex="0" { (format!("{:#}", tried.value)) }
+    }))
 }

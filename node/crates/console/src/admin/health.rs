@@ -25,7 +25,7 @@ fn page_of(word: &str) -> Option<(String, &'static str)> {
     kinds.into_iter().find(|(is_one, _)| *is_one).map(|(_, noun)| (format!("/{noun}s/{word}"), noun))
 }
 
-fn place_to_mend(problem: &Problem) -> Option<String> {
+fn page_for_problem(problem: &Problem) -> Option<String> {
     let pages = [
         ("E_BUTLER_", "/butlers"),
         ("E_SEND_", "/undelivered"),
@@ -41,14 +41,16 @@ fn place_to_mend(problem: &Problem) -> Option<String> {
 }
 
 pub(super) fn show(visit: &Visit) -> Result<Page> {
-    let (diagnosis, status) = (visit.call(request!(Doctor::new(), quick: true))?, visit.call(GetStatus::new())?);
+    let diagnosis = visit.call(request!(Doctor::new(), quick: true))?;
+    let status = visit.call(GetStatus::new())?;
     let content = html! {
         (widgets::heading("Health", ""))
         @if diagnosis.findings.is_empty() { p.notice.good { "Nothing is wrong." } }
         @for problem in &diagnosis.findings {
             p.notice.(if problem.severity == Severity::Error { words::BAD } else { words::WARN }) {
-                strong { (sentence(&words::capitalized(&words::plainly(&problem.what)))) ". " } (sentence(&words::plainly(&problem.fix)))
-                @if let Some(place) = place_to_mend(problem) { " " a href=(place) { "Look into it" } }
+                strong { (sentence(&words::capitalized(&words::for_browser(&problem.what)))) ". " }
+                (sentence(&words::for_browser(&problem.fix)))
+                @if let Some(place) = page_for_problem(problem) { " " a href=(place) { "Look into it" } }
             }
         }
         dl.tiles {
@@ -75,7 +77,10 @@ pub(super) fn audit(visit: &Visit) -> Result<Page> {
         ]
     };
     let content = html! {
-        (widgets::heading("Audit trail", html! { form method="post" { (widgets::button("", "verify", "Verify the whole chain")) } }))
+        (widgets::heading(
+            "Audit trail",
+            html! { form method="post" { (widgets::button("", "verify", "Verify the whole chain")) } },
+        ))
         (widgets::table(&["When", "Who", "What", "To"], page.items.iter().map(row)))
         (widgets::pager(visit, page.next.as_deref()))
     };
@@ -84,5 +89,7 @@ pub(super) fn audit(visit: &Visit) -> Result<Page> {
 
 pub(super) fn verify(visit: &mut Visit) -> Result<Done> {
     let proof = visit.call(AuditVerify::new())?;
-    Ok(visit.finished(html! { "All " (proof.entries) " entries are as they were written. The last one's digest is " code { (proof.head) } "." }))
+    Ok(visit.finished(html! {
+        "All " (proof.entries) " entries are as they were written. The last one's digest is " code { (proof.head) } "."
+    }))
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     editor,
-    visit::{Done, Page, Visit, link, no_such_page, warned},
+    visit::{Done, Page, Visit, link, no_such_page, warning_notice},
     widgets,
     widgets::{badge, button, field, plain},
     words::{BAD, GOOD, PLAIN},
@@ -52,50 +52,91 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
 pub(super) fn add(visit: &mut Visit) -> Result<Done> {
     let added =
         visit.call(request!(MailboxAdd::new(visit.form.text("address")), members: vec![visit.user.email.clone()]))?;
-    Ok(Done::Go(page_of(&added.address)))
+    Ok(Done::Redirect(page_of(&added.address)))
 }
 
-fn document(standing: Option<&(String, Format)>) -> Result<Value> {
-    let (text, format) = standing.ok_or_else(no_such_page)?;
+fn document(status_words: Option<&(String, Format)>) -> Result<Value> {
+    let (text, format) = status_words.ok_or_else(no_such_page)?;
     Ok(butler_ast::read_value(text, *format)?)
 }
 
 pub(super) fn show(visit: &Visit) -> Result<Page> {
     let address = visit.query.text("address");
     let mailbox = visit.mailboxes()?.into_iter().find(|it| it.address == address).ok_or_else(no_such_page)?;
-    let standing = editor::standing(visit, DocumentKind::Mailbox, address)?;
-    let document = document(standing.as_ref())?;
+    let status_words = editor::current_source(visit, DocumentKind::Mailbox, address)?;
+    let document = document(status_words.as_ref())?;
     let days = |key| document["retention"][key].as_u64().map(|days| days.to_string()).unwrap_or_default();
     let content = html! {
-        (widgets::heading(address, html! { a.button href=(widgets::editor_page(DocumentKind::Mailbox, Some(address))) { "Hours, fields and aliases" } }))
+        (widgets::heading(
+            address,
+            html! {
+                a.button href=(widgets::editor_page(DocumentKind::Mailbox, Some(address))) {
+                    "Hours, fields and aliases"
+                }
+            },
+        ))
         div.narrow {
             form.card.stack #connection method="post" autocomplete="off" {
                 h2 { "Connection " (connection(&mailbox)) }
                 @if let Some(account) = &mailbox.account {
-                    p { "It reads " (account.folders.join(", ")) " at " (account.imap) ", and sends through " (account.smtp) "."
-                        @if let Some(at) = &account.checked_at { " Last read " (widgets::time(visit, at)) "." } }
+                    p {
+                        "It reads " (account.folders.join(", ")) " at " (account.imap) ", and sends through "
+                        (account.smtp) "."
+                        @if let Some(at) = &account.checked_at { " Last read " (widgets::time(visit, at)) "." }
+                    }
                     @if let Some(fault) = &account.fault { p.notice.bad { bdi { (fault) } } }
-                    details open[visit.form.get("user").is_some()] { summary { "Change it, or sign in anew" } (connecting(visit, address)) }
-                    details { summary { "Disconnect" } p { "Its mail stays, here and at the provider." } (button("danger", "disconnect", "Yes, disconnect")) }
-                } @else { (connecting(visit, address)) }
+                    details open[visit.form.get("user").is_some()] {
+                        summary { "Change it, or sign in anew" } (connect_form(visit, address))
+                    }
+                    details {
+                        summary { "Disconnect" }
+                        p { "Its mail stays, here and at the provider." }
+                        (button("danger", "disconnect", "Yes, disconnect"))
+                    }
+                } @else {
+                    (connect_form(visit, address))
+                }
             }
             form.card.stack #profile method="post" autocomplete="off" {
-                (widgets::hidden("seen", editor::digest(standing.as_ref())))
+                (widgets::hidden("seen", editor::digest(status_words.as_ref())))
                 h2 { "What it sends and keeps" }
-                (field(visit, "The name beside its address", "text", "display_name", document["display_name"].as_str().unwrap_or_default()))
-                label { "Signature" textarea name="signature" rows="3" dir="auto" { "\n" (visit.form.or("signature", document["signature"].as_str().unwrap_or_default())) } }
-                (field(visit, "Erase closed cases after so many days. Empty keeps them.", "number", "closed_days", &days("closed_days")))
+                (field(
+                    visit,
+                    "The name beside its address",
+                    "text",
+                    "display_name",
+                    document["display_name"].as_str().unwrap_or_default(),
+                ))
+                label {
+                    "Signature"
+                    textarea name="signature" rows="3" dir="auto" {
+                        "\n" (visit.form.or("signature", document["signature"].as_str().unwrap_or_default()))
+                    }
+                }
+                (field(
+                    visit,
+                    "Erase closed cases after so many days. Empty keeps them.",
+                    "number",
+                    "closed_days",
+                    &days("closed_days"),
+                ))
                 (field(visit, "Erase spam after so many days", "number", "quarantine_days", &days("quarantine_days")))
                 div { (button("primary", "profile", "Save")) }
             }
-            div.card { h2 { "Members" } ul.plain { @for it in &mailbox.members { li { a href=(link("/admin/person", [("email", &**it)])) { (it) } } } } a href="/admin/people" { "Invite or add someone" } }
+            div.card {
+                h2 { "Members" }
+                ul.plain {
+                    @for it in &mailbox.members { li { a href=(link("/admin/person", [("email", &**it)])) { (it) } } }
+                }
+                a href="/admin/people" { "Invite or add someone" }
+            }
         }
     };
     Ok(Page { title: address.into(), content })
 }
 
 /// Its fields are named as the command's are.
-fn connecting(visit: &Visit, address: &str) -> Markup {
+fn connect_form(visit: &Visit, address: &str) -> Markup {
     let is_open = |names: &[&str]| names.iter().any(|name| visit.form.get(name).is_some());
     let providers = [
         ("", "Another, or tell by its address"),
@@ -120,18 +161,27 @@ fn connecting(visit: &Visit, address: &str) -> Markup {
                 div.stack {
                     (field(visit, "IMAP, as imaps://imap.example.com", "text", "imap", ""))
                     (field(visit, "SMTP, as smtps://smtp.example.com", "text", "smtp", ""))
-                    label { "A certificate to trust, in PEM" textarea name="caPem" rows="3" { "\n" (visit.form.text("caPem")) } }
+                    label {
+                        "A certificate to trust, in PEM"
+                        textarea name="caPem" rows="3" { "\n" (visit.form.text("caPem")) }
+                    }
                 }
             }
             details #oauth open[is_open(&["oauth"])] {
                 summary { "Sign in by OAuth" }
                 div.stack {
                     (widgets::select("How", "oauth", flows, visit.form.text("oauth")))
-                    (field(visit, "Your application's id", "text", "clientId", "")) (field(visit, "Its secret", "password", "clientSecret", ""))
+                    (field(visit, "Your application's id", "text", "clientId", ""))
+                    (field(visit, "Its secret", "password", "clientSecret", ""))
                     (field(visit, "Microsoft tenant", "text", "tenant", ""))
                 }
             }
-            (widgets::tick("junk", "true", visit.form.get("junk").is_some(), "File its Junk folder into quarantine"))
+            (widgets::checkbox(
+                "junk",
+                "true",
+                visit.form.get("junk").is_some(),
+                "File its Junk folder into quarantine",
+            ))
             div { (button("primary", "connect", "Connect")) }
         }
     }
@@ -143,8 +193,9 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
         "disconnect" => visit.call(MailboxDisconnect::new(address)).map(|_| "Disconnected.")?,
         "profile" => match erases_sooner(visit, address)?.filter(|days| *days != visit.pressed().1) {
             Some(days) => {
-                return Ok(warned(html! {
-                    "It is not saved yet. Whatever is older than that will be erased at once, imported mail too. It cannot be undone. "
+                return Ok(warning_notice(html! {
+                    "It is not saved yet. Whatever is older than that will be erased at once, imported mail too. It "
+                    "cannot be undone. "
                     button.danger form="profile" name="do" value={"profile:" (days)} { "Yes, save and erase" }
                 }));
             }
@@ -157,7 +208,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             let given = visit.form.0.iter().filter(is_wanted).cloned().chain([("address".into(), address.into())]);
             let request: MailboxConnect = serde_json::from_value(MailboxConnect::COMMAND.request_from_text(given)?)?;
             match visit.call(request)?.sign_in {
-                Some(sign_in) => return Ok(Done::Said(signing_in(&sign_in))),
+                Some(sign_in) => return Ok(Done::Notice(oauth_prompt(&sign_in))),
                 None => "Connected. New mail is fetched from now on.",
             }
         }
@@ -166,15 +217,23 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
     Ok(visit.finished(words))
 }
 
-fn signing_in(SignIn { url, user_code, ticket, .. }: &SignIn) -> Markup {
+fn oauth_prompt(SignIn { url, user_code, ticket, .. }: &SignIn) -> Markup {
     html! {
         div.notice.warn.stack role="alert" {
             input type="hidden" form="connection" name="ticket" value=(ticket);
             p {
-                "It is not connected yet. " @if url.starts_with("http") { a href=(url) target="_blank" rel="noopener noreferrer" { "Sign in at the provider" } }
+                "It is not connected yet. "
+                @if url.starts_with("http") {
+                    a href=(url) target="_blank" rel="noopener noreferrer" { "Sign in at the provider" }
+                }
                 @if let Some(code) = user_code { ", and enter the code " strong { (code) } } "."
             }
-            @if user_code.is_none() { label { "That tab then fails to load a page on localhost. Paste its address here." input form="connection" name="code"; } }
+            @if user_code.is_none() {
+                label {
+                    "That tab then fails to load a page on localhost. Paste its address here."
+                    input form="connection" name="code";
+                }
+            }
             div { button.primary form="connection" name="do" value="go-on" { "I have signed in" } }
         }
     }
@@ -182,7 +241,7 @@ fn signing_in(SignIn { url, user_code, ticket, .. }: &SignIn) -> Markup {
 
 /// The days that were typed, if they keep anything for less long than before.
 fn erases_sooner(visit: &Visit, address: &str) -> Result<Option<String>> {
-    let document = document(editor::standing(visit, DocumentKind::Mailbox, address)?.as_ref())?;
+    let document = document(editor::current_source(visit, DocumentKind::Mailbox, address)?.as_ref())?;
     let is_sooner = |key: &&str| {
         visit
             .form
@@ -195,7 +254,7 @@ fn erases_sooner(visit: &Visit, address: &str) -> Result<Option<String>> {
 
 fn save_profile(visit: &Visit, address: &str) -> Result {
     editor::require_as_seen(visit, DocumentKind::Mailbox, address, visit.form.text("seen"))?;
-    let mut document = document(editor::standing(visit, DocumentKind::Mailbox, address)?.as_ref())?;
+    let mut document = document(editor::current_source(visit, DocumentKind::Mailbox, address)?.as_ref())?;
     let days = |key: &str| {
         visit.form.get(key).map(|typed| (key.into(), typed.parse::<u64>().map_or(json!(typed), Value::from)))
     };

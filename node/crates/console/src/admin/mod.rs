@@ -80,10 +80,19 @@ pub(crate) fn first_steps(visit: &Visit, mailboxes: &[Mailbox]) -> Result<Option
     ];
     let content = html! {
         (widgets::heading("Set up your desk", ""))
-        ol.first-steps.narrow { @for (is_done, place, title, why) in steps {
-            li.card.done[is_done] { a href=(place) { (title) } @if is_done { " " (widgets::badge((crate::words::GOOD, "Done"))) } p.quiet { (why) } }
-        } }
-        p.quiet { "The first message takes this page's place. The time zone and notices by mail are under " a href="/admin/settings" { "Settings" } "." }
+        ol.first-steps.narrow {
+            @for (is_done, place, title, why) in steps {
+                li.card.done[is_done] {
+                    a href=(place) { (title) }
+                    @if is_done { " " (widgets::badge((crate::words::GOOD, "Done"))) }
+                    p.quiet { (why) }
+                }
+            }
+        }
+        p.quiet {
+            "The first message takes this page's place. The time zone and notices by mail are under "
+            a href="/admin/settings" { "Settings" } "."
+        }
     };
     Ok(Some(Page { title: "Set up your desk".into(), content }))
 }

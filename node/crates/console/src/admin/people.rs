@@ -2,7 +2,7 @@
 
 use crate::{
     fields,
-    visit::{Done, MOST, Page, Visit, id, link, no_such_page},
+    visit::{Done, MAX_LIMIT, Page, Visit, id, link, no_such_page},
     widgets,
     widgets::{badge, button, plain},
     words,
@@ -25,10 +25,11 @@ const SCOPES: [(&str, &str); 4] = [
 ];
 
 /// However many pages they take.
-fn everyone(visit: &Visit) -> Result<Vec<User>> {
-    let (mut all, mut after) = (Vec::new(), None);
+fn all_users(visit: &Visit) -> Result<Vec<User>> {
+    let mut all = Vec::new();
+    let mut after = None;
     loop {
-        let page = visit.call(request!(UserList::new(), limit: MOST, after: after))?;
+        let page = visit.call(request!(UserList::new(), limit: MAX_LIMIT, after: after))?;
         all.extend(page.items);
         after = page.next;
         if after.is_none() {
@@ -39,7 +40,8 @@ fn everyone(visit: &Visit) -> Result<Vec<User>> {
 }
 
 pub(super) fn list(visit: &Visit) -> Result<Page> {
-    let (users, mailboxes) = (everyone(visit)?, visit.mailboxes()?);
+    let users = all_users(visit)?;
+    let mailboxes = visit.mailboxes()?;
     let row = |user: &User| {
         let theirs = Vec::from_iter(
             mailboxes.iter().filter(|it| it.members.contains(&user.email)).map(|it| it.address.as_str()),
@@ -47,7 +49,10 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
         let marks =
             [(user.admin, (PLAIN, "Administrator")), (user.away, (WARN, "Away")), (user.disabled, (WARN, "Disabled"))];
         vec![
-            html! { a href=(link("/admin/person", [("email", &*user.email)])) { (user.email) } @for (_, mark) in marks.iter().filter(|it| it.0) { " " (badge(*mark)) } },
+            html! {
+                a href=(link("/admin/person", [("email", &*user.email)])) { (user.email) }
+                @for (_, mark) in marks.iter().filter(|it| it.0) { " " (badge(*mark)) }
+            },
             plain(theirs.join(", ")),
         ]
     };
@@ -58,7 +63,12 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
             h2 { "Invite colleagues" }
             (widgets::field(visit, "Their addresses", "text", "emails", ""))
             @for it in &mailboxes {
-                (widgets::tick("mailbox", &it.address, mailboxes.len() == 1 || visit.form.all("mailbox").any(|ticked| ticked == it.address), format!("Let them read and answer {}", it.address)))
+                (widgets::checkbox(
+                    "mailbox",
+                    &it.address,
+                    mailboxes.len() == 1 || visit.form.all("mailbox").any(|ticked| ticked == it.address),
+                    format!("Let them read and answer {}", it.address),
+                ))
             }
             div { (button("primary", "invite", "Invite")) }
         }
@@ -95,15 +105,15 @@ pub(super) fn invite_new(visit: &mut Visit) -> Result<Done> {
 }
 
 /// A box, with what it showed.
-fn right(value: &str, is_held: bool, words: &str) -> Markup {
-    html! { (widgets::tick("right", value, is_held, words)) @if is_held { (widgets::hidden("held", value)) } }
+fn grant_checkbox(value: &str, is_held: bool, words: &str) -> Markup {
+    html! { (widgets::checkbox("right", value, is_held, words)) @if is_held { (widgets::hidden("held", value)) } }
 }
 
 pub(super) fn show(visit: &Visit) -> Result<Page> {
     let email = visit.query.text("email");
-    let user = everyone(visit)?.into_iter().find(|user| user.email == email).ok_or_else(no_such_page)?;
-    let grants = visit.call(request!(GrantList::new(), subject: Some(email.into()), limit: MOST))?.items;
-    let mut tokens = visit.call(request!(TokenList::new(), limit: MOST))?.items;
+    let user = all_users(visit)?.into_iter().find(|user| user.email == email).ok_or_else(no_such_page)?;
+    let grants = visit.call(request!(GrantList::new(), subject: Some(email.into()), limit: MAX_LIMIT))?.items;
+    let mut tokens = visit.call(request!(TokenList::new(), limit: MAX_LIMIT))?.items;
     tokens.retain(|token| token.user == email && token.revoked_at.is_none());
     let holds = |relation, mailbox: &String| {
         grants.iter().any(|it| it.relation == relation && it.mailbox.as_ref() == Some(mailbox))
@@ -113,23 +123,47 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
         form.narrow method="post" {
             (widgets::no_default_button())
             @if user.disabled {
-                div.card.stack { p { "They are disabled, and can do nothing." } div { (button("primary", "enable", "Enable them")) } }
+                div.card.stack {
+                    p { "They are disabled, and can do nothing." } div { (button("primary", "enable", "Enable them")) }
+                }
             } @else {
                 div.card.stack {
                     h2 { "What they may do" }
-                    (right("org.admin:", user.admin, "Administer the Node. By itself, this shows them no mail."))
+                    (grant_checkbox(
+                        "org.admin:",
+                        user.admin,
+                        "Administer the Node. By itself, this shows them no mail.",
+                    ))
                     @for mailbox in visit.mailboxes()? {
-                        fieldset { legend { (mailbox.address) } @for (relation, words) in RELATIONS { (right(&format!("{relation}:{}", mailbox.address), holds(relation, &mailbox.address), words)) } }
+                        fieldset {
+                            legend { (mailbox.address) }
+                            @for (relation, words) in RELATIONS {
+                                (grant_checkbox(
+                                    &format!("{relation}:{}", mailbox.address),
+                                    holds(relation, &mailbox.address),
+                                    words,
+                                ))
+                            }
+                        }
                     }
                     div { (button("primary", "rights", "Save")) }
                 }
                 div.card.stack {
                     h2 { "Signing in" }
                     div { (button("", "invite", "Make a link to set or reset their password")) }
-                    @for token in &tokens { div.pair { span {
-                        "A " @if let Some(scope) = token.scope { (scope) " " } "token made " (widgets::time(visit, &token.created_at))
-                        @if let Some(expiry) = &token.expires_at { ", good until " (widgets::time(visit, expiry)) }
-                    } (button("", format!("revoke:{}", token.id), "Revoke")) } }
+                    @for token in &tokens {
+                        div.pair {
+                            span {
+                                "A "
+                                @if let Some(scope) = token.scope { (scope) " " }
+                                "token made " (widgets::time(visit, &token.created_at))
+                                @if let Some(expiry) = &token.expires_at {
+                                    ", good until " (widgets::time(visit, expiry))
+                                }
+                            }
+                            (button("", format!("revoke:{}", token.id), "Revoke"))
+                        }
+                    }
                     div.filters {
                         (widgets::select("A token that may", "scope", SCOPES, visit.form.or("scope", "read")))
                         (widgets::field(visit, "Until", "date", "expires", ""))
@@ -148,14 +182,16 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
 }
 
 pub(super) fn act(visit: &mut Visit) -> Result<Done> {
-    let ((verb, object), email) = (visit.pressed(), visit.query.text("email"));
+    let (verb, object) = visit.pressed();
+    let email = visit.query.text("email");
     let words = match &*verb {
         "rights" => visit.acting.with_node_lock(|| save_rights(visit, email)).map(|()| plain("Saved."))?,
         "enable" => visit.call(UserAdd::new(email)).map(|_| plain("Enabled, with no rights yet."))?,
         "invite" => invitation(visit, &visit.call(UserInvite::new(email))?),
         "revoke" => visit.call(TokenRevoke::new(id::<TokenId>("token", &object)?)).map(|_| plain("Revoked."))?,
         "token" => {
-            let (scope, expires) = (contract::TokenScope::named(visit.form.text("scope")), visit.form.owned("expires"));
+            let scope = contract::TokenScope::named(visit.form.text("scope"));
+            let expires = visit.form.owned("expires");
             let made = visit.call(request!(TokenCreate::new(email), scope: scope, expires: expires))?;
             html! { label { "Copy the token now. It is not shown again." input readonly value=(made.token); } }
         }
@@ -163,7 +199,9 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             let done = visit.call(UserDisable::new(email))?;
             html! {
                 "Disabled, which freed " (words::counted(done.cases_freed, "case")) ". "
-                @for name in &done.butlers { a href=(widgets::butler_page(name, None)) { (name) } " cannot run until someone else publishes it. " }
+                @for name in &done.butlers {
+                    a href=(widgets::butler_page(name, None)) { (name) } " cannot run until someone else publishes it. "
+                }
             }
         }
         _ => return Err(no_such_page()),
@@ -176,10 +214,8 @@ fn save_rights(visit: &Visit, email: &str) -> Result {
     for (now, before, is_given) in [("right", "held", true), ("held", "right", false)] {
         for changed in visit.form.all(now).filter(|value| visit.form.all(before).all(|other| other != *value)) {
             let (relation, mailbox) = changed.split_once(':').unwrap_or_default();
-            let (relation, mailbox) = (
-                Relation::named(relation).ok_or_else(no_such_page)?,
-                Some(mailbox.to_string()).filter(|it| !it.is_empty()),
-            );
+            let relation = Relation::named(relation).ok_or_else(no_such_page)?;
+            let mailbox = Some(mailbox.to_string()).filter(|it| !it.is_empty());
             match is_given {
                 true => visit.call(request!(GrantAdd::new(email, relation), mailbox: mailbox))?,
                 false => visit.call(request!(GrantRemove::new(email, relation), mailbox: mailbox))?,

@@ -2,7 +2,7 @@
 
 use crate::{
     case, files, guard,
-    visit::{Done, MOST, Page, Visit, id, no_such_page, warned},
+    visit::{Done, MAX_LIMIT, Page, Visit, id, no_such_page, warning_notice},
     widgets,
     widgets::{button, field, plain},
     words,
@@ -18,10 +18,15 @@ use maud::{Markup, html};
 use runtime_ids::HoldId;
 
 pub(super) fn show(visit: &Visit) -> Result<Page> {
-    let (holds, mailboxes) = (visit.call(request!(HoldList::new(), limit: MOST))?.items, visit.mailboxes()?);
+    let holds = visit.call(request!(HoldList::new(), limit: MAX_LIMIT))?.items;
+    let mailboxes = visit.mailboxes()?;
     let row = |it: &Hold| {
         let what = it.case_number.map(|number| format!("Case #{number}")).or(it.mailbox.clone()).or(it.address.clone());
-        let end = html! { details.menu { summary.button { "End" } div { (button("danger", format!("end:{}", it.id), "Yes, end this hold")) } } };
+        let end = html! {
+            details.menu {
+                summary.button { "End" } div { (button("danger", format!("end:{}", it.id), "Yes, end this hold")) }
+            }
+        };
         vec![
             plain(what.unwrap_or_default()),
             html! { bdi { (it.reason) } },
@@ -41,14 +46,24 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 button name="do" value="mail" data-plain { "Download their mail" }
                 button name="do" value="record" data-plain { "Download the rest" }
             }
-            p.quiet { "Erasure cannot reach backups, the provider's copy, or what was sent to others. An export has staff's notes, so read it before you hand it over." }
+            p.quiet {
+                "Erasure cannot reach backups, the provider's copy, or what was sent to others. An export has staff's "
+                "notes, so read it before you hand it over."
+            }
         }
         h2 { "Legal holds" }
-        @if !holds.is_empty() { form method="post" { (widgets::table(&["Keeps", "Why", "By", "Since", ""], holds.iter().map(row))) } }
+        @if !holds.is_empty() {
+            form method="post" { (widgets::table(&["Keeps", "Why", "By", "Since", ""], holds.iter().map(row))) }
+        }
         form.card.stack.narrow method="post" autocomplete="off" {
             p.quiet { "Nothing under a hold is erased or expires." }
             (whom())
-            (widgets::select("Or a whole mailbox", "mailbox", widgets::or_none("None", mailboxes.iter().map(|it| &it.address)), visit.form.text("mailbox")))
+            (widgets::select(
+                "Or a whole mailbox",
+                "mailbox",
+                widgets::or_none("None", mailboxes.iter().map(|it| &it.address)),
+                visit.form.text("mailbox"),
+            ))
             (field(visit, "Why", "text", "reason", ""))
             div { (button("", "hold", "Place the hold")) }
         }
@@ -69,27 +84,49 @@ fn digest(plan: &Erasure) -> String {
 }
 
 fn listed(cases: &[ErasedCase]) -> Markup {
-    html! { ul { @for it in cases {
-        li { "#" (it.number) " in " (it.mailbox) " " bdi { (it.subject.as_deref().unwrap_or_default()) } @if !it.holds.is_empty() { " " strong { "is kept by a hold" } } }
-    } } }
+    html! {
+        ul {
+            @for it in cases {
+                li {
+                    "#" (it.number) " in " (it.mailbox) " " bdi { (it.subject.as_deref().unwrap_or_default()) }
+                    @if !it.holds.is_empty() { " " strong { "is kept by a hold" } }
+                }
+            }
+        }
+    }
 }
 
 fn in_words(erasure: &Erasure) -> Markup {
     html! {
-        strong { @if erasure.done { "Erased " } @else { "This would erase " } (counted(erasure.cases, "case")) ", with " (counted(erasure.messages, "message")) " and " (counted(erasure.sends, "reply")) "." }
+        strong {
+            @if erasure.done { "Erased " } @else { "This would erase " }
+            (counted(erasure.cases, "case")) ", with " (counted(erasure.messages, "message")) " and "
+            (counted(erasure.sends, "reply")) "."
+        }
         (listed(&erasure.items))
-        @if !erasure.copied_on.is_empty() { "They are also on other people's cases, which stay. “Split off” makes what they wrote there a case of theirs." (listed(&erasure.copied_on)) }
-        @for note in &erasure.notes { p { (words::plainly(note)) " " a href="/admin/settings#storage" { "Rewrite the database" } } }
+        @if !erasure.copied_on.is_empty() {
+            "They are also on other people's cases, which stay. “Split off” makes what they wrote there a case of "
+            "theirs."
+            (listed(&erasure.copied_on))
+        }
+        @for note in &erasure.notes {
+            p { (words::for_browser(note)) " " a href="/admin/settings#storage" { "Rewrite the database" } }
+        }
     }
 }
 
 pub(super) fn act(visit: &mut Visit) -> Result<Done> {
-    let ((verb, object), whom) = (visit.pressed(), visit.form.text("whom"));
+    let (verb, object) = visit.pressed();
+    let whom = visit.form.text("whom");
     let words = match &*verb {
         "plan" => {
             let plan = erase(visit, false)?;
-            let confirm = html! { @if plan.cases > 0 { button.danger form="erasure" name="do" value={"erase:" (digest(&plan))} { "Erase for good" } } };
-            return Ok(warned(html! { (in_words(&plan)) (confirm) }));
+            let confirm = html! {
+                @if plan.cases > 0 {
+                    button.danger form="erasure" name="do" value={"erase:" (digest(&plan))} { "Erase for good" }
+                }
+            };
+            return Ok(warning_notice(html! { (in_words(&plan)) (confirm) }));
         }
         "erase" if digest(&erase(visit, false)?) != object => {
             return Err(guard::changed("what would be erased has changed"));
@@ -104,7 +141,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             ));
         }
         "record" => {
-            return Ok(Done::Answer(files::download(
+            return Ok(Done::Response(files::download(
                 "person.json",
                 serde_json::to_vec_pretty(&visit.call(PersonExport::new(whom))?)?,
             )));
@@ -115,15 +152,19 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
                 Letter::Received(request) => visit.call(request),
                 Letter::Sent(request) => visit.call(request),
             })?;
-            return Ok(Done::Answer(files::download("mail.mbox", mbox)));
+            return Ok(Done::Response(files::download("mail.mbox", mbox)));
         }
         "hold" => {
-            let (address, number) = (
-                visit.form.owned("whom").filter(|it| it.contains('@')),
-                visit.form.get("whom").filter(|it| !it.contains('@')),
-            );
+            let address = visit.form.owned("whom").filter(|it| it.contains('@'));
+            let number = visit.form.get("whom").filter(|it| !it.contains('@'));
             let case = number.map(|number| case::named_for::<HoldAdd>(visit, number)).transpose()?;
-            visit.call(request!(HoldAdd::new(), address: address, case_id: case, mailbox: visit.form.owned("mailbox"), reason: visit.form.text("reason").into()))?;
+            visit.call(request!(
+                HoldAdd::new(),
+                address: address,
+                case_id: case,
+                mailbox: visit.form.owned("mailbox"),
+                reason: visit.form.text("reason").into(),
+            ))?;
             plain("The hold is in place.")
         }
         "end" => visit.call(HoldRemove::new(id::<HoldId>("hold", &object)?)).map(|_| plain("The hold has ended."))?,

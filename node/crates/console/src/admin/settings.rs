@@ -2,7 +2,7 @@
 
 use crate::{
     guard,
-    visit::{Done, MOST, Page, Visit, no_such_page},
+    visit::{Done, MAX_LIMIT, Page, Visit, no_such_page},
     widgets,
     widgets::{button, field},
     words,
@@ -16,18 +16,30 @@ use maud::{Markup, html};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-fn in_force(visit: &Visit) -> Result<BTreeMap<String, String>> {
-    let spelt = |value: Value| {
+fn current_settings(visit: &Visit) -> Result<BTreeMap<String, String>> {
+    let as_text = |value: Value| {
         if value.is_null() { String::new() } else { value.as_str().map_or_else(|| value.to_string(), String::from) }
     };
-    Ok(visit.call(ConfigList::new())?.items.into_iter().map(|it| (it.key, spelt(it.value))).collect())
+    Ok(visit.call(ConfigList::new())?.items.into_iter().map(|it| (it.key, as_text(it.value))).collect())
 }
 
 pub(super) fn show(visit: &Visit) -> Result<Page> {
-    let (settings, secrets) = (in_force(visit)?, visit.call(request!(SecretList::new(), limit: MOST))?.items);
+    let settings = current_settings(visit)?;
+    let secrets = visit.call(request!(SecretList::new(), limit: MAX_LIMIT))?.items;
     let now = |key: &str| settings.get(key).map_or("", String::as_str);
-    let setting = |key: &str, words: &str| html! { (widgets::hidden(&format!("was:{key}"), now(key))) (field(visit, words, "text", &format!("set:{key}"), now(key))) };
-    let section = |title: &str, fields: Markup| html! { form.card.stack method="post" autocomplete="off" { h2 { (title) } (fields) div { (button("primary", "save", "Save")) } } };
+    let setting = |key: &str, words: &str| {
+        html! {
+            (widgets::hidden(&format!("was:{key}"), now(key)))
+            (field(visit, words, "text", &format!("set:{key}"), now(key)))
+        }
+    };
+    let section = |title: &str, fields: Markup| {
+        html! {
+            form.card.stack method="post" autocomplete="off" {
+                h2 { (title) } (fields) div { (button("primary", "save", "Save")) }
+            }
+        }
+    };
     let own = settings.get(CONSOLE_URL).filter(|url| !url.is_empty()).map_or_else(|| visit.origin(), String::clone);
     let content = html! {
         (widgets::heading("Settings", ""))
@@ -37,29 +49,58 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 (setting(CONSOLE_URL, &format!("The console's address, for links in mail, as {own}")))
                 (setting(NOTIFY_FROM, "Mail notices and invitations from this address. Empty sends none."))
             }))
-            (section("Single sign-on", html! {
-                p.quiet { "Register " code { (own) (OIDC_RETURN_PATH) } " with your OpenID provider, and set the console's address above. Put its secret below, under the name " code { (OIDC_SECRET) } "." }
-                (setting(OIDC_ISSUER, "Issuer, as https://accounts.google.com"))
-                (setting(OIDC_CLIENT_ID, "Client id"))
-            }))
+            (section(
+                "Single sign-on",
+                html! {
+                    p.quiet {
+                        "Register " code { (own) (OIDC_RETURN_PATH) }
+                        " with your OpenID provider, and set the console's address above. Put its secret below, under "
+                        "the name "
+                        code { (OIDC_SECRET) } "."
+                    }
+                    (setting(OIDC_ISSUER, "Issuer, as https://accounts.google.com"))
+                    (setting(OIDC_CLIENT_ID, "Client id"))
+                },
+            ))
             form.card.stack method="post" autocomplete="off" {
                 (widgets::no_default_button())
                 h2 { "Secrets" }
                 @for it in &secrets {
-                    div.pair { span { code { (it.name) } " set " (widgets::time(visit, &it.set_at)) }
-                        details.menu { summary.button { "Remove" } div { (button("danger", format!("forget:{}", it.name), "Yes, remove it")) } } }
+                    div.pair {
+                        span { code { (it.name) } " set " (widgets::time(visit, &it.set_at)) }
+                        details.menu {
+                            summary.button { "Remove" }
+                            div { (button("danger", format!("forget:{}", it.name), "Yes, remove it")) }
+                        }
+                    }
                 }
                 (field(visit, "Name", "text", "name", ""))
-                label { "Value, which is never shown again" input type="password" name="secret" autocomplete="new-password"; }
+                label {
+                    "Value, which is never shown again" input type="password" name="secret" autocomplete="new-password";
+                }
                 div { (button("", "secret", "Set the secret")) }
             }
-            (section("Limits on sending", html! { @for key in settings.keys().filter(|key| key.starts_with("breaker.")) {
-                (setting(key, &words::capitalized(&key["breaker.".len()..].replace('_', " "))))
-            } }))
+            (section(
+                "Limits on sending",
+                html! { @for key in settings.keys().filter(|key| key.starts_with("breaker.")) {
+                    (setting(key, &words::capitalized(&key["breaker.".len()..].replace('_', " "))))
+                } },
+            ))
             form.card.stack #storage method="post" {
                 h2 { "Storage" }
-                details { summary { "Replace the key" } p { "All that is stored moves to a new key, and the old ones are dropped. Take a new backup afterwards." } (button("danger", "reencrypt", "Replace the key now")) }
-                details { summary { "Rewrite the database" } p { "It leaves no trace of what was erased. Mail waits meanwhile." } (button("danger", "compact", "Rewrite it now")) }
+                details {
+                    summary { "Replace the key" }
+                    p {
+                        "All that is stored moves to a new key, and the old ones are dropped. Take a new backup "
+                        "afterwards."
+                    }
+                    (button("danger", "reencrypt", "Replace the key now"))
+                }
+                details {
+                    summary { "Rewrite the database" }
+                    p { "It leaves no trace of what was erased. Mail waits meanwhile." }
+                    (button("danger", "compact", "Rewrite it now"))
+                }
             }
         }
     };
@@ -77,7 +118,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
         "compact" => format!("Rewritten. It is now {}.", words::size(visit.call(Compact::new())?.bytes)),
         "reencrypt" => format!(
             "The key has been replaced. {}",
-            words::plainly(&visit.call(request!(VaultRotate::new(), reencrypt: true))?.notes.join(" "))
+            words::for_browser(&visit.call(request!(VaultRotate::new(), reencrypt: true))?.notes.join(" "))
         ),
         _ => return Err(no_such_page()),
     };
@@ -86,7 +127,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
 
 /// Only those that were changed on the page, and only if nobody else has changed them.
 fn save(visit: &Visit) -> Result {
-    for (key, now) in in_force(visit)? {
+    for (key, now) in current_settings(visit)? {
         let was = visit.form.text(&format!("was:{key}"));
         match visit.form.or(&format!("set:{key}"), was).trim() {
             typed if typed == was => {}

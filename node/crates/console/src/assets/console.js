@@ -4,23 +4,29 @@
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} Field */
 
 /** @type {(selector: string, within?: ParentNode) => HTMLElement[]} */
-const all = (selector, within = document) => [...within.querySelectorAll(selector)].filter((it) => it instanceof HTMLElement);
+const all = (selector, within = document) =>
+  [...within.querySelectorAll(selector)].filter((it) => it instanceof HTMLElement);
 /** @type {(selector: string) => HTMLElement | undefined} */
 const visible = (selector) => all(selector).find((it) => it.offsetParent);
 /** @type {(selector: string, within?: ParentNode) => Field[]} */
-const fields = (selector, within) => all(selector, within).filter((it) => it instanceof HTMLInputElement || it instanceof HTMLTextAreaElement);
+const fields = (selector, within) =>
+  all(selector, within).filter((it) => it instanceof HTMLInputElement || it instanceof HTMLTextAreaElement);
 
-document.cookie = `mailda_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; Path=/; Max-Age=31536000; SameSite=Lax`;
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+document.cookie = `mailda_zone=${zone}; Path=/; Max-Age=31536000; SameSite=Lax`;
 
 // Typed text is kept for as long as the tab, with what the page showed when it was typed.
 
 /** @type {() => string} */
-const draftKey = () => `draft ${document.body.dataset.user} ${all("[data-case]")[0]?.dataset.case ?? location.pathname + location.search}`;
+const draftKey = () =>
+  `draft ${document.body.dataset.user} ${all("[data-case]")[0]?.dataset.case ?? location.pathname + location.search}`;
 const KEPT = "[data-keep], [name=seen], [name=parent]";
 
 /** @type {(isFromServer?: boolean) => void} */
 function keepDraft(isFromServer = false) {
-  const isTyped = fields("textarea[data-keep]").some((it) => it.value !== it.defaultValue || (isFromServer && it.value && (it.id || it.offsetParent)));
+  const isTyped = fields("textarea[data-keep]").some(
+    (it) => it.value !== it.defaultValue || (isFromServer && it.value && (it.id || it.offsetParent)),
+  );
   const kept = fields(KEPT).filter((it) => !(it instanceof HTMLInputElement && it.type === "radio") || it.checked);
   if (isTyped) sessionStorage.setItem(draftKey(), JSON.stringify(kept.map((it) => [it.name, it.value])));
   else sessionStorage.removeItem(draftKey());
@@ -30,7 +36,9 @@ function keepDraft(isFromServer = false) {
 function restoreDraft() {
   /** @type {Map<string, string>} */
   const draft = new Map(JSON.parse(sessionStorage.getItem(draftKey()) ?? "[]"));
-  if (draft.has("parent")) all("#composer")[0]?.append(Object.assign(document.createElement("input"), { type: "hidden", name: "parent" }));
+  if (draft.has("parent")) {
+    all("#composer")[0]?.append(Object.assign(document.createElement("input"), { type: "hidden", name: "parent" }));
+  }
   for (const field of fields(KEPT).filter((it) => draft.has(it.name))) {
     const value = draft.get(field.name) ?? "";
     if (field instanceof HTMLInputElement && field.type === "radio") field.checked = field.value === value;
@@ -49,7 +57,9 @@ document.addEventListener("input", ({ target }) => {
   keepDraft(hasPosted);
   if (target instanceof HTMLTextAreaElement && target.id === "source") {
     const [count, numbers] = [target.value.split("\n").length, target.previousElementSibling];
-    if (numbers && target.rows !== count + 2) numbers.textContent = Array.from({ length: count }, (_, line) => line + 1).join("\n");
+    if (numbers && target.rows !== count + 2) {
+      numbers.textContent = Array.from({ length: count }, (_, line) => line + 1).join("\n");
+    }
     target.rows = count + 2;
   }
 });
@@ -71,7 +81,10 @@ function replacePage(page, keepsFiles) {
   const [focused, top, files] = [document.activeElement, scrollY, all("#files")[0]];
   const open = all("details[open][id]:not(.drawer)").map((it) => it.id);
   const same = focused?.id ? `#${CSS.escape(focused.id)}` : ["name", focused instanceof HTMLButtonElement && "value"]
-    .map((key) => (key && focused?.hasAttribute(key) ? `[${key}="${CSS.escape(focused.getAttribute(key) ?? "")}"]` : "")).join("");
+    .map((key) =>
+      key && focused?.hasAttribute(key) ? `[${key}="${CSS.escape(focused.getAttribute(key) ?? "")}"]` : "",
+    )
+    .join("");
   const sent = focused?.closest("[id]")?.id;
   document.title = page.title;
   document.body.replaceWith(page.body);
@@ -97,7 +110,9 @@ async function post(form, button) {
   const data = new FormData(form, button);
   if (!String(data.get("do")).startsWith("send")) data.delete("files");
   const bytes = data.getAll("files").reduce((sum, file) => sum + (file instanceof File ? file.size : 0), 0);
-  if (bytes > Number(document.body.dataset.maxBytes)) return warn("Those files are too large to mail. Send a link to them instead.");
+  if (bytes > Number(document.body.dataset.maxBytes)) {
+    return warn("Those files are too large to mail. Send a link to them instead.");
+  }
   const answer = await fetch(location.href, { method: "POST", body: data });
   if (answer.redirected) {
     sessionStorage.removeItem(draftKey());
@@ -105,7 +120,9 @@ async function post(form, button) {
   }
   const page = new DOMParser().parseFromString(await answer.text(), "text/html");
   const lines = (/** @type {unknown} */ text) => String(text).replaceAll("\r", "");
-  for (const field of fields("textarea[data-keep]").filter((it) => data.has(it.name) && lines(data.get(it.name)) !== it.value)) {
+  /** @type {(field: HTMLInputElement | HTMLTextAreaElement) => boolean} */
+  const isChanged = (field) => data.has(field.name) && lines(data.get(field.name)) !== field.value;
+  for (const field of fields("textarea[data-keep]").filter(isChanged)) {
     // It was typed in while the answer was on its way.
     page.getElementsByName(field.name)[0]?.replaceChildren(field.value);
   }
@@ -176,10 +193,13 @@ document.addEventListener("keydown", (event) => {
   const isTyping = target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   /** @type {(() => unknown) | undefined} */
   let action;
-  if (key === "Enter" && (ctrlKey || metaKey) && target.id === "body") action = () => visible(".composer .primary")?.click();
-  else if (key === "Enter" && target.dataset.enter) action = () => visible(`button[value=${target.dataset.enter}]`)?.click();
-  else if (key === "Escape" && isTyping) action = () => target.blur();
-  else if (!isTyping && !ctrlKey && !metaKey && !altKey && key.length === 1) {
+  if (key === "Enter" && (ctrlKey || metaKey) && target.id === "body") {
+    action = () => visible(".composer .primary")?.click();
+  } else if (key === "Enter" && target.dataset.enter) {
+    action = () => visible(`button[value=${target.dataset.enter}]`)?.click();
+  } else if (key === "Escape" && isTyping) {
+    action = () => target.blur();
+  } else if (!isTyping && !ctrlKey && !metaKey && !altKey && key.length === 1) {
     if (Object.hasOwn(KEYS, key) && event.timeStamp - strayKeyAt > WORD_MS) action = KEYS[key];
     else if (key !== " " || event.timeStamp - strayKeyAt <= WORD_MS) strayKeyAt = event.timeStamp;
   }
@@ -193,7 +213,8 @@ document.addEventListener("keydown", (event) => {
 /** @type {(frame: HTMLIFrameElement) => void} */
 function fit(frame) {
   const page = frame.contentDocument;
-  const measure = () => (frame.style.height = `${Math.min((page?.documentElement.offsetHeight ?? 0) + 24, 20 * innerHeight)}px`);
+  const measure = () =>
+    (frame.style.height = `${Math.min((page?.documentElement.offsetHeight ?? 0) + 24, 20 * innerHeight)}px`);
   if (!page?.body?.hasChildNodes()) return;
   measure();
   page.addEventListener("toggle", measure, true);
@@ -212,10 +233,13 @@ function prepare() {
 
 /** @type {() => Promise<void>} */
 async function recount() {
-  const answer = document.hidden ? null : await fetch(`/menu${location.pathname === "/" ? location.search : ""}`, { redirect: "manual" });
+  const query = location.pathname === "/" ? location.search : "";
+  const answer = document.hidden ? null : await fetch(`/menu${query}`, { redirect: "manual" });
   /** @type {[string, string][]} */
   const counts = answer?.ok ? await answer.json() : [];
-  for (const [link, count] of counts) all(`#menu [href="${CSS.escape(link)}"] .count`).forEach((it) => (it.textContent = count));
+  for (const [link, count] of counts) {
+    all(`#menu [href="${CSS.escape(link)}"] .count`).forEach((it) => (it.textContent = count));
+  }
 }
 
 if (document.body.dataset.poll) {

@@ -1,9 +1,9 @@
 //! What each button of a case's page does. Each first checks that the case is as the page showed it.
 
-use super::{aside::spelt, named};
+use super::{aside::as_text, named};
 use crate::{
     composer, guard, inbox,
-    visit::{Done, Visit, id, said, warned},
+    visit::{Done, Visit, id, success_notice, warning_notice},
     waiting, widgets, words,
 };
 use contract::{Scalar, request::*};
@@ -19,7 +19,8 @@ use runtime_ids::{CaseId, MessageId, SendId, TaskId};
 const MORNING: i8 = 8;
 
 pub(crate) fn act(visit: &mut Visit, case: CaseId) -> Result<Done> {
-    let ((verb, object), seen) = (visit.pressed(), visit.form.text("seen").to_string());
+    let (verb, object) = visit.pressed();
+    let seen = visit.form.text("seen").to_string();
     let reason_field = format!("reason:{object}");
     let reason = visit.form.owned(&reason_field);
     let (done, used): (Done, &[&str]) = match &*verb {
@@ -32,28 +33,33 @@ pub(crate) fn act(visit: &mut Visit, case: CaseId) -> Result<Done> {
         }
         "route" => {
             let route = request!(CaseRoute::new(case, visit.form.text("mailbox")), take: true);
-            guard::all_as_seen(visit, case, &seen, || visit.call(route))
-                .map(|new| (Done::Go(format!("/cases/{}", new.id)), &[][..]))?
+            guard::with_node_as_seen(visit, case, &seen, || visit.call(route))
+                .map(|new| (Done::Redirect(format!("/cases/{}", new.id)), &[][..]))?
         }
         "run" => {
             guard::require_as_seen(visit, case, &seen)?;
             let run = visit.call(ButlerRun::new(&object, case))?;
-            let (tone, standing) = words::of_run(&run);
+            let (tone, status_words) = words::of_run(&run);
             let words =
-                html! { bdi { (object) } ": " (standing) ". " a href={"/runs/" (run.id)} { "See what it did" } };
-            (if tone == words::BAD { warned(words) } else { said(words) }, &[])
+                html! { bdi { (object) } ": " (status_words) ". " a href={"/runs/" (run.id)} { "See what it did" } };
+            (if tone == words::BAD { warning_notice(words) } else { success_notice(words) }, &[])
         }
         "grant" | "refuse" => {
-            let words = guard::all_as_seen(visit, case, &seen, || {
+            let words = guard::with_node_as_seen(visit, case, &seen, || {
                 waiting::decide_request(visit, verb == "grant", &object, reason)
             })?;
-            (said(format!("{words}.")), &[&reason_field])
+            (success_notice(format!("{words}.")), &[&reason_field])
         }
         "release" | "approve" | "retry" | "cancel" | "deny" | "resend" => {
-            let send = guard::as_seen(visit, case, &seen, || decide(visit, &verb, id("send", &object)?, reason))?;
+            let send =
+                guard::with_case_as_seen(visit, case, &seen, || decide(visit, &verb, id("send", &object)?, reason))?;
             let is_meant = matches!(&*verb, "cancel" | "deny");
             (
-                if is_meant { said(format!("{}.", words::of_send(&send).1)) } else { composer::fate(&send) },
+                if is_meant {
+                    success_notice(format!("{}.", words::of_send(&send).1))
+                } else {
+                    composer::send_outcome(&send)
+                },
                 &[&reason_field],
             )
         }
@@ -61,9 +67,12 @@ pub(crate) fn act(visit: &mut Visit, case: CaseId) -> Result<Done> {
             let wording = format!("wording:{object}");
             let edit =
                 request!(SendEdit::new(id::<SendId>("send", &object)?), body: Some(visit.form.text(&wording).into()));
-            (composer::fate(&guard::as_seen(visit, case, &seen, || visit.call(edit))?), &[&wording.clone()])
+            (
+                composer::send_outcome(&guard::with_case_as_seen(visit, case, &seen, || visit.call(edit))?),
+                &[&wording.clone()],
+            )
         }
-        _ => guard::as_seen(visit, case, &seen, || casework(visit, case, &verb, &object))?,
+        _ => guard::with_case_as_seen(visit, case, &seen, || casework(visit, case, &verb, &object))?,
     };
     visit.form.forget(used);
     Ok(done)
@@ -97,13 +106,16 @@ fn casework(visit: &Visit, case: CaseId, verb: &str, object: &str) -> Result<(Do
             (if verb == "undo" { "Task reopened" } else { "Task done" }.into(), &[])
         }
         "task" => {
-            let due = visit.form.get("task-due").map(|typed| on_their_clock(visit, typed));
-            visit.call(request!(TaskAdd::new(case, visit.form.text("task")), assignee: visit.form.owned("task-assignee"), due: due))?;
+            let due = visit.form.get("task-due").map(|typed| in_user_zone(visit, typed));
+            visit.call(request!(
+                TaskAdd::new(case, visit.form.text("task")),
+                assignee: visit.form.owned("task-assignee"),
+                due: due,
+            ))?;
             ("Task added".into(), &["task", "task-assignee", "task-due"])
         }
         "snooze" => {
-            let until =
-                in_the_morning(visit, object).unwrap_or_else(|| on_their_clock(visit, visit.form.text("until")));
+            let until = in_the_morning(visit, object).unwrap_or_else(|| in_user_zone(visit, visit.form.text("until")));
             visit.call(request!(CaseSnooze::new(case), until: until.clone(), take: true))?;
             (format!("Snoozed until {}", widgets::when(visit, &until)), &["until"])
         }
@@ -115,14 +127,14 @@ fn casework(visit: &Visit, case: CaseId, verb: &str, object: &str) -> Result<(Do
         }
         "split" => {
             let new = visit.call(CaseSplit::new(id::<MessageId>("message", object)?))?;
-            return Ok((said(html! { "It is now a case of its own: " (widgets::case_link(&new)) }), &[]));
+            return Ok((success_notice(html! { "It is now a case of its own: " (widgets::case_link(&new)) }), &[]));
         }
         _ => (inbox::change(visit, verb, case)?.into(), if verb == "label" { &["label"] } else { &[] }),
     };
-    Ok((said(html! { (words) ". " a href="/" data-back { "Back to the list" } }), used))
+    Ok((success_notice(html! { (words) ". " a href="/" data-back { "Back to the list" } }), used))
 }
 
-fn on_their_clock(visit: &Visit, typed: &str) -> String {
+fn in_user_zone(visit: &Visit, typed: &str) -> String {
     let time = typed.parse::<DateTime>().ok().and_then(|time| Time::on_the_clock(time, &visit.zone));
     time.map_or(typed.into(), |time| time.to_string())
 }
@@ -141,7 +153,8 @@ fn in_the_morning(visit: &Visit, days: &str) -> Option<String> {
 fn save_fields(visit: &Visit, case: CaseId) -> Result {
     let stored = visit.call(request!(CaseShow::new(case), limit: Some(1)))?.fields;
     for (name, typed) in visit.form.0.iter().filter_map(|(key, typed)| Some((key.strip_prefix("field:")?, typed))) {
-        let (was, now) = (visit.form.text(&format!("was:{name}")), spelt(stored.get(name)));
+        let was = visit.form.text(&format!("was:{name}"));
+        let now = as_text(stored.get(name));
         if typed != was && now != was {
             return Err(guard::changed(format!("somebody changed {name} to “{now}”")));
         } else if typed != was {
@@ -155,12 +168,13 @@ fn save_fields(visit: &Visit, case: CaseId) -> Result {
 fn merge(visit: &mut Visit, case: CaseId, confirmed: &str, seen: &str) -> Result<Done> {
     let into = visit.call(request!(CaseShow::new(named(visit, visit.form.text("into"))?), limit: Some(1)))?.case;
     if confirmed != into.id.as_str() {
-        return Ok(warned(html! {
-            "Merge this case into " (widgets::case_link(&into)) " of " bdi { (into.requester.as_deref().unwrap_or("an unknown requester")) } "? It cannot be undone. "
+        return Ok(warning_notice(html! {
+            "Merge this case into " (widgets::case_link(&into)) " of "
+            bdi { (into.requester.as_deref().unwrap_or("an unknown requester")) } "? It cannot be undone. "
             button.danger form="case" name="do" value={"merge:" (into.id)} { "Yes, merge" }
         }));
     }
-    guard::as_seen(visit, case, seen, || visit.call(request!(CaseMerge::new(case, into.id), take: true)))?;
+    guard::with_case_as_seen(visit, case, seen, || visit.call(request!(CaseMerge::new(case, into.id), take: true)))?;
     visit.form.forget(&["into", "seen"]);
-    Ok(said("Merged."))
+    Ok(success_notice("Merged."))
 }

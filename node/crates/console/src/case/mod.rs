@@ -37,25 +37,40 @@ pub(crate) fn named_for<R: Request>(visit: &Visit, text: &str) -> Result<CaseId>
 
 pub(crate) fn show(visit: &Visit, id: CaseId) -> Result<Page> {
     visit.acting.with_snapshot(|| {
-        let (detail, context) = (visit.call(request!(CaseShow::new(id), limit: Some(1)))?, visit.call(GetCaseContext::new(id))?);
+        let detail = visit.call(request!(CaseShow::new(id), limit: Some(1)))?;
+        let context = visit.call(GetCaseContext::new(id))?;
         // An earlier page does not show what an action would land on.
         let is_current = visit.query.get("after").is_none() && detail.case.routed_to.is_none();
         let may_work = is_current && context.mailbox.relations.contains(&Relation::SendPropose);
-        let (case, thread) = (&detail.case, Thread::read(visit, &detail.case, &context, is_current)?);
-        let has_long_subject = case.subject.as_ref().is_some_and(|subject| subject.chars().nth(budgets::CONSOLE_PREVIEW_CHARS.size()).is_some());
+        let case = &detail.case;
+        let thread = Thread::read(visit, &detail.case, &context, is_current)?;
+        let has_long_subject = case
+            .subject
+            .as_ref()
+            .is_some_and(|subject| subject.chars().nth(budgets::CONSOLE_PREVIEW_CHARS.size()).is_some());
         let content = html! {
             form.case #case data-case=(case.id) method="post" enctype="multipart/form-data" autocomplete="off" {
                 (widgets::no_default_button())
                 (widgets::hidden("seen", thread.seen))
                 div.heading {
                     div {
-                        h1.long[has_long_subject] { @if let Some(subject) = &case.subject { (widgets::subject(subject)) } @else { "Case " (case.number) } }
-                        p.quiet { "#" (case.number) " in " (case.mailbox) " " (standing(visit, case)) }
+                        h1.long[has_long_subject] {
+                            @if let Some(subject) = &case.subject {
+                                (widgets::subject(subject))
+                            } @else {
+                                "Case " (case.number)
+                            }
+                        }
+                        p.quiet { "#" (case.number) " in " (case.mailbox) " " (status_badge(visit, case)) }
                     }
                     @if may_work { (main_actions(visit, case)) }
                 }
                 div.thread {
-                    @if let Some(next) = case.routed_to { p.notice.warn { "This conversation " a href={"/cases/" (next)} { "goes on in another mailbox" } "." } }
+                    @if let Some(next) = case.routed_to {
+                        p.notice.warn {
+                            "This conversation " a href={"/cases/" (next)} { "goes on in another mailbox" } "."
+                        }
+                    }
                     (thread.markup)
                     @if may_work { (composer::in_thread(visit, case, &context.mailbox, thread.answered.as_ref())?) }
                 }
@@ -66,7 +81,7 @@ pub(crate) fn show(visit: &Visit, id: CaseId) -> Result<Page> {
     })
 }
 
-fn standing(visit: &Visit, case: &CaseSummary) -> Markup {
+fn status_badge(visit: &Visit, case: &CaseSummary) -> Markup {
     let waited = case.waiting_since.as_ref().map(|since| widgets::age(visit, since)).unwrap_or_default();
     let (tone, words) = match (case.folder, &case.snoozed_until, case.waiting_on) {
         (Folder::Quarantine, ..) => (WARN, "In quarantine".into()),
@@ -84,7 +99,9 @@ fn main_actions(visit: &Visit, case: &CaseSummary) -> Markup {
     let is_closed = case.state == CaseState::Closed;
     html! {
         div.actions {
-            @if case.folder != Folder::Inbox || case.snoozed_until.is_some() { (button("", "restore", "Back to the inbox")) }
+            @if case.folder != Folder::Inbox || case.snoozed_until.is_some() {
+                (button("", "restore", "Back to the inbox"))
+            }
             @if !is_closed && case.assignee.as_ref() != Some(&visit.user.email) { (button("", "take", "Take it")) }
             @if !is_closed && case.folder != Folder::Quarantine {
                 details.menu {
@@ -93,7 +110,11 @@ fn main_actions(visit: &Visit, case: &CaseSummary) -> Markup {
                         (button("link", "snooze:1", "Until tomorrow morning"))
                         (button("link", "snooze:3", "For three days"))
                         (button("link", "snooze:7", "For a week"))
-                        span.pair { input type="datetime-local" name="until" aria-label="Until" value=(visit.form.text("until")); (button("", "snooze", "Snooze")) }
+                        span.pair {
+                            input type="datetime-local" name="until" aria-label="Until"
+                                value=(visit.form.text("until"));
+                            (button("", "snooze", "Snooze"))
+                        }
                     }
                 }
             }

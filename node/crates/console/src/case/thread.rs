@@ -1,8 +1,9 @@
 //! A case's messages, replies, notes and events, in the order that they happened.
 
 use crate::{
-    guard, letters,
-    letters::{Letter, Placing},
+    cards,
+    cards::{MessageCard, Placement},
+    guard,
     visit::Visit,
     widgets,
     widgets::button,
@@ -18,8 +19,8 @@ use mailda_base::error::{Error, Result};
 use maud::{Markup, html};
 use runtime_ids::{ApprovalId, SendId};
 
-/// So many of the newest letters are shown open.
-const OPEN_LETTERS: usize = 2;
+/// So many of the newest messages and sends are shown open.
+const OPEN_CARDS: usize = 2;
 
 /// More routine lines in a row than this are folded.
 const UNFOLDED_LINES: usize = 2;
@@ -38,7 +39,7 @@ struct Reader<'a> {
     context: &'a CaseContext,
     is_current: bool,
     answered: Option<MessageDetail>,
-    letters: usize,
+    cards_shown: usize,
 }
 
 /// `None` for what the user may not see.
@@ -50,10 +51,11 @@ impl Thread {
     pub(super) fn read(visit: &Visit, case: &CaseSummary, context: &CaseContext, is_current: bool) -> Result<Self> {
         let limit = Some(CONSOLE_EVENTS_PER_PAGE.value() as u32);
         let page = visit.call(request!(CaseTimeline::new(case.id), limit: limit, after: visit.query.owned("after")))?;
-        let mut reader = Reader { visit, case, context, is_current, answered: None, letters: 0 };
-        let (mut items, mut earlier) = (Vec::new(), page.next);
+        let mut reader = Reader { visit, case, context, is_current, answered: None, cards_shown: 0 };
+        let mut items = Vec::new();
+        let mut earlier = page.next;
         for event in &page.items {
-            if reader.letters == CONSOLE_CARDS_PER_PAGE.size() {
+            if reader.cards_shown == CONSOLE_CARDS_PER_PAGE.size() {
                 earlier = Some((event.seq + 1).to_string());
                 break;
             }
@@ -62,12 +64,22 @@ impl Thread {
         items.retain(|(_, markup)| !markup.0.is_empty());
         items.reverse();
         let markup = html! {
-            @if earlier.is_some() { p.event { a href=(visit.here_with("after", earlier.as_deref())) { "Earlier messages" } } }
+            @if earlier.is_some() {
+                p.event { a href=(visit.here_with("after", earlier.as_deref())) { "Earlier messages" } }
+            }
             @for stretch in items.chunk_by(|one, next| one.0 && next.0) {
                 @let all = html! { @for (_, item) in stretch { (item) } };
-                @if stretch.len() > UNFOLDED_LINES { details.event { summary { (stretch.len()) " changes to its labels, fields, tasks or holder" } (all) } } @else { (all) }
+                @if stretch.len() > UNFOLDED_LINES {
+                    details.event {
+                        summary { (stretch.len()) " changes to its labels, fields, tasks or holder" } (all)
+                    }
+                } @else {
+                    (all)
+                }
             }
-            @if visit.query.get("after").is_some() { p.event { a href=(visit.here_with("after", None)) { "Back to the newest" } } }
+            @if visit.query.get("after").is_some() {
+                p.event { a href=(visit.here_with("after", None)) { "Back to the newest" } }
+            }
         };
         Ok(Self { markup, seen: page.items.first().map_or(0, |event| event.seq), answered: reader.answered })
     }
@@ -79,23 +91,24 @@ impl Reader<'_> {
     }
 
     fn item(&mut self, event: &Happening) -> Result<Markup> {
-        let (visit, about) = (self.visit, event.about_id.as_deref().unwrap_or_default());
+        let visit = self.visit;
+        let about = event.about_id.as_deref().unwrap_or_default();
         let is_unseen = visit.form.text("seen").parse().is_ok_and(|seen: u64| event.seq > seen);
         let is_new = is_unseen && event.by.as_ref() != Some(&visit.user.email);
-        let placing = Placing {
+        let placement = Placement {
             subject: self.case.subject.as_deref().unwrap_or_default(),
-            is_open: is_new || self.letters < OPEN_LETTERS,
+            is_open: is_new || self.cards_shown < OPEN_CARDS,
             is_new,
         };
         let card = match (event.what, about.parse::<SendId>(), about.parse::<ApprovalId>()) {
-            (EventKind::Received | EventKind::CopyFiled, ..) => self.message(about, placing)?,
+            (EventKind::Received | EventKind::CopyFiled, ..) => self.message(about, placement)?,
             (EventKind::SendSealed, Ok(id), _) => if_allowed(visit.call(SendShow::new(id)))?.map(|detail| {
                 let actions = if self.is_current {
-                    letters::send_actions(visit, &detail, self.may(Relation::SendPropose))
+                    cards::send_actions(visit, &detail, self.may(Relation::SendPropose))
                 } else {
                     html! {}
                 };
-                letters::send_card(visit, &detail, placing, &actions)
+                cards::send_card(visit, &detail, placement, &actions)
             }),
             // The send's own card says these.
             (_, Ok(_), _) => return Ok(html! {}),
@@ -103,23 +116,23 @@ impl Reader<'_> {
                 .filter(|it| it.approval.state == ApprovalState::Pending)
                 .map(|it| {
                     let actions = if self.may(Relation::ApprovalDecide) {
-                        letters::approval_actions(visit, &it.approval)
+                        cards::approval_actions(visit, &it.approval)
                     } else {
                         html! {}
                     };
-                    letters::approval_card(visit, &it.approval, &actions)
+                    cards::approval_card(visit, &it.approval, &actions)
                 }),
             (EventKind::Noted, ..) => {
                 return Ok(event.text.as_ref().map_or_else(|| self.line(event), |text| self.note(event, text, is_new)));
             }
             _ => None,
         };
-        self.letters += usize::from(card.is_some());
+        self.cards_shown += usize::from(card.is_some());
         Ok(card.unwrap_or_else(|| self.line(event)))
     }
 
-    fn message(&mut self, id: &str, placing: Placing) -> Result<Option<Markup>> {
-        let Some(letter) = id.parse().map_or(Ok(None), |id| if_allowed(Letter::open(self.visit, id)))? else {
+    fn message(&mut self, id: &str, placement: Placement) -> Result<Option<Markup>> {
+        let Some(letter) = id.parse().map_or(Ok(None), |id| if_allowed(MessageCard::open(self.visit, id)))? else {
             return Ok(None);
         };
         let actions = html! {
@@ -129,7 +142,7 @@ impl Reader<'_> {
                 (button("link", format!("split:{id}"), "Split off"))
             }
         };
-        let card = letter.card(self.visit, placing, &actions);
+        let card = letter.card(self.visit, placement, &actions);
         let MessageDetail { message, reply_address, .. } = &letter.detail;
         let is_from_requester =
             Some(reply_address) == self.case.requester.as_ref() || message.from == self.case.correspondent;
@@ -148,7 +161,9 @@ impl Reader<'_> {
         html! {
             section.letter.note.new[is_new] id=[&event.about_id] {
                 p.head {
-                    strong { (widgets::person(self.visit, event.by.as_deref().unwrap_or_default())) } span.quiet { "Note, for staff only" } (self.why(event))
+                    strong { (widgets::person(self.visit, event.by.as_deref().unwrap_or_default())) }
+                    span.quiet { "Note, for staff only" }
+                    (self.why(event))
                     (widgets::time(self.visit, &event.at))
                 }
                 (widgets::text(text))
@@ -164,7 +179,9 @@ impl Reader<'_> {
         );
         html! {
             p.event {
-                @if !words::is_whole_sentence(event.what) { (widgets::person(self.visit, event.by.as_deref().unwrap_or("Mailda"))) " " }
+                @if !words::is_whole_sentence(event.what) {
+                    (widgets::person(self.visit, event.by.as_deref().unwrap_or("Mailda"))) " "
+                }
                 (words) @if let Some(text) = &event.text { ": " q { bdi { (text) } } }
                 " · " (widgets::time(self.visit, &event.at)) (self.why(event))
             }
