@@ -4,11 +4,10 @@ org: {}                     # the values that the Butler reads under `org`
 time_zone: UTC
 
 # An entry of a timeline may have, and they happen in this order:
-#   after: 4h                      time passes, and waits end
-#   mail: {…}                      from, subject, body, headers, attachments, envelope_from and reply; or file
+#   after: 4h       time passes, and waits end
+#   mail: {…}       from, subject, body, headers, attachments, envelope_from and reply; or file
 #   assigned_to, labeled, fields, run, answered_by, bounces, closed_by, reopened_by, routed_to: on the last mail's case
-#   expect: {…}                    runs, state, reason, path, replies, case, assignee, labels, notes,
-#                                  tasks, fields, folder, mailbox
+#   expect: {…}     runs, state, reason, path, replies, case, assignee, labels, notes, tasks, fields, folder, mailbox
 tests:
   - name: a first message is answered
     at: 2026-03-02T09:30
