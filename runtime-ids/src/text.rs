@@ -53,10 +53,6 @@ impl IdText {
         Self::from_ulid(prefix, Ulid::from_datetime(time))
     }
 
-    pub(crate) fn nil(prefix: &str) -> Self {
-        Self::from_ulid(prefix, Ulid::nil())
-    }
-
     fn from_ulid(prefix: &str, ulid: Ulid) -> Self {
         let mut bytes = [b'_'; ID_LEN];
         bytes[..PREFIX_LEN].copy_from_slice(prefix.as_bytes());

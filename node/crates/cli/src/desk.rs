@@ -11,12 +11,12 @@ use budgets::{DOCUMENT_MAX_FILES, DOCUMENT_MAX_NAME_CHARS, DOCUMENT_MAX_TOTAL_BY
 use butler_ast::{Finding, Format};
 use contract::{
     Change, DocumentKind, SourceFile,
+    names::shell_word,
     request::{Apply, DocumentExport},
     response::{Applied, AppliedDocument, DocumentDetail},
 };
+use mailda_authoring::examination::is_test_file;
 use mailda_base::error::{Error, Result};
-use mailda_directory::shell_word;
-use mailda_documents::applying::is_test_file;
 use std::{
     collections::HashSet,
     fs,
@@ -50,7 +50,9 @@ pub(crate) fn is_a_document(path: &Path) -> bool {
 
 /// It stops once it has more than a Node would take.
 pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
-    let (mut read, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
+    let mut read = Vec::new();
+    let mut seen = HashSet::new();
+    let mut bytes = 0;
     for path in documents_among(paths)?.iter().filter(|path| seen.insert(path.canonicalize().unwrap_or(path.into()))) {
         let text = files::read_text(path)?;
         bytes += text.len();
@@ -86,7 +88,7 @@ pub(crate) fn apply(invocation: &Invocation, request: Apply) -> Result<Exit> {
     Ok(Exit::from_ok(!request.check || applied.items.iter().all(is_in_order)))
 }
 
-fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
+pub(crate) fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
     let item = |AppliedDocument { kind, name, change, changed_on_node, diff, missing, .. }: &AppliedDocument| {
         let heading = format!("{change:9} {kind} {name}");
         let warning =
@@ -120,7 +122,9 @@ fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
 
 pub(crate) fn export(invocation: &Invocation, folder: &Path) -> Result<Exit> {
     files::require_empty(folder)?;
-    let (node, mut request, mut documents) = (invocation.node()?, DocumentExport::new(), Vec::new());
+    let node = invocation.node()?;
+    let mut request = DocumentExport::new();
+    let mut documents = Vec::new();
     loop {
         let page = invocation.call(&node, request.clone())?;
         documents.extend(page.items);

@@ -6,9 +6,8 @@ use crate::{
     terminal::{block, bold, columns, dim, next_step, red, safe, yellow},
 };
 use butler_ast::Severity;
-use contract::{Command, Request, SendState, request::*, response::*};
+use contract::{Command, Request, SendState, names::shell_word, request::*, response::*};
 use mailda_base::error::Result;
-use mailda_directory::shell_word;
 use serde_json::from_str;
 
 /// What a command of the catalogue answered.
@@ -58,10 +57,14 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<ButlerDiff>(butler_views::diff)?,
         answer.view::<ButlerBacktest>(run_views::backtest)?,
         answer.view::<DeskBacktest>(run_views::backtest)?,
+        answer.view::<DocumentEdit>(crate::desk::in_words)?,
         answer.view::<MailboxList>(mailboxes)?,
         answer.view::<MailboxDisconnect>(disconnected)?,
         answer.view::<CaseList>(case_views::list)?,
         answer.view::<CaseShow>(case_views::case)?,
+        answer.view::<GetCaseContext>(case_views::context)?,
+        answer.view::<InboxList>(case_views::inbox)?,
+        answer.view::<InboxCount>(case_views::inbox_counts)?,
         answer.view::<CaseTimeline>(case_views::timeline)?,
         answer.view::<Search>(case_views::found)?,
         answer.view::<GetReport>(case_views::report)?,
@@ -77,7 +80,8 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
 
 /// What to do next.
 fn advice(answer: &Answer) -> Result<Option<&'static str>> {
-    let keep_the_token = "keep the token, which is not shown again. A program gives it as a bearer, and `mailda mcp` takes it from MAILDA_TOKEN.";
+    let keep_the_token = "keep the token, which is not shown again. A program gives it as a bearer, and `mailda mcp` \
+                          takes it from MAILDA_TOKEN.";
     let advice = [
         answer.to::<MailboxAdd>()?.map(|_| "mailda butler draft FILE"),
         answer.to::<TokenCreate>()?.map(|_| keep_the_token),
@@ -102,7 +106,8 @@ fn after_sending(sends: &[SendSummary]) -> &'static str {
 
 fn fields(record: &Record) -> String {
     let width = record.keys().map(String::len).max().unwrap_or(0);
-    let (mut lines, mut sections) = (String::new(), String::new());
+    let mut lines = String::new();
+    let mut sections = String::new();
     for (key, value) in record {
         match (key.as_str(), value.rows(), value.text()) {
             ("items", Some(rows), _) => sections += &table(&rows, ""),
@@ -145,6 +150,8 @@ fn mailboxes(page: &Page<Mailbox>) -> String {
     if let Some(Shown::List(rows)) = shown.get_mut("items") {
         for (row, mailbox) in rows.iter_mut().zip(&page.items) {
             if let Shown::Record(row) = row {
+                // These would not fit in a table.
+                row.retain(|key, _| !matches!(key.as_str(), "relations" | "signature" | "fields"));
                 row.insert("account".into(), Shown::Scalar(mailbox.account.as_ref().map(account).into()));
             }
         }

@@ -1,8 +1,8 @@
 //! Handlers for users, tokens, mailboxes, grants and settings.
 
-use crate::caller::Caller;
+use crate::{caller::Caller, sends::SEE_SENDS};
 use contract::{
-    RefusalKind, Relation,
+    FieldType, RefusalKind, Relation,
     request::{UserInvite, *},
     response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
 };
@@ -13,8 +13,8 @@ use mailda_base::{
 };
 use mailda_cases::events::By;
 use mailda_directory::{
-    Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
-    settings::Settings, shell_word, tokens, users,
+    Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, profile,
+    profile::Holds, settings, settings::Settings, shell_word, tokens, users,
 };
 use mailda_mime::address;
 use mailda_outbound::timers;
@@ -40,15 +40,13 @@ pub(crate) fn list_users(caller: &Caller, request: UserList) -> Result<Page<User
 pub(crate) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disabled> {
     let user = users::enabled(caller, &request.email)?;
     users::disable(caller, &caller.user.email, &user)?;
-    let (cases_freed, butlers) = (
-        mailda_cases::holding::free_all(caller, By::person(&caller.principal()), user.id.as_str(), None)?,
-        mailda_versions::published_by(caller, user.id.as_str())?,
-    );
+    let cases_freed = mailda_cases::holding::free_all(caller, By::person(&caller.principal()), user.id.as_str(), None)?;
+    let butlers = mailda_versions::published_by(caller, user.id.as_str())?;
     Ok(parts::Disabled { email: user.email, cases_freed, butlers }.into())
 }
 
 /// The caller, or anyone for an administrator.
-fn own_or_managed(caller: &Caller, email: &str) -> Result<User> {
+fn self_or_managed_user(caller: &Caller, email: &str) -> Result<User> {
     if !address::is_same(email, &caller.user.email) {
         users::require_admin(&caller.user)?;
     }
@@ -56,7 +54,7 @@ fn own_or_managed(caller: &Caller, email: &str) -> Result<User> {
 }
 
 pub(crate) fn set_away(caller: &Caller, request: UserAway) -> Result<User> {
-    let user = own_or_managed(caller, &request.email)?;
+    let user = self_or_managed_user(caller, &request.email)?;
     users::set_away(
         caller,
         &user,
@@ -65,11 +63,11 @@ pub(crate) fn set_away(caller: &Caller, request: UserAway) -> Result<User> {
 }
 
 pub(crate) fn set_back(caller: &Caller, request: UserBack) -> Result<User> {
-    users::set_away(caller, &own_or_managed(caller, &request.email)?, Some(Time(0)))
+    users::set_away(caller, &self_or_managed_user(caller, &request.email)?, Some(Time(0)))
 }
 
 pub(crate) fn choose_notices(caller: &Caller, request: UserNotices) -> Result<Notices> {
-    let user = own_or_managed(caller, request.email.as_ref().unwrap_or(&caller.user.email))?;
+    let user = self_or_managed_user(caller, request.email.as_ref().unwrap_or(&caller.user.email))?;
     for (topic, is_on) in
         request.off.iter().map(|topic| (topic, false)).chain(request.on.iter().map(|topic| (topic, true)))
     {
@@ -82,6 +80,16 @@ pub(crate) fn choose_notices(caller: &Caller, request: UserNotices) -> Result<No
 pub(crate) fn create_token(caller: &Caller, request: TokenCreate) -> Result<NewToken> {
     let expiry = request.expires.map(|given| moments::read(caller, &given, Meaning::Future)).transpose()?;
     tokens::create(caller, &caller.user.email, &users::enabled(caller, &request.email)?, request.scope, expiry)
+}
+
+pub(crate) fn identity(caller: &Caller, _: WhoAmI) -> Result<response::Identity> {
+    let identity = parts::Identity {
+        user: caller.user.clone(),
+        scope: caller.token_scope,
+        now: caller.now.to_string(),
+        time_zone: Settings::load(caller)?.time_zone().iana_name().unwrap_or("UTC").into(),
+    };
+    Ok(identity.into())
 }
 
 pub(crate) fn list_tokens(caller: &Caller, request: TokenList) -> Result<Page<Token>> {
@@ -97,9 +105,26 @@ pub(crate) fn describe(caller: &Caller, name: &str) -> Result<response::Mailbox>
     let members =
         grants::holders(caller, mailbox.id, Relation::SendPropose)?.into_iter().map(|member| member.name).collect();
     let sender = mailbox.sender().ok().map(String::from);
+    let held = caller.relations(mailbox.id)?;
+    let relations = Relation::ALL.iter().copied().filter(|relation| held.allows(*relation)).collect();
+    let profile = mailbox.profile.0;
+    let signature = profile.signature.filter(|_| SEE_SENDS.iter().any(|relation| held.allows(*relation)));
+    let may_read = held.allows(Relation::ContentRead);
+    let fields = profile.fields.into_iter().filter(|_| may_read).map(describe_field).collect();
     let aliases = mailbox.addresses.0.into_iter().filter(|address| *address != mailbox.address).collect();
     let account = Account::find(caller, mailbox.id)?.map(|account| account.summary(caller)).transpose()?;
-    Ok(parts::Mailbox { id: mailbox.id, address: mailbox.address, aliases, sender, members, account }.into())
+    let Mailbox { id, address, .. } = mailbox;
+    Ok(parts::Mailbox { id, address, aliases, sender, members, account, relations, signature, fields }.into())
+}
+
+fn describe_field((name, field): (String, profile::Field)) -> response::Field {
+    let kind = match field.holds {
+        Holds::Text => FieldType::Text,
+        Holds::Integer => FieldType::Integer,
+        Holds::Date => FieldType::Date,
+        Holds::Choice => FieldType::Choice,
+    };
+    parts::Field { name, kind, choices: field.of }.into()
 }
 
 pub(crate) fn add_mailbox(caller: &Caller, request: MailboxAdd) -> Result<response::Mailbox> {
@@ -150,7 +175,8 @@ pub(crate) fn set_grant(
     mailbox: Option<String>,
     granted: bool,
 ) -> Result<Grant> {
-    let (subject, actor) = (Principal::named(caller, subject)?, &caller.user.email);
+    let subject = Principal::named(caller, subject)?;
+    let actor = &caller.user.email;
     let user = subject.is_user().then(|| users::enabled(caller, &subject.name)).transpose()?;
     let refuse = |what: &str, fix: &str| {
         Err(invalid(
@@ -176,7 +202,7 @@ pub(crate) fn set_grant(
         }
     };
     if !granted && !has_changed {
-        return Err(not_held(&subject.name, relation, mailbox.as_deref()));
+        return Err(no_such_grant(&subject.name, relation, mailbox.as_deref()));
     }
     Ok(parts::Grant { subject: subject.name, relation, mailbox }.into())
 }
@@ -192,7 +218,7 @@ fn set_admin(caller: &Caller, user: &User, granted: bool) -> Result<bool> {
     Ok(true)
 }
 
-fn not_held(subject: &str, relation: Relation, mailbox: Option<&str>) -> Error {
+fn no_such_grant(subject: &str, relation: Relation, mailbox: Option<&str>) -> Error {
     let place = mailbox.map(|address| format!(" on {address}")).unwrap_or_default();
     let fix = match mailbox {
         Some(_) => format!("`mailda grant list --subject {}` shows what they hold.", shell_word(subject)),

@@ -17,19 +17,21 @@ use runtime_ids::{MessageId, SendId};
 /// No scripts and no forms. It keeps the console's origin only so that the page around it can measure its height.
 pub(crate) const SANDBOX: &str = "allow-same-origin allow-popups allow-popups-to-escape-sandbox";
 
-const HEAD: &str = "<!DOCTYPE html><meta charset=utf-8><meta http-equiv=x-dns-prefetch-control content=off><title>A sender's message</title>\
+const HEAD: &str = "<!DOCTYPE html><meta charset=utf-8><meta http-equiv=x-dns-prefetch-control content=off>\
+    <title>A sender's message</title>\
     <style>body{margin:12px;background:#fff;color:#111;font:15px/1.45 system-ui,sans-serif;overflow-wrap:break-word}\
     img{max-width:100%;height:auto}summary{cursor:pointer;color:#555}pre{white-space:pre-wrap}</style><body dir=auto>";
 
 pub(crate) fn formatted(visit: &Visit, id: MessageId) -> Result<Response> {
     let shows_remote_images = visit.query.get("images") == Some("remote");
-    let sanitized = visit.acting.formatted(id, shows_remote_images)?.ok_or_else(no_such_page)?;
+    let sanitized = visit.acting.sanitized_html(id, shows_remote_images)?.ok_or_else(no_such_page)?;
     // Opened by itself it would fill a window at the console's address, where it could pass for the console.
     if visit.head.headers.get("sec-fetch-dest").is_some_and(|place| place != "iframe") {
         return Err(no_such_page());
     }
     let policy = format!(
-        "default-src 'none'; style-src 'unsafe-inline'; img-src data:{}; form-action 'none'; base-uri 'none'; frame-ancestors 'self'; sandbox {SANDBOX}",
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:{}; form-action 'none'; base-uri 'none'; \
+         frame-ancestors 'self'; sandbox {SANDBOX}",
         if shows_remote_images { " https: http:" } else { "" }
     );
     let warning = if sanitized.is_cut {

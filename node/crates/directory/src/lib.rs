@@ -16,8 +16,8 @@ pub mod settings;
 pub mod tokens;
 pub mod users;
 
+pub use contract::names::shell_word;
 use mailda_base::error::{Result, no_such};
-pub use mailda_base::shell_word;
 use mailda_mime::address;
 use mailda_store::{Tx, stored};
 

@@ -30,9 +30,9 @@ use serde_json::Value;
 use std::time::{Duration, UNIX_EPOCH};
 
 /// Where the provider sends a browser back to.
-pub const RETURN_PATH: &str = "/sign-in/return";
+pub const RETURN_PATH: &str = contract::names::OIDC_RETURN_PATH;
 /// The name of the application's secret.
-pub const SECRET: &str = "oidc";
+pub const SECRET: &str = contract::names::OIDC_SECRET;
 
 pub struct Provider {
     issuer: String,

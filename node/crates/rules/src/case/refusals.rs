@@ -3,11 +3,8 @@
 use super::Actor;
 use budgets::CASE_MAX_LABELS;
 use butler_ast::wording::{excerpt, list};
-use contract::Refusal;
-use mailda_base::{
-    error::{Error, conflict},
-    shell_word,
-};
+use contract::{Refusal, names::shell_word};
+use mailda_base::error::{Error, conflict};
 use runtime_ids::CaseId;
 
 pub(super) fn routed(successor: CaseId) -> Error {
