@@ -73,7 +73,8 @@ impl Node {
     }
 
     pub(super) fn serve(&self) -> Result<Server> {
-        let (lmtp, http) = (free_address()?, free_address()?);
+        let lmtp = free_address()?;
+        let http = free_address()?;
         let listeners = ["--lmtp".into(), lmtp.to_string(), "--http".into(), http.to_string()];
         let server =
             Server { process: self.binary().arg("serve").args(listeners).stderr(Stdio::null()).spawn()?, lmtp, http };

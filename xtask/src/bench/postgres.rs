@@ -33,7 +33,8 @@ pub(super) fn run() -> Result {
             postgres / sqlite
         );
     }
-    let (near, far) = (delivery_times(&cluster, Duration::ZERO)?, delivery_times(&cluster, ROUND_TRIP)?);
+    let near = delivery_times(&cluster, Duration::ZERO)?;
+    let far = delivery_times(&cluster, ROUND_TRIP)?;
     let [accepted, at_gate] = [0, 1].map(|stage| (far[stage] - near[stage]) / ROUND_TRIP.as_secs_f64());
     println!("round trips of one delivery: {accepted:.1} until 250, {at_gate:.1} until its run is at its gate");
     Ok(())
@@ -51,7 +52,8 @@ fn delivery_times(cluster: &Cluster, delay: Duration) -> Result<[f64; 2]> {
     // Each connection prepares a statement the first time that it runs it.
     node.deliver(&server, 256, 16)?;
     lag.get_or_init(|| delay);
-    let (mut accepted, mut at_gate) = (Vec::new(), Vec::new());
+    let mut accepted = Vec::new();
+    let mut at_gate = Vec::new();
     for _ in 0..DELIVERIES {
         thread::sleep(delay * 5);
         accepted.push(seconds(|| load::deliver(server.lmtp, 1, 1))?);

@@ -2,7 +2,7 @@
 
 use crate::oauth::{Application, Tokens};
 use contract::Secret;
-use mailda_net::proof::Proof;
+use mailda_net::proof::LoginSecret;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -13,10 +13,10 @@ pub enum Credentials {
 }
 
 impl Credentials {
-    pub fn proof(&self) -> Proof {
+    pub fn proof(&self) -> LoginSecret {
         match self {
-            Self::Password(password) => Proof::Password(password.clone()),
-            Self::Oauth { tokens, .. } => Proof::Token(tokens.access.clone()),
+            Self::Password(password) => LoginSecret::Password(password.clone()),
+            Self::Oauth { tokens, .. } => LoginSecret::Token(tokens.access.clone()),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
 };
 use budgets::OAUTH_REFRESH_MARGIN_SECONDS;
 use mailda_base::{clock::Time, error::Result};
-use mailda_net::{fault::Fault, proof::Proof};
+use mailda_net::{fault::Fault, proof::LoginSecret};
 use mailda_store::Store;
 
 /// Why there is no connection, which has been recorded, and when to try for one again.
@@ -22,7 +22,7 @@ pub fn sign_in<T>(
     store: &Store,
     account: &Account,
     service: Service,
-    connect: impl Fn(&Proof) -> Option<Result<T, Fault>>,
+    connect: impl Fn(&LoginSecret) -> Option<Result<T, Fault>>,
 ) -> Result<Result<T, Closed>> {
     let mut refused_token = None;
     loop {
@@ -67,7 +67,7 @@ fn back_off(store: &Store, account: &Account, service: Service) -> Result<Option
 }
 
 /// The proof, and whether there could be none newer.
-fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Result<Result<(Proof, bool), Closed>> {
+fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Result<Result<(LoginSecret, bool), Closed>> {
     let is_stale = |credentials: &Credentials, now: Time| {
         matches!(credentials, Credentials::Oauth { tokens, .. }
             if tokens.expires_at <= now.plus(OAUTH_REFRESH_MARGIN_SECONDS.duration()) || refused == Some(tokens.access.expose()))

@@ -10,7 +10,8 @@ use mailda_store::Tx;
 
 impl Account {
     pub fn summary(&self, tx: &Tx) -> Result<response::Account> {
-        let (setup, positions) = (&self.setup.0, Position::all(tx, self.mailbox_id)?);
+        let setup = &self.setup.0;
+        let positions = Position::all(tx, self.mailbox_id)?;
         let outage = health::outages(tx, self.mailbox_id)?.into_iter().next();
         let state = match &outage {
             Some(outage) if outage.is_refused => AccountState::Refused,

@@ -30,7 +30,6 @@ impl ManualClock {
     }
 
     #[doc(hidden)]
-
     pub fn set(&self, time: Time) {
         self.0.store(time.0, Ordering::SeqCst);
     }

@@ -61,7 +61,6 @@ impl Error {
     }
 
     #[doc(hidden)]
-
     pub fn advising(self, advice: Advice) -> Self {
         match self {
             Self::Failed(failure) => Self::Failed(Failure { advice, ..failure }),
@@ -76,7 +75,6 @@ impl Error {
     }
 
     #[doc(hidden)]
-
     pub fn is_damage(&self) -> bool {
         matches!(self, Self::Failed(failure) if failure.is_damage)
     }

@@ -108,8 +108,8 @@ impl Task {
     pub fn shown(self, tx: &Tx, may_read: bool) -> Result<response::Task> {
         let Self { id, case_id, case_number, assignee, due_at, is_done, title_ciphertext, .. } = self;
         let title = may_read.then(|| tx.vault.decrypt(id.as_str(), &title_ciphertext)).transpose()?;
-        let (title, due_at) =
-            (title.map(|title| String::from_utf8_lossy(&title).into()), due_at.map(|due| due.to_string()));
+        let title = title.map(|title| String::from_utf8_lossy(&title).into());
+        let due_at = due_at.map(|due| due.to_string());
         Ok(parts::Task { id, case_id, case_number, title, assignee, due_at, done: is_done }.into())
     }
 }

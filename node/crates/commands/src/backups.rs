@@ -55,7 +55,7 @@ impl Node {
             return Err(another_key(&into.key_file));
         }
         copy.host.take_over_old_intake_log(&staging.location.old_intake_log())?;
-        copy.host.store.write(bring_to_rest)?;
+        copy.host.store.write(suspend_automation)?;
         // The Butlers are paused now, so they pass over mail that the original may have gone on to answer.
         copy.host.file_arrivals()?;
 
@@ -83,18 +83,18 @@ impl Node {
             refused => refused,
         })?;
         let node = Self::over(db, Some(backup));
-        if node.is_founded()? { Ok(node) } else { Err(no_backup(backup)) }
+        if node.is_initialized()? { Ok(node) } else { Err(no_backup(backup)) }
     }
 }
 
 /// The Node that was copied may have gone on, so its copy must not do the same work again by itself.
-fn bring_to_rest(tx: &Tx) -> Result {
+fn suspend_automation(tx: &Tx) -> Result {
     mailda_versions::all_butlers(tx)?
         .iter()
         .try_for_each(|butler| mailda_engine::set_paused(tx, None, butler, true))?;
     jobs::end_all_leases(tx)?;
-    calls::doubt_all(tx)?;
-    let doubted = timers::doubt_what_could_have_left(tx)?;
+    calls::mark_all_in_flight(tx)?;
+    let doubted = timers::mark_unknown_what_could_have_left(tx)?;
     tx.audit(None, Audited::NodeRestored, "node", json!({"sendsMarkedUnknown": doubted}))
 }
 
@@ -114,7 +114,8 @@ impl Staging {
 
     /// Moves the database, which has been closed, into place after its key.
     fn install(self, into: &Location, place_key: impl FnOnce() -> Result) -> Result {
-        let (from, to) = (self.location.sqlite_file(), into.sqlite_file());
+        let from = self.location.sqlite_file();
+        let to = into.sqlite_file();
         // Closing a database folds its log in and removes it, unless the disk has no room for that.
         if self.location.sqlite_log().exists() {
             return Err(Error::failed(format!("writing {}", to.display()), "it could not be completed"));
@@ -143,7 +144,8 @@ fn require_no_database(location: &Location) -> Result {
 }
 
 fn partly_occupied(file: &Path) -> Error {
-    let (folder, name) = (file.parent().unwrap_or(file).display(), file.file_name().unwrap_or_default().display());
+    let folder = file.parent().unwrap_or(file).display();
+    let name = file.file_name().unwrap_or_default().display();
     conflict(
         "E_NODE_EXISTS",
         format!("{folder} already holds a Node's `{name}`"),

@@ -79,8 +79,8 @@ pub(crate) fn note(caller: &Caller, request: CaseNote) -> Result<Noted> {
 
 pub(crate) fn set_field(caller: &Caller, request: CaseSet) -> Result<Setting> {
     let (case, _) = workable(caller, request.id)?;
-    let (profile, given) =
-        (Mailbox::named(caller, &case.mailbox)?.profile.0, request.value.map(|value| value.to_string()));
+    let profile = Mailbox::named(caller, &case.mailbox)?.profile.0;
+    let given = request.value.map(|value| value.to_string());
     let (key, value) =
         case.set_field(caller, By::person(&caller.principal()), &profile, &request.field, &given.unwrap_or_default())?;
     Ok(parts::Setting { key, value }.into())

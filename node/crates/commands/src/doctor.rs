@@ -147,7 +147,8 @@ fn check_arrivals(caller: &Caller, problems: &mut Problems) -> Result {
 
 fn check_butlers(caller: &Caller, problems: &mut Problems) -> Result {
     for butler in mailda_versions::all_butlers(caller)?.iter().filter(|butler| butler.live_version.is_some()) {
-        let (name, live) = (&butler.name, mailda_versions::source(caller, butler, LIVE)?);
+        let name = &butler.name;
+        let live = mailda_versions::source(caller, butler, LIVE)?;
         if butler.paused {
             problems.add(
                 "E_BUTLER_PAUSED",
@@ -165,7 +166,8 @@ fn check_butlers(caller: &Caller, problems: &mut Problems) -> Result {
 }
 
 fn check_runs(caller: &Caller, problems: &mut Problems) -> Result {
-    let (since, paging) = (caller.now.minus(DOCTOR_RECENT_SECONDS.duration()), Paging::new(None, None)?);
+    let since = caller.now.minus(DOCTOR_RECENT_SECONDS.duration());
+    let paging = Paging::new(None, None)?;
     let mut newest = BTreeMap::new();
     for run in
         runs::newest(caller, &mailboxes::all_ids(caller)?, &[RunState::Refused, RunState::Failed], None, &paging)?
@@ -199,7 +201,8 @@ fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
             "Look for a loop or a bad list. If the traffic is real, raise the limit with `mailda config set`.",
         );
     }
-    let (has_relay, has_accounts) = (has_relay(caller)?, Account::exists_any(caller)?);
+    let has_relay = has_relay(caller)?;
+    let has_accounts = Account::exists_any(caller)?;
     if !has_relay && (!has_accounts || needs_a_relay(caller, false)?) {
         problems.add(
             if needs_a_relay(caller, true)? { "E_NO_RELAY" } else { "W_NO_RELAY" },
@@ -246,7 +249,8 @@ fn check_account(caller: &Caller, account: &Account, problems: &mut Problems) ->
         );
     }
     for outage in outages {
-        let (retry_at, fault) = (outage.retry_at, outage.into_fault());
+        let retry_at = outage.retry_at;
+        let fault = outage.into_fault();
         let advice = health::advice(&setup.0.imap.host, setup.0.oauth, &fault);
         let again = format!("mailda mailbox connect {}", shell_word(address));
         let anew = setup.0.oauth.map_or("`--password-stdin`".into(), |flow| format!("`--oauth {flow}`"));

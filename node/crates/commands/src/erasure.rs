@@ -44,7 +44,8 @@ impl Handle<PersonErase, Error> for Call<'_> {
         self.file_arrivals::<PersonErase>()?;
         let (actor, person, own, planned) = self.with_access::<PersonErase, _>(Access::Read, |caller| {
             let person = Person::at(&request.address)?;
-            let (cases, readable) = (person.cases(caller)?, caller.scope(&[Relation::ContentRead], None)?);
+            let cases = person.cases(caller)?;
+            let readable = caller.scope(&[Relation::ContentRead], None)?;
             let mut planned = if request.yes { erasure::nothing(true) } else { plan(caller, &cases.own)? };
             let others = cases.copied_on.iter().take(LIST_MAX_ITEMS.size());
             planned.copied_on =
@@ -84,8 +85,8 @@ impl Handle<VaultRotate, Error> for Call<'_> {
             caller.audit(Some(&caller.user.email), Audited::VaultRotated, &generation.to_string(), json!({}))?;
             Ok((caller.user.email.clone(), generation))
         })?;
-        let (store, mut rotated) =
-            (&self.node.host.store, parts::Rotated { generation, reencrypted: 0, notes: Vec::new() });
+        let store = &self.node.host.store;
+        let mut rotated = parts::Rotated { generation, reencrypted: 0, notes: Vec::new() };
         if request.reencrypt {
             rotated.reencrypted = reencryption::reencrypt(store, &actor, generation)?;
             rotated.notes = scrub::at_once(store);

@@ -19,8 +19,8 @@ use mailda_search::finding;
 use mailda_store::Paging;
 
 pub(crate) fn search(caller: &Caller, request: Search) -> Result<Found> {
-    let (readable, paging) =
-        (caller.scope(&[Relation::ContentRead], None)?, Paging::new(request.limit, request.after)?);
+    let readable = caller.scope(&[Relation::ContentRead], None)?;
+    let paging = Paging::new(request.limit, request.after)?;
     finding::find(caller, &request.query, readable, caller.user.id.as_str(), &paging)
 }
 

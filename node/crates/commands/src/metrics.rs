@@ -46,7 +46,8 @@ impl Call<'_> {
 
 fn mail(caller: &Caller) -> Result<Vec<Metric>> {
     let total = |counted| tallies::by_name::<String>(caller, counted).map(|counts| counts.values().sum::<u64>());
-    let (stored, erased) = (total("messages")?, total("erased")?);
+    let stored = total("messages")?;
+    let erased = total("erased")?;
     let (runs, sends) =
         (tallies::by_name::<RunState>(caller, "runs")?, tallies::by_name::<SendState>(caller, "sends")?);
     let runs = RunState::ALL.iter().map(|state| (state, runs.get(state).copied().unwrap_or(0)));

@@ -17,14 +17,14 @@ impl Node {
     pub fn init_at(location: &Location, admin: &str) -> Result<Self, Error> {
         address::require(admin)?;
         let node = Self::over(location.create()?, Some(location));
-        node.fill(location, |tx| mailda_directory::found(tx, admin))?;
+        node.fill(location, |tx| mailda_directory::initialize(tx, admin))?;
         Ok(node)
     }
 
     /// A Node that touches no data folder and is gone when dropped.
     pub fn in_memory(admin: &str) -> Result<Self, Error> {
         let node = Self::over(Db::private()?, None);
-        node.host.store.write(|tx| mailda_directory::found(tx, admin))?;
+        node.host.store.write(|tx| mailda_directory::initialize(tx, admin))?;
         Ok(node)
     }
 
@@ -36,7 +36,7 @@ impl Node {
     /// As [`Node::open`], in either store.
     pub fn open_at(location: &Location) -> Result<Self, Error> {
         let node = Self::over(location.open()?, Some(location));
-        if !node.is_founded()? {
+        if !node.is_initialized()? {
             return Err(location.no_node());
         }
         if !location.is_postgres() && node.host.take_over_old_intake_log(&location.old_intake_log())? {
@@ -49,7 +49,7 @@ impl Node {
         Self { host: Host::new(Store::new(db, location.map(|location| location.key_file.clone()))) }
     }
 
-    pub(crate) fn is_founded(&self) -> Result<bool> {
+    pub(crate) fn is_initialized(&self) -> Result<bool> {
         self.host.store.read(|tx| mailda_store::vault::has_keys(tx))
     }
 
@@ -57,7 +57,7 @@ impl Node {
     pub(crate) fn fill(&self, location: &Location, work: impl FnOnce(&Tx) -> Result) -> Result {
         let mut was_vacant = false;
         let filled = self.host.store.write(|tx| {
-            was_vacant = !self.is_founded()?;
+            was_vacant = !self.is_initialized()?;
             if was_vacant { work(tx) } else { Err(location.occupied()) }
         });
         // A Node that is there already may be known only by the key that is missed.

@@ -38,7 +38,8 @@ fn gather(caller: &Caller, given: &str) -> Result<PersonRecord> {
     let person = Person::at(given)?;
     let found = person.cases(caller)?;
     let cases = members(caller, &found.own)?.into_iter().map(|id| record(caller, id)).collect::<Result<_>>()?;
-    let (mut other_messages, mut other_sends) = (Vec::new(), Vec::new());
+    let mut other_messages = Vec::new();
+    let mut other_sends = Vec::new();
     for case in members(caller, &found.copied_on)? {
         for message in messages::all_of_case(caller, case)? {
             let people = message.read(caller, |mail, _, _| [vec![mail.author()], mail.to, mail.cc].concat())?;
@@ -86,7 +87,8 @@ fn record(caller: &Caller, id: CaseId) -> Result<CaseRecord> {
 }
 
 fn whole_timeline(caller: &Caller, case: CaseId) -> Result<Vec<Happening>> {
-    let (mut all, mut after) = (Vec::new(), None);
+    let mut all = Vec::new();
+    let mut after = None;
     loop {
         let page = timeline::page(caller, case, true, &Paging::new(None, after)?)?;
         all.extend(page.items);

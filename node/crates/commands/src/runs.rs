@@ -24,8 +24,8 @@ fn visible(caller: &Caller, id: RunId) -> Result<Run> {
 
 pub(crate) fn list(caller: &Caller, request: RunList) -> Result<Page<RunSummary>> {
     let visible = if caller.user.admin { mailboxes::all_ids(caller)? } else { caller.scope(Relation::ALL, None)? };
-    let (scope, paging) =
-        (caller.narrow(visible, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
+    let scope = caller.narrow(visible, request.mailbox.as_deref())?;
+    let paging = Paging::new(request.limit, request.after)?;
     let butler = request.butler.map(|name| mailda_versions::butler(caller, &name)).transpose()?;
     let states = request.state.as_ref().map_or(RunState::ALL, std::slice::from_ref);
     let runs = runs::newest(caller, &scope, states, butler.as_ref().map(|butler| butler.id.as_str()), &paging)?;
@@ -61,7 +61,8 @@ pub(crate) fn ask_for(caller: &Caller, request: &ButlerRun) -> Result<Job> {
             .refusal("E_NO_SUCH_BUTLER", what, "Other Butlers start by themselves.", fix)
             .into());
     };
-    let (actor, only) = (Some(caller.user.email.clone()), Some(listener.butler.id.clone()));
+    let actor = Some(caller.user.email.clone());
+    let only = Some(listener.butler.id.clone());
     let occasion = Occasion { actor, only, ..Occasion::new(Event::Manual, case.id) };
     occasion.raise_and_lease(caller, OccasionId::mint().as_str(), case.mailbox_id)
 }

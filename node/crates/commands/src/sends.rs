@@ -35,8 +35,8 @@ fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> Result<Seale
 }
 
 pub(crate) fn list(caller: &Caller, request: SendList) -> Result<Page<SendSummary>> {
-    let (scope, paging) =
-        (caller.scope(SEE_SENDS, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
+    let scope = caller.scope(SEE_SENDS, request.mailbox.as_deref())?;
+    let paging = Paging::new(request.limit, request.after)?;
     let butler = request.butler.map(|name| mailda_versions::butler(caller, &name)).transpose()?;
     let states = request.state.as_ref().map_or(SendState::ALL, std::slice::from_ref);
     let sends = sends::newest(caller, &scope, states, butler.as_ref().map(|butler| butler.id.as_str()), &paging)?;
@@ -155,7 +155,8 @@ pub(crate) fn retire_policy(caller: &Caller, request: PolicyRetire) -> Result<Po
 }
 
 pub(crate) fn compose(caller: &Caller, mut request: SendCompose) -> Result<SendSummary> {
-    let (author, mailbox) = (caller.principal(), caller.mailbox_with(&request.mailbox_id, Relation::SendPropose)?);
+    let author = caller.principal();
+    let mailbox = caller.mailbox_with(&request.mailbox_id, Relation::SendPropose)?;
     let may_read = caller.relations(mailbox.id)?.allows(Relation::ContentRead);
     caller.lock(Lock::Mailbox(mailbox.id))?;
     fill_from_template(caller, &mut request)?;

@@ -33,8 +33,8 @@ fn visible(caller: &Caller, id: ApprovalId) -> Result<Request> {
 }
 
 pub(crate) fn list(caller: &Caller, request: ApprovalList) -> Result<Page<Approval>> {
-    let (scope, paging) =
-        (caller.scope(SEE_APPROVALS, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
+    let scope = caller.scope(SEE_APPROVALS, request.mailbox.as_deref())?;
+    let paging = Paging::new(request.limit, request.after)?;
     let found = approvals::newest(
         caller,
         &scope,

@@ -11,18 +11,17 @@ use mailda_directory::{
 };
 use mailda_store::Tx;
 
-const ERRAND_ROW: &str = "openid";
+const PENDING_SIGN_IN_ROW: &str = "openid";
 
 fn wrong_password() -> Error {
-    let (what, fix) = (
-        "the address or the password is wrong",
-        "Try again. If you have forgotten it, an administrator can invite you anew.",
-    );
+    let what = "the address or the password is wrong";
+    let fix = "Try again. If you have forgotten it, an administrator can invite you anew.";
     RefusalKind::Unauthenticated.refusal("E_UNAUTHENTICATED", what, "Which of the two is not told.", fix).into()
 }
 
 fn invited(tx: &Tx, secret: &str) -> Result<User> {
-    let (what, why) = ("this link no longer works", "It has been used, has been replaced or is too old.");
+    let what = "this link no longer works";
+    let why = "It has been used, has been replaced or is too old.";
     let refusal = || {
         RefusalKind::NotFound.refusal(
             "E_NO_SUCH_INVITATION",
@@ -106,8 +105,11 @@ impl Node {
     /// Gives the provider's page, and what the browser must bring back from it.
     pub fn leave_for_provider(&self, then: &str) -> Result<(String, String)> {
         let (provider, now) = self.provider()?;
-        let (page, errand) = provider.begin(then, now)?;
-        Ok((page, URL_SAFE_NO_PAD.encode(self.host.store.vault.encrypt(ERRAND_ROW, &serde_json::to_vec(&errand)?)?)))
+        let (page, pending) = provider.begin(then, now)?;
+        Ok((
+            page,
+            URL_SAFE_NO_PAD.encode(self.host.store.vault.encrypt(PENDING_SIGN_IN_ROW, &serde_json::to_vec(&pending)?)?),
+        ))
     }
 
     /// Also gives the page that was wanted.
@@ -116,16 +118,16 @@ impl Node {
         let opened = URL_SAFE_NO_PAD
             .decode(brought)
             .ok()
-            .and_then(|sealed| self.host.store.vault.decrypt(ERRAND_ROW, &sealed).ok());
-        let errand: PendingSignIn = serde_json::from_slice(
+            .and_then(|sealed| self.host.store.vault.decrypt(PENDING_SIGN_IN_ROW, &sealed).ok());
+        let pending: PendingSignIn = serde_json::from_slice(
             &opened.ok_or_else(|| openid::refused("it was begun in another browser, or too long ago"))?,
         )?;
-        let email = provider.finish(&errand, state, code, now)?;
+        let email = provider.finish(&pending, state, code, now)?;
         self.host.store.write_shared(|tx| {
             let user = users::find(tx, &email)?.filter(|user| !user.disabled);
             let user =
                 user.ok_or_else(|| openid::refused(format!("{} is no user here", butler_ast::wording::quote(&email))))?;
-            Ok((sessions::open(tx, &user, None)?, errand.then))
+            Ok((sessions::open(tx, &user, None)?, pending.then))
         })
     }
 

@@ -36,8 +36,8 @@ pub(crate) fn set_done(caller: &Caller, request: TaskDone) -> Result<response::T
 }
 
 pub(crate) fn list(caller: &Caller, request: TaskList) -> Result<Page<response::Task>> {
-    let (scope, paging) =
-        (caller.scope(SEE_CASES, request.mailbox.as_deref())?, Paging::new(request.limit, request.after)?);
+    let scope = caller.scope(SEE_CASES, request.mailbox.as_deref())?;
+    let paging = Paging::new(request.limit, request.after)?;
     let assignee =
         request.assignee.map(|email| users::find(caller, &email)?.ok_or_else(|| no_such("user", email))).transpose()?;
     let case = request.case_id.map(|id| visible(caller, id, None)).transpose()?.map(|(case, _)| case.id);

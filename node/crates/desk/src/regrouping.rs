@@ -24,7 +24,8 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
     let target = into.facts();
     let change = Change::MergeInto(&target);
     case.check(by, &change)?;
-    let (own, mut moved) = (timeline::all(tx, into.id)?, timeline::all(tx, case.id)?);
+    let own = timeline::all(tx, into.id)?;
+    let mut moved = timeline::all(tx, case.id)?;
     // Past every number that either has used, so that nothing that a run or a page has seen is taken for a later event.
     let first_free = own.iter().chain(&moved).map(|entry| entry.seq).max().unwrap_or(0) + 1;
     moved.retain(Entry::is_conversation);
@@ -48,7 +49,8 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
 
 /// By time, with each side's own order kept.
 fn interleaved<'a>(one: &'a [Entry], other: &'a [Entry]) -> impl Iterator<Item = &'a Entry> {
-    let (mut one, mut other) = (one.iter().peekable(), other.iter().peekable());
+    let mut one = one.iter().peekable();
+    let mut other = other.iter().peekable();
     std::iter::from_fn(move || match (one.peek(), other.peek()) {
         (Some(ours), Some(theirs)) if theirs.at < ours.at => other.next(),
         _ => one.next().or_else(|| other.next()),

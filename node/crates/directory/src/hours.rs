@@ -227,7 +227,8 @@ mod tests {
             berlin(json!({"sun": ["01:30-02:30", "02:45-24:00"], "mon": ["00:00-03:00"], "thu": ["20:00-04:00"]}));
         let mut sheet = Timesheet::until(&hours, at("2028-01-01T00:00:00Z"));
         for step in 1..400 {
-            let (from, work) = (at("2026-03-01T00:00:00Z").plus(step * HOUR * 17), step * HOUR / 7);
+            let from = at("2026-03-01T00:00:00Z").plus(step * HOUR * 17);
+            let work = step * HOUR / 7;
             let work = Duration::from_secs(work.as_secs());
             assert_eq!(sheet.between(from, hours.after(from, work)), work);
         }

@@ -32,7 +32,8 @@ pub fn link_to_mail(tx: &Tx, user: &str) -> Result<Option<String>> {
 }
 
 fn new_link(tx: &Tx, user: &str, expires_at: Time) -> Result<String> {
-    let (secret, sql) = (new_secret(), "INSERT INTO invitations (sha256, user_id, expires_at) VALUES ($1, $2, $3)");
+    let secret = new_secret();
+    let sql = "INSERT INTO invitations (sha256, user_id, expires_at) VALUES ($1, $2, $3)";
     tx.execute(sql, &[&digest(&secret), &user, &expires_at])?;
     Ok(format!("{}{PATH}{secret}", Settings::load(tx)?.console_url()))
 }

@@ -52,7 +52,7 @@ pub fn names_a_user(name: &str) -> bool {
 }
 
 /// Makes an empty store a Node: its first administrator, and its first key.
-pub fn found(tx: &Tx, admin: &str) -> Result {
+pub fn initialize(tx: &Tx, admin: &str) -> Result {
     users::add(tx, None, admin, true)?;
     tx.vault.rotate(tx).map(drop)
 }

@@ -127,7 +127,8 @@ fn unused_address(tx: &Tx, address: &str) -> Result<String> {
 }
 
 pub fn add(tx: &Tx, actor: &str, address: &str) -> Result<Mailbox> {
-    let (id, address) = (MailboxId::mint(), unused_address(tx, address)?);
+    let id = MailboxId::mint();
+    let address = unused_address(tx, address)?;
     tx.execute("INSERT INTO mailboxes (id, address, sender) VALUES ($1, $2, NULL)", &[&id, &address])?;
     tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES ($2, $1)", &[&id, &address])?;
     tx.audit(Some(actor), Audited::MailboxAdded, &address, json!({}))?;

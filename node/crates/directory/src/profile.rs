@@ -68,7 +68,8 @@ pub enum Holds {
 impl Field {
     /// The value that `given` stands for, or else what to give.
     pub fn read(&self, given: &str) -> Result<Value, String> {
-        let (text, most) = (given.trim(), budgets::FIELD_MAX_TEXT_CHARS);
+        let text = given.trim();
+        let most = budgets::FIELD_MAX_TEXT_CHARS;
         match self.holds {
             Holds::Text if text.chars().nth(most.size()).is_none() => Ok(text.into()),
             Holds::Text => Err(format!("Keep it within {most}.")),

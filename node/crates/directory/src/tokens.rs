@@ -48,7 +48,8 @@ pub(crate) fn digest(secret: &str) -> String {
 }
 
 pub fn create(tx: &Tx, actor: &str, user: &User, scope: Option<TokenScope>, expiry: Option<Time>) -> Result<NewToken> {
-    let (id, token) = (TokenId::mint(), format!("mailda_{}", new_secret()));
+    let id = TokenId::mint();
+    let token = format!("mailda_{}", new_secret());
     tx.execute(
         "INSERT INTO tokens (id, user_id, sha256, created_at, scope, expires_at) VALUES ($1, $2, $3, $4, $5, $6)",
         &[&id, &user.id, &digest(&token), &tx.now, &scope, &expiry],
@@ -73,10 +74,8 @@ pub fn list(tx: &Tx, paging: &Paging) -> Result<Page<Token>> {
 pub fn authenticate(tx: &Tx, secret: &str) -> Result<Token> {
     let filter = "t.sha256 = $1 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > $2)";
     select(tx, filter, &[&digest(secret), &tx.now])?.pop().ok_or_else(|| {
-        let (what, why) = (
-            "the token is missing, wrong, revoked or expired",
-            "Every command acts as a user, and the token says which.",
-        );
+        let what = "the token is missing, wrong, revoked or expired";
+        let why = "Every command acts as a user, and the token says which.";
         RefusalKind::Unauthenticated
             .refusal("E_UNAUTHENTICATED", what, why, "An administrator makes one with `mailda token create EMAIL`.")
             .into()

@@ -57,7 +57,8 @@ impl Desk {
     /// Its refusal has the findings of every file.
     pub fn read(files: &[SourceFile]) -> Result<Self> {
         require_few(files)?;
-        let (mut desk, mut findings) = (Self { documents: BTreeMap::new(), is_an_edit: false }, Vec::new());
+        let mut desk = Self { documents: BTreeMap::new(), is_an_edit: false };
+        let mut findings = Vec::new();
         for file in files.iter().filter(|file| !is_test_file(Path::new(&file.name))) {
             findings.extend(
                 desk.add(file).err().map(|error| in_file(&file.name, error.into_findings())).unwrap_or_default(),
@@ -198,7 +199,7 @@ impl<'a> Plan<'a> {
             None => (String::new(), given.text.clone()),
             Some(Standing { version: Some(_), source }) => (source.normalized().text, given.text.clone()),
             Some(Standing { version: None, source }) => {
-                (source.text.clone(), of(self.kind).in_the_node_s_words(tx, self.name)?)
+                (source.text.clone(), of(self.kind).as_the_node_writes_it(tx, self.name)?)
             }
         };
         let lines =

@@ -37,7 +37,7 @@ impl Kind for Butlers {
 
     fn read(&self, source: &Source) -> Result<Box<dyn Checked>> {
         let checked = source.at(&["metadata", "name"], checking::Checked::new(&source.text, source.format))?;
-        Ok(Box::new(Sound { needs: Needs::of(checked.butler.clone()), checked }))
+        Ok(Box::new(Valid { needs: Needs::of(checked.butler.clone()), checked }))
     }
 
     fn names(&self, tx: &Tx) -> Result<Vec<String>> {
@@ -65,12 +65,12 @@ impl Kind for Butlers {
     }
 }
 
-struct Sound {
+struct Valid {
     checked: checking::Checked,
     needs: Needs,
 }
 
-impl Checked for Sound {
+impl Checked for Valid {
     fn name(&self) -> String {
         self.checked.butler.name().into()
     }

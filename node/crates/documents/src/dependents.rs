@@ -23,7 +23,8 @@ impl Dependents {
             let live = mailda_versions::source(tx, &butler, LIVE)?;
             // One that cannot be read is broken already, and must not stand in the way of its mending.
             let Ok(checked) = checking::recheck(&butler, &live) else { continue };
-            let (needs, publisher) = (Needs::of(checked), live.version.published_by);
+            let needs = Needs::of(checked);
+            let publisher = live.version.published_by;
             all.push(Dependent { lacked: needs.missing(tx, &butler, publisher.as_deref())?, butler, publisher, needs });
         }
         Ok(Self(all))

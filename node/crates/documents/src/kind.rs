@@ -55,7 +55,7 @@ pub(crate) trait Kind {
     }
 
     /// The text that [`Self::standing`] would give if commands had made it what it is now.
-    fn in_the_node_s_words(&self, _: &Tx, _name: &str) -> Result<String> {
+    fn as_the_node_writes_it(&self, _: &Tx, _name: &str) -> Result<String> {
         Ok(String::new())
     }
 
@@ -116,7 +116,8 @@ pub(crate) fn schema_of<T: JsonSchema>(kind: DocumentKind) -> Value {
 
 /// Reads it as a kind that only `mailda/v2` has. A mailbox's name is checked as the address that it is.
 pub(crate) fn read_as<T: serde::de::DeserializeOwned>(source: &Source, kind: DocumentKind) -> Result<T> {
-    let (document, title) = (source.document(), title(kind));
+    let document = source.document();
+    let title = title(kind);
     let value: Value = document.read()?;
     if let Some((key, wanted)) =
         [("apiVersion", API_VERSION), ("kind", &*title)].into_iter().find(|(key, wanted)| value[key] != *wanted)

@@ -134,7 +134,8 @@ pub fn history(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Vec<DocumentVe
 }
 
 pub fn retire(tx: &Tx, actor: &User, kind: DocumentKind, name: &str) -> Result<DocumentSummary> {
-    let (document, dependents) = (show(tx, kind, name, None)?.document, Dependents::now(tx)?);
+    let document = show(tx, kind, name, None)?.document;
+    let dependents = Dependents::now(tx)?;
     of(kind).retire(tx, actor, &document.name)?;
     dependents.require_unharmed(tx).map(|()| document)
 }
@@ -142,7 +143,7 @@ pub fn retire(tx: &Tx, actor: &User, kind: DocumentKind, name: &str) -> Result<D
 #[cfg(test)]
 mod tests {
     #[test]
-    fn the_kinds_are_in_the_contract_s_order() {
+    fn the_kinds_are_in_the_contracts_order() {
         assert_eq!(super::KINDS.map(|kind| kind.word()), *contract::DocumentKind::ALL);
     }
 }

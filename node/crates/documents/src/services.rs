@@ -17,7 +17,7 @@ use std::marker::PhantomData;
 
 pub(crate) struct Services<S>(pub(crate) PhantomData<S>);
 
-struct Sound<S>(S);
+struct Valid<S>(S);
 
 impl<S: Service> Kind for Services<S> {
     fn word(&self) -> DocumentKind {
@@ -41,12 +41,12 @@ impl<S: Service> Kind for Services<S> {
         };
         match service.fault().or_else(is_for_nobody) {
             Some((path, what)) => Err(source.document().fault(&Vec::from_iter(path.iter().map(String::as_str)), what)),
-            None => Ok(Box::new(Sound(service))),
+            None => Ok(Box::new(Valid(service))),
         }
     }
 }
 
-impl<S: Service> Checked for Sound<S> {
+impl<S: Service> Checked for Valid<S> {
     fn name(&self) -> String {
         self.0.name().into()
     }

@@ -14,7 +14,7 @@ use mailda_store::Tx;
 use mailda_versions::frozen::templates::Saved;
 use std::collections::BTreeSet;
 
-struct Sound {
+struct Valid {
     saved: Saved,
     warnings: Vec<Finding>,
 }
@@ -54,11 +54,11 @@ impl Kind for Templates {
         if findings.iter().any(|finding| finding.severity == Severity::Error) {
             return Err(findings.into());
         }
-        Ok(Box::new(Sound { saved, warnings: findings }))
+        Ok(Box::new(Valid { saved, warnings: findings }))
     }
 }
 
-impl Checked for Sound {
+impl Checked for Valid {
     fn name(&self) -> String {
         self.saved.metadata.name.clone()
     }

@@ -60,7 +60,8 @@ impl Kind for ValueSets {
     }
 
     fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
-        let (live, org) = (frozen::live(tx, self.word(), name)?, org::current(tx)?);
+        let live = frozen::live(tx, self.word(), name)?;
+        let org = org::current(tx)?;
         let published =
             live.as_ref().map(|(_, source)| source.parse::<Written>()).transpose()?.map(|written| written.values);
         let mut actual = if name == SET_BY_COMMANDS { unowned(tx)? } else { Map::new() };
@@ -72,14 +73,15 @@ impl Kind for ValueSets {
             }
             None if actual.is_empty() => Ok(None),
             _ => {
-                let (api_version, kind, metadata) =
-                    (API_VERSION.into(), kind::title(self.word()), Metadata { name: name.into() });
+                let api_version = API_VERSION.into();
+                let kind = kind::title(self.word());
+                let metadata = Metadata { name: name.into() };
                 Standing::written_by_the_node(&Written { api_version, kind, metadata, values: actual }).map(Some)
             }
         }
     }
 
-    fn in_the_node_s_words(&self, tx: &Tx, name: &str) -> Result<String> {
+    fn as_the_node_writes_it(&self, tx: &Tx, name: &str) -> Result<String> {
         let written = self.standing(tx, name)?.map(|standing| standing.source.parse::<Written>()).transpose()?;
         Ok(Standing::written_by_the_node(&written)?.source.text)
     }

@@ -38,7 +38,7 @@ stored! {
 }
 
 /// An attempt that may leave now.
-pub struct Flight {
+pub struct CallAttempt {
     run: RunId,
     attempt: u64,
     pub ask: Ask,
@@ -46,14 +46,14 @@ pub struct Flight {
 }
 
 pub(crate) fn start(tx: &Tx, run: &Run, step: u64, ask: &Ask) -> Result {
-    runs::rest(tx, run.id, RunState::Waiting, Some(CALLING))?;
+    runs::stop_running(tx, run.id, RunState::Waiting, Some(CALLING))?;
     tx.execute("INSERT INTO calls (run_id, step) VALUES ($1, $2)", &[&run.id, &step])?;
     Job { detail: Some(ask.service()), ..Job::new(Kind::Call, run.id.as_str(), Some(run.mailbox_id), tx.now) }
         .schedule(tx)
 }
 
 /// For a copy of a Node, whose original may have gone on to make them.
-pub fn doubt_all(tx: &Tx) -> Result {
+pub fn mark_all_in_flight(tx: &Tx) -> Result {
     tx.execute("UPDATE calls SET is_in_flight = 1", &[])
 }
 
@@ -100,7 +100,7 @@ impl Pending {
         call.ask.prepare(tx, Some(&mailbox), &call.key, progress.misfits)
     }
 
-    fn take_off(mut self, tx: &Tx, programs: &Programs) -> Result<Option<Flight>> {
+    fn start_attempt(mut self, tx: &Tx, programs: &Programs) -> Result<Option<CallAttempt>> {
         let prepared = match self.prepare(tx, programs) {
             Err(Error::Refused(refusal)) => Err(*refusal),
             prepared => Ok(prepared?),
@@ -138,7 +138,7 @@ impl Pending {
         self.save(tx)?;
         // By then this attempt has landed, or its process has died.
         self.job(tx, exchange.timeout + JOB_LEASE_SECONDS.duration()).schedule(tx)?;
-        Ok(Some(Flight { run: self.run.id, attempt: self.progress.attempts, ask: self.call.ask, exchange }))
+        Ok(Some(CallAttempt { run: self.run.id, attempt: self.progress.attempts, ask: self.call.ask, exchange }))
     }
 
     fn settle(mut self, tx: &Tx, fate: Fate) -> Result {
@@ -187,14 +187,14 @@ impl Pending {
         jobs::resume(tx, id.as_str())?;
         runs::set_running(tx, id)?;
         match entry {
-            Entry::Refused(refusal) => runs::rest(tx, id, RunState::Refused, Some(&refusal.code)),
+            Entry::Refused(refusal) => runs::stop_running(tx, id, RunState::Refused, Some(&refusal.code)),
             _ => Job::new(Kind::Run, id.as_str(), Some(mailbox_id), tx.now).schedule(tx),
         }
     }
 }
 
 /// Begins a [`Kind::Call`] job, with a write that waits for the disk. `None` if there is nothing to send.
-pub fn begin(store: &Store, programs: &Programs, job: &Job) -> Result<Option<Flight>> {
+pub fn begin(store: &Store, programs: &Programs, job: &Job) -> Result<Option<CallAttempt>> {
     let id = job.subject.parse().map_err(|_| Error::damaged(&job.subject, "it is not a run's id"))?;
     store.write_shared(|tx| match Pending::lock(tx, id)? {
         None => jobs::remove(tx, Kind::Call, &job.subject).map(|()| None),
@@ -204,22 +204,22 @@ pub fn begin(store: &Store, programs: &Programs, job: &Job) -> Result<Option<Fli
             jobs::pause(tx, Kind::Call, &job.subject, &run.butler.id)?;
             jobs::resume(tx, &job.subject).map(|()| None)
         }
-        Some(pending) => pending.take_off(tx, programs),
+        Some(pending) => pending.start_attempt(tx, programs),
     })
 }
 
-pub fn land(store: &Store, flight: &Flight, Made { fate, attempt }: Made) -> Result {
+pub fn finish_attempt(store: &Store, call_attempt: &CallAttempt, Made { fate, attempt }: Made) -> Result {
     store.write_shared(|tx| {
-        let pending = Pending::lock(tx, flight.run)?;
-        flight.exchange.reservation().map_or(Ok(()), |reservation| reservation.settle(tx, fate.tokens()))?;
-        mailda_services::health::note(tx, &flight.ask.service(), &fate)?;
+        let pending = Pending::lock(tx, call_attempt.run)?;
+        call_attempt.exchange.reservation().map_or(Ok(()), |reservation| reservation.settle(tx, fate.tokens()))?;
+        mailda_services::health::note(tx, &call_attempt.ask.service(), &fate)?;
         // If it is too late, another process has taken it for lost.
-        let Some(pending) =
-            pending.filter(|pending| pending.progress.attempts == flight.attempt && pending.progress.is_in_flight)
+        let Some(pending) = pending
+            .filter(|pending| pending.progress.attempts == call_attempt.attempt && pending.progress.is_in_flight)
         else {
             return Ok(());
         };
-        journal::follow(tx, flight.run, 1, &Entry::Attempted(attempt))?;
+        journal::follow(tx, call_attempt.run, 1, &Entry::Attempted(attempt))?;
         pending.settle(tx, fate)
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     calls, effects,
-    effects::{Acting, Other, Outcome},
+    effects::{Other, Outcome, StepContext},
     journal,
     journal::Entry,
     programs::{Compiled, Programs},
@@ -79,7 +79,7 @@ pub fn drive_from(
 fn abandon(store: &Store, id: RunId, state: RunState, reason: &str) -> Result<Driven> {
     store.write_shared(|tx| {
         runs::lock(tx, id)?;
-        runs::rest(tx, id, state, Some(reason))?;
+        runs::stop_running(tx, id, state, Some(reason))?;
         Ok(Driven::AtRest)
     })
 }
@@ -112,7 +112,8 @@ fn resume(store: &Store, programs: &Programs, id: RunId, event: Option<&Value>, 
         (None, Effort::Slice) => return Ok(Driven::Unfinished),
         (None, Effort::Whole) => return abandon(store, id, RunState::Refused, "ast_does_not_check"),
     };
-    let (event, mut machine) = (inputs.event.clone(), Machine::new(&program, inputs));
+    let event = inputs.event.clone();
+    let mut machine = Machine::new(&program, inputs);
     if effort == Effort::Slice {
         machine.limit_work(SERVE_INLINE_WORK.value());
     }
@@ -180,7 +181,7 @@ impl Driver<'_> {
             if has_handled {
                 runs::set_handled(tx, self.run.id)?;
             }
-            runs::rest(tx, self.run.id, state, reason).map(|()| Driven::AtRest)
+            runs::stop_running(tx, self.run.id, state, reason).map(|()| Driven::AtRest)
         })
     }
 
@@ -222,13 +223,14 @@ impl Driver<'_> {
 
     /// `None` if the effect was postponed.
     fn perform(&self, tx: &Tx, effect: &Effect) -> Result<Option<Step>> {
-        let (before, would_spend) = (tx.spent(), self.replay.spent + self.machine.node().price());
+        let before = tx.spent();
+        let would_spend = self.replay.spent + self.machine.node().price();
         // The checker has proved that this cannot happen, as long as every node keeps within its price.
         let outcome = if would_spend > POT.value() {
             let what = format!("the run would spend {would_spend}");
             Outcome::Refused(Refusal::over_budget(POT, what, "Report it, with the Butler."))
         } else {
-            effects::perform(tx, &self.acting(), effect)?
+            effects::perform(tx, &self.context(), effect)?
         };
         let entry = match outcome {
             Outcome::Done { value, bytes_read, said } => Entry::Done { value, bytes_read, said },
@@ -241,8 +243,8 @@ impl Driver<'_> {
         Ok(Some(Step { entry, spent: tx.spent_with_a_write() - before }))
     }
 
-    fn acting(&self) -> Acting<'_> {
-        Acting {
+    fn context(&self) -> StepContext<'_> {
+        StepContext {
             run: self.run,
             step: self.replay.step,
             effects: self.replay.effects,
@@ -261,17 +263,18 @@ impl Driver<'_> {
 
     /// Journals a step, and brings the run to rest if that is what the step means.
     fn record(&self, tx: &Tx, Step { entry, spent }: &Step) -> Result {
-        let (run, step) = (self.run.id, self.replay.step);
+        let run = self.run.id;
+        let step = self.replay.step;
         journal::append(tx, run, step, &self.machine.node().id, *spent, entry)?;
         match entry {
             Entry::Slept { until } => {
-                runs::rest(tx, run, RunState::Waiting, Some("sleeping"))?;
+                runs::stop_running(tx, run, RunState::Waiting, Some("sleeping"))?;
                 wakes::resolve(tx, Parking { run, mailbox: self.run.mailbox_id, step }, Answer::TimeCame, *until)
             }
-            Entry::Parked { .. } => runs::rest(tx, run, RunState::Waiting, Some("send_awaiting")),
+            Entry::Parked { .. } => runs::stop_running(tx, run, RunState::Waiting, Some("send_awaiting")),
             Entry::Called(call) => calls::start(tx, self.run, step, &call.ask),
-            Entry::Asked { .. } => runs::rest(tx, run, RunState::Waiting, Some("approval_awaiting")),
-            Entry::Refused(refusal) => runs::rest(tx, run, RunState::Refused, Some(&refusal.code)),
+            Entry::Asked { .. } => runs::stop_running(tx, run, RunState::Waiting, Some("approval_awaiting")),
+            Entry::Refused(refusal) => runs::stop_running(tx, run, RunState::Refused, Some(&refusal.code)),
             Entry::Attempted(_)
             | Entry::Started { .. }
             | Entry::Done { .. }

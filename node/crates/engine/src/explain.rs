@@ -50,13 +50,14 @@ pub fn explain(tx: &Tx, programs: &Programs, run: Run, reader: &str) -> Result<R
         run: run.into_summary(),
     };
     if loaded.is_none() && detail.run.reason.as_deref() == Some(crate::runs::ERASED) {
-        let (what, why) = ("its steps cannot be shown", "They held mail that has been erased.");
+        let what = "its steps cannot be shown";
+        let why = "They held mail that has been erased.";
         detail.error = Some(RefusalKind::NotFound.refusal(crate::runs::ERASED, what, why, "Nothing needs doing."));
         return Ok(detail.into());
     }
     let (Some(program), Some((mut replay, inputs))) = (program, loaded) else {
-        let (what, why) =
-            ("its stored version or journal is not what was written", "It was changed behind the Node's back.");
+        let what = "its stored version or journal is not what was written";
+        let why = "It was changed behind the Node's back.";
         detail.error = Some(RefusalKind::Conflict.refusal(
             detail.run.reason.as_deref().unwrap_or("replay_diverged"),
             what,

@@ -79,7 +79,7 @@ impl Run {
 }
 
 /// Takes a running run to a wait or to its end, which finishes its job.
-pub(crate) fn rest(tx: &Tx, id: RunId, state: RunState, reason: Option<&str>) -> Result {
+pub(crate) fn stop_running(tx: &Tx, id: RunId, state: RunState, reason: Option<&str>) -> Result {
     if matches!(state, RunState::Failed | RunState::Refused) {
         tracing::warn!(run = %id, %state, reason, "run ended");
         Notice::RunFailed.give(tx, Audience::Members(mailbox_of(tx, id)?), id.as_str(), tx.now)?;
@@ -135,7 +135,7 @@ impl Causes {
 }
 
 /// What the runs of one occasion have in common.
-pub(crate) struct Beginning<'a> {
+pub(crate) struct NewRun<'a> {
     pub(crate) occasion: &'a str,
     pub(crate) mailbox: MailboxId,
     pub(crate) case: CaseId,
@@ -145,10 +145,11 @@ pub(crate) struct Beginning<'a> {
     pub(crate) started: &'a Entry,
 }
 
-impl Beginning<'_> {
+impl NewRun<'_> {
     pub(crate) fn start(&self, tx: &Tx, listener: &Listener) -> Result<RunId> {
         let Self { occasion, mailbox, case, message, causes, started } = self;
-        let (id, chain) = (RunId::mint(), causes.root.map(|_| Json(&causes.butlers)));
+        let id = RunId::mint();
+        let chain = causes.root.map(|_| Json(&causes.butlers));
         tx.execute(
             "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, created_at, occasion, chain, root_id)
              VALUES ($1, $2, $3, $4, $5, $6, (SELECT max(seq) FROM org_snapshots), 'running', $7, $8, $9, $10)",

@@ -68,7 +68,7 @@ pub(crate) fn case(tx: &Tx, case: &Case) -> Result<(records::Case, Arc<Settings>
 }
 
 /// Its fields are content, and are empty unless `may_read`.
-pub(crate) fn fuller_case(tx: &Tx, stored: &Case, may_read: bool) -> Result<(v2::Case, Arc<Settings>)> {
+pub(crate) fn case_of_v2(tx: &Tx, stored: &Case, may_read: bool) -> Result<(v2::Case, Arc<Settings>)> {
     let (case, settings, sealed) = case(tx, stored)?;
     let open = |(name, ciphertext): (String, Vec<u8>)| {
         let value = fields::open(tx, stored.id, &name, &ciphertext)?;
@@ -110,7 +110,8 @@ impl Content {
         text.truncate(text.floor_char_boundary(budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size()));
         let mut headers = BTreeMap::new();
         for header in mime.head.headers() {
-            let (name, raw) = (header.name().to_lowercase().replace('-', "_"), headers::raw(&mime.head, header));
+            let name = header.name().to_lowercase().replace('-', "_");
+            let raw = headers::raw(&mime.head, header);
             headers.entry(name).or_insert_with(|| headers::text_beside(raw, parts.label_for(raw)).into_value());
         }
         let attachment = |file: contract::response::Attachment| records::Attachment {
@@ -146,12 +147,11 @@ pub fn event(
 ) -> Result<v2::Event> {
     let read = message.map(|message| message.read(tx, |mail, mime, parts| (mail, Content::of(mime, parts))));
     let (mail, Content { text, headers, attachments }): (Mail, _) = read.transpose()?.unwrap_or_default();
-    let (record, settings) = fuller_case(tx, case, true)?;
-    let (profile, received_at) = (&mailbox.profile.0, message.map_or(case.created_at, |message| message.received_at));
-    let (received, opens) = (
-        moment(received_at, &settings.time_zone()),
-        profile.hours.as_ref().map_or(tx.now, |hours| hours.next_open(tx.now)),
-    );
+    let (record, settings) = case_of_v2(tx, case, true)?;
+    let profile = &mailbox.profile.0;
+    let received_at = message.map_or(case.created_at, |message| message.received_at);
+    let received = moment(received_at, &settings.time_zone());
+    let opens = profile.hours.as_ref().map_or(tx.now, |hours| hours.next_open(tx.now));
     let next_open = moment(opens, &profile.hours.as_ref().map_or_else(|| settings.time_zone(), |hours| hours.zone()));
     let automated_reason = message.and_then(|message| message.automated_reason.clone());
     Ok(v2::Event {

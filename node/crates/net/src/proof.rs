@@ -2,12 +2,12 @@
 
 use contract::Secret;
 
-pub enum Proof {
+pub enum LoginSecret {
     Password(Secret),
     Token(Secret),
 }
 
-impl Proof {
+impl LoginSecret {
     pub fn secret(&self) -> &str {
         let (Self::Password(secret) | Self::Token(secret)) = self;
         secret.expose()

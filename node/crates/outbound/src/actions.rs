@@ -50,13 +50,13 @@ pub fn release(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     require_at_a_gate(tx, send, false)?;
     send.released_by = Some(user.name.clone());
     gates::redecide(tx, send, Occasion::LetThrough)?;
-    stand_behind(tx, user, send)?;
+    count_as_reviewed(tx, user, send)?;
     send.record(tx, By::person(user), Audited::SendReleased, None)
 }
 
 /// Once a person has let a send through, they have looked at its case, and an agent's reply counts as an answer.
-fn stand_behind(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
-    if send.vouch_for_its_case(tx)?
+fn count_as_reviewed(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
+    if send.clear_agent_mark(tx)?
         && send.is_by_agent
         && replies::reaches_requester(
             tx,
@@ -99,7 +99,7 @@ pub fn approve(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     }
     send.add_approval(tx, user)?;
     gates::redecide(tx, send, Occasion::LetThrough)?;
-    stand_behind(tx, user, send)?;
+    count_as_reviewed(tx, user, send)?;
     send.record(tx, By::person(user), Audited::SendApproved, None)
 }
 

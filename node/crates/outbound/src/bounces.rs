@@ -20,7 +20,9 @@ pub fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
     let is_ours = |send: &Sealed| send.draft.mailbox_id == mailbox && send.attempts > 0;
     let Some(mut send) = reported(tx, report)?.filter(is_ours) else { return Ok(()) };
     let recipients = send.recipients(tx)?;
-    let (mut bounced, mut still_out, mut has_news) = (0, 0, false);
+    let mut bounced = 0;
+    let mut still_out = 0;
+    let mut has_news = false;
     for recipient in recipients
         .iter()
         .filter(|recipient| !matches!(recipient.state, RecipientState::Rejected | RecipientState::Bounced))

@@ -2,13 +2,13 @@
 
 use crate::{
     actions,
+    draft_options::{Citation, DraftOptions},
     drafts::{Draft, Recipients, collapse_reply_prefixes},
     files,
     reasons::Reason,
     seal::{Origin, Proposal, seal},
     sends,
     sends::Sealed,
-    trimmings::{Citation, Trimmings},
 };
 use budgets::{EMAIL_MAX_MESSAGE_ID_BYTES, EMAIL_MAX_SUBJECT_CHARS};
 use contract::{Refusal, SendState, request::SendCompose};
@@ -57,9 +57,9 @@ pub fn compose(
             .map_or_else(|| mailbox.sender().map(String::from), |address| mailbox.require_own(address))?,
         recipients: Json(recipients),
         subject: subject(&request, case.as_ref().filter(|_| may_read), parent.as_ref()),
-        trimmings: Json(trimmings(&request, &mailbox, parent.as_ref())?),
+        options: Json(options(&request, &mailbox, parent.as_ref())?),
     };
-    let forwarded = if request.forward.is_some() { draft.trimmings.0.cited(tx)?.files } else { Vec::new() };
+    let forwarded = if request.forward.is_some() { draft.options.0.cited(tx)?.files } else { Vec::new() };
     files::require_small(files.iter().chain(&forwarded).map(|file| file.content.len() as u64).sum())?;
     let draft = draft.store(tx, &request.body)?;
     files::store(tx, draft.id, &files)?;
@@ -89,13 +89,15 @@ pub fn edit(
     require_text(body.as_ref().is_none_or(|body| !body.trim().is_empty()), subject.as_deref())?;
     let parked = old.awaiting_run.zip(old.awaited_step.take());
     actions::cancel_for(tx, By::person(author), &mut old, Reason::Edited)?;
-    let (body, files) = (body.map_or_else(|| old.draft.body(tx), Ok)?, files::load(tx, old.draft.id)?);
+    let body = body.map_or_else(|| old.draft.body(tx), Ok)?;
+    let files = files::load(tx, old.draft.id)?;
     let subject = subject.unwrap_or_else(|| old.draft.subject.clone());
     // A person who edits a model's words has made them their own.
-    old.draft.trimmings.0.has_model_text &= is_an_agent;
+    old.draft.options.0.has_model_text &= is_an_agent;
     let draft = Draft { id: DraftId::mint(), run_id: None, subject, ..old.draft }.store(tx, &body)?;
     files::store(tx, draft.id, &files)?;
-    let (case, origin) = (&Case::get(tx, old.case_id)?, Origin::Edit { parked, is_an_agent });
+    let case = &Case::get(tx, old.case_id)?;
+    let origin = Origin::Edit { parked, is_an_agent };
     seal(tx, Proposal { draft, mailbox: old.mailbox, case, author, origin })
 }
 
@@ -157,15 +159,15 @@ fn subject(request: &SendCompose, case: Option<&Case>, parent: Option<&Message>)
     }
 }
 
-fn trimmings(request: &SendCompose, mailbox: &Mailbox, parent: Option<&Message>) -> Result<Trimmings> {
-    let mut trimmings = Trimmings::of(mailbox);
-    trimmings.signature.take_if(|_| request.no_signature);
-    trimmings.cites = match request.forward {
+fn options(request: &SendCompose, mailbox: &Mailbox, parent: Option<&Message>) -> Result<DraftOptions> {
+    let mut options = DraftOptions::of(mailbox);
+    options.signature.take_if(|_| request.no_signature);
+    options.cites = match request.forward {
         Some(message) => Some(Citation::Forward(message)),
         None if request.quote => Some(Citation::Quote(parent.ok_or_else(|| nothing_to("quote"))?.id)),
         None => None,
     };
-    Ok(trimmings)
+    Ok(options)
 }
 
 /// The send that this request's idempotency key has already made.
@@ -191,8 +193,7 @@ fn earlier(
         && request.case_id.is_none_or(|case| case == first.case_id)
         && request.parent_id.is_none_or(|parent| Some(parent) == first.draft.parent_id)
         && request.sender_identity_id.as_deref().is_none_or(|sender| address::fold(sender) == first.draft.from);
-    let forwards_the_same =
-        request.forward.is_none_or(|id| first.draft.trimmings.0.cites == Some(Citation::Forward(id)));
+    let forwards_the_same = request.forward.is_none_or(|id| first.draft.options.0.cites == Some(Citation::Forward(id)));
     if options_agree
         && forwards_the_same
         && files::load(tx, first.draft.id)? == files

@@ -54,7 +54,7 @@ pub fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool>
         (_, Some(_)) => {}
         (Ok(()), None) => {
             let handovers = courier.send(&claim.mail);
-            patiently(store, &claim, &handovers, |tx| {
+            with_retries(store, &claim, &handovers, |tx| {
                 record(tx, &claim, &handovers)?;
                 let needs_a_copy = handovers.contains(&Handover::Accepted) && account.is_some();
                 if needs_a_copy { sent_copies::schedule(tx, &claim.send) } else { Ok(()) }
@@ -68,7 +68,7 @@ pub fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool>
 /// A commit that was not answered may have happened. Nothing has left, so the send must not end as `unknown`.
 fn withdraw(store: &Store, claim: &Claim) -> Result {
     let handovers = claim.deferred("the database was lost before the relay was asked");
-    patiently(store, claim, &handovers, |tx| {
+    with_retries(store, claim, &handovers, |tx| {
         let mark = Job::find(tx, Kind::Watchdog, claim.send.id.as_str())?.and_then(|watchdog| watchdog.detail);
         if mark.as_ref() == Some(&claim.mark) { record(tx, claim, &handovers) } else { Ok(()) }
     })
@@ -113,7 +113,7 @@ fn outgoing(tx: &Tx, send: &Sealed) -> Result<Outgoing> {
 }
 
 /// The relay's answer exists nowhere else, so a store that is full or away is tried for as long as the lease lasts.
-fn patiently(store: &Store, claim: &Claim, handovers: &[Handover], write: impl Fn(&Tx) -> Result) -> Result {
+fn with_retries(store: &Store, claim: &Claim, handovers: &[Handover], write: impl Fn(&Tx) -> Result) -> Result {
     let began = Instant::now();
     loop {
         match store.write_shared(|tx| crate::sends::lock(tx, &[claim.send.id]).and_then(|()| write(tx))) {
@@ -135,7 +135,9 @@ fn record(tx: &Tx, claim: &Claim, handovers: &[Handover]) -> Result {
     }
     let has_tried_enough =
         send.first_attempt_at.is_some_and(|first| first.plus(SEND_GIVE_UP_SECONDS.duration()) <= tx.now);
-    let (mut handovers, mut deferred, mut rejected) = (handovers.iter().cloned(), 0, 0);
+    let mut handovers = handovers.iter().cloned();
+    let mut deferred = 0;
+    let mut rejected = 0;
     let before = send.recipients(tx)?;
     for address in &claim.mail.recipients {
         let handover = handovers.next().unwrap_or(Handover::Unknown("the transport gave no answer".into()));

@@ -1,6 +1,6 @@
 //! The draft store. It keeps the recipients that it is given, and derives none.
 
-use crate::trimmings::{Citation, Trimmings};
+use crate::draft_options::{Citation, DraftOptions};
 use budgets::{SEND_MAX_BODY_BYTES, SEND_MAX_RECIPIENTS_PER_FIELD};
 use contract::Refusal;
 use mailda_base::error::{Result, invalid};
@@ -56,7 +56,7 @@ stored! {
         from: String = "d.from_address",
         recipients: Json<Recipients> = "d.recipients",
         subject: String = "d.subject",
-        trimmings: Json<Trimmings> = "d.options",
+        options: Json<DraftOptions> = "d.options",
     }
 }
 
@@ -86,14 +86,14 @@ impl Draft {
                 &self.from,
                 &self.recipients,
                 &self.subject,
-                &ciphertext, &self.trimmings,
+                &ciphertext, &self.options,
             ],
         )?;
         Ok(self)
     }
 
     pub fn is_a_forward(&self) -> bool {
-        matches!(self.trimmings.0.cites, Some(Citation::Forward(_)))
+        matches!(self.options.0.cites, Some(Citation::Forward(_)))
     }
 
     /// A draft belongs to the run that wrote it: another run's is addressed to somebody else.

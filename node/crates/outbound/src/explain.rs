@@ -26,7 +26,8 @@ struct Circumstances<'a> {
 }
 
 pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str) -> Result<SendDetail> {
-    let (policies, approved_by) = (policies::by_ids(tx, &send.policies.0)?, send.approvers(tx)?);
+    let policies = policies::by_ids(tx, &send.policies.0)?;
+    let approved_by = send.approvers(tx)?;
     let can_act = match send.waits_for_a_person() {
         true if send.waits_for_approval() => gates::possible_approvers(tx, &send, &approved_by)?,
         true => grants::holders(tx, send.draft.mailbox_id, Relation::SendPropose)?
@@ -48,12 +49,13 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str) 
         zone: Settings::load(tx)?.time_zone(),
     };
     let summary = warnings::summary_for(tx, &send, reader)?;
-    let (trimmings, cited) = (&send.draft.trimmings.0, send.draft.trimmings.0.cited(tx)?);
+    let options = &send.draft.options.0;
+    let cited = send.draft.options.0.cited(tx)?;
     let mut attachments = files::descriptions(tx, send.draft.id)?;
     attachments.extend(cited.files.iter().map(File::description));
     let detail = parts::SendDetail {
-        from_name: trimmings.display_name.clone(),
-        signature: trimmings.signature.clone(),
+        from_name: options.display_name.clone(),
+        signature: options.signature.clone(),
         quoted: cited.text,
         attachments,
         warning: (!summary.warnings.is_empty()).then(|| summary.warnings.join(" ")),
@@ -79,7 +81,9 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str) 
 
 fn told(tx: &Tx, send: &Sealed, event: &Recorded) -> Result<SendEvent> {
     let what = event.kind.as_str().trim_start_matches("send_").into();
-    let (at, by, note) = (event.at.to_string(), event.actor.clone(), event.note(tx, send.case_id)?);
+    let at = event.at.to_string();
+    let by = event.actor.clone();
+    let note = event.note(tx, send.case_id)?;
     Ok(parts::SendEvent { what, at, by, note }.into())
 }
 

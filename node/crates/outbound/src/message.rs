@@ -12,17 +12,18 @@ use mailda_store::Tx;
 impl Sealed {
     /// The message, which is the same at each attempt.
     pub fn bytes(&self, tx: &Tx) -> Result<Vec<u8>> {
-        let (draft, trimmings) = (&self.draft, &self.draft.trimmings.0);
-        let cited = trimmings.cited(tx)?;
+        let draft = &self.draft;
+        let options = &self.draft.options.0;
+        let cited = options.cited(tx)?;
         let own_files = if self.author.is_user() { files::load(tx, draft.id)? } else { Vec::new() };
         let letter = Letter {
             id: self.id.as_str(),
             from: &draft.from,
-            from_name: trimmings.display_name.as_deref(),
+            from_name: options.display_name.as_deref(),
             to: &draft.recipients.0.to,
             cc: &draft.recipients.0.cc,
             subject: &draft.subject,
-            body: &trimmings.around(draft.body(tx)?, cited.text.as_deref()),
+            body: &options.around(draft.body(tx)?, cited.text.as_deref()),
             files: &Vec::from_iter(own_files.into_iter().chain(cited.files)),
             date: self.first_attempt_at.unwrap_or(tx.now),
             thread: &thread_of(tx, self)?,
@@ -39,7 +40,7 @@ impl Sealed {
 impl Sealed {
     /// The name, the media type and the bytes of one of its files, counted from 1.
     pub fn attachment(&self, tx: &Tx, number: u32) -> Result<Option<(String, String, Vec<u8>)>> {
-        let mut all = files::load(tx, self.draft.id)?.into_iter().chain(self.draft.trimmings.0.cited(tx)?.files);
+        let mut all = files::load(tx, self.draft.id)?.into_iter().chain(self.draft.options.0.cited(tx)?.files);
         let file = number.checked_sub(1).and_then(|index| all.nth(index as usize));
         Ok(file.map(|file| (file.name, file.media_type, file.content)))
     }

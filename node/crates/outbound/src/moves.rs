@@ -30,7 +30,9 @@ impl Sealed {
         // What has reached someone was sent, whatever stops it for the rest.
         let is_stopped = matches!(state, SendState::Withheld | SendState::Cancelled);
         let state = if is_stopped && self.has_reached_anyone(tx)? { SendState::Sent } else { state };
-        let (old_job, old_reason, was_an_answer) = (self.job_kind(), self.reason, self.may_be_an_answer());
+        let old_job = self.job_kind();
+        let old_reason = self.reason;
+        let was_an_answer = self.may_be_an_answer();
         (self.state, self.reason) = (state, reason);
         self.may_have_left |= state == SendState::Unknown;
 

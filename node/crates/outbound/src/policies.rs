@@ -180,7 +180,8 @@ pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Po
             "Nothing needs doing.",
         ));
     }
-    let (id, version) = (PolicyId::mint(), latest.map_or(1, |latest| latest.version + 1));
+    let id = PolicyId::mint();
+    let version = latest.map_or(1, |latest| latest.version + 1);
     supersede(tx, &name)?;
     tx.execute(
         "INSERT INTO policy_versions (id, name, version, state, conditions, outcome, approvals, published_by, published_at,
@@ -231,7 +232,7 @@ impl Snapshot for LivePolicies {
 /// The live policies that match a send. The two derived conditions are fetched only if one of the rest could match.
 pub(crate) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal) -> Result<Vec<Policy>> {
     let mut policies = tx.snapshot::<LivePolicies>()?.0.clone();
-    let has_model_text = draft.trimmings.0.has_model_text;
+    let has_model_text = draft.options.0.has_model_text;
     policies.retain(|Policy { when: Json(when), outcome, .. }| {
         let is_wary = *outcome == PolicyOutcome::Unattended && !when.or_model_text;
         when.model_text.or(is_wary.then_some(false)).is_none_or(|wanted| wanted == has_model_text)
@@ -272,5 +273,5 @@ pub fn source(tx: &Tx, name: &str, version: u32) -> Result<Option<String>> {
 pub fn history(tx: &Tx, name: &str) -> Result<Vec<response::DocumentVersion>> {
     let sql = "SELECT version, state = 'published', (SELECT email FROM users WHERE id = published_by), published_at
                FROM policy_versions WHERE name = $1 ORDER BY version DESC";
-    Ok(tx.rows(sql, &[&name])?.into_iter().map(mailda_versions::frozen::told).collect())
+    Ok(tx.rows(sql, &[&name])?.into_iter().map(mailda_versions::frozen::to_document_version).collect())
 }

@@ -93,7 +93,7 @@ pub fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal
     if is_by_agent {
         agents::note_work(tx, case.id)?;
     } else if author.is_user() {
-        send.vouch_for_its_case(tx)?;
+        send.clear_agent_mark(tx)?;
         replies::note_turn(tx, case.id)?;
         case.touch(tx)?;
         occasions::watch_silence(tx, case.id)?;

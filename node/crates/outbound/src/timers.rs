@@ -19,7 +19,7 @@ pub fn expire(store: &Store, job: &Job) -> Result<bool> {
 
 /// Does a [`Kind::Watchdog`] job, and says whether the send is now `unknown`.
 pub fn give_up_on_attempt(store: &Store, job: &Job) -> Result<bool> {
-    if_still_due(store, job, |tx, send| lose_track(tx, send, Reason::LeaseExpired))
+    if_still_due(store, job, |tx, send| mark_as_unknown(tx, send, Reason::LeaseExpired))
 }
 
 /// A send has each of these jobs only while it is in the state that the job ends.
@@ -36,7 +36,8 @@ fn if_still_due(store: &Store, job: &Job, act: impl FnOnce(&Tx, &mut Sealed) -> 
 
 /// Does the [`Kind::Breakers`] job: queues the oldest sends behind a breaker, as many as there is now room for.
 pub fn free_from_breakers(store: &Store) -> Result<u64> {
-    let (mut breakers, mut freed) = (store.read(Breakers::read)?, 0);
+    let mut breakers = store.read(Breakers::read)?;
+    let mut freed = 0;
     loop {
         match store.write(|tx| free_a_batch(tx, &mut breakers))? {
             0 => return Ok(freed),
@@ -82,7 +83,7 @@ pub fn look_at_breakers_now(tx: &Tx) -> Result {
     Job::find(tx, Kind::Breakers, "")?.map_or(Ok(()), |_| Job::new(Kind::Breakers, "", None, tx.now).schedule(tx))
 }
 
-fn lose_track(tx: &Tx, send: &mut Sealed, reason: Reason) -> Result {
+fn mark_as_unknown(tx: &Tx, send: &mut Sealed, reason: Reason) -> Result {
     for address in send.pending_recipients(tx)? {
         send.set_outcome(tx, &address, RecipientState::Unknown, None)?;
     }
@@ -91,10 +92,10 @@ fn lose_track(tx: &Tx, send: &mut Sealed, reason: Reason) -> Result {
 }
 
 /// In a restored copy, whatever needed no person to leave may have left after the copy was made.
-pub fn doubt_what_could_have_left(tx: &Tx) -> Result<u64> {
+pub fn mark_unknown_what_could_have_left(tx: &Tx) -> Result<u64> {
     let leaving = "s.id IN (SELECT subject FROM jobs WHERE kind IN ('dispatch', 'watchdog'))";
     let mut doubted = sends::select(tx, leaving, &[])?;
     doubted.extend(behind_a_breaker(tx, u64::MAX)?);
-    doubted.iter_mut().try_for_each(|send| lose_track(tx, send, Reason::Restored))?;
+    doubted.iter_mut().try_for_each(|send| mark_as_unknown(tx, send, Reason::Restored))?;
     Ok(doubted.len() as u64)
 }

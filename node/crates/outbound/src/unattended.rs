@@ -47,7 +47,8 @@ pub(crate) fn daily_share(draft: &Draft) -> Budget {
 
 /// Counts one more unattended reply to the draft's recipient today, unless they have had their share.
 pub(crate) fn take_allowance(tx: &Tx, draft: &Draft) -> Result<bool> {
-    let (day, recipient) = (tx.now.start_of_utc_day(), draft.recipients.0.to.first().map(|to| address::fold(to)));
+    let day = tx.now.start_of_utc_day();
+    let recipient = draft.recipients.0.to.first().map(|to| address::fold(to));
     tx.lock(Lock::Allowance(recipient.clone().unwrap_or_default()))?;
     let so_far: Option<u64> =
         tx.row("SELECT count FROM unattended_replies WHERE day = $1 AND address = $2", &[&day, &recipient])?;

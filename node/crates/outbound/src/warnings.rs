@@ -25,7 +25,7 @@ pub fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSummary> 
     let caution =
         unattended::caution(tx, &send.draft)?.filter(|caution| *caution != Caution::Agent || send.waits_for_a_person());
     summary.warnings.extend(caution.map(|caution| caution.in_words().into()));
-    if send.draft.trimmings.0.has_model_text {
+    if send.draft.options.0.has_model_text {
         summary
             .warnings
             .push("It may hold a model's words, which the sender's mail can steer. Only a policy that says `model_text: true` lets that go unattended.".into());
@@ -38,7 +38,8 @@ fn of_its_case(tx: &Tx, send: &Sealed, reader: &str) -> Result<Vec<String>> {
     if send.case_mailbox_id != send.draft.mailbox_id {
         return Ok(Vec::new());
     }
-    let (case, since) = (Case::get(tx, send.case_id)?, events::since(tx, send.case_id, send.id.as_str())?);
+    let case = Case::get(tx, send.case_id)?;
+    let since = events::since(tx, send.case_id, send.id.as_str())?;
     let colleague = case.person_holding().filter(|holder| *holder != reader && *holder != send.author.name);
     let warnings = [
         colleague.map(|holder| format!("{holder} holds this case, and may be answering it too.")),

@@ -61,7 +61,9 @@ impl Eraser<'_> {
 
     /// Says how many of them it took.
     fn erase_batch(&self, tx: &Tx, heads: &[CaseId], erasure: &mut Erasure) -> Result<usize> {
-        let (mut taken, mut bytes, before) = (0, 0, erasure.cases);
+        let mut taken = 0;
+        let mut bytes = 0;
+        let before = erasure.cases;
         for head in heads.iter().take(ERASURE_BATCH_CASES.size()) {
             if let Some(family) = Family::of(tx, *head)?
                 && (self.still_wants)(tx, &family)?

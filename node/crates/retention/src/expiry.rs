@@ -47,7 +47,8 @@ pub fn expire(store: &Store, job: &Job) -> Result<u64> {
 
 /// In the order of the index, so those that are held stay first.
 fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
-    let (mailbox, mut due) = (Mailbox::named(tx, mailbox)?, Vec::new());
+    let mailbox = Mailbox::named(tx, mailbox)?;
+    let mut due = Vec::new();
     if !holds::keeps_mailbox(tx, mailbox.id)? {
         for stale in rules(tx, &mailbox) {
             due.extend(stale.first(tx, (most - due.len()) as u64)?);

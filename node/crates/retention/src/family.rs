@@ -23,7 +23,8 @@ impl Family {
                 Some(Some(next)) => head = next,
             }
         }
-        let (mut members, mut looked_at) = (vec![head], 0);
+        let mut members = vec![head];
+        let mut looked_at = 0;
         while let Some(member) = members.get(looked_at).copied() {
             members.extend(erasure::predecessors(tx, member)?);
             looked_at += 1;

@@ -87,7 +87,8 @@ impl Column {
     fn move_batch(&self, tx: &Tx, after: &str, moved: &mut u64) -> Result<Option<String>> {
         let (table, key) = self.keys;
         let sql = format!("SELECT DISTINCT {key} FROM {table} WHERE {key} > $1 ORDER BY 1 LIMIT $2");
-        let (mut last, mut bytes) = (None, 0);
+        let mut last = None;
+        let mut bytes = 0;
         for key in tx.rows::<String>(&sql, &[&after, &REENCRYPTION_BATCH_KEYS.value()])? {
             bytes += self.move_rows(tx, &key, moved)?;
             last = Some(key);

@@ -51,7 +51,8 @@ pub fn finish(store: &Store, rewrites: bool) -> Result {
 }
 
 fn erase_runs_that_read_it(store: &Store) -> Result {
-    let (versions, mut after) = (store.read(versions_that_roam)?, String::new());
+    let versions = store.read(versions_reading_other_cases)?;
+    let mut after = String::new();
     while !versions.is_empty() {
         let (runs, readers) = store.read(|tx| {
             let runs = runs::ids_of_versions(tx, &versions, &after, LIST_MAX_ITEMS.value())?;
@@ -75,7 +76,7 @@ fn erase_run_unless_held(tx: &Tx, run: RunId) -> Result {
 }
 
 /// Those with a lookup that could name another case.
-fn versions_that_roam(tx: &Tx) -> Result<Vec<VersionId>> {
+fn versions_reading_other_cases(tx: &Tx) -> Result<Vec<VersionId>> {
     let mut found = Vec::new();
     mailda_versions::each_mentioning(tx, "lookup", |id, ast| {
         let roams = |node: &Value| {

@@ -35,11 +35,13 @@ impl Pools {
             Self { threads: Vec::new(), is_stopping: Arc::default(), notifier: host.store.notifier.clone() };
         for lane in Lane::ALL {
             for _ in 0..size(lane) {
-                let (host, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
+                let host = host.try_clone()?;
+                let is_stopping = pools.is_stopping.clone();
                 pools.threads.push(thread::spawn(move || work(&host, lane, &is_stopping)));
             }
         }
-        let (own, is_stopping) = (host.try_clone()?, pools.is_stopping.clone());
+        let own = host.try_clone()?;
+        let is_stopping = pools.is_stopping.clone();
         pools.threads.push(thread::spawn(move || accounts::hold_all(&own, &is_stopping)));
         if host.store.db.is_postgres() {
             let host = host.try_clone()?;
@@ -134,14 +136,14 @@ fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
             has_worked = worker.send_next_by_relay(call_for_help)?;
         }
         if lane == Lane::Index && has_worked && host.store.read(indexing::is_mail_arriving)? {
-            give_way(began.elapsed(), is_stopping);
+            yield_to_intake(began.elapsed(), is_stopping);
         }
     }
     Ok(())
 }
 
 /// Leaves the processor and the write lock to intake for most of the time.
-fn give_way(worked: Duration, is_stopping: &AtomicBool) {
+fn yield_to_intake(worked: Duration, is_stopping: &AtomicBool) {
     let pause = (worked * INDEX_PAUSE_FACTOR.value() as u32).min(INDEX_MAX_PAUSE_MILLISECONDS.duration());
     if !is_stopping.load(Ordering::Relaxed) {
         thread::sleep(pause);

@@ -53,7 +53,9 @@ impl Search<'_> {
         let cursor = paging.number()?.and_then(|place| place.try_into().ok());
         let mut below = cursor.into_iter().chain(self.query.before.map(items::first_place)).min().unwrap_or(i64::MAX);
         let all = Candidates::new(self.tx, key, &self.query, &self.mailboxes, self.user)?;
-        let (mut hits, mut examined, mut bytes) = (Vec::new(), 0, 0);
+        let mut hits = Vec::new();
+        let mut examined = 0;
+        let mut bytes = 0;
         loop {
             let candidates = all.below(below, paging.fetch())?;
             let are_the_last = candidates.len() < paging.fetch() as usize;

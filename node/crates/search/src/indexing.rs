@@ -47,7 +47,8 @@ pub fn index(store: &Store, job: &Job) -> Result<u64> {
 }
 
 fn prepare(tx: &Tx, key: &Key) -> Result<Vec<Prepared>> {
-    let (mut batch, mut bytes) = (Vec::new(), 0);
+    let mut batch = Vec::new();
+    let mut bytes = 0;
     for Entry { at, about_id: id, case_id } in search_backlog::oldest(tx, INDEX_BATCH_ITEMS.value())? {
         let case = Case::get(tx, case_id)?;
         let item = Item::load(tx, &case, &id)?;

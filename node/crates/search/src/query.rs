@@ -48,7 +48,8 @@ impl Query {
             return Err(Refusal::over_budget(SEARCH_MAX_QUERY_CHARS, "the query is longer", "Search for less.").into());
         }
         let mut query = Self { states: CaseState::ALL.into(), folders: Folder::ALL.into(), ..Self::default() };
-        let (mut is_quoted, mut asks_something) = (false, false);
+        let mut is_quoted = false;
+        let mut asks_something = false;
         let parts = text.split(|character: char| {
             is_quoted ^= QUOTES.contains(&character);
             character.is_whitespace() && !is_quoted
@@ -62,7 +63,8 @@ impl Query {
     /// Says whether the part narrows anything.
     fn add(&mut self, tx: &Tx, part: &str) -> Result<bool> {
         let (operator, value) = part.split_once(':').unwrap_or_default();
-        let (operator, value) = (operator.to_lowercase(), value.trim_matches(QUOTES));
+        let operator = operator.to_lowercase();
+        let value = value.trim_matches(QUOTES);
         match &*operator {
             "from" | "to" | "label" | "mailbox" | "is" | "has" | "after" | "before" if value.is_empty() => {
                 return Err(bad_query(format!("`{operator}:` has no value"), "Put it straight after the colon. "));

@@ -76,7 +76,8 @@ pub(crate) async fn listen(socket: TcpListener, router: Router, stopping: watch:
 }
 
 async fn serve(stream: TcpStream, router: Router, connection: Connection) {
-    let (router, marked) = (TowerToHyperService::new(router), connection.clone());
+    let router = TowerToHyperService::new(router);
+    let marked = connection.clone();
     let service = service_fn(move |request| {
         marked.mark(Standing::Active);
         router.call(request)
@@ -150,7 +151,8 @@ async fn call(command: &'static Command, pool: Arc<Pool>, uploads: Uploads, requ
     let (head, body) = request.into_parts();
     let (token, body) = admit(&pool, &uploads, &head.headers, body).await?;
     let response = pool.run(move |node| {
-        let (query, body) = (head.uri.query().unwrap_or_default(), body.bytes());
+        let query = head.uri.query().unwrap_or_default();
+        let body = body.bytes();
         let request = match head.method {
             Method::POST if !query.is_empty() => {
                 return Err(command.bad_request("a POST takes its parameters in its body").into());

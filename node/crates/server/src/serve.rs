@@ -37,9 +37,11 @@ pub fn serve(node: Node, listeners: Listeners) -> Result {
 
 async fn run(node: Node, listeners: Listeners) -> Result {
     let on = |kind| signal(kind).map_err(|error| Error::failed("listening for signals", error));
-    let (mut terminate, mut interrupt) = (on(SignalKind::terminate())?, on(SignalKind::interrupt())?);
-    let (lmtp, smtp, http) =
-        (bind("lmtp", listeners.lmtp).await?, bind("smtp", listeners.smtp).await?, bind("http", listeners.http).await?);
+    let mut terminate = on(SignalKind::terminate())?;
+    let mut interrupt = on(SignalKind::interrupt())?;
+    let lmtp = bind("lmtp", listeners.lmtp).await?;
+    let smtp = bind("smtp", listeners.smtp).await?;
+    let http = bind("http", listeners.http).await?;
 
     let (stop, stopping) = watch::channel(false);
     let pools = Pools::start(&node.host)?;

@@ -73,7 +73,8 @@ pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_o
         )
         .into());
     }
-    let (id, expiry) = (ApprovalId::mint(), tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration()));
+    let id = ApprovalId::mint();
+    let expiry = tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration());
     tx.execute(
         "INSERT INTO approval_requests (id, run_id, step, mailbox_id, is_optional, state, created_at, expires_at, ciphertext)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
@@ -111,7 +112,8 @@ impl Request {
     pub fn shown(self, tx: &Tx) -> Result<Approval> {
         let Question { title, values } = self.question(tx)?;
         let Self { id, state, butler, run_id, case_id, decided_by, .. } = self;
-        let (created_at, expires_at) = (self.created_at.to_string(), self.expires_at.to_string());
+        let created_at = self.created_at.to_string();
+        let expires_at = self.expires_at.to_string();
         Ok(parts::Approval { id, state, title, values, butler, run_id, case_id, created_at, expires_at, decided_by }
             .into())
     }

@@ -16,7 +16,8 @@ pub(crate) struct Expected {
 
 pub(crate) fn read(expected: &Expected, body: &[u8]) -> Fate {
     let completion: Value = serde_json::from_slice(body).unwrap_or_default();
-    let (usage, choice) = (&completion["usage"], &completion["choices"][0]);
+    let usage = &completion["usage"];
+    let choice = &completion["choices"][0];
     let tokens = usage["total_tokens"]
         .as_u64()
         .or_else(|| usage["prompt_tokens"].as_u64()?.checked_add(usage["completion_tokens"].as_u64()?));

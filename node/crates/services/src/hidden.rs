@@ -22,7 +22,8 @@ impl Hidden {
 
     /// JSON has many ways to escape one character, so each of its strings is looked at as it would be read.
     fn remove_from_strings(&self, body: &[u8]) -> Vec<u8> {
-        let (mut kept, mut rest) = (Vec::with_capacity(body.len()), body);
+        let mut kept = Vec::with_capacity(body.len());
+        let mut rest = body;
         while let Some(start) = memchr::memchr(b'"', rest) {
             let mut strings = serde_json::Deserializer::from_slice(&rest[start..]).into_iter::<String>();
             // Then it is no JSON.
@@ -39,7 +40,8 @@ impl Hidden {
 
     pub(crate) fn remove_from(&self, body: &[u8]) -> Vec<u8> {
         self.0.iter().fold(self.remove_from_strings(body), |body, secret| {
-            let (mut kept, mut from) = (Vec::with_capacity(body.len()), 0);
+            let mut kept = Vec::with_capacity(body.len());
+            let mut from = 0;
             for start in memchr::memmem::find_iter(&body, secret) {
                 kept.extend([&body[from..start], HIDDEN.as_bytes()].concat());
                 from = start + secret.len();

@@ -47,8 +47,8 @@ impl Rivals {
         let identity = |file: &SourceFile| {
             cast::identify(file).map(|(kind, value)| (kind, value["metadata"]["name"].as_str().map(str::to_lowercase)))
         };
-        let (live, given) =
-            (live_documents(tx, |kind| kind != DocumentKind::Values)?, Vec::from_iter(files.iter().map(identity)));
+        let live = live_documents(tx, |kind| kind != DocumentKind::Values)?;
+        let given = Vec::from_iter(files.iter().map(identity));
         let kept = live.iter().filter(|file| !given.contains(&identity(file)));
         let draft = Cast::of_desk(&Vec::from_iter(files.iter().chain(kept).cloned()))?;
         let has_a_butler = live.iter().filter_map(identity).any(|(kind, _)| kind == DocumentKind::Butler);
@@ -69,12 +69,16 @@ fn live_documents(tx: &Tx, is_wanted: impl Fn(DocumentKind) -> bool) -> Result<V
 pub fn backtest(tx: &Tx, rivals: &Rivals, mailbox: &Mailbox, limit: u32, is_live: bool) -> Result<Backtest> {
     let world = World { live: is_live.then(|| real_secrets(tx)).transpose()?, ..copy_world(tx)? };
     let stage = |cast: &Cast| Sandbox::new(cast, &world).map(|sandbox| sandbox.at_home_in(&mailbox.address));
-    let (live, draft) = (rivals.live.as_ref().map(stage).transpose()?, stage(&rivals.draft)?);
-    let (mut summary, mut differences, mut tried) = (Summary::default(), Vec::new(), 0);
+    let live = rivals.live.as_ref().map(stage).transpose()?;
+    let draft = stage(&rivals.draft)?;
+    let mut summary = Summary::default();
+    let mut differences = Vec::new();
+    let mut tried = 0;
     let mut cases_seen = std::collections::HashSet::new();
     for message in messages::newest(tx, &[mailbox.id], Paging::new(None, None)?.below(), limit)?.into_iter().rev() {
         // Mail threads as it really did, though a sandbox has neither the Node's sends nor its older messages.
-        let (thread, is_first_tried) = (message.case_id.to_string(), cases_seen.insert(message.case_id));
+        let thread = message.case_id.to_string();
+        let is_first_tried = cases_seen.insert(message.case_id);
         let began_its_case = is_first_tried
             && !message.is_sent_copy
             && Case::get(tx, message.case_id)?.created_at == message.received_at;
@@ -100,7 +104,8 @@ pub fn backtest(tx: &Tx, rivals: &Rivals, mailbox: &Mailbox, limit: u32, is_live
             }
             sandbox.outcome(played, &sandbox.runs(played, None)?).map(Some)
         };
-        let (by_live, by_draft) = (live.as_ref().map(try_on).transpose()?, try_on(&draft)?);
+        let by_live = live.as_ref().map(try_on).transpose()?;
+        let by_draft = try_on(&draft)?;
         tried += 1;
         summary.add(by_draft.as_ref());
         if let Some(by_live) = by_live.filter(|by_live| !act_alike(by_live.as_ref(), by_draft.as_ref())) {

@@ -28,15 +28,19 @@ pub(crate) fn current(tx: &Tx, case: CaseId) -> Result<Case> {
 }
 
 pub(crate) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDetail]) -> Result<Outcome> {
-    let (case, told, mut replies) = (current(tx, first)?, telling(runs), Vec::new());
-    let (mut forwards, mut asked) = (Vec::new(), Vec::new());
+    let case = current(tx, first)?;
+    let told = telling(runs);
+    let mut replies = Vec::new();
+    let mut forwards = Vec::new();
+    let mut asked = Vec::new();
     for detail in runs {
         for request in approvals::all(tx, Some(detail.run.id), None)? {
             asked.push(request.shown(tx)?);
         }
         for send in sends::of_run(tx, detail.case_id, detail.run.id)? {
             let stopped_by = send.reason.filter(|_| send.state != SendState::Queued).map(|reason| reason.to_string());
-            let (body, unattended) = (send.draft.body(tx)?, send.unattended);
+            let body = send.draft.body(tx)?;
+            let unattended = send.unattended;
             let list = if send.draft.is_a_forward() { &mut forwards } else { &mut replies };
             list.push(
                 parts::Reply {

@@ -61,8 +61,9 @@ impl Sandbox {
         let clock = Arc::new(ManualClock::new(SystemTime::UNIX_EPOCH));
         let mut host = Host::new(Store::new(Db::private()?, None));
         host.store.clock = Some(clock.clone());
-        host.store.write(|tx| mailda_directory::found(tx, PUBLISHER))?;
-        let (mailbox, publisher) = (cast.home()?.into(), host.store.write(|tx| cast.stage(tx, world))?);
+        host.store.write(|tx| mailda_directory::initialize(tx, PUBLISHER))?;
+        let mailbox = cast.home()?.into();
+        let publisher = host.store.write(|tx| cast.stage(tx, world))?;
         Ok(Self {
             host,
             clock,
@@ -175,8 +176,8 @@ impl Sandbox {
     fn make_calls(&self) -> Result {
         let Host { store, programs, .. } = &self.host;
         while let Some(job) = store.read(|tx| jobs::ready_except(tx, Kind::Call, &[]))? {
-            if let Some(flight) = calls::begin(store, programs, &job)? {
-                calls::land(store, &flight, self.script.answer(&flight.ask, &flight.exchange))?;
+            if let Some(attempt) = calls::begin(store, programs, &job)? {
+                calls::finish_attempt(store, &attempt, self.script.answer(&attempt.ask, &attempt.exchange))?;
             }
         }
         Ok(())

@@ -257,7 +257,8 @@ fn call_once<A, T>(
     caller: impl FnOnce(&mut dyn FnMut(A) -> Result) -> Result,
     work: impl FnOnce(A) -> Result<T>,
 ) -> Result<T> {
-    let (mut work, mut result) = (Some(work), None);
+    let mut work = Some(work);
+    let mut result = None;
     caller(&mut |argument| {
         result = work.take().map(|work| work(argument)).transpose()?;
         Ok(())

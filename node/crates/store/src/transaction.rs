@@ -113,7 +113,7 @@ impl Store {
                 self.began.set(header.now);
                 self.snapshot_generation.set(header.snapshot_generation);
                 self.audited.take();
-                self.db.off_the_meter(|| self.vault.take_up(&self.db, header.key_generation))?;
+                self.db.off_the_meter(|| self.vault.load_new_keys(&self.db, header.key_generation))?;
             }
             let now = self.clock.as_ref().map_or(self.began.get(), |clock| clock.now().into());
             let result = self.audited_unless_undone(|| work(&Tx { store: self, vault: &self.vault, now }))?;

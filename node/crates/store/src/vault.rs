@@ -43,7 +43,7 @@ impl Vault {
     }
 
     /// Makes sure that this process has the keys up to `generation`. Another may have rotated since it last looked.
-    pub(crate) fn take_up(&self, db: &Db, generation: u32) -> Result {
+    pub(crate) fn load_new_keys(&self, db: &Db, generation: u32) -> Result {
         if generation > self.state.read().current { self.refresh(db) } else { Ok(()) }
     }
 
@@ -109,7 +109,8 @@ impl Vault {
 
     /// Takes out of the file each key that the database no longer knows.
     pub fn drop_old_keys(&self, db: &Db) -> Result {
-        let (oldest, kept) = (oldest_generation(db)?, self.load_file()?);
+        let oldest = oldest_generation(db)?;
+        let kept = self.load_file()?;
         let mut state = self.state.write();
         state.keys = state.keys.split_off(&oldest);
         let Some(file) = self.file.as_ref().filter(|_| kept != state.keys) else { return Ok(()) };

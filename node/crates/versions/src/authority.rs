@@ -31,7 +31,8 @@ impl Authority<'_> {
     }
 
     fn judge(&self, (mailbox, own, sponsor): &(Mailbox, Relations, Relations), wanted: Relation) -> Result {
-        let (name, address) = (quote(&self.butler.name), &mailbox.address);
+        let name = quote(&self.butler.name);
+        let address = &mailbox.address;
         let is_declared =
             |line: &Capability| grants::implies(line.action.into(), wanted) && mailbox.has_address(&line.mailbox);
         if !self.ceiling.iter().any(is_declared) {
@@ -44,10 +45,8 @@ impl Authority<'_> {
             ));
         }
         if !own.allows(wanted) {
-            let (what, fix) = (
-                format!("{name} has not been granted `{wanted}` on {address}"),
-                grants::command(&self.butler.name, wanted, address),
-            );
+            let what = format!("{name} has not been granted `{wanted}` on {address}");
+            let fix = grants::command(&self.butler.name, wanted, address);
             return Err(forbidden("butler_not_granted", what, "Declaring a capability does not grant it.", fix));
         }
         if !sponsor.allows(wanted) {

@@ -183,5 +183,5 @@ pub fn published_history(tx: &Tx, name: &str) -> Result<Vec<contract::response::
     let sql = "SELECT v.version, v.state = 'published', u.email, v.published_at FROM butlers b
                JOIN butler_versions v ON v.butler_id = b.id JOIN users u ON u.id = v.published_by
                WHERE b.name = $1 ORDER BY 1 DESC";
-    Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::told).collect())
+    Ok(tx.rows(sql, &[&name])?.into_iter().map(frozen::to_document_version).collect())
 }

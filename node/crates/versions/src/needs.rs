@@ -172,7 +172,8 @@ impl Needs {
     }
 
     fn missing_authority(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
-        let (mut missing, mut holders) = (Vec::new(), vec![Principal::named(tx, &butler.name)?]);
+        let mut missing = Vec::new();
+        let mut holders = vec![Principal::named(tx, &butler.name)?];
         match publisher.map(|email| users::find(tx, email)).transpose()?.flatten() {
             // No grant can be given to them.
             Some(user) if user.disabled && !self.ceiling.is_empty() => missing.push(lack(

@@ -67,7 +67,7 @@ fn nothing_is_filed_twice_or_lost_when_the_uids_change() {
 }
 
 #[test]
-fn an_answer_from_a_mail_client_withdraws_the_butler_s() {
+fn an_answer_from_a_mail_client_withdraws_the_butlers() {
     let (office, provider) = Office::replying().connected();
     provider.receive("mira", Quirk::None);
     office.after(MINUTE);

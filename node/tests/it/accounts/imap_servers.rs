@@ -113,7 +113,7 @@ fn dovecot_is_read_and_written_under_each_way_of_signing_in() {
 
 #[test]
 #[ignore = "needs Dovecot"]
-fn dovecot_s_refusal_and_its_new_uid_validity_are_understood() {
+fn dovecots_refusal_and_its_new_uid_validity_are_understood() {
     let office = Office::replying();
     let dovecot = Dovecot::start();
     drop(office.serve(""));

@@ -71,7 +71,7 @@ fn another_parent_needs_both_live_read_grants_and_no_ceiling() {
 }
 
 #[test]
-fn a_run_s_values_need_content_read_on_every_mailbox_that_it_names() {
+fn a_runs_values_need_content_read_on_every_mailbox_that_it_names() {
     let office = with_another_mailbox();
     let mut document = butler([
         json!({"type": "guard", "when": "event.subject != ''"}),

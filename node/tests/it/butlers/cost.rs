@@ -103,7 +103,7 @@ fn require_within_prices(receipt: &str, rows: Vec<(String, u64, u64)>) {
 }
 
 #[test]
-fn a_run_s_own_figure_is_what_the_meter_saw() {
+fn a_runs_own_figure_is_what_the_meter_saw() {
     let office = Office::new();
     let [one, two] = [1, 2].map(|count| {
         office.publish(&butler(vec![lookup("case"); count]));

@@ -26,7 +26,7 @@ fn triage() -> Value {
 }
 
 #[test]
-fn a_model_in_the_sender_s_hands_chooses_nothing() {
+fn a_model_in_the_senders_hands_chooses_nothing() {
     let site = obedient();
     let office = Office::ruled_by(&[small_model(&site.url), triage()]);
     for order in [
@@ -123,7 +123,7 @@ fn the_document_settles_a_parameter_that_the_server_does_not_know() {
 }
 
 #[test]
-fn input_and_a_day_s_tokens_are_limited_before_the_call() {
+fn input_and_a_days_tokens_are_limited_before_the_call() {
     let site = obedient();
     let office = Office::ruled_by(&[
         with(small_model(&site.url), json!({"max_input_bytes": 30, "max_output_tokens": 5000, "daily_tokens": 12_000})),
@@ -157,7 +157,7 @@ fn calls_at_once_cannot_overshoot_the_day() {
 }
 
 #[test]
-fn a_model_s_words_are_marked_and_leave_unattended_only_by_a_policy_that_says_so() {
+fn a_models_words_are_marked_and_leave_unattended_only_by_a_policy_that_says_so() {
     let site = obedient();
     let template =
         document("Template", "t", json!({"mailboxes": [HELP], "params": ["words"], "body": "${params.words}"}));

@@ -63,7 +63,7 @@ fn a_digest_keeps_a_replaced_draft_from_being_published_or_discarded() {
 }
 
 #[test]
-fn the_draft_s_page_publishes_only_the_draft_that_it_showed() {
+fn the_drafts_page_publishes_only_the_draft_that_it_showed() {
     let office = Office::new();
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ADMIN));

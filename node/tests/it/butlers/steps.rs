@@ -117,7 +117,7 @@ fn a_butler_of_many_steps_is_checked_with_a_finding_for_each_breach() {
 }
 
 #[test]
-fn each_node_does_what_the_person_s_command_does() {
+fn each_node_does_what_the_persons_command_does() {
     let office =
         Office::new().with_profile(json!({"fields": {"order": {"type": "integer"}, "kept": {"type": "text"}}}));
     let template = document(
@@ -251,7 +251,7 @@ fn a_wait_can_count_only_working_hours() {
 }
 
 #[test]
-fn another_mailbox_s_fields_are_read_only_with_its_content() {
+fn another_mailboxs_fields_are_read_only_with_its_content() {
     let office = Office::new();
     office.apply(&[document("Mailbox", BILLING, json!({"members": [ADMIN], "fields": {"iban": {"type": "text"}}}))]);
     let theirs = office.node.deliver(MIRA, BILLING, letter("theirs")).unwrap().case_id;

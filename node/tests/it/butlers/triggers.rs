@@ -47,7 +47,7 @@ fn each_event_of_a_case_says_who_did_what() {
 }
 
 #[test]
-fn routing_starts_the_other_mailbox_s_butlers_and_is_no_closing() {
+fn routing_starts_the_other_mailboxs_butlers_and_is_no_closing() {
     let office = Office::new().with_billing();
     let mut arrival = noting("case.routed", "from ${event.routed_from}: ${event.text}");
     arrival = serde_json::from_str(&arrival.to_string().replace(HELP, BILLING)).unwrap();

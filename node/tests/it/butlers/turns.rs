@@ -79,7 +79,7 @@ fn a_condition_that_fails_makes_a_run_that_says_so_and_can_be_retried() {
 }
 
 #[test]
-fn only_the_first_butler_s_reply_is_unattended() {
+fn only_the_first_butlers_reply_is_unattended() {
     let names = ["first", "second"];
     let office = Office::ruled_by(&names.map(|name| rule(name, json!({}), json!([{"reply": name}]))));
     names.iter().for_each(|name| office.policy(name, json!({"actor": name}), "unattended", None));

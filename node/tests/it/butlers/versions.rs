@@ -49,7 +49,7 @@ fn a_change_of_text_or_notation_alone_mints_a_version_of_the_same_program() {
 }
 
 #[test]
-fn a_draft_changed_behind_the_node_s_back_does_not_publish() {
+fn a_draft_changed_behind_the_nodes_back_does_not_publish() {
     let office = Office::new();
     for change in [
         "ast_json = replace(ast_json, 'Thanks', 'Pay')",

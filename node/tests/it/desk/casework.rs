@@ -102,7 +102,7 @@ fn notes_titles_fields_and_reasons_are_content() {
 }
 
 #[test]
-fn a_person_s_message_brings_a_case_back_unless_it_is_in_quarantine() {
+fn a_persons_message_brings_a_case_back_unless_it_is_in_quarantine() {
     let office = Office::replying();
     let [archived, snoozed, spam] = ["a", "b", "c"].map(|key| office.deliver(key));
     office.node.call(CaseArchive::new(archived.case_id)).unwrap();
@@ -132,7 +132,7 @@ fn a_run_that_wakes_on_a_case_in_quarantine_sends_nothing() {
 }
 
 #[test]
-fn a_snooze_ends_at_its_latest_time_in_the_node_s_zone() {
+fn a_snooze_ends_at_its_latest_time_in_the_nodes_zone() {
     let office = Office::new();
     office.config("time_zone", "Europe/Berlin");
     let id = office.deliver("a").case_id;
@@ -148,7 +148,7 @@ fn a_snooze_ends_at_its_latest_time_in_the_node_s_zone() {
 }
 
 #[test]
-fn only_a_person_s_message_to_the_requester_changes_whose_turn_it_is() {
+fn only_a_persons_message_to_the_requester_changes_whose_turn_it_is() {
     let office = Office::replying().unattended();
     let filed = office.deliver("mira");
     let turn = || office.case(&filed).case.waiting_on.to_string();

@@ -54,7 +54,7 @@ fn a_routed_case_takes_its_conversation_and_number_to_the_other_team() {
 }
 
 #[test]
-fn later_mail_follows_by_either_address_once_and_is_no_longer_the_first_team_s() {
+fn later_mail_follows_by_either_address_once_and_is_no_longer_the_first_teams() {
     let office = Office::replying().with_billing();
     let first = office.deliver("mira").case_id;
     let second = office.node.call(CaseRoute::new(first, BILLING)).unwrap().id;

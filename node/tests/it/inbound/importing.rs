@@ -78,7 +78,7 @@ fn open_leaves_the_cases_open_and_what_is_no_mail_is_named() {
 }
 
 #[test]
-fn what_is_marked_as_deleted_spam_or_unsent_is_left_out_and_a_sent_folder_is_staff_s() {
+fn what_is_marked_as_deleted_spam_or_unsent_is_left_out_and_a_sent_folder_is_staffs() {
     let (office, marked) = (Office::new(), |header: &str| format!("{header}\n{}", letter("x")));
     let marks = ["X-Gmail-Labels: Trash,Opened", "X-Gmail-Labels: Spam", "X-Mozilla-Status: 0009"].map(marked);
     let (takeout, sent) =

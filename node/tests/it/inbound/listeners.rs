@@ -164,7 +164,7 @@ fn neither_a_silent_relay_nor_a_heavy_run_holds_up_mail() {
 }
 
 #[test]
-fn the_server_notices_another_process_s_release_and_finishes_its_message_on_sigterm() {
+fn the_server_notices_another_process_release_and_finishes_its_message_on_sigterm() {
     let (office, relay) = (Office::replying(), TestRelay::start(Tls::None, &[]));
     let mut server = office.serve(&relay.url());
     let mut client = Client::greeting(&server.lmtp, "LHLO");

@@ -85,7 +85,7 @@ fn what_is_offered_depends_on_where_the_cursor_is() {
 }
 
 #[test]
-fn hover_gives_a_value_s_type_and_trust() {
+fn hover_gives_a_values_type_and_trust() {
     let steps = "steps:\n  - transform: {as: theirs, value: '${lower(event.subject)}'}\n  \
         - transform: {as: ours, value: '${event.case.number}'}\n";
     for (last, words) in [

@@ -75,7 +75,7 @@ fn files_leave_byte_for_byte_under_names_that_stay_text() {
 }
 
 #[test]
-fn a_reply_goes_to_the_requester_and_quotes_nothing_of_a_supplier_s() {
+fn a_reply_goes_to_the_requester_and_quotes_nothing_of_a_suppliers() {
     let office = Office::new();
     let id = office
         .receive(

@@ -58,7 +58,7 @@ fn a_policy_is_read_strictly_and_frozen() {
 }
 
 #[test]
-fn approvals_are_distinct_never_the_author_s_and_satisfy_a_hold() {
+fn approvals_are_distinct_never_the_authors_and_satisfy_a_hold() {
     let office = Office::new();
     office.policy("two", json!({}), "require_approval", Some(2));
     office.policy("hold", json!({}), "hold", None);

@@ -74,7 +74,7 @@ fn nothing_is_said_in_clear_when_tls_is_required_or_there_is_a_password() {
 }
 
 #[test]
-fn a_server_s_own_certificate_is_trusted_when_named_unless_it_has_expired_or_is_for_another_host() {
+fn a_servers_own_certificate_is_trusted_when_named_unless_it_has_expired_or_is_for_another_host() {
     let rows: [(&[&str], i32, &str); 4] = [
         (&["127.0.0.1"], 4000, "sent"),
         (&[], 4000, "sent"),

@@ -14,7 +14,7 @@ fn last_offered(office: &Office) -> String {
 }
 
 #[test]
-fn a_person_s_recipients_are_kept_as_given_and_bcc_is_in_no_header() {
+fn a_persons_recipients_are_kept_as_given_and_bcc_is_in_no_header() {
     let office = Office::new();
     let fields = json!({"to": ["Mira@Example.org"], "cc": ["olaf@example.org", "mira@example.org"], "bcc": ["hidden@example.org"], "idempotencyKey": "k"});
     assert_eq!(office.compose(fields.clone()).id, office.compose(fields.clone()).id);
@@ -55,7 +55,7 @@ fn text_arrives_as_it_was_written_and_adds_no_header() {
 }
 
 #[test]
-fn a_butler_s_reply_is_marked_and_threaded_and_anyone_s_answer_to_it_joins_the_case() {
+fn a_butlers_reply_is_marked_and_threaded_and_anyones_answer_to_it_joins_the_case() {
     let office = Office::replying().unattended();
     let delivery =
         office.node.deliver("a@example.org", HELP, format!("References: <root@example.org>\n{}", letter("a"))).unwrap();
@@ -185,7 +185,7 @@ fn a_delivery_report_marks_its_recipient_and_joins_the_case() {
 }
 
 #[test]
-fn a_person_s_answer_by_either_road_cancels_the_waiting_reply() {
+fn a_persons_answer_by_either_road_cancels_the_waiting_reply() {
     let office = Office::replying();
     let (composed, copied) = (office.deliver("a"), office.deliver("b"));
     let answer = office.compose(json!({"caseId": composed.case_id, "to": ["a@example.org"], "subject": null}));
@@ -240,7 +240,7 @@ fn a_resend_that_would_be_withheld_is_refused_and_keeps_the_outcome() {
 }
 
 #[test]
-fn the_mta_s_copy_of_a_butler_s_reply_is_nobody_s_answer() {
+fn the_mtas_copy_of_a_butlers_reply_is_nobodys_answer() {
     let office = Office::replying().unattended();
     let delivery = office.deliver("a");
     office.work();

@@ -202,7 +202,7 @@ fn draft_collapses_prefixes_and_refuses_robots_and_an_ambiguous_sender() {
 }
 
 #[test]
-fn propose_takes_only_its_own_run_s_draft_and_stops_if_the_send_is_cancelled() {
+fn propose_takes_only_its_own_runs_draft_and_stops_if_the_send_is_cancelled() {
     let office = Office::running([
         draft("x"),
         bind("id", "${steps.reply.id}"),

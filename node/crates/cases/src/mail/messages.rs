@@ -63,7 +63,8 @@ impl Message {
 
     pub fn into_summary(self) -> MessageSummary {
         let Self { id, case_id, mailbox, from, subject, is_sent_copy, .. } = self;
-        let (received_at, is_automated) = (self.received_at.to_string(), self.automated_reason.is_some());
+        let received_at = self.received_at.to_string();
+        let is_automated = self.automated_reason.is_some();
         parts::MessageSummary { id, case_id, mailbox, from, subject, received_at, is_automated, is_sent_copy }.into()
     }
 }
@@ -87,7 +88,8 @@ impl Message {
 
 pub fn attachments(found: &Parts) -> Vec<Attachment> {
     let describe = |file: &File| {
-        let (filename, content_type) = (found.name_of(file), file.media_type.clone());
+        let filename = found.name_of(file);
+        let content_type = file.media_type.clone();
         parts::Attachment { filename, content_type, bytes: file.content().len() as u64 }.into()
     };
     found.files.iter().map(describe).collect()

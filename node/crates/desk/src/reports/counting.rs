@@ -33,7 +33,8 @@ impl<'a> Counter<'a> {
     }
 
     pub(super) fn add(&mut self, story: Story) {
-        let (began, is_backlog) = (story.case.created_at, story.case.is_backlog);
+        let began = story.case.created_at;
+        let is_backlog = story.case.is_backlog;
         story.received.iter().for_each(|at| self.count(&story, *at, |tally| tally.received += 1));
         if self.period.contains(&began) && !story.case.is_routed {
             let answered_in =
@@ -79,7 +80,8 @@ impl Tally {
     fn into_figures(self) -> Figures {
         let Self { received, opened, backlog, seconds_to_answer, seconds_to_close } = self;
         let closed = seconds_to_close.len() as u64;
-        let (first_response, time_to_close) = (durations(seconds_to_answer), durations(seconds_to_close));
+        let first_response = durations(seconds_to_answer);
+        let time_to_close = durations(seconds_to_close);
         parts::Figures { received, opened, closed, backlog, first_response, time_to_close }.into()
     }
 }

@@ -99,7 +99,7 @@ impl Kind for Mailboxes {
         }
     }
 
-    fn in_the_node_s_words(&self, tx: &Tx, name: &str) -> Result<String> {
+    fn as_the_node_writes_it(&self, tx: &Tx, name: &str) -> Result<String> {
         Ok(Standing::written_by_the_node(&Written::of(tx, &Mailbox::named(tx, name)?)?)?.source.text)
     }
 
@@ -124,7 +124,8 @@ fn holders(tx: &Tx, mailbox: &Mailbox, relation: Relation) -> Result<Vec<String>
 
 impl Written {
     fn of(tx: &Tx, mailbox: &Mailbox) -> Result<Self> {
-        let (profile, readers) = (mailbox.profile.0.clone(), holders(tx, mailbox, Relation::ContentRead)?);
+        let profile = mailbox.profile.0.clone();
+        let readers = holders(tx, mailbox, Relation::ContentRead)?;
         // One who may write and not read must not gain from being exported.
         let members =
             holders(tx, mailbox, Relation::SendPropose)?.into_iter().filter(|member| readers.contains(member));

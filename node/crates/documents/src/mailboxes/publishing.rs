@@ -71,7 +71,8 @@ impl Checked for Written {
     }
 
     fn publish(&self, tx: &Tx, user: &User, source: &Source) -> Result {
-        let (actor, name) = (&user.email, self.name());
+        let actor = &user.email;
+        let name = self.name();
         let known = Mailbox::find(tx, &name)?.filter(|mailbox| address::is_same(&mailbox.address, &name));
         let mailbox = known.map_or_else(|| source.at(&["metadata", "name"], mailboxes::add(tx, actor, &name)), Ok)?;
         self.publish_addresses(tx, actor, source, &mailbox)?;

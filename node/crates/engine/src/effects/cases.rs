@@ -1,6 +1,6 @@
 //! `case.assign`, `case.unassign` and `case.close`.
 
-use super::acting::{Acting, Outcome};
+use super::context::{Outcome, StepContext};
 use butler_ast::v2::Rota;
 use contract::{CaseState, Relation};
 use mailda_base::error::{Result, no_such};
@@ -13,40 +13,40 @@ use mailda_language::value::Value;
 use mailda_rules::case::Change;
 use mailda_store::Tx;
 
-pub(super) fn assign(tx: &Tx, acting: &Acting, id: &str, candidates: &[String], rota: Rota) -> Result<Outcome> {
-    let mut case = workable(tx, acting, id)?;
+pub(super) fn assign(tx: &Tx, context: &StepContext, id: &str, candidates: &[String], rota: Rota) -> Result<Outcome> {
+    let mut case = workable(tx, context, id)?;
     let choice = if rota == Rota::Turn { Choice::InTurn } else { Choice::LeastBusy };
-    let chosen = match case.assign(tx, acting.by_on(&case), candidates, choice)? {
+    let chosen = match case.assign(tx, context.by_on(&case), candidates, choice)? {
         Assignment::To(chosen) => chosen,
         Assignment::Kept => return Ok(Outcome::done(format!("left with {}", case.assignee.unwrap_or_default()))),
         Assignment::AllAreAway => return Ok(Outcome::done("left as it was, since all of them are away".into())),
     };
-    if !acting.could_answer_a_notice_to(&chosen.name) {
+    if !context.could_answer_a_notice_to(&chosen.name) {
         Notice::Assigned.give(tx, Audience::User(&chosen.id), case.id.as_str(), tx.now)?;
     }
     // In `mailda/v2` a run has seen the holder that it chose.
     let holder = if chosen.is_user() { &chosen.name } else { &chosen.id };
     let value =
-        if acting.is_v1() { Value::Null } else { Value::object([("assignee".into(), holder.as_str().into())].into()) };
+        if context.is_v1() { Value::Null } else { Value::object([("assignee".into(), holder.as_str().into())].into()) };
     Ok(Outcome::Done { value, bytes_read: 0, said: format!("assigned to {}", chosen.name) })
 }
 
-pub(super) fn unassign(tx: &Tx, acting: &Acting) -> Result<Outcome> {
-    let mut case = workable(tx, acting, acting.run.case_id.as_str())?;
+pub(super) fn unassign(tx: &Tx, context: &StepContext) -> Result<Outcome> {
+    let mut case = workable(tx, context, context.run.case_id.as_str())?;
     let said = case.assignee.as_ref().map_or("nobody held it".into(), |holder| format!("taken from {holder}"));
-    case.apply(tx, acting.by_on(&case), &Change::Unassign)?;
+    case.apply(tx, context.by_on(&case), &Change::Unassign)?;
     Ok(Outcome::done(said))
 }
 
-pub(super) fn close(tx: &Tx, acting: &Acting, id: &str) -> Result<Outcome> {
-    let mut case = workable(tx, acting, id)?;
+pub(super) fn close(tx: &Tx, context: &StepContext, id: &str) -> Result<Outcome> {
+    let mut case = workable(tx, context, id)?;
     let said = if case.state == CaseState::Closed { "already closed" } else { "closed" };
-    case.apply(tx, acting.by_on(&case), &Change::Close)?;
+    case.apply(tx, context.by_on(&case), &Change::Close)?;
     Ok(Outcome::done(said.into()))
 }
 
-fn workable(tx: &Tx, acting: &Acting, id: &str) -> Result<Case> {
+fn workable(tx: &Tx, context: &StepContext, id: &str) -> Result<Case> {
     let case = Case::find(tx, id)?.ok_or_else(|| no_such("case", id))?;
-    acting.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
+    context.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
     Ok(case)
 }

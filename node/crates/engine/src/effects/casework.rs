@@ -2,7 +2,7 @@
 //!
 //! Text is cut to fit where a person would be told to write less, since a stranger decides how long it is.
 
-use super::{Acting, Outcome};
+use super::{Outcome, StepContext};
 use budgets::{NOTE_MAX_BYTES, TASK_MAX_TITLE_CHARS};
 use butler_ast::wording::{list, quote};
 use contract::Relation;
@@ -15,10 +15,10 @@ use mailda_rules::case::Change;
 use mailda_store::Tx;
 use std::time::Duration;
 
-pub(super) fn own_case(tx: &Tx, acting: &Acting) -> Result<(Case, Mailbox)> {
-    let case = Case::get(tx, acting.run.case_id)?;
-    let mailbox = acting.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
-    case.check(acting.by_on(&case), &Change::Annotate)?;
+pub(super) fn own_case(tx: &Tx, context: &StepContext) -> Result<(Case, Mailbox)> {
+    let case = Case::get(tx, context.run.case_id)?;
+    let mailbox = context.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
+    case.check(context.by_on(&case), &Change::Annotate)?;
     Ok((case, mailbox))
 }
 
@@ -28,18 +28,18 @@ fn as_a_note(text: &str) -> &str {
     if text.is_empty() { "(empty)" } else { &text[..text.floor_char_boundary(NOTE_MAX_BYTES.size())] }
 }
 
-pub(super) fn label(tx: &Tx, acting: &Acting, add: &[String], remove: &[String]) -> Result<Outcome> {
-    let (mut case, _) = own_case(tx, acting)?;
-    case.apply(tx, acting.by_on(&case), &Change::Label { add, remove })?;
+pub(super) fn label(tx: &Tx, context: &StepContext, add: &[String], remove: &[String]) -> Result<Outcome> {
+    let (mut case, _) = own_case(tx, context)?;
+    case.apply(tx, context.by_on(&case), &Change::Label { add, remove })?;
     Ok(Outcome::done(match &case.labels.0[..] {
         [] => "it has no label".into(),
         labels => format!("its labels are {}", list(labels.iter().map(String::as_str))),
     }))
 }
 
-pub(super) fn note(tx: &Tx, acting: &Acting, text: &str, notify: &[String]) -> Result<Outcome> {
-    let to_tell = Vec::from_iter(notify.iter().filter(|reader| !acting.could_answer_a_notice_to(reader)).cloned());
-    let noted = own_case(tx, acting)?.0.note(tx, acting.by(), as_a_note(text), &to_tell)?;
+pub(super) fn note(tx: &Tx, context: &StepContext, text: &str, notify: &[String]) -> Result<Outcome> {
+    let to_tell = Vec::from_iter(notify.iter().filter(|reader| !context.could_answer_a_notice_to(reader)).cloned());
+    let noted = own_case(tx, context)?.0.note(tx, context.by(), as_a_note(text), &to_tell)?;
     let told = match (&noted.mentioned[..], notify) {
         ([], []) => String::new(),
         ([], _) => ", and told nobody".into(),
@@ -48,18 +48,24 @@ pub(super) fn note(tx: &Tx, acting: &Acting, text: &str, notify: &[String]) -> R
     Ok(Outcome::done(format!("noted {}{told}", quote(&noted.note.text))))
 }
 
-pub(super) fn task(tx: &Tx, acting: &Acting, title: &str, assignee: Option<&str>, due: Option<u64>) -> Result<Outcome> {
+pub(super) fn task(
+    tx: &Tx,
+    context: &StepContext,
+    title: &str,
+    assignee: Option<&str>,
+    due: Option<u64>,
+) -> Result<Outcome> {
     let title = String::from_iter(as_a_note(title).chars().take(TASK_MAX_TITLE_CHARS.size()));
     let due = due.map(|seconds| tx.now.plus(Duration::from_secs(seconds)));
-    own_case(tx, acting)?.0.add_task(tx, acting.by(), &title, assignee, due)?;
+    own_case(tx, context)?.0.add_task(tx, context.by(), &title, assignee, due)?;
     Ok(Outcome::done(format!("added the task {}", quote(&title))))
 }
 
-pub(super) fn set_fields(tx: &Tx, acting: &Acting, fields: &[(String, Option<String>)]) -> Result<Outcome> {
-    let ((case, mailbox), mut set) = (own_case(tx, acting)?, Vec::new());
+pub(super) fn set_fields(tx: &Tx, context: &StepContext, fields: &[(String, Option<String>)]) -> Result<Outcome> {
+    let ((case, mailbox), mut set) = (own_case(tx, context)?, Vec::new());
     for (name, given) in fields.iter().filter_map(|(name, given)| Some((name, given.as_ref()?))) {
         mailbox.profile.0.field(name)?;
-        set.push(case.set_field(tx, acting.by(), &mailbox.profile.0, name, given)?.0);
+        set.push(case.set_field(tx, context.by(), &mailbox.profile.0, name, given)?.0);
     }
     Ok(Outcome::done(if set.is_empty() {
         "set nothing".into()
@@ -68,23 +74,23 @@ pub(super) fn set_fields(tx: &Tx, acting: &Acting, fields: &[(String, Option<Str
     }))
 }
 
-pub(super) fn archive(tx: &Tx, acting: &Acting) -> Result<Outcome> {
-    let (mut case, _) = own_case(tx, acting)?;
-    case.apply(tx, acting.by_on(&case), &Change::Archive)?;
+pub(super) fn archive(tx: &Tx, context: &StepContext) -> Result<Outcome> {
+    let (mut case, _) = own_case(tx, context)?;
+    case.apply(tx, context.by_on(&case), &Change::Archive)?;
     Ok(Outcome::done("archived".into()))
 }
 
 /// A send was paid for when it was proposed, its end included, so neither this nor [`route`] grows with their number.
-pub(super) fn quarantine(tx: &Tx, acting: &Acting, reason: &str) -> Result<Outcome> {
-    let (mut case, _) = own_case(tx, acting)?;
-    tx.off_the_meter(|| actions::cancel_all(tx, case.id, acting.by(), Reason::Quarantined))?;
-    mailda_desk::quarantine(tx, acting.by_on(&case), &mut case, Some(as_a_note(reason)))
+pub(super) fn quarantine(tx: &Tx, context: &StepContext, reason: &str) -> Result<Outcome> {
+    let (mut case, _) = own_case(tx, context)?;
+    tx.off_the_meter(|| actions::cancel_all(tx, case.id, context.by(), Reason::Quarantined))?;
+    mailda_desk::quarantine(tx, context.by_on(&case), &mut case, Some(as_a_note(reason)))
         .map(|()| Outcome::done("put in quarantine".into()))
 }
 
-pub(super) fn route(tx: &Tx, acting: &Acting, to: &str) -> Result<Outcome> {
-    let (mut case, _) = own_case(tx, acting)?;
-    let to = acting.authority.require(tx, to, Relation::SendPropose)?;
-    tx.off_the_meter(|| actions::cancel_butler_replies(tx, case.id, acting.by(), Reason::Routed))?;
-    routing::route(tx, acting.by_on(&case), &mut case, &to).map(|_| Outcome::done(format!("routed to {}", to.address)))
+pub(super) fn route(tx: &Tx, context: &StepContext, to: &str) -> Result<Outcome> {
+    let (mut case, _) = own_case(tx, context)?;
+    let to = context.authority.require(tx, to, Relation::SendPropose)?;
+    tx.off_the_meter(|| actions::cancel_butler_replies(tx, case.id, context.by(), Reason::Routed))?;
+    routing::route(tx, context.by_on(&case), &mut case, &to).map(|_| Outcome::done(format!("routed to {}", to.address)))
 }

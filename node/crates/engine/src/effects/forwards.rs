@@ -1,6 +1,6 @@
 //! `mail.forward`.
 
-use super::{Acting, Outcome, casework::own_case, replies};
+use super::{Outcome, StepContext, casework::own_case, replies};
 use contract::Relation;
 use mailda_base::error::{Result, conflict};
 use mailda_cases::mail::messages::Message;
@@ -10,34 +10,40 @@ use mailda_mime::{
     reading::{BOUNCE, SELF},
 };
 use mailda_outbound::{
+    draft_options::{Citation, DraftOptions},
     drafts::{Draft, Recipients},
     files,
-    trimmings::{Citation, Trimmings},
 };
 use mailda_store::{Json, Tx};
 use mailda_versions::frozen::services::{Contact, Service};
 use runtime_ids::DraftId;
 
-pub(super) fn forward(tx: &Tx, acting: &Acting, contact: &str, note: Option<&str>, waits: bool) -> Result<Outcome> {
-    let (case, mailbox) = own_case(tx, acting)?;
-    acting.authority.require(tx, mailbox.id.as_str(), Relation::ContentRead)?;
-    let (contact, message) =
-        (Contact::usable(tx, contact, &mailbox)?, Message::get(tx, replies::own_message(acting)?)?);
+pub(super) fn forward(
+    tx: &Tx,
+    context: &StepContext,
+    contact: &str,
+    note: Option<&str>,
+    waits: bool,
+) -> Result<Outcome> {
+    let (case, mailbox) = own_case(tx, context)?;
+    context.authority.require(tx, mailbox.id.as_str(), Relation::ContentRead)?;
+    let contact = Contact::usable(tx, contact, &mailbox)?;
+    let message = Message::get(tx, replies::own_message(context)?)?;
     require_no_loop(tx, &message, &contact)?;
     // Base 64 makes four bytes of three, so this is the most that its files can be.
     files::require_small(message.bytes / 4 * 3)?;
-    let trimmings = Trimmings::of(&mailbox).by_a_butler(Some(Citation::Forward(message.id)), acting.has_model_text);
+    let options = DraftOptions::of(&mailbox).by_a_butler(Some(Citation::Forward(message.id)), context.has_model_text);
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,
-        run_id: Some(acting.run.id),
+        run_id: Some(context.run.id),
         parent_id: None,
         from: mailbox.sender()?.into(),
         recipients: Json(Recipients::new(&[contact.address], &[], &[])?),
         subject: format!("Fwd: {}", message.subject),
-        trimmings: Json(trimmings),
+        options: Json(options),
     };
-    replies::send(tx, acting, draft.store(tx, note.unwrap_or_default())?, mailbox.address, &case, waits)
+    replies::send(tx, context, draft.store(tx, note.unwrap_or_default())?, mailbox.address, &case, waits)
 }
 
 fn require_no_loop(tx: &Tx, message: &Message, contact: &Contact) -> Result {

@@ -1,6 +1,6 @@
 //! What a `lookup` reads.
 
-use super::{Acting, Outcome, replies::draft_value};
+use super::{Outcome, StepContext, replies::draft_value};
 use crate::values;
 use butler_ast::host::Entity;
 use contract::Relation;
@@ -10,18 +10,18 @@ use mailda_language::{records, records::Readable, value::Value};
 use mailda_outbound::drafts::Draft;
 use mailda_store::Tx;
 
-pub(super) fn lookup(tx: &Tx, acting: &Acting, entity: Entity, id: &str) -> Result<Outcome> {
+pub(super) fn lookup(tx: &Tx, context: &StepContext, entity: Entity, id: &str) -> Result<Outcome> {
     let readable = |noun, case: Option<Case>| {
         let case = case.ok_or_else(|| no_such(noun, id))?;
-        acting.authority.require(tx, case.mailbox_id.as_str(), Relation::MetadataRead).map(|_| case)
+        context.authority.require(tx, case.mailbox_id.as_str(), Relation::MetadataRead).map(|_| case)
     };
     let mut bytes_read = 0;
     let value = match entity {
-        Entity::Draft => draft_value(Draft::of_run(tx, id, acting.run.id)?),
-        Entity::Case if acting.is_v1() => values::case(tx, &readable("case", Case::find(tx, id)?)?)?.0.into_value(),
+        Entity::Draft => draft_value(Draft::of_run(tx, id, context.run.id)?),
+        Entity::Case if context.is_v1() => values::case(tx, &readable("case", Case::find(tx, id)?)?)?.0.into_value(),
         Entity::Case => {
             let case = Case::find(tx, id)?.ok_or_else(|| no_such("case", id))?;
-            values::fuller_case(tx, &case, acting.authority.require_sight(tx, case.mailbox_id.as_str())?)?
+            values::case_of_v2(tx, &case, context.authority.require_sight(tx, case.mailbox_id.as_str())?)?
                 .0
                 .into_value()
         }
@@ -30,19 +30,19 @@ pub(super) fn lookup(tx: &Tx, acting: &Acting, entity: Entity, id: &str) -> Resu
             records::Conversation { id: id.into(), created_at: created_at.to_string(), message_count }.into_value()
         }
         Entity::Mailbox => {
-            let mailbox = acting.authority.require(tx, id, Relation::MetadataRead)?;
+            let mailbox = context.authority.require(tx, id, Relation::MetadataRead)?;
             records::Mailbox { id: mailbox.id.to_string(), address: mailbox.address }.into_value()
         }
         Entity::Message => {
             let message = Message::find(tx, id)?.ok_or_else(|| no_such("message", id))?;
             // The run's own message may have been routed here from a mailbox that it cannot read.
-            let mailbox = if acting.run.message_id == Some(message.id) && !acting.is_v1() {
-                acting.run.mailbox_id
+            let mailbox = if context.run.message_id == Some(message.id) && !context.is_v1() {
+                context.run.mailbox_id
             } else {
                 message.mailbox_id
             };
-            acting.authority.require(tx, mailbox.as_str(), Relation::ContentRead)?;
-            if acting.most_bytes.is_some_and(|most| message.bytes > most) {
+            context.authority.require(tx, mailbox.as_str(), Relation::ContentRead)?;
+            if context.most_bytes.is_some_and(|most| message.bytes > most) {
                 return Ok(Outcome::Postponed);
             }
             bytes_read = message.bytes;

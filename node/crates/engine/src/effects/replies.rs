@@ -1,6 +1,6 @@
 //! `template.render`, `draft` and `mail.send.propose`.
 
-use super::acting::{Acting, Outcome};
+use super::context::{Outcome, StepContext};
 use crate::templates;
 use butler_ast::wording::quote;
 use contract::{RefusalKind, Relation, SendState, WaitingOn};
@@ -9,20 +9,25 @@ use mailda_cases::{Case, mail::messages::Message};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_language::{records, records::Readable, template::Rendered, value::Value};
 use mailda_outbound::{
+    draft_options::DraftOptions,
     drafts::{Draft, Recipients, collapse_reply_prefixes},
     seal::{Origin, Proposal, seal},
-    trimmings::Trimmings,
 };
 use mailda_rules::case::Change;
 use mailda_store::{Json, Tx};
 use mailda_versions::frozen::services::Contact;
 use runtime_ids::{DraftId, MessageId};
 
-pub(super) fn render(tx: &Tx, acting: &Acting, name: &str, with: &[(String, serde_json::Value)]) -> Result<Outcome> {
+pub(super) fn render(
+    tx: &Tx,
+    context: &StepContext,
+    name: &str,
+    with: &[(String, serde_json::Value)],
+) -> Result<Outcome> {
     let given =
         with.iter().map(|(name, value)| Ok((name.clone(), Value::try_from(value.clone())?))).collect::<Result<_>>()?;
-    let mailbox = Mailbox::named(tx, acting.run.mailbox_id.as_str())?;
-    let Rendered { subject, body, work } = templates::render(tx, name, &mailbox, acting.event.clone(), given)?;
+    let mailbox = Mailbox::named(tx, context.run.mailbox_id.as_str())?;
+    let Rendered { subject, body, work } = templates::render(tx, name, &mailbox, context.event.clone(), given)?;
     let said = format!("filled in {}", quote(name));
     Ok(Outcome::Done { value: records::v2::Rendered { subject, body }.into_value(), bytes_read: work, said })
 }
@@ -30,16 +35,17 @@ pub(super) fn render(tx: &Tx, acting: &Acting, name: &str, with: &[(String, serd
 /// The one place where a Butler's reply gets its recipient, and no parameter reaches it.
 pub(super) fn draft(
     tx: &Tx,
-    acting: &Acting,
+    context: &StepContext,
     mailbox: &str,
     subject: &str,
     body: &str,
     named_parent: Option<&str>,
     contacts: &[String],
 ) -> Result<Outcome> {
-    let mailbox = acting.authority.require(tx, mailbox, Relation::SendPropose)?;
-    require_written_by_a_person(acting.event)?;
-    let (message, recipient) = (own_message(acting)?, acting.run.reply_address.clone().unwrap_or_default());
+    let mailbox = context.authority.require(tx, mailbox, Relation::SendPropose)?;
+    require_written_by_a_person(context.event)?;
+    let message = own_message(context)?;
+    let recipient = context.run.reply_address.clone().unwrap_or_default();
     let copied = match contacts {
         [] => Vec::new(),
         names => Contact::addresses(tx, names, &mailbox)?,
@@ -47,20 +53,20 @@ pub(super) fn draft(
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,
-        run_id: Some(acting.run.id),
-        parent_id: Some(parent(tx, acting, message, named_parent)?),
+        run_id: Some(context.run.id),
+        parent_id: Some(parent(tx, context, message, named_parent)?),
         from: mailbox.sender()?.into(),
         recipients: Json(Recipients::new(&[recipient], &copied, &[])?),
         subject: collapse_reply_prefixes(subject),
-        trimmings: Json(Trimmings::of(&mailbox).by_a_butler(None, acting.has_model_text)),
+        options: Json(DraftOptions::of(&mailbox).by_a_butler(None, context.has_model_text)),
     };
     let draft = draft.store(tx, body)?;
     let said = format!("drafted {} to {}", quote(&draft.subject), draft.recipients.0.to.join(", "));
     Ok(Outcome::Done { value: draft_value(draft), bytes_read: 0, said })
 }
 
-pub(super) fn own_message(acting: &Acting) -> Result<MessageId> {
-    acting.run.message_id.ok_or_else(|| {
+pub(super) fn own_message(context: &StepContext) -> Result<MessageId> {
+    context.run.message_id.ok_or_else(|| {
         let why = "A Butler answers or forwards the requester's newest message.";
         conflict("no_message", "the requester has written nothing on this case", why, "Guard on `event.message_id`.")
     })
@@ -80,35 +86,35 @@ fn require_written_by_a_person(event: &Value) -> Result {
     ))
 }
 
-fn parent(tx: &Tx, acting: &Acting, own: MessageId, named: Option<&str>) -> Result<MessageId> {
+fn parent(tx: &Tx, context: &StepContext, own: MessageId, named: Option<&str>) -> Result<MessageId> {
     let Some(id) = named.filter(|id| *id != own.as_str()) else { return Ok(own) };
     match Message::find(tx, id)? {
-        Some(parent) if acting.authority.is_granted(tx, parent.mailbox_id.as_str(), Relation::ContentRead)? => {
+        Some(parent) if context.authority.is_granted(tx, parent.mailbox_id.as_str(), Relation::ContentRead)? => {
             Ok(parent.id)
         }
         _ => Err(no_such("parent", id)),
     }
 }
 
-pub(super) fn propose(tx: &Tx, acting: &Acting, draft: &str, waits: bool) -> Result<Outcome> {
-    let draft = Draft::of_run(tx, draft, acting.run.id)?;
-    let mailbox = acting.authority.require(tx, draft.mailbox_id.as_str(), Relation::SendPropose)?.address;
-    send(tx, acting, draft, mailbox, &Case::get(tx, acting.run.case_id)?, waits)
+pub(super) fn propose(tx: &Tx, context: &StepContext, draft: &str, waits: bool) -> Result<Outcome> {
+    let draft = Draft::of_run(tx, draft, context.run.id)?;
+    let mailbox = context.authority.require(tx, draft.mailbox_id.as_str(), Relation::SendPropose)?.address;
+    send(tx, context, draft, mailbox, &Case::get(tx, context.run.case_id)?, waits)
 }
 
 pub(super) fn send(
     tx: &Tx,
-    acting: &Acting,
+    context: &StepContext,
     draft: Draft,
     mailbox: String,
     case: &Case,
     waits: bool,
 ) -> Result<Outcome> {
-    let Acting { run, step, .. } = *acting;
+    let StepContext { run, step, .. } = *context;
     let origin = Origin::Butler { sponsor: &run.publisher, step: waits.then_some(step) };
-    case.check(acting.by_on(case), &Change::Send)?;
+    case.check(context.by_on(case), &Change::Send)?;
     // Had the run been quicker, that answer would have cancelled this one.
-    if acting.is_first_response && !draft.is_a_forward() && case.waiting_on == WaitingOn::Them {
+    if context.is_first_response && !draft.is_a_forward() && case.waiting_on == WaitingOn::Them {
         return Ok(Outcome::done("left unsent, since a person has answered already".into()));
     }
     let send = seal(tx, Proposal { draft, mailbox, case, author: &run.butler, origin })?;
@@ -127,7 +133,8 @@ pub(super) fn send(
 }
 
 pub(super) fn draft_value(draft: Draft) -> Value {
-    let (id, mailbox_id) = (draft.id.to_string(), draft.mailbox_id.to_string());
+    let id = draft.id.to_string();
+    let mailbox_id = draft.mailbox_id.to_string();
     records::Draft { draft_id: id.clone(), id, mailbox_id, subject: draft.subject, to: draft.recipients.0.to }
         .into_value()
 }

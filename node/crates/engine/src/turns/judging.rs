@@ -102,14 +102,12 @@ impl<'a> Judge<'a> {
     ) -> Result<Value> {
         let mut fields = match self.read.as_ref().filter(|(read, _)| *read == message) {
             Some((_, fields)) => {
-                let as_it_is_now = values::fuller_case(tx, case, true)?.0.into_value();
+                let as_it_is_now = values::case_of_v2(tx, case, true)?.0.into_value();
                 fields.clone().into_iter().chain([("case".into(), as_it_is_now)]).collect()
             }
             None => {
-                let (mailbox, stored) = (
-                    Mailbox::named(tx, case.mailbox_id.as_str())?,
-                    message.map(|id| Message::get(tx, id)).transpose()?,
-                );
+                let mailbox = Mailbox::named(tx, case.mailbox_id.as_str())?;
+                let stored = message.map(|id| Message::get(tx, id)).transpose()?;
                 let word = occasion.word.clone().unwrap_or_default();
                 let event = records::v2::Event {
                     actor: occasion.actor.clone(),

@@ -12,7 +12,7 @@ use crate::{
     drive::{Driven, Effort, drive_from},
     journal::Entry,
     runs,
-    runs::{Beginning, Causes, Run},
+    runs::{Causes, NewRun, Run},
 };
 use budgets::SERVE_INLINE_TURNS;
 use butler_ast::v2::Event as Trigger;
@@ -53,12 +53,13 @@ enum Next {
 /// without the write lock. What outgrows a slice is left to a worker.
 pub fn take_all(store: &Store, programs: &Programs, job: &Job, effort: Effort) -> Result<u64> {
     let mailbox = job.mailbox_id.ok_or_else(|| Error::damaged(&job.subject, "its job has no mailbox"))?;
-    let (mut judge, mut made) = (Judge::new(programs, effort), 0);
+    let mut judge = Judge::new(programs, effort);
+    let mut made = 0;
     let most_turns = if effort == Effort::Slice { SERVE_INLINE_TURNS.value() } else { u64::MAX };
     for _ in 0..=most_turns {
         let run = match store.read(|tx| next(tx, programs, job, &mut judge))? {
             Next::Drive(run) => Some((run, None)),
-            Next::Await(run) if locked(store, mailbox, |tx| stand_aside(tx, job, run))? => return Ok(made),
+            Next::Await(run) if locked(store, mailbox, |tx| pause_behind_call(tx, job, run))? => return Ok(made),
             Next::Await(_) => None,
             Next::Take(judged) => locked(store, mailbox, |tx| {
                 if still_stands(tx, programs, job, &judged)? { take(tx, mailbox, *judged) } else { Ok(None) }
@@ -139,7 +140,7 @@ fn is_calling(run: &Run) -> bool {
 }
 
 /// Says whether the call is still under way. Its end takes the job up again.
-fn stand_aside(tx: &Tx, job: &Job, run: RunId) -> Result<bool> {
+fn pause_behind_call(tx: &Tx, job: &Job, run: RunId) -> Result<bool> {
     let is_under_way = is_calling(&Run::get(tx, run)?);
     if is_under_way {
         jobs::pause(tx, job.kind, &job.subject, run.as_str())?;
@@ -152,7 +153,7 @@ fn take(tx: &Tx, mailbox: MailboxId, Turn { round, listener, verdict }: Turn) ->
         Verdict::PassedOver(obstacle) => passed_over::record(tx, &round, &listener.butler.id, &obstacle).map(|()| None),
         Verdict::Starts { case, message, causes, event } => {
             let started = &Entry::Started { event: event.clone() };
-            let run = Beginning { occasion: &round.id, mailbox, case, message, causes: &causes, started }
+            let run = NewRun { occasion: &round.id, mailbox, case, message, causes: &causes, started }
                 .start(tx, &listener)?;
             Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some((run, event)))
         }

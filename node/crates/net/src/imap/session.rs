@@ -7,7 +7,7 @@ use super::{
     socket::Heartbeat,
     wire::{Verdict, quoted},
 };
-use crate::{fault::Fault, proof::Proof, server::Server};
+use crate::{fault::Fault, proof::LoginSecret, server::Server};
 use budgets::{ACCOUNT_HEARTBEAT_MILLISECONDS, IMAP_IDLE_END_SECONDS};
 use imap_proto::{AttributeValue, MailboxDatum, Response, ResponseCode};
 use jiff::Timestamp;
@@ -60,7 +60,7 @@ impl<'a> Session<'a> {
     pub fn open(
         server: &Server,
         certificates: Option<&str>,
-        proof: &Proof,
+        proof: &LoginSecret,
         heartbeat: Heartbeat<'a>,
     ) -> Result<Self, Fault> {
         let mut wire = signing_in::secure(server, certificates, heartbeat)?;

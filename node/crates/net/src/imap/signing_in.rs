@@ -4,7 +4,7 @@ use super::{
     socket::{Heartbeat, Socket},
     wire::{Verdict, Wire, quoted},
 };
-use crate::{fault::Fault, proof::Proof, server::Server, tls::Trust};
+use crate::{fault::Fault, proof::LoginSecret, server::Server, tls::Trust};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use imap_proto::{Capability, Response};
 use rustls::{ClientConnection, StreamOwned};
@@ -60,14 +60,18 @@ pub(super) fn secure<'a>(
     Ok(wire)
 }
 
-pub(super) fn sign_in(wire: &mut TlsWire, user: &str, proof: &Proof) -> Result<(), Fault> {
+pub(super) fn sign_in(wire: &mut TlsWire, user: &str, proof: &LoginSecret) -> Result<(), Fault> {
     let offered = Capabilities::ask(wire)?;
     let secret = proof.secret();
     let verdict = match proof {
-        Proof::Token(_) => authenticate(wire, "XOAUTH2", &format!("user={user}\x01auth=Bearer {secret}\x01\x01"))?,
-        Proof::Password(_) if offered.has("AUTH=PLAIN") => authenticate(wire, "PLAIN", &format!("\0{user}\0{secret}"))?,
-        Proof::Password(_) if offered.has("LOGINDISABLED") => Err("it takes no password".into()),
-        Proof::Password(_) => log_in(wire, user, secret)?,
+        LoginSecret::Token(_) => {
+            authenticate(wire, "XOAUTH2", &format!("user={user}\x01auth=Bearer {secret}\x01\x01"))?
+        }
+        LoginSecret::Password(_) if offered.has("AUTH=PLAIN") => {
+            authenticate(wire, "PLAIN", &format!("\0{user}\0{secret}"))?
+        }
+        LoginSecret::Password(_) if offered.has("LOGINDISABLED") => Err("it takes no password".into()),
+        LoginSecret::Password(_) => log_in(wire, user, secret)?,
     };
     verdict.map_err(|words| {
         let is_temporary = TEMPORARY_CODES.iter().any(|code| words.to_uppercase().starts_with(code));

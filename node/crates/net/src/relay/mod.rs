@@ -6,7 +6,7 @@ mod refusals;
 
 use crate::{
     fault::Fault,
-    proof::Proof,
+    proof::LoginSecret,
     server::Server,
     tls::Trust,
     transport::{Handover, Link, Outgoing, Transport},
@@ -132,7 +132,7 @@ impl Relay {
 pub fn through_account(
     server: &Server,
     certificates: Option<&str>,
-    proof: &Proof,
+    proof: &LoginSecret,
     sender: &str,
 ) -> Result<Box<dyn Link>, Fault> {
     let Server { host, port, has_implicit_tls, user, .. } = server;
@@ -143,7 +143,7 @@ pub fn through_account(
         port: *port,
         tls: Some(tls.map_err(Fault::failure).map_err(blame)?),
         credentials: Some(Credentials::new(user.clone(), proof.secret().into())),
-        mechanisms: if matches!(proof, Proof::Token(_)) { &[Mechanism::Xoauth2] } else { DEFAULT_MECHANISMS },
+        mechanisms: if matches!(proof, LoginSecret::Token(_)) { &[Mechanism::Xoauth2] } else { DEFAULT_MECHANISMS },
     };
     // It never opens itself again, since each sign-in must take its turn and have its refusal recorded.
     Ok(Box::new(SmtpLink::over(relay.open(sender).map_err(blame)?)))

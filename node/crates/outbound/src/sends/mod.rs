@@ -74,7 +74,7 @@ impl Sealed {
     }
 
     /// A person has written or released it. If it may now leave, they have looked at what any agent did. Says whether.
-    pub(crate) fn vouch_for_its_case(&self, tx: &Tx) -> Result<bool> {
+    pub(crate) fn clear_agent_mark(&self, tx: &Tx) -> Result<bool> {
         let may_leave = !self.waits_for_a_person() && self.state != SendState::Withheld;
         if may_leave {
             mailda_cases::agents::note_person(tx, self.case_id)?;
@@ -127,9 +127,11 @@ impl Sealed {
     }
 
     pub fn summary(&self) -> SendSummary {
-        let (to, subject) = (self.draft.recipients.0.to.clone(), self.draft.subject.clone());
-        let (reason, author, mailbox) =
-            (self.shown_reason().map(|reason| reason.to_string()), self.author.name.clone(), self.mailbox.clone());
+        let to = self.draft.recipients.0.to.clone();
+        let subject = self.draft.subject.clone();
+        let reason = self.shown_reason().map(|reason| reason.to_string());
+        let author = self.author.name.clone();
+        let mailbox = self.mailbox.clone();
         parts::SendSummary {
             id: self.id,
             state: self.state,

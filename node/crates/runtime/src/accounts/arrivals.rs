@@ -1,7 +1,7 @@
 //! Files what was fetched, each message in the transaction that moves its folder's position past it.
 
 use super::{
-    hold::{Hold, Stop},
+    hold::{Lease, Stop},
     queue::{Entry, Folder},
 };
 use crate::delivery;
@@ -25,7 +25,7 @@ use std::panic::catch_unwind;
 
 /// Which of a folder's counters a group moves.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Errand {
+pub(super) enum FetchPurpose {
     NewMail,
     History,
     /// None: it is a message that was missed this many times.
@@ -59,7 +59,8 @@ impl Arrival {
 
 /// `None` for mail that is left where it is.
 fn provenance(mail: &Mail, entry: &Entry, age: Age, folder: &Folder, account: &Account) -> Option<Provenance> {
-    let (arrived_at, connected_at) = (entry.listed.arrived_at, account.connected_at);
+    let arrived_at = entry.listed.arrived_at;
+    let connected_at = account.connected_at;
     let at = mail.date.or(arrived_at).unwrap_or(connected_at);
     let written_before = |time: Time| mail.date.is_some_and(|date| date < time);
     let age = match age {
@@ -87,19 +88,19 @@ fn provenance(mail: &Mail, entry: &Entry, age: Age, folder: &Folder, account: &A
 }
 
 /// History shares a transaction. New mail has one each, and its runs go before the next is filed.
-pub(super) fn file(hold: &Hold, folders: &mut [Folder], group: Vec<Entry>, errand: Errand) -> Result<(), Stop> {
+pub(super) fn file(hold: &Lease, folders: &mut [Folder], group: Vec<Entry>, purpose: FetchPurpose) -> Result<(), Stop> {
     let read = |entry: Entry| {
         let folder = &folders[entry.folder];
         Arrival::read(entry, folder, &hold.account)
     };
     let arrivals = Vec::from_iter(group.into_iter().map(read));
     for together in arrivals.chunk_by(|one, next| one.live().is_none() && next.live().is_none()) {
-        match commit(hold, folders, together, errand, None) {
+        match commit(hold, folders, together, purpose, None) {
             // What the store will never take must not stay at the head of the queue.
             Err(Stop::Host(error)) if !error.may_pass() => {
-                together.chunks(1).try_for_each(|alone| match commit(hold, folders, alone, errand, None) {
+                together.chunks(1).try_for_each(|alone| match commit(hold, folders, alone, purpose, None) {
                     Err(Stop::Host(error)) if !error.may_pass() => {
-                        commit(hold, folders, alone, errand, Some(Reason::Unreadable))
+                        commit(hold, folders, alone, purpose, Some(Reason::Unreadable))
                     }
                     committed => committed,
                 })?;
@@ -112,25 +113,26 @@ pub(super) fn file(hold: &Hold, folders: &mut [Folder], group: Vec<Entry>, erran
 
 /// With `given_up`, the messages are noted as missed and not filed.
 fn commit(
-    hold: &Hold,
+    hold: &Lease,
     folders: &mut [Folder],
     arrivals: &[Arrival],
-    errand: Errand,
+    purpose: FetchPurpose,
     given_up: Option<Reason>,
 ) -> Result<(), Stop> {
     let id = hold.account.mailbox_id;
     let mut positions = Vec::from_iter(folders.iter().map(|folder| folder.position.clone()));
-    arrivals.iter().for_each(|Arrival { entry, .. }| pass(&mut positions[entry.folder], entry, errand));
+    arrivals.iter().for_each(|Arrival { entry, .. }| pass(&mut positions[entry.folder], entry, purpose));
     let work = |tx: &Tx| {
-        let (mailbox, mut outcomes) = (Mailbox::named(tx, id.as_str())?, Vec::new());
+        let mailbox = Mailbox::named(tx, id.as_str())?;
+        let mut outcomes = Vec::new();
         for Arrival { entry, mail } in arrivals {
             let role = folders[entry.folder].role;
-            if matches!(errand, Errand::Retry(_)) {
+            if matches!(purpose, FetchPurpose::Retry(_)) {
                 misses::forget(tx, id, role, Some(entry.listed.uid))?;
             }
             match (mail, given_up) {
                 (None, _) => {}
-                (&Some(Err(reason)), _) | (_, Some(reason)) => note_miss(tx, &mailbox, role, entry, reason, errand)?,
+                (&Some(Err(reason)), _) | (_, Some(reason)) => note_miss(tx, &mailbox, role, entry, reason, purpose)?,
                 (Some(Ok((mail, provenance))), None) => outcomes.extend(file_one(tx, &mailbox, mail, *provenance)?),
             }
         }
@@ -150,11 +152,11 @@ fn commit(
     Ok(())
 }
 
-fn pass(position: &mut Position, entry: &Entry, errand: Errand) {
-    match errand {
-        Errand::NewMail => position.passed = Some(entry.listed),
-        Errand::History => position.history.passed = entry.listed.uid,
-        Errand::Retry(_) => {}
+fn pass(position: &mut Position, entry: &Entry, purpose: FetchPurpose) {
+    match purpose {
+        FetchPurpose::NewMail => position.passed = Some(entry.listed),
+        FetchPurpose::History => position.history.passed = entry.listed.uid,
+        FetchPurpose::Retry(_) => {}
     }
 }
 
@@ -172,8 +174,9 @@ fn file_one(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> 
     Ok((!filed.is_duplicate).then_some(started))
 }
 
-fn note_miss(tx: &Tx, mailbox: &Mailbox, role: Role, entry: &Entry, reason: Reason, errand: Errand) -> Result {
-    let attempts = if let Errand::Retry(before) = errand { before + 1 } else { 1 };
-    let (age, arrived_at) = (entry.age.unwrap_or(Age::Unsure), entry.listed.arrived_at.unwrap_or(tx.now));
+fn note_miss(tx: &Tx, mailbox: &Mailbox, role: Role, entry: &Entry, reason: Reason, purpose: FetchPurpose) -> Result {
+    let attempts = if let FetchPurpose::Retry(before) = purpose { before + 1 } else { 1 };
+    let age = entry.age.unwrap_or(Age::Unsure);
+    let arrived_at = entry.listed.arrived_at.unwrap_or(tx.now);
     Miss { role, uid: entry.listed.uid, age, arrived_at, reason, attempts }.save(tx, mailbox.id)
 }

@@ -25,7 +25,7 @@ use mailda_base::{
     error::{Error, Result, conflict, invalid},
 };
 use mailda_directory::mailboxes::Mailbox;
-use mailda_net::{fault::Fault, imap::session::Session, proof::Proof, relay};
+use mailda_net::{fault::Fault, imap::session::Session, proof::LoginSecret, relay};
 use mailda_outbound::actions;
 use mailda_store::{Json, Store, Tx, audit::Audited};
 use serde_json::json;
@@ -53,7 +53,8 @@ pub fn try_out(store: &Store, plan: &Plan, request: &MailboxConnect) -> Result<T
             Err(sign_in) => return Ok(Tried::Waiting(sign_in)),
         },
     };
-    let (setup, proof) = (plan.setup.clone(), credentials.proof());
+    let setup = plan.setup.clone();
+    let proof = credentials.proof();
     let refuse = |host, fault: Fault| refusal(plan, host, fault.hiding(proof.secret()));
     let folders =
         store.db.metered(|| try_imap(store, plan, &proof)).map_err(|fault| refuse(&setup.imap.host, fault))?;
@@ -63,7 +64,11 @@ pub fn try_out(store: &Store, plan: &Plan, request: &MailboxConnect) -> Result<T
     Ok(Tried::Proven(Proven { setup, credentials, folders, at: plan.now }.into()))
 }
 
-fn try_imap(store: &Store, Plan { setup, now, .. }: &Plan, proof: &Proof) -> Result<Vec<(Role, Position)>, Fault> {
+fn try_imap(
+    store: &Store,
+    Plan { setup, now, .. }: &Plan,
+    proof: &LoginSecret,
+) -> Result<Vec<(Role, Position)>, Fault> {
     let heartbeat = || Some(store.local_time());
     let tried = Session::open(&setup.imap, setup.certificates.as_deref(), proof, &heartbeat)
         .and_then(|mut session| baseline::take(&mut session, setup.reads_junk, *now).inspect(|_| session.log_out()));

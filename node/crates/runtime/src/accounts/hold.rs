@@ -22,7 +22,7 @@ pub(super) enum Stop {
     Server(Fault),
     Host(Error),
     /// Another process holds it now, or it has been disconnected or connected anew.
-    HoldLost,
+    LeaseLost,
 }
 
 impl From<Fault> for Stop {
@@ -37,7 +37,7 @@ impl From<Error> for Stop {
     }
 }
 
-pub(super) struct Hold<'a> {
+pub(super) struct Lease<'a> {
     pub(super) host: &'a Host,
     pub(super) account: Account,
     /// `None` once it is lost.
@@ -49,9 +49,10 @@ pub(super) struct Hold<'a> {
     pub(super) fetched: Cell<u64>,
 }
 
-impl<'a> Hold<'a> {
+impl<'a> Lease<'a> {
     pub(super) fn new(host: &'a Host, account: Account, lease: Job, is_stopping: &'a AtomicBool) -> Self {
-        let (lease, renewed_at) = (Some(lease).into(), host.store.local_time().into());
+        let lease = Some(lease).into();
+        let renewed_at = host.store.local_time().into();
         Self { host, account, lease, renewed_at, is_stopping, has_copies_due: false.into(), fetched: 0.into() }
     }
 
@@ -91,7 +92,7 @@ impl<'a> Hold<'a> {
         lock: impl FnOnce(&Tx) -> Result,
         work: impl FnOnce(&Tx) -> Result<T>,
     ) -> Result<T, Stop> {
-        self.heartbeat().ok_or(Stop::HoldLost)?;
+        self.heartbeat().ok_or(Stop::LeaseLost)?;
         let until = self.lease.borrow().as_ref().and_then(|lease| lease.leased_until);
         let written = self.host.store.write_lazily(|tx| {
             lock(tx)?;
@@ -101,7 +102,7 @@ impl<'a> Hold<'a> {
         });
         written?.ok_or_else(|| {
             self.lease.take();
-            Stop::HoldLost
+            Stop::LeaseLost
         })
     }
 

@@ -1,7 +1,7 @@
 //! Who holds accounts, and for how long: `work` for one pass each, and `serve` until something breaks.
 
 use super::{
-    hold::{Hold, Stop},
+    hold::{Lease, Stop},
     pass::Pass,
 };
 use crate::host::Host;
@@ -33,7 +33,7 @@ use std::{
 };
 
 /// Signs in and does `work`. Says when to come back, if not at once.
-fn attend(hold: &Hold, work: impl FnOnce(&mut Pass) -> Result<(), Stop>) -> Result<Option<Time>> {
+fn attend(hold: &Lease, work: impl FnOnce(&mut Pass) -> Result<(), Stop>) -> Result<Option<Time>> {
     let (store, account, heartbeat) = (&hold.host.store, &hold.account, || hold.heartbeat());
     let setup = &account.setup.0;
     let blame = |fault| Fault::of_server("IMAP", &setup.imap, fault);
@@ -51,7 +51,7 @@ fn attend(hold: &Hold, work: impl FnOnce(&mut Pass) -> Result<(), Stop>) -> Resu
         Err(Stop::Server(fault)) if !hold.is_over() => {
             return Ok(Some(close(store, account, Service::Imap, blame(fault))?.until));
         }
-        Err(Stop::Server(_) | Stop::HoldLost) => {}
+        Err(Stop::Server(_) | Stop::LeaseLost) => {}
     }
     Ok(None)
 }
@@ -81,7 +81,7 @@ impl Round {
     fn visit(&mut self, host: &Host, account: Account) -> Result {
         let taken = host.store.write_lazily(|tx| jobs::take_one(tx, Kind::Account, account.mailbox_id.as_str()))?;
         let (Some(lease), never) = (taken, AtomicBool::new(false)) else { return Ok(()) };
-        let hold = Hold::new(host, account, lease, &never);
+        let hold = Lease::new(host, account, lease, &never);
         let come_back = attend(&hold, |pass| pass.catch_up()).unwrap_or_else(|error| {
             self.first_failure.get_or_insert(error);
             None
@@ -130,8 +130,9 @@ fn log_failure(error: &Error) {
 fn keep(host: &Host, lease: Job, is_stopping: &AtomicBool) -> Result {
     let found = host.store.read(|tx| lease.mailbox_id.map_or(Ok(None), |id| Account::find(tx, id)))?;
     let Some(account) = found else { return host.store.write_lazily(|tx| lease.dismiss(tx)) };
-    let hold = Hold::new(host, account, lease, is_stopping);
-    let (poll, mut early_drops) = (ACCOUNT_POLL_SECONDS.duration(), 0);
+    let hold = Lease::new(host, account, lease, is_stopping);
+    let poll = ACCOUNT_POLL_SECONDS.duration();
+    let mut early_drops = 0;
     while let Some(began) = hold.heartbeat() {
         if let Some(come_back) = attend(&hold, |pass| pass.watch())? {
             return hold.release(Some(come_back));
@@ -145,7 +146,7 @@ fn keep(host: &Host, lease: Job, is_stopping: &AtomicBool) -> Result {
     hold.release(None)
 }
 
-fn rest(hold: &Hold, time: Duration) {
+fn rest(hold: &Lease, time: Duration) {
     let until = hold.host.store.local_time().plus(time);
     while hold.heartbeat().is_some_and(|now| now < until) {
         thread::sleep(ACCOUNT_HEARTBEAT_MILLISECONDS.duration());

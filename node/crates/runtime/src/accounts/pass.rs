@@ -2,8 +2,8 @@
 
 use super::{
     arrivals,
-    arrivals::Errand,
-    hold::{Hold, Stop},
+    arrivals::FetchPurpose,
+    hold::{Lease, Stop},
     queue,
     queue::{Entry, Folder, Listing},
     sent_folder,
@@ -29,14 +29,14 @@ use mailda_net::{
 use mailda_store::Tx;
 
 pub(super) struct Pass<'a> {
-    hold: &'a Hold<'a>,
+    hold: &'a Lease<'a>,
     session: Session<'a>,
     names: Vec<(Role, String)>,
     folders: Vec<Folder>,
 }
 
 impl<'a> Pass<'a> {
-    pub(super) fn new(hold: &'a Hold, session: Session<'a>) -> Self {
+    pub(super) fn new(hold: &'a Lease, session: Session<'a>) -> Self {
         Self { hold, session, names: Vec::new(), folders: Vec::new() }
     }
 
@@ -67,13 +67,14 @@ impl<'a> Pass<'a> {
 
     /// A long history goes a group at a time, with all new mail between each and the next.
     pub(super) fn catch_up(&mut self) -> Result<(), Stop> {
-        let (hold, mut has_history_left) = (self.hold, true);
+        let hold = self.hold;
+        let mut has_history_left = true;
         while has_history_left {
             let began = hold.host.store.read(|tx| Ok(tx.now))?;
             self.open_folders()?;
-            has_history_left = self.fetch_group(Errand::History)?;
+            has_history_left = self.fetch_group(FetchPurpose::History)?;
             self.retry_misses()?;
-            while self.fetch_group(Errand::NewMail)? {}
+            while self.fetch_group(FetchPurpose::NewMail)? {}
             hold.write(|tx| {
                 hold.account.note_checked(tx, began)?;
                 health::note_working(tx, &hold.account, Service::Imap)
@@ -126,15 +127,15 @@ impl<'a> Pass<'a> {
     }
 
     /// Says whether there is more of the same.
-    fn fetch_group(&mut self, errand: Errand) -> Result<bool, Stop> {
+    fn fetch_group(&mut self, purpose: FetchPurpose) -> Result<bool, Stop> {
         let account = &self.hold.account;
         let since = account.setup.0.history.map_or(Time(i64::MAX), |history| history.since);
         let mut listings = Vec::new();
         for (place, folder @ Folder { position, opened, .. }) in self.folders.iter().enumerate() {
             let new_mail = Stretch { passed: position.passed_uid(), last: opened.last_uid };
-            let stretch = if errand == Errand::History { position.history } else { new_mail };
-            let age = |listed| match errand {
-                Errand::History => position.age_of_past(listed, since),
+            let stretch = if purpose == FetchPurpose::History { position.history } else { new_mail };
+            let age = |listed| match purpose {
+                FetchPurpose::History => position.age_of_past(listed, since),
                 _ => position.age_of_next(listed, account.connected_at),
             };
             listings.push(Listing::read(&mut self.session, folder, stretch, |listed| {
@@ -142,20 +143,20 @@ impl<'a> Pass<'a> {
             })?);
         }
         let group = queue::merge(&mut listings, &self.folders);
-        let is_whole = self.fetch(group, errand)?;
+        let is_whole = self.fetch(group, purpose)?;
         let has_more = !is_whole || !listings.iter().all(Listing::is_spent);
-        if errand == Errand::History && !has_more {
+        if purpose == FetchPurpose::History && !has_more {
             self.end_history()?;
         }
         Ok(has_more)
     }
 
     /// Says whether the whole group was dealt with.
-    fn fetch(&mut self, mut group: Vec<Entry>, errand: Errand) -> Result<bool, Stop> {
+    fn fetch(&mut self, mut group: Vec<Entry>, purpose: FetchPurpose) -> Result<bool, Stop> {
         let asked = group.len();
         let downloaded = queue::download(&mut self.session, &self.folders, &mut group);
         let is_whole = group.len() == asked;
-        arrivals::file(self.hold, &mut self.folders, group, errand)?;
+        arrivals::file(self.hold, &mut self.folders, group, purpose)?;
         Ok(downloaded.map(|()| is_whole)?)
     }
 
@@ -178,7 +179,8 @@ impl<'a> Pass<'a> {
             self.session.return_to(&position.name, position.uid_validity)?;
             match self.session.list_one(miss.uid)? {
                 Some(listed) => {
-                    _ = self.fetch(vec![Entry::new(place, listed, Some(miss.age))], Errand::Retry(miss.attempts))?
+                    _ =
+                        self.fetch(vec![Entry::new(place, listed, Some(miss.age))], FetchPurpose::Retry(miss.attempts))?
                 }
                 None => self.hold.write(|tx| misses::forget(tx, mailbox, miss.role, Some(miss.uid)))?,
             }

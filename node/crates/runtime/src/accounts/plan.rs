@@ -139,7 +139,8 @@ fn new_setup(address: &str, request: &MailboxConnect) -> Result<Setup> {
     let imap = server(Protocol::Imap, &request.imap, facts.map(|facts| facts.imap))?;
     let smtp = server(Protocol::Smtp, &request.smtp, facts.map(|facts| facts.smtp))?;
     let files_sent_mail = providers::of_host(&smtp.host).is_some_and(|facts| facts.files_sent_mail);
-    let (certificates, keeps_sent_copies) = (request.ca_pem.clone(), !files_sent_mail && !request.no_sent_copy);
+    let certificates = request.ca_pem.clone();
+    let keeps_sent_copies = !files_sent_mail && !request.no_sent_copy;
     Ok(Setup { imap, smtp, certificates, oauth: None, reads_junk: request.junk, keeps_sent_copies, history: None })
 }
 

@@ -55,7 +55,9 @@ impl Listing {
         stretch: Stretch,
         entry: impl Fn(Listed) -> Entry,
     ) -> Result<Self, Fault> {
-        let (most, mut passed, mut found) = (HISTORY_GROUP_MESSAGES.size(), stretch.passed, Vec::new());
+        let most = HISTORY_GROUP_MESSAGES.size();
+        let mut passed = stretch.passed;
+        let mut found = Vec::new();
         let mut width = most as u32;
         while passed < stretch.last && found.len() < most && folder.opened.messages > 0 {
             session.return_to(&folder.position.name, folder.position.uid_validity)?;
@@ -73,7 +75,8 @@ impl Listing {
 
 /// Takes one group from the listings. It ends where a folder's next message is not known.
 pub(super) fn merge(listings: &mut [Listing], folders: &[Folder]) -> Vec<Entry> {
-    let (mut group, mut bytes) = (Vec::new(), 0);
+    let mut group = Vec::new();
+    let mut bytes = 0;
     let place = |entry: &Entry| (entry.listed.arrived_at.unwrap_or(Time(0)), folders[entry.folder].role != Role::Inbox);
     while group.len() < HISTORY_GROUP_MESSAGES.size() && bytes < HISTORY_GROUP_BYTES.value() {
         if listings.iter().any(|listing| listing.entries.is_empty() && listing.has_more) {
@@ -115,7 +118,8 @@ fn download_from(
         return Ok(());
     }
     session.return_to(&folder.position.name, folder.position.uid_validity)?;
-    let (uids, mut is_full) = (Vec::from_iter(wanted.keys().copied()), false);
+    let uids = Vec::from_iter(wanted.keys().copied());
+    let mut is_full = false;
     let answered = session.bodies(&uids, |uid, body| {
         let content = match body {
             // The sizes that a server lists may be guesses.

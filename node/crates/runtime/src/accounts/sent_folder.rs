@@ -1,6 +1,6 @@
 //! Puts the Node's own mail into the Sent folder, once.
 
-use super::hold::{Hold, Stop};
+use super::hold::{Lease, Stop};
 use budgets::{ACCOUNT_TRANSIT_SECONDS, JOB_RETRY_MAX_SECONDS, SEND_GIVE_UP_SECONDS, WORK_BATCH_ITEMS};
 use mailda_mime::reading::ORIGINAL_ID;
 use mailda_net::{fault::Fault, imap::session::Session};
@@ -10,8 +10,9 @@ use mailda_store::{
     jobs::{Job, Kind},
 };
 
-pub(super) fn fill(hold: &Hold, session: &mut Session, folder: Option<&str>) -> Result<(), Stop> {
-    let (store, mailbox) = (&hold.host.store, hold.account.mailbox_id);
+pub(super) fn fill(hold: &Lease, session: &mut Session, folder: Option<&str>) -> Result<(), Stop> {
+    let store = &hold.host.store;
+    let mailbox = hold.account.mailbox_id;
     let mut folder = folder.map(String::from);
     hold.has_copies_due.set(false);
     loop {
@@ -27,7 +28,7 @@ pub(super) fn fill(hold: &Hold, session: &mut Session, folder: Option<&str>) -> 
 }
 
 /// The next try is set first, so that a copy that ends the connection does not come first again.
-fn put(hold: &Hold, session: &mut Session, folder: Option<&str>, job: &Job) -> Result<(), Stop> {
+fn put(hold: &Lease, session: &mut Session, folder: Option<&str>, job: &Job) -> Result<(), Stop> {
     let (copy, is_last_try) = hold.write(|tx| {
         Job {
             leased_until: Some(tx.now.plus(JOB_RETRY_MAX_SECONDS.duration())),

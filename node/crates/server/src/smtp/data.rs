@@ -21,8 +21,11 @@ pub(super) async fn read(
     connection: &Connection,
 ) -> io::Result<Data> {
     let mut upload = Ok(uploads.begin());
-    let (mut piece, mut at_line_start, mut after_return, mut excess_in_line, mut total) =
-        (Vec::new(), true, false, 0, 0);
+    let mut piece = Vec::new();
+    let mut at_line_start = true;
+    let mut after_return = false;
+    let mut excess_in_line = 0;
+    let mut total = 0;
     loop {
         piece.clear();
         if (&mut *reader).take(SMTP_MAX_COMMAND_BYTES.value()).read_until(b'\n', &mut piece).await? == 0 {

@@ -172,10 +172,8 @@ impl Letter {
 }
 
 pub(super) fn finding(what: String) -> Finding {
-    let (why, fix) = (
-        "A test file is read strictly, so that no expectation is silently ignored.",
-        "`mailda new NAME` writes a test file that explains each key.",
-    );
+    let why = "A test file is read strictly, so that no expectation is silently ignored.";
+    let fix = "`mailda new NAME` writes a test file that explains each key.";
     Finding::new("E_TEST_MALFORMED", what, why, fix)
 }
 

@@ -97,8 +97,8 @@ impl<'a> Story<'a> {
             })?;
         }
         self.act(moment.answered_by.as_ref(), |tx, member, case| {
-            let (mut answer, requester) =
-                (SendCompose::new(&case.mailbox), case.requester.clone().unwrap_or(self.last()?.0.author()));
+            let mut answer = SendCompose::new(&case.mailbox);
+            let requester = case.requester.clone().unwrap_or(self.last()?.0.author());
             (answer.case_id, answer.to, answer.body) = (Some(case.id), vec![requester], "An answer.".into());
             compose(
                 tx,
@@ -113,7 +113,8 @@ impl<'a> Story<'a> {
         self.act(someone_if(moment.bounces), |tx, _, case| {
             let newest = sends::all_of_case(tx, case.id)?.into_iter().max_by_key(|send| send.id);
             let send = newest.ok_or_else(|| malformed("nothing has been sent that could bounce"))?;
-            let (word, cause) = (Some(Reason::Bounced.to_string()), send.draft.run_id.map(|run| run.to_string()));
+            let word = Some(Reason::Bounced.to_string());
+            let cause = send.draft.run_id.map(|run| run.to_string());
             Occasion { actor: Some(send.author.name), word, cause, ..Occasion::new(Event::MailBounced, case.id) }
                 .raise(tx)
         })?;

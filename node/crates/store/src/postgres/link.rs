@@ -44,7 +44,8 @@ impl Link {
         let lock_timeout = format!("{}s", STORE_BUSY_SECONDS.value());
         let found = wire.wait(time, client.query_typed_one(SET_UP, &[(&lock_timeout, Type::TEXT)]))?;
         require_suitable(found.try_get(0)?, found.try_get(1)?)?;
-        let (host, schema) = (url::host_name(config), found.try_get(2)?);
+        let host = url::host_name(config);
+        let schema = found.try_get(2)?;
         Ok(Self { client, wire, host, schema, prepared: HashMap::new(), waiting: Queue::default() })
     }
 
@@ -68,7 +69,8 @@ impl Link {
 
     /// Sends all that waits, and visits the rows of the last. It stops at the first that fails.
     pub(super) fn exchange(&mut self, visit: &mut dyn FnMut(&Row) -> ControlFlow<()>) -> Result<(), Fault> {
-        let (burst, time) = (self.waiting.take(), POSTGRES_ANSWER_SECONDS.duration());
+        let burst = self.waiting.take();
+        let time = POSTGRES_ANSWER_SECONDS.duration();
         self.prepare(burst.iter().map(|(shape, _)| shape))?;
         let mut answers = Vec::new();
         for (shape, parameters) in &burst {

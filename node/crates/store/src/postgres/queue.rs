@@ -66,7 +66,8 @@ mod tests {
 
     /// What the server hears. `(` begins a savepoint, `)` keeps it, `!` undoes it, and `;` sends what waits.
     fn heard(script: &str) -> String {
-        let (mut queue, mut heard) = (Queue::default(), Vec::new());
+        let mut queue = Queue::default();
+        let mut heard = Vec::new();
         for word in script.split(' ') {
             match word {
                 "(" => queue.begin_savepoint(),

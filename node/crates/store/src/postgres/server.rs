@@ -65,7 +65,8 @@ impl Server {
 
     /// A new link to whichever host takes writes.
     pub(super) fn connect(&self) -> Result<Link> {
-        let (hosts, mut faults) = (&self.url.hosts, Vec::new());
+        let hosts = &self.url.hosts;
+        let mut faults = Vec::new();
         let from_last_primary = hosts.iter().enumerate().cycle().skip(self.last_primary.load(Ordering::Relaxed));
         for (place, host) in from_last_primary.take(hosts.len()) {
             match Link::connect(host, &self.url.tls) {

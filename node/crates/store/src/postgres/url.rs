@@ -44,7 +44,8 @@ impl Url {
 }
 
 fn take_tls_options(options: &str) -> (TlsOptions, String) {
-    let (mut tls, mut others) = (TlsOptions::default(), Vec::new());
+    let mut tls = TlsOptions::default();
+    let mut others = Vec::new();
     let decoded = |value| Some(percent_decode_str(value).decode_utf8_lossy().into_owned());
     for option in options.split('&').filter(|option| !option.is_empty()) {
         match option.split_once('=') {

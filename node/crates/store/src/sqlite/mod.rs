@@ -23,7 +23,7 @@ use std::{
     sync::Arc,
     time::SystemTime,
 };
-use turn::Turns;
+use turn::WriterQueue;
 
 pub(crate) struct Sqlite {
     connection: Connection,
@@ -35,7 +35,7 @@ pub(crate) struct Sqlite {
 struct DatabaseFile {
     /// `None` for a private database.
     path: Option<PathBuf>,
-    turns: Turns,
+    turns: WriterQueue,
     disk_failure: DiskFailure,
 }
 
@@ -53,7 +53,7 @@ impl Sqlite {
     }
 
     fn first_connection(path: Option<&Path>) -> Result<Self> {
-        let turns = Turns::new(path.and_then(Path::parent));
+        let turns = WriterQueue::new(path.and_then(Path::parent));
         Self::connect(Arc::new(DatabaseFile {
             path: path.map(Into::into),
             turns,
@@ -203,7 +203,8 @@ impl Backend for Sqlite {
     }
 
     fn missing_from_schema(&self) -> Result<Vec<String>> {
-        let (found, wanted) = (self.schema().map_err(failure)?, Self::private()?.schema().map_err(failure)?);
+        let found = self.schema().map_err(failure)?;
+        let wanted = Self::private()?.schema().map_err(failure)?;
         Ok(wanted.into_iter().filter(|wanted| !found.contains(wanted)).map(|(name, _)| name).collect())
     }
 

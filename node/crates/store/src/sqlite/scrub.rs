@@ -11,7 +11,8 @@ pub(super) fn set_erasing(connection: &Connection, is_on: bool) -> Result<()> {
 
 /// FTS5 only marks an item as deleted, until its segment is merged. A negative count starts a merge of all of them.
 pub(super) fn purge_index(connection: &Connection, is_first: bool) -> Result<bool> {
-    let (before, pages) = (connection.total_changes(), ERASURE_INDEX_MERGE_PAGES.value() as i64);
+    let before = connection.total_changes();
+    let pages = ERASURE_INDEX_MERGE_PAGES.value() as i64;
     let sql = "INSERT INTO search_words (search_words, rank) VALUES ('merge', $1)";
     connection.execute(sql, [if is_first { -pages } else { pages }])?;
     // This is how FTS5's manual tells a merge that did something.

@@ -39,12 +39,12 @@ pub(super) fn while_busy(_tries: i32) -> bool {
 
 /// Writers of one process queue here. Between processes, the next writer holds a lock on the folder until it has
 /// the database, so the one that has just written cannot come straight back in.
-pub(super) struct Turns {
+pub(super) struct WriterQueue {
     queue: FairMutex<()>,
     turnstile: Option<File>,
 }
 
-impl Turns {
+impl WriterQueue {
     pub(super) fn new(folder: Option<&Path>) -> Self {
         let turnstile = folder.and_then(|folder| File::open(folder).ok());
         Self { queue: FairMutex::default(), turnstile }

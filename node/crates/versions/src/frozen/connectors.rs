@@ -92,10 +92,8 @@ impl Connector {
     pub fn operation(&self, name: &str) -> Result<&Operation> {
         self.operations.get(name).ok_or_else(|| {
             let names = || self.operations.keys().map(String::as_str);
-            let (what, fix) = (
-                format!("`{}` has no operation {}", self.name(), quote(name)),
-                format!("{}It has {}.", did_you_mean(name, names()), list(names())),
-            );
+            let what = format!("`{}` has no operation {}", self.name(), quote(name));
+            let fix = format!("{}It has {}.", did_you_mean(name, names()), list(names()));
             invalid("E_CALL_PARAMETERS", what, "Only what an administrator declared can be called.", fix)
         })
     }
@@ -130,7 +128,8 @@ impl Operation {
         target: impl Iterator<Item = &'a String>,
         input: impl Iterator<Item = &'a String>,
     ) -> Result {
-        let (target, input) = (BTreeSet::from_iter(target), BTreeSet::from_iter(input));
+        let target = BTreeSet::from_iter(target);
+        let input = BTreeSet::from_iter(input);
         if (&target, &input) == (&self.target.iter().collect(), &self.input.iter().collect()) {
             return Ok(());
         }
@@ -147,7 +146,8 @@ impl Operation {
 
     fn fault(&self) -> Option<(&'static str, String)> {
         let names = Vec::from_iter(self.parameters().chain(self.fixed.keys().map(String::as_str)));
-        let (mut seen, all) = (BTreeSet::new(), BTreeSet::from_iter(names.iter().copied()));
+        let mut seen = BTreeSet::new();
+        let all = BTreeSet::from_iter(names.iter().copied());
         let is_nested_in_another = |name: &str| name.match_indices('.').any(|(dot, _)| all.contains(&name[..dot]));
         let is_too_deep = |name: &str| name.split('.').count() > budgets::SOURCE_MAX_DEPTH.size();
         let is_unfit =

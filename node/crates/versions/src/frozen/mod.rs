@@ -63,14 +63,14 @@ pub fn version(tx: &Tx, kind: DocumentKind, name: &str, number: u32) -> Result<O
     )
 }
 
-pub fn told((version, live, published_by, at): (u32, bool, String, Time)) -> DocumentVersion {
+pub fn to_document_version((version, live, published_by, at): (u32, bool, String, Time)) -> DocumentVersion {
     parts::DocumentVersion { version, live, published_by, published_at: at.to_string() }.into()
 }
 
 pub fn history(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Vec<DocumentVersion>> {
     let sql = "SELECT version, is_live, (SELECT email FROM users WHERE id = published_by), published_at FROM documents
                WHERE kind = $1 AND name = $2 ORDER BY version DESC";
-    Ok(tx.rows(sql, &[&kind, &name])?.into_iter().map(told).collect())
+    Ok(tx.rows(sql, &[&kind, &name])?.into_iter().map(to_document_version).collect())
 }
 
 pub fn supersede(tx: &Tx, kind: DocumentKind, name: &str) -> Result {

@@ -38,8 +38,8 @@ impl Saved {
     }
 
     pub fn require_params<'a>(&self, given: impl Iterator<Item = &'a str>) -> Result {
-        let (given, declared) =
-            (BTreeSet::from_iter(given), BTreeSet::from_iter(self.params.iter().map(String::as_str)));
+        let given = BTreeSet::from_iter(given);
+        let declared = BTreeSet::from_iter(self.params.iter().map(String::as_str));
         let (fault, hint) = match (given.difference(&declared).next(), declared.difference(&given).next()) {
             (Some(stray), _) => {
                 (format!("has no parameter {}", quote(stray)), did_you_mean(stray, declared.iter().copied()))

@@ -15,7 +15,7 @@ use runtime_ids::{ApprovalId, SendId};
 use std::borrow::Cow;
 
 /// A run, at one step.
-pub(crate) struct Acting<'a> {
+pub(crate) struct StepContext<'a> {
     pub(crate) run: &'a Run,
     pub(crate) step: u64,
     /// How many effects the run has done.
@@ -32,7 +32,7 @@ pub(crate) struct Acting<'a> {
     pub(crate) most_bytes: Option<u64>,
 }
 
-impl Acting<'_> {
+impl StepContext<'_> {
     pub(super) fn by(&self) -> By<'_> {
         By::run(&self.run.butler, &self.run.id)
     }

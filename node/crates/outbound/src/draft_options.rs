@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 /// Fixed when the draft is written. A cited message never changes, so it is only named.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Trimmings {
+pub struct DraftOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub display_name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,7 +36,7 @@ pub(crate) struct Cited {
     pub(crate) files: Vec<File>,
 }
 
-impl Trimmings {
+impl DraftOptions {
     pub fn of(mailbox: &Mailbox) -> Self {
         let profile = &mailbox.profile.0;
         Self { display_name: profile.display_name.clone(), signature: profile.signature.clone(), ..Self::default() }
