@@ -29,7 +29,8 @@ pub(super) fn run() -> Result {
         let (postgres, sqlite) =
             side_by_side(3, || rate(Node::on_postgres(cluster.new_database()?)?), || rate(Node::new()?))?;
         println!(
-            "delivery on PostgreSQL, {connections} at once: {postgres:.0} a second against SQLite's {sqlite:.0}, {:.2}x",
+            "delivery on PostgreSQL, {connections} at once: {postgres:.0} a second against SQLite's \
+             {sqlite:.0}, {:.2}x",
             postgres / sqlite
         );
     }

@@ -102,10 +102,12 @@ pub(crate) fn note_fault(store: &Store, account: &Account, service: Service, fau
 pub fn advice(host: &str, oauth: Option<OauthFlow>, fault: &Fault) -> &'static str {
     match providers::of_host(host) {
         _ if !fault.is_refusal && fault.words.contains("certificate") => {
-            "Check the host's name. To trust a private authority or the server's own certificate, add `?ca=FILE` to the URL."
+            "Check the host's name. To trust a private authority or the server's own certificate, \
+             add `?ca=FILE` to the URL."
         }
         _ if !fault.is_refusal => {
-            "Check the host and the port, and that this machine can reach them. Ports 993 and 465 go with `imaps://` and `smtps://`, and 143 and 587 with `imap://` and `smtp://`."
+            "Check the host and the port, and that this machine can reach them. \
+             Ports 993 and 465 go with `imaps://` and `smtps://`, and 143 and 587 with `imap://` and `smtp://`."
         }
         Some(facts) => facts.sign_in_advice,
         None if oauth.is_some() => "Check the application's id, secret and scopes, and that it may use this mailbox.",

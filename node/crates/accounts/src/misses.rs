@@ -59,7 +59,8 @@ impl Miss {
         tx.execute(
             "INSERT INTO account_misses (mailbox_id, role, uid, age, arrived_at, reason, attempts, missed_at, retry_at)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-             ON CONFLICT (mailbox_id, role, uid) DO UPDATE SET reason = $6, attempts = $7, missed_at = $8, retry_at = $9",
+             ON CONFLICT (mailbox_id, role, uid) DO UPDATE
+             SET reason = $6, attempts = $7, missed_at = $8, retry_at = $9",
             &[&mailbox, role, uid, age, arrived_at, reason, attempts, &tx.now, &retry_at],
         )
     }

@@ -17,7 +17,8 @@ pub struct Closed {
     pub until: Time,
 }
 
-/// Calls `connect` with the account's proof. `None` from it means that it was broken off, which is no fault of the server's.
+/// Calls `connect` with the account's proof. `None` from it means that it was broken off, which is no fault of the
+/// server's.
 pub fn sign_in<T>(
     store: &Store,
     account: &Account,
@@ -70,7 +71,8 @@ fn back_off(store: &Store, account: &Account, service: Service) -> Result<Option
 fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Result<Result<(LoginSecret, bool), Closed>> {
     let is_stale = |credentials: &Credentials, now: Time| {
         matches!(credentials, Credentials::Oauth { tokens, .. }
-            if tokens.expires_at <= now.plus(OAUTH_REFRESH_MARGIN_SECONDS.duration()) || refused == Some(tokens.access.expose()))
+            if tokens.expires_at <= now.plus(OAUTH_REFRESH_MARGIN_SECONDS.duration())
+                || refused == Some(tokens.access.expose()))
     };
     let stored = || store.read(|tx| Ok((account.credentials(tx)?, tx.now)));
     if let (Some(credentials), now) = stored()?

@@ -95,7 +95,8 @@ impl<'a> Event<'a> {
         let actor = self.by.actor.map(|actor| actor.id.as_str());
         tx.execute(
             "INSERT INTO events (case_id, seq, kind, at, actor_id, cause_id, about_id, turn, note_ciphertext, detail)
-             VALUES ($1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE case_id = $1), $2, $3, $4, $5, $6, $7, $8, $9)",
+             VALUES ($1, (SELECT coalesce(max(seq), 0) + 1 FROM events
+             WHERE case_id = $1), $2, $3, $4, $5, $6, $7, $8, $9)",
             &[&case, &self.kind, &tx.now, &actor, &self.by.cause, &self.about, &self.turn, &note, &self.detail],
         )?;
         if !self.by.is_history {

@@ -81,7 +81,8 @@ pub(crate) fn id_of(tx: &Tx, name: &str) -> Result<String> {
 
 fn move_to_the_back(tx: &Tx, butler: &Principal, chosen: &Principal) -> Result {
     tx.execute(
-        "INSERT INTO rotas (butler_id, principal_id, place) VALUES ($1, $2, (SELECT coalesce(max(place), 0) + 1 FROM rotas WHERE butler_id = $1))
+        "INSERT INTO rotas (butler_id, principal_id, place)
+         VALUES ($1, $2, (SELECT coalesce(max(place), 0) + 1 FROM rotas WHERE butler_id = $1))
          ON CONFLICT (butler_id, principal_id) DO UPDATE SET place = excluded.place",
         &[&butler.id, &chosen.id],
     )

@@ -37,7 +37,8 @@ impl Case {
 
 pub fn list(tx: &Tx, mailboxes: &[MailboxId], paging: &Paging) -> Result<Page<Label>> {
     let sql = "SELECT name, CAST(sum(cases) AS BIGINT) FROM (
-        SELECT name, count(*) AS cases FROM case_labels WHERE mailbox_id IN (SELECT value FROM json_each($1)) GROUP BY mailbox_id, name
+        SELECT name, count(*) AS cases FROM case_labels WHERE mailbox_id IN (SELECT value FROM json_each($1))
+        GROUP BY mailbox_id, name
     ) counted GROUP BY name ORDER BY name";
     paging.slice(
         tx.rows(sql, &[&Json(mailboxes)])?
@@ -62,7 +63,8 @@ pub fn names(tx: &Tx, mailboxes: &[MailboxId], most: usize) -> Result<Vec<String
 
 /// Of the newest `most` cases with a label in each mailbox, how many are work to do, and whether there may be more.
 pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], name: &str, most: u64) -> Result<(u64, bool)> {
-    let sql = "SELECT count(*) FILTER (WHERE c.state <> 'closed' AND c.folder = 'inbox' AND c.snoozed_until IS NULL), count(*)
+    let sql = "SELECT count(*) FILTER (WHERE c.state <> 'closed' AND c.folder = 'inbox'
+        AND c.snoozed_until IS NULL), count(*)
         FROM (SELECT case_id FROM case_labels WHERE mailbox_id = $1 AND name = $2 ORDER BY case_id DESC LIMIT $3) l
         JOIN cases c ON c.id = l.case_id";
     mailboxes.iter().try_fold((0, false), |(so_far, is_cut), mailbox| {

@@ -60,7 +60,8 @@ impl Case {
         }
         let readers: Vec<Principal> = tx.rows(
             "SELECT u.id, u.email FROM users u JOIN grants g ON g.principal_id = u.id
-             WHERE u.email IN (SELECT value FROM json_each($1)) AND g.mailbox_id = $2 AND g.relation = $3 ORDER BY u.email",
+             WHERE u.email IN (SELECT value FROM json_each($1)) AND g.mailbox_id = $2 AND g.relation = $3
+             ORDER BY u.email",
             &[&Json(named), &self.mailbox_id, &Relation::ContentRead],
         )?;
         let id = NoteId::mint();

@@ -38,7 +38,8 @@ const COLUMNS: Columns = Task::COLUMNS;
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Task>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM tasks t JOIN cases c ON c.id = t.case_id LEFT JOIN users u ON u.id = t.assignee_id WHERE {filter}"
+        "SELECT {COLUMNS} FROM tasks t JOIN cases c ON c.id = t.case_id LEFT JOIN users u ON u.id = t.assignee_id
+         WHERE {filter}"
     );
     tx.rows(&sql, arguments)
 }
@@ -52,7 +53,8 @@ impl Case {
         }
         let (count, member): (u64, Option<String>) = tx.one(
             "SELECT count(*), (
-                SELECT u.id FROM users u JOIN grants g ON g.principal_id = u.id WHERE u.email = $2 AND g.mailbox_id = $3 AND g.relation = $4
+                SELECT u.id FROM users u JOIN grants g ON g.principal_id = u.id WHERE u.email = $2
+                AND g.mailbox_id = $3 AND g.relation = $4
              ) FROM tasks WHERE case_id = $1",
             &[&self.id, &assignee.map(address::fold), &self.mailbox_id, &Relation::SendPropose],
         )?;
@@ -66,7 +68,8 @@ impl Case {
         }
         let id = TaskId::mint();
         tx.execute(
-            "INSERT INTO tasks (id, case_id, mailbox_id, assignee_id, due_at, is_done, title_ciphertext) VALUES ($1, $2, $3, $4, $5, 0, $6)",
+            "INSERT INTO tasks (id, case_id, mailbox_id, assignee_id, due_at, is_done, title_ciphertext)
+             VALUES ($1, $2, $3, $4, $5, 0, $6)",
             &[&id, &self.id, &self.mailbox_id, &member, &due, &tx.vault.encrypt(id.as_str(), title.as_bytes())?],
         )?;
         due.map_or(Ok(()), |due| self.remind(tx, id, due))?;
@@ -84,7 +87,8 @@ impl Case {
         pending.iter().try_for_each(|task| self.remind(tx, task.id, task.due_at.unwrap_or(tx.now)))?;
         tx.execute(
             "UPDATE tasks SET case_id = $1, mailbox_id = $2,
-                assignee_id = (SELECT principal_id FROM grants WHERE mailbox_id = $2 AND principal_id = assignee_id AND relation = $4)
+                assignee_id = (SELECT principal_id FROM grants WHERE mailbox_id = $2 AND principal_id = assignee_id
+                AND relation = $4)
              WHERE case_id = $3",
             &[&self.id, &self.mailbox_id, &other.id, &Relation::SendPropose],
         )

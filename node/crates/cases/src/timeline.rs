@@ -33,7 +33,8 @@ pub fn all(tx: &Tx, case: CaseId) -> Result<Vec<Entry>> {
 
 pub fn page(tx: &Tx, case: CaseId, may_read: bool, paging: &Paging) -> Result<Page<Happening>> {
     let sql = format!(
-        "SELECT {COLUMNS}, (SELECT name FROM principals WHERE id = actor_id), (SELECT name FROM principals WHERE id = about_id)
+        "SELECT {COLUMNS}, (SELECT name FROM principals WHERE id = actor_id), (SELECT name FROM principals
+         WHERE id = about_id)
          FROM events WHERE case_id = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3"
     );
     let rows: Vec<(Entry, _, Option<String>)> =

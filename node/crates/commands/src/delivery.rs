@@ -28,7 +28,8 @@ impl Node {
         Import::begin(&self.host, mailbox, leaves_cases_open)
     }
 
-    /// Fetches hosted mailboxes, does everything that is due, and returns. Call it every minute or so, unless `mailda serve` is running.
+    /// Fetches hosted mailboxes, does everything that is due, and returns. Call it every minute or so, unless `mailda
+    /// serve` is running.
     ///
     /// A job that fails is left for later, and its error is returned once the others have been done.
     pub fn work(&self) -> Result<Worked, Error> {

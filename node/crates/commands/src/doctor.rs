@@ -26,7 +26,8 @@ use mailda_store::{Paging, audit, jobs, jobs::Kind, tallies};
 use mailda_versions::{LIVE, checking, needs::Needs};
 use std::collections::BTreeMap;
 
-const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--relay smtp://HOST:PORT` or MAILDA_RELAY. Or use the mailbox's own account, with `mailda mailbox connect`.";
+const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--relay smtp://HOST:PORT` or \
+    MAILDA_RELAY. Or use the mailbox's own account, with `mailda mailbox connect`.";
 const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
 
 fn has_relay(caller: &Caller) -> Result<bool> {
@@ -191,7 +192,8 @@ fn check_runs(caller: &Caller, problems: &mut Problems) -> Result {
 fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
     let counts = tallies::by_name::<SendState>(caller, "sends")?;
     if let Some(count) = counts.get(&SendState::Unknown) {
-        let fix = "List them with `mailda send list --state unknown` and look in the relay's log. Resend those that did not leave, and cancel the rest.";
+        let fix = "List them with `mailda send list --state unknown` and look in the relay's log. \
+            Resend those that did not leave, and cancel the rest.";
         problems.add("E_SEND_UNKNOWN", format!("sends that may or may not have left: {count}"), fix);
     }
     if let Some(breaker) = Breakers::read(caller)?.holding(1) {

@@ -135,10 +135,12 @@ impl Location {
         let fix = if self.is_postgres() {
             "Make one with `mailda init --admin EMAIL`, or check the URL in `--database` or MAILDA_DATABASE."
         } else if self.key_file.exists() {
-            "There is a key, so its Node may be in PostgreSQL: set MAILDA_DATABASE. If not, restore a backup, or make a \
+            "There is a key, so its Node may be in PostgreSQL: set MAILDA_DATABASE. If not, \
+             restore a backup, or make a \
              new Node with `mailda init --admin EMAIL`."
         } else {
-            "Make one with `mailda init --admin EMAIL`, or name its folder with `--data` or MAILDA_DATA, or its database \
+            "Make one with `mailda init --admin EMAIL`, or name its folder with `--data` or MAILDA_DATA, \
+             or its database \
              with MAILDA_DATABASE."
         };
         let what = format!("there is no Node in {place}");

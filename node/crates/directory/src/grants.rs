@@ -97,7 +97,8 @@ pub fn set(
 /// The mailboxes on which a principal holds any of these relations.
 pub fn mailboxes_of(tx: &Tx, principal: &str, any_of: &[Relation]) -> Result<Vec<MailboxId>> {
     tx.rows(
-        "SELECT DISTINCT mailbox_id FROM grants WHERE principal_id = $1 AND relation IN (SELECT value FROM json_each($2))",
+        "SELECT DISTINCT mailbox_id FROM grants WHERE principal_id = $1
+         AND relation IN (SELECT value FROM json_each($2))",
         &[&principal, &Json(any_of)],
     )
 }

@@ -1,4 +1,5 @@
-//! A mailbox's working hours. They are wall-clock times, so a night when the clocks change is an hour shorter or longer.
+//! A mailbox's working hours. They are wall-clock times, so a night when the clocks change is an hour shorter or
+//! longer.
 
 use jiff::{civil::Date, tz::TimeZone};
 use mailda_base::clock::Time;

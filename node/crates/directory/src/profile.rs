@@ -111,7 +111,8 @@ impl Profile {
         })
     }
 
-    /// Whether an envelope sender speaks for the authors whom it names. A `+tag` is ignored, and `*@` is a whole domain.
+    /// Whether an envelope sender speaks for the authors whom it names. A `+tag` is ignored, and `*@` is a whole
+    /// domain.
     pub fn trusts(&self, sender: &str) -> bool {
         let spellings = || [sender.into(), address::untagged(sender), format!("*@{}", address::domain(sender))];
         let is_listed = |trusted: &String| spellings().iter().any(|spelling| address::is_same(spelling, trusted));

@@ -22,7 +22,8 @@ pub fn open(tx: &Tx, user: &User, token: Option<TokenId>) -> Result<String> {
 pub fn find(tx: &Tx, secret: &str) -> Result<Option<String>> {
     tx.row(
         "SELECT u.email FROM sessions s JOIN users u ON u.id = s.user_id LEFT JOIN tokens t ON t.id = s.token_id
-         WHERE s.sha256 = $1 AND s.expires_at > $2 AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > $2)",
+         WHERE s.sha256 = $1 AND s.expires_at > $2 AND t.revoked_at IS NULL
+         AND (t.expires_at IS NULL OR t.expires_at > $2)",
         &[&digest(secret), &tx.now],
     )
 }

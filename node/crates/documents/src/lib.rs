@@ -1,4 +1,5 @@
-//! A desk as documents. A new kind takes a word in the contract, a file here that implements [`Kind`], and a line in [`of`].
+//! A desk as documents. A new kind takes a word in the contract, a file here that implements [`Kind`], and a line in
+//! [`of`].
 
 pub mod applying;
 mod butlers;
@@ -97,7 +98,8 @@ pub fn schema(kind: Option<DocumentKind>) -> Value {
         json!({"if": {"properties": {"kind": {"const": title(*kind)}}}, "then": schema})
     };
     json!({
-        "$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Mailda document", "type": "object", "required": ["kind"],
+        "$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Mailda document", "type": "object",
+        "required": ["kind"],
         "properties": {"kind": {"enum": Vec::from_iter(DocumentKind::ALL.iter().map(|kind| title(*kind)))}},
         "allOf": Vec::from_iter(DocumentKind::ALL.iter().map(branch)),
     })

@@ -1,5 +1,5 @@
-//! The call that a run waits for. An attempt is recorded before it leaves, so one that a crash cuts short is known to have
-//! been in flight.
+//! The call that a run waits for. An attempt is recorded before it leaves, so one that a crash cuts short is known to
+//! have been in flight.
 
 use crate::{
     Programs, journal,
@@ -77,7 +77,8 @@ impl Pending {
 
     fn save(&self, tx: &Tx) -> Result {
         let Progress { attempts, misfits, is_in_flight, was_safe_to_repeat, .. } = &self.progress;
-        let sql = "UPDATE calls SET attempts = $2, misfits = $3, is_in_flight = $4, was_safe_to_repeat = $5 WHERE run_id = $1";
+        let sql = "UPDATE calls SET attempts = $2, misfits = $3, is_in_flight = $4, was_safe_to_repeat = $5
+            WHERE run_id = $1";
         tx.execute(sql, &[&self.run.id, attempts, misfits, is_in_flight, was_safe_to_repeat])
     }
 

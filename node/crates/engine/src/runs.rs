@@ -34,7 +34,8 @@ stored! {
         version: u32 = "v.version",
         publisher: Principal = "u.id, u.email",
         /// Where a reply to its message goes.
-        reply_address: Option<String> = "(SELECT coalesce(reply_address, return_path) FROM messages WHERE id = r.message_id)",
+        reply_address: Option<String> = "(SELECT coalesce(reply_address, return_path) FROM messages
+            WHERE id = r.message_id)",
         /// `None` for `mailda/v1`.
         trigger: Option<String> = "v.trigger_event",
         has_handled: bool = "r.has_handled",
@@ -123,7 +124,8 @@ pub(crate) struct Causes {
 impl Causes {
     /// `run` may be the id of something else, which has none.
     pub(crate) fn of(tx: &Tx, run: Option<&str>) -> Result<Self> {
-        let sql = "SELECT chain, butler_id, coalesce(root_id, id), (SELECT count(*) FROM runs WHERE root_id = coalesce(r.root_id, r.id))
+        let sql = "SELECT chain, butler_id, coalesce(root_id, id), (SELECT count(*) FROM runs
+            WHERE root_id = coalesce(r.root_id, r.id))
             FROM runs r WHERE id = $1";
         let found: Option<(Option<Json<Vec<String>>>, _, _, _)> = run.map_or(Ok(None), |run| tx.row(sql, &[&run]))?;
         Ok(found.map_or_else(Self::default, |(chain, butler, root, count)| Self {
@@ -151,9 +153,21 @@ impl NewRun<'_> {
         let id = RunId::mint();
         let chain = causes.root.map(|_| Json(&causes.butlers));
         tx.execute(
-            "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state, created_at, occasion, chain, root_id)
+            "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state,
+             created_at, occasion, chain, root_id)
              VALUES ($1, $2, $3, $4, $5, $6, (SELECT max(seq) FROM org_snapshots), 'running', $7, $8, $9, $10)",
-            &[&id, message, &listener.version_id, &listener.butler.id, mailbox, case, &tx.now, occasion, &chain, &causes.root],
+            &[
+                &id,
+                message,
+                &listener.version_id,
+                &listener.butler.id,
+                mailbox,
+                case,
+                &tx.now,
+                occasion,
+                &chain,
+                &causes.root,
+            ],
         )?;
         journal::append(tx, id, 0, "", 0, started).map(|()| id)
     }

@@ -28,7 +28,8 @@ pub fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
         .filter(|recipient| !matches!(recipient.state, RecipientState::Rejected | RecipientState::Bounced))
     {
         let is_theirs = |named: &String| address::is_same(named, &recipient.address);
-        // An alias or a forwarder changes the address, which without the original is unambiguous only for one recipient.
+        // An alias or a forwarder changes the address, which without the original is unambiguous only for one
+        // recipient.
         let is_behind_them =
             |failure: &&Failure| recipients.len() == 1 || failure.original_recipient.as_ref().is_some_and(is_theirs);
         if let Some(failure) = report.failures.iter().find(|failure| is_theirs(&failure.final_recipient)) {

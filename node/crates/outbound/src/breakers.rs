@@ -1,4 +1,5 @@
-//! The volume and bounce breakers. They open by themselves, close as their windows slide on, and nothing overrides them.
+//! The volume and bounce breakers. They open by themselves, close as their windows slide on, and nothing overrides
+//! them.
 
 use crate::reasons::Reason;
 use budgets::{
@@ -21,7 +22,8 @@ impl Breakers {
         let settings = Settings::load(tx)?;
         let since = |window| tx.now.minus(Duration::from_secs(settings.limit(window))).start_of_minute();
         let (sent, sample, bounced): (u64, u64, u64) = tx.one(
-            "SELECT (SELECT CAST(coalesce(sum(sent), 0) AS BIGINT) FROM traffic WHERE minute >= $1), CAST(coalesce(sum(sent), 0) AS BIGINT), CAST(coalesce(sum(bounced), 0) AS BIGINT)
+            "SELECT (SELECT CAST(coalesce(sum(sent), 0) AS BIGINT) FROM traffic
+             WHERE minute >= $1), CAST(coalesce(sum(sent), 0) AS BIGINT), CAST(coalesce(sum(bounced), 0) AS BIGINT)
              FROM traffic WHERE minute >= $2",
             &[&since(BREAKER_VOLUME_WINDOW_SECONDS), &since(BREAKER_BOUNCE_WINDOW_SECONDS)],
         )?;

@@ -57,8 +57,8 @@ impl<'a> Courier<'a> {
         })
     }
 
-    /// One failure to connect answers for all that was due by then, so that a silent relay costs one wait and not one for
-    /// each send.
+    /// One failure to connect answers for all that was due by then, so that a silent relay costs one wait and not one
+    /// for each send.
     fn open_relay(&mut self, sender: &str, due: Time) -> Result<Result<Box<dyn Link + 'a>, String>> {
         let Some(relay) = self.relay else { return Ok(Err(NO_WAY_OUT.into())) };
         if let Some((_, fault)) = self.outage.as_ref().filter(|(failed_at, _)| due <= *failed_at) {

@@ -118,7 +118,8 @@ fn with_retries(store: &Store, claim: &Claim, handovers: &[Handover], write: imp
     loop {
         match store.write_shared(|tx| crate::sends::lock(tx, &[claim.send.id]).and_then(|()| write(tx))) {
             Err(error) if error.may_pass() && began.elapsed() < SEND_LEASE_SECONDS.duration() => {
-                tracing::error!(send = %claim.send.id, answer = ?handovers, %error, "the relay's answer is not yet stored");
+                tracing::error!(send = %claim.send.id, answer = ?handovers, %error,
+                    "the relay's answer is not yet stored");
                 std::thread::sleep(JOB_RETRY_FIRST_SECONDS.duration());
             }
             recorded => return recorded,

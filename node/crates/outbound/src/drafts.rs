@@ -76,7 +76,8 @@ impl Draft {
         self.subject = one_line(&self.subject);
         let ciphertext = tx.vault.encrypt(self.id.as_str(), body.as_bytes())?;
         tx.execute(
-            "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject, body_ciphertext, options)
+            "INSERT INTO drafts (id, mailbox_id, run_id, parent_id, from_address, recipients, subject,
+             body_ciphertext, options)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
             &[
                 &self.id,
@@ -86,7 +87,8 @@ impl Draft {
                 &self.from,
                 &self.recipients,
                 &self.subject,
-                &ciphertext, &self.options,
+                &ciphertext,
+                &self.options,
             ],
         )?;
         Ok(self)
@@ -120,7 +122,8 @@ impl Draft {
 /// What these runs drafted, except a reply to a message that has been split off, which went with it.
 pub fn ids_left_by_runs(tx: &Tx, runs: &[RunId]) -> Result<Vec<DraftId>> {
     let sql = "SELECT d.id FROM drafts d WHERE d.run_id IN (SELECT value FROM json_each($1)) AND NOT EXISTS (
-        SELECT 1 FROM messages m CROSS JOIN sends s WHERE m.id = d.parent_id AND s.case_id = m.case_id AND s.draft_id = d.id
+        SELECT 1 FROM messages m CROSS JOIN sends s WHERE m.id = d.parent_id AND s.case_id = m.case_id
+        AND s.draft_id = d.id
     )";
     tx.rows(sql, &[&Json(runs)])
 }

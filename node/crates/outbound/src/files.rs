@@ -50,9 +50,11 @@ fn binding(draft: DraftId, position: u64, part: &str) -> String {
 
 pub(crate) fn store(tx: &Tx, draft: DraftId, files: &[File]) -> Result {
     (0_u64..).zip(files).try_for_each(|(position, file)| {
-        let description = tx.vault.encrypt(&binding(draft, position, "description"), &serde_json::to_vec(&file.description())?)?;
+        let description =
+            tx.vault.encrypt(&binding(draft, position, "description"), &serde_json::to_vec(&file.description())?)?;
         tx.execute(
-            "INSERT INTO draft_files (draft_id, position, description_ciphertext, content_ciphertext) VALUES ($1, $2, $3, $4)",
+            "INSERT INTO draft_files (draft_id, position, description_ciphertext, content_ciphertext)
+             VALUES ($1, $2, $3, $4)",
             &[&draft, &position, &description, &tx.vault.encrypt(&binding(draft, position, "content"), &file.content)?],
         )
     })

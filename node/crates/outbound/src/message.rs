@@ -63,7 +63,8 @@ fn own_mail(tx: &Tx, send: &Sealed, order: &str) -> Result<Option<String>> {
              LEFT JOIN sends s ON s.id = e.about_id LEFT JOIN drafts d ON d.id = s.draft_id
              LEFT JOIN messages m ON m.id = e.about_id
          WHERE {} AND e.turn = 'answers'
-             AND (m.header_id IS NOT NULL OR (s.mailbox_id = $3 AND s.state IN ('queued', 'sending', 'sent', 'unknown')))
+             AND (m.header_id IS NOT NULL OR (s.mailbox_id = $3
+             AND s.state IN ('queued', 'sending', 'sent', 'unknown')))
          ORDER BY e.seq {order} LIMIT 1",
         events::IS_BEFORE
     );

@@ -90,7 +90,8 @@ fn of_send(tx: &Tx, user: &Principal, notice: Notice, id: &str) -> Result<News> 
 fn of_run(tx: &Tx, user: &Principal, id: &str) -> Result<News> {
     let found: Option<(String, String)> = tx.row(
         "SELECT b.name, r.state FROM runs r JOIN butlers b ON b.id = r.butler_id WHERE r.id = $1
-         AND r.state IN ('failed', 'refused') AND EXISTS (SELECT 1 FROM grants WHERE mailbox_id = r.mailbox_id AND principal_id = $2)",
+         AND r.state IN ('failed', 'refused') AND EXISTS (SELECT 1 FROM grants WHERE mailbox_id = r.mailbox_id
+         AND principal_id = $2)",
         &[&id, &user.id],
     )?;
     Ok(found.map(|(butler, state)| {

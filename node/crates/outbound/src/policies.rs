@@ -107,8 +107,10 @@ fn malformed(what: String) -> Finding {
         "E_POLICY_MALFORMED",
         what,
         "A policy is read strictly: a condition that was ignored would match more mail than was meant.",
-        "It has `apiVersion: mailda/v1`, `kind: Policy`, `metadata: {name}`, `when` (any of `actor`, `mailbox`, `is_reply`, \
-         `recipient_external`, `model_text` and `org_daily_volume_min`), `outcome`, and `approvals` with `require_approval`.",
+        "It has `apiVersion: mailda/v1`, `kind: Policy`, `metadata: {name}`, `when` (any of `actor`, \
+         `mailbox`, `is_reply`, \
+         `recipient_external`, `model_text` and `org_daily_volume_min`), `outcome`, \
+         and `approvals` with `require_approval`.",
     )
 }
 
@@ -184,7 +186,8 @@ pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Po
     let version = latest.map_or(1, |latest| latest.version + 1);
     supersede(tx, &name)?;
     tx.execute(
-        "INSERT INTO policy_versions (id, name, version, state, conditions, outcome, approvals, published_by, published_at,
+        "INSERT INTO policy_versions (id, name, version, state, conditions, outcome, approvals, published_by,
+         published_at,
              source_text)
          VALUES ($1, $2, $3, 'published', $4, $5, $6, $7, $8, $9)",
         &[&id, &name, &version, &Json(&when), &outcome, &approvals, &actor.id, &tx.now, &source],

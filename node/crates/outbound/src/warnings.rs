@@ -26,9 +26,11 @@ pub fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSummary> 
         unattended::caution(tx, &send.draft)?.filter(|caution| *caution != Caution::Agent || send.waits_for_a_person());
     summary.warnings.extend(caution.map(|caution| caution.in_words().into()));
     if send.draft.options.0.has_model_text {
-        summary
-            .warnings
-            .push("It may hold a model's words, which the sender's mail can steer. Only a policy that says `model_text: true` lets that go unattended.".into());
+        summary.warnings.push(
+            "It may hold a model's words, which the sender's mail can steer. \
+                Only a policy that says `model_text: true` lets that go unattended."
+                .into(),
+        );
     }
     Ok(summary)
 }

@@ -11,9 +11,11 @@ const IS_WANTED: &str = "
     c.mailbox_id IN (SELECT value FROM json_each($3)) AND c.state IN (SELECT value FROM json_each($4))
     AND c.folder IN (SELECT value FROM json_each($5)) AND ($6 IS NULL OR c.assignee_id = $6)
     AND ($7 = 0 OR c.snoozed_until IS NOT NULL)
-    AND ($8 = 0 OR $8 = (SELECT count(*) FROM case_labels WHERE case_id = c.id AND name IN (SELECT value FROM json_each($9))))
+    AND ($8 = 0 OR $8 = (SELECT count(*) FROM case_labels WHERE case_id = c.id
+    AND name IN (SELECT value FROM json_each($9))))
     AND (c.routed_to_id IS NULL OR NOT EXISTS (
-        SELECT 1 FROM cases later WHERE later.id = c.routed_to_id AND later.mailbox_id IN (SELECT value FROM json_each($3))
+        SELECT 1 FROM cases later WHERE later.id = c.routed_to_id
+        AND later.mailbox_id IN (SELECT value FROM json_each($3))
     ))";
 
 pub(crate) struct Candidates<'a> {

@@ -18,7 +18,8 @@ fn is_unspaced(letter: char) -> bool {
 
 /// Accents, the optional vowels of Hebrew and Arabic, and what is invisible. Other marks are part of a spelling.
 fn is_ignored(mark: char) -> bool {
-    matches!(mark, '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}'
+    matches!(mark,
+        '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}'
         | '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{fe00}'..='\u{fe0f}')
 }
 

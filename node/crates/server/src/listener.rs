@@ -30,7 +30,8 @@ impl Connection {
         *self.latest.lock() = (standing, Instant::now());
     }
 
-    /// Does `work`, or gives `None` as soon as the listener needs this connection's place. It must then be closed at once.
+    /// Does `work`, or gives `None` as soon as the listener needs this connection's place. It must then be closed at
+    /// once.
     pub(crate) async fn unless_evicted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         tokio::select! {
             biased;

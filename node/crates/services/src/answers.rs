@@ -91,7 +91,8 @@ pub(crate) fn fate(expects: &Expects, answer: Result<Answer, Error>) -> Fate {
         (302 | 303, _) => doubtful(said.clone(), moved()),
         (300..=399, _) => moved(),
         (400 | 422, Some(_)) => failed(
-            "If it names a parameter, settle that in the Model's `token_limit`, `omit_temperature` or `response_format`.",
+            "If it names a parameter, settle that in the Model's `token_limit`, \
+             `omit_temperature` or `response_format`.",
         ),
         _ => failed("Mend the document, its secret or the call, and retry the run."),
     }

@@ -58,7 +58,8 @@ const COLUMNS: Columns = Request::COLUMNS;
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Request>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM approval_requests a JOIN runs r ON r.id = a.run_id JOIN butlers b ON b.id = r.butler_id WHERE {filter}"
+        "SELECT {COLUMNS} FROM approval_requests a JOIN runs r ON r.id = a.run_id
+         JOIN butlers b ON b.id = r.butler_id WHERE {filter}"
     );
     tx.rows(&sql, arguments)
 }
@@ -76,9 +77,20 @@ pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_o
     let id = ApprovalId::mint();
     let expiry = tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration());
     tx.execute(
-        "INSERT INTO approval_requests (id, run_id, step, mailbox_id, is_optional, state, created_at, expires_at, ciphertext)
+        "INSERT INTO approval_requests (id, run_id, step, mailbox_id, is_optional, state, created_at, expires_at,
+         ciphertext)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-        &[&id, &at.run, &at.step, &at.mailbox, &is_optional, &ApprovalState::Pending, &tx.now, &expiry, &tx.vault.encrypt(id.as_str(), &json)?],
+        &[
+            &id,
+            &at.run,
+            &at.step,
+            &at.mailbox,
+            &is_optional,
+            &ApprovalState::Pending,
+            &tx.now,
+            &expiry,
+            &tx.vault.encrypt(id.as_str(), &json)?,
+        ],
     )?;
     Job::new(jobs::Kind::Lapse, id.as_str(), Some(at.mailbox), expiry).schedule(tx)?;
     Notice::Approval.give(tx, Audience::Holders(at.mailbox, Relation::ApprovalDecide), id.as_str(), tx.now)?;
@@ -86,7 +98,8 @@ pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_o
 }
 
 pub fn newest(tx: &Tx, mailboxes: &[MailboxId], states: &[ApprovalState], paging: &Paging) -> Result<Vec<Request>> {
-    let filter = "a.mailbox_id IN (SELECT value FROM json_each($1)) AND a.state IN (SELECT value FROM json_each($2)) AND a.id < $3 ORDER BY a.id DESC LIMIT $4";
+    let filter = "a.mailbox_id IN (SELECT value FROM json_each($1)) AND a.state IN (SELECT value FROM json_each($2))
+        AND a.id < $3 ORDER BY a.id DESC LIMIT $4";
     select(tx, filter, &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch()])
 }
 

@@ -35,7 +35,8 @@ pub(crate) fn refusal(code: &str, what: impl Into<String>, fix: &str) -> Refusal
 impl Fate {
     pub fn unknown(what: &str) -> Self {
         let why = "Doing it again might do it twice.";
-        let fix = "Ask the service whether it happened. If it did not, `mailda run retry` sends it again, with the same Idempotency-Key.";
+        let fix = "Ask the service whether it happened. If it did not, `mailda run retry` sends it again, \
+            with the same Idempotency-Key.";
         Self::Unknown(RefusalKind::Conflict.refusal(
             "outcome_unknown",
             format!("the call may have been carried out: {what}"),

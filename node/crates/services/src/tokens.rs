@@ -29,7 +29,8 @@ impl Reservation {
             )
             .into());
         }
-        let sql = "INSERT INTO model_tokens (day, model, tokens) VALUES ($1, $2, $3) ON CONFLICT (day, model) DO UPDATE SET tokens = model_tokens.tokens + $3";
+        let sql = "INSERT INTO model_tokens (day, model, tokens) VALUES ($1, $2, $3)
+            ON CONFLICT (day, model) DO UPDATE SET tokens = model_tokens.tokens + $3";
         tx.execute(sql, &[day, model, tokens])
     }
 

@@ -185,16 +185,19 @@ macro_rules! cell {
 
 cell!(i64, u32: Integer, |value| *value, |cells| cells.integer());
 cell!(bool: Integer, |value| *value, |cells| Ok(cells.integer::<i64>()? != 0));
-cell!(u64: Integer, |value| i64::try_from(*value).unwrap_or(i64::MAX), |cells| Ok(cells.integer::<i64>()?.max(0).unsigned_abs()));
+cell!(u64: Integer, |value| i64::try_from(*value).unwrap_or(i64::MAX),
+    |cells| Ok(cells.integer::<i64>()?.max(0).unsigned_abs()));
 cell!(Time: Integer, |value| value.0, |cells| cells.integer().map(Time));
 cell!(String: Text, |value| value.as_str(), |cells| cells.parsed(|text| Some(text.into())));
 cell!(Vec<u8>: Bytes, |value| value.as_slice(), |cells| cells.bytes());
 cell!(
-    ApprovalId, ButlerId, CaseId, ConversationId, DraftId, HoldId, MailboxId, MessageId, NoteId, PolicyId, RunId, SendId, TaskId, TokenId, UserId, VersionId:
+    ApprovalId, ButlerId, CaseId, ConversationId, DraftId, HoldId, MailboxId, MessageId, NoteId, PolicyId, RunId,
+    SendId, TaskId, TokenId, UserId, VersionId:
     Text, |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
 );
 cell!(
-    ApprovalState, CaseState, DocumentKind, TokenScope, Topic, WaitingOn, Folder, Format, PolicyOutcome, RecipientState, Relation, RunState, SendState, VersionState:
+    ApprovalState, CaseState, DocumentKind, TokenScope, Topic, WaitingOn, Folder, Format, PolicyOutcome,
+    RecipientState, Relation, RunState, SendState, VersionState:
     Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
 cell!(contract::EventKind, contract::SendReason: Text, |value| value.as_str(), |cells| cells.parsed(Self::named));
@@ -278,7 +281,10 @@ macro_rules! stored {
 /// Declares an enum that is stored as one of a few words.
 #[macro_export]
 macro_rules! stored_words {
-    ($(#[$attribute:meta])* $visibility:vis enum $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal,)* }) => {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis enum $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal,)* }
+    ) => {
         $(#[$attribute])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         $visibility enum $name {

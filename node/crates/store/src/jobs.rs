@@ -123,7 +123,8 @@ impl Job {
         tx.execute(
             "INSERT INTO jobs (kind, subject, mailbox_id, due_at, leased_until, attempts, detail)
              VALUES ($1, $2, $3, $4, $5, $6, $7)
-             ON CONFLICT (kind, subject) DO UPDATE SET due_at = $4, leased_until = $5, attempts = $6, detail = $7, paused_by = NULL",
+             ON CONFLICT (kind, subject) DO UPDATE
+             SET due_at = $4, leased_until = $5, attempts = $6, detail = $7, paused_by = NULL",
             &[kind, subject, mailbox_id, due_at, leased_until, attempts, detail],
         )
     }
@@ -154,7 +155,8 @@ impl Job {
     /// The same job with a fresh lease, unless it has passed to another or been scheduled anew.
     pub fn renewed(&self, tx: &Tx) -> Result<Option<Self>> {
         let sql = format!(
-            "UPDATE jobs SET leased_until = $4 WHERE kind = $1 AND subject = $2 AND leased_until = $3 RETURNING {COLUMNS}"
+            "UPDATE jobs SET leased_until = $4 WHERE kind = $1 AND subject = $2 AND leased_until = $3
+             RETURNING {COLUMNS}"
         );
         tx.row(&sql, &[&self.kind, &self.subject, &self.leased_until, &tx.now.plus(JOB_LEASE_SECONDS.duration())])
     }
@@ -254,7 +256,8 @@ pub fn take_all_under(tx: &Tx, kind: Kind, folder: &str, until: Time, most: u64)
 /// The jobs under `folder/` that are ready, oldest first.
 pub fn ready_under(tx: &Tx, kind: Kind, folder: &str, most: u64) -> Result<Vec<Job>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM jobs WHERE {READY} AND subject > $3 || '/' AND subject < $3 || '0' ORDER BY subject LIMIT $4"
+        "SELECT {COLUMNS} FROM jobs WHERE {READY} AND subject > $3 || '/' AND subject < $3 || '0' ORDER BY subject
+         LIMIT $4"
     );
     tx.rows(&sql, &[&kind, &tx.now, &folder, &most])
 }
@@ -290,7 +293,8 @@ pub fn ready_except(tx: &Tx, kind: Kind, details: &[&String]) -> Result<Option<J
 /// Likewise, among those for which some SQL holds. An idle Node takes no write lock to learn that it has none.
 pub fn take_if(store: &Store, kind: Kind, condition: &str) -> Result<Option<Job>> {
     let first = format!(
-        "SELECT subject FROM jobs WHERE {READY} AND {condition} ORDER BY coalesce(leased_until, due_at), subject LIMIT 1"
+        "SELECT subject FROM jobs WHERE {READY} AND {condition} ORDER BY coalesce(leased_until, due_at), subject
+         LIMIT 1"
     );
     if store.read(|tx| tx.row::<String>(&first, &[&kind, &tx.now]))?.is_none() {
         return Ok(None);

@@ -164,7 +164,8 @@ impl Vault {
             code,
             format!("{} {fault}", self.file.as_deref().unwrap_or(Path::new("the vault")).display()),
             "The stored mail opens only with that key, and a new one is never made in its place. Nothing has changed.",
-            "Put this Node's `vault.key` there, from a backup or another of its machines, or name it with MAILDA_KEY_FILE.",
+            "Put this Node's `vault.key` there, from a backup or another of its machines, \
+             or name it with MAILDA_KEY_FILE.",
         )
     }
 }

@@ -52,7 +52,8 @@ impl Authority<'_> {
         if !sponsor.allows(wanted) {
             let what = format!("{}, who published {name}, does not hold `{wanted}` on {address}", self.publisher.name);
             let fix = format!(
-                "Have an administrator who holds it run `mailda butler adopt {}`. Or, unless the publisher is disabled, run `{}`.",
+                "Have an administrator who holds it run `mailda butler adopt {}`. Or, \
+                 unless the publisher is disabled, run `{}`.",
                 shell_word(&self.butler.name),
                 grants::command(&self.publisher.name, wanted, address)
             );

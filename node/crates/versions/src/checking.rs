@@ -75,7 +75,8 @@ pub fn recheck(butler: &ButlerSummary, stored: &Source) -> Result<Butler> {
         return Err(conflict(
             "E_BUTLER_DRAFT_INCOHERENT",
             format!("what is stored for {} does not agree with its source", quote(&butler.name)),
-            "It was changed behind the Node's back, so the text that a reviewer reads is not the program that would run.",
+            "It was changed behind the Node's back, so the text that a reviewer reads is not the program \
+             that would run.",
             "Draft it again from a source that you trust, and find out who can write to the data folder.",
         ));
     }

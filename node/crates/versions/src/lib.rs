@@ -150,7 +150,8 @@ pub fn history(tx: &Tx, butler: ButlerId) -> Result<Vec<Version>> {
 
 pub fn published_by(tx: &Tx, user: &str) -> Result<Vec<String>> {
     tx.rows(
-        "SELECT b.name FROM butler_versions v JOIN butlers b ON b.id = v.butler_id WHERE v.state = 'published' AND v.published_by = $1 ORDER BY 1",
+        "SELECT b.name FROM butler_versions v JOIN butlers b ON b.id = v.butler_id WHERE v.state = 'published'
+         AND v.published_by = $1 ORDER BY 1",
         &[&user],
     )
 }

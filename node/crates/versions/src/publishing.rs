@@ -22,7 +22,8 @@ pub fn draft(tx: &Tx, actor: &User, checked: &Checked) -> Result<Drafted> {
     let ButlerSummary { id, has_draft: replaced_draft, .. } = register(tx, name)?;
     delete_draft(tx, id)?;
     tx.execute(
-        "INSERT INTO butler_versions (id, butler_id, state, source_format, ast_sha256, source_sha256, ast_json, source_text)
+        "INSERT INTO butler_versions (id, butler_id, state, source_format, ast_sha256, source_sha256, ast_json,
+         source_text)
          VALUES ($1, $2, 'draft', $3, $4, $5, $6, $7)",
         &[&VersionId::mint(), &id, format, &butler.ast_sha256(), &butler.source_sha256(), &butler.canonical(), text],
     )?;
@@ -198,7 +199,8 @@ fn freeze(
         tx.one("SELECT coalesce(max(version), 0) + 1 FROM butler_versions WHERE butler_id = $1", &[&butler.id])?;
     supersede(tx, butler.id)?;
     tx.execute(
-        "INSERT INTO butler_versions (id, butler_id, state, version, mailbox_id, published_by, published_at, source_format,
+        "INSERT INTO butler_versions (id, butler_id, state, version, mailbox_id, published_by, published_at,
+         source_format,
              ast_sha256, source_sha256, ast_json, source_text, trigger_event, priority)
          VALUES ($1, $2, 'published', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
         &[
@@ -211,7 +213,11 @@ fn freeze(
             &source.format(),
             &source.version.ast_sha256,
             &source.version.source_sha256,
-            &source.ast_json, &source.text, &needs.event.map(Event::as_str), &needs.priority],
+            &source.ast_json,
+            &source.text,
+            &needs.event.map(Event::as_str),
+            &needs.priority,
+        ],
     )?;
     let published = standing(tx, butler, needs)?;
     tx.audit(

@@ -21,7 +21,8 @@ fn text_stays_text_in_the_path_the_query_and_the_body() {
     let site = TestSite::answering(&[(200, r#"{"total": 49.90, "n": 7, "big": 18446744073709551616}"#)]);
     let office = calling(
         &site,
-        json!([look_up(), {"case.note": "${steps.answer.total} ${steps.answer.n + 1} ${steps.answer.big}"}, refund("7")]),
+        json!([look_up(), {"case.note": "${steps.answer.total} ${steps.answer.n + 1} ${steps.answer.big}"},
+            refund("7")]),
     );
     let run = office.settle("a&email=x \"}", "../%2e?x#ü");
     let asked = site.asked.lock().clone();
@@ -280,7 +281,8 @@ fn a_webhook_is_signed_as_the_standard_says() {
 fn a_parameter_must_be_on_its_own_side() {
     let (office, good) = (Office::new(), shop("https://shop.example"));
     let words = |documents: &[Value]| format!("{:?}", office.try_to_apply(documents).unwrap_err());
-    let smuggler = json!([{"connector.call": {"connector": "shop", "operation": "refund", "input": {"number": "${event.subject}", "why.text": "x"}}}]);
+    let smuggler = json!([{"connector.call": {"connector": "shop", "operation": "refund",
+        "input": {"number": "${event.subject}", "why.text": "x"}}}]);
     assert!(words(&[good.clone(), rule("test", json!({}), smuggler)]).contains("takes `number` as `target`"));
     assert!(words(&[rule("test", json!({}), json!([refund("7")]))]).contains("service_not_listed"));
     let operation = |operation| with(good.clone(), json!({"operations": {"x": operation}}));

@@ -146,7 +146,8 @@ fn tangle() -> impl Strategy<Value = Vec<Value>> {
             let items = format!("${{{:?}}}", vec![0; bound as usize]);
             let node = match (kind, edge(second)) {
                 (0..=2, Some(body)) => with(foreach(&items, bound, &body), json!({"next": edge(first)})),
-                (3, otherwise) => json!({"type": "guard", "when": format!("{bound} > 1"), "then": edge(first), "otherwise": otherwise}),
+                (3, otherwise) => json!({"type": "guard", "when": format!("{bound} > 1"), "then": edge(first),
+                    "otherwise": otherwise}),
                 (4, _) => with(lookup("case"), json!({"next": edge(first)})),
                 _ => with(close(), json!({"next": edge(first)})),
             };

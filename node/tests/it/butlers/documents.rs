@@ -15,7 +15,8 @@ fn desk() -> Vec<Value> {
         document(
             "Mailbox",
             HELP,
-            json!({"members": [ADMIN, "New@example.com"], "aliases": ["support@example.com"], "hours": hours, "signature": "yes\n"}),
+            json!({"members": [ADMIN, "New@example.com"], "aliases": ["support@example.com"], "hours": hours,
+                "signature": "yes\n"}),
         ),
     ]
 }

@@ -4,7 +4,8 @@ use crate::support::*;
 use mailda::contract::request::*;
 use serde_json::json;
 
-const INVOICE: &str = "From: a@supplier.example\nReply-To: thief@example.net\nCc: thief@example.net\nSubject: Invoice\nAuto-Submitted: auto-generated\n\
+const INVOICE: &str = "From: a@supplier.example\nReply-To: thief@example.net\nCc: thief@example.net\n\
+    Subject: Invoice\nAuto-Submitted: auto-generated\n\
     Content-Type: application/pdf; name=7.pdf\nContent-Transfer-Encoding: base64\n\nJVBERi0xLjcK\n";
 
 fn forwarding() -> Office {

@@ -5,7 +5,8 @@ use mailda::contract::request::*;
 use serde_json::{Value, json};
 
 pub(crate) fn completion(content: &str) -> Value {
-    json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}], "usage": {"prompt_tokens": 20, "completion_tokens": 5}})
+    json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": 20, "completion_tokens": 5}})
 }
 
 /// It answers with whatever the mail says.
@@ -21,7 +22,8 @@ fn triage() -> Value {
     rule(
         "test",
         json!({}),
-        json!([ask("classify", json!({"labels": {"billing": "Money.", "other": "The rest."}})), {"label": "${steps.said.label}"}]),
+        json!([ask("classify", json!({"labels": {"billing": "Money.", "other": "The rest."}})),
+            {"label": "${steps.said.label}"}]),
     )
 }
 

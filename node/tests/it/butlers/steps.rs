@@ -32,7 +32,8 @@ fn operators_and_functions_evaluate_as_the_manual_says() {
             r#"[null, "SS", "a", "äö", "bb-bb"]"#,
         ),
         (
-            "[length('äö'), length(split('a,,b', ',')), join(['a', 1], '+'), number(' 12 '), number('1e3'), domain('x')]",
+            "[length('äö'), length(split('a,,b', ',')), join(['a', 1], '+'), number(' 12 '), number('1e3'), \
+             domain('x')]",
             r#"[2, 3, "a+1", 12, null, null]"#,
         ),
         ("[capture('a #12', '#([0-9]+)'), capture('a12', '[0-9]+'), capture('a', 'b')]", r#"["12", "12", null]"#),
@@ -88,7 +89,8 @@ fn a_finding_points_at_the_step_as_it_was_written() {
         ("", "- switch: event.case.state\n  cases: {opne: [archive]}", "W_BUTLER_NEVER_EQUAL", "opne"),
         (
             "",
-            "- switch: domain(event.from) ?? 'x'\n  cases: {a: [archive]}\n- switch: lower(event.subject)\n  cases: {Hi: [archive]}",
+            "- switch: domain(event.from) ?? 'x'\n  cases: {a: [archive]}\n\
+             - switch: lower(event.subject)\n  cases: {Hi: [archive]}",
             "W_BUTLER_NEVER_EQUAL",
             "Hi",
         ),
@@ -257,9 +259,8 @@ fn another_mailboxs_fields_are_read_only_with_its_content() {
     let theirs = office.node.deliver(MIRA, BILLING, letter("theirs")).unwrap().case_id;
     office.call::<CaseSet>(json!({"id": theirs, "field": "iban", "value": "secret"}));
     for (action, seen) in [("mailbox.metadata.read", "none"), ("mailbox.content.read", "secret")] {
-        let mut reader = on_mail(
-            json!([{"lookup": {"entity": "case", "entityId": theirs, "as": "it_is"}}, {"case.note": "${steps.it_is.fields.iban ?? 'none'}"}]),
-        );
+        let mut reader = on_mail(json!([{"lookup": {"entity": "case", "entityId": theirs, "as": "it_is"}},
+                {"case.note": "${steps.it_is.fields.iban ?? 'none'}"}]));
         reader["capabilities"]
             .as_array_mut()
             .unwrap()

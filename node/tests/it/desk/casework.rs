@@ -5,7 +5,8 @@ use mailda::contract::request::*;
 use serde_json::json;
 
 fn with_fields() -> Office {
-    let fields = json!({"priority": {"type": "choice", "of": ["low", "Urgent"]}, "order": {"type": "text"}, "sum": {"type": "integer"}, "due": {"type": "date"}});
+    let fields = json!({"priority": {"type": "choice", "of": ["low", "Urgent"]}, "order": {"type": "text"},
+        "sum": {"type": "integer"}, "due": {"type": "date"}});
     Office::new().with_profile(json!({"fields": fields}))
 }
 

@@ -30,7 +30,8 @@ fn words_phrases_and_operators_find_what_a_person_means() {
         office.clock.advance(DAY);
         office.receive(key, "Subject: Question\nCc: kim@example.net\n", body).case_id
     });
-    let with_a_file = "From: fir@example.org\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>Wal<b>nut</b></p>\n--b\nContent-Type: image/png; name=plan_2026.png\n\nx\n--b--";
+    let with_a_file = "From: fir@example.org\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\
+        Content-Type: text/html\n\n<p>Wal<b>nut</b></p>\n--b\nContent-Type: image/png; name=plan_2026.png\n\nx\n--b--";
     let fifth = office.node.deliver("fir@example.org", HELP, with_a_file).unwrap().case_id;
     office.call::<CaseSnooze>(json!({"id": fifth, "until": "1d"}));
     office.call::<CaseAssign>(json!({"id": cases[2], "assignee": ADMIN}));

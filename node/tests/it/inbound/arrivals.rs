@@ -151,7 +151,8 @@ fn past_the_limit_of_the_backlog_mail_is_deferred() {
     let (office, _) = with_mail_waiting(1);
     office.database().run(&format!(
         "UPDATE arrivals SET failures = 1, retry_at = {};
-         INSERT INTO arrivals (message_id, mailbox_id, content_seq, bytes, sender, recipient, accepted_at, failures, retry_at)
+         INSERT INTO arrivals (message_id, mailbox_id, content_seq, bytes, sender, recipient, accepted_at, failures,
+         retry_at)
          WITH RECURSIVE counter (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM counter WHERE n < {})
          SELECT 'copy ' || n, mailbox_id, content_seq, bytes, sender, recipient, accepted_at, 1, retry_at
          FROM counter, arrivals",

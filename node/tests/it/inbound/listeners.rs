@@ -22,7 +22,8 @@ fn lmtp_answers_for_each_recipient_and_smtp_once() {
     let office = Office::new();
     office.call::<MailboxAdd>(json!({"address": "other@example.com", "members": [ADMIN]}));
     let server = office.serve("");
-    let envelope = "MAIL FROM:<> BODY=8BITMIME SMTPUTF8\r\nRCPT TO:<Help+x@example.com>\r\nRCPT TO:<no@example.net>\r\nRCPT TO:<help@example.com>\r\nRCPT TO:<other@example.com>\r\nDATA\r\n";
+    let envelope = "MAIL FROM:<> BODY=8BITMIME SMTPUTF8\r\nRCPT TO:<Help+x@example.com>\r\n\
+        RCPT TO:<no@example.net>\r\nRCPT TO:<help@example.com>\r\nRCPT TO:<other@example.com>\r\nDATA\r\n";
     for (address, hello, replies) in
         [(&server.lmtp, "LHLO", vec![250, 250, 250, 221]), (&server.smtp, "EHLO", vec![250, 221])]
     {

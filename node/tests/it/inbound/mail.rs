@@ -130,8 +130,10 @@ fn a_duplicate_is_one_whatever_its_line_ends_and_only_a_person_reopens_a_case() 
 #[test]
 fn the_text_is_the_plain_alternative_and_an_attachment_exports_byte_for_byte() {
     let office = Office::new();
-    let message = "Content-Type: multipart/mixed; boundary=b\n\npreamble\n--b\nContent-Type: multipart/alternative; boundary=b2\n\n\
-        --b2\n\nPlain\n--b2\nContent-Type: text/html\n\n<p>Rich</p>\n--b2--\n--b \nContent-Type: TEXT/plain; charset=latin1; name=a.csv\n\
+    let message = "Content-Type: multipart/mixed; boundary=b\n\npreamble\n--b\n\
+        Content-Type: multipart/alternative; boundary=b2\n\n\
+        --b2\n\nPlain\n--b2\nContent-Type: text/html\n\n<p>Rich</p>\n--b2--\n--b \n\
+        Content-Type: TEXT/plain; charset=latin1; name=a.csv\n\
         Content-Transfer-Encoding: base64\n\n6Qo=\n--b--\nepilogue";
     let shown = read(&office, message);
     assert_eq!(
@@ -296,12 +298,14 @@ fn any_mutated_message_is_stored_and_read() {
         prop::collection::vec(any::<u8>(), 0..6),
         r#"[\n\r<>=?;:"( -]{1,4}|=\?utf-8\?[bq]\?|\?="#.prop_map(String::into_bytes)
     ];
-    proptest!(seeded(400), |(mut message in prop::sample::select(files), edits in prop::collection::vec((any::<prop::sample::Index>(), 0..9_usize, noise), 1..6))| {
+    proptest!(seeded(400), |(mut message in prop::sample::select(files),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..9_usize, noise), 1..6))| {
         for (at, cut, noise) in edits {
             let start = at.index(message.len());
             message.splice(start..(start + cut).min(message.len()), noise);
         }
         let shown = read(&office, message);
-        prop_assert!(!shown.message.subject.contains(char::is_control) && shown.runs.iter().all(|run| !standing(run).starts_with("failed")));
+        prop_assert!(!shown.message.subject.contains(char::is_control));
+        prop_assert!(shown.runs.iter().all(|run| !standing(run).starts_with("failed")));
     });
 }

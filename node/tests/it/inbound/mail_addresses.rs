@@ -67,7 +67,8 @@ fn a_long_list_of_dead_members_is_cut() {
 
 #[test]
 fn a_report_is_read_across_its_folds_and_in_punycode() {
-    let report = "Final-Recipient: rfc822;\n b@xn--mnchen-3ya.example\nDiagnostic-Code: smtp; 550 5.1.1 Rejected:\n    User unknown";
+    let report = "Final-Recipient: rfc822;\n b@xn--mnchen-3ya.example\n\
+        Diagnostic-Code: smtp; 550 5.1.1 Rejected:\n    User unknown";
     let shown = after_reports(&["b@münchen.example"], &[report]);
     assert_eq!(standing(&shown.send), "failed: bounced");
     assert_eq!(shown.recipients[0].detail.as_deref(), Some("550 5.1.1 Rejected: User unknown"));

@@ -42,7 +42,8 @@ fn a_raw_header_is_read_like_the_body_unless_it_cannot_be() {
         ("koi8-r", b"=?ms949*ko?B?ud3HsA==?=", "반품"),
     ] {
         let parts = format!(
-            "\" <a@example.org>\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/plain; charset={label}\n\nHi\n--b\n"
+            "\" <a@example.org>\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\
+             Content-Type: text/plain; charset={label}\n\nHi\n--b\n"
         );
         let file = b"Content-Type: application/pdf; name=\"";
         let shown = read(

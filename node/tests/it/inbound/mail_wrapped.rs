@@ -98,7 +98,8 @@ fn with_winmail(plain: &str, attributes: &[u8]) -> Vec<u8> {
     let packed = STANDARD
         .encode([b"\x78\x9f\x3e\x22\x01\0", &*attribute(1, 0x6_9007, &1251_u64.to_le_bytes()), attributes].concat());
     format!(
-        "Content-Type: multipart/mixed; boundary=b\n\n--b\n\n{plain}\n--b\nContent-Type: application/octet-stream; name=WINMAIL.DAT\n\
+        "Content-Type: multipart/mixed; boundary=b\n\n--b\n\n{plain}\n--b\n\
+         Content-Type: application/octet-stream; name=WINMAIL.DAT\n\
          Content-Transfer-Encoding: base64\n\n{packed}\n--b\nContent-Type: image/png; name=after.png\n\nx\n--b--"
     )
     .into()
@@ -115,7 +116,11 @@ fn the_files_in_winmail_come_after_all_others_and_its_body_is_not_repeated() {
 #[test]
 fn the_body_in_winmail_may_be_plain_html_or_rtf() {
     let office = Office::new();
-    let wrapped_html = r"{\rtf1\ansi\fromhtml1{\fonttbl{\f0 Arial;}}{\*\htmltag64 <p>}\htmlrtf {\b no\htmlrtf0 T\'fcr {\*\htmltag84 &lt;}\htmlrtf <\htmlrtf0  5\htmlrtf\par}\htmlrtf0{\*\htmltag72 </p>}}";
+    let wrapped_html = concat!(
+        r"{\rtf1\ansi\fromhtml1{\fonttbl{\f0 Arial;}}{\*\htmltag64 <p>}",
+        r"\htmlrtf {\b no\htmlrtf0 T\'fcr {\*\htmltag84 &lt;}\htmlrtf <\htmlrtf0  5",
+        r"\htmlrtf\par}\htmlrtf0{\*\htmltag72 </p>}}"
+    );
     for (attributes, text) in [
         (body(UNICODE, 0x1000, &utf16("Tür")), "Tür"),
         (body(BINARY, 0x1013, b"<meta charset=koi8-r><p>\xc4\xc1</p>"), "да\n"),

@@ -58,7 +58,8 @@ fn files_leave_byte_for_byte_under_names_that_stay_text() {
         ("a\r\nBcc: x@example.net", Some("x/y\r\nBcc: z"), &[0, 255]),
         ("empty.pdf", None, b""),
     ];
-    let attach = files.map(|(name, kind, content)| json!({"filename": name, "contentType": kind, "contentBase64": STANDARD.encode(content)}));
+    let attach = files.map(|(name, kind,
+        content)| json!({"filename": name, "contentType": kind, "contentBase64": STANDARD.encode(content)}));
     let id = office.compose(json!({"attach": attach, "idempotencyKey": "k"})).id;
     assert_eq!(office.compose(json!({"attach": attach, "idempotencyKey": "k"})).id, id);
     office.work();
@@ -70,7 +71,8 @@ fn files_leave_byte_for_byte_under_names_that_stay_text() {
     let kinds = Vec::from_iter(office.send(id).attachments.into_iter().map(|file| file.content_type));
     assert_eq!(kinds, ["text/plain", "application/octet-stream", "application/pdf"]);
 
-    let huge = json!({"mailboxId": HELP, "to": [MIRA], "attach": [{"filename": "x", "contentBase64": "A".repeat(24_000_004)}]});
+    let huge = json!({"mailboxId": HELP, "to": [MIRA],
+        "attach": [{"filename": "x", "contentBase64": "A".repeat(24_000_004)}]});
     assert_eq!(code(office.attempt::<SendCompose>(ANA, huge)), "E_BUDGET_EXCEEDED");
 }
 
@@ -110,7 +112,8 @@ fn a_reply_goes_to_the_requester_and_quotes_nothing_of_a_suppliers() {
 #[test]
 fn a_forward_has_the_message_and_its_files_and_answers_nobody() {
     let office = Office::new();
-    let text = "From: Mira <mira@example.org>\nSubject: Invoice\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nSee it.\n--b
+    let text = "From: Mira <mira@example.org>\nSubject: Invoice\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n\
+        See it.\n--b
 Content-Type: application/pdf; name=a.pdf\nContent-Transfer-Encoding: base64\n\nAAEC\n--b--\n";
     let filed = office.node.deliver(MIRA, HELP, text).unwrap();
     office.call::<SendCompose>(json!({"mailboxId": HELP, "to": ["accounts@example.net"], "forward": filed.message_id}));

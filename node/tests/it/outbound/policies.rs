@@ -11,7 +11,8 @@ fn a_policy_applies_only_when_every_condition_holds() {
     for (when, applies) in [
         (json!({}), true),
         (
-            json!({"actor": "ADMIN@example.com", "mailbox": HELP, "is_reply": false, "recipient_external": true, "org_daily_volume_min": 1}),
+            json!({"actor": "ADMIN@example.com", "mailbox": HELP, "is_reply": false, "recipient_external": true,
+                "org_daily_volume_min": 1}),
             true,
         ),
         (json!({"actor": ANA}), false),

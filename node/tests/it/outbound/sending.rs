@@ -16,7 +16,8 @@ fn last_offered(office: &Office) -> String {
 #[test]
 fn a_persons_recipients_are_kept_as_given_and_bcc_is_in_no_header() {
     let office = Office::new();
-    let fields = json!({"to": ["Mira@Example.org"], "cc": ["olaf@example.org", "mira@example.org"], "bcc": ["hidden@example.org"], "idempotencyKey": "k"});
+    let fields = json!({"to": ["Mira@Example.org"], "cc": ["olaf@example.org", "mira@example.org"],
+        "bcc": ["hidden@example.org"], "idempotencyKey": "k"});
     assert_eq!(office.compose(fields.clone()).id, office.compose(fields.clone()).id);
     office.work();
     assert_eq!(office.offered(), ["Mira@Example.org olaf@example.org hidden@example.org"]);
@@ -171,7 +172,8 @@ fn a_delivery_report_marks_its_recipient_and_joins_the_case() {
     office.work();
     let report = |action: &str, recipient: &str| {
         let report = format!(
-            "Content-Type: multipart/report; report-type=delivery-status; boundary=b\n\n--b\n\nSorry.\n--b\nContent-Type: message/delivery-status\n\n\
+            "Content-Type: multipart/report; report-type=delivery-status; boundary=b\n\n--b\n\nSorry.\n--b\n\
+             Content-Type: message/delivery-status\n\n\
              Reporting-MTA: dns; mx\n\nFinal-Recipient: rfc822; {recipient}\nAction: {action}\nStatus: 5.1.1\n\n--b\n\
              Content-Type: text/rfc822-headers\n\nMessage-ID: <{}@example.com>\n\n--b--\n",
             send.id
@@ -223,7 +225,8 @@ fn a_report_about_a_later_message_of_the_thread_bounces_nothing() {
     let office = Office::new();
     let id = office.compose(json!({})).id;
     office.work();
-    let status = "Content-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/delivery-status\n\nFinal-Recipient: rfc822; x@example.net\nAction: failed\n--b--";
+    let status = "Content-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/delivery-status\n\n\
+        Final-Recipient: rfc822; x@example.net\nAction: failed\n--b--";
     office.node.deliver("", HELP, format!("References: <{id}@example.com> <staff@example.com>\n{status}")).unwrap();
     assert_eq!(standing(&office.send(id).send), "sent");
 }

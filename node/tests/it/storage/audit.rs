@@ -28,7 +28,8 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.work();
     let send = office.last_send().send.id;
     let report = format!(
-        "References: <{send}@x>\nContent-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/delivery-status\n\nFinal-Recipient: a; b\nAction: failed\n--b--"
+        "References: <{send}@x>\nContent-Type: multipart/report; boundary=b\n\n--b\n\
+         Content-Type: message/delivery-status\n\nFinal-Recipient: a; b\nAction: failed\n--b--"
     );
     office.node.deliver("", HELP, report).unwrap();
     office.call::<SendResend>(json!({"id": send, "reason": "secret"}));

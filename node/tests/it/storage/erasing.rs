@@ -54,7 +54,8 @@ pub(crate) fn full_desk() -> (Office, Delivery) {
     ]);
     office.grant(ANA, "approval.decide", HELP);
     office.policy("at-once", json!({"actor": "test"}), "unattended", None);
-    let text = "From: zebulon@example.org\nReply-To: zebulon@example.org\nCc: carol@example.org\nSubject: Xylophone\nMessage-ID: <zebulon@example.org>\nReferences: <zebulon0@example.org>\n\nMy quokka\n";
+    let text = "From: zebulon@example.org\nReply-To: zebulon@example.org\nCc: carol@example.org\nSubject: Xylophone\n\
+        Message-ID: <zebulon@example.org>\nReferences: <zebulon0@example.org>\n\nMy quokka\n";
     office.node.deliver("zebulon@example.org", HELP, text).unwrap();
     let filed = office
         .node

@@ -33,9 +33,11 @@ fn the_worked_example_assigns_drafts_waits_and_finishes() {
 #[test]
 fn guard_switch_join_and_stop_choose_the_path() {
     let office = Office::running([
-        json!({"id": "gate", "type": "guard", "when": "event.from != 'x@example.org'", "then": "pick", "otherwise": "halt"}),
+        json!({"id": "gate", "type": "guard", "when": "event.from != 'x@example.org'", "then": "pick",
+            "otherwise": "halt"}),
         json!({"id": "pick", "type": "switch", "on": "event.subject", "default": "halt",
-            "cases": [{"equals": "Quote a", "next": "meet"}, {"equals": "Quote b"}, {"equals": "Quote b", "next": "meet"}]}),
+            "cases": [{"equals": "Quote a", "next": "meet"}, {"equals": "Quote b"},
+                {"equals": "Quote b", "next": "meet"}]}),
         json!({"id": "meet", "type": "join"}),
         json!({"id": "halt", "type": "stop", "reason": "not ours"}),
     ]);
@@ -126,8 +128,10 @@ fn validate_refuses_what_does_not_fit() {
 
 #[test]
 fn lookup_reads_each_entity_and_refuses_what_does_not_exist() {
-    let facts = "${steps.message.text}${steps.message.headers.message_id} ${steps.conversation.message_count} ${steps.case.state} \
-        ${steps.case.answered} ${steps.case.now.weekday} ${steps.case.now.time} ${steps.mailbox.address} ${steps.draft.subject}";
+    let facts = "${steps.message.text}${steps.message.headers.message_id} \
+        ${steps.conversation.message_count} ${steps.case.state} \
+        ${steps.case.answered} ${steps.case.now.weekday} ${steps.case.now.time} ${steps.mailbox.address} \
+        ${steps.draft.subject}";
     let lookups = ["message", "conversation", "case", "mailbox", "draft"].map(lookup);
     let office = Office::running([draft("x")].into_iter().chain(lookups).chain([draft(facts), propose()]));
     office.config("time_zone", "asia/tokyo");

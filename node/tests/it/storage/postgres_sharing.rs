@@ -13,11 +13,14 @@ fn schema(folder: &Folder) -> BTreeSet<String> {
         r#"SELECT t.name || '.' || c.name || ' ' || lower(c.type) || iif(c."notnull" OR c.pk, '', ' or null')
             FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'
         UNION SELECT type || ' ' || name FROM sqlite_schema WHERE type IN ('index', 'trigger') AND sql IS NOT NULL"#,
-        "SELECT table_name || '.' || column_name || ' ' || replace(replace(data_type, 'bigint', 'integer'), 'bytea', 'blob')
+        "SELECT table_name || '.' || column_name || ' ' || replace(replace(data_type, 'bigint', 'integer'), 'bytea',
+         'blob')
                 || CASE is_nullable WHEN 'YES' THEN ' or null' ELSE '' END
             FROM information_schema.columns WHERE table_schema = current_schema()
-        UNION SELECT 'index ' || indexname FROM pg_indexes WHERE schemaname = current_schema() AND indexname !~ '_(p?key|excl)$'
-        UNION SELECT 'trigger ' || trigger_name FROM information_schema.triggers WHERE trigger_schema = current_schema()",
+        UNION SELECT 'index ' || indexname FROM pg_indexes WHERE schemaname = current_schema()
+        AND indexname !~ '_(p?key|excl)$'
+        UNION SELECT 'trigger ' || trigger_name FROM information_schema.triggers
+        WHERE trigger_schema = current_schema()",
     );
     // Each store has its own kind of index of words.
     folder.database().column(query).into_iter().filter(|line| !line.contains("search_words")).collect()

@@ -59,7 +59,8 @@ fn standings_in_billing(office: &Office) -> Vec<String> {
 
 /// Parks a run of `mailda/v2` at each kind of wait, on cases that have all that a team adds.
 fn fill_billing(office: &Office, site: &TestSite) {
-    let profile = json!({"members": [ADMIN, "clerk@example.com"], "approvers": ["clerk@example.com"], "fields": {"order": {"type": "text"}}});
+    let profile = json!({"members": [ADMIN, "clerk@example.com"], "approvers": ["clerk@example.com"],
+        "fields": {"order": {"type": "text"}}});
     let mut documents = vec![document("Mailbox", BILLING, profile), shop(&site.url), small_model(&site.url)];
     documents.extend(WAITS.map(|(name, step, _)| {
         let steps = json!([serde_json::from_str::<Value>(step).unwrap(), {"label": name}]);

@@ -35,7 +35,8 @@ impl Browser {
         std::thread::spawn(move || lines.count());
         let mut browser =
             Self { driver, session: format!("http://127.0.0.1:{port}/session"), profile: tempfile::tempdir().unwrap() };
-        let quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+        let quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+            --disable-component-update --disable-sync";
         let mut arguments: Vec<_> = quiet
             .split(' ')
             .map(String::from)
@@ -43,7 +44,8 @@ impl Browser {
             .collect();
         // Chromium will not start as root with its sandbox.
         arguments.extend((browser.profile.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
-        let started = browser.ask("", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": arguments}, "timeouts": {"implicit": 20000}}}}));
+        let wanted = json!({"goog:chromeOptions": {"args": arguments}, "timeouts": {"implicit": 20000}});
+        let started = browser.ask("", json!({"capabilities": {"alwaysMatch": wanted}}));
         browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
         browser
     }
@@ -113,7 +115,8 @@ impl Browser {
         self.ask("/goog/cdp/execute", json!({"cmd": command, "params": parameters}))
     }
 
-    /// Looks at the page wide in light and narrow in dark. It must never scroll sideways, and axe must find nothing serious.
+    /// Looks at the page wide in light and narrow in dark. It must never scroll sideways, and axe must find nothing
+    /// serious.
     pub(crate) fn inspect(&self, name: &str) {
         for (size, width, scheme) in [("narrow", 390, "dark"), ("wide", 1280, "light")] {
             self.devtools(
@@ -129,7 +132,10 @@ impl Browser {
             assert!(drawn.as_u64().unwrap() <= width, "{name} is {drawn} wide on a {size} screen");
             self.run(&std::fs::read_to_string(tool("node_modules/axe-core/axe.min.js")).unwrap());
             // A sender's own HTML is not ours to answer for.
-            let found = self.run("return axe.run({iframes: false}).then(it => it.violations.filter(it => ['serious', 'critical'].includes(it.impact)).map(it => [it.id, it.nodes[0].html]))");
+            let found = self.run(
+                "return axe.run({iframes: false}).then(it => it.violations.filter(it => \
+                ['serious', 'critical'].includes(it.impact)).map(it => [it.id, it.nodes[0].html]))",
+            );
             assert_eq!(found, json!([]), "{name} on a {size} screen");
             if let Ok(folder) = std::env::var("SCREENSHOTS") {
                 let picture = self.devtools("Page.captureScreenshot", json!({"captureBeyondViewport": true}));

@@ -151,7 +151,8 @@ pub(crate) fn accounts() -> Value {
 pub(crate) fn shop(url: &str) -> Value {
     let operations = json!({
         "order": {"method": "GET", "path": "/orders/{number}", "input": ["number", "q"], "correspondent": "email"},
-        "refund": {"method": "POST", "path": "/orders/{number}/refunds", "target": ["number"], "input": ["why.text"], "fixed": {"why.by": "mailda"}},
+        "refund": {"method": "POST", "path": "/orders/{number}/refunds", "target": ["number"], "input": ["why.text"],
+            "fixed": {"why.by": "mailda"}},
     });
     document(
         "Connector",
@@ -161,11 +162,13 @@ pub(crate) fn shop(url: &str) -> Value {
 }
 
 pub(crate) fn look_up() -> Value {
-    json!({"connector.call": {"connector": "shop", "operation": "order", "input": {"number": "${trim(event.text)}", "q": "${event.subject}"}}})
+    json!({"connector.call": {"connector": "shop", "operation": "order",
+        "input": {"number": "${trim(event.text)}", "q": "${event.subject}"}}})
 }
 
 pub(crate) fn refund(number: &str) -> Value {
-    json!({"connector.call": {"connector": "shop", "operation": "refund", "target": {"number": number}, "input": {"why.text": "${event.subject}"}}})
+    json!({"connector.call": {"connector": "shop", "operation": "refund", "target": {"number": number},
+        "input": {"why.text": "${event.subject}"}}})
 }
 
 pub(crate) fn small_model(url: &str) -> Value {

@@ -45,7 +45,8 @@ pub(crate) fn repository(path: &str) -> PathBuf {
 
 pub(crate) fn letter(key: &str) -> String {
     format!(
-        "From: {key}@example.org\nTo: {HELP}\nSubject: Quote {key}\nMessage-ID: <{key}@example.org>\n\nHello from {key}\n"
+        "From: {key}@example.org\nTo: {HELP}\nSubject: Quote {key}\nMessage-ID: <{key}@example.org>\n\n\
+         Hello from {key}\n"
     )
 }
 
@@ -68,7 +69,8 @@ pub(crate) fn butler(nodes: impl IntoIterator<Item = Value>) -> Value {
     let needed = [("send.propose", proposes), ("mailbox.content.read", reads)].into_iter().filter(|need| need.1);
     json!({
         "apiVersion": "mailda/v1", "kind": "Butler", "metadata": {"name": "test", "owner": "tests"},
-        "capabilities": needed.map(|(action, _)| json!({"action": action, "resource": format!("mailbox:{HELP}")})).collect::<Vec<_>>(),
+        "capabilities": needed.map(|(action,
+            _)| json!({"action": action, "resource": format!("mailbox:{HELP}")})).collect::<Vec<_>>(),
         "trigger": {"event": "mail.received", "mailbox": HELP}, "entry": nodes[0]["id"], "nodes": nodes,
     })
 }
@@ -88,7 +90,8 @@ pub(crate) fn close() -> Value {
 }
 
 pub(crate) fn draft(body: &str) -> Value {
-    json!({"type": "draft", "mailboxId": "${event.mailbox_id}", "subject": "Re: ${event.subject}", "body": body, "as": "reply"})
+    json!({"type": "draft", "mailboxId": "${event.mailbox_id}", "subject": "Re: ${event.subject}", "body": body,
+        "as": "reply"})
 }
 
 pub(crate) fn propose() -> Value {

@@ -94,7 +94,8 @@ impl Office {
     }
 
     pub(crate) fn policy(&self, name: &str, when: Value, outcome: &str, approvals: Option<u32>) {
-        let policy = json!({"apiVersion": "mailda/v1", "kind": "Policy", "metadata": {"name": name}, "when": when, "outcome": outcome, "approvals": approvals});
+        let policy = json!({"apiVersion": "mailda/v1", "kind": "Policy", "metadata": {"name": name}, "when": when,
+            "outcome": outcome, "approvals": approvals});
         self.node.call(PolicyPublish::new(policy.to_string())).unwrap();
     }
 

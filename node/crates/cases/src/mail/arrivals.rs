@@ -1,7 +1,7 @@
 //! The queue of mail that has been accepted and is not yet filed.
 //!
-//! Accepting a message stores its ciphertext and one row here. Filing it links the ciphertext to the message and deletes
-//! the row, so a large message is written once. Erasing a person takes their rows too.
+//! Accepting a message stores its ciphertext and one row here. Filing it links the ciphertext to the message and
+//! deletes the row, so a large message is written once. Erasing a person takes their rows too.
 
 use super::messages;
 use mailda_base::{clock::Time, error::Result};

@@ -107,7 +107,8 @@ pub fn text(found: &Parts, most_chars: Option<usize>) -> (String, bool) {
 /// The newest messages of these mailboxes, below a cursor.
 pub fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Result<Vec<Message>> {
     let newest = &format!(
-        "SELECT id FROM messages {} WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND id < $2 ORDER BY id DESC LIMIT $3",
+        "SELECT id FROM messages {} WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND id < $2
+         ORDER BY id DESC LIMIT $3",
         tx.index_hint("messages_listed")
     );
     tx.rows(
@@ -118,7 +119,10 @@ pub fn newest(tx: &Tx, mailboxes: &[MailboxId], below: &str, count: u32) -> Resu
 
 pub fn of_case(tx: &Tx, case: CaseId, below: &str, paging: &Paging) -> Result<Vec<Message>> {
     tx.rows(
-        &format!("SELECT {COLUMNS} FROM events e JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE} ORDER BY e.seq DESC LIMIT $3"),
+        &format!(
+            "SELECT {COLUMNS} FROM events e JOIN messages m ON m.id = e.about_id {JOINS} WHERE {IS_BEFORE}
+            ORDER BY e.seq DESC LIMIT $3"
+        ),
         &[&case, &below, &paging.fetch()],
     )
 }

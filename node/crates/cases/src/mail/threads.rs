@@ -34,7 +34,8 @@ pub(super) fn own_send(tx: &Tx, mailbox: MailboxId, copy: &Mail) -> Result<Optio
     )
 }
 
-/// Whether this is a copy of one of the Node's own sends. Answers to it then find their case by the id that it left with.
+/// Whether this is a copy of one of the Node's own sends. Answers to it then find their case by the id that it left
+/// with.
 pub fn is_own_send(tx: &Tx, mailbox: MailboxId, copy: &Mail) -> Result<bool> {
     let case = own_send(tx, mailbox, copy)?;
     if let (Some(case), Some(header_id)) = (case, &copy.header_id) {

@@ -16,7 +16,8 @@ pub fn note_person(tx: &Tx, case: CaseId) -> Result {
 
 /// For a case that takes on another's mail.
 pub fn pass_on(tx: &Tx, from: CaseId, to: CaseId) -> Result {
-    let sql = "UPDATE cases SET changed_by_agent = 1 WHERE id = $2 AND (SELECT changed_by_agent FROM cases WHERE id = $1) = 1";
+    let sql = "UPDATE cases SET changed_by_agent = 1 WHERE id = $2
+        AND (SELECT changed_by_agent FROM cases WHERE id = $1) = 1";
     tx.execute(sql, &[&from, &to])
 }
 

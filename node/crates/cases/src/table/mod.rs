@@ -46,7 +46,8 @@ const SELECT: Select =
 /// A merged case's id and conversation lead to the case that it became part of.
 fn select_by(column: &str) -> String {
     format!(
-        "{SELECT} WHERE c.id = (SELECT coalesce(merged_into_id, id) FROM cases WHERE {column} = $1) AND c.folder <> 'erased'"
+        "{SELECT} WHERE c.id = (SELECT coalesce(merged_into_id, id) FROM cases WHERE {column} = $1)
+         AND c.folder <> 'erased'"
     )
 }
 
@@ -137,7 +138,8 @@ impl Case {
 
     /// Each case that has had this number, and then each that it was routed to, in that order.
     pub fn numbered(tx: &Tx, number: u64) -> Result<Vec<Self>> {
-        let sql = "SELECT id FROM cases c WHERE number = $1 AND folder <> 'erased' AND NOT EXISTS (SELECT 1 FROM cases WHERE number = $1 AND routed_to_id = c.id)";
+        let sql = "SELECT id FROM cases c WHERE number = $1 AND folder <> 'erased'
+            AND NOT EXISTS (SELECT 1 FROM cases WHERE number = $1 AND routed_to_id = c.id)";
         tx.row(sql, &[&number])?.map_or(Ok(Vec::new()), |first| Self::get(tx, first)?.and_successors(tx))
     }
 
@@ -179,7 +181,8 @@ pub const ROUTED: &str = "case_routed";
 
 /// Which of those has become of a case, if either has.
 pub fn fate(tx: &Tx, id: CaseId) -> Result<Option<String>> {
-    let sql = "SELECT CASE WHEN merged_into_id IS NOT NULL THEN $2 WHEN routed_to_id IS NOT NULL THEN $3 END FROM cases WHERE id = $1";
+    let sql = "SELECT CASE WHEN merged_into_id IS NOT NULL THEN $2 WHEN routed_to_id IS NOT NULL THEN $3 END
+        FROM cases WHERE id = $1";
     tx.one(sql, &[&id, &MERGED, &ROUTED])
 }
 

@@ -59,8 +59,10 @@ pub fn note_turn(tx: &Tx, case: CaseId) -> Result {
     let answered_at = format!("(SELECT max(e.at) FROM {ANSWERS})");
     let sql = format!(
         "UPDATE cases SET waiting_since = coalesce({asked_at}, {answered_at}),
-            waiting_on = CASE WHEN {asked_at} IS NOT NULL THEN 'us' WHEN {answered_at} IS NOT NULL THEN 'them' ELSE 'nobody' END,
-            last_message_id = (SELECT about_id FROM events WHERE case_id = cases.id AND turn = 'asks' ORDER BY seq DESC LIMIT 1)
+            waiting_on = CASE WHEN {asked_at} IS NOT NULL THEN 'us' WHEN {answered_at} IS NOT NULL THEN 'them' ELSE
+            'nobody' END,
+            last_message_id = (SELECT about_id FROM events WHERE case_id = cases.id AND turn = 'asks'
+            ORDER BY seq DESC LIMIT 1)
          WHERE id = $1"
     );
     tx.execute(&sql, &[&case])

@@ -44,7 +44,8 @@ const SOURCE: &str = "
     cases c LEFT JOIN events e ON e.case_id = c.id AND (
         e.kind IN ('received', 'copy_filed', 'closed', 'assigned') OR (
             e.kind = 'send_sealed' AND e.turn = 'answers' AND e.cause_id IS NULL
-            AND coalesce((SELECT state FROM sends WHERE id = e.about_id), 'erased') NOT IN ('cancelled', 'withheld', 'failed')
+            AND coalesce((SELECT state FROM sends
+            WHERE id = e.about_id), 'erased') NOT IN ('cancelled', 'withheld', 'failed')
         )
     )
     WHERE c.mailbox_id || '' IN (SELECT value FROM json_each($1)) AND c.merged_into_id IS NULL

@@ -25,7 +25,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 written! {
-    /// A shared mailbox, named by its address. A list that is given is the whole list, and one that is left out is left alone.
+    /// A shared mailbox, named by its address. A list that is given is the whole list, and one that is left out is left
+    /// alone.
     Written {
         /// The name beside its address in what it sends.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +51,8 @@ written! {
         /// Where a reply goes.
         #[serde(default, skip_serializing_if = "is_default")]
         reply_to: ReplyTo,
-        /// Under `reply_to: author`, the envelope senders that are its own forms and forwarders. `*@example.com` is a domain.
+        /// Under `reply_to: author`, the envelope senders that are its own forms and forwarders. `*@example.com` is a
+        /// domain.
         #[serde(skip_serializing_if = "Option::is_none")]
         trusted_senders: Option<Vec<String>>,
         /// Whether the receiving server always puts its own Authentication-Results on top.

@@ -29,7 +29,8 @@ pub(super) fn butlers(tx: &Tx, prefix: &str) -> Result<Vec<String>> {
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<PassedOver>> {
     let sql = format!(
-        "SELECT b.name, o.trigger_event, o.at, o.why FROM passed_over o JOIN butlers b ON b.id = o.butler_id WHERE {filter}"
+        "SELECT b.name, o.trigger_event, o.at, o.why FROM passed_over o JOIN butlers b ON b.id = o.butler_id
+         WHERE {filter}"
     );
     let told = |(butler, trigger, at, why): (_, _, Time, _)| {
         parts::PassedOver { butler, trigger, at: at.to_string(), why }.into()

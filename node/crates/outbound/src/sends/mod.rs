@@ -109,7 +109,8 @@ impl Sealed {
     pub fn approvers(&self, tx: &Tx) -> Result<Vec<String>> {
         tx.rows(
             "SELECT u.email FROM approvals a JOIN users u ON u.id = a.user_id WHERE a.send_id = $1
-                 AND ($2 = 0 OR EXISTS (SELECT 1 FROM grants WHERE mailbox_id = $3 AND principal_id = u.id AND relation = $4)) ORDER BY 1",
+                 AND ($2 = 0 OR EXISTS (SELECT 1 FROM grants WHERE mailbox_id = $3 AND principal_id = u.id
+                 AND relation = $4)) ORDER BY 1",
             &[&self.id, &self.is_under_way(), &self.draft.mailbox_id, &Relation::ApprovalDecide],
         )
     }
@@ -154,11 +155,15 @@ pub fn newest(
     author: Option<&str>,
     paging: &Paging,
 ) -> Result<Vec<Sealed>> {
-    let filter = &format!("s.id IN (
+    let filter = &format!(
+        "s.id IN (
         SELECT id FROM sends {}
         WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN (SELECT value FROM json_each($2))
-            AND author_id IN (SELECT id FROM principals WHERE id = coalesce($3, id)) AND id < $4 ORDER BY id DESC LIMIT $5
-    ) ORDER BY s.id DESC", tx.index_hint("sends_listed"));
+            AND author_id IN (SELECT id FROM principals WHERE id = coalesce($3, id)) AND id < $4 ORDER BY id DESC
+            LIMIT $5
+    ) ORDER BY s.id DESC",
+        tx.index_hint("sends_listed")
+    );
     select(tx, filter, &[&Json(mailboxes), &Json(states), &author, &paging.below(), &paging.fetch()])
 }
 
@@ -200,13 +205,18 @@ pub fn lock(tx: &Tx, ids: &[impl serde::Serialize]) -> Result {
 
 /// The newest that are in doubt, delayed, or lately failed with no later send in their place.
 pub fn in_trouble(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>> {
-    let filter = &format!("s.id IN (
+    let filter = &format!(
+        "s.id IN (
         SELECT id FROM sends {}
         WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN ('unknown', 'failed', 'queued')
             AND author_id IN (SELECT id FROM principals) ORDER BY id DESC LIMIT $3
-    ) AND CASE s.state WHEN 'queued' THEN s.reason = 'relay_deferred' WHEN 'failed' THEN s.created_at > $2 AND NOT EXISTS (
-        SELECT 1 FROM sends later WHERE later.case_id = s.case_id AND later.id > s.id AND later.state IN ('queued', 'sending', 'sent')
-    ) ELSE TRUE END ORDER BY s.id DESC", tx.index_hint("sends_listed"));
+    ) AND CASE s.state WHEN 'queued' THEN s.reason = 'relay_deferred' WHEN 'failed' THEN s.created_at > $2
+    AND NOT EXISTS (
+        SELECT 1 FROM sends later WHERE later.case_id = s.case_id AND later.id > s.id
+        AND later.state IN ('queued', 'sending', 'sent')
+    ) ELSE TRUE END ORDER BY s.id DESC",
+        tx.index_hint("sends_listed")
+    );
     let since = tx.now.minus(budgets::CONSOLE_TROUBLE_SECONDS.duration());
     select(tx, filter, &[&Json(mailboxes), &since, &most])
 }

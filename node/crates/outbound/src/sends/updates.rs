@@ -33,12 +33,21 @@ impl Sealed {
 
     pub(crate) fn save(&self, tx: &Tx) -> Result {
         tx.execute(
-            "UPDATE sends SET state = $2, reason = $3, awaited_step = $4, held_anew = $5, may_have_left = $6, policies = $7,
+            "UPDATE sends SET state = $2, reason = $3, awaited_step = $4, held_anew = $5, may_have_left = $6,
+             policies = $7,
                  attempts = $8, first_attempt_at = $9, released_by = (SELECT id FROM users WHERE email = $10)
              WHERE id = $1",
             &[
-                &self.id, &self.state, &self.reason, &self.awaited_step, &self.is_held_anew, &self.may_have_left,
-                &self.policies, &self.attempts, &self.first_attempt_at, &self.released_by,
+                &self.id,
+                &self.state,
+                &self.reason,
+                &self.awaited_step,
+                &self.is_held_anew,
+                &self.may_have_left,
+                &self.policies,
+                &self.attempts,
+                &self.first_attempt_at,
+                &self.released_by,
             ],
         )
     }

@@ -70,7 +70,8 @@ impl Caution {
     pub fn in_words(self) -> &'static str {
         match self {
             Self::UnvouchedAuthor => {
-                "A reply goes to an address that only the message's headers name, so it is never unattended. If the envelope \
+                "A reply goes to an address that only the message's headers name, so it is never unattended. \
+                 If the envelope \
                  sender is your own form or forwarder, add it to the mailbox's `trusted_senders`."
             }
             Self::SecondReply => "Another Butler has already answered the same event, so this reply is not unattended.",

@@ -149,7 +149,8 @@ impl Proven {
         match (&before, same) {
             _ if asks_for_history => {}
             (_, Some(same)) => setup.history = same.setup.0.history,
-            // It may be the same inbox by another name. What came since the last look is then not lost, and not answered.
+            // It may be the same inbox by another name. What came since the last look is then not lost, and not
+            // answered.
             (Some(other), None) => {
                 let since = surely_before(other.checked_at.unwrap_or(other.connected_at));
                 (setup.history, reads_history) = (Some(History { since, leaves_cases_open: true }), true);

@@ -60,7 +60,8 @@ impl<'a> Lease<'a> {
         self.lease.borrow().is_none() || self.is_stopping.load(Ordering::Relaxed)
     }
 
-    /// The time, unless the hold is over. A store that is away does not end it, since nothing is filed without the lease.
+    /// The time, unless the hold is over. A store that is away does not end it, since nothing is filed without the
+    /// lease.
     pub(super) fn heartbeat(&self) -> Option<Time> {
         let now = self.host.store.local_time();
         if now >= self.renewed_at.get().plus(ACCOUNT_RENEW_SECONDS.duration()) || now < self.renewed_at.get() {

@@ -137,7 +137,8 @@ fn keep(host: &Host, lease: Job, is_stopping: &AtomicBool) -> Result {
         if let Some(come_back) = attend(&hold, |pass| pass.watch())? {
             return hold.release(Some(come_back));
         }
-        // Providers drop idle connections as a matter of course. One that always does must not be signed in to without end.
+        // Providers drop idle connections as a matter of course. One that always does must not be signed in to without
+        // end.
         early_drops = if host.store.local_time() < began.plus(poll) { early_drops + 1 } else { 0 };
         if early_drops > 1 {
             rest(&hold, doubled(ACCOUNT_RETRY_FIRST_SECONDS.duration(), early_drops - 1).min(poll));

@@ -132,7 +132,11 @@ fn new_setup(address: &str, request: &MailboxConnect) -> Result<Setup> {
     let server = |protocol: Protocol, given: &Option<String>, known: Option<&str>| {
         let url = given.as_deref().or(known).ok_or_else(|| {
             let what = format!("nothing says where the {} server of {address} is", protocol.scheme().to_uppercase());
-            unusable(what, "Give `--provider gmail`, `microsoft` or `fastmail`, or else `--imap imaps://HOST --smtp smtps://HOST`.")
+            unusable(
+                what,
+                "Give `--provider gmail`, `microsoft` or `fastmail`, \
+                or else `--imap imaps://HOST --smtp smtps://HOST`.",
+            )
         })?;
         Server::parse(protocol, url, request.user.as_deref().unwrap_or(address))
     };

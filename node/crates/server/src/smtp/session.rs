@@ -154,7 +154,8 @@ impl Session {
                 self.reset();
                 let size = EMAIL_INBOUND_MAX_BYTES.value();
                 let extended = format!(
-                    "250-mailda\r\n250-PIPELINING\r\n250-SIZE {size}\r\n250-8BITMIME\r\n250-SMTPUTF8\r\n250 ENHANCEDSTATUSCODES"
+                    "250-mailda\r\n250-PIPELINING\r\n250-SIZE {size}\r\n250-8BITMIME\r\n250-SMTPUTF8\r\n\
+                     250 ENHANCEDSTATUSCODES"
                 );
                 if matches!(request, Request::Helo { .. }) { "250 mailda".into() } else { extended.into() }
             }

@@ -1,4 +1,5 @@
-//! The test file of a Butler or of a desk: a world, a timeline of what happens in it, and what is expected along the way.
+//! The test file of a Butler or of a desk: a world, a timeline of what happens in it, and what is expected along the
+//! way.
 
 mod differences;
 mod file;

@@ -22,7 +22,8 @@ const NOT_OURS: Advice = Advice {
 };
 const TLS: Advice = Advice {
     why: "The URL's `sslmode` asks for more than the server showed.",
-    fix: "Turn on `ssl` in the server, use the name in its certificate, and name its authority with `sslrootcert=FILE`.",
+    fix: "Turn on `ssl` in the server, use the name in its certificate, \
+        and name its authority with `sslrootcert=FILE`.",
 };
 const UNSUITABLE: Advice = Advice {
     why: "The Node could not keep its mail there as it was sent.",

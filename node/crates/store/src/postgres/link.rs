@@ -1,4 +1,5 @@
-//! One session with the server. Statements wait here and leave in bursts, so that a batch of writes costs no round trip.
+//! One session with the server. Statements wait here and leave in bursts, so that a batch of writes costs no round
+//! trip.
 
 use super::{
     fault::Fault,
@@ -24,7 +25,8 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 const SET_UP: &str = "
     SELECT current_setting('server_version_num')::bigint / 10000, current_setting('server_encoding'),
         coalesce(current_schema()::text, ''),
-        set_config('lock_timeout', $1, false), set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false),
+        set_config('lock_timeout', $1, false), set_config('enable_seqscan', 'off', false), set_config('jit', 'off',
+        false),
         set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
 
 pub(super) struct Link {

@@ -49,9 +49,11 @@ const AFTER_LOADING: &str = "
     ANALYZE cases, messages, runs, sends, events, jobs;
     INSERT INTO tallies (counted, name, mailbox_id, count)
     SELECT 'messages', '', mailbox_id, count(*) FROM messages GROUP BY 3
-    UNION ALL SELECT 'cases_held', assignee_id, mailbox_id, count(*) FROM cases WHERE assignee_id IS NOT NULL GROUP BY 2, 3
+    UNION ALL SELECT 'cases_held', assignee_id, mailbox_id, count(*) FROM cases WHERE assignee_id IS NOT NULL
+    GROUP BY 2, 3
     UNION ALL SELECT 'runs', state, mailbox_id, count(*) FROM runs GROUP BY 2, 3
-    UNION ALL SELECT 'sends', s.state, c.mailbox_id, count(*) FROM sends s JOIN cases c ON c.id = s.case_id GROUP BY 2, 3;
+    UNION ALL SELECT 'sends', s.state, c.mailbox_id, count(*) FROM sends s JOIN cases c ON c.id = s.case_id
+    GROUP BY 2, 3;
     SELECT setval('case_numbers', max(number)) FROM cases;
     SELECT setval(pg_get_serial_sequence('message_contents', 'seq'), max(seq)) FROM message_contents";
 
@@ -255,7 +257,8 @@ impl Backend for Postgres {
     }
 
     fn size(&self) -> Result<u64> {
-        let sql = "SELECT pg_total_relation_size(oid) FROM pg_class WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace";
+        let sql = "SELECT pg_total_relation_size(oid) FROM pg_class WHERE relkind = 'r'
+            AND relnamespace = current_schema()::regnamespace";
         Ok(rows::all::<u64>(self, sql, &[])?.iter().sum())
     }
 

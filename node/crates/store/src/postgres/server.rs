@@ -27,7 +27,8 @@ impl Server {
         })
     }
 
-    /// A link on which `greet` has succeeded. One that has lain idle may have died unseen, so `greet` must be repeatable.
+    /// A link on which `greet` has succeeded. One that has lain idle may have died unseen, so `greet` must be
+    /// repeatable.
     pub(super) fn take<T>(&self, greet: impl Fn(&mut Link) -> Result<T, Fault>) -> Result<(Link, T)> {
         let idle = self.idle.lock().pop();
         if let Some(mut link) = idle {

@@ -71,7 +71,8 @@ impl Sqlite {
         let stored_format = migrate::stored_format(&connection).map_err(failure)?;
         format::require_known(stored_format)?;
         let on_disk = format!(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA \
+             secure_delete = ON;
              PRAGMA wal_autocheckpoint = {};",
             STORE_CHECKPOINT_PAGES.value()
         );
@@ -134,7 +135,8 @@ impl Sqlite {
                 rows::all(self, "SELECT name, type FROM pragma_table_info($1)", &[&name])?;
             Ok(Table { name, columns: columns.into_iter().map(|(name, kind)| (name, null_of(&kind))).collect() })
         };
-        // A table that was rebuilt is newer than those that refer to it, so each goes by its longest chain of references.
+        // A table that was rebuilt is newer than those that refer to it, so each goes by its longest chain of
+        // references.
         let in_order = "WITH RECURSIVE chain (name, length) AS (
                 SELECT name, 0 FROM sqlite_schema WHERE type = 'table'
                 UNION SELECT t.name, length + 1 FROM chain, sqlite_schema t, pragma_foreign_key_list(t.name) f
