@@ -1,4 +1,4 @@
-//! A mailbox's account at a provider: what is stored of it, signing in, and speaking IMAP.
+//! A mailbox's account at a provider: what is stored of it, signing in, and how far each folder has been read.
 
 pub mod credentials;
 pub mod health;

@@ -1,4 +1,6 @@
-//! What is done to a case together with its mail and its sends. The caller has checked authority, and holds the locks.
+//! What is done to a case together with its mail and its sends, and the reports on that work.
+//!
+//! The caller has checked authority, and holds the locks.
 
 pub mod regrouping;
 pub mod reports;

@@ -1,4 +1,6 @@
-//! A desk as documents. A new kind takes a word in the contract, a file here that implements [`Kind`], and a line in
+//! A desk as documents: each kind, and `apply`.
+//!
+//! A new kind takes a word in the contract, a file here that implements [`Kind`], and a line in
 //! [`of`].
 
 pub mod applying;

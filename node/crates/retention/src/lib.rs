@@ -1,4 +1,4 @@
-//! Holds, erasure and expiry: the only place that deletes content.
+//! Holds, erasure, expiry and re-encryption. Nothing else decides to delete content.
 
 mod deletion;
 pub mod erasure;
