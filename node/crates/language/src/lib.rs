@@ -76,7 +76,7 @@ impl Report {
 /// Checks a Butler of either dialect, lints its expressions and proves its trust, as drafting and publishing do.
 ///
 /// ```
-/// # use mailda_language as mailda;
+/// # mod mailda { pub use {butler_ast::Format, mailda_language::check}; }
 /// let source = r#"
 /// apiVersion: mailda/v1
 /// kind: Butler
