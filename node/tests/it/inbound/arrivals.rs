@@ -180,7 +180,9 @@ fn with_no_server_status_and_doctor_tell_of_waiting_mail_and_work_files_it() {
 fn a_piped_message_comes_after_those_that_wait() {
     let (office, _) = with_mail_waiting(2);
     let delivery = office.deliver("piped");
-    assert_eq!((arriving(&office), office.case(&delivery).case.number), (0, 3));
+    let numbers = office.numbers(json!({}));
+    assert_eq!((arriving(&office), numbers.len()), (0, 3));
+    assert_eq!(numbers.iter().max(), Some(&office.case(&delivery).case.number));
 }
 
 #[test]

@@ -243,7 +243,8 @@ fn butlers_run_in_name_order_and_a_message_says_why_it_started_none() {
 
 #[test]
 fn a_password_attempt_keeps_no_other_writer_waiting() {
-    let node = Office::new().node;
+    let office = Office::new();
+    let node = &office.node;
     // An exclusive write would fail here, where it is begun inside a shared one.
     let attempt = node.host.store.write_shared(|_| Ok(node.sign_in_by_password(ANA, "a guess"))).unwrap();
     assert_eq!(code(attempt), "E_UNAUTHENTICATED");
