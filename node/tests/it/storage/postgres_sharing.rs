@@ -13,8 +13,8 @@ fn schema(folder: &Folder) -> BTreeSet<String> {
         r#"SELECT t.name || '.' || c.name || ' ' || lower(c.type) || iif(c."notnull" OR c.pk, '', ' or null')
             FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'
         UNION SELECT type || ' ' || name FROM sqlite_schema WHERE type IN ('index', 'trigger') AND sql IS NOT NULL"#,
-        "SELECT table_name || '.' || column_name || ' ' || replace(replace(data_type, 'bigint', 'integer'), 'bytea',
-         'blob')
+        "SELECT table_name || '.' || column_name || ' '
+                || replace(replace(data_type, 'bigint', 'integer'), 'bytea', 'blob')
                 || CASE is_nullable WHEN 'YES' THEN ' or null' ELSE '' END
             FROM information_schema.columns WHERE table_schema = current_schema()
         UNION SELECT 'index ' || indexname FROM pg_indexes WHERE schemaname = current_schema()
@@ -31,10 +31,9 @@ fn schema(folder: &Folder) -> BTreeSet<String> {
 fn the_schemas_agree() {
     let [sqlite, postgres] = [Folder::on_sqlite(), Folder::new()].map(|folder| schema(&Office::within(folder).folder));
     assert_eq!(Vec::from_iter(sqlite.difference(&postgres)), [""; 0]);
-    // Three indexes serve the checks of foreign keys when rows are erased.
+    // Two indexes serve the checks of foreign keys when rows are erased.
     let only_postgres = [
         "index drafts_by_parent",
-        "index messages_by_content",
         "index participants_once",
         "index sends_by_draft",
         "stored_format.format integer",

@@ -20,19 +20,47 @@ BEGIN
     UPDATE snapshot_generation SET number = (random() * 9e18)::BIGINT;
     RETURN NULL;
 END $$;
-CREATE TRIGGER mailboxes_changed AFTER INSERT OR UPDATE OR DELETE ON mailboxes
+CREATE TRIGGER mailboxes_added AFTER INSERT ON mailboxes
 FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
-CREATE TRIGGER addresses_changed AFTER INSERT OR UPDATE OR DELETE ON addresses
+CREATE TRIGGER mailboxes_changed AFTER UPDATE ON mailboxes
 FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
-CREATE TRIGGER grants_changed AFTER INSERT OR UPDATE OR DELETE ON grants
+CREATE TRIGGER mailboxes_removed AFTER DELETE ON mailboxes
 FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
-CREATE TRIGGER settings_changed AFTER INSERT OR UPDATE OR DELETE ON settings
+CREATE TRIGGER addresses_added AFTER INSERT ON addresses
 FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
-CREATE TRIGGER butlers_changed AFTER INSERT OR UPDATE OR DELETE ON butlers
+CREATE TRIGGER addresses_changed AFTER UPDATE ON addresses
 FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
-CREATE TRIGGER butler_versions_changed AFTER INSERT OR UPDATE OR DELETE ON butler_versions
+CREATE TRIGGER addresses_removed AFTER DELETE ON addresses
 FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
-CREATE TRIGGER policy_versions_changed AFTER INSERT OR UPDATE OR DELETE ON policy_versions
+CREATE TRIGGER grants_added AFTER INSERT ON grants
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER grants_changed AFTER UPDATE ON grants
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER grants_removed AFTER DELETE ON grants
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER settings_added AFTER INSERT ON settings
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER settings_changed AFTER UPDATE ON settings
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER settings_removed AFTER DELETE ON settings
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER butlers_added AFTER INSERT ON butlers
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER butlers_changed AFTER UPDATE ON butlers
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER butlers_removed AFTER DELETE ON butlers
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER butler_versions_added AFTER INSERT ON butler_versions
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER butler_versions_changed AFTER UPDATE ON butler_versions
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER butler_versions_removed AFTER DELETE ON butler_versions
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER policy_versions_added AFTER INSERT ON policy_versions
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER policy_versions_changed AFTER UPDATE ON policy_versions
+FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
+CREATE TRIGGER policy_versions_removed AFTER DELETE ON policy_versions
 FOR EACH STATEMENT EXECUTE FUNCTION next_generation();
 
 -- Each run of a message that was never begun gets a job of its own, in the order that they were to go.
