@@ -86,7 +86,7 @@ impl Node {
         let started = Instant::now();
         load::deliver(server.lmtp, messages, connections)?;
         let mut status = self.call("status")?;
-        while status["runs"].get("running").is_some() {
+        while status["arriving"] != 0 || status["runs"].get("running").is_some() {
             status = self.call("status")?;
         }
         Ok((started.elapsed().as_secs_f64(), status))
@@ -97,7 +97,7 @@ impl Node {
         let (seconds, mut status) = self.deliver(server, messages, connections)?;
         let delivered = Instant::now();
         // A turn that is still to be taken has no run yet.
-        while status["sends"]["awaiting"] != status["messages"] {
+        while status["arriving"] != 0 || status["sends"]["awaiting"] != status["messages"] {
             if delivered.elapsed() > PATIENCE {
                 return Err(format!("runs are unfinished: {status}").into());
             }

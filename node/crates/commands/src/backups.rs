@@ -57,7 +57,7 @@ impl Node {
         copy.host.take_over_old_intake_log(&staging.location.old_intake_log())?;
         copy.host.store.write(suspend_automation)?;
         // The Butlers are paused now, so they pass over mail that the original may have gone on to answer.
-        copy.host.file_arrivals()?;
+        copy.host.file_even_failed_arrivals()?;
 
         let vault = copy.host.store.vault.clone();
         let place_key =

@@ -22,7 +22,7 @@ impl Call<'_> {
     /// For a command that must not miss mail which has been accepted and is still on its way in.
     pub(crate) fn file_arrivals<R: contract::Request>(&self) -> Result {
         self.with_access::<R, _>(Access::Read, |_| Ok(()))?;
-        self.node.host.file_arrivals().map(drop)
+        self.node.host.file_even_failed_arrivals()
     }
 
     fn erase(
@@ -42,6 +42,10 @@ impl Call<'_> {
 impl Handle<PersonErase, Error> for Call<'_> {
     fn handle(&self, request: PersonErase) -> Result<Erasure> {
         self.file_arrivals::<PersonErase>()?;
+        // These go first, so that none becomes a case after the cases have been listed.
+        let erase_unfiled =
+            |caller: &Caller| erasure::erase_arrivals(caller, &Person::at(&request.address)?, &caller.user.email);
+        let unfiled = if request.yes { self.within::<PersonErase, _>(erase_unfiled)? } else { 0 };
         let (actor, person, own, planned) = self.with_access::<PersonErase, _>(Access::Read, |caller| {
             let person = Person::at(&request.address)?;
             let cases = person.cases(caller)?;
@@ -55,7 +59,7 @@ impl Handle<PersonErase, Error> for Call<'_> {
         if !request.yes {
             return Ok(planned);
         }
-        let unfiled = self.node.host.store.write(|tx| erasure::erase_arrivals(tx, &person, &actor))?;
+
         let mut erasure = self.erase(&actor, &own, &|tx, family| person.owns(tx, family))?;
         erasure.messages += unfiled;
         erasure.copied_on = planned.copied_on;

@@ -4,9 +4,14 @@ use crate::{deletion, family::Family, holds, person::Person, scrub_job::scrub_by
 use budgets::{ERASURE_BATCH_BYTES, ERASURE_BATCH_CASES, LIST_MAX_ITEMS};
 use contract::response::{ErasedCase, Erasure, parts};
 use mailda_base::error::Result;
-use mailda_cases::{Case, mail::arrivals};
+use mailda_cases::{
+    Case,
+    mail::{arrivals, arrivals::Arrival},
+};
+use mailda_mime::reading::Mail;
 use mailda_store::{Store, Tx, audit::Audited};
 use runtime_ids::{CaseId, HoldId, MailboxId};
+use std::panic::catch_unwind;
 
 pub fn nothing(done: bool) -> Erasure {
     let (items, copied_on, notes) = Default::default();
@@ -86,8 +91,12 @@ impl Eraser<'_> {
 /// Erases what a person sent that could not be filed, unless a hold keeps it. Says how many messages that was.
 pub fn erase_arrivals(tx: &Tx, person: &Person, actor: &str) -> Result<u64> {
     let mut erased = 0;
-    for arrival in arrivals::all(tx)?.iter().filter(|arrival| person.has(&arrival.sender)) {
-        if !holds::keeps_mailbox(tx, arrival.mailbox_id)? && !holds::keeps_address(tx, &arrival.sender)? {
+    for arrival in arrivals::all(tx)? {
+        let authors = authors_of(tx, &arrival);
+        if !authors.iter().any(|author| person.has(author)) {
+            continue;
+        }
+        if !holds::keeps_mailbox(tx, arrival.mailbox_id)? && !holds::keeps_addresses(tx, &authors)? {
             arrival.remove_with_content(tx)?;
             let detail = serde_json::json!({"cases": [], "messages": 1, "sends": 0});
             tx.audit(Some(actor), Audited::CaseErased, arrival.message_id.as_str(), detail)?;
@@ -96,4 +105,12 @@ pub fn erase_arrivals(tx: &Tx, person: &Person, actor: &str) -> Result<u64> {
         }
     }
     Ok(erased)
+}
+
+/// Its envelope's sender and, if it can be read, the addresses that its headers give for its author.
+fn authors_of(tx: &Tx, arrival: &Arrival) -> Vec<String> {
+    // Reading it may be just what went wrong when it was to be filed.
+    let read = |raw| catch_unwind(|| Mail::read_again(Some(&arrival.sender), raw).ok()).ok()?;
+    let mail = arrival.raw(tx).ok().and_then(read).unwrap_or_default();
+    [arrival.sender.clone()].into_iter().chain(mail.from).chain(mail.reply_to).collect()
 }

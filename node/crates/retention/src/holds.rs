@@ -86,9 +86,9 @@ pub(crate) fn keeps_mailbox(tx: &Tx, mailbox: MailboxId) -> Result<bool> {
     tx.one("SELECT EXISTS (SELECT 1 FROM holds WHERE mailbox_id = $1)", &[&mailbox])
 }
 
-pub(crate) fn keeps_address(tx: &Tx, given: &str) -> Result<bool> {
+pub(crate) fn keeps_addresses(tx: &Tx, addresses: &[String]) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM holds WHERE address IN (SELECT value FROM json_each($1)))";
-    tx.one(sql, &[&Json(address::spellings(given))])
+    tx.one(sql, &[&Json(Vec::from_iter(addresses.iter().flat_map(|given| address::spellings(given))))])
 }
 
 /// Those that keep a family.

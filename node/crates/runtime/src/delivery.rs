@@ -43,7 +43,7 @@ impl Host {
         };
         // Mail that a listener accepted earlier may be what this answers.
         let mailbox_id = self.store.read(find_mailbox)?;
-        self.file_a_batch_of(mailbox_id)?;
+        self.file_arrivals_of(mailbox_id)?;
         let (filed, turns) = self.store.write_shared(|tx| {
             lock(tx, mailbox_id, mail, sort)?;
             let message_id = MessageId::mint();

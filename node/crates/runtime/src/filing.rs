@@ -11,6 +11,7 @@ use mailda_mime::reading::Mail;
 use mailda_store::{Lock, Tx, jobs::Job};
 use runtime_ids::MailboxId;
 use std::{
+    cell::Cell,
     panic::{AssertUnwindSafe, catch_unwind},
     time::Instant,
 };
@@ -21,32 +22,54 @@ struct Parsed {
     mail: Mail,
 }
 
+/// What to do while another server is filing the same mailbox.
+#[derive(Clone, Copy)]
+enum IfBusy {
+    Skip,
+    Wait,
+}
+
 impl Host {
-    /// Files the mail that is waiting now, and says how much that was. What arrives meanwhile may be left.
-    pub fn file_arrivals(&self) -> Result<u64> {
-        let waiting = self.store.read(arrivals::backlog)?.all;
-        let mut filed = 0;
-        while filed < waiting
-            && let count @ 1.. = self.file_a_batch()?
-        {
-            filed += count;
-        }
-        Ok(filed)
+    /// Returns when the mail that is waiting now has been filed or set aside, by this thread or by another.
+    pub fn file_arrivals(&self) -> Result {
+        self.store.read(arrivals::waiting_mailboxes)?.into_iter().try_for_each(|mailbox| self.file_arrivals_of(mailbox))
     }
 
-    /// Takes the mailbox that has waited longest, of those that no other server is filing. Says how many arrivals
-    /// it filed or set aside.
-    pub(crate) fn file_a_batch(&self) -> Result<u64> {
+    /// The same, after making due all that has been set aside.
+    pub fn file_even_failed_arrivals(&self) -> Result {
+        let backlog = self.store.read(arrivals::backlog)?;
+        if backlog.all > backlog.moving {
+            self.store.write(arrivals::retry_all)?;
+        }
+        self.file_arrivals()
+    }
+
+    pub(crate) fn file_arrivals_of(&self, mailbox: MailboxId) -> Result {
+        // Counting keeps this from chasing mail that goes on arriving.
+        let mut left = self.store.read(|tx| arrivals::count_due(tx, mailbox))?;
+        while left > 0
+            && let done @ 1.. = self.file_a_batch(mailbox, IfBusy::Wait)?
+        {
+            left = left.saturating_sub(done);
+        }
+        Ok(())
+    }
+
+    /// Files one batch of each mailbox that no other server is filing. Says whether there was any.
+    pub(crate) fn file_a_round(&self) -> Result<bool> {
+        let mut done = 0;
         for mailbox in self.store.read(arrivals::waiting_mailboxes)? {
-            let count = self.file_a_batch_of(mailbox)?;
-            if count > 0 {
-                return Ok(count);
+            // A mailbox that is locked for long must not keep the others' mail waiting for ever.
+            match self.file_a_batch(mailbox, IfBusy::Skip) {
+                Ok(count) => done += count,
+                Err(error) => tracing::error!(%mailbox, %error, "its mail will be filed later"),
             }
         }
-        Ok(0)
+        Ok(done > 0)
     }
 
-    pub(crate) fn file_a_batch_of(&self, mailbox: MailboxId) -> Result<u64> {
+    /// Says how many arrivals it filed or set aside.
+    fn file_a_batch(&self, mailbox: MailboxId, if_busy: IfBusy) -> Result<u64> {
         let mut batch = Vec::new();
         let mut done = 0;
         for (arrival, mail) in self.store.read(|tx| self.read_batch(tx, mailbox))? {
@@ -60,7 +83,8 @@ impl Host {
         }
         let mut rest = &batch[..];
         while !rest.is_empty() {
-            let count = match unless_it_panics(|| self.store.batch(|tx| self.file_together(tx, mailbox, rest))) {
+            let count = match unless_it_panics(|| self.store.batch(|tx| self.file_together(tx, mailbox, rest, if_busy)))
+            {
                 Ok(0) => break,
                 Ok(count) => count,
                 // It is not known which of them failed, or whether a Butler's turn did.
@@ -97,10 +121,12 @@ impl Host {
     }
 
     /// Takes the first of them, and more until other writers have waited long enough. Says how many it took, which is
-    /// none if another server is filing the mailbox.
-    fn file_together(&self, tx: &Tx, mailbox: MailboxId, batch: &[Parsed]) -> Result<usize> {
-        if !tx.try_lock(Lock::Filing(mailbox))? {
-            return Ok(0);
+    /// none if it skipped a busy mailbox.
+    fn file_together(&self, tx: &Tx, mailbox: MailboxId, batch: &[Parsed], if_busy: IfBusy) -> Result<usize> {
+        match if_busy {
+            IfBusy::Wait => tx.lock(Lock::Filing(mailbox))?,
+            IfBusy::Skip if tx.try_lock(Lock::Filing(mailbox))? => {}
+            IfBusy::Skip => return Ok(0),
         }
         let began = Instant::now();
         for (count, parsed) in batch.iter().enumerate() {
@@ -120,11 +146,20 @@ impl Host {
     /// Leaves the Butlers' turns to a worker, so that nothing but the message itself can keep it from being filed.
     fn file_alone(&self, parsed: &Parsed) -> Result {
         let Parsed { arrival, mail } = parsed;
+        let had_its_locks = Cell::new(false);
         let file_it = |tx: &Tx| {
             delivery::lock(tx, arrival.mailbox_id, mail, Sort::Inbound)?;
+            had_its_locks.set(true);
             file(tx, parsed)?.map_or(Ok(()), |turns| turns.give_back(tx, tx.now))
         };
-        unless_it_panics(|| self.store.write_lazily(file_it)).or_else(|error| self.set_aside(arrival, &error))
+        // Setting a message aside lets its replies overtake it. So that is not done for a busy database, and a lost
+        // connection gets a second attempt.
+        let attempt = || unless_it_panics(|| self.store.write_lazily(file_it));
+        match attempt() {
+            Err(error) if error.may_pass() && !had_its_locks.get() => Err(error),
+            Err(_) => attempt().or_else(|error| self.set_aside(arrival, &error)),
+            Ok(()) => Ok(()),
+        }
     }
 
     fn set_aside(&self, arrival: &Arrival, error: &Error) -> Result {
@@ -140,5 +175,6 @@ fn file(tx: &Tx, Parsed { arrival, mail }: &Parsed) -> Result<Option<Job>> {
 }
 
 fn unless_it_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::failed("filing", "it ended unexpectedly")))
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::damaged("the message", "filing it ended unexpectedly")))
 }

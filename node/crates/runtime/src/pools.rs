@@ -109,7 +109,7 @@ fn file_arrivals(host: &Host, is_stopping: &AtomicBool) -> Result {
     while !is_stopping.load(Ordering::Relaxed) {
         // A commit writes much the same pages for many messages as for one, so it pays to let a few more arrive.
         thread::sleep(FILING_LINGER_MILLISECONDS.duration());
-        if host.file_a_batch()? == 0 {
+        if !host.file_a_round()? {
             break;
         }
     }

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 /// What a shared write must hold before it reads what it will change. Locks are taken in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lock {
-    /// The right to file a mailbox's arrivals. Nobody waits for it, since whoever has it does the work.
+    /// The right to file a mailbox's arrivals. A worker does not wait for it, since whoever has it does the work.
     Filing(MailboxId),
     /// A mailbox's cases, with their messages, runs and sends.
     Mailbox(MailboxId),

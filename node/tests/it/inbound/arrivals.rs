@@ -178,10 +178,11 @@ fn with_no_server_status_and_doctor_tell_of_waiting_mail_and_work_files_it() {
 
 #[test]
 fn a_piped_message_comes_after_those_that_wait() {
-    let (office, _) = with_mail_waiting(2);
+    let more_than_a_batch = budgets::FILING_BATCH_MESSAGES.size() + 2;
+    let (office, _) = with_mail_waiting(more_than_a_batch);
     let delivery = office.deliver("piped");
-    let numbers = office.numbers(json!({}));
-    assert_eq!((arriving(&office), numbers.len()), (0, 3));
+    let numbers = office.numbers(json!({"limit": 100}));
+    assert_eq!((arriving(&office), numbers.len()), (0, more_than_a_batch + 1));
     assert_eq!(numbers.iter().max(), Some(&office.case(&delivery).case.number));
 }
 
@@ -197,6 +198,7 @@ fn waiting_mail_survives_reencryption() {
 #[test]
 fn a_backup_has_the_waiting_mail_and_its_restored_butlers_do_not_answer_it_again() {
     let (office, sender) = with_mail_waiting(2);
+    office.database().run(&format!("UPDATE arrivals SET failures = 1, retry_at = {}", i64::MAX));
     let backup = tempfile::tempdir().unwrap();
     let folder = Folder::new();
     office.node.backup(backup.path()).unwrap();
@@ -212,6 +214,7 @@ fn erasing_a_person_takes_their_waiting_mail_even_if_it_cannot_be_filed_unless_i
     let (office, _) = with_mail_waiting(2);
     let first = &office.database().column("SELECT min(message_id) FROM arrivals")[0];
     office.refuse("INSERT", "messages", &format!("NEW.id = '{first}'"));
+    office.database().run("UPDATE arrivals SET sender = 'bounces@mailer.example'");
     let hold = office.call::<HoldAdd>(json!({"address": "mira@example.org", "reason": "Dispute"}));
     assert_eq!((erasing::erase(&office, "mira").messages, arriving(&office)), (0, 1));
     office.node.call(HoldRemove::new(hold.id)).unwrap();
@@ -263,4 +266,16 @@ fn replies_to_cases_that_were_routed_in_opposite_directions_take_their_locks_in_
         let reply = format!("From: a@example.org\nIn-Reply-To: <{here}>\n\nAgain");
         assert_eq!(office.node.deliver("a@example.org", here, reply).unwrap().case_id, routed.id);
     }
+}
+
+#[test]
+#[ignore = "needs MAILDA_TEST_POSTGRES"]
+fn on_postgres_a_message_that_fails_once_keeps_its_place() {
+    let (office, sender) = with_mail_waiting(2);
+    // Only PostgreSQL has a counter that outlives a rollback. The batch fails, and then the message's first attempt
+    // alone.
+    office.database().run("CREATE SEQUENCE tries");
+    office.refuse("INSERT", "messages", "nextval('tries') <= 2");
+    office.work();
+    sender.assert_each_is_filed_and_answered_once(&office);
 }

@@ -86,6 +86,15 @@ pub fn due(tx: &Tx, mailbox: MailboxId, most: u64) -> Result<Vec<Arrival>> {
     select(tx, "WHERE mailbox_id = $1 AND retry_at <= $2 ORDER BY content_seq LIMIT $3", &[&mailbox, &tx.now, &most])
 }
 
+pub fn count_due(tx: &Tx, mailbox: MailboxId) -> Result<u64> {
+    tx.one("SELECT count(*) FROM arrivals WHERE mailbox_id = $1 AND retry_at <= $2", &[&mailbox, &tx.now])
+}
+
+/// Makes due all that has been set aside.
+pub fn retry_all(tx: &Tx) -> Result {
+    tx.execute("UPDATE arrivals SET retry_at = 0 WHERE retry_at > 0", &[])
+}
+
 /// Oldest first.
 pub fn all(tx: &Tx) -> Result<Vec<Arrival>> {
     select(tx, "ORDER BY content_seq", &[])

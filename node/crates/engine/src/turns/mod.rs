@@ -35,6 +35,8 @@ use std::sync::Arc;
 struct Turn {
     round: Round,
     listener: Arc<Listener>,
+    /// As it was when the turn was judged.
+    case: mailda_rules::case::Case,
     verdict: Verdict,
 }
 
@@ -98,8 +100,9 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
         is_paused: listener.paused,
         led_to_the_event: causes.butlers.contains(&listener.butler.id),
     }));
+    let facts = case.facts();
     let situation = rules::Situation {
-        case: &case.facts(),
+        case: &facts,
         // A message goes with its case into a merge.
         is_about_a_merged_case: case.id != occasion.case && occasion.message.is_none(),
         is_manual: occasion.trigger == Trigger::Manual.as_str(),
@@ -114,7 +117,7 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
         rules::Next::Start(place) => (place, judge.verdict(tx, &round.waiting[place], occasion, case, causes)?),
     };
     let listener = round.waiting[place].clone();
-    Ok(verdict.map_or(Next::Leave, |verdict| Next::Take(Box::new(Turn { round, listener, verdict }))))
+    Ok(verdict.map_or(Next::Leave, |verdict| Next::Take(Box::new(Turn { round, listener, case: facts, verdict }))))
 }
 
 fn for_the_rules(run: &Run) -> rules::EarlierRun<'_> {
@@ -128,11 +131,12 @@ fn for_the_rules(run: &Run) -> rules::EarlierRun<'_> {
     rules::EarlierRun { butler: &run.butler.name, progress, has_handled: run.has_handled }
 }
 
-/// Under the lock: nobody has taken the turn meanwhile, its case has not been erased, and its silence has not ended.
+/// Under the lock: nobody has taken the turn meanwhile, its case has not changed, and its silence has not ended.
 fn still_stands(tx: &Tx, programs: &Programs, job: &Job, turn: &Turn) -> Result<bool> {
     let round = Queue::of(tx, programs, job)?.round.filter(|round| round.id == turn.round.id);
     let is_waiting = round.is_some_and(|round| round.waiting.iter().any(|it| it.butler == turn.listener.butler));
-    Ok(is_waiting && !mailda_cases::erasure::is_erased(tx, turn.round.occasion.case)?)
+    let case = Case::find(tx, turn.round.occasion.case.as_str())?;
+    Ok(is_waiting && case.is_some_and(|case| case.facts() == turn.case))
 }
 
 fn is_calling(run: &Run) -> bool {
@@ -148,7 +152,7 @@ fn pause_behind_call(tx: &Tx, job: &Job, run: RunId) -> Result<bool> {
     Ok(is_under_way)
 }
 
-fn take(tx: &Tx, mailbox: MailboxId, Turn { round, listener, verdict }: Turn) -> Result<Option<(RunId, Value)>> {
+fn take(tx: &Tx, mailbox: MailboxId, Turn { round, listener, verdict, .. }: Turn) -> Result<Option<(RunId, Value)>> {
     match verdict {
         Verdict::PassedOver(obstacle) => passed_over::record(tx, &round, &listener.butler.id, &obstacle).map(|()| None),
         Verdict::Starts { case, message, causes, event } => {

@@ -5,7 +5,7 @@ use budgets::REPORT_MAX_FINDINGS_SHOWN;
 use contract::response::{PassedOver, parts};
 use mailda_base::{clock::Time, error::Result};
 use mailda_rules::turns::Obstacle;
-use mailda_store::{Arguments, Json, Tx};
+use mailda_store::{Arguments, Json, Tx, stored};
 use runtime_ids::CaseId;
 
 pub(super) fn record(tx: &Tx, round: &Round, butler: &str, obstacle: &Obstacle) -> Result {
@@ -27,15 +27,20 @@ pub(super) fn butlers(tx: &Tx, prefix: &str) -> Result<Vec<String>> {
     tx.rows("SELECT butler_id FROM passed_over WHERE occasion >= $1 AND occasion < $1 || '~'", &[&prefix])
 }
 
+stored! {
+    struct Row {
+        butler: String = "b.name",
+        trigger: String = "o.trigger_event",
+        at: Time = "o.at",
+        why: String = "o.why",
+    }
+}
+
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<PassedOver>> {
-    let sql = format!(
-        "SELECT b.name, o.trigger_event, o.at, o.why FROM passed_over o JOIN butlers b ON b.id = o.butler_id
-         WHERE {filter}"
-    );
-    let told = |(butler, trigger, at, why): (_, _, Time, _)| {
-        parts::PassedOver { butler, trigger, at: at.to_string(), why }.into()
-    };
-    Ok(tx.rows(&sql, arguments)?.into_iter().map(told).collect())
+    let sql = format!("SELECT {} FROM passed_over o JOIN butlers b ON b.id = o.butler_id WHERE {filter}", Row::COLUMNS);
+    let shown =
+        |Row { butler, trigger, at, why }| parts::PassedOver { butler, trigger, at: at.to_string(), why }.into();
+    Ok(tx.rows(&sql, arguments)?.into_iter().map(shown).collect())
 }
 
 pub fn on_occasion(tx: &Tx, id: &str) -> Result<Vec<PassedOver>> {
