@@ -8,7 +8,13 @@ use std::ops::ControlFlow;
 const FIRST: u32 = 2;
 const MIGRATIONS: &[&str; (FORMAT + 1 - FIRST) as usize] = &[
     include_str!("../../migrations/postgres/0002_whole.sql"),
-    include_str!("../../migrations/postgres/0003_arrivals.sql"),
+    concat!(
+        include_str!("../../migrations/postgres/0003_arrivals.sql"),
+        include_str!("../../migrations/postgres/0003_automation.sql"),
+        include_str!("../../migrations/postgres/0003_sending.sql"),
+        include_str!("../../migrations/postgres/0003_erasure.sql"),
+        include_str!("../../migrations/postgres/0003_documents.sql")
+    ),
 ];
 
 /// The lock that every write holds, alone or shared.
