@@ -61,5 +61,6 @@ pub mod host {
             operand::{Evaluate, FieldUse, Gives, Literal, Picks, Template},
         },
         schema::of_either as schema_of_either,
+        source::{CUT_SHORT, as_published, values_cut_short},
     };
 }

@@ -1,6 +1,7 @@
 //! Source text to a tree. Both formats give the same tree, so nothing above this module knows which was read.
 
 mod builder;
+mod comments;
 mod faults;
 mod format;
 mod json;
@@ -11,6 +12,7 @@ mod tree;
 mod yaml;
 
 pub(crate) use builder::Builder;
+pub use comments::{CUT_SHORT, as_published, values_cut_short};
 pub use format::Format;
 pub use map::SourceMap;
 pub use read::read_value;

@@ -17,6 +17,10 @@ pub struct Document<'a> {
 
 impl Document<'_> {
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
+        let cut_short = butler_ast::host::values_cut_short(self.source, self.format);
+        if !cut_short.is_empty() {
+            return Err(cut_short.into());
+        }
         serde_path_to_error::deserialize(butler_ast::read_value(self.source, self.format)?).map_err(|error| {
             let segment = |segment: &Segment| match segment {
                 Segment::Seq { index } => index.to_string(),

@@ -63,7 +63,8 @@ impl Checked for policies::Written {
 
     /// A new version of a hold stops sends that were released, which a new comment must not.
     fn differs(&self, _: &Source, standing: &Source) -> bool {
-        !policies::parse(&standing.text, standing.format).is_ok_and(|live| live.says_the_same_as(self))
+        let text = butler_ast::host::as_published(&standing.text, standing.format);
+        !policies::parse(&text, standing.format).is_ok_and(|live| live.says_the_same_as(self))
     }
 
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {

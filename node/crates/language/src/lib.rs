@@ -63,6 +63,14 @@ impl Report {
         }
     }
 
+    /// The verdict on a version that has been published. It keeps running even if a `#` cut one of its values short.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn of_published(mut self) -> Self {
+        self.findings.retain(|finding| finding.code != butler_ast::host::CUT_SHORT);
+        self
+    }
+
     /// The Butler and its warnings, or else every finding.
     #[doc(hidden)]
     pub fn into_result(self) -> Result<(Butler, Vec<Finding>), Vec<Finding>> {
@@ -94,12 +102,15 @@ impl Report {
 pub fn check(source: &str, format: Format) -> Report {
     let butler = match butler_ast::host::check_either(source, format) {
         Ok(butler) => butler,
-        Err(findings) => return Report::without_butler(findings),
+        Err(findings) => {
+            // A value that is cut short may be why the rest is at fault.
+            return Report::without_butler([butler_ast::host::values_cut_short(source, format), findings].concat());
+        }
     };
     let (program, mut remarks) = Program::compile(butler);
     lint::lint(&program, &mut remarks);
     let breaches = trust::breaches(&program);
-    let mut findings = Vec::new();
+    let mut findings = butler_ast::host::values_cut_short(source, format);
     let row_bytes = source.len() + program.butler.canonical().len();
     if row_bytes > D1_MAX_ROW_BYTES.size() {
         let ask = format!("the source and its canonical form are {row_bytes} bytes together");

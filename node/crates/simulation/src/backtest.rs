@@ -6,7 +6,7 @@ use crate::{
     outcomes::{Summary, act_alike},
     sandbox::Sandbox,
 };
-use butler_ast::Format;
+use butler_ast::{Format, host::as_published};
 use contract::{
     DocumentKind, Relation, SourceFile,
     response::{Backtest, ButlerSummary, parts},
@@ -35,7 +35,11 @@ impl Rivals {
         let setting = live_documents(tx, |kind| {
             !matches!(kind, DocumentKind::Values | DocumentKind::Butler | DocumentKind::Policy)
         })?;
-        let cast = |source: &Source| Cast::of_butler(&source.text, source.format(), &setting);
+        let cast = |source: &Source| {
+            let is_published = source.version.version.is_some();
+            let text = if is_published { as_published(&source.text, source.format()) } else { source.text.clone() };
+            Cast::of_butler(&text, source.format(), &setting)
+        };
         Ok(Self {
             live: mailda_versions::find_source(tx, butler.id, LIVE)?.as_ref().map(cast).transpose()?,
             draft: cast(draft)?,
@@ -60,7 +64,10 @@ fn live_documents(tx: &Tx, is_wanted: impl Fn(DocumentKind) -> bool) -> Result<V
     let file = |(kind, name): (DocumentKind, String)| {
         let shown = mailda_documents::show(tx, kind, &name, None)?;
         let extension = if shown.source_format == Format::Json { "json" } else { "yaml" };
-        Ok(SourceFile::new(format!("{name} (the live {kind}).{extension}"), shown.source))
+        Ok(SourceFile::new(
+            format!("{name} (the live {kind}).{extension}"),
+            as_published(&shown.source, shown.source_format),
+        ))
     };
     mailda_documents::names(tx, None)?.into_iter().filter(|(kind, _)| is_wanted(*kind)).map(file).collect()
 }

@@ -80,7 +80,8 @@ pub fn recheck(butler: &ButlerSummary, stored: &Source) -> Result<Butler> {
             "Draft it again from a source that you trust, and find out who can write to the data folder.",
         ));
     }
-    Ok(report.into_result()?.0)
+    let is_published = stored.version.version.is_some();
+    Ok(if is_published { report.of_published() } else { report }.into_result()?.0)
 }
 
 /// The first release took these characters for line ends, as YAML 1.1 does. A version that it froze keeps its program.
