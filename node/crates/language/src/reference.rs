@@ -1,6 +1,10 @@
 //! Writes `docs/reference.md` from the declarations, and fails when the committed page differs.
 
-use crate::{functions::Function, records, records::Type};
+use crate::{
+    functions::Function,
+    records,
+    records::{Readable, Type},
+};
 use butler_ast::{Entity, Field, Needs, Shape, host::FieldDefault, v2};
 
 fn shape(shape: Shape) -> String {
@@ -69,8 +73,9 @@ fn values() -> String {
     for before in in_v1.iter().chain(only_in_v2) {
         let record = in_v2.iter().find(|it| it.name == before.name).unwrap_or(before);
         page += &format!("\n### Fields of {}\n\n| Field | Holds | Trusted | |\n|---|---|---|---|\n", record.name);
+        let is_event = Type::Record(record) == records::v2::Event::TYPE;
         for field in record.fields {
-            let note = match records::v2::triggers_with(field.name) {
+            let note = match records::v2::triggers_with(field.name).filter(|_| is_event) {
                 Some(triggers) => format!(
                     " Only on {}.",
                     Vec::from_iter(triggers.iter().map(|it| format!("`{}`", it.as_str()))).join(", ")

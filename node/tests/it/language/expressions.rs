@@ -81,6 +81,17 @@ fn an_explanation_shows_each_not_after_what_it_negates() {
     assert_eq!(shown, wanted);
 }
 
+#[test]
+fn an_explanation_shows_not_in_as_one_test() {
+    let when = "'c' not in ['a'] and not ('a' not in ['a']) and not ('c' in ['a'])";
+    let office = Office::new();
+    office.apply(&[rule("test", json!({"when": when}), json!([{"label": "x"}]))]);
+    let run = office.run(&office.deliver("a"));
+    let compared = Vec::from_iter(run.steps.iter().flat_map(|step| &step.comparisons));
+    assert_eq!(Vec::from_iter(compared.iter().map(|it| it.holds)), [true, false, true, false, true]);
+    assert!(compared[0].values.as_ref().unwrap().starts_with(r#""c" not in "#));
+}
+
 /// As it would be if an upgrade made its patterns larger than they were when it was published.
 #[test]
 fn a_published_version_runs_though_its_patterns_are_now_over_the_limit() {

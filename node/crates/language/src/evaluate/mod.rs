@@ -95,7 +95,9 @@ impl Evaluator<'_> {
             Form::Call(function, arguments, pattern) => self.call(*function, arguments, pattern.as_deref())?,
             Form::Not(inner) => {
                 let holds = !self.test(inner)?;
-                self.record(expr, holds, || holds.to_string());
+                if !self.is_not_in(inner) {
+                    self.record(expr, holds, || holds.to_string());
+                }
                 Value::Bool(holds)
             }
             Form::All(parts) => Value::Bool(!self.any_is(parts, false)?),
@@ -105,7 +107,9 @@ impl Evaluator<'_> {
                 let right = self.value(&sides[1])?;
                 let holds =
                     self.compare(*operator, &left, &right)?.ok_or_else(|| self.incomparable(expr, &left, &right))?;
-                self.record(expr, holds, || format!("{} {} {}", left.preview(), operator.symbol(), right.preview()));
+                let is_negated = self.is_not_in(expr);
+                let symbol = if is_negated { "not in" } else { operator.symbol() };
+                self.record(expr, holds != is_negated, || format!("{} {symbol} {}", left.preview(), right.preview()));
                 Value::Bool(holds)
             }
             Form::Matches(subject, pattern) => {
@@ -242,6 +246,12 @@ impl Evaluator<'_> {
             what,
             "Order two integers or two texts, and search text or a list. Give a null a fallback with `??`.",
         )
+    }
+
+    /// `a not in b` is parsed as an `in` inside a `not`, and is traced as the one test that its author wrote.
+    fn is_not_in(&self, expr: &Expr) -> bool {
+        let Form::Compare(Operator::In, sides) = &expr.form else { return false };
+        self.text.get(sides[0].span.end..sides[1].span.start).is_some_and(|operator| operator.contains("not"))
     }
 
     fn record(&mut self, expr: &Expr, holds: bool, values: impl FnOnce() -> String) {
