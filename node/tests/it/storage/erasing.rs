@@ -282,3 +282,17 @@ fn mail_that_was_merged_and_split_again_leaves_nothing_where_it_has_been() {
     assert!(!office.stored_text().contains("Xylophone"));
     assert_sound(&office);
 }
+
+#[test]
+fn pressing_enter_in_the_erasure_box_only_ever_plans() {
+    let office = Office::new();
+    office.deliver("zebulon");
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let plan = session.open("/admin/privacy").typing("whom", "zebulon@example.org").press("plan");
+    // Enter presses the first button of the box's form, which may stand outside that form and name it.
+    let (above, form) = plan.html.split_once(r#"id="erasure""#).unwrap();
+    assert!(!above.contains(r#"form="erasure""#));
+    assert!(form.split("<button").nth(1).unwrap().contains(r#"value="plan""#));
+    plan.press("erase").says("Erased 1 case");
+}

@@ -110,7 +110,7 @@ fn in_words(erasure: &Erasure) -> Markup {
             (listed(&erasure.copied_on))
         }
         @for note in &erasure.notes {
-            p { (words::for_browser(note)) " " a href="/admin/settings#storage" { "Rewrite the database" } }
+            p { (words::for_browser(note)) }
         }
     }
 }
@@ -123,7 +123,11 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             let plan = erase(visit, false)?;
             let confirm = html! {
                 @if plan.cases > 0 {
-                    button.danger form="erasure" name="do" value={"erase:" (digest(&plan))} { "Erase for good" }
+                    // In the form that has the box, this would be the button that Enter presses.
+                    form method="post" {
+                        (widgets::hidden("whom", whom))
+                        (button("danger", format!("erase:{}", digest(&plan)), "Erase for good"))
+                    }
                 }
             };
             return Ok(warning_notice(html! { (in_words(&plan)) (confirm) }));
