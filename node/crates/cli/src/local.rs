@@ -36,8 +36,10 @@ fn place(location: &Location, folder: &str) -> String {
     let [key, old] =
         [location.key_file(), &location.sqlite_file()].map(|path| safe(&path.to_string_lossy()).to_string());
     let mut place = format!("PostgreSQL. Its key is {key}, and each of its machines needs a copy.");
-    if location.sqlite_file().exists() {
-        place += &format!("\nMove {old} away, or a command that lacks MAILDA_DATABASE will use that Node instead.");
+    if location.has_moved().unwrap_or(false) {
+        place += &format!("\n{old} is no longer used. Delete it when you are sure, since erasure does not reach it.");
+    } else if location.sqlite_file().exists() {
+        place += &format!("\n{old} is another Node's, which a command that lacks MAILDA_DATABASE will use.");
     }
     place
 }

@@ -68,6 +68,7 @@ impl Node {
             drop(copy);
             staging.install(into, place_key)?;
         }
+        into.remember_store()?;
         Self::open_at(into)
     }
 

@@ -2,7 +2,7 @@
 
 use contract::RefusalKind;
 use mailda_base::error::{Error, Result, conflict};
-use mailda_store::Db;
+use mailda_store::{Db, vault::Vault};
 use std::{
     fmt,
     fs::{self, DirBuilder, File},
@@ -14,6 +14,8 @@ use std::{
 const DATABASE: &str = "mailda.db";
 const LOG: &str = "mailda.db-wal";
 const KEY: &str = "vault.key";
+/// While a data folder has this file, its database is not used.
+const MOVED: &str = "moved-to-postgresql";
 
 /// Where a Node lives. By default all of it is in one folder, in SQLite.
 ///
@@ -85,6 +87,7 @@ impl Location {
 
     /// Its database, which is made if there is none.
     pub(crate) fn create(&self) -> Result<Db> {
+        self.require_not_moved()?;
         let db = match &self.url {
             Some(url) => Db::connect(url, true)?.ok_or_else(|| self.no_node())?,
             None => self.create_sqlite_file().and_then(|()| Db::open(&self.sqlite_file()))?,
@@ -93,11 +96,51 @@ impl Location {
     }
 
     pub(crate) fn open(&self) -> Result<Db> {
+        self.require_not_moved()?;
         let db = match &self.url {
             Some(url) => Db::connect(url, false)?,
             None => self.has_sqlite_file()?.then(|| Db::open(&self.sqlite_file())).transpose()?,
         };
         db.ok_or_else(|| self.no_node())
+    }
+
+    /// Makes the data folder remember which store its Node has just been put in.
+    pub(crate) fn remember_store(&self) -> Result {
+        let marker = self.folder.join(MOVED);
+        if !self.is_postgres() {
+            return if self.has_moved()? { fs::remove_file(&marker).map_err(io_failure(&marker)) } else { Ok(()) };
+        }
+        if !self.has_sqlite_file()? {
+            return Ok(());
+        }
+        // A Node with another key has only lent its folder. One that cannot be asked is taken to be the same.
+        if matches!(Db::open(&self.sqlite_file()).and_then(|old| Vault::opens(&self.key_file, &old)), Ok(false)) {
+            return Ok(());
+        }
+        fs::write(&marker, "This folder's Node is in PostgreSQL. Set MAILDA_DATABASE to use it.\n")
+            .and_then(|()| File::open(&self.folder)?.sync_all())
+            .map_err(io_failure(&marker))
+    }
+
+    #[doc(hidden)]
+    pub fn has_moved(&self) -> Result<bool> {
+        self.folder.join(MOVED).try_exists().map_err(io_failure(&self.folder))
+    }
+
+    fn require_not_moved(&self) -> Result {
+        if self.is_postgres() || !self.has_moved()? {
+            return Ok(());
+        }
+        Err(conflict(
+            "E_NODE_MOVED",
+            format!("the Node in {} has moved to PostgreSQL", self.folder.display()),
+            "Nobody would see what was filed in the database that it left behind.",
+            format!(
+                "Set MAILDA_DATABASE, for pipes and cron too. To give the move up, and all that has happened in \
+                 PostgreSQL since, delete {}.",
+                self.folder.join(MOVED).display()
+            ),
+        ))
     }
 
     pub(crate) fn has_sqlite_file(&self) -> Result<bool> {

@@ -18,6 +18,7 @@ impl Node {
         address::require(admin)?;
         let node = Self::over(location.create()?, Some(location));
         node.fill(location, |tx| mailda_directory::initialize(tx, admin))?;
+        location.remember_store()?;
         Ok(node)
     }
 
