@@ -344,6 +344,24 @@ pub const CASE_MAX_TASKS: Budget = Budget {
     value: 200,
     receipt: "docs/receipts/desk.md",
 };
+/// `clock.jump_seconds`, from `docs/receipts/retention.md`.
+pub const CLOCK_JUMP_SECONDS: Budget = Budget {
+    key: "clock.jump_seconds",
+    value: 90000,
+    receipt: "docs/receipts/retention.md",
+};
+/// `clock.settle_seconds`, from `docs/receipts/retention.md`.
+pub const CLOCK_SETTLE_SECONDS: Budget = Budget {
+    key: "clock.settle_seconds",
+    value: 259200,
+    receipt: "docs/receipts/retention.md",
+};
+/// `clock.tolerance_seconds`, from `docs/receipts/retention.md`.
+pub const CLOCK_TOLERANCE_SECONDS: Budget = Budget {
+    key: "clock.tolerance_seconds",
+    value: 300,
+    receipt: "docs/receipts/retention.md",
+};
 /// `console.cards_per_page`, from `docs/receipts/console.md`.
 pub const CONSOLE_CARDS_PER_PAGE: Budget = Budget {
     key: "console.cards_per_page",
@@ -499,6 +517,12 @@ pub const DOCTOR_RECENT_SECONDS: Budget = Budget {
     key: "doctor.recent_seconds",
     value: 86400,
     receipt: "docs/receipts/reporting.md",
+};
+/// `doctor.sending_seconds`, from `docs/receipts/retention.md`.
+pub const DOCTOR_SENDING_SECONDS: Budget = Budget {
+    key: "doctor.sending_seconds",
+    value: 10,
+    receipt: "docs/receipts/retention.md",
 };
 /// `document.max_files`, from `docs/receipts/desk.md`.
 pub const DOCUMENT_MAX_FILES: Budget = Budget {
@@ -732,6 +756,12 @@ pub const ERASURE_CHECKPOINT_MILLISECONDS: Budget = Budget {
 pub const ERASURE_INDEX_MERGE_PAGES: Budget = Budget {
     key: "erasure.index_merge_pages",
     value: 200,
+    receipt: "docs/receipts/retention.md",
+};
+/// `erasure.long_scrub_lease_seconds`, from `docs/receipts/retention.md`.
+pub const ERASURE_LONG_SCRUB_LEASE_SECONDS: Budget = Budget {
+    key: "erasure.long_scrub_lease_seconds",
+    value: 3600,
     receipt: "docs/receipts/retention.md",
 };
 /// `erasure.rewrite_max_bytes`, from `docs/receipts/retention.md`.
@@ -1730,6 +1760,9 @@ pub const ALL: &[Budget] = &[
     CALL_TIMEOUT_SECONDS,
     CASE_MAX_LABELS,
     CASE_MAX_TASKS,
+    CLOCK_JUMP_SECONDS,
+    CLOCK_SETTLE_SECONDS,
+    CLOCK_TOLERANCE_SECONDS,
     CONSOLE_CARDS_PER_PAGE,
     CONSOLE_EVENTS_PER_PAGE,
     CONSOLE_HTML_FREE_STEPS,
@@ -1756,6 +1789,7 @@ pub const ALL: &[Budget] = &[
     DOCTOR_INDEX_LAG_SECONDS,
     DOCTOR_QUICK_AUDIT_ENTRIES,
     DOCTOR_RECENT_SECONDS,
+    DOCTOR_SENDING_SECONDS,
     DOCUMENT_MAX_FILES,
     DOCUMENT_MAX_NAME_CHARS,
     DOCUMENT_MAX_TOTAL_BYTES,
@@ -1795,6 +1829,7 @@ pub const ALL: &[Budget] = &[
     ERASURE_BATCH_CASES,
     ERASURE_CHECKPOINT_MILLISECONDS,
     ERASURE_INDEX_MERGE_PAGES,
+    ERASURE_LONG_SCRUB_LEASE_SECONDS,
     ERASURE_REWRITE_MAX_BYTES,
     FIELD_MAX_PER_MAILBOX,
     FIELD_MAX_TEXT_CHARS,

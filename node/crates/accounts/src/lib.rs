@@ -1,5 +1,6 @@
 //! A mailbox's account at a provider: what is stored of it, signing in, and how far each folder has been read.
 
+pub mod clock;
 pub mod credentials;
 pub mod health;
 pub mod misses;

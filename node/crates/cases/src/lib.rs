@@ -1,6 +1,7 @@
 //! Cases as they are stored, with their events, labels, notes, fields, tasks and mail.
 
 mod changes;
+pub mod clock;
 pub mod events;
 pub mod fields;
 pub mod folders;

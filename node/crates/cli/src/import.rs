@@ -18,6 +18,7 @@ use mailda_base::{
     error::{Result, invalid},
 };
 use mailda_mime::{reading, reading::Mail};
+use mailda_runtime::history::Dates;
 use serde::Serialize;
 use std::{
     fs::File,
@@ -58,7 +59,7 @@ impl Report {
 /// Where one message is.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Place {
-    date: Time,
+    dates: Dates,
     file: usize,
     /// Its start and its length, in an mbox.
     entry: Option<(u64, u64)>,
@@ -84,9 +85,10 @@ pub(crate) fn import(invocation: &Invocation, Import { mailbox, paths, open }: &
 
     let progress = bar("{wide_bar} {human_pos}/{human_len} {eta}");
     progress.set_length(places.len() as u64);
-    for Place { date, file, entry, is_sent } in progress.wrap_iter(places.into_iter()) {
+    for Place { dates, file, entry, is_sent } in progress.wrap_iter(places.into_iter()) {
+        let date = dates.written_at;
         match read(&files[file], entry).and_then(|raw| Mail::read(None, raw)) {
-            Ok(mail) => import.add(mail, date, is_sent)?,
+            Ok(mail) => import.add(mail, dates, is_sent)?,
             Err(error) => report.skip(&files[file], format!("the message of {date}: {}", error.into_refusal().what)),
         }
     }
@@ -164,20 +166,25 @@ impl Index {
         let saved_at = || Time::from(path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::now()));
         let mut folders = path.ancestors().take(entry.depth() + 1).filter_map(Path::file_name);
         let is_in_sent = folders.any(|name| old_mail::of_folder(&name.to_string_lossy()) == Marked::Sent);
-        let mut add = |raw: &[u8], date: Time, entry| {
+        let mut add = |raw: &[u8], received_at: Option<Time>, entry| {
+            // Some programs write 1970, or an earlier year, for a time that they do not know.
+            let is_known = |time: &Time| time.start_of_utc_day() > Time(0);
+            let received_at = received_at.filter(is_known).or_else(|| Some(saved_at()).filter(is_known));
+            let received_at = received_at.unwrap_or_else(|| SystemTime::now().into());
+            let date = reading::date_of(raw).unwrap_or(received_at);
+            let dates = Dates { written_at: date, received_at };
             progress.inc(1);
             match old_mail::of_message(path, raw) {
                 Marked::Unwanted => {
                     self.report.skip(path, format!("the message of {date} is marked as deleted, spam or unsent"))
                 }
-                marked => self.places.push(Place { date, file, entry, is_sent: is_in_sent || marked == Marked::Sent }),
+                marked => self.places.push(Place { dates, file, entry, is_sent: is_in_sent || marked == Marked::Sent }),
             }
         };
         if mail_files::is_mbox(path, &mut reader)? {
             let mut mbox = Mbox::new(reader).map_err(cannot_read)?;
             while let Some(entry) = mbox.next().transpose().map_err(cannot_read)? {
-                let date = reading::date_of(&entry.raw).or(entry.date).unwrap_or_else(saved_at);
-                add(&entry.raw, date, Some((entry.offset, mbox.position() - entry.offset)));
+                add(&entry.raw, entry.date, Some((entry.offset, mbox.position() - entry.offset)));
             }
         } else if old_mail::is_another_format(path) {
             self.report.skip(path, "it must be unpacked, or converted to an mbox or .eml files");
@@ -185,7 +192,7 @@ impl Index {
             return Ok(());
         } else if starts_as_mail(reader.fill_buf().map_err(cannot_read)?) {
             let raw = files::read_bounded(reader, path, EMAIL_INBOUND_MAX_BYTES)?;
-            add(&raw, reading::date_of(&raw).unwrap_or_else(saved_at), None);
+            add(&raw, None, None);
         } else {
             self.report.skip(path, "it does not start as a message does");
         }

@@ -3,26 +3,27 @@
 use crate::caller::Caller;
 use budgets::{
     ACCOUNT_OUTAGE_NOTICE_SECONDS, DOCTOR_INDEX_LAG_SECONDS, DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS,
-    JOB_RETRY_MAX_SECONDS, REPORT_MAX_FINDINGS_SHOWN, SEND_RETRY_MAX_SECONDS,
+    DOCTOR_SENDING_SECONDS, JOB_RETRY_MAX_SECONDS, REPORT_MAX_FINDINGS_SHOWN, SEND_LEASE_SECONDS,
+    SEND_RETRY_MAX_SECONDS,
 };
 use butler_ast::Severity;
 use contract::{
-    RunState, SendState,
+    Relation, RunState, SendState,
     response::{Diagnosis, Problem, Status, parts},
 };
 use mailda_accounts::{health, misses, misses::Miss, record::Account};
 use mailda_base::error::{Error, Result};
 use mailda_cases::mail::arrivals;
 use mailda_directory::{
-    mailboxes,
+    grants, mailboxes,
     settings::{Settings, TIME_ZONE},
-    shell_word,
+    shell_word, users,
 };
 use mailda_engine::runs;
 use mailda_outbound::{breakers::Breakers, sends::Sealed};
 use mailda_search::indexing;
 use mailda_services::health::Health;
-use mailda_store::{Paging, audit, jobs, jobs::Kind, tallies};
+use mailda_store::{Paging, audit, clock::Reading, jobs, jobs::Kind, tallies};
 use mailda_versions::{LIVE, checking, needs::Needs};
 use std::collections::BTreeMap;
 
@@ -90,11 +91,14 @@ pub(crate) fn diagnose(caller: &Caller, is_quick: bool) -> Result<Diagnosis> {
     check_store(caller, &mut problems)?;
     problems
         .unless_refused(audit::verify(caller, if is_quick { DOCTOR_QUICK_AUDIT_ENTRIES.value() } else { u64::MAX }))?;
+    check_clock(caller, &mut problems)?;
+    check_readers(caller, &mut problems)?;
     check_arrivals(caller, &mut problems)?;
     check_butlers(caller, &mut problems)?;
     check_runs(caller, &mut problems)?;
     check_sends(caller, &mut problems)?;
     Account::all(caller)?.iter().try_for_each(|account| check_account(caller, account, &mut problems))?;
+    check_handovers(caller, &mut problems)?;
     check_services(caller, &mut problems)?;
     check_index(caller, &mut problems)?;
     check_jobs(caller, &mut problems)?;
@@ -111,6 +115,15 @@ fn check_store(caller: &Caller, problems: &mut Problems) -> Result {
         );
     }
     problems.unless_refused(caller.vault.verify_file(caller))?;
+    if let Some(file) = caller.vault.file_open_to_others() {
+        let file = file.display().to_string();
+        let what = format!("other users of this machine have access to {file}, which is the key to all mail");
+        let fix = format!(
+            "`chmod 600 {}`. If anyone may have read it, `mailda vault rotate --reencrypt`.",
+            shell_word(&file)
+        );
+        problems.add("W_KEY_FILE_EXPOSED", what, fix);
+    }
     if let Err(error) = caller.check_writable() {
         problems.add("E_STORE_UNWRITABLE", format!("mail is being deferred: {error}"), error.into_refusal().fix);
     }
@@ -121,6 +134,61 @@ fn check_store(caller: &Caller, problems: &mut Problems) -> Result {
             format!("this machine does not know {zone}, so Butlers see UTC"),
             "Install the `tzdata` package.",
         );
+    }
+    Ok(())
+}
+
+fn check_clock(caller: &Caller, problems: &mut Problems) -> Result {
+    let reading = Reading::current(caller)?;
+    let hours = reading.doubt().as_secs() / 3600;
+    let fix = format!("Set the clock if it is wrong. If it is right, it is believed from {}.", reading.settles_at());
+    if reading.is_behind() {
+        let what = format!("the clock has gone back by {hours} hours, so work that was planned before that waits");
+        problems.add("E_CLOCK_BEHIND", what, fix);
+    } else if reading.needs_recovery(caller, Reading::stored(caller)?)? {
+        let what = "the clock was wrong, and the times that were stored meanwhile are not yet corrected";
+        problems.add("E_CLOCK_WAS_WRONG", what, NO_WORKER);
+    } else if reading.is_ahead() && jobs::first_due(caller, Kind::Retention)?.is_some() {
+        let what = format!(
+            "the clock has jumped {hours} hours ahead, or no worker ran for that long, so retention does not count them"
+        );
+        problems.add("W_CLOCK_JUMPED", what, fix);
+    }
+    if let Some(at) = reading.recovered_at.filter(|at| at.plus(DOCTOR_RECENT_SECONDS.duration()) > caller.now) {
+        let what = format!("the clock was wrong until {at}, and the times that were stored meanwhile are corrected");
+        let fix = "Find out what set it. If it was ahead, waits may have ended and approvals lapsed early.";
+        problems.add("W_CLOCK_CORRECTED", what, fix);
+    }
+    Ok(())
+}
+
+fn check_readers(caller: &Caller, problems: &mut Problems) -> Result {
+    for mailbox in mailboxes::all(caller)? {
+        let mut has_a_reader = false;
+        for holder in grants::holders(caller, mailbox.id, Relation::ContentRead)? {
+            has_a_reader = has_a_reader || users::find(caller, &holder.name)?.is_some_and(|user| !user.disabled);
+        }
+        if !has_a_reader {
+            let what = format!("{} takes mail, and no user can read it", mailbox.address);
+            problems.add("W_MAILBOX_UNREAD", what, grants::command("USER", Relation::ContentRead, &mailbox.address));
+        }
+    }
+    Ok(())
+}
+
+/// A send's watchdog is due one lease after its attempt began. [`check_jobs`] reports one that is long overdue.
+fn check_handovers(caller: &Caller, problems: &mut Problems) -> Result {
+    let began_by = caller.now.minus(DOCTOR_SENDING_SECONDS.duration());
+    let due_by = began_by.plus(SEND_LEASE_SECONDS.duration());
+    for job in jobs::ready(caller, Kind::Watchdog, due_by, REPORT_MAX_FINDINGS_SHOWN.value())? {
+        let what =
+            format!("{} has been `sending` since {}", job.subject, job.due_at.minus(SEND_LEASE_SECONDS.duration()));
+        let fix = format!(
+            "The relay is slow, or the process that was sending it has died. Look in the relay's log. From {} a \
+             worker marks it `unknown`, and you can then resend or cancel it.",
+            job.due_at
+        );
+        problems.add("W_SEND_UNFINISHED", what, fix);
     }
     Ok(())
 }

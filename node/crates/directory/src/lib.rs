@@ -1,5 +1,6 @@
 //! Who and what a Node knows: users and Butlers as principals, tokens, mailboxes, grants, `org` values and settings.
 
+pub mod clock;
 pub mod grants;
 pub mod hours;
 pub mod invitations;

@@ -6,20 +6,23 @@ use mailda_base::error::Result;
 use mailda_cases::erasure::{Sort, Stale};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_store::{
-    Store, Tx, jobs,
+    Store, Tx,
+    clock::Reading,
+    jobs,
     jobs::{Job, Kind},
 };
 use runtime_ids::CaseId;
 use std::{num::NonZeroU32, time::Duration};
 
-/// Each sort of case that expires in this mailbox.
-fn rules(tx: &Tx, mailbox: &Mailbox) -> Vec<Stale> {
-    let Some(retention) = &mailbox.profile.0.retention else { return Vec::new() };
+/// Each sort of case that expires in this mailbox. A jump of the clock makes no case older.
+fn rules(tx: &Tx, mailbox: &Mailbox) -> Result<Vec<Stale>> {
+    let Some(retention) = &mailbox.profile.0.retention else { return Ok(Vec::new()) };
+    let now = Reading::current(tx)?.believed();
     let rule = |(sort, days): (Sort, Option<NonZeroU32>)| {
-        Some(Stale { mailbox: mailbox.id, sort, since: tx.now.minus(Duration::from_hours(24) * days?.get()) })
+        Some(Stale { mailbox: mailbox.id, sort, since: now.minus(Duration::from_hours(24) * days?.get()) })
     };
     let sorts = [(Sort::Closed, retention.closed_days), (Sort::Quarantined, retention.quarantine_days)];
-    sorts.into_iter().filter_map(rule).collect()
+    Ok(sorts.into_iter().filter_map(rule).collect())
 }
 
 /// Does a [`Kind::Retention`] job, which is one batch. Says how many cases it erased.
@@ -50,7 +53,7 @@ fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
     let mailbox = Mailbox::named(tx, mailbox)?;
     let mut due = Vec::new();
     if !holds::keeps_mailbox(tx, mailbox.id)? {
-        for stale in rules(tx, &mailbox) {
+        for stale in rules(tx, &mailbox)? {
             due.extend(stale.first(tx, (most - due.len()) as u64)?);
         }
     }
@@ -59,5 +62,5 @@ fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
 
 fn is_due(tx: &Tx, mailbox: &str, case: CaseId) -> Result<bool> {
     let mailbox = Mailbox::named(tx, mailbox)?;
-    rules(tx, &mailbox).iter().try_fold(false, |is_due, stale| Ok(is_due || stale.contains(tx, case)?))
+    rules(tx, &mailbox)?.iter().try_fold(false, |is_due, stale| Ok(is_due || stale.contains(tx, case)?))
 }

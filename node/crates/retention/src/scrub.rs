@@ -1,7 +1,7 @@
 //! Finishes an erasure: the runs of other cases that read its mail, the search index, and the files themselves.
 
 use crate::{family::Family, holds};
-use budgets::{ERASURE_BATCH_CASES, ERASURE_REWRITE_MAX_BYTES, LIST_MAX_ITEMS};
+use budgets::{ERASURE_BATCH_CASES, ERASURE_LONG_SCRUB_LEASE_SECONDS, ERASURE_REWRITE_MAX_BYTES, LIST_MAX_ITEMS};
 use mailda_base::error::Result;
 use mailda_cases::{erasure, mail::messages::Message};
 use mailda_engine::{journal, runs};
@@ -16,27 +16,35 @@ use serde_json::Value;
 const OWN_IDS: [&str; 5] =
     ["${event.case_id}", "${event.case.id}", "${event.conversation_id}", "${event.message_id}", "${event.mailbox_id}"];
 
-/// Does a [`Kind::Scrub`] job. Says whether the database was small enough to be rewritten.
-pub fn scrub(store: &Store, job: &Job) -> Result<bool> {
-    let rewrites = store.read(|tx| tx.size())? <= ERASURE_REWRITE_MAX_BYTES.value();
-    finish(store, rewrites)?;
-    store.write_lazily(|tx| job.dismiss(tx)).map(|()| rewrites)
+/// Does a [`Kind::Scrub`] job. Only a small database is rewritten whole, since mail waits for that.
+pub fn scrub(store: &Store, job: &Job) -> Result {
+    if store.read(|tx| tx.size())? <= ERASURE_REWRITE_MAX_BYTES.value() {
+        finish(store, true)?;
+        return store.write_lazily(|tx| job.dismiss(tx));
+    }
+    // Under an ordinary lease, two workers would take it from each other for ever.
+    let until = store.write_lazily(|tx| {
+        let until = tx.now.plus(ERASURE_LONG_SCRUB_LEASE_SECONDS.duration());
+        job.give_back(tx, until).map(|()| until)
+    })?;
+    let job = Job { leased_until: Some(until), ..job.clone() };
+    let finished = finish(store, false);
+    store.write_lazily(|tx| match finished {
+        Ok(()) => job.dismiss(tx),
+        Err(_) => job.give_back(tx, tx.now.plus(job.back_off())),
+    })?;
+    finished
 }
 
 /// Does the job that an erasure has just left, and says what remains to be done.
 pub fn at_once(store: &Store) -> Vec<String> {
     let job = store.write(|tx| jobs::take_one(tx, Kind::Scrub, ""));
     let note = match job.and_then(|job| job.map(|job| scrub(store, &job)).transpose()) {
-        Ok(Some(true)) => return Vec::new(),
+        Ok(Some(())) => return Vec::new(),
         Ok(None) if !store.read(|tx| Job::find(tx, Kind::Scrub, "")).is_ok_and(|job| job.is_some()) => {
             return Vec::new();
         }
         Ok(None) => "A worker is taking it out of the files.".into(),
-        Ok(Some(false)) => {
-            "The database is too large to rewrite while mail arrives, so unused parts of it may keep a trace. \
-            Run `mailda compact` at a quiet time."
-                .into()
-        }
         Err(error) => format!("It is not yet out of the files ({error}). `mailda serve` or `mailda work` tries again."),
     };
     vec![note]

@@ -11,11 +11,20 @@ use mailda_directory::{mailboxes, mailboxes::Mailbox};
 use mailda_mime::reading::Mail;
 use mailda_store::Tx;
 
+/// The two times of an old message.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Dates {
+    /// It is filed at this time, which is its sender's word.
+    pub written_at: Time,
+    /// Retention counts from this time, which is the word of whatever stored it.
+    pub received_at: Time,
+}
+
 pub struct Import<'a> {
     host: &'a Host,
     mailbox: Mailbox,
     leaves_cases_open: bool,
-    group: Vec<(Mail, Time, Sort)>,
+    group: Vec<(Mail, Dates, Sort)>,
     group_bytes: usize,
     pub imported: u64,
     pub duplicates: u64,
@@ -30,10 +39,10 @@ impl<'a> Import<'a> {
     }
 
     /// Oldest first, since a reply finds its thread only after what it answers.
-    pub fn add(&mut self, mail: Mail, at: Time, is_marked_as_sent: bool) -> Result {
+    pub fn add(&mut self, mail: Mail, dates: Dates, is_marked_as_sent: bool) -> Result {
         let sort = if is_marked_as_sent || self.was_sent_by_staff(&mail) { Sort::SentCopy } else { Sort::Inbound };
         self.group_bytes += mail.raw.len();
-        self.group.push((mail, at, sort));
+        self.group.push((mail, dates, sort));
         let is_full =
             self.group.len() >= HISTORY_GROUP_MESSAGES.size() || self.group_bytes >= HISTORY_GROUP_BYTES.size();
         if is_full { self.commit() } else { Ok(()) }
@@ -42,7 +51,7 @@ impl<'a> Import<'a> {
     pub fn commit(&mut self) -> Result {
         let group = std::mem::take(&mut self.group);
         let file_all =
-            |tx: &Tx| group.iter().map(|(mail, at, sort)| self.file(tx, mail, *at, *sort).map(u64::from)).sum();
+            |tx: &Tx| group.iter().map(|(mail, dates, sort)| self.file(tx, mail, *dates, *sort).map(u64::from)).sum();
         let imported: u64 = self.host.store.write_shared(|tx| {
             delivery::lock_all(tx, self.mailbox.id, group.iter().map(|(mail, _, sort)| (mail, *sort)))?;
             file_all(tx)
@@ -54,14 +63,18 @@ impl<'a> Import<'a> {
     }
 
     /// Says whether it is new to the Node.
-    fn file(&self, tx: &Tx, mail: &Mail, at: Time, sort: Sort) -> Result<bool> {
+    fn file(&self, tx: &Tx, mail: &Mail, dates: Dates, sort: Sort) -> Result<bool> {
         if (sort == Sort::SentCopy && threads::is_own_send(tx, self.mailbox.id, mail)?)
             || threads::was_erased(tx, self.mailbox.id, mail)?
         {
             return Ok(false);
         }
-        let channel = Channel::History { at, leaves_case_open: self.leaves_cases_open };
-        Ok(!delivery::file(tx, &self.mailbox, None, mail, Provenance { sort, channel })?.0.is_duplicate)
+        let channel = Channel::History { at: dates.written_at, leaves_case_open: self.leaves_cases_open };
+        let (filed, _) = delivery::file(tx, &self.mailbox, None, mail, Provenance { sort, channel })?;
+        if !filed.is_duplicate {
+            mailda_cases::erasure::keep_from(tx, filed.case_id, dates.received_at)?;
+        }
+        Ok(!filed.is_duplicate)
     }
 
     /// A web form writes from the mailbox to itself, and a forger's mail has another envelope.

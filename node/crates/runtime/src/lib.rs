@@ -4,6 +4,7 @@ pub use old_intake_log::old_intake_log_beside;
 pub mod accounts;
 
 mod calls;
+mod clock;
 pub(crate) mod delivery;
 mod filing;
 pub mod history;

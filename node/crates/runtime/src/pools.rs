@@ -90,6 +90,7 @@ fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
         let pass = || match lane {
             Lane::Calls => caller.pump().map(drop),
             Lane::Filing => file_arrivals(host, is_stopping),
+            Lane::Timers => host.watch_clock().and(drain(host, lane, is_stopping)),
             _ => drain(host, lane, is_stopping),
         };
         match catch_unwind(AssertUnwindSafe(pass)) {

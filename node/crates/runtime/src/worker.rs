@@ -29,6 +29,7 @@ impl Host {
     /// Does everything that is due. If a job failed, that is the result, once the others have been done.
     pub fn work(&self) -> Result<Worked> {
         self.note_relay()?;
+        self.check_clock()?;
         self.file_arrivals()?;
         let mut round = accounts::Round::default();
         round.visit_all(self)?;
@@ -131,7 +132,7 @@ impl<'a> Worker<'a> {
             Kind::Lapse => approvals::lapse(store, job)?,
             Kind::Snooze => folders::wake(store, job)?,
             Kind::Retention => self.done.expired += expiry::expire(store, job)?,
-            Kind::Scrub => _ = scrub::scrub(store, job)?,
+            Kind::Scrub => scrub::scrub(store, job)?,
             Kind::Index => self.done.indexed += indexing::index(store, job)?,
             // An account's holder does two of these, and a `Caller` the other.
             Kind::Account | Kind::SentCopy | Kind::Call => {}

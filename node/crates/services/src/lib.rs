@@ -2,6 +2,7 @@
 
 mod answers;
 pub mod approvals;
+pub mod clock;
 mod completions;
 mod connectors;
 pub mod exchange;

@@ -98,7 +98,7 @@ pub(crate) trait Backend: Send {
     /// In a transaction: the bytes on disk.
     fn size(&self) -> Result<u64>;
 
-    /// Outside a transaction: takes deleted rows out of the files. A rewrite is thorough, and keeps writers waiting.
+    /// Outside a transaction: takes deleted rows out of the files. A rewrite of all of them keeps writers waiting.
     fn scrub(&self, rewrites: bool) -> Result;
 
     /// Fails if mail could not be stored for want of space, or of a standby.

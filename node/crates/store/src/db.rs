@@ -232,7 +232,7 @@ impl Db {
         self.backend.size()
     }
 
-    /// Takes deleted rows out of the files. A rewrite is thorough, and keeps writers waiting.
+    /// Takes deleted rows out of the files. A rewrite of all of them keeps writers waiting.
     pub fn scrub(&self, rewrites: bool) -> Result {
         self.count_call();
         self.backend.scrub(rewrites)

@@ -121,19 +121,20 @@ impl Job {
         }
         let Self { kind, subject, mailbox_id, due_at, leased_until, attempts, detail } = self;
         tx.execute(
-            "INSERT INTO jobs (kind, subject, mailbox_id, due_at, leased_until, attempts, detail)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)
+            "INSERT INTO jobs (kind, subject, mailbox_id, due_at, leased_until, attempts, detail, scheduled_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
              ON CONFLICT (kind, subject) DO UPDATE
-             SET due_at = $4, leased_until = $5, attempts = $6, detail = $7, paused_by = NULL",
-            &[kind, subject, mailbox_id, due_at, leased_until, attempts, detail],
+             SET due_at = $4, leased_until = $5, attempts = $6, detail = $7, scheduled_at = $8, paused_by = NULL",
+            &[kind, subject, mailbox_id, due_at, leased_until, attempts, detail, &tx.now],
         )
     }
 
     /// Leaves any job of its kind and subject as it is.
     pub fn schedule_if_absent(&self, tx: &Tx) -> Result {
         tx.execute(
-            "INSERT INTO jobs (kind, subject, mailbox_id, due_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-            &[&self.kind, &self.subject, &self.mailbox_id, &self.due_at],
+            "INSERT INTO jobs (kind, subject, mailbox_id, due_at, scheduled_at) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT DO NOTHING",
+            &[&self.kind, &self.subject, &self.mailbox_id, &self.due_at, &tx.now],
         )
     }
 
@@ -179,7 +180,8 @@ pub fn doubled(first: Duration, attempts: u32) -> Duration {
 
 /// Makes all of a mailbox's jobs of a kind due, so that they are worked out again.
 pub fn bring_forward(tx: &Tx, kind: Kind, mailbox: MailboxId) -> Result {
-    tx.execute("UPDATE jobs SET due_at = $3 WHERE kind = $1 AND mailbox_id = $2", &[&kind, &mailbox, &tx.now])
+    let sql = "UPDATE jobs SET due_at = $3, scheduled_at = $3 WHERE kind = $1 AND mailbox_id = $2";
+    tx.execute(sql, &[&kind, &mailbox, &tx.now])
 }
 
 pub fn remove(tx: &Tx, kind: Kind, subject: &str) -> Result {
@@ -229,6 +231,27 @@ pub fn resume_all(tx: &Tx, paused_by: &[RunId]) -> Result {
 /// For a copy of a Node, in which nobody holds what was leased.
 pub fn end_all_leases(tx: &Tx) -> Result {
     tx.execute("UPDATE jobs SET leased_until = NULL", &[])
+}
+
+/// Whether a job was scheduled by a clock that read later than `time`.
+pub fn any_scheduled_after(tx: &Tx, time: Time) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM jobs WHERE scheduled_at > $1)", &[&time])
+}
+
+/// When the first job of a kind is due, whether or not it is leased.
+pub fn first_due(tx: &Tx, kind: Kind) -> Result<Option<Time>> {
+    tx.one("SELECT min(due_at) FROM jobs WHERE kind = $1", &[&kind])
+}
+
+/// For a clock that has gone back. A job that was scheduled later than now waits as long as it was meant to, from now.
+pub fn recover_from_clock(tx: &Tx) -> Result {
+    let sql = "UPDATE jobs SET due_at = due_at - scheduled_at + $1, scheduled_at = $1 WHERE scheduled_at > $1";
+    tx.execute(sql, &[&tx.now])?;
+    // These work their own time out again, from times that may have been corrected.
+    tx.execute("UPDATE jobs SET due_at = $2 WHERE kind = $1", &[&Kind::Idle, &tx.now])?;
+    let longest_back_off = tx.now.plus(JOB_RETRY_MAX_SECONDS.duration());
+    let one_lease = tx.now.plus(JOB_LEASE_SECONDS.duration());
+    tx.execute("UPDATE jobs SET leased_until = $2 WHERE leased_until > $1", &[&longest_back_off, &one_lease])
 }
 
 /// The jobs of a kind that a worker could take by `time`, longest ready first.

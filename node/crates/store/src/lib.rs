@@ -3,6 +3,7 @@
 pub mod audit;
 mod backend;
 mod cells;
+pub mod clock;
 mod db;
 mod format;
 pub mod jobs;

@@ -71,6 +71,12 @@ impl Vault {
         if self.file.is_some() { Self::new(self.file.clone()).refresh(db) } else { Ok(()) }
     }
 
+    /// The key file, if its mode lets in anyone but its owner.
+    pub fn file_open_to_others(&self) -> Option<&Path> {
+        use std::os::unix::fs::PermissionsExt;
+        self.file.as_deref().filter(|file| file.metadata().is_ok_and(|file| file.permissions().mode() & 0o077 != 0))
+    }
+
     /// Whether `file` holds every key of the Node in `db`.
     pub fn opens(file: &Path, db: &Db) -> Result<bool> {
         match Self::new(Some(file.into())).refresh(db) {

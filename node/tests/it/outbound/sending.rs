@@ -143,6 +143,7 @@ fn a_dispatcher_that_dies_leaves_the_send_unknown_once_its_lease_ends() {
     crash_while_sending(&office);
     office.after(MINUTE);
     assert_eq!(standing(&office.last_send().send), "sending");
+    assert_eq!(office.problems(), ["W_SEND_UNFINISHED"]);
     office.after(HOUR);
     assert_eq!((&*standing(&office.last_send().send), office.offered().len()), ("unknown: lease_expired", 0));
 }

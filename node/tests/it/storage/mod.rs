@@ -1,10 +1,14 @@
 //! What a Node stores, and how it keeps, moves and erases it.
 
 mod audit;
+mod clock;
+mod cut_values;
+mod diagnosing;
 pub(crate) mod durability;
 pub(crate) mod erasing;
 mod jobs;
 mod key_file;
+mod moving;
 mod nodes;
 mod old_intake_log;
 mod postgres_links;

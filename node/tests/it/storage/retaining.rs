@@ -1,6 +1,9 @@
 //! Holds, a mailbox's retention, and re-encryption.
 
-use crate::{storage::erasing::*, support::*};
+use crate::{
+    storage::{clock::pass_days, erasing::*},
+    support::*,
+};
 use mailda::contract::request::*;
 use serde_json::{Value, json};
 
@@ -45,13 +48,13 @@ fn only_what_is_closed_or_in_quarantine_and_old_and_not_held_expires() {
     office.node.call(CaseClose::new(closed.case_id)).unwrap();
     office.node.call(CaseRoute::new(routed.case_id, BILLING)).unwrap();
     let left = || [&open, &closed, &spam, &routed].map(|it| office.node.call(MessageShow::new(it.message_id)).is_ok());
-    office.after(20 * DAY);
+    pass_days(&office, 20);
     office.node.call(CaseQuarantine::new(spam.case_id)).unwrap();
-    office.after(6 * DAY);
+    pass_days(&office, 6);
     assert_eq!(left(), [true; 4]);
-    office.after(2 * DAY);
+    pass_days(&office, 2);
     assert_eq!(left(), [true, true, false, true]);
-    office.after(3 * DAY);
+    pass_days(&office, 3);
     assert_eq!(left(), [true, false, false, true]);
     office.node.call(HoldRemove::new(held)).unwrap();
     office.clock.advance(HOUR);
@@ -102,4 +105,41 @@ fn an_erased_message_is_not_fetched_again() {
     connect();
     office.work();
     assert_eq!(office.filed(), ["other"]);
+}
+
+#[test]
+fn fetched_history_ages_from_when_its_server_received_it() {
+    let office = Office::new().with_profile(json!({"retention": {"closed_days": 30}}));
+    let provider = Provider::beside(&office);
+    for (key, days) in [("recent", 10), ("old", 40)] {
+        let text = format!("Date: Mon, 1 Jan 2001 09:00:00 +0000\n{}", hosted_letter(key));
+        provider.store().put("INBOX", &text).arrived_at -= days * DAY;
+    }
+    office.call::<MailboxConnect>(with(provider.request(), json!({"since": "2000-01-01"})));
+    office.work();
+    assert_eq!(office.filed(), ["recent"]);
+    pass_days(&office, 21);
+    assert_eq!(office.filed(), [""; 0]);
+}
+
+#[test]
+fn imported_mail_ages_from_when_it_was_received() {
+    use mailda::Clock;
+    let office = Office::new().with_profile(json!({"retention": {"closed_days": 30}}));
+    let dated = |key| format!("Date: Mon, 1 Jan 2001 09:00:00 +0000\n{}", letter(key));
+    let old = office.folder.path().join("old");
+    std::fs::create_dir_all(old.join("cur")).unwrap();
+    let entry = |(key, day)| format!("From x@example.org {day} 10:00:00 2026\n{}\n", dated(key));
+    let entries = [("mbox-recent", "Fri Feb 20"), ("mbox-old", "Tue Jan 20")].map(entry);
+    std::fs::write(old.join("all.mbox"), entries.concat()).unwrap();
+    for (key, days) in [("maildir-recent", 10), ("maildir-old", 40)] {
+        let path = old.join("cur").join(key);
+        std::fs::write(&path, dated(key)).unwrap();
+        std::fs::File::open(path).unwrap().set_modified(office.clock.now() - days * DAY).unwrap();
+    }
+    assert_eq!(office.mailda(&format!("import {HELP} old --json")).json()["imported"], 4);
+    office.work();
+    assert_eq!(office.filed(), ["maildir-recent", "mbox-recent"]);
+    pass_days(&office, 21);
+    assert_eq!(office.filed(), [""; 0]);
 }

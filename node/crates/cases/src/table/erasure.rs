@@ -80,7 +80,7 @@ impl Stale {
             Sort::Quarantined => "c.folder = 'quarantine' AND c.state IN ('open', 'claimed', 'closed')",
         };
         format!(
-            "{sort} AND c.waiting_on IN ('us', 'them', 'nobody') AND c.active_at < $2
+            "{sort} AND c.waiting_on IN ('us', 'them', 'nobody') AND c.active_at < $2 AND c.kept_from < $2
              AND c.routed_to_id IS NULL AND c.merged_into_id IS NULL
              AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = c.id AND at >= $2)"
         )
@@ -105,6 +105,12 @@ impl Stale {
         );
         tx.one(&sql, &[&self.mailbox, &self.since, &case])
     }
+}
+
+/// Old mail is filed at the date that its sender wrote, which may be any. So its case's age counts from no earlier
+/// than when the mail was received.
+pub fn keep_from(tx: &Tx, case: CaseId, received_at: Time) -> Result {
+    tx.execute("UPDATE cases SET kept_from = $2 WHERE id = $1 AND kept_from < $2", &[&case, &received_at.min(tx.now)])
 }
 
 /// Leaves each its number, and the times that reports count.

@@ -133,7 +133,9 @@ fn commit(
             match (mail, given_up) {
                 (None, _) => {}
                 (&Some(Err(reason)), _) | (_, Some(reason)) => note_miss(tx, &mailbox, role, entry, reason, purpose)?,
-                (Some(Ok((mail, provenance))), None) => outcomes.extend(file_one(tx, &mailbox, mail, *provenance)?),
+                (Some(Ok((mail, provenance))), None) => {
+                    outcomes.extend(file_one(tx, &mailbox, entry, mail, *provenance)?)
+                }
             }
         }
         for (folder, position) in
@@ -161,7 +163,13 @@ fn pass(position: &mut Position, entry: &Entry, purpose: FetchPurpose) {
 }
 
 /// `None` if it adds no message, and otherwise the runs that it started.
-fn file_one(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> Result<Option<Option<Job>>> {
+fn file_one(
+    tx: &Tx,
+    mailbox: &Mailbox,
+    entry: &Entry,
+    mail: &Mail,
+    provenance: Provenance,
+) -> Result<Option<Option<Job>>> {
     // A digest, or a send on another mailbox's case, is known only by its header.
     let has_our_mark = mail.original_id.is_some() && !provenance.is_history();
     if provenance.sort == Sort::SentCopy && (threads::is_own_send(tx, mailbox.id, mail)? || has_our_mark) {
@@ -171,6 +179,9 @@ fn file_one(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance) -> 
         return Ok(None);
     }
     let (filed, started) = delivery::file(tx, mailbox, None, mail, provenance)?;
+    if provenance.is_history() && !filed.is_duplicate {
+        mailda_cases::erasure::keep_from(tx, filed.case_id, entry.listed.arrived_at.unwrap_or(tx.now))?;
+    }
     Ok((!filed.is_duplicate).then_some(started))
 }
 

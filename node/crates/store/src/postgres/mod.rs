@@ -57,6 +57,9 @@ const AFTER_LOADING: &str = "
     SELECT setval('case_numbers', max(number)) FROM cases;
     SELECT setval(pg_get_serial_sequence('message_contents', 'seq'), max(seq)) FROM message_contents";
 
+/// These hold nearly all of a Node's bytes and nothing in clear. Mail could not be accepted while they were rewritten.
+const ENCRYPTED_BULK: [&str; 2] = ["message_contents", "draft_files"];
+
 pub(crate) struct Postgres {
     server: Arc<Server>,
     /// The open transaction's. It is given up at the first fault, since the server has then undone everything.
@@ -265,11 +268,13 @@ impl Backend for Postgres {
     /// The planner's statistics hold samples of each column, so they are taken anew.
     fn scrub(&self, rewrites: bool) -> Result {
         let tables = Vec::from_iter(Sqlite::private()?.tables()?.into_iter().map(|table| table.name));
-        let tables = Vec::from_iter(tables.into_iter().filter(|name| !name.starts_with("search_words_"))).join(", ");
-        let vacuum = format!("VACUUM (FULL {rewrites}, ANALYZE) {tables}");
         let (mut link, _) = self.server.take(migrate::stored_format)?;
-        if let Err(fault) = link.script(&vacuum, POSTGRES_MIGRATION_SECONDS.duration()) {
-            return Err(self.server.give_up(link, &fault));
+        for table in tables.iter().filter(|name| !name.starts_with("search_words_")) {
+            let is_rewritten = rewrites || !ENCRYPTED_BULK.contains(&table.as_str());
+            let vacuum = format!("VACUUM (FULL {is_rewritten}, ANALYZE) {table}");
+            if let Err(fault) = link.script(&vacuum, POSTGRES_MIGRATION_SECONDS.duration()) {
+                return Err(self.server.give_up(link, &fault));
+            }
         }
         self.server.put_back(link);
         Ok(())

@@ -79,6 +79,10 @@ impl Sqlite {
         let settings = if file.path.is_some() { &on_disk } else { "PRAGMA journal_mode = MEMORY" };
         connection.execute_batch(settings).map_err(failure)?;
         connection.execute_batch("PRAGMA foreign_keys = ON").map_err(failure)?;
+        // Format 1 was written without `secure_delete`, so its unused space has copies that no erasure would reach.
+        if stored_format == 1 {
+            scrub::rewrite(&connection).map_err(|error| Error::failed("migrating", error))?;
+        }
         if stored_format < format::FORMAT {
             migrate::apply(&connection, migrate::MIGRATIONS).map_err(|error| Error::failed("migrating", error))?;
         }

@@ -19,7 +19,7 @@ pub(super) fn purge_index(connection: &Connection, is_first: bool) -> Result<boo
     Ok(connection.total_changes() - before >= 2)
 }
 
-/// `secure_delete` overwrites a row where it is, but a page that was split earlier may still have a copy in its gap.
+/// Gives freed space back. Erasure does not depend on it, since `secure_delete` zeroes whatever a row leaves.
 pub(super) fn rewrite(connection: &Connection) -> Result<()> {
     // The copy is as large as the database.
     connection.pragma_update(None, "temp_store", "FILE")?;
@@ -34,4 +34,30 @@ pub(super) fn empty_log(connection: &Connection) -> Result<bool> {
     is_busy("PASSIVE")?;
     turn::wait_at_most(ERASURE_CHECKPOINT_MILLISECONDS.duration());
     Ok(!is_busy("TRUNCATE")?)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{backend::Backend, sqlite::Sqlite};
+
+    /// Older releases of SQLite fail this, since they leave copies of rows in a page that they rearrange.
+    #[test]
+    fn deleted_rows_leave_no_copy_even_without_a_rewrite() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("mailda.db");
+        std::fs::write(&path, "").unwrap();
+        let sqlite = Sqlite::open(&path).unwrap();
+        let traces_after = |sql| {
+            sqlite.connection.execute_batch(sql).unwrap();
+            sqlite.scrub(false).unwrap();
+            std::fs::read(&path).unwrap().windows(7).filter(|bytes| bytes == b"zebulon").count()
+        };
+        // Keys in a scattered order make SQLite rearrange pages.
+        let fill = "CREATE TABLE notes (key INTEGER, text TEXT); CREATE INDEX by_key ON notes (key, text);
+            WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
+            INSERT INTO notes
+            SELECT i * 7919 % 20011, iif(i % 2, 'kept', 'zebulon') || printf('%.*c', i % 90, 'x') FROM n";
+        assert!(traces_after(fill) >= 20000);
+        assert_eq!(traces_after("DELETE FROM notes WHERE text LIKE 'zebulon%'"), 0);
+    }
 }
