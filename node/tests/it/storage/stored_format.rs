@@ -115,6 +115,8 @@ fn opened(fixture: &str) -> Office {
     let folder = Folder::on_sqlite();
     for name in ["mailda.db", "vault.key"] {
         fs::copy(repository(fixture).join(name), folder.path().join(name)).unwrap();
+        // Git keeps no mode but the one for programs.
+        fs::set_permissions(folder.path().join(name), std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
     }
     Office::open(folder, monday())
 }
