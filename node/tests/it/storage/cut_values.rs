@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 fn thanks(after: &str) -> String {
     format!(
         "apiVersion: mailda/v2\nkind: Butler\nmetadata: {{name: test, owner: support}}\n\
-         capabilities: [{{action: send.propose, resource: 'mailbox:{HELP}'}}]\n\
+         capabilities: [{{action: send.propose, resource: 'mailbox:{HELP}'}}, \
+         {{action: mailbox.content.read, resource: 'mailbox:{HELP}'}}]\n\
          trigger: {{event: mail.received, mailbox: {HELP}}}\nsteps:\n  - reply: Your case is {after}\n"
     )
 }
