@@ -41,7 +41,8 @@ fn a_version_that_was_published_with_one_still_runs_and_can_be_compared() {
     office.folder.drop_trigger("btv_frozen", "butler_versions");
     let cut = cut.replace('\'', "''");
     office.database().run(&format!("UPDATE butler_versions SET source_text = '{cut}', source_sha256 = '{digest}'"));
-    assert_eq!(standing(&office.run(&office.deliver("a")).run), "waiting: send_awaiting");
+    assert_eq!(standing(&office.run(&office.deliver("a")).run), "finished");
+    assert!(standing(&office.last_send().send).starts_with("awaiting"));
     assert_eq!(office.problems(), ["E_SCHEMA_CHANGED"]);
     office.node.call(ButlerDraft::new(thanks("open"))).unwrap();
     assert_eq!(office.node.call(ButlerBacktest::new("test")).unwrap().messages, 1);
