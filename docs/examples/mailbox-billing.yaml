@@ -3,4 +3,4 @@
 apiVersion: mailda/v2
 kind: Mailbox
 metadata: {name: billing@example.com}
-members: [ben@example.com]
+members: [ben@example.com, lead@example.com]

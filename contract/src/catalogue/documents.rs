@@ -10,10 +10,16 @@ commands! {
     ) {
         /// Say what would change, and change nothing.
         dry_run: bool,
-        /// The same, and on the command line exit 1 if anything differs or a Butler cannot run.
+        /// The same, and on the command line exit 1 if anything differs or was deleted, or a Butler cannot run.
         check: bool,
         /// Also grant each Butler its declared capabilities.
         grant: bool,
+        /// These are the whole desk, so any other that was applied before has been deleted. A folder implies it.
+        whole: bool,
+        /// Also retire what has been deleted from the whole desk.
+        prune: bool,
+        /// How many cases you agree to erase, for good, if a new `retention` would erase some at once.
+        erase: Option<u32>,
     }
     /// Lists the live documents, by kind and name.
     DocumentList = "document.list", Read, Admin, scope Read => Page<DocumentSummary>; () [
@@ -46,6 +52,8 @@ commands! {
         source_format: Option<Format>,
         /// Say what would change, and change nothing.
         dry_run: bool,
+        /// How many cases you agree to erase, for good, if a new `retention` would erase some at once.
+        erase: Option<u32>,
     }
     /// Ends a document, unless a live Butler needs it.
     DocumentRetire = "document.retire", Write, Admin, scope Unscoped => DocumentSummary; (

@@ -35,7 +35,10 @@ commands! {
     HoldRemove = "hold.remove", Write, Admin, scope Unscoped => Hold; (
         /// The hold's id.
         id: HoldId,
-    )
+    ) {
+        /// How many cases you agree to erase, for good, if only this hold keeps them from expiring.
+        erase: Option<u32>,
+    }
 
     /// Lists the holds.
     HoldList = "hold.list", Read, Admin, scope Read => Page<Hold>; () paged(limit, after)

@@ -56,10 +56,25 @@ crate::declare::responses! {
         items: Vec<AppliedDocument>,
         /// Live documents that were applied before and not given now. They stay until they are retired.
         left_out: Vec<DocumentSummary>,
+        /// If the whole desk was given, those of `left_out` that can be retired, which is all but mailboxes.
+        deleted: Vec<DocumentSummary>,
+        /// Whether those that were deleted are retired.
+        pruned: bool,
+        /// What a new `retention` erases at once.
+        erases: Vec<Expiring>,
         /// Warnings about the documents.
         findings: Vec<Finding>,
         /// Whether nothing was kept.
         dry_run: bool,
+    }
+    /// The mail of one mailbox that a change makes expire at once.
+    Expiring {
+        /// The mailbox's address.
+        mailbox: String,
+        /// How many cases.
+        cases: u64,
+        /// How many messages they have.
+        messages: u64,
     }
     /// A saved reply.
     Template {

@@ -1,9 +1,9 @@
 //! Tells a Butler from the other documents and from a test file, and checks each by its own rules.
 
 use butler_ast::{Finding, Format};
-use contract::DocumentKind;
+use contract::{DocumentKind, SourceFile};
 use mailda_base::error::{Error, Result};
-use mailda_documents::Source;
+use mailda_documents::{Source, applying::Desk};
 pub use mailda_documents::{applying::is_test_file, schema};
 use mailda_language::Report;
 use mailda_simulation::test_files;
@@ -29,6 +29,17 @@ pub fn examine_ast(document: &Document) -> Examined {
 /// Checks a document of any kind by itself, and gives its kind, its name and its warnings.
 pub fn identify(text: &str, format: Format) -> Result<(DocumentKind, String, Vec<Finding>)> {
     mailda_documents::identify(&Source { format, text: text.into() })
+}
+
+/// The errors of a whole desk, each with its file. The documents are compared once each is sound by itself.
+pub fn cross_check(files: &[SourceFile]) -> Result<Vec<Finding>> {
+    if files.iter().all(|file| is_test_file(Path::new(&file.name))) {
+        return Ok(Vec::new());
+    }
+    match Desk::read(files).and_then(|desk| desk.cross_check()) {
+        Err(Error::Refused(refusal)) if !refusal.findings.is_empty() => Ok(refusal.findings),
+        outcome => outcome.map(|()| Vec::new()),
+    }
 }
 
 pub fn examine(document: &Document) -> Examined {

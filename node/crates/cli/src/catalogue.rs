@@ -131,7 +131,8 @@ impl Call {
             return crate::erasure::export(invocation, serde_json::from_value(request)?, folder);
         }
         if self.command.name == Apply::COMMAND.name {
-            return desk::apply(invocation, serde_json::from_value(request)?);
+            let has_folder = self.given.get_many::<PathBuf>("documents").into_iter().flatten().any(|it| it.is_dir());
+            return desk::apply(invocation, serde_json::from_value(request)?, has_folder);
         }
         let json =
             match (invocation.act(&invocation.node()?, |acting| acting.call_json(self.command, request)), &document) {

@@ -26,6 +26,7 @@ pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
     let format = arguments.format;
     let paths = &desk::documents_among(&arguments.files)?;
     let names_others = !paths.iter().all(|path| is_test_file(path));
+    let between = if arguments.ast_only { Vec::new() } else { desk::cross_check(&arguments.files)? };
     for path in paths {
         // `mailda check *.yaml` names each Butler's tests too.
         if names_others && is_test_file(path) {
@@ -33,6 +34,9 @@ pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
             continue;
         }
         let (document, Examined { report, other_kind }) = match read_document(path, arguments.notation.source_format) {
+            Ok(document) if between.iter().any(|finding| finding.file.as_ref() == Some(&document.name)) => {
+                with_findings_of_the_desk(document, &between)
+            }
             Ok(document) => {
                 let examined = if arguments.ast_only { examine_ast(&document) } else { examine(&document) };
                 (document, examined)
@@ -67,6 +71,18 @@ pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
         terminal::print(&format!("{}\n", reports::sarif(&sarif)));
     }
     Ok(exit)
+}
+
+/// A document that is sound by itself is given what the desk found in it.
+fn with_findings_of_the_desk(document: Document, of_the_desk: &[Finding]) -> (Document, Examined) {
+    // The desk's findings count bytes of the text as `apply` reads it.
+    let document = Document { text: document.text.replace("\r\n", "\n"), ..document };
+    let mut examined = examine(&document);
+    if examined.report.is_ok() {
+        let own = of_the_desk.iter().filter(|finding| finding.file.as_ref() == Some(&document.name));
+        examined.report = Report::without_butler(own.chain(examined.report.findings()).cloned().collect());
+    }
+    (document, examined)
 }
 
 pub(crate) fn verdict(document: &Document, report: &Report) -> String {

@@ -64,6 +64,17 @@ pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
     Ok(read)
 }
 
+/// What the documents get wrong about each other. Only a folder is taken for a whole desk.
+pub(crate) fn cross_check(paths: &[PathBuf]) -> Result<Vec<Finding>> {
+    if !paths.iter().any(|path| path.is_dir()) {
+        return Ok(Vec::new());
+    }
+    // A file that cannot be read is reported when it is checked by itself, and standard input can be read only once.
+    let paths = Vec::from_iter(paths.iter().filter(|path| *path != Path::new("-")).cloned());
+    let Ok(files) = read_all(&paths) else { return Ok(Vec::new()) };
+    mailda_authoring::examination::cross_check(&files)
+}
+
 pub(crate) fn findings(files: &[SourceFile], findings: &[Finding]) -> String {
     let of_file = |file: &SourceFile| {
         let own = Vec::from_iter(findings.iter().filter(|finding| finding.file.as_ref() == Some(&file.name)).cloned());
@@ -75,7 +86,8 @@ pub(crate) fn findings(files: &[SourceFile], findings: &[Finding]) -> String {
     files.iter().map(of_file).collect()
 }
 
-pub(crate) fn apply(invocation: &Invocation, request: Apply) -> Result<Exit> {
+pub(crate) fn apply(invocation: &Invocation, mut request: Apply, has_folder: bool) -> Result<Exit> {
+    request.whole |= has_folder;
     let applied = match invocation.call(&invocation.node()?, request.clone()) {
         Err(Error::Refused(refusal)) if !invocation.json && !refusal.findings.is_empty() => {
             terminal::complain(&(findings(&request.documents, &refusal.findings) + "Nothing was applied.\n"));
@@ -85,10 +97,10 @@ pub(crate) fn apply(invocation: &Invocation, request: Apply) -> Result<Exit> {
     };
     invocation.answer(&applied, || findings(&request.documents, &applied.findings) + &in_words(&applied))?;
     let is_in_order = |item: &AppliedDocument| item.change == Change::Unchanged && item.missing.is_empty();
-    Ok(Exit::from_ok(!request.check || applied.items.iter().all(is_in_order)))
+    Ok(Exit::from_ok(!request.check || (applied.items.iter().all(is_in_order) && applied.deleted.is_empty())))
 }
 
-pub(crate) fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> String {
+pub(crate) fn in_words(Applied { items, deleted, pruned, erases, dry_run, .. }: &Applied) -> String {
     let item = |AppliedDocument { kind, name, change, changed_on_node, diff, missing, .. }: &AppliedDocument| {
         let heading = format!("{change:9} {kind} {name}");
         let warning =
@@ -100,16 +112,20 @@ pub(crate) fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> St
             butler_views::missing(missing)
         )
     };
-    let left_out = left_out.iter().map(|it| {
-        let line = format!(
-            "{} {} is live, and not among these. To end it: mailda document retire {0} {}",
-            it.kind,
-            it.name,
-            shell_word(&it.name)
-        );
-        format!("{} {}\n", yellow("note:"), safe(&line))
+    let retired = if *pruned { deleted.len() } else { 0 };
+    let deleted = deleted.iter().map(|it| match pruned {
+        true => bold(&format!("{:9} {} {}", "retired", it.kind, it.name)) + "\n",
+        false => {
+            let line = format!("{:9} {} {}: it is still live, and `--prune` retires it", "deleted", it.kind, it.name);
+            yellow(&line) + "\n"
+        }
     });
-    let changes = counted(items.iter().filter(|item| item.change != Change::Unchanged).count(), "change");
+    let erases = erases.iter().map(|it| {
+        let cases = counted(it.cases as usize, "case");
+        let messages = counted(it.messages as usize, "message");
+        yellow(&format!("{:9} {cases} with {messages} in {}, at once and for good", "erases", it.mailbox)) + "\n"
+    });
+    let changes = counted(items.iter().filter(|item| item.change != Change::Unchanged).count() + retired, "change");
     let ending =
         if *dry_run { format!("It would make {changes}. Nothing was kept.\n") } else { format!("Made {changes}.\n") };
     let stuck = items.iter().filter(|item| !item.missing.is_empty()).count();
@@ -117,7 +133,7 @@ pub(crate) fn in_words(Applied { items, left_out, dry_run, .. }: &Applied) -> St
     let stuck = (stuck > 0).then(|| {
         format!("{} {} cannot run, for what is missing above. {advice}\n", yellow("warning:"), counted(stuck, "Butler"))
     });
-    items.iter().map(item).chain(left_out).chain([ending]).chain(stuck).collect()
+    items.iter().map(item).chain(deleted).chain(erases).chain([ending]).chain(stuck).collect()
 }
 
 pub(crate) fn export(invocation: &Invocation, folder: &Path) -> Result<Exit> {

@@ -1,6 +1,6 @@
 //! Handlers for documents of any kind.
 
-use crate::caller::Caller;
+use crate::{caller::Caller, expiring, expiring::Overdue};
 use butler_ast::Format;
 use contract::{
     DocumentKind, SourceFile,
@@ -8,15 +8,23 @@ use contract::{
     response::{Applied, DocumentDetail, DocumentSummary, DocumentVersion, Page},
 };
 use mailda_base::error::Result;
-use mailda_documents::applying::Desk;
+use mailda_documents::applying::{Desk, Options};
 use mailda_store::Paging;
 
 pub(crate) fn apply(caller: &Caller, request: &Apply, desk: &Desk) -> Result<Applied> {
     let dry_run = request.dry_run || request.check;
-    let apply = || desk.apply(caller, &caller.user, request.grant);
-    let mut applied = if dry_run { caller.rehearse(apply) } else { apply() }?;
-    applied.dry_run = dry_run;
-    Ok(applied)
+    let options = Options { grant: request.grant, whole: request.whole, prune: request.prune, dry_run };
+    let apply = || {
+        let overdue = Overdue::now(caller)?;
+        let mut applied = desk.apply(caller, &caller.user, options)?;
+        applied.erases = overdue.added_since(caller)?;
+        Ok(applied)
+    };
+    if dry_run {
+        return caller.rehearse(apply);
+    }
+    let applied = apply()?;
+    expiring::require_agreement(&applied.erases, request.erase).map(|()| applied)
 }
 
 pub(crate) fn check_edit(_: &Caller, request: &DocumentEdit) -> Result<Desk> {
@@ -29,6 +37,7 @@ pub(crate) fn check_edit(_: &Caller, request: &DocumentEdit) -> Result<Desk> {
 pub(crate) fn edit(caller: &Caller, request: &DocumentEdit, desk: Desk) -> Result<Option<Applied>> {
     let mut options = Apply::new([]);
     options.dry_run = request.dry_run;
+    options.erase = request.erase;
     let mut applied = apply(caller, &options, &desk)?;
     // An edit is about one document, so the others are not missing from it.
     applied.left_out.clear();

@@ -13,6 +13,7 @@ mod delivery;
 mod doctor;
 mod documents;
 mod erasure;
+mod expiring;
 mod finding;
 mod inbox;
 mod location;

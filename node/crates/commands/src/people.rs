@@ -198,6 +198,14 @@ pub(crate) fn set_grant(
         (_, Some(name), _) => {
             let mailbox = Mailbox::named(caller, &name)?;
             let has_changed = grants::set(caller, actor, &subject, relation, &mailbox, granted)?;
+            if has_changed && !granted && relation == Relation::SendPropose {
+                mailda_cases::holding::free_all(
+                    caller,
+                    By::person(&caller.principal()),
+                    &subject.id,
+                    Some(mailbox.id),
+                )?;
+            }
             (Some(mailbox.address), has_changed)
         }
     };

@@ -100,7 +100,7 @@ routes! {
     GetStatus => |caller, _| doctor::status(caller),
     Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
     HoldAdd => |caller, add| holds::add(caller, &caller.user, add),
-    HoldRemove => |caller, remove| holds::remove(caller, &caller.user, remove.id),
+    HoldRemove => crate::expiring::remove_hold,
     HoldList => |caller, list| holds::list(caller, &Paging::new(list.limit, list.after)?),
     AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
     AuditVerify => |caller, _| audit::verify(caller, u64::MAX),

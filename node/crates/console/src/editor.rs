@@ -1,7 +1,7 @@
 //! Any document's text, with each finding at its line. A Butler is saved as a draft, and the others are published.
 
 use crate::{
-    butlers, guard,
+    butlers, expiring, guard,
     visit::{Done, Page, Visit, no_such_page, success_notice},
     widgets,
     widgets::{button, sentence},
@@ -114,7 +114,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
             .refusal(&refusal.code, "it has mistakes, so nothing was saved", "", "")
             .into());
     }
-    done
+    done.or_else(|error| expiring::ask_first(visit, error))
 }
 
 /// Also gives the text's warnings.
@@ -134,14 +134,24 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
             Vec::new(),
         ));
     }
-    let edit = |dry_run| visit.call(request!(DocumentEdit::new(source), source_format: Some(format), dry_run: dry_run));
+    let erase = expiring::agreed(visit);
+    let edit = |dry_run| {
+        visit.call(request!(DocumentEdit::new(source), source_format: Some(format), dry_run: dry_run, erase: erase))
+    };
     let (own_kind, name, warnings) = mailda_authoring::examination::identify(source, format)?;
     require_same_document(visit, kind, own_kind, &name)?;
     if verb == "check" {
-        let trial = if kind == DocumentKind::Butler { None } else { edit(true)?.items.pop() };
+        let mut applied = (kind != DocumentKind::Butler).then(|| edit(true)).transpose()?;
+        let trial = applied.as_mut().and_then(|applied| applied.items.pop());
         let butler = butler_ast::host::check_either(source, format).ok();
         let words = html! {
             "It has no mistakes. Nothing has been saved."
+            @for it in applied.iter().flat_map(|applied| &applied.erases) {
+                " " strong {
+                    "It would at once erase " (words::counted(it.cases, "case")) " with "
+                    (words::counted(it.messages, "message")) "."
+                }
+            }
             @if let Some(trial) = trial.filter(|trial| !trial.diff.is_empty()) {
                 (widgets::diff(&trial.diff)) (butlers::missing(&trial.missing))
             }

@@ -17,6 +17,7 @@ mod cards;
 mod case;
 mod composer;
 mod editor;
+mod expiring;
 mod fields;
 mod files;
 mod guard;

@@ -1,6 +1,7 @@
 //! `apply`: checks every file without the write lock, and then publishes all of them or none.
 
 use crate::{
+    deleted,
     dependents::Dependents,
     kind::{Checked, Source, Standing, title},
     of,
@@ -18,15 +19,27 @@ use std::{collections::BTreeMap, path::Path};
 
 /// Documents that are each sound, in the order that they must be published.
 pub struct Desk {
-    documents: BTreeMap<(DocumentKind, String), Given>,
+    pub(crate) documents: BTreeMap<(DocumentKind, String), Given>,
     /// It comes from no folder, so it is not remembered as applied.
     is_an_edit: bool,
 }
 
-struct Given {
+pub(crate) struct Given {
     file: String,
-    source: Source,
-    checked: Box<dyn Checked>,
+    pub(crate) source: Source,
+    pub(crate) checked: Box<dyn Checked>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// Gives each Butler the capabilities that it declares.
+    pub grant: bool,
+    /// The documents are the whole desk, so any other that was applied before has been deleted.
+    pub whole: bool,
+    /// Retires what has been deleted.
+    pub prune: bool,
+    /// The caller will undo it all, so a missing grant or secret is listed and not refused.
+    pub dry_run: bool,
 }
 
 /// `NAME.test.yaml`, in any letter case.
@@ -98,7 +111,9 @@ impl Desk {
         Ok(())
     }
 
-    pub fn apply(&self, tx: &Tx, actor: &User, grants: bool) -> Result<Applied> {
+    pub fn apply(&self, tx: &Tx, actor: &User, options: Options) -> Result<Applied> {
+        let deleted = deleted::find(tx, self, options)?;
+        let to_retire = if options.prune { &deleted[..] } else { &[] };
         let dependents = Dependents::now(tx)?;
         let mut plans = self
             .documents
@@ -109,30 +124,44 @@ impl Desk {
         for Plan { given, before, .. } in changing() {
             given.blame(before.as_ref().map_or(Ok(()), |before| given.checked.withdraw(tx, actor, &before.source)))?;
         }
-        changing().try_for_each(|Plan { given, .. }| given.blame(given.checked.publish(tx, actor, &given.source)))?;
-        for plan in plans.iter_mut().filter(|_| grants) {
+        // Values go first, since another document may take over their keys. The rest go last, so that no moment is
+        // without a policy that was only renamed.
+        let (values, others): (Vec<_>, Vec<_>) = to_retire.iter().partition(|it| it.kind == DocumentKind::Values);
+        values.into_iter().try_for_each(|document| deleted::retire(tx, actor, document))?;
+        let published = Vec::from_iter(changing().map(|plan| plan.given));
+        published.iter().try_for_each(|given| given.blame(given.checked.publish(tx, actor, &given.source)))?;
+        others.into_iter().rev().try_for_each(|document| deleted::retire(tx, actor, document))?;
+        for plan in plans.iter_mut().filter(|_| options.grant) {
             if plan.given.checked.grant(tx, actor)? && plan.change == Change::Unchanged {
                 plan.change = Change::Changed;
             }
         }
         dependents.require_unharmed(tx)?;
+        if !options.dry_run {
+            check_each(published, |given| given.checked.require_ready(tx, &given.source))?;
+        }
         let items = plans.into_iter().map(|plan| plan.conclude(tx, self.is_an_edit)).collect::<Result<_>>()?;
         let findings =
             self.documents.values().flat_map(|given| in_file(&given.file, given.checked.warnings())).collect();
-        Ok(parts::Applied { items, left_out: self.left_out(tx)?, findings, dry_run: false }.into())
+        let Options { prune: pruned, dry_run, .. } = options;
+        let left_out = deleted::left_out(tx, self)?;
+        Ok(parts::Applied { items, left_out, deleted, pruned, erases: Vec::new(), findings, dry_run }.into())
     }
+}
 
-    fn left_out(&self, tx: &Tx) -> Result<Vec<contract::response::DocumentSummary>> {
-        let mut left_out = Vec::new();
-        for (kind, name) in
-            crate::names(tx, None)?.into_iter().filter(|identity| !self.documents.contains_key(identity))
-        {
-            if last_applied(tx, kind, &name)?.is_some() {
-                left_out.push(crate::show(tx, kind, &name, None)?.document);
-            }
+/// Its refusal has the findings of every document that is refused.
+pub(crate) fn check_each<'a>(
+    documents: impl IntoIterator<Item = &'a Given>,
+    check: impl Fn(&Given) -> Result,
+) -> Result {
+    let mut findings = Vec::new();
+    for given in documents {
+        match given.blame(check(given)) {
+            Err(refused @ Error::Refused(_)) => findings.extend(refused.into_findings()),
+            outcome => outcome?,
         }
-        Ok(left_out)
     }
+    if findings.is_empty() { Ok(()) } else { Err(findings.into()) }
 }
 
 impl Given {
@@ -155,7 +184,11 @@ fn identity(kind: DocumentKind, name: &str) -> String {
     hex::encode(Sha256::digest(format!("{kind}/{name}")))
 }
 
-fn last_applied(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Option<String>> {
+pub(crate) fn forget_applied(tx: &Tx, kind: DocumentKind, name: &str) -> Result {
+    tx.execute("DELETE FROM applied WHERE identity_sha256 = $1", &[&identity(kind, name)])
+}
+
+pub(crate) fn last_applied(tx: &Tx, kind: DocumentKind, name: &str) -> Result<Option<String>> {
     tx.row("SELECT text_sha256 FROM applied WHERE identity_sha256 = $1", &[&identity(kind, name)])
 }
 

@@ -1,16 +1,17 @@
 //! Butlers, as one kind of document among the others. Applying one leaves anyone's draft of it alone.
 
 use crate::kind::{Checked, Kind, Source, Standing};
-use butler_ast::{Finding, SourceMap};
+use butler_ast::{Finding, SourceMap, wording::quote};
 use contract::{
-    DocumentKind,
+    DocumentKind, Relation,
     response::{DocumentVersion, Missing, User},
 };
-use mailda_base::error::Result;
-use mailda_directory::mailboxes::Mailbox;
+use mailda_base::error::{Error, Result, conflict};
+use mailda_directory::{grants, mailboxes::Mailbox};
 use mailda_store::Tx;
 use mailda_versions::{
     LIVE, checking,
+    frozen::templates,
     needs::{Needs, Unmet},
     publishing,
 };
@@ -80,18 +81,37 @@ impl Checked for Valid {
     }
 
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
-        if let Some(mailbox) = Mailbox::find(tx, self.checked.butler.trigger_mailbox())?
-            && let unmet @ [_, ..] = &self.needs.unmet_by_documents(tx, &mailbox)?[..]
-            && let Some(mut map) = SourceMap::of_butler(&source.text, source.format)
-        {
-            let locate = |Unmet { refusal, path }: &Unmet| {
-                Finding::new(&refusal.code, &refusal.what, &refusal.why, &refusal.fix).at(map.value(path))
-            };
-            let mut findings = Vec::from_iter(unmet.iter().map(locate));
-            map.place(&mut findings);
-            return Err(findings.into());
+        if let Some(mailbox) = Mailbox::find(tx, &self.needs.trigger)? {
+            refuse_at_their_lines(source, self.needs.mistakes(tx, &self.name(), &mailbox, true)?)?;
         }
         source.at(&["trigger", "mailbox"], publishing::publish_at_once(tx, actor, &self.checked, &self.needs))
+    }
+
+    fn cross_check(&self, tx: &Tx, _: &User, source: &Source) -> Result {
+        self.needs.templates().try_for_each(|reference| templates::stand_in(tx, reference))?;
+        let mailbox = Mailbox::named(tx, &self.needs.trigger)?;
+        // Where no document lists the members, only a Node knows them.
+        let are_members_known = !grants::holders(tx, mailbox.id, Relation::SendPropose)?.is_empty();
+        refuse_at_their_lines(source, self.needs.mistakes(tx, &self.name(), &mailbox, are_members_known)?)
+    }
+
+    fn mailboxes(&self) -> &[String] {
+        std::slice::from_ref(&self.needs.trigger)
+    }
+
+    fn require_ready(&self, tx: &Tx, source: &Source) -> Result {
+        let butler = mailda_versions::butler(tx, &self.name())?;
+        let publisher = mailda_versions::source(tx, &butler, LIVE)?.version.published_by;
+        let mut findings = Vec::new();
+        for Missing { what, fix, .. } in self.needs.obstacles(tx, &butler, publisher.as_deref())? {
+            let what = format!("{} could not run: {what}", quote(&butler.name));
+            let why = "Its runs would be refused or fail, on customers' mail. `--grant` gives a Butler its \
+                       capabilities, and it can use them on mailboxes that have you among their `members`.";
+            let refused: Result =
+                source.at(&["metadata", "name"], Err(conflict("E_BUTLER_CANNOT_RUN", what, why, fix)));
+            findings.extend(refused.err().into_iter().flat_map(Error::into_findings));
+        }
+        if findings.is_empty() { Ok(()) } else { Err(findings.into()) }
     }
 
     fn grant(&self, tx: &Tx, actor: &User) -> Result<bool> {
@@ -102,4 +122,17 @@ impl Checked for Valid {
         let butler = mailda_versions::butler(tx, &self.name())?;
         self.needs.missing(tx, &butler, mailda_versions::source(tx, &butler, LIVE)?.version.published_by.as_deref())
     }
+}
+
+fn refuse_at_their_lines(source: &Source, mistakes: Vec<Unmet>) -> Result {
+    let Some(first) = mistakes.first() else { return Ok(()) };
+    let Some(mut map) = SourceMap::of_butler(&source.text, source.format) else {
+        return Err(first.refusal.clone().into());
+    };
+    let locate = |Unmet { refusal, spot }: &Unmet| {
+        Finding::new(&refusal.code, &refusal.what, &refusal.why, &refusal.fix).at(spot.span(&mut map))
+    };
+    let mut findings = Vec::from_iter(mistakes.iter().map(locate));
+    map.place(&mut findings);
+    Err(findings.into())
 }

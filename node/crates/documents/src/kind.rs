@@ -91,6 +91,22 @@ pub(crate) trait Checked {
 
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result;
 
+    /// Finds what it gets wrong about the other documents, in a scratch Node that has nothing but them. Those that
+    /// others refer to are published there.
+    fn cross_check(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
+        self.publish(tx, actor, source)
+    }
+
+    /// The mailboxes that it is for.
+    fn mailboxes(&self) -> &[String] {
+        &[]
+    }
+
+    /// Refuses it, once all is published and granted, if it could not do its work.
+    fn require_ready(&self, _: &Tx, _: &Source) -> Result {
+        Ok(())
+    }
+
     /// Says whether it lacked any of what it declares.
     fn grant(&self, _: &Tx, _actor: &User) -> Result<bool> {
         Ok(false)

@@ -5,6 +5,8 @@
 
 pub mod applying;
 mod butlers;
+mod cross_checking;
+mod deleted;
 mod dependents;
 mod kind;
 mod mailboxes;

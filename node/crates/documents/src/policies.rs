@@ -66,6 +66,11 @@ impl Checked for policies::Written {
         !policies::parse(&standing.text, standing.format).is_ok_and(|live| live.says_the_same_as(self))
     }
 
+    /// It may name users, whom only a Node knows.
+    fn cross_check(&self, _: &Tx, _: &User, _: &Source) -> Result {
+        Ok(())
+    }
+
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
         source.at(&["when"], policies::publish(tx, actor, &source.text, source.format))?;
         gates::drop_needless_approvals(tx)

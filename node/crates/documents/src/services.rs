@@ -51,6 +51,10 @@ impl<S: Service> Checked for Valid<S> {
         self.0.name().into()
     }
 
+    fn mailboxes(&self) -> &[String] {
+        self.0.mailboxes()
+    }
+
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
         for (place, name) in self.0.mailboxes().iter().enumerate() {
             let found =

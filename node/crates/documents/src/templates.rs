@@ -67,6 +67,10 @@ impl Checked for Valid {
         self.warnings.clone()
     }
 
+    fn mailboxes(&self) -> &[String] {
+        &self.saved.mailboxes
+    }
+
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
         for (place, name) in self.saved.mailboxes.iter().enumerate() {
             let found =

@@ -46,7 +46,7 @@ pub fn expire(store: &Store, job: &Job) -> Result<u64> {
 }
 
 /// In the order of the index, so those that are held stay first.
-fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
+pub fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
     let mailbox = Mailbox::named(tx, mailbox)?;
     let mut due = Vec::new();
     if !holds::keeps_mailbox(tx, mailbox.id)? {

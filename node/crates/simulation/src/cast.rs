@@ -121,7 +121,9 @@ impl Cast {
     /// Sets up an empty Node, and gives the user who published it all.
     pub(crate) fn stage(&self, tx: &Tx, world: &World) -> Result<Principal> {
         let publisher = users::first_admin(tx)?;
-        let apply = |kind| self.others.get(&kind).map_or(Ok(()), |desk| desk.apply(tx, &publisher, false).map(drop));
+        let apply = |kind| {
+            self.others.get(&kind).map_or(Ok(()), |desk| desk.apply(tx, &publisher, Default::default()).map(drop))
+        };
         world.mailboxes.iter().try_for_each(|(addresses, members)| add_mailbox(tx, addresses, members))?;
         apply(DocumentKind::Mailbox)?;
         self.mailboxes.iter().try_for_each(|address| add_mailbox(tx, std::slice::from_ref(address), &world.members))?;

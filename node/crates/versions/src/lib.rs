@@ -1,5 +1,6 @@
 //! Butlers and their versions. A draft can be replaced; a published version is frozen by the database itself.
 
+mod assumptions;
 pub mod authority;
 pub mod checking;
 pub mod frozen;

@@ -1,34 +1,23 @@
 //! What a version needs in order to run, and which of it is missing, each with the command that supplies it.
 
-use crate::frozen::{
-    connectors::Connector,
-    models::Model,
-    services::{Contact, Service},
-    templates,
+use crate::{
+    assumptions::Assumptions,
+    frozen::{
+        connectors::Connector,
+        models::Model,
+        services::{Contact, Service},
+        templates,
+    },
 };
-use butler_ast::{
-    Butler, Step, v2,
-    v2::Event,
-    wording::{excerpt, list, quote},
-};
+use butler_ast::{Butler, Step, v2, v2::Event, wording::quote};
 use contract::{
     Refusal, Relation,
     response::{ButlerSummary, Missing, parts},
 };
 use mailda_base::error::{Error, Result, invalid};
-use mailda_directory::{
-    Principal, grants, grants::Relations, mailboxes, mailboxes::Mailbox, org, secrets, shell_word, users,
-};
-use mailda_language::{
-    lint,
-    lint::{
-        assignees,
-        assignees::{Assignee, Assignment},
-    },
-    program::Program,
-};
+use mailda_directory::{Principal, grants, grants::Relations, mailboxes::Mailbox, org, secrets, shell_word, users};
+use mailda_language::{lint::spot::Spot, program::Program};
 use mailda_store::Tx;
-use serde_json::Value;
 use std::collections::BTreeSet;
 
 /// What a Butler's text asks of a Node.
@@ -43,8 +32,7 @@ pub struct Needs {
     pub ceiling: BTreeSet<(String, Relation)>,
     writes_mail: bool,
     asks_approval: bool,
-    org_keys: Vec<String>,
-    assignments: BTreeSet<Assignment>,
+    assumptions: Assumptions,
 }
 
 enum Reference {
@@ -58,10 +46,16 @@ enum Reference {
     Operation(String, String, [Vec<String>; 2]),
 }
 
-/// A reference that the mailbox does not meet, and its path in the graph.
+/// Something that the other documents do not supply, and where the Butler asks for it.
 pub struct Unmet {
     pub refusal: Refusal,
-    pub path: Vec<String>,
+    pub spot: Spot,
+}
+
+impl From<Unmet> for Missing {
+    fn from(Unmet { refusal, .. }: Unmet) -> Self {
+        lack(refusal.what, refusal.fix)
+    }
 }
 
 impl Needs {
@@ -101,38 +95,52 @@ impl Needs {
                 .iter()
                 .any(|node| matches!(node.step, Step::Draft { .. } | Step::Forward { .. })),
             asks_approval: butler.nodes().iter().any(|node| matches!(node.step, Step::ApprovalRequest { .. })),
-            org_keys: lint::required_org_keys(&program).into_iter().map(String::from).collect(),
-            assignments: assignees::known_in_advance(&program),
+            assumptions: Assumptions::of(&program),
         }
     }
 
     /// A draft has no publisher yet.
     pub fn missing(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
-        let values = org::current(tx)?;
-        let mut missing = self.missing_authority(tx, butler, publisher)?;
-        let unset = self.org_keys.iter().filter(|key| org::get(&values, key).is_none());
-        missing.extend(unset.map(|key| lack(format!("`org.{key}` is not set"), format!("mailda org set {key} VALUE"))));
-        missing.extend(self.missing_members(tx, butler, &values)?);
-        if let Some(mailbox) = Mailbox::find(tx, &self.trigger)? {
-            missing.extend(
-                self.unmet_by_documents(tx, &mailbox)?
-                    .into_iter()
-                    .map(|Unmet { refusal, .. }| lack(refusal.what, refusal.fix)),
-            );
-            for (_, reference) in &self.references {
-                if let Reference::Service(_, service, name) = reference {
-                    missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default());
-                }
-            }
-            missing.dedup();
-            if self.asks_approval && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty() {
-                missing.push(lack(
-                    format!("nobody may decide its approvals in {}", mailbox.address),
-                    grants::command("EMAIL", Relation::ApprovalDecide, &mailbox.address),
-                ));
-            }
+        let mut missing = self.obstacles(tx, butler, publisher)?;
+        if self.asks_approval
+            && let Some(mailbox) = Mailbox::find(tx, &self.trigger)?
+            && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty()
+        {
+            missing.push(lack(
+                format!("nobody may decide its approvals in {}", mailbox.address),
+                grants::command("EMAIL", Relation::ApprovalDecide, &mailbox.address),
+            ));
         }
         Ok(missing)
+    }
+
+    /// All that is missing but an approver, for whom a run only waits.
+    pub fn obstacles(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
+        let mut missing = self.missing_authority(tx, butler, publisher)?;
+        let Some(mailbox) = Mailbox::find(tx, &self.trigger)? else {
+            missing.extend(self.assumptions.unset_values(&org::current(tx)?).into_iter().map(Missing::from));
+            return Ok(missing);
+        };
+        missing.extend(self.mistakes(tx, &butler.name, &mailbox, true)?.into_iter().map(Missing::from));
+        for (_, reference) in &self.references {
+            if let Reference::Service(_, service, name) = reference {
+                missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default());
+            }
+        }
+        missing.dedup();
+        Ok(missing)
+    }
+
+    /// Each place where the Butler disagrees with the other documents.
+    pub fn mistakes(&self, tx: &Tx, butler: &str, mailbox: &Mailbox, are_members_known: bool) -> Result<Vec<Unmet>> {
+        let values = org::current(tx)?;
+        let mut unmet = self.assumptions.unset_values(&values);
+        if are_members_known {
+            unmet.extend(self.assumptions.non_members(tx, butler, mailbox, &values)?);
+        }
+        unmet.extend(self.unmet_by_documents(tx, mailbox)?);
+        unmet.extend(self.assumptions.misread_fields(&mailbox.profile.0));
+        Ok(unmet)
     }
 
     pub fn templates(&self) -> impl Iterator<Item = &str> {
@@ -141,7 +149,7 @@ impl Needs {
         })
     }
 
-    pub fn unmet_by_documents(&self, tx: &Tx, mailbox: &Mailbox) -> Result<Vec<Unmet>> {
+    pub(crate) fn unmet_by_documents(&self, tx: &Tx, mailbox: &Mailbox) -> Result<Vec<Unmet>> {
         let mut unmet = Vec::new();
         for (node, reference) in &self.references {
             let (outcome, keys) = match reference {
@@ -161,10 +169,9 @@ impl Needs {
                 }
             };
             match outcome {
-                Err(Error::Refused(refusal)) => unmet.push(Unmet {
-                    refusal: *refusal,
-                    path: ["nodes", &node.to_string()].into_iter().chain(keys).map(String::from).collect(),
-                }),
+                Err(Error::Refused(refusal)) => {
+                    unmet.push(Unmet { refusal: *refusal, spot: Spot::in_node(*node, keys) })
+                }
                 outcome => outcome?,
             }
         }
@@ -199,25 +206,6 @@ impl Needs {
             if let (true, Relation::SendPropose, Err(ambiguous)) = (self.writes_mail, relation, mailbox.sender()) {
                 let refusal = ambiguous.into_refusal();
                 missing.push(lack(refusal.what, refusal.fix));
-            }
-        }
-        Ok(missing)
-    }
-
-    /// One for each assignment that would be refused, since none of the people whom it names works the mailbox.
-    fn missing_members(&self, tx: &Tx, butler: &ButlerSummary, values: &Value) -> Result<Vec<Missing>> {
-        let Some(mailbox) = Mailbox::find(tx, &self.trigger)? else { return Ok(Vec::new()) };
-        let members = grants::holders(tx, mailbox.id, Relation::SendPropose)?.into_iter();
-        let eligible: BTreeSet<_> =
-            members.flat_map(|member| [member.id, member.name]).chain([butler.id.to_string()]).collect();
-        let mut missing = Vec::new();
-        for names in self.assignments.iter().filter_map(|assignment| names(assignment, values)) {
-            if let Some(first) = names.first()
-                && !names.iter().any(|name| eligible.contains(&mailboxes::key(name)))
-            {
-                let what =
-                    format!("it assigns cases to {}, but no such user works {}", list(names.clone()), self.trigger);
-                missing.push(lack(what, how_to_make_a_member(tx, first, &self.trigger)?));
             }
         }
         Ok(missing)
@@ -260,28 +248,4 @@ pub fn unset_secrets(tx: &Tx, service: &impl Service) -> Result<Vec<Missing>> {
 
 fn lack(what: String, fix: String) -> Missing {
     parts::Missing { what, fix }.into()
-}
-
-/// `None` if an `org` value in it is not set, or is neither text nor a list of texts.
-fn names<'a>(assignment: &'a Assignment, values: &'a Value) -> Option<Vec<&'a str>> {
-    let mut names = Vec::new();
-    for assignee in assignment {
-        match assignee {
-            Assignee::Named(name) => names.push(name.as_str()),
-            Assignee::OrgKey(key) => match org::get(values, key)? {
-                Value::Array(members) => names.extend(members.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?),
-                value => names.push(value.as_str()?),
-            },
-        }
-    }
-    Some(names)
-}
-
-fn how_to_make_a_member(tx: &Tx, name: &str, mailbox: &str) -> Result<String> {
-    if !name.contains('@') {
-        return Ok(format!("Name a member by their address: `mailda grant list --mailbox {}`", shell_word(mailbox)));
-    }
-    let grant = grants::command(&excerpt(name), Relation::SendPropose, mailbox);
-    let is_user = users::find(tx, name)?.is_some_and(|user| !user.disabled);
-    Ok(if is_user { grant } else { format!("mailda user add {} && {grant}", shell_word(&excerpt(name))) })
 }

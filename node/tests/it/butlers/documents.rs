@@ -177,6 +177,133 @@ fn an_export_changes_nothing_here_and_builds_the_same_desk_elsewhere() {
     assert_eq!(state(&other), state(&office));
 }
 
+/// Makes the folder `desk` hold exactly these documents.
+fn save(office: &Office, documents: &[Value]) {
+    let folder = office.folder.path().join("desk");
+    _ = fs::remove_dir_all(&folder);
+    fs::create_dir(&folder).unwrap();
+    for (place, document) in documents.iter().enumerate() {
+        fs::write(folder.join(format!("{place}.json")), format!("{document:#}")).unwrap();
+    }
+}
+
+#[test]
+fn a_retention_that_would_erase_at_once_shows_the_count_and_needs_agreement_to_it() {
+    let office = Office::new();
+    let [old, _, held, _] = ["old", "older", "held", "open"].map(|key| office.deliver(key));
+    (1..=3).for_each(|number| assert_eq!(office.mailda(&format!("case close {number}")).exit, 0));
+    office.call::<HoldAdd>(json!({"caseId": held.case_id, "reason": "Dispute"}));
+    office.clock.advance(100 * DAY);
+    let keeping = |days: u32| document("Mailbox", HELP, json!({"retention": {"closed_days": days}}));
+    let apply =
+        |days, more| office.attempt::<Apply>(ADMIN, with(json!({"documents": as_files(&[keeping(days)])}), more));
+    let is_kept = || {
+        office.work();
+        office.node.call(MessageShow::new(old.message_id)).is_ok()
+    };
+    assert!(apply(730, json!({})).unwrap().erases.is_empty());
+    let erases = apply(73, json!({"dryRun": true})).unwrap().erases;
+    assert_eq!(json!(erases), json!([{"mailbox": HELP, "cases": 2, "messages": 2}]));
+    assert_eq!([json!({}), json!({"erase": 1})].map(|more| code(apply(73, more))), ["E_WOULD_ERASE"; 2]);
+    assert_eq!(code(office.node.call(DocumentEdit::new(keeping(73).to_string()))), "E_WOULD_ERASE");
+    assert!(is_kept());
+    apply(73, json!({"erase": 2})).unwrap();
+    assert!(apply(73, json!({})).unwrap().erases.is_empty(), "what was agreed to is not asked again");
+    assert!(!is_kept());
+}
+
+#[test]
+fn check_and_apply_find_where_a_butler_disagrees_with_the_other_documents() {
+    let office = Office::new();
+    let fields = json!({"tier": {"type": "choice", "of": ["gold", "plain"]}});
+    let values = json!({"team": [ANA], "owners": {"a.example": ANA}, "old": {"a.example": "gone@example.com"}});
+    let setting = [
+        document("Mailbox", HELP, json!({"members": [ADMIN, ANA], "fields": fields})),
+        document("Values", "v", json!({"values": values})),
+    ];
+    let when = |formula: &str| rule("r", json!({"when": formula}), json!([{"label": {"add": ["x"]}}]));
+    let step = |step: Value| rule("r", json!({}), json!([step]));
+    let give = |assignee: &str| step(json!({"case.assign": {"assignee": assignee}}));
+    let look_up = json!({"lookup": {"entity": "case", "entityId": "${event.case_id}", "as": "now"}});
+    let note = json!({"case.note": {"text": "${steps.now.fields.teir ?? ''}"}});
+    let rows = [
+        (when("event.case.fields.teir == 'gold'"), "E_NO_SUCH_FIELD", "teir"),
+        (when("event.case.fields.Tier == 'gold'"), "E_NO_SUCH_FIELD", "Tier"),
+        (when("event.case.fields['teir'] == 'gold'"), "E_NO_SUCH_FIELD", "teir"),
+        (rule("r", json!({}), json!([look_up, note])), "E_NO_SUCH_FIELD", "teir"),
+        (when("event.case.fields.tier != 'Gold'"), "E_BAD_VALUE", "Gold"),
+        (when("(event.case.fields.tier ?? 'none') in ['none', 'glod']"), "E_BAD_VALUE", "glod"),
+        (step(json!({"case.upsert": {"fields": {"tier": "glod"}}})), "E_BAD_VALUE", "glod"),
+        (give("${org.laed}"), "E_NO_SUCH_KEY", "laed"),
+        (give(BEN), "E_NOT_A_MEMBER", BEN),
+        (give("${org.old[domain(event.from)] ?? org.team}"), "E_NOT_A_MEMBER", "org.old"),
+        (give("${org.owners[domain(event.from)] ?? 'gone@example.com'}"), "E_NOT_A_MEMBER", "gone@"),
+    ];
+    for (butler, wanted, on_its_line) in rows {
+        let desk = [vec![butler.clone()], setting.to_vec()].concat();
+        let findings = office.try_to_apply(&desk).unwrap_err().into_refusal().findings;
+        let [finding] = &findings[..] else { panic!("{findings:?}") };
+        let line = format!("{butler:#}").lines().nth(finding.line.unwrap() - 1).unwrap().to_string();
+        assert!(finding.code == wanted && line.contains(on_its_line), "{line}: {finding:?}");
+        save(&office, &desk);
+        let checked = office.mailda("check desk");
+        assert!(checked.exit == 1 && checked.out.contains(wanted), "{line}: {}", checked.out);
+    }
+    assert_eq!(office.mailda("check desk/0.json").exit, 0, "a file by itself is no desk");
+    for sound in [when("event.case.fields['Tier'] == 'gold'"), give("${org.owners[domain(event.from)] ?? org.team}")] {
+        save(&office, &[vec![sound], setting.to_vec()].concat());
+        assert_eq!(["check desk", "apply desk --grant"].map(|command| office.mailda(command).exit), [0, 0]);
+    }
+    save(&office, &[give(BEN)]);
+    assert_eq!(office.mailda("check desk").exit, 0, "only the Node knows these members");
+    assert_eq!(mailda(&repository("docs"), "check examples", "").exit, 0);
+    assert_eq!(mailda(&repository("docs"), "check examples-with-services", "").exit, 0);
+}
+
+#[test]
+fn a_butler_that_cannot_run_replaces_nothing_and_a_live_one_is_let_be() {
+    let office = Office::new();
+    let without_grants = office.attempt::<Apply>(ADMIN, json!({"documents": as_files(&desk())}));
+    assert_eq!(without_grants.unwrap_err().into_refusal().findings[0].code, "E_BUTLER_CANNOT_RUN");
+    assert!(office.node.call(ButlerList::new()).unwrap().items.is_empty());
+
+    let misspelt = rule("r", json!({"when": "event.case.fields.teir == null"}), json!([{"label": {"add": ["x"]}}]));
+    office.node.call(ButlerDraft::new(format!("{misspelt:#}"))).unwrap();
+    office.call::<ButlerPublish>(json!({"name": "r", "grant": true}));
+    assert_eq!(office.apply(&[misspelt]).items[0].missing.len(), 1);
+    assert_eq!(office.case(&office.deliver("a")).case.labels, ["x"]);
+}
+
+#[test]
+fn what_is_deleted_from_the_folder_fails_the_check_until_it_is_pruned() {
+    let office = Office::new();
+    let live = || Vec::from_iter(office.node.call(DocumentList::new()).unwrap().items.into_iter().map(|it| it.name));
+    let exits = |commands: [&str; 2]| commands.map(|command| office.mailda(&format!("apply {command}")).exit);
+    office.policy("made-here", json!({"mailbox": HELP}), "hold", None);
+    save(&office, &desk());
+    assert_eq!(exits(["desk --grant", "desk --check"]), [0, 0]);
+    let all = live();
+    assert_eq!(exits(["desk/2.json --check", "desk/2.json --prune"]), [0, 1]);
+    assert_eq!(
+        code(office.attempt::<Apply>(ADMIN, json!({"documents": as_files(&desk()[2..3]), "prune": true}))),
+        "E_BAD_REQUEST"
+    );
+
+    // The live Butler needs its Values, which may be renamed and not dropped.
+    save(&office, &desk()[..3]);
+    assert!(office.mailda("apply desk --prune --json").out.contains("E_BUTLER_NEEDS_IT"));
+    let renamed = with(desk()[3].clone(), json!({"metadata": {"name": "crew"}}));
+    save(&office, &desk()[2..3]);
+    assert_eq!(exits(["desk --check", "desk --prune --dry-run"]), [1, 0]);
+    assert!(office.mailda("apply desk").out.contains("policy at-once: it is still live"));
+    assert_eq!(live(), all);
+
+    save(&office, &[desk()[2].clone(), renamed]);
+    assert_eq!(exits(["desk --prune", "desk --check"]), [0, 0]);
+    assert_eq!(live(), [HELP, "crew", "thanks", "made-here"]);
+    assert!(office.deliver("a").runs.is_empty());
+}
+
 #[test]
 fn a_folder_is_read_as_people_save_it() {
     let office = Office::new();

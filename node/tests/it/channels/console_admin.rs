@@ -48,10 +48,69 @@ fn each_kind_starts_from_a_text_that_publishes_and_the_next_apply_points_an_edit
         .open(&format!("/admin/mailbox?address={HELP}"))
         .typing("signature", "A: b\n# c")
         .typing("closed_days", "30");
-    let warned = page.press("profile").says("It is not saved yet");
-    assert_eq!(warned.press("profile:30-").says("Saved").value("signature"), "A: b\n# c");
+    assert_eq!(page.press("profile").says("Saved").value("signature"), "A: b\n# c");
     page.press("profile").says("Somebody has changed it");
     assert!(office.apply(&mailbox).items[0].changed_on_node);
+}
+
+/// Its one case has been closed for 100 days.
+fn office_with_old_mail() -> Office {
+    let office = Office::new();
+    office.node.call(CaseClose::new(office.deliver("old").case_id)).unwrap();
+    office.clock.advance(100 * DAY);
+    office
+}
+
+#[test]
+fn what_would_expire_at_once_is_counted_and_asked_in_a_form_that_enter_cannot_send() {
+    let source = document("Mailbox", HELP, json!({"retention": {"closed_days": 73}})).to_string();
+    let forms = [
+        (format!("/admin/mailbox?address={HELP}"), "closed_days", "73", "profile"),
+        (format!("/admin/edit?kind=mailbox&name={HELP}"), "source", &*source, "save"),
+    ];
+    for (path, name, typed, verb) in forms {
+        let office = office_with_old_mail();
+        let server = office.serve("");
+        let session = sign_in(&server, &office.token(ADMIN));
+        let is_saved = || office.mailda(&format!("document show Mailbox {HELP}")).out.contains("73");
+        let asked = session.open(&path).typing(name, typed).press(verb).says("erase 1 case with 1 message");
+        let notices = asked.html.split_once("id=\"notices\"").unwrap().1;
+        let question = notices.split_once("<form").unwrap().1.split_once("</form>").unwrap().0;
+        assert!(question.contains("Yes, save and erase") && !question.contains(" form="), "{question}");
+        assert_eq!(question.matches("<input").count(), question.matches("<input type=\"hidden\"").count());
+        assert_eq!((asked.html.matches("name=\"erase\"").count(), is_saved()), (1, false));
+        asked.press(verb);
+        assert!(is_saved());
+    }
+}
+
+#[test]
+fn ending_a_hold_on_overdue_mail_is_asked_first() {
+    let office = office_with_old_mail();
+    office.call::<HoldAdd>(json!({"mailbox": HELP, "reason": "Dispute"}));
+    let office = office.with_profile(json!({"retention": {"closed_days": 73}}));
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let asked = session.open("/admin/privacy").press("end").says("erase 1 case with 1 message");
+    assert_eq!(office.node.call(HoldList::new()).unwrap().items.len(), 1);
+    asked.press("end").says("The hold has ended");
+}
+
+#[test]
+fn saving_a_signature_takes_no_grant_and_losing_a_grant_frees_the_cases() {
+    let office = Office::new();
+    let filed = office.deliver("a");
+    assert_eq!(office.mailda(&format!("case assign 1 {ANA}")).exit, 0);
+    office.revoke(ANA, "mailbox.content.read", HELP);
+    let state = || (office.node.call(GrantList::new()).unwrap().items, office.case(&filed).case.assignee);
+    let before = state();
+    assert_eq!(before.1.as_deref(), Some(ANA));
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    session.open(&format!("/admin/mailbox?address={HELP}")).typing("signature", "Ours").press("profile").says("Saved");
+    assert_eq!(state(), before);
+    session.open(&format!("/admin/person?email={ANA}")).ticking("right", "send.propose").press("rights");
+    assert_eq!(state().1, None);
 }
 
 #[test]

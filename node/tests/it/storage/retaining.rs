@@ -53,7 +53,8 @@ fn only_what_is_closed_or_in_quarantine_and_old_and_not_held_expires() {
     assert_eq!(left(), [true, true, false, true]);
     office.after(3 * DAY);
     assert_eq!(left(), [true, false, false, true]);
-    office.node.call(HoldRemove::new(held)).unwrap();
+    assert_eq!(code(office.node.call(HoldRemove::new(held))), "E_WOULD_ERASE");
+    office.call::<HoldRemove>(json!({"id": held, "erase": budgets::ERASURE_BATCH_CASES.value() + 1}));
     office.clock.advance(HOUR);
     assert_eq!(office.node.work().unwrap().expired, budgets::ERASURE_BATCH_CASES.value() + 1);
     office.after(DAY);

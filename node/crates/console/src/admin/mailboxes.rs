@@ -1,8 +1,8 @@
 //! Mailboxes: each one's connection, name, signature and retention.
 
 use crate::{
-    editor,
-    visit::{Done, Page, Visit, link, no_such_page, warning_notice},
+    editor, expiring,
+    visit::{Done, Page, Visit, link, no_such_page},
     widgets,
     widgets::{badge, button, field, plain},
     words::{BAD, GOOD, PLAIN},
@@ -191,15 +191,9 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
     let address = visit.query.text("address");
     let words = match &*visit.pressed().0 {
         "disconnect" => visit.call(MailboxDisconnect::new(address)).map(|_| "Disconnected.")?,
-        "profile" => match erases_sooner(visit, address)?.filter(|days| *days != visit.pressed().1) {
-            Some(days) => {
-                return Ok(warning_notice(html! {
-                    "It is not saved yet. Whatever is older than that will be erased at once, imported mail too. It "
-                    "cannot be undone. "
-                    button.danger form="profile" name="do" value={"profile:" (days)} { "Yes, save and erase" }
-                }));
-            }
-            None => visit.acting.with_node_lock(|| save_profile(visit, address)).map(|()| "Saved.")?,
+        "profile" => match visit.acting.with_node_lock(|| save_profile(visit, address)) {
+            Err(error) => return expiring::ask_first(visit, error),
+            Ok(()) => "Saved.",
         },
         verb @ ("connect" | "go-on") => {
             let is_wanted = |(key, value): &&(String, String)| {
@@ -239,19 +233,6 @@ fn oauth_prompt(SignIn { url, user_code, ticket, .. }: &SignIn) -> Markup {
     }
 }
 
-/// The days that were typed, if they keep anything for less long than before.
-fn erases_sooner(visit: &Visit, address: &str) -> Result<Option<String>> {
-    let document = document(editor::current_source(visit, DocumentKind::Mailbox, address)?.as_ref())?;
-    let is_sooner = |key: &&str| {
-        visit
-            .form
-            .text(key)
-            .parse()
-            .is_ok_and(|days: u64| document["retention"][key].as_u64().is_none_or(|old| days < old))
-    };
-    Ok(RETENTION.iter().any(is_sooner).then(|| RETENTION.map(|key| visit.form.text(key)).join("-")))
-}
-
 fn save_profile(visit: &Visit, address: &str) -> Result {
     editor::require_as_seen(visit, DocumentKind::Mailbox, address, visit.form.text("seen"))?;
     let mut document = document(editor::current_source(visit, DocumentKind::Mailbox, address)?.as_ref())?;
@@ -264,5 +245,5 @@ fn save_profile(visit: &Visit, address: &str) -> Result {
     document.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
     let text = serde_yaml::to_string(&document)
         .map_err(|error| mailda_base::error::Error::failed("writing the document", error))?;
-    visit.call(DocumentEdit::new(text)).map(drop)
+    visit.call(request!(DocumentEdit::new(text), erase: expiring::agreed(visit))).map(drop)
 }

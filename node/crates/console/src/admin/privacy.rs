@@ -167,7 +167,13 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             ))?;
             plain("The hold is in place.")
         }
-        "end" => visit.call(HoldRemove::new(id::<HoldId>("hold", &object)?)).map(|_| plain("The hold has ended."))?,
+        "end" => {
+            let erase = crate::expiring::agreed(visit);
+            match visit.call(request!(HoldRemove::new(id::<HoldId>("hold", &object)?), erase: erase)) {
+                Err(error) => return crate::expiring::ask_first(visit, error),
+                Ok(_) => plain("The hold has ended."),
+            }
+        }
         _ => return Err(no_such_page()),
     };
     Ok(visit.finished(words))

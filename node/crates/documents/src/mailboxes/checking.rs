@@ -33,6 +33,7 @@ impl Written {
         let lists = [
             ("aliases", &self.aliases),
             ("members", &self.members),
+            ("send_only", &Some(self.send_only.clone())),
             ("approvers", &self.approvers),
             ("trusted_senders", &self.trusted_senders),
         ];
@@ -45,6 +46,16 @@ impl Written {
             name.trim_end().contains(char::is_control) || name.chars().nth(DOCUMENT_MAX_NAME_CHARS.size()).is_some()
         };
         let faults = [
+            (
+                !self.send_only.is_empty() && self.members.is_none(),
+                "send_only",
+                "`send_only` needs `members` beside it".into(),
+            ),
+            (
+                !folded(&self.send_only).is_disjoint(&folded(self.members.as_deref().unwrap_or_default())),
+                "send_only",
+                "someone is in both `members` and `send_only`".into(),
+            ),
             (
                 self.aliases.iter().flatten().any(|alias| address::is_same(alias, &self.metadata.name)),
                 "aliases",

@@ -41,6 +41,9 @@ written! {
         sender: Option<String>,
         /// Who may read it and answer from it. Those who are no users yet are added.
         members: Option<Vec<String>>,
+        /// Beside `members`, who may answer from it and may not read it.
+        #[serde(default, skip_serializing_if = "is_default")]
+        send_only: Vec<String>,
         /// Who may approve its sends.
         approvers: Option<Vec<String>>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,7 +97,7 @@ impl Kind for Mailboxes {
         };
         let actual = Written::of(tx, &mailbox)?;
         match frozen::live(tx, self.word(), &mailbox.address)? {
-            Some((version, source)) if source.parse::<Written>()?.is_in_force(tx, &mailbox, &actual)? => {
+            Some((version, source)) if source.parse::<Written>()?.is_in_force(&mailbox, &actual) => {
                 Ok(Some(Standing { version: Some(version), source }))
             }
             _ => Standing::written_by_the_node(&actual).map(Some),
@@ -128,9 +131,9 @@ impl Written {
     fn of(tx: &Tx, mailbox: &Mailbox) -> Result<Self> {
         let profile = mailbox.profile.0.clone();
         let readers = holders(tx, mailbox, Relation::ContentRead)?;
-        // One who may write and not read must not gain from being exported.
-        let members =
-            holders(tx, mailbox, Relation::SendPropose)?.into_iter().filter(|member| readers.contains(member));
+        // One who may write and not read must neither gain nor lose from being exported.
+        let writers = holders(tx, mailbox, Relation::SendPropose)?;
+        let (members, send_only) = writers.into_iter().partition(|writer| readers.contains(writer));
         let aliases = folded(&mailbox.addresses.0).into_iter().filter(|alias| *alias != mailbox.address);
         Ok(Self {
             api_version: API_VERSION.into(),
@@ -140,7 +143,8 @@ impl Written {
             signature: profile.signature,
             aliases: Some(aliases.collect()),
             sender: mailbox.named_sender.clone().filter(|sender| *sender != mailbox.address),
-            members: Some(members.collect()),
+            members: Some(members),
+            send_only,
             approvers: Some(holders(tx, mailbox, Relation::ApprovalDecide)?),
             hours: profile.hours,
             fields: profile.fields,
@@ -151,14 +155,10 @@ impl Written {
         })
     }
 
-    fn is_in_force(&self, tx: &Tx, mailbox: &Mailbox, actual: &Self) -> Result<bool> {
-        let writers = Some(holders(tx, mailbox, Relation::SendPropose)?);
-        let lists = [
-            (&self.aliases, &actual.aliases),
-            (&self.members, &actual.members),
-            (&self.members, &writers),
-            (&self.approvers, &actual.approvers),
-        ];
+    fn is_in_force(&self, mailbox: &Mailbox, actual: &Self) -> bool {
+        let has_same_writers = self.members.is_none() || folded(&self.send_only) == folded(&actual.send_only);
+        let lists =
+            [(&self.aliases, &actual.aliases), (&self.members, &actual.members), (&self.approvers, &actual.approvers)];
         let holds = |(given, actual): (&Option<Vec<String>>, &Option<Vec<String>>)| {
             given.as_deref().is_none_or(|given| Some(folded(given)) == actual.as_deref().map(folded))
         };
@@ -166,7 +166,7 @@ impl Written {
             .sender
             .as_ref()
             .is_none_or(|given| mailbox.sender().is_ok_and(|sender| address::is_same(sender, given)));
-        Ok(sends_as_given && lists.into_iter().all(holds))
+        sends_as_given && has_same_writers && lists.into_iter().all(holds)
     }
 
     fn profile(&self, trusted_before: Vec<String>) -> Profile {

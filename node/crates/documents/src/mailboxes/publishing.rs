@@ -10,9 +10,25 @@ use mailda_mime::address;
 use mailda_store::Tx;
 use mailda_versions::frozen;
 
-const MEMBERSHIP: [Relation; 2] = [Relation::SendPropose, Relation::ContentRead];
-
 impl Written {
+    fn publish_members(&self, tx: &Tx, user: &User, source: &Source, mailbox: &Mailbox) -> Result {
+        let Some(members) = &self.members else { return Ok(()) };
+        let actor = &user.email;
+        let members = as_users(tx, actor, source, "members", members)?;
+        let send_only = as_users(tx, actor, source, "send_only", &self.send_only)?;
+        let leavers = enrol(tx, actor, mailbox, Relation::SendPropose, &[&members[..], &send_only[..]].concat())?;
+        for member in &members {
+            grants::set(tx, actor, &member.into(), Relation::ContentRead, mailbox, true)?;
+        }
+        for person in send_only.iter().map(Principal::from).chain(leavers.iter().cloned()) {
+            grants::set(tx, actor, &person, Relation::ContentRead, mailbox, false)?;
+        }
+        for leaver in leavers {
+            mailda_cases::holding::free_all(tx, By::person(&user.into()), &leaver.id, Some(mailbox.id))?;
+        }
+        Ok(())
+    }
+
     fn publish_addresses(&self, tx: &Tx, actor: &str, source: &Source, mailbox: &Mailbox) -> Result {
         for (place, alias) in self.aliases.iter().flatten().enumerate() {
             if !Mailbox::named(tx, &mailbox.address)?.has_address(alias) {
@@ -29,18 +45,13 @@ impl Written {
     }
 }
 
-/// Gives `relations` to exactly these people, among those who held the first. Gives those who lost them.
-fn enrol(tx: &Tx, actor: &str, mailbox: &Mailbox, relations: &[Relation], people: &[User]) -> Result<Vec<Principal>> {
+/// Gives `relation` to exactly these people. Gives those who lost it.
+fn enrol(tx: &Tx, actor: &str, mailbox: &Mailbox, relation: Relation, people: &[User]) -> Result<Vec<Principal>> {
     let people = Vec::from_iter(people.iter().map(Principal::from));
-    let mut leavers = grants::holders(tx, mailbox.id, relations[0])?;
+    let mut leavers = grants::holders(tx, mailbox.id, relation)?;
     leavers.retain(|holder| !people.contains(holder));
-    for (person, is_granted) in
-        people.iter().map(|person| (person, true)).chain(leavers.iter().map(|person| (person, false)))
-    {
-        relations
-            .iter()
-            .try_for_each(|relation| grants::set(tx, actor, person, *relation, mailbox, is_granted).map(drop))?;
-    }
+    people.iter().try_for_each(|person| grants::set(tx, actor, person, relation, mailbox, true).map(drop))?;
+    leavers.iter().try_for_each(|person| grants::set(tx, actor, person, relation, mailbox, false).map(drop))?;
     Ok(leavers)
 }
 
@@ -76,17 +87,13 @@ impl Checked for Written {
         let known = Mailbox::find(tx, &name)?.filter(|mailbox| address::is_same(&mailbox.address, &name));
         let mailbox = known.map_or_else(|| source.at(&["metadata", "name"], mailboxes::add(tx, actor, &name)), Ok)?;
         self.publish_addresses(tx, actor, source, &mailbox)?;
-        if let Some(members) = &self.members {
-            for leaver in enrol(tx, actor, &mailbox, &MEMBERSHIP, &as_users(tx, actor, source, "members", members)?)? {
-                mailda_cases::holding::free_all(tx, By::person(&user.into()), &leaver.id, Some(mailbox.id))?;
-            }
-        }
+        self.publish_members(tx, user, source, &mailbox)?;
         if let Some(approvers) = &self.approvers {
             enrol(
                 tx,
                 actor,
                 &mailbox,
-                &[Relation::ApprovalDecide],
+                Relation::ApprovalDecide,
                 &as_users(tx, actor, source, "approvers", approvers)?,
             )?;
         }

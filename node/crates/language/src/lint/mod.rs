@@ -5,12 +5,13 @@ mod cases;
 mod collect;
 mod operations;
 mod paths;
+pub mod reads;
 mod scope;
+pub mod spot;
 mod typed;
 mod types;
 
 use crate::{
-    expression::{Expr, Form, Root},
     program::{Field, Instruction, Operation, Program},
     records::Type,
     remark::{Place, Remark},
@@ -21,7 +22,6 @@ use budgets::ENGINE_MAX_WAITS_PER_RUN;
 use butler_ast::{Finding, host::Gives, wording::quote};
 use foldhash::HashSet;
 use scope::{Scope, ScopeMerge};
-use std::collections::BTreeSet;
 use typed::Typed;
 use types::{Typing, Wanted};
 
@@ -173,26 +173,6 @@ fn warn_of_many_waits(program: &Program, in_loop: &[bool], remarks: &mut Vec<Rem
         );
         remarks.push(Remark { finding, node, place: Place::Value("id") });
     }
-}
-
-/// The `org` keys that the program reads with no fallback, and so fails without.
-pub fn required_org_keys(program: &Program) -> BTreeSet<&str> {
-    fn gather<'p>(text: &'p str, expr: &Expr, keys: &mut BTreeSet<&'p str>) {
-        match &expr.form {
-            Form::Path(path) if matches!(path.root, Root::Org) => {
-                keys.extend(path.fields.first().map(|first| &text[first.start..expr.span.end]));
-            }
-            Form::FirstPresent(choices) => choices.last().into_iter().for_each(|last| gather(text, last, keys)),
-            _ => expr.children().iter().for_each(|child| gather(text, child, keys)),
-        }
-    }
-    let mut keys = Default::default();
-    let (reachable, _) = reach(program);
-    let operations = program.operations.iter().zip(reachable).filter(|(_, reachable)| *reachable);
-    for field in operations.flat_map(|(operation, _)| operation.fields()).chain(&program.when) {
-        gather(&field.text, &field.expr, &mut keys);
-    }
-    keys
 }
 
 /// A node's expressions, each with what it must give.

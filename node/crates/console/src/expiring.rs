@@ -1,0 +1,36 @@
+//! Asks before a change that makes mail expire at once.
+
+use crate::{
+    visit::{Done, Visit, warning_notice},
+    widgets,
+    widgets::{button, sentence},
+};
+use mailda_base::error::{Error, Result};
+use maud::html;
+
+/// How many cases the person has agreed to erase.
+pub(crate) fn agreed(visit: &Visit) -> Option<u32> {
+    visit.form.text("erase").parse().ok()
+}
+
+/// Turns a refusal to erase unasked into the question, and passes any other error on.
+///
+/// The answer is a form of its own, with a hidden copy of what was posted. So Enter in a box cannot press its button,
+/// and it confirms only the change that was counted.
+pub(crate) fn ask_first(visit: &Visit, error: Error) -> Result<Done> {
+    let refusal = match &error {
+        Error::Refused(refusal) if refusal.code == "E_WOULD_ERASE" => refusal,
+        _ => return Err(error),
+    };
+    // The fix ends with the count to agree to.
+    let count = refusal.fix.split(|c: char| !c.is_ascii_digit()).rfind(|digits| !digits.is_empty()).unwrap_or_default();
+    let posted = visit.form.0.iter().filter(|(name, _)| !["do", "erase"].contains(&name.as_str()));
+    Ok(warning_notice(html! {
+        form.stack method="post" {
+            p { "It is not saved yet. " strong { (sentence(&refusal.what)) } " That cannot be undone." }
+            @for (name, value) in posted { (widgets::hidden(name, value)) }
+            (widgets::hidden("erase", count))
+            div { (button("danger", visit.form.text("do"), "Yes, save and erase")) }
+        }
+    }))
+}

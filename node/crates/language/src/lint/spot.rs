@@ -1,0 +1,37 @@
+//! A place in a Butler's text, kept for a finding that only other documents can give rise to.
+
+use crate::{program::Field, remark::TRIGGER_WHEN};
+use butler_ast::SourceMap;
+use std::ops::Range;
+
+#[derive(Clone)]
+pub struct Spot {
+    path: Vec<String>,
+    /// `None` for the whole value.
+    bytes: Option<Range<usize>>,
+}
+
+impl Spot {
+    /// The value under these keys of a node.
+    pub fn in_node<'k>(node: usize, keys: impl IntoIterator<Item = &'k str>) -> Self {
+        let mut path = vec!["nodes".into(), node.to_string()];
+        path.extend(keys.into_iter().map(String::from));
+        Self { path, bytes: None }
+    }
+
+    /// A part of an expression.
+    pub(super) fn within(node: usize, field: &Field, bytes: &Range<usize>) -> Self {
+        let path = match field.key {
+            TRIGGER_WHEN => vec!["trigger".into(), "when".into()],
+            key => Self::in_node(node, [key].into_iter().chain(field.member.as_deref())).path,
+        };
+        Self { path, bytes: Some(bytes.clone()) }
+    }
+
+    pub fn span(&self, map: &mut SourceMap) -> Range<usize> {
+        match &self.bytes {
+            Some(bytes) => map.within(&self.path, bytes.clone()),
+            None => map.value(&self.path),
+        }
+    }
+}

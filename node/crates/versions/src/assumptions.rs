@@ -1,0 +1,138 @@
+//! What a Butler's expressions take for granted: `org` values, members to assign, and the fields of a case.
+
+use crate::needs::Unmet;
+use butler_ast::wording::{did_you_mean, excerpt, list, quote};
+use contract::{RefusalKind, Relation};
+use mailda_base::error::Result;
+use mailda_directory::{
+    grants, mailboxes,
+    mailboxes::Mailbox,
+    org,
+    profile::{Holds, Profile},
+    shell_word, users,
+};
+use mailda_language::{
+    lint::{
+        assignees,
+        assignees::{Assignee, Assignment},
+        reads,
+        reads::FieldRead,
+        spot::Spot,
+    },
+    program::Program,
+};
+use mailda_store::Tx;
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) struct Assumptions {
+    org_keys: BTreeMap<String, Spot>,
+    assignments: BTreeMap<Assignment, Spot>,
+    field_reads: Vec<FieldRead>,
+}
+
+fn unmet(code: &str, what: String, why: &str, fix: String, spot: &Spot) -> Unmet {
+    Unmet { refusal: RefusalKind::Invalid.refusal(code, what, why, fix), spot: spot.clone() }
+}
+
+impl Assumptions {
+    pub(crate) fn of(program: &Program) -> Self {
+        Self {
+            org_keys: reads::required_org_keys(program),
+            assignments: assignees::known_in_advance(program),
+            field_reads: reads::case_fields(program),
+        }
+    }
+
+    pub(crate) fn unset_values(&self, values: &Value) -> Vec<Unmet> {
+        let unset = self.org_keys.iter().filter(|(key, _)| org::get(values, key).is_none());
+        let why = "A run that read it would fail. It comes from a Values document, or from `mailda org set`.";
+        let describe = |(key, spot)| {
+            unmet("E_NO_SUCH_KEY", format!("`org.{key}` is not set"), why, format!("mailda org set {key} VALUE"), spot)
+        };
+        unset.map(describe).collect()
+    }
+
+    /// One for each assignment that would be refused, since none of the people whom it names works the mailbox.
+    pub(crate) fn non_members(&self, tx: &Tx, butler: &str, mailbox: &Mailbox, values: &Value) -> Result<Vec<Unmet>> {
+        let members = grants::holders(tx, mailbox.id, Relation::SendPropose)?.into_iter();
+        let own_id = crate::find_butler(tx, butler)?.map(|butler| butler.id.to_string());
+        let eligible: BTreeSet<_> = members.flat_map(|member| [member.id, member.name]).chain(own_id).collect();
+        let mut found = Vec::new();
+        for (assignment, spot) in &self.assignments {
+            for names in candidates(assignment, values) {
+                if let Some(first) = names.first()
+                    && !names.iter().any(|name| eligible.contains(&mailboxes::key(name)))
+                {
+                    let address = &mailbox.address;
+                    let what = format!("it assigns cases to {}, but no such user works {address}", list(names.clone()));
+                    let why = "Only one of the mailbox's `members` can hold its cases, so the run would be refused.";
+                    found.push(unmet("E_NOT_A_MEMBER", what, why, how_to_make_a_member(tx, first, address)?, spot));
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// Reads that would always give null, and comparisons that could never hold.
+    pub(crate) fn misread_fields(&self, profile: &Profile) -> Vec<Unmet> {
+        self.field_reads.iter().filter_map(|read| misread(read, profile)).collect()
+    }
+}
+
+fn misread(FieldRead { name, ignores_case, compared_with, spot }: &FieldRead, profile: &Profile) -> Option<Unmet> {
+    let always_null = "It would always be null.";
+    match (profile.field(name), compared_with) {
+        (Err(error), None) => {
+            let refusal = error.into_refusal();
+            Some(unmet(&refusal.code, refusal.what, always_null, refusal.fix, spot))
+        }
+        (Ok((declared, _)), None) if declared != name && !ignores_case => {
+            let what = format!("the mailbox declares no field {}", quote(name));
+            Some(unmet("E_NO_SUCH_FIELD", what, always_null, format!("Write `{declared}`, as it is declared."), spot))
+        }
+        (Ok((declared, field)), Some(text))
+            if field.holds == Holds::Choice && !text.is_empty() && !field.of.contains(text) =>
+        {
+            let choices = || field.of.iter().map(String::as_str);
+            let fix = format!("{}It is one of {}.", did_you_mean(text, choices()), list(choices()));
+            let what = format!("the field `{declared}` is never {}", quote(text));
+            Some(unmet("E_BAD_VALUE", what, "The mailbox declares its values.", fix, spot))
+        }
+        _ => None,
+    }
+}
+
+/// Each group of people that it may choose among. What is not set, or is neither text nor a list of texts, gives none.
+fn candidates<'a>(assignment: &'a Assignment, values: &'a Value) -> BTreeSet<Vec<&'a str>> {
+    match assignment {
+        Assignment::Among(assignees) => {
+            let names = |assignee: &'a Assignee| match assignee {
+                Assignee::Named(name) => Some(vec![name.as_str()]),
+                Assignee::OrgKey(key) => names_in(org::get(values, key)?),
+            };
+            let groups: Option<Vec<_>> = assignees.iter().map(names).collect();
+            groups.map(|groups| groups.concat()).into_iter().collect()
+        }
+        Assignment::FromTable(key) => {
+            let table = org::get(values, key).and_then(Value::as_object);
+            table.into_iter().flat_map(|table| table.values()).filter_map(names_in).collect()
+        }
+    }
+}
+
+fn names_in(value: &Value) -> Option<Vec<&str>> {
+    match value {
+        Value::Array(members) => members.iter().map(Value::as_str).collect(),
+        value => Some(vec![value.as_str()?]),
+    }
+}
+
+fn how_to_make_a_member(tx: &Tx, name: &str, mailbox: &str) -> Result<String> {
+    if !name.contains('@') {
+        return Ok(format!("Name a member by their address: `mailda grant list --mailbox {}`", shell_word(mailbox)));
+    }
+    let grant = grants::command(&excerpt(name), Relation::SendPropose, mailbox);
+    let is_user = users::find(tx, name)?.is_some_and(|user| !user.disabled);
+    Ok(if is_user { grant } else { format!("mailda user add {} && {grant}", shell_word(&excerpt(name))) })
+}
