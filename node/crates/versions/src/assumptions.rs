@@ -80,16 +80,11 @@ impl Assumptions {
     }
 }
 
-fn misread(FieldRead { name, ignores_case, compared_with, spot }: &FieldRead, profile: &Profile) -> Option<Unmet> {
-    let always_null = "It would always be null.";
+fn misread(FieldRead { name, compared_with, spot }: &FieldRead, profile: &Profile) -> Option<Unmet> {
     match (profile.field(name), compared_with) {
         (Err(error), None) => {
             let refusal = error.into_refusal();
-            Some(unmet(&refusal.code, refusal.what, always_null, refusal.fix, spot))
-        }
-        (Ok((declared, _)), None) if declared != name && !ignores_case => {
-            let what = format!("the mailbox declares no field {}", quote(name));
-            Some(unmet("E_NO_SUCH_FIELD", what, always_null, format!("Write `{declared}`, as it is declared."), spot))
+            Some(unmet(&refusal.code, refusal.what, "It would always be null.", refusal.fix, spot))
         }
         (Ok((declared, field)), Some(text))
             if field.holds == Holds::Choice && !text.is_empty() && !field.of.contains(text) =>

@@ -190,8 +190,10 @@ fn save(office: &Office, documents: &[Value]) {
 #[test]
 fn a_retention_that_would_erase_at_once_shows_the_count_and_needs_agreement_to_it() {
     let office = Office::new();
-    let [old, _, held, _] = ["old", "older", "held", "open"].map(|key| office.deliver(key));
-    (1..=3).for_each(|number| assert_eq!(office.mailda(&format!("case close {number}")).exit, 0));
+    let [old, older, held, _] = ["old", "older", "held", "open"].map(|key| office.deliver(key));
+    for filed in [&old, &older, &held] {
+        office.node.call(CaseClose::new(filed.case_id)).unwrap();
+    }
     office.call::<HoldAdd>(json!({"caseId": held.case_id, "reason": "Dispute"}));
     office.clock.advance(100 * DAY);
     let keeping = |days: u32| document("Mailbox", HELP, json!({"retention": {"closed_days": days}}));
@@ -228,7 +230,6 @@ fn check_and_apply_find_where_a_butler_disagrees_with_the_other_documents() {
     let note = json!({"case.note": {"text": "${steps.now.fields.teir ?? ''}"}});
     let rows = [
         (when("event.case.fields.teir == 'gold'"), "E_NO_SUCH_FIELD", "teir"),
-        (when("event.case.fields.Tier == 'gold'"), "E_NO_SUCH_FIELD", "Tier"),
         (when("event.case.fields['teir'] == 'gold'"), "E_NO_SUCH_FIELD", "teir"),
         (rule("r", json!({}), json!([look_up, note])), "E_NO_SUCH_FIELD", "teir"),
         (when("event.case.fields.tier != 'Gold'"), "E_BAD_VALUE", "Gold"),
@@ -283,7 +284,7 @@ fn what_is_deleted_from_the_folder_fails_the_check_until_it_is_pruned() {
     save(&office, &desk());
     assert_eq!(exits(["desk --grant", "desk --check"]), [0, 0]);
     let all = live();
-    assert_eq!(exits(["desk/2.json --check", "desk/2.json --prune"]), [0, 1]);
+    assert_eq!(exits(["desk/2.json --check", "desk/2.json --prune"]), [0, 2]);
     assert_eq!(
         code(office.attempt::<Apply>(ADMIN, json!({"documents": as_files(&desk()[2..3]), "prune": true}))),
         "E_BAD_REQUEST"

@@ -39,8 +39,6 @@ pub fn required_org_keys(program: &Program) -> BTreeMap<String, Spot> {
 /// A field of the run's own case that is read, or a text that the field is compared with.
 pub struct FieldRead {
     pub name: String,
-    /// An index finds a name in any letter case, and a path does not.
-    pub ignores_case: bool,
     pub compared_with: Option<String>,
     pub spot: Spot,
 }
@@ -109,20 +107,16 @@ impl FieldFinder {
         {
             expr = first;
         }
-        if let Some((name, ignores_case)) = self.field_named(field, expr) {
-            self.found.push(FieldRead { name, ignores_case, compared_with: compared_with.map(String::from), spot });
+        if let Some(name) = self.field_named(field, expr) {
+            self.found.push(FieldRead { name, compared_with: compared_with.map(String::from), spot });
         }
     }
 
-    /// The name of the field that `expr` reads, and whether it is read by an index.
-    fn field_named(&self, field: &Field, expr: &Expr) -> Option<(String, bool)> {
-        if let Form::Index(parts) = &expr.form
-            && let [fields, Expr { form: Form::Literal(Value::Text(name)), .. }] = &parts[..]
-        {
-            return (self.below_own_case(field, fields)? == ["fields"]).then(|| (name.to_string(), true));
-        }
-        let ["fields", name] = self.below_own_case(field, expr)?[..] else { return None };
-        Some((name.into(), false))
+    /// The name of the field that `expr` reads. The parser makes an index of `fields.name` too.
+    fn field_named(&self, field: &Field, expr: &Expr) -> Option<String> {
+        let Form::Index(parts) = &expr.form else { return None };
+        let [fields, Expr { form: Form::Literal(Value::Text(name)), .. }] = &parts[..] else { return None };
+        (self.below_own_case(field, fields)? == ["fields"]).then(|| name.to_string())
     }
 
     /// The rest of a path that leads through the run's own case.
