@@ -70,7 +70,10 @@ fn a_message_says_why_a_butler_did_not_start() {
 
 #[test]
 fn a_condition_that_fails_makes_a_run_that_says_so_and_can_be_retried() {
-    let office = Office::ruled_by(&[noting("a", json!({"when": "event.subject != org.word"})), noting("b", json!({}))]);
+    let office = Office::new();
+    office.org("word", json!("x"));
+    office.apply(&[noting("a", json!({"when": "event.subject != org.word"})), noting("b", json!({}))]);
+    office.node.call(OrgUnset::new("word")).unwrap();
     let filed = office.deliver("mira");
     assert!(office.run(&filed).error.unwrap().what.starts_with("in `trigger`: `org.word`"));
     office.org("word", json!("x"));
