@@ -140,6 +140,12 @@ pub const BREAKER_BOUNCE_WINDOW_SECONDS: Budget = Budget {
     value: 21600,
     receipt: "docs/receipts/breakers.md",
 };
+/// `breaker.clock_skew_seconds`, from `docs/receipts/breakers.md`.
+pub const BREAKER_CLOCK_SKEW_SECONDS: Budget = Budget {
+    key: "breaker.clock_skew_seconds",
+    value: 300,
+    receipt: "docs/receipts/breakers.md",
+};
 /// `breaker.recheck_seconds`, from `docs/receipts/scheduling.md`.
 pub const BREAKER_RECHECK_SECONDS: Budget = Budget {
     key: "breaker.recheck_seconds",
@@ -1696,6 +1702,7 @@ pub const ALL: &[Budget] = &[
     BREAKER_BOUNCE_MAX_PERCENT,
     BREAKER_BOUNCE_MIN_RECIPIENTS,
     BREAKER_BOUNCE_WINDOW_SECONDS,
+    BREAKER_CLOCK_SKEW_SECONDS,
     BREAKER_RECHECK_SECONDS,
     BREAKER_VOLUME_MAX_RECIPIENTS,
     BREAKER_VOLUME_WINDOW_SECONDS,

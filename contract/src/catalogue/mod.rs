@@ -48,7 +48,8 @@ catalogue! {
 
     RunList, RunShow, RunRetry,
     SendList, SendUndelivered, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
-    SendRetry, SendResend, SendEdit, ApprovalList, ApprovalShow, ApprovalApprove, ApprovalDeny,
+    SendRetry, SendResend, SendEdit, SendHeld, SendDrop, SendNewcomers,
+    ApprovalList, ApprovalShow, ApprovalApprove, ApprovalDeny,
 
     PersonExport, PersonErase,
     HoldAdd, HoldRemove, HoldList,

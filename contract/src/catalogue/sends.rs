@@ -62,6 +62,18 @@ commands! {
         /// Only this mailbox's.
         mailbox: Option<String>,
     } paged(limit, after)
+    /// Counts the unattended sends that each Butler's breaker has held for a person.
+    SendHeld = "send.held", Read, Scoped, scope Read => Held; () {
+        /// Only this mailbox's.
+        mailbox: Option<String>,
+    }
+    /// Names those whom a reply to all of a message would bring into its case.
+    SendNewcomers = "send.newcomers", Read, Scoped, scope Read => Newcomers; (
+        /// The case's id or number.
+        case_id: CaseId,
+        /// The message that would be answered.
+        message_id: MessageId,
+    )
     /// Shows a send, what it waits for and who can act.
     SendShow = "send.show", Read, Scoped, scope Read => SendDetail; (
         /// The send's id.
@@ -127,6 +139,18 @@ commands! {
         ids: Vec<SendId>,
     ) {
         /// Why. It is kept with the case, and not in the audit trail.
+        reason: Option<String>,
+    }
+    /// Cancels all that a Butler's breaker has held, in the mailboxes from which you may send.
+    SendDrop = "send.drop", Write, Scoped, scope Unscoped => Dropped; (
+        /// The Butler's name.
+        name: String,
+    ) {
+        /// Only this mailbox's.
+        mailbox: Option<String>,
+        /// Leave those that were sealed after this send.
+        through: Option<SendId>,
+        /// Why. It is kept with each case, and not in the audit trail.
         reason: Option<String>,
     }
     /// Approves sends that somebody else wrote.

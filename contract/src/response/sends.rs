@@ -42,6 +42,32 @@ crate::declare::responses! {
         /// Each as it now stands.
         items: Vec<SendSummary>,
     }
+    /// The unattended sends that one Butler's breaker has held for a person.
+    HeldSends {
+        /// The Butler's name.
+        butler: String,
+        /// How many there are.
+        count: u64,
+        /// The one that was sealed last.
+        newest: SendId,
+    }
+    /// What breakers have held for a person.
+    Held {
+        /// One for each Butler that has any.
+        items: Vec<HeldSends>,
+    }
+    /// What became of the sends that a breaker had held.
+    Dropped {
+        /// How many were cancelled.
+        dropped: u64,
+    }
+    /// Those in a message's To and Cc whom nothing else on its case vouches for.
+    Newcomers {
+        /// Their addresses.
+        addresses: Vec<String>,
+        /// Whether the message shows signs of being forged. A reply to all then leaves them out.
+        looks_forged: bool,
+    }
     /// What became of a send for one recipient.
     Recipient {
         /// Their address.

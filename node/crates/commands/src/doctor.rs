@@ -1,6 +1,6 @@
 //! `status` and `doctor`: what a Node holds, and what is wrong with it. Opening it has proved its format and its key.
 
-use crate::caller::Caller;
+use crate::{breakers, caller::Caller};
 use budgets::{
     ACCOUNT_OUTAGE_NOTICE_SECONDS, DOCTOR_INDEX_LAG_SECONDS, DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS,
     JOB_RETRY_MAX_SECONDS, REPORT_MAX_FINDINGS_SHOWN, SEND_RETRY_MAX_SECONDS,
@@ -19,7 +19,7 @@ use mailda_directory::{
     shell_word,
 };
 use mailda_engine::runs;
-use mailda_outbound::{breakers::Breakers, sends::Sealed};
+use mailda_outbound::sends::Sealed;
 use mailda_search::indexing;
 use mailda_services::health::Health;
 use mailda_store::{Paging, audit, jobs, jobs::Kind, tallies};
@@ -59,9 +59,7 @@ pub(crate) fn status(caller: &Caller) -> Result<Status> {
             outages.iter().map(|outage| format!("For {}, {}.", account.address, outage.words.trim_end_matches('.'))),
         );
     }
-    notes.extend(
-        Breakers::read(caller)?.holding(1).map(|breaker| format!("Sends wait until the window slides on: {breaker}.")),
-    );
+    notes.extend(breakers::troubles(caller)?.iter().map(|it| format!("Held by a breaker: {}.", it.what)));
     let arriving = arrivals::backlog(caller)?.all;
     Ok(parts::Status { messages, arriving, runs: tallies::by_name(caller, "runs")?, sends, notes }.into())
 }
@@ -196,13 +194,7 @@ fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
             Resend those that did not leave, and cancel the rest.";
         problems.add("E_SEND_UNKNOWN", format!("sends that may or may not have left: {count}"), fix);
     }
-    if let Some(breaker) = Breakers::read(caller)?.holding(1) {
-        problems.add(
-            "E_BREAKER_OPEN",
-            format!("no mail is leaving: {breaker}"),
-            "Look for a loop or a bad list. If the traffic is real, raise the limit with `mailda config set`.",
-        );
-    }
+    breakers::troubles(caller)?.into_iter().for_each(|it| problems.add(it.code, it.what, it.fix));
     let has_relay = has_relay(caller)?;
     let has_accounts = Account::exists_any(caller)?;
     if !has_relay && (!has_accounts || needs_a_relay(caller, false)?) {

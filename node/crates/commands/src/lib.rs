@@ -3,6 +3,7 @@
 mod accounts;
 mod backups;
 mod bearer;
+mod breakers;
 mod butlers;
 mod call;
 mod caller;

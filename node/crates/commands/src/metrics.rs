@@ -4,7 +4,7 @@ use crate::{call::Call, caller::Caller};
 use contract::{RunState, SendState, request::GetStatus};
 use mailda_accounts::{health, record::Account};
 use mailda_base::{clock::Time, error::Result};
-use mailda_outbound::breakers::Breakers;
+use mailda_outbound::breakers;
 use mailda_search::indexing;
 use mailda_store::{jobs, jobs::Kind, tallies};
 
@@ -59,8 +59,8 @@ fn mail(caller: &Caller) -> Result<Vec<Metric>> {
         by("sends", "Sends, by state.", "state", sends),
         single(
             "breaker_open",
-            "Whether a breaker holds all sends.",
-            Breakers::read(caller)?.holding(1).is_some().into(),
+            "Whether a breaker holds a Butler's sends or people's.",
+            (!breakers::open(caller)?.is_empty()).into(),
         ),
     ])
 }

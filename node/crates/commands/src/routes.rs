@@ -1,8 +1,8 @@
 //! Gives each command its transaction and its handler.
 
 use crate::{
-    accounts, butlers, call::Call, caller::Caller, cases, casework, doctor, documents, finding, inbox, messages,
-    people, runs, sends, services, tasks, templates,
+    accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, doctor, documents, finding, inbox,
+    messages, people, runs, sends, services, tasks, templates,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};
@@ -91,6 +91,9 @@ routes! {
     RunList => runs::list,
     RunShow => runs::show,
     SendList => sends::list,
+    SendHeld => breakers::held,
+    SendDrop => breakers::drop_held,
+    SendNewcomers => sends::newcomers,
     SendShow => sends::show,
     SendExport => sends::export,
     ApprovalList => services::list,

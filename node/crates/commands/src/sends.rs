@@ -1,6 +1,6 @@
 //! Handlers for sends and their policies.
 
-use crate::{caller::Caller, cases::was_routed_to_caller, templates};
+use crate::{caller::Caller, cases, cases::was_routed_to_caller, messages, templates};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use budgets::LIST_MAX_ITEMS;
 use contract::{
@@ -12,7 +12,9 @@ use mailda_base::error::{Result, invalid, no_such};
 use mailda_cases::notes;
 use mailda_directory::{Principal, grants};
 use mailda_engine::runs::Run;
-use mailda_outbound::{actions, compose, compose::Author, explain, gates, policies, sends, sends::Sealed, warnings};
+use mailda_outbound::{
+    actions, compose, compose::Author, explain, gates, newcomers, policies, sends, sends::Sealed, warnings,
+};
 use mailda_store::{Lock, Paging, Tx};
 use runtime_ids::SendId;
 
@@ -47,6 +49,17 @@ pub(crate) fn show(caller: &Caller, request: SendShow) -> Result<SendDetail> {
     let send = visible(caller, request.id, None)?;
     let version = send.draft.run_id.map(|run| Run::get(caller, run)).transpose()?.map(|run| run.version);
     explain::detail(caller, send, version, &caller.user.email)
+}
+
+pub(crate) fn newcomers(caller: &Caller, request: SendNewcomers) -> Result<Newcomers> {
+    let (case, _) = cases::visible(caller, request.case_id, Some(Relation::ContentRead))?;
+    match messages::readable(caller, request.message_id)? {
+        Some(message) if message.is_in(caller, case.id)? => {
+            let found = newcomers::Newcomers::of(caller, &case, &message, None)?;
+            Ok(parts::Newcomers { addresses: found.addresses, looks_forged: found.looks_forged }.into())
+        }
+        _ => Err(no_such("message", request.message_id)),
+    }
 }
 
 pub(crate) fn export(caller: &Caller, request: SendExport) -> Result<Export> {
@@ -92,7 +105,7 @@ fn act(
     Ok(parts::Sends { items }.into())
 }
 
-fn reason(given: &Option<String>) -> Result<Option<&str>> {
+pub(crate) fn reason(given: &Option<String>) -> Result<Option<&str>> {
     let reason = given.as_deref().map(str::trim).filter(|reason| !reason.is_empty());
     reason.map_or(Ok(()), notes::require_short).map(|()| reason)
 }
@@ -160,6 +173,7 @@ pub(crate) fn compose(caller: &Caller, mut request: SendCompose) -> Result<SendS
     let may_read = caller.relations(mailbox.id)?.allows(Relation::ContentRead);
     caller.lock(Lock::Mailbox(mailbox.id))?;
     fill_from_template(caller, &mut request)?;
+    let is_to_all = request.reply_all;
     let send = compose::compose(
         caller,
         Author { user: &author, is_an_agent: caller.is_an_agent() },
@@ -167,7 +181,11 @@ pub(crate) fn compose(caller: &Caller, mut request: SendCompose) -> Result<SendS
         may_read,
         request,
     )?;
-    warnings::summary_for(caller, &send, &author.name)
+    let mut summary = warnings::summary_for(caller, &send, &author.name)?;
+    if is_to_all {
+        summary.warnings.extend(warnings::of_those_left_out(caller, &send)?);
+    }
+    Ok(summary)
 }
 
 fn fill_from_template(caller: &Caller, request: &mut SendCompose) -> Result {

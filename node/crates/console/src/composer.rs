@@ -88,11 +88,14 @@ pub(crate) fn in_thread(
     let chosen = parent.filter(|parent| visit.form.get("parent").is_some() && !parent.message.is_sent_copy);
     let to = chosen.map(|parent| &parent.reply_address).or(case.requester.as_ref()).map_or("", String::as_str);
     let others = parent.map(|parent| others(parent, mailbox, to)).unwrap_or_default().join(", ");
+    let newcomers = parent.filter(|_| !others.is_empty()).map(|it| SendNewcomers::new(case.id, it.message.id));
+    let newcomers = newcomers.map(|request| visit.call(request)).transpose()?.filter(|it| !it.addresses.is_empty());
     let earlier = parent.map(|parent| &parent.message.subject).or(case.subject.as_ref());
     let subject = collapse_reply_prefixes(&format!("Re: {}", earlier.map_or("", String::as_str)));
     // A choice to reply to all is kept only while it is about the same people.
     let kept = visit.form.get("mode").filter(|mode| *mode != "all" || visit.form.text("others") == others);
-    let mode = kept.unwrap_or(if others.is_empty() { "reply" } else { "all" });
+    let is_doubted = newcomers.as_ref().is_some_and(|newcomers| newcomers.looks_forged);
+    let mode = kept.unwrap_or(if others.is_empty() || is_doubted { "reply" } else { "all" });
     let modes = [
         ("reply", "Reply", true),
         ("all", "Reply to all", !others.is_empty()),
@@ -112,7 +115,15 @@ pub(crate) fn in_thread(
             @if let Some(chosen) = visit.form.get("parent") { (widgets::hidden("parent", chosen)) }
             (widgets::hidden("others", &others))
             div.for-reply { (line(visit, "To", "to", to)) }
-            div.for-all { p.line { span { "Also" } bdi { (others) } } }
+            div.for-all {
+                p.line { span { "Also" } bdi { (others) } }
+                @if let Some(newcomers) = &newcomers {
+                    p.notice.warn {
+                        "New on this case: " bdi { (newcomers.addresses.join(", ")) } "."
+                        @if newcomers.looks_forged { " The message that adds them may be forged." }
+                    }
+                }
+            }
             div.for-forward {
                 (line(visit, "To", "forward-to", ""))
                 @if let Some(parent) = parent {

@@ -4,13 +4,17 @@ use crate::{
     cards,
     cards::{MessageCard, Placement},
     guard, inbox,
-    visit::{Done, Page, Visit, id, no_such_page},
+    visit::{Done, Page, Visit, id, no_such_page, success_notice},
     widgets,
     widgets::button,
     words,
 };
 use budgets::CONSOLE_CARDS_PER_PAGE;
-use contract::{SendState, request::*, response::SendSummary};
+use contract::{
+    SendState,
+    request::*,
+    response::{HeldSends, SendSummary},
+};
 use mailda_base::error::{Error, Result};
 use maud::{Markup, html};
 use runtime_ids::{CaseId, MessageId, SendId};
@@ -46,6 +50,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
     })?;
     let content = html! {
         (widgets::heading(TITLE, ""))
+        @for held in &visit.call(SendHeld::new())?.items { (flood(held)) }
         @if cards.is_empty() {
             (widgets::empty_page(
                 visit,
@@ -69,6 +74,26 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
         }
     };
     Ok(Page { title: TITLE.into(), content })
+}
+
+/// The form names the newest send that was counted, so that later ones are not dropped unseen.
+fn flood(held: &HeldSends) -> Markup {
+    html! {
+        form.notice.warn method="post" {
+            (widgets::hidden("butler", &held.butler))
+            p {
+                "A breaker has stopped " bdi { (held.butler) } ". Its replies that are held back: " (held.count) ". "
+                "Release any that are wanted first."
+            }
+            (button("danger", format!("drop:{}", held.newest), "Drop all that are held back"))
+        }
+    }
+}
+
+fn drop_flood(visit: &Visit, newest: &str) -> Result<Done> {
+    let through = Some(id("send", newest)?);
+    let dropped = visit.call(request!(SendDrop::new(visit.form.text("butler")), through: through))?.dropped;
+    Ok(success_notice(format!("Dropped: {dropped}.")))
 }
 
 /// `choice` is the verb by which the user can let it through, and its id.
@@ -127,7 +152,11 @@ pub(crate) fn decide_request(
 }
 
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
-    let is_yes = visit.pressed().0 == "yes";
+    let (verb, object) = visit.pressed();
+    if verb == "drop" {
+        return drop_flood(visit, &object);
+    }
+    let is_yes = verb == "yes";
     let reason = visit.form.owned("reason");
     let mut outcomes = std::collections::BTreeMap::<&str, u64>::new();
     let mut left = Vec::new();

@@ -42,6 +42,17 @@ impl Thread {
     }
 }
 
+/// What comes before the `@` in a send's Message-ID. One send's id can be counted from another's, so a token follows.
+pub fn header_name(send: &str, token: Option<&str>) -> String {
+    token.map_or_else(|| send.into(), |token| format!("{send}.{token}"))
+}
+
+/// The send that a Message-ID claims to be of, and its token.
+pub fn send_and_token(header_id: &str) -> (&str, Option<&str>) {
+    let name = address::local_part(header_id);
+    name.split_once('.').map_or((name, None), |(send, token)| (send, Some(token)))
+}
+
 pub fn header_id(id: &str, from: &str) -> String {
     address::with_ascii_domain(&format!("{id}@{}", address::domain(from)))
 }

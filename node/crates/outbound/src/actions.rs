@@ -23,7 +23,7 @@ fn require_at_a_gate(tx: &Tx, send: &Sealed, is_approval: bool) -> Result {
     if !send.waits_for_a_person() {
         Err(wrong_state(
             send,
-            "Only a send that waits for a person can be let through, and nothing overrides a breaker.",
+            "Only a send that waits for a person can be let through. One that waits for room goes by itself.",
         ))
     } else if send.waits_for_approval() != is_approval {
         Err(wrong_state(

@@ -4,7 +4,7 @@ use crate::{breakers, reasons::Reason, sends::Sealed};
 use contract::{RecipientState, SendState};
 use mailda_base::error::Result;
 use mailda_cases::events::By;
-use mailda_mime::{address, headers, reading::Mail, reports::Failure};
+use mailda_mime::{address, headers, reading::Mail, reports::Failure, writing};
 use mailda_store::{Tx, audit::Audited};
 use runtime_ids::MailboxId;
 
@@ -12,7 +12,17 @@ use runtime_ids::MailboxId;
 pub fn reported(tx: &Tx, report: &Mail) -> Result<Option<Sealed>> {
     // Only the last id is what the report is about: the rest are that message's thread.
     let named = report.ancestors.last().filter(|_| !report.failures.is_empty());
-    named.map_or(Ok(None), |id| Sealed::find(tx, address::local_part(id)))
+    let Some((id, token)) = named.map(|named| writing::send_and_token(named)) else { return Ok(None) };
+    let is_genuine =
+        |send: &Sealed| send.header_token.as_deref() == token && (token.is_some() || names_a_recipient(report, send));
+    Ok(Sealed::find(tx, id)?.filter(is_genuine))
+}
+
+/// A Message-ID with no token can be guessed, so a report about it must also know whom the send was for.
+fn names_a_recipient(report: &Mail, send: &Sealed) -> bool {
+    let recipients = send.draft.recipients.0.envelope();
+    let mut named = report.failures.iter().flat_map(|it| it.original_recipient.iter().chain([&it.final_recipient]));
+    named.any(|named| recipients.iter().any(|recipient| address::is_same(recipient, named)))
 }
 
 /// The caller holds the lock of the reported send's case.
@@ -48,7 +58,7 @@ pub fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
     if !has_news {
         return Ok(());
     }
-    breakers::count(tx, tx.now, 0, bounced)?;
+    breakers::count(tx, &send.stream(), tx.now, 0, bounced)?;
     if still_out == 0 {
         send.move_to(tx, SendState::Failed, Some(Reason::Bounced))?;
     } else if send.state == SendState::Sent {

@@ -5,6 +5,7 @@ use crate::{
     draft_options::{Citation, DraftOptions},
     drafts::{Draft, Recipients, collapse_reply_prefixes},
     files,
+    newcomers::Newcomers,
     reasons::Reason,
     seal::{Origin, Proposal, seal},
     sends,
@@ -139,11 +140,13 @@ fn address_as_a_reply(
     let first = first.ok_or_else(|| nothing_to("reply to"))?;
     request.to.retain(|given| !address::is_same(given, first));
     request.to.insert(0, first.clone());
-    let Some(parent) = parent.filter(|_| request.reply_all) else { return Ok(()) };
+    let Some((case, parent)) = case.zip(parent).filter(|_| request.reply_all) else { return Ok(()) };
+    let newcomers = Newcomers::of(tx, case, parent, None)?;
     for other in parent.read(tx, |mail, _, _| [mail.to, mail.cc].concat())? {
         let is_named = request.to.iter().chain(&request.cc).any(|given| address::is_same(given, &other));
         let is_ours = mailbox.has_address(&address::untagged(&other)) || address::is_same(&other, &parent.mailbox);
-        if !is_named && !is_ours && address::require(&other).is_ok() {
+        let is_doubted = newcomers.looks_forged && newcomers.contains(&other);
+        if !is_named && !is_ours && !is_doubted && address::require(&other).is_ok() {
             request.cc.push(other);
         }
     }

@@ -35,6 +35,17 @@ impl Claim {
 pub const HAS_AN_ACCOUNT: &str =
     "EXISTS (SELECT 1 FROM sends s JOIN accounts a ON a.mailbox_id = s.mailbox_id WHERE s.id = jobs.subject)";
 
+/// The detail of a [`Kind::Dispatch`] job whose send a person wrote or let through. `jobs_attended` indexes it.
+pub(crate) const ATTENDED: &str = "attended";
+
+/// Leases the next [`Kind::Dispatch`] job for which some SQL holds. People's mail goes before any unattended mail.
+pub fn take_job(store: &Store, condition: &str) -> Result<Option<Job>> {
+    match jobs::take_if(store, Kind::Dispatch, &format!("detail = '{ATTENDED}' AND {condition}"))? {
+        None => jobs::take_if(store, Kind::Dispatch, condition),
+        attended => Ok(attended),
+    }
+}
+
 /// Does a [`Kind::Dispatch`] job, and says whether the send was attempted.
 pub fn dispatch(store: &Store, courier: &mut Courier, job: &Job) -> Result<bool> {
     let Some(send) = store.read(|tx| Sealed::find(tx, &job.subject))? else {
@@ -98,7 +109,7 @@ fn claim(tx: &Tx, mut send: Sealed) -> Result<Option<Claim>> {
                 send.attempts += 1;
                 send.first_attempt_at.get_or_insert(tx.now);
                 send.move_to(tx, SendState::Sending, None)?;
-                breakers::count(tx, tx.now, mail.recipients.len() as i64, 0)?;
+                breakers::count(tx, &send.stream(), tx.now, mail.recipients.len() as i64, 0)?;
                 let mark = format!("{:x}", rand::random::<u64>());
                 jobs::set_detail(tx, Kind::Watchdog, send.id.as_str(), &mark)?;
                 return Ok(Some(Claim { send, at: tx.now, mail, mark }));
@@ -159,7 +170,7 @@ fn record(tx: &Tx, claim: &Claim, handovers: &[Handover]) -> Result {
         send.set_outcome(tx, address, state, detail.as_deref())?;
     }
     if (deferred, rejected) != (0, 0) {
-        breakers::count(tx, claim.at, -deferred, rejected)?;
+        breakers::count(tx, &claim.send.stream(), claim.at, -deferred, rejected)?;
     }
     settle(tx, &mut send, deferred > 0)?;
     tracing::info!(send = %send.id, state = %send.state, reason = send.reason.map(Reason::as_str), "send attempted");

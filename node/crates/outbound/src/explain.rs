@@ -89,7 +89,7 @@ fn told(tx: &Tx, send: &Sealed, event: &Recorded) -> Result<SendEvent> {
 
 fn explanation(send: &Sealed, circumstances: &Circumstances) -> String {
     let Circumstances { zone, .. } = circumstances;
-    let mut sentences = Vec::from_iter(send.shown_reason().and_then(|reason| cause(reason, circumstances)));
+    let mut sentences = Vec::from_iter(send.shown_reason().and_then(|reason| cause(send, reason, circumstances)));
     let has_cause = !sentences.is_empty();
     sentences.extend(send.expires_at.map(|expiry| format!("It expires at {}.", expiry.in_words(zone))));
     if let Some(next) = send.next_attempt_at.filter(|_| send.shown_reason() == Some(Reason::Deferred)) {
@@ -118,8 +118,18 @@ fn explanation(send: &Sealed, circumstances: &Circumstances) -> String {
     sentences.join(" ").trim_end().into()
 }
 
+fn of_a_breaker(send: &Sealed, fault: &str) -> String {
+    let whose = if send.author.is_user() { "people's" } else { "its Butler's" };
+    let outlook = if send.is_attended() {
+        "It goes by itself once the window slides on."
+    } else {
+        "It waits for a person to release it, or to drop all that the breaker has held."
+    };
+    format!("Too much of {whose} mail {fault} lately. {outlook}")
+}
+
 /// `None` where its state says all that there is to say.
-fn cause(reason: Reason, circumstances: &Circumstances) -> Option<String> {
+fn cause(send: &Sealed, reason: Reason, circumstances: &Circumstances) -> Option<String> {
     let Circumstances { approvals_missing, history, zone, .. } = circumstances;
     let who_and_when = |kind| {
         let event = history.iter().rfind(|event| event.kind == kind);
@@ -137,12 +147,8 @@ fn cause(reason: Reason, circumstances: &Circumstances) -> Option<String> {
         }
         Reason::Hold => "A policy holds it until a person releases it.".into(),
         Reason::Approval => format!("A policy asks for approval, and {approvals_missing} more must approve."),
-        Reason::VolumeBreaker => {
-            "The Node has sent too much lately. It goes by itself once the window slides on.".into()
-        }
-        Reason::BounceBreaker => {
-            "Too much of the Node's mail has bounced lately. It goes by itself once the window slides on.".into()
-        }
+        Reason::VolumeBreaker => of_a_breaker(send, "has been sent"),
+        Reason::BounceBreaker => of_a_breaker(send, "has bounced"),
         Reason::ButlerPaused => {
             "Its Butler is paused. It goes when that is resumed, unless it is cancelled first.".into()
         }

@@ -47,7 +47,7 @@ pub(crate) fn decide(tx: &Tx, send: &Sealed, policies: &[Policy], approvers: &[S
         Gate::Hold => (SendState::Awaiting, Some(Reason::Hold)),
         Gate::AgentRelease => (SendState::Awaiting, Some(Reason::AgentRelease)),
         Gate::ButlerRelease => (SendState::Awaiting, Some(Reason::ButlerRelease)),
-        Gate::Open => match Breakers::read(tx)?.holding(send.draft.recipients.0.envelope().len()) {
+        Gate::Open => match Breakers::read(tx, &send.stream())?.holding(send.draft.recipients.0.envelope().len()) {
             Some(breaker) => (SendState::Awaiting, Some(breaker)),
             None => (SendState::Queued, None),
         },

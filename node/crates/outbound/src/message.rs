@@ -17,7 +17,7 @@ impl Sealed {
         let cited = options.cited(tx)?;
         let own_files = if self.author.is_user() { files::load(tx, draft.id)? } else { Vec::new() };
         let letter = Letter {
-            id: self.id.as_str(),
+            id: &self.header_name(),
             from: &draft.from,
             from_name: options.display_name.as_deref(),
             to: &draft.recipients.0.to,
@@ -59,7 +59,7 @@ fn thread_of(tx: &Tx, send: &Sealed) -> Result<Thread> {
 /// The Message-ID of the first or the last of what staff had written to the requester before `send`.
 fn own_mail(tx: &Tx, send: &Sealed, order: &str) -> Result<Option<String>> {
     let sql = format!(
-        "SELECT e.about_id, d.from_address, m.header_id FROM events e
+        "SELECT e.about_id, s.header_token, d.from_address, m.header_id FROM events e
              LEFT JOIN sends s ON s.id = e.about_id LEFT JOIN drafts d ON d.id = s.draft_id
              LEFT JOIN messages m ON m.id = e.about_id
          WHERE {} AND e.turn = 'answers'
@@ -68,7 +68,8 @@ fn own_mail(tx: &Tx, send: &Sealed, order: &str) -> Result<Option<String>> {
          ORDER BY e.seq {order} LIMIT 1",
         events::IS_BEFORE
     );
-    let found: Option<(String, Option<String>, Option<String>)> =
+    let found: Option<(String, Option<String>, Option<String>, Option<String>)> =
         tx.row(&sql, &[&send.case_id, &send.id, &send.draft.mailbox_id])?;
-    Ok(found.and_then(|(id, from, copied)| from.map(|from| writing::header_id(&id, &from)).or(copied)))
+    let Some((id, token, from, copied)) = found else { return Ok(None) };
+    Ok(from.map(|from| writing::header_id(&writing::header_name(&id, token.as_deref()), &from)).or(copied))
 }

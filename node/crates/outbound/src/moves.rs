@@ -1,6 +1,6 @@
 //! The one way that a send's state changes. Its job, its run's answer and its notices change with it.
 
-use crate::{reasons::Reason, sends::Sealed};
+use crate::{dispatch::ATTENDED, reasons::Reason, sends::Sealed};
 use budgets::{
     APPROVAL_SEND_EXPIRY_SECONDS, BREAKER_RECHECK_SECONDS, NOTICE_EXPIRY_WARNING_SECONDS, SEND_LEASE_SECONDS,
 };
@@ -30,7 +30,8 @@ impl Sealed {
         // What has reached someone was sent, whatever stops it for the rest.
         let is_stopped = matches!(state, SendState::Withheld | SendState::Cancelled);
         let state = if is_stopped && self.has_reached_anyone(tx)? { SendState::Sent } else { state };
-        let old_job = self.job_kind();
+        // A release has already changed which job it would have now.
+        let old_job = if self.expires_at.is_some() { Some(Kind::Expiry) } else { self.job_kind() };
         let old_reason = self.reason;
         let was_an_answer = self.may_be_an_answer();
         (self.state, self.reason) = (state, reason);
@@ -106,7 +107,8 @@ impl Sealed {
     /// Sets when a queued send is next offered.
     pub(crate) fn attempt_at(&mut self, tx: &Tx, time: Time) -> Result {
         self.next_attempt_at = Some(time);
-        self.schedule(tx, Kind::Dispatch, time)
+        let job = Job::new(Kind::Dispatch, self.id.as_str(), Some(self.case_mailbox_id), time);
+        Job { detail: self.is_attended().then(|| ATTENDED.into()), ..job }.schedule(tx)
     }
 
     fn schedule(&self, tx: &Tx, kind: Kind, due_at: Time) -> Result {

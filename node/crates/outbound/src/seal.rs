@@ -78,6 +78,7 @@ pub fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal
         policies: Json(policies.iter().map(|policy| policy.id).collect()),
         attempts: 0,
         first_attempt_at: None,
+        header_token: Some(hex::encode(rand::random::<[u8; 16]>())),
         draft,
     };
     let decision = gates::decide(tx, &send, &policies, &[])?;

@@ -3,7 +3,6 @@
 use crate::sends::Sealed;
 use mailda_accounts::record::Account;
 use mailda_base::{clock::Time, error::Result};
-use mailda_mime::writing;
 use mailda_store::{
     Tx,
     jobs::{Job, Kind},
@@ -26,6 +25,6 @@ pub(crate) fn schedule(tx: &Tx, send: &Sealed) -> Result {
 /// What a [`Kind::SentCopy`] job is about.
 pub fn of_job(tx: &Tx, job: &Job) -> Result<Option<SentCopy>> {
     let Some(send) = Sealed::find(tx, job.subject.rsplit('/').next().unwrap_or_default())? else { return Ok(None) };
-    let header_id = writing::header_id(send.id.as_str(), &send.draft.from);
+    let header_id = send.header_id();
     Ok(Some(SentCopy { header_id, sent_at: send.first_attempt_at.unwrap_or(tx.now), message: send.bytes(tx)? }))
 }

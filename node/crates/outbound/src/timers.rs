@@ -1,6 +1,14 @@
 //! What time alone does to sends: expiry, the end of an attempt's lease, and a breaker closing.
 
-use crate::{actions, breakers::Breakers, gates, gates::Occasion, reasons::Reason, sends, sends::Sealed};
+use crate::{
+    actions,
+    breakers::{Breakers, Stream},
+    gates,
+    gates::Occasion,
+    reasons::Reason,
+    sends,
+    sends::Sealed,
+};
 use budgets::{BREAKER_RECHECK_SECONDS, WORK_BATCH_ITEMS};
 use contract::{RecipientState, SendState};
 use mailda_base::error::Result;
@@ -34,48 +42,65 @@ fn if_still_due(store: &Store, job: &Job, act: impl FnOnce(&Tx, &mut Sealed) -> 
     })
 }
 
-/// Does the [`Kind::Breakers`] job: queues the oldest sends behind a breaker, as many as there is now room for.
+/// SQL for whether a send waits for the [`Kind::Breakers`] job. One that waits for a person has an expiry instead.
+const WAITS_FOR_ROOM: &str = "s.state = 'awaiting' AND s.reason IN ('volume_breaker_open', 'bounce_breaker_open')
+    AND NOT EXISTS (SELECT 1 FROM jobs WHERE kind = 'expiry' AND subject = s.id)";
+
+/// SQL for the id of the Butler that wrote a send, which is empty for a person's.
+const BUTLER: &str = "CASE WHEN s.run_id IS NULL THEN '' ELSE s.author_id END";
+
+/// Does the [`Kind::Breakers`] job: queues the oldest sends of each stream, as many as there is now room for.
 pub fn free_from_breakers(store: &Store) -> Result<u64> {
-    let mut breakers = store.read(Breakers::read)?;
     let mut freed = 0;
-    loop {
-        match store.write(|tx| free_a_batch(tx, &mut breakers))? {
-            0 => return Ok(freed),
-            count => freed += count,
+    for butler in store.write(authors_waiting_for_room)? {
+        let stream = if butler.is_empty() { Stream::People } else { Stream::Released(butler.clone()) };
+        let mut breakers = store.read(|tx| Breakers::read(tx, &stream))?;
+        while let count @ 1.. = store.write(|tx| free_a_batch(tx, &butler, &mut breakers))? {
+            freed += count;
         }
     }
+    Ok(freed)
 }
 
-fn free_a_batch(tx: &Tx, breakers: &mut Breakers) -> Result<u64> {
-    let mut held = behind_a_breaker(tx, WORK_BATCH_ITEMS.value())?;
-    if held.is_empty() {
-        return jobs::remove(tx, Kind::Breakers, "").map(|()| 0);
+/// Also sets the next look, or ends the job if nothing waits.
+fn authors_waiting_for_room(tx: &Tx) -> Result<Vec<String>> {
+    let authors: Vec<String> =
+        tx.rows(&format!("SELECT DISTINCT {BUTLER} FROM sends s WHERE {WAITS_FOR_ROOM}"), &[])?;
+    if authors.is_empty() {
+        jobs::remove(tx, Kind::Breakers, "")?;
+    } else {
+        Job::new(Kind::Breakers, "", None, tx.now.plus(BREAKER_RECHECK_SECONDS.duration())).schedule(tx)?;
     }
-    Job::new(Kind::Breakers, "", None, tx.now.plus(BREAKER_RECHECK_SECONDS.duration())).schedule(tx)?;
+    Ok(authors)
+}
+
+fn free_a_batch(tx: &Tx, butler: &str, breakers: &mut Breakers) -> Result<u64> {
+    let oldest = format!(
+        "s.id IN (
+             SELECT s.id FROM sends s WHERE {WAITS_FOR_ROOM} AND {BUTLER} = $1 ORDER BY s.created_at, s.id LIMIT $2
+         ) ORDER BY s.created_at, s.id"
+    );
     let mut freed = 0;
-    for send in &mut held {
-        let recipients = send.draft.recipients.0.envelope().len();
-        if breakers.holding(recipients).is_some() {
-            break;
-        }
-        breakers.expect(recipients);
-        gates::redecide(tx, send, Occasion::Later)?;
-        if send.is_behind_a_breaker() {
-            break;
+    for mut send in sends::select(tx, &oldest, &[&butler, &WORK_BATCH_ITEMS.value()])? {
+        if send.is_attended() {
+            let recipients = send.draft.recipients.0.envelope().len();
+            if breakers.holding(recipients).is_some() {
+                break;
+            }
+            breakers.expect(recipients);
+            gates::redecide(tx, &mut send, Occasion::Later)?;
+            if send.is_behind_a_breaker() {
+                break;
+            }
+        } else {
+            // Before format 3 unattended mail also waited for room. It now passes to a person.
+            send.start_job(tx)?;
+            send.tell_gatekeepers(tx)?;
         }
         send.record(tx, By::NODE, Audited::SendRedecided, None)?;
         freed += 1;
     }
     Ok(freed)
-}
-
-/// Oldest first.
-fn behind_a_breaker(tx: &Tx, most: u64) -> Result<Vec<Sealed>> {
-    let mut held = sends::awaiting(tx, Reason::VolumeBreaker, most)?;
-    held.extend(sends::awaiting(tx, Reason::BounceBreaker, most)?);
-    held.sort_by_key(|send| send.created_at);
-    held.truncate(usize::try_from(most).unwrap_or(usize::MAX));
-    Ok(held)
 }
 
 /// After a limit has changed, sends need not wait for the next look.
@@ -95,7 +120,7 @@ fn mark_as_unknown(tx: &Tx, send: &mut Sealed, reason: Reason) -> Result {
 pub fn mark_unknown_what_could_have_left(tx: &Tx) -> Result<u64> {
     let leaving = "s.id IN (SELECT subject FROM jobs WHERE kind IN ('dispatch', 'watchdog'))";
     let mut doubted = sends::select(tx, leaving, &[])?;
-    doubted.extend(behind_a_breaker(tx, u64::MAX)?);
+    doubted.extend(sends::select(tx, WAITS_FOR_ROOM, &[])?);
     doubted.iter_mut().try_for_each(|send| mark_as_unknown(tx, send, Reason::Restored))?;
     Ok(doubted.len() as u64)
 }

@@ -1,6 +1,6 @@
 //! What a person should know before a send leaves, or just after they have let it. None of it stops the send.
 
-use crate::{sends::Sealed, unattended};
+use crate::{newcomers::Newcomers, sends::Sealed, unattended};
 use contract::{CaseState, SendState, response::SendSummary};
 use mailda_base::error::Result;
 use mailda_cases::{
@@ -15,6 +15,7 @@ pub fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSummary> 
     let mut summary = send.summary();
     if matches!(send.state, SendState::Awaiting | SendState::Queued) {
         summary.warnings = of_its_case(tx, send, reader)?;
+        summary.warnings.extend(of_newcomers(tx, send)?);
     }
     if send.author_is_paused && send.is_under_way() {
         summary.warnings.push(format!("{} is paused, so it stays here until that is resumed.", send.author.name));
@@ -50,6 +51,32 @@ fn of_its_case(tx: &Tx, send: &Sealed, reader: &str) -> Result<Vec<String>> {
         since.was_asked_again.then(|| "More mail has arrived on the case since this was written.".into()),
     ];
     Ok(warnings.into_iter().flatten().collect())
+}
+
+/// Names those among a person's recipients whom only the answered message has brought in.
+fn of_newcomers(tx: &Tx, send: &Sealed) -> Result<Option<String>> {
+    let recipients = send.draft.recipients.0.envelope();
+    let parent = send.draft.parent_id.filter(|_| send.author.is_user() && recipients.len() > 1);
+    let Some(parent) = parent else { return Ok(None) };
+    let newcomers = Newcomers::of(tx, &Case::get(tx, send.case_id)?, &Message::get(tx, parent)?, Some(send.id))?;
+    let added = Vec::from_iter(recipients.into_iter().filter(|it| newcomers.contains(it)).map(String::as_str));
+    Ok((!added.is_empty())
+        .then(|| format!("New on this case, and added by the message that this answers: {}.", added.join(", "))))
+}
+
+/// For the author of a reply to all, whom it has left out.
+pub fn of_those_left_out(tx: &Tx, send: &Sealed) -> Result<Option<String>> {
+    let Some(parent) = send.draft.parent_id else { return Ok(None) };
+    let newcomers = Newcomers::of(tx, &Case::get(tx, send.case_id)?, &Message::get(tx, parent)?, Some(send.id))?;
+    let recipients = send.draft.recipients.0.envelope();
+    let mut left_out = newcomers.addresses;
+    left_out.retain(|newcomer| !recipients.iter().any(|recipient| address::is_same(recipient, newcomer)));
+    Ok((!left_out.is_empty()).then(|| {
+        format!(
+            "Left out, since the message that adds them may be forged: {}. Name them with `--cc` to write to them.",
+            left_out.join(", ")
+        )
+    }))
 }
 
 /// Behind a web form or a forwarder, the envelope sender is not the author.

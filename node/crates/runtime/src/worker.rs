@@ -82,7 +82,7 @@ impl<'a> Worker<'a> {
 
     /// Likewise. A provider allows one account few connections, so this leaves those sends alone.
     pub(crate) fn send_next_by_relay(&mut self, on_taking: impl FnOnce()) -> Result<bool> {
-        let take = |_| jobs::take_if(&self.host.store, Kind::Dispatch, &format!("NOT {}", dispatch::HAS_AN_ACCOUNT));
+        let take = |_| dispatch::take_job(&self.host.store, &format!("NOT {}", dispatch::HAS_AN_ACCOUNT));
         self.attempt(self.host.transport.as_ref().map_or(Ok(None), take)?, on_taking)
     }
 
@@ -102,8 +102,9 @@ impl<'a> Worker<'a> {
         let store = &self.host.store;
         match kind {
             Kind::Index => indexing::take_job(store),
+            Kind::Dispatch if self.host.transport.is_some() => dispatch::take_job(store, "TRUE"),
             _ if self.host.transport.is_some() => jobs::take(store, kind),
-            Kind::Dispatch if store.read(Account::exists_any)? => jobs::take_if(store, kind, dispatch::HAS_AN_ACCOUNT),
+            Kind::Dispatch if store.read(Account::exists_any)? => dispatch::take_job(store, dispatch::HAS_AN_ACCOUNT),
             Kind::Dispatch => Ok(None),
             Kind::Notice if !store.read(digests::have_an_account)? => Ok(None),
             _ => jobs::take(store, kind),

@@ -136,8 +136,7 @@ fn a_backtest_threads_mail_as_the_node_did() {
     let office = Office::new();
     let sent = office.compose(json!({})).id;
     office.clock.advance(MINUTE);
-    for parent in
-        [format!("{sent}@example.com"), "unknown@example.org".into(), "1@example.org".into()].into_iter().enumerate()
+    for parent in [office.header_id(sent), "unknown@example.org".into(), "1@example.org".into()].into_iter().enumerate()
     {
         office
             .node

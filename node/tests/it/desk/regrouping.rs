@@ -116,7 +116,7 @@ fn a_split_message_takes_its_replies_and_its_later_mail_with_it() {
     let new = office.node.call(CaseSplit::new(other.message_id)).unwrap();
     assert_eq!((new.number, new.subject.as_deref(), new.waiting_on.as_str()), (2, Some("Another matter"), "us"));
     assert_eq!((office.case(&first).case.waiting_on.as_str(), office.send(waiting).case_id), ("them", new.id));
-    for cited in ["2@example.org".into(), format!("{waiting}@example.com")] {
+    for cited in ["2@example.org".into(), office.header_id(waiting)] {
         assert_eq!(
             office.receive("mira", &format!("References: <mira@example.org> <{cited}>\n"), "More").case_id,
             new.id

@@ -32,12 +32,12 @@ fn after_reports(to: &[&str], reports: &[&str]) -> SendDetail {
     let office = Office::new();
     let id = office.compose(json!({"to": to})).id;
     office.work();
+    let cited = office.header_id(id);
     for fields in reports {
         let status =
             format!("Content-Type: message/delivery-status\n\nReporting-MTA: dns; mx\n\nAction: failed\n{fields}");
-        let report = format!(
-            "References: <{id}@example.com>\nContent-Type: multipart/report; boundary=b\n\n--b\n{status}\n--b--"
-        );
+        let report =
+            format!("References: <{cited}>\nContent-Type: multipart/report; boundary=b\n\n--b\n{status}\n--b--");
         office.node.deliver("", HELP, report).unwrap();
     }
     office.send(id)

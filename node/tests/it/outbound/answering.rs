@@ -71,7 +71,7 @@ fn a_second_message_from_staff_cites_their_first() {
         let message = mail_parser::MessageParser::new().parse(&offered[index].message).unwrap();
         message.header_raw(name).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    let [first, second] = [first, second].map(|id| format!("<{id}@example.com>"));
+    let [first, second] = [first, second].map(|id| format!("<{}>", office.header_id(id)));
     assert_eq!([0, 1, 2].map(|index| header(index, "In-Reply-To")), ["", &first, &second]);
     assert_eq!(header(2, "References"), format!("{first} {second}"));
 }

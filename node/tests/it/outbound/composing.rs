@@ -89,7 +89,7 @@ fn a_reply_goes_to_the_requester_and_quotes_nothing_of_a_suppliers() {
     let asked = office.compose(json!({"caseId": id, "to": ["supplier@example.org"]})).id;
     let price = office.receive(
         "supplier",
-        &format!("In-Reply-To: <{asked}@example.com>\nCc: boss@example.org\n"),
+        &format!("In-Reply-To: <{}>\nCc: boss@example.org\n", office.header_id(asked)),
         "Our cost is 3",
     );
     let reply = |more| {

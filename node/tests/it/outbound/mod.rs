@@ -2,8 +2,10 @@
 
 mod answering;
 mod composing;
+mod floods;
 mod notices;
 mod outages;
 mod policies;
 mod relay;
 pub(crate) mod sending;
+mod strangers;

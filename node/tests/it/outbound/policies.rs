@@ -157,7 +157,7 @@ fn a_robot_with_no_marks_is_stopped_by_the_daily_limit() {
 }
 
 #[test]
-fn a_robot_that_changes_its_address_is_stopped_by_the_breaker_which_nobody_overrides() {
+fn a_robot_that_changes_its_address_is_stopped_by_the_breaker_until_a_person_has_looked() {
     let office = Office::replying().unattended();
     let mut answered = usize::MAX;
     while answered != office.offered().len() {
@@ -167,11 +167,11 @@ fn a_robot_that_changes_its_address_is_stopped_by_the_breaker_which_nobody_overr
         office.work();
     }
     assert_eq!((answered, &*standing(&office.last_send().send)), (500, "awaiting: volume_breaker_open"));
-    assert_eq!(
-        (&*code(office.decide::<SendRelease>(ANA)), office.problems()),
-        ("E_SEND_STATE", vec!["E_BREAKER_OPEN".to_string()])
-    );
+    assert_eq!(office.problems(), ["E_BREAKER_OPEN"]);
     office.after(HOUR + MINUTE);
+    assert_eq!((office.offered().len(), office.problems()), (500, vec!["W_SENDS_HELD".to_string()]));
+    office.decide::<SendRelease>(ANA).unwrap();
+    office.work();
     assert_eq!(standing(&office.last_send().send), "sent");
 }
 

@@ -61,7 +61,7 @@ fn a_butlers_reply_is_marked_and_threaded_and_anyones_answer_to_it_joins_the_cas
     let delivery =
         office.node.deliver("a@example.org", HELP, format!("References: <root@example.org>\n{}", letter("a"))).unwrap();
     office.work();
-    let (wire, id) = (last_offered(&office), format!("<{}@example.com>", office.last_send().send.id));
+    let (wire, id) = (last_offered(&office), format!("<{}>", office.header_id(office.last_send().send.id)));
     for header in [
         "Auto-Submitted: auto-replied",
         "In-Reply-To: <a@example.org>",
@@ -175,8 +175,8 @@ fn a_delivery_report_marks_its_recipient_and_joins_the_case() {
             "Content-Type: multipart/report; report-type=delivery-status; boundary=b\n\n--b\n\nSorry.\n--b\n\
              Content-Type: message/delivery-status\n\n\
              Reporting-MTA: dns; mx\n\nFinal-Recipient: rfc822; {recipient}\nAction: {action}\nStatus: 5.1.1\n\n--b\n\
-             Content-Type: text/rfc822-headers\n\nMessage-ID: <{}@example.com>\n\n--b--\n",
-            send.id
+             Content-Type: text/rfc822-headers\n\nMessage-ID: <{}>\n\n--b--\n",
+            office.header_id(send.id)
         );
         assert_eq!(office.node.deliver("", HELP, report).unwrap().case_id, office.send(send.id).case_id);
         (standing(&office.send(send.id).send), office.send(send.id).recipients[0].state)
@@ -227,7 +227,8 @@ fn a_report_about_a_later_message_of_the_thread_bounces_nothing() {
     office.work();
     let status = "Content-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/delivery-status\n\n\
         Final-Recipient: rfc822; x@example.net\nAction: failed\n--b--";
-    office.node.deliver("", HELP, format!("References: <{id}@example.com> <staff@example.com>\n{status}")).unwrap();
+    let cited = office.header_id(id);
+    office.node.deliver("", HELP, format!("References: <{cited}> <staff@example.com>\n{status}")).unwrap();
     assert_eq!(standing(&office.send(id).send), "sent");
 }
 

@@ -27,8 +27,9 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.post.answers.lock().push_back(Handover::Unknown("secret".into()));
     office.work();
     let send = office.last_send().send.id;
+    let cited = office.header_id(send);
     let report = format!(
-        "References: <{send}@x>\nContent-Type: multipart/report; boundary=b\n\n--b\n\
+        "References: <{cited}>\nContent-Type: multipart/report; boundary=b\n\n--b\n\
          Content-Type: message/delivery-status\n\nFinal-Recipient: a; b\nAction: failed\n--b--"
     );
     office.node.deliver("", HELP, report).unwrap();

@@ -1,6 +1,7 @@
 //! Documents, and the commands of a day's work, as JSON.
 
 use super::*;
+use base64::{Engine, engine::general_purpose::STANDARD};
 use mailda::{
     Error,
     contract::{
@@ -76,6 +77,13 @@ impl Office {
     /// The newest message that the transport was offered.
     pub(crate) fn last_offered(&self) -> String {
         String::from_utf8(self.post.offered.lock().last().unwrap().message.clone()).unwrap()
+    }
+
+    /// The Message-ID that a send leaves with, without its brackets.
+    pub(crate) fn header_id(&self, id: mailda::runtime_ids::SendId) -> String {
+        let export = self.node.call(mailda::contract::request::SendExport::new(id)).unwrap();
+        let bytes = STANDARD.decode(export.content_base64).unwrap();
+        mail_parser::MessageParser::new().parse(&bytes).unwrap().message_id().unwrap().into()
     }
 
     /// All of a backup, which is the same for both stores.

@@ -2,9 +2,9 @@
 
 use crate::Case;
 use mailda_base::error::Result;
-use mailda_mime::{address, reading::Mail};
+use mailda_mime::{address, reading::Mail, writing};
 use mailda_store::{Json, Tx};
-use runtime_ids::{CaseId, MailboxId, MessageId};
+use runtime_ids::{CaseId, MailboxId, MessageId, SendId};
 use sha2::{Digest, Sha256};
 
 /// Marks one of the Node's own sends.
@@ -45,18 +45,28 @@ pub fn is_own_send(tx: &Tx, mailbox: MailboxId, copy: &Mail) -> Result<bool> {
 }
 
 /// The case of the nearest ancestor that the sender has a right to. Quoting a stranger's id joins nothing.
+///
+/// Knowing the Message-ID of one of the Node's own sends is that right, from any address, unless it can be guessed.
 pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> Result<Option<CaseId>> {
     if mail.ancestors.is_empty() {
         return Ok(None);
     }
     let [author, in_punycode, in_unicode] = address::spellings(&mail.author());
+    let guessable = Vec::from_iter(mail.ancestors.iter().filter(|id| can_be_guessed(id)));
     tx.row(
         "SELECT i.case_id FROM json_each($2) cited CROSS JOIN message_ids i
-         WHERE i.mailbox_id = $1 AND i.header_id = cited.value AND ($4 = 1 OR i.message_id IS NULL
+         WHERE i.mailbox_id = $1 AND i.header_id = cited.value AND ($4 = 1
+             OR (i.message_id IS NULL AND i.header_id NOT IN (SELECT value FROM json_each($7)))
              OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN ($3, $5, $6)))
          ORDER BY cited.key DESC, i.case_id DESC LIMIT 1",
-        &[&mailbox, &Json(&mail.ancestors), &author, &is_staff, &in_punycode, &in_unicode],
+        &[&mailbox, &Json(&mail.ancestors), &author, &is_staff, &in_punycode, &in_unicode, &Json(guessable)],
     )
+}
+
+/// Before format 3 a send's Message-ID was only its id, and the ids of one millisecond are a few apart.
+fn can_be_guessed(header_id: &str) -> bool {
+    let (send, token) = writing::send_and_token(header_id);
+    token.is_none() && send.parse::<SendId>().is_ok()
 }
 
 pub(super) fn index_message(tx: &Tx, mailbox: MailboxId, case: CaseId, id: MessageId, mail: &Mail) -> Result {

@@ -3,7 +3,7 @@
 pub mod erasure;
 mod updates;
 
-use crate::{drafts::Draft, reasons::Reason};
+use crate::{breakers::Stream, drafts::Draft, reasons::Reason};
 use contract::{
     Relation, SendState,
     response::{SendSummary, parts},
@@ -11,6 +11,7 @@ use contract::{
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::events;
 use mailda_directory::{Principal, grants::Relations};
+use mailda_mime::writing;
 use mailda_store::{Arguments, Columns, Json, Paging, Tx, stored};
 use runtime_ids::{CaseId, DraftId, MailboxId, PolicyId, RunId, SendId};
 pub use updates::move_to_case;
@@ -44,6 +45,8 @@ stored! {
         policies: Json<Vec<PolicyId>> = "s.policies",
         attempts: u32 = "s.attempts",
         first_attempt_at: Option<Time> = "s.first_attempt_at",
+        /// The random part of its Message-ID. Sends from before format 3 have none.
+        header_token: Option<String> = "s.header_token",
         draft: Draft = Draft::COLUMNS,
     }
 }
@@ -82,8 +85,24 @@ impl Sealed {
         Ok(may_leave)
     }
 
+    /// Whether it goes by itself when a breaker closes. Unattended mail does not, since it may be the flood.
     pub(crate) fn is_behind_a_breaker(&self) -> bool {
-        self.state == SendState::Awaiting && self.reason.is_some_and(Reason::is_a_breaker)
+        self.state == SendState::Awaiting && self.reason.is_some_and(Reason::is_a_breaker) && self.is_attended()
+    }
+
+    /// Whether a person wrote it, or it leaves only once a person has let it through.
+    pub(crate) fn is_attended(&self) -> bool {
+        self.author.is_user() || !self.unattended || self.released_by.is_some()
+    }
+
+    pub(crate) fn stream(&self) -> Stream {
+        if self.author.is_user() {
+            Stream::People
+        } else if self.is_attended() {
+            Stream::Released(self.author.id.clone())
+        } else {
+            Stream::Unattended(self.author.id.clone())
+        }
     }
 
     /// Whether it may yet leave, or is leaving.
@@ -123,8 +142,13 @@ impl Sealed {
         })
     }
 
+    /// What comes before the `@` in its Message-ID.
+    pub(crate) fn header_name(&self) -> String {
+        writing::header_name(self.id.as_str(), self.header_token.as_deref())
+    }
+
     pub fn header_id(&self) -> String {
-        mailda_mime::writing::header_id(self.id.as_str(), &self.draft.from)
+        writing::header_id(&self.header_name(), &self.draft.from)
     }
 
     pub fn summary(&self) -> SendSummary {

@@ -27,6 +27,7 @@ impl Sealed {
                 ("policies", &self.policies),
                 ("awaiting_run_id", &self.awaiting_run.filter(|_| self.draft.run_id.is_none())),
                 ("is_by_agent", &self.is_by_agent),
+                ("header_token", &self.header_token),
             ],
         )
     }
