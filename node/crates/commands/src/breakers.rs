@@ -6,8 +6,8 @@ use contract::{
     request::{SendDrop, SendHeld},
     response::{Dropped, Held, parts},
 };
-use mailda_base::error::Result;
-use mailda_directory::{mailboxes, shell_word};
+use mailda_base::error::{Result, no_such};
+use mailda_directory::{grants, mailboxes, shell_word};
 use mailda_outbound::{breakers, breakers::Stream, held};
 
 pub(crate) fn held(caller: &Caller, request: SendHeld) -> Result<Held> {
@@ -17,11 +17,18 @@ pub(crate) fn held(caller: &Caller, request: SendHeld) -> Result<Held> {
 
 pub(crate) fn drop_held(caller: &Caller, request: SendDrop) -> Result<Dropped> {
     let why = sends::reason(&request.reason)?;
-    let butler = mailda_versions::butler(caller, &request.name)?;
     let scope = match &request.mailbox {
         Some(name) => vec![caller.mailbox_with(name, Relation::SendPropose)?.id],
         None => caller.scope(&[Relation::SendPropose], None)?,
     };
+    if scope.is_empty() {
+        let Some(seen) = caller.scope(sends::SEE_SENDS, None)?.pop() else {
+            return Err(no_such("butler", &request.name));
+        };
+        let mailbox = mailboxes::Mailbox::named(caller, seen.as_str())?;
+        return Err(grants::lacks(&caller.user.email, Relation::SendPropose, &mailbox.address));
+    }
+    let butler = mailda_versions::butler(caller, &request.name)?;
     let dropped = held::cancel(caller, &caller.principal(), &scope, butler.id.as_str(), request.through, why)?;
     Ok(parts::Dropped { dropped }.into())
 }

@@ -85,6 +85,7 @@ fn each_command_is_in_each_channel_and_guards_itself() {
             _ if name == "inbox.count" => {
                 assert!(answer.status == 200 && !answer.body.contains(['1', '2']), "{name}: {}", answer.body)
             }
+            _ if name == "send.held" => assert_eq!(answer.body, r#"{"items":[]}"#),
             _ if name.ends_with(".list") || name == "send.undelivered" => {
                 assert_eq!(answer.body, r#"{"items":[],"next":null}"#, "{name}")
             }

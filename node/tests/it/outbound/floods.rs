@@ -8,7 +8,10 @@ const HELD: &str = "awaiting: volume_breaker_open";
 
 /// Two replies have left, and the Butler's breaker holds three.
 fn flooded() -> Office {
-    let office = Office::replying().unattended();
+    flood(Office::replying().unattended())
+}
+
+fn flood(office: Office) -> Office {
     office.config("breaker.volume_max_recipients", 2);
     office.config("notify_from", "mailda@example.com");
     (0..5).for_each(|number| _ = office.deliver(&format!("spam{number}")));
@@ -88,15 +91,16 @@ fn a_member_drops_all_that_was_held_and_nothing_else() {
     office.policy("hold", json!({"actor": ADMIN}), "hold", None);
     office.compose(json!({}));
     office.revoke(BEN, "send.propose", HELP);
-    assert_eq!(office.node.call_as(BEN, SendDrop::new("test")).unwrap().dropped, 0);
+    assert!(office.node.call_as(BEN, SendDrop::new("test")).is_err());
     assert_eq!(office.node.call_as(ANA, SendDrop::new("test")).unwrap().dropped, 3);
     assert_eq!((count(&office, "cancelled"), count(&office, "awaiting")), (3, 1));
 }
 
 #[test]
 fn the_console_drops_what_its_page_had_counted() {
-    let office = flooded();
+    let office = Office::replying().unattended();
     let server = office.serve("");
+    let office = flood(office);
     let session = sign_in(&server, &office.token(ANA));
     let page = session.open("/waiting").says("held back: 3");
     office.deliver("late");
