@@ -128,8 +128,7 @@ impl Desk {
         // without a policy that was only renamed.
         let (values, others): (Vec<_>, Vec<_>) = to_retire.iter().partition(|it| it.kind == DocumentKind::Values);
         values.into_iter().try_for_each(|document| deleted::retire(tx, actor, document))?;
-        let published = Vec::from_iter(changing().map(|plan| plan.given));
-        published.iter().try_for_each(|given| given.blame(given.checked.publish(tx, actor, &given.source)))?;
+        changing().try_for_each(|Plan { given, .. }| given.blame(given.checked.publish(tx, actor, &given.source)))?;
         others.into_iter().rev().try_for_each(|document| deleted::retire(tx, actor, document))?;
         for plan in plans.iter_mut().filter(|_| options.grant) {
             if plan.given.checked.grant(tx, actor)? && plan.change == Change::Unchanged {
@@ -137,9 +136,6 @@ impl Desk {
             }
         }
         dependents.require_unharmed(tx)?;
-        if !options.dry_run {
-            check_each(published, |given| given.checked.require_ready(tx, &given.source))?;
-        }
         let items = plans.into_iter().map(|plan| plan.conclude(tx, self.is_an_edit)).collect::<Result<_>>()?;
         let findings =
             self.documents.values().flat_map(|given| in_file(&given.file, given.checked.warnings())).collect();

@@ -1,12 +1,12 @@
 //! Butlers, as one kind of document among the others. Applying one leaves anyone's draft of it alone.
 
 use crate::kind::{Checked, Kind, Source, Standing};
-use butler_ast::{Finding, SourceMap, wording::quote};
+use butler_ast::{Finding, SourceMap};
 use contract::{
     DocumentKind, Relation,
     response::{DocumentVersion, Missing, User},
 };
-use mailda_base::error::{Error, Result, conflict};
+use mailda_base::error::Result;
 use mailda_directory::{grants, mailboxes::Mailbox};
 use mailda_store::Tx;
 use mailda_versions::{
@@ -97,21 +97,6 @@ impl Checked for Valid {
 
     fn mailboxes(&self) -> &[String] {
         std::slice::from_ref(&self.needs.trigger)
-    }
-
-    fn require_ready(&self, tx: &Tx, source: &Source) -> Result {
-        let butler = mailda_versions::butler(tx, &self.name())?;
-        let publisher = mailda_versions::source(tx, &butler, LIVE)?.version.published_by;
-        let mut findings = Vec::new();
-        for Missing { what, fix, .. } in self.needs.obstacles(tx, &butler, publisher.as_deref())? {
-            let what = format!("{} could not run: {what}", quote(&butler.name));
-            let why = "Its runs would be refused or fail, on customers' mail. `--grant` gives a Butler its \
-                       capabilities, and it can use them on mailboxes that have you among their `members`.";
-            let refused: Result =
-                source.at(&["metadata", "name"], Err(conflict("E_BUTLER_CANNOT_RUN", what, why, fix)));
-            findings.extend(refused.err().into_iter().flat_map(Error::into_findings));
-        }
-        if findings.is_empty() { Ok(()) } else { Err(findings.into()) }
     }
 
     fn grant(&self, tx: &Tx, actor: &User) -> Result<bool> {

@@ -102,11 +102,6 @@ pub(crate) trait Checked {
         &[]
     }
 
-    /// Refuses it, once all is published and granted, if it could not do its work.
-    fn require_ready(&self, _: &Tx, _: &Source) -> Result {
-        Ok(())
-    }
-
     /// Says whether it lacked any of what it declares.
     fn grant(&self, _: &Tx, _actor: &User) -> Result<bool> {
         Ok(false)

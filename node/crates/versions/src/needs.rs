@@ -101,21 +101,6 @@ impl Needs {
 
     /// A draft has no publisher yet.
     pub fn missing(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
-        let mut missing = self.obstacles(tx, butler, publisher)?;
-        if self.asks_approval
-            && let Some(mailbox) = Mailbox::find(tx, &self.trigger)?
-            && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty()
-        {
-            missing.push(lack(
-                format!("nobody may decide its approvals in {}", mailbox.address),
-                grants::command("EMAIL", Relation::ApprovalDecide, &mailbox.address),
-            ));
-        }
-        Ok(missing)
-    }
-
-    /// All that is missing but an approver, for whom a run only waits.
-    pub fn obstacles(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
         let mut missing = self.missing_authority(tx, butler, publisher)?;
         let Some(mailbox) = Mailbox::find(tx, &self.trigger)? else {
             missing.extend(self.assumptions.unset_values(&org::current(tx)?).into_iter().map(Missing::from));
@@ -126,6 +111,12 @@ impl Needs {
             if let Reference::Service(_, service, name) = reference {
                 missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default());
             }
+        }
+        if self.asks_approval && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty() {
+            missing.push(lack(
+                format!("nobody may decide its approvals in {}", mailbox.address),
+                grants::command("EMAIL", Relation::ApprovalDecide, &mailbox.address),
+            ));
         }
         missing.dedup();
         Ok(missing)

@@ -262,12 +262,8 @@ fn check_and_apply_find_where_a_butler_disagrees_with_the_other_documents() {
 }
 
 #[test]
-fn a_butler_that_cannot_run_replaces_nothing_and_a_live_one_is_let_be() {
+fn a_live_butler_that_disagrees_with_its_desk_is_let_be() {
     let office = Office::new();
-    let without_grants = office.attempt::<Apply>(ADMIN, json!({"documents": as_files(&desk())}));
-    assert_eq!(without_grants.unwrap_err().into_refusal().findings[0].code, "E_BUTLER_CANNOT_RUN");
-    assert!(office.node.call(ButlerList::new()).unwrap().items.is_empty());
-
     let misspelt = rule("r", json!({"when": "event.case.fields.teir == null"}), json!([{"label": {"add": ["x"]}}]));
     office.node.call(ButlerDraft::new(format!("{misspelt:#}"))).unwrap();
     office.call::<ButlerPublish>(json!({"name": "r", "grant": true}));
