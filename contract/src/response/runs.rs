@@ -80,6 +80,8 @@ crate::declare::responses! {
         title: String,
         /// Exactly what the run goes on with.
         values: BTreeMap<String, serde_json::Value>,
+        /// Whether it asks that a call be let go, which any member of the mailbox may decide.
+        is_for_a_call: bool,
         /// The Butler that asks.
         butler: String,
         /// Its run.

@@ -6,12 +6,13 @@ use crate::{
     holding, labels,
 };
 use contract::CaseState;
-use mailda_base::error::Result;
+use mailda_base::{clock::Time, error::Result};
 use mailda_rules::case::{self as rules, Change};
 use mailda_store::{
-    Tx,
+    Json, Tx,
     jobs::{self, Job},
 };
+use runtime_ids::RunId;
 
 impl Case {
     /// What the rules need to know of it.
@@ -54,6 +55,21 @@ impl Case {
         self.record(tx, by, change, &old)
     }
 
+    /// Whether a person has reopened, restored or snoozed it after `time`.
+    pub fn was_kept_after(&self, tx: &Tx, time: Time) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM events e JOIN users u ON u.id = e.actor_id
+            WHERE e.case_id = $1 AND e.at > $2 AND e.kind IN (SELECT value FROM json_each($3)))";
+        let kinds = [Kind::Reopened, Kind::Restored, Kind::Snoozed, Kind::Woke].map(Kind::as_str);
+        tx.one(sql, &[&self.id, &time, &Json(kinds)])
+    }
+
+    /// When it was last put in quarantine, unless that was this run's doing.
+    pub fn quarantined_by_another(&self, tx: &Tx, run: RunId) -> Result<Option<Time>> {
+        let sql = "SELECT at, cause_id FROM events WHERE case_id = $1 AND kind = $2 ORDER BY seq DESC LIMIT 1";
+        let last: Option<(Time, Option<String>)> = tx.row(sql, &[&self.id, &Kind::Quarantined])?;
+        Ok(last.filter(|(_, cause)| cause.as_deref() != Some(run.as_str())).map(|(at, _)| at))
+    }
+
     fn record(&self, tx: &Tx, by: By, change: &Change, old: &rules::Case) -> Result {
         let plain = |kind| Event::new(kind, by, None).record(tx, self.id);
         match change {
@@ -74,7 +90,7 @@ impl Case {
             Change::Route { mailbox, .. } => Event::detailed(Kind::RoutedAway, by, mailbox).record(tx, self.id),
             // The case that it joins gets the event.
             Change::MergeInto(_) => Ok(()),
-            Change::Label { .. } | Change::Annotate | Change::Send => Ok(()),
+            Change::Label { .. } | Change::Annotate | Change::Send | Change::Call => Ok(()),
         }
     }
 }

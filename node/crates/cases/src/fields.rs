@@ -4,12 +4,33 @@ use crate::{
     Case,
     events::{By, Event, Kind},
 };
-use mailda_base::error::Result;
+use mailda_base::{clock::Time, error::Result};
 use mailda_directory::profile::Profile;
-use mailda_store::{Json, Tx};
+use mailda_store::{Json, Tx, stored_words};
 use runtime_ids::CaseId;
 use serde_json::Value;
 use std::collections::BTreeMap;
+
+stored_words! {
+    /// What a Butler's text may hold that keeps a send from going unattended.
+    pub enum Mark {
+        ModelText = "model_text",
+        AimedAnswer = "aimed_answer",
+    }
+}
+
+/// Marks the value that a field has just been given.
+pub fn mark(tx: &Tx, case: CaseId, name: &str, mark: Mark) -> Result {
+    let sql = "INSERT INTO field_marks (case_id, name, mark) VALUES ($1, $2, $3)
+        ON CONFLICT (case_id, name, mark) DO UPDATE SET replaced_at = NULL";
+    tx.execute(sql, &[&case, &name, &mark])
+}
+
+/// Each field that has held a marked value at any time from `time` on, with the mark.
+pub fn marks_since(tx: &Tx, case: CaseId, time: Time) -> Result<Vec<(String, Mark)>> {
+    let sql = "SELECT name, mark FROM field_marks WHERE case_id = $1 AND (replaced_at IS NULL OR replaced_at >= $2)";
+    tx.rows(sql, &[&case, &time])
+}
 
 fn binding(case: CaseId, name: &str) -> String {
     format!("{case}/field/{name}")
@@ -51,6 +72,8 @@ impl Case {
     }
 
     fn store_field(&self, tx: &Tx, name: &str, value: &Value) -> Result {
+        let unmark = "UPDATE field_marks SET replaced_at = $3 WHERE case_id = $1 AND name = $2 AND replaced_at IS NULL";
+        tx.off_the_meter(|| tx.execute(unmark, &[&self.id, &name, &tx.now]))?;
         if value.is_null() {
             return tx.execute("DELETE FROM case_fields WHERE case_id = $1 AND name = $2", &[&self.id, &name]);
         }
@@ -64,12 +87,15 @@ impl Case {
     /// Takes those of another case's values that it lacks, and that suit its own mailbox.
     pub fn inherit_fields(&self, tx: &Tx, profile: &Profile, other: &Self) -> Result {
         let own = self.fields(tx)?;
+        let marks = tx.off_the_meter(|| marks_since(tx, other.id, tx.now))?;
         for (name, value) in other.fields(tx)? {
+            let its_marks = Vec::from_iter(marks.iter().filter(|(marked, _)| *marked == name));
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);
             if let Ok((name, field)) = profile.field(&name)
                 && let (Ok(value), false) = (field.read(&text), own.contains_key(name))
             {
                 self.store_field(tx, name, &value)?;
+                tx.off_the_meter(|| its_marks.iter().try_for_each(|(_, found)| mark(tx, self.id, name, *found)))?;
             }
         }
         Ok(())
@@ -77,5 +103,6 @@ impl Case {
 }
 
 pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
+    tx.execute("DELETE FROM field_marks WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])?;
     tx.execute("DELETE FROM case_fields WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
 }

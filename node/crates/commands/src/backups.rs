@@ -34,7 +34,7 @@ impl Node {
     }
 
     /// Makes a Node in `into` from a backup. Every Butler is paused, and every send that could have left since the
-    /// backup was made is `unknown`.
+    /// backup was made is `unknown`. What its unfinished runs go on to send or to change waits for a person.
     pub fn restore(backup: impl AsRef<Path>, into: impl AsRef<Path>) -> Result<Self, Error> {
         Self::restore_at(backup, &Location::new(into))
     }
@@ -58,6 +58,7 @@ impl Node {
         copy.host.store.write(suspend_automation)?;
         // The Butlers are paused now, so they pass over mail that the original may have gone on to answer.
         copy.host.file_arrivals()?;
+        copy.host.store.write(mailda_engine::doubts::note_restore)?;
 
         let vault = copy.host.store.vault.clone();
         let place_key =

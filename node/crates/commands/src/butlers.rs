@@ -21,7 +21,7 @@ pub(crate) fn check_source(_: &Caller, request: &ButlerDraft) -> Result<Checked>
 }
 
 pub(crate) fn draft(caller: &Caller, _: &ButlerDraft, checked: Checked) -> Result<Option<Drafted>> {
-    publishing::draft(caller, &caller.user, &checked).map(Some)
+    publishing::draft(caller, &caller.user, &checked, caller.is_an_agent()).map(Some)
 }
 
 pub(crate) fn discard(caller: &Caller, request: ButlerDiscard) -> Result<ButlerSummary> {

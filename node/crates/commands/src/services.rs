@@ -54,7 +54,7 @@ pub(crate) fn show(caller: &Caller, request: ApprovalShow) -> Result<ApprovalDet
 
 pub(crate) fn decide(caller: &Caller, id: ApprovalId, approves: bool, reason: Option<&str>) -> Result<Approval> {
     let mut request = visible(caller, id)?;
-    if !caller.relations(request.mailbox_id)?.allows(Relation::ApprovalDecide) {
+    if !request.may_be_decided_with(&caller.relations(request.mailbox_id)?) {
         return Err(grants::lacks(
             &caller.user.email,
             Relation::ApprovalDecide,

@@ -2,17 +2,21 @@
 //! have been in flight.
 
 use crate::{
-    Programs, journal,
+    Programs, doubts, journal,
     journal::{Call, Entry},
     runs,
     runs::Run,
 };
 use budgets::{CALL_MAX_ATTEMPTS, CALL_RETRY_FIRST_SECONDS, CALL_RETRY_MAX_SECONDS, JOB_LEASE_SECONDS, MODEL_MAX_ASKS};
+use butler_ast::v2::Event;
 use contract::{Refusal, RefusalKind, Relation, RunState};
 use mailda_base::error::{Error, Result};
+use mailda_cases::{Case, events::By};
 use mailda_language::value::Value;
+use mailda_rules::{case::Change, gates::Caution};
 use mailda_services::{
     Ask,
+    approvals::{self, Question},
     exchange::{Exchange, Made},
     fate::Fate,
 };
@@ -20,6 +24,7 @@ use mailda_store::{
     Json, Store, Tx, jobs,
     jobs::{Job, Kind},
     stored,
+    wakes::{Answer, Parking},
 };
 use mailda_versions::{StoredAst, authority::Authority};
 use runtime_ids::{ButlerId, RunId};
@@ -34,6 +39,8 @@ stored! {
         misfits: u64,
         is_in_flight: bool,
         was_safe_to_repeat: Option<bool>,
+        /// Whether a person has let it go.
+        is_approved: bool,
     }
 }
 
@@ -76,10 +83,10 @@ impl Pending {
     }
 
     fn save(&self, tx: &Tx) -> Result {
-        let Progress { attempts, misfits, is_in_flight, was_safe_to_repeat, .. } = &self.progress;
-        let sql = "UPDATE calls SET attempts = $2, misfits = $3, is_in_flight = $4, was_safe_to_repeat = $5
-            WHERE run_id = $1";
-        tx.execute(sql, &[&self.run.id, attempts, misfits, is_in_flight, was_safe_to_repeat])
+        let Progress { attempts, misfits, is_in_flight, was_safe_to_repeat, is_approved, .. } = &self.progress;
+        let sql = "UPDATE calls SET attempts = $2, misfits = $3, is_in_flight = $4, was_safe_to_repeat = $5,
+            is_approved = $6 WHERE run_id = $1";
+        tx.execute(sql, &[&self.run.id, attempts, misfits, is_in_flight, was_safe_to_repeat, is_approved])
     }
 
     fn job(&self, tx: &Tx, after: std::time::Duration) -> Job {
@@ -121,6 +128,17 @@ impl Pending {
             (Err(refusal), None) => return self.fail(tx, refusal).map(|()| None),
             (Ok(exchange), None) => exchange,
         };
+        if self.call.ask.changes_anything(tx)? {
+            match self.require_no_quarantine(tx) {
+                Err(Error::Refused(refusal)) => return self.end(tx, &Entry::Refused(*refusal)).map(|()| None),
+                checked => checked?,
+            }
+            // A call that has been attempted was in no doubt then, and may have been made.
+            let is_new = self.progress.attempts == 0 && !self.progress.is_approved;
+            if let Some(doubt) = doubts::of_run(tx, &self.run)?.filter(|_| is_new) {
+                return self.ask_a_person(tx, doubt).map(|()| None);
+            }
+        }
         if self.progress.attempts >= CALL_MAX_ATTEMPTS.value() {
             let refusal = RefusalKind::Conflict.refusal(
                 "service_unavailable",
@@ -140,6 +158,34 @@ impl Pending {
         // By then this attempt has landed, or its process has died.
         self.job(tx, exchange.timeout + JOB_LEASE_SECONDS.duration()).schedule(tx)?;
         Ok(Some(CallAttempt { run: self.run.id, attempt: self.progress.attempts, ask: self.call.ask, exchange }))
+    }
+
+    /// A run may go on if the quarantine is its own doing, or if a member started it on a case that was there already.
+    fn require_no_quarantine(&self, tx: &Tx) -> Result {
+        let run = &self.run;
+        let case = Case::get(tx, run.case_id)?;
+        let is_news = |at| run.trigger() != Event::Manual.as_str() || at > run.created_at;
+        match case.quarantined_by_another(tx, run.id)? {
+            Some(at) if is_news(at) => case.check(By::run(&run.butler, &run.id), &Change::Call),
+            _ => Ok(()),
+        }
+    }
+
+    /// Sets the call aside until [`take_decision`].
+    fn ask_a_person(mut self, tx: &Tx, doubt: Caution) -> Result {
+        self.progress.is_in_flight = false;
+        self.save(tx)?;
+        let Self { run, progress, call } = &self;
+        let why = doubt.in_words();
+        let question = Question { title: format!("May it call `{}`? {why}", call.ask.to()), values: call.ask.values() };
+        let parking = Parking { run: run.id, mailbox: run.mailbox_id, step: progress.step };
+        let by = By::run(&run.butler, &run.id);
+        let approval = approvals::ask_about_call(tx, by, run.case_id, parking, &question, call.is_optional)?;
+        journal::follow(tx, run.id, 0, &Entry::Doubted { approval, why: why.into() })?;
+        jobs::remove(tx, Kind::Call, run.id.as_str())?;
+        // Later Butlers do not wait for a person.
+        jobs::resume(tx, run.id.as_str())?;
+        runs::wait_for(tx, run.id, runs::APPROVAL_AWAITING)
     }
 
     fn settle(mut self, tx: &Tx, fate: Fate) -> Result {
@@ -192,6 +238,27 @@ impl Pending {
             _ => Job::new(Kind::Run, id.as_str(), Some(mailbox_id), tx.now).schedule(tx),
         }
     }
+}
+
+/// Acts on what a person has decided about the run's call. Says whether the run had a call that waited for that.
+pub(crate) fn take_decision(tx: &Tx, run: RunId, answer: &Answer) -> Result<bool> {
+    let Some(mut pending) = Pending::lock(tx, run)? else { return Ok(false) };
+    match (answer, mailda_cases::fate(tx, pending.run.case_id)?) {
+        (Answer::Stopped { reason }, _) => pending.end(tx, &Entry::Stopped { reason: reason.clone() })?,
+        (_, Some(reason)) => pending.end(tx, &Entry::Stopped { reason })?,
+        (Answer::Declined { reason }, None) => pending
+            .end(tx, &Entry::Done { value: Value::Null, bytes_read: 0, said: format!("bound null: {reason}") })?,
+        (Answer::Approved { .. }, None) => {
+            pending.progress.is_approved = true;
+            pending.save(tx)?;
+            runs::wait_for(tx, run, CALLING)?;
+            pending.job(tx, std::time::Duration::ZERO).schedule(tx)?;
+        }
+        (Answer::TimeCame | Answer::LetThrough { .. }, None) => {
+            return Err(Error::damaged(run, "its call was given an answer that is meant for another step"));
+        }
+    }
+    Ok(true)
 }
 
 /// Begins a [`Kind::Call`] job, with a write that waits for the disk. `None` if there is nothing to send.

@@ -238,6 +238,7 @@ impl Driver<'_> {
             Outcome::Parked { send, reason } => Entry::Parked { send, reason },
             Outcome::Called(call) => Entry::Called(call),
             Outcome::Asked(approval) => Entry::Asked { approval },
+            Outcome::Stopped(reason) => Entry::Stopped { reason },
             Outcome::Postponed => return Ok(None),
         };
         Ok(Some(Step { entry, spent: tx.spent_with_a_write() - before }))
@@ -248,7 +249,8 @@ impl Driver<'_> {
             run: self.run,
             step: self.replay.step,
             effects: self.replay.effects,
-            has_model_text: self.program.with_model_text.contains(&self.machine.place()),
+            ingredients: self.program.ingredients.get(&self.machine.place()).map_or(&[], Vec::as_slice),
+            is_out_of_date: self.replay.is_out_of_date,
             event: &self.event,
             is_first_response: !self.replay.has_rested && self.run.trigger() == Event::MailReceived.as_str(),
             authority: Authority {
@@ -273,12 +275,13 @@ impl Driver<'_> {
             }
             Entry::Parked { .. } => runs::stop_running(tx, run, RunState::Waiting, Some("send_awaiting")),
             Entry::Called(call) => calls::start(tx, self.run, step, &call.ask),
-            Entry::Asked { .. } => runs::stop_running(tx, run, RunState::Waiting, Some("approval_awaiting")),
+            Entry::Asked { .. } => runs::stop_running(tx, run, RunState::Waiting, Some(runs::APPROVAL_AWAITING)),
             Entry::Refused(refusal) => runs::stop_running(tx, run, RunState::Refused, Some(&refusal.code)),
+            Entry::Stopped { reason } => runs::stop_running(tx, run, RunState::Stopped, Some(reason)),
             Entry::Attempted(_)
             | Entry::Started { .. }
             | Entry::Done { .. }
-            | Entry::Stopped { .. }
+            | Entry::Doubted { .. }
             | Entry::Retried { .. } => Ok(()),
         }
     }

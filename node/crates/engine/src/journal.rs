@@ -41,6 +41,11 @@ pub(crate) enum Entry {
     /// Followed by each attempt, and then by `Done`, `Refused` or `Stopped`.
     Called(Call),
     Attempted(Attempt),
+    /// Comes between a call and its first attempt, if a person had to let the call go.
+    Doubted {
+        approval: ApprovalId,
+        why: String,
+    },
     /// Followed by `Done` or `Stopped`.
     Asked {
         approval: ApprovalId,

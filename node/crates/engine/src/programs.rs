@@ -10,7 +10,7 @@ use mailda_store::Tx;
 use mailda_versions::StoredAst;
 use parking_lot::Mutex;
 use runtime_ids::{MailboxId, VersionId};
-use std::{collections::BTreeSet, ops::Deref, sync::Arc};
+use std::{collections::BTreeMap, ops::Deref, sync::Arc};
 
 #[derive(Default)]
 pub struct Programs {
@@ -20,8 +20,8 @@ pub struct Programs {
 
 pub(crate) struct Compiled {
     program: Program,
-    /// The nodes whose content may hold a model's words.
-    pub(crate) with_model_text: BTreeSet<usize>,
+    /// What can be in each node's content.
+    pub(crate) ingredients: BTreeMap<usize, Vec<trust::Use>>,
 }
 
 impl Deref for Compiled {
@@ -64,7 +64,7 @@ impl Programs {
         }
         let program = Program::of_published(butler_ast::host::check_either(&stored.json, Format::Json).ok()?);
         let program = (is_program_of(stored, &program) && trust::breaches(&program).is_empty())
-            .then(|| Arc::new(Compiled { with_model_text: trust::with_model_text(&program), program }))?;
+            .then(|| Arc::new(Compiled { ingredients: trust::ingredients(&program), program }))?;
         let mut compiled = self.compiled.lock();
         if compiled.values().map(|program| program.butler.canonical().len()).sum::<usize>()
             > ENGINE_CACHED_SOURCE_BYTES.size()

@@ -18,6 +18,7 @@ use mailda_language::{
     value::Value,
 };
 use mailda_store::Tx;
+use runtime_ids::CaseId;
 use std::collections::VecDeque;
 
 pub(crate) struct Replay {
@@ -31,6 +32,11 @@ pub(crate) struct Replay {
     pub(crate) effects: u64,
     /// Whether it has ever waited, for time or for a person.
     pub(crate) has_rested: bool,
+    /// Whether it has waited since it last read its own case. A person's retry counts as reading it.
+    pub(crate) is_out_of_date: bool,
+    case: CaseId,
+    /// The approval that its call waits for, with the reason.
+    doubted: Option<String>,
     /// Who held each case when the run last looked it up.
     pub(crate) holders_seen: HashMap<String, Value>,
 }
@@ -68,12 +74,17 @@ impl Replay {
             return Err(Error::damaged(run.id, "its journal has no start"));
         };
         let mut history = VecDeque::new();
+        let mut doubted = None;
         while let Some(row) = rows.next() {
             let is_where_the_run_ended = rows.len() == 0 && run.state == RunState::Refused;
             match row.entry {
                 Entry::Refused(_) if !is_where_the_run_ended => _ = history.pop_back_if(|last| call_in(last).is_some()),
                 Entry::Attempted(_) => {
                     history.back_mut().and_then(call_in).into_iter().for_each(|call| call.spent += row.spent)
+                }
+                Entry::Doubted { approval, why } => {
+                    let still_waits = rows.len() == 0 && run.reason.as_deref() == Some(crate::runs::APPROVAL_AWAITING);
+                    doubted = still_waits.then(|| format!("a person to decide {approval}. {why}"));
                 }
                 Entry::Retried { org_seq } => history.push_back(Recalled::Org(programs.org(tx, org_seq)?)),
                 _ => history.push_back(Recalled::Row(row)),
@@ -97,6 +108,9 @@ impl Replay {
                 waits: 0,
                 effects: 0,
                 has_rested: false,
+                is_out_of_date: false,
+                case: run.case_id,
+                doubted,
                 holders_seen: HashMap::from_iter(seen),
             },
             inputs,
@@ -125,6 +139,7 @@ impl Replay {
     fn take_up_retries(&mut self, machine: &mut Machine) {
         while let Some(Recalled::Org(org)) = self.history.pop_front_if(|next| matches!(next, Recalled::Org(_))) {
             machine.replace_org(org);
+            self.is_out_of_date = false;
         }
     }
 
@@ -132,7 +147,9 @@ impl Replay {
     fn next_entry(&mut self, machine: &Machine) -> Option<Entry> {
         let Recalled::Row(row) = self.history.pop_front()? else { return None };
         self.spent += row.spent;
-        self.has_rested |= matches!(row.entry, Entry::Slept { .. } | Entry::Parked { .. } | Entry::Asked { .. });
+        let rests = matches!(row.entry, Entry::Slept { .. } | Entry::Parked { .. } | Entry::Asked { .. });
+        self.has_rested |= rests;
+        self.is_out_of_date |= rests || matches!(row.entry, Entry::Called(_));
         (row.node == machine.node().id).then_some(row.entry)
     }
 
@@ -164,7 +181,9 @@ impl Replay {
         let entry = self.next_entry(machine);
         let awaited = match &entry {
             Some(Entry::Parked { send, reason }) => Some(format!("{send}: {reason}")),
-            Some(Entry::Called(call)) => Some(format!("the answer of `{}`", call.ask.to())),
+            Some(Entry::Called(call)) => {
+                self.doubted.clone().or_else(|| Some(format!("the answer of `{}`", call.ask.to())))
+            }
             Some(Entry::Asked { approval }) => Some(approval.to_string()),
             _ => None,
         };
@@ -202,6 +221,9 @@ impl Replay {
             && let Some(holder) = value.get("assignee")
         {
             self.holders_seen.insert(id.clone(), holder.clone());
+        }
+        if matches!(effect, Effect::Lookup { entity: Entity::Case, entity_id } if entity_id == self.case.as_str()) {
+            self.is_out_of_date = false;
         }
         self.effects += 1;
         machine.answer(value, bytes_read);

@@ -11,12 +11,16 @@ use mailda_directory::{
     Principal,
     notices::{Audience, Notice},
 };
+use mailda_rules::gates::Caution;
 use mailda_store::{Arguments, Columns, Json, Paging, Tx, jobs, jobs::Kind, stored};
 use mailda_versions::Listener;
 use runtime_ids::{CaseId, MailboxId, MessageId, RunId, VersionId};
 
 /// The reason of a run whose journal is gone.
 pub const ERASED: &str = "erased";
+
+/// The reason of a run that waits for a person to decide a request.
+pub(crate) const APPROVAL_AWAITING: &str = "approval_awaiting";
 
 stored! {
     pub struct Run {
@@ -39,6 +43,8 @@ stored! {
         /// `None` for `mailda/v1`.
         trigger: Option<String> = "v.trigger_event",
         has_handled: bool = "r.has_handled",
+        /// What has been recorded of why its sends and its calls wait for a person.
+        doubt: Option<Caution> = "r.doubt",
     }
 }
 
@@ -84,8 +90,15 @@ pub(crate) fn stop_running(tx: &Tx, id: RunId, state: RunState, reason: Option<&
     if matches!(state, RunState::Failed | RunState::Refused) {
         tracing::warn!(run = %id, %state, reason, "run ended");
         Notice::RunFailed.give(tx, Audience::Members(mailbox_of(tx, id)?), id.as_str(), tx.now)?;
+        tx.off_the_meter(|| crate::doubts::note_end(tx, id, state))?;
     }
     tx.execute("UPDATE runs SET state = $2, reason = $3 WHERE id = $1 AND state = 'running'", &[&id, &state, &reason])?;
+    jobs::remove(tx, Kind::Run, id.as_str())
+}
+
+/// Gives a waiting run something else to wait for.
+pub(crate) fn wait_for(tx: &Tx, id: RunId, reason: &str) -> Result {
+    tx.execute("UPDATE runs SET reason = $2 WHERE id = $1", &[&id, &reason])?;
     jobs::remove(tx, Kind::Run, id.as_str())
 }
 
@@ -96,6 +109,23 @@ pub(crate) fn set_running(tx: &Tx, id: RunId) -> Result {
 /// Those that a message's arrival or another occasion started, in the order that they go.
 pub fn of_occasion(tx: &Tx, occasion: &str) -> Result<Vec<Run>> {
     select(tx, "r.occasion = $1 ORDER BY v.priority, b.name", &[&occasion])
+}
+
+/// The runs of the Butlers that come after this run's on its occasion.
+pub(crate) fn after_on_its_occasion(tx: &Tx, id: RunId) -> Result<Vec<Run>> {
+    let filter = "r.occasion = (SELECT occasion FROM runs WHERE id = $1) ORDER BY v.priority, b.name";
+    Ok(select(tx, filter, &[&id])?.into_iter().skip_while(|run| run.id != id).skip(1).collect())
+}
+
+pub(crate) fn set_doubt(tx: &Tx, id: RunId, doubt: Option<Caution>) -> Result {
+    tx.execute("UPDATE runs SET doubt = $2 WHERE id = $1", &[&id, &doubt])
+}
+
+/// Of each run that can still go on, or that has a send at a gate.
+pub(crate) fn set_doubt_of_unsettled(tx: &Tx, doubt: Option<Caution>) -> Result {
+    let sql = "UPDATE runs SET doubt = $1 WHERE state NOT IN ('finished', 'stopped')
+        OR id IN (SELECT run_id FROM sends WHERE state = 'awaiting')";
+    tx.execute(sql, &[&doubt])
 }
 
 pub fn newest_of_case(tx: &Tx, case: CaseId, paging: &Paging) -> Result<Vec<Run>> {
@@ -119,19 +149,23 @@ pub(crate) struct Causes {
     root: Option<RunId>,
     /// How many runs the first has led to.
     pub(crate) count: u64,
+    /// What is recorded of the last.
+    pub(crate) doubt: Option<Caution>,
 }
 
 impl Causes {
     /// `run` may be the id of something else, which has none.
     pub(crate) fn of(tx: &Tx, run: Option<&str>) -> Result<Self> {
         let sql = "SELECT chain, butler_id, coalesce(root_id, id), (SELECT count(*) FROM runs
-            WHERE root_id = coalesce(r.root_id, r.id))
+            WHERE root_id = coalesce(r.root_id, r.id)), doubt
             FROM runs r WHERE id = $1";
-        let found: Option<(Option<Json<Vec<String>>>, _, _, _)> = run.map_or(Ok(None), |run| tx.row(sql, &[&run]))?;
-        Ok(found.map_or_else(Self::default, |(chain, butler, root, count)| Self {
+        let found: Option<(Option<Json<Vec<String>>>, _, _, _, _)> =
+            run.map_or(Ok(None), |run| tx.row(sql, &[&run]))?;
+        Ok(found.map_or_else(Self::default, |(chain, butler, root, count, doubt)| Self {
             butlers: chain.into_iter().flat_map(|chain| chain.0).chain([butler]).collect(),
             root: Some(root),
             count,
+            doubt,
         }))
     }
 }
@@ -143,19 +177,20 @@ pub(crate) struct NewRun<'a> {
     pub(crate) case: CaseId,
     pub(crate) message: Option<MessageId>,
     pub(crate) causes: &'a Causes,
+    pub(crate) doubt: Option<Caution>,
     /// The first row of the journal.
     pub(crate) started: &'a Entry,
 }
 
 impl NewRun<'_> {
     pub(crate) fn start(&self, tx: &Tx, listener: &Listener) -> Result<RunId> {
-        let Self { occasion, mailbox, case, message, causes, started } = self;
+        let Self { occasion, mailbox, case, message, causes, doubt, started } = self;
         let id = RunId::mint();
         let chain = causes.root.map(|_| Json(&causes.butlers));
         tx.execute(
             "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state,
-             created_at, occasion, chain, root_id)
-             VALUES ($1, $2, $3, $4, $5, $6, (SELECT max(seq) FROM org_snapshots), 'running', $7, $8, $9, $10)",
+             created_at, occasion, chain, root_id, doubt)
+             VALUES ($1, $2, $3, $4, $5, $6, (SELECT max(seq) FROM org_snapshots), 'running', $7, $8, $9, $10, $11)",
             &[
                 &id,
                 message,
@@ -167,6 +202,7 @@ impl NewRun<'_> {
                 occasion,
                 &chain,
                 &causes.root,
+                doubt,
             ],
         )?;
         journal::append(tx, id, 0, "", 0, started).map(|()| id)

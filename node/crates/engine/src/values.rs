@@ -100,6 +100,8 @@ pub(crate) fn case_of_v2(tx: &Tx, stored: &Case, may_read: bool) -> Result<(v2::
 #[derive(Default)]
 struct Content {
     text: String,
+    /// Whether the message has more than was read of it.
+    is_cut: bool,
     headers: BTreeMap<String, Value>,
     attachments: Vec<records::Attachment>,
 }
@@ -107,6 +109,7 @@ struct Content {
 impl Content {
     fn of(mime: &MimePart, parts: &Parts) -> Self {
         let (mut text, _) = messages::text(parts, None);
+        let is_cut = text.len() > budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size() || parts.fault.is_some();
         text.truncate(text.floor_char_boundary(budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size()));
         let mut headers = BTreeMap::new();
         for header in mime.head.headers() {
@@ -119,12 +122,12 @@ impl Content {
             content_type: file.content_type,
             bytes: file.bytes as i64,
         };
-        Self { text, headers, attachments: messages::attachments(parts).into_iter().map(attachment).collect() }
+        Self { text, is_cut, headers, attachments: messages::attachments(parts).into_iter().map(attachment).collect() }
     }
 }
 
 pub(crate) fn message(tx: &Tx, message: &Message) -> Result<records::Message> {
-    let Content { text, headers, attachments } = message.read(tx, |_, mime, parts| Content::of(mime, parts))?;
+    let Content { text, headers, attachments, .. } = message.read(tx, |_, mime, parts| Content::of(mime, parts))?;
     Ok(records::Message {
         id: message.id.to_string(),
         conversation_id: message.conversation_id.to_string(),
@@ -145,8 +148,19 @@ pub fn event(
     message: Option<&Message>,
     is_new_case: bool,
 ) -> Result<v2::Event> {
+    read_event(tx, mailbox, case, message, is_new_case).map(|(event, _)| event)
+}
+
+/// The same, and whether it holds only a part of the message.
+pub(crate) fn read_event(
+    tx: &Tx,
+    mailbox: &Mailbox,
+    case: &Case,
+    message: Option<&Message>,
+    is_new_case: bool,
+) -> Result<(v2::Event, bool)> {
     let read = message.map(|message| message.read(tx, |mail, mime, parts| (mail, Content::of(mime, parts))));
-    let (mail, Content { text, headers, attachments }): (Mail, _) = read.transpose()?.unwrap_or_default();
+    let (mail, Content { text, is_cut, headers, attachments }): (Mail, _) = read.transpose()?.unwrap_or_default();
     let (record, settings) = case_of_v2(tx, case, true)?;
     let profile = &mailbox.profile.0;
     let received_at = message.map_or(case.created_at, |message| message.received_at);
@@ -154,7 +168,7 @@ pub fn event(
     let opens = profile.hours.as_ref().map_or(tx.now, |hours| hours.next_open(tx.now));
     let next_open = moment(opens, &profile.hours.as_ref().map_or_else(|| settings.time_zone(), |hours| hours.zone()));
     let automated_reason = message.and_then(|message| message.automated_reason.clone());
-    Ok(v2::Event {
+    let event = v2::Event {
         message_id: message.map(|message| message.id.to_string()).unwrap_or_default(),
         conversation_id: case.conversation_id.to_string(),
         case_id: case.id.to_string(),
@@ -196,5 +210,6 @@ pub fn event(
         label: String::new(),
         routed_from: String::new(),
         reason: String::new(),
-    })
+    };
+    Ok((event, is_cut))
 }

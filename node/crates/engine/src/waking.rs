@@ -24,7 +24,13 @@ pub fn wake(tx: &Tx, job: &Job) -> Result<Option<RunId>> {
     match (run.state, &job.detail) {
         (RunState::Running | RunState::Waiting, _) if run.paused => set_aside(tx, &run).map(|()| None),
         (RunState::Running, _) => Ok(Some(run.id)),
-        (RunState::Waiting, Some(wake)) => journal_answer(tx, &run, serde_json::from_str(wake)?).map(|()| Some(run.id)),
+        (RunState::Waiting, Some(wake)) => {
+            let wake: Wake = serde_json::from_str(wake)?;
+            if crate::calls::take_decision(tx, run.id, &wake.answer)? {
+                return Ok((Run::get(tx, run.id)?.state == RunState::Running).then_some(run.id));
+            }
+            journal_answer(tx, &run, wake).map(|()| Some(run.id))
+        }
         _ => jobs::remove(tx, Kind::Run, &job.subject).map(|()| None),
     }
 }
@@ -66,6 +72,11 @@ pub fn retry(tx: &Tx, run: &Run, actor: &str) -> Result {
         let why = "Only what went wrong can come out differently: a run keeps its version for life.";
         let what = format!("{} is {}", run.id, run.state);
         return Err(conflict("E_RUN_STATE", what, why, "Retry only a run that was refused or has failed."));
+    }
+    if let Some(fate) = mailda_cases::fate(tx, run.case_id)? {
+        let what = format!("{} can go no further: {fate}", run.id);
+        let why = "What it would do next was meant for a case that has since been merged or routed.";
+        return Err(conflict("E_RUN_STATE", what, why, "Do what is left by hand, on the case where its mail is now."));
     }
     let org_seq = mailda_directory::org::newest_seq(tx)?;
     let (step, node) = journal::last(tx, run.id)?;

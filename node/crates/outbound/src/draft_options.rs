@@ -20,6 +20,9 @@ pub struct DraftOptions {
     /// Whether a Butler's text may hold a model's words.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_model_text: bool,
+    /// Whether a Butler's text may hold a service's answer about a record that the mail named.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_aimed_answer: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -104,7 +104,7 @@ fn of_approval(tx: &Tx, user: &Principal, id: &str) -> Result<News> {
     else {
         return Ok(None);
     };
-    let may_decide = Relations::of(tx, &user.id, request.mailbox_id)?.allows(Relation::ApprovalDecide);
+    let may_decide = request.may_be_decided_with(&Relations::of(tx, &user.id, request.mailbox_id)?);
     Ok(may_decide.then(|| {
         (format!("{} waits for your approval", butler_ast::wording::quote(&request.butler)), "approval", id.into())
     }))

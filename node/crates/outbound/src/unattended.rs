@@ -5,7 +5,10 @@ use budgets::{Budget, SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY, SEND_UNA
 use mailda_base::error::Result;
 use mailda_cases::{agents, mail::provenance::Caution};
 use mailda_mime::address;
-use mailda_rules::gates::{self, EarlierReply, Origin};
+use mailda_rules::{
+    doubts,
+    gates::{self, EarlierReply, Origin},
+};
 use mailda_store::{Json, Lock, Tx, stored};
 use runtime_ids::CaseId;
 
@@ -15,6 +18,7 @@ stored! {
         case_id: CaseId = "r.case_id",
         occasion: String = "r.occasion",
         is_v1: bool = "(SELECT trigger_event IS NULL FROM butler_versions WHERE id = r.version_id)",
+        doubt: Option<Caution> = "r.doubt",
         message_caution: Option<Caution> = "(SELECT caution FROM messages WHERE id = r.message_id)",
     }
 }
@@ -23,13 +27,15 @@ stored! {
 pub(crate) fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
     let Some(run) = draft.run_id else { return Ok(None) };
     let sql = format!("SELECT {} FROM drafts d JOIN runs r ON r.id = d.run_id WHERE d.id = $1", Author::COLUMNS);
-    let Author { case_id, occasion, is_v1, message_caution } = tx.one(&sql, &[&draft.id])?;
+    let Author { case_id, occasion, is_v1, doubt, message_caution } = tx.one(&sql, &[&draft.id])?;
     tx.off_the_meter(|| {
         let replies = sends::replies_to_occasion(tx, case_id, &occasion)?;
         let earlier = replies.iter().take_while(|reply| reply.draft_id != draft.id).filter(|reply| reply.run_id != run);
+        let is_changed_by_agent = agents::has_changed(tx, case_id)?;
         let origin = Origin {
             message_caution,
-            is_changed_by_agent: agents::has_changed(tx, case_id)?,
+            doubt: doubts::doubt(&doubts::Run { recorded: doubt, is_changed_by_agent, ..Default::default() }),
+            has_aimed_answer: draft.options.0.has_aimed_answer,
             is_v1,
             earlier_replies: &Vec::from_iter(earlier.map(|reply| EarlierReply { state: reply.state })),
         };
@@ -45,10 +51,17 @@ pub(crate) fn daily_share(draft: &Draft) -> Budget {
     }
 }
 
+/// A robot may write from a new tag each time, as in `ticket+17@`, and is one recipient all the same.
+fn counted_as(recipient: &str) -> String {
+    address::with_ascii_domain(&address::untagged(&address::fold(recipient)))
+}
+
 /// Counts one more unattended reply to the draft's recipient today, unless they have had their share.
 pub(crate) fn take_allowance(tx: &Tx, draft: &Draft) -> Result<bool> {
     let day = tx.now.start_of_utc_day();
-    let recipient = draft.recipients.0.to.first().map(|to| address::fold(to));
+    // An administrator wrote a contact's address, so its tag is meant.
+    let count_under = if draft.is_a_forward() { address::fold } else { counted_as };
+    let recipient = draft.recipients.0.to.first().map(|to| count_under(to));
     tx.lock(Lock::Allowance(recipient.clone().unwrap_or_default()))?;
     let so_far: Option<u64> =
         tx.row("SELECT count FROM unattended_replies WHERE day = $1 AND address = $2", &[&day, &recipient])?;
@@ -66,7 +79,7 @@ pub(crate) fn take_allowance(tx: &Tx, draft: &Draft) -> Result<bool> {
 /// Forgets these addresses' counts. Those of earlier days are of no more use, whoever they are about.
 pub fn erase(tx: &Tx, addresses: &[String]) -> Result {
     let today = tx.now.start_of_utc_day();
-    let folded = Json(Vec::from_iter(addresses.iter().map(|given| address::fold(given))));
+    let folded = Json(Vec::from_iter(addresses.iter().flat_map(|given| [address::fold(given), counted_as(given)])));
     tx.execute("DELETE FROM unattended_replies WHERE day < $1", &[&today])?;
     let sql = "DELETE FROM unattended_replies WHERE address IN (SELECT value FROM json_each($1)) AND day = $2";
     tx.execute(sql, &[&folded, &today])

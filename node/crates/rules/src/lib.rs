@@ -1,9 +1,11 @@
-//! What a desk does, as pure functions: whose turn comes next, what a change does to a case, and where a send waits.
+//! What a desk does, as pure functions: whose turn comes next, what a change does to a case, when a run is in doubt,
+//! and where a send waits.
 //!
 //! The crates above load rows, call these, and store the result. People and Butlers are held to the same functions.
 //! A user is named here by their address and a Butler by its name, and no two of those are the same.
 
 pub mod case;
+pub mod doubts;
 pub mod gates;
 pub mod labels;
 pub mod turns;

@@ -101,14 +101,30 @@ fn obstacle(butler: &Butler, situation: &Situation) -> Option<Obstacle> {
         Some(Obstacle::Routed)
     } else if case.folder == Folder::Quarantine && !situation.is_manual {
         Some(Obstacle::Quarantined)
-    } else if butler.is_paused {
-        Some(Obstacle::Paused)
     } else if butler.led_to_the_event {
         Some(Obstacle::OwnDoing)
+    } else if butler.is_paused {
+        Some(Obstacle::Paused)
     } else if runs_caused >= ENGINE_MAX_RUNS_PER_CAUSE.value() {
         Some(Obstacle::TooManyRuns(runs_caused))
     } else {
         None
+    }
+}
+
+impl Obstacle {
+    /// Whether the Butler is kept from an event that may be its business. A paused Butler's `when` can still show
+    /// that the event is not.
+    pub fn is_a_miss(&self) -> bool {
+        match self {
+            Self::Paused | Self::TooManyRuns(_) | Self::NotAllowed(_) => true,
+            Self::HandledBy(_)
+            | Self::Merged
+            | Self::Routed
+            | Self::Quarantined
+            | Self::OwnDoing
+            | Self::WhenIsFalse(_) => false,
+        }
     }
 }
 

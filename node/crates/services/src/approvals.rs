@@ -1,4 +1,4 @@
-//! A run's request that a person vouch for some values.
+//! A run's request that a person vouch for some values, or let a call go.
 
 use budgets::{APPROVAL_MAX_BYTES, APPROVAL_SEND_EXPIRY_SECONDS};
 use contract::{
@@ -15,6 +15,7 @@ use mailda_cases::{
 };
 use mailda_directory::{
     Principal,
+    grants::Relations,
     notices::{Audience, Notice},
 };
 use mailda_store::{
@@ -46,6 +47,7 @@ stored! {
         message_id: Option<MessageId> = "r.message_id",
         butler: String = "b.name",
         is_optional: bool = "a.is_optional",
+        is_for_a_call: bool = "a.is_for_a_call",
         state: ApprovalState = "a.state",
         created_at: Time = "a.created_at",
         expires_at: Time = "a.expires_at",
@@ -74,12 +76,36 @@ pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_o
         )
         .into());
     }
+    insert(tx, by, case, at, &json, is_optional, false)
+}
+
+/// Asks whether a call that is in doubt may go. The limit on a call's request bounds its size.
+pub fn ask_about_call(
+    tx: &Tx,
+    by: By,
+    case: CaseId,
+    at: Parking,
+    question: &Question,
+    is_optional: bool,
+) -> Result<ApprovalId> {
+    insert(tx, by, case, at, &serde_json::to_vec(question)?, is_optional, true)
+}
+
+fn insert(
+    tx: &Tx,
+    by: By,
+    case: CaseId,
+    at: Parking,
+    json: &[u8],
+    is_optional: bool,
+    is_for_a_call: bool,
+) -> Result<ApprovalId> {
     let id = ApprovalId::mint();
     let expiry = tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration());
     tx.execute(
         "INSERT INTO approval_requests (id, run_id, step, mailbox_id, is_optional, state, created_at, expires_at,
-         ciphertext)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+         ciphertext, is_for_a_call)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
         &[
             &id,
             &at.run,
@@ -89,11 +115,13 @@ pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_o
             &ApprovalState::Pending,
             &tx.now,
             &expiry,
-            &tx.vault.encrypt(id.as_str(), &json)?,
+            &tx.vault.encrypt(id.as_str(), json)?,
+            &is_for_a_call,
         ],
     )?;
     Job::new(jobs::Kind::Lapse, id.as_str(), Some(at.mailbox), expiry).schedule(tx)?;
-    Notice::Approval.give(tx, Audience::Holders(at.mailbox, Relation::ApprovalDecide), id.as_str(), tx.now)?;
+    let deciders = if is_for_a_call { Relation::SendPropose } else { Relation::ApprovalDecide };
+    Notice::Approval.give(tx, Audience::Holders(at.mailbox, deciders), id.as_str(), tx.now)?;
     Event::new(Kind::ApprovalAsked, by, Some(id.as_str())).record(tx, case).map(|()| id)
 }
 
@@ -118,17 +146,35 @@ impl Request {
         Ok(select(tx, "a.id = $1", &[&id])?.pop())
     }
 
+    /// Those who may release a run's sends may also let its calls go, if they may read what the calls hold.
+    pub fn may_be_decided_with(&self, held: &Relations) -> bool {
+        let is_a_member = held.allows(Relation::SendPropose) && held.allows(Relation::ContentRead);
+        held.allows(Relation::ApprovalDecide) || (self.is_for_a_call && is_a_member)
+    }
+
     pub fn question(&self, tx: &Tx) -> Result<Question> {
         Ok(serde_json::from_slice(&tx.vault.decrypt(self.id.as_str(), &self.ciphertext)?)?)
     }
 
     pub fn shown(self, tx: &Tx) -> Result<Approval> {
         let Question { title, values } = self.question(tx)?;
-        let Self { id, state, butler, run_id, case_id, decided_by, .. } = self;
+        let Self { id, state, butler, run_id, case_id, decided_by, is_for_a_call, .. } = self;
         let created_at = self.created_at.to_string();
         let expires_at = self.expires_at.to_string();
-        Ok(parts::Approval { id, state, title, values, butler, run_id, case_id, created_at, expires_at, decided_by }
-            .into())
+        Ok(parts::Approval {
+            id,
+            state,
+            title,
+            values,
+            is_for_a_call,
+            butler,
+            run_id,
+            case_id,
+            created_at,
+            expires_at,
+            decided_by,
+        }
+        .into())
     }
 
     /// The caller has checked that `user` may decide, and holds the lock.

@@ -56,6 +56,16 @@ impl Ask {
         }
     }
 
+    /// By the live document. Asking a model changes nothing.
+    pub fn changes_anything(&self, tx: &Tx) -> Result<bool> {
+        match self {
+            Self::Connector { name, operation, .. } => {
+                Ok(find::<Connector>(tx, name, None)?.operation(operation)?.changes_anything())
+            }
+            Self::Model { .. } => Ok(false),
+        }
+    }
+
     /// The request, by the live document and its secrets. With a `mailbox`, the document must list that.
     pub fn prepare(&self, tx: &Tx, mailbox: Option<&Mailbox>, key: &str, misfits: u64) -> Result<Exchange> {
         match self {

@@ -16,16 +16,25 @@ use mailda_store::{Tx, audit::Audited, jobs};
 use runtime_ids::{ButlerId, VersionId};
 use serde_json::json;
 
-pub fn draft(tx: &Tx, actor: &User, checked: &Checked) -> Result<Drafted> {
+pub fn draft(tx: &Tx, actor: &User, checked: &Checked, is_by_agent: bool) -> Result<Drafted> {
     let Checked { butler, text, format, warnings } = checked;
     let name = butler.name();
     let ButlerSummary { id, has_draft: replaced_draft, .. } = register(tx, name)?;
     delete_draft(tx, id)?;
     tx.execute(
         "INSERT INTO butler_versions (id, butler_id, state, source_format, ast_sha256, source_sha256, ast_json,
-         source_text)
-         VALUES ($1, $2, 'draft', $3, $4, $5, $6, $7)",
-        &[&VersionId::mint(), &id, format, &butler.ast_sha256(), &butler.source_sha256(), &butler.canonical(), text],
+         source_text, is_by_agent)
+         VALUES ($1, $2, 'draft', $3, $4, $5, $6, $7, $8)",
+        &[
+            &VersionId::mint(),
+            &id,
+            format,
+            &butler.ast_sha256(),
+            &butler.source_sha256(),
+            &butler.canonical(),
+            text,
+            &is_by_agent,
+        ],
     )?;
     tx.audit(
         Some(&actor.email),
@@ -106,6 +115,9 @@ fn delete_draft(tx: &Tx, butler: ButlerId) -> Result {
 pub fn publish(tx: &Tx, actor: &User, candidate: &Candidate, grant: bool, seen: Option<&str>) -> Result<Published> {
     let Candidate { butler, source, .. } = candidate;
     require_seen(butler, &source.version, seen)?;
+    if seen.is_none() {
+        require_not_by_agent(tx, butler, &source.version)?;
+    }
     let has_granted = grant && grant_ceiling(tx, actor, butler, &candidate.needs)?;
     delete_draft(tx, butler.id)?;
     if !is_live(tx, candidate)? {
@@ -150,6 +162,24 @@ fn require_seen(butler: &ButlerSummary, stored: &Version, seen: Option<&str>) ->
         format!("the draft of {} is not the one that you saw", quote(&butler.name)),
         "No stored draft has that digest, so someone may have replaced it since. Nothing was changed.",
         format!("Read it again, on its page or with `mailda butler show {} draft`.", shell_word(&butler.name)),
+    ))
+}
+
+/// The refusal does not give the digest, which is to be had only beside the text.
+fn require_not_by_agent(tx: &Tx, butler: &ButlerSummary, version: &Version) -> Result {
+    let is_by_agent: bool = tx.one("SELECT is_by_agent FROM butler_versions WHERE id = $1", &[&version.id])?;
+    if !is_by_agent {
+        return Ok(());
+    }
+    Err(conflict(
+        "E_BUTLER_DRAFT_UNSEEN",
+        format!("an agent wrote the draft of {}", quote(&butler.name)),
+        "An agent may do what a stranger's mail says, so its draft is published only by someone who has read it.",
+        format!(
+            "Read it with `mailda butler show {} draft`, and give its digest with `--digest`. \
+             Or publish it on its page.",
+            shell_word(&butler.name)
+        ),
     ))
 }
 

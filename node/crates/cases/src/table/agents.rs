@@ -1,6 +1,7 @@
 //! Whether an agent has worked on a case since a person last let mail leave on it.
 //!
-//! A label, a field or a holder can decide what any Butler does later, so until then none replies there unattended.
+//! A label, a field or a holder can decide what any Butler does later, so until then its sends there, and its calls
+//! that change anything, wait for a person.
 
 use mailda_base::error::Result;
 use mailda_store::Tx;

@@ -115,7 +115,8 @@ impl Reader<'_> {
             (EventKind::ApprovalAsked, _, Ok(id)) => if_allowed(visit.call(ApprovalShow::new(id)))?
                 .filter(|it| it.approval.state == ApprovalState::Pending)
                 .map(|it| {
-                    let actions = if self.may(Relation::ApprovalDecide) {
+                    let may_let_go = it.approval.is_for_a_call && self.may(Relation::SendPropose);
+                    let actions = if may_let_go || self.may(Relation::ApprovalDecide) {
                         cards::approval_actions(visit, &it.approval)
                     } else {
                         html! {}

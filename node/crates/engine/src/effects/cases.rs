@@ -40,6 +40,9 @@ pub(super) fn unassign(tx: &Tx, context: &StepContext) -> Result<Outcome> {
 
 pub(super) fn close(tx: &Tx, context: &StepContext, id: &str) -> Result<Outcome> {
     let mut case = workable(tx, context, id)?;
+    if case.state != CaseState::Closed {
+        super::casework::require_no_overruling(tx, context, &case, &Change::Close)?;
+    }
     let said = if case.state == CaseState::Closed { "already closed" } else { "closed" };
     case.apply(tx, context.by_on(&case), &Change::Close)?;
     Ok(Outcome::done(said.into()))

@@ -2,16 +2,16 @@
 //!
 //! Text is cut to fit where a person would be told to write less, since a stranger decides how long it is.
 
-use super::{Outcome, StepContext};
+use super::{Outcome, StepContext, marks};
 use budgets::{NOTE_MAX_BYTES, TASK_MAX_TITLE_CHARS};
 use butler_ast::wording::{list, quote};
-use contract::Relation;
+use contract::{Relation, SendState};
 use mailda_base::error::Result;
-use mailda_cases::Case;
+use mailda_cases::{Case, fields};
 use mailda_desk::routing;
 use mailda_directory::mailboxes::Mailbox;
-use mailda_outbound::{actions, reasons::Reason};
-use mailda_rules::case::Change;
+use mailda_outbound::{actions, reasons::Reason, sends};
+use mailda_rules::case::{self as rules, Change, Unseen};
 use mailda_store::Tx;
 use std::time::Duration;
 
@@ -20,6 +20,20 @@ pub(super) fn own_case(tx: &Tx, context: &StepContext) -> Result<(Case, Mailbox)
     let mailbox = context.authority.require(tx, case.mailbox_id.as_str(), Relation::SendPropose)?;
     case.check(context.by_on(&case), &Change::Annotate)?;
     Ok((case, mailbox))
+}
+
+/// For a change that puts the run's own case out of its members' sight.
+pub(super) fn require_no_overruling(tx: &Tx, context: &StepContext, case: &Case, change: &Change) -> Result {
+    let is_pending =
+        |send: &sends::Sealed| send.author.is_user() && matches!(send.state, SendState::Awaiting | SendState::Queued);
+    let unseen: Result<Unseen> = tx.off_the_meter(|| {
+        Ok(Unseen {
+            is_kept: context.is_out_of_date && case.was_kept_after(tx, context.run.created_at)?,
+            has_pending_send: matches!(change, Change::Quarantine { .. })
+                && sends::all_of_case(tx, case.id)?.iter().any(is_pending),
+        })
+    });
+    rules::require_no_overruling(change, &unseen?)
 }
 
 /// A hole that turns out empty is no reason to drop the rest of a run.
@@ -65,7 +79,10 @@ pub(super) fn set_fields(tx: &Tx, context: &StepContext, fields: &[(String, Opti
     let ((case, mailbox), mut set) = (own_case(tx, context)?, Vec::new());
     for (name, given) in fields.iter().filter_map(|(name, given)| Some((name, given.as_ref()?))) {
         mailbox.profile.0.field(name)?;
-        set.push(case.set_field(tx, context.by(), &mailbox.profile.0, name, given)?.0);
+        let marks = marks::of_value(tx, context, Some(name))?;
+        let (declared, _) = case.set_field(tx, context.by(), &mailbox.profile.0, name, given)?;
+        tx.off_the_meter(|| marks.iter().try_for_each(|mark| fields::mark(tx, case.id, &declared, *mark)))?;
+        set.push(declared);
     }
     Ok(Outcome::done(if set.is_empty() {
         "set nothing".into()
@@ -76,6 +93,7 @@ pub(super) fn set_fields(tx: &Tx, context: &StepContext, fields: &[(String, Opti
 
 pub(super) fn archive(tx: &Tx, context: &StepContext) -> Result<Outcome> {
     let (mut case, _) = own_case(tx, context)?;
+    require_no_overruling(tx, context, &case, &Change::Archive)?;
     case.apply(tx, context.by_on(&case), &Change::Archive)?;
     Ok(Outcome::done("archived".into()))
 }
@@ -83,6 +101,9 @@ pub(super) fn archive(tx: &Tx, context: &StepContext) -> Result<Outcome> {
 /// A send was paid for when it was proposed, its end included, so neither this nor [`route`] grows with their number.
 pub(super) fn quarantine(tx: &Tx, context: &StepContext, reason: &str) -> Result<Outcome> {
     let (mut case, _) = own_case(tx, context)?;
+    let change = Change::Quarantine { reason: None };
+    case.check(context.by_on(&case), &change)?;
+    require_no_overruling(tx, context, &case, &change)?;
     tx.off_the_meter(|| actions::cancel_all(tx, case.id, context.by(), Reason::Quarantined))?;
     mailda_desk::quarantine(tx, context.by_on(&case), &mut case, Some(as_a_note(reason)))
         .map(|()| Outcome::done("put in quarantine".into()))
@@ -91,6 +112,8 @@ pub(super) fn quarantine(tx: &Tx, context: &StepContext, reason: &str) -> Result
 pub(super) fn route(tx: &Tx, context: &StepContext, to: &str) -> Result<Outcome> {
     let (mut case, _) = own_case(tx, context)?;
     let to = context.authority.require(tx, to, Relation::SendPropose)?;
+    // Routing closes the case here.
+    require_no_overruling(tx, context, &case, &Change::Close)?;
     tx.off_the_meter(|| actions::cancel_butler_replies(tx, case.id, context.by(), Reason::Routed))?;
     routing::route(tx, context.by_on(&case), &mut case, &to).map(|_| Outcome::done(format!("routed to {}", to.address)))
 }

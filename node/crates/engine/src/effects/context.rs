@@ -20,8 +20,10 @@ pub(crate) struct StepContext<'a> {
     pub(crate) step: u64,
     /// How many effects the run has done.
     pub(crate) effects: u64,
-    /// Whether a model's words can be among this node's values.
-    pub(crate) has_model_text: bool,
+    /// What can be in this node's values.
+    pub(crate) ingredients: &'a [mailda_language::trust::Use],
+    /// The run has waited since it last read its own case.
+    pub(crate) is_out_of_date: bool,
     pub(crate) event: &'a Value,
     /// A message started the run, which has not waited since.
     pub(crate) is_first_response: bool,
@@ -71,6 +73,8 @@ pub(crate) enum Outcome {
     Called(Call),
     /// The run waits for a person.
     Asked(ApprovalId),
+    /// The run ends for this reason, with nothing done.
+    Stopped(String),
     /// It is too slow for where it was asked, and has done nothing.
     Postponed,
 }

@@ -10,7 +10,7 @@ use mailda_mime::{
     reading::{BOUNCE, SELF},
 };
 use mailda_outbound::{
-    draft_options::{Citation, DraftOptions},
+    draft_options::Citation,
     drafts::{Draft, Recipients},
     files,
 };
@@ -32,7 +32,7 @@ pub(super) fn forward(
     require_no_loop(tx, &message, &contact)?;
     // Base 64 makes four bytes of three, so this is the most that its files can be.
     files::require_small(message.bytes / 4 * 3)?;
-    let options = DraftOptions::of(&mailbox).by_a_butler(Some(Citation::Forward(message.id)), context.has_model_text);
+    let options = super::marks::draft_options(tx, context, &mailbox, Some(Citation::Forward(message.id)))?;
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,

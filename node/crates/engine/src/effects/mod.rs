@@ -5,12 +5,15 @@ mod casework;
 mod context;
 mod forwards;
 mod lookups;
+mod marks;
 mod replies;
 mod services;
 
 use butler_ast::host::{Effect, Entity};
 pub(crate) use context::{Outcome, StepContext};
+use contract::Relation;
 use mailda_base::error::{Error, Result};
+use mailda_cases::MERGED;
 use mailda_services::models::Task;
 use mailda_store::Tx;
 
@@ -56,10 +59,26 @@ pub(crate) fn perform(tx: &Tx, context: &StepContext, effect: &Effect) -> Result
         Effect::Route { to } => casework::route(tx, context, to),
         Effect::TemplateRender { template, with } => replies::render(tx, context, template, with),
     };
-    match if needs_no_lock(effect) { handle() } else { tx.savepoint(handle) } {
+    let outcome = match effect {
+        _ if needs_no_lock(effect) => handle(),
+        _ if tx.off_the_meter(|| mailda_cases::fate(tx, context.run.case_id))?.as_deref() == Some(MERGED) => {
+            Ok(Outcome::Stopped(MERGED.into()))
+        }
+        Effect::Lookup { .. } => tx.savepoint(handle),
+        _ => require_reader(tx, context).and_then(|()| tx.savepoint(handle)),
+    };
+    match outcome {
         Err(Error::Refused(refusal)) => Ok(Outcome::Refused(*refusal)),
         outcome => outcome,
     }
+}
+
+/// A run of `mailda/v2` holds its mail, and any effect could put that where its publisher can still read it.
+fn require_reader(tx: &Tx, context: &StepContext) -> Result {
+    if context.is_v1() {
+        return Ok(());
+    }
+    tx.off_the_meter(|| context.authority.require(tx, context.run.mailbox_id.as_str(), Relation::ContentRead)).map(drop)
 }
 
 /// These change nothing and can be slow, so they are done before the write lock is taken.

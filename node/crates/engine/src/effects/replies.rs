@@ -9,7 +9,6 @@ use mailda_cases::{Case, mail::messages::Message};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_language::{records, records::Readable, template::Rendered, value::Value};
 use mailda_outbound::{
-    draft_options::DraftOptions,
     drafts::{Draft, Recipients, collapse_reply_prefixes},
     seal::{Origin, Proposal, seal},
 };
@@ -58,7 +57,7 @@ pub(super) fn draft(
         from: mailbox.sender()?.into(),
         recipients: Json(Recipients::new(&[recipient], &copied, &[])?),
         subject: collapse_reply_prefixes(subject),
-        options: Json(DraftOptions::of(&mailbox).by_a_butler(None, context.has_model_text)),
+        options: Json(super::marks::draft_options(tx, context, &mailbox, None)?),
     };
     let draft = draft.store(tx, body)?;
     let said = format!("drafted {} to {}", quote(&draft.subject), draft.recipients.0.to.join(", "));

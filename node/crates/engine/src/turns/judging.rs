@@ -23,8 +23,32 @@ use std::collections::BTreeMap;
 const BULKY: [&str; 3] = ["text", "new_text", "headers"];
 
 pub(super) enum Verdict {
-    Starts { case: CaseId, message: Option<MessageId>, causes: Causes, event: Value },
-    PassedOver(Obstacle),
+    Starts {
+        case: CaseId,
+        message: Option<MessageId>,
+        causes: Causes,
+        event: Value,
+        is_text_cut: bool,
+    },
+    /// `is_a_miss` says that the event may have been the Butler's business.
+    PassedOver {
+        obstacle: Obstacle,
+        is_a_miss: bool,
+    },
+}
+
+impl From<Obstacle> for Verdict {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::PassedOver { is_a_miss: obstacle.is_a_miss(), obstacle }
+    }
+}
+
+impl Verdict {
+    /// For a paused Butler, given what would have come of its turn otherwise.
+    pub(super) fn but_paused(self) -> Self {
+        let is_a_miss = !matches!(self, Self::PassedOver { is_a_miss: false, .. });
+        Self::PassedOver { obstacle: Obstacle::Paused, is_a_miss }
+    }
 }
 
 /// Judges the turns of one job, reading each message once for all of them.
@@ -32,11 +56,13 @@ pub(super) struct Judge<'a> {
     programs: &'a Programs,
     effort: Effort,
     read: Option<(Option<MessageId>, BTreeMap<String, Value>)>,
+    /// Whether that message has more than was read of it.
+    is_text_cut: bool,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(programs: &'a Programs, effort: Effort) -> Self {
-        Self { programs, effort, read: None }
+        Self { programs, effort, read: None, is_text_cut: false }
     }
 
     /// For a Butler that the rules let start. `None` if it is too much work for a slice.
@@ -49,14 +75,15 @@ impl<'a> Judge<'a> {
         causes: Causes,
     ) -> Result<Option<Verdict>> {
         let message = occasion.message.map_or_else(|| case.newest_of_requester(tx), |id| Ok(Some(id)))?;
-        let starts = |event| Ok(Some(Verdict::Starts { case: case.id, message, causes, event }));
+        let starts =
+            |event, is_text_cut| Ok(Some(Verdict::Starts { case: case.id, message, causes, event, is_text_cut }));
         let ast = StoredAst::read(tx, listener.version_id)?;
         if self.effort == Effort::Slice && !self.is_light(tx, &ast, message)? {
             return Ok(None);
         }
         // A version that does not verify gets a run, which is refused where someone will see it.
         let Some(program) = self.programs.verified(&ast) else {
-            return starts(Value::Null);
+            return starts(Value::Null, false);
         };
         if !program.is_v1() {
             let authority = Authority {
@@ -66,7 +93,7 @@ impl<'a> Judge<'a> {
             };
             match authority.require(tx, case.mailbox_id.as_str(), Relation::ContentRead) {
                 Err(Error::Refused(refusal)) => {
-                    return Ok(Some(Verdict::PassedOver(Obstacle::NotAllowed(refusal.what))));
+                    return Ok(Some(Obstacle::NotAllowed(refusal.what).into()));
                 }
                 outcome => drop(outcome?),
             }
@@ -82,8 +109,8 @@ impl<'a> Judge<'a> {
         // A formula that fails gets a run too, which fails there and says why.
         match (machine.admits(), &program.butler.trigger().when) {
             _ if machine.is_cut_short() => Ok(None),
-            (Ok(false), Some(when)) => Ok(Some(Verdict::PassedOver(Obstacle::WhenIsFalse(when.clone())))),
-            _ => starts(event),
+            (Ok(false), Some(when)) => Ok(Some(Obstacle::WhenIsFalse(when.clone()).into())),
+            _ => starts(event, self.is_text_cut),
         }
     }
 
@@ -109,13 +136,16 @@ impl<'a> Judge<'a> {
                 let mailbox = Mailbox::named(tx, case.mailbox_id.as_str())?;
                 let stored = message.map(|id| Message::get(tx, id)).transpose()?;
                 let word = occasion.word.clone().unwrap_or_default();
+                let (event, is_text_cut) =
+                    values::read_event(tx, &mailbox, case, stored.as_ref(), occasion.is_new_case)?;
+                self.is_text_cut = is_text_cut;
                 let event = records::v2::Event {
                     actor: occasion.actor.clone(),
                     by_butler: occasion.is_by_a_butler(),
                     label: word.clone(),
                     routed_from: word.clone(),
                     reason: word,
-                    ..values::event(tx, &mailbox, case, stored.as_ref(), occasion.is_new_case)?
+                    ..event
                 };
                 let Value::Object(event) = event.into_value() else { return Ok(Value::Null) };
                 self.read.insert((message, event.members.clone())).1.clone()

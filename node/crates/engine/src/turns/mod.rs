@@ -9,6 +9,7 @@ mod queue;
 use crate::{
     Programs,
     calls::CALLING,
+    doubts,
     drive::{Driven, Effort, drive_from},
     journal::Entry,
     runs,
@@ -21,7 +22,7 @@ use judging::{Judge, Verdict};
 use mailda_base::error::{Error, Result};
 use mailda_cases::Case;
 use mailda_language::value::Value;
-use mailda_rules::turns as rules;
+use mailda_rules::{doubts::EarlierTurn, gates::Caution, turns as rules};
 use mailda_store::{
     Lock, Store, Tx, jobs,
     jobs::{Job, Kind},
@@ -36,6 +37,8 @@ struct Turn {
     round: Round,
     listener: Arc<Listener>,
     verdict: Verdict,
+    /// Of the run that it starts.
+    doubt: Option<Caution>,
 }
 
 enum Next {
@@ -110,11 +113,33 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
         rules::Next::Finish => return Ok(Next::Finish),
         rules::Next::Drive(run) => return Ok(Next::Drive(earlier[run].id)),
         rules::Next::Await(run) => return Ok(Next::Await(earlier[run].id)),
-        rules::Next::PassOver(place, obstacle) => (place, Some(Verdict::PassedOver(obstacle))),
+        rules::Next::PassOver(place, rules::Obstacle::Paused) => {
+            (place, judge.verdict(tx, &round.waiting[place], occasion, case, causes)?.map(Verdict::but_paused))
+        }
+        rules::Next::PassOver(place, obstacle) => (place, Some(obstacle.into())),
         rules::Next::Start(place) => (place, judge.verdict(tx, &round.waiting[place], occasion, case, causes)?),
     };
     let listener = round.waiting[place].clone();
-    Ok(verdict.map_or(Next::Leave, |verdict| Next::Take(Box::new(Turn { round, listener, verdict }))))
+    let Some(verdict) = verdict else { return Ok(Next::Leave) };
+    let doubt = match &verdict {
+        Verdict::Starts { causes, is_text_cut, .. } => mailda_rules::doubts::doubt(&mailda_rules::doubts::Run {
+            recorded: causes.doubt,
+            earlier_turns: &earlier_turns(tx, &round, &listener, &earlier)?,
+            is_text_cut: *is_text_cut,
+            is_restored: doubts::restored_at(tx, &job.subject)?
+                .is_some_and(|at| round.due_at.is_none_or(|due| due <= at)),
+            ..Default::default()
+        }),
+        Verdict::PassedOver { .. } => None,
+    };
+    Ok(Next::Take(Box::new(Turn { round, listener, verdict, doubt })))
+}
+
+fn earlier_turns(tx: &Tx, round: &Round, listener: &Listener, runs: &[Run]) -> Result<Vec<EarlierTurn>> {
+    let comes_first =
+        |other: &Arc<Listener>| (other.priority, &other.butler.name) < (listener.priority, &listener.butler.name);
+    let any_missed = round.paused.iter().any(comes_first) || passed_over::any_missed(tx, &round.id)?;
+    Ok(runs.iter().map(doubts::as_earlier_turn).chain(any_missed.then_some(EarlierTurn::Missed)).collect())
 }
 
 fn for_the_rules(run: &Run) -> rules::EarlierRun<'_> {
@@ -148,12 +173,14 @@ fn pause_behind_call(tx: &Tx, job: &Job, run: RunId) -> Result<bool> {
     Ok(is_under_way)
 }
 
-fn take(tx: &Tx, mailbox: MailboxId, Turn { round, listener, verdict }: Turn) -> Result<Option<(RunId, Value)>> {
+fn take(tx: &Tx, mailbox: MailboxId, Turn { round, listener, verdict, doubt }: Turn) -> Result<Option<(RunId, Value)>> {
     match verdict {
-        Verdict::PassedOver(obstacle) => passed_over::record(tx, &round, &listener.butler.id, &obstacle).map(|()| None),
-        Verdict::Starts { case, message, causes, event } => {
+        Verdict::PassedOver { obstacle, is_a_miss } => {
+            passed_over::record(tx, &round, &listener.butler.id, &obstacle, is_a_miss).map(|()| None)
+        }
+        Verdict::Starts { case, message, causes, event, .. } => {
             let started = &Entry::Started { event: event.clone() };
-            let run = NewRun { occasion: &round.id, mailbox, case, message, causes: &causes, started }
+            let run = NewRun { occasion: &round.id, mailbox, case, message, causes: &causes, doubt, started }
                 .start(tx, &listener)?;
             Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some((run, event)))
         }

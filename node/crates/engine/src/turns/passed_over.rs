@@ -8,7 +8,7 @@ use mailda_rules::turns::Obstacle;
 use mailda_store::{Arguments, Json, Tx};
 use runtime_ids::CaseId;
 
-pub(super) fn record(tx: &Tx, round: &Round, butler: &str, obstacle: &Obstacle) -> Result {
+pub(super) fn record(tx: &Tx, round: &Round, butler: &str, obstacle: &Obstacle, is_a_miss: bool) -> Result {
     tx.insert(
         "passed_over",
         &[
@@ -18,6 +18,7 @@ pub(super) fn record(tx: &Tx, round: &Round, butler: &str, obstacle: &Obstacle) 
             ("trigger_event", &round.occasion.trigger),
             ("at", &tx.now),
             ("why", &obstacle.to_string()),
+            ("is_a_miss", &is_a_miss),
         ],
     )
 }
@@ -25,6 +26,11 @@ pub(super) fn record(tx: &Tx, round: &Round, butler: &str, obstacle: &Obstacle) 
 /// The Butlers that were passed over on an occasion whose id starts with `prefix`.
 pub(super) fn butlers(tx: &Tx, prefix: &str) -> Result<Vec<String>> {
     tx.rows("SELECT butler_id FROM passed_over WHERE occasion >= $1 AND occasion < $1 || '~'", &[&prefix])
+}
+
+/// Whether a Butler was kept from the occasion, although it may have been that Butler's business.
+pub(super) fn any_missed(tx: &Tx, occasion: &str) -> Result<bool> {
+    tx.one("SELECT EXISTS (SELECT 1 FROM passed_over WHERE occasion = $1 AND is_a_miss = 1)", &[&occasion])
 }
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<PassedOver>> {

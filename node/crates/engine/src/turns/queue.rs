@@ -24,6 +24,10 @@ pub(super) struct Round {
     pub(super) id: String,
     pub(super) occasion: Occasion,
     pub(super) waiting: Vec<Arc<Listener>>,
+    /// The Butlers that are due on a silence, and take their turns once they are resumed.
+    pub(super) paused: Vec<Arc<Listener>>,
+    /// When a silence had lasted long enough. `None` for any other occasion.
+    pub(super) due_at: Option<Time>,
 }
 
 #[derive(Default)]
@@ -63,7 +67,13 @@ fn on_occasion(tx: &Tx, job: &Job) -> Result<Option<Round>> {
     let mut waiting = listeners(tx, mailbox, &occasion.trigger, job.due_at)?;
     waiting.retain(|listener| occasion.only.as_ref().is_none_or(|only| *only == listener.butler.id));
     waiting.retain(|listener| !taken.contains(&listener.butler.id));
-    Ok((!waiting.is_empty()).then(|| Round { id: job.subject.clone(), occasion, waiting }))
+    Ok((!waiting.is_empty()).then(|| Round {
+        id: job.subject.clone(),
+        occasion,
+        waiting,
+        paused: Vec::new(),
+        due_at: None,
+    }))
 }
 
 /// Idle triggers store no timer of their own. Each case has one job, which works out from the case's last message which
@@ -81,11 +91,17 @@ fn on_silence(tx: &Tx, programs: &Programs, case: &str) -> Result<Queue> {
     let taken = taken(tx, &silence)?;
     let mailbox = Mailbox::named(tx, case.mailbox_id.as_str())?;
     let mut due = Vec::new();
+    let mut paused = Vec::new();
     let mut later = None;
     for listener in listeners(tx, mailbox.id, Trigger::CaseIdle.as_str(), since)? {
         let program = programs.verified(&*StoredAst::read(tx, listener.version_id)?);
         let idle = program.and_then(|program| program.butler.trigger().idle);
         let Some(idle) = idle.filter(|idle| idle.waits_on_us == waits_on_us) else { continue };
+        // Only Butlers that wait equally long in one mailbox start on the same event.
+        let id = format!("{silence}{}/{}/{}", mailbox.id, idle.seconds, idle.working);
+        if listener.paused && !taken.contains(&listener.butler.id) {
+            paused.push((id.clone(), listener.clone()));
+        }
         let time = match listener.paused {
             // Resuming it brings the job forward.
             true => tx.now.plus(Duration::MAX),
@@ -94,11 +110,12 @@ fn on_silence(tx: &Tx, programs: &Programs, case: &str) -> Result<Queue> {
         if time > tx.now {
             later = Some(later.map_or(time, |later| time.min(later)));
         } else if !taken.contains(&listener.butler.id) {
-            // Only Butlers that wait equally long in one mailbox start on the same event.
-            due.push((time, format!("{silence}{}/{}/{}", mailbox.id, idle.seconds, idle.working), listener));
+            due.push((time, id, listener));
         }
     }
-    let round = due.iter().min_by_key(|(time, ..)| *time).map(|(_, first, _)| Round {
+    let round = due.iter().min_by_key(|(time, ..)| *time).map(|(time, first, _)| Round {
+        due_at: Some(*time),
+        paused: paused.into_iter().filter(|(id, _)| id == first).map(|(_, listener)| listener).collect(),
         id: first.clone(),
         occasion: Occasion::new(Trigger::CaseIdle, case.id),
         waiting: due.iter().filter(|(_, id, _)| id == first).map(|(.., listener)| listener.clone()).collect(),

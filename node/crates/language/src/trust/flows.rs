@@ -14,6 +14,10 @@ use butler_ast::host::{Binds, FieldUse, Gives};
 use std::{collections::VecDeque, ops::Range};
 
 pub(super) const MODEL_WORDS: &str = "a model's words";
+pub(super) const CONNECTOR_ANSWER: &str = "a connector's answer";
+pub(super) const TEMPLATE_TEXT: &str = "whatever a template shows";
+const FIELDS: &str = "fields";
+const WHOLE_RECORD: &str = "all of it";
 
 /// What a name may hold that a record's marks describe, or that is a stranger's whole.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +31,8 @@ impl Held {
     fn of(result: Binds) -> Option<Self> {
         Some(match result {
             Binds::Entity(_) | Binds::Draft => Self::Record(Type::of_result(result, false)),
-            Binds::Rendered => Self::Untrusted("whatever a template shows"),
-            Binds::Answer => Self::Untrusted("a connector's answer"),
+            Binds::Rendered => Self::Untrusted(TEMPLATE_TEXT),
+            Binds::Answer => Self::Untrusted(CONNECTOR_ANSWER),
             Binds::Extracted | Binds::Written | Binds::Judged => Self::Untrusted(MODEL_WORDS),
             Binds::Approved | Binds::Classified => return None,
         })
@@ -49,6 +53,16 @@ pub(super) struct Source {
     pub(super) span: Range<usize>,
     /// Such as `subject`, whichever name it was read under.
     pub(super) part: &'static str,
+    /// The name under `steps` that it was read from.
+    pub(super) slot: Option<usize>,
+    /// The one field of a case that it reads, if it names one.
+    pub(super) case_field: Option<String>,
+}
+
+impl Source {
+    pub(super) fn may_read_case_fields(&self) -> bool {
+        [FIELDS, WHOLE_RECORD].contains(&self.part)
+    }
 }
 
 /// How a stranger's value first reached a vertex.
@@ -206,7 +220,10 @@ impl<'p> Flows<'p> {
                     Held::Untrusted(part) => Some(part),
                 };
                 if let Some(part) = part.filter(|_| !(takes_an_id && is_a_draft())) {
-                    self.sources.push(Source { site: index, span: span.clone(), part });
+                    let slot = if let Root::Step { slot, .. } = path.root { Some(slot) } else { None };
+                    let names = path.fields.iter().map(|name| &field.text[name.clone()]);
+                    let case_field = names.skip_while(|name| *name != FIELDS).nth(1).map(String::from);
+                    self.sources.push(Source { site: index, span: span.clone(), part, slot, case_field });
                 }
             }
             if let Root::Step { slot, .. } = path.root {
@@ -270,6 +287,6 @@ fn untrusted_part(holds: Type, text: &str, names: &[Range<usize>]) -> Option<&'s
         (true, _) => untrusted_part(field.holds, text, rest),
 
         (false, Some(_)) => Some(field.name),
-        (false, None) => Some("all of it"),
+        (false, None) => Some(WHOLE_RECORD),
     })
 }

@@ -2,6 +2,7 @@
 //! record or a label.
 
 mod flows;
+mod ingredients;
 
 use crate::{program::Program, remark::Remark};
 use budgets::{REPORT_MAX_FINDINGS_SHOWN, REPORT_MAX_NAMES_LISTED};
@@ -11,6 +12,7 @@ use butler_ast::{
     wording::{excerpt, quote},
 };
 use flows::{Arrival, Flows, Site};
+pub use ingredients::{Ingredient, Use, ingredients};
 use std::collections::BTreeSet;
 
 /// A choice that rests on a stranger's value.
@@ -100,22 +102,6 @@ pub(crate) fn untrusted_names(program: &Program) -> Vec<bool> {
     let flows = Flows::of(program);
     let arrivals = flows.spread(|_| true);
     (0..program.slots.names.len()).map(|slot| arrivals[slot].is_some() || flows.holds_untrusted_result(slot)).collect()
-}
-
-/// The nodes into whose content a model's words can flow.
-pub fn with_model_text(program: &Program) -> BTreeSet<usize> {
-    if program.is_v1() {
-        return BTreeSet::new();
-    }
-    let flows = Flows::of(program);
-    let arrivals = flows.spread(|source| source.part == flows::MODEL_WORDS);
-    flows
-        .sites
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| arrivals[flows.vertex_of(*index)].is_some())
-        .map(|(_, site)| site.node)
-        .collect()
 }
 
 /// A field of an effect that takes content, and the parts of the mail that can flow into it.

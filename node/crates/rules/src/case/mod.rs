@@ -80,6 +80,8 @@ pub enum Change<'a> {
     Annotate,
     /// Proposes a reply or a forward.
     Send,
+    /// Makes a call that changes something outside the Node.
+    Call,
 }
 
 /// Gives the case as the change leaves it, or refuses. A change that is already so is no mistake.
@@ -98,6 +100,7 @@ pub fn apply(case: &Case, actor: Actor, change: &Change) -> Result<Case> {
         }
         Change::Reopen => new.is_closed = false,
         Change::Archive => {
+            case.require_no_quarantine(actor)?;
             case.require_free(actor)?;
             new.put_in(Folder::Archive);
         }
@@ -116,6 +119,7 @@ pub fn apply(case: &Case, actor: Actor, change: &Change) -> Result<Case> {
         }
         Change::Label { add, remove } => new.labels = case.labels_after(add, remove)?,
         Change::Route { mailbox, successor } => {
+            case.require_no_quarantine(actor)?;
             case.require_free(actor)?;
             if mailbox == case.mailbox {
                 return Err(refusals::same_mailbox(mailbox));
@@ -135,13 +139,28 @@ pub fn apply(case: &Case, actor: Actor, change: &Change) -> Result<Case> {
             new.labels.clear();
         }
         Change::Annotate => {}
-        Change::Send => {
-            if matches!(actor, Actor::Butler { .. }) && case.folder == Folder::Quarantine {
-                return Err(refusals::quarantined());
-            }
-        }
+        Change::Send | Change::Call => case.require_no_quarantine(actor)?,
     }
     Ok(new)
+}
+
+/// What people have done on a case that a run does not know of.
+pub struct Unseen {
+    /// A person has reopened, restored or snoozed it since the run began, and the run has not looked since it waited.
+    pub is_kept: bool,
+    /// A person's send on it has not left yet.
+    pub has_pending_send: bool,
+}
+
+/// Refuses a Butler's change that would undo what people have done.
+pub fn require_no_overruling(change: &Change, unseen: &Unseen) -> Result {
+    match change {
+        Change::Quarantine { .. } if unseen.has_pending_send => Err(refusals::being_answered()),
+        Change::Close | Change::Archive | Change::Quarantine { .. } | Change::Route { .. } if unseen.is_kept => {
+            Err(refusals::kept())
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Case {
@@ -173,6 +192,14 @@ impl Case {
     fn require_not_routed(&self, change: &Change) -> Result {
         match self.routed_to {
             Some(successor) if !matches!(change, Change::Close) => Err(refusals::routed(successor)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Only a person takes a case out of quarantine, or acts on what its mail asks.
+    fn require_no_quarantine(&self, actor: Actor) -> Result {
+        match (actor, self.folder) {
+            (Actor::Butler { .. }, Folder::Quarantine) => Err(refusals::quarantined()),
             _ => Ok(()),
         }
     }

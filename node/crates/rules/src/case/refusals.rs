@@ -31,8 +31,19 @@ pub(super) fn cannot_snooze() -> Error {
 }
 
 pub(super) fn quarantined() -> Error {
-    let why = "A reply to spam goes to whoever it names as its sender.";
+    let why = "A Butler does not answer spam, act on it, or take it out of quarantine.";
     conflict("case_quarantined", "the case is in quarantine", why, "A person can restore it, and then retry the run.")
+}
+
+pub(super) fn kept() -> Error {
+    let what = "a person reopened, restored or snoozed the case while the run waited";
+    let fix = "To go on all the same, retry the run, or `lookup` the case after the wait.";
+    conflict("case_kept", what, "A Butler does not undo a decision that it has not seen.", fix)
+}
+
+pub(super) fn being_answered() -> Error {
+    let what = "a person's send on the case has not left yet";
+    conflict("case_being_answered", what, "Quarantine would cancel it.", "A person can quarantine the case.")
 }
 
 pub(super) fn same_mailbox(mailbox: &str) -> Error {

@@ -10,14 +10,21 @@ pub enum Caution {
     FailedDmarc,
     SecondReply,
     Agent,
+    EarlierButler,
+    CutText,
+    Restored,
+    AimedAnswer,
 }
 
 /// The run that a Butler's send comes from.
 pub struct Origin<'a> {
     /// What was found when the run's message was filed.
     pub message_caution: Option<Caution>,
-    /// Whether an agent has changed the case since a person last let mail leave on it.
-    pub is_changed_by_agent: bool,
+    /// What [`crate::doubts::doubt`] says of the run.
+    pub doubt: Option<Caution>,
+    /// Whether the text may hold a service's answer about a record that the mail named, and that need not be its
+    /// sender's.
+    pub has_aimed_answer: bool,
     /// A Butler of `mailda/v1` takes no notice of what others have sent.
     pub is_v1: bool,
     /// The replies that other runs of the same event sealed before this one.
@@ -32,7 +39,8 @@ pub fn caution(origin: &Origin, is_a_forward: bool) -> Option<Caution> {
     let counts = |reply: &EarlierReply| !matches!(reply.state, SendState::Cancelled | SendState::Withheld);
     let is_second_reply = !origin.is_v1 && origin.earlier_replies.iter().any(counts);
     let found = [
-        origin.is_changed_by_agent.then_some(Caution::Agent),
+        origin.doubt,
+        origin.has_aimed_answer.then_some(Caution::AimedAnswer),
         origin.message_caution,
         is_second_reply.then_some(Caution::SecondReply),
     ];
@@ -40,8 +48,18 @@ pub fn caution(origin: &Origin, is_a_forward: bool) -> Option<Caution> {
 }
 
 impl Caution {
-    const ALL: &[Self] =
-        &[Self::NoEnvelope, Self::UnvouchedAuthor, Self::Spam, Self::FailedDmarc, Self::SecondReply, Self::Agent];
+    const ALL: &[Self] = &[
+        Self::NoEnvelope,
+        Self::UnvouchedAuthor,
+        Self::Spam,
+        Self::FailedDmarc,
+        Self::SecondReply,
+        Self::Agent,
+        Self::EarlierButler,
+        Self::CutText,
+        Self::Restored,
+        Self::AimedAnswer,
+    ];
 
     /// The word that it is stored as.
     pub fn as_str(self) -> &'static str {
@@ -52,6 +70,10 @@ impl Caution {
             Self::FailedDmarc => "failed_dmarc",
             Self::SecondReply => "second_reply",
             Self::Agent => "agent",
+            Self::EarlierButler => "earlier_butler",
+            Self::CutText => "cut_text",
+            Self::Restored => "restored",
+            Self::AimedAnswer => "aimed_answer",
         }
     }
 
@@ -62,8 +84,8 @@ impl Caution {
     /// The others are about where a reply goes, and a forward goes to a contact.
     fn applies_to_forwards(self) -> bool {
         match self {
-            Self::Spam | Self::FailedDmarc | Self::Agent => true,
-            Self::NoEnvelope | Self::UnvouchedAuthor | Self::SecondReply => false,
+            Self::Spam | Self::FailedDmarc | Self::Agent | Self::EarlierButler | Self::CutText | Self::Restored => true,
+            Self::NoEnvelope | Self::UnvouchedAuthor | Self::SecondReply | Self::AimedAnswer => false,
         }
     }
 
@@ -77,6 +99,19 @@ impl Caution {
             Self::SecondReply => "Another Butler has already answered the same event, so this reply is not unattended.",
             Self::Agent => {
                 "An agent has worked on the case since a person last let mail leave on it, so this is not unattended."
+            }
+            Self::EarlierButler => {
+                "An earlier Butler, which might have stopped this, failed, was refused, was paused or lacked a grant. \
+                 So this is not unattended."
+            }
+            Self::CutText => "The Butlers could read only a part of the message, so this is not unattended.",
+            Self::Restored => {
+                "It comes from a backup, and the Node that was backed up may have done this already. \
+                 Find that out before you let it go."
+            }
+            Self::AimedAnswer => {
+                "It may hold a service's answer about a record that the mail named, which may be someone else's. \
+                 Only an operation with a `correspondent` or `public: true` lets that go unattended."
             }
             Self::Spam => "The message is marked as spam, so a reply to it is never unattended.",
             Self::FailedDmarc => "The message failed DMARC, so a reply to it is never unattended.",
@@ -93,7 +128,10 @@ mod tests {
     fn a_second_reply_waits_unless_the_first_was_stopped_or_it_is_a_forward_or_of_v1() {
         let after = |state, is_v1, is_a_forward| {
             let earlier_replies = &[EarlierReply { state }];
-            caution(&Origin { message_caution: None, is_changed_by_agent: false, is_v1, earlier_replies }, is_a_forward)
+            caution(
+                &Origin { message_caution: None, doubt: None, has_aimed_answer: false, is_v1, earlier_replies },
+                is_a_forward,
+            )
         };
         assert_eq!(after(SendState::Awaiting, false, false), Some(Caution::SecondReply));
         assert_eq!(after(SendState::Cancelled, false, false), None);

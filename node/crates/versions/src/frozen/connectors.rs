@@ -65,6 +65,9 @@ pub struct Operation {
     /// Whether doing it twice is the same as doing it once.
     #[serde(default)]
     idempotent: bool,
+    /// Whether anyone may be told its answer, whichever record they name.
+    #[serde(default)]
+    public: bool,
 }
 
 impl Service for Connector {
@@ -102,6 +105,16 @@ impl Connector {
 impl Operation {
     pub fn is_safe_to_repeat(&self) -> bool {
         self.idempotent || matches!(self.method, Method::Get | Method::Put | Method::Delete)
+    }
+
+    pub fn changes_anything(&self) -> bool {
+        self.method != Method::Get
+    }
+
+    /// Whether whoever fills its `input` could be answered about someone else. The answer to a change is about its
+    /// target, but a change with no target may be a search.
+    pub fn can_be_aimed(&self) -> bool {
+        !self.public && self.correspondent.is_none() && (!self.changes_anything() || self.target.is_empty())
     }
 
     pub fn is_a_target(&self, name: &str) -> bool {

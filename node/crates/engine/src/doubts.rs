@@ -1,0 +1,47 @@
+//! Loads what the rules need in order to say whether a run is in doubt, and records what they say.
+
+use crate::{calls::CALLING, runs, runs::Run};
+use contract::RunState;
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::agents;
+use mailda_rules::{
+    doubts::{self as rules, EarlierTurn},
+    gates::Caution,
+};
+use mailda_store::{Tx, jobs::Kind};
+use runtime_ids::RunId;
+
+/// Why the run's calls that change anything must wait for a person now.
+pub(crate) fn of_run(tx: &Tx, run: &Run) -> Result<Option<Caution>> {
+    let is_changed_by_agent = agents::has_changed(tx, run.case_id)?;
+    Ok(rules::doubt(&rules::Run { recorded: run.doubt, is_changed_by_agent, ..Default::default() }))
+}
+
+pub(crate) fn as_earlier_turn(run: &Run) -> EarlierTurn {
+    let is_at_work = run.state == RunState::Running || run.reason.as_deref() == Some(CALLING);
+    EarlierTurn::Ran { state: run.state, is_interrupted: run.paused && is_at_work }
+}
+
+/// A run that goes wrong after a wait does so when later Butlers have started already.
+pub(crate) fn note_end(tx: &Tx, id: RunId, state: RunState) -> Result {
+    let earlier_turns = &[EarlierTurn::Ran { state, is_interrupted: false }];
+    for later in runs::after_on_its_occasion(tx, id)? {
+        let doubt = rules::doubt(&rules::Run { recorded: later.doubt, earlier_turns, ..Default::default() });
+        runs::set_doubt(tx, later.id, doubt)?;
+    }
+    Ok(())
+}
+
+/// For a copy of a Node, whose original may have gone on with each run and taken each turn that is still to come.
+pub fn note_restore(tx: &Tx) -> Result {
+    runs::set_doubt_of_unsettled(tx, rules::doubt(&rules::Run { is_restored: true, ..Default::default() }))?;
+    tx.execute("DELETE FROM restored_turns", &[])?;
+    let sql = "INSERT INTO restored_turns (subject, at)
+        SELECT subject, CAST($1 AS BIGINT) FROM jobs WHERE kind IN ($2, $3)";
+    tx.execute(sql, &[&tx.now, &Kind::Turns, &Kind::Idle])
+}
+
+/// When the job that has this subject was restored from a backup, if it was.
+pub(crate) fn restored_at(tx: &Tx, subject: &str) -> Result<Option<Time>> {
+    tx.row("SELECT at FROM restored_turns WHERE subject = $1", &[&subject])
+}

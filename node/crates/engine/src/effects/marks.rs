@@ -1,0 +1,69 @@
+//! Whether a step's text may hold a model's words or an answer that the mail aimed, also by way of a case's fields.
+
+use super::StepContext;
+use mailda_base::error::{Error, Result};
+use mailda_cases::fields::{self, Mark};
+use mailda_directory::mailboxes::Mailbox;
+use mailda_language::trust::Ingredient;
+use mailda_outbound::draft_options::{Citation, DraftOptions};
+use mailda_store::Tx;
+use mailda_versions::frozen::{connectors::Connector, services::Service, templates};
+
+pub(super) fn draft_options(
+    tx: &Tx,
+    context: &StepContext,
+    mailbox: &Mailbox,
+    cites: Option<Citation>,
+) -> Result<DraftOptions> {
+    let marks = of_value(tx, context, None)?;
+    let mut options = DraftOptions::of(mailbox).by_a_butler(cites, marks.contains(&Mark::ModelText));
+    options.has_aimed_answer = marks.contains(&Mark::AimedAnswer);
+    Ok(options)
+}
+
+/// The marks of the step's value of this name, or else of all its values. A step's price does not depend on them.
+pub(super) fn of_value(tx: &Tx, context: &StepContext, name: Option<&str>) -> Result<Vec<Mark>> {
+    let mut marks = Vec::new();
+    for used in context.ingredients.iter().filter(|used| name.is_none() || used.member.as_deref() == name) {
+        for mark in tx.off_the_meter(|| of_ingredient(tx, context, &used.ingredient))? {
+            if !marks.contains(&mark) {
+                marks.push(mark);
+            }
+        }
+    }
+    Ok(marks)
+}
+
+fn of_ingredient(tx: &Tx, context: &StepContext, ingredient: &Ingredient) -> Result<Vec<Mark>> {
+    let marked_fields = || fields::marks_since(tx, context.run.case_id, context.run.created_at);
+    let mut marked = match ingredient {
+        Ingredient::ModelWords => return Ok(vec![Mark::ModelText]),
+        Ingredient::Answer { connector, operation } => {
+            // An operation that has been retired since vouches for nothing.
+            let is_safe = Connector::live(tx, connector)?
+                .is_some_and(|connector| connector.operation(operation).is_ok_and(|it| !it.can_be_aimed()));
+            return Ok(Vec::from_iter((!is_safe).then_some(Mark::AimedAnswer)));
+        }
+        Ingredient::CaseField(_) | Ingredient::Template(_) => marked_fields()?,
+    };
+    match ingredient {
+        Ingredient::CaseField(Some(read)) => marked.retain(|(name, _)| name.eq_ignore_ascii_case(read)),
+        Ingredient::Template(template) if !marked.is_empty() => {
+            match templates::usable(tx, template, &Mailbox::named(tx, context.run.mailbox_id.as_str())?) {
+                Ok(saved) => {
+                    let text = serde_json::to_string(&saved)?.to_lowercase();
+                    marked.retain(|(name, _)| may_show_field(&text, &name.to_lowercase()));
+                }
+                Err(Error::Refused(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        _ => {}
+    }
+    Ok(marked.into_iter().map(|(_, mark)| mark).collect())
+}
+
+/// A template can show a field unless each of its mentions of `fields` goes on to name another.
+fn may_show_field(template: &str, name: &str) -> bool {
+    template.split("fields").skip(1).any(|rest| rest.strip_prefix('.').is_none_or(|named| named.starts_with(name)))
+}
