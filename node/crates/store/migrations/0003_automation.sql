@@ -4,7 +4,7 @@ ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that cha
 ALTER TABLE passed_over ADD COLUMN is_a_miss INTEGER NOT NULL DEFAULT 0; -- the event may have been its business
 ALTER TABLE calls ADD COLUMN is_approved INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE approval_requests ADD COLUMN is_for_a_call INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE butler_versions ADD COLUMN is_by_agent INTEGER NOT NULL DEFAULT 0; -- of a draft
+ALTER TABLE butlers ADD COLUMN is_drafted_by_agent INTEGER NOT NULL DEFAULT 0; -- an agent wrote its newest draft
 
 -- The occasions, and the cases with a silence, on which turns were still to be taken when a backup was restored.
 CREATE TABLE restored_turns (

@@ -23,19 +23,11 @@ pub fn draft(tx: &Tx, actor: &User, checked: &Checked, is_by_agent: bool) -> Res
     delete_draft(tx, id)?;
     tx.execute(
         "INSERT INTO butler_versions (id, butler_id, state, source_format, ast_sha256, source_sha256, ast_json,
-         source_text, is_by_agent)
-         VALUES ($1, $2, 'draft', $3, $4, $5, $6, $7, $8)",
-        &[
-            &VersionId::mint(),
-            &id,
-            format,
-            &butler.ast_sha256(),
-            &butler.source_sha256(),
-            &butler.canonical(),
-            text,
-            &is_by_agent,
-        ],
+         source_text)
+         VALUES ($1, $2, 'draft', $3, $4, $5, $6, $7)",
+        &[&VersionId::mint(), &id, format, &butler.ast_sha256(), &butler.source_sha256(), &butler.canonical(), text],
     )?;
+    tx.execute("UPDATE butlers SET is_drafted_by_agent = $2 WHERE id = $1", &[&id, &is_by_agent])?;
     tx.audit(
         Some(&actor.email),
         Audited::ButlerDrafted,
@@ -115,8 +107,8 @@ fn delete_draft(tx: &Tx, butler: ButlerId) -> Result {
 pub fn publish(tx: &Tx, actor: &User, candidate: &Candidate, grant: bool, seen: Option<&str>) -> Result<Published> {
     let Candidate { butler, source, .. } = candidate;
     require_seen(butler, &source.version, seen)?;
-    if seen.is_none() {
-        require_not_by_agent(tx, butler, &source.version)?;
+    if seen.is_none() && source.version.state == VersionState::Draft {
+        require_not_by_agent(tx, butler)?;
     }
     let has_granted = grant && grant_ceiling(tx, actor, butler, &candidate.needs)?;
     delete_draft(tx, butler.id)?;
@@ -166,8 +158,8 @@ fn require_seen(butler: &ButlerSummary, stored: &Version, seen: Option<&str>) ->
 }
 
 /// The refusal does not give the digest, which is to be had only beside the text.
-fn require_not_by_agent(tx: &Tx, butler: &ButlerSummary, version: &Version) -> Result {
-    let is_by_agent: bool = tx.one("SELECT is_by_agent FROM butler_versions WHERE id = $1", &[&version.id])?;
+fn require_not_by_agent(tx: &Tx, butler: &ButlerSummary) -> Result {
+    let is_by_agent: bool = tx.one("SELECT is_drafted_by_agent FROM butlers WHERE id = $1", &[&butler.id])?;
     if !is_by_agent {
         return Ok(());
     }

@@ -47,7 +47,7 @@ fn of_ingredient(tx: &Tx, context: &StepContext, ingredient: &Ingredient) -> Res
         Ingredient::CaseField(_) | Ingredient::Template(_) => marked_fields()?,
     };
     match ingredient {
-        Ingredient::CaseField(Some(read)) => marked.retain(|(name, _)| name.eq_ignore_ascii_case(read)),
+        Ingredient::CaseField(Some(read)) => marked.retain(|(name, _)| name.to_lowercase() == read.to_lowercase()),
         Ingredient::Template(template) if !marked.is_empty() => {
             match templates::usable(tx, template, &Mailbox::named(tx, context.run.mailbox_id.as_str())?) {
                 Ok(saved) => {

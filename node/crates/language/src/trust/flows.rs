@@ -9,6 +9,7 @@ use crate::{
     program::{Field, Instruction, Program},
     records,
     records::{Readable, Type},
+    value::Value,
 };
 use butler_ast::host::{Binds, FieldUse, Gives};
 use std::{collections::VecDeque, ops::Range};
@@ -212,7 +213,7 @@ impl<'p> Flows<'p> {
         gather(&field.expr, &mut paths);
         // Only a draft's id is taken from it.
         let takes_an_id = gives == Gives::Draft && matches!(field.expr.form, Form::Path(_));
-        for (path, span) in paths {
+        for Read { path, span, key } in paths {
             for root in self.root_types(&path.root) {
                 let is_a_draft = || record_at(root, &field.text, path) == Some(records::Draft::TYPE);
                 let part = match root {
@@ -221,8 +222,7 @@ impl<'p> Flows<'p> {
                 };
                 if let Some(part) = part.filter(|_| !(takes_an_id && is_a_draft())) {
                     let slot = if let Root::Step { slot, .. } = path.root { Some(slot) } else { None };
-                    let names = path.fields.iter().map(|name| &field.text[name.clone()]);
-                    let case_field = names.skip_while(|name| *name != FIELDS).nth(1).map(String::from);
+                    let case_field = key.filter(|_| part == FIELDS).and_then(Value::text).map(String::from);
                     self.sources.push(Source { site: index, span: span.clone(), part, slot, case_field });
                 }
             }
@@ -256,11 +256,24 @@ impl<'p> Flows<'p> {
     }
 }
 
+/// A path in an expression.
+struct Read<'e> {
+    path: &'e Path,
+    span: &'e Range<usize>,
+    /// The literal that it is indexed by, if it is.
+    key: Option<&'e Value>,
+}
+
 /// The paths whose values can be part of an expression's. The two ways back are here, as what is left out.
-fn gather<'e>(expr: &'e Expr, paths: &mut Vec<(&'e Path, &'e Range<usize>)>) {
+fn gather<'e>(expr: &'e Expr, paths: &mut Vec<Read<'e>>) {
     match &expr.form {
-        Form::Path(path) => paths.push((path, &expr.span)),
-        Form::Index(parts) => parts.iter().take(1).for_each(|indexed| gather(indexed, paths)),
+        Form::Path(path) => paths.push(Read { path, span: &expr.span, key: None }),
+        Form::Index(parts) => match &parts[..] {
+            [Expr { form: Form::Path(path), span }, Expr { form: Form::Literal(key), .. }, ..] => {
+                paths.push(Read { path, span, key: Some(key) })
+            }
+            _ => parts.iter().take(1).for_each(|indexed| gather(indexed, paths)),
+        },
         Form::Call(Function::OneOf, arguments, _) => arguments.iter().skip(1).for_each(|list| gather(list, paths)),
         _ => expr.children().iter().for_each(|child| gather(child, paths)),
     }
