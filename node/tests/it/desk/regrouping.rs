@@ -97,7 +97,9 @@ fn merged_cases_are_one_conversation_in_order_under_either_number() {
     let later = office.follow_up("a");
     assert_eq!((later.case_id, later.runs.len()), (b, 1));
     office.after(DAY);
-    assert_eq!([0, 1].map(|mail| standing(&office.run(&deliveries[mail]).run)), ["stopped: case_merged", "finished"]);
+    // The merge reopened the second case, which its own waiting run must not close over the first one's work.
+    let ends = [0, 1].map(|mail| standing(&office.run(&deliveries[mail]).run));
+    assert_eq!(ends, ["stopped: case_merged", "refused: case_kept"]);
 }
 
 #[test]
