@@ -41,7 +41,8 @@ fn assert_all_waits(office: &Office, site: &TestSite, calls: usize, why: &str) {
 #[test]
 fn whatever_keeps_a_guard_from_acting_makes_later_butlers_wait() {
     let stop = json!({"stop": {"reason": "legal", "handled": true}});
-    let rows: [(Value, fn(&Office)); 4] = [
+    type Mishap = fn(&Office);
+    let rows: [(Value, Mishap); 4] = [
         (json!([{"case.assign": ANA}, stop]), |office| office.revoke(ANA, "send.propose", HELP)),
         (json!([{"case.note": "${event.headers.absent}"}, stop]), |_| ()),
         (json!([stop]), |office| drop(office.node.call(ButlerPause::new("guard")).unwrap())),
