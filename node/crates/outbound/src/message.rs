@@ -7,7 +7,7 @@ use mailda_mime::{
     writing,
     writing::{Letter, Thread},
 };
-use mailda_store::Tx;
+use mailda_store::{Tx, stored};
 
 impl Sealed {
     /// The message, which is the same at each attempt.
@@ -59,17 +59,27 @@ fn thread_of(tx: &Tx, send: &Sealed) -> Result<Thread> {
 /// The Message-ID of the first or the last of what staff had written to the requester before `send`.
 fn own_mail(tx: &Tx, send: &Sealed, order: &str) -> Result<Option<String>> {
     let sql = format!(
-        "SELECT e.about_id, s.header_token, d.from_address, m.header_id FROM events e
+        "SELECT {} FROM events e
              LEFT JOIN sends s ON s.id = e.about_id LEFT JOIN drafts d ON d.id = s.draft_id
              LEFT JOIN messages m ON m.id = e.about_id
          WHERE {} AND e.turn = 'answers'
              AND (m.header_id IS NOT NULL OR (s.mailbox_id = $3
              AND s.state IN ('queued', 'sending', 'sent', 'unknown')))
          ORDER BY e.seq {order} LIMIT 1",
+        OwnMail::COLUMNS,
         events::IS_BEFORE
     );
-    let found: Option<(String, Option<String>, Option<String>, Option<String>)> =
-        tx.row(&sql, &[&send.case_id, &send.id, &send.draft.mailbox_id])?;
-    let Some((id, token, from, copied)) = found else { return Ok(None) };
+    let found: Option<OwnMail> = tx.row(&sql, &[&send.case_id, &send.id, &send.draft.mailbox_id])?;
+    let Some(OwnMail { id, token, from, copied }) = found else { return Ok(None) };
     Ok(from.map(|from| writing::header_id(&writing::header_name(&id, token.as_deref()), &from)).or(copied))
+}
+
+stored! {
+    /// Either a send, or a copy of what staff sent by other means.
+    struct OwnMail {
+        id: String = "e.about_id",
+        token: Option<String> = "s.header_token",
+        from: Option<String> = "d.from_address",
+        copied: Option<String> = "m.header_id",
+    }
 }

@@ -9,11 +9,16 @@ use crate::{
     program::{Field, Instruction, Program},
     records,
     records::{Readable, Type},
+    value::Value,
 };
 use butler_ast::host::{Binds, FieldUse, Gives};
 use std::{collections::VecDeque, ops::Range};
 
 pub(super) const MODEL_WORDS: &str = "a model's words";
+pub(super) const CONNECTOR_ANSWER: &str = "a connector's answer";
+pub(super) const TEMPLATE_TEXT: &str = "whatever a template shows";
+const FIELDS: &str = "fields";
+const WHOLE_RECORD: &str = "all of it";
 
 /// What a name may hold that a record's marks describe, or that is a stranger's whole.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +32,8 @@ impl Held {
     fn of(result: Binds) -> Option<Self> {
         Some(match result {
             Binds::Entity(_) | Binds::Draft => Self::Record(Type::of_result(result, false)),
-            Binds::Rendered => Self::Untrusted("whatever a template shows"),
-            Binds::Answer => Self::Untrusted("a connector's answer"),
+            Binds::Rendered => Self::Untrusted(TEMPLATE_TEXT),
+            Binds::Answer => Self::Untrusted(CONNECTOR_ANSWER),
             Binds::Extracted | Binds::Written | Binds::Judged => Self::Untrusted(MODEL_WORDS),
             Binds::Approved | Binds::Classified => return None,
         })
@@ -49,6 +54,16 @@ pub(super) struct Source {
     pub(super) span: Range<usize>,
     /// Such as `subject`, whichever name it was read under.
     pub(super) part: &'static str,
+    /// The name under `steps` that it was read from.
+    pub(super) slot: Option<usize>,
+    /// The one field of a case that it reads, if it names one.
+    pub(super) case_field: Option<String>,
+}
+
+impl Source {
+    pub(super) fn may_read_case_fields(&self) -> bool {
+        [FIELDS, WHOLE_RECORD].contains(&self.part)
+    }
 }
 
 /// How a stranger's value first reached a vertex.
@@ -198,7 +213,7 @@ impl<'p> Flows<'p> {
         gather(&field.expr, &mut paths);
         // Only a draft's id is taken from it.
         let takes_an_id = gives == Gives::Draft && matches!(field.expr.form, Form::Path(_));
-        for (path, span) in paths {
+        for Read { path, span, key } in paths {
             for root in self.root_types(&path.root) {
                 let is_a_draft = || record_at(root, &field.text, path) == Some(records::Draft::TYPE);
                 let part = match root {
@@ -206,7 +221,9 @@ impl<'p> Flows<'p> {
                     Held::Untrusted(part) => Some(part),
                 };
                 if let Some(part) = part.filter(|_| !(takes_an_id && is_a_draft())) {
-                    self.sources.push(Source { site: index, span: span.clone(), part });
+                    let slot = if let Root::Step { slot, .. } = path.root { Some(slot) } else { None };
+                    let case_field = key.filter(|_| part == FIELDS).and_then(Value::text).map(String::from);
+                    self.sources.push(Source { site: index, span: span.clone(), part, slot, case_field });
                 }
             }
             if let Root::Step { slot, .. } = path.root {
@@ -239,11 +256,24 @@ impl<'p> Flows<'p> {
     }
 }
 
+/// A path in an expression.
+struct Read<'e> {
+    path: &'e Path,
+    span: &'e Range<usize>,
+    /// The literal that it is indexed by, if it is.
+    key: Option<&'e Value>,
+}
+
 /// The paths whose values can be part of an expression's. The two ways back are here, as what is left out.
-fn gather<'e>(expr: &'e Expr, paths: &mut Vec<(&'e Path, &'e Range<usize>)>) {
+fn gather<'e>(expr: &'e Expr, paths: &mut Vec<Read<'e>>) {
     match &expr.form {
-        Form::Path(path) => paths.push((path, &expr.span)),
-        Form::Index(parts) => parts.iter().take(1).for_each(|indexed| gather(indexed, paths)),
+        Form::Path(path) => paths.push(Read { path, span: &expr.span, key: None }),
+        Form::Index(parts) => match &parts[..] {
+            [Expr { form: Form::Path(path), span }, Expr { form: Form::Literal(key), .. }, ..] => {
+                paths.push(Read { path, span, key: Some(key) })
+            }
+            _ => parts.iter().take(1).for_each(|indexed| gather(indexed, paths)),
+        },
         Form::Call(Function::OneOf, arguments, _) => arguments.iter().skip(1).for_each(|list| gather(list, paths)),
         _ => expr.children().iter().for_each(|child| gather(child, paths)),
     }
@@ -270,6 +300,6 @@ fn untrusted_part(holds: Type, text: &str, names: &[Range<usize>]) -> Option<&'s
         (true, _) => untrusted_part(field.holds, text, rest),
 
         (false, Some(_)) => Some(field.name),
-        (false, None) => Some("all of it"),
+        (false, None) => Some(WHOLE_RECORD),
     })
 }
