@@ -8,13 +8,7 @@ use std::ops::ControlFlow;
 const FIRST: u32 = 2;
 const MIGRATIONS: &[&str; (FORMAT + 1 - FIRST) as usize] = &[
     include_str!("../../migrations/postgres/0002_whole.sql"),
-    concat!(
-        include_str!("../../migrations/postgres/0003_arrivals.sql"),
-        include_str!("../../migrations/postgres/0003_automation.sql"),
-        include_str!("../../migrations/postgres/0003_sending.sql"),
-        include_str!("../../migrations/postgres/0003_erasure.sql"),
-        include_str!("../../migrations/postgres/0003_documents.sql")
-    ),
+    include_str!("../../migrations/postgres/0003_third.sql"),
 ];
 
 /// The lock that every write holds, alone or shared.

@@ -6,13 +6,7 @@ use rusqlite::{Connection, Result, Transaction, TransactionBehavior};
 pub(super) const MIGRATIONS: &[&str; FORMAT as usize] = &[
     include_str!("../../migrations/0001_first.sql"),
     include_str!("../../migrations/0002_desk.sql"),
-    concat!(
-        include_str!("../../migrations/0003_arrivals.sql"),
-        include_str!("../../migrations/0003_automation.sql"),
-        include_str!("../../migrations/0003_sending.sql"),
-        include_str!("../../migrations/0003_erasure.sql"),
-        include_str!("../../migrations/0003_documents.sql")
-    ),
+    include_str!("../../migrations/0003_third.sql"),
 ];
 
 pub(super) fn stored_format(connection: &Connection) -> Result<u32> {

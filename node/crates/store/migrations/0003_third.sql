@@ -76,3 +76,63 @@ DELETE FROM jobs WHERE kind = 'start';
 
 ALTER TABLE cases RENAME COLUMN has_agent_s_work TO changed_by_agent;
 ALTER TABLE drafts RENAME COLUMN trimmings TO options;
+
+-- Automation that is in doubt waits for a person.
+
+ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait
+ALTER TABLE passed_over ADD COLUMN is_a_miss INTEGER NOT NULL DEFAULT 0; -- the event may have been its business
+ALTER TABLE calls ADD COLUMN is_approved INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE approval_requests ADD COLUMN is_for_a_call INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE butlers ADD COLUMN is_drafted_by_agent INTEGER NOT NULL DEFAULT 0; -- an agent wrote its newest draft
+
+-- The occasions, and the cases with a silence, on which turns were still to be taken when a backup was restored.
+CREATE TABLE restored_turns (
+    subject TEXT NOT NULL PRIMARY KEY,
+    at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The fields in which a Butler has stored a model's words, or an answer that the mail aimed.
+CREATE TABLE field_marks (
+    case_id TEXT NOT NULL REFERENCES cases,
+    name TEXT NOT NULL,
+    mark TEXT NOT NULL,
+    replaced_at INTEGER, -- a run that began before then may still hold the marked value
+    PRIMARY KEY (case_id, name, mark)
+) STRICT, WITHOUT ROWID;
+
+-- The random part of a send's Message-ID. Earlier sends have none, and keep the Message-ID that they left with.
+ALTER TABLE sends ADD COLUMN header_token TEXT;
+
+-- The breakers count each stream of mail apart. What was counted before stays with people's, which is ''.
+ALTER TABLE traffic RENAME TO old_traffic;
+CREATE TABLE traffic (
+    minute INTEGER NOT NULL,
+    sent INTEGER NOT NULL,
+    bounced INTEGER NOT NULL,
+    stream TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (minute, stream)
+) STRICT, WITHOUT ROWID;
+INSERT INTO traffic (minute, sent, bounced) SELECT minute, sent, bounced FROM old_traffic;
+DROP TABLE old_traffic;
+
+-- People's mail is dispatched before a Butler's unattended mail.
+UPDATE jobs SET detail = 'attended' WHERE kind = 'dispatch'
+    AND subject IN (SELECT id FROM sends WHERE state = 'queued' AND (unattended = 0 OR released_by IS NOT NULL));
+CREATE INDEX jobs_attended ON jobs (kind, detail, coalesce(leased_until, due_at), subject)
+    WHERE paused_by IS NULL AND detail = 'attended';
+
+-- Retention counts a case's age from no earlier than this, whatever times its events have.
+ALTER TABLE cases ADD COLUMN kept_from INTEGER NOT NULL DEFAULT 0;
+
+-- What the clock said when `due_at` was set.
+ALTER TABLE jobs ADD COLUMN scheduled_at INTEGER NOT NULL DEFAULT 0;
+
+-- What workers have seen of the clock. It has one row once a worker has run.
+CREATE TABLE clock (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    seen_at INTEGER NOT NULL,
+    doubted INTEGER NOT NULL,
+    jumped_at INTEGER NOT NULL,
+    believed_up_to INTEGER NOT NULL,
+    recovered_at INTEGER
+) STRICT;
