@@ -250,6 +250,9 @@ pub(crate) struct Import {
     /// Leave the cases open.
     #[arg(long)]
     pub(crate) open: bool,
+    /// How many of the messages you agree to have erased, if they are past the mailbox's `retention`.
+    #[arg(long, value_name = "N")]
+    pub(crate) erase: Option<usize>,
 }
 
 /// An MTA passes on whatever bytes it was given.

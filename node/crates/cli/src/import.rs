@@ -73,7 +73,7 @@ struct Index {
     report: Report,
 }
 
-pub(crate) fn import(invocation: &Invocation, Import { mailbox, paths, open }: &Import) -> Result<Exit> {
+pub(crate) fn import(invocation: &Invocation, Import { mailbox, paths, open, erase }: &Import) -> Result<Exit> {
     let node = invocation.node()?;
     let mut import = node.begin_import(mailbox, *open)?;
     let mut index = Index::default();
@@ -81,6 +81,7 @@ pub(crate) fn import(invocation: &Invocation, Import { mailbox, paths, open }: &
     paths.iter().try_for_each(|path| index.add_all(path, &progress))?;
     progress.finish_and_clear();
     let Index { files, mut places, mut report } = index;
+    import.require_agreement(places.iter().map(|place| place.dates), *erase)?;
     places.sort_unstable();
 
     let progress = bar("{wide_bar} {human_pos}/{human_len} {eta}");

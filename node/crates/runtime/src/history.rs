@@ -2,7 +2,10 @@
 
 use crate::{delivery, host::Host};
 use budgets::{HISTORY_GROUP_BYTES, HISTORY_GROUP_MESSAGES};
-use mailda_base::{clock::Time, error::Result};
+use mailda_base::{
+    clock::Time,
+    error::{Result, conflict},
+};
 use mailda_cases::mail::{
     provenance::{Channel, Provenance, Sort},
     threads,
@@ -10,6 +13,7 @@ use mailda_cases::mail::{
 use mailda_directory::{mailboxes, mailboxes::Mailbox};
 use mailda_mime::reading::Mail;
 use mailda_store::Tx;
+use std::time::Duration;
 
 /// The two times of an old message.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +40,23 @@ impl<'a> Import<'a> {
         let mailbox =
             host.store.read(|tx| Mailbox::find(tx, mailbox))?.ok_or_else(|| mailboxes::not_added(mailbox, why))?;
         Ok(Self { host, mailbox, leaves_cases_open, group: Vec::new(), group_bytes: 0, imported: 0, duplicates: 0 })
+    }
+
+    /// Refuses mail that the mailbox's `retention` would erase at once, since erased mail cannot be imported again.
+    pub fn require_agreement(&self, all_dates: impl Iterator<Item = Dates>, agreed: Option<usize>) -> Result {
+        let days = self.mailbox.profile.0.retention.as_ref().and_then(|retention| retention.closed_days);
+        let Some(days) = days.filter(|_| !self.leaves_cases_open) else { return Ok(()) };
+        let limit = self.host.store.read(|tx| Ok(tx.now.minus(Duration::from_hours(24) * days.get())))?;
+        let overdue = all_dates.filter(|dates| dates.received_at <= limit).count();
+        if overdue <= agreed.unwrap_or(0) {
+            return Ok(());
+        }
+        Err(conflict(
+            "E_WOULD_ERASE",
+            format!("{} would at once erase up to {overdue} of these messages", self.mailbox.address),
+            "They are past its `retention`, and erased mail cannot be imported again. Nothing was imported.",
+            format!("Check the days under `retention`. If you mean it, add `--erase {overdue}`."),
+        ))
     }
 
     /// Oldest first, since a reply finds its thread only after what it answers.
