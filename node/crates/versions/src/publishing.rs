@@ -165,7 +165,7 @@ fn require_not_by_agent(tx: &Tx, butler: &ButlerSummary) -> Result {
     }
     Err(conflict(
         "E_BUTLER_DRAFT_UNSEEN",
-        format!("an agent wrote the draft of {}", quote(&butler.name)),
+        format!("an agent may have written the draft of {}", quote(&butler.name)),
         "An agent may do what a stranger's mail says, so its draft is published only by someone who has read it.",
         format!(
             "Read it with `mailda butler show {} draft`, and give its digest with `--digest`. \

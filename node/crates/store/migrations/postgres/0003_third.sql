@@ -81,8 +81,10 @@ ALTER TABLE passed_over ADD COLUMN is_a_miss BIGINT NOT NULL DEFAULT 0; -- the e
 ALTER TABLE calls ADD COLUMN is_approved BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE approval_requests ADD COLUMN is_for_a_call BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE butlers ADD COLUMN is_drafted_by_agent BIGINT NOT NULL DEFAULT 0; -- an agent wrote its newest draft
+-- Who wrote an earlier draft was not recorded.
+UPDATE butlers SET is_drafted_by_agent = 1 WHERE id IN (SELECT butler_id FROM butler_versions WHERE state = 'draft')
+    AND EXISTS (SELECT 1 FROM tokens WHERE scope = 'draft');
 
--- The occasions, and the cases with a silence, on which turns were still to be taken when a backup was restored.
 CREATE TABLE restored_turns (
     subject c_text NOT NULL PRIMARY KEY,
     at BIGINT NOT NULL
