@@ -19,7 +19,7 @@ impl Overdue {
     pub(crate) fn now(tx: &Tx) -> Result<Self> {
         let mut overdue = BTreeMap::new();
         for mailbox in mailboxes::all(tx)?.into_iter().filter(|mailbox| mailbox.profile.0.retention.is_some()) {
-            let cases = expiry::due(tx, mailbox.id.as_str(), u32::MAX as usize)?;
+            let cases = expiry::due(tx, mailbox.id.as_str(), tx.now, u32::MAX as usize)?;
             overdue.insert(mailbox.address, cases.into_iter().collect());
         }
         Ok(Self(overdue))

@@ -3,13 +3,16 @@
 use crate::{calls::CALLING, runs, runs::Run};
 use contract::RunState;
 use mailda_base::{clock::Time, error::Result};
-use mailda_cases::agents;
+use mailda_cases::{MERGED, agents};
 use mailda_rules::{
     doubts::{self as rules, EarlierTurn},
     gates::Caution,
 };
-use mailda_store::{Tx, jobs::Kind};
-use runtime_ids::RunId;
+use mailda_store::{
+    Tx, clock,
+    jobs::{Job, Kind},
+};
+use runtime_ids::{MailboxId, RunId};
 
 /// Why the run's calls that change anything must wait for a person now.
 pub(crate) fn of_run(tx: &Tx, run: &Run) -> Result<Option<Caution>> {
@@ -19,7 +22,15 @@ pub(crate) fn of_run(tx: &Tx, run: &Run) -> Result<Option<Caution>> {
 
 pub(crate) fn as_earlier_turn(run: &Run) -> EarlierTurn {
     let is_at_work = run.state == RunState::Running || run.reason.as_deref() == Some(CALLING);
-    EarlierTurn::Ran { state: run.state, is_interrupted: run.paused && is_at_work }
+    let is_stopped_by_a_merge = run.state == RunState::Stopped && run.reason.as_deref() == Some(MERGED);
+    EarlierTurn::Ran { state: run.state, is_interrupted: (run.paused && is_at_work) || is_stopped_by_a_merge }
+}
+
+/// For a run whose wait was to end at `due_at`.
+pub(crate) fn note_end_of_wait(tx: &Tx, run: &Run, due_at: Time) -> Result {
+    let is_due_by_a_jump = clock::jumped_past(tx, due_at)?.is_some();
+    let doubt = rules::doubt(&rules::Run { recorded: run.doubt, is_due_by_a_jump, ..Default::default() });
+    if doubt == run.doubt { Ok(()) } else { runs::set_doubt(tx, run.id, doubt) }
 }
 
 /// A run that goes wrong after a wait does so when later Butlers have started already.
@@ -37,8 +48,17 @@ pub fn note_restore(tx: &Tx) -> Result {
     runs::set_doubt_of_unsettled(tx, rules::doubt(&rules::Run { is_restored: true, ..Default::default() }))?;
     tx.execute("DELETE FROM restored_turns", &[])?;
     let sql = "INSERT INTO restored_turns (subject, at)
-        SELECT subject, CAST($1 AS BIGINT) FROM jobs WHERE kind IN ($2, $3)";
+        SELECT subject, CAST($1 AS BIGINT) FROM jobs WHERE kind IN ($2, $3)
+        UNION SELECT id, CAST($1 AS BIGINT) FROM mailboxes";
     tx.execute(sql, &[&tx.now, &Kind::Turns, &Kind::Idle])
+}
+
+/// A copy fetches again whatever its original fetched after the backup. So the turns on a message that had reached
+/// the provider by the time of the restore count as restored too.
+pub fn note_fetch(tx: &Tx, mailbox: MailboxId, turns: &Job, arrived_at: Time) -> Result {
+    let sql = "INSERT INTO restored_turns (subject, at)
+        SELECT CAST($1 AS TEXT), at FROM restored_turns WHERE subject = $2 AND at >= $3";
+    tx.execute(sql, &[&turns.subject, &mailbox, &arrived_at])
 }
 
 /// When the job that has this subject was restored from a backup, if it was.

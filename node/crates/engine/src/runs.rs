@@ -121,6 +121,11 @@ pub(crate) fn set_doubt(tx: &Tx, id: RunId, doubt: Option<Caution>) -> Result {
     tx.execute("UPDATE runs SET doubt = $2 WHERE id = $1", &[&id, &doubt])
 }
 
+/// A run that seems to begin in the future would not see what people have done since it began.
+pub fn recover_from_clock(tx: &Tx) -> Result {
+    tx.execute("UPDATE runs SET created_at = $1 WHERE created_at > $1", &[&tx.now])
+}
+
 /// Of each run that can still go on, or that has a send at a gate.
 pub(crate) fn set_doubt_of_unsettled(tx: &Tx, doubt: Option<Caution>) -> Result {
     let sql = "UPDATE runs SET doubt = $1 WHERE state NOT IN ('finished', 'stopped')

@@ -29,6 +29,9 @@ pub fn wake(tx: &Tx, job: &Job) -> Result<Option<RunId>> {
             if crate::calls::take_decision(tx, run.id, &wake.answer)? {
                 return Ok((Run::get(tx, run.id)?.state == RunState::Running).then_some(run.id));
             }
+            if matches!(wake.answer, Answer::TimeCame) {
+                crate::doubts::note_end_of_wait(tx, &run, job.due_at)?;
+            }
             journal_answer(tx, &run, wake).map(|()| Some(run.id))
         }
         _ => jobs::remove(tx, Kind::Run, &job.subject).map(|()| None),

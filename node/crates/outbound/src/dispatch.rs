@@ -145,8 +145,10 @@ fn record(tx: &Tx, claim: &Claim, handovers: &[Handover]) -> Result {
     if send.attempts != claim.send.attempts || !matches!(send.state, SendState::Sending | SendState::Unknown) {
         return Ok(());
     }
-    let has_tried_enough =
-        send.first_attempt_at.is_some_and(|first| first.plus(SEND_GIVE_UP_SECONDS.duration()) <= tx.now);
+    let has_tried_enough = match send.first_attempt_at.map(|first| first.plus(SEND_GIVE_UP_SECONDS.duration())) {
+        Some(limit) if limit <= tx.now => mailda_store::clock::jumped_past(tx, limit)?.is_none(),
+        _ => false,
+    };
     let mut handovers = handovers.iter().cloned();
     let mut deferred = 0;
     let mut rejected = 0;

@@ -2,7 +2,7 @@
 
 use crate::{erasure::Eraser, family::Family, holds};
 use budgets::{ERASURE_BATCH_CASES, RETENTION_INTERVAL_SECONDS, RETENTION_SCRUB_DELAY_SECONDS};
-use mailda_base::error::Result;
+use mailda_base::{clock::Time, error::Result};
 use mailda_cases::erasure::{Sort, Stale};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_store::{
@@ -14,21 +14,22 @@ use mailda_store::{
 use runtime_ids::CaseId;
 use std::{num::NonZeroU32, time::Duration};
 
-/// Each sort of case that expires in this mailbox. A jump of the clock makes no case older.
-fn rules(tx: &Tx, mailbox: &Mailbox) -> Result<Vec<Stale>> {
-    let Some(retention) = &mailbox.profile.0.retention else { return Ok(Vec::new()) };
-    let now = Reading::current(tx)?.believed();
+/// Each sort of case that has expired in this mailbox by `now`.
+fn rules(mailbox: &Mailbox, now: Time) -> Vec<Stale> {
+    let Some(retention) = &mailbox.profile.0.retention else { return Vec::new() };
     let rule = |(sort, days): (Sort, Option<NonZeroU32>)| {
         Some(Stale { mailbox: mailbox.id, sort, since: now.minus(Duration::from_hours(24) * days?.get()) })
     };
     let sorts = [(Sort::Closed, retention.closed_days), (Sort::Quarantined, retention.quarantine_days)];
-    Ok(sorts.into_iter().filter_map(rule).collect())
+    sorts.into_iter().filter_map(rule).collect()
 }
 
 /// Does a [`Kind::Retention`] job, which is one batch. Says how many cases it erased.
 pub fn expire(store: &Store, job: &Job) -> Result<u64> {
     let held: usize = job.detail.as_deref().and_then(|count| count.parse().ok()).unwrap_or(0);
-    let due = store.read(|tx| due(tx, &job.subject, held + ERASURE_BATCH_CASES.size()))?;
+    // A jump of the clock makes no case older.
+    let due =
+        store.read(|tx| due(tx, &job.subject, Reading::current(tx)?.believed(), held + ERASURE_BATCH_CASES.size()))?;
     let batch = due.get(held..).unwrap_or_default();
     let still_wants = |tx: &Tx, family: &Family| is_due(tx, &job.subject, family.head);
     let eraser =
@@ -49,11 +50,11 @@ pub fn expire(store: &Store, job: &Job) -> Result<u64> {
 }
 
 /// In the order of the index, so those that are held stay first.
-pub fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
+pub fn due(tx: &Tx, mailbox: &str, now: Time, most: usize) -> Result<Vec<CaseId>> {
     let mailbox = Mailbox::named(tx, mailbox)?;
     let mut due = Vec::new();
     if !holds::keeps_mailbox(tx, mailbox.id)? {
-        for stale in rules(tx, &mailbox)? {
+        for stale in rules(&mailbox, now) {
             due.extend(stale.first(tx, (most - due.len()) as u64)?);
         }
     }
@@ -62,5 +63,7 @@ pub fn due(tx: &Tx, mailbox: &str, most: usize) -> Result<Vec<CaseId>> {
 
 fn is_due(tx: &Tx, mailbox: &str, case: CaseId) -> Result<bool> {
     let mailbox = Mailbox::named(tx, mailbox)?;
-    rules(tx, &mailbox)?.iter().try_fold(false, |is_due, stale| Ok(is_due || stale.contains(tx, case)?))
+    rules(&mailbox, Reading::current(tx)?.believed())
+        .iter()
+        .try_fold(false, |is_due, stale| Ok(is_due || stale.contains(tx, case)?))
 }

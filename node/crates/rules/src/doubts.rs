@@ -14,13 +14,15 @@ pub struct Run<'a> {
     pub is_text_cut: bool,
     /// Whether it or its event comes from a backup, whose original Node may have gone on with it.
     pub is_restored: bool,
+    /// Whether it fell due within a jump of the clock, or a long time without a worker.
+    pub is_due_by_a_jump: bool,
     /// Whether an agent has changed the case since a person last let mail leave on it. This is never recorded.
     pub is_changed_by_agent: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum EarlierTurn {
-    /// It made a run. `is_interrupted` says that its Butler was paused while that run was at work.
+    /// It made a run. `is_interrupted` says that a pause or a merge cut that run short.
     Ran { state: RunState, is_interrupted: bool },
     /// It made no run, although its `when` held or could not be tested.
     Missed,
@@ -45,6 +47,7 @@ pub fn doubt(run: &Run) -> Option<Caution> {
         run.recorded,
         run.earlier_turns.iter().any(|turn| turn.fell_short()).then_some(Caution::EarlierButler),
         run.is_text_cut.then_some(Caution::CutText),
+        run.is_due_by_a_jump.then_some(Caution::ClockJump),
         run.is_changed_by_agent.then_some(Caution::Agent),
     ];
     found.into_iter().flatten().next()

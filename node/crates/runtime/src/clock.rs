@@ -3,12 +3,23 @@
 use crate::host::Host;
 use budgets::CLOCK_TOLERANCE_SECONDS;
 use mailda_base::error::Result;
-use mailda_store::{Tx, clock::Reading, jobs};
+use mailda_store::{
+    Tx,
+    clock::{Reading, jumped_past},
+    jobs,
+    jobs::Job,
+};
 
 impl Host {
     /// For a worker that polls. It does nothing more while the stored reading is fresh.
     pub(crate) fn watch_clock(&self) -> Result {
         if self.store.read(is_reading_fresh)? { Ok(()) } else { self.check_clock() }
+    }
+
+    /// For a job that ends something for good. Says whether it now waits for the clock to be believed.
+    pub(crate) fn put_off_after_a_jump(&self, job: &Job) -> Result<bool> {
+        let Some(until) = self.store.read(|tx| jumped_past(tx, job.due_at))? else { return Ok(false) };
+        self.store.write_lazily(|tx| job.give_back(tx, until)).map(|()| true)
     }
 
     pub(crate) fn check_clock(&self) -> Result {
@@ -51,6 +62,7 @@ fn recover(tx: &Tx) -> Result {
     // A time that was once believed stays in the record, since it may be the present clock that is wrong.
     mailda_cases::clock::correct_times_after(tx, reading.believed_up_to.max(tx.now).plus(tolerance))?;
     mailda_cases::clock::recover(tx)?;
+    mailda_engine::runs::recover_from_clock(tx)?;
     mailda_accounts::clock::recover(tx)?;
     mailda_directory::clock::recover(tx)?;
     mailda_services::clock::recover(tx)?;

@@ -123,6 +123,7 @@ impl<'a> Worker<'a> {
                     self.done.runs += 1;
                 }
             }
+            Kind::Expiry | Kind::Lapse if self.host.put_off_after_a_jump(job)? => {}
             Kind::Expiry => self.done.sends_swept += u64::from(timers::expire(store, job)?),
             Kind::Watchdog => self.done.sends_swept += u64::from(timers::give_up_on_attempt(store, job)?),
             Kind::Breakers => self.done.sends_swept += timers::free_from_breakers(store)?,

@@ -101,6 +101,13 @@ impl Reading {
     }
 }
 
+/// If a jump that is still doubted has carried the clock past `time`, when the clock will be believed.
+pub fn jumped_past(tx: &Tx, time: Time) -> Result<Option<Time>> {
+    let reading = Reading::stored(tx)?.map(|last| last.followed_by(tx.now)).filter(Reading::is_ahead);
+    let spans_it = |it: &Reading| it.jumped_at.minus(it.doubt()) < time && time <= it.jumped_at;
+    Ok(reading.filter(spans_it).map(|reading| reading.settles_at()))
+}
+
 fn length(milliseconds: i64) -> Duration {
     Duration::from_millis(milliseconds.unsigned_abs())
 }

@@ -251,7 +251,9 @@ pub fn recover_from_clock(tx: &Tx) -> Result {
     tx.execute("UPDATE jobs SET due_at = $2 WHERE kind = $1", &[&Kind::Idle, &tx.now])?;
     let longest_back_off = tx.now.plus(JOB_RETRY_MAX_SECONDS.duration());
     let one_lease = tx.now.plus(JOB_LEASE_SECONDS.duration());
-    tx.execute("UPDATE jobs SET leased_until = $2 WHERE leased_until > $1", &[&longest_back_off, &one_lease])
+    // A job is ready when its lease ends, so that must not be before it is due.
+    let sql = "UPDATE jobs SET leased_until = CASE WHEN due_at > $2 THEN due_at ELSE $2 END WHERE leased_until > $1";
+    tx.execute(sql, &[&longest_back_off, &one_lease])
 }
 
 /// The jobs of a kind that a worker could take by `time`, longest ready first.

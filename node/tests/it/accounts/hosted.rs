@@ -67,6 +67,29 @@ fn nothing_is_filed_twice_or_lost_when_the_uids_change() {
 }
 
 #[test]
+fn mail_that_a_restored_node_fetches_again_is_not_answered_again() {
+    let (office, provider) = Office::replying().unattended().connected();
+    let backup = tempfile::tempdir().unwrap();
+    office.node.backup(&backup).unwrap();
+    provider.receive("before", Quirk::None);
+    (0..2).for_each(|_| office.after(MINUTE));
+    assert_eq!(provider.smtp.messages.lock().len(), 1);
+
+    let folder = Folder::new();
+    drop(mailda::Node::restore_at(&backup, &folder.location()).unwrap());
+    // A restore reads the system's clock, so the copy's must be later than that.
+    office.clock.advance(std::time::SystemTime::now().duration_since(office.clock.now()).unwrap() + MINUTE);
+    let copy = Office::open(folder, office.clock.clone());
+    copy.node.call(ButlerResume::new("test")).unwrap();
+    provider.store().folders.get_mut("Sent Items").unwrap().clear();
+    provider.receive("after", Quirk::None);
+    (0..2).for_each(|_| copy.after(MINUTE));
+
+    let answers_to = |key: &str| provider.smtp.commands.lock().iter().filter(|it| it.contains(key)).count();
+    assert_eq!((runs(&copy), answers_to("<before@"), answers_to("<after@")), (2, 1, 1));
+}
+
+#[test]
 fn an_answer_from_a_mail_client_withdraws_the_butlers() {
     let (office, provider) = Office::replying().connected();
     provider.receive("mira", Quirk::None);

@@ -143,9 +143,22 @@ fn a_member_lets_the_call_that_an_agent_set_off_go_or_stops_it() {
     let (_, denied) = set_off("b");
     office.node.call_as(ANA, ApprovalDeny::new(denied.id)).unwrap();
     let (_, lapsed) = set_off("c");
-    office.after(DAY * 90);
+    office.pass_days(5);
     let ends = [denied, lapsed].map(|asked| standing(&run(&asked).run));
     assert_eq!((ends, site.count()), (["stopped: approval_denied", "stopped: approval_expired"].map(String::from), 4));
+}
+
+#[test]
+fn a_guard_that_a_merge_stops_makes_later_butlers_wait() {
+    let site = TestSite::answering(&[(503, ""), (200, "{}")]);
+    let steps = json!([look_up(), {"case.assign": ANA}, {"stop": {"reason": "legal", "handled": true}}]);
+    let office = desk(&site, &[guard(steps), rule("test", json!({}), json!([{"reply": "Thanks"}]))]);
+    let other = office.receive("other", "Auto-Submitted: auto-generated\n", "Hello");
+    let threat = office.receive("mira", "", "My lawyer will write");
+    office.work();
+    office.node.call(CaseMerge::new(threat.case_id, other.case_id)).unwrap();
+    (0..3).for_each(|_| office.after(MINUTE));
+    assert_eq!((standing(&office.last_send().send), office.offered().len()), (WAITS.into(), 0));
 }
 
 #[test]

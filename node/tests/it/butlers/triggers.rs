@@ -120,10 +120,10 @@ fn a_silence_starts_each_butler_once_and_only_people_begin_or_end_one() {
     after(MINUTE);
     after(DAY * 9);
     answer(&office, &filed, MIRA);
-    [DAY - MINUTE, MINUTE, DAY * 2, DAY * 30].into_iter().for_each(&mut after);
+    [DAY - MINUTE, MINUTE, DAY, DAY, DAY * 30].into_iter().for_each(&mut after);
     office.follow_up("mira");
     after(HOUR);
-    assert_eq!(seen, [0, 1, 1, 1, 2, 3, 3, 4]);
+    assert_eq!(seen, [0, 1, 1, 1, 2, 2, 3, 3, 4]);
     assert_eq!(
         (office.notes(&filed).join(" "), office.notes(&before).len(), office.offered().len()),
         ("late quiet gone late".into(), 0, 5)

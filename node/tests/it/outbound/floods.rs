@@ -66,7 +66,7 @@ fn what_a_breaker_held_never_leaves_by_itself_and_expires() {
     assert!(office.run(&late).cost_spent <= office.run(&late).cost_predicted);
     office.after(DAY);
     assert_eq!((count(&office, "sent"), held(&office)), (2, 4));
-    office.after(DAY * 4);
+    office.pass_days(4);
     assert_eq!((count(&office, "sent"), &*standing(&office.last_send().send)), (2, "cancelled: expired"));
 }
 
@@ -115,7 +115,7 @@ fn what_an_earlier_release_left_behind_a_breaker_passes_to_a_person() {
     );
     office.after(DAY);
     assert_eq!((count(&office, "sent"), held(&office)), (2, 3));
-    office.after(DAY * 5);
+    office.pass_days(5);
     assert_eq!(count(&office, "cancelled"), 3);
 }
 

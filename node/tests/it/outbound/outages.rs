@@ -32,7 +32,7 @@ fn a_send_that_reached_someone_is_never_described_as_unsent() {
         reached_only_the_first(&office);
         stop(&office);
         office.after(HOUR);
-        office.after(DAY * 5);
+        office.pass_days(5);
         let send = office.last_send();
         assert_eq!((standing(&send.send).as_str(), office.offered().len()), (ending, 1));
         assert!(send.explanation.contains("already reached some"), "{}", send.explanation);

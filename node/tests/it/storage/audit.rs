@@ -67,7 +67,7 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.call::<VaultRotate>(json!({"reencrypt": true}));
     let office = office.with_profile(json!({"retention": {"closed_days": 1}}));
     office.call::<CaseClose>(json!({"id": case, "take": true}));
-    super::clock::pass_days(&office, 2);
+    office.pass_days(2);
 
     let (server, link) = (office.serve(""), office.node.call(UserInvite::new(ANA)).unwrap().url);
     http("POST", &link.replace("http://127.0.0.1:8425", &server.http), &[], "password=secret+secret");

@@ -10,11 +10,6 @@ use std::time::Duration;
 
 const YEAR: Duration = Duration::from_hours(365 * 24);
 
-/// Lets time pass as it does under `serve`, with no jump.
-pub(crate) fn pass_days(office: &Office, days: u32) {
-    (0..days).for_each(|_| office.after(DAY));
-}
-
 fn closed(office: &Office, key: &str) -> Delivery {
     let filed = office.deliver(key);
     office.node.call(CaseClose::new(filed.case_id)).unwrap();
@@ -43,9 +38,9 @@ fn a_year_ahead_for_a_moment_erases_nothing_and_postpones_nothing() {
     assert!(office.problems().contains(&"E_CLOCK_WAS_WRONG".into()));
     office.work();
     assert_eq!(office.problems(), ["W_CLOCK_CORRECTED"]);
-    pass_days(&office, 29);
+    office.pass_days(29);
     assert_eq!([&before, &meanwhile].map(|filed| is_kept(&office, filed)), [true; 2]);
-    pass_days(&office, 2);
+    office.pass_days(2);
     assert_eq!([&before, &meanwhile].map(|filed| is_kept(&office, filed)), [false; 2]);
     assert_eq!(office.problems(), [""; 0]);
 }
@@ -73,7 +68,7 @@ fn a_lease_that_was_taken_in_a_jump_ends() {
     office.after(YEAR);
     office.database().run("UPDATE jobs SET leased_until = due_at WHERE kind = 'retention'");
     office.clock.set(right.into());
-    pass_days(&office, 31);
+    office.pass_days(31);
     assert!(!is_kept(&office, &filed));
 }
 
@@ -82,9 +77,9 @@ fn a_jump_that_lasts_is_believed() {
     let office = keeping_a_month();
     let filed = closed(&office, "a");
     office.after(YEAR);
-    pass_days(&office, 2);
+    office.pass_days(2);
     assert!(is_kept(&office, &filed));
-    pass_days(&office, 1);
+    office.pass_days(1);
     assert!(!is_kept(&office, &filed));
 }
 
@@ -103,6 +98,62 @@ fn a_clock_that_is_behind_makes_no_mail_old_and_no_wait_short() {
     office.clock.set(right.into());
     office.work();
     assert_eq!(standing(&office.run(&waiting).run), "waiting: sleeping");
-    pass_days(&office, 29);
+    office.pass_days(29);
     assert!(is_kept(&office, &meanwhile));
+}
+
+#[test]
+fn a_jump_ends_no_waiting_reply() {
+    let office = Office::replying();
+    office.deliver("mira");
+    office.work();
+    let right = office.clock.now();
+    office.after(YEAR);
+    office.clock.set(right.into());
+    office.after(HOUR);
+    assert_eq!(standing(&office.last_send().send), "awaiting: butler_release_required");
+    office.pass_days((budgets::APPROVAL_SEND_EXPIRY_SECONDS.value() / DAY.as_secs()) as u32);
+    assert!(standing(&office.last_send().send).starts_with("cancelled"));
+}
+
+#[test]
+fn what_falls_due_by_a_jump_waits_for_a_person() {
+    let rows = [
+        (json!({}), json!([{"wait": "3d"}, {"reply": "Still there?"}])),
+        (json!({"event": "case.idle", "for": "3d", "waitingOn": "us"}), json!([{"reply": "Still there?"}])),
+    ];
+    for (trigger, steps) in rows {
+        let office = Office::ruled_by(&[rule("test", trigger, steps)]).unattended();
+        office.deliver("before");
+        office.work();
+        office.after(YEAR);
+        assert!(office.last_send().warning.unwrap().contains("a jump of the clock"));
+        office.deliver("after");
+        office.pass_days(4);
+        assert_eq!(office.offered().len(), 1, "only the second leaves");
+    }
+}
+
+#[test]
+fn a_butler_that_was_published_in_a_jump_runs_after_it() {
+    let office = Office::new();
+    office.work();
+    let right = office.clock.now();
+    office.after(YEAR);
+    office.apply(&[rule("test", json!({}), json!([{"label": "seen"}]))]);
+    office.clock.set(right.into());
+    office.work();
+    assert_eq!(office.case(&office.deliver("mira")).case.labels, ["seen"]);
+}
+
+#[test]
+fn a_doubted_clock_hides_nothing_from_the_count_of_what_would_be_erased() {
+    let office = Office::new();
+    closed(&office, "mira");
+    office.work();
+    office.clock.advance(DAY * 30);
+    let mailbox = json!({
+        "apiVersion": "mailda/v2", "kind": "Mailbox", "metadata": {"name": HELP}, "retention": {"closed_days": 7},
+    });
+    assert_eq!(code(office.node.call(DocumentEdit::new(mailbox.to_string()))), "E_WOULD_ERASE");
 }

@@ -1,9 +1,6 @@
 //! Holds, a mailbox's retention, and re-encryption.
 
-use crate::{
-    storage::{clock::pass_days, erasing::*},
-    support::*,
-};
+use crate::{storage::erasing::*, support::*};
 use mailda::contract::request::*;
 use serde_json::{Value, json};
 
@@ -48,13 +45,13 @@ fn only_what_is_closed_or_in_quarantine_and_old_and_not_held_expires() {
     office.node.call(CaseClose::new(closed.case_id)).unwrap();
     office.node.call(CaseRoute::new(routed.case_id, BILLING)).unwrap();
     let left = || [&open, &closed, &spam, &routed].map(|it| office.node.call(MessageShow::new(it.message_id)).is_ok());
-    pass_days(&office, 20);
+    office.pass_days(20);
     office.node.call(CaseQuarantine::new(spam.case_id)).unwrap();
-    pass_days(&office, 6);
+    office.pass_days(6);
     assert_eq!(left(), [true; 4]);
-    pass_days(&office, 2);
+    office.pass_days(2);
     assert_eq!(left(), [true, true, false, true]);
-    pass_days(&office, 3);
+    office.pass_days(3);
     assert_eq!(left(), [true, false, false, true]);
     assert_eq!(code(office.node.call(HoldRemove::new(held))), "E_WOULD_ERASE");
     office.call::<HoldRemove>(json!({"id": held, "erase": budgets::ERASURE_BATCH_CASES.value() + 1}));
@@ -119,7 +116,7 @@ fn fetched_history_ages_from_when_its_server_received_it() {
     office.call::<MailboxConnect>(with(provider.request(), json!({"since": "2000-01-01"})));
     office.work();
     assert_eq!(office.filed(), ["recent"]);
-    pass_days(&office, 21);
+    office.pass_days(21);
     assert_eq!(office.filed(), [""; 0]);
 }
 
@@ -138,9 +135,12 @@ fn imported_mail_ages_from_when_it_was_received() {
         std::fs::write(&path, dated(key)).unwrap();
         std::fs::File::open(path).unwrap().set_modified(office.clock.now() - days * DAY).unwrap();
     }
-    assert_eq!(office.mailda(&format!("import {HELP} old --json")).json()["imported"], 4);
+    // The command line goes by the system's clock, by which all four are overdue.
+    let unasked = office.mailda(&format!("import {HELP} old --json"));
+    assert!(unasked.exit == 1 && unasked.out.contains("--erase 4") && office.filed().is_empty(), "{}", unasked.out);
+    assert_eq!(office.mailda(&format!("import {HELP} old --erase 4 --json")).json()["imported"], 4);
     office.work();
     assert_eq!(office.filed(), ["maildir-recent", "mbox-recent"]);
-    pass_days(&office, 21);
+    office.pass_days(21);
     assert_eq!(office.filed(), [""; 0]);
 }

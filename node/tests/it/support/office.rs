@@ -163,6 +163,11 @@ impl Office {
         self.node.work().unwrap();
     }
 
+    /// Lets time pass as it does under `serve`, with no jump of the clock.
+    pub(crate) fn pass_days(&self, days: u32) {
+        (0..days).for_each(|_| self.after(DAY));
+    }
+
     pub(crate) fn work(&self) {
         self.after(Duration::ZERO);
     }

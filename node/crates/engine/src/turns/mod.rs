@@ -131,6 +131,7 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
             is_text_cut: *is_text_cut,
             is_restored: doubts::restored_at(tx, &job.subject)?
                 .is_some_and(|at| round.due_at.is_none_or(|due| due <= at)),
+            is_due_by_a_jump: round.due_at.map_or(Ok(None), |due| mailda_store::clock::jumped_past(tx, due))?.is_some(),
             ..Default::default()
         }),
         Verdict::PassedOver { .. } => None,

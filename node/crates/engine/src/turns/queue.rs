@@ -2,6 +2,7 @@
 
 use super::passed_over;
 use crate::{Programs, runs};
+use budgets::CLOCK_TOLERANCE_SECONDS;
 use butler_ast::v2::Event as Trigger;
 use contract::WaitingOn;
 use mailda_base::{
@@ -12,6 +13,7 @@ use mailda_cases::{Case, events, occasions::Occasion};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_store::{
     Tx,
+    clock::Reading,
     jobs::{Job, Kind},
 };
 use mailda_versions::{Listener, StoredAst};
@@ -54,7 +56,13 @@ fn taken(tx: &Tx, prefix: &str) -> Result<HashSet<String>> {
 /// Those that were first published by `time`.
 fn listeners(tx: &Tx, mailbox: MailboxId, trigger: &str, time: Time) -> Result<Vec<Arc<Listener>>> {
     let mut listeners = mailda_versions::listeners(tx, mailbox)?;
-    listeners.retain(|listener| listener.starts_on(trigger) && listener.first_published_at <= time);
+    // A published version is frozen, with its time. If that was wrong, it counts from when the clock came back.
+    let is_ahead = |listener: &Listener| listener.first_published_at > tx.now.plus(CLOCK_TOLERANCE_SECONDS.duration());
+    let reading = if listeners.iter().any(|it| is_ahead(it)) { Reading::stored(tx)? } else { None };
+    let clock_was_right = reading.and_then(|reading| reading.recovered_at).is_none_or(|at| at <= time);
+    listeners.retain(|it| {
+        it.starts_on(trigger) && if is_ahead(it) { clock_was_right } else { it.first_published_at <= time }
+    });
     Ok(listeners)
 }
 

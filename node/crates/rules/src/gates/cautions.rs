@@ -13,6 +13,7 @@ pub enum Caution {
     EarlierButler,
     CutText,
     Restored,
+    ClockJump,
     AimedAnswer,
 }
 
@@ -58,6 +59,7 @@ impl Caution {
         Self::EarlierButler,
         Self::CutText,
         Self::Restored,
+        Self::ClockJump,
         Self::AimedAnswer,
     ];
 
@@ -73,6 +75,7 @@ impl Caution {
             Self::EarlierButler => "earlier_butler",
             Self::CutText => "cut_text",
             Self::Restored => "restored",
+            Self::ClockJump => "clock_jump",
             Self::AimedAnswer => "aimed_answer",
         }
     }
@@ -84,7 +87,13 @@ impl Caution {
     /// The others are about where a reply goes, and a forward goes to a contact.
     fn applies_to_forwards(self) -> bool {
         match self {
-            Self::Spam | Self::FailedDmarc | Self::Agent | Self::EarlierButler | Self::CutText | Self::Restored => true,
+            Self::Spam
+            | Self::FailedDmarc
+            | Self::Agent
+            | Self::EarlierButler
+            | Self::CutText
+            | Self::Restored
+            | Self::ClockJump => true,
             Self::NoEnvelope | Self::UnvouchedAuthor | Self::SecondReply | Self::AimedAnswer => false,
         }
     }
@@ -108,6 +117,9 @@ impl Caution {
             Self::Restored => {
                 "It comes from a backup, and the Node that was backed up may have done this already. \
                  Find that out before you let it go."
+            }
+            Self::ClockJump => {
+                "It fell due while the Node was stopped, or by a jump of the clock, so it may be too late or too early."
             }
             Self::AimedAnswer => {
                 "It may hold a service's answer about a record that the mail named, which may be someone else's. \

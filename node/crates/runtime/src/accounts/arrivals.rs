@@ -179,8 +179,12 @@ fn file_one(
         return Ok(None);
     }
     let (filed, started) = delivery::file(tx, mailbox, None, mail, provenance)?;
+    let arrived_at = entry.listed.arrived_at.unwrap_or(tx.now);
     if provenance.is_history() && !filed.is_duplicate {
-        mailda_cases::erasure::keep_from(tx, filed.case_id, entry.listed.arrived_at.unwrap_or(tx.now))?;
+        mailda_cases::erasure::keep_from(tx, filed.case_id, arrived_at)?;
+    }
+    if let Some(turns) = &started {
+        mailda_engine::doubts::note_fetch(tx, mailbox.id, turns, arrived_at)?;
     }
     Ok((!filed.is_duplicate).then_some(started))
 }
