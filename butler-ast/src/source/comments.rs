@@ -69,7 +69,8 @@ fn lost_after(source: &str, span: Range<usize>) -> Option<Range<usize>> {
         comment.starts_with("#${")
     } else {
         let touches_a_word = comment.trim_start_matches('#').starts_with(|c: char| !c.is_whitespace());
-        touches_a_word || (space == " " && comment.contains("${"))
+        let is_a_number_sign = comment[1..].trim_start().starts_with(|c: char| c.is_ascii_digit());
+        touches_a_word || (space == " " && (is_a_number_sign || comment.contains("${")))
     };
     let start = span.end + space.len();
     is_text.then_some(start..start + comment.len())
@@ -88,6 +89,7 @@ mod tests {
         assert_eq!(lost("reply: Your case is #${n}, and so on\r\n"), ["#${n}, and so on"]);
         assert_eq!(lost("- We are #1\n- é #é"), ["#1", "#é"]);
         assert_eq!(lost("reply: Order # ${n}"), ["# ${n}"]);
+        assert_eq!(lost("reply: Your order # 123 is here\nwait: 4h  # 4 hours"), ["# 123 is here"]);
         assert_eq!(lost("reply: #${n} is yours\nnext: a"), ["#${n} is yours"]);
         assert_eq!(lost("reply: Your case is\n  #${n}\n"), ["#${n}"]);
         assert_eq!(lost("when: subject contains 'a #b'"), ["#b'"]);
