@@ -80,6 +80,8 @@ impl Invocation {
     /// A token in the environment is enforced if it has a scope or is unknown, so that an agent's shell does not get
     /// its user's full authority by accident.
     pub(crate) fn act<T>(&self, node: &Node, work: impl FnOnce(&Call) -> Result<T>) -> Result<T> {
+        // A script expects to see a message once it has had its 250, even if the server was killed just then.
+        node.catch_up();
         match token() {
             Some(token) if !node.is_unscoped(&token)? => work(&node.bearer(&token)?.acting(node)),
             _ => work(&node.acting_as(self.user.as_deref())),

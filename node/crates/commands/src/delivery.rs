@@ -23,6 +23,14 @@ impl Node {
         self.host.deliver(mailbox, &mail, Sort::SentCopy)
     }
 
+    /// Files the mail that has been accepted so far. If it cannot, that mail waits for a server, and `doctor` says so.
+    #[doc(hidden)]
+    pub fn catch_up(&self) {
+        if let Err(error) = self.host.file_arrivals() {
+            tracing::warn!(%error, "accepted mail will be filed later");
+        }
+    }
+
     #[doc(hidden)]
     pub fn begin_import(&self, mailbox: &str, leaves_cases_open: bool) -> Result<Import<'_>> {
         Import::begin(&self.host, mailbox, leaves_cases_open)

@@ -177,6 +177,13 @@ fn with_no_server_status_and_doctor_tell_of_waiting_mail_and_work_files_it() {
 }
 
 #[test]
+fn the_command_line_sees_mail_that_a_killed_server_had_only_accepted() {
+    let (office, _) = with_mail_waiting(2);
+    let status = office.mailda("status --json").json();
+    assert_eq!([&status["messages"], &status["arriving"]], [2, 0]);
+}
+
+#[test]
 fn a_piped_message_comes_after_those_that_wait() {
     let more_than_a_batch = budgets::FILING_BATCH_MESSAGES.size() + 2;
     let (office, _) = with_mail_waiting(more_than_a_batch);
