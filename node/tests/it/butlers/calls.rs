@@ -113,6 +113,13 @@ fn an_optional_call_binds_null_unless_it_may_have_happened() {
     let careless = |steps| drawn(&rule("test", json!({}), json!([optional(refund("7")), steps])));
     let read = json!({"case.note": "${steps.answer.id}"});
     assert_eq!([careless(read.clone()), careless(json!({"if": "steps.answer", "then": [read]}))], ["W_MAYBE_NULL", ""]);
+    let read = json!({"case.note": "${steps.answer.status}"});
+    for test in
+        ["steps.answer.status ?? false", "(steps.answer['n'] ?? 0) > 0", "true and (steps.answer.a ?? '') == 'x'"]
+    {
+        assert_eq!(careless(json!({"if": test, "then": [read]})), "", "{test}");
+    }
+    assert_eq!(careless(json!({"if": "event.from ?? steps.answer.status", "then": ["archive"]})), "W_MAYBE_NULL");
 }
 
 #[test]

@@ -115,6 +115,7 @@ impl<'p> Typing<'_, 'p> {
         let is_v1 = self.vocabulary == Vocabulary::V1;
         if let (Instruction::Switch { on, cases }, false) = (&operation.instruction, is_v1) {
             self.warn_of_dead_cases(on, result.holds, cases);
+            self.note_fallbacks(on, &on.expr);
         }
         match (&operation.instruction, result.holds) {
             (Instruction::Loop(_), Type::List(item)) => (*item).into(),

@@ -2,7 +2,7 @@
 
 use super::{scope::Scope, typed::Typed};
 use crate::{
-    expression::{Expr, Form, Operator},
+    expression::{Expr, Form, Operator, Path, Root},
     parser::is_word_character,
     program::Field,
     records,
@@ -131,7 +131,20 @@ impl<'p> Typing<'_, 'p> {
         if let Form::Path(_) | Form::Index(_) | Form::Call(..) = expr.form {
             self.tested.insert(written(field, expr));
         }
-        self.expr(field, expr, false)
+        let typed = self.expr(field, expr, false);
+        self.note_fallbacks(field, expr);
+        typed
+    }
+
+    /// A test of `steps.order.status ?? false` allows for a null `steps.order`, as a test of that itself would.
+    pub(super) fn note_fallbacks(&mut self, field: &'p Field, test: &Expr) {
+        let Form::FirstPresent(choices) = &test.form else { return };
+        for choice in choices.iter().rev().skip(1) {
+            let base = if let Form::Index(parts) = &choice.form { &parts[0] } else { choice };
+            if let Form::Path(Path { root: Root::Step { name, .. }, .. }) = &base.form {
+                self.tested.insert(&field.text[base.span.start..name.end]);
+            }
+        }
     }
 
     /// `forgiven` is true on the left of a `??`.
@@ -201,6 +214,7 @@ impl<'p> Typing<'_, 'p> {
         let [left, right] = sides
             .each_ref()
             .map(|side| if orders { self.expr(field, side, false) } else { self.condition(field, side) });
+        sides.iter().for_each(|side| self.note_fallbacks(field, side));
         let is_ordered = |holds| are_compatible(holds, Type::Text) || holds == Type::Integer;
         let fits = match left.holds {
             Type::List(member) if searches => are_compatible(*member, right.holds),
