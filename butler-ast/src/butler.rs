@@ -82,7 +82,7 @@ pub struct Butler {
     pub(crate) capabilities: Vec<Capability>,
     pub(crate) dialect: Dialect,
     pub(crate) trigger: Trigger,
-    pub(crate) trigger_mailbox: String,
+    pub(crate) trigger_mailboxes: Vec<String>,
     pub(crate) entry: usize,
     pub(crate) nodes: Vec<Node>,
     pub(crate) graph: Graph,
@@ -124,9 +124,14 @@ impl Butler {
         &self.trigger
     }
 
-    /// The address whose mail starts a run, trimmed and in lower case.
+    /// The first of [`Self::trigger_mailboxes`]. `mailda/v1` has no other.
     pub fn trigger_mailbox(&self) -> &str {
-        &self.trigger_mailbox
+        self.trigger_mailboxes.first().map_or("", String::as_str)
+    }
+
+    /// The addresses whose events start a run, trimmed and in lower case.
+    pub fn trigger_mailboxes(&self) -> &[String] {
+        &self.trigger_mailboxes
     }
 
     /// The node where a run starts.

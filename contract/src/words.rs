@@ -91,7 +91,7 @@ words! {
         /// With what is taken for spam. Its mail starts no runs.
         Quarantine = "quarantine",
     }
-    /// Whose turn it is on a case. Only people's messages count.
+    /// Whose turn it is on a case. People's messages count, and a Butler's that says `answers`.
     WaitingOn {
         /// A message has not been answered.
         Us = "us",

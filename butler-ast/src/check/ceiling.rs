@@ -28,7 +28,8 @@ pub(super) fn check(envelope: &Envelope, nodes: &[Option<Node>], findings: &mut 
         }
         needs_seen.push(needs);
         if !needs.iter().any(|action| declared.contains(action)) {
-            findings.push(not_declared(node, envelope.mailbox).at(head.type_value.span()));
+            let lacking = envelope.mailboxes.iter().map(|(mailbox, _)| not_declared(node, mailbox));
+            findings.extend(lacking.map(|finding| finding.at(head.type_value.span())));
         }
     }
 
@@ -64,7 +65,10 @@ fn check_resources(
             findings.push(not_declared_for(who, &[action], mailbox).at(at.span()));
         }
     };
-    require("the trigger, whose event holds the mail,", Action::ContentRead, envelope.mailbox, envelope.mailbox_value);
+    for (mailbox, at) in &envelope.mailboxes {
+        require("the trigger, whose event holds the mail,", Action::ContentRead, mailbox, *at);
+    }
+    let mut needs_own_mailboxes = true;
     for (node, head) in nodes.iter().zip(&envelope.nodes) {
         let Some(node) = node else { continue };
         let proposes = node.needs() == [Action::SendPropose];
@@ -72,8 +76,12 @@ fn check_resources(
             // The node has been reported for lacking the action altogether.
             continue;
         }
-        if proposes && !node.kind.is_in_v1 {
-            require(&quote(&node.id), Action::SendPropose, envelope.mailbox, head.type_value);
+        // A kind that v1 has too can name another mailbox. Among several, one that is left out is surely a slip.
+        let is_at_home = !node.kind.is_in_v1 || envelope.mailboxes.len() > 1;
+        if proposes && is_at_home && std::mem::take(&mut needs_own_mailboxes) {
+            for (mailbox, _) in &envelope.mailboxes {
+                require(&quote(&node.id), Action::SendPropose, mailbox, head.type_value);
+            }
         }
         for (key, literal) in node.step.literals() {
             if let Literal::Mailbox(address) = literal {

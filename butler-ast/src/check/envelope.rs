@@ -17,8 +17,8 @@ pub(super) struct Envelope<'t> {
     pub(super) services: Vec<Declared<'t, Service>>,
     pub(super) dialect: Dialect,
     pub(super) trigger: Trigger,
-    pub(super) mailbox: &'t str,
-    pub(super) mailbox_value: Value<'t>,
+    /// There is at least one.
+    pub(super) mailboxes: Vec<(&'t str, Value<'t>)>,
     pub(super) entry: Value<'t>,
     pub(super) nodes: Vec<Head<'t>>,
 }
@@ -67,7 +67,7 @@ pub(super) fn read<'t>(dialect: Dialect, document: Value<'t>, findings: &mut Vec
     let nodes =
         reader.require(nodes, "a list of at least one node", |list| list.is_list() && list.children().next().is_some());
     let nodes = nodes?.children().filter_map(|node| reader.head(node)).collect();
-    let (trigger, mailbox_value) = trigger?;
+    let (trigger, mailboxes) = trigger?;
     let envelope = Envelope {
         name: name?,
         owner: owner?,
@@ -76,8 +76,7 @@ pub(super) fn read<'t>(dialect: Dialect, document: Value<'t>, findings: &mut Vec
         services,
         dialect,
         trigger,
-        mailbox: mailbox_value.text()?,
-        mailbox_value,
+        mailboxes: mailboxes.into_iter().map(|value| Some((value.text()?, value))).collect::<Option<_>>()?,
         entry: entry?,
         nodes,
     };

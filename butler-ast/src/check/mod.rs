@@ -60,7 +60,7 @@ fn check_document(dialect: Dialect, source: &str, document: Value, findings: &mu
         capabilities,
         dialect,
         trigger: envelope.trigger.clone(),
-        trigger_mailbox: envelope.mailbox.trim().to_lowercase(),
+        trigger_mailboxes: envelope.mailboxes.iter().map(|(address, _)| address.trim().to_lowercase()).collect(),
         entry: entry?,
         nodes: nodes.into_iter().collect::<Option<_>>()?,
         graph,

@@ -7,23 +7,24 @@ use crate::{
     source::{Item, Value},
     trigger::{DEFAULT_PRIORITY, Event, Idle, Trigger, V1_EVENT},
 };
+use std::collections::HashSet;
 
-/// The trigger, and its `mailbox`.
+/// The trigger, and its mailboxes.
 pub(super) fn read<'t>(
     dialect: Dialect,
     reader: &mut Reader,
     value: Option<Value<'t>>,
-) -> Option<(Trigger, Value<'t>)> {
+) -> Option<(Trigger, Vec<Value<'t>>)> {
     let mut trigger = Trigger { event: Event::MailReceived, when: None, priority: DEFAULT_PRIORITY, idle: None };
     if dialect == Dialect::V1 {
         let [event, mailbox] = reader.object(value, "`trigger`", ["event", "mailbox"]);
         reader.one_of(event, &[V1_EVENT]);
-        return reader.text(mailbox).and(mailbox).map(|mailbox| (trigger, mailbox));
+        return reader.text(mailbox).and(mailbox).map(|mailbox| (trigger, vec![mailbox]));
     }
     let keys = ["event", "mailbox", "when", "priority", "for", "waitingOn", "working"];
     let [event, mailbox, when, priority, idle @ ..] = reader.object_with_required(2, value, "`trigger`", keys);
     let event = reader.one_of(event, &Vec::from_iter(Event::ALL.iter().map(|event| event.as_str())));
-    let mailbox = reader.text(mailbox).and(mailbox);
+    let mailboxes = mailbox.and_then(|mailbox| read_mailboxes(reader, mailbox));
     trigger.when = reader.text(when).map(String::from);
     let number =
         |value: Value| if let Item::Integer(number) = value.item() { u64::try_from(*number).ok() } else { None };
@@ -38,7 +39,19 @@ pub(super) fn read<'t>(
         let what = format!("only `case.idle` takes `{}`", stray.key().text()?);
         reader.fault(stray.key(), what, "Remove it. To let time pass in a run, use a `wait` step.".into());
     }
-    Some((trigger, mailbox?))
+    Some((trigger, mailboxes?))
+}
+
+fn read_mailboxes<'t>(reader: &mut Reader, given: Value<'t>) -> Option<Vec<Value<'t>>> {
+    let is_an_address = |value: Value| value.text().is_some_and(|text| !text.is_empty());
+    let is_a_list = |value: Value| matches!(value.item(), Item::List(1..)) && value.children().all(is_an_address);
+    reader.require(Some(given), "an address, or a list of them", |value| is_an_address(value) || is_a_list(value))?;
+    let mailboxes = if given.is_list() { given.children().collect() } else { vec![given] };
+    let mut seen = HashSet::new();
+    for repeated in mailboxes.iter().filter(|value| !seen.insert(value.text().map(|it| it.trim().to_lowercase()))) {
+        reader.fault(*repeated, "this mailbox is listed twice".into(), "Remove one.".into());
+    }
+    Some(mailboxes)
 }
 
 fn read_idle(reader: &mut Reader, trigger: Value, [span, side, working]: [Option<Value>; 3]) -> Option<Idle> {

@@ -197,6 +197,8 @@ declare! {
             in_reply_to = "inReplyTo": OptionalTemplate as OptionalText, Choice(Picks::Record);
             /// The names of Contacts to copy.
             #[v2] cc = "cc": References as Contacts, AsWritten;
+            /// Once it has left, the case waits on the customer. If they write again, it is a person's turn.
+            #[v2] answers = "answers": Flag as Flag, AsWritten;
         }
         binds Draft: "The draft's name, under `steps`.",
         next: "The node to enter next.";

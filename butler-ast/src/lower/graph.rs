@@ -49,6 +49,10 @@ impl<'t, 's> Graph<'t, 's> {
         for (key, value) in trigger.entries() {
             match (key, value.item()) {
                 ("priority", Item::Integer(priority)) if u64::try_from(*priority) == Ok(DEFAULT_PRIORITY) => {}
+                ("mailbox", Item::List(1)) => {
+                    self.out.copy(value.key());
+                    value.children().for_each(|only| self.out.copy(only));
+                }
                 ("working", _) => self.normalized(key, Shape::Flag, value),
                 (SPAN_KEY, _) => self.normalized(key, Shape::Span, value),
                 _ => self.verbatim(key, value),

@@ -19,7 +19,7 @@ pub(crate) const COMPOUND: [(&str, &[&str]); 6] = [
     ("map", &["as", "maxItems", "collectAs", "do"]),
     ("reply", &[]),
 ];
-pub(crate) const REPLY_KEYS: [&str; 6] = ["body", "subject", "cc", "template", "with", "wait"];
+pub(crate) const REPLY_KEYS: [&str; 7] = ["body", "subject", "cc", "template", "with", "answers", "wait"];
 /// The key that the value of a `reply` is for, when that value is not an object.
 pub(crate) const REPLY_SHORT_KEY: &str = "body";
 

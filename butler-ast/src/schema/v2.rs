@@ -64,9 +64,10 @@ fn with_required(required: &[&str], mut schema: Value) -> Value {
 }
 
 fn trigger() -> Value {
+    let several = json!({"type": "array", "minItems": 1, "uniqueItems": true, "items": text()});
     let members = [
         ("event", json!({"enum": Vec::from_iter(Event::ALL.iter().map(|event| event.as_str()))}), "What starts a run."),
-        ("mailbox", text(), "The address of the mailbox where it happens."),
+        ("mailbox", json!({"anyOf": [text(), several]}), "The address of the mailbox where it happens, or a list."),
         ("when", text(), "A formula. If it is false, no run is made."),
         ("priority", json!({"type": "integer", "minimum": 0}), "The lowest starts first. By default, 100."),
         ("for", shape(Shape::Span), "How long a silence is, for `case.idle`."),
@@ -107,6 +108,7 @@ fn step() -> Value {
         ("cc", shape(Shape::References), "The names of Contacts to copy."),
         ("template", shape(Shape::Reference), "A Template, in place of a body."),
         ("with", shape(Shape::NamedTemplates), "Its parameters."),
+        ("answers", shape(Shape::Flag), "Whether the case waits on the customer once it has left."),
         ("wait", shape(Shape::Flag), "Whether later steps wait until it is let through."),
     ];
     let compound = [

@@ -80,7 +80,8 @@ fn the_parameters_that_v2_adds_are_these_and_no_others() {
     );
     assert_eq!(
         added.join(" "),
-        "wait/working stop/handled case.assign/by draft/cc mail.send.propose/wait label/add label/remove \
+        "wait/working stop/handled case.assign/by draft/cc draft/answers mail.send.propose/wait label/add \
+         label/remove \
          case.note/text case.note/notify case.task/title case.task/assignee case.task/due case.upsert/fields \
          quarantine/reason route/to template.render/template template.render/with template.render/as \
          mail.forward/contact mail.forward/note mail.forward/wait connector.call/connector connector.call/operation \

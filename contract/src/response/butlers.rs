@@ -14,8 +14,11 @@ crate::declare::responses! {
         name: String,
         /// The number of its live version.
         live_version: Option<u32>,
-        /// The mailbox that its live version listens to.
+        /// The first mailbox that its live version listens to.
         mailbox: Option<String>,
+        /// All that it listens to.
+        #[serde(default)]
+        mailboxes: Vec<String>,
         /// Whether it has a draft.
         has_draft: bool,
         /// Whether it is paused.

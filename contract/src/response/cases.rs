@@ -52,7 +52,7 @@ crate::declare::responses! {
         conversation_id: ConversationId,
         /// The newest inbound message that is not automated.
         last_message_id: Option<MessageId>,
-        /// Whether a person has replied since that.
+        /// Whether that has been answered: by a person, or by a reply that says `answers` and has left.
         answered: bool,
         /// Its messages.
         messages: Vec<MessageSummary>,

@@ -1,7 +1,7 @@
 //! Runs and their explanations.
 
 use super::MessageDetail;
-use crate::{ApprovalState, CaseState, Folder, Refusal, RunState};
+use crate::{ApprovalState, CaseState, Folder, Refusal, RunState, WaitingOn};
 use runtime_ids::{ApprovalId, CaseId, MessageId, RunId};
 use std::collections::BTreeMap;
 
@@ -160,8 +160,14 @@ crate::declare::responses! {
         cc: Vec<String>,
         /// The Butler that wrote it.
         butler: String,
+        /// The mailbox that it is from.
+        #[serde(default)]
+        mailbox: String,
         /// Whether it would leave without a person.
         unattended: bool,
+        /// Whether it says `answers: true`.
+        #[serde(default)]
+        answers: bool,
         /// Why it would not leave at all, or what it would wait for besides a release.
         stopped_by: Option<String>,
     }
@@ -175,6 +181,9 @@ crate::declare::responses! {
         path: Vec<String>,
         /// Where its case stands.
         case_state: CaseState,
+        /// Whose turn it is there.
+        #[serde(default)]
+        waiting_on: Option<WaitingOn>,
         /// Who holds its case.
         assignee: Option<String>,
         /// Its replies.

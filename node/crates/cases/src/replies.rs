@@ -4,22 +4,24 @@ pub use crate::table::note_turn;
 use crate::{
     Case,
     mail::{messages, messages::Message},
+    table::ANSWERS,
 };
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_mime::{address, automated, reading::Mail, subjects};
 use mailda_store::{Paging, Tx, stored};
-use runtime_ids::{CaseId, MessageId};
+use runtime_ids::{CaseId, MessageId, RunId};
 
 stored! {
     /// Who has replied on a case since its newest inbound message. A send that was stopped or failed is no reply.
     pub struct Replies {
-        last_by_a_person: Option<Time> = "max(at) FILTER (WHERE run_id IS NULL)",
+        /// A person's, or a Butler's that counts as one.
+        last_answer: Option<Time> = "max(at) FILTER (WHERE is_answer)",
         by_a_butler: bool = "count(run_id)",
-        /// When the oldest message that no person has answered arrived.
+        /// When the oldest message that has no such answer arrived.
         unanswered_since: Option<Time> = "(
             SELECT at FROM events WHERE case_id = $1 AND turn = 'asks'
-                AND seq > (SELECT coalesce(max(seq), 0) FROM reply WHERE run_id IS NULL) ORDER BY seq LIMIT 1
+                AND seq > (SELECT coalesce(max(seq), 0) FROM reply WHERE is_answer) ORDER BY seq LIMIT 1
         )",
     }
 }
@@ -28,7 +30,8 @@ impl Replies {
     pub fn of(tx: &Tx, case: CaseId) -> Result<Self> {
         let sql = format!(
             "WITH reply AS (
-                SELECT e.seq, e.at, s.run_id FROM events e LEFT JOIN sends s ON s.id = e.about_id
+                SELECT e.seq, e.at, s.run_id, (s.run_id IS NULL OR e.kind = 'send_sent') AS is_answer
+                FROM events e LEFT JOIN sends s ON s.id = e.about_id
                 WHERE e.case_id = $1 AND e.turn = 'answers'
                     AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')
             )
@@ -38,6 +41,12 @@ impl Replies {
         );
         tx.one(&sql, &[&case])
     }
+}
+
+/// Whether the newest of all that counts as an answer on a case is a Butler's.
+pub fn is_last_answer_a_butlers(tx: &Tx, case: CaseId) -> Result<bool> {
+    let sql = format!("SELECT s.run_id FROM cases, {ANSWERS} AND cases.id = $1 ORDER BY e.seq DESC LIMIT 1");
+    Ok(tx.row::<Option<RunId>>(&sql, &[&case])?.flatten().is_some())
 }
 
 /// Whether mail to `recipients` reaches the person whose case it is, under any address that their first message gave.

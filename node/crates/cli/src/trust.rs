@@ -78,7 +78,7 @@ impl Reach {
                 _ => {}
             }
             if places.is_empty() || matches!(node.step, Step::Draft { .. }) {
-                places.push((None, butler.trigger_mailbox().into()));
+                places.extend(butler.trigger_mailboxes().iter().map(|address| (None, address.clone())));
             }
             for place in places {
                 let may = place.0.map(Service::action);

@@ -82,9 +82,10 @@ pub(crate) fn list(caller: &Caller, request: ButlerList) -> Result<Page<ButlerSu
 /// Whoever works a mailbox may read the Butlers that act on its mail.
 fn readable(caller: &Caller, name: &str) -> Result<ButlerSummary> {
     let butler = mailda_versions::butler(caller, name)?;
-    let mailbox = butler.mailbox.as_deref().map(|address| Mailbox::named(caller, address)).transpose()?;
-    let works_there =
-        mailbox.map(|mailbox| caller.relations(mailbox.id)).transpose()?.is_some_and(|held| !held.is_empty());
+    let mut works_there = false;
+    for address in &butler.mailboxes {
+        works_there |= !caller.relations(Mailbox::named(caller, address)?.id)?.is_empty();
+    }
     if caller.user.admin || works_there { Ok(butler) } else { Err(no_such("Butler", name)) }
 }
 

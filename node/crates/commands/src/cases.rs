@@ -172,7 +172,7 @@ pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         passed_over: if may_read { passed_over::on_case(caller, case.id)? } else { Vec::new() },
         conversation_id: case.conversation_id,
         last_message_id: case.last_message_id,
-        answered: Replies::of(caller, case.id)?.last_by_a_person.is_some(),
+        answered: Replies::of(caller, case.id)?.last_answer.is_some(),
         messages: messages.items,
         sends: sends.items,
         fields,

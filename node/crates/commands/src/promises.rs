@@ -115,7 +115,9 @@ impl Handle<ButlerProve, Error> for Call<'_> {
         let (live, with_draft) = self.with_access::<ButlerProve, _>(Access::Read, |caller| {
             let butler = mailda_versions::butler(caller, &request.name)?;
             let draft = mailda_versions::source(caller, &butler, DRAFT)?;
-            mailda_directory::mailboxes::Mailbox::named(caller, checking::recheck(&butler, &draft)?.trigger_mailbox())?;
+            for address in checking::recheck(&butler, &draft)?.trigger_mailboxes() {
+                mailda_directory::mailboxes::Mailbox::named(caller, address)?;
+            }
             let live = Description::of_node(caller)?.as_intended();
             Ok((live.clone(), live.with_butler(&butler.name, &draft)))
         })?;

@@ -38,7 +38,7 @@ pub(crate) fn list(visit: &Visit) -> Result<Page> {
         Ok(vec![
             name,
             status_badge(visit, it)?,
-            plain(it.mailbox.as_deref().unwrap_or_default()),
+            plain(it.mailboxes.join(", ")),
             it.live_version.map(plain).unwrap_or_default(),
         ])
     };

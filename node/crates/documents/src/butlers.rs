@@ -7,7 +7,7 @@ use contract::{
     response::{DocumentVersion, Missing, User},
 };
 use mailda_base::error::Result;
-use mailda_directory::{grants, mailboxes::Mailbox};
+use mailda_directory::grants;
 use mailda_outbound::policies;
 use mailda_store::Tx;
 use mailda_versions::{LIVE, checking, frozen::templates, needs::Needs, publishing};
@@ -82,30 +82,24 @@ impl Checked for Valid {
     }
 
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
-        if let Some(mailbox) = Mailbox::find(tx, &self.needs.trigger)? {
-            refuse_at_their_lines(
-                source,
-                SourceMap::of_butler,
-                self.needs.mistakes(tx, &self.name(), &mailbox, true)?,
-            )?;
+        if self.needs.existing_mailboxes(tx)?.len() == self.needs.mailboxes.len() {
+            refuse_at_their_lines(source, SourceMap::of_butler, self.needs.mistakes(tx, &self.name(), true)?)?;
         }
         source.at(&["trigger", "mailbox"], publishing::publish_at_once(tx, actor, &self.checked, &self.needs))
     }
 
     fn cross_check(&self, tx: &Tx, _: &User, source: &Source) -> Result {
         self.needs.templates().try_for_each(|reference| templates::stand_in(tx, reference))?;
-        let mailbox = Mailbox::named(tx, &self.needs.trigger)?;
         // Where no document lists the members, only a Node knows them.
-        let are_members_known = !grants::holders(tx, mailbox.id, Relation::SendPropose)?.is_empty();
-        refuse_at_their_lines(
-            source,
-            SourceMap::of_butler,
-            self.needs.mistakes(tx, &self.name(), &mailbox, are_members_known)?,
-        )
+        let mut are_members_known = true;
+        for mailbox in self.needs.existing_mailboxes(tx)? {
+            are_members_known &= !grants::holders(tx, mailbox.id, Relation::SendPropose)?.is_empty();
+        }
+        refuse_at_their_lines(source, SourceMap::of_butler, self.needs.mistakes(tx, &self.name(), are_members_known)?)
     }
 
     fn mailboxes(&self) -> &[String] {
-        std::slice::from_ref(&self.needs.trigger)
+        &self.needs.mailboxes
     }
 
     fn grant(&self, tx: &Tx, actor: &User) -> Result<bool> {

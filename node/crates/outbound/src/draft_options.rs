@@ -23,6 +23,9 @@ pub struct DraftOptions {
     /// Whether a Butler's text may hold a service's answer about a record that the mail named.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_aimed_answer: bool,
+    /// Whether a Butler's reply makes its case wait on the customer, once it has left.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_answer: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

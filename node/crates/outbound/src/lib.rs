@@ -3,6 +3,7 @@
 pub mod actions;
 pub mod bounces;
 pub mod breakers;
+pub mod butler_answers;
 pub mod compose;
 pub mod courier;
 pub mod digests;

@@ -59,7 +59,8 @@ impl Sealed {
         if state == SendState::Sent {
             mailda_cases::search_backlog::add(tx, self.case_id, self.id.as_str(), self.created_at)?;
         }
-        if self.may_be_an_answer() != was_an_answer {
+        // A Butler's that never left has never counted.
+        if self.may_be_an_answer() != was_an_answer && (self.author.is_user() || self.attempts > 0) {
             replies::note_turn(tx, self.case_id)?;
             // It counts as well in a case that the conversation has been routed to.
             let current = mailda_cases::current(tx, self.case_id)?.id;
@@ -70,7 +71,8 @@ impl Sealed {
     }
 
     fn may_be_an_answer(&self) -> bool {
-        self.author.is_user() && !matches!(self.state, SendState::Cancelled | SendState::Withheld | SendState::Failed)
+        (self.author.is_user() || self.is_a_butlers_answer())
+            && !matches!(self.state, SendState::Cancelled | SendState::Withheld | SendState::Failed)
     }
 
     /// The job that takes it out of its state if nothing else does.
@@ -153,7 +155,12 @@ impl Sealed {
             (_, SendState::Unknown) => events::Kind::SendLost,
             _ => return Ok(()),
         };
-        Event { note, ..Event::new(kind, by, Some(self.id.as_str())) }.record(tx, self.case_id)?;
+        let turn = (kind == events::Kind::SendSent && self.settles_its_case(tx)?).then_some(events::Turn::Answers);
+        Event { note, turn, ..Event::new(kind, by, Some(self.id.as_str())) }.record(tx, self.case_id)?;
+        if turn.is_some() {
+            replies::note_turn(tx, self.case_id)?;
+            occasions::watch_silence(tx, self.case_id)?;
+        }
         self.tell_butlers(tx, kind)
     }
 

@@ -229,8 +229,7 @@ fn seen(kind: ActionKind, butler: Option<&str>, subject: &Subject, rest: &Rest) 
 }
 
 fn letter(subject: &Subject, reply: &Reply) -> Seen {
-    let butler = subject.desk.butlers.iter().find(|butler| butler.name() == reply.butler);
-    let mailbox = butler.and_then(|it| subject.desk.mailbox(it.program.butler.trigger_mailbox()));
+    let mailbox = subject.desk.mailbox(&reply.mailbox);
     let profile = mailbox.map(|mailbox| &mailbox.profile);
     let gate = match reply.stopped_by.as_deref() {
         _ if reply.unattended => "leaves unattended".into(),
@@ -244,6 +243,7 @@ fn letter(subject: &Subject, reply: &Reply) -> Seen {
         ("signature", profile.and_then(|profile| profile.signature.clone()).unwrap_or_default()),
         ("sender's name", profile.and_then(|profile| profile.display_name.clone()).unwrap_or_default()),
         ("sender", mailbox.and_then(|mailbox| mailbox.sender.clone()).unwrap_or_default()),
+        ("`answers`", reply.answers.to_string()),
         (GATE, gate),
     ]
 }

@@ -78,8 +78,8 @@ fn reachable(subject: &Subject, mailboxes: &[String]) -> BTreeSet<String> {
     let mut waiting = Vec::from_iter(mailboxes.iter().filter_map(|name| address(name)));
     while let Some(mailbox) = waiting.pop() {
         let butlers = subject.desk.butlers.iter().map(|butler| &butler.program.butler);
-        let nodes =
-            butlers.filter(|it| address(it.trigger_mailbox()).as_ref() == Some(&mailbox)).flat_map(|it| it.nodes());
+        let is_this_one = |name: &String| address(name).as_ref() == Some(&mailbox);
+        let nodes = butlers.filter(|it| it.trigger_mailboxes().iter().any(is_this_one)).flat_map(|it| it.nodes());
         let routes = Vec::from_iter(
             nodes.filter_map(|node| if let Step::Route { to, .. } = &node.step { address(to) } else { None }),
         );

@@ -119,7 +119,7 @@ impl Butler {
     }
 
     pub(crate) fn listens(&self, mailbox: &Mailbox, trigger: Event) -> bool {
-        self.program.butler.trigger().event == trigger && mailbox.has_address(self.program.butler.trigger_mailbox())
+        self.program.butler.trigger().event == trigger && mailbox.is_among(self.program.butler.trigger_mailboxes())
     }
 }
 

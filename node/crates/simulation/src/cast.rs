@@ -89,9 +89,8 @@ impl Cast {
             }
         }
         for Checked { butler, .. } in &butlers {
-            mailboxes.extend(
-                butler.capabilities().iter().map(|line| line.mailbox.clone()).chain([butler.trigger_mailbox().into()]),
-            );
+            let declared = butler.capabilities().iter().map(|line| &line.mailbox);
+            mailboxes.extend(declared.chain(butler.trigger_mailboxes()).cloned());
         }
         let others = by_kind.into_iter().map(|(kind, files)| Ok((kind, Desk::read(&files)?))).collect::<Result<_>>()?;
         let with_needs = |checked: Checked| {
@@ -101,14 +100,16 @@ impl Cast {
         Ok(Self { butlers: butlers.into_iter().map(with_needs).collect(), others, mailboxes, is_a_desk })
     }
 
-    /// Each one's name, with its mailbox and its canonical form.
+    /// Each one's name, with each of its mailboxes and its canonical form.
     pub(crate) fn programs(&self) -> impl Iterator<Item = (&str, &str, &str)> {
-        self.butlers.iter().map(|(it, _)| (it.butler.name(), it.butler.trigger_mailbox(), it.butler.canonical()))
+        self.butlers.iter().flat_map(|(Checked { butler, .. }, _)| {
+            butler.trigger_mailboxes().iter().map(|mailbox| (butler.name(), mailbox.as_str(), butler.canonical()))
+        })
     }
 
     /// The mailbox that most of its Butlers listen to. With no Butler, its first.
     pub fn home(&self) -> Result<&str> {
-        let heard = Vec::from_iter(self.butlers.iter().map(|(checked, _)| checked.butler.trigger_mailbox()));
+        let heard = Vec::from_iter(self.programs().map(|(_, mailbox, _)| mailbox));
         let commonest = heard.iter().rev().max_by_key(|mailbox| heard.iter().filter(|other| other == mailbox).count());
         commonest.copied().or(self.mailboxes.first().map(String::as_str)).ok_or_else(|| {
             invalid(

@@ -1,7 +1,7 @@
 //! Gathers, compares and counts what came of runs.
 
 use contract::{
-    Folder, RunState, SendState,
+    CaseState, Folder, RunState, SendState, WaitingOn,
     response::{Outcome, RunDetail, Tally, parts},
 };
 use mailda_base::error::{Result, no_such};
@@ -52,6 +52,8 @@ pub(crate) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDeta
                     to: send.draft.recipients.0.to,
                     subject: send.draft.subject,
                     butler: send.author.name,
+                    mailbox: send.mailbox,
+                    answers: send.draft.options.0.is_answer,
                     unattended,
                     stopped_by,
                 }
@@ -79,6 +81,7 @@ pub(crate) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDeta
         fields: case.fields(tx)?,
         labels: BTreeSet::from_iter(case.labels.0).into_iter().collect(),
         case_state: case.state,
+        waiting_on: Some(if case.state == CaseState::Closed { WaitingOn::Nobody } else { case.waiting_on }),
         assignee: case.assignee,
         mailbox: case.mailbox,
         folder: Some(case.folder),
@@ -90,11 +93,9 @@ pub(crate) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDeta
 pub fn act_alike(a: Option<&Outcome>, b: Option<&Outcome>) -> bool {
     fn seen(outcome: &Outcome) -> String {
         let Outcome { case_state, assignee, replies, mailbox, folder, labels, notes, tasks, fields, .. } = outcome;
+        let replies = replies.iter().chain(&outcome.forwards);
         let replies = Vec::from_iter(
-            replies
-                .iter()
-                .chain(&outcome.forwards)
-                .map(|reply| (&reply.to, &reply.cc, &reply.subject, &reply.body, reply.unattended, &reply.stopped_by)),
+            replies.map(|it| (&it.to, &it.cc, &it.subject, &it.body, it.answers, it.unattended, &it.stopped_by)),
         );
         let calls = Vec::from_iter(outcome.calls.iter().map(|call| (&call.to, &call.values)));
         let approvals = Vec::from_iter(outcome.approvals.iter().map(|approval| (&approval.title, &approval.values)));

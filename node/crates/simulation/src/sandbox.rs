@@ -23,7 +23,7 @@ use mailda_cases::{
 use mailda_directory::{Principal, mailboxes::Mailbox, settings::Settings};
 use mailda_engine::{calls, drive::Effort, explain::explain, runs::Run, turns, turns::sightings};
 use mailda_mime::reading::Mail;
-use mailda_outbound::{actions, reasons::Reason, sends};
+use mailda_outbound::{actions, butler_answers, reasons::Reason, sends};
 use mailda_runtime::Host;
 use mailda_services::{approvals, tokens};
 use mailda_store::{
@@ -245,7 +245,8 @@ impl Sandbox {
                     self.decide_all(tx, &self.publisher, true)?;
                 }
                 let mut waiting = sends::awaiting(tx, Reason::ButlerRelease, u64::MAX)?;
-                waiting.iter_mut().try_for_each(|send| actions::release(tx, &self.publisher, send))
+                waiting.iter_mut().try_for_each(|send| actions::release(tx, &self.publisher, send))?;
+                butler_answers::let_all_leave(tx)
             })?;
             let firsts: Vec<_> = self
                 .host

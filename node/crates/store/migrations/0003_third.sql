@@ -100,6 +100,11 @@ WHERE NOT EXISTS (SELECT 1 FROM message_ids WHERE mailbox_id = m.mailbox_id AND 
 ALTER TABLE users ADD COLUMN sso_provider TEXT;
 ALTER TABLE users ADD COLUMN sso_subject TEXT;
 
+-- The mailboxes that a version listens to besides `mailbox_id`, as JSON.
+ALTER TABLE butler_versions ADD COLUMN other_mailbox_ids TEXT NOT NULL DEFAULT '[]';
+CREATE TRIGGER btv_mailboxes_frozen BEFORE UPDATE OF other_mailbox_ids ON butler_versions
+BEGIN SELECT RAISE(ABORT, 'a published version is frozen'); END;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait

@@ -56,9 +56,12 @@ impl Assumptions {
         self.org_keys.iter().filter_map(describe).collect()
     }
 
-    /// One for each assignment that would be refused, since none of the people whom it names works the mailbox.
-    pub(crate) fn non_members(&self, tx: &Tx, butler: &str, mailbox: &Mailbox, values: &Value) -> Result<Vec<Unmet>> {
-        let members = grants::holders(tx, mailbox.id, Relation::SendPropose)?.into_iter();
+    /// One for each assignment that would be refused, since none of the people whom it names works any of the
+    /// mailboxes. One that suits only some may be on a branch that only those reach, which `prove` can tell.
+    pub(crate) fn non_members(&self, tx: &Tx, butler: &str, among: &[Mailbox], values: &Value) -> Result<Vec<Unmet>> {
+        let Some(mailbox) = among.first() else { return Ok(Vec::new()) };
+        let members = among.iter().map(|mailbox| grants::holders(tx, mailbox.id, Relation::SendPropose));
+        let members = members.collect::<Result<Vec<_>>>()?.into_iter().flatten();
         let own_id = crate::find_butler(tx, butler)?.map(|butler| butler.id.to_string());
         let eligible: BTreeSet<_> = members.flat_map(|member| [member.id, member.name]).chain(own_id).collect();
         let mut found = Vec::new();
@@ -83,12 +86,21 @@ impl Assumptions {
     }
 
     /// Reads that would always give null, and comparisons that could never hold.
-    pub(crate) fn misread_fields(&self, profile: &Profile) -> Vec<Unmet> {
-        self.field_reads.iter().filter_map(|read| misread(read, profile)).collect()
+    pub(crate) fn misread_fields(&self, mailboxes: &[Mailbox]) -> Vec<Unmet> {
+        misread_everywhere(&self.field_reads, mailboxes)
     }
 }
 
-pub(crate) fn misread(FieldRead { name, compared_with, spot }: &FieldRead, profile: &Profile) -> Option<Unmet> {
+/// The reads that suit none of the mailboxes. A field that only some declare is null in the rest.
+pub(crate) fn misread_everywhere(reads: &[FieldRead], mailboxes: &[Mailbox]) -> Vec<Unmet> {
+    let everywhere = |read| {
+        let faults: Option<Vec<_>> = mailboxes.iter().map(|mailbox| misread(read, &mailbox.profile.0)).collect();
+        faults?.into_iter().next()
+    };
+    reads.iter().filter_map(everywhere).collect()
+}
+
+fn misread(FieldRead { name, compared_with, spot }: &FieldRead, profile: &Profile) -> Option<Unmet> {
     match (profile.field(name), compared_with) {
         (Err(error), None) => {
             let refusal = error.into_refusal();

@@ -30,6 +30,7 @@ stored! {
         name: String = "b.name",
         live_version: Option<u32> = "v.version",
         mailbox: Option<String> = "m.address",
+        other_mailbox_ids: Option<Json<Vec<MailboxId>>> = "v.other_mailbox_ids",
         has_draft: bool = "EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id AND state = 'draft')",
         paused: bool = "b.paused",
         retired: bool = "v.id IS NULL
@@ -43,20 +44,26 @@ fn select_butlers(tx: &Tx, clauses: &str, arguments: Arguments) -> Result<Vec<Bu
          LEFT JOIN mailboxes m ON m.id = v.mailbox_id {clauses}",
         ButlerRow::COLUMNS
     );
-    let summary = |ButlerRow { id, name, live_version, mailbox, has_draft, paused, retired }| {
-        parts::ButlerSummary {
+    let summary = |ButlerRow { id, name, live_version, mailbox, other_mailbox_ids, has_draft, paused, retired }| {
+        let mut mailboxes = Vec::from_iter(mailbox.clone());
+        for other in other_mailbox_ids.into_iter().flat_map(|ids| ids.0) {
+            mailboxes.push(Mailbox::named(tx, other.as_str())?.address);
+        }
+        let broken_promises = Vec::new();
+        Ok(parts::ButlerSummary {
             id,
             name,
             live_version,
             mailbox,
+            mailboxes,
             has_draft,
             paused,
             retired,
-            broken_promises: Vec::new(),
+            broken_promises,
         }
-        .into()
+        .into())
     };
-    Ok(tx.rows(&sql, arguments)?.into_iter().map(summary).collect())
+    tx.rows(&sql, arguments)?.into_iter().map(summary).collect()
 }
 
 const VERSIONS: &str = "butler_versions v LEFT JOIN users u ON u.id = v.published_by";
@@ -113,7 +120,9 @@ pub fn all_butlers(tx: &Tx) -> Result<Vec<ButlerSummary>> {
 
 /// `listening_to` is `None` for every Butler.
 pub fn list(tx: &Tx, listening_to: Option<&[MailboxId]>, paging: &Paging) -> Result<Page<ButlerSummary>> {
-    let filter = "WHERE ($1 IS NULL OR m.id IN (SELECT value FROM json_each($1))) AND b.id < $2
+    let filter = "WHERE ($1 IS NULL OR m.id IN (SELECT value FROM json_each($1)) OR EXISTS (
+            SELECT 1 FROM json_each(v.other_mailbox_ids) other WHERE other.value IN (SELECT value FROM json_each($1))
+        )) AND b.id < $2
         AND EXISTS (SELECT 1 FROM butler_versions WHERE butler_id = b.id) ORDER BY b.id DESC LIMIT $3";
     let butlers = select_butlers(tx, filter, &[&listening_to.map(Json), &paging.below(), &paging.fetch()])?;
     Ok(paging.page(butlers, |butler: &ButlerSummary| butler.id))
@@ -183,7 +192,7 @@ pub fn set_paused(tx: &Tx, actor: Option<&str>, butler: &ButlerSummary, paused: 
     tx.execute("UPDATE butlers SET paused = $2 WHERE id = $1", &[&butler.id, &paused])?;
     if !paused {
         jobs::resume(tx, butler.id.as_str())?;
-        if let Some(address) = &butler.mailbox {
+        for address in &butler.mailboxes {
             jobs::bring_forward(tx, jobs::Kind::Idle, Mailbox::named(tx, address)?.id)?;
         }
     }

@@ -1,9 +1,9 @@
-//! The live version of each Butler, and the mailbox that it listens to.
+//! The live version of each Butler, and the mailboxes that it listens to.
 
 use butler_ast::v2::Event;
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::Principal;
-use mailda_store::{Snapshot, Tx, stored};
+use mailda_store::{Json, Snapshot, Tx, stored};
 use runtime_ids::{MailboxId, VersionId};
 use std::{collections::HashMap, sync::Arc};
 
@@ -12,6 +12,7 @@ stored! {
         butler: Principal = "b.id, b.name",
         paused: bool = "b.paused",
         mailbox_id: MailboxId = "v.mailbox_id",
+        other_mailbox_ids: Json<Vec<MailboxId>> = "v.other_mailbox_ids",
         version_id: VersionId = "v.id",
         /// `None` for `mailda/v1`.
         trigger: Option<String> = "v.trigger_event",
@@ -64,7 +65,10 @@ impl Snapshot for LiveButlers {
         let mut live = Self::default();
         tx.each(&sql, &[], |(listener, ast): (Listener, StoredAst)| {
             live.asts.insert(ast.id, Arc::new(ast));
-            live.by_mailbox.entry(listener.mailbox_id).or_default().push(Arc::new(listener));
+            let listener = Arc::new(listener);
+            for mailbox in listener.other_mailbox_ids.0.iter().chain([&listener.mailbox_id]) {
+                live.by_mailbox.entry(*mailbox).or_default().push(listener.clone());
+            }
             Ok(())
         })?;
         Ok(live)

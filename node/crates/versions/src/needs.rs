@@ -22,7 +22,8 @@ use std::collections::BTreeSet;
 
 /// What a Butler's text asks of a Node.
 pub struct Needs {
-    pub trigger: String,
+    /// The addresses in its trigger.
+    pub mailboxes: Vec<String>,
     /// `None` for `mailda/v1`.
     pub event: Option<Event>,
     pub priority: u64,
@@ -90,7 +91,7 @@ impl Needs {
             event: (!program.is_v1()).then_some(butler.trigger().event),
             priority: butler.trigger().priority,
             references,
-            trigger: butler.trigger_mailbox().into(),
+            mailboxes: butler.trigger_mailboxes().into(),
             ceiling: butler.capabilities().iter().map(|line| (line.mailbox.clone(), line.action.into())).collect(),
             writes_mail: butler
                 .nodes()
@@ -104,35 +105,43 @@ impl Needs {
     /// A draft has no publisher yet.
     pub fn missing(&self, tx: &Tx, butler: &ButlerSummary, publisher: Option<&str>) -> Result<Vec<Missing>> {
         let mut missing = self.missing_authority(tx, butler, publisher)?;
-        let Some(mailbox) = Mailbox::find(tx, &self.trigger)? else {
-            missing.extend(self.assumptions.unset_values(&org::current(tx)?).into_iter().map(Missing::from));
-            return Ok(missing);
-        };
-        missing.extend(self.mistakes(tx, &butler.name, &mailbox, true)?.into_iter().map(Missing::from));
-        for (_, reference) in &self.references {
-            if let Reference::Service(_, service, name) = reference {
-                missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default());
+        missing.extend(self.mistakes(tx, &butler.name, true)?.into_iter().map(Missing::from));
+        for mailbox in self.existing_mailboxes(tx)? {
+            for (_, reference) in &self.references {
+                if let Reference::Service(_, service, name) = reference {
+                    missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default());
+                }
+            }
+            if self.asks_approval && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty() {
+                missing.push(lack(
+                    format!("nobody may decide its approvals in {}", mailbox.address),
+                    grants::command("EMAIL", Relation::ApprovalDecide, &mailbox.address),
+                ));
             }
         }
-        if self.asks_approval && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty() {
-            missing.push(lack(
-                format!("nobody may decide its approvals in {}", mailbox.address),
-                grants::command("EMAIL", Relation::ApprovalDecide, &mailbox.address),
-            ));
-        }
-        missing.dedup();
+        let mut seen = BTreeSet::new();
+        missing.retain(|it| seen.insert((it.what.clone(), it.fix.clone())));
         Ok(missing)
     }
 
+    /// Those of its trigger that the Node has.
+    pub fn existing_mailboxes(&self, tx: &Tx) -> Result<Vec<Mailbox>> {
+        self.mailboxes.iter().filter_map(|address| Mailbox::find(tx, address).transpose()).collect()
+    }
+
     /// Each place where the Butler disagrees with the other documents.
-    pub fn mistakes(&self, tx: &Tx, butler: &str, mailbox: &Mailbox, are_members_known: bool) -> Result<Vec<Unmet>> {
-        let values = org::current(tx)?;
+    pub fn mistakes(&self, tx: &Tx, butler: &str, are_members_known: bool) -> Result<Vec<Unmet>> {
+        let (values, mailboxes) = (org::current(tx)?, self.existing_mailboxes(tx)?);
         let mut unmet = self.assumptions.unset_values(&values);
         if are_members_known {
-            unmet.extend(self.assumptions.non_members(tx, butler, mailbox, &values)?);
+            unmet.extend(self.assumptions.non_members(tx, butler, &mailboxes, &values)?);
         }
-        unmet.extend(self.unmet_by_documents(tx, mailbox)?);
-        unmet.extend(self.assumptions.misread_fields(&mailbox.profile.0));
+        for mailbox in &mailboxes {
+            let mut there = self.unmet_by_documents(tx, mailbox)?;
+            there.retain(|new| unmet.iter().all(|old| (&old.refusal, &old.spot) != (&new.refusal, &new.spot)));
+            unmet.extend(there);
+        }
+        unmet.extend(self.assumptions.misread_fields(&mailboxes));
         Ok(unmet)
     }
 

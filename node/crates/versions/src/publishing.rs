@@ -12,7 +12,7 @@ use contract::{
 };
 use mailda_base::error::{Error, Result, conflict};
 use mailda_directory::{Principal, grants, mailboxes, mailboxes::Mailbox, shell_word};
-use mailda_store::{Tx, audit::Audited, jobs};
+use mailda_store::{Json, Tx, audit::Audited, jobs};
 use runtime_ids::{ButlerId, VersionId};
 use serde_json::json;
 
@@ -52,6 +52,7 @@ fn register(tx: &Tx, name: &str) -> Result<ButlerSummary> {
         name: name.into(),
         live_version: None,
         mailbox: None,
+        mailboxes: Vec::new(),
         has_draft: false,
         paused: false,
         retired: false,
@@ -210,14 +211,21 @@ fn freeze(
     (butler, source, needs): (&ButlerSummary, &Source, &Needs),
     id: VersionId,
 ) -> Result<Published> {
-    let mailbox = Mailbox::find(tx, &needs.trigger)?.ok_or_else(|| {
-        mailboxes::not_added(&needs.trigger, "It is the Butler's trigger, so the Butler would never run.")
-    })?;
-    if let Some(unmet) = needs.unmet_by_documents(tx, &mailbox)?.into_iter().next() {
-        return Err(unmet.refusal.into());
-    }
-    if needs.event == Some(Event::CaseIdle) {
-        jobs::bring_forward(tx, jobs::Kind::Idle, mailbox.id)?;
+    let mut mailbox_ids = Vec::new();
+    for address in &needs.mailboxes {
+        let mailbox = Mailbox::find(tx, address)?.ok_or_else(|| {
+            mailboxes::not_added(address, "It is in the Butler's trigger, so the Butler would never run there.")
+        })?;
+        if let Some(unmet) = needs.unmet_by_documents(tx, &mailbox)?.into_iter().next() {
+            return Err(unmet.refusal.into());
+        }
+        if needs.event == Some(Event::CaseIdle) {
+            jobs::bring_forward(tx, jobs::Kind::Idle, mailbox.id)?;
+        }
+        // Two addresses may be one mailbox's.
+        if !mailbox_ids.contains(&mailbox.id) {
+            mailbox_ids.push(mailbox.id);
+        }
     }
     let number: u32 =
         tx.one("SELECT coalesce(max(version), 0) + 1 FROM butler_versions WHERE butler_id = $1", &[&butler.id])?;
@@ -225,13 +233,13 @@ fn freeze(
     tx.execute(
         "INSERT INTO butler_versions (id, butler_id, state, version, mailbox_id, published_by, published_at,
          source_format,
-             ast_sha256, source_sha256, ast_json, source_text, trigger_event, priority)
-         VALUES ($1, $2, 'published', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+             ast_sha256, source_sha256, ast_json, source_text, trigger_event, priority, other_mailbox_ids)
+         VALUES ($1, $2, 'published', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
         &[
             &id,
             &butler.id,
             &number,
-            &mailbox.id,
+            &mailbox_ids.first().copied(),
             &actor.id,
             &tx.now,
             &source.format(),
@@ -241,6 +249,7 @@ fn freeze(
             &source.text,
             &needs.event.map(Event::as_str),
             &needs.priority,
+            &Json(mailbox_ids.get(1..).unwrap_or_default()),
         ],
     )?;
     let published = standing(tx, butler, needs)?;

@@ -1,5 +1,6 @@
 //! Publishing Butlers and running them.
 
+mod answers;
 mod approvals;
 mod authority;
 mod calls;
@@ -11,6 +12,7 @@ mod marks;
 pub(crate) mod models;
 mod overruling;
 mod publishing;
+mod several_mailboxes;
 mod steps;
 mod triggers;
 mod turns;

@@ -11,6 +11,7 @@ use mailda_base::{clock::Time, error::Result};
 use mailda_directory::{mailboxes::Mailbox, names_a_user};
 use mailda_store::{Dialects, Json, Select, Tx, stored};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
+pub(crate) use updates::ANSWERS;
 pub use updates::note_turn;
 
 stored! {

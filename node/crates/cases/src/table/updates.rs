@@ -45,10 +45,11 @@ impl Case {
     }
 }
 
-/// SQL for the events `e` by which a person has answered the case that is being updated.
-const ANSWERS: &str =
+/// SQL for the events `e` by which the case that is being updated has been answered. A Butler's reply counts only by
+/// the event of its leaving.
+pub(crate) const ANSWERS: &str =
     "events e LEFT JOIN sends s ON s.id = e.about_id WHERE e.case_id = cases.id AND e.turn = 'answers'
-    AND s.run_id IS NULL AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')";
+    AND (s.run_id IS NULL OR e.kind = 'send_sent') AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')";
 
 /// Works out whose turn it is, after anything but a new question has changed that.
 pub fn note_turn(tx: &Tx, case: CaseId) -> Result {

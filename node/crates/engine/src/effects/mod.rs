@@ -23,8 +23,9 @@ pub(crate) fn perform(tx: &Tx, context: &StepContext, effect: &Effect) -> Result
         Effect::Lookup { entity, entity_id } => lookups::lookup(tx, context, *entity, entity_id),
         Effect::CaseAssign { case_id, assignee, by } => cases::assign(tx, context, case_id, assignee, *by),
         Effect::CaseClose { case_id } => cases::close(tx, context, case_id),
-        Effect::Draft { mailbox_id, subject, body, in_reply_to, cc } => {
-            replies::draft(tx, context, mailbox_id, subject, body, in_reply_to.as_deref(), cc)
+        Effect::Draft { mailbox_id, subject, body, in_reply_to, cc, answers } => {
+            let parent = in_reply_to.as_deref();
+            replies::draft(tx, context, mailbox_id, replies::Letter { subject, body, parent, cc, is_answer: *answers })
         }
         Effect::Forward { contact, note, wait } => forwards::forward(tx, context, contact, note.as_deref(), *wait),
         Effect::ConnectorCall { connector, operation, target, input, optional } => {

@@ -31,16 +31,20 @@ pub(super) fn render(
     Ok(Outcome::Done { value: records::v2::Rendered { subject, body }.into_value(), bytes_read: work, said })
 }
 
+/// What a step says of its reply.
+pub(super) struct Letter<'a> {
+    pub(super) subject: &'a str,
+    pub(super) body: &'a str,
+    /// The id of the message to thread under, if it is not the run's own.
+    pub(super) parent: Option<&'a str>,
+    /// The names of Contacts.
+    pub(super) cc: &'a [String],
+    pub(super) is_answer: bool,
+}
+
 /// The one place where a Butler's reply gets its recipient, and no parameter reaches it.
-pub(super) fn draft(
-    tx: &Tx,
-    context: &StepContext,
-    mailbox: &str,
-    subject: &str,
-    body: &str,
-    named_parent: Option<&str>,
-    contacts: &[String],
-) -> Result<Outcome> {
+pub(super) fn draft(tx: &Tx, context: &StepContext, mailbox: &str, letter: Letter) -> Result<Outcome> {
+    let Letter { subject, body, parent: named_parent, cc: contacts, is_answer } = letter;
     let mailbox = context.authority.require(tx, mailbox, Relation::SendPropose)?;
     require_written_by_a_person(context.event)?;
     let message = own_message(context)?;
@@ -49,6 +53,8 @@ pub(super) fn draft(
         [] => Vec::new(),
         names => Contact::addresses(tx, names, &mailbox)?,
     };
+    let mut options = super::marks::draft_options(tx, context, &mailbox, None)?;
+    options.is_answer = is_answer;
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,
@@ -57,7 +63,7 @@ pub(super) fn draft(
         from: sender(tx, &mailbox, message)?,
         recipients: Json(Recipients::new(&[recipient], &copied, &[])?),
         subject: collapse_reply_prefixes(subject),
-        options: Json(super::marks::draft_options(tx, context, &mailbox, None)?),
+        options: Json(options),
     };
     let draft = draft.store(tx, body)?;
     let said = format!("drafted {} to {}", quote(&draft.subject), draft.recipients.0.to.join(", "));
@@ -121,7 +127,8 @@ pub(super) fn send(
     let origin = Origin::Butler { sponsor: &run.publisher, step: waits.then_some(step) };
     case.check(context.by_on(case), &Change::Send)?;
     // Had the run been quicker, that answer would have cancelled this one.
-    if context.is_first_response && !draft.is_a_forward() && case.waiting_on == WaitingOn::Them {
+    let is_late = context.is_first_response && !draft.is_a_forward() && case.waiting_on == WaitingOn::Them;
+    if is_late && !tx.off_the_meter(|| mailda_cases::replies::is_last_answer_a_butlers(tx, case.id))? {
         return Ok(Outcome::done("left unsent, since a person has answered already".into()));
     }
     let send = seal(tx, Proposal { draft, mailbox, case, author: &run.butler, origin })?;

@@ -4,7 +4,7 @@ use crate::{program::Field, remark::TRIGGER_WHEN};
 use butler_ast::SourceMap;
 use std::ops::Range;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Spot {
     path: Vec<String>,
     /// `None` for the whole value.

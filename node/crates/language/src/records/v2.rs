@@ -98,11 +98,11 @@ records! {
         #[trusted] created_at: String,
         /// The newest inbound message that is not automated.
         #[trusted] last_message_id: Option<String>,
-        /// Whether a person has replied since that.
+        /// Whether that has been answered: by a person, or by a reply that says `answers` and has left.
         #[trusted] answered: bool,
-        /// If so, how long ago they last did.
+        /// If so, how long ago it last was.
         #[trusted] seconds_since_answer: Option<i64>,
-        /// If not, how long the oldest message that no person has answered has waited.
+        /// If not, how long the oldest message that has no such answer has waited.
         #[trusted] seconds_unanswered: Option<i64>,
         /// Whether a Butler has replied since that message.
         #[trusted] butler_replied: bool,

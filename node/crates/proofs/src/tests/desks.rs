@@ -110,12 +110,15 @@ fn any_butler(number: usize, steps: &str, random: &mut StdRng) -> SourceFile {
     let event = if random.random_bool(0.55) { "mail.received" } else { TRIGGERS.choose(random).unwrap() };
     let when = if random.random_bool(0.6) { expand(", when: \"«test»\"", 2, random) } else { String::new() };
     let steps = expand(steps, 2, random).replace('\n', " ");
-    let at_home = ["mailbox.content.read", "send.propose"].map(|action| (action, "mailbox:HOME"));
+    let is_for_both = !steps.contains("route:") && random.random_bool(0.2);
+    let homes = if is_for_both { &["mailbox:HOME", "mailbox:ELSEWHERE"][..] } else { &["mailbox:HOME"] };
+    let at_home = homes.iter().flat_map(|home| [("mailbox.content.read", *home), ("send.propose", *home)]);
     let others = NEEDS.into_iter().filter(|(word, ..)| steps.contains(word)).map(|(_, action, it)| (action, it));
     let line = |(action, resource)| format!("{{action: {action}, resource: '{resource}'}}");
     let rest = format!(
-        "capabilities: [{}],\n trigger: {{mailbox: HOME, priority: {}, event: {event}{when}}},\n steps: [{steps}]",
-        Vec::from_iter(at_home.into_iter().chain(others).map(line)).join(", "),
+        "capabilities: [{}],\n trigger: {{mailbox: {}, priority: {}, event: {event}{when}}},\n steps: [{steps}]",
+        Vec::from_iter(at_home.chain(others).map(line)).join(", "),
+        if is_for_both { "[HOME, ELSEWHERE]" } else { "HOME" },
         random.random_range(1..4),
     );
     // A formula stands in double quotes, where YAML has escapes.

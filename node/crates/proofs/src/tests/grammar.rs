@@ -136,6 +136,7 @@ const STEP: Rules = Rules {
         "{reply: We are on it.}",
         r#"{reply: "Hello ${«text»}"}"#,
         "{reply: {body: One moment., wait: true}}",
+        "{reply: {body: That is all., answers: true}}",
         "{reply: {template: order}}",
         "{mail.forward: {contact: accounts}}",
         "{case.note: Noted.}",

@@ -32,7 +32,7 @@ impl Setting {
         let butlers = || desks.iter().flat_map(|desk| &desk.butlers);
         let follows_an_act = |butler: &&Butler| {
             let butler = &butler.program.butler;
-            mailbox.has_address(butler.trigger_mailbox())
+            mailbox.is_among(butler.trigger_mailboxes())
                 && !matches!(butler.trigger().event, Event::MailReceived | Event::CaseIdle | Event::Manual)
         };
         let may = |is_it: fn(&Step) -> bool| butlers().filter(follows_an_act).any(|butler| has_step(butler, is_it));

@@ -16,6 +16,7 @@ pub(super) struct Letter {
     pub(super) subject: Symbolic,
     pub(super) body: Symbolic,
     pub(super) marks: Marks,
+    pub(super) is_answer: bool,
     /// For a forward.
     pub(super) contact: Option<String>,
 }

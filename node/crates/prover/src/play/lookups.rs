@@ -15,6 +15,7 @@ impl Player<'_> {
         self.refuse_as_a_fault(path, step.node, is_undeclared.into());
         let found = match entity {
             Entity::Case => {
+                self.let_an_answer_leave(false);
                 path.holder_seen = self.case.holder;
                 path.is_out_of_date = Bit::FALSE;
                 let record = self.case_record(mailbox, self.program_of(path.run).is_v1());

@@ -70,6 +70,8 @@ struct Player<'a> {
     elapsed: u64,
     /// Whether runs may have gone on in another order than the one that is being followed.
     is_reordered: Bit,
+    /// Whether a reply that says `answers` has been proposed, and is not withheld.
+    has_sent_an_answer: Bit,
     messages: Vec<Rc<Message>>,
     drafts: Vec<sends::Draft>,
     /// By name, how often something has happened for this mail.
@@ -94,6 +96,7 @@ impl Stage<'_> {
             epoch: 0,
             elapsed: 0,
             is_reordered: Bit::FALSE,
+            has_sent_an_answer: Bit::FALSE,
             drafts: Vec::new(),
             tallies: BTreeMap::new(),
             serials: BTreeMap::new(),

@@ -14,7 +14,7 @@ use crate::{
     values::Symbolic,
 };
 use mailda_language::trust::{Ingredient, may_show_field};
-use mailda_logic::Bit;
+use mailda_logic::{Bit, Rarity};
 use std::collections::BTreeSet;
 
 #[derive(Clone)]
@@ -91,7 +91,7 @@ impl Player<'_> {
         contacts.iter().map(|name| Some(usable(name)?.address.clone())).collect()
     }
 
-    pub(super) fn draft(&mut self, path: &mut Path, step: &Step, contacts: &[String]) -> Symbolic {
+    pub(super) fn draft(&mut self, path: &mut Path, step: &Step, contacts: &[String], is_answer: bool) -> Symbolic {
         let (world, message) = (self.world, self.play.runs[path.run].message);
         let mailboxes = self.mailboxes_named(path, step, step.operand("mailboxId"));
         let is_known = world.any(mailboxes.iter().map(|(when, _)| *when));
@@ -123,7 +123,7 @@ impl Player<'_> {
                 ("to", world.list([(Bit::TRUE, to)])),
             ]);
             let (body, marks) = (step.operand("body"), self.marks(path, step, None));
-            let letter = Letter { mailbox: place, to, copied, subject, body, marks, contact: None };
+            let letter = Letter { mailbox: place, to, copied, subject, body, marks, is_answer, contact: None };
             self.drafts.push(Draft { run: path.run, id, record, letter });
             drafts.push((when, record));
         }
@@ -177,6 +177,7 @@ impl Player<'_> {
             subject: world.field_of(event, "subject"),
             body: step.operand("note"),
             marks: self.marks(path, step, None),
+            is_answer: false,
             contact: Some(contact.into()),
         };
         self.send(path, step, &letter, waits);
@@ -195,7 +196,8 @@ impl Player<'_> {
             world.object(shown.into_iter().chain(letter.contact.iter().map(|name| ("contact", world.word(name)))));
         let mailbox = &self.desk.mailboxes[letter.mailbox];
         let heading = (&mailbox.sender, &mailbox.profile.display_name, &mailbox.profile.signature, &letter.copied);
-        let details = vec![letter.body, letter.subject, letter.to, fate.gate, world.word(&format!("{heading:?}"))];
+        let manner = world.word(&format!("{heading:?} {}", letter.is_answer));
+        let details = vec![letter.body, letter.subject, letter.to, fate.gate, manner];
         if letter.contact.is_some() {
             self.act(ActionKind::Forward, path, shown, details);
         } else {
@@ -209,12 +211,33 @@ impl Player<'_> {
             self.act(ActionKind::Reply, path, shown, details);
             self.play.actions.last_mut().into_iter().for_each(|action| action.stands = stands);
             self.case.exchange.butler_replied = world.or(self.case.exchange.butler_replied, stands);
+            self.has_sent_an_answer = world.or(self.has_sent_an_answer, world.and(stands, letter.is_answer.into()));
         }
         if waits {
             self.refuse(path, fate.is_withheld);
             self.suspend(step.position, path.narrowed(world, !fate.is_open), Awaited::Release);
             path.guard = world.and(path.guard, fate.is_open);
         }
+    }
+
+    /// A reply that says `answers` leaves at a moment of its own, so this comes before each look at the case. It has
+    /// usually left by the end of a wait, and not before.
+    pub(super) fn let_an_answer_leave(&mut self, is_usual: bool) {
+        let world = self.world;
+        let is_possible = world.and(self.has_sent_an_answer, !self.case.exchange.is_answered);
+        if is_possible == Bit::FALSE {
+            return;
+        }
+        let name = self.fresh("a Butler's answer".into());
+        let has_left = match is_usual {
+            true => !world.flag(&format!("{name} does not count"), Rarity::Uncommon),
+            false => world.unstageable(&format!("{name} has left"), "a reply leaves before a later step looks"),
+        };
+        let (counts, exchange) = (world.and(is_possible, has_left), &mut self.case.exchange);
+        let seconds = world.seconds(&format!("how long ago {name} left"), Rarity::LastResort);
+        exchange.is_answered = world.or(exchange.is_answered, counts);
+        exchange.seconds_since_answer = world.pick(counts, seconds, exchange.seconds_since_answer);
+        exchange.seconds_unanswered = world.or_null(!counts, exchange.seconds_unanswered);
     }
 
     /// Routing and quarantine cancel a Butler's reply, unless it has left already.

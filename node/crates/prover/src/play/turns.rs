@@ -63,6 +63,7 @@ impl Player<'_> {
 
     pub(super) fn come_to_rest(&mut self) {
         while let Some(occasion) = self.queue.pop_front().filter(|_| self.world.spend(1)) {
+            self.let_an_answer_leave(false);
             if self.stage.promised.contains(&self.play.occasions[occasion].trigger) {
                 self.play.occasions[occasion].event =
                     Some((self.play.occasions[occasion].is_current, self.event(occasion, false)));
@@ -92,6 +93,7 @@ impl Player<'_> {
 
     fn take_turn(&mut self, place: usize, round: &mut Round) {
         let (world, butler) = (self.world, &self.desk.butlers[place]);
+        self.let_an_answer_leave(false);
         let occasion = &self.play.occasions[round.occasion];
         let is_own_doing =
             world.any(occasion.causes.iter().filter(|(cause, _)| *cause == place).map(|(_, when)| *when));
@@ -103,7 +105,10 @@ impl Player<'_> {
         // A silence counts only while its case is open and in the inbox.
         let is_put_away = world.or(self.case.is_closed, !world.is_in(&self.case, "inbox"));
         let comes_back = world.unstageable("a silence goes on", "a person brings back a case that a Butler put away");
-        let has_lapsed = world.all([(occasion.trigger == Event::CaseIdle).into(), is_put_away, !comes_back]);
+        let waits_on_us = self.play.root.idle.is_some_and(|idle| idle.waits_on_us);
+        let is_answered = world.and(waits_on_us.into(), self.case.exchange.is_answered);
+        let has_ended = world.or(world.and(is_put_away, !comes_back), is_answered);
+        let has_lapsed = world.and((occasion.trigger == Event::CaseIdle).into(), has_ended);
         let has_its_turn =
             world.all([occasion.is_current, !round.is_handled, !is_quarantined, !is_own_doing, !has_lapsed]);
         let (happens, mailbox, inherited_doubt, delay) =

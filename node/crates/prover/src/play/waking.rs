@@ -96,6 +96,7 @@ impl Player<'_> {
         let waits = world.and(path.guard, world.or(!is_routed, self.is_reordered));
         path.guard = world.and(waits, !is_merged);
 
+        self.let_an_answer_leave(true);
         let passed = (due.saturating_sub(self.elapsed) as i64).into();
         self.elapsed = self.elapsed.max(due);
         self.clock = world.clock(&name);

@@ -169,12 +169,12 @@ impl Prover<'_> {
     fn recounted_time(&self) -> Option<String> {
         let hours = |desk: &Desk, mailbox: &str| serde_json::json!(desk.mailbox(mailbox).map(|it| &it.profile.hours));
         let old = self.questions.against?;
-        let butler = self.desk.butlers.iter().map(|butler| &butler.program.butler).find(|butler| {
+        let (name, mailbox) = self.desk.butlers.iter().map(|butler| &butler.program.butler).find_map(|butler| {
             let waits = butler.nodes().iter().any(|node| matches!(node.step, Step::Wait { working: true, .. }));
             let counts_working_time = waits || butler.trigger().idle.is_some_and(|idle| idle.working);
-            counts_working_time && hours(self.desk, butler.trigger_mailbox()) != hours(old, butler.trigger_mailbox())
+            let mut mailboxes = butler.trigger_mailboxes().iter().filter(|_| counts_working_time);
+            Some((butler.name(), mailboxes.find(|mailbox| hours(self.desk, mailbox) != hours(old, mailbox))?))
         })?;
-        let (name, mailbox) = (butler.name(), butler.trigger_mailbox());
         Some(format!("The hours of {mailbox} have changed, so `{name}` may end its working time at other moments."))
     }
 

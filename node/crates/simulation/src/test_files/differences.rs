@@ -32,6 +32,7 @@ pub(super) fn differences(expected: &Expected, found: Option<&Outcome>) -> Vec<(
         ("reason".into(), expected.reason.clone(), json!(found.reason)),
         ("path".into(), expected.path.as_ref().map(|path| json!(path)), json!(found.path)),
         ("case".into(), expected.case.map(|state| json!(state)), json!(found.case_state)),
+        ("waiting_on".into(), expected.waiting_on.map(|side| json!(side)), json!(found.waiting_on)),
         ("assignee".into(), expected.assignee.clone(), json!(found.assignee)),
         (
             "calls".into(),

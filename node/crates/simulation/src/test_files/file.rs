@@ -3,7 +3,7 @@
 use crate::script::Scripted;
 use budgets::EMAIL_INBOUND_MAX_BYTES;
 use butler_ast::Finding;
-use contract::{CaseState, Folder, RunState};
+use contract::{CaseState, Folder, RunState, WaitingOn};
 use mail_builder::{
     MessageBuilder,
     headers::{raw::Raw, text::Text},
@@ -129,6 +129,7 @@ pub(super) struct Expected {
     pub(super) reason: Option<Value>,
     pub(super) path: Option<Vec<String>>,
     pub(super) case: Option<CaseState>,
+    pub(super) waiting_on: Option<WaitingOn>,
     #[serde(deserialize_with = "even_if_null")]
     pub(super) assignee: Option<Value>,
     pub(super) replies: Option<Vec<ExpectedReply>>,

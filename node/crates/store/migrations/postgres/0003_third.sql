@@ -97,6 +97,11 @@ WHERE NOT EXISTS (SELECT 1 FROM message_ids WHERE mailbox_id = m.mailbox_id AND 
 ALTER TABLE users ADD COLUMN sso_provider c_text;
 ALTER TABLE users ADD COLUMN sso_subject c_text;
 
+-- The mailboxes that a version listens to besides `mailbox_id`, as JSON.
+ALTER TABLE butler_versions ADD COLUMN other_mailbox_ids c_text NOT NULL DEFAULT '[]';
+CREATE TRIGGER btv_mailboxes_frozen BEFORE UPDATE OF other_mailbox_ids ON butler_versions
+FOR EACH ROW EXECUTE FUNCTION refuse('a published version is frozen');
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt c_text; -- why its sends, and its calls that change anything, wait

@@ -1,6 +1,6 @@
 //! Templates as they are stored: a Butler's wording, and staff's saved reply.
 
-use crate::{assumptions::misread, needs::Unmet, written};
+use crate::{assumptions::misread_everywhere, needs::Unmet, written};
 use butler_ast::wording::{did_you_mean, list, quote};
 use contract::DocumentKind;
 use mailda_base::error::{Result, invalid, no_such};
@@ -37,18 +37,13 @@ impl Saved {
         self.mailboxes.iter().any(|name| mailbox.has_address(name))
     }
 
-    /// The reads of a case's fields that suit none of its mailboxes. One that only some declare is null in the rest.
+    /// The reads of a case's fields that suit none of its mailboxes.
     pub fn misread_fields(&self, tx: &Tx) -> Result<Vec<Unmet>> {
         let mut mailboxes = Vec::new();
         for name in &self.mailboxes {
             mailboxes.extend(Mailbox::find(tx, name)?);
         }
-        let everywhere = |read| {
-            let faults: Option<Vec<_>> = mailboxes.iter().map(|mailbox| misread(read, &mailbox.profile.0)).collect();
-            faults?.into_iter().next()
-        };
-        let reads = self.compile().case_fields();
-        Ok(reads.iter().filter_map(everywhere).collect())
+        Ok(misread_everywhere(&self.compile().case_fields(), &mailboxes))
     }
 
     pub fn require_params<'a>(&self, given: impl Iterator<Item = &'a str>) -> Result {
