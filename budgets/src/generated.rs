@@ -380,6 +380,12 @@ pub const CLOCK_TOLERANCE_SECONDS: Budget = Budget {
     value: 300,
     receipt: "docs/receipts/retention.md",
 };
+/// `company.max_domains`, from `docs/receipts/customers.md`.
+pub const COMPANY_MAX_DOMAINS: Budget = Budget {
+    key: "company.max_domains",
+    value: 100,
+    receipt: "docs/receipts/customers.md",
+};
 /// `console.cards_per_page`, from `docs/receipts/console.md`.
 pub const CONSOLE_CARDS_PER_PAGE: Budget = Budget {
     key: "console.cards_per_page",
@@ -517,6 +523,30 @@ pub const CONSOLE_TROUBLE_SECONDS: Budget = Budget {
     key: "console.trouble_seconds",
     value: 604800,
     receipt: "docs/receipts/console.md",
+};
+/// `customer.max_addresses`, from `docs/receipts/customers.md`.
+pub const CUSTOMER_MAX_ADDRESSES: Budget = Budget {
+    key: "customer.max_addresses",
+    value: 100,
+    receipt: "docs/receipts/customers.md",
+};
+/// `customer.max_counted_cases`, from `docs/receipts/customers.md`.
+pub const CUSTOMER_MAX_COUNTED_CASES: Budget = Budget {
+    key: "customer.max_counted_cases",
+    value: 100,
+    receipt: "docs/receipts/customers.md",
+};
+/// `customer.max_name_chars`, from `docs/receipts/customers.md`.
+pub const CUSTOMER_MAX_NAME_CHARS: Budget = Budget {
+    key: "customer.max_name_chars",
+    value: 200,
+    receipt: "docs/receipts/customers.md",
+};
+/// `customer.upgrade_batch`, from `docs/receipts/customers.md`.
+pub const CUSTOMER_UPGRADE_BATCH: Budget = Budget {
+    key: "customer.upgrade_batch",
+    value: 200,
+    receipt: "docs/receipts/customers.md",
 };
 /// `d1.max_row_bytes`, from `docs/receipts/row-size.md`.
 pub const D1_MAX_ROW_BYTES: Budget = Budget {
@@ -1070,11 +1100,41 @@ pub const IMAP_SILENCE_SECONDS: Budget = Budget {
     value: 60,
     receipt: "docs/receipts/accounts.md",
 };
+/// `import.batch_rows`, from `docs/receipts/customers.md`.
+pub const IMPORT_BATCH_ROWS: Budget = Budget {
+    key: "import.batch_rows",
+    value: 200,
+    receipt: "docs/receipts/customers.md",
+};
+/// `import.batch_tickets`, from `docs/receipts/customers.md`.
+pub const IMPORT_BATCH_TICKETS: Budget = Budget {
+    key: "import.batch_tickets",
+    value: 20,
+    receipt: "docs/receipts/customers.md",
+};
+/// `import.header_search_bytes`, from `docs/receipts/customers.md`.
+pub const IMPORT_HEADER_SEARCH_BYTES: Budget = Budget {
+    key: "import.header_search_bytes",
+    value: 65536,
+    receipt: "docs/receipts/customers.md",
+};
 /// `import.max_labels_shown`, from `docs/receipts/new-text.md`.
 pub const IMPORT_MAX_LABELS_SHOWN: Budget = Budget {
     key: "import.max_labels_shown",
     value: 20,
     receipt: "docs/receipts/new-text.md",
+};
+/// `import.max_record_bytes`, from `docs/receipts/customers.md`.
+pub const IMPORT_MAX_RECORD_BYTES: Budget = Budget {
+    key: "import.max_record_bytes",
+    value: 33554432,
+    receipt: "docs/receipts/customers.md",
+};
+/// `import.max_row_bytes`, from `docs/receipts/customers.md`.
+pub const IMPORT_MAX_ROW_BYTES: Budget = Budget {
+    key: "import.max_row_bytes",
+    value: 1048576,
+    receipt: "docs/receipts/customers.md",
 };
 /// `index.batch_bytes`, from `docs/receipts/search.md`.
 pub const INDEX_BATCH_BYTES: Budget = Budget {
@@ -1441,6 +1501,30 @@ pub const PROVER_WORK_PER_STATE: Budget = Budget {
     key: "prover.work_per_state",
     value: 40,
     receipt: "docs/receipts/prover-limits.md",
+};
+/// `rating.max_comment_chars`, from `docs/receipts/customers.md`.
+pub const RATING_MAX_COMMENT_CHARS: Budget = Budget {
+    key: "rating.max_comment_chars",
+    value: 2000,
+    receipt: "docs/receipts/customers.md",
+};
+/// `rating.max_form_bytes`, from `docs/receipts/customers.md`.
+pub const RATING_MAX_FORM_BYTES: Budget = Budget {
+    key: "rating.max_form_bytes",
+    value: 32768,
+    receipt: "docs/receipts/customers.md",
+};
+/// `rating.max_per_case`, from `docs/receipts/customers.md`.
+pub const RATING_MAX_PER_CASE: Budget = Budget {
+    key: "rating.max_per_case",
+    value: 5,
+    receipt: "docs/receipts/customers.md",
+};
+/// `rating.max_requests_per_minute`, from `docs/receipts/customers.md`.
+pub const RATING_MAX_REQUESTS_PER_MINUTE: Budget = Budget {
+    key: "rating.max_requests_per_minute",
+    value: 600,
+    receipt: "docs/receipts/customers.md",
 };
 /// `reencryption.batch_keys`, from `docs/receipts/retention.md`.
 pub const REENCRYPTION_BATCH_KEYS: Budget = Budget {
@@ -1916,6 +2000,18 @@ pub const STORE_TURNSTILE_POLL_MILLISECONDS: Budget = Budget {
     value: 1,
     receipt: "docs/receipts/scheduling.md",
 };
+/// `target.max_seconds`, from `docs/receipts/customers.md`.
+pub const TARGET_MAX_SECONDS: Budget = Budget {
+    key: "target.max_seconds",
+    value: 8640000,
+    receipt: "docs/receipts/customers.md",
+};
+/// `target.near_seconds`, from `docs/receipts/customers.md`.
+pub const TARGET_NEAR_SECONDS: Budget = Budget {
+    key: "target.near_seconds",
+    value: 3600,
+    receipt: "docs/receipts/customers.md",
+};
 /// `task.max_title_chars`, from `docs/receipts/desk.md`.
 pub const TASK_MAX_TITLE_CHARS: Budget = Budget {
     key: "task.max_title_chars",
@@ -2012,6 +2108,7 @@ pub const ALL: &[Budget] = &[
     CLOCK_JUMP_SECONDS,
     CLOCK_SETTLE_SECONDS,
     CLOCK_TOLERANCE_SECONDS,
+    COMPANY_MAX_DOMAINS,
     CONSOLE_CARDS_PER_PAGE,
     CONSOLE_EVENTS_PER_PAGE,
     CONSOLE_HTML_FREE_STEPS,
@@ -2035,6 +2132,10 @@ pub const ALL: &[Budget] = &[
     CONSOLE_ROWS_PER_PAGE,
     CONSOLE_SESSION_SECONDS,
     CONSOLE_TROUBLE_SECONDS,
+    CUSTOMER_MAX_ADDRESSES,
+    CUSTOMER_MAX_COUNTED_CASES,
+    CUSTOMER_MAX_NAME_CHARS,
+    CUSTOMER_UPGRADE_BATCH,
     D1_MAX_ROW_BYTES,
     DOCTOR_INDEX_LAG_SECONDS,
     DOCTOR_QUICK_AUDIT_ENTRIES,
@@ -2127,7 +2228,12 @@ pub const ALL: &[Budget] = &[
     IMAP_MISS_MAX_ATTEMPTS,
     IMAP_MISS_RETRY_FIRST_SECONDS,
     IMAP_SILENCE_SECONDS,
+    IMPORT_BATCH_ROWS,
+    IMPORT_BATCH_TICKETS,
+    IMPORT_HEADER_SEARCH_BYTES,
     IMPORT_MAX_LABELS_SHOWN,
+    IMPORT_MAX_RECORD_BYTES,
+    IMPORT_MAX_ROW_BYTES,
     INDEX_BATCH_BYTES,
     INDEX_BATCH_ITEMS,
     INDEX_BUSY_SECONDS,
@@ -2189,6 +2295,10 @@ pub const ALL: &[Budget] = &[
     PROVER_MAX_WORK_PER_QUESTION,
     PROVER_WORK_PER_CONFLICT,
     PROVER_WORK_PER_STATE,
+    RATING_MAX_COMMENT_CHARS,
+    RATING_MAX_FORM_BYTES,
+    RATING_MAX_PER_CASE,
+    RATING_MAX_REQUESTS_PER_MINUTE,
     REENCRYPTION_BATCH_KEYS,
     RELAY_CONNECT_TIMEOUT_SECONDS,
     RELAY_DATA_TIMEOUT_SECONDS,
@@ -2268,6 +2378,8 @@ pub const ALL: &[Budget] = &[
     STORE_LOCK_POLL_MICROSECONDS,
     STORE_ROOM_PROBE_BYTES,
     STORE_TURNSTILE_POLL_MILLISECONDS,
+    TARGET_MAX_SECONDS,
+    TARGET_NEAR_SECONDS,
     TASK_MAX_TITLE_CHARS,
     WORKFLOW_BUDGET_UNIT_IS_INSTANCE,
     WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE,

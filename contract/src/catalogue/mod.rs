@@ -1,6 +1,7 @@
 //! The catalogue. A command that is not here exists in no channel, and one that is here exists in all.
 
 mod cases;
+mod customers;
 mod documents;
 mod inbox;
 mod operations;
@@ -25,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 /// One type for each command.
 pub mod request {
-    pub use super::{cases::*, documents::*, inbox::*, operations::*, people::*, retention::*, sends::*};
+    pub use super::{cases::*, customers::*, documents::*, inbox::*, operations::*, people::*, retention::*, sends::*};
 }
 
 // In the order that help lists them. A command that is left out does not compile.
@@ -47,6 +48,9 @@ catalogue! {
     CaseList, CaseShow, GetCaseContext, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
     CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
     CaseSplit, CaseRequester, CaseTimeline, CaseErase, LabelList, TaskAdd, TaskDone, TaskList, Search, GetReport,
+
+    CustomerShow, CustomerList, CustomerSet, CustomerMerge, CustomerBlock, CustomerUnblock, CustomerBlocks,
+    CompanySet, CompanyShow, CompanyList, CompanyRemove,
 
     RunList, RunShow, RunRetry,
     SendList, SendUndelivered, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,

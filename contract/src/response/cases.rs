@@ -1,6 +1,6 @@
 //! Cases, with what staff add to them, and search.
 
-use super::{Mailbox, MessageSummary, PassedOver, RunSummary, SendSummary};
+use super::{Customer, Mailbox, MessageSummary, PassedOver, RunSummary, SendSummary};
 use crate::{ActorKind, CaseState, EventKind, Folder, WaitingOn};
 use runtime_ids::{CaseId, ConversationId, MessageId, NoteId, RunId, SendId, TaskId};
 use std::collections::BTreeMap;
@@ -79,8 +79,12 @@ crate::declare::responses! {
         mailbox: Mailbox,
         /// The case's newest runs, newest first.
         runs: Vec<RunSummary>,
-        /// A few other cases with the same correspondent, from the mailboxes whose mail the caller may read.
+        /// Its requester's record, for a holder of `mailbox.content.read`.
+        customer: Option<Customer>,
+        /// A few other cases of the same customer or correspondent, from the mailboxes whose mail the caller may read.
         other_cases: Vec<CaseSummary>,
+        /// The cases that its first message also began in other mailboxes, likewise.
+        same_message_cases: Vec<CaseSummary>,
         /// The subject under which the requester's own helpdesk has numbered the matter, which a reply repeats.
         ticket_subject: Option<String>,
     }

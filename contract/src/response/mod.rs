@@ -2,6 +2,7 @@
 
 mod butlers;
 mod cases;
+mod customers;
 mod directory;
 mod documents;
 mod inbox;
@@ -15,6 +16,7 @@ mod sends;
 
 pub use butlers::*;
 pub use cases::*;
+pub use customers::*;
 pub use directory::*;
 pub use documents::*;
 pub use inbox::*;
@@ -30,9 +32,9 @@ pub use sends::*;
 #[doc(hidden)]
 pub mod parts {
     pub use super::{
-        butlers::parts::*, cases::parts::*, directory::parts::*, documents::parts::*, inbox::parts::*, mail::parts::*,
-        operations::parts::*, proofs::parts::*, reports::parts::*, retention::parts::*, runs::parts::*,
-        sends::parts::*,
+        butlers::parts::*, cases::parts::*, customers::parts::*, directory::parts::*, documents::parts::*,
+        inbox::parts::*, mail::parts::*, operations::parts::*, proofs::parts::*, reports::parts::*,
+        retention::parts::*, runs::parts::*, sends::parts::*,
     };
 }
 

@@ -1,6 +1,6 @@
 //! Erasures, holds and a person's record.
 
-use super::{Approval, CaseSummary, Happening, MessageSummary, RunDetail, SendDetail, Task};
+use super::{Approval, CaseSummary, Customer, Happening, MessageSummary, RunDetail, SendDetail, Task};
 use runtime_ids::{CaseId, HoldId};
 use std::collections::BTreeMap;
 
@@ -17,6 +17,8 @@ crate::declare::responses! {
         messages: u64,
         /// How many sends, likewise.
         sends: u64,
+        /// How many records of a customer are erased.
+        customers: u64,
         /// The first of the cases, erased or held.
         items: Vec<ErasedCase>,
         /// The first of other people's cases that the person is on. They are left as they are.
@@ -63,6 +65,8 @@ crate::declare::responses! {
     PersonRecord {
         /// Their address.
         address: String,
+        /// Their record as a customer.
+        customer: Option<Customer>,
         /// Their cases, with those that each was routed from or merged with.
         cases: Vec<CaseRecord>,
         /// What they wrote or were sent on other people's cases.

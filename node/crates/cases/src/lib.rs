@@ -2,6 +2,7 @@
 
 mod changes;
 pub mod clock;
+pub mod customers;
 pub mod events;
 pub mod fields;
 pub mod folders;

@@ -43,12 +43,15 @@ pub(crate) fn export(invocation: &Invocation, request: PersonExport, folder: &Pa
 }
 
 pub(crate) fn in_words(erasure: &Erasure) -> String {
-    let Erasure { done, cases, held, messages, sends, items, copied_on, notes, .. } = erasure;
+    let Erasure { done, cases, held, messages, sends, customers, items, copied_on, notes, .. } = erasure;
     let [cases_erased, messages, sends] =
         [(cases, "case"), (messages, "message"), (sends, "send")].map(|(count, noun)| counted(*count as usize, noun));
     let verb = if *done { "Erased" } else { "This would erase" };
     let mut out = format!("{}\n", bold(&format!("{verb} {cases_erased}, with {messages} and {sends}.")));
     out += &table(items);
+    if *customers > 0 {
+        out += &format!("{verb} their record as a customer.\n");
+    }
     if *held > 0 {
         out += &format!(
             "{}\n",
@@ -62,7 +65,7 @@ pub(crate) fn in_words(erasure: &Erasure) -> String {
                 erase` takes any case.\n";
     }
     out.extend(notes.iter().map(|note| format!("{} {}\n", yellow("note:"), safe(note))));
-    if !done && *cases > 0 { out + &next_step("add --yes to erase. It cannot be undone.") } else { out }
+    if !done && cases + customers > 0 { out + &next_step("add --yes to erase. It cannot be undone.") } else { out }
 }
 
 fn table(cases: &[ErasedCase]) -> String {

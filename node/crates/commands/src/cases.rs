@@ -9,9 +9,11 @@ use contract::{
 };
 use mailda_base::error::{Error, Result, no_such};
 use mailda_cases::{
-    Case, labels,
+    Case,
+    customers::{self, Customer},
+    labels,
     listing::Filter,
-    mail::{messages, messages::Message},
+    mail::{messages, messages::Message, threads},
     notes,
     replies::Replies,
     tasks, timeline,
@@ -195,29 +197,49 @@ pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
 pub(crate) fn context(caller: &Caller, request: GetCaseContext) -> Result<CaseContext> {
     let (case, may_read) = visible(caller, request.id, None)?;
     let newest_runs = runs::newest_of_case(caller, case.id, &Paging::new(None, None)?)?;
+    // Who the requester is counts as content.
+    let customer = case.requester.as_ref().filter(|_| may_read).map(|it| Customer::at(caller, it)).transpose()?;
     let context = parts::CaseContext {
         mailbox: people::describe(caller, &case.mailbox)?,
         runs: newest_runs.into_iter().map(Run::into_summary).collect(),
-        // Who the correspondent is counts as content.
-        other_cases: if may_read { others_of_correspondent(caller, &case)? } else { Vec::new() },
+        other_cases: if may_read { other_cases(caller, &case, customer.as_ref())? } else { Vec::new() },
+        same_message_cases: if may_read { same_message_cases(caller, &case)? } else { Vec::new() },
+        customer: customer.map(|customer| customer.shown(caller)).transpose()?,
         ticket_subject: if may_read { case.ticket_receipt(caller, None)?.map(|it| it.subject) } else { None },
     };
     Ok(context.into())
 }
 
-fn others_of_correspondent(caller: &Caller, case: &Case) -> Result<Vec<CaseSummary>> {
-    let Some(address) = &case.correspondent else { return Ok(Vec::new()) };
+fn same_message_cases(caller: &Caller, case: &Case) -> Result<Vec<CaseSummary>> {
     let readable = caller.scope(&[Relation::ContentRead], None)?;
-    let mut others: Vec<CaseSummary> = Vec::new();
+    let mut found: Vec<CaseSummary> = Vec::new();
+    for id in threads::cases_with_the_same_message(caller, case, &readable)? {
+        let chain = Case::get(caller, id)?.and_successors(caller)?;
+        let other = chain.into_iter().rfind(|it| readable.contains(&it.mailbox_id));
+        let is_new = |other: &Case| other.id != case.id && found.iter().all(|listed| listed.id != other.id);
+        found.extend(other.filter(is_new).map(|other| summary(other, true)));
+    }
+    Ok(found)
+}
+
+/// The customer's come first. A sender whose envelope differs each time is known only by their From.
+fn other_cases(caller: &Caller, case: &Case, customer: Option<&Customer>) -> Result<Vec<CaseSummary>> {
+    let readable = caller.scope(&[Relation::ContentRead], None)?;
+    let addresses = customer.map_or(&[][..], |customer| &customer.addresses);
+    let paging = Paging::new(Some(CONSOLE_MAX_OTHER_CASES.value() as u32 + 1), None)?;
+    let own = customers::cases::page(caller, addresses, &readable, &paging)?.items.into_iter();
+    let own = own.filter(|other| other.number != case.number).take(CONSOLE_MAX_OTHER_CASES.size());
+    let mut others = Vec::from_iter(own.map(|other| summary(other, true)));
+    let Some(address) = &case.correspondent else { return Ok(others) };
     for id in finding::cases_from(caller, address, readable.clone(), LIST_DEFAULT_ITEMS.value() as u32)? {
         if others.len() == CONSOLE_MAX_OTHER_CASES.size() {
             break;
         }
         if let Some(other) = Case::find(caller, id.as_str())?
-            && other.id != case.id
+            && other.number != case.number
             && other.correspondent == case.correspondent
             && readable.contains(&other.mailbox_id)
-            && others.iter().all(|listed| listed.id != other.id)
+            && others.iter().all(|listed| Some(listed.number) != other.number)
         {
             others.push(summary(other, true));
         }

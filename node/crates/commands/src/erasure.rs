@@ -43,14 +43,16 @@ impl Handle<PersonErase, Error> for Call<'_> {
     fn handle(&self, request: PersonErase) -> Result<Erasure> {
         self.file_arrivals::<PersonErase>()?;
         // These go first, so that none becomes a case after the cases have been listed.
-        let erase_unfiled =
-            |caller: &Caller| erasure::erase_arrivals(caller, &Person::at(&request.address)?, &caller.user.email);
+        let erase_unfiled = |caller: &Caller| {
+            erasure::erase_arrivals(caller, &Person::at(caller, &request.address)?, &caller.user.email)
+        };
         let unfiled = if request.yes { self.within::<PersonErase, _>(erase_unfiled)? } else { 0 };
         let (actor, person, own, planned) = self.with_access::<PersonErase, _>(Access::Read, |caller| {
-            let person = Person::at(&request.address)?;
+            let person = Person::at(caller, &request.address)?;
             let cases = person.cases(caller)?;
             let readable = caller.scope(&[Relation::ContentRead], None)?;
             let mut planned = if request.yes { erasure::nothing(true) } else { plan(caller, &cases.own)? };
+            planned.customers = (planned.held == 0 && erasure::has_erasable_record(caller, &person)?).into();
             let others = cases.copied_on.iter().take(LIST_MAX_ITEMS.size());
             planned.copied_on =
                 others.map(|id| erasure::describe(caller, *id, Vec::new(), &readable)).collect::<Result<_>>()?;
@@ -60,7 +62,12 @@ impl Handle<PersonErase, Error> for Call<'_> {
             return Ok(planned);
         }
 
-        let mut erasure = self.erase(&actor, &own, &|tx, family| person.owns(tx, family))?;
+        let store = &self.node.host.store;
+        let still_wants = &|tx: &Tx, family: &Family| person.owns(tx, family);
+        let mut erasure =
+            Eraser { actor: Some(&actor), still_wants, scrub_after: Duration::ZERO }.erase(store, &own)?;
+        erasure.customers = erasure::erase_record(store, &person, &actor)?.into();
+        erasure.notes = scrub::at_once(store);
         erasure.messages += unfiled;
         erasure.copied_on = planned.copied_on;
         Ok(erasure)

@@ -10,6 +10,7 @@ mod caller;
 mod cases;
 mod casework;
 mod channels;
+mod customers;
 mod delivery;
 mod doctor;
 mod documents;

@@ -35,7 +35,7 @@ impl Handle<PersonExport, Error> for Call<'_> {
 }
 
 fn gather(caller: &Caller, given: &str) -> Result<PersonRecord> {
-    let person = Person::at(given)?;
+    let person = Person::at(caller, given)?;
     let found = person.cases(caller)?;
     let cases = members(caller, &found.own)?.into_iter().map(|id| record(caller, id)).collect::<Result<_>>()?;
     let mut other_messages = Vec::new();
@@ -48,7 +48,8 @@ fn gather(caller: &Caller, given: &str) -> Result<PersonRecord> {
         let is_theirs = |send: &SendDetail| send.recipients.iter().any(|recipient| person.has(&recipient.address));
         other_sends.extend(sends_of(caller, case)?.into_iter().filter(is_theirs));
     }
-    Ok(parts::PersonRecord { address: address::fold(given), cases, other_messages, other_sends }.into())
+    let customer = person.customer.is_stored.then(|| person.customer.shown(caller)).transpose()?;
+    Ok(parts::PersonRecord { address: address::fold(given), customer, cases, other_messages, other_sends }.into())
 }
 
 /// An export that left out what the caller may not read would pass for whole.

@@ -1,8 +1,8 @@
 //! Gives each command its transaction and its handler.
 
 use crate::{
-    accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, doctor, documents, finding, inbox,
-    messages, people, promises, runs, sends, services, tasks, templates,
+    accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents, finding,
+    inbox, messages, people, promises, runs, sends, services, tasks, templates,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};
@@ -63,6 +63,18 @@ routes! {
     TaskList => tasks::list,
     Search => finding::search,
     GetReport => finding::report,
+    CustomerShow => customers::show,
+    CustomerList => customers::list,
+    // A proof covers every record that a customer could have, so changing one can break no promise.
+    CustomerSet => customers::set,
+    CustomerMerge => customers::merge,
+    CustomerBlock => customers::block,
+    CustomerUnblock => customers::unblock,
+    CustomerBlocks => customers::list_blocks,
+    CompanySet => customers::set_company,
+    CompanyShow => customers::show_company,
+    CompanyList => customers::list_companies,
+    CompanyRemove => customers::remove_company,
     TemplateList => templates::list,
     TemplateRender => templates::render,
     DocumentList => documents::list,

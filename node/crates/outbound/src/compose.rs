@@ -259,6 +259,7 @@ fn thread(
 fn open_own_case(tx: &Tx, author: &Principal, mailbox: &Mailbox, draft: &Draft) -> Result<Case> {
     let mut case =
         Case::new(tx, mailbox, draft.recipients.0.to.first().map(String::as_str), &draft.subject).insert(tx)?;
+    mailda_cases::customers::meet(tx, case.requester.as_deref().unwrap_or_default(), None)?;
     case.assign(tx, By::person(author), std::slice::from_ref(&author.name), Choice::LeastBusy)?;
     Ok(case)
 }

@@ -4,7 +4,7 @@
 use crate::{family::Family, holds};
 use mailda_base::error::Result;
 use mailda_cases::{
-    events, fields, labels,
+    customers, events, fields, labels,
     mail::{messages, threads},
     tasks,
 };
@@ -24,12 +24,15 @@ pub(crate) fn erase_unless_held(tx: &Tx, family: &Family, actor: Option<&str>) -
         return Ok(false);
     }
     let found = Contents::of(tx, &family.members)?;
-    unattended::erase(tx, &messages::reply_addresses(tx, &found.messages)?)?;
+    let writers = messages::reply_addresses(tx, &found.messages)?;
+    let requesters = mailda_cases::erasure::addresses(tx, found.cases)?;
+    unattended::erase(tx, &writers)?;
     threads::erase(tx, found.cases)?;
     drop_jobs(tx, &found)?;
     runs::erase(tx, &found.runs)?;
     delete_mail(tx, &found)?;
     empty_cases(tx, found.cases)?;
+    customers::erase_those_made_by_mail(tx, &[writers, requesters].concat())?;
     let action = if actor.is_some() { Audited::CaseErased } else { Audited::CaseExpired };
     let detail = json!({"cases": found.cases, "messages": found.messages.len(), "sends": found.sends.len()});
     tx.audit(actor, action, family.head.as_str(), detail)?;

@@ -5,7 +5,7 @@ use budgets::{ERASURE_BATCH_BYTES, ERASURE_BATCH_CASES, LIST_MAX_ITEMS};
 use contract::response::{ErasedCase, Erasure, parts};
 use mailda_base::error::Result;
 use mailda_cases::{
-    Case,
+    Case, customers,
     mail::{arrivals, arrivals::Arrival},
 };
 use mailda_mime::reading::Mail;
@@ -15,7 +15,7 @@ use std::panic::catch_unwind;
 
 pub fn nothing(done: bool) -> Erasure {
     let (items, copied_on, notes) = Default::default();
-    parts::Erasure { done, cases: 0, held: 0, messages: 0, sends: 0, items, copied_on, notes }.into()
+    parts::Erasure { done, cases: 0, held: 0, messages: 0, sends: 0, customers: 0, items, copied_on, notes }.into()
 }
 
 /// Its subject is given only if its mailbox is among the `readable`.
@@ -105,6 +105,27 @@ pub fn erase_arrivals(tx: &Tx, person: &Person, actor: &str) -> Result<u64> {
         }
     }
     Ok(erased)
+}
+
+/// Whether a person has a record as a customer, or a block, that no hold on their address keeps.
+pub fn has_erasable_record(tx: &Tx, person: &Person) -> Result<bool> {
+    let addresses = &person.customer.addresses;
+    let is_blocked = customers::blocks::covering(tx, addresses)?.is_some_and(|block| addresses.contains(&block));
+    Ok((person.customer.is_stored || is_blocked) && !holds::keeps_addresses(tx, addresses)?)
+}
+
+/// Erases that record, unless a hold has kept one of their cases. Says whether it did.
+pub fn erase_record(store: &Store, person: &Person, actor: &str) -> Result<bool> {
+    let erase = |tx: &Tx| {
+        let has_cases = !customers::cases::mailboxes(tx, &person.customer.addresses)?.is_empty();
+        if (has_cases && !person.cases(tx)?.own.is_empty()) || !has_erasable_record(tx, person)? {
+            return Ok(false);
+        }
+        customers::erase(tx, &person.customer)?;
+        tx.audit(Some(actor), Audited::CustomerErased, "customer", serde_json::json!({}))?;
+        scrub_by(tx, tx.now).map(|()| true)
+    };
+    store.db.erasing(|| store.write(erase))
 }
 
 /// Its envelope's sender and, if it can be read, the addresses that its headers give for its author.

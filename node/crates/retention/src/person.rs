@@ -2,7 +2,7 @@
 
 use crate::family::Family;
 use mailda_base::error::Result;
-use mailda_cases::{erasure, mail::threads};
+use mailda_cases::{customers::Customer, erasure, mail::threads};
 use mailda_mime::address;
 use mailda_outbound::sends;
 use mailda_store::Tx;
@@ -10,7 +10,9 @@ use runtime_ids::CaseId;
 use std::collections::BTreeSet;
 
 pub struct Person {
-    spellings: [String; 3],
+    pub customer: Customer,
+    /// Of each of the customer's addresses.
+    spellings: Vec<String>,
 }
 
 /// Each is the head of its family.
@@ -21,8 +23,10 @@ pub struct Cases {
 }
 
 impl Person {
-    pub fn at(given: &str) -> Result<Self> {
-        Ok(Self { spellings: address::spellings(address::require(given)?) })
+    pub fn at(tx: &Tx, given: &str) -> Result<Self> {
+        let customer = Customer::at(tx, address::require(given)?)?;
+        let addresses = customer.addresses.iter().map(String::as_str).chain([given]);
+        Ok(Self { spellings: addresses.flat_map(address::spellings).collect(), customer })
     }
 
     pub fn has(&self, address: &str) -> bool {

@@ -28,7 +28,7 @@ macro_rules! column {
     };
 }
 
-const COLUMNS: [Column; 14] = [
+const COLUMNS: [Column; 15] = [
     // These come before messages, so that one which is filed meanwhile is not missed.
     Column {
         table: "message_contents",
@@ -54,6 +54,7 @@ const COLUMNS: [Column; 14] = [
     column!("events"."note_ciphertext" by "case_id", "case_id || '/note'"),
     column!("case_fields"."value_ciphertext" by "case_id", "case_id || '/field/' || name"),
     column!("tasks"."title_ciphertext" by "id", "id"),
+    column!("customers"."record_ciphertext" by "address", "'customer/' || address"),
     column!("journal"."ciphertext" by "run_id", "run_id || '/' || step"),
     column!("approval_requests"."ciphertext" by "id", "id"),
     column!("drafts"."body_ciphertext" by "id", "id"),

@@ -5,6 +5,7 @@
 //! A user is named here by their address and a Butler by its name, and no two of those are the same.
 
 pub mod case;
+pub mod customers;
 pub mod doubts;
 pub mod gates;
 pub mod hours;

@@ -4,7 +4,7 @@ use crate::{accounts, calls::Caller, host::Host};
 use contract::response::{Worked, parts};
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result};
-use mailda_cases::folders;
+use mailda_cases::{customers, folders};
 use mailda_engine::{drive::Effort, turns, waking};
 use mailda_outbound::{courier::Courier, digests, dispatch, timers};
 use mailda_retention::{expiry, scrub};
@@ -127,6 +127,7 @@ impl<'a> Worker<'a> {
             Kind::Snooze => folders::wake(store, job)?,
             Kind::Retention => self.done.expired += expiry::expire(store, job)?,
             Kind::Scrub => scrub::scrub(store, job)?,
+            Kind::Customers => customers::upgrade::finish_a_batch(store, job)?,
             Kind::Index => self.done.indexed += indexing::index(store, job)?,
             // An account's holder does two of these, and a `Caller` the other.
             Kind::Account | Kind::SentCopy | Kind::Call => {}

@@ -184,6 +184,43 @@ UNION SELECT s.created_at, s.id, e.case_id FROM events e JOIN sends s ON s.id = 
 WHERE e.kind = 'send_sealed' AND s.state = 'sent'
 UNION SELECT max(at), case_id, case_id FROM events WHERE case_id IN (SELECT case_id FROM case_fields) GROUP BY case_id;
 
+-- Customers. Each address has a row, and the row of a customer's main address holds their record.
+CREATE TABLE customers (
+    address TEXT NOT NULL PRIMARY KEY, -- in lower case, with its domain in punycode
+    main_address TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    company_key TEXT, -- the company that staff chose, which comes before any that claims the domain
+    record_ciphertext BLOB -- NULL until a worker has read the mail of a customer from an earlier format
+) STRICT, WITHOUT ROWID;
+CREATE INDEX customers_merged ON customers (main_address) WHERE main_address <> address;
+CREATE INDEX customers_unread ON customers (address) WHERE record_ciphertext IS NULL AND address = main_address;
+CREATE INDEX customers_by_domain ON customers (domain);
+CREATE INDEX customers_by_company ON customers (company_key) WHERE company_key IS NOT NULL;
+
+CREATE TABLE companies (
+    key TEXT NOT NULL PRIMARY KEY, -- its name in lower case
+    name TEXT NOT NULL,
+    tier TEXT,
+    owner_id TEXT REFERENCES users
+) STRICT, WITHOUT ROWID;
+CREATE TABLE company_domains (
+    domain TEXT NOT NULL PRIMARY KEY,
+    company_key TEXT NOT NULL REFERENCES companies
+) STRICT, WITHOUT ROWID;
+CREATE INDEX company_domains_by_company ON company_domains (company_key);
+
+-- Each is an address, or `@` and a domain.
+CREATE TABLE blocks (sender TEXT NOT NULL PRIMARY KEY, blocked_at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+ALTER TABLE cases ADD COLUMN customer_address TEXT; -- its requester, as `customers` spells them
+UPDATE cases SET customer_address = lower(requester) WHERE requester LIKE '%_@_%';
+CREATE INDEX cases_of_customer ON cases (customer_address, mailbox_id, state, created_at, id)
+    WHERE customer_address IS NOT NULL;
+INSERT INTO customers (address, main_address, domain)
+SELECT DISTINCT customer_address, customer_address, substr(customer_address, instr(customer_address, '@') + 1)
+FROM cases WHERE customer_address IS NOT NULL AND waiting_on <> 'nobody';
+INSERT INTO jobs (kind, subject, due_at) SELECT 'customers', '', 0 WHERE EXISTS (SELECT 1 FROM customers);
+
 -- The occasions of one case are taken in order.
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
 CREATE INDEX jobs_of_case ON jobs (case_id, subject) WHERE case_id IS NOT NULL;

@@ -47,12 +47,14 @@ stored_words! {
         Retention = "retention",
         /// None. There is one such job from an erasure until its traces have left the files.
         Scrub = "scrub",
+        /// None. There is one such job after an upgrade, until each customer's name has been read from their mail.
+        Customers = "customers",
     }
 }
 
 impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
-    pub const SHORT: [Self; 13] = [
+    pub const SHORT: [Self; 14] = [
         Self::Snooze,
         Self::Lapse,
         Self::Expiry,
@@ -65,6 +67,7 @@ impl Kind {
         Self::Notice,
         Self::Retention,
         Self::Scrub,
+        Self::Customers,
         Self::Index,
     ];
 
@@ -73,7 +76,7 @@ impl Kind {
             Self::Turns | Self::Idle | Self::Run => Lane::Runs,
             Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze | Self::Lapse => Lane::Timers,
             Self::Call => Lane::Calls,
-            Self::Index | Self::Retention | Self::Scrub => Lane::Index,
+            Self::Index | Self::Retention | Self::Scrub | Self::Customers => Lane::Index,
             Self::Dispatch => Lane::Dispatch,
             Self::Notice => Lane::Notices,
             Self::Account | Self::SentCopy => Lane::Accounts,

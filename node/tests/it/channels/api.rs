@@ -26,6 +26,8 @@ pub(crate) fn request(office: &Office, command: &Command) -> Value {
         _ if parameter.names_a_case => json!(send.case_id),
         (_, "message_id", _) => json!(run.message_id),
         ("task", "id", _) => json!(office.node.call(TaskAdd::new(send.case_id, "Call")).unwrap().id),
+        ("customer", "address" | "into" | "sender", _) => json!(send.send.to[0]),
+        ("company", "name", _) => json!(office.node.call(CompanySet::new("test")).unwrap().name),
         ("document", "kind", _) => json!("butler"),
         (_, _, Input::Documents) => as_files(&[accounts()]),
         ("run", "id", _) => json!(run.id),

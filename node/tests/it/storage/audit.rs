@@ -62,6 +62,12 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.node.call(MailboxDisconnect::new(HELP)).unwrap();
     let hold = office.call::<HoldAdd>(json!({"address": "secret@example.org", "reason": "secret"}));
     office.node.call(HoldRemove::new(hold.id)).unwrap();
+    office.call::<CustomerSet>(json!({"address": "secret@example.net", "note": "secret", "company": "Acme"}));
+    office.node.call(CustomerMerge::new("secret@example.net", "secret@example.org")).unwrap();
+    office.node.call(CustomerBlock::new("secret@example.org")).unwrap();
+    office.node.call(CustomerUnblock::new("secret@example.org")).unwrap();
+    office.call::<CompanySet>(json!({"name": "Acme", "tier": "gold"}));
+    office.node.call(CompanyRemove::new("Acme")).unwrap();
     office.node.call(PersonExport::new("secret@example.org")).unwrap();
     office.call::<PersonErase>(json!({"address": "secret@example.org", "yes": true}));
     office.call::<VaultRotate>(json!({"reencrypt": true}));

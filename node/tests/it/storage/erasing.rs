@@ -69,6 +69,10 @@ pub(crate) fn full_desk() -> (Office, Delivery) {
     office.call::<CaseNote>(json!({"id": id, "text": "Prefers the telephone"}));
     office.call::<CaseLabel>(json!({"id": id, "add": ["zebulon-label"]}));
     office.call::<CaseSet>(json!({"id": id, "field": "order", "value": "A-1"}));
+    office.call::<CustomerSet>(
+        json!({"address": "zebulon@example.org", "company": "Big Ltd", "note": "Hard of hearing"}),
+    );
+    office.node.call(CustomerBlock::new("zebulon@example.org")).unwrap();
     office.call::<TaskAdd>(json!({"caseId": id, "title": "Call back"}));
     office.work();
     let file = json!({"filename": "a.txt", "contentBase64": "QQ=="});

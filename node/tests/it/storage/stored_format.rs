@@ -33,6 +33,20 @@ fn format_2_opens_and_its_runs_go_on() {
     assert_eq!(office.call::<Search>(json!({"query": "telephone"})).items.len(), 1);
 }
 
+#[test]
+fn an_upgraded_node_has_its_customers() {
+    for fixture in ["node/tests/format-1", "node/tests/format-2"] {
+        let office = opened(fixture);
+        let asleep = || office.node.call(CustomerShow::new("asleep@example.org")).unwrap();
+        assert_eq!((asleep().cases.len(), asleep().customer.name), (1, None));
+        let before = office.node.call(CustomerList::new()).unwrap().items.len();
+        office.work();
+        assert_eq!(office.node.call(CustomerList::new()).unwrap().items.len(), before);
+        let unread = office.database().column("SELECT count(*) FROM customers WHERE record_ciphertext IS NULL");
+        assert_eq!(unread, ["0"]);
+    }
+}
+
 /// A Butler's name, the step at which it waits, and the reason that its run gives.
 const WAITS: [(&str, &str, &str); 5] = [
     ("asks", r#"{"approval.request": "May we?"}"#, "approval_awaiting"),

@@ -10,7 +10,7 @@ use super::{
     threads,
 };
 use crate::{
-    Case, events,
+    Case, customers, events,
     events::{By, Event, Kind, Turn},
     replies,
 };
@@ -97,6 +97,12 @@ impl Filing<'_> {
             Some(ByMember::Copy(case)) => *case,
             _ => threads::find(tx, mailbox.id, mail, self.is_sent_copy())?,
         };
+        let is_blocked = self.is_blocked()?;
+        // A blocked sender must not bring a case back, nor take someone else's into quarantine.
+        let thread = match thread {
+            Some(id) if is_blocked && crate::current(tx, id)?.folder != Folder::Quarantine => None,
+            thread => thread,
+        };
         let mut case =
             thread.map_or_else(|| self.new_case(automated_reason).insert(tx), |id| crate::current(tx, id))?;
         let routed_to =
@@ -115,7 +121,14 @@ impl Filing<'_> {
         if thread.is_some() {
             case.count_message(tx, (turn == Some(Turn::Asks)).then_some(id))?;
         }
+        if is_blocked {
+            case.apply(tx, By::mail(&id), &Change::Quarantine { reason: Some("The sender is blocked.") })?;
+        }
+        if may_be_by_a_person(automated_reason) {
+            self.meet_customer(&case)?;
+        }
         match turn {
+            Some(Turn::Asks) if is_blocked => {}
             Some(Turn::Asks) => self.call_for_attention(&mut case)?,
             Some(Turn::Answers) => replies::note_turn(tx, case.id)?,
             None => {}
@@ -136,6 +149,30 @@ impl Filing<'_> {
 
     fn is_sent_copy(&self) -> bool {
         self.provenance.sort == Sort::SentCopy
+    }
+
+    fn is_blocked(&self) -> Result<bool> {
+        if self.is_sent_copy() || self.provenance.is_history() {
+            return Ok(false);
+        }
+        let senders = [self.sender.reply_address, &self.sender.correspondent()];
+        Ok(self.tx.off_the_meter(|| customers::blocks::covering(self.tx, &senders))?.is_some())
+    }
+
+    /// The name in From is kept only for the address beside it.
+    fn meet_customer(&self, case: &Case) -> Result {
+        if self.is_sent_copy() {
+            return customers::meet(self.tx, case.requester.as_deref().unwrap_or_default(), None);
+        }
+        let address = self.sender.reply_address;
+        let name = match self.by_member {
+            Some(ByMember::Forward(original)) => original.author_name.as_deref(),
+            _ if self.mail.from.as_ref().is_some_and(|from| address::is_same(from, address)) => {
+                self.mail.from_name.as_deref()
+            }
+            _ => None,
+        };
+        customers::meet(self.tx, address, name)
     }
 
     fn automated_reason(&self, is_own_send: bool) -> Option<&'static str> {
@@ -305,4 +342,9 @@ fn recognize_as_answer(tx: &Tx, Filed { message_id, case_id, .. }: &Filed, mail:
     events::recast_as_copy(tx, *case_id, *message_id, is_answer)?;
     replies::note_turn(tx, *case_id)?;
     Ok(is_answer)
+}
+
+/// Where a reply to inbound mail would go.
+pub fn reply_address(tx: &Tx, mailbox: &Mailbox, mail: &Mail) -> Result<String> {
+    Ok(Sender::of(mail, mailbox, ByMember::of(tx, mailbox, mail)?.as_ref()).reply_address.into())
 }

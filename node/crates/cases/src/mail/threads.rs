@@ -216,3 +216,13 @@ pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
     }
     tx.execute("DELETE FROM participants WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
 }
+
+/// The cases in `mailboxes` that hold a copy of the message which began `case`.
+pub fn cases_with_the_same_message(tx: &Tx, case: &Case, mailboxes: &[MailboxId]) -> Result<Vec<CaseId>> {
+    let Some(first) = super::messages::first_of_case(tx, case.id)? else { return Ok(Vec::new()) };
+    let sql = "SELECT DISTINCT other.case_id FROM messages m CROSS JOIN message_ids own CROSS JOIN message_ids other
+        WHERE m.id = $1 AND own.mailbox_id = m.mailbox_id AND own.header_id = m.header_id AND own.message_id = m.id
+        AND other.mailbox_id IN (SELECT value FROM json_each($2)) AND other.header_id = own.header_id
+        AND other.fingerprint = own.fingerprint AND other.message_id <> m.id";
+    tx.rows(sql, &[&first, &Json(mailboxes)])
+}

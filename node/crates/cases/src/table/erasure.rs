@@ -117,7 +117,8 @@ pub fn keep_from(tx: &Tx, case: CaseId, received_at: Time) -> Result {
 pub fn erase(tx: &Tx, ids: &[CaseId]) -> Result {
     tx.execute(
         "UPDATE cases SET folder = 'erased', state = 'closed', assignee_id = NULL, subject = '', correspondent = NULL,
-            requester = NULL, last_message_id = NULL, snoozed_until = NULL, waiting_on = 'nobody', waiting_since = NULL
+            requester = NULL, last_message_id = NULL, snoozed_until = NULL, waiting_on = 'nobody', waiting_since = NULL,
+            customer_address = NULL
          WHERE id IN (SELECT value FROM json_each($1))",
         &[&Json(ids)],
     )

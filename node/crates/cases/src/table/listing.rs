@@ -83,7 +83,7 @@ impl Filter {
     pub fn page(self, tx: &Tx, order: CaseOrder, paging: &Paging) -> Result<Page<Case>> {
         let (sorted, cursor) = match order {
             CaseOrder::Created => ("ORDER BY c.id DESC", (0, paging.below())),
-            _ => ("ORDER BY c.active_at DESC, c.id DESC", activity_cursor(paging)?),
+            _ => ("ORDER BY c.active_at DESC, c.id DESC", time_cursor(paging)?.unwrap_or((i64::MAX, ""))),
         };
         let cases =
             self.select(tx, order, &format!("{SELECT} WHERE c.id IN ({{}}) {sorted}"), sorted, cursor, paging.fetch())?;
@@ -102,11 +102,12 @@ impl Filter {
     }
 }
 
-fn activity_cursor(paging: &Paging) -> Result<(i64, &str)> {
+/// The time and the id of the last case of the page before.
+pub(crate) fn time_cursor(paging: &Paging) -> Result<Option<(i64, &str)>> {
     if paging.is_first() {
-        return Ok((i64::MAX, ""));
+        return Ok(None);
     }
-    paging.below().split_once('.').and_then(|(time, id)| Some((time.parse().ok()?, id))).ok_or_else(|| {
+    paging.below().split_once('.').and_then(|(time, id)| Some((time.parse().ok()?, id))).map(Some).ok_or_else(|| {
         invalid(
             "E_BAD_REQUEST",
             "`after` is not a cursor of this list",

@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod erasure;
 pub mod listing;
+pub mod of_customers;
 pub mod regrouping;
 mod updates;
 
@@ -99,6 +100,7 @@ impl Case {
                 ("subject", &self.subject),
                 ("correspondent", &self.correspondent),
                 ("requester", &self.requester),
+                ("customer_address", &of_customers::key(self.requester.as_ref())),
                 ("message_count", &self.message_count),
                 ("last_message_id", &self.last_message_id),
                 ("waiting_on", &self.waiting_on),

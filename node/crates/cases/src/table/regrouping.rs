@@ -1,12 +1,14 @@
 //! What merging and splitting do to a case's row. Routing only closes one case and opens another.
 
-use super::{Case, note_turn};
+use super::{Case, note_turn, of_customers};
 use mailda_base::error::Result;
 use mailda_store::Tx;
 
 /// Only its number is left, which no erasure need reach if its mail is split off again.
 pub fn mark_as_merged(tx: &Tx, case: &Case, into: &Case) -> Result {
-    tx.execute("UPDATE cases SET subject = '', correspondent = NULL, requester = NULL WHERE id = $1", &[&case.id])?;
+    let sql =
+        "UPDATE cases SET subject = '', correspondent = NULL, requester = NULL, customer_address = NULL WHERE id = $1";
+    tx.execute(sql, &[&case.id])?;
     tx.execute("UPDATE cases SET merged_into_id = $2 WHERE id = $1 OR merged_into_id = $1", &[&case.id, &into.id])?;
     let sql = "UPDATE cases SET kept_from = (SELECT max(kept_from) FROM cases WHERE id IN ($1, $2)) WHERE id = $2";
     tx.execute(sql, &[&case.id, &into.id])?;
@@ -16,8 +18,14 @@ pub fn mark_as_merged(tx: &Tx, case: &Case, into: &Case) -> Result {
 /// Gives a case the subject and the requester of `model`, after its own requester's mail has been split off.
 pub fn hand_over(tx: &Tx, case: &Case, model: &Case) -> Result {
     tx.execute(
-        "UPDATE cases SET subject = $2, correspondent = $3, requester = $4 WHERE id = $1",
-        &[&case.id, &model.subject, &model.correspondent, &model.requester],
+        "UPDATE cases SET subject = $2, correspondent = $3, requester = $4, customer_address = $5 WHERE id = $1",
+        &[
+            &case.id,
+            &model.subject,
+            &model.correspondent,
+            &model.requester,
+            &of_customers::key(model.requester.as_ref()),
+        ],
     )
 }
 

@@ -39,8 +39,10 @@ impl Case {
     pub fn set_requester(&mut self, tx: &Tx, by: By, given: &str) -> Result {
         let requester = address::require(given)?;
         (self.requester, self.correspondent) = (Some(requester.into()), Some(address::fold(requester)));
-        let sql = "UPDATE cases SET requester = $2, correspondent = $3 WHERE id = $1";
-        tx.execute(sql, &[&self.id, &self.requester, &self.correspondent])?;
+        let sql = "UPDATE cases SET requester = $2, correspondent = $3, customer_address = $4 WHERE id = $1";
+        let customer = super::of_customers::key(self.requester.as_ref());
+        tx.execute(sql, &[&self.id, &self.requester, &self.correspondent, &customer])?;
+        crate::customers::meet(tx, requester, None)?;
         Event { note: Some(requester), ..Event::new(Kind::RequesterSet, by, None) }.record(tx, self.id)
     }
 }

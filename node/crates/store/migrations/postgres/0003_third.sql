@@ -233,6 +233,43 @@ UNION SELECT s.created_at, s.id, e.case_id FROM events e JOIN sends s ON s.id = 
 WHERE e.kind = 'send_sealed' AND s.state = 'sent'
 UNION SELECT max(at), case_id, case_id FROM events WHERE case_id IN (SELECT case_id FROM case_fields) GROUP BY case_id;
 
+-- Customers. Each address has a row, and the row of a customer's main address holds their record.
+CREATE TABLE customers (
+    address c_text NOT NULL PRIMARY KEY,
+    main_address c_text NOT NULL,
+    domain c_text NOT NULL,
+    company_key c_text,
+    record_ciphertext BYTEA
+);
+CREATE INDEX customers_merged ON customers (main_address) WHERE main_address <> address;
+CREATE INDEX customers_unread ON customers (address) WHERE record_ciphertext IS NULL AND address = main_address;
+CREATE INDEX customers_by_domain ON customers (domain);
+CREATE INDEX customers_by_company ON customers (company_key) WHERE company_key IS NOT NULL;
+
+CREATE TABLE companies (
+    key c_text NOT NULL PRIMARY KEY,
+    name c_text NOT NULL,
+    tier c_text,
+    owner_id c_text REFERENCES users
+);
+CREATE TABLE company_domains (
+    domain c_text NOT NULL PRIMARY KEY,
+    company_key c_text NOT NULL REFERENCES companies
+);
+CREATE INDEX company_domains_by_company ON company_domains (company_key);
+
+-- Each is an address, or `@` and a domain.
+CREATE TABLE blocks (sender c_text NOT NULL PRIMARY KEY, blocked_at BIGINT NOT NULL);
+
+ALTER TABLE cases ADD COLUMN customer_address c_text;
+UPDATE cases SET customer_address = lower(requester) WHERE requester LIKE '%_@_%';
+CREATE INDEX cases_of_customer ON cases (customer_address, mailbox_id, state, created_at, id)
+    WHERE customer_address IS NOT NULL;
+INSERT INTO customers (address, main_address, domain)
+SELECT DISTINCT customer_address, customer_address, substr(customer_address, instr(customer_address, '@') + 1)
+FROM cases WHERE customer_address IS NOT NULL AND waiting_on <> 'nobody';
+INSERT INTO jobs (kind, subject, due_at) SELECT 'customers', '', 0 WHERE EXISTS (SELECT 1 FROM customers);
+
 -- The occasions of one case are taken in order.
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
 CREATE INDEX jobs_of_case ON jobs (case_id, subject) WHERE case_id IS NOT NULL;
