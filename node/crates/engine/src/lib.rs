@@ -1,6 +1,7 @@
 //! Hosts the machine: starts runs, journals their effects, and finds and wakes those that are due.
 
 pub mod calls;
+mod customers;
 pub mod doubts;
 pub mod drive;
 mod effects;

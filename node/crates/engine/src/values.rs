@@ -159,10 +159,12 @@ pub fn event(
     message: Option<&Message>,
     is_new_case: bool,
 ) -> Result<v2::Event> {
-    read_event(tx, mailbox, case, message, is_new_case).map(|(event, _)| event)
+    let (event, _) = read_event(tx, mailbox, case, message, is_new_case)?;
+    Ok(v2::Event { customer: crate::customers::of(tx, case, message)?, ..event })
 }
 
 /// Every field that `event` can have on an occasion, and whether they hold only a part of the message.
+/// `customer` takes queries that most Butlers have no use for, so the caller fills it in.
 pub(crate) fn fields_of_event(
     tx: &Tx,
     occasion: &Occasion,
@@ -238,6 +240,7 @@ fn read_event(
         next_open: format!("{} {}", next_open.date, next_open.time),
         next_open_weekday: next_open.weekday,
         case: record,
+        customer: crate::customers::unknown(),
         actor: None,
         by_butler: false,
         label: String::new(),

@@ -56,6 +56,8 @@ fn tell(moment: &Moment, when: Option<String>, lines: &mut Vec<String>) {
     lines.extend((!moment.away.is_empty()).then(|| format!("Away: {}.", and(&moment.away))));
     lines.extend((!moment.busy.is_empty()).then(|| format!("Busy, or not next in turn: {}.", and(&moment.busy))));
     lines.extend(moment.after.iter().map(|span| format!("{span} go by.")));
+    let record = Vec::from_iter(moment.customer.iter().map(|(field, value)| format!("`{field}` {}", plain(value))));
+    lines.extend((!record.is_empty()).then(|| format!("The customer has {}.", and(&record))));
     lines.extend(moment.sent.iter().map(|_| "A member writes to the customer first.".to_string()));
     if let Some(letter) = &moment.mail {
         tell_letter(letter, when.as_deref(), lines);

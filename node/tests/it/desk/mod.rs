@@ -1,6 +1,7 @@
 //! Staff's work on cases.
 
 mod casework;
+mod customers;
 mod regrouping;
 mod reports;
 mod searching;

@@ -37,6 +37,20 @@ fn an_amount_from_the_mail_is_bounded_exactly() {
 }
 
 #[test]
+fn a_customer_may_have_any_record_and_an_example_stages_it() {
+    let important = "event.customer.tier == 'gold' and event.customer.cases_in_30_days >= 3 and event.customer.owner";
+    let screens = [
+        ("event.customer.tier == 'gold'", "proved"),
+        ("event.customer.company != null", "proved"),
+        ("event.customer.cases_in_30_days > 3", "broken"),
+        ("event.customer.open_cases > 1 or event.customer.language != 'de'", "broken"),
+    ];
+    for (screen, wanted) in screens {
+        assert_eq!(verdict(&screened_by(screen), promise(important, UNATTENDED)), wanted, "{screen}");
+    }
+}
+
+#[test]
 fn what_a_label_or_routing_sets_off_belongs_to_the_outcome() {
     let tag = rule("tag", json!({"when": NEW}), json!([{"label": "money"}]));
     let on_label = json!({"event": "case.labeled", "when": "event.label == 'money'"});

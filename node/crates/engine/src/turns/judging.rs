@@ -19,7 +19,7 @@ use runtime_ids::{CaseId, MessageId};
 use std::collections::BTreeMap;
 
 /// What a journal keeps of `event` only for a Butler that may read it.
-const BULKY: [&str; 3] = ["text", "new_text", "headers"];
+const BULKY: [&str; 4] = ["text", "new_text", "headers", "customer"];
 
 pub(super) enum Verdict {
     Starts {
@@ -143,6 +143,10 @@ impl<'a> Judge<'a> {
             (_, Some(triggers)) => triggers.contains(&program.butler.trigger().event),
             (_, None) => !BULKY.contains(&name.as_str()) || program.may_read(name),
         });
+        if let Some(customer) = fields.get_mut("customer") {
+            let stored = message.map(|id| Message::get(tx, id)).transpose()?;
+            *customer = crate::customers::of(tx, case, stored.as_ref())?.into_value();
+        }
         Ok(Value::object(fields))
     }
 }

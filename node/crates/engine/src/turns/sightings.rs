@@ -4,7 +4,10 @@ use crate::{Programs, values};
 use butler_ast::v2::Event as Trigger;
 use mailda_base::error::Result;
 use mailda_cases::{Case, mail::messages::Message, occasions::Occasion};
-use mailda_language::{records::v2, value::Value};
+use mailda_language::{
+    records::{Readable, v2},
+    value::Value,
+};
 use mailda_store::Tx;
 
 #[derive(Clone)]
@@ -27,8 +30,10 @@ pub fn note(tx: &Tx, programs: &Programs, id: &str, occasion: &Occasion) -> Resu
         return Ok(());
     }
     let message = occasion.message.map_or_else(|| case.newest_of_requester(tx), |id| Ok(Some(id)))?;
-    let (mut fields, _) =
-        values::fields_of_event(tx, occasion, &case, message.map(|id| Message::get(tx, id)).transpose()?)?;
+    let message = message.map(|id| Message::get(tx, id)).transpose()?;
+    let customer = crate::customers::of(tx, &case, message.as_ref())?;
+    let (mut fields, _) = values::fields_of_event(tx, occasion, &case, message)?;
+    fields.insert("customer".into(), customer.into_value());
     let trigger = Trigger::named(&occasion.trigger);
     fields.retain(|name, _| v2::triggers_with(name).is_none_or(|with| trigger.is_some_and(|it| with.contains(&it))));
     let sighting =

@@ -72,6 +72,8 @@ records! {
         dmarc: Option<String> = &["pass", "fail"],
         /// The case, as it is when this Butler's turn comes.
         #[trusted] case: Case,
+        /// The customer whom a reply would go to. With no message, the case's requester.
+        #[trusted] customer: Customer,
         /// Who did it: a user's address or a Butler's name. Null if mail did, or someone who is no user.
         #[trusted] actor: Option<String>,
         /// Whether a Butler did it.
@@ -118,6 +120,22 @@ records! {
         fields: BTreeMap<String, Value>,
         /// Where it is kept.
         #[trusted] folder: String = &["inbox", "archive", "quarantine"],
+    }
+    Customer = "a customer" {
+        /// The name that staff gave them, or else the one in their mail.
+        name: Option<String>,
+        /// Their company's name.
+        #[trusted] company: Option<String>,
+        /// Their own tier, or else their company's, in lower case.
+        #[trusted] tier: Option<String>,
+        /// The address of the user who looks after their company.
+        #[trusted] owner: Option<String>,
+        /// The language that staff have set for them, such as `de` or `pt-br`.
+        #[trusted] language: Option<String>,
+        /// This case, and their others that are open in this mailbox's inbox, up to `customer.max_counted_cases`.
+        open_cases: i64,
+        /// This case, and their others that began in this mailbox in the last 30 days, up to the same limit.
+        cases_in_30_days: i64,
     }
     Classified = "the answer to `llm.classify`" {
         /// One of your labels' names.

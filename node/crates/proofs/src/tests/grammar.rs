@@ -45,6 +45,8 @@ const TEXT: Rules = Rules {
         "event.case.fields['order']",
         "event.attachments[0]['filename']",
         "event.cc[0]",
+        "event.customer.name",
+        "event.customer.company",
     ],
     others: &[
         "lower(«text»)",
@@ -75,6 +77,8 @@ const INTEGER: Rules = Rules {
         "(event.case.seconds_unanswered ?? 0)",
         "(event.case.seconds_since_answer ?? 0)",
         "(event.case.fields['count'] ?? 0)",
+        "event.customer.open_cases",
+        "event.customer.cases_in_30_days",
         "length(filter(event.attachments, it.filename icontains 'invoice'))",
     ],
 };
@@ -107,6 +111,9 @@ const TEST: Rules = Rules {
         "event.is_spam",
         "event.in_hours",
         "event.dmarc == 'fail'",
+        "event.customer.tier == 'silver'",
+        "event.customer.language == 'de'",
+        "event.customer.owner == event.case.assignee",
         "event.case.labels contains '«label»'",
         "event.case.assignee == null",
         "event.case.assignee == '«member»'",

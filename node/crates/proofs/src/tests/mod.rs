@@ -182,7 +182,7 @@ fn event_in_a_formula(sighting: &Sighting) -> String {
     let paths = "subject text new_text from from_name return_path reply_to delivered_to to cc automated_reason is_spam \
         dmarc is_new_case is_requester in_hours received_weekday received_time attachment_count \
         case.state case.assignee case.folder case.answered case.butler_replied case.seconds_unanswered \
-        case.seconds_since_answer";
+        case.seconds_since_answer customer.company customer.tier customer.owner customer.open_cases";
     let event = json!(sighting.event);
     let equals = |path: &str, value: &Value| match value {
         Value::String(text) => format!("event.{path} == '{text}'"),

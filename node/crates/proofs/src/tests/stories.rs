@@ -108,6 +108,14 @@ impl Author<'_> {
         }
     }
 
+    fn customer(&mut self) -> serde_json::Map<String, serde_json::Value> {
+        let records = [
+            json!({"tier": "silver", "language": "de", "open_cases": 3}),
+            json!({"name": "refund", "company": "LAW", "owner": self.member(), "cases_in_30_days": 8}),
+        ];
+        self.one(&records).as_object().cloned().unwrap()
+    }
+
     /// Something that a customer, a member or time does to a case that is in `mailbox`.
     fn event(&mut self, trigger: Event, desk: &Desk, mailbox: &str) -> Moment {
         let mut moment = Moment { by: self.member(), ..Moment::default() };
@@ -194,6 +202,8 @@ pub(super) fn story(desk: &Desk, random: &mut StdRng) -> Story {
     timeline.extend(author.some(0.6, |it| it.afterwards(mailbox)));
     timeline.extend(author.perhaps(0.4, |it| Moment { becomes: Some(it.case_state()), ..Moment::default() }));
     timeline.extend(author.perhaps(0.6, |_| Moment { after: Some("2h".into()), ..Moment::default() }));
+    let changed = author.0.random_range(0..timeline.len());
+    timeline[changed].customer = author.perhaps(0.4, Author::customer).unwrap_or_default();
     timeline[0].busy = Vec::from_iter(author.perhaps(0.2, Author::member).flatten());
     timeline[0].away = Vec::from_iter(author.perhaps(0.1, Author::member).flatten());
     // A Monday at nine, a Saturday night, a Sunday on which the clocks change, and a Monday at closing time.

@@ -4,6 +4,7 @@
 pub(crate) mod answers;
 pub(crate) mod case;
 pub(crate) mod clock;
+pub(crate) mod customer;
 pub(crate) mod message;
 mod senders;
 pub(crate) mod setting;

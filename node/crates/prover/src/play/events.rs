@@ -1,7 +1,11 @@
 //! `event`, and the records in it, as a Butler is given them.
 
 use super::Player;
-use crate::{desk::Mailbox, inputs::message::Message, values::Symbolic};
+use crate::{
+    desk::Mailbox,
+    inputs::{customer::NO_MESSAGE, message::Message},
+    values::Symbolic,
+};
 use butler_ast::v2::Event;
 use mailda_language::records::{self, Readable, RecordField, Type, v2};
 use mailda_logic::{Bit, Rarity};
@@ -112,6 +116,10 @@ impl Player<'_> {
                     world.pick(message.content.fails_dmarc, world.word("fail"), if_not_failed)
                 }),
                 "case" => self.case_record(mailbox, false),
+                "customer" => self.record(v2::Customer::TYPE, "the customer", |field| {
+                    let message = message.map_or(NO_MESSAGE, |message| &message.name);
+                    world.of_customer(field, (message, self.epoch), (mailbox, &self.stage.settings[&mailbox.address]))
+                }),
                 "actor" => occasion.actor,
                 "by_butler" => world.bool(occasion.by_butler),
                 "label" | "routed_from" | "reason" => occasion.word,

@@ -57,6 +57,7 @@ sparse! {
         after: Option<String>,
         away: Vec<String>,
         busy: Vec<String>,
+        customer: Map<String, Value>,
         sent: Option<Letter>,
         mail: Option<Letter>,
         by: Option<String>,

@@ -3,14 +3,16 @@
 use super::{CaseState, Letter, Moment, Scripted, Story, span};
 use crate::{
     desk::Desk,
-    inputs::{case::Case, clock::times_to_try, setting::Setting},
+    inputs::{case::Case, clock::times_to_try, customer::NO_MESSAGE, setting::Setting},
     play::record::Play,
     values::Symbolic,
     world::World,
 };
 use butler_ast::v2::Event;
 use mailda_base::clock::Time;
+use mailda_language::records::{Readable, RecordField, Type, v2};
 use mailda_logic::Model;
+use serde_json::{Map, Value};
 use std::{
     collections::{BTreeMap, BTreeSet},
     time::Duration,
@@ -64,6 +66,7 @@ impl<'a> Teller<'a> {
         }
         let place = timeline.len();
         timeline.push(Moment { after: (gap > 0).then(|| span(gap)), ..event });
+        timeline[if self.play().start.mail.is_some() { place } else { 0 }].customer = self.customer();
         timeline[0].away = self.members_who(|member| self.model.holds(self.world.is_away(member)));
         let mut busy =
             self.plays.iter().flat_map(|(_, play)| &play.busy).filter(|(_, is_busy)| self.model.holds(*is_busy));
@@ -72,6 +75,21 @@ impl<'a> Teller<'a> {
         timeline.extend(self.waits(time));
         let (at, answers) = (start.to_string(), self.answers());
         Story { at, answers, timeline, event: place, trigger: root.trigger, time, mailbox: root.mailbox.clone() }
+    }
+
+    /// What sets the event's customer apart from one of whom nothing is known.
+    fn customer(&self) -> Map<String, Value> {
+        let (root, start) = (&self.play().root, &self.play().start);
+        let earlier = self.text(start.history.requester_message).map(|_| &start.earlier);
+        let message = start.mail.as_ref().or(earlier).map_or(NO_MESSAGE, |message| &message.name);
+        let Type::Record(record) = v2::Customer::TYPE else { return Map::new() };
+        let unusual = |field: &RecordField| {
+            let place = (self.desk().mailbox(&root.mailbox)?, &self.settings[&root.mailbox]);
+            let value = self.world.of_customer(field.name, (message, 0), place)?;
+            let value = self.world.concrete(value, self.model).filter(|value| !value.is_null() && *value != 1)?;
+            Some((field.name.into(), value))
+        };
+        record.fields.iter().filter_map(unusual).collect()
     }
 
     fn members_who(&self, fits: impl Fn(&String) -> bool) -> Vec<String> {

@@ -1,9 +1,15 @@
 //! Puts a sandbox in a state that would take a long story to reach.
 
-use super::file::{Arrangement, as_text};
-use contract::{Folder, Relation};
-use mailda_base::error::Result;
-use mailda_cases::{Case, agents, events::By, holding::Choice};
+use super::file::{Arrangement, CustomerState, as_text, malformed};
+use budgets::CUSTOMER_MAX_COUNTED_CASES;
+use contract::{CaseState, Folder, Relation};
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::{
+    Case, agents,
+    customers::{Customer, companies, editing::Changes},
+    events::By,
+    holding::Choice,
+};
 use mailda_directory::{Principal, grants, mailboxes::Mailbox, users};
 use mailda_rules::case::Change;
 use mailda_store::{Tx, jobs, jobs::Kind};
@@ -31,6 +37,27 @@ pub(super) fn arrange(tx: &Tx, member: &Principal, mut case: Case, wanted: &Arra
         }
         if wanted.changed_by_agent { agents::note_work(tx, case.id) } else { Ok(()) }
     })
+}
+
+pub(super) fn arrange_customer(tx: &Tx, mailbox: &Mailbox, address: &str, wanted: &CustomerState) -> Result {
+    let CustomerState { name, company, tier, owner, language, open_cases, cases_in_30_days } = wanted;
+    let [name, company, tier, language] = [name, company, tier, language].map(Option::clone);
+    let customer = Customer::at(tx, address)?.change(tx, &Changes { name, company, tier, language, note: None })?;
+    if let Some(owner) = owner {
+        let company =
+            customer.company(tx)?.ok_or_else(|| malformed("an `owner` is a company's, so give a `company`"))?;
+        company.change(tx, &companies::Changes { owner: Some(owner), ..Default::default() })?;
+    }
+    let [open, recent] = [open_cases, cases_in_30_days].map(|count| count.unwrap_or(1));
+    if [open, recent].iter().any(|count| !(1..=CUSTOMER_MAX_COUNTED_CASES.value()).contains(count)) {
+        return Err(malformed(format!("a customer's cases are counted from 1 to {CUSTOMER_MAX_COUNTED_CASES}")));
+    }
+    for other in 1..open.max(recent) {
+        let state = if other < open { CaseState::Open } else { CaseState::Closed };
+        let created_at = if other < recent { tx.now } else { Time(0) };
+        Case { state, created_at, ..Case::new(tx, mailbox, Some(address), "") }.insert(tx)?;
+    }
+    Ok(())
 }
 
 /// Each of them gets one more case, and becomes the last whom any Butler has given one.

@@ -57,6 +57,8 @@ pub(super) struct Moment {
     /// Who is passed over next when a Butler picks from a list.
     #[serde(default)]
     pub(super) busy: Vec<String>,
+    /// The record of whoever writes this entry's `mail`, or else of the case's requester.
+    pub(super) customer: Option<CustomerState>,
     /// What a member sends from their own mail program.
     pub(super) sent: Option<Letter>,
     pub(super) mail: Option<Letter>,
@@ -81,6 +83,20 @@ pub(super) struct Moment {
     pub(super) routed_to: Option<String>,
     pub(super) becomes: Option<Arrangement>,
     pub(super) expect: Option<Expected>,
+}
+
+/// As `event.customer` is to have it. What is left out stays as it is.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct CustomerState {
+    pub(super) name: Option<String>,
+    pub(super) company: Option<String>,
+    pub(super) tier: Option<String>,
+    pub(super) owner: Option<String>,
+    pub(super) language: Option<String>,
+    /// Each count is met by adding cases, and has the test's own case in it.
+    pub(super) open_cases: Option<u64>,
+    pub(super) cases_in_30_days: Option<u64>,
 }
 
 /// A state for a case. What is left out is as on a new case.

@@ -13,8 +13,14 @@ use contract::{
     request::SendCompose,
     response::{Outcome, RunDetail},
 };
-use mailda_base::error::Result;
-use mailda_cases::{Case, events::By, holding::Choice, mail::provenance::Sort, occasions::Occasion};
+use mailda_base::error::{Result, no_such};
+use mailda_cases::{
+    Case,
+    events::By,
+    holding::Choice,
+    mail::{filing, provenance::Sort},
+    occasions::Occasion,
+};
 use mailda_desk::routing;
 use mailda_directory::{Principal, mailboxes::Mailbox, users};
 use mailda_mime::reading::Mail;
@@ -74,11 +80,25 @@ impl<'a> Story<'a> {
             let Some(letter) = letter else { continue };
             let mail = self.read(letter)?;
             let to = letter.envelope_to.as_deref().or(self.sandbox.addressee(&mail)?);
+            if let Some(customer) = moment.customer.as_ref().filter(|_| sort == Sort::Inbound) {
+                self.sandbox.host.store.write(|tx| {
+                    let recipient = to.unwrap_or(&self.sandbox.mailbox);
+                    let mailbox =
+                        Mailbox::for_recipient(tx, recipient)?.ok_or_else(|| no_such("mailbox", recipient))?;
+                    arranging::arrange_customer(tx, &mailbox, &filing::reply_address(tx, &mailbox, &mail)?, customer)
+                })?;
+            }
             let played = match moment.quiet || sort == Sort::SentCopy {
                 true => self.sandbox.file(&mail, to, sort)?.map(|(played, _)| played),
                 false => self.sandbox.receive(&mail, to)?,
             };
             self.delivered.push((mail, played));
+        }
+        if let Some(customer) = moment.customer.as_ref().filter(|_| moment.mail.is_none()) {
+            self.act(Some(&self.someone), |tx, _, case| {
+                let requester = case.requester.ok_or_else(|| malformed("the case has no requester"))?;
+                arranging::arrange_customer(tx, &Mailbox::named(tx, &case.mailbox)?, &requester, customer)
+            })?;
         }
         self.act_as_staff(moment)?;
         if let Some(arrangement) = &moment.becomes {
