@@ -278,6 +278,18 @@ pub const BUTLER_V2_STEP_COST_MAX_ROUTE: Budget = Budget {
     value: 24,
     receipt: "docs/receipts/butler-v2-step-cost.md",
 };
+/// `butler_v2.step_cost_max_sort`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_SORT: Budget = Budget {
+    key: "butler_v2.step_cost_max_sort",
+    value: 16,
+    receipt: "docs/receipts/butler-v2-step-cost.md",
+};
+/// `butler_v2.step_cost_max_sorter_draft`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_SORTER_DRAFT: Budget = Budget {
+    key: "butler_v2.step_cost_max_sorter_draft",
+    value: 16,
+    receipt: "docs/receipts/butler-v2-step-cost.md",
+};
 /// `butler_v2.step_cost_max_template_render`, from `docs/receipts/butler-v2-step-cost.md`.
 pub const BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER: Budget = Budget {
     key: "butler_v2.step_cost_max_template_render",
@@ -829,6 +841,36 @@ pub const EMAIL_STUB_MAX_BYTES: Budget = Budget {
     key: "email.stub.max_bytes",
     value: 1024,
     receipt: "docs/receipts/new-text.md",
+};
+/// `embedding.max_answer_bytes`, from `docs/receipts/sorters.md`.
+pub const EMBEDDING_MAX_ANSWER_BYTES: Budget = Budget {
+    key: "embedding.max_answer_bytes",
+    value: 8388608,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `embedding.max_dimensions`, from `docs/receipts/sorters.md`.
+pub const EMBEDDING_MAX_DIMENSIONS: Budget = Budget {
+    key: "embedding.max_dimensions",
+    value: 4096,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `embedding.sort_timeout_seconds`, from `docs/receipts/sorters.md`.
+pub const EMBEDDING_SORT_TIMEOUT_SECONDS: Budget = Budget {
+    key: "embedding.sort_timeout_seconds",
+    value: 10,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `embedding.suggest_timeout_seconds`, from `docs/receipts/sorters.md`.
+pub const EMBEDDING_SUGGEST_TIMEOUT_SECONDS: Budget = Budget {
+    key: "embedding.suggest_timeout_seconds",
+    value: 2,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `embedding.texts_per_call`, from `docs/receipts/sorters.md`.
+pub const EMBEDDING_TEXTS_PER_CALL: Budget = Budget {
+    key: "embedding.texts_per_call",
+    value: 32,
+    receipt: "docs/receipts/sorters.md",
 };
 /// `engine.bytes_per_value`, from `docs/receipts/engine-limits.md`.
 pub const ENGINE_BYTES_PER_VALUE: Budget = Budget {
@@ -1826,6 +1868,12 @@ pub const SERVE_SHUTDOWN_SECONDS: Budget = Budget {
     value: 30,
     receipt: "docs/receipts/scheduling.md",
 };
+/// `serve.sorting_workers`, from `docs/receipts/sorters.md`.
+pub const SERVE_SORTING_WORKERS: Budget = Budget {
+    key: "serve.sorting_workers",
+    value: 4,
+    receipt: "docs/receipts/sorters.md",
+};
 /// `serve.timer_workers`, from `docs/receipts/scheduling.md`.
 pub const SERVE_TIMER_WORKERS: Budget = Budget {
     key: "serve.timer_workers",
@@ -1927,6 +1975,138 @@ pub const SMTP_UNMETERED_BYTES: Budget = Budget {
     key: "smtp.unmetered_bytes",
     value: 131072,
     receipt: "docs/receipts/listeners.md",
+};
+/// `sorter.cases_per_batch`, from `docs/receipts/sorters.md`.
+pub const SORTER_CASES_PER_BATCH: Budget = Budget {
+    key: "sorter.cases_per_batch",
+    value: 50,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.checks_kept`, from `docs/receipts/sorters.md`.
+pub const SORTER_CHECKS_KEPT: Budget = Budget {
+    key: "sorter.checks_kept",
+    value: 500,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.confidence_percent`, from `docs/receipts/sorters.md`.
+pub const SORTER_CONFIDENCE_PERCENT: Budget = Budget {
+    key: "sorter.confidence_percent",
+    value: 95,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.confusions_shown`, from `docs/receipts/sorters.md`.
+pub const SORTER_CONFUSIONS_SHOWN: Budget = Budget {
+    key: "sorter.confusions_shown",
+    value: 10,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.contradiction_odds`, from `docs/receipts/sorters.md`.
+pub const SORTER_CONTRADICTION_ODDS: Budget = Budget {
+    key: "sorter.contradiction_odds",
+    value: 1000,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.few_examples`, from `docs/receipts/sorters.md`.
+pub const SORTER_FEW_EXAMPLES: Budget = Budget {
+    key: "sorter.few_examples",
+    value: 200,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.max_added_words`, from `docs/receipts/sorters.md`.
+pub const SORTER_MAX_ADDED_WORDS: Budget = Budget {
+    key: "sorter.max_added_words",
+    value: 25,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.max_answers`, from `docs/receipts/sorters.md`.
+pub const SORTER_MAX_ANSWERS: Budget = Budget {
+    key: "sorter.max_answers",
+    value: 250,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.max_examples`, from `docs/receipts/sorters.md`.
+pub const SORTER_MAX_EXAMPLES: Budget = Budget {
+    key: "sorter.max_examples",
+    value: 20000,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.max_features`, from `docs/receipts/sorters.md`.
+pub const SORTER_MAX_FEATURES: Budget = Budget {
+    key: "sorter.max_features",
+    value: 150000,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.max_file_bytes`, from `docs/receipts/sorters.md`.
+pub const SORTER_MAX_FILE_BYTES: Budget = Budget {
+    key: "sorter.max_file_bytes",
+    value: 20971520,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.max_text_bytes`, from `docs/receipts/sorters.md`.
+pub const SORTER_MAX_TEXT_BYTES: Budget = Budget {
+    key: "sorter.max_text_bytes",
+    value: 1500,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.max_weights`, from `docs/receipts/sorters.md`.
+pub const SORTER_MAX_WEIGHTS: Budget = Budget {
+    key: "sorter.max_weights",
+    value: 12000000,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.max_wrong_percent`, from `docs/receipts/sorters.md`.
+pub const SORTER_MAX_WRONG_PERCENT: Budget = Budget {
+    key: "sorter.max_wrong_percent",
+    value: 20,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.min_kept_percent`, from `docs/receipts/sorters.md`.
+pub const SORTER_MIN_KEPT_PERCENT: Budget = Budget {
+    key: "sorter.min_kept_percent",
+    value: 66,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.min_other_examples`, from `docs/receipts/sorters.md`.
+pub const SORTER_MIN_OTHER_EXAMPLES: Budget = Budget {
+    key: "sorter.min_other_examples",
+    value: 30,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.min_other_percent`, from `docs/receipts/sorters.md`.
+pub const SORTER_MIN_OTHER_PERCENT: Budget = Budget {
+    key: "sorter.min_other_percent",
+    value: 5,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.repeat_seconds`, from `docs/receipts/sorters.md`.
+pub const SORTER_REPEAT_SECONDS: Budget = Budget {
+    key: "sorter.repeat_seconds",
+    value: 604800,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.retrain_seconds`, from `docs/receipts/sorters.md`.
+pub const SORTER_RETRAIN_SECONDS: Budget = Budget {
+    key: "sorter.retrain_seconds",
+    value: 600,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.spot_check_percent`, from `docs/receipts/sorters.md`.
+pub const SORTER_SPOT_CHECK_PERCENT: Budget = Budget {
+    key: "sorter.spot_check_percent",
+    value: 5,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.suggestions`, from `docs/receipts/sorters.md`.
+pub const SORTER_SUGGESTIONS: Budget = Budget {
+    key: "sorter.suggestions",
+    value: 3,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.wrong_at_most_percent`, from `docs/receipts/sorters.md`.
+pub const SORTER_WRONG_AT_MOST_PERCENT: Budget = Budget {
+    key: "sorter.wrong_at_most_percent",
+    value: 2,
+    receipt: "docs/receipts/sorters.md",
 };
 /// `source.max_depth`, from `docs/receipts/source-limits.md`.
 pub const SOURCE_MAX_DEPTH: Budget = Budget {
@@ -2091,6 +2271,8 @@ pub const ALL: &[Budget] = &[
     BUTLER_V2_STEP_COST_MAX_MAIL_FORWARD,
     BUTLER_V2_STEP_COST_MAX_QUARANTINE,
     BUTLER_V2_STEP_COST_MAX_ROUTE,
+    BUTLER_V2_STEP_COST_MAX_SORT,
+    BUTLER_V2_STEP_COST_MAX_SORTER_DRAFT,
     BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER,
     CALL_CONNECT_SECONDS,
     CALL_MAX_ANSWER_BYTES,
@@ -2183,6 +2365,11 @@ pub const ALL: &[Budget] = &[
     EMAIL_STUB_COMPARED_BYTES,
     EMAIL_STUB_LENGTH_FACTOR,
     EMAIL_STUB_MAX_BYTES,
+    EMBEDDING_MAX_ANSWER_BYTES,
+    EMBEDDING_MAX_DIMENSIONS,
+    EMBEDDING_SORT_TIMEOUT_SECONDS,
+    EMBEDDING_SUGGEST_TIMEOUT_SECONDS,
+    EMBEDDING_TEXTS_PER_CALL,
     ENGINE_BYTES_PER_VALUE,
     ENGINE_CACHED_SOURCE_BYTES,
     ENGINE_CAPTURE_WORK_FACTOR,
@@ -2349,6 +2536,7 @@ pub const ALL: &[Budget] = &[
     SERVE_RETRY_SECONDS,
     SERVE_RUN_WORKERS,
     SERVE_SHUTDOWN_SECONDS,
+    SERVE_SORTING_WORKERS,
     SERVE_TIMER_WORKERS,
     SIGN_IN_FIRST_WAIT_SECONDS,
     SIGN_IN_FREE_GUESSES,
@@ -2366,6 +2554,28 @@ pub const ALL: &[Budget] = &[
     SMTP_MAX_RECIPIENTS,
     SMTP_RECIPIENT_MEMORY_MILLISECONDS,
     SMTP_UNMETERED_BYTES,
+    SORTER_CASES_PER_BATCH,
+    SORTER_CHECKS_KEPT,
+    SORTER_CONFIDENCE_PERCENT,
+    SORTER_CONFUSIONS_SHOWN,
+    SORTER_CONTRADICTION_ODDS,
+    SORTER_FEW_EXAMPLES,
+    SORTER_MAX_ADDED_WORDS,
+    SORTER_MAX_ANSWERS,
+    SORTER_MAX_EXAMPLES,
+    SORTER_MAX_FEATURES,
+    SORTER_MAX_FILE_BYTES,
+    SORTER_MAX_TEXT_BYTES,
+    SORTER_MAX_WEIGHTS,
+    SORTER_MAX_WRONG_PERCENT,
+    SORTER_MIN_KEPT_PERCENT,
+    SORTER_MIN_OTHER_EXAMPLES,
+    SORTER_MIN_OTHER_PERCENT,
+    SORTER_REPEAT_SECONDS,
+    SORTER_RETRAIN_SECONDS,
+    SORTER_SPOT_CHECK_PERCENT,
+    SORTER_SUGGESTIONS,
+    SORTER_WRONG_AT_MOST_PERCENT,
     SOURCE_MAX_DEPTH,
     SOURCE_MAX_PATTERN_BYTES,
     SOURCE_PATTERN_CLASS_BYTES,
