@@ -536,6 +536,12 @@ pub const CONSOLE_TROUBLE_SECONDS: Budget = Budget {
     value: 604800,
     receipt: "docs/receipts/console.md",
 };
+/// `csv.max_title_rows`, from `docs/receipts/sorters.md`.
+pub const CSV_MAX_TITLE_ROWS: Budget = Budget {
+    key: "csv.max_title_rows",
+    value: 20,
+    receipt: "docs/receipts/sorters.md",
+};
 /// `customer.max_addresses`, from `docs/receipts/customers.md`.
 pub const CUSTOMER_MAX_ADDRESSES: Budget = Budget {
     key: "customer.max_addresses",
@@ -857,7 +863,7 @@ pub const EMBEDDING_MAX_DIMENSIONS: Budget = Budget {
 /// `embedding.sort_timeout_seconds`, from `docs/receipts/sorters.md`.
 pub const EMBEDDING_SORT_TIMEOUT_SECONDS: Budget = Budget {
     key: "embedding.sort_timeout_seconds",
-    value: 10,
+    value: 8,
     receipt: "docs/receipts/sorters.md",
 };
 /// `embedding.suggest_timeout_seconds`, from `docs/receipts/sorters.md`.
@@ -2036,12 +2042,6 @@ pub const SORTER_MAX_FEATURES: Budget = Budget {
     value: 150000,
     receipt: "docs/receipts/sorters.md",
 };
-/// `sorter.max_file_bytes`, from `docs/receipts/sorters.md`.
-pub const SORTER_MAX_FILE_BYTES: Budget = Budget {
-    key: "sorter.max_file_bytes",
-    value: 20971520,
-    receipt: "docs/receipts/sorters.md",
-};
 /// `sorter.max_text_bytes`, from `docs/receipts/sorters.md`.
 pub const SORTER_MAX_TEXT_BYTES: Budget = Budget {
     key: "sorter.max_text_bytes",
@@ -2100,6 +2100,12 @@ pub const SORTER_SPOT_CHECK_PERCENT: Budget = Budget {
 pub const SORTER_SUGGESTIONS: Budget = Budget {
     key: "sorter.suggestions",
     value: 3,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `sorter.training_lease_seconds`, from `docs/receipts/sorters.md`.
+pub const SORTER_TRAINING_LEASE_SECONDS: Budget = Budget {
+    key: "sorter.training_lease_seconds",
+    value: 300,
     receipt: "docs/receipts/sorters.md",
 };
 /// `sorter.wrong_at_most_percent`, from `docs/receipts/sorters.md`.
@@ -2314,6 +2320,7 @@ pub const ALL: &[Budget] = &[
     CONSOLE_ROWS_PER_PAGE,
     CONSOLE_SESSION_SECONDS,
     CONSOLE_TROUBLE_SECONDS,
+    CSV_MAX_TITLE_ROWS,
     CUSTOMER_MAX_ADDRESSES,
     CUSTOMER_MAX_COUNTED_CASES,
     CUSTOMER_MAX_NAME_CHARS,
@@ -2564,7 +2571,6 @@ pub const ALL: &[Budget] = &[
     SORTER_MAX_ANSWERS,
     SORTER_MAX_EXAMPLES,
     SORTER_MAX_FEATURES,
-    SORTER_MAX_FILE_BYTES,
     SORTER_MAX_TEXT_BYTES,
     SORTER_MAX_WEIGHTS,
     SORTER_MAX_WRONG_PERCENT,
@@ -2575,6 +2581,7 @@ pub const ALL: &[Budget] = &[
     SORTER_RETRAIN_SECONDS,
     SORTER_SPOT_CHECK_PERCENT,
     SORTER_SUGGESTIONS,
+    SORTER_TRAINING_LEASE_SECONDS,
     SORTER_WRONG_AT_MOST_PERCENT,
     SOURCE_MAX_DEPTH,
     SOURCE_MAX_PATTERN_BYTES,

@@ -3,3 +3,4 @@
 pub mod clock;
 pub mod document;
 pub mod error;
+pub mod spreadsheet;
