@@ -102,11 +102,13 @@ pub enum Service {
     Connector,
     /// A language model.
     Model,
+    /// What picks a saved reply or a label, as it has learned from examples.
+    Sorter,
 }
 
 impl Service {
     /// Every sort.
-    pub const ALL: &[Self] = &[Self::Contact, Self::Connector, Self::Model];
+    pub const ALL: &[Self] = &[Self::Contact, Self::Connector, Self::Model, Self::Sorter];
 
     /// How a capability's resource begins, before its `:`.
     pub const fn as_str(self) -> &'static str {
@@ -114,6 +116,7 @@ impl Service {
             Self::Contact => "contact",
             Self::Connector => "connector",
             Self::Model => "model",
+            Self::Sorter => "sorter",
         }
     }
 
@@ -123,6 +126,7 @@ impl Service {
             Self::Contact => "contact.use",
             Self::Connector => "connector.use",
             Self::Model => "model.use",
+            Self::Sorter => "sorter.use",
         }
     }
 }

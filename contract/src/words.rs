@@ -258,6 +258,8 @@ words! {
         Connector = "connector",
         /// A language model that Butlers may ask.
         Model = "model",
+        /// What learns which saved reply or label a message needs.
+        Sorter = "sorter",
         /// A program that acts on mail.
         Butler = "butler",
         /// A rule about what may be sent.

@@ -42,6 +42,8 @@ pub enum Binds {
     Written,
     /// A model's judgement.
     Judged,
+    /// What a Sorter guessed and chose.
+    Sorted,
 }
 
 /// Something that can read a field of a node as a `T`. `None` means that it has reported a fault.
@@ -312,6 +314,22 @@ declare! {
             optional = "optional": Flag as Optional, AsWritten;
         }
         binds Approved, default "approved": "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Has a Sorter read the event's message, and binds its `guess` and its `choice`, which are trusted.
+        #[v2] Sort = "sort", price BUTLER_V2_STEP_COST_MAX_SORT, needs Nothing {
+            /// The Sorter's name, on which it needs `sorter.use`.
+            #[short] sorter = "sorter": Reference as Sorter, AsWritten;
+        }
+        binds Sorted, default "sorted": "The name, under `steps`.",
+        next: "The node to enter next.";
+        /// Writes the reply that a Sorter chose, which counts as an answer. It is a part of `answer`.
+        #[v2] SorterDraft = "sorter.draft", price BUTLER_V2_STEP_COST_MAX_SORTER_DRAFT, needs Propose {
+            /// The Sorter's name, on which it needs `sorter.use`.
+            sorter = "sorter": Reference as Sorter, AsWritten;
+            /// One of its Templates. Unless it is the Sorter's `choice`, the reply is never unattended.
+            template = "template": Template as Text, Choice(Picks::Record);
+        }
+        binds Draft: "The draft's name, under `steps`.",
         next: "The node to enter next.";
         /// Has a model pick one of your labels, and binds it as `label`, which is trusted.
         #[v2] Classify = "llm.classify", price BUTLER_V2_STEP_COST_MAX_LLM, needs Nothing {

@@ -36,7 +36,7 @@ pub enum Picks {
 /// What a literal field stands for, where the checker or lint must know.
 #[derive(Clone, Copy, Debug)]
 pub enum Literal<'a> {
-    /// A Contact, a Connector or a Model, which the capabilities must declare.
+    /// A Contact, a Connector, a Model or a Sorter, which the capabilities must declare.
     Service(Service, &'a str),
     /// Another mailbox, on which the capabilities must declare `send.propose`.
     Mailbox(&'a str),
@@ -215,6 +215,8 @@ literals! {
     Operation: String => String, |_| [];
     /// A Model's name.
     Model: String => String, |name| [Literal::Service(Service::Model, name)];
+    /// A Sorter's name.
+    Sorter: String => String, |name| [Literal::Service(Service::Sorter, name)];
     /// Another mailbox's address.
     Mailbox: String => String, |address| [Literal::Mailbox(address)];
     /// A Template's name, perhaps with its version.

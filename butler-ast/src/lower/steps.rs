@@ -11,15 +11,17 @@ use crate::{
 use budgets::DOCUMENT_MAX_NAME_CHARS;
 
 /// Each with the other keys that it takes.
-pub(crate) const COMPOUND: [(&str, &[&str]); 6] = [
+pub(crate) const COMPOUND: [(&str, &[&str]); 7] = [
     ("if", &["then", "else"]),
     ("choose", &["else"]),
     ("switch", &["cases", "else"]),
     ("foreach", &["as", "maxItems", "do"]),
     ("map", &["as", "maxItems", "collectAs", "do"]),
     ("reply", &[]),
+    ("answer", &[]),
 ];
 pub(crate) const REPLY_KEYS: [&str; 7] = ["body", "subject", "cc", "template", "with", "answers", "wait"];
+const ANSWER_KEYS: [&str; 2] = ["sorter", "as"];
 /// The key that the value of a `reply` is for, when that value is not an object.
 pub(crate) const REPLY_SHORT_KEY: &str = "body";
 
@@ -69,6 +71,7 @@ impl<'v> Step<'v> {
         match self.name {
             "reply" if self.value.is_some_and(|value| value.get("template").is_some()) => format!("{}_text", self.id()),
             "reply" => format!("{}_draft", self.id()),
+            "answer" => format!("{}_sort", self.id()),
             _ => self.id(),
         }
     }
@@ -165,6 +168,7 @@ impl Graph<'_, '_> {
                 "switch" => self.lower_switch(step, next),
                 "foreach" | "map" => self.lower_loop(step, next),
                 "reply" => self.lower_reply(step, next),
+                "answer" => self.lower_answer(step, next),
                 _ => self.lower_simple(step, next),
             }
         }
@@ -291,6 +295,44 @@ impl Graph<'_, '_> {
         parts.extend([Part::Made("body", first.entry())].into_iter().chain(Part::edge("next", next)));
         self.node(step.name, parts, step.at);
         self.lower_steps(&body, None);
+    }
+
+    /// It sorts and, if the Sorter is sure, drafts that Template and proposes it.
+    fn lower_answer(&mut self, step: &Step, next: NextId) {
+        let id = step.id();
+        let [sort, guard, draft] = ["sort", "sure", "draft"].map(|part| format!("{id}_{part}"));
+        let own = |id: &str, kind: &str| vec![Part::Made("id", id.into()), Part::Made("type", kind.into())];
+        let written = |key| step.value.and_then(|value| value.get(key));
+        for (key, value) in
+            step.value.into_iter().flat_map(Value::entries).filter(|(key, _)| !ANSWER_KEYS.contains(key))
+        {
+            let fix = format!("{}It takes {}.", did_you_mean(key, ANSWER_KEYS), list(ANSWER_KEYS));
+            self.fault(value.key(), format!("`answer` takes no {}", quote(key)), fix);
+        }
+        let Some(sorter) = written("sorter").or(step.value.filter(|value| !value.is_map())) else {
+            return self.fault(step.at, "`answer` names no Sorter".into(), "Give it `sorter: NAME`.".into());
+        };
+
+        let mut sorting = own(&sort, "sort");
+        sorting.extend([Part::Written("sorter", sorter), Part::Made("next", guard.clone())]);
+        sorting.push(written("as").map_or(Part::Made("as", sort.clone()), |name| Part::Written("as", name)));
+        self.node("sort", sorting, step.at);
+
+        let choice = format!("steps.{}.choice", written("as").and_then(Value::text).unwrap_or(&sort));
+        let mut test = own(&guard, "guard");
+        test.extend([Part::Made("when", format!("{choice} != null")), Part::Made("then", draft.clone())]);
+        test.extend(Part::edge("otherwise", next));
+        self.node("guard", test, step.at);
+
+        let mut drafting = own(&draft, "sorter.draft");
+        drafting.extend([Part::Written("sorter", sorter), Part::Made("template", format!("${{{choice}}}"))]);
+        drafting.extend([Part::Made("as", draft.clone()), Part::Made("next", id)]);
+        self.node("sorter.draft", drafting, step.at);
+
+        let mut proposal = step.head("mail.send.propose");
+        proposal.extend([Part::Made("draft", format!("${{steps.{draft}}}")), Part::Flag("wait", false)]);
+        proposal.extend(Part::edge("next", next));
+        self.node("mail.send.propose", proposal, step.at);
     }
 
     fn lower_reply(&mut self, step: &Step, next: NextId) {

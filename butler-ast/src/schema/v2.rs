@@ -34,7 +34,7 @@ pub fn of_v2() -> Value {
         .chain(Service::ALL.iter().map(|service| service.action()))
         .collect();
     capability["resource"] = described(
-        json!({"type": "string", "pattern": "^(mailbox|contact|connector|model):\\s*\\S"}),
+        json!({"type": "string", "pattern": "^(mailbox|contact|connector|model|sorter):\\s*\\S"}),
         "Its kind, `:`, and its address or name.",
     );
     properties["trigger"] = described(trigger(), "When it runs.");
@@ -111,6 +111,10 @@ fn step() -> Value {
         ("answers", shape(Shape::Flag), "Whether the case waits on the customer once it has left."),
         ("wait", shape(Shape::Flag), "Whether later steps wait until it is let through."),
     ];
+    let answer = [
+        ("sorter", shape(Shape::Reference), "The Sorter's name."),
+        ("as", name(), "A name under `steps` for its `guess` and its `choice`."),
+    ];
     let compound = [
         ("id", name(), "A name for this step in findings and explanations."),
         ("if", text(), "A formula."),
@@ -125,6 +129,11 @@ fn step() -> Value {
         ("maxItems", shape(Shape::Bound), "The most items allowed."),
         ("collectAs", name(), "What each round binds, and afterwards the list of those."),
         ("do", steps(), "The steps for each item."),
+        (
+            "answer",
+            or_short(Some("sorter"), with_required(&["sorter"], object(answer))),
+            "Has a Sorter read the message, and replies with its Template if it is sure.",
+        ),
         (
             "reply",
             or_short(Some(REPLY_SHORT_KEY), with_required(&[], object(reply))),

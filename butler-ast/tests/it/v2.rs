@@ -86,7 +86,8 @@ fn the_parameters_that_v2_adds_are_these_and_no_others() {
          quarantine/reason route/to template.render/template template.render/with template.render/as \
          mail.forward/contact mail.forward/note mail.forward/wait connector.call/connector connector.call/operation \
          connector.call/target connector.call/input connector.call/optional connector.call/as approval.request/title \
-         approval.request/values approval.request/optional approval.request/as llm.classify/model llm.classify/input \
+         approval.request/values approval.request/optional approval.request/as sort/sorter sort/as sorter.draft/sorter \
+         sorter.draft/template sorter.draft/as llm.classify/model llm.classify/input \
          llm.classify/labels llm.classify/instructions llm.classify/optional llm.classify/as llm.extract/model \
          llm.extract/input llm.extract/schema llm.extract/instructions llm.extract/optional llm.extract/as \
          llm.summarize/model llm.summarize/input llm.summarize/instructions llm.summarize/optional llm.summarize/as \

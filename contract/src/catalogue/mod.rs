@@ -8,6 +8,7 @@ mod operations;
 mod people;
 mod retention;
 mod sends;
+mod sorters;
 
 use crate::{
     Authority::{Admin, Holder, Scoped},
@@ -26,7 +27,9 @@ use serde::{Deserialize, Serialize};
 
 /// One type for each command.
 pub mod request {
-    pub use super::{cases::*, customers::*, documents::*, inbox::*, operations::*, people::*, retention::*, sends::*};
+    pub use super::{
+        cases::*, customers::*, documents::*, inbox::*, operations::*, people::*, retention::*, sends::*, sorters::*,
+    };
 }
 
 // In the order that help lists them. A command that is left out does not compile.
@@ -41,7 +44,8 @@ catalogue! {
     ButlerDraft, ButlerPublish, ButlerDiscard, ButlerList, ButlerShow, ButlerHistory, ButlerDiff, ButlerRollback,
     ButlerAdopt, ButlerPause, ButlerResume, ButlerRun, ButlerProve, ButlerBacktest, DeskBacktest,
     PromiseList,
-    PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender,
+    PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender, TemplateSuggest,
+    SorterList, SorterShow, SorterTeach, SorterForget, SorterTry,
     SecretSet, SecretList, SecretRemove, ConnectorTry, ModelTry,
 
     InboxList, InboxCount, MessageList, MessageShow, MessageExport,

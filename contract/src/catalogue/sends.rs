@@ -121,7 +121,7 @@ commands! {
         forward: Option<MessageId>,
         /// A file to attach.
         attach: Vec<Upload>,
-        /// A saved reply, which gives the body and the subject.
+        /// A saved reply, which gives the body and the subject. With a body, it is what that was edited from.
         template: Option<String>,
         /// One of that template's parameters, as NAME=VALUE.
         params: Vec<String>,

@@ -13,6 +13,7 @@ mod reports;
 mod retention;
 mod runs;
 mod sends;
+mod sorters;
 
 pub use butlers::*;
 pub use cases::*;
@@ -27,6 +28,7 @@ pub use reports::*;
 pub use retention::*;
 pub use runs::*;
 pub use sends::*;
+pub use sorters::*;
 
 /// The fields of each response, for the Node that builds it. Not a stable interface.
 #[doc(hidden)]
@@ -34,7 +36,7 @@ pub mod parts {
     pub use super::{
         butlers::parts::*, cases::parts::*, customers::parts::*, directory::parts::*, documents::parts::*,
         inbox::parts::*, mail::parts::*, operations::parts::*, proofs::parts::*, reports::parts::*,
-        retention::parts::*, runs::parts::*, sends::parts::*,
+        retention::parts::*, runs::parts::*, sends::parts::*, sorters::parts::*,
     };
 }
 

@@ -3,3 +3,4 @@
 pub mod examination;
 pub mod graph;
 pub mod manual;
+pub mod sorters;

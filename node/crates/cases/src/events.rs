@@ -2,11 +2,13 @@
 
 use crate::{occasions, occasions::Occasion};
 use butler_ast::v2::Event as Trigger;
+use contract::DocumentKind;
 pub use contract::EventKind as Kind;
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::Principal;
 use mailda_rules::case::Actor;
-use mailda_store::{Json, Tx, stored, stored_words};
+use mailda_store::{Json, Tx, jobs, jobs::Job, stored, stored_words};
+use mailda_versions::frozen;
 use runtime_ids::{CaseId, MessageId, RunId, SendId};
 
 stored_words! {
@@ -101,6 +103,7 @@ impl<'a> Event<'a> {
         )?;
         if !self.by.is_history {
             self.tell_butlers(tx, case)?;
+            self.tell_sorters(tx, case)?;
         }
         match self.about {
             Some(id) if matches!(self.kind, Kind::Received | Kind::CopyFiled | Kind::Noted) => {
@@ -108,6 +111,24 @@ impl<'a> Event<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// They learn from what people do.
+    fn tell_sorters(&self, tx: &Tx, case: CaseId) -> Result {
+        use Kind::{Labeled, Quarantined, Restored, Unlabeled};
+        use Kind::{SendApproved, SendCancelled, SendDenied, SendReleased, SendSealed};
+        let is_a_verdict = match self.kind {
+            Kind::CopyFiled => true,
+            Labeled | Unlabeled | Quarantined | Restored => self.by.actor.is_some_and(Principal::is_user),
+            SendSealed | SendReleased | SendApproved | SendDenied | SendCancelled => {
+                self.by.actor.is_some_and(Principal::is_user)
+            }
+            _ => false,
+        };
+        if !is_a_verdict || frozen::names(tx, DocumentKind::Sorter)?.is_empty() {
+            return Ok(());
+        }
+        Job::new(jobs::Kind::Lesson, case.as_str(), None, tx.now).schedule(tx)
     }
 
     /// Mail and sends do this themselves, since they know more of what happened.
@@ -162,6 +183,29 @@ pub fn about(tx: &Tx, case: CaseId, id: &str) -> Result<Vec<Recorded>> {
         ),
         &[&case, &id],
     )
+}
+
+stored! {
+    /// An event without its words.
+    pub struct Mention {
+        kind: Kind,
+        about: Option<String> = "about_id",
+        turn: Option<Turn>,
+        detail: Option<String>,
+        is_by_a_user: bool = "EXISTS (SELECT 1 FROM users WHERE id = actor_id)",
+    }
+}
+
+/// Oldest first.
+pub fn all(tx: &Tx, case: CaseId) -> Result<Vec<Mention>> {
+    tx.rows(&format!("SELECT {} FROM events WHERE case_id = $1 ORDER BY seq", Mention::COLUMNS), &[&case])
+}
+
+/// Whether a case began with this message, and neither a customer nor a person has written on it since.
+pub fn is_only_question(tx: &Tx, case: CaseId, message: MessageId) -> Result<bool> {
+    let sql = "SELECT NOT EXISTS (SELECT 1 FROM events WHERE case_id = $1 AND turn IS NOT NULL AND about_id <> $2
+        AND NOT EXISTS (SELECT 1 FROM sends WHERE id = about_id AND run_id IS NOT NULL))";
+    tx.one(sql, &[&case, &message])
 }
 
 /// Whether a send goes to the requester.

@@ -27,6 +27,7 @@ mod saved_examples;
 mod service_views;
 pub(crate) mod shown;
 mod simulate;
+mod sorter_views;
 mod staging;
 mod terminal;
 mod testing;

@@ -21,6 +21,8 @@ struct Reach {
     contacts: Vec<Reached>,
     connectors: Vec<Reached>,
     models: Vec<Reached>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    sorters: Vec<Reached>,
 }
 
 #[derive(Default, Serialize)]
@@ -72,12 +74,13 @@ impl Reach {
                     flows.push(flow("to".into(), vec!["the whole conversation"]));
                 }
                 Step::Forward { .. } => flows.push(flow("contact".into(), vec!["the whole message"])),
+                Step::Sort { .. } => flows.push(flow("sorter".into(), vec!["subject", "new_text"])),
                 Step::ConnectorCall { .. } => {
                     flows.push(flow("correspondent".into(), vec!["the sender's address, if the operation has one"]))
                 }
                 _ => {}
             }
-            if places.is_empty() || matches!(node.step, Step::Draft { .. }) {
+            if places.is_empty() || matches!(node.step, Step::Draft { .. } | Step::SorterDraft { .. }) {
                 places.extend(butler.trigger_mailboxes().iter().map(|address| (None, address.clone())));
             }
             for place in places {
@@ -98,6 +101,7 @@ impl Reach {
             contacts: of(Some(Service::Contact)),
             connectors: of(Some(Service::Connector)),
             models: of(Some(Service::Model)),
+            sorters: of(Some(Service::Sorter)),
         }
     }
 
@@ -124,7 +128,10 @@ impl Reach {
         format!(
             "{}{verdict} A reply goes only to whoever wrote{contacts}.\n{connectors}",
             String::from_iter(
-                [&self.mailboxes, &self.contacts, &self.connectors, &self.models].into_iter().flatten().map(place)
+                [&self.mailboxes, &self.contacts, &self.connectors, &self.models, &self.sorters]
+                    .into_iter()
+                    .flatten()
+                    .map(place)
             )
         )
     }

@@ -3,6 +3,7 @@
 use crate::{
     butler_views, case_views, proof_views, run_views, service_views,
     shown::{Record, Shown, label},
+    sorter_views,
     terminal::{block, bold, columns, dim, next_step, red, safe, yellow},
 };
 use butler_ast::Severity;
@@ -63,6 +64,10 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<ButlerBacktest>(run_views::backtest)?,
         answer.view::<DeskBacktest>(run_views::backtest)?,
         answer.view::<DocumentEdit>(crate::desk::in_words)?,
+        answer.view::<SorterShow>(sorter_views::sorter)?,
+        answer.view::<SorterTeach>(sorter_views::taught)?,
+        answer.view::<SorterForget>(sorter_views::forgotten)?,
+        answer.view::<SorterTry>(sorter_views::sortings)?,
         answer.view::<MailboxList>(mailboxes)?,
         answer.view::<MailboxDisconnect>(disconnected)?,
         answer.view::<CaseList>(case_views::list)?,

@@ -386,7 +386,8 @@ fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
     let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
     for kind in Kind::SHORT.into_iter().chain([Kind::Call]) {
         let (code, needs_a_relay) = match kind {
-            Kind::Call | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
+            Kind::Call | Kind::Sort | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
+            Kind::Lesson | Kind::Train => ("W_SORTER_STUCK", false),
             Kind::Index => ("W_INDEX_STUCK", false),
             Kind::Retention | Kind::Scrub => ("E_ERASURE_STUCK", false),
             Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),

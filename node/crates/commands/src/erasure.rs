@@ -9,7 +9,7 @@ use contract::{
 };
 use mailda_base::error::{Error, Result, no_such};
 use mailda_retention::{erasure, erasure::Eraser, family::Family, person::Person, reencryption, scrub};
-use mailda_store::{Tx, audit::Audited};
+use mailda_store::{Tx, audit::Audited, jobs::Kind};
 use runtime_ids::CaseId;
 use serde_json::json;
 use std::time::Duration;
@@ -35,6 +35,8 @@ impl Call<'_> {
         let mut erasure =
             Eraser { actor: Some(actor), still_wants, scrub_after: Duration::ZERO }.erase(store, heads)?;
         erasure.notes = scrub::at_once(store);
+        // A Sorter that had learned from them has lost its weights. If this fails, its job is still there.
+        _ = self.node.host.work_on(&[Kind::Train]);
         Ok(erasure)
     }
 }

@@ -30,6 +30,7 @@ mod runs;
 mod sends;
 mod services;
 mod sessions;
+mod sorters;
 mod staged;
 mod tasks;
 mod templates;

@@ -2,7 +2,7 @@
 
 use crate::{
     accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents, finding,
-    inbox, messages, people, promises, runs, sends, services, tasks, templates,
+    inbox, messages, people, promises, runs, sends, services, sorters, tasks, templates,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};
@@ -77,6 +77,8 @@ routes! {
     CompanyRemove => customers::remove_company,
     TemplateList => templates::list,
     TemplateRender => templates::render,
+    SorterList => sorters::list,
+    SorterShow => sorters::show,
     DocumentList => documents::list,
     DocumentShow => documents::show,
     DocumentHistory => documents::history,

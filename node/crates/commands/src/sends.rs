@@ -189,26 +189,25 @@ pub(crate) fn compose(caller: &Caller, mut request: SendCompose) -> Result<SendS
     Ok(summary)
 }
 
+/// Leaves the template's name in the request only if the text is that saved reply, since Sorters learn from it.
 fn fill_from_template(caller: &Caller, request: &mut SendCompose) -> Result {
-    let misuse = |what: &str, fix: &str| {
-        Err(invalid("E_BAD_REQUEST", what, "A saved reply is filled in for a case, and is the whole text.", fix))
-    };
-    let rendered = match (request.template.take(), request.case_id) {
+    let misuse =
+        |what: &str, fix: &str| Err(invalid("E_BAD_REQUEST", what, "A saved reply is filled in for a case.", fix));
+    let mut render = match (request.template.take(), request.case_id) {
         (None, _) if request.params.is_empty() => return Ok(()),
         (None, _) => return misuse("parameters are given, and no template", "Add `--template NAME`."),
         (Some(_), None) => return misuse("a template is given, and no case", "Add `--case`."),
-        _ if !request.body.is_empty() => {
-            return misuse(
-                "both a template and a body are given",
-                "To reword it, start from `mailda template render`.",
-            );
-        }
-        (Some(name), Some(case)) => {
-            let mut render = TemplateRender::new(name, case);
-            render.params = std::mem::take(&mut request.params);
-            templates::render(caller, render)?
-        }
+        (Some(name), Some(case)) => TemplateRender::new(name, case),
     };
+    render.params = std::mem::take(&mut request.params);
+    let name = render.name.split('@').next().map(String::from);
+    if !request.body.is_empty() {
+        let original = templates::render_with_blanks(caller, render)?;
+        request.template = name.filter(|_| compose::is_light_edit(&original.body, &request.body));
+        return Ok(());
+    }
+    let rendered = templates::render(caller, render)?;
+    request.template = name;
     request.body = rendered.body;
     request.subject.get_or_insert(rendered.subject);
     Ok(())

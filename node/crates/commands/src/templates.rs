@@ -27,6 +27,15 @@ pub(crate) fn list(caller: &Caller, request: TemplateList) -> Result<Page<Templa
     Paging::new(request.limit, request.after)?.slice(templates::all(caller)?.into_iter().filter_map(shown).collect())
 }
 
+/// For a text that has been filled in already, whose parameters need not be given again.
+pub(crate) fn render_with_blanks(caller: &Caller, mut request: TemplateRender) -> Result<Rendered> {
+    let (case, _) = visible(caller, request.case_id, Some(Relation::ContentRead))?;
+    let saved = templates::usable(caller, &request.name, &Mailbox::named(caller, &case.mailbox)?)?;
+    // Of two values for one name, the later counts.
+    request.params.splice(0..0, saved.params.iter().map(|name| format!("{name}=")));
+    render(caller, request)
+}
+
 pub(crate) fn render(caller: &Caller, request: TemplateRender) -> Result<Rendered> {
     let (case, _) = visible(caller, request.case_id, Some(Relation::ContentRead))?;
     let param = |given: &String| crate::services::named_value(given).map(|(name, value)| (name, Value::from(value)));

@@ -44,6 +44,15 @@ mailboxes: [help@example.com]
 url: http://127.0.0.1:8080/v1
 model: small
 ---
+# It learns from your team which of these a message needs.
+# With `templates` in place of `labels`, it suggests saved replies.
+apiVersion: mailda/v2
+kind: Sorter
+metadata: {name: topics}
+mailboxes: [help@example.com]
+labels: [delivery, returns]
+wrong_at_most_percent: 2
+---
 # It is proved for all mail, and any change that would break it is refused.
 apiVersion: mailda/v2
 kind: Promise

@@ -1,15 +1,32 @@
-//! Keeps a change to one document from breaking a Butler or a Template that is live.
+//! Keeps a change to one document from breaking a Butler, a Template or a Sorter that is live.
 
 use butler_ast::wording::quote;
-use contract::response::{ButlerSummary, Missing};
+use contract::{
+    DocumentKind,
+    response::{ButlerSummary, Missing},
+};
 use mailda_base::error::{Result, conflict};
 use mailda_store::Tx;
-use mailda_versions::{LIVE, checking, frozen::templates, needs::Needs};
+use mailda_versions::{
+    LIVE, checking, frozen,
+    frozen::{sorters::Sorter, templates},
+    needs::Needs,
+};
 
 /// What was live before the change, with what it lacked then.
 pub(crate) struct Dependents {
     butlers: Vec<Dependent>,
     misread_fields: Vec<(String, Missing)>,
+    lacked_by_sorters: Vec<(String, Missing)>,
+}
+
+/// Each after the name of the live Sorter that lacks it.
+fn lacked_by_sorters(tx: &Tx) -> Result<Vec<(String, Missing)>> {
+    let mut all = Vec::new();
+    for sorter in frozen::all_live::<Sorter>(tx, DocumentKind::Sorter)? {
+        all.extend(crate::sorters::missing(tx, &sorter)?.into_iter().map(|it| (sorter.metadata.name.clone(), it)));
+    }
+    Ok(all)
 }
 
 /// Each after the name of the live Template that has it.
@@ -39,7 +56,7 @@ impl Dependents {
             let publisher = live.version.published_by;
             all.push(Dependent { lacked: needs.missing(tx, &butler, publisher.as_deref())?, butler, publisher, needs });
         }
-        Ok(Self { butlers: all, misread_fields: misread_fields(tx)? })
+        Ok(Self { butlers: all, misread_fields: misread_fields(tx)?, lacked_by_sorters: lacked_by_sorters(tx)? })
     }
 
     /// One that has been replaced or retired meanwhile is no concern.
@@ -58,6 +75,14 @@ impl Dependents {
                     "Change the Butler in the same `apply`, or first retire it or have another administrator adopt it.",
                 ));
             }
+        }
+        if let Some((name, new)) = lacked_by_sorters(tx)?.into_iter().find(|it| !self.lacked_by_sorters.contains(it)) {
+            return Err(conflict(
+                "E_SORTER_NEEDS_IT",
+                format!("this would break the live Sorter {}: {}", quote(&name), new.what),
+                "It would pick what cannot be used. Nothing was changed.",
+                "Change the Sorter in the same `apply`, or first retire it.",
+            ));
         }
         let is_new = |(name, new): &(String, Missing)| {
             !self.misread_fields.iter().any(|(template, old)| template == name && old.what == new.what)

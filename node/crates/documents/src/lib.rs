@@ -14,6 +14,7 @@ mod mailboxes;
 mod policies;
 mod promises;
 mod services;
+mod sorters;
 mod templates;
 mod values;
 
@@ -48,6 +49,7 @@ const KINDS: [&dyn Kind; DocumentKind::ALL.len()] = [
     &Services::<Contact>(PhantomData),
     &Services::<Connector>(PhantomData),
     &Services::<Model>(PhantomData),
+    &sorters::Sorters,
     &butlers::Butlers,
     &policies::Policies,
     &promises::Promises,

@@ -17,7 +17,7 @@ use std::marker::PhantomData;
 
 pub(crate) struct Services<S>(pub(crate) PhantomData<S>);
 
-struct Valid<S>(S);
+pub(crate) struct Valid<S>(pub(crate) S);
 
 impl<S: Service> Kind for Services<S> {
     fn word(&self) -> DocumentKind {
@@ -29,6 +29,12 @@ impl<S: Service> Kind for Services<S> {
     }
 
     fn read(&self, source: &Source) -> Result<Box<dyn Checked>> {
+        Ok(Box::new(Valid::<S>::read(source)?))
+    }
+}
+
+impl<S: Service> Valid<S> {
+    pub(crate) fn read(source: &Source) -> Result<Self> {
         let service: S = read_as(source, S::KIND)?;
         for (place, mailbox) in service.mailboxes().iter().enumerate() {
             source.at(&["mailboxes", &place.to_string()], address::require(mailbox))?;
@@ -41,7 +47,7 @@ impl<S: Service> Kind for Services<S> {
         };
         match service.fault().or_else(is_for_nobody) {
             Some((path, what)) => Err(source.document().fault(&Vec::from_iter(path.iter().map(String::as_str)), what)),
-            None => Ok(Box::new(Valid(service))),
+            None => Ok(Self(service)),
         }
     }
 }
@@ -60,6 +66,9 @@ impl<S: Service> Checked for Valid<S> {
             let found =
                 Mailbox::find(tx, name)?.ok_or_else(|| mailboxes::not_added(name, "The document is for its Butlers."));
             source.at(&["mailboxes", &place.to_string()], found)?;
+        }
+        if S::KIND == DocumentKind::Model {
+            crate::sorters::retrain_those_using(tx, self.0.name())?;
         }
         frozen::publish(tx, actor, S::KIND, self.0.name(), source)
     }

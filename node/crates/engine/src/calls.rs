@@ -12,6 +12,7 @@ use butler_ast::v2::Event;
 use contract::{Refusal, RefusalKind, Relation, RunState};
 use mailda_base::error::{Error, Result};
 use mailda_cases::{Case, events::By};
+use mailda_directory::mailboxes::Mailbox;
 use mailda_language::value::Value;
 use mailda_rules::{case::Change, gates::Caution};
 use mailda_services::{
@@ -55,8 +56,12 @@ pub struct CallAttempt {
 pub(crate) fn start(tx: &Tx, run: &Run, step: u64, ask: &Ask) -> Result {
     runs::stop_running(tx, run.id, RunState::Waiting, Some(CALLING))?;
     tx.execute("INSERT INTO calls (run_id, step) VALUES ($1, $2)", &[&run.id, &step])?;
-    Job { detail: Some(ask.service()), ..Job::new(Kind::Call, run.id.as_str(), Some(run.mailbox_id), tx.now) }
+    Job { detail: Some(ask.service()), ..Job::new(job_kind(ask), run.id.as_str(), Some(run.mailbox_id), tx.now) }
         .schedule(tx)
+}
+
+fn job_kind(ask: &Ask) -> Kind {
+    if matches!(ask, Ask::Sorter { .. }) { Kind::Sort } else { Kind::Call }
 }
 
 /// For a copy of a Node, whose original may have gone on to make them.
@@ -64,14 +69,14 @@ pub fn mark_all_in_flight(tx: &Tx) -> Result {
     tx.execute("UPDATE calls SET is_in_flight = 1", &[])
 }
 
-struct Pending {
-    run: Run,
+pub(crate) struct Pending {
+    pub(crate) run: Run,
     progress: Progress,
-    call: Call,
+    pub(crate) call: Call,
 }
 
 impl Pending {
-    fn lock(tx: &Tx, id: RunId) -> Result<Option<Self>> {
+    pub(crate) fn lock(tx: &Tx, id: RunId) -> Result<Option<Self>> {
         runs::lock(tx, id)?;
         let progress: Option<Progress> =
             tx.row(&format!("SELECT {} FROM calls WHERE run_id = $1", Progress::COLUMNS), &[&id])?;
@@ -80,6 +85,10 @@ impl Pending {
             return Err(Error::damaged(id, "its journal lacks its call"));
         };
         Ok(Some(Self { run: Run::get(tx, id)?, progress, call }))
+    }
+
+    pub(crate) fn step(&self) -> u64 {
+        self.progress.step
     }
 
     fn save(&self, tx: &Tx) -> Result {
@@ -96,16 +105,21 @@ impl Pending {
         }
     }
 
-    fn prepare(&self, tx: &Tx, programs: &Programs) -> Result<Exchange> {
-        let Self { run, progress, call } = self;
+    /// Gives the run's mailbox, if the run may still read it.
+    pub(crate) fn require_reader(&self, tx: &Tx, programs: &Programs) -> Result<Mailbox> {
+        let run = &self.run;
         let program = programs.verified(&*StoredAst::read(tx, run.version_id)?);
         let ceiling = program.as_ref().map_or(&[][..], |program| program.butler.capabilities());
-        let mailbox = Authority { ceiling, butler: &run.butler, publisher: &run.publisher }.require(
+        Authority { ceiling, butler: &run.butler, publisher: &run.publisher }.require(
             tx,
             run.mailbox_id.as_str(),
             Relation::ContentRead,
-        )?;
-        call.ask.prepare(tx, Some(&mailbox), &call.key, progress.misfits)
+        )
+    }
+
+    fn prepare(&self, tx: &Tx, programs: &Programs) -> Result<Exchange> {
+        let mailbox = self.require_reader(tx, programs)?;
+        self.call.ask.prepare(tx, Some(&mailbox), &self.call.key, self.progress.misfits)
     }
 
     fn start_attempt(mut self, tx: &Tx, programs: &Programs) -> Result<Option<CallAttempt>> {
@@ -225,11 +239,11 @@ impl Pending {
         )
     }
 
-    fn end(&self, tx: &Tx, entry: &Entry) -> Result {
+    pub(crate) fn end(&self, tx: &Tx, entry: &Entry) -> Result {
         let Run { id, mailbox_id, .. } = self.run;
         journal::follow(tx, id, 1, entry)?;
         tx.execute("DELETE FROM calls WHERE run_id = $1", &[&id])?;
-        jobs::remove(tx, Kind::Call, id.as_str())?;
+        jobs::remove(tx, job_kind(&self.call.ask), id.as_str())?;
         // Later Butlers have waited for it.
         jobs::resume(tx, id.as_str())?;
         runs::set_running(tx, id)?;

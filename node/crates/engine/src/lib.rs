@@ -10,6 +10,7 @@ pub mod journal;
 mod programs;
 mod replay;
 pub mod runs;
+pub mod sortings;
 pub mod templates;
 pub mod turns;
 pub mod values;

@@ -1,4 +1,5 @@
-//! Compiled versions and `org` values, kept between runs. A version is reused only while its stored bytes are the same.
+//! Compiled versions, `org` values and Sorters' weights, kept between runs. A version is reused only while its stored
+//! bytes are the same.
 
 use budgets::{ENGINE_CACHED_SOURCE_BYTES, SERVE_INLINE_WORK};
 use butler_ast::Format;
@@ -16,6 +17,7 @@ use std::{collections::BTreeMap, ops::Deref, sync::Arc};
 pub struct Programs {
     compiled: Mutex<HashMap<VersionId, Arc<Compiled>>>,
     org: Mutex<Option<(u64, Value)>>,
+    pub sorters: mailda_sorting::Models,
     /// `None` on a live Node.
     pub(crate) sightings: Mutex<Option<Vec<crate::turns::sightings::Sighting>>>,
 }

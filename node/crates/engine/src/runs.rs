@@ -306,7 +306,7 @@ pub fn erase(tx: &Tx, runs: &[RunId]) -> Result {
     journal::erase(tx, runs)?;
     crate::calls::erase(tx, runs)?;
     mailda_services::approvals::erase(tx, runs)?;
-    jobs::remove_all(tx, &[Kind::Run, Kind::Call], runs)?;
+    jobs::remove_all(tx, &[Kind::Run, Kind::Call, Kind::Sort], runs)?;
     jobs::resume_all(tx, runs)?;
     let sql = "UPDATE runs SET state = CASE state WHEN 'finished' THEN state ELSE 'stopped' END, reason = $2,
         message_id = NULL WHERE id IN (SELECT value FROM json_each($1))";

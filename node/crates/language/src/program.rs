@@ -128,8 +128,9 @@ impl Program {
         }
         let mut fields = self.operations.iter().flat_map(Operation::fields).chain(&self.when);
         let mut literals = self.butler.nodes().iter().flat_map(|node| node.step.literals());
-        literals.any(|(_, literal)| matches!(literal, Literal::Template(_)))
-            || fields.any(|field| reads(&field.text, &field.expr, name))
+        literals.any(|(_, literal)| {
+            matches!(literal, Literal::Template(_) | Literal::Service(butler_ast::v2::Service::Sorter, _))
+        }) || fields.any(|field| reads(&field.text, &field.expr, name))
     }
 }
 

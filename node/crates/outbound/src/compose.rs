@@ -18,6 +18,7 @@ use mailda_cases::{Case, events::By, holding::Choice, mail::messages::Message, r
 use mailda_directory::{Principal, mailboxes::Mailbox};
 use mailda_mime::{address, headers::one_line, outgoing_file::File};
 use mailda_rules::case::Change;
+pub use mailda_sorter::is_light_edit;
 use mailda_store::{Json, Tx};
 use runtime_ids::{DraftId, MessageId};
 
@@ -92,6 +93,9 @@ pub fn edit(
     let parked = old.awaiting_run.zip(old.awaited_step.take());
     actions::cancel_for(tx, By::person(author), &mut old, Reason::Edited)?;
     let body = body.map_or_else(|| old.draft.body(tx), Ok)?;
+    if old.draft.options.0.template.is_some() && !is_light_edit(&old.draft.body(tx)?, &body) {
+        old.draft.options.0.template = None;
+    }
     let files = files::load(tx, old.draft.id)?;
     let subject = subject.unwrap_or_else(|| old.draft.subject.clone());
     // A person who edits a model's words has made them their own.
@@ -173,6 +177,7 @@ fn subject(
 fn options(request: &SendCompose, mailbox: &Mailbox, parent: Option<&Message>) -> Result<DraftOptions> {
     let mut options = DraftOptions::of(mailbox);
     options.signature.take_if(|_| request.no_signature);
+    options.template.clone_from(&request.template);
     options.cites = match request.forward {
         Some(message) => Some(Citation::Forward(message)),
         None if request.quote => Some(Citation::Quote(parent.ok_or_else(|| nothing_to("quote"))?.id)),

@@ -17,6 +17,15 @@ pub struct DraftOptions {
     pub signature: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cites: Option<Citation>,
+    /// The saved reply that its text is, or is a light edit of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template: Option<String>,
+    /// The Sorter that picked that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sorter: Option<String>,
+    /// Whether a person is to check the Sorter's pick.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_spot_check: bool,
     /// Whether a Butler's text may hold a model's words.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_model_text: bool,

@@ -43,6 +43,7 @@ pub fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
                 ..Default::default()
             }),
             has_aimed_answer: draft.options.0.has_aimed_answer,
+            is_spot_check: draft.options.0.is_spot_check,
             is_v1,
             earlier_replies: &Vec::from_iter(earlier.map(|reply| EarlierReply { state: reply.state })),
         };

@@ -19,6 +19,7 @@ use mailda_versions::{
         models::Model,
         promises::Promise,
         services::{Contact, Service},
+        sorters::Sorter,
         templates::Saved,
     },
     needs::Needs,
@@ -26,7 +27,7 @@ use mailda_versions::{
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Serialize)]
 pub struct Description {
@@ -40,6 +41,7 @@ pub struct Description {
     /// By what a step calls it: the document, and the mailboxes that its live version is for.
     templates: BTreeMap<String, (serde_json::Value, Vec<String>)>,
     pub(crate) operations: BTreeMap<String, desk::Operation>,
+    sorters: BTreeMap<String, desk::Sorter>,
     contacts: BTreeMap<String, desk::Contact>,
     pub(crate) promises: Vec<serde_json::Value>,
     org: serde_json::Value,
@@ -88,6 +90,7 @@ impl Description {
             policies: policies::all_live(tx)?.iter().map(policy).collect(),
             templates: read_templates(tx)?,
             operations: read_operations(tx)?,
+            sorters: frozen::all_live(tx, DocumentKind::Sorter)?.iter().map(sorter).collect(),
             contacts: frozen::all_live(tx, DocumentKind::Contact)?.into_iter().map(contact).collect(),
             promises: frozen::all_live(tx, DocumentKind::Promise)?,
             org: org::current(tx)?,
@@ -141,6 +144,15 @@ impl Description {
         }
     }
 
+    /// Those that a step may fill in.
+    fn templates_of<'a>(&'a self, step: &'a Step) -> &'a [String] {
+        match step {
+            Step::TemplateRender { template, .. } => std::slice::from_ref(template),
+            Step::SorterDraft { sorter, .. } => self.sorters.get(sorter).map_or(&[], |sorter| &sorter.answers),
+            _ => &[],
+        }
+    }
+
     pub(crate) fn compile(&self) -> Result<(Desk, Vec<desk::Promise>)> {
         let butler = |(canonical, standing): &(String, Standing)| -> Result<_> {
             Ok(desk::Butler::new(
@@ -150,10 +162,9 @@ impl Description {
         };
         let butlers = self.butlers.values().map(butler).collect::<Result<Vec<_>>>()?;
         let mut templates = BTreeMap::new();
-        for node in butlers.iter().flat_map(|butler| butler.program.butler.nodes()) {
-            if let Step::TemplateRender { template: name, .. } = &node.step
-                && let Some((document, mailboxes)) = self.templates.get(name)
-            {
+        let nodes = butlers.iter().flat_map(|butler| butler.program.butler.nodes());
+        for name in nodes.flat_map(|node| self.templates_of(&node.step)) {
+            if let Some((document, mailboxes)) = self.templates.get(name) {
                 let saved: Saved = serde_json::from_value(document.clone())?;
                 let text = serde_json::to_string(&saved)?.to_lowercase();
                 let (compiled, mailboxes) = (saved.compile(), mailboxes.clone());
@@ -167,6 +178,7 @@ impl Description {
             policies: self.policies.clone(),
             templates,
             operations: self.operations.clone(),
+            sorters: self.sorters.clone(),
             contacts: self.contacts.clone(),
             org: Value::try_from(self.org.clone())?,
             time_zone: zone.unwrap_or(jiff::tz::TimeZone::UTC),
@@ -226,6 +238,17 @@ fn policy(policy: &policies::Policy) -> desk::Policy {
         outcome: policy.outcome,
         approvals: policy.approvals,
     }
+}
+
+fn sorter(sorter: &Sorter) -> (String, desk::Sorter) {
+    let answers = sorter.answers();
+    let described = desk::Sorter {
+        mailboxes: sorter.mailboxes().to_vec(),
+        has_templates: !sorter.templates.is_empty(),
+        definition: json!([BTreeSet::from_iter(&answers), sorter.bound(), sorter.embeddings]).to_string(),
+        answers,
+    };
+    (sorter.name().into(), described)
 }
 
 fn read_templates(tx: &Tx) -> Result<BTreeMap<String, (serde_json::Value, Vec<String>)>> {

@@ -23,6 +23,7 @@ pub struct Desk {
     pub templates: BTreeMap<String, Template>,
     /// By `CONNECTOR.OPERATION`, or by a model's name.
     pub operations: BTreeMap<String, Operation>,
+    pub sorters: BTreeMap<String, Sorter>,
     pub contacts: BTreeMap<String, Contact>,
     pub org: Value,
     pub time_zone: TimeZone,
@@ -89,6 +90,16 @@ pub struct Operation {
     /// The parameters that go into its path.
     pub in_path: Vec<String>,
     /// What its document says of how it is called. Two calls are the same only if this is.
+    pub definition: String,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Sorter {
+    pub mailboxes: Vec<String>,
+    /// The names of its Templates, or its labels.
+    pub answers: Vec<String>,
+    pub has_templates: bool,
+    /// All else that bears on what it says. Two sortings are the same only if this is.
     pub definition: String,
 }
 

@@ -76,6 +76,7 @@ fn delete_mail(tx: &Tx, found: &Contents) -> Result {
     events::erase_for_sends(tx, &found.sends)?;
     sends::erasure::erase(tx, &found.sends)?;
     drafts::erase(tx, &found.drafts)?;
+    mailda_sorting::erase(tx, &found.messages)?;
     messages::erase(tx, &found.messages)
 }
 

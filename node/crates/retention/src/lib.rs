@@ -9,3 +9,5 @@ pub mod person;
 pub mod reencryption;
 pub mod scrub;
 mod scrub_job;
+
+pub use scrub_job::scrub_by;

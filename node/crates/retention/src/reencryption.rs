@@ -28,7 +28,7 @@ macro_rules! column {
     };
 }
 
-const COLUMNS: [Column; 15] = [
+const COLUMNS: [Column; 18] = [
     // These come before messages, so that one which is filed meanwhile is not missed.
     Column {
         table: "message_contents",
@@ -60,6 +60,9 @@ const COLUMNS: [Column; 15] = [
     column!("drafts"."body_ciphertext" by "id", "id"),
     column!("draft_files"."description_ciphertext" by "draft_id", "draft_id || '/' || position || '/description'"),
     column!("draft_files"."content_ciphertext" by "draft_id", "draft_id || '/' || position || '/content'"),
+    column!("sorter_examples"."text_ciphertext" by "id", "id || '/text'"),
+    column!("sorter_examples"."embedding_ciphertext" by "id", "id || '/embedding'"),
+    column!("sorter_weights"."ciphertext" by "sorter", "'sorter/' || sorter"),
     column!("holds"."reason_ciphertext" by "id", "id"),
     column!("secrets"."ciphertext" by "name", "'secret/' || name"),
     column!("accounts"."credentials_ciphertext" by "mailbox_id", "mailbox_id || '/credentials'"),

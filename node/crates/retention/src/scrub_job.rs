@@ -7,7 +7,7 @@ use mailda_store::{
 };
 
 /// A scrub that is under way may already have passed what has just been deleted, so it is scheduled anew.
-pub(crate) fn scrub_by(tx: &Tx, time: Time) -> Result {
+pub fn scrub_by(tx: &Tx, time: Time) -> Result {
     let waiting = Job::find(tx, Kind::Scrub, "")?.filter(|job| job.leased_until.is_none());
     Job::new(Kind::Scrub, "", None, waiting.map_or(time, |job| job.due_at.min(time))).schedule(tx)
 }

@@ -3,7 +3,8 @@
 use crate::{accounts, calls::Caller, host::Host, worker::Worker};
 use budgets::{
     FILING_LINGER_MILLISECONDS, INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS,
-    SERVE_NOTICE_WORKERS, SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_TIMER_WORKERS,
+    SERVE_NOTICE_WORKERS, SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_SORTING_WORKERS,
+    SERVE_TIMER_WORKERS,
 };
 use mailda_base::error::Result;
 use mailda_search::indexing;
@@ -70,6 +71,9 @@ fn size(lane: Lane) -> usize {
         Lane::Calls => 1,
         // A mailbox's mail is filed in order.
         Lane::Filing => 1,
+        Lane::Sorting => SERVE_SORTING_WORKERS.size(),
+        // More would take the processor from mail.
+        Lane::Training => 1,
         Lane::Dispatch => SERVE_DISPATCH_WORKERS.size(),
         Lane::Relay => SERVE_RELAY_WORKERS.size(),
         Lane::Notices => SERVE_NOTICE_WORKERS.size(),

@@ -5,11 +5,12 @@ use contract::response::{Worked, parts};
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result};
 use mailda_cases::{customers, folders};
-use mailda_engine::{drive::Effort, turns, waking};
+use mailda_engine::{drive::Effort, sortings, turns, waking};
 use mailda_outbound::{courier::Courier, digests, dispatch, timers};
 use mailda_retention::{expiry, scrub};
 use mailda_search::indexing;
 use mailda_services::approvals;
+use mailda_sorting::{lessons, training};
 use mailda_store::{
     jobs,
     jobs::{Job, Kind},
@@ -123,6 +124,9 @@ impl<'a> Worker<'a> {
                 self.done.sends_attempted += u64::from(dispatch::dispatch(store, courier, job)?);
             }
             Kind::Notice => self.done.digests += u64::from(digests::tell(store, courier, job)?),
+            Kind::Sort => sortings::sort(store, programs, job)?,
+            Kind::Lesson => lessons::learn(store, job)?,
+            Kind::Train => training::work(store, job)?,
             Kind::Lapse => approvals::lapse(store, job)?,
             Kind::Snooze => folders::wake(store, job)?,
             Kind::Retention => self.done.expired += expiry::expire(store, job)?,

@@ -142,8 +142,12 @@ impl Exchange {
 
     pub fn make(&self) -> Made {
         let began = Instant::now();
-        let answer = web_client::call(self.request.clone(), self.timeout, CALL_MAX_ANSWER_BYTES);
+        let answer = self.send(CALL_MAX_ANSWER_BYTES);
         self.conclude(answer, began.elapsed())
+    }
+
+    pub(crate) fn send(&self, most_bytes: budgets::Budget) -> Result<Answer, ureq::Error> {
+        web_client::call(self.request.clone(), self.timeout, most_bytes)
     }
 
     /// As if it had been made, and had come to this.

@@ -5,6 +5,7 @@ pub mod approvals;
 pub mod clock;
 mod completions;
 mod connectors;
+pub mod embeddings;
 pub mod exchange;
 pub mod fate;
 pub mod health;
@@ -15,7 +16,7 @@ pub mod tokens;
 
 pub use connectors::Parameters;
 use exchange::Exchange;
-use mailda_base::error::Result;
+use mailda_base::error::{Error, Result};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_store::Tx;
 use mailda_versions::frozen::{connectors::Connector, models::Model, services::Service};
@@ -27,8 +28,22 @@ use std::collections::BTreeMap;
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ask {
-    Connector { name: String, operation: String, parameters: Parameters },
-    Model { name: String, task: models::Task, input: String },
+    Connector {
+        name: String,
+        operation: String,
+        parameters: Parameters,
+    },
+    Model {
+        name: String,
+        task: models::Task,
+        input: String,
+    },
+    /// No request is made for it here. `is_first` says that the message may be answered with no person.
+    Sorter {
+        name: String,
+        question: String,
+        is_first: bool,
+    },
 }
 
 impl Ask {
@@ -37,14 +52,15 @@ impl Ask {
         match self {
             Self::Connector { name, .. } => format!("connector:{name}"),
             Self::Model { name, .. } => format!("model:{name}"),
+            Self::Sorter { name, .. } => format!("sorter:{name}"),
         }
     }
 
-    /// As a test file names it: `shop.order`, or a model's name.
+    /// As a test file names it: `shop.order`, or the name of a model or a Sorter.
     pub fn to(&self) -> String {
         match self {
             Self::Connector { name, operation, .. } => format!("{name}.{operation}"),
-            Self::Model { name, .. } => name.clone(),
+            Self::Model { name, .. } | Self::Sorter { name, .. } => name.clone(),
         }
     }
 
@@ -54,6 +70,7 @@ impl Ask {
                 parameters.target.clone().into_iter().chain(parameters.input.clone()).collect()
             }
             Self::Model { input, .. } => [("input".into(), input.as_str().into())].into(),
+            Self::Sorter { .. } => BTreeMap::new(),
         }
     }
 
@@ -63,7 +80,7 @@ impl Ask {
             Self::Connector { name, operation, .. } => {
                 Ok(find::<Connector>(tx, name, None)?.operation(operation)?.changes_anything())
             }
-            Self::Model { .. } => Ok(false),
+            Self::Model { .. } | Self::Sorter { .. } => Ok(false),
         }
     }
 
@@ -76,6 +93,7 @@ impl Ask {
             Self::Model { name, task, input } => {
                 models::prepare(tx, &find::<Model>(tx, name, mailbox)?, task, input, misfits)
             }
+            Self::Sorter { name, .. } => Err(Error::damaged(name, "a Sorter is not called over HTTP")),
         }
     }
 }

@@ -148,9 +148,15 @@ impl Cast {
         if !is_a_copy {
             set_values()?;
         }
-        [DocumentKind::Template, DocumentKind::Contact, DocumentKind::Connector, DocumentKind::Model]
-            .into_iter()
-            .try_for_each(apply)?;
+        [
+            DocumentKind::Template,
+            DocumentKind::Contact,
+            DocumentKind::Connector,
+            DocumentKind::Model,
+            DocumentKind::Sorter,
+        ]
+        .into_iter()
+        .try_for_each(apply)?;
         set_secrets::<Connector>(tx, world)?;
         set_secrets::<Model>(tx, world)?;
         settings::change(tx, PUBLISHER, settings::TIME_ZONE, world.time_zone.clone().map(Value::from))?;

@@ -21,7 +21,7 @@ use mailda_cases::{
     occasions::Occasion,
 };
 use mailda_directory::{Principal, mailboxes::Mailbox, settings::Settings};
-use mailda_engine::{calls, drive::Effort, explain::explain, runs::Run, turns, turns::sightings};
+use mailda_engine::{calls, drive::Effort, explain::explain, runs::Run, sortings, turns, turns::sightings};
 use mailda_mime::reading::Mail;
 use mailda_outbound::{actions, butler_answers, reasons::Reason, sends};
 use mailda_runtime::Host;
@@ -226,6 +226,9 @@ impl Sandbox {
 
     fn make_calls(&self) -> Result {
         let Host { store, programs, .. } = &self.host;
+        while let Some(job) = jobs::take(store, Kind::Sort)? {
+            sortings::answer(store, programs, &job, |ask, sorter| self.script.sort(ask, &sorter))?;
+        }
         while let Some(job) = store.read(|tx| jobs::ready_except(tx, Kind::Call, &[]))? {
             if let Some(attempt) = calls::begin(store, programs, &job)? {
                 calls::finish_attempt(store, &attempt, self.script.answer(&attempt.ask, &attempt.exchange))?;
@@ -248,10 +251,9 @@ impl Sandbox {
                 waiting.iter_mut().try_for_each(|send| actions::release(tx, &self.publisher, send))?;
                 butler_answers::let_all_leave(tx)
             })?;
-            let firsts: Vec<_> = self
-                .host
-                .store
-                .read(|tx| KINDS.iter().chain([&Kind::Call]).map(|kind| jobs::ready(tx, *kind, end, 1)).collect())?;
+            let firsts: Vec<_> = self.host.store.read(|tx| {
+                KINDS.iter().chain(&[Kind::Call, Kind::Sort]).map(|kind| jobs::ready(tx, *kind, end, 1)).collect()
+            })?;
             let Some(next) = firsts.concat().iter().map(|job| job.leased_until.unwrap_or(job.due_at)).min() else {
                 return Ok(());
             };

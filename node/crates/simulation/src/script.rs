@@ -2,12 +2,15 @@
 
 use crate::outcomes::{NOT_SIMULATED, without_ids};
 use contract::RefusalKind;
+use mailda_base::error::{Result, invalid};
+use mailda_engine::sortings::Said;
 use mailda_net::web_client::Answer;
 use mailda_services::{
     Ask,
     exchange::{Exchange, Made},
     fate::Fate,
 };
+use mailda_versions::frozen::sorters::Sorter;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{cell::RefCell, time::Duration};
@@ -17,15 +20,24 @@ use ureq::http::{HeaderMap, HeaderValue, header::CONTENT_TYPE};
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Scripted {
-    /// `CONNECTOR.OPERATION`, or a model's name.
+    /// `CONNECTOR.OPERATION`, or the name of a model or a Sorter.
     to: String,
-    /// The connector's JSON, or the object that the model writes.
+    /// The connector's JSON, the object that the model writes, or the Sorter's `guess` and `choice`.
     #[serde(default)]
     with: Value,
     status: Option<u16>,
     /// Whether it cannot be reached.
     #[serde(default)]
     down: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ScriptedSorting {
+    guess: Option<String>,
+    choice: Option<String>,
+    #[serde(default)]
+    spot_check: bool,
 }
 
 #[derive(Default)]
@@ -61,9 +73,13 @@ impl Script {
         self.journalled.replace(answers.iter().map(|(ask, value)| (question(ask), value.clone())).collect());
     }
 
+    fn recalled(&self, ask: &Ask) -> Option<Value> {
+        self.journalled.borrow().iter().find(|(asked, _)| *asked == question(ask)).map(|(_, value)| value.clone())
+    }
+
     /// A run is given null where a service found nothing, or where a call that was optional failed.
     fn recall(&self, ask: &Ask, exchange: &Exchange) -> Option<Scripted> {
-        let with = self.journalled.borrow().iter().find(|(asked, _)| *asked == question(ask))?.1.clone();
+        let with = self.recalled(ask)?;
         let status = (with.is_null() && (exchange.is_a_get() || matches!(ask, Ask::Model { .. }))).then_some(404);
         Some(Scripted { to: ask.to(), with, status, down: false })
     }
@@ -77,6 +93,33 @@ impl Script {
         } else {
             answers[place].clone()
         })
+    }
+
+    /// A Sorter has no examples here, so with no script it has no guess.
+    pub(crate) fn sort(&self, ask: &Ask, sorter: &Sorter) -> Result<Said> {
+        let scripted = self.next(&ask.to()).map(|it| if it.down || it.status.is_some() { json!({}) } else { it.with });
+        let Some(with) = scripted.or_else(|| self.recalled(ask)) else {
+            return Ok(Said {
+                remark: Some("it has no examples here, and nothing scripts it".into()),
+                ..Said::default()
+            });
+        };
+        let answers = sorter.answers();
+        let fits = |it: &ScriptedSorting| {
+            let is_one_answer = it.guess.is_none() || it.choice.is_none() || it.guess == it.choice;
+            is_one_answer && it.guess.iter().chain(&it.choice).all(|answer| answers.contains(answer))
+        };
+        let Some(ScriptedSorting { guess, choice, spot_check }) = serde_json::from_value(with).ok().filter(fits) else {
+            let what = format!("the answer for `{}` is none that it could give", ask.to());
+            let fix = "Write `with: {choice: NAME}`, or `with: {guess: NAME}` for when it is not sure.";
+            return Err(invalid(
+                "sorter_answer_invalid",
+                what,
+                "A Sorter picks one of its own Templates or labels.",
+                fix,
+            ));
+        };
+        Ok(Said { guess: guess.or(choice.clone()), choice, is_spot_check: spot_check, remark: None })
     }
 
     pub(crate) fn answer(&self, ask: &Ask, exchange: &Exchange) -> Made {

@@ -221,6 +221,53 @@ SELECT DISTINCT customer_address, customer_address, substr(customer_address, ins
 FROM cases WHERE customer_address IS NOT NULL AND waiting_on <> 'nobody';
 INSERT INTO jobs (kind, subject, due_at) SELECT 'customers', '', 0 WHERE EXISTS (SELECT 1 FROM customers);
 
+-- How far each Sorter is with its learning.
+CREATE TABLE sorters (
+    name TEXT PRIMARY KEY,
+    revision INTEGER NOT NULL DEFAULT 0,
+    erased_revision INTEGER NOT NULL DEFAULT 0,
+    read_after TEXT,
+    changed_at INTEGER,
+    fault TEXT
+) STRICT;
+CREATE TABLE sorter_examples (
+    id TEXT PRIMARY KEY,
+    sorter TEXT NOT NULL,
+    message_id TEXT, -- NULL if it was taught from a file
+    mailbox_id TEXT,
+    answer TEXT, -- NULL for "none of these"
+    at INTEGER NOT NULL,
+    is_withdrawn INTEGER NOT NULL DEFAULT 0,
+    embedder TEXT NOT NULL DEFAULT '',
+    text_ciphertext BLOB NOT NULL,
+    embedding_ciphertext BLOB
+) STRICT;
+CREATE INDEX sorter_examples_in_order ON sorter_examples (sorter, at, id);
+CREATE INDEX sorter_examples_embedded ON sorter_examples (sorter, embedder);
+CREATE INDEX sorter_examples_of_message ON sorter_examples (message_id) WHERE message_id IS NOT NULL;
+CREATE TABLE sorter_weights (
+    sorter TEXT PRIMARY KEY,
+    serial INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    definition TEXT NOT NULL,
+    answers TEXT NOT NULL,
+    measured TEXT NOT NULL,
+    trained_at INTEGER NOT NULL,
+    ciphertext BLOB NOT NULL
+) STRICT;
+CREATE TABLE sorter_choices (
+    message_id TEXT NOT NULL,
+    sorter TEXT NOT NULL,
+    answer TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    is_spot_check INTEGER NOT NULL,
+    replied_to TEXT,
+    is_wrong INTEGER, -- NULL until a person has shown it
+    PRIMARY KEY (message_id, sorter)
+) STRICT;
+CREATE INDEX sorter_choices_checked ON sorter_choices (sorter, at, message_id) WHERE is_wrong IS NOT NULL;
+CREATE INDEX sorter_choices_replied ON sorter_choices (replied_to, at) WHERE replied_to IS NOT NULL;
+
 -- The occasions of one case are taken in order.
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
 CREATE INDEX jobs_of_case ON jobs (case_id, subject) WHERE case_id IS NOT NULL;

@@ -74,6 +74,8 @@ actions! {
     ApprovalGiven = "approval.given",
     ApprovalDenied = "approval.denied",
     ServiceTried = "service.tried",
+    SorterTaught = "sorter.taught",
+    SorterForgot = "sorter.forgot",
     SendSealed = "send.sealed",
     SendReleased = "send.released",
     SendApproved = "send.approved",

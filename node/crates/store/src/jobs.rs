@@ -37,6 +37,12 @@ stored_words! {
         SentCopy = "sent_copy",
         /// A run that waits for a connector or a model. Its detail says which.
         Call = "call",
+        /// A run that waits for a Sorter.
+        Sort = "sort",
+        /// A case that a person has worked on, from which its mailbox's Sorters may learn.
+        Lesson = "lesson",
+        /// A Sorter whose weights are behind its examples or its document.
+        Train = "train",
         /// A request for approval.
         Lapse = "lapse",
         /// A snoozed case.
@@ -54,7 +60,7 @@ stored_words! {
 
 impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
-    pub const SHORT: [Self; 14] = [
+    pub const SHORT: [Self; 17] = [
         Self::Snooze,
         Self::Lapse,
         Self::Expiry,
@@ -62,9 +68,12 @@ impl Kind {
         Self::Breakers,
         Self::Turns,
         Self::Run,
+        Self::Sort,
         Self::Idle,
         Self::Dispatch,
         Self::Notice,
+        Self::Lesson,
+        Self::Train,
         Self::Retention,
         Self::Scrub,
         Self::Customers,
@@ -76,6 +85,8 @@ impl Kind {
             Self::Turns | Self::Idle | Self::Run => Lane::Runs,
             Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze | Self::Lapse => Lane::Timers,
             Self::Call => Lane::Calls,
+            Self::Sort | Self::Lesson => Lane::Sorting,
+            Self::Train => Lane::Training,
             Self::Index | Self::Retention | Self::Scrub | Self::Customers => Lane::Index,
             Self::Dispatch => Lane::Dispatch,
             Self::Notice => Lane::Notices,

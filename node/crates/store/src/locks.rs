@@ -18,6 +18,8 @@ pub enum Lock {
     User(String),
     /// Today's unattended replies to an address, or today's tokens of a model.
     Allowance(String),
+    /// What Sorters have learned.
+    Sorters,
     /// The counts of wrong passwords.
     Guesses,
     /// The search index.

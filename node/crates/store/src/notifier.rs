@@ -17,10 +17,12 @@ pub enum Lane {
     Relay,
     /// It has no jobs either. Its work is the table `arrivals`.
     Filing,
+    Sorting,
+    Training,
 }
 
 impl Lane {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Runs,
         Self::Timers,
         Self::Dispatch,
@@ -30,6 +32,8 @@ impl Lane {
         Self::Calls,
         Self::Relay,
         Self::Filing,
+        Self::Sorting,
+        Self::Training,
     ];
 }
 

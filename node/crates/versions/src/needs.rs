@@ -6,6 +6,7 @@ use crate::{
         connectors::Connector,
         models::Model,
         services::{Contact, Service},
+        sorters::Sorter,
         templates,
     },
 };
@@ -43,6 +44,8 @@ enum Reference {
     Field(String, Option<String>),
     /// After the field that names it.
     Service(&'static str, v2::Service, String),
+    /// A Sorter whose Templates it replies with.
+    Answers(String),
     /// A connector, its operation, and the names given as `target` and as `input`.
     Operation(String, String, [Vec<String>; 2]),
 }
@@ -78,6 +81,7 @@ impl Needs {
                     index,
                     Reference::Operation(connector.clone(), operation.clone(), [names(target), names(input)]),
                 )),
+                Step::SorterDraft { sorter, .. } => references.push((index, Reference::Answers(sorter.clone()))),
                 Step::TemplateRender { template, with, .. } => {
                     references.push((index, Reference::Template(template.clone(), names(with))))
                 }
@@ -96,7 +100,7 @@ impl Needs {
             writes_mail: butler
                 .nodes()
                 .iter()
-                .any(|node| matches!(node.step, Step::Draft { .. } | Step::Forward { .. })),
+                .any(|node| matches!(node.step, Step::Draft { .. } | Step::SorterDraft { .. } | Step::Forward { .. })),
             asks_approval: butler.nodes().iter().any(|node| matches!(node.step, Step::ApprovalRequest { .. })),
             assumptions: Assumptions::of(&program),
         }
@@ -158,6 +162,10 @@ impl Needs {
                 Reference::Template(name, params) => (require_template(tx, mailbox, name, params), vec!["template"]),
                 Reference::Service(key, service, name) => {
                     (require_service(tx, mailbox, *service, name).map(drop), vec![*key])
+                }
+                Reference::Answers(name) => {
+                    let can_answer = |sorter: Sorter| sorter.require_able_to_answer(tx, mailbox);
+                    (Sorter::live(tx, name)?.filter(|it| it.is_for(mailbox)).map_or(Ok(()), can_answer), vec!["sorter"])
                 }
                 Reference::Operation(name, operation, [target, input]) => {
                     let fits = |connector: Connector| {
@@ -234,6 +242,7 @@ fn require_service(tx: &Tx, mailbox: &Mailbox, service: v2::Service, name: &str)
     match service {
         v2::Service::Contact => unset_secrets(tx, &Contact::usable(tx, name, mailbox)?),
         v2::Service::Connector => unset_secrets(tx, &Connector::usable(tx, name, mailbox)?),
+        v2::Service::Sorter => unset_secrets(tx, &Sorter::usable(tx, name, mailbox)?),
         _ => unset_secrets(tx, &Model::usable(tx, name, mailbox)?),
     }
 }

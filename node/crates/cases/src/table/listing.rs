@@ -116,3 +116,18 @@ pub(crate) fn time_cursor(paging: &Paging) -> Result<Option<(i64, &str)>> {
         )
     })
 }
+
+/// The id after which the newest `count` cases of these mailboxes come, or `""` if there are no more than that.
+pub fn id_before_newest(tx: &Tx, mailboxes: &[MailboxId], count: u64) -> Result<String> {
+    let sql = "SELECT id FROM cases WHERE mailbox_id || '' IN (SELECT value FROM json_each($1))
+        ORDER BY id DESC LIMIT 1 OFFSET $2";
+    Ok(tx.row(sql, &[&Json(mailboxes), &count])?.unwrap_or_default())
+}
+
+/// Oldest first.
+pub fn ids_after(tx: &Tx, mailboxes: &[MailboxId], after: &str, most: u64) -> Result<Vec<runtime_ids::CaseId>> {
+    // The `|| ''` keeps SQLite on the order of the ids.
+    let sql = "SELECT id FROM cases WHERE mailbox_id || '' IN (SELECT value FROM json_each($1)) AND id > $2
+        ORDER BY id LIMIT $3";
+    tx.rows(sql, &[&Json(mailboxes), &after, &most])
+}

@@ -10,8 +10,9 @@ use contract::{DocumentKind, request::*};
 use mailda_base::error::Result;
 use maud::html;
 
-const KINDS: [(DocumentKind, &str, &str); 7] = [
+const KINDS: [(DocumentKind, &str, &str); 8] = [
     (DocumentKind::Template, "Saved replies", "Texts that staff and Butlers can put into a reply."),
+    (DocumentKind::Sorter, "Sorters", "They learn from your team which saved reply or label a message needs."),
     (DocumentKind::Policy, "Policies", "What may leave by itself, what needs approval, and what never leaves."),
     (DocumentKind::Promise, "Promises", "What the desk must always or never do. No change may break one."),
     (DocumentKind::Values, "Values", "Lists and tables that Butlers read, such as who is in a team."),
@@ -19,6 +20,10 @@ const KINDS: [(DocumentKind, &str, &str); 7] = [
     (DocumentKind::Connector, "Connectors", "Systems that Butlers may call."),
     (DocumentKind::Model, "Models", "Language models that Butlers may ask."),
 ];
+
+fn page_of(kind: DocumentKind, name: &str) -> String {
+    if kind == DocumentKind::Sorter { super::sorter::page(name) } else { editor_page(kind, Some(name)) }
+}
 
 pub(super) fn list(visit: &Visit) -> Result<Page> {
     let content = html! {
@@ -35,7 +40,7 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
                     ul.plain {
                         @for it in &documents {
                             li {
-                                a href=(editor_page(kind, Some(&it.name))) { bdi { (it.name) } }
+                                a href=(page_of(kind, &it.name)) { bdi { (it.name) } }
                                 @if let Some(version) = it.version { " " span.quiet { "version " (version) } }
                             }
                         }

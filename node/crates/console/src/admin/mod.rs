@@ -6,6 +6,7 @@ mod mailboxes;
 mod people;
 mod privacy;
 mod settings;
+mod sorter;
 
 use crate::{
     visit::{Done, Page, Visit, link, no_such_page},
@@ -22,6 +23,7 @@ pub(crate) fn show(visit: &Visit, page: &str) -> Result<Page> {
         "mailboxes" => mailboxes::list(visit),
         "mailbox" => mailboxes::show(visit),
         "documents" => documents::list(visit),
+        "sorter" => sorter::show(visit),
         "privacy" => privacy::show(visit),
         "settings" => settings::show(visit),
         "health" => health::show(visit),
@@ -37,6 +39,7 @@ pub(crate) fn act(visit: &mut Visit, page: &str) -> Result<Done> {
         "mailboxes" => mailboxes::add(visit),
         "mailbox" => mailboxes::act(visit),
         "documents" => documents::try_service(visit),
+        "sorter" => sorter::act(visit),
         "privacy" => privacy::act(visit),
         "settings" => settings::act(visit),
         "audit" => health::verify(visit),

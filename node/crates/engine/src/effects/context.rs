@@ -59,7 +59,7 @@ impl StepContext<'_> {
             && (is_from_a_robot || self.event_text("from").is_some_and(|from| address::is_same(&from, reader)))
     }
 
-    fn event_text(&self, field: &str) -> Option<Cow<'_, str>> {
+    pub(super) fn event_text(&self, field: &str) -> Option<Cow<'_, str>> {
         self.event.get(field)?.text()
     }
 }

@@ -1,6 +1,6 @@
 //! Whether a step's text may hold a model's words or an answer that the mail aimed, also by way of a case's fields.
 
-use super::StepContext;
+use super::{StepContext, sorters::Picked};
 use mailda_base::error::{Error, Result};
 use mailda_cases::fields::{self, Mark};
 use mailda_directory::mailboxes::Mailbox;
@@ -19,6 +19,17 @@ pub(super) fn draft_options(
     let mut options = DraftOptions::of(mailbox).by_a_butler(cites, marks.contains(&Mark::ModelText));
     options.has_aimed_answer = marks.contains(&Mark::AimedAnswer);
     Ok(options)
+}
+
+/// Makes a draft a Sorter's reply. No step has rendered its Template, so what that shows is marked here.
+pub(super) fn add_picked(tx: &Tx, context: &StepContext, options: &mut DraftOptions, picked: &Picked) -> Result {
+    let marks = tx.off_the_meter(|| of_ingredient(tx, context, &Ingredient::Template(picked.template.into())))?;
+    options.has_model_text |= marks.contains(&Mark::ModelText);
+    options.has_aimed_answer |= marks.contains(&Mark::AimedAnswer);
+    options.template = Some(picked.template.into());
+    options.sorter = Some(picked.sorter.into());
+    options.is_spot_check = picked.is_spot_check;
+    Ok(())
 }
 
 /// The marks of the step's value of this name, or else of all its values. A step's price does not depend on them.

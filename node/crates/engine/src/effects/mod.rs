@@ -8,6 +8,7 @@ mod lookups;
 mod marks;
 mod replies;
 mod services;
+mod sorters;
 
 use butler_ast::host::{Effect, Entity};
 pub(crate) use context::{Outcome, StepContext};
@@ -25,7 +26,8 @@ pub(crate) fn perform(tx: &Tx, context: &StepContext, effect: &Effect) -> Result
         Effect::CaseClose { case_id } => cases::close(tx, context, case_id),
         Effect::Draft { mailbox_id, subject, body, in_reply_to, cc, answers } => {
             let parent = in_reply_to.as_deref();
-            replies::draft(tx, context, mailbox_id, replies::Letter { subject, body, parent, cc, is_answer: *answers })
+            let letter = replies::Letter { subject, body, parent, cc, is_answer: *answers, picked: None };
+            replies::draft(tx, context, mailbox_id, letter)
         }
         Effect::Forward { contact, note, wait } => forwards::forward(tx, context, contact, note.as_deref(), *wait),
         Effect::ConnectorCall { connector, operation, target, input, optional } => {
@@ -34,6 +36,8 @@ pub(crate) fn perform(tx: &Tx, context: &StepContext, effect: &Effect) -> Result
         Effect::ApprovalRequest { title, values, optional } => {
             services::request_approval(tx, context, title, values, *optional)
         }
+        Effect::Sort { sorter } => sorters::sort(tx, context, sorter),
+        Effect::SorterDraft { sorter, template } => sorters::draft(tx, context, sorter, template),
         Effect::Classify { model, input, labels, instructions, optional } => {
             services::prompt(tx, context, model, Task::classify(labels, instructions.as_deref()), input, *optional)
         }
@@ -103,6 +107,8 @@ pub(crate) fn reaches(effect: &Effect) -> Option<Other<'_>> {
         | Effect::Forward { .. }
         | Effect::ConnectorCall { .. }
         | Effect::ApprovalRequest { .. }
+        | Effect::Sort { .. }
+        | Effect::SorterDraft { .. }
         | Effect::Classify { .. }
         | Effect::Extract { .. }
         | Effect::Summarize { .. }

@@ -1,6 +1,9 @@
 //! `template.render`, `draft` and `mail.send.propose`.
 
-use super::context::{Outcome, StepContext};
+use super::{
+    context::{Outcome, StepContext},
+    sorters::Picked,
+};
 use crate::templates;
 use butler_ast::wording::quote;
 use contract::{RefusalKind, Relation, SendState, WaitingOn};
@@ -40,11 +43,12 @@ pub(super) struct Letter<'a> {
     /// The names of Contacts.
     pub(super) cc: &'a [String],
     pub(super) is_answer: bool,
+    pub(super) picked: Option<Picked<'a>>,
 }
 
 /// The one place where a Butler's reply gets its recipient, and no parameter reaches it.
 pub(super) fn draft(tx: &Tx, context: &StepContext, mailbox: &str, letter: Letter) -> Result<Outcome> {
-    let Letter { subject, body, parent: named_parent, cc: contacts, is_answer } = letter;
+    let Letter { subject, body, parent: named_parent, cc: contacts, is_answer, picked } = letter;
     let mailbox = context.authority.require(tx, mailbox, Relation::SendPropose)?;
     require_written_by_a_person(context.event)?;
     let message = own_message(context)?;
@@ -55,6 +59,7 @@ pub(super) fn draft(tx: &Tx, context: &StepContext, mailbox: &str, letter: Lette
     };
     let mut options = super::marks::draft_options(tx, context, &mailbox, None)?;
     options.is_answer = is_answer;
+    picked.map_or(Ok(()), |picked| super::marks::add_picked(tx, context, &mut options, &picked))?;
     let draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,

@@ -38,7 +38,7 @@ pub(super) fn prompt(
 }
 
 /// The document is read at each attempt, which is when it must hold.
-fn park(tx: &Tx, context: &StepContext, ask: Ask, is_optional: bool) -> Result<Outcome> {
+pub(super) fn park(tx: &Tx, context: &StepContext, ask: Ask, is_optional: bool) -> Result<Outcome> {
     context.authority.require(tx, context.run.mailbox_id.as_str(), Relation::ContentRead)?;
     Ok(Outcome::Called(Call { ask, key: format!("{}-{}", context.run.id, context.effects + 1), is_optional }))
 }

@@ -63,6 +63,7 @@ impl Type {
             Binds::Answer => Self::Any,
             Binds::Approved | Binds::Extracted => Self::Map,
             Binds::Classified => v2::Classified::TYPE,
+            Binds::Sorted => v2::Sorted::TYPE,
             Binds::Written => v2::Written::TYPE,
             Binds::Judged => v2::Judged::TYPE,
             Binds::Entity(Entity::Mailbox) => Mailbox::TYPE,

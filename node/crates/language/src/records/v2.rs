@@ -141,6 +141,12 @@ records! {
         /// One of your labels' names.
         #[trusted] label: String,
     }
+    Sorted = "the answer to `sort` or `answer`" {
+        /// The likeliest of the Sorter's Templates or labels. Null while it has no example of any.
+        #[trusted] guess: Option<String>,
+        /// The same if it is sure, and otherwise null.
+        #[trusted] choice: Option<String>,
+    }
     Written = "the answer to `llm.summarize` or `llm.draft`" {
         /// What the model wrote.
         text: String,

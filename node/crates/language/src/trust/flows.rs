@@ -35,7 +35,7 @@ impl Held {
             Binds::Rendered => Self::Untrusted(TEMPLATE_TEXT),
             Binds::Answer => Self::Untrusted(CONNECTOR_ANSWER),
             Binds::Extracted | Binds::Written | Binds::Judged => Self::Untrusted(MODEL_WORDS),
-            Binds::Approved | Binds::Classified => return None,
+            Binds::Approved | Binds::Classified | Binds::Sorted => return None,
         })
     }
 }

@@ -8,7 +8,7 @@ pub(super) const MAILBOXES: [&str; 2] = ["help@example.com", "billing@example.co
 pub(super) const ANY_STEPS: &str = "«all steps»";
 
 /// Each is a kind, a name and the rest of a document.
-const SETTING: [(&str, &str, &str); 8] = [
+const SETTING: [(&str, &str, &str); 11] = [
     (
         "Mailbox",
         "help@example.com",
@@ -37,6 +37,13 @@ const SETTING: [(&str, &str, &str); 8] = [
     ),
     ("Model", "small", "mailboxes: [help@example.com, billing@example.com], url: 'https://m.example.com', model: m"),
     ("Model", "writer", "mailboxes: [help@example.com, billing@example.com], url: 'https://m.example.com', model: m"),
+    (
+        "Template",
+        "hours",
+        "mailboxes: [help@example.com, billing@example.com], body: 'We are open, ${event.from_name}.'",
+    ),
+    ("Sorter", "faq", "mailboxes: [help@example.com, billing@example.com], templates: [order, hours]"),
+    ("Sorter", "topics", "mailboxes: [help@example.com, billing@example.com], labels: [a, B]"),
     ("Contact", "accounts", "mailboxes: [help@example.com, billing@example.com], address: accounts@example.net"),
     (
         "Template",
@@ -78,11 +85,13 @@ const IN_V1: &str = r#"capabilities: [{action: send.propose, resource: 'mailbox:
   {id: f, type: case.close, caseId: "${event.case_id}"}]"#;
 
 /// By a word in a Butler's steps, what it then needs.
-const NEEDS: [(&str, &str, &str); 5] = [
+const NEEDS: [(&str, &str, &str); 7] = [
     ("route:", "send.propose", "mailbox:ELSEWHERE"),
     ("connector: shop", "connector.use", "connector:shop"),
     ("model: small", "model.use", "model:small"),
     ("model: writer", "model.use", "model:writer"),
+    ("faq", "sorter.use", "sorter:faq"),
+    ("sort: topics", "sorter.use", "sorter:topics"),
     ("contact: accounts", "contact.use", "contact:accounts"),
 ];
 
@@ -93,6 +102,10 @@ fn document(version: &str, kind: &str, metadata: &str, rest: &str) -> SourceFile
 
 pub(super) fn setting(random: &mut StdRng) -> Vec<SourceFile> {
     SETTING.map(|(kind, name, rest)| document("v2", kind, &format!("name: {name}"), &expand(rest, 0, random))).into()
+}
+
+pub(super) fn unattended(butler: usize) -> SourceFile {
+    document("v1", "Policy", "name: at-once", &POLICIES[0].replace("RULE", &format!("rule-{butler}")))
 }
 
 /// One that the checker accepts. `steps` is a rule of the grammar.

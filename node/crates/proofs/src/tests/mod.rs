@@ -261,6 +261,21 @@ fn nothing_that_a_run_finds_after_a_wait_is_proved_impossible() {
 }
 
 #[test]
+fn nothing_that_comes_of_a_sorter_is_proved_impossible() {
+    const STEPS: &str = r#"«step», {answer: {sorter: faq, as: faq}}, {if: "steps.faq.choice == null", then: [«step»]}"#;
+    let mut coverage = Coverage::default();
+    for seed in 0..20 {
+        let desk = |random: &mut StdRng| {
+            [desks::setting(random), vec![desks::unattended(0), desks::butler(0, STEPS, random)]].concat()
+        };
+        let mut trial = Trial::new(seed, desk);
+        trial.refute_promises(0, &mut coverage);
+        trial.refute_findings();
+    }
+    assert!(coverage.promises > 100 && coverage.unknown * 10 < coverage.promises, "{coverage:?}");
+}
+
+#[test]
 fn nothing_that_a_random_desk_does_is_proved_impossible() {
     let mut coverage = Coverage::default();
     (0..40).for_each(|seed| try_desk(seed, &mut coverage));

@@ -175,6 +175,15 @@ impl Author<'_> {
             ("shop.order", &orders[..]),
             ("shop.refund", &[json!({})]),
             ("small", &[json!({"label": "a"}), json!({"label": "b"})]),
+            (
+                "faq",
+                &[
+                    json!({"choice": "order"}),
+                    json!({"choice": "hours", "spot_check": true}),
+                    json!({"guess": "hours"}),
+                ],
+            ),
+            ("topics", &[json!({"choice": "a"}), json!({"choice": "b"}), json!({"guess": "a"})]),
             ("writer", &[json!({"text": "12"}), json!({"text": "Sorry."})]),
         ];
         let answer = |(to, bodies): &(&str, &[_])| {

@@ -32,6 +32,11 @@ impl<'s> Step<'s> {
         self.named(key).first().map_or(self.null, |(_, value)| *value)
     }
 
+    /// The same step, as if it had been given only these.
+    pub(super) fn with_operands(&self, operands: impl IntoIterator<Item = (&'static str, Symbolic)>) -> Self {
+        Self { operands: operands.into_iter().map(|(key, value)| (key, None, value)).collect(), ..*self }
+    }
+
     pub(super) fn named(&self, wanted: &str) -> Vec<(&'s str, Symbolic)> {
         let under_key = self.operands.iter().filter(|(key, ..)| *key == wanted);
         under_key.map(|(_, name, value)| (name.unwrap_or_default(), *value)).collect()
@@ -126,6 +131,8 @@ impl Player<'_> {
             WrittenEffect::ConnectorCall { connector, operation, optional, .. } => {
                 return self.call_connector(path, step, &format!("{connector}.{operation}"), *optional);
             }
+            WrittenEffect::Sort { sorter } => return self.sort(path, step, sorter),
+            WrittenEffect::SorterDraft { sorter, .. } => return self.draft_for_sorter(path, step, sorter),
             WrittenEffect::Classify { model, labels, optional, .. } => {
                 return self.ask_model(path, step, model, super::calls::Task::Classify(labels), *optional);
             }

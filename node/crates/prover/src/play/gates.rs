@@ -17,6 +17,7 @@ pub(super) struct Letter {
     pub(super) body: Symbolic,
     pub(super) marks: Marks,
     pub(super) is_answer: bool,
+    pub(super) is_spot_check: Bit,
     /// For a forward.
     pub(super) contact: Option<String>,
 }
@@ -99,7 +100,7 @@ impl Player<'_> {
             is_second = !world.same(is_second, is_otherwise);
         }
         let is_second = world.and(is_second, (!self.program_of(path.run).is_v1()).into());
-        world.any([for_any_send, letter.marks.aimed_answer, is_misdirected, is_second])
+        world.any([for_any_send, letter.marks.aimed_answer, is_misdirected, is_second, letter.is_spot_check])
     }
 
     fn facts(&mut self, letter: &Letter, policies: &[&Policy]) -> Vec<Facts> {

@@ -14,6 +14,7 @@ pub(crate) mod record;
 pub(crate) mod roots;
 mod run;
 mod sends;
+mod sorters;
 mod turns;
 mod waking;
 

@@ -23,7 +23,7 @@ pub(super) struct Draft {
     id: Symbolic,
     /// As a Butler reads it.
     pub(super) record: Symbolic,
-    letter: Letter,
+    pub(super) letter: Letter,
 }
 
 impl Player<'_> {
@@ -51,10 +51,6 @@ impl Player<'_> {
     /// The marks of the step's value of this name, or else of all its values.
     pub(super) fn marks(&self, path: &Path, step: &Step, name: Option<&str>) -> Marks {
         let uses = self.desk.butlers[self.play.runs[path.run].butler].ingredients.get(&step.node).into_iter().flatten();
-        let of_fields = |is_read: &dyn Fn(&str) -> bool| {
-            let read = self.case.fields.iter().filter(|(name, _)| is_read(name));
-            read.fold(Marks::NONE, |marks, (_, field)| self.world.either_marks(marks, field.marks))
-        };
         let marks =
             uses.filter(|used| name.is_none() || used.member.as_deref() == name).map(|used| match &used.ingredient {
                 Ingredient::ModelWords => Marks { model_text: Bit::TRUE, ..Marks::NONE },
@@ -63,13 +59,20 @@ impl Player<'_> {
                     Marks { aimed_answer: operation.is_none_or(|it| it.can_be_aimed).into(), ..Marks::NONE }
                 }
                 Ingredient::CaseField(read) => {
-                    of_fields(&|name| read.as_ref().is_none_or(|read| read.to_lowercase() == name))
+                    self.marks_of_fields(&|name| read.as_ref().is_none_or(|read| read.to_lowercase() == name))
                 }
-                Ingredient::Template(template) => {
-                    of_fields(&|name| self.desk.templates.get(template).is_none_or(|it| may_show_field(&it.text, name)))
-                }
+                Ingredient::Template(template) => self.marks_of_template(template),
             });
         marks.fold(Marks::NONE, |all, marks| self.world.either_marks(all, marks))
+    }
+
+    fn marks_of_fields(&self, is_read: &dyn Fn(&str) -> bool) -> Marks {
+        let read = self.case.fields.iter().filter(|(name, _)| is_read(name));
+        read.fold(Marks::NONE, |marks, (_, field)| self.world.either_marks(marks, field.marks))
+    }
+
+    pub(super) fn marks_of_template(&self, template: &str) -> Marks {
+        self.marks_of_fields(&|name| self.desk.templates.get(template).is_none_or(|it| may_show_field(&it.text, name)))
     }
 
     /// Where a reply to the run's message goes.
@@ -123,7 +126,17 @@ impl Player<'_> {
                 ("to", world.list([(Bit::TRUE, to)])),
             ]);
             let (body, marks) = (step.operand("body"), self.marks(path, step, None));
-            let letter = Letter { mailbox: place, to, copied, subject, body, marks, is_answer, contact: None };
+            let letter = Letter {
+                mailbox: place,
+                to,
+                copied,
+                subject,
+                body,
+                marks,
+                is_answer,
+                is_spot_check: Bit::FALSE,
+                contact: None,
+            };
             self.drafts.push(Draft { run: path.run, id, record, letter });
             drafts.push((when, record));
         }
@@ -178,6 +191,7 @@ impl Player<'_> {
             body: step.operand("note"),
             marks: self.marks(path, step, None),
             is_answer: false,
+            is_spot_check: Bit::FALSE,
             contact: Some(contact.into()),
         };
         self.send(path, step, &letter, waits);

@@ -17,6 +17,7 @@ pub enum Caution {
     AimedAnswer,
     ForwardedByMember,
     BrokenPromise,
+    SpotCheck,
 }
 
 /// The run that a Butler's send comes from.
@@ -28,6 +29,8 @@ pub struct Origin<'a> {
     /// Whether the text may hold a service's answer about a record that the mail named, and that need not be its
     /// sender's.
     pub has_aimed_answer: bool,
+    /// Whether it is a Sorter's reply that a person is to check.
+    pub is_spot_check: bool,
     /// A Butler of `mailda/v1` takes no notice of what others have sent.
     pub is_v1: bool,
     /// The replies that other runs of the same event sealed before this one.
@@ -46,6 +49,7 @@ pub fn caution(origin: &Origin, is_a_forward: bool) -> Option<Caution> {
         origin.has_aimed_answer.then_some(Caution::AimedAnswer),
         origin.message_caution,
         is_second_reply.then_some(Caution::SecondReply),
+        origin.is_spot_check.then_some(Caution::SpotCheck),
     ];
     found.into_iter().flatten().find(|caution| !is_a_forward || caution.applies_to_forwards())
 }
@@ -65,6 +69,7 @@ impl Caution {
         Self::AimedAnswer,
         Self::ForwardedByMember,
         Self::BrokenPromise,
+        Self::SpotCheck,
     ];
 
     /// The word that it is stored as.
@@ -83,6 +88,7 @@ impl Caution {
             Self::AimedAnswer => "aimed_answer",
             Self::ForwardedByMember => "forwarded_by_member",
             Self::BrokenPromise => "broken_promise",
+            Self::SpotCheck => "spot_check",
         }
     }
 
@@ -105,6 +111,7 @@ impl Caution {
             | Self::UnvouchedAuthor
             | Self::SecondReply
             | Self::AimedAnswer
+            | Self::SpotCheck
             | Self::ForwardedByMember => false,
         }
     }
@@ -154,6 +161,10 @@ impl Caution {
             Self::BrokenPromise => {
                 "A promise about this mailbox does not hold, so nothing is unattended. See `mailda promise list`."
             }
+            Self::SpotCheck => {
+                "A few of a Sorter's replies wait for a person, to check that it is still right. \
+                 Release it if it answers the message, and otherwise edit or cancel it."
+            }
             Self::Spam => "The message is marked as spam, so a reply to it is never unattended.",
             Self::FailedDmarc => "The message failed DMARC, so a reply to it is never unattended.",
             Self::NoEnvelope => "The message has no Return-Path, so a reply goes to its From and is never unattended.",
@@ -170,7 +181,14 @@ mod tests {
         let after = |state, is_v1, is_a_forward| {
             let earlier_replies = &[EarlierReply { state }];
             caution(
-                &Origin { message_caution: None, doubt: None, has_aimed_answer: false, is_v1, earlier_replies },
+                &Origin {
+                    message_caution: None,
+                    doubt: None,
+                    has_aimed_answer: false,
+                    is_spot_check: false,
+                    is_v1,
+                    earlier_replies,
+                },
                 is_a_forward,
             )
         };

@@ -270,6 +270,53 @@ SELECT DISTINCT customer_address, customer_address, substr(customer_address, ins
 FROM cases WHERE customer_address IS NOT NULL AND waiting_on <> 'nobody';
 INSERT INTO jobs (kind, subject, due_at) SELECT 'customers', '', 0 WHERE EXISTS (SELECT 1 FROM customers);
 
+-- How far each Sorter is with its learning.
+CREATE TABLE sorters (
+    name c_text PRIMARY KEY,
+    revision BIGINT NOT NULL DEFAULT 0,
+    erased_revision BIGINT NOT NULL DEFAULT 0,
+    read_after c_text,
+    changed_at BIGINT,
+    fault c_text
+);
+CREATE TABLE sorter_examples (
+    id c_text PRIMARY KEY,
+    sorter c_text NOT NULL,
+    message_id c_text,
+    mailbox_id c_text,
+    answer c_text,
+    at BIGINT NOT NULL,
+    is_withdrawn BIGINT NOT NULL DEFAULT 0,
+    embedder c_text NOT NULL DEFAULT '',
+    text_ciphertext BYTEA NOT NULL,
+    embedding_ciphertext BYTEA
+);
+CREATE INDEX sorter_examples_in_order ON sorter_examples (sorter, at, id);
+CREATE INDEX sorter_examples_embedded ON sorter_examples (sorter, embedder);
+CREATE INDEX sorter_examples_of_message ON sorter_examples (message_id) WHERE message_id IS NOT NULL;
+CREATE TABLE sorter_weights (
+    sorter c_text PRIMARY KEY,
+    serial BIGINT NOT NULL,
+    revision BIGINT NOT NULL,
+    definition c_text NOT NULL,
+    answers c_text NOT NULL,
+    measured c_text NOT NULL,
+    trained_at BIGINT NOT NULL,
+    ciphertext BYTEA NOT NULL
+);
+CREATE TABLE sorter_choices (
+    message_id c_text NOT NULL,
+    sorter c_text NOT NULL,
+    answer c_text NOT NULL,
+    at BIGINT NOT NULL,
+    is_spot_check BIGINT NOT NULL,
+    replied_to c_text,
+    is_wrong BIGINT,
+    PRIMARY KEY (message_id, sorter)
+);
+CREATE INDEX sorter_choices_checked ON sorter_choices (sorter, at, message_id) WHERE is_wrong IS NOT NULL;
+CREATE INDEX sorter_choices_replied ON sorter_choices (replied_to, at) WHERE replied_to IS NOT NULL;
+
 -- The occasions of one case are taken in order.
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
 CREATE INDEX jobs_of_case ON jobs (case_id, subject) WHERE case_id IS NOT NULL;

@@ -135,6 +135,7 @@ impl Postgres {
             Lock::Mailbox(id) => id.to_string(),
             Lock::User(id) => id.clone(),
             Lock::Allowance(address) => format!("allowance {address}"),
+            Lock::Sorters => "sorters".into(),
             Lock::Guesses => "guesses".into(),
             Lock::Index => "index".into(),
             Lock::Traffic => "traffic".into(),

@@ -4,6 +4,7 @@ pub mod connectors;
 pub mod models;
 pub mod promises;
 pub mod services;
+pub mod sorters;
 pub mod templates;
 pub mod written;
 

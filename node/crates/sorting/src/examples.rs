@@ -1,0 +1,160 @@
+//! The table `sorter_examples`. An example comes from a message, and is erased with it, or was taught from a file.
+
+use crate::sorters::Live;
+use budgets::SORTER_MAX_EXAMPLES;
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::mail::messages::Message;
+use mailda_sorter::{Example, Question};
+use mailda_store::{Json, Tx, stored};
+use runtime_ids::{MailboxId, MessageId};
+use std::collections::BTreeSet;
+
+stored! {
+    struct Row {
+        id: String,
+        answer: Option<String>,
+        at: Time,
+        text_ciphertext: Vec<u8>,
+        is_withdrawn: bool,
+        embedder: String,
+        embedding_ciphertext: Option<Vec<u8>>,
+    }
+}
+
+fn id_of(sorter: &str, message: MessageId) -> String {
+    format!("{sorter}/{message}")
+}
+
+fn seal(tx: &Tx, id: &str, question: &Question) -> Result<Vec<u8>> {
+    tx.vault.encrypt(&format!("{id}/text"), question.as_str().as_bytes())
+}
+
+fn open(tx: &Tx, id: &str, ciphertext: &[u8]) -> Result<Question> {
+    Ok(Question::from_stored(&String::from_utf8_lossy(&tx.vault.decrypt(&format!("{id}/text"), ciphertext)?)))
+}
+
+/// The outer `None` is for a message that is no example.
+pub(crate) fn answer_to(tx: &Tx, sorter: &str, message: MessageId) -> Result<Option<Option<String>>> {
+    tx.row("SELECT answer FROM sorter_examples WHERE id = $1 AND is_withdrawn = 0", &[&id_of(sorter, message)])
+}
+
+pub(crate) fn learn(tx: &Tx, sorter: &str, example: (&Message, MailboxId, &Question), answer: Option<&str>) -> Result {
+    let (message, mailbox, question) = example;
+    let id = id_of(sorter, message.id);
+    tx.execute(
+        "INSERT INTO sorter_examples (id, sorter, message_id, mailbox_id, answer, at, text_ciphertext)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)
+         ON CONFLICT (id) DO UPDATE SET mailbox_id = $4, answer = $5, is_withdrawn = 0",
+        &[&id, &sorter, &message.id, &mailbox, &answer, &message.received_at, &seal(tx, &id, question)?],
+    )
+}
+
+/// The row stays, so that erasing the message still finds the weights that were trained on it.
+pub(crate) fn withdraw(tx: &Tx, sorter: &str, message: MessageId) -> Result {
+    tx.execute("UPDATE sorter_examples SET is_withdrawn = 1 WHERE id = $1", &[&id_of(sorter, message)])
+}
+
+/// `place` is unique to the Sorter, and gives the order of examples that were taught at one time.
+pub(crate) fn teach(tx: &Tx, sorter: &str, place: (u64, usize), question: &Question, answer: Option<&str>) -> Result {
+    let id = format!("{sorter}/{:010}-{:06}", place.0, place.1);
+    tx.execute(
+        "INSERT INTO sorter_examples (id, sorter, answer, at, text_ciphertext) VALUES ($1, $2, $3, $4, $5)",
+        &[&id, &sorter, &answer, &tx.now, &seal(tx, &id, question)?],
+    )
+}
+
+/// Each with its id and its answer.
+pub(crate) fn taught(tx: &Tx, sorter: &str) -> Result<Vec<(String, Question, Option<String>)>> {
+    let sql = "SELECT id, text_ciphertext, answer FROM sorter_examples WHERE sorter = $1 AND message_id IS NULL";
+    let opened = |(id, text, answer): (String, Vec<u8>, _)| open(tx, &id, &text).map(|question| (id, question, answer));
+    tx.rows(sql, &[&sorter])?.into_iter().map(opened).collect()
+}
+
+pub(crate) fn remove(tx: &Tx, ids: &[String]) -> Result {
+    tx.execute("DELETE FROM sorter_examples WHERE id IN (SELECT value FROM json_each($1))", &[&Json(ids)])
+}
+
+/// Says how many there were.
+pub(crate) fn remove_taught(tx: &Tx, sorter: &str) -> Result<usize> {
+    let sql = "DELETE FROM sorter_examples WHERE sorter = $1 AND message_id IS NULL RETURNING id";
+    Ok(tx.rows::<String>(sql, &[&sorter])?.len())
+}
+
+/// Says whether there were any.
+pub(crate) fn remove_unless_from(tx: &Tx, sorter: &str, mailboxes: &[MailboxId]) -> Result<bool> {
+    let sql = "DELETE FROM sorter_examples WHERE sorter = $1 AND mailbox_id IS NOT NULL
+        AND NOT (mailbox_id IN (SELECT value FROM json_each($2))) RETURNING id";
+    Ok(!tx.rows::<String>(sql, &[&sorter, &Json(mailboxes)])?.is_empty())
+}
+
+pub(crate) fn remove_all(tx: &Tx, sorter: &str) -> Result {
+    tx.execute("DELETE FROM sorter_examples WHERE sorter = $1", &[&sorter])
+}
+
+/// Gives the Sorters that had any of them.
+pub(crate) fn erase(tx: &Tx, messages: &[MessageId]) -> Result<BTreeSet<String>> {
+    let sql = "DELETE FROM sorter_examples WHERE message_id IN (SELECT value FROM json_each($1)) RETURNING sorter";
+    Ok(tx.rows(sql, &[&Json(messages)])?.into_iter().collect())
+}
+
+/// Whether staff had used one of the Sorter's answers for mail of that time or earlier.
+pub(crate) fn was_in_use_by(tx: &Tx, sorter: &str, time: Time) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM sorter_examples
+        WHERE sorter = $1 AND at <= $2 AND message_id IS NOT NULL AND answer IS NOT NULL)";
+    tx.one(sql, &[&sorter, &time])
+}
+
+/// It stops counting at `most`.
+pub(crate) fn count_up_to(tx: &Tx, sorter: &str, most: u64) -> Result<u64> {
+    tx.one("SELECT count(*) FROM (SELECT 1 FROM sorter_examples WHERE sorter = $1 LIMIT $2) counted", &[&sorter, &most])
+}
+
+/// For each answer: how many examples it has, and how many of those came from staff's work.
+pub(crate) fn counts(tx: &Tx, sorter: &str) -> Result<Vec<(Option<String>, u64, u64)>> {
+    let sql = "SELECT answer, count(*), count(message_id) FROM sorter_examples WHERE sorter = $1 AND is_withdrawn = 0
+        GROUP BY answer";
+    tx.rows(sql, &[&sorter])
+}
+
+/// Some of those whose embedding is missing, or is another model's. Each comes after its id.
+pub(crate) fn to_embed(tx: &Tx, sorter: &str, embedder: &str, most: u64) -> Result<Vec<(String, Question)>> {
+    // As two ranges of the index, which pass over all that are done.
+    let sql = "SELECT id, text_ciphertext FROM sorter_examples WHERE sorter = $1 AND embedder < $2 UNION ALL
+        SELECT id, text_ciphertext FROM sorter_examples WHERE sorter = $1 AND embedder > $2 LIMIT $3";
+    let opened = |(id, text): (String, Vec<u8>)| open(tx, &id, &text).map(|question| (id, question));
+    tx.rows(sql, &[&sorter, &embedder, &most])?.into_iter().map(opened).collect()
+}
+
+/// It is empty for a text that the model would not take.
+pub(crate) fn set_embedding(tx: &Tx, id: &str, embedder: &str, embedding: &[f32]) -> Result {
+    let bytes = Vec::from_iter(embedding.iter().flat_map(|value| value.to_le_bytes()));
+    let sql = "UPDATE sorter_examples SET embedder = $2, embedding_ciphertext = $3 WHERE id = $1";
+    tx.execute(sql, &[&id, &embedder, &tx.vault.encrypt(&format!("{id}/embedding"), &bytes)?])
+}
+
+/// The newest examples, oldest first, and the ids of the rows that are left out. An answer that the Sorter no longer
+/// lists has become "none of these".
+pub(crate) fn for_training(tx: &Tx, live: &Live) -> Result<(Vec<Example>, Vec<String>)> {
+    let answers = live.document.answers();
+    let embedder = live.embedder();
+    let sql = format!("SELECT {} FROM sorter_examples WHERE sorter = $1 ORDER BY at DESC, id DESC", Row::COLUMNS);
+    let mut examples = Vec::new();
+    let mut unused = Vec::new();
+    tx.each(&sql, &[&live.name()], |row: Row| {
+        if row.is_withdrawn || examples.len() == SORTER_MAX_EXAMPLES.size() {
+            unused.push(row.id);
+            return Ok(());
+        }
+        let embedding = row.embedding_ciphertext.filter(|_| row.embedder == embedder);
+        let embedding = embedding.map(|it| tx.vault.decrypt(&format!("{}/embedding", row.id), &it)).transpose()?;
+        examples.push(Example {
+            question: open(tx, &row.id, &row.text_ciphertext)?,
+            embedding: embedding.unwrap_or_default().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+            answer: answers.iter().position(|answer| Some(answer) == row.answer.as_ref()),
+            is_current: live.state.changed_at.is_none_or(|changed_at| row.at > changed_at),
+        });
+        Ok(())
+    })?;
+    examples.reverse();
+    Ok((examples, unused))
+}
