@@ -16,11 +16,13 @@ const END: &str = "\0";
 pub struct Sheet {
     /// In lower case.
     columns: Vec<String>,
-    records: Vec<StringRecord>,
+    /// Each after the line that it begins on.
+    records: Vec<(u64, StringRecord)>,
 }
 
 pub struct Row<'a> {
     columns: &'a [String],
+    line: u64,
     record: &'a StringRecord,
 }
 
@@ -41,13 +43,15 @@ impl Sheet {
         if let Some(column) = columns.iter().filter(|it| required.contains(&it.as_str())).find(is_twice) {
             return Err(unreadable(format!("{name} has two columns called `{column}`"), "Remove or rename one."));
         }
-        let mut records = Vec::from_iter(reader.into_records().map_while(Result::ok).filter(has_text));
-        if let Some(last) = records.pop().filter(|last| last.as_slice() != END) {
-            let what = format!("a quotation on line {} of {name} is never closed", line_of(&last));
+        let records = reader.into_records().map_while(Result::ok).filter(has_text);
+        let mut records = Vec::from_iter(records.map(|record| (line_of(&record, &text), record)));
+        if let Some((line, _)) = records.pop().filter(|(_, last)| last.as_slice() != END) {
+            let what = format!("a quotation on line {line} of {name} is never closed");
             return Err(unreadable(what, "Close it, and write each `\"` inside it twice."));
         }
-        if let Some(long) = records.iter().find(|row| row.iter().skip(columns.len()).any(|it| !it.trim().is_empty())) {
-            let what = format!("line {} of {name} has more cells than the header", line_of(long));
+        let is_too_long = |row: &StringRecord| row.iter().skip(columns.len()).any(|cell| !cell.trim().is_empty());
+        if let Some((line, _)) = records.iter().find(|(_, row)| is_too_long(row)) {
+            let what = format!("line {line} of {name} has more cells than the header");
             return Err(unreadable(what, "Put `\"` around a cell that holds the separator."));
         }
         if records.is_empty() {
@@ -61,7 +65,7 @@ impl Sheet {
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
-        self.records.iter().map(|record| Row { columns: &self.columns, record })
+        self.records.iter().map(|(line, record)| Row { columns: &self.columns, line: *line, record })
     }
 }
 
@@ -74,12 +78,15 @@ impl<'a> Row<'a> {
 
     /// The line of the file that it begins on.
     pub fn line(&self) -> u64 {
-        line_of(self.record)
+        self.line
     }
 }
 
-fn line_of(record: &StringRecord) -> u64 {
-    record.position().map_or(0, csv::Position::line)
+/// A record's own position is before the empty lines above it.
+fn line_of(record: &StringRecord, text: &str) -> u64 {
+    let Some(position) = record.position() else { return 0 };
+    let rest = text.as_bytes().get(position.byte() as usize..).unwrap_or_default();
+    position.line() + rest.iter().take_while(|byte| **byte == b'\n').count() as u64
 }
 
 fn has_text(record: &StringRecord) -> bool {
