@@ -16,6 +16,10 @@ const CLOSINGS: &str = "regards|kind regards|best regards|warm regards|with kind
     grusse|gruss|mfg|lg|vg|danke|vielen dank|danke im voraus|vielen dank im voraus|cordialement|bien cordialement|\
     merci|merci davance|saludos|un saludo|atentamente|gracias|cordiali saluti|saluti|grazie|atenciosamente|obrigado|\
     obrigada|met vriendelijke groet|groeten|bedankt|mvh|med vanliga halsningar|pozdrawiam|с уважением|спасибо";
+/// Under a closing, these begin the small print.
+const FOOTER_WORDS: &str = "confidential|confidentiality|privileged|intended recipient|disclaimer|registered in|\
+    registered office|before printing|vertraulich|vertrauliche|amtsgericht|handelsregister|confidentiel|confidentielles|\
+    confidencial|riservate|vertrouwelijk";
 /// A subject that has only these says nothing of its matter.
 const EMPTY_WORDS: &str = "a|an|my|your|no|quick|short|general|new|customer|question|questions|query|enquiry|inquiry|\
     request|help|please|support|contact|form|message|subject|info|hello|hi|re|fw|fwd|aw|wg|eine|kurze|kein|frage|\
@@ -110,7 +114,12 @@ fn is_a_sentence(line: &str) -> bool {
         || (is_long && (has_no_capitals || lower_case_words(line) >= 2))
 }
 
-/// From a closing on, only sentences are kept, since one may be a postscript.
+fn is_small_print(line: &str) -> bool {
+    let spaced = format!(" {} ", words(line).join(" "));
+    !line.contains(QUESTION_MARKS) && FOOTER_WORDS.split('|').any(|phrase| spaced.contains(&format!(" {phrase} ")))
+}
+
+/// From a closing on, only sentences above any small print are kept, since one may be a postscript.
 fn without_signature<'a>(lines: &[&'a str]) -> Vec<&'a str> {
     let is_a_closing = |at: usize| {
         let line = lines[at];
@@ -124,6 +133,7 @@ fn without_signature<'a>(lines: &[&'a str]) -> Vec<&'a str> {
         line == "--" || is_listed || (follows_the_text && is_signed && !line.contains(char::is_numeric))
     };
     let end = (1..lines.len()).find(|at| is_a_closing(*at)).unwrap_or(lines.len());
-    let postscript = lines[end..].iter().skip(1).filter(|line| is_a_sentence(line));
+    let postscript =
+        lines[end..].iter().skip(1).take_while(|line| !is_small_print(line)).filter(|it| is_a_sentence(it));
     lines[..end].iter().chain(postscript).copied().collect()
 }

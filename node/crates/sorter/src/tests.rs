@@ -211,6 +211,11 @@ fn courtesies_are_left_out_and_nothing_else_is() {
             "Where is it?\nThanks\nMira\nPS: I also want my money back.",
             "Where is it? PS: I also want my money back.",
         ),
+        (
+            "",
+            "Where is it?\nRegards\nMira\nThis mail is confidential.\nDelete it if it is not for you.",
+            "Where is it?",
+        ),
         ("", "Hello,\nThanks!\nWhere is it?", "Thanks! Where is it?"),
         ("", "Hi my card is lost. Help", "Hi my card is lost. Help"),
         ("", "Where is it?\nThanks for nothing", "Where is it? Thanks for nothing"),
