@@ -2,9 +2,10 @@
 
 use crate::invocation::{Exit, Invocation};
 use axum::{Router, http::HeaderMap, routing::get};
+use base64::{Engine, engine::general_purpose::STANDARD};
 use contract::{
-    Command, SourceFile,
-    request::{Apply, SendList, TokenCreate},
+    Command, SourceFile, Upload,
+    request::{Apply, SendList, SorterTeach, TokenCreate},
 };
 use mailda_base::{
     clock::ManualClock,
@@ -23,6 +24,8 @@ use std::{
 
 const DOCUMENTS: &str = include_str!("../text/demo/documents.yaml");
 const DAYS: &str = include_str!("../text/demo/days.yaml");
+/// Model-labelled.
+const EXAMPLES: &str = include_str!("../text/demo/examples.csv");
 const VISITOR: &str = "you@example.com";
 
 /// A message that arrives, or a command that somebody gives on the case of the last one.
@@ -81,6 +84,7 @@ fn fill_with_samples(node: Node) -> Result {
     let mut apply = Apply::new(Vec::from_iter(DOCUMENTS.split("---\n").map(|text| SourceFile::new("demo.yaml", text))));
     apply.grant = true;
     node.call(apply)?;
+    node.call(SorterTeach::new("faq", vec![Upload::new("examples.csv", STANDARD.encode(EXAMPLES))]))?;
     for event in &scenes {
         time_of(event).into_iter().for_each(|time| clock.set(time.into()));
         if let Some((from, mail)) = event.from.as_ref().zip(event.mail.as_ref()) {

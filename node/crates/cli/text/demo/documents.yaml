@@ -29,6 +29,27 @@ mailboxes: [help@example.com]
 body: |
   Thank you for telling us. I am looking into it, and will write again today.
 ---
+apiVersion: mailda/v2
+kind: Template
+metadata: {name: showroom}
+mailboxes: [help@example.com]
+body: |
+  The showroom is open Monday to Friday from 9 to 17:30. You need no appointment, and there is parking behind it.
+---
+apiVersion: mailda/v2
+kind: Template
+metadata: {name: delivery-times}
+mailboxes: [help@example.com]
+body: |
+  Each shelf is made to order, and leaves us within three weeks. You get a tracking number by mail on that day.
+---
+# Suggests saved replies in the composer. It has too few examples to be sure of any.
+apiVersion: mailda/v2
+kind: Sorter
+metadata: {name: faq}
+mailboxes: [help@example.com]
+templates: [returns, showroom, delivery-times, looking-into-it]
+---
 # Labels each new case by its words.
 apiVersion: mailda/v2
 kind: Butler
