@@ -5,12 +5,13 @@ use std::{path::Path, process::Command};
 
 const FROM_NPM: [&str; 2] = ["axe-core@4.14.1", "typescript@7.1.2"];
 /// The provider does not work with later releases of Authlib.
-const FROM_PYPI: [&str; 5] =
-    ["oidc-provider-mock==0.3.4", "authlib==1.6.*", "mcp==2.4.1", "pytest-lsp==1.0.1", "ruff==0.17.5"];
+const FROM_PYPI: [&str; 6] =
+    ["oidc-provider-mock==0.3.4", "authlib==1.6.*", "mcp==2.4.1", "pytest-lsp==1.0.1", "ruff==0.17.5", "mypy==2.5.0"];
 const SCRIPT: &str = "node/crates/console/src/assets/console.js";
 const PYTHON_TESTS: &str = "node/tests/clients";
+const PYTHON_CHORES: &str = "xtask/sorting";
 
-fn run(program: impl AsRef<Path>, arguments: &[&str]) -> Result {
+pub(crate) fn run(program: impl AsRef<Path>, arguments: &[&str]) -> Result {
     let name = program.as_ref().display();
     let status = Command::new(program.as_ref())
         .args(arguments)
@@ -30,8 +31,10 @@ pub(crate) fn test() -> Result {
         &[&["install", "--quiet", "--disable-pip-version-check"][..], &FROM_PYPI].concat(),
     )?;
     run(tools.join("node_modules/.bin/tsc"), &["--noEmit", "--allowJs", "--strict", "--target", "es2023", SCRIPT])?;
-    run(tools.join("python/bin/ruff"), &["check", "--no-cache", PYTHON_TESTS])?;
-    run(tools.join("python/bin/ruff"), &["format", "--no-cache", "--check", PYTHON_TESTS])?;
+    run(tools.join("python/bin/ruff"), &["check", "--no-cache", PYTHON_TESTS, PYTHON_CHORES])?;
+    run(tools.join("python/bin/ruff"), &["format", "--no-cache", "--check", PYTHON_TESTS, PYTHON_CHORES])?;
+    let cache = format!("--cache-dir={folder}/mypy");
+    run(tools.join("python/bin/mypy"), &["--strict", "--ignore-missing-imports", &cache, PYTHON_CHORES])?;
     cargo_with(
         &[("MAILDA_TEST_TOOLS", &folder)],
         &["test", "--workspace", "--test", "it", "--", "--ignored", "browser::", "mcp::"],

@@ -30,6 +30,8 @@ const USAGE: &str = "usage: cargo xtask CHORE
                    search for a false proof with random desks
   try:model MODEL [ARGS]
                    run mailda against a model: a GGUF file for llama.cpp to serve, or the URL of a running server
+  try:sorter TRAIN.csv TEST.csv DRAWS [EMBEDDINGS]
+                   measure a Sorter on labelled questions; EMBEDDINGS is `minilm` or a server's URL
   bench [PART]     measure one part, or all; an unknown name lists them";
 
 fn root() -> PathBuf {
@@ -78,6 +80,7 @@ fn main() -> ExitCode {
         Some("test:postgres") => test_on_postgres(),
         Some("soundness") => search_for_a_false_proof(),
         Some("try:model") => try_model::run(&std::env::args().skip(2).collect::<Vec<_>>()),
+        Some("try:sorter") => bench::sorter_accuracy::run(&std::env::args().skip(2).collect::<Vec<_>>()),
         Some("bench") => bench::run(std::env::args().nth(2).as_deref()),
         _ => Err(USAGE.into()),
     };

@@ -15,13 +15,15 @@ mod node;
 mod postgres;
 mod proving;
 mod scale;
+pub(crate) mod sorter_accuracy;
+mod sorting;
 
 use crate::{Result, cargo};
 use serde_json::{Value, json};
 use std::{fs, time::Instant};
 
 pub(crate) fn run(only: Option<&str>) -> Result {
-    cargo(&["build", "--release", "--package", "mailda"])?;
+    build()?;
     let parts = [
         ("check", checking::run as fn() -> Result),
         ("prove", proving::run),
@@ -31,6 +33,7 @@ pub(crate) fn run(only: Option<&str>) -> Result {
         ("scale", scale::run),
         ("history", history::run),
         ("desk", desk::run),
+        ("sorting", sorting::run),
         ("large-mail", large_mail::run),
         ("crowds", crowds::run),
         ("postgres", postgres::run),
@@ -40,6 +43,15 @@ pub(crate) fn run(only: Option<&str>) -> Result {
         return Err(format!("the benchmarks are {}", parts.map(|(name, _)| name).join(", ")).into());
     }
     chosen.into_iter().try_for_each(|(_, part)| part())
+}
+
+/// `MAILDA_BIN` may name a binary to measure in place of this checkout's.
+fn build() -> Result {
+    if std::env::var_os("MAILDA_BIN").is_some() {
+        Ok(())
+    } else {
+        cargo(&["build", "--release", "--package", "mailda"])
+    }
 }
 
 /// A Butler with no effects, which starts at `n0`.

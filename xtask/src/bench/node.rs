@@ -11,7 +11,7 @@ use std::{
 
 pub(super) fn binary() -> Command {
     let target = std::env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), Into::into);
-    let mut command = Command::new(target.join("release/mailda"));
+    let mut command = Command::new(std::env::var_os("MAILDA_BIN").map_or(target.join("release/mailda"), Into::into));
     command.env_clear().current_dir(root());
     command
 }
