@@ -99,6 +99,7 @@ pub(crate) fn diagnose(caller: &Caller, is_quick: bool) -> Result<Diagnosis> {
     Account::all(caller)?.iter().try_for_each(|account| check_account(caller, account, &mut problems))?;
     check_handovers(caller, &mut problems)?;
     check_services(caller, &mut problems)?;
+    check_sorters(caller, &mut problems)?;
     check_index(caller, &mut problems)?;
     check_jobs(caller, &mut problems)?;
     let ok = problems.0.iter().all(|problem| problem.severity != Severity::Error);
@@ -374,6 +375,14 @@ fn check_index(caller: &Caller, problems: &mut Problems) -> Result {
     if let Some(at) = oldest.filter(|at| at.plus(DOCTOR_INDEX_LAG_SECONDS.duration()) < caller.now) {
         let fix = format!("It catches up by itself after an import or an upgrade. Otherwise: {NO_WORKER}");
         problems.add("W_INDEX_BEHIND", format!("search does not yet find all mail since {at}"), fix);
+    }
+    Ok(())
+}
+
+fn check_sorters(caller: &Caller, problems: &mut Problems) -> Result {
+    for name in mailda_sorting::standing::contradicted(caller)? {
+        let what = format!("the Sorter `{name}` only guesses, since people found it wrong more often than its bound");
+        problems.add("W_SORTER_CONTRADICTED", what, format!("`mailda sorter show {name}` says what it needs."));
     }
     Ok(())
 }

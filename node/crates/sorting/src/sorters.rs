@@ -77,6 +77,10 @@ pub(crate) fn note_contradiction(tx: &Tx, name: &str) -> Result {
     tx.execute("UPDATE sorters SET changed_at = $2 WHERE name = $1", &[&name, &tx.now])
 }
 
+pub(crate) fn forget_contradiction(tx: &Tx, name: &str) -> Result {
+    tx.execute("UPDATE sorters SET changed_at = NULL WHERE name = $1", &[&name])
+}
+
 pub(crate) fn set_fault(tx: &Tx, name: &str, code: Option<&str>) -> Result {
     tx.execute("UPDATE sorters SET fault = $2 WHERE name = $1", &[&name, &code])
 }

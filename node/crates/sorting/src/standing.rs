@@ -8,7 +8,7 @@ use mailda_store::{
     Tx,
     jobs::{Job, Kind},
 };
-use mailda_versions::frozen::{services::Service, sorters::Sorter};
+use mailda_versions::frozen::{self, services::Service, sorters::Sorter};
 
 pub fn of(tx: &Tx, sorter: Sorter) -> Result<SorterDetail> {
     let live = Live::of(tx, sorter)?;
@@ -60,6 +60,13 @@ pub fn of(tx: &Tx, sorter: Sorter) -> Result<SorterDetail> {
         confusions: confusions.collect(),
     };
     Ok(detail.into())
+}
+
+/// The names of those that have not been sure since checks contradicted their bound.
+pub fn contradicted(tx: &Tx) -> Result<Vec<String>> {
+    let all = frozen::all_live(tx, Sorter::KIND)?.into_iter().map(|sorter| of(tx, sorter));
+    let is_contradicted = |detail: &SorterDetail| detail.changed_at.is_some() && !detail.sorter.can_be_sure;
+    Ok(all.collect::<Result<Vec<_>>>()?.into_iter().filter(is_contradicted).map(|it| it.sorter.name).collect())
 }
 
 /// To one decimal place.

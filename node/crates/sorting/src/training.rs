@@ -35,6 +35,7 @@ pub fn note_published(tx: &Tx, sorter: &Sorter) -> Result {
 pub fn note_retired(tx: &Tx, name: &str) -> Result {
     examples::remove_all(tx, name)?;
     choices::remove_all(tx, name)?;
+    sorters::forget_contradiction(tx, name)?;
     start_afresh(tx, name)
 }
 
