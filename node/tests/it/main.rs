@@ -13,4 +13,5 @@ mod inbound;
 mod language;
 mod outbound;
 mod proofs;
+mod sorters;
 mod storage;

@@ -30,6 +30,7 @@ pub(crate) fn request(office: &Office, command: &Command) -> Value {
         ("company", "name", _) => json!(office.node.call(CompanySet::new("test")).unwrap().name),
         ("document", "kind", _) => json!("butler"),
         (_, _, Input::Documents) => as_files(&[accounts()]),
+        ("sorter", "files", _) => json!([{"filename": "a.eml", "contentBase64": "CkhlbGxv"}]),
         ("run", "id", _) => json!(run.id),
         ("send", "id", _) => json!(send.send.id),
         ("approval", "id", _) => json!(office.call::<ApprovalList>(json!({"all": true})).items[0].id),
@@ -105,6 +106,7 @@ fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
     office.deliver("a");
     office.node.call(ButlerDraft::new(butler([close()]).to_string())).unwrap();
     office.apply(&[document("Template", "test", json!({"mailboxes": [HELP], "body": "x"}))]);
+    office.apply(&[document("Sorter", "test", json!({"mailboxes": [HELP], "templates": ["test"]}))]);
     office.work();
     let server = office.serve("");
     let token = office.token(ADMIN);

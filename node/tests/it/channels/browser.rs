@@ -50,6 +50,7 @@ fn every_page_of_the_demo_fits_a_phone_and_passes_axe() {
         "/search?q=shelf",
         "/?view=archive",
         "/butler?name=sort",
+        "/admin/sorter?name=faq",
     ];
     for (number, path) in crate::channels::console::LISTS.iter().chain(&cases).enumerate() {
         browser.open(&format!("{}{path}", url.split("/demo/").next().unwrap()));

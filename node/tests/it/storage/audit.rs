@@ -60,6 +60,9 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.attempt::<ApprovalDeny>(ANA, json!({"id": asked[1].id, "reason": "secret"})).unwrap();
     office.call::<MailboxConnect>(Provider::start().request());
     office.node.call(MailboxDisconnect::new(HELP)).unwrap();
+    office.apply(&[document("Sorter", "faq", json!({"mailboxes": [HELP], "labels": ["a"]}))]);
+    office.teach("text,category\nsecret,a").unwrap();
+    office.node.call(SorterForget::new("faq")).unwrap();
     let hold = office.call::<HoldAdd>(json!({"address": "secret@example.org", "reason": "secret"}));
     office.node.call(HoldRemove::new(hold.id)).unwrap();
     office.call::<CustomerSet>(json!({"address": "secret@example.net", "note": "secret", "company": "Acme"}));

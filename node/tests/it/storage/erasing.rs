@@ -82,6 +82,19 @@ pub(crate) fn full_desk() -> (Office, Delivery) {
     (office, filed)
 }
 
+/// Has a Sorter learn from the case, and fills each of its columns of content.
+pub(crate) fn learn_from(office: &Office, filed: &Delivery) {
+    let model = TestSite::answering(&[(200, r#"{"data": [{"embedding": [1]}]}"#)]);
+    let sorter = json!({"mailboxes": [HELP], "labels": ["vip"], "embeddings": "small"});
+    office.apply(&[small_model(&model.url), document("Sorter", "faq", sorter)]);
+    office.call::<CaseLabel>(json!({"id": filed.case_id, "add": ["vip"]}));
+    office.work();
+    office.database().run(
+        "INSERT INTO sorter_choices (message_id, sorter, answer, at, is_spot_check, replied_to)
+         SELECT message_id, sorter, 'vip', 0, 0, 'zebulon@example.org' FROM sorter_examples",
+    );
+}
+
 pub(crate) fn erase(office: &Office, key: &str) -> Erasure {
     office.call::<PersonErase>(json!({"address": format!("{key}@example.org"), "yes": true}))
 }
@@ -117,6 +130,7 @@ pub(crate) fn on_disk(office: &Office) -> String {
 #[test]
 fn every_column_of_content_is_emptied_and_the_files_keep_no_trace() {
     let (office, filed) = full_desk();
+    learn_from(&office, &filed);
     let all = Vec::from_iter(
         classified().flat_map(|(table, content, _)| content.into_iter().map(move |it| format!("{table}.{it}"))),
     );

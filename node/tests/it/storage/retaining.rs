@@ -65,6 +65,7 @@ fn only_what_is_closed_or_in_quarantine_and_old_and_not_held_expires() {
 #[test]
 fn reencryption_leaves_nothing_under_an_old_key() {
     let (office, filed) = full_desk();
+    crate::storage::erasing::learn_from(&office, &filed);
     let provider = Provider::start();
     office.call::<MailboxConnect>(provider.request());
     office.node.call(SecretSet::new("key", "secret")).unwrap();

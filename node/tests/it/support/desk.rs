@@ -101,6 +101,8 @@ pub(crate) fn rule(name: &str, trigger: Value, steps: Value) -> Value {
         "\"label\"",
         "\"case.",
         "\"reply\"",
+        "{\"answer\":",
+        "\"sorter.draft\"",
         "\"archive\"",
         "\"quarantine\"",
         "\"route\"",
@@ -119,7 +121,8 @@ pub(crate) fn rule(name: &str, trigger: Value, steps: Value) -> Value {
         .iter()
         .filter(|line| line.0)
         .map(|(_, action, mailbox)| json!({"action": action, "resource": format!("mailbox:{mailbox}")}));
-    let known = [("connector", "shop"), ("connector", "chat"), ("contact", "accounts"), ("model", "small")];
+    let known =
+        [("connector", "shop"), ("connector", "chat"), ("contact", "accounts"), ("model", "small"), ("sorter", "faq")];
     let named = known.into_iter().filter(|(_, name)| text.contains(&format!("\"{name}\"")));
     let services =
         named.map(|(kind, name)| json!({"action": format!("{kind}.use"), "resource": format!("{kind}:{name}")}));

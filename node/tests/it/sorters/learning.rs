@@ -1,0 +1,107 @@
+//! What a Sorter learns from staff's work.
+
+use super::*;
+
+impl Office {
+    fn suggestions(&self, filed: &Delivery) -> Vec<String> {
+        let page = self.attempt::<TemplateSuggest>(ANA, json!({"caseId": filed.case_id})).unwrap();
+        page.items.into_iter().map(|template| template.name).collect()
+    }
+}
+
+#[test]
+fn it_learns_the_saved_reply_that_a_person_sent_and_suggests_it() {
+    let office = new_shop();
+    let first = office.ask("a", "Where is my parcel?");
+    assert_eq!(office.suggestions(&first), [""; 0]);
+    office.reply(&first, json!({"template": "parcel"}));
+    let greeted = format!("Hello Bea,\n\n{}\n\nAna", body_of("returns"));
+    office.reply(&office.ask("b", RETURN), json!({"template": "returns", "body": greeted}));
+    assert_eq!(office.examples(), [1, 0, 1, 0]);
+    assert_eq!(office.suggestions(&office.ask("c", "May I return this?")), ["returns", "parcel"]);
+    assert_eq!(office.suggestions(&office.ask("d", "Any news of the parcel?")), ["parcel", "returns"]);
+    office.node.call(UserAdd::new("outsider@example.com")).unwrap();
+    let by_an_outsider = office.attempt::<TemplateSuggest>("outsider@example.com", json!({"caseId": first.case_id}));
+    assert_eq!(code(by_an_outsider), "E_NO_SUCH_CASE");
+}
+
+#[test]
+fn a_case_that_was_answered_in_another_way_fits_none() {
+    let office = new_shop();
+    office.reply(&office.ask("a", "Oiled?"), json!({"body": "Yes."}));
+    office.reply(&office.ask("b", "Cut to size?"), json!({"template": "returns", "body": "No, we cannot take it."}));
+    let both = office.ask("c", "When, and where?");
+    office.reply(&both, json!({"template": "hours"}));
+    office.reply(&both, json!({"template": "parcel"}));
+    office.call::<CaseQuarantine>(json!({"id": office.ask("d", "You have won").case_id}));
+    assert_eq!(office.examples(), [0, 0, 0, 4]);
+}
+
+#[test]
+fn only_an_answer_to_the_first_message_that_is_not_taken_back_teaches() {
+    let office = new_shop();
+    let filed = office.ask("a", "Where is my parcel?");
+    office.reply(&filed, json!({"template": "parcel"}));
+    office.follow_up("a");
+    office.reply(&filed, json!({"template": "hours"}));
+    office.compose(json!({"caseId": office.ask("b", "Oiled?").case_id, "to": ["supplier@example.net"]}));
+    assert_eq!(office.examples(), [0, 0, 1, 0]);
+
+    office.policy("check", json!({}), "hold", None);
+    office.reply(&office.ask("c", RETURN), json!({"template": "returns"}));
+    assert_eq!(office.examples(), [1, 0, 1, 0]);
+    office.decide::<SendCancel>(BEN).unwrap();
+    assert_eq!((office.examples(), office.sort(RETURN).guess), (vec![0, 0, 1, 0], Some("parcel".into())));
+}
+
+#[test]
+fn a_new_sorter_reads_the_cases_since_its_answers_were_first_used() {
+    let office = new_shop();
+    office.node.call(DocumentRetire::new(mailda::contract::DocumentKind::Sorter, "faq")).unwrap();
+    office.reply(&office.ask("a", "Where is my parcel?"), json!({"body": "On its way."}));
+    office.reply(&office.ask("b", RETURN), json!({"template": "returns"}));
+    office.reply(&office.ask("c", "Oiled?"), json!({"body": "Yes."}));
+    office.apply(&[sorter(json!({}))]);
+    assert_eq!(office.examples(), [1, 0, 0, 1]);
+}
+
+#[test]
+fn it_learns_a_persons_label_and_not_a_butlers() {
+    let by_keyword = rule("keyword", json!({"when": "event.text icontains 'invoice'"}), json!([{"label": "billing"}]));
+    let office = Office::ruled_by(&[sorter(json!({"templates": [], "labels": ["Billing", "repair"]})), by_keyword]);
+    let label = |filed: &Delivery, change| office.call::<CaseLabel>(with(json!({"id": filed.case_id}), change));
+    office.reply(&office.ask("a", "My invoice"), json!({"body": "Here."}));
+    assert_eq!(office.examples(), [0, 0, 0]);
+    label(&office.ask("b", "I was charged twice"), json!({"add": ["billing", "vip"]}));
+    label(
+        &office.ask("c", "The invoice says oak, and it is broken"),
+        json!({"add": ["repair"], "remove": ["billing"]}),
+    );
+    label(&office.ask("d", "Do you print an invoice on a mug?"), json!({"remove": ["billing"]}));
+    assert_eq!(office.examples(), [1, 1, 1]);
+
+    office.apply(&[rule("test", json!({}), json!([{"sort": "faq"}, {"case.note": "${steps.sorted.guess}"}]))]);
+    assert_eq!(office.notes(&office.ask("e", "It came broken")), ["repair"]);
+}
+
+#[test]
+fn an_erased_persons_mail_leaves_the_examples_and_the_weights() {
+    let office = new_shop();
+    office.reply(&office.ask("a", "Where is my parcel?"), json!({"template": "parcel"}));
+    office.reply(&office.ask("zebulon", "May I return my quokka?"), json!({"template": "returns"}));
+    assert_eq!(office.sort("quokka").guess.as_deref(), Some("returns"));
+    office.call::<PersonErase>(json!({"address": "zebulon@example.org", "yes": true}));
+    assert_eq!(office.sort("quokka").guess.as_deref(), Some("parcel"));
+    assert_eq!(office.examples(), [0, 0, 1, 0]);
+}
+
+#[test]
+fn with_many_examples_training_waits_for_more() {
+    let office = taught_shop();
+    office.reply(&office.ask("a", "Do you do gift vouchers?"), json!({"body": "No."}));
+    let before = office.faq();
+    assert_eq!((before.from_staff, before.trains_at.is_some()), (1, true));
+    office.after(budgets::SORTER_RETRAIN_SECONDS.duration());
+    let after = office.faq();
+    assert_eq!((after.tested, after.trains_at), (before.tested + 1, None));
+}
