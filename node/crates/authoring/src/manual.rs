@@ -34,6 +34,7 @@ pub const PAGES: &[Page] = &pages! {
     "reference": "Every step, function and value.",
     "services": "Contacts, connectors and approvals.",
     "models": "Steps that ask a language model.",
+    "sorters": "Steps that answer common questions as staff have done.",
     "documents": "Mailboxes, values and templates.",
     "cases": "Labels, notes, tasks, writing and search.",
     "sending": "Gates and policies.",

@@ -79,7 +79,7 @@ fn teach_form(detail: &SorterDetail) -> Markup {
             h2 { "Teach it" }
             form.stack method="post" enctype="multipart/form-data" {
                 p.quiet {
-                    "It learns from your team's work by itself. To start it sooner, give it a CSV file with the columns "
+                    "It learns from your team's work. To start it sooner, give it a CSV file with the columns "
                     code { "text" } " and " code { "category" } ". An empty category is “none of these”."
                 }
                 label { "CSV file" input type="file" name="attach" accept=".csv,.tsv,.txt" required; }

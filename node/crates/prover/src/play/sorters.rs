@@ -1,4 +1,4 @@
-//! `sort` and `sorter.draft`. A Sorter may guess any of its answers or none, and be sure or not, whatever the mail says.
+//! `sort` and `sorter.draft`. Whatever the mail says, a Sorter may guess any of its answers, and be sure or not.
 
 use super::{
     Player,
