@@ -34,10 +34,16 @@ impl Call<'_> {
         let store = &self.node.host.store;
         let mut erasure =
             Eraser { actor: Some(actor), still_wants, scrub_after: Duration::ZERO }.erase(store, heads)?;
-        erasure.notes = scrub::at_once(store);
-        // A Sorter that had learned from them has lost its weights. If this fails, its job is still there.
-        _ = self.node.host.work_on(&[Kind::Train]);
+        erasure.notes = self.finish_erasing();
         Ok(erasure)
+    }
+
+    /// Does the jobs that an erasure has left, and says what remains to be done.
+    fn finish_erasing(&self) -> Vec<String> {
+        let notes = scrub::at_once(&self.node.host.store);
+        // A Sorter that had learned from the mail has lost its weights. If this fails, its job is still there.
+        _ = self.node.host.work_on(&[Kind::Train]);
+        notes
     }
 }
 
@@ -69,7 +75,7 @@ impl Handle<PersonErase, Error> for Call<'_> {
         let mut erasure =
             Eraser { actor: Some(&actor), still_wants, scrub_after: Duration::ZERO }.erase(store, &own)?;
         erasure.customers = erasure::erase_record(store, &person, &actor)?.into();
-        erasure.notes = scrub::at_once(store);
+        erasure.notes = self.finish_erasing();
         erasure.messages += unfiled;
         erasure.copied_on = planned.copied_on;
         Ok(erasure)
