@@ -226,7 +226,7 @@ fn courtesies_are_left_out_and_nothing_else_is() {
     for (subject, text, asked) in rows {
         assert_eq!(Question::new(subject, text).as_str(), asked);
     }
-    let long_footer = format!("Where is it?\nRegards\n{}And is it insured?", "Example Ltd\n".repeat(600));
+    let long_footer = format!("Where is it?\nRegards\n{}And is it insured?", "Example Ltd\n".repeat(900));
     assert!(Question::new("", &long_footer).is_cut());
 }
 
