@@ -1766,6 +1766,12 @@ pub const SEND_MAX_BODY_BYTES: Budget = Budget {
     value: 1048576,
     receipt: "docs/receipts/sending.md",
 };
+/// `send.max_markdown_depth`, from `docs/receipts/sending.md`.
+pub const SEND_MAX_MARKDOWN_DEPTH: Budget = Budget {
+    key: "send.max_markdown_depth",
+    value: 20,
+    receipt: "docs/receipts/sending.md",
+};
 /// `send.max_quoted_bytes`, from `docs/receipts/desk.md`.
 pub const SEND_MAX_QUOTED_BYTES: Budget = Budget {
     key: "send.max_quoted_bytes",
@@ -2525,6 +2531,7 @@ pub const ALL: &[Budget] = &[
     SEND_MAX_ATTACHMENTS,
     SEND_MAX_ATTACHMENT_BYTES,
     SEND_MAX_BODY_BYTES,
+    SEND_MAX_MARKDOWN_DEPTH,
     SEND_MAX_QUOTED_BYTES,
     SEND_MAX_RECIPIENTS_PER_FIELD,
     SEND_MAX_REFERENCES_BYTES,

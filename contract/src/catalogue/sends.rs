@@ -103,6 +103,8 @@ commands! {
         subject: Option<String>,
         /// The text.
         body: String as Prose,
+        /// The text is Markdown, and leaves as both HTML and plain text. `![](NAME)` shows an attached picture.
+        markdown: bool,
         /// The case that it answers. By default the parent's, else a new one.
         case_id: Option<CaseId>,
         /// The message that it answers. By default, the case's newest.
@@ -188,5 +190,7 @@ commands! {
         subject: Option<String>,
         /// The new text.
         body: Option<String> as Prose,
+        /// The new text is Markdown.
+        markdown: bool,
     }
 }

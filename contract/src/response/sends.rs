@@ -129,8 +129,10 @@ crate::declare::responses! {
         from_name: Option<String>,
         /// Its files.
         attachments: Vec<super::Attachment>,
-        /// Its text.
+        /// Its text, without any formatting.
         body: String,
+        /// Its text as it was written, if it is formatted.
+        markdown: Option<String>,
         /// What follows the text.
         signature: Option<String>,
         /// The quoted or forwarded message, which comes last.

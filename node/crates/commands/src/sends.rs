@@ -114,13 +114,8 @@ pub(crate) fn reason(given: &Option<String>) -> Result<Option<&str>> {
 pub(crate) fn edit(caller: &Caller, request: SendEdit) -> Result<SendSummary> {
     sends::lock(caller, &[request.id])?;
     let old = visible(caller, request.id, Some(Relation::SendPropose))?;
-    let new = compose::edit(
-        caller,
-        Author { user: &caller.principal(), is_an_agent: caller.is_an_agent() },
-        old,
-        request.subject,
-        request.body,
-    )?;
+    let new =
+        compose::edit(caller, Author { user: &caller.principal(), is_an_agent: caller.is_an_agent() }, old, request)?;
     warnings::summary_for(caller, &new, &caller.user.email)
 }
 

@@ -40,7 +40,7 @@ fn earlier_texts(tx: &Tx, case: CaseId, message: &Message) -> Result<Vec<String>
 fn text_of(tx: &Tx, id: &str) -> Result<Option<String>> {
     let length = EMAIL_HISTORY_TEXT_BYTES.size();
     if let Some(Sealed { draft, .. }) = Sealed::find(tx, id)? {
-        let mut text = draft.options.0.around(draft.body(tx)?, None);
+        let mut text = draft.options.0.around(draft.plain_text(tx)?, None);
         text.truncate(text.floor_char_boundary(length));
         return Ok(Some(text));
     }

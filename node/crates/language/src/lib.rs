@@ -6,6 +6,7 @@ mod fault;
 pub mod functions;
 pub mod lint;
 pub mod machine;
+pub mod markdown;
 pub mod outline;
 pub mod parser;
 pub mod pattern;

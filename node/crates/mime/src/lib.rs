@@ -14,6 +14,7 @@ pub(crate) mod header_block;
 pub mod headers;
 pub mod html;
 pub(crate) mod logos;
+pub mod markdown;
 pub mod new_text;
 pub mod outgoing_file;
 pub mod parts;

@@ -18,10 +18,18 @@ pub struct Letter<'a> {
     pub cc: &'a [String],
     pub subject: &'a str,
     pub body: &'a str,
+    /// The same text with its formatting.
+    pub html: Option<Html>,
     pub files: &'a [File],
     pub date: Time,
     pub thread: &'a Thread,
     pub auto_submitted: Option<&'static str>,
+}
+
+pub struct Html {
+    pub text: String,
+    /// The pictures that it shows, each after its Content-ID.
+    pub pictures: Vec<(String, File)>,
 }
 
 /// The Message-IDs that a letter cites.
@@ -121,23 +129,40 @@ impl Letter<'_> {
         if let Some(kind) = self.auto_submitted {
             message = message.header("Auto-Submitted", Raw::new(kind));
         }
-        for File { name, media_type, content } in self.files {
-            // The builder would change the line ends of what it takes for text.
-            let part = MimePart::new(
-                media_type.as_str(),
-                STANDARD.encode(content).as_bytes().chunks(BASE64_LINE).collect::<Vec<_>>().join(&b"\r\n"[..]),
-            );
-            message
-                .attachments
-                .get_or_insert_default()
-                .push(part.transfer_encoding("base64").attachment(name.as_str()));
-        }
         let mut bytes = Vec::new();
-        message
-            .text_body(self.body.replace("\r\n", "\n").replace(['\r', '\0'], "\n").replace('\n', "\r\n"))
-            .serialize(&mut bytes);
+        message.body(self.content()).serialize(&mut bytes);
         bytes
     }
+
+    fn content(&self) -> MimePart<'_> {
+        let mut text = MimePart::new("text/plain", with_crlf(self.body));
+        if let Some(Html { text: html, pictures }) = &self.html {
+            let pictures = pictures.iter().map(|(id, file)| file_part(file).inline().cid(id.as_str()));
+            let html = followed_by("multipart/related", MimePart::new("text/html", with_crlf(html)), pictures);
+            text = MimePart::new("multipart/alternative", vec![text, html]);
+        }
+        let files = self.files.iter().map(|file| file_part(file).attachment(file.name.as_str()));
+        followed_by("multipart/mixed", text, files)
+    }
+}
+
+fn with_crlf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(['\r', '\0'], "\n").replace('\n', "\r\n")
+}
+
+/// The builder would change the line ends of what it takes for text, so the file is encoded here.
+fn file_part(file: &File) -> MimePart<'_> {
+    let lines = STANDARD.encode(&file.content).as_bytes().chunks(BASE64_LINE).collect::<Vec<_>>().join(&b"\r\n"[..]);
+    MimePart::new(file.media_type.as_str(), lines).transfer_encoding("base64")
+}
+
+/// `first` alone, if nothing follows it.
+fn followed_by<'a>(
+    kind: &'a str,
+    first: MimePart<'a>,
+    rest: impl ExactSizeIterator<Item = MimePart<'a>>,
+) -> MimePart<'a> {
+    if rest.len() == 0 { first } else { MimePart::new(kind, Vec::from_iter([first].into_iter().chain(rest))) }
 }
 
 fn encoded(mut text: &str) -> String {

@@ -12,7 +12,10 @@ use crate::{
     sends::Sealed,
 };
 use budgets::{EMAIL_MAX_MESSAGE_ID_BYTES, EMAIL_MAX_SUBJECT_CHARS};
-use contract::{Refusal, SendState, request::SendCompose};
+use contract::{
+    Refusal, SendState,
+    request::{SendCompose, SendEdit},
+};
 use mailda_base::error::{Error, Result, conflict, invalid, no_such};
 use mailda_cases::{Case, events::By, holding::Choice, mail::messages::Message, replies};
 use mailda_directory::{Principal, mailboxes::Mailbox};
@@ -76,8 +79,7 @@ pub fn edit(
     tx: &Tx,
     Author { user: author, is_an_agent }: Author,
     mut old: Sealed,
-    subject: Option<String>,
-    body: Option<String>,
+    SendEdit { subject, body, markdown, .. }: SendEdit,
 ) -> Result<Sealed> {
     if old.state != SendState::Awaiting {
         return Err(actions::wrong_state(&old, "Only a send that still waits can be edited."));
@@ -92,6 +94,9 @@ pub fn edit(
     require_text(body.as_ref().is_none_or(|body| !body.trim().is_empty()), subject.as_deref())?;
     let parked = old.awaiting_run.zip(old.awaited_step.take());
     actions::cancel_for(tx, By::person(author), &mut old, Reason::Edited)?;
+    if body.is_some() {
+        old.draft.options.0.is_markdown = markdown;
+    }
     let body = body.map_or_else(|| old.draft.body(tx), Ok)?;
     if old.draft.options.0.template.is_some() && !is_light_edit(&old.draft.body(tx)?, &body) {
         old.draft.options.0.template = None;
@@ -176,6 +181,7 @@ fn subject(
 
 fn options(request: &SendCompose, mailbox: &Mailbox, parent: Option<&Message>) -> Result<DraftOptions> {
     let mut options = DraftOptions::of(mailbox);
+    options.is_markdown = request.markdown;
     options.signature.take_if(|_| request.no_signature);
     options.template.clone_from(&request.template);
     options.cites = match request.forward {
@@ -206,6 +212,7 @@ fn earlier(
     }
     let Some(first) = sends::by_idempotency_key(tx, &author.id, key)? else { return Ok(None) };
     let options_agree = request.subject.as_deref().is_none_or(|subject| one_line(subject) == first.draft.subject)
+        && request.markdown == first.draft.options.0.is_markdown
         && request.case_id.is_none_or(|case| case == first.case_id)
         && request.parent_id.is_none_or(|parent| Some(parent) == first.draft.parent_id)
         && request.sender_identity_id.as_deref().is_none_or(|sender| address::fold(sender) == first.draft.from);

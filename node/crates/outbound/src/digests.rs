@@ -118,6 +118,7 @@ fn letter(tx: &Tx, id: &str, from: &str, user: &Principal, lines: &[String]) -> 
             format!("Mailda: {} things need you", lines.len())
         },
         body: &lines.join("\n"),
+        html: None,
         date: tx.now,
         thread: &Thread::default(),
         auto_submitted: Some("auto-generated"),

@@ -5,7 +5,7 @@ use budgets::{SEND_MAX_BODY_BYTES, SEND_MAX_RECIPIENTS_PER_FIELD};
 use contract::Refusal;
 use mailda_base::error::{Result, invalid};
 pub use mailda_mime::subjects::collapse_reply_prefixes;
-use mailda_mime::{address, headers::one_line};
+use mailda_mime::{address, headers::one_line, markdown};
 use mailda_store::{Columns, Json, Tx, stored};
 use runtime_ids::{DraftId, MailboxId, MessageId, RunId};
 use serde::{Deserialize, Serialize};
@@ -73,6 +73,9 @@ impl Draft {
             )
             .into());
         }
+        if self.options.0.is_markdown {
+            markdown::require_shallow(body)?;
+        }
         self.subject = one_line(&self.subject);
         let ciphertext = tx.vault.encrypt(self.id.as_str(), body.as_bytes())?;
         tx.execute(
@@ -113,6 +116,13 @@ impl Draft {
         )
     }
 
+    /// Its text without any formatting.
+    pub fn plain_text(&self, tx: &Tx) -> Result<String> {
+        let body = self.body(tx)?;
+        Ok(if self.options.0.is_markdown { markdown::to_text(&body).trim_end().into() } else { body })
+    }
+
+    /// Its text as it was written.
     pub fn body(&self, tx: &Tx) -> Result<String> {
         let ciphertext: Vec<u8> = tx.one("SELECT body_ciphertext FROM drafts WHERE id = $1", &[&self.id])?;
         Ok(String::from_utf8_lossy(&tx.vault.decrypt(self.id.as_str(), &ciphertext)?).into_owned())

@@ -4,8 +4,11 @@ use crate::{files, sends::Sealed};
 use mailda_base::error::Result;
 use mailda_cases::{Case, events, mail::messages::Message};
 use mailda_mime::{
+    html::sanitized::PICTURES,
+    markdown,
+    outgoing_file::File,
     writing,
-    writing::{Letter, Thread},
+    writing::{Html, Letter, Thread},
 };
 use mailda_store::{Tx, stored};
 
@@ -14,8 +17,9 @@ impl Sealed {
     pub fn bytes(&self, tx: &Tx) -> Result<Vec<u8>> {
         let draft = &self.draft;
         let options = &self.draft.options.0;
-        let cited = options.cited(tx)?;
-        let own_files = if self.author.is_user() { files::load(tx, draft.id)? } else { Vec::new() };
+        let cited = options.cited_with_html(tx)?;
+        let mut own_files = if self.author.is_user() { files::load(tx, draft.id)? } else { Vec::new() };
+        let html = options.is_markdown.then(|| self.html(tx, &mut own_files, cited.html.as_deref())).transpose()?;
         let letter = Letter {
             id: &self.header_name(),
             from: &draft.from,
@@ -23,7 +27,8 @@ impl Sealed {
             to: &draft.recipients.0.to,
             cc: &draft.recipients.0.cc,
             subject: &draft.subject,
-            body: &options.around(draft.body(tx)?, cited.text.as_deref()),
+            body: &options.around(draft.plain_text(tx)?, cited.text.as_deref()),
+            html,
             files: &Vec::from_iter(own_files.into_iter().chain(cited.files)),
             date: self.first_attempt_at.unwrap_or(tx.now),
             thread: &thread_of(tx, self)?,
@@ -35,9 +40,22 @@ impl Sealed {
         };
         Ok(letter.bytes())
     }
-}
 
-impl Sealed {
+    /// Takes the pictures that the text shows out of `files`.
+    fn html(&self, tx: &Tx, files: &mut Vec<File>, cited: Option<&str>) -> Result<Html> {
+        let source = self.draft.body(tx)?;
+        let named = markdown::pictures(&source);
+        let shown = files.extract_if(.., |file| named.contains(&file.name) && PICTURES.contains(&&*file.media_type));
+        let with_id = |(number, file)| (format!("{number}.{}", self.header_id()), file);
+        let pictures = Vec::from_iter((1..).zip(shown).map(with_id));
+        let locate = |name: &str| match pictures.iter().find(|(_, file)| file.name == name) {
+            Some((id, _)) => Some(format!("cid:{id}")),
+            None => name.starts_with("https://").then(|| name.into()),
+        };
+        let text = self.draft.options.0.around_html(&markdown::to_html(&source, locate), cited);
+        Ok(Html { text, pictures })
+    }
+
     /// The name, the media type and the bytes of one of its files, counted from 1.
     pub fn attachment(&self, tx: &Tx, number: u32) -> Result<Option<(String, String, Vec<u8>)>> {
         let mut all = files::load(tx, self.draft.id)?.into_iter().chain(self.draft.options.0.cited(tx)?.files);

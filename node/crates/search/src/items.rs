@@ -80,7 +80,7 @@ impl Item {
             Some(send) if send.is_shown_on(tx, case)? => send,
             _ => return Ok(None),
         };
-        let mut text = draft.body(tx)?;
+        let mut text = draft.plain_text(tx)?;
         text.truncate(text.floor_char_boundary(SEARCH_MAX_TEXT_BYTES.size()));
         Ok(Some(Self {
             sort: "sent",

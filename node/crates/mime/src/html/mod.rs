@@ -15,6 +15,12 @@ pub(crate) use lines::STRIKE_MARK;
 pub(crate) use pictures::ShownPicture;
 use tokens::Token;
 
+/// Plain text as HTML, with its line ends kept.
+pub fn from_text(text: &str) -> String {
+    let escaped = text.trim_end().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    Vec::from_iter(escaped.lines()).join("<br>\n")
+}
+
 pub(crate) fn text(html: &str) -> String {
     let mut writer = elements::Writer::default();
     tokens::each(html.as_bytes(), |token| match token {

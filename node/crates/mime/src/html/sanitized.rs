@@ -69,11 +69,21 @@ impl Sanitized {
     }
 }
 
+/// A message's HTML for a reply to quote, if it has any that is small and simple enough. It loads no picture.
+pub fn for_quoting(parts: &Parts) -> Option<String> {
+    let (source, is_cut) = parts.html(budgets::SEND_MAX_QUOTED_BYTES.size())?;
+    (!is_cut && parse_cost::is_affordable(&source)).then(|| clean(&source, Pictures::default()))
+}
+
 fn sanitize(source: &str, pictures: Pictures) -> String {
     if !parse_cost::is_affordable(source) {
         let text = ammonia::clean_text(&super::text(source));
         return format!("<p><b>Its formatting is too complex to show, so this is its text.</b></p><pre>{text}</pre>");
     }
+    fold_quotations(&clean(source, pictures))
+}
+
+fn clean(source: &str, pictures: Pictures) -> String {
     let cleaned = Builder::empty()
         .tags(KEPT_TAGS.split(' ').collect())
         .clean_content_tags(DROPPED_WITH_CONTENT.into())
@@ -90,7 +100,7 @@ fn sanitize(source: &str, pictures: Pictures) -> String {
             _ => Some(value.into()),
         })
         .clean(source);
-    fold_quotations(&cleaned.to_string())
+    cleaned.to_string()
 }
 
 /// Puts each outermost quotation in a `<details>`. In `ammonia`'s output every `<` starts a tag, and tags are balanced.
