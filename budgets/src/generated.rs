@@ -1790,6 +1790,12 @@ pub const SEND_MAX_REFERENCES_BYTES: Budget = Budget {
     value: 1500,
     receipt: "docs/receipts/sending.md",
 };
+/// `send.max_undo_seconds`, from `docs/receipts/sending.md`.
+pub const SEND_MAX_UNDO_SECONDS: Budget = Budget {
+    key: "send.max_undo_seconds",
+    value: 120,
+    receipt: "docs/receipts/sending.md",
+};
 /// `send.retry_first_seconds`, from `docs/receipts/sending.md`.
 pub const SEND_RETRY_FIRST_SECONDS: Budget = Budget {
     key: "send.retry_first_seconds",
@@ -1812,6 +1818,12 @@ pub const SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY: Budget = Budget {
 pub const SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY: Budget = Budget {
     key: "send.unattended_max_per_recipient_per_day",
     value: 3,
+    receipt: "docs/receipts/sending.md",
+};
+/// `send.undo_seconds`, from `docs/receipts/sending.md`.
+pub const SEND_UNDO_SECONDS: Budget = Budget {
+    key: "send.undo_seconds",
+    value: 10,
     receipt: "docs/receipts/sending.md",
 };
 /// `serve.dispatch_workers`, from `docs/receipts/scheduling.md`.
@@ -2210,6 +2222,12 @@ pub const TASK_MAX_TITLE_CHARS: Budget = Budget {
     value: 300,
     receipt: "docs/receipts/desk.md",
 };
+/// `user.max_name_chars`, from `docs/receipts/sending.md`.
+pub const USER_MAX_NAME_CHARS: Budget = Budget {
+    key: "user.max_name_chars",
+    value: 100,
+    receipt: "docs/receipts/sending.md",
+};
 /// `workflow.budget_unit_is_instance`, from `docs/receipts/workflow-budget.md`.
 pub const WORKFLOW_BUDGET_UNIT_IS_INSTANCE: Budget = Budget {
     key: "workflow.budget_unit_is_instance",
@@ -2535,10 +2553,12 @@ pub const ALL: &[Budget] = &[
     SEND_MAX_QUOTED_BYTES,
     SEND_MAX_RECIPIENTS_PER_FIELD,
     SEND_MAX_REFERENCES_BYTES,
+    SEND_MAX_UNDO_SECONDS,
     SEND_RETRY_FIRST_SECONDS,
     SEND_RETRY_MAX_SECONDS,
     SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY,
     SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY,
+    SEND_UNDO_SECONDS,
     SERVE_DISPATCH_WORKERS,
     SERVE_INLINE_EFFECTS,
     SERVE_INLINE_TURNS,
@@ -2605,6 +2625,7 @@ pub const ALL: &[Budget] = &[
     TARGET_MAX_SECONDS,
     TARGET_NEAR_SECONDS,
     TASK_MAX_TITLE_CHARS,
+    USER_MAX_NAME_CHARS,
     WORKFLOW_BUDGET_UNIT_IS_INSTANCE,
     WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE,
     WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE,

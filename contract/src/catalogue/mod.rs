@@ -35,8 +35,8 @@ pub mod request {
 // In the order that help lists them. A command that is left out does not compile.
 catalogue! {
     WhoAmI,
-    UserAdd, UserInvite, UserList, UserDisable, UserUnlink, UserAway, UserBack, UserNotices, TokenCreate, TokenList,
-    TokenRevoke,
+    UserAdd, UserInvite, UserList, UserSet, UserDisable, UserUnlink, UserAway, UserBack, UserNotices,
+    TokenCreate, TokenList, TokenRevoke,
     MailboxAdd, MailboxAlias, MailboxUnalias, MailboxSender, MailboxConnect, MailboxDisconnect, MailboxList,
     GrantAdd, GrantRemove, GrantList, OrgSet, OrgUnset, OrgList, ConfigSet, ConfigUnset, ConfigList,
 

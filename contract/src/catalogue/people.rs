@@ -21,6 +21,18 @@ commands! {
 
     /// Lists users.
     UserList = "user.list", Read, Admin, scope Read => Page<User>; () paged(limit, after)
+    /// Sets what a signature says of a user, and how long they have to undo a send.
+    UserSet = "user.set", Write, Scoped, scope Unscoped => User; (
+        /// Your address or, for an administrator, anyone's.
+        email: String,
+    ) {
+        /// Their name, for `${writer.name}`. An empty one removes it.
+        name: Option<String>,
+        /// Their job's title, for `${writer.title}`. An empty one removes it.
+        title: Option<String>,
+        /// How many seconds a send from the console waits for an undo. With 0 it leaves at once.
+        undo_seconds: Option<u32>,
+    }
     /// Ends a user's grants and tokens, and frees their cases.
     UserDisable = "user.disable", Write, Admin, scope Unscoped => Disabled; (
         /// Their address.

@@ -18,6 +18,12 @@ crate::declare::responses! {
         away: bool,
         /// When they are back, if that is known.
         away_until: Option<String>,
+        /// Their name.
+        name: Option<String>,
+        /// Their job's title.
+        title: Option<String>,
+        /// How many seconds their sends from the console wait for an undo.
+        undo_seconds: u32,
     }
     /// Who is calling, and what time it is on the Node.
     Identity {
@@ -108,7 +114,7 @@ crate::declare::responses! {
         account: Option<Account>,
         /// What the caller may do in it, including what their grants imply.
         relations: Vec<Relation>,
-        /// What follows the text of a reply, for a caller who may see the mailbox's sends.
+        /// What follows the text of the caller's replies, for a caller who may see the mailbox's sends.
         signature: Option<String>,
         /// What can be recorded on its cases, by name, for a holder of `mailbox.content.read`.
         fields: Vec<Field>,

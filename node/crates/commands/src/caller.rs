@@ -5,6 +5,7 @@ use contract::{Relation, response::User};
 use mailda_base::error::{Result, no_such};
 use mailda_cases::agents;
 use mailda_directory::{Principal, grants, grants::Relations, mailboxes::Mailbox};
+use mailda_rules::signature::Writer;
 use mailda_store::Tx;
 use runtime_ids::MailboxId;
 use std::ops::Deref;
@@ -32,6 +33,10 @@ impl Caller<'_> {
 
     pub(crate) fn is_an_agent(&self) -> bool {
         self.token_scope.is_some()
+    }
+
+    pub(crate) fn as_writer(&self) -> Writer<'_> {
+        Writer { name: self.user.name.as_deref(), title: self.user.title.as_deref() }
     }
 
     /// Before any change to a case, or to one of its sends.

@@ -59,6 +59,10 @@ fn self_or_managed_user(caller: &Caller, email: &str) -> Result<User> {
     users::enabled(caller, email)
 }
 
+pub(crate) fn set_user(caller: &Caller, request: UserSet) -> Result<User> {
+    users::set(caller, &self_or_managed_user(caller, &request.email)?, &request)
+}
+
 pub(crate) fn set_away(caller: &Caller, request: UserAway) -> Result<User> {
     let user = self_or_managed_user(caller, &request.email)?;
     users::set_away(
@@ -114,7 +118,8 @@ pub(crate) fn describe(caller: &Caller, name: &str) -> Result<response::Mailbox>
     let held = caller.relations(mailbox.id)?;
     let relations = Relation::ALL.iter().copied().filter(|relation| held.allows(*relation)).collect();
     let profile = mailbox.profile.0;
-    let signature = profile.signature.filter(|_| SEE_SENDS.iter().any(|relation| held.allows(*relation)));
+    let may_see_sends = SEE_SENDS.iter().any(|relation| held.allows(*relation));
+    let signature = profile.signature_of(caller.as_writer()).filter(|_| may_see_sends);
     let may_read = held.allows(Relation::ContentRead);
     let fields = profile.fields.into_iter().filter(|_| may_read).map(describe_field).collect();
     let aliases = mailbox.addresses.0.into_iter().filter(|address| *address != mailbox.address).collect();

@@ -27,6 +27,7 @@ macro_rules! routes {
 routes! {
     WhoAmI => people::identity,
     UserList => people::list_users,
+    UserSet => people::set_user,
     UserAway => people::set_away,
     UserBack => people::set_back,
     UserNotices => people::choose_notices,

@@ -111,11 +111,14 @@ pub(crate) fn reason(given: &Option<String>) -> Result<Option<&str>> {
     reason.map_or(Ok(()), notes::require_short).map(|()| reason)
 }
 
+fn author<'a>(caller: &'a Caller, user: &'a Principal) -> Author<'a> {
+    Author { user, is_an_agent: caller.is_an_agent(), signs_as: caller.as_writer() }
+}
+
 pub(crate) fn edit(caller: &Caller, request: SendEdit) -> Result<SendSummary> {
     sends::lock(caller, &[request.id])?;
     let old = visible(caller, request.id, Some(Relation::SendPropose))?;
-    let new =
-        compose::edit(caller, Author { user: &caller.principal(), is_an_agent: caller.is_an_agent() }, old, request)?;
+    let new = compose::edit(caller, author(caller, &caller.principal()), old, request)?;
     warnings::summary_for(caller, &new, &caller.user.email)
 }
 
@@ -164,20 +167,14 @@ pub(crate) fn retire_policy(caller: &Caller, request: PolicyRetire) -> Result<Po
 }
 
 pub(crate) fn compose(caller: &Caller, mut request: SendCompose) -> Result<SendSummary> {
-    let author = caller.principal();
+    let user = caller.principal();
     let mailbox = caller.mailbox_with(&request.mailbox_id, Relation::SendPropose)?;
     let may_read = caller.relations(mailbox.id)?.allows(Relation::ContentRead);
     caller.lock(Lock::Mailbox(mailbox.id))?;
     fill_from_template(caller, &mut request)?;
     let is_to_all = request.reply_all;
-    let send = compose::compose(
-        caller,
-        Author { user: &author, is_an_agent: caller.is_an_agent() },
-        mailbox,
-        may_read,
-        request,
-    )?;
-    let mut summary = warnings::summary_for(caller, &send, &author.name)?;
+    let send = compose::compose(caller, author(caller, &user), mailbox, may_read, request)?;
+    let mut summary = warnings::summary_for(caller, &send, &user.name)?;
     if is_to_all {
         summary.warnings.extend(warnings::of_those_left_out(caller, &send)?);
     }

@@ -1,12 +1,17 @@
 //! People. A user is never deleted, since versions and the audit trail name them.
 
 use crate::{Principal, openid::Identity};
-use contract::response::{Page, User, parts};
+use budgets::{SEND_MAX_UNDO_SECONDS, SEND_UNDO_SECONDS, USER_MAX_NAME_CHARS};
+use contract::{
+    Refusal,
+    request::UserSet,
+    response::{Page, User, parts},
+};
 use mailda_base::{
     clock::Time,
     error::{Error, Result, conflict, forbidden, no_such},
 };
-use mailda_mime::address;
+use mailda_mime::{address, headers::one_line};
 use mailda_store::{Arguments, Paging, Tx, audit::Audited, stored};
 use runtime_ids::UserId;
 use serde_json::json;
@@ -21,16 +26,20 @@ stored! {
         is_admin: bool,
         is_disabled: bool,
         away_until: Time,
+        name: Option<String>,
+        title: Option<String>,
+        undo_seconds: Option<u32>,
     }
 }
 
 /// `clauses` follow `FROM users`.
 fn select(tx: &Tx, clauses: &str, arguments: Arguments) -> Result<Vec<User>> {
     let rows = tx.rows(&format!("SELECT {} FROM users {clauses}", Row::COLUMNS), arguments)?;
-    let user = |Row { id, email, is_admin: admin, is_disabled: disabled, away_until }| {
+    let user = |Row { id, email, is_admin: admin, is_disabled: disabled, away_until, name, title, undo_seconds }| {
         let away = away_until > tx.now;
         let away_until = (away && away_until != UNTIL_BACK).then(|| away_until.to_string());
-        parts::User { id, email, admin, disabled, away, away_until }.into()
+        let undo_seconds = undo_seconds.unwrap_or(SEND_UNDO_SECONDS.value() as u32);
+        parts::User { id, email, admin, disabled, away, away_until, name, title, undo_seconds }.into()
     };
     Ok(rows.into_iter().map(user).collect())
 }
@@ -152,6 +161,27 @@ fn forget_link(tx: &Tx, user: &User) -> Result {
 pub fn list(tx: &Tx, paging: &Paging) -> Result<Page<User>> {
     let users = select(tx, "WHERE id < $1 ORDER BY id DESC LIMIT $2", &[&paging.below(), &paging.fetch()])?;
     Ok(paging.page(users, |user: &User| user.id))
+}
+
+/// Changes only what the request gives.
+pub fn set(tx: &Tx, user: &User, request: &UserSet) -> Result<User> {
+    for (column, given) in [("name", &request.name), ("title", &request.title)] {
+        let Some(given) = given else { continue };
+        if given.chars().nth(USER_MAX_NAME_CHARS.size()).is_some() {
+            let what = format!("the {column} is too long");
+            return Err(Refusal::over_budget(USER_MAX_NAME_CHARS, what, "Shorten it.").into());
+        }
+        let stored = Some(one_line(given).trim().to_string()).filter(|text| !text.is_empty());
+        tx.execute(&format!("UPDATE users SET {column} = $2 WHERE id = $1"), &[&user.id, &stored])?;
+    }
+    if let Some(seconds) = request.undo_seconds {
+        if u64::from(seconds) > SEND_MAX_UNDO_SECONDS.value() {
+            let what = format!("a send would wait {seconds} seconds");
+            return Err(Refusal::over_budget(SEND_MAX_UNDO_SECONDS, what, "Give fewer.").into());
+        }
+        tx.execute("UPDATE users SET undo_seconds = $2 WHERE id = $1", &[&user.id, &seconds])?;
+    }
+    enabled(tx, &user.email)
 }
 
 /// With no time, until they are set back.

@@ -20,7 +20,7 @@ use mailda_base::error::{Error, Result, conflict, invalid, no_such};
 use mailda_cases::{Case, events::By, holding::Choice, mail::messages::Message, replies};
 use mailda_directory::{Principal, mailboxes::Mailbox};
 use mailda_mime::{address, headers::one_line, outgoing_file::File};
-use mailda_rules::case::Change;
+use mailda_rules::{case::Change, signature::Writer};
 pub use mailda_sorter::is_light_edit;
 use mailda_store::{Json, Tx};
 use runtime_ids::{DraftId, MessageId};
@@ -30,12 +30,13 @@ pub struct Author<'a> {
     pub user: &'a Principal,
     /// Their token has a scope, so what they write waits for a person.
     pub is_an_agent: bool,
+    pub signs_as: Writer<'a>,
 }
 
 /// The caller has checked that the author may send from the mailbox. `may_read` if they may also read its mail.
 pub fn compose(
     tx: &Tx,
-    Author { user: author, is_an_agent }: Author,
+    Author { user: author, is_an_agent, signs_as }: Author,
     mailbox: Mailbox,
     may_read: bool,
     mut request: SendCompose,
@@ -63,7 +64,7 @@ pub fn compose(
         },
         subject: subject(tx, &request, &recipients, case.as_ref().filter(|_| may_read), parent.as_ref())?,
         recipients: Json(recipients),
-        options: Json(options(&request, &mailbox, parent.as_ref())?),
+        options: Json(options(&request, &mailbox, signs_as, parent.as_ref())?),
     };
     let forwarded = if request.forward.is_some() { draft.options.0.cited(tx)?.files } else { Vec::new() };
     files::require_small(files.iter().chain(&forwarded).map(|file| file.content.len() as u64).sum())?;
@@ -77,7 +78,7 @@ pub fn compose(
 /// Replaces a waiting send with the person's own. A run that was parked on the first now waits for this one.
 pub fn edit(
     tx: &Tx,
-    Author { user: author, is_an_agent }: Author,
+    Author { user: author, is_an_agent, signs_as }: Author,
     mut old: Sealed,
     SendEdit { subject, body, markdown, .. }: SendEdit,
 ) -> Result<Sealed> {
@@ -105,6 +106,9 @@ pub fn edit(
     let subject = subject.unwrap_or_else(|| old.draft.subject.clone());
     // A person who edits a model's words has made them their own.
     old.draft.options.0.has_model_text &= is_an_agent;
+    if old.draft.options.0.signature.is_some() {
+        old.draft.options.0.signature = Mailbox::named(tx, &old.mailbox)?.profile.0.signature_of(signs_as);
+    }
     let draft = Draft { id: DraftId::mint(), run_id: None, subject, ..old.draft }.store(tx, &body)?;
     files::store(tx, draft.id, &files)?;
     let case = &Case::get(tx, old.case_id)?;
@@ -179,8 +183,8 @@ fn subject(
     Ok(collapse_reply_prefixes(&format!("Re: {}", receipt.as_ref().map_or(earlier, |receipt| &receipt.subject))))
 }
 
-fn options(request: &SendCompose, mailbox: &Mailbox, parent: Option<&Message>) -> Result<DraftOptions> {
-    let mut options = DraftOptions::of(mailbox);
+fn options(request: &SendCompose, mailbox: &Mailbox, writer: Writer, parent: Option<&Message>) -> Result<DraftOptions> {
+    let mut options = DraftOptions::of(mailbox, writer);
     options.is_markdown = request.markdown;
     options.signature.take_if(|_| request.no_signature);
     options.template.clone_from(&request.template);

@@ -4,6 +4,7 @@ use mailda_base::error::Result;
 use mailda_cases::mail::messages::Message;
 use mailda_directory::{mailboxes::Mailbox, settings::Settings};
 use mailda_mime::{forwards::Original, html, html::sanitized, outgoing_file::File, reading::Mail};
+use mailda_rules::signature::Writer;
 use mailda_store::Tx;
 use runtime_ids::MessageId;
 use serde::{Deserialize, Serialize};
@@ -59,9 +60,9 @@ pub(crate) struct Cited {
 }
 
 impl DraftOptions {
-    pub fn of(mailbox: &Mailbox) -> Self {
+    pub fn of(mailbox: &Mailbox, writer: Writer) -> Self {
         let profile = &mailbox.profile.0;
-        Self { display_name: profile.display_name.clone(), signature: profile.signature.clone(), ..Self::default() }
+        Self { display_name: profile.display_name.clone(), signature: profile.signature_of(writer), ..Self::default() }
     }
 
     pub fn by_a_butler(self, cites: Option<Citation>, has_model_text: bool) -> Self {

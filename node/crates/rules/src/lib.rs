@@ -11,4 +11,5 @@ pub mod gates;
 pub mod hours;
 pub mod labels;
 pub mod profile;
+pub mod signature;
 pub mod turns;

@@ -104,6 +104,10 @@ ALTER TABLE users ADD COLUMN sso_subject TEXT;
 ALTER TABLE butler_versions ADD COLUMN other_mailbox_ids TEXT NOT NULL DEFAULT '[]';
 CREATE TRIGGER btv_mailboxes_frozen BEFORE UPDATE OF other_mailbox_ids ON butler_versions
 BEGIN SELECT RAISE(ABORT, 'a published version is frozen'); END;
+-- What a signature says of its writer, and how long their sends from the console wait for an undo.
+ALTER TABLE users ADD COLUMN name TEXT;
+ALTER TABLE users ADD COLUMN title TEXT;
+ALTER TABLE users ADD COLUMN undo_seconds INTEGER;
 
 -- Automation that is in doubt waits for a person.
 

@@ -19,6 +19,11 @@ impl Written {
         self.check_addresses(source)?;
         self.check_fields(source)?;
         self.check_hours(source)?;
+        if let Some(hole) = self.signature.as_deref().and_then(mailda_rules::signature::unknown_hole) {
+            let known = "a signature knows only `${writer.name}` and `${writer.title}`";
+            let what = format!("{known}, and not {}", butler_ast::wording::quote(hole));
+            return Err(source.document().fault(&["signature"], &what));
+        }
         let bytes = serde_json::to_string(&self.profile(Vec::new()))?.len();
         if bytes > MAILBOX_MAX_PROFILE_BYTES.size() {
             let what = format!("its signature, hours, fields and trusted senders are {bytes} bytes");

@@ -29,7 +29,7 @@ written! {
         /// The name beside its address in what it sends.
         #[serde(skip_serializing_if = "Option::is_none")]
         display_name: Option<String>,
-        /// What follows the text of all that it sends.
+        /// What follows the text of every reply. It may have `${writer.name}` and `${writer.title}`.
         #[serde(skip_serializing_if = "Option::is_none")]
         signature: Option<String>,
         /// Its other addresses.

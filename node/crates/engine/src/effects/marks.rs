@@ -6,6 +6,7 @@ use mailda_cases::fields::{self, Mark};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_language::trust::{Ingredient, may_show_field};
 use mailda_outbound::draft_options::{Citation, DraftOptions};
+use mailda_rules::signature::Writer;
 use mailda_store::Tx;
 use mailda_versions::frozen::{connectors::Connector, services::Service, templates};
 
@@ -16,7 +17,7 @@ pub(super) fn draft_options(
     cites: Option<Citation>,
 ) -> Result<DraftOptions> {
     let marks = of_value(tx, context, None)?;
-    let mut options = DraftOptions::of(mailbox).by_a_butler(cites, marks.contains(&Mark::ModelText));
+    let mut options = DraftOptions::of(mailbox, Writer::default()).by_a_butler(cites, marks.contains(&Mark::ModelText));
     options.has_aimed_answer = marks.contains(&Mark::AimedAnswer);
     Ok(options)
 }

@@ -101,6 +101,9 @@ ALTER TABLE users ADD COLUMN sso_subject c_text;
 ALTER TABLE butler_versions ADD COLUMN other_mailbox_ids c_text NOT NULL DEFAULT '[]';
 CREATE TRIGGER btv_mailboxes_frozen BEFORE UPDATE OF other_mailbox_ids ON butler_versions
 FOR EACH ROW EXECUTE FUNCTION refuse('a published version is frozen');
+ALTER TABLE users ADD COLUMN name c_text;
+ALTER TABLE users ADD COLUMN title c_text;
+ALTER TABLE users ADD COLUMN undo_seconds BIGINT;
 
 -- Automation that is in doubt waits for a person.
 
