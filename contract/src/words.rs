@@ -351,6 +351,8 @@ words! {
     SendState {
         /// It waits for a person or a breaker.
         Awaiting = "awaiting",
+        /// It waits for the time that its author chose.
+        Scheduled = "scheduled",
         /// It waits for the relay.
         Queued = "queued",
         /// A dispatcher is handing it over.
@@ -415,6 +417,8 @@ words! {
         Hold = "policy_hold",
         /// A policy requires approval.
         Approval = "approval_required",
+        /// It was scheduled, and then more mail came or its case was moved, so a person must release it.
+        Overtaken = "overtaken",
         /// Too much mail has been sent lately.
         VolumeBreaker = "volume_breaker_open",
         /// Too much mail has bounced lately.

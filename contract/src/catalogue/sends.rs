@@ -78,7 +78,10 @@ commands! {
     SendShow = "send.show", Read, Scoped, scope Read => SendDetail; (
         /// The send's id.
         id: SendId,
-    )
+    ) {
+        /// The IANA time zone of the times in its explanation. By default, the Node's.
+        time_zone: Option<String>,
+    }
     /// Gives a send as the message that leaves, or one attachment.
     SendExport = "send.export", Read, Scoped, scope Read => Export; (
         /// The send's id.
@@ -129,8 +132,10 @@ commands! {
         params: Vec<String>,
         /// Leave out the mailbox's signature.
         no_signature: bool,
+        /// Send it later: a day, a time, or a span such as `4h`. If more mail comes first, it waits for a person.
+        at: Option<String>,
     }
-    /// Lets waiting sends go: all of them or, if one is refused, none.
+    /// Lets waiting or scheduled sends go: all of them or, if one is refused, none.
     SendRelease = "send.release", Write, Holder(SendPropose), scope Unscoped => Sends; (
         /// A send's id.
         ids: Vec<SendId>,

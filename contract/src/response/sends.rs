@@ -26,6 +26,8 @@ crate::declare::responses! {
         mailbox: String,
         /// When it was sealed.
         created_at: String,
+        /// The time before which it does not leave, if that is still to come.
+        leaves_at: Option<String>,
         /// What its author, or whoever lets it through, should know. Lists leave these out.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         warnings: Vec<String>,

@@ -292,11 +292,17 @@ pub fn set_is_answer(tx: &Tx, case: CaseId, send: SendId, is_answer: bool) -> Re
     tx.execute(sql, &[&case, &send, &is_answer.then_some(Turn::Answers)])
 }
 
+/// For a scheduled send whose time has come. The requester has been waiting until now.
+pub fn count_as_answer_from_now(tx: &Tx, case: CaseId, send: SendId) -> Result {
+    let sql = "UPDATE events SET turn = $3, at = $4 WHERE case_id = $1 AND about_id = $2 AND kind = 'send_sealed'";
+    tx.execute(sql, &[&case, &send, &Turn::Answers, &tx.now])
+}
+
 /// Deletes the events of sends that never left. Reports go on counting the answers that are left.
 pub fn erase_for_sends(tx: &Tx, sends: &[SendId]) -> Result {
     let sql = "DELETE FROM events WHERE (case_id, about_id) IN (
         SELECT case_id, id FROM sends WHERE id IN (SELECT value FROM json_each($1))
-        AND state IN ('awaiting', 'cancelled', 'withheld', 'failed'))";
+        AND state IN ('awaiting', 'scheduled', 'cancelled', 'withheld', 'failed'))";
     tx.execute(sql, &[&Json(sends)])
 }
 

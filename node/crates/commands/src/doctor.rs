@@ -393,7 +393,7 @@ fn named(job: &jobs::Job) -> String {
 
 fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
     let long_ago = caller.now.minus(SEND_RETRY_MAX_SECONDS.duration());
-    for kind in Kind::SHORT.into_iter().chain([Kind::Call]) {
+    for kind in Kind::SHORT.iter().copied().chain([Kind::Call]) {
         let (code, needs_a_relay) = match kind {
             Kind::Call | Kind::Sort | Kind::Turns | Kind::Idle | Kind::Run => ("E_RUN_STUCK", false),
             Kind::Lesson | Kind::Train => ("W_SORTER_STUCK", false),

@@ -112,7 +112,7 @@ pub(crate) fn undelivered(caller: &Caller, request: SendUndelivered) -> Result<P
     let paging = Paging::new(request.limit, request.after)?;
     let found = sends::in_trouble(caller, &caller.scope(SEE_SENDS, request.mailbox.as_deref())?, COUNT_LIMIT)?;
     let older = found.iter().filter(|send| send.id.as_str() < paging.below()).take(paging.fetch() as usize);
-    Ok(paging.page(older.map(Sealed::summary).collect(), |send| send.id))
+    Ok(paging.page(older.map(|send| send.summary(caller)).collect(), |send| send.id))
 }
 
 fn row(caller: &Caller, may_read: bool, case: Case, bytes_left: &mut u64) -> Result<InboxRow> {
@@ -120,7 +120,7 @@ fn row(caller: &Caller, may_read: bool, case: Case, bytes_left: &mut u64) -> Res
     let mut newest = Preview::default();
     if may_read {
         if let Some(id) = sends::newest_uncancelled(caller, case.id, case.mailbox_id)? {
-            last_send = Some(Sealed::get(caller, id)?.summary());
+            last_send = Some(Sealed::get(caller, id)?.summary(caller));
         }
         // One damaged message must not keep the other cases from being listed.
         newest = preview(caller, &case, bytes_left)

@@ -69,7 +69,8 @@ fn work(caller: &Caller) -> Result<Vec<Metric>> {
     let age = |since: Option<Time>| since.map_or(0, |since| caller.now.since(since).as_secs());
     let oldest =
         |kind: Kind| Ok((kind.as_str(), age(jobs::ready(caller, kind, caller.now, 1)?.pop().map(|job| job.due_at))));
-    let ages = Kind::SHORT.into_iter().chain([Kind::Call, Kind::SentCopy]).map(oldest).collect::<Result<Vec<_>>>()?;
+    let ages =
+        Kind::SHORT.iter().copied().chain([Kind::Call, Kind::SentCopy]).map(oldest).collect::<Result<Vec<_>>>()?;
     Ok(vec![
         by("oldest_due_job_seconds", "How long the oldest job that no worker has taken has been due.", "kind", ages),
         single(

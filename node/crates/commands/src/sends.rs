@@ -10,7 +10,7 @@ use contract::{
 };
 use mailda_base::error::{Result, invalid, no_such};
 use mailda_cases::notes;
-use mailda_directory::{Principal, grants};
+use mailda_directory::{Principal, grants, settings, settings::Settings};
 use mailda_engine::runs::Run;
 use mailda_outbound::{
     actions, compose, compose::Author, explain, gates, newcomers, policies, sends, sends::Sealed, warnings,
@@ -49,7 +49,11 @@ pub(crate) fn list(caller: &Caller, request: SendList) -> Result<Page<SendSummar
 pub(crate) fn show(caller: &Caller, request: SendShow) -> Result<SendDetail> {
     let send = visible(caller, request.id, None)?;
     let version = send.draft.run_id.map(|run| Run::get(caller, run)).transpose()?.map(|run| run.version);
-    explain::detail(caller, send, version, &caller.user.email)
+    let zone = match &request.time_zone {
+        Some(name) => settings::time_zone_named(name)?,
+        None => Settings::load(caller)?.time_zone(),
+    };
+    explain::detail(caller, send, version, &caller.user.email, zone)
 }
 
 pub(crate) fn newcomers(caller: &Caller, request: SendNewcomers) -> Result<Newcomers> {
@@ -148,7 +152,7 @@ pub(crate) fn resend(caller: &Caller, request: SendResend) -> Result<SendSummary
     sends::lock(caller, &[request.id])?;
     let mut send = visible(caller, request.id, Some(Relation::SendPropose))?;
     actions::resend(caller, &caller.principal(), &mut send, &request.reason)?;
-    Ok(send.summary())
+    Ok(send.summary(caller))
 }
 
 pub(crate) fn publish_policy(caller: &Caller, request: PolicyPublish) -> Result<Policy> {

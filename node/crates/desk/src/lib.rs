@@ -23,10 +23,7 @@ pub fn quarantine(tx: &Tx, by: By, case: &mut Case, reason: Option<&str>) -> Res
 pub fn set_requester(tx: &Tx, by: By, case: &mut Case, address: &str) -> Result {
     case.set_requester(tx, by, address)?;
     threads::add_participants(tx, case.id, case.requester.iter())?;
-    for send in sends::all_of_case(tx, case.id)?
-        .iter()
-        .filter(|send| send.author.is_user() && !(send.is_by_agent && send.waits_for_a_person()))
-    {
+    for send in sends::all_of_case(tx, case.id)?.iter().filter(|send| send.may_answer_the_case()) {
         let answers = replies::reaches_requester(tx, case, send.draft.recipients.0.envelope().into_iter())?;
         mailda_cases::events::set_is_answer(tx, case.id, send.id, answers)?;
     }

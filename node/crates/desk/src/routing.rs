@@ -12,7 +12,7 @@ use mailda_directory::{
     mailboxes::Mailbox,
     notices::{Audience, Notice},
 };
-use mailda_outbound::{actions, reasons::Reason, sends};
+use mailda_outbound::{actions, reasons::Reason, scheduling, sends};
 use mailda_rules::case::Change;
 use mailda_store::{Tx, audit::Audited};
 use serde_json::json;
@@ -34,6 +34,7 @@ pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
     Event::detailed(Kind::RoutedHere, by, &old.mailbox).record(tx, new.id)?;
 
     old.apply(tx, by, &change)?;
+    scheduling::hold_if_overtaken(tx, old.id)?;
     Notice::Unassigned.give(tx, Audience::Holders(to.id, Relation::SendPropose), new.id.as_str(), tx.now)?;
     // It lets another mailbox's members read this one's mail.
     tx.audit(

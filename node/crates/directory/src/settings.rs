@@ -77,6 +77,13 @@ impl Settings {
     }
 }
 
+pub fn time_zone_named(name: &str) -> Result<TimeZone> {
+    TimeZone::get(name).map_err(|_| {
+        let what = format!("there is no time zone {}", quote(name));
+        invalid("E_BAD_TIME", what, "A guess would show the wrong times.", "Give one such as `Europe/Berlin`.")
+    })
+}
+
 fn put(tx: &Tx, key: &str, value: &Value) -> Result {
     tx.execute(
         "INSERT INTO settings (key, value) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = excluded.value",

@@ -47,7 +47,11 @@ fn require_at_a_gate(tx: &Tx, send: &Sealed, is_approval: bool) -> Result {
 }
 
 pub fn release(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
-    require_at_a_gate(tx, send, false)?;
+    if send.state == SendState::Scheduled {
+        send.end_schedule(tx);
+    } else {
+        require_at_a_gate(tx, send, false)?;
+    }
     send.released_by = Some(user.name.clone());
     gates::redecide(tx, send, Occasion::LetThrough)?;
     count_as_reviewed(tx, user, send)?;
@@ -58,6 +62,7 @@ pub fn release(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
 fn count_as_reviewed(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
     if send.clear_agent_mark(tx)?
         && send.is_by_agent
+        && send.may_answer_the_case()
         && replies::reaches_requester(
             tx,
             &Case::get(tx, send.case_id)?,
@@ -111,8 +116,8 @@ pub fn deny(tx: &Tx, user: &Principal, send: &mut Sealed, why: Option<&str>) -> 
 
 pub fn cancel(tx: &Tx, user: &Principal, send: &mut Sealed, why: Option<&str>) -> Result {
     // Cancelling an `unknown` send records that a person has looked, and that it is not to be sent again.
-    if !matches!(send.state, SendState::Awaiting | SendState::Queued | SendState::Unknown) {
-        return Err(wrong_state(send, "Only a send that is awaiting, queued or unknown can be cancelled."));
+    if !send.can_be_stopped() && send.state != SendState::Unknown {
+        return Err(wrong_state(send, "Only a send that is awaiting, scheduled, queued or unknown can be cancelled."));
     }
     send.move_to(tx, SendState::Cancelled, Some(Reason::Cancelled))?;
     send.record(tx, By::person(user), Audited::SendCancelled, why)
@@ -140,7 +145,8 @@ pub fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By, reason: Reason) -> R
 
 /// Cancels all that has not left, whoever wrote it.
 pub fn cancel_all(tx: &Tx, case: CaseId, by: By, reason: Reason) -> Result {
-    let mut waiting = sends::select(tx, "s.case_id = $1 AND s.state IN ('awaiting', 'queued')", &[&case])?;
+    let not_yet_left = "s.case_id = $1 AND s.state IN ('awaiting', 'scheduled', 'queued')";
+    let mut waiting = sends::select(tx, not_yet_left, &[&case])?;
     waiting.iter_mut().try_for_each(|send| cancel_for(tx, by, send, reason))
 }
 

@@ -18,7 +18,7 @@ use contract::{
 };
 use mailda_base::error::{Error, Result, conflict, invalid, no_such};
 use mailda_cases::{Case, events::By, holding::Choice, mail::messages::Message, replies};
-use mailda_directory::{Principal, mailboxes::Mailbox};
+use mailda_directory::{Principal, mailboxes::Mailbox, moments, moments::Meaning};
 use mailda_mime::{address, headers::one_line, outgoing_file::File};
 use mailda_rules::{case::Change, signature::Writer};
 pub use mailda_sorter::is_light_edit;
@@ -52,6 +52,7 @@ pub fn compose(
     if let Some(first) = earlier(tx, author, &request, &mailbox, &recipients, &files)? {
         return Ok(first);
     }
+    let at = request.at.as_deref().map(|at| moments::read(tx, at, Meaning::Future)).transpose()?;
     let answered = parent.as_ref().filter(|_| request.forward.is_none());
     let draft = Draft {
         id: DraftId::mint(),
@@ -71,7 +72,7 @@ pub fn compose(
     let draft = draft.store(tx, &request.body)?;
     files::store(tx, draft.id, &files)?;
     let case = case.map_or_else(|| open_own_case(tx, author, &mailbox, &draft), Ok)?;
-    let origin = Origin::Person { idempotency_key: request.idempotency_key.as_deref(), is_an_agent };
+    let origin = Origin::Person { idempotency_key: request.idempotency_key.as_deref(), is_an_agent, at };
     seal(tx, Proposal { draft, mailbox: mailbox.address, case: &case, author, origin })
 }
 
@@ -112,7 +113,7 @@ pub fn edit(
     let draft = Draft { id: DraftId::mint(), run_id: None, subject, ..old.draft }.store(tx, &body)?;
     files::store(tx, draft.id, &files)?;
     let case = &Case::get(tx, old.case_id)?;
-    let origin = Origin::Edit { parked, is_an_agent };
+    let origin = Origin::Edit { parked, is_an_agent, at: old.scheduled_for.filter(|time| *time > tx.now) };
     seal(tx, Proposal { draft, mailbox: old.mailbox, case, author, origin })
 }
 

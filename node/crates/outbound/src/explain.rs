@@ -11,7 +11,7 @@ use mailda_cases::{
     events,
     events::{Kind, Recorded},
 };
-use mailda_directory::{grants, settings::Settings};
+use mailda_directory::grants;
 use mailda_mime::outgoing_file::File;
 use mailda_store::Tx;
 
@@ -25,7 +25,7 @@ struct Circumstances<'a> {
     zone: TimeZone,
 }
 
-pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str) -> Result<SendDetail> {
+pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str, zone: TimeZone) -> Result<SendDetail> {
     let policies = policies::by_ids(tx, &send.policies.0)?;
     let approved_by = send.approvers(tx)?;
     let can_act = match send.waits_for_a_person() {
@@ -46,7 +46,7 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str) 
         is_over_the_daily_cap: only_unattended && !send.unattended && unattended::caution(tx, &send.draft)?.is_none(),
         daily_share: unattended::daily_share(&send.draft),
         history: &history,
-        zone: Settings::load(tx)?.time_zone(),
+        zone,
     };
     let summary = warnings::summary_for(tx, &send, reader)?;
     let options = &send.draft.options.0;
@@ -97,6 +97,9 @@ fn explanation(send: &Sealed, circumstances: &Circumstances) -> String {
         let id = send.id;
         sentences.push(format!("The next attempt is at {}. `mailda send retry {id}` tries now.", next.in_words(zone)));
     }
+    if let Some(time) = send.scheduled_for.filter(|_| send.state == SendState::Scheduled) {
+        sentences.push(format!("It leaves at {}, unless more mail comes on its case first.", time.in_words(zone)));
+    }
     let outlook = match send.state {
         SendState::Queued if !has_cause => {
             "It has been let through. It waits for `mailda serve` or `mailda work` to hand it to a relay."
@@ -146,6 +149,9 @@ fn cause(send: &Sealed, reason: Reason, circumstances: &Circumstances) -> Option
         Reason::AgentRelease => {
             "An agent wrote it, with its user's token, so it waits for a person to release it.".into()
         }
+        Reason::Overtaken => "It was scheduled, and then more mail came or its case was moved. \
+            So it waits for a person to release it."
+            .into(),
         Reason::Hold => "A policy holds it until a person releases it.".into(),
         Reason::Approval => format!("A policy asks for approval, and {approvals_missing} more must approve."),
         Reason::VolumeBreaker => of_a_breaker(send, "has been sent"),

@@ -47,6 +47,7 @@ pub(crate) fn decide(tx: &Tx, send: &Sealed, policies: &[Policy], approvers: &[S
         Gate::Hold => (SendState::Awaiting, Some(Reason::Hold)),
         Gate::AgentRelease => (SendState::Awaiting, Some(Reason::AgentRelease)),
         Gate::ButlerRelease => (SendState::Awaiting, Some(Reason::ButlerRelease)),
+        Gate::Open if send.scheduled_for.is_some_and(|time| time > tx.now) => (SendState::Scheduled, None),
         Gate::Open => match Breakers::read(tx, &send.stream())?.holding(send.draft.recipients.0.envelope().len()) {
             Some(breaker) => (SendState::Awaiting, Some(breaker)),
             None => (SendState::Queued, None),

@@ -21,6 +21,7 @@ mod news;
 mod outcomes;
 pub mod policies;
 pub mod reasons;
+pub mod scheduling;
 pub mod seal;
 pub mod sends;
 pub mod sent_copies;

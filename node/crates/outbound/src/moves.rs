@@ -34,6 +34,8 @@ impl Sealed {
         let old_job = if self.expires_at.is_some() { Some(Kind::Expiry) } else { self.job_kind() };
         let old_reason = self.reason;
         let was_an_answer = self.may_be_an_answer();
+        let is_first_queued =
+            state == SendState::Queued && matches!(self.state, SendState::Awaiting | SendState::Scheduled);
         (self.state, self.reason) = (state, reason);
         self.may_have_left |= state == SendState::Unknown;
 
@@ -59,6 +61,9 @@ impl Sealed {
         if state == SendState::Sent {
             mailda_cases::search_backlog::add(tx, self.case_id, self.id.as_str(), self.created_at)?;
         }
+        if is_first_queued && self.scheduled_for.is_some() && self.attempts == 0 {
+            self.answer_its_case_now(tx)?;
+        }
         // A Butler's that never left has never counted.
         if self.may_be_an_answer() != was_an_answer && (self.author.is_user() || self.attempts > 0) {
             replies::note_turn(tx, self.case_id)?;
@@ -80,6 +85,7 @@ impl Sealed {
         match self.state {
             SendState::Awaiting if self.is_behind_a_breaker() => Some(Kind::Breakers),
             SendState::Awaiting => Some(Kind::Expiry),
+            SendState::Scheduled => Some(Kind::Scheduled),
             SendState::Queued => Some(Kind::Dispatch),
             SendState::Sending => Some(Kind::Watchdog),
             _ => None,
@@ -100,6 +106,7 @@ impl Sealed {
                 let expiry = *self.expires_at.insert(tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration()));
                 self.schedule(tx, Kind::Expiry, expiry)
             }
+            Some(Kind::Scheduled) => self.schedule(tx, Kind::Scheduled, self.scheduled_for.unwrap_or(tx.now)),
             Some(Kind::Dispatch) => self.attempt_at(tx, tx.now),
             Some(kind) => self.schedule(tx, kind, tx.now.plus(SEND_LEASE_SECONDS.duration())),
             None => Ok(()),
@@ -121,7 +128,7 @@ impl Sealed {
     pub(crate) fn wake_its_run(&mut self, tx: &Tx) -> Result {
         let (Some(run), Some(step)) = (self.awaiting_run, self.awaited_step.take()) else { return Ok(()) };
         let answer = match self.state {
-            SendState::Queued => Answer::LetThrough { send: self.id.to_string() },
+            SendState::Queued | SendState::Scheduled => Answer::LetThrough { send: self.id.to_string() },
             _ => Answer::Stopped { reason: self.reason.map(|reason| reason.to_string()).unwrap_or_default() },
         };
         wakes::resolve(tx, Parking { run, mailbox: self.case_mailbox_id, step }, answer, tx.now)

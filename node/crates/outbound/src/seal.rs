@@ -2,7 +2,7 @@
 
 use crate::{actions, drafts::Draft, gates, policies, reasons::Reason, sends::Sealed, unattended};
 use contract::SendState;
-use mailda_base::error::Result;
+use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
     Case, agents,
     events::{By, Event, Kind, Turn},
@@ -27,11 +27,13 @@ pub enum Origin<'a> {
     Person {
         idempotency_key: Option<&'a str>,
         is_an_agent: bool,
+        at: Option<Time>,
     },
     /// A person's wording in place of a send, on which a run may be parked at a step.
     Edit {
         parked: Option<(RunId, u64)>,
         is_an_agent: bool,
+        at: Option<Time>,
     },
     /// A step of the draft's run, on the authority of its Butler's publisher.
     Butler {
@@ -45,6 +47,10 @@ pub enum Origin<'a> {
 pub fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal) -> Result<Sealed> {
     let is_by_agent =
         matches!(origin, Origin::Person { is_an_agent: true, .. } | Origin::Edit { is_an_agent: true, .. });
+    let scheduled_for = match origin {
+        Origin::Person { at, .. } | Origin::Edit { at, .. } => at,
+        Origin::Butler { .. } => None,
+    };
     let (idempotency_key, sponsor_id, parked) = match origin {
         Origin::Person { idempotency_key, .. } => (idempotency_key, None, None),
         Origin::Edit { parked, .. } => (None, None, parked),
@@ -76,6 +82,7 @@ pub fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal
         may_have_left: false,
         is_by_agent,
         policies: Json(policies.iter().map(|policy| policy.id).collect()),
+        scheduled_for,
         attempts: 0,
         first_attempt_at: None,
         header_token: Some(hex::encode(rand::random::<[u8; 16]>())),
@@ -108,8 +115,10 @@ fn record_on_case(tx: &Tx, send: &Sealed, case: &Case) -> Result {
     let Sealed { author, draft, .. } = send;
     let by = draft.run_id.as_ref().map_or(By::person(author), |run| By::run(author, run));
     let answers = match author.is_user() {
-        // An agent's counts once it has been let through.
-        true => !send.is_by_agent && replies::reaches_requester(tx, case, draft.recipients.0.envelope().into_iter())?,
+        true => {
+            send.may_answer_the_case()
+                && replies::reaches_requester(tx, case, draft.recipients.0.envelope().into_iter())?
+        }
         false => !draft.is_a_forward(),
     };
     let reason = send.reason.map(Reason::as_str);

@@ -31,7 +31,7 @@ pub fn give_up_on_attempt(store: &Store, job: &Job) -> Result<bool> {
 }
 
 /// A send has each of these jobs only while it is in the state that the job ends.
-fn if_still_due(store: &Store, job: &Job, act: impl FnOnce(&Tx, &mut Sealed) -> Result) -> Result<bool> {
+pub(crate) fn if_still_due(store: &Store, job: &Job, act: impl FnOnce(&Tx, &mut Sealed) -> Result) -> Result<bool> {
     store.write_shared(|tx| {
         crate::sends::lock(tx, &[&job.subject])?;
         let is_due = Job::find(tx, job.kind, &job.subject)?.is_some_and(|job| job.due_at <= tx.now);
@@ -118,7 +118,7 @@ fn mark_as_unknown(tx: &Tx, send: &mut Sealed, reason: Reason) -> Result {
 
 /// In a restored copy, whatever needed no person to leave may have left after the copy was made.
 pub fn mark_unknown_what_could_have_left(tx: &Tx) -> Result<u64> {
-    let leaving = "s.id IN (SELECT subject FROM jobs WHERE kind IN ('dispatch', 'watchdog'))";
+    let leaving = "s.id IN (SELECT subject FROM jobs WHERE kind IN ('scheduled', 'dispatch', 'watchdog'))";
     let mut doubted = sends::select(tx, leaving, &[])?;
     doubted.extend(sends::select(tx, WAITS_FOR_ROOM, &[])?);
     doubted.iter_mut().try_for_each(|send| mark_as_unknown(tx, send, Reason::Restored))?;

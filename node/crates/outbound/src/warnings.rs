@@ -1,7 +1,7 @@
 //! What a person should know before a send leaves, or just after they have let it. None of it stops the send.
 
 use crate::{newcomers::Newcomers, sends::Sealed, unattended};
-use contract::{CaseState, SendState, response::SendSummary};
+use contract::{CaseState, response::SendSummary};
 use mailda_base::error::Result;
 use mailda_cases::{
     Case, events,
@@ -12,7 +12,7 @@ use mailda_store::Tx;
 
 /// The send's summary, with what keeps it from going unattended if it waits for a person.
 pub fn listed(tx: &Tx, send: &Sealed) -> Result<SendSummary> {
-    let mut summary = send.summary();
+    let mut summary = send.summary(tx);
     if send.waits_for_a_person()
         && let Some(caution) = unattended::caution(tx, &send.draft)?
     {
@@ -27,7 +27,7 @@ pub fn listed(tx: &Tx, send: &Sealed) -> Result<SendSummary> {
 /// The send's summary, with its warnings for the user who has this address.
 pub fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSummary> {
     let mut summary = listed(tx, send)?;
-    if matches!(send.state, SendState::Awaiting | SendState::Queued) {
+    if send.can_be_stopped() {
         summary.warnings = of_its_case(tx, send, reader)?;
         summary.warnings.extend(of_newcomers(tx, send)?);
     }

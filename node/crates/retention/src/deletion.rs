@@ -67,7 +67,7 @@ impl<'a> Contents<'a> {
 fn drop_jobs(tx: &Tx, found: &Contents) -> Result {
     jobs::remove_all(tx, &[Kind::Idle, Kind::Snooze], found.cases)?;
     jobs::remove_all(tx, &[Kind::Turns], &found.messages)?;
-    jobs::remove_all(tx, &[Kind::Expiry, Kind::Dispatch, Kind::Watchdog], &found.sends)?;
+    jobs::remove_all(tx, &[Kind::Expiry, Kind::Scheduled, Kind::Dispatch, Kind::Watchdog], &found.sends)?;
     found.cases.iter().try_for_each(|case| jobs::remove_mentioning(tx, Kind::Turns, case.as_str()))
 }
 

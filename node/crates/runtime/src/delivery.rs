@@ -20,7 +20,7 @@ use mailda_directory::{
 };
 use mailda_engine::{drive::Effort, runs, turns};
 use mailda_mime::{address, reading::Mail};
-use mailda_outbound::{actions, bounces, reasons::Reason};
+use mailda_outbound::{actions, bounces, reasons::Reason, scheduling};
 use mailda_store::{Lock, Tx, jobs::Job};
 use runtime_ids::{MailboxId, MessageId};
 
@@ -161,6 +161,9 @@ pub(crate) fn file(
     bounces::record(tx, mailbox.id, mail, By::mail(&filed.message_id))?;
     if filed.is_quarantined {
         return Ok((filed, None));
+    }
+    if !filed.is_new_case {
+        scheduling::hold_if_overtaken(tx, filed.case_id)?;
     }
     occasions::watch_silence(tx, filed.case_id)?;
     let turns = raise_occasion(tx, filed.routed_to.as_ref().unwrap_or(mailbox).id, &filed)?;

@@ -134,7 +134,7 @@ fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
                 host.store.notifier.notify(Lane::Relay);
             }
         };
-        for kind in Kind::SHORT.into_iter().filter(|kind| kind.lane() == lane) {
+        for kind in Kind::SHORT.iter().copied().filter(|kind| kind.lane() == lane) {
             has_worked |= worker.do_next(kind, call_for_help)?;
         }
         if lane == Lane::Relay {

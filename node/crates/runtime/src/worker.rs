@@ -6,7 +6,7 @@ use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result};
 use mailda_cases::{customers, folders};
 use mailda_engine::{drive::Effort, sortings, turns, waking};
-use mailda_outbound::{courier::Courier, digests, dispatch, timers};
+use mailda_outbound::{courier::Courier, digests, dispatch, scheduling, timers};
 use mailda_retention::{expiry, scrub};
 use mailda_search::indexing;
 use mailda_services::approvals;
@@ -31,7 +31,7 @@ impl Host {
         self.file_arrivals()?;
         let mut round = accounts::Round::default();
         round.visit_all(self)?;
-        let worked = self.work_with(&Kind::SHORT, Some(Caller::new(self)));
+        let worked = self.work_with(Kind::SHORT, Some(Caller::new(self)));
         round.file_sent_copies(self)?;
         round.add_to(self, worked?)
     }
@@ -116,8 +116,9 @@ impl<'a> Worker<'a> {
         match job.kind {
             Kind::Turns | Kind::Idle => self.done.runs += turns::take_all(store, programs, job, Effort::Whole)?,
             Kind::Run => self.done.runs += u64::from(waking::wake_and_drive(store, programs, job)?),
-            Kind::Expiry | Kind::Lapse if self.host.put_off_after_a_jump(job)? => {}
+            Kind::Expiry | Kind::Lapse | Kind::Scheduled if self.host.put_off_after_a_jump(job)? => {}
             Kind::Expiry => self.done.sends_swept += u64::from(timers::expire(store, job)?),
+            Kind::Scheduled => self.done.sends_swept += u64::from(scheduling::send_when_due(store, job)?),
             Kind::Watchdog => self.done.sends_swept += u64::from(timers::give_up_on_attempt(store, job)?),
             Kind::Breakers => self.done.sends_swept += timers::free_from_breakers(store)?,
             Kind::Dispatch => {

@@ -109,6 +109,8 @@ ALTER TABLE users ADD COLUMN name TEXT;
 ALTER TABLE users ADD COLUMN title TEXT;
 ALTER TABLE users ADD COLUMN undo_seconds INTEGER;
 
+ALTER TABLE sends ADD COLUMN scheduled_for INTEGER; -- it does not leave before then
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait

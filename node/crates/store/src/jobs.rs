@@ -23,6 +23,8 @@ stored_words! {
         Run = "run",
         /// A send that waits for a person.
         Expiry = "expiry",
+        /// A send that waits for its time.
+        Scheduled = "scheduled",
         /// A send whose attempt should have been recorded by now.
         Watchdog = "watchdog",
         /// None. There is one such job for as long as sends wait behind a breaker.
@@ -60,10 +62,11 @@ stored_words! {
 
 impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
-    pub const SHORT: [Self; 17] = [
+    pub const SHORT: &[Self] = &[
         Self::Snooze,
         Self::Lapse,
         Self::Expiry,
+        Self::Scheduled,
         Self::Watchdog,
         Self::Breakers,
         Self::Turns,
@@ -84,6 +87,7 @@ impl Kind {
         match self {
             Self::Turns | Self::Idle | Self::Run => Lane::Runs,
             Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze | Self::Lapse => Lane::Timers,
+            Self::Scheduled => Lane::Timers,
             Self::Call => Lane::Calls,
             Self::Sort | Self::Lesson => Lane::Sorting,
             Self::Train => Lane::Training,

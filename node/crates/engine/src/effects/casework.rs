@@ -5,7 +5,7 @@
 use super::{Outcome, StepContext, marks};
 use budgets::{NOTE_MAX_BYTES, TASK_MAX_TITLE_CHARS};
 use butler_ast::wording::{list, quote};
-use contract::{Relation, SendState};
+use contract::Relation;
 use mailda_base::error::Result;
 use mailda_cases::{Case, fields};
 use mailda_desk::routing;
@@ -24,8 +24,7 @@ pub(super) fn own_case(tx: &Tx, context: &StepContext) -> Result<(Case, Mailbox)
 
 /// For a change that puts the run's own case out of its members' sight.
 pub(super) fn require_no_overruling(tx: &Tx, context: &StepContext, case: &Case, change: &Change) -> Result {
-    let is_pending =
-        |send: &sends::Sealed| send.author.is_user() && matches!(send.state, SendState::Awaiting | SendState::Queued);
+    let is_pending = |send: &sends::Sealed| send.author.is_user() && send.can_be_stopped();
     let unseen: Result<Unseen> = tx.off_the_meter(|| {
         Ok(Unseen {
             is_kept: context.is_out_of_date && case.was_kept_after(tx, context.run.created_at)?,

@@ -43,6 +43,8 @@ stored! {
         /// A token with a scope wrote it.
         is_by_agent: bool = "s.is_by_agent",
         policies: Json<Vec<PolicyId>> = "s.policies",
+        /// It does not leave before then.
+        scheduled_for: Option<Time> = "s.scheduled_for",
         attempts: u32 = "s.attempts",
         first_attempt_at: Option<Time> = "s.first_attempt_at",
         /// The random part of its Message-ID. Sends from before format 3 have none.
@@ -112,7 +114,20 @@ impl Sealed {
 
     /// Whether it may yet leave, or is leaving.
     pub(crate) fn is_under_way(&self) -> bool {
-        matches!(self.state, SendState::Awaiting | SendState::Queued | SendState::Sending)
+        self.can_be_stopped() || self.state == SendState::Sending
+    }
+
+    pub fn can_be_stopped(&self) -> bool {
+        matches!(self.state, SendState::Awaiting | SendState::Scheduled | SendState::Queued)
+    }
+
+    /// Whether it is a person's answer, provided that it goes to the requester.
+    pub fn may_answer_the_case(&self) -> bool {
+        let is_for_later =
+            self.scheduled_for.is_some() && matches!(self.state, SendState::Awaiting | SendState::Scheduled);
+        // An agent's counts once it has been let through.
+        let is_unreviewed = self.is_by_agent && self.waits_for_a_person();
+        self.author.is_user() && !is_for_later && !is_unreviewed
     }
 
     /// The reason as a reader is told it.
@@ -156,7 +171,9 @@ impl Sealed {
         writing::header_id(&self.header_name(), &self.draft.from)
     }
 
-    pub fn summary(&self) -> SendSummary {
+    pub fn summary(&self, tx: &Tx) -> SendSummary {
+        let first_attempt = self.next_attempt_at.filter(|_| self.attempts == 0);
+        let leaves_at = first_attempt.or(self.scheduled_for).filter(|time| *time > tx.now && self.can_be_stopped());
         let to = self.draft.recipients.0.to.clone();
         let subject = self.draft.subject.clone();
         let reason = self.shown_reason().map(|reason| reason.to_string());
@@ -173,6 +190,7 @@ impl Sealed {
             author,
             mailbox,
             created_at: self.created_at.to_string(),
+            leaves_at: leaves_at.map(|time| time.to_string()),
             warnings: Vec::new(),
         }
         .into()

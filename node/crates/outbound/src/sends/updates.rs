@@ -27,6 +27,7 @@ impl Sealed {
                 ("policies", &self.policies),
                 ("awaiting_run_id", &self.awaiting_run.filter(|_| self.draft.run_id.is_none())),
                 ("is_by_agent", &self.is_by_agent),
+                ("scheduled_for", &self.scheduled_for),
                 ("header_token", &self.header_token),
             ],
         )
@@ -35,7 +36,7 @@ impl Sealed {
     pub(crate) fn save(&self, tx: &Tx) -> Result {
         tx.execute(
             "UPDATE sends SET state = $2, reason = $3, awaited_step = $4, held_anew = $5, may_have_left = $6,
-             policies = $7,
+                 policies = $7, scheduled_for = $11,
                  attempts = $8, first_attempt_at = $9, released_by = (SELECT id FROM users WHERE email = $10)
              WHERE id = $1",
             &[
@@ -49,6 +50,7 @@ impl Sealed {
                 &self.attempts,
                 &self.first_attempt_at,
                 &self.released_by,
+                &self.scheduled_for,
             ],
         )
     }

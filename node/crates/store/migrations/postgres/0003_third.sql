@@ -105,6 +105,8 @@ ALTER TABLE users ADD COLUMN name c_text;
 ALTER TABLE users ADD COLUMN title c_text;
 ALTER TABLE users ADD COLUMN undo_seconds BIGINT;
 
+ALTER TABLE sends ADD COLUMN scheduled_for BIGINT;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt c_text; -- why its sends, and its calls that change anything, wait
