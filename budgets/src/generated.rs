@@ -614,6 +614,24 @@ pub const DOCUMENT_MAX_TOTAL_BYTES: Budget = Budget {
     value: 8388608,
     receipt: "docs/receipts/desk.md",
 };
+/// `draft.max_bytes`, from `docs/receipts/sending.md`.
+pub const DRAFT_MAX_BYTES: Budget = Budget {
+    key: "draft.max_bytes",
+    value: 2097152,
+    receipt: "docs/receipts/sending.md",
+};
+/// `draft.max_per_user`, from `docs/receipts/sending.md`.
+pub const DRAFT_MAX_PER_USER: Budget = Budget {
+    key: "draft.max_per_user",
+    value: 200,
+    receipt: "docs/receipts/sending.md",
+};
+/// `draft.memory_seconds`, from `docs/receipts/sending.md`.
+pub const DRAFT_MEMORY_SECONDS: Budget = Budget {
+    key: "draft.memory_seconds",
+    value: 2592000,
+    receipt: "docs/receipts/sending.md",
+};
 /// `email.charset_sample_bytes`, from `docs/receipts/mail-limits.md`.
 pub const EMAIL_CHARSET_SAMPLE_BYTES: Budget = Budget {
     key: "email.charset_sample_bytes",
@@ -2357,6 +2375,9 @@ pub const ALL: &[Budget] = &[
     DOCUMENT_MAX_FILES,
     DOCUMENT_MAX_NAME_CHARS,
     DOCUMENT_MAX_TOTAL_BYTES,
+    DRAFT_MAX_BYTES,
+    DRAFT_MAX_PER_USER,
+    DRAFT_MEMORY_SECONDS,
     EMAIL_CHARSET_SAMPLE_BYTES,
     EMAIL_DATE_MAX_AHEAD_SECONDS,
     EMAIL_DATE_MAX_BEHIND_SECONDS,

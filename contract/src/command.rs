@@ -2,7 +2,7 @@
 
 use crate::{Handler, Refusal, RefusalKind, Relation};
 use butler_ast::wording::{did_you_mean, excerpt, list, quote};
-use runtime_ids::{ApprovalId, CaseId, HoldId, MessageId, RunId, SendId, TaskId, TokenId};
+use runtime_ids::{ApprovalId, CaseId, DraftId, HoldId, MessageId, RunId, SendId, TaskId, TokenId};
 use schemars::{Schema, SchemaGenerator};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -212,7 +212,7 @@ macro_rules! typed {
 }
 
 typed! {
-    Input::Text => String, crate::Scalar, ApprovalId, HoldId, MessageId, RunId, SendId, TaskId, TokenId;
+    Input::Text => String, crate::Scalar, ApprovalId, DraftId, HoldId, MessageId, RunId, SendId, TaskId, TokenId;
     Input::Integer => u32;
     Input::Flag => bool;
     Input::Secret => crate::Secret;

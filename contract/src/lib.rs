@@ -36,7 +36,7 @@ pub use openapi::{API_PREFIX, openapi};
 pub use refusal::{Refusal, RefusalKind};
 pub use secret::Secret;
 pub use words::{
-    AccountState, ActorKind, ApprovalState, CaseOrder, CaseState, Change, ComparisonVerdict, DocumentKind, EventKind,
-    FieldType, Folder, InboxView, OauthFlow, PolicyOutcome, PromiseVerdict, Provider, RecipientState, Relation,
-    RunState, SendReason, SendState, TokenScope, Topic, VersionState, WaitingOn,
+    AccountState, ActorKind, ApprovalState, CaseOrder, CaseState, Change, ComparisonVerdict, DocumentKind, DraftKind,
+    EventKind, FieldType, Folder, InboxView, OauthFlow, PolicyOutcome, PromiseVerdict, Provider, RecipientState,
+    Relation, RunState, SendReason, SendState, TokenScope, Topic, VersionState, WaitingOn,
 };

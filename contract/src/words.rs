@@ -368,6 +368,17 @@ words! {
         /// A person stopped it or answered first, or it expired.
         Cancelled = "cancelled",
     }
+    /// What a draft will become.
+    DraftKind {
+        /// A reply on a case or, with no case, a new message.
+        Message = "message",
+        /// A message that passes on its parent, with the parent's files.
+        Forward = "forward",
+        /// A note, which is never mailed.
+        Note = "note",
+        /// A send that takes the place of one which waits.
+        Rewording = "rewording",
+    }
     /// What became of a send for one recipient.
     RecipientState {
         /// Not yet handed over.
@@ -437,6 +448,8 @@ words! {
         Unreadable = "content_unreadable",
         /// A person cancelled it.
         Cancelled = "cancelled_by_person",
+        /// Its author took it back, and has it as a draft again.
+        Undone = "undone_by_author",
         /// A person answered first.
         Answered = "answered_by_person",
         /// A person replaced it with their own wording.

@@ -3,6 +3,7 @@
 mod cases;
 mod customers;
 mod documents;
+mod drafts;
 mod inbox;
 mod operations;
 mod people;
@@ -28,7 +29,8 @@ use serde::{Deserialize, Serialize};
 /// One type for each command.
 pub mod request {
     pub use super::{
-        cases::*, customers::*, documents::*, inbox::*, operations::*, people::*, retention::*, sends::*, sorters::*,
+        cases::*, customers::*, documents::*, drafts::*, inbox::*, operations::*, people::*, retention::*, sends::*,
+        sorters::*,
     };
 }
 
@@ -58,7 +60,8 @@ catalogue! {
 
     RunList, RunShow, RunRetry,
     SendList, SendUndelivered, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
-    SendRetry, SendResend, SendEdit, SendHeld, SendDrop, SendNewcomers,
+    SendRetry, SendResend, SendEdit, SendHeld, SendDrop, SendNewcomers, SendUndo,
+    DraftSave, DraftList, DraftShow, DraftExport, DraftSend, DraftDiscard,
     ApprovalList, ApprovalShow, ApprovalApprove, ApprovalDeny,
 
     PersonExport, PersonErase,

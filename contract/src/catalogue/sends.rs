@@ -197,5 +197,7 @@ commands! {
         body: Option<String> as Prose,
         /// The new text is Markdown.
         markdown: bool,
+        /// This wording answers the case. Otherwise a Butler's acknowledgement stays one, and it is still your turn.
+        answers: bool,
     }
 }

@@ -5,6 +5,7 @@ mod cases;
 mod customers;
 mod directory;
 mod documents;
+mod drafts;
 mod inbox;
 mod mail;
 mod operations;
@@ -20,6 +21,7 @@ pub use cases::*;
 pub use customers::*;
 pub use directory::*;
 pub use documents::*;
+pub use drafts::*;
 pub use inbox::*;
 pub use mail::*;
 pub use operations::*;
@@ -35,7 +37,7 @@ pub use sorters::*;
 pub mod parts {
     pub use super::{
         butlers::parts::*, cases::parts::*, customers::parts::*, directory::parts::*, documents::parts::*,
-        inbox::parts::*, mail::parts::*, operations::parts::*, proofs::parts::*, reports::parts::*,
+        drafts::parts::*, inbox::parts::*, mail::parts::*, operations::parts::*, proofs::parts::*, reports::parts::*,
         retention::parts::*, runs::parts::*, sends::parts::*, sorters::parts::*,
     };
 }

@@ -73,6 +73,8 @@ crate::declare::responses! {
         other_messages: Vec<MessageSummary>,
         /// What the Node sent them on those.
         other_sends: Vec<SendDetail>,
+        /// What staff have begun to write on their cases or to them, and have not sent.
+        drafts: Vec<super::Draft>,
     }
 
     /// A case, whole.

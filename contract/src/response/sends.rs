@@ -113,6 +113,8 @@ crate::declare::responses! {
         case_id: CaseId,
         /// The message that it answers.
         parent_id: Option<MessageId>,
+        /// Whether it is a reply that leaves its case unanswered, as a Butler's does unless it says otherwise.
+        is_acknowledgement: bool,
         /// The run that proposed it.
         run_id: Option<RunId>,
         /// That run's version of its Butler.

@@ -16,8 +16,8 @@ use clap::{
 use contract::{
     CATALOGUE, Command, Input, Parameter, Request,
     request::{
-        Apply, ButlerDraft, CaseErase, Doctor, DocumentShow, GetReport, MailboxConnect, MessageExport, PersonErase,
-        PersonExport, SendExport,
+        Apply, ButlerDraft, CaseErase, Doctor, DocumentShow, DraftExport, GetReport, MailboxConnect, MessageExport,
+        PersonErase, PersonExport, SendExport,
     },
 };
 use mailda_base::error::{Error, Result};
@@ -197,7 +197,7 @@ impl Call {
 }
 
 fn show(answer: &Answer, document: Option<&Document>) -> Result {
-    if let Some(export) = answer.to::<MessageExport>()?.or(answer.to::<SendExport>()?) {
+    if let Some(export) = answer.to::<MessageExport>()?.or(answer.to::<SendExport>()?).or(answer.to::<DraftExport>()?) {
         return terminal::export(&mailda_mime::archive::bytes_of(export));
     }
     if let Some(csv) = answer.to::<GetReport>()?.and_then(|report| report.csv) {

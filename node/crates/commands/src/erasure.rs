@@ -52,7 +52,9 @@ impl Handle<PersonErase, Error> for Call<'_> {
         self.file_arrivals::<PersonErase>()?;
         // These go first, so that none becomes a case after the cases have been listed.
         let erase_unfiled = |caller: &Caller| {
-            erasure::erase_arrivals(caller, &Person::at(caller, &request.address)?, &caller.user.email)
+            let person = Person::at(caller, &request.address)?;
+            erasure::erase_drafts(caller, &person)?;
+            erasure::erase_arrivals(caller, &person, &caller.user.email)
         };
         let unfiled = if request.yes { self.within::<PersonErase, _>(erase_unfiled)? } else { 0 };
         let (actor, person, own, planned) = self.with_access::<PersonErase, _>(Access::Read, |caller| {

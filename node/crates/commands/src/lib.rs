@@ -14,6 +14,7 @@ mod customers;
 mod delivery;
 mod doctor;
 mod documents;
+mod drafts;
 mod erasure;
 mod expiring;
 mod finding;

@@ -1,6 +1,6 @@
 //! Gathers all that the Node holds of a correspondent.
 
-use crate::{call::Call, caller::Caller, cases::summary, sends};
+use crate::{call::Call, caller::Caller, cases::summary, drafts, sends};
 use contract::{
     Access, Handle, Relation,
     request::{PersonExport, SendShow},
@@ -37,7 +37,9 @@ impl Handle<PersonExport, Error> for Call<'_> {
 fn gather(caller: &Caller, given: &str) -> Result<PersonRecord> {
     let person = Person::at(caller, given)?;
     let found = person.cases(caller)?;
-    let cases = members(caller, &found.own)?.into_iter().map(|id| record(caller, id)).collect::<Result<_>>()?;
+    let own = members(caller, &found.own)?;
+    let cases = own.iter().map(|id| record(caller, *id)).collect::<Result<_>>()?;
+    let drafts = drafts::concerning(caller, &own, &person)?;
     let mut other_messages = Vec::new();
     let mut other_sends = Vec::new();
     for case in members(caller, &found.copied_on)? {
@@ -49,7 +51,8 @@ fn gather(caller: &Caller, given: &str) -> Result<PersonRecord> {
         other_sends.extend(sends_of(caller, case)?.into_iter().filter(is_theirs));
     }
     let customer = person.customer.is_stored.then(|| person.customer.shown(caller)).transpose()?;
-    Ok(parts::PersonRecord { address: address::fold(given), customer, cases, other_messages, other_sends }.into())
+    Ok(parts::PersonRecord { address: address::fold(given), customer, cases, other_messages, other_sends, drafts }
+        .into())
 }
 
 /// An export that left out what the caller may not read would pass for whole.

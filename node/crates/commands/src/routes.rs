@@ -1,8 +1,8 @@
 //! Gives each command its transaction and its handler.
 
 use crate::{
-    accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents, finding,
-    inbox, messages, people, promises, runs, sends, services, sorters, tasks, templates,
+    accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents, drafts,
+    finding, inbox, messages, people, promises, runs, sends, services, sorters, tasks, templates,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};
@@ -94,6 +94,9 @@ routes! {
     SendNewcomers => sends::newcomers,
     SendShow => sends::show,
     SendExport => sends::export,
+    DraftList => drafts::list,
+    DraftShow => drafts::show,
+    DraftExport => drafts::export,
     ApprovalList => services::list,
     ApprovalShow => services::show,
     ApprovalApprove => |caller, request| services::decide(caller, request.id, true, None),
@@ -193,6 +196,10 @@ shared_routes! {
     SendDeny => sends::deny,
     SendRetry => sends::retry,
     SendResend => sends::resend,
+    SendUndo => drafts::undo,
+    DraftSave => drafts::save,
+    DraftSend => drafts::send,
+    DraftDiscard => drafts::discard,
 }
 
 /// For commands with slow work to do first, which `prepare` does without the write lock. The handler gives `None` if

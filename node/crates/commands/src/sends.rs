@@ -21,7 +21,7 @@ use runtime_ids::SendId;
 /// Nobody can release or approve what they cannot read.
 pub(crate) const SEE_SENDS: &[Relation] = &[Relation::ContentRead, Relation::SendPropose, Relation::ApprovalDecide];
 
-fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> Result<Sealed> {
+pub(crate) fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> Result<Sealed> {
     let send = Sealed::get(caller, id)?;
     let held = caller.relations(send.draft.mailbox_id)?;
     match needs {

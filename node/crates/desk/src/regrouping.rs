@@ -12,7 +12,7 @@ use mailda_cases::{
     timeline::Entry,
 };
 use mailda_directory::mailboxes::Mailbox;
-use mailda_outbound::sends;
+use mailda_outbound::{saved_drafts, sends};
 use mailda_rules::case::Change;
 use mailda_store::Tx;
 use runtime_ids::CaseId;
@@ -36,6 +36,7 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
     into.inherit_labels(tx, &case)?;
     into.inherit_fields(tx, &Mailbox::named(tx, &into.mailbox)?.profile.0, &case)?;
     into.inherit_tasks(tx, &case)?;
+    saved_drafts::move_to_case(tx, case.id, into.id)?;
 
     // What was still to be done must not vanish into a closed case.
     if case.state != CaseState::Closed && case.folder == Folder::Inbox {
@@ -89,6 +90,7 @@ pub fn split(tx: &Tx, by: By, earlier: &[Case], old: &Case, message: &Message) -
     Event::detailed(Kind::SplitOff, by, &number(&new)).record(tx, old.id)?;
     (1..).zip(&moved).try_for_each(|(seq, entry)| entry.move_to(tx, new.id, seq))?;
     move_mail(tx, old, new.id, &moved)?;
+    saved_drafts::move_with_message(tx, message.id, old.id, new.id)?;
     let ids = Vec::from_iter(answers.iter().map(|send| send.id.as_str()).chain([message.id.as_str()]));
     if !earlier.is_empty() {
         take_from_earlier_cases(tx, earlier, &new, message, &ids)?;

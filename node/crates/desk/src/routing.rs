@@ -12,7 +12,7 @@ use mailda_directory::{
     mailboxes::Mailbox,
     notices::{Audience, Notice},
 };
-use mailda_outbound::{actions, reasons::Reason, scheduling, sends};
+use mailda_outbound::{actions, reasons::Reason, saved_drafts, scheduling, sends};
 use mailda_rules::case::Change;
 use mailda_store::{Tx, audit::Audited};
 use serde_json::json;
@@ -30,6 +30,7 @@ pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
     new.inherit_labels(tx, old)?;
     new.inherit_fields(tx, &to.profile.0, old)?;
     new.inherit_tasks(tx, old)?;
+    saved_drafts::move_to_case(tx, old.id, new.id)?;
     replies::note_turn(tx, new.id)?;
     Event::detailed(Kind::RoutedHere, by, &old.mailbox).record(tx, new.id)?;
 

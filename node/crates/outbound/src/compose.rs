@@ -81,7 +81,7 @@ pub fn edit(
     tx: &Tx,
     Author { user: author, is_an_agent, signs_as }: Author,
     mut old: Sealed,
-    SendEdit { subject, body, markdown, .. }: SendEdit,
+    SendEdit { subject, body, markdown, answers, .. }: SendEdit,
 ) -> Result<Sealed> {
     if old.state != SendState::Awaiting {
         return Err(actions::wrong_state(&old, "Only a send that still waits can be edited."));
@@ -96,6 +96,7 @@ pub fn edit(
     require_text(body.as_ref().is_none_or(|body| !body.trim().is_empty()), subject.as_deref())?;
     let parked = old.awaiting_run.zip(old.awaited_step.take());
     actions::cancel_for(tx, By::person(author), &mut old, Reason::Edited)?;
+    old.draft.options.0.rewords_acknowledgement = old.is_acknowledgement() && !answers;
     if body.is_some() {
         old.draft.options.0.is_markdown = markdown;
     }
@@ -187,6 +188,7 @@ fn subject(
 fn options(request: &SendCompose, mailbox: &Mailbox, writer: Writer, parent: Option<&Message>) -> Result<DraftOptions> {
     let mut options = DraftOptions::of(mailbox, writer);
     options.is_markdown = request.markdown;
+    options.is_signature_left_out = request.no_signature;
     options.signature.take_if(|_| request.no_signature);
     options.template.clone_from(&request.template);
     options.cites = match request.forward {

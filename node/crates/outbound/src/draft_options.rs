@@ -29,6 +29,12 @@ pub struct DraftOptions {
     /// Whether a person is to check the Sorter's pick.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_spot_check: bool,
+    /// Whether its author chose to have no signature.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_signature_left_out: bool,
+    /// Whether it is a person's rewording of a reply that did not answer the case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) rewords_acknowledgement: bool,
     /// Whether its text is formatted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_markdown: bool,
@@ -90,13 +96,7 @@ impl DraftOptions {
         let when = message.received_at.in_words(&Settings::load(tx)?.time_zone());
         message.read(tx, |mail, _, parts| {
             let (text, is_cut) = parts.text(budgets::SEND_MAX_QUOTED_BYTES.size());
-            let text = text
-                + if is_cut {
-                    "
-[…]"
-                } else {
-                    ""
-                };
+            let text = text + if is_cut { "\n[…]" } else { "" };
             let own_html = || wants_html.then(|| sanitized::for_quoting(parts)).flatten();
             match citation {
                 // What a member wrote above a customer's message was for colleagues.

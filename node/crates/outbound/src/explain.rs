@@ -63,6 +63,7 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str, 
         explanation: explanation(&send, &circumstances),
         history: history.iter().map(|event| told(tx, &send, event)).collect::<Result<_>>()?,
         can_act,
+        is_acknowledgement: send.is_acknowledgement(),
         case_id: send.case_id,
         parent_id: send.draft.parent_id,
         run_id: send.draft.run_id,
@@ -171,6 +172,7 @@ fn cause(send: &Sealed, reason: Reason, circumstances: &Circumstances) -> Option
             let (who, when) = who_and_when(Kind::SendCancelled);
             format!("{who} cancelled it{when}.")
         }
+        Reason::Undone => "Its author took it back before it left.".into(),
         Reason::Answered => {
             let (who, when) = who_and_when(Kind::SendCancelled);
             format!("{who} answered the case first, so it was cancelled{when}.")

@@ -9,15 +9,15 @@ use mailda_mime::outgoing_file::File;
 use mailda_store::{Json, Tx};
 use runtime_ids::DraftId;
 
-pub(crate) fn read_uploads(uploads: &[Upload]) -> Result<Vec<File>> {
-    if uploads.len() > SEND_MAX_ATTACHMENTS.size() {
-        return Err(Refusal::over_budget(
-            SEND_MAX_ATTACHMENTS,
-            format!("the send has {} files", uploads.len()),
-            "Pack them into one.",
-        )
-        .into());
+pub(crate) fn require_few(count: usize) -> Result {
+    if count <= SEND_MAX_ATTACHMENTS.size() {
+        return Ok(());
     }
+    Err(Refusal::over_budget(SEND_MAX_ATTACHMENTS, format!("the send has {count} files"), "Pack them into one.").into())
+}
+
+pub fn read_uploads(uploads: &[Upload]) -> Result<Vec<File>> {
+    require_few(uploads.len())?;
     let read = |upload: &Upload| {
         let content = STANDARD.decode(&upload.content_base64).map_err(|fault| {
             invalid(
@@ -44,7 +44,7 @@ pub fn require_small(bytes: u64) -> Result {
     .into())
 }
 
-fn binding(draft: DraftId, position: u64, part: &str) -> String {
+pub(crate) fn binding(draft: DraftId, position: u64, part: &str) -> String {
     format!("{draft}/{position}/{part}")
 }
 

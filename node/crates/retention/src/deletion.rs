@@ -9,7 +9,7 @@ use mailda_cases::{
     tasks,
 };
 use mailda_engine::{runs, turns::passed_over};
-use mailda_outbound::{drafts, sends, unattended};
+use mailda_outbound::{drafts, saved_drafts, sends, unattended};
 use mailda_store::{
     Tx,
     audit::Audited,
@@ -84,6 +84,7 @@ fn empty_cases(tx: &Tx, cases: &[CaseId]) -> Result {
     labels::erase(tx, cases)?;
     fields::erase(tx, cases)?;
     tasks::erase(tx, cases)?;
+    saved_drafts::erase(tx, cases)?;
     passed_over::erase(tx, cases)?;
     events::erase(tx, cases)?;
     mailda_cases::erasure::erase(tx, cases)

@@ -9,6 +9,7 @@ use mailda_cases::{
     mail::{arrivals, arrivals::Arrival},
 };
 use mailda_mime::reading::Mail;
+use mailda_outbound::saved_drafts;
 use mailda_store::{Store, Tx, audit::Audited};
 use runtime_ids::{CaseId, HoldId, MailboxId};
 use std::panic::catch_unwind;
@@ -126,6 +127,18 @@ pub fn erase_record(store: &Store, person: &Person, actor: &str) -> Result<bool>
         scrub_by(tx, tx.now).map(|()| true)
     };
     store.db.erasing(|| store.write(erase))
+}
+
+/// Erases the new messages to a person that staff have not sent, unless a hold keeps them. Other drafts go with a case.
+pub fn erase_drafts(tx: &Tx, person: &Person) -> Result {
+    for (draft, content) in saved_drafts::concerning(tx, &[], |address| person.has(address))? {
+        let recipients = [content.to, content.cc, content.bcc].concat();
+        if draft.case_id.is_none() && !holds::keeps_addresses(tx, &recipients)? {
+            draft.end(tx, None)?;
+            scrub_by(tx, tx.now)?;
+        }
+    }
+    Ok(())
 }
 
 /// Its envelope's sender and, if it can be read, the addresses that its headers give for its author.

@@ -28,7 +28,7 @@ macro_rules! column {
     };
 }
 
-const COLUMNS: [Column; 18] = [
+const COLUMNS: &[Column] = &[
     // These come before messages, so that one which is filed meanwhile is not missed.
     Column {
         table: "message_contents",
@@ -63,6 +63,9 @@ const COLUMNS: [Column; 18] = [
     column!("sorter_examples"."text_ciphertext" by "id", "id || '/text'"),
     column!("sorter_examples"."embedding_ciphertext" by "id", "id || '/embedding'"),
     column!("sorter_weights"."ciphertext" by "sorter", "'sorter/' || sorter"),
+    column!("saved_drafts"."ciphertext" by "id", "id"),
+    column!("saved_draft_files"."description_ciphertext" by "draft_id", "draft_id || '/' || position || '/description'"),
+    column!("saved_draft_files"."content_ciphertext" by "draft_id", "draft_id || '/' || position || '/content'"),
     column!("holds"."reason_ciphertext" by "id", "id"),
     column!("secrets"."ciphertext" by "name", "'secret/' || name"),
     column!("accounts"."credentials_ciphertext" by "mailbox_id", "mailbox_id || '/credentials'"),
@@ -71,7 +74,7 @@ const COLUMNS: [Column; 18] = [
 /// Every write since `generation` was added has used it or a newer one. Says how many values were moved.
 pub fn reencrypt(store: &Store, actor: &str, generation: u32) -> Result<u64> {
     let mut moved = 0;
-    for column in &COLUMNS {
+    for column in COLUMNS {
         let mut after = Some(String::new());
         while let Some(key) = after {
             after = store.write(|tx| column.move_batch(tx, &key, &mut moved))?;

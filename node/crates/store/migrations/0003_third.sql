@@ -111,6 +111,28 @@ ALTER TABLE users ADD COLUMN undo_seconds INTEGER;
 
 ALTER TABLE sends ADD COLUMN scheduled_for INTEGER; -- it does not leave before then
 
+-- What a person is still writing. Once it has been sent or discarded its row stays for a while without its content,
+-- so that a request which is repeated or late does nothing.
+CREATE TABLE saved_drafts (
+    id TEXT NOT NULL PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users,
+    case_id TEXT REFERENCES cases, -- a new message has none
+    parent_id TEXT, -- the message that it answers or forwards
+    revision INTEGER NOT NULL,
+    saved_at INTEGER NOT NULL,
+    became_id TEXT, -- the send or the note that was made of it
+    ciphertext BLOB
+) STRICT;
+CREATE INDEX saved_drafts_by_user ON saved_drafts (user_id, saved_at);
+CREATE INDEX saved_drafts_by_case ON saved_drafts (case_id);
+CREATE TABLE saved_draft_files (
+    draft_id TEXT NOT NULL REFERENCES saved_drafts,
+    position INTEGER NOT NULL,
+    description_ciphertext BLOB NOT NULL,
+    content_ciphertext BLOB NOT NULL,
+    PRIMARY KEY (draft_id, position)
+) STRICT;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait

@@ -127,7 +127,12 @@ impl Sealed {
             self.scheduled_for.is_some() && matches!(self.state, SendState::Awaiting | SendState::Scheduled);
         // An agent's counts once it has been let through.
         let is_unreviewed = self.is_by_agent && self.waits_for_a_person();
-        self.author.is_user() && !is_for_later && !is_unreviewed
+        self.author.is_user() && !is_for_later && !is_unreviewed && !self.is_acknowledgement()
+    }
+
+    /// Whether it is a reply that leaves its case unanswered.
+    pub(crate) fn is_acknowledgement(&self) -> bool {
+        self.draft.options.0.rewords_acknowledgement || (!self.author.is_user() && !self.draft.is_a_forward())
     }
 
     /// The reason as a reader is told it.

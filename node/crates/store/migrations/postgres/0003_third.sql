@@ -107,6 +107,26 @@ ALTER TABLE users ADD COLUMN undo_seconds BIGINT;
 
 ALTER TABLE sends ADD COLUMN scheduled_for BIGINT;
 
+CREATE TABLE saved_drafts (
+    id c_text NOT NULL PRIMARY KEY,
+    user_id c_text NOT NULL REFERENCES users,
+    case_id c_text REFERENCES cases,
+    parent_id c_text,
+    revision BIGINT NOT NULL,
+    saved_at BIGINT NOT NULL,
+    became_id c_text,
+    ciphertext BYTEA
+);
+CREATE INDEX saved_drafts_by_user ON saved_drafts (user_id, saved_at);
+CREATE INDEX saved_drafts_by_case ON saved_drafts (case_id);
+CREATE TABLE saved_draft_files (
+    draft_id c_text NOT NULL REFERENCES saved_drafts,
+    position BIGINT NOT NULL,
+    description_ciphertext BYTEA NOT NULL,
+    content_ciphertext BYTEA NOT NULL,
+    PRIMARY KEY (draft_id, position)
+);
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt c_text; -- why its sends, and its calls that change anything, wait
