@@ -57,7 +57,7 @@ commands! {
         /// Only this Butler's.
         butler: Option<String>,
     } paged(limit, after)
-    /// Lists the recent sends that failed, are delayed or may not have left.
+    /// Lists the recent sends that missed someone, are delayed, cannot leave or may not have left.
     SendUndelivered = "send.undelivered", Read, Scoped, scope Read => Page<SendSummary>; () {
         /// Only this mailbox's.
         mailbox: Option<String>,

@@ -28,6 +28,9 @@ crate::declare::responses! {
         created_at: String,
         /// The time before which it does not leave, if that is still to come.
         leaves_at: Option<String>,
+        /// Whether it is queued with no way out: its mailbox has no account, and the last worker had no relay.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        lacks_a_relay: bool,
         /// What its author, or whoever lets it through, should know. Lists leave these out.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         warnings: Vec<String>,

@@ -23,7 +23,7 @@ use mailda_cases::{
 };
 use mailda_engine::runs;
 use mailda_mime::new_text::{self, Context};
-use mailda_outbound::{sends, sends::Sealed};
+use mailda_outbound::{sends, sends::Sealed, undelivered};
 use mailda_services::approvals;
 use mailda_store::Paging;
 use runtime_ids::MailboxId;
@@ -88,7 +88,7 @@ pub(crate) fn count(caller: &Caller, request: InboxCount) -> Result<InboxCounts>
         views,
         labels: by_label,
         waiting: capped(sends::count_awaiting(caller, &with_sends, COUNT_LIMIT)? + pending.len() as u64),
-        undelivered: capped(sends::in_trouble(caller, &with_sends, COUNT_LIMIT)?.len() as u64),
+        undelivered: capped(undelivered::newest(caller, &with_sends, COUNT_LIMIT)?.len() as u64),
         tasks: capped(tasks::count_open(caller, &caller.scope(SEE_CASES, None)?, COUNT_LIMIT)?),
         node_has_cases: caller.user.admin.then(|| mailda_cases::exists_any(caller)).transpose()?,
     };
@@ -110,9 +110,9 @@ pub(crate) fn list(caller: &Caller, request: InboxList) -> Result<Page<InboxRow>
 
 pub(crate) fn undelivered(caller: &Caller, request: SendUndelivered) -> Result<Page<SendSummary>> {
     let paging = Paging::new(request.limit, request.after)?;
-    let found = sends::in_trouble(caller, &caller.scope(SEE_SENDS, request.mailbox.as_deref())?, COUNT_LIMIT)?;
+    let found = undelivered::newest(caller, &caller.scope(SEE_SENDS, request.mailbox.as_deref())?, COUNT_LIMIT)?;
     let older = found.iter().filter(|send| send.id.as_str() < paging.below()).take(paging.fetch() as usize);
-    Ok(paging.page(older.map(|send| send.summary(caller)).collect(), |send| send.id))
+    Ok(paging.page(older.map(|send| send.summary(caller)).collect::<Result<_>>()?, |send| send.id))
 }
 
 fn row(caller: &Caller, may_read: bool, case: Case, bytes_left: &mut u64) -> Result<InboxRow> {
@@ -120,7 +120,7 @@ fn row(caller: &Caller, may_read: bool, case: Case, bytes_left: &mut u64) -> Res
     let mut newest = Preview::default();
     if may_read {
         if let Some(id) = sends::newest_uncancelled(caller, case.id, case.mailbox_id)? {
-            last_send = Some(Sealed::get(caller, id)?.summary(caller));
+            last_send = Some(Sealed::get(caller, id)?.summary(caller)?);
         }
         // One damaged message must not keep the other cases from being listed.
         newest = preview(caller, &case, bytes_left)

@@ -152,7 +152,7 @@ pub(crate) fn resend(caller: &Caller, request: SendResend) -> Result<SendSummary
     sends::lock(caller, &[request.id])?;
     let mut send = visible(caller, request.id, Some(Relation::SendPropose))?;
     actions::resend(caller, &caller.principal(), &mut send, &request.reason)?;
-    Ok(send.summary(caller))
+    send.summary(caller)
 }
 
 pub(crate) fn publish_policy(caller: &Caller, request: PolicyPublish) -> Result<Policy> {

@@ -23,6 +23,7 @@ struct Circumstances<'a> {
     daily_share: budgets::Budget,
     history: &'a [Recorded],
     zone: TimeZone,
+    lacks_a_relay: bool,
 }
 
 pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str, zone: TimeZone) -> Result<SendDetail> {
@@ -41,14 +42,15 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str, 
     };
     let history = events::about(tx, send.case_id, send.id.as_str())?;
     let only_unattended = mailda_rules::gates::allow_unattended(&gates::for_the_rules(&policies));
+    let summary = warnings::summary_for(tx, &send, reader)?;
     let circumstances = Circumstances {
+        lacks_a_relay: summary.lacks_a_relay,
         approvals_missing: gates::approvals_needed(&policies).saturating_sub(approved_by.len()),
         is_over_the_daily_cap: only_unattended && !send.unattended && unattended::caution(tx, &send.draft)?.is_none(),
         daily_share: unattended::daily_share(&send.draft),
         history: &history,
         zone,
     };
-    let summary = warnings::summary_for(tx, &send, reader)?;
     let options = &send.draft.options.0;
     let cited = send.draft.options.0.cited(tx)?;
     let mut attachments = files::descriptions(tx, send.draft.id)?;
@@ -102,6 +104,10 @@ fn explanation(send: &Sealed, circumstances: &Circumstances) -> String {
         sentences.push(format!("It leaves at {}, unless more mail comes on its case first.", time.in_words(zone)));
     }
     let outlook = match send.state {
+        SendState::Queued if circumstances.lacks_a_relay => {
+            "Its mailbox is connected to no account and the Node has no relay, so it stays until an administrator \
+             sets up either. `mailda serve` or `mailda work` then hands it over."
+        }
         SendState::Queued if !has_cause => {
             "It has been let through. It waits for `mailda serve` or `mailda work` to hand it to a relay."
         }

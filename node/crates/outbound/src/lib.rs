@@ -28,5 +28,6 @@ pub mod sends;
 pub mod sent_copies;
 pub mod timers;
 pub mod unattended;
+pub mod undelivered;
 pub mod undo;
 pub mod warnings;

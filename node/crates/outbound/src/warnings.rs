@@ -12,7 +12,7 @@ use mailda_store::Tx;
 
 /// The send's summary, with what keeps it from going unattended if it waits for a person.
 pub fn listed(tx: &Tx, send: &Sealed) -> Result<SendSummary> {
-    let mut summary = send.summary(tx);
+    let mut summary = send.summary(tx)?;
     if send.waits_for_a_person()
         && let Some(caution) = unattended::caution(tx, &send.draft)?
     {

@@ -133,6 +133,8 @@ CREATE TABLE saved_draft_files (
     PRIMARY KEY (draft_id, position)
 ) STRICT;
 
+CREATE INDEX sends_partly_sent ON sends (mailbox_id, id) WHERE state = 'sent' AND reason IS NOT NULL;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait

@@ -3,7 +3,7 @@
 pub mod erasure;
 mod updates;
 
-use crate::{breakers::Stream, drafts::Draft, reasons::Reason};
+use crate::{breakers::Stream, drafts::Draft, reasons::Reason, undelivered};
 use contract::{
     Relation, SendState,
     response::{SendSummary, parts},
@@ -132,7 +132,8 @@ impl Sealed {
 
     /// Whether it is a reply that leaves its case unanswered.
     pub(crate) fn is_acknowledgement(&self) -> bool {
-        self.draft.options.0.rewords_acknowledgement || (!self.author.is_user() && !self.draft.is_a_forward())
+        let is_a_butlers_reply = !self.author.is_user() && !self.draft.is_a_forward();
+        self.draft.options.0.rewords_acknowledgement || (is_a_butlers_reply && !self.is_a_butlers_answer())
     }
 
     /// The reason as a reader is told it.
@@ -176,7 +177,7 @@ impl Sealed {
         writing::header_id(&self.header_name(), &self.draft.from)
     }
 
-    pub fn summary(&self, tx: &Tx) -> SendSummary {
+    pub fn summary(&self, tx: &Tx) -> Result<SendSummary> {
         let first_attempt = self.next_attempt_at.filter(|_| self.attempts == 0);
         let leaves_at = first_attempt.or(self.scheduled_for).filter(|time| *time > tx.now && self.can_be_stopped());
         let to = self.draft.recipients.0.to.clone();
@@ -184,7 +185,7 @@ impl Sealed {
         let reason = self.shown_reason().map(|reason| reason.to_string());
         let author = self.author.name.clone();
         let mailbox = self.mailbox.clone();
-        parts::SendSummary {
+        let summary = parts::SendSummary {
             id: self.id,
             state: self.state,
             reason,
@@ -196,9 +197,10 @@ impl Sealed {
             mailbox,
             created_at: self.created_at.to_string(),
             leaves_at: leaves_at.map(|time| time.to_string()),
+            lacks_a_relay: self.state == SendState::Queued && undelivered::lacks_a_relay(tx, self.draft.mailbox_id)?,
             warnings: Vec::new(),
-        }
-        .into()
+        };
+        Ok(summary.into())
     }
 }
 
@@ -255,24 +257,6 @@ pub fn lock(tx: &Tx, ids: &[impl serde::Serialize]) -> Result {
         let cases: Vec<String> = tx.rows(sql, &[&Json(ids)])?;
         mailda_cases::mailboxes_reached(tx, &Vec::from_iter(cases.iter().map(String::as_str)))
     })
-}
-
-/// The newest that are in doubt, delayed, or lately failed with no later send in their place.
-pub fn in_trouble(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>> {
-    let filter = &format!(
-        "s.id IN (
-        SELECT id FROM sends {}
-        WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND state IN ('unknown', 'failed', 'queued')
-            AND author_id IN (SELECT id FROM principals) ORDER BY id DESC LIMIT $3
-    ) AND CASE s.state WHEN 'queued' THEN s.reason = 'relay_deferred' WHEN 'failed' THEN s.created_at > $2
-    AND NOT EXISTS (
-        SELECT 1 FROM sends later WHERE later.case_id = s.case_id AND later.id > s.id
-        AND later.state IN ('queued', 'sending', 'sent')
-    ) ELSE TRUE END ORDER BY s.id DESC",
-        tx.index_hint("sends_listed")
-    );
-    let since = tx.now.minus(budgets::CONSOLE_TROUBLE_SECONDS.duration());
-    select(tx, filter, &[&Json(mailboxes), &since, &most])
 }
 
 /// It stops counting at `most`.
