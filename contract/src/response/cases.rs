@@ -173,6 +173,9 @@ crate::declare::responses! {
         send_id: Option<SendId>,
         /// The note, if it is one.
         note_id: Option<NoteId>,
+        /// Whether it is the reason for which someone rejected that send, or a request for approval.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_rejection: bool,
         /// When it arrived or was written.
         at: String,
         /// Who it is from.

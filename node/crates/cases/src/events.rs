@@ -105,11 +105,9 @@ impl<'a> Event<'a> {
             self.tell_butlers(tx, case)?;
             self.tell_sorters(tx, case)?;
         }
-        match self.about {
-            Some(id) if matches!(self.kind, Kind::Received | Kind::CopyFiled | Kind::Noted) => {
-                crate::search_backlog::add(tx, case, id, tx.now)
-            }
-            _ => Ok(()),
+        match self.about.filter(|_| is_searched(self.kind, self.note.is_some())) {
+            Some(id) => crate::search_backlog::add(tx, case, id, tx.now),
+            None => Ok(()),
         }
     }
 
@@ -150,6 +148,15 @@ impl<'a> Event<'a> {
         }
         if bears_on_silence { occasions::watch_silence(tx, case) } else { Ok(()) }
     }
+}
+
+/// Whether the search index takes in what an event is about. A reply is taken in once it has been sent.
+pub fn is_searched(kind: Kind, has_note: bool) -> bool {
+    matches!(kind, Kind::Received | Kind::CopyFiled | Kind::Noted) || (has_note && is_a_rejection(kind))
+}
+
+pub fn is_a_rejection(kind: Kind) -> bool {
+    matches!(kind, Kind::SendCancelled | Kind::SendDenied | Kind::ApprovalDenied)
 }
 
 /// A person's words on an event of `case`.

@@ -4,7 +4,7 @@ use contract::Relation;
 use mailda_base::error::Result;
 use mailda_cases::{
     Case,
-    events::{By, Event, Kind},
+    events::{By, Event, Kind, is_searched},
     mail::threads,
     replies, timeline,
 };
@@ -59,7 +59,7 @@ fn carry_conversation(tx: &Tx, old: &Case, new: &Case) -> Result {
     entries.retain(|entry| entry.is_conversation() && !entry.about_id.as_deref().is_some_and(is_foreign));
     for (seq, entry) in (1..).zip(&entries) {
         entry.carry_to(tx, new.id, seq)?;
-        if let (Some(id), Kind::Received | Kind::CopyFiled | Kind::Noted) = (&entry.about_id, entry.kind) {
+        if let Some(id) = entry.about_id.as_ref().filter(|_| is_searched(entry.kind, entry.note_ciphertext.is_some())) {
             mailda_cases::search_backlog::add(tx, new.id, id, entry.at)?;
         }
     }

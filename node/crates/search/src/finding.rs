@@ -95,7 +95,7 @@ impl Search<'_> {
     fn hit(&self, at: Time, case: &Case, id: &str, item: Item) -> Hit {
         let message_id = id.parse().ok();
         let send_id = id.parse().ok();
-        let is_mail = message_id.is_some() || send_id.is_some();
+        let is_mail = (message_id.is_some() || send_id.is_some()) && !item.is_rejection;
         let note_id = id.parse().ok();
         let snippet = self.what_matched(&item);
         let hit = parts::Hit {
@@ -104,6 +104,7 @@ impl Search<'_> {
             message_id,
             send_id,
             note_id,
+            is_rejection: item.is_rejection,
             at: at.to_string(),
             snippet,
             from: item.from.into_iter().next().or_else(|| case.correspondent.clone()),

@@ -2,12 +2,13 @@
 
 use crate::{terms, terms::Zone};
 use budgets::{SEARCH_MAX_TERMS, SEARCH_MAX_TERMS_WITH_PARTS, SEARCH_MAX_TEXT_BYTES};
+use contract::SendState;
 use mailda_base::{clock::Time, error::Result};
-use mailda_cases::{Case, mail::messages::Message, notes};
+use mailda_cases::{Case, events, mail::messages::Message, notes};
 use mailda_mime::address;
 use mailda_outbound::{files, sends::Sealed};
 use mailda_store::Tx;
-use runtime_ids::{MessageId, NoteId, SendId};
+use runtime_ids::{ApprovalId, MessageId, NoteId, SendId};
 use serde_json::Value;
 use std::collections::HashSet;
 
@@ -39,6 +40,7 @@ pub(crate) struct Item {
     pub(crate) file_names: Vec<String>,
     /// Each field's name and value.
     pub(crate) fields: Vec<(String, String)>,
+    pub(crate) is_rejection: bool,
     /// What it cost to open.
     pub(crate) bytes: u64,
 }
@@ -52,6 +54,8 @@ impl Item {
             Self::of_message(tx, id).map(Some)
         } else if let Ok(id) = id.parse() {
             Self::of_send(tx, case, id)
+        } else if id.parse::<ApprovalId>().is_ok() {
+            Self::of_rejection(tx, case, id)
         } else {
             id.parse().map_or(Ok(None), |id| Self::of_note(tx, case, id))
         };
@@ -71,15 +75,18 @@ impl Item {
             to: [mail.to, mail.cc].concat(),
             subject: mail.subject,
             bytes: message.bytes,
-            fields: Vec::new(),
+            ..Self::default()
         })
     }
 
     fn of_send(tx: &Tx, case: &Case, id: SendId) -> Result<Option<Self>> {
-        let Sealed { draft, author, .. } = match Sealed::find(tx, id.as_str())? {
+        let Sealed { draft, author, state, .. } = match Sealed::find(tx, id.as_str())? {
             Some(send) if send.is_shown_on(tx, case)? => send,
             _ => return Ok(None),
         };
+        if matches!(state, SendState::Cancelled | SendState::Withheld) {
+            return Self::of_rejection(tx, case, id.as_str());
+        }
         let mut text = draft.plain_text(tx)?;
         text.truncate(text.floor_char_boundary(SEARCH_MAX_TEXT_BYTES.size()));
         Ok(Some(Self {
@@ -92,6 +99,21 @@ impl Item {
             text,
             ..Self::default()
         }))
+    }
+
+    /// Why someone rejected a reply or a request, which is searched as a note of theirs.
+    fn of_rejection(tx: &Tx, case: &Case, id: &str) -> Result<Option<Self>> {
+        let rejection = events::about(tx, case.id, id)?.into_iter().rfind(|event| events::is_a_rejection(event.kind));
+        let Some(rejection) = rejection else { return Ok(None) };
+        let item = |text: String| Self {
+            sort: "note",
+            is_rejection: true,
+            bytes: text.len() as u64,
+            text,
+            from: Vec::from_iter(rejection.actor.clone()),
+            ..Self::default()
+        };
+        Ok(rejection.note(tx, case.id)?.map(item))
     }
 
     fn of_fields(tx: &Tx, case: &Case) -> Result<Option<Self>> {

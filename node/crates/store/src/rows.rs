@@ -37,6 +37,8 @@ pub(crate) fn copy(tables: &[Table], from: &dyn Backend, to: &dyn Backend) -> Re
     to.execute(
         "INSERT INTO search_backlog (at, about_id, case_id)
          SELECT at, about_id, case_id FROM events WHERE kind IN ('received', 'copy_filed', 'noted')
+         UNION SELECT at, about_id, case_id FROM events
+         WHERE kind IN ('send_cancelled', 'send_denied', 'approval_denied') AND note_ciphertext IS NOT NULL
          UNION SELECT s.created_at, s.id, e.case_id FROM events e JOIN sends s ON s.id = e.about_id
          WHERE e.kind = 'send_sealed' AND s.state = 'sent'
          UNION SELECT max(at), case_id, case_id FROM events WHERE case_id IN (SELECT case_id FROM case_fields)
