@@ -223,6 +223,8 @@ commands! {
         assignee: Option<String>,
         /// Also list those that are done.
         all: bool,
+        /// List the first that is due first, and those with no time last.
+        by_due: bool,
     } paged(limit, after)
     /// Finds messages, sent replies and notes.
     Search = "search", Read, Scoped, scope Read => Found; (

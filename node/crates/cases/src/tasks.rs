@@ -7,7 +7,7 @@ use crate::{
 use budgets::{CASE_MAX_TASKS, TASK_MAX_TITLE_CHARS};
 use contract::{
     Refusal, Relation,
-    response::{self, parts},
+    response::{self, Page, parts},
 };
 use mailda_base::{
     clock::Time,
@@ -122,22 +122,39 @@ pub fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Task>> {
     select(tx, "t.case_id = $1 ORDER BY t.id", &[&case])
 }
 
-pub fn newest(
-    tx: &Tx,
-    mailboxes: &[MailboxId],
-    case: Option<CaseId>,
-    assignee: Option<&str>,
-    with_done: bool,
-    paging: &Paging,
-) -> Result<Vec<Task>> {
-    let filter = &format!(
-        "t.id IN (
-        SELECT id FROM tasks {} WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND is_done IN (0, $2)
-        AND ($3 IS NULL OR assignee_id = $3) AND ($6 IS NULL OR case_id = $6) AND id < $4 ORDER BY id DESC LIMIT $5
-    ) ORDER BY t.id DESC",
-        tx.index_hint("tasks_listed")
-    );
-    select(tx, filter, &[&Json(mailboxes), &with_done, &assignee, &paging.below(), &paging.fetch(), &case])
+pub struct Filter<'a> {
+    pub mailboxes: &'a [MailboxId],
+    pub case: Option<CaseId>,
+    pub assignee: Option<&'a str>,
+    pub with_done: bool,
+}
+
+impl Filter<'_> {
+    /// `rest` picks one page in `order`, with the arguments from `$5` on.
+    fn select(&self, tx: &Tx, rest: &str, order: &str, arguments: Arguments) -> Result<Vec<Task>> {
+        let filter = format!(
+            "t.id IN (
+                SELECT id FROM tasks t {} WHERE mailbox_id IN (SELECT value FROM json_each($1)) AND is_done IN (0, $2)
+                AND ($3 IS NULL OR assignee_id = $3) AND ($4 IS NULL OR case_id = $4) {rest}
+            ) ORDER BY {order}",
+            tx.index_hint("tasks_listed")
+        );
+        let own: Arguments = &[&Json(self.mailboxes), &self.with_done, &self.assignee, &self.case];
+        select(tx, &filter, &[own, arguments].concat())
+    }
+
+    pub fn newest(&self, tx: &Tx, paging: &Paging) -> Result<Page<Task>> {
+        let rest = "AND id < $5 ORDER BY id DESC LIMIT $6";
+        Ok(paging.page(self.select(tx, rest, "t.id DESC", &[&paging.below(), &paging.fetch()])?, |task| task.id))
+    }
+
+    pub fn by_due(&self, tx: &Tx, paging: &Paging) -> Result<Page<Task>> {
+        let order = "t.due_at IS NULL, t.due_at, t.id";
+        let skipped = paging.number()?.unwrap_or(0);
+        let tasks =
+            self.select(tx, &format!("ORDER BY {order} LIMIT $5 OFFSET $6"), order, &[&paging.fetch(), &skipped])?;
+        Ok(paging.page(tasks, |_| skipped.saturating_add(u64::from(paging.fetch()) - 1)))
+    }
 }
 
 /// It stops counting at `most`.

@@ -41,12 +41,13 @@ pub(crate) fn list(caller: &Caller, request: TaskList) -> Result<Page<response::
     let assignee =
         request.assignee.map(|email| users::find(caller, &email)?.ok_or_else(|| no_such("user", email))).transpose()?;
     let case = request.case_id.map(|id| visible(caller, id, None)).transpose()?.map(|(case, _)| case.id);
-    let found =
-        tasks::newest(caller, &scope, case, assignee.as_ref().map(|user| user.id.as_str()), request.all, &paging)?;
+    let assignee = assignee.as_ref().map(|user| user.id.as_str());
+    let filter = tasks::Filter { mailboxes: &scope, case, assignee, with_done: request.all };
+    let page = if request.by_due { filter.by_due(caller, &paging) } else { filter.newest(caller, &paging) }?;
     let readable = caller.scope(&[Relation::ContentRead], None)?;
     let shown = |task: Task| {
         let may_read = readable.contains(&task.mailbox_id);
         task.shown(caller, may_read)
     };
-    Ok(paging.page(found.into_iter().map(shown).collect::<Result<_>>()?, |task| task.id))
+    Ok(Page::new(page.items.into_iter().map(shown).collect::<Result<_>>()?, page.next))
 }
