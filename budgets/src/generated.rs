@@ -398,6 +398,12 @@ pub const COMPANY_MAX_DOMAINS: Budget = Budget {
     value: 100,
     receipt: "docs/receipts/customers.md",
 };
+/// `console.autosave_milliseconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_AUTOSAVE_MILLISECONDS: Budget = Budget {
+    key: "console.autosave_milliseconds",
+    value: 700,
+    receipt: "docs/receipts/console.md",
+};
 /// `console.cards_per_page`, from `docs/receipts/console.md`.
 pub const CONSOLE_CARDS_PER_PAGE: Budget = Budget {
     key: "console.cards_per_page",
@@ -426,6 +432,12 @@ pub const CONSOLE_HTML_STEPS_PER_BYTE: Budget = Budget {
 pub const CONSOLE_HTML_TRIAL_CHUNK_BYTES: Budget = Budget {
     key: "console.html_trial_chunk_bytes",
     value: 1024,
+    receipt: "docs/receipts/console.md",
+};
+/// `console.key_pause_milliseconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_KEY_PAUSE_MILLISECONDS: Budget = Budget {
+    key: "console.key_pause_milliseconds",
+    value: 500,
     receipt: "docs/receipts/console.md",
 };
 /// `console.looks_bytes`, from `docs/receipts/console.md`.
@@ -500,6 +512,18 @@ pub const CONSOLE_POLL_SECONDS: Budget = Budget {
     value: 30,
     receipt: "docs/receipts/console.md",
 };
+/// `console.presence_poll_seconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_PRESENCE_POLL_SECONDS: Budget = Budget {
+    key: "console.presence_poll_seconds",
+    value: 4,
+    receipt: "docs/receipts/console.md",
+};
+/// `console.presence_seconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_PRESENCE_SECONDS: Budget = Budget {
+    key: "console.presence_seconds",
+    value: 15,
+    receipt: "docs/receipts/console.md",
+};
 /// `console.preview_bytes_per_page`, from `docs/receipts/console.md`.
 pub const CONSOLE_PREVIEW_BYTES_PER_PAGE: Budget = Budget {
     key: "console.preview_bytes_per_page",
@@ -534,6 +558,12 @@ pub const CONSOLE_SESSION_SECONDS: Budget = Budget {
 pub const CONSOLE_TROUBLE_SECONDS: Budget = Budget {
     key: "console.trouble_seconds",
     value: 604800,
+    receipt: "docs/receipts/console.md",
+};
+/// `console.word_milliseconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_WORD_MILLISECONDS: Budget = Budget {
+    key: "console.word_milliseconds",
+    value: 1500,
     receipt: "docs/receipts/console.md",
 };
 /// `csv.max_title_rows`, from `docs/receipts/sorters.md`.
@@ -2339,11 +2369,13 @@ pub const ALL: &[Budget] = &[
     CLOCK_SETTLE_SECONDS,
     CLOCK_TOLERANCE_SECONDS,
     COMPANY_MAX_DOMAINS,
+    CONSOLE_AUTOSAVE_MILLISECONDS,
     CONSOLE_CARDS_PER_PAGE,
     CONSOLE_EVENTS_PER_PAGE,
     CONSOLE_HTML_FREE_STEPS,
     CONSOLE_HTML_STEPS_PER_BYTE,
     CONSOLE_HTML_TRIAL_CHUNK_BYTES,
+    CONSOLE_KEY_PAUSE_MILLISECONDS,
     CONSOLE_LOOKS_BYTES,
     CONSOLE_MAX_ATTRIBUTES_PER_TAG,
     CONSOLE_MAX_COUNTED,
@@ -2356,12 +2388,15 @@ pub const ALL: &[Budget] = &[
     CONSOLE_MAX_TEXT_CHARS,
     CONSOLE_MAX_THUMBNAILS,
     CONSOLE_POLL_SECONDS,
+    CONSOLE_PRESENCE_POLL_SECONDS,
+    CONSOLE_PRESENCE_SECONDS,
     CONSOLE_PREVIEW_BYTES_PER_PAGE,
     CONSOLE_PREVIEW_CHARS,
     CONSOLE_PREVIEW_READ_CHARS,
     CONSOLE_ROWS_PER_PAGE,
     CONSOLE_SESSION_SECONDS,
     CONSOLE_TROUBLE_SECONDS,
+    CONSOLE_WORD_MILLISECONDS,
     CSV_MAX_TITLE_ROWS,
     CUSTOMER_MAX_ADDRESSES,
     CUSTOMER_MAX_COUNTED_CASES,

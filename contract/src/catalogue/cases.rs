@@ -105,7 +105,7 @@ commands! {
     CaseNote = "case.note", Add, Holder(SendPropose), scope Triage => Noted; (
         /// The case's id or number.
         id: CaseId,
-        /// The note. `@ana@example.com` notifies that member.
+        /// The note. `@ana` or `@ana@example.com` notifies that member.
         text: String as Prose,
     )
     /// Sets or clears one of the fields that a case's mailbox declares.

@@ -10,6 +10,7 @@ mod people;
 mod retention;
 mod sends;
 mod sorters;
+mod teamwork;
 
 use crate::{
     Authority::{Admin, Holder, Scoped},
@@ -30,7 +31,7 @@ use serde::{Deserialize, Serialize};
 pub mod request {
     pub use super::{
         cases::*, customers::*, documents::*, drafts::*, inbox::*, operations::*, people::*, retention::*, sends::*,
-        sorters::*,
+        sorters::*, teamwork::*,
     };
 }
 
@@ -53,7 +54,8 @@ catalogue! {
     InboxList, InboxCount, MessageList, MessageShow, MessageExport,
     CaseList, CaseShow, GetCaseContext, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
     CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
-    CaseSplit, CaseRequester, CaseTimeline, CaseErase, LabelList, TaskAdd, TaskDone, TaskList, Search, GetReport,
+    CaseSplit, CaseRequester, CaseTimeline, CasePresence, CaseErase,
+    LabelList, TaskAdd, TaskDone, TaskList, MentionList, MentionRead, Search, GetReport,
 
     CustomerShow, CustomerList, CustomerSet, CustomerMerge, CustomerBlock, CustomerUnblock, CustomerBlocks,
     CompanySet, CompanyShow, CompanyList, CompanyRemove,

@@ -87,6 +87,10 @@ crate::declare::responses! {
         same_message_cases: Vec<CaseSummary>,
         /// The subject under which the requester's own helpdesk has numbered the matter, which a reply repeats.
         ticket_subject: Option<String>,
+        /// The users who may read its notes, and so can be named in one.
+        readers: Vec<String>,
+        /// The colleagues who have it open.
+        viewers: Vec<super::Viewer>,
     }
     /// What staff wrote on a case for each other.
     Note {
@@ -106,6 +110,9 @@ crate::declare::responses! {
         note: Note,
         /// The members whom it names.
         mentioned: Vec<String>,
+        /// The names after an `@` that are not those of exactly one member who may read it. Nobody is told for these.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        not_told: Vec<String>,
     }
     /// Something to be done for a case.
     Task {

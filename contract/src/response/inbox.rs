@@ -20,6 +20,10 @@ crate::declare::responses! {
         last_send: Option<SendSummary>,
         /// Whether a Butler's run on the case waits for approval.
         awaits_approval: bool,
+        /// The colleagues who have the case open.
+        viewers: Vec<super::Viewer>,
+        /// Whether the caller has a draft on the case.
+        has_draft: bool,
     }
     /// A count that stops at a limit, so that it is quick on a large Node.
     Count {
@@ -40,6 +44,10 @@ crate::declare::responses! {
         undelivered: Count,
         /// The tasks that are still to do, in every mailbox.
         tasks: Count,
+        /// The caller's drafts.
+        drafts: Count,
+        /// The notes that name the caller, and that they have not read.
+        mentions: Count,
         /// Whether the Node has a case in any mailbox, for an administrator.
         node_has_cases: Option<bool>,
     }

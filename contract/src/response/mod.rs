@@ -15,6 +15,7 @@ mod retention;
 mod runs;
 mod sends;
 mod sorters;
+mod teamwork;
 
 pub use butlers::*;
 pub use cases::*;
@@ -31,6 +32,7 @@ pub use retention::*;
 pub use runs::*;
 pub use sends::*;
 pub use sorters::*;
+pub use teamwork::*;
 
 /// The fields of each response, for the Node that builds it. Not a stable interface.
 #[doc(hidden)]
@@ -38,7 +40,7 @@ pub mod parts {
     pub use super::{
         butlers::parts::*, cases::parts::*, customers::parts::*, directory::parts::*, documents::parts::*,
         drafts::parts::*, inbox::parts::*, mail::parts::*, operations::parts::*, proofs::parts::*, reports::parts::*,
-        retention::parts::*, runs::parts::*, sends::parts::*, sorters::parts::*,
+        retention::parts::*, runs::parts::*, sends::parts::*, sorters::parts::*, teamwork::parts::*,
     };
 }
 

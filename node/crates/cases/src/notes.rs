@@ -3,6 +3,7 @@
 use crate::{
     Case, events,
     events::{By, Event, Kind},
+    mentions,
 };
 use budgets::{LIST_MAX_ITEMS, NOTE_MAX_BYTES, NOTE_MAX_MENTIONS};
 use contract::{
@@ -28,13 +29,6 @@ pub fn require_short(text: &str) -> Result {
         return Ok(());
     }
     Err(Refusal::over_budget(NOTE_MAX_BYTES, format!("the text is {} bytes", text.len()), "Write less.").into())
-}
-
-/// The addresses that follow an `@` at the start of a word.
-pub fn mentions(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| c.is_whitespace() || "<>()[],;:\"*".contains(c));
-    let addresses = words.filter_map(|word| word.strip_prefix('@')).filter(|rest| rest.contains('@'));
-    addresses.map(|word| word.trim_end_matches("'s").trim_end_matches(|c: char| !c.is_alphanumeric()).into()).collect()
 }
 
 impl Case {
@@ -68,12 +62,13 @@ impl Case {
         Event { note: Some(text), ..Event::new(Kind::Noted, by, Some(id.as_str())) }.record(tx, self.id)?;
         self.touch(tx)?;
         for reader in readers.iter().filter(|reader| by.actor != Some(reader)) {
+            mentions::add(tx, &reader.id, id, self.id)?;
             Notice::Mentioned.give(tx, Audience::User(&reader.id), self.id.as_str(), tx.now)?;
         }
         let note =
             parts::Note { id, author: by.name().unwrap_or_default().into(), at: tx.now.to_string(), text: text.into() };
-        Ok(parts::Noted { note: note.into(), mentioned: readers.into_iter().map(|reader| reader.name).collect() }
-            .into())
+        let mentioned = readers.into_iter().map(|reader| reader.name).collect();
+        Ok(parts::Noted { note: note.into(), mentioned, not_told: Vec::new() }.into())
     }
 }
 

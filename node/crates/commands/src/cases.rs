@@ -199,6 +199,7 @@ pub(crate) fn context(caller: &Caller, request: GetCaseContext) -> Result<CaseCo
     let newest_runs = runs::newest_of_case(caller, case.id, &Paging::new(None, None)?)?;
     // Who the requester is counts as content.
     let customer = case.requester.as_ref().filter(|_| may_read).map(|it| Customer::at(caller, it)).transpose()?;
+    let readers = grants::holders(caller, case.mailbox_id, Relation::ContentRead)?;
     let context = parts::CaseContext {
         mailbox: people::describe(caller, &case.mailbox)?,
         runs: newest_runs.into_iter().map(Run::into_summary).collect(),
@@ -206,6 +207,8 @@ pub(crate) fn context(caller: &Caller, request: GetCaseContext) -> Result<CaseCo
         same_message_cases: if may_read { same_message_cases(caller, &case)? } else { Vec::new() },
         customer: customer.map(|customer| customer.shown(caller)).transpose()?,
         ticket_subject: if may_read { case.ticket_receipt(caller, None)?.map(|it| it.subject) } else { None },
+        readers: readers.into_iter().map(|reader| reader.name).collect(),
+        viewers: mailda_cases::presence::others(caller, case.id, caller.user.id)?,
     };
     Ok(context.into())
 }

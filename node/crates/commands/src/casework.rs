@@ -15,10 +15,11 @@ use mailda_cases::{
     Case,
     events::By,
     holding::{Assignment, Choice},
-    notes,
+    mentions, notes,
 };
 use mailda_desk::{regrouping, routing};
 use mailda_directory::{
+    grants,
     mailboxes::Mailbox,
     moments,
     moments::Meaning,
@@ -27,6 +28,7 @@ use mailda_directory::{
 };
 use mailda_rules::case::Change;
 use runtime_ids::CaseId;
+use std::collections::BTreeSet;
 
 /// Does `work` to a case that the caller works, and gives the case as it then stands. With `take`, it is done even if
 /// someone else holds the case.
@@ -74,7 +76,18 @@ pub(crate) fn label(caller: &Caller, request: CaseLabel) -> Result<CaseSummary> 
 pub(crate) fn note(caller: &Caller, request: CaseNote) -> Result<Noted> {
     let (case, _) = workable(caller, request.id)?;
     notes::require_short(&request.text)?;
-    case.note(caller, By::person(&caller.principal()), &request.text, &notes::mentions(&request.text))
+    let readers = grants::holders(caller, case.mailbox_id, Relation::ContentRead)?;
+    let mut to_tell = Vec::new();
+    let mut not_told = BTreeSet::new();
+    for name in mentions::names_in(&request.text) {
+        match mentions::address_of(&name, &readers) {
+            Some(address) => to_tell.push(address),
+            None => _ = not_told.insert(name),
+        }
+    }
+    let mut noted = case.note(caller, By::person(&caller.principal()), &request.text, &to_tell)?;
+    noted.not_told = not_told.into_iter().collect();
+    Ok(noted)
 }
 
 pub(crate) fn set_field(caller: &Caller, request: CaseSet) -> Result<Setting> {

@@ -19,11 +19,11 @@ use mailda_cases::{
     Case, events, labels,
     listing::Filter,
     mail::{messages, messages::Message},
-    tasks,
+    mentions, presence, tasks,
 };
 use mailda_engine::runs;
 use mailda_mime::new_text::{self, Context};
-use mailda_outbound::{sends, sends::Sealed, undelivered};
+use mailda_outbound::{saved_drafts, sends, sends::Sealed, undelivered};
 use mailda_services::approvals;
 use mailda_store::Paging;
 use runtime_ids::MailboxId;
@@ -80,6 +80,7 @@ pub(crate) fn count(caller: &Caller, request: InboxCount) -> Result<InboxCounts>
         let (at_least, may_be_more) = labels::count_open(caller, &mailboxes, &name, CONSOLE_MAX_COUNTED.value())?;
         by_label.insert(name, parts::Count { at_least, may_be_more }.into());
     }
+    let readable = caller.scope(&[Relation::ContentRead], None)?;
     let with_sends = caller.scope(SEE_SENDS, None)?;
     let with_approvals = caller.scope(&[Relation::ApprovalDecide, Relation::ContentRead], None)?;
     let paging = Paging::new(Some(COUNT_LIMIT as u32), None)?;
@@ -90,6 +91,8 @@ pub(crate) fn count(caller: &Caller, request: InboxCount) -> Result<InboxCounts>
         waiting: capped(sends::count_awaiting(caller, &with_sends, COUNT_LIMIT)? + pending.len() as u64),
         undelivered: capped(undelivered::newest(caller, &with_sends, COUNT_LIMIT)?.len() as u64),
         tasks: capped(tasks::count_open(caller, &caller.scope(SEE_CASES, None)?, COUNT_LIMIT)?),
+        drafts: capped(saved_drafts::count(caller, caller.user.id)?),
+        mentions: capped(mentions::count_unread(caller, caller.user.id, &readable, COUNT_LIMIT)?),
         node_has_cases: caller.user.admin.then(|| mailda_cases::exists_any(caller)).transpose()?,
     };
     Ok(counts.into())
@@ -132,6 +135,8 @@ fn row(caller: &Caller, may_read: bool, case: Case, bytes_left: &mut u64) -> Res
         preview: newest.text,
         last_send,
         awaits_approval: runs::any_awaits_approval(caller, case.id)?,
+        viewers: presence::others(caller, case.id, caller.user.id)?,
+        has_draft: !saved_drafts::of_user(caller, caller.user.id, Some(case.id))?.is_empty(),
         case: summary(case, may_read),
     };
     Ok(row.into())

@@ -34,6 +34,7 @@ mod sessions;
 mod sorters;
 mod staged;
 mod tasks;
+mod teamwork;
 mod templates;
 
 pub use bearer::Bearer;

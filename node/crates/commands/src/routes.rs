@@ -2,7 +2,7 @@
 
 use crate::{
     accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents, drafts,
-    finding, inbox, messages, people, promises, runs, sends, services, sorters, tasks, templates,
+    finding, inbox, messages, people, promises, runs, sends, services, sorters, tasks, teamwork, templates,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};
@@ -62,6 +62,7 @@ routes! {
     CaseRoute => casework::route,
     LabelList => cases::list_labels,
     TaskList => tasks::list,
+    MentionList => teamwork::list_mentions,
     Search => finding::search,
     GetReport => finding::report,
     CustomerShow => customers::show,
@@ -186,6 +187,7 @@ shared_routes! {
     CaseMerge => casework::merge,
     CaseSplit => casework::split,
     CaseRequester => casework::set_requester,
+    MentionRead => teamwork::read_mentions,
     TaskAdd => tasks::add,
     TaskDone => tasks::set_done,
     SendEdit => sends::edit,

@@ -36,6 +36,7 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
     into.inherit_labels(tx, &case)?;
     into.inherit_fields(tx, &Mailbox::named(tx, &into.mailbox)?.profile.0, &case)?;
     into.inherit_tasks(tx, &case)?;
+    mailda_cases::mentions::move_to_case(tx, case.id, into.id)?;
     saved_drafts::move_to_case(tx, case.id, into.id)?;
 
     // What was still to be done must not vanish into a closed case.

@@ -30,6 +30,7 @@ pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
     new.inherit_labels(tx, old)?;
     new.inherit_fields(tx, &to.profile.0, old)?;
     new.inherit_tasks(tx, old)?;
+    mailda_cases::mentions::move_to_case(tx, old.id, new.id)?;
     saved_drafts::move_to_case(tx, old.id, new.id)?;
     replies::note_turn(tx, new.id)?;
     Event::detailed(Kind::RoutedHere, by, &old.mailbox).record(tx, new.id)?;

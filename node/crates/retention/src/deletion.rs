@@ -84,6 +84,7 @@ fn empty_cases(tx: &Tx, cases: &[CaseId]) -> Result {
     labels::erase(tx, cases)?;
     fields::erase(tx, cases)?;
     tasks::erase(tx, cases)?;
+    mailda_cases::mentions::erase(tx, cases)?;
     saved_drafts::erase(tx, cases)?;
     passed_over::erase(tx, cases)?;
     events::erase(tx, cases)?;

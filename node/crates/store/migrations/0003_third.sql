@@ -135,6 +135,26 @@ CREATE TABLE saved_draft_files (
 
 CREATE INDEX sends_partly_sent ON sends (mailbox_id, id) WHERE state = 'sent' AND reason IS NOT NULL;
 
+-- The notes that name each user.
+CREATE TABLE mentions (
+    user_id TEXT NOT NULL REFERENCES users,
+    note_id TEXT NOT NULL,
+    case_id TEXT NOT NULL REFERENCES cases,
+    is_read INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (user_id, note_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX mentions_by_case ON mentions (case_id);
+CREATE INDEX mentions_unread ON mentions (user_id, note_id) WHERE is_read = 0;
+
+-- Who has each case open just now.
+CREATE TABLE presence (
+    case_id TEXT NOT NULL,
+    user_id TEXT NOT NULL REFERENCES users,
+    is_writing INTEGER NOT NULL,
+    seen_at INTEGER NOT NULL,
+    PRIMARY KEY (case_id, user_id)
+) STRICT, WITHOUT ROWID;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait

@@ -129,6 +129,24 @@ CREATE TABLE saved_draft_files (
 
 CREATE INDEX sends_partly_sent ON sends (mailbox_id, id) WHERE state = 'sent' AND reason IS NOT NULL;
 
+CREATE TABLE mentions (
+    user_id c_text NOT NULL REFERENCES users,
+    note_id c_text NOT NULL,
+    case_id c_text NOT NULL REFERENCES cases,
+    is_read BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (user_id, note_id)
+);
+CREATE INDEX mentions_by_case ON mentions (case_id);
+CREATE INDEX mentions_unread ON mentions (user_id, note_id) WHERE is_read = 0;
+
+CREATE TABLE presence (
+    case_id c_text NOT NULL,
+    user_id c_text NOT NULL REFERENCES users,
+    is_writing BIGINT NOT NULL,
+    seen_at BIGINT NOT NULL,
+    PRIMARY KEY (case_id, user_id)
+);
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt c_text; -- why its sends, and its calls that change anything, wait
