@@ -1988,6 +1988,12 @@ pub const SIGN_IN_PROVIDER_SECONDS: Budget = Budget {
     value: 600,
     receipt: "docs/receipts/console.md",
 };
+/// `sign_in.recovery_codes`, from `docs/receipts/console.md`.
+pub const SIGN_IN_RECOVERY_CODES: Budget = Budget {
+    key: "sign_in.recovery_codes",
+    value: 10,
+    receipt: "docs/receipts/console.md",
+};
 /// `smtp.command_seconds`, from `docs/receipts/listeners.md`.
 pub const SMTP_COMMAND_SECONDS: Budget = Budget {
     key: "smtp.command_seconds",
@@ -2634,6 +2640,7 @@ pub const ALL: &[Budget] = &[
     SIGN_IN_MAX_WAIT_SECONDS,
     SIGN_IN_MEMORY_SECONDS,
     SIGN_IN_PROVIDER_SECONDS,
+    SIGN_IN_RECOVERY_CODES,
     SMTP_COMMAND_SECONDS,
     SMTP_DATA_SECONDS,
     SMTP_MAX_BUFFERED_BYTES,

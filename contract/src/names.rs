@@ -6,6 +6,8 @@ pub const TIME_ZONE: &str = "time_zone";
 pub const NOTIFY_FROM: &str = "notify_from";
 /// The setting that holds the console's public URL.
 pub const CONSOLE_URL: &str = "console_url";
+/// The setting that says whether every user must have a second factor.
+pub const REQUIRE_SECOND_FACTOR: &str = "require_second_factor";
 /// The setting that holds the OpenID provider's URL.
 pub const OIDC_ISSUER: &str = "oidc_issuer";
 /// The setting that holds the id which the OpenID provider gave to this Node.

@@ -39,7 +39,7 @@ pub mod request {
 catalogue! {
     WhoAmI,
     UserAdd, UserInvite, UserList, UserSet, UserDisable, UserUnlink, UserAway, UserBack, UserNotices,
-    TokenCreate, TokenList, TokenRevoke,
+    FactorReset, TokenCreate, TokenList, TokenRevoke,
     MailboxAdd, MailboxAlias, MailboxUnalias, MailboxSender, MailboxConnect, MailboxDisconnect, MailboxList,
     GrantAdd, GrantRemove, GrantList, OrgSet, OrgUnset, OrgList, ConfigSet, ConfigUnset, ConfigList,
 

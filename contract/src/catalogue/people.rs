@@ -66,6 +66,11 @@ commands! {
         /// One not to get.
         off: Vec<Topic>,
     }
+    /// Removes a user's second factor and signs them out, for when they have lost it.
+    FactorReset = "factor.reset", Write, Admin, scope Unscoped => User; (
+        /// Their address.
+        email: String,
+    )
     /// Makes a token for the API and the console. It is shown once.
     TokenCreate = "token.create", Add, Admin, scope Unscoped => NewToken; (
         /// The user it acts as.
@@ -219,7 +224,7 @@ commands! {
     )
     /// Lists the `org` values, by key.
     OrgList = "org.list", Read, Admin, scope Read => Page<Setting>; () paged(limit, after)
-    /// Sets the time zone, the notices, single sign-on or a breaker's limit.
+    /// Sets the time zone, the notices, signing in or a breaker's limit.
     ConfigSet = "config.set", Write, Admin, scope Unscoped => Setting; (
         /// A key that `config list` shows.
         key: String,

@@ -24,6 +24,8 @@ crate::declare::responses! {
         title: Option<String>,
         /// How many seconds their sends from the console wait for an undo.
         undo_seconds: u32,
+        /// Whether they have set up a second factor.
+        second_factor: bool,
     }
     /// Who is calling, and what time it is on the Node.
     Identity {

@@ -51,6 +51,11 @@ pub(crate) fn unlink_user(caller: &Caller, request: UserUnlink) -> Result<User> 
     users::unlink(caller, &caller.user.email, &user).map(|()| user)
 }
 
+pub(crate) fn reset_factor(caller: &Caller, request: FactorReset) -> Result<User> {
+    mailda_directory::second_factor::reset(caller, &caller.user.email, &users::enabled(caller, &request.email)?)?;
+    users::enabled(caller, &request.email)
+}
+
 /// The caller, or anyone for an administrator.
 fn self_or_managed_user(caller: &Caller, email: &str) -> Result<User> {
     if !address::is_same(email, &caller.user.email) {

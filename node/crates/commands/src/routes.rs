@@ -32,6 +32,7 @@ routes! {
     UserBack => people::set_back,
     UserNotices => people::choose_notices,
     UserUnlink => people::unlink_user,
+    FactorReset => people::reset_factor,
     TokenCreate => people::create_token,
     TokenList => people::list_tokens,
     TokenRevoke => people::revoke_token,

@@ -7,7 +7,9 @@ use mailda_base::error::{Error, Result};
 use mailda_directory::{
     invitations, openid,
     openid::{PendingSignIn, Provider},
-    passwords, sessions, shell_word, users,
+    passwords, second_factor, sessions,
+    sessions::Session,
+    shell_word, users,
 };
 use mailda_store::Tx;
 
@@ -41,6 +43,13 @@ fn invited(tx: &Tx, secret: &str) -> Result<User> {
         )
     };
     users::enabled(tx, &invitations::find(tx, secret)?.ok_or_else(refusal)?)
+}
+
+fn user_of(tx: &Tx, session: &str) -> Result<User> {
+    let why = "A session lasts only so long.";
+    let ended =
+        || RefusalKind::Unauthenticated.refusal("E_UNAUTHENTICATED", "your sign-in has ended", why, "Sign in again.");
+    Ok(sessions::find(tx, session)?.ok_or_else(ended)?.user)
 }
 
 /// Refuses if the password has changed since it was checked against the hash `checked`.
@@ -80,7 +89,12 @@ impl Node {
         self.host.store.write(|tx| {
             let user = user_with_password(tx, email, checked)?;
             passwords::set(tx, &user, Some(&hash))?;
-            sessions::open(tx, &user, None)
+            let session = sessions::open(tx, &user, None)?;
+            // It takes the place of a session that was signed in whole.
+            if user.second_factor {
+                sessions::note_second_factor(tx, &session)?;
+            }
+            Ok(session)
         })
     }
 
@@ -145,8 +159,36 @@ impl Node {
         })
     }
 
-    pub fn session_user(&self, session: &str) -> Result<Option<User>> {
-        self.host.store.read(|tx| sessions::find(tx, session)?.map(|email| users::enabled(tx, &email)).transpose())
+    pub fn session(&self, secret: &str) -> Result<Option<Session>> {
+        self.host.store.read(|tx| sessions::find(tx, secret))
+    }
+
+    pub fn new_second_factor_key(&self) -> String {
+        second_factor::new_key()
+    }
+
+    /// Gives the recovery codes.
+    pub fn set_up_second_factor(&self, session: &str, key: &str, code: &str) -> Result<Vec<String>> {
+        self.host.store.write(|tx| {
+            let codes = second_factor::set_up(tx, &user_of(tx, session)?, key, code)?;
+            sessions::note_second_factor(tx, session).map(|()| codes)
+        })
+    }
+
+    pub fn give_second_factor(&self, session: &str, code: &str) -> Result {
+        self.with_right_code(session, code, |tx, _| sessions::note_second_factor(tx, session))
+    }
+
+    pub fn turn_off_second_factor(&self, session: &str, code: &str) -> Result {
+        self.with_right_code(session, code, |tx, user| second_factor::remove(tx, &user.email, user))
+    }
+
+    fn with_right_code(&self, session: &str, code: &str, work: impl FnOnce(&Tx, &User) -> Result) -> Result {
+        let was_right = self.host.store.write_shared(|tx| {
+            let user = user_of(tx, session)?;
+            if second_factor::use_code(tx, &user, code)? { work(tx, &user).map(|()| true) } else { Ok(false) }
+        })?;
+        if was_right { Ok(()) } else { Err(second_factor::wrong_code()) }
     }
 
     pub fn sign_out(&self, session: &str) -> Result {

@@ -1,7 +1,7 @@
 //! A user's own page: being away, notices and their password.
 
 use crate::{
-    sign_in,
+    second_factor, sign_in,
     visit::{Done, Page, Visit, no_such_page},
     widgets,
     widgets::button,
@@ -66,6 +66,16 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
                     p { "You have none. To set one, ask an administrator for an invitation." }
                 }
             }
+            form.card.stack #second-factor method="post" {
+                h2 { "Second factor" }
+                @if user.second_factor {
+                    p { "You sign in with a code from your authenticator." }
+                    div.pair { (second_factor::code_field("A code, to turn that off")) (button("", "no-factor", "Turn it off")) }
+                } @else {
+                    p.quiet { "With a code from your phone, a stolen password is not enough to sign in as you." }
+                    div { a.button href={(second_factor::SET_UP_PATH) "?then=/account"} { "Set it up" } }
+                }
+            }
             p.quiet { "Times are shown for " (visit.zone.iana_name().unwrap_or("UTC")) "." }
         }
     };
@@ -83,6 +93,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
                 Topic::ALL.iter().partition(|topic| form.all("topic").any(|ticked| ticked == topic.as_str()));
             visit.call(request!(UserNotices::new(), on: on, off: off))?;
         }
+        "no-factor" => visit.node.turn_off_second_factor(&sign_in::session(&visit.head.headers), form.text("code"))?,
         "password" => {
             let session = visit.node.change_password(email, form.text("old-password"), form.text("password"))?;
             return Ok(Done::Response(sign_in::with_session(

@@ -206,7 +206,7 @@ fn menu(visit: &Visit) -> Result<Markup> {
                 summary { "Keyboard" } dl { @for (keys, what) in KEYS { dt { kbd { (keys) } } dd { (what) } } }
             }
             (item("/account", &visit.user.email))
-            form method="post" action="/sign-out" data-plain { button.link #sign-out { "Sign out" } }
+            (crate::sign_in::sign_out_button())
         }
     };
     if visit.user.admin && visit.path().starts_with("/admin/") {

@@ -28,6 +28,7 @@ mod proofs;
 mod reports;
 mod routes;
 mod runs;
+mod second_factor;
 mod sign_in;
 mod visit;
 mod waiting;
@@ -101,7 +102,8 @@ impl Console {
                 .await;
         }
         let session = sign_in::session(&head.headers);
-        let Some(user) = self.pool.run(move |node| node.session_user(&session)).await? else {
+        let session = self.pool.run(move |node| node.session(&session)).await?;
+        let Some(user) = session.filter(|it| !it.needs_second_factor).map(|it| it.user) else {
             if !is_change {
                 return Ok(sign_in::redirect_to_sign_in(&head));
             }

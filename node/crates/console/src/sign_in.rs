@@ -4,7 +4,7 @@
 use crate::{
     fields,
     fields::{Fields, Form},
-    layout,
+    layout, second_factor,
     visit::link,
     widgets,
 };
@@ -32,7 +32,8 @@ pub(crate) fn session(headers: &HeaderMap) -> String {
 }
 
 pub(crate) fn is_sign_in_path(path: &str) -> bool {
-    [PATH, PROVIDER_PATH, OIDC_RETURN_PATH, "/sign-out"].contains(&path) || path.starts_with(INVITATION_PATH)
+    [PATH, PROVIDER_PATH, OIDC_RETURN_PATH, second_factor::SET_UP_PATH, "/sign-out"].contains(&path)
+        || path.starts_with(INVITATION_PATH)
 }
 
 /// `Lax`, so that the link in a notice opens signed in. No GET changes anything.
@@ -97,6 +98,22 @@ pub(crate) fn answer(node: &Node, head: &Parts, form: Fields) -> Result<Response
     if let Some(secret) = head.uri.path().strip_prefix(INVITATION_PATH) {
         return welcome(node, head, secret, is_post.then_some(form));
     }
+    let secret = session(headers);
+    // A form of the page that asks for a password begins anew, whatever session there is.
+    let is_new_sign_in = form.get("email").or(form.get("token")).is_some();
+    match (head.uri.path(), node.session(&secret)?.filter(|_| !is_new_sign_in)) {
+        (path @ (PATH | second_factor::SET_UP_PATH), Some(it)) if it.needs_second_factor || path != PATH => {
+            return Ok(match (it.user.second_factor, it.needs_second_factor) {
+                (false, _) => second_factor::set_up(node, &secret, &it.user, then, &form),
+                (true, true) => second_factor::ask(node, &secret, then, &form),
+                (true, false) => Redirect::to(then).into_response(),
+            });
+        }
+        // The second half of a double click.
+        (PATH, Some(_)) if form.get("code").is_some() => return Ok(Redirect::to(then).into_response()),
+        (PATH, None) if form.get("code").is_some() => return sign_in_page(node, then, &form, None),
+        _ => {}
+    }
     let answered = match (head.uri.path(), is_post) {
         ("/sign-out", true) => node.sign_out(&session(headers)).map(|()| with_cookie(headers, SESSION, "", 0, PATH)),
         (PATH, true) => match form.get("token") {
@@ -126,7 +143,11 @@ fn denied_by_provider() -> Error {
     refusal.into()
 }
 
-fn page(title: &str, error: Option<Error>, content: &Markup) -> Response {
+pub(crate) fn sign_out_button() -> Markup {
+    html! { form method="post" action="/sign-out" data-plain { button.link #sign-out { "Sign out" } } }
+}
+
+pub(crate) fn page(title: &str, error: Option<Error>, content: &Markup) -> Response {
     let (status, refusal) = error.map(status_of).unzip();
     let content = html! { @if let Some(refusal) = &refusal { (widgets::refusal(refusal)) } (content) };
     (status.unwrap_or(StatusCode::OK), layout::signed_out(title, &content)).into_response()

@@ -9,6 +9,7 @@ pub mod notices;
 pub mod openid;
 pub mod org;
 pub mod passwords;
+pub mod second_factor;
 pub mod secrets;
 pub mod sessions;
 pub mod settings;

@@ -73,7 +73,7 @@ pub fn take_a_guess(tx: &Tx, email: &str) -> Result {
                 format!("Try again in {} seconds, or ask an administrator for a new invitation.", left.as_secs() + 1);
             return Err(forbidden(
                 "E_TOO_MANY_GUESSES",
-                "there have been too many wrong passwords",
+                "there have been too many wrong guesses",
                 "Guessing is slowed.",
                 fix,
             ));

@@ -1,6 +1,9 @@
 //! The console's sessions. One ends with its time, its token, its user's password or its user.
 
-use crate::tokens::{digest, new_secret};
+use crate::{
+    settings::Settings,
+    tokens::{digest, new_secret},
+};
 use budgets::CONSOLE_SESSION_SECONDS;
 use contract::response::User;
 use mailda_base::error::Result;
@@ -18,14 +21,29 @@ pub fn open(tx: &Tx, user: &User, token: Option<TokenId>) -> Result<String> {
     Ok(secret)
 }
 
-/// The address of its user.
-pub fn find(tx: &Tx, secret: &str) -> Result<Option<String>> {
-    tx.row(
-        "SELECT u.email FROM sessions s JOIN users u ON u.id = s.user_id LEFT JOIN tokens t ON t.id = s.token_id
+pub struct Session {
+    pub user: User,
+    /// Until its user has given a code, or set a second factor up, it opens nothing else.
+    pub needs_second_factor: bool,
+}
+
+pub fn find(tx: &Tx, secret: &str) -> Result<Option<Session>> {
+    // A token opens the API by itself, so asking for a code as well would guard nothing.
+    let found: Option<(String, bool)> = tx.row(
+        "SELECT u.email, s.has_second_factor = 1 OR s.token_id IS NOT NULL
+         FROM sessions s JOIN users u ON u.id = s.user_id LEFT JOIN tokens t ON t.id = s.token_id
          WHERE s.sha256 = $1 AND s.expires_at > $2 AND t.revoked_at IS NULL
          AND (t.expires_at IS NULL OR t.expires_at > $2)",
         &[&digest(secret), &tx.now],
-    )
+    )?;
+    let Some((email, is_proved)) = found else { return Ok(None) };
+    let user = crate::users::enabled(tx, &email)?;
+    let needs_second_factor = !is_proved && (user.second_factor || Settings::load(tx)?.requires_second_factor());
+    Ok(Some(Session { user, needs_second_factor }))
+}
+
+pub fn note_second_factor(tx: &Tx, secret: &str) -> Result {
+    tx.execute("UPDATE sessions SET has_second_factor = 1 WHERE sha256 = $1", &[&digest(secret)])
 }
 
 pub fn close(tx: &Tx, secret: &str) -> Result {

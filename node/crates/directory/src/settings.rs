@@ -2,7 +2,9 @@
 
 use budgets::Budget;
 use butler_ast::wording::{did_you_mean, list, quote};
-pub use contract::names::{CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, TIME_ZONE, USUAL_HTTP_PORT};
+pub use contract::names::{
+    CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, REQUIRE_SECOND_FACTOR, TIME_ZONE, USUAL_HTTP_PORT,
+};
 use jiff::tz::TimeZone;
 use mailda_base::error::{Result, invalid};
 use mailda_mime::address;
@@ -59,6 +61,10 @@ impl Settings {
         self.0.get(HAS_RELAY) == Some(&Value::Bool(true))
     }
 
+    pub fn requires_second_factor(&self) -> bool {
+        self.0.get(REQUIRE_SECOND_FACTOR) == Some(&Value::Bool(true))
+    }
+
     pub fn relay_fault(&self) -> Option<&str> {
         self.text(RELAY_FAULT)
     }
@@ -73,7 +79,8 @@ impl Settings {
             (OIDC_CLIENT_ID, None),
         ]
         .map(|(key, default)| (key, json!(self.text(key).or(default))));
-        texts.into_iter().chain(OVERRIDABLE.map(|budget| (budget.key(), self.limit(budget).into()))).collect()
+        let limits = OVERRIDABLE.map(|budget| (budget.key(), self.limit(budget).into()));
+        texts.into_iter().chain([(REQUIRE_SECOND_FACTOR, self.requires_second_factor().into())]).chain(limits).collect()
     }
 }
 
@@ -129,6 +136,7 @@ fn checked(key: &str, value: &Value) -> Result<Value> {
             "an IANA time zone, such as `Europe/Berlin`",
         ),
         NOTIFY_FROM => (address::require(text).ok().map(Value::from), "a bare mail address"),
+        REQUIRE_SECOND_FACTOR => (value.as_bool().or(text.parse().ok()).map(Value::from), "`true` or `false`"),
         OIDC_ISSUER => (
             url::Url::parse(text).ok().filter(mailda_net::web_client::is_encrypted_or_local).map(|_| text.into()),
             "an `https` URL, such as `https://accounts.google.com`",

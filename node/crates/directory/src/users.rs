@@ -29,17 +29,27 @@ stored! {
         name: Option<String>,
         title: Option<String>,
         undo_seconds: Option<u32>,
+        has_second_factor: bool = "factor_ciphertext IS NOT NULL",
     }
 }
 
 /// `clauses` follow `FROM users`.
 fn select(tx: &Tx, clauses: &str, arguments: Arguments) -> Result<Vec<User>> {
     let rows = tx.rows(&format!("SELECT {} FROM users {clauses}", Row::COLUMNS), arguments)?;
-    let user = |Row { id, email, is_admin: admin, is_disabled: disabled, away_until, name, title, undo_seconds }| {
-        let away = away_until > tx.now;
-        let away_until = (away && away_until != UNTIL_BACK).then(|| away_until.to_string());
-        let undo_seconds = undo_seconds.unwrap_or(SEND_UNDO_SECONDS.value() as u32);
-        parts::User { id, email, admin, disabled, away, away_until, name, title, undo_seconds }.into()
+    let user = |row: Row| {
+        let away = row.away_until > tx.now;
+        User::from(parts::User {
+            id: row.id,
+            email: row.email,
+            admin: row.is_admin,
+            disabled: row.is_disabled,
+            away,
+            away_until: (away && row.away_until != UNTIL_BACK).then(|| row.away_until.to_string()),
+            name: row.name,
+            title: row.title,
+            undo_seconds: row.undo_seconds.unwrap_or(SEND_UNDO_SECONDS.value() as u32),
+            second_factor: row.has_second_factor,
+        })
     };
     Ok(rows.into_iter().map(user).collect())
 }
@@ -133,6 +143,7 @@ pub fn disable(tx: &Tx, actor: &str, user: &User) -> Result {
     crate::grants::remove_all(tx, user.id.as_str())?;
     crate::tokens::revoke_all(tx, user.id)?;
     crate::passwords::set(tx, user, None)?;
+    crate::second_factor::remove(tx, actor, user)?;
     forget_link(tx, user)?;
     tx.audit(Some(actor), Audited::UserDisabled, &user.email, json!({}))
 }

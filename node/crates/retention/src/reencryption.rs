@@ -67,6 +67,7 @@ const COLUMNS: &[Column] = &[
     column!("saved_draft_files"."description_ciphertext" by "draft_id", "draft_id || '/' || position || '/description'"),
     column!("saved_draft_files"."content_ciphertext" by "draft_id", "draft_id || '/' || position || '/content'"),
     column!("holds"."reason_ciphertext" by "id", "id"),
+    column!("users"."factor_ciphertext" by "id", "id || '/factor'"),
     column!("secrets"."ciphertext" by "name", "'secret/' || name"),
     column!("accounts"."credentials_ciphertext" by "mailbox_id", "mailbox_id || '/credentials'"),
 ];

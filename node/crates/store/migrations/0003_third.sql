@@ -155,6 +155,16 @@ CREATE TABLE presence (
     PRIMARY KEY (case_id, user_id)
 ) STRICT, WITHOUT ROWID;
 
+-- A second factor: the key of the user's authenticator, and the last of its time steps that has been used.
+ALTER TABLE users ADD COLUMN factor_ciphertext BLOB;
+ALTER TABLE users ADD COLUMN factor_step INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN has_second_factor INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE recovery_codes (
+    user_id TEXT NOT NULL REFERENCES users,
+    sha256 TEXT NOT NULL,
+    PRIMARY KEY (user_id, sha256)
+) STRICT, WITHOUT ROWID;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait

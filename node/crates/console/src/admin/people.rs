@@ -151,6 +151,9 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 div.card.stack {
                     h2 { "Signing in" }
                     div { (button("", "invite", "Make a link to set or reset their password")) }
+                    @if user.second_factor {
+                        div { (button("", "reset-factor", "Reset their second factor")) }
+                    }
                     @for token in &tokens {
                         div.pair {
                             span {
@@ -191,6 +194,9 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
         }
         "enable" => visit.call(UserAdd::new(email)).map(|_| plain("Enabled, with no rights yet."))?,
         "invite" => invitation(visit, &visit.call(UserInvite::new(email))?),
+        "reset-factor" => {
+            visit.call(FactorReset::new(email)).map(|_| plain("They are signed out, and have no second factor."))?
+        }
         "revoke" => visit.call(TokenRevoke::new(id::<TokenId>("token", &object)?)).map(|_| plain("Revoked."))?,
         "token" => {
             let scope = contract::TokenScope::named(visit.form.text("scope"));

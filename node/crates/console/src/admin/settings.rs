@@ -8,7 +8,10 @@ use crate::{
     words,
 };
 use contract::{
-    names::{CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, OIDC_RETURN_PATH, OIDC_SECRET, TIME_ZONE},
+    names::{
+        CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, OIDC_RETURN_PATH, OIDC_SECRET, REQUIRE_SECOND_FACTOR,
+        TIME_ZONE,
+    },
     request::*,
 };
 use mailda_base::error::Result;
@@ -48,6 +51,15 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 (setting(TIME_ZONE, "Time zone for Butlers and reports, as Europe/Berlin"))
                 (setting(CONSOLE_URL, &format!("The console's address, for links in mail, as {own}")))
                 (setting(NOTIFY_FROM, "Mail notices and invitations from this address. Empty sends none."))
+            }))
+            (section("Second factor", html! {
+                (widgets::hidden(&format!("was:{REQUIRE_SECOND_FACTOR}"), now(REQUIRE_SECOND_FACTOR)))
+                (widgets::select(
+                    "Who must give a code from an authenticator to sign in",
+                    &format!("set:{REQUIRE_SECOND_FACTOR}"),
+                    [("false", "Those who have set one up"), ("true", "Everyone")],
+                    now(REQUIRE_SECOND_FACTOR),
+                ))
             }))
             (section(
                 "Single sign-on",

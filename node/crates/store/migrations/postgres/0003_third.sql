@@ -147,6 +147,15 @@ CREATE TABLE presence (
     PRIMARY KEY (case_id, user_id)
 );
 
+ALTER TABLE users ADD COLUMN factor_ciphertext BYTEA;
+ALTER TABLE users ADD COLUMN factor_step BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN has_second_factor BIGINT NOT NULL DEFAULT 0;
+CREATE TABLE recovery_codes (
+    user_id c_text NOT NULL REFERENCES users,
+    sha256 c_text NOT NULL,
+    PRIMARY KEY (user_id, sha256)
+);
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt c_text; -- why its sends, and its calls that change anything, wait
