@@ -190,13 +190,20 @@ pub(crate) fn new_password_field() -> Markup {
 }
 
 fn welcome(node: &Node, head: &Parts, secret: &str, form: Option<Fields>) -> Result<Response> {
+    let accept = |form: &Fields| {
+        node.accept_invitation(secret, form.text("password")).or_else(|error| match node.invited_user(secret) {
+            Ok(_) => Err(error),
+            // The first half of a double click has used the link up, and has set this very password.
+            Err(_) => node.sign_in_by_password(form.text("email"), form.text("password")).map_err(|_| error),
+        })
+    };
+    let error = match form.as_ref().map(accept) {
+        Some(Ok(session)) => return Ok(with_session(&head.headers, &session, "/")),
+        refused => refused.and_then(Result::err),
+    };
     let user = match node.invited_user(secret) {
         Ok(user) => user,
         Err(error) => return sign_in_page(node, "/", &Fields::default(), Some(error)),
-    };
-    let error = match form.map(|form| node.accept_invitation(secret, form.text("password"))) {
-        Some(Ok(session)) => return Ok(with_session(&head.headers, &session, "/")),
-        refused => refused.and_then(Result::err),
     };
     let content = html! {
         form.stack method="post" {
