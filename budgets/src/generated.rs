@@ -2258,6 +2258,12 @@ pub const STORE_TURNSTILE_POLL_MILLISECONDS: Budget = Budget {
     value: 1,
     receipt: "docs/receipts/scheduling.md",
 };
+/// `subscription.hour`, from `docs/receipts/search.md`.
+pub const SUBSCRIPTION_HOUR: Budget = Budget {
+    key: "subscription.hour",
+    value: 7,
+    receipt: "docs/receipts/search.md",
+};
 /// `target.max_seconds`, from `docs/receipts/customers.md`.
 pub const TARGET_MAX_SECONDS: Budget = Budget {
     key: "target.max_seconds",
@@ -2281,6 +2287,24 @@ pub const USER_MAX_NAME_CHARS: Budget = Budget {
     key: "user.max_name_chars",
     value: 100,
     receipt: "docs/receipts/sending.md",
+};
+/// `view.max_counted_hits`, from `docs/receipts/search.md`.
+pub const VIEW_MAX_COUNTED_HITS: Budget = Budget {
+    key: "view.max_counted_hits",
+    value: 100,
+    receipt: "docs/receipts/search.md",
+};
+/// `view.max_name_chars`, from `docs/receipts/search.md`.
+pub const VIEW_MAX_NAME_CHARS: Budget = Budget {
+    key: "view.max_name_chars",
+    value: 60,
+    receipt: "docs/receipts/search.md",
+};
+/// `view.max_per_owner`, from `docs/receipts/search.md`.
+pub const VIEW_MAX_PER_OWNER: Budget = Budget {
+    key: "view.max_per_owner",
+    value: 20,
+    receipt: "docs/receipts/search.md",
 };
 /// `workflow.budget_unit_is_instance`, from `docs/receipts/workflow-budget.md`.
 pub const WORKFLOW_BUDGET_UNIT_IS_INSTANCE: Budget = Budget {
@@ -2685,10 +2709,14 @@ pub const ALL: &[Budget] = &[
     STORE_LOCK_POLL_MICROSECONDS,
     STORE_ROOM_PROBE_BYTES,
     STORE_TURNSTILE_POLL_MILLISECONDS,
+    SUBSCRIPTION_HOUR,
     TARGET_MAX_SECONDS,
     TARGET_NEAR_SECONDS,
     TASK_MAX_TITLE_CHARS,
     USER_MAX_NAME_CHARS,
+    VIEW_MAX_COUNTED_HITS,
+    VIEW_MAX_NAME_CHARS,
+    VIEW_MAX_PER_OWNER,
     WORKFLOW_BUDGET_UNIT_IS_INSTANCE,
     WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE,
     WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE,

@@ -37,6 +37,6 @@ pub use refusal::{Refusal, RefusalKind};
 pub use secret::Secret;
 pub use words::{
     AccountState, ActorKind, ApprovalState, CaseOrder, CaseState, Change, ComparisonVerdict, DocumentKind, DraftKind,
-    EventKind, FieldType, Folder, InboxView, OauthFlow, PolicyOutcome, PromiseVerdict, Provider, RecipientState,
-    Relation, RunState, SendReason, SendState, TokenScope, Topic, VersionState, WaitingOn,
+    EventKind, FieldType, Folder, Frequency, InboxView, OauthFlow, PolicyOutcome, PromiseVerdict, Provider,
+    RecipientState, Relation, RunState, SendReason, SendState, TokenScope, Topic, VersionState, WaitingOn,
 };

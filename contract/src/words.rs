@@ -368,6 +368,13 @@ words! {
         /// A person stopped it or answered first, or it expired.
         Cancelled = "cancelled",
     }
+    /// How often figures are mailed.
+    Frequency {
+        /// Each morning.
+        Daily = "daily",
+        /// Each Monday morning.
+        Weekly = "weekly",
+    }
     /// What a draft will become.
     DraftKind {
         /// A reply on a case or, with no case, a new message.

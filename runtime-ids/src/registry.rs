@@ -113,4 +113,6 @@ registry! {
     TokenId = "tok";
     /// A person.
     UserId = "usr";
+    /// A saved search.
+    ViewId = "viw";
 }

@@ -56,6 +56,7 @@ catalogue! {
     CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
     CaseSplit, CaseRequester, CaseTimeline, CasePresence, CaseErase,
     LabelList, TaskAdd, TaskDone, TaskList, MentionList, MentionRead, Search, GetReport,
+    ViewAdd, ViewList, ViewShow, ViewRemove, SubscriptionAdd, SubscriptionList, SubscriptionRemove,
 
     CustomerShow, CustomerList, CustomerSet, CustomerMerge, CustomerBlock, CustomerUnblock, CustomerBlocks,
     CompanySet, CompanyShow, CompanyList, CompanyRemove,

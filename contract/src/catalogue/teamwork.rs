@@ -23,4 +23,45 @@ commands! {
         /// Only those on this case.
         case_id: Option<CaseId>
     ]
+    /// Saves a search under a name, in place of any that has the name.
+    ViewAdd = "view.add", Write, Scoped, scope Unscoped => View; (
+        /// Its name.
+        name: String,
+        /// What `search` takes.
+        query: String,
+    ) {
+        /// Share it with this mailbox's members, and search only there. By default it is yours alone.
+        mailbox: Option<String>,
+    }
+    /// Lists your saved searches and those of your mailboxes, by name.
+    ViewList = "view.list", Read, Scoped, scope Read => Page<View>; () {
+        /// Count the cases that each finds.
+        count: bool,
+    } paged(limit, after)
+    /// Runs a saved search.
+    ViewShow = "view.show", Read, Scoped, scope Read => Found; (
+        /// Its name or its id.
+        view: String,
+    ) paged(limit, after)
+    /// Deletes a saved search.
+    ViewRemove = "view.remove", Write, Scoped, scope Unscoped => View; (
+        /// Its name or its id.
+        view: String,
+    )
+    /// Has a view's count, or else the report, mailed to you. The mail holds figures and links, and none of any
+    /// message.
+    SubscriptionAdd = "subscription.add", Write, Scoped, scope Unscoped => Subscription; (
+        /// How often.
+        frequency: crate::Frequency,
+    ) {
+        /// The view's name or id.
+        view: Option<String>,
+    }
+    /// Lists what is mailed to you.
+    SubscriptionList = "subscription.list", Read, Scoped, scope Read => Page<Subscription>; () paged(limit, after)
+    /// Stops a view's count, or else the report, from being mailed to you.
+    SubscriptionRemove = "subscription.remove", Write, Scoped, scope Unscoped => Subscription; () {
+        /// The view's name or id.
+        view: Option<String>,
+    }
 }

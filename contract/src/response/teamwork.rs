@@ -1,7 +1,8 @@
 //! Working together.
 
-use super::Note;
-use runtime_ids::CaseId;
+use super::{Count, Note};
+use crate::Frequency;
+use runtime_ids::{CaseId, ViewId};
 
 crate::declare::responses! {
     /// A colleague who has a case open.
@@ -33,5 +34,27 @@ crate::declare::responses! {
         subject: String,
         /// Whether the caller has read it.
         read: bool,
+    }
+    /// A saved search.
+    View {
+        /// Its id.
+        id: ViewId,
+        /// Its name.
+        name: String,
+        /// What it searches for.
+        query: String,
+        /// The mailbox whose members share it, unless it is the caller's alone.
+        mailbox: Option<String>,
+        /// How many cases it finds, if that was asked for.
+        cases: Option<Count>,
+    }
+    /// Figures that are mailed to a user.
+    Subscription {
+        /// The view whose count is mailed. With none, it is the report.
+        view_id: Option<ViewId>,
+        /// How often.
+        frequency: Frequency,
+        /// When it is next mailed.
+        next_at: String,
     }
 }

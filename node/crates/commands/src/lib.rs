@@ -36,6 +36,7 @@ mod staged;
 mod tasks;
 mod teamwork;
 mod templates;
+mod views;
 
 pub use bearer::Bearer;
 pub use call::Call;

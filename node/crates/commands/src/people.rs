@@ -41,6 +41,7 @@ pub(crate) fn list_users(caller: &Caller, request: UserList) -> Result<Page<User
 pub(crate) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disabled> {
     let user = users::enabled(caller, &request.email)?;
     users::disable(caller, &caller.user.email, &user)?;
+    mailda_runtime::subscriptions::remove_all(caller, user.id.as_str())?;
     let cases_freed = mailda_cases::holding::free_all(caller, By::person(&caller.principal()), user.id.as_str(), None)?;
     let butlers = mailda_versions::published_by(caller, user.id.as_str())?;
     Ok(parts::Disabled { email: user.email, cases_freed, butlers, broken_promises: Vec::new() }.into())

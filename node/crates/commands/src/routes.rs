@@ -2,7 +2,7 @@
 
 use crate::{
     accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents, drafts,
-    finding, inbox, messages, people, promises, runs, sends, services, sorters, tasks, teamwork, templates,
+    finding, inbox, messages, people, promises, runs, sends, services, sorters, tasks, teamwork, templates, views,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};
@@ -65,6 +65,13 @@ routes! {
     TaskList => tasks::list,
     MentionList => teamwork::list_mentions,
     Search => finding::search,
+    ViewAdd => views::add,
+    ViewList => views::list,
+    ViewShow => views::show,
+    ViewRemove => views::remove,
+    SubscriptionAdd => views::subscribe,
+    SubscriptionList => views::list_subscriptions,
+    SubscriptionRemove => views::unsubscribe,
     GetReport => finding::report,
     CustomerShow => customers::show,
     CustomerList => customers::list,

@@ -24,7 +24,9 @@ stored_words! {
         WentWrong = "went_wrong",
         RunFailed = "run_failed",
         AccountBroken = "account_broken",
-Invited = "invited",
+        Invited = "invited",
+        /// Its job's detail is its whole text.
+        Figures = "figures",
     }
 }
 
@@ -50,7 +52,7 @@ impl Notice {
             Self::TaskDue => Some(Topic::Task),
             Self::NeedsAPerson | Self::Expiring | Self::Approval => Some(Topic::WaitingReply),
             Self::RunFailed => Some(Topic::FailedRun),
-            Self::WentWrong | Self::AccountBroken | Self::Invited => None,
+            Self::WentWrong | Self::AccountBroken | Self::Invited | Self::Figures => None,
         }
     }
 
@@ -82,6 +84,12 @@ impl Notice {
         }
         Ok(())
     }
+}
+
+/// Tells a user of figures that have been worked out already, in place of any of `id` that they have yet to get.
+pub fn give_figures(tx: &Tx, user: &str, id: &str, text: String) -> Result {
+    let subject = format!("{user}/{}/{id}", Notice::Figures.as_str());
+    Job { detail: Some(text), ..Job::new(Kind::Notice, &subject, None, tx.now) }.schedule(tx)
 }
 
 /// Whether a user who has not chosen gets it.

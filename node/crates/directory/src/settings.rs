@@ -53,7 +53,7 @@ impl Settings {
     }
 
     /// By default, where `serve` listens.
-    pub(crate) fn console_url(&self) -> String {
+    pub fn console_url(&self) -> String {
         self.text(CONSOLE_URL).map_or(format!("http://127.0.0.1:{USUAL_HTTP_PORT}"), String::from)
     }
 

@@ -9,6 +9,7 @@ use mailda_directory::{
     Principal,
     mailboxes::Mailbox,
     notices,
+    notices::Notice,
     settings::{NOTIFY_FROM, Settings},
     users,
 };
@@ -100,10 +101,15 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     if let ([Some(case)], Some(mailbox)) = (&Vec::from_iter(cases)[..], Mailbox::for_recipient(tx, from)?) {
         threads::index_notice(tx, mailbox.id, *case, &id)?;
     }
-    Ok(Some(Digest { mail: letter(tx, &id, from, &user, &lines), user, notices }))
+    let subject = match lines.len() {
+        _ if notices.iter().all(|it| notices::parts(&it.subject).1 == Some(Notice::Figures)) => "your figures".into(),
+        1 => "1 thing needs you".into(),
+        count => format!("{count} things need you"),
+    };
+    Ok(Some(Digest { mail: letter(tx, &id, from, &user, &subject, &lines), user, notices }))
 }
 
-fn letter(tx: &Tx, id: &str, from: &str, user: &Principal, lines: &[String]) -> Outgoing {
+fn letter(tx: &Tx, id: &str, from: &str, user: &Principal, subject: &str, lines: &[String]) -> Outgoing {
     let recipients = vec![user.name.clone()];
     let letter = Letter {
         id,
@@ -112,11 +118,7 @@ fn letter(tx: &Tx, id: &str, from: &str, user: &Principal, lines: &[String]) -> 
         files: &[],
         to: &recipients,
         cc: &[],
-        subject: &if lines.len() == 1 {
-            "Mailda: 1 thing needs you".into()
-        } else {
-            format!("Mailda: {} things need you", lines.len())
-        },
+        subject: &format!("Mailda: {subject}"),
         body: &lines.join("\n"),
         html: None,
         date: tx.now,

@@ -31,7 +31,7 @@ pub(crate) fn case_of(tx: &Tx, job: &Job) -> Result<Option<CaseId>> {
         Notice::NeedsAPerson | Notice::Expiring | Notice::WentWrong => Sealed::find(tx, id)?.map(|send| send.case_id),
         Notice::Approval => approvals::Request::find(tx, id)?.map(|request| request.case_id),
         Notice::RunFailed => tx.row("SELECT case_id FROM runs WHERE id = $1", &[&id])?,
-        Notice::Invited | Notice::AccountBroken => None,
+        Notice::Invited | Notice::AccountBroken | Notice::Figures => None,
     })
 }
 
@@ -48,6 +48,7 @@ pub(crate) fn line(tx: &Tx, user: &Principal, job: &Job, settings: &Settings) ->
             let link = mailda_directory::invitations::link_to_mail(tx, &user.id)?;
             return Ok(link.map(|link| format!("You are invited to Mailda. Choose your password here:\n  {link}\n")));
         }
+        Notice::Figures => return Ok(job.detail.clone()),
         Notice::RunFailed => of_run(tx, user, id)?,
         Notice::AccountBroken => return of_account(tx, id),
     };

@@ -58,7 +58,8 @@ const COLUMNS: &[Column] = &[
     column!("journal"."ciphertext" by "run_id", "run_id || '/' || step"),
     column!("approval_requests"."ciphertext" by "id", "id"),
     column!("drafts"."body_ciphertext" by "id", "id"),
-    column!("draft_files"."description_ciphertext" by "draft_id", "draft_id || '/' || position || '/description'"),
+    column!("draft_files"."description_ciphertext" by "draft_id",
+        "draft_id || '/' || position || '/description'"),
     column!("draft_files"."content_ciphertext" by "draft_id", "draft_id || '/' || position || '/content'"),
     column!("sorter_examples"."text_ciphertext" by "id", "id || '/text'"),
     column!("sorter_examples"."embedding_ciphertext" by "id", "id || '/embedding'"),
@@ -68,6 +69,7 @@ const COLUMNS: &[Column] = &[
     column!("saved_draft_files"."content_ciphertext" by "draft_id", "draft_id || '/' || position || '/content'"),
     column!("holds"."reason_ciphertext" by "id", "id"),
     column!("users"."factor_ciphertext" by "id", "id || '/factor'"),
+    column!("views"."query_ciphertext" by "id", "id"),
     column!("secrets"."ciphertext" by "name", "'secret/' || name"),
     column!("accounts"."credentials_ciphertext" by "mailbox_id", "mailbox_id || '/credentials'"),
 ];

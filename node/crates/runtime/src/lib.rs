@@ -13,6 +13,7 @@ pub mod intake;
 mod late_parents;
 mod old_intake_log;
 pub mod pools;
+pub mod subscriptions;
 pub(crate) mod worker;
 
 pub use host::Host;

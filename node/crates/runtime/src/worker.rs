@@ -1,6 +1,6 @@
 //! Takes jobs and does them. A job that fails backs off, and delays no other.
 
-use crate::{accounts, calls::Caller, host::Host};
+use crate::{accounts, calls::Caller, host::Host, subscriptions};
 use contract::response::{Worked, parts};
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result};
@@ -128,6 +128,7 @@ impl<'a> Worker<'a> {
             Kind::Sort => sortings::sort(store, programs, job)?,
             Kind::Lesson => lessons::learn(store, job)?,
             Kind::Train => training::work(store, job)?,
+            Kind::Subscription => subscriptions::mail_figures(store, job)?,
             Kind::Lapse => approvals::lapse(store, job)?,
             Kind::Snooze => folders::wake(store, job)?,
             Kind::Retention => self.done.expired += expiry::expire(store, job)?,

@@ -7,4 +7,5 @@ pub mod indexing;
 mod items;
 mod query;
 mod terms;
+pub mod views;
 mod words;

@@ -165,6 +165,15 @@ CREATE TABLE recovery_codes (
     PRIMARY KEY (user_id, sha256)
 ) STRICT, WITHOUT ROWID;
 
+-- Saved searches. A query may name a customer.
+CREATE TABLE views (
+    id TEXT NOT NULL PRIMARY KEY,
+    owner_id TEXT NOT NULL, -- a user, or the mailbox whose members share it
+    name TEXT NOT NULL,
+    query_ciphertext BLOB NOT NULL,
+    UNIQUE (owner_id, name)
+) STRICT;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait

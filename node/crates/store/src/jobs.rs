@@ -33,6 +33,8 @@ stored_words! {
         Dispatch = "dispatch",
         /// A user, a kind of notice and what it is about.
         Notice = "notice",
+        /// A user and what is mailed to them, for as long as it is. Its detail says how often.
+        Subscription = "subscription",
         /// A connected mailbox, for as long as it is one. Whoever has the lease holds its account.
         Account = "account",
         /// A connected mailbox and a send that belongs in its Sent folder. The account's holder does it.
@@ -74,6 +76,7 @@ impl Kind {
         Self::Sort,
         Self::Idle,
         Self::Dispatch,
+        Self::Subscription,
         Self::Notice,
         Self::Lesson,
         Self::Train,
@@ -93,7 +96,7 @@ impl Kind {
             Self::Train => Lane::Training,
             Self::Index | Self::Retention | Self::Scrub | Self::Customers => Lane::Index,
             Self::Dispatch => Lane::Dispatch,
-            Self::Notice => Lane::Notices,
+            Self::Notice | Self::Subscription => Lane::Notices,
             Self::Account | Self::SentCopy => Lane::Accounts,
         }
     }

@@ -156,6 +156,14 @@ CREATE TABLE recovery_codes (
     PRIMARY KEY (user_id, sha256)
 );
 
+CREATE TABLE views (
+    id c_text NOT NULL PRIMARY KEY,
+    owner_id c_text NOT NULL,
+    name c_text NOT NULL,
+    query_ciphertext BYTEA NOT NULL,
+    UNIQUE (owner_id, name)
+);
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt c_text; -- why its sends, and its calls that change anything, wait
