@@ -27,6 +27,8 @@ commands! {
     ApprovalList = "approval.list", Read, Scoped, scope Read => Page<Approval>; () {
         /// Only this mailbox's.
         mailbox: Option<String>,
+        /// Only this Butler's.
+        butler: Option<String>,
         /// Also list those that are settled.
         all: bool,
     } paged(limit, after)

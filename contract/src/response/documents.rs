@@ -94,6 +94,10 @@ crate::declare::responses! {
         subject: String,
         /// Its text.
         body: String,
+        /// The same text with its formatting, if it has any.
+        markdown: Option<String>,
+        /// Whether the template gives a subject of its own, and does not just repeat the message's.
+        has_own_subject: bool,
     }
     /// A secret, without its value.
     SecretSummary {

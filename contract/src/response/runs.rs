@@ -100,6 +100,10 @@ crate::declare::responses! {
         /// The request.
         #[serde(flatten)]
         approval: Approval,
+        /// The user whose act started its run. They cannot approve it.
+        asked_by: Option<String>,
+        /// What to know before deciding, such as that more mail has come or that the same was asked before.
+        warnings: Vec<String>,
         /// The run's message, for a holder of `mailbox.content.read`.
         message: Option<MessageDetail>,
     }

@@ -399,10 +399,10 @@ fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
             Kind::Lesson | Kind::Train => ("W_SORTER_STUCK", false),
             Kind::Index => ("W_INDEX_STUCK", false),
             Kind::Retention | Kind::Scrub => ("E_ERASURE_STUCK", false),
-            Kind::Dispatch | Kind::Watchdog => ("E_SEND_STUCK", true),
+            Kind::Dispatch | Kind::Watchdog | Kind::Scheduled => ("E_SEND_STUCK", true),
             // These follow from the same causes, and harm nobody by being late.
             Kind::Expiry | Kind::Breakers | Kind::Notice | Kind::Snooze | Kind::Lapse => continue,
-            Kind::Account | Kind::SentCopy | Kind::Customers => continue,
+            Kind::Account | Kind::SentCopy | Kind::Customers | Kind::Subscription => continue,
         };
         if let Some(job) = jobs::failing(caller, kind)? {
             let what = format!("work on {} has failed {} times", named(&job), job.attempts);

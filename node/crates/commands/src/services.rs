@@ -49,7 +49,7 @@ pub(crate) fn show(caller: &Caller, request: ApprovalShow) -> Result<ApprovalDet
     let request = visible(caller, request.id)?;
     let readable = request.message_id.map_or(Ok(None), |id| messages::readable(caller, id))?;
     let message = readable.map(|message| messages::show(caller, MessageShow::new(message.id))).transpose()?;
-    Ok(parts::ApprovalDetail { approval: request.shown(caller)?, message }.into())
+    Ok(parts::ApprovalDetail { approval: request.shown(caller)?, asked_by: None, warnings: Vec::new(), message }.into())
 }
 
 pub(crate) fn decide(caller: &Caller, id: ApprovalId, approves: bool, reason: Option<&str>) -> Result<Approval> {

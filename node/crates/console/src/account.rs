@@ -1,11 +1,12 @@
-//! A user's own page: being away, notices and their password.
+//! A user's own page: their signature, being away, notices and signing in.
 
 use crate::{
-    second_factor, sign_in,
+    moments, second_factor, sign_in, views,
     visit::{Done, Page, Visit, no_such_page},
     widgets,
     widgets::button,
 };
+use budgets::SEND_MAX_UNDO_SECONDS;
 use contract::{Topic, request::*};
 use mailda_base::error::Result;
 use maud::html;
@@ -28,6 +29,18 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
         div.narrow {
             @if visit.query.get("changed").is_some() {
                 p.notice.good role="status" { "Your password has been changed, and your other sessions have ended." }
+            }
+            form.card.stack #writing method="post" {
+                h2 { "Writing" }
+                @let name = user.name.as_deref().unwrap_or_default();
+                (widgets::field(visit, "Your name, for the signature", "text", "name", name))
+                (widgets::field(visit, "Your title", "text", "title", user.title.as_deref().unwrap_or_default()))
+                label {
+                    "Seconds in which you can undo a send"
+                    input type="number" name="undo" min="0" max=(SEND_MAX_UNDO_SECONDS.value()) required
+                        value=(visit.form.or("undo", &user.undo_seconds.to_string()));
+                }
+                div { (button("", "writing", "Save")) }
             }
             form.card.stack method="post" {
                 h2 { "Being away" }
@@ -53,6 +66,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
                 }
                 div { (button("", "notices", "Save")) }
             }
+            div.card { (views::mailing_form(visit, None)?) }
             form.card.stack method="post" data-plain {
                 h2 { "Password" }
                 @if visit.node.has_password(&user.email)? {
@@ -70,7 +84,9 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
                 h2 { "Second factor" }
                 @if user.second_factor {
                     p { "You sign in with a code from your authenticator." }
-                    div.pair { (second_factor::code_field("A code, to turn that off")) (button("", "no-factor", "Turn it off")) }
+                    div.pair {
+                        (second_factor::code_field("A code, to turn that off")) (button("", "no-factor", "Turn it off"))
+                    }
                 } @else {
                     p.quiet { "With a code from your phone, a stolen password is not enough to sign in as you." }
                     div { a.button href={(second_factor::SET_UP_PATH) "?then=/account"} { "Set it up" } }
@@ -86,7 +102,17 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let email = &visit.user.email;
     let form = &visit.form;
     match &*visit.pressed().0 {
-        "away" => _ = visit.call(request!(UserAway::new(email), until: form.owned("until")))?,
+        "mailing" => return views::choose_mailing(visit, None),
+        "writing" => {
+            let [name, title] = ["name", "title"].map(|field| Some(form.text(field).into()));
+            visit.call(
+                request!(UserSet::new(email), name: name, title: title, undo_seconds: form.text("undo").parse().ok()),
+            )?;
+        }
+        "away" => {
+            let until = form.get("until").map(|day| moments::typed(visit, day));
+            visit.call(request!(UserAway::new(email), until: until))?;
+        }
         "back" => _ = visit.call(UserBack::new(email))?,
         "notices" => {
             let (on, off) =

@@ -1,26 +1,29 @@
 //! A message, a send and a request for approval, as cards.
 
 use crate::{
+    composer,
+    composer::Drafts,
+    outcomes,
     visit::Visit,
     widgets,
-    widgets::{button, sentence},
+    widgets::{action, button, first_words, sentence},
     words,
     words::GOOD,
 };
-use budgets::{CONSOLE_MAX_TEXT_CHARS, CONSOLE_MAX_THUMBNAILS, CONSOLE_PREVIEW_CHARS};
+use budgets::{CONSOLE_MAX_TEXT_CHARS, CONSOLE_MAX_THUMBNAILS};
 use contract::{
     RecipientState, SendReason, SendState,
     request::MessageShow,
-    response::{Approval, Attachment, MessageDetail, SendDetail},
+    response::{Approval, ApprovalDetail, Attachment, MessageDetail, SendDetail},
 };
 use mailda_base::error::Result;
 use mailda_mime::{
     automated::may_be_by_a_person,
     html::sanitized::{Looks, PICTURES},
-    new_text,
+    markdown, new_text,
     subjects::collapse_reply_prefixes,
 };
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 use runtime_ids::MessageId;
 
 pub(crate) struct MessageCard {
@@ -56,14 +59,18 @@ fn people(fields: &[(&str, &[String])]) -> Markup {
     }
 }
 
-fn files(path: &str, attachments: &[Attachment]) -> Markup {
+/// A picture that the text shows gets no thumbnail.
+fn files(path: &str, attachments: &[Attachment], shown_in_text: &[String]) -> Markup {
+    let needs_thumbnail = |file: &Attachment| {
+        PICTURES.contains(&&*file.content_type) && !file.filename.as_ref().is_some_and(|it| shown_in_text.contains(it))
+    };
     html! {
         @if !attachments.is_empty() {
             ul.files {
                 @for (number, file) in (1..).zip(attachments) {
                     li {
                         a href={(path) "/download?attachment=" (number)} {
-                            @if number <= CONSOLE_MAX_THUMBNAILS.value() && PICTURES.contains(&&*file.content_type) {
+                            @if number <= CONSOLE_MAX_THUMBNAILS.value() && needs_thumbnail(file) {
                                 img src={(path) "/download?attachment=" (number)} alt="" loading="lazy";
                             }
                             bdi { (file.filename.as_deref().unwrap_or("Unnamed file")) } " "
@@ -74,10 +81,6 @@ fn files(path: &str, attachments: &[Attachment]) -> Markup {
             }
         }
     }
-}
-
-fn first_words(text: &str) -> Markup {
-    html! { span.start dir="auto" { (String::from_iter(text.chars().take(CONSOLE_PREVIEW_CHARS.size()))) } }
 }
 
 impl MessageCard {
@@ -106,7 +109,7 @@ impl MessageCard {
                 (placement.changed_subject(&message.subject))
                 @if let Some(fault) = parse_error { p.notice.warn { "Not all of it could be read: " (fault) "." } }
                 (self.body())
-                (files(&format!("/messages/{}", message.id), attachments))
+                (files(&format!("/messages/{}", message.id), attachments, &[]))
                 div.actions.small { (actions) a href={"/messages/" (message.id) "/download"} { "Download" } }
             }
         }
@@ -157,10 +160,26 @@ impl MessageCard {
     }
 }
 
+fn send_body(detail: &SendDetail) -> Markup {
+    let Some(source) = detail.markdown.as_ref().filter(|it| it.len() <= CONSOLE_MAX_TEXT_CHARS.size()) else {
+        return widgets::text(&detail.body);
+    };
+    let locate = |name: &str| match detail.attachments.iter().position(|file| file.filename.as_deref() == Some(name)) {
+        Some(place) => Some(format!("/sends/{}/download?attachment={}", detail.send.id, place + 1)),
+        // The page loads nothing from the web, and shows that something is there.
+        None => name.starts_with("https://").then(|| name.into()),
+    };
+    html! { div.formatted dir="auto" { (PreEscaped(markdown::to_html(source, locate))) } }
+}
+
 pub(crate) fn send_card(visit: &Visit, detail: &SendDetail, placement: Placement, actions: &Markup) -> Markup {
     let send = &detail.send;
     let status_words = words::of_send(&detail.send);
-    let needs_attention = [words::WARN, words::BAD].contains(&status_words.0);
+    let rejection = detail.history.iter().rfind(|event| ["cancelled", "denied"].contains(&&*event.what));
+    let rejection =
+        rejection.filter(|event| event.note.is_some() || words::reason_of(send) == Some(SendReason::Cancelled));
+    let shown_in_text = detail.markdown.as_deref().map(markdown::pictures).unwrap_or_default();
+    let needs_attention = [words::WARN, words::BAD].contains(&status_words.0) || send.state == SendState::Scheduled;
     html! {
         details.letter.ours.(status_words.0).new[placement.is_new] id=(send.id)
             open[needs_attention || (placement.is_open && send.state != SendState::Cancelled)]
@@ -172,15 +191,21 @@ pub(crate) fn send_card(visit: &Visit, detail: &SendDetail, placement: Placement
                 (widgets::badge(status_words))
                 (first_words(&detail.body))
                 (widgets::time(visit, &send.created_at))
+                @if let Some(event) = rejection {
+                    span.rejection {
+                        "Rejected by " (widgets::person(visit, event.by.as_deref().unwrap_or("Mailda")))
+                        @if let Some(note) = &event.note { ": " q { bdi { (note) } } }
+                    }
+                }
             }
             (people(&[("To", &send.to), ("Cc", &detail.cc), ("Bcc", &detail.bcc)]))
             (placement.changed_subject(&send.subject))
-            (widgets::text(&detail.body))
+            (send_body(detail))
             @if let Some(signature) = &detail.signature { div.quiet { (widgets::text(signature)) } }
             @if let Some(quoted) = &detail.quoted {
                 details.fold open[detail.body.is_empty()] { summary { "Quoted text" } (widgets::text(quoted)) }
             }
-            (files(&format!("/sends/{}", send.id), &detail.attachments))
+            (files(&format!("/sends/{}", send.id), &detail.attachments, &shown_in_text))
             @for warning in &send.warnings { p.notice.warn { (sentence(&words::for_browser(warning))) } }
             @for missed in detail.recipients.iter().filter(
                 |it| it.state != RecipientState::Accepted && it.detail.is_some(),
@@ -191,7 +216,9 @@ pub(crate) fn send_card(visit: &Visit, detail: &SendDetail, placement: Placement
                 @if status_words.0 != GOOD { (sentence(&words::for_browser(&detail.explanation))) " " }
                 @if let Some(releaser) = &detail.released_by { "Released by " (widgets::person(visit, releaser)) ". " }
                 @for approver in &detail.approved_by { "Approved by " (widgets::person(visit, approver)) ". " }
-                @for note in detail.history.iter().filter_map(|event| event.note.as_ref()) { q { bdi { (note) } } " " }
+                @for event in detail.history.iter().filter(|event| Some(*event) != rejection) {
+                    @if let Some(note) = &event.note { q { bdi { (note) } } " " }
+                }
                 @if let Some(run) = detail.run_id { a href={"/runs/" (run)} { "Why it was written" } }
             }
             (actions)
@@ -205,69 +232,76 @@ pub(crate) fn gate(visit: &Visit, detail: &SendDetail) -> Option<&'static str> {
     detail.can_act.contains(&visit.user.email).then_some(verb)
 }
 
-fn with_reason(visit: &Visit, summary: &str, verb: &str, id: &str, words: &str) -> Markup {
-    let name = format!("reason:{id}");
-    html! {
-        details.drawer id={(verb) "-" (id)} open[visit.form.get(&name).is_some()] {
-            summary.button { (summary) }
-            div.stack {
-                (widgets::field(visit, "Why, for your colleagues", "text", &name, ""))
-                div { (button("danger", format!("{verb}:{id}"), words)) }
+/// A button that opens a form of its own, which asks why.
+struct WithReason<'a> {
+    summary: &'a str,
+    verb: &'a str,
+    words: &'a str,
+}
+
+impl WithReason<'_> {
+    fn about(&self, visit: &Visit, id: &str, seen: u64) -> Markup {
+        let name = format!("reason:{id}");
+        html! {
+            details.drawer id={(self.verb) "-" (id)} open[visit.form.get(&name).is_some()] {
+                summary.button { (self.summary) }
+                form.stack method="post" {
+                    (widgets::hidden("seen", seen))
+                    (widgets::field(visit, "Why, for your colleagues", "text", &name, ""))
+                    div { (button("danger", format!("{}:{id}", self.verb), self.words)) }
+                }
             }
         }
     }
 }
 
-pub(crate) fn send_actions(visit: &Visit, detail: &SendDetail, may_work: bool) -> Markup {
+pub(crate) fn send_actions(
+    visit: &Visit,
+    detail: &SendDetail,
+    may_work: bool,
+    seen: u64,
+    drafts: &mut Drafts,
+) -> Markup {
     let send = &detail.send;
     let gate = gate(visit, detail);
     let id = send.id.as_str();
-    let wording = format!("wording:{}", send.id);
-    let typed = visit.form.get(&wording).filter(|typed| *typed != detail.body);
+    let with_reason = |summary, verb, words| WithReason { summary, verb, words }.about(visit, id, seen);
+    let is_own = may_work && outcomes::can_be_undone(visit, send);
     let has_missed_someone = matches!(send.state, SendState::Failed | SendState::Unknown)
         || (send.state == SendState::Sent && send.reason.is_some());
     html! {
-        div.actions {
-            @if let Some(verb) = gate { (button("primary", format!("{verb}:{id}"), words::capitalized(verb))) }
-            @if may_work && send.state == SendState::Awaiting {
-                details.drawer id={"edit-" (id)} open[typed.is_some()] {
-                    summary.button { "Edit" }
-                    div.stack {
-                        label {
-                            "Your wording"
-                            textarea name=(wording) rows="8" dir="auto" data-keep {
-                                "\n" (typed.unwrap_or(&detail.body))
-                            }
-                        }
-                        div { (button("primary", format!("edit:{id}"), "Send my wording instead")) }
-                    }
-                }
-            } @else if let Some(typed) = typed.filter(|_| visit.form.text("do") == format!("edit:{id}")) {
-                label { "What you wrote" textarea rows="6" readonly { "\n" (typed) } }
+        div.actions id={"actions-" (id)} {
+            @if let Some(verb) = gate { (action(seen, "primary", format!("{verb}:{id}"), words::capitalized(verb))) }
+            @if may_work && send.state == SendState::Scheduled {
+                (action(seen, "", format!("release:{id}"), "Send it now"))
+            }
+            @if is_own {
+                @let words = if send.state == SendState::Queued { "Undo" } else { "Back to a draft" };
+                (outcomes::undo_send(visit, send, words, None))
+            } @else if may_work && send.state == SendState::Awaiting {
+                (composer::rewording(detail, seen, drafts))
             }
             @if gate == Some("approve") {
-                (with_reason(visit, "Deny", "deny", id, "Deny it"))
+                (with_reason("Deny", "deny", "Deny it"))
             } @else if may_work && send.state == SendState::Awaiting {
-                (with_reason(visit, "Reject", "cancel", id, "Reject it"))
+                (with_reason("Reject", "cancel", "Reject it"))
             }
             @if may_work && words::reason_of(send) == Some(SendReason::Deferred) {
-                (button("", format!("retry:{id}"), "Try now"))
+                (action(seen, "", format!("retry:{id}"), "Try now"))
             }
-            @if may_work && has_missed_someone { (with_reason(visit, "Send again", "resend", id, "Send it again")) }
-            @if may_work && matches!(send.state, SendState::Queued | SendState::Unknown) {
-                (with_reason(
-                    visit,
-                    if send.state == SendState::Queued { "Stop it" } else { "Leave it be" },
-                    "cancel",
-                    id,
-                    "Do not send it",
-                ))
+            @if may_work && has_missed_someone { (with_reason("Send again", "resend", "Send it again")) }
+            @if may_work && !is_own && matches!(send.state, SendState::Scheduled | SendState::Queued) {
+                (with_reason("Stop it", "cancel", "Do not send it"))
+            }
+            @if may_work && send.state == SendState::Unknown {
+                (with_reason("Leave it be", "cancel", "Do not send it"))
             }
         }
     }
 }
 
-pub(crate) fn approval_card(visit: &Visit, approval: &Approval, actions: &Markup) -> Markup {
+pub(crate) fn approval_card(visit: &Visit, detail: &ApprovalDetail, actions: &Markup) -> Markup {
+    let approval = &detail.approval;
     html! {
         section.letter.warn id=(approval.id) {
             p.head {
@@ -276,7 +310,11 @@ pub(crate) fn approval_card(visit: &Visit, approval: &Approval, actions: &Markup
             }
             (widgets::text(&approval.title))
             dl.facts { @for (name, value) in &approval.values { dt { (name) } dd { bdi { code { (value) } } } } }
+            @for warning in &detail.warnings { p.notice.warn { (warning) } }
             p.quiet.small {
+                @if let Some(asker) = &detail.asked_by {
+                    "It was set off by " (widgets::person(visit, asker)) ", who cannot approve it. "
+                }
                 @if !approval.values.is_empty() { "It goes on with exactly these values. " }
                 "It lapses " (widgets::time(visit, &approval.expires_at)) ". "
                 a href={"/runs/" (approval.run_id)} { "Why it asks" }
@@ -286,11 +324,11 @@ pub(crate) fn approval_card(visit: &Visit, approval: &Approval, actions: &Markup
     }
 }
 
-pub(crate) fn approval_actions(visit: &Visit, approval: &Approval) -> Markup {
+pub(crate) fn approval_actions(visit: &Visit, approval: &Approval, seen: u64) -> Markup {
     html! {
         div.actions {
-            (button("primary", format!("grant:{}", approval.id), "Approve"))
-            (with_reason(visit, "Deny", "refuse", approval.id.as_str(), "Deny it"))
+            (action(seen, "primary", format!("grant:{}", approval.id), "Approve"))
+            (WithReason { summary: "Deny", verb: "refuse", words: "Deny it" }.about(visit, approval.id.as_str(), seen))
         }
     }
 }

@@ -78,7 +78,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
                 }
                 // HTML drops one line end after the opening tag.
                 textarea #source name="source" aria-label="Its text" rows=(lines.len() + 3) wrap="off"
-                    spellcheck="false" autocapitalize="off" data-keep
+                    spellcheck="false" autocapitalize="off"
                 {
                     "\n" (source)
                 }

@@ -11,7 +11,11 @@ pub(crate) struct Fields(pub(crate) Vec<(String, String)>);
 
 impl Fields {
     pub(crate) fn of_query(head: &Parts) -> Self {
-        Self(fields(head.uri.query().unwrap_or_default().as_bytes()))
+        Self::of_text(head.uri.query().unwrap_or_default())
+    }
+
+    pub(crate) fn of_text(query: &str) -> Self {
+        Self(fields(query.trim_start_matches('?').as_bytes()))
     }
 
     pub(crate) fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {

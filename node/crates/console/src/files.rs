@@ -50,7 +50,7 @@ pub(crate) fn download(name: &str, content: Vec<u8>) -> Response {
 }
 
 /// A picture keeps its type, so that a page can show it. Opened by itself it is still a download.
-fn file(export: Export) -> Response {
+pub(crate) fn file(export: Export) -> Response {
     let picture = PICTURES.into_iter().find(|known| *known == export.content_type);
     let mut response = download(&export.filename.clone(), bytes_of(export));
     response

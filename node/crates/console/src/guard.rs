@@ -24,7 +24,7 @@ pub(crate) fn is_routine(event: &Happening) -> bool {
 }
 
 /// None for an approver who may not see the case.
-fn newest_events(visit: &Visit, case: CaseId, limit: u32) -> Result<Vec<Happening>> {
+pub(crate) fn newest_events(visit: &Visit, case: CaseId, limit: u32) -> Result<Vec<Happening>> {
     match visit.call(request!(CaseTimeline::new(case), limit: Some(limit))) {
         Err(Error::Refused(_)) => Ok(Vec::new()),
         page => Ok(page?.items),
@@ -53,16 +53,18 @@ fn describe(visit: &Visit, event: &Happening) -> String {
     }
 }
 
-pub(crate) fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result {
-    let seen = seen.parse().unwrap_or(0);
-    let events = newest_events(visit, case, CONSOLE_EVENTS_PER_PAGE.value() as u32)?;
+/// The weightiest of a page of events that came after `seen`, in words, unless all of those are routine.
+pub(crate) fn news(visit: &Visit, events: &[Happening], seen: u64) -> Option<String> {
     let unseen = Vec::from_iter(events.iter().filter(|event| event.seq > seen));
     let rank = |event: &&&Happening| (event.what != EventKind::Received, event.what != EventKind::SendSealed);
-    match unseen.iter().filter(|event| !is_routine(event)).min_by_key(rank) {
-        Some(event) => Err(changed(describe(visit, event))),
-        None if unseen.len() == CONSOLE_EVENTS_PER_PAGE.size() => Err(changed("much has happened on the case")),
-        None => Ok(()),
-    }
+    let weightiest = unseen.iter().filter(|event| !is_routine(event)).min_by_key(rank);
+    let is_much = unseen.len() == CONSOLE_EVENTS_PER_PAGE.size();
+    weightiest.map(|event| describe(visit, event)).or_else(|| is_much.then(|| "much has happened on the case".into()))
+}
+
+pub(crate) fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result {
+    let events = newest_events(visit, case, CONSOLE_EVENTS_PER_PAGE.value() as u32)?;
+    news(visit, &events, seen.parse().unwrap_or(0)).map_or(Ok(()), |news| Err(changed(news)))
 }
 
 /// Does some casework, with nothing between the check and the work.

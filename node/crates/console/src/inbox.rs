@@ -3,29 +3,28 @@
 use crate::{
     admin, guard,
     layout::Listing,
+    outcomes,
     visit::{Done, Page, Visit, id, no_such_page, warning_notice},
     widgets,
     widgets::button,
     words,
     words::{BAD, WARN},
 };
-use contract::{CaseState, InboxView, WaitingOn, request::*, response::InboxRow};
+use contract::{
+    CaseState, InboxView, SendState, WaitingOn,
+    request::*,
+    response::{InboxRow, SendSummary},
+};
 use mailda_base::error::{Error, Result, invalid};
 use maud::{Markup, html};
 use runtime_ids::CaseId;
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let listing = Listing::requested(visit);
+    let listing = Listing::asked_by(&visit.query);
     let mailbox = visit.query.get("mailbox");
     let mailboxes = visit.mailboxes()?;
-    let page = visit.call(request!(
-        InboxList::new(),
-        view: Some(listing.view),
-        label: listing.label.map(String::from),
-        mailbox: mailbox.map(String::from),
-        limit: Some(budgets::CONSOLE_ROWS_PER_PAGE.value() as u32),
-        after: visit.query.owned("after"),
-    ))?;
+    let limit = Some(budgets::CONSOLE_ROWS_PER_PAGE.value() as u32);
+    let page = visit.call(request!(listing.request(&visit.query), limit: limit, after: visit.query.owned("after")))?;
     if page.items.is_empty()
         && visit.user.admin
         && listing.view == InboxView::NeedsAnswer
@@ -68,7 +67,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
                 "New mail appears under “Needs an answer”.",
             ))
         } @else {
-            form.selecting method="post" autocomplete="off" {
+            form.selecting #cases method="post" autocomplete="off" {
                 (widgets::no_default_button())
                 ul.rows { @for it in &page.items { (row(visit, it, Some(&it.case.mailbox) != commonest)) } }
                 (actions(visit, listing.view, &members))
@@ -82,13 +81,16 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
 fn row(visit: &Visit, row: &InboxRow, names_the_mailbox: bool) -> Markup {
     let InboxRow { case, last_seq, correspondent_name, preview, last_send, awaits_approval, .. } = row;
     let sender = correspondent_name.as_deref().or(case.correspondent.as_deref()).unwrap_or("Unknown sender");
-    let is_selected = visit.form.all("case").any(|chosen| chosen.starts_with(case.id.as_str()));
-    let flag = last_send.as_ref().map(words::of_send).filter(|(tone, _)| [WARN, BAD].contains(tone));
+    let item = format!("{}:{last_seq}:{}", case.id, case.number);
+    let is_selected = visit.form.all("case").any(|chosen| chosen == item);
+    let is_worth_a_badge =
+        |send: &&SendSummary| send.state == SendState::Scheduled || [WARN, BAD].contains(&words::of_send(send).0);
+    let flag = last_send.as_ref().filter(is_worth_a_badge).map(words::of_send);
     let flag = flag.or(awaits_approval.then_some((WARN, "Needs approval")));
     html! {
-        li.unanswered[case.waiting_on == WaitingOn::Us] {
+        li.unanswered[case.waiting_on == WaitingOn::Us] id=(item) {
             label.pick {
-                input type="checkbox" name="case" value={(case.id) ":" (last_seq) ":" (case.number)}
+                input type="checkbox" name="case" value=(item)
                     checked[is_selected] aria-label={"Select case " (case.number)};
             }
             a href={"/cases/" (case.id)} {
@@ -104,6 +106,8 @@ fn row(visit: &Visit, row: &InboxRow, names_the_mailbox: bool) -> Markup {
                     span.start dir="auto" { (preview.as_deref().unwrap_or_default()) }
                 }
                 span.marks {
+                    span.viewers data-viewers-of=(case.id) { (words::of_viewers(&row.viewers)) }
+                    @if row.has_draft { (widgets::badge((words::PLAIN, "Your draft"))) }
                     @if let Some(flag) = flag { (widgets::badge(flag)) }
                     @for label in &case.labels { (widgets::label(label)) }
                     @if names_the_mailbox { span.quiet { (case.mailbox.split('@').next().unwrap_or_default()) "@" } }
@@ -132,7 +136,8 @@ fn row(visit: &Visit, row: &InboxRow, names_the_mailbox: bool) -> Markup {
 fn actions(visit: &Visit, view: InboxView, members: &[String]) -> Markup {
     html! {
         div.bulk role="group" aria-label="With the selected cases" {
-            button.link type="button" data-select-all hidden { "Select all" }
+            button.link type="button" data-select-all { "Select all" }
+            span.quiet role="status" data-selected {}
             @match view {
                 InboxView::Closed => (button("", "reopen", "Reopen")),
                 InboxView::Archive | InboxView::Snoozed | InboxView::Quarantine => (button(
@@ -187,37 +192,43 @@ pub(crate) fn change(visit: &Visit, verb: &str, id: CaseId) -> Result<&'static s
     }
 }
 
-/// Each case is done or left by itself, and those that are left stay selected.
+/// Each case is done or left by itself.
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let verb = visit.pressed().0;
-    let chosen = Vec::from_iter(visit.form.all("case").take(budgets::LIST_MAX_ITEMS.size()).map(String::from));
+    let mut words = "";
     let mut done = Vec::new();
     let mut left = Vec::new();
-    for item in chosen {
+    for item in visit.form.all("case").take(budgets::LIST_MAX_ITEMS.size()) {
         let [case, seen, number] = item.splitn(3, ':').collect::<Vec<_>>()[..] else { return Err(no_such_page()) };
         let case = id("case", case)?;
-        match guard::with_case_as_seen(visit, case, seen, || change(visit, &verb, case)) {
-            Ok(words) => done.push(words),
-            Err(Error::Refused(refusal)) => {
-                left.push((item.clone(), html! { "#" (number) ": " (words::for_browser(&refusal.what)) "." }))
-            }
+        let work = || {
+            let holder = visit.call(request!(CaseShow::new(case), limit: Some(1)))?.case.assignee;
+            words = change(visit, &verb, case)?;
+            outcomes::undo_item(visit, case, holder.as_deref())
+        };
+        match guard::with_case_as_seen(visit, case, seen, work) {
+            Ok(item) => done.push(item),
+            Err(Error::Refused(refusal)) => left.push(html! {
+                a href={"/cases/" (case)} { "#" (number) } ": " (words::for_browser(&refusal.what)) "."
+            }),
             Err(failure) => return Err(failure),
         }
     }
-    let summary = done.first().map(|words| format!("{words}: {}. ", words::counted(done.len(), "case")));
-    Ok(report(visit, "case", summary, left))
+    let summary =
+        html! { (words) ": " (words::counted(done.len(), "case")) ". " (outcomes::undo_change(&verb, &done)) };
+    Ok(report(visit, (!done.is_empty()).then_some(summary), left))
 }
 
-/// Says what came of an action on the selected items, and keeps those that were `left` selected.
-pub(crate) fn report(visit: &mut Visit, field: &str, summary: Option<String>, left: Vec<(String, Markup)>) -> Done {
+/// Says what came of an action on the selected items. Those that were `left` are selected no longer, since the next
+/// press would take them along unseen.
+pub(crate) fn report(visit: &mut Visit, summary: Option<Markup>, left: Vec<Markup>) -> Done {
     match summary {
         Some(summary) if left.is_empty() => visit.finished(summary),
         None if left.is_empty() => warning_notice("Nothing is selected."),
         summary => {
-            visit.form.forget(&[field]);
-            visit.form.0.extend(left.iter().map(|(item, _)| (field.into(), item.clone())));
+            visit.form.0.clear();
             warning_notice(html! {
-                (summary.unwrap_or_default()) "Left as they were:" ul { @for (_, why) in left { li { (why) } } }
+                (summary.unwrap_or_default()) " Left as they were:" ul { @for why in left { li { (why) } } }
             })
         }
     }

@@ -1,26 +1,23 @@
 //! What every page has around it.
 
-use crate::visit::{Page, Visit, link};
+use crate::{
+    assets,
+    fields::Fields,
+    views,
+    visit::{Page, Visit, link},
+};
 use axum::{
     http::header,
     response::{Html, IntoResponse, Response},
 };
-use budgets::{CONSOLE_POLL_SECONDS, SEND_MAX_ATTACHMENT_BYTES};
+use budgets::*;
 use contract::{
     InboxView,
-    request::InboxCount,
+    request::{InboxCount, InboxList},
     response::{Count, InboxCounts},
 };
 use mailda_base::error::Result;
 use maud::{DOCTYPE, Markup, html};
-use sha2::{Digest, Sha256};
-use std::sync::LazyLock;
-
-const STYLE: &str = concat!(include_str!("assets/base.css"), include_str!("assets/pages.css"));
-const SCRIPT: &str = include_str!("assets/console.js");
-
-/// In each asset's address, so that a browser may keep it until the next release.
-static EDITION: LazyLock<String> = LazyLock::new(|| hex::encode(&Sha256::digest([STYLE, SCRIPT].concat())[..4]));
 
 pub(crate) const VIEWS: [(InboxView, &str, &str); 8] = [
     (InboxView::NeedsAnswer, "", "Needs an answer"),
@@ -44,28 +41,22 @@ const ADMINISTRATION: [(&str, &str); 8] = [
     ("/admin/audit", "Audit trail"),
 ];
 
-const KEYS: [(&str, &str); 10] = [
+const KEYS: [(&str, &str); 14] = [
     ("/", "Search"),
     ("j k", "Next and previous row"),
     ("x", "Select the row"),
+    ("*", "Select all rows"),
+    ("y", "Go to the buttons for the selected rows"),
+    ("d", "Go to the reason for rejecting them"),
     ("u", "Back to the list"),
     ("c", "New message"),
     ("r", "Reply"),
     ("n", "Note"),
     ("a", "Take the case"),
     ("e", "Close the case"),
+    ("z", "Undo"),
     ("Ctrl+Enter", "Send, or add the note"),
 ];
-
-pub(crate) fn asset(path: &str) -> Option<Response> {
-    let (media_type, text) = match path {
-        "/console.css" => ("text/css; charset=utf-8", STYLE),
-        "/console.js" => ("text/javascript; charset=utf-8", SCRIPT),
-        "/icon.svg" => ("image/svg+xml", include_str!("assets/icon.svg")),
-        _ => return None,
-    };
-    Some(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "max-age=31536000")], text).into_response())
-}
 
 fn document(title: &str, body: &Markup) -> Html<String> {
     let page = html! {
@@ -75,9 +66,9 @@ fn document(title: &str, body: &Markup) -> Html<String> {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) " · Mailda" }
-                link rel="stylesheet" href={"/console.css?" (*EDITION)};
-                link rel="icon" href={"/icon.svg?" (*EDITION)};
-                script type="module" src={"/console.js?" (*EDITION)} {}
+                link rel="stylesheet" href=(assets::path("console.css"));
+                link rel="icon" href=(assets::path("icon.svg"));
+                script type="module" src=(assets::path("main.js")) {}
             }
             (body)
         }
@@ -86,7 +77,7 @@ fn document(title: &str, body: &Markup) -> Html<String> {
 }
 
 fn logo() -> Markup {
-    html! { img src={"/icon.svg?" (*EDITION)} alt="" width="24" height="24"; }
+    html! { img src=(assets::path("icon.svg")) alt="" width="24" height="24"; }
 }
 
 /// For someone who is not signed in.
@@ -97,7 +88,10 @@ pub(crate) fn signed_out(title: &str, content: &Markup) -> Html<String> {
 pub(crate) fn signed_in(visit: &Visit, Page { title, content }: &Page, notice: &Markup) -> Result<Html<String>> {
     let body = html! {
         body.desk data-user=(visit.user.id) data-poll=(CONSOLE_POLL_SECONDS.value())
-            data-max-bytes=(SEND_MAX_ATTACHMENT_BYTES.value())
+            data-max-bytes=(SEND_MAX_ATTACHMENT_BYTES.value()) data-presence=(CONSOLE_PRESENCE_POLL_SECONDS.value())
+            data-autosave=(CONSOLE_AUTOSAVE_MILLISECONDS.value())
+            data-key-pause=(CONSOLE_KEY_PAUSE_MILLISECONDS.value())
+            data-word=(CONSOLE_WORD_MILLISECONDS.value())
         {
             header.top {
                 a.skip href="#content" { "Skip to the content" }
@@ -140,11 +134,16 @@ impl<'a> Listing<'a> {
         Self { view: InboxView::Open, label: Some(name) }
     }
 
-    /// The list that the page's query asks for.
-    pub(crate) fn requested(visit: &'a Visit) -> Self {
-        let named = VIEWS.iter().find(|(_, word, _)| *word == visit.query.text("view"));
+    /// The list that a page's query asks for.
+    pub(crate) fn asked_by(query: &'a Fields) -> Self {
+        let named = VIEWS.iter().find(|(_, word, _)| *word == query.text("view"));
         let view = named.map_or(InboxView::NeedsAnswer, |(view, ..)| *view);
-        visit.query.get("label").map_or(Self::of_view(view), Self::of_label)
+        query.get("label").map_or(Self::of_view(view), Self::of_label)
+    }
+
+    pub(crate) fn request(self, query: &Fields) -> InboxList {
+        let label = self.label.map(String::from);
+        request!(InboxList::new(), view: Some(self.view), label: label, mailbox: query.owned("mailbox"))
     }
 
     pub(crate) fn title(self) -> &'a str {
@@ -175,21 +174,30 @@ fn counts_by_link(visit: &Visit, counts: &InboxCounts) -> Vec<(String, String)> 
     let views = counts.views.iter().map(|(view, count)| (Listing::of_view(*view), count));
     let labels = counts.labels.iter().map(|(name, count)| (Listing::of_label(name), count));
     let lists = views.chain(labels).map(|(listing, count)| (listing.link(narrowed(visit)), count));
-    let pages = [("/waiting", &counts.waiting), ("/undelivered", &counts.undelivered), ("/tasks", &counts.tasks)];
+    let pages = [
+        ("/waiting", &counts.waiting),
+        ("/undelivered", &counts.undelivered),
+        ("/tasks", &counts.tasks),
+        ("/mentions", &counts.mentions),
+        ("/drafts", &counts.drafts),
+    ];
     let pages = pages.map(|(path, count)| (path.into(), count));
     lists.chain(pages).map(|(link, count)| (link, count_text(count))).collect()
 }
 
-/// For the script.
+/// For the script. Only this counts the views, whose searches would slow every page.
 pub(crate) fn counts(visit: &Visit) -> Result<Response> {
-    let counts = counts_by_link(visit, &read_counts(visit)?);
+    let mut counts = counts_by_link(visit, &read_counts(visit)?);
+    let of_views = views::all(visit, true)?;
+    counts.extend(of_views.iter().map(|it| (views::path(it), it.cases.as_ref().map(count_text).unwrap_or_default())));
     Ok(([(header::CONTENT_TYPE, "application/json")], serde_json::to_string(&counts)?).into_response())
 }
 
 fn menu(visit: &Visit) -> Result<Markup> {
     let inbox = read_counts(visit)?;
     let counts = counts_by_link(visit, &inbox);
-    let here = if visit.path() == "/" { Listing::requested(visit).link(narrowed(visit)) } else { visit.path().into() };
+    let here =
+        if visit.path() == "/" { Listing::asked_by(&visit.query).link(narrowed(visit)) } else { visit.path().into() };
     let item = |path: &str, name: &str| {
         let count = counts.iter().find(|(counted, _)| counted == path).map(|(_, count)| count);
         html! {
@@ -216,12 +224,26 @@ fn menu(visit: &Visit) -> Result<Markup> {
             (own)
         });
     }
+    let saved_views = views::all(visit, false)?;
     Ok(html! {
         div.group {
             @for known in &VIEWS[..3] { (view(known)) }
             (item("/waiting", "Waiting for release"))
             (item("/undelivered", "Not delivered"))
             (item("/tasks", "Tasks"))
+            (item("/mentions", "Mentions"))
+            (item("/drafts", "Drafts"))
+        }
+        @if !saved_views.is_empty() {
+            div.group #views {
+                p { "Views" }
+                @for it in &saved_views {
+                    @let path = views::path(it);
+                    a href=(path) aria-current=[(path == here).then_some("page")] {
+                        bdi { (it.name) } span.count data-counted {}
+                    }
+                }
+            }
         }
         div.group { @for known in &VIEWS[3..] { (view(known)) } }
         @if !inbox.labels.is_empty() {

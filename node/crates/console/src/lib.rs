@@ -1,5 +1,5 @@
-//! The console: pages rendered on the server, which call the same commands as every other channel. Its one script only
-//! smooths what already works without it.
+//! The console: pages rendered on the server, which call the same commands as every other channel. Every page works
+//! without the script in `assets/script`, which saves drafts as they are typed and updates a page in place.
 
 /// A request, with some of its options given.
 macro_rules! request {
@@ -12,10 +12,12 @@ macro_rules! request {
 
 mod account;
 mod admin;
+mod assets;
 mod butlers;
 mod cards;
 mod case;
 mod composer;
+mod drafts;
 mod editor;
 mod expiring;
 mod fields;
@@ -24,12 +26,15 @@ mod guard;
 mod inbox;
 mod layout;
 mod lists;
+mod moments;
+mod outcomes;
 mod proofs;
 mod reports;
 mod routes;
 mod runs;
 mod second_factor;
 mod sign_in;
+mod views;
 mod visit;
 mod waiting;
 mod widgets;
@@ -91,7 +96,7 @@ impl Console {
             let why = "Another site must not be able to act with your session.";
             return Err(forbidden("E_FOREIGN_ORIGIN", what, why, "Open the console, and use its own form."));
         }
-        if let Some(asset) = layout::asset(head.uri.path()) {
+        if let Some(asset) = assets::find(head.uri.path()) {
             return Ok(asset);
         }
         if sign_in::is_sign_in_path(head.uri.path()) {

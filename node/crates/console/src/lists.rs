@@ -1,17 +1,21 @@
-//! Search, tasks, and sends that went wrong.
+//! Search, mentions, tasks, and sends that went wrong.
 
 use crate::{
     cards,
     cards::Placement,
-    case,
+    case, views,
     visit::{Done, MAX_LIMIT, Page, Visit, id},
     widgets,
     widgets::{plain, time},
     words,
 };
-use contract::{request::*, response::Hit};
+use contract::{
+    RunState,
+    request::*,
+    response::{Found, Hit, Mention},
+};
 use mailda_base::error::Result;
-use maud::{Markup, html};
+use maud::{Markup, Render, html};
 use runtime_ids::{SendId, TaskId};
 
 /// Where a search for `#12` leads, if there is such a case.
@@ -33,21 +37,23 @@ pub(crate) fn search(visit: &Visit) -> Result<Page> {
          `has:attachment`, `after:2026-01-31` and `before:`.",
     );
     let content = html! {
-        (widgets::heading("Search", ""))
+        (widgets::heading("Search", if found.is_some() { views::save_form(visit)? } else { html! {} }))
         @if let Some(it) = &numbered { p.notice.plain { "That is also the number of " (widgets::case_link(&it.case)) } }
-        @if let Some(found) = &found {
-            @if found.behind { p.notice.warn { "The newest mail may not be found yet." } }
-            @if found.items.is_empty() && found.next.is_none() {
-                (widgets::empty_page(visit, "Nothing was found", &advice))
-            } @else {
-                ul.rows.hits { @for it in &found.items { (hit(visit, it)) } }
-                (widgets::pager(visit, found.next.as_deref()))
-            }
-        } @else {
-            p { (advice) }
-        }
+        @if let Some(found) = &found { (hits(visit, found, &advice)) } @else { p { (advice) } }
     };
     Ok(Page { title: format!("Search {typed}"), content })
+}
+
+pub(crate) fn hits(visit: &Visit, found: &Found, advice: impl Render) -> Markup {
+    html! {
+        @if found.behind { p.notice.warn { "The newest mail may not be found yet." } }
+        @if found.items.is_empty() && found.next.is_none() {
+            (widgets::empty_page(visit, "Nothing was found", advice))
+        } @else {
+            ul.rows.hits { @for it in &found.items { (hit(visit, it)) } }
+            (widgets::pager(visit, found.next.as_deref()))
+        }
+    }
 }
 
 fn hit(visit: &Visit, hit: &Hit) -> Markup {
@@ -66,7 +72,11 @@ fn hit(visit: &Visit, hit: &Hit) -> Markup {
                 }
                 span.marks {
                     @if hit.note_id.is_some() { (widgets::badge((words::WARN, "Note"))) }
-                    @if hit.send_id.is_some() { (widgets::badge((words::GOOD, "Sent"))) }
+                    @if hit.is_rejection {
+                        (widgets::badge((words::WARN, "Rejection")))
+                    } @else if hit.send_id.is_some() {
+                        (widgets::badge((words::GOOD, "Sent")))
+                    }
                 }
                 span.holder { "#" (hit.case_number) }
                 span.age { (time(visit, &hit.at)) }
@@ -75,10 +85,49 @@ fn hit(visit: &Visit, hit: &Hit) -> Markup {
     }
 }
 
+pub(crate) fn mentions(visit: &Visit) -> Result<Page> {
+    let page = visit.call(request!(MentionList::new(), all: true, after: visit.query.owned("after")))?;
+    let row = |Mention { note, case_id, case_number, subject, read, .. }: &Mention| {
+        html! {
+            li.unanswered[!read] {
+                a href={"/cases/" (case_id) "?at=" (note.id) "#" (note.id)} {
+                    span.who { (widgets::person(visit, &note.author)) }
+                    span.what {
+                        span.subject dir="auto" { (widgets::subject(subject)) } (widgets::first_words(&note.text))
+                    }
+                    span.marks { @if !read { (widgets::badge((words::WARN, "Unread"))) } }
+                    span.holder { "#" (case_number) }
+                    span.age { (time(visit, &note.at)) }
+                }
+            }
+        }
+    };
+    let mark = html! {
+        @if page.items.iter().any(|it| !it.read) {
+            form method="post" { (widgets::button("", "read", "Mark all as read")) }
+        }
+    };
+    let content = html! {
+        (widgets::heading("Mentions", mark))
+        @if page.items.is_empty() {
+            (widgets::empty_page(visit, "No note names you", "A colleague does that with an @ before your name."))
+        } @else {
+            ul.rows.hits { @for mention in &page.items { (row(mention)) } }
+            (widgets::pager(visit, page.next.as_deref()))
+        }
+    };
+    Ok(Page { title: "Mentions".into(), content })
+}
+
+pub(crate) fn read_mentions(visit: &mut Visit) -> Result<Done> {
+    visit.call(MentionRead::new()).map(|_| visit.finished("Marked as read."))
+}
+
 pub(crate) fn tasks(visit: &Visit) -> Result<Page> {
     let is_mine = visit.query.get("mine").is_some();
     let page = visit.call(request!(
         TaskList::new(),
+        by_due: true,
         assignee: is_mine.then(|| visit.user.email.clone()),
         after: visit.query.owned("after"),
     ))?;
@@ -87,7 +136,7 @@ pub(crate) fn tasks(visit: &Visit) -> Result<Page> {
             html! { bdi { (task.title.as_deref().unwrap_or("A task")) } },
             html! { a href={"/cases/" (task.case_id)} { "#" (task.case_number) } },
             task.assignee.as_ref().map_or(plain("Anyone"), |who| widgets::person(visit, who)),
-            task.due_at.as_ref().map(|due| time(visit, due)).unwrap_or_default(),
+            widgets::due(visit, task),
             widgets::button("", format!("finish:{}", task.id), "Done"),
         ]
     });
@@ -129,12 +178,20 @@ pub(crate) fn undelivered(visit: &Visit) -> Result<Page> {
             time(visit, &send.created_at),
         ]
     });
+    let refused = visit.call(request!(RunList::new(), state: Some(RunState::Refused), limit: MAX_LIMIT))?.items;
+    let in_doubt = Vec::from_iter(refused.iter().filter(|run| words::may_have_happened(run)));
     let content = html! {
         (widgets::heading("Not delivered", ""))
+        @for run in &in_doubt {
+            p.notice.bad {
+                "What " bdi { (run.butler) } " asked of another service " (time(visit, &run.created_at))
+                " may have been done. " a href={"/runs/" (run.id)} { "See what it asked" }
+            }
+        }
         @if sends.is_empty() {
             (widgets::empty(
-                "Nothing is in trouble",
-                "A reply that fails, is delayed or may not have left appears here.",
+                "No reply is in trouble",
+                "A reply that misses someone, is delayed or may not have left appears here.",
             ))
         } @else {
             (widgets::table(&["Subject", "To", "State", "By", "Written"], rows))
@@ -151,7 +208,7 @@ pub(crate) fn link_in_thread(visit: &Visit, send: SendId) -> Option<String> {
 }
 
 pub(crate) fn send(visit: &Visit, id: SendId) -> Result<Page> {
-    let detail = visit.call(SendShow::new(id))?;
+    let detail = visit.send(id)?;
     let actions = html! { @if cards::gate(visit, &detail).is_some() { a.button href="/waiting" { "Decide on it" } } };
     Ok(Page {
         title: "A reply".into(),

@@ -1,7 +1,8 @@
 //! Which page answers which path. A form posts to its own page, which is then shown again with what came of it.
 
 use crate::{
-    account, admin, butlers, case, composer, editor, files, inbox, layout, lists, reports, runs,
+    account, admin, butlers, case, composer, drafts, editor, files, inbox, layout, lists, outcomes, reports, runs,
+    views,
     visit::{Done, Page, Visit, id, no_such_page},
     waiting, widgets,
 };
@@ -20,6 +21,10 @@ fn show(visit: &Visit, path: &[&str]) -> Result<Page> {
         ["undelivered"] => lists::undelivered(visit),
         ["tasks"] => lists::tasks(visit),
         ["search"] => lists::search(visit),
+        ["views", view] => views::show(visit, id("view", view)?),
+        ["mentions"] => lists::mentions(visit),
+        ["drafts"] => drafts::list(visit),
+        ["drafts", draft] => drafts::show(visit, id("draft", draft)?),
         ["compose"] => composer::new_message(visit),
         ["cases", case] => case::show(visit, case::named(visit, case)?),
         ["sends", send] => lists::send(visit, id("send", send)?),
@@ -38,11 +43,22 @@ fn show(visit: &Visit, path: &[&str]) -> Result<Page> {
 }
 
 fn act(visit: &mut Visit, path: &[&str]) -> Result<Done> {
+    let (verb, object) = visit.pressed();
     match path {
+        // A notice's Undo works from whichever page shows it.
+        _ if verb == "undo-send" => outcomes::take_back(visit, &object),
+        _ if verb == "undo-change" => outcomes::revert(visit, &object),
+        _ if verb == widgets::NOTHING => Ok(Done::Notice(html! {})),
         [""] => inbox::act(visit),
         ["waiting"] | ["approvals", _] => waiting::act(visit),
         ["tasks"] => lists::finish_task(visit),
-        ["compose"] => composer::send_new_message(visit),
+        ["search"] => views::save(visit),
+        ["views", view] => views::act(visit, id("view", view)?),
+        ["mentions"] => lists::read_mentions(visit),
+        ["drafts"] => Ok(Done::Response(composer::autosave(visit))),
+        ["drafts", draft] => drafts::discard(visit, draft),
+        ["compose"] | ["cases", _] if visit.form.get("revision").is_some() => composer::act(visit),
+        ["cases", case, "presence"] => case::announce(visit, id("case", case)?).map(Done::Response),
         ["cases", case] => case::act(visit, case::named(visit, case)?),
         ["runs", run] => runs::retry(visit, id("run", run)?),
         ["account"] => account::act(visit),
@@ -62,6 +78,10 @@ fn fetch(visit: &Visit, path: &[&str]) -> Result<Option<Response>> {
         ["messages", message, "formatted"] => Some(files::formatted(visit, id("message", message)?)?),
         ["messages", message, "download"] => Some(files::of_message(visit, id("message", message)?)?),
         ["sends", send, "download"] => Some(files::of_send(visit, id("send", send)?)?),
+        ["drafts", draft, "download"] => Some(drafts::file(visit, id("draft", draft)?)?),
+        ["drafts", draft] => {
+            drafts::form_of(visit, id("draft", draft)?).map(|place| Redirect::to(&place).into_response())
+        }
         ["reports.csv"] => Some(reports::csv(visit)?),
         ["sends", send] => {
             lists::link_in_thread(visit, id("send", send)?).map(|place| Redirect::to(&place).into_response())
@@ -83,7 +103,7 @@ pub(crate) fn answer(mut visit: Visit, is_post: bool) -> Result<Response> {
         Ok(Some(Done::Redirect(place))) => return Ok(Redirect::to(&place).into_response()),
         Ok(Some(Done::Notice(notice))) => (StatusCode::OK, notice),
         Ok(Some(Done::Conflict(notice))) => (StatusCode::CONFLICT, notice),
-        Ok(None) => (StatusCode::OK, html! {}),
+        Ok(None) => (StatusCode::OK, outcomes::after_redirect(&visit)),
         Err((status, refusal)) => (status, widgets::refusal(&refusal)),
     };
     let (status, page) = match show(&visit, &path).map_err(status_of) {

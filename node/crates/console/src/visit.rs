@@ -8,8 +8,8 @@ use axum::{http::request::Parts, response::Response};
 use budgets::LIST_MAX_ITEMS;
 use contract::{
     RefusalKind, Request, Upload,
-    request::{MailboxList, WhoAmI},
-    response::{Mailbox, User},
+    request::{MailboxList, SendShow, WhoAmI},
+    response::{Mailbox, SendDetail, User},
 };
 use jiff::tz::TimeZone;
 use mailda_base::{
@@ -18,6 +18,7 @@ use mailda_base::{
 };
 use mailda_commands::{Call, Node};
 use maud::{Markup, html};
+use runtime_ids::SendId;
 use std::str::FromStr;
 
 /// A signed-in user's request.
@@ -88,6 +89,11 @@ impl<'a> Visit<'a> {
         self.acting.call(request)
     }
 
+    /// With the times of its explanation in the user's zone.
+    pub(crate) fn send(&self, id: SendId) -> Result<SendDetail> {
+        self.call(request!(SendShow::new(id), time_zone: self.zone.iana_name().map(String::from)))
+    }
+
     pub(crate) fn path(&self) -> &'a str {
         self.head.uri.path()
     }
@@ -112,7 +118,7 @@ impl<'a> Visit<'a> {
             .0
             .iter()
             .map(|(key, value)| (key.as_str(), value.as_str()))
-            .filter(|(key, _)| ![name, "after"].contains(key));
+            .filter(|(key, _)| ![name, "after", "sent", "seen"].contains(key));
         link(self.path(), kept.chain(value.map(|value| (name, value))))
     }
 

@@ -3,65 +3,48 @@
 use crate::{
     cards,
     cards::{MessageCard, Placement},
-    guard, inbox,
-    visit::{Done, Page, Visit, id, no_such_page, success_notice},
+    case, guard, inbox,
+    visit::{Done, MAX_LIMIT, Page, Visit, id, no_such_page, success_notice},
     widgets,
     widgets::button,
     words,
 };
-use budgets::CONSOLE_CARDS_PER_PAGE;
+use budgets::{CONSOLE_CARDS_PER_PAGE, CONSOLE_EVENTS_PER_PAGE};
 use contract::{
-    SendState,
+    EventKind, SendState,
     request::*,
-    response::{HeldSends, SendSummary},
+    response::{Happening, HeldSends, SendSummary},
 };
-use mailda_base::error::{Error, Result};
+use mailda_base::error::{Error, Result, invalid};
 use maud::{Markup, html};
-use runtime_ids::{CaseId, MessageId, SendId};
+use runtime_ids::{ApprovalId, CaseId, MessageId, SendId};
+use std::collections::BTreeMap;
 
 const TITLE: &str = "Waiting for release";
 
+/// So many of a case's later messages, and of its notes, stand beside what waits.
+const NEWEST_SHOWN: usize = 3;
+
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let limit = Some(CONSOLE_CARDS_PER_PAGE.value() as u32);
-    let after = visit.query.owned("after");
-    let (cards, next) = visit.acting.with_snapshot(|| {
-        let mut cards = Vec::new();
-        for asked in
-            if after.is_none() { visit.call(request!(ApprovalList::new(), limit: limit))?.items } else { Vec::new() }
-        {
-            let message = visit.call(ApprovalShow::new(asked.id))?.message.map(|it| it.message.id);
-            let choice = Some(("grant", asked.id.as_str()));
-            cards.push(pair(visit, asked.case_id, message, choice, &cards::approval_card(visit, &asked, &html! {}))?);
-        }
-        let sends =
-            visit.call(request!(SendList::new(), state: Some(SendState::Awaiting), limit: limit, after: after))?;
-        for send in &sends.items {
-            let detail = visit.call(SendShow::new(send.id))?;
-            let choice = cards::gate(visit, &detail).map(|verb| (verb, send.id.as_str()));
-            cards.push(pair(
-                visit,
-                detail.case_id,
-                detail.parent_id,
-                choice,
-                &cards::send_card(visit, &detail, Placement::ALONE, &html! {}),
-            )?);
-        }
-        Ok((cards, sends.next))
-    })?;
+    let (cards, next) = visit.acting.with_snapshot(|| read_page(visit))?;
+    let is_filtered = ["only", "mailbox", "butler"].iter().any(|name| visit.query.get(name).is_some());
     let content = html! {
         (widgets::heading(TITLE, ""))
         @for held in &visit.call(SendHeld::new())?.items { (flood(held)) }
+        @if is_filtered || !cards.is_empty() { (filters(visit)?) }
         @if cards.is_empty() {
             (widgets::empty_page(
                 visit,
-                "Nothing is waiting",
+                if is_filtered { "Nothing like that is waiting" } else { "Nothing is waiting" },
                 "A Butler's reply waits here until a person releases it.",
             ))
         } @else {
-            form.selecting method="post" autocomplete="off" {
+            form.selecting #waiting method="post" autocomplete="off" {
                 (widgets::no_default_button())
                 @for card in cards { (card) }
-                div.bulk role="group" aria-label="With the selected replies" {
+                div.bulk #bulk role="group" aria-label="With the selected replies" {
+                    button.link type="button" data-select-all { "Select all" }
+                    span.quiet role="status" data-selected {}
                     (button("primary", "yes", "Release or approve"))
                     span.pair {
                         input name="reason" aria-label="Why they are rejected" placeholder="Why not"
@@ -74,6 +57,57 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
         }
     };
     Ok(Page { title: TITLE.into(), content })
+}
+
+fn filters(visit: &Visit) -> Result<Markup> {
+    let mailboxes = visit.mailboxes()?;
+    let butlers = visit.call(request!(ButlerList::new(), limit: MAX_LIMIT))?.items;
+    let kinds = [("", "Everything"), ("replies", "Replies"), ("requests", "Requests for approval")];
+    let chosen = |name| visit.query.text(name);
+    Ok(html! {
+        form.filters #filters {
+            (widgets::select("Show", "only", kinds, chosen("only")))
+            @if mailboxes.len() > 1 {
+                @let addresses = widgets::or_none("All mailboxes", mailboxes.iter().map(|it| &it.address));
+                (widgets::select("In", "mailbox", addresses, chosen("mailbox")))
+            }
+            @let names = widgets::or_none("Anyone", butlers.iter().map(|it| &it.name));
+            (widgets::select("By", "butler", names, chosen("butler")))
+            button { "Filter" }
+        }
+    })
+}
+
+/// Requests come before replies, so the cursor is the id of either. Also gives the next page's.
+fn read_page(visit: &Visit) -> Result<(Vec<Markup>, Option<String>)> {
+    let limit = Some(CONSOLE_CARDS_PER_PAGE.value() as u32);
+    let [only, after] = ["only", "after"].map(|name| visit.query.get(name));
+    let [mailbox, butler] = ["mailbox", "butler"].map(|name| visit.query.owned(name));
+    let is_among_requests = after.is_none_or(|after| after.parse::<ApprovalId>().is_ok());
+    let mut cards = Vec::new();
+    if is_among_requests && only != Some("replies") {
+        let list = request!(ApprovalList::new(), mailbox: mailbox.clone(), butler: butler.clone());
+        let requests = visit.call(request!(list, limit: limit, after: after.map(String::from)))?;
+        for asked in &requests.items {
+            let detail = visit.call(ApprovalShow::new(asked.id))?;
+            let message = detail.message.as_ref().map(|it| it.message.id);
+            let choice = Some(("grant", asked.id.as_str()));
+            cards.push(pair(visit, asked.case_id, message, choice, &cards::approval_card(visit, &detail, &html! {}))?);
+        }
+        if requests.next.is_some() || only == Some("requests") {
+            return Ok((cards, requests.next));
+        }
+    }
+    let after = after.filter(|_| !is_among_requests).map(String::from);
+    let list = request!(SendList::new(), state: Some(SendState::Awaiting), mailbox: mailbox, butler: butler);
+    let sends = visit.call(request!(list, limit: limit, after: after))?;
+    for send in &sends.items {
+        let detail = visit.send(send.id)?;
+        let choice = cards::gate(visit, &detail).map(|verb| (verb, send.id.as_str()));
+        let card = cards::send_card(visit, &detail, Placement::ALONE, &html! {});
+        cards.push(pair(visit, detail.case_id, detail.parent_id, choice, &card)?);
+    }
+    Ok((cards, sends.next))
 }
 
 /// The form names the newest send that was counted, so that later ones are not dropped unseen.
@@ -104,24 +138,48 @@ fn pair(
     choice: Option<(&str, &str)>,
     card: &Markup,
 ) -> Result<Markup> {
-    let letter = message.and_then(|id| MessageCard::open(visit, id).ok());
-    let seen = guard::seen(visit, case)?;
+    let events = guard::newest_events(visit, case, CONSOLE_EVENTS_PER_PAGE.value() as u32)?;
+    let seen = events.first().map_or(0, |event| event.seq);
+    let summary = (seen > 0).then(|| visit.call(request!(CaseShow::new(case), limit: Some(1)))).transpose()?;
+    let item = choice.map(|(verb, id)| format!("{id}:{verb}:{case}:{seen}"));
     Ok(html! {
-        article.waiting {
+        // Its id changes with its case, so that no tick outlives what it was given for.
+        article.waiting id=[&item] {
             div.head {
-                @if let Some((verb, id)) = choice {
-                    (widgets::checkbox(
-                        "item",
-                        &format!("{id}:{verb}:{case}:{seen}"),
-                        visit.form.all("item").any(|item| item.starts_with(id)),
-                        "Select",
-                    ))
+                @if let Some(item) = &item {
+                    (widgets::checkbox("item", item, visit.form.all("item").any(|ticked| ticked == item), "Select"))
                 }
-                @if seen > 0 { a href={"/cases/" (case)} { "Open the case to edit or answer" } }
+                @if let Some(it) = &summary {
+                    span {
+                        (case::status_badge(visit, &it.case)) " " a href={"/cases/" (case)} {
+                            "Open #" (it.case.number) " to edit or answer"
+                        }
+                    }
+                }
             }
-            div.sides { @if let Some(letter) = letter { (letter.card(visit, Placement::ALONE, &html! {})) } (card) }
+            div.sides { div { (conversation(visit, message, &events)) } (card) }
         }
     })
+}
+
+/// The message that is answered, what has been written since, and the notes: any of them may say not to go ahead.
+fn conversation(visit: &Visit, message: Option<MessageId>, events: &[Happening]) -> Markup {
+    let message_of = |event: &Happening| event.about_id.as_deref()?.parse::<MessageId>().ok();
+    let received = events.iter().filter(|event| event.what == EventKind::Received).filter_map(message_of);
+    let later = Vec::from_iter(received.take_while(|id| message.is_some_and(|answered| answered != *id)));
+    let notes = Vec::from_iter(events.iter().filter(|event| event.what == EventKind::Noted));
+    let card = |id: MessageId, is_new| {
+        let letter = MessageCard::open(visit, id).ok();
+        letter.map(|it| it.card(visit, Placement { is_new, ..Placement::ALONE }, &html! {})).unwrap_or_default()
+    };
+    html! {
+        @if let Some(id) = message { (card(id, false)) }
+        @if later.len().max(notes.len()) > NEWEST_SHOWN { p.notice.warn { "The case has more than is shown here." } }
+        @for id in later.iter().take(NEWEST_SHOWN).rev() { (card(*id, true)) }
+        @for event in notes.iter().take(NEWEST_SHOWN).rev() {
+            @if let Some(text) = &event.text { (case::note(visit, event, text, false)) }
+        }
+    }
 }
 
 /// Does to a send what its card offers.
@@ -144,7 +202,7 @@ pub(crate) fn decide_request(
     request: &str,
     reason: Option<String>,
 ) -> Result<&'static str> {
-    let id: runtime_ids::ApprovalId = id("approval", request)?;
+    let id: ApprovalId = id("approval", request)?;
     match approves {
         true => visit.call(ApprovalApprove::new(id)).map(|_| "Approved"),
         false => visit.call(request!(ApprovalDeny::new(id), reason: reason)).map(|_| "Denied"),
@@ -158,37 +216,40 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     }
     let is_yes = verb == "yes";
     let reason = visit.form.owned("reason");
-    let mut outcomes = std::collections::BTreeMap::<&str, u64>::new();
+    if is_yes && reason.is_some() {
+        let fix = "Press “Reject”, or clear the reason first.";
+        return Err(invalid("E_BAD_REQUEST", "you have typed why not", "Releasing cannot be undone.", fix));
+    }
+    let mut outcomes = BTreeMap::<&str, u64>::new();
     let mut left = Vec::new();
     for item in visit.form.all("item").take(budgets::LIST_MAX_ITEMS.size()) {
         let [thing, verb, case, seen] = item.splitn(4, ':').collect::<Vec<_>>()[..] else { return Err(no_such_page()) };
         let case = id("case", case)?;
-        let outcome = match (verb, is_yes) {
-            ("grant", _) => {
-                guard::with_node_as_seen(visit, case, seen, || decide_request(visit, is_yes, thing, reason.clone()))
-            }
-            _ => {
-                let verb = if is_yes {
-                    verb
-                } else if verb == "approve" {
-                    "deny"
-                } else {
-                    "cancel"
-                };
-                guard::with_case_as_seen(visit, case, seen, || decide(visit, verb, id("send", thing)?, reason.clone()))
-                    .map(|send| words::of_send(&send).1)
-            }
+        let outcome = if verb == "grant" {
+            guard::with_node_as_seen(visit, case, seen, || decide_request(visit, is_yes, thing, reason.clone()))
+        } else {
+            guard::with_case_as_seen(visit, case, seen, || decide_send(visit, case, is_yes, verb, thing))
         };
         match outcome {
             Ok(words) => *outcomes.entry(words).or_default() += 1,
-            Err(Error::Refused(refusal)) => left.push((
-                item.into(),
-                html! { a href={"#" (thing)} { (words::capitalized(&words::for_browser(&refusal.what))) } "." },
-            )),
+            Err(Error::Refused(refusal)) => left.push(html! {
+                a href={"/cases/" (case)} { (words::capitalized(&words::for_browser(&refusal.what))) } "."
+            }),
             Err(failure) => return Err(failure),
         }
     }
-    let summary = (!outcomes.is_empty())
-        .then(|| String::from_iter(outcomes.iter().map(|(words, count)| format!("{words}: {count}. "))));
-    Ok(inbox::report(visit, "item", summary, left))
+    let summary = html! { @for (words, count) in &outcomes { (words) ": " (count) ". " } };
+    Ok(inbox::report(visit, (!outcomes.is_empty()).then_some(summary), left))
+}
+
+/// `verb` is the one that would let it through.
+fn decide_send(visit: &Visit, case: CaseId, is_yes: bool, verb: &str, send: &str) -> Result<&'static str> {
+    let send = id("send", send)?;
+    let verb = match (is_yes, verb) {
+        (true, "approve" | "release") => case::require_not_reworded(visit, case, send).map(|()| verb)?,
+        (false, "approve") => "deny",
+        (false, "release") => "cancel",
+        _ => return Err(no_such_page()),
+    };
+    decide(visit, verb, send, visit.form.owned("reason")).map(|send| words::of_send(&send).1)
 }

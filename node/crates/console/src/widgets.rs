@@ -1,4 +1,5 @@
-//! The pieces that pages share. `maud` escapes every value, and no page writes raw HTML.
+//! The pieces that pages share. `maud` escapes every value, and the only raw HTML is what Markdown
+//! becomes.
 
 use crate::{
     fields::Fields,
@@ -6,9 +7,12 @@ use crate::{
     words,
     words::{Tone, capitalized, for_browser},
 };
-use budgets::CONSOLE_MAX_TEXT_CHARS;
+use budgets::{CONSOLE_MAX_TEXT_CHARS, CONSOLE_PREVIEW_CHARS};
 use butler_ast::Butler;
-use contract::{Refusal, response::CaseSummary};
+use contract::{
+    Refusal,
+    response::{CaseSummary, Task},
+};
 use mailda_base::clock::Time;
 use maud::{Markup, Render, html};
 
@@ -92,7 +96,7 @@ fn linked(text: &str) -> Markup {
 
 /// What was typed into a form whose page cannot be shown.
 pub(crate) fn unsaved_text(form: &Fields) -> Markup {
-    let is_prose = |name: &str| ["body", "source"].contains(&name) || name.starts_with("wording:");
+    let is_prose = |name: &str| ["body", "source"].contains(&name);
     html! {
         @for (_, typed) in form.0.iter().filter(|(name, typed)| is_prose(name) && !typed.is_empty()) {
             label { "What you wrote" textarea rows="8" readonly { "\n" (typed) } }
@@ -178,9 +182,33 @@ pub(crate) fn hidden(name: &str, value: impl Render) -> Markup {
     html! { input type="hidden" name=(name) value=(value); }
 }
 
-/// A form's first button is the one that Enter presses. This one does nothing.
+/// A form that is one button. `seen` is the newest event of the case that it is about.
+pub(crate) fn action(seen: u64, class: &str, verb: impl Render, words: impl Render) -> Markup {
+    html! { form.inline method="post" { (hidden("seen", seen)) (button(class, verb, words)) } }
+}
+
+/// A form's first button is the one that Enter presses. Chromium would pass over one that is disabled.
+pub(crate) fn default_button(verb: &str) -> Markup {
+    html! { button.hidden name="do" value=(verb) tabindex="-1" aria-hidden="true" data-default {} }
+}
+
+/// The verb of a button that shows its page again as it was.
+pub(crate) const NOTHING: &str = "nothing";
+
 pub(crate) fn no_default_button() -> Markup {
-    html! { button hidden disabled {} }
+    default_button(NOTHING)
+}
+
+pub(crate) fn first_words(text: &str) -> Markup {
+    html! { span.start dir="auto" { (String::from_iter(text.chars().take(CONSOLE_PREVIEW_CHARS.size()))) } }
+}
+
+pub(crate) fn due(visit: &Visit, task: &Task) -> Markup {
+    let is_overdue = !task.done && task.due_at.as_deref().and_then(Time::parse).is_some_and(|due| due <= visit.now);
+    html! {
+        @if let Some(due) = &task.due_at { (time(visit, due)) }
+        @if is_overdue { " " (badge((words::BAD, "Overdue"))) }
+    }
 }
 
 /// A line to type in, which keeps what was typed.

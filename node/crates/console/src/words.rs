@@ -2,9 +2,9 @@
 
 use contract::{
     EventKind, Relation, RunState, SendReason, SendState,
-    response::{Happening, RunSummary, SendSummary},
+    response::{Happening, RunSummary, SendSummary, Viewer},
 };
-use runtime_ids::{ApprovalId, CaseId, MessageId, RunId, SendId};
+use runtime_ids::{ApprovalId, CaseId, DraftId, MessageId, RunId, SendId};
 
 /// How much something should worry its reader. It is also a class of the style sheet.
 pub(crate) type Tone = &'static str;
@@ -46,6 +46,7 @@ fn noun(word: &str) -> Option<&'static str> {
         (word.parse::<SendId>().is_ok(), "the reply"),
         (word.parse::<CaseId>().is_ok(), "the case"),
         (word.parse::<MessageId>().is_ok(), "the message"),
+        (word.parse::<DraftId>().is_ok(), "the draft"),
         (word.parse::<RunId>().is_ok(), "the run"),
         (word.parse::<ApprovalId>().is_ok(), "the request"),
     ];
@@ -71,7 +72,10 @@ pub(crate) fn of_send(send: &SendSummary) -> (Tone, &'static str) {
     match (send.state, reason_of(send)) {
         (SendState::Awaiting, Some(SendReason::Approval)) => (WARN, "Needs approval"),
         (SendState::Awaiting, Some(SendReason::VolumeBreaker | SendReason::BounceBreaker)) => (WARN, "Held back"),
+        (SendState::Awaiting, Some(SendReason::Overtaken)) => (WARN, "Not sent as scheduled"),
         (SendState::Awaiting, _) => (WARN, "Waits for release"),
+        (SendState::Scheduled, _) => (PLAIN, "Scheduled"),
+        (SendState::Queued, _) if send.lacks_a_relay => (BAD, "Cannot leave"),
         (SendState::Queued, Some(SendReason::Deferred)) => (BAD, "Delayed"),
         (SendState::Queued, Some(SendReason::ButlerPaused)) => (WARN, "Paused"),
         (SendState::Queued | SendState::Sending, _) => (PLAIN, "Queued to send"),
@@ -80,6 +84,7 @@ pub(crate) fn of_send(send: &SendSummary) -> (Tone, &'static str) {
         (SendState::Failed, _) => (BAD, "Not delivered"),
         (SendState::Unknown, _) => (BAD, "May not have left"),
         (SendState::Withheld, _) => (BAD, "Withheld"),
+        (_, Some(SendReason::Undone)) => (PLAIN, "Taken back"),
         (_, Some(SendReason::Edited)) => (PLAIN, "Replaced"),
         _ => (PLAIN, "Cancelled"),
     }
@@ -92,9 +97,23 @@ pub(crate) fn of_run(run: &RunSummary) -> (Tone, &'static str) {
         (RunState::Running, _) => (PLAIN, "Running"),
         (RunState::Finished, _) => (GOOD, "Finished"),
         (RunState::Stopped, _) => (PLAIN, "Stopped"),
+        _ if may_have_happened(run) => (BAD, "May have been done"),
         (RunState::Refused, _) => (BAD, "Refused"),
         _ => (BAD, "Failed"),
     }
+}
+
+/// Whether it stopped at a call whose answer was lost.
+pub(crate) fn may_have_happened(run: &RunSummary) -> bool {
+    run.state.went_wrong() && run.reason.as_deref() == Some("outcome_unknown")
+}
+
+pub(crate) fn of_viewers(viewers: &[Viewer]) -> String {
+    let one = |viewer: &Viewer| {
+        let name = viewer.name.as_deref().unwrap_or(mailda_mime::address::local_part(&viewer.email));
+        format!("{name} is {}", if viewer.is_writing { "writing" } else { "looking" })
+    };
+    Vec::from_iter(viewers.iter().map(one)).join(", ")
 }
 
 /// What its actor did. `shown` is its detail, as the reader should see it.

@@ -192,7 +192,7 @@ cell!(String: Text, |value| value.as_str(), |cells| cells.parsed(|text| Some(tex
 cell!(Vec<u8>: Bytes, |value| value.as_slice(), |cells| cells.bytes());
 cell!(
     ApprovalId, ButlerId, CaseId, ConversationId, DraftId, HoldId, MailboxId, MessageId, NoteId, PolicyId, RunId,
-    SendId, TaskId, TokenId, UserId, VersionId:
+    SendId, TaskId, TokenId, UserId, ViewId, VersionId:
     Text, |value| value.as_str(), |cells| cells.parsed(|text| text.parse().ok())
 );
 cell!(

@@ -3,7 +3,7 @@
 use crate::{
     visit::{Visit, link},
     widgets,
-    widgets::button,
+    widgets::{action, button, hidden},
     words,
 };
 use contract::{
@@ -14,7 +14,13 @@ use mailda_base::error::Result;
 use maud::{Markup, html};
 use serde_json::Value;
 
-pub(super) fn of(visit: &Visit, detail: &CaseDetail, context: &CaseContext, may_work: bool) -> Result<Markup> {
+pub(super) fn of(
+    visit: &Visit,
+    detail: &CaseDetail,
+    context: &CaseContext,
+    may_work: bool,
+    seen: u64,
+) -> Result<Markup> {
     let case = &detail.case;
     let mailboxes = visit.mailboxes()?;
     let members = &context.mailbox.members;
@@ -25,9 +31,9 @@ pub(super) fn of(visit: &Visit, detail: &CaseDetail, context: &CaseContext, may_
             .map(|it| &it.address),
     );
     let holders = members.iter().chain(case.assignee.iter().filter(|holder| !members.contains(holder)));
-    let holder = case.assignee.as_deref().unwrap_or_default();
+    let holder = visit.form.or("assignee", case.assignee.as_deref().unwrap_or_default());
     Ok(html! {
-        aside aria-label="About this case" {
+        aside #about aria-label="About this case" {
             fieldset disabled[!may_work] {
                 @if let Some(requester) = &case.requester {
                     section {
@@ -47,35 +53,39 @@ pub(super) fn of(visit: &Visit, detail: &CaseDetail, context: &CaseContext, may_
                     }
                 }
                 section {
-                    div.pair {
+                    form.pair #holder method="post" {
+                        (hidden("seen", seen))
                         (widgets::select("Holder", "assignee", widgets::or_none("Nobody", holders), holder))
                         (button("", "assign", "Assign"))
                     }
                 }
-                (labels(visit, &case.labels))
-                @if context.mailbox.relations.contains(&Relation::ContentRead) { (fields(visit, detail, context)) }
-                (tasks(visit, &detail.tasks, members))
-                (butlers(visit, detail, context))
-                @if may_work { (more(visit, detail, &elsewhere)) }
+                (labels(visit, &case.labels, seen))
+                @if context.mailbox.relations.contains(&Relation::ContentRead) {
+                    (fields(visit, detail, context, seen))
+                }
+                (tasks(visit, &detail.tasks, members, seen))
+                (butlers(visit, detail, context, seen))
+                @if may_work { (more(visit, detail, &elsewhere, seen)) }
             }
         }
     })
 }
 
-fn labels(visit: &Visit, labels: &[String]) -> Markup {
+fn labels(visit: &Visit, labels: &[String], seen: u64) -> Markup {
     html! {
-        section {
+        section #labels {
             h2 { "Labels" }
-            p.chips {
+            form.chips method="post" {
+                (hidden("seen", seen))
                 @for label in labels {
                     button.label name="do" value={"unlabel:" (label)} aria-label={"Remove the label " (label)} {
                         bdi { (label) } " ×"
                     }
                 }
             }
-            div.pair {
-                input name="label" aria-label="A label to add" value=(visit.form.text("label")) data-enter="label"
-                    dir="auto";
+            form.pair #add-label method="post" autocomplete="off" {
+                (hidden("seen", seen))
+                input name="label" aria-label="A label to add" value=(visit.form.text("label")) dir="auto";
                 (button("", "label", "Add"))
             }
         }
@@ -86,7 +96,7 @@ pub(super) fn as_text(value: Option<&Value>) -> String {
     value.map_or(String::new(), |value| value.as_str().map_or_else(|| value.to_string(), String::from))
 }
 
-fn fields(visit: &Visit, detail: &CaseDetail, context: &CaseContext) -> Markup {
+fn fields(visit: &Visit, detail: &CaseDetail, context: &CaseContext, seen: u64) -> Markup {
     let input = |field: &Field| {
         let name = &field.name;
         let key = format!("field:{name}");
@@ -99,42 +109,50 @@ fn fields(visit: &Visit, detail: &CaseDetail, context: &CaseContext) -> Markup {
             _ => "text",
         };
         html! {
-            (widgets::hidden(&was, &now))
+            (hidden(&was, &now))
             @if field.kind == FieldType::Choice {
                 (widgets::select(name, &key, widgets::or_none("None", &field.choices), typed))
             } @else {
-                label { (name) input type=(kind) name=(key) value=(typed) data-enter="fields" dir="auto"; }
+                label { (name) input type=(kind) name=(key) value=(typed) dir="auto"; }
             }
         }
     };
     let declared = &context.mailbox.fields;
     html! {
         @if !declared.is_empty() {
-            section.stack {
-                h2 { "Fields" } @for field in declared { (input(field)) } div { (button("", "fields", "Save")) }
+            section #fields {
+                form.stack method="post" autocomplete="off" {
+                    (hidden("seen", seen))
+                    h2 { "Fields" } @for field in declared { (input(field)) } div { (button("", "fields", "Save")) }
+                }
             }
         }
     }
 }
 
-fn tasks(visit: &Visit, tasks: &[Task], members: &[String]) -> Markup {
+fn tasks(visit: &Visit, tasks: &[Task], members: &[String], seen: u64) -> Markup {
+    let mut tasks = Vec::from_iter(tasks);
+    tasks.sort_by_key(|task| (task.done, task.due_at.is_none(), &task.due_at));
     html! {
-        section {
+        section #tasks {
             h2 { "Tasks" }
-            ul.plain {
-                @for task in tasks {
-                    @let state = if task.done { "Not done: " } else { "Done: " };
-                    li.task.done[task.done] {
-                        button.box name="do" value={(if task.done { "undo:" } else { "finish:" }) (task.id)}
-                            aria-label={(state) (task.title.as_deref().unwrap_or_default())}
-                        {
-                            @if task.done { "✓" }
-                        }
-                        span {
-                            bdi { (task.title.as_deref().unwrap_or("A task")) } " "
-                            span.quiet {
-                                @if let Some(who) = &task.assignee { (widgets::person(visit, who)) " " }
-                                @if let Some(due) = &task.due_at { (widgets::time(visit, due)) }
+            form method="post" {
+                (hidden("seen", seen))
+                ul.plain {
+                    @for task in tasks {
+                        @let (verb, state) = if task.done { ("unfinish", "Not done: ") } else { ("finish", "Done: ") };
+                        li.task.done[task.done] id=(task.id) {
+                            button.box name="do" value={(verb) ":" (task.id)}
+                                aria-label={(state) (task.title.as_deref().unwrap_or_default())}
+                            {
+                                @if task.done { "✓" }
+                            }
+                            span {
+                                bdi { (task.title.as_deref().unwrap_or("A task")) } " "
+                                span.quiet {
+                                    @if let Some(who) = &task.assignee { (widgets::person(visit, who)) " " }
+                                    (widgets::due(visit, task))
+                                }
                             }
                         }
                     }
@@ -142,7 +160,8 @@ fn tasks(visit: &Visit, tasks: &[Task], members: &[String]) -> Markup {
             }
             details #new-task open[visit.form.get("task").is_some()] {
                 summary { "Add a task" }
-                div.stack {
+                form.stack method="post" {
+                    (hidden("seen", seen))
                     (widgets::field(visit, "What is to be done", "text", "task", ""))
                     (widgets::select(
                         "By",
@@ -158,7 +177,7 @@ fn tasks(visit: &Visit, tasks: &[Task], members: &[String]) -> Markup {
     }
 }
 
-fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext) -> Markup {
+fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext, seen: u64) -> Markup {
     html! {
         @if !(context.runs.is_empty() && detail.manual_butlers.is_empty() && detail.passed_over.is_empty()) {
             section {
@@ -175,7 +194,7 @@ fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext) -> Markup 
                 }
                 div.actions {
                     @for name in &detail.manual_butlers {
-                        (button("", format!("run:{name}"), html! { "Run " bdi { (name) } }))
+                        (action(seen, "", format!("run:{name}"), html! { "Run " bdi { (name) } }))
                     }
                 }
                 @if !detail.passed_over.is_empty() {
@@ -196,17 +215,18 @@ fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext) -> Markup 
     }
 }
 
-fn more(visit: &Visit, CaseDetail { case, .. }: &CaseDetail, elsewhere: &[&String]) -> Markup {
+fn more(visit: &Visit, CaseDetail { case, .. }: &CaseDetail, elsewhere: &[&String], seen: u64) -> Markup {
     html! {
         details #more open[visit.form.get("into").is_some() || visit.form.get("requester").is_some()] {
             summary { "More" }
             div.stack {
                 div.actions {
-                    @if case.folder != Folder::Archive { (button("", "archive", "Archive")) }
-                    @if case.folder != Folder::Quarantine { (button("", "quarantine", "Spam")) }
+                    @if case.folder != Folder::Archive { (action(seen, "", "archive", "Archive")) }
+                    @if case.folder != Folder::Quarantine { (action(seen, "", "quarantine", "Spam")) }
                 }
                 @if !elsewhere.is_empty() {
-                    div.pair {
+                    form.pair #move method="post" {
+                        (hidden("seen", seen))
                         (widgets::select(
                             "Move to",
                             "mailbox",
@@ -216,10 +236,12 @@ fn more(visit: &Visit, CaseDetail { case, .. }: &CaseDetail, elsewhere: &[&Strin
                         (button("", "route", "Move"))
                     }
                 }
-                div.pair {
+                form.pair #merge method="post" {
+                    (hidden("seen", seen))
                     (widgets::field(visit, "Merge into case number", "text", "into", "")) (button("", "merge", "Merge"))
                 }
-                div.pair {
+                form.pair #requester method="post" {
+                    (hidden("seen", seen))
                     (widgets::field(visit, "Change the requester to", "text", "requester", ""))
                     (button("", "requester", "Change"))
                 }

@@ -1,26 +1,34 @@
-//! A case's page. It is one form, so whatever is pressed, all that has been typed on it comes back.
+//! A case's page. Each action has a form of its own, which carries the newest event that the page showed.
 
 mod actions;
 mod aside;
+mod presence;
 mod thread;
 
 use crate::{
     composer,
-    visit::{Page, Visit, id},
+    composer::Drafts,
+    drafts,
+    fields::Fields,
+    layout::Listing,
+    visit::{MAX_LIMIT, Page, Visit, id},
     widgets,
-    widgets::button,
+    widgets::{action, button},
+    words,
     words::{GOOD, PLAIN, WARN},
 };
-pub(crate) use actions::act;
+pub(crate) use actions::{act, require_not_reworded};
 use contract::{
     CaseState, Folder, Relation, Request, WaitingOn,
-    request::{CaseShow, GetCaseContext},
-    response::CaseSummary,
+    request::{CaseShow, GetCaseContext, InboxList},
+    response::{CaseContext, CaseSummary, InboxRow},
 };
 use mailda_base::error::Result;
 use maud::{Markup, html};
+pub(crate) use presence::announce;
 use runtime_ids::CaseId;
 use thread::Thread;
+pub(crate) use thread::note;
 
 /// The case that an id or a number names, among those that the user may see.
 pub(crate) fn named(visit: &Visit, text: &str) -> Result<CaseId> {
@@ -35,54 +43,94 @@ pub(crate) fn named_for<R: Request>(visit: &Visit, text: &str) -> Result<CaseId>
     }
 }
 
+/// The page to go on to from a case: the next in the list whose query is given that no colleague has, or else the list.
+pub(crate) fn next_in_list(visit: &Visit, case: CaseId, query: &str) -> Result<String> {
+    let query = Fields::of_text(query);
+    let listing = Listing::asked_by(&query);
+    let request = request!(listing.request(&query), limit: MAX_LIMIT);
+    let rows = visit.call::<InboxList>(request).map(|page| page.items).unwrap_or_default();
+    let (above, below) = rows.split_at(rows.iter().position(|row| row.case.id == case).unwrap_or(0));
+    let is_free = |row: &&InboxRow| {
+        let is_a_colleague = |holder: &String| holder.contains('@') && *holder != visit.user.email;
+        row.case.id != case && row.viewers.is_empty() && !row.case.assignee.as_ref().is_some_and(is_a_colleague)
+    };
+    let next = below.iter().chain(above).find(is_free);
+    Ok(next.map_or_else(|| listing.link(query.get("mailbox")), |row| format!("/cases/{}", row.case.id)))
+}
+
 pub(crate) fn show(visit: &Visit, id: CaseId) -> Result<Page> {
     visit.acting.with_snapshot(|| {
         let detail = visit.call(request!(CaseShow::new(id), limit: Some(1)))?;
+        let case = &detail.case;
         let context = visit.call(GetCaseContext::new(id))?;
         // An earlier page does not show what an action would land on.
         let after = thread::page_to_show(visit, id)?;
-        let is_current = after.is_none() && detail.case.routed_to.is_none();
+        let is_current = after.is_none() && case.routed_to.is_none();
         let may_work = is_current && context.mailbox.relations.contains(&Relation::SendPropose);
-        let case = &detail.case;
-        let thread = Thread::read(visit, &detail.case, &context, after, is_current)?;
-        let has_long_subject = case
-            .subject
-            .as_ref()
-            .is_some_and(|subject| subject.chars().nth(budgets::CONSOLE_PREVIEW_CHARS.size()).is_some());
+        let mut drafts = Drafts::of_case(visit, case.id)?;
+        let thread = Thread::read(visit, case, &context, after, is_current, &mut drafts)?;
+        let seen = thread.seen;
+        let write = || composer::tabs(visit, case, &context, seen, thread.usual_parent, &mut drafts);
+        let composer = may_work.then(write).transpose()?;
         let content = html! {
-            form.case #case data-case=(case.id) method="post" enctype="multipart/form-data" autocomplete="off" {
-                (widgets::no_default_button())
-                (widgets::hidden("seen", thread.seen))
-                div.heading {
-                    div {
-                        h1.long[has_long_subject] {
-                            @if let Some(subject) = &case.subject {
-                                (widgets::subject(subject))
-                            } @else {
-                                "Case " (case.number)
-                            }
-                        }
-                        p.quiet { "#" (case.number) " in " (case.mailbox) " " (status_badge(visit, case)) }
-                    }
-                    @if may_work { (main_actions(visit, case)) }
-                }
-                div.thread {
-                    @if let Some(next) = case.routed_to {
-                        p.notice.warn {
-                            "This conversation " a href={"/cases/" (next)} { "goes on in another mailbox" } "."
-                        }
-                    }
+            div.case id=(case.id) data-seen=[is_current.then_some(seen)] data-news=[&thread.news] {
+                (heading(visit, case, &context, may_work.then_some(seen)))
+                div.thread #thread {
+                    (alerts(visit, case, &context))
                     (thread.markup)
-                    @if may_work { (composer::in_thread(visit, case, &context, thread.answered.as_ref())?) }
+                    (drafts::pointers(drafts.rest()))
+                    (composer.unwrap_or_default())
                 }
-                (aside::of(visit, &detail, &context, may_work)?)
+                (aside::of(visit, &detail, &context, may_work, seen)?)
             }
         };
         Ok(Page { title: format!("#{} {}", case.number, case.subject.as_deref().unwrap_or_default()), content })
     })
 }
 
-fn status_badge(visit: &Visit, case: &CaseSummary) -> Markup {
+/// `seen` is given if the user may act on the case.
+fn heading(visit: &Visit, case: &CaseSummary, context: &CaseContext, seen: Option<u64>) -> Markup {
+    let is_long = |subject: &String| subject.chars().nth(budgets::CONSOLE_PREVIEW_CHARS.size()).is_some();
+    html! {
+        div.heading {
+            div {
+                h1.long[case.subject.as_ref().is_some_and(is_long)] {
+                    @if let Some(subject) = &case.subject { (widgets::subject(subject)) } @else {
+                        "Case " (case.number)
+                    }
+                }
+                p.quiet {
+                    "#" (case.number) " in " (case.mailbox) " " (status_badge(visit, case)) " "
+                    span.viewers role="status" data-viewers { (words::of_viewers(&context.viewers)) }
+                }
+            }
+            @if let Some(seen) = seen { (main_actions(visit, case, seen)) }
+        }
+    }
+}
+
+fn alerts(visit: &Visit, case: &CaseSummary, context: &CaseContext) -> Markup {
+    html! {
+        @if let Some(next) = case.routed_to {
+            p.notice.warn {
+                "This conversation " a href={"/cases/" (next)} { "goes on in another mailbox" } ". "
+                "Whatever you were writing has gone with it, and is under " a href="/drafts" { "Drafts" } "."
+            }
+        }
+        @for run in context.runs.iter().filter(|run| words::may_have_happened(run)) {
+            p.notice.bad {
+                strong {
+                    "What " bdi { (run.butler) } " asked of another service " (widgets::time(visit, &run.created_at))
+                    " may have been done. "
+                }
+                "Its answer was lost. Ask that service before anyone does it again. "
+                a href={"/runs/" (run.id)} { "See what it asked" }
+            }
+        }
+    }
+}
+
+pub(crate) fn status_badge(visit: &Visit, case: &CaseSummary) -> Markup {
     let waited = case.waiting_since.as_ref().map(|since| widgets::age(visit, since)).unwrap_or_default();
     let (tone, words) = match (case.folder, &case.snoozed_until, case.waiting_on) {
         (Folder::Quarantine, ..) => (WARN, "In quarantine".into()),
@@ -96,30 +144,33 @@ fn status_badge(visit: &Visit, case: &CaseSummary) -> Markup {
     widgets::badge((tone, &words))
 }
 
-fn main_actions(visit: &Visit, case: &CaseSummary) -> Markup {
+fn main_actions(visit: &Visit, case: &CaseSummary, seen: u64) -> Markup {
     let is_closed = case.state == CaseState::Closed;
     html! {
-        div.actions {
+        div.actions #main-actions {
             @if case.folder != Folder::Inbox || case.snoozed_until.is_some() {
-                (button("", "restore", "Back to the inbox"))
+                (action(seen, "", "restore", "Back to the inbox"))
             }
-            @if !is_closed && case.assignee.as_ref() != Some(&visit.user.email) { (button("", "take", "Take it")) }
+            @if !is_closed && case.assignee.as_ref() != Some(&visit.user.email) {
+                (action(seen, "", "take", "Take it"))
+            }
             @if !is_closed && case.folder != Folder::Quarantine {
-                details.menu {
+                details.menu #snooze {
                     summary.button { "Snooze" }
                     div {
-                        (button("link", "snooze:1", "Until tomorrow morning"))
-                        (button("link", "snooze:3", "For three days"))
-                        (button("link", "snooze:7", "For a week"))
-                        span.pair {
-                            input type="datetime-local" name="until" aria-label="Until"
+                        (action(seen, "link", "snooze:tomorrow", "Until tomorrow morning"))
+                        (action(seen, "link", "snooze:3", "For three days"))
+                        (action(seen, "link", "snooze:7", "For a week"))
+                        form.pair method="post" {
+                            (widgets::hidden("seen", seen))
+                            input type="datetime-local" name="until" aria-label="Until" required
                                 value=(visit.form.text("until"));
                             (button("", "snooze", "Snooze"))
                         }
                     }
                 }
             }
-            @if is_closed { (button("", "reopen", "Reopen")) } @else { (button("", "close", "Close")) }
+            @if is_closed { (action(seen, "", "reopen", "Reopen")) } @else { (action(seen, "", "close", "Close")) }
         }
     }
 }

@@ -3,22 +3,21 @@
 use crate::{
     cards,
     cards::{MessageCard, Placement},
+    composer::Drafts,
     guard,
     visit::Visit,
-    widgets,
-    widgets::button,
-    words,
+    widgets, words,
 };
 use budgets::{CONSOLE_CARDS_PER_PAGE, CONSOLE_EVENTS_PER_PAGE};
 use contract::{
     ApprovalState, EventKind, Relation,
-    request::{ApprovalShow, CaseTimeline, SendShow},
+    request::{ApprovalShow, CaseTimeline},
     response::{CaseContext, CaseSummary, Happening, MessageDetail},
 };
 use mailda_base::error::{Error, Result};
 use mailda_mime::automated::may_be_by_a_person;
 use maud::{Markup, html};
-use runtime_ids::{ApprovalId, CaseId, SendId};
+use runtime_ids::{ApprovalId, CaseId, MessageId, SendId};
 
 /// So many of the newest messages and sends are shown open.
 const OPEN_CARDS: usize = 2;
@@ -30,8 +29,10 @@ pub(super) struct Thread {
     pub(super) markup: Markup,
     /// The newest event.
     pub(super) seen: u64,
-    /// The message that the composer answers or forwards.
-    pub(super) answered: Option<MessageDetail>,
+    /// The requester's newest message, which the composer answers or forwards unless another is picked.
+    pub(super) usual_parent: Option<MessageId>,
+    /// In words, what has happened since the page that asked for this one, if it could change someone's mind.
+    pub(super) news: Option<String>,
 }
 
 struct Reader<'a> {
@@ -39,7 +40,11 @@ struct Reader<'a> {
     case: &'a CaseSummary,
     context: &'a CaseContext,
     is_current: bool,
-    answered: Option<MessageDetail>,
+    seen: u64,
+    /// The newest event of the page before, if this one is to show what is new.
+    seen_before: Option<u64>,
+    drafts: &'a mut Drafts,
+    usual_parent: Option<MessageId>,
     cards_shown: usize,
 }
 
@@ -83,10 +88,15 @@ impl Thread {
         context: &CaseContext,
         after: Option<String>,
         is_current: bool,
+        drafts: &mut Drafts,
     ) -> Result<Self> {
         let limit = Some(CONSOLE_EVENTS_PER_PAGE.value() as u32);
         let page = visit.call(request!(CaseTimeline::new(case.id), limit: limit, after: after.clone()))?;
-        let mut reader = Reader { visit, case, context, is_current, answered: None, cards_shown: 0 };
+        let seen = page.items.first().map_or(0, |event| event.seq);
+        let seen_before = visit.form.get("seen").or(visit.query.get("seen")).and_then(|seen| seen.parse().ok());
+        let news = seen_before.and_then(|seen| guard::news(visit, &page.items, seen));
+        let mut reader =
+            Reader { visit, case, context, is_current, seen, seen_before, drafts, usual_parent: None, cards_shown: 0 };
         let mut items = Vec::new();
         let mut earlier = page.next;
         for event in &page.items {
@@ -116,7 +126,7 @@ impl Thread {
                 p.event { a href=(visit.here_with("at", None)) { "Back to the newest" } }
             }
         };
-        Ok(Self { markup, seen: page.items.first().map_or(0, |event| event.seq), answered: reader.answered })
+        Ok(Self { markup, seen, usual_parent: reader.usual_parent, news })
     }
 }
 
@@ -128,7 +138,7 @@ impl Reader<'_> {
     fn item(&mut self, event: &Happening) -> Result<Markup> {
         let visit = self.visit;
         let about = event.about_id.as_deref().unwrap_or_default();
-        let is_unseen = visit.form.text("seen").parse().is_ok_and(|seen: u64| event.seq > seen);
+        let is_unseen = self.seen_before.is_some_and(|seen| event.seq > seen);
         let is_new = is_unseen && event.by.as_ref() != Some(&visit.user.email);
         let placement = Placement {
             subject: self.case.subject.as_deref().unwrap_or_default(),
@@ -137,13 +147,11 @@ impl Reader<'_> {
         };
         let card = match (event.what, about.parse::<SendId>(), about.parse::<ApprovalId>()) {
             (EventKind::Received | EventKind::CopyFiled, ..) => self.message(about, placement)?,
-            (EventKind::SendSealed, Ok(id), _) => if_allowed(visit.call(SendShow::new(id)))?.map(|detail| {
-                let actions = if self.is_current {
-                    cards::send_actions(visit, &detail, self.may(Relation::SendPropose))
-                } else {
-                    html! {}
-                };
-                cards::send_card(visit, &detail, placement, &actions)
+            (EventKind::SendSealed, Ok(id), _) => if_allowed(visit.send(id))?.map(|detail| {
+                let may_work = self.may(Relation::SendPropose);
+                let actions =
+                    self.is_current.then(|| cards::send_actions(visit, &detail, may_work, self.seen, self.drafts));
+                cards::send_card(visit, &detail, placement, &actions.unwrap_or_default())
             }),
             // The send's own card says these.
             (_, Ok(_), _) => return Ok(html! {}),
@@ -152,14 +160,17 @@ impl Reader<'_> {
                 .map(|it| {
                     let may_let_go = it.approval.is_for_a_call && self.may(Relation::SendPropose);
                     let actions = if may_let_go || self.may(Relation::ApprovalDecide) {
-                        cards::approval_actions(visit, &it.approval)
+                        cards::approval_actions(visit, &it.approval, self.seen)
                     } else {
                         html! {}
                     };
-                    cards::approval_card(visit, &it.approval, &actions)
+                    cards::approval_card(visit, &it, &actions)
                 }),
             (EventKind::Noted, ..) => {
-                return Ok(event.text.as_ref().map_or_else(|| self.line(event), |text| self.note(event, text, is_new)));
+                return Ok(event
+                    .text
+                    .as_ref()
+                    .map_or_else(|| self.line(event), |text| note(visit, event, text, is_new)));
             }
             _ => None,
         };
@@ -171,11 +182,12 @@ impl Reader<'_> {
         let Some(letter) = id.parse().map_or(Ok(None), |id| if_allowed(MessageCard::open(self.visit, id)))? else {
             return Ok(None);
         };
+        let write = |tab: &str| format!("/cases/{}?write={tab}&parent={id}#composer", self.case.id);
         let actions = html! {
             @if self.may(Relation::SendPropose) {
-                @if !letter.detail.message.is_sent_copy { (button("link", format!("answer:{id}"), "Reply to this")) }
-                (button("link", format!("pass-on:{id}"), "Forward"))
-                (button("link", format!("split:{id}"), "Split off"))
+                @if !letter.detail.message.is_sent_copy { a href=(write("reply")) { "Reply to this" } }
+                a href=(write("forward")) { "Forward" }
+                (widgets::action(self.seen, "link", format!("split:{id}"), "Split off"))
             }
         };
         let card = letter.card(self.visit, placement, &actions);
@@ -183,29 +195,10 @@ impl Reader<'_> {
         let is_from_requester =
             Some(reply_address) == self.case.requester.as_ref() || message.from == self.case.correspondent;
         let is_by_a_person = may_be_by_a_person(automated_reason.as_deref());
-        let is_usual = self.answered.is_none() && is_from_requester && !message.is_sent_copy && is_by_a_person;
-        if self.visit.form.get("parent").map_or(is_usual, |chosen| chosen == id) {
-            self.answered = Some(letter.detail);
+        if is_from_requester && !message.is_sent_copy && is_by_a_person {
+            self.usual_parent.get_or_insert(message.id);
         }
         Ok(Some(card))
-    }
-
-    fn why(&self, event: &Happening) -> Markup {
-        html! { @if let Some(run) = event.run_id { " " a href={"/runs/" (run)} { "why" } } }
-    }
-
-    fn note(&self, event: &Happening, text: &str, is_new: bool) -> Markup {
-        html! {
-            section.letter.note.new[is_new] id=[&event.about_id] {
-                p.head {
-                    strong { (widgets::person(self.visit, event.by.as_deref().unwrap_or_default())) }
-                    span.quiet { "Note, for staff only" }
-                    (self.why(event))
-                    (widgets::time(self.visit, &event.at))
-                }
-                (widgets::text(text))
-            }
-        }
     }
 
     fn line(&self, event: &Happening) -> Markup {
@@ -215,13 +208,31 @@ impl Reader<'_> {
             &if event.what == EventKind::Snoozed { widgets::when(self.visit, detail) } else { detail.into() },
         );
         html! {
-            p.event {
+            p.event id=[event.about_id.as_ref().filter(|_| event.what == EventKind::ApprovalDenied)] {
                 @if !words::is_whole_sentence(event.what) {
                     (widgets::person(self.visit, event.by.as_deref().unwrap_or("Mailda"))) " "
                 }
                 (words) @if let Some(text) = &event.text { ": " q { bdi { (text) } } }
-                " · " (widgets::time(self.visit, &event.at)) (self.why(event))
+                " · " (widgets::time(self.visit, &event.at)) (why(event))
             }
+        }
+    }
+}
+
+fn why(event: &Happening) -> Markup {
+    html! { @if let Some(run) = event.run_id { " " a href={"/runs/" (run)} { "why" } } }
+}
+
+pub(crate) fn note(visit: &Visit, event: &Happening, text: &str, is_new: bool) -> Markup {
+    html! {
+        section.letter.note.new[is_new] id=[&event.about_id] {
+            p.head {
+                strong { (widgets::person(visit, event.by.as_deref().unwrap_or_default())) }
+                span.quiet { "Note, for staff only" }
+                (why(event))
+                (widgets::time(visit, &event.at))
+            }
+            (widgets::text(text))
         }
     }
 }

@@ -144,7 +144,7 @@ impl<'a> Story<'a> {
             (answer.case_id, answer.to, answer.body) = (Some(case.id), vec![requester], "An answer.".into());
             compose(
                 tx,
-                mailda_outbound::compose::Author { user: member, is_an_agent: false },
+                mailda_outbound::compose::Author { user: member, is_an_agent: false, signs_as: Default::default() },
                 Mailbox::named(tx, &case.mailbox)?,
                 true,
                 answer,

@@ -29,6 +29,10 @@ impl Saved {
         self.subject.as_deref().unwrap_or("Re: ${event.subject}")
     }
 
+    pub fn has_own_subject(&self) -> bool {
+        self.subject.is_some()
+    }
+
     pub fn compile(&self) -> Template {
         Template::compile(self.subject(), &self.body, &self.params, true).0
     }
