@@ -104,6 +104,12 @@ pub const APPROVAL_MAX_BYTES: Budget = Budget {
     value: 8192,
     receipt: "docs/receipts/calls.md",
 };
+/// `approval.max_compared`, from `docs/receipts/calls.md`.
+pub const APPROVAL_MAX_COMPARED: Budget = Budget {
+    key: "approval.max_compared",
+    value: 100,
+    receipt: "docs/receipts/calls.md",
+};
 /// `approval.send_expiry_seconds`, from `docs/receipts/sending.md`.
 pub const APPROVAL_SEND_EXPIRY_SECONDS: Budget = Budget {
     key: "approval.send_expiry_seconds",
@@ -2350,6 +2356,7 @@ pub const ALL: &[Budget] = &[
     ACCOUNT_THROTTLED_SECONDS,
     ACCOUNT_TRANSIT_SECONDS,
     APPROVAL_MAX_BYTES,
+    APPROVAL_MAX_COMPARED,
     APPROVAL_SEND_EXPIRY_SECONDS,
     AUTHZ_CHECK_MAX_QUERIES,
     BACKTEST_DEFAULT_MESSAGES,

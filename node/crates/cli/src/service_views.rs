@@ -1,6 +1,6 @@
 //! Calls and approvals, for a person.
 
-use crate::terminal::{block, bold, dim, safe};
+use crate::terminal::{block, bold, dim, safe, yellow};
 use contract::response::{Approval, ApprovalDetail, Attempt, Call, Page};
 
 pub(crate) fn call(Call { node, to, key, attempts, .. }: &Call) -> String {
@@ -44,7 +44,7 @@ pub(crate) fn approvals(page: &Page<Approval>) -> String {
     }
 }
 
-pub(crate) fn approval(ApprovalDetail { approval, message, .. }: &ApprovalDetail) -> String {
+pub(crate) fn approval(ApprovalDetail { approval, message, warnings, .. }: &ApprovalDetail) -> String {
     let standing = approval
         .decided_by
         .as_ref()
@@ -61,5 +61,6 @@ pub(crate) fn approval(ApprovalDetail { approval, message, .. }: &ApprovalDetail
             )
         },
     );
-    format!("{}{}\n{mail}", question(approval), safe(&standing))
+    let warnings = String::from_iter(warnings.iter().map(|it| format!("{} {}\n", yellow("warning:"), safe(it))));
+    format!("{}{}\n{warnings}{mail}", question(approval), safe(&standing))
 }

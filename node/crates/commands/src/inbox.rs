@@ -84,7 +84,7 @@ pub(crate) fn count(caller: &Caller, request: InboxCount) -> Result<InboxCounts>
     let with_sends = caller.scope(SEE_SENDS, None)?;
     let with_approvals = caller.scope(&[Relation::ApprovalDecide, Relation::ContentRead], None)?;
     let paging = Paging::new(Some(COUNT_LIMIT as u32), None)?;
-    let pending = approvals::newest(caller, &with_approvals, &[ApprovalState::Pending], &paging)?;
+    let pending = approvals::newest(caller, &with_approvals, &[ApprovalState::Pending], None, &paging)?;
     let counts = parts::InboxCounts {
         views,
         labels: by_label,

@@ -1,6 +1,7 @@
 //! The Node's handle. It composes the layers below, with one thin handler for each command of the catalogue.
 
 mod accounts;
+mod approvals;
 mod backups;
 mod bearer;
 mod breakers;

@@ -1,8 +1,9 @@
 //! Gives each command its transaction and its handler.
 
 use crate::{
-    accounts, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents, drafts,
-    finding, inbox, messages, people, promises, runs, sends, services, sorters, tasks, teamwork, templates, views,
+    accounts, approvals, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents,
+    drafts, finding, inbox, messages, people, promises, runs, sends, services, sorters, tasks, teamwork, templates,
+    views,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};
@@ -106,10 +107,10 @@ routes! {
     DraftList => drafts::list,
     DraftShow => drafts::show,
     DraftExport => drafts::export,
-    ApprovalList => services::list,
-    ApprovalShow => services::show,
-    ApprovalApprove => |caller, request| services::decide(caller, request.id, true, None),
-    ApprovalDeny => |caller, request| services::decide(caller, request.id, false, request.reason.as_deref()),
+    ApprovalList => approvals::list,
+    ApprovalShow => approvals::show,
+    ApprovalApprove => |caller, request| approvals::decide(caller, request.id, true, None),
+    ApprovalDeny => |caller, request| approvals::decide(caller, request.id, false, request.reason.as_deref()),
     GetStatus => |caller, _| doctor::status(caller),
     Doctor => |caller, doctor| doctor::diagnose(caller, doctor.quick),
     HoldAdd => |caller, add| holds::add(caller, &caller.user, add),

@@ -1,69 +1,23 @@
-//! Handlers for approvals, and for trying a connector or a model.
+//! Handlers for trying a connector or a model.
 
-use crate::{caller::Caller, messages};
+use crate::caller::Caller;
 use butler_ast::wording::quote;
 use contract::{
-    ApprovalState, Relation,
-    request::*,
-    response::{Approval, ApprovalDetail, Page, Tried, parts},
+    request::{ConnectorTry, ModelTry},
+    response::{Tried, parts},
 };
 use mailda_base::error::{Result, invalid, no_such};
-use mailda_directory::{grants, mailboxes::Mailbox};
 use mailda_services::{
-    Ask, Parameters, approvals,
-    approvals::Request,
+    Ask, Parameters,
     exchange::{Exchange, Made},
     fate::Fate,
     health,
     models::Task,
 };
-use mailda_store::{Paging, Tx, audit::Audited};
+use mailda_store::{Tx, audit::Audited};
 use mailda_versions::frozen::{connectors::Connector, services::Service};
-use runtime_ids::{ApprovalId, OccasionId};
+use runtime_ids::OccasionId;
 use serde_json::json;
-
-/// A request's values come from the mail.
-const SEE_APPROVALS: &[Relation] = &[Relation::ApprovalDecide, Relation::ContentRead];
-
-fn visible(caller: &Caller, id: ApprovalId) -> Result<Request> {
-    let scope = caller.scope(SEE_APPROVALS, None)?;
-    Request::find(caller, id.as_str())?
-        .filter(|request| scope.contains(&request.mailbox_id))
-        .ok_or_else(|| no_such("approval", id))
-}
-
-pub(crate) fn list(caller: &Caller, request: ApprovalList) -> Result<Page<Approval>> {
-    let scope = caller.scope(SEE_APPROVALS, request.mailbox.as_deref())?;
-    let paging = Paging::new(request.limit, request.after)?;
-    let found = approvals::newest(
-        caller,
-        &scope,
-        if request.all { ApprovalState::ALL } else { &[ApprovalState::Pending] },
-        &paging,
-    )?;
-    Ok(paging
-        .page(found.into_iter().map(|request| request.shown(caller)).collect::<Result<_>>()?, |approval| approval.id))
-}
-
-pub(crate) fn show(caller: &Caller, request: ApprovalShow) -> Result<ApprovalDetail> {
-    let request = visible(caller, request.id)?;
-    let readable = request.message_id.map_or(Ok(None), |id| messages::readable(caller, id))?;
-    let message = readable.map(|message| messages::show(caller, MessageShow::new(message.id))).transpose()?;
-    Ok(parts::ApprovalDetail { approval: request.shown(caller)?, asked_by: None, warnings: Vec::new(), message }.into())
-}
-
-pub(crate) fn decide(caller: &Caller, id: ApprovalId, approves: bool, reason: Option<&str>) -> Result<Approval> {
-    let mut request = visible(caller, id)?;
-    if !request.may_be_decided_with(&caller.relations(request.mailbox_id)?) {
-        return Err(grants::lacks(
-            &caller.user.email,
-            Relation::ApprovalDecide,
-            &Mailbox::named(caller, request.mailbox_id.as_str())?.address,
-        ));
-    }
-    request.decide(caller, &caller.principal(), approves, reason)?;
-    request.shown(caller)
-}
 
 /// `NAME=VALUE`.
 pub(crate) fn named_value(given: &str) -> Result<(String, &str)> {

@@ -159,6 +159,17 @@ pub fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Run>> {
     select(tx, "r.case_id = $1 ORDER BY r.id", &[&case])
 }
 
+/// The user whose act started it, or started the first of the runs that led to it.
+pub fn starter(tx: &Tx, id: RunId) -> Result<Option<String>> {
+    let root: RunId = tx.one("SELECT coalesce(root_id, id) FROM runs WHERE id = $1", &[&id])?;
+    if !journal::has_step(tx, root, 0)? {
+        return Ok(None);
+    }
+    let Entry::Started { event } = journal::entry(tx, root, 0)? else { return Ok(None) };
+    let event = serde_json::to_value(event)?;
+    Ok(event["actor"].as_str().filter(|actor| mailda_directory::names_a_user(actor)).map(String::from))
+}
+
 /// Keeps later Butlers from starting on its occasion.
 pub(crate) fn set_handled(tx: &Tx, id: RunId) -> Result {
     tx.execute("UPDATE runs SET has_handled = 1 WHERE id = $1", &[&id])

@@ -1,6 +1,6 @@
 //! A run's request that a person vouch for some values, or let a call go.
 
-use budgets::{APPROVAL_MAX_BYTES, APPROVAL_SEND_EXPIRY_SECONDS};
+use budgets::{APPROVAL_MAX_BYTES, APPROVAL_MAX_COMPARED, APPROVAL_SEND_EXPIRY_SECONDS};
 use contract::{
     ApprovalState, Refusal, Relation,
     response::{Approval, parts},
@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub title: String,
     pub values: BTreeMap<String, Value>,
@@ -125,10 +125,16 @@ fn insert(
     Event::new(Kind::ApprovalAsked, by, Some(id.as_str())).record(tx, case).map(|()| id)
 }
 
-pub fn newest(tx: &Tx, mailboxes: &[MailboxId], states: &[ApprovalState], paging: &Paging) -> Result<Vec<Request>> {
+pub fn newest(
+    tx: &Tx,
+    mailboxes: &[MailboxId],
+    states: &[ApprovalState],
+    butler: Option<&str>,
+    paging: &Paging,
+) -> Result<Vec<Request>> {
     let filter = "a.mailbox_id IN (SELECT value FROM json_each($1)) AND a.state IN (SELECT value FROM json_each($2))
-        AND a.id < $3 ORDER BY a.id DESC LIMIT $4";
-    select(tx, filter, &[&Json(mailboxes), &Json(states), &paging.below(), &paging.fetch()])
+        AND b.name = coalesce($3, b.name) AND a.id < $4 ORDER BY a.id DESC LIMIT $5";
+    select(tx, filter, &[&Json(mailboxes), &Json(states), &butler, &paging.below(), &paging.fetch()])
 }
 
 /// Oldest first.
@@ -154,6 +160,26 @@ impl Request {
 
     pub fn question(&self, tx: &Tx) -> Result<Question> {
         Ok(serde_json::from_slice(&tx.vault.decrypt(self.id.as_str(), &self.ciphertext)?)?)
+    }
+
+    /// The pending and approved requests that ask the same, on its own case or among its Butler's newest.
+    pub fn duplicates(&self, tx: &Tx) -> Result<Vec<Self>> {
+        let own = self.question(tx)?;
+        let states = [ApprovalState::Pending, ApprovalState::Approved];
+        let paging = Paging::new(Some(APPROVAL_MAX_COMPARED.value() as u32), None)?;
+        let mut others = of_case(tx, self.case_id)?;
+        // With no values, only its case says what a request is about.
+        if !own.values.is_empty() {
+            let recent = newest(tx, &[self.mailbox_id], &states, Some(&self.butler), &paging)?;
+            others.extend(recent.into_iter().filter(|other| other.case_id != self.case_id));
+        }
+        let mut duplicates = Vec::new();
+        for other in others.into_iter().filter(|other| other.id != self.id && states.contains(&other.state)) {
+            if other.question(tx)? == own {
+                duplicates.push(other);
+            }
+        }
+        Ok(duplicates)
     }
 
     pub fn shown(self, tx: &Tx) -> Result<Approval> {
