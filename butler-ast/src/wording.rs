@@ -45,3 +45,8 @@ pub fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a st
         .min()
         .map_or_else(String::new, |(_, name)| format!("Did you mean {}? ", quote(name)))
 }
+
+/// For a noun whose plural ends in `s`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -4,6 +4,7 @@ use super::{
     bill::{Bill, LoopCost, PAID, outermost_loops},
     labels::{Labels, add},
 };
+use crate::wording::counted;
 use crate::{Butler, Finding, MAX_INTEGER, Node, wording::quote};
 use budgets::Budget;
 
@@ -102,8 +103,4 @@ fn priced(node: &Node) -> String {
 
 fn amount(cost: u64) -> String {
     if cost == MAX_INTEGER.unsigned_abs() { format!("at least {cost}") } else { cost.to_string() }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

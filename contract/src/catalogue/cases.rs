@@ -193,6 +193,18 @@ commands! {
         /// Only this mailbox's.
         mailbox: Option<String>,
     } paged(limit, after)
+    /// Renames a label on every case. If the new name is in use, the two become one. No Butler starts on this.
+    LabelRename = "label.rename", Write, Admin, scope Unscoped => ChangedLabel; (
+        /// Its name now.
+        name: String,
+        /// Its new name.
+        to: String,
+    )
+    /// Takes a label off every case.
+    LabelRemove = "label.remove", Write, Admin, scope Unscoped => ChangedLabel; (
+        /// Its name.
+        name: String,
+    )
     /// Adds a task to a case.
     TaskAdd = "task.add", Add, Holder(SendPropose), scope Triage => Task; (
         /// The case's id or number.

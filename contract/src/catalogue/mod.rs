@@ -41,7 +41,8 @@ catalogue! {
     UserAdd, UserInvite, UserList, UserSet, UserDisable, UserUnlink, UserAway, UserBack, UserNotices,
     FactorReset, TokenCreate, TokenList, TokenRevoke,
     MailboxAdd, MailboxAlias, MailboxUnalias, MailboxSender, MailboxConnect, MailboxDisconnect, MailboxList,
-    GrantAdd, GrantRemove, GrantList, OrgSet, OrgUnset, OrgList, ConfigSet, ConfigUnset, ConfigList,
+    MailboxRemove, GrantAdd, GrantRemove, GrantList, OrgSet, OrgUnset, OrgList,
+    ConfigSet, ConfigUnset, ConfigList,
 
     Apply, DocumentList, DocumentShow, DocumentHistory, DocumentEdit, DocumentRetire, DocumentExport,
     ButlerDraft, ButlerPublish, ButlerDiscard, ButlerList, ButlerShow, ButlerHistory, ButlerDiff, ButlerRollback,
@@ -55,7 +56,7 @@ catalogue! {
     CaseList, CaseShow, GetCaseContext, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
     CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
     CaseSplit, CaseRequester, CaseTimeline, CasePresence, CaseErase,
-    LabelList, TaskAdd, TaskDone, TaskList, MentionList, MentionRead, Search, GetReport,
+    LabelList, LabelRename, LabelRemove, TaskAdd, TaskDone, TaskList, MentionList, MentionRead, Search, GetReport,
     ViewAdd, ViewList, ViewShow, ViewRemove, SubscriptionAdd, SubscriptionList, SubscriptionRemove,
 
     CustomerShow, CustomerList, CustomerSet, CustomerMerge, CustomerBlock, CustomerUnblock, CustomerBlocks,

@@ -33,11 +33,14 @@ commands! {
         /// How many seconds a send from the console waits for an undo. With 0 it leaves at once.
         undo_seconds: Option<u32>,
     }
-    /// Ends a user's grants and tokens, and frees their cases.
+    /// Ends a user's grants and tokens, and frees their cases and tasks.
     UserDisable = "user.disable", Write, Admin, scope Unscoped => Disabled; (
         /// Their address.
         email: String,
-    )
+    ) {
+        /// The colleague who takes over their cases and tasks, in each mailbox that the colleague works in.
+        hand_to: Option<String>,
+    }
     /// Signs a user out, and lets their next single sign-on be with another account at the provider.
     UserUnlink = "user.unlink", Write, Admin, scope Unscoped => User; (
         /// Their address.
@@ -103,6 +106,16 @@ commands! {
         /// The new address.
         alias: String,
     )
+    /// Removes a mailbox. If it has cases, say whether they move or are erased.
+    MailboxRemove = "mailbox.remove", Write, Admin, scope Unscoped => RemovedMailbox; (
+        /// The mailbox.
+        mailbox: String,
+    ) {
+        /// The mailbox that takes its cases, and its addresses as aliases.
+        move_to: Option<String>,
+        /// Erase its cases, for good.
+        erase_cases: bool,
+    }
     /// Takes an alias from a mailbox.
     MailboxUnalias = "mailbox.unalias", Write, Admin, scope Unscoped => Mailbox; (
         /// The mailbox.

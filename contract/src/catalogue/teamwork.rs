@@ -48,8 +48,7 @@ commands! {
         /// Its name or its id.
         view: String,
     )
-    /// Has a view's count, or else the report, mailed to you. The mail holds figures and links, and none of any
-    /// message.
+    /// Has a view's count, or else the report, mailed to you. That holds only figures and links.
     SubscriptionAdd = "subscription.add", Write, Scoped, scope Unscoped => Subscription; (
         /// How often.
         frequency: crate::Frequency,

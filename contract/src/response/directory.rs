@@ -64,8 +64,14 @@ crate::declare::responses! {
     Disabled {
         /// Their address.
         email: String,
-        /// How many cases they held.
+        /// How many of their cases nobody holds now.
         cases_freed: u64,
+        /// How many have gone to their colleague.
+        cases_handed: u64,
+        /// How many of their open tasks have.
+        tasks_handed: u64,
+        /// The live documents that still name them.
+        mentioned_in: Vec<super::DocumentSummary>,
         /// The live Butlers that they published, which are refused every effect until adopted.
         butlers: Vec<String>,
         /// The promises that do not hold now.

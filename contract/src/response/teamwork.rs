@@ -1,6 +1,6 @@
 //! Working together.
 
-use super::{Count, Note};
+use super::{Count, DocumentSummary, Note};
 use crate::Frequency;
 use runtime_ids::{CaseId, ViewId};
 
@@ -13,6 +13,24 @@ crate::declare::responses! {
         name: Option<String>,
         /// Whether they are writing on it.
         is_writing: bool,
+    }
+    /// A label that has been renamed or removed.
+    ChangedLabel {
+        /// The name that it had.
+        name: String,
+        /// How many cases had it.
+        cases: u64,
+        /// The live documents that still use that name.
+        mentioned_in: Vec<DocumentSummary>,
+    }
+    /// A mailbox that has been removed.
+    RemovedMailbox {
+        /// Its first address.
+        address: String,
+        /// The mailbox that has its cases and its addresses now.
+        moved_to: Option<String>,
+        /// How many cases were moved or erased.
+        cases: u64,
     }
     /// What someone who has a case open should know.
     Presence {

@@ -5,8 +5,9 @@ use crate::{
     events::{By, Event, Kind},
     holding, labels,
 };
-use contract::CaseState;
+use contract::{CaseState, Relation};
 use mailda_base::{clock::Time, error::Result};
+use mailda_directory::grants;
 use mailda_rules::case::{self as rules, Change};
 use mailda_store::{
     Json, Tx,
@@ -53,6 +54,19 @@ impl Case {
         self.routed_to = new.routed_to;
         self.save_state(tx)?;
         self.record(tx, by, change, &old)
+    }
+
+    /// Puts it where `other` stood, and with the same holder if they work here. Nobody did that, so it is no event.
+    pub fn inherit_state(&mut self, tx: &Tx, other: &rules::Case) -> Result {
+        let members = grants::holders(tx, self.mailbox_id, Relation::SendPropose)?;
+        let holder = members.into_iter().find(|member| Some(&member.name) == other.holder.as_ref());
+        self.state = rules::Case { holder: holder.as_ref().map(|it| it.name.clone()), ..other.clone() }.state();
+        (self.assignee_id, self.assignee) = holder.map(|holder| (holder.id, holder.name)).unzip();
+        (self.folder, self.snoozed_until) = (other.folder, other.snoozed_until);
+        if let Some(until) = self.snoozed_until {
+            Job::new(jobs::Kind::Snooze, self.id.as_str(), Some(self.mailbox_id), until).schedule(tx)?;
+        }
+        self.save_state(tx)
     }
 
     /// Whether a person has reopened, restored or snoozed it after `time`.

@@ -3,7 +3,7 @@
 use crate::{Case, events::By};
 use contract::Relation;
 use mailda_base::{clock::Time, error::Result};
-use mailda_directory::{Principal, mailboxes};
+use mailda_directory::{Principal, grants, mailboxes};
 use mailda_rules::case::{Candidate, Change};
 use mailda_store::{Json, Tx, stored};
 use runtime_ids::MailboxId;
@@ -94,4 +94,16 @@ pub fn free_all(tx: &Tx, by: By, holder: &str, mailbox: Option<MailboxId>) -> Re
     let mut held = Case::held_by(tx, holder, mailbox)?;
     held.iter_mut().try_for_each(|case| case.apply(tx, by.overriding_holder(true), &Change::Unassign))?;
     Ok(held.len() as u64)
+}
+
+/// Gives `heir` each case of `holder`'s that they may work, and says how many.
+pub fn hand_over(tx: &Tx, by: By, holder: &str, heir: &Principal) -> Result<u64> {
+    let mut handed = 0;
+    for mut case in Case::held_by(tx, holder, None)? {
+        if grants::holders(tx, case.mailbox_id, Relation::SendPropose)?.contains(heir) {
+            case.assign(tx, by.overriding_holder(true), std::slice::from_ref(&heir.name), Choice::LeastBusy)?;
+            handed += 1;
+        }
+    }
+    Ok(handed)
 }

@@ -6,7 +6,7 @@ use crate::{
 };
 use contract::response::{Label, Page, parts};
 use mailda_base::error::Result;
-pub use mailda_rules::labels::fold;
+pub use mailda_rules::labels::{fold, require};
 use mailda_store::{Json, Paging, Tx};
 use runtime_ids::{CaseId, MailboxId};
 use std::collections::BTreeSet;
@@ -71,6 +71,19 @@ pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], name: &str, most: u64) -> Re
         let (open, seen): (u64, u64) = tx.one(sql, &[mailbox, &name, &most])?;
         Ok((so_far + open, is_cut || seen == most))
     })
+}
+
+/// Takes a label off every case, and gives those cases `successor` instead. Says how many they were. Nobody has
+/// labelled
+/// them, so that is no event.
+pub fn replace(tx: &Tx, name: &str, successor: Option<&str>) -> Result<u64> {
+    let count = tx.one("SELECT count(*) FROM case_labels WHERE name = $1", &[&name])?;
+    if let Some(successor) = successor {
+        let sql = "INSERT INTO case_labels (case_id, name, mailbox_id)
+            SELECT case_id, $2, mailbox_id FROM case_labels WHERE name = $1 ON CONFLICT DO NOTHING";
+        tx.execute(sql, &[&name, &successor])?;
+    }
+    tx.execute("DELETE FROM case_labels WHERE name = $1", &[&name]).map(|()| count)
 }
 
 pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {

@@ -165,6 +165,15 @@ pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<u64> {
     tx.one(sql, &[&Json(mailboxes), &most])
 }
 
+/// Gives `heir` the open tasks of `user` where they may work, and the rest to nobody. Says how many they got.
+pub fn hand_over(tx: &Tx, user: &str, heir: Option<&str>) -> Result<u64> {
+    let sql = "UPDATE tasks SET assignee_id = (SELECT principal_id FROM grants g
+            WHERE g.mailbox_id = tasks.mailbox_id AND principal_id = $2 AND relation = $3)
+        WHERE assignee_id = $1 AND is_done = 0 RETURNING assignee_id";
+    let assignees: Vec<Option<String>> = tx.rows(sql, &[&user, &heir, &Relation::SendPropose])?;
+    Ok(assignees.into_iter().flatten().count() as u64)
+}
+
 pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
     tx.execute("DELETE FROM tasks WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
 }

@@ -1,6 +1,7 @@
 //! Writing to a terminal. Colour is dropped where it is not wanted, and users' text can never be an escape sequence.
 
 use anstream::AutoStream;
+pub(crate) use butler_ast::wording::counted;
 use mailda_base::error::{Error, Result};
 use std::{
     io::{self, IsTerminal, Write},
@@ -107,8 +108,4 @@ pub(crate) fn columns(rows: &[Vec<String>], margin: &str, has_header: bool) -> S
 
 pub(crate) fn next_step(command: &str) -> String {
     format!("{} {}\n", dim("Next:"), safe(command))
-}
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

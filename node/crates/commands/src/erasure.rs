@@ -25,7 +25,7 @@ impl Call<'_> {
         self.node.host.file_even_failed_arrivals()
     }
 
-    fn erase(
+    pub(crate) fn erase(
         &self,
         actor: &str,
         heads: &[CaseId],

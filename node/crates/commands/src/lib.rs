@@ -37,6 +37,7 @@ mod staged;
 mod tasks;
 mod teamwork;
 mod templates;
+mod tidying;
 mod views;
 
 pub use bearer::Bearer;

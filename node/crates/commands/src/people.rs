@@ -11,7 +11,7 @@ use mailda_base::{
     clock::Time,
     error::{Error, Result, invalid},
 };
-use mailda_cases::events::By;
+use mailda_cases::{events::By, holding, tasks};
 use mailda_directory::{
     Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
     settings::Settings, shell_word, tokens, users,
@@ -42,9 +42,21 @@ pub(crate) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disa
     let user = users::enabled(caller, &request.email)?;
     users::disable(caller, &caller.user.email, &user)?;
     mailda_runtime::subscriptions::remove_all(caller, user.id.as_str())?;
-    let cases_freed = mailda_cases::holding::free_all(caller, By::person(&caller.principal()), user.id.as_str(), None)?;
-    let butlers = mailda_versions::published_by(caller, user.id.as_str())?;
-    Ok(parts::Disabled { email: user.email, cases_freed, butlers, broken_promises: Vec::new() }.into())
+    let heir = request.hand_to.map(|heir| users::enabled(caller, &heir)).transpose()?;
+    let heir = heir.map(|heir| Principal::named(caller, &heir.email)).transpose()?;
+    let admin = caller.principal();
+    let (by, id) = (By::person(&admin), user.id.as_str());
+    let disabled = parts::Disabled {
+        cases_handed: heir.as_ref().map_or(Ok(0), |heir| holding::hand_over(caller, by, id, heir))?,
+        cases_freed: holding::free_all(caller, by, id, None)?,
+        tasks_handed: tasks::hand_over(caller, id, heir.as_ref().map(|heir| heir.id.as_str()))?,
+        // A document that cannot be read must not keep a leaver in.
+        mentioned_in: mailda_documents::mentioning(caller, std::slice::from_ref(&user.email)).unwrap_or_default(),
+        butlers: mailda_versions::published_by(caller, id)?,
+        email: user.email,
+        broken_promises: Vec::new(),
+    };
+    Ok(disabled.into())
 }
 
 pub(crate) fn unlink_user(caller: &Caller, request: UserUnlink) -> Result<User> {
@@ -216,12 +228,7 @@ pub(crate) fn set_grant(
             let mailbox = Mailbox::named(caller, &name)?;
             let has_changed = grants::set(caller, actor, &subject, relation, &mailbox, granted)?;
             if has_changed && !granted && relation == Relation::SendPropose {
-                mailda_cases::holding::free_all(
-                    caller,
-                    By::person(&caller.principal()),
-                    &subject.id,
-                    Some(mailbox.id),
-                )?;
+                holding::free_all(caller, By::person(&caller.principal()), &subject.id, Some(mailbox.id))?;
             }
             (Some(mailbox.address), has_changed)
         }

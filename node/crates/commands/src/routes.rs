@@ -2,7 +2,7 @@
 
 use crate::{
     accounts, approvals, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents,
-    drafts, finding, inbox, messages, people, promises, runs, sends, services, sorters, tasks, teamwork, templates,
+    drafts, finding, inbox, messages, people, promises, runs, sends, sorters, tasks, teamwork, templates, tidying,
     views,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
@@ -63,6 +63,8 @@ routes! {
     CaseTimeline => cases::timeline,
     CaseRoute => casework::route,
     LabelList => cases::list_labels,
+    LabelRename => |caller, rename| tidying::replace_label(caller, &rename.name, Some(&rename.to)),
+    LabelRemove => |caller, remove| tidying::replace_label(caller, &remove.name, None),
     TaskList => tasks::list,
     MentionList => teamwork::list_mentions,
     Search => finding::search,

@@ -30,10 +30,11 @@ pub(crate) const VIEWS: [(InboxView, &str, &str); 8] = [
     (InboxView::Quarantine, "quarantine", "Quarantine"),
 ];
 
-const ADMINISTRATION: [(&str, &str); 8] = [
+const ADMINISTRATION: [(&str, &str); 9] = [
     ("/admin/people", "People"),
     ("/admin/mailboxes", "Mailboxes"),
     ("/butlers", "Butlers"),
+    ("/admin/labels", "Labels"),
     ("/admin/documents", "Documents"),
     ("/admin/privacy", "Erasure and holds"),
     ("/admin/settings", "Settings"),

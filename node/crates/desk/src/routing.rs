@@ -20,6 +20,19 @@ use serde_json::json;
 /// Gives the new case.
 pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
     let new = Case::new(tx, to, old.correspondent.as_deref(), &old.subject);
+    let new = go_on_as(tx, by, old, new, to)?;
+    Notice::Unassigned.give(tx, Audience::Holders(to.id, Relation::SendPropose), new.id.as_str(), tx.now)?;
+    Ok(new)
+}
+
+/// For a case whose mailbox is being removed. It stands as it stood, and neither staff nor Butlers are told.
+pub fn relocate(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result {
+    let before = old.facts();
+    let new = Case { active_at: old.active_at, ..Case::new(tx, to, old.correspondent.as_deref(), &old.subject) };
+    go_on_as(tx, by.as_history(true).overriding_holder(true), old, new, to)?.inherit_state(tx, &before)
+}
+
+fn go_on_as(tx: &Tx, by: By, old: &mut Case, new: Case, to: &Mailbox) -> Result<Case> {
     let change = Change::Route { mailbox: &to.address, successor: new.id };
     old.check(by, &change)?;
     actions::cancel_butler_replies(tx, old.id, by, Reason::Routed)?;
@@ -37,7 +50,6 @@ pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
 
     old.apply(tx, by, &change)?;
     scheduling::hold_if_overtaken(tx, old.id)?;
-    Notice::Unassigned.give(tx, Audience::Holders(to.id, Relation::SendPropose), new.id.as_str(), tx.now)?;
     // It lets another mailbox's members read this one's mail.
     tx.audit(
         by.name(),

@@ -145,6 +145,10 @@ pub fn list(tx: &Tx, subject: Option<&str>, mailbox: Option<MailboxId>) -> Resul
         .collect())
 }
 
+pub(crate) fn remove_all_on(tx: &Tx, mailbox: MailboxId) -> Result {
+    tx.execute("DELETE FROM grants WHERE mailbox_id = $1", &[&mailbox])
+}
+
 pub(crate) fn remove_all(tx: &Tx, principal: &str) -> Result {
     tx.execute("DELETE FROM grants WHERE principal_id = $1", &[&principal])
 }

@@ -24,7 +24,7 @@ stored! {
 
 /// Every mailbox.
 struct Mailboxes {
-    /// In the order of their first addresses.
+    /// In the order of their first addresses. One that has been removed has no address, and is found only by its id.
     all: Vec<Mailbox>,
     /// Each mailbox's place in `all`, under its id and under each of its addresses.
     places: HashMap<String, usize>,
@@ -70,6 +70,10 @@ impl Mailbox {
         }
         Self::find(tx, recipient)?
             .map_or_else(|| Self::find(tx, &address::untagged(recipient)), |exact| Ok(Some(exact)))
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.addresses.0.is_empty()
     }
 
     pub fn has_address(&self, address: &str) -> bool {
@@ -173,6 +177,21 @@ pub fn set_sender(tx: &Tx, actor: &str, mailbox: &Mailbox, address: &str) -> Res
     tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"sender": sender}))
 }
 
+/// Its row stays, since mail that has moved on still names it. The row gives up its name, so that the members of a new
+/// mailbox at that address do not get to read that mail.
+pub fn remove(tx: &Tx, actor: &str, mailbox: &Mailbox, heir: Option<&Mailbox>) -> Result {
+    let former_name = format!("{} (removed, {})", mailbox.address, mailbox.id);
+    tx.execute("UPDATE mailboxes SET address = $2, sender = NULL WHERE id = $1", &[&mailbox.id, &former_name])?;
+    tx.execute("DELETE FROM addresses WHERE mailbox_id = $1", &[&mailbox.id])?;
+    crate::grants::remove_all_on(tx, mailbox.id)?;
+    tx.audit(Some(actor), Audited::MailboxRemoved, &mailbox.address, json!({"movedTo": heir.map(|it| &it.address)}))?;
+    let Some(heir) = heir else { return Ok(()) };
+    if let Ok(sender) = heir.sender() {
+        set_sender(tx, actor, heir, sender)?;
+    }
+    mailbox.addresses.0.iter().try_for_each(|address| alias(tx, actor, heir, address))
+}
+
 pub fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Result {
     if profile.retention.is_some() {
         Job::new(jobs::Kind::Retention, mailbox.id.as_str(), Some(mailbox.id), tx.now).schedule(tx)?;
@@ -181,11 +200,11 @@ pub fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Result {
 }
 
 pub fn all(tx: &Tx) -> Result<Vec<Mailbox>> {
-    Ok(tx.snapshot::<Mailboxes>()?.all.clone())
+    Ok(tx.snapshot::<Mailboxes>()?.all.iter().filter(|mailbox| !mailbox.is_removed()).cloned().collect())
 }
 
 pub fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {
-    tx.rows("SELECT id FROM mailboxes", &[])
+    tx.rows("SELECT DISTINCT mailbox_id FROM addresses", &[])
 }
 
 /// In punycode.

@@ -11,6 +11,7 @@ mod deleted;
 mod dependents;
 mod kind;
 mod mailboxes;
+mod mentions;
 mod policies;
 mod promises;
 mod services;
@@ -38,6 +39,7 @@ use mailda_versions::{
     frozen,
     frozen::{connectors::Connector, models::Model, services::Contact},
 };
+pub use mentions::mentioning;
 use serde_json::{Value, json};
 use services::Services;
 use std::marker::PhantomData;
@@ -157,4 +159,10 @@ mod tests {
     fn the_kinds_are_in_the_contracts_order() {
         assert_eq!(super::KINDS.map(|kind| kind.word()), *contract::DocumentKind::ALL);
     }
+}
+
+/// For a mailbox that is being removed.
+pub fn forget_mailbox(tx: &Tx, address: &str) -> Result {
+    frozen::supersede(tx, DocumentKind::Mailbox, address)?;
+    applied::forget(tx, DocumentKind::Mailbox, address)
 }

@@ -82,7 +82,7 @@ pub fn remove(tx: &Tx, actor: &User, id: HoldId) -> Result<Hold> {
     tx.audit(Some(&actor.email), Audited::HoldRemoved, id.as_str(), json!({})).map(|()| hold)
 }
 
-pub(crate) fn keeps_mailbox(tx: &Tx, mailbox: MailboxId) -> Result<bool> {
+pub fn keeps_mailbox(tx: &Tx, mailbox: MailboxId) -> Result<bool> {
     tx.one("SELECT EXISTS (SELECT 1 FROM holds WHERE mailbox_id = $1)", &[&mailbox])
 }
 

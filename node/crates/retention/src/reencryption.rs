@@ -65,7 +65,7 @@ const COLUMNS: &[Column] = &[
     column!("sorter_examples"."embedding_ciphertext" by "id", "id || '/embedding'"),
     column!("sorter_weights"."ciphertext" by "sorter", "'sorter/' || sorter"),
     column!("saved_drafts"."ciphertext" by "id", "id"),
-    column!("saved_draft_files"."description_ciphertext" by "draft_id", "draft_id || '/' || position || '/description'"),
+    column!("saved_draft_files"."description_ciphertext" by "draft_id", "draft_id||'/'||position||'/description'"),
     column!("saved_draft_files"."content_ciphertext" by "draft_id", "draft_id || '/' || position || '/content'"),
     column!("holds"."reason_ciphertext" by "id", "id"),
     column!("users"."factor_ciphertext" by "id", "id || '/factor'"),

@@ -41,6 +41,8 @@ actions! {
     TokenCreated = "token.created",
     TokenRevoked = "token.revoked",
     MailboxAdded = "mailbox.added",
+    MailboxRemoved = "mailbox.removed",
+    LabelChanged = "label.changed",
     MailboxChanged = "mailbox.changed",
     MailboxConnected = "mailbox.connected",
     MailboxDisconnected = "mailbox.disconnected",

@@ -199,6 +199,13 @@ pub fn current(tx: &Tx, id: CaseId) -> Result<Case> {
     Ok(case)
 }
 
+/// The cases whose conversations go on in a mailbox.
+pub fn kept_in(tx: &Tx, mailbox: MailboxId) -> Result<Vec<CaseId>> {
+    let sql = "SELECT id FROM cases WHERE mailbox_id = $1 AND folder <> 'erased' AND routed_to_id IS NULL
+        AND merged_into_id IS NULL ORDER BY number";
+    tx.rows(sql, &[&mailbox])
+}
+
 pub fn exists_any(tx: &Tx) -> Result<bool> {
     tx.one("SELECT EXISTS (SELECT 1 FROM cases)", &[])
 }

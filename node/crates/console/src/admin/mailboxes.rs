@@ -134,6 +134,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 }
                 a href="/admin/people" { "Invite or add someone" }
             }
+            (super::tidying::removal_form(visit, &mailbox, &visit.mailboxes()?))
         }
     };
     Ok(Page { title: address.into(), content })
@@ -209,6 +210,7 @@ fn connect_form(visit: &Visit, address: &str) -> Markup {
 pub(super) fn act(visit: &mut Visit) -> Result<Done> {
     let address = visit.query.text("address");
     let words = match &*visit.pressed().0 {
+        "remove" => return super::tidying::remove_mailbox(visit, address),
         "disconnect" => visit.call(MailboxDisconnect::new(address)).map(|_| "Disconnected.")?,
         "profile" => match visit.acting.change_the_desk(|| save_profile(visit, address)) {
             Err(error) => return expiring::ask_first(visit, error),

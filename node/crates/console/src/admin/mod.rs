@@ -7,6 +7,7 @@ mod people;
 mod privacy;
 mod settings;
 mod sorter;
+mod tidying;
 
 use crate::{
     visit::{Done, Page, Visit, link, no_such_page},
@@ -22,6 +23,7 @@ pub(crate) fn show(visit: &Visit, page: &str) -> Result<Page> {
         "person" => people::show(visit),
         "mailboxes" => mailboxes::list(visit),
         "mailbox" => mailboxes::show(visit),
+        "labels" => tidying::labels(visit),
         "documents" => documents::list(visit),
         "sorter" => sorter::show(visit),
         "privacy" => privacy::show(visit),
@@ -38,6 +40,7 @@ pub(crate) fn act(visit: &mut Visit, page: &str) -> Result<Done> {
         "person" => people::act(visit),
         "mailboxes" => mailboxes::add(visit),
         "mailbox" => mailboxes::act(visit),
+        "labels" => tidying::change_label(visit),
         "documents" => documents::try_service(visit),
         "sorter" => sorter::act(visit),
         "privacy" => privacy::act(visit),

@@ -175,7 +175,12 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 }
                 details.card {
                     summary { "Disable them" }
-                    p { "They lose their rights, password and tokens, and their cases are freed." }
+                    p { "They lose their rights, password and tokens." }
+                    @let users = all_users(visit)?;
+                    @let others = users.iter().filter(|it| !it.disabled && it.email != email).map(|it| &it.email);
+                    p {
+                        (widgets::select("Their cases and tasks go to", "heir", widgets::or_none("Nobody", others), ""))
+                    }
                     (button("danger", "disable", "Yes, disable them"))
                 }
             }
@@ -205,9 +210,14 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             html! { label { "Copy the token now. It is not shown again." input readonly value=(made.token); } }
         }
         "disable" => {
-            let done = visit.call(UserDisable::new(email))?;
+            let done = visit.call(request!(UserDisable::new(email), hand_to: visit.form.owned("heir")))?;
             html! {
                 "Disabled, which freed " (words::counted(done.cases_freed, "case")) ". "
+                @if done.cases_handed + done.tasks_handed > 0 {
+                    (visit.form.text("heir")) " has taken over " (words::counted(done.cases_handed, "case")) " and "
+                    (words::counted(done.tasks_handed, "task")) ". "
+                }
+                (super::tidying::still_named_by(&done.mentioned_in))
                 @for name in &done.butlers {
                     a href=(widgets::butler_page(name, None)) { (name) } " cannot run until someone else publishes it. "
                 }

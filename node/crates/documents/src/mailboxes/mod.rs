@@ -9,7 +9,7 @@ use crate::{
 };
 use contract::{DocumentKind, Relation, response::User};
 use mailda_base::error::{Result, conflict};
-use mailda_directory::{grants, mailboxes, mailboxes::Mailbox};
+use mailda_directory::{grants, mailboxes, mailboxes::Mailbox, shell_word};
 use mailda_mime::address;
 use mailda_rules::{
     hours::Hours,
@@ -107,7 +107,8 @@ impl Kind for Mailboxes {
     }
 
     fn retire(&self, _: &Tx, _: &User, name: &str) -> Result {
-        let fix = "To take it out of use, apply it with `members: []`, and disconnect its account.";
+        let fix =
+            format!("`mailda mailbox remove {}` removes it, and asks what becomes of its cases.", shell_word(name));
         Err(conflict(
             "E_MAILBOX_STAYS",
             format!("{name} cannot be retired"),
