@@ -62,3 +62,40 @@ fn denial_and_expiry_stop_the_run_unless_it_is_optional() {
         assert!(office.case(&denied).timeline.iter().any(|it| it.text.as_deref() == Some("Not theirs")));
     }
 }
+
+#[test]
+fn a_request_warns_of_what_came_since_and_neither_its_asker_nor_spam_gets_it_approved() {
+    let ask = json!({"approval.request": {"title": "Refund?", "values": {"order": "7"}}});
+    let office = Office::ruled_by(&[
+        rule("mark", json!({"event": "manual"}), json!([{"label": "refund"}])),
+        rule("ask", json!({"event": "case.labeled"}), json!([ask])),
+    ]);
+    office.node.call(UserAdd::new("lead@example.com")).unwrap();
+    [ANA, BEN, "lead@example.com"].iter().for_each(|user| office.grant(user, "approval.decide", HELP));
+    let [first, second] = ["a", "b"].map(|key| office.deliver(key).case_id);
+    let asked_on = |case| {
+        office.node.call_as(ANA, ButlerRun::new("mark", case)).unwrap();
+        office.work();
+        pending(&office)[0].id
+    };
+    let warnings = |user, id| office.node.call_as(user, ApprovalShow::new(id)).unwrap().warnings.join("\n");
+    let id = asked_on(first);
+    assert_eq!(
+        (&*warnings(BEN, id), &*code(office.node.call_as(ANA, ApprovalApprove::new(id)))),
+        ("", "E_OWN_REQUEST")
+    );
+    office.node.call_as(BEN, ApprovalApprove::new(id)).unwrap();
+
+    let id = asked_on(second);
+    office.receive("b", "In-Reply-To: <b@example.org>\n", "Do NOT refund");
+    office.node.call(CaseNote::new(second, "A fraud")).unwrap();
+    office.node.call(CaseQuarantine::new(second)).unwrap();
+    let told = warnings(BEN, id);
+    for words in ["marked as spam", "“Do NOT refund”", "“A fraud”", "on case #1 has been approved already"] {
+        assert!(told.contains(words), "{told}");
+    }
+    let told = warnings("lead@example.com", id);
+    assert!(told.contains("written again") && !told.contains('“'), "{told}");
+    assert_eq!(code(office.node.call_as(BEN, ApprovalApprove::new(id))), "E_APPROVAL_STATE");
+    assert!(office.call::<ApprovalList>(json!({"butler": "mark"})).items.is_empty());
+}

@@ -26,7 +26,7 @@ fn these_are_all_that_a_scope_lets_change_anything() {
     assert_eq!(
         added_by(TokenScope::Triage),
         "case.assign case.unassign case.close case.reopen case.label case.note case.set case.archive case.quarantine \
-         case.restore case.snooze case.route case.merge case.split task.add task.done"
+         case.restore case.snooze case.route case.merge case.split case.presence task.add task.done mention.read"
     );
     assert_eq!(added_by(TokenScope::Draft), "butler.draft butler.discard send.compose send.cancel send.edit");
 }

@@ -36,7 +36,13 @@ pub(crate) fn request(office: &Office, command: &Command) -> Value {
         ("approval", "id", _) => json!(office.call::<ApprovalList>(json!({"all": true})).items[0].id),
         ("token", "id", _) => json!(mailda::runtime_ids::TokenId::mint()),
         ("hold", "id", _) => json!(mailda::runtime_ids::HoldId::mint()),
+        ("draft", "id", _) => {
+            let file = json!({"filename": "test", "contentBase64": "QQ=="});
+            json!(office.call::<DraftSave>(json!({"attach": [file]})).id)
+        }
+        ("view", "view", _) => json!(office.node.call(ViewAdd::new("test", "quote")).unwrap().id),
         (_, "ids", _) => json!([send.send.id]),
+        ("view", "name", _) => json!("Mine"),
         (_, "name", _) => json!("test"),
         (_, _, Input::Choice(words)) => json!(words[0]),
         (_, _, Input::Integer) => json!(1),
@@ -77,7 +83,16 @@ fn each_command_is_in_each_channel_and_guards_itself() {
             Authority::Admin => {
                 assert!(answer.status == 403 && answer.body.contains("E_NOT_AN_ADMINISTRATOR"), "{name}")
             }
-            _ if matches!(name, "user.away" | "user.back") => assert_eq!(answer.status, 403, "{name}"),
+            // These keep only what is the user's own, and need no grant.
+            _ if matches!(
+                name,
+                "draft.save" | "mention.read" | "view.add" | "subscription.add" | "subscription.remove"
+            ) =>
+            {
+                assert!(answer.status == 200 && !answer.body.contains("secret"), "{name}: {}", answer.body);
+                continue;
+            }
+            _ if matches!(name, "user.set" | "user.away" | "user.back") => assert_eq!(answer.status, 403, "{name}"),
             _ if matches!(name, "user.notices" | "search" | "report") => {
                 assert!(answer.status == 200 && !answer.body.contains('1'), "{name}: {}", answer.body);
                 continue;
@@ -89,13 +104,21 @@ fn each_command_is_in_each_channel_and_guards_itself() {
                 assert!(answer.status == 200 && !answer.body.contains(['1', '2']), "{name}: {}", answer.body)
             }
             _ if name == "send.held" => assert_eq!(answer.body, r#"{"items":[]}"#),
+            _ if matches!(name, "draft.list" | "view.list" | "subscription.list") => {
+                assert!(answer.status == 200 && !answer.body.contains("test"), "{name}: {}", answer.body)
+            }
             _ if name.ends_with(".list") || name == "send.undelivered" => {
                 assert_eq!(answer.body, r#"{"items":[],"next":null}"#, "{name}")
             }
             _ => assert_eq!(answer.status, 404, "{name}: {}", answer.body),
         }
         if command.access == Access::Write {
-            assert_eq!(server.api("POST", name, &reader, &body).status, 403, "{name}");
+            let status = match name {
+                "case.presence" => 200,
+                "draft.send" | "draft.discard" | "view.remove" => 404,
+                _ => 403,
+            };
+            assert_eq!(server.api("POST", name, &reader, &body).status, status, "{name}");
         }
     }
 }

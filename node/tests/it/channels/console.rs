@@ -5,11 +5,14 @@ use mailda::contract::request::*;
 use serde_json::json;
 
 /// Each page that is about no one thing.
-pub(crate) const LISTS: [&str; 19] = [
+pub(crate) const LISTS: [&str; 22] = [
     "/",
     "/waiting",
     "/undelivered",
     "/tasks",
+    "/drafts",
+    "/mentions",
+    "/admin/labels",
     "/compose",
     "/reports",
     "/runs",

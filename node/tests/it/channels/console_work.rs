@@ -23,19 +23,21 @@ fn no_button_acts_on_a_case_that_has_changed_and_none_loses_the_text() {
         let page = session.open("/cases/1").typing("body", "Yes, refund");
         change();
         let before = office.node.call(CaseShow::new(case)).unwrap();
-        for verb in
-            ["send", "send-close", "close", "take", "archive", "quarantine", "snooze", "release", "cancel", "edit"]
-        {
-            let stopped = page.press(verb).says(words);
+        let reply = session.open("/cases/1").form("reply").typing("body", "Yes, refund");
+        let reply = reply.typing("seen", page.value("seen")).press("send").says(words);
+        let reply = reply.form("reply");
+        assert_eq!((reply.status, reply.value("body")), (409, "Yes, refund"));
+        for verb in ["close", "take", "archive", "quarantine", "snooze", "release", "cancel"] {
+            let stopped = page.press(verb).says(words).form("reply");
             assert_eq!((stopped.status, stopped.value("body")), (409, "Yes, refund"), "{verb}");
         }
         assert_eq!(office.node.call(CaseShow::new(case)).unwrap(), before);
     }
-    let page = ["take", "release", "close", "reopen"]
-        .iter()
-        .fold(session.open("/cases/1").typing("body", "Yes, refund"), |page, verb| page.press(verb));
-    assert_eq!(page.press("send").says("Queued to send").value("body"), "");
-    page.press("send").says("You wrote a reply");
+    let page =
+        ["take", "release", "close", "reopen"].iter().fold(session.open("/cases/1"), |page, verb| page.press(verb));
+    let page = page.form("reply");
+    assert_eq!(page.press("send").says("It cannot leave until").form("reply").value("body"), "");
+    page.press("send").says("You had sent it already");
     assert_eq!((office.last_send().body, states(&office).len()), ("Yes, refund".into(), 3));
 }
 
@@ -52,29 +54,24 @@ fn a_reply_keeps_everyone_on_it_and_a_note_is_never_mailed() {
     );
     let session = sign_in(&server, &office.token(ANA));
     let page = session.open("/cases/1").says("Cc c@example.org").says("Another matter More Quoted text");
-    let refused = page
-        .typing("body", "Thanks")
-        .typing("cc", "nonsense")
-        .press("insert")
-        .press("send")
-        .says("is not a mail address");
-    refused.typing("cc", "Lind, Mira <m@example.org>;").press("send-close").says("Closed");
+    let inserted = page.form("reply").typing("body", "Thanks").typing("cc", "nonsense").press("insert");
+    let refused = inserted.form("reply").press("send").says("is not a mail address");
+    refused.form("reply").typing("cc", "Lind, Mira <m@example.org>;").press("send");
     let sent = office.last_send();
     assert_eq!(
         (&*sent.send.subject, &*sent.body, sent.cc.join(" ")),
-        ("Re: Another matter", "Thanks\n\nCase 1.", "m@example.org c@example.org".into())
+        ("Re: Another matter", "Thanks\n\nCase 1.", "m@example.org".into())
     );
 
-    let note = session.open("/cases/1").ticking("mode", "all").ticking("mode", "note").typing("body", "Rude");
-    note.press("send").says("A note must never be mailed");
-    assert_eq!(note.press("answer").says("You are writing a note").value("mode"), "note");
-    note.press("note").press("pass-on").typing("forward-to", MIRA).press("send");
-    assert_eq!((&*office.last_send().send.subject, states(&office).len()), ("Fwd: Quote a", 2));
+    let note = session.open("/cases/1").form("note").typing("body", "Rude").press("save").form("note");
+    note.typing("kind", "message").press("send").says("A note must never become mail");
+    session.open("/cases/1").form("note").press("send").says("Note added").says("Rude");
+    session.open("/cases/1").form("forward").typing("to", MIRA).press("send");
+    assert_eq!((&*office.last_send().send.subject, states(&office).len()), ("Fwd: Another matter", 2));
     let new = session.open("/compose").typing("to", MIRA).typing("subject", "Hello").typing("body", "Text");
-    assert_eq!(
-        [new.press("send").path, new.press("send").path],
-        [0; 2].map(|_| format!("/cases/{}", office.last_send().case_id))
-    );
+    for page in [new.press("send"), new.press("send")] {
+        assert!(page.path.starts_with(&format!("/cases/{}?", office.last_send().case_id)));
+    }
     assert_eq!(states(&office).len(), 3);
 }
 
@@ -85,8 +82,10 @@ fn a_waiting_reply_is_reworded_or_rejected_and_its_true_fate_is_told() {
     ["a", "b", "c"].iter().for_each(|key| _ = office.deliver(key));
     let session = sign_in(&server, &office.token(ANA));
     let sends = office.node.call(SendList::new()).unwrap().items;
-    let reworded = session.open("/cases/1").typing(&format!("wording:{}", sends[2].id), "Mine");
-    reworded.press("release").says("You have reworded this reply").press("edit").says("Queued to send");
+    let rewording = format!("rewording-{}", sends[2].id);
+    let reworded = session.open("/cases/1").form(&rewording).typing("body", "Mine").press("save");
+    reworded.press("release").says("You have reworded this reply").form(&rewording).press("send");
+    assert_eq!(office.last_send().body, "Mine");
     session
         .open("/cases/2")
         .typing(&format!("reason:{}", sends[1].id), "Wrong tone")
@@ -94,25 +93,26 @@ fn a_waiting_reply_is_reworded_or_rejected_and_its_true_fate_is_told() {
         .says("Wrong tone");
     office.policy("never", json!({}), "deny", None);
     session.open("/cases/3").press("release").says("It has not been sent: withheld");
-    let withheld =
-        session.open("/cases/3").typing("body", "Text").press("send-close").says("It has not been sent: withheld");
+    let withheld = session.open("/cases/3").form("reply").typing("body", "Text").press("send-close");
+    let withheld = withheld.says("It has not been sent: withheld").form("reply");
     assert_eq!((withheld.value("body"), office.numbers(json!({"state": "closed"}))), ("Text", vec![]));
 }
 
 #[test]
-fn one_stale_item_leaves_the_rest_of_a_batch_done_and_stays_selected() {
+fn one_stale_item_leaves_the_rest_of_a_batch_done() {
     let office = Office::replying();
     let server = office.serve("");
     let [stale, _] = ["a", "b"].map(|key| office.deliver(key));
     let session = sign_in(&server, &office.token(ANA));
     let waiting = session.open("/waiting").ticking("item", "");
     office.node.call(CaseNote::new(stale.case_id, "Wait")).unwrap();
-    waiting.press("yes").says("Queued to send: 1. Left as they were: admin@example.com wrote a note").value("item");
+    let left = waiting.press("yes").says("Cannot leave: 1. Left as they were: admin@example.com wrote a note");
+    assert!(!left.html.contains(" checked"), "what was held back must not leave with the next release");
     assert_eq!(states(&office), ["awaiting: butler_release_required", "queued"]);
     let inbox = session.open("/").ticking("case", "");
     office.follow_up("a");
-    let left = inbox.press("close").says("Closed: 1 case. Left as they were: #1: A message arrived");
-    left.press("close").says("Everyone has been answered");
+    let left = inbox.press("close").says("Closed: 1 case. Undo Left as they were: #1 : A message arrived");
+    left.ticking("case", "").press("close").says("Everyone has been answered");
     session.open("/waiting?after=0").says("Nothing older");
 }
 
@@ -133,8 +133,8 @@ fn a_case_that_is_written_to_comes_first_and_a_long_thread_stays_in_order() {
     office.work();
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ANA));
-    session.open("/?view=open").says("a@example.org Quote a turn-28 Delayed");
-    session.open("/undelivered").says("Delayed");
+    session.open("/?view=open").says("a@example.org Quote a turn-28 Cannot leave");
+    session.open("/undelivered").says("Cannot leave");
     let newest = session.open("/cases/1").says("451 later");
     let earlier = session.open(
         &newest.html.split("\">Earlier messages").next().unwrap().rsplit('"').next().unwrap().replace("&amp;", "&"),
@@ -164,7 +164,9 @@ fn all_that_stands_beside_a_thread_works() {
         .press("run")
         .says("May we?")
         .press("grant")
-        .says("Approved.")
+        .says("You set off the request yourself")
+        .press("refuse")
+        .says("Denied.")
         .press("snooze")
         .says("Snoozed until")
         .press("restore");
@@ -193,8 +195,11 @@ fn a_merge_or_a_move_neither_misdirects_a_button_nor_drops_the_text() {
     office.call::<CaseLabel>(json!({"id": second, "add": ["one", "two", "three", "four"]}));
     office.grant(ANA, "send.propose", BILLING);
     let session = sign_in(&server, &office.token(ANA));
-    let page = session.open("/cases/2").typing("body", "For billing");
-    assert_eq!(page.press("route").says("It would not go with the case").value("body"), "For billing");
+    let page = session.open("/cases/2").form("reply").typing("body", "For billing").press("save");
     office.node.call(CaseMerge::new(second, first)).unwrap();
     assert_eq!(page.press("close").status, 409);
+    office.grant(ANA, "mailbox.content.read", BILLING);
+    let moved =
+        session.open("/cases/1").typing("mailbox", BILLING).press("route").says("in billing@example.com").form("reply");
+    assert_eq!((moved.value("body"), moved.value("to")), ("For billing", "b@example.org"));
 }

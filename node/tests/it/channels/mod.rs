@@ -10,4 +10,5 @@ mod console_work;
 mod inbox;
 mod mcp;
 mod metrics;
+pub(crate) mod second_factor;
 pub(crate) mod signing_in;

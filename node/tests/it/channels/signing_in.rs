@@ -9,9 +9,9 @@ use rcgen::{KeyPair, SigningKey};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, sync::Arc};
 
-const PASSWORD: &str = "crème brûlée for two";
+pub(super) const PASSWORD: &str = "crème brûlée for two";
 
-fn post(server: &Server, path: &str, fields: &[(&str, &str)]) -> Answer {
+pub(super) fn post(server: &Server, path: &str, fields: &[(&str, &str)]) -> Answer {
     http("POST", &format!("{}{path}", server.http), &[], &encoded(fields.iter().copied()))
 }
 
@@ -19,7 +19,7 @@ fn path_of(url: &str) -> &str {
     url[url.find("/welcome/").unwrap()..].split_whitespace().next().unwrap()
 }
 
-fn with_password<'a>(office: &Office, server: &'a Server, email: &str) -> Session<'a> {
+pub(super) fn with_password<'a>(office: &Office, server: &'a Server, email: &str) -> Session<'a> {
     let link = office.node.call(UserInvite::new(email)).unwrap().url;
     Session { server, cookie: post(server, path_of(&link), &[("password", PASSWORD)]).cookie() }
 }
@@ -33,7 +33,7 @@ fn an_invitation_works_once_and_a_new_password_ends_the_old_sessions() {
     assert_eq!(http("GET", &format!("{}{}", server.http, path_of(&link)), &[], "").status, 200);
     assert_eq!([accept(&replaced, PASSWORD).status, accept(&link, "short").status], [404, 422]);
     let first = Session { server: &server, cookie: accept(&link, PASSWORD).cookie() };
-    assert_eq!((first.get("/").status, accept(&link, PASSWORD).status), (200, 404));
+    assert_eq!((first.get("/").status, accept(&link, "another long one").status), (200, 404));
     let stored = office.stored_text();
     assert!(stored.contains("$argon2id$v=19$m=19456,t=2") && !stored.contains(&path_of(&link)[9..]));
 
@@ -99,7 +99,7 @@ fn behind_an_https_proxy_the_cookie_is_secure_and_an_ended_session_loses_no_text
     assert!(answer.header("set-cookie").ends_with("; Secure") && answer.header("location") == "/tasks");
     office.deliver("a");
     let session = Session { server: &server, cookie: answer.cookie() };
-    let page = session.open("/cases/1").typing("body", "A long answer");
+    let page = session.open("/cases/1").form("reply").typing("body", "A long answer");
     office.database().run("UPDATE sessions SET expires_at = 1");
     let ended = page.press("send").says("Your sign-in has ended");
     assert_eq!((ended.status, ended.value("body"), ended.value("do")), (401, "A long answer", "send"));

@@ -5,3 +5,5 @@ mod customers;
 mod regrouping;
 mod reports;
 mod searching;
+mod teamwork;
+mod tidying;

@@ -145,7 +145,7 @@ fn a_reply_to_all_on_a_routed_case_does_not_copy_the_mailbox_that_it_left() {
     office.receive("mira", "To: help+x@example.com\nCc: kim@example.net\nIn-Reply-To: <mira@example.org>\n", "More");
     let server = office.serve("");
     let session = sign_in(&server, &office.token(CLERK));
-    assert_eq!(session.open("/cases/1").value("others"), "kim@example.net");
+    assert_eq!(session.open("/cases/1").value("cc"), "kim@example.net");
     let request = json!({"mailboxId": BILLING, "caseId": routed, "replyAll": true, "body": "Paid."});
     assert_eq!(office.send(office.call::<SendCompose>(request).id).cc, ["kim@example.net"]);
 }

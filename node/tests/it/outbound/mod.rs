@@ -2,11 +2,15 @@
 
 mod answering;
 mod composing;
+mod drafts;
 mod floods;
+mod formatting;
 mod notices;
 mod outages;
 mod policies;
 mod relay;
 mod replies;
+mod scheduling;
 pub(crate) mod sending;
 mod strangers;
+mod undelivered;

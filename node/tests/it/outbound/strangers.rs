@@ -78,7 +78,7 @@ fn a_reply_to_all_leaves_out_whom_a_doubtful_message_adds() {
         let server = office.serve("");
         let session = sign_in(&server, &office.token(ANA));
         let page = session.open("/cases/1").says("New on this case: eve@example.net").says("may be forged");
-        assert_eq!(page.value("mode"), "reply");
+        assert_eq!(page.value("cc"), "jo@example.org");
 
         let send = reply_to_all(&office, case);
         assert_eq!(office.send(send.id).cc, ["jo@example.org"]);

@@ -78,6 +78,8 @@ pub(crate) fn full_desk() -> (Office, Delivery) {
     let file = json!({"filename": "a.txt", "contentBase64": "QQ=="});
     office.post.answers.lock().push_back(mailda::Handover::Rejected("no zebulon here".into()));
     office.compose(json!({"caseId": id, "to": ["zebulon@example.org"], "attach": [file], "idempotencyKey": "zebulon"}));
+    office.call::<DraftSave>(json!({"caseId": id, "to": ["zebulon@example.org"], "body": "Dear Z", "attach": [file]}));
+    office.call::<CaseNote>(json!({"id": id, "text": "@ana, call him"}));
     office.work();
     (office, filed)
 }

@@ -69,6 +69,8 @@ fn reencryption_leaves_nothing_under_an_old_key() {
     let provider = Provider::start();
     office.call::<MailboxConnect>(provider.request());
     office.node.call(SecretSet::new("key", "secret")).unwrap();
+    office.node.call(ViewAdd::new("Mine", "quokka")).unwrap();
+    crate::channels::second_factor::set_up(&office, &office.serve(""), BEN);
     hold(&office, json!({"mailbox": HELP}));
     let record = || office.node.call(PersonExport::new("zebulon@example.org")).unwrap();
     let (before, bystander) = (record(), office.folder.open());

@@ -144,7 +144,8 @@ fn opens_and_its_runs_go_on(office: &Office) {
         assert!(office.node.call(MessageShow::new(message.id)).unwrap().text.starts_with("Hello from"));
     }
     let sends = office.node.call(SendList::new()).unwrap().items;
-    assert!(SendState::ALL.iter().all(|state| sends.iter().any(|send| send.state == *state)));
+    let mut of_older_formats = SendState::ALL.iter().filter(|state| **state != SendState::Scheduled);
+    assert!(of_older_formats.all(|state| sends.iter().any(|send| send.state == *state)));
     assert!(sends.iter().all(|send| office.send(send.id).body.starts_with("Text")));
     assert!(office.deliver("asleep").duplicate);
     let numbers = office.numbers(json!({"mailbox": HELP}));

@@ -118,6 +118,14 @@ impl<'a> Shown<'a> {
         self.text = Vec::from_iter(self.text.split_whitespace()).join(" ");
     }
 
+    /// Leaves only the form with this id, as if the user looked at nothing else.
+    #[track_caller]
+    pub(crate) fn form(mut self, id: &str) -> Self {
+        self.controls.retain(|it| it.form == id);
+        assert!(!self.controls.is_empty(), "no form {id} in: {}", self.text);
+        self
+    }
+
     #[track_caller]
     pub(crate) fn says(self, words: &str) -> Self {
         assert!(self.text.contains(words), "no `{words}` in: {}", self.text);

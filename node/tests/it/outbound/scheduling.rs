@@ -1,0 +1,53 @@
+//! Sends that wait for a time.
+
+use crate::support::*;
+use mailda::contract::{WaitingOn, request::*, response::Delivery};
+use serde_json::json;
+
+fn with_reply_for_tomorrow() -> (Office, Delivery) {
+    let office = Office::new().with_billing();
+    let filed = office.deliver("a");
+    let send = office.compose(json!({"caseId": filed.case_id, "to": ["a@example.org"], "at": "1d"}));
+    assert_eq!(standing(&send), "scheduled");
+    (office, filed)
+}
+
+#[test]
+fn it_leaves_at_its_time_and_answers_its_case_only_then() {
+    let (office, filed) = with_reply_for_tomorrow();
+    office.after(HOUR * 23);
+    assert_eq!((office.offered().len(), office.case(&filed).case.waiting_on), (0, WaitingOn::Us));
+    let office = office.reopen();
+    office.after(HOUR);
+    assert_eq!((office.offered().len(), office.case(&filed).case.waiting_on), (1, WaitingOn::Them));
+    let report = office.call::<GetReport>(json!({"since": "2026-03-01", "until": "2026-03-04"}));
+    assert_eq!(json!(report)["first_response"]["median_seconds"], DAY.as_secs());
+}
+
+#[test]
+fn more_mail_or_a_move_makes_it_wait_for_a_person() {
+    let changes: [fn(&Office, &Delivery); 2] = [
+        |office, _| _ = office.follow_up("a"),
+        |office, filed| _ = office.node.call(CaseRoute::new(filed.case_id, BILLING)).unwrap(),
+    ];
+    for change in changes {
+        let (office, filed) = with_reply_for_tomorrow();
+        change(&office, &filed);
+        office.after(HOUR * 25);
+        assert_eq!((&*standing(&office.last_send().send), office.offered().len()), ("awaiting: overtaken", 0));
+    }
+}
+
+#[test]
+fn a_lost_right_or_a_new_policy_still_stops_it_and_a_past_time_is_refused() {
+    let changes: [fn(&Office); 2] =
+        [|office| office.revoke(ADMIN, "send.propose", HELP), |office| office.policy("never", json!({}), "deny", None)];
+    for change in changes {
+        let (office, _) = with_reply_for_tomorrow();
+        change(&office);
+        office.after(HOUR * 25);
+        assert!(standing(&office.last_send().send).starts_with("withheld") && office.offered().is_empty());
+    }
+    let past = json!({"mailboxId": HELP, "to": [MIRA], "subject": "x", "body": "x", "at": "2020-01-01"});
+    assert!(Office::new().attempt::<SendCompose>(ADMIN, past).is_err());
+}
