@@ -572,10 +572,16 @@ pub const CONSOLE_WORD_MILLISECONDS: Budget = Budget {
     value: 1500,
     receipt: "docs/receipts/console.md",
 };
-/// `csv.max_title_rows`, from `docs/receipts/sorters.md`.
-pub const CSV_MAX_TITLE_ROWS: Budget = Budget {
-    key: "csv.max_title_rows",
-    value: 20,
+/// `csv.header_search_bytes`, from `docs/receipts/sorters.md`.
+pub const CSV_HEADER_SEARCH_BYTES: Budget = Budget {
+    key: "csv.header_search_bytes",
+    value: 65536,
+    receipt: "docs/receipts/sorters.md",
+};
+/// `csv.max_row_bytes`, from `docs/receipts/sorters.md`.
+pub const CSV_MAX_ROW_BYTES: Budget = Budget {
+    key: "csv.max_row_bytes",
+    value: 1048576,
     receipt: "docs/receipts/sorters.md",
 };
 /// `customer.max_addresses`, from `docs/receipts/customers.md`.
@@ -2434,7 +2440,8 @@ pub const ALL: &[Budget] = &[
     CONSOLE_SESSION_SECONDS,
     CONSOLE_TROUBLE_SECONDS,
     CONSOLE_WORD_MILLISECONDS,
-    CSV_MAX_TITLE_ROWS,
+    CSV_HEADER_SEARCH_BYTES,
+    CSV_MAX_ROW_BYTES,
     CUSTOMER_MAX_ADDRESSES,
     CUSTOMER_MAX_COUNTED_CASES,
     CUSTOMER_MAX_NAME_CHARS,

@@ -3,4 +3,5 @@
 pub mod clock;
 pub mod document;
 pub mod error;
+pub mod input;
 pub mod spreadsheet;

@@ -1,131 +1,127 @@
-//! Reads a CSV file as spreadsheets save it: in any of their encodings and separators, with a title above the header
-//! or empty rows between the others.
+//! CSV as spreadsheets save it: in any encoding, with any usual separator, and perhaps with a title above its header.
 
-use crate::error::{Error, Result, invalid};
-use budgets::CSV_MAX_TITLE_ROWS;
-use butler_ast::wording::{excerpt, list};
+use crate::error::Result;
+use crate::input::{self, Bounded, Input, unreadable};
+use budgets::{CSV_HEADER_SEARCH_BYTES, CSV_MAX_ROW_BYTES};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use csv::{Reader, ReaderBuilder, StringRecord};
+use csv::{ReaderBuilder, StringRecord, Terminator};
 use encoding_rs::Encoding;
+use std::{
+    cell::Cell,
+    io::{self, BufRead, BufReader, Read},
+};
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
-/// A last row that is added to the text. It goes missing if a quotation is never closed.
-const END: &str = "\0";
+/// Of those that fit equally well, the last is taken.
+const SEPARATORS: [u8; 4] = *b"|\t;,";
+const SAVE_AS_CSV: &str = "Save it from the spreadsheet as CSV.";
+/// It is read after the file. If it does not come out as a row of its own, a quotation was never closed.
+const END_MARK: &str = "\0";
 
-/// The rows under a header, without the empty ones.
-pub struct Sheet {
-    /// In lower case.
-    columns: Vec<String>,
-    /// Each after the line that it begins on.
-    records: Vec<(u64, StringRecord)>,
+pub struct Spreadsheet<'a> {
+    name: &'a str,
+    input: &'a mut dyn Input,
+    pub encoding: &'static Encoding,
+    layout: Layout,
+    /// How many rows come before the header.
+    titles: usize,
+    pub header: Vec<String>,
 }
 
-pub struct Row<'a> {
-    columns: &'a [String],
-    line: u64,
-    record: &'a StringRecord,
+#[derive(Clone, Copy)]
+struct Layout {
+    separator: u8,
+    line_end: u8,
 }
 
-fn unreadable(what: String, fix: impl Into<String>) -> Error {
-    invalid("E_BAD_CSV", what, "A file is used whole or not at all, so nothing was done with it.", fix)
+impl Layout {
+    fn reader<R: Read>(self, text: R) -> csv::Reader<R> {
+        let mut builder = ReaderBuilder::new();
+        builder.delimiter(self.separator).terminator(Terminator::Any(self.line_end));
+        builder.has_headers(false).flexible(true).from_reader(text)
+    }
 }
 
-impl Sheet {
-    /// The header is the first row that has all the `required` columns, which are given in lower case.
-    pub fn read(name: &str, bytes: &[u8], required: &[&str]) -> Result<Self> {
-        let text = format!("{}\n{END}", decode(name, bytes)?.replace("\r\n", "\n").replace('\r', "\n"));
-        let found = SEPARATORS.into_iter().filter_map(|separator| after_header(&text, separator, required));
-        // A title can pass for a header of one column, but the real one has more.
-        let Some((columns, reader)) = found.rev().max_by_key(|(columns, _)| columns.len()) else {
-            return Err(no_header(name, &text, required));
+fn cells(record: &StringRecord) -> Vec<String> {
+    record.iter().map(|cell| cell.trim().replace("\r\n", "\n")).collect()
+}
+
+fn encoding_of(input: &mut dyn Input) -> io::Result<&'static Encoding> {
+    input.rewind()?;
+    let mut reader = BufReader::new(input);
+    if let Some((encoding, _)) = Encoding::for_bom(reader.fill_buf()?) {
+        return Ok(encoding);
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    loop {
+        let chunk = reader.fill_buf()?;
+        let length = chunk.len();
+        detector.feed(chunk, length == 0);
+        if length == 0 {
+            return Ok(detector.guess(None, Utf8Detection::Allow));
+        }
+        reader.consume(length);
+    }
+}
+
+impl<'a> Spreadsheet<'a> {
+    /// `fit` says how well a row would do as the header, if it would. `None` if no row does.
+    pub fn open(
+        name: &'a str,
+        input: &'a mut dyn Input,
+        fit: impl Fn(&[String]) -> Option<usize>,
+    ) -> Result<Option<Self>> {
+        let failed = |error: io::Error| unreadable(name, error, "Check its name and its permissions.");
+        let encoding = encoding_of(input).map_err(failed)?;
+        let mut start = Vec::new();
+        let text = input::text(input, encoding).map_err(failed)?;
+        text.take(CSV_HEADER_SEARCH_BYTES.value()).read_to_end(&mut start).map_err(failed)?;
+        if start.contains(&0) {
+            return Err(unreadable(name, "it is a workbook or some other file that is not text", SAVE_AS_CSV));
+        }
+        // Where rows end in a lone CR, a line break inside a cell may still be an LF.
+        let unquoted = || start.split(|byte| *byte == b'"').step_by(2).flatten();
+        let ends_in_cr = unquoted().any(|byte| *byte == b'\r') && !unquoted().any(|byte| *byte == b'\n');
+        let line_end = if ends_in_cr { b'\r' } else { b'\n' };
+        let find_header = |separator| {
+            let layout = Layout { separator, line_end };
+            let rows = layout.reader(&start[..]).into_records().map_while(Result::ok).map(|record| cells(&record));
+            // A title may be a word such as "Email" too, so the row that fits best is taken.
+            let headers = rows.enumerate().filter_map(|(titles, row)| Some((fit(&row)?, titles, row)));
+            let (fit, titles, header) = headers.min_by_key(|(fit, ..)| std::cmp::Reverse(*fit))?;
+            Some(((fit, header.len()), layout, titles, header))
         };
-        let is_twice = |column: &&String| !column.is_empty() && columns.iter().filter(|it| it == column).count() > 1;
-        if let Some(column) = columns.iter().filter(|it| required.contains(&it.as_str())).find(is_twice) {
-            return Err(unreadable(format!("{name} has two columns called `{column}`"), "Remove or rename one."));
+        let best = SEPARATORS.into_iter().filter_map(find_header).max_by_key(|(fit, ..)| *fit);
+        Ok(best.map(|(_, layout, titles, header)| Self { name, input, encoding, layout, titles, header }))
+    }
+
+    /// Visits each row under the header that is not empty, with the number of the line that it starts on.
+    pub fn each_row(&mut self, mut visit: impl FnMut(u64, Vec<String>) -> Result) -> Result {
+        let name = self.name;
+        let text = input::text(self.input, self.encoding).map_err(|error| unreadable(name, error, SAVE_AS_CSV))?;
+        let end = format!("{0}{END_MARK}{0}", char::from(self.layout.line_end));
+        let taken = &Cell::new(0);
+        let mut reader =
+            self.layout.reader(Bounded { reader: text.chain(end.as_bytes()), limit: CSV_MAX_ROW_BYTES, taken });
+        let (mut record, mut line) = (StringRecord::new(), 0);
+        for place in 0.. {
+            let unclosed = "Look for a `\"` that is never closed, or save the file anew from the spreadsheet.";
+            let is_read = reader
+                .read_record(&mut record)
+                .map_err(|error| unreadable(name, format!("after line {line}, {error}"), unclosed))?;
+            taken.set(0);
+            if !is_read {
+                return Err(unreadable(name, format!("a quotation that opens in line {line} never ends"), unclosed));
+            }
+            if record.as_slice() == END_MARK {
+                break;
+            }
+            let lines_taken = record.as_slice().matches('\n').count() as u64 + 1;
+            line = reader.position().line().saturating_sub(lines_taken).max(line + 1);
+            let row = cells(&record);
+            if place > self.titles && row.iter().any(|cell| !cell.is_empty()) && row != self.header {
+                visit(line, row)?;
+            }
         }
-        let records = reader.into_records().map_while(Result::ok).filter(has_text);
-        let mut records = Vec::from_iter(records.map(|record| (line_of(&record, &text), record)));
-        if let Some((line, _)) = records.pop().filter(|(_, last)| last.as_slice() != END) {
-            let what = format!("a quotation on line {line} of {name} is never closed");
-            return Err(unreadable(what, "Close it, and write each `\"` inside it twice."));
-        }
-        let is_too_long = |row: &StringRecord| row.iter().skip(columns.len()).any(|cell| !cell.trim().is_empty());
-        if let Some((line, _)) = records.iter().find(|(_, row)| is_too_long(row)) {
-            let what = format!("line {line} of {name} has more cells than the header");
-            return Err(unreadable(what, "Put `\"` around a cell that holds the separator."));
-        }
-        if records.is_empty() {
-            return Err(unreadable(format!("{name} has no row under its header"), "Add the rows."));
-        }
-        Ok(Self { columns, records })
+        Ok(())
     }
-
-    pub fn columns(&self) -> &[String] {
-        &self.columns
-    }
-
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
-        self.records.iter().map(|(line, record)| Row { columns: &self.columns, line: *line, record })
-    }
-}
-
-impl<'a> Row<'a> {
-    /// Without spaces around it. It is empty if there is no such column.
-    pub fn get(&self, column: &str) -> &'a str {
-        let place = self.columns.iter().position(|name| name == column);
-        place.and_then(|place| self.record.get(place)).unwrap_or_default().trim()
-    }
-
-    /// The line of the file that it begins on.
-    pub fn line(&self) -> u64 {
-        self.line
-    }
-}
-
-/// A record's own position is before the empty lines above it.
-fn line_of(record: &StringRecord, text: &str) -> u64 {
-    let Some(position) = record.position() else { return 0 };
-    let rest = text.as_bytes().get(position.byte() as usize..).unwrap_or_default();
-    position.line() + rest.iter().take_while(|byte| **byte == b'\n').count() as u64
-}
-
-fn has_text(record: &StringRecord) -> bool {
-    record.iter().any(|cell| !cell.trim().is_empty())
-}
-
-/// Excel's plain "CSV" is in the code page of its computer, which nothing in the file names.
-fn decode(name: &str, bytes: &[u8]) -> Result<String> {
-    let encoding = match Encoding::for_bom(bytes) {
-        Some((encoding, _)) => encoding,
-        None if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        None => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(None, Utf8Detection::Deny)
-        }
-    };
-    let (text, _, is_malformed) = encoding.decode(bytes);
-    if is_malformed || text.contains(END) {
-        return Err(unreadable(format!("{name} is not a text file"), "Save it as CSV, in UTF-8."));
-    }
-    Ok(text.into_owned())
-}
-
-/// The header's columns, and a reader of the rows under it.
-fn after_header<'t>(text: &'t str, separator: u8, required: &[&str]) -> Option<(Vec<String>, Reader<&'t [u8]>)> {
-    let mut reader =
-        ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let rows = reader.records().map_while(Result::ok).filter(has_text).take(CSV_MAX_TITLE_ROWS.size() + 1);
-    let mut candidates = rows.map(|row| Vec::from_iter(row.iter().map(|cell| cell.trim().to_lowercase())));
-    let columns = candidates.find(|columns| required.iter().all(|name| columns.iter().any(|it| it == name)))?;
-    Some((columns, reader))
-}
-
-fn no_header(name: &str, text: &str, required: &[&str]) -> Error {
-    let columns = list(required.iter().copied());
-    let what = match text.lines().map(str::trim).find(|line| !line.is_empty() && *line != END) {
-        Some(first) => format!("{name} has no header with {columns}. It begins: {}", excerpt(first)),
-        None => format!("{name} is empty"),
-    };
-    unreadable(what, format!("Begin it with a row that names the columns {columns}."))
 }

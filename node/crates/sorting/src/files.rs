@@ -1,11 +1,11 @@
 //! Questions from a user's files: the rows of a CSV file, or a message.
 
 use budgets::{EMAIL_MAX_LOOKUP_TEXT_BYTES, SORTER_MAX_EXAMPLES};
-use butler_ast::wording::{did_you_mean, quote};
+use butler_ast::wording::{did_you_mean, list, quote};
 use contract::Refusal;
 use mailda_base::{
-    error::{Result, invalid},
-    spreadsheet::{Row, Sheet},
+    error::{Error, Result, invalid},
+    spreadsheet::Spreadsheet,
 };
 use mailda_mime::{
     new_text::{self, Context},
@@ -15,39 +15,45 @@ use mailda_mime::{
 };
 use mailda_sorter::Question;
 use mailda_versions::frozen::{services::Service, sorters::Sorter};
-use std::path::Path;
+use std::{io::Cursor, path::Path};
 
 const TEXT: &str = "text";
 const SUBJECT: &str = "subject";
 const CATEGORY: &str = "category";
-const NOTHING_TAUGHT: &str = "A file is taught whole or not at all, so nothing was taught.";
 
 pub struct File {
     pub name: String,
     pub bytes: Vec<u8>,
 }
 
+struct Row {
+    line: u64,
+    question: Question,
+    category: String,
+}
+
+fn refusal(code: &str, what: String, fix: impl Into<String>) -> Error {
+    invalid(code, what, "A file is used whole or not at all, so nothing was done with it.", fix)
+}
+
 /// Each with its answer, or `None` for "none of these".
 pub fn examples_in(files: &[File], sorter: &Sorter) -> Result<Vec<(Question, Option<String>)>> {
     let answers = sorter.answers();
     let mut examples = Vec::new();
-    for File { name, bytes } in files {
-        let sheet = Sheet::read(name, bytes, &[TEXT, CATEGORY])?;
-        require_few_enough(examples.len() + sheet.rows().len())?;
-        for row in sheet.rows() {
-            let place = || format!("line {} of {name}", row.line());
-            let question = question_in_row(&row);
-            if question.as_str().is_empty() {
+    for file in files {
+        for Row { line, question, category } in rows_in(file, &[TEXT, CATEGORY], examples.len())? {
+            let place = || format!("line {line} of {}", file.name);
+            if !question.as_str().contains(char::is_alphanumeric) {
                 let fix = "Give it the question, or remove the row.";
-                return Err(invalid("E_BAD_EXAMPLE", format!("{} has no text", place()), NOTHING_TAUGHT, fix));
+                return Err(refusal("E_BAD_EXAMPLE", format!("{} has no text", place()), fix));
             }
-            let category = row.get(CATEGORY);
-            let answer = sorter.answer_called(category, &answers);
+            let answer = sorter.answer_called(&category, &answers);
             if answer.is_none() && !category.is_empty() {
-                let what = format!("{} has the category {}, which `{}` lacks", place(), quote(category), sorter.name());
-                let hint = did_you_mean(category, answers.iter().map(String::as_str));
+                let what =
+                    format!("{} has the category {}, which `{}` lacks", place(), quote(&category), sorter.name());
+                let hint = did_you_mean(&category, answers.iter().map(String::as_str));
                 let fix = format!("{hint}Add it to the Sorter, or leave the cell empty for \"none of these\".");
-                return Err(invalid("E_UNKNOWN_CATEGORY", what, NOTHING_TAUGHT, fix));
+                return Err(refusal("E_UNKNOWN_CATEGORY", what, fix));
             }
             examples.push((question, answer));
         }
@@ -60,27 +66,51 @@ pub fn questions_in(files: &[File]) -> Result<Vec<Question>> {
     for file in files {
         match question_in_mail(file) {
             Some(question) => questions.push(question),
-            None => {
-                let sheet = Sheet::read(&file.name, &file.bytes, &[TEXT])?;
-                require_few_enough(questions.len() + sheet.rows().len())?;
-                questions.extend(sheet.rows().map(|row| question_in_row(&row)));
-            }
+            None => questions.extend(rows_in(file, &[TEXT], questions.len())?.into_iter().map(|row| row.question)),
         }
     }
     Ok(questions)
 }
 
-fn require_few_enough(rows: usize) -> Result {
-    if rows <= SORTER_MAX_EXAMPLES.size() {
-        return Ok(());
+/// `earlier` is how many rows the files before this one had.
+fn rows_in(File { name, bytes }: &File, required: &[&str], earlier: usize) -> Result<Vec<Row>> {
+    let count_of = |row: &[String], column: &str| row.iter().filter(|cell| cell.eq_ignore_ascii_case(column)).count();
+    let fit = |row: &[String]| required.iter().all(|column| count_of(row, column) > 0).then_some(1);
+    let mut input = Cursor::new(bytes);
+    let Some(mut sheet) = Spreadsheet::open(name, &mut input, fit)? else {
+        let columns = list(required.iter().copied());
+        let fault =
+            if bytes.trim_ascii().is_empty() { "is empty".into() } else { format!("has no header with {columns}") };
+        let fix = format!("Begin it with a row that names the columns {columns}.");
+        return Err(refusal("E_BAD_CSV", format!("{name} {fault}"), fix));
+    };
+    let header = sheet.header.clone();
+    if let Some(column) = [TEXT, SUBJECT, CATEGORY].into_iter().find(|column| count_of(&header, column) > 1) {
+        return Err(refusal("E_BAD_CSV", format!("{name} has two columns called `{column}`"), "Remove or rename one."));
     }
-    Err(Refusal::over_budget(SORTER_MAX_EXAMPLES, format!("there are {rows} rows"), "Keep the newest.").into())
+    let places = [TEXT, SUBJECT, CATEGORY].map(|column| header.iter().position(|it| it.eq_ignore_ascii_case(column)));
+    let mut rows = Vec::new();
+    sheet.each_row(|line, cells| {
+        if cells.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
+            let what = format!("line {line} of {name} has more cells than the header");
+            return Err(refusal("E_BAD_CSV", what, "Put `\"` around a cell that holds the separator."));
+        }
+        if earlier + rows.len() == SORTER_MAX_EXAMPLES.size() {
+            return Err(Refusal::over_budget(SORTER_MAX_EXAMPLES, "there are too many rows", "Keep the newest.").into());
+        }
+        let [text, subject, category] =
+            places.map(|place| place.and_then(|it| cells.get(it)).map_or("", String::as_str));
+        rows.push(Row { line, question: question_in_cells(subject, text), category: category.into() });
+        Ok(())
+    })?;
+    if rows.is_empty() {
+        return Err(refusal("E_BAD_CSV", format!("{name} has no row under its header"), "Add the rows."));
+    }
+    Ok(rows)
 }
 
 /// A cell may hold a whole letter, with its history and its signature.
-fn question_in_row(row: &Row) -> Question {
-    let subject = row.get(SUBJECT);
-    let text = row.get(TEXT);
+fn question_in_cells(subject: &str, text: &str) -> Question {
     let text = &text[..text.floor_char_boundary(EMAIL_MAX_LOOKUP_TEXT_BYTES.size())];
     Question::new(subject, &new_text::of(text, &Context { subject, ..Context::default() }, &[]))
 }

@@ -12,14 +12,14 @@ fn a_file_that_is_wrong_says_where_and_teaches_nothing() {
     let rows: [(&[u8], _, _); 10] = [
         (b"", "E_BAD_CSV", "faq.csv is empty"),
         (b"text,category\n,\n", "E_BAD_CSV", "no row under its header"),
-        (b"question,answer\nWhere?,parcel\n", "E_BAD_CSV", "It begins: question,answer"),
+        (b"question,answer\nWhere?,parcel\n", "E_BAD_CSV", "no header with `text`, `category`"),
         (b"text,category,text\na,parcel,b\n", "E_BAD_CSV", "two columns called `text`"),
         (b"text,category\nWhere?,parcel\nWell, when?,hours\n", "E_BAD_CSV", "line 3 of faq.csv has more cells"),
-        (b"text,category\nWhere?,parcel\n\"When?,hours\nHow?,returns\n", "E_BAD_CSV", "line 3 of faq.csv is never"),
-        (b"PK\x03\x04\0\0", "E_BAD_CSV", "is not a text file"),
+        (b"text,category\nWhere?,parcel\n\"When?,hours\nHow?,returns\n", "E_FILE_UNREADABLE", "opens in line 3"),
+        (b"PK\x03\x04\0\0", "E_FILE_UNREADABLE", "is not text"),
         (b"text,category\nWhere?,parcel\n\nWhen?,huors\n", "E_UNKNOWN_CATEGORY", "line 4 of faq.csv has the category"),
-        (b"text,category\nWhere?,parcel\n ,hours\n", "E_BAD_EXAMPLE", "line 3 of faq.csv has no text"),
-        (too_many.as_bytes(), "E_BUDGET_EXCEEDED", "20001 rows"),
+        (b"text,category\nWhere?,parcel\n```\n", "E_BAD_EXAMPLE", "line 3 of faq.csv has no text"),
+        (too_many.as_bytes(), "E_BUDGET_EXCEEDED", "too many rows"),
     ];
     for (csv, code, what) in rows {
         let refusal = office.teach(csv).unwrap_err().into_refusal();
