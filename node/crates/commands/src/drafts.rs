@@ -1,6 +1,6 @@
 //! Handlers for a person's drafts. Keeping one needs no grant, so that losing a right does not lose the text.
 
-use crate::{caller::Caller, casework, messages, sends};
+use crate::{caller::Caller, casework, messages, sends, templates};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use contract::{
     DraftKind, Relation, SendState, Upload,
@@ -209,6 +209,10 @@ fn message_of(caller: &Caller, draft: &SavedDraft, content: Content, at: Option<
         message.parent_id = draft.parent_id;
     }
     message.case_id = draft.case_id;
+    // A saved reply that has been retired or changed since it was inserted must not keep the text from leaving.
+    let is_usable =
+        |name: &String, case| templates::render_with_blanks(caller, TemplateRender::new(name, case)).is_ok();
+    message.template = content.template.filter(|name| draft.case_id.is_some_and(|case| is_usable(name, case)));
     message.sender_identity_id = content.from;
     message.to = content.to;
     message.cc = content.cc;

@@ -62,7 +62,7 @@ pub fn undo(tx: &Tx, user: &User, send: &mut Sealed) -> Result<(SavedDraft, Cont
         quote: matches!(options.cites, Some(Citation::Quote(_))),
         no_signature: options.is_signature_left_out,
         answers: false,
-        template: None,
+        template: options.template.clone(),
     };
     let mut draft = SavedDraft::new(tx, DraftId::mint(), user.id, Some(mailda_cases::current(tx, send.case_id)?.id))?;
     draft.parent_id = forwarded.or(send.draft.parent_id);

@@ -26,6 +26,19 @@ fn it_learns_the_saved_reply_that_a_person_sent_and_suggests_it() {
 }
 
 #[test]
+fn the_composer_offers_the_likeliest_first_and_teaches_the_one_that_is_sent() {
+    let office = new_shop();
+    office.teach("text,category\nWhere is my parcel?,parcel\nHow do I return it?,returns").unwrap();
+    let filed = office.ask("a", "May I return this?");
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ANA));
+    let page = session.open(&format!("/cases/{}", filed.case_id)).says("Suggested returns parcel").press("insert");
+    let text = format!("Hello,\n\n{}\n\nAna", page.value("body"));
+    page.typing("body", &text).press("send");
+    eventually("it has learned", || office.examples() == [2, 0, 1, 0]);
+}
+
+#[test]
 fn a_case_that_was_answered_in_another_way_fits_none() {
     let office = new_shop();
     office.reply(&office.ask("a", "Oiled?"), json!({"body": "Yes."}));

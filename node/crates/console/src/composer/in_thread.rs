@@ -11,11 +11,11 @@ use crate::{
     words,
 };
 use contract::{
-    DraftKind,
-    request::{MessageShow, SendNewcomers, TemplateList},
-    response::{CaseContext, CaseSummary, Draft, MessageDetail, Newcomers, SendDetail},
+    DraftKind, WaitingOn,
+    request::{MessageShow, SendNewcomers, TemplateList, TemplateSuggest},
+    response::{CaseContext, CaseSummary, Draft, MessageDetail, Newcomers, SendDetail, Template},
 };
-use mailda_base::error::Result;
+use mailda_base::error::{Error, Result};
 use mailda_mime::{
     address,
     subjects::{collapse_reply_prefixes, without_forward_prefixes},
@@ -131,12 +131,22 @@ impl Composer<'_> {
     fn reply(&self, drafts: &mut Drafts) -> Result<Markup> {
         let (saved, parent) = self.begin(DraftKind::Message, drafts);
         let writing = self.new_reply(parent.as_ref()).or_saved(saved);
-        let more = html! { (button("", "send-close", "Send and close")) (self.saved_replies()?) };
+        let suggestions = self.suggestions()?;
+        let suggested = html! {
+            @if !suggestions.is_empty() {
+                div.actions role="group" aria-label="Suggested replies" {
+                    span.quiet { "Suggested" }
+                    @for template in &suggestions { (self.saved_reply(template, "")) }
+                }
+            }
+        };
+        let more = html! { (button("", "send-close", "Send and close")) (self.saved_replies(&suggestions)?) };
         let content = html! {
             (widgets::hidden("list", ""))
             (fields::recipients(&writing))
             div data-from-node="warnings" { (self.warnings(&writing, parent.as_ref())) }
             (fields::body("reply", &writing))
+            (suggested)
             (self.options(&writing, parent.as_ref()))
             (fields::buttons(&writing, more))
         };
@@ -237,29 +247,45 @@ impl Composer<'_> {
         }
     }
 
-    fn saved_replies(&self) -> Result<Markup> {
+    /// The saved replies that the mailbox's Sorters find likeliest, while the customer waits for an answer.
+    fn suggestions(&self) -> Result<Vec<Template>> {
+        if self.case.waiting_on != WaitingOn::Us {
+            return Ok(Vec::new());
+        }
+        match self.visit.call(TemplateSuggest::new(self.case.id)) {
+            // Whoever may not read the message gets none, and a damaged message must not hide its case.
+            Err(error) if matches!(error, Error::Refused(_)) || error.is_damage() => Ok(Vec::new()),
+            page => Ok(page?.items),
+        }
+    }
+
+    /// Those that are not `suggested`, since a parameter can have only one field.
+    fn saved_replies(&self, suggested: &[Template]) -> Result<Markup> {
         let request = request!(TemplateList::new(), mailbox: Some(self.case.mailbox.clone()), limit: MAX_LIMIT);
-        let templates = self.visit.call(request)?.items;
+        let mut templates = self.visit.call(request)?.items;
+        templates.retain(|template| suggested.iter().all(|it| it.name != template.name));
         Ok(html! {
             @if !templates.is_empty() {
                 details.menu.upward {
                     summary.button { "Saved replies" }
-                    div {
-                        @for template in &templates {
-                            @let insert = format!("insert:{}", template.name);
-                            div.saved-reply {
-                                (button("link", &insert, html! { bdi { (template.name) } }))
-                                @for param in &template.params {
-                                    @let name = format!("param:{}:{param}", template.name);
-                                    input name=(name) value=(self.visit.form.text(&name)) placeholder=(param)
-                                        aria-label={(param) " for " (template.name)} data-enter=(insert) dir="auto";
-                                }
-                            }
-                        }
-                    }
+                    div { @for template in &templates { (self.saved_reply(template, "link")) } }
                 }
             }
         })
+    }
+
+    fn saved_reply(&self, template: &Template, class: &str) -> Markup {
+        let insert = format!("insert:{}", template.name);
+        html! {
+            div.saved-reply {
+                (button(class, &insert, html! { bdi { (template.name) } }))
+                @for param in &template.params {
+                    @let name = format!("param:{}:{param}", template.name);
+                    input name=(name) value=(self.visit.form.text(&name)) placeholder=(param)
+                        aria-label={(param) " for " (template.name)} data-enter=(insert) dir="auto";
+                }
+            }
+        }
     }
 }
 
