@@ -18,8 +18,8 @@ const CLOSINGS: &str = "regards|kind regards|best regards|warm regards|with kind
     obrigada|met vriendelijke groet|groeten|bedankt|mvh|med vanliga halsningar|pozdrawiam|с уважением|спасибо";
 /// Under a closing, these begin the small print.
 const FOOTER_WORDS: &str = "confidential|confidentiality|privileged|intended recipient|disclaimer|registered in|\
-    registered office|before printing|vertraulich|vertrauliche|amtsgericht|handelsregister|confidentiel|confidentielles|\
-    confidencial|riservate|vertrouwelijk";
+    registered office|before printing|vertraulich|vertrauliche|amtsgericht|handelsregister|confidentiel|\
+    confidentielles|confidencial|riservate|vertrouwelijk";
 /// A subject that has only these says nothing of its matter.
 const EMPTY_WORDS: &str = "a|an|my|your|no|quick|short|general|new|customer|question|questions|query|enquiry|inquiry|\
     request|help|please|support|contact|form|message|subject|info|hello|hi|re|fw|fwd|aw|wg|eine|kurze|kein|frage|\
