@@ -50,6 +50,10 @@ events! {
     CaseRouted = "case.routed",
     /// It has waited on one side for so long.
     CaseIdle = "case.idle",
+    /// One of its targets is due, or soon will be.
+    CaseDue = "case.due",
+    /// Its customer has rated it.
+    CaseRated = "case.rated",
     /// A member asked for the run.
     Manual = "manual",
 }
@@ -66,6 +70,8 @@ pub struct Trigger {
     pub priority: u64,
     /// The silence, for [`Event::CaseIdle`].
     pub idle: Option<Idle>,
+    /// For [`Event::CaseDue`], how many seconds of working time before the target is due. It is otherwise 0.
+    pub before: u64,
 }
 
 /// A silence on a case.

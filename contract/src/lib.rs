@@ -38,5 +38,5 @@ pub use secret::Secret;
 pub use words::{
     AccountState, ActorKind, ApprovalState, CaseOrder, CaseState, Change, ComparisonVerdict, DocumentKind, DraftKind,
     EventKind, FieldType, Folder, Frequency, InboxView, OauthFlow, PolicyOutcome, PromiseVerdict, Provider,
-    RecipientState, Relation, RunState, SendReason, SendState, TokenScope, Topic, VersionState, WaitingOn,
+    RecipientState, Relation, RunState, SendReason, SendState, Target, TokenScope, Topic, VersionState, WaitingOn,
 };

@@ -19,6 +19,8 @@ pub const OIDC_SECRET: &str = "oidc";
 pub const USUAL_HTTP_PORT: u16 = 8425;
 /// The console's page to which the OpenID provider sends a browser back.
 pub const OIDC_RETURN_PATH: &str = "/sign-in/return";
+/// The page on which a customer rates a case. The case's id and its secret follow it.
+pub const RATING_PATH: &str = "/rate/";
 /// The console's page for an invitation. The invitation's secret follows it.
 pub const INVITATION_PATH: &str = "/welcome/";
 

@@ -106,6 +106,17 @@ words! {
         Created = "created",
         /// By their latest message, reply, note, closing or waking.
         Activity = "activity",
+        /// By when they are due, the soonest first. Those with no target to meet come last.
+        Due = "due",
+    }
+    /// What a mailbox promises to do in a time.
+    Target {
+        /// A person answers the first message.
+        FirstAnswer = "first_answer",
+        /// A person answers a later one.
+        NextAnswer = "next_answer",
+        /// The case is closed.
+        Close = "close",
     }
     /// One of the inbox's lists of cases. Only `snoozed` has cases that are snoozed.
     InboxView {
@@ -176,6 +187,8 @@ words! {
         SplitOff = "split_off",
         /// This case was split from the case whose number is in `detail`.
         SplitFrom = "split_from",
+        /// The customer rated the case. Its `text` has the score and any comment.
+        Rated = "rated",
         /// A Butler asked for approval.
         ApprovalAsked = "approval_asked",
         /// A person approved a Butler's request.

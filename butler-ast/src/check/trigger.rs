@@ -15,14 +15,15 @@ pub(super) fn read<'t>(
     reader: &mut Reader,
     value: Option<Value<'t>>,
 ) -> Option<(Trigger, Vec<Value<'t>>)> {
-    let mut trigger = Trigger { event: Event::MailReceived, when: None, priority: DEFAULT_PRIORITY, idle: None };
+    let mut trigger =
+        Trigger { event: Event::MailReceived, when: None, priority: DEFAULT_PRIORITY, idle: None, before: 0 };
     if dialect == Dialect::V1 {
         let [event, mailbox] = reader.object(value, "`trigger`", ["event", "mailbox"]);
         reader.one_of(event, &[V1_EVENT]);
         return reader.text(mailbox).and(mailbox).map(|mailbox| (trigger, vec![mailbox]));
     }
-    let keys = ["event", "mailbox", "when", "priority", "for", "waitingOn", "working"];
-    let [event, mailbox, when, priority, idle @ ..] = reader.object_with_required(2, value, "`trigger`", keys);
+    let keys = ["event", "mailbox", "when", "priority", "before", "for", "waitingOn", "working"];
+    let [event, mailbox, when, priority, before, idle @ ..] = reader.object_with_required(2, value, "`trigger`", keys);
     let event = reader.one_of(event, &Vec::from_iter(Event::ALL.iter().map(|event| event.as_str())));
     let mailboxes = mailbox.and_then(|mailbox| read_mailboxes(reader, mailbox));
     trigger.when = reader.text(when).map(String::from);
@@ -33,6 +34,12 @@ pub(super) fn read<'t>(
         .and_then(number)
         .unwrap_or(DEFAULT_PRIORITY);
     trigger.event = Event::ALL[event?];
+    if trigger.event == Event::CaseDue {
+        let seconds = |value: Value| positive_seconds_in(value.text()?);
+        trigger.before = reader.require(before, SPAN_RULE, |it| seconds(it).is_some()).and_then(seconds).unwrap_or(0);
+    } else if let Some(stray) = before {
+        reader.fault(stray.key(), "only `case.due` takes `before`".into(), "Remove it.".into());
+    }
     if trigger.event == Event::CaseIdle {
         trigger.idle = Some(read_idle(reader, value?, idle)?);
     } else if let Some(stray) = idle.into_iter().flatten().next() {

@@ -70,6 +70,7 @@ fn trigger() -> Value {
         ("mailbox", json!({"anyOf": [text(), several]}), "The address of the mailbox where it happens, or a list."),
         ("when", text(), "A formula. If it is false, no run is made."),
         ("priority", json!({"type": "integer", "minimum": 0}), "The lowest starts first. By default, 100."),
+        ("before", shape(Shape::Span), "How much working time before a target is due, for `case.due`."),
         ("for", shape(Shape::Span), "How long a silence is, for `case.idle`."),
         ("waitingOn", json!({"enum": ["us", "them"]}), "Whose silence it is."),
         ("working", shape(Shape::Flag), "Count only working hours."),

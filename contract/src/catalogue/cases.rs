@@ -243,6 +243,11 @@ commands! {
         /// Words and "phrases", with from:, to:, label:, mailbox:, is:, has:attachment, after: and before:.
         query: String,
     ) paged(limit, after)
+    /// Lists each rated case's latest rating.
+    RatingList = "rating.list", Read, Scoped, scope Read => Page<Rating>; () {
+        /// Only this mailbox's.
+        mailbox: Option<String>,
+    } paged(limit, after)
     /// Counts mail and cases, and says how long answers took.
     GetReport = "report", Read, Scoped, scope Read => Report; () {
         /// Only this mailbox's.
@@ -251,8 +256,10 @@ commands! {
         since: Option<String>,
         /// The last day or time. By default, now.
         until: Option<String>,
-        /// Break it down by day, assignee, label, butler or field:NAME.
+        /// Break it down by day, assignee, label, butler, tier, company or field:NAME.
         by: Option<String>,
+        /// Break each of those down again. On the command line, `--by` twice does the same.
+        then_by: Option<String>,
         /// Give it as CSV.
         csv: bool,
     }

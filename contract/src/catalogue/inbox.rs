@@ -12,6 +12,8 @@ commands! {
         mailbox: Option<String>,
         /// Only those with this label.
         label: Option<String>,
+        /// How they are sorted. By default, by `activity`.
+        order: Option<CaseOrder>,
     } paged(limit, after)
     /// Counts the cases in each view and under each label, and the sends and tasks that need a person.
     InboxCount = "inbox.count", Read, Scoped, scope Read => InboxCounts; () {

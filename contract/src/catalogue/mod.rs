@@ -56,7 +56,8 @@ catalogue! {
     CaseList, CaseShow, GetCaseContext, CaseAssign, CaseUnassign, CaseClose, CaseReopen,
     CaseLabel, CaseNote, CaseSet, CaseArchive, CaseQuarantine, CaseRestore, CaseSnooze, CaseRoute, CaseMerge,
     CaseSplit, CaseRequester, CaseTimeline, CasePresence, CaseErase,
-    LabelList, LabelRename, LabelRemove, TaskAdd, TaskDone, TaskList, MentionList, MentionRead, Search, GetReport,
+    LabelList, LabelRename, LabelRemove, TaskAdd, TaskDone, TaskList, MentionList, MentionRead, Search,
+    RatingList, GetReport,
     ViewAdd, ViewList, ViewShow, ViewRemove, SubscriptionAdd, SubscriptionList, SubscriptionRemove,
 
     CustomerShow, CustomerList, CustomerSet, CustomerMerge, CustomerBlock, CustomerUnblock, CustomerBlocks,

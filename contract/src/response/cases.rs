@@ -1,7 +1,7 @@
 //! Cases, with what staff add to them, and search.
 
 use super::{Customer, Mailbox, MessageSummary, PassedOver, RunSummary, SendSummary};
-use crate::{ActorKind, CaseState, EventKind, Folder, WaitingOn};
+use crate::{ActorKind, CaseState, EventKind, Folder, Target, WaitingOn};
 use runtime_ids::{CaseId, ConversationId, MessageId, NoteId, RunId, SendId, TaskId};
 use std::collections::BTreeMap;
 
@@ -38,6 +38,10 @@ crate::declare::responses! {
         active_at: String,
         /// When it comes back, if it is snoozed.
         snoozed_until: Option<String>,
+        /// When the earliest target that it has yet to meet is due, or was.
+        due_at: Option<String>,
+        /// Which target that is.
+        due_for: Option<Target>,
         /// Whom an answer must reach, for a holder of `mailbox.content.read`.
         requester: Option<String>,
         /// The case that goes on with it in another mailbox.
@@ -60,6 +64,8 @@ crate::declare::responses! {
         sends: Vec<SendSummary>,
         /// The values of its fields.
         fields: BTreeMap<String, serde_json::Value>,
+        /// Its latest rating.
+        rating: Option<Rating>,
         /// Its newest notes, oldest first.
         notes: Vec<Note>,
         /// Its tasks, oldest first.
@@ -102,6 +108,19 @@ crate::declare::responses! {
         at: String,
         /// What it says.
         text: String,
+    }
+    /// What a customer said of how a case went.
+    Rating {
+        /// The case.
+        case_id: CaseId,
+        /// That case's number.
+        case_number: u64,
+        /// When.
+        at: String,
+        /// From 1, the worst, to 5.
+        score: u8,
+        /// Their own words.
+        comment: Option<String>,
     }
     /// A note that has just been written.
     Noted {

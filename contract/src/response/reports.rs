@@ -10,6 +10,24 @@ crate::declare::responses! {
         /// Nine in ten took no longer.
         p90_seconds: Option<u64>,
     }
+    /// How many targets were met and missed.
+    TargetFigures {
+        /// Those that were met in the period.
+        met: u64,
+        /// Those whose time ran out in it, whether or not the case is still open.
+        missed: u64,
+        /// The share that was met, rounded down to a tenth.
+        percent: Option<f64>,
+    }
+    /// What customers said. A case counts once, with its latest rating.
+    RatingFigures {
+        /// How many cases were rated.
+        count: u64,
+        /// Their mean score, from 1 to 5.
+        average: Option<f64>,
+        /// The share that gave 4 or 5, rounded down to a tenth.
+        percent_good: Option<f64>,
+    }
     /// What a desk did in a period.
     Figures {
         /// Inbound messages.
@@ -24,11 +42,17 @@ crate::declare::responses! {
         first_response: Durations,
         /// From beginning to closing, of the cases that were closed.
         time_to_close: Durations,
+        /// The mailboxes' targets.
+        targets: TargetFigures,
+        /// The ratings that were given.
+        ratings: RatingFigures,
     }
-    /// The figures for one day, person, label, Butler or value.
+    /// The figures for one day, person, label, Butler, tier, company or value.
     Group {
         /// Which, or null for the cases that have none.
         key: Option<String>,
+        /// The same for `then_by`.
+        then_key: Option<String>,
         /// Its figures.
         #[serde(flatten)]
         figures: Figures,
@@ -53,6 +77,8 @@ crate::declare::responses! {
         /// The whole period's figures.
         #[serde(flatten)]
         figures: Figures,
+        /// The time zone of its days.
+        time_zone: String,
         /// The same, broken down as was asked.
         groups: Vec<Group>,
         /// Each Butler that proposed a reply.

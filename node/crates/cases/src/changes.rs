@@ -53,7 +53,8 @@ impl Case {
         self.snoozed_until = new.snoozed_until;
         self.routed_to = new.routed_to;
         self.save_state(tx)?;
-        self.record(tx, by, change, &old)
+        self.record(tx, by, change, &old)?;
+        crate::targets::keep_time(tx, self.id)
     }
 
     /// Puts it where `other` stood, and with the same holder if they work here. Nobody did that, so it is no event.

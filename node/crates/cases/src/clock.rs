@@ -19,6 +19,7 @@ pub fn recover(tx: &Tx) -> Result {
 pub fn correct_times_after(tx: &Tx, limit: Time) -> Result {
     let columns = [
         ("arrivals", "accepted_at"),
+        ("case_clocks", "started_at"),
         ("cases", "active_at"),
         ("cases", "created_at"),
         ("cases", "kept_from"),
@@ -26,9 +27,12 @@ pub fn correct_times_after(tx: &Tx, limit: Time) -> Result {
         ("events", "at"),
         ("messages", "received_at"),
     ];
-    columns.iter().try_for_each(|(table, column)| {
-        tx.execute(&format!("UPDATE {table} SET {column} = $2 WHERE {column} > $1"), &[&limit, &tx.now])
-    })
+    let mistimed = tx.rows("SELECT DISTINCT case_id FROM case_clocks WHERE running_since > $1", &[&limit])?;
+    for (table, column) in columns {
+        tx.execute(&format!("UPDATE {table} SET {column} = $2 WHERE {column} > $1"), &[&limit, &tx.now])?;
+    }
+    crate::report_sheets::empty_with_times_after(tx, limit)?;
+    mistimed.into_iter().try_for_each(|case| crate::targets::keep_time(tx, case))
 }
 
 /// The clock read these times when it was behind, so the cases that they are on are not as old as they look.

@@ -135,6 +135,7 @@ impl<'a> Event<'a> {
             Kind::Assigned => (Some(Trigger::CaseAssigned), false),
             Kind::Closed => (Some(Trigger::CaseClosed), false),
             Kind::Labeled => (Some(Trigger::CaseLabeled), false),
+            Kind::Rated => (Some(Trigger::CaseRated), false),
             Kind::Reopened => (Some(Trigger::CaseReopened), true),
             Kind::RoutedHere => (Some(Trigger::CaseRouted), true),
             Kind::Restored | Kind::Woke | Kind::RequesterSet | Kind::Merged | Kind::SplitOff | Kind::SplitFrom => {

@@ -13,9 +13,12 @@ pub mod mentions;
 pub mod notes;
 pub mod occasions;
 pub mod presence;
+pub mod ratings;
 pub mod replies;
+pub mod report_sheets;
 pub mod search_backlog;
 mod table;
+pub mod targets;
 pub mod tasks;
 pub mod timeline;
 

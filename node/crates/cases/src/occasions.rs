@@ -62,7 +62,17 @@ impl Occasion {
 
 /// For a case whose silence may have begun, ended or come to count.
 pub fn watch_silence(tx: &Tx, case: CaseId) -> Result {
-    let Some(mailbox) = mailbox_if_listening(tx, case, Trigger::CaseIdle.as_str())? else { return Ok(()) };
+    watch(tx, case, Trigger::CaseIdle)
+}
+
+/// For a case whose clocks have changed.
+pub(crate) fn watch_targets(tx: &Tx, case: CaseId) -> Result {
+    watch(tx, case, Trigger::CaseDue)
+}
+
+/// One job for each case serves both triggers that wait for a time.
+fn watch(tx: &Tx, case: CaseId, trigger: Trigger) -> Result {
+    let Some(mailbox) = mailbox_if_listening(tx, case, trigger.as_str())? else { return Ok(()) };
     Job::new(jobs::Kind::Idle, case.as_str(), Some(mailbox), tx.now).schedule(tx)
 }
 

@@ -60,7 +60,8 @@ pub fn page(tx: &Tx, case: CaseId, may_read: bool, paging: &Paging) -> Result<Pa
 impl Entry {
     /// Whether it is part of the conversation, and not of how one case was handled.
     pub fn is_conversation(&self) -> bool {
-        matches!(self.kind, Kind::Received | Kind::CopyFiled | Kind::Noted) || self.kind.as_str().starts_with("send_")
+        matches!(self.kind, Kind::Received | Kind::CopyFiled | Kind::Noted | Kind::Rated)
+            || self.kind.as_str().starts_with("send_")
     }
 
     fn note_for(&self, tx: &Tx, case: CaseId) -> Result<Option<Vec<u8>>> {

@@ -5,8 +5,8 @@ use contract::{
     EventKind, Folder, WaitingOn,
     names::shell_word,
     response::{
-        CaseContext, CaseDetail, CaseSummary, Count, Durations, Figures, Found, Happening, InboxCounts, InboxRow, Page,
-        Report,
+        CaseContext, CaseDetail, CaseSummary, Count, Customer, CustomerDetail, Durations, Figures, Found, Happening,
+        InboxCounts, InboxRow, Page, Report,
     },
 };
 
@@ -32,6 +32,10 @@ fn turn(case: &CaseSummary) -> String {
     if case.waiting_on == WaitingOn::Nobody { String::new() } else { case.waiting_on.to_string() }
 }
 
+fn due(case: &CaseSummary) -> String {
+    case.due_at.as_ref().zip(case.due_for).map(|(at, target)| format!("{at} ({target})")).unwrap_or_default()
+}
+
 pub(crate) fn list(page: &Page<CaseSummary>) -> String {
     let has_several = page.items.iter().any(|case| case.mailbox != page.items[0].mailbox);
     let row = |case: &CaseSummary| {
@@ -45,12 +49,53 @@ pub(crate) fn list(page: &Page<CaseSummary>) -> String {
             or_blank(&case.subject),
             case.labels.join(", "),
             case.active_at.clone(),
+            due(case),
             or_blank(&case.snoozed_until),
         ]
     };
-    let heading =
-        ["CASE", "STATE", "WAITS ON", "ASSIGNEE", "MAILBOX", "WITH", "SUBJECT", "LABELS", "ACTIVE AT", "SNOOZED UNTIL"];
+    let heading = [
+        "CASE",
+        "STATE",
+        "WAITS ON",
+        "ASSIGNEE",
+        "MAILBOX",
+        "WITH",
+        "SUBJECT",
+        "LABELS",
+        "ACTIVE AT",
+        "DUE",
+        "SNOOZED UNTIL",
+    ];
     table(heading, page.items.iter().map(row), "") + &more(&page.next)
+}
+
+pub(crate) fn customer(detail: &CustomerDetail) -> String {
+    let it = &detail.customer;
+    let facts = [
+        ("addresses", it.addresses.join(", ")),
+        ("company", or_blank(&it.company)),
+        ("tier", or_blank(&it.tier)),
+        ("owner", or_blank(&it.owner)),
+        ("language", or_blank(&it.language)),
+        ("blocked", if it.blocked { "yes" } else { "" }.into()),
+    ];
+    let facts = facts.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| vec![name.into(), value]);
+    format!(
+        "{}\n{}{}\n{}\n{}",
+        bold(it.name.as_ref().unwrap_or(&it.address)),
+        columns(&Vec::from_iter(facts), "", false),
+        it.note.as_ref().map(|note| block(note, "")).unwrap_or_default(),
+        bold("Cases"),
+        list(&Page::new(detail.cases.clone(), detail.next.clone()))
+    )
+}
+
+pub(crate) fn customers(page: &Page<Customer>) -> String {
+    let row = |it: &Customer| {
+        let blocked = if it.blocked { "yes" } else { "" }.into();
+        [it.address.clone(), or_blank(&it.name), or_blank(&it.company), or_blank(&it.tier), blocked]
+    };
+    table(["ADDRESS", "NAME", "COMPANY", "TIER", "BLOCKED"], page.items.iter().map(row), "") + &more(&page.next)
 }
 
 pub(crate) fn inbox(page: &Page<InboxRow>) -> String {
@@ -62,10 +107,11 @@ pub(crate) fn inbox(page: &Page<InboxRow>) -> String {
             or_blank(&case.assignee),
             or_blank(&row.correspondent_name.clone().or(case.correspondent.clone())),
             or_blank(&case.subject),
+            due(case),
             or_blank(&row.preview),
         ]
     };
-    let heading = ["CASE", "WAITS ON", "ASSIGNEE", "WITH", "SUBJECT", "NEWEST MESSAGE"];
+    let heading = ["CASE", "WAITS ON", "ASSIGNEE", "WITH", "SUBJECT", "DUE", "NEWEST MESSAGE"];
     table(heading, page.items.iter().map(row), "") + &more(&page.next)
 }
 
@@ -124,6 +170,11 @@ pub(crate) fn case(detail: &CaseDetail) -> String {
         (
             "waits on",
             case.waiting_since.as_ref().map(|since| format!("{}, since {since}", turn(case))).unwrap_or_default(),
+        ),
+        ("due", due(case)),
+        (
+            "rating",
+            detail.rating.as_ref().map(|it| format!("{}/5 {}", it.score, or_blank(&it.comment))).unwrap_or_default(),
         ),
         ("labels", case.labels.join(", ")),
     ];
@@ -217,20 +268,42 @@ pub(crate) fn report(report: &Report) -> String {
             .zip(it.p90_seconds)
             .map_or("-".into(), |(median, p90)| format!("{} / {}", span(median), span(p90)))
     };
-    let row = |key: &str, it: &Figures| {
+    let row = |key: &str, then_key: &str, it: &Figures| {
+        let (targets, ratings) = (&it.targets, &it.ratings);
+        let met = targets.percent.map(|share| format!("{share}% of {}", targets.met + targets.missed));
+        let rated = ratings.average.map(|average| format!("{average} from {}", ratings.count));
         let [received, opened, closed, backlog] =
             [it.received, it.opened, it.closed, it.backlog].map(|count| count.to_string());
-        [key.into(), received, opened, closed, backlog, times(&it.first_response), times(&it.time_to_close)]
+        let (answer, close) = (times(&it.first_response), times(&it.time_to_close));
+        [
+            key.into(),
+            then_key.into(),
+            received,
+            opened,
+            closed,
+            backlog,
+            answer,
+            close,
+            or_blank(&met),
+            or_blank(&rated),
+        ]
     };
-    let groups = report.groups.iter().map(|group| row(group.key.as_deref().unwrap_or("(none)"), &group.figures));
-    let heading = ["", "RECEIVED", "OPENED", "CLOSED", "BACKLOG", "FIRST RESPONSE", "TIME TO CLOSE"];
-    let figures = table(heading, groups.chain([row("All", &report.figures)]), "");
+    let no_second_key = if report.groups.iter().any(|group| group.then_key.is_some()) { "(none)" } else { "" };
+    let groups = report.groups.iter().map(|it| {
+        row(it.key.as_deref().unwrap_or("(none)"), it.then_key.as_deref().unwrap_or(no_second_key), &it.figures)
+    });
+    let heading =
+        ["", "", "RECEIVED", "OPENED", "CLOSED", "BACKLOG", "FIRST RESPONSE", "TIME TO CLOSE", "TARGETS MET", "RATING"];
+    let figures = table(heading, groups.chain([row("All", "", &report.figures)]), "");
     let butlers = report.butlers.iter().map(|it| {
         let [proposed, unattended, released, edited, cancelled] =
             [it.proposed, it.unattended, it.released, it.edited, it.cancelled].map(|count| count.to_string());
         [it.butler.clone(), proposed, unattended, released, edited, cancelled]
     });
     let butlers = table(["BUTLER", "PROPOSED", "UNATTENDED", "RELEASED", "EDITED", "CANCELLED"], butlers, "");
-    let legend = dim("Times are the median and the 90th percentile, in working hours where a mailbox has them.");
+    let legend = dim(&format!(
+        "Times are the median and the 90th percentile, in working hours where a mailbox has them. Days are in {}.",
+        report.time_zone
+    ));
     format!("{figures}{legend}\n{}", if report.butlers.is_empty() { String::new() } else { format!("\n{butlers}") })
 }

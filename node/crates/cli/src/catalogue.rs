@@ -26,6 +26,10 @@ use std::path::{Path, PathBuf};
 /// The parameter that gives a document's notation.
 const SOURCE_FORMAT: &str = "source_format";
 
+/// A report's `--by` may be given twice. The second is its `then_by`.
+const BY: &str = "by";
+const THEN_BY: &str = "thenBy";
+
 /// Where the command line puts a person's export. A request never names a path.
 const FOLDER: &str = "DIR";
 
@@ -109,6 +113,7 @@ fn argument(parameter: &Parameter) -> Arg {
             .help(format!("{} Reads it from standard input", parameter.about))
             .action(ArgAction::SetTrue)
             .value_name(None),
+        Input::Text if parameter.name == BY => argument.action(ArgAction::Append),
         Input::List => argument.action(ArgAction::Append),
         Input::Choice(words) => argument.value_parser(PossibleValuesParser::new(words)).ignore_case(true),
         Input::Document => argument.value_name("FILE").value_parser(value_parser!(PathBuf)),
@@ -176,7 +181,8 @@ impl Call {
                 (Input::Prose, _) if self.text(parameter.name) == Some("-") => vec![files::read_text(Path::new("-"))?],
                 _ => self.given.get_many(parameter.name).into_iter().flatten().cloned().collect(),
             };
-            fields.extend(values.into_iter().map(|value| (parameter.key(), value)));
+            let key = |place| if parameter.name == BY && place > 0 { THEN_BY.into() } else { parameter.key() };
+            fields.extend(values.into_iter().enumerate().map(|(place, value)| (key(place), value)));
         }
         let mut request = self.command.request_from_text(fields)?;
         for parameter in self.command.parameters {

@@ -78,6 +78,8 @@ fn own_view(answer: &Answer) -> Result<Option<String>> {
         answer.view::<CaseTimeline>(case_views::timeline)?,
         answer.view::<Search>(case_views::found)?,
         answer.view::<GetReport>(case_views::report)?,
+        answer.view::<CustomerShow>(case_views::customer)?,
+        answer.view::<CustomerList>(case_views::customers)?,
         answer.view::<RunShow>(run_views::run)?,
         answer.view::<ApprovalList>(service_views::approvals)?,
         answer.view::<ApprovalShow>(service_views::approval)?,

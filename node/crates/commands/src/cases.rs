@@ -14,7 +14,7 @@ use mailda_cases::{
     labels,
     listing::Filter,
     mail::{messages, messages::Message, threads},
-    notes,
+    notes, ratings,
     replies::Replies,
     tasks, timeline,
 };
@@ -48,6 +48,8 @@ pub(crate) fn summary(case: Case, may_read: bool) -> CaseSummary {
         waiting_since: case.waiting_since.filter(|_| !is_closed).map(|time| time.to_string()),
         active_at: case.active_at.to_string(),
         snoozed_until: case.snoozed_until.map(|time| time.to_string()),
+        due_at: case.due_at.map(|time| time.to_string()),
+        due_for: case.due_for,
         requester: case.requester.filter(|_| may_read),
         routed_to: case.routed_to,
     };
@@ -165,6 +167,7 @@ pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         .as_ref()
         .or(sends.next.as_ref())
         .map(|_| format!("{} {}", messages.next.as_deref().unwrap_or("0"), sends.next.as_deref().unwrap_or("0")));
+    let rating = if may_read { ratings::latest(caller, case.id)? } else { None };
     let detail = parts::CaseDetail {
         manual_butlers: mailda_versions::manual(caller, case.mailbox_id)?
             .into_iter()
@@ -178,6 +181,7 @@ pub(crate) fn show(caller: &Caller, request: CaseShow) -> Result<CaseDetail> {
         messages: messages.items,
         sends: sends.items,
         fields,
+        rating: rating.map(|(rating, at)| rating.shown(case.id, case.number.unwrap_or_default(), at)),
         notes,
         tasks: tasks::of_case(caller, case.id)?
             .into_iter()

@@ -25,9 +25,9 @@ pub(crate) fn search(caller: &Caller, request: Search) -> Result<Found> {
 }
 
 pub(crate) fn report(caller: &Caller, request: GetReport) -> Result<Report> {
-    let grouping = request.by.as_deref().map(Grouping::named).transpose()?;
-    // A field's values are content.
-    let needs = if matches!(grouping, Some(Grouping::Field(_))) { &[Relation::ContentRead] } else { SEE_CASES };
+    let groupings: Vec<_> =
+        request.by.iter().chain(&request.then_by).map(|by| Grouping::named(by)).collect::<Result<_>>()?;
+    let needs = if groupings.iter().any(Grouping::is_content) { &[Relation::ContentRead] } else { SEE_CASES };
     let moment = |text: Option<String>, meaning| text.map(|text| moments::read(caller, &text, meaning)).transpose();
     let period = moment(request.since, Meaning::Since)?.unwrap_or(Time(0))
         ..moment(request.until, Meaning::Through)?.unwrap_or(Time(i64::MAX));
@@ -40,5 +40,6 @@ pub(crate) fn report(caller: &Caller, request: GetReport) -> Result<Report> {
         ));
     }
     let mailboxes = caller.scope(needs, request.mailbox.as_deref())?;
-    reports::answer(caller, &Question { mailboxes, period, grouping, wants_csv: request.csv })
+    let readable = caller.scope(&[Relation::ContentRead], None)?;
+    reports::answer(caller, &Question { mailboxes, readable, period, groupings, wants_csv: request.csv })
 }

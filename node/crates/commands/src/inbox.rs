@@ -103,7 +103,7 @@ pub(crate) fn list(caller: &Caller, request: InboxList) -> Result<Page<InboxRow>
     let mailboxes = caller.scope(SEE_CASES, request.mailbox.as_deref())?;
     let mut filter = filter(caller, request.view.unwrap_or(InboxView::Open), mailboxes);
     filter.label = request.label.as_deref().map(labels::fold);
-    let page = filter.page(caller, CaseOrder::Activity, &paging)?;
+    let page = filter.page(caller, request.order.unwrap_or(CaseOrder::Activity), &paging)?;
     let readable = caller.scope(&[Relation::ContentRead], None)?;
     let mut bytes_left = CONSOLE_PREVIEW_BYTES_PER_PAGE.value();
     let rows =

@@ -26,6 +26,7 @@ pub mod metrics;
 mod opening;
 mod people;
 mod promises;
+mod ratings;
 mod records;
 mod routes;
 mod runs;

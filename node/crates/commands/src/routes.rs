@@ -75,6 +75,7 @@ routes! {
     SubscriptionAdd => views::subscribe,
     SubscriptionList => views::list_subscriptions,
     SubscriptionRemove => views::unsubscribe,
+    RatingList => crate::ratings::list,
     GetReport => finding::report,
     CustomerShow => customers::show,
     CustomerList => customers::list,

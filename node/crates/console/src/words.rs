@@ -132,6 +132,7 @@ pub(crate) fn of_event(event: &Happening, shown: &str) -> String {
         EventKind::Snoozed => "snoozed the case until {}",
         EventKind::Labeled => "added the label {}",
         EventKind::Unlabeled => "removed the label {}",
+        EventKind::Rated => "The customer rated the case",
         EventKind::Noted => "wrote a note",
         EventKind::FieldSet => "changed {}",
         EventKind::TaskAdded => "added a task",
@@ -160,7 +161,7 @@ pub(crate) fn of_event(event: &Happening, shown: &str) -> String {
 
 /// Whether the words of [`of_event`] are a whole sentence, which needs no actor before it.
 pub(crate) fn is_whole_sentence(kind: EventKind) -> bool {
-    matches!(kind, EventKind::Received | EventKind::CopyFiled)
+    matches!(kind, EventKind::Received | EventKind::CopyFiled | EventKind::Rated)
 }
 
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {

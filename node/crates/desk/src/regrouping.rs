@@ -8,7 +8,7 @@ use mailda_cases::{
     holding::Choice,
     mail::{messages, messages::Message, threads},
     regrouping::{hand_over, mark_as_merged, recount},
-    timeline,
+    targets, timeline,
     timeline::Entry,
 };
 use mailda_directory::mailboxes::Mailbox;
@@ -33,6 +33,7 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
     (first_free..).zip(interleaved(&own, &moved)).try_for_each(|(seq, entry)| entry.move_to(tx, into.id, seq))?;
     move_mail(tx, &case, into.id, &moved)?;
     threads::merge(tx, &case, into.id)?;
+    targets::merge(tx, case.id, into.id)?;
     into.inherit_labels(tx, &case)?;
     into.inherit_fields(tx, &Mailbox::named(tx, &into.mailbox)?.profile.0, &case)?;
     into.inherit_tasks(tx, &case)?;
@@ -92,6 +93,7 @@ pub fn split(tx: &Tx, by: By, earlier: &[Case], old: &Case, message: &Message) -
     (1..).zip(&moved).try_for_each(|(seq, entry)| entry.move_to(tx, new.id, seq))?;
     move_mail(tx, old, new.id, &moved)?;
     saved_drafts::move_with_message(tx, message.id, old.id, new.id)?;
+    targets::split(tx, old.id, new.id, message.id)?;
     let ids = Vec::from_iter(answers.iter().map(|send| send.id.as_str()).chain([message.id.as_str()]));
     if !earlier.is_empty() {
         take_from_earlier_cases(tx, earlier, &new, message, &ids)?;

@@ -39,6 +39,7 @@ fn go_on_as(tx: &Tx, by: By, old: &mut Case, new: Case, to: &Mailbox) -> Result<
     let new = Case { number: old.number, requester: old.requester.clone(), message_count: old.message_count, ..new };
     let new = new.insert(tx)?;
     carry_conversation(tx, old, &new)?;
+    mailda_cases::targets::route(tx, old.id, new.id)?;
     mailda_cases::agents::pass_on(tx, old.id, new.id)?;
     new.inherit_labels(tx, old)?;
     new.inherit_fields(tx, &to.profile.0, old)?;

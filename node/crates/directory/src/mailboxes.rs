@@ -203,6 +203,10 @@ pub fn all(tx: &Tx) -> Result<Vec<Mailbox>> {
     Ok(tx.snapshot::<Mailboxes>()?.all.iter().filter(|mailbox| !mailbox.is_removed()).cloned().collect())
 }
 
+pub fn any_has_targets(tx: &Tx) -> Result<bool> {
+    Ok(tx.snapshot::<Mailboxes>()?.all.iter().any(|mailbox| !mailbox.profile.0.targets.is_empty()))
+}
+
 pub fn all_ids(tx: &Tx) -> Result<Vec<MailboxId>> {
     tx.rows("SELECT DISTINCT mailbox_id FROM addresses", &[])
 }

@@ -1,11 +1,13 @@
 //! What is stored, as the records that a Butler or a template reads.
 
+use butler_ast::v2::Event as Trigger;
 use jiff::tz::TimeZone;
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
     Case, fields,
     mail::{messages, messages::Message},
     occasions::Occasion,
+    ratings::{self, Rating},
     replies::Replies,
 };
 use mailda_directory::{
@@ -73,6 +75,7 @@ pub(crate) fn case_of_v2(tx: &Tx, stored: &Case, may_read: bool) -> Result<(v2::
     let (case, settings, sealed) = case(tx, stored)?;
     let fuller = v2::Case {
         url: settings.text(CONSOLE_URL).map(|url| format!("{url}/cases/{}", stored.id)).unwrap_or_default(),
+        rating_url: stored.rating_url(&settings).filter(|_| may_read).unwrap_or_default(),
         number: stored.number.unwrap_or_default() as i64,
         labels: BTreeSet::from_iter(stored.labels.0.clone()).into_iter().collect(),
         fields: if may_read && !sealed.is_empty() { declared_fields(tx, stored, sealed)? } else { BTreeMap::new() },
@@ -173,13 +176,19 @@ pub(crate) fn fields_of_event(
 ) -> Result<(BTreeMap<String, Value>, bool)> {
     let mailbox = Mailbox::named(tx, case.mailbox_id.as_str())?;
     let (event, is_text_cut) = read_event(tx, &mailbox, case, message.as_ref(), occasion.is_new_case)?;
+    let rating = if occasion.trigger == Trigger::CaseRated.as_str() { ratings::latest(tx, case.id)? } else { None };
     let word = occasion.word.clone().unwrap_or_default();
     let event = v2::Event {
         actor: occasion.actor.clone(),
         by_butler: occasion.is_by_a_butler(),
         label: word.clone(),
         routed_from: word.clone(),
-        reason: word,
+        reason: word.clone(),
+        target: word,
+        rating: match rating {
+            Some((Rating { score, comment }, _)) => v2::Rating { score: score.into(), comment },
+            None => event.rating,
+        },
         ..event
     };
     let Value::Object(event) = event.into_value() else { return Ok((BTreeMap::new(), is_text_cut)) };
@@ -246,6 +255,8 @@ fn read_event(
         label: String::new(),
         routed_from: String::new(),
         reason: String::new(),
+        target: String::new(),
+        rating: v2::Rating { score: 0, comment: None },
     };
     Ok((event, is_cut))
 }

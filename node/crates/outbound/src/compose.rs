@@ -54,7 +54,7 @@ pub fn compose(
     }
     let at = request.at.as_deref().map(|at| moments::read(tx, at, Meaning::Future)).transpose()?;
     let answered = parent.as_ref().filter(|_| request.forward.is_none());
-    let draft = Draft {
+    let mut draft = Draft {
         id: DraftId::mint(),
         mailbox_id: mailbox.id,
         run_id: None,
@@ -67,6 +67,9 @@ pub fn compose(
         recipients: Json(recipients),
         options: Json(options(&request, &mailbox, signs_as, parent.as_ref())?),
     };
+    if let Some(case) = case.as_ref().filter(|_| request.forward.is_none() && !request.no_signature) {
+        crate::rating_requests::add(tx, &mailbox, case, &mut draft)?;
+    }
     let forwarded = if request.forward.is_some() { draft.options.0.cited(tx)?.files } else { Vec::new() };
     files::require_small(files.iter().chain(&forwarded).map(|file| file.content.len() as u64).sum())?;
     let draft = draft.store(tx, &request.body)?;

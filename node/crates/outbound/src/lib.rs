@@ -20,6 +20,7 @@ pub mod newcomers;
 mod news;
 mod outcomes;
 pub mod policies;
+mod rating_requests;
 pub mod reasons;
 pub mod saved_drafts;
 pub mod scheduling;

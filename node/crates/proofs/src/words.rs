@@ -79,6 +79,10 @@ fn tell(moment: &Moment, when: Option<String>, lines: &mut Vec<String>) {
         by(&moment.closed_by, "closes the case"),
         by(&moment.reopened_by, "reopens the case"),
         moment.routed_to.as_ref().map(|to| format!("{actor} routes the case to {to}")),
+        moment.rated.get("score").map(|score| {
+            let comment = moment.rated.get("comment").map(|it| format!(", writing {},", quote(&plain(it))));
+            format!("The customer rates the case {score} of 5{}", comment.unwrap_or_default())
+        }),
     ];
     let when = when.filter(|_| moment.mail.is_none());
     let mut deeds = Vec::from_iter(deeds.into_iter().flatten());

@@ -86,6 +86,7 @@ fn empty_cases(tx: &Tx, cases: &[CaseId]) -> Result {
     tasks::erase(tx, cases)?;
     mailda_cases::mentions::erase(tx, cases)?;
     saved_drafts::erase(tx, cases)?;
+    mailda_cases::targets::erase(tx, cases)?;
     passed_over::erase(tx, cases)?;
     events::erase(tx, cases)?;
     mailda_cases::erasure::erase(tx, cases)

@@ -55,6 +55,7 @@ const COLUMNS: &[Column] = &[
     column!("case_fields"."value_ciphertext" by "case_id", "case_id || '/field/' || name"),
     column!("tasks"."title_ciphertext" by "id", "id"),
     column!("customers"."record_ciphertext" by "address", "'customer/' || address"),
+    column!("report_sheets"."ciphertext" by "mailbox_id", "'sheet/' || mailbox_id || '/' || block"),
     column!("journal"."ciphertext" by "run_id", "run_id || '/' || step"),
     column!("approval_requests"."ciphertext" by "id", "id"),
     column!("drafts"."body_ciphertext" by "id", "id"),

@@ -147,6 +147,10 @@ impl Hours {
         self.stretches(time).next().map_or(time, |stretch| stretch.start)
     }
 
+    pub fn between(&self, from: Time, to: Time) -> Duration {
+        self.stretches(from).take_while(|it| it.start < to).map(|it| it.end.min(to).since(it.start)).sum()
+    }
+
     /// When so much working time has passed.
     pub fn after(&self, from: Time, mut work: Duration) -> Time {
         for stretch in self.stretches(from) {

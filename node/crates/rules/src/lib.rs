@@ -12,4 +12,5 @@ pub mod hours;
 pub mod labels;
 pub mod profile;
 pub mod signature;
+pub mod targets;
 pub mod turns;

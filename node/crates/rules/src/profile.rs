@@ -1,6 +1,6 @@
 //! What only a mailbox's document says of it.
 
-use crate::hours::Hours;
+use crate::{hours::Hours, targets::Targets};
 use butler_ast::wording::{did_you_mean, list, quote};
 use mailda_base::{clock::Time, error::invalid};
 use mailda_mime::address;
@@ -15,6 +15,8 @@ pub struct Profile {
     pub display_name: Option<String>,
     pub signature: Option<String>,
     pub hours: Option<Hours>,
+    pub targets: Targets,
+    pub ask_for_rating: Option<String>,
     pub fields: BTreeMap<String, Field>,
     pub reply_to: ReplyTo,
     pub trusted_senders: Vec<String>,
@@ -141,6 +143,10 @@ impl Profile {
             )
         };
         Ok((declared.clone(), field.read(given).map_err(refuse)?))
+    }
+
+    pub fn working_time(&self, from: Time, to: Time) -> Duration {
+        self.hours.as_ref().map_or(to.since(from), |hours| hours.between(from, to))
     }
 
     /// A mailbox with no hours is always at work.

@@ -5,6 +5,7 @@ use contract::response::{Worked, parts};
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result};
 use mailda_cases::{customers, folders};
+use mailda_desk::reports;
 use mailda_engine::{drive::Effort, sortings, turns, waking};
 use mailda_outbound::{courier::Courier, digests, dispatch, scheduling, timers};
 use mailda_retention::{expiry, scrub};
@@ -101,6 +102,7 @@ impl<'a> Worker<'a> {
         let store = &self.host.store;
         match kind {
             Kind::Index => indexing::take_job(store),
+            Kind::Sheets => reports::take_job(store),
             Kind::Dispatch if self.host.transport.is_some() => dispatch::take_job(store, "TRUE"),
             _ if self.host.transport.is_some() => jobs::take(store, kind),
             Kind::Dispatch if store.read(Account::any_can_send)? => dispatch::take_job(store, dispatch::HAS_AN_ACCOUNT),
@@ -133,6 +135,7 @@ impl<'a> Worker<'a> {
             Kind::Snooze => folders::wake(store, job)?,
             Kind::Retention => self.done.expired += expiry::expire(store, job)?,
             Kind::Scrub => scrub::scrub(store, job)?,
+            Kind::Sheets => reports::fill_a_sheet(store, job)?,
             Kind::Customers => customers::upgrade::finish_a_batch(store, job)?,
             Kind::Index => self.done.indexed += indexing::index(store, job)?,
             // An account's holder does two of these, and a `Caller` the other.

@@ -339,6 +339,79 @@ CREATE TABLE sorter_choices (
 CREATE INDEX sorter_choices_checked ON sorter_choices (sorter, at, message_id) WHERE is_wrong IS NOT NULL;
 CREATE INDEX sorter_choices_replied ON sorter_choices (replied_to, at) WHERE replied_to IS NOT NULL;
 
+-- Each clock times one target of a case.
+CREATE TABLE case_clocks (
+    case_id TEXT NOT NULL REFERENCES cases,
+    target TEXT NOT NULL,
+    message_id TEXT NOT NULL, -- the message that started it
+    mailbox_id TEXT NOT NULL, -- whose targets and hours it goes by, wherever its case is routed
+    started_at INTEGER NOT NULL,
+    stops TEXT NOT NULL, -- JSON: from when to when its case was closed or archived
+    is_dropped INTEGER NOT NULL,
+    running_since INTEGER,
+    due_at INTEGER,
+    ended_at INTEGER,
+    PRIMARY KEY (case_id, target, message_id)
+) STRICT, WITHOUT ROWID;
+ALTER TABLE cases ADD COLUMN due_at INTEGER; -- the earliest of its clocks that run
+ALTER TABLE cases ADD COLUMN due_for TEXT;
+CREATE INDEX cases_due ON cases (mailbox_id, folder, state, waiting_on, due_at, id) WHERE due_at IS NOT NULL;
+
+-- A rating is an event. The link to a case's rating page holds this secret.
+ALTER TABLE cases ADD COLUMN rating_secret TEXT NOT NULL DEFAULT '';
+UPDATE cases SET rating_secret = lower(hex(randomblob(16)));
+CREATE INDEX events_rated ON events (at, case_id) WHERE kind = 'rated';
+
+-- What reports count of one mailbox's cases whose numbers are in one block of 512. Triggers empty a sheet when one of
+-- its cases changes, and a worker fills it again.
+CREATE TABLE report_sheets (
+    block INTEGER NOT NULL,
+    mailbox_id TEXT NOT NULL,
+    first_at INTEGER NOT NULL DEFAULT 0,
+    last_at INTEGER NOT NULL DEFAULT 0,
+    has_backlog INTEGER NOT NULL DEFAULT 0,
+    ciphertext BLOB,
+    PRIMARY KEY (block, mailbox_id)
+) STRICT;
+CREATE INDEX report_sheets_empty ON report_sheets (block, mailbox_id) WHERE ciphertext IS NULL;
+INSERT INTO report_sheets (block, mailbox_id) SELECT DISTINCT number / 512, mailbox_id FROM cases;
+CREATE TRIGGER cases_reported AFTER INSERT ON cases BEGIN
+    INSERT INTO report_sheets (block, mailbox_id) VALUES (NEW.number / 512, NEW.mailbox_id)
+    ON CONFLICT (block, mailbox_id) DO UPDATE SET ciphertext = NULL WHERE report_sheets.ciphertext IS NOT NULL;
+END;
+CREATE TRIGGER moved_cases_reported AFTER UPDATE OF mailbox_id, number ON cases BEGIN
+    INSERT INTO report_sheets (block, mailbox_id) VALUES (NEW.number / 512, NEW.mailbox_id)
+    ON CONFLICT (block, mailbox_id) DO UPDATE SET ciphertext = NULL WHERE report_sheets.ciphertext IS NOT NULL;
+END;
+CREATE TRIGGER changed_cases_reported AFTER UPDATE ON cases BEGIN
+    UPDATE report_sheets SET ciphertext = NULL
+    WHERE ciphertext IS NOT NULL AND block = OLD.number / 512 AND mailbox_id = OLD.mailbox_id;
+END;
+CREATE TRIGGER events_reported AFTER INSERT ON events BEGIN
+    UPDATE report_sheets SET ciphertext = NULL WHERE ciphertext IS NOT NULL
+    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = NEW.case_id);
+END;
+CREATE TRIGGER runs_reported AFTER INSERT ON runs BEGIN
+    UPDATE report_sheets SET ciphertext = NULL WHERE ciphertext IS NOT NULL
+    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = NEW.case_id);
+END;
+CREATE TRIGGER sends_reported AFTER UPDATE ON sends BEGIN
+    UPDATE report_sheets SET ciphertext = NULL WHERE ciphertext IS NOT NULL
+    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = NEW.case_id);
+END;
+CREATE TRIGGER labels_reported AFTER INSERT ON case_labels BEGIN
+    UPDATE report_sheets SET ciphertext = NULL WHERE ciphertext IS NOT NULL
+    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = NEW.case_id);
+END;
+CREATE TRIGGER changed_labels_reported AFTER UPDATE ON case_labels BEGIN
+    UPDATE report_sheets SET ciphertext = NULL WHERE ciphertext IS NOT NULL
+    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = NEW.case_id);
+END;
+CREATE TRIGGER removed_labels_reported AFTER DELETE ON case_labels BEGIN
+    UPDATE report_sheets SET ciphertext = NULL WHERE ciphertext IS NOT NULL
+    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = OLD.case_id);
+END;
+
 -- The occasions of one case are taken in order.
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
 CREATE INDEX jobs_of_case ON jobs (case_id, subject) WHERE case_id IS NOT NULL;

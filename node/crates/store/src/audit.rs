@@ -67,6 +67,7 @@ actions! {
     PersonExported = "person.exported",
     CustomerChanged = "customer.changed",
     CustomersMerged = "customer.merged",
+    CustomersImported = "customer.imported",
     CustomerErased = "customer.erased",
     SenderBlocked = "customer.blocked",
     SenderUnblocked = "customer.unblocked",

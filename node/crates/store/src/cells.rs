@@ -200,7 +200,8 @@ cell!(
     RecipientState, Relation, RunState, SendState, VersionState:
     Text, |value| value.as_str(), |cells| cells.parsed(Self::named)
 );
-cell!(contract::EventKind, contract::SendReason: Text, |value| value.as_str(), |cells| cells.parsed(Self::named));
+cell!(contract::EventKind, contract::Target, contract::SendReason: Text,
+    |value| value.as_str(), |cells| cells.parsed(Self::named));
 
 cell!(Caution: Text, |value| value.as_str(), |cells| cells.parsed(Self::named));
 

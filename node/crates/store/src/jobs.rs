@@ -17,7 +17,7 @@ stored_words! {
     pub enum Kind {
         /// An occasion on which Butlers start one after another.
         Turns = "turns",
-        /// A case whose silence a Butler may be waiting for.
+        /// A case whose silence, or whose target, a Butler may be waiting for.
         Idle = "idle",
         /// A run that sleeps, was answered or is under way.
         Run = "run",
@@ -59,6 +59,8 @@ stored_words! {
         Scrub = "scrub",
         /// None. There is one such job after an upgrade, until each customer's name has been read from their mail.
         Customers = "customers",
+        /// None. There is one such job while a report sheet is to be filled.
+        Sheets = "sheets",
     }
 }
 
@@ -83,6 +85,7 @@ impl Kind {
         Self::Retention,
         Self::Scrub,
         Self::Customers,
+        Self::Sheets,
         Self::Index,
     ];
 
@@ -94,7 +97,7 @@ impl Kind {
             Self::Call => Lane::Calls,
             Self::Sort | Self::Lesson => Lane::Sorting,
             Self::Train => Lane::Training,
-            Self::Index | Self::Retention | Self::Scrub | Self::Customers => Lane::Index,
+            Self::Index | Self::Retention | Self::Scrub | Self::Customers | Self::Sheets => Lane::Index,
             Self::Dispatch => Lane::Dispatch,
             Self::Notice | Self::Subscription => Lane::Notices,
             Self::Account | Self::SentCopy => Lane::Accounts,

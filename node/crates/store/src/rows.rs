@@ -47,7 +47,7 @@ pub(crate) fn copy(tables: &[Table], from: &dyn Backend, to: &dyn Backend) -> Re
     )
 }
 
-/// Each back end keeps its own tallies, generation number and search index.
+/// Each back end keeps its own tallies, generation number, report sheets and search index.
 fn is_derived(table: &str) -> bool {
-    matches!(table, "tallies" | "snapshot_generation") || table.starts_with("search_")
+    matches!(table, "tallies" | "snapshot_generation" | "report_sheets") || table.starts_with("search_")
 }

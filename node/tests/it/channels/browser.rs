@@ -11,7 +11,7 @@ use std::{
 const PASSWORD: &str = "correct horse battery";
 const ENTER: &str = "\u{e007}";
 
-struct Running(Child);
+pub(super) struct Running(pub(super) Child);
 
 impl Drop for Running {
     fn drop(&mut self) {

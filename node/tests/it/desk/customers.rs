@@ -165,7 +165,8 @@ fn a_worker_names_and_respells_the_customers_that_a_migration_made() {
     write(&office, "jo@bücher.example", HELP, "");
     office.database().run(
         "UPDATE cases SET customer_address = requester;
-         UPDATE customers SET address = 'jo@bücher.example', main_address = 'jo@bücher.example', record_ciphertext = NULL;
+         UPDATE customers SET address = 'jo@bücher.example', main_address = 'jo@bücher.example',
+            record_ciphertext = NULL;
          INSERT INTO jobs (kind, subject, due_at) VALUES ('customers', '', 0)",
     );
     office.work();

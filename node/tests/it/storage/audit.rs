@@ -66,6 +66,8 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     let hold = office.call::<HoldAdd>(json!({"address": "secret@example.org", "reason": "secret"}));
     office.node.call(HoldRemove::new(hold.id)).unwrap();
     office.call::<CustomerSet>(json!({"address": "secret@example.net", "note": "secret", "company": "Acme"}));
+    let file = json!([{"filename": "secret.csv", "contentBase64": "ZW1haWwKc2VjcmV0QGV4YW1wbGUuY29tCg=="}]);
+    office.call::<CustomerImport>(json!({"file": file, "yes": true}));
     office.node.call(CustomerMerge::new("secret@example.net", "secret@example.org")).unwrap();
     office.node.call(CustomerBlock::new("secret@example.org")).unwrap();
     office.node.call(CustomerUnblock::new("secret@example.org")).unwrap();

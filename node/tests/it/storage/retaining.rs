@@ -72,6 +72,9 @@ fn reencryption_leaves_nothing_under_an_old_key() {
     office.node.call(ViewAdd::new("Mine", "quokka")).unwrap();
     crate::channels::second_factor::set_up(&office, &office.serve(""), BEN);
     hold(&office, json!({"mailbox": HELP}));
+    // A report sheet is stored once there is a newer one.
+    office.database().run(&format!("UPDATE cases SET number = 9000 WHERE id = '{}'", office.deliver("z").case_id));
+    office.work();
     let record = || office.node.call(PersonExport::new("zebulon@example.org")).unwrap();
     let (before, bystander) = (record(), office.folder.open());
     assert_eq!(office.call::<VaultRotate>(json!({"reencrypt": true})).notes, [""; 0]);

@@ -1,5 +1,7 @@
 //! Companies, which claim customers by their domains. They are the organization's own words, and no content.
 
+use super::addresses_near_company;
+use crate::targets;
 use budgets::COMPANY_MAX_DOMAINS;
 use contract::{
     Refusal,
@@ -9,6 +11,7 @@ use mailda_base::error::{Result, conflict, invalid, no_such};
 use mailda_directory::users;
 use mailda_rules::customers as rules;
 use mailda_store::{Json, Select, Tx, stored};
+use std::collections::HashMap;
 
 stored! {
     #[derive(Clone)]
@@ -51,6 +54,18 @@ impl Company {
         tx.row(&sql, &[&Json(domains)])
     }
 
+    /// Those with any of these keys, each under its key, and those that claim any of these domains, each under `@` and
+    /// the domain.
+    pub(super) fn all_of(tx: &Tx, keys: &[&String], domains: &[&str]) -> Result<HashMap<String, Self>> {
+        let sql = format!(
+            "SELECT k.key, {columns} FROM companies k WHERE k.key IN (SELECT value FROM json_each($1))
+             UNION ALL SELECT '@' || d.domain, {columns} FROM company_domains d CROSS JOIN companies k
+             WHERE d.domain IN (SELECT value FROM json_each($2)) AND k.key = d.company_key",
+            columns = Self::COLUMNS
+        );
+        Ok(tx.rows::<(String, Self)>(&sql, &[&Json(keys), &Json(domains)])?.into_iter().collect())
+    }
+
     /// The first so many whose keys come after one.
     pub fn after(tx: &Tx, key: &str, most: u32) -> Result<Vec<Self>> {
         tx.rows(&format!("{SELECT} WHERE k.key > $1 ORDER BY k.key LIMIT $2"), &[&key, &most])
@@ -73,6 +88,7 @@ impl Company {
     }
 
     pub fn change(&self, tx: &Tx, changes: &Changes) -> Result<Self> {
+        let mut concerned = addresses_near_company(tx, &self.key)?;
         for given in changes.remove_domains {
             let sql = "DELETE FROM company_domains WHERE domain = $1 AND company_key = $2";
             tx.execute(sql, &[&rules::domain(given)?, &self.key])?;
@@ -85,6 +101,8 @@ impl Company {
             let owner = if owner.is_empty() { None } else { Some(users::enabled(tx, owner)?.id) };
             tx.execute("UPDATE companies SET owner_id = $2 WHERE key = $1", &[&self.key, &owner])?;
         }
+        concerned.extend(addresses_near_company(tx, &self.key)?);
+        targets::follow_customers(tx, &concerned)?;
         Self::named(tx, &self.name)
     }
 
@@ -107,8 +125,10 @@ impl Company {
     }
 
     pub fn remove(&self, tx: &Tx) -> Result {
+        let concerned = addresses_near_company(tx, &self.key)?;
         tx.execute("UPDATE customers SET company_key = NULL WHERE company_key = $1", &[&self.key])?;
         tx.execute("DELETE FROM company_domains WHERE company_key = $1", &[&self.key])?;
-        tx.execute("DELETE FROM companies WHERE key = $1", &[&self.key])
+        tx.execute("DELETE FROM companies WHERE key = $1", &[&self.key])?;
+        targets::follow_customers(tx, &concerned)
     }
 }

@@ -1,7 +1,7 @@
 //! What staff change of a customer. It is done in a write that excludes all others.
 
 use super::{Customer, companies::Company};
-use crate::notes;
+use crate::{notes, targets};
 use budgets::CUSTOMER_MAX_ADDRESSES;
 use contract::Refusal;
 use mailda_base::error::{Result, conflict};
@@ -52,6 +52,9 @@ impl Customer {
             Company::add_unless_there(tx, name)?;
         }
         new.save(tx)?;
+        if (&new.record.tier, &new.chosen_company) != (&self.record.tier, &self.chosen_company) {
+            targets::follow_customers(tx, &new.addresses)?;
+        }
         Ok(new)
     }
 
@@ -85,6 +88,7 @@ impl Customer {
                 &[address, &self.main_address(), &address::domain(address)],
             )?;
         }
-        Self::at(tx, self.main_address())
+        let merged = Self::at(tx, self.main_address())?;
+        targets::follow_customers(tx, &merged.addresses).map(|()| merged)
     }
 }

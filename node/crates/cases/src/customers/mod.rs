@@ -14,6 +14,7 @@ use mailda_rules::customers::{address_key, name_in_mail};
 use mailda_store::{Json, Paging, Tx, stored};
 use runtime_ids::MailboxId;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeSet, HashMap};
 
 /// What is encrypted of a customer.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -130,6 +131,29 @@ impl Customer {
     }
 }
 
+/// The company's name and the tier of each of many addresses that is a customer's, in two queries.
+pub fn companies_and_tiers(tx: &Tx, addresses: &[&String]) -> Result<HashMap<String, [Option<String>; 2]>> {
+    let sql = format!(
+        "SELECT a.address, {} FROM customers a JOIN customers m ON m.address = a.main_address
+         WHERE a.address IN (SELECT value FROM json_each($1))",
+        Row::COLUMNS
+    );
+    let rows = tx.rows::<(String, Row)>(&sql, &[&Json(addresses)])?.into_iter();
+    // One damaged record must not keep a report from everyone.
+    let customers = Vec::from_iter(rows.filter_map(|(address, row)| Some((address, row.open(tx).ok()?))));
+    let keys = Vec::from_iter(customers.iter().filter_map(|(_, it)| it.chosen_company.as_ref()));
+    let domains = Vec::from_iter(customers.iter().flat_map(|(_, it)| &it.addresses).map(|it| address::domain(it)));
+    let companies = Company::all_of(tx, &keys, &domains)?;
+    let standing = |(address, customer): &(String, Customer)| {
+        let company = match &customer.chosen_company {
+            Some(key) => companies.get(key),
+            None => customer.addresses.iter().find_map(|it| companies.get(&format!("@{}", address::domain(it)))),
+        };
+        (address.clone(), [company.map(|company| company.name.clone()), customer.tier(company)])
+    };
+    Ok(customers.iter().map(standing).collect())
+}
+
 /// Makes someone a customer if they are none yet, and keeps the first name that their mail gives.
 pub fn meet(tx: &Tx, address: &str, name: Option<&str>) -> Result {
     if address::require(address).is_err() {
@@ -159,7 +183,8 @@ pub struct Sight {
 
 /// SQL for the main addresses of those who may be in the company `$1`. [`Customer::company`] decides.
 const PERHAPS_OF_COMPANY: &str = "SELECT address FROM customers WHERE company_key = $1
-    UNION SELECT a.main_address FROM company_domains d JOIN customers a ON a.domain = d.domain WHERE d.company_key = $1";
+    UNION SELECT a.main_address FROM company_domains d JOIN customers a ON a.domain = d.domain
+    WHERE d.company_key = $1";
 
 impl Sight {
     pub fn includes(&self, tx: &Tx, customer: &Customer) -> Result<bool> {
@@ -200,7 +225,7 @@ impl Sight {
 }
 
 /// Every address of those who may be in a company.
-pub fn addresses_near_company(tx: &Tx, key: &str) -> Result<Vec<String>> {
+fn addresses_near_company(tx: &Tx, key: &str) -> Result<Vec<String>> {
     let sql = format!(
         "{PERHAPS_OF_COMPANY} UNION SELECT address FROM customers
          WHERE main_address <> address AND main_address IN ({PERHAPS_OF_COMPANY})"
@@ -218,7 +243,7 @@ pub fn erase(tx: &Tx, customer: &Customer) -> Result {
 /// For the senders of mail that has been erased. A record goes with its customer's last case, unless staff have added
 /// to it.
 pub fn erase_those_made_by_mail(tx: &Tx, addresses: &[String]) -> Result {
-    for address in std::collections::BTreeSet::from_iter(addresses) {
+    for address in BTreeSet::from_iter(addresses) {
         let customer = Customer::at(tx, address)?;
         let is_from_mail_alone = Record { name_in_mail: None, ..customer.record.clone() } == Record::default()
             && customer.chosen_company.is_none()

@@ -129,7 +129,10 @@ impl Filing<'_> {
         }
         match turn {
             Some(Turn::Asks) if is_blocked => {}
-            Some(Turn::Asks) => self.call_for_attention(&mut case)?,
+            Some(Turn::Asks) => {
+                self.call_for_attention(&mut case)?;
+                crate::targets::keep_time(tx, case.id)?;
+            }
             Some(Turn::Answers) => replies::note_turn(tx, case.id)?,
             None => {}
         }

@@ -118,7 +118,7 @@ pub fn erase(tx: &Tx, ids: &[CaseId]) -> Result {
     tx.execute(
         "UPDATE cases SET folder = 'erased', state = 'closed', assignee_id = NULL, subject = '', correspondent = NULL,
             requester = NULL, last_message_id = NULL, snoozed_until = NULL, waiting_on = 'nobody', waiting_since = NULL,
-            customer_address = NULL
+            customer_address = NULL, due_at = NULL, due_for = NULL
          WHERE id IN (SELECT value FROM json_each($1))",
         &[&Json(ids)],
     )

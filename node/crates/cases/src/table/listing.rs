@@ -7,6 +7,39 @@ use mailda_base::error::{Result, invalid};
 use mailda_store::{Json, Paging, Stored, Tx, tallies};
 use runtime_ids::MailboxId;
 
+/// In a cursor, the due time of a case that has none.
+const NEVER: i64 = i64::MAX;
+
+/// An order in which an index gives cases. A list by due time is `Due` and then `NotDue`.
+#[derive(Clone, Copy)]
+enum Walk {
+    Created,
+    Activity,
+    Due,
+    NotDue,
+}
+
+impl Walk {
+    /// SQL for the cases after the cursor, which is the time `$8` and the id `$7`.
+    fn condition(self) -> &'static str {
+        match self {
+            Self::Created => "c.id < $7 AND $8 = 0",
+            Self::Activity => "(c.active_at, c.id) < ($8, $7)",
+            Self::Due => "c.due_at IS NOT NULL AND (c.due_at, c.id) > ($8, $7)",
+            Self::NotDue => "c.due_at IS NULL AND c.id < $7 AND $8 = 0",
+        }
+    }
+
+    fn sorted(self) -> &'static str {
+        match self {
+            Self::Created | Self::NotDue => "ORDER BY c.id DESC",
+            Self::Activity => "ORDER BY c.active_at DESC, c.id DESC",
+            Self::Due => "ORDER BY c.due_at, c.id",
+        }
+    }
+}
+
+#[derive(Clone)]
 pub struct Filter {
     pub mailboxes: Vec<MailboxId>,
     pub folder: Folder,
@@ -19,7 +52,7 @@ pub struct Filter {
 
 impl Filter {
     /// SQL that gives `cases c`, and starts its conditions.
-    fn source(&self, tx: &Tx, order: CaseOrder) -> Result<String> {
+    fn source(&self, tx: &Tx, order: Walk) -> Result<String> {
         let cases = |index, filter| format!("cases c {} WHERE {filter}", tx.index_hint(index));
         let held = || cases("cases_held", "c.snoozed_until IS NULL AND c.assignee_id = $5");
         Ok(match order {
@@ -28,9 +61,10 @@ impl Filter {
                 WHERE c.id = l.case_id AND c.snoozed_until IS NULL
                 AND l.mailbox_id IN (SELECT value FROM json_each($1)) AND l.name = $6"
                 .into(),
-            CaseOrder::Created if self.assignee_id.is_some() => held(),
-            CaseOrder::Created => cases("cases_listed", "c.snoozed_until IS NULL"),
+            Walk::Created | Walk::NotDue if self.assignee_id.is_some() => held(),
+            Walk::Created | Walk::NotDue => cases("cases_listed", "c.snoozed_until IS NULL"),
             _ if self.has_few_held(tx)? => held(),
+            Walk::Due => cases("cases_due", "c.snoozed_until IS NULL"),
             _ => cases("cases_active", "c.snoozed_until IS NULL"),
         })
     }
@@ -51,7 +85,7 @@ impl Filter {
     fn select<T: Stored>(
         mut self,
         tx: &Tx,
-        order: CaseOrder,
+        order: Walk,
         around: &str,
         sorted: &str,
         (time, id): (i64, &str),
@@ -63,8 +97,7 @@ impl Filter {
             _ => true,
         });
         let sides = self.waiting_on.as_ref().map_or(WaitingOn::ALL, std::slice::from_ref);
-        let before =
-            if order == CaseOrder::Created { "c.id < $7 AND $8 = 0" } else { "(c.active_at, c.id) < ($8, $7)" };
+        let before = order.condition();
         let ids = format!(
             "SELECT c.id FROM {} AND c.mailbox_id IN (SELECT value FROM json_each($1)) AND c.folder = $2
                 AND c.state IN (SELECT value FROM json_each($3)) AND c.waiting_on IN (SELECT value FROM json_each($4))
@@ -81,14 +114,27 @@ impl Filter {
     }
 
     pub fn page(self, tx: &Tx, order: CaseOrder, paging: &Paging) -> Result<Page<Case>> {
-        let (sorted, cursor) = match order {
-            CaseOrder::Created => ("ORDER BY c.id DESC", (0, paging.below())),
-            _ => ("ORDER BY c.active_at DESC, c.id DESC", time_cursor(paging)?.unwrap_or((i64::MAX, ""))),
+        let walk = |walk: Walk, cursor| {
+            let around = format!("{SELECT} WHERE c.id IN ({{}}) {}", walk.sorted());
+            self.clone().select::<Case>(tx, walk, &around, walk.sorted(), cursor, paging.fetch())
         };
-        let cases =
-            self.select(tx, order, &format!("{SELECT} WHERE c.id IN ({{}}) {sorted}"), sorted, cursor, paging.fetch())?;
+        let cases = match order {
+            CaseOrder::Created => walk(Walk::Created, (0, paging.below()))?,
+            CaseOrder::Due => match time_cursor(paging)?.unwrap_or((0, "")) {
+                (NEVER, id) => walk(Walk::NotDue, (0, id))?,
+                cursor => {
+                    let mut due = walk(Walk::Due, cursor)?;
+                    if due.len() < paging.fetch() as usize {
+                        due.extend(walk(Walk::NotDue, (0, "~"))?);
+                    }
+                    due
+                }
+            },
+            _ => walk(Walk::Activity, time_cursor(paging)?.unwrap_or((i64::MAX, "")))?,
+        };
         Ok(paging.page(cases, |case: &Case| match order {
             CaseOrder::Created => case.id.to_string(),
+            CaseOrder::Due => format!("{}.{}", case.due_at.map_or(NEVER, |due| due.0), case.id),
             _ => format!("{}.{}", case.active_at.0, case.id),
         }))
     }
@@ -96,7 +142,7 @@ impl Filter {
     /// It stops at `most`.
     pub fn count(self, tx: &Tx, most: u32) -> Result<u64> {
         Ok(self
-            .select::<u64>(tx, CaseOrder::Activity, "SELECT count(*) FROM ({}) counted", "", (i64::MAX, ""), most)?
+            .select::<u64>(tx, Walk::Activity, "SELECT count(*) FROM ({}) counted", "", (i64::MAX, ""), most)?
             .iter()
             .sum())
     }

@@ -1,13 +1,14 @@
 //! The table `cases`. All of its SQL is in this module, including what merging, routing and erasing do to it.
 
 pub mod agents;
+pub(crate) mod due;
 pub mod erasure;
 pub mod listing;
 pub mod of_customers;
 pub mod regrouping;
 mod updates;
 
-use contract::{CaseState, Folder, WaitingOn};
+use contract::{CaseState, Folder, Target, WaitingOn};
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::{mailboxes::Mailbox, names_a_user};
 use mailda_store::{Dialects, Json, Select, Tx, stored};
@@ -38,6 +39,9 @@ stored! {
         active_at: Time = "c.active_at",
         snoozed_until: Option<Time> = "c.snoozed_until",
         routed_to: Option<CaseId> = "c.routed_to_id",
+        due_at: Option<Time> = "c.due_at",
+        due_for: Option<Target> = "c.due_for",
+        rating_secret: String = "c.rating_secret",
         labels: Json<Vec<String>> = "(SELECT json_group_array(name) FROM case_labels WHERE case_id = c.id)",
     }
 }
@@ -77,6 +81,9 @@ impl Case {
             active_at: tx.now,
             snoozed_until: None,
             routed_to: None,
+            due_at: None,
+            due_for: None,
+            rating_secret: hex::encode(rand::random::<[u8; 16]>()),
             labels: Json(Vec::new()),
         }
     }
@@ -107,6 +114,7 @@ impl Case {
                 ("waiting_since", &self.waiting_since),
                 ("created_at", &self.created_at),
                 ("active_at", &self.active_at),
+                ("rating_secret", &self.rating_secret),
             ],
         )?;
         Ok(Self { number: Some(number), ..self })

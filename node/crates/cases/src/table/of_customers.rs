@@ -55,7 +55,8 @@ pub fn page(tx: &Tx, addresses: &[String], mailboxes: &[MailboxId], paging: &Pag
 pub fn counts(tx: &Tx, addresses: &[String], case: &Case, since: Time) -> Result<(u64, u64)> {
     let others = |filter: &str| {
         format!(
-            "SELECT count(*) + 1 FROM (SELECT 1 FROM {} AND {filter} AND c.id <> $3 AND c.routed_to_id IS NULL LIMIT $4) o",
+            "SELECT count(*) + 1
+             FROM (SELECT 1 FROM {} AND {filter} AND c.id <> $3 AND c.routed_to_id IS NULL LIMIT $4) o",
             source(tx)
         )
     };

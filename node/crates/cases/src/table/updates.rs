@@ -51,7 +51,8 @@ impl Case {
 /// the event of its leaving.
 pub(crate) const ANSWERS: &str =
     "events e LEFT JOIN sends s ON s.id = e.about_id WHERE e.case_id = cases.id AND e.turn = 'answers'
-    AND (s.run_id IS NULL OR e.kind = 'send_sent') AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')";
+    AND (s.run_id IS NULL OR e.kind = 'send_sent')
+    AND coalesce(s.state, '') NOT IN ('cancelled', 'withheld', 'failed')";
 
 /// Works out whose turn it is, after anything but a new question has changed that.
 pub fn note_turn(tx: &Tx, case: CaseId) -> Result {
@@ -68,5 +69,6 @@ pub fn note_turn(tx: &Tx, case: CaseId) -> Result {
             ORDER BY seq DESC LIMIT 1)
          WHERE id = $1"
     );
-    tx.execute(&sql, &[&case])
+    tx.execute(&sql, &[&case])?;
+    crate::targets::keep_time(tx, case)
 }

@@ -1,11 +1,15 @@
-//! Adds cases up, for the whole and for each group.
+//! Adds sheets up, for the whole and for each group.
 
-use super::{grouping::Keys, stories::Story};
-use contract::response::{Durations, Figures, Group, parts};
+use super::{
+    Grouping, Question,
+    sheet::{Bundle, Fact, Fate, Sheet},
+};
+use contract::response::{ButlerReplies, Durations, Figures, Group, parts};
+use foldhash::fast::RandomState;
+use indexmap::{IndexMap, IndexSet};
+use jiff::tz::TimeZone;
 use mailda_base::clock::Time;
-use mailda_directory::mailboxes::Mailbox;
-use mailda_rules::hours::Timesheet;
-use runtime_ids::MailboxId;
+use mailda_cases::ratings::LEAST_GOOD_SCORE;
 use std::{collections::BTreeMap, ops::Range};
 
 #[derive(Default)]
@@ -15,81 +19,181 @@ struct Tally {
     backlog: u64,
     seconds_to_answer: Vec<u64>,
     seconds_to_close: Vec<u64>,
+    met: u64,
+    missed: u64,
+    scores: Vec<u8>,
 }
 
+/// A place in the counter's names, or `None` for the cases that have no key.
+type Key = Option<usize>;
+
 pub(super) struct Counter<'a> {
-    period: Range<Time>,
-    timesheets: BTreeMap<MailboxId, Timesheet<'a>>,
-    keys: Option<Keys>,
+    question: &'a Question,
+    now: Time,
+    zone: TimeZone,
+    names: IndexSet<String, RandomState>,
+    /// By when each day ends: when it begins, and its key.
+    days: BTreeMap<Time, (Time, Key)>,
     whole: Tally,
-    groups: BTreeMap<Option<String>, Tally>,
+    groups: IndexMap<(Key, Key), Tally, RandomState>,
+    replies: BTreeMap<String, parts::ButlerReplies>,
 }
 
 impl<'a> Counter<'a> {
-    pub(super) fn new(mailboxes: &'a [Mailbox], now: Time, period: Range<Time>, keys: Option<Keys>) -> Self {
-        let timesheet =
-            |mailbox: &'a Mailbox| Some((mailbox.id, Timesheet::until(mailbox.profile.0.hours.as_ref()?, now)));
-        let timesheets = mailboxes.iter().filter_map(timesheet).collect();
-        Self { period, timesheets, keys, whole: Tally::default(), groups: BTreeMap::new() }
+    pub(super) fn new(question: &'a Question, now: Time, zone: TimeZone) -> Self {
+        let (names, days, whole, groups, replies) = Default::default();
+        Self { question, now, zone, names, days, whole, groups, replies }
     }
 
-    pub(super) fn add(&mut self, story: Story) {
-        let began = story.case.created_at;
-        let is_backlog = story.case.is_backlog;
-        story.received.iter().for_each(|at| self.count(&story, *at, |tally| tally.received += 1));
-        if self.period.contains(&began) && !story.case.is_routed {
-            let answered_in =
-                story.first_asked.zip(story.first_answered).map(|(from, to)| self.seconds(&story, from, to));
-            self.count(&story, began, |tally| {
-                tally.opened += 1;
-                tally.seconds_to_answer.extend(answered_in);
-            });
+    pub(super) fn add(&mut self, sheet: &Sheet) {
+        let may_read = self.question.readable.contains(&sheet.mailbox);
+        sheet.bundles.iter().for_each(|bundle| self.add_bundle(bundle, may_read));
+        for (butler, fates) in &sheet.replies {
+            let mut fates = fates.iter().filter(|(at, _)| self.question.period.contains(at)).peekable();
+            if fates.peek().is_none() {
+                continue;
+            }
+            let (proposed, unattended, released, edited, cancelled) = Default::default();
+            let none =
+                parts::ButlerReplies { butler: (*butler).into(), proposed, unattended, released, edited, cancelled };
+            let replies = self.replies.entry((*butler).into()).or_insert(none);
+            for (_, fate) in fates {
+                replies.proposed += 1;
+                match fate {
+                    Fate::Undecided => {}
+                    Fate::Unattended => replies.unattended += 1,
+                    Fate::Released => replies.released += 1,
+                    Fate::Edited => replies.edited += 1,
+                    Fate::Cancelled => replies.cancelled += 1,
+                }
+            }
         }
-        if let Some(closed) = story.closed {
-            let closed_in = self.seconds(&story, began, closed);
-            self.count(&story, closed, |tally| tally.seconds_to_close.push(closed_in));
-        }
-        match &self.keys {
-            _ if !is_backlog => {}
+    }
+
+    fn add_bundle(&mut self, bundle: &Bundle, may_read: bool) {
+        let Question { period, groupings, .. } = self.question;
+        let is_by_day = groupings.contains(&Grouping::Day);
+        // The facts are in order of time, so their groups stay the same for a day or for good.
+        let (mut groups, mut hold_until) = (Vec::new(), Time(i64::MIN));
+        for (at, fact) in bundle.facts.iter() {
+            let is_in_period = period.contains(&at);
+            let counts = match fact {
+                Fact::Backlog => true,
+                Fact::Closed { closed_again_at, .. } => {
+                    is_in_period && closed_again_at.is_none_or(|it| it >= period.end)
+                }
+                Fact::Missed => is_in_period && at < self.now,
+                Fact::Rated { .. } => is_in_period && may_read,
+                Fact::Received | Fact::Opened { .. } | Fact::Met => is_in_period,
+            };
+            if !counts {
+                continue;
+            }
+            self.whole.add(fact);
             // A day outside the period has no row.
-            Some(Keys::Days(_)) if !self.period.contains(&began) => self.whole.backlog += 1,
-            _ => self.count(&story, began, |tally| tally.backlog += 1),
+            if groupings.is_empty() || (is_by_day && !is_in_period) {
+                continue;
+            }
+            if at >= hold_until {
+                let (day, end) = if is_by_day { self.day_of(at) } else { (None, Time(i64::MAX)) };
+                (groups, hold_until) = (self.groups_of(bundle, day), end);
+            }
+            groups.iter().for_each(|group| self.groups[*group].add(fact));
         }
     }
 
-    fn seconds(&mut self, story: &Story, from: Time, to: Time) -> u64 {
-        self.timesheets
-            .get_mut(&story.case.mailbox_id)
-            .map_or(to.since(from), |sheet| sheet.between(from, to))
-            .as_secs()
+    fn key(&mut self, name: &str) -> Key {
+        Some(self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.into()).0))
     }
 
-    fn count(&mut self, story: &Story, at: Time, add: impl Fn(&mut Tally)) {
-        add(&mut self.whole);
-        for key in self.keys.iter().flat_map(|keys| keys.of(story, at)) {
-            add(self.groups.entry(key).or_default());
+    /// With when it ends.
+    fn day_of(&mut self, at: Time) -> (Key, Time) {
+        let later_days = Range { start: Time(at.0 + 1), end: Time(i64::MAX) };
+        if let Some((end, (_, key))) = self.days.range(later_days).next().filter(|(_, (start, _))| *start <= at) {
+            return (*key, *end);
         }
+        let date = at.in_zone(&self.zone).date();
+        let start_of = |day: jiff::civil::Date| Time::on_the_clock(day.at(0, 0, 0, 0), &self.zone);
+        let start = start_of(date).unwrap_or(at);
+        let end = date.tomorrow().ok().and_then(start_of).unwrap_or(Time(i64::MAX));
+        let key = self.key(&date.to_string());
+        self.days.insert(end, (start, key));
+        (key, end)
     }
 
-    pub(super) fn finish(self) -> (Figures, Vec<Group>) {
-        let group = |(key, tally): (_, Tally)| parts::Group { key, figures: tally.into_figures() }.into();
-        (self.whole.into_figures(), self.groups.into_iter().map(group).collect())
+    /// The places of the groups that a bundle's facts of one day count in.
+    fn groups_of(&mut self, bundle: &Bundle, day: Key) -> Vec<usize> {
+        let question = self.question;
+        let [firsts, seconds] = [0, 1].map(|place| match question.groupings.get(place).map(Grouping::dimension) {
+            None => vec![None],
+            Some(None) => vec![day],
+            Some(Some(wanted)) => {
+                let keys =
+                    Vec::from_iter(bundle.keys.iter().filter(|(by, _)| *by == wanted).map(|(_, it)| self.key(it)));
+                if keys.is_empty() { vec![None] } else { keys }
+            }
+        });
+        let place_of = |pair| {
+            let entry = self.groups.entry(pair);
+            let place = entry.index();
+            entry.or_default();
+            place
+        };
+        firsts.iter().flat_map(|first| seconds.iter().map(|second| (*first, *second))).map(place_of).collect()
+    }
+
+    pub(super) fn finish(self) -> (Figures, Vec<Group>, Vec<ButlerReplies>) {
+        let name = |key: Key| key.map(|place| self.names[place].clone());
+        let group = |((first, second), tally): (_, Tally)| {
+            parts::Group { key: name(first), then_key: name(second), figures: tally.into_figures() }.into()
+        };
+        let mut groups: Vec<Group> = self.groups.into_iter().map(group).collect();
+        groups.sort_by(|one, other| (&one.key, &one.then_key).cmp(&(&other.key, &other.then_key)));
+        (self.whole.into_figures(), groups, self.replies.into_values().map(Into::into).collect())
     }
 }
 
 impl Tally {
+    fn add(&mut self, fact: Fact) {
+        match fact {
+            Fact::Received => self.received += 1,
+            Fact::Opened { answered_in } => {
+                self.opened += 1;
+                self.seconds_to_answer.extend(answered_in);
+            }
+            Fact::Closed { took, .. } => self.seconds_to_close.push(took),
+            Fact::Backlog => self.backlog += 1,
+            Fact::Met => self.met += 1,
+            Fact::Missed => self.missed += 1,
+            Fact::Rated { score } => self.scores.push(score),
+        }
+    }
+
     fn into_figures(self) -> Figures {
-        let Self { received, opened, backlog, seconds_to_answer, seconds_to_close } = self;
+        let Self { received, opened, backlog, seconds_to_answer, seconds_to_close, met, missed, scores } = self;
         let closed = seconds_to_close.len() as u64;
         let first_response = durations(seconds_to_answer);
         let time_to_close = durations(seconds_to_close);
-        parts::Figures { received, opened, closed, backlog, first_response, time_to_close }.into()
+        let targets = parts::TargetFigures { met, missed, percent: percent(met, met + missed) }.into();
+        let count = scores.len() as u64;
+        let good = scores.iter().filter(|score| **score >= LEAST_GOOD_SCORE).count() as u64;
+        let sum: f64 = scores.into_iter().map(f64::from).sum();
+        let average = (count > 0).then(|| (sum / count as f64 * 100.0).round() / 100.0);
+        let ratings = parts::RatingFigures { count, average, percent_good: percent(good, count) }.into();
+        parts::Figures { received, opened, closed, backlog, first_response, time_to_close, targets, ratings }.into()
     }
+}
+
+/// Rounded down, so that 100 means all.
+fn percent(part: u64, whole: u64) -> Option<f64> {
+    (part * 1000).checked_div(whole).map(|tenths| tenths as f64 / 10.0)
 }
 
 /// By nearest rank, so that each figure is a time that some case took.
 fn durations(mut seconds: Vec<u64>) -> Durations {
-    seconds.sort_unstable();
-    let percentile = |percent: usize| (seconds.len() * percent).div_ceil(100).checked_sub(1).map(|rank| seconds[rank]);
-    parts::Durations { cases: seconds.len() as u64, median_seconds: percentile(50), p90_seconds: percentile(90) }.into()
+    let cases = seconds.len();
+    let mut percentile = |percent: usize| {
+        (cases * percent).div_ceil(100).checked_sub(1).map(|rank| *seconds.select_nth_unstable(rank).1)
+    };
+    parts::Durations { cases: cases as u64, median_seconds: percentile(50), p90_seconds: percentile(90) }.into()
 }

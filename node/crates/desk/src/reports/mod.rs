@@ -1,74 +1,72 @@
-//! Reports, from one pass over the events of the cases that a period touches.
+//! Reports. What they count is kept in sheets of a few hundred cases each, which a worker makes again after a change.
+//! A report makes any sheet that the worker has not reached, so it is never behind.
 
 mod counting;
 mod csv;
 mod grouping;
+mod sheet;
 mod stories;
 
-use contract::response::{ButlerReplies, Report, parts};
+use contract::response::{Report, parts};
 use counting::Counter;
-use foldhash::HashMap;
 pub use grouping::Grouping;
 use mailda_base::{clock::Time, error::Result};
-use mailda_directory::{mailboxes, mailboxes::Mailbox};
-use mailda_store::{Json, Tx};
+use mailda_cases::report_sheets;
+use mailda_directory::{mailboxes, settings::Settings};
+use mailda_store::{
+    Store, Tx,
+    jobs::{self, Job, Kind},
+};
 use runtime_ids::MailboxId;
+use sheet::Sheet;
 use std::ops::Range;
 
 pub struct Question {
     pub mailboxes: Vec<MailboxId>,
+    /// Ratings are content, and are counted only in these.
+    pub readable: Vec<MailboxId>,
     pub period: Range<Time>,
-    pub grouping: Option<Grouping>,
+    /// At most two.
+    pub groupings: Vec<Grouping>,
     pub wants_csv: bool,
 }
 
 pub fn answer(tx: &Tx, question: &Question) -> Result<Report> {
-    let mailboxes: Vec<Mailbox> =
-        mailboxes::all(tx)?.into_iter().filter(|mailbox| question.mailboxes.contains(&mailbox.id)).collect();
-    let keys = question.grouping.as_ref().map(|grouping| grouping.keys(tx, &mailboxes)).transpose()?;
-    let mut counter = Counter::new(&mailboxes, tx.now, question.period.clone(), keys);
-    stories::each(tx, &question.mailboxes, &question.period, |story| counter.add(story))?;
-    let (figures, groups) = counter.finish();
-    let mut report: Report =
-        parts::Report { figures, groups, butlers: butler_replies(tx, question)?, csv: None }.into();
-    report.csv = question.wants_csv.then(|| csv::of(&report, question.grouping.as_ref())).transpose()?;
+    let mut mailboxes = mailboxes::all(tx)?;
+    mailboxes.retain(|mailbox| question.mailboxes.contains(&mailbox.id));
+    question.groupings.iter().try_for_each(|grouping| grouping.require_declared(&mailboxes))?;
+    let zone = Settings::load(tx)?.time_zone();
+    let time_zone = zone.iana_name().unwrap_or("UTC").into();
+    let mut counter = Counter::new(question, tx.now, zone);
+    let mut count = |content: &[u8]| Sheet::decode(content).map(|sheet| counter.add(&sheet));
+    for place in report_sheets::read_all(tx, &question.mailboxes, &question.period, &mut count)? {
+        count(&Sheet::of(place.mailbox_id, &stories::of_sheet(tx, place)?).encode()?)?;
+    }
+    let (figures, groups, butlers) = counter.finish();
+    let mut report: Report = parts::Report { figures, time_zone, groups, butlers, csv: None }.into();
+    report.csv = question.wants_csv.then(|| csv::of(&report, &question.groupings)).transpose()?;
     Ok(report)
 }
 
-/// Added up here, since SQLite would sort every send in memory to group them.
-fn butler_replies(tx: &Tx, Question { mailboxes, period, .. }: &Question) -> Result<Vec<ButlerReplies>> {
-    let mut by_butler: HashMap<String, parts::ButlerReplies> = HashMap::default();
-    tx.each(
-        "SELECT author_id,
-            unattended = 1 AND released_by IS NULL AND state NOT IN ('awaiting', 'cancelled', 'withheld'),
-            state NOT IN ('awaiting', 'cancelled', 'withheld') AND (unattended = 0 OR released_by IS NOT NULL),
-            reason = 'edited_by_person',
-            (state = 'cancelled' AND reason <> 'edited_by_person') OR reason = 'approval_denied'
-         FROM sends WHERE run_id IS NOT NULL AND mailbox_id || '' IN (SELECT value FROM json_each($1))
-         AND created_at >= $2 AND created_at < $3",
-        &[&Json(mailboxes), &period.start, &period.end],
-        |(id, unattended, released, edited, cancelled): (String, bool, bool, Option<bool>, Option<bool>)| {
-            let replies = by_butler.entry(id).or_insert_with(|| parts::ButlerReplies {
-                butler: String::new(),
-                proposed: 0,
-                unattended: 0,
-                released: 0,
-                edited: 0,
-                cancelled: 0,
-            });
-            replies.proposed += 1;
-            replies.unattended += u64::from(unattended);
-            replies.released += u64::from(released);
-            replies.edited += u64::from(edited == Some(true));
-            replies.cancelled += u64::from(cancelled == Some(true));
-            Ok(())
-        },
-    )?;
-    let named = |(id, replies): (String, _)| {
-        Ok(parts::ButlerReplies { butler: tx.one("SELECT name FROM principals WHERE id = $1", &[&id])?, ..replies }
-            .into())
-    };
-    let mut all: Vec<ButlerReplies> = by_butler.into_iter().map(named).collect::<Result<_>>()?;
-    all.sort_by(|one, other| one.butler.cmp(&other.butler));
-    Ok(all)
+/// A change schedules no job, which every mailbox would have to queue for. A worker makes it on finding an empty sheet.
+pub fn take_job(store: &Store) -> Result<Option<Job>> {
+    let lacks_its_job =
+        |tx: &Tx| Ok(report_sheets::next_to_fill(tx)?.is_some() && Job::find(tx, Kind::Sheets, "")?.is_none());
+    if store.read(lacks_its_job)? {
+        store.write_lazily(|tx| Job::new(Kind::Sheets, "", None, tx.now).schedule_if_absent(tx))?;
+    }
+    jobs::take(store, Kind::Sheets)
+}
+
+/// Does a [`Kind::Sheets`] job. Under the mailbox's lock, no change can come between reading the cases and storing.
+pub fn fill_a_sheet(store: &Store, job: &Job) -> Result {
+    store.write_lazily(|tx| {
+        if let Some(place) = report_sheets::next_to_fill(tx)? {
+            tx.lock(mailda_store::Lock::Mailbox(place.mailbox_id))?;
+            let stories = stories::of_sheet(tx, place)?;
+            let sheet = Sheet::of(place.mailbox_id, &stories);
+            place.fill(tx, &sheet.encode()?, sheet.times(), sheet.has_backlog())?;
+        }
+        job.dismiss(tx)
+    })
 }

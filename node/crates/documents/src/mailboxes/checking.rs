@@ -24,6 +24,7 @@ impl Written {
             let what = format!("{known}, and not {}", butler_ast::wording::quote(hole));
             return Err(source.document().fault(&["signature"], &what));
         }
+        self.check_targets(source)?;
         let bytes = serde_json::to_string(&self.profile(Vec::new()))?.len();
         if bytes > MAILBOX_MAX_PROFILE_BYTES.size() {
             let what = format!("its signature, hours, fields and trusted senders are {bytes} bytes");
@@ -109,6 +110,21 @@ impl Written {
             };
             let fault: String = fault;
             return Err(source.document().fault(&["fields", name], format!("the field {} {fault}", quote(name))));
+        }
+        Ok(())
+    }
+
+    fn check_targets(&self, source: &Source) -> Result {
+        let mut seen = BTreeSet::new();
+        for written in self.targets.keys() {
+            let tier = source.at(&["targets", written], mailda_rules::customers::tier(written))?;
+            let fault = match tier {
+                Some(tier) if tier != written.to_lowercase() => "has spaces that no customer's tier can have",
+                Some(tier) if seen.insert(tier.clone()) => continue,
+                Some(_) => "differs from another only in letter case",
+                None => "is empty",
+            };
+            return Err(source.document().fault(&["targets", written], format!("the tier {} {fault}", quote(written))));
         }
         Ok(())
     }

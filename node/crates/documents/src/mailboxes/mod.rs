@@ -14,6 +14,7 @@ use mailda_mime::address;
 use mailda_rules::{
     hours::Hours,
     profile::{Field, Profile, ReplyTo, Retention},
+    targets::Targets,
 };
 use mailda_store::Tx;
 use std::collections::{BTreeMap, BTreeSet};
@@ -46,6 +47,12 @@ written! {
         approvers: Option<Vec<String>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         hours: Option<Hours>,
+        /// For each tier of customers, and for `default`, how much working time an answer and closing may take.
+        #[serde(default, skip_serializing_if = "is_default")]
+        targets: Targets,
+        /// A question such as `How did we do?`, which follows each of staff's answers with the link to a rating page.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        ask_for_rating: Option<String>,
         /// What can be recorded on its cases.
         #[serde(default, skip_serializing_if = "is_default")]
         fields: BTreeMap<String, Field>,
@@ -146,6 +153,8 @@ impl Written {
             send_only,
             approvers: Some(holders(tx, mailbox, Relation::ApprovalDecide)?),
             hours: profile.hours,
+            targets: profile.targets,
+            ask_for_rating: profile.ask_for_rating,
             fields: profile.fields,
             reply_to: profile.reply_to,
             trusted_senders: Some(profile.trusted_senders).filter(|senders| !senders.is_empty()),
@@ -176,6 +185,8 @@ impl Written {
             display_name: words(&self.display_name),
             signature: words(&self.signature),
             hours: self.hours.clone(),
+            targets: self.targets.clone(),
+            ask_for_rating: words(&self.ask_for_rating),
             fields: self.fields.clone(),
             reply_to: self.reply_to,
             trusted_senders: self.trusted_senders.clone().unwrap_or(trusted_before),

@@ -97,7 +97,9 @@ impl Checked for Written {
                 &as_users(tx, actor, source, "approvers", approvers)?,
             )?;
         }
-        mailboxes::set_profile(tx, &mailbox, &self.profile(mailbox.profile.0.trusted_senders.clone()))?;
+        let (old, new) = (&mailbox.profile.0, self.profile(mailbox.profile.0.trusted_senders.clone()));
+        mailboxes::set_profile(tx, &mailbox, &new)?;
+        mailda_cases::targets::follow_profile(tx, mailbox.id, old, &new)?;
         frozen::publish(tx, user, DocumentKind::Mailbox, &mailbox.address, source)
     }
 }

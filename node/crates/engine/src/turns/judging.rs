@@ -129,7 +129,9 @@ impl<'a> Judge<'a> {
         let mut fields = match self.read.as_ref().filter(|(read, _)| *read == message) {
             Some((_, fields)) => {
                 let as_it_is_now = values::case_of_v2(tx, case, true)?.0.into_value();
-                fields.clone().into_iter().chain([("case".into(), as_it_is_now)]).collect()
+                // One job can take the turns on several targets.
+                let target = occasion.word.clone().unwrap_or_default().into_value();
+                fields.clone().into_iter().chain([("case".into(), as_it_is_now), ("target".into(), target)]).collect()
             }
             None => {
                 let stored = message.map(|id| Message::get(tx, id)).transpose()?;

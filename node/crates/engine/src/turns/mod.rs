@@ -2,6 +2,7 @@
 //!
 //! A turn ends as a run or as a row that says why there is none, so whoever takes up the job knows where it stands.
 
+mod due;
 mod judging;
 pub(crate) mod order;
 pub mod passed_over;

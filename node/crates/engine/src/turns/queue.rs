@@ -1,4 +1,4 @@
-//! Which Butlers are due on an occasion, or on a case's silence, and in what order.
+//! Which Butlers are due on an occasion, or on a case's silence or target, and in what order.
 
 use super::passed_over;
 use crate::{Programs, runs};
@@ -28,7 +28,7 @@ pub(super) struct Round {
     pub(super) waiting: Vec<Arc<Listener>>,
     /// The Butlers that are due on a silence, and take their turns once they are resumed.
     pub(super) paused: Vec<Arc<Listener>>,
-    /// When a silence had lasted long enough. `None` for any other occasion.
+    /// When a silence had lasted long enough, or a target came near. `None` for any other occasion.
     pub(super) due_at: Option<Time>,
 }
 
@@ -42,19 +42,23 @@ pub(super) struct Queue {
 impl Queue {
     pub(super) fn of(tx: &Tx, programs: &Programs, job: &Job) -> Result<Self> {
         match job.kind {
-            Kind::Idle => on_silence(tx, programs, &job.subject),
+            Kind::Idle => {
+                let queues = [on_silence(tx, programs, &job.subject)?, super::due::queue(tx, programs, &job.subject)?];
+                let later = queues.iter().filter_map(|queue| queue.later).min();
+                Ok(Self { round: queues.into_iter().filter_map(|it| it.round).min_by_key(|it| it.due_at), later })
+            }
             _ => Ok(Self { round: on_occasion(tx, job)?, later: None }),
         }
     }
 }
 
 /// The Butlers that have had a turn on an occasion whose id starts with `prefix`.
-fn taken(tx: &Tx, prefix: &str) -> Result<HashSet<String>> {
+pub(super) fn taken(tx: &Tx, prefix: &str) -> Result<HashSet<String>> {
     Ok(runs::butlers_of_occasions(tx, prefix)?.into_iter().chain(passed_over::butlers(tx, prefix)?).collect())
 }
 
 /// Those that were first published by `time`.
-fn listeners(tx: &Tx, mailbox: MailboxId, trigger: &str, time: Time) -> Result<Vec<Arc<Listener>>> {
+pub(super) fn listeners(tx: &Tx, mailbox: MailboxId, trigger: &str, time: Time) -> Result<Vec<Arc<Listener>>> {
     let mut listeners = mailda_versions::listeners(tx, mailbox)?;
     // A published version is frozen, with its time. If that was wrong, it counts from when the clock came back.
     let is_ahead = |listener: &Listener| listener.first_published_at > tx.now.plus(CLOCK_TOLERANCE_SECONDS.duration());

@@ -84,6 +84,10 @@ records! {
         #[trusted] routed_from: String,
         /// Why the send did not arrive, as a code such as `bounced` or `relay_rejected`.
         #[trusted] reason: String,
+        /// The target that is due.
+        #[trusted] target: String = &["first_answer", "next_answer", "close"],
+        /// The case's latest rating.
+        #[trusted] rating: Rating,
     }
     Case = "a case" {
         /// Its id.
@@ -114,6 +118,8 @@ records! {
         #[trusted] number: i64,
         /// Its page in the console, or `""` if `console_url` is not set.
         #[trusted] url: String,
+        /// The page on which its customer can rate it, or `""` if `console_url` is not set.
+        #[trusted] rating_url: String,
         /// Its labels, in lower case.
         #[trusted] labels: Vec<String>,
         /// The values of its fields. One that is not set is null.
@@ -136,6 +142,12 @@ records! {
         open_cases: i64,
         /// This case, and their others that began in this mailbox in the last 30 days, up to the same limit.
         cases_in_30_days: i64,
+    }
+    Rating = "a rating" {
+        /// From 1, the worst, to 5.
+        score: i64,
+        /// The customer's own words.
+        comment: Option<String>,
     }
     Classified = "the answer to `llm.classify`" {
         /// One of your labels' names.
@@ -174,6 +186,8 @@ pub fn triggers_with(field: &str) -> Option<&'static [Trigger]> {
         "label" => &[CaseLabeled],
         "routed_from" => &[CaseRouted],
         "reason" => &[MailBounced],
+        "target" => &[Trigger::CaseDue],
+        "rating" => &[Trigger::CaseRated],
         _ => return None,
     })
 }

@@ -20,6 +20,7 @@ const SETTING: [(&str, &str, &str); 11] = [
         "Mailbox",
         "billing@example.com",
         "members: [ana@example.com, ben@example.com], reply_to: author, trusted_senders: [form@shop.example],
+         targets: {gold: {first_answer: 3h}},
          fields: {order: {type: integer}, count: {type: text}, tier: {type: text}}",
     ),
     (
@@ -52,7 +53,7 @@ const SETTING: [(&str, &str, &str); 11] = [
     ),
 ];
 
-const TRIGGERS: [&str; 11] = [
+const TRIGGERS: [&str; 13] = [
     "case.labeled",
     "case.labeled",
     "case.assigned",
@@ -61,6 +62,8 @@ const TRIGGERS: [&str; 11] = [
     "case.routed",
     "mail.sent",
     "mail.bounced",
+    "case.due, before: 1h",
+    "case.rated",
     "manual",
     "case.idle, waitingOn: us, for: 1d",
     "case.idle, waitingOn: them, for: 1d",
@@ -121,6 +124,9 @@ fn any_butler(number: usize, steps: &str, random: &mut StdRng) -> SourceFile {
         return document("v1", "Butler", &format!("name: rule-{number}, owner: team"), &rest);
     }
     let event = if random.random_bool(0.55) { "mail.received" } else { TRIGGERS.choose(random).unwrap() };
+    // Only this mailbox has targets.
+    let [mailbox, elsewhere] =
+        if event.starts_with("case.due") { [MAILBOXES[1], MAILBOXES[0]] } else { [mailbox, elsewhere] };
     let when = if random.random_bool(0.6) { expand(", when: \"«test»\"", 2, random) } else { String::new() };
     let steps = expand(steps, 2, random).replace('\n', " ");
     let is_for_both = !steps.contains("route:") && random.random_bool(0.2);

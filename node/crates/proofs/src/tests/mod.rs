@@ -190,6 +190,8 @@ fn event_in_a_formula(sighting: &Sighting) -> String {
     };
     let value_at = |path: &str| path.split('.').fold(&event, |owner, key| &owner[key]);
     let mut pins = Vec::from_iter(paths.split_whitespace().map(|path| equals(path, value_at(path))));
+    let of_some_triggers = ["target", "rating.score", "rating.comment"].into_iter();
+    pins.extend(of_some_triggers.filter(|path| !value_at(path).is_null()).map(|path| equals(path, value_at(path))));
     let keyed =
         [("headers", ["x_priority", "precedence", "auto_submitted"]), ("case.fields", ["order", "count", "tier"])];
     for (path, keys) in keyed {

@@ -130,6 +130,10 @@ impl Author<'_> {
             }
             Event::CaseRouted => moment.routed_to = MAILBOXES.iter().find(|it| **it != mailbox).map(|it| (*it).into()),
             Event::CaseIdle => moment.after = Some("1d".into()),
+            Event::CaseDue => moment.after = Some("2h".into()),
+            Event::CaseRated => moment
+                .rated
+                .extend([("score".into(), self.one(&[1, 5]).into()), ("comment".into(), self.line().into())]),
             Event::Manual => {
                 let mut butlers = desk.butlers.iter().filter(|it| it.program.butler.trigger().event == trigger);
                 moment.run = butlers.next().map(|butler| butler.name().into());
@@ -201,6 +205,7 @@ pub(super) fn story(desk: &Desk, random: &mut StdRng) -> Story {
     let listened_to = Vec::from_iter(desk.butlers.iter().map(|it| it.program.butler.trigger().event));
     let trigger = author.one(&[&listened_to[..], &[Event::MailReceived]].concat());
     let mailbox = author.one(&[MAILBOXES[0], MAILBOXES[0], MAILBOXES[0], MAILBOXES[1]]);
+    let mailbox = if trigger == Event::CaseDue { MAILBOXES[1] } else { mailbox };
     let is_new = trigger == Event::MailReceived && author.0.random_bool(0.6);
     let mut timeline = if is_new { Vec::new() } else { author.past(trigger, mailbox) };
     let event = timeline.len();
@@ -213,6 +218,9 @@ pub(super) fn story(desk: &Desk, random: &mut StdRng) -> Story {
     timeline.extend(author.perhaps(0.6, |_| Moment { after: Some("2h".into()), ..Moment::default() }));
     let changed = author.0.random_range(0..timeline.len());
     timeline[changed].customer = author.perhaps(0.4, Author::customer).unwrap_or_default();
+    if trigger == Event::CaseDue {
+        timeline[0].customer.insert("tier".into(), "gold".into());
+    }
     timeline[0].busy = Vec::from_iter(author.perhaps(0.2, Author::member).flatten());
     timeline[0].away = Vec::from_iter(author.perhaps(0.1, Author::member).flatten());
     // A Monday at nine, a Saturday night, a Sunday on which the clocks change, and a Monday at closing time.

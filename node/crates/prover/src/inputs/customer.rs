@@ -1,4 +1,4 @@
-//! A customer with any record and any other cases.
+//! A customer with any record and any other cases, and any rating that they give.
 
 use super::setting::Setting;
 use crate::{desk::Mailbox, values::Symbolic, world::World};
@@ -47,6 +47,18 @@ impl World {
                     1,
                     1..=CUSTOMER_MAX_COUNTED_CASES.value() as i64,
                 ))
+            }
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn of_rating(&self, field: &str) -> Option<Symbolic> {
+        Some(match field {
+            "score" => self.integer(self.integer_variable("the score", Rarity::Common, 3, 1..=5)),
+            "comment" => {
+                let text = self.text_variable("the comment", Rarity::Uncommon, || Style::usually("Well done."));
+                self.assume(self.matches(text, r"^\S"));
+                self.or_null(self.flag("the rating has a comment", Rarity::Uncommon), self.text(text))
             }
             _ => return None,
         })

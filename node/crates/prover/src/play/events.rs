@@ -74,6 +74,7 @@ impl Player<'_> {
                     ))
                 }
                 "url" => fact("`url`"),
+                "rating_url" => fact("`rating_url`"),
                 "labels" => world.labels(&case.labels),
                 "fields" => world.fields_of(case, mailbox),
                 "folder" => case.folder,
@@ -122,7 +123,8 @@ impl Player<'_> {
                 }),
                 "actor" => occasion.actor,
                 "by_butler" => world.bool(occasion.by_butler),
-                "label" | "routed_from" | "reason" => occasion.word,
+                "rating" => self.record(v2::Rating::TYPE, "the rating", |field| world.of_rating(field)),
+                "label" | "routed_from" | "reason" | "target" => occasion.word,
                 _ => return message.map_or_else(|| self.without_a_message(name), |it| it.fields.get(name).copied()),
             })
         })

@@ -11,7 +11,8 @@ use crate::{
     },
     values::Symbolic,
 };
-use butler_ast::v2::{Event, Idle};
+use butler_ast::v2::{Event, Idle, Trigger};
+use contract::Target;
 use mailda_logic::{Bit, Rarity, Style};
 use std::rc::Rc;
 
@@ -25,6 +26,8 @@ pub(crate) struct Root {
     pub(crate) trigger: Event,
     /// The silence, for `case.idle`.
     pub(crate) idle: Option<Idle>,
+    /// The seconds before its target, for `case.due`.
+    pub(crate) before: u64,
     /// The Butler that a member asks for, for `manual`.
     pub(crate) only: Option<String>,
 }
@@ -60,7 +63,7 @@ impl Start {
 impl Root {
     /// Every kind of event in a mailbox that one of these desks could tell from another, mail first.
     pub(crate) fn all_in(mailbox: &str, desks: &[&Desk]) -> Vec<Self> {
-        let plain = |trigger| Self { mailbox: mailbox.into(), trigger, idle: None, only: None };
+        let plain = |trigger| Self { mailbox: mailbox.into(), trigger, idle: None, before: 0, only: None };
         let mut roots = Vec::new();
         for &trigger in Event::ALL {
             let listeners = desks.iter().flat_map(|desk| {
@@ -71,7 +74,8 @@ impl Root {
             let before = roots.len();
             for butler in listeners {
                 let only = (trigger == Event::Manual).then(|| butler.name().into());
-                let root = Self { idle: butler.program.butler.trigger().idle, only, ..plain(trigger) };
+                let Trigger { idle, before, .. } = *butler.program.butler.trigger();
+                let root = Self { idle, before, only, ..plain(trigger) };
                 if !roots.contains(&root) {
                     roots.push(root);
                 }
@@ -117,6 +121,8 @@ impl Stage<'_> {
                 self.receive(&mut start, mail, setting);
             }
             Event::CaseIdle => self.fall_silent(&mut start, root.idle),
+            Event::CaseDue => self.fall_due(&mut start),
+            Event::CaseRated => {}
             trigger => self.be_acted_on(&mut start, trigger, setting),
         }
         start
@@ -175,6 +181,16 @@ impl Stage<'_> {
             start.given = world.and(start.given, !world.is_null(exchange.last_message));
         }
         start.history = *exchange;
+    }
+
+    /// Every clock runs only on an open case in the inbox that waits for an answer. It may have come from any mailbox.
+    fn fall_due(&self, start: &mut Start) {
+        let world = self.world;
+        let case = &start.case;
+        let is_waiting = world.and(!case.exchange.is_answered, !world.is_null(case.exchange.last_message));
+        start.given = world.all([!case.is_closed, world.is_in(case, "inbox"), is_waiting]);
+        let options = world.one_of("the target that is due", Rarity::Common, Target::ALL.len());
+        start.word = world.select(options.into_iter().zip(Target::ALL.iter().map(|it| world.word(it.as_str()))));
     }
 
     fn be_acted_on(&self, start: &mut Start, trigger: Event, setting: &Setting) {

@@ -84,6 +84,7 @@ impl Player<'_> {
             let butler = &butlers[*place];
             let is_meant = occasion > 0
                 || (butler.program.butler.trigger().idle == root.idle
+                    && butler.program.butler.trigger().before == root.before
                     && root.only.as_ref().is_none_or(|only| only == butler.name()));
             butler.listens(&self.desk.mailboxes[*mailbox], *trigger) && is_meant
         }));
@@ -109,6 +110,10 @@ impl Player<'_> {
         let is_answered = world.and(waits_on_us.into(), self.case.exchange.is_answered);
         let has_ended = world.or(world.and(is_put_away, !comes_back), is_answered);
         let has_lapsed = world.and((occasion.trigger == Event::CaseIdle).into(), has_ended);
+        // So does a target, which an answer meets as well.
+        let may_be_met = world.or(is_put_away, self.case.exchange.is_answered);
+        let is_met = world.all([(occasion.trigger == Event::CaseDue).into(), may_be_met, !comes_back]);
+        let has_lapsed = world.or(has_lapsed, is_met);
         let has_its_turn =
             world.all([occasion.is_current, !round.is_handled, !is_quarantined, !is_own_doing, !has_lapsed]);
         let (happens, mailbox, inherited_doubt, delay) =

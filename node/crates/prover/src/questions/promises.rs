@@ -48,7 +48,8 @@ impl Promise {
     }
 
     fn can_be_set_off(&self) -> bool {
-        !matches!(self.trigger, Event::MailReceived | Event::MailSent | Event::CaseIdle | Event::Manual)
+        use Event::{CaseDue, CaseIdle, CaseRated, MailReceived, MailSent, Manual};
+        !matches!(self.trigger, MailReceived | MailSent | CaseIdle | CaseDue | CaseRated | Manual)
     }
 }
 

@@ -1,6 +1,7 @@
 //! An example, as one entry of a test file's `tests`. The values that a solver found become things that happen.
 
 mod letters;
+mod targets;
 mod telling;
 mod waits;
 
@@ -71,6 +72,7 @@ sparse! {
         closed_by: Option<String>,
         reopened_by: Option<String>,
         routed_to: Option<String>,
+        rated: Map<String, Value>,
         becomes: Option<CaseState>,
     }
     Letter {

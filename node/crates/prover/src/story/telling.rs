@@ -49,24 +49,26 @@ impl<'a> Teller<'a> {
     pub(crate) fn story(&self) -> Story {
         let root = &self.play().root;
         let (start, time) = self.times();
-        let event = self.event();
+        let mut event = self.event();
         let mut timeline = self.history(event.mail.as_ref());
+        timeline.first_mut().filter(|_| event.mail.is_none()).unwrap_or(&mut event).customer = self.customer();
+        self.start_the_clock(&mut timeline);
         let mut gap = time.since(start).as_secs();
-        // A shorter silence must not start its own Butlers first.
+        // A shorter silence or target must not start its own Butlers first.
         let spans =
             self.plays.iter().flat_map(|(desk, _)| &desk.butlers).filter_map(|it| it.program.butler.trigger().idle);
-        if gap > 1
-            && spans
-                .into_iter()
-                .any(|idle| Some(idle) != root.idle && Some(idle.waits_on_us) != root.idle.map(|it| !it.waits_on_us))
-        {
-            let last_second = u64::from(root.idle.is_some());
+        let mut butlers = self.plays.iter().flat_map(|(desk, _)| &desk.butlers);
+        let may_fall_due = butlers.any(|it| it.program.butler.trigger().event == Event::CaseDue);
+        let may_fall_silent = spans
+            .into_iter()
+            .any(|idle| Some(idle) != root.idle && Some(idle.waits_on_us) != root.idle.map(|it| !it.waits_on_us));
+        if gap > 1 && (may_fall_silent || may_fall_due) {
+            let last_second = u64::from(root.idle.is_some() || root.trigger == Event::CaseDue);
             timeline.push(Moment { quiet: true, after: Some(span(gap - last_second)), ..Moment::default() });
             gap = last_second;
         }
         let place = timeline.len();
         timeline.push(Moment { after: (gap > 0).then(|| span(gap)), ..event });
-        timeline[if self.play().start.mail.is_some() { place } else { 0 }].customer = self.customer();
         timeline[0].away = self.members_who(|member| self.model.holds(self.world.is_away(member)));
         let mut busy =
             self.plays.iter().flat_map(|(_, play)| &play.busy).filter(|(_, is_busy)| self.model.holds(*is_busy));
@@ -78,7 +80,7 @@ impl<'a> Teller<'a> {
     }
 
     /// What sets the event's customer apart from one of whom nothing is known.
-    fn customer(&self) -> Map<String, Value> {
+    pub(super) fn customer(&self) -> Map<String, Value> {
         let (root, start) = (&self.play().root, &self.play().start);
         let earlier = self.text(start.history.requester_message).map(|_| &start.earlier);
         let message = start.mail.as_ref().or(earlier).map_or(NO_MESSAGE, |message| &message.name);
@@ -157,7 +159,7 @@ impl<'a> Teller<'a> {
             first.mail = Some(letter);
         }
         let before = match root.trigger {
-            Event::MailReceived | Event::CaseIdle => {
+            Event::MailReceived | Event::CaseIdle | Event::CaseDue | Event::CaseRated => {
                 let state = self.state(&start.case);
                 CaseState { closed: state.closed || model.holds(start.reopens), ..state }
             }
@@ -200,6 +202,13 @@ impl<'a> Teller<'a> {
             }
             Event::CaseRouted => (moment.by, moment.routed_to) = (actor, Some(root.mailbox.clone())),
             Event::Manual => (moment.by, moment.run) = (actor, root.only.clone()),
+            Event::CaseRated => {
+                let part =
+                    |name: &str| Some((name.into(), self.world.concrete(self.world.of_rating(name)?, self.model)?));
+                let rated =
+                    ["score", "comment"].into_iter().filter_map(part).filter(|(_, it): &(_, Value)| !it.is_null());
+                return Moment { rated: rated.collect(), ..moment };
+            }
             _ => return moment,
         }
         Moment { becomes: Some(state).filter(|state| *state != by_itself), ..moment }
@@ -223,8 +232,10 @@ impl<'a> Teller<'a> {
         let waited = waited.into_iter().find_map(|seconds| world.concrete(seconds, model)?.as_u64());
         let gap = Duration::from_secs(waited.filter(|_| !model.holds(start.is_new_case)).unwrap_or(0));
         let profile = self.desk().mailbox(&root.mailbox).map(|mailbox| &mailbox.profile);
-        let around = |time: Time| match (root.idle, profile) {
-            (Some(idle), Some(profile)) => {
+        let until_due = self.timed_tier().map(|(_, wait)| wait);
+        let around = |time: Time| match (root.idle, until_due, profile) {
+            (_, Some(wait), Some(profile)) => (time, profile.time_after(time, wait, !wait.is_zero())),
+            (Some(idle), _, Some(profile)) => {
                 (time, profile.time_after(time, Duration::from_secs(idle.seconds), idle.working))
             }
             _ => (time.minus(gap), time),

@@ -81,8 +81,18 @@ pub(super) struct Moment {
     pub(super) closed_by: Option<String>,
     pub(super) reopened_by: Option<String>,
     pub(super) routed_to: Option<String>,
+    pub(super) rated: Option<Rated>,
     pub(super) becomes: Option<Arrangement>,
     pub(super) expect: Option<Expected>,
+}
+
+/// What the customer gives on the rating page.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rated {
+    pub(super) score: u8,
+    #[serde(default)]
+    pub(super) comment: String,
 }
 
 /// As `event.customer` is to have it. What is left out stays as it is.

@@ -2,7 +2,7 @@
 
 use super::{
     arranging,
-    file::{Letter, Moment, as_text, malformed},
+    file::{Letter, Moment, Rated, as_text, malformed},
 };
 use crate::{
     outcomes, sandbox,
@@ -20,6 +20,7 @@ use mailda_cases::{
     holding::Choice,
     mail::{filing, provenance::Sort},
     occasions::Occasion,
+    ratings::Rating,
 };
 use mailda_desk::routing;
 use mailda_directory::{Principal, mailboxes::Mailbox, users};
@@ -101,6 +102,9 @@ impl<'a> Story<'a> {
             })?;
         }
         self.act_as_staff(moment)?;
+        if let Some(Rated { score, comment }) = &moment.rated {
+            self.act(Some(&self.someone), |tx, _, case| case.rate(tx, By::NODE, &Rating::new(*score, comment)?))?;
+        }
         if let Some(arrangement) = &moment.becomes {
             self.act(Some(&self.someone), |tx, member, case| arranging::arrange(tx, member, case, arrangement))?;
         }

@@ -381,6 +381,77 @@ CREATE TABLE sorter_choices (
 CREATE INDEX sorter_choices_checked ON sorter_choices (sorter, at, message_id) WHERE is_wrong IS NOT NULL;
 CREATE INDEX sorter_choices_replied ON sorter_choices (replied_to, at) WHERE replied_to IS NOT NULL;
 
+-- Each clock times one target of a case.
+CREATE TABLE case_clocks (
+    case_id c_text NOT NULL REFERENCES cases,
+    target c_text NOT NULL,
+    message_id c_text NOT NULL,
+    mailbox_id c_text NOT NULL,
+    started_at BIGINT NOT NULL,
+    stops c_text NOT NULL,
+    is_dropped BIGINT NOT NULL,
+    running_since BIGINT,
+    due_at BIGINT,
+    ended_at BIGINT,
+    PRIMARY KEY (case_id, target, message_id)
+);
+ALTER TABLE cases ADD COLUMN due_at BIGINT;
+ALTER TABLE cases ADD COLUMN due_for c_text;
+CREATE INDEX cases_due ON cases (mailbox_id, folder, state, waiting_on, due_at, id) WHERE due_at IS NOT NULL;
+
+-- A rating is an event. The link to a case's rating page holds this secret.
+ALTER TABLE cases ADD COLUMN rating_secret c_text NOT NULL DEFAULT '';
+UPDATE cases SET rating_secret = replace(gen_random_uuid()::TEXT, '-', '');
+CREATE INDEX events_rated ON events (at, case_id) WHERE kind = 'rated';
+
+-- What reports count of one mailbox's cases whose numbers are in one block of 512. Triggers empty a sheet when one of
+-- its cases changes, and a worker fills it again.
+CREATE TABLE report_sheets (
+    block BIGINT NOT NULL,
+    mailbox_id c_text NOT NULL,
+    first_at BIGINT NOT NULL DEFAULT 0,
+    last_at BIGINT NOT NULL DEFAULT 0,
+    has_backlog BIGINT NOT NULL DEFAULT 0,
+    ciphertext BYTEA,
+    PRIMARY KEY (block, mailbox_id)
+);
+CREATE INDEX report_sheets_empty ON report_sheets (block, mailbox_id) WHERE ciphertext IS NULL;
+INSERT INTO report_sheets (block, mailbox_id) SELECT DISTINCT number / 512, mailbox_id FROM cases;
+CREATE FUNCTION add_sheet() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO report_sheets (block, mailbox_id) VALUES (NEW.number / 512, NEW.mailbox_id)
+    ON CONFLICT (block, mailbox_id) DO UPDATE SET ciphertext = NULL WHERE report_sheets.ciphertext IS NOT NULL;
+    RETURN NULL;
+END $$;
+CREATE FUNCTION empty_own_sheet() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE report_sheets SET ciphertext = NULL
+    WHERE ciphertext IS NOT NULL AND block = OLD.number / 512 AND mailbox_id = OLD.mailbox_id;
+    RETURN NULL;
+END $$;
+CREATE FUNCTION empty_sheet_of_case() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE report_sheets SET ciphertext = NULL WHERE ciphertext IS NOT NULL
+    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = coalesce(NEW.case_id, OLD.case_id));
+    RETURN NULL;
+END $$;
+CREATE TRIGGER cases_reported AFTER INSERT ON cases FOR EACH ROW EXECUTE FUNCTION add_sheet();
+CREATE TRIGGER moved_cases_reported AFTER UPDATE OF mailbox_id, number ON cases
+FOR EACH ROW EXECUTE FUNCTION add_sheet();
+CREATE TRIGGER changed_cases_reported AFTER UPDATE ON cases FOR EACH ROW EXECUTE FUNCTION empty_own_sheet();
+CREATE TRIGGER events_reported AFTER INSERT ON events
+FOR EACH ROW EXECUTE FUNCTION empty_sheet_of_case();
+CREATE TRIGGER runs_reported AFTER INSERT ON runs
+FOR EACH ROW EXECUTE FUNCTION empty_sheet_of_case();
+CREATE TRIGGER sends_reported AFTER UPDATE ON sends
+FOR EACH ROW EXECUTE FUNCTION empty_sheet_of_case();
+CREATE TRIGGER labels_reported AFTER INSERT ON case_labels
+FOR EACH ROW EXECUTE FUNCTION empty_sheet_of_case();
+CREATE TRIGGER changed_labels_reported AFTER UPDATE ON case_labels
+FOR EACH ROW EXECUTE FUNCTION empty_sheet_of_case();
+CREATE TRIGGER removed_labels_reported AFTER DELETE ON case_labels
+FOR EACH ROW EXECUTE FUNCTION empty_sheet_of_case();
+
 -- The occasions of one case are taken in order.
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
 CREATE INDEX jobs_of_case ON jobs (case_id, subject) WHERE case_id IS NOT NULL;
