@@ -50,6 +50,14 @@ commands! {
     )
     /// Lists the addresses and the domains that are blocked.
     CustomerBlocks = "customer.blocks", Read, Admin, scope Read => Page<Block>; () paged(limit, after)
+    /// Adds and changes customers from a CSV file, as a spreadsheet or another desk saves it.
+    CustomerImport = "customer.import", Write, Admin, scope Unscoped => CustomersImported; (
+        /// One file, with a column `email` and any of `name`, `company`, `tier`, `language` and `note`.
+        file: Vec<Upload>,
+    ) {
+        /// Do it. Without this, it only shows its plan.
+        yes: bool,
+    }
     /// Adds or changes a company. What is left out stays, and an empty value clears.
     CompanySet = "company.set", Write, Admin, scope Unscoped => Company; (
         /// Its name. Letter case is ignored.

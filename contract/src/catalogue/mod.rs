@@ -61,7 +61,7 @@ catalogue! {
     ViewAdd, ViewList, ViewShow, ViewRemove, SubscriptionAdd, SubscriptionList, SubscriptionRemove,
 
     CustomerShow, CustomerList, CustomerSet, CustomerMerge, CustomerBlock, CustomerUnblock, CustomerBlocks,
-    CompanySet, CompanyShow, CompanyList, CompanyRemove,
+    CustomerImport, CompanySet, CompanyShow, CompanyList, CompanyRemove,
 
     RunList, RunShow, RunRetry,
     SendList, SendUndelivered, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,

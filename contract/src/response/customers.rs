@@ -1,6 +1,7 @@
 //! Customers and their companies.
 
 use super::CaseSummary;
+use std::collections::BTreeMap;
 
 crate::declare::responses! {
     /// Someone who has written, or been written to.
@@ -46,6 +47,27 @@ crate::declare::responses! {
         tier: Option<String>,
         /// The user who looks after it.
         owner: Option<String>,
+    }
+    /// What an import of customers did or, as a plan, would do.
+    CustomersImported {
+        /// Whether it was done, and is not only a plan.
+        done: bool,
+        /// The encoding that the file was read in.
+        encoding: String,
+        /// For each thing that was read, the heading of its column.
+        columns: BTreeMap<String, String>,
+        /// The headings of the other columns.
+        ignored_columns: Vec<String>,
+        /// How many customers are new.
+        added: u64,
+        /// How many get another value.
+        changed: u64,
+        /// How many are as the file says already.
+        unchanged: u64,
+        /// How many rows cannot be read.
+        skipped: u64,
+        /// The line and the reason, for the first of those.
+        notes: Vec<String>,
     }
     /// An address or a domain, and whether its mail goes to quarantine.
     Block {

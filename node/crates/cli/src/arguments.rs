@@ -268,7 +268,7 @@ pub(crate) struct Deliver {
 pub(crate) struct Import {
     /// The mailbox.
     pub(crate) mailbox: String,
-    /// An mbox, a Maildir, an .eml file or a folder of them.
+    /// An mbox, a Maildir, an .eml file, a .json file of Zendesk's export, or a folder of them.
     #[arg(value_name = "PATH", required = true)]
     pub(crate) paths: Vec<PathBuf>,
     /// Leave the cases open.

@@ -16,7 +16,7 @@ use clap::{
 use contract::{
     CATALOGUE, Command, Input, Parameter, Request,
     request::{
-        Apply, ButlerDraft, CaseErase, Doctor, DocumentShow, DraftExport, GetReport, MailboxConnect, MessageExport,
+        Apply, ButlerDraft, CaseErase, CustomerImport, Doctor, DocumentShow, DraftExport, GetReport, MailboxConnect, MessageExport,
         PersonErase, PersonExport, SendExport,
     },
 };
@@ -127,6 +127,10 @@ fn argument(parameter: &Parameter) -> Arg {
 
 impl Call {
     pub(crate) fn run(&self, invocation: &Invocation) -> Result<Exit> {
+        if self.command.name == CustomerImport::COMMAND.name {
+            let paths = Vec::from_iter(self.given.get_many("file").into_iter().flatten());
+            return crate::moving_in::import_customers(invocation, &paths, self.given.get_flag("yes"));
+        }
         let document = self.document()?;
         let request = self.request(document.as_ref())?;
         if self.command.name == MailboxConnect::COMMAND.name {

@@ -116,7 +116,7 @@ pub(crate) fn import(
     invocation.answer(&report, || report.in_words(*open))
 }
 
-fn bar(template: &str) -> ProgressBar {
+pub(crate) fn bar(template: &str) -> ProgressBar {
     ProgressBar::no_length()
         .with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
@@ -155,7 +155,8 @@ impl Index {
         }
         if self.places.len() == before {
             let what = format!("{} has no mail to import", given.display());
-            let fix = "Give an mbox, a Maildir or .eml files. Unpack an archive first, and convert a .pst or a .msg.";
+            let fix = "Give an mbox, a Maildir, .eml files or Zendesk's .json files. Unpack an archive first, and \
+                       convert a .pst or a .msg.";
             return Err(invalid(files::UNREADABLE, what, "Nothing was imported.", fix));
         }
         Ok(())

@@ -18,6 +18,7 @@ mod invocation;
 mod local;
 mod mail_files;
 mod mbox;
+mod moving_in;
 mod old_mail;
 mod proof_views;
 mod prove;
@@ -92,7 +93,10 @@ fn run_locally(invocation: &Invocation, command: LocalCommand) -> Result<Exit> {
         LocalCommand::Demo { http } => demo::run(invocation, http),
         LocalCommand::Init { admin } => local::init(invocation, &admin),
         LocalCommand::Deliver(arguments) => local::deliver(invocation, &arguments),
-        LocalCommand::Import(arguments) => import::import(invocation, &arguments),
+        LocalCommand::Import(arguments) => match moving_in::zendesk_files(&arguments.paths)? {
+            Some(files) => moving_in::import_from_zendesk(invocation, &arguments, &files),
+            None => import::import(invocation, &arguments),
+        },
         LocalCommand::Export { dir } => desk::export(invocation, &dir),
         LocalCommand::Work(sending) => local::work(invocation, &sending),
         LocalCommand::Serve(arguments) => local::serve(invocation, arguments),

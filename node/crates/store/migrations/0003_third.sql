@@ -412,6 +412,14 @@ CREATE TRIGGER removed_labels_reported AFTER DELETE ON case_labels BEGIN
     AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = OLD.case_id);
 END;
 
+-- What has been imported from another desk, so that an import can be repeated. A row outlasts the erasure of its case.
+CREATE TABLE imported_items (
+    key TEXT NOT NULL PRIMARY KEY, -- the other desk's ids
+    case_id TEXT, -- for a ticket, as are the next two
+    last_seq INTEGER, -- the case's newest event then, or NULL once it has been worked on here
+    updated_at INTEGER
+) STRICT, WITHOUT ROWID;
+
 -- The occasions of one case are taken in order.
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
 CREATE INDEX jobs_of_case ON jobs (case_id, subject) WHERE case_id IS NOT NULL;

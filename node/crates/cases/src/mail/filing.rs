@@ -60,6 +60,14 @@ struct Filing<'a> {
     arrival: Option<&'a Arrival>,
     provenance: Provenance,
     id: MessageId,
+    /// Its case, if that is known by other means than its headers.
+    into: Option<CaseId>,
+}
+
+/// For a comment of another desk's ticket, which is history. The caller has seen to it that it is no copy.
+pub fn file_into(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, case: CaseId) -> Result<Filed> {
+    let (sender, id) = (Sender::of(mail, mailbox, None), MessageId::mint_at(tx.now.into()));
+    Filing { tx, mailbox, mail, sender, by_member: None, arrival: None, provenance, id, into: Some(case) }.file()
 }
 
 pub fn file(
@@ -83,7 +91,7 @@ pub fn file(
     let sort = if matches!(by_member, Some(ByMember::Copy(_))) { Sort::SentCopy } else { provenance.sort };
     let provenance = Provenance { sort, ..provenance };
     let sender = Sender::of(mail, mailbox, by_member);
-    Filing { tx, mailbox, mail, sender, by_member, arrival, provenance, id }.file()
+    Filing { tx, mailbox, mail, sender, by_member, arrival, provenance, id, into: None }.file()
 }
 
 impl Filing<'_> {
@@ -93,6 +101,7 @@ impl Filing<'_> {
         let own_send = if self.is_sent_copy() { threads::own_send(tx, mailbox.id, mail)? } else { None };
         let automated_reason = self.automated_reason(own_send.is_some());
         let thread = match self.by_member {
+            _ if self.into.is_some() => self.into,
             _ if own_send.is_some() => own_send,
             Some(ByMember::Copy(case)) => *case,
             _ => threads::find(tx, mailbox.id, mail, self.is_sent_copy())?,

@@ -432,7 +432,8 @@ END $$;
 CREATE FUNCTION empty_sheet_of_case() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE report_sheets SET ciphertext = NULL WHERE ciphertext IS NOT NULL
-    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases WHERE id = coalesce(NEW.case_id, OLD.case_id));
+    AND (block, mailbox_id) = (SELECT number / 512, mailbox_id FROM cases
+        WHERE id = coalesce(NEW.case_id, OLD.case_id));
     RETURN NULL;
 END $$;
 CREATE TRIGGER cases_reported AFTER INSERT ON cases FOR EACH ROW EXECUTE FUNCTION add_sheet();
@@ -451,6 +452,14 @@ CREATE TRIGGER changed_labels_reported AFTER UPDATE ON case_labels
 FOR EACH ROW EXECUTE FUNCTION empty_sheet_of_case();
 CREATE TRIGGER removed_labels_reported AFTER DELETE ON case_labels
 FOR EACH ROW EXECUTE FUNCTION empty_sheet_of_case();
+
+-- What has been imported from another desk, so that an import can be repeated. A row outlasts the erasure of its case.
+CREATE TABLE imported_items (
+    key c_text NOT NULL PRIMARY KEY,
+    case_id c_text,
+    last_seq BIGINT,
+    updated_at BIGINT
+);
 
 -- The occasions of one case are taken in order.
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
