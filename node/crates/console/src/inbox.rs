@@ -24,7 +24,8 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let mailbox = visit.query.get("mailbox");
     let mailboxes = visit.mailboxes()?;
     let limit = Some(budgets::CONSOLE_ROWS_PER_PAGE.value() as u32);
-    let page = visit.call(request!(listing.request(&visit.query), limit: limit, after: visit.query.owned("after")))?;
+    let (order, after) = (crate::targets::order(visit), visit.query.owned("after"));
+    let page = visit.call(request!(listing.request(&visit.query), order: order, limit: limit, after: after))?;
     if page.items.is_empty()
         && visit.user.admin
         && listing.view == InboxView::NeedsAnswer
@@ -39,6 +40,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let on_this_page = || page.items.iter().map(|row| &row.case.mailbox);
     let commonest = on_this_page().max_by_key(|one| on_this_page().filter(|other| other == one).count());
     let narrowing = html! {
+        (crate::targets::order_link(visit, page.items.iter().map(|row| &row.case)))
         @if mailboxes.len() > 1 {
             details.menu {
                 summary.button { (mailbox.unwrap_or("All mailboxes")) }
@@ -108,6 +110,7 @@ fn row(visit: &Visit, row: &InboxRow, names_the_mailbox: bool) -> Markup {
                 span.marks {
                     span.viewers data-viewers-of=(case.id) { (words::of_viewers(&row.viewers)) }
                     @if row.has_draft { (widgets::badge((words::PLAIN, "Your draft"))) }
+                    (crate::targets::badge(visit, case))
                     @if let Some(flag) = flag { (widgets::badge(flag)) }
                     @for label in &case.labels { (widgets::label(label)) }
                     @if names_the_mailbox { span.quiet { (case.mailbox.split('@').next().unwrap_or_default()) "@" } }
@@ -149,6 +152,7 @@ fn actions(visit: &Visit, view: InboxView, members: &[String]) -> Markup {
                     (button("primary", "close", "Close"))
                     (button("", "archive", "Archive"))
                     (button("", "quarantine", "Spam"))
+                    (button("", "block", "Spam and block"))
                 }
             }
             span.pair {
@@ -178,6 +182,7 @@ pub(crate) fn change(visit: &Visit, verb: &str, id: CaseId) -> Result<&'static s
         "reopen" => visit.call(CaseReopen::new(id)).map(|_| "Reopened"),
         "archive" => visit.call(request!(CaseArchive::new(id), take: true)).map(|_| "Archived"),
         "quarantine" => visit.call(request!(CaseQuarantine::new(id), take: true)).map(|_| "Moved to quarantine"),
+        "block" => crate::customers::panel::block(visit, id),
         "restore" => visit.call(CaseRestore::new(id)).map(|_| "Brought back"),
         "take" => assign(None),
         "assign" if visit.form.get("assignee").is_some() => assign(visit.form.owned("assignee")),
@@ -206,7 +211,11 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
             words = change(visit, &verb, case)?;
             outcomes::undo_item(visit, case, holder.as_deref())
         };
-        match guard::with_case_as_seen(visit, case, seen, work) {
+        let outcome = match &*verb {
+            "block" => guard::with_node_as_seen(visit, case, seen, work),
+            _ => guard::with_case_as_seen(visit, case, seen, work),
+        };
+        match outcome {
             Ok(item) => done.push(item),
             Err(Error::Refused(refusal)) => left.push(html! {
                 a href={"/cases/" (case)} { "#" (number) } ": " (words::for_browser(&refusal.what)) "."

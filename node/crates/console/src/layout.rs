@@ -251,6 +251,7 @@ fn menu(visit: &Visit) -> Result<Markup> {
             div.group { p { "Labels" } @for name in inbox.labels.keys() { (list(Listing::of_label(name))) } }
         }
         div.group {
+            (item("/customers", "Customers"))
             (item("/reports", "Reports")) (item("/butlers", "Butlers")) (item("/runs", "Runs"))
             @if visit.user.admin { (item(ADMINISTRATION[0].0, "Administration")) }
         }

@@ -18,6 +18,7 @@ mod cards;
 mod case;
 mod composer;
 mod drafts;
+mod customers;
 mod editor;
 mod expiring;
 mod fields;
@@ -29,12 +30,14 @@ mod lists;
 mod moments;
 mod outcomes;
 mod proofs;
+mod rating;
 mod reports;
 mod routes;
 mod runs;
 mod second_factor;
 mod sign_in;
 mod views;
+mod targets;
 mod visit;
 mod waiting;
 mod widgets;
@@ -53,6 +56,7 @@ use mailda_web::{
     uploads::Uploads,
     web::{read_body, status_of},
 };
+pub use rating::RatingRequests;
 pub use sign_in::with_session;
 use std::sync::Arc;
 
@@ -73,6 +77,7 @@ pub struct Console {
     /// Anyone can ask for a password to be hashed, and that must not hold up staff.
     pub sign_in_pool: Arc<Pool>,
     pub uploads: Uploads,
+    pub rating_requests: RatingRequests,
 }
 
 impl Console {
@@ -98,6 +103,9 @@ impl Console {
         }
         if let Some(asset) = assets::find(head.uri.path()) {
             return Ok(asset);
+        }
+        if head.uri.path().starts_with(contract::names::RATING_PATH) {
+            return Ok(rating::answer(&self, head, body).await);
         }
         if sign_in::is_sign_in_path(head.uri.path()) {
             let body = read_body(body, HTTP_MAX_SIGN_IN_BYTES, &self.uploads).await?;

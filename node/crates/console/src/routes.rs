@@ -1,7 +1,7 @@
 //! Which page answers which path. A form posts to its own page, which is then shown again with what came of it.
 
 use crate::{
-    account, admin, butlers, case, composer, drafts, editor, files, inbox, layout, lists, outcomes, reports, runs,
+    account, admin, butlers, case, composer, customers, drafts, editor, files, inbox, layout, lists, outcomes, reports, runs,
     views,
     visit::{Done, Page, Visit, id, no_such_page},
     waiting, widgets,
@@ -30,6 +30,10 @@ fn show(visit: &Visit, path: &[&str]) -> Result<Page> {
         ["sends", send] => lists::send(visit, id("send", send)?),
         ["runs"] => runs::list(visit),
         ["runs", run] => runs::show(visit, id("run", run)?),
+        ["customers"] => customers::list(visit),
+        ["customer"] => customers::show(visit),
+        ["companies"] => customers::companies::list(visit),
+        ["company"] => customers::companies::show(visit),
         ["reports"] => reports::show(visit),
         ["account"] => account::show(visit),
         ["butlers"] => butlers::list(visit),
@@ -61,6 +65,10 @@ fn act(visit: &mut Visit, path: &[&str]) -> Result<Done> {
         ["cases", case, "presence"] => case::announce(visit, id("case", case)?).map(Done::Response),
         ["cases", case] => case::act(visit, case::named(visit, case)?),
         ["runs", run] => runs::retry(visit, id("run", run)?),
+        ["customers"] => customers::act_on_list(visit),
+        ["customer"] => customers::act(visit),
+        ["companies"] => customers::companies::add(visit),
+        ["company"] => customers::companies::act(visit),
         ["account"] => account::act(visit),
         ["butler"] => butlers::act(visit),
         ["admin", page] => visit.acting.require_admin().and_then(|()| match *page {

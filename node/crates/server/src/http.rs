@@ -63,7 +63,12 @@ pub(crate) fn router(node: &Node) -> Result<Router> {
             move |State((pool, uploads)), request| async move { respond(call(command, pool, uploads, request).await) };
         router = router.route(&format!("{API_PREFIX}{}", command.name), on(methods, handler));
     }
-    let console = Console { pool: pool.clone(), sign_in_pool: Pool::new(node, 1)?, uploads: uploads.clone() };
+    let console = Console {
+        pool: pool.clone(),
+        sign_in_pool: Pool::new(node, 1)?,
+        uploads: uploads.clone(),
+        rating_requests: Default::default(),
+    };
     Ok(router.fallback(|request| console.handle(request)).with_state((pool, uploads)))
 }
 

@@ -18,6 +18,11 @@ pub(crate) fn act(visit: &mut Visit, case: CaseId) -> Result<Done> {
     let reason = visit.form.owned(&format!("reason:{object}"));
     let done = match &*verb {
         "merge" => return merge(visit, case, &object, &seen),
+        "merge-with" => {
+            visit.form.set("into", object);
+            return merge(visit, case, "", &seen);
+        }
+        "block" => guard::with_node_as_seen(visit, case, &seen, || casework(visit, case, &verb, &object))?,
         "route" => {
             let route = request!(CaseRoute::new(case, visit.form.text("mailbox")), take: true);
             Done::Redirect(format!("/cases/{}", guard::with_node_as_seen(visit, case, &seen, || visit.call(route))?.id))

@@ -7,7 +7,7 @@ use crate::{
     words,
 };
 use contract::{
-    CaseState, FieldType, Folder, Relation,
+    FieldType, Folder, Relation,
     response::{CaseContext, CaseDetail, Field, Task},
 };
 use mailda_base::error::Result;
@@ -35,23 +35,7 @@ pub(super) fn of(
     Ok(html! {
         aside #about aria-label="About this case" {
             fieldset disabled[!may_work] {
-                @if let Some(requester) = &case.requester {
-                    section {
-                        h2 { "Requester" }
-                        p { bdi { (requester) } }
-                        ul.plain {
-                            @for other in &context.other_cases {
-                                li {
-                                    (widgets::case_link(other))
-                                    @if other.state == CaseState::Closed { " " span.quiet { "closed" } }
-                                }
-                            }
-                        }
-                        @if !context.other_cases.is_empty() {
-                            a.small href=(link("/search", [("q", &*format!("from:{requester}"))])) { "All their mail" }
-                        }
-                    }
-                }
+                (crate::customers::panel::of(visit, case, context, seen))
                 section {
                     form.pair #holder method="post" {
                         (hidden("seen", seen))
@@ -223,6 +207,7 @@ fn more(visit: &Visit, CaseDetail { case, .. }: &CaseDetail, elsewhere: &[&Strin
                 div.actions {
                     @if case.folder != Folder::Archive { (action(seen, "", "archive", "Archive")) }
                     @if case.folder != Folder::Quarantine { (action(seen, "", "quarantine", "Spam")) }
+                    @if case.requester.is_some() { (action(seen, "", "block", "Spam, and block the sender")) }
                 }
                 @if !elsewhere.is_empty() {
                     form.pair #move method="post" {
