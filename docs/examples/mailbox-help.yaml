@@ -13,6 +13,9 @@ hours:
     thu: *day
     fri: *day
   holidays: [2026-12-25]
+targets:
+  default: {first_answer: 8h, next_answer: 8h}
+  gold: {first_answer: 1h}
 fields:
   order: {type: text}
 # The shop's form names the customer in Reply-To.

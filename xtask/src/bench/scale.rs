@@ -10,7 +10,7 @@ use crate::Result;
 use std::time::Duration;
 
 const IDLE: Duration = Duration::from_secs(10);
-const PAGES: [&str; 13] = [
+const PAGES: [&str; 15] = [
     "/",
     "/?view=mine",
     "/?view=closed",
@@ -21,18 +21,40 @@ const PAGES: [&str; 13] = [
     "/runs",
     "/runs?state=failed",
     "/butlers",
-    "/reports?period=7d",
+    "/reports?period=365d",
+    "/?order=due",
+    "/customers",
     "/admin/audit",
     "/admin/health",
 ];
 
+const TARGETS: &str = "apiVersion: mailda/v2
+kind: Mailbox
+metadata: {name: enquiries@example.com}
+targets: {default: {first_answer: 16h, close: 40h}}
+";
+
+fn with_targets() -> Result<Node> {
+    let (node, folder) = (Node::new()?, tempfile::tempdir()?);
+    let document = folder.path().join("mailbox.yaml");
+    std::fs::write(&document, TARGETS)?;
+    node.call(&format!("apply {}", document.display())).map(|_| node)
+}
+
+/// The requester of one of its first cases.
+fn a_customer(node: &Node) -> Result<String> {
+    Ok(node.call("case show 5000")?["requester"].as_str().ok_or("the case has no requester")?.into())
+}
+
 fn filled(messages: usize) -> Result<(Node, Server)> {
-    let node = Node::new()?;
+    let node = with_targets()?;
     let server = node.serve()?;
     node.rate(&server, messages, 16)?;
     while node.call("search order")?["behind"] == true {
         std::thread::sleep(Duration::from_secs(1));
     }
+    // It returns once the sheets of the reports are filled too.
+    node.call("work")?;
     println!("{messages} messages: {:.0} bytes each on disk", node.bytes()? as f64 / messages as f64);
     Ok((node, server))
 }
@@ -68,6 +90,9 @@ pub(super) fn run() -> Result {
     let filtered = [
         "case list --state closed",
         "case list --assignee admin@example.com",
+        "case list --order due",
+        "report --since 365d",
+        "report --since 365d --by tier --by day",
         "run list --state failed --butler sales-enquiries",
         &format!("send list --state awaiting --mailbox {MAILBOX}"),
     ];
@@ -82,10 +107,15 @@ pub(super) fn run() -> Result {
             seconds(|| http(&sizes[size].1, &format!("GET {page}"), &cookies[size], ""))
         })?;
     }
+    let customers = [a_customer(large)?, a_customer(&sizes[1].0)?];
+    compare("customer show", &|size| seconds(|| sizes[size].0.call(&format!("customer show {}", customers[size]))))?;
+    compare("page /customer", &|size| {
+        seconds(|| http(&sizes[size].1, &format!("GET /customer?address={}", customers[size]), &cookies[size], ""))
+    })?;
     compare("start-up", &|size| seconds(|| sizes[size].0.serve()))?;
 
     for (messages, connections) in LOADS {
-        let empty = || Node::new().and_then(|node| node.rate(&node.serve()?, messages, connections));
+        let empty = || with_targets().and_then(|node| node.rate(&node.serve()?, messages, connections));
         let (full, empty) = side_by_side(5, || large.rate(server, messages, connections), empty)?;
         println!(
             "delivery to the large Node, {connections} at once: {full:.0} a second, {:.2}x an empty one",

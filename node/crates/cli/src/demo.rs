@@ -5,12 +5,14 @@ use axum::{Router, http::HeaderMap, routing::get};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use contract::{
     Command, SourceFile, Upload,
-    request::{Apply, SendList, SorterTeach, TokenCreate},
+    names::CONSOLE_URL,
+    request::{Apply, ConfigSet, SendList, SorterTeach, TokenCreate},
 };
 use mailda_base::{
     clock::ManualClock,
     error::{Error, Result, no_such},
 };
+use mailda_cases::{Case, events::By, ratings::Rating};
 use mailda_commands::Node;
 use mailda_net::transport::{Handover, Outgoing, Transport};
 use mailda_server::{serve, serve::Listeners};
@@ -36,6 +38,8 @@ struct SampleEvent {
     to: Option<String>,
     mail: Option<String>,
     by: Option<String>,
+    /// The score and the comment with which the customer rates that case.
+    rated: Option<(u8, String)>,
     #[serde(default)]
     then: Vec<(String, Value)>,
 }
@@ -60,7 +64,12 @@ pub(crate) fn run(invocation: &Invocation, http: Option<SocketAddr>) -> Result<E
     let token = node.call(TokenCreate::new(VISITOR))?.token;
     let is_json = invocation.json;
     let session = node.sign_in_by_token(&token)?;
+    let settings = node.try_clone()?;
     let more_routes = Box::new(move |address| {
+        // The links to rating pages need the port, which is known only now.
+        if let Err(error) = settings.call(ConfigSet::new(CONSOLE_URL, format!("http://{address}"))) {
+            tracing::warn!(%error, "replies will not ask for a rating");
+        }
         let path = format!("/demo/{}", hex::encode(rand::random::<[u8; 16]>()));
         let url = format!("http://{address}{path}");
         let words = format!("Open {url}\nIt sends no mail, and Ctrl+C throws it away.\n");
@@ -90,6 +99,10 @@ fn fill_with_samples(node: Node) -> Result {
         if let Some((from, mail)) = event.from.as_ref().zip(event.mail.as_ref()) {
             case = json!(node.deliver(from, event.to.as_deref().unwrap_or("help@example.com"), mail.as_str())?.case_id);
             node.work()?;
+        }
+        if let Some((score, comment)) = &event.rated {
+            let case = serde_json::from_value(case.clone())?;
+            node.host.store.write(|tx| Case::get(tx, case)?.rate(tx, By::NODE, &Rating::new(*score, comment)?))?;
         }
         for (name, request) in &event.then {
             let newest_send = json!(node.call(SendList::new())?.items.first().map(|send| send.id));

@@ -29,6 +29,7 @@ pub(crate) fn request(office: &Office, command: &Command) -> Value {
         ("customer", "address" | "into" | "sender", _) => json!(send.send.to[0]),
         ("company", "name", _) => json!(office.node.call(CompanySet::new("test")).unwrap().name),
         ("document", "kind", _) => json!("butler"),
+        (_, _, Input::Files) => json!([]),
         (_, _, Input::Documents) => as_files(&[accounts()]),
         ("sorter", "files", _) => json!([{"filename": "a.eml", "contentBase64": "CkhlbGxv"}]),
         ("run", "id", _) => json!(run.id),

@@ -5,7 +5,7 @@ use mailda::contract::request::*;
 use serde_json::json;
 
 /// Each page that is about no one thing.
-pub(crate) const LISTS: [&str; 22] = [
+pub(crate) const LISTS: [&str; 24] = [
     "/",
     "/waiting",
     "/undelivered",
@@ -15,6 +15,8 @@ pub(crate) const LISTS: [&str; 22] = [
     "/admin/labels",
     "/compose",
     "/reports",
+    "/customers",
+    "/companies",
     "/runs",
     "/butlers",
     "/account",

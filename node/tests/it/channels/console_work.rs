@@ -184,7 +184,7 @@ fn all_that_stands_beside_a_thread_works() {
         .typing("mailbox", BILLING)
         .press("route")
         .says("in billing@example.com");
-    assert!(session.get("/reports.csv?period=365d&since=2020-01-01&by=field:order").body.starts_with("order,"));
+    assert!(session.get("/reports.csv?since=2020-01-01&by=field:order").body.starts_with("order,"));
 }
 
 #[test]

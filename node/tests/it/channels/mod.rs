@@ -6,6 +6,7 @@ mod browser;
 mod command_line;
 mod console;
 mod console_admin;
+mod console_customers;
 mod console_work;
 mod inbox;
 mod mcp;

@@ -2,8 +2,10 @@
 
 mod casework;
 mod customers;
+mod ratings;
 mod regrouping;
 mod reports;
 mod searching;
 mod teamwork;
 mod tidying;
+mod targets;

@@ -33,7 +33,8 @@ fn csv(office: &Office, request: Value) -> Vec<String> {
         .unwrap()
         .lines()
         .skip(1)
-        .map(String::from)
+        // These desks have no targets and no ratings.
+        .map(|line| line.trim_end_matches(",0,0,,0,,").into())
         .collect()
 }
 
@@ -83,4 +84,64 @@ fn a_routed_or_merged_case_counts_once() {
         [json!({}), json!({"mailbox": BILLING})].map(|scope| csv(&office, scope).concat()),
         ["3,2,0,2,,,,", "0,1,0,1,,,,"]
     );
+}
+
+#[test]
+fn a_report_is_by_tier_and_company_or_by_two_things_in_the_node_s_days() {
+    let office = a_week(json!({"targets": {"default": {"first_answer": "90m"}}}));
+    office.call::<CompanySet>(json!({"name": "=Org", "domains": ["example.org"]}));
+    office.call::<CustomerSet>(json!({"address": "a@example.org", "tier": "gold"}));
+    office.config("time_zone", "Pacific/Kiritimati");
+    let lines = office.mailda("report --by company --by tier --csv --until 2026-03-03").out;
+    let lines = Vec::from_iter(lines.lines());
+    assert!(lines[0].starts_with("company,tier,received,") && lines[0].contains(",targets_met,targets_missed,"));
+    assert_eq!(
+        lines[1..],
+        ["'=Org,,2,2,0,3,7200,86400,,,0,2,0,0,,", "'=Org,gold,1,1,1,0,3600,3600,3600,3600,1,0,100,0,,"]
+    );
+    let report = office.call::<GetReport>(json!({"by": "day", "thenBy": "tier"}));
+    let keys = Vec::from_iter(report.groups.iter().map(|it| json!([it.key, it.then_key])));
+    assert_eq!(json!(keys), json!([["2026-03-03", null], ["2026-03-03", "gold"], ["2026-03-04", null]]));
+    assert_eq!((&*report.time_zone, report.figures.targets.percent), ("Pacific/Kiritimati", Some(33.3)));
+    office.revoke(BEN, "mailbox.content.read", HELP);
+    assert!(office.attempt::<GetReport>(BEN, json!({"by": "day", "thenBy": "tier"})).unwrap().groups.is_empty());
+}
+
+#[test]
+fn a_stored_sheet_is_used_until_anything_changes_that_it_counts() {
+    let office = a_week(json!({"targets": {"default": {"first_answer": "90m"}}}));
+    let [a, b, d] = [1, 2, 4].map(|number| office.call::<CaseList>(json!({"number": number})).items[0].id);
+    // The newest block's sheet is never stored.
+    office.database().run(&format!("UPDATE cases SET number = 9000 WHERE id = '{}'", office.deliver("z").case_id));
+    let all = |office: &Office| {
+        ["day", "assignee", "label", "butler", "tier", "company", "field:order"]
+            .map(|by| json!(office.call::<GetReport>(json!({"by": by}))))
+    };
+    let stored = || office.database().column("SELECT count(*) FROM report_sheets WHERE ciphertext IS NOT NULL");
+    let hours = json!({"time_zone": "UTC", "weekly": {"mon": ["10:00-10:30"]}});
+    let hours = json!({"fields": {"order": {"type": "text"}}, "hours": hours});
+    let changes: [(&str, &dyn Fn()); 9] = [
+        ("mail", &|| _ = office.follow_up("b")),
+        ("a label", &|| _ = office.call::<CaseLabel>(json!({"id": b, "add": ["new"]}))),
+        ("a field", &|| _ = office.call::<CaseSet>(json!({"id": a, "field": "order", "value": "7"}))),
+        ("a holder", &|| _ = office.call::<CaseAssign>(json!({"id": d, "assignee": BEN}))),
+        ("a send", &|| _ = office.call::<SendCancel>(json!({"ids": [office.last_send().send.id]}))),
+        ("a tier", &|| _ = office.call::<CustomerSet>(json!({"address": "a@example.org", "tier": "gold"}))),
+        ("a company", &|| _ = office.call::<CompanySet>(json!({"name": "Org", "domains": ["example.org"]}))),
+        ("hours", &|| _ = office.apply(&[document("Mailbox", HELP, hours.clone())])),
+        ("erasure", &|| _ = office.call::<CaseErase>(json!({"id": a, "yes": true}))),
+    ];
+    for (what, change) in changes {
+        office.work();
+        assert_eq!(stored(), ["1"], "before {what}");
+        change();
+        let at_once = all(&office);
+        office.database().run("UPDATE report_sheets SET ciphertext = NULL");
+        assert_eq!(at_once, all(&office), "after {what}");
+    }
+    office.work();
+    let from_the_sheet = all(&office);
+    office.call::<VaultRotate>(json!({"reencrypt": true}));
+    office.database().run("DELETE FROM events WHERE kind = 'closed'");
+    assert_eq!(all(&office), from_the_sheet);
 }

@@ -9,4 +9,6 @@ mod mail_text;
 mod mail_wrapped;
 mod members;
 mod reply_addresses;
+mod spreadsheets;
 mod writers_words;
+mod zendesk;

@@ -40,8 +40,9 @@ fn screened_by(formula: &str) -> Vec<Value> {
 /// With the mailboxes and services that they may use.
 fn whole(documents: &[Value]) -> Vec<Value> {
     let fields = json!({"order": {"type": "text"}});
+    let targets = json!({"gold": {"first_answer": "1h", "next_answer": "2h", "close": "9h"}});
     let setting = [
-        document("Mailbox", HELP, json!({"members": [ADMIN, ANA, BEN], "fields": fields})),
+        document("Mailbox", HELP, json!({"members": [ADMIN, ANA, BEN], "fields": fields, "targets": targets})),
         document("Mailbox", BILLING, json!({"members": [ADMIN]})),
         shop("https://shop.example.com"),
         small_model("https://model.example.com"),

@@ -51,6 +51,23 @@ fn a_customer_may_have_any_record_and_an_example_stages_it() {
 }
 
 #[test]
+fn each_target_and_each_rating_has_an_example() {
+    let on = |event: &str, when: &str, screen: &str| {
+        let desk = [rule("mark", json!({"event": event, "when": screen}), json!([{"label": "seen"}]))];
+        let claim = json!({"mailbox": HELP, "event": event, "when": when, "always": "outcome.runs contains 'mark'"});
+        verdict(&desk, document("Promise", "promised", claim))
+    };
+    for target in ["first_answer", "next_answer", "close"] {
+        let is_it = format!("event.target == '{target}'");
+        let verdicts = [&*is_it, &is_it.replace("==", "!=")].map(|screen| on("case.due", &is_it, screen));
+        assert_eq!(verdicts, ["proved", "broken"], "{target}");
+    }
+    let screens = ["event.rating.score < 3", "event.rating.score < 2", "event.rating.comment == null"];
+    let is_bad = "event.rating.score <= 2 and event.case.folder == 'inbox'";
+    assert_eq!(screens.map(|it| on("case.rated", is_bad, it)), ["proved", "broken", "broken"]);
+}
+
+#[test]
 fn what_a_label_or_routing_sets_off_belongs_to_the_outcome() {
     let tag = rule("tag", json!({"when": NEW}), json!([{"label": "money"}]));
     let on_label = json!({"event": "case.labeled", "when": "event.label == 'money'"});
@@ -71,6 +88,8 @@ fn each_trigger_has_an_example_that_passes_as_a_test() {
         "case.labeled",
         "case.routed",
         "case.idle",
+        "case.due",
+        "case.rated",
         "manual",
     ];
     let mut desk = Vec::new();

@@ -1,4 +1,8 @@
 # Invented mail for `mailda demo`, oldest first. CASE is the case of the last message, and SEND the newest send.
+- hours_ago: 102
+  then:
+    - [company.set, {name: City Library, domains: [library.example], tier: gold, owner: ana@example.com}]
+    - [customer.block, {sender: "@prizes.example"}]
 - hours_ago: 101
   from: jonas@example.org
   mail: |
@@ -16,6 +20,8 @@
     - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
         body: "Use metal cavity anchors, two for each bracket. They hold 25 kg."}]
     - [case.close, {id: CASE}]
+- hours_ago: 98
+  rated: [5, "Quick, and the anchors hold."]
 - hours_ago: 96
   from: priya@example.org
   mail: |
@@ -33,6 +39,8 @@
     - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
         body: "Done. It now goes to your office."}]
     - [case.close, {id: CASE}]
+- hours_ago: 90
+  rated: [2, "The parcel still went to my home."]
 - hours_ago: 77
   from: mira@example.org
   mail: |
@@ -50,6 +58,11 @@
     - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
         body: "It is oiled, with a clear hard wax."}]
     - [case.close, {id: CASE}]
+- hours_ago: 73.5
+  rated: [4, ""]
+  then:
+    - [customer.set, {address: mira@example.org, tier: gold, language: en,
+        note: "She is furnishing a whole flat, and prefers mail to the telephone."}]
 - hours_ago: 73
   from: winner@example.net
   mail: |
@@ -65,9 +78,9 @@
   then:
     - [case.quarantine, {id: CASE}]
 - hours_ago: 54
-  from: tomas@example.org
+  from: tomas@library.example
   mail: |
-    From: Tomás Ortega <tomas@example.org>
+    From: Tomás Ortega <tomas@library.example>
     To: help@example.com
     Subject: Quote for twelve library shelves
     Message-ID: <tomas@example.org>
@@ -77,7 +90,7 @@
 - hours_ago: 52
   by: you@example.com
   then:
-    - [case.assign, {id: CASE}]
+    - [case.assign, {id: CASE, take: true}]
     - [send.compose, {mailboxId: help@example.com, caseId: CASE, reply: true,
         body: "Twelve come to 1,440 with brackets. Shall I reserve the timber?"}]
     - [task.add, {caseId: CASE, title: Ask the workshop for a date, assignee: you@example.com, due: 3d}]
@@ -243,6 +256,15 @@
     BAQ8BvQHAQEBAQEBAQEBAQEBAdUtZQEQUN3yqAEBAQEBAQEBAQEBAQHVLekDEFDdAgQE3B8ct0gR
     Cxkki8wAAAAASUVORK5CYII=
     --b--
+- hours_ago: 2
+  from: win@prizes.example
+  mail: |
+    From: Prize Desk <win@prizes.example>
+    To: help@example.com
+    Subject: Last chance to claim your pallet
+    Content-Type: text/plain; charset=utf-8
+
+    Send us your bank details.
 - hours_ago: 1.5
   from: dev@example.org
   mail: |
@@ -253,6 +275,16 @@
     Content-Type: text/plain; charset=utf-8
 
     Are you open over lunch, and is there somewhere to park?
+- hours_ago: 0.7
+  from: ruth@library.example
+  mail: |
+    From: Ruth Okafor <ruth@library.example>
+    To: help@example.com
+    Subject: Two more shelves for the reading room
+    Message-ID: <ruth@library.example>
+    Content-Type: text/plain; charset=utf-8
+
+    Could you add two shelves of 120 cm to the order that Tomas asked about?
 - hours_ago: 0.6
   from: grace@example.org
   mail: |

@@ -5,6 +5,10 @@ display_name: The Shelf Shop
 signature: The Shelf Shop, open Monday to Friday
 members: [you@example.com, ana@example.com, ben@example.com]
 approvers: [you@example.com]
+targets:
+  default: {first_answer: 8h, next_answer: 8h, close: 72h}
+  gold: {first_answer: 1h, next_answer: 4h}
+ask_for_rating: How did we do?
 fields:
   order: {type: text}
   priority: {type: choice, of: [low, normal, high]}
@@ -103,3 +107,45 @@ trigger:
 steps:
   - approval.request: Give a voucher of 20 for case ${event.case.number}?
   - reply: We are sorry for the trouble. A voucher of 20 is on its way to you.
+---
+# Gives a gold customer's new case to whoever looks after their company.
+apiVersion: mailda/v2
+kind: Butler
+metadata: {name: gold-first, owner: "team:support"}
+capabilities:
+  - {action: mailbox.content.read, resource: "mailbox:help@example.com"}
+  - {action: send.propose, resource: "mailbox:help@example.com"}
+trigger:
+  mailbox: help@example.com
+  event: mail.received
+  when: event.is_new_case and event.customer.tier == "gold" and event.customer.owner != null
+steps:
+  - case.assign: ${event.customer.owner}
+---
+# Marks a case half an hour before one of its targets is missed.
+apiVersion: mailda/v2
+kind: Butler
+metadata: {name: due-soon, owner: "team:support"}
+capabilities:
+  - {action: mailbox.content.read, resource: "mailbox:help@example.com"}
+  - {action: send.propose, resource: "mailbox:help@example.com"}
+trigger:
+  mailbox: help@example.com
+  event: case.due
+  before: 30m
+steps:
+  - label: hurry
+---
+# Leaves a task when a customer was not content.
+apiVersion: mailda/v2
+kind: Butler
+metadata: {name: bad-rating, owner: "team:support"}
+capabilities:
+  - {action: mailbox.content.read, resource: "mailbox:help@example.com"}
+  - {action: send.propose, resource: "mailbox:help@example.com"}
+trigger:
+  mailbox: help@example.com
+  event: case.rated
+  when: event.rating.score <= 2
+steps:
+  - case.task: {title: Ask the customer what went wrong, assignee: you@example.com}

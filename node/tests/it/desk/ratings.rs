@@ -1,0 +1,98 @@
+//! Ratings, and the page on which a stranger gives one.
+
+use crate::support::*;
+use mailda::contract::{CaseState, request::*, response::Delivery};
+use serde_json::json;
+
+const CONSOLE: &str = "https://desk.example.com";
+
+/// Mira's case, answered and closed, and the path of the link in the answer.
+fn answered() -> (Office, Delivery, String) {
+    let office = Office::new().with_billing().with_profile(json!({"ask_for_rating": "How did we do?"}));
+    office.config("console_url", CONSOLE);
+    let filed = office.deliver("mira");
+    office.compose(json!({"caseId": filed.case_id}));
+    office.work();
+    office.node.call(CaseClose::new(filed.case_id)).unwrap();
+    let offered = office.last_offered();
+    let text = mail_parser::MessageParser::new().parse(&offered).unwrap().body_text(0).unwrap().into_owned();
+    let path = text.split(CONSOLE).nth(1).unwrap().split_whitespace().next().unwrap().into();
+    (office, filed, path)
+}
+
+fn post(server: &Server, path: &str, score: &str, comment: &str) -> Answer {
+    http("POST", &format!("{}{path}", server.http), &[], &encoded([("score", score), ("comment", comment)]))
+}
+
+#[test]
+fn only_a_button_rates_and_the_comment_stays_text() {
+    let (office, filed, path) = answered();
+    office.apply(&[rule(
+        "tell",
+        json!({"event": "case.rated"}),
+        json!([{"case.note": "${event.rating.score} ${event.rating.comment ?? ''}"}]),
+    )]);
+    let server = office.serve("");
+    let page = http("GET", &format!("{}{path}?score=1", server.http), &[], "");
+    assert!(page.status == 200 && page.body.contains("viewport") && !page.body.to_lowercase().contains("mira"));
+    assert_eq!(office.case(&filed).rating, None);
+
+    let comment = "<img src=x> \u{1b}[2J quokka";
+    assert_eq!(["0", "six", "2", "2"].map(|score| post(&server, &path, score, comment).status), [422, 422, 200, 200]);
+    eventually("the Butler has run", || !office.notes(&filed).is_empty());
+    assert_eq!(office.notes(&filed), ["2 <img src=x>  [2J quokka"]);
+    assert_eq!(office.case(&filed).case.state, CaseState::Closed);
+    let session = sign_in(&server, &office.token(ANA));
+    for shown in [format!("/cases/{}", filed.case_id), "/reports".into()].map(|page| session.get(&page).body) {
+        assert!(shown.contains("&lt;img src=x&gt;") && !shown.contains("<img src=x"));
+    }
+    assert!(!office.stored_text().contains("quokka"));
+    assert!(json!(office.node.call(PersonExport::new(MIRA)).unwrap()).to_string().contains("2/5 <img"));
+    assert!(office.attempt::<RatingList>("clerk@example.com", json!({})).unwrap().items.is_empty());
+}
+
+#[test]
+fn a_link_follows_its_case_counts_once_and_ends_with_it() {
+    let (office, filed, path) = answered();
+    let link = path.strip_prefix("/rate/").unwrap();
+    let guessed = format!("{}/{}", filed.case_id, "0".repeat(32));
+    assert_eq!(
+        [&*guessed, filed.case_id.as_str(), ""].map(|it| code(office.node.rate(it, 5, ""))),
+        ["E_NO_SUCH_PAGE"; 3]
+    );
+    let other = office.deliver("other").case_id;
+    office.node.call(CaseMerge::new(filed.case_id, other)).unwrap();
+    (1..=5).rev().for_each(|score| office.node.rate(link, score, "").unwrap());
+    assert_eq!(code(office.node.rate(link, 4, "")), "E_RATED_ENOUGH");
+    office.node.call(CaseRoute::new(other, BILLING)).unwrap();
+    let ratings = |user| json!(office.attempt::<GetReport>(user, json!({})).unwrap().figures.ratings);
+    assert_eq!(ratings(ADMIN), json!({"count": 1, "average": 1.0, "percent_good": 0.0}));
+    assert_eq!(office.node.call(RatingList::new()).unwrap().items.len(), 1);
+    office.revoke(BEN, "mailbox.content.read", HELP);
+    assert_eq!(ratings(BEN)["count"], 0);
+    office.call::<CaseErase>(json!({"id": other, "yes": true}));
+    assert_eq!((code(office.node.rate(link, 4, "")), &ratings(ADMIN)["count"]), ("E_NO_SUCH_PAGE".into(), &json!(0)));
+}
+
+#[test]
+fn a_third_party_is_not_asked_and_a_template_has_the_same_link() {
+    let (office, filed, path) = answered();
+    office.compose(json!({"caseId": filed.case_id, "to": ["supplier@example.org"]}));
+    office.work();
+    assert!(!office.last_offered().contains("How did we do"));
+    office.apply(&[document("Template", "ask", json!({"mailboxes": [HELP], "body": "${event.case.rating_url}"}))]);
+    assert_eq!(
+        office.call::<TemplateRender>(json!({"name": "ask", "caseId": filed.case_id})).body,
+        CONSOLE.to_owned() + &path
+    );
+}
+
+#[test]
+fn a_flood_of_the_page_is_turned_away_and_staff_are_not() {
+    let office = Office::new();
+    let server = office.serve("");
+    let status = |_| http("GET", &format!("{}/rate/wrong", server.http), &[], "").status;
+    let statuses = (0..3 * budgets::RATING_MAX_REQUESTS_PER_MINUTE.value()).map(status);
+    assert_eq!(statuses.skip_while(|status| *status == 404).take(1).collect::<Vec<_>>(), [429]);
+    assert_eq!(sign_in(&server, &office.token(ANA)).get("/").status, 200);
+}
