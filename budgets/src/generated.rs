@@ -1220,12 +1220,6 @@ pub const IMPORT_BATCH_TICKETS: Budget = Budget {
     value: 20,
     receipt: "docs/receipts/customers.md",
 };
-/// `import.header_search_bytes`, from `docs/receipts/customers.md`.
-pub const IMPORT_HEADER_SEARCH_BYTES: Budget = Budget {
-    key: "import.header_search_bytes",
-    value: 65536,
-    receipt: "docs/receipts/customers.md",
-};
 /// `import.max_labels_shown`, from `docs/receipts/new-text.md`.
 pub const IMPORT_MAX_LABELS_SHOWN: Budget = Budget {
     key: "import.max_labels_shown",
@@ -1236,12 +1230,6 @@ pub const IMPORT_MAX_LABELS_SHOWN: Budget = Budget {
 pub const IMPORT_MAX_RECORD_BYTES: Budget = Budget {
     key: "import.max_record_bytes",
     value: 33554432,
-    receipt: "docs/receipts/customers.md",
-};
-/// `import.max_row_bytes`, from `docs/receipts/customers.md`.
-pub const IMPORT_MAX_ROW_BYTES: Budget = Budget {
-    key: "import.max_row_bytes",
-    value: 1048576,
     receipt: "docs/receipts/customers.md",
 };
 /// `index.batch_bytes`, from `docs/receipts/search.md`.
@@ -2548,10 +2536,8 @@ pub const ALL: &[Budget] = &[
     IMAP_SILENCE_SECONDS,
     IMPORT_BATCH_ROWS,
     IMPORT_BATCH_TICKETS,
-    IMPORT_HEADER_SEARCH_BYTES,
     IMPORT_MAX_LABELS_SHOWN,
     IMPORT_MAX_RECORD_BYTES,
-    IMPORT_MAX_ROW_BYTES,
     INDEX_BATCH_BYTES,
     INDEX_BATCH_ITEMS,
     INDEX_BUSY_SECONDS,

@@ -37,6 +37,7 @@ pub const PAGES: &[Page] = &pages! {
     "sorters": "Steps that answer common questions as staff have done.",
     "documents": "Mailboxes, values and templates.",
     "cases": "Labels, notes, tasks, writing and search.",
+    "customers": "Customers, companies, targets and ratings.",
     "sending": "Gates and policies.",
     "agents": "What a token with a scope may do.",
 };

@@ -16,8 +16,8 @@ use clap::{
 use contract::{
     CATALOGUE, Command, Input, Parameter, Request,
     request::{
-        Apply, ButlerDraft, CaseErase, CustomerImport, Doctor, DocumentShow, DraftExport, GetReport, MailboxConnect, MessageExport,
-        PersonErase, PersonExport, SendExport,
+        Apply, ButlerDraft, CaseErase, CustomerImport, Doctor, DocumentShow, DraftExport, GetReport, MailboxConnect,
+        MessageExport, PersonErase, PersonExport, SendExport,
     },
 };
 use mailda_base::error::{Error, Result};

@@ -4,7 +4,8 @@ use crate::{Node, call::Call};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use contract::{Access, Handle, Request, request::CustomerImport, response::CustomersImported};
 use mailda_base::error::{Error, Result};
-use mailda_imports::{Input, customers, zendesk};
+use mailda_base::input::Input;
+use mailda_imports::{customers, zendesk};
 use std::io::Cursor;
 
 impl Handle<CustomerImport, Error> for Call<'_> {

@@ -29,8 +29,12 @@ const SCRIPTS: &[(&str, &str)] = &scripts![
     "source.js",
 ];
 
-const STYLE: &str =
-    concat!(include_str!("assets/base.css"), include_str!("assets/pages.css"), include_str!("assets/writing.css"), include_str!("assets/customers.css"));
+const STYLE: &str = concat!(
+    include_str!("assets/base.css"),
+    include_str!("assets/pages.css"),
+    include_str!("assets/writing.css"),
+    include_str!("assets/customers.css")
+);
 
 /// In each asset's address, so that a browser may keep it until the next release.
 static EDITION: LazyLock<String> = LazyLock::new(|| {

@@ -1,8 +1,8 @@
 //! Which page answers which path. A form posts to its own page, which is then shown again with what came of it.
 
 use crate::{
-    account, admin, butlers, case, composer, customers, drafts, editor, files, inbox, layout, lists, outcomes, reports, runs,
-    views,
+    account, admin, butlers, case, composer, customers, drafts, editor, files, inbox, layout, lists, outcomes, reports,
+    runs, views,
     visit::{Done, Page, Visit, id, no_such_page},
     waiting, widgets,
 };

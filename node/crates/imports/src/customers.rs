@@ -3,7 +3,11 @@
 use budgets::{IMPORT_BATCH_ROWS, LIST_MAX_ITEMS};
 use butler_ast::wording::quote;
 use contract::response::{CustomersImported, parts};
-use mailda_base::{error::{Error, Result, invalid}, input::Input, spreadsheet::Spreadsheet};
+use mailda_base::{
+    error::{Error, Result, invalid},
+    input::Input,
+    spreadsheet::Spreadsheet,
+};
 use mailda_cases::customers::{Customer, editing::Changes};
 use mailda_mime::address;
 use mailda_rules::customers::address_key;

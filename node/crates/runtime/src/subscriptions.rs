@@ -102,8 +102,9 @@ fn of_report(tx: &Tx, user: &str, frequency: Frequency) -> Result<Option<String>
     let [start, end] = [first, today].map(|day| Time::on_the_clock(day.at(0, 0, 0, 0), &zone).unwrap_or(tx.now));
     let mailboxes =
         grants::mailboxes_of(tx, user, &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose])?;
-    let figures =
-        reports::answer(tx, &Question { mailboxes, period: start..end, grouping: None, wants_csv: false })?.figures;
+    let (readable, groupings) = (Vec::new(), Vec::new());
+    let question = Question { mailboxes, readable, period: start..end, groupings, wants_csv: false };
+    let figures = reports::answer(tx, &question)?.figures;
     let period = if first == last { format!("on {last}") } else { format!("from {first} to {last}") };
     let mut lines = vec![
         format!("Your mailboxes {period}:"),

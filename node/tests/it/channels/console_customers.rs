@@ -43,7 +43,7 @@ fn a_case_shows_its_customer_and_its_target_and_offers_to_merge_and_to_block() {
     page.press("merge-with")
         .says("Merge this case into #1")
         .press("merge")
-        .says("Merged")
+        .says("merged #2")
         .press("block")
         .says("and blocked");
     assert_eq!(

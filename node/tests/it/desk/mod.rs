@@ -6,6 +6,6 @@ mod ratings;
 mod regrouping;
 mod reports;
 mod searching;
+mod targets;
 mod teamwork;
 mod tidying;
-mod targets;

@@ -73,7 +73,7 @@ fn an_ambiguous_or_broken_file_changes_nothing() {
         (String::new(), "no column headed"),
         ("PK\u{3}\u{4}\0\0".into(), "workbook"),
         (format!("email,note\n{good_rows}a@example.org,\"Open\nb@example.org,Lost\n"), "line 302 never ends"),
-        (format!("email,note\n{good_rows}a@example.org,{}", "x".repeat(2 << 20)), "import.max_row_bytes"),
+        (format!("email,note\n{good_rows}a@example.org,{}", "x".repeat(2 << 20)), "csv.max_row_bytes"),
     ];
     for (file, cause) in faults {
         let what = import(&office, file, true).unwrap_err().into_refusal().what;

@@ -60,9 +60,9 @@ pub(crate) fn of(visit: &Visit, case: &CaseSummary, context: &CaseContext, seen:
 
 /// Sets a case aside as spam, and blocks its requester. The caller holds the whole Node.
 pub(crate) fn block(visit: &Visit, case: CaseId) -> Result<&'static str> {
-        let requester = visit.call(request!(CaseShow::new(case), limit: Some(1)))?.case.requester;
-        // A sender such as `@example.com` is no address, and must not block a whole domain.
-        let requester = requester.filter(|it| it.find('@') > Some(0) && !it.starts_with("*@"));
-        visit.call(CustomerBlock::new(requester.ok_or_else(|| no_such("customer", "on this case"))?))?;
-        visit.call(request!(CaseQuarantine::new(case), take: true)).map(|_| "Moved to quarantine, and blocked")
+    let requester = visit.call(request!(CaseShow::new(case), limit: Some(1)))?.case.requester;
+    // A sender such as `@example.com` is no address, and must not block a whole domain.
+    let requester = requester.filter(|it| it.find('@') > Some(0) && !it.starts_with("*@"));
+    visit.call(CustomerBlock::new(requester.ok_or_else(|| no_such("customer", "on this case"))?))?;
+    visit.call(request!(CaseQuarantine::new(case), take: true)).map(|_| "Moved to quarantine, and blocked")
 }

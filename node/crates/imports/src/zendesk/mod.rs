@@ -6,7 +6,10 @@ mod records;
 mod tickets;
 
 use budgets::{IMPORT_BATCH_ROWS, IMPORT_BATCH_TICKETS, LIST_MAX_ITEMS};
-use mailda_base::{error::{Result, require_agreement_to_erase}, input::Input};
+use mailda_base::{
+    error::{Result, require_agreement_to_erase},
+    input::Input,
+};
 use mailda_directory::{Principal, mailboxes, mailboxes::Mailbox, users};
 use mailda_store::{Store, Tx};
 use people::Directory;
