@@ -173,6 +173,12 @@ pub fn merge(tx: &Tx, from: CaseId, into: CaseId) -> Result {
     route(tx, from, into)
 }
 
+/// For a case that has been open only on its way to another mailbox, which must not have moved its clocks.
+pub fn put_back(tx: &Tx, case: CaseId, as_they_were: &[Clock]) -> Result {
+    store(tx, case, &clocks(tx, case)?, as_they_were)?;
+    update(tx, case)
+}
+
 /// A message that is split off takes the clocks that it started.
 pub fn split(tx: &Tx, from: CaseId, to: CaseId, message: MessageId) -> Result {
     tx.execute("UPDATE case_clocks SET case_id = $2 WHERE case_id = $1 AND message_id = $3", &[&from, &to, &message])

@@ -11,7 +11,7 @@ use mailda_base::{
     clock::Time,
     error::{Error, Result, invalid},
 };
-use mailda_cases::{events::By, holding, tasks};
+use mailda_cases::{customers::companies, events::By, holding, tasks};
 use mailda_directory::{
     Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
     settings::Settings, shell_word, tokens, users,
@@ -46,6 +46,7 @@ pub(crate) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disa
     let heir = heir.map(|heir| Principal::named(caller, &heir.email)).transpose()?;
     let admin = caller.principal();
     let (by, id) = (By::person(&admin), user.id.as_str());
+    heir.iter().try_for_each(|heir| companies::hand_over(caller, id, heir.id.as_str()))?;
     let disabled = parts::Disabled {
         cases_handed: heir.as_ref().map_or(Ok(0), |heir| holding::hand_over(caller, by, id, heir))?,
         cases_freed: holding::free_all(caller, by, id, None)?,

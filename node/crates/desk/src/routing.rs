@@ -29,7 +29,10 @@ pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
 pub fn relocate(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result {
     let before = old.facts();
     let new = Case { active_at: old.active_at, ..Case::new(tx, to, old.correspondent.as_deref(), &old.subject) };
-    go_on_as(tx, by.as_history(true).overriding_holder(true), old, new, to)?.inherit_state(tx, &before)
+    let clocks = mailda_cases::targets::clocks(tx, old.id)?;
+    let mut new = go_on_as(tx, by.as_history(true).overriding_holder(true), old, new, to)?;
+    new.inherit_state(tx, &before)?;
+    mailda_cases::targets::put_back(tx, new.id, &clocks)
 }
 
 fn go_on_as(tx: &Tx, by: By, old: &mut Case, new: Case, to: &Mailbox) -> Result<Case> {

@@ -195,3 +195,28 @@ fn a_target_that_is_no_span_or_a_stray_before_is_refused() {
     }
     assert_eq!(drawn(&rule("early", json!({"before": "1h"}), json!([{"label": "x"}]))), "MALFORMED");
 }
+
+#[test]
+fn a_scheduled_answer_meets_nothing_until_its_time() {
+    let office = timed();
+    let case = office.deliver("a").case_id;
+    office.call::<SendCompose>(json!({"mailboxId": HELP, "caseId": case, "reply": true, "body": "x", "at": "5h"}));
+    assert_eq!(due(&office, case), "first_answer 03-02T14:00");
+    office.after(5 * HOUR);
+    assert_eq!((due(&office, case), met_and_missed(&office)), (String::new(), (0, 1)));
+}
+
+#[test]
+fn removing_a_mailbox_moves_no_clock() {
+    let office = timed();
+    let [_, closed] = ["open", "closed"].map(|name| office.deliver(name).case_id);
+    office.node.call(CaseClose::new(closed)).unwrap();
+    office.after(HOUR);
+    let clocks = || {
+        let times = "target || ' ' || coalesce(due_at, 0) || ' ' || coalesce(ended_at, 0)";
+        office.database().column(&format!("SELECT {times} FROM case_clocks ORDER BY message_id, target"))
+    };
+    let before = clocks();
+    office.call::<MailboxRemove>(json!({"mailbox": HELP, "moveTo": BILLING}));
+    assert_eq!((clocks(), before.len()), (before, 4));
+}

@@ -42,7 +42,9 @@ fn a_leavers_work_goes_to_a_colleague_where_they_work_and_is_freed_elsewhere() {
         office.call::<TaskAdd>(json!({"caseId": case, "title": "Call", "assignee": ANA}));
     }
     assert!(office.attempt::<UserDisable>(ADMIN, json!({"email": ANA, "handTo": ANA})).is_err());
+    office.call::<CompanySet>(json!({"name": "Acme", "owner": ANA}));
     let done = office.call::<UserDisable>(json!({"email": ANA, "handTo": BEN}));
+    assert_eq!(office.node.call(CompanyShow::new("Acme")).unwrap().owner.as_deref(), Some(BEN));
     assert_eq!((done.cases_handed, done.cases_freed, done.tasks_handed), (1, 1, 1));
     assert_eq!(Vec::from_iter(done.mentioned_in.iter().map(|it| &*it.name)), ["to-ana"]);
     let whose = |case| {

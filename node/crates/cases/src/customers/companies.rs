@@ -132,3 +132,8 @@ impl Company {
         targets::follow_customers(tx, &concerned)
     }
 }
+
+/// Gives `heir` the companies that `user` looks after.
+pub fn hand_over(tx: &Tx, user: &str, heir: &str) -> Result {
+    tx.execute("UPDATE companies SET owner_id = $2 WHERE owner_id = $1", &[&user, &heir])
+}
