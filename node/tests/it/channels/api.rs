@@ -61,6 +61,7 @@ pub(crate) fn request(office: &Office, command: &Command) -> Value {
 fn each_command_is_in_each_channel_and_guards_itself() {
     let office = busy_office();
     office.deliver("secret");
+    office.config("notify_from", HELP);
     office.node.call(UserAdd::new(OUTSIDER)).unwrap();
     office.node.call(UserAdd::new("reader@example.com")).unwrap();
     office.grant("reader@example.com", "mailbox.content.read", HELP);
@@ -135,7 +136,8 @@ fn reads_answer_alike_by_get_and_post_and_fit_the_openapi_document() {
     let server = office.serve("");
     let token = office.token(ADMIN);
     let document: Value = serde_json::from_str(&server.api("GET", "openapi.json", "", "").body).unwrap();
-    for command in CATALOGUE.iter().filter(|command| command.access == Access::Read) {
+    // A query cannot carry the files that `sorter.try` reads.
+    for command in CATALOGUE.iter().filter(|command| command.access == Access::Read && command.name != "sorter.try") {
         let request = request(&office, command);
         let query: String = request
             .as_object()

@@ -84,6 +84,7 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     let office = &sign_on.office;
     let link = office.node.call(UserInvite::new(ANA)).unwrap().url;
     http("POST", &link.replace("http://127.0.0.1:8425", &sign_on.server.http), &[], "password=secret+secret");
+    office.node.call(UserAdd::new(BEN)).unwrap();
     crate::channels::second_factor::use_and_reset(&sign_on.office, &sign_on.server, BEN);
     sign_on.office.call::<CaseLabel>(json!({"id": sign_on.office.deliver("a").case_id, "add": ["old"]}));
     sign_on.office.node.call(LabelRemove::new("old")).unwrap();
