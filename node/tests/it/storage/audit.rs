@@ -88,8 +88,8 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     crate::channels::second_factor::use_and_reset(&sign_on.office, &sign_on.server, BEN);
     sign_on.office.call::<CaseLabel>(json!({"id": sign_on.office.deliver("a").case_id, "add": ["old"]}));
     sign_on.office.node.call(LabelRemove::new("old")).unwrap();
-    sign_on.office.node.call(MailboxAdd::new(BILLING)).unwrap();
-    sign_on.office.node.call(MailboxRemove::new(BILLING)).unwrap();
+    sign_on.office.node.call(MailboxAdd::new("old@example.com")).unwrap();
+    sign_on.office.node.call(MailboxRemove::new("old@example.com")).unwrap();
     sign_on.with_claims(&json!({}));
     office.node.call(UserUnlink::new(ANA)).unwrap();
 
