@@ -153,16 +153,16 @@ pub fn retire(tx: &Tx, actor: &User, kind: DocumentKind, name: &str) -> Result<D
     dependents.require_unharmed(tx).map(|()| document)
 }
 
+/// For a mailbox that is being removed.
+pub fn forget_mailbox(tx: &Tx, address: &str) -> Result {
+    frozen::supersede(tx, DocumentKind::Mailbox, address)?;
+    applied::forget(tx, DocumentKind::Mailbox, address)
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn the_kinds_are_in_the_contracts_order() {
         assert_eq!(super::KINDS.map(|kind| kind.word()), *contract::DocumentKind::ALL);
     }
-}
-
-/// For a mailbox that is being removed.
-pub fn forget_mailbox(tx: &Tx, address: &str) -> Result {
-    frozen::supersede(tx, DocumentKind::Mailbox, address)?;
-    applied::forget(tx, DocumentKind::Mailbox, address)
 }
