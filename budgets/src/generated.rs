@@ -230,6 +230,18 @@ pub const BUTLER_V2_STEP_COST_MAX_CASE_NOTE: Budget = Budget {
     value: 6,
     receipt: "docs/receipts/butler-v2-step-cost.md",
 };
+/// `butler_v2.step_cost_max_case_snooze`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_CASE_SNOOZE: Budget = Budget {
+    key: "butler_v2.step_cost_max_case_snooze",
+    value: 6,
+    receipt: "docs/receipts/butler-v2-step-cost.md",
+};
+/// `butler_v2.step_cost_max_case_stay_closed`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_CASE_STAY_CLOSED: Budget = Budget {
+    key: "butler_v2.step_cost_max_case_stay_closed",
+    value: 10,
+    receipt: "docs/receipts/butler-v2-step-cost.md",
+};
 /// `butler_v2.step_cost_max_case_task`, from `docs/receipts/butler-v2-step-cost.md`.
 pub const BUTLER_V2_STEP_COST_MAX_CASE_TASK: Budget = Budget {
     key: "butler_v2.step_cost_max_case_task",
@@ -302,6 +314,12 @@ pub const BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER: Budget = Budget {
     value: 6,
     receipt: "docs/receipts/butler-v2-step-cost.md",
 };
+/// `butler_v2.step_cost_max_wait_until`, from `docs/receipts/butler-v2-step-cost.md`.
+pub const BUTLER_V2_STEP_COST_MAX_WAIT_UNTIL: Budget = Budget {
+    key: "butler_v2.step_cost_max_wait_until",
+    value: 4,
+    receipt: "docs/receipts/butler-v2-step-cost.md",
+};
 /// `call.connect_seconds`, from `docs/receipts/calls.md`.
 pub const CALL_CONNECT_SECONDS: Budget = Budget {
     key: "call.connect_seconds",
@@ -366,6 +384,18 @@ pub const CALL_RETRY_MAX_SECONDS: Budget = Budget {
 pub const CALL_TIMEOUT_SECONDS: Budget = Budget {
     key: "call.timeout_seconds",
     value: 20,
+    receipt: "docs/receipts/calls.md",
+};
+/// `call.token_margin_seconds`, from `docs/receipts/calls.md`.
+pub const CALL_TOKEN_MARGIN_SECONDS: Budget = Budget {
+    key: "call.token_margin_seconds",
+    value: 60,
+    receipt: "docs/receipts/calls.md",
+};
+/// `call.token_seconds`, from `docs/receipts/calls.md`.
+pub const CALL_TOKEN_SECONDS: Budget = Budget {
+    key: "call.token_seconds",
+    value: 300,
     receipt: "docs/receipts/calls.md",
 };
 /// `case.max_labels`, from `docs/receipts/desk.md`.
@@ -758,6 +788,24 @@ pub const EMAIL_INBOUND_MAX_BYTES: Budget = Budget {
     value: 26214400,
     receipt: "docs/receipts/mail-limits.md",
 };
+/// `email.language_min_confidence_percent`, from `docs/receipts/languages.md`.
+pub const EMAIL_LANGUAGE_MIN_CONFIDENCE_PERCENT: Budget = Budget {
+    key: "email.language_min_confidence_percent",
+    value: 20,
+    receipt: "docs/receipts/languages.md",
+};
+/// `email.language_min_letters`, from `docs/receipts/languages.md`.
+pub const EMAIL_LANGUAGE_MIN_LETTERS: Budget = Budget {
+    key: "email.language_min_letters",
+    value: 20,
+    receipt: "docs/receipts/languages.md",
+};
+/// `email.language_sample_bytes`, from `docs/receipts/languages.md`.
+pub const EMAIL_LANGUAGE_SAMPLE_BYTES: Budget = Budget {
+    key: "email.language_sample_bytes",
+    value: 2000,
+    receipt: "docs/receipts/languages.md",
+};
 /// `email.logo.max_bytes`, from `docs/receipts/new-text.md`.
 pub const EMAIL_LOGO_MAX_BYTES: Budget = Budget {
     key: "email.logo.max_bytes",
@@ -907,6 +955,12 @@ pub const EMAIL_STUB_MAX_BYTES: Budget = Budget {
     key: "email.stub.max_bytes",
     value: 1024,
     receipt: "docs/receipts/new-text.md",
+};
+/// `email.thanks_max_words`, from `docs/receipts/languages.md`.
+pub const EMAIL_THANKS_MAX_WORDS: Budget = Budget {
+    key: "email.thanks_max_words",
+    value: 24,
+    receipt: "docs/receipts/languages.md",
 };
 /// `embedding.max_answer_bytes`, from `docs/receipts/sorters.md`.
 pub const EMBEDDING_MAX_ANSWER_BYTES: Budget = Budget {
@@ -1105,6 +1159,30 @@ pub const HISTORY_GROUP_MESSAGES: Budget = Budget {
     key: "history.group_messages",
     value: 256,
     receipt: "docs/receipts/accounts.md",
+};
+/// `hook.max_body_bytes`, from `docs/receipts/calls.md`.
+pub const HOOK_MAX_BODY_BYTES: Budget = Budget {
+    key: "hook.max_body_bytes",
+    value: 262144,
+    receipt: "docs/receipts/calls.md",
+};
+/// `hook.max_candidates`, from `docs/receipts/calls.md`.
+pub const HOOK_MAX_CANDIDATES: Budget = Budget {
+    key: "hook.max_candidates",
+    value: 1000,
+    receipt: "docs/receipts/calls.md",
+};
+/// `hook.remembered_seconds`, from `docs/receipts/calls.md`.
+pub const HOOK_REMEMBERED_SECONDS: Budget = Budget {
+    key: "hook.remembered_seconds",
+    value: 604800,
+    receipt: "docs/receipts/calls.md",
+};
+/// `hook.tolerance_seconds`, from `docs/receipts/calls.md`.
+pub const HOOK_TOLERANCE_SECONDS: Budget = Budget {
+    key: "hook.tolerance_seconds",
+    value: 300,
+    receipt: "docs/receipts/calls.md",
 };
 /// `hours.max_shifts_per_day`, from `docs/receipts/desk.md`.
 pub const HOURS_MAX_SHIFTS_PER_DAY: Budget = Budget {
@@ -2371,6 +2449,8 @@ pub const ALL: &[Budget] = &[
     BUTLER_V2_STEP_COST_MAX_APPROVAL_REQUEST,
     BUTLER_V2_STEP_COST_MAX_ARCHIVE,
     BUTLER_V2_STEP_COST_MAX_CASE_NOTE,
+    BUTLER_V2_STEP_COST_MAX_CASE_SNOOZE,
+    BUTLER_V2_STEP_COST_MAX_CASE_STAY_CLOSED,
     BUTLER_V2_STEP_COST_MAX_CASE_TASK,
     BUTLER_V2_STEP_COST_MAX_CASE_UNASSIGN,
     BUTLER_V2_STEP_COST_MAX_CASE_UPSERT,
@@ -2383,6 +2463,7 @@ pub const ALL: &[Budget] = &[
     BUTLER_V2_STEP_COST_MAX_SORT,
     BUTLER_V2_STEP_COST_MAX_SORTER_DRAFT,
     BUTLER_V2_STEP_COST_MAX_TEMPLATE_RENDER,
+    BUTLER_V2_STEP_COST_MAX_WAIT_UNTIL,
     CALL_CONNECT_SECONDS,
     CALL_MAX_ANSWER_BYTES,
     CALL_MAX_ATTEMPTS,
@@ -2394,6 +2475,8 @@ pub const ALL: &[Budget] = &[
     CALL_RETRY_FIRST_SECONDS,
     CALL_RETRY_MAX_SECONDS,
     CALL_TIMEOUT_SECONDS,
+    CALL_TOKEN_MARGIN_SECONDS,
+    CALL_TOKEN_SECONDS,
     CASE_MAX_LABELS,
     CASE_MAX_TASKS,
     CLOCK_JUMP_SECONDS,
@@ -2459,6 +2542,9 @@ pub const ALL: &[Budget] = &[
     EMAIL_HISTORY_WINDOW_LETTERS,
     EMAIL_ICON_MAX_PIXELS,
     EMAIL_INBOUND_MAX_BYTES,
+    EMAIL_LANGUAGE_MIN_CONFIDENCE_PERCENT,
+    EMAIL_LANGUAGE_MIN_LETTERS,
+    EMAIL_LANGUAGE_SAMPLE_BYTES,
     EMAIL_LOGO_MAX_BYTES,
     EMAIL_LOGO_MAX_HEIGHT_PIXELS,
     EMAIL_LOGO_MAX_WIDTH_PIXELS,
@@ -2484,6 +2570,7 @@ pub const ALL: &[Budget] = &[
     EMAIL_STUB_COMPARED_BYTES,
     EMAIL_STUB_LENGTH_FACTOR,
     EMAIL_STUB_MAX_BYTES,
+    EMAIL_THANKS_MAX_WORDS,
     EMBEDDING_MAX_ANSWER_BYTES,
     EMBEDDING_MAX_DIMENSIONS,
     EMBEDDING_SORT_TIMEOUT_SECONDS,
@@ -2517,6 +2604,10 @@ pub const ALL: &[Budget] = &[
     FILING_LINGER_MILLISECONDS,
     HISTORY_GROUP_BYTES,
     HISTORY_GROUP_MESSAGES,
+    HOOK_MAX_BODY_BYTES,
+    HOOK_MAX_CANDIDATES,
+    HOOK_REMEMBERED_SECONDS,
+    HOOK_TOLERANCE_SECONDS,
     HOURS_MAX_SHIFTS_PER_DAY,
     HTTP_MAX_BODY_BYTES,
     HTTP_MAX_BUFFERED_BYTES,
