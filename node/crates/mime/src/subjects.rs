@@ -45,6 +45,10 @@ pub fn prefix(subject: &str) -> Option<Prefix> {
     is_in(REPLY_WORDS).then_some(Prefix::Reply).or(is_in(FORWARD_WORDS).then_some(Prefix::Forward))
 }
 
+pub(crate) fn is_a_reply(subject: &str) -> bool {
+    prefix(subject) == Some(Prefix::Reply)
+}
+
 /// Without any word that has a colon after it and so may be a prefix, in whatever language.
 pub(crate) fn topic(subject: &str) -> &str {
     let mut rest = untagged(subject);
