@@ -1,6 +1,7 @@
 //! Which gate a send waits at. The seal, every act of a person and the dispatcher all ask this.
 
 mod cautions;
+pub mod stages;
 
 pub use cautions::{Caution, EarlierReply, Origin, caution};
 use contract::PolicyOutcome;
