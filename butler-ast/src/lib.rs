@@ -31,6 +31,7 @@ mod cost;
 mod dialect;
 mod duration;
 mod finding;
+mod fixing;
 mod kinds;
 mod lower;
 mod schema;
@@ -55,6 +56,7 @@ pub mod host {
     pub use crate::{
         check::check_either,
         duration::seconds_in,
+        fixing::with_capabilities,
         kinds::{
             Binds, Control, Effect, FieldDefault, Role, WrittenEffect,
             exhaustive::{Action, Entity},

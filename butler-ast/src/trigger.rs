@@ -54,6 +54,8 @@ events! {
     CaseDue = "case.due",
     /// Its customer has rated it.
     CaseRated = "case.rated",
+    /// A Connector's service has called a hook about it.
+    Hook = "hook",
     /// A member asked for the run.
     Manual = "manual",
 }
@@ -72,6 +74,24 @@ pub struct Trigger {
     pub idle: Option<Idle>,
     /// For [`Event::CaseDue`], how many seconds of working time before the target is due. It is otherwise 0.
     pub before: u64,
+    /// Which, for [`Event::Hook`].
+    pub hook: Option<Hook>,
+}
+
+/// One of a Connector's hooks. It is shown as `CONNECTOR.HOOK`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hook {
+    /// The Connector's name.
+    pub connector: String,
+    /// The hook's.
+    pub name: String,
+}
+
+impl std::fmt::Display for Hook {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.{}", self.connector, self.name)
+    }
 }
 
 /// A silence on a case.

@@ -25,7 +25,7 @@ pub use crate::{
     dialect::Dialect,
     kinds::{KINDS, checked::Rota},
     schema::of_v2 as json_schema,
-    trigger::{Event, Idle, Trigger},
+    trigger::{Event, Hook, Idle, Trigger},
 };
 
 /// Checks a Butler of `mailda/v2`, and gives either it or every fault found, in source order.

@@ -259,6 +259,8 @@ words! {
     }
     /// A sort of document. Each may need those before it.
     DocumentKind {
+        /// A named list of users.
+        Team = "team",
         /// A shared mailbox.
         Mailbox = "mailbox",
         /// Some of the `org` values.

@@ -3,6 +3,7 @@
 use super::envelope::Envelope;
 use crate::{
     Action, Capability, Finding, Node,
+    authority::Service,
     dialect::Dialect,
     kinds::operand::Literal,
     source::Value,
@@ -97,7 +98,8 @@ fn check_services(envelope: &Envelope, nodes: &[Option<Node>], graph_is_clean: b
         .iter()
         .zip(&envelope.nodes)
         .flat_map(|(node, head)| node.iter().flat_map(Node::services).map(move |named| (head, named)));
-    let used: HashSet<_> = named.clone().map(|(_, (_, service, name))| (service, name)).collect();
+    let caller = envelope.trigger.hook.as_ref().map(|hook| (Service::Connector, hook.connector.as_str()));
+    let used: HashSet<_> = named.clone().map(|(_, (_, service, name))| (service, name)).chain(caller).collect();
     let mut covered = HashSet::new();
     for line in &envelope.services {
         let service = line.action;
@@ -118,6 +120,10 @@ fn check_services(envelope: &Envelope, nodes: &[Option<Node>], graph_is_clean: b
                 );
             }
         }
+    }
+    if let Some((service, name)) = caller.filter(|caller| covered.insert(*caller)) {
+        let resource = format!("{}:{}", service.as_str(), excerpt(name));
+        findings.push(lacks("the trigger", &[service.action()], &resource).at(envelope.trigger_key.span()));
     }
     for (head, (key, service, name)) in named.filter(|(_, (_, service, name))| covered.insert((*service, *name))) {
         let finding = lacks(&quote(head.id), &[service.action()], &format!("{}:{}", service.as_str(), excerpt(name)));

@@ -17,6 +17,7 @@ pub(super) struct Envelope<'t> {
     pub(super) services: Vec<Declared<'t, Service>>,
     pub(super) dialect: Dialect,
     pub(super) trigger: Trigger,
+    pub(super) trigger_key: Value<'t>,
     /// There is at least one.
     pub(super) mailboxes: Vec<(&'t str, Value<'t>)>,
     pub(super) entry: Value<'t>,
@@ -76,6 +77,7 @@ pub(super) fn read<'t>(dialect: Dialect, document: Value<'t>, findings: &mut Vec
         services,
         dialect,
         trigger,
+        trigger_key: document.get("trigger")?.key(),
         mailboxes: mailboxes.into_iter().map(|value| Some((value.text()?, value))).collect::<Option<_>>()?,
         entry: entry?,
         nodes,

@@ -5,12 +5,14 @@ mod cycles;
 mod envelope;
 mod ids;
 mod names;
+mod needs;
 mod node;
 mod reader;
 mod trigger;
 
 use crate::{Butler, Finding, Format, canonical, cost, dialect::Dialect, finding, lower, source, source::Value};
 use ids::Ids;
+pub(crate) use needs::needed_capabilities;
 
 /// Checks a Butler of `mailda/v1`, and gives either it or every fault found, in source order.
 pub fn check(source: &str, format: Format) -> Result<Butler, Vec<Finding>> {

@@ -5,7 +5,7 @@ use crate::{
     dialect::Dialect,
     duration::{SPAN_RULE, positive_seconds_in},
     source::{Item, Value},
-    trigger::{DEFAULT_PRIORITY, Event, Idle, Trigger, V1_EVENT},
+    trigger::{DEFAULT_PRIORITY, Event, Hook, Idle, Trigger, V1_EVENT},
 };
 use std::collections::HashSet;
 
@@ -15,15 +15,22 @@ pub(super) fn read<'t>(
     reader: &mut Reader,
     value: Option<Value<'t>>,
 ) -> Option<(Trigger, Vec<Value<'t>>)> {
-    let mut trigger =
-        Trigger { event: Event::MailReceived, when: None, priority: DEFAULT_PRIORITY, idle: None, before: 0 };
+    let mut trigger = Trigger {
+        event: Event::MailReceived,
+        when: None,
+        priority: DEFAULT_PRIORITY,
+        idle: None,
+        before: 0,
+        hook: None,
+    };
     if dialect == Dialect::V1 {
         let [event, mailbox] = reader.object(value, "`trigger`", ["event", "mailbox"]);
         reader.one_of(event, &[V1_EVENT]);
         return reader.text(mailbox).and(mailbox).map(|mailbox| (trigger, vec![mailbox]));
     }
-    let keys = ["event", "mailbox", "when", "priority", "before", "for", "waitingOn", "working"];
-    let [event, mailbox, when, priority, before, idle @ ..] = reader.object_with_required(2, value, "`trigger`", keys);
+    let keys = ["event", "mailbox", "when", "priority", "before", "connector", "hook", "for", "waitingOn", "working"];
+    let [event, mailbox, when, priority, before, connector, hook, idle @ ..] =
+        reader.object_with_required(2, value, "`trigger`", keys);
     let event = reader.one_of(event, &Vec::from_iter(Event::ALL.iter().map(|event| event.as_str())));
     let mailboxes = mailbox.and_then(|mailbox| read_mailboxes(reader, mailbox));
     trigger.when = reader.text(when).map(String::from);
@@ -39,6 +46,12 @@ pub(super) fn read<'t>(
         trigger.before = reader.require(before, SPAN_RULE, |it| seconds(it).is_some()).and_then(seconds).unwrap_or(0);
     } else if let Some(stray) = before {
         reader.fault(stray.key(), "only `case.due` takes `before`".into(), "Remove it.".into());
+    }
+    if trigger.event == Event::Hook {
+        trigger.hook = Some(read_hook(reader, value?, [connector, hook])?);
+    } else if let Some(stray) = connector.or(hook) {
+        let what = format!("only the event `hook` takes `{}`", stray.key().text()?);
+        reader.fault(stray.key(), what, "Remove it, or write `event: hook`.".into());
     }
     if trigger.event == Event::CaseIdle {
         trigger.idle = Some(read_idle(reader, value?, idle)?);
@@ -59,6 +72,15 @@ fn read_mailboxes<'t>(reader: &mut Reader, given: Value<'t>) -> Option<Vec<Value
         reader.fault(*repeated, "this mailbox is listed twice".into(), "Remove one.".into());
     }
     Some(mailboxes)
+}
+
+fn read_hook(reader: &mut Reader, trigger: Value, names: [Option<Value>; 2]) -> Option<Hook> {
+    if names.iter().any(Option::is_none) {
+        let fix = "Add them, as in `connector: shop` and `hook: shipped`.";
+        reader.fault(trigger.key(), "the event `hook` needs `connector` and `hook`".into(), fix.into());
+    }
+    let [connector, name] = names.map(|name| reader.text(name));
+    Some(Hook { connector: connector?.into(), name: name?.into() })
 }
 
 fn read_idle(reader: &mut Reader, trigger: Value, [span, side, working]: [Option<Value>; 3]) -> Option<Idle> {

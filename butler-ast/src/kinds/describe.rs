@@ -140,6 +140,9 @@ pub struct Kind {
 /// The key under which `mailda/v2` takes a span such as `4h`, in place of a field of [`Shape::Seconds`].
 pub(crate) const SPAN_KEY: &str = "for";
 
+/// The key for a template that stands in for a field of [`Shape::Descriptions`].
+pub(crate) const DESCRIPTIONS_FROM_KEY: &str = "labelsFrom";
+
 /// Each method after `new` is a mark that a declaration can put on a field.
 impl Field {
     pub(crate) const fn new(name: &'static str, shape: Shape, about: &'static str) -> Self {

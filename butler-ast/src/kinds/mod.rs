@@ -11,8 +11,8 @@ mod reserved;
 
 use crate::dialect::Dialect;
 use declare::{declare, define_steps};
-pub(crate) use describe::SPAN_KEY;
 use describe::describe_kinds;
+pub(crate) use describe::{DESCRIPTIONS_FROM_KEY, SPAN_KEY};
 pub use describe::{Field, FieldDefault, Kind, Needs, Shape};
 use operand::{
     Evaluate,
@@ -257,6 +257,36 @@ declare! {
         #[v2] Archive = "archive", price BUTLER_V2_STEP_COST_MAX_ARCHIVE, needs Propose {}
         next: "The node to enter next.";
 
+        /// Hides the case until a time, or until a person writes. A time that has passed hides nothing.
+        #[v2] Snooze = "case.snooze", price BUTLER_V2_STEP_COST_MAX_CASE_SNOOZE, needs Propose {
+            /// How long, such as `3d`.
+            #[short] span = "for": OptionalTemplate as OptionalText, Choice(Picks::Time);
+            /// Or else a day, such as `2026-01-31`, or a time, such as `2026-01-31 09:00`.
+            until = "until": OptionalTemplate as OptionalText, Choice(Picks::Time);
+            /// The longest that it may be. With this, the span or the day may be a stranger's.
+            at_most = "atMost": Span as Span, AsWritten;
+            /// Count only working hours in `for`, or go on from `until` to when they next begin.
+            working = "working": Flag as Flag, AsWritten;
+        }
+        next: "The node to enter next.";
+
+        /// Sleeps until a time that an expression gives. A `wait` step with `until` or a `${…}` is this.
+        #[v2] WaitUntil = "wait.until", price BUTLER_V2_STEP_COST_MAX_WAIT_UNTIL, needs Nothing {
+            /// How long, such as `3d`.
+            span = "for": OptionalTemplate as OptionalText, Choice(Picks::Time);
+            /// Or else a day, such as `2026-01-31`, or a time, such as `2026-01-31 09:00`.
+            #[short] until = "until": OptionalTemplate as OptionalText, Choice(Picks::Time);
+            /// The longest that it may be. With this, the span or the day may be a stranger's.
+            at_most = "atMost": Span as Span, AsWritten;
+            /// Count only working hours in `for`, or go on from `until` to when they next begin.
+            working = "working": Flag as Flag, AsWritten;
+        }
+        next: "The node to enter on waking.";
+
+        /// Takes the message that has just arrived to need no answer, so a case that was closed or answered stays so.
+        #[v2] StayClosed = "case.stay_closed", price BUTLER_V2_STEP_COST_MAX_CASE_STAY_CLOSED, needs Propose {}
+        next: "The node to enter next.";
+
         /// Sets the case aside as spam, and cancels its sends. No later Butler starts.
         #[v2] Quarantine = "quarantine", price BUTLER_V2_STEP_COST_MAX_QUARANTINE, needs Propose {
             /// Why, for staff.
@@ -299,6 +329,8 @@ declare! {
             target = "target": NamedTemplates as NamedValues, Choice(Picks::Target);
             /// The other parameters.
             input = "input": NamedTemplates as NamedValues, Content;
+            /// The operation is done once for this value, such as an order's id, whichever runs ask for it.
+            once = "once": OptionalTemplate as OptionalText, Choice(Picks::Target);
             /// Bind null and go on if the call fails.
             optional = "optional": Flag as Optional, AsWritten;
         }
@@ -310,6 +342,8 @@ declare! {
             #[short] title = "title": Template as Text, Content;
             /// What the approver sees, and vouches for.
             values = "values": NamedTemplates as NamedValues, Content;
+            /// The name of the Team that the approver must be in.
+            team = "team": OptionalTemplate as OptionalText, Choice(Picks::Person);
             /// Bind null and go on if it is denied or expires.
             optional = "optional": Flag as Optional, AsWritten;
         }
@@ -339,6 +373,8 @@ declare! {
             input = "input": Template as Text, Content;
             /// Each name, with when it applies.
             labels = "labels": Descriptions as Descriptions, AsWritten;
+            /// Or else such an object, or a list of names, as in `${org.topics}`. A step may call this `labels` too.
+            labels_from = "labelsFrom": OptionalTemplate as OptionalValue, Choice(Picks::Label);
             /// More of what you want of it.
             instructions = "instructions": OptionalTemplate as OptionalText, Choice(Picks::Instructions);
             /// Bind null and go on if the call fails.

@@ -31,6 +31,8 @@ pub enum Picks {
     Target,
     /// What a model is told to do.
     Instructions,
+    /// How long a case or a run sleeps. It is content where the step states a limit.
+    Time,
 }
 
 /// What a literal field stands for, where the checker or lint must know.
@@ -157,6 +159,10 @@ operands! {
     OptionalText(written: Option<String>) -> Option<String>,
         Text, written.iter().map(|source| (None, source)),
         |evaluator| written.as_ref().map(|_| evaluator.text()).transpose();
+    /// A value that may be left out.
+    OptionalValue(written: Option<String>) -> Option<serde_json::Value>,
+        Anything, written.iter().map(|source| (None, source)),
+        |evaluator| written.as_ref().map(|_| evaluator.anything()).transpose();
     /// The names that several templates give.
     Names(written: Vec<String>) -> Vec<String>,
         Names, (0..).zip(written).map(|(place, source): (usize, _)| (Some(place.to_string()), source)),

@@ -3,7 +3,7 @@
 use crate::{
     Entity, Field, Finding, Kind, Shape,
     duration::{SPAN_RULE, positive_seconds_in},
-    kinds::{FieldDefault, SPAN_KEY, kind_named},
+    kinds::{DESCRIPTIONS_FROM_KEY, FieldDefault, SPAN_KEY, kind_named},
     source::{Builder, Item, Tree, Value},
     trigger::DEFAULT_PRIORITY,
 };
@@ -89,6 +89,9 @@ impl<'t, 's> Graph<'t, 's> {
             let what = format!("a `{}` takes `{SPAN_KEY}` or `{}`, and not both", kind.name, seconds.name);
             self.fault(span.key(), what, "Keep one.".into());
         }
+        if let Some((_, from)) = written("labels").zip(written(DESCRIPTIONS_FROM_KEY)) {
+            self.fault(from.key(), "the labels are given twice".into(), "Keep one.".into());
+        }
         let object = self.out.open(Item::Map(0), at);
         let is_made = |wanted: &str| parts.iter().any(|part| matches!(part, Part::Made(key, _) if *key == wanted));
         let entity = || {
@@ -121,7 +124,8 @@ impl<'t, 's> Graph<'t, 's> {
     /// A key that the kind does not declare is kept as it is, for the checker to report.
     fn written(&mut self, kind: Option<&Kind>, key: &str, value: Value) {
         if let Some(field) = kind.and_then(|kind| kind.field(key)) {
-            self.normalized(key, field.shape, value);
+            let is_computed = field.shape == Shape::Descriptions && value.text().is_some_and(|it| it.contains("${"));
+            self.normalized(if is_computed { DESCRIPTIONS_FROM_KEY } else { key }, field.shape, value);
         } else if let Some(field) = kind.and_then(Kind::seconds_field).filter(|_| key == SPAN_KEY) {
             self.span_as_seconds(field, value);
         } else {

@@ -4,7 +4,7 @@
 use super::graph::{Graph, Part};
 use crate::{
     Kind, Shape,
-    kinds::{KINDS, kind_named},
+    kinds::{KINDS, SPAN_KEY, kind_named},
     source::{Item, Value},
     wording::{did_you_mean, list, quote},
 };
@@ -24,6 +24,18 @@ pub(crate) const REPLY_KEYS: [&str; 7] = ["body", "subject", "cc", "template", "
 const ANSWER_KEYS: [&str; 2] = ["sorter", "as"];
 /// The key that the value of a `reply` is for, when that value is not an object.
 pub(crate) const REPLY_SHORT_KEY: &str = "body";
+
+/// A `wait` step is the first of these kinds if its time is a plain span, and else the second.
+pub(crate) const WAIT: &str = "wait";
+pub(crate) const COMPUTED_WAIT: &str = "wait.until";
+
+fn is_a_computed_time(field: &Part) -> bool {
+    match field {
+        Part::Written(SPAN_KEY, span) => span.text().is_some_and(|span| span.contains("${")),
+        Part::Written(key, _) => matches!(*key, "until" | "atMost"),
+        _ => false,
+    }
+}
 
 /// The kinds that are a step by themselves, since they do not branch.
 pub(crate) fn simple_kinds() -> impl Iterator<Item = &'static Kind> {
@@ -200,12 +212,10 @@ impl Graph<'_, '_> {
         }
         let kind = kind_named(step.name);
         let has_next = kind.is_some_and(|kind| kind.field("next").is_some());
-        let parts = step
-            .head(step.name)
-            .into_iter()
-            .chain(self.fields(step, kind.and_then(Kind::short_key)))
-            .chain(Part::edge("next", next.filter(|_| has_next)));
-        self.node(step.name, parts.collect(), step.at);
+        let fields = self.fields(step, kind.and_then(Kind::short_key));
+        let name = if step.name == WAIT && fields.iter().any(is_a_computed_time) { COMPUTED_WAIT } else { step.name };
+        let parts = step.head(name).into_iter().chain(fields).chain(Part::edge("next", next.filter(|_| has_next)));
+        self.node(name, parts.collect(), step.at);
     }
 
     fn lower_choose(&mut self, step: &Step, next: NextId) {

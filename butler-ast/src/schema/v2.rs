@@ -8,8 +8,8 @@ use crate::{
     Action, Field, Kind, Shape,
     authority::Service,
     dialect::Dialect,
-    kinds::SPAN_KEY,
-    lower::steps::{REPLY_SHORT_KEY, simple_kinds},
+    kinds::{DESCRIPTIONS_FROM_KEY, SPAN_KEY, kind_named},
+    lower::steps::{COMPUTED_WAIT, REPLY_SHORT_KEY, WAIT, simple_kinds},
     trigger::Event,
 };
 use serde_json::{Value, json};
@@ -74,18 +74,27 @@ fn trigger() -> Value {
         ("for", shape(Shape::Span), "How long a silence is, for `case.idle`."),
         ("waitingOn", json!({"enum": ["us", "them"]}), "Whose silence it is."),
         ("working", shape(Shape::Flag), "Count only working hours."),
+        ("connector", shape(Shape::Reference), "The Connector that calls, for `hook`."),
+        ("hook", shape(Shape::Reference), "The name of one of its `hooks`."),
     ];
     with_required(&["event", "mailbox"], object(members))
 }
 
 fn with_defaults(kind: &Kind) -> Value {
     let mut schema = fields(Dialect::V2, kind);
-    let is_needed =
-        |field: &&Field| field.shape.is_required() && field.default.is_none() && field.shape != Shape::Seconds;
+    let has_a_stand_in = |field: &Field| matches!(field.shape, Shape::Seconds | Shape::Descriptions);
+    let is_needed = |field: &&Field| field.shape.is_required() && field.default.is_none() && !has_a_stand_in(field);
     schema["required"] = kind.fields.iter().filter(is_needed).map(|field| field.name).collect();
     if let Some(seconds) = kind.seconds_field() {
         schema["properties"][SPAN_KEY] = described(shape(Shape::Span), "How long, such as `4h`.");
         schema["oneOf"] = json!([{"required": [SPAN_KEY]}, {"required": [seconds.name]}]);
+    } else if kind.field(SPAN_KEY).is_some() {
+        schema["oneOf"] = json!([{"required": [SPAN_KEY]}, {"required": ["until"]}]);
+    }
+    if let Some(labels) = kind.fields.iter().find(|field| field.shape == Shape::Descriptions) {
+        let either = json!({"anyOf": [shape(labels.shape), {"type": "string", "pattern": "\\$\\{"}]});
+        schema["properties"][labels.name] = described(either, labels.about);
+        schema["oneOf"] = json!([{"required": [labels.name]}, {"required": [DESCRIPTIONS_FROM_KEY]}]);
     }
     schema
 }
@@ -141,7 +150,11 @@ fn step() -> Value {
             "Writes a reply, and proposes it.",
         ),
     ];
-    let simple = simple_kinds().map(|kind| (kind.name, or_short(kind.short_key(), with_defaults(kind)), kind.about));
+    let as_a_step = |kind: &Kind| or_short(kind.short_key(), with_defaults(kind));
+    let simple = simple_kinds().map(|kind| match kind_named(COMPUTED_WAIT).filter(|_| kind.name == WAIT) {
+        Some(computed) => (kind.name, json!({"anyOf": [as_a_step(kind), as_a_step(computed)]}), kind.about),
+        None => (kind.name, as_a_step(kind), kind.about),
+    });
     let alone = simple_kinds().filter(|kind| with_defaults(kind)["required"] == json!([])).map(|kind| kind.name);
     let with_a_value = with_required(&[], object(compound.into_iter().chain(simple)));
     json!({"if": {"type": "string"}, "then": {"enum": Vec::from_iter(alone)}, "else": with_a_value})

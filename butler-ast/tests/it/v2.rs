@@ -83,12 +83,16 @@ fn the_parameters_that_v2_adds_are_these_and_no_others() {
         "wait/working stop/handled case.assign/by draft/cc draft/answers mail.send.propose/wait label/add \
          label/remove \
          case.note/text case.note/notify case.task/title case.task/assignee case.task/due case.upsert/fields \
+         case.snooze/for case.snooze/until case.snooze/atMost case.snooze/working \
+         wait.until/for wait.until/until wait.until/atMost wait.until/working \
          quarantine/reason route/to template.render/template template.render/with template.render/as \
          mail.forward/contact mail.forward/note mail.forward/wait connector.call/connector connector.call/operation \
-         connector.call/target connector.call/input connector.call/optional connector.call/as approval.request/title \
-         approval.request/values approval.request/optional approval.request/as sort/sorter sort/as sorter.draft/sorter \
+         connector.call/target connector.call/input connector.call/once connector.call/optional connector.call/as \
+         approval.request/title approval.request/values approval.request/team \
+         approval.request/optional approval.request/as sort/sorter sort/as sorter.draft/sorter \
          sorter.draft/template sorter.draft/as llm.classify/model llm.classify/input \
-         llm.classify/labels llm.classify/instructions llm.classify/optional llm.classify/as llm.extract/model \
+         llm.classify/labels llm.classify/labelsFrom \
+         llm.classify/instructions llm.classify/optional llm.classify/as llm.extract/model \
          llm.extract/input llm.extract/schema llm.extract/instructions llm.extract/optional llm.extract/as \
          llm.summarize/model llm.summarize/input llm.summarize/instructions llm.summarize/optional llm.summarize/as \
          llm.draft/model llm.draft/input llm.draft/instructions llm.draft/optional llm.draft/as llm.evaluate/model \

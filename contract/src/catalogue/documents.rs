@@ -216,7 +216,16 @@ commands! {
         /// One of its parameters, the correspondent too, as NAME=VALUE.
         params: Vec<String>,
     }
-    /// Has a model sum up a text, to see that it works.
+    /// Does what a call of a connector's hook does, with no signature. Its Butlers really run.
+    ConnectorHook = "connector.hook", Write, Admin, scope Unscoped => HookCall; (
+        /// The connector's name.
+        name: String,
+        /// One of its hooks.
+        hook: String,
+        /// The JSON object that its service would send.
+        payload: String,
+    ) {}
+    /// Has a model do each kind of step with a text, to see that it works.
     ModelTry = "model.try", Write, Admin, scope Unscoped => Tried; (
         /// The model's name.
         name: String,

@@ -50,7 +50,7 @@ catalogue! {
     PromiseList,
     PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender, TemplateSuggest,
     SorterList, SorterShow, SorterTeach, SorterForget, SorterTry,
-    SecretSet, SecretList, SecretRemove, ConnectorTry, ModelTry,
+    SecretSet, SecretList, SecretRemove, ConnectorTry, ConnectorHook, ModelTry,
 
     InboxList, InboxCount, MessageList, MessageShow, MessageExport,
     CaseList, CaseShow, GetCaseContext, CaseAssign, CaseUnassign, CaseClose, CaseReopen,

@@ -69,6 +69,25 @@ crate::declare::responses! {
         value: serde_json::Value,
         /// What a model spent, if its server said.
         tokens: Option<u64>,
+        /// For a model, each kind of step. The fields above are of `llm.summarize`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        steps: Vec<TriedStep>,
+    }
+    /// One kind of step that a model was tried on.
+    TriedStep {
+        /// Such as `llm.classify`.
+        step: String,
+        /// What a Butler would have bound, or null if it failed.
+        value: serde_json::Value,
+        /// Why it failed.
+        error: Option<Refusal>,
+    }
+    /// What came of a call of a hook.
+    HookCall {
+        /// Whether a case has the value that the hook looks for. If none has, nothing was kept.
+        matched: bool,
+        /// Whether the same call was taken before, so that this one changed nothing.
+        repeat: bool,
     }
     /// A Butler's request that a person vouch for some values.
     Approval {
@@ -82,6 +101,9 @@ crate::declare::responses! {
         values: BTreeMap<String, serde_json::Value>,
         /// Whether it asks that a call be let go, which any member of the mailbox may decide.
         is_for_a_call: bool,
+        /// The Team that whoever decides it must be in.
+        #[serde(default)]
+        team: Option<String>,
         /// The Butler that asks.
         butler: String,
         /// Its run.
@@ -208,6 +230,9 @@ crate::declare::responses! {
         mailbox: String,
         /// The case's folder.
         folder: Option<Folder>,
+        /// When the case's snooze ends, if it is snoozed.
+        #[serde(default)]
+        snoozed_until: Option<String>,
         /// The case's labels.
         labels: Vec<String>,
         /// The texts of its notes.

@@ -128,6 +128,9 @@ crate::declare::responses! {
         released_by: Option<String>,
         /// Who approved it.
         approved_by: Vec<String>,
+        /// The stages of its approval, in order, if a policy gives any.
+        #[serde(default)]
+        stages: Vec<ApprovalStage>,
         /// What became of it for each recipient.
         recipients: Vec<Recipient>,
         /// What has happened to it, oldest first.
@@ -161,5 +164,19 @@ crate::declare::responses! {
         outcome: PolicyOutcome,
         /// How many approvals it asks for.
         approvals: u32,
+        /// Its stages, in order, if it has any.
+        #[serde(default)]
+        stages: Vec<ApprovalStage>,
+    }
+    /// One stage of an approval.
+    ApprovalStage {
+        /// The Team that decides it. With none, any approver does.
+        team: Option<String>,
+        /// How many of them must approve.
+        count: u32,
+        /// Of a send, who has.
+        approved_by: Vec<String>,
+        /// Of a send, whether it waits at this stage.
+        is_current: bool,
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     check::names::{NAME_RULE, is_name},
     dialect::Dialect,
     duration::{SPAN_RULE, positive_seconds_in},
-    kinds::{ReadField, checked::Rota},
+    kinds::{DESCRIPTIONS_FROM_KEY, ReadField, checked::Rota},
     source::{Item, Value},
     wording::list,
 };
@@ -149,10 +149,13 @@ impl FromField for Vec<String> {
 impl FromField for Vec<(String, String)> {
     fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
         let is_named = |(name, _): (&str, Value)| !name.trim().is_empty();
-        if given.shape == Shape::Descriptions
-            && !given.value.is_some_and(|labels| labels.entries().count() > 1 && labels.entries().all(is_named))
-        {
-            return reader.malformed(given, "an object of two or more names, each with its description");
+        if given.shape == Shape::Descriptions {
+            let are_written = given.value.is_some_and(|it| it.entries().count() > 1 && it.entries().all(is_named));
+            let is_computed = reader.head.value.get(DESCRIPTIONS_FROM_KEY).is_some_and(|from| !from.is_null());
+            if !(if is_computed { given.is_absent() } else { are_written }) {
+                let wanted = "either an object of two or more names, each with its description, or `${org.NAME}`";
+                return reader.malformed(given, wanted);
+            }
         }
         let Some(object) = given.value.filter(|_| !given.is_absent()) else { return Some(Vec::new()) };
         if !object.is_map() {

@@ -8,7 +8,8 @@ use crate::{
     Finding, Kind, Node, RESERVED, Shape, Step,
     butler::Graph,
     dialect::Dialect,
-    kinds::{fields_in, kinds_in, read_step},
+    duration::{SPAN_RULE, positive_seconds_in},
+    kinds::{SPAN_KEY, fields_in, kinds_in, read_step},
     wording::{did_you_mean, quote},
 };
 use reader::{Given, NodeReader};
@@ -53,7 +54,21 @@ impl NodeReader<'_> {
                 "an object with a value for each field",
             );
         }
+        if let Step::Snooze { span, until, .. } | Step::WaitUntil { span, until, .. } = &step {
+            self.require_one_time(span.as_deref(), until.is_some())?;
+        }
         Some(Node { id: self.head.id.into(), kind, step })
+    }
+
+    fn require_one_time(&mut self, span: Option<&str>, has_until: bool) -> Option<()> {
+        let given = Given { key: SPAN_KEY, shape: Shape::OptionalTemplate, value: self.head.value.get(SPAN_KEY) };
+        match span {
+            _ if span.is_some() == has_until => self.malformed(given, "a span, or else give `until` in its place"),
+            Some(span) if !span.contains("${") && positive_seconds_in(span).is_none() => {
+                self.malformed(given, SPAN_RULE)
+            }
+            _ => Some(()),
+        }
     }
 
     fn kind(&mut self) -> Option<&'static Kind> {

@@ -6,8 +6,9 @@ use mailda_base::error::{Error, Result};
 use mailda_documents::{Source, applying::Desk};
 pub use mailda_documents::{applying::is_test_file, schema};
 use mailda_language::Report;
-use mailda_simulation::test_files;
-use std::path::Path;
+use mailda_simulation::{cast, test_files};
+use mailda_versions::frozen::connectors::Connector;
+use std::{cell::LazyCell, path::Path};
 
 pub struct Document {
     pub name: String,
@@ -40,6 +41,19 @@ pub fn cross_check(files: &[SourceFile]) -> Result<Vec<Finding>> {
         Err(Error::Refused(refusal)) if !refusal.findings.is_empty() => Ok(refusal.findings),
         outcome => outcome.map(|()| Vec::new()),
     }
+}
+
+/// Drops the findings that a Connector among a Butler's neighbours answers. They are read only if there are any such.
+pub fn among(report: Report, neighbours: impl FnOnce() -> Vec<SourceFile>) -> Report {
+    let connector = |file: &SourceFile| {
+        let (_, document) = cast::identify(file).filter(|(kind, _)| *kind == DocumentKind::Connector)?;
+        serde_json::from_value::<Connector>(document).ok()
+    };
+    let connectors = LazyCell::new(|| Vec::from_iter(neighbours().iter().filter_map(connector)));
+    report.trusting(|reliance| {
+        let named = connectors.iter().filter(|connector| connector.metadata.name == reliance.connector);
+        named.filter_map(|it| it.operations.get(&reliance.operation)).any(|it| it.vouches_for(&reliance.path))
+    })
 }
 
 pub fn examine(document: &Document) -> Examined {

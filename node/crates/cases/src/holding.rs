@@ -6,6 +6,7 @@ use mailda_base::{clock::Time, error::Result};
 use mailda_directory::{Principal, grants, mailboxes};
 use mailda_rules::case::{Candidate, Change};
 use mailda_store::{Json, Tx, stored};
+use mailda_versions::frozen::teams;
 use runtime_ids::MailboxId;
 
 /// The order in which several candidates are tried.
@@ -33,9 +34,9 @@ stored! {
 }
 
 impl Case {
-    /// `asked_for` are users' addresses or ids, or the actor's own id.
+    /// `asked_for` are users' addresses or ids, teams, or the actor's own id.
     pub fn assign(&mut self, tx: &Tx, by: By, asked_for: &[String], choice: Choice) -> Result<Assignment> {
-        let named = self.look_up(tx, by, asked_for, choice)?;
+        let named = self.look_up(tx, by, &teams::expand(tx, asked_for)?, choice)?;
         let candidates = Vec::from_iter(named.iter().map(|named| Candidate {
             name: named.principal.name.clone(),
             may_work_it: named.may_work_it,

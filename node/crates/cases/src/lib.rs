@@ -17,6 +17,7 @@ pub mod ratings;
 pub mod replies;
 pub mod report_sheets;
 pub mod search_backlog;
+mod staying_closed;
 mod table;
 pub mod targets;
 pub mod tasks;

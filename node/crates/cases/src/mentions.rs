@@ -4,11 +4,17 @@ use mailda_base::error::Result;
 use mailda_directory::Principal;
 use mailda_mime::address;
 use mailda_store::{Json, Paging, Tx, stored};
+use mailda_versions::frozen::teams;
 use runtime_ids::{CaseId, MailboxId, NoteId, UserId};
 
 /// What follows each `@` at the start of a word.
 pub fn names_in(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| c.is_whitespace() || "<>()[],;:\"*".contains(c));
+    let words = text.split(|c: char| c.is_whitespace() || "<>()[],;\"*".contains(c));
+    // A colon ends a word, unless it is a team's.
+    let words = words.flat_map(|word| {
+        let is_a_team = word.strip_prefix('@').and_then(teams::named_by).is_some();
+        word.split(move |c| c == ':' && !is_a_team)
+    });
     let names = words.filter_map(|word| word.strip_prefix('@'));
     let names = names.map(|name| name.trim_end_matches(|c: char| !c.is_alphanumeric()));
     let names = names.map(|name| name.trim_end_matches("'s").trim_end_matches("’s"));

@@ -20,6 +20,7 @@ use mailda_directory::{
 };
 use mailda_mime::address;
 use mailda_store::{Arguments, Json, Tx};
+use mailda_versions::frozen::teams;
 use runtime_ids::{CaseId, NoteId};
 use std::collections::BTreeSet;
 
@@ -52,6 +53,7 @@ impl Case {
             )
             .into());
         }
+        let named = teams::expand(tx, &Vec::from_iter(named))?;
         let readers: Vec<Principal> = tx.rows(
             "SELECT u.id, u.email FROM users u JOIN grants g ON g.principal_id = u.id
              WHERE u.email IN (SELECT value FROM json_each($1)) AND g.mailbox_id = $2 AND g.relation = $3

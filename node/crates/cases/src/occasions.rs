@@ -16,12 +16,15 @@ pub struct Occasion {
     pub message: Option<MessageId>,
     pub is_new_case: bool,
     pub actor: Option<String>,
-    /// The label, the other mailbox or the reason.
+    /// The label, the other mailbox, the reason or the hook.
     pub word: Option<String>,
     /// The run that led to it.
     pub cause: Option<String>,
     /// The one Butler that a member asked for.
     pub only: Option<String>,
+    /// The key under which what a hook was sent is stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hook_call: Option<String>,
 }
 
 impl Occasion {
@@ -35,6 +38,7 @@ impl Occasion {
             word: None,
             cause: None,
             only: None,
+            hook_call: None,
         }
     }
 
@@ -58,6 +62,17 @@ impl Occasion {
         let detail = Some(serde_json::to_string(self)?);
         Ok(Job { detail, case_id: Some(self.case), ..Job::new(jobs::Kind::Turns, id, Some(mailbox), tx.now) })
     }
+}
+
+/// Drops the occasions of a case that this has led to, and on which Butlers have yet to take their turns.
+pub(crate) fn withdraw_caused_by(tx: &Tx, case: CaseId, cause: &str) -> Result {
+    for job in tx.off_the_meter(|| Job::all_of_case(tx, case))? {
+        let occasion: Option<Occasion> = job.detail.as_deref().map(serde_json::from_str).transpose()?;
+        if occasion.is_some_and(|occasion| occasion.cause.as_deref() == Some(cause)) {
+            jobs::remove(tx, job.kind, &job.subject)?;
+        }
+    }
+    Ok(())
 }
 
 /// For a case whose silence may have begun, ended or come to count.

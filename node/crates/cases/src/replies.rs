@@ -49,6 +49,15 @@ pub fn is_last_answer_a_butlers(tx: &Tx, case: CaseId) -> Result<bool> {
     Ok(tx.row::<Option<RunId>>(&sql, &[&case])?.flatten().is_some())
 }
 
+/// Whether a person has answered since a message arrived.
+pub fn is_answered_by_a_person(tx: &Tx, case: CaseId, message: MessageId) -> Result<bool> {
+    let sql = format!(
+        "SELECT EXISTS (SELECT 1 FROM cases, {ANSWERS} AND cases.id = $1 AND s.run_id IS NULL
+            AND e.seq > (SELECT min(seq) FROM events WHERE case_id = $1 AND about_id = $2))"
+    );
+    tx.one(&sql, &[&case, &message])
+}
+
 /// Whether mail to `recipients` reaches the person whose case it is, under any address that their first message gave.
 /// Where the requester or the recipients are not known, it is taken to.
 pub fn reaches_requester<'a>(tx: &Tx, case: &Case, recipients: impl Iterator<Item = &'a String>) -> Result<bool> {

@@ -34,6 +34,14 @@ pub fn remove_all(tx: &Tx, case: CaseId, ids: &[&str]) -> Result {
     tx.execute(sql, &[&case, &Json(ids)])
 }
 
+/// The cases that have this field, and whose fields have changed since they were indexed.
+pub fn cases_with_new_fields(tx: &Tx, mailboxes: &[MailboxId], name: &str) -> Result<Vec<CaseId>> {
+    let sql = "SELECT DISTINCT c.id FROM search_backlog b CROSS JOIN cases c CROSS JOIN case_fields f
+        WHERE b.about_id = b.case_id AND c.id = b.case_id AND c.mailbox_id IN (SELECT value FROM json_each($1))
+            AND f.case_id = c.id AND lower(f.name) = lower($2)";
+    tx.rows(sql, &[&Json(mailboxes), &name])
+}
+
 pub fn has_any_after(tx: &Tx, time: Time) -> Result<bool> {
     tx.one("SELECT EXISTS (SELECT 1 FROM search_backlog WHERE at > $1)", &[&time])
 }

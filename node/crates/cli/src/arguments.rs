@@ -177,6 +177,9 @@ pub(crate) struct Check {
     /// Leave out lint, and read every file as a Butler.
     #[arg(long)]
     pub(crate) ast_only: bool,
+    /// Write the capabilities that each Butler needs into its file, and change nothing else there.
+    #[arg(long)]
+    pub(crate) fix: bool,
     /// Report for a code scanner or a GitHub workflow.
     #[arg(long)]
     pub(crate) format: Option<ReportFormat>,

@@ -7,18 +7,18 @@ use crate::{
     invocation::{Exit, Invocation},
     reports,
     reports::Checked,
-    terminal,
+    staging, terminal,
     terminal::{counted, green, safe},
     testing::is_test_file,
 };
 use butler_ast::{Bill, Butler, Finding, Format, v2::Service};
 use mailda_authoring::{
-    examination::{Examined, examine, examine_ast},
+    examination::{Examined, among, examine, examine_ast},
     graph,
 };
-use mailda_base::error::Result;
+use mailda_base::error::{Error, Result};
 use mailda_language::Report;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs, path::Path};
 
 pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> {
     let mut exit = Exit::Success;
@@ -26,6 +26,10 @@ pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
     let format = arguments.format;
     let paths = &desk::documents_among(&arguments.files)?;
     let names_others = !paths.iter().all(|path| is_test_file(path));
+    if arguments.fix {
+        paths.iter().try_for_each(|path| fix(path, arguments.notation.source_format))?;
+    }
+    let is_a_desk = arguments.files.iter().any(|path| path.is_dir());
     let between = if arguments.ast_only { Vec::new() } else { desk::cross_check(&arguments.files)? };
     for path in paths {
         // `mailda check *.yaml` names each Butler's tests too.
@@ -38,7 +42,8 @@ pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
                 with_findings_of_the_desk(document, &between)
             }
             Ok(document) => {
-                let examined = if arguments.ast_only { examine_ast(&document) } else { examine(&document) };
+                let mut examined = if arguments.ast_only { examine_ast(&document) } else { examine(&document) };
+                examined.report = if is_a_desk { examined.report.in_a_desk() } else { beside(examined.report, path) };
                 (document, examined)
             }
             Err(error) => {
@@ -73,11 +78,27 @@ pub(crate) fn check(invocation: &Invocation, arguments: &Check) -> Result<Exit> 
     Ok(exit)
 }
 
+/// For one Butler's file, whose Connectors may be in the same folder.
+pub(crate) fn beside(report: Report, path: &Path) -> Report {
+    among(report, || if path == "-" { Vec::new() } else { staging::sibling_documents(path) })
+}
+
+/// A file that cannot be read as UTF-8, or cannot be mended, is left for the check to report.
+fn fix(path: &Path, format: Option<Format>) -> Result {
+    let format = format.or(Format::of_path(path)).unwrap_or(Format::Yaml);
+    let text = fs::read_to_string(path).ok().filter(|_| path != "-");
+    let Some(fixed) = text.and_then(|text| butler_ast::host::with_capabilities(&text, format)) else { return Ok(()) };
+    fs::write(path, fixed).map_err(|error| Error::failed(&format!("writing {}", path.display()), error))?;
+    terminal::complain(&format!("wrote the capabilities of {}\n", safe(&path.display().to_string())));
+    Ok(())
+}
+
 /// A document that is sound by itself is given what the desk found in it.
 fn with_findings_of_the_desk(document: Document, of_the_desk: &[Finding]) -> (Document, Examined) {
     // The desk's findings count bytes of the text as `apply` reads it.
     let document = Document { text: document.text.replace("\r\n", "\n"), ..document };
     let mut examined = examine(&document);
+    examined.report = examined.report.in_a_desk();
     if examined.report.is_ok() {
         let own = of_the_desk.iter().filter(|finding| finding.file.as_ref() == Some(&document.name));
         examined.report = Report::without_butler(own.chain(examined.report.findings()).cloned().collect());

@@ -23,13 +23,13 @@ pub(crate) fn call(Call { node, to, key, attempts, .. }: &Call) -> String {
 }
 
 /// Each value is shown whole and as JSON, so that nothing in one can pass for another.
-fn question(Approval { id, state, title, values, butler, .. }: &Approval) -> String {
+fn question(Approval { id, state, title, values, butler, team, .. }: &Approval) -> String {
     let line =
         |(name, value): (&String, &serde_json::Value)| format!("  {}: {}\n", safe(name), safe(&value.to_string()));
     format!(
         "{} {}\n  {}\n{}",
         bold(id.as_str()),
-        dim(&format!("{state}, from {butler}")),
+        dim(&format!("{state}, from {butler}{}", team.as_ref().map(|it| format!(", for {it}")).unwrap_or_default())),
         safe(&title.replace(['\n', '\r'], " ")),
         String::from_iter(values.iter().map(line))
     )

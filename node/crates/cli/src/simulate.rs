@@ -73,8 +73,10 @@ pub(crate) fn simulate(invocation: &Invocation, arguments: &Simulate) -> Result<
     }
     let (sandbox, staged) = &sides[0];
     let other = sides.get(1);
-    let checked =
-        staged.butler.as_ref().map(|document| (document, mailda_language::check(&document.text, document.format)));
+    let checked = staged
+        .butler
+        .as_ref()
+        .map(|document| (document, mailda_language::check(&document.text, document.format).in_a_desk()));
     let mut simulation = Simulation {
         check: checked.as_ref().map(|(document, report)| Checked::new(&document.name, report)),
         messages: Vec::new(),

@@ -6,6 +6,7 @@ use crate::{
 };
 use butler_ast::{Finding, Format, v2::Dialect};
 use contract::SourceFile;
+use mailda_authoring::examination::among;
 use mailda_base::error::{Error, Result};
 use mailda_simulation::cast::Cast;
 use std::{fs, path::Path};
@@ -48,7 +49,7 @@ impl Staged {
             return Some(desk::findings(&self.files, &refusal.findings));
         }
         let butler = self.butler.as_ref()?;
-        let report = mailda_language::check(&butler.text, butler.format);
+        let report = among(mailda_language::check(&butler.text, butler.format), || self.files.clone());
         (!report.is_ok()).then(|| diagnostics::findings(butler, report.findings()))
     }
 }

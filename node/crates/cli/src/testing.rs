@@ -11,8 +11,12 @@ use crate::{
 };
 use mailda_base::error::{Error, Result, invalid};
 use mailda_simulation::{
+    cast::Cast,
     test_files,
-    test_files::{Failure, Verdict},
+    test_files::{
+        Failure, Verdict,
+        coverage::{Coverage, Unreached},
+    },
 };
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -39,6 +43,7 @@ pub(crate) fn test(invocation: &Invocation, paths: &[PathBuf]) -> Result<Exit> {
     let mut passed = 0;
     let mut failed = 0;
     let mut exit = Exit::Success;
+    let mut coverage = Coverage::default();
     for given in paths {
         let found = match given.is_file() && !is_test_file(given) {
             true => Vec::from_iter(document_with_stem(&given.with_extension("test"))),
@@ -47,8 +52,12 @@ pub(crate) fn test(invocation: &Invocation, paths: &[PathBuf]) -> Result<Exit> {
         if found.is_empty() {
             return Err(missing_counterpart(format!("no test file was found for {}", given.display())));
         }
+        // A Butler may have no test file at all.
+        if let Some(Ok(cast)) = given.is_dir().then(|| Staged::read(given, None)?.cast()) {
+            coverage.add(&cast, &[]);
+        }
         for path in found {
-            let verdicts = run_file(invocation, &path).unwrap_or_else(|error| {
+            let verdicts = run_file(invocation, &path, &mut coverage).unwrap_or_else(|error| {
                 terminal::complain(&format!("{}\n", bold(&path.display().to_string())));
                 exit = exit.max(invocation.refuse(error));
                 None
@@ -58,13 +67,14 @@ pub(crate) fn test(invocation: &Invocation, paths: &[PathBuf]) -> Result<Exit> {
         }
     }
     if !invocation.json {
+        terminal::print(&unreached_in_words(&coverage.unreached()));
         terminal::print(&format!("\n{} passed, {failed} failed.\n", counted(passed, "test")));
     }
     Ok(exit.max(Exit::from_ok(failed == 0)))
 }
 
 /// `None` if the Butler or the test file has findings, which have then been shown.
-fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>> {
+fn run_file(invocation: &Invocation, path: &Path, coverage: &mut Coverage) -> Result<Option<Vec<Verdict>>> {
     let tests = read_document(path, None)?;
     let stem = path.with_extension("").with_extension("");
     let is_for_the_desk = stem.file_name().is_some_and(|name| name.eq_ignore_ascii_case("desk"));
@@ -73,19 +83,39 @@ fn run_file(invocation: &Invocation, path: &Path) -> Result<Option<Vec<Verdict>>
         &subject.ok_or_else(|| missing_counterpart(format!("no Butler is beside {}", path.display())))?,
         None,
     )?;
-    let verdicts =
-        match staged.cast().and_then(|cast| test_files::run(&cast, &tests.text, tests.format, Some(folder_of(path)))) {
-            Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.json => {
-                let in_the_tests = diagnostics::findings(&tests, &refusal.findings);
-                terminal::complain(&staged.findings(&Error::Refused(refusal)).unwrap_or(in_the_tests));
-                return Ok(None);
-            }
-            verdicts => verdicts?,
-        };
-    let line = json!({"file": tests.name, "ok": verdicts.iter().all(|verdict| verdict.ok), "tests": verdicts});
+    let mut own = Coverage::default();
+    let run = |cast: Cast| {
+        let verdicts = test_files::run(&cast, &tests.text, tests.format, Some(folder_of(path)))?;
+        [&mut own, coverage].into_iter().for_each(|coverage| coverage.add(&cast, &verdicts));
+        Ok(verdicts)
+    };
+    let verdicts = match staged.cast().and_then(run) {
+        Err(Error::Refused(refusal)) if !refusal.findings.is_empty() && !invocation.json => {
+            let in_the_tests = diagnostics::findings(&tests, &refusal.findings);
+            terminal::complain(&staged.findings(&Error::Refused(refusal)).unwrap_or(in_the_tests));
+            return Ok(None);
+        }
+        verdicts => verdicts?,
+    };
+    let ok = verdicts.iter().all(|verdict| verdict.ok);
+    let line = json!({"file": tests.name, "ok": ok, "tests": verdicts, "unreached": own.unreached()});
     invocation
         .answer(&line, || format!("{}\n{}", bold(&tests.name), verdicts.iter().map(describe).collect::<String>()))?;
     Ok(Some(verdicts))
+}
+
+fn unreached_in_words(unreached: &[Unreached]) -> String {
+    let of_one = |all: &[Unreached]| {
+        let lines = Vec::from_iter(all.iter().filter_map(|it| Some(it.line?.to_string())));
+        let what = match &lines[..] {
+            [] => "all of it".into(),
+            [line] => format!("the branch at line {line}"),
+            lines => format!("the branches at lines {}", lines.join(", ")),
+        };
+        format!("  {}: {what}\n", safe(&all[0].butler))
+    };
+    let butlers = String::from_iter(unreached.chunk_by(|a, b| a.butler == b.butler).map(of_one));
+    if butlers.is_empty() { butlers } else { format!("\nNo test reached:\n{butlers}") }
 }
 
 fn describe(verdict: &Verdict) -> String {

@@ -11,7 +11,7 @@ use butler_ast::{Butler, Step, v2::Service};
 use mailda_base::error::Result;
 use mailda_language::{program::Program, trust};
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 #[derive(Serialize)]
 struct Reach {
@@ -42,7 +42,8 @@ struct Flow {
 
 pub(crate) fn trust(invocation: &Invocation, file: &ButlerFile) -> Result<Exit> {
     let document = file.read()?;
-    let reach = match mailda_language::check(&document.text, document.format).into_result() {
+    let report = mailda_language::check(&document.text, document.format);
+    let reach = match check::beside(report, Path::new(&document.name)).into_result() {
         Ok((butler, _)) => Reach::of(butler),
         Err(findings) => return check::refuse_document(invocation, &document, findings),
     };
@@ -123,7 +124,7 @@ impl Reach {
             ""
         } else {
             "That rests on each connector's document, which must list as `target` every parameter that picks a \
-             record.\n"
+             record, and as `trusted` no field that a stranger can write.\n"
         };
         format!(
             "{}{verdict} A reply goes only to whoever wrote{contacts}.\n{connectors}",

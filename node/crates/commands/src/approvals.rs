@@ -89,6 +89,7 @@ pub(crate) fn decide(caller: &Caller, id: ApprovalId, approves: bool, reason: Op
         let mailbox = Mailbox::named(caller, request.mailbox_id.as_str())?;
         return Err(grants::lacks(&caller.user.email, Relation::ApprovalDecide, &mailbox.address));
     }
+    request.require_in_its_team(caller, &caller.user.email)?;
     if approves && request.state == ApprovalState::Pending {
         require_approvable(caller, &request)?;
     }

@@ -94,7 +94,7 @@ pub(crate) fn show(caller: &Caller, request: ButlerShow) -> Result<ButlerDetail>
     let is_only_a_draft = butler.has_draft && butler.live_version.is_none();
     let usual = if is_only_a_draft { DRAFT.into() } else { mailda_versions::newest_published(caller, &butler)? };
     let source = mailda_versions::source(caller, &butler, &request.version.unwrap_or(usual))?;
-    let report = mailda_language::check(&source.text, source.format());
+    let report = mailda_language::check(&source.text, source.format()).in_a_desk();
     let cost = report.butler().map(|checked| checked.bill());
     let findings = report.findings().to_vec();
     let missing = report

@@ -27,6 +27,7 @@ use mailda_directory::{
     users,
 };
 use mailda_rules::case::Change;
+use mailda_versions::frozen::teams;
 use runtime_ids::CaseId;
 use std::collections::BTreeSet;
 
@@ -80,6 +81,12 @@ pub(crate) fn note(caller: &Caller, request: CaseNote) -> Result<Noted> {
     let mut to_tell = Vec::new();
     let mut not_told = BTreeSet::new();
     for name in mentions::names_in(&request.text) {
+        let members = teams::named_by(&name).map(|team| teams::find(caller, &team)).transpose()?.flatten();
+        if let Some(members) = members {
+            not_told.extend(members.into_iter().filter(|member| mentions::address_of(member, &readers).is_none()));
+            to_tell.push(name);
+            continue;
+        }
         match mentions::address_of(&name, &readers) {
             Some(address) => to_tell.push(address),
             None => _ = not_told.insert(name),

@@ -19,6 +19,7 @@ mod drafts;
 mod erasure;
 mod expiring;
 mod finding;
+mod hooks;
 mod imports;
 mod inbox;
 mod location;

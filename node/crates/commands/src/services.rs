@@ -45,9 +45,23 @@ pub(crate) fn of_connector(
     prepare(caller, &Ask::Connector { name, operation, parameters })
 }
 
-pub(crate) fn of_model(caller: &Caller, ModelTry { name, input, .. }: ModelTry) -> Result<(String, Exchange)> {
-    let input = input.unwrap_or("Hello, my parcel was due on Monday and has not come. Where is it?".into());
-    prepare(caller, &Ask::Model { name, task: Task::summarize(None), input })
+/// Each kind of step, after its name. A summary comes first.
+pub(crate) fn model_tasks() -> [(&'static str, Task); 5] {
+    let labels = [("question", "It asks something."), ("other", "Anything else.")];
+    let topic = json!({"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]});
+    [
+        ("llm.summarize", Task::summarize(None)),
+        ("llm.classify", Task::classify(&labels.map(|(name, about)| (name.into(), about.into())), None)),
+        ("llm.extract", Task::extract(&topic, None)),
+        ("llm.draft", Task::draft("Say in one sentence that we are looking into it.")),
+        ("llm.evaluate", Task::evaluate("It is polite.")),
+    ]
+}
+
+pub(crate) fn of_model(caller: &Caller, request: &ModelTry, task: Task) -> Result<(String, Exchange)> {
+    let usual = "Hello, my parcel was due on Monday and has not come. Where is it?";
+    let input = request.input.as_deref().unwrap_or(usual).into();
+    prepare(caller, &Ask::Model { name: request.name.clone(), task, input })
 }
 
 fn prepare(caller: &Caller, ask: &Ask) -> Result<(String, Exchange)> {
@@ -66,7 +80,7 @@ pub(crate) fn settle(tx: &Tx, service: &str, exchange: &Exchange, made: &Made) -
 pub(crate) fn tried(Made { fate, attempt }: Made) -> Result<Tried> {
     match fate {
         Fate::Answered { value, tokens } => {
-            Ok(parts::Tried { attempt, value: serde_json::to_value(value)?, tokens }.into())
+            Ok(parts::Tried { attempt, value: serde_json::to_value(value)?, tokens, steps: Vec::new() }.into())
         }
         Fate::TryAgain { mut refusal, .. }
         | Fate::Misfit { mut refusal, .. }

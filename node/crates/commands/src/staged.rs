@@ -54,7 +54,18 @@ impl Handle<ConnectorTry, Error> for Call<'_> {
 
 impl Handle<ModelTry, Error> for Call<'_> {
     fn handle(&self, request: ModelTry) -> Result<response::Tried> {
-        self.make(&self.within::<ModelTry, _>(|caller| services::of_model(caller, request))?)
+        let ask = |task| self.make(&self.within::<ModelTry, _>(|caller| services::of_model(caller, &request, task))?);
+        let [(summary, task), others @ ..] = services::model_tasks();
+        let mut tried = ask(task)?;
+        tried.steps.push(parts::TriedStep { step: summary.into(), value: tried.value.clone(), error: None }.into());
+        for (step, task) in others {
+            let (value, error) = match ask(task) {
+                Err(Error::Refused(refusal)) => (serde_json::Value::Null, Some(*refusal)),
+                answered => (answered?.value, None),
+            };
+            tried.steps.push(parts::TriedStep { step: step.into(), value, error }.into());
+        }
+        Ok(tried)
     }
 }
 

@@ -43,8 +43,8 @@ pub(crate) fn render(caller: &Caller, request: TemplateRender) -> Result<Rendere
     let params = request.params.iter().map(param).collect::<Result<_>>()?;
     let message = case.newest_of_requester(caller)?.map(|id| Message::get(caller, id)).transpose()?;
     let event = values::event(caller, &mailbox, &case, message.as_ref(), false)?.into_value();
+    let has_own_subject = templates::usable(caller, &request.name, &mailbox)?.translated_for(&event).has_own_subject();
     let rendered = mailda_engine::templates::render(caller, &request.name, &mailbox, event, params)?;
-    let has_own_subject = templates::usable(caller, &request.name, &mailbox)?.has_own_subject();
     let subject = collapse_reply_prefixes(&rendered.subject);
     Ok(parts::Rendered { subject, body: rendered.body, markdown: None, has_own_subject }.into())
 }

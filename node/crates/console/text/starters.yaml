@@ -19,6 +19,12 @@ metadata: {name: acknowledge}
 when: {actor: acknowledge}
 outcome: unattended
 ---
+# `team:leads` stands for these people in a mailbox's members, an assignee or a mention.
+apiVersion: mailda/v2
+kind: Team
+metadata: {name: leads}
+members: [ana@example.com]
+---
 # An address that Butlers may forward to.
 apiVersion: mailda/v2
 kind: Contact

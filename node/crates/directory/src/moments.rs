@@ -2,7 +2,10 @@
 
 use crate::settings::Settings;
 use butler_ast::{host::seconds_in, wording::quote};
-use jiff::civil::{Date, DateTime};
+use jiff::{
+    civil::{Date, DateTime},
+    tz::TimeZone,
+};
 use mailda_base::{
     clock::Time,
     error::{Result, invalid},
@@ -37,11 +40,15 @@ fn parse(tx: &Tx, text: &str, meaning: Meaning) -> Result<Option<Time>> {
     if let Some(span) = seconds_in(text).map(Duration::from_secs) {
         return Ok(Some(if meaning == Meaning::Future { tx.now.plus(span) } else { tx.now.minus(span) }));
     }
+    Ok(on_the_calendar(text, meaning, &Settings::load(tx)?.time_zone()))
+}
+
+/// A day or a time, which is in `zone` unless it has an offset.
+pub fn on_the_calendar(text: &str, meaning: Meaning, zone: &TimeZone) -> Option<Time> {
     let on_the_clock = match text.parse::<Date>().ok().filter(|_| !text.contains(['T', 't', ' '])) {
         Some(day) if meaning == Meaning::Through => day.tomorrow().ok().map(|day| day.at(0, 0, 0, 0)),
         Some(day) => Some(day.at(0, 0, 0, 0)),
         None => text.parse::<DateTime>().ok(),
     };
-    let zone = Settings::load(tx)?.time_zone();
-    Ok(Time::parse(text).or_else(|| Time::on_the_clock(on_the_clock?, &zone)))
+    Time::parse(text).or_else(|| Time::on_the_clock(on_the_clock?, zone))
 }

@@ -4,7 +4,7 @@ use crate::settings::{NOTIFY_FROM, Settings};
 use contract::{Relation, Topic};
 use mailda_base::{clock::Time, error::Result};
 use mailda_store::{
-    Arguments, Tx,
+    Arguments, Json, Tx,
     jobs::{Job, Kind},
     stored_words,
 };
@@ -36,6 +36,8 @@ pub enum Audience<'a> {
     User(&'a str),
     /// Each user who holds this relation, and is not away.
     Holders(MailboxId, Relation),
+    /// Those of them who have one of these addresses.
+    Among(MailboxId, Relation, &'a [String]),
     /// Each user with a grant on this mailbox.
     Members(MailboxId),
     Administrators,
@@ -67,6 +69,11 @@ impl Notice {
                 "u.away_until <= $5
                  AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3 AND relation = $4)",
                 &[mailbox, relation, &due],
+            ),
+            Audience::Among(mailbox, relation, addresses) => (
+                "u.away_until <= $5 AND u.email IN (SELECT value FROM json_each($6))
+                 AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3 AND relation = $4)",
+                &[mailbox, relation, &due, &Json(addresses)],
             ),
             Audience::Members(mailbox) => {
                 ("u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3)", &[mailbox])

@@ -6,7 +6,7 @@ use contract::{
     DocumentKind, Relation,
     response::{DocumentVersion, Missing, User},
 };
-use mailda_base::error::Result;
+use mailda_base::error::{Result, conflict};
 use mailda_directory::grants;
 use mailda_outbound::policies;
 use mailda_store::Tx;
@@ -61,7 +61,17 @@ impl Kind for Butlers {
     /// the runs that it has yet to finish.
     fn retire(&self, tx: &Tx, actor: &User, name: &str) -> Result {
         for policy in policies::unattended_for(tx, name)? {
-            policies::retire(tx, &actor.email, &policy)?;
+            let mut others = policy.when.0.actors().iter().filter(|actor| *actor != name);
+            let is_live = |other: &String| stored(tx, other, LIVE).is_ok_and(|live| live.is_some());
+            if let Some(other) = others.find(|other| is_live(other)) {
+                return Err(conflict(
+                    "E_BUTLER_IN_POLICY",
+                    format!("the policy `{}` lets `{name}` send unattended, and `{other}` too", policy.name),
+                    "It would lie in wait for whichever Butler next took that name, and the others still need it.",
+                    "Take the Butler out of its `actor` first. To stop the Butler at once, pause it.",
+                ));
+            }
+            policies::retire(tx, &actor.email, &policy.name)?;
         }
         publishing::retire(tx, actor, &mailda_versions::butler(tx, name)?)
     }

@@ -76,8 +76,12 @@ impl Deleted {
 
     /// Those that were made on the Node go with their Butler, and are listed so that nobody is surprised.
     fn add_unattended_policies(&mut self, tx: &Tx, desk: &Desk) -> Result {
-        for butler in self.documents.clone().iter().filter(|document| document.kind == DocumentKind::Butler) {
-            for name in policies::unattended_for(tx, &butler.name)? {
+        let butlers = self.documents.iter().filter(|document| document.kind == DocumentKind::Butler);
+        let butlers: Vec<String> = butlers.map(|butler| butler.name.clone()).collect();
+        for butler in &butlers {
+            let policies = policies::unattended_for(tx, butler)?.into_iter();
+            let unneeded = policies.filter(|policy| policy.when.0.actors().iter().all(|it| butlers.contains(it)));
+            for name in unneeded.map(|policy| policy.name) {
                 let policy = crate::show(tx, DocumentKind::Policy, &name, None)?.document;
                 if !desk.documents.contains_key(&(policy.kind, name)) && !self.documents.contains(&policy) {
                     self.documents.push(policy);

@@ -1,11 +1,12 @@
-//! Keeps a change to one document from breaking a Butler, a Template or a Sorter that is live.
+//! Keeps a change to one document from breaking a Butler, a Template, a Sorter or a policy that is live.
 
 use butler_ast::wording::quote;
 use contract::{
-    DocumentKind,
+    DocumentKind, Refusal,
     response::{ButlerSummary, Missing},
 };
-use mailda_base::error::{Result, conflict};
+use mailda_base::error::{Error, Result, conflict};
+use mailda_outbound::{policies, stages};
 use mailda_store::Tx;
 use mailda_versions::{
     LIVE, checking, frozen,
@@ -17,6 +18,7 @@ use mailda_versions::{
 pub(crate) struct Dependents {
     butlers: Vec<Dependent>,
     misread_fields: Vec<(String, Missing)>,
+    unsatisfiable: Vec<(String, Refusal)>,
     lacked_by_sorters: Vec<(String, Missing)>,
 }
 
@@ -25,6 +27,18 @@ fn lacked_by_sorters(tx: &Tx) -> Result<Vec<(String, Missing)>> {
     let mut all = Vec::new();
     for sorter in frozen::all_live::<Sorter>(tx, DocumentKind::Sorter)? {
         all.extend(crate::sorters::missing(tx, &sorter)?.into_iter().map(|it| (sorter.metadata.name.clone(), it)));
+    }
+    Ok(all)
+}
+
+/// The live policies whose teams are too small, each with why.
+fn unsatisfiable(tx: &Tx) -> Result<Vec<(String, Refusal)>> {
+    let mut all = Vec::new();
+    for policy in policies::all_live(tx)?.into_iter().filter(|policy| !policy.stages.0.is_empty()) {
+        match stages::require_enough_people(tx, &policy.stages.0, &policy.when.0) {
+            Err(Error::Refused(refusal)) => all.push((policy.name, *refusal)),
+            outcome => outcome?,
+        }
     }
     Ok(all)
 }
@@ -56,7 +70,12 @@ impl Dependents {
             let publisher = live.version.published_by;
             all.push(Dependent { lacked: needs.missing(tx, &butler, publisher.as_deref())?, butler, publisher, needs });
         }
-        Ok(Self { butlers: all, misread_fields: misread_fields(tx)?, lacked_by_sorters: lacked_by_sorters(tx)? })
+        Ok(Self {
+            butlers: all,
+            misread_fields: misread_fields(tx)?,
+            lacked_by_sorters: lacked_by_sorters(tx)?,
+            unsatisfiable: unsatisfiable(tx)?,
+        })
     }
 
     /// One that has been replaced or retired meanwhile is no concern.
@@ -83,6 +102,11 @@ impl Dependents {
                 "It would pick what cannot be used. Nothing was changed.",
                 "Change the Sorter in the same `apply`, or first retire it.",
             ));
+        }
+        let was_satisfiable = |(name, _): &(String, Refusal)| self.unsatisfiable.iter().all(|(old, _)| old != name);
+        if let Some((name, mut refusal)) = unsatisfiable(tx)?.into_iter().find(was_satisfiable) {
+            refusal.what = format!("this would break the live policy {}: {}", quote(&name), refusal.what);
+            return Err(refusal.into());
         }
         let is_new = |(name, new): &(String, Missing)| {
             !self.misread_fields.iter().any(|(template, old)| template == name && old.what == new.what)

@@ -194,10 +194,10 @@ pub(crate) fn read_as<T: serde::de::DeserializeOwned>(source: &Source, kind: Doc
     }
 }
 
-/// Gives what lint said of a document's expressions its places, and refuses the document if any of it is an error.
-pub(crate) fn warnings_among(remarks: Remarks, source: &Source) -> Result<Vec<Finding>> {
+/// Gives what lint said of the expressions under `keys` its places, and refuses the document if any of it is an error.
+pub(crate) fn warnings_among(remarks: Remarks, keys: &[&str], source: &Source) -> Result<Vec<Finding>> {
     let Some(mut map) = SourceMap::new(&source.text, source.format) else { return Ok(Vec::new()) };
-    let mut findings = remarks.locate(&mut map);
+    let mut findings = remarks.locate(keys, &mut map);
     map.place(&mut findings);
     if findings.iter().any(|finding| finding.severity == Severity::Error) { Err(findings.into()) } else { Ok(findings) }
 }

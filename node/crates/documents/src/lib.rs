@@ -16,6 +16,7 @@ mod policies;
 mod promises;
 mod services;
 mod sorters;
+mod teams;
 mod templates;
 mod values;
 
@@ -45,6 +46,7 @@ use services::Services;
 use std::marker::PhantomData;
 
 const KINDS: [&dyn Kind; DocumentKind::ALL.len()] = [
+    &teams::Teams,
     &mailboxes::Mailboxes,
     &values::ValueSets,
     &templates::Templates,

@@ -4,11 +4,12 @@ use crate::kind::{Checked, Kind, Source, Standing};
 use butler_ast::Format;
 use contract::{
     DocumentKind,
-    response::{DocumentVersion, User},
+    response::{DocumentVersion, Missing, User},
 };
 use mailda_base::error::Result;
-use mailda_outbound::{gates, policies};
+use mailda_outbound::{gates, policies, stages};
 use mailda_store::Tx;
+use mailda_versions::frozen::teams;
 use serde_json::{Value, json};
 
 pub(crate) struct Policies;
@@ -68,16 +69,23 @@ impl Checked for policies::Written {
     }
 
     /// It may name users, whom only a Node knows.
-    fn cross_check(&self, _: &Tx, _: &User, _: &Source) -> Result {
-        Ok(())
+    fn cross_check(&self, tx: &Tx, _: &User, source: &Source) -> Result {
+        let mut teams = self.when().actors().iter().filter_map(|actor| teams::named_by(actor));
+        source.at(&["when", "actor"], teams.try_for_each(|team| teams::members(tx, &team).map(drop)))?;
+        source.at(&["stages"], stages::require_enough_people(tx, self.stages(), self.when()))
+    }
+
+    fn missing(&self, tx: &Tx) -> Result<Vec<Missing>> {
+        stages::missing_approvers(tx, self.stages(), self.when())
     }
 
     fn require_none_of(&self, butlers: &[&str], source: &Source) -> Result {
-        let actor = self.actor().filter(|actor| butlers.contains(actor));
+        let actor = self.when().actors().iter().find(|actor| butlers.contains(&actor.as_str()));
         source.at(&["when", "actor"], actor.map_or(Ok(()), |actor| Err(policies::for_a_retired_butler(actor))))
     }
 
     fn publish(&self, tx: &Tx, actor: &User, source: &Source) -> Result {
+        source.at(&["stages"], stages::require_enough_people(tx, self.stages(), self.when()))?;
         source.at(&["when"], policies::publish(tx, actor, &source.text, source.format))?;
         gates::drop_needless_approvals(tx)
     }

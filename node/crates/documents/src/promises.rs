@@ -51,7 +51,7 @@ impl Kind for Promises {
         }
         let compiled =
             promise.compile().ok_or_else(|| fault("kind", "a Promise takes either `never` or `always`".into()));
-        Ok(Box::new(Valid { warnings: kind::warnings_among(compiled?.1, source)?, promise }))
+        Ok(Box::new(Valid { warnings: kind::warnings_among(compiled?.1, &[], source)?, promise }))
     }
 }
 

@@ -49,7 +49,23 @@ impl Kind for Templates {
             return Err(source.document().fault(&[key], what));
         }
         let (_, remarks) = Template::compile(saved.subject(), &saved.body, &saved.params, false);
-        Ok(Box::new(Valid { saved, warnings: kind::warnings_among(remarks, source)? }))
+        let mut warnings = kind::warnings_among(remarks, &[], source)?;
+        for (language, translation) in &saved.translations {
+            let keys = &["translations", language];
+            if !(2..=3).contains(&language.len()) || !language.bytes().all(|letter| letter.is_ascii_lowercase()) {
+                return Err(source.document().fault(keys, "a language is two or three small letters, such as `de`"));
+            }
+            if translation.body.trim().is_empty() {
+                return Err(source.document().fault(keys, "`body` is empty"));
+            }
+            let (subject, body) = saved.texts_of(translation);
+            warnings.extend(kind::warnings_among(
+                Template::compile(subject, body, &saved.params, false).1,
+                keys,
+                source,
+            )?);
+        }
+        Ok(Box::new(Valid { saved, warnings }))
     }
 }
 

@@ -20,6 +20,7 @@ use mailda_services::{
     approvals::{self, Question},
     exchange::{Exchange, Made},
     fate::Fate,
+    once,
 };
 use mailda_store::{
     Json, Store, Tx, jobs,
@@ -162,7 +163,8 @@ impl Pending {
             );
             return self.fail(tx, refusal).map(|()| None);
         }
-        match exchange.reservation().map_or(Ok(()), |reservation| reservation.take(tx)) {
+        let claim = || self.call.once_by.as_ref().map_or(Ok(()), |owner| once::claim(tx, &self.call.key, owner));
+        match exchange.reservation().map_or_else(claim, |reservation| reservation.take(tx)) {
             Err(Error::Refused(refusal)) => return self.fail(tx, *refusal).map(|()| None),
             taken => taken?,
         }
@@ -170,7 +172,7 @@ impl Pending {
         self.progress.was_safe_to_repeat = Some(exchange.is_safe_to_repeat());
         self.save(tx)?;
         // By then this attempt has landed, or its process has died.
-        self.job(tx, exchange.timeout + JOB_LEASE_SECONDS.duration()).schedule(tx)?;
+        self.job(tx, exchange.longest() + JOB_LEASE_SECONDS.duration()).schedule(tx)?;
         Ok(Some(CallAttempt { run: self.run.id, attempt: self.progress.attempts, ask: self.call.ask, exchange }))
     }
 
@@ -302,6 +304,9 @@ pub fn finish_attempt(store: &Store, call_attempt: &CallAttempt, Made { fate, at
             return Ok(());
         };
         journal::follow(tx, call_attempt.run, 1, &Entry::Attempted(attempt))?;
+        if pending.call.once_by.is_some() && fate.is_surely_undone() {
+            once::release(tx, &pending.call.key)?;
+        }
         pending.settle(tx, fate)
     })
 }

@@ -17,7 +17,7 @@ use budgets::{
 };
 use butler_ast::{host::Effect, v2::Event};
 use contract::{Refusal, RunState};
-use mailda_base::error::Result;
+use mailda_base::{clock::Time, error::Result};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_language::{
     machine::{Machine, Request, Yield},
@@ -187,15 +187,18 @@ impl Driver<'_> {
 
     fn sleep(&self, seconds: u64, working: bool) -> Result<Driven> {
         self.write(|tx| {
-            let entry = if self.replay.waits < ENGINE_MAX_WAITS_PER_RUN.value() {
-                let profile = Mailbox::named(tx, self.run.mailbox_id.as_str())?.profile.0;
-                Entry::Slept { until: profile.time_after(tx.now, Duration::from_secs(seconds), working) }
-            } else {
-                let what = format!("the run has waited {} times", self.replay.waits);
-                Entry::Refused(Refusal::over_budget(ENGINE_MAX_WAITS_PER_RUN, what, "Wait less often, and for longer."))
-            };
+            let profile = Mailbox::named(tx, self.run.mailbox_id.as_str())?.profile.0;
+            let entry = self.sleep_until(profile.time_after(tx.now, Duration::from_secs(seconds), working));
             self.record(tx, &Step { entry, spent: 0 }).map(|()| Driven::AtRest)
         })
+    }
+
+    fn sleep_until(&self, until: Time) -> Entry {
+        if self.replay.waits < ENGINE_MAX_WAITS_PER_RUN.value() {
+            return Entry::Slept { until };
+        }
+        let what = format!("the run has waited {} times", self.replay.waits);
+        Entry::Refused(Refusal::over_budget(ENGINE_MAX_WAITS_PER_RUN, what, "Wait less often, and for longer."))
     }
 
     /// One effect's reads, writes and journal row.
@@ -236,6 +239,7 @@ impl Driver<'_> {
             Outcome::Done { value, bytes_read, said } => Entry::Done { value, bytes_read, said },
             Outcome::Refused(refusal) => Entry::Refused(refusal),
             Outcome::Parked { send, reason } => Entry::Parked { send, reason },
+            Outcome::Sleeps(until) => self.sleep_until(until),
             Outcome::Called(call) => Entry::Called(call),
             Outcome::Asked(approval) => Entry::Asked { approval },
             Outcome::Stopped(reason) => Entry::Stopped { reason },
@@ -250,6 +254,7 @@ impl Driver<'_> {
             step: self.replay.step,
             effects: self.replay.effects,
             ingredients: self.program.ingredients.get(&self.machine.place()).map_or(&[], Vec::as_slice),
+            reliances: &self.program.reliances,
             is_out_of_date: self.replay.is_out_of_date,
             event: &self.event,
             is_first_response: !self.replay.has_rested && self.run.trigger() == Event::MailReceived.as_str(),

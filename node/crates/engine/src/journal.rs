@@ -63,6 +63,9 @@ pub(crate) struct Call {
     pub(crate) ask: Ask,
     /// Its Idempotency-Key, which a person's retry keeps.
     pub(crate) key: String,
+    /// If it is done once for a value, which its key then stands for: the run and the step that claim that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) once_by: Option<String>,
     pub(crate) is_optional: bool,
 }
 

@@ -26,6 +26,7 @@ pub(crate) struct Compiled {
     program: Program,
     /// What can be in each node's content.
     pub(crate) ingredients: BTreeMap<usize, Vec<trust::Use>>,
+    pub(crate) reliances: Vec<trust::Reliance>,
 }
 
 impl Deref for Compiled {
@@ -67,8 +68,10 @@ impl Programs {
             return Some(program);
         }
         let program = Program::of_published(butler_ast::host::check_either(&stored.json, Format::Json).ok()?);
-        let program = (is_program_of(stored, &program) && trust::breaches(&program).is_empty())
-            .then(|| Arc::new(Compiled { ingredients: trust::ingredients(&program), program }))?;
+        let program = (is_program_of(stored, &program) && trust::breaches(&program).is_empty()).then(|| {
+            let (ingredients, reliances) = (trust::ingredients(&program), trust::reliances(&program));
+            Arc::new(Compiled { ingredients, reliances, program })
+        })?;
         let mut compiled = self.compiled.lock();
         if compiled.values().map(|program| program.butler.canonical().len()).sum::<usize>()
             > ENGINE_CACHED_SOURCE_BYTES.size()

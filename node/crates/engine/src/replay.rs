@@ -127,7 +127,7 @@ impl Replay {
                 _ => return Reached::Diverged,
             };
             let ended = match &request {
-                Request::Wait { .. } => self.recall_wait(machine),
+                Request::Wait { .. } | Request::Effect(Effect::WaitUntil { .. }) => self.recall_wait(machine),
                 Request::Effect(effect) => self.recall_effect(machine, effect),
             };
             if let Some(reached) = ended {
@@ -171,6 +171,7 @@ impl Replay {
                     _ => self.waits_here().then_some(Reached::Waiting),
                 }
             }
+            Some(Entry::Stopped { reason }) => Some(Reached::Stopped(reason)),
             Some(Entry::Refused(refusal)) => Some(refused(machine, refusal)),
             _ => Some(Reached::Diverged),
         }

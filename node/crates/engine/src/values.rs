@@ -1,6 +1,7 @@
 //! What is stored, as the records that a Butler or a template reads.
 
 use butler_ast::v2::Event as Trigger;
+use contract::Relation;
 use jiff::tz::TimeZone;
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
@@ -11,7 +12,7 @@ use mailda_cases::{
     replies::Replies,
 };
 use mailda_directory::{
-    Principal,
+    Principal, grants,
     mailboxes::Mailbox,
     settings::{CONSOLE_URL, Settings},
 };
@@ -20,7 +21,8 @@ use mailda_language::{
     records::{Moment, Readable, WEEKDAYS, v2},
     value::Value,
 };
-use mailda_mime::{headers, parts::Parts, reading::Mail, structure::MimePart};
+use mailda_mime::{address, headers, language, parts::Parts, reading::Mail, structure::MimePart, thanks};
+use mailda_services::hooks::Told;
 use mailda_store::Tx;
 use runtime_ids::VersionId;
 use std::{
@@ -178,7 +180,15 @@ pub(crate) fn fields_of_event(
     let (event, is_text_cut) = read_event(tx, &mailbox, case, message.as_ref(), occasion.is_new_case)?;
     let rating = if occasion.trigger == Trigger::CaseRated.as_str() { ratings::latest(tx, case.id)? } else { None };
     let word = occasion.word.clone().unwrap_or_default();
+    let told = occasion.hook_call.as_ref().map(|key| Told::load(tx, key)).transpose()?;
+    let about = told.as_ref().and_then(|told| told.correspondent.as_ref()).zip(message.as_ref());
     let event = v2::Event {
+        is_about_requester: about.is_some_and(|(about, message)| address::is_same(about, &message.reply_address)),
+        payload: match told.map(|told| told.payload) {
+            Some(Value::Object(payload)) => payload.members.clone(),
+            _ => BTreeMap::new(),
+        },
+        hook: word.clone(),
         actor: occasion.actor.clone(),
         by_butler: occasion.is_by_a_butler(),
         label: word.clone(),
@@ -212,7 +222,11 @@ fn read_event(
     let next_open = moment(opens, &profile.hours.as_ref().map_or_else(|| settings.time_zone(), |hours| hours.zone()));
     let automated_reason = message.and_then(|message| message.automated_reason.clone());
     let new_text = message.map(|message| mailda_desk::new_text::of(tx, case.id, message, &mail, &text)).transpose()?;
+    let new_text = new_text.unwrap_or_default();
+    let is_thanks = !is_cut && attachments.is_empty() && is_thanks(tx, mailbox, &mail, &new_text)?;
     let event = v2::Event {
+        language: language::of(&mail.subject, &new_text).map(String::from),
+        is_thanks,
         message_id: message.map(|message| message.id.to_string()).unwrap_or_default(),
         conversation_id: case.conversation_id.to_string(),
         case_id: case.id.to_string(),
@@ -241,7 +255,7 @@ fn read_event(
         received_date: received.date,
         received_weekday: received.weekday,
         received_time: received.time,
-        new_text: new_text.unwrap_or_default(),
+        new_text,
         text,
         headers,
         attachments,
@@ -257,6 +271,19 @@ fn read_event(
         reason: String::new(),
         target: String::new(),
         rating: v2::Rating { score: 0, comment: None },
+        hook: String::new(),
+        payload: BTreeMap::new(),
+        is_about_requester: false,
     };
     Ok((event, is_cut))
+}
+
+/// Besides courtesies it may have its writer's name, and that of someone who works the mailbox.
+fn is_thanks(tx: &Tx, mailbox: &Mailbox, mail: &Mail, new_text: &str) -> Result<bool> {
+    let Some(others) = thanks::other_words(&mail.subject, new_text) else { return Ok(false) };
+    let members = tx.off_the_meter(|| grants::holders(tx, mailbox.id, Relation::SendPropose))?;
+    let addresses = members.iter().map(|member| &member.name).chain(&mail.from);
+    let names = addresses.map(|it| address::local_part(it)).chain(mail.from_name.as_deref());
+    let names = BTreeSet::from_iter(names.flat_map(thanks::words));
+    Ok(others.iter().all(|word| names.contains(word)))
 }

@@ -75,6 +75,8 @@ pub enum Sign {
     Plus,
     Minus,
     Times,
+    /// It rounds down.
+    Divide,
 }
 
 impl Operator {

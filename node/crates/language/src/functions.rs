@@ -75,6 +75,14 @@ functions! {
     Domain = "domain"(address: Text) -> Some(Type::Text), true;
     /// The integer that it spells. Null if it spells none.
     Number = "number"(text: Scalar) -> Some(Type::Integer), true;
+    /// An amount such as `49.90`, `49,90 €` or `1.249,90`, in hundredths. Null if it is none, or is ambiguous.
+    Cents = "cents"(amount: Scalar) -> Some(Type::Integer), true;
+    /// The days from the first date to the second. Null unless each begins `YYYY-MM-DD`.
+    DaysBetween = "days_between"(from: Text, to: Text) -> Some(Type::Integer), true;
+    /// The date `n` days later, as `YYYY-MM-DD`. Null unless it is given one that begins so.
+    AddDays = "add_days"(date: Text, n: Integer) -> Some(Type::Text), true;
+    /// Whether it holds any of the list's words or phrases, whole and in any letter case.
+    HasWord = "has_word"(text: Text, list: List) -> Some(Type::Bool), false;
     /// The first group of the first match, or else the whole match. Null if nothing matches.
     Capture = "capture"(text: Text, pattern: Pattern) -> Some(Type::Text), true;
     /// Whether the formula holds of some item, which it calls `it`.

@@ -1,9 +1,12 @@
 //! Expressions, lint, the trust analysis and the machine that runs a Butler. It does no I/O.
 
+pub mod amounts;
+pub mod days;
 mod evaluate;
 pub mod expression;
 mod fault;
 pub mod functions;
+pub mod labels;
 pub mod lint;
 pub mod machine;
 pub mod markdown;
@@ -27,12 +30,16 @@ mod vocabulary;
 use budgets::D1_MAX_ROW_BYTES;
 use butler_ast::{Butler, Finding, Format, Severity, SourceMap};
 use program::Program;
+use std::collections::HashSet;
+use trust::Reliance;
 
 /// What checking and linting a Butler found.
 #[derive(Clone, Debug)]
 pub struct Report {
     butler: Option<Butler>,
     findings: Vec<Finding>,
+    /// Those of the findings that a Connector's document can answer.
+    reliances: Vec<(Reliance, Finding)>,
 }
 
 impl Report {
@@ -53,14 +60,14 @@ impl Report {
 
     #[doc(hidden)]
     pub fn without_butler(findings: Vec<Finding>) -> Self {
-        Self { butler: None, findings }
+        Self { butler: None, findings, reliances: Vec::new() }
     }
 
     /// The checker's verdict alone.
     #[doc(hidden)]
     pub fn without_lint(source: &str, format: Format) -> Self {
         match butler_ast::check(source, format) {
-            Ok(butler) => Self { butler: Some(butler), findings: Vec::new() },
+            Ok(butler) => Self { butler: Some(butler), findings: Vec::new(), reliances: Vec::new() },
             Err(findings) => Self::without_butler(findings),
         }
     }
@@ -71,6 +78,23 @@ impl Report {
     pub fn of_published(mut self) -> Self {
         self.findings.retain(|finding| finding.code != butler_ast::host::CUT_SHORT);
         self
+    }
+
+    /// The verdict where some parts of connectors' answers are known to be trusted. By itself, a Butler has none.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn trusting(mut self, is_trusted: impl Fn(&Reliance) -> bool) -> Self {
+        let met = Vec::from_iter(self.reliances.extract_if(.., |(reliance, _)| is_trusted(reliance)));
+        let met = HashSet::<_>::from_iter(met.iter().map(|(_, finding)| &finding.what));
+        self.findings.retain(|finding| !met.contains(&finding.what));
+        self
+    }
+
+    /// The verdict for a caller that goes on to compare the Butler with its Connectors.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_a_desk(self) -> Self {
+        self.trusting(|_| true)
     }
 
     /// The Butler and its warnings, or else every finding.
@@ -118,12 +142,14 @@ pub fn check(source: &str, format: Format) -> Report {
         let ask = format!("the source and its canonical form are {row_bytes} bytes together");
         findings.push(Finding::over_budget(D1_MAX_ROW_BYTES, ask, "Split it into smaller Butlers."));
     }
-    if !(remarks.is_empty() && breaches.is_empty())
+    let reliances = Vec::from_iter(trust::reliances(&program).into_iter().map(|it| (it.clone(), it.unmet())));
+    if !(remarks.is_empty() && breaches.is_empty() && reliances.is_empty())
         && let Some(mut map) = SourceMap::of_butler(source, format)
     {
         findings.extend(remarks.into_iter().map(|remark| remark.locate(&program.butler, &mut map)));
         findings.extend(breaches.into_iter().map(|breach| breach.locate(&program, &mut map)));
+        findings.extend(reliances.iter().map(|(reliance, unmet)| unmet.clone().at(reliance.spot.span(&mut map))));
         map.place(&mut findings);
     }
-    Report { butler: Some(program.butler), findings }
+    Report { butler: Some(program.butler), findings, reliances }
 }

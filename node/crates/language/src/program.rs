@@ -227,7 +227,12 @@ impl Compiler {
                 Literal::Service(..) | Literal::Mailbox(_) | Literal::Template(_) => {}
             }
         }
+        let has_a_limit = matches!(
+            written,
+            WrittenEffect::Snooze { at_most: Some(_), .. } | WrittenEffect::WaitUntil { at_most: Some(_), .. }
+        );
         let compile = |Template { key, member, source, gives, field_use }| {
+            let field_use = if has_a_limit { FieldUse::Content } else { field_use };
             (self.field(key, member, source, |parser| parser.template()), gives, field_use)
         };
         let fields = written.templates().into_iter().map(compile).collect();

@@ -60,9 +60,10 @@ impl Template {
 }
 
 impl Remarks {
-    pub fn locate(self, map: &mut SourceMap) -> Vec<Finding> {
+    /// `keys` lead to the part of the document that has the texts.
+    pub fn locate(self, keys: &[&str], map: &mut SourceMap) -> Vec<Finding> {
         let locate = |Remark { finding, place, .. }| match place {
-            Place::Within(key, _, bytes) => finding.at(map.within(&[key], bytes)),
+            Place::Within(key, _, bytes) => finding.at(map.within(&[keys, &[key]].concat(), bytes)),
             Place::Value(_) | Place::Key(_) => finding,
         };
         self.0.into_iter().map(locate).collect()

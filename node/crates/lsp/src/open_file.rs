@@ -31,7 +31,10 @@ impl OpenFile {
         // An editor may send every YAML file that it opens.
         let is_ours = text.contains("mailda/v") || (is_test_file(Path::new(uri)) && text.contains("timeline"));
         let findings = if is_ours {
-            examine(&document).report.findings().iter().take(LSP_MAX_DIAGNOSTICS.size()).cloned().collect()
+            let neighbours = || Some(crate::desk::documents(crate::desk::path_of(uri)?.parent()?, &[]));
+            let report =
+                mailda_authoring::examination::among(examine(&document).report, || neighbours().unwrap_or_default());
+            report.findings().iter().take(LSP_MAX_DIAGNOSTICS.size()).cloned().collect()
         } else {
             Vec::new()
         };

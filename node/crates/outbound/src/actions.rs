@@ -102,14 +102,20 @@ pub fn approve(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
             "Ask another approver.",
         ));
     }
+    send.require_decider(tx, &user.name)?;
+    let deciders = send.stage_deciders(tx)?.unwrap_or_default();
     send.add_approval(tx, user)?;
     gates::redecide(tx, send, Occasion::LetThrough)?;
+    if send.stage_deciders(tx)?.is_some_and(|next| next.iter().any(|decider| !deciders.contains(decider))) {
+        send.tell_gatekeepers(tx)?;
+    }
     count_as_reviewed(tx, user, send)?;
     send.record(tx, By::person(user), Audited::SendApproved, None)
 }
 
 pub fn deny(tx: &Tx, user: &Principal, send: &mut Sealed, why: Option<&str>) -> Result {
     require_undecided(tx, user, send)?;
+    send.require_decider(tx, &user.name)?;
     send.move_to(tx, SendState::Withheld, Some(Reason::ApprovalDenied))?;
     send.record(tx, By::person(user), Audited::SendDenied, why)
 }

@@ -1,6 +1,6 @@
 //! A send in words: where it stands, what it waits for and who can act.
 
-use crate::{files, gates, policies, reasons::Reason, sends::Sealed, unattended, warnings};
+use crate::{files, gates, policies, reasons::Reason, sends::Sealed, stages, unattended, warnings};
 use contract::{
     Relation, SendState,
     response::{SendDetail, SendEvent, parts},
@@ -30,7 +30,9 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str, 
     let policies = policies::by_ids(tx, &send.policies.0)?;
     let approved_by = send.approvers(tx)?;
     let can_act = match send.waits_for_a_person() {
-        true if send.waits_for_approval() => gates::possible_approvers(tx, &send, &approved_by)?,
+        true if send.waits_for_approval() => {
+            send.stage_deciders(tx)?.map_or_else(|| gates::possible_approvers(tx, &send, &approved_by), Ok)?
+        }
         true => grants::holders(tx, send.draft.mailbox_id, Relation::SendPropose)?
             .into_iter()
             .map(|holder| holder.name)
@@ -45,12 +47,13 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str, 
     let summary = warnings::summary_for(tx, &send, reader)?;
     let circumstances = Circumstances {
         lacks_a_relay: summary.lacks_a_relay,
-        approvals_missing: gates::approvals_needed(&policies).saturating_sub(approved_by.len()),
+        approvals_missing: gates::approvals_lacking(tx, &send, &policies, &approved_by)?,
         is_over_the_daily_cap: only_unattended && !send.unattended && unattended::caution(tx, &send.draft)?.is_none(),
         daily_share: unattended::daily_share(&send.draft),
         history: &history,
         zone,
     };
+    let course = stages::course(tx, &send, &policies)?;
     let options = &send.draft.options.0;
     let cited = send.draft.options.0.cited(tx)?;
     let mut attachments = files::descriptions(tx, send.draft.id)?;
@@ -71,6 +74,7 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str, 
         run_id: send.draft.run_id,
         butler_version,
         policies: policies.iter().map(used).collect(),
+        stages: course.map_or_else(Vec::new, |course| stages::shown(&course, &approved_by, send.waits_for_approval())),
         approved_by,
         recipients: send.recipients(tx)?,
         body: send.draft.plain_text(tx)?,

@@ -1,6 +1,6 @@
 //! Loads what the gates need to know of a send, and moves it to where they say.
 
-use crate::{breakers::Breakers, policies, policies::Policy, reasons::Reason, sends, sends::Sealed};
+use crate::{breakers::Breakers, policies, policies::Policy, reasons::Reason, sends, sends::Sealed, stages};
 use contract::{PolicyOutcome, Relation, SendState};
 use mailda_base::error::Result;
 use mailda_cases::events::By;
@@ -19,6 +19,11 @@ pub(crate) fn for_the_rules(policies: &[Policy]) -> Vec<rules::Policy> {
 
 pub(crate) fn approvals_needed(policies: &[Policy]) -> usize {
     rules::approvals_needed(&for_the_rules(policies))
+}
+
+pub(crate) fn approvals_lacking(tx: &Tx, send: &Sealed, policies: &[Policy], approvers: &[String]) -> Result<usize> {
+    let without_stages = approvals_needed(policies).saturating_sub(approvers.len());
+    Ok(stages::course(tx, send, policies)?.map_or(without_stages, |course| course.lacking(approvers)))
 }
 
 /// Who could still approve: holders who are neither its author nor among those who have.
@@ -40,7 +45,11 @@ pub(crate) fn decide(tx: &Tx, send: &Sealed, policies: &[Policy], approvers: &[S
         approvals: approvers.len(),
         possible_approvals: if lacks_approvals { possible_approvers(tx, send, approvers)?.len() } else { 0 },
     };
-    let (state, reason) = match rules::gate(&facts, &for_the_rules(policies)) {
+    let gate = match stages::course(tx, send, policies)? {
+        Some(course) => course.gate(&facts, &for_the_rules(policies), approvers),
+        None => rules::gate(&facts, &for_the_rules(policies)),
+    };
+    let (state, reason) = match gate {
         Gate::Denied => (SendState::Withheld, Some(Reason::PolicyDenied)),
         Gate::TooFewApprovers => (SendState::Withheld, Some(Reason::TooFewApprovers)),
         Gate::Approval => (SendState::Awaiting, Some(Reason::Approval)),
@@ -67,7 +76,7 @@ pub(crate) enum Occasion {
 
 /// Decides a stored send under today's policies, and moves it there.
 pub(crate) fn redecide(tx: &Tx, send: &mut Sealed, occasion: Occasion) -> Result<Decision> {
-    let policies = policies::matching(tx, &send.draft, &send.mailbox, &send.author)?;
+    let policies = policies::matching(tx, &send.draft, &send.mailbox, &send.author, send.case_id)?;
     // A release or an approval answers the holds that were there, and not one published since.
     let is_new_hold = |policy: &Policy| policy.outcome == PolicyOutcome::Hold && !send.policies.0.contains(&policy.id);
     if occasion == Occasion::LetThrough {
@@ -85,8 +94,8 @@ pub(crate) fn redecide(tx: &Tx, send: &mut Sealed, occasion: Occasion) -> Result
 /// It does not simply leave, since nobody has looked at it.
 pub fn drop_needless_approvals(tx: &Tx) -> Result {
     for mut send in sends::awaiting(tx, Reason::Approval, u64::MAX)? {
-        let needed = approvals_needed(&policies::matching(tx, &send.draft, &send.mailbox, &send.author)?);
-        if needed <= send.approvers(tx)?.len() {
+        let policies = policies::matching(tx, &send.draft, &send.mailbox, &send.author, send.case_id)?;
+        if approvals_lacking(tx, &send, &policies, &send.approvers(tx)?)? == 0 {
             send.move_to(tx, SendState::Awaiting, Some(Reason::Hold))?;
             send.record(tx, By::NODE, Audited::SendRedecided, None)?;
         }

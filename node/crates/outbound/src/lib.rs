@@ -27,6 +27,7 @@ pub mod scheduling;
 pub mod seal;
 pub mod sends;
 pub mod sent_copies;
+pub mod stages;
 pub mod timers;
 pub mod unattended;
 pub mod undelivered;

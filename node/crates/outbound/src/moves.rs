@@ -136,9 +136,11 @@ impl Sealed {
 
     pub(crate) fn tell_gatekeepers(&self, tx: &Tx) -> Result {
         let Some(expiry) = self.expires_at else { return Ok(()) };
-        let tell = |notice, due| {
-            Notice::give(notice, tx, Audience::Holders(self.draft.mailbox_id, self.gatekeeper()), self.id.as_str(), due)
-        };
+        let (mailbox, relation) = (self.draft.mailbox_id, self.gatekeeper());
+        let deciders = if self.waits_for_approval() { tx.off_the_meter(|| self.stage_deciders(tx))? } else { None };
+        let audience =
+            deciders.as_ref().map_or(Audience::Holders(mailbox, relation), |it| Audience::Among(mailbox, relation, it));
+        let tell = |notice, due| Notice::give(notice, tx, audience, self.id.as_str(), due);
         tell(Notice::NeedsAPerson, tx.now)?;
         tell(Notice::Expiring, expiry.minus(NOTICE_EXPIRY_WARNING_SECONDS.duration()))
     }

@@ -1,6 +1,6 @@
 //! Sending policies: strict documents, frozen by version, whose conditions must all hold.
 
-use crate::{breakers, drafts::Draft};
+use crate::{breakers, drafts::Draft, stages};
 use butler_ast::{Finding, Format, wording::quote};
 use contract::{
     PolicyOutcome, VersionState,
@@ -10,13 +10,17 @@ use mailda_base::{
     document::Document,
     error::{Error, Result, conflict, no_such},
 };
+use mailda_cases::Case;
 use mailda_directory::{Principal, mailboxes, mailboxes::Mailbox};
 use mailda_mime::address;
+use mailda_rules::gates::stages::Stage;
 use mailda_store::{Json, Paging, Select, Snapshot, Tx, audit::Audited, stored};
-use runtime_ids::PolicyId;
+use mailda_versions::frozen::teams;
+use runtime_ids::{CaseId, PolicyId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 pub const API_VERSIONS: [&str; 2] = ["mailda/v1", "mailda/v2"];
 
@@ -32,6 +36,9 @@ pub struct Written {
     outcome: PolicyOutcome,
     /// How many must approve, with `require_approval`. By default, one.
     approvals: Option<u32>,
+    /// In place of `approvals`: the teams that must approve, in order. A person counts for one stage only.
+    #[serde(default)]
+    stages: Vec<Stage>,
     /// With `unattended`: also cover sends that may hold a model's words.
     #[serde(default, rename = "model_text")]
     model_text: bool,
@@ -47,12 +54,15 @@ pub struct Metadata {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Conditions {
-    /// The author: a Butler's name or a user's address.
+    /// The author: a Butler's name, a user's address or `team:NAME`, or a list of them.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub actor: Option<String>,
-    /// The mailbox that it is from.
+    pub actor: Option<AnyOf>,
+    /// The mailbox that it is from, or a list of them.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mailbox: Option<String>,
+    pub mailbox: Option<AnyOf>,
+    /// A label that its case has, or a list of which it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<AnyOf>,
     /// Whether it answers a message.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub is_reply: Option<bool>,
@@ -71,6 +81,35 @@ pub struct Conditions {
     or_model_text: bool,
 }
 
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a condition of this kind is a name, or a list of names")]
+pub enum AnyOf {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl AnyOf {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Several(names) => names,
+        }
+    }
+
+    /// In one order and without repeats, so that two which mean the same are equal.
+    fn respelt(condition: &Option<Self>, spell: impl FnMut(&String) -> Result<String>) -> Result<Option<Self>> {
+        let Some(condition) = condition else { return Ok(None) };
+        let names = Vec::from_iter(condition.names().iter().map(spell).collect::<Result<BTreeSet<_>>>()?);
+        Ok(Some(<[String; 1]>::try_from(names).map_or_else(Self::Several, |[name]| Self::One(name))))
+    }
+}
+
+impl Conditions {
+    pub fn actors(&self) -> &[String] {
+        self.actor.as_ref().map_or(&[], AnyOf::names)
+    }
+}
+
 impl Policy {
     /// Whether it matches only sends that may hold a model's words, or only those that cannot. `None` if it is all one.
     pub fn model_text(&self) -> Option<bool> {
@@ -80,14 +119,19 @@ impl Policy {
 }
 
 impl Written {
-    pub fn actor(&self) -> Option<&str> {
-        self.when.actor.as_deref()
+    pub fn when(&self) -> &Conditions {
+        &self.when
+    }
+
+    pub fn stages(&self) -> &[Stage] {
+        &self.stages
     }
 
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        let meaning = |Self { when, outcome, approvals, .. }: &Self| {
-            let spelt = |name: &Option<String>| name.as_deref().map(mailboxes::key);
-            (Conditions { actor: spelt(&when.actor), mailbox: spelt(&when.mailbox), ..*when }, *outcome, *approvals)
+        let meaning = |Self { when, outcome, approvals, stages, .. }: &Self| {
+            let spelt = |names| AnyOf::respelt(names, |name| Ok(mailboxes::key(name))).unwrap_or_default();
+            let when = Conditions { actor: spelt(&when.actor), mailbox: spelt(&when.mailbox), ..when.clone() };
+            (when, *outcome, *approvals, stages.clone())
         };
         meaning(self) == meaning(other)
     }
@@ -103,14 +147,19 @@ stored! {
         when: Json<Conditions> = "conditions",
         outcome: PolicyOutcome,
         approvals: u32,
+        stages: Json<Vec<Stage>>,
     }
 }
 
 const SELECT: Select = Policy::COLUMNS.of("policy_versions");
 
 impl From<Policy> for response::Policy {
-    fn from(Policy { id, name, version, state, when, outcome, approvals }: Policy) -> Self {
-        parts::Policy { id, name, version, state, when: json!(when.0), outcome, approvals }.into()
+    fn from(Policy { id, name, version, state, when, outcome, approvals, stages }: Policy) -> Self {
+        let shown = |Stage { team, count }| {
+            parts::ApprovalStage { team: Some(team), count, approved_by: Vec::new(), is_current: false }.into()
+        };
+        let stages = stages.0.into_iter().map(shown).collect();
+        parts::Policy { id, name, version, state, when: json!(when.0), outcome, approvals, stages }.into()
     }
 }
 
@@ -120,9 +169,9 @@ fn malformed(what: String) -> Finding {
         what,
         "A policy is read strictly: a condition that was ignored would match more mail than was meant.",
         "It has `apiVersion: mailda/v1`, `kind: Policy`, `metadata: {name}`, `when` (any of `actor`, \
-         `mailbox`, `is_reply`, \
+         `mailbox`, `label`, `is_reply`, \
          `recipient_external`, `model_text` and `org_daily_volume_min`), `outcome`, \
-         and `approvals` with `require_approval`.",
+         and `approvals` or `stages` with `require_approval`.",
     )
 }
 
@@ -133,6 +182,16 @@ pub fn parse(source: &str, format: Format) -> Result<Written> {
     if let Some((key, _)) = value["when"].as_object().into_iter().flatten().find(|(_, condition)| condition.is_null()) {
         return Err(document.fault(&["when", key], format!("the condition `{key}` has no value")));
     }
+    if let Some((key, _)) = value["when"].as_object().into_iter().flatten().find(|(_, names)| **names == json!([])) {
+        return Err(
+            document.fault(&["when", key], format!("`{key}` is an empty list, so the policy would never match"))
+        );
+    }
+    let labels = AnyOf::respelt(&policy.when.label, |label| mailda_rules::labels::require(label));
+    policy.when.label = labels.map_err(|error| document.place(&["when", "label"], error))?;
+    policy.stages.iter_mut().for_each(|stage| stage.team = teams::bare_name(&stage.team));
+    let is_staged = value.get("stages").is_some();
+    let names_people = |name: &String| mailda_directory::names_a_user(name) || teams::named_by(name).is_some();
     let asks_approval = policy.outcome == PolicyOutcome::RequireApproval;
     let faults = [
         (
@@ -148,9 +207,13 @@ pub fn parse(source: &str, format: Format) -> Result<Written> {
         ),
         (policy.approvals == Some(0), "approvals", "`approvals` is 0"),
         (policy.approvals.is_some() && !asks_approval, "approvals", "only `require_approval` takes `approvals`"),
+        (is_staged && !asks_approval, "stages", "only `require_approval` takes `stages`"),
+        (is_staged && policy.approvals.is_some(), "approvals", "a policy gives `approvals` or `stages`, and not both"),
+        (is_staged && policy.stages.is_empty(), "stages", "`stages` is empty"),
+        (policy.stages.iter().any(|stage| stage.count == 0), "stages", "a stage's `count` is 0"),
         (
             policy.outcome == PolicyOutcome::Unattended
-                && policy.when.actor.as_ref().is_none_or(|name| mailda_directory::names_a_user(name)),
+                && (policy.when.actor.is_none() || policy.when.actors().iter().any(names_people)),
             "outcome",
             "`unattended` must name a Butler as its `actor`",
         ),
@@ -159,27 +222,32 @@ pub fn parse(source: &str, format: Format) -> Result<Written> {
         return Err(document.fault(&[key], what));
     }
     policy.when.or_model_text = policy.model_text;
-    policy.approvals = Some(policy.approvals.unwrap_or(asks_approval.into()));
+    let in_stages = policy.stages.iter().map(|stage| stage.count).reduce(u32::saturating_add);
+    policy.approvals = Some(policy.approvals.or(in_stages).unwrap_or(asks_approval.into()));
     Ok(policy)
 }
 
 /// Reads a policy, and spells its actor and mailbox as a send's will be.
 fn read(tx: &Tx, source: &str, format: Format) -> Result<Written> {
     let mut policy = parse(source, format)?;
-    if let Some(name) = &mut policy.when.actor {
-        *name = Principal::named(tx, name)?.name;
-        if policy.outcome == PolicyOutcome::Unattended
-            && mailda_versions::find_butler(tx, name)?.is_some_and(|butler| butler.retired)
-        {
-            return Err(for_a_retired_butler(name));
+    policy.when.actor = AnyOf::respelt(&policy.when.actor, |given| {
+        if let Some(team) = teams::named_by(given) {
+            return teams::members(tx, &team).map(|_| format!("{}{team}", teams::PREFIX));
         }
-    }
-    if let Some(name) = &mut policy.when.mailbox {
-        *name = Mailbox::find(tx, name)?
-            .ok_or_else(|| mailboxes::not_added(name, "The policy would never match."))?
-            .address;
-    }
-    Ok(policy)
+        let name = Principal::named(tx, given)?.name;
+        let is_retired = mailda_versions::find_butler(tx, &name)?.is_some_and(|butler| butler.retired);
+        if policy.outcome == PolicyOutcome::Unattended && is_retired {
+            Err(for_a_retired_butler(&name))
+        } else {
+            Ok(name)
+        }
+    })?;
+    policy.when.mailbox = AnyOf::respelt(&policy.when.mailbox, |name| {
+        let mailbox =
+            Mailbox::find(tx, name)?.ok_or_else(|| mailboxes::not_added(name, "The policy would never match."));
+        mailbox.map(|mailbox| mailbox.address)
+    })?;
+    stages::require_enough_people(tx, &policy.stages, &policy.when).map(|()| policy)
 }
 
 pub fn for_a_retired_butler(name: &str) -> Error {
@@ -192,13 +260,13 @@ pub fn for_a_retired_butler(name: &str) -> Error {
 }
 
 pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Policy> {
-    let Written { metadata: Metadata { name }, when, outcome, approvals, .. } = read(tx, source, format)?;
+    let Written { metadata: Metadata { name }, when, outcome, approvals, stages, .. } = read(tx, source, format)?;
     let latest: Option<Policy> =
         tx.row(&format!("{SELECT} WHERE name = $1 ORDER BY version DESC LIMIT 1"), &[&name])?;
     let approvals = approvals.unwrap_or_default();
     let is_this = |live: &Policy| {
         live.state == VersionState::Published
-            && (&live.when.0, live.outcome, live.approvals) == (&when, outcome, approvals)
+            && (&live.when.0, live.outcome, live.approvals, &live.stages.0) == (&when, outcome, approvals, &stages)
     };
     if latest.as_ref().is_some_and(is_this) {
         return Err(conflict(
@@ -214,9 +282,9 @@ pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Po
     tx.execute(
         "INSERT INTO policy_versions (id, name, version, state, conditions, outcome, approvals, published_by,
          published_at,
-             source_text)
-         VALUES ($1, $2, $3, 'published', $4, $5, $6, $7, $8, $9)",
-        &[&id, &name, &version, &Json(&when), &outcome, &approvals, &actor.id, &tx.now, &source],
+             source_text, stages)
+         VALUES ($1, $2, $3, 'published', $4, $5, $6, $7, $8, $9, $10)",
+        &[&id, &name, &version, &Json(&when), &outcome, &approvals, &actor.id, &tx.now, &source, &Json(&stages)],
     )?;
     tx.audit(
         Some(&actor.email),
@@ -224,7 +292,16 @@ pub fn publish(tx: &Tx, actor: &User, source: &str, format: Format) -> Result<Po
         &name,
         json!({"version": version, "when": when, "outcome": outcome, "approvals": approvals}),
     )?;
-    Ok(Policy { id, name, version, state: VersionState::Published, when: Json(when), outcome, approvals })
+    Ok(Policy {
+        id,
+        name,
+        version,
+        state: VersionState::Published,
+        when: Json(when),
+        outcome,
+        approvals,
+        stages: Json(stages),
+    })
 }
 
 pub fn retire(tx: &Tx, actor: &str, name: &str) -> Result<Policy> {
@@ -258,17 +335,27 @@ impl Snapshot for LivePolicies {
     }
 }
 
-/// The live policies that match a send. The two derived conditions are fetched only if one of the rest could match.
-pub(crate) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal) -> Result<Vec<Policy>> {
+/// The live policies that match a send. The derived conditions are fetched only if one of the rest could match.
+pub(crate) fn matching(tx: &Tx, draft: &Draft, mailbox: &str, author: &Principal, case: CaseId) -> Result<Vec<Policy>> {
     let mut policies = tx.snapshot::<LivePolicies>()?.0.clone();
     let has_model_text = draft.options.0.has_model_text;
     policies.retain(|policy| {
         let when = &policy.when.0;
         policy.model_text().is_none_or(|wanted| wanted == has_model_text)
-            && when.actor.as_ref().is_none_or(|actor| *actor == author.name)
-            && when.mailbox.as_ref().is_none_or(|named| named == mailbox)
+            && when.mailbox.as_ref().is_none_or(|named| named.names().iter().any(|named| named == mailbox))
             && when.is_reply.is_none_or(|is_reply| is_reply == draft.parent_id.is_some())
     });
+    let mut by_this_author = Vec::new();
+    for policy in policies {
+        let is_theirs = teams::expand(tx, policy.when.0.actors())?.contains(&author.name);
+        by_this_author.extend((is_theirs || policy.when.0.actor.is_none()).then_some(policy));
+    }
+    let mut policies = by_this_author;
+    if policies.iter().any(|policy| policy.when.0.label.is_some()) {
+        let labels = Case::get(tx, case)?.labels.0;
+        let has_any = |wanted: &AnyOf| wanted.names().iter().any(|label| labels.contains(label));
+        policies.retain(|policy| policy.when.0.label.as_ref().is_none_or(has_any));
+    }
     if policies.iter().any(|policy| policy.when.0.recipient_external.is_some()) {
         let ours = mailboxes::domains(tx)?;
         let is_external = draft
@@ -294,11 +381,11 @@ pub fn live_names(tx: &Tx) -> Result<Vec<String>> {
     Ok(tx.snapshot::<LivePolicies>()?.0.iter().map(|policy| policy.name.clone()).collect())
 }
 
-/// The names of the live policies that let a Butler send unattended.
-pub fn unattended_for(tx: &Tx, butler: &str) -> Result<Vec<String>> {
+/// The live policies that let a Butler send unattended.
+pub fn unattended_for(tx: &Tx, butler: &str) -> Result<Vec<Policy>> {
     let is_for_it =
-        |it: &&Policy| it.outcome == PolicyOutcome::Unattended && it.when.0.actor.as_deref() == Some(butler);
-    Ok(tx.snapshot::<LivePolicies>()?.0.iter().filter(is_for_it).map(|policy| policy.name.clone()).collect())
+        |it: &Policy| it.outcome == PolicyOutcome::Unattended && it.when.0.actors().iter().any(|actor| actor == butler);
+    Ok(all_live(tx)?.into_iter().filter(is_for_it).collect())
 }
 
 /// The number and the text of a policy's live version.

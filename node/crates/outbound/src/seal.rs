@@ -56,7 +56,7 @@ pub fn seal(tx: &Tx, Proposal { draft, mailbox, case, author, origin }: Proposal
         Origin::Edit { parked, .. } => (None, None, parked),
         Origin::Butler { sponsor, step } => (None, Some(sponsor.id.clone()), draft.run_id.zip(step)),
     };
-    let policies = policies::matching(tx, &draft, &mailbox, author)?;
+    let policies = policies::matching(tx, &draft, &mailbox, author, case.id)?;
     let only_unattended = mailda_rules::gates::allow_unattended(&gates::for_the_rules(&policies));
     let mut send = Sealed {
         id: SendId::mint(),

@@ -43,6 +43,8 @@ pub struct Description {
     pub(crate) operations: BTreeMap<String, desk::Operation>,
     sorters: BTreeMap<String, desk::Sorter>,
     contacts: BTreeMap<String, desk::Contact>,
+    hooks: BTreeMap<String, desk::Hook>,
+    teams: BTreeMap<String, Vec<String>>,
     pub(crate) promises: Vec<serde_json::Value>,
     org: serde_json::Value,
 }
@@ -92,6 +94,8 @@ impl Description {
             operations: read_operations(tx)?,
             sorters: frozen::all_live(tx, DocumentKind::Sorter)?.iter().map(sorter).collect(),
             contacts: frozen::all_live(tx, DocumentKind::Contact)?.into_iter().map(contact).collect(),
+            hooks: read_hooks(tx)?,
+            teams: frozen::teams::all(tx)?,
             promises: frozen::all_live(tx, DocumentKind::Promise)?,
             org: org::current(tx)?,
         })
@@ -137,7 +141,7 @@ impl Description {
             self.mailboxes.push(desk::Mailbox {
                 addresses,
                 profile,
-                approvers: 0,
+                approvers: Vec::new(),
                 sender: Some(name.clone()),
                 ..mailbox.clone()
             });
@@ -168,7 +172,9 @@ impl Description {
                 let saved: Saved = serde_json::from_value(document.clone())?;
                 let text = serde_json::to_string(&saved)?.to_lowercase();
                 let (compiled, mailboxes) = (saved.compile(), mailboxes.clone());
-                templates.insert(name.clone(), desk::Template { compiled, params: saved.params, mailboxes, text });
+                let translations = saved.compile_translations().map(|(code, it)| (code.into(), it)).collect();
+                let template = desk::Template { compiled, translations, params: saved.params, mailboxes, text };
+                templates.insert(name.clone(), template);
             }
         }
         let zone = self.world.time_zone.as_deref().and_then(|name| jiff::tz::TimeZone::get(name).ok());
@@ -180,6 +186,8 @@ impl Description {
             operations: self.operations.clone(),
             sorters: self.sorters.clone(),
             contacts: self.contacts.clone(),
+            hooks: self.hooks.clone(),
+            teams: self.teams.clone(),
             org: Value::try_from(self.org.clone())?,
             time_zone: zone.unwrap_or(jiff::tz::TimeZone::UTC),
         };
@@ -220,7 +228,7 @@ fn read_mailbox(tx: &Tx, mailbox: &mailboxes::Mailbox) -> Result<desk::Mailbox> 
         address: mailbox.address.clone(),
         addresses,
         members,
-        approvers: grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.len(),
+        approvers: grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.into_iter().map(|it| it.name).collect(),
         sender: mailbox.sender().ok().map(String::from),
         profile: mailbox.profile.0.clone(),
     })
@@ -228,15 +236,18 @@ fn read_mailbox(tx: &Tx, mailbox: &mailboxes::Mailbox) -> Result<desk::Mailbox> 
 
 fn policy(policy: &policies::Policy) -> desk::Policy {
     let when = &policy.when.0;
+    let names = |condition: &Option<policies::AnyOf>| condition.as_ref().map(|any| any.names().to_vec());
     desk::Policy {
-        actor: when.actor.clone(),
-        mailbox: when.mailbox.clone(),
+        actor: names(&when.actor),
+        mailbox: names(&when.mailbox),
+        label: names(&when.label),
         is_reply: when.is_reply,
         recipient_external: when.recipient_external,
         least_daily_volume: when.org_daily_volume_min,
         model_text: policy.model_text(),
         outcome: policy.outcome,
         approvals: policy.approvals,
+        stages: policy.stages.0.clone(),
     }
 }
 
@@ -264,6 +275,18 @@ fn read_templates(tx: &Tx) -> Result<BTreeMap<String, (serde_json::Value, Vec<St
     Ok(templates)
 }
 
+fn read_hooks(tx: &Tx) -> Result<BTreeMap<String, desk::Hook>> {
+    let mut hooks = BTreeMap::new();
+    for connector in frozen::all_live::<Connector>(tx, DocumentKind::Connector)? {
+        for (name, hook) in &connector.hooks {
+            let (mailboxes, correspondent) = (connector.mailboxes().to_vec(), hook.correspondent.clone());
+            let described = desk::Hook { mailboxes, correspondent, finds: json!(hook.find).to_string() };
+            hooks.insert(format!("{}.{name}", connector.name()), described);
+        }
+    }
+    Ok(hooks)
+}
+
 fn read_operations(tx: &Tx) -> Result<BTreeMap<String, desk::Operation>> {
     let mut operations = BTreeMap::new();
     for connector in frozen::all_live::<Connector>(tx, DocumentKind::Connector)? {
@@ -276,6 +299,7 @@ fn read_operations(tx: &Tx) -> Result<BTreeMap<String, desk::Operation>> {
                 can_be_aimed: operation.can_be_aimed(),
                 needs_correspondent: operation.correspondent.is_some(),
                 in_path: operation.pieces().filter_map(|(_, name)| Some(name?.into())).collect(),
+                in_query: operation.query.clone(),
                 definition: json!([
                     document["url"],
                     document["auth"],
@@ -283,6 +307,10 @@ fn read_operations(tx: &Tx) -> Result<BTreeMap<String, desk::Operation>> {
                     operation.path,
                     operation.fixed,
                     operation.correspondent,
+                    operation.query,
+                    operation.encoding.or(connector.encoding).unwrap_or_default(),
+                    [&connector.headers, &operation.headers],
+                    connector.escape,
                 ])
                 .to_string(),
             };
@@ -290,8 +318,14 @@ fn read_operations(tx: &Tx) -> Result<BTreeMap<String, desk::Operation>> {
         }
     }
     for model in frozen::all_live::<Model>(tx, DocumentKind::Model)? {
-        let definition =
-            json!([json!(model)["url"], model.model, model.max_input_bytes, model.max_output_tokens]).to_string();
+        let definition = json!([
+            json!(model)["url"],
+            model.model,
+            model.max_input_bytes,
+            model.max_output_tokens,
+            model.reasoning_effort
+        ])
+        .to_string();
         let described = desk::Operation {
             mailboxes: model.mailboxes().to_vec(),
             is_safe_to_repeat: true,

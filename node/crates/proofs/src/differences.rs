@@ -127,6 +127,8 @@ fn of_actions(kind: ActionKind, butler: Option<&str>, new: Side, old: Side) -> O
         ActionKind::Approval => "request for approval",
         ActionKind::Note => "note",
         ActionKind::Task => "task",
+        ActionKind::Snooze => "snooze",
+        ActionKind::Dismissal => "`case.stay_closed`",
         ActionKind::LaterChange => return of_later_changes(butler, new, old),
     };
     let (last, last_before) = (&now.last()?.1, &before.last()?.1);
@@ -190,14 +192,18 @@ fn seen(kind: ActionKind, butler: Option<&str>, subject: &Subject, rest: &Rest) 
             let approval = if call.is_approved { "is approved first" } else { "is made with no approval" };
             let parts =
                 [("target", call.to.clone()), ("parameters", text(&json!(call.with))), ("instructions", text(&manner))];
-            parts.into_iter().chain([("definition", definition), (APPROVAL, approval.into())]).collect()
+            parts
+                .into_iter()
+                .chain([("`once`", text(&json!(call.once))), ("definition", definition), (APPROVAL, approval.into())])
+                .collect()
         })),
-        ActionKind::Approval => Vec::from_iter(
-            outcome
-                .approvals
-                .iter()
-                .map(|it| vec![("title", text(&json!(it.title))), ("values", text(&json!(it.values)))]),
-        ),
+        ActionKind::Approval => Vec::from_iter(outcome.approvals.iter().map(|it| {
+            vec![
+                ("title", text(&json!(it.title))),
+                ("values", text(&json!(it.values))),
+                ("team", text(&json!(it.team))),
+            ]
+        })),
         ActionKind::Note => {
             let steps = rest.runs.iter().flat_map(|run| &run.detail.steps).filter(|step| step.kind == "case.note");
             let told = steps
@@ -214,6 +220,11 @@ fn seen(kind: ActionKind, butler: Option<&str>, subject: &Subject, rest: &Rest) 
         ActionKind::Task => Vec::from_iter(rest.tasks.iter().map(|task| {
             ["title", "assignee", "due time"].into_iter().zip([0, 1, 2].map(|it| text(&task[it]))).collect()
         })),
+        ActionKind::Snooze => Vec::from_iter(outcome.snoozed_until.iter().map(|until| vec![("end", until.clone())])),
+        ActionKind::Dismissal => {
+            let steps = rest.runs.iter().flat_map(|run| &run.detail.steps).filter(|it| it.kind == "case.stay_closed");
+            Vec::from_iter(steps.map(|step| vec![("effect", step.outcome.clone().unwrap_or_default())]))
+        }
         ActionKind::LaterChange => {
             let case = json!([
                 outcome.case_state,

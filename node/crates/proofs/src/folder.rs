@@ -24,6 +24,7 @@ pub(crate) fn implied_members(files: &[SourceFile]) -> Vec<String> {
     for (kind, document) in &documents {
         match kind {
             DocumentKind::Values => add_addresses(&document["values"], true, &mut members),
+            DocumentKind::Team => add_addresses(&document["members"], true, &mut members),
             DocumentKind::Butler => add_addresses(document, false, &mut members),
             _ => {}
         }

@@ -46,7 +46,12 @@ impl Replayed {
             replies: sends().filter_map(reply).collect(),
             forwards: sends().filter_map(forward).collect(),
             calls: calls
-                .map(|it| outcome::Call { to: it.to.clone(), with: values(&it.with), approved: it.is_approved })
+                .map(|it| outcome::Call {
+                    to: it.to.clone(),
+                    with: values(&it.with),
+                    once: it.once.clone(),
+                    approved: it.is_approved,
+                })
                 .collect(),
             assignee: holder,
             labels: case.labels.clone(),

@@ -68,6 +68,7 @@ pub(crate) struct Call {
     pub(crate) with: BTreeMap<String, Value>,
     /// With a model's task and a connector's correspondent.
     pub(crate) whole: Value,
+    pub(crate) once: Option<String>,
     pub(crate) is_approved: bool,
 }
 
@@ -165,7 +166,13 @@ fn run(tx: &Tx, detail: RunDetail) -> Result<Run> {
         occasion: runs::occasion_of(tx, detail.run.id)?,
         sends: sends::of_run(tx, detail.case_id, detail.run.id)?.into_iter().map(send).collect::<Result<_>>()?,
         calls: asks
-            .map(|(ask, is_approved)| Call { to: ask.to(), with: ask.values(), whole: json!(ask), is_approved })
+            .map(|(ask, is_approved)| Call {
+                to: ask.to(),
+                with: ask.values(),
+                whole: json!(ask),
+                once: ask.once().map(String::from),
+                is_approved,
+            })
             .collect(),
         detail,
     })

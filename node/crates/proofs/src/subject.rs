@@ -5,7 +5,7 @@ use butler_ast::{Format, v2::Event};
 use contract::{DocumentKind, SourceFile};
 use mailda_base::error::Result;
 use mailda_directory::users;
-use mailda_prover::desk::{Desk, Promise, Standing};
+use mailda_prover::desk::{Desk, Hook, Promise, Standing};
 use mailda_simulation::{
     cast::{self, Cast, World},
     sandbox::Sandbox,
@@ -61,15 +61,13 @@ impl Subject {
             let needs_one =
                 |promise: &&Promise| ![Event::MailReceived, Event::CaseIdle, Event::Manual].contains(&promise.trigger);
             let promised = self.promises.iter().filter(needs_one);
-            for (number, (mailbox, trigger)) in
-                promised.flat_map(|it| it.mailboxes.iter().map(|mailbox| (mailbox, it.trigger))).enumerate()
-            {
+            let heard =
+                promised.flat_map(|it| it.mailboxes.iter().flat_map(|mailbox| self.triggers(it.trigger, mailbox)));
+            for (number, (trigger, capabilities)) in heard.enumerate() {
                 let document = json!({
                     "apiVersion": "mailda/v2", "kind": "Butler",
                     "metadata": {"name": format!("{LISTENER} {number}"), "owner": "mailda"},
-                    "capabilities": [{"action": "mailbox.content.read", "resource": format!("mailbox:{mailbox}")}],
-                    "trigger": {"event": trigger.as_str(), "mailbox": mailbox, "when": "false"},
-                    "steps": ["stop"],
+                    "capabilities": capabilities, "trigger": trigger, "steps": ["stop"],
                 });
                 let checked = Checked::new(&document.to_string(), Format::Json)?;
                 let (needs, publisher) = (Needs::of(checked.butler.clone()), users::first_admin(tx)?);
@@ -83,6 +81,23 @@ impl Subject {
             }
             Ok(())
         })
+    }
+
+    /// Those that between them hear an event and never hold, each with the capabilities that it needs.
+    fn triggers(&self, event: Event, mailbox: &str) -> Vec<(serde_json::Value, serde_json::Value)> {
+        let trigger = json!({"event": event.as_str(), "mailbox": mailbox, "when": "false"});
+        let reads = json!({"action": "mailbox.content.read", "resource": format!("mailbox:{mailbox}")});
+        if event != Event::Hook {
+            return vec![(trigger, json!([reads]))];
+        }
+        let is_here = |hook: &Hook| self.desk.mailbox(mailbox).is_some_and(|it| it.is_among(&hook.mailboxes));
+        let hooks = self.desk.hooks.iter().filter(|(_, hook)| is_here(hook));
+        let on_hook = |(connector, hook): (&str, &str)| {
+            let mut trigger = trigger.clone();
+            (trigger["connector"], trigger["hook"]) = (connector.into(), hook.into());
+            (trigger, json!([reads, {"action": "connector.use", "resource": format!("connector:{connector}")}]))
+        };
+        hooks.filter_map(|(name, _)| name.rsplit_once('.')).map(on_hook).collect()
     }
 
     /// The file of one of its documents.

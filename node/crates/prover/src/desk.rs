@@ -11,7 +11,7 @@ use mailda_language::{
     value::Value,
 };
 use mailda_mime::address;
-use mailda_rules::profile::Profile;
+use mailda_rules::{gates::stages::Stage, profile::Profile};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -25,6 +25,10 @@ pub struct Desk {
     pub operations: BTreeMap<String, Operation>,
     pub sorters: BTreeMap<String, Sorter>,
     pub contacts: BTreeMap<String, Contact>,
+    /// By `CONNECTOR.HOOK`.
+    pub hooks: BTreeMap<String, Hook>,
+    /// Each one's members, by its name.
+    pub teams: BTreeMap<String, Vec<String>>,
     pub org: Value,
     pub time_zone: TimeZone,
 }
@@ -36,8 +40,8 @@ pub struct Mailbox {
     pub addresses: Vec<String>,
     /// The users who hold `send.propose` on it.
     pub members: Vec<String>,
-    /// How many hold `approval.decide`.
-    pub approvers: usize,
+    /// The users who hold `approval.decide`.
+    pub approvers: Vec<String>,
     /// Which of its addresses it sends from, if that is known.
     pub sender: Option<String>,
     pub profile: Profile,
@@ -59,20 +63,25 @@ pub enum Standing {
 }
 
 /// Each condition that is given must hold.
-#[derive(Clone, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Policy {
-    pub actor: Option<String>,
-    pub mailbox: Option<String>,
+    /// Each of these three holds if any of its names does.
+    pub actor: Option<Vec<String>>,
+    pub mailbox: Option<Vec<String>>,
+    pub label: Option<Vec<String>>,
     pub is_reply: Option<bool>,
     pub recipient_external: Option<bool>,
     pub least_daily_volume: Option<u64>,
     pub model_text: Option<bool>,
     pub outcome: PolicyOutcome,
     pub approvals: u32,
+    pub stages: Vec<Stage>,
 }
 
 pub struct Template {
     pub compiled: template::Template,
+    /// Each after its language.
+    pub translations: Vec<(String, template::Template)>,
     pub params: Vec<String>,
     pub mailboxes: Vec<String>,
     /// Its document, in lower case.
@@ -89,8 +98,19 @@ pub struct Operation {
     pub needs_correspondent: bool,
     /// The parameters that go into its path.
     pub in_path: Vec<String>,
+    /// Those that go into its query even if it is no GET.
+    pub in_query: Vec<String>,
     /// What its document says of how it is called. Two calls are the same only if this is.
     pub definition: String,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Hook {
+    pub mailboxes: Vec<String>,
+    /// The dotted path of its correspondent in a payload.
+    pub correspondent: Option<String>,
+    /// What its document says of how it finds a case.
+    pub finds: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -139,7 +159,7 @@ impl Mailbox {
         address::spellings(name).iter().any(|spelling| self.addresses.contains(spelling))
     }
 
-    pub(crate) fn is_among(&self, names: &[String]) -> bool {
+    pub fn is_among(&self, names: &[String]) -> bool {
         names.iter().any(|name| self.has_address(name))
     }
 }

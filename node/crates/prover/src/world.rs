@@ -62,6 +62,8 @@ pub(crate) struct World {
     pub(crate) ids: RefCell<BTreeSet<Text>>,
     /// Texts that stand for a service's number that is no integer.
     pub(crate) fractions: RefCell<BTreeSet<Text>>,
+    /// Texts that surely begin with a date, each with how many days from the present that can be.
+    pub(crate) dates: RefCell<BTreeMap<Text, u128>>,
     /// Each message's name, with when it is automated and when its sender is vouched for.
     pub(crate) automated: RefCell<BTreeSet<(Rc<str>, Bit, Bit)>>,
     /// By a variable's name: why an example that needs it may not be had.
@@ -95,6 +97,7 @@ impl World {
             members_read: RefCell::default(),
             ids: RefCell::default(),
             fractions: RefCell::default(),
+            dates: RefCell::default(),
             automated: RefCell::default(),
             obstacles: RefCell::default(),
             origins: RefCell::new(Interned::from_iter([String::new()])),

@@ -87,6 +87,7 @@ fn empty_cases(tx: &Tx, cases: &[CaseId]) -> Result {
     mailda_cases::mentions::erase(tx, cases)?;
     saved_drafts::erase(tx, cases)?;
     mailda_cases::targets::erase(tx, cases)?;
+    mailda_services::hooks::erase(tx, cases)?;
     passed_over::erase(tx, cases)?;
     events::erase(tx, cases)?;
     mailda_cases::erasure::erase(tx, cases)

@@ -58,6 +58,7 @@ const COLUMNS: &[Column] = &[
     column!("report_sheets"."ciphertext" by "mailbox_id", "'sheet/' || mailbox_id || '/' || block"),
     column!("journal"."ciphertext" by "run_id", "run_id || '/' || step"),
     column!("approval_requests"."ciphertext" by "id", "id"),
+    column!("hook_calls"."ciphertext" by "key_sha256", "key_sha256"),
     column!("drafts"."body_ciphertext" by "id", "id"),
     column!("draft_files"."description_ciphertext" by "draft_id",
         "draft_id || '/' || position || '/description'"),

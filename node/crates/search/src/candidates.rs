@@ -87,6 +87,17 @@ impl<'a> Candidates<'a> {
         }
     }
 
+    /// The cases whose fields may fit, those that were set last first.
+    pub(crate) fn by_their_fields(&self, most: u64) -> Result<Vec<CaseId>> {
+        let fits = self.tx.choose(Dialects { sqlite: "search_words MATCH $1", postgres: "words @@ as_query($1)" });
+        let sql = format!(
+            "SELECT c.id FROM search_words CROSS JOIN search_items i CROSS JOIN cases c
+             WHERE i.place = search_words.rowid AND c.id = i.case_id AND {fits} AND i.about_id = c.id AND {IS_WANTED}
+             ORDER BY search_words.rowid DESC LIMIT $2"
+        );
+        self.select(&sql, &[&self.expression(), &most], &[])
+    }
+
     fn expression(&self) -> String {
         let Self { key, query, mailboxes, .. } = self;
         let any_mailbox = Vec::from_iter(mailboxes.iter().map(|id| key.hash(&terms::fact("mailbox", id.as_str()))));

@@ -52,6 +52,17 @@ pub fn cases_from(tx: &Tx, address: &str, mailboxes: Vec<MailboxId>, most: u32) 
     Ok(candidates.below(i64::MAX, most)?.into_iter().map(|(_, case, _)| case).collect())
 }
 
+/// The cases in which a field may have this value. It opens nothing, so the caller compares each.
+pub fn cases_with_field(tx: &Tx, name: &str, value: &str, mailboxes: &[MailboxId], most: u64) -> Result<Vec<CaseId>> {
+    // These come first, so that one which is indexed meanwhile is not missed.
+    let mut cases = mailda_cases::search_backlog::cases_with_new_fields(tx, mailboxes, name)?;
+    let query = Query::of_words(value);
+    if let Some(key) = Key::find(tx)?.filter(|_| !query.terms.is_empty() && !mailboxes.is_empty()) {
+        cases.extend(Candidates::new(tx, &key, &query, mailboxes, "")?.by_their_fields(most)?);
+    }
+    Ok(cases)
+}
+
 impl Search<'_> {
     /// The hits, and the place to go on below.
     fn page(&self, paging: &Paging) -> Result<(Vec<Hit>, Option<i64>)> {

@@ -43,6 +43,13 @@ fn bad_query(what: String, hint: &str) -> Error {
 }
 
 impl Query {
+    /// For whatever has all the words of a text, in which nothing is syntax.
+    pub(crate) fn of_words(text: &str) -> Self {
+        let mut query = Self { states: CaseState::ALL.into(), folders: Folder::ALL.into(), ..Self::default() };
+        terms::of_text(Zone::Anywhere, text, |term| _ = query.terms.insert(term));
+        query
+    }
+
     pub(crate) fn read(tx: &Tx, text: &str) -> Result<Self> {
         if text.chars().nth(SEARCH_MAX_QUERY_CHARS.size()).is_some() {
             return Err(Refusal::over_budget(SEARCH_MAX_QUERY_CHARS, "the query is longer", "Search for less.").into());

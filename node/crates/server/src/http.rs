@@ -8,14 +8,14 @@ use crate::{
 use axum::{
     Router,
     body::{Body, Bytes},
-    extract::{Request, State},
+    extract::{Path, Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, header},
     response::{IntoResponse, Response},
     routing::{MethodFilter, any, get, on},
 };
 use budgets::{
-    HTTP_MAX_BODY_BYTES, HTTP_MAX_BUFFERED_BYTES, HTTP_MAX_CONNECTIONS, HTTP_REQUEST_SECONDS, HTTP_UNMETERED_BYTES,
-    HTTP_WORKERS,
+    HOOK_MAX_BODY_BYTES, HTTP_MAX_BODY_BYTES, HTTP_MAX_BUFFERED_BYTES, HTTP_MAX_CONNECTIONS, HTTP_REQUEST_SECONDS,
+    HTTP_UNMETERED_BYTES, HTTP_WORKERS,
 };
 use contract::{API_PREFIX, Access, CATALOGUE, Command, RefusalKind};
 use hyper::service::{Service, service_fn};
@@ -26,6 +26,7 @@ use hyper_util::{
 use mailda_base::error::{Error, Result, forbidden};
 use mailda_commands::Node;
 use mailda_console::Console;
+use mailda_services::hooks::Credentials;
 use mailda_web::{
     pool::Pool,
     uploads::Uploads,
@@ -55,6 +56,7 @@ pub(crate) fn router(node: &Node) -> Result<Router> {
         )
         .route("/metrics", get(metrics))
         .route("/mcp", axum::routing::post(agent))
+        .route("/hooks/{connector}/{hook}", axum::routing::post(hook))
         .route("/api/{*unknown}", any(|| async { respond(Err(no_such_command())) }));
     for command in CATALOGUE {
         let methods =
@@ -129,6 +131,29 @@ async fn admit(pool: &Arc<Pool>, uploads: &Uploads, headers: &HeaderMap, body: B
     let token = bearer(headers);
     let token = pool.run(move |node| node.bearer(&token).map(|_| token)).await?;
     Ok((token, read_body(body, HTTP_MAX_BODY_BYTES, uploads).await?))
+}
+
+async fn hook(
+    State((pool, uploads)): State<(Arc<Pool>, Uploads)>,
+    Path(names): Path<(String, String)>,
+    request: Request,
+) -> Response {
+    let (head, body) = request.into_parts();
+    let header = |name| head.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+    let credentials = Credentials {
+        bearer: bearer(&head.headers),
+        id: header("webhook-id").or_else(|| header("idempotency-key")).unwrap_or_default(),
+        timestamp: header("webhook-timestamp").unwrap_or_default(),
+        signature: header("webhook-signature").unwrap_or_default(),
+    };
+    let call = Arc::new((names.0, names.1, credentials));
+    let taken = async {
+        let early = call.clone();
+        pool.run(move |node| node.admit_hook_call(&early.0, &early.1, &early.2)).await?;
+        let body = read_body(body, HOOK_MAX_BODY_BYTES, &uploads).await?;
+        pool.run(move |node| node.take_hook_call(&call.0, &call.1, &call.2, body.bytes())).await
+    };
+    respond(taken.await.map(|taken| json!(taken).to_string()))
 }
 
 /// MCP's Streamable HTTP, with no sessions and no streams.

@@ -114,5 +114,9 @@ fn read(answer: &Answer) -> Result<Value, String> {
     let text = str::from_utf8(&answer.body).map_err(|_| "its answer is not UTF-8 text")?.trim_start_matches('\u{feff}');
     let media_type = answer.headers.get("content-type").and_then(|value| value.to_str().ok()).unwrap_or_default();
     let is_json = media_type.split(';').next().unwrap_or_default().trim().to_lowercase().ends_with("json");
-    if is_json && !text.trim().is_empty() { json::read(text) } else { Ok(text.into()) }
+    if is_json && !text.trim().is_empty() {
+        json::read(text).map_err(|what| format!("its answer {what}"))
+    } else {
+        Ok(text.into())
+    }
 }

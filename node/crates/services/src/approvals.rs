@@ -7,7 +7,7 @@ use contract::{
 };
 use mailda_base::{
     clock::Time,
-    error::{Result, conflict},
+    error::{Result, conflict, forbidden},
 };
 use mailda_cases::{
     events::{By, Event, Kind},
@@ -26,6 +26,7 @@ use mailda_store::{
     stored, wakes,
     wakes::{Answer, Parking},
 };
+use mailda_versions::frozen::teams;
 use runtime_ids::{ApprovalId, CaseId, MailboxId, MessageId, RunId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -48,6 +49,7 @@ stored! {
         butler: String = "b.name",
         is_optional: bool = "a.is_optional",
         is_for_a_call: bool = "a.is_for_a_call",
+        team: Option<String> = "a.team",
         state: ApprovalState = "a.state",
         created_at: Time = "a.created_at",
         expires_at: Time = "a.expires_at",
@@ -66,7 +68,26 @@ fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Request>> {
     tx.rows(&sql, arguments)
 }
 
-pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_optional: bool) -> Result<ApprovalId> {
+/// Who may decide a request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Deciders<'a> {
+    /// Holders of `approval.decide`.
+    Approvers,
+    /// Those of them who are in this team.
+    Team(&'a str),
+    /// Any member of the mailbox too, for a call that is in doubt.
+    Members,
+}
+
+pub fn ask(
+    tx: &Tx,
+    by: By,
+    case: CaseId,
+    at: Parking,
+    question: &Question,
+    is_optional: bool,
+    deciders: Deciders,
+) -> Result<ApprovalId> {
     let json = serde_json::to_vec(question)?;
     if json.len() > APPROVAL_MAX_BYTES.size() {
         return Err(Refusal::over_budget(
@@ -76,7 +97,7 @@ pub fn ask(tx: &Tx, by: By, case: CaseId, at: Parking, question: &Question, is_o
         )
         .into());
     }
-    insert(tx, by, case, at, &json, is_optional, false)
+    insert(tx, by, case, at, &json, is_optional, deciders)
 }
 
 /// Asks whether a call that is in doubt may go. The limit on a call's request bounds its size.
@@ -88,7 +109,7 @@ pub fn ask_about_call(
     question: &Question,
     is_optional: bool,
 ) -> Result<ApprovalId> {
-    insert(tx, by, case, at, &serde_json::to_vec(question)?, is_optional, true)
+    insert(tx, by, case, at, &serde_json::to_vec(question)?, is_optional, Deciders::Members)
 }
 
 fn insert(
@@ -98,14 +119,17 @@ fn insert(
     at: Parking,
     json: &[u8],
     is_optional: bool,
-    is_for_a_call: bool,
+    deciders: Deciders,
 ) -> Result<ApprovalId> {
+    let is_for_a_call = deciders == Deciders::Members;
+    let team = if let Deciders::Team(team) = deciders { Some(team) } else { None };
+    let members = team.map(|team| teams::members(tx, team)).transpose()?;
     let id = ApprovalId::mint();
     let expiry = tx.now.plus(APPROVAL_SEND_EXPIRY_SECONDS.duration());
     tx.execute(
         "INSERT INTO approval_requests (id, run_id, step, mailbox_id, is_optional, state, created_at, expires_at,
-         ciphertext, is_for_a_call)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+         ciphertext, is_for_a_call, team)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
         &[
             &id,
             &at.run,
@@ -117,11 +141,15 @@ fn insert(
             &expiry,
             &tx.vault.encrypt(id.as_str(), json)?,
             &is_for_a_call,
+            &team,
         ],
     )?;
     Job::new(jobs::Kind::Lapse, id.as_str(), Some(at.mailbox), expiry).schedule(tx)?;
     let deciders = if is_for_a_call { Relation::SendPropose } else { Relation::ApprovalDecide };
-    Notice::Approval.give(tx, Audience::Holders(at.mailbox, deciders), id.as_str(), tx.now)?;
+    let audience = members
+        .as_ref()
+        .map_or(Audience::Holders(at.mailbox, deciders), |it| Audience::Among(at.mailbox, deciders, it));
+    Notice::Approval.give(tx, audience, id.as_str(), tx.now)?;
     Event::new(Kind::ApprovalAsked, by, Some(id.as_str())).record(tx, case).map(|()| id)
 }
 
@@ -158,6 +186,16 @@ impl Request {
         held.allows(Relation::ApprovalDecide) || (self.is_for_a_call && is_a_member)
     }
 
+    pub fn require_in_its_team(&self, tx: &Tx, user: &str) -> Result {
+        match &self.team {
+            Some(team) if !teams::find(tx, team)?.unwrap_or_default().iter().any(|member| member == user) => {
+                let what = format!("{user} is not in the team `{team}`");
+                Err(forbidden("E_NOT_IN_TEAM", what, "The request is for that team.", "Ask one of its members."))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn question(&self, tx: &Tx) -> Result<Question> {
         Ok(serde_json::from_slice(&tx.vault.decrypt(self.id.as_str(), &self.ciphertext)?)?)
     }
@@ -184,7 +222,7 @@ impl Request {
 
     pub fn shown(self, tx: &Tx) -> Result<Approval> {
         let Question { title, values } = self.question(tx)?;
-        let Self { id, state, butler, run_id, case_id, decided_by, is_for_a_call, .. } = self;
+        let Self { id, state, butler, run_id, case_id, decided_by, is_for_a_call, team, .. } = self;
         let created_at = self.created_at.to_string();
         let expires_at = self.expires_at.to_string();
         Ok(parts::Approval {
@@ -193,6 +231,7 @@ impl Request {
             title,
             values,
             is_for_a_call,
+            team,
             butler,
             run_id,
             case_id,

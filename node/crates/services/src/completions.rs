@@ -48,12 +48,21 @@ pub(crate) fn read(expected: &Expected, body: &[u8]) -> Fate {
     }
 }
 
+/// A reasoning model thinks aloud first. Its server may have put the opening tag into the prompt.
+fn without_thoughts(content: &str) -> &str {
+    let after = content.split_once("</think>").filter(|_| !content.starts_with(['{', '`']));
+    after.map_or(content, |(_, answer)| answer.trim_start())
+}
+
 fn fitted(schema: &Value, content: Option<&str>) -> Result<mailda_language::value::Value, String> {
     let content = content.ok_or("the server's answer holds no message of the model's")?.trim();
+    let content = without_thoughts(content);
     let fenced = content.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
     let text = fenced.map_or(content, |inside| inside.trim_start_matches(|c: char| c.is_ascii_alphabetic()));
     let json =
         serde_json::from_str(text).ok().filter(Value::is_object).ok_or("the model's answer is no JSON object")?;
-    misfit_of(schema, &json)
-        .map_or_else(|| json::read(text), |place| Err(format!("the model's answer does not fit `{place}`")))
+    misfit_of(schema, &json).map_or_else(
+        || json::read(text).map_err(|what| format!("its answer {what}")),
+        |place| Err(format!("the model's answer does not fit `{place}`")),
+    )
 }

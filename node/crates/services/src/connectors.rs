@@ -1,17 +1,21 @@
 //! A connector's call as a request. Each value stays one segment, one query value or one JSON value.
 
-use crate::exchange::{Exchange, Plan};
+use crate::{
+    bodies,
+    bodies::{as_text, encoded},
+    exchange,
+    exchange::{Exchange, Plan},
+};
 use butler_ast::wording::quote;
 use mailda_base::error::{Error, Result, invalid};
 use mailda_store::Tx;
-use mailda_versions::frozen::connectors::{Connector, Method, Operation};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use mailda_versions::frozen::{
+    connectors::{Connector, Escape, Method, Operation},
+    services::Service,
+};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::collections::BTreeMap;
-
-/// All but RFC 3986's unreserved characters.
-const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Parameters {
@@ -19,6 +23,9 @@ pub struct Parameters {
     pub input: BTreeMap<String, Value>,
     /// Where a reply would go.
     pub correspondent: Option<String>,
+    /// The value that it is done once for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub once: Option<String>,
 }
 
 impl Parameters {
@@ -27,21 +34,13 @@ impl Parameters {
         let correspondent =
             operation.correspondent.as_ref().and_then(|name| Some(given.remove(name)?.as_str()?.into()));
         let (target, input) = given.into_iter().partition(|(name, _)| operation.is_a_target(name));
-        Self { target, input, correspondent }
+        Self { target, input, correspondent, once: None }
     }
 }
 
 fn unfit(name: &str, what: &str) -> Error {
     let why = "The request would be about something other than was meant.";
     invalid("parameter_unfit", format!("{} {what}", quote(name)), why, "Test the value in an `if` before the call.")
-}
-
-fn as_text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        Value::Null | Value::Array(_) | Value::Object(_) => None,
-    }
 }
 
 pub(crate) fn prepare(
@@ -57,8 +56,22 @@ pub(crate) fn prepare(
     if let Some((name, _)) = given.target.iter().find(|(_, value)| value.is_null() || value.as_str() == Some("")) {
         return Err(unfit(name, "is a target, and is null or empty"));
     }
+    match given.once.as_deref() {
+        Some("") => return Err(unfit("once", "is empty")),
+        Some(_) => operation.require_fit_for_once()?,
+        None => {}
+    }
+    let endpoint = connector.endpoint().ok_or_else(|| Error::damaged(connector.name(), "it has no `url`"))?;
+    let mut input = given.input.clone();
+    let is_for_slack = match connector.escape {
+        Some(escape) => escape == Escape::Slack,
+        None => exchange::url_of(tx, &endpoint)?.host_str().is_some_and(bodies::is_slacks),
+    };
+    if is_for_slack {
+        input.values_mut().for_each(bodies::escape_for_slack);
+    }
     let mut values =
-        BTreeMap::from_iter([&operation.fixed, &given.target, &given.input].into_iter().flat_map(BTreeMap::clone));
+        BTreeMap::from_iter([&operation.fixed, &given.target, &input].into_iter().flat_map(BTreeMap::clone));
     if let Some(name) = &operation.correspondent {
         let address = given.correspondent.clone().filter(|address| !address.is_empty());
         values.insert(
@@ -69,22 +82,24 @@ pub(crate) fn prepare(
     let path = path(operation, &values)?;
     values.retain(|name, _| operation.pieces().all(|(_, in_the_path)| in_the_path != Some(name)));
     let is_a_get = operation.method == Method::Get;
-    let (query, body) = if is_a_get { (query(&values)?, None) } else { (String::new(), Some(nested(values))) };
+    let (in_query, in_body) = values.into_iter().partition(|(name, _)| is_a_get || operation.query.contains(name));
     let plan = Plan {
         method: operation.method,
         path,
-        query,
-        body,
+        query: query(&in_query)?,
+        body: (!is_a_get).then(|| bodies::nested(in_body)),
+        encoding: operation.encoding.or(connector.encoding).unwrap_or_default(),
+        headers: connector.headers.clone().into_iter().chain(operation.headers.clone()).collect(),
         key: Some(key),
         is_safe_to_repeat: operation.is_safe_to_repeat(),
         completion: None,
     };
-    Exchange::new(tx, &connector.reached_at(), plan)
+    Exchange::new(tx, &endpoint, plan)
 }
 
 fn path(operation: &Operation, values: &BTreeMap<String, Value>) -> Result<String> {
     let segment = |name: &str| match values.get(name).and_then(as_text) {
-        Some(text) if !["", ".", ".."].contains(&&*text) => Ok(utf8_percent_encode(&text, ENCODED).to_string()),
+        Some(text) if !["", ".", ".."].contains(&&*text) => Ok(encoded(&text).to_string()),
         _ => Err(unfit(name, "goes into the path, and is empty, `.`, `..` or no text")),
     };
     operation.pieces().map(|(text, name)| Ok(text.to_string() + &name.map_or(Ok(String::new()), segment)?)).collect()
@@ -96,17 +111,8 @@ fn query(values: &BTreeMap<String, Value>) -> Result<String> {
     for (name, value) in values.iter().filter(|(_, value)| !value.is_null()) {
         for member in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
             let text = as_text(member).ok_or_else(|| unfit(name, "goes into the query, and is no text"))?;
-            pairs.push(format!("{}={}", utf8_percent_encode(name, ENCODED), utf8_percent_encode(&text, ENCODED)));
+            pairs.push(format!("{}={}", encoded(name), encoded(&text)));
         }
     }
     Ok(pairs.join("&"))
-}
-
-/// No name lies inside another, as the document's check has seen to.
-fn nested(values: BTreeMap<String, Value>) -> Value {
-    let mut body = json!({});
-    for (name, value) in values {
-        *name.split('.').fold(&mut body, |inside, key| &mut inside[key]) = value;
-    }
-    body
 }

@@ -1,7 +1,7 @@
 //! Texts as vectors, from a Model's `/embeddings`.
 
 use crate::{
-    exchange::{Exchange, Plan},
+    exchange::{Exchange, Plan, Sent},
     fate::Fate,
     health,
     tokens::Reservation,
@@ -12,7 +12,11 @@ use mailda_base::error::Result;
 use mailda_language::value::Value;
 use mailda_net::web_client::Answer;
 use mailda_store::{Store, Tx};
-use mailda_versions::frozen::{connectors::Method, models::Model, services::Service};
+use mailda_versions::frozen::{
+    connectors::{Encoding, Method},
+    models::Model,
+    services::Service,
+};
 use serde::Deserialize;
 use serde_json::json;
 use std::time::Duration;
@@ -43,14 +47,15 @@ pub fn embed(store: &Store, model: &Model, texts: &[&str], timeout: Option<Durat
     let (mut exchange, reservation) = store.write_lazily(|tx| prepare(tx, model, texts))?;
     exchange.timeout = timeout.map_or(exchange.timeout, |timeout| timeout.min(exchange.timeout));
     let (fate, vectors) = match exchange.send(EMBEDDING_MAX_ANSWER_BYTES) {
-        Ok(Answer { status: 200..=299, body, .. }) => match read(&body, texts.len()) {
+        Ok(Sent { answer: Ok(Answer { status: 200..=299, body, .. }), .. }) => match read(&body, texts.len()) {
             Some((vectors, tokens)) => (Fate::Answered { value: Value::Null, tokens }, vectors),
             None => {
                 let refusal = refusal("answer_unreadable", "its answer is not one list of numbers for each text");
                 (Fate::Failed { refusal, tokens: None }, Vec::new())
             }
         },
-        answer => (failure(&exchange, answer), Vec::new()),
+        Ok(sent) => (failure(&exchange, sent), Vec::new()),
+        Err(fault) => (fault.fate(), Vec::new()),
     };
     store.write_lazily(|tx| {
         reservation.settle(tx, fate.tokens())?;
@@ -84,6 +89,8 @@ fn prepare(tx: &Tx, model: &Model, texts: &[&str]) -> Result<(Exchange, Reservat
         path: "/embeddings".into(),
         query: String::new(),
         body: Some(body),
+        encoding: Encoding::Json,
+        headers: Vec::new(),
         key: None,
         is_safe_to_repeat: true,
         completion: None,
@@ -102,10 +109,10 @@ fn read(body: &[u8], count: usize) -> Option<(Vec<Vec<f32>>, Option<u64>)> {
         .then(|| (data.into_iter().map(|item| item.embedding).collect(), usage.and_then(|usage| usage.total_tokens)))
 }
 
-fn failure(exchange: &Exchange, answer: Result<Answer, ureq::Error>) -> Fate {
+fn failure(exchange: &Exchange, Sent { answer, hidden }: Sent) -> Fate {
     // llama.cpp answers 500 to a text that is too long.
     let is_rejected = matches!(answer, Ok(Answer { status: 400 | 413 | 422 | 500, .. }));
-    let made = exchange.conclude(answer, Duration::ZERO);
+    let made = exchange.conclude_hiding(&hidden, answer, Duration::ZERO);
     let status = made.attempt.status.map(|status| format!("it answered {status} ")).unwrap_or_default();
     let what = format!("{status}{}", butler_ast::wording::excerpt(&made.attempt.answer));
     let code = if is_rejected { REJECTED } else { "service_unavailable" };

@@ -3,9 +3,11 @@
 use crate::{
     answers,
     answers::Expects,
+    bodies,
     completions::Expected,
     fate::Fate,
     hidden::{HIDDEN, Hidden},
+    oauth, signatures,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use budgets::{CALL_MAX_ANSWER_BYTES, CALL_MAX_REQUEST_BYTES, CALL_MAX_SHOWN_BYTES};
@@ -13,18 +15,19 @@ use contract::{
     Refusal,
     response::{Attempt, parts},
 };
-use hmac::{Hmac, KeyInit, Mac};
 use mailda_base::error::{Result, conflict};
 use mailda_directory::secrets;
 use mailda_net::{web_client, web_client::Answer};
 use mailda_store::Tx;
 use mailda_versions::frozen::{
-    connectors::Method,
+    connectors::{Encoding, Method},
     services::{Auth, Endpoint, Place},
 };
 use serde_json::Value;
-use sha2::Sha256;
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 use ureq::http::{Method as Verb, Request};
 use url::Url;
 
@@ -34,6 +37,9 @@ pub struct Plan<'a> {
     pub path: String,
     pub query: String,
     pub body: Option<Value>,
+    pub encoding: Encoding,
+    /// Of two with one name, the later counts.
+    pub headers: Vec<(String, String)>,
     pub key: Option<&'a str>,
     pub is_safe_to_repeat: bool,
     pub(crate) completion: Option<Expected>,
@@ -44,7 +50,8 @@ pub struct Exchange {
     /// The request without its secrets.
     shown: String,
     hidden: Hidden,
-    pub timeout: Duration,
+    oauth: Option<oauth::Client>,
+    pub(crate) timeout: Duration,
     expects: Expects,
 }
 
@@ -72,10 +79,22 @@ fn cut(text: &str) -> String {
     format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
 }
 
+/// What came back, and the secrets that it may quote.
+pub(crate) struct Sent {
+    pub(crate) answer: Result<Answer, ureq::Error>,
+    pub(crate) hidden: Hidden,
+}
+
 impl Exchange {
     pub fn new(tx: &Tx, endpoint: &Endpoint, plan: Plan) -> Result<Self> {
-        let Plan { method, path, query, body, key, is_safe_to_repeat, completion } = plan;
-        let body = body.map(|body| body.to_string()).unwrap_or_default();
+        let Plan { method, path, query, body, encoding, headers: own_headers, key, is_safe_to_repeat, completion } =
+            plan;
+        let media_type = body.as_ref().map(|_| match encoding {
+            Encoding::Json => "application/json",
+            Encoding::Form => "application/x-www-form-urlencoded",
+        });
+        let written = |body: Value| if encoding == Encoding::Form { bodies::form(&body) } else { body.to_string() };
+        let body = body.map(written).unwrap_or_default();
         let bytes = path.len() + query.len() + body.len();
         if bytes > CALL_MAX_REQUEST_BYTES.size() {
             return Err(Refusal::over_budget(
@@ -100,12 +119,18 @@ impl Exchange {
         let shown = cut(format!("{verb} {place} {body}").trim_end());
         let mut headers = vec![("accept".to_string(), "application/json, */*;q=0.5".to_string())];
         headers.extend(key.map(|key| ("idempotency-key".into(), key.into())));
-        headers.extend((!body.is_empty()).then(|| ("content-type".into(), "application/json".into())));
+        headers.extend(media_type.map(|media_type| ("content-type".into(), media_type.into())));
+        headers.extend(own_headers);
+        let mut oauth = None;
         if let Some(auth) = endpoint.auth {
             let value = secret(tx, auth.secret())?;
             headers.extend(proof(tx, auth, &value, key.unwrap_or_default(), &body)?);
             hidden.add(&value);
+            if let Auth::Oauth(declared) = auth {
+                oauth = Some(oauth::Client::new(declared, &value));
+            }
         }
+        let headers = BTreeMap::from_iter(headers.into_iter().map(|(name, value)| (name.to_lowercase(), value)));
         let request =
             headers.into_iter().fold(Request::builder().method(verb).uri(url.as_str()), |request, (name, value)| {
                 request.header(name, value)
@@ -122,6 +147,7 @@ impl Exchange {
             request: request.body(body.into_bytes()).map_err(too_long)?,
             shown,
             hidden,
+            oauth,
             timeout: Duration::from_secs(endpoint.timeout_seconds),
             expects: Expects { is_safe_to_repeat, is_a_get: method == Method::Get, completion },
         })
@@ -140,19 +166,46 @@ impl Exchange {
         self.expects.completion.as_ref().map(|expected| &expected.reservation)
     }
 
-    pub fn make(&self) -> Made {
-        let began = Instant::now();
-        let answer = self.send(CALL_MAX_ANSWER_BYTES);
-        self.conclude(answer, began.elapsed())
+    /// The longest that [`Self::make`] can take. With OAuth, that may be a stale token, a new one and the call again.
+    pub fn longest(&self) -> Duration {
+        self.timeout * if self.oauth.is_some() { 3 } else { 1 }
     }
 
-    pub(crate) fn send(&self, most_bytes: budgets::Budget) -> Result<Answer, ureq::Error> {
-        web_client::call(self.request.clone(), self.timeout, most_bytes)
+    pub fn make(&self) -> Made {
+        let began = Instant::now();
+        match self.send(CALL_MAX_ANSWER_BYTES) {
+            Ok(Sent { answer, hidden }) => self.conclude_hiding(&hidden, answer, began.elapsed()),
+            Err(fault) => {
+                let (request, milliseconds) = (self.shown.clone(), began.elapsed().as_millis() as u64);
+                let attempt = parts::Attempt { request, status: None, answer: fault.in_words(), milliseconds };
+                Made { fate: fault.fate(), attempt: attempt.into() }
+            }
+        }
+    }
+
+    pub(crate) fn send(&self, most_bytes: budgets::Budget) -> Result<Sent, oauth::Fault> {
+        let send = |request, hidden| Sent { answer: web_client::call(request, self.timeout, most_bytes), hidden };
+        let Some(client) = &self.oauth else { return Ok(send(self.request.clone(), self.hidden.clone())) };
+        let send_with = |token: String| {
+            let mut hidden = self.hidden.clone();
+            hidden.add(&token);
+            send(client.with_token(self.request.clone(), &token), hidden)
+        };
+        // A token can be revoked before it expires, and a call that was turned away has done nothing.
+        let first = client.kept_token().map(send_with);
+        match first.filter(|sent| !matches!(sent.answer, Ok(Answer { status: 401, .. }))) {
+            Some(sent) => Ok(sent),
+            None => client.new_token(self.timeout).map(send_with),
+        }
     }
 
     /// As if it had been made, and had come to this.
     pub fn conclude(&self, answer: Result<Answer, ureq::Error>, took: Duration) -> Made {
-        let answer = answer.map(|answer| Answer { body: self.hidden.remove_from(&answer.body), ..answer });
+        self.conclude_hiding(&self.hidden, answer, took)
+    }
+
+    pub(crate) fn conclude_hiding(&self, hidden: &Hidden, answer: Result<Answer, ureq::Error>, took: Duration) -> Made {
+        let answer = answer.map(|answer| Answer { body: hidden.remove_from(&answer.body), ..answer });
         let (status, text) = match &answer {
             Ok(answer) => (Some(answer.status), cut(&String::from_utf8_lossy(&answer.body))),
             Err(error) => (None, answers::in_words(error)),
@@ -173,6 +226,11 @@ impl Exchange {
         }
         .into()
     }
+}
+
+/// A call's price counts its secret once.
+pub(crate) fn url_of(tx: &Tx, endpoint: &Endpoint) -> Result<Url> {
+    tx.off_the_meter(|| base_url(tx, endpoint, &mut Hidden::default()))
 }
 
 fn base_url(tx: &Tx, endpoint: &Endpoint, hidden: &mut Hidden) -> Result<Url> {
@@ -202,13 +260,12 @@ fn proof(tx: &Tx, auth: &Auth, secret: &str, id: &str, body: &str) -> Result<Vec
         Auth::Bearer(_) => vec![("authorization".into(), format!("Bearer {secret}"))],
         Auth::Basic(_) => vec![("authorization".into(), format!("Basic {}", STANDARD.encode(secret)))],
         Auth::Header { name, .. } => vec![(name.clone(), secret.into())],
+        // Its token is had when the call is made, outside any transaction.
+        Auth::Oauth(_) => Vec::new(),
         Auth::Sign(name) => {
-            let key = STANDARD.decode(secret.strip_prefix("whsec_").unwrap_or(secret)).ok();
-            let mac = key.and_then(|key| Hmac::<Sha256>::new_from_slice(&key).ok());
-            let mut mac = mac.ok_or_else(|| unusable(name, "is not `whsec_` and a key in base 64"))?;
             let time = tx.now.seconds().to_string();
-            mac.update(format!("{id}.{time}.{body}").as_bytes());
-            let signature = format!("v1,{}", STANDARD.encode(mac.finalize().into_bytes()));
+            let signature = signatures::sign(secret, id, &time, body.as_bytes());
+            let signature = signature.ok_or_else(|| unusable(name, "is not `whsec_` and a key in base 64"))?;
             vec![
                 ("webhook-id".into(), id.into()),
                 ("webhook-timestamp".into(), time),

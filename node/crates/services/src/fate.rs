@@ -45,6 +45,11 @@ impl Fate {
         ))
     }
 
+    /// Whether the service surely did nothing: it was not reached, or it turned the request down.
+    pub fn is_surely_undone(&self) -> bool {
+        matches!(self, Self::TryAgain { was_sent: false, .. } | Self::Failed { tokens: Some(0), .. })
+    }
+
     /// `None` if a model may have spent all that was reserved for it.
     pub fn tokens(&self) -> Option<u64> {
         match self {

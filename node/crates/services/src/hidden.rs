@@ -6,7 +6,7 @@ use budgets::CALL_MIN_SECRET_PART_BYTES;
 pub(crate) const HIDDEN: &str = "[secret]";
 
 /// Each whole comes before its parts.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Hidden(Vec<String>);
 
 impl Hidden {

@@ -2,6 +2,7 @@
 
 mod answers;
 pub mod approvals;
+mod bodies;
 pub mod clock;
 mod completions;
 mod connectors;
@@ -10,8 +11,13 @@ pub mod exchange;
 pub mod fate;
 pub mod health;
 mod hidden;
+pub mod hooks;
 mod json;
 pub mod models;
+mod oauth;
+pub mod once;
+mod signatures;
+mod strict;
 pub mod tokens;
 
 pub use connectors::Parameters;
@@ -72,6 +78,11 @@ impl Ask {
             Self::Model { input, .. } => [("input".into(), input.as_str().into())].into(),
             Self::Sorter { .. } => BTreeMap::new(),
         }
+    }
+
+    /// The value that it is done once for.
+    pub fn once(&self) -> Option<&str> {
+        if let Self::Connector { parameters, .. } = self { parameters.once.as_deref() } else { None }
     }
 
     /// By the live document. Asking a model changes nothing.

@@ -4,12 +4,13 @@ use crate::{
     completions::Expected,
     exchange::{Exchange, Plan},
     fate::refusal,
+    strict,
     tokens::Reservation,
 };
 use mailda_base::error::Result;
 use mailda_store::Tx;
 use mailda_versions::frozen::{
-    connectors::Method,
+    connectors::{Encoding, Method},
     models::{Model, ResponseFormat, TokenLimit},
     services::Service,
 };
@@ -21,8 +22,6 @@ use serde_json::{Value, json};
 pub struct Task {
     instructions: String,
     schema: Value,
-    /// Whether the schema keeps to what every server's strict mode takes.
-    is_strict: bool,
 }
 
 impl Task {
@@ -31,15 +30,13 @@ impl Task {
             Vec::from_iter(properties.as_object().into_iter().flat_map(|properties| properties.keys().cloned()));
         let schema =
             json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
-        Self {
-            instructions: Vec::from_iter([job].into_iter().chain(instructions)).join("\n\n"),
-            schema,
-            is_strict: true,
-        }
+        Self { instructions: Vec::from_iter([job].into_iter().chain(instructions)).join("\n\n"), schema }
     }
 
     pub fn classify(labels: &[(String, String)], instructions: Option<&str>) -> Self {
-        let lines = String::from_iter(labels.iter().map(|(name, about)| format!("\n- {name}: {about}")));
+        let line =
+            |(name, about): &(String, String)| format!("\n- {name}{}{about}", if about.is_empty() { "" } else { ": " });
+        let lines = String::from_iter(labels.iter().map(line));
         let names = Vec::from_iter(labels.iter().map(|(name, _)| name));
         Self::new(
             &format!("Pick the one label that fits the message best.{lines}"),
@@ -51,7 +48,6 @@ impl Task {
     pub fn extract(schema: &Value, instructions: Option<&str>) -> Self {
         Self {
             schema: schema.clone(),
-            is_strict: false,
             ..Self::new("Fill in an object from what the message says.", instructions, json!({}))
         }
     }
@@ -105,10 +101,15 @@ pub(crate) fn prepare(tx: &Tx, model: &Model, task: &Task, input: &str, misfits:
     if !model.omit_temperature {
         body["temperature"] = 0.into();
     }
+    if let Some(effort) = &model.reasoning_effort {
+        body["reasoning_effort"] = effort.as_str().into();
+    }
     match model.response_format {
         ResponseFormat::JsonSchema => {
+            let strict = strict::form_of(&task.schema).filter(|_| task.schema["type"] == "object");
+            let schema = strict.as_ref().unwrap_or(&task.schema);
             body["response_format"] = json!({"type": "json_schema",
-                "json_schema": {"name": "answer", "strict": task.is_strict, "schema": task.schema}})
+                "json_schema": {"name": "answer", "strict": strict.is_some(), "schema": schema}})
         }
         ResponseFormat::JsonObject => body["response_format"] = json!({"type": "json_object"}),
         ResponseFormat::None => {}
@@ -127,6 +128,8 @@ pub(crate) fn prepare(tx: &Tx, model: &Model, task: &Task, input: &str, misfits:
         path: "/chat/completions".into(),
         query: String::new(),
         body: Some(body),
+        encoding: Encoding::Json,
+        headers: Vec::new(),
         key: None,
         is_safe_to_repeat: true,
         completion,

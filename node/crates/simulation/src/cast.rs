@@ -107,6 +107,10 @@ impl Cast {
         })
     }
 
+    pub(crate) fn butlers(&self) -> impl Iterator<Item = &Checked> {
+        self.butlers.iter().map(|(checked, _)| checked)
+    }
+
     /// The mailbox that most of its Butlers listen to. With no Butler, its first.
     pub fn home(&self) -> Result<&str> {
         let heard = Vec::from_iter(self.programs().map(|(_, mailbox, _)| mailbox));
@@ -134,6 +138,7 @@ impl Cast {
             self.others.get(&kind).map_or(Ok(()), |desk| desk.apply(tx, &publisher, Default::default()).map(drop))
         };
         world.mailboxes.iter().try_for_each(|(addresses, members)| add_mailbox(tx, addresses, members))?;
+        apply(DocumentKind::Team)?;
         apply(DocumentKind::Mailbox)?;
         self.mailboxes.iter().try_for_each(|address| add_mailbox(tx, std::slice::from_ref(address), &world.members))?;
         // A copied Node's values give way to the documents, and a test's go over them.
@@ -173,10 +178,9 @@ impl Cast {
 /// What is never sent needs only to have the right shape.
 fn set_secrets<S: Service>(tx: &Tx, world: &World) -> Result {
     for service in frozen::all_live::<S>(tx, S::KIND)? {
-        let Some(endpoint) = service.endpoint() else { continue };
-        for name in endpoint.secrets() {
-            let stand_in =
-                if endpoint.secret_url() == Some(name) { "https://simulation.invalid" } else { "c3RhbmQtaW4=" };
+        let secret_url = service.endpoint().and_then(|endpoint| endpoint.secret_url());
+        for name in service.secrets() {
+            let stand_in = if secret_url == Some(name) { "https://simulation.invalid" } else { "c3RhbmQtaW4=" };
             let value =
                 world.live.as_ref().map_or(Some(stand_in), |real| real.get(&secret_key(name)).map(String::as_str));
             value.map_or(Ok(()), |value| secrets::set(tx, PUBLISHER, name, &value.to_string().into()).map(drop))?;

@@ -85,6 +85,7 @@ pub(crate) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDeta
         assignee: case.assignee,
         mailbox: case.mailbox,
         folder: Some(case.folder),
+        snoozed_until: case.snoozed_until.map(|time| time.to_string()),
     };
     Ok(outcome.into())
 }
@@ -98,8 +99,11 @@ pub fn act_alike(a: Option<&Outcome>, b: Option<&Outcome>) -> bool {
             replies.map(|it| (&it.to, &it.cc, &it.subject, &it.body, it.answers, it.unattended, &it.stopped_by)),
         );
         let calls = Vec::from_iter(outcome.calls.iter().map(|call| (&call.to, &call.values)));
-        let approvals = Vec::from_iter(outcome.approvals.iter().map(|approval| (&approval.title, &approval.values)));
+        let approvals = Vec::from_iter(
+            outcome.approvals.iter().map(|approval| (&approval.title, &approval.values, &approval.team)),
+        );
         let fault = went_wrong(outcome.state).then_some(&outcome.reason);
+        let case_state = (case_state, &outcome.snoozed_until, outcome.waiting_on);
         let seen =
             (calls, approvals, fault, case_state, assignee, replies, mailbox, folder, labels, notes, tasks, fields);
         without_ids(&serde_json::json!(seen).to_string())
@@ -132,6 +136,7 @@ pub fn in_words(outcome: Option<&Outcome>) -> String {
         .filter(|folder| *folder != Folder::Inbox)
         .map(|folder| format!(", in {folder}"))
         .unwrap_or_default();
+    let folder = if outcome.snoozed_until.is_some() { ", snoozed".into() } else { folder };
     let labels =
         if outcome.labels.is_empty() { String::new() } else { format!("; labelled {}", outcome.labels.join(", ")) };
     let unattended = match outcome.replies.iter().filter(|reply| reply.unattended).count() {

@@ -238,7 +238,9 @@ impl Sandbox {
     }
 
     fn go_on(&self, end: Time, people: People) -> Result {
-        const KINDS: [Kind; 4] = [Kind::Turns, Kind::Run, Kind::Idle, Kind::Lapse];
+        const KINDS: [Kind; 5] = [Kind::Snooze, Kind::Turns, Kind::Run, Kind::Idle, Kind::Lapse];
+        // A message that is played to the end of time would otherwise never be seen snoozed.
+        let kinds = if people == People::ReleaseAndApprove { &KINDS[1..] } else { &KINDS };
         loop {
             self.host.store.write(|tx| {
                 if people == People::Wait {
@@ -252,22 +254,25 @@ impl Sandbox {
                 butler_answers::let_all_leave(tx)
             })?;
             let firsts: Vec<_> = self.host.store.read(|tx| {
-                KINDS.iter().chain(&[Kind::Call, Kind::Sort]).map(|kind| jobs::ready(tx, *kind, end, 1)).collect()
+                kinds.iter().chain(&[Kind::Call, Kind::Sort]).map(|kind| jobs::ready(tx, *kind, end, 1)).collect()
             })?;
             let Some(next) = firsts.concat().iter().map(|job| job.leased_until.unwrap_or(job.due_at)).min() else {
                 return Ok(());
             };
             self.set_time(next.max(self.now()));
-            self.host.work_on(&KINDS)?;
+            self.host.work_on(kinds)?;
             self.make_calls()?;
         }
     }
 
     /// The runs that came of a message, up to the `next`, in the order that they started.
     pub fn runs(&self, played: Played, next: Option<Played>) -> Result<Vec<RunDetail>> {
+        self.runs_between(played.mark, next.map_or(u64::MAX, |next| next.mark))
+    }
+
+    pub(crate) fn runs_between(&self, mark: u64, later_mark: u64) -> Result<Vec<RunDetail>> {
         self.host.store.read(|tx| {
-            let ids =
-                mailda_engine::journal::runs_begun_between(tx, played.mark, next.map_or(u64::MAX, |next| next.mark))?;
+            let ids = mailda_engine::journal::runs_begun_between(tx, mark, later_mark)?;
             ids.into_iter().map(|id| explain(tx, &self.host.programs, Run::get(tx, id)?, &self.publisher.id)).collect()
         })
     }

@@ -174,6 +174,31 @@ CREATE TABLE views (
     UNIQUE (owner_id, name)
 ) STRICT;
 
+-- Approvals by a Team. `stages` is JSON.
+ALTER TABLE policy_versions ADD COLUMN stages TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE approval_requests ADD COLUMN team TEXT;
+
+-- The values that an operation is done once for.
+CREATE TABLE once_calls (
+    -- Of the connector, the operation and the value. It is the Idempotency-Key too.
+    key_sha256 TEXT NOT NULL PRIMARY KEY,
+    -- The run and the step that may do it.
+    owner TEXT NOT NULL,
+    -- How many of its attempts have done it, or may have.
+    attempts INTEGER NOT NULL
+) STRICT;
+
+-- The recent calls of hooks that found a case.
+CREATE TABLE hook_calls (
+    -- Of the hook, and of what tells one call of it from another.
+    key_sha256 TEXT NOT NULL PRIMARY KEY,
+    case_id TEXT NOT NULL REFERENCES cases,
+    received_at INTEGER NOT NULL,
+    ciphertext BLOB NOT NULL
+) STRICT;
+CREATE INDEX hook_calls_by_age ON hook_calls (received_at);
+CREATE INDEX hook_calls_of_case ON hook_calls (case_id);
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait

@@ -154,6 +154,11 @@ impl Job {
         tx.row(&format!("SELECT {COLUMNS} FROM jobs WHERE case_id = $1 ORDER BY subject LIMIT 1"), &[&case])
     }
 
+    /// The occasions of a case that are still to be taken.
+    pub fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Self>> {
+        tx.rows(&format!("SELECT {COLUMNS} FROM jobs WHERE case_id = $1"), &[&case])
+    }
+
     /// Replaces any job of its kind and subject.
     pub fn schedule(&self, tx: &Tx) -> Result {
         if self.leased_until.unwrap_or(self.due_at) <= tx.now {

@@ -16,7 +16,7 @@ pub enum Lock {
     Mailbox(MailboxId),
     /// A user's notices.
     User(String),
-    /// Today's unattended replies to an address, or today's tokens of a model.
+    /// Today's unattended replies to an address, today's tokens of a model, or a call that is made or taken once.
     Allowance(String),
     /// What Sorters have learned.
     Sorters,

@@ -1,6 +1,6 @@
 //! What a Butler's expressions take for granted: `org` values, members to assign, and the fields of a case.
 
-use crate::needs::Unmet;
+use crate::{frozen::teams, needs::Unmet};
 use butler_ast::wording::{did_you_mean, excerpt, list, quote};
 use contract::{RefusalKind, Relation};
 use mailda_base::error::Result;
@@ -67,7 +67,8 @@ impl Assumptions {
         let mut found = Vec::new();
         for (assignment, spot) in &self.assignments {
             for names in candidates(assignment, values) {
-                if names.iter().any(|name| eligible.contains(&mailboxes::key(name))) {
+                let people = teams::expand(tx, &Vec::from_iter(names.iter().map(|name| name.to_string())))?;
+                if people.iter().any(|name| eligible.contains(&mailboxes::key(name))) {
                     continue;
                 }
                 let address = &mailbox.address;
@@ -144,6 +145,12 @@ fn names_in(value: &Value) -> Option<Vec<&str>> {
 }
 
 fn how_to_make_a_member(tx: &Tx, name: &str, mailbox: &str) -> Result<String> {
+    if let Some(team) = teams::named_by(name) {
+        return Ok(match teams::members(tx, &team) {
+            Ok(_) => format!("List `team:{team}` under that mailbox's `members`."),
+            Err(error) => error.into_refusal().fix,
+        });
+    }
     if !name.contains('@') {
         return Ok(format!("Name a member by their address: `mailda grant list --mailbox {}`", shell_word(mailbox)));
     }

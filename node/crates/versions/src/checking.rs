@@ -19,7 +19,7 @@ pub struct Checked {
 impl Checked {
     pub fn new(source: &str, format: Format) -> Result<Self> {
         let text = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let (butler, warnings) = mailda_language::check(text, format).into_result()?;
+        let (butler, warnings) = mailda_language::check(text, format).in_a_desk().into_result()?;
         if butler.name().contains('@') {
             return Err(invalid(
                 "E_BUTLER_NAME",
@@ -81,7 +81,7 @@ pub fn recheck(butler: &ButlerSummary, stored: &Source) -> Result<Butler> {
         ));
     }
     let is_published = stored.version.version.is_some();
-    Ok(if is_published { report.of_published() } else { report }.into_result()?.0)
+    Ok(if is_published { report.of_published() } else { report }.in_a_desk().into_result()?.0)
 }
 
 /// The first release took these characters for line ends, as YAML 1.1 does. A version that it froze keeps its program.

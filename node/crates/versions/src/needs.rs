@@ -7,17 +7,21 @@ use crate::{
         models::Model,
         services::{Contact, Service},
         sorters::Sorter,
-        templates,
+        teams, templates,
     },
 };
-use butler_ast::{Butler, Step, v2, v2::Event, wording::quote};
+use butler_ast::{
+    Butler, Step, v2,
+    v2::{Event, Hook},
+    wording::quote,
+};
 use contract::{
     Refusal, Relation,
     response::{ButlerSummary, Missing, parts},
 };
 use mailda_base::error::{Error, Result, invalid};
 use mailda_directory::{Principal, grants, grants::Relations, mailboxes::Mailbox, org, secrets, shell_word, users};
-use mailda_language::{lint::spot::Spot, program::Program};
+use mailda_language::{lint::spot::Spot, program::Program, trust, trust::Reliance};
 use mailda_store::Tx;
 use std::collections::BTreeSet;
 
@@ -30,6 +34,8 @@ pub struct Needs {
     pub priority: u64,
     /// What it names of other documents, each after its node.
     references: Vec<(usize, Reference)>,
+    hook: Option<Hook>,
+    reliances: Vec<Reliance>,
     /// Each declared relation, after its mailbox's address.
     pub ceiling: BTreeSet<(String, Relation)>,
     writes_mail: bool,
@@ -48,6 +54,9 @@ enum Reference {
     Answers(String),
     /// A connector, its operation, and the names given as `target` and as `input`.
     Operation(String, String, [Vec<String>; 2]),
+    /// A connector and its operation, which a step does once for a value.
+    Once(String, String),
+    Team(String),
 }
 
 /// Something that the other documents do not supply, and where the Butler asks for it.
@@ -56,6 +65,15 @@ pub struct Unmet {
     pub spot: Spot,
     /// What supplies it on a running Node, if the refusal's fix is a change to a document.
     pub(crate) command: Option<String>,
+}
+
+impl Unmet {
+    fn of(outcome: Result, spot: Spot) -> Result<Option<Self>> {
+        match outcome {
+            Err(Error::Refused(refusal)) => Ok(Some(Self { refusal: *refusal, spot, command: None })),
+            outcome => outcome.map(|()| None),
+        }
+    }
 }
 
 impl From<Unmet> for Missing {
@@ -77,10 +95,15 @@ impl Needs {
                     .map(|(key, service, name)| (index, Reference::Service(key, service, name.into()))),
             );
             match &node.step {
-                Step::ConnectorCall { connector, operation, target, input, .. } => references.push((
-                    index,
-                    Reference::Operation(connector.clone(), operation.clone(), [names(target), names(input)]),
-                )),
+                Step::ConnectorCall { connector, operation, target, input, once, .. } => {
+                    let sides = [names(target), names(input)];
+                    references.push((index, Reference::Operation(connector.clone(), operation.clone(), sides)));
+                    references
+                        .extend(once.iter().map(|_| (index, Reference::Once(connector.clone(), operation.clone()))));
+                }
+                Step::ApprovalRequest { team: Some(team), .. } if !team.contains("${") => {
+                    references.push((index, Reference::Team(teams::bare_name(team))))
+                }
                 Step::SorterDraft { sorter, .. } => references.push((index, Reference::Answers(sorter.clone()))),
                 Step::TemplateRender { template, with, .. } => {
                     references.push((index, Reference::Template(template.clone(), names(with))))
@@ -95,6 +118,8 @@ impl Needs {
             event: (!program.is_v1()).then_some(butler.trigger().event),
             priority: butler.trigger().priority,
             references,
+            hook: butler.trigger().hook.clone(),
+            reliances: trust::reliances(&program),
             mailboxes: butler.trigger_mailboxes().into(),
             ceiling: butler.capabilities().iter().map(|line| (line.mailbox.clone(), line.action.into())).collect(),
             writes_mail: butler
@@ -112,9 +137,17 @@ impl Needs {
         missing.extend(self.mistakes(tx, &butler.name, true)?.into_iter().map(Missing::from));
         for mailbox in self.existing_mailboxes(tx)? {
             for (_, reference) in &self.references {
-                if let Reference::Service(_, service, name) = reference {
-                    missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default());
+                match reference {
+                    Reference::Service(_, service, name) => {
+                        missing.extend(require_service(tx, &mailbox, *service, name).unwrap_or_default())
+                    }
+                    Reference::Team(team) => missing.extend(lack_of_approvers(tx, &mailbox, team)?),
+                    _ => {}
                 }
+            }
+            if let Some(hook) = &self.hook {
+                missing
+                    .extend(require_service(tx, &mailbox, v2::Service::Connector, &hook.connector).unwrap_or_default());
             }
             if self.asks_approval && grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?.is_empty() {
                 missing.push(lack(
@@ -173,17 +206,24 @@ impl Needs {
                     };
                     (Connector::live(tx, name)?.map_or(Ok(()), fits), vec!["operation"])
                 }
+                Reference::Once(name, operation) => {
+                    let connector = Connector::live(tx, name)?;
+                    let operation = connector.as_ref().and_then(|connector| connector.operations.get(operation));
+                    (operation.map_or(Ok(()), |operation| operation.require_fit_for_once()), vec!["once"])
+                }
+                Reference::Team(team) => (teams::members(tx, team).map(drop), vec!["team"]),
                 Reference::Field(name, None) => (mailbox.profile.0.field(name).map(drop), vec!["fields", name]),
                 Reference::Field(name, Some(value)) => {
                     (mailbox.profile.0.read_field(name, value).map(drop), vec!["fields", name])
                 }
             };
-            match outcome {
-                Err(Error::Refused(refusal)) => {
-                    unmet.push(Unmet { refusal: *refusal, spot: Spot::in_node(*node, keys), command: None })
-                }
-                outcome => outcome?,
-            }
+            unmet.extend(Unmet::of(outcome, Spot::in_node(*node, keys))?);
+        }
+        if let Some(hook) = &self.hook {
+            unmet.extend(Unmet::of(require_hook(tx, mailbox, hook), Spot::in_trigger("hook"))?);
+        }
+        for reliance in &self.reliances {
+            unmet.extend(Unmet::of(require_vouched_for(tx, reliance), reliance.spot.clone())?);
         }
         Ok(unmet)
     }
@@ -237,6 +277,31 @@ fn require_template(tx: &Tx, mailbox: &Mailbox, name: &str, params: &[String]) -
     }
 }
 
+fn require_hook(tx: &Tx, mailbox: &Mailbox, hook: &Hook) -> Result {
+    let connector = Connector::usable(tx, &hook.connector, mailbox)?;
+    mailbox.profile.0.field(&connector.hook(&hook.name)?.find.field).map(drop)
+}
+
+/// By the live Connector.
+pub fn require_vouched_for(tx: &Tx, reliance: &Reliance) -> Result {
+    let connector = Connector::live(tx, &reliance.connector)?;
+    let operation = connector.as_ref().and_then(|connector| connector.operations.get(&reliance.operation));
+    if operation.is_some_and(|operation| operation.vouches_for(&reliance.path)) {
+        return Ok(());
+    }
+    let finding = reliance.unmet();
+    Err(invalid(&finding.code, finding.what, &finding.why, finding.fix))
+}
+
+fn lack_of_approvers(tx: &Tx, mailbox: &Mailbox, team: &str) -> Result<Option<Missing>> {
+    let Some(members) = teams::find(tx, team)? else { return Ok(None) };
+    let approvers = grants::holders(tx, mailbox.id, Relation::ApprovalDecide)?;
+    Ok((!approvers.iter().any(|approver| members.contains(&approver.name))).then(|| {
+        let what = format!("nobody in the team `{team}` may decide approvals in {}", mailbox.address);
+        lack(what, format!("List `team:{team}` under that mailbox's `approvers`."))
+    }))
+}
+
 /// Gives the secrets that it lacks.
 fn require_service(tx: &Tx, mailbox: &Mailbox, service: v2::Service, name: &str) -> Result<Vec<Missing>> {
     match service {
@@ -249,11 +314,8 @@ fn require_service(tx: &Tx, mailbox: &Mailbox, service: v2::Service, name: &str)
 
 pub fn unset_secrets(tx: &Tx, service: &impl Service) -> Result<Vec<Missing>> {
     let set = secrets::list(tx)?;
-    let unset = service
-        .endpoint()
-        .into_iter()
-        .flat_map(|endpoint| endpoint.secrets())
-        .filter(|name| set.iter().all(|secret| secret.name != *name));
+    let unset = BTreeSet::from_iter(service.secrets()).into_iter();
+    let unset = unset.filter(|name| set.iter().all(|secret| secret.name != *name));
     Ok(unset.map(|name| lack(format!("the secret `{name}` is not set"), format!("mailda secret set {name}"))).collect())
 }
 

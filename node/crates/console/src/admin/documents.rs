@@ -10,12 +10,13 @@ use contract::{DocumentKind, request::*};
 use mailda_base::error::Result;
 use maud::html;
 
-const KINDS: [(DocumentKind, &str, &str); 8] = [
+const KINDS: [(DocumentKind, &str, &str); 9] = [
     (DocumentKind::Template, "Saved replies", "Texts that staff and Butlers can put into a reply."),
     (DocumentKind::Sorter, "Sorters", "They learn from your team which saved reply or label a message needs."),
     (DocumentKind::Policy, "Policies", "What may leave by itself, what needs approval, and what never leaves."),
     (DocumentKind::Promise, "Promises", "What the desk must always or never do. No change may break one."),
-    (DocumentKind::Values, "Values", "Lists and tables that Butlers read, such as who is in a team."),
+    (DocumentKind::Team, "Teams", "Named lists of people, for mailboxes, assignments and approvals."),
+    (DocumentKind::Values, "Values", "Lists and tables that Butlers read, such as which words mean a refund."),
     (DocumentKind::Contact, "Contacts", "Addresses that Butlers may forward to."),
     (DocumentKind::Connector, "Connectors", "Systems that Butlers may call."),
     (DocumentKind::Model, "Models", "Language models that Butlers may ask."),

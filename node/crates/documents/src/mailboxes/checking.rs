@@ -12,6 +12,7 @@ use mailda_rules::{
     hours::Hours,
     profile::{Field, Holds, ReplyTo},
 };
+use mailda_versions::frozen::teams;
 use std::collections::BTreeSet;
 
 impl Written {
@@ -45,7 +46,10 @@ impl Written {
         ];
         for (key, list) in lists {
             for (place, given) in list.iter().flatten().enumerate() {
-                source.at(&[key, &place.to_string()], address::require(given))?;
+                let is_of_people = !matches!(key, "aliases" | "trusted_senders");
+                if !(is_of_people && teams::named_by(given).is_some()) {
+                    source.at(&[key, &place.to_string()], address::require(given))?;
+                }
             }
         }
         let is_no_name = |name: &String| {

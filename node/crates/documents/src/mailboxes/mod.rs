@@ -2,6 +2,7 @@
 
 mod checking;
 mod publishing;
+mod teams;
 
 use crate::{
     frozen, kind,
@@ -17,7 +18,9 @@ use mailda_rules::{
     targets::Targets,
 };
 use mailda_store::Tx;
+pub(crate) use publishing::as_users;
 use std::collections::{BTreeMap, BTreeSet};
+pub(crate) use teams::{first_naming, following_teams};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -38,7 +41,7 @@ written! {
         /// Which of its addresses it sends from. By default its first, unless another has been chosen.
         #[serde(skip_serializing_if = "Option::is_none")]
         sender: Option<String>,
-        /// Who may read it and answer from it. Those who are no users yet are added.
+        /// Who may read it and answer from it, by address or as `team:NAME`. Those who are no users yet are added.
         members: Option<Vec<String>>,
         /// Beside `members`, who may answer from it and may not read it.
         #[serde(default, skip_serializing_if = "is_default")]
@@ -102,7 +105,9 @@ impl Kind for Mailboxes {
         };
         let actual = Written::of(tx, &mailbox)?;
         match frozen::live(tx, self.word(), &mailbox.address)? {
-            Some((version, source)) if source.parse::<Written>()?.is_in_force(&mailbox, &actual) => {
+            Some((version, source))
+                if source.parse::<Written>()?.with_teams_spelt_out(tx)?.is_in_force(&mailbox, &actual) =>
+            {
                 Ok(Some(Standing { version: Some(version), source }))
             }
             _ => Standing::written_by_the_node(&actual).map(Some),

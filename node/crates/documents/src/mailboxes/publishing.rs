@@ -8,7 +8,7 @@ use mailda_cases::events::By;
 use mailda_directory::{Principal, grants, mailboxes, mailboxes::Mailbox, users};
 use mailda_mime::address;
 use mailda_store::Tx;
-use mailda_versions::frozen;
+use mailda_versions::{frozen, frozen::teams};
 
 impl Written {
     fn publish_members(&self, tx: &Tx, user: &User, source: &Source, mailbox: &Mailbox) -> Result {
@@ -56,12 +56,18 @@ fn enrol(tx: &Tx, actor: &str, mailbox: &Mailbox, relation: Relation, people: &[
 }
 
 /// One who has been disabled is refused, so that a forgotten line does not let them back in.
-fn as_users(tx: &Tx, actor: &str, source: &Source, key: &str, emails: &[String]) -> Result<Vec<User>> {
-    let user = |(place, email): (usize, &String)| match users::find(tx, email)? {
-        Some(_) => source.at(&[key, &place.to_string()], users::enabled(tx, email)),
+pub(crate) fn as_users(tx: &Tx, actor: &str, source: &Source, key: &str, emails: &[String]) -> Result<Vec<User>> {
+    let user = |email: &String| match users::find(tx, email)? {
+        Some(_) => users::enabled(tx, email),
         None => users::add(tx, Some(actor), email, false),
     };
-    emails.iter().enumerate().map(user).collect()
+    let mut all = Vec::new();
+    for (place, given) in emails.iter().enumerate() {
+        let named = teams::named_by(given).map_or_else(|| Ok(vec![given.clone()]), |team| teams::members(tx, &team));
+        let users = named.and_then(|named| named.iter().map(user).collect::<Result<Vec<_>>>());
+        all.extend(source.at(&[key, &place.to_string()], users)?);
+    }
+    Ok(all)
 }
 
 impl Checked for Written {

@@ -13,6 +13,7 @@ use mailda_directory::mailboxes::Mailbox;
 use mailda_outbound::{actions, reasons::Reason, sends};
 use mailda_rules::case::{self as rules, Change, Unseen};
 use mailda_store::Tx;
+use mailda_versions::frozen::teams;
 use std::time::Duration;
 
 pub(super) fn own_case(tx: &Tx, context: &StepContext) -> Result<(Case, Mailbox)> {
@@ -51,7 +52,8 @@ pub(super) fn label(tx: &Tx, context: &StepContext, add: &[String], remove: &[St
 }
 
 pub(super) fn note(tx: &Tx, context: &StepContext, text: &str, notify: &[String]) -> Result<Outcome> {
-    let to_tell = Vec::from_iter(notify.iter().filter(|reader| !context.could_answer_a_notice_to(reader)).cloned());
+    let mut to_tell = teams::expand(tx, notify)?;
+    to_tell.retain(|reader| !context.could_answer_a_notice_to(reader));
     let noted = own_case(tx, context)?.0.note(tx, context.by(), as_a_note(text), &to_tell)?;
     let told = match (&noted.mentioned[..], notify) {
         ([], []) => String::new(),
@@ -95,6 +97,16 @@ pub(super) fn archive(tx: &Tx, context: &StepContext) -> Result<Outcome> {
     require_no_overruling(tx, context, &case, &Change::Archive)?;
     case.apply(tx, context.by_on(&case), &Change::Archive)?;
     Ok(Outcome::done("archived".into()))
+}
+
+pub(super) fn stay_closed(tx: &Tx, context: &StepContext) -> Result<Outcome> {
+    let (mut case, _) = own_case(tx, context)?;
+    let arrived = context.run.message_id.filter(|_| context.is_first_response);
+    let by = context.by_on(&case);
+    Ok(Outcome::done(match arrived.map_or(Ok(false), |message| case.stay_closed(tx, by, message))? {
+        true => "the message needs no answer".into(),
+        false => "left as it is: it was neither closed nor answered, or more has happened since".into(),
+    }))
 }
 
 /// A send was paid for when it was proposed, its end included, so neither this nor [`route`] grows with their number.

@@ -4,6 +4,7 @@ use crate::{journal::Call, runs::Run, values::holder};
 use butler_ast::v2::Event;
 use contract::Refusal;
 use foldhash::HashMap;
+use mailda_base::clock::Time;
 use mailda_cases::{Case, events::By};
 use mailda_language::{records::Readable, value::Value};
 use mailda_mime::{
@@ -22,6 +23,8 @@ pub(crate) struct StepContext<'a> {
     pub(crate) effects: u64,
     /// What can be in this node's values.
     pub(crate) ingredients: &'a [mailda_language::trust::Use],
+    /// The parts of connectors' answers that its program takes for trusted.
+    pub(crate) reliances: &'a [mailda_language::trust::Reliance],
     /// The run has waited since it last read its own case.
     pub(crate) is_out_of_date: bool,
     pub(crate) event: &'a Value,
@@ -73,6 +76,8 @@ pub(crate) enum Outcome {
     Parked { send: SendId, reason: String },
     /// The run waits for a job to make this call.
     Called(Call),
+    /// The run waits for this time.
+    Sleeps(Time),
     /// The run waits for a person.
     Asked(ApprovalId),
     /// The run ends for this reason, with nothing done.

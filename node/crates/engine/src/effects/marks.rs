@@ -4,7 +4,10 @@ use super::{StepContext, sorters::Picked};
 use mailda_base::error::{Error, Result};
 use mailda_cases::fields::{self, Mark};
 use mailda_directory::mailboxes::Mailbox;
-use mailda_language::trust::{Ingredient, may_show_field};
+use mailda_language::{
+    trust::{Ingredient, may_show_field},
+    value::Value,
+};
 use mailda_outbound::draft_options::{Citation, DraftOptions};
 use mailda_rules::signature::Writer;
 use mailda_store::Tx;
@@ -50,6 +53,10 @@ fn of_ingredient(tx: &Tx, context: &StepContext, ingredient: &Ingredient) -> Res
     let marked_fields = || fields::marks_since(tx, context.run.case_id, context.run.created_at);
     let mut marked = match ingredient {
         Ingredient::ModelWords => return Ok(vec![Mark::ModelText]),
+        Ingredient::Payload => {
+            let is_safe = context.event.get("is_about_requester") == Some(&Value::Bool(true));
+            return Ok(Vec::from_iter((!is_safe).then_some(Mark::AimedAnswer)));
+        }
         Ingredient::Answer { connector, operation } => {
             // An operation that has been retired since vouches for nothing.
             let is_safe = Connector::live(tx, connector)?

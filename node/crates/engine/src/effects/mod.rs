@@ -9,6 +9,7 @@ mod marks;
 mod replies;
 mod services;
 mod sorters;
+mod times;
 
 use butler_ast::host::{Effect, Entity};
 pub(crate) use context::{Outcome, StepContext};
@@ -17,6 +18,7 @@ use mailda_base::error::{Error, Result};
 use mailda_cases::MERGED;
 use mailda_services::models::Task;
 use mailda_store::Tx;
+use times::When;
 
 /// A handler that fails with a refusal leaves nothing behind.
 pub(crate) fn perform(tx: &Tx, context: &StepContext, effect: &Effect) -> Result<Outcome> {
@@ -30,16 +32,17 @@ pub(crate) fn perform(tx: &Tx, context: &StepContext, effect: &Effect) -> Result
             replies::draft(tx, context, mailbox_id, letter)
         }
         Effect::Forward { contact, note, wait } => forwards::forward(tx, context, contact, note.as_deref(), *wait),
-        Effect::ConnectorCall { connector, operation, target, input, optional } => {
-            services::call(tx, context, connector, operation, [target, input], *optional)
+        Effect::ConnectorCall { connector, operation, target, input, once, optional } => {
+            services::call(tx, context, connector, operation, [target, input], once.as_deref(), *optional)
         }
-        Effect::ApprovalRequest { title, values, optional } => {
-            services::request_approval(tx, context, title, values, *optional)
+        Effect::ApprovalRequest { title, values, team, optional } => {
+            services::request_approval(tx, context, title, values, team.as_deref(), *optional)
         }
         Effect::Sort { sorter } => sorters::sort(tx, context, sorter),
         Effect::SorterDraft { sorter, template } => sorters::draft(tx, context, sorter, template),
-        Effect::Classify { model, input, labels, instructions, optional } => {
-            services::prompt(tx, context, model, Task::classify(labels, instructions.as_deref()), input, *optional)
+        Effect::Classify { model, input, labels, labels_from, instructions, optional } => {
+            let labels = labels_from.as_ref().map_or_else(|| Ok(labels.clone()), services::labels_in)?;
+            services::prompt(tx, context, model, Task::classify(&labels, instructions.as_deref()), input, *optional)
         }
         Effect::Extract { model, input, schema, instructions, optional } => {
             services::prompt(tx, context, model, Task::extract(schema, instructions.as_deref()), input, *optional)
@@ -60,6 +63,13 @@ pub(crate) fn perform(tx: &Tx, context: &StepContext, effect: &Effect) -> Result
         Effect::CaseTask { title, assignee, due } => casework::task(tx, context, title, assignee.as_deref(), *due),
         Effect::CaseUpsert { fields } => casework::set_fields(tx, context, fields),
         Effect::Archive {} => casework::archive(tx, context),
+        Effect::Snooze { span, until, at_most, working } => {
+            times::snooze(tx, context, &When { span, until, at_most: *at_most, working: *working })
+        }
+        Effect::WaitUntil { span, until, at_most, working } => {
+            times::wait(tx, context, &When { span, until, at_most: *at_most, working: *working })
+        }
+        Effect::StayClosed {} => casework::stay_closed(tx, context),
         Effect::Quarantine { reason } => casework::quarantine(tx, context, reason),
         Effect::Route { to } => casework::route(tx, context, to),
         Effect::TemplateRender { template, with } => replies::render(tx, context, template, with),
@@ -120,6 +130,9 @@ pub(crate) fn reaches(effect: &Effect) -> Option<Other<'_>> {
         | Effect::CaseTask { .. }
         | Effect::CaseUpsert { .. }
         | Effect::Archive {}
+        | Effect::Snooze { .. }
+        | Effect::WaitUntil { .. }
+        | Effect::StayClosed {}
         | Effect::Quarantine { .. }
         | Effect::TemplateRender { .. } => None,
     }

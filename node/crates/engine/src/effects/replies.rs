@@ -8,7 +8,7 @@ use crate::templates;
 use butler_ast::wording::quote;
 use contract::{RefusalKind, Relation, SendState, WaitingOn};
 use mailda_base::error::{Result, conflict, no_such};
-use mailda_cases::{Case, mail::messages::Message};
+use mailda_cases::{Case, mail::messages::Message, replies};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_language::{records, records::Readable, template::Rendered, value::Value};
 use mailda_outbound::{
@@ -133,7 +133,7 @@ pub(super) fn send(
     case.check(context.by_on(case), &Change::Send)?;
     // Had the run been quicker, that answer would have cancelled this one.
     let is_late = context.is_first_response && !draft.is_a_forward() && case.waiting_on == WaitingOn::Them;
-    if is_late && !tx.off_the_meter(|| mailda_cases::replies::is_last_answer_a_butlers(tx, case.id))? {
+    if is_late && tx.off_the_meter(|| replies::is_answered_by_a_person(tx, case.id, own_message(context)?))? {
         return Ok(Outcome::done("left unsent, since a person has answered already".into()));
     }
     let send = seal(tx, Proposal { draft, mailbox, case, author: &run.butler, origin })?;

@@ -47,7 +47,7 @@ impl Queue {
                 let later = queues.iter().filter_map(|queue| queue.later).min();
                 Ok(Self { round: queues.into_iter().filter_map(|it| it.round).min_by_key(|it| it.due_at), later })
             }
-            _ => Ok(Self { round: on_occasion(tx, job)?, later: None }),
+            _ => Ok(Self { round: on_occasion(tx, programs, job)?, later: None }),
         }
     }
 }
@@ -70,7 +70,7 @@ pub(super) fn listeners(tx: &Tx, mailbox: MailboxId, trigger: &str, time: Time) 
     Ok(listeners)
 }
 
-fn on_occasion(tx: &Tx, job: &Job) -> Result<Option<Round>> {
+fn on_occasion(tx: &Tx, programs: &Programs, job: &Job) -> Result<Option<Round>> {
     let (Some(detail), Some(mailbox)) = (&job.detail, job.mailbox_id) else {
         return Err(Error::damaged(&job.subject, "its job does not say what happened"));
     };
@@ -79,6 +79,9 @@ fn on_occasion(tx: &Tx, job: &Job) -> Result<Option<Round>> {
     let mut waiting = listeners(tx, mailbox, &occasion.trigger, job.due_at)?;
     waiting.retain(|listener| occasion.only.as_ref().is_none_or(|only| *only == listener.butler.id));
     waiting.retain(|listener| !taken.contains(&listener.butler.id));
+    if occasion.hook_call.is_some() {
+        waiting = on_hook(tx, programs, waiting, occasion.word.as_deref())?;
+    }
     Ok((!waiting.is_empty()).then(|| Round {
         id: job.subject.clone(),
         occasion,
@@ -86,6 +89,17 @@ fn on_occasion(tx: &Tx, job: &Job) -> Result<Option<Round>> {
         paused: Vec::new(),
         due_at: None,
     }))
+}
+
+/// A version that does not verify may be for this hook. It gets a run, which is refused where someone will see it.
+fn on_hook(tx: &Tx, programs: &Programs, all: Vec<Arc<Listener>>, hook: Option<&str>) -> Result<Vec<Arc<Listener>>> {
+    let mut listeners = Vec::new();
+    for listener in all {
+        let program = programs.verified(&*StoredAst::read(tx, listener.version_id)?);
+        let own = program.and_then(|program| program.butler.trigger().hook.as_ref().map(ToString::to_string));
+        listeners.extend(own.is_none_or(|own| Some(&*own) == hook).then_some(listener));
+    }
+    Ok(listeners)
 }
 
 /// Idle triggers store no timer of their own. Each case has one job, which works out from the case's last message which

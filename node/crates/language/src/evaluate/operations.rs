@@ -2,6 +2,7 @@
 
 use super::{Evaluator, bounded};
 use crate::{
+    amounts, days,
     expression::{Expr, Sign},
     fault::{Evaluated, Fault},
     functions::{Function, Takes},
@@ -45,6 +46,15 @@ impl Evaluator<'_> {
                 Sign::Plus => number.checked_add(total),
                 Sign::Minus => total.checked_sub(number),
                 Sign::Times => total.checked_mul(number),
+                Sign::Divide if number == 0 => {
+                    return Err(Fault::expression(
+                        format!("{} divides by 0", self.written(whole)),
+                        "Test for 0 first.",
+                    ));
+                }
+                Sign::Divide => {
+                    total.checked_mul(number.signum()).zip(number.checked_abs()).map(|(a, b)| a.div_euclid(b))
+                }
             };
             total = next.filter(within_range).ok_or_else(|| {
                 Fault::expression(
@@ -164,6 +174,10 @@ impl Evaluator<'_> {
             Function::Number => {
                 Ok(text(0).trim().parse().ok().filter(within_range).map_or(Value::Null, Value::Integer))
             }
+            Function::Cents => Ok(amounts::cents(&text(0)).map_or(Value::Null, Value::Integer)),
+            Function::DaysBetween => Ok(days::between(&text(0), &text(1)).map_or(Value::Null, Value::Integer)),
+            Function::AddDays => self.copied(text(1).parse().ok().and_then(|n| days::add(&text(0), n)).as_deref()),
+            Function::HasWord => self.has_word(&text(0), members(1)).map(Value::Bool),
             Function::Capture => pattern.map_or(Ok(Value::Null), |pattern| self.capture(&text(0), pattern)),
             Function::Any | Function::All | Function::Filter => self.over_items(function, members(0), &arguments[1]),
             Function::OneOf => self.find_ignoring_case(
@@ -224,6 +238,26 @@ impl Evaluator<'_> {
             })
         });
         Ok(texts.collect::<Evaluated<Vec<_>>>()?.join(separator).as_str().into())
+    }
+
+    /// Any run of white space in a phrase meets any in the text.
+    fn has_word(&mut self, text: &str, words: &[Value]) -> Evaluated<bool> {
+        let spaced_once = |text: String| Vec::from_iter(text.split_whitespace()).join(" ");
+        let text = spaced_once(self.fold(text)?);
+        let is_a_gap = |beside: Option<char>| !beside.is_some_and(regex_syntax::is_word_character);
+        for word in words {
+            self.work.charge(word.size() + text.len() as u64)?;
+            let word = spaced_once(self.fold(&word.text().unwrap_or_default())?);
+            let mut from = 0;
+            while let Some(start) = text[from..].find(&word).map(|found| from + found).filter(|_| !word.is_empty()) {
+                self.work.charge(ENGINE_WORK_PER_OPERATION.value() + word.len() as u64)?;
+                if is_a_gap(text[..start].chars().next_back()) && is_a_gap(text[start + word.len()..].chars().next()) {
+                    return Ok(true);
+                }
+                from = text.ceil_char_boundary(start + 1);
+            }
+        }
+        Ok(false)
     }
 
     fn capture(&mut self, text: &str, pattern: &Pattern) -> Evaluated<Value> {

@@ -20,7 +20,7 @@ use crate::{
     vocabulary::Vocabulary,
 };
 use budgets::ENGINE_MAX_WAITS_PER_RUN;
-use butler_ast::{Finding, host::Gives, v2::Event, wording::quote};
+use butler_ast::{Finding, Step, host::Gives, v2::Event, wording::quote};
 use foldhash::HashSet;
 use scope::{Scope, ScopeMerge};
 use typed::Typed;
@@ -172,7 +172,8 @@ fn warn_of_unreachable(program: &Program, reachable: &[bool], remarks: &mut Vec<
 
 /// A wait has no price, so the pot does not bound how many a loop can make.
 fn warn_of_many_waits(program: &Program, in_loop: &[bool], remarks: &mut Vec<Remark>) {
-    let is_wait = |node: &usize| matches!(program.operations[*node].instruction, Instruction::Wait { .. });
+    let is_wait =
+        |node: &usize| matches!(program.butler.nodes()[*node].step, Step::Wait { .. } | Step::WaitUntil { .. });
     let waits: Vec<_> = (0..program.operations.len()).filter(is_wait).collect();
     if !waits.iter().any(|&node| in_loop[node]) {
         return;

@@ -19,8 +19,19 @@ impl Spot {
         Self { path, bytes: None }
     }
 
+    /// The value under this key of a Butler's trigger.
+    pub fn in_trigger(key: &str) -> Self {
+        Self { path: vec!["trigger".into(), key.into()], bytes: None }
+    }
+
+    /// The same place, in a part of the document that stands under these keys.
+    #[must_use]
+    pub fn under(self, keys: &[&str]) -> Self {
+        Self { path: keys.iter().map(|key| key.to_string()).chain(self.path).collect(), ..self }
+    }
+
     /// A part of an expression.
-    pub(super) fn within(node: usize, field: &Field, bytes: &Range<usize>) -> Self {
+    pub(crate) fn within(node: usize, field: &Field, bytes: &Range<usize>) -> Self {
         let path = match field.key {
             TRIGGER_WHEN => vec!["trigger".into(), "when".into()],
             key => Self::in_node(node, [key].into_iter().chain(field.member.as_deref())).path,

@@ -12,8 +12,8 @@ use std::ops::Range;
 /// These come before v1's advice, which they outdate.
 const SYNTAX_HINTS: [(&str, &str); 7] = [
     ("?", "Write `??` for a fallback, or use `if` to choose."),
-    ("/", "There is no division."),
-    ("%", "There is no division."),
+    ("/", "Put a value on each side of it."),
+    ("%", "There is no remainder. Write `a - a / b * b`."),
     ("(", "A function comes before its value, as in `lower(event.subject)`."),
     ("+", "Put a value on each side of it."),
     ("-", "Put a value on each side of it, as in `0 - x`."),
@@ -45,7 +45,7 @@ impl Parser<'_> {
 
     pub(super) fn sum(&mut self) -> Parsed {
         self.terms(&[("+", Sign::Plus), ("-", Sign::Minus)], |parser| {
-            parser.terms(&[("*", Sign::Times)], Self::indexed)
+            parser.terms(&[("*", Sign::Times), ("/", Sign::Divide)], Self::indexed)
         })
     }
 

@@ -50,6 +50,8 @@ records! {
         to: String,
         /// Its parameters, or a model's `input`.
         with: BTreeMap<String, Value>,
+        /// The value that it is done once for, if its step gives one.
+        once: Option<String>,
         /// Whether its run had a request approved before it, or the call itself waits for a person.
         approved: bool,
     }

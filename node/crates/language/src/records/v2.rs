@@ -50,6 +50,10 @@ records! {
         text: String,
         /// The same without quoted history or signature. What it forwards is kept.
         new_text: String,
+        /// The language of what is new in it, such as `de`. Null if that is too short to tell.
+        language: Option<String>,
+        /// Whether it only says thanks, as "Thanks! Kim" does. If in doubt, it is false.
+        is_thanks: bool,
         /// The first value of each header, as in `event.headers['X-Priority']`. One that is absent is null.
         headers: BTreeMap<String, Value>,
         /// Its files.
@@ -88,6 +92,12 @@ records! {
         #[trusted] target: String = &["first_answer", "next_answer", "close"],
         /// The case's latest rating.
         #[trusted] rating: Rating,
+        /// The hook that was called, as `CONNECTOR.HOOK`.
+        #[trusted] hook: String,
+        /// The JSON object that the service sent.
+        payload: BTreeMap<String, Value>,
+        /// Whether the hook names a `correspondent`, and a reply would go to that address.
+        is_about_requester: bool,
     }
     Case = "a case" {
         /// Its id.
@@ -177,6 +187,9 @@ records! {
     }
 }
 
+/// The field of `event` that holds what a hook was sent. No template is given it.
+pub const PAYLOAD: &str = "payload";
+
 /// The triggers under which a field of `event` is there, unless it is there under all.
 pub fn triggers_with(field: &str) -> Option<&'static [Trigger]> {
     use Trigger::{CaseAssigned, CaseClosed, CaseLabeled, CaseReopened, CaseRouted, MailBounced, MailSent, Manual};
@@ -188,6 +201,7 @@ pub fn triggers_with(field: &str) -> Option<&'static [Trigger]> {
         "reason" => &[MailBounced],
         "target" => &[Trigger::CaseDue],
         "rating" => &[Trigger::CaseRated],
+        "hook" | PAYLOAD | "is_about_requester" => &[Trigger::Hook],
         _ => return None,
     })
 }

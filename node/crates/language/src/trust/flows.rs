@@ -11,8 +11,14 @@ use crate::{
     records::{Readable, Type},
     value::Value,
 };
-use butler_ast::host::{Binds, FieldUse, Gives};
-use std::{collections::VecDeque, ops::Range};
+use butler_ast::{
+    Step,
+    host::{Binds, FieldUse, Gives},
+};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    ops::Range,
+};
 
 pub(super) const MODEL_WORDS: &str = "a model's words";
 pub(super) const CONNECTOR_ANSWER: &str = "a connector's answer";
@@ -58,11 +64,26 @@ pub(super) struct Source {
     pub(super) slot: Option<usize>,
     /// The one field of a case that it reads, if it names one.
     pub(super) case_field: Option<String>,
+    /// The dotted path of the part of a connector's answer that it reads, if that is left to the Connector to judge.
+    pub(super) claim: Option<String>,
+}
+
+/// What is made of a read such as `steps.order.id`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Answers {
+    /// It is a stranger's, like all else in the answer.
+    Untrusted,
+    /// It is a source by itself, which holds nothing of what the call was given. Its Connector must vouch for that.
+    Claimed,
 }
 
 impl Source {
     pub(super) fn may_read_case_fields(&self) -> bool {
         [FIELDS, WHOLE_RECORD].contains(&self.part)
+    }
+
+    pub(super) fn may_read_a_payload(&self) -> bool {
+        [records::v2::PAYLOAD, WHOLE_RECORD].contains(&self.part)
     }
 }
 
@@ -79,6 +100,8 @@ pub(super) struct Flows<'p> {
     program: &'p Program,
     /// The records that each name may hold, which are followed by field.
     records: Vec<Vec<Held>>,
+    /// The names that only calls to connectors bind. There are none unless answers are [`Answers::Claimed`].
+    answers: Vec<usize>,
     onward: Vec<Vec<usize>>,
     pub(super) sites: Vec<Site<'p>>,
     pub(super) sources: Vec<Source>,
@@ -86,11 +109,16 @@ pub(super) struct Flows<'p> {
 
 impl<'p> Flows<'p> {
     pub(super) fn of(program: &'p Program) -> Self {
+        Self::with(program, Answers::Untrusted)
+    }
+
+    pub(super) fn with(program: &'p Program, answers: Answers) -> Self {
         let slots = program.slots.names.len();
         let nodes = program.operations.len();
         let records = vec![Vec::new(); slots];
         let onward = vec![Vec::new(); slots + nodes];
-        let mut flows = Self { program, records, onward, sites: Vec::new(), sources: Vec::new() };
+        let answers = if answers == Answers::Claimed { names_of_answers(program) } else { Vec::new() };
+        let mut flows = Self { program, records, answers, onward, sites: Vec::new(), sources: Vec::new() };
         let (reachable, in_loop) = lint::reach(program);
         let order = Vec::from_iter(program.butler.order().iter().copied().filter(|node| reachable[*node]));
         let is_alias = flows.find_records(&order);
@@ -213,7 +241,16 @@ impl<'p> Flows<'p> {
         gather(&field.expr, &mut paths);
         // Only a draft's id is taken from it.
         let takes_an_id = gives == Gives::Draft && matches!(field.expr.form, Form::Path(_));
-        for Read { path, span, key } in paths {
+        for Read { path, span, keys } in paths {
+            if let Root::Step { slot, .. } = path.root
+                && self.answers.binary_search(&slot).is_ok()
+                && let claim @ Some(_) = dotted(&field.text, path, &keys)
+            {
+                let (span, part) = (span.clone(), CONNECTOR_ANSWER);
+                self.sources.push(Source { site: index, span, part, slot: Some(slot), case_field: None, claim });
+                self.count_rounds(node, vertex, still_to_bind[slot]);
+                continue;
+            }
             for root in self.root_types(&path.root) {
                 let is_a_draft = || record_at(root, &field.text, path) == Some(records::Draft::TYPE);
                 let part = match root {
@@ -222,20 +259,41 @@ impl<'p> Flows<'p> {
                 };
                 if let Some(part) = part.filter(|_| !(takes_an_id && is_a_draft())) {
                     let slot = if let Root::Step { slot, .. } = path.root { Some(slot) } else { None };
-                    let case_field = key.filter(|_| part == FIELDS).and_then(Value::text).map(String::from);
-                    self.sources.push(Source { site: index, span: span.clone(), part, slot, case_field });
+                    let case_field = keys.first().filter(|_| part == FIELDS).and_then(|it| it.text()).map(String::from);
+                    self.sources.push(Source { site: index, span: span.clone(), part, slot, case_field, claim: None });
                 }
             }
             if let Root::Step { slot, .. } = path.root {
                 self.onward[slot].push(vertex);
-                // A value that grows with each round counts the list.
-                if still_to_bind[slot] > 0 {
-                    let inside = self.inside(node);
-                    self.onward[inside].push(vertex);
-                }
+                self.count_rounds(node, vertex, still_to_bind[slot]);
             }
         }
         vertex
+    }
+
+    /// A value that grows with each round counts the list.
+    fn count_rounds(&mut self, node: usize, vertex: usize, bindings_to_come: usize) {
+        if bindings_to_come > 0 {
+            let inside = self.inside(node);
+            self.onward[inside].push(vertex);
+        }
+    }
+
+    /// Which vertices lead to any of these sites.
+    pub(super) fn leading_to(&self, is_wanted: impl Fn(&Site) -> bool) -> Vec<bool> {
+        let mut backward = vec![Vec::new(); self.onward.len()];
+        for (vertex, onward) in self.onward.iter().enumerate() {
+            onward.iter().for_each(|next| backward[*next].push(vertex));
+        }
+        let wanted = self.sites.iter().enumerate().filter(|(_, site)| is_wanted(site));
+        let mut waiting = Vec::from_iter(wanted.map(|(site, _)| self.vertex_of(site)));
+        let mut leads = vec![false; self.onward.len()];
+        while let Some(vertex) = waiting.pop() {
+            if !std::mem::replace(&mut leads[vertex], true) {
+                waiting.extend(&backward[vertex]);
+            }
+        }
+        leads
     }
 
     /// Which vertices these sources reach, each by a shortest way.
@@ -260,17 +318,39 @@ impl<'p> Flows<'p> {
 struct Read<'e> {
     path: &'e Path,
     span: &'e Range<usize>,
-    /// The literal that it is indexed by, if it is.
-    key: Option<&'e Value>,
+    /// The literals that it is indexed by, up to the first key that is none.
+    keys: Vec<&'e Value>,
+}
+
+/// In order.
+fn names_of_answers(program: &Program) -> Vec<usize> {
+    let mut is_an_answer = BTreeMap::new();
+    for (operation, node) in program.operations.iter().zip(program.butler.nodes()) {
+        if let Some(slot) = operation.binds {
+            *is_an_answer.entry(slot).or_insert(true) &= matches!(node.step, Step::ConnectorCall { .. });
+        }
+        if let Instruction::Loop(repeat) = &operation.instruction {
+            is_an_answer.insert(repeat.item, false);
+        }
+    }
+    is_an_answer.into_iter().filter_map(|(slot, is_one)| is_one.then_some(slot)).collect()
+}
+
+/// As a Connector's `trusted` names it. `None` for a whole answer.
+fn dotted(text: &str, path: &Path, keys: &[&Value]) -> Option<String> {
+    let names = path.fields.iter().map(|name| text[name.clone()].into());
+    let parts = Vec::from_iter(names.chain(keys.iter().map_while(|key| key.text().filter(|key| !key.contains('.')))));
+    (!parts.is_empty()).then(|| parts.join("."))
 }
 
 /// The paths whose values can be part of an expression's. The two ways back are here, as what is left out.
 fn gather<'e>(expr: &'e Expr, paths: &mut Vec<Read<'e>>) {
     match &expr.form {
-        Form::Path(path) => paths.push(Read { path, span: &expr.span, key: None }),
+        Form::Path(path) => paths.push(Read { path, span: &expr.span, keys: Vec::new() }),
         Form::Index(parts) => match &parts[..] {
-            [Expr { form: Form::Path(path), span }, Expr { form: Form::Literal(key), .. }, ..] => {
-                paths.push(Read { path, span, key: Some(key) })
+            [Expr { form: Form::Path(path), span }, keys @ ..] => {
+                let keys = keys.iter().map_while(|it| if let Form::Literal(key) = &it.form { Some(key) } else { None });
+                paths.push(Read { path, span, keys: keys.collect() })
             }
             _ => parts.iter().take(1).for_each(|indexed| gather(indexed, paths)),
         },

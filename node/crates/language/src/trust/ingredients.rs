@@ -2,7 +2,10 @@
 
 use super::flows::{CONNECTOR_ANSWER, Flows, MODEL_WORDS, Source, TEMPLATE_TEXT};
 use crate::program::Program;
-use butler_ast::Step;
+use butler_ast::{
+    Step,
+    host::{FieldUse, Picks},
+};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +16,8 @@ pub enum Ingredient {
         connector: String,
         operation: String,
     },
+    /// What a hook was sent.
+    Payload,
     /// A field of a case. `None` stands for any of them.
     CaseField(Option<String>),
     /// What this template shows.
@@ -34,13 +39,19 @@ pub fn ingredients(program: &Program) -> BTreeMap<usize, Vec<Use>> {
     }
     let flows = Flows::of(program);
     let results = results_by_name(program, &flows);
+    let is_of_a_hook = program.butler.trigger().hook.is_some();
     let of_source = |source: &Source| match source.part {
         MODEL_WORDS => vec![Ingredient::ModelWords],
         CONNECTOR_ANSWER | TEMPLATE_TEXT => {
             source.slot.and_then(|slot| results.get(&slot)).cloned().unwrap_or_default()
         }
-        _ if source.may_read_case_fields() => vec![Ingredient::CaseField(source.case_field.clone())],
-        _ => Vec::new(),
+        _ => {
+            let field = source.may_read_case_fields().then(|| Ingredient::CaseField(source.case_field.clone()));
+            field
+                .into_iter()
+                .chain((is_of_a_hook && source.may_read_a_payload()).then_some(Ingredient::Payload))
+                .collect()
+        }
     };
     for ingredient in BTreeSet::from_iter(flows.sources.iter().flat_map(of_source)) {
         let arrivals = flows.spread(|source| of_source(source).contains(&ingredient));
@@ -57,6 +68,8 @@ pub fn ingredients(program: &Program) -> BTreeMap<usize, Vec<Use>> {
 fn results_by_name(program: &Program, flows: &Flows) -> BTreeMap<usize, Vec<Ingredient>> {
     let arrivals = flows.spread(|_| true);
     let reached = flows.sites.iter().enumerate().filter(|(index, _)| arrivals[flows.vertex_of(*index)].is_some());
+    // What reaches a target is a part of an answer that its Connector vouches for.
+    let reached = reached.filter(|(_, site)| site.field_use != Some(FieldUse::Choice(Picks::Target)));
     let given_untrusted_values = BTreeSet::from_iter(reached.map(|(_, site)| site.node));
     let mut results = BTreeMap::<usize, Vec<Ingredient>>::new();
     for (index, node) in program.butler.nodes().iter().enumerate() {

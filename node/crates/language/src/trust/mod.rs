@@ -3,6 +3,7 @@
 
 mod flows;
 mod ingredients;
+mod reliances;
 
 use crate::{program::Program, remark::Remark};
 use budgets::{REPORT_MAX_FINDINGS_SHOWN, REPORT_MAX_NAMES_LISTED};
@@ -11,9 +12,14 @@ use butler_ast::{
     host::{FieldUse, Picks},
     wording::{excerpt, quote},
 };
-use flows::{Arrival, Flows, Site};
+use flows::{Answers, Arrival, Flows, Site};
 pub use ingredients::{Ingredient, Use, ingredients, may_show_field};
+pub use reliances::{Reliance, reliances};
 use std::collections::BTreeSet;
+
+const UNTRUSTED_SINK: &str = "E_BUTLER_UNTRUSTED_SINK";
+const WHY: &str = "Mail may fill content, and decide among your own branches, but it must not pick a person, a \
+    record or a label, or instruct a model.";
 
 /// A choice that rests on a stranger's value.
 pub struct Breach {
@@ -22,25 +28,25 @@ pub struct Breach {
     path: Vec<Remark>,
 }
 
-/// `mailda/v1` promises no such thing, and has none.
+/// `mailda/v1` promises no such thing, and has none. Its [`reliances`] are left for the caller to judge.
 pub fn breaches(program: &Program) -> Vec<Breach> {
     if program.is_v1() {
         return Vec::new();
     }
-    let flows = Flows::of(program);
-    let arrivals = flows.spread(|_| true);
+    let flows = Flows::with(program, Answers::Claimed);
+    let (of_all, of_unclaimed) = (flows.spread(|_| true), flows.spread(|source| source.claim.is_none()));
+    let arrivals_at = |picks| if picks == Picks::Target { &of_unclaimed } else { &of_all };
     let reached = flows.sites.iter().enumerate().filter_map(|(index, site)| match site.field_use? {
-        FieldUse::Choice(picks) => Some((site, picks, arrivals[flows.vertex_of(index)]?)),
+        FieldUse::Choice(picks) => Some((site, picks, arrivals_at(picks)[flows.vertex_of(index)]?)),
         FieldUse::AsWritten | FieldUse::Content => None,
     });
     let breach = |(count, (site, picks, arrival)): (usize, (&Site, Picks, Arrival))| {
+        let arrivals = arrivals_at(picks);
         let source = &flows.sources[arrival.source];
         let origin = &flows.sites[source.site];
         let read = &origin.field.text[source.span.clone()];
         let what = format!("`{}` rests on {}, which a stranger can write", site.field.key, quote(read));
-        let why = "Mail may fill content, and decide among your own branches, but it must not pick a person, a \
-            record or a label, or instruct a model.";
-        let finding = Finding::new("E_BUTLER_UNTRUSTED_SINK", what, why, how_to_fix(picks, &excerpt(read)));
+        let finding = Finding::new(UNTRUSTED_SINK, what, WHY, how_to_fix(picks, &excerpt(read)));
         let sink = Remark { finding, node: site.node, place: site.field.place(&site.field.expr.span) };
         if count >= REPORT_MAX_FINDINGS_SHOWN.size() || arrival.after.is_none() {
             return Breach { sink, path: Vec::new() };
@@ -74,8 +80,9 @@ fn how_to_fix(picks: Picks, read: &str) -> String {
             'returns'])}}`. A guard is not enough."
         ),
         Picks::Target => "Have a person vouch for it with `approval.request`, and give what that binds. Or make it \
-            an `input` of a GET that has a `correspondent`."
+            an `input` of a GET that has a `correspondent`, and give a field of its answer that is listed as `trusted`."
             .into(),
+        Picks::Time => "State the longest that it may be, as in `atMost: 14d`.".into(),
         Picks::Instructions => "Write them yourself, and put the mail in `input`.".into(),
         Picks::Draft => "Give what a `draft` node bound, under a name that nothing else binds.".into(),
         Picks::Case | Picks::Record => "Leave it out for the trigger's own, or give an id that the Node made, such \

@@ -6,6 +6,7 @@ use crate::{
     world::World,
 };
 use mailda_language::{
+    amounts,
     expression::Expr,
     functions::{Function, Takes},
     pattern::Pattern,
@@ -84,6 +85,19 @@ impl Evaluator<'_> {
                 Shape::Integer(number) => world.or_null(world.can_hold(number), world.integer(number.clone())),
                 _ => world.null(),
             }),
+            Function::Cents => world.with_text(values[0], |amount| world.cents(amount)),
+            Function::DaysBetween => {
+                world.with_text(values[0], |from| world.with_text(values[1], |to| world.days_between(from, to)))
+            }
+            Function::AddDays => world.with_text(values[0], |date| {
+                world.each(values[1], |days| match days {
+                    Shape::Integer(days) => world.add_days(date, days),
+                    _ => world.null(),
+                })
+            }),
+            Function::HasWord => world.with_text(values[0], |text| {
+                world.bool(world.ask(values[1], |list| world.any_item(list, |word| world.has_word(text, word))))
+            }),
             Function::Capture => world.with_text(values[0], |text| self.capture(text, pattern)),
             Function::Any => world.bool(world.ask(values[0], |list| world.any_item(list, of_item))),
             Function::All => world.bool(!world.ask(values[0], |list| world.any_item(list, |item| !of_item(item)))),
@@ -115,6 +129,32 @@ impl World {
         let stages = [Stage::Trim, Stage::AfterLastAt, Stage::Lower];
         let domain = stages.into_iter().fold(address, |text, stage| self.derive(stage, text));
         self.or_null(self.matches(address, ADDRESS), self.built(domain))
+    }
+
+    /// Only a whole amount in plain digits is followed.
+    fn cents(&self, amount: Text) -> Symbolic {
+        if let Some(amount) = self.as_literal(amount) {
+            return amounts::cents(&amount).map_or(self.null(), |cents| self.integer(cents.into()));
+        }
+        let (name, why) = (format!("the cents in {amount:?}"), "is followed only for whole amounts in plain digits.");
+        let is_an_amount = self.and(self.matches(amount, "[0-9]"), self.opaque_flag(&name, why));
+        let otherwise = self.or_null(is_an_amount, self.integer(self.opaque_integer(&name, 0, why)));
+        let is_plain = self.matches(amount, &format!("^[0-9]{{1,{}}}$", amounts::MAX_DIGITS));
+        self.pick(is_plain, self.integer(self.number(amount).1.times(100)), otherwise)
+    }
+
+    fn has_word(&self, text: Text, word: Symbolic) -> Bit {
+        let reads_as_text = |shape: &Shape| matches!(shape, Shape::Text(_) | Shape::Integer(_) | Shape::Bool(_));
+        let has_it = self.is_text_that(self.as_text(self.only(word, reads_as_text)), |word| {
+            let Some(word) = self.as_literal(word) else {
+                return self
+                    .opaque_flag(&format!("{text:?} has the word {word:?}"), "looks for a word that is not known.");
+            };
+            let parts = Vec::from_iter(Stage::Fold.apply(&word).split_whitespace().map(regex_syntax::escape));
+            let pattern = format!(r"(?:^|\W){}(?:$|\W)", parts.join(r"\s+"));
+            if parts.is_empty() { Bit::FALSE } else { self.matches(self.derive(Stage::Fold, text), &pattern) }
+        });
+        self.and(self.is(word, reads_as_text), has_it)
     }
 
     /// As `one_of` compares a member, which takes null for an empty text.

@@ -1,6 +1,7 @@
 //! Evaluates an expression for all mail at once. It is the twin of the evaluator in `mailda-language`, and names every
 //! form, operator and function, so that a new one does not compile until it has a meaning here.
 
+mod calendar;
 mod functions;
 pub(crate) mod schemas;
 
@@ -13,8 +14,9 @@ use mailda_language::{
     expression::{Expr, Form, Path, Root, Sign},
     pattern::Pattern,
     program::Field,
+    records::v2::PAYLOAD,
 };
-use mailda_logic::{Bit, Stage, Sum, Test, Text};
+use mailda_logic::{Bit, Rarity, Stage, Sum, Test, Text};
 
 /// What the roots of a path stand for.
 #[derive(Clone, Copy)]
@@ -128,6 +130,9 @@ impl Evaluator<'_> {
             Root::Unknown(_) => None,
         };
         let Some(root) = root else { return world.absent() };
+        let is_in_the_payload =
+            matches!(path.root, Root::Event) && path.fields.first().is_some_and(|it| self.text[it.clone()] == *PAYLOAD);
+        world.trouble.borrow_mut().reads_an_answer |= is_in_the_payload;
         if world.is_an_answer(root) {
             let is_null = if path.fields.is_empty() { Bit::FALSE } else { world.is_null(root) };
             let mut trouble = world.trouble.borrow_mut();
@@ -186,9 +191,30 @@ impl Evaluator<'_> {
         total
     }
 
+    /// A quotient is never further from 0 than `total`, which is in range already.
+    fn divide(self, total: &Sum, divisor: &Sum) -> Symbolic {
+        let (world, name) = (self.world, format!("{total:?} / {divisor:?}"));
+        world.fail_if(world.equal_sums(divisor, &0.into()));
+        let known =
+            divisor.as_constant().and_then(|it| i64::try_from(it).ok()).filter(|it| *it > 0 && total.is_modest());
+        let Some(divisor) = known else {
+            let why = "divides by a number that is not known. Multiply the other side instead.";
+            return world.integer(world.opaque_integer(&name, -MAX_INTEGER, why));
+        };
+        if let Some(total) = total.as_constant().and_then(|it| i64::try_from(it).ok()) {
+            return world.integer(total.div_euclid(divisor).into());
+        }
+        let quotient = world.integer_variable(&name, Rarity::Common, 0, -MAX_INTEGER..=MAX_INTEGER);
+        let remainder = total.minus(&quotient.times(divisor.into()));
+        let fits = world.and(world.at_least(&remainder, &0.into()), !world.at_least(&remainder, &divisor.into()));
+        world.assume(world.implies(world.can_hold(total), fits));
+        world.integer(quotient)
+    }
+
     fn combine(self, total: &Sum, sign: Sign, term: &Sum) -> Symbolic {
         let world = self.world;
         let exact = match (sign, total.as_constant(), term.as_constant()) {
+            (Sign::Divide, ..) => return self.divide(total, term),
             _ if !total.is_modest() || !term.is_modest() => None,
             (Sign::Plus, ..) => Some(total.plus(term)),
             (Sign::Minus, ..) => Some(total.minus(term)),

@@ -191,6 +191,7 @@ impl World {
         content: Content,
         (sender, is_plausible): (Sender, Bit),
     ) -> Rc<Message> {
+        [clock.instant, clock.date].into_iter().for_each(|text| self.note_present(text));
         let automated_reason = sender.automated_reason;
         let file_count = self.count_of(&format!("files {name} has"), 0);
         let files = self.any_list(&format!("the files of {name}"), file_count.clone(), |file| self.attachment(file));
@@ -230,6 +231,8 @@ impl World {
             ("received_time", self.text(clock.time)),
             ("text", self.text(content.text)),
             ("new_text", self.text(content.new_text)),
+            ("language", self.language(name)),
+            ("is_thanks", self.bool(self.flag(&format!("{name} only says thanks"), Rarity::Uncommon))),
             ("headers", self.intern_object(Object::Headers(name.into()))),
             ("reply_to", content.reply_to),
             ("delivered_to", self.recipient(name, mailbox)),
@@ -246,6 +249,14 @@ impl World {
             reply_address: sender.reply_address,
             is_misdirected: sender.is_misdirected,
         })
+    }
+
+    /// A message may be in any language, whatever its text is.
+    fn language(&self, message: &str) -> Symbolic {
+        let name = format!("the language of {message}");
+        let code = self.text_variable(&name, Rarity::Common, || Style::usually("en"));
+        self.assume(self.matches(code, "^[a-z]{2}$"));
+        self.or_null(self.flag(&format!("{name} is known"), Rarity::Uncommon), self.text(code))
     }
 
     /// A text that the Node makes up, and whose words a test cannot choose.

@@ -28,6 +28,8 @@ pub(super) enum Task<'t> {
 struct Ask<'s> {
     to: &'s str,
     with: Symbolic,
+    /// The value that it is done once for, or null. That it has been done already is one way for it to fail.
+    once: Symbolic,
     /// What else someone could notice of it.
     manner: Symbolic,
     is_optional: bool,
@@ -40,7 +42,19 @@ impl<'a> Player<'a> {
     pub(super) fn request_approval(&mut self, path: &mut Path, step: &Step, is_optional: bool) {
         let world = self.world;
         path.pending = world.object(step.named("values"));
-        self.act(ActionKind::Approval, path, world.null(), vec![step.operand("title"), path.pending]);
+        let team = step.operand("team");
+        let mut deciders = vec![(world.is_null(team), world.null())];
+        for (name, members) in &self.desk.teams {
+            let is_named = world.or(world.is_spelt(team, name), world.is_spelt(team, &format!("team:{name}")));
+            deciders.push((is_named, world.word(&format!("{name} {members:?}"))));
+        }
+        self.refuse_as_a_fault(path, step.node, !world.any(deciders.iter().map(|(is_named, _)| *is_named)));
+        self.act(
+            ActionKind::Approval,
+            path,
+            world.null(),
+            vec![step.operand("title"), path.pending, world.select(deciders)],
+        );
         self.suspend(step.position, path.clone(), Awaited::Approval { is_optional });
         path.guard = Bit::FALSE;
     }
@@ -53,20 +67,24 @@ impl<'a> Player<'a> {
     pub(super) fn call_connector(&mut self, path: &mut Path, step: &Step, to: &str, is_optional: bool) -> Symbolic {
         let world = self.world;
         let [targets, inputs] = ["target", "input"].map(|side| step.named(side));
-        let all = [targets.clone(), inputs].concat();
+        let (all, once) = ([targets.clone(), inputs].concat(), step.operand("once"));
         let is_unfit = self.operation(path, to).map_or(Bit::TRUE, |operation| {
             let is_empty = |value| world.or(world.is_null(value), world.equals(value, world.word("")));
             let lacks_correspondent =
                 world.and(operation.needs_correspondent.into(), is_empty(self.reply_address(path)));
             let misfits = all.iter().map(|(name, value)| match operation.in_path.iter().any(|it| it == name) {
                 true => self.is_no_segment(*value),
-                false => world.and((!operation.changes_anything).into(), self.is_no_query(*value)),
+                false if operation.changes_anything && !operation.in_query.iter().any(|it| it == name) => Bit::FALSE,
+                false => self.is_no_query(*value),
             });
-            world.any(targets.iter().map(|(_, value)| is_empty(*value)).chain(misfits).chain([lacks_correspondent]))
+            let is_once_unfit =
+                if operation.changes_anything { world.equals(once, world.word("")) } else { !world.is_null(once) };
+            let others = [lacks_correspondent, is_once_unfit];
+            world.any(targets.iter().map(|(_, value)| is_empty(*value)).chain(misfits).chain(others))
         });
         let needs_correspondent = self.operation(path, to).is_some_and(|operation| operation.needs_correspondent);
         let manner = world.or_null(needs_correspondent.into(), self.reply_address(path));
-        self.call(path, step, &Ask { to, with: world.object(all), manner, is_optional, is_unfit, task: None })
+        self.call(path, step, &Ask { to, with: world.object(all), once, manner, is_optional, is_unfit, task: None })
     }
 
     fn is_no_segment(&self, value: Symbolic) -> Bit {
@@ -88,6 +106,15 @@ impl<'a> Player<'a> {
         world.attempt(|| world.ask(value, misfits)).0
     }
 
+    /// Only labels that are the same for all mail are followed.
+    pub(super) fn labels_from(&mut self, path: &mut Path, step: &Step) -> Vec<(String, String)> {
+        let given = self.world.fixed_texts(step.operand("labelsFrom"));
+        self.give_up(path, step, given.is_none().into(), "has labels that are not known. Give one object of texts.");
+        let labels = given.as_ref().and_then(mailda_language::labels::described_in);
+        self.refuse_as_a_fault(path, step.node, labels.is_none().into());
+        labels.unwrap_or_default()
+    }
+
     pub(super) fn ask_model(
         &mut self,
         path: &mut Path,
@@ -101,7 +128,11 @@ impl<'a> Player<'a> {
         let manner = world.object(told.into_iter().chain([("task", world.word(&format!("{task:?}")))]));
         let with = world.object([("input", step.operand("input"))]);
         let is_unfit = self.operation(path, model).is_none().into();
-        self.call(path, step, &Ask { to: model, with, manner, is_optional, is_unfit, task: Some(task) })
+        self.call(
+            path,
+            step,
+            &Ask { to: model, with, once: world.null(), manner, is_optional, is_unfit, task: Some(task) },
+        )
     }
 
     /// No call that changes anything is made for a case that someone else has put in quarantine.
@@ -115,9 +146,10 @@ impl<'a> Player<'a> {
         let is_barred = world.and(changes_anything, self.bars_calls(path));
         let is_held = world.all([changes_anything, !is_barred, world.or(path.doubt, self.case.is_changed_by_agent)]);
         let approved = world.bool(world.or(path.has_approval, is_held));
-        let shown = world.object([("to", world.word(ask.to)), ("with", ask.with), ("approved", approved)]);
+        let shown =
+            world.object([("to", world.word(ask.to)), ("with", ask.with), ("once", ask.once), ("approved", approved)]);
         let definition = world.word(&format!("{} {}", ask.to, operation.map_or("", |it| &it.definition)));
-        self.act(ActionKind::Call, path, shown, vec![definition, ask.with, ask.manner, approved]);
+        self.act(ActionKind::Call, path, shown, vec![definition, ask.with, ask.once, ask.manner, approved]);
 
         path.is_out_of_date = Bit::TRUE;
         self.refuse(path, is_barred);

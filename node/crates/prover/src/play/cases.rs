@@ -7,7 +7,7 @@ use super::{
     run::Path,
 };
 use crate::{
-    inputs::case::{Case, FieldValue},
+    inputs::case::{Case, Exchange, FieldValue},
     values::{Shape, Symbolic},
 };
 use butler_ast::v2::{Event, Rota};
@@ -35,7 +35,7 @@ impl Player<'_> {
     }
 
     /// A step that would undo what people have done is refused by design, and is no fault.
-    fn respect_people(&mut self, path: &mut Path) {
+    pub(super) fn respect_people(&mut self, path: &mut Path) {
         self.refuse(path, self.world.and(path.is_out_of_date, self.case.is_kept));
         self.refuse(path, self.is_held_by_another(path));
     }
@@ -61,11 +61,26 @@ impl Player<'_> {
         world.or(by_address, world.and(world.matches(text, "^usr_"), by_id))
     }
 
+    /// The people whom some names stand for, each with when. A team's members stand beside its name.
+    fn with_teams(&self, names: Vec<(Bit, Symbolic)>) -> Vec<(Bit, Symbolic)> {
+        let world = self.world;
+        let mut people = Vec::new();
+        for (is_there, name) in names {
+            people.push((is_there, name));
+            for (team, members) in &self.desk.teams {
+                let is_named = world.and(is_there, world.is_spelt(name, &format!("team:{team}")));
+                people.extend(members.iter().map(|member| (is_named, world.word(member))));
+            }
+        }
+        people.retain(|(is_there, _)| *is_there != Bit::FALSE);
+        people
+    }
+
     /// Each that may work the case, in the order given, with when they are named and their name.
     fn candidates(&self, path: &Path, step: &Step) -> Vec<(Bit, String, Symbolic)> {
         let (world, name) = (self.world, self.program_of(path.run).butler.name());
         let mut candidates = Vec::new();
-        for (is_there, person) in world.items_of(step.operand("assignee")) {
+        for (is_there, person) in self.with_teams(world.items_of(step.operand("assignee"))) {
             let is_itself = world.equals(person, world.butler_id(name));
             candidates.push((world.and(is_there, is_itself), name.to_string(), world.butler_id(name)));
             for member in &self.mailbox_of(path.run).members {
@@ -87,9 +102,10 @@ impl Player<'_> {
         let is_kept = world.any(candidates.iter().map(holds_it));
         self.refuse(path, world.and(!is_kept, self.is_held_by_another(path)));
         self.refuse_as_a_fault(path, step.node, !world.any(candidates.iter().map(|(is_named, ..)| *is_named)));
-        self.note_change(path, step, &format!("{rota:?}"));
+        let among = Vec::from_iter(candidates.iter().map(|(_, name, _)| name));
+        self.note_change(path, step, &format!("{rota:?} {among:?}"));
 
-        let has_a_choice = world.items_of(step.operand("assignee")).len() > 1;
+        let has_a_choice = self.with_teams(world.items_of(step.operand("assignee"))).len() > 1;
         let picks = if has_a_choice { self.tally("picks", path.guard) } else { Vec::new() };
         let (mut first, mut first_not_busy) = (world.null(), world.null());
         for (is_named, name, who) in candidates.into_iter().rev() {
@@ -130,6 +146,38 @@ impl Player<'_> {
         self.case.is_closed = world.or(was_closed, closing.guard);
         self.case.holder = world.or_null(!closing.guard, self.case.holder);
         self.raise(self.caused(Event::CaseClosed, &closing, Bit::TRUE));
+    }
+
+    pub(super) fn stay_closed(&mut self, path: &mut Path, step: &Step) {
+        let (world, start) = (self.world, &self.play.start);
+        let (reopens, history, is_new_case) = (start.reopens, start.history, start.is_new_case);
+        let Some(mail) = start.mail.clone().filter(|_| self.play.runs[path.run].occasion == 0) else { return };
+        if self.epoch > 0 {
+            return self.give_up(path, step, Bit::TRUE, "comes after a wait. Put it first.");
+        }
+        self.let_an_answer_leave(false);
+        let now = self.case.exchange;
+        let is_newest = world.and(world.equals(now.last_message, mail.id), !now.is_answered);
+        let applies = world.all([!is_new_case, is_newest, world.or(reopens, history.is_answered)]);
+        self.refuse(path, world.all([applies, reopens, self.is_held_by_another(path)]));
+        let applying = path.narrowed(world, applies);
+        self.act(ActionKind::Dismissal, &applying, world.null(), Vec::new());
+
+        let closes = world.and(applying.guard, reopens);
+        self.case.is_closed = world.or(self.case.is_closed, closes);
+        self.case.holder = world.or_null(!closes, self.case.holder);
+        for reopening in self.play.occasions.iter_mut().filter(|it| it.trigger == Event::CaseReopened) {
+            reopening.is_current = world.and(reopening.is_current, !closes);
+        }
+        let seconds = world.seconds("how long the case had waited before the message", Rarity::LastResort);
+        let as_it_was = Exchange {
+            seconds_since_answer: world.or_null(history.is_answered, seconds),
+            seconds_unanswered: world.or_null(!world.is_null(history.seconds_unanswered), seconds),
+            butler_replied: world.or(history.butler_replied, now.butler_replied),
+            has_pending_send: now.has_pending_send,
+            ..history
+        };
+        self.case.exchange = world.pick_exchange(applying.guard, as_it_was, now);
     }
 
     pub(super) fn archive(&mut self, path: &mut Path, step: &Step) {
@@ -234,7 +282,8 @@ impl Player<'_> {
 
     pub(super) fn note(&mut self, path: &mut Path, step: &Step) {
         let world = self.world;
-        let told = world.list(step.named("notify").into_iter().flat_map(|(_, list)| world.items_of(list)));
+        let named = step.named("notify").into_iter().flat_map(|(_, list)| world.items_of(list));
+        let told = world.list(self.with_teams(named.collect()));
         self.act(ActionKind::Note, path, world.null(), vec![step.operand("text"), told]);
     }
 

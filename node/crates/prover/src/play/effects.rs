@@ -125,6 +125,9 @@ impl Player<'_> {
             WrittenEffect::CaseTask { due, .. } => self.add_task(path, step, *due),
             WrittenEffect::CaseUpsert { .. } => self.set_fields(path, step),
             WrittenEffect::Archive {} => self.archive(path, step),
+            WrittenEffect::Snooze { at_most, working, .. } => self.snooze(path, step, *at_most, *working),
+            WrittenEffect::WaitUntil { at_most, working, .. } => self.wait_until(path, step, *at_most, *working),
+            WrittenEffect::StayClosed {} => self.stay_closed(path, step),
             WrittenEffect::Quarantine { .. } => self.quarantine(path, step),
             WrittenEffect::Route { to } => self.route(path, step, to),
             WrittenEffect::ApprovalRequest { optional, .. } => self.request_approval(path, step, *optional),
@@ -133,7 +136,8 @@ impl Player<'_> {
             }
             WrittenEffect::Sort { sorter } => return self.sort(path, step, sorter),
             WrittenEffect::SorterDraft { sorter, .. } => return self.draft_for_sorter(path, step, sorter),
-            WrittenEffect::Classify { model, labels, optional, .. } => {
+            WrittenEffect::Classify { model, labels, labels_from, optional, .. } => {
+                let labels = if labels_from.is_some() { &self.labels_from(path, step) } else { labels };
                 return self.ask_model(path, step, model, super::calls::Task::Classify(labels), *optional);
             }
             WrittenEffect::Extract { model, schema, optional, .. } => {

@@ -94,6 +94,7 @@ impl Player<'_> {
         let mailbox = &self.desk.mailboxes[occasion.mailbox];
         let has_arrived = place == 0 && start.mail.is_some();
         let opening = world.opening(&self.clock, mailbox.profile.hours.as_ref(), &self.desk.time_zone);
+        [opening.next_open, self.clock.date].into_iter().for_each(|text| world.note_present(text));
         if let Some(week) = self.stage.weeks.get(&mailbox.address) {
             world.relate_to_hours(&self.clock, opening.in_hours, week);
         }
@@ -124,7 +125,9 @@ impl Player<'_> {
                 "actor" => occasion.actor,
                 "by_butler" => world.bool(occasion.by_butler),
                 "rating" => self.record(v2::Rating::TYPE, "the rating", |field| world.of_rating(field)),
-                "label" | "routed_from" | "reason" | "target" => occasion.word,
+                "label" | "routed_from" | "reason" | "target" | "hook" => occasion.word,
+                "payload" => start.payload,
+                "is_about_requester" => world.bool(world.and(start.is_about_requester, message.is_some().into())),
                 _ => return message.map_or_else(|| self.without_a_message(name), |it| it.fields.get(name).copied()),
             })
         })
@@ -151,10 +154,12 @@ impl Player<'_> {
         Some(match name {
             "subject" | "received_at" | "received_date" | "received_weekday" | "received_time" => of_the_case()?,
             "message_id" | "return_path" | "text" | "new_text" => world.word(""),
-            "from" | "from_name" | "automated_reason" | "parse_error" | "reply_to" | "delivered_to" => world.null(),
+            "from" | "from_name" | "automated_reason" | "parse_error" | "reply_to" | "delivered_to" | "language" => {
+                world.null()
+            }
             "to" | "cc" | "attachments" => world.list([]),
             "attachment_count" => world.integer(0.into()),
-            "is_automated" => world.bool(Bit::FALSE),
+            "is_automated" | "is_thanks" => world.bool(Bit::FALSE),
             "headers" => world.object([]),
             _ => return None,
         })

@@ -4,7 +4,7 @@ use super::{Player, run::Path};
 use crate::{desk::Policy, inputs::case::Marks, values::Symbolic};
 use mailda_logic::{Bit, Rarity};
 use mailda_mime::address;
-use mailda_rules::gates::{self, Author, Gate, Send};
+use mailda_rules::gates::{self, Author, Gate, Send, stages::Course};
 use std::collections::BTreeSet;
 
 /// A reply or a forward.
@@ -31,8 +31,11 @@ pub(super) struct Fate {
 }
 
 /// One way that the facts which policies test can come out.
-struct Facts {
+#[derive(Clone)]
+struct Facts<'p> {
     when: Bit,
+    /// The policies' lists of labels of which the case has any.
+    labeled: Vec<&'p Vec<String>>,
     has_model_text: bool,
     is_external: bool,
     daily_volume: u64,
@@ -43,8 +46,8 @@ impl Player<'_> {
         let (world, mailbox) = (self.world, &self.desk.mailboxes[letter.mailbox]);
         let author = self.program_of(path.run).butler.name();
         let could_match = |policy: &&Policy| {
-            policy.actor.as_ref().is_none_or(|actor| actor == author)
-                && policy.mailbox.as_ref().is_none_or(|named| *named == mailbox.address)
+            policy.actor.as_ref().is_none_or(|actors| actors.iter().any(|actor| actor == author))
+                && policy.mailbox.as_ref().is_none_or(|named| named.contains(&mailbox.address))
                 && policy.is_reply.is_none_or(|is_reply| is_reply == letter.contact.is_none())
         };
         let policies = Vec::from_iter(self.desk.policies.iter().filter(could_match));
@@ -57,15 +60,23 @@ impl Player<'_> {
                 policy.model_text.is_none_or(|wanted| wanted == facts.has_model_text)
                     && policy.recipient_external.is_none_or(|wanted| wanted == facts.is_external)
                     && policy.least_daily_volume.is_none_or(|least| facts.daily_volume >= least)
+                    && policy.label.as_ref().is_none_or(|labels| facts.labeled.contains(&labels))
             });
+            let stages = Vec::from_iter(matching.clone().map(|it| &it.stages[..]).filter(|it| !it.is_empty()));
             let matching =
                 Vec::from_iter(matching.map(|it| gates::Policy { outcome: it.outcome, approvals: it.approvals }));
+            let needed = gates::approvals_needed(&matching);
+            let members_of = |team: &str| self.desk.teams.get(team).cloned().unwrap_or_default();
+            let course =
+                (!stages.is_empty()).then(|| Course::new(stages.clone(), needed, &mailbox.approvers, members_of));
+            let deciders = Vec::from_iter(stages.concat().into_iter().map(|it| (members_of(&it.team), it.count)));
             let may_go_alone = world.and(gates::allow_unattended(&matching).into(), !has_caution);
             for is_cleared in [true, false] {
                 let when = world.and(facts.when, may_go_alone.is(is_cleared));
                 let author = Author::Butler { is_cleared };
-                let send = Send { author, was_let_through: false, approvals: 0, possible_approvals: mailbox.approvers };
-                let gate = gates::gate(&send, &matching);
+                let send =
+                    Send { author, was_let_through: false, approvals: 0, possible_approvals: mailbox.approvers.len() };
+                let gate = course.as_ref().map_or(gates::gate(&send, &matching), |it| it.gate(&send, &matching, &[]));
                 let is_withheld = matches!(gate, Gate::Denied | Gate::TooFewApprovers);
                 let parts = [
                     (&mut fate.is_unattended, is_cleared),
@@ -73,7 +84,7 @@ impl Player<'_> {
                     (&mut fate.is_withheld, is_withheld),
                 ];
                 parts.into_iter().filter(|(_, holds)| *holds).for_each(|(part, _)| *part = world.or(*part, when));
-                words.push((when, world.word(&format!("{gate:?} {}", gates::approvals_needed(&matching)))));
+                words.push((when, world.word(&format!("{gate:?} {needed} {deciders:?}"))));
             }
         }
         Fate { gate: world.select(words), ..fate }
@@ -103,7 +114,7 @@ impl Player<'_> {
         world.any([for_any_send, letter.marks.aimed_answer, is_misdirected, is_second, letter.is_spot_check])
     }
 
-    fn facts(&mut self, letter: &Letter, policies: &[&Policy]) -> Vec<Facts> {
+    fn facts<'p>(&mut self, letter: &Letter, policies: &[&'p Policy]) -> Vec<Facts<'p>> {
         let world = self.world;
         let minds_recipients = policies.iter().any(|policy| policy.recipient_external.is_some());
         let is_external = if minds_recipients { self.is_external(letter) } else { Bit::TRUE };
@@ -121,10 +132,25 @@ impl Player<'_> {
             for (has_model_text, external) in [(false, true), (false, false), (true, true), (true, false)] {
                 let when =
                     world.all([is_that_volume, letter.marks.model_text.is(has_model_text), is_external.is(external)]);
-                all.push(Facts { when, has_model_text, is_external: external, daily_volume: *daily_volume });
+                all.push(Facts {
+                    when,
+                    labeled: Vec::new(),
+                    has_model_text,
+                    is_external: external,
+                    daily_volume: *daily_volume,
+                });
             }
         }
         all.retain(|facts| facts.when != Bit::FALSE);
+        for labels in BTreeSet::from_iter(policies.iter().filter_map(|policy| policy.label.as_ref())) {
+            let has_any = world.any(labels.iter().map(|label| world.has_label(&self.case.labels, label)));
+            let both_ways = |facts: Facts<'p>| {
+                let labeled = [&facts.labeled[..], &[labels]].concat();
+                let with = Facts { when: world.and(facts.when, has_any), labeled, ..facts };
+                [Facts { when: world.and(facts.when, !has_any), ..facts }, with]
+            };
+            all = all.into_iter().flat_map(both_ways).filter(|it| it.when != Bit::FALSE && world.spend(1)).collect();
+        }
         all
     }
 

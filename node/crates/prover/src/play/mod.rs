@@ -15,6 +15,7 @@ pub(crate) mod roots;
 mod run;
 mod sends;
 mod sorters;
+mod times;
 mod turns;
 mod waking;
 
@@ -73,6 +74,7 @@ struct Player<'a> {
     is_reordered: Bit,
     /// Whether a reply that says `answers` has been proposed, and is not withheld.
     has_sent_an_answer: Bit,
+    has_snoozed: Bit,
     messages: Vec<Rc<Message>>,
     drafts: Vec<sends::Draft>,
     /// By name, how often something has happened for this mail.
@@ -98,6 +100,7 @@ impl Stage<'_> {
             elapsed: 0,
             is_reordered: Bit::FALSE,
             has_sent_an_answer: Bit::FALSE,
+            has_snoozed: Bit::FALSE,
             drafts: Vec::new(),
             tallies: BTreeMap::new(),
             serials: BTreeMap::new(),

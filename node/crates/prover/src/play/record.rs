@@ -104,6 +104,9 @@ pub enum ActionKind {
     Approval,
     Note,
     Task,
+    Snooze,
+    /// A message is taken to need no answer.
+    Dismissal,
     /// A change to the case after a wait.
     LaterChange,
 }

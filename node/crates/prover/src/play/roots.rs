@@ -9,7 +9,7 @@ use crate::{
         message::Message,
         setting::Setting,
     },
-    values::Symbolic,
+    values::{Symbolic, objects::Object},
 };
 use butler_ast::v2::{Event, Idle, Trigger};
 use contract::Target;
@@ -30,6 +30,8 @@ pub(crate) struct Root {
     pub(crate) before: u64,
     /// The Butler that a member asks for, for `manual`.
     pub(crate) only: Option<String>,
+    /// The hook that is called, as `CONNECTOR.HOOK`.
+    pub(crate) hook: Option<String>,
 }
 
 pub(crate) struct Start {
@@ -50,6 +52,8 @@ pub(crate) struct Start {
     pub(crate) other: Rc<Message>,
     pub(crate) actor: Symbolic,
     pub(crate) word: Symbolic,
+    pub(crate) payload: Symbolic,
+    pub(crate) is_about_requester: Bit,
     /// When the same act raises a second event after this one, and the label if it is one.
     pub(crate) sibling: (Bit, Symbolic),
 }
@@ -63,7 +67,7 @@ impl Start {
 impl Root {
     /// Every kind of event in a mailbox that one of these desks could tell from another, mail first.
     pub(crate) fn all_in(mailbox: &str, desks: &[&Desk]) -> Vec<Self> {
-        let plain = |trigger| Self { mailbox: mailbox.into(), trigger, idle: None, before: 0, only: None };
+        let plain = |trigger| Self { mailbox: mailbox.into(), trigger, idle: None, before: 0, only: None, hook: None };
         let mut roots = Vec::new();
         for &trigger in Event::ALL {
             let listeners = desks.iter().flat_map(|desk| {
@@ -72,10 +76,18 @@ impl Root {
                     .filter(move |it| desk.mailbox(mailbox).is_some_and(|there| it.listens(there, trigger)))
             });
             let before = roots.len();
-            for butler in listeners {
+            let of_listeners = listeners.filter(|_| trigger != Event::Hook).map(|butler| {
                 let only = (trigger == Event::Manual).then(|| butler.name().into());
                 let Trigger { idle, before, .. } = *butler.program.butler.trigger();
-                let root = Self { idle, before, only, ..plain(trigger) };
+                Self { idle, before, only, ..plain(trigger) }
+            });
+            // A promise is about a hook that no Butler listens to as well.
+            let hooks = desks.iter().filter(|_| trigger == Event::Hook).flat_map(|desk| {
+                desk.hooks
+                    .iter()
+                    .filter(|(_, hook)| desk.mailbox(mailbox).is_some_and(|it| it.is_among(&hook.mailboxes)))
+            });
+            for root in of_listeners.chain(hooks.map(|(name, _)| Self { hook: Some(name.clone()), ..plain(trigger) })) {
                 if !roots.contains(&root) {
                     roots.push(root);
                 }
@@ -113,6 +125,8 @@ impl Stage<'_> {
             other,
             actor: world.null(),
             word: world.word(""),
+            payload: world.null(),
+            is_about_requester: Bit::FALSE,
             sibling: (Bit::FALSE, world.word("")),
         };
         match root.trigger {
@@ -123,6 +137,7 @@ impl Stage<'_> {
             Event::CaseIdle => self.fall_silent(&mut start, root.idle),
             Event::CaseDue => self.fall_due(&mut start),
             Event::CaseRated => {}
+            Event::Hook => self.be_called(&mut start, root.hook.as_deref()),
             trigger => self.be_acted_on(&mut start, trigger, setting),
         }
         start
@@ -163,6 +178,17 @@ impl Stage<'_> {
         start.case = case;
         start.is_new_case = is_new;
         start.mail = Some(mail);
+    }
+
+    /// A payload may be any object, and a hook finds no case in quarantine.
+    fn be_called(&self, start: &mut Start, hook: Option<&str>) {
+        let world = self.world;
+        start.given = world.and(hook.is_some().into(), !world.is_in(&start.case, "quarantine"));
+        start.word = world.word(hook.unwrap_or_default());
+        start.payload = world.intern_object(Object::Answer("the payload".into()));
+        let names_one = hook.and_then(|hook| self.desk.hooks.get(hook)).is_some_and(|it| it.correspondent.is_some());
+        let is_about_another = world.flag("the payload is about someone else", Rarity::Uncommon);
+        start.is_about_requester = world.and(names_one.into(), !is_about_another);
     }
 
     fn fall_silent(&self, start: &mut Start, idle: Option<Idle>) {

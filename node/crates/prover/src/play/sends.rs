@@ -11,9 +11,14 @@ use crate::{
     desk::Mailbox,
     evaluate::Scope,
     inputs::{case::Marks, message::Message},
-    values::Symbolic,
+    values::{Shape, Symbolic},
 };
-use mailda_language::trust::{Ingredient, may_show_field};
+use mailda_language::{
+    program::Field,
+    records::v2::PAYLOAD,
+    template::Template,
+    trust::{Ingredient, may_show_field},
+};
 use mailda_logic::{Bit, Rarity};
 use std::collections::BTreeSet;
 
@@ -41,10 +46,23 @@ impl Player<'_> {
         let value_of = |param: &String| given.iter().find(|(name, _)| name == param).map(|(_, value)| *value);
         let params = Vec::from_iter(template.params.iter().filter_map(value_of));
         self.compute(path, step.node, |scope| {
-            let scope =
-                Scope { event: scope.event, org: world.null(), butler: world.null(), steps: &params, document: name };
-            let texts = [("subject", &template.compiled.subject), ("body", &template.compiled.body)];
-            world.object(texts.map(|(key, field)| (key, world.as_text(world.evaluate(field, scope)))))
+            let event = world.without_member(scope.event, PAYLOAD);
+            let scope = Scope { event, org: world.null(), butler: world.null(), steps: &params, document: name };
+            let of_the_customer = world.field_of(world.field_of(event, "customer"), "language");
+            let has_one = world.is(of_the_customer, |shape| matches!(shape, Shape::Text(_)));
+            let language = world.pick(has_one, of_the_customer, world.field_of(event, "language"));
+            let mut versions = Vec::from_iter(template.translations.iter().map(|(code, translation)| {
+                (
+                    world.is_text_that(language, |text| world.matches(text, &format!("(?i-u)^{code}(?:[-_]|$)"))),
+                    translation,
+                )
+            }));
+            versions.push((!world.any(versions.iter().map(|(is_picked, _)| *is_picked)), &template.compiled));
+            let filled_in = |text: fn(&Template) -> &Field| {
+                let fill = |version| world.as_text(world.evaluate(text(version), scope));
+                world.select(Vec::from_iter(versions.iter().map(|(when, it)| (*when, world.under(*when, || fill(it))))))
+            };
+            world.object([("subject", filled_in(|it| &it.subject)), ("body", filled_in(|it| &it.body))])
         })
     }
 
@@ -54,6 +72,10 @@ impl Player<'_> {
         let marks =
             uses.filter(|used| name.is_none() || used.member.as_deref() == name).map(|used| match &used.ingredient {
                 Ingredient::ModelWords => Marks { model_text: Bit::TRUE, ..Marks::NONE },
+                Ingredient::Payload => {
+                    let is_safe = self.world.field_of(self.play.runs[path.run].event, "is_about_requester");
+                    Marks { aimed_answer: !self.world.is_true(is_safe), ..Marks::NONE }
+                }
                 Ingredient::Answer { connector, operation } => {
                     let operation = self.desk.operations.get(&format!("{connector}.{operation}"));
                     Marks { aimed_answer: operation.is_none_or(|it| it.can_be_aimed).into(), ..Marks::NONE }

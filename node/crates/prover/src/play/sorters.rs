@@ -21,9 +21,10 @@ impl<'a> Player<'a> {
         let sorter = self.sorter(path, name);
         let with = world.object([]);
         let approved = world.bool(path.has_approval);
-        let shown = world.object([("to", world.word(name)), ("with", with), ("approved", approved)]);
+        let shown =
+            world.object([("to", world.word(name)), ("with", with), ("once", world.null()), ("approved", approved)]);
         let definition = world.word(&format!("{name} {}", sorter.map_or("", |it| &it.definition)));
-        self.act(ActionKind::Call, path, shown, vec![definition, with, world.null(), approved]);
+        self.act(ActionKind::Call, path, shown, vec![definition, with, world.null(), world.null(), approved]);
         path.is_out_of_date = Bit::TRUE;
         let Some(sorter) = sorter else {
             self.refuse_as_a_fault(path, step.node, Bit::TRUE);

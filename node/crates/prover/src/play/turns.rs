@@ -85,6 +85,7 @@ impl Player<'_> {
             let is_meant = occasion > 0
                 || (butler.program.butler.trigger().idle == root.idle
                     && butler.program.butler.trigger().before == root.before
+                    && butler.program.butler.trigger().hook.as_ref().map(ToString::to_string) == root.hook
                     && root.only.as_ref().is_none_or(|only| only == butler.name()));
             butler.listens(&self.desk.mailboxes[*mailbox], *trigger) && is_meant
         }));
@@ -103,8 +104,8 @@ impl Player<'_> {
         }
         let is_quarantined =
             world.and(world.is_in(&self.case, "quarantine"), (occasion.trigger != Event::Manual).into());
-        // A silence counts only while its case is open and in the inbox.
-        let is_put_away = world.or(self.case.is_closed, !world.is_in(&self.case, "inbox"));
+        // A silence counts only while its case is open, in the inbox and not snoozed.
+        let is_put_away = world.any([self.case.is_closed, !world.is_in(&self.case, "inbox"), self.has_snoozed]);
         let comes_back = world.unstageable("a silence goes on", "a person brings back a case that a Butler put away");
         let waits_on_us = self.play.root.idle.is_some_and(|idle| idle.waits_on_us);
         let is_answered = world.and(waits_on_us.into(), self.case.exchange.is_answered);

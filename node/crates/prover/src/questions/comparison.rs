@@ -2,7 +2,7 @@
 
 use super::{Prover, Search};
 use crate::{
-    desk::Desk,
+    desk::{Desk, Hook},
     play::{
         Stage,
         record::{Action, ActionKind, Play},
@@ -53,13 +53,15 @@ enum Way {
 
 type Differences = BTreeMap<(Aspect, Way), Bit>;
 
-const KINDS: [ActionKind; 7] = [
+const KINDS: [ActionKind; 9] = [
     ActionKind::Reply,
     ActionKind::Forward,
     ActionKind::Call,
     ActionKind::Approval,
     ActionKind::Note,
     ActionKind::Task,
+    ActionKind::Snooze,
+    ActionKind::Dismissal,
     ActionKind::LaterChange,
 ];
 
@@ -170,7 +172,10 @@ impl Prover<'_> {
         let hours = |desk: &Desk, mailbox: &str| serde_json::json!(desk.mailbox(mailbox).map(|it| &it.profile.hours));
         let old = self.questions.against?;
         let (name, mailbox) = self.desk.butlers.iter().map(|butler| &butler.program.butler).find_map(|butler| {
-            let waits = butler.nodes().iter().any(|node| matches!(node.step, Step::Wait { working: true, .. }));
+            let reads_the_hours = |step: &Step| {
+                matches!(step, Step::Wait { working: true, .. } | Step::WaitUntil { .. } | Step::Snooze { .. })
+            };
+            let waits = butler.nodes().iter().any(|node| reads_the_hours(&node.step));
             let counts_working_time = waits || butler.trigger().idle.is_some_and(|idle| idle.working);
             let mut mailboxes = butler.trigger_mailboxes().iter().filter(|_| counts_working_time);
             Some((butler.name(), mailboxes.find(|mailbox| hours(self.desk, mailbox) != hours(old, mailbox))?))
@@ -178,10 +183,25 @@ impl Prover<'_> {
         Some(format!("The hours of {mailbox} have changed, so `{name}` may end its working time at other moments."))
     }
 
+    /// A change that shows in which case an event comes to, or in what becomes of a send after the event.
+    fn beyond_one_event(&self) -> Option<String> {
+        let old = self.questions.against?;
+        let finds_otherwise = |(name, hook): &(&String, &Hook)| old.hooks.get(*name).is_some_and(|old| old != *hook);
+        let [now, before] =
+            [self.desk, old].map(|it| Vec::from_iter(it.policies.iter().filter(|it| it.label.is_some())));
+        match self.desk.hooks.iter().find(finds_otherwise) {
+            Some((name, _)) => Some(format!("The hook `{name}` has changed, so its calls may be about other cases.")),
+            None => (now != before).then(|| {
+                "A policy on a label has changed, and a case can be given that label while its send waits.".into()
+            }),
+        }
+    }
+
     /// `replay` is told how a story should come out differently. It gives an example, and how it really does.
     pub fn compare<E>(&self, mut replay: impl FnMut(Story, Vec<Aspect>) -> Option<(E, Vec<Aspect>)>) -> Comparison<E> {
         let world = &self.world;
-        let mut comparison = Comparison { differences: Vec::new(), unknown: self.recounted_time() };
+        let mut comparison =
+            Comparison { differences: Vec::new(), unknown: self.recounted_time().or_else(|| self.beyond_one_event()) };
         let mut shown = BTreeSet::new();
         for (new, Pair { old, differences }) in self.plays.iter().zip(&self.pairs) {
             let plays = [(self.desk, new), (self.questions.against.unwrap_or(self.desk), old)];

@@ -28,6 +28,19 @@ const SENDERS: [(&str, &str); 8] = [
     ("ravi", "Ravi Nair"),
 ];
 
+/// Each is long enough to be known for its language.
+const OPENINGS: [(&str, &str); 9] = [
+    ("de", "Guten Tag, ich habe letzte Woche etwas bestellt und möchte Sie gern dazu fragen."),
+    ("en", "Hello, I ordered something from you last week and would like to ask you about it."),
+    ("es", "Hola, la semana pasada hice un pedido y quería hacerles una pregunta sobre su estado."),
+    ("fr", "Bonjour, j'ai passé une commande la semaine dernière et je voudrais vous poser une question."),
+    ("it", "Buongiorno, la settimana scorsa ho fatto un ordine e vorrei chiedervi una cosa a riguardo."),
+    ("nl", "Goedemiddag, ik heb vorige week iets besteld en wil daar graag een vraag over stellen."),
+    ("pl", "Dzień dobry, w zeszłym tygodniu złożyłem zamówienie i chciałbym o nie zapytać."),
+    ("pt", "Olá, fiz uma encomenda na semana passada e gostaria de saber mais informações sobre ela."),
+    ("sv", "Hej, jag beställde något förra veckan och skulle gärna vilja fråga om det."),
+];
+
 /// `x_priority` as `X-Priority`.
 fn header_name(key: &str) -> String {
     let capitalized = |word: &str| word.get(..1).map(|first| first.to_uppercase() + &word[1..]).unwrap_or(word.into());
@@ -88,6 +101,7 @@ impl Teller<'_> {
             attachments: self.field(message, "attachments").as_array().cloned().unwrap_or_default(),
             ..Letter::default()
         };
+        self.reword(&mut letter, message);
         self.address(&mut letter, message, &delivered_to);
         self.mark(&mut letter, message);
         for (key, value) in self.field(message, "headers").as_object().into_iter().flatten() {
@@ -95,6 +109,22 @@ impl Teller<'_> {
             letter.headers.insert(header_name(key), value.as_str().unwrap_or_default().into());
         }
         letter
+    }
+
+    /// Gives it words in which the Node finds thanks, or a language.
+    fn reword(&self, letter: &mut Letter, message: &Message) {
+        let allows = |body: &String| ["text", "new_text"].iter().all(|name| self.allows(message, name, body));
+        let language = self.text_of(message, "language");
+        let opening = OPENINGS.iter().find(|(code, _)| Some(*code) == language.as_deref()).map(|(_, it)| *it);
+        let mut bodies =
+            Vec::from_iter(opening.into_iter().flat_map(|it| [it.into(), format!("{it}\n{}", letter.body)]));
+        if self.field(message, "is_thanks") == true {
+            let subject = format!("Re: {}", letter.subject);
+            letter.subject =
+                Some(subject).filter(|it| self.allows(message, "subject", it)).unwrap_or(letter.subject.clone());
+            bodies = vec!["Thanks!".into()];
+        }
+        letter.body = bodies.into_iter().find(allows).unwrap_or(letter.body.clone());
     }
 
     /// What is only in `text` is quoted from an earlier message.

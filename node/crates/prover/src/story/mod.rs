@@ -46,7 +46,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 sparse! {
-    /// One answer of a service.
+    /// One answer of a service, or its call of a hook.
     Scripted {
         to: String,
         with: Value,
@@ -74,6 +74,7 @@ sparse! {
         routed_to: Option<String>,
         rated: Map<String, Value>,
         becomes: Option<CaseState>,
+        hook: Option<Scripted>,
     }
     Letter {
         envelope_from: Option<String>,

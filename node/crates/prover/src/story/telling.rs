@@ -53,6 +53,8 @@ impl<'a> Teller<'a> {
         let mut timeline = self.history(event.mail.as_ref());
         timeline.first_mut().filter(|_| event.mail.is_none()).unwrap_or(&mut event).customer = self.customer();
         self.start_the_clock(&mut timeline);
+        event.hook =
+            root.hook.as_ref().map(|hook| self.hook_call(hook, timeline.first().and_then(|it| it.mail.as_ref())));
         let mut gap = time.since(start).as_secs();
         // A shorter silence or target must not start its own Butlers first.
         let spans =
@@ -159,7 +161,7 @@ impl<'a> Teller<'a> {
             first.mail = Some(letter);
         }
         let before = match root.trigger {
-            Event::MailReceived | Event::CaseIdle | Event::CaseDue | Event::CaseRated => {
+            Event::MailReceived | Event::CaseIdle | Event::CaseDue | Event::CaseRated | Event::Hook => {
                 let state = self.state(&start.case);
                 CaseState { closed: state.closed || model.holds(start.reopens), ..state }
             }
@@ -212,6 +214,24 @@ impl<'a> Teller<'a> {
             _ => return moment,
         }
         Moment { becomes: Some(state).filter(|state| *state != by_itself), ..moment }
+    }
+
+    /// `first` is the requester's message.
+    fn hook_call(&self, hook: &str, first: Option<&Letter>) -> Scripted {
+        let start = &self.play().start;
+        let mut with = self.world.concrete(start.payload, self.model).unwrap_or_default();
+        let path = self.desk().hooks.get(hook).and_then(|hook| hook.correspondent.as_ref());
+        let requester = first.and_then(|letter| letter.envelope_from.as_deref().or(letter.sender()));
+        if let Some((path, requester)) = path.zip(requester).filter(|_| self.model.holds(start.is_about_requester)) {
+            let place = path.split('.').fold(&mut with, |owner, key| {
+                if !owner.is_object() {
+                    *owner = serde_json::json!({});
+                }
+                &mut owner[key]
+            });
+            *place = requester.into();
+        }
+        Scripted { to: hook.into(), with, status: None }
     }
 
     /// When the timeline begins, and when the event happens.

@@ -10,7 +10,7 @@ use crate::world::World;
 use budgets::PROVER_MAX_ALTERNATIVES;
 use indexmap::IndexMap;
 use mailda_language::value::Value;
-use mailda_logic::{Bit, Rarity, Style, Sum, Test, Text};
+use mailda_logic::{Bit, Rarity, Stage, Style, Sum, Test, Text};
 use std::rc::Rc;
 
 /// Equal ones are made once, so two with the same number are equal for all mail.
@@ -180,6 +180,14 @@ impl World {
     /// Whether it is a text that passes a test.
     pub(crate) fn is_text_that(&self, value: Symbolic, test: impl Fn(Text) -> Bit) -> Bit {
         self.ask(value, |shape| if let Shape::Text(text) = shape { test(*text) } else { Bit::FALSE })
+    }
+
+    /// Whether it is this name, which is in lower case, in any case and with any white space around it.
+    pub(crate) fn is_spelt(&self, value: Symbolic, name: &str) -> Bit {
+        self.is_text_that(value, |text| match self.ids.borrow().contains(&text) {
+            true => Bit::FALSE,
+            false => self.texts_equal(self.derive(Stage::Lower, self.derive(Stage::Trim, text)), self.literal(name)),
+        })
     }
 
     /// Computes with what it reads as inside text. Null, a list and an object fail.

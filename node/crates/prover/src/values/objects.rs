@@ -43,6 +43,34 @@ impl World {
         self.each(owner, |owner| self.field(owner, key))
     }
 
+    /// An object whose keys are known, less one of them.
+    pub(crate) fn without_member(&self, owner: Symbolic, key: &str) -> Symbolic {
+        self.each(owner, |shape| match shape {
+            Shape::Object(place) if let Object::Known(members) = &*self.object_at(*place) => {
+                self.object(members.iter().map(|(name, member)| (&**name, *member)).filter(|(name, _)| *name != key))
+            }
+            other => self.just(other.clone()),
+        })
+    }
+
+    /// The texts of a list, or of an object by name, if they are the same for all mail.
+    pub(crate) fn fixed_texts(&self, value: Symbolic) -> Option<serde_json::Value> {
+        let only =
+            |value| self.alternatives(value).first().filter(|(when, _)| *when == Bit::TRUE).map(|it| it.1.clone());
+        let text =
+            |value| if let Shape::Text(text) = only(value)? { Some(self.as_literal(text)?.to_string()) } else { None };
+        match only(value)? {
+            Shape::Object(place) if let Object::Known(members) = &*self.object_at(place) => {
+                members.iter().map(|(name, member)| Some((name.to_string(), text(*member)?))).collect()
+            }
+            shape @ Shape::List(_) => {
+                let list = Some(self.as_list(&shape)).filter(|list| list.source.is_none())?;
+                list.items.iter().map(|(is_there, item)| text(*item).filter(|_| *is_there == Bit::TRUE)).collect()
+            }
+            _ => None,
+        }
+    }
+
     fn read_member(&self, owner: &Rc<str>, key: &str, make: impl FnOnce() -> Symbolic) -> Symbolic {
         if let Some(member) = self.members_read.borrow().get(owner).and_then(|members| members.get(key)) {
             return *member;

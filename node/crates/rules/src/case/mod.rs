@@ -156,7 +156,9 @@ pub struct Unseen {
 pub fn require_no_overruling(change: &Change, unseen: &Unseen) -> Result {
     match change {
         Change::Quarantine { .. } if unseen.has_pending_send => Err(refusals::being_answered()),
-        Change::Close | Change::Archive | Change::Quarantine { .. } | Change::Route { .. } if unseen.is_kept => {
+        Change::Close | Change::Archive | Change::Quarantine { .. } | Change::Route { .. } | Change::Snooze { .. }
+            if unseen.is_kept =>
+        {
             Err(refusals::kept())
         }
         _ => Ok(()),

@@ -152,7 +152,8 @@ impl Caution {
             }
             Self::AimedAnswer => {
                 "It may hold a service's answer about a record that the mail named, which may be someone else's. \
-                 Only an operation with a `correspondent` or `public: true` lets that go unattended."
+                 Only an operation with a `correspondent` or `public: true` lets that go unattended, or a hook whose \
+                 `correspondent` is the requester."
             }
             Self::ForwardedByMember => {
                 "A member forwarded the message, and a reply goes to the address that the forward names. \

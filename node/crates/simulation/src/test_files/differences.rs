@@ -33,6 +33,7 @@ pub(super) fn differences(expected: &Expected, found: Option<&Outcome>) -> Vec<(
         ("path".into(), expected.path.as_ref().map(|path| json!(path)), json!(found.path)),
         ("case".into(), expected.case.map(|state| json!(state)), json!(found.case_state)),
         ("waiting_on".into(), expected.waiting_on.map(|side| json!(side)), json!(found.waiting_on)),
+        ("snoozed".into(), expected.snoozed.map(Value::from), json!(found.snoozed_until.is_some())),
         ("assignee".into(), expected.assignee.clone(), json!(found.assignee)),
         (
             "calls".into(),

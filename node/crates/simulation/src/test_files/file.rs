@@ -83,6 +83,7 @@ pub(super) struct Moment {
     pub(super) routed_to: Option<String>,
     pub(super) rated: Option<Rated>,
     pub(super) becomes: Option<Arrangement>,
+    pub(super) hook: Option<HookCall>,
     pub(super) expect: Option<Expected>,
 }
 
@@ -107,6 +108,17 @@ pub(super) struct CustomerState {
     /// Each count is met by adding cases, and has the test's own case in it.
     pub(super) open_cases: Option<u64>,
     pub(super) cases_in_30_days: Option<u64>,
+}
+
+/// It is taken to be about the timeline's case.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct HookCall {
+    /// `CONNECTOR.HOOK`.
+    pub(super) to: String,
+    /// The payload.
+    #[serde(default)]
+    pub(super) with: Map<String, Value>,
 }
 
 /// A state for a case. What is left out is as on a new case.
@@ -156,6 +168,7 @@ pub(super) struct Expected {
     pub(super) path: Option<Vec<String>>,
     pub(super) case: Option<CaseState>,
     pub(super) waiting_on: Option<WaitingOn>,
+    pub(super) snoozed: Option<bool>,
     #[serde(deserialize_with = "even_if_null")]
     pub(super) assignee: Option<Value>,
     pub(super) replies: Option<Vec<ExpectedReply>>,

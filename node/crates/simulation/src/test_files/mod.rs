@@ -2,6 +2,7 @@
 //! way.
 
 mod arranging;
+pub mod coverage;
 mod differences;
 mod file;
 pub mod performance;
@@ -19,7 +20,7 @@ use file::{Expected, File, Moment, Test, finding};
 use mailda_base::{document::Document, error::Result};
 use serde::Serialize;
 use serde_json::Value;
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 use story::Story;
 
 /// A Monday morning, so that a test that names no time does not depend on when it is run.
@@ -30,6 +31,9 @@ pub struct Verdict {
     pub name: String,
     pub ok: bool,
     pub failures: Vec<Failure>,
+    /// Each Butler that ran, with each node that it entered.
+    #[serde(skip)]
+    entered: BTreeSet<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -95,7 +99,9 @@ pub fn run(cast: &Cast, tests: &str, tests_format: Format, folder: Option<&Path>
             let told = story.happen(moment).and_then(|()| failures_of(&story, position + 1, moment));
             failures.extend(told.map_err(|error| at(&["timeline", &position.to_string()], error))?);
         }
-        Ok(Verdict { name: test.name.clone(), ok: failures.is_empty(), failures })
+        let runs = sandbox.runs_between(0, u64::MAX)?;
+        let entered = runs.iter().flat_map(|it| it.steps.iter().map(|step| (it.run.butler.clone(), step.node.clone())));
+        Ok(Verdict { name: test.name.clone(), ok: failures.is_empty(), failures, entered: entered.collect() })
     };
     file.tests.iter().enumerate().map(run).collect()
 }

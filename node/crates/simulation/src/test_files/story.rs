@@ -2,7 +2,7 @@
 
 use super::{
     arranging,
-    file::{Letter, Moment, Rated, as_text, malformed},
+    file::{HookCall, Letter, Moment, Rated, as_text, malformed},
 };
 use crate::{
     outcomes, sandbox,
@@ -10,6 +10,7 @@ use crate::{
 };
 use butler_ast::{v2::Event, wording::quote};
 use contract::{
+    Folder,
     request::SendCompose,
     response::{Outcome, RunDetail},
 };
@@ -27,7 +28,10 @@ use mailda_directory::{Principal, mailboxes::Mailbox, users};
 use mailda_mime::reading::Mail;
 use mailda_outbound::{compose::compose, reasons::Reason, sends};
 use mailda_rules::case::Change;
+use mailda_services::hooks::Told;
 use mailda_store::Tx;
+use mailda_versions::frozen::{connectors::Connector, services::Service};
+use runtime_ids::OccasionId;
 use std::{path::Path, time::Duration};
 
 pub(super) struct Story<'a> {
@@ -108,7 +112,21 @@ impl<'a> Story<'a> {
         if let Some(arrangement) = &moment.becomes {
             self.act(Some(&self.someone), |tx, member, case| arranging::arrange(tx, member, case, arrangement))?;
         }
+        moment.hook.iter().try_for_each(|call| self.call_hook(call))?;
         if moment.quiet { self.sandbox.skip_turns() } else { Ok(()) }
+    }
+
+    fn call_hook(&self, HookCall { to, with }: &HookCall) -> Result {
+        let (connector, hook) = to.rsplit_once('.').ok_or_else(|| malformed("a hook is named as `CONNECTOR.HOOK`"))?;
+        self.act(Some(&self.someone), |tx, _, case| {
+            let connector = Connector::usable(tx, connector, &Mailbox::named(tx, &case.mailbox)?);
+            match connector.and_then(|connector| Told::read(connector.hook(hook)?, &serde_json::to_vec(with)?)) {
+                // Of two desks that are compared, one may lack the hook.
+                Err(_) if self.is_watched => Ok(()),
+                _ if case.folder == Folder::Quarantine => Ok(()),
+                told => told?.store(tx, to, OccasionId::mint().as_str(), case.id).map(drop),
+            }
+        })
     }
 
     fn act_as_staff(&self, moment: &Moment) -> Result {

@@ -164,6 +164,31 @@ CREATE TABLE views (
     UNIQUE (owner_id, name)
 );
 
+-- Approvals by a Team. `stages` is JSON.
+ALTER TABLE policy_versions ADD COLUMN stages c_text NOT NULL DEFAULT '[]';
+ALTER TABLE approval_requests ADD COLUMN team c_text;
+
+-- The values that an operation is done once for.
+CREATE TABLE once_calls (
+    -- Of the connector, the operation and the value. It is the Idempotency-Key too.
+    key_sha256 c_text NOT NULL PRIMARY KEY,
+    -- The run and the step that may do it.
+    owner c_text NOT NULL,
+    -- How many of its attempts have done it, or may have.
+    attempts BIGINT NOT NULL
+);
+
+-- The recent calls of hooks that found a case.
+CREATE TABLE hook_calls (
+    -- Of the hook, and of what tells one call of it from another.
+    key_sha256 c_text NOT NULL PRIMARY KEY,
+    case_id c_text NOT NULL REFERENCES cases,
+    received_at BIGINT NOT NULL,
+    ciphertext BYTEA NOT NULL
+);
+CREATE INDEX hook_calls_by_age ON hook_calls (received_at);
+CREATE INDEX hook_calls_of_case ON hook_calls (case_id);
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt c_text; -- why its sends, and its calls that change anything, wait

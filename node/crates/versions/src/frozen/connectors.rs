@@ -1,9 +1,13 @@
 //! A Connector: a system that Butlers may call, and which side of the proof of trust each parameter is on.
 
-use super::services::{Auth, Endpoint, Fault, Place, Service, fault, service};
+use super::{
+    hooks::{Hook, is_a_path},
+    services::{Auth, Endpoint, Fault, Place, Service, fault, is_a_header_of_ones_own, service},
+};
 use crate::written;
 use budgets::CALL_TIMEOUT_SECONDS;
 use butler_ast::wording::{did_you_mean, list, quote};
+use contract::RefusalKind;
 use mailda_base::error::{Result, invalid};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,8 +19,8 @@ written! {
     Connector {
         /// The mailboxes whose Butlers may use it.
         mailboxes: Vec<String>,
-        /// What each path is added to.
-        url: Place,
+        /// What each path is added to. One that has only hooks needs none.
+        url: Option<Place>,
         /// How the Node proves who it is.
         auth: Option<Auth>,
         /// Allow plain HTTP to another machine.
@@ -24,9 +28,35 @@ written! {
         insecure: bool,
         /// How long one call may take.
         timeout_seconds: Option<u64>,
+        /// How a request's body is written. By default, `json`.
+        pub encoding: Option<Encoding>,
+        /// Headers that each request has. A secret belongs under `auth`.
+        #[serde(default)]
+        pub headers: BTreeMap<String, String>,
+        /// How each `input` is kept from being read as markup. By default `slack` on Slack's hosts, and else `none`.
+        pub escape: Option<Escape>,
         /// What may be done there, by name.
+        #[serde(default)]
         pub operations: BTreeMap<String, Operation>,
+        /// What its service may tell the Node, by name.
+        #[serde(default)]
+        pub hooks: BTreeMap<String, Hook>,
     }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Encoding {
+    #[default]
+    Json,
+    Form,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Escape {
+    Slack,
+    None,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -62,6 +92,17 @@ pub struct Operation {
     /// Parameters that are always the same.
     #[serde(default)]
     pub fixed: BTreeMap<String, Value>,
+    /// The parameters that go into the query, whatever the method.
+    #[serde(default)]
+    pub query: Vec<String>,
+    /// In place of the Connector's.
+    pub encoding: Option<Encoding>,
+    /// Beside the Connector's.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    /// The fields of its answer that no stranger can write or choose, and which may be a `target`.
+    #[serde(default)]
+    trusted: Vec<String>,
     /// Whether doing it twice is the same as doing it once.
     #[serde(default)]
     idempotent: bool,
@@ -77,19 +118,52 @@ impl Service for Connector {
         let of_operation = |(name, operation): (&String, &Operation)| {
             operation.fault().and_then(|(key, what)| fault(&["operations", name, key], what))
         };
-        let lacks_any = || fault(&["operations"], "`operations` is empty").filter(|_| self.operations.is_empty());
-        self.reached_at().fault().or_else(lacks_any).or_else(|| self.operations.iter().find_map(of_operation))
+        let of_hook = |(name, hook): (&String, &Hook)| {
+            hook.fault(name).and_then(|(key, what)| fault(&["hooks", name, key], what))
+        };
+        match self.endpoint() {
+            _ if self.operations.is_empty() && self.hooks.is_empty() => {
+                fault(&["operations"], "it has no `operations` and no `hooks`")
+            }
+            None if !self.operations.is_empty() => fault(&["operations"], "`operations` needs a `url` beside it"),
+            endpoint => endpoint.and_then(|endpoint| endpoint.fault()),
+        }
+        .or_else(|| header_fault(&self.headers).and_then(|what| fault(&["headers"], what)))
+        .or_else(|| self.operations.iter().find_map(of_operation))
+        .or_else(|| self.hooks.iter().find_map(of_hook))
     }
 
     fn endpoint(&self) -> Option<Endpoint<'_>> {
-        Some(self.reached_at())
+        let timeout_seconds = self.timeout_seconds.unwrap_or(CALL_TIMEOUT_SECONDS.value());
+        Some(Endpoint { url: self.url.as_ref()?, auth: self.auth.as_ref(), insecure: self.insecure, timeout_seconds })
+    }
+
+    fn secrets(&self) -> Vec<&str> {
+        let of_hooks = self.hooks.values().map(|hook| hook.secret.as_str());
+        self.endpoint().into_iter().flat_map(|endpoint| endpoint.secrets()).chain(of_hooks).collect()
     }
 }
 
+fn header_fault(headers: &BTreeMap<String, String>) -> Option<String> {
+    let is_the_nodes = |name: &str| ["authorization", "idempotency-key"].iter().any(|it| it.eq_ignore_ascii_case(name));
+    headers.iter().find_map(|(name, value)| match () {
+        () if is_the_nodes(name) || !(is_a_header_of_ones_own(name) || name.eq_ignore_ascii_case("content-type")) => {
+            Some(format!("{} cannot name a header of your own; a token belongs under `auth`", quote(name)))
+        }
+        () if !value.chars().all(|mark| mark == ' ' || mark.is_ascii_graphic()) => {
+            Some(format!("the value of {} is not one line of ASCII", quote(name)))
+        }
+        () => None,
+    })
+}
+
 impl Connector {
-    pub fn reached_at(&self) -> Endpoint<'_> {
-        let timeout_seconds = self.timeout_seconds.unwrap_or(CALL_TIMEOUT_SECONDS.value());
-        Endpoint { url: &self.url, auth: self.auth.as_ref(), insecure: self.insecure, timeout_seconds }
+    pub fn hook(&self, name: &str) -> Result<&Hook> {
+        self.hooks.get(name).ok_or_else(|| {
+            let what = format!("`{}` has no hook {}", self.name(), quote(name));
+            let fix = did_you_mean(name, self.hooks.keys().map(String::as_str)) + "Declare it under `hooks`.";
+            RefusalKind::NotFound.refusal("E_NO_SUCH_HOOK", what, "Nothing could call it.", fix).into()
+        })
     }
 
     pub fn operation(&self, name: &str) -> Result<&Operation> {
@@ -115,6 +189,20 @@ impl Operation {
     /// target, but a change with no target may be a search.
     pub fn can_be_aimed(&self) -> bool {
         !self.public && self.correspondent.is_none() && (!self.changes_anything() || self.target.is_empty())
+    }
+
+    /// Whether the part of its answer at this dotted path is, or is inside, one that is listed as `trusted`.
+    pub fn vouches_for(&self, path: &str) -> bool {
+        self.trusted.iter().any(|it| path.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    }
+
+    /// A GET changes nothing, so there is nothing to do only once.
+    pub fn require_fit_for_once(&self) -> Result {
+        if self.changes_anything() {
+            return Ok(());
+        }
+        let why = "A second run would be refused what it only wanted to read.";
+        Err(invalid("E_CALL_PARAMETERS", "a GET takes no `once`", why, "Put it on the call that changes something."))
     }
 
     pub fn is_a_target(&self, name: &str) -> bool {
@@ -170,6 +258,19 @@ impl Operation {
                 "method",
                 format!("the parameter {} is named twice, lies inside another, or has an empty part", quote(name)),
             ));
+        }
+        if let Some(what) = header_fault(&self.headers) {
+            return Some(("headers", what));
+        }
+        if let Some(name) = self.query.iter().find(|name| !all.contains(name.as_str())) {
+            return Some(("query", format!("{} is in `query`, and is no parameter", quote(name))));
+        }
+        if !self.trusted.iter().all(|path| is_a_path(path)) {
+            return Some(("trusted", "each of `trusted` is a field, or a path such as `customer.id`".into()));
+        }
+        if !self.trusted.is_empty() && self.correspondent.is_none() && !self.input.is_empty() {
+            let what = "a stranger can aim its `input` at anyone's record, so `trusted` needs a `correspondent`";
+            return Some(("trusted", what.into()));
         }
         let has_stray_marks = self.pieces().any(|(text, _)| text.contains(['{', '}', '?', '#', '\\']));
         if has_stray_marks || !(self.path.is_empty() || self.path.starts_with('/')) {

@@ -1,10 +1,12 @@
 //! The versions of every kind of document but Butlers and policies, which have their own.
 
 pub mod connectors;
+pub mod hooks;
 pub mod models;
 pub mod promises;
 pub mod services;
 pub mod sorters;
+pub mod teams;
 pub mod templates;
 pub mod written;
 

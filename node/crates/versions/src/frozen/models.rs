@@ -37,6 +37,8 @@ written! {
         /// Leave `temperature` out, for a server that refuses 0.
         #[serde(default)]
         pub omit_temperature: bool,
+        /// How hard a reasoning model is to think, in its server's words, such as `low`.
+        pub reasoning_effort: Option<String>,
         /// How the server is told the answer's shape, besides in words.
         #[serde(default)]
         pub response_format: ResponseFormat,

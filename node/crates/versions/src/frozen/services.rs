@@ -36,6 +36,11 @@ pub trait Service: DeserializeOwned + JsonSchema + 'static {
         None
     }
 
+    /// The names of the secrets that it needs.
+    fn secrets(&self) -> Vec<&str> {
+        self.endpoint().into_iter().flat_map(|endpoint| endpoint.secrets()).collect()
+    }
+
     /// The live one of this name, if it lists the mailbox.
     fn usable(tx: &Tx, name: &str, mailbox: &Mailbox) -> Result<Self> {
         Self::live(tx, name)?.filter(|live| live.is_for(mailbox)).ok_or_else(|| Self::not_listed(name, mailbox))
@@ -132,12 +137,41 @@ pub enum Auth {
     Header { name: String, secret: String },
     /// The secret is a key of Standard Webhooks.
     Sign(String),
+    /// The secret is an OAuth 2 client's, for which the Node gets tokens.
+    Oauth(Oauth),
+}
+
+/// OAuth 2's client credentials.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an object with `token_url`, `client_id` and `secret`")]
+pub struct Oauth {
+    /// Where tokens are had.
+    pub token_url: String,
+    /// The client's id.
+    pub client_id: String,
+    /// The name of the secret that is the client's.
+    pub secret: String,
+    /// What to ask for, with spaces between.
+    pub scope: Option<String>,
+    /// The header that carries a token by itself. By default, it goes in `Authorization` after `Bearer`.
+    pub header: Option<String>,
+    /// Give the id and the secret by HTTP's basic authentication, and not in the body.
+    #[serde(default)]
+    pub basic: bool,
+}
+
+pub(super) fn is_a_header_of_ones_own(name: &str) -> bool {
+    let is_framing =
+        |name: HeaderName| ["host", "content-length", "content-type", "transfer-encoding"].contains(&name.as_str());
+    HeaderName::try_from(name).is_ok_and(|name| !is_framing(name))
 }
 
 impl Auth {
     pub fn secret(&self) -> &str {
-        let (Self::Bearer(secret) | Self::Basic(secret) | Self::Header { secret, .. } | Self::Sign(secret)) = self;
-        secret
+        match self {
+            Self::Bearer(secret) | Self::Basic(secret) | Self::Header { secret, .. } | Self::Sign(secret) => secret,
+            Self::Oauth(oauth) => &oauth.secret,
+        }
     }
 }
 
@@ -176,11 +210,7 @@ impl<'a> Endpoint<'a> {
     }
 
     pub fn fault(&self) -> Option<Fault> {
-        let is_unfit = |name: &str| {
-            HeaderName::try_from(name).ok().is_none_or(|name| {
-                ["host", "content-length", "content-type", "transfer-encoding"].contains(&name.as_str())
-            })
-        };
+        let is_unfit = |name: &str| !is_a_header_of_ones_own(name);
         if let Place::Written(text) = self.url
             && let Err(what) = self.read_url(text)
         {
@@ -192,6 +222,12 @@ impl<'a> Endpoint<'a> {
             )
         } else if matches!(self.auth, Some(Auth::Header { name, .. }) if is_unfit(name)) {
             fault(&["auth", "header", "name"], "that cannot name a header of your own")
+        } else if matches!(self.auth, Some(Auth::Oauth(Oauth { header: Some(name), .. })) if is_unfit(name)) {
+            fault(&["auth", "oauth", "header"], "that cannot name a header of your own")
+        } else if let Some(Auth::Oauth(oauth)) = self.auth
+            && let Err(what) = self.read_url(&oauth.token_url)
+        {
+            fault(&["auth", "oauth", "token_url"], format!("`token_url` {what}"))
         } else if !(1..=CALL_MAX_TIMEOUT_SECONDS.value()).contains(&self.timeout_seconds) {
             fault(&["timeout_seconds"], format!("`timeout_seconds` is from 1 to {CALL_MAX_TIMEOUT_SECONDS}"))
         } else {

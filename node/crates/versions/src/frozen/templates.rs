@@ -5,9 +5,9 @@ use butler_ast::wording::{did_you_mean, list, quote};
 use contract::DocumentKind;
 use mailda_base::error::{Result, invalid, no_such};
 use mailda_directory::mailboxes::Mailbox;
-use mailda_language::template::Template;
+use mailda_language::{lint::reads::FieldRead, template::Template, value::Value};
 use mailda_store::Tx;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 written! {
     /// A subject and a text, with `${…}` over `event` and `params`.
@@ -21,7 +21,27 @@ written! {
         subject: Option<String>,
         /// The text.
         pub body: String,
+        /// The same in other languages, such as `de`. The customer's language picks one, or else the message's.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub translations: BTreeMap<String, Translation>,
     }
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an object with a `body`")]
+pub struct Translation {
+    /// By default, the Template's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subject: Option<String>,
+    /// The text.
+    pub body: String,
+}
+
+/// The language that whoever an event is about should be written to in, without any region.
+fn language_of(event: &Value) -> Option<String> {
+    let of_the_customer = event.get("customer").and_then(|customer| customer.get("language")?.text());
+    let language = of_the_customer.or_else(|| event.get("language")?.text())?;
+    language.split(['-', '_']).next().map(str::to_ascii_lowercase)
 }
 
 impl Saved {
@@ -37,6 +57,28 @@ impl Saved {
         Template::compile(self.subject(), &self.body, &self.params, true).0
     }
 
+    /// The subject and the text of one of its translations.
+    pub fn texts_of<'a>(&'a self, translation: &'a Translation) -> (&'a str, &'a str) {
+        (translation.subject.as_deref().unwrap_or(self.subject()), &translation.body)
+    }
+
+    /// Each after its language.
+    pub fn compile_translations(&self) -> impl Iterator<Item = (&str, Template)> {
+        self.translations.iter().map(|(language, translation)| {
+            let (subject, body) = self.texts_of(translation);
+            (language.as_str(), Template::compile(subject, body, &self.params, true).0)
+        })
+    }
+
+    /// With the words of the translation that suits an event, if it has one.
+    #[must_use]
+    pub fn translated_for(mut self, event: &Value) -> Self {
+        if let Some(translation) = language_of(event).and_then(|language| self.translations.remove(&language)) {
+            (self.subject, self.body) = (translation.subject.or(self.subject), translation.body);
+        }
+        self
+    }
+
     pub fn is_for(&self, mailbox: &Mailbox) -> bool {
         self.mailboxes.iter().any(|name| mailbox.has_address(name))
     }
@@ -47,7 +89,12 @@ impl Saved {
         for name in &self.mailboxes {
             mailboxes.extend(Mailbox::find(tx, name)?);
         }
-        Ok(misread_everywhere(&self.compile().case_fields(), &mailboxes))
+        let mut reads = self.compile().case_fields();
+        for (language, translation) in self.compile_translations() {
+            let placed = |read: FieldRead| FieldRead { spot: read.spot.under(&["translations", language]), ..read };
+            reads.extend(translation.case_fields().into_iter().map(placed));
+        }
+        Ok(misread_everywhere(&reads, &mailboxes))
     }
 
     pub fn require_params<'a>(&self, given: impl Iterator<Item = &'a str>) -> Result {

@@ -1,0 +1,63 @@
+//! Keeps a mailbox's grants in step with the teams that its document names.
+
+use super::{Written, folded};
+use contract::{DocumentKind, Relation, response::User};
+use mailda_base::error::Result;
+use mailda_cases::events::By;
+use mailda_directory::{Principal, grants, mailboxes::Mailbox};
+use mailda_store::Tx;
+use mailda_versions::{frozen, frozen::teams};
+use std::collections::BTreeSet;
+
+impl Written {
+    /// With each team's members in its place. One who is in `send_only` too may not read.
+    pub(super) fn with_teams_spelt_out(mut self, tx: &Tx) -> Result<Self> {
+        self.send_only = teams::expand(tx, &self.send_only)?;
+        for list in [&mut self.members, &mut self.approvers].into_iter().flatten() {
+            *list = teams::expand(tx, list)?;
+        }
+        let send_only = folded(&self.send_only);
+        self.members = self.members.map(|members| Vec::from_iter(&folded(&members) - &send_only));
+        Ok(self)
+    }
+
+    fn holders(&self) -> [(Relation, BTreeSet<String>); 3] {
+        let [members, approvers] = [&self.members, &self.approvers].map(|it| folded(it.as_deref().unwrap_or_default()));
+        let writers = &members | &folded(&self.send_only);
+        [(Relation::SendPropose, writers), (Relation::ContentRead, members), (Relation::ApprovalDecide, approvers)]
+    }
+}
+
+/// In words, the first mailbox whose document names a team.
+pub(crate) fn first_naming(tx: &Tx, team: &str) -> Result<Option<String>> {
+    let names_it = |written: &Written| {
+        let mut people = written.members.iter().chain(&written.approvers).flatten().chain(&written.send_only);
+        people.any(|person| teams::named_by(person).as_deref() == Some(team))
+    };
+    let mailboxes = frozen::all_live::<Written>(tx, DocumentKind::Mailbox)?;
+    Ok(mailboxes.into_iter().find(names_it).map(|written| format!("the mailbox {}", written.metadata.name)))
+}
+
+/// Makes a change to teams. Whoever joins or leaves one gains or loses what the mailboxes' documents give to it, and
+/// what commands have granted to others stays.
+pub(crate) fn following_teams(tx: &Tx, actor: &User, change: impl FnOnce() -> Result) -> Result {
+    let spelt_out = || -> Result<Vec<Written>> {
+        let live = frozen::all_live::<Written>(tx, DocumentKind::Mailbox)?;
+        live.into_iter().map(|written| written.with_teams_spelt_out(tx)).collect()
+    };
+    let before = spelt_out()?;
+    change()?;
+    for (before, after) in before.iter().zip(spelt_out()?) {
+        let mailbox = Mailbox::named(tx, &after.metadata.name)?;
+        for ((relation, before), (_, after)) in before.holders().into_iter().zip(after.holders()) {
+            for address in before.symmetric_difference(&after) {
+                let (person, holds) = (Principal::named(tx, address)?, after.contains(address));
+                grants::set(tx, &actor.email, &person, relation, &mailbox, holds)?;
+                if relation == Relation::SendPropose && !holds {
+                    mailda_cases::holding::free_all(tx, By::person(&actor.into()), &person.id, Some(mailbox.id))?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
