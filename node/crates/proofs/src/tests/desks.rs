@@ -6,13 +6,17 @@ use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 
 pub(super) const MAILBOXES: [&str; 2] = ["help@example.com", "billing@example.com"];
 pub(super) const ANY_STEPS: &str = "«all steps»";
+const ON_A_HOOK: &str = "hook, connector: shop, hook: shipped";
 
 /// Each is a kind, a name and the rest of a document.
-const SETTING: [(&str, &str, &str); 11] = [
+const SETTING: [(&str, &str, &str); 13] = [
+    ("Team", "support", "members: [ana@example.com, ben@example.com]"),
+    ("Team", "leads", "members: [ben@example.com]"),
     (
         "Mailbox",
         "help@example.com",
-        "members: [ana@example.com, ben@example.com], aliases: [hello@example.com], trust_authentication: «flag»,
+        "members: ['team:support'], aliases: [hello@example.com], trust_authentication: «flag»,
+         approvers: ['team:«team»'],
          hours: {time_zone: Europe/Berlin, weekly: {mon: ['09:00-17:00'], sat: ['22:00-06:00']}},
          fields: {order: {type: text}, count: {type: integer}, tier: {type: choice, of: [gold, refund]}}",
     ),
@@ -34,7 +38,9 @@ const SETTING: [(&str, &str, &str); 11] = [
         "shop",
         "mailboxes: [help@example.com, billing@example.com], url: 'https://shop.example.com', operations: {
          order: {method: GET, input: [number], «reach»},
-         refund: {method: POST, path: /refunds, target: [case], input: [cents]}}",
+         latest: {method: GET, path: /latest, correspondent: email, trusted: [id]},
+         refund: {method: POST, path: /refunds, target: [case], input: [cents]}},
+         hooks: {shipped: {secret: hook, find: {field: order, by: number}, correspondent: email}}",
     ),
     ("Model", "small", "mailboxes: [help@example.com, billing@example.com], url: 'https://m.example.com', model: m"),
     ("Model", "writer", "mailboxes: [help@example.com, billing@example.com], url: 'https://m.example.com', model: m"),
@@ -49,11 +55,14 @@ const SETTING: [(&str, &str, &str); 11] = [
     (
         "Template",
         "order",
-        "mailboxes: [help@example.com, billing@example.com], body: \"It is ${event.case.fields['order'] ?? 'none'}.\"",
+        "mailboxes: [help@example.com, billing@example.com], body: \"It is ${event.case.fields['order'] ?? 'none'}.\",
+         translations: {de: {body: \"Hallo ${event.from_name}\"}}",
     ),
 ];
 
-const TRIGGERS: [&str; 13] = [
+const TRIGGERS: [&str; 15] = [
+    ON_A_HOOK,
+    ON_A_HOOK,
     "case.labeled",
     "case.labeled",
     "case.assigned",
@@ -69,7 +78,11 @@ const TRIGGERS: [&str; 13] = [
     "case.idle, waitingOn: them, for: 1d",
 ];
 
-const POLICIES: [&str; 6] = [
+const POLICIES: [&str; 10] = [
+    "when: {actor: [RULE, rule-0]}, outcome: unattended",
+    "when: {actor: RULE, label: «label»}, outcome: unattended",
+    "when: {actor: RULE, label: [«label», «label»]}, outcome: «stricter»",
+    "when: {actor: RULE}, outcome: require_approval, stages: [{team: support}, {team: leads}]",
     "when: {actor: RULE}, outcome: unattended",
     "when: {actor: RULE}, outcome: unattended",
     "when: {actor: RULE, model_text: «flag»}, outcome: unattended",
@@ -128,11 +141,13 @@ fn any_butler(number: usize, steps: &str, random: &mut StdRng) -> SourceFile {
     let [mailbox, elsewhere] =
         if event.starts_with("case.due") { [MAILBOXES[1], MAILBOXES[0]] } else { [mailbox, elsewhere] };
     let when = if random.random_bool(0.6) { expand(", when: \"«test»\"", 2, random) } else { String::new() };
-    let steps = expand(steps, 2, random).replace('\n', " ");
+    let first = if event == ON_A_HOOK { "«on a hook», " } else { "" };
+    let steps = expand(&format!("{first}{steps}"), 2, random).replace('\n', " ");
     let is_for_both = !steps.contains("route:") && random.random_bool(0.2);
     let homes = if is_for_both { &["mailbox:HOME", "mailbox:ELSEWHERE"][..] } else { &["mailbox:HOME"] };
     let at_home = homes.iter().flat_map(|home| [("mailbox.content.read", *home), ("send.propose", *home)]);
-    let others = NEEDS.into_iter().filter(|(word, ..)| steps.contains(word)).map(|(_, action, it)| (action, it));
+    let needed = NEEDS.into_iter().filter(|(word, ..)| steps.contains(word) || event.contains(word));
+    let others = needed.map(|(_, action, resource)| (action, resource));
     let line = |(action, resource)| format!("{{action: {action}, resource: '{resource}'}}");
     let rest = format!(
         "capabilities: [{}],\n trigger: {{mailbox: {}, priority: {}, event: {event}{when}}},\n steps: [{steps}]",

@@ -181,8 +181,9 @@ fn denials(subject: &Subject, replayed: &Replayed, seen: &(Sighting, usize), tes
 fn event_in_a_formula(sighting: &Sighting) -> String {
     let paths = "subject text new_text from from_name return_path reply_to delivered_to to cc automated_reason is_spam \
         dmarc is_new_case is_requester in_hours received_weekday received_time attachment_count \
-        case.state case.assignee case.folder case.answered case.butler_replied case.seconds_unanswered \
-        case.seconds_since_answer customer.company customer.tier customer.owner customer.open_cases";
+        language is_thanks case.state case.assignee case.folder case.answered case.butler_replied \
+        case.seconds_unanswered case.seconds_since_answer \
+        customer.company customer.tier customer.owner customer.open_cases";
     let event = json!(sighting.event);
     let equals = |path: &str, value: &Value| match value {
         Value::String(text) => format!("event.{path} == '{text}'"),
@@ -221,7 +222,7 @@ fn outcome_in_a_formula(subject: &Subject, replayed: &Replayed, sighting: &Sight
         .iter()
         .map(|it| json!({"butler": it.butler, "unattended": it.unattended, "model_text": it.model_text}));
     let forwards = outcome.forwards.iter().map(|it| json!({"butler": it.butler, "unattended": it.unattended}));
-    let calls = outcome.calls.iter().map(|it| json!({"to": it.to, "approved": it.approved}));
+    let calls = outcome.calls.iter().map(|it| json!({"to": it.to, "approved": it.approved, "once": it.once}));
     let lists = [("replies", Vec::from_iter(replies)), ("forwards", forwards.collect()), ("calls", calls.collect())];
     let lengths =
         Vec::from_iter(lists.iter().map(|(name, items)| format!("length(outcome.{name}) == {}", items.len())));
@@ -275,6 +276,22 @@ fn nothing_that_comes_of_a_sorter_is_proved_impossible() {
         trial.refute_findings();
     }
     assert!(coverage.promises > 100 && coverage.unknown * 10 < coverage.promises, "{coverage:?}");
+}
+
+#[test]
+fn nothing_that_follows_a_snooze_or_a_dismissal_is_proved_impossible() {
+    const STEPS: &str = r#"{if: "«test»", then: [{case.snooze: «time»}], else: [{case.stay_closed: {}}]},
+        {lookup: {entity: case, as: case}}, {if: "steps.case.«of the case»", then: [«step»]}"#;
+    let mut coverage = Coverage::default();
+    for seed in 0..20 {
+        let desk = |random: &mut StdRng| {
+            let butlers = [STEPS, desks::ANY_STEPS].into_iter().enumerate();
+            let butlers = Vec::from_iter(butlers.map(|(number, steps)| desks::butler(number, steps, random)));
+            [desks::setting(random), butlers].concat()
+        };
+        Trial::new(seed, desk).refute_promises(0, &mut coverage);
+    }
+    assert!(coverage.promises > 100 && coverage.unknown * 5 < coverage.promises, "{coverage:?}");
 }
 
 #[test]

@@ -11,12 +11,35 @@ use mailda_prover::{
 use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 use serde_json::json;
 
-const WORDS: [&str; 20] = [
-    "refund", "REFUNDED", "Fund", "funding", "Lawyer", "law", "judge", "#4471", "#", "7", "12", "Straße", "STRASSE",
-    "İ", "\u{212a}", "ſ", "É", "a b", "Hello", "ΑΣ",
+const WORDS: [&str; 23] = [
+    "2026-01-06",
+    "2026-02-30",
+    "49,90",
+    "refund",
+    "REFUNDED",
+    "Fund",
+    "funding",
+    "Lawyer",
+    "law",
+    "judge",
+    "#4471",
+    "#",
+    "7",
+    "12",
+    "Straße",
+    "STRASSE",
+    "İ",
+    "\u{212a}",
+    "ſ",
+    "É",
+    "a b",
+    "Hello",
+    "ΑΣ",
 ];
 const LINES: [&str; 5] =
     ["Order: 7", "> a lawyer", "-- ", "On 1 Dec 2025 at 09:00, Support <help@example.com> wrote:\n> refund", " "];
+const WHOLE_TEXTS: [&str; 2] =
+    ["Thanks!", "Guten Tag, ich habe letzte Woche etwas bestellt und möchte Sie dazu fragen."];
 const SENDERS: [&str; 9] = [
     "Mira Lind <mira@example.org>",
     "Law <K@BIG.example>",
@@ -83,7 +106,7 @@ impl Author<'_> {
             let (name, kind) = it.one(&[("Invoice.pdf", "application/pdf"), ("law.txt", "application/zip")]);
             json!({"filename": name, "content_type": kind, "bytes": it.one(&[1, 7, 5000])})
         };
-        Letter {
+        let letter = Letter {
             envelope_from: self.perhaps(0.15, |it| it.one(&["", "form@shop.example", "owner-x@example.org"]).into()),
             envelope_to: Some(self.perhaps(0.1, |_| mailbox.replace('@', "+law@")).unwrap_or(mailbox.into())),
             reply,
@@ -92,6 +115,10 @@ impl Author<'_> {
             headers: self.some(0.3, |it| it.one(&HEADERS)).into_iter().map(|(a, b)| (a.into(), b.into())).collect(),
             body: [vec![self.line()], lines].concat().join("\n") + if from.starts_with("ben") { FORWARD } else { "" },
             attachments: self.some(0.3, file),
+        };
+        match self.perhaps(0.2, |it| it.one(&WHOLE_TEXTS)) {
+            Some(body) => Letter { subject: format!("Re: {}", letter.subject), body: body.into(), ..letter },
+            None => letter,
         }
     }
 
@@ -134,6 +161,12 @@ impl Author<'_> {
             Event::CaseRated => moment
                 .rated
                 .extend([("score".into(), self.one(&[1, 5]).into()), ("comment".into(), self.line().into())]),
+            Event::Hook => {
+                let (email, cents) =
+                    (self.one(&["mira@example.org", "x@example.org"]), self.one(&[json!(12), json!("x")]));
+                let with = json!({"email": email, "cents": cents, "carrier": self.perhaps(0.7, Self::line)});
+                moment.hook = Some(Scripted { to: "shop.shipped".into(), with, status: None });
+            }
             Event::Manual => {
                 let mut butlers = desk.butlers.iter().filter(|it| it.program.butler.trigger().event == trigger);
                 moment.run = butlers.next().map(|butler| butler.name().into());
@@ -177,6 +210,7 @@ impl Author<'_> {
         let orders = [json!({"status": "sent", "cents": 12}), json!({"cents": "x"}), json!([]), json!({"status": 1.5})];
         let usual = [
             ("shop.order", &orders[..]),
+            ("shop.latest", &[json!({"id": 7}), json!({"id": "8"}), json!({"id": ""})]),
             ("shop.refund", &[json!({})]),
             ("small", &[json!({"label": "a"}), json!({"label": "b"})]),
             (
