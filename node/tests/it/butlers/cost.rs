@@ -182,8 +182,15 @@ proptest! {
     }
 }
 
+fn run_on_a_closed_case(office: &Office) -> mailda::contract::response::RunDetail {
+    let first = office.deliver("mira");
+    office.call::<CaseClose>(json!({"id": first.case_id, "take": true}));
+    office.run(&office.follow_up("mira"))
+}
+
 /// The same for the last of some steps, on a case that has something of everything, and with listeners to every event.
 fn spent_by_last_step(last: &Value) -> u64 {
+    let is_on_a_closed_case = last.get("case.stay_closed").is_some();
     let spent = |last: Option<&Value>| {
         let office = Office::new()
             .with_billing()
@@ -216,7 +223,7 @@ fn spent_by_last_step(last: &Value) -> u64 {
         ]);
         office.grant(ANA, "approval.decide", HELP);
         both_derived_conditions(&office, "require_approval");
-        let run = office.settle("x", "x");
+        let run = if is_on_a_closed_case { run_on_a_closed_case(&office) } else { office.settle("x", "x") };
         assert!(
             run.run.state == RunState::Finished || run.run.reason.as_deref() == Some("approval_awaiting"),
             "{run:?}"
@@ -242,7 +249,7 @@ fn each_node_of_v2_stays_within_its_price() {
         json!({"case.assign": {"assignee": "${['ana@example.com', 'ben@example.com']}", "by": "turn"}}),
         json!({"draft": {"body": "x", "cc": ["accounts", "accounts"], "as": "y"}}),
         json!({"mail.forward": "accounts"}),
-        optional(refund("7")),
+        json!({"connector.call": with(optional(refund("7"))["connector.call"].take(), json!({"once": "7"}))}),
         json!({"approval.request": "x"}),
         json!({"sort": "faq"}),
         json!({"sorter.draft": {"sorter": "faq", "template": "t", "as": "y"}}),
@@ -251,6 +258,9 @@ fn each_node_of_v2_stays_within_its_price() {
         ask("summarize", json!({})),
         ask("draft", json!({"instructions": "x"})),
         ask("evaluate", json!({"criteria": "x"})),
+        json!({"case.snooze": {"until": "2027-01-01", "working": true}}),
+        json!({"wait.until": "2026-03-02 10:30"}),
+        json!({"case.stay_closed": {}}),
         json!({"case.unassign": {}}),
         json!({"case.close": {}}),
         json!({"mail.send.propose": {"draft": "${steps.x}", "wait": false}}),

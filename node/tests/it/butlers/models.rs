@@ -207,3 +207,57 @@ fn the_tools_say_what_a_model_is_asked_and_what_it_spent() {
     let live = run("simulate triage.json a.eml --live");
     assert_eq!((&live["tokens"], &live["messages"][0]["outcome"]["labels"]), (&json!(25), &json!(["other"])));
 }
+
+#[test]
+fn labels_may_come_from_org_and_never_from_the_mail() {
+    let classifying = |labels: &str| {
+        rule("test", json!({}), json!([ask("classify", json!({"labels": labels})), {"label": "${steps.said.label}"}]))
+    };
+    let office = Office::new();
+    office.org("topics", json!(["a", "b"]));
+    office.apply(&[small_model(&obedient().url), classifying("${org.topics}")]);
+    let rows = [
+        (json!(["billing", "other"]), "finished"),
+        (json!({"billing": "Money.", "other": "The rest."}), "finished"),
+        (json!(["returns", "other"]), "refused: model_answer_invalid"),
+        (json!(["billing"]), "refused: labels_unfit"),
+    ];
+    for (topics, wanted) in rows {
+        office.org("topics", topics);
+        assert_eq!(standing(&office.settle("x", r#"{"label": "billing"}"#).run), wanted);
+    }
+    assert!(drawn(&classifying("${event.cc}")).contains("UNTRUSTED_SINK"));
+}
+
+#[test]
+fn a_reasoning_models_thoughts_are_dropped_and_its_effort_is_passed() {
+    let site = obedient();
+    let office = Office::ruled_by(&[with(small_model(&site.url), json!({"reasoning_effort": "low"})), triage()]);
+    for thoughts in [r#"<think>Not {"label": "billing"}.</think>"#, "Hm.\n</think>\n"] {
+        let run = office.settle("x", &format!(r#"{thoughts} {{"label": "other"}}"#));
+        assert_eq!(run.steps[1].outcome.as_deref(), Some("its labels are `other`"));
+    }
+    assert_eq!(site.asked.lock()[0].json()["reasoning_effort"], "low");
+}
+
+#[test]
+fn a_schema_is_sent_as_strict_whenever_that_rules_out_no_answer() {
+    let site = obedient();
+    let office = Office::ruled_by(&[small_model(&site.url)]);
+    for (required, is_strict) in [(json!(["n"]), true), (json!([]), false)] {
+        let schema =
+            json!({"type": "object", "properties": {"n": {"type": "integer", "maximum": 9}}, "required": required});
+        office.apply(&[rule("test", json!({}), json!([ask("extract", json!({"schema": schema}))]))]);
+        assert_eq!(standing(&office.settle("x", r#"{"n": 10}"#).run), "refused: model_answer_invalid");
+        let sent = site.asked.lock().last().unwrap().json()["response_format"]["json_schema"].take();
+        assert_eq!([sent["strict"] == true, sent["schema"]["additionalProperties"] == false], [is_strict; 2]);
+    }
+}
+
+#[test]
+fn trying_a_model_tries_each_kind_of_step() {
+    let site = TestSite::answering(&[(200, &completion(r#"{"text": "Fine."}"#).to_string())]);
+    let tried = Office::ruled_by(&[small_model(&site.url)]).node.call(ModelTry::new("small")).unwrap();
+    let failed = Vec::from_iter(tried.steps.iter().filter(|it| it.error.is_some()).map(|it| &it.step));
+    assert_eq!((tried.steps.len(), json!(failed)), (5, json!(["llm.classify", "llm.extract", "llm.evaluate"])));
+}

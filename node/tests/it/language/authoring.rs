@@ -31,7 +31,7 @@ fn the_cookbook_passes_its_tests_and_draws_no_finding() {
     assert_eq!(ran.exit, 0, "{}{}", ran.out, ran.err);
     let tested: Vec<_> = ran.out.lines().filter_map(|line| line.strip_suffix(".test.yaml")).collect();
     assert_eq!(tested.len(), 15);
-    for folder in ["docs/v1", "docs/examples-with-services"] {
+    for folder in ["docs/v1", "docs/examples-with-services", "docs/examples-shop"] {
         let [tested, checked] = ["test", "check ."].map(|command| mailda(&repository(folder), command, ""));
         assert!(tested.exit == 0 && !checked.out.contains("warning"), "{}{}{}", tested.out, tested.err, checked.out);
     }

@@ -221,3 +221,29 @@ proptest! {
         prop_assert!(report.butler().is_some() && report.findings().iter().all(|finding| finding.line.is_some()));
     }
 }
+
+#[test]
+fn amounts_days_and_words_are_read_as_the_manual_says() {
+    let office = Office::new();
+    let rows = [
+        ("[cents('1.249,90'), cents(49), cents('1.249') ?? 0]", "[124990, 4900, 0]"),
+        ("[7 / 2, -7 / 2, 7 / -2, 1 + 6 / 2 * 3]", "[3, -4, -4, 10]"),
+        ("1 / (event.attachment_count * 1)", "fails"),
+        ("[days_between('2028-02-28', '2028-03-01T09:00'), days_between('2026-01-02', '2026-01-01')]", "[2, -1]"),
+        ("[days_between('2026-02-30', '2026-03-01') ?? 9, days_between('1.2.2026', '2026-03-01') ?? 9]", "[9, 9]"),
+        ("add_days(event.received_date, 30)", r#""2026-04-01""#),
+        ("add_days('2026-01-01', 99999999) ?? 'none'", r#""none""#),
+        ("[has_word('My LAWYER!', ['x', 'lawyer']), has_word('Straße  7', ['STRASSE 7'])]", "[true, true]"),
+        ("[has_word('issue', ['sue']), has_word('ab', ['a.', '']), has_word('süß', ['s'])]", "[false, false, false]"),
+        ("has_word('issue, sue', ['sue'])", "true"),
+    ];
+    for (formula, wanted) in rows {
+        office.apply(&[rule(
+            "test",
+            json!({}),
+            json!([{"transform": {"as": "x", "value": format!("${{{formula}}}")}}]),
+        )]);
+        let outcome = office.run(&office.receive("mira", "", formula)).steps.remove(0).outcome;
+        assert_eq!(outcome.map_or("fails".into(), |outcome| outcome.replace("bound: ", "")), wanted, "{formula}");
+    }
+}

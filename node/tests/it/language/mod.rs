@@ -3,6 +3,7 @@
 mod authoring;
 mod editors;
 mod expressions;
+mod fixing;
 mod fuzzing;
 mod limits;
 mod trust;

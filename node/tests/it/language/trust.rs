@@ -156,6 +156,7 @@ fn formula() -> impl Strategy<Value = String> {
             "event.subject", "event.text", "event.new_text", "event.return_path", "(event.from_name ?? 'a')",
             "(event.cc[0] ?? 'a')", "(event.reply_to ?? 'a')", "(event.headers['x-team'] ?? 'a')",
             "(event.case.fields.order ?? 'a')", "(event['subject'] ?? 'a')", "(event.delivered_to ?? 'a')",
+            "(event.language ?? 'a')",
         ]),
     ];
     let forms: &[&str] = &[
@@ -173,6 +174,9 @@ fn formula() -> impl Strategy<Value = String> {
         "([X, Y][length(Y) * 0] ?? 'a')",
         "(filter([X], it != Y)[0] ?? 'a')",
         "(org.absent ?? X)",
+        "(add_days(X, length(Y) / 2) ?? Y)",
+        "(['a', X][(cents(Y) ?? days_between(X, Y) ?? 2) / 2] ?? 'a')",
+        "(filter([X], not has_word(it, [Y]))[0] ?? 'a')",
     ];
     leaf.prop_recursive(2, 6, 2, move |inner| {
         (prop::sample::select(forms), inner.clone(), inner)

@@ -6,6 +6,7 @@ mod findings;
 mod keeping;
 mod limits;
 mod promises;
+mod shops;
 
 use crate::support::*;
 use mailda::{

@@ -127,7 +127,7 @@ fn a_butler_of_v1_is_followed_too() {
 
 #[test]
 fn the_cookbooks_keep_their_promises_and_draw_no_finding() {
-    for folder in ["docs/examples", "docs/examples-with-services"] {
+    for folder in ["docs/examples", "docs/examples-with-services", "docs/examples-shop"] {
         let ran = mailda(&repository(""), &format!("prove {folder} --strict"), "");
         assert!(ran.exit == 0 && ran.out.starts_with("proved"), "{}{}", ran.out, ran.err);
     }

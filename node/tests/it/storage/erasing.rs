@@ -69,6 +69,9 @@ pub(crate) fn full_desk() -> (Office, Delivery) {
     office.call::<CaseNote>(json!({"id": id, "text": "Prefers the telephone"}));
     office.call::<CaseLabel>(json!({"id": id, "add": ["zebulon-label"]}));
     office.call::<CaseSet>(json!({"id": id, "field": "order", "value": "A-1"}));
+    let hooks = json!({"shipped": {"secret": "hook", "find": {"field": "order", "by": "number"}}});
+    office.apply(&[document("Connector", "shop", json!({"mailboxes": [HELP], "hooks": hooks}))]);
+    office.node.call(ConnectorHook::new("shop", "shipped", r#"{"number": "A-1", "to": "Zebulon"}"#)).unwrap();
     office.call::<CustomerSet>(
         json!({"address": "zebulon@example.org", "company": "Big Ltd", "note": "Hard of hearing"}),
     );
