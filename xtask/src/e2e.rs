@@ -1,13 +1,15 @@
-//! Tests against programs that others wrote. What npm and PyPI supply of them is kept under `target`.
+//! Tests against programs that others wrote. What package managers supply of them is kept under `target`.
 
 use crate::{Result, cargo_with, root};
 use std::{path::Path, process::Command};
 
-const FROM_NPM: [&str; 2] = ["axe-core@4.14.1", "typescript@7.1.2"];
+const FROM_NPM: [&str; 4] = ["axe-core@4.14.1", "oxlint@1.100.0", "prettier@3.10.3", "typescript@7.1.2"];
 /// The provider does not work with later releases of Authlib.
 const FROM_PYPI: [&str; 6] =
     ["oidc-provider-mock==0.3.4", "authlib==1.6.*", "mcp==2.4.1", "pytest-lsp==1.0.1", "ruff==0.17.5", "mypy==2.5.0"];
-const SCRIPT: &str = "node/crates/console/src/assets/console.js";
+const SCRIPT: &str = "node/crates/console/src/assets/script";
+/// Debian has Firefox, but not its driver.
+const GECKODRIVER: &str = "geckodriver@0.37.1";
 const PYTHON_TESTS: &str = "node/tests/clients";
 const PYTHON_CHORES: &str = "xtask/sorting";
 
@@ -30,7 +32,10 @@ pub(crate) fn test() -> Result {
         tools.join("python/bin/pip"),
         &[&["install", "--quiet", "--disable-pip-version-check"][..], &FROM_PYPI].concat(),
     )?;
-    run(tools.join("node_modules/.bin/tsc"), &["--noEmit", "--allowJs", "--strict", "--target", "es2023", SCRIPT])?;
+    run(tools.join("node_modules/.bin/tsc"), &["--project", SCRIPT])?;
+    run(tools.join("node_modules/.bin/oxlint"), &["--deny-warnings", SCRIPT])?;
+    run(tools.join("node_modules/.bin/prettier"), &["--print-width", "120", "--check", SCRIPT])?;
+    run("cargo", &["install", "--quiet", "--locked", "--debug", "--root", &folder, GECKODRIVER])?;
     run(tools.join("python/bin/ruff"), &["check", "--no-cache", PYTHON_TESTS, PYTHON_CHORES])?;
     run(tools.join("python/bin/ruff"), &["format", "--no-cache", "--check", PYTHON_TESTS, PYTHON_CHORES])?;
     let cache = format!("--cache-dir={folder}/mypy");

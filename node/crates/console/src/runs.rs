@@ -104,7 +104,7 @@ pub(crate) fn show(visit: &Visit, id: RunId) -> Result<Page> {
         }
         @if !detail.steps.is_empty() {
             div.sides {
-                div { (steps(&detail)) @for it in &detail.calls { (call(it)) } }
+                div { (steps(visit, &detail)) @for it in &detail.calls { (call(it)) } }
                 @if let Some(butler) = &butler { (widgets::picture(butler, &path)) }
             }
         }
@@ -121,7 +121,7 @@ pub(crate) fn retry(visit: &mut Visit, id: RunId) -> Result<Done> {
     })
 }
 
-fn steps(detail: &RunDetail) -> Markup {
+fn steps(visit: &Visit, detail: &RunDetail) -> Markup {
     html! {
         ol.card.steps {
             @for (position, step) in detail.steps.iter().enumerate() {
@@ -142,7 +142,7 @@ fn steps(detail: &RunDetail) -> Markup {
                         }
                     }
                     @if let Some(outcome) = &step.outcome {
-                        p { "→ " (widgets::sentence(&words::for_browser(outcome))) }
+                        p { "→ " (widgets::told(visit, outcome)) }
                     }
                 }
             }

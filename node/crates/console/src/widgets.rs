@@ -37,6 +37,15 @@ pub(crate) fn when(visit: &Visit, rfc3339: &str) -> String {
     then.strftime(form).to_string()
 }
 
+/// A text of the Node's for this user: as [`for_browser`] gives it, and with its times in their zone.
+pub(crate) fn told(visit: &Visit, text: &str) -> Markup {
+    let in_their_zone = |word: &str| {
+        let bare = word.trim_end_matches([' ', '.', ',', ':']);
+        format!("{}{}", when(visit, bare), &word[bare.len()..])
+    };
+    sentence(&String::from_iter(for_browser(text).split_inclusive(' ').map(in_their_zone)))
+}
+
 pub(crate) fn time(visit: &Visit, rfc3339: &str) -> Markup {
     html! {
         time datetime=(rfc3339) title=[Time::parse(rfc3339).map(|time| time.in_words(&visit.zone))] {

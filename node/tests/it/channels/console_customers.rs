@@ -1,6 +1,5 @@
 //! The console's pages of customers, companies and reports.
 
-use super::browser::Running;
 use crate::support::*;
 use mailda::contract::{self, request::*};
 use serde_json::json;

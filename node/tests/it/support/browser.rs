@@ -1,19 +1,24 @@
-//! Chromium, driven by WebDriver. With SCREENSHOTS=FOLDER, each page that is inspected is photographed.
+//! Chromium or Firefox, driven by WebDriver. With SCREENSHOTS=FOLDER, each page that is inspected is photographed.
 
-use super::{eventually, http};
+use super::{Office, Server, eventually, free_port, http};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 use std::{
-    io::{BufRead, BufReader},
+    net::TcpStream,
     os::unix::fs::MetadataExt,
     path::PathBuf,
     process::{Child, Command, Stdio},
+    time::Duration,
 };
 
 /// A program or a library that `cargo xtask e2e` has fetched.
 pub(crate) fn tool(path: &str) -> PathBuf {
     PathBuf::from(std::env::var("MAILDA_TEST_TOOLS").expect("run `cargo xtask e2e`")).join(path)
 }
+
+pub(crate) const ENTER: &str = "\u{e007}";
+pub(crate) const ESCAPE: &str = "\u{e00c}";
+const CONTROL: &str = "\u{e009}";
 
 pub(crate) struct Browser {
     driver: Child,
@@ -22,40 +27,62 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    pub(crate) fn start() -> Self {
-        let mut driver = Command::new("chromedriver")
-            .arg("--port=0")
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("chromedriver is not on PATH");
-        let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let port = lines
-            .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_string()))
-            .unwrap();
-        std::thread::spawn(move || lines.count());
-        let mut browser =
-            Self { driver, session: format!("http://127.0.0.1:{port}/session"), profile: tempfile::tempdir().unwrap() };
+    pub(crate) fn chromium() -> Self {
+        let browser = Self::driven_by(&mut Command::new("chromedriver"));
         let quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-            --disable-component-update --disable-sync";
-        let mut arguments: Vec<_> = quiet
-            .split(' ')
-            .map(String::from)
-            .chain([format!("--user-data-dir={}", browser.profile.path().display())])
-            .collect();
+            --disable-component-update --disable-sync --window-size=1280,900";
+        let mut arguments = Vec::from_iter(quiet.split_whitespace().map(String::from));
+        arguments.push(format!("--user-data-dir={}", browser.profile.path().display()));
         // Chromium will not start as root with its sandbox.
         arguments.extend((browser.profile.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
-        let wanted = json!({"goog:chromeOptions": {"args": arguments}, "timeouts": {"implicit": 20000}});
-        let started = browser.ask("", json!({"capabilities": {"alwaysMatch": wanted}}));
-        browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
-        browser
+        browser.with_session(json!({"goog:chromeOptions": {"args": arguments}}))
     }
 
+    pub(crate) fn firefox() -> Self {
+        let browser = Self::driven_by(Command::new(tool("bin/geckodriver")).arg("--websocket-port=0"));
+        let arguments = json!(["-headless", "--width=1280", "--height=900", "-profile", browser.profile.path()]);
+        // Whatever it would fetch for itself goes to a closed port. Loopback is never sent through a proxy.
+        let offline = json!({"proxyType": "manual", "httpProxy": "127.0.0.1:9", "sslProxy": "127.0.0.1:9"});
+        browser.with_session(json!({"moz:firefoxOptions": {"args": arguments}, "proxy": offline}))
+    }
+
+    fn driven_by(command: &mut Command) -> Self {
+        let port = free_port();
+        let driver = command.arg(format!("--port={port}")).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let driver = driver.expect("run `cargo xtask e2e`");
+        eventually("the driver listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());
+        Self { driver, session: format!("http://127.0.0.1:{port}/session"), profile: tempfile::tempdir().unwrap() }
+    }
+
+    fn with_session(mut self, options: Value) -> Self {
+        // A test's proxy signs its own certificate.
+        let wanted = super::with(options, json!({"timeouts": {"implicit": 20000}, "acceptInsecureCerts": true}));
+        let started = self.ask("", json!({"capabilities": {"alwaysMatch": wanted}}));
+        self.session += &format!("/{}", started["sessionId"].as_str().unwrap());
+        self
+    }
+
+    pub(crate) fn signed_in(self, office: &Office, server: &Server, user: &str, path: &str) -> Self {
+        self.open(&format!("{}{path}", server.http));
+        self.press("Use a token");
+        self.fill("token", &office.token(user));
+        self.press("Sign in with the token");
+        self.find("//html[@class='scripted']");
+        self
+    }
+
+    #[track_caller]
     pub(crate) fn ask(&self, path: &str, body: Value) -> Value {
-        let answer = http("POST", &format!("{}{path}", self.session), &[], &body.to_string());
-        assert_eq!(answer.status, 200, "{path} {body}: {}", answer.body);
+        let post = |path: &str, body: &Value| {
+            http("POST", &format!("{}{path}", self.session), &[("Content-Type", "application/json")], &body.to_string())
+        };
+        let answer = post(path, &body);
+        let page = || post("/execute/sync", &json!({"script": "return document.body.innerText", "args": []})).body;
+        assert_eq!(answer.status, 200, "{path} {body}: {:.200} on the page {}", answer.body, page());
         serde_json::from_str::<Value>(&answer.body).unwrap()["value"].take()
     }
 
+    #[track_caller]
     pub(crate) fn find(&self, xpath: &str) -> String {
         let found = self.ask("/element", json!({"using": "xpath", "value": xpath}));
         format!("/element/{}", found.as_object().unwrap().values().next().unwrap().as_str().unwrap())
@@ -70,9 +97,10 @@ impl Browser {
     }
 
     /// Waits until the page takes clicks again, and brings the element to the middle of the window.
+    #[track_caller]
     pub(crate) fn reach(&self, xpath: &str) -> String {
         eventually("the page settles", || {
-            self.run("return !document.body.ariaBusy && !document.getAnimations().length") == true
+            self.run("return !document.documentElement.ariaBusy && !document.getAnimations().length") == true
         });
         let element = self.find(xpath);
         self.run(&format!(
@@ -82,14 +110,68 @@ impl Browser {
         element
     }
 
+    #[track_caller]
     pub(crate) fn click(&self, xpath: &str) {
         self.ask(&format!("{}/click", self.reach(xpath)), json!({}));
     }
 
+    #[track_caller]
     pub(crate) fn press(&self, words: &str) {
-        self.click(&format!("//*[self::button or self::a or self::summary][normalize-space() = '{words}']"));
+        let named = format!("//*[self::button or self::a or self::summary][normalize-space() = '{words}']");
+        self.find(&named);
+        self.click(&format!("({named})[{}]", self.first_shown(&named)));
     }
 
+    /// Each tab of the composer has a form with the same names, and only one of them is shown.
+    fn first_shown(&self, xpath: &str) -> Value {
+        self.run(&format!(
+            "const all = document.evaluate({}, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+            const found = Array.from({{length: all.snapshotLength}}, (_, place) => all.snapshotItem(place));
+            return Math.max(0, found.findIndex(it => it.checkVisibility())) + 1",
+            json!(xpath)
+        ))
+    }
+
+    pub(crate) fn double_click(&self, xpath: &str) {
+        let origin = json!({"element-6066-11e4-a52e-4f735466cecf": self.reach(xpath).rsplit('/').next()});
+        let [down, up] = ["pointerDown", "pointerUp"].map(|half| json!({"type": half, "button": 0}));
+        let pause = json!({"type": "pause", "duration": 150});
+        let actions = json!([{"type": "pointerMove", "origin": origin, "x": 0, "y": 0}, down, up, pause, down, up]);
+        self.ask("/actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]}));
+    }
+
+    /// Waits until a script's expression has this value.
+    #[track_caller]
+    pub(crate) fn await_that(&self, expression: &str, expected: impl Into<Value>) {
+        let expected = expected.into();
+        let now = || self.run(&format!("return {expression}"));
+        // Only the last look can fail, and it shows what was there.
+        _ = (0..400).find(|_| {
+            now() == expected || {
+                std::thread::sleep(Duration::from_millis(50));
+                false
+            }
+        });
+        assert_eq!(now(), expected, "{expression}");
+    }
+
+    /// Waits until a field of the form with this id has a value.
+    #[track_caller]
+    pub(crate) fn await_field(&self, form: &str, name: &str, value: &str) {
+        self.await_that(&format!("document.querySelector('#{form} [name={name}]')?.value"), value);
+    }
+
+    pub(crate) fn reload(&self) {
+        self.ask("/refresh", json!({}));
+    }
+
+    pub(crate) fn with_control(&self, key: &str) {
+        let strokes = [("keyDown", CONTROL), ("keyDown", key), ("keyUp", key), ("keyUp", CONTROL)];
+        let strokes = strokes.map(|(stroke, key)| json!({"type": stroke, "value": key}));
+        self.ask("/actions", json!({"actions": [{"type": "key", "id": "keys", "actions": strokes}]}));
+    }
+
+    #[track_caller]
     pub(crate) fn await_words(&self, words: &str) {
         self.find(&format!("//main[contains(., '{words}')]"));
     }
@@ -105,8 +187,11 @@ impl Browser {
         self.run(&format!("return document.querySelector('[name={name}]').value"))
     }
 
+    #[track_caller]
     pub(crate) fn fill(&self, name: &str, text: &str) {
-        let field = self.reach(&format!("//*[@name='{name}']"));
+        let named = format!("//*[@name='{name}']");
+        self.find(&named);
+        let field = self.reach(&format!("({named})[{}]", self.first_shown(&named)));
         self.ask(&format!("{field}/clear"), json!({}));
         self.ask(&format!("{field}/value"), json!({"text": text}));
     }

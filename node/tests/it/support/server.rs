@@ -58,6 +58,20 @@ pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     panic!("never: {what}");
 }
 
+/// A program that is asked to end when this is dropped.
+pub(crate) struct Running(pub(crate) Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = Command::new("kill").arg(self.0.id().to_string()).status();
+        _ = self.0.wait();
+    }
+}
+
+pub(crate) fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 pub(crate) struct Server {
     pub(crate) process: Child,
     pub(crate) lmtp: String,
@@ -98,10 +112,14 @@ impl Office {
         self.node.call(TokenCreate::new(user)).unwrap().token
     }
 
-    /// The server reads the real clock, so this one is set to it.
-    pub(crate) fn serve(&self, relay: &str) -> Server {
+    /// A server reads the real clock, and by that whatever has waited since [`monday`] has expired.
+    pub(crate) fn catch_up_with_today(&self) {
         use mailda::Clock;
         self.clock.advance(self.clock.now().elapsed().unwrap_or_default());
+    }
+
+    pub(crate) fn serve(&self, relay: &str) -> Server {
+        self.catch_up_with_today();
         let listeners = "serve --lmtp 127.0.0.1:0 --smtp 127.0.0.1:0 --http 127.0.0.1:0".split(' ');
         let mut process = binary(self.folder.path()).args(listeners).env("MAILDA_RELAY", relay).spawn().unwrap();
         let (lines, (sender, log)) =

@@ -48,7 +48,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
         @if diagnosis.findings.is_empty() { p.notice.good { "Nothing is wrong." } }
         @for problem in &diagnosis.findings {
             p.notice.(if problem.severity == Severity::Error { words::BAD } else { words::WARN }) {
-                strong { (sentence(&words::capitalized(&words::for_browser(&problem.what)))) ". " }
+                strong { (widgets::told(visit, &words::capitalized(&words::for_browser(&problem.what)))) ". " }
                 (sentence(&words::for_browser(&problem.fix)))
                 @if let Some(place) = page_for_problem(problem) { " " a href=(place) { "Look into it" } }
             }

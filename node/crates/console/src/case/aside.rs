@@ -188,7 +188,7 @@ fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext, seen: u64)
                             @for it in &detail.passed_over {
                                 li {
                                     strong { bdi { (it.butler) } } ": "
-                                    (widgets::sentence(&words::for_browser(&it.why)))
+                                    (widgets::told(visit, &it.why))
                                 }
                             }
                         }

@@ -1,34 +1,17 @@
 //! The console in a real browser. `cargo xtask e2e` runs this.
 
+mod journeys;
+mod slips;
+
 use crate::support::*;
 use mailda::contract::request::*;
 use serde_json::{Value, json};
 use std::{
     io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
 };
 
 const PASSWORD: &str = "correct horse battery";
-const ENTER: &str = "\u{e007}";
-
-pub(super) struct Running(pub(super) Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = Command::new("kill").arg(self.0.id().to_string()).status();
-        _ = self.0.wait();
-    }
-}
-
-fn signed_in(office: &Office, server: &Server, path: &str) -> Browser {
-    let browser = Browser::start();
-    browser.open(&format!("{}{path}", server.http));
-    browser.press("Use a token");
-    browser.fill("token", &office.token(ADMIN));
-    browser.press("Sign in with the token");
-    browser.find("//body[@class='desk']");
-    browser
-}
 
 #[test]
 #[ignore = "needs Chromium; run `cargo xtask e2e`"]
@@ -37,7 +20,7 @@ fn every_page_of_the_demo_fits_a_phone_and_passes_axe() {
     let mut demo = Running(binary(folder.path()).args(["demo", "--json"]).spawn().unwrap());
     let link: Value =
         serde_json::from_str(&BufReader::new(demo.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()).unwrap();
-    let browser = Browser::start();
+    let browser = Browser::chromium();
     let url = link["url"].as_str().unwrap();
     browser.open(url);
     let cases = [
@@ -56,7 +39,7 @@ fn every_page_of_the_demo_fits_a_phone_and_passes_axe() {
         browser.open(&format!("{}{path}", url.split("/demo/").next().unwrap()));
         browser.inspect(&format!("{number:02}{}", path.replace(|c: char| !c.is_alphanumeric(), "-")));
     }
-    browser.press("Runs");
+    browser.open(&format!("{}/runs", url.split("/demo/").next().unwrap()));
     browser.click("//td/a");
     browser.inspect("run");
 }
@@ -66,13 +49,14 @@ fn every_page_of_the_demo_fits_a_phone_and_passes_axe() {
 fn an_empty_node_is_set_up_and_answers_its_first_mail_with_no_command_line() {
     let folder = Folder::new();
     let provider = Provider::start();
-    let browser = Browser::start();
+    let browser = Browser::chromium();
     let link = mailda(folder.path(), &format!("init --admin {ADMIN} --json"), "").json();
     let office = Office::open(folder, monday());
     let server = office.serve("");
     browser.open(&link["url"].as_str().unwrap().replace("http://127.0.0.1:8425", &server.http));
     browser.inspect("welcome");
-    browser.fill("password", &format!("{PASSWORD}{ENTER}"));
+    browser.fill("password", PASSWORD);
+    browser.double_click("//button[.='Save and sign in']");
     browser.await_words("Set up your desk");
     browser.inspect("first-steps");
     browser.press("Add your shared mailbox");
@@ -94,7 +78,7 @@ fn an_empty_node_is_set_up_and_answers_its_first_mail_with_no_command_line() {
     browser.find("//div[contains(., 'Line 17') and contains(., 'Did you mean is_automated?')]//mark[.='is_automatic']");
     browser.inspect("finding");
     browser.fill("source", &source);
-    browser.ask("/refresh", json!({}));
+    browser.reload();
     browser.press("Save as the draft");
     browser.press("Publish");
     browser.await_words("Version 1 is live");
@@ -112,81 +96,13 @@ fn an_empty_node_is_set_up_and_answers_its_first_mail_with_no_command_line() {
 
 #[test]
 #[ignore = "needs Chromium; run `cargo xtask e2e`"]
-fn a_double_click_releases_one_reply_and_presses_nothing_else() {
-    let office = Office::replying();
-    let server = office.serve("");
-    let [first, _] = ["a", "b"].map(|key| office.deliver(key));
-    let browser = signed_in(&office, &server, &format!("/cases/{}", first.case_id));
-    let release = browser.reach("//button[.='Release']");
-    let origin = json!({"element-6066-11e4-a52e-4f735466cecf": release.rsplit('/').next()});
-    let click = |pause: u64| {
-        [
-            json!({"type": "pointerDown", "button": 0}),
-            json!({"type": "pointerUp", "button": 0}),
-            json!({"type": "pause", "duration": pause}),
-        ]
-    };
-    let actions =
-        [&[json!({"type": "pointerMove", "origin": origin, "x": 0, "y": 0})][..], &click(250), &click(0)].concat();
-    browser.ask("/actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]}));
-    browser.await_words("Queued to send");
-    browser.reach("//main");
-    assert_eq!(browser.run("return document.querySelectorAll('.drawer[open]').length"), 0);
-    let sends = office.node.call(SendList::new()).unwrap().items;
-    assert_eq!(Vec::from_iter(sends.iter().map(standing)), ["awaiting: butler_release_required", "queued"]);
-}
-
-#[test]
-#[ignore = "needs Chromium; run `cargo xtask e2e`"]
-fn a_reply_survives_other_buttons_a_reload_new_mail_and_an_ended_session() {
-    let office = Office::new();
-    let server = office.serve("");
-    let case = office.deliver("a").case_id;
-    let browser = signed_in(&office, &server, &format!("/cases/{case}"));
-    browser.keys("Dear ");
-    browser.ask("/refresh", json!({}));
-    assert_eq!(office.numbers(json!({"state": "open"})), [1], "a word that is typed astray presses no key");
-    browser.keys("rYes, refund");
-    browser.fill("cc", &format!("Ben <ben@example.org>; c@example.org{ENTER}"));
-    browser.ask("/refresh", json!({}));
-    let file = repository("LICENSE-MIT").canonicalize().unwrap();
-    browser.ask(&format!("{}/value", browser.find("//*[@name='files']")), json!({"text": file}));
-    browser.fill("label", &format!("refund{ENTER}"));
-    browser.await_words("Labelled");
-    assert_eq!(browser.run("return document.activeElement.name"), "label");
-    office.follow_up("a");
-    browser.press("Send");
-    browser.await_words("A message arrived");
-    browser.find("//details[contains(@class, 'new') and @open and contains(., 'One more thing')]");
-    browser.inspect("stopped");
-
-    let cookie = browser.devtools("Network.getCookies", json!({}))["cookies"].take();
-    browser.devtools("Network.clearBrowserCookies", json!({}));
-    browser.press("Send");
-    browser.await_words("Your sign-in has ended");
-    assert!(office.node.call(SendList::new()).unwrap().items.is_empty());
-    browser.devtools("Network.setCookies", json!({"cookies": cookie}));
-    browser.press("Send");
-    browser.await_words("Queued to send");
-    let sent = office.last_send();
-    assert_eq!(
-        (&*sent.body, sent.cc.join(" "), sent.attachments[0].bytes),
-        ("Yes, refund", "ben@example.org c@example.org".into(), file.metadata().unwrap().len())
-    );
-    browser.open(&server.http);
-    browser.ask("/back", json!({}));
-    assert_eq!((browser.value("body"), browser.value("files")), (json!(""), json!("")));
-}
-
-#[test]
-#[ignore = "needs Chromium; run `cargo xtask e2e`"]
 fn hostile_html_runs_nothing_and_loads_nothing_until_asked() {
     let office = Office::new();
     let site = TestSite::answering(&[(200, "")]);
     let server = office.serve("");
     let html = crate::channels::console::HOSTILE.replace("SITE", &site.url);
     let filed = office.node.deliver(MIRA, HELP, format!("Content-Type: text/html\n\n{html}")).unwrap();
-    let browser = signed_in(&office, &server, &format!("/cases/{}", filed.case_id));
+    let browser = Browser::chromium().signed_in(&office, &server, ADMIN, "/cases/1");
     let inside = "document.querySelector('iframe').contentDocument";
     eventually("the frame loads", || {
         browser.run(&format!("return {inside}.readyState == 'complete' && {inside}.body.innerText.includes('Sign in')"))
@@ -217,7 +133,7 @@ fn hostile_html_runs_nothing_and_loads_nothing_until_asked() {
 #[test]
 #[ignore = "needs Chromium; run `cargo xtask e2e`"]
 fn a_user_signs_in_through_an_openid_provider_that_is_not_ours() {
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+    let port = free_port().to_string();
     let users = [("ana", "Ana@example.com", true), ("unverified", BEN, false), ("stranger", MIRA, true)];
     let users = users.map(|(sub, email, is_verified)| {
         format!("--user-claims={}", json!({"sub": sub, "email": email, "email_verified": is_verified}))
@@ -233,7 +149,7 @@ fn a_user_signs_in_through_an_openid_provider_that_is_not_ours() {
     );
     eventually("the provider listens", || std::net::TcpStream::connect(format!("127.0.0.1:{port}")).is_ok());
     let office = Office::new();
-    let browser = Browser::start();
+    let browser = Browser::chromium();
     let server = office.serve("");
     office.config("console_url", &*server.http);
     office.config("oidc_issuer", format!("http://127.0.0.1:{port}"));
