@@ -76,6 +76,23 @@ fn a_reply_keeps_everyone_on_it_and_a_note_is_never_mailed() {
 }
 
 #[test]
+fn a_draft_that_another_tab_has_changed_or_discarded_does_not_leave_unseen() {
+    let office = Office::new();
+    let server = office.serve("");
+    office.deliver("a");
+    let session = sign_in(&server, &office.token(ANA));
+    let page = session.open("/cases/1").form("reply").typing("body", "Yes").press("save").form("reply");
+    let draft = json!(office.node.call_as(ANA, DraftList::new()).unwrap().items[0]);
+    let with_a_file = json!({"id": draft["id"], "revision": 1, "to": draft["to"], "subject": draft["subject"],
+        "body": "Yes", "markdown": true, "attach": [{"filename": "a.txt", "contentBase64": "QQ=="}]});
+    office.attempt::<DraftSave>(ANA, with_a_file).unwrap();
+    page.press("send").says("files have been changed somewhere else");
+    office.attempt::<DraftDiscard>(ANA, json!({"id": draft["id"]})).unwrap();
+    assert_eq!(page.press("send").says("You have discarded this").form("reply").value("body"), "Yes");
+    assert!(states(&office).is_empty());
+}
+
+#[test]
 fn a_waiting_reply_is_reworded_or_rejected_and_its_true_fate_is_told() {
     let office = Office::replying();
     let server = office.serve("");

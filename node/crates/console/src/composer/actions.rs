@@ -34,6 +34,11 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
         }
         Err(failure) => return Err(failure),
     };
+    let names = draft.attachments.iter().map(|file| file.filename.as_deref().unwrap_or_default());
+    if matches!(&*verb, "send" | "send-close" | "later") && !names.eq(visit.form.all("file")) {
+        saving::add_files(visit, draft)?;
+        return Err(guard::changed("the draft's files have been changed somewhere else"));
+    }
     let draft = saving::add_files(visit, draft)?;
     match &*verb {
         "save" => Ok(success_notice("The draft is saved.")),

@@ -16,9 +16,9 @@ const FORMATS: [(&str, &str, &str); 6] = [
     ("bold", "B", "Bold (Ctrl+B)"),
     ("italic", "I", "Italic (Ctrl+I)"),
     ("link", "Link", "Link (Ctrl+K)"),
-    ("bullets", "• List", "List with bullets"),
-    ("numbers", "1. List", "List with numbers"),
-    ("quote", "Quote", "Quotation"),
+    ("bullets", "Bullets", "Bullets"),
+    ("numbers", "Numbers", "Numbers"),
+    ("quote", "Quote", "Quote"),
 ];
 
 pub(super) fn own_addresses(mailbox: &Mailbox) -> impl Iterator<Item = &String> {
@@ -101,6 +101,7 @@ pub(super) fn files(draft: DraftId, attachments: &[Attachment]) -> Markup {
             @for file in attachments {
                 @let name = file.filename.as_deref().unwrap_or_default();
                 li.removable {
+                    (hidden("file", name))
                     a href=(drafts::file_link(draft, name)) {
                         bdi { (name) } " " span.quiet { (words::size(file.bytes)) }
                     }

@@ -293,6 +293,8 @@ pub(crate) fn rewording(detail: &SendDetail, seen: u64, drafts: &mut Drafts) -> 
     let id = detail.send.id;
     let mut usual = Writing::blank(DraftKind::Rewording, Some(detail.case_id));
     usual.draft.replaces = Some(id);
+    // A split then takes it along with the reply.
+    usual.draft.parent_id = detail.parent_id;
     usual.draft.markdown = detail.markdown.is_some();
     usual.draft.body = detail.markdown.as_ref().unwrap_or(&detail.body).clone();
     let writing = usual.or_saved(drafts.take(|draft| draft.replaces == Some(id)));

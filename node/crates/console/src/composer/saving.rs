@@ -60,7 +60,9 @@ pub(super) fn save(visit: &mut Visit) -> Result<Saved> {
     let saved = match visit.call(typed.clone()) {
         Ok(draft) => Saved::Draft(draft.into()),
         Err(Error::Refused(refusal)) if refusal.code == "E_DRAFT_SENT" => after_sending(visit, typed)?,
-        Err(Error::Refused(refusal)) if refusal.code == "E_DRAFT_DISCARDED" => Saved::Draft(copy(visit, typed)?),
+        Err(Error::Refused(refusal)) if refusal.code == "E_DRAFT_DISCARDED" => {
+            Saved::Copy(copy(visit, typed)?, "You have discarded this somewhere else. Its text is here, without files.")
+        }
         Err(Error::Refused(refusal)) if refusal.code == "E_DRAFT_CHANGED" => {
             let why =
                 "You have changed this draft somewhere else too. Both are kept, and the files are with the other.";

@@ -18,6 +18,8 @@ const unsaved = new Map();
 let timer = 0;
 let lastChange = -Infinity;
 let hasFailed = false;
+/** The form whose save is under way. @type {[HTMLFormElement, Unsaved] | undefined} */
+let saving;
 
 /** @type {(form: HTMLElement) => string} */
 const idOf = (form) => field("draft", form)?.value ?? "";
@@ -62,7 +64,11 @@ async function save(form, { files, pictures }) {
   const data = takeRevision(form);
   for (const file of [...files, ...pictures]) data.append("files", file);
   for (const picture of pictures) data.append("picture", picture.name);
-  const answer = await fetch("/drafts", { method: "POST", body: data }).then(parse, () => null);
+  saving = [form, { files, pictures }];
+  const answer = await fetch("/drafts", { method: "POST", body: data })
+    .then(parse)
+    .catch(() => null);
+  saving = undefined;
   const saved = answer && one("[data-draft]", answer);
   const notices = answer ? all(".notice", answer) : [];
   if (notices.length) show(notices);
@@ -71,6 +77,8 @@ async function save(form, { files, pictures }) {
   if (!saved) {
     const since = unsaved.get(form) ?? { files: [], pictures: [] };
     unsaved.set(form, { files: [...files, ...since.files], pictures: [...pictures, ...since.pictures] });
+    // Or tries that all fail would count up past what another device has saved meanwhile.
+    setField("revision", String(data.get("revision")), form);
     setStatus(form, "Not saved");
     return false;
   }
@@ -190,9 +198,9 @@ export function leaveFor(url) {
   inTurn(saveAll).then(() => location.assign(url));
 }
 
-/** @type {(event: BeforeUnloadEvent) => void} */
+/** @type {(event: Event) => void} */
 function saveOnLeaving(event) {
-  for (const [form, { files, pictures }] of unsaved) {
+  for (const [form, { files, pictures }] of saving ? [saving, ...unsaved] : unsaved) {
     const isOnItsWay = navigator.sendBeacon("/drafts", takeRevision(form));
     sessionStorage.setItem(LATE_SAVE, "");
     if (location.pathname === "/compose") history.replaceState(null, "", `?draft=${idOf(form)}`);
@@ -234,10 +242,13 @@ export function startDrafts() {
   document.addEventListener("click", (event) => {
     const link = around(event, "a[href]:not([target])");
     const isPlainClick = !event.ctrlKey && !event.metaKey && !event.shiftKey;
-    if (!(link instanceof HTMLAnchorElement) || !unsaved.size || !isPlainClick || link.isContentEditable) return;
+    if (!(link instanceof HTMLAnchorElement) || !isPlainClick || link.isContentEditable) return;
+    if (!unsaved.size && !saving) return;
     event.preventDefault();
     leaveFor(link.href);
   });
   addEventListener("online", () => inTurn(saveAll));
+  // Only the first can warn, and only the second comes in every browser.
   addEventListener("beforeunload", saveOnLeaving);
+  addEventListener("pagehide", saveOnLeaving);
 }
