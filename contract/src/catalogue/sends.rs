@@ -137,11 +137,14 @@ commands! {
         /// Send it later: a day, a time, or a span such as `4h`. If more mail comes first, it waits for a person.
         at: Option<String>,
     }
-    /// Lets waiting or scheduled sends go: all of them or, if one is refused, none.
+    /// Lets waiting sends go: all of them or, if one is refused, none.
     SendRelease = "send.release", Write, Holder(SendPropose), scope Unscoped => Sends; (
         /// A send's id.
         ids: Vec<SendId>,
-    )
+    ) {
+        /// Also send those that are scheduled for later.
+        now: bool,
+    }
     /// Stops sends that have not left.
     SendCancel = "send.cancel", Write, Holder(SendPropose), scope Draft => Sends; (
         /// A send's id.

@@ -47,9 +47,12 @@ pub(crate) fn list(caller: &Caller, request: SendList) -> Result<Page<SendSummar
 }
 
 pub(crate) fn show(caller: &Caller, request: SendShow) -> Result<SendDetail> {
-    let send = visible(caller, request.id, None)?;
+    detail(caller, visible(caller, request.id, None)?, request.time_zone.as_deref())
+}
+
+pub(crate) fn detail(caller: &Caller, send: Sealed, time_zone: Option<&str>) -> Result<SendDetail> {
     let version = send.draft.run_id.map(|run| Run::get(caller, run)).transpose()?.map(|run| run.version);
-    let zone = match &request.time_zone {
+    let zone = match time_zone {
         Some(name) => settings::time_zone_named(name)?,
         None => Settings::load(caller)?.time_zone(),
     };
@@ -127,7 +130,7 @@ pub(crate) fn edit(caller: &Caller, request: SendEdit) -> Result<SendSummary> {
 }
 
 pub(crate) fn release(caller: &Caller, request: SendRelease) -> Result<Sends> {
-    act(caller, request.ids, Relation::SendPropose, actions::release)
+    act(caller, request.ids, Relation::SendPropose, if request.now { actions::release_now } else { actions::release })
 }
 
 pub(crate) fn cancel(caller: &Caller, request: SendCancel) -> Result<Sends> {

@@ -273,7 +273,7 @@ pub(crate) fn send_actions(
         div.actions id={"actions-" (id)} {
             @if let Some(verb) = gate { (action(seen, "primary", format!("{verb}:{id}"), words::capitalized(verb))) }
             @if may_work && send.state == SendState::Scheduled {
-                (action(seen, "", format!("release:{id}"), "Send it now"))
+                (action(seen, "", format!("hasten:{id}"), "Send it now"))
             }
             @if is_own {
                 @let words = if send.state == SendState::Queued { "Undo" } else { "Back to a draft" };

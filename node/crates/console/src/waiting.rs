@@ -186,6 +186,7 @@ fn conversation(visit: &Visit, message: Option<MessageId>, events: &[Happening])
 pub(crate) fn decide(visit: &Visit, verb: &str, send: SendId, reason: Option<String>) -> Result<SendSummary> {
     let sends = match verb {
         "release" => visit.call(SendRelease::new([send])),
+        "hasten" => visit.call(request!(SendRelease::new([send]), now: true)),
         "approve" => visit.call(SendApprove::new([send])),
         "retry" => visit.call(SendRetry::new([send])),
         "cancel" => visit.call(request!(SendCancel::new([send]), reason: reason)),

@@ -47,11 +47,20 @@ fn require_at_a_gate(tx: &Tx, send: &Sealed, is_approval: bool) -> Result {
 }
 
 pub fn release(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
-    if send.state == SendState::Scheduled {
-        send.end_schedule(tx);
-    } else {
+    require_at_a_gate(tx, send, false)?;
+    let_through(tx, user, send)
+}
+
+/// Also ends its wait for a chosen time. A plain release must not, since that may be repeated by accident.
+pub fn release_now(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
+    if send.state != SendState::Scheduled {
         require_at_a_gate(tx, send, false)?;
     }
+    send.end_schedule(tx);
+    let_through(tx, user, send)
+}
+
+fn let_through(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
     send.released_by = Some(user.name.clone());
     gates::redecide(tx, send, Occasion::LetThrough)?;
     count_as_reviewed(tx, user, send)?;

@@ -25,6 +25,14 @@ fn it_leaves_at_its_time_and_answers_its_case_only_then() {
 }
 
 #[test]
+fn only_a_release_that_says_now_sends_it_early() {
+    let (office, _) = with_reply_for_tomorrow();
+    assert!(office.decide::<SendRelease>(ANA).is_err());
+    let hastened = office.call::<SendRelease>(json!({"ids": [office.last_send().send.id], "now": true}));
+    assert_eq!(standing(&hastened.items[0]), "queued");
+}
+
+#[test]
 fn more_mail_or_a_move_makes_it_wait_for_a_person() {
     let changes: [fn(&Office, &Delivery); 2] = [
         |office, _| _ = office.follow_up("a"),

@@ -39,7 +39,7 @@ pub(crate) fn act(visit: &mut Visit, case: CaseId) -> Result<Done> {
             let decide = || waiting::decide_request(visit, verb == "grant", &object, reason);
             success_notice(format!("{}.", guard::with_node_as_seen(visit, case, &seen, decide)?))
         }
-        "release" | "approve" | "retry" | "cancel" | "deny" | "resend" => {
+        "release" | "hasten" | "approve" | "retry" | "cancel" | "deny" | "resend" => {
             guard::with_case_as_seen(visit, case, &seen, || decide(visit, case, &verb, id("send", &object)?, reason))?
         }
         _ => guard::with_case_as_seen(visit, case, &seen, || casework(visit, case, &verb, &object))?,
