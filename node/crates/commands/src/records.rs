@@ -13,13 +13,15 @@ use mailda_cases::{
     tasks, timeline,
 };
 use mailda_directory::grants;
+use mailda_directory::mailboxes::Mailbox;
 use mailda_engine::{explain, runs};
 use mailda_mime::address;
+use mailda_outbound::sends::Sealed;
 use mailda_outbound::sends::all_of_case;
 use mailda_retention::{family::Family, person::Person};
 use mailda_services::approvals;
 use mailda_store::{Paging, audit::Audited};
-use runtime_ids::CaseId;
+use runtime_ids::{CaseId, MailboxId};
 use serde_json::json;
 
 impl Handle<PersonExport, Error> for Call<'_> {
@@ -63,7 +65,8 @@ fn members(caller: &Caller, heads: &[CaseId]) -> Result<Vec<CaseId>> {
     }
     for id in &all {
         let case = Case::get_even_if_merged(caller, *id)?;
-        if !caller.relations(case.mailbox_id)?.allows(Relation::ContentRead) {
+        // A removed mailbox has no members. Its cases are for whoever may read those that they have moved to.
+        if !is_removed(caller, case.mailbox_id)? && !caller.relations(case.mailbox_id)?.allows(Relation::ContentRead) {
             return Err(grants::lacks(&caller.user.email, Relation::ContentRead, &case.mailbox));
         }
     }
@@ -71,7 +74,15 @@ fn members(caller: &Caller, heads: &[CaseId]) -> Result<Vec<CaseId>> {
 }
 
 fn sends_of(caller: &Caller, case: CaseId) -> Result<Vec<SendDetail>> {
-    all_of_case(caller, case)?.iter().map(|send| sends::show(caller, SendShow::new(send.id))).collect()
+    let show = |send: Sealed| match is_removed(caller, send.draft.mailbox_id)? {
+        true => sends::detail(caller, send, None),
+        false => sends::show(caller, SendShow::new(send.id)),
+    };
+    all_of_case(caller, case)?.into_iter().map(show).collect()
+}
+
+fn is_removed(caller: &Caller, mailbox: MailboxId) -> Result<bool> {
+    Ok(Mailbox::named(caller, mailbox.as_str())?.is_removed())
 }
 
 fn record(caller: &Caller, id: CaseId) -> Result<CaseRecord> {

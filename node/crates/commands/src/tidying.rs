@@ -83,7 +83,7 @@ fn require_out_of_use(caller: &Caller, mailbox: &Mailbox) -> Result {
         let what = format!("is named by {}", list(names.iter().map(String::as_str)));
         return Err(stays(mailbox, what, "Change or retire those first."));
     }
-    let unsent = [SendState::Awaiting, SendState::Scheduled, SendState::Queued, SendState::Sending];
+    let unsent = [SendState::Awaiting, SendState::Scheduled, SendState::Queued, SendState::Sending, SendState::Unknown];
     if let Some(send) = sends::newest(caller, &[mailbox.id], &unsent, None, &Paging::new(Some(1), None)?)?.first() {
         let fix = "Let it leave, or cancel it. `mailda send list` shows all such.";
         return Err(stays(mailbox, format!("has a send that has not left, {}", send.id), fix));

@@ -28,7 +28,11 @@ pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
 /// For a case whose mailbox is being removed. It stands as it stood, and neither staff nor Butlers are told.
 pub fn relocate(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result {
     let before = old.facts();
-    let new = Case { active_at: old.active_at, ..Case::new(tx, to, old.correspondent.as_deref(), &old.subject) };
+    let new = Case {
+        created_at: old.created_at,
+        active_at: old.active_at,
+        ..Case::new(tx, to, old.correspondent.as_deref(), &old.subject)
+    };
     let clocks = mailda_cases::targets::clocks(tx, old.id)?;
     let mut new = go_on_as(tx, by.as_history(true).overriding_holder(true), old, new, to)?;
     new.inherit_state(tx, &before)?;

@@ -95,6 +95,7 @@ pub fn set(
     mailbox: &Mailbox,
     granted: bool,
 ) -> Result<bool> {
+    mailbox.require_in_use()?;
     let (sql, action) = match granted {
         true => (
             "INSERT INTO grants (mailbox_id, principal_id, relation) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",

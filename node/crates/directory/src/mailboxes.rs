@@ -76,6 +76,11 @@ impl Mailbox {
         self.addresses.0.is_empty()
     }
 
+    /// Its id still finds it, and must not bring it back into use.
+    pub(crate) fn require_in_use(&self) -> Result {
+        if self.is_removed() { Err(no_such("mailbox", self.id)) } else { Ok(()) }
+    }
+
     pub fn has_address(&self, address: &str) -> bool {
         self.own_spelling(address).is_some()
     }
@@ -151,6 +156,7 @@ pub fn add(tx: &Tx, actor: &str, address: &str) -> Result<Mailbox> {
 }
 
 pub fn alias(tx: &Tx, actor: &str, mailbox: &Mailbox, alias: &str) -> Result {
+    mailbox.require_in_use()?;
     let alias = unused_address(tx, alias)?;
     tx.execute("INSERT INTO addresses (address, mailbox_id) VALUES ($2, $1)", &[&mailbox.id, &alias])?;
     tx.audit(Some(actor), Audited::MailboxChanged, &mailbox.address, json!({"aliasAdded": alias}))

@@ -86,6 +86,8 @@ fn a_removed_mailboxs_cases_stand_in_the_other_as_they_stood_and_its_mail_follow
     assert_eq!([1, 2, 3, 4, 5].map(stands), expected.map(|rest| format!("{BILLING} {rest}")));
     assert!(office.node.call(RunList::new()).unwrap().items.is_empty() && moved(3).sends.len() == 1);
     office.node.call_as(CLERK, MessageShow::new(moved(1).messages[0].id)).unwrap();
+    let record = office.node.call(PersonExport::new("c@example.org")).unwrap();
+    assert!(record.cases.iter().any(|case| case.sends.len() == 1));
     assert_eq!(office.follow_up("a").case_id, moved(1).case.id);
     office.pass_days(2);
     assert_eq!(stands(5), format!("{BILLING} open inbox false"));
