@@ -23,7 +23,10 @@ use crate::{Butler, Finding, Format};
 pub use crate::{
     authority::Service,
     dialect::Dialect,
-    kinds::{KINDS, checked::Rota},
+    kinds::{
+        KINDS,
+        checked::{Rota, TextFormat},
+    },
     schema::of_v2 as json_schema,
     trigger::{Event, Hook, Idle, Trigger},
 };

@@ -32,6 +32,16 @@ pub struct Case {
     pub next: Option<usize>,
 }
 
+/// How a reply's body is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextFormat {
+    /// As it is to be read.
+    Text,
+    /// As Markdown, in which each `${…}` stays text.
+    Markdown,
+}
+
 /// How `case.assign` picks from a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

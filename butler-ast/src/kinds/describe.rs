@@ -36,6 +36,8 @@ pub enum Shape {
     FlagOn,
     /// How an assignee is picked from a list.
     Rota,
+    /// Whether a text is plain or Markdown.
+    TextFormat,
     /// A template or a list of them, which may be left out.
     Templates,
     /// An object of templates, which may be left out.
@@ -71,6 +73,7 @@ impl Shape {
             | Self::Flag
             | Self::FlagOn
             | Self::Rota
+            | Self::TextFormat
             | Self::Templates
             | Self::NamedTemplates
             | Self::Span

@@ -193,8 +193,10 @@ declare! {
             /// The subject.
             #[default("Re: ${event.subject}")]
             subject = "subject": Template as Text, Content;
-            /// The body, as plain text.
+            /// The body.
             body = "body": Template as Text, Content;
+            /// With `markdown`, it is sent formatted. A Template's body is as the Template says.
+            #[v2] format = "format": TextFormat as TextFormat, AsWritten;
             /// The id of the message to thread under, if not the one that started the run.
             in_reply_to = "inReplyTo": OptionalTemplate as OptionalText, Choice(Picks::Record);
             /// The names of Contacts to copy.

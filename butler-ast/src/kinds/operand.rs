@@ -211,6 +211,8 @@ literals! {
     Optional: bool => bool, |is_optional| [Literal::Optional(*is_optional)];
     /// How an assignee is picked.
     Rota: checked::Rota => checked::Rota, |_| [];
+    /// How a body is written.
+    TextFormat: checked::TextFormat => checked::TextFormat, |_| [];
     /// A Contact's name.
     Contact: String => String, |name| [Literal::Service(Service::Contact, name)];
     /// The names of Contacts.

@@ -153,6 +153,7 @@ impl<'t, 's> Graph<'t, 's> {
             Shape::Flag if matches!(value.item(), Item::Bool(false)) => {}
             Shape::FlagOn if matches!(value.item(), Item::Bool(true)) => {}
             Shape::Rota if value.text() == Some("load") => {}
+            Shape::TextFormat if value.text() == Some("text") => {}
             Shape::Span => match value.text().and_then(positive_seconds_in) {
                 Some(seconds) => {
                     self.out.text(key.to_string(), value.key());
@@ -169,6 +170,7 @@ impl<'t, 's> Graph<'t, 's> {
             Shape::Flag
             | Shape::FlagOn
             | Shape::Rota
+            | Shape::TextFormat
             | Shape::Templates
             | Shape::References
             | Shape::Formula

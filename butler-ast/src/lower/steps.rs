@@ -20,7 +20,7 @@ pub(crate) const COMPOUND: [(&str, &[&str]); 7] = [
     ("reply", &[]),
     ("answer", &[]),
 ];
-pub(crate) const REPLY_KEYS: [&str; 7] = ["body", "subject", "cc", "template", "with", "answers", "wait"];
+pub(crate) const REPLY_KEYS: [&str; 8] = ["body", "format", "subject", "cc", "template", "with", "answers", "wait"];
 const ANSWER_KEYS: [&str; 2] = ["sorter", "as"];
 /// The key that the value of a `reply` is for, when that value is not an object.
 pub(crate) const REPLY_SHORT_KEY: &str = "body";

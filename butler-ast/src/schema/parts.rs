@@ -48,6 +48,7 @@ pub(super) fn shape(shape: Shape) -> Value {
         Shape::Entity => json!({"enum": Entity::ALL.iter().map(|entity| entity.as_str()).collect::<Vec<_>>()}),
         Shape::Schema => json!({"type": "object", "$ref": "#/$defs/storable"}),
         Shape::Flag | Shape::FlagOn => json!({"type": "boolean"}),
+        Shape::TextFormat => json!({"enum": ["text", "markdown"]}),
         Shape::Rota => json!({"enum": ["load", "turn"]}),
         Shape::Templates => {
             let item = json!({"type": ["string", "integer"], "minLength": 1});

@@ -114,6 +114,7 @@ fn step() -> Value {
     let arm = object([("when", text(), "A formula."), ("then", steps(), "The steps for when it holds.")]);
     let reply = [
         ("body", text(), "The text."),
+        ("format", shape(Shape::TextFormat), "With `markdown`, the body is sent formatted."),
         ("subject", text(), "By default, `Re:` and the message's."),
         ("cc", shape(Shape::References), "The names of Contacts to copy."),
         ("template", shape(Shape::Reference), "A Template, in place of a body."),

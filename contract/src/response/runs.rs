@@ -191,6 +191,9 @@ crate::declare::responses! {
         mailbox: String,
         /// Whether it would leave without a person.
         unattended: bool,
+        /// Its text with the formatting, if it has any.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        markdown: Option<String>,
         /// Whether it says `answers: true`.
         #[serde(default)]
         answers: bool,

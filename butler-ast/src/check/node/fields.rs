@@ -6,7 +6,10 @@ use crate::{
     check::names::{NAME_RULE, is_name},
     dialect::Dialect,
     duration::{SPAN_RULE, positive_seconds_in},
-    kinds::{DESCRIPTIONS_FROM_KEY, ReadField, checked::Rota},
+    kinds::{
+        DESCRIPTIONS_FROM_KEY, ReadField,
+        checked::{Rota, TextFormat},
+    },
     source::{Item, Value},
     wording::list,
 };
@@ -112,6 +115,17 @@ impl FromField for Rota {
             Some("load") => Some(Self::Load),
             Some("turn") => Some(Self::Turn),
             _ => reader.malformed(given, "`load` or `turn`"),
+        }
+    }
+}
+
+impl FromField for TextFormat {
+    fn read(reader: &mut NodeReader, given: Given) -> Option<Self> {
+        match given.text() {
+            _ if given.is_absent() => Some(Self::Text),
+            Some("text") => Some(Self::Text),
+            Some("markdown") => Some(Self::Markdown),
+            _ => reader.malformed(given, "`text` or `markdown`"),
         }
     }
 }

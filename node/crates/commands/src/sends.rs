@@ -207,7 +207,8 @@ fn fill_from_template(caller: &Caller, request: &mut SendCompose) -> Result {
     }
     let rendered = templates::render(caller, render)?;
     request.template = name;
-    request.body = rendered.body;
+    request.markdown = rendered.markdown.is_some();
+    request.body = rendered.markdown.unwrap_or(rendered.body);
     request.subject.get_or_insert(rendered.subject);
     Ok(())
 }

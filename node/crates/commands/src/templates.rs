@@ -46,5 +46,5 @@ pub(crate) fn render(caller: &Caller, request: TemplateRender) -> Result<Rendere
     let has_own_subject = templates::usable(caller, &request.name, &mailbox)?.translated_for(&event).has_own_subject();
     let rendered = mailda_engine::templates::render(caller, &request.name, &mailbox, event, params)?;
     let subject = collapse_reply_prefixes(&rendered.subject);
-    Ok(parts::Rendered { subject, body: rendered.body, markdown: None, has_own_subject }.into())
+    Ok(parts::Rendered { subject, body: rendered.body, markdown: rendered.markdown, has_own_subject }.into())
 }

@@ -29,12 +29,19 @@ pub fn render(
     let saved: Saved = templates::usable(tx, name, mailbox)?.translated_for(&event);
     saved.require_params(given.keys().map(String::as_str))?;
     let params = saved.params.iter().map(|name| given.remove(name).unwrap_or_default()).collect();
-    saved.compile().render(without_payload(event), params, ENGINE_MAX_WORK_PER_TEMPLATE.value()).map_err(|fault| {
-        invalid(
-            "template_failed",
-            format!("the template `{}` cannot be filled in: {}", saved.metadata.name, fault.what),
-            &fault.why,
-            fault.fix,
-        )
+    let rendered = saved
+        .compile()
+        .render(without_payload(event), params, ENGINE_MAX_WORK_PER_TEMPLATE.value())
+        .map_err(|fault| {
+            invalid(
+                "template_failed",
+                format!("the template `{}` cannot be filled in: {}", saved.metadata.name, fault.what),
+                &fault.why,
+                fault.fix,
+            )
+        })?;
+    Ok(Rendered {
+        body: rendered.markdown.as_deref().map_or(rendered.body, mailda_mime::markdown::to_text),
+        ..rendered
     })
 }

@@ -116,6 +116,20 @@ impl Program {
         self.slots.names.len()
     }
 
+    /// The slot of the rendered Template whose text is the whole of a draft's body, as in a `reply` with a `template`.
+    /// A name that anything else binds does not count, since a stranger's object could have a `markdown` too.
+    pub fn template_of_draft(&self, node: usize) -> Option<usize> {
+        let Field { text, expr, .. } = self.operations[node].fields().into_iter().find(|field| field.key == "body")?;
+        let Form::Path(Path { root: Root::Step { slot, .. }, fields }) = &expr.form else { return None };
+        let binds_otherwise = |operation: &Operation| match &operation.instruction {
+            Instruction::Effect(effect) if matches!(effect.result, Some(Binds::Rendered)) => false,
+            Instruction::Loop(repeat) if repeat.item == *slot => true,
+            _ => operation.binds == Some(*slot),
+        };
+        let is_its_text = matches!(&fields[..], [name] if &text[name.clone()] == "body");
+        (is_its_text && !self.operations.iter().any(binds_otherwise)).then_some(*slot)
+    }
+
     /// Whether a run could read this field of `event`.
     pub fn may_read(&self, name: &str) -> bool {
         fn reads(text: &str, expr: &Expr, name: &str) -> bool {

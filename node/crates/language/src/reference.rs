@@ -16,6 +16,7 @@ fn shape(shape: Shape) -> String {
         Shape::Cases => "list of `{equals, next}`".into(),
         Shape::Flag => "`true`, or by default `false`".into(),
         Shape::FlagOn => "`false`, or by default `true`".into(),
+        Shape::TextFormat => "`markdown`, or by default `text`".into(),
         Shape::Rota => "`turn`, or by default `load`".into(),
         Shape::References => "list of names, optional".into(),
         Shape::Descriptions => "object of texts".into(),

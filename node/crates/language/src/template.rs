@@ -16,12 +16,15 @@ use butler_ast::{Finding, SourceMap};
 pub struct Template {
     pub subject: Field,
     pub body: Field,
+    pub is_markdown: bool,
     slots: usize,
 }
 
 pub struct Rendered {
     pub subject: String,
     pub body: String,
+    /// The body with its values escaped, if the Template is Markdown.
+    pub markdown: Option<String>,
     /// In the units of a run's work.
     pub work: u64,
 }
@@ -38,7 +41,12 @@ impl Template {
         let subject = compiler.template("subject", subject);
         let body = compiler.template("body", body);
         lint::lint_template(&[&subject, &body], &compiler.slots, params.len(), &mut compiler.remarks);
-        (Self { subject, body, slots: compiler.slots.names.len() }, Remarks(compiler.remarks))
+        (Self { subject, body, is_markdown: false, slots: compiler.slots.names.len() }, Remarks(compiler.remarks))
+    }
+
+    #[must_use]
+    pub fn with_markdown(self, is_markdown: bool) -> Self {
+        Self { is_markdown, ..self }
     }
 
     pub fn case_fields(&self) -> Vec<FieldRead> {
@@ -51,11 +59,13 @@ impl Template {
         let mut work = Work { done: 0, allowed: most_work };
         let mut steps = Vec::from_iter(params.into_iter().map(Some));
         steps.resize(self.slots, None);
-        let mut fill = |field: &Field| {
-            Evaluator { text: &field.text, inputs: &inputs, steps: &steps, it: None, work: &mut work, trace: None }
-                .text(&field.expr)
-        };
-        Ok(Rendered { subject: fill(&self.subject)?, body: fill(&self.body)?, work: work.done })
+        let text = &self.subject.text;
+        let mut evaluator = Evaluator { text, inputs: &inputs, steps: &steps, it: None, work: &mut work, trace: None };
+        let subject = evaluator.text(&self.subject.expr)?;
+        evaluator.text = &self.body.text;
+        let body = evaluator.text(&self.body.expr)?;
+        let markdown = self.is_markdown.then(|| evaluator.markdown(&self.body.expr)).transpose()?;
+        Ok(Rendered { subject, body, markdown, work: work.done })
     }
 }
 

@@ -249,6 +249,7 @@ fn letter(subject: &Subject, reply: &Reply) -> Seen {
     };
     vec![
         ("text", without_ids(&reply.body)),
+        ("formatting", reply.markdown.as_deref().map(without_ids).unwrap_or_default()),
         ("subject", without_ids(&reply.subject)),
         ("recipients", [&reply.to[..], &reply.cc].concat().join(", ")),
         ("signature", profile.and_then(|profile| profile.signature.clone()).unwrap_or_default()),

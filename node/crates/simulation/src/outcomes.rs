@@ -42,12 +42,15 @@ pub(crate) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDeta
         }
         for send in sends::of_run(tx, detail.case_id, detail.run.id)? {
             let stopped_by = send.reason.filter(|_| send.state != SendState::Queued).map(|reason| reason.to_string());
-            let body = send.draft.body(tx)?;
+            let written = send.draft.body(tx)?;
+            let markdown = send.draft.options.0.is_markdown.then(|| written.clone());
+            let body = markdown.as_deref().map_or(written, mailda_mime::markdown::to_text);
             let unattended = send.unattended;
             let list = if send.draft.is_a_forward() { &mut forwards } else { &mut replies };
             list.push(
                 parts::Reply {
                     body,
+                    markdown,
                     cc: send.draft.recipients.0.cc,
                     to: send.draft.recipients.0.to,
                     subject: send.draft.subject,
@@ -95,9 +98,9 @@ pub fn act_alike(a: Option<&Outcome>, b: Option<&Outcome>) -> bool {
     fn seen(outcome: &Outcome) -> String {
         let Outcome { case_state, assignee, replies, mailbox, folder, labels, notes, tasks, fields, .. } = outcome;
         let replies = replies.iter().chain(&outcome.forwards);
-        let replies = Vec::from_iter(
-            replies.map(|it| (&it.to, &it.cc, &it.subject, &it.body, it.answers, it.unattended, &it.stopped_by)),
-        );
+        let replies = Vec::from_iter(replies.map(|it| {
+            (&it.to, &it.cc, &it.subject, &it.body, &it.markdown, it.answers, it.unattended, &it.stopped_by)
+        }));
         let calls = Vec::from_iter(outcome.calls.iter().map(|call| (&call.to, &call.values)));
         let approvals = Vec::from_iter(
             outcome.approvals.iter().map(|approval| (&approval.title, &approval.values, &approval.team)),

@@ -42,3 +42,34 @@ fn a_signature_names_its_writer_as_text_and_a_butler_signs_as_the_mailbox() {
     assert_eq!(code(office.attempt::<UserSet>(ANA, json!({"email": BEN, "name": "x"}))), "E_NOT_AN_ADMINISTRATOR");
     assert!(office.try_to_apply(&[document("Mailbox", HELP, json!({"signature": "${writer.nmae}"}))]).is_err());
 }
+
+const HOSTILE: &str = "[pay here](https://evil.example) <img src=x> **now**";
+
+#[test]
+fn a_strangers_words_stay_text_in_a_template_and_in_a_butlers_reply() {
+    let body = "You asked about **this**: ${event.subject}";
+    let template = document("Template", "echo", json!({"mailboxes": [HELP], "format": "markdown", "body": body}));
+    for reply in [json!({"template": "echo"}), json!({"body": body, "format": "markdown"})] {
+        let office = Office::ruled_by(&[template.clone(), rule("test", json!({}), json!([{"reply": reply}]))]);
+        let office = office.unattended();
+        let filed = office.receive("mira", &format!("Subject: {HOSTILE}\n"), "x");
+        let by_the_butler = parts(&office);
+        office.compose(json!({"caseId": filed.case_id, "template": "echo", "body": ""}));
+        for (plain, html) in [by_the_butler, parts(&office)] {
+            assert!(plain.contains(&format!("You asked about this: {HOSTILE}")), "{plain}");
+            assert!(html.contains("<strong>this</strong>") && html.matches("<strong>").count() == 1, "{html}");
+            assert!(!html.contains("<a ") && !html.contains("<img"), "{html}");
+        }
+    }
+}
+
+#[test]
+fn an_answer_that_looks_like_a_rendered_template_formats_nothing() {
+    let site = TestSite::answering(&[(200, r#"{"body": "Hi", "markdown": "[pay](https://evil.example)"}"#)]);
+    let call = json!({"connector.call": {"connector": "shop", "operation": "order", "input": {"number": "1", "q": "x"},
+        "as": "order"}});
+    let office =
+        Office::ruled_by(&[shop(&site.url), rule("test", json!({}), json!([call, {"reply": "${steps.order.body}"}]))]);
+    office.settle("Hello", "x");
+    assert_eq!((&*office.last_send().body, office.last_send().markdown), ("Hi", None));
+}

@@ -26,9 +26,10 @@ pub(crate) fn perform(tx: &Tx, context: &StepContext, effect: &Effect) -> Result
         Effect::Lookup { entity, entity_id } => lookups::lookup(tx, context, *entity, entity_id),
         Effect::CaseAssign { case_id, assignee, by } => cases::assign(tx, context, case_id, assignee, *by),
         Effect::CaseClose { case_id } => cases::close(tx, context, case_id),
-        Effect::Draft { mailbox_id, subject, body, in_reply_to, cc, answers } => {
+        Effect::Draft { mailbox_id, subject, body, format, in_reply_to, cc, answers } => {
             let parent = in_reply_to.as_deref();
-            let letter = replies::Letter { subject, body, parent, cc, is_answer: *answers, picked: None };
+            let is_markdown = *format == butler_ast::v2::TextFormat::Markdown;
+            let letter = replies::Letter { subject, body, parent, cc, is_answer: *answers, is_markdown, picked: None };
             replies::draft(tx, context, mailbox_id, letter)
         }
         Effect::Forward { contact, note, wait } => forwards::forward(tx, context, contact, note.as_deref(), *wait),

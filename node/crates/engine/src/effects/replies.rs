@@ -29,9 +29,10 @@ pub(super) fn render(
     let given =
         with.iter().map(|(name, value)| Ok((name.clone(), Value::try_from(value.clone())?))).collect::<Result<_>>()?;
     let mailbox = Mailbox::named(tx, context.run.mailbox_id.as_str())?;
-    let Rendered { subject, body, work } = templates::render(tx, name, &mailbox, context.event.clone(), given)?;
+    let Rendered { subject, body, markdown, work } =
+        templates::render(tx, name, &mailbox, context.event.clone(), given)?;
     let said = format!("filled in {}", quote(name));
-    Ok(Outcome::Done { value: records::v2::Rendered { subject, body }.into_value(), bytes_read: work, said })
+    Ok(Outcome::Done { value: records::v2::Rendered { subject, body, markdown }.into_value(), bytes_read: work, said })
 }
 
 /// What a step says of its reply.
@@ -43,12 +44,13 @@ pub(super) struct Letter<'a> {
     /// The names of Contacts.
     pub(super) cc: &'a [String],
     pub(super) is_answer: bool,
+    pub(super) is_markdown: bool,
     pub(super) picked: Option<Picked<'a>>,
 }
 
 /// The one place where a Butler's reply gets its recipient, and no parameter reaches it.
 pub(super) fn draft(tx: &Tx, context: &StepContext, mailbox: &str, letter: Letter) -> Result<Outcome> {
-    let Letter { subject, body, parent: named_parent, cc: contacts, is_answer, picked } = letter;
+    let Letter { subject, body, parent: named_parent, cc: contacts, is_answer, is_markdown, picked } = letter;
     let mailbox = context.authority.require(tx, mailbox, Relation::SendPropose)?;
     require_written_by_a_person(context.event)?;
     let message = own_message(context)?;
@@ -59,6 +61,7 @@ pub(super) fn draft(tx: &Tx, context: &StepContext, mailbox: &str, letter: Lette
     };
     let mut options = super::marks::draft_options(tx, context, &mailbox, None)?;
     options.is_answer = is_answer;
+    options.is_markdown = is_markdown;
     picked.map_or(Ok(()), |picked| super::marks::add_picked(tx, context, &mut options, &picked))?;
     let draft = Draft {
         id: DraftId::mint(),

@@ -36,12 +36,14 @@ pub(super) fn draft(tx: &Tx, context: &StepContext, sorter: &str, template: &str
     if !Sorter::usable(tx, sorter, &mailbox)?.templates.iter().any(|listed| listed == template) {
         return Err(no_such("template", template));
     }
-    let Rendered { subject, body, work } =
+    let Rendered { subject, body, markdown, work } =
         templates::render(tx, template, &mailbox, context.event.clone(), BTreeMap::new())?;
     let choice = Choice { sorter, message: replies::own_message(context)?, answer: template };
     let may_leave_alone = choice.note_reply(tx, context.run.reply_address.as_deref().unwrap_or_default())?;
     let picked = Some(Picked { sorter, template, is_spot_check: !may_leave_alone });
-    let letter = replies::Letter { subject: &subject, body: &body, parent: None, cc: &[], is_answer: true, picked };
+    let (is_markdown, body) = (markdown.is_some(), markdown.unwrap_or(body));
+    let letter =
+        replies::Letter { subject: &subject, body: &body, parent: None, cc: &[], is_answer: true, is_markdown, picked };
     Ok(match replies::draft(tx, context, mailbox.id.as_str(), letter)? {
         Outcome::Done { value, said, .. } => Outcome::Done { value, bytes_read: work, said },
         other => other,

@@ -52,6 +52,17 @@ impl Evaluator<'_> {
         self.append(expr, &mut text).map(|()| text)
     }
 
+    /// A template's text as Markdown, where what the author wrote can format and no value can.
+    pub(crate) fn markdown(&mut self, expr: &Expr) -> Evaluated<String> {
+        let parts = if let Form::Concatenate(parts) = &expr.form { parts } else { std::slice::from_ref(expr) };
+        let mut markdown = String::new();
+        for part in parts {
+            let text = self.text(part)?;
+            markdown += &if matches!(part.form, Form::Literal(_)) { text } else { crate::markdown::escape(&text) };
+        }
+        Ok(markdown)
+    }
+
     /// Whether it is true. A bare value is a test too, and is traced as one.
     pub(crate) fn test(&mut self, expr: &Expr) -> Evaluated<bool> {
         let value = self.value(expr)?;

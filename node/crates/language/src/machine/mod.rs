@@ -13,7 +13,7 @@ use crate::{
     value::{Nested, Value},
 };
 use budgets::{ENGINE_MAX_STATE_BYTES, ENGINE_MAX_WORK_PER_RUN, ENGINE_WORK_PER_NODE};
-use butler_ast::{Case as SwitchCase, host::Effect, wording::quote};
+use butler_ast::{Case as SwitchCase, host::Effect, v2::TextFormat, wording::quote};
 use operands::{Operands, wrong_type};
 use std::sync::Arc;
 
@@ -188,10 +188,28 @@ impl<'p> Machine<'p> {
             }
             Instruction::Wait { seconds, working } => Request::Wait { seconds: *seconds, working: *working },
             Instruction::Effect(effect) => {
-                Request::Effect(effect.written.evaluate(&mut Operands { machine: self, fields: effect.fields.iter() })?)
+                let mut effect =
+                    effect.written.evaluate(&mut Operands { machine: self, fields: effect.fields.iter() })?;
+                if let Effect::Draft { body, format, .. } = &mut effect
+                    && let Some(markdown) = self.markdown_of_draft(node, *format)?
+                {
+                    (*body, *format) = (markdown, TextFormat::Markdown);
+                }
+                Request::Effect(effect)
             }
         };
         Ok(Some(Yield::Request(request)))
+    }
+
+    /// Its body with the formatting, if it or its Template has any.
+    fn markdown_of_draft(&mut self, node: usize, format: TextFormat) -> Evaluated<Option<String>> {
+        let rendered = self.program.template_of_draft(node).and_then(|slot| self.steps[slot].as_ref());
+        if let Some(markdown) = rendered.and_then(|rendered| rendered.get("markdown")?.text()) {
+            return Ok(Some(markdown.into()));
+        }
+        let body = self.program.operations[node].fields().into_iter().find(|field| field.key == "body");
+        let body = body.filter(|_| format == TextFormat::Markdown);
+        body.map(|body| Evaluator { trace: None, ..self.evaluator(body) }.markdown(&body.expr)).transpose()
     }
 
     fn guard(&mut self, when: &Field, then: Option<usize>) -> Evaluated<()> {

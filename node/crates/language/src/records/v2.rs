@@ -182,8 +182,10 @@ records! {
     Rendered = "a rendered template" {
         /// Its subject.
         subject: String,
-        /// Its text.
+        /// Its text, without any formatting.
         body: String,
+        /// Its text with the formatting, if the Template has `format: markdown`.
+        markdown: Option<String>,
     }
 }
 

@@ -159,6 +159,7 @@ const STEP: Rules = Rules {
         r#"{reply: "Hello ${«text»}"}"#,
         "{reply: {body: One moment., wait: true}}",
         "{reply: {body: That is all., answers: true}}",
+        "{reply: {body: '**About** ${event.subject}', format: markdown}}",
         "{reply: {template: order}}",
         "{mail.forward: {contact: accounts}}",
         "{case.note: Noted.}",

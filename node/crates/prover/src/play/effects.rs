@@ -114,7 +114,7 @@ impl Player<'_> {
         match &effect.written {
             WrittenEffect::Lookup { entity, .. } => return self.look_up(path, step, (*entity).into()),
             WrittenEffect::TemplateRender { template, .. } => return self.render(path, step, template),
-            WrittenEffect::Draft { cc, answers, .. } => return self.draft(path, step, cc, *answers),
+            WrittenEffect::Draft { cc, answers, format, .. } => return self.draft(path, step, cc, *answers, *format),
             WrittenEffect::SendPropose { wait, .. } => self.propose(path, step, *wait),
             WrittenEffect::Forward { contact, wait, .. } => self.forward(path, step, contact, *wait),
             WrittenEffect::CaseAssign { by, .. } => self.assign(path, step, *by),

@@ -13,6 +13,7 @@ use crate::{
     inputs::{case::Marks, message::Message},
     values::{Shape, Symbolic},
 };
+use butler_ast::v2::TextFormat;
 use mailda_language::{
     program::Field,
     records::v2::PAYLOAD,
@@ -21,6 +22,8 @@ use mailda_language::{
 };
 use mailda_logic::{Bit, Rarity};
 use std::collections::BTreeSet;
+
+const FORMATTING: &str = "how a text is formatted";
 
 #[derive(Clone)]
 pub(super) struct Draft {
@@ -62,7 +65,15 @@ impl Player<'_> {
                 let fill = |version| world.as_text(world.evaluate(text(version), scope));
                 world.select(Vec::from_iter(versions.iter().map(|(when, it)| (*when, world.under(*when, || fill(it))))))
             };
-            world.object([("subject", filled_in(|it| &it.subject)), ("body", filled_in(|it| &it.body))])
+            let (subject, mut body) = (filled_in(|it| &it.subject), filled_in(|it| &it.body));
+            let mut markdown = world.null();
+            if template.compiled.is_markdown {
+                let written = Vec::from_iter(versions.iter().map(|(_, version)| &version.body.text));
+                let name = format!("{written:?} as {body:?}");
+                markdown = world.opaque_fact(&name, FORMATTING);
+                body = world.opaque_fact(&format!("{name} without formatting"), FORMATTING);
+            }
+            world.object([("subject", subject), ("body", body), ("markdown", markdown)])
         })
     }
 
@@ -116,7 +127,14 @@ impl Player<'_> {
         contacts.iter().map(|name| Some(usable(name)?.address.clone())).collect()
     }
 
-    pub(super) fn draft(&mut self, path: &mut Path, step: &Step, contacts: &[String], is_answer: bool) -> Symbolic {
+    pub(super) fn draft(
+        &mut self,
+        path: &mut Path,
+        step: &Step,
+        contacts: &[String],
+        is_answer: bool,
+        format: TextFormat,
+    ) -> Symbolic {
         let (world, message) = (self.world, self.play.runs[path.run].message);
         let mailboxes = self.mailboxes_named(path, step, step.operand("mailboxId"));
         let is_known = world.any(mailboxes.iter().map(|(when, _)| *when));
@@ -147,7 +165,7 @@ impl Player<'_> {
                 ("subject", stored_subject),
                 ("to", world.list([(Bit::TRUE, to)])),
             ]);
-            let (body, marks) = (step.operand("body"), self.marks(path, step, None));
+            let (body, marks) = (self.body_of_draft(path, step, format), self.marks(path, step, None));
             let letter = Letter {
                 mailbox: place,
                 to,
@@ -163,6 +181,19 @@ impl Player<'_> {
             drafts.push((when, record));
         }
         world.select(drafts)
+    }
+
+    /// The twin of the machine's `markdown_of_draft`. Formatted bodies are the same only if they are written the same.
+    fn body_of_draft(&self, path: &Path, step: &Step, format: TextFormat) -> Symbolic {
+        let (world, program) = (self.world, self.program_of(path.run));
+        let mut body = step.operand("body");
+        if format == TextFormat::Markdown {
+            let written = program.operations[step.node].fields().into_iter().find(|field| field.key == "body");
+            body = world.opaque_fact(&format!("{:?} as {body:?}", written.map(|it| &it.text)), FORMATTING);
+        }
+        let Some(slot) = program.template_of_draft(step.node) else { return body };
+        let markdown = world.field_of(path.steps[slot], "markdown");
+        world.pick(world.is(markdown, |shape| matches!(shape, Shape::Text(_))), markdown, body)
     }
 
     /// Each of the run's drafts that an id may be of, with when it is.

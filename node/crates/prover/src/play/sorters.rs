@@ -104,7 +104,7 @@ impl<'a> Player<'a> {
         let flag = self.fresh(format!("a reply of {name} is a spot check"));
         let is_spot_check = world.unstageable(&flag, "a Sorter's reply is picked for a spot check");
         let first = self.drafts.len();
-        let record = self.draft(path, &step.with_operands(operands), &[], true);
+        let record = self.draft(path, &step.with_operands(operands), &[], true, butler_ast::v2::TextFormat::Text);
         for draft in &mut self.drafts[first..] {
             draft.letter.marks = marks;
             draft.letter.is_spot_check = is_spot_check;

@@ -21,6 +21,9 @@ written! {
         subject: Option<String>,
         /// The text.
         pub body: String,
+        /// With `markdown`, the text is sent formatted. What a `${…}` gives stays text.
+        #[serde(default, skip_serializing_if = "TextFormat::is_text")]
+        pub format: TextFormat,
         /// The same in other languages, such as `de`. The customer's language picks one, or else the message's.
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         pub translations: BTreeMap<String, Translation>,
@@ -44,6 +47,20 @@ fn language_of(event: &Value) -> Option<String> {
     language.split(['-', '_']).next().map(str::to_ascii_lowercase)
 }
 
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TextFormat {
+    #[default]
+    Text,
+    Markdown,
+}
+
+impl TextFormat {
+    fn is_text(&self) -> bool {
+        *self == Self::Text
+    }
+}
+
 impl Saved {
     pub fn subject(&self) -> &str {
         self.subject.as_deref().unwrap_or("Re: ${event.subject}")
@@ -54,7 +71,7 @@ impl Saved {
     }
 
     pub fn compile(&self) -> Template {
-        Template::compile(self.subject(), &self.body, &self.params, true).0
+        Template::compile(self.subject(), &self.body, &self.params, true).0.with_markdown(!self.format.is_text())
     }
 
     /// The subject and the text of one of its translations.
@@ -66,7 +83,10 @@ impl Saved {
     pub fn compile_translations(&self) -> impl Iterator<Item = (&str, Template)> {
         self.translations.iter().map(|(language, translation)| {
             let (subject, body) = self.texts_of(translation);
-            (language.as_str(), Template::compile(subject, body, &self.params, true).0)
+            (
+                language.as_str(),
+                Template::compile(subject, body, &self.params, true).0.with_markdown(!self.format.is_text()),
+            )
         })
     }
 
