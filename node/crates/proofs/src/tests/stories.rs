@@ -189,7 +189,9 @@ impl Author<'_> {
             becomes: Some(if trigger == Event::CaseReopened { closed } else { state }),
             ..quiet.clone()
         });
-        past.extend(self.perhaps(0.3, |_| Moment { after: Some("7s".into()), ..quiet }));
+        // Stock is taken when a moment ends. An event that came seconds before that could have slept and woken by then.
+        let chance = if matches!(trigger, Event::CaseIdle | Event::CaseDue) { 0.0 } else { 0.3 };
+        past.extend(self.perhaps(chance, |_| Moment { after: Some("7s".into()), ..quiet }));
         past
     }
 
