@@ -13,7 +13,7 @@ const KEY: &str = "capabilities";
 pub fn with_capabilities(whole: &str, format: Format) -> Option<String> {
     let source = without_bom(whole);
     let faults = check::check_either(source, format).err()?;
-    let is_about_them = |code: &str, what: &str| code.starts_with("E_BUTLER_CAPABILITY_") || what.contains(KEY);
+    let is_about_them = |code: &str, what: &str| code.contains("_CAPABILITY_") || what.contains(KEY);
     faults.iter().find(|fault| is_about_them(&fault.code, &fault.what))?;
     let lines = needed(source, format).or_else(|| needed(&rewritten(source, format, &[])?, format))?;
     let fixed = rewritten(source, format, &lines)?;

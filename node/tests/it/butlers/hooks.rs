@@ -77,7 +77,6 @@ fn what_is_unsigned_stale_huge_deep_or_no_object_is_refused_and_changes_nothing(
     order(&office, "mira", "4471");
     let server = office.serve("");
     let about_the_case = |more: &str| format!(r#"{{"order": {{"number": 4471}}, "more": {more}}}"#);
-    let huge = about_the_case(&format!("\"{}\"", "x".repeat(budgets::HOOK_MAX_BODY_BYTES.size())));
     let deep = about_the_case(&("[".repeat(50_000) + &"]".repeat(50_000)));
     let signed = |body: &str| post_signed(&server, "a", 0, body, body).status;
     let bearer = format!("Bearer {}", secret());
@@ -88,15 +87,18 @@ fn what_is_unsigned_stale_huge_deep_or_no_object_is_refused_and_changes_nothing(
         post_signed(&server, "a", 0, "{}", SHIPPED).status,
         post_signed(&server, "a", 600, SHIPPED, SHIPPED).status,
         post_signed(&server, "a", -600, SHIPPED, SHIPPED).status,
-        signed(&huge),
         signed(&deep),
         signed("order=4471"),
         signed("[4471]"),
         http("POST", &format!("{}/hooks/shop/absent", server.http), &[("Authorization", &bearer)], SHIPPED).status,
     ];
-    assert_eq!(statuses, [401, 401, 401, 401, 401, 401, 413, 422, 422, 422, 404]);
-    let unread = "POST /hooks/shop/shipped HTTP/1.1\r\nHost: x\r\nContent-Length: 1000\r\n\r\n";
-    assert_eq!(server.begin_http(unread).status(), 401);
+    assert_eq!(statuses, [401, 401, 401, 401, 401, 401, 422, 422, 422, 404]);
+    // These are refused before their bodies come.
+    let unread = [("", 1000), (&bearer, budgets::HOOK_MAX_BODY_BYTES.size() + 1)].map(|(bearer, length)| {
+        let headers = format!("Host: x\r\nAuthorization: {bearer}\r\nContent-Length: {length}");
+        server.begin_http(format!("POST /hooks/shop/shipped HTTP/1.1\r\n{headers}\r\n\r\n")).status()
+    });
+    assert_eq!(unread, [401, 413]);
     assert_eq!(office.database().column("SELECT count(*) FROM hook_calls"), ["0"]);
 }
 
