@@ -213,7 +213,9 @@ pub(crate) fn send_card(visit: &Visit, detail: &SendDetail, placement: Placement
                 p.notice.bad { bdi { (missed.address) } ": " bdi { (missed.detail.as_deref().unwrap_or_default()) } }
             }
             p.quiet.small {
-                @if status_words.0 != GOOD { (sentence(&words::for_browser(&detail.explanation))) " " }
+                @if status_words.0 != GOOD && (send.state, status_words.0) != (SendState::Queued, words::PLAIN) {
+                    (sentence(&words::for_browser(&detail.explanation))) " "
+                }
                 @if let Some(releaser) = &detail.released_by { "Released by " (widgets::person(visit, releaser)) ". " }
                 @for approver in &detail.approved_by { "Approved by " (widgets::person(visit, approver)) ". " }
                 @for event in detail.history.iter().filter(|event| Some(*event) != rejection) {

@@ -7,7 +7,7 @@ use crate::{
     widgets::{button, hidden},
     words,
 };
-use contract::{SendState, request::*, response::SendSummary};
+use contract::{CaseState, SendState, request::*, response::SendSummary};
 use mailda_base::{clock::Time, error::Result};
 use maud::{Markup, html};
 use runtime_ids::{CaseId, SendId};
@@ -61,12 +61,13 @@ pub(crate) fn with_sent_and_closed(page: &str, send: SendId, holder: Option<&str
 pub(crate) fn after_redirect(visit: &Visit) -> Markup {
     let named = visit.query.text("sent").parse::<SendId>().ok();
     let Some(detail) = named.and_then(|id| visit.call(SendShow::new(id)).ok()) else { return html! {} };
-    let is_closed = visit.query.get("closed").is_some();
+    let case = visit.query.get("closed").and_then(|_| visit.call(CaseShow::new(detail.case_id)).ok());
+    let closed = case.map(|it| it.case).filter(|case| case.state == CaseState::Closed);
     let more = html! {
-        @if is_closed { " " a href={"/cases/" (detail.case_id)} { "Its case" } " is closed." }
+        @if let Some(case) = &closed { " " a href={"/cases/" (case.id)} { "#" (case.number) } " is closed." }
         @if visit.query.get("unclosed").is_some() { " The case stays open." }
         @if visit.query.get("again").is_some() { " You had sent it already, so it goes only once." }
-        " " (undo_send(visit, &detail.send, "Undo", is_closed.then(|| visit.query.text("holder"))))
+        " " (undo_send(visit, &detail.send, "Undo", closed.is_some().then(|| visit.query.text("holder"))))
     };
     of_send(visit, &detail.send, more)
 }

@@ -239,7 +239,10 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
             Err(failure) => return Err(failure),
         }
     }
-    let summary = html! { @for (words, count) in &outcomes { (words) ": " (count) ". " } };
+    let summary = html! {
+        @for (words, count) in &outcomes { (words) ": " (count) ". " }
+        @if outcomes.contains_key("Approved") { "A reply that follows from that takes a moment, so reload this page." }
+    };
     Ok(inbox::report(visit, (!outcomes.is_empty()).then_some(summary), left))
 }
 

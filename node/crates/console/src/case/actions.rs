@@ -104,7 +104,7 @@ fn casework(visit: &Visit, case: CaseId, verb: &str, object: &str) -> Result<Don
             let has_draft = !Drafts::of_case(visit, new.id)?.rest().is_empty();
             return Ok(success_notice(html! {
                 "It is now a case of its own: " (widgets::case_link(&new)) "."
-                @if has_draft { " Your answer to it has gone there too." }
+                @if has_draft { " Your draft for it has gone there too." }
             }));
         }
         _ => inbox::change(visit, verb, case)?.into(),

@@ -124,7 +124,7 @@ pub(super) fn buttons(writing: &Writing, more: Markup) -> Markup {
                     (button("link", "later:tomorrow", "Send it tomorrow morning"))
                     (button("link", "later:monday", "Send it on Monday morning"))
                     span.pair {
-                        input type="datetime-local" name="at" aria-label="When to send it";
+                        input type="datetime-local" name="at" aria-label="When to send it" data-enter="later";
                         (button("", "later", "Schedule"))
                     }
                 }

@@ -49,6 +49,9 @@ fn a_formatted_reply_is_undone_mended_and_sent_through_postfix_behind_https() {
         browser.press("Undo");
         browser.find("//div[@id='reply-editor'][@contenteditable and .//li and .//img]");
         assert_eq!(office.numbers(json!({"state": "closed"})), [0; 0]);
+        browser.open(&format!("{}/cases/2?sent={}&closed=on", production.https, office.last_send().send.id));
+        browser.await_that("document.querySelector('#notices').innerText.includes('closed')", false);
+        browser.open(&format!("{}/cases/1", production.https));
 
         office.attempt::<UserSet>(ANA, json!({"email": ANA, "undoSeconds": 0})).unwrap();
         browser.keys("r Bye");

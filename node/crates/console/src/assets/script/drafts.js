@@ -247,6 +247,12 @@ export function startDrafts() {
     event.preventDefault();
     leaveFor(link.href);
   });
+  const asked = new URLSearchParams(location.search).get("write");
+  const form = all("[data-draft]").find((it) => it.getAttribute("id") === asked);
+  // After the browser has gone to the fragment, which takes the focus.
+  addEventListener("load", () =>
+    form && field("to", form)?.value === "" ? field("to", form)?.focus() : focusText(form),
+  );
   addEventListener("online", () => inTurn(saveAll));
   // Only the first can warn, and only the second comes in every browser.
   addEventListener("beforeunload", saveOnLeaving);
