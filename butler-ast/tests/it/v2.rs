@@ -80,7 +80,8 @@ fn the_parameters_that_v2_adds_are_these_and_no_others() {
     );
     assert_eq!(
         added.join(" "),
-        "wait/working stop/handled case.assign/by draft/cc draft/answers mail.send.propose/wait label/add \
+        "wait/working stop/handled case.assign/by draft/format draft/cc draft/answers \
+         mail.send.propose/wait label/add \
          label/remove \
          case.note/text case.note/notify case.task/title case.task/assignee case.task/due case.upsert/fields \
          case.snooze/for case.snooze/until case.snooze/atMost case.snooze/working \
