@@ -88,7 +88,7 @@ fn fix(path: &Path, format: Option<Format>) -> Result {
     let format = format.or(Format::of_path(path)).unwrap_or(Format::Yaml);
     let text = fs::read_to_string(path).ok().filter(|_| path != "-");
     let Some(fixed) = text.and_then(|text| butler_ast::host::with_capabilities(&text, format)) else { return Ok(()) };
-    fs::write(path, fixed).map_err(|error| Error::failed(&format!("writing {}", path.display()), error))?;
+    fs::write(path, fixed).map_err(|error| Error::failed(format!("writing {}", path.display()), error))?;
     terminal::complain(&format!("wrote the capabilities of {}\n", safe(&path.display().to_string())));
     Ok(())
 }

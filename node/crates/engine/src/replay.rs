@@ -41,6 +41,7 @@ pub(crate) struct Replay {
     pub(crate) holders_seen: HashMap<String, Value>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly every one is a row")]
 enum Recalled {
     Row(Row),
     /// The `org` values that a retry brought.

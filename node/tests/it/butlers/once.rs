@@ -22,7 +22,7 @@ fn refunds() -> Value {
 
 /// An order's id is its number. Refunds are answered with these in order, and then with 200.
 fn site(statuses: &[u16]) -> TestSite {
-    let statuses = parking_lot::Mutex::new(statuses.to_vec().into_iter());
+    let statuses = parking_lot::Mutex::new(Vec::from(statuses).into_iter());
     TestSite::start(move |asked| match asked.body.is_empty() {
         true => (200, json!({"id": asked.target.split(['/', '?']).nth(3)}).to_string()),
         false => (statuses.lock().next().unwrap_or(200), "{}".into()),
