@@ -163,7 +163,7 @@ fn past_the_limit_of_the_backlog_mail_is_deferred() {
     let mut sender = Sender::to(&server);
     assert!(!sender.send_text("\r\nHello"));
     office.database().run("DELETE FROM arrivals WHERE message_id = 'copy 2'");
-    assert!(sender.send_text("\r\nHello"));
+    eventually("there is room again", || sender.send_text("\r\nHello"));
 }
 
 #[test]
