@@ -202,7 +202,7 @@ commands! {
         body: Option<String> as Prose,
         /// The new text is Markdown.
         markdown: bool,
-        /// This wording answers the case. Otherwise a Butler's acknowledgement stays one, and it is still your turn.
-        answers: bool,
+        /// If the reply only acknowledges, yours does too, and its case goes on needing an answer.
+        leaves_unanswered: bool,
     }
 }

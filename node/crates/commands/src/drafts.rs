@@ -187,7 +187,7 @@ fn reword(caller: &Caller, content: Content) -> Result<SendSummary> {
     edit.subject = content.subject;
     edit.body = Some(content.body);
     edit.markdown = content.markdown;
-    edit.answers = content.answers;
+    edit.leaves_unanswered = !content.answers;
     sends::edit(caller, edit)
 }
 

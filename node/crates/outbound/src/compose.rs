@@ -84,7 +84,7 @@ pub fn edit(
     tx: &Tx,
     Author { user: author, is_an_agent, signs_as }: Author,
     mut old: Sealed,
-    SendEdit { subject, body, markdown, answers, .. }: SendEdit,
+    SendEdit { subject, body, markdown, leaves_unanswered, .. }: SendEdit,
 ) -> Result<Sealed> {
     if old.state != SendState::Awaiting {
         return Err(actions::wrong_state(&old, "Only a send that still waits can be edited."));
@@ -99,7 +99,7 @@ pub fn edit(
     require_text(body.as_ref().is_none_or(|body| !body.trim().is_empty()), subject.as_deref())?;
     let parked = old.awaiting_run.zip(old.awaited_step.take());
     actions::cancel_for(tx, By::person(author), &mut old, Reason::Edited)?;
-    old.draft.options.0.rewords_acknowledgement = old.is_acknowledgement() && !answers;
+    old.draft.options.0.rewords_acknowledgement = old.is_acknowledgement() && leaves_unanswered;
     if body.is_some() {
         old.draft.options.0.is_markdown = markdown;
     }

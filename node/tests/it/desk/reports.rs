@@ -10,9 +10,7 @@ fn a_week(profile: Value) -> Office {
         Office::replying().with_billing().with_profile(with(json!({"fields": {"order": {"type": "text"}}}), profile));
     let [a, b, c] = ["a", "b", "c"].map(|key| office.deliver(key));
     office.clock.advance(HOUR);
-    office
-        .attempt::<SendEdit>(ANA, json!({"id": office.case(&a).sends[0].id, "body": "Mine", "answers": true}))
-        .unwrap();
+    office.attempt::<SendEdit>(ANA, json!({"id": office.case(&a).sends[0].id, "body": "Mine"})).unwrap();
     office.node.call(SendRelease::new([office.case(&c).sends[0].id])).unwrap();
     office.node.call(CaseClose::new(a.case_id)).unwrap();
     office.call::<CaseLabel>(json!({"id": a.case_id, "add": ["=cmd|'/c calc'!a1", "a,\"b\""]}));

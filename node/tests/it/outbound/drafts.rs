@@ -85,11 +85,12 @@ fn a_save_from_an_older_page_overwrites_nothing_and_a_note_stays_a_note() {
 }
 
 #[test]
-fn a_reworded_acknowledgement_answers_its_case_only_if_its_writer_says_so() {
-    for (answers, turn) in [(false, WaitingOn::Us), (true, WaitingOn::Them)] {
+fn a_reworded_acknowledgement_leaves_its_case_unanswered_if_its_writer_says_so() {
+    for (leaves, turn) in [(true, WaitingOn::Us), (false, WaitingOn::Them)] {
         let office = Office::replying();
         let filed = office.deliver("a");
-        office.call::<SendEdit>(json!({"id": office.last_send().send.id, "body": "Dear Al", "answers": answers}));
+        office
+            .call::<SendEdit>(json!({"id": office.last_send().send.id, "body": "Dear Al", "leavesUnanswered": leaves}));
         office.work();
         assert_eq!((office.offered().len(), office.case(&filed).case.waiting_on), (1, turn));
     }
