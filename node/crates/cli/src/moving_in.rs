@@ -62,7 +62,8 @@ pub(crate) fn import_customers(invocation: &Invocation, paths: &[&PathBuf], yes:
 fn plan_in_words(outcome: &CustomersImported) -> String {
     let CustomersImported { done, encoding, columns, ignored_columns, added, changed, unchanged, skipped, .. } =
         outcome;
-    let columns = Vec::from_iter(columns.iter().map(|(meaning, heading)| format!("the {meaning} from “{heading}”")));
+    let columns = columns.iter().map(|(meaning, heading)| format!("the {meaning} from “{heading}”"));
+    let columns = Vec::from_iter(columns);
     let mut words = safe(&format!("Read as {encoding}, with {}.", columns.join(", "))) + "\n";
     if !ignored_columns.is_empty() {
         words += &format!("Columns that are not used: {}.\n", safe(&ignored_columns.join(", ")));

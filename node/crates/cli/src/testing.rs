@@ -134,7 +134,8 @@ fn describe_failure(Failure { butler, passed_over, path, last_outcome, .. }: &Fa
     let whose = butler.as_deref().map(|name| format!(" of {}", safe(name))).unwrap_or_default();
     let ending = last_outcome.as_deref().map(|outcome| format!(": {outcome}")).unwrap_or_default();
     let went = (!path.is_empty())
-        .then(|| format!("         the run{whose} went:\n{}", block(&format!("{}{ending}", path.join(" → ")), MARGIN)));
+        .then(|| format!("{}{ending}", path.join(" → ")))
+        .map(|steps| format!("         the run{whose} went:\n{}", block(&steps, MARGIN)));
     went.into_iter().chain(no_runs).collect()
 }
 

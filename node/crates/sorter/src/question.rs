@@ -15,7 +15,8 @@ const CLOSINGS: &str = "regards|kind regards|best regards|warm regards|with kind
     mit freundlichem gruss|freundliche grusse|viele grusse|beste grusse|liebe grusse|schone grusse|herzliche grusse|\
     grusse|gruss|mfg|lg|vg|danke|vielen dank|danke im voraus|vielen dank im voraus|cordialement|bien cordialement|\
     merci|merci davance|saludos|un saludo|atentamente|gracias|cordiali saluti|saluti|grazie|atenciosamente|obrigado|\
-    obrigada|met vriendelijke groet|groeten|bedankt|mvh|med vanliga halsningar|pozdrawiam|с уважением|спасибо";
+    obrigada|met vriendelijke groet|groeten|bedankt|mvh|med vanliga halsningar|pozdrawiam|\
+    с уважением|спасибо";
 /// Under a closing, these begin the small print.
 const FOOTER_WORDS: &str = "confidential|confidentiality|privileged|intended recipient|disclaimer|registered in|\
     registered office|before printing|vertraulich|vertrauliche|amtsgericht|handelsregister|confidentiel|\

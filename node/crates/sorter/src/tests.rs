@@ -138,7 +138,8 @@ fn it_guesses_from_one_example_and_never_an_answer_that_has_none() {
         |text, answer| Example { question: Question::new("", text), embedding: Vec::new(), answer, is_current: true };
     let ranking =
         |examples: &[Example], text| train(examples, 3, 0.02).model.sort(&Question::new("", text), &[]).ranking;
-    let examples = [example("Wo bleibt mein Paket?", Some(2)), example("营业时间是几点", Some(0)), example("", None)];
+    let in_chinese = example("营业时间是几点", Some(0));
+    let examples = [example("Wo bleibt mein Paket?", Some(2)), in_chinese, example("", None)];
     assert_eq!(ranking(&examples, "Paketverfolgung"), [2, 0]);
     assert_eq!(ranking(&examples, "请问营业时间"), [0, 2]);
     assert_eq!(ranking(&examples[..1], "?"), [2]);
@@ -232,7 +233,8 @@ fn courtesies_are_left_out_and_nothing_else_is() {
 
 #[test]
 fn no_text_causes_a_panic() {
-    let pieces = ["Hi", "Thanks", ",", "\n", "\r\n", " ", "é", "。", "？", "--", "İ", "ﬃ", "7", "\u{301}", ".", "؟"];
+    let in_ascii = ["Hi", "Thanks", ",", "\n", "\r\n", " "];
+    let pieces = [&in_ascii[..], &["é", "。", "？", "--", "İ", "ﬃ", "7", "\u{301}", ".", "؟"]].concat();
     let mut random = StdRng::seed_from_u64(8);
     let mut text =
         |most| String::from_iter((0..random.random_range(0..most)).map(|_| *pieces.choose(&mut random).unwrap()));

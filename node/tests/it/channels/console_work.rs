@@ -174,8 +174,8 @@ fn all_that_stands_beside_a_thread_works() {
     let session = sign_in(&server, &office.token(ADMIN));
     let page = session.open("/search?q=%231").says("#3 Before").typing("field:order", "7");
     office.call::<CaseSet>(json!({"id": first.case_id, "field": "order", "value": "8"}));
-    let page =
-        page.press("fields").says("Somebody changed order to “8”").press("fields").typing("task", "Call").press("task");
+    let page = page.press("fields").says("Somebody changed order to “8”");
+    let page = page.press("fields").typing("task", "Call").press("task");
     let page = page
         .press("finish")
         .press("run")

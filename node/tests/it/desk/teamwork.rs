@@ -56,7 +56,8 @@ fn a_view_is_one_users_or_a_mailboxs_and_its_mail_holds_only_figures() {
         mail_parser::MessageParser::new().parse(&mail.message).unwrap().body_text(0).unwrap().into_owned()
     };
     let mailed = String::from_iter(offered.iter().filter(|mail| mail.recipients == [BEN]).map(text));
-    assert_eq!(["“Quotes”: 2", "Messages received: 2"].map(|words| mailed.matches(words).count()), [7, 1], "{mailed}");
+    let counts = ["“Quotes”: 2", "Messages received: 2"].map(|words| mailed.matches(words).count());
+    assert_eq!(counts, [7, 1], "{mailed}");
     assert!(!mailed.contains("Hello") && !mailed.contains("Quote a"));
 }
 

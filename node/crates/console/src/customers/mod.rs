@@ -97,7 +97,8 @@ fn for_administrators(visit: &Visit) -> Result<Markup> {
         form.card.stack.narrow method="post" enctype="multipart/form-data" {
             h2 { "Import from a spreadsheet" }
             label {
-                "A CSV file with a column “email”, and any of “name”, “company”, “tier”, “language” and “note”"
+                "A CSV file with a column “email”, and any of "
+                "“name”, “company”, “tier”, “language” and “note”"
                 input type="file" name="file" accept=".csv,.tsv,.txt" required;
             }
             div.actions { (button("primary", "plan", "Show what it would do")) (button("", "import", "Import")) }

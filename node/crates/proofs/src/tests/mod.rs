@@ -265,7 +265,8 @@ fn nothing_that_a_run_finds_after_a_wait_is_proved_impossible() {
 
 #[test]
 fn nothing_that_comes_of_a_sorter_is_proved_impossible() {
-    const STEPS: &str = r#"«step», {answer: {sorter: faq, as: faq}}, {if: "steps.faq.choice == null", then: [«step»]}"#;
+    const STEPS: &str = "«step», {answer: {sorter: faq, as: faq}}, \
+        {if: \"steps.faq.choice == null\", then: [«step»]}";
     let mut coverage = Coverage::default();
     for seed in 0..20 {
         let desk = |random: &mut StdRng| {
