@@ -1,9 +1,9 @@
-//! Every limit and price in Mailda, each generated from the receipt that argues or measures it.
+//! Every limit and price in Mailda. Each is generated from its *receipt*, a page of the manual that gives its reason.
 //!
 //! ```
-//! let pot = budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE;
-//! assert_eq!(pot.to_string(), "workflow.paid.subrequest_budget_per_instance=10000");
-//! assert_eq!(pot.receipt(), "docs/receipts/workflow-budget.md");
+//! let limit = budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE;
+//! assert_eq!(limit.to_string(), "workflow.paid.subrequest_budget_per_instance=10000");
+//! assert_eq!(limit.receipt(), "docs/receipts/workflow-budget.md");
 //! ```
 #![warn(missing_docs)]
 

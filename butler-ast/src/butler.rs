@@ -33,7 +33,7 @@ pub struct Node {
 }
 
 impl Node {
-    /// The most subrequests that entering it once can spend.
+    /// The most cost units that entering the node once can spend.
     pub fn price(&self) -> u64 {
         self.kind.price.map_or(0, |price| price.value())
     }
@@ -154,7 +154,7 @@ impl Butler {
         &self.order
     }
 
-    /// The most subrequests that a run can spend.
+    /// The most cost units that a run can spend. A unit is one query, one batch of writes or one call of a relay.
     pub fn cost(&self) -> u64 {
         self.cost
     }

@@ -197,7 +197,7 @@ words! {
         ApprovalDenied = "approval_denied",
         /// Nobody decided a Butler's request in time.
         ApprovalLapsed = "approval_lapsed",
-        /// A send was written and sealed.
+        /// A send was submitted, after which its content cannot change.
         SendSealed = "send_sealed",
         /// A person released a send.
         SendReleased = "send_released",

@@ -87,7 +87,7 @@ registry! {
     CaseId = "cas";
     /// A thread of mail in one mailbox.
     ConversationId = "cnv";
-    /// Outbound content that is not yet sealed.
+    /// An outgoing message that has not been submitted yet.
     DraftId = "dft";
     /// A legal hold.
     HoldId = "hld";
@@ -105,7 +105,7 @@ registry! {
     PolicyId = "pol";
     /// One run of a Butler on a message.
     RunId = "run";
-    /// A sealed send.
+    /// An outgoing message that has been submitted for sending.
     SendId = "snd";
     /// A task on a case.
     TaskId = "tsk";

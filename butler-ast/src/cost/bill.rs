@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) const PAID: Budget = budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE;
 
-/// A Butler's cost in subrequests. The nodes add up to the total, and so do `outside` and the loops.
+/// What a Butler costs, in cost units. The nodes add up to the total, and so do `outside` and the loops.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Bill {

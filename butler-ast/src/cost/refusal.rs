@@ -10,7 +10,7 @@ use budgets::Budget;
 
 const FREE: Budget = budgets::WORKFLOW_FREE_SUBREQUEST_BUDGET_PER_INSTANCE;
 
-/// The finding and the node that it blames, if the Butler costs more than the pot.
+/// The finding and the node that it blames, if a run could pass its cost limit.
 pub(crate) fn refusal(butler: &Butler) -> Option<(Finding, Option<usize>)> {
     if butler.cost <= PAID.value() {
         return None;
@@ -39,7 +39,7 @@ pub(crate) fn refusal(butler: &Butler) -> Option<(Finding, Option<usize>)> {
         None => {
             let costliest = costliest_of(&bill, 0..butler.nodes.len())?;
             let fix = format!(
-                "Remove nodes, or split the work among Butlers. The dearest is {}.",
+                "Remove nodes, or split the work among Butlers. The costliest is {}.",
                 priced(&butler.nodes[costliest])
             );
             (Some(costliest).filter(|&node| bill.nodes[node].total > butler.cost / 10), fix)
@@ -47,10 +47,10 @@ pub(crate) fn refusal(butler: &Butler) -> Option<(Finding, Option<usize>)> {
     };
     let finding = Finding::new(
         "E_BUTLER_UNAFFORDABLE",
-        format!("a run can spend {} subrequests against {PAID}: {}", amount(butler.cost), parts.join("; ")),
+        format!("a run can spend {} cost units, which is over {PAID}: {}", amount(butler.cost), parts.join("; ")),
         format!(
-            "A run that emptied its pot would stop with half its work done. The Paid pot decides; on \
-             Free it is {FREE} ({}).",
+            "A run that reached the limit would stop with half its work done. The limit is that of Cloudflare's Paid \
+             plan, which the format was made for. Its Free plan has {FREE} ({}).",
             PAID.receipt()
         ),
         fix,
@@ -67,17 +67,17 @@ fn loop_part(cost: &LoopCost) -> String {
 fn loop_fix(butler: &Butler, bill: &Bill, index: usize) -> String {
     // The total is linear in one loop's bound, so two trials give the whole line.
     let [without, with_one] = [0, 1].map(|bound| Labels::new(butler, Some((index, bound))).total(butler));
-    let affordable = |pot: Budget| pot.value().saturating_sub(without).checked_div(with_one - without).unwrap_or(0);
+    let affordable = |limit: Budget| limit.value().saturating_sub(without).checked_div(with_one - without).unwrap_or(0);
     let node = quote(&butler.nodes[index].id);
     let advice = match (affordable(PAID), affordable(FREE)) {
         (0, _) => {
-            format!("No maxItems on {node} alone fits, on Paid or on Free: lower other bounds too, or remove nodes.")
+            format!("No maxItems on {node} alone fits. Lower other bounds too, or remove nodes.")
         }
-        (paid, 0) => format!("Lower maxItems of {node} to {paid} on Paid; none fits on Free."),
-        (paid, free) => format!("Lower maxItems of {node} to {paid} on Paid, or {free} on Free."),
+        (paid, 0) => format!("Lower maxItems of {node} to {paid}. No value fits Cloudflare's Free plan."),
+        (paid, free) => format!("Lower maxItems of {node} to {paid}, or to {free} for Cloudflare's Free plan."),
     };
     match costliest_of(bill, body_of(butler, index)) {
-        Some(costliest) => format!("{advice} The dearest node in the loop is {}.", priced(&butler.nodes[costliest])),
+        Some(costliest) => format!("{advice} The costliest node in the loop is {}.", priced(&butler.nodes[costliest])),
         None => advice,
     }
 }

@@ -207,7 +207,7 @@ declare! {
         binds Draft: "The draft's name, under `steps`.",
         next: "The node to enter next.";
 
-        /// Seals a draft as a send, and waits until it is let through.
+        /// Submits a draft for sending, and waits until it may leave.
         SendPropose = "mail.send.propose", price BUTLER_STEP_COST_MAX_SEND_PROPOSE, needs Propose {
             /// A draft that this run wrote, or its id.
             draft = "draft": Template as Draft, Choice(Picks::Draft);
@@ -285,7 +285,7 @@ declare! {
         }
         next: "The node to enter on waking.";
 
-        /// Takes the message that has just arrived to need no answer, so a case that was closed or answered stays so.
+        /// Marks the new message as needing no answer, so a closed or answered case stays that way.
         #[v2] StayClosed = "case.stay_closed", price BUTLER_V2_STEP_COST_MAX_CASE_STAY_CLOSED, needs Propose {}
         next: "The node to enter next.";
 

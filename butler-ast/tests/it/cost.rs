@@ -47,6 +47,6 @@ fn the_bound_that_a_refusal_offers_is_the_largest_that_fits() {
             {"id": "close", "type": "case.close", "caseId": "x"},
         ])))
     };
-    assert!(nested(9999).unwrap_err()[0].fix.contains("to 476 on Paid, or 47 on Free"));
+    assert!(nested(9999).unwrap_err()[0].fix.contains("to 476, or to 47 for Cloudflare's Free plan"));
     assert!(nested(476).is_ok() && nested(477).is_err());
 }

@@ -72,7 +72,7 @@ commands! {
         /// Its notation. By default a file's extension says, and otherwise it is YAML.
         source_format: Option<Format>,
     }
-    /// Freezes a Butler's draft as its live version.
+    /// Publishes a Butler's draft as its live version.
     ButlerPublish = "butler.publish", Write, Admin, scope Unscoped => Published; (
         /// The Butler's name.
         name: String,
@@ -173,7 +173,7 @@ commands! {
         /// Really ask models, and call GET operations.
         live: bool,
     }
-    /// Freezes a sending policy and makes it live.
+    /// Publishes a policy, which decides what outgoing mail waits for.
     PolicyPublish = "policy.publish", Write, Admin, scope Unscoped => Policy; (
         /// The policy.
         source: String as Document,

@@ -162,11 +162,11 @@ commands! {
         junk: bool,
         /// The Sent folder's name, if the Node does not find it by itself.
         sent_folder: Option<String>,
-        /// Likewise for the Junk folder, which is then filed into quarantine.
+        /// The Junk folder's name. Its mail is then filed into quarantine.
         junk_folder: Option<String>,
-        /// Likewise for the Archive folder, which is read only for history.
+        /// The Archive folder's name. It is read only for `--since`.
         archive_folder: Option<String>,
-        /// Put nothing in the Sent folder, since the provider does. Gmail and Microsoft are known to.
+        /// Add no copies to the Sent folder, because the provider does. Gmail needs no such flag.
         no_sent_copy: bool,
         /// PEM certificates to trust. On the command line, `ca=FILE` in a URL gives them.
         ca_pem: Option<String> as Prose,

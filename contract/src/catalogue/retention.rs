@@ -19,7 +19,7 @@ commands! {
         yes: bool,
     }
 
-    /// Keeps a case, a mailbox's cases or an address's from being erased and from expiring.
+    /// Places a legal hold, which keeps the cases that it covers from being erased or expiring.
     HoldAdd = "hold.add", Add, Admin, scope Unscoped => Hold; () {
         /// A case's id or number.
         case_id: Option<CaseId>,

@@ -18,7 +18,7 @@ commands! {
         /// The run's id.
         id: RunId,
     )
-    /// Takes a refused or failed run on from its last effect, with today's `org` values.
+    /// Continues a refused or failed run from where it ended, with today's `org` values.
     RunRetry = "run.retry", Write, Scoped, scope Unscoped => RunSummary; (
         /// The run's id.
         id: RunId,
@@ -37,7 +37,7 @@ commands! {
         /// The request's id.
         id: ApprovalId,
     )
-    /// Vouches for a request's values, so that its run goes on with them.
+    /// Approves a request, so that its run continues with the values that you saw.
     ApprovalApprove = "approval.approve", Write, Holder(ApprovalDecide), scope Unscoped => Approval; (
         /// The request's id.
         id: ApprovalId,
@@ -64,12 +64,12 @@ commands! {
         /// Only this mailbox's.
         mailbox: Option<String>,
     } paged(limit, after)
-    /// Counts the unattended sends that each Butler's breaker has held for a person.
+    /// Counts the unattended sends that each Butler's circuit breaker has held for a person.
     SendHeld = "send.held", Read, Scoped, scope Read => Held; () {
         /// Only this mailbox's.
         mailbox: Option<String>,
     }
-    /// Names those whom a reply to all of a message would bring into its case.
+    /// Lists the addresses that a reply to all would bring into a case for the first time.
     SendNewcomers = "send.newcomers", Read, Scoped, scope Read => Newcomers; (
         /// The case's id or number.
         case_id: CaseId,
@@ -93,7 +93,7 @@ commands! {
         attachment: Option<u32>,
     }
 
-    /// Writes and seals a message of your own.
+    /// Writes a message of your own, and submits it for sending.
     SendCompose = "send.compose", Add, Holder(SendPropose), scope Draft => SendSummary; (
         /// The mailbox to write from: its id or an address.
         mailbox_id: String,
@@ -137,7 +137,7 @@ commands! {
         /// Send it later: a day, a time, or a span such as `4h`. If more mail comes first, it waits for a person.
         at: Option<String>,
     }
-    /// Lets waiting sends go: all of them or, if one is refused, none.
+    /// Releases outgoing messages that wait for a person. If one is refused, none is released.
     SendRelease = "send.release", Write, Holder(SendPropose), scope Unscoped => Sends; (
         /// A send's id.
         ids: Vec<SendId>,
@@ -153,14 +153,14 @@ commands! {
         /// Why. It is kept with the case, and not in the audit trail.
         reason: Option<String>,
     }
-    /// Cancels all that a Butler's breaker has held, in the mailboxes from which you may send.
+    /// Cancels the sends that a Butler's circuit breaker has held, in mailboxes that you may send from.
     SendDrop = "send.drop", Write, Scoped, scope Unscoped => Dropped; (
         /// The Butler's name.
         name: String,
     ) {
         /// Only this mailbox's.
         mailbox: Option<String>,
-        /// Leave those that were sealed after this send.
+        /// Keep the sends that were submitted after this send.
         through: Option<SendId>,
         /// Why. It is kept with each case, and not in the audit trail.
         reason: Option<String>,

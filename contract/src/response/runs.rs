@@ -159,7 +159,7 @@ crate::declare::responses! {
         case_id: CaseId,
         /// When it wakes, if it sleeps.
         wakes_at: Option<String>,
-        /// The subrequests that it has spent.
+        /// The cost units that the run has spent.
         cost_spent: u64,
         /// The most that it can.
         cost_predicted: u64,

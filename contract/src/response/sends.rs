@@ -4,7 +4,7 @@ use crate::{PolicyOutcome, RecipientState, SendState, VersionState};
 use runtime_ids::{CaseId, MessageId, PolicyId, RunId, SendId};
 
 crate::declare::responses! {
-    /// A sealed message.
+    /// An outgoing message that has been submitted for sending.
     SendSummary {
         /// Its id.
         id: SendId,
@@ -24,7 +24,7 @@ crate::declare::responses! {
         author: String,
         /// Its mailbox's address.
         mailbox: String,
-        /// When it was sealed.
+        /// When it was submitted.
         created_at: String,
         /// The time before which it does not leave, if that is still to come.
         leaves_at: Option<String>,
@@ -37,7 +37,7 @@ crate::declare::responses! {
     }
     /// Something that happened to a send.
     SendEvent {
-        /// Such as `sealed`, `released`, `cancelled`, `resent` or `sent`.
+        /// Such as `sealed` (it was submitted), `released`, `cancelled`, `resent` or `sent`.
         what: String,
         /// When.
         at: String,
@@ -57,7 +57,7 @@ crate::declare::responses! {
         butler: String,
         /// How many there are.
         count: u64,
-        /// The one that was sealed last.
+        /// The send that was submitted last.
         newest: SendId,
     }
     /// What breakers have held for a person.

@@ -41,9 +41,9 @@ pub(crate) enum Command {
 /// The commands that need no Node.
 #[derive(Subcommand)]
 pub(crate) enum OfflineTool {
-    /// Writes a Butler to start from, with a message and a test.
+    /// Writes a first Butler (a rule for mail), with a sample message and tests.
     New {
-        /// Its name, and that of its files.
+        /// The name of the Butler and of its files.
         name: String,
     },
     /// Checks and lints Butlers and every other kind of document.
@@ -58,7 +58,7 @@ pub(crate) enum OfflineTool {
         #[arg(value_name = "PATH", default_value = ".")]
         paths: Vec<PathBuf>,
     },
-    /// Shows a Butler's bill, by node and by loop.
+    /// Shows the most that one run of a Butler can cost, by node and by loop.
     Cost(ButlerFile),
     /// Draws a Butler, with its costs.
     Graph {
@@ -70,7 +70,7 @@ pub(crate) enum OfflineTool {
     },
     /// Lists what a Butler can reach, and which parts of the mail can flow there.
     Trust(ButlerFile),
-    /// Prints the bytes that `ast_sha256` is over.
+    /// Prints the canonical JSON of a Butler, whose hash is its `ast_sha256`.
     Canonical(ButlerFile),
     /// Prints the JSON Schema of a kind of document, for an editor.
     Schema {
@@ -78,7 +78,7 @@ pub(crate) enum OfflineTool {
         #[arg(ignore_case = true, value_parser = schema_kinds())]
         kind: Option<String>,
     },
-    /// Explains a finding's code.
+    /// Explains a code that `check` or `prove` has reported.
     Explain {
         /// Such as E_BUTLER_CYCLE.
         code: String,
@@ -107,13 +107,13 @@ pub(crate) enum LocalCommand {
         #[arg(long, value_name = "IP:PORT")]
         http: Option<SocketAddr>,
     },
-    /// Makes a Node.
+    /// Creates a Node: the database and key of a new installation.
     Init {
         /// Its first administrator.
         #[arg(long, value_name = "EMAIL")]
         admin: String,
     },
-    /// Files one message and runs its Butlers. For an MTA's pipe.
+    /// Files one message and runs its Butlers. A mail server can pipe mail to this.
     Deliver(Deliver),
     /// Files old mail as history, which no Butler acts on. It is safe to stop and to repeat.
     Import(Import),
@@ -122,16 +122,16 @@ pub(crate) enum LocalCommand {
         /// A new folder.
         dir: PathBuf,
     },
-    /// Fetches mail and does all that is due, once. For cron.
+    /// Fetches mail and does all the work that is due, then exits. It suits cron.
     Work(Sending),
-    /// Runs the Node: hosted mailboxes, listeners, console, timers and dispatch.
+    /// Runs the Node: receives and sends mail, runs Butlers and serves the console.
     Serve(Serve),
     /// Copies the Node, key included, while it runs.
     Backup {
         /// A new folder.
         dir: PathBuf,
     },
-    /// Makes the Node from a backup, with every Butler paused.
+    /// Creates the Node from a backup, with every Butler paused.
     Restore {
         /// The backup.
         dir: PathBuf,

@@ -28,12 +28,12 @@ pub(crate) fn bill(bill: &Bill) -> String {
             )
         }));
     }
-    out + &format!("A run spends at most {} of {} subrequests.\n", bold(&bill.total.to_string()), bill.pot)
+    out + &format!("A run spends at most {} cost units. The limit is {}.\n", bold(&bill.total.to_string()), bill.pot)
 }
 
 pub(crate) fn drafted(draft: &Drafted) -> String {
     let replaced = if draft.replaced_draft { ", in place of the one before" } else { "" };
-    format!("Drafted {}{replaced}. It costs at most {}.\n", bold(&draft.name), draft.cost)
+    format!("Drafted {}{replaced}. A run costs at most {} units.\n", bold(&draft.name), draft.cost)
         + &next_step(&format!("mailda butler publish {} --grant", shell_word(&draft.name)))
 }
 

@@ -147,7 +147,11 @@ fn event_table<'a>(all: impl Iterator<Item = &'a Happening>, margin: &str) -> St
     let row = |it: &Happening| {
         let words =
             it.text.as_ref().filter(|_| it.what != EventKind::Noted).or(it.detail.as_ref()).or(it.about_id.as_ref());
-        [it.at.clone(), it.what.as_str().replace('_', " "), or_blank(&it.by), words.cloned().unwrap_or_default()]
+        let what = match it.what {
+            EventKind::SendSealed => "send submitted".into(),
+            other => other.as_str().replace('_', " "),
+        };
+        [it.at.clone(), what, or_blank(&it.by), words.cloned().unwrap_or_default()]
     };
     table(["AT", "WHAT", "BY", ""], all.map(row), margin)
 }

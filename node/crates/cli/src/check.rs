@@ -109,9 +109,9 @@ fn with_findings_of_the_desk(document: Document, of_the_desk: &[Finding]) -> (Do
 pub(crate) fn verdict(document: &Document, report: &Report) -> String {
     let passed = report.butler().filter(|_| report.is_ok()).map(|butler| {
         let nodes = counted(butler.nodes().len(), "node");
-        let pot = budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE.value();
+        let limit = budgets::WORKFLOW_PAID_SUBREQUEST_BUDGET_PER_INSTANCE.value();
         format!(
-            "{} {}: {nodes}, costing at most {} of {pot} subrequests\n",
+            "{} {}: {nodes}, costing at most {} of the {limit} units that a run may spend\n",
             green("ok"),
             safe(&document.name),
             butler.cost()

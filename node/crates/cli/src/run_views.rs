@@ -90,7 +90,7 @@ pub(crate) fn trace(detail: &RunDetail) -> String {
         if matches!(state, RunState::Failed | RunState::Refused) { red(state.as_str()) } else { green(state.as_str()) };
     let reason = detail.run.reason.as_ref().map(|reason| format!(" ({})", safe(reason))).unwrap_or_default();
     out += &format!(
-        "\n{} {state}{reason}, having spent {} of at most {} subrequests\n",
+        "\n{} {state}{reason}, having spent {} of at most {} cost units\n",
         bold("Run"),
         detail.cost_spent,
         detail.cost_predicted

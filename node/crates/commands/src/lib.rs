@@ -116,7 +116,7 @@ impl Node {
         Call { node: self, user, scope: None }
     }
 
-    /// The subrequests that this handle has made: queries, batches of writes and transport calls.
+    /// The cost units that this handle has spent: its queries, batches of writes and transport calls.
     pub fn subrequests(&self) -> u64 {
         self.host.store.db.spent()
     }

@@ -59,7 +59,8 @@ fn functions() -> String {
         .map(|function| function.signature())
         .map(|it| format!("| `{}` | {} |\n", it.usage(), it.about));
     format!(
-        "\n## Functions\n\nA function of null is null. There are none in v1.\n\n| Function | Gives |\n|---|---|\n{}",
+        "\n## Functions\n\nA function that is given null returns null. `mailda/v1` has no functions.\n\n\
+         | Function | Gives |\n|---|---|\n{}",
         String::from_iter(rows)
     )
 }
@@ -101,7 +102,7 @@ fn nodes() -> String {
     let mut page = String::new();
     for kind in v2::KINDS {
         let only_v2 = if kind.is_in_v1 { "" } else { " Not in v1." };
-        let price = kind.price.map_or("It is free".into(), |price| format!("It costs {}", price.value()));
+        let price = kind.price.map_or("It is free".into(), |price| format!("It costs {} units", price.value()));
         let needs = match kind.needs {
             Needs::Propose => " and needs `send.propose`",
             Needs::Read => " and needs what its entity does",
@@ -129,12 +130,14 @@ fn nodes() -> String {
 
 #[test]
 fn the_reference_page_is_fresh() {
-    let mut page = "# Reference\n\nThis page is generated from the declarations in the code. [The \
-        language](language.md) explains it.\n"
+    let mut page = "# Reference\n\nThis page lists every step, function and value that a Butler can use, and is \
+        generated from the code. [The language](language.md) explains how they fit together, and [Cost and \
+        limits](cost.md) explains the units.\n"
         .to_string();
     page += &format!(
-        "\n## Nodes\n\nIn a graph, every node also has an `id` and a `type`. A step has neither, and no \
-         edges. In v1, no field has a default.\n{}",
+        "\n## Nodes\n\nWrite a node as a step, `TYPE: {fields}`, and leave out the fields that take a node id. \
+         Those fields, an `id` and a `type` are needed only in [a graph](language.md#graphs). In `mailda/v1`, no \
+         field has a default.\n{}",
         nodes()
     );
     page += &format!("{}\n## Values\n{}", functions(), values());

@@ -67,7 +67,7 @@ pub fn mermaid(butler: &Butler) -> String {
             .collect()
     };
     let picture = Picture::of(butler);
-    let mut out = format!("flowchart TD\n  %% costs at most {} subrequests\n", butler.cost());
+    let mut out = format!("flowchart TD\n  %% costs at most {} units\n", butler.cost());
     for (index, [id, about]) in picture.boxes.iter().enumerate() {
         _ = writeln!(out, "  n{index}[\"{}<br>{}\"]", escape(id), escape(about));
     }
@@ -82,7 +82,7 @@ pub fn dot(butler: &Butler) -> String {
     let escape = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
     let picture = Picture::of(butler);
     let mut out = format!(
-        "digraph butler {{\n  label=\"costs at most {} subrequests\";\n  node [shape=box, style=rounded];\n",
+        "digraph butler {{\n  label=\"costs at most {} units\";\n  node [shape=box, style=rounded];\n",
         butler.cost()
     );
     for (index, [id, about]) in picture.boxes.iter().enumerate() {

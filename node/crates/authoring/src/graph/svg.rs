@@ -84,7 +84,7 @@ pub fn svg(butler: &Butler, path: &[&str]) -> Result<Markup, Refusal> {
             viewBox={(origin.x.floor()) " " (origin.y.floor()) " " (width) " " (height)}
         {
             title {
-                (butler.name().replace(char::is_control, " ")) ", which costs at most " (butler.cost()) " subrequests"
+                (butler.name().replace(char::is_control, " ")) ", which costs at most " (butler.cost()) " units"
             }
             marker #head viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9"
                 markerUnits="userSpaceOnUse" orient="auto"

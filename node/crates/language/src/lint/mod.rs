@@ -170,7 +170,7 @@ fn warn_of_unreachable(program: &Program, reachable: &[bool], remarks: &mut Vec<
     }
 }
 
-/// A wait has no price, so the pot does not bound how many a loop can make.
+/// A wait has no price, so the cost limit does not bound how many a loop can make.
 fn warn_of_many_waits(program: &Program, in_loop: &[bool], remarks: &mut Vec<Remark>) {
     let is_wait =
         |node: &usize| matches!(program.butler.nodes()[*node].step, Step::Wait { .. } | Step::WaitUntil { .. });
