@@ -4,8 +4,10 @@
 mod bench;
 mod budgets_file;
 mod cluster;
+mod dist;
 mod e2e;
 mod lines;
+mod links;
 mod receipt;
 mod try_model;
 
@@ -22,6 +24,9 @@ const USAGE: &str = "usage: cargo xtask CHORE
   receipts         write budgets/src/generated.rs from docs/receipts
   receipts:check   fail if that file is stale or a receipt is malformed
   lines:check      fail if a line of source code is over 120 columns
+  links:check      fail if a link in the manual leads nowhere
+  dist [--binary PATH]
+                   build a tarball and a Debian package in target/dist, from a release build or from that program
   e2e              try the console in Chromium, and MCP and LSP with others' clients
                    (needs chromedriver, npm and python3)
   test:imap        fetch from Dovecot, which needs root, and wait out a scripted server's silences
@@ -75,6 +80,8 @@ fn main() -> ExitCode {
         Some("receipts") => budgets_file::write(&root()),
         Some("receipts:check") => budgets_file::check(&root()),
         Some("lines:check") => lines::check(&root()),
+        Some("links:check") => links::check(&root()),
+        Some("dist") => dist::run(&std::env::args().skip(2).collect::<Vec<_>>()),
         Some("e2e") => e2e::test(),
         Some("test:imap") => cargo(&["test", "--workspace", "--test", "it", "--", "--ignored", "imap_servers::"]),
         Some("test:postgres") => test_on_postgres(),
