@@ -30,21 +30,43 @@ fn the_help_of_every_command_is_pinned() {
     expect_test::expect_file!["../../help.txt"].assert_eq(&help);
 }
 
-#[test]
-fn the_first_node_of_the_manual_works_as_written() {
-    let page = fs::read_to_string(repository("docs/first-node.md")).unwrap();
-    let script: String = page.split("```sh\n").skip(1).map(|fenced| fenced.split("```").next().unwrap()).collect();
+/// The `sh` blocks of a page of the manual.
+fn shell_blocks(page: &str) -> Vec<&str> {
+    page.split("```sh\n").skip(1).map(|fenced| fenced.split("```").next().unwrap()).collect()
+}
+
+/// Runs a script in an empty folder, and gives what it printed.
+fn run_script(script: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     let binary = std::path::Path::new(env!("CARGO_BIN_EXE_mailda"));
     let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let ran = std::process::Command::new("sh")
-        .args(["-ec", &script])
+        .args(["-ec", script])
         .current_dir(folder.path())
         .env_clear()
         .env("PATH", path)
         .output()
         .unwrap();
-    assert!(ran.status.success() && String::from_utf8_lossy(&ran.stdout).contains("queued"), "{ran:?}");
+    assert!(ran.status.success(), "{ran:?}");
+    String::from_utf8(ran.stdout).unwrap()
+}
+
+#[test]
+fn the_first_node_of_the_manual_works_as_written() {
+    let page = fs::read_to_string(repository("docs/first-node.md")).unwrap();
+    assert!(run_script(&shell_blocks(&page).concat()).contains("queued"));
+}
+
+#[test]
+fn the_first_desk_of_the_manual_breaks_its_promise_and_then_keeps_it() {
+    let page = fs::read_to_string(repository("docs/first-desk.md")).unwrap();
+    let blocks = shell_blocks(&page);
+    let mending = blocks.iter().position(|block| block.contains("legal.yaml")).unwrap();
+
+    let printed = run_script(&(blocks[..mending].concat() + "! mailda prove ."));
+    let example = printed[printed.find("BROKEN").unwrap()..].split("\n\n").next().unwrap();
+    assert!(page.contains(example), "{example}");
+    assert!(run_script(&blocks.concat()).contains("holds  legal-goes-to-a-person"));
 }
 
 #[test]
