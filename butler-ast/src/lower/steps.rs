@@ -164,7 +164,13 @@ impl Graph<'_, '_> {
             Some("type") => {
                 ("a step has no `type`".into(), "Write its kind as its key, as in `- label: {add: [vip]}`. ".into())
             }
-            Some(name) => (format!("there is no step {}", quote(name)), did_you_mean(name, step_names())),
+            Some(name) => {
+                let what = format!("there is no step {}", quote(name));
+                match step_names().find(|known| known.rsplit('.').next() == Some(&name.to_lowercase())) {
+                    Some(meant) => return self.fault(named, what, format!("Did you mean {}?", quote(meant))),
+                    None => (what, did_you_mean(name, step_names())),
+                }
+            }
             None => (format!("a step must be an object, and this is {}", step.describe()), String::new()),
         };
         self.fault(named, what, format!("{hint}The steps are: {}.", Vec::from_iter(step_names()).join(", ")));

@@ -129,8 +129,20 @@ impl Mailbox {
 /// For a caller who is about to make the mailbox matter, and so is told how to add it.
 pub fn not_added(address: &str, why: &str) -> Error {
     let what = format!("there is no mailbox {}", butler_ast::wording::quote(address));
-    let fix = format!("Correct the address, or add it: `mailda mailbox add {}`.", shell_word(address));
+    let fix = match command_to_add(address) {
+        Some(command) => format!("Correct the address, or add it: `{command}`."),
+        None => NAME_EACH.into(),
+    };
     RefusalKind::NotFound.refusal("E_NO_SUCH_MAILBOX", what, why, fix).into()
+}
+
+/// The advice for something in a mailbox's place that is no address, such as `*`.
+pub const NAME_EACH: &str = "Name each mailbox by its own address. `mailda mailbox list` shows them.";
+
+/// `None` if it is a pattern or no address, which no mailbox can be.
+pub fn command_to_add(address: &str) -> Option<String> {
+    let is_an_address = address::require(address).is_ok() && !address.contains('*');
+    is_an_address.then(|| format!("mailda mailbox add {}", shell_word(address)))
 }
 
 fn unused_address(tx: &Tx, address: &str) -> Result<String> {

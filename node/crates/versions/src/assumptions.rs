@@ -15,6 +15,7 @@ use mailda_language::{
     },
     program::Program,
 };
+use mailda_mime::address;
 use mailda_rules::profile::{Holds, Profile};
 use mailda_store::Tx;
 use serde_json::Value;
@@ -75,7 +76,7 @@ impl Assumptions {
                 let (what, fix) = match names.first() {
                     Some(first) => (
                         format!("it assigns cases to {}, but no such user works {address}", list(names.clone())),
-                        how_to_make_a_member(tx, first, address)?,
+                        how_to_make_a_member(tx, first, address, &eligible)?,
                     ),
                     None => ("it assigns cases to an empty list".into(), format!("List a member of {address} there.")),
                 };
@@ -144,17 +145,24 @@ fn names_in(value: &Value) -> Option<Vec<&str>> {
     }
 }
 
-fn how_to_make_a_member(tx: &Tx, name: &str, mailbox: &str) -> Result<String> {
+fn how_to_make_a_member(tx: &Tx, name: &str, mailbox: &str, members: &BTreeSet<String>) -> Result<String> {
     if let Some(team) = teams::named_by(name) {
         return Ok(match teams::members(tx, &team) {
             Ok(_) => format!("List `team:{team}` under that mailbox's `members`."),
             Err(error) => error.into_refusal().fix,
         });
     }
-    if !name.contains('@') {
-        return Ok(format!("Name a member by their address: `mailda grant list --mailbox {}`", shell_word(mailbox)));
+    if address::require(name).is_err() {
+        let typed = name.trim().to_lowercase();
+        let meant = members.iter().find(|member| member.contains('@') && address::local_part(member) == typed);
+        let hint = meant.map(|member| format!("Did you mean {}? ", quote(member))).unwrap_or_default();
+        let list = format!("mailda grant list --mailbox {}", shell_word(mailbox));
+        return Ok(format!("{hint}Name a member by their address. `{list}` shows them."));
     }
     let grant = grants::command(&excerpt(name), Relation::SendPropose, mailbox);
-    let is_user = users::find(tx, name)?.is_some_and(|user| !user.disabled);
-    Ok(if is_user { grant } else { format!("mailda user add {} && {grant}", shell_word(&excerpt(name))) })
+    Ok(match users::find(tx, name)? {
+        Some(user) if user.disabled => format!("{} has been disabled. Name another member in their place.", user.email),
+        Some(_) => grant,
+        None => format!("mailda user add {} && {grant}", shell_word(&excerpt(name))),
+    })
 }

@@ -20,7 +20,9 @@ use contract::{
     response::{ButlerSummary, Missing, parts},
 };
 use mailda_base::error::{Error, Result, invalid};
-use mailda_directory::{Principal, grants, grants::Relations, mailboxes::Mailbox, org, secrets, shell_word, users};
+use mailda_directory::{
+    Principal, grants, grants::Relations, mailboxes, mailboxes::Mailbox, org, secrets, shell_word, users,
+};
 use mailda_language::{lint::spot::Spot, program::Program, trust, trust::Reliance};
 use mailda_store::Tx;
 use std::collections::BTreeSet;
@@ -241,7 +243,7 @@ impl Needs {
         }
         for (address, relation) in &self.ceiling {
             let Some(mailbox) = Mailbox::find(tx, address)? else {
-                let fix = format!("mailda mailbox add {}", shell_word(address));
+                let fix = mailboxes::command_to_add(address).unwrap_or(mailboxes::NAME_EACH.into());
                 missing.push(lack(format!("there is no mailbox {address}"), fix));
                 continue;
             };
