@@ -134,6 +134,7 @@ impl Desk {
         values.into_iter().try_for_each(|document| deleted::retire(tx, actor, document))?;
         changing().try_for_each(|Plan { given, .. }| given.blame(given.checked.publish(tx, actor, &given.source)))?;
         others.into_iter().rev().try_for_each(|document| deleted::retire(tx, actor, document))?;
+        require_distinct_names(tx, &plans)?;
         for plan in plans.iter_mut().filter(|_| options.grant) {
             if plan.given.checked.grant(tx, actor)? && plan.change == Change::Unchanged {
                 plan.change = Change::Changed;
@@ -150,6 +151,18 @@ impl Desk {
         Ok(parts::Applied { items, left_out, deleted, pruned, erases: Vec::new(), findings, proof: None, dry_run }
             .into())
     }
+}
+
+/// It is asked once what was deleted has been retired, so that a document can be renamed to other letter case.
+fn require_distinct_names(tx: &Tx, plans: &[Plan]) -> Result {
+    for of_a_kind in plans.chunk_by(|one, next| one.kind == next.kind) {
+        let in_use = of(of_a_kind[0].kind).names(tx)?;
+        for Plan { kind, name, given, .. } in of_a_kind.iter().filter(|plan| plan.change == Change::Created) {
+            given
+                .blame(given.source.at(&["metadata", "name"], crate::frozen::require_distinct(*kind, name, &in_use)))?;
+        }
+    }
+    Ok(())
 }
 
 /// Its refusal has the findings of every document that is refused.

@@ -179,19 +179,17 @@ pub(crate) fn read_as<T: serde::de::DeserializeOwned>(source: &Source, kind: Doc
         return Err(document.fault(&path, format!("{key} has no value; leave it out, or write `[]` for an empty list")));
     }
     let read = document.read()?;
-    match value["metadata"]["name"]
-        .as_str()
-        .filter(|name| kind != DocumentKind::Mailbox && !secrets::is_plain_name(name))
-    {
-        Some(name) => {
-            let what = format!(
-                "the name {} is not letters, digits, `-`, `_` and `.`, within {DOCUMENT_MAX_NAME_CHARS}",
-                quote(name)
-            );
-            Err(document.fault(&["metadata", "name"], what))
-        }
-        None => Ok(read),
+    let name = value["metadata"]["name"].as_str().unwrap_or_default();
+    let (is_fit, marks) = match kind {
+        DocumentKind::Mailbox => (true, ""),
+        DocumentKind::Template | DocumentKind::Promise => (frozen::is_title(name), "spaces and `-_.,'&()`"),
+        _ => (secrets::is_plain_name(name), "`-`, `_` and `.`"),
+    };
+    if is_fit {
+        return Ok(read);
     }
+    let what = format!("the name {} is not letters, digits, {marks}, within {DOCUMENT_MAX_NAME_CHARS}", quote(name));
+    Err(document.fault(&["metadata", "name"], what))
 }
 
 /// Gives what lint said of the expressions under `keys` its places, and refuses the document if any of it is an error.

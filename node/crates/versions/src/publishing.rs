@@ -7,7 +7,7 @@ use crate::{
 };
 use butler_ast::{v2::Event, wording::quote};
 use contract::{
-    VersionState,
+    DocumentKind, VersionState,
     response::{ButlerSummary, Drafted, Published, User, Version, parts},
 };
 use mailda_base::error::{Error, Result, conflict};
@@ -19,6 +19,11 @@ use serde_json::json;
 pub fn draft(tx: &Tx, actor: &User, checked: &Checked, is_by_agent: bool) -> Result<Drafted> {
     let Checked { butler, text, format, warnings } = checked;
     let name = butler.name();
+    let in_use = crate::all_butlers(tx)?.into_iter().filter(|it| it.has_draft || it.live_version.is_some());
+    let in_use = Vec::from_iter(in_use.map(|it| it.name));
+    if !in_use.iter().any(|known| known == name) {
+        crate::frozen::require_distinct(DocumentKind::Butler, name, &in_use)?;
+    }
     let ButlerSummary { id, has_draft: replaced_draft, .. } = register(tx, name)?;
     delete_draft(tx, id)?;
     tx.execute(

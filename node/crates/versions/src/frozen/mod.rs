@@ -10,12 +10,16 @@ pub mod teams;
 pub mod templates;
 pub mod written;
 
-use butler_ast::{Finding, Format};
+use butler_ast::{Finding, Format, wording::quote};
 use contract::{
     DocumentKind,
     response::{DocumentVersion, User, parts},
 };
-use mailda_base::{clock::Time, document::Document, error::Result};
+use mailda_base::{
+    clock::Time,
+    document::Document,
+    error::{Result, conflict},
+};
 use mailda_store::{Tx, audit::Audited, stored};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -42,6 +46,26 @@ impl Source {
     pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         Ok(serde_json::from_value(butler_ast::read_value(&self.text, self.format)?)?)
     }
+}
+
+/// Whether it can name a document that people pick from a list, as in `Refund policy`. It must also suit a file.
+pub fn is_title(name: &str) -> bool {
+    let plain = name.replace([' ', ',', '\'', '’', '&', '(', ')'], "-");
+    mailda_directory::secrets::is_plain_name(&plain) && !name.ends_with(' ') && !name.contains("  ")
+}
+
+/// Refuses a new name that differs from one in use only in letter case.
+pub fn require_distinct<'a>(kind: DocumentKind, name: &str, in_use: impl IntoIterator<Item = &'a String>) -> Result {
+    let folded = name.to_lowercase();
+    let Some(alike) = in_use.into_iter().find(|other| *other != name && other.to_lowercase() == folded) else {
+        return Ok(());
+    };
+    Err(conflict(
+        "E_NAME_IN_USE",
+        format!("there is a {kind} called {} already", quote(alike)),
+        "People would take one for the other, and so would a file system that ignores letter case.",
+        "Give it another name, or change that one.",
+    ))
 }
 
 pub fn names(tx: &Tx, kind: DocumentKind) -> Result<Vec<String>> {

@@ -9,7 +9,7 @@ use crate::written;
 use budgets::{SORTER_MAX_ANSWERS, SORTER_MAX_WRONG_PERCENT, SORTER_WRONG_AT_MOST_PERCENT};
 use butler_ast::wording::quote;
 use mailda_base::error::{Error, Result, invalid};
-use mailda_directory::{mailboxes::Mailbox, secrets};
+use mailda_directory::mailboxes::Mailbox;
 use mailda_rules::labels;
 use mailda_store::Tx;
 use runtime_ids::MailboxId;
@@ -47,7 +47,7 @@ impl Service for Sorter {
         let mut seen = BTreeSet::new();
         let is_unfit = |name: &String| match key {
             "labels" => labels::require(name).is_err(),
-            _ => !secrets::is_plain_name(name),
+            _ => !super::is_title(name),
         };
         if self.templates.is_empty() == self.labels.is_empty() {
             fault(&["labels"], "a Sorter has either `templates` or `labels`")
