@@ -137,6 +137,16 @@ commands! {
         /// The Butler's name.
         name: String,
     )
+    /// Counts the messages that a Butler missed in its latest pause, and that `butler.catchup` would start it on.
+    ButlerMissed = "butler.missed", Read, Admin, scope Read => Count; (
+        /// The Butler's name.
+        name: String,
+    )
+    /// Starts a resumed Butler on the mail that it missed, unless a person has dealt with it. Its replies wait.
+    ButlerCatchUp = "butler.catchup", Write, Admin, scope Unscoped => CaughtUp; (
+        /// The Butler's name.
+        name: String,
+    )
     /// Runs a Butler whose trigger is `manual` on a case.
     ButlerRun = "butler.run", Write, Scoped, scope Unscoped => RunSummary; (
         /// The Butler's name.

@@ -46,8 +46,8 @@ catalogue! {
 
     Apply, DocumentList, DocumentShow, DocumentHistory, DocumentEdit, DocumentRetire, DocumentExport,
     ButlerDraft, ButlerPublish, ButlerDiscard, ButlerList, ButlerShow, ButlerHistory, ButlerDiff, ButlerRollback,
-    ButlerAdopt, ButlerPause, ButlerResume, ButlerRun, ButlerProve, ButlerBacktest, DeskBacktest,
-    PromiseList,
+    ButlerAdopt, ButlerPause, ButlerResume, ButlerMissed, ButlerCatchUp, ButlerRun, ButlerProve, ButlerBacktest,
+    DeskBacktest, PromiseList,
     PolicyPublish, PolicyList, PolicyRetire, TemplateList, TemplateRender, TemplateSuggest,
     SorterList, SorterShow, SorterTeach, SorterForget, SorterTry,
     SecretSet, SecretList, SecretRemove, ConnectorTry, ConnectorHook, ModelTry,
@@ -63,7 +63,7 @@ catalogue! {
     CustomerShow, CustomerList, CustomerSet, CustomerMerge, CustomerBlock, CustomerUnblock, CustomerBlocks,
     CustomerImport, CompanySet, CompanyShow, CompanyList, CompanyRemove,
 
-    RunList, RunShow, RunRetry,
+    RunList, RunShow, RunRetry, RunRestart,
     SendList, SendUndelivered, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
     SendRetry, SendResend, SendEdit, SendHeld, SendDrop, SendNewcomers, SendUndo,
     DraftSave, DraftList, DraftShow, DraftExport, DraftSend, DraftDiscard,

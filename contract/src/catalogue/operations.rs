@@ -11,7 +11,14 @@ commands! {
         quick: bool,
     }
     /// Lists the audit trail.
-    AuditList = "audit.list", Read, Admin, scope Read => Page<AuditEntry>; () paged(limit, after)
+    AuditList = "audit.list", Read, Admin, scope Read => Page<AuditEntry>; () {
+        /// Only what this user or Butler did.
+        actor: Option<String>,
+        /// Only this action, such as `butler.paused`, or those of one sort, such as `butler`.
+        action: Option<String>,
+        /// Only what was done to this, by its name, address or id.
+        subject: Option<String>,
+    } paged(limit, after)
     /// Checks every link of the audit chain.
     AuditVerify = "audit.verify", Read, Admin, scope Read => AuditProof; ()
     /// Adds a key generation, which encrypts everything from now on.

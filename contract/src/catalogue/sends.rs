@@ -23,6 +23,11 @@ commands! {
         /// The run's id.
         id: RunId,
     )
+    /// Starts a corrected Butler over, on the event of a run that was refused or failed. Its replies wait.
+    RunRestart = "run.restart", Write, Scoped, scope Unscoped => RunSummary; (
+        /// The id of the run that went wrong.
+        id: RunId,
+    )
     /// Lists what Butlers have asked a person to approve.
     ApprovalList = "approval.list", Read, Scoped, scope Read => Page<Approval>; () {
         /// Only this mailbox's.

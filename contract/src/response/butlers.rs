@@ -100,6 +100,11 @@ crate::declare::responses! {
         /// Whether the Butler is paused.
         paused: bool,
     }
+    /// What came of catching up on the mail that a Butler missed.
+    CaughtUp {
+        /// How many runs were started.
+        runs: u64,
+    }
     /// How two versions differ.
     Diff {
         /// The older.

@@ -47,7 +47,7 @@ crate::declare::responses! {
         url: String,
         /// When it stops working.
         expires_at: String,
-        /// Whether the Node also mails them one, which it does once `notify_from` is set.
+        /// Whether the Node also mails them one, which it does once `notify_from` is set and mail can leave.
         mailed: bool,
     }
 

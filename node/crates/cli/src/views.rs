@@ -96,6 +96,7 @@ fn advice(answer: &Answer) -> Result<Option<&'static str>> {
                           takes it from MAILDA_TOKEN.";
     let advice = [
         answer.to::<MailboxAdd>()?.map(|_| "mailda butler draft FILE"),
+        answer.to::<ButlerResume>()?.map(|_| "`mailda butler catchup NAME` starts it on the mail that it missed."),
         answer.to::<TokenCreate>()?.map(|_| keep_the_token),
     ];
     Ok(advice.into_iter().flatten().next())

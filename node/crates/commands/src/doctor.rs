@@ -9,7 +9,8 @@ use budgets::{
 use butler_ast::Severity;
 use contract::{
     Relation, RunState, SendState,
-    response::{Diagnosis, Problem, Status, parts},
+    request::AuditList,
+    response::{AuditEntry, Diagnosis, Page, Problem, Status, parts},
 };
 use mailda_accounts::{health, misses, misses::Miss, record::Account};
 use mailda_base::error::{Error, Result};
@@ -31,7 +32,7 @@ const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--re
     MAILDA_RELAY. Or use the mailbox's own account, with `mailda mailbox connect`.";
 const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
 
-fn has_relay(caller: &Caller) -> Result<bool> {
+pub(crate) fn has_relay(caller: &Caller) -> Result<bool> {
     Ok(caller.node.host.transport.is_some() || Settings::load(caller)?.has_relay())
 }
 
@@ -63,6 +64,12 @@ pub(crate) fn status(caller: &Caller) -> Result<Status> {
     notes.extend(breakers::troubles(caller)?.iter().map(|it| format!("Held by a breaker: {}.", it.what)));
     let arriving = arrivals::backlog(caller)?.all;
     Ok(parts::Status { messages, arriving, runs: tallies::by_name(caller, "runs")?, sends, notes }.into())
+}
+
+pub(crate) fn list_audit(caller: &Caller, request: AuditList) -> Result<Page<AuditEntry>> {
+    let AuditList { actor, action, subject, limit, after, .. } = request;
+    let filter = audit::Filter { actor: actor.as_deref(), action: action.as_deref(), subject: subject.as_deref() };
+    audit::list(caller, &filter, &Paging::new(limit, after)?)
 }
 
 #[derive(Default)]

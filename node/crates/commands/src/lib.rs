@@ -22,6 +22,7 @@ mod finding;
 mod hooks;
 mod imports;
 mod inbox;
+mod late;
 mod location;
 mod messages;
 pub mod metrics;

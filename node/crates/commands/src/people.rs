@@ -17,7 +17,7 @@ use mailda_directory::{
     settings::Settings, shell_word, tokens, users,
 };
 use mailda_mime::address;
-use mailda_outbound::timers;
+use mailda_outbound::{digests, timers};
 use mailda_rules::{profile, profile::Holds};
 use mailda_store::{Paging, audit::Audited};
 use serde_json::{Value, json};
@@ -31,7 +31,9 @@ pub(crate) fn invite(caller: &Caller, request: UserInvite) -> Result<response::I
         Some(_) => users::enabled(caller, &request.email)?,
         None => users::add(caller, Some(&caller.user.email), &request.email, false)?,
     };
-    invitations::invite(caller, &caller.user.email, &user)
+    let mut invitation = invitations::invite(caller, &caller.user.email, &user)?;
+    invitation.mailed &= crate::doctor::has_relay(caller)? || digests::have_an_account(caller)?;
+    Ok(invitation)
 }
 
 pub(crate) fn list_users(caller: &Caller, request: UserList) -> Result<Page<User>> {

@@ -42,6 +42,17 @@ impl Call<'_> {
         self.despite_promises::<Apply, _>(|_| in_parts(work))
     }
 
+    /// Runs an administrator's commands and undoes them. Gives what they gave, and what would be proved of the desk
+    /// afterwards, broken promises included. There is no proof of a desk whose live versions cannot be read.
+    #[doc(hidden)]
+    pub fn rehearse_a_change<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, Option<Proof>)> {
+        let (before, (outcome, after)) = self.within::<Apply, _>(|caller| {
+            let rehearsed = || Ok((in_parts(work)?, Description::of_node(caller)?));
+            Ok((Description::of_node(caller)?, caller.rehearse(rehearsed)?))
+        })?;
+        Ok((outcome, mailda_proofs::prove_change(after.as_intended(), before.as_intended()).ok()))
+    }
+
     /// Refuses a change that would break a promise. The change is made and undone to see what it leads to, and is made
     /// again once that has been proved. If another writer has changed the desk meanwhile, it starts over.
     pub(crate) fn keeping_promises<R: Request, T>(&self, change: impl Fn(&Caller) -> Result<T>) -> Result<T> {

@@ -47,6 +47,7 @@ routes! {
     ButlerShow => butlers::show,
     ButlerHistory => butlers::history,
     ButlerDiff => butlers::diff,
+    ButlerMissed => crate::late::missed,
     ButlerBacktest => butlers::backtest,
     PromiseList => promises::list,
     DeskBacktest => butlers::backtest_desk,
@@ -119,7 +120,7 @@ routes! {
     HoldAdd => |caller, add| holds::add(caller, &caller.user, add),
     HoldRemove => crate::expiring::remove_hold,
     HoldList => |caller, list| holds::list(caller, &Paging::new(list.limit, list.after)?),
-    AuditList => |caller, list| audit::list(caller, &Paging::new(list.limit, list.after)?),
+    AuditList => doctor::list_audit,
     AuditVerify => |caller, _| audit::verify(caller, u64::MAX),
 }
 

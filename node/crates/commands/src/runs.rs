@@ -36,7 +36,8 @@ pub(crate) fn show(caller: &Caller, request: RunShow) -> Result<RunDetail> {
     explain(caller, &caller.node.host.programs, visible(caller, request.id)?, caller.user.id.as_str())
 }
 
-pub(crate) fn retry(caller: &Caller, id: RunId) -> Result<Run> {
+/// A run that the caller may set going again.
+pub(crate) fn workable(caller: &Caller, id: RunId) -> Result<Run> {
     let run = visible(caller, id)?;
     if !caller.user.admin && !caller.relations(run.mailbox_id)?.allows(Relation::SendPropose) {
         return Err(grants::lacks(
@@ -45,7 +46,11 @@ pub(crate) fn retry(caller: &Caller, id: RunId) -> Result<Run> {
             &Mailbox::named(caller, run.mailbox_id.as_str())?.address,
         ));
     }
-    waking::retry(caller, &run, &caller.user.email)?;
+    Ok(run)
+}
+
+pub(crate) fn retry(caller: &Caller, id: RunId) -> Result<Run> {
+    waking::retry(caller, &workable(caller, id)?, &caller.user.email)?;
     Run::get(caller, id)
 }
 

@@ -77,6 +77,7 @@ actions! {
     HoldRemoved = "hold.removed",
     KeysDropped = "vault.keys_dropped",
     RunRetried = "run.retried",
+    RunStartedLate = "run.started_late",
     ApprovalGiven = "approval.given",
     ApprovalDenied = "approval.denied",
     ServiceTried = "service.tried",
@@ -151,11 +152,30 @@ pub(crate) fn append(db: &Db, entries: Vec<Entry>) -> Result {
     Ok(())
 }
 
-pub fn list(db: &Db, paging: &Paging) -> Result<Page<AuditEntry>> {
-    let rows: Vec<(Link, Json<Value>)> = db.rows(
-        &format!("SELECT {}, detail FROM audit WHERE seq < $1 ORDER BY seq DESC LIMIT $2", Link::COLUMNS),
-        &[&paging.number()?.unwrap_or(u64::MAX), &paging.fetch()],
-    )?;
+/// Each that is given must hold.
+pub struct Filter<'a> {
+    pub actor: Option<&'a str>,
+    /// A whole action, or what comes before its dot.
+    pub action: Option<&'a str>,
+    pub subject: Option<&'a str>,
+}
+
+pub fn list(db: &Db, filter: &Filter, paging: &Paging) -> Result<Page<AuditEntry>> {
+    let is_wanted = |action: &&str| {
+        filter.action.is_none_or(|wanted| *action == wanted || action.split('.').next() == Some(wanted))
+    };
+    let actions = Vec::from_iter(Audited::ALL.iter().map(|action| action.as_str()).filter(is_wanted));
+    let sql = format!(
+        "SELECT {}, detail FROM audit WHERE seq < $1
+             AND coalesce(actor, '') = coalesce($3, actor, '') AND subject = coalesce($4, subject)
+             AND ($5 IS NULL OR action IN (SELECT value FROM json_each($5)))
+         ORDER BY seq DESC LIMIT $2",
+        Link::COLUMNS
+    );
+    let below = paging.number()?.unwrap_or(u64::MAX);
+    let actions = filter.action.map(|_| Json(actions));
+    let rows: Vec<(Link, Json<Value>)> =
+        db.rows(&sql, &[&below, &paging.fetch(), &filter.actor, &filter.subject, &actions])?;
     let entry = |(Link { seq, at, actor, action, subject, .. }, Json(detail))| {
         parts::AuditEntry { seq, at: at.to_string(), actor, action, subject, detail }.into()
     };

@@ -4,6 +4,7 @@
 
 mod due;
 mod judging;
+pub mod late;
 pub(crate) mod order;
 pub mod passed_over;
 mod queue;

@@ -14,6 +14,7 @@ pub enum Caution {
     CutText,
     Restored,
     ClockJump,
+    Late,
     AimedAnswer,
     ForwardedByMember,
     BrokenPromise,
@@ -66,6 +67,7 @@ impl Caution {
         Self::CutText,
         Self::Restored,
         Self::ClockJump,
+        Self::Late,
         Self::AimedAnswer,
         Self::ForwardedByMember,
         Self::BrokenPromise,
@@ -85,6 +87,7 @@ impl Caution {
             Self::CutText => "cut_text",
             Self::Restored => "restored",
             Self::ClockJump => "clock_jump",
+            Self::Late => "late",
             Self::AimedAnswer => "aimed_answer",
             Self::ForwardedByMember => "forwarded_by_member",
             Self::BrokenPromise => "broken_promise",
@@ -106,6 +109,7 @@ impl Caution {
             | Self::CutText
             | Self::Restored
             | Self::BrokenPromise
+            | Self::Late
             | Self::ClockJump => true,
             Self::NoEnvelope
             | Self::UnvouchedAuthor
@@ -150,6 +154,7 @@ impl Caution {
             Self::ClockJump => {
                 "It fell due while the Node was stopped, or by a jump of the clock, so it may be too late or too early."
             }
+            Self::Late => "Its Butler was started afterwards, so the customer may have had a reply already.",
             Self::AimedAnswer => {
                 "It may hold a service's answer about a record that the mail named, which may be someone else's. \
                  Only an operation with a `correspondent` or `public: true` lets that go unattended, or a hook whose \

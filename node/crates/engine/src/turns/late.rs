@@ -1,0 +1,200 @@
+//! Starts a Butler's live version on an event whose turns are over: on mail that it missed while it was paused, or in
+//! place of a run that went wrong.
+//!
+//! Such a run is out of the order that proofs rely on, and other Butlers may have replied. So it is always in doubt.
+
+use super::{
+    judging::{Judge, Verdict},
+    passed_over,
+};
+use crate::{
+    Programs,
+    drive::Effort,
+    journal,
+    journal::Entry,
+    runs,
+    runs::{Causes, NewRun, Run},
+};
+use budgets::LIST_DEFAULT_ITEMS;
+use butler_ast::{v2::Event as Trigger, wording::quote};
+use contract::{ActorKind, CaseState, Folder, response::ButlerSummary};
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result, conflict},
+};
+use mailda_cases::{
+    Case,
+    mail::{messages, messages::Message},
+    occasions::Occasion,
+    timeline,
+};
+use mailda_directory::mailboxes::Mailbox;
+use mailda_language::value::Value;
+use mailda_rules::{gates::Caution, turns::Obstacle};
+use mailda_store::{
+    Paging, Tx,
+    jobs::{Job, Kind},
+};
+use mailda_versions::Listener;
+use runtime_ids::{MessageId, RunId};
+use std::sync::Arc;
+
+/// The messages on which a Butler was passed over because it was paused.
+pub struct Skipped {
+    /// Oldest first.
+    pub messages: Vec<MessageId>,
+    /// Whether the search stopped at its limit.
+    pub may_be_more: bool,
+}
+
+/// Those of the pause that began at `paused_at`, among the newest `most` messages.
+pub fn skipped(tx: &Tx, butler: &ButlerSummary, paused_at: Time, most: usize) -> Result<Skipped> {
+    let mailboxes = butler.mailboxes.iter().map(|address| Mailbox::named(tx, address).map(|mailbox| mailbox.id));
+    let mailboxes = mailboxes.collect::<Result<Vec<_>>>()?;
+    let mut found = Vec::new();
+    let mut below = Paging::new(None, None)?.below().to_string();
+    let mut examined = 0;
+    'pages: while examined < most {
+        let page = messages::newest(tx, &mailboxes, &below, LIST_DEFAULT_ITEMS.value() as u32)?;
+        let Some(last) = page.last() else { break };
+        below = last.id.to_string();
+        for message in page.iter().filter(|message| !message.is_history) {
+            let passed = passed_over::on_occasion(tx, message.id.as_str())?;
+            // Mail that was accepted or fetched before the pause may have been filed during it.
+            let is_since = |at: &str| Time::parse(at).is_some_and(|at| at >= paused_at);
+            if message.received_at < paused_at && !passed.iter().any(|it| is_since(&it.at)) {
+                break 'pages;
+            }
+            let was_paused = passed.iter().any(|it| it.butler == butler.name && it.why == Obstacle::Paused.to_string());
+            found.extend(was_paused.then_some(message.id));
+        }
+        examined += page.len();
+    }
+    found.reverse();
+    Ok(Skipped { messages: found, may_be_more: examined >= most })
+}
+
+/// A turn that has been judged, and that makes a run if it is taken.
+pub struct LateTurn {
+    /// It names the event and the Butler, so that a turn is taken only once.
+    occasion: String,
+    listener: Arc<Listener>,
+    case: Case,
+    message: Option<MessageId>,
+    event: Value,
+}
+
+impl LateTurn {
+    /// `None` if the Butler would not start on the message, has started on it, or would undo a person's work.
+    pub fn on_skipped(tx: &Tx, programs: &Programs, butler: &ButlerSummary, id: MessageId) -> Result<Option<Self>> {
+        let Some(message) = Message::find(tx, id.as_str())? else { return Ok(None) };
+        let case = Case::get(tx, message.case_id)?;
+        if is_dealt_with(tx, &case, message.received_at)? {
+            return Ok(None);
+        }
+        let is_new_case = messages::first_of_case(tx, case.id)? == Some(id);
+        let occasion = Occasion { message: Some(id), is_new_case, ..Occasion::new(Trigger::MailReceived, case.id) };
+        let turn = Self::judge(tx, programs, &butler.name, format!("late/{id}/{}", butler.id), &occasion, case)?;
+        Ok(turn.ok())
+    }
+
+    /// The live version's turn on the event of an earlier version's run, which went wrong.
+    pub fn in_place_of(tx: &Tx, programs: &Programs, run: &Run) -> Result<Self> {
+        let refuse = |what: String, fix: &str| -> Error {
+            conflict(
+                "E_RUN_STATE",
+                what,
+                "Only a corrected Butler starts over, on the event of a run that went wrong.",
+                fix,
+            )
+        };
+        let name = quote(&run.butler.name);
+        let live = mailda_versions::butler(tx, &run.butler.name)?;
+        if !run.state.went_wrong() {
+            return Err(refuse(format!("{} is {}", run.id, run.state), "Name a run that was refused or has failed."));
+        }
+        let Some(version) = live.live_version.filter(|version| *version != run.version) else {
+            return Err(refuse(format!("{name} has no newer version that is live"), "Publish one, or retry the run."));
+        };
+        if live.paused {
+            return Err(refuse(format!("{name} is paused"), "Resume it first."));
+        }
+        let by_hand = "Do what is left by hand.";
+        if let Some(fate) = mailda_cases::fate(tx, run.case_id)? {
+            return Err(refuse(format!("{} can go no further: {fate}", run.id), by_hand));
+        }
+        let case = Case::get(tx, run.case_id)?;
+        if case.folder == Folder::Quarantine {
+            return Err(refuse("its case is in quarantine".into(), "Bring the case back first."));
+        }
+        let Some(occasion) = occasion_of(tx, run)? else {
+            return Err(refuse("what started it cannot be repeated".into(), by_hand));
+        };
+        Self::judge(tx, programs, &run.butler.name, format!("late/{}/{version}", run.id), &occasion, case)?
+            .map_err(|why| refuse(format!("version {version} of {name} started no run, because {why}"), by_hand))
+    }
+
+    /// The turn, or else why there is none.
+    fn judge(
+        tx: &Tx,
+        programs: &Programs,
+        butler: &str,
+        id: String,
+        occasion: &Occasion,
+        case: Case,
+    ) -> Result<Result<Self, String>> {
+        let mut listeners = mailda_versions::listeners(tx, case.mailbox_id)?.into_iter();
+        let Some(listener) = listeners.find(|it| it.butler.name == butler && it.starts_on(&occasion.trigger)) else {
+            return Ok(Err("it does not start on such an event".into()));
+        };
+        if !runs::of_occasion(tx, &id)?.is_empty() {
+            return Ok(Err("it has started on this already".into()));
+        }
+        let mut judge = Judge::new(programs, Effort::Whole);
+        Ok(match judge.verdict(tx, &listener, occasion, Case::get(tx, case.id)?, Causes::default())? {
+            Some(Verdict::Starts { message, event, .. }) => Ok(Self { occasion: id, listener, case, message, event }),
+            Some(Verdict::PassedOver { obstacle, .. }) => Err(obstacle.to_string()),
+            None => Err("it could not be judged".into()),
+        })
+    }
+
+    /// The caller then drives the run, or else a worker will.
+    pub fn take(self, tx: &Tx) -> Result<RunId> {
+        let run = NewRun {
+            occasion: &self.occasion,
+            mailbox: self.case.mailbox_id,
+            case: self.case.id,
+            message: self.message,
+            causes: &Causes::default(),
+            doubt: Some(Caution::Late),
+            earlier_butler: None,
+            started: &Entry::Started { event: self.event },
+        }
+        .start(tx, &self.listener)?;
+        Job::new(Kind::Run, run.as_str(), Some(self.case.mailbox_id), tx.now).leased().schedule(tx).map(|()| run)
+    }
+}
+
+/// Whether the case has left the inbox, or a person has done anything to it since a time.
+fn is_dealt_with(tx: &Tx, case: &Case, since: Time) -> Result<bool> {
+    if case.state == CaseState::Closed || case.folder != Folder::Inbox || case.routed_to.is_some() {
+        return Ok(true);
+    }
+    let newest = timeline::page(tx, case.id, false, &Paging::new(None, None)?)?.items;
+    let mut recent = newest.iter().filter(|event| Time::parse(&event.at).is_some_and(|at| at >= since));
+    Ok(recent.any(|event| event.by_kind == Some(ActorKind::Person) || event.what == contract::EventKind::CopyFiled))
+}
+
+/// What a run started on, from the event that its journal keeps. A hook's payload is not kept for a second run.
+fn occasion_of(tx: &Tx, run: &Run) -> Result<Option<Occasion>> {
+    let trigger = Trigger::named(run.trigger()).filter(|trigger| *trigger != Trigger::Hook);
+    let (Some(trigger), Entry::Started { event }) = (trigger, journal::entry(tx, run.id, 0)?) else { return Ok(None) };
+    let text = |name: &str| event.get(name).and_then(Value::text).map(String::from);
+    Ok(Some(Occasion {
+        message: run.message_id.filter(|_| trigger == Trigger::MailReceived),
+        is_new_case: event.get("is_new_case") == Some(&Value::Bool(true)),
+        actor: text("actor"),
+        word: ["label", "routed_from", "reason", "target"].into_iter().find_map(text),
+        ..Occasion::new(trigger, run.case_id)
+    }))
+}
