@@ -2,12 +2,10 @@
 //! the other documents in that file's folder.
 
 mod advice;
-mod cursor;
 mod desk;
 mod findings;
 mod framing;
 mod open_file;
-mod shapes;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response, ResponseError};
 use lsp_types::{
@@ -117,8 +115,8 @@ impl Server {
     /// Gives each open file of the saved one's folder what has now been proved about it.
     fn prove_folder(&mut self, params: Value) -> Option<Vec<PublishDiagnosticsParams>> {
         let saved = notified::<DidSaveTextDocument>(params)?.text_document.uri;
-        let saved =
-            desk::path_of(saved.as_str()).filter(|_| self.file(&saved).is_some_and(|it| it.kind().is_some()))?;
+        let saved = desk::path_of(saved.as_str())
+            .filter(|_| self.file(&saved).is_some_and(|it| mailda_authoring::advice::kind_of(it.text()).is_some()))?;
         let found = desk::findings(saved.parent()?, &Vec::from_iter(self.files.values()));
         let update = |(uri, file): (&String, &mut OpenFile)| {
             let path = desk::path_of(uri).filter(|path| path.parent() == saved.parent())?.display().to_string();

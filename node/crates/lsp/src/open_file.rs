@@ -2,12 +2,12 @@
 
 use budgets::LSP_MAX_DIAGNOSTICS;
 use butler_ast::{Finding, Format};
-use contract::DocumentKind;
 use lsp_types::Position;
-use mailda_authoring::examination::{Document, examine};
+use mailda_authoring::{
+    advice::Adviser,
+    examination::{Document, examine},
+};
 use mailda_documents::applying::is_test_file;
-use mailda_language::outline::Outline;
-use serde_json::Value;
 use std::{ops::Range, path::Path};
 
 pub(crate) struct OpenFile {
@@ -17,8 +17,7 @@ pub(crate) struct OpenFile {
     pub(crate) of_its_desk: Vec<Finding>,
     /// Where each line starts.
     lines: Vec<usize>,
-    /// From the last text that had one, since a file is seldom whole while it is typed.
-    outline: Option<Outline>,
+    pub(crate) adviser: Adviser,
 }
 
 impl OpenFile {
@@ -47,7 +46,7 @@ impl OpenFile {
             document,
             findings,
             of_its_desk: Vec::new(),
-            outline: earlier.and_then(|earlier| earlier.outline),
+            adviser: earlier.map(|earlier| earlier.adviser).unwrap_or_default(),
         }
     }
 
@@ -88,31 +87,5 @@ impl OpenFile {
         let mark = self.text().len() - self.text().trim_start_matches('\u{feff}').len();
         let span = finding.span.clone().unwrap_or_default();
         self.text().floor_char_boundary(span.start + mark)..self.text().floor_char_boundary(span.end + mark)
-    }
-
-    /// Read without parsing, which would often fail.
-    pub(crate) fn kind(&self) -> Option<DocumentKind> {
-        let named = |rest: &str| {
-            rest.trim_start_matches(['"', '\'', ' '])
-                .strip_prefix(':')?
-                .split(|c: char| !c.is_alphabetic())
-                .find(|word| !word.is_empty())
-                .map(str::to_lowercase)
-        };
-        self.text().split("kind").skip(1).find_map(|rest| DocumentKind::named(&named(rest)?))
-    }
-
-    /// If the text has no sound shape, it is tried with the line at `offset` left out.
-    pub(crate) fn outline(&mut self, offset: usize) -> &Outline {
-        let line = self.line_around(offset);
-        let Document { text, format, .. } = &self.document;
-        let of = |text: &str| match self.kind() {
-            Some(DocumentKind::Template) => butler_ast::read_value(text, *format).ok().map(|it| {
-                Outline::of_template(it["params"].as_array().into_iter().flatten().filter_map(Value::as_str))
-            }),
-            _ => Outline::of_butler(text, *format),
-        };
-        let found = of(text).or_else(|| of(&[&text[..line.start], &text[line.end..]].concat())).or(self.outline.take());
-        self.outline.insert(found.unwrap_or_else(|| Outline::bare(text.contains("mailda/v1"))))
     }
 }

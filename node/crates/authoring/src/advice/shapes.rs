@@ -1,6 +1,6 @@
 //! The keys and the words that a kind's JSON Schema allows at a path.
 
-use crate::cursor::ITEM;
+use super::cursor::ITEM;
 use contract::DocumentKind;
 use serde_json::Value;
 use std::{collections::BTreeMap, sync::LazyLock};
