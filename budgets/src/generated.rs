@@ -500,6 +500,12 @@ pub const CONSOLE_MAX_FORM_BYTES: Budget = Budget {
     value: 20971520,
     receipt: "docs/receipts/console.md",
 };
+/// `console.max_form_rows`, from `docs/receipts/console.md`.
+pub const CONSOLE_MAX_FORM_ROWS: Budget = Budget {
+    key: "console.max_form_rows",
+    value: 40,
+    receipt: "docs/receipts/console.md",
+};
 /// `console.max_html_bytes`, from `docs/receipts/console.md`.
 pub const CONSOLE_MAX_HTML_BYTES: Budget = Budget {
     key: "console.max_html_bytes",
@@ -2494,6 +2500,7 @@ pub const ALL: &[Budget] = &[
     CONSOLE_MAX_ATTRIBUTES_PER_TAG,
     CONSOLE_MAX_COUNTED,
     CONSOLE_MAX_FORM_BYTES,
+    CONSOLE_MAX_FORM_ROWS,
     CONSOLE_MAX_HTML_BYTES,
     CONSOLE_MAX_HTML_TAG_BYTES,
     CONSOLE_MAX_INLINE_IMAGE_BYTES,

@@ -313,6 +313,16 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// The tree of a formula by itself, for a reader that does not run it. `None` if it does not parse.
+pub fn formula(text: &str) -> Option<Expr> {
+    Parser::new(text, Vocabulary::V2, &mut Slots::default(), &mut PatternBudget::new()).whole_formula().ok()
+}
+
+/// Likewise for a text with `${…}` holes.
+pub fn template(text: &str) -> Option<Expr> {
+    Parser::new(text, Vocabulary::V2, &mut Slots::default(), &mut PatternBudget::new()).template().ok()
+}
+
 pub fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
