@@ -12,6 +12,7 @@ macro_rules! scripts {
 }
 
 const SCRIPTS: &[(&str, &str)] = &scripts![
+    "completion.js",
     "dom.js",
     "drafts.js",
     "editor.js",
@@ -26,6 +27,7 @@ const SCRIPTS: &[(&str, &str)] = &scripts![
     "posting.js",
     "presence.js",
     "requests.js",
+    "setup.js",
     "source.js",
 ];
 
@@ -33,7 +35,8 @@ const STYLE: &str = concat!(
     include_str!("assets/base.css"),
     include_str!("assets/pages.css"),
     include_str!("assets/writing.css"),
-    include_str!("assets/customers.css")
+    include_str!("assets/customers.css"),
+    include_str!("assets/setup.css")
 );
 
 /// In each asset's address, so that a browser may keep it until the next release.

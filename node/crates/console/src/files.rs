@@ -1,6 +1,6 @@
 //! What a stranger wrote, served so that it can do nothing: downloads, and HTML for a frame.
 
-use crate::visit::{Visit, no_such_page};
+use crate::visit::{Visit, download, no_such_page};
 use axum::{
     http::{HeaderValue, header},
     response::{Html, IntoResponse, Response},
@@ -11,7 +11,6 @@ use contract::{
 };
 use mailda_base::error::Result;
 use mailda_mime::{archive::bytes_of, html::sanitized::PICTURES};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use runtime_ids::{MessageId, SendId};
 
 /// No scripts and no forms. It keeps the console's origin only so that the page around it can measure its height.
@@ -41,12 +40,6 @@ pub(crate) fn formatted(visit: &Visit, id: MessageId) -> Result<Response> {
     };
     let headers = [(header::CONTENT_SECURITY_POLICY, policy), (header::REFERRER_POLICY, "no-referrer".into())];
     Ok((headers, Html(format!("{HEAD}{warning}{}", sanitized.html))).into_response())
-}
-
-pub(crate) fn download(name: &str, content: Vec<u8>) -> Response {
-    let disposition = format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
-    ([(header::CONTENT_TYPE, "application/octet-stream".into()), (header::CONTENT_DISPOSITION, disposition)], content)
-        .into_response()
 }
 
 /// A picture keeps its type, so that a page can show it. Opened by itself it is still a download.

@@ -1,7 +1,7 @@
 //! The inbox: a view of cases, and what can be done to several at once.
 
 use crate::{
-    admin, guard,
+    guard,
     layout::Listing,
     outcomes,
     visit::{Done, Page, Visit, id, no_such_page, warning_notice},
@@ -29,7 +29,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
     if page.items.is_empty()
         && visit.user.admin
         && listing.view == InboxView::NeedsAnswer
-        && let Some(steps) = admin::first_steps(visit, &mailboxes)?
+        && let Some(steps) = mailda_admin::first_steps(visit, &mailboxes)?
     {
         return Ok(steps);
     }

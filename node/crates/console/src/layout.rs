@@ -30,16 +30,39 @@ pub(crate) const VIEWS: [(InboxView, &str, &str); 8] = [
     (InboxView::Quarantine, "quarantine", "Quarantine"),
 ];
 
-const ADMINISTRATION: [(&str, &str); 9] = [
-    ("/admin/people", "People"),
-    ("/admin/mailboxes", "Mailboxes"),
-    ("/butlers", "Butlers"),
-    ("/admin/labels", "Labels"),
-    ("/admin/documents", "Documents"),
-    ("/admin/privacy", "Erasure and holds"),
-    ("/admin/settings", "Settings"),
-    ("/admin/health", "Health"),
-    ("/admin/audit", "Audit trail"),
+/// A page's path, its title, and the paths of the pages that stand under it.
+type Entry = (&'static str, &'static str, &'static [&'static str]);
+
+const ADMINISTRATION: [(&str, &[Entry]); 3] = [
+    (
+        "Your desk",
+        &[
+            ("/admin/people", "People", &["/admin/person"]),
+            ("/admin/teams", "Teams", &[]),
+            ("/admin/mailboxes", "Mailboxes and hours", &["/admin/mailbox"]),
+            ("/admin/replies", "Saved replies", &[]),
+            ("/admin/labels", "Labels", &[]),
+        ],
+    ),
+    (
+        "Automation",
+        &[
+            ("/butlers", "Rules", &["/butler", "/admin/rule"]),
+            ("/admin/promises", "Promises", &[]),
+            ("/admin/sorters", "Sorters", &["/admin/sorter"]),
+            ("/admin/contacts", "Contacts", &[]),
+            ("/admin/documents", "All documents", &["/admin/edit", "/admin/manual"]),
+        ],
+    ),
+    (
+        "This Node",
+        &[
+            ("/admin/privacy", "Erasure and holds", &[]),
+            ("/admin/settings", "Settings", &[]),
+            ("/admin/health", "Health", &[]),
+            ("/admin/audit", "Audit trail", &[]),
+        ],
+    ),
 ];
 
 const KEYS: [(&str, &str); 14] = [
@@ -197,8 +220,13 @@ pub(crate) fn counts(visit: &Visit) -> Result<Response> {
 fn menu(visit: &Visit) -> Result<Markup> {
     let inbox = read_counts(visit)?;
     let counts = counts_by_link(visit, &inbox);
-    let here =
-        if visit.path() == "/" { Listing::asked_by(&visit.query).link(narrowed(visit)) } else { visit.path().into() };
+    let mut entries = ADMINISTRATION.iter().flat_map(|(_, entries)| *entries);
+    let section = entries.find(|(path, _, under)| *path == visit.path() || under.contains(&visit.path()));
+    let here = match section {
+        Some((path, ..)) => path.to_string(),
+        None if visit.path() == "/" => Listing::asked_by(&visit.query).link(narrowed(visit)),
+        None => visit.path().into(),
+    };
     let item = |path: &str, name: &str| {
         let count = counts.iter().find(|(counted, _)| counted == path).map(|(_, count)| count);
         html! {
@@ -218,10 +246,12 @@ fn menu(visit: &Visit) -> Result<Markup> {
             (crate::sign_in::sign_out_button())
         }
     };
-    if visit.user.admin && visit.path().starts_with("/admin/") {
+    if visit.user.admin && section.is_some() {
         return Ok(html! {
             div.group { (item("/", "← Inbox")) }
-            div.group { p { "Administration" } @for (path, name) in ADMINISTRATION { (item(path, name)) } }
+            @for (title, entries) in ADMINISTRATION {
+                div.group { p { (title) } @for (path, name, _) in entries { (item(path, name)) } }
+            }
             (own)
         });
     }
@@ -252,8 +282,8 @@ fn menu(visit: &Visit) -> Result<Markup> {
         }
         div.group {
             (item("/customers", "Customers"))
-            (item("/reports", "Reports")) (item("/butlers", "Butlers")) (item("/runs", "Runs"))
-            @if visit.user.admin { (item(ADMINISTRATION[0].0, "Administration")) }
+            (item("/reports", "Reports")) (item("/butlers", "Rules")) (item("/runs", "Runs"))
+            @if visit.user.admin { (item("/admin/people", "Administration")) }
         }
         (own)
     })

@@ -1,47 +1,30 @@
 //! The console: pages rendered on the server, which call the same commands as every other channel. Every page works
 //! without the script in `assets/script`, which saves drafts as they are typed and updates a page in place.
 
-/// A request, with some of its options given.
-macro_rules! request {
-    ($new:expr, $($field:ident: $value:expr),+ $(,)?) => {{
-        let mut request = $new;
-        $(request.$field = $value;)+
-        request
-    }};
-}
+#[macro_use]
+extern crate mailda_pages;
 
 mod account;
-mod admin;
 mod assets;
-mod butlers;
 mod cards;
 mod case;
 mod composer;
 mod customers;
 mod drafts;
-mod editor;
-mod expiring;
-mod fields;
 mod files;
-mod guard;
 mod inbox;
 mod layout;
 mod lists;
 mod moments;
 mod outcomes;
-mod proofs;
 mod rating;
 mod reports;
 mod routes;
-mod runs;
 mod second_factor;
 mod sign_in;
 mod targets;
 mod views;
-mod visit;
 mod waiting;
-mod widgets;
-mod words;
 
 use axum::{
     extract::Request,
@@ -51,6 +34,7 @@ use axum::{
 use budgets::{CONSOLE_MAX_FORM_BYTES, HTTP_MAX_SIGN_IN_BYTES, HTTP_UNMETERED_BYTES};
 use fields::Form;
 use mailda_base::error::{Result, forbidden};
+use mailda_pages::{fields, guard, visit, widgets, words};
 use mailda_web::{
     pool::Pool,
     uploads::Uploads,

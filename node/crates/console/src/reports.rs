@@ -1,7 +1,6 @@
 //! Reports, as a chart with its table.
 
 use crate::{
-    files,
     visit::{Page, Visit},
     widgets,
     widgets::plain,
@@ -52,7 +51,10 @@ fn question(visit: &Visit) -> Result<GetReport> {
 }
 
 pub(crate) fn csv(visit: &Visit) -> Result<Response> {
-    Ok(files::download("report.csv", visit.call(request!(question(visit)?, csv: true))?.csv.unwrap_or_default().into()))
+    Ok(crate::visit::download(
+        "report.csv",
+        visit.call(request!(question(visit)?, csv: true))?.csv.unwrap_or_default().into(),
+    ))
 }
 
 fn median(durations: &Durations) -> Markup {

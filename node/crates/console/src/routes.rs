@@ -1,8 +1,7 @@
 //! Which page answers which path. A form posts to its own page, which is then shown again with what came of it.
 
 use crate::{
-    account, admin, butlers, case, composer, customers, drafts, editor, files, inbox, layout, lists, outcomes, reports,
-    runs, views,
+    account, case, composer, customers, drafts, files, inbox, layout, lists, outcomes, reports, views,
     visit::{Done, Page, Visit, id, no_such_page},
     waiting, widgets,
 };
@@ -10,6 +9,7 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Redirect, Response},
 };
+use mailda_admin::{butlers, runs};
 use mailda_base::error::Result;
 use mailda_web::web::status_of;
 use maud::html;
@@ -38,10 +38,7 @@ fn show(visit: &Visit, path: &[&str]) -> Result<Page> {
         ["account"] => account::show(visit),
         ["butlers"] => butlers::list(visit),
         ["butler"] => butlers::show(visit),
-        ["admin", page] => visit.acting.require_admin().and_then(|()| match *page {
-            "edit" => editor::show(visit),
-            _ => admin::show(visit, page),
-        }),
+        ["admin", page] => visit.acting.require_admin().and_then(|()| mailda_admin::show(visit, page)),
         _ => Err(no_such_page()),
     }
 }
@@ -64,17 +61,14 @@ fn act(visit: &mut Visit, path: &[&str]) -> Result<Done> {
         ["compose"] | ["cases", _] if visit.form.get("revision").is_some() => composer::act(visit),
         ["cases", case, "presence"] => case::announce(visit, id("case", case)?).map(Done::Response),
         ["cases", case] => case::act(visit, case::named(visit, case)?),
-        ["runs", run] => runs::retry(visit, id("run", run)?),
+        ["runs", run] => runs::act(visit, id("run", run)?),
         ["customers"] => customers::act_on_list(visit),
         ["customer"] => customers::act(visit),
         ["companies"] => customers::companies::add(visit),
         ["company"] => customers::companies::act(visit),
         ["account"] => account::act(visit),
         ["butler"] => butlers::act(visit),
-        ["admin", page] => visit.acting.require_admin().and_then(|()| match *page {
-            "edit" => editor::act(visit),
-            _ => admin::act(visit, page),
-        }),
+        ["admin", page] => visit.acting.require_admin().and_then(|()| mailda_admin::act(visit, page)),
         _ => Err(no_such_page()),
     }
 }

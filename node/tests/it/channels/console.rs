@@ -5,7 +5,7 @@ use mailda::contract::request::*;
 use serde_json::json;
 
 /// Each page that is about no one thing.
-pub(crate) const LISTS: [&str; 24] = [
+pub(crate) const LISTS: [&str; 41] = [
     "/",
     "/waiting",
     "/undelivered",
@@ -23,6 +23,23 @@ pub(crate) const LISTS: [&str; 24] = [
     "/admin/people",
     "/admin/mailboxes",
     "/admin/mailbox?address=help@example.com",
+    "/admin/mailbox?address=help@example.com&tab=hours",
+    "/admin/mailbox?address=help@example.com&tab=targets",
+    "/admin/mailbox?address=help@example.com&tab=fields",
+    "/admin/mailbox?address=help@example.com&tab=addresses",
+    "/admin/rule",
+    "/admin/rule?from=Send+a+topic+to+one+person",
+    "/admin/promises",
+    "/admin/promises?claim=person",
+    "/admin/replies",
+    "/admin/replies?new=on",
+    "/admin/teams",
+    "/admin/teams?new=on",
+    "/admin/sorters",
+    "/admin/sorters?new=on",
+    "/admin/contacts",
+    "/admin/contacts?new=on",
+    "/admin/manual?page=language",
     "/admin/person?email=ana@example.com",
     "/admin/documents",
     "/admin/edit?kind=butler",
@@ -98,7 +115,7 @@ fn markup_stays_text_on_every_page_and_an_attachment_only_downloads() {
                 .is_some_and(|(prefix, rest)| mailda::runtime_ids::PREFIXES.contains(&prefix) && rest.len() > 20)
         };
         assert!(
-            path == "/admin/audit"
+            path.starts_with("/admin/manual")
                 || !words.any(|word| is_an_id(word) || word.starts_with("--") || word == "mailda")
                 || path.contains("butler"),
             "{}",

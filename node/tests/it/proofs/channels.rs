@@ -7,8 +7,10 @@ fn a_draft_s_page_shows_what_it_would_change_and_break_and_the_console_refuses_i
     office.node.call(ButlerDraft::new(thanks(1).to_string())).unwrap();
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ADMIN));
-    let draft =
-        session.open("/butler?name=thanks&version=draft").says("Broken promised").says("There is one reply more");
+    let draft = session
+        .open("/butler?name=thanks&version=draft")
+        .says("“ promised ” would not hold")
+        .says("There is one reply more");
     draft.press("publish").says("would break the promise");
     session.open("/butler?name=thanks").says("This is version 1");
     office.apply(&[promise(NEW, "length(outcome.runs) == 0")]);

@@ -162,10 +162,11 @@ fn tasks(visit: &Visit, tasks: &[Task], members: &[String], seen: u64) -> Markup
 }
 
 fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext, seen: u64) -> Markup {
+    let has_missed_it = detail.passed_over.iter().any(|it| it.why.ends_with("was paused"));
     html! {
         @if !(context.runs.is_empty() && detail.manual_butlers.is_empty() && detail.passed_over.is_empty()) {
             section {
-                h2 { "Butlers" }
+                h2 { "Rules" }
                 ul.plain {
                     @for run in &context.runs {
                         li {
@@ -182,15 +183,10 @@ fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext, seen: u64)
                     }
                 }
                 @if !detail.passed_over.is_empty() {
-                    details {
-                        summary { "Why others did not start" }
+                    details open[context.runs.is_empty() || has_missed_it] {
+                        summary { "What did not start, and why" }
                         ul.plain.small {
-                            @for it in &detail.passed_over {
-                                li {
-                                    strong { bdi { (it.butler) } } ": "
-                                    (widgets::told(visit, &it.why))
-                                }
-                            }
+                            @for it in &detail.passed_over { li { (mailda_admin::runs::passed_over(it)) } }
                         }
                     }
                 }

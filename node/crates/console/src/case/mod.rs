@@ -11,7 +11,7 @@ use crate::{
     drafts,
     fields::Fields,
     layout::Listing,
-    visit::{MAX_LIMIT, Page, Visit, id},
+    visit::{MAX_LIMIT, Page, Visit},
     widgets,
     widgets::{action, button},
     words,
@@ -19,7 +19,7 @@ use crate::{
 };
 pub(crate) use actions::{act, require_not_reworded};
 use contract::{
-    CaseState, Folder, Relation, Request, WaitingOn,
+    CaseState, Folder, Relation, WaitingOn,
     request::{CaseShow, GetCaseContext, InboxList},
     response::{CaseContext, CaseSummary, InboxRow},
 };
@@ -32,15 +32,7 @@ pub(crate) use thread::note;
 
 /// The case that an id or a number names, among those that the user may see.
 pub(crate) fn named(visit: &Visit, text: &str) -> Result<CaseId> {
-    named_for::<CaseShow>(visit, text)
-}
-
-/// The same, among the cases that the command `R` can reach. An administrator's commands reach every case.
-pub(crate) fn named_for<R: Request>(visit: &Visit, text: &str) -> Result<CaseId> {
-    match text.trim().trim_start_matches('#').parse() {
-        Ok(number) => visit.acting.case_id_for::<R>(number),
-        Err(_) => id("case", text),
-    }
+    visit.case_for::<CaseShow>(text)
 }
 
 /// The page to go on to from a case: the next in the list whose query is given that no colleague has, or else the list.

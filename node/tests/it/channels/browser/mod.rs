@@ -1,6 +1,7 @@
 //! The console in a real browser. `cargo xtask e2e` runs this.
 
 mod journeys;
+mod setting_up;
 mod slips;
 
 use crate::support::*;
@@ -71,7 +72,8 @@ fn an_empty_node_is_set_up_and_answers_its_first_mail_with_no_command_line() {
     browser.fill("emails", &format!("Ana <{ANA}>{ENTER}"));
     browser.find("//input[contains(@value, '/welcome/')]");
     browser.open(&server.http);
-    browser.press("Publish a first Butler");
+    browser.press("Make a first rule");
+    browser.press("Write it as text");
     let source = browser.value("source").as_str().unwrap().to_string();
     browser.fill("source", &source.replace("is_automated", "is_automatic"));
     browser.press("Save as the draft");

@@ -56,6 +56,12 @@ function shortcut({ key, timeStamp }) {
   return later ? () => (pending = setTimeout(act, setting("keyPause"))) : AT_ONCE[key];
 }
 
+/** @type {(summary: HTMLElement) => void} */
+function closeMenu(summary) {
+  summary.parentElement?.removeAttribute("open");
+  summary.focus();
+}
+
 /** @type {(event: KeyboardEvent) => (() => unknown) | undefined} */
 function actionFor(event) {
   const { key, ctrlKey, metaKey, altKey } = event;
@@ -67,6 +73,8 @@ function actionFor(event) {
     return around(event, "[data-draft]") ? () => visible("button.primary", form)?.click() : undefined;
   }
   if (key === "Enter" && pressed) return () => one(`button[value="${CSS.escape(pressed)}"]`, form)?.click();
+  const openMenu = key === "Escape" && one("details.menu[open] > summary");
+  if (openMenu) return () => closeMenu(openMenu);
   if (key === "Escape" && box) return () => box.blur();
   return !box && !ctrlKey && !metaKey && !altKey && key.length === 1 ? shortcut(event) : undefined;
 }

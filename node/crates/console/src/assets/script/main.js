@@ -1,5 +1,6 @@
 // The console's script. Every page works without it.
 
+import { startCompletion } from "./completion.js";
 import { startDrafts, mayHaveMissedASave } from "./drafts.js";
 import { setting } from "./dom.js";
 import { startEditors } from "./editor.js";
@@ -11,6 +12,7 @@ import { startNotices } from "./notices.js";
 import { fetchAgain, refresh, startPosting } from "./posting.js";
 import { startPresence } from "./presence.js";
 import { inTurn } from "./requests.js";
+import { startSetup } from "./setup.js";
 import { startSource } from "./source.js";
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -35,5 +37,7 @@ if (document.body.classList.contains("desk")) {
   startPresence();
   startFrames();
   startSource();
+  startCompletion();
+  startSetup();
   if (mayHaveMissedASave()) setTimeout(() => inTurn(showLateSave), setting("autosave"));
 }

@@ -7,7 +7,8 @@ function present() {
   const notices = one("#notices");
   if (!notices) return;
   // With the page kept where it was, a short notice is put where the eye can find it.
-  const isLong = Boolean(one("input:not([type=hidden]), textarea, pre, table, details", notices) ?? one(".finding"));
+  const large = "input:not([type=hidden]), textarea, pre, table, details, .card";
+  const isLong = Boolean(one(large, notices) ?? one(".finding"));
   notices.classList.toggle("floating", !isLong);
   if (isLong && notices.hasChildNodes()) scrollTo(0, 0);
   for (const notice of all(":scope > .notice", notices)) {

@@ -18,10 +18,16 @@ export function startSource() {
   if (!(box instanceof HTMLTextAreaElement)) return;
   /** @type {{text: string, seen: string} | null} */
   const kept = JSON.parse(sessionStorage.getItem(key()) ?? "null");
-  if (kept) {
+  const notice = one("#unsaved");
+  if (kept && kept.text !== box.value && notice) {
     box.value = kept.text;
     setField("seen", kept.seen);
     numberLines(box);
+    notice.hidden = false;
+    one("button", notice)?.addEventListener("click", () => {
+      sessionStorage.removeItem(key());
+      location.reload();
+    });
   }
   const keep = () => {
     numberLines(box);

@@ -3,24 +3,24 @@
 use crate::{
     visit::{Done, Page, Visit, link, no_such_page, success_notice},
     widgets,
-    widgets::{button, editor_page, plain},
+    widgets::{button, plain},
     words,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
-use contract::{DocumentKind, Upload, request::*, response::SorterDetail};
+use contract::{Upload, request::*, response::SorterDetail};
 use mailda_base::error::Result;
 use maud::{Markup, html};
 
 const NONE_OF_THESE: &str = "None of these";
 
-pub(super) fn page(name: &str) -> String {
+pub(crate) fn page(name: &str) -> String {
     link("/admin/sorter", [("name", name)])
 }
 
-pub(super) fn show(visit: &Visit) -> Result<Page> {
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let detail = visit.call(SorterShow::new(visit.query.text("name")))?;
     let name = &detail.sorter.name;
-    let edit = html! { a.button href=(editor_page(DocumentKind::Sorter, Some(name))) { "Edit" } };
+    let edit = html! { a.button href=(link("/admin/sorters", [("name", &**name)])) { "Edit" } };
     let badge = if detail.sorter.can_be_sure { (words::GOOD, "Can be sure") } else { (words::WARN, "Only guesses") };
     let figures = mailda_authoring::sorters::figures(&detail).into_iter();
     let content = html! {
@@ -95,7 +95,7 @@ fn teach_form(detail: &SorterDetail) -> Markup {
     }
 }
 
-pub(super) fn act(visit: &mut Visit) -> Result<Done> {
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let name = visit.query.text("name").to_string();
     match &*visit.pressed().0 {
         "try" => try_text(visit, &name),

@@ -25,7 +25,7 @@ const SCOPES: [(&str, &str); 4] = [
 ];
 
 /// However many pages they take.
-fn all_users(visit: &Visit) -> Result<Vec<User>> {
+pub(crate) fn all_users(visit: &Visit) -> Result<Vec<User>> {
     let mut all = Vec::new();
     let mut after = None;
     loop {
@@ -39,7 +39,7 @@ fn all_users(visit: &Visit) -> Result<Vec<User>> {
     }
 }
 
-pub(super) fn list(visit: &Visit) -> Result<Page> {
+pub(crate) fn list(visit: &Visit) -> Result<Page> {
     let users = all_users(visit)?;
     let mailboxes = visit.mailboxes()?;
     let row = |user: &User| {
@@ -56,6 +56,10 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
             plain(theirs.join(", ")),
         ]
     };
+    let is_posted = visit.form.get("do").is_some();
+    let is_ticked = |address: &str| {
+        if is_posted { visit.form.all("mailbox").any(|ticked| ticked == address) } else { mailboxes.len() == 1 }
+    };
     let content = html! {
         (widgets::heading("People", ""))
         (widgets::table(&["Person", "Works in"], users.iter().map(row)))
@@ -66,7 +70,7 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
                 (widgets::checkbox(
                     "mailbox",
                     &it.address,
-                    mailboxes.len() == 1 || visit.form.all("mailbox").any(|ticked| ticked == it.address),
+                    is_ticked(&it.address),
                     format!("Let them read and answer {}", it.address),
                 ))
             }
@@ -88,7 +92,7 @@ fn invitation(visit: &Visit, Invitation { email, url, expires_at, mailed, .. }: 
     }
 }
 
-pub(super) fn invite_new(visit: &mut Visit) -> Result<Done> {
+pub(crate) fn invite_new(visit: &mut Visit) -> Result<Done> {
     let mut emails = fields::addresses(visit.form.text("emails"));
     emails.resize(emails.len().clamp(1, budgets::LIST_MAX_ITEMS.size()), String::new());
     let invite = |email: &String| {
@@ -109,7 +113,7 @@ fn grant_checkbox(value: &str, is_held: bool, words: &str) -> Markup {
     html! { (widgets::checkbox("right", value, is_held, words)) @if is_held { (widgets::hidden("held", value)) } }
 }
 
-pub(super) fn show(visit: &Visit) -> Result<Page> {
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let email = visit.query.text("email");
     let user = all_users(visit)?.into_iter().find(|user| user.email == email).ok_or_else(no_such_page)?;
     let grants = visit.call(request!(GrantList::new(), subject: Some(email.into()), limit: MAX_LIMIT))?.items;
@@ -189,7 +193,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
     Ok(Page { title: email.into(), content })
 }
 
-pub(super) fn act(visit: &mut Visit) -> Result<Done> {
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let (verb, object) = visit.pressed();
     let email = visit.query.text("email");
     let words = match &*verb {
@@ -217,7 +221,7 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
                     (visit.form.text("heir")) " has taken over " (words::counted(done.cases_handed, "case")) " and "
                     (words::counted(done.tasks_handed, "task")) ". "
                 }
-                (super::tidying::still_named_by(&done.mentioned_in))
+                (crate::tidying::still_named_by(&done.mentioned_in))
                 @for name in &done.butlers {
                     a href=(widgets::butler_page(name, None)) { (name) } " cannot run until someone else publishes it. "
                 }

@@ -8,7 +8,6 @@ use crate::{
     words::{Tone, capitalized, for_browser},
 };
 use budgets::{CONSOLE_MAX_TEXT_CHARS, CONSOLE_PREVIEW_CHARS};
-use butler_ast::Butler;
 use contract::{
     Refusal,
     response::{CaseSummary, Task},
@@ -16,16 +15,16 @@ use contract::{
 use mailda_base::clock::Time;
 use maud::{Markup, Render, html};
 
-pub(crate) fn badge((tone, words): (Tone, &str)) -> Markup {
+pub fn badge((tone, words): (Tone, &str)) -> Markup {
     html! { span.badge.(tone) { (words) } }
 }
 
-pub(crate) fn label(name: &str) -> Markup {
+pub fn label(name: &str) -> Markup {
     html! { bdi.label { (name) } }
 }
 
 /// As short as it can be and still be clear.
-pub(crate) fn when(visit: &Visit, rfc3339: &str) -> String {
+pub fn when(visit: &Visit, rfc3339: &str) -> String {
     let Some(time) = Time::parse(rfc3339) else { return rfc3339.into() };
     let then = time.in_zone(&visit.zone);
     let now = visit.now.in_zone(&visit.zone);
@@ -38,15 +37,19 @@ pub(crate) fn when(visit: &Visit, rfc3339: &str) -> String {
 }
 
 /// A text of the Node's for this user: as [`for_browser`] gives it, and with its times in their zone.
-pub(crate) fn told(visit: &Visit, text: &str) -> Markup {
+pub fn told(visit: &Visit, text: &str) -> Markup {
+    sentence(&with_local_times(visit, &for_browser(text)))
+}
+
+pub fn with_local_times(visit: &Visit, text: &str) -> String {
     let in_their_zone = |word: &str| {
         let bare = word.trim_end_matches([' ', '.', ',', ':']);
         format!("{}{}", when(visit, bare), &word[bare.len()..])
     };
-    sentence(&String::from_iter(for_browser(text).split_inclusive(' ').map(in_their_zone)))
+    text.split_inclusive(' ').map(in_their_zone).collect()
 }
 
-pub(crate) fn time(visit: &Visit, rfc3339: &str) -> Markup {
+pub fn time(visit: &Visit, rfc3339: &str) -> Markup {
     html! {
         time datetime=(rfc3339) title=[Time::parse(rfc3339).map(|time| time.in_words(&visit.zone))] {
             (when(visit, rfc3339))
@@ -54,18 +57,18 @@ pub(crate) fn time(visit: &Visit, rfc3339: &str) -> Markup {
     }
 }
 
-pub(crate) fn age(visit: &Visit, rfc3339: &str) -> String {
+pub fn age(visit: &Visit, rfc3339: &str) -> String {
     words::span(Time::parse(rfc3339).map_or(0, |time| visit.now.since(time).as_secs()))
 }
 
 /// A colleague by the start of their address, or a Butler by its name.
-pub(crate) fn person(visit: &Visit, name: &str) -> Markup {
+pub fn person(visit: &Visit, name: &str) -> Markup {
     let short = if name == visit.user.email { "you" } else { name.split('@').next().unwrap_or(name) };
     html! { bdi title=(name) { (short) } }
 }
 
 /// The Node's own sentences, with what is between backticks as code.
-pub(crate) fn sentence(text: &str) -> Markup {
+pub fn sentence(text: &str) -> Markup {
     html! {
         @for (position, part) in text.split('`').enumerate() {
             @if position % 2 == 1 { code { (part) } } @else { (part) }
@@ -73,7 +76,7 @@ pub(crate) fn sentence(text: &str) -> Markup {
     }
 }
 
-pub(crate) fn refusal(Refusal { code, what, why, fix, .. }: &Refusal) -> Markup {
+pub fn refusal(Refusal { code, what, why, fix, .. }: &Refusal) -> Markup {
     html! {
         div.notice.bad role="alert" data-code=(code) {
             strong { (sentence(&capitalized(&for_browser(what)))) ". " }
@@ -83,7 +86,7 @@ pub(crate) fn refusal(Refusal { code, what, why, fix, .. }: &Refusal) -> Markup 
 }
 
 /// Each paragraph runs in its own direction.
-pub(crate) fn text(text: &str) -> Markup {
+pub fn text(text: &str) -> Markup {
     let end = text.char_indices().nth(CONSOLE_MAX_TEXT_CHARS.size()).map(|(end, _)| end);
     html! {
         div.text { (linked(text[..end.unwrap_or(text.len())].trim_end())) }
@@ -104,7 +107,7 @@ fn linked(text: &str) -> Markup {
 }
 
 /// What was typed into a form whose page cannot be shown.
-pub(crate) fn unsaved_text(form: &Fields) -> Markup {
+pub fn unsaved_text(form: &Fields) -> Markup {
     let is_prose = |name: &str| ["body", "source"].contains(&name);
     html! {
         @for (_, typed) in form.0.iter().filter(|(name, typed)| is_prose(name) && !typed.is_empty()) {
@@ -113,33 +116,33 @@ pub(crate) fn unsaved_text(form: &Fields) -> Markup {
     }
 }
 
-pub(crate) fn subject(text: &str) -> Markup {
+pub fn subject(text: &str) -> Markup {
     html! { bdi { @if text.is_empty() { "(no subject)" } @else { (text) } } }
 }
 
-pub(crate) fn case_link(case: &CaseSummary) -> Markup {
+pub fn case_link(case: &CaseSummary) -> Markup {
     html! {
         a href={"/cases/" (case.id)} { "#" (case.number) " " @if let Some(text) = &case.subject { (subject(text)) } }
     }
 }
 
-pub(crate) fn butler_page(name: &str, version: Option<&str>) -> String {
+pub fn butler_page(name: &str, version: Option<&str>) -> String {
     link("/butler", [("name", name)].into_iter().chain(version.map(|version| ("version", version))))
 }
 
-pub(crate) fn editor_page(kind: impl ToString, name: Option<&str>) -> String {
+pub fn editor_page(kind: impl ToString, name: Option<&str>) -> String {
     link("/admin/edit", [("kind", &*kind.to_string())].into_iter().chain(name.map(|name| ("name", name))))
 }
 
-pub(crate) fn heading(title: impl Render, actions: impl Render) -> Markup {
+pub fn heading(title: impl Render, actions: impl Render) -> Markup {
     html! { div.heading { h1 { (title) } div.actions { (actions) } } }
 }
 
-pub(crate) fn empty(heading: &str, advice: impl Render) -> Markup {
+pub fn empty(heading: &str, advice: impl Render) -> Markup {
     html! { div.empty { h2 { (heading) } p { (advice) } } }
 }
 
-pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<Markup>>) -> Markup {
+pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<Markup>>) -> Markup {
     html! {
         table {
             thead {
@@ -158,11 +161,11 @@ pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<Markup
     }
 }
 
-pub(crate) fn plain(value: impl Render) -> Markup {
+pub fn plain(value: impl Render) -> Markup {
     value.render()
 }
 
-pub(crate) fn pager(visit: &Visit, next: Option<&str>) -> Markup {
+pub fn pager(visit: &Visit, next: Option<&str>) -> Markup {
     html! {
         @if visit.query.get("after").is_some() || next.is_some() {
             nav.pager aria-label="More" {
@@ -174,7 +177,7 @@ pub(crate) fn pager(visit: &Visit, next: Option<&str>) -> Markup {
 }
 
 /// For a page with no items, which may be one that has emptied behind others.
-pub(crate) fn empty_page(visit: &Visit, heading: &str, advice: impl Render) -> Markup {
+pub fn empty_page(visit: &Visit, heading: &str, advice: impl Render) -> Markup {
     match visit.query.get("after") {
         Some(_) => {
             empty("Nothing older", html! { a href=(visit.here_with("after", None)) { "Go back to the newest" } })
@@ -183,36 +186,36 @@ pub(crate) fn empty_page(visit: &Visit, heading: &str, advice: impl Render) -> M
     }
 }
 
-pub(crate) fn button(class: &str, action: impl Render, words: impl Render) -> Markup {
+pub fn button(class: &str, action: impl Render, words: impl Render) -> Markup {
     html! { button class=(class) name="do" value=(action) { (words) } }
 }
 
-pub(crate) fn hidden(name: &str, value: impl Render) -> Markup {
+pub fn hidden(name: &str, value: impl Render) -> Markup {
     html! { input type="hidden" name=(name) value=(value); }
 }
 
 /// A form that is one button. `seen` is the newest event of the case that it is about.
-pub(crate) fn action(seen: u64, class: &str, verb: impl Render, words: impl Render) -> Markup {
+pub fn action(seen: u64, class: &str, verb: impl Render, words: impl Render) -> Markup {
     html! { form.inline method="post" { (hidden("seen", seen)) (button(class, verb, words)) } }
 }
 
 /// A form's first button is the one that Enter presses. Chromium would pass over one that is disabled.
-pub(crate) fn default_button(verb: &str) -> Markup {
+pub fn default_button(verb: &str) -> Markup {
     html! { button.hidden name="do" value=(verb) tabindex="-1" aria-hidden="true" data-default {} }
 }
 
 /// The verb of a button that shows its page again as it was.
-pub(crate) const NOTHING: &str = "nothing";
+pub const NOTHING: &str = "nothing";
 
-pub(crate) fn no_default_button() -> Markup {
+pub fn no_default_button() -> Markup {
     default_button(NOTHING)
 }
 
-pub(crate) fn first_words(text: &str) -> Markup {
+pub fn first_words(text: &str) -> Markup {
     html! { span.start dir="auto" { (String::from_iter(text.chars().take(CONSOLE_PREVIEW_CHARS.size()))) } }
 }
 
-pub(crate) fn due(visit: &Visit, task: &Task) -> Markup {
+pub fn due(visit: &Visit, task: &Task) -> Markup {
     let is_overdue = !task.done && task.due_at.as_deref().and_then(Time::parse).is_some_and(|due| due <= visit.now);
     html! {
         @if let Some(due) = &task.due_at { (time(visit, due)) }
@@ -221,7 +224,7 @@ pub(crate) fn due(visit: &Visit, task: &Task) -> Markup {
 }
 
 /// A line to type in, which keeps what was typed.
-pub(crate) fn field(visit: &Visit, words: &str, kind: &str, name: &str, usual: &str) -> Markup {
+pub fn field(visit: &Visit, words: &str, kind: &str, name: &str, usual: &str) -> Markup {
     html! {
         label {
             (words) input type=(kind) name=(name) value=(visit.form.or(name, usual)) autocomplete="off" dir="auto";
@@ -229,12 +232,12 @@ pub(crate) fn field(visit: &Visit, words: &str, kind: &str, name: &str, usual: &
     }
 }
 
-pub(crate) fn checkbox(name: &str, value: &str, is_on: bool, words: impl Render) -> Markup {
+pub fn checkbox(name: &str, value: &str, is_on: bool, words: impl Render) -> Markup {
     html! { label.tick { input type="checkbox" name=(name) value=(value) checked[is_on]; span { (words) } } }
 }
 
 /// Each option is a value and its words.
-pub(crate) fn select<V: AsRef<str>, W: Render>(
+pub fn select<V: AsRef<str>, W: Render>(
     words: &str,
     name: &str,
     options: impl IntoIterator<Item = (V, W)>,
@@ -253,21 +256,14 @@ pub(crate) fn select<V: AsRef<str>, W: Render>(
 }
 
 /// Options that are their own words, after one for none.
-pub(crate) fn or_none<'a>(
+pub fn or_none<'a>(
     none: &'a str,
     options: impl IntoIterator<Item = &'a String>,
 ) -> impl Iterator<Item = (&'a str, &'a str)> {
     [("", none)].into_iter().chain(options.into_iter().map(|option| (option.as_str(), option.as_str())))
 }
 
-pub(crate) fn picture(butler: &Butler, path: &[&str]) -> Markup {
-    match mailda_authoring::graph::svg(butler, path) {
-        Ok(svg) => html! { figure.picture tabindex="0" { (svg) } },
-        Err(_) => html! { p.quiet { "It is too large to draw here." } },
-    }
-}
-
-pub(crate) fn diff(unified: &str) -> Markup {
+pub fn diff(unified: &str) -> Markup {
     html! {
         pre.source tabindex="0" {
             @for line in unified.lines().skip_while(|line| !line.starts_with("@@")) {

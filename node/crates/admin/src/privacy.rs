@@ -1,23 +1,24 @@
 //! A person's export and erasure, and legal holds.
 
 use crate::{
-    case, files, guard,
-    visit::{Done, MAX_LIMIT, Page, Visit, id, no_such_page, warning_notice},
+    guard,
+    visit::{Done, MAX_LIMIT, Page, Visit, download, id, no_such_page, warning_notice},
     widgets,
     widgets::{button, field, plain},
     words,
     words::counted,
 };
 use contract::{
+    RefusalKind,
     request::*,
-    response::{ErasedCase, Erasure, Hold},
+    response::{ErasedCase, Erasure, Hold, PersonRecord},
 };
 use mailda_base::error::{Result, invalid};
 use mailda_mime::{archive, archive::Letter};
 use maud::{Markup, html};
 use runtime_ids::HoldId;
 
-pub(super) fn show(visit: &Visit) -> Result<Page> {
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let holds = visit.call(request!(HoldList::new(), limit: MAX_LIMIT))?.items;
     let mailboxes = visit.mailboxes()?;
     let row = |it: &Hold| {
@@ -74,8 +75,19 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
 fn erase(visit: &Visit, yes: bool) -> Result<Erasure> {
     match visit.form.text("whom") {
         address if address.contains('@') => visit.call(request!(PersonErase::new(address), yes: yes)),
-        number => visit.call(request!(CaseErase::new(case::named_for::<CaseErase>(visit, number)?), yes: yes)),
+        number => visit.call(request!(CaseErase::new(visit.case_for::<CaseErase>(number)?), yes: yes)),
     }
+}
+
+/// An empty file would pass for all that is held of someone whose address was mistyped.
+fn export(visit: &Visit, address: &str) -> Result<PersonRecord> {
+    let record = visit.call(PersonExport::new(address.trim()))?;
+    let has_mail = !(record.cases.is_empty() && record.other_messages.is_empty() && record.other_sends.is_empty());
+    if has_mail || (visit.pressed().0 == "record" && (record.customer.is_some() || !record.drafts.is_empty())) {
+        return Ok(record);
+    }
+    let what = format!("no mail from or to {} is held here", record.address);
+    Err(RefusalKind::NotFound.refusal("E_NO_SUCH_PERSON", what, "So there is no file.", "Check the spelling.").into())
 }
 
 /// What a confirmation must still be about.
@@ -99,9 +111,14 @@ fn listed(cases: &[ErasedCase]) -> Markup {
 fn in_words(erasure: &Erasure) -> Markup {
     html! {
         strong {
-            @if erasure.done { "Erased " } @else { "This would erase " }
-            (counted(erasure.cases, "case")) ", with " (counted(erasure.messages, "message")) " and "
-            (counted(erasure.sends, "reply")) "."
+            @if erasure.cases + erasure.messages + erasure.customers == 0 {
+                @if erasure.done { "Nothing was erased." } @else { "There is nothing that can be erased." }
+            } @else {
+                @if erasure.done { "Erased " } @else { "This would erase " }
+                (counted(erasure.cases, "case")) ", with " (counted(erasure.messages, "message")) " and "
+                (counted(erasure.sends, "reply")) "."
+            }
+            @if erasure.held > 0 { " A legal hold keeps " (counted(erasure.held, "case")) "." }
         }
         (listed(&erasure.items))
         @if !erasure.copied_on.is_empty() {
@@ -115,14 +132,14 @@ fn in_words(erasure: &Erasure) -> Markup {
     }
 }
 
-pub(super) fn act(visit: &mut Visit) -> Result<Done> {
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let (verb, object) = visit.pressed();
     let whom = visit.form.text("whom");
     let words = match &*verb {
         "plan" => {
             let plan = erase(visit, false)?;
             let confirm = html! {
-                @if plan.cases > 0 {
+                @if plan.cases + plan.customers > 0 {
                     // In the form that has the box, this would be the button that Enter presses.
                     form method="post" {
                         (widgets::hidden("whom", whom))
@@ -135,7 +152,10 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
         "erase" if digest(&erase(visit, false)?) != object => {
             return Err(guard::changed("what would be erased has changed"));
         }
-        "erase" => in_words(&erase(visit, true)?),
+        "erase" => match erase(visit, true)? {
+            erasure if erasure.held > 0 => return Ok(warning_notice(in_words(&erasure))),
+            erasure => in_words(&erasure),
+        },
         "record" | "mail" if !whom.contains('@') => {
             return Err(invalid(
                 "E_BAD_REQUEST",
@@ -145,23 +165,20 @@ pub(super) fn act(visit: &mut Visit) -> Result<Done> {
             ));
         }
         "record" => {
-            return Ok(Done::Response(files::download(
-                "person.json",
-                serde_json::to_vec_pretty(&visit.call(PersonExport::new(whom))?)?,
-            )));
+            return Ok(Done::Response(download("person.json", serde_json::to_vec_pretty(&export(visit, whom)?)?)));
         }
         "mail" => {
             let mut mbox = Vec::new();
-            archive::write_mbox(&visit.call(PersonExport::new(whom))?, &mut mbox, |letter| match letter {
+            archive::write_mbox(&export(visit, whom)?, &mut mbox, |letter| match letter {
                 Letter::Received(request) => visit.call(request),
                 Letter::Sent(request) => visit.call(request),
             })?;
-            return Ok(Done::Response(files::download("mail.mbox", mbox)));
+            return Ok(Done::Response(download("mail.mbox", mbox)));
         }
         "hold" => {
             let address = visit.form.owned("whom").filter(|it| it.contains('@'));
             let number = visit.form.get("whom").filter(|it| !it.contains('@'));
-            let case = number.map(|number| case::named_for::<HoldAdd>(visit, number)).transpose()?;
+            let case = number.map(|number| visit.case_for::<HoldAdd>(number)).transpose()?;
             visit.call(request!(
                 HoldAdd::new(),
                 address: address,

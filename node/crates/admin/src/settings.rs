@@ -26,7 +26,7 @@ fn current_settings(visit: &Visit) -> Result<BTreeMap<String, String>> {
     Ok(visit.call(ConfigList::new())?.items.into_iter().map(|it| (it.key, as_text(it.value))).collect())
 }
 
-pub(super) fn show(visit: &Visit) -> Result<Page> {
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let settings = current_settings(visit)?;
     let secrets = visit.call(request!(SecretList::new(), limit: MAX_LIMIT))?.items;
     let now = |key: &str| settings.get(key).map_or("", String::as_str);
@@ -119,7 +119,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
     Ok(Page { title: "Settings".into(), content })
 }
 
-pub(super) fn act(visit: &mut Visit) -> Result<Done> {
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let (verb, object) = visit.pressed();
     let words = match &*verb {
         "save" => visit.acting.change_the_desk(|| save(visit)).map(|()| "Saved.".into())?,

@@ -8,7 +8,7 @@ use runtime_ids::CaseId;
 
 const CHANGED: &str = "E_CHANGED_MEANWHILE";
 
-pub(crate) fn changed(what: impl Into<String>) -> Error {
+pub fn changed(what: impl Into<String>) -> Error {
     conflict(
         CHANGED,
         what,
@@ -18,13 +18,13 @@ pub(crate) fn changed(what: impl Into<String>) -> Error {
 }
 
 /// Whether it would change nobody's mind about answering, closing or releasing.
-pub(crate) fn is_routine(event: &Happening) -> bool {
+pub fn is_routine(event: &Happening) -> bool {
     use EventKind::*;
     matches!(event.what, Labeled | Unlabeled | FieldSet | SendSent | SendRetried | TaskAdded | TaskDone | TaskUndone)
 }
 
 /// None for an approver who may not see the case.
-pub(crate) fn newest_events(visit: &Visit, case: CaseId, limit: u32) -> Result<Vec<Happening>> {
+pub fn newest_events(visit: &Visit, case: CaseId, limit: u32) -> Result<Vec<Happening>> {
     match visit.call(request!(CaseTimeline::new(case), limit: Some(limit))) {
         Err(Error::Refused(_)) => Ok(Vec::new()),
         page => Ok(page?.items),
@@ -32,7 +32,7 @@ pub(crate) fn newest_events(visit: &Visit, case: CaseId, limit: u32) -> Result<V
 }
 
 /// What a form about this case must carry.
-pub(crate) fn seen(visit: &Visit, case: CaseId) -> Result<u64> {
+pub fn seen(visit: &Visit, case: CaseId) -> Result<u64> {
     Ok(newest_events(visit, case, 1)?.first().map_or(0, |event| event.seq))
 }
 
@@ -54,7 +54,7 @@ fn describe(visit: &Visit, event: &Happening) -> String {
 }
 
 /// The weightiest of a page of events that came after `seen`, in words, unless all of those are routine.
-pub(crate) fn news(visit: &Visit, events: &[Happening], seen: u64) -> Option<String> {
+pub fn news(visit: &Visit, events: &[Happening], seen: u64) -> Option<String> {
     let unseen = Vec::from_iter(events.iter().filter(|event| event.seq > seen));
     let rank = |event: &&&Happening| (event.what != EventKind::Received, event.what != EventKind::SendSealed);
     let weightiest = unseen.iter().filter(|event| !is_routine(event)).min_by_key(rank);
@@ -62,27 +62,17 @@ pub(crate) fn news(visit: &Visit, events: &[Happening], seen: u64) -> Option<Str
     weightiest.map(|event| describe(visit, event)).or_else(|| is_much.then(|| "much has happened on the case".into()))
 }
 
-pub(crate) fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result {
+pub fn require_as_seen(visit: &Visit, case: CaseId, seen: &str) -> Result {
     let events = newest_events(visit, case, CONSOLE_EVENTS_PER_PAGE.value() as u32)?;
     news(visit, &events, seen.parse().unwrap_or(0)).map_or(Ok(()), |news| Err(changed(news)))
 }
 
 /// Does some casework, with nothing between the check and the work.
-pub(crate) fn with_case_as_seen<T>(
-    visit: &Visit,
-    case: CaseId,
-    seen: &str,
-    work: impl FnOnce() -> Result<T>,
-) -> Result<T> {
+pub fn with_case_as_seen<T>(visit: &Visit, case: CaseId, seen: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
     visit.acting.with_case_lock(case, || require_as_seen(visit, case, seen).and_then(|()| work()))
 }
 
 /// Likewise, for a command that holds the whole Node.
-pub(crate) fn with_node_as_seen<T>(
-    visit: &Visit,
-    case: CaseId,
-    seen: &str,
-    work: impl FnOnce() -> Result<T>,
-) -> Result<T> {
+pub fn with_node_as_seen<T>(visit: &Visit, case: CaseId, seen: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
     visit.acting.with_node_lock(|| require_as_seen(visit, case, seen).and_then(|()| work()))
 }

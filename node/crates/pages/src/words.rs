@@ -7,13 +7,13 @@ use contract::{
 use runtime_ids::{ApprovalId, CaseId, DraftId, MessageId, RunId, SendId};
 
 /// How much something should worry its reader. It is also a class of the style sheet.
-pub(crate) type Tone = &'static str;
-pub(crate) const GOOD: Tone = "good";
-pub(crate) const PLAIN: Tone = "plain";
-pub(crate) const WARN: Tone = "warn";
-pub(crate) const BAD: Tone = "bad";
+pub type Tone = &'static str;
+pub const GOOD: Tone = "good";
+pub const PLAIN: Tone = "plain";
+pub const WARN: Tone = "warn";
+pub const BAD: Tone = "bad";
 
-pub(crate) const RELATIONS: [(Relation, &str); 4] = [
+pub const RELATIONS: [(Relation, &str); 4] = [
     (Relation::ContentRead, "Read mail"),
     (Relation::SendPropose, "Work cases and answer"),
     (Relation::ApprovalDecide, "Approve"),
@@ -21,15 +21,16 @@ pub(crate) const RELATIONS: [(Relation, &str); 4] = [
 ];
 
 /// A text of the Node's without its advice for the command line, and with nouns for its ids.
-pub(crate) fn for_browser(text: &str) -> String {
+pub fn for_browser(text: &str) -> String {
     let is_for_command_line = |sentence: &str| {
         sentence.starts_with("mailda ") || ["`mailda ", "`--", "MAILDA_"].iter().any(|mark| sentence.contains(mark))
     };
-    let mut kept = String::from_iter(text.split_inclusive(". ").filter(|sentence| !is_for_command_line(sentence)));
+    let mut kept = String::from_iter(sentences(text).filter(|sentence| !is_for_command_line(sentence)));
     for (relation, words) in RELATIONS {
         kept = kept.replace(&format!("`{relation}`"), &format!("the right “{words}”"));
     }
     let kept = kept.replace("holder of `org.admin`", "Node's administrator");
+    let kept = kept.replace(", or in the same `apply`", "").replace(" in the same `apply`", " first");
     let is_in_an_id = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let piece = |piece: &str| {
         let word = piece.trim_end_matches(|c| !is_in_an_id(c));
@@ -39,6 +40,10 @@ pub(crate) fn for_browser(text: &str) -> String {
         Some(noun) => format!("{noun} has been erased, or is not one that you can see"),
         None => String::from_iter(kept.trim_end().split_inclusive(|c| !is_in_an_id(c)).map(piece)),
     }
+}
+
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(". ").flat_map(|part| part.split_inclusive("? "))
 }
 
 fn noun(word: &str) -> Option<&'static str> {
@@ -53,7 +58,7 @@ fn noun(word: &str) -> Option<&'static str> {
     nouns.into_iter().find_map(|(is_one, noun)| is_one.then_some(noun))
 }
 
-pub(crate) fn capitalized(text: &str) -> String {
+pub fn capitalized(text: &str) -> String {
     // An address or a name keeps its spelling.
     let is_a_name = text.split(' ').next().is_some_and(|first| first.contains(['@', '-', '_']));
     let mut characters = text.chars();
@@ -64,11 +69,11 @@ pub(crate) fn capitalized(text: &str) -> String {
     }
 }
 
-pub(crate) fn reason_of(send: &SendSummary) -> Option<SendReason> {
+pub fn reason_of(send: &SendSummary) -> Option<SendReason> {
     send.reason.as_deref().and_then(SendReason::named)
 }
 
-pub(crate) fn of_send(send: &SendSummary) -> (Tone, &'static str) {
+pub fn of_send(send: &SendSummary) -> (Tone, &'static str) {
     match (send.state, reason_of(send)) {
         (SendState::Awaiting, Some(SendReason::Approval)) => (WARN, "Needs approval"),
         (SendState::Awaiting, Some(SendReason::VolumeBreaker | SendReason::BounceBreaker)) => (WARN, "Held back"),
@@ -90,7 +95,7 @@ pub(crate) fn of_send(send: &SendSummary) -> (Tone, &'static str) {
     }
 }
 
-pub(crate) fn of_run(run: &RunSummary) -> (Tone, &'static str) {
+pub fn of_run(run: &RunSummary) -> (Tone, &'static str) {
     match (run.state, run.reason.as_deref()) {
         (RunState::Waiting, Some("send_awaiting" | "approval_awaiting")) => (WARN, "Waits for a person"),
         (RunState::Waiting, _) => (PLAIN, "Waiting"),
@@ -104,11 +109,11 @@ pub(crate) fn of_run(run: &RunSummary) -> (Tone, &'static str) {
 }
 
 /// Whether it stopped at a call whose answer was lost.
-pub(crate) fn may_have_happened(run: &RunSummary) -> bool {
+pub fn may_have_happened(run: &RunSummary) -> bool {
     run.state.went_wrong() && run.reason.as_deref() == Some("outcome_unknown")
 }
 
-pub(crate) fn of_viewers(viewers: &[Viewer]) -> String {
+pub fn of_viewers(viewers: &[Viewer]) -> String {
     let one = |viewer: &Viewer| {
         let name = viewer.name.as_deref().unwrap_or(mailda_mime::address::local_part(&viewer.email));
         format!("{name} is {}", if viewer.is_writing { "writing" } else { "looking" })
@@ -117,7 +122,7 @@ pub(crate) fn of_viewers(viewers: &[Viewer]) -> String {
 }
 
 /// What its actor did. `shown` is its detail, as the reader should see it.
-pub(crate) fn of_event(event: &Happening, shown: &str) -> String {
+pub fn of_event(event: &Happening, shown: &str) -> String {
     let words = match event.what {
         EventKind::Received => "A message arrived",
         EventKind::CopyFiled => "An answer was sent from a mail program",
@@ -160,11 +165,11 @@ pub(crate) fn of_event(event: &Happening, shown: &str) -> String {
 }
 
 /// Whether the words of [`of_event`] are a whole sentence, which needs no actor before it.
-pub(crate) fn is_whole_sentence(kind: EventKind) -> bool {
+pub fn is_whole_sentence(kind: EventKind) -> bool {
     matches!(kind, EventKind::Received | EventKind::CopyFiled | EventKind::Rated)
 }
 
-pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     match count.try_into().unwrap_or(u64::MAX) {
         1 => format!("1 {noun}"),
         count => format!("{count} {}s", noun.strip_suffix("ly").map_or(noun.into(), |stem| format!("{stem}lie"))),
@@ -172,7 +177,7 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 }
 
 /// In its two largest units at most.
-pub(crate) fn span(seconds: u64) -> String {
+pub fn span(seconds: u64) -> String {
     let minutes = seconds / 60;
     let hours = seconds / 3600;
     let days = seconds / 86400;
@@ -184,6 +189,6 @@ pub(crate) fn span(seconds: u64) -> String {
     }
 }
 
-pub(crate) fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     if bytes < 1_000_000 { format!("{} kB", bytes.div_ceil(1000)) } else { format!("{:.1} MB", bytes as f64 / 1e6) }
 }

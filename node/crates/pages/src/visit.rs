@@ -4,7 +4,10 @@ use crate::{
     fields,
     fields::{Fields, Form},
 };
-use axum::{http::request::Parts, response::Response};
+use axum::{
+    http::{header, request::Parts},
+    response::{IntoResponse, Response},
+};
 use budgets::LIST_MAX_ITEMS;
 use contract::{
     RefusalKind, Request, Upload,
@@ -18,33 +21,34 @@ use mailda_base::{
 };
 use mailda_commands::{Call, Node};
 use maud::{Markup, html};
-use runtime_ids::SendId;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use runtime_ids::{CaseId, SendId};
 use std::str::FromStr;
 
 /// A signed-in user's request.
-pub(crate) struct Visit<'a> {
-    pub(crate) node: &'a Node,
-    pub(crate) acting: Call<'a>,
-    pub(crate) user: &'a User,
-    pub(crate) head: &'a Parts,
-    pub(crate) now: Time,
+pub struct Visit<'a> {
+    pub node: &'a Node,
+    pub acting: Call<'a>,
+    pub user: &'a User,
+    pub head: &'a Parts,
+    pub now: Time,
     /// The browser's, if the script has told it, or else the Node's.
-    pub(crate) zone: TimeZone,
-    pub(crate) query: Fields,
+    pub zone: TimeZone,
+    pub query: Fields,
     /// What was posted and is not yet used up. A page puts it back where it was typed.
-    pub(crate) form: Fields,
-    pub(crate) files: Vec<Upload>,
+    pub form: Fields,
+    pub files: Vec<Upload>,
     /// What checking a posted document found.
-    pub(crate) findings: Vec<butler_ast::Finding>,
+    pub findings: Vec<butler_ast::Finding>,
 }
 
-pub(crate) struct Page {
-    pub(crate) title: String,
-    pub(crate) content: Markup,
+pub struct Page {
+    pub title: String,
+    pub content: Markup,
 }
 
 /// What came of a form.
-pub(crate) enum Done {
+pub enum Done {
     /// The same page again, under this notice, with whatever is still in the form.
     Notice(Markup),
     /// The same, when it was not done.
@@ -53,16 +57,16 @@ pub(crate) enum Done {
     Response(Response),
 }
 
-pub(crate) fn success_notice(words: impl maud::Render) -> Done {
+pub fn success_notice(words: impl maud::Render) -> Done {
     Done::Notice(html! { div.notice.good role="status" { (words) } })
 }
 
-pub(crate) fn warning_notice(words: impl maud::Render) -> Done {
+pub fn warning_notice(words: impl maud::Render) -> Done {
     Done::Notice(html! { div.notice.warn role="alert" { (words) } })
 }
 
 impl<'a> Visit<'a> {
-    pub(crate) fn new(node: &'a Node, user: &'a User, head: &'a Parts, body: &[u8]) -> Result<Self> {
+    pub fn new(node: &'a Node, user: &'a User, head: &'a Parts, body: &[u8]) -> Result<Self> {
         let acting = node.acting_as(Some(&user.email));
         let Form { fields: form, files } = Form::read(head, body)?;
         let identity = acting.call(WhoAmI::new())?;
@@ -85,34 +89,42 @@ impl<'a> Visit<'a> {
         })
     }
 
-    pub(crate) fn call<R: Request>(&self, request: R) -> Result<R::Response> {
+    pub fn call<R: Request>(&self, request: R) -> Result<R::Response> {
         self.acting.call(request)
     }
 
     /// With the times of its explanation in the user's zone.
-    pub(crate) fn send(&self, id: SendId) -> Result<SendDetail> {
+    pub fn send(&self, id: SendId) -> Result<SendDetail> {
         self.call(request!(SendShow::new(id), time_zone: self.zone.iana_name().map(String::from)))
     }
 
-    pub(crate) fn path(&self) -> &'a str {
+    /// The case that an id or a number names, among those that the command `R` can reach.
+    pub fn case_for<R: Request>(&self, text: &str) -> Result<CaseId> {
+        match text.trim().trim_start_matches('#').parse() {
+            Ok(number) => self.acting.case_id_for::<R>(number),
+            Err(_) => id("case", text),
+        }
+    }
+
+    pub fn path(&self) -> &'a str {
         self.head.uri.path()
     }
 
     /// The button that was pressed: its verb, and what it is about.
-    pub(crate) fn pressed(&self) -> (String, String) {
+    pub fn pressed(&self) -> (String, String) {
         let pressed = self.form.text("do");
         let (verb, object) = pressed.split_once(':').unwrap_or((pressed, ""));
         (verb.into(), object.into())
     }
 
     /// All that was typed has been used.
-    pub(crate) fn finished(&mut self, words: impl maud::Render) -> Done {
+    pub fn finished(&mut self, words: impl maud::Render) -> Done {
         self.form = Fields::default();
         success_notice(words)
     }
 
     /// This page, with one parameter of its query changed, and from its start.
-    pub(crate) fn here_with(&self, name: &str, value: Option<&str>) -> String {
+    pub fn here_with(&self, name: &str, value: Option<&str>) -> String {
         let kept = self
             .query
             .0
@@ -123,13 +135,13 @@ impl<'a> Visit<'a> {
     }
 
     /// The console as this browser reaches it.
-    pub(crate) fn origin(&self) -> String {
+    pub fn origin(&self) -> String {
         let header = |name: &str| self.head.headers.get(name).and_then(|value| value.to_str().ok());
         let scheme = if fields::is_https(&self.head.headers) { "https" } else { "http" };
         header("origin").map_or_else(|| format!("{scheme}://{}", header("host").unwrap_or_default()), String::from)
     }
 
-    pub(crate) fn mailboxes(&self) -> Result<Vec<Mailbox>> {
+    pub fn mailboxes(&self) -> Result<Vec<Mailbox>> {
         let mut all = self.call(request!(MailboxList::new(), limit: MAX_LIMIT))?.items;
         all.sort_by(|a, b| a.address.cmp(&b.address));
         Ok(all)
@@ -137,13 +149,13 @@ impl<'a> Visit<'a> {
 }
 
 /// The `limit` of a list that is wanted whole.
-pub(crate) const MAX_LIMIT: Option<u32> = Some(LIST_MAX_ITEMS.value() as u32);
+pub const MAX_LIMIT: Option<u32> = Some(LIST_MAX_ITEMS.value() as u32);
 
-pub(crate) fn id<T: FromStr>(noun: &str, text: &str) -> Result<T> {
+pub fn id<T: FromStr>(noun: &str, text: &str) -> Result<T> {
     text.parse().map_err(|_| no_such(noun, text))
 }
 
-pub(crate) fn no_such_page() -> Error {
+pub fn no_such_page() -> Error {
     RefusalKind::NotFound
         .refusal(
             "E_NO_SUCH_PAGE",
@@ -154,7 +166,13 @@ pub(crate) fn no_such_page() -> Error {
         .into()
 }
 
-pub(crate) fn link<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+pub fn link<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
     if query.is_empty() { path.into() } else { format!("{path}?{query}") }
+}
+
+pub fn download(name: &str, content: Vec<u8>) -> Response {
+    let disposition = format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
+    ([(header::CONTENT_TYPE, "application/octet-stream".into()), (header::CONTENT_DISPOSITION, disposition)], content)
+        .into_response()
 }

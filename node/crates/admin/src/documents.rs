@@ -2,6 +2,7 @@
 
 use crate::{
     proofs,
+    setup::lists::LISTS,
     visit::{Done, MAX_LIMIT, Page, Visit, no_such_page, success_notice},
     widgets,
     widgets::{button, editor_page},
@@ -10,28 +11,23 @@ use contract::{DocumentKind, request::*};
 use mailda_base::error::Result;
 use maud::html;
 
-const KINDS: [(DocumentKind, &str, &str); 9] = [
-    (DocumentKind::Template, "Saved replies", "Texts that staff and Butlers can put into a reply."),
-    (DocumentKind::Sorter, "Sorters", "They learn from your team which saved reply or label a message needs."),
+const KINDS: [(DocumentKind, &str, &str); 5] = [
     (DocumentKind::Policy, "Policies", "What may leave by itself, what needs approval, and what never leaves."),
     (DocumentKind::Promise, "Promises", "What the desk must always or never do. No change may break one."),
-    (DocumentKind::Team, "Teams", "Named lists of people, for mailboxes, assignments and approvals."),
     (DocumentKind::Values, "Values", "Lists and tables that Butlers read, such as which words mean a refund."),
-    (DocumentKind::Contact, "Contacts", "Addresses that Butlers may forward to."),
     (DocumentKind::Connector, "Connectors", "Systems that Butlers may call."),
     (DocumentKind::Model, "Models", "Language models that Butlers may ask."),
 ];
 
-fn page_of(kind: DocumentKind, name: &str) -> String {
-    if kind == DocumentKind::Sorter { super::sorter::page(name) } else { editor_page(kind, Some(name)) }
-}
-
-pub(super) fn list(visit: &Visit) -> Result<Page> {
+pub(crate) fn list(visit: &Visit) -> Result<Page> {
     let content = html! {
-        (widgets::heading("Documents", ""))
+        (widgets::heading("All documents", html! { a.button href="/admin/manual" { "The manual" } }))
+        p.quiet {
+            "Here an author writes any part of the desk as text. Rules and mailboxes have that on their own pages."
+        }
         (proofs::broken(visit)?)
         div.grid {
-            @for (kind, title, about) in KINDS {
+            @for (kind, title, about) in LISTS.iter().map(|list| (list.kind, list.title, list.about)).chain(KINDS) {
                 @let documents = visit.call(request!(DocumentList::new(), kind: Some(kind), limit: MAX_LIMIT))?.items;
                 form.card.stack method="post" {
                     div.heading {
@@ -41,7 +37,7 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
                     ul.plain {
                         @for it in &documents {
                             li {
-                                a href=(page_of(kind, &it.name)) { bdi { (it.name) } }
+                                a href=(editor_page(kind, Some(&it.name))) { bdi { (it.name) } }
                                 @if let Some(version) = it.version { " " span.quiet { "version " (version) } }
                             }
                         }
@@ -71,10 +67,10 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
             }
         }
     };
-    Ok(Page { title: "Documents".into(), content })
+    Ok(Page { title: "All documents".into(), content })
 }
 
-pub(super) fn try_service(visit: &mut Visit) -> Result<Done> {
+pub(crate) fn try_service(visit: &mut Visit) -> Result<Done> {
     let name = visit.form.text("name");
     let params = visit.form.text("params").lines().filter(|line| !line.trim().is_empty());
     let tried = match DocumentKind::named(&visit.pressed().0) {

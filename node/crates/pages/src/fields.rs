@@ -7,53 +7,54 @@ use mailda_base::error::{Error, Result, invalid};
 use mailda_web::web::{fields, require_few};
 
 #[derive(Default)]
-pub(crate) struct Fields(pub(crate) Vec<(String, String)>);
+pub struct Fields(pub Vec<(String, String)>);
 
 impl Fields {
-    pub(crate) fn of_query(head: &Parts) -> Self {
+    pub fn of_query(head: &Parts) -> Self {
         Self::of_text(head.uri.query().unwrap_or_default())
     }
 
-    pub(crate) fn of_text(query: &str) -> Self {
+    pub fn of_text(query: &str) -> Self {
         Self(fields(query.trim_start_matches('?').as_bytes()))
     }
 
-    pub(crate) fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let name = name.to_string();
+        self.0.iter().filter(move |(key, _)| *key == name).map(|(_, value)| value.as_str())
     }
 
     /// `None` if it is empty too.
-    pub(crate) fn get(&self, name: &str) -> Option<&str> {
+    pub fn get(&self, name: &str) -> Option<&str> {
         self.all(name).find(|value| !value.is_empty())
     }
 
-    pub(crate) fn text(&self, name: &str) -> &str {
+    pub fn text(&self, name: &str) -> &str {
         self.get(name).unwrap_or_default()
     }
 
-    pub(crate) fn owned(&self, name: &str) -> Option<String> {
+    pub fn owned(&self, name: &str) -> Option<String> {
         self.get(name).map(String::from)
     }
 
     /// What was typed, even if that was nothing, or else the `usual`.
-    pub(crate) fn or<'a>(&'a self, name: &str, usual: &'a str) -> &'a str {
+    pub fn or<'a>(&'a self, name: &str, usual: &'a str) -> &'a str {
         self.all(name).next().unwrap_or(usual)
     }
 
-    pub(crate) fn forget(&mut self, names: &[&str]) {
+    pub fn forget(&mut self, names: &[&str]) {
         self.0.retain(|(key, _)| !names.contains(&key.as_str()));
     }
 
-    pub(crate) fn set(&mut self, name: &str, value: impl Into<String>) {
+    pub fn set(&mut self, name: &str, value: impl Into<String>) {
         self.forget(&[name]);
         self.0.push((name.into(), value.into()));
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Form {
-    pub(crate) fields: Fields,
-    pub(crate) files: Vec<Upload>,
+pub struct Form {
+    pub fields: Fields,
+    pub files: Vec<Upload>,
 }
 
 fn unreadable(error: multer::Error) -> Error {
@@ -66,7 +67,7 @@ fn unreadable(error: multer::Error) -> Error {
 }
 
 impl Form {
-    pub(crate) fn read(head: &Parts, body: &[u8]) -> Result<Self> {
+    pub fn read(head: &Parts, body: &[u8]) -> Result<Self> {
         let media_type = head.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let mut form = match media_type.and_then(|media_type| multer::parse_boundary(media_type).ok()) {
             Some(boundary) => pollster::block_on(Self::read_parts(body, boundary))?,
@@ -99,21 +100,21 @@ impl Form {
 }
 
 /// Read as bytes, since a browser also sends the cookies of other sites on this host or domain, in any encoding.
-pub(crate) fn cookie(headers: &HeaderMap, name: &str) -> String {
+pub fn cookie(headers: &HeaderMap, name: &str) -> String {
     let mut cookies =
         headers.get_all(header::COOKIE).iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
     let value = cookies.find_map(|cookie| cookie.trim_ascii().strip_prefix(name.as_bytes())?.strip_prefix(b"="));
     String::from_utf8_lossy(value.unwrap_or_default()).into()
 }
 
-pub(crate) fn is_https(headers: &HeaderMap) -> bool {
+pub fn is_https(headers: &HeaderMap) -> bool {
     ["origin", "x-forwarded-proto"]
         .iter()
         .any(|name| headers.get(*name).is_some_and(|value| value.as_bytes().starts_with(b"https")))
 }
 
 /// The addresses in a line as people type or paste it: with names, and with commas, semicolons or spaces between.
-pub(crate) fn addresses(typed: &str) -> Vec<String> {
+pub fn addresses(typed: &str) -> Vec<String> {
     let unquoted = String::from_iter(typed.split('"').step_by(2));
     let mut found = Vec::new();
     let mut name_so_far = Vec::new();

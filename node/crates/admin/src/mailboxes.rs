@@ -1,13 +1,16 @@
 //! Mailboxes: each one's connection, name, signature and retention.
 
 use crate::{
-    editor, expiring,
+    expiring,
+    setup::{
+        profile::{self, Tab},
+        stored::{self, Stored},
+    },
     visit::{Done, Page, Visit, link, no_such_page},
     widgets,
     widgets::{badge, button, field, plain},
     words::{BAD, GOOD, PLAIN},
 };
-use butler_ast::Format;
 use contract::{
     AccountState, DocumentKind, Request,
     request::*,
@@ -19,10 +22,6 @@ use serde_json::{Value, json};
 
 const RETENTION: [&str; 2] = ["closed_days", "quarantine_days"];
 
-fn page_of(address: &str) -> String {
-    link("/admin/mailbox", [("address", address)])
-}
-
 fn connection(mailbox: &Mailbox) -> Markup {
     badge(match mailbox.account.as_ref().map(|account| account.state) {
         None => (PLAIN, "Not connected"),
@@ -32,10 +31,14 @@ fn connection(mailbox: &Mailbox) -> Markup {
     })
 }
 
-pub(super) fn list(visit: &Visit) -> Result<Page> {
+pub(crate) fn list(visit: &Visit) -> Result<Page> {
     let mailboxes = visit.mailboxes()?;
     let rows = mailboxes.iter().map(|it| {
-        vec![html! { a href=(page_of(&it.address)) { (it.address) } }, connection(it), plain(it.members.join(", "))]
+        vec![
+            html! { a href=(profile::page(&it.address, None)) { (it.address) } },
+            connection(it),
+            plain(it.members.join(", ")),
+        ]
     });
     let content = html! {
         (widgets::heading("Mailboxes", ""))
@@ -49,32 +52,23 @@ pub(super) fn list(visit: &Visit) -> Result<Page> {
     Ok(Page { title: "Mailboxes".into(), content })
 }
 
-pub(super) fn add(visit: &mut Visit) -> Result<Done> {
+pub(crate) fn add(visit: &mut Visit) -> Result<Done> {
     let added =
         visit.call(request!(MailboxAdd::new(visit.form.text("address")), members: vec![visit.user.email.clone()]))?;
-    Ok(Done::Redirect(page_of(&added.address)))
+    Ok(Done::Redirect(profile::page(&added.address, None)))
 }
 
-fn document(status_words: Option<&(String, Format)>) -> Result<Value> {
-    let (text, format) = status_words.ok_or_else(no_such_page)?;
-    Ok(butler_ast::read_value(text, *format)?)
-}
-
-pub(super) fn show(visit: &Visit) -> Result<Page> {
+pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let address = visit.query.text("address");
     let mailbox = visit.mailboxes()?.into_iter().find(|it| it.address == address).ok_or_else(no_such_page)?;
-    let status_words = editor::current_source(visit, DocumentKind::Mailbox, address)?;
-    let document = document(status_words.as_ref())?;
+    if let Some(tab) = Tab::of_page(visit) {
+        return tab.show(visit, address);
+    }
+    let stored = Stored::load(visit, DocumentKind::Mailbox, address)?;
+    let document = &stored.document;
     let days = |key| document["retention"][key].as_u64().map(|days| days.to_string()).unwrap_or_default();
     let content = html! {
-        (widgets::heading(
-            address,
-            html! {
-                a.button href=(widgets::editor_page(DocumentKind::Mailbox, Some(address))) {
-                    "Hours, fields and aliases"
-                }
-            },
-        ))
+        (profile::heading(visit, address))
         div.narrow {
             form.card.stack #connection method="post" autocomplete="off" {
                 h2 { "Connection " (connection(&mailbox)) }
@@ -102,8 +96,8 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 }
             }
             form.card.stack #profile method="post" autocomplete="off" {
-                (widgets::hidden("seen", editor::digest(status_words.as_ref())))
                 h2 { "What it sends and keeps" }
+                (stored.preamble(visit))
                 (field(
                     visit,
                     "The name beside its address",
@@ -134,7 +128,7 @@ pub(super) fn show(visit: &Visit) -> Result<Page> {
                 }
                 a href="/admin/people" { "Invite or add someone" }
             }
-            (super::tidying::removal_form(visit, &mailbox, &visit.mailboxes()?))
+            (crate::tidying::removal_form(visit, &mailbox, &visit.mailboxes()?))
         }
     };
     Ok(Page { title: address.into(), content })
@@ -207,12 +201,15 @@ fn connect_form(visit: &Visit, address: &str) -> Markup {
     }
 }
 
-pub(super) fn act(visit: &mut Visit) -> Result<Done> {
-    let address = visit.query.text("address");
+pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
+    let address = &visit.query.text("address").to_string();
+    if let Some(tab) = Tab::of_page(visit) {
+        return tab.act(visit, address);
+    }
     let words = match &*visit.pressed().0 {
-        "remove" => return super::tidying::remove_mailbox(visit, address),
+        "remove" => return crate::tidying::remove_mailbox(visit, address),
         "disconnect" => visit.call(MailboxDisconnect::new(address)).map(|_| "Disconnected.")?,
-        "profile" => match visit.acting.change_the_desk(|| save_profile(visit, address)) {
+        "profile" => match save_profile(visit, address) {
             Err(error) => return expiring::ask_first(visit, error),
             Ok(()) => "Saved.",
         },
@@ -263,16 +260,14 @@ fn oauth_prompt(SignIn { url, user_code, ticket, .. }: &SignIn, erase: Option<u3
 }
 
 fn save_profile(visit: &Visit, address: &str) -> Result {
-    editor::require_as_seen(visit, DocumentKind::Mailbox, address, visit.form.text("seen"))?;
-    let mut document = document(editor::current_source(visit, DocumentKind::Mailbox, address)?.as_ref())?;
     let days = |key: &str| {
         visit.form.get(key).map(|typed| (key.into(), typed.parse::<u64>().map_or(json!(typed), Value::from)))
     };
     let retention = serde_json::Map::from_iter(RETENTION.into_iter().filter_map(days));
-    document["retention"] = json!(Some(retention).filter(|it| !it.is_empty()));
-    ["display_name", "signature"].into_iter().for_each(|key| document[key] = json!(visit.form.get(key)));
-    document.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
-    let text = serde_yaml::to_string(&document)
-        .map_err(|error| mailda_base::error::Error::failed("writing the document", error))?;
-    visit.call(request!(DocumentEdit::new(text), erase: expiring::agreed(visit))).map(drop)
+    let keys = json!({
+        "retention": Some(retention).filter(|it| !it.is_empty()),
+        "display_name": visit.form.get("display_name"),
+        "signature": visit.form.get("signature"),
+    });
+    stored::save(visit, DocumentKind::Mailbox, address, false, &keys)
 }

@@ -15,7 +15,7 @@ use maud::{Markup, html};
 
 const ERASE: &str = "erase";
 
-pub(super) fn labels(visit: &Visit) -> Result<Page> {
+pub(crate) fn labels(visit: &Visit) -> Result<Page> {
     let page = visit.call(request!(LabelList::new(), limit: MAX_LIMIT, after: visit.query.owned("after")))?;
     let rows = page.items.iter().map(|label| {
         let rename = html! {
@@ -47,7 +47,7 @@ pub(super) fn labels(visit: &Visit) -> Result<Page> {
     Ok(Page { title: "Labels".into(), content })
 }
 
-pub(super) fn change_label(visit: &mut Visit) -> Result<Done> {
+pub(crate) fn change_label(visit: &mut Visit) -> Result<Done> {
     let name = visit.form.text("name");
     let changed = match &*visit.pressed().0 {
         "rename" => visit.call(LabelRename::new(name, visit.form.text("to")))?,
@@ -58,7 +58,7 @@ pub(super) fn change_label(visit: &mut Visit) -> Result<Done> {
     Ok(visit.finished(html! { "Changed on " (cases) ". " (still_named_by(&changed.mentioned_in)) }))
 }
 
-pub(super) fn still_named_by(documents: &[DocumentSummary]) -> Markup {
+pub(crate) fn still_named_by(documents: &[DocumentSummary]) -> Markup {
     html! {
         @for it in documents {
             "The " (it.kind) " " a href=(widgets::editor_page(it.kind, Some(&it.name))) { bdi { (it.name) } }
@@ -67,7 +67,7 @@ pub(super) fn still_named_by(documents: &[DocumentSummary]) -> Markup {
     }
 }
 
-pub(super) fn removal_form(visit: &Visit, mailbox: &Mailbox, all: &[Mailbox]) -> Markup {
+pub(crate) fn removal_form(visit: &Visit, mailbox: &Mailbox, all: &[Mailbox]) -> Markup {
     let others = all.iter().filter(|other| other.address != mailbox.address);
     let moves = others.map(|other| (other.address.as_str(), format!("Move them to {}", other.address)));
     let choices = [("", "It has none".into())].into_iter().chain(moves).chain([(ERASE, "Erase them for good".into())]);
@@ -84,7 +84,7 @@ pub(super) fn removal_form(visit: &Visit, mailbox: &Mailbox, all: &[Mailbox]) ->
     }
 }
 
-pub(super) fn remove_mailbox(visit: &Visit, address: &str) -> Result<Done> {
+pub(crate) fn remove_mailbox(visit: &Visit, address: &str) -> Result<Done> {
     if !visit.form.text("confirmed").trim().eq_ignore_ascii_case(address) {
         let fix = format!("Type {address} in the last field.");
         return Err(invalid("E_BAD_REQUEST", "that is not its address", "Removing it cannot be undone.", fix));

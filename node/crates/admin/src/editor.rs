@@ -1,18 +1,24 @@
 //! Any document's text, with each finding at its line. A Butler is saved as a draft, and the others are published.
 
 use crate::{
-    butlers, expiring, guard, proofs,
-    visit::{Done, Page, Visit, no_such_page, success_notice},
+    butlers, expiring, guard, manual, proofs,
+    visit::{Done, Page, Visit, no_such_page},
     widgets,
     widgets::{button, sentence},
     words,
 };
+use axum::{http::header, response::IntoResponse};
 use budgets::REPORT_MAX_FINDINGS_SHOWN;
 use butler_ast::{Finding, Format, Severity, wording::excerpt};
-use contract::{DocumentKind, RefusalKind, request::*};
-use mailda_authoring::manual::STARTER;
-use mailda_base::error::{Error, Result, conflict};
+use contract::{
+    Change, DocumentKind, RefusalKind,
+    request::*,
+    response::{Applied, ButlerSummary},
+};
+use mailda_authoring::{advice::Adviser, examination::Document, manual::STARTER};
+use mailda_base::error::{Error, Result, conflict, no_such};
 use maud::{Markup, html};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 const STARTERS: &str = include_str!("../text/starters.yaml");
@@ -30,6 +36,27 @@ pub(crate) fn current_source(visit: &Visit, kind: DocumentKind, name: &str) -> R
     match visit.call(DocumentShow::new(kind, name)) {
         Err(Error::Refused(refusal)) if refusal.kind == RefusalKind::NotFound => Ok(None),
         found => found.map(|found| Some((found.source, found.source_format))),
+    }
+}
+
+/// The text that an edit starts from. A retired Butler's is that of its last version.
+pub(crate) fn text_to_edit(visit: &Visit, kind: DocumentKind, name: &str) -> Result<Option<(String, Format)>> {
+    let retired = || visit.call(ButlerShow::new(name)).ok().map(|last| (last.source, last.shown.source_format));
+    Ok(current_source(visit, kind, name)?.or_else(|| (kind == DocumentKind::Butler).then(retired).flatten()))
+}
+
+/// Says so if an edit does not start from what is live.
+pub(crate) fn draft_notice(butler: &ButlerSummary) -> Markup {
+    html! {
+        @if let Some(live) = butler.live_version.filter(|_| butler.has_draft) {
+            p.notice.warn.wide {
+                "This is a draft that was saved earlier, and not version " (live) ", which is at work. To start from "
+                "that, "
+                a href=(widgets::butler_page(&butler.name, Some("draft"))) { "open the draft and discard it" } "."
+            }
+        } @else if butler.retired && !butler.has_draft {
+            p.notice.warn.wide { "It is retired. This is its last version, and publishing it brings it back." }
+        }
     }
 }
 
@@ -52,15 +79,27 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let kind = kind(visit)?;
     let name = visit.query.get("name");
     let current_source = name.map_or(Ok(None), |name| current_source(visit, kind, name))?;
-    let (stored, format) =
-        current_source.clone().map_or_else(|| starter(visit, kind).map(|text| (text, Format::Yaml)), Ok)?;
+    let (stored, format) = match name {
+        Some(name) => text_to_edit(visit, kind, name)?.ok_or_else(|| no_such("document", name))?,
+        None => (starter(visit, kind)?, Format::Yaml),
+    };
     let source = visit.form.or("source", &stored);
     let findings = visit.findings.iter().take(REPORT_MAX_FINDINGS_SHOWN.size());
     let lines = Vec::from_iter(source.lines());
     let is_butler = kind == DocumentKind::Butler;
     let title = name.map_or(format!("New {}", words::capitalized(kind.as_str())), |name| format!("Edit {name}"));
+    let butler = name.filter(|_| is_butler).map(|name| visit.call(ButlerShow::new(name))).transpose()?;
+    let is_live = butler.as_ref().is_none_or(|detail| detail.butler.live_version.is_some());
+    let can_be_retired = name.is_some() && kind != DocumentKind::Mailbox && is_live;
     let content = html! {
-        (widgets::heading(&title, ""))
+        (widgets::heading(&title, html! {
+            a.button href=(manual::page(manual_page(kind))) target="_blank" { "The manual" }
+        }))
+        @if let Some(detail) = &butler { (draft_notice(&detail.butler)) }
+        p.notice.warn #unsaved hidden {
+            "This is what you typed earlier in this tab and did not save. "
+            button.link type="button" { "Go back to the stored text" }
+        }
         @for finding in findings.clone() { (finding_notice(finding, &lines)) }
         form.stack #document method="post" autocomplete="off" {
             (widgets::hidden("seen", visit.form.or("seen", &digest(current_source.as_ref()))))
@@ -82,11 +121,13 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
                 {
                     "\n" (source)
                 }
+                ul.suggestions #completions role="listbox" aria-label="Completions" hidden {}
             }
+            p.quiet.small data-with-script { "It suggests as you type, or on Ctrl+Space. Tab takes a suggestion." }
             div.actions.bulk {
                 (button("", "check", "Check"))
                 (button("primary", "save", if is_butler { "Save as the draft" } else { "Publish" }))
-                @if name.is_some() && kind != DocumentKind::Mailbox {
+                @if can_be_retired {
                     details.menu.upward {
                         summary.button { "Retire" }
                         div {
@@ -101,7 +142,33 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
     Ok(Page { title, content })
 }
 
+fn manual_page(kind: DocumentKind) -> &'static str {
+    match kind {
+        DocumentKind::Butler => "language",
+        DocumentKind::Policy => "sending",
+        DocumentKind::Promise => "proofs",
+        DocumentKind::Sorter => "sorters",
+        DocumentKind::Model => "models",
+        DocumentKind::Connector | DocumentKind::Contact => "services",
+        _ => "documents",
+    }
+}
+
+/// What the language server would offer where the text `before` ends, for the script.
+fn completions(visit: &Visit) -> Done {
+    let before = visit.form.text("before");
+    let format = Format::named(visit.form.text("format")).unwrap_or(Format::Yaml);
+    let document = Document { name: String::new(), text: [before, visit.form.text("after")].concat(), format };
+    let (word, completions) = Adviser::default().completions(&document, before.len());
+    let items = completions.iter().map(|it| json!({"label": it.label, "text": it.text, "about": it.about}));
+    let answer = json!({"typed": before[word.start..], "items": Vec::from_iter(items)});
+    Done::Response(([(header::CONTENT_TYPE, "application/json")], answer.to_string()).into_response())
+}
+
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
+    if visit.pressed().0 == "complete" {
+        return Ok(completions(visit));
+    }
     let done = change(visit).map(|(done, warnings)| {
         visit.findings = warnings;
         done
@@ -141,24 +208,7 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
     let (own_kind, name, warnings) = mailda_authoring::examination::identify(source, format)?;
     require_same_document(visit, kind, own_kind, &name)?;
     if verb == "check" {
-        let mut applied = (kind != DocumentKind::Butler).then(|| edit(true)).transpose()?;
-        let trial = applied.as_mut().and_then(|applied| applied.items.pop());
-        let butler = butler_ast::host::check_either(source, format).ok();
-        let words = html! {
-            "It has no mistakes. Nothing has been saved."
-            @for it in applied.iter().flat_map(|applied| &applied.erases) {
-                " " strong {
-                    "It would at once erase " (words::counted(it.cases, "case")) " with "
-                    (words::counted(it.messages, "message")) "."
-                }
-            }
-            @if let Some(trial) = trial.filter(|trial| !trial.diff.is_empty()) {
-                (widgets::diff(&trial.diff)) (butlers::missing(&trial.missing))
-            }
-            @if let Some(proof) = applied.as_ref().and_then(|applied| applied.proof.as_ref()) { (proofs::proof(proof)) }
-            @if let Some(butler) = &butler { details { summary { "Its picture" } (widgets::picture(butler, &[])) } }
-        };
-        return Ok((success_notice(words), warnings));
+        return Ok((check(source, format, &edit(true)?), warnings));
     }
     let seen = if overrides.is_empty() { visit.form.text("seen") } else { &overrides };
     visit.acting.change_the_desk(|| {
@@ -174,6 +224,39 @@ fn change(visit: &Visit) -> Result<(Done, Vec<Finding>)> {
             _ => edit(false).map(|_| "/admin/documents".into())?,
         };
         Ok((Done::Redirect(place), Vec::new()))
+    })
+}
+
+/// What a dry run found. A Butler's own grants are left out, since publishing it here gives it those.
+fn check(source: &str, format: Format, applied: &Applied) -> Done {
+    let trial = applied.items.last();
+    let mut missing = trial.map(|trial| trial.missing.clone()).unwrap_or_default();
+    missing.retain(|need| !need.what.starts_with("the Butler lacks"));
+    let butler = butler_ast::host::check_either(source, format).ok();
+    Done::Notice(html! {
+        section.card.stack role="status" {
+            @if missing.is_empty() {
+                p.notice.good { "It has no mistakes. Nothing has been saved." }
+            } @else {
+                p { "Nothing has been saved." } (butlers::missing(&missing))
+            }
+            @for it in &applied.erases {
+                p.notice.warn {
+                    "It would at once erase " (words::counted(it.cases, "case")) " with "
+                    (words::counted(it.messages, "message")) "."
+                }
+            }
+            @if let Some(butler) = &butler { (butlers::telling::whole(butler)) }
+            @if let Some(trial) = trial.filter(|trial| trial.change == Change::Changed) { (widgets::diff(&trial.diff)) }
+            @match (&applied.proof, &butler) {
+                (Some(proof), Some(butler)) => (proofs::of_draft(proof, butler)),
+                (Some(proof), None) => (proofs::proof(proof)),
+                _ => {},
+            }
+            @if let Some(butler) = &butler {
+                details { summary { "Its picture" } (butlers::telling::picture(butler, &[])) }
+            }
+        }
     })
 }
 
