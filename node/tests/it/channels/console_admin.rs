@@ -25,11 +25,11 @@ fn an_edit_replaces_no_other_butler_or_newer_draft_and_makes_no_duplicate() {
     office.deliver("a");
     stopped.press("save").press("backtest").says("Live Draft Quote a").says("Mine there");
     office.revoke("acknowledge", "send.propose", HELP);
-    session.open("/butlers").says("Cannot run");
+    session.open("/butlers").says("May stop half-way");
     let run = office.deliver("b").runs[0].id;
     session.open("/runs").says("#2 Quote b");
     session.open(&format!("/runs/{run}")).press("retry").says("It went wrong again: refused");
-    session.open("/butler?name=acknowledge").press("adopt").says("Live Draft This is version 1");
+    session.open("/butler?name=acknowledge").press("adopt").says("Live This is version 1");
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn each_kind_starts_from_a_text_that_publishes_and_the_next_apply_points_an_edit
     let session = sign_in(&server, &office.token(ADMIN));
     session.open("/admin/edit?kind=butler").press("save").press("publish");
     for kind in DocumentKind::ALL.iter().filter(|kind| !matches!(kind, DocumentKind::Butler | DocumentKind::Mailbox)) {
-        let page = session.open(&format!("/admin/edit?kind={kind}")).press("check").says("It has no mistakes");
+        let page = session.open(&format!("/admin/edit?kind={kind}")).press("check").says("Nothing has been saved");
         assert_eq!(page.press("save").path, "/admin/documents", "{kind}");
     }
     let mailbox = [document("Mailbox", HELP, json!({"signature": "Ours"}))];
@@ -163,4 +163,59 @@ fn an_erasure_is_of_exactly_what_its_plan_showed() {
         .press("plan")
         .press("erase")
         .says("Erased 1 case, with 2 messages");
+}
+
+#[test]
+fn an_erasure_that_a_hold_stops_and_an_export_of_nobody_are_not_successes() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let held = office.deliver("a");
+    office.receive("a", "Subject: Another\n", "Hello");
+    office.call::<HoldAdd>(json!({"caseId": held.case_id, "reason": "Dispute"}));
+    let page = |whom| session.open("/admin/privacy").typing("whom", whom);
+    for verb in ["mail", "record"] {
+        assert_eq!(page("a@exmaple.org").press(verb).says("No mail from or to a@exmaple.org").status, 404);
+    }
+    let done = page("a@example.org").press("plan").press("erase").says("Erased 1 case").says("hold keeps 1 case");
+    assert!(done.html.contains("notice warn") && !done.html.contains("notice good"));
+    let trail =
+        session.open("/admin/audit?action=case.erased").says("Erased a case for good").lacks("legal hold Reason");
+    assert!(!trail.html.contains("href=\"/cases/"));
+}
+
+#[test]
+fn an_invitation_is_said_to_be_mailed_only_if_it_can_be_and_a_refusal_keeps_the_boxes() {
+    let office = Office::new();
+    office.config("notify_from", HELP);
+    let relay = TestRelay::start(Tls::None, &[]);
+    for (relay, words) in [("".into(), "Give kim@example.com this link"), (relay.url(), "is being mailed")] {
+        let server = office.serve(&relay);
+        let session = sign_in(&server, &office.token(ADMIN));
+        let page = session.open("/admin/people").ticking("mailbox", HELP).typing("emails", "kim").press("invite");
+        assert_eq!(page.status, 422);
+        page.typing("emails", "kim@example.com").press("invite").says(words);
+        assert!(office.call::<GrantList>(json!({"subject": "kim@example.com"})).items.is_empty());
+    }
+}
+
+#[test]
+fn health_and_the_trail_are_in_words_and_the_trail_is_filtered() {
+    let office = Office::new();
+    office.publish(&rule("route", json!({}), json!([{"case.assign": "nobody@example.com"}])));
+    office.deliver("a");
+    office.compose(json!({}));
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    for path in ["/admin/health", "/admin/audit", "/runs"] {
+        let text = session.open(path).text;
+        let code = text.split(' ').find(|word| word.contains(['_', '{', '`']));
+        assert_eq!(code, None, "{path}: {text}");
+    }
+    let trail = |query: &str| session.open(&format!("/admin/audit?{query}"));
+    trail("action=butler").says("Published the rule route").lacks("Added the mailbox");
+    trail(&format!("subject={ANA}")).says(&format!("Gave {ANA} a right")).lacks(&format!("Gave {BEN}"));
+    trail(&format!("actor={ANA}")).says("No such entry");
+    let actions = |action: &str| office.call::<AuditList>(json!({"action": action})).items.len();
+    assert_eq!([actions("butler.published"), actions("butler.pub"), actions("%")], [1, 0, 0]);
 }

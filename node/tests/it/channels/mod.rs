@@ -1,5 +1,6 @@
 //! The command line, the API, the console and MCP.
 
+mod advice;
 mod agents;
 mod api;
 mod browser;
@@ -7,6 +8,8 @@ mod command_line;
 mod console;
 mod console_admin;
 mod console_customers;
+mod console_rules;
+mod console_setup;
 mod console_work;
 mod inbox;
 mod mcp;

@@ -163,6 +163,12 @@ impl Office {
         self.node.work().unwrap();
     }
 
+    /// Monday 2 March 2099, 10:00 UTC. A test with a server cannot go back to [`monday`].
+    pub(crate) fn go_on_to_a_monday(&self) {
+        use mailda::Clock;
+        self.clock.advance((UNIX_EPOCH + Duration::from_secs(4_076_128_800)).duration_since(self.clock.now()).unwrap());
+    }
+
     /// Lets time pass as it does under `serve`, with no jump of the clock.
     pub(crate) fn pass_days(&self, days: u32) {
         (0..days).for_each(|_| self.after(DAY));

@@ -76,6 +76,8 @@ struct Control {
     value: String,
     /// A box that is not ticked is not, and nor is a button.
     is_sent: bool,
+    /// What a user who takes the page's hint would enter: its placeholder's example, or its last option.
+    example: Option<String>,
 }
 
 fn attribute(tag: &StartTag<()>, name: &str) -> Option<String> {
@@ -86,16 +88,21 @@ impl<'a> Shown<'a> {
     fn read(&mut self) {
         let mut emitter = DefaultEmitter::default();
         emitter.naively_switch_states(true);
-        let (mut form, mut is_in_textarea) = (String::new(), false);
+        let (mut form, mut is_in_textarea, mut is_in_select) = (String::new(), false, false);
         for (place, token) in Tokenizer::new_with_emitter(self.html.as_str(), emitter).flatten().enumerate() {
             match token {
                 Token::StartTag(tag) => {
                     let (get, name) = (|name| attribute(&tag, name), &**tag.name);
                     is_in_textarea = name == b"textarea";
+                    is_in_select = name == b"select" || (is_in_select && name == b"option");
                     match name {
                         b"form" => form = get("id").unwrap_or(place.to_string()),
-                        b"option" if get("selected").is_some() => {
-                            self.controls.last_mut().unwrap().value = get("value").unwrap()
+                        b"option" if is_in_select => {
+                            let select = self.controls.last_mut().unwrap();
+                            if select.example.is_none() || get("selected").is_some() {
+                                select.value = get("value").unwrap();
+                            }
+                            select.example = get("value");
                         }
                         b"input" | b"button" | b"textarea" | b"select" => self.controls.push(Control {
                             form: get("form").unwrap_or(form.clone()),
@@ -104,6 +111,7 @@ impl<'a> Shown<'a> {
                             is_sent: name != b"button"
                                 && (get("checked").is_some()
                                     || !matches!(get("type").as_deref(), Some("checkbox" | "radio"))),
+                            example: get("placeholder").map(|hint| hint.replace("such as: ", "")),
                         }),
                         _ => {}
                     }
@@ -149,6 +157,40 @@ impl<'a> Shown<'a> {
             .iter_mut()
             .filter(|it| it.name == name && it.is_sent)
             .for_each(|it| it.value = text.replace('\n', "\r\n"));
+        self
+    }
+
+    /// Types into the last field of this name.
+    #[track_caller]
+    pub(crate) fn typing_last(mut self, name: &str, text: &str) -> Self {
+        self.value(name);
+        self.controls.iter_mut().rfind(|it| it.name == name && it.is_sent).unwrap().value = text.into();
+        self
+    }
+
+    /// Fills in each empty field whose name starts so, and ticks each such box.
+    pub(crate) fn filling(mut self, start: &str) -> Self {
+        for control in self.controls.iter_mut().filter(|it| it.name.starts_with(start)) {
+            control.is_sent = true;
+            if control.value.is_empty() {
+                control.value = control.example.clone().unwrap_or("3".into());
+            }
+        }
+        self
+    }
+
+    /// The verbs of its buttons that start so.
+    pub(crate) fn verbs(&self, start: &str) -> Vec<String> {
+        self.controls
+            .iter()
+            .filter(|it| it.name == "do" && it.value.starts_with(start))
+            .map(|it| it.value.clone())
+            .collect()
+    }
+
+    #[track_caller]
+    pub(crate) fn lacks(self, words: &str) -> Self {
+        assert!(!self.text.contains(words), "`{words}` is in: {}", self.text);
         self
     }
 
