@@ -2,9 +2,9 @@
 
 use crate::{
     Fault, Form,
-    conditions::Conditions,
+    conditions::{BY_A_PERSON, Conditions, NEW, OPEN},
     spans::Span,
-    steps::{self, Step},
+    steps::{self, Known, Step},
     triggers::When,
 };
 use budgets::{CONSOLE_MAX_FORM_ROWS, DOCUMENT_MAX_NAME_CHARS};
@@ -148,10 +148,11 @@ impl Rule {
     }
 
     fn written_steps(&self, faults: &mut Vec<Fault>) -> Vec<Value> {
-        let is_by_a_person = self.when.event == Event::MailReceived && self.conditions.require_a_person();
+        let require = |subjects: &[&str]| self.when.event == Event::MailReceived && self.conditions.require(subjects);
+        let known = Known { is_by_a_person: require(&[BY_A_PERSON]), is_open: require(&[NEW, OPEN]) };
         let mut written = Vec::new();
         for (number, step) in self.steps.iter().enumerate() {
-            let steps = match step.written(is_by_a_person) {
+            let steps = match step.written(&known) {
                 Ok(_) if step.ends_the_rule() && number + 1 < self.steps.len() => {
                     Err("This ends the rule, so it must be the last step.".into())
                 }

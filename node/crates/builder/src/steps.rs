@@ -57,6 +57,14 @@ const SETTLES: Input = optional("answers", "This settles the matter, so no colle
 
 /// A reply to anything else would be refused, and the steps after it left undone.
 pub(crate) const HAS_A_PERSON_TO_ANSWER: &str = "event.message_id and not event.is_automated";
+/// So would giving a closed case to someone.
+pub(crate) const IS_OPEN: &str = "event.case.state != \"closed\"";
+
+/// What a rule's conditions have made sure of, so that its steps need not.
+pub(crate) struct Known {
+    pub(crate) is_by_a_person: bool,
+    pub(crate) is_open: bool,
+}
 
 #[rustfmt::skip]
 pub const ACTIONS: &[Action] = &[
@@ -150,8 +158,8 @@ impl Step {
         matches!(self.action.key, "saved-reply" | "reply" | "answer" | "forward")
     }
 
-    /// Its steps in a document. `is_by_a_person` says that the rule starts only on mail that a person wrote.
-    pub(crate) fn written(&self, is_by_a_person: bool) -> Result<Vec<Value>, String> {
+    /// Its steps in a document.
+    pub(crate) fn written(&self, known: &Known) -> Result<Vec<Value>, String> {
         let given = |key: &str| self.values.text(key).trim();
         if let Some(empty) = self.action.inputs.iter().find(|input| input.is_required && given(input.key).is_empty()) {
             return Err(match empty.control {
@@ -165,18 +173,19 @@ impl Step {
         let label = values::as_template(&values::folded(given("label")));
         let people = Vec::from_iter(self.values.all("people").iter().map(|name| values::as_template(name)));
         let answers = self.values.has("answers").then_some(true);
-        let reply = |fields: Value| match json!({"reply": without_nulls(fields)}) {
-            reply if is_by_a_person => reply,
-            reply => json!({"if": HAS_A_PERSON_TO_ANSWER, "then": [reply]}),
-        };
         let step = |kind: &str, fields: Value| json!({kind: without_nulls(fields)});
+        let only_if = |guard: &str, is_known: bool, step: Value| {
+            if is_known { step } else { json!({"if": guard, "then": [step]}) }
+        };
+        let reply = |fields: Value| only_if(HAS_A_PERSON_TO_ANSWER, known.is_by_a_person, step("reply", fields));
         Ok(vec![match self.action.key {
             "assign" => {
                 let assignee = match &people[..] {
                     [only] => only.clone(),
                     _ => format!("${{{}}}", values::list_literal(self.values.all("people"))?),
                 };
-                step("case.assign", json!({"assignee": assignee, "by": if_given("by").filter(|by| *by == "turn")}))
+                let fields = json!({"assignee": assignee, "by": if_given("by").filter(|by| *by == "turn")});
+                only_if(IS_OPEN, known.is_open, step("case.assign", fields))
             }
             "unassign" => json!("case.unassign"),
             "label" => json!({"label": label}),

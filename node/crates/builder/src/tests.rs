@@ -263,6 +263,22 @@ fn branches_are_told_up_to_where_they_meet() {
 }
 
 #[test]
+fn a_step_that_would_be_refused_is_left_out_unless_the_conditions_rule_that_out() {
+    let steps = [Step::new("assign", [("people", "a@b.c")]), Step::new("reply", [("text", "Hi")])];
+    let told_under = |subjects: &[&str]| {
+        let conditions = Conditions::all(subjects.iter().filter_map(|subject| Condition::new(subject, "is", "")));
+        let steps = steps.iter().flatten().cloned().collect();
+        let rule = Rule { name: "a".into(), conditions, steps, ..Rule::blank(vec![HELP.into()]) };
+        told(&sentences::steps(&checked(&rule.to_source().unwrap())).unwrap())
+    };
+    assert_eq!(told_under(&["new", "person"]), "Give the case to a@b.c; Reply with “Hi”");
+    assert_eq!(
+        told_under(&[]),
+        "Give the case to a@b.c, unless it is closed; Reply with “Hi”, if a person has written"
+    );
+}
+
+#[test]
 fn any_promise_is_one_sentence() {
     let known = json!({"when": "event.is_spam", "never": "length(outcome.replies) > 0"});
     assert_eq!(

@@ -11,19 +11,11 @@ use crate::{
 };
 use budgets::HOURS_MAX_SHIFTS_PER_DAY;
 use mailda_base::error::Result;
+use mailda_builder::conditions::WEEKDAYS;
 use maud::{Markup, html};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 
-const DAYS: [(&str, &str); 7] = [
-    ("mon", "Monday"),
-    ("tue", "Tuesday"),
-    ("wed", "Wednesday"),
-    ("thu", "Thursday"),
-    ("fri", "Friday"),
-    ("sat", "Saturday"),
-    ("sun", "Sunday"),
-];
 const USUAL_SHIFT: [&str; 2] = ["09:00", "17:00"];
 const MIDNIGHT: &str = "00:00";
 /// How a document writes the midnight that ends a day, which a browser's field for a time cannot hold.
@@ -37,7 +29,7 @@ struct Day {
 
 struct Hours {
     zone: String,
-    /// In the order of [`DAYS`].
+    /// In the order of [`WEEKDAYS`].
     days: [Day; 7],
     holidays: Vec<String>,
 }
@@ -60,7 +52,7 @@ impl Hours {
             Day { is_open, shifts: if shifts.is_empty() { vec![USUAL_SHIFT.map(String::from)] } else { shifts } }
         };
         let zone = hours["time_zone"].as_str().or(visit.zone.iana_name()).unwrap_or("UTC");
-        Self { zone: zone.into(), days: DAYS.map(day), holidays: texts(&hours["holidays"]) }
+        Self { zone: zone.into(), days: WEEKDAYS.map(day), holidays: texts(&hours["holidays"]) }
     }
 
     /// With the row that a button has added or removed.
@@ -77,12 +69,12 @@ impl Hours {
         let holidays = form.all("holiday").enumerate().filter(|(row, _)| is_kept("holiday", *row));
         let added = (verb == "add" && object == "holiday").then(String::new);
         let holidays = holidays.map(|(_, day)| day.to_string()).chain(added).collect();
-        Self { zone: form.text("zone").into(), days: DAYS.map(day), holidays }
+        Self { zone: form.text("zone").into(), days: WEEKDAYS.map(day), holidays }
     }
 
     fn written(&self) -> Result<Value> {
         let mut weekly = Map::new();
-        for ((key, name), day) in DAYS.iter().zip(&self.days).filter(|(_, day)| day.is_open) {
+        for ((key, name), day) in WEEKDAYS.iter().zip(&self.days).filter(|(_, day)| day.is_open) {
             let shift = |[start, end]: &[String; 2]| match (start.as_str(), end.as_str()) {
                 ("", _) | (_, "") => Err(mistake(format!("{name} lacks a time"), "Give both when it starts and ends.")),
                 (_, MIDNIGHT) => Ok(format!("{start}-{END_OF_DAY}")),
@@ -125,7 +117,7 @@ pub(super) fn inputs(visit: &Visit, stored: &Stored) -> Markup {
                 @if written.is_null() { " This mailbox has none yet, so it counts as always open." }
             }
             (labelled("Time zone", select("Time zone", "zone", options(zones()), &hours.zone, false)))
-            @for ((key, name), day) in DAYS.iter().zip(&hours.days) { (day_row(key, name, day)) }
+            @for ((key, name), day) in WEEKDAYS.iter().zip(&hours.days) { (day_row(key, name, day)) }
         }
         section.card.stack {
             h2 { "Holidays" }

@@ -105,11 +105,13 @@ const CUSTOMER: &str = "The customer";
 const TIME: &str = "The time";
 
 pub(crate) const BY_A_PERSON: &str = "person";
+pub(crate) const NEW: &str = "new";
+pub(crate) const OPEN: &str = "open";
 pub const FIELD: &str = "field";
 pub const NUMBER_FIELD: &str = "number-field";
 pub(super) const FORMULA: &str = "formula";
 
-const WEEKDAYS: &[(&str, &str)] = &[
+pub const WEEKDAYS: [(&str, &str); 7] = [
     ("mon", "Monday"),
     ("tue", "Tuesday"),
     ("wed", "Wednesday"),
@@ -200,7 +202,7 @@ pub const SUBJECTS: &[Subject] = &[
     subject("to", MESSAGE, "Address that it was sent to", "the address that it was sent to", &[
         among(Operand::Addresses, "event.delivered_to == {}", "event.delivered_to in {}"),
     ]),
-    subject("new", MESSAGE, "Starts a new case", "the message", &[
+    subject(NEW, MESSAGE, "Starts a new case", "the message", &[
         flag(["starts a new case", "does not start a new case"], "event.is_new_case"),
     ]),
     subject(BY_A_PERSON, MESSAGE, "Written by a person", "the message", &[
@@ -234,7 +236,7 @@ pub const SUBJECTS: &[Subject] = &[
         test("nobody", ["is held by nobody", "is held by somebody"], Operand::Nothing, "event.case.assignee == null"),
         test("is", ["is held by", "is not held by"], Operand::Choice(Source::People), "event.case.assignee == {}"),
     ]),
-    subject("closed", CASE, "Open or closed", "the case", &[
+    subject(OPEN, CASE, "Open or closed", "the case", &[
         Test { is_inverted: true, ..flag(["is open", "is closed"], "event.case.state == \"closed\"") },
     ]),
     subject("answered", CASE, "Answered", "the case", &[
@@ -267,7 +269,7 @@ pub const SUBJECTS: &[Subject] = &[
         flag(["is within working hours", "is outside working hours"], "event.in_hours"),
     ]),
     subject("weekday", TIME, "Day of the week", "the day that the message arrived", &[
-        is(Source::Fixed(WEEKDAYS), "event.received_weekday == {}"),
+        is(Source::Fixed(&WEEKDAYS), "event.received_weekday == {}"),
     ]),
 
     subject(FORMULA, "For authors", "A formula", "the formula", &[

@@ -5,8 +5,8 @@ mod reading;
 
 use crate::{Fault, Form, Source, values};
 use butler_ast::v2::Event;
-pub(crate) use catalogue::BY_A_PERSON;
-pub use catalogue::{FIELD, NUMBER_FIELD, Operand, SUBJECTS, Subject, Test};
+pub(crate) use catalogue::{BY_A_PERSON, NEW, OPEN};
+pub use catalogue::{FIELD, NUMBER_FIELD, Operand, SUBJECTS, Subject, Test, WEEKDAYS};
 use mailda_language::parser::{self, is_word_character};
 
 /// What the choice of a group stands under, among the subjects that can be added.
@@ -224,11 +224,11 @@ impl Conditions {
         (!parts.is_empty()).then(|| parts.join(if self.is_any { " or " } else { " and " }))
     }
 
-    /// Whether nothing meets them unless a person wrote it.
-    pub(crate) fn require_a_person(&self) -> bool {
+    /// Whether nothing meets them unless it passes the first test of one of these subjects.
+    pub(crate) fn require(&self, subjects: &[&str]) -> bool {
         let does = |row: &Row| match row {
-            Row::One(condition) => condition.subject.key == BY_A_PERSON && !condition.is_opposite,
-            Row::Group(group) => group.require_a_person(),
+            Row::One(condition) => subjects.contains(&condition.subject.key) && !condition.is_opposite,
+            Row::Group(group) => group.require(subjects),
         };
         if self.is_any && !self.rows.is_empty() { self.rows.iter().all(does) } else { self.rows.iter().any(does) }
     }

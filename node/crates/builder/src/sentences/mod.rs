@@ -4,7 +4,12 @@ mod formulas;
 mod nodes;
 mod reasons;
 
-use crate::{spans, triggers, triggers::When};
+use crate::{
+    spans,
+    steps::{HAS_A_PERSON_TO_ANSWER, IS_OPEN},
+    triggers,
+    triggers::When,
+};
 use budgets::REPORT_MAX_GRAPH_NODES;
 use butler_ast::{Butler, Step, v2::Event};
 pub use formulas::{formula, tests_in};
@@ -50,6 +55,18 @@ pub fn steps(butler: &Butler) -> Option<Vec<Line>> {
     (count <= REPORT_MAX_GRAPH_NODES.size()).then(|| teller.tell(Some(butler.entry()), None))
 }
 
+/// A guard that the form has put around one step is told as a part of that step.
+fn as_an_exception(when: &str, arms: &[Line]) -> Option<Line> {
+    let exception = match when {
+        HAS_A_PERSON_TO_ANSWER => "if a person has written",
+        IS_OPEN => "unless it is closed",
+        _ => return None,
+    };
+    let [Line { under, .. }] = arms else { return None };
+    let [step] = &under[..] else { return None };
+    step.under.is_empty().then(|| Line::new(format!("{}, {exception}", step.words)))
+}
+
 struct Teller<'a> {
     butler: &'a Butler,
     is_told: Vec<bool>,
@@ -67,8 +84,11 @@ impl Teller<'_> {
                 break;
             }
             next = match &self.butler.nodes()[here].step {
-                Step::Guard { then, otherwise, .. } => {
-                    self.branch(vec![(words, *then), ("Otherwise".into(), *otherwise)], end, &mut lines)
+                Step::Guard { when, then, otherwise, .. } => {
+                    let mut arms = Vec::new();
+                    let meeting = self.branch(vec![(words, *then), ("Otherwise".into(), *otherwise)], end, &mut arms);
+                    lines.extend(as_an_exception(when, &arms).map_or(arms, |line| vec![line]));
+                    meeting
                 }
                 Step::Switch { on, cases, default, .. } => {
                     let noun = formulas::noun_of(on);
