@@ -15,7 +15,7 @@ use contract::{
     request::{ButlerList, ButlerShow, CaseList, CaseShow, RunList, RunRestart, RunRetry, RunShow},
     response::{Call, CaseSummary, PassedOver, RunDetail, RunStep, RunSummary},
 };
-use mailda_base::error::Result;
+use mailda_base::{clock::Time, error::Result};
 use mailda_builder::{sentences, triggers};
 use maud::{Markup, html};
 use runtime_ids::{RunId, SendId};
@@ -30,15 +30,25 @@ fn case_of(visit: &Visit, run: RunId) -> Result<Option<CaseSummary>> {
     Ok(visit.call(request!(CaseList::new(), run_id: Some(run)))?.items.pop())
 }
 
+/// The whole of a `when` that is quoted, if the version that had it is still live. A long one is stored only in part.
+fn whole_formula(visit: &Visit, passed: &PassedOver, quoted: &str) -> Option<String> {
+    if !quoted.ends_with('…') {
+        return Some(quoted.into());
+    }
+    let live = visit.call(ButlerShow::new(&passed.butler)).ok()?;
+    let was_live = Time::parse(live.shown.published_at.as_deref()?)? <= Time::parse(&passed.at)?;
+    let butler = butler_ast::host::check_either(&live.source, live.shown.source_format).ok()?;
+    butler.trigger().when.clone().filter(|_| was_live)
+}
+
 /// A Butler that did not start, and why, as a sentence.
-pub fn passed_over(passed: &PassedOver) -> Markup {
-    let when = passed.why.strip_prefix("its `when` was false: ").map(|quoted| quoted.trim_matches('`'));
+pub fn passed_over(visit: &Visit, passed: &PassedOver) -> Markup {
+    let quoted = passed.why.strip_prefix("its `when` was false: ").map(|quoted| quoted.trim_matches('`'));
     html! {
         a href=(butler_page(&passed.butler, None)) { bdi { (passed.butler) } } " did not start, because "
-        @match when {
-            // A long formula is kept only in part.
-            Some(when) if when.ends_with('…') => "its conditions were not met",
-            Some(when) => { "it starts only if " bdi { (sentences::formula(when)) } },
+        @match quoted.map(|quoted| whole_formula(visit, passed, quoted)) {
+            Some(Some(when)) => { "it starts only if " bdi { (sentences::formula(&when)) } },
+            Some(None) => "its conditions were not met",
             None => (proofs::told(&passed.why.replace("had handled it", "let no later rule start"))),
         }
         "."
@@ -52,7 +62,7 @@ fn not_started(visit: &Visit, butler: Option<&str>) -> Result<Markup> {
     for case in visit.call(request!(CaseList::new(), limit: limit))?.items {
         let mut passed = visit.call(request!(CaseShow::new(case.id), limit: Some(1)))?.passed_over;
         passed.retain(|it| butler.is_none_or(|name| it.butler == name));
-        let why = html! { ul.plain { @for it in &passed { li { (passed_over(it)) } } } };
+        let why = html! { ul.plain { @for it in &passed { li { (passed_over(visit, it)) } } } };
         rows.extend((!passed.is_empty()).then(|| vec![widgets::case_link(&case), why]));
     }
     Ok(html! {

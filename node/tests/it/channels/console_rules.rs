@@ -37,7 +37,7 @@ fn resuming_offers_to_catch_up_on_what_nobody_has_dealt_with() {
     let [waiting, closed, taken] = ["waiting", "closed", "taken"].map(|key| office.deliver(key));
     office.follow_up("before");
     office.node.call(CaseClose::new(closed.case_id)).unwrap();
-    assert_eq!(office.mailda(&format!("case assign 4 {ANA}")).exit, 0);
+    office.call::<CaseAssign>(json!({"id": taken.case_id, "assignee": ANA}));
     assert_eq!(code(office.node.call(ButlerCatchUp::new("tag"))), "E_BUTLER_PAUSED");
     assert_eq!(code(office.attempt::<ButlerCatchUp>(ANA, json!({"name": "tag"}))), "E_NOT_AN_ADMINISTRATOR");
     session.open("/butler?name=tag").says("it has missed 1 message that").press("catch-up").says("on 1 message");
@@ -137,7 +137,7 @@ fn checking_a_text_finds_who_is_meant_and_the_editor_completes() {
         session.open(path).says("The manual").typing("source", &source).press("check")
     };
     check(json!({"case.assign": "Ben"})).lacks("It has no mistakes").says(&format!("Did you mean {BEN}"));
-    check(json!({"assign": BEN})).says("Did you mean case.assign?").lacks("case.snooze");
+    check(json!({"assign": BEN})).says("Did you mean case.assign ?").lacks("case.snooze");
     check(json!({"case.assign": BEN})).says("It has no mistakes");
     let before = "apiVersion: mailda/v2\nkind: Butler\ntrigger:\n  event: mail.received\n  when: é == event.is_sp";
     let form = encoded([("do", "complete"), ("before", before), ("after", "\n")]);

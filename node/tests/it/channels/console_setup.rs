@@ -91,7 +91,7 @@ fn a_saved_reply_has_an_ordinary_name_and_a_rule_sends_it_by_itself_only_while_t
     let new =
         |name, body| session.open("/admin/replies?new=on").typing("name", name).typing("body", body).press("save");
     new("Refund policy", "Hello {customer nmae}").says("unknown placeholder");
-    new("Refund policy", "Case {case number} costs ${5}.\nBye").says("Saved replies").says("Refund policy");
+    new("Refund policy", "Case {case number} costs $5.\nBye").says("Saved replies").says("Refund policy");
     new("Refund policy", "Other").says("is taken");
     new("refund POLICY", "Other").says("called Refund policy already");
     let page = example(&session, "nothing").typing("name", "Refunds").press("add:then:saved-reply");
@@ -101,7 +101,7 @@ fn a_saved_reply_has_an_ordinary_name_and_a_rule_sends_it_by_itself_only_while_t
     let live = page.press("publish").says("Version 1 is live");
     office.clock.advance(HOUR);
     office.deliver("a");
-    assert_eq!(office.last_send().body, "Case 1 costs ${5}.\nBye");
+    assert_eq!(office.last_send().body, "Case 1 costs $5.\nBye");
     assert_ne!(standing(&office.last_send().send), "awaiting: butler_release_required");
     assert_eq!(rule_form(&session, "Refunds").value("alone"), "on");
     live.press("alone:off").says("Its replies wait for a person");

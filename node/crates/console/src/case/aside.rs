@@ -186,7 +186,7 @@ fn butlers(visit: &Visit, detail: &CaseDetail, context: &CaseContext, seen: u64)
                     details open[context.runs.is_empty() || has_missed_it] {
                         summary { "What did not start, and why" }
                         ul.plain.small {
-                            @for it in &detail.passed_over { li { (mailda_admin::runs::passed_over(it)) } }
+                            @for it in &detail.passed_over { li { (mailda_admin::runs::passed_over(visit, it)) } }
                         }
                     }
                 }

@@ -3,6 +3,7 @@
 use super::PASSWORD;
 use crate::support::*;
 use mailda::contract::request::*;
+use serde_json::json;
 
 impl Browser {
     fn tick(&self, name: &str, value: &str) {
@@ -168,7 +169,7 @@ fn a_lead_goes_from_an_empty_node_to_mail_that_obeys_five_rules_and_a_promise() 
 
 #[test]
 #[ignore = "needs Chromium; run `cargo xtask e2e`"]
-fn the_editor_completes_and_says_when_it_shows_what_was_not_saved() {
+fn the_editor_completes_says_what_was_not_saved_and_its_picture_goes_dark() {
     let office = Office::new();
     let server = office.serve("");
     let browser = Browser::chromium().signed_in(&office, &server, ADMIN, "/admin/edit?kind=butler");
@@ -182,4 +183,16 @@ fn the_editor_completes_and_says_when_it_shows_what_was_not_saved() {
     browser.reload();
     browser.press("Go back to the stored text");
     browser.await_that("document.querySelector('#source').value", stored);
+    browser.press("Check");
+    browser.press("Its picture");
+    browser.inspect("checked");
+    browser.devtools(
+        "Emulation.setEmulatedMedia",
+        json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]}),
+    );
+    let colour = |part: &str, key: &str| {
+        browser.run(&format!("return getComputedStyle(document.querySelector('{part}')).{key}"))
+    };
+    assert_eq!(colour(".graph .paper", "fill"), colour(".card", "backgroundColor"));
+    assert_ne!(colour(".graph .paper", "fill"), "rgb(255, 255, 255)");
 }
