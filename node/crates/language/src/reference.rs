@@ -135,7 +135,7 @@ fn the_reference_page_is_fresh() {
         limits](cost.md) explains the units.\n"
         .to_string();
     page += &format!(
-        "\n## Nodes\n\nWrite a node as a step, `TYPE: {fields}`, and leave out the fields that take a node id. \
+        "\n## Nodes\n\nWrite a node as a step, `TYPE: {{fields}}`, and leave out the fields that take a node id. \
          Those fields, an `id` and a `type` are needed only in [a graph](language.md#graphs). In `mailda/v1`, no \
          field has a default.\n{}",
         nodes()
