@@ -181,7 +181,8 @@ fn is_dealt_with(tx: &Tx, case: &Case, since: Time) -> Result<bool> {
         return Ok(true);
     }
     let newest = timeline::page(tx, case.id, false, &Paging::new(None, None)?)?.items;
-    let mut recent = newest.iter().filter(|event| Time::parse(&event.at).is_some_and(|at| at >= since));
+    let mut recent =
+        newest.iter().filter(|event| Time::parse(&event.at).is_some_and(|at| at.seconds() >= since.seconds()));
     Ok(recent.any(|event| event.by_kind == Some(ActorKind::Person) || event.what == contract::EventKind::CopyFiled))
 }
 
