@@ -251,7 +251,7 @@ fn branches_are_told_up_to_where_they_meet() {
     let butler = butler("event.is_new_case and (event.in_hours or event.from_name == null)", steps);
     assert_eq!(
         told(&sentences::conditions(&butler)),
-        "the message starts a new case; any of these holds [it is within working hours; the sender’s name is nothing]"
+        "the message starts a new case; any of these holds [it is within working hours; the sender’s name is not set]"
     );
     assert_eq!(
         told(&sentences::steps(&butler).unwrap()),

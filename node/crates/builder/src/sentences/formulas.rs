@@ -4,6 +4,7 @@ use super::Line;
 use crate::{
     conditions::Condition,
     placeholders,
+    steps::IS_OPEN,
     values::{joined, quoted},
 };
 use butler_ast::wording::excerpt;
@@ -51,8 +52,10 @@ const NOUNS: [(&str, &str); 34] = [
     ("it.to", "what it calls"),
 ];
 
-/// The paths that are tests by themselves, each with its words and those of its opposite.
-const TESTS: [(&str, [&str; 2]); 6] = [
+/// The tests that no form offers and that have words of their own, each with those of its opposite.
+const TESTS: [(&str, [&str; 2]); 8] = [
+    (IS_OPEN, ["the case is open", "the case is closed"]),
+    ("event.is_about_requester", ["it is about the case’s requester", "it is not about the case’s requester"]),
     ("event.message_id", ["the customer has written", "the customer has not written"]),
     ("event.is_requester", ["the case’s requester wrote it", "someone other than the requester wrote it"]),
     ("outcome.failed", ["a rule fails", "no rule fails"]),
@@ -143,8 +146,27 @@ impl Words<'_> {
             return condition.in_words();
         }
         let either = |[words, opposite]: [&str; 2]| if is_opposite { opposite.to_string() } else { words.to_string() };
+        if let Some((_, words)) = TESTS.iter().find(|(test, _)| *test == self.written(expr)) {
+            return either(*words);
+        }
         match &expr.form {
             Form::Not(inner) => self.clause(inner, !is_opposite),
+            Form::FirstPresent(choices)
+                if let [test, last] = &choices[..]
+                    && self.written(last) == "false" =>
+            {
+                self.clause(test, is_opposite)
+            }
+            Form::Compare(operator @ (Operator::Equal | Operator::NotEqual), sides)
+                if self.written(&sides[1]) == "null" =>
+            {
+                let words = if matches!(operator, Operator::Equal) {
+                    ["is not set", "is set"]
+                } else {
+                    ["is set", "is not set"]
+                };
+                format!("{} {}", self.noun(&sides[0]), either(words))
+            }
             Form::All(parts) | Form::Any(parts) => {
                 let part = |part: &Expr| match part.form {
                     Form::All(_) | Form::Any(_) => format!("({})", self.clause(part, is_opposite)),
@@ -175,10 +197,7 @@ impl Words<'_> {
                 let how_many = if *function == Function::Any { ["one", "none"] } else { ["each", "not all"] };
                 format!("for {} of {}, {}", either(how_many), self.noun(list), self.clause(test, false))
             }
-            _ => match TESTS.iter().find(|(path, _)| *path == self.written(expr)) {
-                Some((_, words)) => either(*words),
-                None => format!("{} {}", self.noun(expr), either(["is set", "is not set"])),
-            },
+            _ => format!("{} {}", self.noun(expr), either(["is set", "is not set"])),
         }
     }
 
@@ -190,7 +209,9 @@ impl Words<'_> {
             Form::Literal(other) => other.preview(),
             Form::Path(_) => path(self.written(expr)),
             Form::List(members) => joined(&nouns(members), "or"),
-            Form::FirstPresent(choices) => nouns(choices).join(", or else "),
+            Form::FirstPresent(choices) if let [first, others @ ..] = &nouns(choices)[..] => {
+                format!("{first} (or else {})", others.join(", or else "))
+            }
             Form::Concatenate(parts) => nouns(parts).join(" followed by "),
             Form::HeaderName(name) => self.noun(name),
             Form::Index(parts) => {
@@ -205,7 +226,7 @@ impl Words<'_> {
                     Sign::Divide => " ÷ ",
                 });
                 let term = |term: &Expr| match term.form {
-                    Form::Arithmetic(..) | Form::FirstPresent(_) => format!("({})", self.noun(term)),
+                    Form::Arithmetic(..) => format!("({})", self.noun(term)),
                     _ => self.noun(term),
                 };
                 terms.iter().map(term).zip(signs.chain([""])).map(|(term, sign)| term + sign).collect()

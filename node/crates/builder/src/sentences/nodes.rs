@@ -3,7 +3,7 @@
 use super::formulas::{formula, names_of, noun_of, text_of};
 use crate::{
     spans,
-    steps::{HAS_A_PERSON_TO_ANSWER, IS_OPEN},
+    steps::HAS_A_PERSON_TO_ANSWER,
     values::{joined, quoted},
 };
 use butler_ast::{Butler, Step, host::seconds_in, v2::Rota};
@@ -81,7 +81,6 @@ pub fn node(butler: &Butler, place: usize) -> String {
     let node = &butler.nodes()[place];
     match &node.step {
         Step::Guard { when, .. } if when == HAS_A_PERSON_TO_ANSWER => "If a person has written".into(),
-        Step::Guard { when, .. } if when == IS_OPEN => "If the case is open".into(),
         Step::Guard { when, .. } if is_about_a_choice(butler, when) => "If the sorter is sure".into(),
         Step::Guard { when, .. } => format!("If {}", formula(when)),
         Step::Switch { on, .. } => format!("Look at {}", noun_of(on)),
