@@ -3,7 +3,7 @@
 use super::{checked, state, telling};
 use crate::{
     proofs,
-    visit::{Page, Visit},
+    visit::{MAX_LIMIT, Page, Visit},
     widgets,
     widgets::{badge, butler_page},
     words::{PLAIN, capitalized},
@@ -60,7 +60,7 @@ impl Entry {
 }
 
 pub fn list(visit: &Visit) -> Result<Page> {
-    let page = visit.call(request!(ButlerList::new(), after: visit.query.owned("after")))?;
+    let page = visit.call(request!(ButlerList::new(), limit: MAX_LIMIT, after: visit.query.owned("after")))?;
     let mut entries = Vec::new();
     for summary in &page.items {
         let detail = visit.call(ButlerShow::new(&summary.name))?;
