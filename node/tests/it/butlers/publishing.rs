@@ -142,6 +142,8 @@ fn an_assignee_who_is_no_member_is_missing_exactly_when_the_run_is_refused() {
     office.org("rota", json!({"away": "cy@example.com", "team": ["cy@example.com", BEN]}));
     let grant = "mailda grant add cy@example.com send.propose help@example.com";
     let add = "mailda user add di@example.com && mailda grant add di@example.com send.propose help@example.com";
+    let meant = "Did you mean `ana@example.com`? Name a member by their address. \
+        `mailda grant list --mailbox help@example.com` shows them.";
     let rows = [
         ("Ana@Example.com", None),
         ("${['cy@example.com', 'ana@example.com']}", None),
@@ -150,7 +152,7 @@ fn an_assignee_who_is_no_member_is_missing_exactly_when_the_run_is_refused() {
         ("cy@example.com", Some(grant)),
         ("${org.rota.away}", Some(grant)),
         ("${['di@example.com', org.rota.away]}", Some(add)),
-        ("ana", Some("Name a member by their address: `mailda grant list --mailbox help@example.com`")),
+        ("ana", Some(meant)),
     ];
     for (number, (assignee, fix)) in rows.into_iter().enumerate() {
         assert_eq!(fixes(office.publish(&butler([assign(assignee)]))), Vec::from_iter(fix), "{assignee}");

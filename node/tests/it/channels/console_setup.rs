@@ -94,7 +94,7 @@ fn a_saved_reply_has_an_ordinary_name_and_a_rule_sends_it_by_itself_only_while_t
     new("Refund policy", "Case {case number} costs $5.\nBye").says("Saved replies").says("Refund policy");
     new("Refund policy", "Other").says("is taken");
     new("refund POLICY", "Other").says("called Refund policy already");
-    let page = example(&session, "nothing").typing("name", "Refunds").press("add:then:saved-reply");
+    let page = example(&session, "nothing").typing("name", "Refunds / returns").press("add:then:saved-reply");
     let page = page.typing("then.0.template", "Refund policy").ticking("alone", "on").press("review");
     let page = page.says("Reply with the saved reply “Refund policy”").says("Its replies leave by themselves");
     assert!(office.node.call(PolicyList::new()).unwrap().items.is_empty());
@@ -103,13 +103,21 @@ fn a_saved_reply_has_an_ordinary_name_and_a_rule_sends_it_by_itself_only_while_t
     office.deliver("a");
     assert_eq!(office.last_send().body, "Case 1 costs $5.\nBye");
     assert_ne!(standing(&office.last_send().send), "awaiting: butler_release_required");
-    assert_eq!(rule_form(&session, "Refunds").value("alone"), "on");
+    assert_eq!(rule_form(&session, "Refunds / returns").value("alone"), "on");
     live.press("alone:off").says("Its replies wait for a person");
     office.deliver("b");
     assert_eq!(standing(&office.last_send().send), "awaiting: butler_release_required");
     // The leave alone makes no new version.
-    rule_form(&session, "Refunds").ticking("alone", "on").press("review").press("publish").says("Version 1 is live");
+    rule_form(&session, "Refunds / returns")
+        .ticking("alone", "on")
+        .press("review")
+        .press("publish")
+        .says("Version 1 is live");
     assert_eq!(office.node.call(PolicyList::new()).unwrap().items.len(), 1);
+    for command in ["export desk", "check desk", "apply desk --check"] {
+        let ran = office.mailda(command);
+        assert_eq!(ran.exit, 0, "{}{}", ran.out, ran.err);
+    }
 }
 
 /// It has one of everything that a rule can choose from, each made in its form.

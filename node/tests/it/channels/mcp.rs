@@ -179,7 +179,7 @@ fn with_no_token_a_butler_is_checked_and_tested_and_no_file_is_read() {
     assert_eq!(inside(&answers[2]["result"])["outcome"]["replies"][0]["to"][0], "a@example.org");
     assert_eq!(inside(&answers[3]["result"])["ok"], true, "{}", answers[3]);
     for (place, words) in
-        [(1, "Did you mean `subject`?"), (4, "can name no `file`"), (5, "Edges lead back"), (6, "# The language")]
+        [(1, "Did you mean `subject`?"), (4, "can name no `file`"), (5, "edges lead back"), (6, "# The language")]
     {
         assert!(answers[place].to_string().contains(words), "{}", answers[place]);
     }

@@ -39,6 +39,9 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.decide::<SendDeny>(BEN).unwrap();
     office.node.call(ButlerDraft::new(butler([wait(1)]).to_string())).unwrap();
     office.node.call(ButlerDiscard::new("test")).unwrap();
+    office.node.call(ButlerPause::new("test")).unwrap();
+    office.deliver("missed");
+    office.node.call(ButlerResume::new("test")).and_then(|_| office.node.call(ButlerCatchUp::new("test"))).unwrap();
     office.node.call(PolicyRetire::new("p")).unwrap();
     office.node.call(UserDisable::new(BEN)).unwrap();
     let office = office.with_billing();
