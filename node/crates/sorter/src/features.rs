@@ -20,15 +20,15 @@ impl Features {
     pub(crate) fn of(words: &[String]) -> Self {
         let hashes = Vec::from_iter(words.iter().map(|word| hash(word.bytes())));
         let neighbours = hashes.windows(2).map(|pair| mix(pair[0].rotate_left(1) ^ pair[1]));
-        let stems =
-            Vec::from_iter(words.iter().map(|word| hash(word.chars().take(STEM_LETTERS).collect::<String>().bytes())));
+        let stem_bytes = |word: &str| word.chars().take(STEM_LETTERS).map(char::len_utf8).sum();
+        let stems = Vec::from_iter(words.iter().map(|word| hash(word.bytes().take(stem_bytes(word)))));
         // In either order, as "card lost" and "lost my card".
         let nearby = stems.iter().enumerate().flat_map(|(at, first)| {
             stems[at + 1..].iter().take(NEARBY_WORDS).map(move |second| mix(first.wrapping_add(*second)))
         });
         Self {
             of_words: numbered(hashes.iter().copied().chain(neighbours).chain(nearby)),
-            of_letters: numbered(words.iter().flat_map(|word| runs_of_letters(word))),
+            of_letters: numbered(runs_of_letters(words).into_iter()),
         }
     }
 
@@ -38,11 +38,19 @@ impl Features {
 }
 
 /// They match a word's other forms, its misspellings and the parts of a compound.
-fn runs_of_letters(word: &str) -> Vec<u64> {
-    let padded = format!(" {word} ");
-    let starts = Vec::from_iter(padded.char_indices().map(|(at, _)| at).chain([padded.len()]));
-    let runs = RUN_LETTERS.flat_map(|length| starts.windows(length + 1).map(move |run| run[0]..run[length]));
-    runs.map(|run| !hash(padded[run].bytes())).collect()
+fn runs_of_letters(words: &[String]) -> Vec<u64> {
+    let mut runs = Vec::new();
+    let mut starts = Vec::new();
+    for word in words {
+        let padded = [" ", word, " "].concat();
+        starts.clear();
+        starts.extend(padded.char_indices().map(|(at, _)| at).chain([padded.len()]));
+        for length in RUN_LETTERS {
+            let bytes = starts.windows(length + 1).map(|run| &padded.as_bytes()[run[0]..run[length]]);
+            runs.extend(bytes.map(|run| !hash(run.iter().copied())));
+        }
+    }
+    runs
 }
 
 /// Each once, since saying a word again says little more.

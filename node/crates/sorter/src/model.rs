@@ -1,6 +1,12 @@
 //! A trained Sorter, as it is stored, and how it judges a question.
 
-use crate::{Question, features::Features, vocabulary::Vocabulary, words::words};
+use crate::{
+    Question,
+    features::Features,
+    svm::Svm,
+    vocabulary::{Vector, Vocabulary},
+    words::words,
+};
 use serde::{Deserialize, Serialize};
 
 /// Weights are kept as whole multiples of this, and most are then 0.
@@ -20,12 +26,35 @@ pub struct Model {
     vocabulary: Vocabulary,
     /// Whether each answer has an example. The class after them is "none of these".
     is_taught: Vec<bool>,
+    weights: Weights,
+    /// `None` if it is never sure.
+    threshold: Option<f32>,
+}
+
+/// Those that do not round to 0.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Weights {
     /// Where each row's weights begin, and where the last one's end.
     starts: Vec<u32>,
     /// Each after its class.
-    weights: Vec<(u8, i16)>,
-    /// `None` if it is never sure.
-    threshold: Option<f32>,
+    values: Vec<(u8, i16)>,
+}
+
+impl Weights {
+    pub(crate) fn of(svm: &Svm, rows: usize) -> Self {
+        let mut starts = vec![0];
+        let mut values = Vec::new();
+        for row in 0..rows {
+            let rounded = (0..=u8::MAX).zip(svm.weights(row).map(|weight| (weight / UNIT).round() as i16));
+            values.extend(rounded.filter(|(_, weight)| *weight != 0));
+            starts.push(values.len() as u32);
+        }
+        Self { starts, values }
+    }
+
+    fn of_row(&self, row: usize) -> &[(u8, i16)] {
+        &self.values[self.starts[row] as usize..self.starts[row + 1] as usize]
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -37,15 +66,8 @@ pub struct Sorted {
 }
 
 impl Model {
-    pub(crate) fn new(vocabulary: Vocabulary, is_taught: Vec<bool>, dense: &[f32], threshold: Option<f32>) -> Self {
-        let mut starts = vec![0];
-        let mut weights = Vec::new();
-        for row in dense.chunks(is_taught.len() + 1) {
-            let rounded = row.iter().enumerate().map(|(class, weight)| (class as u8, (weight / UNIT).round() as i16));
-            weights.extend(rounded.filter(|(_, weight)| *weight != 0));
-            starts.push(weights.len() as u32);
-        }
-        Self { vocabulary, is_taught, starts, weights, threshold }
+    pub(crate) fn new(vocabulary: Vocabulary, is_taught: Vec<bool>, weights: Weights, threshold: Option<f32>) -> Self {
+        Self { vocabulary, is_taught, weights, threshold }
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>, postcard::Error> {
@@ -59,17 +81,18 @@ impl Model {
 
     /// Without an embedding like those of its examples, it guesses from the words and is not sure.
     pub fn sort(&self, question: &Question, embedding: &[f32]) -> Sorted {
-        let scores = |entries: &[(usize, f32)]| self.scores(entries);
+        let scores = |vector: &Vector| self.scores(vector);
         let judge = Judge { vocabulary: &self.vocabulary, is_taught: &self.is_taught, scores: &scores };
-        let (ranking, confidence) = judge.judge(question, embedding);
+        let vector = self.vocabulary.vector(&Features::of(&words(question.as_str())), embedding);
+        let (ranking, confidence) = judge.judge(question, &vector);
         let is_sure = confidence.zip(self.threshold).is_some_and(|(confidence, threshold)| confidence >= threshold);
         Sorted { ranking, is_sure }
     }
 
-    fn scores(&self, entries: &[(usize, f32)]) -> Vec<f32> {
+    fn scores(&self, vector: &Vector) -> Vec<f32> {
         let mut scores = vec![0.0; self.is_taught.len() + 1];
-        for (row, value) in entries {
-            for (class, weight) in &self.weights[self.starts[*row] as usize..self.starts[row + 1] as usize] {
+        for (row, value) in self.vocabulary.entries(vector) {
+            for (class, weight) in self.weights.of_row(row) {
                 scores[usize::from(*class)] += f32::from(*weight) * UNIT * value;
             }
         }
@@ -77,7 +100,7 @@ impl Model {
     }
 }
 
-type Scores<'a> = &'a dyn Fn(&[(usize, f32)]) -> Vec<f32>;
+type Scores<'a> = &'a dyn Fn(&Vector) -> Vec<f32>;
 
 /// The one rule by which both a trial and a real message are judged.
 pub(crate) struct Judge<'a> {
@@ -88,21 +111,17 @@ pub(crate) struct Judge<'a> {
 
 impl Judge<'_> {
     /// The ranking, and the confidence in its first answer unless that must not be chosen at all.
-    pub(crate) fn judge(&self, question: &Question, embedding: &[f32]) -> (Vec<usize>, Option<f32>) {
-        let scores = self.scores_of(&words(question.as_str()), embedding);
+    pub(crate) fn judge(&self, question: &Question, vector: &Vector) -> (Vec<usize>, Option<f32>) {
+        let scores = (self.scores)(vector);
         let mut ranking = Vec::from_iter((0..self.is_taught.len()).filter(|answer| self.is_taught[*answer]));
         ranking.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
-        let is_read_whole = !question.is_cut() && embedding.len() == self.vocabulary.dimensions();
+        let is_read_whole = !question.is_cut() && vector.is_whole;
         let confidence = ranking.first().filter(|_| is_read_whole).and_then(|&best| {
             let rival = best_other(&scores, best);
             let confidence = scores[best] - RIVAL_WEIGHT * rival;
             (scores[best] > rival && !self.asks_something_else(question, best)).then_some(confidence)
         });
         (ranking, confidence)
-    }
-
-    fn scores_of(&self, words: &[String], embedding: &[f32]) -> Vec<f32> {
-        (self.scores)(&self.vocabulary.entries(&self.vocabulary.vector(&Features::of(words), embedding)))
     }
 
     /// Whether one of several sentences is plainly about another matter, which the answer would leave unanswered.
@@ -112,7 +131,7 @@ impl Judge<'_> {
         let several_questions = sentences.iter().filter(|(_, is_asked)| *is_asked).count() > 1;
         sentences.len() > 1
             && sentences.iter().any(|(words, is_asked)| {
-                let scores = self.scores_of(words, &[]);
+                let scores = (self.scores)(&self.vocabulary.vector(&Features::of(words), &[]));
                 let lead = if *is_asked && several_questions { QUESTION_LEAD } else { STATEMENT_LEAD };
                 best_other(&scores, answer) - scores[answer] > lead
             })

@@ -8,8 +8,8 @@ use crate::{
     bound::{self, Trial},
     duplicates::{self, WordSet},
     features::Features,
-    model::Judge,
-    svm::Svm,
+    model::{Judge, Weights},
+    svm::{BLOCK_CLASSES, Trainer},
     vocabulary::Vocabulary,
     words::{hash, words},
 };
@@ -92,7 +92,7 @@ pub fn train(examples: &[Example], answers: usize, bound: f64) -> Trained {
         Vec::from_iter((0..examples.len()).rev().filter(|at| examples[*at].is_current && seen.insert(groups[*at])));
 
     let embeddings = Vec::from_iter(examples.iter().map(|example| &example.embedding[..]));
-    let most_features = SORTER_MAX_FEATURES.size().min(SORTER_MAX_WEIGHTS.size() / classes);
+    let most_features = SORTER_MAX_FEATURES.size().min(SORTER_MAX_WEIGHTS.size() / classes.next_multiple_of(BLOCK_CLASSES));
     let vocabulary = Vocabulary::of(examples.iter().map(features_of), &embeddings, most_features);
     let vectors = Vec::from_iter(examples.iter().map(|example| {
         (vocabulary.vector(&features_of(example), &example.embedding), example.answer.unwrap_or(answers))
@@ -100,26 +100,21 @@ pub fn train(examples: &[Example], answers: usize, bound: f64) -> Trained {
     let is_taught = Vec::from_iter((0..answers).map(|answer| examples.iter().any(|it| it.answer == Some(answer))));
 
     let mut outcomes = Vec::new();
-    let mut mean_multiples = vec![0.0; examples.len() * classes];
+    let mut trainer = Trainer::new(&vocabulary, classes, &vectors);
     for fold in 0..FOLDS {
-        let mut svm = Svm::new(&vocabulary, classes);
-        let multiples = svm.fit(&vectors, (0..examples.len()).filter(|at| fold_of[*at] != fold).collect());
-        mean_multiples.iter_mut().zip(multiples).for_each(|(mean, multiple)| *mean += multiple / FOLDS as f32);
-        let judge = Judge { vocabulary: &vocabulary, is_taught: &is_taught, scores: &|entries| svm.scores(entries) };
-        for example in tried.iter().filter(|at| fold_of[**at] == fold).map(|at| &examples[*at]) {
-            let (ranking, confidence) = judge.judge(&example.question, &example.embedding);
-            outcomes.push(Outcome { right: example.answer, guess: ranking.first().copied(), confidence });
+        let svm = trainer.fit(&Vec::from_iter((0..examples.len()).filter(|at| fold_of[*at] != fold)));
+        let judge = Judge { vocabulary: &vocabulary, is_taught: &is_taught, scores: &|vector| svm.scores(vector) };
+        for &at in tried.iter().filter(|at| fold_of[**at] == fold) {
+            let (ranking, confidence) = judge.judge(&examples[at].question, &vectors[at].0);
+            outcomes.push(Outcome { right: examples[at].answer, guess: ranking.first().copied(), confidence });
         }
     }
 
-    let mut mean = Svm::new(&vocabulary, classes);
-    for ((vector, _), multiples) in vectors.iter().zip(mean_multiples.chunks(classes)) {
-        let multiples = Vec::from_iter(multiples.iter().copied().enumerate().filter(|(_, it)| *it != 0.0));
-        mean.add(&vocabulary.entries(vector), &multiples);
-    }
-    let weights = mean.weights;
+    let mean = trainer.mean();
+    drop(vectors);
+    let weights = Weights::of(&mean, vocabulary.rows());
     let (measured, threshold) = measure(&outcomes, bound);
-    Trained { model: Model::new(vocabulary, is_taught, &weights, threshold), measured }
+    Trained { model: Model::new(vocabulary, is_taught, weights, threshold), measured }
 }
 
 fn measure(outcomes: &[Outcome], bound: f64) -> (Measured, Option<f32>) {

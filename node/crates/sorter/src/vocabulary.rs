@@ -1,6 +1,8 @@
 //! The features that have weights, and a text as a vector over them.
 
 use crate::features::{FEATURES, Features};
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 
@@ -14,8 +16,8 @@ const RARITY_POWER: f32 = 0.75;
 /// A classifier has a row of weights for each feature, then for each dimension of an embedding, and last for its bias.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Vocabulary {
-    /// In order.
-    features: Vec<u32>,
+    /// The commonest first, so that the weights which are read most lie together.
+    features: IndexSet<u32, FixedState>,
     /// Each one's inverse document frequency.
     rarities: Vec<f32>,
     /// That of a feature which no example has.
@@ -29,6 +31,8 @@ pub(crate) struct Vector {
     /// For words and for letters: the rows, and what scales their rarities to the part's length.
     parts: [(Vec<u32>, f32); 2],
     embedding: Vec<f32>,
+    /// Whether its text came with an embedding like those of the examples, or with none if they had none.
+    pub(crate) is_whole: bool,
 }
 
 impl Vocabulary {
@@ -49,8 +53,6 @@ impl Vocabulary {
         // To keep only some of those that are equally rare would favour the examples that have them.
         let too_rare = seen.get(most).map_or(0, |feature| counts[*feature as usize]);
         seen.retain(|feature| counts[*feature as usize] > too_rare);
-        seen.sort_unstable();
-        seen.shrink_to_fit();
         let rarity = |count: u16| (1.0 + ((1 + total) as f32 / (1.0 + f32::from(count))).ln()).powf(RARITY_POWER);
         let mut centre = vec![0.0; embeddings.iter().map(|it| it.len()).max().unwrap_or(0)];
         for embedding in embeddings {
@@ -58,33 +60,28 @@ impl Vocabulary {
             centre.iter_mut().zip(scaled(embedding.to_vec(), share)).for_each(|(sum, value)| *sum += value);
         }
         let rarities = seen.iter().map(|feature| rarity(counts[*feature as usize])).collect();
-        Self { features: seen, rarities, unknown_rarity: rarity(1), centre }
+        Self { features: IndexSet::from_iter(seen), rarities, unknown_rarity: rarity(1), centre }
     }
 
     pub(crate) fn rows(&self) -> usize {
         self.features.len() + self.centre.len() + 1
     }
 
-    pub(crate) fn dimensions(&self) -> usize {
-        self.centre.len()
-    }
-
     /// An embedding of another length than the examples' is left out.
     pub(crate) fn vector(&self, features: &Features, embedding: &[f32]) -> Vector {
         let length = if self.centre.is_empty() { PART_LENGTH } else { PART_LENGTH_BESIDE_EMBEDDING };
         let parts = [&features.of_words, &features.of_letters].map(|features| self.part(features, length));
-        if embedding.len() != self.dimensions() {
-            return Vector { parts, embedding: Vec::new() };
+        if embedding.len() != self.centre.len() {
+            return Vector { parts, embedding: Vec::new(), is_whole: false };
         }
         // Some models put all texts close together, and only what sets one apart is of use.
         let centred = scaled(embedding.to_vec(), 1.0).into_iter().zip(&self.centre).map(|(value, mean)| value - mean);
-        Vector { parts, embedding: scaled(centred.collect(), 1.0) }
+        Vector { parts, embedding: scaled(centred.collect(), 1.0), is_whole: true }
     }
 
     /// Unknown features count towards its length, so a text that is mostly about something else scores low.
     fn part(&self, features: &[u32], length: f32) -> (Vec<u32>, f32) {
-        let mut rows =
-            Vec::from_iter(features.iter().filter_map(|it| Some(self.features.binary_search(it).ok()? as u32)));
+        let mut rows = Vec::from_iter(features.iter().filter_map(|it| Some(self.features.get_index_of(it)? as u32)));
         rows.shrink_to_fit();
         let known: f32 = rows.iter().map(|row| self.rarities[*row as usize]).map(|it| it * it).sum();
         let unknown = (features.len() - rows.len()) as f32 * self.unknown_rarity * self.unknown_rarity;
@@ -92,14 +89,13 @@ impl Vocabulary {
     }
 
     /// Each row that a vector has, with its value.
-    pub(crate) fn entries(&self, vector: &Vector) -> Vec<(usize, f32)> {
-        let mut entries = Vec::new();
-        for (rows, scale) in &vector.parts {
-            entries.extend(rows.iter().map(|row| (*row as usize, self.rarities[*row as usize] * scale)));
-        }
-        entries.extend((self.features.len()..).zip(vector.embedding.iter().copied()));
-        entries.push((self.rows() - 1, BIAS));
-        entries
+    pub(crate) fn entries(&self, vector: &Vector) -> impl Iterator<Item = (usize, f32)> {
+        let rarities = &self.rarities[..];
+        let of_features = vector.parts.iter().flat_map(move |&(ref rows, scale)| {
+            rows.iter().map(move |row| (*row as usize, rarities[*row as usize] * scale))
+        });
+        let of_embedding = (self.features.len()..).zip(vector.embedding.iter().copied());
+        of_features.chain(of_embedding).chain([(self.rows() - 1, BIAS)])
     }
 }
 
