@@ -12,7 +12,7 @@ use contract::{
 use mailda_base::error::{Error, Result, invalid, no_such};
 use mailda_cases::mail::messages::Message;
 use mailda_directory::mailboxes::Mailbox;
-use mailda_sorting::{Question, files, files::File, lessons, sorting::Loaded, standing, teaching, training};
+use mailda_sorting::{Question, files, files::File, lessons, sorting::Loaded, standing, teaching, teaching::Staged, training};
 use mailda_store::{Paging, Tx, audit::Audited};
 use mailda_versions::frozen::{self, services::Service, sorters::Sorter, templates};
 use serde_json::json;
@@ -31,16 +31,16 @@ pub(crate) fn show(caller: &Caller, request: SorterShow) -> Result<SorterDetail>
     standing::of(caller, named(caller, &request.name)?)
 }
 
-fn decode(uploads: &[Upload]) -> Result<Vec<File>> {
+fn decode(uploads: Vec<Upload>) -> Result<Vec<File>> {
     let bad_request = |what, fix| invalid("E_BAD_REQUEST", what, "The questions are read from files.", fix);
     if uploads.is_empty() {
         return Err(bad_request("no file is given".into(), "Give at least one."));
     }
-    let decoded = |Upload { filename, content_base64, .. }: &Upload| match STANDARD.decode(content_base64) {
-        Ok(bytes) => Ok(File { name: filename.clone(), bytes }),
-        Err(fault) => Err(bad_request(format!("{} is not in base 64: {fault}", quote(filename)), "Encode it so.")),
+    let decoded = |Upload { filename, content_base64, .. }: Upload| match STANDARD.decode(content_base64) {
+        Ok(bytes) => Ok(File { name: filename, bytes }),
+        Err(fault) => Err(bad_request(format!("{} is not in base 64: {fault}", quote(&filename)), "Encode it so.")),
     };
-    let files: Vec<File> = uploads.iter().map(decoded).collect::<Result<_>>()?;
+    let files: Vec<File> = uploads.into_iter().map(decoded).collect::<Result<_>>()?;
     // A channel stops reading files at the limit of a send's.
     if files.iter().map(|file| file.bytes.len()).sum::<usize>() > SEND_MAX_ATTACHMENT_BYTES.size() {
         return Err(Refusal::over_budget(SEND_MAX_ATTACHMENT_BYTES, "the files are too large", "Split them.").into());
@@ -48,39 +48,54 @@ fn decode(uploads: &[Upload]) -> Result<Vec<File>> {
     Ok(files)
 }
 
+fn audit(caller: &Caller, action: Audited, name: &str, examples: usize) -> Result {
+    caller.audit(Some(&caller.user.email), action, name, json!({"examples": examples}))
+}
+
 impl Call<'_> {
-    /// Changes the examples, and then trains.
-    fn change_examples<R: Request>(
-        &self,
-        name: &str,
-        action: Audited,
-        change: impl FnOnce(&Caller, Sorter) -> Result<usize>,
-    ) -> Result<Taught> {
+    fn train(&self, name: &str, changed: usize) -> Result<Taught> {
         let store = &self.node.host.store;
-        let changed = store.write_shared(|tx| {
-            let caller = self.caller::<R>(tx)?;
-            let changed = change(&caller, named(tx, name)?)? as u64;
-            tx.audit(Some(&caller.user.email), action, name, json!({"examples": changed})).map(|()| changed)
-        })?;
         training::finish(store, name)?;
-        Ok(parts::Taught { changed, detail: store.read(|tx| standing::of(tx, named(tx, name)?))? }.into())
+        let detail = store.read(|tx| standing::of(tx, named(tx, name)?))?;
+        Ok(parts::Taught { changed: changed as u64, detail }.into())
+    }
+
+    /// Says how many of them are new.
+    fn store_examples(&self, name: &str, uploads: Vec<Upload>) -> Result<usize> {
+        let store = &self.node.host.store;
+        let sorter = self.with_access::<SorterTeach, _>(Access::Read, |caller| named(caller, name))?;
+        let examples = files::examples_in(&decode(uploads)?, &sorter)?;
+        loop {
+            let staged = Staged::new(store, &sorter, &examples)?;
+            let count = store.write_shared(|tx| {
+                let caller = self.caller::<SorterTeach>(tx)?;
+                named(tx, name)?;
+                let count = staged.put_to_use(tx)?;
+                count.map_or(Ok(()), |count| audit(&caller, Audited::SorterTaught, name, count)).map(|()| count)
+            })?;
+            if let Some(count) = count {
+                return Ok(count);
+            }
+        }
     }
 }
 
 impl Handle<SorterTeach, Error> for Call<'_> {
     fn handle(&self, SorterTeach { name, files, .. }: SorterTeach) -> Result<Taught> {
-        let sorter = self.with_access::<SorterTeach, _>(Access::Read, |caller| named(caller, &name))?;
-        let examples = files::examples_in(&decode(&files)?, &sorter)?;
-        self.change_examples::<SorterTeach>(&name, Audited::SorterTaught, |tx, it| teaching::teach(tx, it, &examples))
+        self.train(&name, self.store_examples(&name, files)?)
     }
 }
 
 impl Handle<SorterForget, Error> for Call<'_> {
     fn handle(&self, SorterForget { name, .. }: SorterForget) -> Result<Taught> {
-        self.change_examples::<SorterForget>(&name, Audited::SorterForgot, |tx, it| {
+        let count = self.node.host.store.write_shared(|tx| {
+            let caller = self.caller::<SorterForget>(tx)?;
+            let sorter = named(tx, &name)?;
             mailda_retention::scrub_by(tx, tx.now)?;
-            teaching::forget(tx, &it)
-        })
+            let count = teaching::forget(tx, &sorter)?;
+            audit(&caller, Audited::SorterForgot, &name, count).map(|()| count)
+        })?;
+        self.train(&name, count)
     }
 }
 
@@ -88,7 +103,7 @@ impl Handle<SorterTry, Error> for Call<'_> {
     fn handle(&self, SorterTry { name, files, .. }: SorterTry) -> Result<Sortings> {
         let host = &self.node.host;
         let loaded = self.within::<SorterTry, _>(|tx| Loaded::new(tx, &host.programs.sorters, named(tx, &name)?))?;
-        let batch = loaded.sort(&host.store, &files::questions_in(&decode(&files)?)?, None)?;
+        let batch = loaded.sort(&host.store, &files::questions_in(&decode(files)?)?, None)?;
         let items = batch.items.iter().map(|it| parts::Sorting { guess: it.guess(), choice: it.choice() }.into());
         Ok(parts::Sortings { items: items.collect(), fault: batch.fault.map(|refusal| refusal.what) }.into())
     }

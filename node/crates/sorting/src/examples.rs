@@ -1,7 +1,7 @@
 //! The table `sorter_examples`. An example comes from a message, and is erased with it, or was taught from a file.
 
 use crate::sorters::Live;
-use budgets::SORTER_MAX_EXAMPLES;
+use budgets::{SORTER_MAX_EXAMPLES, SORTER_TRAINING_LEASE_SECONDS};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::mail::messages::Message;
 use mailda_sorter::{Example, Question};
@@ -15,6 +15,7 @@ stored! {
         answer: Option<String>,
         at: Time,
         text_ciphertext: Vec<u8>,
+        message_id: Option<MessageId>,
         is_withdrawn: bool,
         embedder: String,
         embedding_ciphertext: Option<Vec<u8>>,
@@ -54,30 +55,62 @@ pub(crate) fn withdraw(tx: &Tx, sorter: &str, message: MessageId) -> Result {
     tx.execute("UPDATE sorter_examples SET is_withdrawn = 1 WHERE id = $1", &[&id_of(sorter, message)])
 }
 
-/// `place` is unique to the Sorter, and gives the order of examples that were taught at one time.
-pub(crate) fn teach(tx: &Tx, sorter: &str, place: (u64, usize), question: &Question, answer: Option<&str>) -> Result {
+/// Stores an example from a file as withdrawn, and gives its id. `place` is unique to the Sorter, and gives the order
+/// of examples that were taught at one time.
+pub(crate) fn stage(
+    tx: &Tx,
+    sorter: &str,
+    place: (u64, usize),
+    question: &Question,
+    answer: Option<&str>,
+) -> Result<String> {
     let id = format!("{sorter}/{:010}-{:06}", place.0, place.1);
     tx.execute(
-        "INSERT INTO sorter_examples (id, sorter, answer, at, text_ciphertext) VALUES ($1, $2, $3, $4, $5)",
+        "INSERT INTO sorter_examples (id, sorter, answer, at, text_ciphertext, is_withdrawn)
+         VALUES ($1, $2, $3, $4, $5, 1)",
         &[&id, &sorter, &answer, &tx.now, &seal(tx, &id, question)?],
-    )
+    )?;
+    Ok(id)
 }
 
-/// Each with its id and its answer.
-pub(crate) fn taught(tx: &Tx, sorter: &str) -> Result<Vec<(String, Question, Option<String>)>> {
-    let sql = "SELECT id, text_ciphertext, answer FROM sorter_examples WHERE sorter = $1 AND message_id IS NULL";
-    let opened = |(id, text, answer): (String, Vec<u8>, _)| open(tx, &id, &text).map(|question| (id, question, answer));
-    tx.rows(sql, &[&sorter])?.into_iter().map(opened).collect()
+/// For examples that have been staged. Says how many of them were still there.
+pub(crate) fn put_to_use(tx: &Tx, ids: &[String]) -> Result<usize> {
+    let sql = "UPDATE sorter_examples SET is_withdrawn = 0 WHERE id IN (SELECT value FROM json_each($1)) RETURNING id";
+    Ok(tx.rows::<String>(sql, &[&Json(ids)])?.len())
+}
+
+/// An example from a file.
+pub(crate) struct Taught {
+    pub(crate) id: String,
+    pub(crate) sorter: String,
+    pub(crate) question: Question,
+    pub(crate) answer: Option<String>,
+    pub(crate) is_withdrawn: bool,
+}
+
+/// Those of one Sorter, or of all.
+pub(crate) fn taught(tx: &Tx, sorter: Option<&str>) -> Result<Vec<Taught>> {
+    let sql = "SELECT id, sorter, text_ciphertext, answer, is_withdrawn FROM sorter_examples
+        WHERE sorter = coalesce($1, sorter) AND message_id IS NULL";
+    let mut all = Vec::new();
+    tx.each(sql, &[&sorter], |(id, sorter, text, answer, is_withdrawn): (String, _, Vec<u8>, _, _)| {
+        all.push(Taught { question: open(tx, &id, &text)?, id, sorter, answer, is_withdrawn });
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// Of the examples from files that are in use.
+pub(crate) fn ids_taught(tx: &Tx, sorter: &str) -> Result<Vec<String>> {
+    tx.rows("SELECT id FROM sorter_examples WHERE sorter = $1 AND message_id IS NULL AND is_withdrawn = 0", &[&sorter])
 }
 
 pub(crate) fn remove(tx: &Tx, ids: &[String]) -> Result {
     tx.execute("DELETE FROM sorter_examples WHERE id IN (SELECT value FROM json_each($1))", &[&Json(ids)])
 }
 
-/// Says how many there were.
-pub(crate) fn remove_taught(tx: &Tx, sorter: &str) -> Result<usize> {
-    let sql = "DELETE FROM sorter_examples WHERE sorter = $1 AND message_id IS NULL RETURNING id";
-    Ok(tx.rows::<String>(sql, &[&sorter])?.len())
+pub(crate) fn remove_taught(tx: &Tx, sorter: &str) -> Result {
+    tx.execute("DELETE FROM sorter_examples WHERE sorter = $1 AND message_id IS NULL", &[&sorter])
 }
 
 /// Says whether there were any.
@@ -141,6 +174,10 @@ pub(crate) fn for_training(tx: &Tx, live: &Live) -> Result<(Vec<Example>, Vec<St
     let mut examples = Vec::new();
     let mut unused = Vec::new();
     tx.each(&sql, &[&live.name()], |row: Row| {
+        let may_be_staged = row.message_id.is_none() && row.at.plus(SORTER_TRAINING_LEASE_SECONDS.duration()) > tx.now;
+        if row.is_withdrawn && may_be_staged {
+            return Ok(());
+        }
         if row.is_withdrawn || examples.len() == SORTER_MAX_EXAMPLES.size() {
             unused.push(row.id);
             return Ok(());

@@ -1,37 +1,83 @@
 //! Examples from files. The caller then trains the Sorter, with [`training::finish`].
+//!
+//! A file's rows are stored a batch at a time, so that mail has its turn in between. They are stored as withdrawn, and
+//! one last write makes them all count, so a teaching that is cut short teaches nothing.
 
 use crate::{examples, sorters, sorters::Live, training};
-use mailda_base::error::Result;
+use budgets::SORTER_EXAMPLES_PER_BATCH;
+use mailda_base::error::{Result, no_such};
 use mailda_sorter::Question;
-use mailda_store::{Lock, Tx};
+use mailda_store::{Lock, Store, Tx};
 use mailda_versions::frozen::{services::Service, sorters::Sorter};
 use std::collections::HashSet;
 
-/// A text that was taught before takes its new answer, and is not added twice. Says how many examples are new.
-pub fn teach(tx: &Tx, sorter: Sorter, given: &[(Question, Option<String>)]) -> Result<usize> {
-    tx.lock(Lock::Sorters)?;
-    let live = Live::of(tx, sorter)?;
-    let texts = HashSet::<_>::from_iter(given.iter().map(|(question, _)| question));
-    let mut new = HashSet::<_>::from_iter(given.iter().cloned());
-    let mut outdated = Vec::new();
-    for (id, question, answer) in examples::taught(tx, live.name())? {
-        if texts.contains(&question) && !new.remove(&(question, answer)) {
-            outdated.push(id);
+/// What some files change of a Sorter's examples, stored and not yet in use.
+pub struct Staged {
+    sorter: String,
+    /// The ids of the examples from files that it was compared with.
+    compared_with: HashSet<String>,
+    /// The ids of those whose text has another answer now.
+    outdated: Vec<String>,
+    new: Vec<String>,
+}
+
+impl Staged {
+    /// A text that was taught before takes its new answer, and is not added twice.
+    pub fn new(store: &Store, sorter: &Sorter, given: &[(Question, Option<String>)]) -> Result<Self> {
+        let name = sorter.name();
+        let texts = HashSet::<_>::from_iter(given.iter().map(|(question, _)| question));
+        let mut unknown = HashSet::<_>::from_iter(given.iter());
+        let mut staged =
+            Self { sorter: name.into(), compared_with: HashSet::new(), outdated: Vec::new(), new: Vec::new() };
+        for taught in store.read(|tx| examples::taught(tx, Some(name)))? {
+            if taught.is_withdrawn {
+                continue;
+            }
+            if texts.contains(&taught.question) && !unknown.remove(&(taught.question, taught.answer)) {
+                staged.outdated.push(taught.id.clone());
+            }
+            staged.compared_with.insert(taught.id);
         }
+        // No other teaching gets the same revision.
+        let (revision, began) = store.write_shared(|tx| {
+            tx.lock(Lock::Sorters)?;
+            sorters::note_new_examples(tx, name)?;
+            Ok((Live::of(tx, sorter.clone())?.state.revision, tx.now))
+        })?;
+        let new = Vec::from_iter(given.iter().filter(|example| unknown.remove(*example)));
+        for batch in new.chunks(SORTER_EXAMPLES_PER_BATCH.size()) {
+            store.write_lazily(|tx| {
+                tx.lock(Lock::Sorters)?;
+                Sorter::live(tx, name)?.ok_or_else(|| no_such("sorter", name))?;
+                for (question, answer) in batch {
+                    let place = (revision, staged.new.len());
+                    staged.new.push(examples::stage(&tx.at(began), name, place, question, answer.as_deref())?);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(staged)
     }
-    examples::remove(tx, &outdated)?;
-    let count = new.len();
-    for (place, (question, answer)) in given.iter().filter(|example| new.remove(*example)).enumerate() {
-        examples::teach(tx, live.name(), (live.state.revision, place), question, answer.as_deref())?;
+
+    /// Says how many examples are new. It gives `None`, and teaches nothing, if another command has changed the
+    /// examples from files meanwhile. The caller then stages them again.
+    pub fn put_to_use(&self, tx: &Tx) -> Result<Option<usize>> {
+        tx.lock(Lock::Sorters)?;
+        let is_current = HashSet::from_iter(examples::ids_taught(tx, &self.sorter)?) == self.compared_with;
+        if !is_current || examples::put_to_use(tx, &self.new)? < self.new.len() {
+            return examples::remove(tx, &self.new).map(|()| None);
+        }
+        examples::remove(tx, &self.outdated)?;
+        sorters::note_new_examples(tx, &self.sorter)?;
+        training::claim(tx, &self.sorter, 1).map(|()| Some(self.new.len()))
     }
-    sorters::note_new_examples(tx, live.name())?;
-    training::claim(tx, live.name(), 1).map(|()| count)
 }
 
 /// Drops every example that came from a file, and says how many there were.
 pub fn forget(tx: &Tx, sorter: &Sorter) -> Result<usize> {
     tx.lock(Lock::Sorters)?;
-    let count = examples::remove_taught(tx, sorter.name())?;
+    let count = examples::ids_taught(tx, sorter.name())?.len();
+    examples::remove_taught(tx, sorter.name())?;
     training::start_afresh(tx, sorter.name())?;
     training::claim(tx, sorter.name(), 1).map(|()| count)
 }

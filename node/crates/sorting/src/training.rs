@@ -173,7 +173,7 @@ fn train(store: &Store, name: &str) -> Result<Step> {
     let Some((live, (examples, unused))) = read else { return Ok(Step::More) };
     let answers = live.document.answers();
     let Trained { model, measured } = mailda_sorter::train(&examples, answers.len(), live.document.bound());
-    let bytes = model.to_bytes().map_err(|error| Error::failed("storing a Sorter's weights", error.to_string()))?;
+    let ciphertext = weights::seal(&store.vault, name, &model)?;
     store.write_shared(|tx| {
         tx.lock(Lock::Sorters)?;
         let revision = live.state.revision;
@@ -181,6 +181,8 @@ fn train(store: &Store, name: &str) -> Result<Step> {
             now.state.erased_revision <= revision
                 && now.definition() == live.definition()
                 && now.state.read_after.is_none()
+                // An older key may have been dropped meanwhile.
+                && ciphertext.starts_with(&tx.vault.newest_header())
         };
         let Some(now) = Live::find(tx, name)?.filter(is_still_wanted) else { return Ok(Step::More) };
         // Another process may have trained it on later examples.
@@ -190,7 +192,7 @@ fn train(store: &Store, name: &str) -> Result<Step> {
         } else if is_newest {
             let (answers, measured) = (Json(answers), Json(measured));
             Summary { revision, definition: live.definition(), answers, measured, trained_at: tx.now }
-                .store(tx, name, &bytes)?;
+                .store(tx, name, &ciphertext)?;
         }
         sorters::set_fault(tx, name, None)?;
         if now.state.revision > revision {

@@ -5,7 +5,7 @@ use mailda_base::{
     error::{Error, Result},
 };
 use mailda_sorter::{Measured, Model};
-use mailda_store::{Json, Tx, stored};
+use mailda_store::{Json, Tx, stored, vault::Vault};
 use parking_lot::Mutex;
 use std::{collections::HashMap, sync::Arc};
 
@@ -26,12 +26,18 @@ fn binding(sorter: &str) -> String {
     format!("sorter/{sorter}")
 }
 
+/// They are megabytes, so this is done before the write that stores them.
+pub(crate) fn seal(vault: &Vault, sorter: &str, model: &Model) -> Result<Vec<u8>> {
+    let bytes = model.to_bytes().map_err(|error| Error::failed("storing a Sorter's weights", error.to_string()))?;
+    vault.encrypt(&binding(sorter), &bytes)
+}
+
 impl Summary {
     pub(crate) fn find(tx: &Tx, sorter: &str) -> Result<Option<Self>> {
         tx.row(&format!("SELECT {} FROM sorter_weights WHERE sorter = $1", Self::COLUMNS), &[&sorter])
     }
 
-    pub(crate) fn store(&self, tx: &Tx, sorter: &str, weights: &[u8]) -> Result {
+    pub(crate) fn store(&self, tx: &Tx, sorter: &str, ciphertext: &[u8]) -> Result {
         remove(tx, sorter)?;
         tx.insert(
             "sorter_weights",
@@ -43,7 +49,7 @@ impl Summary {
                 ("answers", &self.answers),
                 ("measured", &self.measured),
                 ("trained_at", &self.trained_at),
-                ("ciphertext", &tx.vault.encrypt(&binding(sorter), weights)?),
+                ("ciphertext", &ciphertext),
             ],
         )
     }

@@ -123,3 +123,28 @@ fn its_page_shows_how_it_does_and_tries_a_text() {
     let page = page.typing("text", RETURN).press("try").says("It is sure of returns");
     page.press("forget").says("It has forgotten 544 examples").says("Only guesses");
 }
+
+#[test]
+fn a_teaching_that_is_cut_short_teaches_nothing_and_leaves_nothing() {
+    let office = new_shop();
+    let stored = || office.database().column("SELECT count(*) FROM sorter_examples").concat();
+    office.refuse("INSERT", "sorter_examples", "NEW.id LIKE '%-000300'");
+    assert!(office.teach(all_examples()).is_err());
+    office.relent("sorter_examples");
+    assert_eq!((&*stored(), office.examples(), office.sort(RETURN).guess), ("300", vec![0; 4], None));
+    office.clock.advance(HOUR);
+    assert_eq!(office.teach(all_examples()).unwrap().changed, 544);
+    assert_eq!((&*stored(), office.examples()), ("544", vec![104, 104, 104, 232]));
+}
+
+#[test]
+fn two_teachings_at_once_add_each_text_once() {
+    let office = new_shop();
+    let teach = |node: mailda::Node| {
+        let request = json!({"name": "faq", "files": [upload("faq.csv", all_examples())]});
+        std::thread::spawn(move || node.call(serde_json::from_value::<SorterTeach>(request).unwrap()).unwrap().changed)
+    };
+    let teachings = [(); 2].map(|()| teach(office.node.try_clone().unwrap()));
+    assert_eq!(teachings.map(|it| it.join().unwrap()).iter().sum::<u64>(), 544);
+    assert_eq!(office.examples(), [104, 104, 104, 232]);
+}
