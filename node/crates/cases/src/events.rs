@@ -323,3 +323,10 @@ pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
     tx.execute(delete, &[&Json(cases)])?;
     tx.execute(blank, &[&Json(cases)])
 }
+
+/// On the cases that have a label, the events that gave it name it anew, so that it is still known who gave it.
+pub(crate) fn rename_label(tx: &Tx, old: &str, new: &str) -> Result {
+    let sql = "UPDATE events SET detail = $2
+        WHERE case_id IN (SELECT case_id FROM case_labels WHERE name = $1) AND kind = $3 AND detail = $1";
+    tx.execute(sql, &[&old, &new, &Kind::Labeled])
+}

@@ -2,7 +2,7 @@
 
 use crate::{
     Case,
-    events::{By, Event, Kind},
+    events::{self, By, Event, Kind},
 };
 use contract::response::{Label, Page, parts};
 use mailda_base::error::Result;
@@ -74,14 +74,14 @@ pub fn count_open(tx: &Tx, mailboxes: &[MailboxId], name: &str, most: u64) -> Re
 }
 
 /// Takes a label off every case, and gives those cases `successor` instead. Says how many they were. Nobody has
-/// labelled
-/// them, so that is no event.
+/// labelled them, so that is no event.
 pub fn replace(tx: &Tx, name: &str, successor: Option<&str>) -> Result<u64> {
     let count = tx.one("SELECT count(*) FROM case_labels WHERE name = $1", &[&name])?;
     if let Some(successor) = successor {
         let sql = "INSERT INTO case_labels (case_id, name, mailbox_id)
             SELECT case_id, $2, mailbox_id FROM case_labels WHERE name = $1 ON CONFLICT DO NOTHING";
         tx.execute(sql, &[&name, &successor])?;
+        events::rename_label(tx, name, successor)?;
     }
     tx.execute("DELETE FROM case_labels WHERE name = $1", &[&name]).map(|()| count)
 }

@@ -15,6 +15,7 @@ use mailda_desk::routing;
 use mailda_directory::{mailboxes, mailboxes::Mailbox, shell_word};
 use mailda_outbound::sends;
 use mailda_retention::holds;
+use mailda_search::views;
 use mailda_store::{Paging, audit::Audited};
 use runtime_ids::CaseId;
 use serde_json::json;
@@ -29,6 +30,10 @@ pub(crate) fn replace_label(caller: &Caller, name: &str, successor: Option<&str>
     let cases = labels::replace(caller, &name, successor.as_deref())?;
     if cases == 0 {
         return Err(no_such("label", name));
+    }
+    if let Some(successor) = &successor {
+        views::rename_label(caller, &name, successor)?;
+        mailda_sorting::rename_label(caller, &name, successor)?;
     }
     caller.audit(Some(&caller.user.email), Audited::LabelChanged, &name, json!({"to": successor, "cases": cases}))?;
     let mentioned_in = mailda_documents::mentioning(caller, std::slice::from_ref(&name))?;
@@ -133,7 +138,10 @@ fn remove_if_empty(caller: &Caller, request: &MailboxRemove) -> Result {
         let what = format!("still has {}, under a legal hold or newly come", counted(cases.len(), "case"));
         return Err(stays(&mailbox, what, "The others have gone. Look at `mailda hold list`, and run this again."));
     }
-    mailda_search::views::remove_all(caller, mailbox.id.as_str())?;
+    match &heir {
+        Some(heir) => views::hand_over(caller, &mailbox, heir)?,
+        None => views::remove_all(caller, mailbox.id.as_str())?,
+    }
     mailda_documents::forget_mailbox(caller, &mailbox.address)?;
     mailboxes::remove(caller, &caller.user.email, &mailbox, heir.as_ref())
 }

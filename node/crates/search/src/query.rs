@@ -42,6 +42,26 @@ fn bad_query(what: String, hint: &str) -> Error {
     invalid("E_BAD_QUERY", what, "A part that was ignored would find more than was meant.", fix)
 }
 
+/// They are parted by white space outside quotes.
+fn parts_of(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    text.split(move |character: char| {
+        is_quoted ^= QUOTES.contains(&character);
+        character.is_whitespace() && !is_quoted
+    })
+}
+
+/// The query with one label in place of another, or `None` if it does not ask for that label.
+pub(crate) fn with_label_renamed(text: &str, old: &str, new: &str) -> Option<String> {
+    let is_old = |part: &str| {
+        let (operator, value) = part.split_once(':').unwrap_or_default();
+        operator.eq_ignore_ascii_case("label") && labels::fold(value.trim_matches(QUOTES)) == old
+    };
+    let term = if new.contains(char::is_whitespace) { format!("label:\"{new}\"") } else { format!("label:{new}") };
+    let renamed = Vec::from_iter(parts_of(text).map(|part| if is_old(part) { &term } else { part }));
+    parts_of(text).any(is_old).then(|| renamed.join(" "))
+}
+
 impl Query {
     /// For whatever has all the words of a text, in which nothing is syntax.
     pub(crate) fn of_words(text: &str) -> Self {
@@ -55,13 +75,8 @@ impl Query {
             return Err(Refusal::over_budget(SEARCH_MAX_QUERY_CHARS, "the query is longer", "Search for less.").into());
         }
         let mut query = Self { states: CaseState::ALL.into(), folders: Folder::ALL.into(), ..Self::default() };
-        let mut is_quoted = false;
         let mut asks_something = false;
-        let parts = text.split(|character: char| {
-            is_quoted ^= QUOTES.contains(&character);
-            character.is_whitespace() && !is_quoted
-        });
-        for part in parts {
+        for part in parts_of(text) {
             asks_something |= query.add(tx, part)?;
         }
         if asks_something { Ok(query) } else { Err(bad_query("the query has no word".into(), "")) }

@@ -1,6 +1,6 @@
 //! Saved searches, which belong to one user or to a mailbox's members.
 
-use crate::{finding, query::Query};
+use crate::{finding, query, query::Query};
 use budgets::{VIEW_MAX_COUNTED_HITS, VIEW_MAX_NAME_CHARS, VIEW_MAX_PER_OWNER};
 use contract::{
     Refusal, Relation,
@@ -59,6 +59,30 @@ pub fn save(tx: &Tx, owner: &str, name: &str, query: &str) -> Result<View> {
         &[&id, &owner, &name, &query_ciphertext],
     )?;
     Ok(View { id, owner_id: owner.into(), name, query_ciphertext })
+}
+
+/// Makes every view that asks for a label ask for its new name.
+pub fn rename_label(tx: &Tx, old: &str, new: &str) -> Result {
+    for view in tx.rows::<View>(&format!("SELECT {} FROM views", View::COLUMNS), &[])? {
+        if let Some(query) = query::with_label_renamed(&view.query(tx)?, old, new) {
+            let ciphertext = tx.vault.encrypt(view.id.as_str(), query.as_bytes())?;
+            tx.execute("UPDATE views SET query_ciphertext = $2 WHERE id = $1", &[&view.id, &ciphertext])?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives a mailbox's views to the one that takes its cases. A name that is taken there gets the old address after it.
+pub fn hand_over(tx: &Tx, from: &Mailbox, to: &Mailbox) -> Result {
+    let of = |owner: MailboxId| tx.rows::<(ViewId, String)>("SELECT id, name FROM views WHERE owner_id = $1", &[&owner]);
+    let mut taken = HashSet::<String>::from_iter(of(to.id)?.iter().map(|(_, name)| name.to_lowercase()));
+    for (id, mut name) in of(from.id)? {
+        while !taken.insert(name.to_lowercase()) {
+            name = format!("{name} ({})", from.address);
+        }
+        tx.execute("UPDATE views SET owner_id = $2, name = $3 WHERE id = $1", &[&id, &to.id, &name])?;
+    }
+    Ok(())
 }
 
 pub fn remove_all(tx: &Tx, owner: &str) -> Result {

@@ -62,6 +62,10 @@ pub(crate) fn checks(tx: &Tx, sorter: &str, after: Option<Time>) -> Result<Vec<b
     tx.rows(sql, &[&sorter, &after.unwrap_or(Time(i64::MIN)), &SORTER_CHECKS_KEPT.value()])
 }
 
+pub(crate) fn rename_answer(tx: &Tx, sorter: &str, old: &str, new: &str) -> Result {
+    tx.execute("UPDATE sorter_choices SET answer = $3 WHERE sorter = $1 AND answer = $2", &[&sorter, &old, &new])
+}
+
 pub(crate) fn remove_all(tx: &Tx, sorter: &str) -> Result {
     tx.execute("DELETE FROM sorter_choices WHERE sorter = $1", &[&sorter])
 }

@@ -105,6 +105,10 @@ pub(crate) fn ids_taught(tx: &Tx, sorter: &str) -> Result<Vec<String>> {
     tx.rows("SELECT id FROM sorter_examples WHERE sorter = $1 AND message_id IS NULL AND is_withdrawn = 0", &[&sorter])
 }
 
+pub(crate) fn rename_answer(tx: &Tx, sorter: &str, old: &str, new: &str) -> Result {
+    tx.execute("UPDATE sorter_examples SET answer = $3 WHERE sorter = $1 AND answer = $2", &[&sorter, &old, &new])
+}
+
 pub(crate) fn remove(tx: &Tx, ids: &[String]) -> Result {
     tx.execute("DELETE FROM sorter_examples WHERE id IN (SELECT value FROM json_each($1))", &[&Json(ids)])
 }

@@ -18,6 +18,7 @@ mod weights;
 use mailda_base::error::Result;
 pub use mailda_sorter::Question;
 use mailda_store::Tx;
+use mailda_versions::frozen::{self, services::Service, sorters::Sorter};
 use runtime_ids::MessageId;
 pub use weights::Models;
 
@@ -25,4 +26,18 @@ pub use weights::Models;
 pub fn erase(tx: &Tx, messages: &[MessageId]) -> Result {
     choices::erase(tx, messages)?;
     examples::erase(tx, messages)?.iter().try_for_each(|sorter| training::start_afresh(tx, sorter))
+}
+
+/// What Sorters have learned of a label counts for its new name, once their documents list that.
+pub fn rename_label(tx: &Tx, old: &str, new: &str) -> Result {
+    let all: Vec<Sorter> = frozen::all_live(tx, Sorter::KIND)?;
+    for sorter in all.iter().filter(|sorter| sorter.templates.is_empty()) {
+        examples::rename_answer(tx, sorter.name(), old, new)?;
+        choices::rename_answer(tx, sorter.name(), old, new)?;
+        // If its document was changed first, it has since taken those cases for "none of these".
+        if sorter.answers().iter().any(|answer| answer == new) {
+            training::note_published(tx, sorter)?;
+        }
+    }
+    Ok(())
 }

@@ -32,6 +32,30 @@ fn a_label_is_renamed_everywhere_with_no_run_and_the_rules_that_use_it_are_named
 }
 
 #[test]
+fn saved_views_follow_a_renamed_label_and_a_moved_mailbox() {
+    let office = Office::new().with_billing();
+    office.call::<CaseLabel>(json!({"id": office.deliver("a").case_id, "add": ["key account", "vip"]}));
+    let query = "Label:VIP \"label:vip  x\" label:vips";
+    office.call::<ViewAdd>(json!({"name": "Odd", "query": query}));
+    office.call::<ViewAdd>(json!({"name": "Big", "query": "label:“Key Account” label:vip", "mailbox": HELP}));
+    office.call::<ViewAdd>(json!({"name": "big", "query": "invoice", "mailbox": BILLING}));
+    office.node.call(LabelRename::new("vip", "very big")).unwrap();
+    office.node.call(LabelRename::new("key account", "key")).unwrap();
+    office.call::<MailboxRemove>(json!({"mailbox": HELP, "moveTo": BILLING}));
+    office.work();
+    let views = office.node.call(ViewList::new()).unwrap().items;
+    assert_eq!(
+        Vec::from_iter(views.iter().map(|view| format!("{}: {}", view.name, view.query))),
+        [
+            "big: invoice",
+            "Big (help@example.com): label:key label:\"very big\"",
+            "Odd: label:\"very big\" \"label:vip  x\" label:vips"
+        ]
+    );
+    assert_eq!(office.node.call_as(CLERK, ViewShow::new(&views[1].name)).unwrap().items.len(), 1);
+}
+
+#[test]
 fn a_leavers_work_goes_to_a_colleague_where_they_work_and_is_freed_elsewhere() {
     let office = Office::ruled_by(&[rule("to-ana", json!({}), json!([{"case.assign": ANA}]))]).with_billing();
     office.grant(ANA, "send.propose", BILLING);

@@ -118,3 +118,22 @@ fn with_many_examples_training_waits_for_more() {
     let after = office.faq();
     assert_eq!((after.tested, after.trains_at), (before.tested + 1, None));
 }
+
+#[test]
+fn what_it_learned_of_a_label_follows_a_renaming_whether_its_document_is_changed_before_or_after() {
+    for is_document_first in [true, false] {
+        let listing = |label| [sorter(json!({"templates": [], "labels": [label, "repair"]}))];
+        let office = Office::ruled_by(&listing("billing"));
+        office.teach("text,category\nMy invoice,billing\nIt is broken,repair").unwrap();
+        office.call::<CaseLabel>(json!({"id": office.ask("a", "I was charged twice").case_id, "add": ["billing"]}));
+        assert_eq!(office.examples(), [2, 1, 0]);
+        for changes_document in [is_document_first, !is_document_first] {
+            match changes_document {
+                true => _ = office.apply(&listing("money")),
+                false => _ = office.node.call(LabelRename::new("billing", "money")).unwrap(),
+            }
+            office.work();
+        }
+        assert_eq!((office.examples(), office.sort("charged").guess), (vec![2, 1, 0], Some("money".into())));
+    }
+}
