@@ -4,7 +4,7 @@ use crate::Node;
 use contract::{Relation, response::User};
 use mailda_base::error::{Result, no_such};
 use mailda_cases::agents;
-use mailda_directory::{Principal, grants, grants::Relations, mailboxes::Mailbox};
+use mailda_directory::{Principal, grants, grants::Relations, mailboxes, mailboxes::Mailbox};
 use mailda_rules::signature::Writer;
 use mailda_store::Tx;
 use runtime_ids::MailboxId;
@@ -66,6 +66,11 @@ impl Caller<'_> {
     /// The mailboxes that a list may draw on: those where the caller holds any of these, or just the one named.
     pub(crate) fn scope(&self, any_of: &[Relation], named: Option<&str>) -> Result<Vec<MailboxId>> {
         self.narrow(grants::mailboxes_of(self, self.user.id.as_str(), any_of)?, named)
+    }
+
+    /// The same for a list of what is past, which also draws on the removed mailboxes whose cases those have taken.
+    pub(crate) fn past_scope(&self, any_of: &[Relation], named: Option<&str>) -> Result<Vec<MailboxId>> {
+        mailboxes::with_predecessors(self, self.scope(any_of, named)?)
     }
 
     pub(crate) fn narrow(&self, visible: Vec<MailboxId>, named: Option<&str>) -> Result<Vec<MailboxId>> {

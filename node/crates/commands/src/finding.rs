@@ -39,7 +39,7 @@ pub(crate) fn report(caller: &Caller, request: GetReport) -> Result<Report> {
             "Swap `--since` and `--until`.",
         ));
     }
-    let mailboxes = caller.scope(needs, request.mailbox.as_deref())?;
-    let readable = caller.scope(&[Relation::ContentRead], None)?;
+    let mailboxes = caller.past_scope(needs, request.mailbox.as_deref())?;
+    let readable = caller.past_scope(&[Relation::ContentRead], None)?;
     reports::answer(caller, &Question { mailboxes, readable, period, groupings, wants_csv: request.csv })
 }

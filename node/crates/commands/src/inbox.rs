@@ -2,7 +2,7 @@
 
 use crate::{
     caller::Caller,
-    cases::{SEE_CASES, summary},
+    cases::{SEE_CASES, summary, was_routed_to_caller},
     sends::SEE_SENDS,
 };
 use budgets::{
@@ -89,7 +89,7 @@ pub(crate) fn count(caller: &Caller, request: InboxCount) -> Result<InboxCounts>
         views,
         labels: by_label,
         waiting: capped(sends::count_awaiting(caller, &with_sends, COUNT_LIMIT)? + pending.len() as u64),
-        undelivered: capped(undelivered::newest(caller, &with_sends, COUNT_LIMIT)?.len() as u64),
+        undelivered: capped(newest_undelivered(caller, None)?.len() as u64),
         tasks: capped(tasks::count_open(caller, &caller.scope(SEE_CASES, None)?, COUNT_LIMIT)?),
         drafts: capped(saved_drafts::count(caller, caller.user.id)?),
         mentions: capped(mentions::count_unread(caller, caller.user.id, &readable, COUNT_LIMIT)?),
@@ -111,9 +111,21 @@ pub(crate) fn list(caller: &Caller, request: InboxList) -> Result<Page<InboxRow>
     Ok(Page::new(rows.collect::<Result<_>>()?, page.next))
 }
 
+/// Of a removed mailbox's, only those whose conversation has come to the caller.
+fn newest_undelivered(caller: &Caller, mailbox: Option<&str>) -> Result<Vec<Sealed>> {
+    let own = caller.scope(SEE_SENDS, mailbox)?;
+    let mut found = Vec::new();
+    for send in undelivered::newest(caller, &caller.past_scope(SEE_SENDS, mailbox)?, COUNT_LIMIT)? {
+        if own.contains(&send.draft.mailbox_id) || was_routed_to_caller(caller, send.case_id, send.id.as_str())? {
+            found.push(send);
+        }
+    }
+    Ok(found)
+}
+
 pub(crate) fn undelivered(caller: &Caller, request: SendUndelivered) -> Result<Page<SendSummary>> {
     let paging = Paging::new(request.limit, request.after)?;
-    let found = undelivered::newest(caller, &caller.scope(SEE_SENDS, request.mailbox.as_deref())?, COUNT_LIMIT)?;
+    let found = newest_undelivered(caller, request.mailbox.as_deref())?;
     let older = found.iter().filter(|send| send.id.as_str() < paging.below()).take(paging.fetch() as usize);
     Ok(paging.page(older.map(|send| send.summary(caller)).collect::<Result<_>>()?, |send| send.id))
 }

@@ -12,7 +12,7 @@ use mailda_store::{Paging, Tx};
 use runtime_ids::CaseId;
 
 pub(crate) fn list(caller: &Caller, request: RatingList) -> Result<Page<response::Rating>> {
-    let mailboxes = caller.scope(&[Relation::ContentRead], request.mailbox.as_deref())?;
+    let mailboxes = caller.past_scope(&[Relation::ContentRead], request.mailbox.as_deref())?;
     ratings::page(caller, &mailboxes, &Paging::new(request.limit, request.after)?)
 }
 

@@ -19,6 +19,8 @@ stored! {
         /// Every address, the first included.
         addresses: Json<Vec<String>> = "(SELECT json_group_array(address) FROM addresses WHERE mailbox_id = m.id)",
         profile: Json<Profile> = "m.profile",
+        /// If it has been removed, the mailbox that has its cases now.
+        heir_id: Option<MailboxId> = "m.heir_id",
     }
 }
 
@@ -204,6 +206,7 @@ pub fn remove(tx: &Tx, actor: &str, mailbox: &Mailbox, heir: Option<&Mailbox>) -
     crate::grants::remove_all_on(tx, mailbox.id)?;
     tx.audit(Some(actor), Audited::MailboxRemoved, &mailbox.address, json!({"movedTo": heir.map(|it| &it.address)}))?;
     let Some(heir) = heir else { return Ok(()) };
+    tx.execute("UPDATE mailboxes SET heir_id = $2 WHERE id = $1 OR heir_id = $1", &[&mailbox.id, &heir.id])?;
     if let Ok(sender) = heir.sender() {
         set_sender(tx, actor, heir, sender)?;
     }
@@ -219,6 +222,16 @@ pub fn set_profile(tx: &Tx, mailbox: &Mailbox, profile: &Profile) -> Result {
 
 pub fn all(tx: &Tx) -> Result<Vec<Mailbox>> {
     Ok(tx.snapshot::<Mailboxes>()?.all.iter().filter(|mailbox| !mailbox.is_removed()).cloned().collect())
+}
+
+/// These mailboxes, and the removed ones whose cases they have taken. What happened in those counts as theirs.
+pub fn with_predecessors(tx: &Tx, mut ids: Vec<MailboxId>) -> Result<Vec<MailboxId>> {
+    for mailbox in &tx.snapshot::<Mailboxes>()?.all {
+        if mailbox.heir_id.is_some_and(|heir| ids.contains(&heir)) {
+            ids.push(mailbox.id);
+        }
+    }
+    Ok(ids)
 }
 
 pub fn any_has_targets(tx: &Tx) -> Result<bool> {

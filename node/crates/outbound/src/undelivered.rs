@@ -5,6 +5,7 @@ use budgets::CONSOLE_TROUBLE_SECONDS;
 use contract::{RecipientState, SendState};
 use mailda_accounts::record::Account;
 use mailda_base::error::Result;
+use mailda_cases::Case;
 use mailda_directory::settings::Settings;
 use mailda_mime::address;
 use mailda_store::{Json, Tx};
@@ -44,12 +45,16 @@ pub fn newest(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>
     Ok(found)
 }
 
-/// Whether everyone whom it missed has since been written to on its case. A forward to someone else mends nothing.
+/// Whether everyone whom it missed has since been written to on its case, wherever that has been routed. A forward to
+/// someone else mends nothing.
 fn is_made_good(tx: &Tx, send: &Sealed) -> Result<bool> {
     let mut missed = send.recipients(tx)?;
     missed.retain(|recipient| recipient.state != RecipientState::Accepted);
-    let later = "s.case_id = $1 AND s.id > $2 AND s.state IN ('queued', 'sending', 'sent')";
-    let later = sends::select(tx, later, &[&send.case_id, &send.id])?;
+    let mut later = Vec::new();
+    for case in Case::get(tx, send.case_id)?.and_successors(tx)? {
+        let filter = "s.case_id = $1 AND s.id > $2 AND s.state IN ('queued', 'sending', 'sent')";
+        later.extend(sends::select(tx, filter, &[&case.id, &send.id])?);
+    }
     let written_to = Vec::from_iter(later.iter().flat_map(|later| later.draft.recipients.0.envelope()));
     let is_written_to = |missed: &str| written_to.iter().any(|later| address::is_same(later, missed));
     // With nobody missed, someone behind an alias was.

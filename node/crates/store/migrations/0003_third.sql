@@ -81,6 +81,9 @@ ALTER TABLE drafts RENAME COLUMN trimmings TO options;
 ALTER TABLE applied ADD COLUMN folder_id TEXT;
 ALTER TABLE applied ADD COLUMN depth INTEGER;
 
+-- For a mailbox that has been removed, the one that has its cases now.
+ALTER TABLE mailboxes ADD COLUMN heir_id TEXT;
+
 -- An account that is only read leaves its mailbox's sends to the relay.
 ALTER TABLE accounts ADD COLUMN has_smtp INTEGER NOT NULL DEFAULT 1;
 

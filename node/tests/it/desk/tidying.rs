@@ -139,3 +139,39 @@ fn a_mailbox_stays_while_a_rule_or_a_hold_needs_it_and_its_address_can_be_used_a
     assert!(office.node.call_as(ANA, MessageShow::new(routed.message_id)).is_err());
     assert_sound(&office);
 }
+
+#[test]
+fn a_removed_mailboxs_figures_and_failed_sends_go_with_its_cases_however_often_they_move() {
+    let office = Office::new().with_billing().with_profile(json!({"targets": {"default": {"first_answer": "1h"}}}));
+    let [failed, closed, gone] = ["a", "b", "c"].map(|key| office.deliver(key).case_id);
+    let fail = |case, to| {
+        office.post.answers.lock().push_back(mailda::Handover::Rejected("550 full".into()));
+        let send = office.compose(json!({"caseId": case, "to": [to]}));
+        office.after(MINUTE);
+        send.id
+    };
+    let missed = fail(failed, "a@example.org");
+    fail(gone, "c@example.org");
+    office.compose(json!({"caseId": closed, "to": ["b@example.org"]}));
+    office.work();
+    office.node.call(CaseClose::new(closed)).unwrap();
+    for (address, members) in [("legal@example.com", json!([ADMIN])), ("all@example.com", json!([ADMIN, CLERK]))] {
+        office.call::<MailboxAdd>(json!({"address": address, "members": members}));
+    }
+    office.node.call(CaseRoute::new(gone, "legal@example.com")).unwrap();
+    let figures = |user| json!(office.attempt::<GetReport>(user, json!({})).unwrap().figures);
+    let undelivered = || {
+        let listed = office.node.call_as(CLERK, SendUndelivered::new()).unwrap().items;
+        Vec::from_iter(listed.iter().map(|send| send.id))
+    };
+    let before = figures(ANA);
+    assert_eq!(json!([before["received"], before["closed"], figures(CLERK)["received"]]), json!([3, 1, 0]));
+    for (from, to) in [(HELP, BILLING), (BILLING, "all@example.com")] {
+        office.call::<MailboxRemove>(json!({"mailbox": from, "moveTo": to}));
+        assert_eq!((figures(CLERK), undelivered()), (before.clone(), vec![missed]));
+        assert_eq!(figures(ANA)["received"], 0);
+    }
+    let case = office.attempt::<CaseList>(CLERK, json!({"number": 1})).unwrap().items[0].id;
+    office.compose(json!({"mailboxId": "all@example.com", "caseId": case, "to": ["a@example.org"]}));
+    assert_eq!(undelivered(), []);
+}
