@@ -8,6 +8,8 @@ pub const NOTIFY_FROM: &str = "notify_from";
 pub const CONSOLE_URL: &str = "console_url";
 /// The setting that says whether every user must have a second factor.
 pub const REQUIRE_SECOND_FACTOR: &str = "require_second_factor";
+/// The setting that makes each call with `once` wait for a person. A restore turns it on.
+pub const CONFIRM_ONCE: &str = "confirm_once";
 /// The setting that holds the OpenID provider's URL.
 pub const OIDC_ISSUER: &str = "oidc_issuer";
 /// The setting that holds the id which the OpenID provider gave to this Node.

@@ -34,7 +34,8 @@ impl Node {
     }
 
     /// Makes a Node in `into` from a backup. Every Butler is paused, and every send that could have left since the
-    /// backup was made is `unknown`. What its unfinished runs go on to send or to change waits for a person.
+    /// backup was made is `unknown`. What its unfinished runs go on to send or to change waits for a person, and
+    /// so does each call with `once`, until the setting `confirm_once` is unset.
     pub fn restore(backup: impl AsRef<Path>, into: impl AsRef<Path>) -> Result<Self, Error> {
         Self::restore_at(backup, &Location::new(into))
     }
@@ -96,6 +97,7 @@ fn suspend_automation(tx: &Tx) -> Result {
         .try_for_each(|butler| mailda_engine::set_paused(tx, None, butler, true))?;
     jobs::end_all_leases(tx)?;
     calls::mark_all_in_flight(tx)?;
+    mailda_directory::settings::note_restore(tx)?;
     let doubted = timers::mark_unknown_what_could_have_left(tx)?;
     tx.audit(None, Audited::NodeRestored, "node", json!({"sendsMarkedUnknown": doubted}))
 }

@@ -3,7 +3,7 @@
 use budgets::Budget;
 use butler_ast::wording::{did_you_mean, list, quote};
 pub use contract::names::{
-    CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, REQUIRE_SECOND_FACTOR, TIME_ZONE, USUAL_HTTP_PORT,
+    CONFIRM_ONCE, CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, REQUIRE_SECOND_FACTOR, TIME_ZONE, USUAL_HTTP_PORT,
 };
 use jiff::tz::TimeZone;
 use mailda_base::error::{Result, invalid};
@@ -65,6 +65,10 @@ impl Settings {
         self.0.get(REQUIRE_SECOND_FACTOR) == Some(&Value::Bool(true))
     }
 
+    pub fn confirms_once(&self) -> bool {
+        self.0.get(CONFIRM_ONCE) == Some(&Value::Bool(true))
+    }
+
     pub fn relay_fault(&self) -> Option<&str> {
         self.text(RELAY_FAULT)
     }
@@ -80,7 +84,8 @@ impl Settings {
         ]
         .map(|(key, default)| (key, json!(self.text(key).or(default))));
         let limits = OVERRIDABLE.map(|budget| (budget.key(), self.limit(budget).into()));
-        texts.into_iter().chain([(REQUIRE_SECOND_FACTOR, self.requires_second_factor().into())]).chain(limits).collect()
+        let flags = [(REQUIRE_SECOND_FACTOR, self.requires_second_factor()), (CONFIRM_ONCE, self.confirms_once())];
+        texts.into_iter().chain(flags.map(|(key, is_on)| (key, is_on.into()))).chain(limits).collect()
     }
 }
 
@@ -100,6 +105,11 @@ fn put(tx: &Tx, key: &str, value: &Value) -> Result {
 
 pub fn note_relay(tx: &Tx, has_relay: bool) -> Result {
     put(tx, HAS_RELAY, &has_relay.into())
+}
+
+/// A copy of a Node does not know which calls its original has made since.
+pub fn note_restore(tx: &Tx) -> Result {
+    put(tx, CONFIRM_ONCE, &true.into())
 }
 
 pub fn note_relay_fault(tx: &Tx, fault: Option<&str>) -> Result {
@@ -136,7 +146,7 @@ fn checked(key: &str, value: &Value) -> Result<Value> {
             "an IANA time zone, such as `Europe/Berlin`",
         ),
         NOTIFY_FROM => (address::require(text).ok().map(Value::from), "a bare mail address"),
-        REQUIRE_SECOND_FACTOR => (value.as_bool().or(text.parse().ok()).map(Value::from), "`true` or `false`"),
+        REQUIRE_SECOND_FACTOR | CONFIRM_ONCE => (value.as_bool().or(text.parse().ok()).map(Value::from), "`true` or `false`"),
         OIDC_ISSUER => (
             url::Url::parse(text).ok().filter(mailda_net::web_client::is_encrypted_or_local).map(|_| text.into()),
             "an `https` URL, such as `https://accounts.google.com`",

@@ -12,9 +12,9 @@ use butler_ast::v2::Event;
 use contract::{Refusal, RefusalKind, Relation, RunState};
 use mailda_base::error::{Error, Result};
 use mailda_cases::{Case, events::By};
-use mailda_directory::mailboxes::Mailbox;
+use mailda_directory::{mailboxes::Mailbox, settings::Settings};
 use mailda_language::value::Value;
-use mailda_rules::{case::Change, gates::Caution};
+use mailda_rules::case::Change;
 use mailda_services::{
     Ask,
     approvals::{self, Question},
@@ -33,6 +33,10 @@ use runtime_ids::{ButlerId, RunId};
 
 /// The reason of a run that waits for one.
 pub(crate) const CALLING: &str = "calling";
+
+const ONCE_MAY_BE_FORGOTTEN: &str = "It is to be done only once, and this Node was restored from a backup, which does \
+    not know what was done later. Ask the service before you let it go. An administrator ends these questions with \
+    `mailda config unset confirm_once`.";
 
 stored! {
     struct Progress {
@@ -150,8 +154,8 @@ impl Pending {
             }
             // A call that has been attempted was in no doubt then, and may have been made.
             let is_new = self.progress.attempts == 0 && !self.progress.is_approved;
-            if let Some(doubt) = doubts::of_run(tx, &self.run)?.filter(|_| is_new) {
-                return self.ask_a_person(tx, doubt).map(|()| None);
+            if let Some(why) = self.doubt(tx)?.filter(|_| is_new) {
+                return self.ask_a_person(tx, why).map(|()| None);
             }
         }
         if self.progress.attempts >= CALL_MAX_ATTEMPTS.value() {
@@ -187,12 +191,24 @@ impl Pending {
         }
     }
 
+    /// Why a call that changes something must wait for a person, in words.
+    fn doubt(&self, tx: &Tx) -> Result<Option<String>> {
+        if let Some(doubt) = doubts::of_run(tx, &self.run)? {
+            return Ok(Some(doubt.in_words_naming(self.run.earlier_butler.as_deref())));
+        }
+        let Some(owner) = &self.call.once_by else { return Ok(None) };
+        // A value that another run is known to have claimed needs no person, since its call is refused.
+        let may_be_forgotten = tx.off_the_meter(|| -> Result<bool> {
+            Ok(Settings::load(tx)?.confirms_once() && once::holder(tx, &self.call.key)?.is_none_or(|it| it == *owner))
+        })?;
+        Ok(may_be_forgotten.then(|| ONCE_MAY_BE_FORGOTTEN.into()))
+    }
+
     /// Sets the call aside until [`take_decision`].
-    fn ask_a_person(mut self, tx: &Tx, doubt: Caution) -> Result {
+    fn ask_a_person(mut self, tx: &Tx, why: String) -> Result {
         self.progress.is_in_flight = false;
         self.save(tx)?;
         let Self { run, progress, call } = &self;
-        let why = doubt.in_words_naming(run.earlier_butler.as_deref());
         let question = Question { title: format!("May it call `{}`? {why}", call.ask.to()), values: call.ask.values() };
         let parking = Parking { run: run.id, mailbox: run.mailbox_id, step: progress.step };
         let by = By::run(&run.butler, &run.id);

@@ -155,3 +155,28 @@ fn an_optional_call_that_was_done_binds_null_and_a_get_takes_no_once() {
         format!("{:?}", office.try_to_apply(&[rule("test", json!({}), json!([read]))])).contains("takes no `once`")
     );
 }
+
+#[test]
+fn after_a_restore_a_value_that_may_have_been_forgotten_waits_for_a_person() {
+    let site = site(&[]);
+    let original = refunding(&site);
+    let (backup, folder) = (tempfile::tempdir().unwrap(), Folder::new());
+    original.settle("x", "6");
+    original.node.backup(&backup).unwrap();
+    original.settle("x", "7");
+    drop(mailda::Node::restore_at(&backup, &folder.location()).unwrap());
+    let office = Office::open(folder, original.clock.clone());
+    office.node.call(ButlerResume::new("test")).unwrap();
+    let fate = |number| standing(&office.settle("again", number).run);
+    let waits = "waiting: approval_awaiting";
+    assert_eq!(["6", "7", "8"].map(fate), ["refused: already_done", waits, waits]);
+    assert_eq!(keys_of_refunds(&site).len(), 2);
+
+    let newest = office.node.call(ApprovalList::new()).unwrap().items.remove(0);
+    assert!(newest.title.contains("restored from a backup"), "{}", newest.title);
+    office.node.call_as(ANA, ApprovalApprove::new(newest.id)).unwrap();
+    office.work();
+    office.node.call(ConfigUnset::new("confirm_once")).unwrap();
+    assert_eq!(["8", "9"].map(fate), ["refused: already_done", "finished"]);
+    assert_eq!(keys_of_refunds(&site).len(), 4);
+}
