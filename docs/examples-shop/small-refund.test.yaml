@@ -8,7 +8,7 @@ tests:
           calls: [{to: shop.order}, {to: shop.refund, with: {order: o-1, cents: 4990}}]
           waiting_on: them
       - mail: {subject: "Again: money back for #4711"}
-        expect: {replies: [], notes: [not refunded]}
+        expect: {calls: [{to: shop.order}], replies: [], notes: [not refunded]}
 
   - name: a larger one waits for a lead
     answers: [{to: shop.order, with: {id: o-2, total_cents: 5001}}]

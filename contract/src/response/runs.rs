@@ -59,6 +59,9 @@ crate::declare::responses! {
         values: BTreeMap<String, serde_json::Value>,
         /// Each attempt that has ended.
         attempts: Vec<Attempt>,
+        /// Whether it was not made, since its `once` had been used.
+        #[serde(default)]
+        already_done: bool,
     }
     /// A call that an administrator made.
     Tried {

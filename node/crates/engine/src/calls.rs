@@ -65,6 +65,20 @@ pub(crate) fn start(tx: &Tx, run: &Run, step: u64, ask: &Ask) -> Result {
         .schedule(tx)
 }
 
+/// How the journal's words begin for an optional call that has failed.
+fn said_of_failure(code: &str) -> String {
+    format!("bound null, since it failed ({code}): ")
+}
+
+/// Whether an entry ends a call that its `once` kept from being made.
+pub(crate) fn is_already_done(entry: &Entry) -> bool {
+    match entry {
+        Entry::Refused(refusal) => refusal.code == once::ALREADY_DONE,
+        Entry::Done { said, .. } => said.starts_with(&said_of_failure(once::ALREADY_DONE)),
+        _ => false,
+    }
+}
+
 fn job_kind(ask: &Ask) -> Kind {
     if matches!(ask, Ask::Sorter { .. }) { Kind::Sort } else { Kind::Call }
 }
@@ -246,7 +260,7 @@ impl Pending {
 
     fn fail(&self, tx: &Tx, mut refusal: Refusal) -> Result {
         refusal.what = format!("`{}`: {}", self.call.ask.to(), refusal.what);
-        let said = format!("bound null, since it failed ({}): {}", refusal.code, refusal.what);
+        let said = said_of_failure(&refusal.code) + &refusal.what;
         self.end(
             tx,
             &if self.call.is_optional {

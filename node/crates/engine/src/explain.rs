@@ -1,6 +1,7 @@
 //! Explains a run by replaying its journal with a trace. Nothing about the path is stored, so nothing can disagree.
 
 use crate::{
+    calls::is_already_done,
     journal,
     journal::Entry,
     programs::Programs,
@@ -144,8 +145,10 @@ fn calls(tx: &Tx, run: RunId) -> Result<Vec<Call>> {
                 key: call.key,
                 values: call.ask.values(),
                 attempts: Vec::new(),
+                already_done: false,
             }),
             (Entry::Attempted(attempt), Some(call)) => call.attempts.push(attempt),
+            (entry, Some(call)) if is_already_done(&entry) => call.already_done = true,
             _ => {}
         }
     }

@@ -74,7 +74,7 @@ pub(crate) fn gather(tx: &Tx, message: MessageId, first: CaseId, runs: &[RunDeta
         replies,
         forwards,
         approvals: asked,
-        calls: runs.iter().flat_map(|detail| detail.calls.clone()).collect(),
+        calls: runs.iter().flat_map(|detail| &detail.calls).filter(|call| !call.already_done).cloned().collect(),
         runs: runs.iter().map(|detail| detail.run.butler.clone()).collect(),
         passed_over: [passed_over::on_occasion(tx, message.as_str())?, passed_over::on_events_of_case(tx, first)?]
             .concat(),

@@ -180,3 +180,19 @@ fn after_a_restore_a_value_that_may_have_been_forgotten_waits_for_a_person() {
     assert_eq!(["8", "9"].map(fate), ["refused: already_done", "finished"]);
     assert_eq!(keys_of_refunds(&site).len(), 4);
 }
+
+#[test]
+fn a_test_file_expects_only_the_calls_that_are_made() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, value: Value| std::fs::write(folder.path().join(name), value.to_string()).unwrap();
+    write("shop.json", shop("https://shop.example"));
+    let asks = |calls| json!({"mail": {"subject": "Refund"}, "expect": {"calls": calls}});
+    let timeline = [asks(json!([{"to": "shop.refund"}])), asks(json!([]))];
+    let test = json!({"name": "twice", "answers": [{"to": "shop.refund", "with": {}}], "timeline": timeline});
+    write("test.test.json", json!({"tests": [test]}));
+    for step in [refund_once("7"), optional(refund_once("7"))] {
+        write("test.json", rule("test", json!({}), json!([step])));
+        let ran = mailda(folder.path(), "test test.json", "");
+        assert_eq!(ran.exit, 0, "{}{}", ran.out, ran.err);
+    }
+}
