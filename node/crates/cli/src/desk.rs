@@ -86,7 +86,9 @@ pub(crate) fn findings(files: &[SourceFile], findings: &[Finding]) -> String {
             &own,
         )
     };
-    files.iter().map(of_file).collect()
+    let is_of_no_file = |finding: &&Finding| files.iter().all(|file| finding.file.as_ref() != Some(&file.name));
+    let others = findings.iter().filter(is_of_no_file).map(diagnostics::finding_of_no_file);
+    files.iter().map(of_file).chain(others).collect()
 }
 
 pub(crate) fn apply(invocation: &Invocation, request: Apply) -> Result<Exit> {

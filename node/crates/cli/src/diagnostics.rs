@@ -11,8 +11,16 @@ use contract::Refusal;
 use std::ops::Range;
 
 pub(crate) fn refusal(refusal: &Refusal) -> String {
-    let title = red(&format!("error[{}]", refusal.code));
-    format!("{title}: {}\n  = why: {}\n  = fix: {}\n", bold(&refusal.what), safe(&refusal.why), safe(&refusal.fix))
+    without_source(&format!("error[{}]", refusal.code), [&refusal.what, &refusal.why, &refusal.fix])
+}
+
+pub(crate) fn finding_of_no_file(finding: &Finding) -> String {
+    let level = if finding.severity == Severity::Error { "error" } else { "warning" };
+    without_source(&format!("{level}[{}]", finding.code), [&finding.what, &finding.why, &finding.fix])
+}
+
+fn without_source(title: &str, [what, why, fix]: [&str; 3]) -> String {
+    format!("{}: {}\n  = why: {}\n  = fix: {}\n", red(title), bold(what), safe(why), safe(fix))
 }
 
 /// The first screenfuls, errors before warnings, and a count.

@@ -5,7 +5,7 @@ use butler_ast::{
     v2::{Dialect, Event},
 };
 use contract::{DocumentKind, Relation, SourceFile};
-use mailda_base::error::{Result, invalid};
+use mailda_base::error::{Error, Result, invalid};
 use mailda_directory::{Principal, grants, mailboxes, mailboxes::Mailbox, org, secrets, settings, users};
 use mailda_documents::applying::Desk;
 use mailda_mime::address;
@@ -38,6 +38,8 @@ pub struct World {
 
 pub struct Cast {
     butlers: Vec<(Checked, Needs)>,
+    /// The name of each Butler's file, in the same order, if it is a desk.
+    butler_files: Vec<String>,
     others: BTreeMap<DocumentKind, Desk>,
     /// Each mailbox that something in it names.
     mailboxes: Vec<String>,
@@ -67,8 +69,9 @@ impl Cast {
     pub fn of_desk(files: &[SourceFile]) -> Result<Self> {
         Desk::read(files)?;
         let butlers = files.iter().filter(|file| identify(file).is_some_and(|(kind, _)| kind == DocumentKind::Butler));
+        let butler_files = butlers.clone().map(|file| file.name.clone()).collect();
         let butlers = butlers.map(|file| Checked::new(&file.text, format_of(file))).collect::<Result<_>>()?;
-        Self::new(butlers, files, |kind| kind != DocumentKind::Butler, true)
+        Ok(Self { butler_files, ..Self::new(butlers, files, |kind| kind != DocumentKind::Butler, true)? })
     }
 
     fn new(
@@ -97,7 +100,8 @@ impl Cast {
             let needs = Needs::of(checked.butler.clone());
             (checked, needs)
         };
-        Ok(Self { butlers: butlers.into_iter().map(with_needs).collect(), others, mailboxes, is_a_desk })
+        let butlers = butlers.into_iter().map(with_needs).collect();
+        Ok(Self { butlers, butler_files: Vec::new(), others, mailboxes, is_a_desk })
     }
 
     /// Each one's name, with each of its mailboxes and its canonical form.
@@ -129,6 +133,14 @@ impl Cast {
     pub(crate) fn manual_butler(&self) -> Option<&str> {
         let (Checked { butler, .. }, _) = self.butlers.first().filter(|_| !self.is_a_desk)?;
         (butler.trigger().event == Event::Manual).then(|| butler.name())
+    }
+
+    /// Says in which file a Butler's findings are.
+    fn blame(&self, butler: usize, mut error: Error) -> Error {
+        if let Error::Refused(refusal) = &mut error {
+            refusal.findings.iter_mut().for_each(|finding| finding.file = self.butler_files.get(butler).cloned());
+        }
+        error
     }
 
     /// Sets up an empty Node, and gives the user who published it all.
@@ -165,9 +177,9 @@ impl Cast {
         set_secrets::<Connector>(tx, world)?;
         set_secrets::<Model>(tx, world)?;
         settings::change(tx, PUBLISHER, settings::TIME_ZONE, world.time_zone.clone().map(Value::from))?;
-        for (checked, needs) in &self.butlers {
+        for (place, (checked, needs)) in self.butlers.iter().enumerate() {
             needs.templates().try_for_each(|reference| templates::stand_in(tx, reference))?;
-            publishing::publish_at_once(tx, &publisher, checked, needs)?;
+            publishing::publish_at_once(tx, &publisher, checked, needs).map_err(|error| self.blame(place, error))?;
             publishing::grant_ceiling(tx, &publisher, &mailda_versions::butler(tx, checked.butler.name())?, needs)?;
         }
         apply(DocumentKind::Policy)?;

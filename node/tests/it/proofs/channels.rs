@@ -45,3 +45,14 @@ fn saving_a_file_shows_the_findings_of_its_folder_until_it_is_changed() {
     let shown = out.split("Content-Length: ").skip(1).map(|frame| frame.contains("W_DESK_NEVER_STARTS"));
     assert_eq!(Vec::from_iter(shown), [false, true, false]);
 }
+
+#[test]
+fn a_desk_that_cannot_be_staged_is_told_why_and_where() {
+    let folder = tempfile::tempdir().unwrap();
+    let refund = json!([look_up(), refund("${steps.answer.id}")]);
+    for (name, document) in [("shop", shop("https://shop.example")), ("pay", rule("pay", json!({}), refund))] {
+        std::fs::write(folder.path().join(format!("{name}.json")), format!("{document:#}")).unwrap();
+    }
+    let ran = mailda(folder.path(), "prove .", "");
+    assert!(ran.exit == 1 && ran.err.contains("error[E_") && ran.err.contains("pay.json"), "{}", ran.err);
+}
