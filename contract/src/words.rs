@@ -470,6 +470,8 @@ words! {
         Unreadable = "content_unreadable",
         /// A person cancelled it.
         Cancelled = "cancelled_by_person",
+        /// A person cancelled it with the rest of what its Butler's breaker held.
+        Dropped = "dropped_by_person",
         /// Its author took it back, and has it as a draft again.
         Undone = "undone_by_author",
         /// A person answered first.

@@ -182,6 +182,10 @@ fn cause(send: &Sealed, reason: Reason, circumstances: &Circumstances) -> Option
             let (who, when) = who_and_when(Kind::SendCancelled);
             format!("{who} cancelled it{when}.")
         }
+        Reason::Dropped => {
+            let (who, when) = who_and_when(Kind::SendCancelled);
+            format!("{who} dropped it{when}, with the rest of what a breaker held.")
+        }
         Reason::Undone => "Its author took it back before it left.".into(),
         Reason::Answered => {
             let (who, when) = who_and_when(Kind::SendCancelled);

@@ -1,10 +1,11 @@
 //! The unattended mail that Butlers' breakers have held for a person.
 
-use crate::{actions, sends::Sealed};
-use contract::response::{HeldSends, parts};
+use crate::{reasons::Reason, sends::Sealed};
+use contract::{SendState, response::{HeldSends, parts}};
 use mailda_base::error::Result;
+use mailda_cases::events::By;
 use mailda_directory::Principal;
-use mailda_store::{Json, Tx};
+use mailda_store::{Json, Tx, audit::Audited};
 use runtime_ids::{MailboxId, SendId};
 
 /// SQL for whether a send from one of the mailboxes in `$1` is held.
@@ -34,6 +35,10 @@ pub fn ids(tx: &Tx, mailboxes: &[MailboxId], butler: &str, through: Option<SendI
 pub fn cancel(tx: &Tx, user: &Principal, mailboxes: &[MailboxId], ids: &[SendId], why: Option<&str>) -> Result<u64> {
     let sql = format!("SELECT s.id FROM json_each($2) given CROSS JOIN sends s WHERE s.id = given.value AND {IS_HELD}");
     let held: Vec<SendId> = tx.rows(&sql, &[&Json(mailboxes), &Json(ids)])?;
-    held.iter().try_for_each(|id| actions::cancel(tx, user, &mut Sealed::get(tx, *id)?, why))?;
+    for id in &held {
+        let mut send = Sealed::get(tx, *id)?;
+        send.move_to(tx, SendState::Cancelled, Some(Reason::Dropped))?;
+        send.record(tx, By::person(user), Audited::SendCancelled, why)?;
+    }
     Ok(held.len() as u64)
 }

@@ -70,7 +70,7 @@ impl History {
         };
         let let_through = its_own().filter(|send| !is_stopped(send) && self.is_let_through(send));
         let sent = Vec::from_iter(self.by_people().chain(let_through.map(Some)));
-        let is_rejected = its_own().any(|send| matches!(send.reason, Some(Reason::Cancelled | Reason::ApprovalDenied)));
+        let is_rejected = its_own().any(is_rejected);
         let used = sent.iter().flatten().filter_map(|send| send.draft.options.0.template.as_ref());
         (!sent.is_empty() || is_rejected || self.is_spam()).then(|| Verdict {
             answer: only(used.filter(|name| sorter.templates.contains(name))),
@@ -116,8 +116,14 @@ impl History {
     }
 }
 
+/// To cancel a send that may have left says only that it is not to be sent again.
 fn is_stopped(send: &Sealed) -> bool {
-    matches!(send.state, SendState::Cancelled | SendState::Withheld)
+    matches!(send.state, SendState::Cancelled | SendState::Withheld) && !send.may_have_left
+}
+
+/// Whether a person turned down this very reply. Whoever drops a flood has not read it.
+fn is_rejected(send: &Sealed) -> bool {
+    is_stopped(send) && matches!(send.reason, Some(Reason::Cancelled | Reason::ApprovalDenied))
 }
 
 /// A message that needed two answers fits neither.

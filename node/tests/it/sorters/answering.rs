@@ -140,3 +140,17 @@ fn the_prover_takes_a_sorter_to_choose_anything_but_only_for_a_persons_first_mes
     assert_eq!(promise("not event.is_new_case or event.is_automated", replies), Ok(()));
     assert_eq!(promise("true", "outcome.failed"), Ok(()));
 }
+
+#[test]
+fn dropping_a_flood_or_leaving_a_lost_reply_be_does_not_say_that_it_was_wrong() {
+    let office = answering_shop().unattended();
+    office.config("breaker.volume_max_recipients", 1);
+    office.post.answers.lock().push_back(mailda::Handover::Unknown("The line dropped".into()));
+    office.ask_until("a", SendState::Unknown);
+    office.decide::<SendCancel>(ANA).unwrap();
+    // A spot check waits for a person, and not behind the breaker.
+    (0..8).for_each(|number| _ = office.ask(&format!("flood{number}"), RETURN));
+    assert!(office.node.call(SendDrop::new("test")).unwrap().dropped > 0);
+    office.work();
+    assert_eq!((office.faq().from_staff, office.faq().checks), (0, 0));
+}
