@@ -19,6 +19,9 @@ crate::declare::responses! {
         sends: u64,
         /// How many records of a customer are erased.
         customers: u64,
+        /// How many examples that Sorters were taught from files name the person, and are erased.
+        #[serde(default)]
+        examples: u64,
         /// The first of the cases, erased or held.
         items: Vec<ErasedCase>,
         /// The first of other people's cases that the person is on. They are left as they are.

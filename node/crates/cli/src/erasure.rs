@@ -43,7 +43,7 @@ pub(crate) fn export(invocation: &Invocation, request: PersonExport, folder: &Pa
 }
 
 pub(crate) fn in_words(erasure: &Erasure) -> String {
-    let Erasure { done, cases, held, messages, sends, customers, items, copied_on, notes, .. } = erasure;
+    let Erasure { done, cases, held, messages, sends, customers, examples, items, copied_on, notes, .. } = erasure;
     let [cases_erased, messages, sends] =
         [(cases, "case"), (messages, "message"), (sends, "send")].map(|(count, noun)| counted(*count as usize, noun));
     let verb = if *done { "Erased" } else { "This would erase" };
@@ -51,6 +51,9 @@ pub(crate) fn in_words(erasure: &Erasure) -> String {
     out += &table(items);
     if *customers > 0 {
         out += &format!("{verb} their record as a customer.\n");
+    }
+    if *examples > 0 {
+        out += &format!("{verb} {} of Sorters that name them.\n", counted(*examples as usize, "example"));
     }
     if *held > 0 {
         out += &format!(

@@ -63,6 +63,7 @@ impl Handle<PersonErase, Error> for Call<'_> {
             let readable = caller.scope(&[Relation::ContentRead], None)?;
             let mut planned = if request.yes { erasure::nothing(true) } else { plan(caller, &cases.own)? };
             planned.customers = (planned.held == 0 && erasure::has_erasable_record(caller, &person)?).into();
+            planned.examples = if request.yes { 0 } else { erasure::examples_naming(caller, &person)?.len() as u64 };
             let others = cases.copied_on.iter().take(LIST_MAX_ITEMS.size());
             planned.copied_on =
                 others.map(|id| erasure::describe(caller, *id, Vec::new(), &readable)).collect::<Result<_>>()?;
@@ -73,12 +74,15 @@ impl Handle<PersonErase, Error> for Call<'_> {
         }
 
         let store = &self.node.host.store;
+        // Their name goes with their last case, so these are looked for first.
+        let examples = erasure::erase_examples(store, &person)?;
         let still_wants = &|tx: &Tx, family: &Family| person.owns(tx, family);
         let mut erasure =
             Eraser { actor: Some(&actor), still_wants, scrub_after: Duration::ZERO }.erase(store, &own)?;
         erasure.customers = erasure::erase_record(store, &person, &actor)?.into();
         erasure.notes = self.finish_erasing();
         erasure.messages += unfiled;
+        erasure.examples = examples;
         erasure.copied_on = planned.copied_on;
         Ok(erasure)
     }

@@ -10,13 +10,14 @@ use mailda_cases::{
 };
 use mailda_mime::reading::Mail;
 use mailda_outbound::saved_drafts;
+use mailda_sorting::teaching;
 use mailda_store::{Store, Tx, audit::Audited};
 use runtime_ids::{CaseId, HoldId, MailboxId};
 use std::panic::catch_unwind;
 
 pub fn nothing(done: bool) -> Erasure {
     let (items, copied_on, notes) = Default::default();
-    parts::Erasure { done, cases: 0, held: 0, messages: 0, sends: 0, customers: 0, items, copied_on, notes }.into()
+    parts::Erasure { done, cases: 0, held: 0, messages: 0, sends: 0, customers: 0, examples: 0, items, copied_on, notes }.into()
 }
 
 /// Its subject is given only if its mailbox is among the `readable`.
@@ -139,6 +140,30 @@ pub fn erase_drafts(tx: &Tx, person: &Person) -> Result {
         }
     }
     Ok(())
+}
+
+/// The examples from files that have one of a person's addresses or their name, unless a hold on an address keeps them.
+pub fn examples_naming(tx: &Tx, person: &Person) -> Result<Vec<String>> {
+    if holds::keeps_addresses(tx, &person.customer.addresses)? {
+        return Ok(Vec::new());
+    }
+    teaching::ids_of(tx, |text| person.is_named_in(text))
+}
+
+/// Erases those examples, and says how many they were.
+pub fn erase_examples(store: &Store, person: &Person) -> Result<u64> {
+    let ids = store.read(|tx| examples_naming(tx, person))?;
+    if ids.is_empty() {
+        return Ok(0);
+    }
+    let erase = |tx: &Tx| {
+        if holds::keeps_addresses(tx, &person.customer.addresses)? {
+            return Ok(0);
+        }
+        teaching::erase(tx, &ids)?;
+        scrub_by(tx, tx.now).map(|()| ids.len() as u64)
+    };
+    store.db.erasing(|| store.write(erase))
 }
 
 /// Its envelope's sender and, if it can be read, the addresses that its headers give for its author.

@@ -2,9 +2,10 @@
 
 use crate::family::Family;
 use mailda_base::error::Result;
-use mailda_cases::{customers::Customer, erasure, mail::threads};
+use mailda_cases::{customers::{Customer, Record}, erasure, mail::threads};
 use mailda_mime::address;
 use mailda_outbound::sends;
+use mailda_sorting::has_full_name;
 use mailda_store::Tx;
 use runtime_ids::CaseId;
 use std::collections::BTreeSet;
@@ -31,6 +32,17 @@ impl Person {
 
     pub fn has(&self, address: &str) -> bool {
         self.spellings.contains(&address::fold(address))
+    }
+
+    /// Whether a text has one of their addresses, or their full name. One word of a name could be anybody's.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let lower_case = text.to_lowercase();
+        let continues_an_address = |letter: char| letter.is_ascii_alphanumeric();
+        let has_address = |address: &String| {
+            lower_case.match_indices(address).any(|(at, _)| !lower_case[..at].ends_with(continues_an_address))
+        };
+        let Record { name, name_in_mail, .. } = &self.customer.record;
+        self.spellings.iter().any(has_address) || name.iter().chain(name_in_mail).any(|it| has_full_name(text, it))
     }
 
     /// Whether the case is theirs, where it goes on now.

@@ -21,4 +21,4 @@ pub use bound::{choices_needed, contradicts};
 pub use model::{Model, Sorted};
 pub use question::Question;
 pub use training::{Confusion, Example, Measured, Trained, train};
-pub use words::is_light_edit;
+pub use words::{has_full_name, is_light_edit};

@@ -46,3 +46,9 @@ pub fn is_light_edit(original: &str, edited: &str) -> bool {
     kept * 100 >= original.len() * SORTER_MIN_KEPT_PERCENT.size()
         && edited.len() - kept <= SORTER_MAX_ADDED_WORDS.size()
 }
+
+/// Whether a text has all the words of a name side by side, in any order, and those are at least two.
+pub fn has_full_name(text: &str, name: &str) -> bool {
+    let name = words(name);
+    name.len() > 1 && words(text).windows(name.len()).any(|run| name.iter().all(|word| run.contains(word)))
+}

@@ -82,7 +82,6 @@ pub(crate) fn put_to_use(tx: &Tx, ids: &[String]) -> Result<usize> {
 /// An example from a file.
 pub(crate) struct Taught {
     pub(crate) id: String,
-    pub(crate) sorter: String,
     pub(crate) question: Question,
     pub(crate) answer: Option<String>,
     pub(crate) is_withdrawn: bool,
@@ -90,11 +89,11 @@ pub(crate) struct Taught {
 
 /// Those of one Sorter, or of all.
 pub(crate) fn taught(tx: &Tx, sorter: Option<&str>) -> Result<Vec<Taught>> {
-    let sql = "SELECT id, sorter, text_ciphertext, answer, is_withdrawn FROM sorter_examples
+    let sql = "SELECT id, text_ciphertext, answer, is_withdrawn FROM sorter_examples
         WHERE sorter = coalesce($1, sorter) AND message_id IS NULL";
     let mut all = Vec::new();
-    tx.each(sql, &[&sorter], |(id, sorter, text, answer, is_withdrawn): (String, _, Vec<u8>, _, _)| {
-        all.push(Taught { question: open(tx, &id, &text)?, id, sorter, answer, is_withdrawn });
+    tx.each(sql, &[&sorter], |(id, text, answer, is_withdrawn): (String, Vec<u8>, _, _)| {
+        all.push(Taught { question: open(tx, &id, &text)?, id, answer, is_withdrawn });
         Ok(())
     })?;
     Ok(all)
@@ -132,6 +131,12 @@ pub(crate) fn remove_all(tx: &Tx, sorter: &str) -> Result {
 pub(crate) fn erase(tx: &Tx, messages: &[MessageId]) -> Result<BTreeSet<String>> {
     let sql = "DELETE FROM sorter_examples WHERE message_id IN (SELECT value FROM json_each($1)) RETURNING sorter";
     Ok(tx.rows(sql, &[&Json(messages)])?.into_iter().collect())
+}
+
+/// Likewise, by their own ids.
+pub(crate) fn erase_taught(tx: &Tx, ids: &[String]) -> Result<BTreeSet<String>> {
+    let sql = "DELETE FROM sorter_examples WHERE id IN (SELECT value FROM json_each($1)) RETURNING sorter";
+    Ok(tx.rows(sql, &[&Json(ids)])?.into_iter().collect())
 }
 
 /// Whether staff had used one of the Sorter's answers for mail of that time or earlier.

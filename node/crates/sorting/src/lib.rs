@@ -16,7 +16,7 @@ mod verdicts;
 mod weights;
 
 use mailda_base::error::Result;
-pub use mailda_sorter::Question;
+pub use mailda_sorter::{Question, has_full_name};
 use mailda_store::Tx;
 use mailda_versions::frozen::{self, services::Service, sorters::Sorter};
 use runtime_ids::MessageId;

@@ -81,3 +81,14 @@ pub fn forget(tx: &Tx, sorter: &Sorter) -> Result<usize> {
     training::start_afresh(tx, sorter.name())?;
     training::claim(tx, sorter.name(), 1).map(|()| count)
 }
+
+/// The ids of every Sorter's examples from files whose text is wanted.
+pub fn ids_of(tx: &Tx, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    let all = examples::taught(tx, None)?.into_iter();
+    Ok(all.filter(|taught| is_wanted(taught.question.as_str())).map(|taught| taught.id).collect())
+}
+
+/// Forgets some of those. Weights that were trained on them go at once, and a job trains new ones.
+pub fn erase(tx: &Tx, ids: &[String]) -> Result {
+    examples::erase_taught(tx, ids)?.iter().try_for_each(|sorter| training::start_afresh(tx, sorter))
+}

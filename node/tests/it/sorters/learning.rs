@@ -137,3 +137,19 @@ fn what_it_learned_of_a_label_follows_a_renaming_whether_its_document_is_changed
         assert_eq!((office.examples(), office.sort("charged").guess), (vec![2, 1, 0], Some("money".into())));
     }
 }
+
+#[test]
+fn an_example_from_a_file_is_erased_with_the_person_whom_it_names_unless_they_are_held() {
+    let office = new_shop();
+    office.call::<CustomerSet>(json!({"address": MIRA, "name": "Mira Lindström"}));
+    let theirs = "My quokka <MIRA@example.org>,returns\nThis is LINDSTROM Mira with a wombat,returns";
+    let others = "Write to amira@example.org,parcel\nMira here,parcel";
+    office.teach(format!("text,category\n{theirs}\n{others}")).unwrap();
+    let erase = |yes| office.call::<PersonErase>(json!({"address": MIRA, "yes": yes})).examples;
+    let hold = office.call::<HoldAdd>(json!({"address": MIRA, "reason": "Court"})).id;
+    assert_eq!(erase(true), 0);
+    office.node.call(HoldRemove::new(hold)).unwrap();
+    assert_eq!((erase(false), office.sort("quokka").guess), (2, Some("returns".into())));
+    assert_eq!((erase(true), office.sort("quokka").guess), (2, Some("parcel".into())));
+    assert_eq!(office.examples(), [0, 0, 2, 0]);
+}
