@@ -66,8 +66,7 @@ pub(crate) fn run(invocation: &Invocation, http: Option<SocketAddr>) -> Result<E
     let session = node.sign_in_by_token(&token)?;
     let settings = node.try_clone()?;
     let more_routes = Box::new(move |address| {
-        // The links to rating pages need the port, which is known only now.
-        if let Err(error) = settings.call(ConfigSet::new(CONSOLE_URL, format!("http://{address}"))) {
+        if let Err(error) = ask_for_ratings(&settings, address) {
             tracing::warn!(%error, "replies will not ask for a rating");
         }
         let path = format!("/demo/{}", hex::encode(rand::random::<[u8; 16]>()));
@@ -81,6 +80,14 @@ pub(crate) fn run(invocation: &Invocation, http: Option<SocketAddr>) -> Result<E
     });
     let http = Some(http.unwrap_or((Ipv4Addr::LOCALHOST, 0).into()));
     serve::serve(node, Listeners { lmtp: None, smtp: None, http, more_routes }).map(|()| Exit::Success)
+}
+
+/// The links to rating pages need the port, which is known only once the server listens.
+fn ask_for_ratings(node: &Node, address: SocketAddr) -> Result {
+    node.call(ConfigSet::new(CONSOLE_URL, format!("http://{address}")))?;
+    let mailbox = DOCUMENTS.split("---\n").next().unwrap_or_default();
+    let file = SourceFile::new("demo.yaml", format!("{mailbox}ask_for_rating: How did we do?\n"));
+    node.call(Apply::new(vec![file])).map(drop)
 }
 
 fn fill_with_samples(node: Node) -> Result {

@@ -39,15 +39,21 @@ pub(crate) fn check_draft(caller: &Caller, request: &ButlerPublish) -> Result<Ca
 
 pub(crate) fn publish(caller: &Caller, request: &ButlerPublish, draft: &Candidate) -> Result<Option<Published>> {
     let publish = || publishing::publish(caller, &caller.user, draft, request.grant, request.digest.as_deref());
-    draft.is_current(caller)?.then(publish).transpose()
+    draft.is_current(caller)?.then(|| with_rating_page(caller, &request.name, publish()?)).transpose()
+}
+
+fn with_rating_page(caller: &Caller, name: &str, published: Published) -> Result<Published> {
+    let name = mailda_versions::butler(caller, name)?.name;
+    mailda_documents::require_rating_page(caller, [(contract::DocumentKind::Butler, name)]).map(|()| published)
 }
 
 pub(crate) fn check_old(caller: &Caller, request: &ButlerRollback) -> Result<Candidate> {
     Candidate::read(caller, &request.name, &request.version.to_string())
 }
 
-pub(crate) fn rollback(caller: &Caller, _: &ButlerRollback, old: &Candidate) -> Result<Option<Published>> {
-    old.is_current(caller)?.then(|| publishing::rollback(caller, &caller.user, old)).transpose()
+pub(crate) fn rollback(caller: &Caller, request: &ButlerRollback, old: &Candidate) -> Result<Option<Published>> {
+    let roll_back = || with_rating_page(caller, &request.name, publishing::rollback(caller, &caller.user, old)?);
+    old.is_current(caller)?.then(roll_back).transpose()
 }
 
 pub(crate) fn check_live(caller: &Caller, request: &ButlerAdopt) -> Result<Candidate> {

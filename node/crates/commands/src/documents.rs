@@ -42,6 +42,7 @@ impl Call<'_> {
         let apply = |caller: &Caller| -> Result<Applied> {
             let overdue = Overdue::now(caller)?;
             let mut applied = desk.apply(caller, &caller.user, options)?;
+            mailda_documents::require_rating_page(caller, applied.items.iter().map(|it| (it.kind, it.name.clone())))?;
             applied.erases = overdue.added_since(caller)?;
             Ok(applied)
         };

@@ -287,7 +287,11 @@ pub(crate) fn list_org(caller: &Caller, request: OrgList) -> Result<Page<Setting
 
 pub(crate) fn change_config(caller: &Caller, key: String, value: Option<Value>) -> Result<Setting> {
     timers::look_at_breakers_now(caller)?;
-    Ok(setting((&key, settings::change(caller, &caller.user.email, &key, value)?)))
+    let in_force = settings::change(caller, &caller.user.email, &key, value)?;
+    if key == settings::CONSOLE_URL {
+        mailda_documents::require_rating_page(caller, mailda_documents::names(caller, None)?)?;
+    }
+    Ok(setting((&key, in_force)))
 }
 
 pub(crate) fn list_config(caller: &Caller, request: ConfigList) -> Result<Page<Setting>> {

@@ -14,6 +14,7 @@ mod mailboxes;
 mod mentions;
 mod policies;
 mod promises;
+mod rating_links;
 mod services;
 mod sorters;
 mod teams;
@@ -41,6 +42,7 @@ use mailda_versions::{
     frozen::{connectors::Connector, models::Model, services::Contact},
 };
 pub use mentions::mentioning;
+pub use rating_links::require_rating_page;
 use serde_json::{Value, json};
 use services::Services;
 use std::marker::PhantomData;

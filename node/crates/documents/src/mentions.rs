@@ -23,7 +23,7 @@ fn mentions(text: &str, name: &str) -> bool {
     text.to_lowercase().split(['\'', '"']).any(|piece| piece == name)
 }
 
-fn texts(document: &Value) -> Vec<&str> {
+pub(crate) fn texts(document: &Value) -> Vec<&str> {
     let mut texts = Vec::new();
     let mut to_visit = vec![document];
     while let Some(value) = to_visit.pop() {

@@ -8,8 +8,9 @@ const CONSOLE: &str = "https://desk.example.com";
 
 /// Mira's case, answered and closed, and the path of the link in the answer.
 fn answered() -> (Office, Delivery, String) {
-    let office = Office::new().with_billing().with_profile(json!({"ask_for_rating": "How did we do?"}));
+    let office = Office::new().with_billing();
     office.config("console_url", CONSOLE);
+    let office = office.with_profile(json!({"ask_for_rating": "How did we do?"}));
     let filed = office.deliver("mira");
     office.compose(json!({"caseId": filed.case_id}));
     office.work();
@@ -95,4 +96,21 @@ fn a_flood_of_the_page_is_turned_away_and_staff_are_not() {
     let statuses = (0..3 * budgets::RATING_MAX_REQUESTS_PER_MINUTE.value()).map(status);
     assert_eq!(statuses.skip_while(|status| *status == 404).take(1).collect::<Vec<_>>(), [429]);
     assert_eq!(sign_in(&server, &office.token(ANA)).get("/").status, 200);
+}
+
+#[test]
+fn nothing_can_ask_for_a_rating_while_its_page_has_no_address() {
+    let link = "Tell us: ${event.case.rating_url}";
+    let butler = rule("test", json!({}), json!([{"reply": link}]));
+    let mailbox = document("Mailbox", HELP, json!({"ask_for_rating": "How did we do?"}));
+    for asking in [mailbox, document("Template", "ask", json!({"mailboxes": [HELP], "body": link})), butler.clone()] {
+        let office = Office::new();
+        assert_eq!(code(office.try_to_apply(std::slice::from_ref(&asking))), "E_NO_CONSOLE_URL");
+        office.config("console_url", CONSOLE);
+        office.apply(&[asking]);
+        assert_eq!(code(office.node.call(ConfigUnset::new("console_url"))), "E_NO_CONSOLE_URL");
+    }
+    let office = Office::new();
+    office.node.call(ButlerDraft::new(butler.to_string())).unwrap();
+    assert_eq!(code(office.attempt::<ButlerPublish>(ADMIN, json!({"name": "test", "grant": true}))), "E_NO_CONSOLE_URL");
 }

@@ -8,7 +8,6 @@ approvers: [you@example.com]
 targets:
   default: {first_answer: 8h, next_answer: 8h, close: 72h}
   gold: {first_answer: 1h, next_answer: 4h}
-ask_for_rating: How did we do?
 fields:
   order: {type: text}
   priority: {type: choice, of: [low, normal, high]}
