@@ -18,6 +18,7 @@ use mailda_web::web::{read_body, status_of};
 use maud::{Markup, html};
 use parking_lot::Mutex;
 use std::{
+    collections::HashMap,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -26,17 +27,24 @@ const TITLE: &str = "How did we do?";
 const SCORES: [(u8, &str); 5] = [(5, "Very good"), (4, "Good"), (3, "All right"), (2, "Bad"), (1, "Very bad")];
 const MINUTE: Duration = Duration::from_secs(60);
 
-/// When the current minute began, and the requests in it. Behind a proxy every client has one address, so they all
-/// share the count.
+/// When the current minute began, and each link's requests in it. Behind a proxy every client has one address, so
+/// only its link tells a customer from a stranger.
 #[derive(Clone, Default)]
-pub struct RatingRequests(Arc<Mutex<Option<(Instant, u64)>>>);
+pub struct RatingRequests(Arc<Mutex<Option<Minute>>>);
+
+struct Minute {
+    began: Instant,
+    counts: HashMap<String, u64>,
+}
 
 impl RatingRequests {
-    fn admit(&self) -> bool {
-        let mut window = self.0.lock();
-        let (began, count) = window.filter(|(began, _)| began.elapsed() < MINUTE).unwrap_or((Instant::now(), 0));
-        *window = Some((began, count + 1));
-        count < RATING_MAX_REQUESTS_PER_MINUTE.value()
+    fn admit(&self, link: &str) -> bool {
+        let mut current = self.0.lock();
+        current.take_if(|minute| minute.began.elapsed() >= MINUTE);
+        let minute = current.get_or_insert_with(|| Minute { began: Instant::now(), counts: HashMap::new() });
+        let count = minute.counts.entry(link.into()).or_default();
+        *count += 1;
+        *count <= RATING_MAX_REQUESTS_PER_MINUTE.value()
     }
 }
 
@@ -50,25 +58,30 @@ fn refused(error: Error, form: &Markup) -> Response {
 }
 
 pub(crate) async fn answer(console: &Console, head: Parts, body: Body) -> Response {
-    if !console.rating_requests.admit() {
-        let words = html! { p { "This page is busy. Please try again in a minute." } };
-        let wait = [(header::RETRY_AFTER, MINUTE.as_secs().to_string())];
-        return (wait, page(StatusCode::TOO_MANY_REQUESTS, TITLE, &words)).into_response();
-    }
     let answered = async {
+        let link = head.uri.path().strip_prefix(RATING_PATH).unwrap_or_default().to_string();
+        // A wrong link costs one read, as a wrong session does, and is neither counted nor read any further.
+        let link = console.pool.run(move |node| node.check_rating_link(&link).map(|()| link)).await?;
+        if !console.rating_requests.admit(&link) {
+            return Ok(too_many_requests());
+        }
+        // Mail scanners follow links, so only a button rates.
+        if head.method != Method::POST {
+            return Ok(page(StatusCode::OK, TITLE, &form("")));
+        }
         let body = read_body(body, RATING_MAX_FORM_BYTES, &console.uploads).await?;
-        console.sign_in_pool.run(move |node| rate(node, &head, &Form::read(&head, body.bytes())?.fields)).await
+        console.pool.run(move |node| rate(node, &link, &Form::read(&head, body.bytes())?.fields)).await
     };
     answered.await.unwrap_or_else(|error| refused(error, &html! {}))
 }
 
-/// Mail scanners follow links, so only a button rates.
-fn rate(node: &Node, head: &Parts, typed: &Fields) -> Result<Response> {
-    let link = head.uri.path().strip_prefix(RATING_PATH).unwrap_or_default();
-    node.check_rating_link(link)?;
-    if head.method != Method::POST {
-        return Ok(page(StatusCode::OK, TITLE, &form("")));
-    }
+fn too_many_requests() -> Response {
+    let words = html! { p { "This link has been opened very often. Please try again in a minute." } };
+    let wait = [(header::RETRY_AFTER, MINUTE.as_secs().to_string())];
+    (wait, page(StatusCode::TOO_MANY_REQUESTS, TITLE, &words)).into_response()
+}
+
+fn rate(node: &Node, link: &str, typed: &Fields) -> Result<Response> {
     let comment = typed.text("comment");
     Ok(match node.rate(link, typed.text("score").parse().unwrap_or(0), comment) {
         Ok(()) => page(StatusCode::OK, "Thank you", &html! { p { "Your rating has reached the team." } }),

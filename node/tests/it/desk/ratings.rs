@@ -89,12 +89,17 @@ fn a_third_party_is_not_asked_and_a_template_has_the_same_link() {
 }
 
 #[test]
-fn a_flood_of_the_page_is_turned_away_and_staff_are_not() {
-    let office = Office::new();
+fn a_flood_of_the_page_turns_away_only_its_own_link() {
+    let (office, _, path) = answered();
+    office.apply(&[document("Template", "ask", json!({"mailboxes": [HELP], "body": "${event.case.rating_url}"}))]);
+    let other = office.call::<TemplateRender>(json!({"name": "ask", "caseId": office.deliver("noah").case_id})).body;
     let server = office.serve("");
-    let status = |_| http("GET", &format!("{}/rate/wrong", server.http), &[], "").status;
-    let statuses = (0..3 * budgets::RATING_MAX_REQUESTS_PER_MINUTE.value()).map(status);
-    assert_eq!(statuses.skip_while(|status| *status == 404).take(1).collect::<Vec<_>>(), [429]);
+    let worst_of_a_flood = |path: &str| {
+        let status = |_| http("GET", &format!("{}{path}", server.http), &[], "").status;
+        (0..3 * budgets::RATING_MAX_REQUESTS_PER_MINUTE.value()).map(status).max()
+    };
+    assert_eq!(["/rate/wrong", &other[CONSOLE.len()..]].map(worst_of_a_flood), [Some(404), Some(429)]);
+    assert_eq!(post(&server, &path, "5", "").status, 200);
     assert_eq!(sign_in(&server, &office.token(ANA)).get("/").status, 200);
 }
 
