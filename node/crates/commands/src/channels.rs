@@ -1,6 +1,7 @@
 //! What a channel needs that cannot be a command: a transaction around several commands, and sanitized HTML.
 
 use crate::{call::Call, cases, messages};
+use budgets::{CONSOLE_RUN_POLL_MILLISECONDS, CONSOLE_RUN_WAIT_SECONDS};
 use contract::{
     Request,
     request::{CaseList, MessageShow, WhoAmI},
@@ -8,8 +9,11 @@ use contract::{
 };
 use mailda_base::error::{Result, no_such};
 use mailda_directory::users;
+use mailda_engine::runs;
 use mailda_mime::html::sanitized::{Looks, Sanitized};
-use runtime_ids::{CaseId, MessageId};
+use mailda_store::Tx;
+use runtime_ids::{CaseId, MessageId, RunId};
+use std::time::Instant;
 
 impl Call<'_> {
     /// Runs a command.
@@ -34,6 +38,20 @@ impl Call<'_> {
     #[doc(hidden)]
     pub fn with_node_lock<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.node.host.store.write(|_| work())
+    }
+
+    /// Gives the workers a moment to take these runs as far as they can go, and says whether they have.
+    #[doc(hidden)]
+    pub fn await_runs(&self, ids: &[RunId]) -> Result<bool> {
+        let any_is_at_work = |tx: &Tx| ids.iter().try_fold(false, |any, id| Ok(any || runs::is_at_work(tx, *id)?));
+        let began = Instant::now();
+        while self.node.host.store.read(any_is_at_work)? {
+            if began.elapsed() > CONSOLE_RUN_WAIT_SECONDS.duration() {
+                return Ok(false);
+            }
+            std::thread::sleep(CONSOLE_RUN_POLL_MILLISECONDS.duration());
+        }
+        Ok(true)
     }
 
     /// Refuses anyone but an administrator, in the words that an administrator's command would use.

@@ -13,11 +13,11 @@ use budgets::{CONSOLE_CARDS_PER_PAGE, CONSOLE_EVENTS_PER_PAGE};
 use contract::{
     EventKind, SendState,
     request::*,
-    response::{Happening, HeldSends, SendSummary},
+    response::{Happening, HeldSends, SendDetail, SendSummary},
 };
 use mailda_base::error::{Error, Result, invalid};
 use maud::{Markup, html};
-use runtime_ids::{ApprovalId, CaseId, MessageId, SendId};
+use runtime_ids::{ApprovalId, CaseId, MessageId, RunId, SendId};
 use std::collections::BTreeMap;
 
 const TITLE: &str = "Waiting for release";
@@ -104,10 +104,23 @@ fn read_page(visit: &Visit) -> Result<(Vec<Markup>, Option<String>)> {
     for send in &sends.items {
         let detail = visit.send(send.id)?;
         let choice = cards::gate(visit, &detail).map(|verb| (verb, send.id.as_str()));
-        let card = cards::send_card(visit, &detail, Placement::ALONE, &html! {});
+        let card = cards::send_card(visit, &detail, Placement::ALONE, &own_wording(visit, &detail)?);
         cards.push(pair(visit, detail.case_id, detail.parent_id, choice, &card)?);
     }
     Ok((cards, sends.next))
+}
+
+/// What the user has written in place of a reply, and has not yet sent.
+fn own_wording(visit: &Visit, detail: &SendDetail) -> Result<Markup> {
+    Ok(html! {
+        @if let Some(wording) = case::unsent_wording(visit, detail.case_id, detail.send.id)? {
+            div.notice.warn {
+                "You have reworded this, and have not sent your wording. "
+                a href={"/cases/" (detail.case_id) "#edit-" (detail.send.id)} { "Send or discard it" } "."
+                (widgets::text(&wording))
+            }
+        }
+    })
 }
 
 /// The form names the newest send that was counted, so that later ones are not dropped unseen.
@@ -197,17 +210,23 @@ pub(crate) fn decide(visit: &Visit, verb: &str, send: SendId, reason: Option<Str
     sends?.items.pop().ok_or_else(no_such_page)
 }
 
+/// Gives a word for what was done, and the run that now goes on.
 pub(crate) fn decide_request(
     visit: &Visit,
     approves: bool,
     request: &str,
     reason: Option<String>,
-) -> Result<&'static str> {
+) -> Result<(&'static str, RunId)> {
     let id: ApprovalId = id("approval", request)?;
     match approves {
-        true => visit.call(ApprovalApprove::new(id)).map(|_| "Approved"),
-        false => visit.call(request!(ApprovalDeny::new(id), reason: reason)).map(|_| "Denied"),
+        true => visit.call(ApprovalApprove::new(id)).map(|it| ("Approved", it.run_id)),
+        false => visit.call(request!(ApprovalDeny::new(id), reason: reason)).map(|it| ("Denied", it.run_id)),
     }
+}
+
+/// Waits for runs whose requests have been decided, so that the page shows what follows. Says so if they are slow.
+pub(crate) fn await_runs(visit: &Visit, runs: &[RunId]) -> Result<&'static str> {
+    Ok(if visit.acting.await_runs(runs)? { "" } else { "The Butler is still at work, so look again in a moment." })
 }
 
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
@@ -223,11 +242,14 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     }
     let mut outcomes = BTreeMap::<&str, u64>::new();
     let mut left = Vec::new();
+    let mut runs = Vec::new();
     for item in visit.form.all("item").take(budgets::LIST_MAX_ITEMS.size()) {
         let [thing, verb, case, seen] = item.splitn(4, ':').collect::<Vec<_>>()[..] else { return Err(no_such_page()) };
         let case = id("case", case)?;
         let outcome = if verb == "grant" {
-            guard::with_node_as_seen(visit, case, seen, || decide_request(visit, is_yes, thing, reason.clone()))
+            let decide = || decide_request(visit, is_yes, thing, reason.clone());
+            let decided = guard::with_node_as_seen(visit, case, seen, decide);
+            decided.inspect(|(_, run)| runs.push(*run)).map(|(words, _)| words)
         } else {
             guard::with_case_as_seen(visit, case, seen, || decide_send(visit, case, is_yes, verb, thing))
         };
@@ -241,7 +263,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     }
     let summary = html! {
         @for (words, count) in &outcomes { (words) ": " (count) ". " }
-        @if outcomes.contains_key("Approved") { "A reply that follows from that takes a moment, so reload this page." }
+        (await_runs(visit, &runs)?)
     };
     Ok(inbox::report(visit, (!outcomes.is_empty()).then_some(summary), left))
 }

@@ -1,6 +1,6 @@
 //! Runs, read back, and the changes of their state.
 
-use crate::{journal, journal::Entry};
+use crate::{calls::CALLING, journal, journal::Entry};
 use butler_ast::v2::Event;
 use contract::{
     RunState,
@@ -12,7 +12,7 @@ use mailda_directory::{
     notices::{Audience, Notice},
 };
 use mailda_rules::gates::Caution;
-use mailda_store::{Arguments, Columns, Json, Paging, Tx, jobs, jobs::Kind, stored};
+use mailda_store::{Arguments, Columns, Json, Paging, Tx, jobs, jobs::{Job, Kind}, stored};
 use mailda_versions::Listener;
 use runtime_ids::{CaseId, MailboxId, MessageId, RunId, VersionId};
 
@@ -322,4 +322,11 @@ pub fn erase(tx: &Tx, runs: &[RunId]) -> Result {
     let sql = "UPDATE runs SET state = CASE state WHEN 'finished' THEN state ELSE 'stopped' END, reason = $2,
         message_id = NULL WHERE id IN (SELECT value FROM json_each($1))";
     tx.execute(sql, &[&Json(runs), &ERASED])
+}
+
+/// Whether it is running, is making a call, or has been woken. If not, it has ended or waits for a person or a time.
+pub fn is_at_work(tx: &Tx, id: RunId) -> Result<bool> {
+    let run = Run::get(tx, id)?;
+    let is_woken = Job::find(tx, Kind::Run, id.as_str())?.is_some_and(|job| job.due_at <= tx.now);
+    Ok(!run.paused && (is_woken || run.state == RunState::Running || run.reason.as_deref() == Some(CALLING)))
 }

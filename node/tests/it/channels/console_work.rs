@@ -220,3 +220,37 @@ fn a_merge_or_a_move_neither_misdirects_a_button_nor_drops_the_text() {
         session.open("/cases/1").typing("mailbox", BILLING).press("route").says("in billing@example.com").form("reply");
     assert_eq!((moved.value("body"), moved.value("to")), ("For billing", "b@example.org"));
 }
+
+#[test]
+fn send_and_close_closes_a_colleagues_case_only_by_the_button_that_names_them() {
+    let office = Office::new();
+    let relay = TestRelay::start(Tls::None, &[]);
+    let server = office.serve(&relay.url());
+    let filed = office.deliver("a");
+    let session = sign_in(&server, &office.token(ANA));
+    let older = session.open("/cases/1").form("reply").typing("body", "Done");
+    office.node.call_as(BEN, CaseAssign::new(filed.case_id)).unwrap();
+    let seen = session.open("/cases/1").value("seen").to_string();
+    let page = older.typing("seen", &seen).press("send-close").says("nothing was done");
+    assert_eq!((office.case(&filed).case.assignee.as_deref(), states(&office).len()), (Some(BEN), 0));
+    page.says("ben@example.com holds this case.").form("reply").press("send-close").says("#1 is closed");
+    assert_eq!(office.last_send().body, "Done");
+}
+
+#[test]
+fn waiting_shows_the_reply_that_follows_an_approval_and_the_users_own_wording() {
+    let steps = json!([{"approval.request": {"title": "Refund?"}}, {"reply": "It is refunded."}]);
+    let office = Office::ruled_by(&[rule("test", json!({}), steps)]);
+    office.grant(ANA, "approval.decide", HELP);
+    let server = office.serve("");
+    office.deliver("a");
+    let session = sign_in(&server, &office.token(ANA));
+    let page = session.open("/waiting").ticking("item", "").press("yes").says("Approved: 1.");
+    assert!(page.text.contains("It is refunded.") != page.text.contains("still at work"), "{}", page.text);
+    eventually("the reply waits", || !states(&office).is_empty());
+    let rewording = format!("rewording-{}", office.last_send().send.id);
+    session.open("/cases/1").form(&rewording).typing("body", "Your money is on its way.").press("save");
+    session.open("/waiting").says("You have reworded this").says("Your money is on its way.");
+    let of_a_colleague = sign_in(&server, &office.token(BEN)).open("/waiting").says("It is refunded.").text;
+    assert!(!of_a_colleague.contains("Your money"));
+}

@@ -37,7 +37,8 @@ pub(crate) fn act(visit: &mut Visit, case: CaseId) -> Result<Done> {
         }
         "grant" | "refuse" => {
             let decide = || waiting::decide_request(visit, verb == "grant", &object, reason);
-            success_notice(format!("{}.", guard::with_node_as_seen(visit, case, &seen, decide)?))
+            let (words, run) = guard::with_node_as_seen(visit, case, &seen, decide)?;
+            success_notice(format!("{words}. {}", waiting::await_runs(visit, &[run])?))
         }
         "release" | "hasten" | "approve" | "retry" | "cancel" | "deny" | "resend" => {
             guard::with_case_as_seen(visit, case, &seen, || decide(visit, case, &verb, id("send", &object)?, reason))?
@@ -61,10 +62,18 @@ fn decide(visit: &Visit, case: CaseId, verb: &str, send: SendId, reason: Option<
     })
 }
 
+/// The user's draft in place of a reply, unless it says the same.
+pub(crate) fn unsent_wording(visit: &Visit, case: CaseId, send: SendId) -> Result<Option<String>> {
+    let Some(wording) = Drafts::of_case(visit, case)?.rewording_of(send).map(drafts::plain_text) else {
+        return Ok(None);
+    };
+    let original = visit.call(SendShow::new(send))?.body.replace("\r\n", "\n");
+    Ok((wording.trim() != original.trim()).then_some(wording))
+}
+
 /// A reply that the user has reworded must not leave in its old words.
 pub(crate) fn require_not_reworded(visit: &Visit, case: CaseId, send: SendId) -> Result {
-    let Some(wording) = Drafts::of_case(visit, case)?.rewording_of(send).map(drafts::plain_text) else { return Ok(()) };
-    if wording.trim() == visit.call(SendShow::new(send))?.body.replace("\r\n", "\n").trim() {
+    if unsent_wording(visit, case, send)?.is_none() {
         return Ok(());
     }
     let fix = "Press “Send my wording instead”, or discard your wording to let the original go.";

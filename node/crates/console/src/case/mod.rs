@@ -17,7 +17,7 @@ use crate::{
     words,
     words::{GOOD, PLAIN, WARN},
 };
-pub(crate) use actions::{act, require_not_reworded};
+pub(crate) use actions::{act, require_not_reworded, unsent_wording};
 use contract::{
     CaseState, Folder, Relation, WaitingOn,
     request::{CaseShow, GetCaseContext, InboxList},

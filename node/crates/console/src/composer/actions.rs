@@ -53,7 +53,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
             "Press “Schedule”, or clear the time.",
         )),
         "send" => send(visit, &draft, None),
-        "send-close" => send_and_close(visit, &draft),
+        "send-close" => send_and_close(visit, &draft, &object),
         "later" => send(visit, &draft, Some(moments::chosen(visit, &object, "at")?)),
         _ => Err(no_such_page()),
     }
@@ -122,13 +122,22 @@ fn after_sending(visit: &Visit, sent: DraftSent, more: &str) -> Result<Done> {
     Ok(Done::Redirect(format!("/cases/{case}?sent={}{more}", send.id)))
 }
 
-fn send_and_close(visit: &Visit, draft: &Draft) -> Result<Done> {
+/// A case's holder, if that is another person.
+pub(super) fn colleague<'a>(visit: &Visit, holder: Option<&'a str>) -> Option<&'a str> {
+    holder.filter(|holder| holder.contains('@') && *holder != visit.user.email)
+}
+
+/// `named` is the holder whom the button named.
+fn send_and_close(visit: &Visit, draft: &Draft, named: &str) -> Result<Done> {
     let case = draft.case_id.ok_or_else(no_such_page)?;
     // Answering moves the case in its list, so the next one is picked first.
     let next = case::next_in_list(visit, case, visit.form.text("list"))?;
     send_as_seen(visit, draft, None, |sent| match &sent.send {
         Some(send) if send.state == SendState::Queued && !send.lacks_a_relay && !sent.was_sent_before => {
             let holder = visit.call(request!(CaseShow::new(case), limit: Some(1)))?.case.assignee;
+            if let Some(holder) = colleague(visit, holder.as_deref()).filter(|holder| *holder != named) {
+                return Err(guard::changed(format!("{holder} holds this case")));
+            }
             visit.call(request!(CaseClose::new(case), take: true))?;
             Ok(Done::Redirect(outcomes::with_sent_and_closed(&next, send.id, holder.as_deref())))
         }

@@ -1,6 +1,7 @@
 //! The forms under a case's thread, and the one that rewords a waiting reply.
 
 use super::{
+    actions::colleague,
     fields,
     writing::{Drafts, Writing, is_open},
 };
@@ -140,7 +141,7 @@ impl Composer<'_> {
                 }
             }
         };
-        let more = html! { (button("", "send-close", "Send and close")) (self.saved_replies(&suggestions)?) };
+        let more = html! { (self.send_and_close()) (self.saved_replies(&suggestions)?) };
         let content = html! {
             (widgets::hidden("list", ""))
             (fields::recipients(&writing))
@@ -151,6 +152,25 @@ impl Composer<'_> {
             (fields::buttons(&writing, more))
         };
         Ok(fields::form("reply", &writing, Some(self.seen), content))
+    }
+
+    /// To close a colleague's case takes a second press, on a button that names them.
+    fn send_and_close(&self) -> Markup {
+        html! {
+            div data-from-node="closing" {
+                @if let Some(holder) = colleague(self.visit, self.case.assignee.as_deref()) {
+                    details.menu.upward {
+                        summary.button { "Send and close" }
+                        div {
+                            p { bdi { (holder) } " holds this case." }
+                            (button("", format!("send-close:{holder}"), "Send, and close their case"))
+                        }
+                    }
+                } @else {
+                    (button("", "send-close", "Send and close"))
+                }
+            }
+        }
     }
 
     fn warnings(&self, writing: &Writing, parent: Option<&Parent>) -> Markup {
