@@ -4,6 +4,7 @@ use crate::support::*;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use mailda::contract::{request::*, response::Delivery};
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 const KEY: &str = "the hook's key";
@@ -116,6 +117,41 @@ fn a_call_outlives_a_kill_and_a_repeat_is_taken_once() {
     assert_eq!(repeats, answers);
     office.after(HOUR);
     assert_eq!(office.notes(&filed).len(), 3);
+}
+
+#[test]
+fn calls_that_a_kill_cuts_short_are_each_taken_once_when_the_service_repeats_them() {
+    let office = noting();
+    let filed = order(&office, "mira", "4471");
+    let begin = |server: &Server, id: usize| {
+        let headers = format!("Authorization: Bearer {}\r\nwebhook-id: {id}\r\nContent-Length: {}", secret(), SHIPPED.len());
+        server.begin_http(format!("POST /hooks/shop/shipped HTTP/1.1\r\nHost: x\r\n{headers}\r\n\r\n{SHIPPED}"))
+    };
+    let mut unanswered = Vec::from_iter(0..20);
+    for answers in [1, 3, 2, 5, 9] {
+        let server = office.serve("");
+        let mut calls = Vec::from_iter(unanswered.iter().take(answers + 4).map(|id| begin(&server, *id)));
+        assert!(calls[..answers].iter_mut().all(|call| call.status() == 200));
+        drop(server);
+        unanswered.drain(..answers);
+    }
+    office.after(HOUR);
+    assert_eq!(office.notes(&filed).len(), 20);
+}
+
+#[test]
+fn a_damaged_payload_is_taken_or_refused() {
+    let note = "${event.payload.carrier ?? ''} ${add_days(event.payload.day ?? '', 1) ?? ''}";
+    let office = office(json!({"correspondent": "order.email"}), json!([{"case.note": note}]));
+    order(&office, "mira", "4471");
+    let more = json!({"day": "2026-03-04", "items": [{"cents": 1.5}, [[]]]});
+    let whole = with(serde_json::from_str(SHIPPED).unwrap(), more);
+    let of_values = altered(vec![whole.clone()]).prop_map(|payload| payload.to_string());
+    proptest!(fuzzed(100), |(payload in prop_oneof![of_values, damaged(vec![whole.to_string()])])| {
+        prop_assert!(is_answered(office.node.call(ConnectorHook::new("shop", "shipped", payload))));
+        office.work();
+    });
+    assert!(office.call::<RunList>(json!({"state": "finished"})).items.len() > 10);
 }
 
 #[test]

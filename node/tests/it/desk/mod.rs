@@ -2,6 +2,7 @@
 
 mod casework;
 mod customers;
+mod fuzzing;
 mod ratings;
 mod regrouping;
 mod reports;

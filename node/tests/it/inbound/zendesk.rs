@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use mailda::contract::{CaseState, request::*, response::CaseDetail};
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 fn record(kind: &str, id: u64, fields: Value) -> Value {
@@ -135,4 +136,27 @@ fn an_export_is_read_however_it_was_saved_and_a_broken_one_changes_nothing() {
         json!({"tickets": two}).to_string(),
     ];
     saved.iter().for_each(|file| assert_eq!(import(&Office::new(), file).json()["tickets"], 2, "{file}"));
+}
+
+#[test]
+fn a_damaged_export_is_imported_or_refused() {
+    let office = Office::new();
+    let more = json!({
+        "satisfaction_rating": {"score": "good", "comment": "Fine"}, "metric_set": {"solved_at": "2025-05-07T09:00:00Z"},
+        "custom_fields": [{"value": "x"}], "collaborator_ids": [21], "requester": people()[0], "organization": people()[2],
+    });
+    let whole = with(ticket(1, "solved", &thread()), more);
+    let of_values = altered(vec![whole.clone()]).prop_map(|ticket| ticket.to_string());
+    let number = std::cell::Cell::new(100);
+    proptest!(fuzzed(30), |(text in prop_oneof![3 => of_values, 1 => damaged(vec![whole.to_string()])])| {
+        // A ticket that is known already would be passed over.
+        number.set(number.get() + 1);
+        let ran = import(&office, &text.replace("shop.zendesk", &format!("shop{}.zendesk", number.get())));
+        prop_assert!(ran.exit != 101 && !ran.out.contains("E_HOST_FAILURE"), "{}{}", ran.out, ran.err);
+        office.work();
+        office.node.call(GetReport::new()).unwrap();
+        for case in office.call::<CaseList>(json!({"limit": 1})).items {
+            office.node.call(CaseShow::new(case.id)).unwrap();
+        }
+    });
 }

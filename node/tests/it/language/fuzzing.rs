@@ -1,14 +1,10 @@
-//! Damaged input to each parser of ours gets an answer or a refusal. `FUZZ_FACTOR=100` tries that many times as much.
+//! Damaged input to each parser of ours gets an answer or a refusal.
 
 use crate::support::*;
-use mailda::{Error, Format, contract::request::*};
-use proptest::{prelude::*, sample::Index, test_runner::Config};
+use mailda::{Format, contract::request::*};
+use proptest::prelude::*;
 use serde_json::json;
 use std::fs;
-
-fn cases(usual: u32) -> Config {
-    seeded(usual * std::env::var("FUZZ_FACTOR").map_or(1, |factor| factor.parse().unwrap()))
-}
 
 fn cookbook(is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let folders =
@@ -20,30 +16,9 @@ fn cookbook(is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     texts
 }
 
-/// One of the texts, with a few stretches replaced by noise or by a piece of itself.
-fn damaged(texts: Vec<String>) -> impl Strategy<Value = String> {
-    let noise = r#"[-:{}\[\]$.,"'#&*<>=/;%\\ \n\r\té😀İ\x00]{0,3}|-?9{1,22}[smhd]?|0|null|\$\{|&#x?9{1,9};"#;
-    let edits =
-        prop::collection::vec((any::<Index>(), 0..6_usize, noise, prop::option::weighted(0.3, any::<Index>())), 1..4);
-    (prop::sample::select(texts), edits).prop_map(|(text, edits)| {
-        let mut letters = Vec::from_iter(text.chars());
-        for (at, cut, noise, copied) in edits {
-            let start = at.index(letters.len() + 1);
-            let piece =
-                copied.map(|from| letters.iter().skip(from.index(letters.len() + 1)).take(12).copied().collect());
-            letters.splice(start..(start + cut).min(letters.len()), piece.unwrap_or(Vec::from_iter(noise.chars())));
-        }
-        String::from_iter(letters)
-    })
-}
-
-fn is_answered<T>(result: Result<T, Error>) -> bool {
-    matches!(result, Ok(_) | Err(Error::Refused(_)))
-}
-
 #[test]
 fn findings_lie_within_their_butler() {
-    proptest!(cases(600), |(text in damaged(cookbook(|text| text.contains("kind: Butler"))))| {
+    proptest!(fuzzed(600), |(text in damaged(cookbook(|text| text.contains("kind: Butler"))))| {
         for finding in mailda::check(&text, Format::Yaml).findings() {
             let span = json!(finding)["span"].take();
             let [start, end] = ["start", "end"].map(|key| span[key].as_u64().unwrap_or(0) as usize);
@@ -56,7 +31,7 @@ fn findings_lie_within_their_butler() {
 fn any_other_document_is_applied_or_refused() {
     let office = Office::new();
     let others = cookbook(|text| text.contains("\nkind: ") && !text.contains("kind: Butler"));
-    proptest!(cases(300), |(text in damaged(others))| {
+    proptest!(fuzzed(300), |(text in damaged(others))| {
         let request = json!({"documents": [{"name": "a.yaml", "text": text}], "dryRun": true});
         prop_assert!(is_answered(office.attempt::<Apply>(ADMIN, request)));
     });
@@ -74,7 +49,7 @@ fn any_query_or_time_is_answered_or_refused() {
     let times = ["3d", "1h30m", "2026-03-04T09:30", "2027-01-01T00:00:00+09:00"];
     let queries = damaged(queries.map(String::from).into());
     let times = damaged(times.map(String::from).into());
-    proptest!(cases(300), |(query in queries, time in times)| {
+    proptest!(fuzzed(300), |(query in queries, time in times)| {
         prop_assert!(is_answered(office.node.call(Search::new(query))));
         let snooze = json!({"id": id, "until": time});
         let report = json!({"since": time});
@@ -93,17 +68,13 @@ fn damaged_html_is_shown_with_nothing_that_runs() {
         "<svg><style><img src=x onerror=y></style></svg><!-- c -->",
         "<table><td><script>x</script><blockquote>d<textarea></textarea><iframe src=x>"
     );
-    proptest!(cases(100), |(html in damaged(vec![html.into()]))| {
+    proptest!(fuzzed(100), |(html in damaged(vec![html.into()]))| {
         let message = format!("Content-Type: text/html; charset=utf-8\n\n{html}");
         let filed = office.node.deliver(MIRA, HELP, message).unwrap();
         let url = format!("{}/messages/{}/formatted", server.http, filed.message_id);
         let page = http("GET", &url, &[("Cookie", &session.cookie)], "");
         prop_assert_eq!(page.status, 200);
-        for tag in page.body.split('<').skip(1).map(|rest| rest.split('>').next().unwrap().to_lowercase()) {
-            let outside_quotes = String::from_iter(tag.split('"').step_by(2));
-            let is_live = ["script", "iframe", "svg", " on"].iter().any(|word| outside_quotes.contains(word));
-            prop_assert!(!is_live && !tag.contains("href=\"javascript:"), "{tag}");
-        }
+        prop_assert!(!can_run(&page.body), "{}", page.body);
     });
 }
 
@@ -113,11 +84,11 @@ fn a_damaged_test_file_or_mbox_is_read_or_refused() {
     let tests = cookbook(|text| text.contains("timeline:"));
     fs::copy(repository("node/crates/authoring/text/starter.yaml"), office.folder.path().join("a.yaml")).unwrap();
     let mbox = format!(
-        "From a Mon Jan  5 10:00:00 2026\n{}\n>From b\n\nFrom b Tue Jan  6 10:00:00 2026\n{}",
+        "From a Mon Jan  5 10:00:00 2026\nX-Gmail-Labels: Inbox,\"a,b\",=?utf-8?q?=C3=A9?=\n{}\n>From b\n\nFrom b Tue Jan  6 10:00:00 2026\n{}",
         letter("a"),
         letter("b")
     );
-    proptest!(cases(15), |(tests in damaged(tests), mbox in damaged(vec![mbox]))| {
+    proptest!(fuzzed(15), |(tests in damaged(tests), mbox in damaged(vec![mbox]))| {
         let files = [("a.test.yaml", tests, "test a.yaml".into()), ("old", mbox, format!("import {HELP} old"))];
         for (name, text, command) in files {
             fs::write(office.folder.path().join(name), text).unwrap();

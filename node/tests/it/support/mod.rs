@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod browser;
+mod damage;
 mod desk;
 mod folder;
 mod gateway;
@@ -14,6 +15,7 @@ mod server;
 mod web;
 
 pub(crate) use browser::*;
+pub(crate) use damage::*;
 pub(crate) use desk::*;
 pub(crate) use folder::*;
 pub(crate) use gateway::*;
