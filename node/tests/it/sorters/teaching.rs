@@ -148,3 +148,30 @@ fn two_teachings_at_once_add_each_text_once() {
     assert_eq!(teachings.map(|it| it.join().unwrap()).iter().sum::<u64>(), 544);
     assert_eq!(office.examples(), [104, 104, 104, 232]);
 }
+
+#[test]
+fn a_kill_while_it_is_taught_or_trained_leaves_it_whole() {
+    let (office, undisturbed) = (new_shop(), taught_shop().faq());
+    let measured = |it: &SorterDetail| (it.sorter.clone(), it.tested, it.choices, it.wrong);
+    let has = |rows: &str| office.database().column(&format!("SELECT count(*) FROM {rows}")) != ["0"];
+    std::fs::write(office.folder.path().join("faq.csv"), all_examples()).unwrap();
+    for stage in ["sorter_examples", "sorter_examples WHERE is_withdrawn = 0"] {
+        let mut teaching = binary(office.folder.path()).args(["sorter", "teach", "faq", "faq.csv"]).spawn().unwrap();
+        eventually("it has got that far", || has(stage));
+        teaching.kill().and_then(|()| teaching.wait()).unwrap();
+        assert!([0, 544].contains(&office.faq().sorter.examples));
+    }
+    office.catch_up_with_today();
+    office.after(HOUR);
+    assert_eq!(measured(&office.faq()), measured(&undisturbed));
+
+    let office = taught_shop();
+    office.catch_up_with_today();
+    office.apply(&[sorter(json!({"wrong_at_most_percent": 5.0, "templates": ["hours", "returns", "parcel"]}))]);
+    let server = office.serve("");
+    let leased = "SELECT count(*) FROM jobs WHERE kind = 'train' AND leased_until IS NULL";
+    eventually("it trains", || office.database().column(leased) == ["0"]);
+    drop(server);
+    office.after(HOUR);
+    assert_eq!((measured(&office.faq()), office.faq().trains_at), (measured(&undisturbed), None));
+}

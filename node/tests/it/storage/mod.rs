@@ -8,6 +8,7 @@ pub(crate) mod durability;
 pub(crate) mod erasing;
 mod jobs;
 mod key_file;
+mod killing;
 mod moving;
 mod nodes;
 mod old_intake_log;
