@@ -60,12 +60,21 @@ events! {
     Manual = "manual",
 }
 
+impl Event {
+    /// Whether it can be one of several in a trigger. The others need keys of their own, or a person.
+    pub(crate) fn can_be_listed(self) -> bool {
+        !matches!(self, Self::CaseIdle | Self::CaseDue | Self::Hook | Self::Manual)
+    }
+}
+
 /// When a Butler runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trigger {
-    /// What must happen.
+    /// What must happen. Of a list, it is the first.
     pub event: Event,
+    /// Each event that starts a run, the first included.
+    pub events: Vec<Event>,
     /// A formula that must then hold.
     pub when: Option<String>,
     /// The lowest goes first.

@@ -17,6 +17,7 @@ pub(super) fn read<'t>(
 ) -> Option<(Trigger, Vec<Value<'t>>)> {
     let mut trigger = Trigger {
         event: Event::MailReceived,
+        events: vec![Event::MailReceived],
         when: None,
         priority: DEFAULT_PRIORITY,
         idle: None,
@@ -31,7 +32,7 @@ pub(super) fn read<'t>(
     let keys = ["event", "mailbox", "when", "priority", "before", "connector", "hook", "for", "waitingOn", "working"];
     let [event, mailbox, when, priority, before, connector, hook, idle @ ..] =
         reader.object_with_required(2, value, "`trigger`", keys);
-    let event = reader.one_of(event, &Vec::from_iter(Event::ALL.iter().map(|event| event.as_str())));
+    let events = event.and_then(|event| read_events(reader, event));
     let mailboxes = mailbox.and_then(|mailbox| read_mailboxes(reader, mailbox));
     trigger.when = reader.text(when).map(String::from);
     let number =
@@ -40,7 +41,8 @@ pub(super) fn read<'t>(
         .require(priority, "a whole number from 0", |value| number(value).is_some())
         .and_then(number)
         .unwrap_or(DEFAULT_PRIORITY);
-    trigger.event = Event::ALL[event?];
+    trigger.events = events?;
+    trigger.event = *trigger.events.first()?;
     if trigger.event == Event::CaseDue {
         let seconds = |value: Value| positive_seconds_in(value.text()?);
         trigger.before = reader.require(before, SPAN_RULE, |it| seconds(it).is_some()).and_then(seconds).unwrap_or(0);
@@ -60,6 +62,26 @@ pub(super) fn read<'t>(
         reader.fault(stray.key(), what, "Remove it. To let time pass in a run, use a `wait` step.".into());
     }
     Some((trigger, mailboxes?))
+}
+
+fn read_events(reader: &mut Reader, given: Value) -> Option<Vec<Event>> {
+    let listed = if matches!(given.item(), Item::List(1..)) { given.children().collect() } else { vec![given] };
+    let names = Vec::from_iter(Event::ALL.iter().map(|event| event.as_str()));
+    let mut events = Vec::new();
+    for &value in &listed {
+        let event = Event::ALL[reader.one_of(Some(value), &names)?];
+        if events.contains(&event) {
+            reader.fault(value, "this event is listed twice".into(), "Remove one.".into());
+            return None;
+        }
+        if listed.len() > 1 && !event.can_be_listed() {
+            let what = format!("`{}` cannot be one of several events", event.as_str());
+            reader.fault(value, what, "Give it a Butler of its own.".into());
+            return None;
+        }
+        events.push(event);
+    }
+    Some(events)
 }
 
 fn read_mailboxes<'t>(reader: &mut Reader, given: Value<'t>) -> Option<Vec<Value<'t>>> {

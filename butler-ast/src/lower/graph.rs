@@ -49,7 +49,7 @@ impl<'t, 's> Graph<'t, 's> {
         for (key, value) in trigger.entries() {
             match (key, value.item()) {
                 ("priority", Item::Integer(priority)) if u64::try_from(*priority) == Ok(DEFAULT_PRIORITY) => {}
-                ("mailbox", Item::List(1)) => {
+                ("event" | "mailbox", Item::List(1)) => {
                     self.out.copy(value.key());
                     value.children().for_each(|only| self.out.copy(only));
                 }

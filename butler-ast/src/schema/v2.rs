@@ -65,8 +65,10 @@ fn with_required(required: &[&str], mut schema: Value) -> Value {
 
 fn trigger() -> Value {
     let several = json!({"type": "array", "minItems": 1, "uniqueItems": true, "items": text()});
+    let event = json!({"enum": Vec::from_iter(Event::ALL.iter().map(|event| event.as_str()))});
+    let events = json!({"type": "array", "minItems": 1, "uniqueItems": true, "items": event});
     let members = [
-        ("event", json!({"enum": Vec::from_iter(Event::ALL.iter().map(|event| event.as_str()))}), "What starts a run."),
+        ("event", json!({"anyOf": [event, events]}), "What starts a run, or a list."),
         ("mailbox", json!({"anyOf": [text(), several]}), "The address of the mailbox where it happens, or a list."),
         ("when", text(), "A formula. If it is false, no run is made."),
         ("priority", json!({"type": "integer", "minimum": 0}), "The lowest starts first. By default, 100."),

@@ -12,7 +12,9 @@ use contract::{
 use mailda_base::error::{Error, Result, invalid, no_such};
 use mailda_cases::mail::messages::Message;
 use mailda_directory::mailboxes::Mailbox;
-use mailda_sorting::{Question, files, files::File, lessons, sorting::Loaded, standing, teaching, teaching::Staged, training};
+use mailda_sorting::{
+    Question, files, files::File, lessons, sorting::Loaded, standing, teaching, teaching::Staged, training,
+};
 use mailda_store::{Paging, Tx, audit::Audited};
 use mailda_versions::frozen::{self, services::Service, sorters::Sorter, templates};
 use serde_json::json;

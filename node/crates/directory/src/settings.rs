@@ -3,7 +3,8 @@
 use budgets::Budget;
 use butler_ast::wording::{did_you_mean, list, quote};
 pub use contract::names::{
-    CONFIRM_ONCE, CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, REQUIRE_SECOND_FACTOR, TIME_ZONE, USUAL_HTTP_PORT,
+    CONFIRM_ONCE, CONSOLE_URL, NOTIFY_FROM, OIDC_CLIENT_ID, OIDC_ISSUER, REQUIRE_SECOND_FACTOR, TIME_ZONE,
+    USUAL_HTTP_PORT,
 };
 use jiff::tz::TimeZone;
 use mailda_base::error::{Result, invalid};
@@ -146,7 +147,9 @@ fn checked(key: &str, value: &Value) -> Result<Value> {
             "an IANA time zone, such as `Europe/Berlin`",
         ),
         NOTIFY_FROM => (address::require(text).ok().map(Value::from), "a bare mail address"),
-        REQUIRE_SECOND_FACTOR | CONFIRM_ONCE => (value.as_bool().or(text.parse().ok()).map(Value::from), "`true` or `false`"),
+        REQUIRE_SECOND_FACTOR | CONFIRM_ONCE => {
+            (value.as_bool().or(text.parse().ok()).map(Value::from), "`true` or `false`")
+        }
         OIDC_ISSUER => (
             url::Url::parse(text).ok().filter(mailda_net::web_client::is_encrypted_or_local).map(|_| text.into()),
             "an `https` URL, such as `https://accounts.google.com`",

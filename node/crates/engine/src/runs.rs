@@ -12,7 +12,11 @@ use mailda_directory::{
     notices::{Audience, Notice},
 };
 use mailda_rules::gates::Caution;
-use mailda_store::{Arguments, Columns, Json, Paging, Tx, jobs, jobs::{Job, Kind}, stored};
+use mailda_store::{
+    Arguments, Columns, Json, Paging, Tx, jobs,
+    jobs::{Job, Kind},
+    stored,
+};
 use mailda_versions::Listener;
 use runtime_ids::{CaseId, MailboxId, MessageId, RunId, VersionId};
 
@@ -41,7 +45,7 @@ stored! {
         reply_address: Option<String> = "(SELECT coalesce(reply_address, return_path) FROM messages
             WHERE id = r.message_id)",
         /// `None` for `mailda/v1`.
-        trigger: Option<String> = "v.trigger_event",
+        trigger: Option<String> = "CASE WHEN v.trigger_event IS NOT NULL THEN coalesce(r.trigger_event, v.trigger_event) END",
         has_handled: bool = "r.has_handled",
         /// What has been recorded of why its sends and its calls wait for a person.
         doubt: Option<Caution> = "r.doubt",
@@ -208,6 +212,7 @@ impl Causes {
 /// What the runs of one occasion have in common.
 pub(crate) struct NewRun<'a> {
     pub(crate) occasion: &'a str,
+    pub(crate) trigger: &'a str,
     pub(crate) mailbox: MailboxId,
     pub(crate) case: CaseId,
     pub(crate) message: Option<MessageId>,
@@ -220,14 +225,14 @@ pub(crate) struct NewRun<'a> {
 
 impl NewRun<'_> {
     pub(crate) fn start(&self, tx: &Tx, listener: &Listener) -> Result<RunId> {
-        let Self { occasion, mailbox, case, message, causes, doubt, earlier_butler, started } = self;
+        let Self { occasion, trigger, mailbox, case, message, causes, doubt, earlier_butler, started } = self;
         let id = RunId::mint();
         let chain = causes.root.map(|_| Json(&causes.butlers));
         tx.execute(
             "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state,
-             created_at, occasion, chain, root_id, doubt, earlier_butler)
+             created_at, occasion, chain, root_id, doubt, earlier_butler, trigger_event)
              VALUES ($1, $2, $3, $4, $5, $6, (SELECT max(seq) FROM org_snapshots), 'running', $7, $8, $9, $10, $11,
-                 $12)",
+                 $12, $13)",
             &[
                 &id,
                 message,
@@ -241,6 +246,7 @@ impl NewRun<'_> {
                 &causes.root,
                 doubt,
                 earlier_butler,
+                trigger,
             ],
         )?;
         journal::append(tx, id, 0, "", 0, started).map(|()| id)

@@ -205,6 +205,15 @@ pub(crate) fn fields_of_event(
     Ok((event.members.clone(), is_text_cut))
 }
 
+/// A Butler with several events has the fields that any of them adds. Those that this one does not add are null.
+pub(crate) fn null_those_of_other_triggers(fields: &mut BTreeMap<String, Value>, occasion: &Occasion) {
+    for (name, value) in fields {
+        if v2::triggers_with(name).is_some_and(|triggers| triggers.iter().all(|it| it.as_str() != occasion.trigger)) {
+            *value = Value::Null;
+        }
+    }
+}
+
 fn read_event(
     tx: &Tx,
     mailbox: &Mailbox,

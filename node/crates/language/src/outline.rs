@@ -23,7 +23,7 @@ pub struct Member {
 
 pub struct Outline {
     vocabulary: Vocabulary,
-    trigger: Option<v2::Event>,
+    triggers: Vec<v2::Event>,
     /// What is under `steps` or `params`.
     bound: Vec<Member>,
 }
@@ -35,12 +35,16 @@ fn member(name: &str, holds: Type, about: &'static str) -> Member {
 impl Outline {
     /// For a Butler of which nothing more is known.
     pub fn bare(is_v1: bool) -> Self {
-        Self { vocabulary: if is_v1 { Vocabulary::V1 } else { Vocabulary::V2 }, trigger: None, bound: Vec::new() }
+        Self {
+            vocabulary: if is_v1 { Vocabulary::V1 } else { Vocabulary::V2 },
+            triggers: Vec::new(),
+            bound: Vec::new(),
+        }
     }
 
     pub fn of_template<'a>(params: impl Iterator<Item = &'a str>) -> Self {
         let param = |name| Member { is_trusted: false, ..member(name, Type::Any, "Given by whoever fills it in.") };
-        Self { vocabulary: Vocabulary::Template, trigger: None, bound: params.map(param).collect() }
+        Self { vocabulary: Vocabulary::Template, triggers: Vec::new(), bound: params.map(param).collect() }
     }
 
     /// Its expressions may be unfinished, but its shape must be sound.
@@ -56,7 +60,7 @@ impl Outline {
         });
         Some(Self {
             vocabulary: program.vocabulary,
-            trigger: Some(program.butler.trigger().event),
+            triggers: program.butler.trigger().events.clone(),
             bound: bound.collect(),
         })
     }
@@ -100,9 +104,10 @@ impl Outline {
     fn fields(&self, owner: &Member) -> Vec<Member> {
         let Type::Record(record) = owner.holds else { return Vec::new() };
         let needed = |name| records::v2::triggers_with(name).filter(|_| owner.holds == records::v2::Event::TYPE);
-        let here = record.fields.iter().filter(|it| {
-            needed(it.name).is_none_or(|triggers| self.trigger.is_some_and(|own| triggers.contains(&own)))
-        });
+        let here = record
+            .fields
+            .iter()
+            .filter(|it| needed(it.name).is_none_or(|triggers| self.triggers.iter().any(|own| triggers.contains(own))));
         here.map(|it| Member {
             nullable: it.nullable,
             is_trusted: owner.is_trusted && it.is_trusted,

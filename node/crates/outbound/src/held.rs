@@ -1,7 +1,10 @@
 //! The unattended mail that Butlers' breakers have held for a person.
 
 use crate::{reasons::Reason, sends::Sealed};
-use contract::{SendState, response::{HeldSends, parts}};
+use contract::{
+    SendState,
+    response::{HeldSends, parts},
+};
 use mailda_base::error::Result;
 use mailda_cases::events::By;
 use mailda_directory::Principal;

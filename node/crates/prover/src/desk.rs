@@ -150,7 +150,8 @@ impl Butler {
     }
 
     pub(crate) fn listens(&self, mailbox: &Mailbox, trigger: Event) -> bool {
-        self.program.butler.trigger().event == trigger && mailbox.is_among(self.program.butler.trigger_mailboxes())
+        self.program.butler.trigger().events.contains(&trigger)
+            && mailbox.is_among(self.program.butler.trigger_mailboxes())
     }
 }
 

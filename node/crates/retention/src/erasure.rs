@@ -17,7 +17,19 @@ use std::panic::catch_unwind;
 
 pub fn nothing(done: bool) -> Erasure {
     let (items, copied_on, notes) = Default::default();
-    parts::Erasure { done, cases: 0, held: 0, messages: 0, sends: 0, customers: 0, examples: 0, items, copied_on, notes }.into()
+    parts::Erasure {
+        done,
+        cases: 0,
+        held: 0,
+        messages: 0,
+        sends: 0,
+        customers: 0,
+        examples: 0,
+        items,
+        copied_on,
+        notes,
+    }
+    .into()
 }
 
 /// Its subject is given only if its mailbox is among the `readable`.

@@ -2,7 +2,11 @@
 
 use crate::family::Family;
 use mailda_base::error::Result;
-use mailda_cases::{customers::{Customer, Record}, erasure, mail::threads};
+use mailda_cases::{
+    customers::{Customer, Record},
+    erasure,
+    mail::threads,
+};
 use mailda_mime::address;
 use mailda_outbound::sends;
 use mailda_sorting::has_full_name;

@@ -74,7 +74,8 @@ pub fn rename_label(tx: &Tx, old: &str, new: &str) -> Result {
 
 /// Gives a mailbox's views to the one that takes its cases. A name that is taken there gets the old address after it.
 pub fn hand_over(tx: &Tx, from: &Mailbox, to: &Mailbox) -> Result {
-    let of = |owner: MailboxId| tx.rows::<(ViewId, String)>("SELECT id, name FROM views WHERE owner_id = $1", &[&owner]);
+    let of =
+        |owner: MailboxId| tx.rows::<(ViewId, String)>("SELECT id, name FROM views WHERE owner_id = $1", &[&owner]);
     let mut taken = HashSet::<String>::from_iter(of(to.id)?.iter().map(|(_, name)| name.to_lowercase()));
     for (id, mut name) in of(from.id)? {
         while !taken.insert(name.to_lowercase()) {

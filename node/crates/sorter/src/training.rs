@@ -92,7 +92,8 @@ pub fn train(examples: &[Example], answers: usize, bound: f64) -> Trained {
         Vec::from_iter((0..examples.len()).rev().filter(|at| examples[*at].is_current && seen.insert(groups[*at])));
 
     let embeddings = Vec::from_iter(examples.iter().map(|example| &example.embedding[..]));
-    let most_features = SORTER_MAX_FEATURES.size().min(SORTER_MAX_WEIGHTS.size() / classes.next_multiple_of(BLOCK_CLASSES));
+    let most_features =
+        SORTER_MAX_FEATURES.size().min(SORTER_MAX_WEIGHTS.size() / classes.next_multiple_of(BLOCK_CLASSES));
     let vocabulary = Vocabulary::of(examples.iter().map(features_of), &embeddings, most_features);
     let vectors = Vec::from_iter(examples.iter().map(|example| {
         (vocabulary.vector(&features_of(example), &example.embedding), example.answer.unwrap_or(answers))

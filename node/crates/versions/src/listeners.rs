@@ -14,7 +14,7 @@ stored! {
         mailbox_id: MailboxId = "v.mailbox_id",
         other_mailbox_ids: Json<Vec<MailboxId>> = "v.other_mailbox_ids",
         version_id: VersionId = "v.id",
-        /// `None` for `mailda/v1`.
+        /// Its events, with spaces between them. `None` for `mailda/v1`.
         trigger: Option<String> = "v.trigger_event",
         priority: i64 = "v.priority",
         publisher: Principal = "u.id, u.email",
@@ -25,7 +25,7 @@ stored! {
 
 impl Listener {
     pub fn starts_on(&self, trigger: &str) -> bool {
-        self.trigger.as_deref().unwrap_or(Event::MailReceived.as_str()) == trigger
+        self.trigger.as_deref().unwrap_or(Event::MailReceived.as_str()).split(' ').any(|own| own == trigger)
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Needs {
     /// The addresses in its trigger.
     pub mailboxes: Vec<String>,
     /// `None` for `mailda/v1`.
-    pub event: Option<Event>,
+    pub events: Option<Vec<Event>>,
     pub priority: u64,
     /// What it names of other documents, each after its node.
     references: Vec<(usize, Reference)>,
@@ -117,7 +117,7 @@ impl Needs {
             }
         }
         Self {
-            event: (!program.is_v1()).then_some(butler.trigger().event),
+            events: (!program.is_v1()).then(|| butler.trigger().events.clone()),
             priority: butler.trigger().priority,
             references,
             hook: butler.trigger().hook.clone(),

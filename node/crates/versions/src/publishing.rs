@@ -224,13 +224,13 @@ fn freeze(
         if let Some(unmet) = needs.unmet_by_documents(tx, &mailbox)?.into_iter().next() {
             return Err(unmet.refusal.into());
         }
-        if needs.event == Some(Event::CaseDue) {
+        if matches!(needs.events.as_deref(), Some([Event::CaseDue])) {
             let sql =
                 "INSERT INTO jobs (kind, subject, mailbox_id, due_at) SELECT CAST($2 AS TEXT), id, mailbox_id, due_at
             FROM cases WHERE mailbox_id = $1 AND due_at IS NOT NULL ON CONFLICT DO NOTHING";
             tx.execute(sql, &[&mailbox.id, &jobs::Kind::Idle])?;
         }
-        if matches!(needs.event, Some(Event::CaseIdle | Event::CaseDue)) {
+        if matches!(needs.events.as_deref(), Some([Event::CaseIdle | Event::CaseDue])) {
             jobs::bring_forward(tx, jobs::Kind::Idle, mailbox.id)?;
         }
         // Two addresses may be one mailbox's.
@@ -258,7 +258,7 @@ fn freeze(
             &source.version.source_sha256,
             &source.ast_json,
             &source.text,
-            &needs.event.map(Event::as_str),
+            &needs.events.as_ref().map(|events| Vec::from_iter(events.iter().map(|it| it.as_str())).join(" ")),
             &needs.priority,
             &Json(mailbox_ids.get(1..).unwrap_or_default()),
         ],

@@ -124,7 +124,8 @@ fn calls_that_a_kill_cuts_short_are_each_taken_once_when_the_service_repeats_the
     let office = noting();
     let filed = order(&office, "mira", "4471");
     let begin = |server: &Server, id: usize| {
-        let headers = format!("Authorization: Bearer {}\r\nwebhook-id: {id}\r\nContent-Length: {}", secret(), SHIPPED.len());
+        let headers =
+            format!("Authorization: Bearer {}\r\nwebhook-id: {id}\r\nContent-Length: {}", secret(), SHIPPED.len());
         server.begin_http(format!("POST /hooks/shop/shipped HTTP/1.1\r\nHost: x\r\n{headers}\r\n\r\n{SHIPPED}"))
     };
     let mut unanswered = Vec::from_iter(0..20);

@@ -224,3 +224,32 @@ fn an_answer_that_is_cancelled_after_routing_leaves_the_new_case_unanswered() {
     let new = office.node.call(CaseShow::new(office.case(&filed).case.routed_to.unwrap())).unwrap();
     assert_eq!(new.case.waiting_on.as_str(), "us");
 }
+
+#[test]
+fn a_butler_starts_on_each_event_of_a_list_and_has_null_for_what_that_one_does_not_add() {
+    let on = |events: Value, note: &str| rule("test", json!({"event": events}), json!([{"case.note": note}]));
+    let note = "${event.routed_from ?? 'nowhere'} ${event.label ?? '-'} ${event.by_butler ?? '-'}";
+    let office = Office::new().with_billing();
+    office.apply(&[on(json!(["mail.received", "case.routed", "case.labeled"]), note)]);
+    let arrived = office.deliver("a");
+    office.call::<CaseLabel>(json!({"id": arrived.case_id, "add": ["vip"]}));
+    let elsewhere = office.node.deliver(MIRA, BILLING, letter("b")).unwrap();
+    let routed = office.node.call(CaseRoute::new(elsewhere.case_id, HELP)).unwrap().id;
+    office.work();
+    assert_eq!(office.notes(&arrived), ["nowhere - -", "nowhere vip false"]);
+    assert_eq!(office.node.call(CaseShow::new(routed)).unwrap().notes[0].text, "billing@example.com - false");
+    let mut triggers =
+        Vec::from_iter(office.node.call(RunList::new()).unwrap().items.into_iter().map(|run| run.trigger));
+    triggers.sort();
+    assert_eq!(triggers, ["case.labeled", "case.routed", "mail.received"]);
+
+    for faulty in [json!([]), json!(["case.routed", "case.routed"]), json!(["case.routed", "manual"]), json!(["x"])] {
+        assert_eq!(drawn(&on(faulty, "x")), "MALFORMED");
+    }
+    assert_eq!(drawn(&on(json!(["mail.received", "case.routed"]), "${event.label}")), "EXPR_UNRESOLVED");
+    assert_eq!(drawn(&on(json!(["case.closed", "case.routed"]), "${event.actor}")), "");
+    assert_ne!(drawn(&on(json!(["mail.received", "case.routed"]), "${event.actor}")), "");
+    let [alone, listed] = [json!("case.routed"), json!(["case.routed"])]
+        .map(|event| mailda::check(&on(event, "x").to_string(), mailda::Format::Json));
+    assert_eq!(alone.butler().unwrap().canonical(), listed.butler().unwrap().canonical());
+}

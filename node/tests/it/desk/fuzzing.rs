@@ -13,8 +13,13 @@ fn texts(texts: &[&str]) -> Vec<String> {
 
 fn mailbox() -> Value {
     let hours = json!({"time_zone": "Europe/Berlin", "weekly": {"mon": ["09:00-17:30"]}, "holidays": ["2026-12-25"]});
-    let targets = json!({"default": {"first_answer": "8h", "next_answer": "1h30m", "close": "72h"}, "gold": {"close": "1h"}});
-    document("Mailbox", HELP, json!({"hours": hours, "targets": targets, "signature": "${writer.name}, ${writer.title}"}))
+    let targets =
+        json!({"default": {"first_answer": "8h", "next_answer": "1h30m", "close": "72h"}, "gold": {"close": "1h"}});
+    document(
+        "Mailbox",
+        HELP,
+        json!({"hours": hours, "targets": targets, "signature": "${writer.name}, ${writer.title}"}),
+    )
 }
 
 fn labeller() -> Value {
@@ -25,7 +30,8 @@ fn labeller() -> Value {
 #[test]
 fn an_altered_document_is_refused_or_works() {
     let hook = json!({"secret": "hook", "find": {"field": "order", "by": "order.0.number"}, "correspondent": "email"});
-    let translated = json!({"mailboxes": [HELP], "body": "Case ${event.case.number}", "translations": {"de": {"body": "Nr."}}});
+    let translated =
+        json!({"mailboxes": [HELP], "body": "Case ${event.case.number}", "translations": {"de": {"body": "Nr."}}});
     let documents = vec![
         mailbox(),
         labeller(),
@@ -58,10 +64,13 @@ fn an_altered_document_is_refused_or_works() {
 fn a_damaged_promise_is_judged_or_refused() {
     let never = "any(outcome.replies, it.unattended) or length(outcome.labels) > 1 + 0 or outcome.fields.a == 'x'";
     let when = "event.text matches '(?i)law(yer|suit){1,3}' and (cents(event.subject) ?? 0) < 4990";
-    let promise = document("Promise", "p", json!({"mailbox": [HELP], "event": "mail.received", "when": when, "never": never}));
+    let promise =
+        document("Promise", "p", json!({"mailbox": [HELP], "event": "mail.received", "when": when, "never": never}));
     let in_a_formula = (damaged(texts(&[when])), damaged(texts(&[never])), any::<bool>()).prop_map({
         let promise = promise.clone();
-        move |(when, never, is_when)| with(promise.clone(), if is_when { json!({"when": when}) } else { json!({"never": never}) })
+        move |(when, never, is_when)| {
+            with(promise.clone(), if is_when { json!({"when": when}) } else { json!({"never": never}) })
+        }
     });
     let butler = rule("test", json!({"when": "event.is_new_case"}), json!([{"label": "new"}, {"reply": "Thanks."}]));
     let mailbox = document("Mailbox", HELP, json!({"fields": {"a": {"type": "text"}}}));
@@ -84,7 +93,8 @@ fn a_damaged_spreadsheet_is_read_or_changes_nothing() {
         "email,name,company,tier,language,note\nJo <jo@big.example>,Jörg M,Big Ltd,gold,de,\"Two\nlines\"\n",
         "First name\tLast name\tE-Mail\nKim\tLee\tkim@bücher.example\n",
     ]);
-    let state = || json!([office.node.call(SorterList::new()).unwrap(), office.node.call(CustomerList::new()).unwrap()]);
+    let state =
+        || json!([office.node.call(SorterList::new()).unwrap(), office.node.call(CustomerList::new()).unwrap()]);
     proptest!(fuzzed(100), |(file in damaged_file(files))| {
         let file = json!([{"filename": "a.csv", "contentBase64": STANDARD.encode(file)}]);
         let before = state();
@@ -122,8 +132,10 @@ fn a_damaged_reply_or_forward_is_filed_and_read() {
     let reading = "${event.new_text} ${event.language ?? ''} ${cents(event.subject) ?? ''}";
     let office = Office::ruled_by(&[rule("test", json!({}), json!([{"transform": {"as": "it", "value": reading}}]))]);
     let files = walkdir::WalkDir::new(repository("node/tests/mail/threads")).sort_by_file_name().into_iter();
-    let paths = files.map(|file| file.unwrap().into_path()).filter(|path| path.extension().is_some_and(|it| it == "eml"));
-    let messages = Vec::from_iter(paths.map(|path| String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()));
+    let paths =
+        files.map(|file| file.unwrap().into_path()).filter(|path| path.extension().is_some_and(|it| it == "eml"));
+    let messages =
+        Vec::from_iter(paths.map(|path| String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()));
     proptest!(fuzzed(100), |(message in damaged(messages), sender in prop::sample::select(vec![ANA, MIRA]))| {
         let filed = office.node.deliver(sender, HELP, message).unwrap();
         prop_assert!(filed.runs.iter().all(|run| !standing(run).starts_with("failed")));

@@ -117,5 +117,8 @@ fn nothing_can_ask_for_a_rating_while_its_page_has_no_address() {
     }
     let office = Office::new();
     office.node.call(ButlerDraft::new(butler.to_string())).unwrap();
-    assert_eq!(code(office.attempt::<ButlerPublish>(ADMIN, json!({"name": "test", "grant": true}))), "E_NO_CONSOLE_URL");
+    assert_eq!(
+        code(office.attempt::<ButlerPublish>(ADMIN, json!({"name": "test", "grant": true}))),
+        "E_NO_CONSOLE_URL"
+    );
 }

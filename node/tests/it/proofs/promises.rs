@@ -188,3 +188,15 @@ fn closing_a_case_ends_its_silence_for_later_butlers() {
     let claim = with(promise("true", "not outcome.labels contains 'a'"), json!({"event": "case.idle"}));
     assert_eq!(verdict(&desk, claim), "broken");
 }
+
+#[test]
+fn a_butler_with_several_events_is_followed_on_each() {
+    let steps =
+        json!([{"if": "event.routed_from == null", "then": [{"label": "direct"}], "else": [{"reply": "Moved."}]}]);
+    let butler = rule("greeter", json!({"event": ["mail.received", "case.routed"]}), steps);
+    let verdicts = ["mail.received", "case.routed"].map(|event| {
+        let promise = with(promise("true", "length(outcome.replies) > 0"), json!({"event": event}));
+        prove(&[butler.clone(), promise]).promises[0].verdict.to_string()
+    });
+    assert_eq!(verdicts, ["proved", "broken"]);
+}

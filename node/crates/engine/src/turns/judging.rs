@@ -142,9 +142,10 @@ impl<'a> Judge<'a> {
         };
         fields.retain(|name, _| match (records::Event::TYPE, records::v2::triggers_with(name)) {
             (Type::Record(older), _) if program.is_v1() => older.field(name).is_some(),
-            (_, Some(triggers)) => triggers.contains(&program.butler.trigger().event),
+            (_, Some(triggers)) => program.butler.trigger().events.iter().any(|it| triggers.contains(it)),
             (_, None) => !BULKY.contains(&name.as_str()) || program.may_read(name),
         });
+        values::null_those_of_other_triggers(&mut fields, occasion);
         if let Some(customer) = fields.get_mut("customer") {
             let stored = message.map(|id| Message::get(tx, id)).transpose()?;
             *customer = crate::customers::of(tx, case, stored.as_ref())?.into_value();

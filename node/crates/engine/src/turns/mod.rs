@@ -219,9 +219,18 @@ fn take(tx: &Tx, mailbox: MailboxId, turn: Turn) -> Result<Option<(RunId, Value)
         }
         Verdict::Starts { case, message, causes, event, .. } => {
             let started = &Entry::Started { event: event.clone() };
-            let run =
-                NewRun { occasion: &round.id, mailbox, case, message, causes: &causes, doubt, earlier_butler, started }
-                    .start(tx, &listener)?;
+            let run = NewRun {
+                occasion: &round.id,
+                trigger: &round.occasion.trigger,
+                mailbox,
+                case,
+                message,
+                causes: &causes,
+                doubt,
+                earlier_butler,
+                started,
+            }
+            .start(tx, &listener)?;
             Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some((run, event)))
         }
     }

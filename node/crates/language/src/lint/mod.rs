@@ -41,18 +41,19 @@ pub(crate) fn lint(program: &Program, remarks: &mut Vec<Remark>) -> Vec<Option<(
     let mut tested = HashSet::default();
     let slots = &program.slots;
     let vocabulary = program.vocabulary;
-    let trigger = Some(program.butler.trigger().event);
+    let triggers = &program.butler.trigger().events[..];
     if let Some(when) = &program.when {
         let node = program.butler.entry();
         let scope = &Scope::default();
-        Typing { slots, vocabulary, trigger, node, scope, it: None, tested: &mut tested, remarks }
+        Typing { slots, vocabulary, triggers, node, scope, it: None, tested: &mut tested, remarks }
             .field(when, Wanted::Condition);
     }
     for &node in program.butler.order() {
         let Some(mut scope) = std::mem::take(&mut scopes[node]).into_scope() else { continue };
         let operation = &program.operations[node];
-        let result = Typing { slots, vocabulary, trigger, node, scope: &scope, it: None, tested: &mut tested, remarks }
-            .operation(operation);
+        let result =
+            Typing { slots, vocabulary, triggers, node, scope: &scope, it: None, tested: &mut tested, remarks }
+                .operation(operation);
         let mut bind = |scope: &mut Scope, slot: usize, typed| {
             let typed = if is_rebound[slot] { Typed::ANY } else { typed };
             bound[slot] = Some(bound[slot].map_or(typed, |earlier| earlier.or(typed)));
@@ -81,7 +82,7 @@ pub(crate) fn lint_template(texts: &[&Field], slots: &Slots, params: usize, rema
     let mut typing = Typing {
         slots,
         vocabulary: Vocabulary::Template,
-        trigger: None,
+        triggers: &[],
         node: 0,
         scope: &scope,
         it: None,
@@ -98,9 +99,9 @@ pub(crate) fn lint_promise(formulas: &Formulas, trigger: Event, slots: &Slots, r
         with_outcome.bind(slot, Typed { holds: field.holds, nullable: field.nullable });
     }
     let tested = &mut HashSet::default();
-    let (vocabulary, trigger) = (Vocabulary::Promise, Some(trigger));
+    let (vocabulary, triggers) = (Vocabulary::Promise, &[trigger][..]);
     for (formula, scope) in [(&formulas.when, &Scope::default()), (&formulas.claim, &with_outcome)] {
-        Typing { slots, vocabulary, trigger, node: 0, scope, it: None, tested, remarks }
+        Typing { slots, vocabulary, triggers, node: 0, scope, it: None, tested, remarks }
             .field(formula, Wanted::Condition);
     }
 }

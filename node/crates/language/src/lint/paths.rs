@@ -80,15 +80,18 @@ impl<'p> Typing<'_, 'p> {
         Some(typed)
     }
 
-    /// Some triggers add to `event`.
+    /// Some triggers add to `event`. What only some of a Butler's add is null under its others.
     fn field_of_event(&mut self, field: &Field, span: &Range<usize>, found: &RecordField) -> Option<Typed> {
         use butler_ast::v2::Event::{CaseClosed, CaseLabeled, CaseRouted, MailBounced, Manual};
         let Some(triggers) = records::v2::triggers_with(found.name) else {
             return Some(Typed { holds: found.holds, nullable: found.nullable });
         };
-        if let Some(trigger) = self.trigger.filter(|trigger| triggers.contains(trigger)) {
-            let has_an_actor = matches!(trigger, MailBounced | CaseClosed | CaseLabeled | CaseRouted | Manual);
-            return Some(Typed { holds: found.holds, nullable: found.nullable && !has_an_actor });
+        if self.triggers.iter().any(|trigger| triggers.contains(trigger)) {
+            let is_never_null = |trigger| {
+                let has_an_actor = matches!(trigger, &(MailBounced | CaseClosed | CaseLabeled | CaseRouted | Manual));
+                triggers.contains(trigger) && (has_an_actor || !found.nullable)
+            };
+            return Some(Typed { holds: found.holds, nullable: !self.triggers.iter().all(is_never_null) });
         }
         let fix =
             format!("Only a Butler that starts on {} has it.", list(triggers.iter().map(|trigger| trigger.as_str())));

@@ -36,7 +36,7 @@ pub(super) struct Typing<'a, 'p> {
     pub(super) slots: &'p Slots,
     pub(super) vocabulary: Vocabulary,
     /// `None` in a Template, which any Butler may fill in.
-    pub(super) trigger: Option<butler_ast::v2::Event>,
+    pub(super) triggers: &'p [butler_ast::v2::Event],
     /// The type of `it`, where there is one.
     pub(super) it: Option<Typed>,
     pub(super) node: usize,

@@ -60,7 +60,9 @@ const SETTING: [(&str, &str, &str); 13] = [
     ),
 ];
 
-const TRIGGERS: [&str; 15] = [
+const TRIGGERS: [&str; 17] = [
+    "[mail.received, case.routed]",
+    "[case.routed, case.labeled, case.closed, mail.received]",
     ON_A_HOOK,
     ON_A_HOOK,
     "case.labeled",
@@ -141,7 +143,11 @@ fn any_butler(number: usize, steps: &str, random: &mut StdRng) -> SourceFile {
     let [mailbox, elsewhere] =
         if event.starts_with("case.due") { [MAILBOXES[1], MAILBOXES[0]] } else { [mailbox, elsewhere] };
     let when = if random.random_bool(0.6) { expand(", when: \"«test»\"", 2, random) } else { String::new() };
-    let first = if event == ON_A_HOOK { "«on a hook», " } else { "" };
+    let first = match event {
+        ON_A_HOOK => "«on a hook», ",
+        _ if event.starts_with('[') => "{if: 'event.routed_from != null or event.by_butler == true', then: [«step»]}, ",
+        _ => "",
+    };
     let steps = expand(&format!("{first}{steps}"), 2, random).replace('\n', " ");
     let is_for_both = !steps.contains("route:") && random.random_bool(0.2);
     let homes = if is_for_both { &["mailbox:HOME", "mailbox:ELSEWHERE"][..] } else { &["mailbox:HOME"] };

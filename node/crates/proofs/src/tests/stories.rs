@@ -168,7 +168,8 @@ impl Author<'_> {
                 moment.hook = Some(Scripted { to: "shop.shipped".into(), with, status: None });
             }
             Event::Manual => {
-                let mut butlers = desk.butlers.iter().filter(|it| it.program.butler.trigger().event == trigger);
+                let mut butlers =
+                    desk.butlers.iter().filter(|it| it.program.butler.trigger().events.contains(&trigger));
                 moment.run = butlers.next().map(|butler| butler.name().into());
             }
             _ => moment.mail = Some(self.letter(mailbox, true)),
@@ -238,7 +239,7 @@ impl Author<'_> {
 
 pub(super) fn story(desk: &Desk, random: &mut StdRng) -> Story {
     let mut author = Author(random);
-    let listened_to = Vec::from_iter(desk.butlers.iter().map(|it| it.program.butler.trigger().event));
+    let listened_to = Vec::from_iter(desk.butlers.iter().flat_map(|it| it.program.butler.trigger().events.clone()));
     let trigger = author.one(&[&listened_to[..], &[Event::MailReceived]].concat());
     let mailbox = author.one(&[MAILBOXES[0], MAILBOXES[0], MAILBOXES[0], MAILBOXES[1]]);
     let mailbox = if trigger == Event::CaseDue { MAILBOXES[1] } else { mailbox };

@@ -30,10 +30,10 @@ impl Setting {
         }
         members.sort_by_key(|member| !versions.iter().all(|version| version.members.contains(member)));
         let butlers = || desks.iter().flat_map(|desk| &desk.butlers);
+        let is_an_act = |event: &Event| !matches!(event, Event::MailReceived | Event::CaseIdle | Event::Manual);
         let follows_an_act = |butler: &&Butler| {
             let butler = &butler.program.butler;
-            mailbox.is_among(butler.trigger_mailboxes())
-                && !matches!(butler.trigger().event, Event::MailReceived | Event::CaseIdle | Event::Manual)
+            mailbox.is_among(butler.trigger_mailboxes()) && butler.trigger().events.iter().any(is_an_act)
         };
         let may = |is_it: fn(&Step) -> bool| butlers().filter(follows_an_act).any(|butler| has_step(butler, is_it));
         let may_close = may(|step| matches!(step, Step::CaseClose { .. }));

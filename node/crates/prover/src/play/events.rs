@@ -83,13 +83,15 @@ impl Player<'_> {
         })
     }
 
-    /// As a Butler whose turn came now would have it.
-    pub(super) fn event(&self, occasion: usize, is_v1: bool) -> Symbolic {
+    /// As a Butler whose turn came now would have it. `listed` are the events that start it.
+    pub(super) fn event(&self, occasion: usize, is_v1: bool, listed: &[Event]) -> Symbolic {
         let messages = self.messages_with(self.message_of(occasion)).into_iter();
-        self.world.select(messages.map(|(when, message)| (when, self.event_with(occasion, message.as_deref(), is_v1))))
+        self.world.select(
+            messages.map(|(when, message)| (when, self.event_with(occasion, message.as_deref(), is_v1, listed))),
+        )
     }
 
-    fn event_with(&self, place: usize, message: Option<&Message>, is_v1: bool) -> Symbolic {
+    fn event_with(&self, place: usize, message: Option<&Message>, is_v1: bool, listed: &[Event]) -> Symbolic {
         let (world, start, occasion) = (self.world, &self.play.start, &self.play.occasions[place]);
         let mailbox = &self.desk.mailboxes[occasion.mailbox];
         let has_arrived = place == 0 && start.mail.is_some();
@@ -99,8 +101,8 @@ impl Player<'_> {
             world.relate_to_hours(&self.clock, opening.in_hours, week);
         }
         self.record(if is_v1 { records::Event::TYPE } else { v2::Event::TYPE }, "the event", |name| {
-            if v2::triggers_with(name).is_some_and(|triggers: &[Event]| !triggers.contains(&occasion.trigger)) {
-                return Some(world.absent());
+            if let Some(triggers) = v2::triggers_with(name).filter(|triggers| !triggers.contains(&occasion.trigger)) {
+                return Some(if listed.iter().any(|it| triggers.contains(it)) { world.null() } else { world.absent() });
             }
             Some(match name {
                 "conversation_id" => self.id_of("conversation", mailbox),

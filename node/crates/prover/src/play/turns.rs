@@ -66,7 +66,7 @@ impl Player<'_> {
             self.let_an_answer_leave(false);
             if self.stage.promised.contains(&self.play.occasions[occasion].trigger) {
                 self.play.occasions[occasion].event =
-                    Some((self.play.occasions[occasion].is_current, self.event(occasion, false)));
+                    Some((self.play.occasions[occasion].is_current, self.event(occasion, false, &[])));
             }
             let mut round = Round { occasion, is_handled: Bit::FALSE, has_fallen_short: Bit::FALSE };
             for butler in self.listeners(occasion) {
@@ -120,7 +120,7 @@ impl Player<'_> {
         let (happens, mailbox, inherited_doubt, delay) =
             (occasion.happens, occasion.mailbox, occasion.doubt, occasion.delay);
 
-        let event = self.event(round.occasion, butler.program.is_v1());
+        let event = self.event(round.occasion, butler.program.is_v1(), &butler.program.butler.trigger().events);
         let (holds, trouble) = world.attempt(|| match &butler.program.when {
             Some(when) => world.is_true(world.evaluate(when, self.scope(place, event, &[]))),
             None => Bit::TRUE,

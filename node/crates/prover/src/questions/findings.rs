@@ -185,8 +185,8 @@ impl Prover<'_> {
             }
             // Mail that is not followed may raise any event that a Butler can.
             for (butler, [_, may]) in self.desk.butlers.iter().zip(&mut starts) {
-                let trigger = butler.program.butler.trigger().event;
-                if matches!(trigger, Event::CaseAssigned | Event::CaseClosed | Event::CaseLabeled | Event::CaseRouted) {
+                let raised = [Event::CaseAssigned, Event::CaseClosed, Event::CaseLabeled, Event::CaseRouted];
+                if butler.program.butler.trigger().events.iter().any(|event| raised.contains(event)) {
                     *may = world.or(*may, is_lost(play.gaps.len()));
                 }
             }

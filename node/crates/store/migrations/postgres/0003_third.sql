@@ -78,6 +78,9 @@ ALTER TABLE drafts RENAME COLUMN trimmings TO options;
 ALTER TABLE applied ADD COLUMN folder_id c_text;
 ALTER TABLE applied ADD COLUMN depth BIGINT;
 
+-- Which of its Butler's events started a run. An earlier run's Butler has only one.
+ALTER TABLE runs ADD COLUMN trigger_event TEXT;
+
 -- For a mailbox that has been removed, the one that has its cases now.
 ALTER TABLE mailboxes ADD COLUMN heir_id TEXT;
 
