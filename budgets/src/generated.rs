@@ -590,6 +590,18 @@ pub const CONSOLE_ROWS_PER_PAGE: Budget = Budget {
     value: 30,
     receipt: "docs/receipts/console.md",
 };
+/// `console.run_poll_milliseconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_RUN_POLL_MILLISECONDS: Budget = Budget {
+    key: "console.run_poll_milliseconds",
+    value: 20,
+    receipt: "docs/receipts/console.md",
+};
+/// `console.run_wait_seconds`, from `docs/receipts/console.md`.
+pub const CONSOLE_RUN_WAIT_SECONDS: Budget = Budget {
+    key: "console.run_wait_seconds",
+    value: 3,
+    receipt: "docs/receipts/console.md",
+};
 /// `console.session_seconds`, from `docs/receipts/console.md`.
 pub const CONSOLE_SESSION_SECONDS: Budget = Budget {
     key: "console.session_seconds",
@@ -1703,7 +1715,7 @@ pub const RATING_MAX_PER_CASE: Budget = Budget {
 /// `rating.max_requests_per_minute`, from `docs/receipts/customers.md`.
 pub const RATING_MAX_REQUESTS_PER_MINUTE: Budget = Budget {
     key: "rating.max_requests_per_minute",
-    value: 600,
+    value: 60,
     receipt: "docs/receipts/customers.md",
 };
 /// `reencryption.batch_keys`, from `docs/receipts/retention.md`.
@@ -2168,6 +2180,12 @@ pub const SORTER_CONTRADICTION_ODDS: Budget = Budget {
     value: 1000,
     receipt: "docs/receipts/sorters.md",
 };
+/// `sorter.examples_per_batch`, from `docs/receipts/sorters.md`.
+pub const SORTER_EXAMPLES_PER_BATCH: Budget = Budget {
+    key: "sorter.examples_per_batch",
+    value: 100,
+    receipt: "docs/receipts/sorters.md",
+};
 /// `sorter.few_examples`, from `docs/receipts/sorters.md`.
 pub const SORTER_FEW_EXAMPLES: Budget = Budget {
     key: "sorter.few_examples",
@@ -2515,6 +2533,8 @@ pub const ALL: &[Budget] = &[
     CONSOLE_PREVIEW_CHARS,
     CONSOLE_PREVIEW_READ_CHARS,
     CONSOLE_ROWS_PER_PAGE,
+    CONSOLE_RUN_POLL_MILLISECONDS,
+    CONSOLE_RUN_WAIT_SECONDS,
     CONSOLE_SESSION_SECONDS,
     CONSOLE_TROUBLE_SECONDS,
     CONSOLE_WORD_MILLISECONDS,
@@ -2778,6 +2798,7 @@ pub const ALL: &[Budget] = &[
     SORTER_CONFIDENCE_PERCENT,
     SORTER_CONFUSIONS_SHOWN,
     SORTER_CONTRADICTION_ODDS,
+    SORTER_EXAMPLES_PER_BATCH,
     SORTER_FEW_EXAMPLES,
     SORTER_MAX_ADDED_WORDS,
     SORTER_MAX_ANSWERS,

@@ -15,6 +15,7 @@ mod svm;
 mod tests;
 mod training;
 mod vocabulary;
+mod weights;
 mod words;
 
 pub use bound::{choices_needed, contradicts};

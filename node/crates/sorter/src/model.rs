@@ -3,14 +3,12 @@
 use crate::{
     Question,
     features::Features,
-    svm::Svm,
     vocabulary::{Vector, Vocabulary},
+    weights::Weights,
     words::words,
 };
 use serde::{Deserialize, Serialize};
 
-/// Weights are kept as whole multiples of this, and most are then 0.
-const UNIT: f32 = 1.0 / 512.0;
 /// Confidence is the best answer's score, less this much of the next class's.
 const RIVAL_WEIGHT: f32 = 0.5;
 /// A shorter sentence says too little by itself.
@@ -29,32 +27,6 @@ pub struct Model {
     weights: Weights,
     /// `None` if it is never sure.
     threshold: Option<f32>,
-}
-
-/// Those that do not round to 0.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Weights {
-    /// Where each row's weights begin, and where the last one's end.
-    starts: Vec<u32>,
-    /// Each after its class.
-    values: Vec<(u8, i16)>,
-}
-
-impl Weights {
-    pub(crate) fn of(svm: &Svm, rows: usize) -> Self {
-        let mut starts = vec![0];
-        let mut values = Vec::new();
-        for row in 0..rows {
-            let rounded = (0..=u8::MAX).zip(svm.weights(row).map(|weight| (weight / UNIT).round() as i16));
-            values.extend(rounded.filter(|(_, weight)| *weight != 0));
-            starts.push(values.len() as u32);
-        }
-        Self { starts, values }
-    }
-
-    fn of_row(&self, row: usize) -> &[(u8, i16)] {
-        &self.values[self.starts[row] as usize..self.starts[row + 1] as usize]
-    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -81,38 +53,25 @@ impl Model {
 
     /// Without an embedding like those of its examples, it guesses from the words and is not sure.
     pub fn sort(&self, question: &Question, embedding: &[f32]) -> Sorted {
-        let scores = |vector: &Vector| self.scores(vector);
-        let judge = Judge { vocabulary: &self.vocabulary, is_taught: &self.is_taught, scores: &scores };
+        let judge = Judge { vocabulary: &self.vocabulary, is_taught: &self.is_taught, weights: &self.weights };
         let vector = self.vocabulary.vector(&Features::of(&words(question.as_str())), embedding);
         let (ranking, confidence) = judge.judge(question, &vector);
         let is_sure = confidence.zip(self.threshold).is_some_and(|(confidence, threshold)| confidence >= threshold);
         Sorted { ranking, is_sure }
     }
-
-    fn scores(&self, vector: &Vector) -> Vec<f32> {
-        let mut scores = vec![0.0; self.is_taught.len() + 1];
-        for (row, value) in self.vocabulary.entries(vector) {
-            for (class, weight) in self.weights.of_row(row) {
-                scores[usize::from(*class)] += f32::from(*weight) * UNIT * value;
-            }
-        }
-        scores
-    }
 }
-
-type Scores<'a> = &'a dyn Fn(&Vector) -> Vec<f32>;
 
 /// The one rule by which both a trial and a real message are judged.
 pub(crate) struct Judge<'a> {
     pub(crate) vocabulary: &'a Vocabulary,
     pub(crate) is_taught: &'a [bool],
-    pub(crate) scores: Scores<'a>,
+    pub(crate) weights: &'a Weights,
 }
 
 impl Judge<'_> {
     /// The ranking, and the confidence in its first answer unless that must not be chosen at all.
     pub(crate) fn judge(&self, question: &Question, vector: &Vector) -> (Vec<usize>, Option<f32>) {
-        let scores = (self.scores)(vector);
+        let scores = self.scores(vector);
         let mut ranking = Vec::from_iter((0..self.is_taught.len()).filter(|answer| self.is_taught[*answer]));
         ranking.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
         let is_read_whole = !question.is_cut() && vector.is_whole;
@@ -124,6 +83,10 @@ impl Judge<'_> {
         (ranking, confidence)
     }
 
+    fn scores(&self, vector: &Vector) -> Vec<f32> {
+        self.weights.scores(self.vocabulary.entries(vector))
+    }
+
     /// Whether one of several sentences is plainly about another matter, which the answer would leave unanswered.
     fn asks_something_else(&self, question: &Question, answer: usize) -> bool {
         let sentences = question.sentences().map(|(sentence, is_asked)| (words(sentence), is_asked));
@@ -131,7 +94,7 @@ impl Judge<'_> {
         let several_questions = sentences.iter().filter(|(_, is_asked)| *is_asked).count() > 1;
         sentences.len() > 1
             && sentences.iter().any(|(words, is_asked)| {
-                let scores = (self.scores)(&self.vocabulary.vector(&Features::of(words), &[]));
+                let scores = self.scores(&self.vocabulary.vector(&Features::of(words), &[]));
                 let lead = if *is_asked && several_questions { QUESTION_LEAD } else { STATEMENT_LEAD };
                 best_other(&scores, answer) - scores[answer] > lead
             })

@@ -8,9 +8,10 @@ use crate::{
     bound::{self, Trial},
     duplicates::{self, WordSet},
     features::Features,
-    model::{Judge, Weights},
-    svm::{BLOCK_CLASSES, Trainer},
+    model::Judge,
+    svm::Svm,
     vocabulary::Vocabulary,
+    weights::Weights,
     words::{hash, words},
 };
 use budgets::{SORTER_MAX_FEATURES, SORTER_MAX_WEIGHTS, SORTER_MIN_OTHER_EXAMPLES, SORTER_MIN_OTHER_PERCENT};
@@ -92,30 +93,28 @@ pub fn train(examples: &[Example], answers: usize, bound: f64) -> Trained {
         Vec::from_iter((0..examples.len()).rev().filter(|at| examples[*at].is_current && seen.insert(groups[*at])));
 
     let embeddings = Vec::from_iter(examples.iter().map(|example| &example.embedding[..]));
-    let most_features =
-        SORTER_MAX_FEATURES.size().min(SORTER_MAX_WEIGHTS.size() / classes.next_multiple_of(BLOCK_CLASSES));
+    let most_features = SORTER_MAX_FEATURES.size().min(SORTER_MAX_WEIGHTS.size() / classes);
     let vocabulary = Vocabulary::of(examples.iter().map(features_of), &embeddings, most_features);
-    let vectors = Vec::from_iter(examples.iter().map(|example| {
-        (vocabulary.vector(&features_of(example), &example.embedding), example.answer.unwrap_or(answers))
-    }));
+    let vectors = Vec::from_iter(examples.iter().map(|it| vocabulary.vector(&features_of(it), &it.embedding)));
     let is_taught = Vec::from_iter((0..answers).map(|answer| examples.iter().any(|it| it.answer == Some(answer))));
 
     let mut outcomes = Vec::new();
-    let mut trainer = Trainer::new(&vocabulary, classes, &vectors);
+    let svm = Svm { vocabulary: &vocabulary, classes };
+    let mut mean = Weights::zero(vocabulary.rows(), classes);
     for fold in 0..FOLDS {
-        let svm = trainer.fit(&Vec::from_iter((0..examples.len()).filter(|at| fold_of[*at] != fold)));
-        let judge = Judge { vocabulary: &vocabulary, is_taught: &is_taught, scores: &|vector| svm.scores(vector) };
+        let taught = (0..examples.len()).filter(|at| fold_of[*at] != fold);
+        let weights = svm.fit(&Vec::from_iter(taught.map(|at| (&vectors[at], examples[at].answer.unwrap_or(answers)))));
+        let judge = Judge { vocabulary: &vocabulary, is_taught: &is_taught, weights: &weights };
         for &at in tried.iter().filter(|at| fold_of[**at] == fold) {
-            let (ranking, confidence) = judge.judge(&examples[at].question, &vectors[at].0);
+            let (ranking, confidence) = judge.judge(&examples[at].question, &vectors[at]);
             outcomes.push(Outcome { right: examples[at].answer, guess: ranking.first().copied(), confidence });
         }
+        mean.add(&weights);
     }
+    mean.divide(FOLDS as i16);
 
-    let mean = trainer.mean();
-    drop(vectors);
-    let weights = Weights::of(&mean, vocabulary.rows());
     let (measured, threshold) = measure(&outcomes, bound);
-    Trained { model: Model::new(vocabulary, is_taught, weights, threshold), measured }
+    Trained { model: Model::new(vocabulary, is_taught, mean, threshold), measured }
 }
 
 fn measure(outcomes: &[Outcome], bound: f64) -> (Measured, Option<f32>) {

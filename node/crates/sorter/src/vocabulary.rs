@@ -33,6 +33,8 @@ pub(crate) struct Vector {
     embedding: Vec<f32>,
     /// Whether its text came with an embedding like those of the examples, or with none if they had none.
     pub(crate) is_whole: bool,
+    /// The square of its length.
+    pub(crate) square: f32,
 }
 
 impl Vocabulary {
@@ -71,12 +73,16 @@ impl Vocabulary {
     pub(crate) fn vector(&self, features: &Features, embedding: &[f32]) -> Vector {
         let length = if self.centre.is_empty() { PART_LENGTH } else { PART_LENGTH_BESIDE_EMBEDDING };
         let parts = [&features.of_words, &features.of_letters].map(|features| self.part(features, length));
-        if embedding.len() != self.centre.len() {
-            return Vector { parts, embedding: Vec::new(), is_whole: false };
-        }
-        // Some models put all texts close together, and only what sets one apart is of use.
+        let is_whole = embedding.len() == self.centre.len();
+        let embedding = if is_whole { self.centred(embedding) } else { Vec::new() };
+        let vector = Vector { parts, embedding, is_whole, square: 0.0 };
+        Vector { square: self.entries(&vector).map(|(_, value)| value * value).sum(), ..vector }
+    }
+
+    /// Some models put all texts close together, and only what sets one apart is of use.
+    fn centred(&self, embedding: &[f32]) -> Vec<f32> {
         let centred = scaled(embedding.to_vec(), 1.0).into_iter().zip(&self.centre).map(|(value, mean)| value - mean);
-        Vector { parts, embedding: scaled(centred.collect(), 1.0), is_whole: true }
+        scaled(centred.collect(), 1.0)
     }
 
     /// Unknown features count towards its length, so a text that is mostly about something else scores low.
