@@ -2225,7 +2225,7 @@ pub const SORTER_MAX_TEXT_BYTES: Budget = Budget {
 /// `sorter.max_weights`, from `docs/receipts/sorters.md`.
 pub const SORTER_MAX_WEIGHTS: Budget = Budget {
     key: "sorter.max_weights",
-    value: 12000000,
+    value: 5000000,
     receipt: "docs/receipts/sorters.md",
 };
 /// `sorter.max_wrong_percent`, from `docs/receipts/sorters.md`.

@@ -5,7 +5,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use budgets::{EMBEDDING_SUGGEST_TIMEOUT_SECONDS, SEND_MAX_ATTACHMENT_BYTES, SORTER_SUGGESTIONS};
 use butler_ast::wording::quote;
 use contract::{
-    Access, DocumentKind, Handle, Refusal, Relation, Request, Upload,
+    Access, DocumentKind, Handle, Refusal, Relation, Upload,
     request::{SorterForget, SorterList, SorterShow, SorterTeach, SorterTry, TemplateSuggest},
     response::{Page, SorterDetail, SorterSummary, Sortings, Taught, Template, parts},
 };

@@ -15,7 +15,7 @@ use std::array;
 const COST: f32 = 6.0;
 const MOST_PASSES: u64 = 8;
 /// Training ends with the first pass that gains less than this share of what all have gained.
-const LEAST_GAIN: f32 = 0.05;
+const LEAST_GAIN: f32 = 0.02;
 const BLOCK_CLASSES: usize = 16;
 
 /// One number for each class of a block.

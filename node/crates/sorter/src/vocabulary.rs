@@ -88,6 +88,8 @@ impl Vocabulary {
     /// Unknown features count towards its length, so a text that is mostly about something else scores low.
     fn part(&self, features: &[u32], length: f32) -> (Vec<u32>, f32) {
         let mut rows = Vec::from_iter(features.iter().filter_map(|it| Some(self.features.get_index_of(it)? as u32)));
+        // Weights that are read in order come from memory much sooner.
+        rows.sort_unstable();
         rows.shrink_to_fit();
         let known: f32 = rows.iter().map(|row| self.rarities[*row as usize]).map(|it| it * it).sum();
         let unknown = (features.len() - rows.len()) as f32 * self.unknown_rarity * self.unknown_rarity;

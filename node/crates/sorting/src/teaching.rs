@@ -21,6 +21,11 @@ pub struct Staged {
     new: Vec<String>,
 }
 
+/// It may be retired while it is being taught.
+fn live(tx: &Tx, name: &str) -> Result<Live> {
+    Live::find(tx, name)?.ok_or_else(|| no_such("sorter", name))
+}
+
 impl Staged {
     /// A text that was taught before takes its new answer, and is not added twice.
     pub fn new(store: &Store, sorter: &Sorter, given: &[(Question, Option<String>)]) -> Result<Self> {
@@ -42,13 +47,13 @@ impl Staged {
         let (revision, began) = store.write_shared(|tx| {
             tx.lock(Lock::Sorters)?;
             sorters::note_new_examples(tx, name)?;
-            Ok((Live::of(tx, sorter.clone())?.state.revision, tx.now))
+            Ok((live(tx, name)?.state.revision, tx.now))
         })?;
         let new = Vec::from_iter(given.iter().filter(|example| unknown.remove(*example)));
         for batch in new.chunks(SORTER_EXAMPLES_PER_BATCH.size()) {
             store.write_lazily(|tx| {
                 tx.lock(Lock::Sorters)?;
-                Sorter::live(tx, name)?.ok_or_else(|| no_such("sorter", name))?;
+                live(tx, name)?;
                 for (question, answer) in batch {
                     let place = (revision, staged.new.len());
                     staged.new.push(examples::stage(&tx.at(began), name, place, question, answer.as_deref())?);

@@ -191,11 +191,8 @@ fn train(store: &Store, name: &str) -> Result<Step> {
             weights::remove(tx, name)?;
         } else if is_newest {
             let (answers, measured) = (Json(answers), Json(measured));
-            Summary { revision, definition: live.definition(), answers, measured, trained_at: tx.now }.store(
-                tx,
-                name,
-                &ciphertext,
-            )?;
+            Summary { revision, definition: live.definition(), answers, measured, trained_at: tx.now }
+                .store(tx, name, ciphertext)?;
         }
         sorters::set_fault(tx, name, None)?;
         if now.state.revision > revision {

@@ -37,7 +37,7 @@ impl Summary {
         tx.row(&format!("SELECT {} FROM sorter_weights WHERE sorter = $1", Self::COLUMNS), &[&sorter])
     }
 
-    pub(crate) fn store(&self, tx: &Tx, sorter: &str, ciphertext: &[u8]) -> Result {
+    pub(crate) fn store(&self, tx: &Tx, sorter: &str, ciphertext: Vec<u8>) -> Result {
         remove(tx, sorter)?;
         tx.insert(
             "sorter_weights",
