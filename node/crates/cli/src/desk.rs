@@ -192,3 +192,17 @@ fn file_names(DocumentDetail { document, source_format, .. }: &DocumentDetail) -
         },
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_finding_is_shown_even_if_it_is_in_none_of_the_files() {
+        let mut of_another = Finding::new("E_ELSEWHERE", "it is in another file", "Why.", "Fix.");
+        of_another.file = Some("other.yaml".into());
+        let of_none = Finding::new("E_NOWHERE", "it is in no file", "Why.", "Fix.");
+        let shown = findings(&[SourceFile::new("a.yaml", "")], &[of_another, of_none]);
+        assert!(shown.contains("it is in another file") && shown.contains("it is in no file"), "{shown}");
+    }
+}

@@ -135,12 +135,12 @@ impl Cast {
         (butler.trigger().event == Event::Manual).then(|| butler.name())
     }
 
-    /// Says in which file a Butler's findings are.
-    fn blame(&self, butler: usize, mut error: Error) -> Error {
-        if let Error::Refused(refusal) = &mut error {
-            refusal.findings.iter_mut().for_each(|finding| finding.file = self.butler_files.get(butler).cloned());
-        }
-        error
+    /// Says which file of a desk has the Butler that is refused.
+    fn blame(&self, butler: usize, error: Error) -> Error {
+        let (Some(file), Error::Refused(_)) = (self.butler_files.get(butler), &error) else { return error };
+        let mut findings = error.into_findings();
+        findings.iter_mut().for_each(|finding| finding.file = Some(file.clone()));
+        findings.into()
     }
 
     /// Sets up an empty Node, and gives the user who published it all.

@@ -186,11 +186,11 @@ fn a_test_file_expects_only_the_calls_that_are_made() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, value: Value| std::fs::write(folder.path().join(name), value.to_string()).unwrap();
     write("shop.json", shop("https://shop.example"));
-    let asks = |calls| json!({"mail": {"subject": "Refund"}, "expect": {"calls": calls}});
-    let timeline = [asks(json!([{"to": "shop.refund"}])), asks(json!([]))];
-    let test = json!({"name": "twice", "answers": [{"to": "shop.refund", "with": {}}], "timeline": timeline});
-    write("test.test.json", json!({"tests": [test]}));
-    for step in [refund_once("7"), optional(refund_once("7"))] {
+    let asks = |calls, state| json!({"mail": {"subject": "Refund"}, "expect": {"calls": calls, "state": state}});
+    for (step, state) in [(refund_once("7"), "refused"), (optional(refund_once("7")), "finished")] {
+        let timeline = [asks(json!([{"to": "shop.refund"}]), "finished"), asks(json!([]), state)];
+        let test = json!({"name": "twice", "answers": [{"to": "shop.refund", "with": {}}], "timeline": timeline});
+        write("test.test.json", json!({"tests": [test]}));
         write("test.json", rule("test", json!({}), json!([step])));
         let ran = mailda(folder.path(), "test test.json", "");
         assert_eq!(ran.exit, 0, "{}{}", ran.out, ran.err);
