@@ -243,6 +243,9 @@ fn a_butler_starts_on_each_event_of_a_list_and_has_null_for_what_that_one_does_n
     triggers.sort();
     assert_eq!(triggers, ["case.labeled", "case.routed", "mail.received"]);
 
+    let server = office.serve("");
+    sign_in(&server, &office.token(ADMIN)).open("/butlers").says("When a message arrives, or a case is moved here");
+
     for faulty in [json!([]), json!(["case.routed", "case.routed"]), json!(["case.routed", "manual"]), json!(["x"])] {
         assert_eq!(drawn(&on(faulty, "x")), "MALFORMED");
     }

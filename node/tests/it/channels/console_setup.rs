@@ -161,6 +161,7 @@ fn each_condition_step_and_example_on_the_page_checks_and_opens_again_unchanged(
     assert!(steps.len() > 15);
     reviewed(steps.iter().fold(blank, |page, verb| page.press(verb)), "Every step");
     tab(&session, "hours").press("save");
+    office.config("console_url", "https://desk.example.com");
     tab(&session, "targets").typing("first_answer.amount", "4").typing("ask_for_rating", "Good?").press("save");
     let gallery = session.open("/admin/rule").html;
     let titles =

@@ -48,7 +48,10 @@ impl Entry {
                 }
                 @if let Some(butler) = butler {
                     p.quiet.small dir="auto" {
-                        @if matches!(butler.trigger().event, Event::CaseIdle | Event::CaseDue | Event::Hook) {
+                        @let trigger = butler.trigger();
+                        @if trigger.events.len() > 1
+                            || matches!(trigger.event, Event::CaseIdle | Event::CaseDue | Event::Hook)
+                        {
                             "When " (sentences::trigger(butler)) ". "
                         }
                         (telling::summary(butler))

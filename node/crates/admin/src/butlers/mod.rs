@@ -192,7 +192,7 @@ fn controls(visit: &Visit, detail: &ButlerDetail) -> Markup {
 
 /// `managed` is given for an administrator.
 fn pause(visit: &Visit, name: &str, managed: Option<&Butler>) -> Result<Markup> {
-    let is_on_mail = managed.is_some_and(|butler| butler.trigger().event == Event::MailReceived);
+    let is_on_mail = managed.is_some_and(|butler| butler.trigger().events.contains(&Event::MailReceived));
     let is_timed = managed.is_some_and(|butler| matches!(butler.trigger().event, Event::CaseIdle | Event::CaseDue));
     let missed = is_on_mail.then(|| visit.call(ButlerMissed::new(name))).transpose()?;
     let missed = missed.filter(|count| count.at_least > 0 || count.may_be_more);

@@ -39,6 +39,9 @@ pub fn trigger(butler: &Butler) -> String {
         _ if trigger.event == Event::CaseDue && trigger.before > 0 => {
             format!("{words} in {}", spans::in_words(trigger.before, true))
         }
+        _ if trigger.events.len() > 1 => {
+            Vec::from_iter(trigger.events.iter().map(|event| triggers::event_in_words(*event))).join(", or ")
+        }
         _ => words.into(),
     }
 }

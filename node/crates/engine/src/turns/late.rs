@@ -78,6 +78,7 @@ pub fn skipped(tx: &Tx, butler: &ButlerSummary, paused_at: Time, most: usize) ->
 pub struct LateTurn {
     /// It names the event and the Butler, so that a turn is taken only once.
     occasion: String,
+    trigger: String,
     listener: Arc<Listener>,
     case: Case,
     message: Option<MessageId>,
@@ -152,7 +153,9 @@ impl LateTurn {
         }
         let mut judge = Judge::new(programs, Effort::Whole);
         Ok(match judge.verdict(tx, &listener, occasion, Case::get(tx, case.id)?, Causes::default())? {
-            Some(Verdict::Starts { message, event, .. }) => Ok(Self { occasion: id, listener, case, message, event }),
+            Some(Verdict::Starts { message, event, .. }) => {
+                Ok(Self { occasion: id, trigger: occasion.trigger.clone(), listener, case, message, event })
+            }
             Some(Verdict::PassedOver { obstacle, .. }) => Err(obstacle.to_string()),
             None => Err("it could not be judged".into()),
         })
@@ -162,6 +165,7 @@ impl LateTurn {
     pub fn take(self, tx: &Tx) -> Result<RunId> {
         let run = NewRun {
             occasion: &self.occasion,
+            trigger: &self.trigger,
             mailbox: self.case.mailbox_id,
             case: self.case.id,
             message: self.message,
