@@ -70,6 +70,13 @@ pub const EXAMPLES: &[Example] = &[
         ..ON_MAIL
     },
     Example {
+        title: "Answer common questions",
+        about: "Sends the saved reply that a sorter is sure of, and leaves the rest to your team.",
+        conditions: &[NEW, BY_A_PERSON, ("replied", "is", "")],
+        steps: &[("answer", &[])],
+        ..ON_MAIL
+    },
+    Example {
         title: "Set spam aside",
         about: "Puts what your provider marked as spam in quarantine, before any other rule sees it.",
         priority: "10",

@@ -165,6 +165,7 @@ fn the_gallery_lacks_only_what_the_desk_must_say() {
         for step in &mut rule.steps {
             match step.action.key {
                 "assign" => step.values.add("people", "ana@example.com"),
+                "answer" => step.values.add("sorter", "faq"),
                 "route" => step.values.add("mailbox", "billing@example.com"),
                 _ => {}
             }
