@@ -13,7 +13,7 @@ use butler_ast::{Finding, Format, Severity, wording::excerpt};
 use contract::{
     Change, DocumentKind, RefusalKind,
     request::*,
-    response::{Applied, ButlerSummary},
+    response::{Applied, ButlerSummary, Proof},
 };
 use mailda_authoring::{advice::Adviser, examination::Document, manual::STARTER};
 use mailda_base::error::{Error, Result, conflict, no_such};
@@ -233,9 +233,10 @@ fn check(source: &str, format: Format, applied: &Applied) -> Done {
     let mut missing = trial.map(|trial| trial.missing.clone()).unwrap_or_default();
     missing.retain(|need| !need.what.starts_with("the Butler lacks"));
     let butler = butler_ast::host::check_either(source, format).ok();
+    let is_clean = |proof: &Proof| proof.findings.is_empty() && proofs::keeps_its_promises(proof);
     Done::Notice(html! {
         section.card.stack role="status" {
-            @if missing.is_empty() {
+            @if missing.is_empty() && applied.proof.as_ref().is_none_or(is_clean) {
                 p.notice.good { "It has no mistakes. Nothing has been saved." }
             } @else {
                 p { "Nothing has been saved." } (butlers::missing(&missing))

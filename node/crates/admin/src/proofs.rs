@@ -59,8 +59,12 @@ pub(crate) fn proof(proof: &Proof) -> Markup {
     of_findings(proof, &Vec::from_iter(&proof.findings), None)
 }
 
+pub(crate) fn keeps_its_promises(proof: &Proof) -> bool {
+    proof.promises.iter().all(|it| it.verdict == PromiseVerdict::Proved)
+}
+
 fn of_findings(proof: &Proof, findings: &[&DeskFinding], butler: Option<&Butler>) -> Markup {
-    let is_well = findings.is_empty() && proof.promises.iter().all(|it| it.verdict == PromiseVerdict::Proved);
+    let is_well = findings.is_empty() && keeps_its_promises(proof);
     html! {
         @if is_well && proof.incomplete.is_none() { p { (badge((GOOD, "Checked"))) " No mistake was found in it." } }
         @for it in &proof.promises { (promise(it)) }

@@ -138,7 +138,8 @@ fn checking_a_text_finds_who_is_meant_and_the_editor_completes() {
     };
     check(json!({"case.assign": "Ben"})).lacks("It has no mistakes").says(&format!("Did you mean {BEN}"));
     check(json!({"assign": BEN})).says("Did you mean case.assign ?").lacks("case.snooze");
-    check(json!({"case.assign": BEN})).says("It has no mistakes");
+    check(json!({"reply": "Hello"})).lacks("It has no mistakes").says("can fail");
+    check(json!({"label": "seen"})).says("It has no mistakes");
     let before = "apiVersion: mailda/v2\nkind: Butler\ntrigger:\n  event: mail.received\n  when: é == event.is_sp";
     let form = encoded([("do", "complete"), ("before", before), ("after", "\n")]);
     let answer: Value =

@@ -284,10 +284,11 @@ fn review(visit: &Visit, detail: &ButlerDetail, butler: &Butler) -> Result<Marku
 }
 
 fn for_authors(visit: &Visit, detail: &ButlerDetail, butler: Option<&Butler>) -> Result<Markup> {
+    let is_an_authors_draft = (detail.shown.state, detail.shown.source_format) == (VersionState::Draft, Format::Yaml);
     let to = Some(number_or_draft(&detail.shown));
     let diff = visit.call(request!(ButlerDiff::new(&detail.butler.name), to: to))?;
     Ok(html! {
-        details.authors open[butler.is_none() || detail.shown.source_format == Format::Yaml] {
+        details.authors open[butler.is_none() || is_an_authors_draft] {
             summary { "Its text and its picture" }
             @if let Some(bill) = &detail.cost {
                 p.quiet { "A run spends at most " (bill.total) " of " (bill.pot) " cost units." }
