@@ -92,11 +92,26 @@ fn invitation(visit: &Visit, Invitation { email, url, expires_at, mailed, .. }: 
     }
 }
 
+/// The name that was pasted with an address, as in `Ben Ortiz <ben@example.com>`.
+fn name_before<'a>(typed: &'a str, email: &str) -> Option<&'a str> {
+    let before = typed.split_once(&format!("<{email}>"))?.0.trim_end();
+    let name = match before.strip_suffix('"') {
+        Some(quoted) => quoted.rsplit('"').next(),
+        None => before.rsplit([',', ';', '>', '\n']).next(),
+    };
+    name.map(str::trim).filter(|name| !name.is_empty() && !name.contains('@'))
+}
+
 pub(crate) fn invite_new(visit: &mut Visit) -> Result<Done> {
     let mut emails = fields::addresses(visit.form.text("emails"));
     emails.resize(emails.len().clamp(1, budgets::LIST_MAX_ITEMS.size()), String::new());
+    let known = all_users(visit)?;
     let invite = |email: &String| {
         let invited = visit.call(UserInvite::new(email))?;
+        let is_new = known.iter().all(|user| user.email != invited.email);
+        if let Some(name) = name_before(visit.form.text("emails"), email).filter(|_| is_new) {
+            visit.call(request!(UserSet::new(email), name: Some(name.into())))?;
+        }
         for (mailbox, relation) in
             visit.form.all("mailbox").flat_map(|it| [(it, Relation::ContentRead), (it, Relation::SendPropose)])
         {

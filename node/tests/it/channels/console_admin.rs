@@ -219,3 +219,16 @@ fn health_and_the_trail_are_in_words_and_the_trail_is_filtered() {
     let actions = |action: &str| office.call::<AuditList>(json!({"action": action})).items.len();
     assert_eq!([actions("butler.published"), actions("butler.pub"), actions("%")], [1, 0, 0]);
 }
+
+#[test]
+fn names_that_are_pasted_with_addresses_are_kept_for_new_colleagues() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let pasted = format!("\"Lee, Kim\" <kim@example.com>; Cy Ortiz <cy@example.com>, di@example.com, Other <{ANA}>");
+    session.open("/admin/people").typing("emails", &pasted).press("invite");
+    let mut names =
+        Vec::from_iter(office.node.call(UserList::new()).unwrap().items.into_iter().filter_map(|it| it.name));
+    names.sort();
+    assert_eq!(names, ["Cy Ortiz", "Lee, Kim"]);
+}
