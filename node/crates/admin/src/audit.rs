@@ -1,6 +1,7 @@
 //! The audit trail, in sentences.
 
 use crate::{
+    butlers::unattended,
     people,
     visit::{Done, MAX_LIMIT, Page, Visit},
     widgets::{self, plain},
@@ -143,11 +144,20 @@ fn details(detail: &Value) -> String {
         let key = if key == "relation" { "right".into() } else { String::from_iter(key.chars().map(spaced)) };
         Some(format!("{key}: {}", value_in_words(value)?))
     };
-    let entries = detail.as_object().into_iter().flatten().filter(|(key, _)| *key != "kind");
+    let entries =
+        detail.as_object().into_iter().flatten().filter(|(key, _)| !["kind", "runnable"].contains(&key.as_str()));
     Vec::from_iter(entries.filter_map(entry)).join("; ")
 }
 
 fn sentence(entry: &AuditEntry) -> Markup {
+    if let Some(rule) = entry.subject.strip_suffix(unattended::SUFFIX).filter(|_| entry.action.starts_with("policy.")) {
+        let (start, end) = if entry.action == "policy.published" {
+            ("Let", "leave by themselves")
+        } else {
+            ("Had", "wait for a person")
+        };
+        return html! { (start) " the replies of " strong { bdi { (rule) } } " " (end) };
+    }
     let known = ACTIONS.iter().find(|(action, _)| *action == entry.action);
     let words =
         known.map_or_else(|| capitalized(&entry.action.replace(['.', '_'], " ")), |(_, words)| words.to_string());

@@ -42,7 +42,7 @@ fn of_sends(state: SendState) -> &'static str {
     match state {
         SendState::Awaiting => "Replies that wait for a person",
         SendState::Scheduled => "Replies scheduled for later",
-        SendState::Queued => "Replies about to leave",
+        SendState::Queued => "Replies that have yet to leave",
         SendState::Sending => "Replies that are leaving",
         SendState::Sent => "Replies sent",
         SendState::Failed => "Replies not delivered",
@@ -56,6 +56,7 @@ fn of_runs(state: RunState) -> String {
     match state {
         RunState::Running => "Runs at work".into(),
         RunState::Waiting => "Runs that wait".into(),
+        RunState::Stopped => "Runs that ended at a stop".into(),
         other => format!("Runs {other}"),
     }
 }

@@ -67,6 +67,7 @@ pub fn act(visit: &mut Visit, page: &str) -> Result<Done> {
         "audit" => audit::verify(visit),
         _ => List::named(page).ok_or_else(no_such_page)?.act(visit),
     }
+    .or_else(proofs::in_plain_words)
 }
 
 /// What leads an administrator through a Node that has had no mail yet.

@@ -1,7 +1,7 @@
 //! What has been proved of the desk: its promises, its findings, and what a change would do.
 
 use crate::{
-    visit::{MAX_LIMIT, Visit},
+    visit::{Done, MAX_LIMIT, Visit},
     widgets::badge,
     words,
     words::{BAD, GOOD, WARN},
@@ -13,29 +13,15 @@ use contract::{
     request::*,
     response::{DeskComparison, DeskFinding, Example, JudgedPromise, Proof},
 };
-use mailda_base::error::Result;
+use mailda_base::error::{Error, Result};
 use mailda_builder::sentences;
 use maud::{Markup, html};
 
 const CONSEQUENCE: &str = "Until it holds again, no reply of its mailboxes’ rules leaves by itself.";
 
-/// The language's terms, with the words that the forms have for them.
-const TERMS: [(&str, &str); 9] = [
-    ("its `when` holds", "its conditions are met"),
-    ("meets its `when`", "meets its conditions"),
-    ("left unattended", "left by itself"),
-    (" unattended", " by itself"),
-    ("No Butler", "No rule"),
-    ("the Butler", "the rule"),
-    ("The Butler", "The rule"),
-    ("a Butler", "a rule"),
-    ("has handled the event", "lets no later rule start"),
-];
-
 /// A sentence of the prover's or the checker's for a team lead: with no codes or priorities, and its names in quotes.
 pub(crate) fn told(text: &str) -> Markup {
-    let plain = sentences::without_codes(&words::for_browser(text));
-    let plain = TERMS.iter().fold(plain, |text, (term, words)| text.replace(term, words));
+    let plain = sentences::without_codes(&words::without_jargon(text));
     let mut pieces = plain.split(" (priority ");
     let first = pieces.next().unwrap_or_default();
     let plain =
@@ -84,6 +70,7 @@ fn finding(DeskFinding { finding, butler: name, example: shown, .. }: &DeskFindi
         "W_DESK_NEVER_STARTS" => "Check its conditions, or have it take its turn earlier.",
         "W_DESK_DEAD_BRANCH" => "So the steps for that case are never done.",
         "W_DESK_CAN_FAIL" => "Its later steps are then left undone. Add a condition that rules this out.",
+        "W_DESK_TWO_REPLIES" if finding.what.ends_with("after it has") => "Remove one of its replies.",
         "W_DESK_TWO_REPLIES" => {
             "Give the later rule the condition that the case has had no reply from a rule yet, or end the earlier one \
              with “Stop”."
@@ -171,4 +158,19 @@ pub(crate) fn broken(visit: &Visit) -> Result<Markup> {
 
 pub(crate) fn no_longer_held(names: &[String]) -> Markup {
     html! { @for name in names { "The promise " strong { bdi { (name) } } " does not hold. " (CONSEQUENCE) " " } }
+}
+
+/// A refusal to break a promise or a rule is told as the forms tell such things. Any other stays as it is.
+pub(crate) fn in_plain_words(error: Error) -> Result<Done> {
+    let Error::Refused(refusal) = &error else { return Err(error) };
+    let advice = match &*refusal.code {
+        "E_PROMISE_BROKEN" => html! { div.example { (story(refusal.why.split(" · "))) } },
+        "E_BUTLER_NEEDS_IT" => html! { p { "Change or retire that " a href="/butlers" { "rule" } " first." } },
+        _ => return Err(error),
+    };
+    Ok(Done::Conflict(html! {
+        section.card.stack.wide role="alert" data-code=(refusal.code) {
+            p.notice.bad { "Nothing was changed, since " (told(&refusal.what)) "." } (advice)
+        }
+    }))
 }

@@ -45,11 +45,11 @@ fn whole_formula(visit: &Visit, passed: &PassedOver, quoted: &str) -> Option<Str
 pub fn passed_over(visit: &Visit, passed: &PassedOver) -> Markup {
     let quoted = passed.why.strip_prefix("its `when` was false: ").map(|quoted| quoted.trim_matches('`'));
     html! {
-        a href=(butler_page(&passed.butler, None)) { bdi { (passed.butler) } } " did not start, because "
+        a href=(butler_page(&passed.butler, None)) { bdi { (passed.butler) } } " did not start at the time, because "
         @match quoted.map(|quoted| whole_formula(visit, passed, quoted)) {
             Some(Some(when)) => { "it starts only if " bdi { (sentences::formula(&when)) } },
             Some(None) => "its conditions were not met",
-            None => (proofs::told(&passed.why.replace("had handled it", "let no later rule start"))),
+            None => (proofs::told(&passed.why)),
         }
         "."
     }

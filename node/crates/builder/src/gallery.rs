@@ -96,7 +96,7 @@ pub const EXAMPLES: &[Example] = &[
         title: "Leave legal mail to a person",
         about: "Labels it and gives it to a colleague, and no later rule replies.",
         priority: "10",
-        conditions: &[("anywhere", "word", "lawyer, lawsuit, solicitor")],
+        conditions: &[("anywhere", "contains", "lawyer, lawsuit, solicitor")],
         steps: &[("label", &[("label", "legal")]), ("assign", &[]), ("stop", &[])],
         ..ON_MAIL
     },

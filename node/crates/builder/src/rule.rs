@@ -15,7 +15,7 @@ use butler_ast::{
 use serde::Serialize;
 use serde_json::{Value, json};
 
-const USUAL_PRIORITY: &str = "100";
+pub const USUAL_PRIORITY: &str = "100";
 const OWNER: &str = "console";
 
 /// The priorities that a form offers.

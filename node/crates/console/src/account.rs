@@ -18,7 +18,7 @@ const TOPICS: [(Topic, &str); 7] = [
     (Topic::Task, "A task of mine is due"),
     (Topic::Unassigned, "Mail comes for a case that nobody holds"),
     (Topic::WaitingReply, "Something waits for my release or approval"),
-    (Topic::FailedRun, "A Butler fails or is refused"),
+    (Topic::FailedRun, "A rule fails or is refused"),
 ];
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
@@ -52,7 +52,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
                     }
                     div { (button("primary", "back", "I am back")) }
                 } @else {
-                    p.quiet { "Butlers then give you no cases, and a customer's new message frees yours." }
+                    p.quiet { "Rules then give you no cases, and a customer's new message frees yours." }
                     div.pair {
                         (widgets::field(visit, "Back on, if you know", "date", "until", ""))
                         (button("", "away", "I am away"))

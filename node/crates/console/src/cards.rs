@@ -186,7 +186,7 @@ pub(crate) fn send_card(visit: &Visit, detail: &SendDetail, placement: Placement
         {
             summary {
                 strong { (widgets::person(visit, &send.author)) }
-                @if detail.butler_version.is_some() { span.quiet { "Butler" } }
+                @if detail.butler_version.is_some() { span.quiet { "Rule" } }
                 @if placement.is_new { (widgets::badge((words::WARN, "New"))) }
                 (widgets::badge(status_words))
                 (first_words(&detail.body))
@@ -206,7 +206,7 @@ pub(crate) fn send_card(visit: &Visit, detail: &SendDetail, placement: Placement
                 details.fold open[detail.body.is_empty()] { summary { "Quoted text" } (widgets::text(quoted)) }
             }
             (files(&format!("/sends/{}", send.id), &detail.attachments, &shown_in_text))
-            @for warning in &send.warnings { p.notice.warn { (sentence(&words::for_browser(warning))) } }
+            @for warning in &send.warnings { p.notice.warn { (sentence(&words::without_jargon(warning))) } }
             @for missed in detail.recipients.iter().filter(
                 |it| it.state != RecipientState::Accepted && it.detail.is_some(),
             ) {
@@ -214,7 +214,7 @@ pub(crate) fn send_card(visit: &Visit, detail: &SendDetail, placement: Placement
             }
             p.quiet.small {
                 @if status_words.0 != GOOD && (send.state, status_words.0) != (SendState::Queued, words::PLAIN) {
-                    (sentence(&words::for_browser(&detail.explanation))) " "
+                    (sentence(&words::without_jargon(&detail.explanation))) " "
                 }
                 @if let Some(releaser) = &detail.released_by { "Released by " (widgets::person(visit, releaser)) ". " }
                 @for approver in &detail.approved_by { "Approved by " (widgets::person(visit, approver)) ". " }

@@ -26,7 +26,7 @@ const GROUPINGS: [(&str, &str); 6] = [
     ("label", "Label"),
     ("tier", "Tier"),
     ("company", "Company"),
-    ("butler", "Butler"),
+    ("butler", "Rule"),
 ];
 
 /// The first and the last of so many days. They are the Node's days, whatever the browser's zone.
@@ -154,8 +154,8 @@ fn results(report: &Report, headings: &[&str], is_by_day: bool) -> Markup {
             (widgets::table(&[headings, &columns].concat(), report.groups.iter().map(row)))
         }
         @if !report.butlers.is_empty() {
-            h2 { "Butlers' replies" }
-            (widgets::table(&["Butler", "Proposed", "Went by themselves", "Released", "Reworded", "Not sent"], replies))
+            h2 { "Rules' replies" }
+            (widgets::table(&["Rule", "Proposed", "Went by themselves", "Released", "Reworded", "Not sent"], replies))
         }
     }
 }

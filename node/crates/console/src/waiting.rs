@@ -36,7 +36,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
             (widgets::empty_page(
                 visit,
                 if is_filtered { "Nothing like that is waiting" } else { "Nothing is waiting" },
-                "A Butler's reply waits here until a person releases it.",
+                "A rule's reply waits here until a person releases it.",
             ))
         } @else {
             form.selecting #waiting method="post" autocomplete="off" {

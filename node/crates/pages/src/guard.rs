@@ -39,7 +39,7 @@ pub fn seen(visit: &Visit, case: CaseId) -> Result<u64> {
 /// An event as a sentence, with its actor.
 fn describe(visit: &Visit, event: &Happening) -> String {
     let actor = match (event.by.as_deref(), event.by_kind) {
-        (Some(name), Some(ActorKind::Butler)) => format!("the Butler {name}"),
+        (Some(name), Some(ActorKind::Butler)) => format!("the rule {name}"),
         (Some(address), _) if address == visit.user.email => "you".into(),
         (by, _) => by.unwrap_or("Mailda").into(),
     };

@@ -42,6 +42,32 @@ pub fn for_browser(text: &str) -> String {
     }
 }
 
+/// The language's terms, with the words that the forms have for them.
+const TERMS: [(&str, &str); 16] = [
+    ("its `when` holds", "its conditions are met"),
+    ("meets its `when`", "meets its conditions"),
+    ("might have stopped this, but it failed, was refused, was paused or lacked a grant", MISSED_ITS_TURN),
+    ("this is not unattended", "this waits for a person"),
+    ("left unattended", "left by itself"),
+    (" unattended", " by itself"),
+    ("No Butler", "No rule"),
+    ("he Butler", "he rule"),
+    ("he live Butler", "he rule"),
+    ("a Butler", "a rule"),
+    ("A Butler", "A rule"),
+    ("ts Butler", "ts rule"),
+    ("earlier Butler", "earlier rule"),
+    ("no template", "no saved reply"),
+    ("has handled the event", "lets no later rule start"),
+    ("had handled it", "let no later rule start"),
+];
+const MISSED_ITS_TURN: &str = "was paused or went wrong on this message, and might have changed what is right to send";
+
+/// As [`for_browser`], for a reader who has written no Butler.
+pub fn without_jargon(text: &str) -> String {
+    TERMS.iter().fold(for_browser(text), |text, (term, words)| text.replace(term, words))
+}
+
 fn sentences(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(". ").flat_map(|part| part.split_inclusive("? "))
 }
@@ -100,8 +126,8 @@ pub fn of_run(run: &RunSummary) -> (Tone, &'static str) {
         (RunState::Waiting, Some("send_awaiting" | "approval_awaiting")) => (WARN, "Waits for a person"),
         (RunState::Waiting, _) => (PLAIN, "Waiting"),
         (RunState::Running, _) => (PLAIN, "Running"),
-        (RunState::Finished, _) => (GOOD, "Finished"),
-        (RunState::Stopped, _) => (PLAIN, "Stopped"),
+        (RunState::Finished, _) | (RunState::Stopped, None | Some("stop")) => (GOOD, "Finished"),
+        (RunState::Stopped, _) => (PLAIN, "Ended early"),
         _ if may_have_happened(run) => (BAD, "May have been done"),
         (RunState::Refused, _) => (BAD, "Refused"),
         _ => (BAD, "Failed"),

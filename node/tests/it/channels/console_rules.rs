@@ -21,8 +21,10 @@ fn the_case_and_runs_say_why_a_butler_did_not_start() {
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ANA));
     for path in ["/cases/1", "/runs"] {
-        let page = session.open(path).says("invoices did not start, because it starts only if the subject contains");
-        page.says("tag did not start, because it was paused").lacks("event.subject");
+        let page = session
+            .open(path)
+            .says("invoices did not start at the time, because it starts only if the subject contains");
+        page.says("tag did not start at the time, because it was paused").lacks("event.subject");
     }
 }
 
@@ -147,4 +149,21 @@ fn checking_a_text_finds_who_is_meant_and_the_editor_completes() {
     assert_eq!(answer["typed"], "is_sp");
     assert!(answer["items"].as_array().unwrap().iter().any(|item| item["label"] == "is_spam"), "{answer}");
     session.open("/admin/manual?page=language").says("case.assign");
+}
+
+#[test]
+fn a_held_reply_a_stop_and_a_trial_are_told_without_jargon() {
+    let replying = rule("thank", json!({}), json!([{"reply": "Thanks"}, {"stop": {"handled": true}}]));
+    let office = Office::ruled_by(&[labelling("tag", "seen"), replying]);
+    office.policy("at-once", json!({"actor": "thank"}), "unattended", None);
+    office.node.call(ButlerPause::new("tag")).unwrap();
+    office.catch_up_with_today();
+    office.deliver("a");
+    office.node.call(ButlerDraft::new(labelling("other", "new").to_string())).unwrap();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let case = session.open("/cases/1").says("was paused or went wrong on this message").says("thank Finished");
+    case.lacks("Butler").lacks("unattended");
+    let trial = session.open("/butler?name=other").press("backtest");
+    trial.says("It does its steps. The case is open. The case is labelled new. No reply.");
 }

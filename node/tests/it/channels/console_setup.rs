@@ -13,8 +13,14 @@ fn tab<'a>(session: &'a Session, tab: &str) -> Shown<'a> {
     session.open(&format!("/admin/mailbox?address={HELP}&tab={tab}"))
 }
 
-pub(super) fn example<'a>(session: &'a Session, title: &str) -> Shown<'a> {
+fn example<'a>(session: &'a Session, title: &str) -> Shown<'a> {
     session.open(&format!("/admin/rule?{}", encoded([("from", title)])))
+}
+
+/// Follows the link on a draft's page that lets its replies leave by themselves.
+fn by_itself<'a>(session: &'a Session, draft: &Shown) -> Shown<'a> {
+    let link = draft.html.split_once("\">Let this rule’s replies leave").unwrap().0.rsplit('"').next().unwrap();
+    session.open(&link.replace("&amp;", "&"))
 }
 
 fn rule_form<'a>(session: &'a Session, name: &str) -> Shown<'a> {
@@ -26,7 +32,7 @@ fn hours_and_holidays_are_typed_into_a_form_and_a_rule_obeys_them() {
     let office = Office::new().with_profile(json!({"signature": "Ours"}));
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ADMIN));
-    let page = tab(&session, "hours").says("counts as always open").typing("zone", "Europe/Berlin");
+    let page = tab(&session, "hours").says("has none yet").typing("zone", "Europe/Berlin");
     let page = page.typing("mon.to", "12:00").ticking("open", "fri").press("add:mon");
     page.press("save").says("Saved");
     let page = tab(&session, "hours").press("add:mon").typing_last("mon.from", "13:00");
@@ -41,7 +47,7 @@ fn hours_and_holidays_are_typed_into_a_form_and_a_rule_obeys_them() {
     assert_eq!(stored(&office, DocumentKind::Mailbox, HELP), mailbox);
 
     example(&session, "Reply out of hours").press("review").press("publish").says("Version 1 is live");
-    tab(&session, "hours").lacks("counts as always open");
+    tab(&session, "hours").lacks("has none yet");
     office.go_on_to_a_monday();
     let replies_after = |hours: u32, key: &str| {
         office.clock.advance(hours * HOUR);
@@ -52,7 +58,7 @@ fn hours_and_holidays_are_typed_into_a_form_and_a_rule_obeys_them() {
         [replies_after(0, "a"), replies_after(1, "b"), replies_after(1, "c"), replies_after(22, "d")],
         [0, 1, 0, 1]
     );
-    tab(&session, "hours").press("save:none").says("counts as always open");
+    tab(&session, "hours").press("save:none").says("has none yet");
 }
 
 #[test]
@@ -95,24 +101,24 @@ fn a_saved_reply_has_an_ordinary_name_and_a_rule_sends_it_by_itself_only_while_t
     new("Refund policy", "Other").says("is taken");
     new("refund POLICY", "Other").says("called Refund policy already");
     let page = example(&session, "nothing").typing("name", "Refunds / returns").press("add:then:saved-reply");
-    let page = page.typing("then.0.template", "Refund policy").ticking("alone", "on").press("review");
-    let page = page.says("Reply with the saved reply “Refund policy”").says("Its replies leave by themselves");
+    let page = page.typing("then.0.template", "Refund policy").press("review").says("its replies wait for a person");
+    let page = page.says("Reply with the saved reply “Refund policy”").says("No reply can leave help@example.com yet");
+    let page = by_itself(&session, &page).says("its replies leave by themselves");
     assert!(office.node.call(PolicyList::new()).unwrap().items.is_empty());
     let live = page.press("publish").says("Version 1 is live");
     office.clock.advance(HOUR);
     office.deliver("a");
     assert_eq!(office.last_send().body, "Case 1 costs $5.\nBye");
     assert_ne!(standing(&office.last_send().send), "awaiting: butler_release_required");
-    assert_eq!(rule_form(&session, "Refunds / returns").value("alone"), "on");
+    session.open("/admin/audit").says("Let the replies of Refunds / returns leave by themselves");
+    let retired = session.open("/admin/replies?name=Refund+policy").press("retire");
+    retired.says("would break the rule “ Refunds / returns ”").lacks("Butler");
     live.press("alone:off").says("Its replies wait for a person");
     office.deliver("b");
     assert_eq!(standing(&office.last_send().send), "awaiting: butler_release_required");
     // The leave alone makes no new version.
-    rule_form(&session, "Refunds / returns")
-        .ticking("alone", "on")
-        .press("review")
-        .press("publish")
-        .says("Version 1 is live");
+    let draft = rule_form(&session, "Refunds / returns").press("review");
+    by_itself(&session, &draft).press("publish").says("Version 1 is live");
     assert_eq!(office.node.call(PolicyList::new()).unwrap().items.len(), 1);
     for command in ["export desk", "check desk", "apply desk --check"] {
         let ran = office.mailda(command);
@@ -196,10 +202,11 @@ fn a_promise_shows_the_mail_that_breaks_it_and_then_stops_a_rule_that_would() {
     let office = Office::new();
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ADMIN));
-    let live = example(&session, "Acknowledge new cases").ticking("alone", "on").press("review").press("publish");
+    let live = by_itself(&session, &example(&session, "Acknowledge new cases").press("review")).press("publish");
     let page = session.open("/admin/promises?claim=never-by-itself").typing("name", "Lawyers get a person");
     let page = page.typing("if.0.value", "lawyer").press("publish").says("Your rules break this promise");
     let page = page.says("lawyer").says("“ Acknowledge new cases ” replies by itself").lacks("outcome.");
+    assert!(page.html.contains("href=\"/butler?name=Acknowledge"));
     assert!(office.node.call(PromiseList::new()).unwrap().items.is_empty());
     let mended = rule_form(&session, "Acknowledge new cases").press("add:if:anywhere").typing("if.3.value", "lawyer");
     mended.typing("if.3.test", "not-contains").press("review").press("publish").says("Version 2 is live");
@@ -207,6 +214,8 @@ fn a_promise_shows_the_mail_that_breaks_it_and_then_stops_a_rule_that_would() {
     assert_eq!(session.open("/admin/promises?name=Lawyers+get+a+person").value("if.0.value"), "lawyer");
     let undone = rule_form(&session, "Acknowledge new cases").press("remove:if.3").press("review");
     undone.says("The promise “ Lawyers get a person ” would not hold").press("publish").lacks("is live");
+    let old = session.open("/butler?name=Acknowledge+new+cases").says("It takes its turn last").press("rollback:1");
+    old.says("Nothing was changed, since this would break the promise").lacks("(priority").lacks("unattended");
     live.press("retire").says("Version 2 has been published");
     let empty = session.open("/admin/promises?claim=never-reply").typing("name", "Empty").press("add:if:spam");
     empty.typing("if.1.test", "not-is").press("publish").says("it would promise nothing");
@@ -221,4 +230,23 @@ fn only_an_administrator_reaches_the_forms() {
         let posted = session.post(path, ("Sec-Fetch-Site", "same-origin"), "do=complete&before=a");
         assert_eq!((session.get(path).status, posted.status), (403, 403), "{path}");
     }
+}
+
+#[test]
+fn hours_past_midnight_are_asked_about_and_a_holiday_can_last_a_week() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let page = tab(&session, "hours").typing("fri.to", "05:00").press("save").says("Friday ends before it starts");
+    let page = page.ticking("overnight", "fri").press("add:holiday").typing("holiday", "2099-12-30");
+    let page = page.typing("until", "2099-01-01").press("save").says("ends on 2099-01-01");
+    page.typing("until", "2100-01-01").press("save").says("Saved");
+    let hours = || stored(&office, DocumentKind::Mailbox, HELP)["hours"].take();
+    let saved = hours();
+    assert_eq!(saved["weekly"]["fri"], json!(["09:00-05:00"]));
+    assert_eq!(saved["holidays"], json!(["2099-12-30", "2099-12-31", "2100-01-01"]));
+    let page = tab(&session, "hours");
+    assert_eq!([page.value("holiday"), page.value("until")], ["2099-12-30", "2100-01-01"]);
+    page.press("save").says("Saved");
+    assert_eq!(hours(), saved);
 }

@@ -11,6 +11,10 @@ use mailda_base::error::Result;
 use maud::html;
 
 pub fn act(visit: &mut Visit) -> Result<Done> {
+    press(visit).or_else(proofs::in_plain_words)
+}
+
+fn press(visit: &mut Visit) -> Result<Done> {
     let (verb, object) = visit.pressed();
     let name = &visit.query.text("name").to_string();
     let digest = visit.form.owned("digest");

@@ -24,9 +24,9 @@ fn outcome(outcome: Option<&Outcome>) -> Markup {
             }
             li {
                 @if let Some(holder) = &it.assignee {
-                    "Held by " (holder)
+                    "The case is with " (holder)
                 } @else {
-                    (words::capitalized(it.case_state.as_str()))
+                    "The case is " (it.case_state)
                 }
                 " in " (it.mailbox)
                 @if let Some(folder) = it.folder.filter(|folder| *folder != contract::Folder::Inbox) { ", " (folder) }
@@ -47,15 +47,26 @@ fn outcome(outcome: Option<&Outcome>) -> Markup {
     }
 }
 
+/// The command line's few words for an outcome, such as `finished; case open; no reply`, as sentences.
+fn in_words(outcome: &str) -> String {
+    let sentence = |part: &str| match part.split_once(' ').unwrap_or((part, "")) {
+        ("no", "run") => "It does not start.".into(),
+        ("finished" | "stopped" | "stopped:", _) => "It does its steps.".into(),
+        ("waiting" | "waiting:", _) => "It starts, and then waits.".into(),
+        ("refused:" | "failed:", why) => format!("It gets stuck, because {}.", sentences::reason(why)),
+        ("case", state) => format!("The case is {state}."),
+        ("with" | "labelled" | "forwarded", _) => format!("The case is {part}."),
+        _ => format!("{}.", words::capitalized(&words::without_jargon(part))),
+    };
+    Vec::from_iter(outcome.split("; ").map(sentence)).join(" ")
+}
+
 pub(super) fn of(backtest: &Backtest) -> Markup {
     let differences = backtest
         .differences
         .iter()
         .map(|it| vec![widgets::subject(&it.subject), outcome(it.live.as_ref()), outcome(it.draft.as_ref())]);
-    let summary = backtest
-        .summary
-        .iter()
-        .map(|it| vec![plain(it.messages), html! { bdi { (sentences::without_codes(&it.outcome)) } }]);
+    let summary = backtest.summary.iter().map(|it| vec![plain(it.messages), html! { bdi { (in_words(&it.outcome)) } }]);
     html! {
         section.card.stack role="status" {
             h2 {

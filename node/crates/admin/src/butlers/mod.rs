@@ -166,7 +166,10 @@ fn controls(visit: &Visit, detail: &ButlerDetail) -> Markup {
             details.menu {
                 summary.button { "Pause" }
                 div {
-                    p { "It skips the mail that arrives meanwhile. When you resume it, you can have it catch up." }
+                    p {
+                        "It skips the mail that arrives meanwhile, and later rules’ replies to that mail wait for a "
+                        "person. When you resume it, you can have it catch up. If you no longer want it, retire it."
+                    }
                     (button("", "pause", "Pause it"))
                 }
             }
@@ -176,7 +179,7 @@ fn controls(visit: &Visit, detail: &ButlerDetail) -> Markup {
                 summary.button { "More" }
                 div {
                     @if format == Some(Format::Json) { a href=(as_text) { "Edit as text" } }
-                    @if format.is_some() { a href=(rules::page("copy", name)) { "Make a copy in the form" } }
+                    @if format.is_some() { a href=(rules::page("copy", name)) { "Copy it, under another name" } }
                     @if is_live {
                         details {
                             summary { "Retire" }
@@ -229,19 +232,41 @@ fn pause(visit: &Visit, name: &str, managed: Option<&Butler>) -> Result<Markup> 
 fn sending(visit: &Visit, name: &str, is_draft: bool) -> Result<Markup> {
     let leave = Leave::of(visit, name)?;
     let is_given = unattended::asked(visit).filter(|_| is_draft).unwrap_or(leave.is_given());
-    let (other, words) =
-        if is_given { ("off", "Have them wait for a person") } else { ("on", "Let them leave by themselves") };
+    let (other, words) = if is_given {
+        ("off", "Have them wait for a person")
+    } else {
+        ("on", "Let this rule’s replies leave by themselves")
+    };
     Ok(html! {
-        p.sending {
+        div.sending.actions {
             @if leave.is_set_elsewhere() {
-                (leave.in_words())
+                span { (leave.in_words()) }
             } @else {
-                "Its replies " @if is_given { "leave by themselves. " } @else { "wait for a person to release them. " }
-                @if is_draft {
-                    a href=(visit.here_with("alone", Some(other))) { (words) }
-                } @else {
-                    (button("link", format!("alone:{other}"), words))
+                span {
+                    @if is_draft { "If you publish it now, its replies " } @else { "Its replies " }
+                    @if is_given { "leave by themselves." } @else { "wait for a person to release them." }
                 }
+                @if is_draft {
+                    a.button href=(visit.here_with("alone", Some(other))) { (words) }
+                } @else {
+                    (button("", format!("alone:{other}"), words))
+                }
+            }
+        }
+    })
+}
+
+/// A warning if a mailbox of its has no way to send.
+fn way_out(visit: &Visit, butler: &Butler) -> Result<Markup> {
+    let problems = visit.call(request!(Doctor::new(), quick: true))?.findings;
+    let lacks_a_relay = problems.iter().any(|problem| problem.code.ends_with("_NO_RELAY"));
+    let mut mailboxes = visit.mailboxes()?;
+    mailboxes.retain(|it| lacks_a_relay && it.account.is_none() && butler.trigger_mailboxes().contains(&it.address));
+    Ok(html! {
+        @for it in &mailboxes {
+            p.notice.warn {
+                "No reply can leave " (it.address) " yet. "
+                a href=(crate::setup::profile::page(&it.address, None)) { "Connect it to your mail provider" } "."
             }
         }
     })
@@ -267,6 +292,7 @@ fn review(visit: &Visit, detail: &ButlerDetail, butler: &Butler) -> Result<Marku
         }
         section.card.stack {
             h2 { "Before you publish" }
+            @if sends_mail(butler) { (way_out(visit, butler)?) }
             (rehearsal)
             @if !butler.capabilities().is_empty() {
                 p.quiet.small { "Publishing gives it these rights: " (Vec::from_iter(rights).join(", ")) "." }

@@ -2,7 +2,10 @@
 
 use crate::words::capitalized;
 use butler_ast::Butler;
-use mailda_builder::sentences::{self, Line};
+use mailda_builder::{
+    rule::{ORDERS, USUAL_PRIORITY},
+    sentences::{self, Line},
+};
 use maud::{Markup, html};
 
 fn lines(lines: &[Line]) -> Markup {
@@ -15,6 +18,16 @@ fn lines(lines: &[Line]) -> Markup {
     }
 }
 
+/// Nothing for the usual one.
+fn turn(butler: &Butler) -> String {
+    let priority = butler.trigger().priority.to_string();
+    match ORDERS.iter().find(|(known, _)| *known == priority) {
+        _ if priority == USUAL_PRIORITY => String::new(),
+        Some((_, words)) => format!(". It takes its turn {}", words.to_lowercase()),
+        None => format!(". Its turn is number {priority}, where the usual one is {USUAL_PRIORITY}"),
+    }
+}
+
 pub(crate) fn whole(butler: &Butler) -> Markup {
     let mut conditions = sentences::conditions(butler);
     conditions.iter_mut().skip(1).for_each(|line| line.words.insert_str(0, "and "));
@@ -23,7 +36,7 @@ pub(crate) fn whole(butler: &Butler) -> Markup {
             dt { "When" }
             dd {
                 (capitalized(&sentences::trigger(butler)))
-                span.quiet { ", in " (butler.trigger_mailboxes().join(" or ")) }
+                span.quiet { ", in " (butler.trigger_mailboxes().join(" or ")) (turn(butler)) }
             }
             @if !conditions.is_empty() { dt { "If" } dd { (lines(&conditions)) } }
             dt { "Then" }

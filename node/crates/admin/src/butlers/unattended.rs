@@ -14,6 +14,9 @@ use mailda_base::error::Result;
 use maud::{Markup, html};
 use serde_json::json;
 
+/// Such a policy is named after its Butler, with this.
+pub(crate) const SUFFIX: &str = ", by itself";
+
 /// The live policies that let a Butler's replies leave, by name.
 #[derive(Default)]
 pub(crate) struct Leave {
@@ -69,5 +72,5 @@ pub(super) fn set(visit: &Visit, butler: &str, is_given: bool) -> Result {
         return Ok(());
     }
     let keys = json!({"when": {"actor": butler}, "outcome": PolicyOutcome::Unattended});
-    stored::write(visit, DocumentKind::Policy, &format!("{butler}, by itself"), true, &keys)
+    stored::write(visit, DocumentKind::Policy, &format!("{butler}{SUFFIX}"), true, &keys)
 }

@@ -95,6 +95,9 @@ fn one(sheet: &Sheet, condition: &Condition, place: &str) -> Markup {
                 }
             }
             (row_button("remove", place, "×", "Remove this condition"))
+            @if matches!(condition.test.operand, Operand::Words(_)) && condition.test.takes_several() {
+                p.hint.quiet.small { "Put commas between words or phrases. One of them is enough." }
+            }
             (sheet.fault(place))
         }
     }

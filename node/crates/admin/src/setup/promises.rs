@@ -15,7 +15,11 @@ use crate::{
     words::{BAD, GOOD, capitalized},
 };
 use butler_ast::v2::Event;
-use contract::{DocumentKind, PromiseVerdict, request::PromiseList, response::Proof};
+use contract::{
+    DocumentKind, PromiseVerdict,
+    request::{ButlerList, PromiseList},
+    response::{ButlerSummary, Proof},
+};
 use mailda_base::error::Result;
 use mailda_builder::{
     Fault, Form,
@@ -147,7 +151,10 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let name = edited.unwrap_or(promise.name.trim());
     let (_, proof) = visit.acting.rehearse_a_change(|| stored::write(visit, KIND, name, edited.is_none(), &keys))?;
     match proof {
-        Some(proof) if verb == "check" || !is_sound(&proof, name) => Ok(Done::Notice(verdict(&proof, name, &keys))),
+        Some(proof) if verb == "check" || !is_sound(&proof, name) => {
+            let rules = visit.call(request!(ButlerList::new(), limit: MAX_LIMIT))?.items;
+            Ok(Done::Notice(verdict(&proof, name, &keys, &rules)))
+        }
         _ => stored::save(visit, KIND, name, edited.is_none(), &keys).map(|()| Done::Redirect(PATH.into())),
     }
 }
@@ -164,7 +171,7 @@ fn is_sound(proof: &Proof, name: &str) -> bool {
     !is_empty(proof, name) && proof.promises.iter().any(|it| it.name == name && it.verdict == PromiseVerdict::Proved)
 }
 
-fn verdict(proof: &Proof, name: &str, keys: &Value) -> Markup {
+fn verdict(proof: &Proof, name: &str, keys: &Value, rules: &[ButlerSummary]) -> Markup {
     let judged = proof.promises.iter().find(|promise| promise.name == name);
     html! {
         section.card.stack.wide.verdict role="status" {
@@ -180,8 +187,16 @@ fn verdict(proof: &Proof, name: &str, keys: &Value) -> Markup {
                     p.notice.bad { "Your rules break this promise, so it is not published. Here is how." }
                     (proofs::example(example, None))
                     p {
-                        a href="/butlers" target="_blank" { "Open your rules in another tab" }
-                        ", mend the one at fault, and try this again."
+                        "Mend a rule in another tab, and then try this again. A rule can be kept from such mail with "
+                        "the opposite condition, or by an earlier rule that stops it."
+                    }
+                    div.actions {
+                        @for rule in rules.iter().filter(|rule| example.outcome.contains(&format!("`{}`", rule.name))) {
+                            a.button href=(widgets::butler_page(&rule.name, None)) target="_blank" {
+                                bdi { (rule.name) }
+                            }
+                        }
+                        a.button href="/butlers" target="_blank" { "All rules" }
                     }
                 },
                 _ => p.notice.warn {

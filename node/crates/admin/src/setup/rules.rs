@@ -7,7 +7,6 @@ use super::{
     stored::first_finding,
 };
 use crate::{
-    butlers::unattended,
     editor,
     fields::Fields,
     visit::{Done, Page, Visit, link},
@@ -115,7 +114,9 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
             (when(&sheet, &rule))
             (conditions::section(&sheet, &rule.conditions, rule.when.event))
             (steps(&sheet, &rule))
-            @if rule.steps.iter().any(Step::sends_mail) { (sending(visit, name)?) }
+            @if rule.steps.iter().any(Step::sends_mail) {
+                p.quiet { "Whether its replies leave by themselves is chosen on the next page, as you publish it." }
+            }
             div.actions.bulk {
                 (button("primary", REVIEW, "Review before publishing")) (controls::update_button())
                 a.button href=(back) { "Cancel" }
@@ -134,7 +135,7 @@ fn about(sheet: &Sheet, rule: &Rule, was_published: bool) -> Markup {
             div.inputs {
                 (labelled(title, select(title, "priority", options(ORDERS), &rule.priority, false)))
                 p.quiet.small.beside {
-                    "Each rule sees what earlier ones did, and a later one has the last word. Equals go by name."
+                    "A rule sees what earlier ones did, and can stop only later ones. Equals go by name."
                 }
             }
             (sheet.fault("priority"))
@@ -201,38 +202,19 @@ fn control(sheet: &Sheet, step: &Step, &Input { key, title, control, .. }: &Inpu
     }
 }
 
-fn sending(visit: &Visit, name: Option<&str>) -> Result<Markup> {
-    let leave = name.map(|name| unattended::Leave::of(visit, name)).transpose()?.unwrap_or_default();
-    let asked =
-        if visit.form.get("when").is_some() { Some(visit.form.text("alone")) } else { visit.query.get("alone") };
-    Ok(html! {
-        section.card.stack #sending {
-            h2 { "Sending" }
-            @if leave.is_set_elsewhere() {
-                p { (leave.in_words()) }
-            } @else {
-                (hidden("asks-alone", "on"))
-                @let is_ticked = asked.map_or(leave.is_given(), |asked| asked == "on");
-                (checkbox("alone", "on", is_ticked, "Let this rule’s replies leave by themselves"))
-                p.quiet.small { "Otherwise each waits under “Waiting for release” until a colleague lets it go." }
-            }
-        }
-    })
-}
-
 pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let (verb, object) = visit.pressed();
     let mut rule = Rule::of_form(&Form::of(&visit.form.0));
     if verb != REVIEW {
         rule.rearrange(&verb, &object);
-        let kept = visit.form.0.iter().filter(|(name, _)| ["seen", "alone"].contains(&name.as_str())).cloned();
+        let kept = visit.form.0.iter().filter(|(name, _)| name == "seen").cloned();
         visit.form = Fields(kept.chain(rule.to_form().into_pairs()).collect());
         return Ok(Done::Notice(html! {}));
     }
     let source = rule.to_source().map_err(|_| incomplete())?;
     let name = rule.name.trim();
     visit.acting.change_the_desk(|| save_draft(visit, name, &source)).map_err(first_finding)?;
-    let alone = visit.form.get("asks-alone").map(|_| ("alone", visit.form.or("alone", "off")));
+    let alone = visit.query.get("alone").map(|asked| ("alone", asked));
     Ok(Done::Redirect(link("/butler", [("name", name), ("version", "draft")].into_iter().chain(alone))))
 }
 

@@ -51,6 +51,12 @@ impl Subject {
     }
 }
 
+impl Test {
+    pub fn takes_several(&self) -> bool {
+        self.many.is_some()
+    }
+}
+
 impl Condition {
     /// `subject` is a subject's key, and for a field also `:` and its name. An unknown `test` is taken for the first.
     pub fn new(subject: &str, test: &str, value: &str) -> Option<Self> {

@@ -82,7 +82,7 @@ fn for_administrators(visit: &Visit) -> Result<Markup> {
     Ok(html! {
         form.card.stack.narrow.apart method="post" {
             h2 { "Blocked senders" }
-            p.quiet { "Their new mail goes to quarantine, and no Butler answers it." }
+            p.quiet { "Their new mail goes to quarantine, and no rule answers it." }
             div.pair {
                 (widgets::field(visit, "An address, or @example.com", "text", "sender", ""))
                 (button("", "block", "Block"))

@@ -86,11 +86,15 @@ fn make_five_rules(browser: &Browser) {
     browser.fill("if.0.value", "refund, money back");
     browser.add("Add a step", "Reply with a saved reply");
     browser.choose("then.0.template", "Refund policy");
-    browser.tick("alone", "on");
     browser.press("Add a condition");
     browser.inspect("setup-builder");
     browser.keys(ESCAPE);
-    browser.publish(1);
+    browser.press("Review before publishing");
+    browser.press("Let this rule’s replies leave by themselves");
+    browser.await_words("its replies leave by themselves");
+    browser.inspect("setup-sending");
+    browser.press("Publish");
+    browser.await_words("Version 1 is live");
 
     browser.new_rule("Share out new cases");
     browser.tick("then.0.people", ANA);
