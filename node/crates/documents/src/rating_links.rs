@@ -18,8 +18,8 @@ pub fn require_rating_page(tx: &Tx, documents: impl IntoIterator<Item = (Documen
                 "E_NO_CONSOLE_URL",
                 format!("the {} {} asks for ratings, which needs `{CONSOLE_URL}`", title(kind), quote(&name)),
                 "Its customers would get no link. Nothing was changed.",
-                "Give the address at which customers reach this Node, with `mailda config set console_url URL` or \
-                 under Settings. Or take the question out of the document.",
+                "Under Settings, give the address at which customers reach this Node. `mailda config set console_url \
+                 URL` does the same. Or take the question out of the document.",
             ));
         }
     }
