@@ -93,12 +93,21 @@ fn checks_notice_that_the_mail_has_changed_and_seldom_cry_wolf() {
     let first_alarm = |checks: &[bool], bound| {
         (1..=checks.len()).find(|seen| contradicts(&Vec::from_iter(checks[..*seen].iter().rev().copied()), bound))
     };
-    let mut desk = Desk::new(7);
-    let Trained { model, .. } = train(&desk.examples(800), ANSWERS, 0.05);
-    assert_eq!(first_alarm(&choices(&model, &desk.examples(600)), 0.05), None);
-    // The words of an answer now come in mail that needs a person.
-    desk.topics[ANSWERS] = desk.topics[0].clone();
-    assert!(first_alarm(&choices(&model, &desk.examples(600)), 0.05).is_some_and(|checks| checks < 80));
+    let mut sure_desks = 0;
+    for seed in 0..10 {
+        let mut desk = Desk::new(seed);
+        let Trained { model, measured } = train(&desk.examples(800), ANSWERS, 0.05);
+        // One that is never sure makes no choice to check.
+        if measured.choices == 0 {
+            continue;
+        }
+        sure_desks += 1;
+        assert_eq!(first_alarm(&choices(&model, &desk.examples(600)), 0.05), None);
+        // The words of an answer now come in mail that needs a person.
+        desk.topics[ANSWERS] = desk.topics[0].clone();
+        assert!(first_alarm(&choices(&model, &desk.examples(600)), 0.05).is_some_and(|checks| checks < 80));
+    }
+    assert!(sure_desks >= 8, "{sure_desks}");
 
     let mut random = StdRng::seed_from_u64(2);
     let mut alarms = |rate, checks| {
