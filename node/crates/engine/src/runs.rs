@@ -45,7 +45,8 @@ stored! {
         reply_address: Option<String> = "(SELECT coalesce(reply_address, return_path) FROM messages
             WHERE id = r.message_id)",
         /// `None` for `mailda/v1`.
-        trigger: Option<String> = "CASE WHEN v.trigger_event IS NOT NULL THEN coalesce(r.trigger_event, v.trigger_event) END",
+        trigger: Option<String> = "CASE WHEN v.trigger_event IS NOT NULL
+            THEN coalesce(r.trigger_event, v.trigger_event) END",
         has_handled: bool = "r.has_handled",
         /// What has been recorded of why its sends and its calls wait for a person.
         doubt: Option<Caution> = "r.doubt",

@@ -110,8 +110,10 @@ fn a_damaged_spreadsheet_is_read_or_changes_nothing() {
 fn damaged_markdown_leaves_with_nothing_that_runs() {
     let office = Office::new();
     office.config("breaker.volume_max_recipients", 1_000_000);
-    let source = "# A *b* **c**\n\n1. [x](https://a.example/\"q 'y') <https://b.example>\n   - ![p](a.gif) `c` &amp;\n\n\
-        > [r][1] <img src=x onerror=y>\n\n```\n<script>\n```\n[1]: javascript:alert(1)\n\n|a|b|\n|-|-|\n\\* --- ~~s~~";
+    let source = "# A *b* **c**\n\n\
+        1. [x](https://a.example/\"q 'y') <https://b.example>\n   - ![p](a.gif) `c` &amp;\n\n\
+        > [r][1] <img src=x onerror=y>\n\n```\n<script>\n```\n[1]: javascript:alert(1)\n\n\
+        |a|b|\n|-|-|\n\\* --- ~~s~~";
     proptest!(fuzzed(100), |(body in damaged(texts(&[source])))| {
         let picture = json!({"filename": "a.gif", "contentBase64": "R0lGODlhAQABAAAAACw="});
         let request = json!({"mailboxId": HELP, "to": [MIRA], "subject": "x", "body": body, "markdown": true,

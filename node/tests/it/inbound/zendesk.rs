@@ -142,8 +142,10 @@ fn an_export_is_read_however_it_was_saved_and_a_broken_one_changes_nothing() {
 fn a_damaged_export_is_imported_or_refused() {
     let office = Office::new();
     let more = json!({
-        "satisfaction_rating": {"score": "good", "comment": "Fine"}, "metric_set": {"solved_at": "2025-05-07T09:00:00Z"},
-        "custom_fields": [{"value": "x"}], "collaborator_ids": [21], "requester": people()[0], "organization": people()[2],
+        "satisfaction_rating": {"score": "good", "comment": "Fine"},
+        "metric_set": {"solved_at": "2025-05-07T09:00:00Z"},
+        "custom_fields": [{"value": "x"}], "collaborator_ids": [21], "requester": people()[0],
+        "organization": people()[2],
     });
     let whole = with(ticket(1, "solved", &thread()), more);
     let of_values = altered(vec![whole.clone()]).prop_map(|ticket| ticket.to_string());

@@ -84,7 +84,8 @@ fn a_damaged_test_file_or_mbox_is_read_or_refused() {
     let tests = cookbook(|text| text.contains("timeline:"));
     fs::copy(repository("node/crates/authoring/text/starter.yaml"), office.folder.path().join("a.yaml")).unwrap();
     let mbox = format!(
-        "From a Mon Jan  5 10:00:00 2026\nX-Gmail-Labels: Inbox,\"a,b\",=?utf-8?q?=C3=A9?=\n{}\n>From b\n\nFrom b Tue Jan  6 10:00:00 2026\n{}",
+        "From a Mon Jan  5 10:00:00 2026\nX-Gmail-Labels: Inbox,\"a,b\",=?utf-8?q?=C3=A9?=\n\
+         {}\n>From b\n\nFrom b Tue Jan  6 10:00:00 2026\n{}",
         letter("a"),
         letter("b")
     );
