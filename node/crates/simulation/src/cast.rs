@@ -61,7 +61,8 @@ impl Cast {
     pub fn of_butler(source: &str, format: Format, neighbours: &[SourceFile]) -> Result<Self> {
         let checked = Checked::new(source, format)?;
         let is_v1 = checked.butler.dialect() == Dialect::V1;
-        let is_setting = |kind| !is_v1 && !matches!(kind, DocumentKind::Butler | DocumentKind::Policy);
+        let is_setting =
+            |kind| !is_v1 && !matches!(kind, DocumentKind::Butler | DocumentKind::Policy | DocumentKind::Promise);
         Self::new(vec![checked], neighbours, is_setting, false)
     }
 
@@ -84,10 +85,9 @@ impl Cast {
         for (file, (kind, value)) in files.iter().filter_map(|file| Some((file, identify(file)?))) {
             if is_wanted(kind) {
                 by_kind.entry(kind).or_default().push(file.clone());
+                // A promise implies no mailbox: with a mistyped address, it would be proved of an empty one.
                 let own_name = Some(&value["metadata"]["name"]).filter(|_| kind == DocumentKind::Mailbox);
                 let named = value["mailboxes"].as_array().into_iter().flatten().chain(own_name);
-                let promised = Some(&value["mailbox"]).filter(|_| kind == DocumentKind::Promise);
-                let named = named.chain(promised).chain(promised.and_then(Value::as_array).into_iter().flatten());
                 mailboxes.extend(named.filter_map(Value::as_str).map(String::from));
             }
         }

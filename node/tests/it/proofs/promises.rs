@@ -22,6 +22,16 @@ fn a_screen_is_proved_only_if_it_catches_all_that_is_promised() {
 }
 
 #[test]
+fn a_promise_about_a_mailbox_that_the_desk_lacks_is_refused() {
+    for mailbox in [json!("hlep@example.com"), json!([HELP, "hlep@example.com"])] {
+        let mistyped = with(promise(LEGAL, UNATTENDED), json!({"mailbox": mailbox}));
+        let ran = mailda(saved(&[thanks(100), unattended("thanks"), mistyped]).path(), "prove .", "");
+        let printed = ran.out + &ran.err;
+        assert!(ran.exit == 1 && printed.contains("E_NO_SUCH_MAILBOX") && printed.contains("hlep@"), "{printed}");
+    }
+}
+
+#[test]
 fn an_amount_from_the_mail_is_bounded_exactly() {
     let refunds = |limit: u32| {
         let steps = json!([
