@@ -11,7 +11,9 @@ trigger:
   mailbox: help@example.com
   event: mail.received
   priority: 15
-  when: event.case.state != "closed" and event.text matches "(?i)lawyer|lawsuit"
+  when: >-
+    event.case.state != "closed"
+    and (event.subject matches "(?i)lawyer|lawsuit" or event.text matches "(?i)lawyer|lawsuit")
 
 steps:
   - case.assign: lead@example.com

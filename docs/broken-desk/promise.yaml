@@ -4,5 +4,5 @@ apiVersion: mailda/v2
 kind: Promise
 metadata: {name: legal-goes-to-a-person}
 mailbox: help@example.com
-when: event.text matches "(?i)lawyer|lawsuit"
+when: event.subject matches "(?i)lawyer|lawsuit" or event.text matches "(?i)lawyer|lawsuit"
 never: any(outcome.replies, it.unattended)

@@ -68,7 +68,7 @@ pub fn examine(document: &Document) -> Examined {
     let value = butler_ast::read_value(text, format).unwrap_or_default();
     let (kind, checked) = match mailda_documents::kind_of(&value) {
         Some(DocumentKind::Policy) => {
-            ("a policy, whose actor and mailbox `mailda policy publish` looks up", mailda_documents::check(&source()))
+            ("a policy, whose names `mailda apply` checks against the Node", mailda_documents::check(&source()))
         }
         None if value["kind"].is_null()
             && (value.get("tests").is_some() || is_test_file(Path::new(&document.name))) =>
