@@ -147,7 +147,9 @@ fn difference(Failure { entry, key, expected, found, .. }: &Failure) -> String {
             let found = format!("{found}\n");
             heading
                 + &butler_views::unified(
-                    &similar::TextDiff::from_lines(&expected, &found)
+                    &similar::TextDiff::configure()
+                        .timeout(budgets::REPORT_MAX_DIFF_MILLISECONDS.duration())
+                        .diff_lines(&expected, &found)
                         .unified_diff()
                         .header("expected", "found")
                         .to_string(),
