@@ -1580,6 +1580,12 @@ pub const POSTGRES_BURST_BYTES: Budget = Budget {
     value: 1048576,
     receipt: "docs/receipts/postgres.md",
 };
+/// `postgres.burst_statements`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_BURST_STATEMENTS: Budget = Budget {
+    key: "postgres.burst_statements",
+    value: 64,
+    receipt: "docs/receipts/postgres.md",
+};
 /// `postgres.close_milliseconds`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_CLOSE_MILLISECONDS: Budget = Budget {
     key: "postgres.close_milliseconds",
@@ -2348,6 +2354,12 @@ pub const STORE_LOCK_POLL_MICROSECONDS: Budget = Budget {
     value: 100,
     receipt: "docs/receipts/scheduling.md",
 };
+/// `store.remembered_lookups`, from `docs/receipts/scheduling.md`.
+pub const STORE_REMEMBERED_LOOKUPS: Budget = Budget {
+    key: "store.remembered_lookups",
+    value: 4096,
+    receipt: "docs/receipts/scheduling.md",
+};
 /// `store.room_probe_bytes`, from `docs/receipts/scheduling.md`.
 pub const STORE_ROOM_PROBE_BYTES: Budget = Budget {
     key: "store.room_probe_bytes",
@@ -2698,6 +2710,7 @@ pub const ALL: &[Budget] = &[
     PASSWORD_PASSES,
     POSTGRES_ANSWER_SECONDS,
     POSTGRES_BURST_BYTES,
+    POSTGRES_BURST_STATEMENTS,
     POSTGRES_CLOSE_MILLISECONDS,
     POSTGRES_CONNECT_SECONDS,
     POSTGRES_IDLE_WRITE_SECONDS,
@@ -2826,6 +2839,7 @@ pub const ALL: &[Budget] = &[
     STORE_CHECKPOINT_PAGES,
     STORE_FAILURE_MEMORY_SECONDS,
     STORE_LOCK_POLL_MICROSECONDS,
+    STORE_REMEMBERED_LOOKUPS,
     STORE_ROOM_PROBE_BYTES,
     STORE_TURNSTILE_POLL_MILLISECONDS,
     SUBSCRIPTION_HOUR,

@@ -62,7 +62,12 @@ pub(crate) trait Backend: Send {
     fn execute(&self, sql: &str, arguments: Arguments) -> Result;
     /// `visit` must not use this connection.
     fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result;
-    /// PostgreSQL's writes go on side by side, at the far end of a network. SQLite has no use for the next four.
+    /// Several queries in one round trip. Each row comes with its query's place in the list.
+    fn query_each(&self, queries: &[(&str, Arguments)], visit: &mut dyn FnMut(usize, &dyn Row) -> Result) -> Result {
+        let mut queries = queries.iter().enumerate();
+        queries.try_for_each(|(place, (sql, arguments))| self.query(sql, arguments, &mut |row| visit(place, row)))
+    }
+    /// PostgreSQL's writes go on side by side, at the far end of a network. SQLite has no use for the next five.
     fn is_postgres(&self) -> bool;
     /// Held from the next statement until the transaction ends, or a savepoint around it is undone.
     fn lock(&self, _: &Lock) -> Result {
@@ -71,6 +76,9 @@ pub(crate) trait Backend: Send {
     /// The same without waiting. Says whether the lock was free.
     fn try_lock(&self, _: &Lock) -> Result<bool> {
         Ok(true)
+    }
+    fn is_locked_by_another(&self, _: &Lock) -> Result<bool> {
+        Ok(false)
     }
     /// Tells other processes, once this transaction has committed, that a lane has work.
     fn announce(&self, _: Lane) {}

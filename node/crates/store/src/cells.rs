@@ -15,7 +15,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use std::{borrow::Cow, fmt};
 
 /// An argument or a cell. A null keeps its type, which PostgreSQL wants to know.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value<'a> {
     Integer(Option<i64>),
     Text(Option<Cow<'a, str>>),
@@ -36,6 +36,14 @@ impl<'a> Value<'a> {
             Self::Integer(number) => Value::Integer(*number),
             Self::Text(text) => Value::Text(text.as_deref().map(Cow::Borrowed)),
             Self::Bytes(bytes) => Value::Bytes(bytes.as_deref().map(Cow::Borrowed)),
+        }
+    }
+
+    pub(crate) fn into_owned(self) -> Value<'static> {
+        match self {
+            Self::Integer(number) => Value::Integer(number),
+            Self::Text(text) => Value::Text(text.map(|text| text.into_owned().into())),
+            Self::Bytes(bytes) => Value::Bytes(bytes.map(|bytes| bytes.into_owned().into())),
         }
     }
 
@@ -114,7 +122,7 @@ impl<'a> Cells<'a> {
 }
 
 /// A value kept as JSON text. As an argument, a list is read back with `json_each`.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Json<T>(pub T);
 
 impl<T: Serialize> Argument for Json<T> {

@@ -5,6 +5,7 @@ use crate::{
     backend::{Backend, Dialects, Header, Purpose, Sharing},
     cells::{Arguments, Cells, Stored},
     locks::Lock,
+    lookups::Memory,
     notifier::{Lane, Notifier},
     postgres::Postgres,
     rows,
@@ -13,6 +14,7 @@ use crate::{
 use mailda_base::error::{Error, Result};
 use std::{
     cell::{Cell, RefCell},
+    collections::VecDeque,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     path::Path,
     sync::Arc,
@@ -25,6 +27,9 @@ pub struct Db {
     meter: Cell<Meter>,
     /// The locks that the open transaction holds.
     pub(crate) locks: RefCell<Vec<Lock>>,
+    /// The lookups that it has made.
+    pub(crate) memory: RefCell<Memory>,
+    pub(crate) reserved_case_numbers: RefCell<VecDeque<u64>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,7 +59,14 @@ impl Db {
     }
 
     fn over(backend: Box<dyn Backend>) -> Self {
-        Self { backend, open: Cell::default(), meter: Cell::default(), locks: RefCell::default() }
+        Self {
+            backend,
+            open: Cell::default(),
+            meter: Cell::default(),
+            locks: RefCell::default(),
+            memory: RefCell::default(),
+            reserved_case_numbers: RefCell::default(),
+        }
     }
 
     /// Subrequests so far: one for each query, each unbroken batch of writes and each transport call.
@@ -98,6 +110,14 @@ impl Db {
     /// Adds a write to the open batch. It returns nothing, since a batch cannot read back.
     pub fn execute(&self, sql: &str, arguments: Arguments) -> Result {
         self.count_write()?;
+        self.memory.borrow_mut().note(sql, None);
+        self.backend.execute(sql, arguments)
+    }
+
+    /// The same, for a write that changes only the rows with one key. See [`crate::Lookup::of_keys`].
+    pub fn execute_on(&self, key: &str, sql: &str, arguments: Arguments) -> Result {
+        self.count_write()?;
+        self.memory.borrow_mut().note(sql, Some(key));
         self.backend.execute(sql, arguments)
     }
 
@@ -112,11 +132,13 @@ impl Db {
     /// Visits each row without holding them all. `visit` must not use the database.
     pub fn each<T: Stored>(&self, sql: &str, arguments: Arguments, mut visit: impl FnMut(T) -> Result) -> Result {
         self.count_call();
+        self.memory.borrow_mut().note(sql, None);
         self.backend.query(sql, arguments, &mut |row| visit(T::read(&mut Cells::new(row))?))
     }
 
     pub fn rows<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<Vec<T>> {
         self.count_call();
+        self.memory.borrow_mut().note(sql, None);
         rows::all(&*self.backend, sql, arguments)
     }
 
@@ -174,6 +196,7 @@ impl Db {
         let done = match self.open.get() {
             None => {
                 let _restore = Restore(&self.open, self.open.replace(Some(purpose)));
+                let _forget = Forget(Some(&self.memory));
                 self.locks.take();
                 call_once(|work| self.backend.transaction(purpose, work), |header| work(Some(header)))
             }
@@ -194,7 +217,11 @@ impl Db {
             return Err(only_reads());
         }
         let mut forget_locks = Truncate::here(&self.locks);
-        call_once(|work| self.backend.savepoint(&mut || work(())), |()| work()).inspect(|_| forget_locks.cancel())
+        let mut forget_lookups = Forget(Some(&self.memory));
+        let result = call_once(|work| self.backend.savepoint(&mut || work(())), |()| work())?;
+        forget_locks.cancel();
+        forget_lookups.0 = None;
+        Ok(result)
     }
 
     pub fn missing_from_schema(&self) -> Result<Vec<String>> {
@@ -210,6 +237,7 @@ impl Db {
     /// Fills a database that has no Node from another. Each is in a transaction.
     pub fn load(&self, source: &Self) -> Result {
         self.count_write()?;
+        self.memory.borrow_mut().forget();
         self.backend.load(&*source.backend)
     }
 
@@ -288,6 +316,15 @@ impl<T> Drop for Truncate<'_, T> {
         if let Some(length) = self.length {
             self.list.borrow_mut().truncate(length);
         }
+    }
+}
+
+/// Forgets a transaction's lookups unless it has been emptied first, on a panic too.
+struct Forget<'a>(Option<&'a RefCell<Memory>>);
+
+impl Drop for Forget<'_> {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(|memory| memory.borrow_mut().forget());
     }
 }
 

@@ -2,12 +2,14 @@
 
 pub mod audit;
 mod backend;
+mod case_numbers;
 mod cells;
 pub mod clock;
 mod db;
 mod format;
 pub mod jobs;
 mod locks;
+mod lookups;
 pub mod notifier;
 mod paging;
 mod postgres;
@@ -23,6 +25,7 @@ pub use backend::Dialects;
 pub use cells::{Argument, Arguments, Cells, Columns, Json, Select, Stored, Value as SqlValue};
 pub use db::{Db, Metered};
 pub use locks::Lock;
+pub use lookups::Lookup;
 pub use paging::Paging;
 pub use snapshot::Snapshot;
 pub use transaction::{Store, Tx};

@@ -48,7 +48,7 @@ impl Db {
             debug_assert!(false, "{lock:?} is taken after {held:?}");
         }
         self.backend.lock(&lock)?;
-        self.locks.borrow_mut().push(lock);
+        self.note_taken(lock);
         Ok(())
     }
 
@@ -58,8 +58,23 @@ impl Db {
             return Ok(true);
         }
         let is_taken = self.backend.try_lock(&lock)?;
-        self.locks.borrow_mut().extend(is_taken.then_some(lock));
+        if is_taken {
+            self.note_taken(lock);
+        }
         Ok(is_taken)
+    }
+
+    /// Whether another writer holds a lock just now. A read can ask too.
+    pub fn is_locked_by_another(&self, lock: &Lock) -> Result<bool> {
+        self.backend.is_locked_by_another(lock)
+    }
+
+    fn note_taken(&self, lock: Lock) {
+        if matches!(lock, Lock::Mailbox(_)) {
+            // Whoever had the mailbox until now may have changed what was read of it.
+            self.memory.borrow_mut().forget();
+        }
+        self.locks.borrow_mut().push(lock);
     }
 
     /// Locks the mailboxes that `find` gives, in order.

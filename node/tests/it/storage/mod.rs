@@ -13,6 +13,7 @@ mod moving;
 mod nodes;
 mod old_intake_log;
 mod postgres_links;
+mod postgres_pooler;
 mod postgres_sharing;
 mod restoring;
 mod retaining;

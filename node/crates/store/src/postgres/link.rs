@@ -9,31 +9,38 @@ use super::{
 };
 use crate::cells::Arguments;
 use budgets::{
-    POSTGRES_ANSWER_SECONDS, POSTGRES_BURST_BYTES, POSTGRES_CLOSE_MILLISECONDS, POSTGRES_MIN_MAJOR_VERSION,
-    STORE_BUSY_SECONDS,
+    POSTGRES_ANSWER_SECONDS, POSTGRES_BURST_BYTES, POSTGRES_BURST_STATEMENTS, POSTGRES_CLOSE_MILLISECONDS,
+    POSTGRES_MIN_MAJOR_VERSION, STORE_BUSY_SECONDS,
 };
-use futures_util::TryStreamExt;
+use foldhash::HashMap;
+use futures_util::{FutureExt, TryStreamExt, future::BoxFuture};
 use sha2::{Digest, Sha256};
-use std::{collections::HashMap, ops::ControlFlow, pin::pin, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 use tokio_postgres::{
-    Client, Config, Row, Statement,
+    Client, Config, Row, RowStream, Statement,
     types::{ToSql, Type},
 };
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-/// A plan is kept, and one made while a table was small would scan it. An operator's own `off` would make 250 a lie.
+/// Marks the session as this link's, unless a pooler has handed on one that another link has marked.
 const SET_UP: &str = "
     SELECT current_setting('server_version_num')::bigint / 10000, current_setting('server_encoding'),
-        coalesce(current_schema()::text, ''),
-        set_config('lock_timeout', $1, false), set_config('enable_seqscan', 'off', false), set_config('jit', 'off',
-        false),
-        set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
+        coalesce(current_schema()::text, ''), set_config('lock_timeout', $1, false),
+        set_config('mailda.link', coalesce(nullif(current_setting('mailda.link', true), ''), $2), false)";
+
+type Answer = BoxFuture<'static, Result<RowStream, tokio_postgres::Error>>;
 
 pub(super) struct Link {
-    client: Client,
+    /// Statements that have left, and whose answers nobody has waited for yet.
+    in_flight: Vec<Answer>,
+    client: Arc<Client>,
     wire: Wire,
     pub(super) host: String,
     schema: String,
+    /// A prepared statement belongs to one session, and behind a pooler a transaction may be in any. So statements
+    /// are prepared only in the session that has this mark, and are otherwise sent whole each time.
+    mark: String,
+    is_in_own_session: bool,
     prepared: HashMap<Shape, Statement>,
     pub(super) waiting: Queue,
 }
@@ -44,11 +51,32 @@ impl Link {
         let (client, connection) = wire::within(time, config.connect(tls.clone()))?;
         let mut wire = Wire::new(connection);
         let lock_timeout = format!("{}s", STORE_BUSY_SECONDS.value());
-        let found = wire.wait(time, client.query_typed_one(SET_UP, &[(&lock_timeout, Type::TEXT)]))?;
+        let mark = format!("{:x}", rand::random::<u128>());
+        let found =
+            wire.wait(time, client.query_typed_one(SET_UP, &[(&lock_timeout, Type::TEXT), (&mark, Type::TEXT)]))?;
         require_suitable(found.try_get(0)?, found.try_get(1)?)?;
         let host = url::host_name(config);
         let schema = found.try_get(2)?;
-        Ok(Self { client, wire, host, schema, prepared: HashMap::new(), waiting: Queue::default() })
+        Ok(Self {
+            in_flight: Vec::new(),
+            client: Arc::new(client),
+            wire,
+            host,
+            schema,
+            mark,
+            is_in_own_session: false,
+            prepared: HashMap::default(),
+            waiting: Queue::default(),
+        })
+    }
+
+    /// For a transaction that has begun, in a session with this mark.
+    pub(super) fn enter_session(&mut self, mark: Option<&str>) {
+        self.is_in_own_session = mark == Some(&self.mark);
+    }
+
+    pub(super) fn leave_session(&mut self) {
+        self.is_in_own_session = false;
     }
 
     /// A number for a lock or a channel. Those belong to the database, in which each schema may hold a Node.
@@ -61,30 +89,60 @@ impl Link {
         self.waiting.push(sql, arguments);
     }
 
-    pub(super) fn is_full(&self) -> bool {
-        self.waiting.bytes >= POSTGRES_BURST_BYTES.size()
+    /// Sets the server to work on the writes that wait, once there are enough. It waits for their answers only when
+    /// they have come to so many bytes that more would fill the memory.
+    pub(super) fn keep_moving(&mut self) -> Result<(), Fault> {
+        if self.waiting.bytes >= POSTGRES_BURST_BYTES.size() {
+            return self.flush();
+        }
+        if self.waiting.count_outside_savepoints() >= POSTGRES_BURST_STATEMENTS.size() {
+            self.send()?;
+            self.wire.flush();
+        }
+        Ok(())
     }
 
     pub(super) fn flush(&mut self) -> Result<(), Fault> {
-        self.exchange(&mut |_| ControlFlow::Continue(()))
+        self.exchange(0, &mut |_, _| ())
     }
 
-    /// Sends all that waits, and visits the rows of the last. It stops at the first that fails.
-    pub(super) fn exchange(&mut self, visit: &mut dyn FnMut(&Row) -> ControlFlow<()>) -> Result<(), Fault> {
+    /// Sends all that waits, and visits the rows of the last so many statements, each with its place among those. It
+    /// stops at the first that fails.
+    pub(super) fn exchange(&mut self, queries: usize, visit: &mut dyn FnMut(usize, &Row)) -> Result<(), Fault> {
+        self.send()?;
+        self.receive(queries, visit)
+    }
+
+    fn send(&mut self) -> Result<(), Fault> {
         let burst = self.waiting.take();
-        let time = POSTGRES_ANSWER_SECONDS.duration();
-        self.prepare(burst.iter().map(|(shape, _)| shape))?;
-        let mut answers = Vec::new();
-        for (shape, parameters) in &burst {
-            let parameters = parameters.iter().map(|parameter| &**parameter as &dyn ToSql);
-            answers.push(wire::begun(self.client.query_raw(&self.prepared[shape], parameters)));
+        if self.is_in_own_session {
+            self.prepare(burst.iter().map(|(shape, _)| shape))?;
         }
-        for (place, answer) in (1..).zip(answers) {
+        for (shape, parameters) in burst {
+            let prepared = self.prepared.get(&shape).filter(|_| self.is_in_own_session).cloned();
+            let client = self.client.clone();
+            let request = async move {
+                let (sql, types) = shape;
+                let parameters = Vec::from_iter(parameters.iter().map(|it| &**it as &(dyn ToSql + Sync)));
+                match prepared {
+                    Some(statement) => client.query_raw(&statement, parameters).await,
+                    None => client.query_typed_raw(&sql, Vec::from_iter(parameters.into_iter().zip(types))).await,
+                }
+            };
+            self.in_flight.push(wire::begun(request).boxed());
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self, queries: usize, visit: &mut dyn FnMut(usize, &Row)) -> Result<(), Fault> {
+        let time = POSTGRES_ANSWER_SECONDS.duration();
+        let answers = std::mem::take(&mut self.in_flight);
+        let first_query = answers.len() - queries;
+        self.waiting.bytes = 0;
+        for (place, answer) in answers.into_iter().enumerate() {
             let mut rows = pin!(self.wire.wait(time, answer)?);
             while let Some(row) = self.wire.wait(time, rows.try_next())? {
-                if place == burst.len() && visit(&row).is_break() {
-                    break;
-                }
+                place.checked_sub(first_query).into_iter().for_each(|place| visit(place, &row));
             }
         }
         Ok(())
@@ -96,6 +154,10 @@ impl Link {
             if !self.prepared.contains_key(shape) && !new.contains(&shape) {
                 new.push(shape);
             }
+        }
+        if !new.is_empty() {
+            // Answers come in order, and the driver reads no further than the first that nobody has taken.
+            self.receive(0, &mut |_, _| ())?;
         }
         let answers = Vec::from_iter(new.iter().map(|(sql, types)| wire::begun(self.client.prepare_typed(sql, types))));
         for (shape, answer) in new.into_iter().zip(answers) {
@@ -113,6 +175,7 @@ impl Link {
     /// Forgets all that waits, and sends a statement whose answer does not matter.
     pub(super) fn send_unanswered(&mut self, sql: &str) {
         self.waiting = Queue::default();
+        self.in_flight.clear();
         drop(wire::begun(self.client.batch_execute(sql)));
         self.wire.flush();
     }
@@ -123,8 +186,8 @@ impl Link {
 
     /// Spares the server's log a broken connection.
     pub(super) fn close(self) {
-        let Self { client, mut wire, .. } = self;
-        drop(client);
+        let Self { in_flight, client, mut wire, .. } = self;
+        drop((in_flight, client));
         wire.await_close(POSTGRES_CLOSE_MILLISECONDS.duration());
     }
 }

@@ -3,7 +3,6 @@
 use super::{fault::Fault, link::Link};
 use crate::format::FORMAT;
 use budgets::POSTGRES_MIGRATION_SECONDS;
-use std::ops::ControlFlow;
 
 const FIRST: u32 = 2;
 const MIGRATIONS: &[&str; (FORMAT + 1 - FIRST) as usize] = &[
@@ -32,16 +31,13 @@ pub(super) fn stored_format(link: &mut Link) -> Result<u32, Fault> {
 fn number(link: &mut Link, sql: &str) -> Result<u32, Fault> {
     let mut found = Ok(0_i64);
     link.queue(sql, &[]);
-    link.exchange(&mut |row| {
-        found = row.try_get(0);
-        ControlFlow::Continue(())
-    })?;
+    link.exchange(1, &mut |_, row| found = row.try_get(0))?;
     Ok(found?.try_into().unwrap_or(u32::MAX))
 }
 
 pub(super) fn apply(link: &mut Link) -> Result<(), Fault> {
     let time = POSTGRES_MIGRATION_SECONDS.duration();
-    let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = on";
+    let begin = "BEGIN ISOLATION LEVEL READ COMMITTED";
     link.script(&format!("{begin}; SELECT pg_advisory_xact_lock({})", link.key(NODE_LOCK)), time)?;
     // Read under the lock, since another process may be migrating too.
     let applied = stored_format(link)?;

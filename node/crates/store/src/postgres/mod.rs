@@ -22,7 +22,7 @@ use crate::{
 };
 use budgets::{
     ERASURE_CHECKPOINT_MILLISECONDS, POSTGRES_ANSWER_SECONDS, POSTGRES_IDLE_WRITE_SECONDS, POSTGRES_MIGRATION_SECONDS,
-    POSTGRES_STANDBY_SECONDS,
+    POSTGRES_STANDBY_SECONDS, STORE_BUSY_SECONDS,
 };
 use fault::Fault;
 use link::Link;
@@ -32,12 +32,20 @@ use mailda_base::{
 };
 use queue::Queue;
 use server::Server;
-use std::{cell::RefCell, ops::ControlFlow, path::Path, sync::Arc, time::Instant};
+use std::{cell::RefCell, path::Path, sync::Arc, time::Instant};
 
 const HEADER: &str = "
     SELECT format, (SELECT coalesce(max(generation), 0) FROM vault_keys),
-        (SELECT number FROM snapshot_generation), (extract(epoch FROM clock_timestamp()) * 1000)::bigint
+        (SELECT number FROM snapshot_generation), (extract(epoch FROM clock_timestamp()) * 1000)::bigint,
+        current_setting('mailda.link', true)
     FROM stored_format";
+
+/// A pooler may give each transaction another session, so each sets what it needs. A plan is kept, and one made while
+/// a table was small would scan it. An operator's own `off` would make 250 a lie.
+const SETTINGS: &str = "
+    SELECT set_config('lock_timeout', $1, true), set_config('enable_seqscan', 'off', true),
+        set_config('jit', 'off', true),
+        set_config('synchronous_commit', coalesce($2, replace(current_setting('synchronous_commit'), 'off', 'on')), true)";
 
 /// Such a commit goes on waiting after its client has given up, so any process can see it.
 const WAITING_FOR_A_STANDBY: &str = "
@@ -186,27 +194,22 @@ impl Postgres {
 
 /// One round trip. The header is its own statement, so that it sees what was committed while the lock was waited for.
 fn begin(link: &mut Link, purpose: Purpose) -> Result<Option<(u32, u32, i64, Time)>, Fault> {
-    match purpose {
-        Purpose::Read => link.queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", &[]),
-        Purpose::Write(sharing, durability) => {
-            link.queue("BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE", &[]);
-            if durability == Durability::Lazy {
-                link.queue("SET LOCAL synchronous_commit = off", &[]);
-            }
-            let lock =
-                if sharing == Sharing::Exclusive { "pg_advisory_xact_lock" } else { "pg_advisory_xact_lock_shared" };
-            link.queue(
-                &format!("SELECT {lock}($1), set_config('idle_in_transaction_session_timeout', $2, true)"),
-                &[&link.key(migrate::NODE_LOCK), &format!("{}s", POSTGRES_IDLE_WRITE_SECONDS.value())],
-            );
-        }
+    let mode = if purpose == Purpose::Read { "REPEATABLE READ READ ONLY" } else { "READ COMMITTED READ WRITE" };
+    link.queue(&format!("BEGIN ISOLATION LEVEL {mode}"), &[]);
+    let synchronous_commit = matches!(purpose, Purpose::Write(_, Durability::Lazy)).then_some("off");
+    link.queue(SETTINGS, &[&format!("{}s", STORE_BUSY_SECONDS.value()), &synchronous_commit]);
+    if let Purpose::Write(sharing, _) = purpose {
+        let lock = if sharing == Sharing::Exclusive { "pg_advisory_xact_lock" } else { "pg_advisory_xact_lock_shared" };
+        link.queue(
+            &format!("SELECT {lock}($1), set_config('idle_in_transaction_session_timeout', $2, true)"),
+            &[&link.key(migrate::NODE_LOCK), &format!("{}s", POSTGRES_IDLE_WRITE_SECONDS.value())],
+        );
     }
-    let mut header = None;
+    let mut found: Option<(_, Option<String>)> = None;
     link.queue(HEADER, &[]);
-    link.exchange(&mut |row| {
-        header = Stored::read(&mut Cells::new(row)).ok();
-        ControlFlow::Continue(())
-    })?;
+    link.exchange(1, &mut |_, row| found = Stored::read(&mut Cells::new(row)).ok())?;
+    let (header, session_mark) = found.unzip();
+    link.enter_session(session_mark.flatten().as_deref());
     Ok(header)
 }
 
@@ -235,17 +238,25 @@ impl Backend for Postgres {
     fn execute(&self, sql: &str, arguments: Arguments) -> Result {
         self.with_link(|link| {
             link.queue(sql, arguments);
-            if link.is_full() { link.flush() } else { Ok(()) }
+            link.keep_moving()
         })
     }
 
     fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result {
+        self.query_each(&[(sql, arguments)], &mut |_, row| visit(row))
+    }
+
+    fn query_each(&self, queries: &[(&str, Arguments)], visit: &mut dyn FnMut(usize, &dyn Row) -> Result) -> Result {
+        if queries.is_empty() {
+            return Ok(());
+        }
         let mut visited = Ok(());
         self.with_link(|link| {
-            link.queue(sql, arguments);
-            link.exchange(&mut |row| {
-                visited = visit(row);
-                if visited.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            queries.iter().for_each(|(sql, arguments)| link.queue(sql, arguments));
+            link.exchange(queries.len(), &mut |place, row| {
+                if visited.is_ok() {
+                    visited = visit(place, row);
+                }
             })
         })?;
         visited
@@ -261,6 +272,11 @@ impl Backend for Postgres {
 
     fn try_lock(&self, lock: &Lock) -> Result<bool> {
         let sql = "SELECT pg_try_advisory_xact_lock($1)";
+        Ok(rows::all::<bool>(self, sql, &[&self.key_of(lock)?])? == [true])
+    }
+
+    fn is_locked_by_another(&self, lock: &Lock) -> Result<bool> {
+        let sql = "SELECT CASE WHEN pg_try_advisory_lock($1) THEN NOT pg_advisory_unlock($1) ELSE TRUE END";
         Ok(rows::all::<bool>(self, sql, &[&self.key_of(lock)?])? == [true])
     }
 

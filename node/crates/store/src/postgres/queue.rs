@@ -12,6 +12,7 @@ type Waiting = (Shape, Vec<Parameter>);
 #[derive(Default)]
 pub(super) struct Queue {
     waiting: Vec<Waiting>,
+    /// Of what waits, and of what has left and is not yet answered.
     pub(super) bytes: usize,
     /// For each open savepoint, its place among what waits, or `None` once the server has it.
     savepoints: Vec<Option<usize>>,
@@ -37,8 +38,12 @@ impl Queue {
                 Some(0)
             };
         }
-        self.bytes = 0;
         burst
+    }
+
+    /// None while a savepoint is open, since sending them then would cost two more statements.
+    pub(super) fn count_outside_savepoints(&self) -> usize {
+        if self.savepoints.is_empty() { self.waiting.len() } else { 0 }
     }
 
     pub(super) fn begin_savepoint(&mut self) {

@@ -46,7 +46,8 @@ impl Server {
     }
 
     /// It must be in no transaction.
-    pub(super) fn put_back(&self, link: Link) {
+    pub(super) fn put_back(&self, mut link: Link) {
+        link.leave_session();
         self.idle.lock().push(link);
     }
 
