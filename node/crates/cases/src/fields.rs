@@ -6,7 +6,7 @@ use crate::{
 };
 use mailda_base::{clock::Time, error::Result};
 use mailda_rules::profile::Profile;
-use mailda_store::{Json, Tx, stored_words};
+use mailda_store::{Json, Lookup, Tx, stored_words};
 use runtime_ids::CaseId;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -38,7 +38,16 @@ fn binding(case: CaseId, name: &str) -> String {
 
 /// Each field's name and ciphertext.
 pub fn sealed(tx: &Tx, case: CaseId) -> Result<Vec<(String, Vec<u8>)>> {
-    tx.rows("SELECT name, value_ciphertext FROM case_fields WHERE case_id = $1", &[&case])
+    tx.look_up(of_case(case))
+}
+
+fn of_case(case: CaseId) -> Lookup<(String, Vec<u8>)> {
+    Lookup::new("SELECT name, value_ciphertext FROM case_fields WHERE case_id = $1", &[&case])
+}
+
+/// For a case that has just been opened.
+pub(crate) fn remember_none(tx: &Tx, case: CaseId) {
+    tx.remember(of_case(case), Vec::new());
 }
 
 pub fn open(tx: &Tx, case: CaseId, name: &str, ciphertext: &[u8]) -> Result<Value> {

@@ -5,9 +5,10 @@ use contract::Relation;
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::{Principal, grants, mailboxes};
 use mailda_rules::case::{Candidate, Change};
-use mailda_store::{Json, Tx, stored};
+use mailda_store::{Json, Lookup, Tx, stored};
 use mailda_versions::frozen::teams;
 use runtime_ids::MailboxId;
+use std::collections::HashMap;
 
 /// The order in which several candidates are tried.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +26,7 @@ pub enum Assignment {
 }
 
 stored! {
+    #[derive(Clone, PartialEq)]
     struct Named {
         principal: Principal = "p.id, p.name",
         may_work_it: bool =
@@ -32,6 +34,11 @@ stored! {
         away_until: Time = "coalesce((SELECT away_until FROM users WHERE id = p.id), 0)",
     }
 }
+
+const PLACES_IN_TURN: &str =
+    "SELECT principal_id, place FROM rotas WHERE butler_id = $2 AND principal_id IN (SELECT value FROM json_each($1))";
+const CASES_HELD: &str = "SELECT name, CAST(sum(count) AS BIGINT) FROM tallies
+    WHERE counted = 'cases_held' AND name IN (SELECT value FROM json_each($1)) GROUP BY name";
 
 impl Case {
     /// `asked_for` are users' addresses or ids, teams, or the actor's own id.
@@ -59,19 +66,27 @@ impl Case {
 
     /// Those that exist, the first choice first.
     fn look_up(&self, tx: &Tx, by: By, names: &[String], choice: Choice) -> Result<Vec<Named>> {
-        let rank = match choice {
-            Choice::InTurn => "SELECT place FROM rotas WHERE butler_id = $3 AND principal_id = p.id",
-            Choice::LeastBusy => "SELECT sum(count) FROM tallies WHERE counted = 'cases_held' AND name = p.id",
-        };
         let sql = format!(
             "SELECT {} FROM json_each($1) named CROSS JOIN principals p WHERE p.id = coalesce(
                 (SELECT id FROM users WHERE email = named.value OR id = named.value),
                 CASE WHEN named.value = $3 THEN $3 END
-             ) ORDER BY coalesce(({rank}), 0), named.key",
+             ) ORDER BY named.key",
             Named::COLUMNS
         );
         let keys = Json(Vec::from_iter(names.iter().map(|name| mailboxes::key(name))));
-        tx.rows(&sql, &[&keys, &self.mailbox_id, &by.actor.map(|actor| &actor.id), &Relation::SendPropose])
+        let actor = by.actor.map(|actor| &actor.id);
+        let lookup = Lookup::<Named>::new(sql, &[&keys, &self.mailbox_id, &actor, &Relation::SendPropose]);
+        let mut named = tx.look_up(lookup)?;
+        if named.len() > 1 {
+            let ids = Json(Vec::from_iter(named.iter().map(|named| &named.principal.id)));
+            let ranks = tx.off_the_meter(|| match choice {
+                Choice::InTurn => tx.rows(PLACES_IN_TURN, &[&ids, &actor]),
+                Choice::LeastBusy => tx.rows(CASES_HELD, &[&ids]),
+            })?;
+            let ranks: HashMap<String, i64> = ranks.into_iter().collect();
+            named.sort_by_key(|named| ranks.get(&named.principal.id).copied().unwrap_or(0));
+        }
+        Ok(named)
     }
 }
 

@@ -9,11 +9,12 @@ use crate::{
 use mailda_base::{clock::Time, error::Result};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_mime::{address, automated, reading::Mail, subjects};
-use mailda_store::{Paging, Tx, stored};
+use mailda_store::{Lookup, Paging, Tx, stored};
 use runtime_ids::{CaseId, MessageId, RunId};
 
 stored! {
     /// Who has replied on a case since its newest inbound message. A send that was stopped or failed is no reply.
+    #[derive(Clone, Default, PartialEq)]
     pub struct Replies {
         /// A person's, or a Butler's that counts as one.
         last_answer: Option<Time> = "max(at) FILTER (WHERE is_answer)",
@@ -28,6 +29,10 @@ stored! {
 
 impl Replies {
     pub fn of(tx: &Tx, case: CaseId) -> Result<Self> {
+        Ok(tx.look_up(Self::lookup(case))?.pop().unwrap_or_default())
+    }
+
+    fn lookup(case: CaseId) -> Lookup<Self> {
         let sql = format!(
             "WITH reply AS (
                 SELECT e.seq, e.at, s.run_id, (s.run_id IS NULL OR e.kind = 'send_sent') AS is_answer
@@ -39,8 +44,13 @@ impl Replies {
             WHERE seq > (SELECT coalesce(max(seq), 0) FROM events WHERE case_id = $1 AND turn = 'asks')",
             Self::COLUMNS
         );
-        tx.one(&sql, &[&case])
+        Lookup::new(sql, &[&case])
     }
+}
+
+/// For a case that has just been opened, by a question if `asked_at` is given.
+pub(crate) fn remember_none(tx: &Tx, case: CaseId, asked_at: Option<Time>) {
+    tx.remember(Replies::lookup(case), vec![Replies { unanswered_since: asked_at, ..Replies::default() }]);
 }
 
 /// Whether the newest of all that counts as an answer on a case is a Butler's.

@@ -19,7 +19,7 @@ pub mod users;
 pub use contract::names::shell_word;
 use mailda_base::error::{Result, no_such};
 use mailda_mime::address;
-use mailda_store::{Tx, stored};
+use mailda_store::{Lookup, Tx, stored};
 
 stored! {
     /// A user or a Butler.
@@ -38,7 +38,9 @@ impl Principal {
 
     pub fn named(tx: &Tx, name: &str) -> Result<Self> {
         let (noun, key) = if names_a_user(name) { ("user", address::fold(name)) } else { ("Butler", name.into()) };
-        tx.row("SELECT id, name FROM principals WHERE name = $1", &[&key])?.ok_or_else(|| no_such(noun, name))
+        tx.look_up(Lookup::new("SELECT id, name FROM principals WHERE name = $1", &[&key]))?
+            .pop()
+            .ok_or_else(|| no_such(noun, name))
     }
 
     pub fn register(tx: &Tx, id: &str, name: &str) -> Result {

@@ -4,7 +4,7 @@ use crate::settings::{NOTIFY_FROM, Settings};
 use contract::{Relation, Topic};
 use mailda_base::{clock::Time, error::Result};
 use mailda_store::{
-    Arguments, Json, Tx,
+    Arguments, Json, Lookup, Tx,
     jobs::{Job, Kind},
     stored_words,
 };
@@ -66,14 +66,13 @@ impl Notice {
         let (filter, arguments): (_, Arguments) = match &audience {
             Audience::User(user) => ("u.id = $3", &[user]),
             Audience::Holders(mailbox, relation) => (
-                "u.away_until <= $5
-                 AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3 AND relation = $4)",
-                &[mailbox, relation, &due],
+                "u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3 AND relation = $4)",
+                &[mailbox, relation],
             ),
             Audience::Among(mailbox, relation, addresses) => (
-                "u.away_until <= $5 AND u.email IN (SELECT value FROM json_each($6))
+                "u.email IN (SELECT value FROM json_each($5))
                  AND u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3 AND relation = $4)",
-                &[mailbox, relation, &due, &Json(addresses)],
+                &[mailbox, relation, &Json(addresses)],
             ),
             Audience::Members(mailbox) => {
                 ("u.id IN (SELECT principal_id FROM grants WHERE mailbox_id = $3)", &[mailbox])
@@ -81,12 +80,15 @@ impl Notice {
             Audience::Administrators => ("u.is_admin = 1 AND u.is_disabled = 0", &[]),
         };
         let sql = format!(
-            "SELECT u.id FROM users u WHERE {filter}
+            "SELECT u.id, u.away_until FROM users u WHERE {filter}
              AND coalesce((SELECT is_on FROM notice_choices WHERE user_id = u.id AND topic = $1), $2) = 1"
         );
         let choice: Arguments = &[&self.topic(), &self.topic().is_none_or(is_usual)];
+        let spares_those_away = matches!(audience, Audience::Holders(..) | Audience::Among(..));
         // A step's price counts a notice as one write, however many it tells.
-        for user in tx.off_the_meter(|| tx.rows::<String>(&sql, &[choice, arguments].concat()))? {
+        let users: Vec<(String, Time)> =
+            tx.off_the_meter(|| tx.look_up(Lookup::new(sql, &[choice, arguments].concat())))?;
+        for (user, _) in users.iter().filter(|(_, away_until)| !spares_those_away || *away_until <= due) {
             Job::new(Kind::Notice, &format!("{user}/{}/{id}", self.as_str()), None, due).schedule(tx)?;
         }
         Ok(())

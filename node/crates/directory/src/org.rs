@@ -5,7 +5,7 @@ use butler_ast::{Format, wording::quote};
 use contract::{Refusal, RefusalKind};
 use mailda_base::error::{Result, conflict, invalid};
 use mailda_language::parser::is_word_character;
-use mailda_store::{Json, Tx, audit::Audited};
+use mailda_store::{Json, Lookup, Tx, audit::Audited};
 use serde_json::{Map, Value, json};
 
 pub fn current(tx: &Tx) -> Result<Value> {
@@ -14,7 +14,7 @@ pub fn current(tx: &Tx) -> Result<Value> {
 
 /// The number of the snapshot that [`current`] gives.
 pub fn newest_seq(tx: &Tx) -> Result<u64> {
-    tx.one("SELECT max(seq) FROM org_snapshots", &[])
+    Ok(tx.look_up(Lookup::new("SELECT max(seq) FROM org_snapshots", &[]))?.pop().unwrap_or_default())
 }
 
 pub fn snapshot(tx: &Tx, seq: u64) -> Result<Value> {

@@ -6,7 +6,7 @@ use contract::Refusal;
 use mailda_base::error::{Result, invalid};
 pub use mailda_mime::subjects::collapse_reply_prefixes;
 use mailda_mime::{address, headers::one_line, markdown};
-use mailda_store::{Columns, Json, Tx, stored};
+use mailda_store::{Columns, Json, Lookup, Tx, stored};
 use runtime_ids::{DraftId, MailboxId, MessageId, RunId};
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,7 @@ impl Recipients {
 }
 
 stored! {
+    #[derive(Clone, PartialEq)]
     pub struct Draft {
         id: DraftId = "d.id",
         mailbox_id: MailboxId = "d.mailbox_id",
@@ -62,6 +63,10 @@ stored! {
 
 /// The cells of a [`Draft`], from `drafts d`.
 const COLUMNS: Columns = Draft::COLUMNS;
+
+fn written_by(run: RunId, id: &str) -> Lookup<Draft> {
+    Lookup::new(format!("SELECT {COLUMNS} FROM drafts d WHERE d.id = $1 AND d.run_id = $2"), &[&id, &run])
+}
 
 impl Draft {
     pub fn store(mut self, tx: &Tx, body: &str) -> Result<Self> {
@@ -94,6 +99,9 @@ impl Draft {
                 &self.options,
             ],
         )?;
+        if let Some(run) = self.run_id {
+            tx.remember(written_by(run, self.id.as_str()), vec![self.clone()]);
+        }
         Ok(self)
     }
 
@@ -103,17 +111,15 @@ impl Draft {
 
     /// A draft belongs to the run that wrote it: another run's is addressed to somebody else.
     pub fn of_run(tx: &Tx, id: &str, run: RunId) -> Result<Self> {
-        tx.row(&format!("SELECT {COLUMNS} FROM drafts d WHERE d.id = $1 AND d.run_id = $2"), &[&id, &run])?.ok_or_else(
-            || {
-                let what = format!("this run wrote no draft {}", butler_ast::wording::quote(id));
-                invalid(
-                    "E_NO_SUCH_DRAFT",
-                    what,
-                    "A run may use only its own drafts.",
-                    "Give what a `draft` node bound, as in `${steps.reply}`.",
-                )
-            },
-        )
+        tx.look_up(written_by(run, id))?.pop().ok_or_else(|| {
+            let what = format!("this run wrote no draft {}", butler_ast::wording::quote(id));
+            invalid(
+                "E_NO_SUCH_DRAFT",
+                what,
+                "A run may use only its own drafts.",
+                "Give what a `draft` node bound, as in `${steps.reply}`.",
+            )
+        })
     }
 
     /// Its text without any formatting.

@@ -5,7 +5,7 @@ use contract::response::{Block, Page, parts};
 use mailda_base::{clock::Time, error::Result};
 use mailda_mime::address;
 use mailda_rules::customers::{self as rules, address_key};
-use mailda_store::{Json, Paging, Tx};
+use mailda_store::{Json, Lookup, Paging, Tx};
 
 pub enum Sender {
     Customer(Customer),
@@ -55,6 +55,10 @@ pub fn list(tx: &Tx, paging: &Paging) -> Result<Page<Block>> {
 
 /// A block that holds for one of these addresses: of its customer, of the address without its tag, or of its domain.
 pub fn covering(tx: &Tx, addresses: &[impl AsRef<str>]) -> Result<Option<String>> {
+    Ok(tx.look_up(one_covering(addresses))?.pop())
+}
+
+pub(crate) fn one_covering(addresses: &[impl AsRef<str>]) -> Lookup<String> {
     let spellings = |given: &str| {
         let key = address_key(given);
         [address::untagged(&key), format!("@{}", address::domain(&key)), key]
@@ -65,5 +69,5 @@ pub fn covering(tx: &Tx, addresses: &[impl AsRef<str>]) -> Result<Option<String>
             SELECT value FROM json_each($1) UNION ALL SELECT main_address FROM main UNION ALL
             SELECT address FROM customers WHERE main_address <> address AND main_address IN (SELECT * FROM main)
         ) LIMIT 1";
-    tx.row(sql, &[&Json(keys)])
+    Lookup::new(sql, &[&Json(&keys)]).of_keys(keys)
 }

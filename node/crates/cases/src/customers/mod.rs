@@ -11,7 +11,7 @@ use contract::response::{self, Page, parts};
 use mailda_base::error::Result;
 use mailda_mime::address;
 use mailda_rules::customers::{address_key, name_in_mail};
-use mailda_store::{Json, Paging, Tx, stored};
+use mailda_store::{Arguments, Json, Lookup, Paging, Tx, stored};
 use runtime_ids::MailboxId;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
@@ -39,6 +39,7 @@ pub struct Customer {
 }
 
 stored! {
+    #[derive(Clone, PartialEq)]
     struct Row {
         address: String = "m.address",
         company_key: Option<String> = "m.company_key",
@@ -67,15 +68,22 @@ impl Row {
     }
 }
 
+/// A row's key is its address, for a customer who has only one.
+fn row_of(key: &str) -> Lookup<Row> {
+    let source = "customers a JOIN customers m ON m.address = a.main_address";
+    Lookup::new(format!("{} WHERE a.address = $1", Row::COLUMNS.of(source)), &[&key]).of_keys([key.into()])
+}
+
+/// Reads in one round trip what [`Customer::at`] will want.
+pub(crate) fn read_ahead<'a>(tx: &Tx, addresses: impl Iterator<Item = &'a str>) -> Result {
+    tx.read_ahead(addresses.map(|address| row_of(&address_key(address))))
+}
+
 impl Customer {
     /// An address that nothing is known of has an empty record, which is not stored.
     pub fn at(tx: &Tx, address: &str) -> Result<Self> {
         let key = address_key(address);
-        let sql = format!(
-            "SELECT {} FROM customers a JOIN customers m ON m.address = a.main_address WHERE a.address = $1",
-            Row::COLUMNS
-        );
-        match tx.row::<Row>(&sql, &[&key])? {
+        match tx.look_up(row_of(&key))?.pop() {
             Some(row) => row.open(tx),
             None => {
                 Ok(Self { addresses: vec![key], record: Record::default(), chosen_company: None, is_stored: false })
@@ -123,11 +131,10 @@ impl Customer {
     fn save(&self, tx: &Tx) -> Result {
         let address = self.main_address();
         let ciphertext = tx.vault.encrypt(&binding(address), &serde_json::to_vec(&self.record)?)?;
-        tx.execute(
-            "INSERT INTO customers (address, main_address, domain, company_key, record_ciphertext)
-             VALUES ($1, $1, $2, $3, $4) ON CONFLICT (address) DO UPDATE SET company_key = $3, record_ciphertext = $4",
-            &[&address, &address::domain(address), &self.chosen_company, &ciphertext],
-        )
+        let sql = "INSERT INTO customers (address, main_address, domain, company_key, record_ciphertext)
+            VALUES ($1, $1, $2, $3, $4) ON CONFLICT (address) DO UPDATE SET company_key = $3, record_ciphertext = $4";
+        let arguments: Arguments = &[&address, &address::domain(address), &self.chosen_company, &ciphertext];
+        if self.addresses.len() == 1 { tx.execute_on(address, sql, arguments) } else { tx.execute(sql, arguments) }
     }
 }
 

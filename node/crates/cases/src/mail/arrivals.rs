@@ -4,8 +4,11 @@
 //! deletes the row, so a large message is written once. Erasing a person takes their rows too.
 
 use super::messages;
-use mailda_base::{clock::Time, error::Result};
-use mailda_store::{Tx, jobs, stored};
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result},
+};
+use mailda_store::{Json, Tx, jobs, stored};
 use runtime_ids::{MailboxId, MessageId};
 
 stored! {
@@ -53,7 +56,9 @@ impl Arrival {
     }
 
     pub fn raw(&self, tx: &Tx) -> Result<Vec<u8>> {
-        messages::content(tx, self.message_id, self.content_seq)
+        let ciphertext = tx.look_up(messages::ciphertext(self.content_seq))?.pop();
+        let ciphertext = ciphertext.ok_or_else(|| Error::damaged(self.message_id, "its content is missing"))?;
+        tx.vault.decrypt(self.message_id.as_str(), &ciphertext)
     }
 
     /// For an arrival that is now a message, which keeps the content.
@@ -84,6 +89,16 @@ pub fn waiting_mailboxes(tx: &Tx) -> Result<Vec<MailboxId>> {
 /// A mailbox's arrivals that can be filed now, in the order that they were accepted.
 pub fn due(tx: &Tx, mailbox: MailboxId, most: u64) -> Result<Vec<Arrival>> {
     select(tx, "WHERE mailbox_id = $1 AND retry_at <= $2 ORDER BY content_seq LIMIT $3", &[&mailbox, &tx.now, &most])
+}
+
+/// Reads in one round trip what [`Arrival::raw`] will want.
+pub fn read_ahead(tx: &Tx, arrivals: &[Arrival]) -> Result {
+    tx.read_ahead(arrivals.iter().map(|arrival| messages::ciphertext(arrival.content_seq)))
+}
+
+/// Those of these messages that nobody has filed or erased.
+pub fn still_waiting(tx: &Tx, ids: &[MessageId]) -> Result<Vec<MessageId>> {
+    tx.rows("SELECT message_id FROM arrivals WHERE message_id IN (SELECT value FROM json_each($1))", &[&Json(ids)])
 }
 
 pub fn count_due(tx: &Tx, mailbox: MailboxId) -> Result<u64> {

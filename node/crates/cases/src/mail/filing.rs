@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Case, customers, events,
     events::{By, Event, Kind, Turn},
-    replies,
+    fields, replies,
 };
 use contract::{CaseState, Folder, Relation, WaitingOn};
 use mailda_base::error::Result;
@@ -30,6 +30,7 @@ use mailda_mime::{
 use mailda_rules::case::Change;
 use mailda_store::Tx;
 use runtime_ids::{CaseId, ConversationId, MessageId};
+use std::collections::HashSet;
 
 pub struct Filed {
     pub message_id: MessageId,
@@ -68,6 +69,22 @@ struct Filing<'a> {
 pub fn file_into(tx: &Tx, mailbox: &Mailbox, mail: &Mail, provenance: Provenance, case: CaseId) -> Result<Filed> {
     let (sender, id) = (Sender::of(mail, mailbox, None), MessageId::mint_at(tx.now.into()));
     Filing { tx, mailbox, mail, sender, by_member: None, arrival: None, provenance, id, into: Some(case) }.file()
+}
+
+/// Reads in a few round trips what [`file`] will ask about each of these messages.
+pub fn read_ahead(tx: &Tx, mailbox: &Mailbox, all_mail: &[&Mail]) -> Result {
+    let senders = Vec::from_iter(all_mail.iter().map(|mail| Sender::of(mail, mailbox, None)));
+    tx.read_ahead(all_mail.iter().map(|mail| threads::copies(mailbox.id, mail)))?;
+    tx.read_ahead(all_mail.iter().filter_map(|mail| threads::nearest_case(mailbox.id, mail, false)))?;
+    tx.read_ahead(senders.iter().map(Sender::block))?;
+    customers::read_ahead(tx, senders.iter().map(|sender| sender.reply_address))?;
+    let mut new_conversations = HashSet::new();
+    for mail in all_mail.iter().filter(|mail| mail.ancestors.is_empty()) {
+        if threads::first_copy(tx, mailbox.id, mail)?.is_none() {
+            new_conversations.insert(&mail.fingerprint.digest);
+        }
+    }
+    tx.reserve_case_numbers(new_conversations.len())
 }
 
 pub fn file(
@@ -145,6 +162,10 @@ impl Filing<'_> {
             Some(Turn::Answers) => replies::note_turn(tx, case.id)?,
             None => {}
         }
+        if thread.is_none() && turn != Some(Turn::Answers) {
+            fields::remember_none(tx, case.id);
+            replies::remember_none(tx, case.id, turn.map(|_| tx.now));
+        }
         Ok(Filed {
             message_id: id,
             case_id: case.id,
@@ -167,8 +188,7 @@ impl Filing<'_> {
         if self.is_sent_copy() || self.provenance.is_history() {
             return Ok(false);
         }
-        let senders = [self.sender.reply_address, &self.sender.correspondent()];
-        Ok(self.tx.off_the_meter(|| customers::blocks::covering(self.tx, &senders))?.is_some())
+        Ok(!self.tx.off_the_meter(|| self.tx.look_up(self.sender.block()))?.is_empty())
     }
 
     /// The name in From is kept only for the address beside it.

@@ -4,7 +4,10 @@ use super::provenance::{Caution, MemberRole, Provenance, Sort};
 use crate::{Case, events::IS_BEFORE};
 use budgets::EMAIL_EXCERPT_BYTES_PER_CHAR;
 use contract::response::{Attachment, MessageSummary, parts};
-use mailda_base::{clock::Time, error::Result};
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result},
+};
 use mailda_mime::{
     parts::{File, Parts},
     reading::Mail,
@@ -12,10 +15,12 @@ use mailda_mime::{
     structure::MimePart,
     subjects,
 };
-use mailda_store::{Columns, Json, Paging, Tx, stored};
+use mailda_store::{Columns, Json, Lookup, Paging, Tx, stored};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
+use std::sync::LazyLock;
 
 stored! {
+    #[derive(Clone, PartialEq)]
     pub struct Message {
         id: MessageId = "m.id",
         mailbox_id: MailboxId = "m.mailbox_id",
@@ -48,13 +53,19 @@ stored! {
 const COLUMNS: Columns = Message::COLUMNS;
 const JOINS: &str = "JOIN mailboxes b ON b.id = m.mailbox_id JOIN cases c ON c.id = m.case_id";
 
+fn by_id(id: &str) -> Lookup<Message> {
+    static SQL: LazyLock<String> =
+        LazyLock::new(|| format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = $1"));
+    Lookup::new(&*SQL, &[&id])
+}
+
 impl Message {
     pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
-        tx.row(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = $1"), &[&id])
+        Ok(tx.look_up(by_id(id))?.pop())
     }
 
     pub fn get(tx: &Tx, id: MessageId) -> Result<Self> {
-        tx.one(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.id = $1"), &[&id])
+        Self::find(tx, id.as_str())?.ok_or_else(|| Error::damaged("the database", format!("{id} is missing")))
     }
 
     pub fn raw(&self, tx: &Tx) -> Result<Vec<u8>> {
@@ -86,11 +97,15 @@ impl Message {
 impl Message {
     /// Opens it, and lends its headers and its parts.
     pub fn read<T>(&self, tx: &Tx, look: impl FnOnce(Mail, &MimePart, &Parts) -> T) -> Result<T> {
-        let raw = self.raw(tx)?;
-        let lines = structure::with_line_feeds(&raw);
+        Ok(self.read_from(&self.raw(tx)?, look))
+    }
+
+    /// The same, for a caller that has its bytes already.
+    pub fn read_from<T>(&self, raw: &[u8], look: impl FnOnce(Mail, &MimePart, &Parts) -> T) -> T {
+        let lines = structure::with_line_feeds(raw);
         let top = MimePart::new(&lines);
         let parts = Parts::of(&top);
-        Ok(look(Mail::describe(Some(&self.return_path), &top, &parts), &top, &parts))
+        look(Mail::describe(Some(&self.return_path), &top, &parts), &top, &parts)
     }
 
     /// Whether it is in a case's conversation, as its own or as routed there.
@@ -151,9 +166,8 @@ pub(super) fn store_content(tx: &Tx, id: MessageId, raw: &[u8]) -> Result {
     tx.execute("INSERT INTO message_contents (ciphertext) VALUES ($1)", &[&tx.vault.encrypt(id.as_str(), raw)?])
 }
 
-pub(super) fn content(tx: &Tx, id: MessageId, seq: i64) -> Result<Vec<u8>> {
-    let ciphertext: Vec<u8> = tx.one("SELECT ciphertext FROM message_contents WHERE seq = $1", &[&seq])?;
-    tx.vault.decrypt(id.as_str(), &ciphertext)
+pub(super) fn ciphertext(seq: i64) -> Lookup<Vec<u8>> {
+    Lookup::new("SELECT ciphertext FROM message_contents WHERE seq = $1", &[&seq])
 }
 
 pub(super) fn delete_content(tx: &Tx, seq: i64) -> Result {
@@ -182,32 +196,60 @@ impl NewMessage<'_> {
     pub(super) fn insert(&self, tx: &Tx) -> Result {
         let Self { case, mail, provenance, .. } = self;
         let content_seq = self.content_seq.map_or_else(|| tx.one("SELECT last_insert_rowid()", &[]), Ok)?;
+        let stored = Message {
+            id: self.id,
+            mailbox_id: case.mailbox_id,
+            mailbox: case.mailbox.clone(),
+            case_id: case.id,
+            conversation_id: case.conversation_id,
+            bytes: mail.raw.len() as u64,
+            received_at: tx.now,
+            is_sent_copy: provenance.sort == Sort::SentCopy,
+            automated_reason: self.automated_reason.map(String::from),
+            return_path: mail.return_path.clone(),
+            from: mail.from.clone(),
+            reply_to: mail.reply_to.first().cloned(),
+            redeliveries: 0,
+            paused_butlers: None,
+            subject: mail.subject.clone(),
+            header_id: mail.header_id.clone(),
+            ancestors: Json(mail.ancestors.clone()),
+            is_history: provenance.is_history(),
+            is_junk: provenance.sort == Sort::Junk,
+            caution: self.caution,
+            reply_address: self.reply_address.unwrap_or(&mail.return_path).into(),
+            delivered_to: Some(self.delivered_to.as_ref().unwrap_or(&case.mailbox).clone()),
+            alias: self.alias.clone(),
+            member_role: self.member_role,
+        };
         tx.insert(
             "messages",
             &[
-                ("id", &self.id),
-                ("mailbox_id", &case.mailbox_id),
-                ("case_id", &case.id),
+                ("id", &stored.id),
+                ("mailbox_id", &stored.mailbox_id),
+                ("case_id", &stored.case_id),
                 ("content_seq", &content_seq),
-                ("bytes", &(mail.raw.len() as u64)),
-                ("received_at", &tx.now),
-                ("is_sent_copy", &(provenance.sort == Sort::SentCopy)),
-                ("is_junk", &(provenance.sort == Sort::Junk)),
-                ("is_history", &provenance.is_history()),
-                ("automated_reason", &self.automated_reason),
-                ("return_path", &mail.return_path),
-                ("from_address", &mail.from),
-                ("reply_to", &mail.reply_to.first()),
-                ("subject", &mail.subject),
-                ("header_id", &mail.header_id),
-                ("ancestors", &Json(&mail.ancestors)),
-                ("caution", &self.caution),
+                ("bytes", &stored.bytes),
+                ("received_at", &stored.received_at),
+                ("is_sent_copy", &stored.is_sent_copy),
+                ("is_junk", &stored.is_junk),
+                ("is_history", &stored.is_history),
+                ("automated_reason", &stored.automated_reason),
+                ("return_path", &stored.return_path),
+                ("from_address", &stored.from),
+                ("reply_to", &stored.reply_to),
+                ("subject", &stored.subject),
+                ("header_id", &stored.header_id),
+                ("ancestors", &stored.ancestors),
+                ("caution", &stored.caution),
                 ("reply_address", &self.reply_address),
                 ("delivered_to", &self.delivered_to),
-                ("alias", &self.alias),
-                ("member_role", &self.member_role),
+                ("alias", &stored.alias),
+                ("member_role", &stored.member_role),
             ],
-        )
+        )?;
+        tx.remember(by_id(self.id.as_str()), vec![stored]);
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ use mailda_mime::{
     reading::{BOUNCE, Mail, SELF},
 };
 use mailda_rules::profile::ReplyTo;
+use mailda_store::Lookup;
 
 pub(super) struct Sender<'a> {
     mailbox: &'a Mailbox,
@@ -35,6 +36,11 @@ impl<'a> Sender<'a> {
     /// Whom staff would say that it is from.
     pub(super) fn correspondent(&self) -> String {
         if self.is_vouched_for || self.is_forwarded { address::fold(self.reply_address) } else { self.mail.author() }
+    }
+
+    /// Finds a block that keeps their mail out.
+    pub(super) fn block(&self) -> Lookup<String> {
+        crate::customers::blocks::one_covering(&[self.reply_address, &self.correspondent()])
     }
 
     /// Of inbound mail.

@@ -4,7 +4,7 @@ use super::members;
 use crate::Case;
 use mailda_base::error::Result;
 use mailda_mime::{address, reading::Mail, writing};
-use mailda_store::{Json, Tx};
+use mailda_store::{Json, Lookup, Tx};
 use runtime_ids::{CaseId, MailboxId, MessageId, SendId};
 use sha2::{Digest, Sha256};
 
@@ -25,15 +25,15 @@ const OF_NOTICE: &str = "notice";
 
 /// An earlier copy of this message: the same mailbox, Message-ID, From, Date, Subject and body.
 pub(super) fn first_copy(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<Option<MessageId>> {
-    tx.row(
-        "SELECT message_id FROM message_ids WHERE mailbox_id = $1 AND header_id = $2 AND fingerprint IN ($3, $4)",
-        &[
-            &mailbox,
-            &mail.header_id.as_deref().unwrap_or(NO_ID),
-            &mail.fingerprint.digest,
-            &mail.fingerprint.when_cut_short,
-        ],
-    )
+    Ok(tx.look_up(copies(mailbox, mail))?.into_iter().next())
+}
+
+/// The rows of `message_ids` have their Message-ID as their key, and those of `participants` their address.
+pub(super) fn copies(mailbox: MailboxId, mail: &Mail) -> Lookup<MessageId> {
+    let header_id = mail.header_id.as_deref().unwrap_or(NO_ID);
+    let sql = "SELECT message_id FROM message_ids WHERE mailbox_id = $1 AND header_id = $2 AND fingerprint IN ($3, $4)";
+    Lookup::new(sql, &[&mailbox, &header_id, &mail.fingerprint.digest, &mail.fingerprint.when_cut_short])
+        .of_keys([header_id.into()])
 }
 
 /// The case of the Node's own send that this is a copy of.
@@ -58,20 +58,26 @@ pub fn is_own_send(tx: &Tx, mailbox: MailboxId, copy: &Mail) -> Result<bool> {
 ///
 /// Knowing the Message-ID of one of the Node's own sends is that right, from any address, unless it can be guessed.
 pub(super) fn find(tx: &Tx, mailbox: MailboxId, mail: &Mail, is_staff: bool) -> Result<Option<CaseId>> {
+    nearest_case(mailbox, mail, is_staff).map_or(Ok(None), |lookup| Ok(tx.look_up(lookup)?.pop()))
+}
+
+/// `None` if the mail cites nothing.
+pub(super) fn nearest_case(mailbox: MailboxId, mail: &Mail, is_staff: bool) -> Option<Lookup<CaseId>> {
     if mail.ancestors.is_empty() {
-        return Ok(None);
+        return None;
     }
     let [author, in_punycode, in_unicode] = address::spellings(&mail.author());
     let guessable = Vec::from_iter(mail.ancestors.iter().filter(|id| can_be_guessed(id)));
     let cited = Vec::from_iter(mail.ancestors.iter().flat_map(|id| [partial_id(BY_RELAY, id), id.clone()]));
-    tx.row(
+    let lookup = Lookup::new(
         "SELECT i.case_id FROM json_each($2) cited CROSS JOIN message_ids i
          WHERE i.mailbox_id = $1 AND i.header_id = cited.value AND ($4 = 1
              OR (i.message_id IS NULL AND i.header_id NOT IN (SELECT value FROM json_each($7)))
              OR EXISTS (SELECT 1 FROM participants WHERE case_id = i.case_id AND address IN ($3, $5, $6)))
          ORDER BY cited.key DESC, i.case_id DESC LIMIT 1",
-        &[&mailbox, &Json(cited), &author, &is_staff, &in_punycode, &in_unicode, &Json(guessable)],
-    )
+        &[&mailbox, &Json(&cited), &author, &is_staff, &in_punycode, &in_unicode, &Json(guessable)],
+    );
+    Some(lookup.of_keys(cited.into_iter().chain([author, in_punycode, in_unicode])))
 }
 
 /// Before format 3 a send's Message-ID was only its id, and the ids of one millisecond are a few apart.
@@ -81,10 +87,12 @@ fn can_be_guessed(header_id: &str) -> bool {
 }
 
 pub(super) fn index_message(tx: &Tx, mailbox: MailboxId, case: CaseId, id: MessageId, mail: &Mail) -> Result {
-    tx.execute(
+    let header_id = mail.header_id.as_deref().unwrap_or(NO_ID);
+    tx.execute_on(
+        header_id,
         "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
          VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-        &[&mailbox, &mail.header_id.as_deref().unwrap_or(NO_ID), &mail.fingerprint.digest, &case, &id],
+        &[&mailbox, &header_id, &mail.fingerprint.digest, &case, &id],
     )?;
     add_participants(tx, case, [&mail.author()].into_iter().chain(&mail.to).chain(&mail.cc))
 }
@@ -96,7 +104,8 @@ pub fn index_send<'a>(
     header_id: &str,
     recipients: impl Iterator<Item = &'a String>,
 ) -> Result {
-    tx.execute(
+    tx.execute_on(
+        header_id,
         "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
          VALUES ($1, $2, $3, $4, NULL) ON CONFLICT DO NOTHING",
         &[&mailbox, &header_id, &NO_FINGERPRINT, &case],
@@ -127,11 +136,9 @@ pub(super) fn case_of_notice(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result
 }
 
 pub fn add_participants<'a>(tx: &Tx, case: CaseId, addresses: impl Iterator<Item = &'a String>) -> Result {
-    for address in addresses.filter(|address| !address.is_empty()) {
-        tx.execute(
-            "INSERT INTO participants (case_id, address) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-            &[&case, &address.to_lowercase()],
-        )?;
+    for address in addresses.filter(|address| !address.is_empty()).map(|address| address.to_lowercase()) {
+        let sql = "INSERT INTO participants (case_id, address) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        tx.execute_on(&address, sql, &[&case, &address])?;
     }
     Ok(())
 }

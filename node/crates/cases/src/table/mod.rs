@@ -9,14 +9,19 @@ pub mod regrouping;
 mod updates;
 
 use contract::{CaseState, Folder, Target, WaitingOn};
-use mailda_base::{clock::Time, error::Result};
+use mailda_base::{
+    clock::Time,
+    error::{Error, Result},
+};
 use mailda_directory::{mailboxes::Mailbox, names_a_user};
-use mailda_store::{Dialects, Json, Select, Tx, stored};
+use mailda_store::{Json, Lookup, Select, Tx, stored};
 use runtime_ids::{CaseId, ConversationId, MailboxId, MessageId};
+use std::sync::LazyLock;
 pub(crate) use updates::ANSWERS;
 pub use updates::note_turn;
 
 stored! {
+    #[derive(Clone, PartialEq)]
     pub struct Case {
         id: CaseId = "c.id",
         conversation_id: ConversationId = "c.conversation_id",
@@ -57,6 +62,13 @@ fn select_by(column: &str) -> String {
     )
 }
 
+/// A case that has been neither merged nor erased.
+fn whole_case(id: &str) -> Lookup<Case> {
+    static SQL: LazyLock<String> =
+        LazyLock::new(|| format!("{SELECT} WHERE c.id = $1 AND c.merged_into_id IS NULL AND c.folder <> 'erased'"));
+    Lookup::new(&*SQL, &[&id])
+}
+
 impl Case {
     /// An open case in the inbox, which is not yet stored.
     pub fn new(tx: &Tx, mailbox: &Mailbox, correspondent: Option<&str>, subject: &str) -> Self {
@@ -89,12 +101,7 @@ impl Case {
     }
 
     pub fn insert(self, tx: &Tx) -> Result<Self> {
-        let next_number = tx.choose(Dialects {
-            sqlite: "SELECT coalesce(max(number), 0) + 1 FROM cases",
-            // Mailboxes open cases side by side there.
-            postgres: "SELECT nextval('case_numbers')",
-        });
-        let number = self.number.map_or_else(|| tx.off_the_meter(|| tx.one(next_number, &[])), Ok)?;
+        let number = self.number.map_or_else(|| tx.next_case_number(), Ok)?;
         tx.insert(
             "cases",
             &[
@@ -117,7 +124,19 @@ impl Case {
                 ("rating_secret", &self.rating_secret),
             ],
         )?;
-        Ok(Self { number: Some(number), ..self })
+        let case = Self { number: Some(number), ..self };
+        let as_stored = Self {
+            assignee_id: None,
+            assignee: None,
+            snoozed_until: None,
+            routed_to: None,
+            due_at: None,
+            due_for: None,
+            labels: Json(Vec::new()),
+            ..case.clone()
+        };
+        tx.remember(whole_case(case.id.as_str()), vec![as_stored]);
+        Ok(case)
     }
 
     /// Its holder's address, unless that is a Butler or nobody.
@@ -132,7 +151,10 @@ impl Case {
     }
 
     pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
-        tx.row(&select_by("id"), &[&id])
+        match tx.look_up(whole_case(id))?.pop() {
+            None => tx.off_the_meter(|| tx.row(&select_by("id"), &[&id])),
+            found => Ok(found),
+        }
     }
 
     pub fn of_conversation(tx: &Tx, id: &str) -> Result<Option<Self>> {
@@ -140,7 +162,7 @@ impl Case {
     }
 
     pub fn get(tx: &Tx, id: CaseId) -> Result<Self> {
-        tx.one(&select_by("id"), &[&id])
+        Self::find(tx, id.as_str())?.ok_or_else(|| Error::damaged("the database", format!("{id} is missing")))
     }
 
     pub fn get_even_if_merged(tx: &Tx, id: CaseId) -> Result<Self> {
@@ -184,7 +206,10 @@ pub fn mailboxes_reached(tx: &Tx, ids: &[&str]) -> Result<Vec<MailboxId>> {
 }
 
 pub(crate) fn mailbox_of(tx: &Tx, id: CaseId) -> Result<MailboxId> {
-    tx.one("SELECT mailbox_id FROM cases WHERE id = $1", &[&id])
+    match tx.look_up(whole_case(id.as_str()))?.pop() {
+        Some(case) => Ok(case.mailbox_id),
+        None => tx.off_the_meter(|| tx.one("SELECT mailbox_id FROM cases WHERE id = $1", &[&id])),
+    }
 }
 
 pub const MERGED: &str = "case_merged";
@@ -192,9 +217,12 @@ pub const ROUTED: &str = "case_routed";
 
 /// Which of those has become of a case, if either has.
 pub fn fate(tx: &Tx, id: CaseId) -> Result<Option<String>> {
+    if let Some(case) = tx.look_up(whole_case(id.as_str()))?.pop() {
+        return Ok(case.routed_to.map(|_| ROUTED.into()));
+    }
     let sql = "SELECT CASE WHEN merged_into_id IS NOT NULL THEN $2 WHEN routed_to_id IS NOT NULL THEN $3 END
         FROM cases WHERE id = $1";
-    tx.one(sql, &[&id, &MERGED, &ROUTED])
+    tx.off_the_meter(|| tx.one(sql, &[&id, &MERGED, &ROUTED]))
 }
 
 /// Where a case's conversation goes on now. A caller that writes has called [`lock`].

@@ -1,6 +1,6 @@
 //! What a day's work changes in a case's row.
 
-use super::Case;
+use super::{Case, whole_case};
 use crate::events::{By, Event, Kind};
 use contract::WaitingOn;
 use mailda_base::error::Result;
@@ -11,11 +11,18 @@ use runtime_ids::{CaseId, MessageId};
 impl Case {
     /// Stores all that a change under the rules can alter, other than labels.
     pub(crate) fn save_state(&self, tx: &Tx) -> Result {
+        let before = tx.known(&whole_case(self.id.as_str())).and_then(|mut rows| rows.pop());
+        let Self { id, state, assignee_id, assignee, folder, snoozed_until, routed_to, .. } = self.clone();
         tx.execute(
             "UPDATE cases SET state = $2, assignee_id = $3, folder = $4, snoozed_until = $5, routed_to_id = $6
              WHERE id = $1",
-            &[&self.id, &self.state, &self.assignee_id, &self.folder, &self.snoozed_until, &self.routed_to],
-        )
+            &[&id, &state, &assignee_id, &folder, &snoozed_until, &routed_to],
+        )?;
+        if let Some(before) = before {
+            let after = Self { state, assignee_id, assignee, folder, snoozed_until, routed_to, ..before };
+            tx.remember(whole_case(id.as_str()), vec![after]);
+        }
+        Ok(())
     }
 
     /// Moves it to the top of a list by activity.
