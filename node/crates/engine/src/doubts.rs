@@ -9,7 +9,7 @@ use mailda_rules::{
     gates::Caution,
 };
 use mailda_store::{
-    Tx, clock,
+    Lookup, Tx, clock,
     jobs::{Job, Kind},
 };
 use runtime_ids::{MailboxId, RunId};
@@ -65,5 +65,14 @@ pub fn note_fetch(tx: &Tx, mailbox: MailboxId, turns: &Job, arrived_at: Time) ->
 
 /// When the job that has this subject was restored from a backup, if it was.
 pub(crate) fn restored_at(tx: &Tx, subject: &str) -> Result<Option<Time>> {
-    tx.row("SELECT at FROM restored_turns WHERE subject = $1", &[&subject])
+    Ok(tx.look_up(restore_of(subject))?.pop())
+}
+
+/// For a job that has just been made.
+pub(crate) fn remember_no_restore(tx: &Tx, subject: &str) {
+    tx.remember(restore_of(subject), Vec::new());
+}
+
+fn restore_of(subject: &str) -> Lookup<Time> {
+    Lookup::new("SELECT at FROM restored_turns WHERE subject = $1", &[&subject])
 }

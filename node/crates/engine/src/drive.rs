@@ -60,15 +60,20 @@ pub fn drive(store: &Store, programs: &Programs, id: RunId, effort: Effort) -> R
     drive_from(store, programs, id, None, effort)
 }
 
-/// A caller that has just started the run gives its `event`, which spares reading the journal back.
-pub fn drive_from(
+/// A run that the caller has just started, and so need not be read back.
+pub(crate) struct Started {
+    pub(crate) run: Run,
+    pub(crate) event: Value,
+}
+
+pub(crate) fn drive_from(
     store: &Store,
     programs: &Programs,
     id: RunId,
-    event: Option<&Value>,
+    started: Option<Started>,
     effort: Effort,
 ) -> Result<Driven> {
-    match catch_unwind(AssertUnwindSafe(|| resume(store, programs, id, event, effort))) {
+    match catch_unwind(AssertUnwindSafe(|| resume(store, programs, id, started, effort))) {
         Ok(Err(error)) if error.is_damage() => abandon(store, id, RunState::Failed, REPLAY_DIVERGED),
         Ok(driven) => driven,
         Err(_) => abandon(store, id, RunState::Failed, "panicked"),
@@ -84,11 +89,12 @@ fn abandon(store: &Store, id: RunId, state: RunState, reason: &str) -> Result<Dr
     })
 }
 
-fn resume(store: &Store, programs: &Programs, id: RunId, event: Option<&Value>, effort: Effort) -> Result<Driven> {
+fn resume(store: &Store, programs: &Programs, id: RunId, started: Option<Started>, effort: Effort) -> Result<Driven> {
+    let (run, event) = started.map(|Started { run, event }| (run, event)).unzip();
     let (run, stored) = store.read(|tx| {
-        let run = Run::get(tx, id)?;
+        let run = run.map_or_else(|| Run::get(tx, id), Ok)?;
         let replay = || match event {
-            Some(event) => Replay::from_start(tx, programs, &run, event.clone()),
+            Some(event) => Replay::from_start(tx, programs, &run, event),
             None => Replay::load(tx, programs, &run),
         };
         let stored = match run.state == RunState::Running && !run.paused {

@@ -8,7 +8,7 @@ use mailda_base::{
 };
 use mailda_language::value::Value;
 use mailda_services::Ask;
-use mailda_store::{Json, Tx};
+use mailda_store::{Json, Lookup, Tx};
 use runtime_ids::{ApprovalId, RunId, SendId};
 use serde::{Deserialize, Serialize};
 
@@ -84,7 +84,9 @@ pub(crate) fn append(tx: &Tx, run: RunId, step: u64, node: &str, spent: u64, ent
     tx.execute(
         "INSERT INTO journal (run_id, step, format, node, spent, ciphertext) VALUES ($1, $2, $3, $4, $5, $6)",
         &[&run, &step, &FORMAT, &node, &spent, &ciphertext],
-    )
+    )?;
+    tx.remember(step_of(run, step + 1), Vec::new());
+    Ok(())
 }
 
 /// The newest step, and its node.
@@ -106,7 +108,11 @@ pub(crate) fn entry(tx: &Tx, run: RunId, step: u64) -> Result<Entry> {
 }
 
 pub(crate) fn has_step(tx: &Tx, run: RunId, step: u64) -> Result<bool> {
-    tx.one("SELECT EXISTS (SELECT 1 FROM journal WHERE run_id = $1 AND step = $2)", &[&run, &step])
+    Ok(!tx.look_up(step_of(run, step))?.is_empty())
+}
+
+fn step_of(run: RunId, step: u64) -> Lookup<u64> {
+    Lookup::new("SELECT step FROM journal WHERE run_id = $1 AND step = $2", &[&run, &step])
 }
 
 /// Each row is opened as the step that its place says, so one that is missing or moved does not open.

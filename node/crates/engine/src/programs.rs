@@ -27,7 +27,12 @@ pub(crate) struct Compiled {
     /// What can be in each node's content.
     pub(crate) ingredients: BTreeMap<usize, Vec<trust::Use>>,
     pub(crate) reliances: Vec<trust::Reliance>,
+    /// Those of [`COSTLY`] that it cannot read.
+    pub(crate) unread: Vec<&'static str>,
 }
+
+/// The fields of `event` that are bulky or slow to work out. Only a Butler that may read one is given it.
+const COSTLY: [&str; 6] = ["text", "new_text", "headers", "customer", "language", "is_thanks"];
 
 impl Deref for Compiled {
     type Target = Program;
@@ -70,7 +75,8 @@ impl Programs {
         let program = Program::of_published(butler_ast::host::check_either(&stored.json, Format::Json).ok()?);
         let program = (is_program_of(stored, &program) && trust::breaches(&program).is_empty()).then(|| {
             let (ingredients, reliances) = (trust::ingredients(&program), trust::reliances(&program));
-            Arc::new(Compiled { ingredients, reliances, program })
+            let unread = COSTLY.into_iter().filter(|name| !program.may_read(name)).collect();
+            Arc::new(Compiled { ingredients, reliances, unread, program })
         })?;
         let mut compiled = self.compiled.lock();
         if compiled.values().map(|program| program.butler.canonical().len()).sum::<usize>()

@@ -7,18 +7,20 @@ use contract::{
     response::{RunSummary, parts},
 };
 use mailda_base::{clock::Time, error::Result};
+use mailda_cases::mail::messages::Message;
 use mailda_directory::{
     Principal,
     notices::{Audience, Notice},
 };
 use mailda_rules::gates::Caution;
 use mailda_store::{
-    Arguments, Columns, Json, Paging, Tx, jobs,
+    Arguments, Json, Lookup, Paging, Select, Tx, jobs,
     jobs::{Job, Kind},
     stored,
 };
 use mailda_versions::Listener;
 use runtime_ids::{CaseId, MailboxId, MessageId, RunId, VersionId};
+use std::sync::LazyLock;
 
 /// The reason of a run whose journal is gone.
 pub const ERASED: &str = "erased";
@@ -27,6 +29,7 @@ pub const ERASED: &str = "erased";
 pub(crate) const APPROVAL_AWAITING: &str = "approval_awaiting";
 
 stored! {
+    #[derive(Clone, PartialEq)]
     pub struct Run {
         id: RunId = "r.id",
         message_id: Option<MessageId> = "r.message_id",
@@ -55,15 +58,12 @@ stored! {
     }
 }
 
-const COLUMNS: Columns = Run::COLUMNS;
+const SELECT: Select = Run::COLUMNS
+    .of("runs r JOIN butlers b ON b.id = r.butler_id JOIN butler_versions v ON v.id = r.version_id
+     JOIN users u ON u.id = v.published_by");
 
 fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Run>> {
-    let sql = format!(
-        "SELECT {COLUMNS} FROM runs r JOIN butlers b ON b.id = r.butler_id JOIN butler_versions v ON v.id = r.version_id
-             JOIN users u ON u.id = v.published_by
-         WHERE {filter}"
-    );
-    tx.rows(&sql, arguments)
+    tx.rows(&format!("{SELECT} WHERE {filter}"), arguments)
 }
 
 impl Run {
@@ -115,7 +115,19 @@ pub(crate) fn set_running(tx: &Tx, id: RunId) -> Result {
 
 /// Those that a message's arrival or another occasion started, in the order that they go.
 pub fn of_occasion(tx: &Tx, occasion: &str) -> Result<Vec<Run>> {
-    select(tx, "r.occasion = $1 ORDER BY v.priority, b.name", &[&occasion])
+    tx.look_up(started_by(occasion))
+}
+
+fn started_by(occasion: &str) -> Lookup<Run> {
+    static SQL: LazyLock<String> =
+        LazyLock::new(|| format!("{SELECT} WHERE r.occasion = $1 ORDER BY v.priority, b.name"));
+    Lookup::new(&*SQL, &[&occasion])
+}
+
+/// For an occasion that has just arisen.
+pub(crate) fn remember_none(tx: &Tx, occasion: &str) {
+    tx.remember(started_by(occasion), Vec::new());
+    tx.remember(butlers_with_runs(occasion), Vec::new());
 }
 
 pub fn occasion_of(tx: &Tx, id: RunId) -> Result<String> {
@@ -216,7 +228,7 @@ pub(crate) struct NewRun<'a> {
     pub(crate) trigger: &'a str,
     pub(crate) mailbox: MailboxId,
     pub(crate) case: CaseId,
-    pub(crate) message: Option<MessageId>,
+    pub(crate) message: Option<&'a Message>,
     pub(crate) causes: &'a Causes,
     pub(crate) doubt: Option<Caution>,
     pub(crate) earlier_butler: Option<&'a str>,
@@ -225,32 +237,48 @@ pub(crate) struct NewRun<'a> {
 }
 
 impl NewRun<'_> {
-    pub(crate) fn start(&self, tx: &Tx, listener: &Listener) -> Result<RunId> {
-        let Self { occasion, trigger, mailbox, case, message, causes, doubt, earlier_butler, started } = self;
-        let id = RunId::mint();
-        let chain = causes.root.map(|_| Json(&causes.butlers));
-        tx.execute(
-            "INSERT INTO runs (id, message_id, version_id, butler_id, mailbox_id, case_id, org_seq, state,
-             created_at, occasion, chain, root_id, doubt, earlier_butler, trigger_event)
-             VALUES ($1, $2, $3, $4, $5, $6, (SELECT max(seq) FROM org_snapshots), 'running', $7, $8, $9, $10, $11,
-                 $12, $13)",
+    pub(crate) fn start(&self, tx: &Tx, listener: &Listener) -> Result<Run> {
+        let run = Run {
+            id: RunId::mint(),
+            message_id: self.message.map(|message| message.id),
+            case_id: self.case,
+            mailbox_id: self.mailbox,
+            org_seq: mailda_directory::org::newest_seq(tx)?,
+            state: RunState::Running,
+            reason: None,
+            created_at: tx.now,
+            butler: listener.butler.clone(),
+            paused: listener.paused,
+            version_id: listener.version_id,
+            version: listener.version,
+            publisher: listener.publisher.clone(),
+            reply_address: self.message.map(|message| message.reply_address.clone()),
+            trigger: listener.trigger.as_ref().map(|_| self.trigger.into()),
+            has_handled: false,
+            doubt: self.doubt,
+            earlier_butler: self.earlier_butler.map(String::from),
+        };
+        tx.insert(
+            "runs",
             &[
-                &id,
-                message,
-                &listener.version_id,
-                &listener.butler.id,
-                mailbox,
-                case,
-                &tx.now,
-                occasion,
-                &chain,
-                &causes.root,
-                doubt,
-                earlier_butler,
-                trigger,
+                ("id", &run.id),
+                ("message_id", &run.message_id),
+                ("version_id", &run.version_id),
+                ("butler_id", &run.butler.id),
+                ("mailbox_id", &run.mailbox_id),
+                ("case_id", &run.case_id),
+                ("org_seq", &run.org_seq),
+                ("state", &run.state),
+                ("created_at", &run.created_at),
+                ("occasion", &self.occasion),
+                ("trigger_event", &self.trigger),
+                ("chain", &self.causes.root.map(|_| Json(&self.causes.butlers))),
+                ("root_id", &self.causes.root),
+                ("doubt", &run.doubt),
+                ("earlier_butler", &run.earlier_butler),
             ],
         )?;
-        journal::append(tx, id, 0, "", 0, started).map(|()| id)
+        journal::append(tx, run.id, 0, "", 0, self.started).map(|()| run)
     }
 }
 
@@ -291,7 +319,11 @@ pub(crate) fn lock(tx: &Tx, id: RunId) -> Result {
 
 /// The Butlers that have a run on an occasion whose id starts with `prefix`.
 pub(crate) fn butlers_of_occasions(tx: &Tx, prefix: &str) -> Result<Vec<String>> {
-    tx.rows("SELECT butler_id FROM runs WHERE occasion >= $1 AND occasion < $1 || '~'", &[&prefix])
+    tx.look_up(butlers_with_runs(prefix))
+}
+
+fn butlers_with_runs(prefix: &str) -> Lookup<String> {
+    Lookup::new("SELECT butler_id FROM runs WHERE occasion >= $1 AND occasion < $1 || '~'", &[&prefix])
 }
 
 pub fn ids_in_cases(tx: &Tx, cases: &[CaseId]) -> Result<Vec<RunId>> {

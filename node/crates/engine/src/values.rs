@@ -156,6 +156,22 @@ pub(crate) fn message(tx: &Tx, message: &Message) -> Result<records::Message> {
     })
 }
 
+/// The message that an `event` is read from.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub(crate) message: Option<&'a Message>,
+    /// Its bytes, if the caller has them.
+    pub(crate) raw: Option<&'a [u8]>,
+    /// The fields that nobody will read, and that may therefore be left empty.
+    pub(crate) unread: &'a [&'static str],
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn whole(message: Option<&'a Message>) -> Self {
+        Self { message, raw: None, unread: &[] }
+    }
+}
+
 /// The `event` of `mailda/v2` and of templates.
 pub fn event(
     tx: &Tx,
@@ -164,7 +180,7 @@ pub fn event(
     message: Option<&Message>,
     is_new_case: bool,
 ) -> Result<v2::Event> {
-    let (event, _) = read_event(tx, mailbox, case, message, is_new_case)?;
+    let (event, _) = read_event(tx, mailbox, case, Source::whole(message), is_new_case)?;
     Ok(v2::Event { customer: crate::customers::of(tx, case, message)?, ..event })
 }
 
@@ -174,14 +190,14 @@ pub(crate) fn fields_of_event(
     tx: &Tx,
     occasion: &Occasion,
     case: &Case,
-    message: Option<Message>,
+    source: Source,
 ) -> Result<(BTreeMap<String, Value>, bool)> {
     let mailbox = Mailbox::named(tx, case.mailbox_id.as_str())?;
-    let (event, is_text_cut) = read_event(tx, &mailbox, case, message.as_ref(), occasion.is_new_case)?;
+    let (event, is_text_cut) = read_event(tx, &mailbox, case, source, occasion.is_new_case)?;
     let rating = if occasion.trigger == Trigger::CaseRated.as_str() { ratings::latest(tx, case.id)? } else { None };
     let word = occasion.word.clone().unwrap_or_default();
     let told = occasion.hook_call.as_ref().map(|key| Told::load(tx, key)).transpose()?;
-    let about = told.as_ref().and_then(|told| told.correspondent.as_ref()).zip(message.as_ref());
+    let about = told.as_ref().and_then(|told| told.correspondent.as_ref()).zip(source.message);
     let event = v2::Event {
         is_about_requester: about.is_some_and(|(about, message)| address::is_same(about, &message.reply_address)),
         payload: match told.map(|told| told.payload) {
@@ -218,10 +234,11 @@ fn read_event(
     tx: &Tx,
     mailbox: &Mailbox,
     case: &Case,
-    message: Option<&Message>,
+    Source { message, raw, unread }: Source,
     is_new_case: bool,
 ) -> Result<(v2::Event, bool)> {
-    let read = message.map(|message| message.read(tx, |mail, mime, parts| (mail, Content::of(mime, parts))));
+    let look = |mail, mime: &MimePart, parts: &Parts| (mail, Content::of(mime, parts));
+    let read = message.map(|it| raw.map_or_else(|| it.read(tx, look), |raw| Ok(it.read_from(raw, look))));
     let (mail, Content { text, is_cut, headers, attachments }): (Mail, _) = read.transpose()?.unwrap_or_default();
     let (record, settings) = case_of_v2(tx, case, true)?;
     let profile = &mailbox.profile.0;
@@ -230,11 +247,16 @@ fn read_event(
     let opens = profile.hours.as_ref().map_or(tx.now, |hours| hours.next_open(tx.now));
     let next_open = moment(opens, &profile.hours.as_ref().map_or_else(|| settings.time_zone(), |hours| hours.zone()));
     let automated_reason = message.and_then(|message| message.automated_reason.clone());
-    let new_text = message.map(|message| mailda_desk::new_text::of(tx, case.id, message, &mail, &text)).transpose()?;
-    let new_text = new_text.unwrap_or_default();
-    let is_thanks = !is_cut && attachments.is_empty() && is_thanks(tx, mailbox, &mail, &new_text)?;
+    let is_read = |field| !unread.contains(&field);
+    let new_text = match message.filter(|_| ["new_text", "is_thanks", "language"].into_iter().any(is_read)) {
+        Some(message) => mailda_desk::new_text::of(tx, case.id, message, &mail, &text)?,
+        None => String::new(),
+    };
+    let may_be_thanks = is_read("is_thanks") && !is_cut && attachments.is_empty();
+    let is_thanks = may_be_thanks && is_thanks(tx, mailbox, &mail, &new_text)?;
+    let language = if is_read("language") { language::of(&mail.subject, &new_text) } else { None };
     let event = v2::Event {
-        language: language::of(&mail.subject, &new_text).map(String::from),
+        language: language.map(String::from),
         is_thanks,
         message_id: message.map(|message| message.id.to_string()).unwrap_or_default(),
         conversation_id: case.conversation_id.to_string(),

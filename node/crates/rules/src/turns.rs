@@ -9,9 +9,7 @@ use contract::Folder;
 use std::fmt;
 
 /// A Butler that listens for the event, and has not had its turn.
-pub struct Butler<'a> {
-    pub name: &'a str,
-    pub priority: i64,
+pub struct Butler {
     pub is_paused: bool,
     /// Whether a run of its own led to the event, directly or through other Butlers.
     pub led_to_the_event: bool,
@@ -47,18 +45,16 @@ pub struct Situation<'a> {
     pub earlier_runs: &'a [EarlierRun<'a>],
 }
 
-/// Each number is a place in the list of earlier runs, or in that of the Butlers.
+/// Each number is a place in the list of earlier runs.
 #[derive(Debug, PartialEq)]
 pub enum Next {
     /// This earlier run must come to rest first.
     Drive(usize),
     /// This earlier run's call must end first.
     Await(usize),
-    /// This Butler starts, if it may read the mailbox and its `when` holds.
-    Start(usize),
-    PassOver(usize, Obstacle),
-    /// Every Butler has had its turn.
-    Finish,
+    /// The Butler starts, if it may read the mailbox and its `when` holds.
+    Start,
+    PassOver(Obstacle),
 }
 
 /// Why a Butler makes no run. It displays as the end of "it started no run, because".
@@ -78,9 +74,12 @@ pub enum Obstacle {
 }
 
 /// The lowest priority goes first, and among equals the first name.
-pub fn next(butlers: &[Butler], situation: &Situation) -> Next {
-    let first = butlers.iter().enumerate().min_by_key(|(_, butler)| (butler.priority, butler.name));
-    let Some((place, butler)) = first else { return Next::Finish };
+pub fn place_in_line(priority: i64, name: &str) -> impl Ord {
+    (priority, name)
+}
+
+/// For the Butler that is first in line.
+pub fn next(butler: &Butler, situation: &Situation) -> Next {
     let earlier = |progress| situation.earlier_runs.iter().position(|run| run.progress == progress);
     if let Some(run) = earlier(Progress::Running) {
         return Next::Drive(run);
@@ -88,7 +87,7 @@ pub fn next(butlers: &[Butler], situation: &Situation) -> Next {
     if let Some(run) = earlier(Progress::Calling) {
         return Next::Await(run);
     }
-    obstacle(butler, situation).map_or(Next::Start(place), |obstacle| Next::PassOver(place, obstacle))
+    obstacle(butler, situation).map_or(Next::Start, Next::PassOver)
 }
 
 fn obstacle(butler: &Butler, situation: &Situation) -> Option<Obstacle> {
@@ -150,11 +149,7 @@ impl fmt::Display for Obstacle {
 mod tests {
     use super::*;
 
-    fn butler(name: &str, priority: i64) -> Butler<'_> {
-        Butler { name, priority, is_paused: false, led_to_the_event: false }
-    }
-
-    fn next_in(folder: Folder, is_manual: bool, butlers: &[Butler], earlier_runs: &[EarlierRun]) -> Next {
+    fn next_in(folder: Folder, is_manual: bool, earlier_runs: &[EarlierRun]) -> Next {
         let case = Case {
             mailbox: "help@example.com".into(),
             is_closed: false,
@@ -165,33 +160,30 @@ mod tests {
             routed_to: None,
         };
         next(
-            butlers,
+            &Butler { is_paused: false, led_to_the_event: false },
             &Situation { case: &case, is_about_a_merged_case: false, is_manual, runs_caused: 0, earlier_runs },
         )
     }
 
     #[test]
     fn butlers_go_by_priority_and_then_by_name() {
-        let butlers = [butler("a", 20), butler("c", 10), butler("b", 10)];
-        assert_eq!(next_in(Folder::Inbox, false, &butlers, &[]), Next::Start(2));
-        assert_eq!(next_in(Folder::Inbox, false, &[], &[]), Next::Finish);
+        assert!(place_in_line(10, "c") < place_in_line(20, "a"));
+        assert!(place_in_line(10, "b") < place_in_line(10, "c"));
     }
 
     #[test]
     fn a_butler_waits_for_an_earlier_run_and_is_passed_over_if_that_handled_the_event() {
-        let after = |progress, has_handled| {
-            next_in(Folder::Inbox, false, &[butler("b", 1)], &[EarlierRun { butler: "a", progress, has_handled }])
-        };
+        let after =
+            |progress, has_handled| next_in(Folder::Inbox, false, &[EarlierRun { butler: "a", progress, has_handled }]);
         assert_eq!(after(Progress::Running, false), Next::Drive(0));
         assert_eq!(after(Progress::Calling, false), Next::Await(0));
-        assert_eq!(after(Progress::AtRest, false), Next::Start(0));
-        assert_eq!(after(Progress::AtRest, true), Next::PassOver(0, Obstacle::HandledBy("a".into())));
+        assert_eq!(after(Progress::AtRest, false), Next::Start);
+        assert_eq!(after(Progress::AtRest, true), Next::PassOver(Obstacle::HandledBy("a".into())));
     }
 
     #[test]
     fn only_a_member_starts_a_butler_on_a_case_in_quarantine() {
-        let butlers = [butler("a", 1)];
-        assert_eq!(next_in(Folder::Quarantine, false, &butlers, &[]), Next::PassOver(0, Obstacle::Quarantined));
-        assert_eq!(next_in(Folder::Quarantine, true, &butlers, &[]), Next::Start(0));
+        assert_eq!(next_in(Folder::Quarantine, false, &[]), Next::PassOver(Obstacle::Quarantined));
+        assert_eq!(next_in(Folder::Quarantine, true, &[]), Next::Start);
     }
 }

@@ -40,7 +40,7 @@ impl Host {
         let (filed, turns) = self.accept_and_file(recipient, mail, sort)?;
         let mut runs = Vec::new();
         if let Some(turns) = turns {
-            self.take_turns(&turns, Effort::Whole);
+            self.take_turns(&turns, Effort::Whole, Some(mail));
             runs = self.store.read(|tx| runs::summaries(tx, filed.message_id)).unwrap_or_default();
         }
         let Filed { message_id, conversation_id, case_id, is_duplicate: duplicate, .. } = filed;
@@ -73,23 +73,24 @@ impl Host {
     }
 
     /// In a batch: takes as many of a job's turns as are light, and leaves the rest to a worker.
-    pub(crate) fn take_light_turns(&self, job: &Job) {
-        self.take_turns(job, Effort::Slice);
+    pub(crate) fn take_light_turns(&self, job: &Job, mail: Option<&Mail>) {
+        self.take_turns(job, Effort::Slice, mail);
     }
 
     /// The same, in a batch of its own.
     pub(crate) fn take_light_turns_alone(&self, job: &Job) {
         let batch = |tx: &Tx| {
             job.mailbox_id.map_or(Ok(()), |mailbox| tx.lock(Lock::Mailbox(mailbox)))?;
-            self.take_light_turns(job);
+            self.take_light_turns(job, None);
             Ok(())
         };
         _ = self.store.batch(batch).inspect_err(|error| self.leave_to_a_worker(job, error));
     }
 
     /// The job's message is safe already, so a failure here must not be reported as its loss.
-    fn take_turns(&self, job: &Job, effort: Effort) {
-        if let Err(error) = turns::take_all(&self.store, &self.programs, job, effort) {
+    fn take_turns(&self, job: &Job, effort: Effort, mail: Option<&Mail>) {
+        let raw = mail.map(|mail| &mail.raw[..]);
+        if let Err(error) = turns::take_all_on(&self.store, &self.programs, job, effort, raw) {
             self.leave_to_a_worker(job, &error);
         }
     }
@@ -180,5 +181,7 @@ fn raise_occasion(tx: &Tx, mailbox: MailboxId, filed: &Filed) -> Result<Option<J
         is_new_case: filed.is_new_case,
         ..Occasion::new(Event::MailReceived, filed.case_id)
     };
-    occasion.raise_and_lease(tx, filed.message_id.as_str(), mailbox).map(Some)
+    let job = occasion.raise_and_lease(tx, filed.message_id.as_str(), mailbox)?;
+    turns::remember_none_taken(tx, &job);
+    Ok(Some(job))
 }

@@ -5,10 +5,12 @@ use budgets::{FILING_BATCH_BYTES, FILING_BATCH_MESSAGES, FILING_COMMIT_MILLISECO
 use mailda_base::error::{Error, Result};
 use mailda_cases::mail::{
     arrivals::{self, Arrival},
+    filing,
     provenance::Sort,
 };
+use mailda_directory::mailboxes::Mailbox;
 use mailda_mime::reading::Mail;
-use mailda_store::{Lock, Tx, jobs::Job};
+use mailda_store::{Lock, Tx};
 use runtime_ids::MailboxId;
 use std::{
     cell::Cell,
@@ -72,7 +74,7 @@ impl Host {
     fn file_a_batch(&self, mailbox: MailboxId, if_busy: IfBusy) -> Result<u64> {
         let mut batch = Vec::new();
         let mut done = 0;
-        for (arrival, mail) in self.store.read(|tx| self.read_batch(tx, mailbox))? {
+        for (arrival, mail) in self.store.read(|tx| self.read_batch(tx, mailbox, if_busy))? {
             match mail {
                 Ok(mail) => batch.push(Parsed { arrival, mail }),
                 Err(error) => {
@@ -100,14 +102,20 @@ impl Host {
         Ok(done)
     }
 
-    fn read_batch(&self, tx: &Tx, mailbox: MailboxId) -> Result<Vec<(Arrival, Result<Mail>)>> {
-        let mut batch = Vec::new();
+    fn read_batch(&self, tx: &Tx, mailbox: MailboxId, if_busy: IfBusy) -> Result<Vec<(Arrival, Result<Mail>)>> {
+        if matches!(if_busy, IfBusy::Skip) && tx.is_locked_by_another(&Lock::Filing(mailbox))? {
+            return Ok(Vec::new());
+        }
+        let mut due = arrivals::due(tx, mailbox, FILING_BATCH_MESSAGES.value())?;
         let mut bytes = 0;
-        for arrival in arrivals::due(tx, mailbox, FILING_BATCH_MESSAGES.value())? {
-            if bytes >= FILING_BATCH_BYTES.value() {
-                break;
-            }
+        due.retain(|arrival| {
+            let has_room = bytes < FILING_BATCH_BYTES.value();
             bytes += arrival.bytes;
+            has_room
+        });
+        arrivals::read_ahead(tx, &due)?;
+        let mut batch = Vec::new();
+        for arrival in due {
             let mail = match arrival.raw(tx) {
                 Err(error) if error.may_pass() => return Err(error),
                 raw => raw.and_then(|raw| unless_it_panics(|| Mail::read_again(Some(&arrival.sender), raw))),
@@ -128,16 +136,23 @@ impl Host {
             IfBusy::Skip if tx.try_lock(Lock::Filing(mailbox))? => {}
             IfBusy::Skip => return Ok(0),
         }
+        let Some(first) = batch.first() else { return Ok(0) };
+        // Only the first takes its locks in order. A later one that cannot have them starts the next transaction.
+        delivery::lock(tx, mailbox, &first.mail, Sort::Inbound)?;
         let began = Instant::now();
-        for (count, parsed) in batch.iter().enumerate() {
-            let locked = delivery::lock(tx, mailbox, &parsed.mail, Sort::Inbound);
-            // Only the first takes its locks in order. A later one that cannot have them starts the next transaction.
-            if count > 0 && (locked.is_err() || began.elapsed() >= FILING_COMMIT_MILLISECONDS.duration()) {
+        // Another worker may have filed some since they were read.
+        let waiting = arrivals::still_waiting(tx, &Vec::from_iter(batch.iter().map(|it| it.arrival.message_id)))?;
+        let all_mail = Vec::from_iter(batch.iter().map(|parsed| &parsed.mail));
+        filing::read_ahead(tx, &Mailbox::named(tx, mailbox.as_str())?, &all_mail)?;
+        for (count, Parsed { arrival, mail }) in batch.iter().enumerate() {
+            let is_late = began.elapsed() >= FILING_COMMIT_MILLISECONDS.duration();
+            if count > 0 && (is_late || delivery::lock(tx, mailbox, mail, Sort::Inbound).is_err()) {
                 return Ok(count);
             }
-            locked?;
-            if let Some(turns) = file(tx, parsed)? {
-                self.take_light_turns(&turns);
+            if waiting.contains(&arrival.message_id)
+                && let (_, Some(turns)) = delivery::file_arrival(tx, arrival, mail, Sort::Inbound)?
+            {
+                self.take_light_turns(&turns, Some(mail));
             }
         }
         Ok(batch.len())
@@ -150,7 +165,9 @@ impl Host {
         let file_it = |tx: &Tx| {
             delivery::lock(tx, arrival.mailbox_id, mail, Sort::Inbound)?;
             had_its_locks.set(true);
-            file(tx, parsed)?.map_or(Ok(()), |turns| turns.give_back(tx, tx.now))
+            let Some(arrival) = Arrival::find(tx, arrival.message_id)? else { return Ok(()) };
+            let (_, turns) = delivery::file_arrival(tx, &arrival, mail, Sort::Inbound)?;
+            turns.map_or(Ok(()), |turns| turns.give_back(tx, tx.now))
         };
         // Setting a message aside lets its replies overtake it. So that is not done for a busy database, and a lost
         // connection gets a second attempt.
@@ -166,12 +183,6 @@ impl Host {
         tracing::error!(id = %arrival.message_id, %error, "a message cannot be filed, and will be tried again");
         self.store.write_lazily(|tx| arrival.set_aside(tx, &error.to_string()))
     }
-}
-
-/// Gives the job for its Butlers' turns. Another worker may have filed it since it was read.
-fn file(tx: &Tx, Parsed { arrival, mail }: &Parsed) -> Result<Option<Job>> {
-    let Some(arrival) = Arrival::find(tx, arrival.message_id)? else { return Ok(None) };
-    delivery::file_arrival(tx, &arrival, mail, Sort::Inbound).map(|(_, turns)| turns)
 }
 
 fn unless_it_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {

@@ -205,11 +205,28 @@ CREATE TABLE hook_calls (
 CREATE INDEX hook_calls_by_age ON hook_calls (received_at);
 CREATE INDEX hook_calls_of_case ON hook_calls (case_id);
 
+-- The Butlers whose turn came on one occasion, and which made no run. Neither list is content.
+ALTER TABLE passed_over RENAME TO passed_over_singly;
+DROP INDEX passed_over_by_case;
+CREATE TABLE passed_over (
+    occasion TEXT NOT NULL PRIMARY KEY,
+    case_id TEXT NOT NULL,
+    trigger_event TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    unmatched TEXT NOT NULL, -- JSON: the id and the version of each whose `when` was false
+    reasons TEXT NOT NULL -- JSON: each other reason, with its Butlers' ids
+) STRICT;
+CREATE INDEX passed_over_by_case ON passed_over (case_id);
+INSERT INTO passed_over (occasion, case_id, trigger_event, at, unmatched, reasons)
+SELECT occasion, min(case_id), min(trigger_event), min(at), '[]',
+    json_group_array(json_object('why', why, 'is_a_miss', json('false'), 'butlers', json_array(butler_id)))
+FROM passed_over_singly GROUP BY occasion;
+DROP TABLE passed_over_singly;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt TEXT; -- why its sends, and its calls that change anything, wait
 ALTER TABLE runs ADD COLUMN earlier_butler TEXT; -- the name of the first that fell short before it
-ALTER TABLE passed_over ADD COLUMN is_a_miss INTEGER NOT NULL DEFAULT 0; -- the event may have been its business
 ALTER TABLE calls ADD COLUMN is_approved INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE approval_requests ADD COLUMN is_for_a_call INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE butlers ADD COLUMN is_drafted_by_agent INTEGER NOT NULL DEFAULT 0; -- an agent wrote its newest draft

@@ -14,6 +14,7 @@ stored! {
         mailbox_id: MailboxId = "v.mailbox_id",
         other_mailbox_ids: Json<Vec<MailboxId>> = "v.other_mailbox_ids",
         version_id: VersionId = "v.id",
+        version: u32 = "v.version",
         /// Its events, with spaces between them. `None` for `mailda/v1`.
         trigger: Option<String> = "v.trigger_event",
         priority: i64 = "v.priority",
@@ -45,6 +46,13 @@ impl StoredAst {
         }
         let sql = format!("SELECT {} FROM butler_versions v WHERE v.id = $1", Self::COLUMNS);
         tx.off_the_meter(|| tx.one(&sql, &[&id])).map(Arc::new)
+    }
+
+    /// The `trigger.when` of a published version.
+    pub fn when_of(tx: &Tx, butler: &str, version: u32) -> Result<String> {
+        let sql = "SELECT ast_json FROM butler_versions WHERE butler_id = $1 AND version = $2";
+        let Json(ast): Json<serde_json::Value> = tx.one(sql, &[&butler, &version])?;
+        Ok(ast["trigger"]["when"].as_str().unwrap_or_default().into())
     }
 }
 

@@ -9,6 +9,8 @@ use mailda::{
 use serde_json::json;
 use std::io::BufRead;
 
+const QUOTE: &str = "Subject: Quote\r\n\r\nMy quokka";
+
 fn count(office: &Office, query: &str) -> usize {
     office.database().column(query)[0].parse().unwrap()
 }
@@ -51,7 +53,7 @@ impl Sender {
     }
 
     fn send(&mut self, messages: usize) {
-        assert!((0..messages).all(|_| self.send_text("Subject: Quote\r\n\r\nMy quokka")));
+        assert!((0..messages).all(|_| self.send_text(QUOTE)));
     }
 
     fn assert_each_is_filed_and_answered_once(&self, office: &Office) {
@@ -68,15 +70,55 @@ impl Sender {
 /// Leaves messages accepted and not filed, with no server running.
 fn with_mail_waiting(messages: usize) -> (Office, Sender) {
     let office = Office::replying();
+    let sender = leave_waiting(&office, &vec![QUOTE; messages]);
+    (office, sender)
+}
+
+/// They will then be filed in one batch.
+fn leave_waiting(office: &Office, texts: &[&str]) -> Sender {
     office.refuse("INSERT", "messages", "TRUE");
     let server = office.serve("");
     let mut sender = Sender::to(&server);
-    sender.send(messages);
-    eventually("each has failed", || count(&office, "SELECT count(*) FROM arrivals WHERE failures > 0") == messages);
+    assert!(texts.iter().all(|text| sender.send_text(text)));
+    eventually("each has failed", || count(office, "SELECT count(*) FROM arrivals WHERE failures > 0") == texts.len());
     drop(server);
     office.relent("messages");
     office.database().run("UPDATE arrivals SET failures = 0, fault = NULL, retry_at = 0");
-    (office, sender)
+    sender
+}
+
+#[test]
+fn each_message_of_a_batch_sees_what_those_before_it_did() {
+    let label = json!([{"label": {"add": ["third-case"]}}]);
+    let office = Office::ruled_by(&[rule("regular", json!({"when": "event.customer.open_cases == 3"}), label)]);
+    let first = "Message-ID: <first@example.org>\r\nSubject: First\r\n\r\nHello";
+    let reply = "Message-ID: <reply@example.org>\r\nIn-Reply-To: <first@example.org>\r\n\r\nAgain";
+    let orphan = "In-Reply-To: <elsewhere@example.org>\r\nSubject: Orphan\r\n\r\nHello";
+    leave_waiting(&office, &[first, first, reply, orphan, QUOTE, reply]);
+    office.work();
+    let cases = "SELECT subject || ' ' || message_count FROM cases ORDER BY number";
+    assert_eq!(office.database().column(cases), ["First 2", "Orphan 1", "Quote 1"]);
+    let labelled = "SELECT c.subject FROM case_labels l JOIN cases c ON c.id = l.case_id";
+    assert_eq!(office.database().column(labelled), ["Quote"]);
+    assert_eq!((count(&office, "SELECT count(*) FROM customers"), arriving(&office)), (1, 0));
+}
+
+#[test]
+fn hundreds_of_rules_take_their_turns_as_a_message_is_filed_and_leave_one_row() {
+    let unmatched = |number| json!({"when": format!("event.subject == 'word {number}'")});
+    let close = json!([{"case.close": {}}]);
+    let mut rules = Vec::from_iter((0..100).map(|it| rule(&format!("word-{it:02}"), unmatched(it), close.clone())));
+    rules.push(rule("word-50-matches", json!({}), close));
+    let office = Office::ruled_by(&rules);
+    let sender = leave_waiting(&office, &[QUOTE]);
+    // It files what waits, and does no job.
+    assert_eq!(office.mailda("case list").exit, 0);
+    assert_eq!(count(&office, "SELECT count(*) FROM jobs WHERE kind IN ('turns', 'run')"), 0);
+    assert_eq!(office.database().column("SELECT state FROM cases"), ["closed"]);
+    assert_eq!(count(&office, "SELECT count(*) FROM passed_over"), 1);
+    let notes = office.node.call(MessageShow::new(sender.accepted[0])).unwrap().notes;
+    assert_eq!(notes.len(), 100);
+    assert_eq!(notes[99], "word-99 started no run, because its `when` was false: `event.subject == 'word 99'`.");
 }
 
 #[test]
@@ -253,7 +295,7 @@ fn a_run_that_outgrows_its_slice_goes_to_a_worker_before_its_lease_ends() {
     ]));
     office.database().run(
         "CREATE TABLE handed_over (steps INTEGER);
-         CREATE TRIGGER watch AFTER UPDATE ON jobs WHEN NEW.kind = 'run' AND NEW.leased_until IS NULL
+         CREATE TRIGGER watch AFTER INSERT ON jobs WHEN NEW.kind = 'run' AND NEW.leased_until IS NULL
          BEGIN INSERT INTO handed_over SELECT max(step) FROM journal; END",
     );
     let server = office.serve("");

@@ -46,11 +46,28 @@ fn the_schemas_agree() {
     assert_eq!(Vec::from_iter(postgres.difference(&sqlite)), only_postgres);
 }
 
+fn migration(name: &str) -> std::io::Result<String> {
+    std::fs::read_to_string(repository("node/crates/store/migrations/postgres").join(name))
+}
+
+#[test]
+#[ignore = "needs MAILDA_TEST_POSTGRES"]
+fn the_migration_to_format_3_gathers_the_butlers_that_an_occasion_passed_over() {
+    let folder = Folder::new();
+    let mut database = folder.database();
+    database.run(&migration("0002_whole.sql").unwrap());
+    database.run("INSERT INTO passed_over VALUES ('o', 'a', 'c', 't', 1, 'paused'), ('o', 'b', 'c', 't', 2, 'routed')");
+    database.run(&migration("0003_third.sql").unwrap());
+    let rows = database.column("SELECT reasons FROM passed_over");
+    let reason = |why, butler| json!({"why": why, "is_a_miss": false, "butlers": [butler]});
+    let reasons = Vec::from_iter(rows.iter().map(|row| serde_json::from_str::<Value>(row).unwrap()));
+    assert_eq!(reasons, [json!([reason("paused", "a"), reason("routed", "b")])]);
+}
+
 #[test]
 #[ignore = "needs MAILDA_TEST_POSTGRES"]
 fn the_migration_to_format_3_parts_each_nonce_from_its_ciphertext() {
     let folder = Folder::new();
-    let migration = |name| std::fs::read_to_string(repository("node/crates/store/migrations/postgres").join(name));
     let mut database = folder.database();
     database.run(&migration("0002_whole.sql").unwrap());
     let ciphertext = format!("\\x{}{}", "01".repeat(29), "02".repeat(9000));

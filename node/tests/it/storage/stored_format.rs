@@ -34,6 +34,15 @@ fn format_2_opens_and_its_runs_go_on() {
 }
 
 #[test]
+fn an_upgraded_node_still_says_why_a_butler_did_not_start() {
+    let office = opened("node/tests/format-2");
+    let message: mailda::runtime_ids::MessageId = "msg_01MB07465VTHYMNFHPZG7WQJBG".parse().unwrap();
+    let notes = office.node.call(MessageShow::new(message)).unwrap().notes;
+    assert_eq!(notes.iter().filter(|note| note.contains("started no run")).count(), 4, "{notes:?}");
+    assert!(notes.iter().any(|note| note.ends_with("was false: `event.from == 'sums@example.org'`.")), "{notes:?}");
+}
+
+#[test]
 fn an_upgraded_node_has_its_customers() {
     for fixture in ["node/tests/format-1", "node/tests/format-2"] {
         let office = opened(fixture);

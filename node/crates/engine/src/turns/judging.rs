@@ -1,13 +1,12 @@
 //! Whether a Butler whose turn has come makes a run, and with what `event`.
 
-use crate::{Programs, drive::Effort, runs::Causes, values};
-use budgets::SERVE_INLINE_WORK;
+use crate::{Programs, drive::Effort, programs::Compiled, values};
+use budgets::{SERVE_INLINE_TURNS, SERVE_INLINE_WORK};
 use contract::Relation;
 use mailda_base::error::{Error, Result};
 use mailda_cases::{Case, mail::messages::Message, occasions::Occasion};
 use mailda_language::{
     machine::{Inputs, Machine},
-    program::Program,
     records,
     records::{Readable, Type},
     value::Value,
@@ -15,17 +14,11 @@ use mailda_language::{
 use mailda_rules::turns::Obstacle;
 use mailda_store::Tx;
 use mailda_versions::{Listener, StoredAst, authority::Authority};
-use runtime_ids::{CaseId, MessageId};
-use std::collections::BTreeMap;
-
-/// What a journal keeps of `event` only for a Butler that may read it.
-const BULKY: [&str; 4] = ["text", "new_text", "headers", "customer"];
+use runtime_ids::MessageId;
+use std::{collections::BTreeMap, sync::Arc};
 
 pub(super) enum Verdict {
     Starts {
-        case: CaseId,
-        message: Option<MessageId>,
-        causes: Causes,
         event: Value,
         is_text_cut: bool,
     },
@@ -50,39 +43,64 @@ impl Verdict {
     }
 }
 
+/// An occasion at one moment. Butlers that are passed over change nothing, so their turns share it.
+pub(super) struct Scene<'a> {
+    occasion: &'a Occasion,
+    case: &'a Case,
+    pub(super) message: Option<Message>,
+    org: Value,
+    /// Each with the first Butler that it was made for.
+    events: Vec<(Arc<Compiled>, Value)>,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn new(tx: &Tx, programs: &Programs, occasion: &'a Occasion, case: &'a Case) -> Result<Self> {
+        let message = occasion.message.map_or_else(|| case.newest_of_requester(tx), |id| Ok(Some(id)))?;
+        let message = message.map(|id| Message::get(tx, id)).transpose()?;
+        let org = programs.org(tx, mailda_directory::org::newest_seq(tx)?)?;
+        Ok(Self { occasion, case, message, org, events: Vec::new() })
+    }
+}
+
 /// Judges the turns of one job, reading each message once for all of them.
 pub(super) struct Judge<'a> {
     programs: &'a Programs,
     effort: Effort,
-    read: Option<(Option<MessageId>, BTreeMap<String, Value>)>,
-    /// Whether that message has more than was read of it.
+    /// The message that arrived, if the caller has it.
+    raw: Option<&'a [u8]>,
+    reading: Option<Reading>,
+    /// What all the formulas of a slice may still spend.
+    work_left: u64,
+}
+
+/// What has been read of a message.
+struct Reading {
+    message: Option<MessageId>,
+    fields: BTreeMap<String, Value>,
+    /// The fields that were left empty.
+    unread: Vec<&'static str>,
+    /// Whether the message has more than was read of it.
     is_text_cut: bool,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(programs: &'a Programs, effort: Effort) -> Self {
-        Self { programs, effort, read: None, is_text_cut: false }
+    pub(super) fn new(programs: &'a Programs, effort: Effort, raw: Option<&'a [u8]>) -> Self {
+        let work_left = SERVE_INLINE_WORK.value() * SERVE_INLINE_TURNS.value();
+        Self { programs, effort, raw, reading: None, work_left }
     }
 
     /// For a Butler that the rules let start. `None` if it is too much work for a slice.
-    pub(super) fn verdict(
-        &mut self,
-        tx: &Tx,
-        listener: &Listener,
-        occasion: &Occasion,
-        case: Case,
-        causes: Causes,
-    ) -> Result<Option<Verdict>> {
-        let message = occasion.message.map_or_else(|| case.newest_of_requester(tx), |id| Ok(Some(id)))?;
-        let starts =
-            |event, is_text_cut| Ok(Some(Verdict::Starts { case: case.id, message, causes, event, is_text_cut }));
+    pub(super) fn verdict(&mut self, tx: &Tx, listener: &Listener, scene: &mut Scene) -> Result<Option<Verdict>> {
         let ast = StoredAst::read(tx, listener.version_id)?;
-        if self.effort == Effort::Slice && !self.is_light(tx, &ast, message)? {
-            return Ok(None);
-        }
-        // A version that does not verify gets a run, which is refused where someone will see it.
-        let Some(program) = self.programs.verified(&ast) else {
-            return starts(Value::Null, false);
+        let is_small = scene.message.as_ref().is_none_or(|message| message.bytes <= SERVE_INLINE_WORK.value());
+        let program = match self.effort {
+            Effort::Slice => self.programs.light(&ast).filter(|_| is_small),
+            Effort::Whole => self.programs.verified(&ast),
+        };
+        let Some(program) = program else {
+            // A version that does not verify gets a run, which is refused where someone will see it.
+            let refused_later = Verdict::Starts { event: Value::Null, is_text_cut: false };
+            return Ok((self.effort == Effort::Whole).then_some(refused_later));
         };
         if !program.is_v1() {
             let authority = Authority {
@@ -90,66 +108,72 @@ impl<'a> Judge<'a> {
                 butler: &listener.butler,
                 publisher: &listener.publisher,
             };
-            match authority.require(tx, case.mailbox_id.as_str(), Relation::ContentRead) {
+            match authority.require(tx, scene.case.mailbox_id.as_str(), Relation::ContentRead) {
                 Err(Error::Refused(refusal)) => {
                     return Ok(Some(Obstacle::NotAllowed(refusal.what).into()));
                 }
                 outcome => drop(outcome?),
             }
         }
-        let event = self.event(tx, occasion, &case, message, &program)?;
-        let org = self.programs.org(tx, mailda_directory::org::newest_seq(tx)?)?;
-        let inputs =
-            Inputs { event: event.clone(), org, butler: values::identity(&listener.butler, listener.version_id) };
-        let mut machine = Machine::new(&program, inputs);
+        let event = self.event(tx, scene, &program)?;
+        let butler = values::identity(&listener.butler, listener.version_id);
+        let mut machine = Machine::new(&program, Inputs { event: event.clone(), org: scene.org.clone(), butler });
         if self.effort == Effort::Slice {
-            machine.limit_work(SERVE_INLINE_WORK.value());
+            machine.limit_work(SERVE_INLINE_WORK.value().min(self.work_left));
         }
+        let is_admitted = machine.admits();
+        self.work_left = self.work_left.saturating_sub(machine.work_done());
         // A formula that fails gets a run too, which fails there and says why.
-        match (machine.admits(), &program.butler.trigger().when) {
-            _ if machine.is_cut_short() => Ok(None),
-            (Ok(false), Some(when)) => Ok(Some(Obstacle::WhenIsFalse(when.clone()).into())),
-            _ => starts(event, self.is_text_cut),
-        }
+        Ok(match (is_admitted, &program.butler.trigger().when) {
+            _ if machine.is_cut_short() => None,
+            (Ok(false), Some(when)) => Some(Obstacle::WhenIsFalse(when.clone()).into()),
+            _ => Some(Verdict::Starts { event, is_text_cut: self.reading.as_ref().is_some_and(|it| it.is_text_cut) }),
+        })
     }
 
-    fn is_light(&self, tx: &Tx, ast: &StoredAst, message: Option<MessageId>) -> Result<bool> {
-        let bytes = message.map_or(Ok(0), |id| Message::get(tx, id).map(|message| message.bytes))?;
-        Ok(bytes <= SERVE_INLINE_WORK.value() && self.programs.light(ast).is_some())
-    }
-
-    fn event(
-        &mut self,
-        tx: &Tx,
-        occasion: &Occasion,
-        case: &Case,
-        message: Option<MessageId>,
-        program: &Program,
-    ) -> Result<Value> {
-        let mut fields = match self.read.as_ref().filter(|(read, _)| *read == message) {
-            Some((_, fields)) => {
-                let as_it_is_now = values::case_of_v2(tx, case, true)?.0.into_value();
-                // One job can take the turns on several targets.
-                let target = occasion.word.clone().unwrap_or_default().into_value();
-                fields.clone().into_iter().chain([("case".into(), as_it_is_now), ("target".into(), target)]).collect()
-            }
-            None => {
-                let stored = message.map(|id| Message::get(tx, id)).transpose()?;
-                let (fields, is_text_cut) = values::fields_of_event(tx, occasion, case, stored)?;
-                self.is_text_cut = is_text_cut;
-                self.read.insert((message, fields)).1.clone()
-            }
+    /// With the fields that this Butler can read.
+    fn event(&mut self, tx: &Tx, scene: &mut Scene, program: &Arc<Compiled>) -> Result<Value> {
+        let events = &program.butler.trigger().events;
+        let reads_the_same = |other: &Compiled| {
+            other.is_v1() == program.is_v1()
+                && other.butler.trigger().events == *events
+                && other.unread == program.unread
         };
+        if let Some((_, event)) = scene.events.iter().find(|(other, _)| reads_the_same(other)) {
+            return Ok(event.clone());
+        }
+        let mut fields = self.fields(tx, scene, &program.unread)?;
         fields.retain(|name, _| match (records::Event::TYPE, records::v2::triggers_with(name)) {
             (Type::Record(older), _) if program.is_v1() => older.field(name).is_some(),
-            (_, Some(triggers)) => program.butler.trigger().events.iter().any(|it| triggers.contains(it)),
-            (_, None) => !BULKY.contains(&name.as_str()) || program.may_read(name),
+            (_, Some(triggers)) => events.iter().any(|event| triggers.contains(event)),
+            (_, None) => !program.unread.contains(&name.as_str()),
         });
-        values::null_those_of_other_triggers(&mut fields, occasion);
+        values::null_those_of_other_triggers(&mut fields, scene.occasion);
         if let Some(customer) = fields.get_mut("customer") {
-            let stored = message.map(|id| Message::get(tx, id)).transpose()?;
-            *customer = crate::customers::of(tx, case, stored.as_ref())?.into_value();
+            *customer = crate::customers::of(tx, scene.case, scene.message.as_ref())?.into_value();
         }
-        Ok(Value::object(fields))
+        let event = Value::object(fields);
+        scene.events.push((program.clone(), event.clone()));
+        Ok(event)
+    }
+
+    /// Those in `unread` may be empty. The message is read again only for a field that was left out before.
+    fn fields(&mut self, tx: &Tx, scene: &Scene, unread: &[&'static str]) -> Result<BTreeMap<String, Value>> {
+        let Scene { occasion, case, message, .. } = scene;
+        let id = message.as_ref().map(|message| message.id);
+        let mut unread = unread.to_vec();
+        if let Some(reading) = self.reading.as_ref().filter(|reading| reading.message == id) {
+            unread.retain(|field| reading.unread.contains(field));
+            if unread == reading.unread {
+                let mut fields = reading.fields.clone();
+                fields.insert("case".into(), values::case_of_v2(tx, case, true)?.0.into_value());
+                // One job can take the turns on several targets.
+                fields.insert("target".into(), occasion.word.clone().unwrap_or_default().into_value());
+                return Ok(fields);
+            }
+        }
+        let source = values::Source { message: message.as_ref(), raw: self.raw, unread: &unread };
+        let (fields, is_text_cut) = values::fields_of_event(tx, occasion, case, source)?;
+        Ok(self.reading.insert(Reading { message: id, fields, unread, is_text_cut }).fields.clone())
     }
 }

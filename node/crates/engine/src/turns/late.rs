@@ -4,7 +4,7 @@
 //! Such a run is out of the order that proofs rely on, and other Butlers may have replied. So it is always in doubt.
 
 use super::{
-    judging::{Judge, Verdict},
+    judging::{Judge, Scene, Verdict},
     passed_over,
 };
 use crate::{
@@ -30,7 +30,7 @@ use mailda_cases::{
 };
 use mailda_directory::mailboxes::Mailbox;
 use mailda_language::value::Value;
-use mailda_rules::{gates::Caution, turns::Obstacle};
+use mailda_rules::gates::Caution;
 use mailda_store::{
     Paging, Tx,
     jobs::{Job, Kind},
@@ -59,13 +59,12 @@ pub fn skipped(tx: &Tx, butler: &ButlerSummary, paused_at: Time, most: usize) ->
         let Some(last) = page.last() else { break };
         below = last.id.to_string();
         for message in page.iter().filter(|message| !message.is_history) {
-            let passed = passed_over::on_occasion(tx, message.id.as_str())?;
+            let pauses = passed_over::pauses(tx, message.id.as_str())?;
             // Mail that was accepted or fetched before the pause may have been filed during it.
-            let is_since = |at: &str| Time::parse(at).is_some_and(|at| at >= paused_at);
-            if message.received_at < paused_at && !passed.iter().any(|it| is_since(&it.at)) {
+            if message.received_at < paused_at && pauses.as_ref().is_none_or(|pauses| pauses.at < paused_at) {
                 break 'pages;
             }
-            let was_paused = passed.iter().any(|it| it.butler == butler.name && it.why == Obstacle::Paused.to_string());
+            let was_paused = pauses.is_some_and(|pauses| pauses.butlers.iter().any(|id| id == butler.id.as_str()));
             found.extend(was_paused.then_some(message.id));
         }
         examined += page.len();
@@ -81,7 +80,7 @@ pub struct LateTurn {
     trigger: String,
     listener: Arc<Listener>,
     case: Case,
-    message: Option<MessageId>,
+    message: Option<Message>,
     event: Value,
 }
 
@@ -151,9 +150,11 @@ impl LateTurn {
         if !runs::of_occasion(tx, &id)?.is_empty() {
             return Ok(Err("it has started on this already".into()));
         }
-        let mut judge = Judge::new(programs, Effort::Whole);
-        Ok(match judge.verdict(tx, &listener, occasion, Case::get(tx, case.id)?, Causes::default())? {
-            Some(Verdict::Starts { message, event, .. }) => {
+        let mut scene = Scene::new(tx, programs, occasion, &case)?;
+        let verdict = Judge::new(programs, Effort::Whole, None).verdict(tx, &listener, &mut scene)?;
+        let message = scene.message;
+        Ok(match verdict {
+            Some(Verdict::Starts { event, .. }) => {
                 Ok(Self { occasion: id, trigger: occasion.trigger.clone(), listener, case, message, event })
             }
             Some(Verdict::PassedOver { obstacle, .. }) => Err(obstacle.to_string()),
@@ -168,13 +169,14 @@ impl LateTurn {
             trigger: &self.trigger,
             mailbox: self.case.mailbox_id,
             case: self.case.id,
-            message: self.message,
+            message: self.message.as_ref(),
             causes: &Causes::default(),
             doubt: Some(Caution::Late),
             earlier_butler: None,
             started: &Entry::Started { event: self.event },
         }
-        .start(tx, &self.listener)?;
+        .start(tx, &self.listener)?
+        .id;
         Job::new(Kind::Run, run.as_str(), Some(self.case.mailbox_id), tx.now).leased().schedule(tx).map(|()| run)
     }
 }

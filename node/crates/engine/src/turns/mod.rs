@@ -1,6 +1,6 @@
 //! Starts an occasion's Butlers one after another, so that each sees what those before it did.
 //!
-//! A turn ends as a run or as a row that says why there is none, so whoever takes up the job knows where it stands.
+//! A turn ends as a run or as a reason why there is none, so whoever takes up the job knows where it stands.
 
 mod due;
 mod judging;
@@ -14,7 +14,7 @@ use crate::{
     Programs,
     calls::CALLING,
     doubts,
-    drive::{Driven, Effort, drive_from},
+    drive::{Driven, Effort, Started, drive_from},
     journal::Entry,
     runs,
     runs::{Causes, NewRun, Run},
@@ -22,9 +22,10 @@ use crate::{
 use budgets::SERVE_INLINE_TURNS;
 use butler_ast::v2::Event as Trigger;
 use contract::RunState;
-use judging::{Judge, Verdict};
+use foldhash::HashSet;
+use judging::{Judge, Scene, Verdict};
 use mailda_base::error::{Error, Result};
-use mailda_cases::Case;
+use mailda_cases::{Case, mail::messages::Message};
 use mailda_language::value::Value;
 use mailda_rules::{doubts::EarlierTurn, gates::Caution, turns as rules};
 use mailda_store::{
@@ -33,20 +34,34 @@ use mailda_store::{
 };
 use mailda_versions::Listener;
 use order::Ahead;
+use passed_over::Passed;
 use queue::{Queue, Round};
-use runtime_ids::{MailboxId, RunId};
+use runtime_ids::{CaseId, MailboxId, RunId};
 use std::sync::Arc;
 
-/// One Butler's turn, which has been judged.
-struct Turn {
+/// Turns that have been judged together: those of the Butlers that are passed over, up to the first that starts.
+struct Turns {
     round: Round,
-    listener: Arc<Listener>,
-    /// As it was when the turn was judged.
+    case_id: CaseId,
+    /// As it was when they were judged.
     case: mailda_rules::case::Case,
-    verdict: Verdict,
-    /// Of the run that it starts.
+    passed: Vec<Passed>,
+    start: Option<Start>,
+}
+
+struct Start {
+    listener: Arc<Listener>,
+    message: Option<Message>,
+    event: Value,
+    causes: Causes,
     doubt: Option<Caution>,
     earlier_butler: Option<String>,
+}
+
+impl Turns {
+    fn count(&self) -> usize {
+        self.passed.len() + usize::from(self.start.is_some())
+    }
 }
 
 enum Next {
@@ -56,7 +71,7 @@ enum Next {
     Await(RunId),
     /// An earlier occasion of the case has turns left.
     Yield(Job),
-    Take(Box<Turn>),
+    Take(Box<Turns>),
     /// The turn is too much for a slice.
     Leave,
     Finish,
@@ -65,38 +80,61 @@ enum Next {
 /// Does a [`Kind::Turns`] or a [`Kind::Idle`] job, and says how many runs it made. With [`Effort::Whole`], mail is read
 /// without the write lock. What outgrows a slice is left to a worker.
 pub fn take_all(store: &Store, programs: &Programs, job: &Job, effort: Effort) -> Result<u64> {
+    take_all_on(store, programs, job, effort, None)
+}
+
+/// The same. `raw` is the message that arrived, which then need not be read back.
+pub fn take_all_on(store: &Store, programs: &Programs, job: &Job, effort: Effort, raw: Option<&[u8]>) -> Result<u64> {
     let mailbox = job.mailbox_id.ok_or_else(|| Error::damaged(&job.subject, "its job has no mailbox"))?;
-    let mut judge = Judge::new(programs, effort);
+    let mut judge = Judge::new(programs, effort, raw);
     let mut made = 0;
-    let most_turns = if effort == Effort::Slice { SERVE_INLINE_TURNS.value() } else { u64::MAX };
-    for _ in 0..=most_turns {
+    let most_runs = if effort == Effort::Slice { SERVE_INLINE_TURNS.value() } else { u64::MAX };
+    for _ in 0..=most_runs {
+        let mut is_finished = false;
         let run = match store.read(|tx| next(tx, programs, job, &mut judge))? {
             Next::Drive(run) => Some((run, None)),
             Next::Await(run) if locked(store, mailbox, |tx| pause_behind_call(tx, job, run))? => return Ok(made),
             Next::Await(_) => None,
-            Next::Take(judged) => locked(store, mailbox, |tx| {
-                if still_stands(tx, programs, job, &judged)? { take(tx, mailbox, *judged) } else { Ok(None) }
-            })?
-            .map(|(run, event)| (run, Some(event)))
-            .inspect(|_| made += 1),
+            Next::Take(turns) => {
+                let taken =
+                    locked(store, mailbox, |tx| take_if_they_stand(tx, programs, job, mailbox, *turns, effort))?;
+                is_finished = taken.is_finished;
+                made += u64::from(taken.started.is_some());
+                taken.started.map(|started| (started.run.id, Some(started)))
+            }
             Next::Yield(earlier) if effort == Effort::Whole => {
                 made += take_all(store, programs, &earlier, effort)?;
                 None
             }
             Next::Yield(_) | Next::Leave => break,
-            Next::Finish if locked(store, mailbox, |tx| finish(tx, programs, job))? => return Ok(made),
-            Next::Finish => None,
+            Next::Finish => {
+                is_finished = locked(store, mailbox, |tx| finish(tx, programs, job))?;
+                None
+            }
         };
-        let Some((run, event)) = run else { continue };
-        let driven = drive_from(store, programs, run, event.as_ref(), effort);
-        if matches!(driven, Ok(Driven::Unfinished) | Err(_)) {
-            store.write_lazily(|tx| Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).schedule(tx))?;
+        let mut is_at_rest = true;
+        if let Some((run, started)) = run {
+            let driven = drive_from(store, programs, run, started, effort);
+            if matches!(driven, Ok(Driven::Unfinished) | Err(_)) {
+                store.write_lazily(|tx| Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).schedule(tx))?;
+            }
+            is_at_rest = driven? == Driven::AtRest;
         }
-        if driven? != Driven::AtRest {
+        if is_finished {
+            return Ok(made);
+        }
+        if !is_at_rest {
             break;
         }
     }
     store.write_lazily(|tx| job.give_back(tx, tx.now)).map(|()| made)
+}
+
+/// For an occasion that has just arisen, so that the database need not be asked what has come of it.
+pub fn remember_none_taken(tx: &Tx, job: &Job) {
+    runs::remember_none(tx, &job.subject);
+    passed_over::remember_none(tx, &job.subject);
+    doubts::remember_no_restore(tx, &job.subject);
 }
 
 fn locked<T>(store: &Store, mailbox: MailboxId, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
@@ -104,7 +142,8 @@ fn locked<T>(store: &Store, mailbox: MailboxId, work: impl FnOnce(&Tx) -> Result
 }
 
 fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Next> {
-    let Some(round) = Queue::of(tx, programs, job)?.round else { return Ok(Next::Finish) };
+    let Some(mut round) = Queue::of(tx, programs, job)?.round else { return Ok(Next::Finish) };
+    round.waiting.sort_by(|one, other| place_in_line(one).cmp(&place_in_line(other)));
     let occasion = &round.occasion;
     let earlier = runs::of_occasion(tx, &round.id)?;
     let case = Case::get(tx, occasion.case)?;
@@ -119,12 +158,6 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
         }
     }
     let causes = Causes::of(tx, occasion.cause.as_deref())?;
-    let butlers = Vec::from_iter(round.waiting.iter().map(|listener| rules::Butler {
-        name: &listener.butler.name,
-        priority: listener.priority,
-        is_paused: listener.paused,
-        led_to_the_event: causes.butlers.contains(&listener.butler.id),
-    }));
     let facts = case.facts();
     let situation = rules::Situation {
         case: &facts,
@@ -134,45 +167,77 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
         runs_caused: causes.count,
         earlier_runs: &Vec::from_iter(earlier.iter().map(for_the_rules)),
     };
-    let (place, verdict) = match rules::next(&butlers, &situation) {
-        rules::Next::Finish => return Ok(Next::Finish),
-        rules::Next::Drive(run) => return Ok(Next::Drive(earlier[run].id)),
-        rules::Next::Await(run) => return Ok(Next::Await(earlier[run].id)),
-        rules::Next::PassOver(place, rules::Obstacle::Paused) => {
-            (place, judge.verdict(tx, &round.waiting[place], occasion, case, causes)?.map(Verdict::but_paused))
+    let mut scene = Scene::new(tx, programs, occasion, &case)?;
+    let mut passed = Vec::new();
+    let mut start = None;
+    for listener in round.waiting.iter().cloned() {
+        let butler = rules::Butler {
+            is_paused: listener.paused,
+            led_to_the_event: causes.butlers.contains(&listener.butler.id),
+        };
+        let verdict = match rules::next(&butler, &situation) {
+            rules::Next::Drive(run) => return Ok(Next::Drive(earlier[run].id)),
+            rules::Next::Await(run) => return Ok(Next::Await(earlier[run].id)),
+            rules::Next::PassOver(rules::Obstacle::Paused) => {
+                judge.verdict(tx, &listener, &mut scene)?.map(Verdict::but_paused)
+            }
+            rules::Next::PassOver(obstacle) => Some(obstacle.into()),
+            rules::Next::Start => judge.verdict(tx, &listener, &mut scene)?,
+        };
+        match verdict {
+            None if passed.is_empty() => return Ok(Next::Leave),
+            None => break,
+            Some(Verdict::PassedOver { obstacle, is_a_miss }) => passed.push(Passed { listener, obstacle, is_a_miss }),
+            Some(Verdict::Starts { event, is_text_cut }) => {
+                let before = earlier_turns(tx, &round, &listener, &earlier, &passed)?;
+                let doubt = doubt_of_new_run(tx, job, &round, &causes, &before, is_text_cut)?;
+                let fell_short = before.into_iter().find_map(|(name, turn)| turn.fell_short().then_some(name));
+                let earlier_butler = causes.earlier_butler.clone().or(fell_short);
+                start = Some(Start { listener, message: scene.message, event, causes, doubt, earlier_butler });
+                break;
+            }
         }
-        rules::Next::PassOver(place, obstacle) => (place, Some(obstacle.into())),
-        rules::Next::Start(place) => (place, judge.verdict(tx, &round.waiting[place], occasion, case, causes)?),
-    };
-    let listener = round.waiting[place].clone();
-    let Some(verdict) = verdict else { return Ok(Next::Leave) };
-    let (doubt, earlier_butler) = match &verdict {
-        Verdict::Starts { causes, is_text_cut, .. } => {
-            let (names, turns): (Vec<_>, Vec<_>) = earlier_turns(tx, &round, &listener, &earlier)?.into_iter().unzip();
-            let doubt = mailda_rules::doubts::doubt(&mailda_rules::doubts::Run {
-                recorded: causes.doubt,
-                earlier_turns: &turns,
-                is_text_cut: *is_text_cut,
-                is_restored: doubts::restored_at(tx, &job.subject)?
-                    .is_some_and(|at| round.due_at.is_none_or(|due| due <= at)),
-                is_due_by_a_jump: round.due_at.map_or(Ok(None), |due| clock::jumped_past(tx, due))?.is_some(),
-                ..Default::default()
-            });
-            let fell_short = names.into_iter().zip(turns).find_map(|(name, turn)| turn.fell_short().then_some(name));
-            (doubt, causes.earlier_butler.clone().or(fell_short))
-        }
-        Verdict::PassedOver { .. } => (None, None),
-    };
-    Ok(Next::Take(Box::new(Turn { round, listener, case: facts, verdict, doubt, earlier_butler })))
+    }
+    Ok(Next::Take(Box::new(Turns { round, case_id: case.id, case: facts, passed, start })))
 }
 
-/// Each after its Butler's name.
-fn earlier_turns(tx: &Tx, round: &Round, listener: &Listener, runs: &[Run]) -> Result<Vec<(String, EarlierTurn)>> {
-    let comes_first =
-        |other: &&Arc<Listener>| (other.priority, &other.butler.name) < (listener.priority, &listener.butler.name);
-    let missed = match round.paused.iter().find(comes_first) {
+fn place_in_line(listener: &Listener) -> impl Ord {
+    rules::place_in_line(listener.priority, &listener.butler.name)
+}
+
+fn doubt_of_new_run(
+    tx: &Tx,
+    job: &Job,
+    round: &Round,
+    causes: &Causes,
+    earlier_turns: &[(String, EarlierTurn)],
+    is_text_cut: bool,
+) -> Result<Option<Caution>> {
+    let restored_at = doubts::restored_at(tx, &job.subject)?;
+    Ok(mailda_rules::doubts::doubt(&mailda_rules::doubts::Run {
+        recorded: causes.doubt,
+        earlier_turns: &Vec::from_iter(earlier_turns.iter().map(|(_, turn)| *turn)),
+        is_text_cut,
+        is_restored: restored_at.is_some_and(|at| round.due_at.is_none_or(|due| due <= at)),
+        is_due_by_a_jump: round.due_at.map_or(Ok(None), |due| clock::jumped_past(tx, due))?.is_some(),
+        ..Default::default()
+    }))
+}
+
+/// Each after its Butler's name. `passed` have not been stored yet.
+fn earlier_turns(
+    tx: &Tx,
+    round: &Round,
+    listener: &Listener,
+    runs: &[Run],
+    passed: &[Passed],
+) -> Result<Vec<(String, EarlierTurn)>> {
+    let missed = match round.paused.iter().find(|other| place_in_line(other) < place_in_line(listener)) {
         Some(paused) => Some(paused.butler.name.clone()),
-        None => passed_over::first_missed(tx, &round.id)?,
+        None => {
+            let just_missed = passed.iter().filter(|it| it.is_a_miss).map(|it| it.listener.butler.name.clone());
+            passed_over::missed(tx, &round.id)?.into_iter().chain(just_missed).min()
+        }
     };
     let ran = runs.iter().map(|run| (run.butler.name.clone(), doubts::as_earlier_turn(run)));
     Ok(ran.chain(missed.map(|name| (name, EarlierTurn::Missed))).collect())
@@ -189,14 +254,6 @@ fn for_the_rules(run: &Run) -> rules::EarlierRun<'_> {
     rules::EarlierRun { butler: &run.butler.name, progress, has_handled: run.has_handled }
 }
 
-/// Under the lock: nobody has taken the turn meanwhile, its case has not changed, and its silence has not ended.
-fn still_stands(tx: &Tx, programs: &Programs, job: &Job, turn: &Turn) -> Result<bool> {
-    let round = Queue::of(tx, programs, job)?.round.filter(|round| round.id == turn.round.id);
-    let is_waiting = round.is_some_and(|round| round.waiting.iter().any(|it| it.butler == turn.listener.butler));
-    let case = Case::find(tx, turn.round.occasion.case.as_str())?;
-    Ok(is_waiting && case.is_some_and(|case| case.facts() == turn.case))
-}
-
 fn is_calling(run: &Run) -> bool {
     run.state == RunState::Waiting && run.reason.as_deref() == Some(CALLING) && !run.paused
 }
@@ -210,37 +267,65 @@ pub(crate) fn pause_behind_call(tx: &Tx, job: &Job, run: RunId) -> Result<bool> 
     Ok(is_under_way)
 }
 
-fn take(tx: &Tx, mailbox: MailboxId, turn: Turn) -> Result<Option<(RunId, Value)>> {
-    let Turn { round, listener, verdict, doubt, earlier_butler, .. } = turn;
-    let earlier_butler = earlier_butler.as_deref();
-    match verdict {
-        Verdict::PassedOver { obstacle, is_a_miss } => {
-            passed_over::record(tx, &round, &listener.butler.id, &obstacle, is_a_miss).map(|()| None)
-        }
-        Verdict::Starts { case, message, causes, event, .. } => {
-            let started = &Entry::Started { event: event.clone() };
-            let run = NewRun {
-                occasion: &round.id,
-                trigger: &round.occasion.trigger,
-                mailbox,
-                case,
-                message,
-                causes: &causes,
-                doubt,
-                earlier_butler,
-                started,
-            }
-            .start(tx, &listener)?;
-            Job::new(Kind::Run, run.as_str(), Some(mailbox), tx.now).leased().schedule(tx).map(|()| Some((run, event)))
-        }
+#[derive(Default)]
+struct Taken {
+    started: Option<Started>,
+    /// Whether the job is done, and has been removed.
+    is_finished: bool,
+}
+
+/// Under the lock. It does nothing if somebody has taken a turn meanwhile, the case has changed, or its silence has
+/// ended.
+fn take_if_they_stand(
+    tx: &Tx,
+    programs: &Programs,
+    job: &Job,
+    mailbox: MailboxId,
+    turns: Turns,
+    effort: Effort,
+) -> Result<Taken> {
+    let round = Queue::of(tx, programs, job)?.round.filter(|round| round.id == turns.round.id);
+    let waiting = round.map(|round| round.waiting).unwrap_or_default();
+    let ids = HashSet::from_iter(waiting.iter().map(|listener| &listener.butler.id));
+    let are_waiting = turns.round.waiting[..turns.count()].iter().all(|listener| ids.contains(&listener.butler.id));
+    let case = Case::find(tx, turns.round.occasion.case.as_str())?;
+    if !are_waiting || case.is_none_or(|case| case.facts() != turns.case) {
+        return Ok(Taken::default());
     }
+    // A silence's job also waits for later silences.
+    let is_finished = job.kind == Kind::Turns && waiting.len() == turns.count();
+    if is_finished {
+        jobs::remove(tx, job.kind, &job.subject)?;
+    }
+    passed_over::record(tx, &turns.round, &turns.passed)?;
+    let Some(Start { listener, message, event, causes, doubt, earlier_butler }) = turns.start else {
+        return Ok(Taken { started: None, is_finished });
+    };
+    let new_run = NewRun {
+        occasion: &turns.round.id,
+        trigger: &turns.round.occasion.trigger,
+        mailbox,
+        case: turns.case_id,
+        message: message.as_ref(),
+        causes: &causes,
+        doubt,
+        earlier_butler: earlier_butler.as_deref(),
+        started: &Entry::Started { event: event.clone() },
+    };
+    let run = new_run.start(tx, &listener)?;
+    // A slice is part of a batch, which commits only once the run is at rest or has been given a job.
+    if effort == Effort::Whole {
+        Job::new(Kind::Run, run.id.as_str(), Some(mailbox), tx.now).leased().schedule(tx)?;
+    }
+    Ok(Taken { started: Some(Started { run, event }), is_finished })
 }
 
 /// Lets the silences of a [`Kind::Idle`] job that have fallen due pass with no run. It is for a sandbox.
 pub fn skip_silences(tx: &Tx, programs: &Programs, job: &Job) -> Result {
     while let Some(round) = Queue::of(tx, programs, job)?.round {
-        let obstacle = rules::Obstacle::HandledBy("a quiet entry of the test".into());
-        round.waiting.iter().try_for_each(|it| passed_over::record(tx, &round, &it.butler.id, &obstacle, false))?;
+        let obstacle = || rules::Obstacle::HandledBy("a quiet entry of the test".into());
+        let pass = |listener| Passed { listener, obstacle: obstacle(), is_a_miss: false };
+        passed_over::record(tx, &round, &Vec::from_iter(round.waiting.iter().cloned().map(pass)))?;
     }
     finish(tx, programs, job).map(drop)
 }

@@ -32,7 +32,7 @@ pub fn note(tx: &Tx, programs: &Programs, id: &str, occasion: &Occasion) -> Resu
     let message = occasion.message.map_or_else(|| case.newest_of_requester(tx), |id| Ok(Some(id)))?;
     let message = message.map(|id| Message::get(tx, id)).transpose()?;
     let customer = crate::customers::of(tx, &case, message.as_ref())?;
-    let (mut fields, _) = values::fields_of_event(tx, occasion, &case, message)?;
+    let (mut fields, _) = values::fields_of_event(tx, occasion, &case, values::Source::whole(message.as_ref()))?;
     fields.insert("customer".into(), customer.into_value());
     let trigger = Trigger::named(&occasion.trigger);
     fields.retain(|name, _| v2::triggers_with(name).is_none_or(|with| trigger.is_some_and(|it| with.contains(&it))));

@@ -98,6 +98,10 @@ impl<'p> Machine<'p> {
         self.work.done > self.work.allowed && self.work.allowed < ENGINE_MAX_WORK_PER_RUN.value()
     }
 
+    pub fn work_done(&self) -> u64 {
+        self.work.done
+    }
+
     /// The node last entered.
     pub fn node(&self) -> &'p butler_ast::Node {
         &self.program.butler.nodes()[self.node]

@@ -195,11 +195,28 @@ CREATE TABLE hook_calls (
 CREATE INDEX hook_calls_by_age ON hook_calls (received_at);
 CREATE INDEX hook_calls_of_case ON hook_calls (case_id);
 
+ALTER TABLE passed_over RENAME TO passed_over_singly;
+ALTER INDEX passed_over_pkey RENAME TO passed_over_singly_pkey;
+DROP INDEX passed_over_by_case;
+CREATE TABLE passed_over (
+    occasion c_text PRIMARY KEY,
+    case_id c_text NOT NULL,
+    trigger_event c_text NOT NULL,
+    at BIGINT NOT NULL,
+    unmatched c_text NOT NULL,
+    reasons c_text NOT NULL
+);
+CREATE INDEX passed_over_by_case ON passed_over (case_id);
+INSERT INTO passed_over (occasion, case_id, trigger_event, at, unmatched, reasons)
+SELECT occasion, min(case_id), min(trigger_event), min(at), '[]',
+    json_agg(json_build_object('why', why, 'is_a_miss', FALSE, 'butlers', json_build_array(butler_id)))::TEXT
+FROM passed_over_singly GROUP BY occasion;
+DROP TABLE passed_over_singly;
+
 -- Automation that is in doubt waits for a person.
 
 ALTER TABLE runs ADD COLUMN doubt c_text; -- why its sends, and its calls that change anything, wait
 ALTER TABLE runs ADD COLUMN earlier_butler c_text; -- the name of the first that fell short before it
-ALTER TABLE passed_over ADD COLUMN is_a_miss BIGINT NOT NULL DEFAULT 0; -- the event may have been its business
 ALTER TABLE calls ADD COLUMN is_approved BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE approval_requests ADD COLUMN is_for_a_call BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE butlers ADD COLUMN is_drafted_by_agent BIGINT NOT NULL DEFAULT 0; -- an agent wrote its newest draft
