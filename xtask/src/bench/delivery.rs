@@ -1,26 +1,23 @@
-//! LMTP delivery with the worked example run to its gate, beside the better of Dovecot's two stores.
+//! LMTP delivery until each reply is at its gate: beside the better of Dovecot's two stores, and with many rules.
 
-use super::{
-    dovecot,
-    load::LOADS,
-    node::{EXAMPLE, Node},
-    side_by_side,
-};
+use super::{dovecot, load::LOADS, node::Node, rules::USUAL_COUNT, side_by_side};
 use crate::Result;
 
-const BUTLERS: [(&str, &str); 2] = [("v1", EXAMPLE), ("v2", "node/tests/sales-enquiries-v2.yaml")];
+const MANY_RULES: usize = 200;
 
 pub(super) fn run() -> Result {
-    for ((version, butler), (messages, connections)) in BUTLERS.into_iter().flat_map(|it| LOADS.map(|load| (it, load)))
-    {
-        let ours = || Node::running(butler).and_then(|node| node.rate(&node.serve()?, messages, connections));
+    for (messages, connections) in LOADS {
+        let ours =
+            |rules| Node::with_rules(None, rules).and_then(|node| node.rate(&node.serve()?, messages, connections));
         let theirs =
             || Ok(dovecot::rate("sdbox", messages, connections)?.max(dovecot::rate("maildir", messages, connections)?));
-        let (ours, theirs) = side_by_side(5, ours, theirs)?;
+        let (usual, theirs) = side_by_side(5, || ours(USUAL_COUNT), theirs)?;
         println!(
-            "delivery with {version}, {connections} at once: {ours:.0} a second against Dovecot's {theirs:.0}, {:.1}x",
-            ours / theirs
+            "delivery, {connections} at once: {usual:.0} a second against Dovecot's {theirs:.0}, {:.1}x",
+            usual / theirs
         );
+        let (many, usual) = side_by_side(3, || ours(MANY_RULES), || ours(USUAL_COUNT))?;
+        println!("with {MANY_RULES} rules: {many:.0} a second, {:.2}x the rate with {USUAL_COUNT}", many / usual);
     }
     Ok(())
 }

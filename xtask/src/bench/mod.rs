@@ -14,6 +14,7 @@ mod load;
 mod node;
 mod postgres;
 mod proving;
+mod rules;
 mod scale;
 pub(crate) mod sorter_accuracy;
 mod sorting;

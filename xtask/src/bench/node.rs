@@ -1,6 +1,9 @@
-//! A scratch Node that runs one Butler, and its server.
+//! A scratch Node with its rules, and its server.
 
-use super::load::{self, MAILBOX};
+use super::{
+    load::{self, MAILBOX},
+    rules,
+};
 use crate::{Result, cluster::free_address, root};
 use serde_json::Value;
 use std::{
@@ -16,7 +19,6 @@ pub(super) fn binary() -> Command {
     command
 }
 
-pub(super) const EXAMPLE: &str = "node/tests/sales-enquiries.yaml";
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Node {
@@ -31,27 +33,33 @@ pub(super) struct Server {
 }
 
 impl Node {
-    /// With the worked example.
+    /// With the usual desk.
     pub(super) fn new() -> Result<Self> {
-        Self::running(EXAMPLE)
+        Self::with_rules(None, rules::USUAL_COUNT)
     }
 
     pub(super) fn on_postgres(database: String) -> Result<Self> {
-        Self::found(Some(database), EXAMPLE)
+        Self::with_rules(Some(database), rules::USUAL_COUNT)
     }
 
+    pub(super) fn with_rules(database: Option<String>, count: usize) -> Result<Self> {
+        let (node, folder) = (Self::empty(database)?, tempfile::tempdir()?);
+        rules::write(folder.path(), count)?;
+        node.call(&format!("apply {} --grant", folder.path().display())).map(|_| node)
+    }
+
+    /// With only the Butler in this file.
     pub(super) fn running(butler: &str) -> Result<Self> {
-        Self::found(None, butler)
+        let node = Self::empty(None)?;
+        let draft = node.call(&format!("butler draft {butler}"))?;
+        node.call(&format!("butler publish {} --grant", draft["name"].as_str().unwrap_or_default())).map(|_| node)
     }
 
-    fn found(database: Option<String>, butler: &str) -> Result<Self> {
+    fn empty(database: Option<String>) -> Result<Self> {
         let node = Self { folder: tempfile::tempdir()?, database };
         node.call("init --admin admin@example.com")?;
         node.call(&format!("mailbox add {MAILBOX} --member admin@example.com"))?;
-        node.call("org set rota.on_call admin@example.com")?;
-        let draft = node.call(&format!("butler draft {butler}"))?;
-        node.call(&format!("butler publish {} --grant", draft["name"].as_str().unwrap_or_default()))?;
-        Ok(node)
+        node.call("org set rota.on_call admin@example.com").map(|_| node)
     }
 
     pub(super) fn binary(&self) -> Command {

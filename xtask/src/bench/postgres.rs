@@ -3,7 +3,7 @@
 use super::{
     load::{self, LOADS},
     median,
-    node::Node,
+    node::{Node, Server},
     seconds, side_by_side,
 };
 use crate::{Result, cluster::Cluster};
@@ -17,6 +17,8 @@ use std::{
 
 /// So long that all but the waiting is lost in it.
 const ROUND_TRIP: Duration = Duration::from_millis(100);
+/// As to a database in another building of one city.
+const NEARBY: Duration = Duration::from_millis(2);
 const DELIVERIES: usize = 21;
 
 /// How late answers come. Until it is set, they come at once.
@@ -34,6 +36,8 @@ pub(super) fn run() -> Result {
             postgres / sqlite
         );
     }
+    let (far, near) = side_by_side(3, || distant_rate(&cluster, NEARBY), || distant_rate(&cluster, Duration::ZERO))?;
+    println!("with answers {NEARBY:?} late: {far:.0} a second against {near:.0}, {:.2}x", far / near);
     let near = delivery_times(&cluster, Duration::ZERO)?;
     let far = delivery_times(&cluster, ROUND_TRIP)?;
     let [accepted, at_gate] = [0, 1].map(|stage| (far[stage] - near[stage]) / ROUND_TRIP.as_secs_f64());
@@ -41,8 +45,8 @@ pub(super) fn run() -> Result {
     Ok(())
 }
 
-/// The median seconds until a lone message is accepted, and until its run is at rest, with the database `delay` away.
-fn delivery_times(cluster: &Cluster, delay: Duration) -> Result<[f64; 2]> {
+/// A Node whose server, but not whose command line, hears from the database `delay` late.
+fn served_from_afar(cluster: &Cluster, delay: Duration) -> Result<(Node, Server)> {
     let direct = cluster.new_database()?;
     let mut node = Node::on_postgres(direct.clone())?;
     let lag = Lag::default();
@@ -53,6 +57,18 @@ fn delivery_times(cluster: &Cluster, delay: Duration) -> Result<[f64; 2]> {
     // Each connection prepares a statement the first time that it runs it.
     node.deliver(&server, 256, 16)?;
     lag.get_or_init(|| delay);
+    Ok((node, server))
+}
+
+fn distant_rate(cluster: &Cluster, delay: Duration) -> Result<f64> {
+    let (node, server) = served_from_afar(cluster, delay)?;
+    let [_, (messages, connections)] = LOADS;
+    node.rate(&server, messages, connections)
+}
+
+/// The median seconds until a lone message is accepted, and until its run is at rest, with the database `delay` away.
+fn delivery_times(cluster: &Cluster, delay: Duration) -> Result<[f64; 2]> {
+    let (node, server) = served_from_afar(cluster, delay)?;
     let mut accepted = Vec::new();
     let mut at_gate = Vec::new();
     for _ in 0..DELIVERIES {

@@ -1,4 +1,4 @@
-//! A Node of 1,000,000 messages and as many waiting runs, beside an empty one and one of 100,000.
+//! A Node of 1,000,000 messages and as many waiting replies, beside an empty one and one of 100,000.
 
 use super::{
     console::{http, sign_in},
@@ -93,7 +93,7 @@ pub(super) fn run() -> Result {
         "case list --order due",
         "report --since 365d",
         "report --since 365d --by tier --by day",
-        "run list --state failed --butler sales-enquiries",
+        "run list --state failed --butler acknowledge",
         &format!("send list --state awaiting --mailbox {MAILBOX}"),
     ];
     for command in
