@@ -45,7 +45,8 @@ const HEADER: &str = "
 const SETTINGS: &str = "
     SELECT set_config('lock_timeout', $1, true), set_config('enable_seqscan', 'off', true),
         set_config('jit', 'off', true),
-        set_config('synchronous_commit', coalesce($2, replace(current_setting('synchronous_commit'), 'off', 'on')), true)";
+        set_config('synchronous_commit',
+            coalesce($2, replace(current_setting('synchronous_commit'), 'off', 'on')), true)";
 
 /// Such a commit goes on waiting after its client has given up, so any process can see it.
 const WAITING_FOR_A_STANDBY: &str = "
