@@ -13,9 +13,13 @@ use budgets::{
     POSTGRES_MIN_MAJOR_VERSION, STORE_BUSY_SECONDS,
 };
 use foldhash::HashMap;
-use futures_util::{FutureExt, TryStreamExt, future::BoxFuture};
+use futures_util::TryStreamExt;
 use sha2::{Digest, Sha256};
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{
+    pin::{Pin, pin},
+    sync::Arc,
+    time::Duration,
+};
 use tokio_postgres::{
     Client, Config, Row, RowStream, Statement,
     types::{ToSql, Type},
@@ -28,7 +32,7 @@ const SET_UP: &str = "
         coalesce(current_schema()::text, ''), set_config('lock_timeout', $1, false),
         set_config('mailda.link', coalesce(nullif(current_setting('mailda.link', true), ''), $2), false)";
 
-type Answer = BoxFuture<'static, Result<RowStream, tokio_postgres::Error>>;
+type Answer = Pin<Box<dyn Future<Output = Result<RowStream, tokio_postgres::Error>> + Send>>;
 
 pub(super) struct Link {
     /// Statements that have left, and whose answers nobody has waited for yet.
@@ -129,7 +133,7 @@ impl Link {
                     None => client.query_typed_raw(&sql, Vec::from_iter(parameters.into_iter().zip(types))).await,
                 }
             };
-            self.in_flight.push(wire::begun(request).boxed());
+            self.in_flight.push(Box::pin(wire::begun(request)));
         }
         Ok(())
     }
