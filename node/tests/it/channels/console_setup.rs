@@ -102,7 +102,8 @@ fn a_saved_reply_has_an_ordinary_name_and_a_rule_sends_it_by_itself_only_while_t
     new("refund POLICY", "Other").says("called Refund policy already");
     let page = example(&session, "nothing").typing("name", "Refunds / returns").press("add:then:saved-reply");
     let page = page.typing("then.0.template", "Refund policy").press("review").says("its replies wait for a person");
-    let page = page.says("Reply with the saved reply “Refund policy”").says("No reply can leave help@example.com yet");
+    let page = page.says("Reply with the saved reply “Refund policy”");
+    let page = page.says("No reply can leave help@example.com yet");
     let page = by_itself(&session, &page).says("its replies leave by themselves");
     assert!(office.node.call(PolicyList::new()).unwrap().items.is_empty());
     let live = page.press("publish").says("Version 1 is live");

@@ -143,9 +143,11 @@ fn any_butler(number: usize, steps: &str, random: &mut StdRng) -> SourceFile {
     let [mailbox, elsewhere] =
         if event.starts_with("case.due") { [MAILBOXES[1], MAILBOXES[0]] } else { [mailbox, elsewhere] };
     let when = if random.random_bool(0.6) { expand(", when: \"«test»\"", 2, random) } else { String::new() };
+    // It reads fields that only some of the events have.
+    let on_a_list_of_events = "{if: 'event.routed_from != null or event.by_butler == true', then: [«step»]}, ";
     let first = match event {
         ON_A_HOOK => "«on a hook», ",
-        _ if event.starts_with('[') => "{if: 'event.routed_from != null or event.by_butler == true', then: [«step»]}, ",
+        _ if event.starts_with('[') => on_a_list_of_events,
         _ => "",
     };
     let steps = expand(&format!("{first}{steps}"), 2, random).replace('\n', " ");
