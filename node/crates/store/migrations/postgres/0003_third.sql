@@ -15,6 +15,28 @@ CREATE TABLE arrivals (
 
 CREATE TABLE snapshot_generation (number BIGINT NOT NULL);
 INSERT INTO snapshot_generation VALUES (0);
+
+-- Each transaction calls this first. It is a function so that its plans are kept, behind a pooler too. Every later
+-- format must keep it, since it is how a process learns the format.
+CREATE FUNCTION begin_transaction(
+    lock_timeout text, synchronous_commit text, idle_timeout text, node_lock BIGINT, is_exclusive BIGINT,
+    OUT stored BIGINT, OUT key_generation BIGINT, OUT snapshot_number BIGINT, OUT now BIGINT, OUT link_mark text
+) LANGUAGE plpgsql AS $$
+BEGIN
+    -- A plan that was made while a table was small would scan it. An operator's own `off` would make 250 a lie.
+    PERFORM set_config('lock_timeout', lock_timeout, true), set_config('enable_seqscan', 'off', true),
+        set_config('jit', 'off', true), set_config('synchronous_commit',
+            coalesce(synchronous_commit, replace(current_setting('synchronous_commit'), 'off', 'on')), true);
+    IF node_lock IS NOT NULL THEN
+        PERFORM set_config('idle_in_transaction_session_timeout', idle_timeout, true), CASE is_exclusive
+            WHEN 1 THEN pg_advisory_xact_lock(node_lock) ELSE pg_advisory_xact_lock_shared(node_lock) END;
+    END IF;
+    -- This is a statement of its own, so that it sees what was committed while the lock was waited for.
+    SELECT format, (SELECT coalesce(max(generation), 0) FROM vault_keys), (SELECT number FROM snapshot_generation),
+        (extract(epoch FROM clock_timestamp()) * 1000)::bigint, current_setting('mailda.link', true)
+    INTO stored, key_generation, snapshot_number, now, link_mark FROM stored_format;
+END $$;
+
 CREATE FUNCTION next_generation() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE snapshot_generation SET number = (random() * 9e18)::BIGINT;

@@ -43,7 +43,7 @@ pub(super) struct Link {
     schema: String,
     /// A prepared statement belongs to one session, and behind a pooler a transaction may be in any. So statements
     /// are prepared only in the session that has this mark, and are otherwise sent whole each time.
-    mark: String,
+    pub(super) mark: String,
     is_in_own_session: bool,
     prepared: HashMap<Shape, Statement>,
     pub(super) waiting: Queue,

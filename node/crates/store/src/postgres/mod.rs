@@ -34,20 +34,6 @@ use queue::Queue;
 use server::Server;
 use std::{cell::RefCell, path::Path, sync::Arc, time::Instant};
 
-const HEADER: &str = "
-    SELECT format, (SELECT coalesce(max(generation), 0) FROM vault_keys),
-        (SELECT number FROM snapshot_generation), (extract(epoch FROM clock_timestamp()) * 1000)::bigint,
-        current_setting('mailda.link', true)
-    FROM stored_format";
-
-/// A pooler may give each transaction another session, so each sets what it needs. A plan is kept, and one made while
-/// a table was small would scan it. An operator's own `off` would make 250 a lie.
-const SETTINGS: &str = "
-    SELECT set_config('lock_timeout', $1, true), set_config('enable_seqscan', 'off', true),
-        set_config('jit', 'off', true),
-        set_config('synchronous_commit',
-            coalesce($2, replace(current_setting('synchronous_commit'), 'off', 'on')), true)";
-
 /// Such a commit goes on waiting after its client has given up, so any process can see it.
 const WAITING_FOR_A_STANDBY: &str = "
     SELECT pid::bigint FROM pg_stat_activity
@@ -95,6 +81,8 @@ pub(crate) struct Postgres {
     server: Arc<Server>,
     /// The open transaction's. It is given up at the first fault, since the server has then undone everything.
     link: RefCell<Option<Link>>,
+    /// The mark of the link that it used last, which has its statements prepared.
+    last_link: RefCell<String>,
     to_announce: RefCell<Vec<Lane>>,
 }
 
@@ -102,7 +90,7 @@ impl Postgres {
     /// Brings the database to this release's format. `None` if it has no tables, and `may_create` is false.
     pub(crate) fn open(url: &str, may_create: bool) -> Result<Option<Self>> {
         let server = Arc::new(Server::new(url)?);
-        let (mut link, stored_format) = server.take(migrate::stored_format)?;
+        let (mut link, stored_format) = server.take("", migrate::stored_format)?;
         let is_wanted = stored_format > 0 || may_create;
         if is_wanted
             && stored_format < format::FORMAT
@@ -116,7 +104,7 @@ impl Postgres {
     }
 
     fn on(server: Arc<Server>) -> Self {
-        Self { server, link: RefCell::default(), to_announce: RefCell::default() }
+        Self { server, link: RefCell::default(), last_link: RefCell::default(), to_announce: RefCell::default() }
     }
 
     fn with_link<T>(&self, work: impl FnOnce(&mut Link) -> Result<T, Fault>) -> Result<T> {
@@ -193,21 +181,20 @@ impl Postgres {
     }
 }
 
-/// One round trip. The header is its own statement, so that it sees what was committed while the lock was waited for.
+/// One round trip. A pooler may give each transaction another session, so each sets what it needs.
 fn begin(link: &mut Link, purpose: Purpose) -> Result<Option<(u32, u32, i64, Time)>, Fault> {
     let mode = if purpose == Purpose::Read { "REPEATABLE READ READ ONLY" } else { "READ COMMITTED READ WRITE" };
     link.queue(&format!("BEGIN ISOLATION LEVEL {mode}"), &[]);
+    let lock_timeout = format!("{}s", STORE_BUSY_SECONDS.value());
     let synchronous_commit = matches!(purpose, Purpose::Write(_, Durability::Lazy)).then_some("off");
-    link.queue(SETTINGS, &[&format!("{}s", STORE_BUSY_SECONDS.value()), &synchronous_commit]);
-    if let Purpose::Write(sharing, _) = purpose {
-        let lock = if sharing == Sharing::Exclusive { "pg_advisory_xact_lock" } else { "pg_advisory_xact_lock_shared" };
-        link.queue(
-            &format!("SELECT {lock}($1), set_config('idle_in_transaction_session_timeout', $2, true)"),
-            &[&link.key(migrate::NODE_LOCK), &format!("{}s", POSTGRES_IDLE_WRITE_SECONDS.value())],
-        );
-    }
+    let idle_timeout = format!("{}s", POSTGRES_IDLE_WRITE_SECONDS.value());
+    let node_lock = (purpose != Purpose::Read).then(|| link.key(migrate::NODE_LOCK));
+    let is_exclusive = matches!(purpose, Purpose::Write(Sharing::Exclusive, _));
+    link.queue(
+        "SELECT * FROM begin_transaction($1, $2, $3, $4, $5)",
+        &[&lock_timeout, &synchronous_commit, &idle_timeout, &node_lock, &is_exclusive],
+    );
     let mut found: Option<(_, Option<String>)> = None;
-    link.queue(HEADER, &[]);
     link.exchange(1, &mut |_, row| found = Stored::read(&mut Cells::new(row)).ok())?;
     let (header, session_mark) = found.unzip();
     link.enter_session(session_mark.flatten().as_deref());
@@ -220,7 +207,8 @@ fn channel(link: &Link) -> String {
 
 impl Backend for Postgres {
     fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result {
-        let (link, header) = self.server.take(|link| begin(link, purpose))?;
+        let (link, header) = self.server.take(&self.last_link.borrow(), |link| begin(link, purpose))?;
+        self.last_link.borrow_mut().clone_from(&link.mark);
         *self.link.borrow_mut() = Some(link);
         let _unless_committed = Rollback(self);
         let (stored_format, key_generation, snapshot_generation, now) =
@@ -329,7 +317,7 @@ impl Backend for Postgres {
     fn scrub(&self, rewrites: bool) -> Result {
         self.await_older_snapshots()?;
         let tables = Vec::from_iter(Sqlite::private()?.tables()?.into_iter().map(|table| table.name));
-        let (mut link, _) = self.server.take(migrate::stored_format)?;
+        let (mut link, _) = self.server.take("", migrate::stored_format)?;
         for table in tables.iter().flat_map(|name| stored_tables(name)) {
             let is_rewritten = rewrites || !ENCRYPTED_BULK.contains(&table);
             let vacuum = format!("VACUUM (FULL {is_rewritten}, ANALYZE) {table}");

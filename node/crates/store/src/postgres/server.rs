@@ -28,10 +28,9 @@ impl Server {
     }
 
     /// A link on which `greet` has succeeded. One that has lain idle may have died unseen, so `greet` must be
-    /// repeatable.
-    pub(super) fn take<T>(&self, greet: impl Fn(&mut Link) -> Result<T, Fault>) -> Result<(Link, T)> {
-        let idle = self.idle.lock().pop();
-        if let Some(mut link) = idle {
+    /// repeatable. It is the link with the `preferred` mark, if that is idle.
+    pub(super) fn take<T>(&self, preferred: &str, greet: impl Fn(&mut Link) -> Result<T, Fault>) -> Result<(Link, T)> {
+        if let Some(mut link) = self.take_idle(preferred) {
             match greet(&mut link) {
                 Ok(answer) => return Ok((link, answer)),
                 Err(fault) if fault.is_absence() => self.idle.lock().clear(),
@@ -43,6 +42,13 @@ impl Server {
             Ok(answer) => Ok((link, answer)),
             Err(fault) => Err(self.give_up(link, &fault)),
         }
+    }
+
+    /// Failing the preferred link, it takes the one that has been idle longest, which no busy handle will want.
+    fn take_idle(&self, preferred: &str) -> Option<Link> {
+        let mut idle = self.idle.lock();
+        let place = idle.iter().position(|link| link.mark == preferred).unwrap_or(0);
+        (!idle.is_empty()).then(|| idle.remove(place))
     }
 
     /// It must be in no transaction.
