@@ -1151,7 +1151,7 @@ pub const FILING_BATCH_BYTES: Budget = Budget {
 /// `filing.batch_messages`, from `docs/receipts/scheduling.md`.
 pub const FILING_BATCH_MESSAGES: Budget = Budget {
     key: "filing.batch_messages",
-    value: 64,
+    value: 128,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `filing.commit_milliseconds`, from `docs/receipts/scheduling.md`.
@@ -1160,10 +1160,16 @@ pub const FILING_COMMIT_MILLISECONDS: Budget = Budget {
     value: 100,
     receipt: "docs/receipts/scheduling.md",
 };
+/// `filing.enough_messages`, from `docs/receipts/scheduling.md`.
+pub const FILING_ENOUGH_MESSAGES: Budget = Budget {
+    key: "filing.enough_messages",
+    value: 64,
+    receipt: "docs/receipts/scheduling.md",
+};
 /// `filing.linger_milliseconds`, from `docs/receipts/scheduling.md`.
 pub const FILING_LINGER_MILLISECONDS: Budget = Budget {
     key: "filing.linger_milliseconds",
-    value: 10,
+    value: 40,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `history.group_bytes`, from `docs/receipts/accounts.md`.
@@ -1379,7 +1385,7 @@ pub const INTAKE_MAX_DELAY_MILLISECONDS: Budget = Budget {
 /// `intake.slowing_backlog`, from `docs/receipts/scheduling.md`.
 pub const INTAKE_SLOWING_BACKLOG: Budget = Budget {
     key: "intake.slowing_backlog",
-    value: 64,
+    value: 512,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `job.lease_seconds`, from `docs/receipts/scheduling.md`.
@@ -1602,6 +1608,12 @@ pub const POSTGRES_CONNECT_SECONDS: Budget = Budget {
 pub const POSTGRES_IDLE_WRITE_SECONDS: Budget = Budget {
     key: "postgres.idle_write_seconds",
     value: 20,
+    receipt: "docs/receipts/postgres.md",
+};
+/// `postgres.linger_milliseconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_LINGER_MILLISECONDS: Budget = Budget {
+    key: "postgres.linger_milliseconds",
+    value: 500,
     receipt: "docs/receipts/postgres.md",
 };
 /// `postgres.migration_seconds`, from `docs/receipts/postgres.md`.
@@ -2339,7 +2351,7 @@ pub const STORE_CACHED_STATEMENTS: Budget = Budget {
 /// `store.checkpoint_pages`, from `docs/receipts/scheduling.md`.
 pub const STORE_CHECKPOINT_PAGES: Budget = Budget {
     key: "store.checkpoint_pages",
-    value: 4000,
+    value: 16000,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `store.failure_memory_seconds`, from `docs/receipts/scheduling.md`.
@@ -2370,6 +2382,12 @@ pub const STORE_ROOM_PROBE_BYTES: Budget = Budget {
 pub const STORE_TURNSTILE_POLL_MILLISECONDS: Budget = Budget {
     key: "store.turnstile_poll_milliseconds",
     value: 1,
+    receipt: "docs/receipts/scheduling.md",
+};
+/// `store.writer_cache_bytes`, from `docs/receipts/scheduling.md`.
+pub const STORE_WRITER_CACHE_BYTES: Budget = Budget {
+    key: "store.writer_cache_bytes",
+    value: 8388608,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `subscription.hour`, from `docs/receipts/search.md`.
@@ -2640,6 +2658,7 @@ pub const ALL: &[Budget] = &[
     FILING_BATCH_BYTES,
     FILING_BATCH_MESSAGES,
     FILING_COMMIT_MILLISECONDS,
+    FILING_ENOUGH_MESSAGES,
     FILING_LINGER_MILLISECONDS,
     HISTORY_GROUP_BYTES,
     HISTORY_GROUP_MESSAGES,
@@ -2714,6 +2733,7 @@ pub const ALL: &[Budget] = &[
     POSTGRES_CLOSE_MILLISECONDS,
     POSTGRES_CONNECT_SECONDS,
     POSTGRES_IDLE_WRITE_SECONDS,
+    POSTGRES_LINGER_MILLISECONDS,
     POSTGRES_MIGRATION_SECONDS,
     POSTGRES_MIN_MAJOR_VERSION,
     POSTGRES_POLL_MILLISECONDS,
@@ -2842,6 +2862,7 @@ pub const ALL: &[Budget] = &[
     STORE_REMEMBERED_LOOKUPS,
     STORE_ROOM_PROBE_BYTES,
     STORE_TURNSTILE_POLL_MILLISECONDS,
+    STORE_WRITER_CACHE_BYTES,
     SUBSCRIPTION_HOUR,
     TARGET_MAX_SECONDS,
     TARGET_NEAR_SECONDS,

@@ -94,9 +94,7 @@ pub(crate) trait Backend: Send {
     /// Fills a database that has no Node from another. Each is in a transaction.
     fn load(&self, source: &dyn Backend) -> Result;
     /// Outside a transaction. While it is on, whoever deletes a row may have to answer for what refers to it.
-    fn set_erasing(&self, _: bool) -> Result {
-        Ok(())
-    }
+    fn set_erasing(&self, _: bool) {}
 
     /// In a write: drops some of what the search index still has of deleted items. Says whether there may be more.
     fn purge_index(&self, _is_first: bool) -> Result<bool> {

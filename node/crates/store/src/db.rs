@@ -15,6 +15,7 @@ use mailda_base::error::{Error, Result};
 use std::{
     cell::{Cell, RefCell},
     collections::VecDeque,
+    fmt::Write,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     path::Path,
     sync::Arc,
@@ -124,8 +125,9 @@ impl Db {
     /// Adds a row. Each column stands beside its value.
     pub fn insert(&self, table: &str, cells: &[(&str, &dyn Argument)]) -> Result {
         let (columns, arguments): (Vec<_>, Vec<_>) = cells.iter().copied().unzip();
-        let places = Vec::from_iter((1..=cells.len()).map(|place| format!("${place}")));
-        let sql = format!("INSERT INTO {table} ({}) VALUES ({})", columns.join(", "), places.join(", "));
+        let mut sql = format!("INSERT INTO {table} ({}) VALUES ($1", columns.join(", "));
+        (2..=cells.len()).for_each(|place| _ = write!(sql, ", ${place}"));
+        sql.push(')');
         self.execute(&sql, &arguments)
     }
 
@@ -243,9 +245,9 @@ impl Db {
 
     /// Runs transactions that delete content.
     pub fn erasing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.backend.set_erasing(true)?;
+        self.backend.set_erasing(true);
         let done = catch_unwind(AssertUnwindSafe(work));
-        self.backend.set_erasing(false)?;
+        self.backend.set_erasing(false);
         done.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
@@ -329,7 +331,7 @@ impl Drop for Forget<'_> {
 }
 
 /// Puts a value back, on a panic too.
-struct Restore<'a, T: Copy>(&'a Cell<T>, T);
+pub(crate) struct Restore<'a, T: Copy>(pub(crate) &'a Cell<T>, pub(crate) T);
 
 impl<T: Copy> Drop for Restore<'_, T> {
     fn drop(&mut self) {

@@ -2,33 +2,39 @@
 
 mod migrate;
 mod scrub;
+mod session;
 mod turn;
 
 use crate::{
-    backend::{Backend, DiskFailure, Durability, Header, Purpose},
+    backend::{Backend, DiskFailure, Header, Purpose},
     cells::{Arguments, Row, Value},
+    db::Restore,
     format, rows,
     rows::Table,
 };
-use budgets::{STORE_CACHED_STATEMENTS, STORE_CHECKPOINT_PAGES, STORE_ROOM_PROBE_BYTES};
+use budgets::STORE_ROOM_PROBE_BYTES;
 use mailda_base::error::{Error, Result};
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use rusqlite::{
-    Connection, ErrorCode, OpenFlags, Statement, params_from_iter,
+    Connection, ErrorCode, Statement, params_from_iter,
     types::{Assign, ToSql, ValueRef},
 };
+use session::Session;
 use std::{
     cell::Cell,
     io::Write,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::SystemTime,
 };
 use turn::WriterQueue;
 
 pub(crate) struct Sqlite {
-    connection: Connection,
+    own: ReentrantMutex<Session>,
     file: Arc<DatabaseFile>,
-    durability: Cell<Durability>,
+    /// Whether the open transaction is on the file's writer.
+    uses_writer: Cell<bool>,
+    is_erasing: Cell<bool>,
 }
 
 /// What a process's connections to one database share.
@@ -36,6 +42,9 @@ struct DatabaseFile {
     /// `None` for a private database.
     path: Option<PathBuf>,
     turns: WriterQueue,
+    /// A connection forgets the pages that it has cached whenever another one writes. So once a process has several,
+    /// they make their writes on this one, in their turn.
+    writer: OnceLock<ReentrantMutex<Session>>,
     disk_failure: DiskFailure,
 }
 
@@ -57,58 +66,31 @@ impl Sqlite {
         Self::connect(Arc::new(DatabaseFile {
             path: path.map(Into::into),
             turns,
+            writer: OnceLock::new(),
             disk_failure: DiskFailure::default(),
         }))
     }
 
     fn connect(file: Arc<DatabaseFile>) -> Result<Self> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let mut connection =
-            Connection::open_with_flags(file.path.as_deref().unwrap_or(Path::new("")), flags).map_err(failure)?;
-        turn::start_waiting();
-        connection.busy_handler(Some(turn::while_busy)).map_err(failure)?;
-        connection.set_prepared_statement_cache_capacity(STORE_CACHED_STATEMENTS.size());
-        let stored_format = migrate::stored_format(&connection).map_err(failure)?;
-        format::require_known(stored_format)?;
-        let on_disk = format!(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA \
-             secure_delete = ON;
-             PRAGMA wal_autocheckpoint = {};",
-            STORE_CHECKPOINT_PAGES.value()
-        );
-        let settings = if file.path.is_some() { &on_disk } else { "PRAGMA journal_mode = MEMORY" };
-        connection.execute_batch(settings).map_err(failure)?;
-        connection.execute_batch("PRAGMA foreign_keys = ON").map_err(failure)?;
-        // Format 1 was written without `secure_delete`, so its unused space has copies that no erasure would reach.
-        if stored_format == 1 {
-            scrub::rewrite(&connection).map_err(|error| Error::failed("migrating", error))?;
-        }
-        if stored_format < format::FORMAT {
-            migrate::apply(&connection, migrate::MIGRATIONS).map_err(|error| Error::failed("migrating", error))?;
-        }
-        Ok(Self { connection, file, durability: Durability::Synced.into() })
+        let own = ReentrantMutex::new(Session::open(file.path.as_deref())?);
+        Ok(Self { own, file, uses_writer: Cell::default(), is_erasing: Cell::default() })
+    }
+
+    fn session(&self) -> ReentrantMutexGuard<'_, Session> {
+        self.file.writer.get().filter(|_| self.uses_writer.get()).unwrap_or(&self.own).lock()
     }
 
     fn header(&self) -> Result<Header> {
-        format::require_known(migrate::stored_format(&self.connection).map_err(failure)?)?;
+        format::require_known(migrate::stored_format(&self.session()).map_err(failure)?)?;
         let sql = "SELECT (SELECT coalesce(max(generation), 0) FROM vault_keys), number FROM snapshot_generation";
         let (key_generation, snapshot_generation) =
             rows::all(self, sql, &[])?.pop().ok_or_else(|| Error::damaged("the database", "it has no generation"))?;
         Ok(Header { key_generation, snapshot_generation, now: SystemTime::now().into() })
     }
 
-    fn set_durability(&self, durability: Durability) -> Result {
-        if self.durability.get() != durability {
-            let level = if durability == Durability::Synced { "FULL" } else { "NORMAL" };
-            self.connection.pragma_update(None, "synchronous", level).map_err(failure)?;
-            self.durability.set(durability);
-        }
-        Ok(())
-    }
-
     /// Ends what has been begun: with `commit` if `work` succeeds, and otherwise with `undo`.
     fn finish(&self, commit: &str, undo: &str, work: impl FnOnce() -> Result) -> Result {
-        let mut open = Unfinished { connection: &self.connection, undo: Some(undo) };
+        let mut open = Unfinished { sqlite: self, undo: Some(undo) };
         work()?;
         self.execute(commit, &[])?;
         open.undo = None;
@@ -117,14 +99,14 @@ impl Sqlite {
 
     /// On a full disk SQLite may end a transaction by itself, and what followed would then commit alone.
     fn require_transaction(&self) -> Result {
-        match self.connection.is_autocommit() {
+        match self.session().is_autocommit() {
             true => Err(Error::failed("writing", "the transaction was rolled back")),
             false => Ok(()),
         }
     }
 
     fn control(&self, sql: &str) -> Result {
-        self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute([])).map(drop).map_err(failure)
+        self.session().prepare_cached(sql).and_then(|mut statement| statement.execute([])).map(drop).map_err(failure)
     }
 
     /// In the order that they were made, so that each comes after those that it refers to.
@@ -150,7 +132,8 @@ impl Sqlite {
     }
 
     fn schema(&self) -> rusqlite::Result<Vec<(String, Option<String>)>> {
-        let mut statement = self.connection.prepare("SELECT name, sql FROM sqlite_schema")?;
+        let session = self.session();
+        let mut statement = session.prepare("SELECT name, sql FROM sqlite_schema")?;
         statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
     }
 }
@@ -158,14 +141,18 @@ impl Sqlite {
 impl Backend for Sqlite {
     fn transaction(&self, purpose: Purpose, work: &mut dyn FnMut(Header) -> Result) -> Result {
         turn::start_waiting();
-
-        let _turn = match purpose {
-            Purpose::Read => self.control("BEGIN").map(|()| None)?,
-            Purpose::Write(_, durability) => {
-                self.set_durability(durability)?;
-                Some(self.file.turns.take(|| self.control("BEGIN IMMEDIATE"))?)
-            }
+        let Purpose::Write(_, durability) = purpose else {
+            self.control("BEGIN")?;
+            return self.finish("COMMIT", "ROLLBACK", || work(self.header()?));
         };
+        let _restore = Restore(&self.uses_writer, false);
+        let _turn = self.file.turns.take(|| {
+            self.uses_writer.set(self.file.writer.get().is_some());
+            // Checking references would scan each table that may refer to an erased row, for want of indexes that
+            // would slow all intake.
+            self.session().prepare_to_write(durability, !self.is_erasing.get())?;
+            self.control("BEGIN IMMEDIATE")
+        })?;
         self.finish("COMMIT", "ROLLBACK", || work(self.header()?))
     }
 
@@ -176,7 +163,8 @@ impl Backend for Sqlite {
 
     fn execute(&self, sql: &str, arguments: Arguments) -> Result {
         self.require_transaction()?;
-        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        let session = self.session();
+        let mut statement = session.prepare_cached(sql).map_err(failure)?;
         let values = values_for(&statement, arguments)?;
         let executed = statement.execute(params_from_iter(values));
         executed.map(drop).map_err(|error| {
@@ -188,7 +176,8 @@ impl Backend for Sqlite {
     }
 
     fn query(&self, sql: &str, arguments: Arguments, visit: &mut dyn FnMut(&dyn Row) -> Result) -> Result {
-        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        let session = self.session();
+        let mut statement = session.prepare_cached(sql).map_err(failure)?;
         let values = values_for(&statement, arguments)?;
         let mut rows = statement.query(params_from_iter(values)).map_err(failure)?;
         while let Some(row) = rows.next().map_err(failure)? {
@@ -202,8 +191,11 @@ impl Backend for Sqlite {
     }
 
     fn another_connection(&self) -> Result<Box<dyn Backend>> {
-        if self.file.path.is_none() {
+        let Some(path) = &self.file.path else {
             return Err(Error::failed("opening a second connection", "this Node is in memory"));
+        };
+        if self.file.writer.get().is_none() {
+            _ = self.file.writer.set(ReentrantMutex::new(Session::open_for_writing(path)?));
         }
         Ok(Box::new(Self::connect(self.file.clone())?))
     }
@@ -217,7 +209,7 @@ impl Backend for Sqlite {
     fn copy_to(&self, path: &Path) -> Result {
         turn::start_waiting();
         let mut copy = Connection::open(path).map_err(failure)?;
-        let step = rusqlite::backup::Backup::new(&self.connection, &mut copy).and_then(|backup| backup.step(-1));
+        let step = rusqlite::backup::Backup::new(&self.session(), &mut copy).and_then(|backup| backup.step(-1));
         match step.map_err(failure)? {
             rusqlite::backup::StepResult::Done => Ok(()),
             _ => Err(Error::failed("copying", "the database is busy")),
@@ -234,12 +226,12 @@ impl Backend for Sqlite {
         )
     }
 
-    fn set_erasing(&self, is_on: bool) -> Result {
-        scrub::set_erasing(&self.connection, is_on).map_err(failure)
+    fn set_erasing(&self, is_on: bool) {
+        self.is_erasing.set(is_on);
     }
 
     fn purge_index(&self, is_first: bool) -> Result<bool> {
-        scrub::purge_index(&self.connection, is_first).map_err(failure)
+        scrub::purge_index(&self.session(), is_first).map_err(failure)
     }
 
     fn size(&self) -> Result<u64> {
@@ -252,9 +244,9 @@ impl Backend for Sqlite {
         turn::start_waiting();
         let _turn = self.file.turns.take(|| Ok(()))?;
         if rewrites {
-            scrub::rewrite(&self.connection).map_err(failure)?;
+            scrub::rewrite(&self.session()).map_err(failure)?;
         }
-        let is_empty = scrub::empty_log(&self.connection).map_err(failure)?;
+        let is_empty = scrub::empty_log(&self.session()).map_err(failure)?;
         if is_empty { Ok(()) } else { Err(Error::failed("emptying the database's log", "a long read is under way")) }
     }
 
@@ -273,20 +265,23 @@ fn values_for<'a>(statement: &Statement, arguments: Arguments<'a>) -> Result<Vec
         let number: usize = statement.parameter_name(index)?.strip_prefix('$')?.parse().ok()?;
         Some(arguments.get(number.checked_sub(1)?)?.to_sql())
     };
-    let values: Option<Vec<Value>> = (1..=statement.parameter_count()).map(value).collect();
-    values.ok_or_else(|| Error::failed("using the database", "a placeholder has no argument"))
+    let mut values = Vec::with_capacity(statement.parameter_count());
+    for index in 1..=statement.parameter_count() {
+        values.push(value(index).ok_or_else(|| Error::failed("using the database", "a placeholder has no argument"))?);
+    }
+    Ok(values)
 }
 
 /// Undoes a transaction or a savepoint unless it was committed, on a panic too.
 struct Unfinished<'a> {
-    connection: &'a Connection,
+    sqlite: &'a Sqlite,
     undo: Option<&'a str>,
 }
 
 impl Drop for Unfinished<'_> {
     fn drop(&mut self) {
         // It fails only when SQLite has already rolled back.
-        _ = self.undo.map(|undo| self.connection.execute_batch(undo));
+        _ = self.undo.map(|undo| self.sqlite.session().execute_batch(undo));
     }
 }
 

@@ -4,11 +4,6 @@ use super::turn;
 use budgets::{ERASURE_CHECKPOINT_MILLISECONDS, ERASURE_INDEX_MERGE_PAGES};
 use rusqlite::{Connection, Result};
 
-/// Checking references would scan each table that may refer to a row, for want of indexes that would slow all intake.
-pub(super) fn set_erasing(connection: &Connection, is_on: bool) -> Result<()> {
-    connection.pragma_update(None, "foreign_keys", !is_on)
-}
-
 /// FTS5 only marks an item as deleted, until its segment is merged. A negative count starts a merge of all of them.
 pub(super) fn purge_index(connection: &Connection, is_first: bool) -> Result<bool> {
     let before = connection.total_changes();
@@ -48,7 +43,7 @@ mod tests {
         std::fs::write(&path, "").unwrap();
         let sqlite = Sqlite::open(&path).unwrap();
         let traces_after = |sql| {
-            sqlite.connection.execute_batch(sql).unwrap();
+            sqlite.session().execute_batch(sql).unwrap();
             sqlite.scrub(false).unwrap();
             std::fs::read(&path).unwrap().windows(7).filter(|bytes| bytes == b"zebulon").count()
         };
