@@ -38,10 +38,8 @@ pub(super) fn run() -> Result {
     }
     let (far, near) = side_by_side(3, || distant_rate(&cluster, NEARBY), || distant_rate(&cluster, Duration::ZERO))?;
     println!("with answers {NEARBY:?} late: {far:.0} a second against {near:.0}, {:.2}x", far / near);
-    let near = delivery_times(&cluster, Duration::ZERO)?;
-    let far = delivery_times(&cluster, ROUND_TRIP)?;
-    let [accepted, at_gate] = [0, 1].map(|stage| (far[stage] - near[stage]) / ROUND_TRIP.as_secs_f64());
-    println!("round trips of one delivery: {accepted:.1} until 250, {at_gate:.1} until its run is at its gate");
+    let waiting = time_to_accept(&cluster, ROUND_TRIP)? - time_to_accept(&cluster, Duration::ZERO)?;
+    println!("round trips of one delivery until 250: {:.1}", waiting / ROUND_TRIP.as_secs_f64());
     Ok(())
 }
 
@@ -66,19 +64,16 @@ fn distant_rate(cluster: &Cluster, delay: Duration) -> Result<f64> {
     node.rate(&server, messages, connections)
 }
 
-/// The median seconds until a lone message is accepted, and until its run is at rest, with the database `delay` away.
-fn delivery_times(cluster: &Cluster, delay: Duration) -> Result<[f64; 2]> {
+/// The median seconds until a lone message is accepted, with the database `delay` away.
+fn time_to_accept(cluster: &Cluster, delay: Duration) -> Result<f64> {
     let (node, server) = served_from_afar(cluster, delay)?;
-    let mut accepted = Vec::new();
-    let mut at_gate = Vec::new();
+    let mut times = Vec::new();
     for _ in 0..DELIVERIES {
         thread::sleep(delay * 5);
-        accepted.push(seconds(|| load::deliver(server.lmtp, 1, 1))?);
+        times.push(seconds(|| load::deliver(server.lmtp, 1, 1))?);
         node.deliver(&server, 0, 1)?;
-        thread::sleep(delay * 5);
-        at_gate.push(node.deliver(&server, 1, 1)?.0);
     }
-    Ok([median(accepted), median(at_gate)])
+    Ok(median(times))
 }
 
 /// An address that leads to `server`, whose answers come late.
