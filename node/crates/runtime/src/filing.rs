@@ -34,7 +34,7 @@ enum IfBusy {
 impl Host {
     /// Returns when the mail that is waiting now has been filed or set aside, by this thread or by another.
     pub fn file_arrivals(&self) -> Result {
-        self.store.read(arrivals::waiting_mailboxes)?.into_iter().try_for_each(|mailbox| self.file_arrivals_of(mailbox))
+        self.store.read(arrivals::queues)?.iter().try_for_each(|queue| self.file_arrivals_of(queue.mailbox_id))
     }
 
     /// The same, after making due all that has been set aside.
@@ -57,17 +57,17 @@ impl Host {
         Ok(())
     }
 
-    /// Files one batch of each mailbox that no other server is filing. Says whether there was any.
-    pub(crate) fn file_a_round(&self) -> Result<bool> {
+    /// Files one batch of each of these mailboxes that no other server is filing. Says whether there was any.
+    pub(crate) fn file_a_round(&self, mailboxes: &[MailboxId]) -> bool {
         let mut done = 0;
-        for mailbox in self.store.read(arrivals::waiting_mailboxes)? {
+        for &mailbox in mailboxes {
             // A mailbox that is locked for long must not keep the others' mail waiting for ever.
             match self.file_a_batch(mailbox, IfBusy::Skip) {
                 Ok(count) => done += count,
                 Err(error) => tracing::error!(%mailbox, %error, "its mail will be filed later"),
             }
         }
-        Ok(done > 0)
+        done > 0
     }
 
     /// Says how many arrivals it filed or set aside.

@@ -6,6 +6,7 @@ pub mod accounts;
 mod calls;
 mod clock;
 pub(crate) mod delivery;
+mod filer;
 mod filing;
 pub mod history;
 mod host;

@@ -1,10 +1,9 @@
 //! The workers of `serve`: a bounded pool for each lane, so that a slow kind of job starves no other.
 
-use crate::{accounts, calls::Caller, host::Host, worker::Worker};
+use crate::{accounts, calls::Caller, filer::Filer, host::Host, worker::Worker};
 use budgets::{
-    FILING_LINGER_MILLISECONDS, INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS,
-    SERVE_NOTICE_WORKERS, SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_SORTING_WORKERS,
-    SERVE_TIMER_WORKERS,
+    INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS,
+    SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_SORTING_WORKERS, SERVE_TIMER_WORKERS,
 };
 use mailda_base::error::Result;
 use mailda_search::indexing;
@@ -90,10 +89,11 @@ fn listen(host: &Host) {
 
 fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
     let mut caller = Caller::new(host);
+    let mut filer = Filer::new(host);
     while !is_stopping.load(Ordering::Relaxed) {
         let pass = || match lane {
             Lane::Calls => caller.pump().map(drop),
-            Lane::Filing => file_arrivals(host, is_stopping),
+            Lane::Filing => file_arrivals(host, &mut filer, is_stopping),
             Lane::Timers => host.watch_clock().and(drain(host, lane, is_stopping)),
             _ => drain(host, lane, is_stopping),
         };
@@ -110,14 +110,8 @@ fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
     host.store.notifier.notify(lane);
 }
 
-fn file_arrivals(host: &Host, is_stopping: &AtomicBool) -> Result {
-    while !is_stopping.load(Ordering::Relaxed) {
-        // A commit writes much the same pages for many messages as for one, so it pays to let a few more arrive.
-        thread::sleep(FILING_LINGER_MILLISECONDS.duration());
-        if !host.file_a_round()? {
-            break;
-        }
-    }
+fn file_arrivals(host: &Host, filer: &mut Filer, is_stopping: &AtomicBool) -> Result {
+    while !is_stopping.load(Ordering::Relaxed) && filer.file_or_linger(host)? {}
     Ok(())
 }
 

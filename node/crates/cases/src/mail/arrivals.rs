@@ -80,10 +80,20 @@ impl Arrival {
     }
 }
 
-/// The mailboxes that have arrivals to file now, the one that has waited longest first.
-pub fn waiting_mailboxes(tx: &Tx) -> Result<Vec<MailboxId>> {
-    let sql = "SELECT mailbox_id FROM arrivals WHERE retry_at <= $1 GROUP BY mailbox_id ORDER BY min(content_seq)";
-    tx.rows(sql, &[&tx.now])
+stored! {
+    /// A mailbox's arrivals that can be filed now.
+    pub struct Queue {
+        mailbox_id: MailboxId,
+        length: u64 = "count(*)",
+        /// The content of the one that has waited longest.
+        first: i64 = "min(content_seq)",
+    }
+}
+
+/// The queue that has waited longest comes first.
+pub fn queues(tx: &Tx) -> Result<Vec<Queue>> {
+    let clauses = "WHERE retry_at <= $1 GROUP BY mailbox_id ORDER BY min(content_seq)";
+    tx.rows(&format!("SELECT {} FROM arrivals {clauses}", Queue::COLUMNS), &[&tx.now])
 }
 
 /// A mailbox's arrivals that can be filed now, in the order that they were accepted.
