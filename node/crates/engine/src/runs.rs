@@ -92,6 +92,11 @@ impl Run {
     }
 }
 
+/// The message of the first run among those that led to this one, which may be itself.
+pub(crate) fn first_message_of_chain(tx: &Tx, id: RunId) -> Result<Option<MessageId>> {
+    tx.one("SELECT message_id FROM runs WHERE id = (SELECT coalesce(root_id, id) FROM runs WHERE id = $1)", &[&id])
+}
+
 /// Takes a running run to a wait or to its end, which finishes its job.
 pub(crate) fn stop_running(tx: &Tx, id: RunId, state: RunState, reason: Option<&str>) -> Result {
     if matches!(state, RunState::Failed | RunState::Refused) {

@@ -49,6 +49,42 @@ fn resuming_offers_to_catch_up_on_what_nobody_has_dealt_with() {
 }
 
 #[test]
+fn catching_up_closes_no_case_over_newer_mail() {
+    let when = json!({"when": "event.is_new_case"});
+    let closing = rule("closer", json!({"event": "case.labeled"}), json!(["case.close"]));
+    for desk in [
+        vec![rule("tag", when.clone(), json!([{"label": "done"}, "case.close"]))],
+        vec![rule("tag", when, json!([{"label": "done"}])), closing],
+    ] {
+        let office = Office::ruled_by(&desk);
+        office.node.call(ButlerPause::new("tag")).unwrap();
+        let filed = ["alone", "followed"].map(|key| office.deliver(key));
+        office.follow_up("followed");
+        office.node.call(ButlerResume::new("tag")).unwrap();
+        assert_eq!(catch_up(&office, "tag"), 2);
+        office.work();
+        let cases = filed.map(|filed| office.case(&filed).case);
+        assert_eq!(cases.map(|case| (case.state.as_str(), case.labels.len())), [("closed", 1), ("open", 1)]);
+    }
+}
+
+#[test]
+fn catching_up_gives_way_to_an_earlier_butler_that_missed_the_same_mail() {
+    let first = json!({"priority": 1, "when": "event.from == 'lawyer@example.org'"});
+    let legal = rule("legal", first, json!([{"label": "legal"}, {"stop": {"handled": true}}]));
+    let office = Office::ruled_by(&[legal, labelling("tag", "seen")]);
+    for name in ["legal", "tag"] {
+        office.node.call(ButlerPause::new(name)).unwrap();
+    }
+    let filed = ["lawyer", "other"].map(|key| office.deliver(key));
+    for name in ["legal", "tag"] {
+        office.node.call(ButlerResume::new(name)).unwrap();
+    }
+    assert_eq!(["tag", "legal", "tag"].map(|name| catch_up(&office, name)), [1, 1, 0]);
+    assert_eq!(filed.map(|filed| office.case(&filed).case.labels), [["legal"], ["seen"]]);
+}
+
+#[test]
 fn a_reply_that_is_made_late_waits_for_a_person_and_an_earlier_pause_stays_skipped() {
     let office = Office::replying().unattended();
     for key in ["skipped", "missed"] {

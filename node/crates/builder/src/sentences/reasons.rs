@@ -1,6 +1,6 @@
 //! The codes for why a run or a send came to where it is, in words.
 
-const REASONS: [(&str, &str); 21] = [
+const REASONS: [(&str, &str); 22] = [
     ("assignee_may_not_work_it", "the person does not work in this mailbox"),
     ("automated_sender", "a program sent the message, so it gets no reply"),
     ("butler_not_granted", "the rule lacks a right that it needs"),
@@ -8,6 +8,7 @@ const REASONS: [(&str, &str); 21] = [
     ("capability_not_declared", "the rule does not ask for a right that it needs"),
     ("case_being_answered", "a colleague’s answer is about to leave"),
     ("case_closed", "the case is closed"),
+    ("case_has_newer_mail", "it started late, and newer mail has come since"),
     ("case_held", "someone else holds the case"),
     ("case_kept", "a colleague has brought the case back or snoozed it since"),
     ("case_quarantined", "the case is in quarantine"),

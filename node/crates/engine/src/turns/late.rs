@@ -4,8 +4,9 @@
 //! Such a run is out of the order that proofs rely on, and other Butlers may have replied. So it is always in doubt.
 
 use super::{
+    for_the_rules,
     judging::{Judge, Scene, Verdict},
-    passed_over,
+    passed_over, place_in_line,
 };
 use crate::{
     Programs,
@@ -30,7 +31,7 @@ use mailda_cases::{
 };
 use mailda_directory::mailboxes::Mailbox;
 use mailda_language::value::Value;
-use mailda_rules::gates::Caution;
+use mailda_rules::{gates::Caution, turns::Progress};
 use mailda_store::{
     Paging, Tx,
     jobs::{Job, Kind},
@@ -85,7 +86,8 @@ pub struct LateTurn {
 }
 
 impl LateTurn {
-    /// `None` if the Butler would not start on the message, has started on it, or would undo a person's work.
+    /// `None` if the Butler would not start on the message, has started on it, or would undo a person's work. It also
+    /// gives way to an earlier Butler that missed the same message.
     pub fn on_skipped(tx: &Tx, programs: &Programs, butler: &ButlerSummary, id: MessageId) -> Result<Option<Self>> {
         let Some(message) = Message::find(tx, id.as_str())? else { return Ok(None) };
         let case = Case::get(tx, message.case_id)?;
@@ -94,8 +96,24 @@ impl LateTurn {
         }
         let is_new_case = messages::first_of_case(tx, case.id)? == Some(id);
         let occasion = Occasion { message: Some(id), is_new_case, ..Occasion::new(Trigger::MailReceived, case.id) };
-        let turn = Self::judge(tx, programs, &butler.name, format!("late/{id}/{}", butler.id), &occasion, case)?;
-        Ok(turn.ok())
+        let judge = |name: &str, butler_id: &str| {
+            Self::judge(tx, programs, name, skipped_turn(id, butler_id), &occasion, case.clone()).map(Result::ok)
+        };
+        let Some(turn) = judge(&butler.name, butler.id.as_str())? else { return Ok(None) };
+        let paused = passed_over::pauses(tx, id.as_str())?.map(|pauses| pauses.butlers).unwrap_or_default();
+        for other in mailda_versions::listeners(tx, case.mailbox_id)? {
+            if place_in_line(&other) >= place_in_line(&turn.listener) || !paused.contains(&other.butler.id) {
+                continue;
+            }
+            let comes_first = match runs::of_occasion(tx, &skipped_turn(id, &other.butler.id))?.first() {
+                Some(run) => run.has_handled || for_the_rules(run).progress != Progress::AtRest,
+                None => judge(&other.butler.name, &other.butler.id)?.is_some(),
+            };
+            if comes_first {
+                return Ok(None);
+            }
+        }
+        Ok(Some(turn))
     }
 
     /// The live version's turn on the event of an earlier version's run, which went wrong.
@@ -179,6 +197,11 @@ impl LateTurn {
         .id;
         Job::new(Kind::Run, run.as_str(), Some(self.case.mailbox_id), tx.now).leased().schedule(tx).map(|()| run)
     }
+}
+
+/// The occasion on which a Butler catches up on a message.
+fn skipped_turn(message: MessageId, butler_id: &str) -> String {
+    format!("late/{message}/{butler_id}")
 }
 
 /// Whether the case has left the inbox, or a person has done anything to it since a time.

@@ -150,6 +150,8 @@ pub struct Unseen {
     pub is_kept: bool,
     /// A person's send on it has not left yet.
     pub has_pending_send: bool,
+    /// The run is late, and somebody has written since the message that led to it.
+    pub has_later_mail: bool,
 }
 
 /// Refuses a Butler's change that would undo what people have done.
@@ -160,6 +162,12 @@ pub fn require_no_overruling(change: &Change, unseen: &Unseen) -> Result {
             if unseen.is_kept =>
         {
             Err(refusals::kept())
+        }
+        // In its turn the change would have come first, and the later mail would have brought the case back.
+        Change::Close | Change::Archive | Change::Quarantine { .. } | Change::Snooze { .. }
+            if unseen.has_later_mail =>
+        {
+            Err(refusals::written_to_since())
         }
         _ => Ok(()),
     }

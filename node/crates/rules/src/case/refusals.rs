@@ -41,6 +41,11 @@ pub(super) fn kept() -> Error {
     conflict("case_kept", what, "A Butler does not undo a decision that it has not seen.", fix)
 }
 
+pub(super) fn written_to_since() -> Error {
+    let what = "the run was started late, and the case has had newer mail since";
+    conflict("case_has_newer_mail", what, "That mail would go unseen.", "A person can read it and decide.")
+}
+
 pub(super) fn being_answered() -> Error {
     let what = "a person's send on the case has not left yet";
     conflict("case_being_answered", what, "Quarantine would cancel it.", "A person can quarantine the case.")
