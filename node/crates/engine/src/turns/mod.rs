@@ -274,8 +274,8 @@ struct Taken {
     is_finished: bool,
 }
 
-/// Under the lock. It does nothing if somebody has taken a turn meanwhile, the case has changed, or its silence has
-/// ended.
+/// Under the lock. It does nothing if somebody has taken a turn meanwhile, a Butler or the case has changed, or the
+/// case's silence has ended.
 fn take_if_they_stand(
     tx: &Tx,
     programs: &Programs,
@@ -286,8 +286,9 @@ fn take_if_they_stand(
 ) -> Result<Taken> {
     let round = Queue::of(tx, programs, job)?.round.filter(|round| round.id == turns.round.id);
     let waiting = round.map(|round| round.waiting).unwrap_or_default();
-    let ids = HashSet::from_iter(waiting.iter().map(|listener| &listener.butler.id));
-    let are_waiting = turns.round.waiting[..turns.count()].iter().all(|listener| ids.contains(&listener.butler.id));
+    let as_judged = |listener: &Arc<Listener>| (listener.version_id, listener.paused);
+    let as_they_are = HashSet::from_iter(waiting.iter().map(as_judged));
+    let are_waiting = turns.round.waiting[..turns.count()].iter().all(|it| as_they_are.contains(&as_judged(it)));
     let case = Case::find(tx, turns.round.occasion.case.as_str())?;
     if !are_waiting || case.is_none_or(|case| case.facts() != turns.case) {
         return Ok(Taken::default());
