@@ -12,7 +12,6 @@ use mailda_base::{
     clock::ManualClock,
     error::{Error, Result, no_such},
 };
-use mailda_cases::{Case, events::By, ratings::Rating};
 use mailda_commands::Node;
 use mailda_net::transport::{Handover, Outgoing, Transport};
 use mailda_server::{serve, serve::Listeners};
@@ -109,7 +108,7 @@ fn fill_with_samples(node: Node) -> Result {
         }
         if let Some((score, comment)) = &event.rated {
             let case = serde_json::from_value(case.clone())?;
-            node.host.store.write(|tx| Case::get(tx, case)?.rate(tx, By::NODE, &Rating::new(*score, comment)?))?;
+            node.rate_case(case, *score, comment)?;
         }
         for (name, request) in &event.then {
             let newest_send = json!(node.call(SendList::new())?.items.first().map(|send| send.id));

@@ -7,13 +7,23 @@ use contract::{
     response::{self, Page},
 };
 use mailda_base::error::Result;
-use mailda_cases::{events::By, ratings, ratings::Rating};
+use mailda_cases::{Case, events::By, ratings, ratings::Rating};
 use mailda_store::{Paging, Tx};
 use runtime_ids::CaseId;
 
 pub(crate) fn list(caller: &Caller, request: RatingList) -> Result<Page<response::Rating>> {
     let mailboxes = caller.past_scope(&[Relation::ContentRead], request.mailbox.as_deref())?;
-    ratings::page(caller, &mailboxes, &Paging::new(request.limit, request.after)?)
+    let Page { items, next, .. } = ratings::page(caller, &mailboxes, &Paging::new(request.limit, request.after)?)?;
+    let readable = caller.scope(&[Relation::ContentRead], None)?;
+    let mut shown = Vec::new();
+    for rating in items {
+        // A removed mailbox may have routed the conversation to one that the caller cannot read.
+        let cases = Case::get(caller, rating.case_id)?.and_successors(caller)?;
+        if cases.iter().any(|case| readable.contains(&case.mailbox_id)) {
+            shown.push(rating);
+        }
+    }
+    Ok(Page::new(shown, next))
 }
 
 /// A wrong link and an erased case's link get the same answer.
@@ -30,6 +40,13 @@ impl Node {
     #[doc(hidden)]
     pub fn check_rating_link(&self, link: &str) -> Result {
         self.host.store.read(|tx| case_of(tx, link).map(drop))
+    }
+
+    /// Rates a case as its customer would. It is for the demo, which has no page for them.
+    #[doc(hidden)]
+    pub fn rate_case(&self, id: CaseId, score: u8, comment: &str) -> Result {
+        let rating = Rating::new(score, comment)?;
+        self.host.store.write(|tx| Case::get(tx, id)?.rate(tx, By::NODE, &rating))
     }
 
     /// Rates the case where that link's conversation now is.

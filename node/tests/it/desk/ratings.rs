@@ -53,6 +53,20 @@ fn only_a_button_rates_and_the_comment_stays_text() {
 }
 
 #[test]
+fn the_heir_of_a_mailbox_reads_only_the_ratings_of_cases_that_it_took() {
+    for (goes_elsewhere, listed) in [(false, 1), (true, 0)] {
+        let (office, filed, path) = answered();
+        office.node.rate(path.strip_prefix("/rate/").unwrap(), 1, "Private").unwrap();
+        office.call::<MailboxAdd>(json!({"address": "legal@example.com", "members": [ADMIN]}));
+        if goes_elsewhere {
+            office.node.call(CaseRoute::new(filed.case_id, "legal@example.com")).unwrap();
+        }
+        office.call::<MailboxRemove>(json!({"mailbox": HELP, "moveTo": BILLING}));
+        assert_eq!(office.node.call_as("clerk@example.com", RatingList::new()).unwrap().items.len(), listed);
+    }
+}
+
+#[test]
 fn a_link_follows_its_case_counts_once_and_ends_with_it() {
     let (office, filed, path) = answered();
     let link = path.strip_prefix("/rate/").unwrap();
