@@ -27,6 +27,18 @@ pub struct Cases {
     pub copied_on: Vec<CaseId>,
 }
 
+/// Whether the text has the address, other than as a part of somebody else's.
+fn has_whole_address(text: &str, address: &str) -> bool {
+    let is_whole = |before: &str, after: &str| {
+        // A full stop or a dash beside an address is punctuation, unless a word goes on beyond it.
+        let before = before.trim_end_matches(['.', '-', '_', '+', '%']);
+        let after = after.strip_prefix(['.', '-']).unwrap_or(after);
+        let is_of_an_address = |letter: char| letter.is_ascii_alphanumeric();
+        !before.ends_with(is_of_an_address) && !after.starts_with(is_of_an_address)
+    };
+    text.match_indices(address).any(|(at, _)| is_whole(&text[..at], &text[at + address.len()..]))
+}
+
 impl Person {
     pub fn at(tx: &Tx, given: &str) -> Result<Self> {
         let customer = Customer::at(tx, address::require(given)?)?;
@@ -41,10 +53,7 @@ impl Person {
     /// Whether a text has one of their addresses, or their full name. One word of a name could be anybody's.
     pub fn is_named_in(&self, text: &str) -> bool {
         let lower_case = text.to_lowercase();
-        let continues_an_address = |letter: char| letter.is_ascii_alphanumeric();
-        let has_address = |address: &String| {
-            lower_case.match_indices(address).any(|(at, _)| !lower_case[..at].ends_with(continues_an_address))
-        };
+        let has_address = |address: &String| has_whole_address(&lower_case, address);
         let Record { name, name_in_mail, .. } = &self.customer.record;
         self.spellings.iter().any(has_address) || name.iter().chain(name_in_mail).any(|it| has_full_name(text, it))
     }
@@ -71,5 +80,20 @@ impl Person {
         // A blind copy makes nobody a participant.
         found.extend(sends::erasure::cases_with_recipient(tx, |address| self.has(address))?);
         Ok(found)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_inside_another_is_not_the_persons() {
+        for text in ["ann@x.com", "to <ann@x.com>.", "ask ann@x.com. thanks", "- ann@x.com - or", "mailto:ann@x.com"] {
+            assert!(has_whole_address(text, "ann@x.com"), "{text}");
+        }
+        for text in ["joann@x.com", "mary.ann@x.com", "mary_ann@x.com", "ann@x.com.au", "ann@x.community"] {
+            assert!(!has_whole_address(text, "ann@x.com"), "{text}");
+        }
     }
 }
