@@ -90,6 +90,20 @@ fn targets_fields_and_aliases_each_change_only_their_part_of_the_mailbox() {
 }
 
 #[test]
+fn a_form_keeps_an_alias_that_was_added_meanwhile_and_a_label_with_a_comma() {
+    let office = Office::new();
+    let server = office.serve("");
+    let session = sign_in(&server, &office.token(ADMIN));
+    let stale = tab(&session, "addresses");
+    office.node.call(MailboxAlias::new(HELP, "info@example.com")).unwrap();
+    stale.press("save").says("Somebody has changed");
+    assert_eq!(office.node.call(MailboxList::new()).unwrap().items[0].aliases, ["info@example.com"]);
+    let page = session.open("/admin/sorters?new=on").typing("name", "topics").filling("mailbox");
+    page.typing("picks", "labels").press("save").typing("labels", "returns, refunds\r\nother").press("save");
+    assert_eq!(stored(&office, DocumentKind::Sorter, "topics")["labels"], json!(["returns, refunds", "other"]));
+}
+
+#[test]
 fn a_saved_reply_has_an_ordinary_name_and_a_rule_sends_it_by_itself_only_while_that_is_ticked() {
     let office = Office::new();
     let server = office.serve("");

@@ -12,7 +12,7 @@ use crate::{
 };
 use contract::{DocumentKind, request::DocumentRetire};
 use mailda_base::error::{Error, Result, conflict};
-use mailda_builder::{Source, items, placeholders};
+use mailda_builder::{Source, placeholders};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
@@ -198,7 +198,8 @@ fn sorter_keys(visit: &Visit) -> Result<Value> {
         .ok()
         .filter(|it| it.is_finite())
         .ok_or_else(|| mistake("its bound is no number", "Give one, such as 2."))?;
-    let (templates, labels) = match items(visit.form.text("labels")) {
+    let lines = visit.form.text("labels").lines().map(str::trim).filter(|line| !line.is_empty());
+    let (templates, labels) = match Vec::from_iter(lines) {
         _ if visit.form.text("picks") != "labels" => (Some(required(visit, "templates", "saved reply")?), None),
         labels if labels.is_empty() => return Err(mistake("it has no label to pick", "Name at least one.")),
         labels => (None, Some(labels)),

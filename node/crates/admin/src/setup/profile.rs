@@ -7,7 +7,7 @@ use super::{
     stored::{self, Stored, mistake},
 };
 use crate::{
-    fields,
+    fields, guard,
     visit::{Done, Page, Visit, link},
     widgets::{self, button, field, hidden},
 };
@@ -72,7 +72,8 @@ impl Tab {
         if visit.pressed().0 != "save" {
             return Ok(Done::Notice(html! {}));
         }
-        stored::save(visit, DocumentKind::Mailbox, address, false, &(self.keys)(visit)?)?;
+        let write = || stored::write(visit, DocumentKind::Mailbox, address, false, &(self.keys)(visit)?);
+        visit.acting.change_the_desk(write)?;
         Ok(visit.finished("Saved."))
     }
 }
@@ -253,15 +254,23 @@ fn field_keys(visit: &Visit) -> Result<Value> {
     Ok(json!({"fields": or_null(declared)}))
 }
 
-fn address_inputs(visit: &Visit, stored: &Stored) -> Markup {
+/// The mailbox's aliases and its sender. Commands change these without changing its document.
+fn live_addresses(visit: &Visit) -> (Vec<String>, Option<String>) {
     let address = visit.query.text("address");
     let mailbox = visit.mailboxes().unwrap_or_default().into_iter().find(|mailbox| mailbox.address == address);
-    let (aliases, sender) = mailbox.map(|it| (it.aliases, it.sender)).unwrap_or_default();
+    mailbox.map(|it| (it.aliases, it.sender)).unwrap_or_default()
+}
+
+fn address_inputs(visit: &Visit, stored: &Stored) -> Markup {
+    let address = visit.query.text("address");
+    let (aliases, sender) = live_addresses(visit);
+    let shown = json!([aliases, sender]).to_string();
     let senders = options([address].into_iter().chain(aliases.iter().map(String::as_str)).map(|it| (it, it)));
     let sender = visit.form.or("sender", sender.as_deref().unwrap_or(stored.text("sender")));
     html! {
         section.card.stack {
             h2 { "Other addresses" }
+            (hidden("shown", visit.form.or("shown", &shown)))
             p.quiet {
                 "Mail to these is filed here too, and is answered from the address that it was sent to. Your mail "
                 "provider or server must deliver them to this mailbox."
@@ -279,6 +288,9 @@ fn address_inputs(visit: &Visit, stored: &Stored) -> Markup {
 }
 
 fn address_keys(visit: &Visit) -> Result<Value> {
+    if serde_json::from_str::<Value>(visit.form.text("shown")).ok() != Some(json!(live_addresses(visit))) {
+        return Err(guard::changed("somebody has changed its addresses"));
+    }
     let address = visit.query.text("address");
     let mut aliases = fields::addresses(&visit.form.text("aliases").to_lowercase());
     aliases.retain(|alias| alias != address);
