@@ -129,10 +129,17 @@ impl Customer {
     }
 
     fn save(&self, tx: &Tx) -> Result {
+        self.insert(tx, "UPDATE SET company_key = $3, record_ciphertext = $4")
+    }
+
+    /// `on_conflict` is the SQL for what to do if they are stored already.
+    fn insert(&self, tx: &Tx, on_conflict: &str) -> Result {
         let address = self.main_address();
         let ciphertext = tx.vault.encrypt(&binding(address), &serde_json::to_vec(&self.record)?)?;
-        let sql = "INSERT INTO customers (address, main_address, domain, company_key, record_ciphertext)
-            VALUES ($1, $1, $2, $3, $4) ON CONFLICT (address) DO UPDATE SET company_key = $3, record_ciphertext = $4";
+        let sql = &format!(
+            "INSERT INTO customers (address, main_address, domain, company_key, record_ciphertext)
+             VALUES ($1, $1, $2, $3, $4) ON CONFLICT (address) DO {on_conflict}"
+        );
         let arguments: Arguments = &[&address, &address::domain(address), &self.chosen_company, &ciphertext];
         if self.addresses.len() == 1 { tx.execute_on(address, sql, arguments) } else { tx.execute(sql, arguments) }
     }
@@ -177,7 +184,8 @@ pub fn meet(tx: &Tx, address: &str, name: Option<&str>) -> Result {
             return Ok(());
         }
         customer.record.name_in_mail = name;
-        customer.save(tx)
+        // Another mailbox's batch may have stored them since they were looked up.
+        if customer.is_stored { customer.save(tx) } else { customer.insert(tx, "NOTHING") }
     })
 }
 
