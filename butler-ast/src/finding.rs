@@ -49,6 +49,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub(crate) fn malformed(what: String, fix: String) -> Self {
+        let why = "A Butler has one exact shape, so that nothing an author wrote is silently ignored.";
+        Self::new("E_BUTLER_MALFORMED", what, why, fix)
+    }
+
     /// A finding with no node and no place. A code that starts with `W_` makes a warning.
     pub fn new(code: &str, what: impl Into<String>, why: impl Into<String>, fix: impl Into<String>) -> Self {
         Self {

@@ -46,7 +46,20 @@ pub fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a st
         .map_or_else(String::new, |(_, name)| format!("Did you mean {}? ", quote(name)))
 }
 
-/// For a noun whose plural ends in `s`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// For a noun whose plural ends in `s`, or in `lies` for `ly`.
+#[doc(hidden)]
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {}s", noun.strip_suffix("ly").map_or(noun.into(), |stem| format!("{stem}lie"))),
+    }
+}
+
+/// As in "a, b or c".
+#[doc(hidden)]
+pub fn joined(parts: &[String], last_word: &str) -> String {
+    match parts {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} {last_word} {last}", earlier.join(", ")),
+        _ => parts.concat(),
+    }
 }

@@ -511,6 +511,7 @@ impl ActorKind {
 
 impl RunState {
     /// Whether the run was refused or failed, and so can be retried.
+    #[doc(hidden)]
     pub fn went_wrong(self) -> bool {
         matches!(self, Self::Refused | Self::Failed)
     }

@@ -12,8 +12,7 @@ pub(super) struct Reader<'f>(pub(super) &'f mut Vec<Finding>);
 
 impl Reader<'_> {
     pub(super) fn fault(&mut self, at: Value, what: String, fix: String) {
-        let why = "A Butler has one exact shape, so that nothing an author wrote is silently ignored.";
-        self.0.push(Finding::new("E_BUTLER_MALFORMED", what, why, fix).at(at.span()));
+        self.0.push(Finding::malformed(what, fix).at(at.span()));
     }
 
     pub(super) fn object<'t, const N: usize>(

@@ -39,8 +39,7 @@ impl<'t, 's> Graph<'t, 's> {
     }
 
     pub(super) fn fault(&mut self, at: Value, what: String, fix: String) {
-        let why = "A Butler has one exact shape, so that nothing an author wrote is silently ignored.";
-        self.findings.push(Finding::new("E_BUTLER_MALFORMED", what, why, fix).at(at.span()));
+        self.findings.push(Finding::malformed(what, fix).at(at.span()));
     }
 
     pub(super) fn trigger(&mut self, trigger: Value) {

@@ -59,5 +59,5 @@ impl Span {
 /// As in "4 working hours".
 pub fn in_words(seconds: u64, is_working_time: bool) -> String {
     let (_, name, size) = largest_unit(seconds, is_working_time);
-    counted((seconds / size) as usize, &if is_working_time { format!("working {name}") } else { name.into() })
+    counted(seconds / size, &if is_working_time { format!("working {name}") } else { name.into() })
 }

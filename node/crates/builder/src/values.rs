@@ -1,5 +1,7 @@
 //! What a person types, as the literals of the language, and back.
 
+pub(crate) use butler_ast::wording::joined;
+
 use mailda_language::{
     expression::{Expr, Form},
     value::Value,
@@ -68,14 +70,6 @@ pub(crate) fn of_template(template: &str) -> String {
 /// As a label or a tier is stored.
 pub(crate) fn folded(text: &str) -> String {
     Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase()
-}
-
-/// As in "a, b or c".
-pub(crate) fn joined(parts: &[String], last_word: &str) -> String {
-    match parts {
-        [earlier @ .., last] if !earlier.is_empty() => format!("{} {last_word} {last}", earlier.join(", ")),
-        _ => parts.concat(),
-    }
 }
 
 pub(crate) fn quoted(text: &str) -> String {

@@ -2,7 +2,7 @@
 
 use crate::{
     butler_views, diagnostics, files,
-    files::{Document, unreadable},
+    files::Document,
     invocation::{Exit, Invocation},
     terminal,
     terminal::{bold, counted, dim, next_step, safe, yellow},
@@ -22,25 +22,11 @@ use std::{
     fs,
     path::{Path, PathBuf},
 };
-use walkdir::{DirEntry, WalkDir};
 
 /// Each path that is no folder, and the documents in each that is. What is hidden, a test or a schema is none.
 pub(crate) fn documents_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let mut found = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            found.push(path.clone());
-            continue;
-        }
-        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
-            let entry = entry.map_err(|error| unreadable(path, error))?;
-            if entry.file_type().is_file() && is_a_document(entry.path()) {
-                found.push(entry.into_path());
-            }
-        }
-    }
-    Ok(found)
+    let found = paths.iter().map(|path| crate::files::walk(path, is_a_document));
+    Ok(found.collect::<Result<Vec<_>>>()?.concat())
 }
 
 pub(crate) fn is_a_document(path: &Path) -> bool {

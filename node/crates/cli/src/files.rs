@@ -12,6 +12,7 @@ use std::{
     io::{self, BufRead, IsTerminal, Read},
     path::{Path, PathBuf},
 };
+use walkdir::{DirEntry, WalkDir};
 
 pub(crate) const UNREADABLE: &str = "E_FILE_UNREADABLE";
 
@@ -112,4 +113,20 @@ pub(crate) fn require_empty(folder: &Path) -> Result {
         ));
     }
     Ok(())
+}
+
+/// Every wanted file under `path` in name order, less what is hidden. A file is itself.
+pub(crate) fn walk(path: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let mut found = Vec::new();
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let entry = entry.map_err(|error| unreadable(path, error))?;
+        if entry.file_type().is_file() && is_wanted(entry.path()) {
+            found.push(entry.into_path());
+        }
+    }
+    Ok(found)
 }

@@ -5,25 +5,11 @@ use budgets::EMAIL_INBOUND_MAX_BYTES;
 use mailda_base::error::Result;
 use std::{
     io::{BufRead, BufReader},
-    path::{Path, PathBuf},
+    path::Path,
 };
-use walkdir::{DirEntry, WalkDir};
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-/// Every file under `path` in name order, less what is hidden. A file is itself.
-pub(crate) fn walk(path: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.into()]);
-    }
-    let is_open = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_open);
-    let paths = entries
-        .map(|entry| entry.map(DirEntry::into_path).map_err(|error| unreadable(path, error)))
-        .collect::<Result<Vec<_>>>()?;
-    Ok(paths.into_iter().filter(|path| path.is_file() && is_wanted(path)).collect())
 }
 
 pub(crate) fn is_mail(path: &Path) -> bool {

@@ -5,7 +5,7 @@ use crate::{
     terminal::{block, bold, counted, dim, green, next_step, red, safe, yellow},
 };
 use butler_ast::v2::Event;
-use contract::{Folder, RunState, response::*};
+use contract::{Folder, response::*};
 use mailda_simulation::outcomes::in_words;
 
 pub(crate) fn summary(messages: usize, tallies: &[Tally]) -> String {
@@ -86,8 +86,7 @@ pub(crate) fn trace(detail: &RunDetail) -> String {
     }
     out.extend(detail.calls.iter().map(service_views::call));
     let state = detail.run.state;
-    let state =
-        if matches!(state, RunState::Failed | RunState::Refused) { red(state.as_str()) } else { green(state.as_str()) };
+    let state = if state.went_wrong() { red(state.as_str()) } else { green(state.as_str()) };
     let reason = detail.run.reason.as_ref().map(|reason| format!(" ({})", safe(reason))).unwrap_or_default();
     out += &format!(
         "\n{} {state}{reason}, having spent {} of at most {} cost units\n",
@@ -114,7 +113,7 @@ pub(crate) fn run(detail: &RunDetail) -> String {
     if !detail.values_shown {
         out += "Values are hidden: they need `mailbox.content.read` on every mailbox that the version names.\n";
     }
-    if matches!(state, RunState::Refused | RunState::Failed) {
+    if state.went_wrong() {
         out += &next_step(&format!("once the cause is mended, mailda run retry {id}"));
     }
     out

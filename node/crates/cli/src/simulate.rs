@@ -147,7 +147,7 @@ fn simulate_each_message(
     let given = &arguments.mail;
     let at = arguments.at.as_deref().map(|text| sandbox.parse_time(text)).transpose()?;
     let paths =
-        given.iter().map(|path| mail_files::walk(path, mail_files::is_mail)).collect::<Result<Vec<_>>>()?.concat();
+        given.iter().map(|path| crate::files::walk(path, mail_files::is_mail)).collect::<Result<Vec<_>>>()?.concat();
     if paths.is_empty() {
         return Err(files::unreadable(&given[0], "it holds no `.eml` file, `.mbox` file or Maildir"));
     }

@@ -4,7 +4,6 @@ use crate::{
     butler_views, diagnostics, files,
     files::read_document,
     invocation::{Exit, Invocation},
-    mail_files,
     staging::{Staged, folder_of},
     terminal,
     terminal::{block, bold, counted, green, red, safe},
@@ -47,7 +46,7 @@ pub(crate) fn test(invocation: &Invocation, paths: &[PathBuf]) -> Result<Exit> {
     for given in paths {
         let found = match given.is_file() && !is_test_file(given) {
             true => Vec::from_iter(document_with_stem(&given.with_extension("test"))),
-            false => mail_files::walk(given, is_test_file)?,
+            false => crate::files::walk(given, is_test_file)?,
         };
         if found.is_empty() {
             return Err(missing_counterpart(format!("no test file was found for {}", given.display())));

@@ -4,11 +4,12 @@ use crate::{call::Call, caller::Caller, sends};
 use budgets::BREAKER_DROP_BATCH_SENDS;
 use contract::{
     Access, Handle, Relation,
+    names::shell_word,
     request::{SendDrop, SendHeld},
     response::{Dropped, Held, parts},
 };
 use mailda_base::error::{Error, Result, no_such};
-use mailda_directory::{grants, mailboxes, shell_word};
+use mailda_directory::{grants, mailboxes};
 use mailda_outbound::{breakers, breakers::Stream, held};
 use runtime_ids::MailboxId;
 

@@ -3,9 +3,9 @@
 use crate::caller::Caller;
 use budgets::{BACKTEST_DEFAULT_MESSAGES, BACKTEST_MAX_MESSAGES, REPORT_MAX_DIFF_MILLISECONDS};
 use butler_ast::{Format, wording::quote};
-use contract::{Refusal, RefusalKind, Relation, request::*, response::*};
+use contract::{Refusal, RefusalKind, Relation, names::shell_word, request::*, response::*};
 use mailda_base::error::{Result, conflict, no_such};
-use mailda_directory::{grants, mailboxes::Mailbox, shell_word};
+use mailda_directory::{grants, mailboxes::Mailbox};
 use mailda_simulation::backtest::Rivals;
 use mailda_store::Paging;
 use mailda_versions::{

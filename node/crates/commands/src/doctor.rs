@@ -9,6 +9,7 @@ use budgets::{
 use butler_ast::Severity;
 use contract::{
     Relation, RunState, SendState,
+    names::shell_word,
     request::AuditList,
     response::{AuditEntry, Diagnosis, Page, Problem, Status, parts},
 };
@@ -18,7 +19,7 @@ use mailda_cases::mail::arrivals;
 use mailda_directory::{
     grants, mailboxes,
     settings::{Settings, TIME_ZONE},
-    shell_word, users,
+    users,
 };
 use mailda_engine::runs;
 use mailda_outbound::sends::Sealed;

@@ -1,6 +1,7 @@
 //! A change that makes mail expire at once is kept only if its caller has agreed to the count.
 
 use crate::caller::Caller;
+use butler_ast::wording::counted;
 use contract::{
     request::HoldRemove,
     response::{Expiring, Hold, parts},
@@ -52,7 +53,6 @@ impl Overdue {
 }
 
 pub(crate) fn require_agreement(erases: &[Expiring], agreed: Option<u32>) -> Result {
-    let counted = |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let describe = |it: &Expiring| {
         format!("{} with {} in {}", counted(it.cases, "case"), counted(it.messages, "message"), it.mailbox)
     };

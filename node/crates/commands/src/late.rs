@@ -5,6 +5,7 @@ use budgets::LIST_MAX_ITEMS;
 use butler_ast::wording::quote;
 use contract::{
     Access, Handle,
+    names::shell_word,
     request::{ButlerCatchUp, ButlerMissed, RunRestart},
     response::{ButlerSummary, CaughtUp, Count, RunSummary, parts},
 };
@@ -12,7 +13,6 @@ use mailda_base::{
     clock::Time,
     error::{Error, Result, conflict},
 };
-use mailda_directory::shell_word;
 use mailda_engine::{
     drive::{Effort, drive},
     runs::Run,

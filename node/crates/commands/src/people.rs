@@ -3,6 +3,7 @@
 use crate::{caller::Caller, sends::SEE_SENDS};
 use contract::{
     FieldType, RefusalKind, Relation,
+    names::shell_word,
     request::{UserInvite, *},
     response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
 };
@@ -14,7 +15,7 @@ use mailda_base::{
 use mailda_cases::{customers::companies, events::By, holding, tasks};
 use mailda_directory::{
     Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
-    settings::Settings, shell_word, tokens, users,
+    settings::Settings, tokens, users,
 };
 use mailda_mime::address;
 use mailda_outbound::{digests, timers};

@@ -2,14 +2,14 @@
 
 use crate::{Node, bearer::Bearer};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use contract::{RefusalKind, response::User};
+use contract::{RefusalKind, names::shell_word, response::User};
 use mailda_base::error::{Error, Result};
 use mailda_directory::{
     invitations, openid,
     openid::{PendingSignIn, Provider},
     passwords, second_factor, sessions,
     sessions::Session,
-    shell_word, users,
+    users,
 };
 use mailda_store::Tx;
 

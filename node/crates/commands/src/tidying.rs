@@ -5,6 +5,7 @@ use budgets::ERASURE_BATCH_CASES;
 use butler_ast::wording::{counted, list};
 use contract::{
     Access, DocumentKind, Handle, SendState,
+    names::shell_word,
     request::MailboxRemove,
     response::{ChangedLabel, RemovedMailbox, parts},
 };
@@ -12,7 +13,7 @@ use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result, conflict, invalid, no_such};
 use mailda_cases::{Case, events::By, labels, mail::arrivals};
 use mailda_desk::routing;
-use mailda_directory::{mailboxes, mailboxes::Mailbox, shell_word};
+use mailda_directory::{mailboxes, mailboxes::Mailbox};
 use mailda_outbound::sends;
 use mailda_retention::holds;
 use mailda_search::views;

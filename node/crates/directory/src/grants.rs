@@ -1,8 +1,9 @@
 //! Who holds which relation on which mailbox.
 
-use crate::{Principal, mailboxes::Mailbox, shell_word};
+use crate::{Principal, mailboxes::Mailbox};
 use contract::{
     Relation,
+    names::shell_word,
     response::{Grant, parts},
 };
 use mailda_base::error::{Error, Result, forbidden};

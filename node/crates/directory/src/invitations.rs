@@ -6,13 +6,13 @@ use crate::{
     tokens::{digest, new_secret},
 };
 use budgets::SIGN_IN_INVITATION_SECONDS;
-use contract::response::{Invitation, User, parts};
+use contract::{
+    names::INVITATION_PATH,
+    response::{Invitation, User, parts},
+};
 use mailda_base::{clock::Time, error::Result};
 use mailda_store::{Tx, audit::Audited};
 use serde_json::json;
-
-/// The console's page for one, before its secret.
-pub const PATH: &str = contract::names::INVITATION_PATH;
 
 /// Any earlier one stops working.
 pub fn invite(tx: &Tx, actor: &str, user: &User) -> Result<Invitation> {
@@ -35,7 +35,7 @@ fn new_link(tx: &Tx, user: &str, expires_at: Time) -> Result<String> {
     let secret = new_secret();
     let sql = "INSERT INTO invitations (sha256, user_id, expires_at) VALUES ($1, $2, $3)";
     tx.execute(sql, &[&digest(&secret), &user, &expires_at])?;
-    Ok(format!("{}{PATH}{secret}", Settings::load(tx)?.console_url()))
+    Ok(format!("{}{INVITATION_PATH}{secret}", Settings::load(tx)?.console_url()))
 }
 
 /// The address of the user whom it invites.

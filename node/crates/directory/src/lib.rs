@@ -16,7 +16,6 @@ pub mod settings;
 pub mod tokens;
 pub mod users;
 
-pub use contract::names::shell_word;
 use mailda_base::error::{Result, no_such};
 use mailda_mime::address;
 use mailda_store::{Lookup, Tx, stored};

@@ -1,7 +1,6 @@
 //! Shared mailboxes and their addresses.
 
-use crate::shell_word;
-use contract::RefusalKind;
+use contract::{RefusalKind, names::shell_word};
 use mailda_base::error::{Error, Result, conflict, no_such};
 use mailda_mime::address;
 use mailda_rules::profile::Profile;

@@ -7,7 +7,10 @@ use crate::{
 };
 use budgets::SIGN_IN_PROVIDER_SECONDS;
 use butler_ast::wording::{excerpt, quote};
-use contract::RefusalKind;
+use contract::{
+    RefusalKind,
+    names::{OIDC_RETURN_PATH, OIDC_SECRET},
+};
 use mailda_base::{
     clock::Time,
     error::{Error, Result},
@@ -29,11 +32,6 @@ use openidconnect::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::time::{Duration, UNIX_EPOCH};
-
-/// Where the provider sends a browser back to.
-pub const RETURN_PATH: &str = contract::names::OIDC_RETURN_PATH;
-/// The name of the application's secret.
-pub const SECRET: &str = contract::names::OIDC_SECRET;
 
 pub struct Provider {
     issuer: String,
@@ -154,11 +152,11 @@ impl Provider {
         let Some((issuer, client_id)) = settings.text(OIDC_ISSUER).zip(settings.text(OIDC_CLIENT_ID)) else {
             return Ok(None);
         };
-        let redirect_uri = format!("{}{RETURN_PATH}", settings.console_url());
+        let redirect_uri = format!("{}{OIDC_RETURN_PATH}", settings.console_url());
         Ok(Some(Self {
             issuer: issuer.into(),
             client_id: client_id.into(),
-            client_secret: secrets::find(tx, SECRET)?,
+            client_secret: secrets::find(tx, OIDC_SECRET)?,
             redirect_uri,
         }))
     }

@@ -67,7 +67,8 @@ pub fn find(tx: &Tx, email: &str) -> Result<Option<User>> {
 pub fn enabled(tx: &Tx, email: &str) -> Result<User> {
     match find(tx, email)?.ok_or_else(|| no_such("user", email))? {
         user if user.disabled => {
-            let fix = format!("`mailda user add {}` enables them, with no grants.", crate::shell_word(&user.email));
+            let fix =
+                format!("`mailda user add {}` enables them, with no grants.", contract::names::shell_word(&user.email));
             Err(forbidden(
                 "E_USER_DISABLED",
                 format!("{} is disabled", user.email),
@@ -94,7 +95,7 @@ pub fn require_admin(user: &User) -> Result {
         "Only a holder of `org.admin` manages users, grants, Butlers, policies and settings.",
         format!(
             "Ask an administrator to do it, or to run `mailda grant add {} org.admin`.",
-            crate::shell_word(&user.email)
+            contract::names::shell_word(&user.email)
         ),
     ))
 }

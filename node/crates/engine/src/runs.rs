@@ -99,7 +99,7 @@ pub(crate) fn first_message_of_chain(tx: &Tx, id: RunId) -> Result<Option<Messag
 
 /// Takes a running run to a wait or to its end, which finishes its job.
 pub(crate) fn stop_running(tx: &Tx, id: RunId, state: RunState, reason: Option<&str>) -> Result {
-    if matches!(state, RunState::Failed | RunState::Refused) {
+    if state.went_wrong() {
         tracing::warn!(run = %id, %state, reason, "run ended");
         Notice::RunFailed.give(tx, Audience::Members(mailbox_of(tx, id)?), id.as_str(), tx.now)?;
         tx.off_the_meter(|| crate::doubts::note_end(tx, id, state))?;

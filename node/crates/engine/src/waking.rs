@@ -106,7 +106,7 @@ pub(crate) fn set_aside(tx: &Tx, run: &Run) -> Result {
 
 /// What it has done stays done. The caller then drives it, or else a worker will.
 pub fn retry(tx: &Tx, run: &Run, actor: &str) -> Result {
-    if !matches!(run.state, RunState::Refused | RunState::Failed) {
+    if !run.state.went_wrong() {
         let why = "Only what went wrong can come out differently: a run keeps its version for life.";
         let what = format!("{} is {}", run.id, run.state);
         return Err(conflict("E_RUN_STATE", what, why, "Retry only a run that was refused or has failed."));

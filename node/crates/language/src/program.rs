@@ -14,7 +14,7 @@ use butler_ast::{
     host::{Binds, Control, FieldUse, Gives, Literal, Role, Template, WrittenEffect},
     v2::Dialect,
 };
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 pub struct Program {
     pub butler: Butler,
@@ -86,6 +86,20 @@ pub struct Operation {
 }
 
 impl Program {
+    /// For each name that a step binds, whether all the steps that do so pass the test.
+    pub(crate) fn slots_bound_only_by(&self, test: impl Fn(&Operation, &Step) -> bool) -> BTreeMap<usize, bool> {
+        let mut slots = BTreeMap::new();
+        for (operation, node) in self.operations.iter().zip(self.butler.nodes()) {
+            if let Some(slot) = operation.binds {
+                *slots.entry(slot).or_insert(true) &= test(operation, &node.step);
+            }
+            if let Instruction::Loop(repeat) = &operation.instruction {
+                slots.insert(repeat.item, false);
+            }
+        }
+        slots
+    }
+
     /// What does not compile gets a remark, and fails any run that reaches it.
     pub fn compile(butler: Butler) -> (Self, Vec<Remark>) {
         Self::compile_within(butler, PatternBudget::new())

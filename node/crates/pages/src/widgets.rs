@@ -166,11 +166,15 @@ pub fn plain(value: impl Render) -> Markup {
 }
 
 pub fn pager(visit: &Visit, next: Option<&str>) -> Markup {
+    labelled_pager(visit, next, "← Newest", "Older →")
+}
+
+pub fn labelled_pager(visit: &Visit, next: Option<&str>, to_first: &str, to_next: &str) -> Markup {
     html! {
         @if visit.query.get("after").is_some() || next.is_some() {
             nav.pager aria-label="More" {
-                @if visit.query.get("after").is_some() { a href=(visit.here_with("after", None)) { "← Newest" } }
-                @if next.is_some() { a href=(visit.here_with("after", next)) rel="next" { "Older →" } }
+                @if visit.query.get("after").is_some() { a href=(visit.here_with("after", None)) { (to_first) } }
+                @if next.is_some() { a href=(visit.here_with("after", next)) rel="next" { (to_next) } }
             }
         }
     }

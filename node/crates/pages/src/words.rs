@@ -1,5 +1,6 @@
 //! The Node's states, events and sentences, in the words of someone who answers mail.
 
+pub use butler_ast::wording::counted;
 use contract::{
     EventKind, Relation, RunState, SendReason, SendState,
     response::{Happening, RunSummary, SendSummary, Viewer},
@@ -193,13 +194,6 @@ pub fn of_event(event: &Happening, shown: &str) -> String {
 /// Whether the words of [`of_event`] are a whole sentence, which needs no actor before it.
 pub fn is_whole_sentence(kind: EventKind) -> bool {
     matches!(kind, EventKind::Received | EventKind::CopyFiled | EventKind::Rated)
-}
-
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match count.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        count => format!("{count} {}s", noun.strip_suffix("ly").map_or(noun.into(), |stem| format!("{stem}lie"))),
-    }
 }
 
 /// In its two largest units at most.

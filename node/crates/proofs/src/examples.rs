@@ -2,7 +2,6 @@
 
 use crate::{description::sha256, replay::Replayed, subject::Subject, words};
 use contract::response::{Example, Outcome, Reply, parts};
-use mailda_simulation::outcomes::went_wrong;
 use serde_json::{Value, json};
 
 impl Replayed {
@@ -61,7 +60,7 @@ fn expectation(outcome: &Outcome) -> Value {
         ("forwards", letters(&outcome.forwards), !outcome.forwards.is_empty()),
         ("calls", outcome.calls.iter().map(|call| json!({"to": call.to})).collect(), !outcome.calls.is_empty()),
         ("fields", json!(outcome.fields), !outcome.fields.is_empty()),
-        ("state", json!(outcome.state), went_wrong(outcome.state)),
+        ("state", json!(outcome.state), outcome.state.went_wrong()),
     ];
     others.into_iter().filter(|(.., is_wanted)| *is_wanted).for_each(|(key, value, _)| expected[key] = value);
     expected

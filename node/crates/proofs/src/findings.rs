@@ -16,10 +16,7 @@ use contract::{
 };
 use mailda_engine::explain::TRIGGER;
 use mailda_prover::{Mistake, Prover, desk::Butler};
-use mailda_simulation::{
-    cast::format_of,
-    outcomes::{NOT_SIMULATED, went_wrong},
-};
+use mailda_simulation::{cast::format_of, outcomes::NOT_SIMULATED};
 use std::ops::Range;
 
 /// The reasons for which a reply that was proposed never leaves.
@@ -93,7 +90,7 @@ fn show(subject: &Subject, replayed: &Replayed, butler: usize, mistake: &Mistake
                 .runs
                 .iter()
                 .filter(is_its_own)
-                .filter(|run| went_wrong(run.detail.run.state))
+                .filter(|run| run.detail.run.state.went_wrong())
                 .find(ends_there)?;
             // A story has answers only for the calls that the prover expected.
             let error = run.detail.error.as_ref().filter(|error| error.code != NOT_SIMULATED)?;

@@ -7,7 +7,6 @@ use crate::{
 use butler_ast::Step;
 use mailda_engine::turns::sightings::Sighting;
 use mailda_language::{records::outcome, value::Value};
-use mailda_simulation::outcomes::went_wrong;
 use std::collections::BTreeMap;
 
 impl Replayed {
@@ -42,7 +41,7 @@ impl Replayed {
         let holder = case.assignee.clone().map(|name| if name.contains('@') { name } else { format!("btl_{name}") });
         Some(outcome::Outcome {
             runs: runs.iter().map(|run| run.detail.run.butler.clone()).collect(),
-            failed: runs.iter().any(|run| went_wrong(run.detail.run.state)),
+            failed: runs.iter().any(|run| run.detail.run.state.went_wrong()),
             replies: sends().filter_map(reply).collect(),
             forwards: sends().filter_map(forward).collect(),
             calls: calls

@@ -14,15 +14,11 @@ use mailda_prover::{
     desk::Standing,
     story::{CaseState, Letter, Moment, Scripted},
 };
-use mailda_simulation::outcomes::went_wrong;
 use serde_json::Value;
 
 /// As in "a, b and c".
 pub(crate) fn and(parts: &[String]) -> String {
-    match parts {
-        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
-        _ => parts.concat(),
-    }
+    butler_ast::wording::joined(parts, "and")
 }
 
 pub(crate) fn story(subject: &Subject, story: &Story) -> Vec<String> {
@@ -173,7 +169,7 @@ fn case_in_words(case: &Outcome, first_mailbox: &str) -> String {
 /// `None` for a run that does nothing.
 fn deeds_of(subject: &Subject, run: &Run) -> Option<String> {
     let butler = &subject.desk.butlers.iter().find(|butler| butler.name() == run.detail.run.butler)?.program.butler;
-    let has_gone_wrong = went_wrong(run.detail.run.state);
+    let has_gone_wrong = run.detail.run.state.went_wrong();
     let done = &run.detail.steps[..run.detail.steps.len().saturating_sub(has_gone_wrong.into())];
     let (mut sends, mut calls) = (run.sends.iter(), run.calls.iter());
     let mut deed = |step: &RunStep| {

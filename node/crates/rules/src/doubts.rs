@@ -34,9 +34,7 @@ impl EarlierTurn {
     /// Whether the Butler may have been about to keep later ones from acting.
     pub fn fell_short(self) -> bool {
         match self {
-            Self::Ran { state, is_interrupted } => {
-                is_interrupted || matches!(state, RunState::Refused | RunState::Failed)
-            }
+            Self::Ran { state, is_interrupted } => is_interrupted || state.went_wrong(),
             Self::Missed => true,
         }
     }

@@ -21,13 +21,8 @@ struct Prepared {
     words: Option<String>,
 }
 
-/// Filing schedules no job, which every mailbox would have to queue for. A worker makes it on finding a backlog.
 pub fn take_job(store: &Store) -> Result<Option<Job>> {
-    let lacks_its_job = |tx: &Tx| Ok(oldest_waiting(tx)?.is_some() && Job::find(tx, Kind::Index, "")?.is_none());
-    if store.read(lacks_its_job)? {
-        store.write_lazily(|tx| Job::new(Kind::Index, "", None, tx.now).schedule_if_absent(tx))?;
-    }
-    jobs::take(store, Kind::Index)
+    jobs::take_on_demand(store, Kind::Index, |tx| Ok(oldest_waiting(tx)?.is_some()))
 }
 
 /// Does a [`Kind::Index`] job, which is one batch. Says how many items that was.

@@ -16,13 +16,9 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The code of a call that nothing in a sandbox answers.
 pub const NOT_SIMULATED: &str = "not_simulated";
 
-pub fn went_wrong(state: RunState) -> bool {
-    matches!(state, RunState::Refused | RunState::Failed)
-}
-
 /// The run that an outcome describes.
 pub fn telling(runs: &[RunDetail]) -> Option<&RunDetail> {
-    runs.iter().find(|detail| went_wrong(detail.run.state)).or(runs.last())
+    runs.iter().find(|detail| detail.run.state.went_wrong()).or(runs.last())
 }
 
 /// Where a case's conversation goes on now.
@@ -105,7 +101,7 @@ pub fn act_alike(a: Option<&Outcome>, b: Option<&Outcome>) -> bool {
         let approvals = Vec::from_iter(
             outcome.approvals.iter().map(|approval| (&approval.title, &approval.values, &approval.team)),
         );
-        let fault = went_wrong(outcome.state).then_some(&outcome.reason);
+        let fault = outcome.state.went_wrong().then_some(&outcome.reason);
         let case_state = (case_state, &outcome.snoozed_until, outcome.waiting_on);
         let seen =
             (calls, approvals, fault, case_state, assignee, replies, mailbox, folder, labels, notes, tasks, fields);
@@ -122,7 +118,7 @@ pub fn in_words(outcome: Option<&Outcome>) -> String {
     let ended = match &outcome.runs[..] {
         [] => "no run".into(),
         [_] if outcome.passed_over.is_empty() => state,
-        runs if went_wrong(outcome.state) => {
+        runs if outcome.state.went_wrong() => {
             format!("{} ({} {state})", runs.join(", "), outcome.butler.as_deref().unwrap_or_default())
         }
         runs => runs.join(", "),

@@ -356,6 +356,15 @@ pub fn take(store: &Store, kind: Kind) -> Result<Option<Job>> {
     take_if(store, kind, "TRUE")
 }
 
+/// Likewise for a kind that has one job, which a worker makes on finding work. Writers that each scheduled it would
+/// have to queue for its row.
+pub fn take_on_demand(store: &Store, kind: Kind, has_work: impl Fn(&Tx) -> Result<bool>) -> Result<Option<Job>> {
+    if store.read(|tx| Ok(has_work(tx)? && Job::find(tx, kind, "")?.is_none()))? {
+        store.write_lazily(|tx| Job::new(kind, "", None, tx.now).schedule_if_absent(tx))?;
+    }
+    take(store, kind)
+}
+
 /// The job that has been ready longest, among those with none of these details.
 pub fn ready_except(tx: &Tx, kind: Kind, details: &[&String]) -> Result<Option<Job>> {
     let sql = format!(
@@ -365,7 +374,7 @@ pub fn ready_except(tx: &Tx, kind: Kind, details: &[&String]) -> Result<Option<J
     tx.row(&sql, &[&kind, &tx.now, &Json(details)])
 }
 
-/// Likewise, among those for which some SQL holds. An idle Node takes no write lock to learn that it has none.
+/// As [`take`], among those for which some SQL holds. An idle Node takes no write lock to learn that it has none.
 pub fn take_if(store: &Store, kind: Kind, condition: &str) -> Result<Option<Job>> {
     let first = format!(
         "SELECT subject FROM jobs WHERE {READY} AND {condition} ORDER BY coalesce(leased_until, due_at), subject

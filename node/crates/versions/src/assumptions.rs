@@ -2,9 +2,9 @@
 
 use crate::{frozen::teams, needs::Unmet};
 use butler_ast::wording::{did_you_mean, excerpt, list, quote};
-use contract::{RefusalKind, Relation};
+use contract::{RefusalKind, Relation, names::shell_word};
 use mailda_base::error::Result;
-use mailda_directory::{grants, mailboxes, mailboxes::Mailbox, org, shell_word, users};
+use mailda_directory::{grants, mailboxes, mailboxes::Mailbox, org, users};
 use mailda_language::{
     lint::{
         assignees,

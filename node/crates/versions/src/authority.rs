@@ -1,13 +1,12 @@
 //! A Butler's authority: its frozen ceiling, within its live grants, within its publisher's live grants.
 
 use butler_ast::{Capability, wording::quote};
-use contract::Relation;
+use contract::{Relation, names::shell_word};
 use mailda_base::error::{Result, forbidden};
 use mailda_directory::{
     Principal, grants,
     grants::{Grants, Relations},
     mailboxes::Mailbox,
-    shell_word,
 };
 use mailda_store::Tx;
 

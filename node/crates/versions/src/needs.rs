@@ -17,12 +17,11 @@ use butler_ast::{
 };
 use contract::{
     Refusal, Relation,
+    names::shell_word,
     response::{ButlerSummary, Missing, parts},
 };
 use mailda_base::error::{Error, Result, invalid};
-use mailda_directory::{
-    Principal, grants, grants::Relations, mailboxes, mailboxes::Mailbox, org, secrets, shell_word, users,
-};
+use mailda_directory::{Principal, grants, grants::Relations, mailboxes, mailboxes::Mailbox, org, secrets, users};
 use mailda_language::{lint::spot::Spot, program::Program, trust, trust::Reliance};
 use mailda_store::Tx;
 use std::collections::BTreeSet;

@@ -8,10 +8,11 @@ use crate::{
 use butler_ast::{v2::Event, wording::quote};
 use contract::{
     DocumentKind, VersionState,
+    names::shell_word,
     response::{ButlerSummary, Drafted, Published, User, Version, parts},
 };
 use mailda_base::error::{Error, Result, conflict};
-use mailda_directory::{Principal, grants, mailboxes, mailboxes::Mailbox, shell_word};
+use mailda_directory::{Principal, grants, mailboxes, mailboxes::Mailbox};
 use mailda_store::{Json, Tx, audit::Audited, jobs};
 use runtime_ids::{ButlerId, VersionId};
 use serde_json::json;

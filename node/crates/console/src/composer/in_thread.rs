@@ -5,12 +5,7 @@ use super::{
     fields,
     writing::{Drafts, Writing, is_open},
 };
-use crate::{
-    visit::{MAX_LIMIT, Visit},
-    widgets,
-    widgets::button,
-    words,
-};
+use crate::{visit::Visit, widgets, widgets::button, words};
 use contract::{
     DraftKind, WaitingOn,
     request::{MessageShow, SendNewcomers, TemplateList, TemplateSuggest},

@@ -33,12 +33,7 @@ fn badges(customer: &Customer) -> Markup {
 
 /// For a list that is in the order of the alphabet.
 fn pager(visit: &Visit, next: Option<&str>) -> Markup {
-    html! {
-        nav.pager aria-label="More" {
-            @if visit.query.get("after").is_some() { a href=(visit.here_with("after", None)) { "← First" } }
-            @if next.is_some() { a href=(visit.here_with("after", next)) rel="next" { "Next →" } }
-        }
-    }
+    widgets::labelled_pager(visit, next, "← First", "Next →")
 }
 
 fn table(visit: &Visit, page: &response::Page<Customer>) -> Markup {

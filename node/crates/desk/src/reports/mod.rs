@@ -48,14 +48,8 @@ pub fn answer(tx: &Tx, question: &Question) -> Result<Report> {
     Ok(report)
 }
 
-/// A change schedules no job, which every mailbox would have to queue for. A worker makes it on finding an empty sheet.
 pub fn take_job(store: &Store) -> Result<Option<Job>> {
-    let lacks_its_job =
-        |tx: &Tx| Ok(report_sheets::next_to_fill(tx)?.is_some() && Job::find(tx, Kind::Sheets, "")?.is_none());
-    if store.read(lacks_its_job)? {
-        store.write_lazily(|tx| Job::new(Kind::Sheets, "", None, tx.now).schedule_if_absent(tx))?;
-    }
-    jobs::take(store, Kind::Sheets)
+    jobs::take_on_demand(store, Kind::Sheets, |tx| Ok(report_sheets::next_to_fill(tx)?.is_some()))
 }
 
 /// Does a [`Kind::Sheets`] job. Under the mailbox's lock, no change can come between reading the cases and storing.

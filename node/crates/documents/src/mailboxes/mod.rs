@@ -8,9 +8,9 @@ use crate::{
     frozen, kind,
     kind::{API_VERSION, Checked, Kind, Metadata, Source, Standing, read_as, written},
 };
-use contract::{DocumentKind, Relation, response::User};
+use contract::{DocumentKind, Relation, names::shell_word, response::User};
 use mailda_base::error::{Result, conflict};
-use mailda_directory::{grants, mailboxes, mailboxes::Mailbox, shell_word};
+use mailda_directory::{grants, mailboxes, mailboxes::Mailbox};
 use mailda_mime::address;
 use mailda_rules::{
     hours::Hours,

@@ -92,18 +92,10 @@ pub(crate) fn case_fields_of_template(texts: &[&Field]) -> Vec<FieldRead> {
 
 /// Whether each name is bound only by looking up the run's own case. Another case may have another mailbox's fields.
 fn slots_of_own_case(program: &Program) -> BTreeMap<usize, bool> {
-    let mut slots = BTreeMap::new();
-    for (operation, node) in program.operations.iter().zip(program.butler.nodes()) {
-        let names_own_case = |field: &&Field| field.text.get(field.expr.span.clone()) == Some("event.case_id");
-        let is_own_case = matches!(node.step, Step::Lookup { .. }) && operation.fields().iter().any(names_own_case);
-        if let Some(slot) = operation.binds {
-            *slots.entry(slot).or_insert(true) &= is_own_case;
-        }
-        if let Instruction::Loop(repeat) = &operation.instruction {
-            slots.insert(repeat.item, false);
-        }
-    }
-    slots
+    let names_own_case = |field: &&Field| field.text.get(field.expr.span.clone()) == Some("event.case_id");
+    program.slots_bound_only_by(|operation, step| {
+        matches!(step, Step::Lookup { .. }) && operation.fields().iter().any(names_own_case)
+    })
 }
 
 struct FieldFinder {

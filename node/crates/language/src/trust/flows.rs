@@ -15,10 +15,7 @@ use butler_ast::{
     Step,
     host::{Binds, FieldUse, Gives},
 };
-use std::{
-    collections::{BTreeMap, VecDeque},
-    ops::Range,
-};
+use std::{collections::VecDeque, ops::Range};
 
 pub(super) const MODEL_WORDS: &str = "a model's words";
 pub(super) const CONNECTOR_ANSWER: &str = "a connector's answer";
@@ -324,15 +321,7 @@ struct Read<'e> {
 
 /// In order.
 fn names_of_answers(program: &Program) -> Vec<usize> {
-    let mut is_an_answer = BTreeMap::new();
-    for (operation, node) in program.operations.iter().zip(program.butler.nodes()) {
-        if let Some(slot) = operation.binds {
-            *is_an_answer.entry(slot).or_insert(true) &= matches!(node.step, Step::ConnectorCall { .. });
-        }
-        if let Instruction::Loop(repeat) = &operation.instruction {
-            is_an_answer.insert(repeat.item, false);
-        }
-    }
+    let is_an_answer = program.slots_bound_only_by(|_, step| matches!(step, Step::ConnectorCall { .. }));
     is_an_answer.into_iter().filter_map(|(slot, is_one)| is_one.then_some(slot)).collect()
 }
 

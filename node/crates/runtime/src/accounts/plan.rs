@@ -2,7 +2,11 @@
 
 use budgets::{ACCOUNT_MAX_CERTIFICATES_BYTES, ACCOUNT_MAX_SETTING_BYTES};
 use butler_ast::wording::list;
-use contract::{OauthFlow, Refusal, Secret, request::MailboxConnect};
+use contract::{
+    OauthFlow, Refusal, Secret,
+    names::{NO_CREDENTIALS, shell_word},
+    request::MailboxConnect,
+};
 use mailda_accounts::{
     credentials::Credentials,
     oauth::Application,
@@ -14,7 +18,7 @@ use mailda_base::{
     clock::Time,
     error::{Error, Result, conflict, invalid},
 };
-use mailda_directory::{mailboxes::Mailbox, moments, moments::Meaning, shell_word, users};
+use mailda_directory::{mailboxes::Mailbox, moments, moments::Meaning, users};
 use mailda_mime::address;
 use mailda_net::{
     imap::folders::SpecialFolders,
@@ -41,9 +45,6 @@ pub(super) enum WayIn {
     /// What the mailbox has, for the servers that it has.
     Stored(Box<Account>, Credentials),
 }
-
-/// The code of the refusal to connect with neither a password nor OAuth.
-const NO_CREDENTIALS: &str = contract::names::NO_CREDENTIALS;
 
 fn unusable(what: impl Into<String>, fix: impl Into<String>) -> Error {
     invalid("E_BAD_REQUEST", what, "The mailbox could not be connected as asked.", fix)

@@ -1,7 +1,6 @@
 //! Where an outcome is not what a test expects.
 
 use super::file::{Expected, ExpectedReply};
-use crate::outcomes::went_wrong;
 use butler_ast::wording::excerpt;
 use contract::response::{Outcome, Reply};
 use mailda_cases::labels;
@@ -61,7 +60,7 @@ pub(super) fn differences(expected: &Expected, found: Option<&Outcome>) -> Vec<(
         .filter_map(|(key, wanted, found)| Some((key, wanted.filter(|wanted| *wanted != found)?, found)))
         .collect();
     // A run that went wrong explains every other difference, and must not pass unless that was expected.
-    if went_wrong(found.state) && expected.state != Some(found.state) && expected.reason.is_none() {
+    if found.state.went_wrong() && expected.state != Some(found.state) && expected.reason.is_none() {
         differences.retain(|difference| difference.0 != "state");
         let wanted = expected.state.map_or("neither refused nor failed".into(), |state| json!(state));
         differences.insert(
