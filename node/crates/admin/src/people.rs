@@ -13,7 +13,7 @@ use contract::{
     request::*,
     response::{Invitation, User},
 };
-use mailda_base::error::Result;
+use mailda_base::{error::Result, pages::all_pages};
 use maud::{Markup, html};
 use runtime_ids::TokenId;
 
@@ -26,17 +26,9 @@ const SCOPES: [(&str, &str); 4] = [
 
 /// However many pages they take.
 pub(crate) fn all_users(visit: &Visit) -> Result<Vec<User>> {
-    let mut all = Vec::new();
-    let mut after = None;
-    loop {
-        let page = visit.call(request!(UserList::new(), limit: MAX_LIMIT, after: after))?;
-        all.extend(page.items);
-        after = page.next;
-        if after.is_none() {
-            all.sort_by(|a, b| (a.disabled, &a.email).cmp(&(b.disabled, &b.email)));
-            return Ok(all);
-        }
-    }
+    let mut all = all_pages(|after| visit.call(request!(UserList::new(), limit: MAX_LIMIT, after: after)))?;
+    all.sort_by(|a, b| (a.disabled, &a.email).cmp(&(b.disabled, &b.email)));
+    Ok(all)
 }
 
 pub(crate) fn list(visit: &Visit) -> Result<Page> {

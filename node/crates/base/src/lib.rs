@@ -4,4 +4,5 @@ pub mod clock;
 pub mod document;
 pub mod error;
 pub mod input;
+pub mod pages;
 pub mod spreadsheet;

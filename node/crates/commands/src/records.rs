@@ -6,7 +6,10 @@ use contract::{
     request::{PersonExport, SendShow},
     response::{CaseRecord, Happening, PersonRecord, SendDetail, parts},
 };
-use mailda_base::error::{Error, Result};
+use mailda_base::{
+    error::{Error, Result},
+    pages::all_pages,
+};
 use mailda_cases::{
     Case,
     mail::{messages, messages::Message},
@@ -102,14 +105,6 @@ fn record(caller: &Caller, id: CaseId) -> Result<CaseRecord> {
 }
 
 fn whole_timeline(caller: &Caller, case: CaseId) -> Result<Vec<Happening>> {
-    let mut all = Vec::new();
-    let mut after = None;
-    loop {
-        let page = timeline::page(caller, case, true, &Paging::new(None, after)?)?;
-        all.extend(page.items);
-        after = page.next;
-        if after.is_none() {
-            return Ok(all.into_iter().rev().collect());
-        }
-    }
+    let newest_first = all_pages(|after| timeline::page(caller, case, true, &Paging::new(None, after)?))?;
+    Ok(newest_first.into_iter().rev().collect())
 }

@@ -10,7 +10,7 @@ use contract::{
     request::{CompanyList, DocumentExport, LabelList},
     response::{Company, DocumentDetail, Mailbox, User},
 };
-use mailda_base::error::Result;
+use mailda_base::{error::Result, pages::all_pages};
 use mailda_builder::Source;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -44,25 +44,17 @@ fn labels_given_by(detail: &DocumentDetail) -> Vec<String> {
 
 impl Desk {
     pub(super) fn load(visit: &Visit) -> Result<Self> {
-        let in_use = visit.call(request!(LabelList::new(), limit: MAX_LIMIT))?.items;
+        let in_use = all_pages(|after| visit.call(request!(LabelList::new(), limit: MAX_LIMIT, after: after)))?;
         let mut labels = BTreeSet::from_iter(in_use.into_iter().map(|label| label.name));
         let mut documents = Vec::new();
-        let mut after = None;
-        loop {
-            let page = visit.call(request!(DocumentExport::new(), limit: MAX_LIMIT, after: after))?;
-            for detail in page.items {
-                if detail.document.kind == DocumentKind::Butler {
-                    labels.extend(labels_given_by(&detail));
-                } else if let Ok(value) = butler_ast::read_value(&detail.source, detail.source_format) {
-                    documents.push((detail.document.kind, detail.document.name, value));
-                }
-            }
-            after = page.next;
-            if after.is_none() {
-                break;
+        for detail in all_pages(|after| visit.call(request!(DocumentExport::new(), limit: MAX_LIMIT, after: after)))? {
+            if detail.document.kind == DocumentKind::Butler {
+                labels.extend(labels_given_by(&detail));
+            } else if let Ok(value) = butler_ast::read_value(&detail.source, detail.source_format) {
+                documents.push((detail.document.kind, detail.document.name, value));
             }
         }
-        let companies = visit.call(request!(CompanyList::new(), limit: MAX_LIMIT))?.items;
+        let companies = all_pages(|after| visit.call(request!(CompanyList::new(), limit: MAX_LIMIT, after: after)))?;
         Ok(Self { mailboxes: visit.mailboxes()?, users: people::all_users(visit)?, companies, labels, documents })
     }
 
