@@ -124,11 +124,6 @@ impl Butler {
         &self.trigger
     }
 
-    /// The first of [`Self::trigger_mailboxes`]. `mailda/v1` has no other.
-    pub fn trigger_mailbox(&self) -> &str {
-        self.trigger_mailboxes.first().map_or("", String::as_str)
-    }
-
     /// The addresses whose events start a run, trimmed and in lower case.
     pub fn trigger_mailboxes(&self) -> &[String] {
         &self.trigger_mailboxes

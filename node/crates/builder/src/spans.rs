@@ -28,7 +28,7 @@ impl Span {
         Self { amount: amount.into(), unit: unit.into() }
     }
 
-    pub fn of_seconds(seconds: u64, is_working_time: bool) -> Self {
+    pub(crate) fn of_seconds(seconds: u64, is_working_time: bool) -> Self {
         let (unit, _, size) = largest_unit(seconds, is_working_time);
         Self::new(&(seconds / size).to_string(), unit)
     }

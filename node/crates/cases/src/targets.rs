@@ -75,7 +75,7 @@ fn moments(tx: &Tx, case: CaseId) -> Result<Vec<Moment>> {
 }
 
 /// A step's price does not depend on whether there are targets.
-pub fn keep_time(tx: &Tx, case: CaseId) -> Result {
+pub(crate) fn keep_time(tx: &Tx, case: CaseId) -> Result {
     tx.off_the_meter(|| if mailboxes::any_has_targets(tx)? { update(tx, case) } else { Ok(()) })
 }
 

@@ -62,7 +62,7 @@ impl Settings {
         self.0.get(HAS_RELAY) == Some(&Value::Bool(true))
     }
 
-    pub fn requires_second_factor(&self) -> bool {
+    pub(crate) fn requires_second_factor(&self) -> bool {
         self.0.get(REQUIRE_SECOND_FACTOR) == Some(&Value::Bool(true))
     }
 

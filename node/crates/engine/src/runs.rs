@@ -23,7 +23,7 @@ use runtime_ids::{CaseId, MailboxId, MessageId, RunId, VersionId};
 use std::sync::LazyLock;
 
 /// The reason of a run whose journal is gone.
-pub const ERASED: &str = "erased";
+pub(crate) const ERASED: &str = "erased";
 
 /// The reason of a run that waits for a person to decide a request.
 pub(crate) const APPROVAL_AWAITING: &str = "approval_awaiting";

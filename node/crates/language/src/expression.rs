@@ -92,7 +92,7 @@ impl Operator {
         Self::ContainsIgnoringCase,
     ];
 
-    pub fn symbol(self) -> &'static str {
+    pub(crate) fn symbol(self) -> &'static str {
         match self {
             Self::Equal => "==",
             Self::NotEqual => "!=",

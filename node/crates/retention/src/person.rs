@@ -51,7 +51,7 @@ impl Person {
     }
 
     /// Whether a text has one of their addresses, or their full name. One word of a name could be anybody's.
-    pub fn is_named_in(&self, text: &str) -> bool {
+    pub(crate) fn is_named_in(&self, text: &str) -> bool {
         let lower_case = text.to_lowercase();
         let has_address = |address: &String| has_whole_address(&lower_case, address);
         let Record { name, name_in_mail, .. } = &self.customer.record;

@@ -279,7 +279,7 @@ pub fn end_all_leases(tx: &Tx) -> Result {
 }
 
 /// Whether a job was scheduled by a clock that read later than `time`.
-pub fn any_scheduled_after(tx: &Tx, time: Time) -> Result<bool> {
+pub(crate) fn any_scheduled_after(tx: &Tx, time: Time) -> Result<bool> {
     tx.one("SELECT EXISTS (SELECT 1 FROM jobs WHERE scheduled_at > $1)", &[&time])
 }
 

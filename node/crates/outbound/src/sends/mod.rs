@@ -79,7 +79,7 @@ impl Sealed {
         Ok(self.draft.mailbox_id == case.mailbox_id || events::is_carried(tx, case.id, self.id.as_str())?)
     }
 
-    pub fn waits_for_a_person(&self) -> bool {
+    pub(crate) fn waits_for_a_person(&self) -> bool {
         self.state == SendState::Awaiting && !self.is_behind_a_breaker()
     }
 

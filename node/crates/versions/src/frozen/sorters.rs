@@ -118,7 +118,7 @@ impl Sorter {
     }
 
     /// `answer` has no way to give a Template its parameters.
-    pub fn require_able_to_answer(&self, tx: &Tx, mailbox: &Mailbox) -> Result {
+    pub(crate) fn require_able_to_answer(&self, tx: &Tx, mailbox: &Mailbox) -> Result {
         if self.templates.is_empty() {
             let what = format!("the Sorter `{}` has labels, and no Templates", self.name());
             let fix = "Use `sort`, and then `label: ${steps.sorted.choice}`.";
