@@ -8,7 +8,10 @@ pub mod butlers;
 mod documents;
 mod editor;
 mod expiring;
+mod first_steps;
 mod health;
+mod labels;
+mod mailbox_removal;
 mod mailboxes;
 mod manual;
 mod people;
@@ -18,13 +21,11 @@ pub mod runs;
 mod settings;
 mod setup;
 mod sorter;
-mod tidying;
 
-use contract::{DocumentKind, request::*, response::Mailbox};
+pub use first_steps::first_steps;
 use mailda_base::error::Result;
 use mailda_pages::{fields, guard, visit, widgets, words};
-use maud::html;
-use setup::{lists::List, stored::Stored};
+use setup::lists::List;
 use visit::{Done, Page, Visit, no_such_page};
 
 /// A page under `/admin/`. The caller has checked that the user is an administrator.
@@ -36,7 +37,7 @@ pub fn show(visit: &Visit, page: &str) -> Result<Page> {
         "mailbox" => mailboxes::show(visit),
         "rule" => setup::rules::show(visit),
         "promises" => setup::promises::show(visit),
-        "labels" => tidying::labels(visit),
+        "labels" => labels::labels(visit),
         "documents" => documents::list(visit),
         "edit" => editor::show(visit),
         "manual" => manual::show(visit),
@@ -58,7 +59,7 @@ pub fn act(visit: &mut Visit, page: &str) -> Result<Done> {
         "mailbox" => mailboxes::act(visit),
         "rule" => setup::rules::act(visit),
         "promises" => setup::promises::act(visit),
-        "labels" => tidying::change_label(visit),
+        "labels" => labels::change_label(visit),
         "documents" => documents::try_service(visit),
         "edit" => editor::act(visit),
         "sorter" => sorter::act(visit),
@@ -68,78 +69,4 @@ pub fn act(visit: &mut Visit, page: &str) -> Result<Done> {
         _ => List::named(page).ok_or_else(no_such_page)?.act(visit),
     }
     .or_else(proofs::in_plain_words)
-}
-
-/// What leads an administrator through a Node that has had no mail yet.
-pub fn first_steps(visit: &Visit, mailboxes: &[Mailbox]) -> Result<Option<Page>> {
-    if visit.call(InboxCount::new())?.node_has_cases == Some(true) {
-        return Ok(None);
-    }
-    let of_first =
-        |tab| mailboxes.first().map_or("/admin/mailboxes".into(), |it| setup::profile::page(&it.address, tab));
-    let first = mailboxes.first().map(|it| Stored::load(visit, DocumentKind::Mailbox, &it.address)).transpose()?;
-    let has_any = |kind| visit.call(request!(DocumentList::new(), kind: Some(kind))).map(|page| !page.items.is_empty());
-    let has_butler = visit.call(ButlerList::new())?.items.iter().any(|butler| butler.live_version.is_some());
-    let steps = [
-        (
-            !mailboxes.is_empty(),
-            "/admin/mailboxes".into(),
-            "Add your shared mailbox",
-            "The address that your customers write to.",
-        ),
-        (
-            mailboxes.iter().any(|it| it.account.is_some()),
-            of_first(None),
-            "Connect it",
-            "Gmail, Microsoft 365 or any IMAP account. Skip this if your own mail server delivers to Mailda.",
-        ),
-        (
-            visit.call(UserList::new())?.items.len() > 1,
-            "/admin/people".into(),
-            "Invite your colleagues",
-            "Each gets a link, and chooses a password.",
-        ),
-        (
-            first.is_some_and(|mailbox| mailbox.document["hours"].is_object()),
-            of_first(Some("hours")),
-            "Set your working hours",
-            "Targets count them, and a rule can tell customers when you are back.",
-        ),
-        (
-            has_any(DocumentKind::Template)?,
-            "/admin/replies?new=on".into(),
-            "Write a saved reply",
-            "Colleagues and rules can put it into a reply.",
-        ),
-        (
-            has_butler,
-            "/admin/rule".into(),
-            "Make a first rule",
-            "Start from a gallery. You see what it will do before it is published.",
-        ),
-        (
-            has_any(DocumentKind::Promise)?,
-            "/admin/promises".into(),
-            "Make a promise",
-            "Say what your rules must never do. It is proved for all mail.",
-        ),
-    ];
-    let content = html! {
-        (widgets::heading("Set up your desk", ""))
-        ol.first-steps.narrow {
-            @for (is_done, place, title, why) in steps {
-                li.card.done[is_done] {
-                    a href=(place) { (title) }
-                    @if is_done { " " (widgets::badge((crate::words::GOOD, "Done"))) }
-                    p.quiet { (why) }
-                }
-            }
-        }
-        p.quiet {
-            "The first message takes this page's place, and all this is then under "
-            a href="/admin/people" { "Administration" } ". The time zone and notices by mail are under "
-            a href="/admin/settings" { "Settings" } "."
-        }
-    };
-    Ok(Some(Page { title: "Set up your desk".into(), content }))
 }

@@ -128,7 +128,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
                 }
                 a href="/admin/people" { "Invite or add someone" }
             }
-            (crate::tidying::removal_form(visit, &mailbox, &visit.mailboxes()?))
+            (crate::mailbox_removal::removal_form(visit, &mailbox, &visit.mailboxes()?))
         }
     };
     Ok(Page { title: address.into(), content })
@@ -207,7 +207,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
         return tab.act(visit, address);
     }
     let words = match &*visit.pressed().0 {
-        "remove" => return crate::tidying::remove_mailbox(visit, address),
+        "remove" => return crate::mailbox_removal::remove_mailbox(visit, address),
         "disconnect" => visit.call(MailboxDisconnect::new(address)).map(|_| "Disconnected.")?,
         "profile" => match save_profile(visit, address) {
             Err(error) => return expiring::ask_first(visit, error),

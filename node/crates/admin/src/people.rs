@@ -228,7 +228,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
                     (visit.form.text("heir")) " has taken over " (words::counted(done.cases_handed, "case")) " and "
                     (words::counted(done.tasks_handed, "task")) ". "
                 }
-                (crate::tidying::still_named_by(&done.mentioned_in))
+                (crate::labels::still_named_by(&done.mentioned_in))
                 @for name in &done.butlers {
                     a href=(widgets::butler_page(name, None)) { (name) } " cannot run until someone else publishes it. "
                 }

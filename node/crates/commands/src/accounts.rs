@@ -1,6 +1,6 @@
 //! Handlers for hosted mailboxes.
 
-use crate::{caller::Caller, people};
+use crate::caller::Caller;
 use contract::{request::*, response};
 use mailda_accounts::record::Account;
 use mailda_base::error::{Result, conflict};
@@ -11,16 +11,16 @@ use serde_json::json;
 
 pub(crate) fn connect(caller: &Caller, request: &MailboxConnect, proven: Proven) -> Result<response::Mailbox> {
     let mailbox = match Mailbox::find(caller, &request.address)? {
-        Some(mailbox) => people::add_members(caller, &mailbox, &request.members).map(|()| mailbox)?,
+        Some(mailbox) => crate::mailboxes::add_members(caller, &mailbox, &request.members).map(|()| mailbox)?,
         None => {
             let mut new = MailboxAdd::new(&request.address);
             new.members =
                 if request.members.is_empty() { vec![caller.user.email.clone()] } else { request.members.clone() };
-            Mailbox::named(caller, &people::add_mailbox(caller, new)?.address)?
+            Mailbox::named(caller, &crate::mailboxes::add_mailbox(caller, new)?.address)?
         }
     };
     proven.store(caller, &caller.user.email, &mailbox, request.since.is_some())?;
-    people::describe(caller, &mailbox.address)
+    crate::mailboxes::describe(caller, &mailbox.address)
 }
 
 pub(crate) fn disconnect(caller: &Caller, request: MailboxDisconnect) -> Result<response::Mailbox> {
@@ -31,5 +31,5 @@ pub(crate) fn disconnect(caller: &Caller, request: MailboxDisconnect) -> Result<
     })?;
     account.remove(caller)?;
     caller.audit(Some(&caller.user.email), Audited::MailboxDisconnected, &mailbox.address, json!({}))?;
-    people::describe(caller, &mailbox.address)
+    crate::mailboxes::describe(caller, &mailbox.address)
 }

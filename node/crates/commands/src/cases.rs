@@ -1,6 +1,6 @@
 //! Handlers that read cases. What the caller may not see is as if it did not exist.
 
-use crate::{caller::Caller, people};
+use crate::caller::Caller;
 use budgets::{CONSOLE_MAX_OTHER_CASES, LIST_DEFAULT_ITEMS};
 use contract::{
     ActorKind, Authority, CaseOrder, CaseState, Folder, Relation, WaitingOn,
@@ -205,7 +205,7 @@ pub(crate) fn context(caller: &Caller, request: GetCaseContext) -> Result<CaseCo
     let customer = case.requester.as_ref().filter(|_| may_read).map(|it| Customer::at(caller, it)).transpose()?;
     let readers = grants::holders(caller, case.mailbox_id, Relation::ContentRead)?;
     let context = parts::CaseContext {
-        mailbox: people::describe(caller, &case.mailbox)?,
+        mailbox: crate::mailboxes::describe(caller, &case.mailbox)?,
         runs: newest_runs.into_iter().map(Run::into_summary).collect(),
         other_cases: if may_read { other_cases(caller, &case, customer.as_ref())? } else { Vec::new() },
         same_message_cases: if may_read { same_message_cases(caller, &case)? } else { Vec::new() },

@@ -10,7 +10,7 @@ use contract::{
 use mailda_base::error::{Result, no_such};
 use mailda_directory::users;
 use mailda_engine::runs;
-use mailda_mime::html::sanitized::{Looks, Sanitized};
+use mailda_mime::html::sanitized::{HtmlTraits, Sanitized};
 use mailda_store::Tx;
 use runtime_ids::{CaseId, MessageId, RunId};
 use std::time::Instant;
@@ -77,7 +77,7 @@ impl Call<'_> {
 
     /// The answer to `message.show`, with what the sanitizer makes of the message's HTML.
     #[doc(hidden)]
-    pub fn message_with_html_traits(&self, request: MessageShow) -> Result<(MessageDetail, Option<Looks>)> {
-        self.within::<MessageShow, _>(|caller| messages::show_with(caller, request, Looks::of))
+    pub fn message_with_html_traits(&self, request: MessageShow) -> Result<(MessageDetail, Option<HtmlTraits>)> {
+        self.within::<MessageShow, _>(|caller| messages::show_with(caller, request, HtmlTraits::of))
     }
 }

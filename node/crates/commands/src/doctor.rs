@@ -1,6 +1,10 @@
-//! `status` and `doctor`: what a Node holds, and what is wrong with it. Opening it has proved its format and its key.
+//! `doctor`: what is wrong with a Node. Opening it has proved its format and its key.
 
-use crate::{breakers, caller::Caller};
+use crate::{
+    breakers,
+    caller::Caller,
+    status::{NO_RELAY, has_relay, needs_a_relay},
+};
 use budgets::{
     ACCOUNT_OUTAGE_NOTICE_SECONDS, DOCTOR_INDEX_LAG_SECONDS, DOCTOR_QUICK_AUDIT_ENTRIES, DOCTOR_RECENT_SECONDS,
     DOCTOR_SENDING_SECONDS, JOB_RETRY_MAX_SECONDS, REPORT_MAX_FINDINGS_SHOWN, SEND_LEASE_SECONDS,
@@ -10,8 +14,7 @@ use butler_ast::Severity;
 use contract::{
     Relation, RunState, SendState,
     names::shell_word,
-    request::AuditList,
-    response::{AuditEntry, Diagnosis, Page, Problem, Status, parts},
+    response::{Diagnosis, Problem, parts},
 };
 use mailda_accounts::{health, misses, misses::Miss, record::Account};
 use mailda_base::error::{Error, Result};
@@ -29,49 +32,7 @@ use mailda_store::{Paging, audit, clock::Reading, jobs, jobs::Kind, tallies};
 use mailda_versions::{LIVE, checking, needs::Needs};
 use std::collections::BTreeMap;
 
-const NO_RELAY: &str = "Give `mailda serve` or `mailda work` a relay, with `--relay smtp://HOST:PORT` or \
-    MAILDA_RELAY. Or use the mailbox's own account, with `mailda mailbox connect`.";
 const NO_WORKER: &str = "Start `mailda serve`, or run `mailda work` from cron.";
-
-pub(crate) fn has_relay(caller: &Caller) -> Result<bool> {
-    Ok(caller.node.host.transport.is_some() || Settings::load(caller)?.has_relay())
-}
-
-/// Whether any mailbox has no account to send through, among those with queued sends or among all.
-fn needs_a_relay(caller: &Caller, only_queued: bool) -> Result<bool> {
-    for mailbox in mailboxes::all_ids(caller)? {
-        if Account::for_sending(caller, mailbox)?.is_none()
-            && (!only_queued || mailda_outbound::sends::any_is_queued(caller, mailbox)?)
-        {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-pub(crate) fn status(caller: &Caller) -> Result<Status> {
-    let (messages, sends) =
-        (tallies::by_name::<String>(caller, "messages")?.values().sum(), tallies::by_name(caller, "sends")?);
-    let mut notes = Vec::new();
-    if !has_relay(caller)? && needs_a_relay(caller, true)? {
-        notes.push(format!("Sends stay queued because there is no relay. {NO_RELAY}"));
-    }
-    for account in Account::all(caller)? {
-        let outages = health::outages(caller, account.mailbox_id)?;
-        notes.extend(
-            outages.iter().map(|outage| format!("For {}, {}.", account.address, outage.words.trim_end_matches('.'))),
-        );
-    }
-    notes.extend(breakers::troubles(caller)?.iter().map(|it| format!("Held by a breaker: {}.", it.what)));
-    let arriving = arrivals::backlog(caller)?.all;
-    Ok(parts::Status { messages, arriving, runs: tallies::by_name(caller, "runs")?, sends, notes }.into())
-}
-
-pub(crate) fn list_audit(caller: &Caller, request: AuditList) -> Result<Page<AuditEntry>> {
-    let AuditList { actor, action, subject, limit, after, .. } = request;
-    let filter = audit::Filter { actor: actor.as_deref(), action: action.as_deref(), subject: subject.as_deref() };
-    audit::list(caller, &filter, &Paging::new(limit, after)?)
-}
 
 #[derive(Default)]
 struct Problems(Vec<Problem>);

@@ -19,7 +19,7 @@ use contract::{
 use mailda_base::error::Result;
 use mailda_mime::{
     automated::may_be_by_a_person,
-    html::sanitized::{Looks, PICTURES},
+    html::sanitized::{HtmlTraits, PICTURES},
     markdown, new_text,
     subjects::collapse_reply_prefixes,
 };
@@ -28,7 +28,7 @@ use runtime_ids::MessageId;
 
 pub(crate) struct MessageCard {
     pub(crate) detail: MessageDetail,
-    looks: Option<Looks>,
+    looks: Option<HtmlTraits>,
 }
 
 /// How a card stands in its thread.
@@ -134,7 +134,7 @@ impl MessageCard {
                 p.notice.warn { "There is more than is shown here. Download it to read the rest." }
             }
         };
-        let frame = |looks: &Looks| {
+        let frame = |looks: &HtmlTraits| {
             html! {
                 div.foreign {
                     p.quiet {

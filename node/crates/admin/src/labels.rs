@@ -1,4 +1,4 @@
-//! Renaming and removing labels, and removing a mailbox.
+//! Renaming and removing labels.
 
 use crate::{
     visit::{Done, MAX_LIMIT, Page, Visit, no_such_page},
@@ -7,13 +7,11 @@ use crate::{
     words,
 };
 use contract::{
-    request::{LabelList, LabelRemove, LabelRename, MailboxRemove},
-    response::{DocumentSummary, Mailbox},
+    request::{LabelList, LabelRemove, LabelRename},
+    response::DocumentSummary,
 };
-use mailda_base::error::{Result, invalid};
+use mailda_base::error::Result;
 use maud::{Markup, html};
-
-const ERASE: &str = "erase";
 
 pub(crate) fn labels(visit: &Visit) -> Result<Page> {
     let page = visit.call(request!(LabelList::new(), limit: MAX_LIMIT, after: visit.query.owned("after")))?;
@@ -65,32 +63,4 @@ pub(crate) fn still_named_by(documents: &[DocumentSummary]) -> Markup {
             " still has the name. "
         }
     }
-}
-
-pub(crate) fn removal_form(visit: &Visit, mailbox: &Mailbox, all: &[Mailbox]) -> Markup {
-    let others = all.iter().filter(|other| other.address != mailbox.address);
-    let moves = others.map(|other| (other.address.as_str(), format!("Move them to {}", other.address)));
-    let choices = [("", "It has none".into())].into_iter().chain(moves).chain([(ERASE, "Erase them for good".into())]);
-    html! {
-        details.card #removal open[visit.form.get("confirmed").is_some()] {
-            summary { "Remove this mailbox" }
-            form.stack method="post" autocomplete="off" {
-                (widgets::select("Its cases", "cases", choices, visit.form.text("cases")))
-                p.quiet { "If they move, mail to its addresses goes to the same place from then on." }
-                (widgets::field(visit, "To confirm, type its address", "text", "confirmed", ""))
-                div { (button("danger", "remove", "Remove it")) }
-            }
-        }
-    }
-}
-
-pub(crate) fn remove_mailbox(visit: &Visit, address: &str) -> Result<Done> {
-    if !visit.form.text("confirmed").trim().eq_ignore_ascii_case(address) {
-        let fix = format!("Type {address} in the last field.");
-        return Err(invalid("E_BAD_REQUEST", "that is not its address", "Removing it cannot be undone.", fix));
-    }
-    let erase_cases = visit.form.text("cases") == ERASE;
-    let move_to = visit.form.owned("cases").filter(|_| !erase_cases);
-    visit.call(request!(MailboxRemove::new(address), move_to: move_to, erase_cases: erase_cases))?;
-    Ok(Done::Redirect("/admin/mailboxes".into()))
 }

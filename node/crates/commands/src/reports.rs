@@ -1,11 +1,7 @@
-//! Handlers for search and reports.
+//! The handler for reports.
 
 use crate::{caller::Caller, cases::SEE_CASES};
-use contract::{
-    Relation,
-    request::{GetReport, Search},
-    response::{Found, Report},
-};
+use contract::{Relation, request::GetReport, response::Report};
 use mailda_base::{
     clock::Time,
     error::{Result, invalid},
@@ -15,14 +11,6 @@ use mailda_desk::{
     reports::{Grouping, Question},
 };
 use mailda_directory::{moments, moments::Meaning};
-use mailda_search::finding;
-use mailda_store::Paging;
-
-pub(crate) fn search(caller: &Caller, request: Search) -> Result<Found> {
-    let readable = caller.scope(&[Relation::ContentRead], None)?;
-    let paging = Paging::new(request.limit, request.after)?;
-    finding::find(caller, &request.query, readable, caller.user.id.as_str(), &paging)
-}
 
 pub(crate) fn report(caller: &Caller, request: GetReport) -> Result<Report> {
     let groupings: Vec<_> =

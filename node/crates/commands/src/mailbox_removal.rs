@@ -1,4 +1,4 @@
-//! Handlers that rename or remove a label, and remove a mailbox.
+//! The handler that removes a mailbox.
 
 use crate::{call::Call, caller::Caller};
 use budgets::ERASURE_BATCH_CASES;
@@ -7,39 +7,18 @@ use contract::{
     Access, DocumentKind, Handle, SendState,
     names::shell_word,
     request::MailboxRemove,
-    response::{ChangedLabel, RemovedMailbox, parts},
+    response::{RemovedMailbox, parts},
 };
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result, conflict, invalid, no_such};
-use mailda_cases::{Case, events::By, labels, mail::arrivals};
+use mailda_cases::{Case, events::By, mail::arrivals};
 use mailda_desk::routing;
 use mailda_directory::{mailboxes, mailboxes::Mailbox};
 use mailda_outbound::sends;
 use mailda_retention::holds;
 use mailda_search::views;
-use mailda_store::{Paging, audit::Audited};
+use mailda_store::Paging;
 use runtime_ids::CaseId;
-use serde_json::json;
-
-/// With no successor, it is removed.
-pub(crate) fn replace_label(caller: &Caller, name: &str, successor: Option<&str>) -> Result<ChangedLabel> {
-    let name = labels::fold(name);
-    let successor = successor.map(labels::require).transpose()?;
-    if successor.as_ref() == Some(&name) {
-        return Err(invalid("E_BAD_LABEL", "that is its name already", "Labels ignore letter case.", "Give another."));
-    }
-    let cases = labels::replace(caller, &name, successor.as_deref())?;
-    if cases == 0 {
-        return Err(no_such("label", name));
-    }
-    if let Some(successor) = &successor {
-        views::rename_label(caller, &name, successor)?;
-        mailda_sorting::rename_label(caller, &name, successor)?;
-    }
-    caller.audit(Some(&caller.user.email), Audited::LabelChanged, &name, json!({"to": successor, "cases": cases}))?;
-    let mentioned_in = mailda_documents::mentioning(caller, std::slice::from_ref(&name))?;
-    Ok(parts::ChangedLabel { name, cases, mentioned_in }.into())
-}
 
 /// What removing a mailbox comes to, as things stand.
 struct Removal {
