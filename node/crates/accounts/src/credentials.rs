@@ -3,7 +3,7 @@
 use crate::oauth::{Application, Tokens};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use contract::Secret;
-use mailda_net::proof::LoginSecret;
+use mailda_net::login_secret::LoginSecret;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ impl Credentials {
         Some(name.into()).filter(|_| name.contains('@') && !name.contains(char::is_control))
     }
 
-    pub fn proof(&self) -> LoginSecret {
+    pub fn login_secret(&self) -> LoginSecret {
         match self {
             Self::Password(password) => LoginSecret::Password(password.clone()),
             Self::Oauth { tokens, .. } => LoginSecret::Token(tokens.access.clone()),

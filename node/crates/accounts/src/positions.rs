@@ -24,12 +24,12 @@ stored_words! {
 
 /// UIDs after `passed`, up to and with `last`.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Stretch {
+pub struct UidRange {
     pub passed: u32,
     pub last: u32,
 }
 
-impl Stretch {
+impl UidRange {
     pub fn is_empty(self) -> bool {
         self.passed >= self.last
     }
@@ -44,7 +44,7 @@ pub struct Position {
     /// The newest message that has been dealt with.
     pub passed: Option<Listed>,
     /// What is left to read of the mail that was there at connection.
-    pub history: Stretch,
+    pub history: UidRange,
     pub old: OldMail,
     pub(crate) renumbering: Option<Renumbering>,
 }
@@ -97,7 +97,7 @@ impl Position {
 
     /// After the message `passed`.
     pub fn new(name: &str, uid_validity: u32, passed: Option<Listed>, old: OldMail) -> Self {
-        Self { name: name.into(), uid_validity, passed, history: Stretch::default(), old, renumbering: None }
+        Self { name: name.into(), uid_validity, passed, history: UidRange::default(), old, renumbering: None }
     }
 
     pub fn passed_uid(&self) -> u32 {
@@ -115,7 +115,7 @@ impl Position {
         let seen_before = unfinished.map_or(seen_before, |earlier| earlier.seen_before.min(seen_before));
         self.renumbering = Some(Renumbering { last_uid, seen_before });
         self.passed = None;
-        self.history = Stretch { passed: 0, last: if self.history.is_empty() { 0 } else { last_uid } };
+        self.history = UidRange { passed: 0, last: if self.history.is_empty() { 0 } else { last_uid } };
     }
 
     /// Of a message past this position. `None` if it needs no look.

@@ -8,7 +8,7 @@ use crate::{
 };
 use budgets::OAUTH_REFRESH_MARGIN_SECONDS;
 use mailda_base::{clock::Time, error::Result};
-use mailda_net::{fault::Fault, proof::LoginSecret};
+use mailda_net::{fault::Fault, login_secret::LoginSecret};
 use mailda_store::Store;
 
 /// Why there is no connection, which has been recorded, and when to try for one again.
@@ -17,7 +17,7 @@ pub struct Closed {
     pub until: Time,
 }
 
-/// Calls `connect` with the account's proof. `None` from it means that it was broken off, which is no fault of the
+/// Calls `connect` with the account's secret. `None` from it means that it was broken off, which is no fault of the
 /// server's.
 pub fn sign_in<T>(
     store: &Store,
@@ -30,17 +30,17 @@ pub fn sign_in<T>(
         if let Some(closed) = back_off(store, account, service)? {
             return Ok(Err(closed));
         }
-        let (proof, is_new) = match fresh_proof(store, account, refused_token.as_deref())? {
-            Ok(proof) => proof,
+        let (login_secret, is_new) = match fresh_secret(store, account, refused_token.as_deref())? {
+            Ok(login_secret) => login_secret,
             Err(closed) => return Ok(Err(closed)),
         };
-        match store.db.metered(|| connect(&proof)) {
+        match store.db.metered(|| connect(&login_secret)) {
             Some(Ok(connection)) => return Ok(Ok(connection)),
             // A token can be revoked before its time.
             Some(Err(fault)) if fault.is_refusal && !is_new && refused_token.is_none() => {
-                refused_token = Some(proof.secret().to_string());
+                refused_token = Some(login_secret.secret().to_string());
             }
-            Some(Err(fault)) => return close(store, account, service, fault.hiding(proof.secret())).map(Err),
+            Some(Err(fault)) => return close(store, account, service, fault.hiding(login_secret.secret())).map(Err),
             None => return Ok(Err(for_now(store, "the sign-in was broken off"))),
         }
     }
@@ -67,8 +67,12 @@ fn back_off(store: &Store, account: &Account, service: Service) -> Result<Option
     })
 }
 
-/// The proof, and whether there could be none newer.
-fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Result<Result<(LoginSecret, bool), Closed>> {
+/// The secret, and whether there could be none newer.
+fn fresh_secret(
+    store: &Store,
+    account: &Account,
+    refused: Option<&str>,
+) -> Result<Result<(LoginSecret, bool), Closed>> {
     let is_stale = |credentials: &Credentials, now: Time| {
         matches!(credentials, Credentials::Oauth { tokens, .. }
             if tokens.expires_at <= now.plus(OAUTH_REFRESH_MARGIN_SECONDS.duration())
@@ -78,7 +82,7 @@ fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Resul
     if let (Some(credentials), now) = stored()?
         && !is_stale(&credentials, now)
     {
-        return Ok(Ok((credentials.proof(), matches!(credentials, Credentials::Password(_)))));
+        return Ok(Ok((credentials.login_secret(), matches!(credentials, Credentials::Password(_)))));
     }
     // A refresh token may be good for one use, so another process must not spend the same one.
     in_turn(store, account, Service::Tokens, || {
@@ -103,6 +107,6 @@ fn fresh_proof(store: &Store, account: &Account, refused: Option<&str>) -> Resul
                 health::note_working(tx, account, Service::Tokens)
             })?;
         }
-        Ok(Ok((credentials.proof(), true)))
+        Ok(Ok((credentials.login_secret(), true)))
     })
 }

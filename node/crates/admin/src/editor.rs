@@ -247,7 +247,7 @@ fn check(source: &str, format: Format, applied: &Applied) -> Done {
                     (words::counted(it.messages, "message")) "."
                 }
             }
-            @if let Some(butler) = &butler { (butlers::telling::whole(butler)) }
+            @if let Some(butler) = &butler { (butlers::description::whole(butler)) }
             @if let Some(trial) = trial.filter(|trial| trial.change == Change::Changed) { (widgets::diff(&trial.diff)) }
             @match (&applied.proof, &butler) {
                 (Some(proof), Some(butler)) => (proofs::of_draft(proof, butler)),
@@ -255,7 +255,7 @@ fn check(source: &str, format: Format, applied: &Applied) -> Done {
                 _ => {},
             }
             @if let Some(butler) = &butler {
-                details { summary { "Its picture" } (butlers::telling::picture(butler, &[])) }
+                details { summary { "Its picture" } (butlers::description::picture(butler, &[])) }
             }
         }
     })

@@ -1,7 +1,7 @@
 //! Runs, why each went the way it did, and why a Butler did not start.
 
 use crate::{
-    butlers::telling,
+    butlers::description,
     proofs,
     visit::{Done, MAX_LIMIT, Page, Visit, success_notice, warning_notice},
     widgets,
@@ -271,7 +271,7 @@ fn for_authors(visit: &Visit, detail: &RunDetail, butler: Option<&Butler>) -> Ma
             @if let Some(error) = &detail.error { (widgets::refusal(error)) }
             div.sides {
                 div { (trace(visit, detail)) @for it in &detail.calls { (call(it)) } }
-                @if let Some(butler) = butler { (telling::picture(butler, &path)) }
+                @if let Some(butler) = butler { (description::picture(butler, &path)) }
             }
         }
     }

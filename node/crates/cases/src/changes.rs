@@ -1,9 +1,9 @@
 //! Changes a stored case: asks the rules, stores what they say, and records it as events.
 
 use crate::{
-    Case,
+    Case, assignment,
     events::{By, Event, Kind},
-    holding, labels,
+    labels,
 };
 use contract::{CaseState, Relation};
 use mailda_base::{clock::Time, error::Result};
@@ -45,7 +45,7 @@ impl Case {
             return Ok(());
         }
         if new.holder != old.holder {
-            self.assignee_id = new.holder.as_deref().map(|name| holding::id_of(tx, name)).transpose()?;
+            self.assignee_id = new.holder.as_deref().map(|name| assignment::id_of(tx, name)).transpose()?;
         }
         self.state = new.state();
         self.assignee = new.holder;

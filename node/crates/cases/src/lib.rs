@@ -1,12 +1,12 @@
 //! Cases as they are stored, with their events, labels, notes, fields, tasks and mail.
 
+pub mod assignment;
 mod changes;
 pub mod clock;
 pub mod customers;
 pub mod events;
 pub mod fields;
 pub mod folders;
-pub mod holding;
 pub mod labels;
 pub mod mail;
 pub mod mentions;

@@ -13,7 +13,7 @@ use mailda_base::{clock::Time, error::Result};
 use mailda_directory::mailboxes::{self, Mailbox};
 use mailda_rules::{
     profile::Profile,
-    targets::{self as rules, Clock, Happening, Moment, Situation, Standing},
+    targets::{self as rules, CaseStatus, Clock, Happening, Moment, Situation},
 };
 use mailda_store::{Json, Tx, stored};
 use runtime_ids::{CaseId, MailboxId, MessageId};
@@ -97,10 +97,10 @@ fn update(tx: &Tx, id: CaseId) -> Result {
         profiles.extend(Mailbox::find(tx, id.as_str())?.map(|mailbox| (id, mailbox.profile.0)));
     }
     let standing = match (case.folder, case.state) {
-        (Folder::Quarantine, _) => Standing::Quarantined,
-        (_, CaseState::Closed) => Standing::Closed,
-        (Folder::Archive, _) => Standing::Archived,
-        _ => Standing::Open,
+        (Folder::Quarantine, _) => CaseStatus::Quarantined,
+        (_, CaseState::Closed) => CaseStatus::Closed,
+        (Folder::Archive, _) => CaseStatus::Archived,
+        _ => CaseStatus::Open,
     };
     let (moments, tier) = (&moments(tx, case.id)?, tier_of(tx, &case)?);
     let situation = Situation {

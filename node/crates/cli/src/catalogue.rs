@@ -129,7 +129,7 @@ impl Call {
     pub(crate) fn run(&self, invocation: &Invocation) -> Result<Exit> {
         if self.command.name == CustomerImport::COMMAND.name {
             let paths = Vec::from_iter(self.given.get_many("file").into_iter().flatten());
-            return crate::moving_in::import_customers(invocation, &paths, self.given.get_flag("yes"));
+            return crate::import_records::import_customers(invocation, &paths, self.given.get_flag("yes"));
         }
         let document = self.document()?;
         let request = self.request(document.as_ref())?;

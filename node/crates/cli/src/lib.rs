@@ -14,11 +14,11 @@ mod erasure;
 mod files;
 mod gmail_labels;
 mod import;
+mod import_records;
 mod invocation;
 mod local;
 mod mail_files;
 mod mbox;
-mod moving_in;
 mod old_mail;
 mod proof_views;
 mod prove;
@@ -93,8 +93,8 @@ fn run_locally(invocation: &Invocation, command: LocalCommand) -> Result<Exit> {
         LocalCommand::Demo { http } => demo::run(invocation, http),
         LocalCommand::Init { admin } => local::init(invocation, &admin),
         LocalCommand::Deliver(arguments) => local::deliver(invocation, &arguments),
-        LocalCommand::Import(arguments) => match moving_in::zendesk_files(&arguments.paths)? {
-            Some(files) => moving_in::import_from_zendesk(invocation, &arguments, &files),
+        LocalCommand::Import(arguments) => match import_records::zendesk_files(&arguments.paths)? {
+            Some(files) => import_records::import_from_zendesk(invocation, &arguments, &files),
             None => import::import(invocation, &arguments),
         },
         LocalCommand::Export { dir } => desk::export(invocation, &dir),

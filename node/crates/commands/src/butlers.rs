@@ -6,7 +6,7 @@ use butler_ast::{Format, wording::quote};
 use contract::{Refusal, RefusalKind, Relation, names::shell_word, request::*, response::*};
 use mailda_base::error::{Result, conflict, no_such};
 use mailda_directory::{grants, mailboxes::Mailbox};
-use mailda_simulation::backtest::Rivals;
+use mailda_simulation::backtest::ComparedVersions;
 use mailda_store::Paging;
 use mailda_versions::{
     DRAFT, LIVE, Source, checking,
@@ -139,13 +139,13 @@ pub(crate) fn backtest(caller: &Caller, request: ButlerBacktest) -> Result<Backt
     let butler = mailda_versions::butler(caller, &request.name)?;
     let draft = mailda_versions::source(caller, &butler, DRAFT)?;
     checking::recheck(&butler, &draft)?;
-    run_backtest(caller, &Rivals::of_butler(caller, &butler, &draft)?, None, request.limit, request.live)
+    run_backtest(caller, &ComparedVersions::of_butler(caller, &butler, &draft)?, None, request.limit, request.live)
 }
 
 pub(crate) fn backtest_desk(caller: &Caller, request: DeskBacktest) -> Result<Backtest> {
     run_backtest(
         caller,
-        &Rivals::of_desk(caller, &request.documents)?,
+        &ComparedVersions::of_desk(caller, &request.documents)?,
         request.mailbox.as_deref(),
         request.limit,
         request.live,
@@ -154,7 +154,7 @@ pub(crate) fn backtest_desk(caller: &Caller, request: DeskBacktest) -> Result<Ba
 
 fn run_backtest(
     caller: &Caller,
-    rivals: &Rivals,
+    rivals: &ComparedVersions,
     mailbox: Option<&str>,
     limit: Option<u32>,
     is_live: bool,
@@ -175,7 +175,7 @@ fn run_backtest(
 }
 
 /// The one that is named, or else each that a Butler listens to and that the caller may read.
-fn mailboxes_to_try(caller: &Caller, rivals: &Rivals, named: Option<&str>) -> Result<Vec<Mailbox>> {
+fn mailboxes_to_try(caller: &Caller, rivals: &ComparedVersions, named: Option<&str>) -> Result<Vec<Mailbox>> {
     let may_read = |mailbox: &Mailbox| caller.relations(mailbox.id).map(|held| held.allows(Relation::ContentRead));
     let first = Mailbox::named(caller, named.map_or_else(|| rivals.draft.home(), Ok)?)?;
     if !may_read(&first)? {

@@ -13,8 +13,8 @@ use contract::{
 use mailda_base::error::{Result, invalid, no_such};
 use mailda_cases::{
     Case,
+    assignment::{Assignment, Choice},
     events::By,
-    holding::{Assignment, Choice},
     mentions, notes,
 };
 use mailda_desk::{regrouping, routing};

@@ -8,7 +8,7 @@ use contract::{
 };
 use mailda_base::error::{Result, conflict, forbidden, no_such};
 use mailda_cases::customers::{
-    self, Customer, Sight, blocks,
+    self, Customer, Visibility, blocks,
     blocks::Sender,
     companies::{self, Company},
     editing::Changes,
@@ -18,8 +18,11 @@ use mailda_mime::address;
 use mailda_store::{Paging, audit::Audited};
 use serde_json::json;
 
-fn sight(caller: &Caller) -> Result<Sight> {
-    Ok(Sight { mailboxes: caller.scope(&[Relation::ContentRead], None)?, sees_those_without_cases: caller.user.admin })
+fn sight(caller: &Caller) -> Result<Visibility> {
+    Ok(Visibility {
+        mailboxes: caller.scope(&[Relation::ContentRead], None)?,
+        sees_those_without_cases: caller.user.admin,
+    })
 }
 
 fn visible(caller: &Caller, given: &str) -> Result<Customer> {

@@ -1,27 +1,17 @@
 //! Handlers for grants.
 
-use crate::{caller::Caller, sends::SEE_SENDS};
+use crate::caller::Caller;
 use contract::{
-    FieldType, RefusalKind, Relation,
+    RefusalKind, Relation,
     names::shell_word,
-    request::{UserInvite, *},
-    response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
+    request::*,
+    response::{Grant, Page, User, parts},
 };
-use mailda_accounts::record::Account;
-use mailda_base::{
-    clock::Time,
-    error::{Error, Result, invalid},
-};
-use mailda_cases::{customers::companies, events::By, holding, tasks};
-use mailda_directory::{
-    Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
-    settings::Settings, tokens, users,
-};
-use mailda_mime::address;
-use mailda_outbound::{digests, timers};
-use mailda_rules::{profile, profile::Holds};
+use mailda_base::error::{Error, Result, invalid};
+use mailda_cases::{assignment, events::By};
+use mailda_directory::{Principal, grants, mailboxes::Mailbox, users};
 use mailda_store::{Paging, audit::Audited};
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub(crate) fn set_grant(
     caller: &Caller,
@@ -54,7 +44,7 @@ pub(crate) fn set_grant(
             let mailbox = Mailbox::named(caller, &name)?;
             let has_changed = grants::set(caller, actor, &subject, relation, &mailbox, granted)?;
             if has_changed && !granted && relation == Relation::SendPropose {
-                holding::free_all(caller, By::person(&caller.principal()), &subject.id, Some(mailbox.id))?;
+                assignment::free_all(caller, By::person(&caller.principal()), &subject.id, Some(mailbox.id))?;
             }
             (Some(mailbox.address), has_changed)
         }

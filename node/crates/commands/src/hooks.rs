@@ -13,7 +13,7 @@ use mailda_directory::mailboxes::Mailbox;
 use mailda_mime::address;
 use mailda_services::{
     hooks,
-    hooks::{Credentials, Told},
+    hooks::{Credentials, HookPayload},
 };
 use mailda_store::{Tx, audit::Audited};
 use mailda_versions::frozen::{connectors::Connector, hooks::Hook, services::Service};
@@ -25,7 +25,7 @@ struct Found {
     /// `CONNECTOR.HOOK`.
     name: String,
     key: String,
-    told: Told,
+    told: HookPayload,
     is_known: bool,
     case: Option<CaseId>,
 }
@@ -37,7 +37,7 @@ fn connector(tx: &Tx, name: &str) -> Result<Connector> {
 impl Found {
     fn read(tx: &Tx, connector: &Connector, hook: &str, id: &str, body: &[u8]) -> Result<Self> {
         let (name, hook) = (format!("{}.{hook}", connector.name()), connector.hook(hook)?);
-        let (key, told) = (hooks::key(&name, id, body), Told::read(hook, body)?);
+        let (key, told) = (hooks::key(&name, id, body), HookPayload::read(hook, body)?);
         let is_known = hooks::is_known(tx, &key)?;
         let case = if is_known { None } else { find_case(tx, connector, hook, &told)? };
         Ok(Self { name, key, told, is_known, case })
@@ -62,7 +62,7 @@ impl Found {
 
 /// The newest whose field has the value. A stranger can put any value in a case of their own, so a case of the
 /// call's correspondent comes before all others.
-fn find_case(tx: &Tx, connector: &Connector, hook: &Hook, told: &Told) -> Result<Option<CaseId>> {
+fn find_case(tx: &Tx, connector: &Connector, hook: &Hook, told: &HookPayload) -> Result<Option<CaseId>> {
     let Some(wanted) = told.wanted(hook) else { return Ok(None) };
     let mailboxes = connector.mailboxes().iter().filter_map(|name| Mailbox::find(tx, name).transpose());
     let mailboxes: Vec<_> = mailboxes.map(|mailbox| mailbox.map(|it| it.id)).collect::<Result<_>>()?;

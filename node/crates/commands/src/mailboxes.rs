@@ -2,26 +2,15 @@
 
 use crate::{caller::Caller, sends::SEE_SENDS};
 use contract::{
-    FieldType, RefusalKind, Relation,
-    names::shell_word,
-    request::{UserInvite, *},
-    response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
+    FieldType, Relation,
+    request::*,
+    response::{self, Page, parts},
 };
 use mailda_accounts::record::Account;
-use mailda_base::{
-    clock::Time,
-    error::{Error, Result, invalid},
-};
-use mailda_cases::{customers::companies, events::By, holding, tasks};
-use mailda_directory::{
-    Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
-    settings::Settings, tokens, users,
-};
-use mailda_mime::address;
-use mailda_outbound::{digests, timers};
+use mailda_base::error::Result;
+use mailda_directory::{Principal, grants, mailboxes, mailboxes::Mailbox, users};
 use mailda_rules::{profile, profile::Holds};
-use mailda_store::{Paging, audit::Audited};
-use serde_json::{Value, json};
+use mailda_store::Paging;
 
 pub(crate) fn describe(caller: &Caller, name: &str) -> Result<response::Mailbox> {
     let mailbox = Mailbox::named(caller, name)?;

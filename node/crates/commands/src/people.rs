@@ -1,27 +1,16 @@
 //! Handlers for users and their tokens.
 
-use crate::{caller::Caller, sends::SEE_SENDS};
+use crate::caller::Caller;
 use contract::{
-    FieldType, RefusalKind, Relation,
-    names::shell_word,
     request::{UserInvite, *},
-    response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
+    response::{self, Disabled, NewToken, Notices, Page, Token, User, parts},
 };
-use mailda_accounts::record::Account;
-use mailda_base::{
-    clock::Time,
-    error::{Error, Result, invalid},
-};
-use mailda_cases::{customers::companies, events::By, holding, tasks};
-use mailda_directory::{
-    Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
-    settings::Settings, tokens, users,
-};
+use mailda_base::{clock::Time, error::Result};
+use mailda_cases::{assignment, customers::companies, events::By, tasks};
+use mailda_directory::{Principal, invitations, moments, moments::Meaning, notices, settings::Settings, tokens, users};
 use mailda_mime::address;
-use mailda_outbound::{digests, timers};
-use mailda_rules::{profile, profile::Holds};
-use mailda_store::{Paging, audit::Audited};
-use serde_json::{Value, json};
+use mailda_outbound::digests;
+use mailda_store::Paging;
 
 pub(crate) fn add_user(caller: &Caller, request: UserAdd) -> Result<User> {
     users::add(caller, Some(&caller.user.email), &request.email, request.admin)
@@ -51,8 +40,8 @@ pub(crate) fn disable_user(caller: &Caller, request: UserDisable) -> Result<Disa
     let (by, id) = (By::person(&admin), user.id.as_str());
     heir.iter().try_for_each(|heir| companies::hand_over(caller, id, heir.id.as_str()))?;
     let disabled = parts::Disabled {
-        cases_handed: heir.as_ref().map_or(Ok(0), |heir| holding::hand_over(caller, by, id, heir))?,
-        cases_freed: holding::free_all(caller, by, id, None)?,
+        cases_handed: heir.as_ref().map_or(Ok(0), |heir| assignment::hand_over(caller, by, id, heir))?,
+        cases_freed: assignment::free_all(caller, by, id, None)?,
         tasks_handed: tasks::hand_over(caller, id, heir.as_ref().map(|heir| heir.id.as_str()))?,
         // A document that cannot be read must not keep a leaver in.
         mentioned_in: mailda_documents::mentioning(caller, std::slice::from_ref(&user.email)).unwrap_or_default(),

@@ -1,27 +1,15 @@
 //! Handlers for `org` values and the Node's settings.
 
-use crate::{caller::Caller, sends::SEE_SENDS};
+use crate::caller::Caller;
 use contract::{
-    FieldType, RefusalKind, Relation,
-    names::shell_word,
-    request::{UserInvite, *},
-    response::{self, Disabled, Grant, NewToken, Notices, Page, Setting, Token, User, parts},
+    request::*,
+    response::{Page, Setting, parts},
 };
-use mailda_accounts::record::Account;
-use mailda_base::{
-    clock::Time,
-    error::{Error, Result, invalid},
-};
-use mailda_cases::{customers::companies, events::By, holding, tasks};
-use mailda_directory::{
-    Principal, grants, invitations, mailboxes, mailboxes::Mailbox, moments, moments::Meaning, notices, org, settings,
-    settings::Settings, tokens, users,
-};
-use mailda_mime::address;
-use mailda_outbound::{digests, timers};
-use mailda_rules::{profile, profile::Holds};
-use mailda_store::{Paging, audit::Audited};
-use serde_json::{Value, json};
+use mailda_base::error::Result;
+use mailda_directory::{org, settings, settings::Settings};
+use mailda_outbound::timers;
+use mailda_store::Paging;
+use serde_json::Value;
 
 fn setting((key, value): (impl Into<String>, Value)) -> Setting {
     parts::Setting { key: key.into(), value }.into()

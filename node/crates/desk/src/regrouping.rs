@@ -4,8 +4,8 @@ use contract::{CaseState, Folder};
 use mailda_base::error::{Result, conflict};
 use mailda_cases::{
     Case,
+    assignment::Choice,
     events::{self, By, Event, Kind},
-    holding::Choice,
     mail::{messages, messages::Message, threads},
     regrouping::{hand_over, mark_as_merged, recount},
     targets, timeline,

@@ -4,7 +4,7 @@ use crate::{
     applied, deleted,
     deleted::Deleted,
     dependents::Dependents,
-    kind::{Checked, Source, Standing, title},
+    kind::{Checked, CurrentDocument, Source, title},
     of,
 };
 use budgets::{DOCUMENT_MAX_FILES, DOCUMENT_MAX_TOTAL_BYTES, REPORT_MAX_DIFF_MILLISECONDS};
@@ -192,7 +192,7 @@ struct Plan<'a> {
     kind: DocumentKind,
     name: &'a str,
     given: &'a Given,
-    before: Option<Standing>,
+    before: Option<CurrentDocument>,
     change: Change,
 }
 
@@ -209,7 +209,7 @@ impl<'a> Plan<'a> {
 
     fn conclude(self, tx: &Tx, is_an_edit: bool) -> Result<AppliedDocument> {
         let Self { kind, name, given, before, change } = &self;
-        let digest = |standing: Option<&Standing>| standing.map(|standing| standing.source.sha256());
+        let digest = |standing: Option<&CurrentDocument>| standing.map(|standing| standing.source.sha256());
         let record = applied::find(tx, *kind, name)?;
         let was_touched = record.is_some_and(|record| Some(record.text_sha256) != digest(before.as_ref()));
         if !is_an_edit {
@@ -231,8 +231,8 @@ impl<'a> Plan<'a> {
         let given = &self.given.source;
         let (before, after) = match &self.before {
             None => (String::new(), given.text.clone()),
-            Some(Standing { version: Some(_), source }) => (source.normalized().text, given.text.clone()),
-            Some(Standing { version: None, source }) => {
+            Some(CurrentDocument { version: Some(_), source }) => (source.normalized().text, given.text.clone()),
+            Some(CurrentDocument { version: None, source }) => {
                 (source.text.clone(), of(self.kind).as_the_node_writes_it(tx, self.name)?)
             }
         };

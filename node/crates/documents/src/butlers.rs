@@ -1,6 +1,6 @@
 //! Butlers, as one kind of document among the others. Applying one leaves anyone's draft of it alone.
 
-use crate::kind::{Checked, Kind, Source, Standing, refuse_at_their_lines};
+use crate::kind::{Checked, CurrentDocument, Kind, Source, refuse_at_their_lines};
 use butler_ast::{Finding, SourceMap};
 use contract::{
     DocumentKind, Relation,
@@ -14,10 +14,10 @@ use mailda_versions::{LIVE, checking, frozen::templates, needs::Needs, publishin
 
 pub(crate) struct Butlers;
 
-fn stored(tx: &Tx, name: &str, which: &str) -> Result<Option<Standing>> {
+fn stored(tx: &Tx, name: &str, which: &str) -> Result<Option<CurrentDocument>> {
     let found = mailda_versions::find_butler(tx, name)?
         .map_or(Ok(None), |butler| mailda_versions::find_source(tx, butler.id, which))?;
-    Ok(found.map(|found| Standing {
+    Ok(found.map(|found| CurrentDocument {
         version: found.version.version,
         source: Source { format: found.format(), text: found.text },
     }))
@@ -45,7 +45,7 @@ impl Kind for Butlers {
             .collect())
     }
 
-    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<CurrentDocument>> {
         stored(tx, name, LIVE)
     }
 

@@ -21,13 +21,13 @@ use serde_json::Value;
 pub(crate) const API_VERSION: &str = "mailda/v2";
 
 /// A document as the Node has it now.
-pub(crate) struct Standing {
+pub(crate) struct CurrentDocument {
     /// `None` if commands have made it what it is, and the Node has written its text.
     pub version: Option<u32>,
     pub(crate) source: Source,
 }
 
-impl Standing {
+impl CurrentDocument {
     pub(crate) fn written_by_the_node(document: &impl Serialize) -> Result<Self> {
         let text = serde_yaml::to_string(document).map_err(|error| Error::failed("writing YAML", error))?;
         Ok(Self { version: None, source: Source { text, format: Format::Yaml } })
@@ -52,8 +52,9 @@ pub(crate) trait Kind {
         frozen::names(tx, self.word())
     }
 
-    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
-        Ok(frozen::live(tx, self.word(), name)?.map(|(version, source)| Standing { version: Some(version), source }))
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<CurrentDocument>> {
+        Ok(frozen::live(tx, self.word(), name)?
+            .map(|(version, source)| CurrentDocument { version: Some(version), source }))
     }
 
     /// The text that [`Self::standing`] would give if commands had made it what it is now.

@@ -31,7 +31,7 @@ use contract::{
 };
 use dependents::Dependents;
 pub use kind::Source;
-use kind::{Checked, Kind, Standing, title};
+use kind::{Checked, CurrentDocument, Kind, title};
 use mailda_base::{
     document::Document,
     error::{Result, no_such},
@@ -137,10 +137,10 @@ fn not_there(kind: DocumentKind, name: &str) -> mailda_base::error::Error {
 pub fn show(tx: &Tx, kind: DocumentKind, name: &str, version: Option<u32>) -> Result<DocumentDetail> {
     let name = of(kind).spelling(name);
     let found = match version {
-        Some(number) => of(kind).version(tx, &name, number)?.map(|source| Standing { version, source }),
+        Some(number) => of(kind).version(tx, &name, number)?.map(|source| CurrentDocument { version, source }),
         None => of(kind).standing(tx, &name)?,
     };
-    let Standing { version, source } = found.ok_or_else(|| not_there(kind, &name))?;
+    let CurrentDocument { version, source } = found.ok_or_else(|| not_there(kind, &name))?;
     let document = parts::DocumentSummary { kind, name, version }.into();
     Ok(parts::DocumentDetail { document, source_format: source.format, source: source.text }.into())
 }

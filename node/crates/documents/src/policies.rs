@@ -1,6 +1,6 @@
 //! Policies, as one kind of document among the others.
 
-use crate::kind::{Checked, Kind, Source, Standing};
+use crate::kind::{Checked, CurrentDocument, Kind, Source};
 use butler_ast::Format;
 use contract::{
     DocumentKind,
@@ -39,9 +39,9 @@ impl Kind for Policies {
         policies::live_names(tx)
     }
 
-    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<CurrentDocument>> {
         let live = policies::live_source(tx, name)?;
-        Ok(live.map(|(version, text)| Standing { version, source: source(text) }))
+        Ok(live.map(|(version, text)| CurrentDocument { version, source: source(text) }))
     }
 
     fn version(&self, tx: &Tx, name: &str, number: u32) -> Result<Option<Source>> {

@@ -2,7 +2,7 @@
 
 use crate::{
     frozen, kind,
-    kind::{API_VERSION, Checked, Kind, Metadata, Source, Standing, read_as, written},
+    kind::{API_VERSION, Checked, CurrentDocument, Kind, Metadata, Source, read_as, written},
 };
 use butler_ast::wording::quote;
 use contract::{DocumentKind, response::User};
@@ -59,7 +59,7 @@ impl Kind for ValueSets {
         Ok(names)
     }
 
-    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<CurrentDocument>> {
         let live = frozen::live(tx, self.word(), name)?;
         let org = org::current(tx)?;
         let published =
@@ -69,25 +69,25 @@ impl Kind for ValueSets {
             .extend(published.iter().flat_map(Map::keys).filter_map(|key| Some((key.clone(), org.get(key)?.clone()))));
         match live {
             Some((version, source)) if published.as_ref() == Some(&actual) => {
-                Ok(Some(Standing { version: Some(version), source }))
+                Ok(Some(CurrentDocument { version: Some(version), source }))
             }
             None if actual.is_empty() => Ok(None),
             _ => {
                 let api_version = API_VERSION.into();
                 let kind = kind::title(self.word());
                 let metadata = Metadata { name: name.into() };
-                Standing::written_by_the_node(&Written { api_version, kind, metadata, values: actual }).map(Some)
+                CurrentDocument::written_by_the_node(&Written { api_version, kind, metadata, values: actual }).map(Some)
             }
         }
     }
 
     fn as_the_node_writes_it(&self, tx: &Tx, name: &str) -> Result<String> {
         let written = self.standing(tx, name)?.map(|standing| standing.source.parse::<Written>()).transpose()?;
-        Ok(Standing::written_by_the_node(&written)?.source.text)
+        Ok(CurrentDocument::written_by_the_node(&written)?.source.text)
     }
 
     fn retire(&self, tx: &Tx, actor: &User, name: &str) -> Result {
-        if let Some(Standing { source, .. }) = self.standing(tx, name)? {
+        if let Some(CurrentDocument { source, .. }) = self.standing(tx, name)? {
             let gone = source.parse::<Written>()?.values;
             change(tx, |org| org.retain(|key, _| !gone.contains_key(key)))?;
         }

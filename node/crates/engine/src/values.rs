@@ -22,7 +22,7 @@ use mailda_language::{
     value::Value,
 };
 use mailda_mime::{address, headers, language, parts::Parts, reading::Mail, structure::MimePart, thanks};
-use mailda_services::hooks::Told;
+use mailda_services::hooks::HookPayload;
 use mailda_store::Tx;
 use runtime_ids::VersionId;
 use std::{
@@ -196,7 +196,7 @@ pub(crate) fn fields_of_event(
     let (event, is_text_cut) = read_event(tx, &mailbox, case, source, occasion.is_new_case)?;
     let rating = if occasion.trigger == Trigger::CaseRated.as_str() { ratings::latest(tx, case.id)? } else { None };
     let word = occasion.word.clone().unwrap_or_default();
-    let told = occasion.hook_call.as_ref().map(|key| Told::load(tx, key)).transpose()?;
+    let told = occasion.hook_call.as_ref().map(|key| HookPayload::load(tx, key)).transpose()?;
     let about = told.as_ref().and_then(|told| told.correspondent.as_ref()).zip(source.message);
     let event = v2::Event {
         is_about_requester: about.is_some_and(|(about, message)| address::is_same(about, &message.reply_address)),

@@ -2,9 +2,9 @@
 
 pub mod fault;
 pub mod imap;
+pub mod login_secret;
 pub mod oauth_http;
 mod old_certificates;
-pub mod proof;
 pub mod relay;
 pub mod server;
 pub mod tls;

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 /// How much of a server's certificate is checked. Whichever it is, the server must hold that certificate's key.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scrutiny {
+pub enum VerifyMode {
     None,
     Issuer,
     IssuerAndName,
@@ -30,7 +30,7 @@ pub struct Trust {
     /// `None` if nothing is checked.
     authorities: Option<Arc<WebPkiServerVerifier>>,
     named: Vec<CertificateDer<'static>>,
-    scrutiny: Scrutiny,
+    scrutiny: VerifyMode,
 }
 
 impl Trust {
@@ -40,20 +40,20 @@ impl Trust {
         for file in ca_files {
             named.extend(read_pem(file).map_err(|fault| format!("its `ca` file cannot be read: {fault}"))?);
         }
-        Self::of(system_roots(), named, Scrutiny::IssuerAndName)
+        Self::of(system_roots(), named, VerifyMode::IssuerAndName)
     }
 
     /// Likewise, from the text of such a file.
     pub fn with_pem(pem: Option<&str>) -> Result<Self, String> {
         let named = pem.map(|pem| parse_pem(pem.as_bytes())).transpose();
         let named = named.map_err(|fault| format!("its `ca` file cannot be read: {fault}"))?;
-        Self::of(system_roots(), named.unwrap_or_default(), Scrutiny::IssuerAndName)
+        Self::of(system_roots(), named.unwrap_or_default(), VerifyMode::IssuerAndName)
     }
 
     /// What the file holds and nothing else or, with no file, the system's authorities.
-    pub fn only(file: Option<&str>, scrutiny: Scrutiny) -> Result<Self, String> {
+    pub fn only(file: Option<&str>, scrutiny: VerifyMode) -> Result<Self, String> {
         match file {
-            _ if scrutiny == Scrutiny::None => Ok(Self { authorities: None, named: Vec::new(), scrutiny }),
+            _ if scrutiny == VerifyMode::None => Ok(Self { authorities: None, named: Vec::new(), scrutiny }),
             Some(file) => {
                 let named = read_pem(file).map_err(|fault| format!("{file} cannot be read: {fault}"))?;
                 Self::of(RootCertStore::empty(), named, scrutiny)
@@ -62,7 +62,7 @@ impl Trust {
         }
     }
 
-    fn of(mut roots: RootCertStore, named: Vec<CertificateDer<'static>>, scrutiny: Scrutiny) -> Result<Self, String> {
+    fn of(mut roots: RootCertStore, named: Vec<CertificateDer<'static>>, scrutiny: VerifyMode) -> Result<Self, String> {
         for certificate in &named {
             roots.add(certificate.clone()).map_err(|error| format!("its `ca` file has a bad certificate: {error}"))?;
         }
@@ -109,7 +109,7 @@ impl Trust {
             Ok(())
         } else if !self.named.iter().any(|authority| old.is_signed_by(authority)) {
             Err(CertificateError::UnknownIssuer)
-        } else if self.scrutiny == Scrutiny::IssuerAndName && !has_common_name(own, host) {
+        } else if self.scrutiny == VerifyMode::IssuerAndName && !has_common_name(own, host) {
             Err(CertificateError::NotValidForName)
         } else {
             Ok(())
@@ -194,7 +194,7 @@ impl ServerCertVerifier for Trust {
                 Err(Error::InvalidCertificate(fault)) if self.named.contains(own) && is_allowed_when_pinned(&fault) => {
                 }
                 Err(Error::InvalidCertificate(CertificateError::NotValidForNameContext { .. }))
-                    if self.scrutiny == Scrutiny::Issuer => {}
+                    if self.scrutiny == VerifyMode::Issuer => {}
                 Err(Error::InvalidCertificate(CertificateError::NotValidForNameContext { presented, .. }))
                     if presented.is_empty() && self.takes_common_names() && has_common_name(own, host) => {}
                 // To whoever connects, this is a server's own certificate that has not been named.

@@ -17,7 +17,7 @@ use contract::{
     request::{SendCompose, SendEdit},
 };
 use mailda_base::error::{Error, Result, conflict, invalid, no_such};
-use mailda_cases::{Case, events::By, holding::Choice, mail::messages::Message, replies};
+use mailda_cases::{Case, assignment::Choice, events::By, mail::messages::Message, replies};
 use mailda_directory::{Principal, mailboxes::Mailbox, moments, moments::Meaning};
 use mailda_mime::{address, headers::one_line, outgoing_file::File};
 use mailda_rules::{case::Change, signature::Writer};

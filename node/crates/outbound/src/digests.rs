@@ -1,6 +1,6 @@
 //! Mails each user their notices, one digest at a time. A digest holds ids and links, and nothing of any message.
 
-use crate::{courier::Courier, news};
+use crate::{courier::Courier, notice_text};
 use budgets::{LIST_MAX_ITEMS, NOTICE_MIN_INTERVAL_SECONDS, SEND_GIVE_UP_SECONDS, SEND_RETRY_MAX_SECONDS};
 use mailda_accounts::record::Account;
 use mailda_base::error::Result;
@@ -84,9 +84,9 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     let mut lines = Vec::new();
     let mut cases = HashSet::new();
     for notice in &notices {
-        if let Some(line) = news::line(tx, &user, notice, &settings)? {
+        if let Some(line) = notice_text::line(tx, &user, notice, &settings)? {
             lines.push(line);
-            cases.insert(news::case_of(tx, notice)?);
+            cases.insert(notice_text::case_of(tx, notice)?);
         }
     }
     // A digest to one of the Node's own mailboxes could start a run that makes another notice.

@@ -12,7 +12,7 @@ use contract::{
 };
 use mailda_base::error::{Result, forbidden, invalid};
 use mailda_directory::{grants, mailboxes::Mailbox};
-use mailda_rules::gates::stages::{Course, Stage};
+use mailda_rules::gates::stages::{ApprovalChain, Stage};
 use mailda_store::Tx;
 use mailda_versions::frozen::teams;
 use runtime_ids::MailboxId;
@@ -21,13 +21,13 @@ fn approvers(tx: &Tx, mailbox: MailboxId) -> Result<Vec<String>> {
     Ok(grants::holders(tx, mailbox, Relation::ApprovalDecide)?.into_iter().map(|holder| holder.name).collect())
 }
 
-fn among(tx: &Tx, stages: Vec<&[Stage]>, least: usize, approvers: &[String]) -> Result<Course> {
+fn among(tx: &Tx, stages: Vec<&[Stage]>, least: usize, approvers: &[String]) -> Result<ApprovalChain> {
     let teams = teams::all(tx)?;
-    Ok(Course::new(stages, least, approvers, |team| teams.get(team).cloned().unwrap_or_default()))
+    Ok(ApprovalChain::new(stages, least, approvers, |team| teams.get(team).cloned().unwrap_or_default()))
 }
 
 /// `None` unless one of the policies has stages.
-pub(crate) fn course(tx: &Tx, send: &Sealed, policies: &[Policy]) -> Result<Option<Course>> {
+pub(crate) fn course(tx: &Tx, send: &Sealed, policies: &[Policy]) -> Result<Option<ApprovalChain>> {
     let stages = Vec::from_iter(policies.iter().map(|policy| &policy.stages.0[..]).filter(|it| !it.is_empty()));
     if stages.is_empty() {
         return Ok(None);
@@ -58,7 +58,7 @@ impl Sealed {
     }
 }
 
-pub(crate) fn shown(course: &Course, approved: &[String], is_waiting: bool) -> Vec<ApprovalStage> {
+pub(crate) fn shown(course: &ApprovalChain, approved: &[String], is_waiting: bool) -> Vec<ApprovalStage> {
     let current = course.current(approved).filter(|_| is_waiting);
     let stages = course.0.iter().zip(course.given(approved)).enumerate().map(|(place, (leg, given))| {
         let (count, approved_by) = (leg.count.try_into().unwrap_or(u32::MAX), given.into_iter().cloned().collect());

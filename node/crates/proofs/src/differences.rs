@@ -1,7 +1,7 @@
 //! Compares two desks. A difference counts only once the real engine has shown it on both.
 
 use crate::{
-    replay::{Replayed, Rest},
+    replay::{Checkpoint, Replayed},
     subject::Subject,
     words::{self, and},
 };
@@ -176,7 +176,7 @@ fn part_in_words(part: &str, now: &str, before: &str) -> String {
 const GATE: &str = "gate";
 const APPROVAL: &str = "approval";
 
-fn seen(kind: ActionKind, butler: Option<&str>, subject: &Subject, rest: &Rest) -> Vec<Seen> {
+fn seen(kind: ActionKind, butler: Option<&str>, subject: &Subject, rest: &Checkpoint) -> Vec<Seen> {
     let outcome = &rest.outcome;
     let is_its_own = |author: &str| butler.is_none_or(|butler| butler == author);
     let letters =

@@ -31,7 +31,7 @@ pub(crate) fn judge(subject: &Subject, prover: Option<&Prover>) -> (Vec<JudgedPr
 }
 
 /// How a promise fares on one event of a replay.
-pub(crate) enum Fate {
+pub(crate) enum PromiseResult {
     NotAboutIt,
     Kept,
     /// With what went wrong, if one of its formulas could not be tested.
@@ -43,11 +43,11 @@ pub(crate) fn fate(
     promise: &Promise,
     replayed: &Replayed,
     (sighting, rest): &(Sighting, usize),
-) -> Fate {
+) -> PromiseResult {
     let mailbox = subject.desk.mailbox(&sighting.mailbox);
     let is_meant = promise.mailboxes.iter().any(|name| mailbox.is_some_and(|mailbox| mailbox.has_address(name)));
     if sighting.occasion.trigger != promise.trigger.as_str() || !is_meant {
-        return Fate::NotAboutIt;
+        return PromiseResult::NotAboutIt;
     }
     let (event, org) = (&sighting.event, &subject.desk.org);
     let is_kept = promise.formulas.is_about(event, org).and_then(|is_about| {
@@ -57,16 +57,16 @@ pub(crate) fn fate(
             .transpose()
     });
     match is_kept {
-        Ok(None) => Fate::NotAboutIt,
-        Ok(Some(true)) => Fate::Kept,
-        Ok(Some(false)) => Fate::Broken(None),
-        Err(fault) => Fate::Broken(Some(fault.what)),
+        Ok(None) => PromiseResult::NotAboutIt,
+        Ok(Some(true)) => PromiseResult::Kept,
+        Ok(Some(false)) => PromiseResult::Broken(None),
+        Err(fault) => PromiseResult::Broken(Some(fault.what)),
     }
 }
 
 fn breach(subject: &Subject, promise: &Promise, replayed: &Replayed) -> Option<Example> {
     replayed.sightings.iter().find_map(|seen| {
-        let Fate::Broken(fault) = fate(subject, promise, replayed, seen) else { return None };
+        let PromiseResult::Broken(fault) = fate(subject, promise, replayed, seen) else { return None };
         let outcome = match fault {
             Some(fault) => format!("The promise itself cannot be tested on this: {fault}."),
             None => words::outcome(subject, replayed, seen.1),

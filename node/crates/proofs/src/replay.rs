@@ -26,7 +26,7 @@ pub(crate) struct Replayed {
     /// From the event on, each with the place in `rests` of the next rest.
     pub(crate) sightings: Vec<(Sighting, usize)>,
     /// What had come of the event each time that all had come to rest.
-    pub(crate) rests: Vec<Rest>,
+    pub(crate) rests: Vec<Checkpoint>,
     /// In the end.
     pub(crate) runs: Vec<Run>,
     /// The event's message, with its number among the story's, from 1.
@@ -35,7 +35,7 @@ pub(crate) struct Replayed {
     pub(crate) tested: Outcome,
 }
 
-pub(crate) struct Rest {
+pub(crate) struct Checkpoint {
     pub(crate) time: Time,
     pub(crate) outcome: Outcome,
     pub(crate) runs: Vec<Run>,
@@ -89,7 +89,7 @@ fn play(sandbox: &Sandbox, mut story: Story) -> Result<Replayed> {
     }
     programs.watch();
     let mark = store.read(journal::mark)?;
-    let (mut rests, mut sightings, mut first) = (Vec::<Rest>::new(), Vec::new(), None);
+    let (mut rests, mut sightings, mut first) = (Vec::<Checkpoint>::new(), Vec::new(), None);
     for moment in &mut story.timeline[story.event..] {
         match performance.come_to_rest(json!(moment)) {
             Err(Error::Refused(_)) if moment.approved_by.is_some() || moment.denied_by.is_some() => {
@@ -139,7 +139,7 @@ fn newest(delivered: &[(Mail, Option<Played>)]) -> Result<(usize, Played)> {
     played.map(|played| (delivered.len(), played)).ok_or_else(|| Error::failed("replaying", "no message has arrived"))
 }
 
-fn rest(sandbox: &Sandbox, played: Played) -> Result<Rest> {
+fn rest(sandbox: &Sandbox, played: Played) -> Result<Checkpoint> {
     let details = sandbox.runs(played, None)?;
     let outcome = sandbox.outcome(played, &details)?;
     sandbox.host.store.read(|tx| {
@@ -147,7 +147,7 @@ fn rest(sandbox: &Sandbox, played: Played) -> Result<Rest> {
         let tasks =
             tasks::of_case(tx, outcomes::current(tx, played.case)?.id)?.into_iter().map(task).collect::<Result<_>>()?;
         let runs = details.into_iter().map(|detail| run(tx, detail)).collect::<Result<_>>()?;
-        Ok(Rest { time: tx.now, outcome, runs, tasks })
+        Ok(Checkpoint { time: tx.now, outcome, runs, tasks })
     })
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     listener,
-    listener::{Connection, Standing},
+    listener::{Connection, EvictionRank},
     metrics,
 };
 use axum::{
@@ -86,7 +86,7 @@ async fn serve(stream: TcpStream, router: Router, connection: Connection) {
     let router = TowerToHyperService::new(router);
     let marked = connection.clone();
     let service = service_fn(move |request| {
-        marked.mark(Standing::Active);
+        marked.mark(EvictionRank::Active);
         router.call(request)
     });
     let mut server = hyper::server::conn::http1::Builder::new();

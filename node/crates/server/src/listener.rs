@@ -11,7 +11,7 @@ use tokio::{
 
 /// How much would be lost by closing a connection, least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Standing {
+pub(crate) enum EvictionRank {
     Silent,
     Active,
     /// The Node is working for it.
@@ -20,13 +20,13 @@ pub(crate) enum Standing {
 
 #[derive(Clone)]
 pub(crate) struct Connection {
-    latest: Arc<Mutex<(Standing, Instant)>>,
+    latest: Arc<Mutex<(EvictionRank, Instant)>>,
     eviction: Arc<Notify>,
     stopping: watch::Receiver<bool>,
 }
 
 impl Connection {
-    pub(crate) fn mark(&self, standing: Standing) {
+    pub(crate) fn mark(&self, standing: EvictionRank) {
         *self.latest.lock() = (standing, Instant::now());
     }
 
@@ -71,7 +71,7 @@ pub(crate) async fn accept<F>(
         open.retain(|(_, task)| !task.is_finished());
         _ = stream.set_nodelay(true);
         let connection = Connection {
-            latest: Arc::new(Mutex::new((Standing::Silent, Instant::now()))),
+            latest: Arc::new(Mutex::new((EvictionRank::Silent, Instant::now()))),
             eviction: Arc::default(),
             stopping: stopping.clone(),
         };
@@ -81,10 +81,10 @@ pub(crate) async fn accept<F>(
         } else {
             let weakest = (0..open.len()).map(|index| (*open[index].0.latest.lock(), index)).min();
             let (evicted, _) = match weakest {
-                Some(((Standing::Silent | Standing::Active, _), index)) => {
+                Some(((EvictionRank::Silent | EvictionRank::Active, _), index)) => {
                     std::mem::replace(&mut open[index], newcomer)
                 }
-                Some(((Standing::Served, _), _)) | None => newcomer,
+                Some(((EvictionRank::Served, _), _)) | None => newcomer,
             };
             evicted.eviction.notify_one();
         }

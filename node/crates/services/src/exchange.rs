@@ -6,8 +6,9 @@ use crate::{
     bodies,
     completions::Expected,
     fate::Fate,
-    hidden::{HIDDEN, Hidden},
-    oauth, signatures,
+    oauth,
+    redaction::{HIDDEN, Hidden},
+    signatures,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use budgets::{CALL_MAX_ANSWER_BYTES, CALL_MAX_REQUEST_BYTES, CALL_MAX_SHOWN_BYTES};

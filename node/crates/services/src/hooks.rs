@@ -50,13 +50,13 @@ impl Credentials {
 
 /// What a call says.
 #[derive(Serialize, Deserialize)]
-pub struct Told {
+pub struct HookPayload {
     pub payload: Value,
     /// The address of the person whom it is about, if its hook says where that is.
     pub correspondent: Option<String>,
 }
 
-impl Told {
+impl HookPayload {
     pub fn read(hook: &Hook, body: &[u8]) -> Result<Self> {
         if body.len() > HOOK_MAX_BODY_BYTES.size() {
             let what = format!("the body is {} bytes", body.len());

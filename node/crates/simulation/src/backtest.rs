@@ -28,12 +28,12 @@ use runtime_ids::{CaseId, MailboxId};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// What is live, if anything, and what might replace it.
-pub struct Rivals {
+pub struct ComparedVersions {
     live: Option<Cast>,
     pub draft: Cast,
 }
 
-impl Rivals {
+impl ComparedVersions {
     pub fn of_butler(tx: &Tx, butler: &ButlerSummary, draft: &Source) -> Result<Self> {
         let setting = live_documents(tx, |kind| {
             !matches!(kind, DocumentKind::Values | DocumentKind::Butler | DocumentKind::Policy)
@@ -102,7 +102,13 @@ struct Results {
 }
 
 /// Tries the newest `limit` messages of these mailboxes. The caller has checked that its user may read them.
-pub fn backtest(tx: &Tx, rivals: &Rivals, mailboxes: &[Mailbox], limit: u32, is_live: bool) -> Result<Backtest> {
+pub fn backtest(
+    tx: &Tx,
+    rivals: &ComparedVersions,
+    mailboxes: &[Mailbox],
+    limit: u32,
+    is_live: bool,
+) -> Result<Backtest> {
     let world = World { live: is_live.then(|| real_secrets(tx)).transpose()?, ..copy_world(tx)? };
     let ids = Vec::from_iter(mailboxes.iter().map(|mailbox| mailbox.id));
     let mut results = Results::default();

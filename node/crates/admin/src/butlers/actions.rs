@@ -70,14 +70,14 @@ fn as_seen<T>(visit: &Visit, name: &str, change: impl Fn() -> Result<T>) -> Resu
 }
 
 /// What a live version lacks, and whether it is paused.
-pub(super) struct Standing {
+pub(super) struct LiveStatus {
     version: String,
     pub(super) missing: Vec<contract::response::Missing>,
     is_paused: bool,
 }
 
 /// Publishes the draft, with the leave to send by itself that the page's address asks for.
-pub(super) fn publish(visit: &Visit, name: &str, digest: Option<String>) -> Result<Standing> {
+pub(super) fn publish(visit: &Visit, name: &str, digest: Option<String>) -> Result<LiveStatus> {
     let draft = visit.call(request!(ButlerShow::new(name), version: Some("draft".into())))?;
     let live = draft.butler.live_version.map(|_| visit.call(ButlerShow::new(name))).transpose()?;
     match live.filter(|live| live.shown.source_sha256 == draft.shown.source_sha256) {
@@ -90,22 +90,22 @@ pub(super) fn publish(visit: &Visit, name: &str, digest: Option<String>) -> Resu
     }
     unattended::asked(visit).map_or(Ok(()), |is_given| unattended::set(visit, name, is_given))?;
     let live = visit.call(ButlerShow::new(name))?;
-    Ok(Standing { version: number_or_draft(&live.shown), missing: live.missing, is_paused: live.butler.paused })
+    Ok(LiveStatus { version: number_or_draft(&live.shown), missing: live.missing, is_paused: live.butler.paused })
 }
 
-impl From<Published> for Standing {
+impl From<Published> for LiveStatus {
     fn from(published: Published) -> Self {
         Self { version: number_or_draft(&published.live), missing: published.missing, is_paused: published.paused }
     }
 }
 
-fn outcome(visit: &mut Visit, standing: &Standing) -> Done {
+fn outcome(visit: &mut Visit, standing: &LiveStatus) -> Done {
     match standing {
-        Standing { missing, .. } if !missing.is_empty() => {
+        LiveStatus { missing, .. } if !missing.is_empty() => {
             warning_notice("It is published, and still lacks something.")
         }
-        Standing { is_paused: true, .. } => warning_notice("It is published, and still paused."),
-        Standing { version, .. } => visit.finished(format!("Version {version} is live.")),
+        LiveStatus { is_paused: true, .. } => warning_notice("It is published, and still paused."),
+        LiveStatus { version, .. } => visit.finished(format!("Version {version} is live.")),
     }
 }
 

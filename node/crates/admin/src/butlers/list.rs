@@ -1,6 +1,6 @@
 //! The list of Butlers, by what starts them and in the order of their turns.
 
-use super::{checked, state, telling};
+use super::{checked, description, state};
 use crate::{
     proofs,
     visit::{MAX_LIMIT, Page, Visit},
@@ -54,7 +54,7 @@ impl Entry {
                         {
                             "When " (sentences::trigger(butler)) ". "
                         }
-                        (telling::summary(butler))
+                        (description::summary(butler))
                     }
                 }
             }

@@ -2,8 +2,8 @@
 
 mod actions;
 mod backtests;
+pub(crate) mod description;
 mod list;
-pub(crate) mod telling;
 pub(crate) mod unattended;
 
 use crate::{
@@ -103,7 +103,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
             }
             @if let Some(butler) = &butler {
                 section.card {
-                    (telling::whole(butler))
+                    (description::whole(butler))
                     @if visit.user.admin && sends_mail(butler) && (is_draft || is_live) {
                         (sending(visit, name, is_draft)?)
                     }
@@ -288,7 +288,7 @@ fn review(visit: &Visit, detail: &ButlerDetail, butler: &Butler) -> Result<Marku
     let rights = butler.capabilities().iter().map(|it| format!("“{}” in {}", right(it.action.into()), it.mailbox));
     Ok(html! {
         @if let Some(live) = live.as_ref().and_then(checked) {
-            details.card { summary { "What the version at work does" } (telling::whole(&live)) }
+            details.card { summary { "What the version at work does" } (description::whole(&live)) }
         }
         section.card.stack {
             h2 { "Before you publish" }
@@ -330,7 +330,7 @@ fn for_authors(visit: &Visit, detail: &ButlerDetail, butler: Option<&Butler>) ->
             }
             div.sides {
                 pre.source tabindex="0" { (detail.source) }
-                @if let Some(butler) = butler { (telling::picture(butler, &[])) }
+                @if let Some(butler) = butler { (description::picture(butler, &[])) }
             }
         }
     })

@@ -190,7 +190,7 @@ pub fn meet(tx: &Tx, address: &str, name: Option<&str>) -> Result {
 }
 
 /// Whose customers someone may see.
-pub struct Sight {
+pub struct Visibility {
     pub mailboxes: Vec<MailboxId>,
     /// Whether they also see those who have no case anywhere, as an administrator does.
     pub sees_those_without_cases: bool,
@@ -201,7 +201,7 @@ const PERHAPS_OF_COMPANY: &str = "SELECT address FROM customers WHERE company_ke
     UNION SELECT a.main_address FROM company_domains d JOIN customers a ON a.domain = d.domain
     WHERE d.company_key = $1";
 
-impl Sight {
+impl Visibility {
     pub fn includes(&self, tx: &Tx, customer: &Customer) -> Result<bool> {
         let mailboxes = cases::mailboxes(tx, &customer.addresses)?;
         let has_a_readable_case = mailboxes.iter().any(|mailbox| self.mailboxes.contains(mailbox));

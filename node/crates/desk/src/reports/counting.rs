@@ -2,7 +2,7 @@
 
 use super::{
     Grouping, Question,
-    sheet::{Bundle, Fact, Fate, Sheet},
+    sheet::{Bundle, Fact, ReplyOutcome, Sheet},
 };
 use contract::response::{ButlerReplies, Durations, Figures, Group, parts};
 use foldhash::fast::RandomState;
@@ -60,11 +60,11 @@ impl<'a> Counter<'a> {
             for (_, fate) in fates {
                 replies.proposed += 1;
                 match fate {
-                    Fate::Undecided => {}
-                    Fate::Unattended => replies.unattended += 1,
-                    Fate::Released => replies.released += 1,
-                    Fate::Edited => replies.edited += 1,
-                    Fate::Cancelled => replies.cancelled += 1,
+                    ReplyOutcome::Undecided => {}
+                    ReplyOutcome::Unattended => replies.unattended += 1,
+                    ReplyOutcome::Released => replies.released += 1,
+                    ReplyOutcome::Edited => replies.edited += 1,
+                    ReplyOutcome::Cancelled => replies.cancelled += 1,
                 }
             }
         }

@@ -47,7 +47,7 @@ pub(super) enum Fact {
 
 /// What has become of a Butler's reply.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Fate {
+pub(super) enum ReplyOutcome {
     Undecided,
     Unattended,
     Released,
@@ -89,7 +89,7 @@ pub(super) struct Sheet<'a> {
     #[serde(borrow)]
     pub(super) bundles: Vec<Bundle<'a>>,
     /// By the Butler's name.
-    pub(super) replies: Vec<(&'a str, Series<Fate>)>,
+    pub(super) replies: Vec<(&'a str, Series<ReplyOutcome>)>,
 }
 
 impl<'a> Sheet<'a> {

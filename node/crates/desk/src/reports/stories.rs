@@ -1,6 +1,6 @@
 //! Each case of a sheet, reduced to what a report counts.
 
-use super::sheet::{Dimension, Fact, Fate};
+use super::sheet::{Dimension, Fact, ReplyOutcome};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
     customers,
@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 pub(super) struct Story {
     pub(super) facts: Vec<(Time, Fact)>,
     /// Each after its Butler's name.
-    pub(super) replies: Vec<(String, Time, Fate)>,
+    pub(super) replies: Vec<(String, Time, ReplyOutcome)>,
     /// Whoever held it last, or else whoever first answered it.
     handler: Option<String>,
     company: Option<String>,
@@ -83,13 +83,13 @@ stored! {
 }
 
 impl Reply {
-    fn fate(&self) -> Fate {
+    fn fate(&self) -> ReplyOutcome {
         match self {
-            Self { has_passed: true, is_unattended: true, .. } => Fate::Unattended,
-            Self { has_passed: true, .. } => Fate::Released,
-            Self { is_edited: Some(true), .. } => Fate::Edited,
-            Self { is_cancelled: Some(true), .. } => Fate::Cancelled,
-            _ => Fate::Undecided,
+            Self { has_passed: true, is_unattended: true, .. } => ReplyOutcome::Unattended,
+            Self { has_passed: true, .. } => ReplyOutcome::Released,
+            Self { is_edited: Some(true), .. } => ReplyOutcome::Edited,
+            Self { is_cancelled: Some(true), .. } => ReplyOutcome::Cancelled,
+            _ => ReplyOutcome::Undecided,
         }
     }
 }

@@ -6,7 +6,7 @@ mod teams;
 
 use crate::{
     frozen, kind,
-    kind::{API_VERSION, Checked, Kind, Metadata, Source, Standing, read_as, written},
+    kind::{API_VERSION, Checked, CurrentDocument, Kind, Metadata, Source, read_as, written},
 };
 use contract::{DocumentKind, Relation, names::shell_word, response::User};
 use mailda_base::error::{Result, conflict};
@@ -99,7 +99,7 @@ impl Kind for Mailboxes {
         Ok(mailboxes::all(tx)?.into_iter().map(|mailbox| mailbox.address).collect())
     }
 
-    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<Standing>> {
+    fn standing(&self, tx: &Tx, name: &str) -> Result<Option<CurrentDocument>> {
         let Some(mailbox) = Mailbox::find(tx, name)?.filter(|mailbox| address::is_same(&mailbox.address, name)) else {
             return Ok(None);
         };
@@ -108,14 +108,14 @@ impl Kind for Mailboxes {
             Some((version, source))
                 if source.parse::<Written>()?.with_teams_spelt_out(tx)?.is_in_force(&mailbox, &actual) =>
             {
-                Ok(Some(Standing { version: Some(version), source }))
+                Ok(Some(CurrentDocument { version: Some(version), source }))
             }
-            _ => Standing::written_by_the_node(&actual).map(Some),
+            _ => CurrentDocument::written_by_the_node(&actual).map(Some),
         }
     }
 
     fn as_the_node_writes_it(&self, tx: &Tx, name: &str) -> Result<String> {
-        Ok(Standing::written_by_the_node(&Written::of(tx, &Mailbox::named(tx, name)?)?)?.source.text)
+        Ok(CurrentDocument::written_by_the_node(&Written::of(tx, &Mailbox::named(tx, name)?)?)?.source.text)
     }
 
     fn retire(&self, _: &Tx, _: &User, name: &str) -> Result {

@@ -24,7 +24,7 @@ impl Written {
             grants::set(tx, actor, &person, Relation::ContentRead, mailbox, false)?;
         }
         for leaver in leavers {
-            mailda_cases::holding::free_all(tx, By::person(&user.into()), &leaver.id, Some(mailbox.id))?;
+            mailda_cases::assignment::free_all(tx, By::person(&user.into()), &leaver.id, Some(mailbox.id))?;
         }
         Ok(())
     }

@@ -54,7 +54,7 @@ pub(crate) fn following_teams(tx: &Tx, actor: &User, change: impl FnOnce() -> Re
                 let (person, holds) = (Principal::named(tx, address)?, after.contains(address));
                 grants::set(tx, &actor.email, &person, relation, &mailbox, holds)?;
                 if relation == Relation::SendPropose && !holds {
-                    mailda_cases::holding::free_all(tx, By::person(&actor.into()), &person.id, Some(mailbox.id))?;
+                    mailda_cases::assignment::free_all(tx, By::person(&actor.into()), &person.id, Some(mailbox.id))?;
                 }
             }
         }

@@ -6,7 +6,7 @@ use contract::{CaseState, Relation};
 use mailda_base::error::{Result, no_such};
 use mailda_cases::{
     Case,
-    holding::{Assignment, Choice},
+    assignment::{Assignment, Choice},
 };
 use mailda_directory::notices::{Audience, Notice};
 use mailda_language::value::Value;

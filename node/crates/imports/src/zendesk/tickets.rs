@@ -13,9 +13,10 @@ use mailda_base::{
     error::{Error, Result},
 };
 use mailda_cases::{
-    Case, customers,
+    Case,
+    assignment::Choice,
+    customers,
     events::{self, By},
-    holding::Choice,
     mail::{
         filing,
         provenance::{Channel, Provenance, Sort},

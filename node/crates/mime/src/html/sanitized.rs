@@ -26,13 +26,13 @@ pub const PICTURES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/
 
 /// What a message would lose if it were shown as plain text.
 #[derive(Default)]
-pub struct Looks {
+pub struct HtmlTraits {
     /// It has pictures or tables.
     pub is_rich: bool,
     pub has_remote_images: bool,
 }
 
-impl Looks {
+impl HtmlTraits {
     /// `None` if the message has no HTML.
     pub fn of(parts: &Parts) -> Option<Self> {
         let mut looks = Self::default();

@@ -8,7 +8,7 @@ use super::{
     utf7,
     wire::{Verdict, quoted},
 };
-use crate::{fault::Fault, proof::LoginSecret, server::Server};
+use crate::{fault::Fault, login_secret::LoginSecret, server::Server};
 use budgets::{ACCOUNT_HEARTBEAT_MILLISECONDS, IMAP_IDLE_END_SECONDS, LIST_MAX_ITEMS};
 use imap_proto::{AttributeValue, MailboxDatum, Response, ResponseCode};
 use jiff::Timestamp;
@@ -75,11 +75,11 @@ impl<'a> Session<'a> {
     pub fn open(
         server: &Server,
         certificates: Option<&str>,
-        proof: &LoginSecret,
+        login_secret: &LoginSecret,
         heartbeat: Heartbeat<'a>,
     ) -> Result<Self, Fault> {
         let mut wire = signing_in::secure(server, certificates, heartbeat)?;
-        signing_in::sign_in(&mut wire, &server.user, proof)?;
+        signing_in::sign_in(&mut wire, &server.user, login_secret)?;
         Ok(Self { offered: Capabilities::ask(&mut wire)?, wire, open_folder: None })
     }
 

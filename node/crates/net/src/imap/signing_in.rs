@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     fault::{Fault, NOT_CONNECTED, reason_in_challenge},
-    proof::LoginSecret,
+    login_secret::LoginSecret,
     server::Server,
     tls::Trust,
 };
@@ -65,10 +65,10 @@ pub(super) fn secure<'a>(
     Ok(wire)
 }
 
-pub(super) fn sign_in(wire: &mut TlsWire, user: &str, proof: &LoginSecret) -> Result<(), Fault> {
+pub(super) fn sign_in(wire: &mut TlsWire, user: &str, login_secret: &LoginSecret) -> Result<(), Fault> {
     let offered = Capabilities::ask(wire)?;
-    let secret = proof.secret();
-    let verdict = match proof {
+    let secret = login_secret.secret();
+    let verdict = match login_secret {
         LoginSecret::Token(_) => {
             authenticate(wire, "XOAUTH2", &format!("user={user}\x01auth=Bearer {secret}\x01\x01"))?
         }

@@ -7,7 +7,7 @@ mod refusals;
 
 use crate::{
     fault::{Fault, reason_in_challenge},
-    proof::LoginSecret,
+    login_secret::LoginSecret,
     server::Server,
     tls::Trust,
     transport::{Handover, Link, Outgoing, Transport},
@@ -154,7 +154,7 @@ impl Relay {
 pub fn through_account(
     server: &Server,
     certificates: Option<&str>,
-    proof: &LoginSecret,
+    login_secret: &LoginSecret,
     sender: &str,
 ) -> Result<Box<dyn Link>, Fault> {
     let Server { host, port, has_implicit_tls, user, .. } = server;
@@ -164,8 +164,12 @@ pub fn through_account(
         host: host.clone(),
         port: *port,
         tls: Some(tls.map_err(Fault::failure).map_err(blame)?),
-        credentials: Some(Credentials::new(user.clone(), proof.secret().into())),
-        mechanisms: if matches!(proof, LoginSecret::Token(_)) { &[Mechanism::Xoauth2] } else { DEFAULT_MECHANISMS },
+        credentials: Some(Credentials::new(user.clone(), login_secret.secret().into())),
+        mechanisms: if matches!(login_secret, LoginSecret::Token(_)) {
+            &[Mechanism::Xoauth2]
+        } else {
+            DEFAULT_MECHANISMS
+        },
     };
     // It never opens itself again, since each sign-in must take its turn and have its refusal recorded.
     Ok(Box::new(SmtpLink::over(relay.open(sender).map_err(blame)?)))

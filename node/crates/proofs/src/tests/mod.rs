@@ -6,7 +6,7 @@ mod grammar;
 mod stories;
 
 use crate::{
-    promises::{Fate, fate},
+    promises::{PromiseResult, fate},
     replay::Replayed,
     subject::Subject,
 };
@@ -172,7 +172,11 @@ fn denials(subject: &Subject, replayed: &Replayed, seen: &(Sighting, usize), tes
         }
     }
     let denial = promise(&when.join(" and "), &outcome_in_a_formula(subject, replayed, sighting));
-    assert!(matches!(fate(subject, &denial, replayed, seen), Fate::Broken(None)), "{}", denial.formulas.claim.text);
+    assert!(
+        matches!(fate(subject, &denial, replayed, seen), PromiseResult::Broken(None)),
+        "{}",
+        denial.formulas.claim.text
+    );
     promises.push(denial);
     promises
 }

@@ -4,7 +4,7 @@ use super::{Player, run::Path};
 use crate::{desk::Policy, inputs::case::Marks, values::Symbolic};
 use mailda_logic::{Bit, Rarity};
 use mailda_mime::address;
-use mailda_rules::gates::{self, Author, Gate, Send, stages::Course};
+use mailda_rules::gates::{self, Author, Gate, Send, stages::ApprovalChain};
 use std::collections::BTreeSet;
 
 /// A reply or a forward.
@@ -67,8 +67,8 @@ impl Player<'_> {
                 Vec::from_iter(matching.map(|it| gates::Policy { outcome: it.outcome, approvals: it.approvals }));
             let needed = gates::approvals_needed(&matching);
             let members_of = |team: &str| self.desk.teams.get(team).cloned().unwrap_or_default();
-            let course =
-                (!stages.is_empty()).then(|| Course::new(stages.clone(), needed, &mailbox.approvers, members_of));
+            let course = (!stages.is_empty())
+                .then(|| ApprovalChain::new(stages.clone(), needed, &mailbox.approvers, members_of));
             let deciders = Vec::from_iter(stages.concat().into_iter().map(|it| (members_of(&it.team), it.count)));
             let may_go_alone = world.and(gates::allow_unattended(&matching).into(), !has_caution);
             for is_cleared in [true, false] {

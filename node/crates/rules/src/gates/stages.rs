@@ -21,16 +21,16 @@ fn one() -> u32 {
 }
 
 /// All the stages of one send, each with those who may decide it.
-pub struct Course(pub Vec<Leg>);
+pub struct ApprovalChain(pub Vec<ChainStage>);
 
-pub struct Leg {
+pub struct ChainStage {
     /// `None` for any approver.
     pub team: Option<String>,
     pub count: usize,
     people: BTreeSet<String>,
 }
 
-impl Course {
+impl ApprovalChain {
     /// `policies` are the stages of each policy that matches, and `least` is the most approvals that any asks for.
     /// `approvers` are those who may approve the send at all.
     pub fn new<'a>(
@@ -43,11 +43,15 @@ impl Course {
         policies.into_iter().for_each(|stages| distinct.extend((!distinct.contains(&stages)).then_some(stages)));
         let leg = |Stage { team, count }: &Stage| {
             let people = members_of(team).into_iter().filter(|member| approvers.contains(member)).collect();
-            Leg { team: Some(team.clone()), count: *count as usize, people }
+            ChainStage { team: Some(team.clone()), count: *count as usize, people }
         };
         let mut course = Self(distinct.into_iter().flatten().map(leg).collect());
         let count = least.saturating_sub(course.needed());
-        course.0.extend((count > 0).then(|| Leg { team: None, count, people: approvers.iter().cloned().collect() }));
+        course.0.extend((count > 0).then(|| ChainStage {
+            team: None,
+            count,
+            people: approvers.iter().cloned().collect(),
+        }));
         course
     }
 
@@ -128,9 +132,9 @@ mod tests {
     }
 
     /// Each team is called by its members' letters.
-    fn course(stages: &[(&str, u32)], least: usize) -> Course {
+    fn course(stages: &[(&str, u32)], least: usize) -> ApprovalChain {
         let stages = Vec::from_iter(stages.iter().map(|(team, count)| Stage { team: (*team).into(), count: *count }));
-        Course::new([&stages[..], &stages[..]], least, &names("abcd"), names)
+        ApprovalChain::new([&stages[..], &stages[..]], least, &names("abcd"), names)
     }
 
     #[test]

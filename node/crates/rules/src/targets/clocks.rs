@@ -51,7 +51,7 @@ pub struct Moment {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum CaseStatus {
     /// A snoozed case is this too, since the customer is still waiting.
     Open,
     Closed,
@@ -62,7 +62,7 @@ pub enum Standing {
 pub struct Situation<'a> {
     /// In the order of the case's events.
     pub moments: &'a [Moment],
-    pub standing: Standing,
+    pub standing: CaseStatus,
     pub tier: Option<&'a str>,
     pub mailbox: MailboxId,
     /// The case's mailbox first, and then any other that its clocks go by.
@@ -81,7 +81,7 @@ pub fn update(mut clocks: Vec<Clock>, situation: &Situation) -> Vec<Clock> {
             updated.push(clock);
         }
     }
-    if situation.standing == Standing::Open {
+    if situation.standing == CaseStatus::Open {
         let new = [situation.new_answer_clock(&updated), situation.new_close_clock(&updated)];
         updated.extend(new.into_iter().flatten().filter_map(|clock| situation.advance(clock)));
     }
@@ -154,14 +154,14 @@ impl Situation<'_> {
         let since = &self.moments[place..];
         let ended_at = match clock.target {
             _ if clock.is_dropped => return Some(clock),
-            Target::Close => (self.standing == Standing::Closed).then(|| clock.ended_at.unwrap_or(self.now)),
+            Target::Close => (self.standing == CaseStatus::Closed).then(|| clock.ended_at.unwrap_or(self.now)),
             _ => since.iter().find(|it| it.what == Happening::Answered).map(|it| it.at),
         };
         if ended_at.is_some() && ended_at == clock.ended_at {
             return Some(clock);
         }
         // Spam is owed nothing. If it is restored, its clocks start again from its message.
-        if self.standing == Standing::Quarantined {
+        if self.standing == CaseStatus::Quarantined {
             return None;
         }
         let fresh_start = self.last_fresh_start().filter(|fresh| *fresh > place).map(|fresh| self.moments[fresh].at);
@@ -170,7 +170,7 @@ impl Situation<'_> {
             return Some(Clock { is_dropped: true, ..clock });
         }
         clock.ended_at = ended_at;
-        clock.set_stopped(self.standing != Standing::Open, self.now);
+        clock.set_stopped(self.standing != CaseStatus::Open, self.now);
         let (_, profile) = self.profiles.iter().find(|(id, _)| *id == clock.mailbox).or(self.profiles.first())?;
         let waits = if clock.target == Target::Close { waits_for_the_customer(since) } else { Vec::new() };
         clock.set_due([clock.stops.clone(), waits].concat(), profile.allowance(self.tier, clock.target)?, profile);

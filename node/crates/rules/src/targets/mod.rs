@@ -6,7 +6,7 @@ mod tests;
 
 use crate::profile::Profile;
 use budgets::TARGET_MAX_SECONDS;
-pub use clocks::{Clock, Happening, Moment, Situation, Standing, update};
+pub use clocks::{CaseStatus, Clock, Happening, Moment, Situation, update};
 use contract::Target;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -9,7 +9,7 @@ fn clocks_after(story: &str) -> String {
         json!({"default": {"first_answer": "4h", "next_answer": "2h", "close": "10h"}, "Gold": {"first_answer": "1h"}});
     let mailbox = MailboxId::mint();
     let profiles = &[(mailbox, serde_json::from_value(json!({"targets": targets})).unwrap())];
-    let (mut moments, mut clocks, mut standing, mut tier) = (Vec::new(), Vec::new(), Standing::Open, None);
+    let (mut moments, mut clocks, mut standing, mut tier) = (Vec::new(), Vec::new(), CaseStatus::Open, None);
     for (word, hour) in story.split(' ').map(|step| step.split_once('@').unwrap()) {
         let now = Time::from_seconds(hour.parse::<i64>().unwrap() * 3600);
         let mut happen = |what| moments.push(Moment { at: now, what });
@@ -20,13 +20,13 @@ fn clocks_after(story: &str) -> String {
             "gold" => tier = Some("gold"),
             _ => {}
         }
-        if matches!(word, "ask" | "reopen") && standing != Standing::Open {
+        if matches!(word, "ask" | "reopen") && standing != CaseStatus::Open {
             happen(Happening::BroughtBack);
         }
         standing = match word {
-            "close" => Standing::Closed,
-            "spam" => Standing::Quarantined,
-            "ask" | "reopen" => Standing::Open,
+            "close" => CaseStatus::Closed,
+            "spam" => CaseStatus::Quarantined,
+            "ask" | "reopen" => CaseStatus::Open,
             _ => standing,
         };
         moments.retain(|moment| word != "cancel" || moment.what != Happening::Answered);

@@ -2,7 +2,7 @@
 
 use super::{
     baseline,
-    plan::{Plan, WayIn},
+    plan::{AuthMethod, Plan},
 };
 use crate::history;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
@@ -17,7 +17,7 @@ use mailda_accounts::{
     health::{Service, in_turn},
     misses,
     oauth::{Application, Pending},
-    positions::{Position, Stretch, surely_before},
+    positions::{Position, UidRange, surely_before},
     record::{Account, History, Setup},
     roles::Role,
 };
@@ -26,7 +26,7 @@ use mailda_base::{
     error::{Error, Result, conflict, invalid},
 };
 use mailda_directory::mailboxes::Mailbox;
-use mailda_net::{fault::Fault, imap::session::Session, proof::LoginSecret, relay, server::Server};
+use mailda_net::{fault::Fault, imap::session::Session, login_secret::LoginSecret, relay, server::Server};
 use mailda_outbound::actions;
 use mailda_store::{Json, Store, Tx, audit::Audited};
 use serde_json::json;
@@ -47,18 +47,18 @@ pub struct Proven {
 
 pub fn try_out(store: &Store, plan: &Plan, request: &MailboxConnect) -> Result<Tried> {
     let credentials = match &plan.way_in {
-        WayIn::Password(password) => Credentials::Password(password.clone()),
-        WayIn::Stored(account, credentials) => renewed(store, plan, account, credentials)?,
-        WayIn::Oauth(application) => match authorize(store, plan, application, request)? {
+        AuthMethod::Password(password) => Credentials::Password(password.clone()),
+        AuthMethod::Stored(account, credentials) => renewed(store, plan, account, credentials)?,
+        AuthMethod::Oauth(application) => match authorize(store, plan, application, request)? {
             Ok(credentials) => credentials,
             Err(sign_in) => return Ok(Tried::Waiting(sign_in)),
         },
     };
     let mut setup = plan.setup.clone();
-    let proof = credentials.proof();
-    let refuse = |host, fault: Fault| refusal(plan, host, fault.hiding(proof.secret()));
+    let login_secret = credentials.login_secret();
+    let refuse = |host, fault: Fault| refusal(plan, host, fault.hiding(login_secret.secret()));
     let (folders, overdue) =
-        store.db.metered(|| try_imap(store, plan, &proof)).map_err(|fault| refuse(&setup.imap.host, fault))?;
+        store.db.metered(|| try_imap(store, plan, &login_secret)).map_err(|fault| refuse(&setup.imap.host, fault))?;
     if let Some(smtp) = setup.smtp.clone() {
         let smtp = try_smtp(store, plan, smtp.clone(), &credentials).map_err(|fault| refuse(&smtp.host, fault))?;
         setup.change_servers(|setup| setup.smtp = Some(smtp));
@@ -76,7 +76,9 @@ pub fn try_out(store: &Store, plan: &Plan, request: &MailboxConnect) -> Result<T
 fn try_smtp(store: &Store, plan: &Plan, mut smtp: Server, credentials: &Credentials) -> Result<Server, Fault> {
     let certificates = plan.setup.certificates.as_deref();
     let attempt = |smtp: &Server| {
-        store.db.metered(|| relay::through_account(smtp, certificates, &credentials.proof(), &plan.address).map(drop))
+        store.db.metered(|| {
+            relay::through_account(smtp, certificates, &credentials.login_secret(), &plan.address).map(drop)
+        })
     };
     match (attempt(&smtp), credentials.signed_in_as()) {
         (Err(fault), Some(person)) if fault.is_refusal && !person.eq_ignore_ascii_case(&smtp.user) => {
@@ -89,11 +91,11 @@ fn try_smtp(store: &Store, plan: &Plan, mut smtp: Server, credentials: &Credenti
 }
 
 /// Gives where each folder stands, and how much of the history is past `retention`.
-fn try_imap(store: &Store, plan: &Plan, proof: &LoginSecret) -> Result<(Vec<(Role, Position)>, u64), Fault> {
+fn try_imap(store: &Store, plan: &Plan, login_secret: &LoginSecret) -> Result<(Vec<(Role, Position)>, u64), Fault> {
     let Plan { setup, now, retention, .. } = plan;
     let heartbeat = || Some(store.local_time());
     let attempt = || {
-        let mut session = Session::open(&setup.imap, setup.certificates.as_deref(), proof, &heartbeat)?;
+        let mut session = Session::open(&setup.imap, setup.certificates.as_deref(), login_secret, &heartbeat)?;
         let folders = baseline::take(&mut session, setup, *now)?;
         let mut overdue = 0;
         // Gmail's All Mail has the inbox's messages and the sent ones too.
@@ -230,7 +232,7 @@ fn place(tx: &Tx, mailbox: &Mailbox, found: Vec<(Role, Position)>, is_same_inbox
     for (role, fresh) in found {
         let mut position = kept.iter().find(|(kept, _)| *kept == role).map_or(fresh, |(_, position)| position.clone());
         if reads_history {
-            position.history = Stretch { passed: 0, last: position.last_of_history() };
+            position.history = UidRange { passed: 0, last: position.last_of_history() };
         }
         position.save(tx, mailbox.id, role)?;
     }

@@ -37,8 +37,8 @@ fn attend(hold: &Lease, work: impl FnOnce(&mut Pass) -> Result<(), Stop>) -> Res
     let (store, account, heartbeat) = (&hold.host.store, &hold.account, || hold.heartbeat());
     let setup = &account.setup.0;
     let blame = |fault| Fault::of_server("IMAP", &setup.imap, fault);
-    let connect = |proof: &_| {
-        let opened = Session::open(&setup.imap, setup.certificates.as_deref(), proof, &heartbeat);
+    let connect = |login_secret: &_| {
+        let opened = Session::open(&setup.imap, setup.certificates.as_deref(), login_secret, &heartbeat);
         (!hold.is_over()).then(|| opened.map_err(blame))
     };
     let mut pass = match sign_in(store, account, Service::Imap, connect)? {

@@ -13,7 +13,7 @@ use mailda_accounts::{
     health,
     health::Service,
     misses,
-    positions::{OldMail, Position, Stretch, surely_before},
+    positions::{OldMail, Position, UidRange, surely_before},
     record::Account,
     roles,
     roles::Role,
@@ -148,7 +148,7 @@ impl<'a> Pass<'a> {
         let mut listings = Vec::new();
         for (place, folder @ Folder { role, position, opened }) in self.folders.iter().enumerate() {
             let last = if role.is_only_history() { 0 } else { opened.last_uid };
-            let new_mail = Stretch { passed: position.passed_uid(), last };
+            let new_mail = UidRange { passed: position.passed_uid(), last };
             let stretch = if purpose == FetchPurpose::History { position.history } else { new_mail };
             let age = |listed: Listed| match purpose {
                 // All Mail also has what is new in the inbox, which must be filed from there to be answered.
@@ -183,7 +183,7 @@ impl<'a> Pass<'a> {
         for Folder { role, position, .. } in
             self.folders.iter_mut().filter(|folder| !folder.position.history.is_empty())
         {
-            position.history = Stretch::default();
+            position.history = UidRange::default();
             self.hold.write(|tx| position.save(tx, self.hold.account.mailbox_id, *role))?;
         }
         Ok(())

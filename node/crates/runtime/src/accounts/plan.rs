@@ -33,13 +33,13 @@ use url::Url;
 pub struct Plan {
     pub address: String,
     pub setup: Setup,
-    pub(super) way_in: WayIn,
+    pub(super) way_in: AuthMethod,
     pub now: Time,
     /// The mailbox's, if history is asked for.
     pub(super) retention: Option<Retention>,
 }
 
-pub(super) enum WayIn {
+pub(super) enum AuthMethod {
     Password(Secret),
     Oauth(Application),
     /// What the mailbox has, for the servers that it has.
@@ -78,9 +78,9 @@ impl Plan {
         require_own_inbox(tx, address, &setup)?;
         let way_in = way_in(tx, request, &setup, kept)?;
         setup.oauth = match &way_in {
-            WayIn::Password(_) => None,
-            WayIn::Oauth(application) => Some(application.flow),
-            WayIn::Stored(..) => setup.oauth,
+            AuthMethod::Password(_) => None,
+            AuthMethod::Oauth(application) => Some(application.flow),
+            AuthMethod::Stored(..) => setup.oauth,
         };
         let retention = mailbox.and_then(|mailbox| mailbox.profile.0.retention).filter(|_| request.since.is_some());
         Ok(Self { address: address.into(), setup, way_in, now: tx.now, retention })
@@ -192,25 +192,25 @@ fn amend(setup: &mut Setup, request: &MailboxConnect, is_stored: bool) -> Result
 }
 
 /// Stored credentials go only to the servers that they were given for, as those were trusted then.
-fn way_in(tx: &Tx, request: &MailboxConnect, setup: &Setup, kept: Option<Account>) -> Result<WayIn> {
+fn way_in(tx: &Tx, request: &MailboxConnect, setup: &Setup, kept: Option<Account>) -> Result<AuthMethod> {
     let facts = request.provider.and_then(providers::named).or(providers::of_host(&setup.imap.host));
     let stored = kept.as_ref().map_or(Ok(None), |account| account.credentials(tx));
     let asks_for_oauth = request.oauth.is_some() || request.client_id.is_some() || request.client_secret.is_some();
     match (&request.password, asks_for_oauth) {
         (Some(_), true) => Err(unusable("both a password and OAuth are given", "Leave one out.")),
-        (Some(password), false) => Ok(WayIn::Password(password.clone())),
+        (Some(password), false) => Ok(AuthMethod::Password(password.clone())),
         (None, true) => match stored {
             Ok(Some(Credentials::Oauth { application, .. })) if request.client_id.is_none() => {
                 require_same_application(request, &application)?;
-                Ok(WayIn::Oauth(Application {
+                Ok(AuthMethod::Oauth(Application {
                     secret: request.client_secret.clone().or(application.secret),
                     ..application
                 }))
             }
-            _ => application(request, facts).map(WayIn::Oauth),
+            _ => application(request, facts).map(AuthMethod::Oauth),
         },
         (None, false) => match kept.zip(stored?).filter(|_| request.ca_pem.is_none() && request.user.is_none()) {
-            Some((account, credentials)) => Ok(WayIn::Stored(account.into(), credentials)),
+            Some((account, credentials)) => Ok(AuthMethod::Stored(account.into(), credentials)),
             None => Err(invalid(
                 NO_CREDENTIALS,
                 "neither a password nor OAuth is given",

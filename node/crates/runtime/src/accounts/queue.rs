@@ -4,7 +4,7 @@
 use budgets::{EMAIL_INBOUND_MAX_BYTES, HISTORY_GROUP_BYTES, HISTORY_GROUP_MESSAGES};
 use mailda_accounts::{
     misses::Reason,
-    positions::{Age, Position, Stretch},
+    positions::{Age, Position, UidRange},
     roles::Role,
 };
 use mailda_base::clock::Time;
@@ -55,7 +55,7 @@ impl Listing {
     pub(super) fn read(
         session: &mut Session,
         folder: &Folder,
-        stretch: Stretch,
+        stretch: UidRange,
         entry: impl Fn(Listed) -> Entry,
     ) -> Result<Self, Fault> {
         let most = HISTORY_GROUP_MESSAGES.size();

@@ -1,6 +1,6 @@
 //! Reads a message after DATA. Only CRLF.CRLF ends it: `smtp-proto`'s own reader ends at more, and has no size limit.
 
-use crate::listener::{Connection, Standing};
+use crate::listener::{Connection, EvictionRank};
 use budgets::{EMAIL_INBOUND_MAX_BYTES, SMTP_MAX_COMMAND_BYTES, SMTP_MAX_LINE_BYTES, SMTP_UNMETERED_BYTES};
 use mailda_web::uploads::{NoMemory, Share, Uploads};
 use std::io;
@@ -52,7 +52,7 @@ pub(super) async fn read(
         upload = upload.and_then(|mut upload| upload.push(content).map(|()| upload));
         // Progress counts by the piece, so that a trickle does not keep a connection from being closed.
         if total % SMTP_UNMETERED_BYTES.size() < content.len() {
-            connection.mark(Standing::Active);
+            connection.mark(EvictionRank::Active);
         }
     }
 }

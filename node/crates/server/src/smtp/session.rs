@@ -1,7 +1,7 @@
 //! One connection's dialogue. No reply repeats what the client sent.
 
 use super::{data, data::Data, intake::Intake};
-use crate::listener::{Connection, Standing};
+use crate::listener::{Connection, EvictionRank};
 use budgets::{
     EMAIL_INBOUND_MAX_BYTES, SMTP_COMMAND_SECONDS, SMTP_DATA_SECONDS, SMTP_MAX_COMMAND_BYTES, SMTP_MAX_ERRORS,
     SMTP_MAX_RECIPIENTS, SMTP_RECIPIENT_MEMORY_MILLISECONDS,
@@ -196,7 +196,7 @@ impl Session {
     async fn add_recipient(&mut self, address: String) -> &'static str {
         match self.accepts(&address).await {
             Ok(true) => {
-                self.connection.mark(Standing::Active);
+                self.connection.mark(EvictionRank::Active);
                 self.recipients.push(address);
                 "250 2.1.5 OK"
             }
@@ -226,9 +226,9 @@ impl Session {
             Data::NoMemory => vec!["452 4.3.1 Too much mail is arriving; try again later".into(); count],
             // The message counts against the shared memory until it has been stored.
             Data::Whole(raw, _share) => {
-                self.connection.mark(Standing::Served);
+                self.connection.mark(EvictionRank::Served);
                 let stored = intake.store(Offer { sender, recipients, raw }).await;
-                self.connection.mark(Standing::Active);
+                self.connection.mark(EvictionRank::Active);
                 if stored.as_ref().is_none_or(|ids| ids.contains(&None)) {
                     self.last_found = None;
                 }

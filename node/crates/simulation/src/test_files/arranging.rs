@@ -6,9 +6,9 @@ use contract::{CaseState, Folder, Relation};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
     Case, agents,
+    assignment::Choice,
     customers::{Customer, companies, editing::Changes},
     events::By,
-    holding::Choice,
 };
 use mailda_directory::{Principal, grants, mailboxes::Mailbox, users};
 use mailda_rules::case::Change;
@@ -73,7 +73,7 @@ pub(super) fn make_busy(tx: &Tx, members: &[String]) -> Result {
         }
         for butler in mailda_versions::all_butlers(tx)? {
             let butler = Principal { id: butler.id.to_string(), name: butler.name };
-            mailda_cases::holding::move_to_the_back(tx, &butler, &Principal::from(&user))?;
+            mailda_cases::assignment::move_to_the_back(tx, &butler, &Principal::from(&user))?;
         }
     }
     Ok(())

@@ -17,8 +17,8 @@ use contract::{
 use mailda_base::error::{Result, no_such};
 use mailda_cases::{
     Case,
+    assignment::Choice,
     events::By,
-    holding::Choice,
     mail::{filing, provenance::Sort},
     occasions::Occasion,
     ratings::Rating,
@@ -28,7 +28,7 @@ use mailda_directory::{Principal, mailboxes::Mailbox, users};
 use mailda_mime::reading::Mail;
 use mailda_outbound::{compose::compose, reasons::Reason, sends};
 use mailda_rules::case::Change;
-use mailda_services::hooks::Told;
+use mailda_services::hooks::HookPayload;
 use mailda_store::Tx;
 use mailda_versions::frozen::{connectors::Connector, services::Service};
 use runtime_ids::OccasionId;
@@ -120,7 +120,7 @@ impl<'a> Story<'a> {
         let (connector, hook) = to.rsplit_once('.').ok_or_else(|| malformed("a hook is named as `CONNECTOR.HOOK`"))?;
         self.act(Some(&self.someone), |tx, _, case| {
             let connector = Connector::usable(tx, connector, &Mailbox::named(tx, &case.mailbox)?);
-            match connector.and_then(|connector| Told::read(connector.hook(hook)?, &serde_json::to_vec(with)?)) {
+            match connector.and_then(|connector| HookPayload::read(connector.hook(hook)?, &serde_json::to_vec(with)?)) {
                 // Of two desks that are compared, one may lack the hook.
                 Err(_) if self.is_watched => Ok(()),
                 _ if case.folder == Folder::Quarantine => Ok(()),

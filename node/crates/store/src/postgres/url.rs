@@ -4,7 +4,7 @@ use super::password_file;
 use budgets::{POSTGRES_CONNECT_SECONDS, POSTGRES_SILENCE_SECONDS};
 use butler_ast::wording::quote;
 use mailda_base::error::{Error, Result, invalid};
-use mailda_net::tls::{Scrutiny, Trust, show_certificate};
+use mailda_net::tls::{Trust, VerifyMode, show_certificate};
 use percent_encoding::percent_decode_str;
 use tokio_postgres::{
     Config,
@@ -129,19 +129,19 @@ impl OwnOptions {
         let wants_system = self.root_file.as_deref() == Some("system");
         let root_file = self.root_file.as_deref().filter(|_| !wants_system);
         let (mode, scrutiny) = match self.mode.as_deref() {
-            Some("verify-full") => (SslMode::Require, Scrutiny::IssuerAndName),
-            None if wants_system => (SslMode::Require, Scrutiny::IssuerAndName),
+            Some("verify-full") => (SslMode::Require, VerifyMode::IssuerAndName),
+            None if wants_system => (SslMode::Require, VerifyMode::IssuerAndName),
             // Anyone can get a certificate from the system's authorities, so those prove nothing without the name.
             _ if wants_system => return Err(bad("`sslrootcert=system` needs `sslmode=verify-full`")),
             Some("verify-ca") if root_file.is_none() => {
                 return Err(bad("`sslmode=verify-ca` needs `sslrootcert=FILE`"));
             }
-            Some("disable") => (SslMode::Disable, Scrutiny::None),
+            Some("disable") => (SslMode::Disable, VerifyMode::None),
             None | Some("allow" | "prefer") => {
-                (SslMode::Prefer, root_file.as_ref().map_or(Scrutiny::None, |_| Scrutiny::Issuer))
+                (SslMode::Prefer, root_file.as_ref().map_or(VerifyMode::None, |_| VerifyMode::Issuer))
             }
             Some("require" | "verify-ca") => {
-                (SslMode::Require, root_file.as_ref().map_or(Scrutiny::None, |_| Scrutiny::Issuer))
+                (SslMode::Require, root_file.as_ref().map_or(VerifyMode::None, |_| VerifyMode::Issuer))
             }
             Some(_) => {
                 return Err(bad("`sslmode` is not `disable`, `prefer`, `require`, `verify-ca` or `verify-full`"));
