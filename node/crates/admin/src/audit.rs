@@ -3,7 +3,7 @@
 use crate::{
     butlers::unattended,
     people,
-    visit::{Done, MAX_LIMIT, Page, Visit},
+    visit::{Done, Page, Visit},
     widgets::{self, plain},
     words::{self, capitalized},
 };
@@ -189,8 +189,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
         after: query.owned("after"),
     ))?;
     let users = people::all_users(visit)?.into_iter().map(|user| user.email);
-    let butlers =
-        visit.call(request!(ButlerList::new(), limit: MAX_LIMIT))?.items.into_iter().map(|butler| butler.name);
+    let butlers = whole_list!(visit, ButlerList::new())?.into_iter().map(|butler| butler.name);
     let actors = Vec::from_iter(users.chain(butlers));
     let row = |it: &AuditEntry| {
         vec![widgets::time(visit, &it.at), plain(it.actor.as_deref().unwrap_or("Mailda")), sentence(it)]

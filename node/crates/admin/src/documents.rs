@@ -3,7 +3,7 @@
 use crate::{
     proofs,
     setup::lists::LISTS,
-    visit::{Done, MAX_LIMIT, Page, Visit, no_such_page, success_notice},
+    visit::{Done, Page, Visit, no_such_page, success_notice},
     widgets,
     widgets::{button, editor_page},
 };
@@ -28,7 +28,7 @@ pub(crate) fn list(visit: &Visit) -> Result<Page> {
         (proofs::broken(visit)?)
         div.grid {
             @for (kind, title, about) in LISTS.iter().map(|list| (list.kind, list.title, list.about)).chain(KINDS) {
-                @let documents = visit.call(request!(DocumentList::new(), kind: Some(kind), limit: MAX_LIMIT))?.items;
+                @let documents = whole_list!(visit, DocumentList::new(), kind: Some(kind))?;
                 form.card.stack method="post" {
                     div.heading {
                         h2 { (title) } a.button href=(editor_page(kind, None)) aria-label={"New " (kind)} { "New" }

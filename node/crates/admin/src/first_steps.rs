@@ -18,7 +18,7 @@ pub fn first_steps(visit: &Visit, mailboxes: &[Mailbox]) -> Result<Option<Page>>
         |tab| mailboxes.first().map_or("/admin/mailboxes".into(), |it| setup::profile::page(&it.address, tab));
     let first = mailboxes.first().map(|it| Stored::load(visit, DocumentKind::Mailbox, &it.address)).transpose()?;
     let has_any = |kind| visit.call(request!(DocumentList::new(), kind: Some(kind))).map(|page| !page.items.is_empty());
-    let has_butler = visit.call(ButlerList::new())?.items.iter().any(|butler| butler.live_version.is_some());
+    let has_butler = whole_list!(visit, ButlerList::new())?.iter().any(|butler| butler.live_version.is_some());
     let steps = [
         (
             !mailboxes.is_empty(),

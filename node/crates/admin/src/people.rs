@@ -2,7 +2,7 @@
 
 use crate::{
     fields, proofs,
-    visit::{Done, MAX_LIMIT, Page, Visit, id, link, no_such_page},
+    visit::{Done, Page, Visit, id, link, no_such_page},
     widgets,
     widgets::{badge, button, plain},
     words,
@@ -13,7 +13,7 @@ use contract::{
     request::*,
     response::{Invitation, User},
 };
-use mailda_base::{error::Result, pages::all_pages};
+use mailda_base::error::Result;
 use maud::{Markup, html};
 use runtime_ids::TokenId;
 
@@ -26,7 +26,7 @@ const SCOPES: [(&str, &str); 4] = [
 
 /// However many pages they take.
 pub(crate) fn all_users(visit: &Visit) -> Result<Vec<User>> {
-    let mut all = all_pages(|after| visit.call(request!(UserList::new(), limit: MAX_LIMIT, after: after)))?;
+    let mut all = whole_list!(visit, UserList::new())?;
     all.sort_by(|a, b| (a.disabled, &a.email).cmp(&(b.disabled, &b.email)));
     Ok(all)
 }
@@ -123,8 +123,8 @@ fn grant_checkbox(value: &str, is_held: bool, words: &str) -> Markup {
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let email = visit.query.text("email");
     let user = all_users(visit)?.into_iter().find(|user| user.email == email).ok_or_else(no_such_page)?;
-    let grants = visit.call(request!(GrantList::new(), subject: Some(email.into()), limit: MAX_LIMIT))?.items;
-    let mut tokens = visit.call(request!(TokenList::new(), limit: MAX_LIMIT))?.items;
+    let grants = whole_list!(visit, GrantList::new(), subject: Some(email.into()))?;
+    let mut tokens = whole_list!(visit, TokenList::new())?;
     tokens.retain(|token| token.user == email && token.revoked_at.is_none());
     let holds = |relation, mailbox: &String| {
         grants.iter().any(|it| it.relation == relation && it.mailbox.as_ref() == Some(mailbox))

@@ -2,7 +2,7 @@
 
 use crate::{
     guard,
-    visit::{Done, MAX_LIMIT, Page, Visit, download, id, no_such_page, warning_notice},
+    visit::{Done, Page, Visit, download, id, no_such_page, warning_notice},
     widgets,
     widgets::{button, field, plain},
     words,
@@ -19,7 +19,7 @@ use maud::{Markup, html};
 use runtime_ids::HoldId;
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
-    let holds = visit.call(request!(HoldList::new(), limit: MAX_LIMIT))?.items;
+    let holds = whole_list!(visit, HoldList::new())?;
     let mailboxes = visit.mailboxes()?;
     let row = |it: &Hold| {
         let what = it.case_number.map(|number| format!("Case #{number}")).or(it.mailbox.clone()).or(it.address.clone());

@@ -1,7 +1,7 @@
 //! What has been proved of the desk: its promises, its findings, and what a change would do.
 
 use crate::{
-    visit::{Done, MAX_LIMIT, Visit},
+    visit::{Done, Visit},
     widgets::badge,
     words,
     words::{BAD, GOOD, WARN},
@@ -145,7 +145,7 @@ pub(crate) fn example(example: &Example, before: Option<&str>) -> Markup {
 
 /// Each live promise that does not hold, with why.
 pub(crate) fn broken(visit: &Visit) -> Result<Markup> {
-    let standings = visit.call(request!(PromiseList::new(), limit: MAX_LIMIT))?.items;
+    let standings = whole_list!(visit, PromiseList::new())?;
     Ok(html! {
         @for standing in standings.iter().filter(|standing| !standing.holds) {
             div.notice.bad data-code="E_PROMISE_BROKEN" {

@@ -3,7 +3,7 @@
 use crate::{
     butlers::description,
     proofs,
-    visit::{Done, MAX_LIMIT, Page, Visit, success_notice, warning_notice},
+    visit::{Done, Page, Visit, success_notice, warning_notice},
     widgets,
     widgets::{badge, butler_page, button, plain, time},
     words,
@@ -83,7 +83,7 @@ pub fn list(visit: &Visit) -> Result<Page> {
         after: query.owned("after"),
         limit: limit,
     ))?;
-    let butlers = visit.call(request!(ButlerList::new(), limit: MAX_LIMIT))?.items;
+    let butlers = whole_list!(visit, ButlerList::new())?;
     let row = |run: &RunSummary| {
         Ok(vec![
             html! { a href={"/runs/" (run.id)} { bdi { (run.butler) } } },

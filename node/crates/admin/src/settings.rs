@@ -2,7 +2,7 @@
 
 use crate::{
     guard,
-    visit::{Done, MAX_LIMIT, Page, Visit, no_such_page},
+    visit::{Done, Page, Visit, no_such_page},
     widgets,
     widgets::{button, field},
     words,
@@ -23,12 +23,12 @@ fn current_settings(visit: &Visit) -> Result<BTreeMap<String, String>> {
     let as_text = |value: Value| {
         if value.is_null() { String::new() } else { value.as_str().map_or_else(|| value.to_string(), String::from) }
     };
-    Ok(visit.call(ConfigList::new())?.items.into_iter().map(|it| (it.key, as_text(it.value))).collect())
+    Ok(whole_list!(visit, ConfigList::new())?.into_iter().map(|it| (it.key, as_text(it.value))).collect())
 }
 
 pub(crate) fn show(visit: &Visit) -> Result<Page> {
     let settings = current_settings(visit)?;
-    let secrets = visit.call(request!(SecretList::new(), limit: MAX_LIMIT))?.items;
+    let secrets = whole_list!(visit, SecretList::new())?;
     let now = |key: &str| settings.get(key).map_or("", String::as_str);
     let setting = |key: &str, words: &str| {
         html! {

@@ -2,8 +2,8 @@
 
 use crate::{
     accounts, approvals, breakers, butlers, call::Call, caller::Caller, cases, casework, customers, doctor, documents,
-    drafts, inbox, search, reports, status, labels, mailboxes, grants, settings, messages, people, promises, runs, sends, sorters, tasks, teamwork, templates,
-    views,
+    drafts, grants, inbox, labels, mailboxes, messages, people, promises, reports, runs, search, sends, settings,
+    sorters, status, tasks, teamwork, templates, views,
 };
 use contract::{Access, Handle, Handler, Request, request::*};
 use mailda_base::error::{Error, Result};

@@ -72,7 +72,7 @@ pub(crate) fn list(visit: &Visit) -> Result<Page> {
             }
         }
     };
-    let scheduled = visit.call(request!(SendList::new(), state: Some(SendState::Scheduled)))?.items;
+    let scheduled = whole_list!(visit, SendList::new(), state: Some(SendState::Scheduled))?;
     let scheduled_rows = scheduled.iter().map(|send| {
         vec![
             html! { a href={"/sends/" (send.id)} { (widgets::subject(&send.subject)) } },

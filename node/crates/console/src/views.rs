@@ -2,7 +2,7 @@
 
 use crate::{
     lists,
-    visit::{Done, MAX_LIMIT, Page, Visit, link, no_such_page, success_notice},
+    visit::{Done, Page, Visit, link, no_such_page, success_notice},
     widgets,
     widgets::button,
 };
@@ -17,7 +17,7 @@ pub(crate) fn path(view: &View) -> String {
 }
 
 pub(crate) fn all(visit: &Visit, with_counts: bool) -> Result<Vec<View>> {
-    Ok(visit.call(request!(ViewList::new(), count: with_counts, limit: MAX_LIMIT))?.items)
+    Ok(whole_list!(visit, ViewList::new(), count: with_counts)?)
 }
 
 /// Beside a search's heading.
@@ -84,7 +84,7 @@ pub(crate) fn act(visit: &Visit, id: ViewId) -> Result<Done> {
 
 /// With no view, it is about the report.
 pub(crate) fn mailing_form(visit: &Visit, view: Option<ViewId>) -> Result<Markup> {
-    let subscriptions = visit.call(request!(SubscriptionList::new(), limit: MAX_LIMIT))?.items;
+    let subscriptions = whole_list!(visit, SubscriptionList::new())?;
     let chosen = subscriptions.iter().find(|it| it.view_id == view).map_or("", |it| it.frequency.as_str());
     let choices = [("", "Never"), ("daily", "Every morning"), ("weekly", "On Mondays")];
     let words = if view.is_some() { "Mail me its count" } else { "Mail me the report" };
@@ -96,7 +96,7 @@ pub(crate) fn mailing_form(visit: &Visit, view: Option<ViewId>) -> Result<Markup
 }
 
 pub(crate) fn choose_mailing(visit: &Visit, view: Option<ViewId>) -> Result<Done> {
-    let subscriptions = visit.call(request!(SubscriptionList::new(), limit: MAX_LIMIT))?.items;
+    let subscriptions = whole_list!(visit, SubscriptionList::new())?;
     let name = view.map(|id| id.to_string());
     match Frequency::named(visit.form.text("frequency")) {
         Some(frequency) => {

@@ -4,7 +4,7 @@ use crate::{
     cards,
     cards::{MessageCard, Placement},
     case, guard, inbox,
-    visit::{Done, MAX_LIMIT, Page, Visit, id, no_such_page, success_notice},
+    visit::{Done, Page, Visit, id, no_such_page, success_notice},
     widgets,
     widgets::button,
     words,
@@ -61,7 +61,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
 
 fn filters(visit: &Visit) -> Result<Markup> {
     let mailboxes = visit.mailboxes()?;
-    let butlers = visit.call(request!(ButlerList::new(), limit: MAX_LIMIT))?.items;
+    let butlers = whole_list!(visit, ButlerList::new())?;
     let kinds = [("", "Everything"), ("replies", "Replies"), ("requests", "Requests for approval")];
     let chosen = |name| visit.query.text(name);
     Ok(html! {

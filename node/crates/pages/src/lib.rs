@@ -10,6 +10,16 @@ macro_rules! request {
     }};
 }
 
+/// Every item of a list, however many pages that takes.
+#[macro_export]
+macro_rules! whole_list {
+    ($visit:expr, $new:expr $(, $field:ident: $value:expr)* $(,)?) => {
+        mailda_base::pages::all_pages(|after| {
+            $visit.call($crate::request!($new, $($field: $value,)* limit: $crate::visit::MAX_LIMIT, after: after))
+        })
+    };
+}
+
 pub mod fields;
 pub mod guard;
 pub mod visit;

@@ -142,7 +142,7 @@ impl<'a> Visit<'a> {
     }
 
     pub fn mailboxes(&self) -> Result<Vec<Mailbox>> {
-        let mut all = self.call(request!(MailboxList::new(), limit: MAX_LIMIT))?.items;
+        let mut all = whole_list!(self, MailboxList::new())?;
         all.sort_by(|a, b| a.address.cmp(&b.address));
         Ok(all)
     }

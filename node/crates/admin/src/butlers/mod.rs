@@ -25,7 +25,7 @@ use contract::{
 pub use list::list;
 use mailda_base::error::{Error, Result};
 use maud::{Markup, html};
-use unattended::Leave;
+use unattended::UnattendedPolicies;
 
 fn checked(detail: &ButlerDetail) -> Option<Butler> {
     butler_ast::host::check_either(&detail.source, detail.shown.source_format).ok()
@@ -230,7 +230,7 @@ fn pause(visit: &Visit, name: &str, managed: Option<&Butler>) -> Result<Markup> 
 
 /// Whether its replies leave by themselves. For a draft that is only what publishing it will make so.
 fn sending(visit: &Visit, name: &str, is_draft: bool) -> Result<Markup> {
-    let leave = Leave::of(visit, name)?;
+    let leave = UnattendedPolicies::of(visit, name)?;
     let is_given = unattended::asked(visit).filter(|_| is_draft).unwrap_or(leave.is_given());
     let (other, words) = if is_given {
         ("off", "Have them wait for a person")

@@ -1,10 +1,6 @@
 //! "Let this rule's replies leave by themselves", which is an `unattended` policy for that one Butler.
 
-use crate::{
-    setup::stored,
-    visit::{MAX_LIMIT, Visit},
-    widgets,
-};
+use crate::{setup::stored, visit::Visit, widgets};
 use contract::{
     DocumentKind, PolicyOutcome,
     request::{PolicyList, PolicyRetire},
@@ -19,21 +15,21 @@ pub(crate) const SUFFIX: &str = ", by itself";
 
 /// The live policies that let a Butler's replies leave, by name.
 #[derive(Default)]
-pub(crate) struct Leave {
+pub(crate) struct UnattendedPolicies {
     /// Those that are about this Butler and nothing else.
     own: Vec<String>,
     /// Those that name others too, or have further conditions.
     shared: Vec<String>,
 }
 
-impl Leave {
+impl UnattendedPolicies {
     pub(crate) fn of(visit: &Visit, butler: &str) -> Result<Self> {
         let names_it = |policy: &Policy| {
             let actor = &policy.when["actor"];
             let is_named = actor == butler || actor.as_array().is_some_and(|actors| actors.contains(&json!(butler)));
             policy.outcome == PolicyOutcome::Unattended && is_named
         };
-        let policies = visit.call(request!(PolicyList::new(), limit: MAX_LIMIT))?.items.into_iter().filter(names_it);
+        let policies = whole_list!(visit, PolicyList::new())?.into_iter().filter(names_it);
         let (own, shared): (Vec<_>, Vec<_>) = policies.partition(|policy| policy.when == json!({"actor": butler}));
         let names = |policies: Vec<Policy>| policies.into_iter().map(|policy| policy.name).collect();
         Ok(Self { own: names(own), shared: names(shared) })
@@ -64,7 +60,7 @@ pub(super) fn asked(visit: &Visit) -> Option<bool> {
 }
 
 pub(super) fn set(visit: &Visit, butler: &str, is_given: bool) -> Result {
-    let leave = Leave::of(visit, butler)?;
+    let leave = UnattendedPolicies::of(visit, butler)?;
     if !is_given {
         return leave.own.iter().try_for_each(|policy| visit.call(PolicyRetire::new(policy)).map(drop));
     }

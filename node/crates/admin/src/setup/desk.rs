@@ -1,16 +1,13 @@
 //! The desk's own people, labels and documents, which the forms offer to choose from.
 
-use crate::{
-    people,
-    visit::{MAX_LIMIT, Visit},
-};
+use crate::{people, visit::Visit};
 use butler_ast::Step;
 use contract::{
     DocumentKind,
     request::{CompanyList, DocumentExport, LabelList},
     response::{Company, DocumentDetail, Mailbox, User},
 };
-use mailda_base::{error::Result, pages::all_pages};
+use mailda_base::error::Result;
 use mailda_builder::Source;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -44,17 +41,17 @@ fn labels_given_by(detail: &DocumentDetail) -> Vec<String> {
 
 impl Desk {
     pub(super) fn load(visit: &Visit) -> Result<Self> {
-        let in_use = all_pages(|after| visit.call(request!(LabelList::new(), limit: MAX_LIMIT, after: after)))?;
+        let in_use = whole_list!(visit, LabelList::new())?;
         let mut labels = BTreeSet::from_iter(in_use.into_iter().map(|label| label.name));
         let mut documents = Vec::new();
-        for detail in all_pages(|after| visit.call(request!(DocumentExport::new(), limit: MAX_LIMIT, after: after)))? {
+        for detail in whole_list!(visit, DocumentExport::new())? {
             if detail.document.kind == DocumentKind::Butler {
                 labels.extend(labels_given_by(&detail));
             } else if let Ok(value) = butler_ast::read_value(&detail.source, detail.source_format) {
                 documents.push((detail.document.kind, detail.document.name, value));
             }
         }
-        let companies = all_pages(|after| visit.call(request!(CompanyList::new(), limit: MAX_LIMIT, after: after)))?;
+        let companies = whole_list!(visit, CompanyList::new())?;
         Ok(Self { mailboxes: visit.mailboxes()?, users: people::all_users(visit)?, companies, labels, documents })
     }
 

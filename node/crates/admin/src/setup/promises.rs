@@ -10,7 +10,7 @@ use super::{
 use crate::{
     fields::Fields,
     proofs,
-    visit::{Done, MAX_LIMIT, Page, Visit, link},
+    visit::{Done, Page, Visit, link},
     widgets::{self, badge, button, checkbox},
     words::{BAD, GOOD, capitalized},
 };
@@ -46,7 +46,7 @@ pub(crate) fn show(visit: &Visit) -> Result<Page> {
 }
 
 fn list(visit: &Visit, desk: &Desk) -> Result<Page> {
-    let standings = visit.call(request!(PromiseList::new(), limit: MAX_LIMIT))?.items;
+    let standings = whole_list!(visit, PromiseList::new())?;
     let row = |(name, document): (&String, &Value)| {
         let holds = standings.iter().any(|standing| standing.name == *name && standing.holds);
         vec![
@@ -152,7 +152,7 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
     let (_, proof) = visit.acting.rehearse_a_change(|| stored::write(visit, KIND, name, edited.is_none(), &keys))?;
     match proof {
         Some(proof) if verb == "check" || !is_sound(&proof, name) => {
-            let rules = visit.call(request!(ButlerList::new(), limit: MAX_LIMIT))?.items;
+            let rules = whole_list!(visit, ButlerList::new())?;
             Ok(Done::Notice(verdict(&proof, name, &keys, &rules)))
         }
         _ => stored::save(visit, KIND, name, edited.is_none(), &keys).map(|()| Done::Redirect(PATH.into())),

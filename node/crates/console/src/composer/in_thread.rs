@@ -276,8 +276,7 @@ impl Composer<'_> {
 
     /// Those that are not `suggested`, since a parameter can have only one field.
     fn saved_replies(&self, suggested: &[Template]) -> Result<Markup> {
-        let request = request!(TemplateList::new(), mailbox: Some(self.case.mailbox.clone()), limit: MAX_LIMIT);
-        let mut templates = self.visit.call(request)?.items;
+        let mut templates = whole_list!(self.visit, TemplateList::new(), mailbox: Some(self.case.mailbox.clone()))?;
         templates.retain(|template| suggested.iter().all(|it| it.name != template.name));
         Ok(html! {
             @if !templates.is_empty() {
