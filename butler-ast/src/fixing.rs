@@ -9,13 +9,15 @@ use std::ops::Range;
 const KEY: &str = "capabilities";
 
 /// The source of a Butler of `mailda/v2`, with exactly the capabilities that it needs. `None` if they are right
-/// already, or if another fault must be mended first.
+/// already. While another fault hides what it needs, it only gets an empty list if it has none, since the checker
+/// reports nothing else until then.
 pub fn with_capabilities(whole: &str, format: Format) -> Option<String> {
     let source = without_bom(whole);
     let faults = check::check_either(source, format).err()?;
     let is_about_them = |code: &str, what: &str| code.contains("_CAPABILITY_") || what.contains(KEY);
     faults.iter().find(|fault| is_about_them(&fault.code, &fault.what))?;
-    let lines = needed(source, format).or_else(|| needed(&rewritten(source, format, &[])?, format))?;
+    let lines = needed(source, format).or_else(|| needed(&rewritten(source, format, &[])?, format));
+    let lines = lines.or_else(|| has_no_list(source, format).then(Vec::new))?;
     let fixed = rewritten(source, format, &lines)?;
     // An anchor inside the old list, for one, may be used further on.
     let [before, after] = [source, &fixed].map(|text| {
@@ -25,6 +27,10 @@ pub fn with_capabilities(whole: &str, format: Format) -> Option<String> {
     });
     (before.is_some() && before == after && fixed != source)
         .then(|| whole[..whole.len() - source.len()].to_string() + &fixed)
+}
+
+fn has_no_list(source: &str, format: Format) -> bool {
+    parse(source, format).is_ok_and(|tree| lower::is_v2(&tree) && tree.root().get(KEY).is_none())
 }
 
 fn needed(source: &str, format: Format) -> Option<Vec<(&'static str, String)>> {

@@ -46,6 +46,8 @@ fn it_finds_every_need_in_json_and_leaves_a_butler_with_another_fault() {
     }
     let faulty = format!("{HEAD}capabilities: []\n{REST}  - lable: y\n");
     assert_eq!(fixed("a.yaml", &faulty), (1, faulty));
+    let (exit, text) = fixed("a.yaml", &format!("{HEAD}{REST}  - case.assign: {{assignee: [a, b]}}\n"));
+    assert_eq!((exit, text.matches("capabilities: []").count()), (1, 1));
 }
 
 #[test]
