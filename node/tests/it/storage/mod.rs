@@ -6,6 +6,7 @@ mod cut_values;
 mod diagnosing;
 pub(crate) mod durability;
 pub(crate) mod erasing;
+mod fixture_writer;
 mod jobs;
 mod key_file;
 mod killing;

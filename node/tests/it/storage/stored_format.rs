@@ -1,11 +1,13 @@
 //! What a release stored opens, whole, in every later one. A released fixture is never written again.
 
-use crate::{butlers::models::completion, outbound::sending::crash_while_sending, support::*};
+use super::fixture_writer::{SHOP, WAITS, in_billing};
+use crate::{butlers::models::completion, support::*};
+use base64::{Engine, engine::general_purpose::STANDARD};
 use mailda::{
-    Handover, Node,
+    Node,
     contract::{RunState, SendState, request::*, response::RunSummary},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 use std::fs;
 
 #[test]
@@ -15,8 +17,40 @@ fn format_1_opens_and_its_runs_go_on() {
 
 #[test]
 fn format_2_opens_and_its_runs_go_on() {
-    let (office, site) =
-        (opened("node/tests/format-2"), TestSite::start(|_| (200, completion(r#"{"text": "Short."}"#).to_string())));
+    every_kind_of_wait_ends(opened("node/tests/format-2"));
+}
+
+#[test]
+fn format_3_opens_and_its_runs_go_on() {
+    every_kind_of_wait_ends(opened("node/tests/format-3"));
+}
+
+#[test]
+fn format_3_has_what_its_staff_and_its_sorter_knew_and_files_what_had_arrived() {
+    let office = opened("node/tests/format-3");
+    let mira = office.node.call(CustomerShow::new(MIRA)).unwrap();
+    let record = json!(mira.customer);
+    assert_eq!(["name", "company", "tier", "note"].map(|key| &record[key]), ["Mira", "Org", "gold", "Likes oak"]);
+    let rating = office.node.call(CaseShow::new(mira.cases[0].id)).unwrap().rating.unwrap();
+    assert_eq!((rating.score, rating.comment.as_deref()), (4, Some("Quick")));
+    assert_eq!(office.node.call(DraftList::new()).unwrap().items[0].body, "Half written");
+    assert_eq!(office.node.call(CustomerBlocks::new()).unwrap().items[0].sender, "pest@example.net");
+    assert_eq!(office.node.call(ViewList::new()).unwrap().items[0].query, "from:mira");
+    assert_eq!(office.node.call_as(ANA, MentionList::new()).unwrap().items.len(), 1);
+    assert!(office.node.call(PromiseList::new()).unwrap().items[0].holds);
+    let question = json!({"filename": "a.csv", "contentBase64": STANDARD.encode("text\nWhen do you open")});
+    let sorted = json!(office.call::<SorterTry>(json!({"name": "faq", "files": [question]})));
+    assert_eq!(sorted["items"][0]["guess"], "hours", "{sorted}");
+
+    assert_eq!(office.node.call(GetStatus::new()).unwrap().arriving, 1);
+    office.after(DAY);
+    assert!(office.deliver("arrived").duplicate && office.offered().contains(&MIRA.into()));
+    let report = json!(office.call::<GetReport>(json!({"mailbox": SHOP})));
+    assert_eq!(report["targets"]["missed"], 1, "{report}");
+}
+
+fn every_kind_of_wait_ends(office: Office) {
+    let site = TestSite::start(|_| (200, completion(r#"{"text": "Short."}"#).to_string()));
     office.apply(&[shop(&site.url), small_model(&site.url)].map(in_billing));
     assert_eq!(standings_in_billing(&office), WAITS.map(|(.., standing)| format!("waiting: {standing}")));
     let case = office.call::<CaseList>(json!({"mailbox": BILLING, "label": "kept"})).items[0].id;
@@ -56,55 +90,11 @@ fn an_upgraded_node_has_its_customers() {
     }
 }
 
-/// A Butler's name, the step at which it waits, and the reason that its run gives.
-const WAITS: [(&str, &str, &str); 5] = [
-    ("asks", r#"{"approval.request": "May we?"}"#, "approval_awaiting"),
-    (
-        "calls",
-        r#"{"connector.call": {"connector": "shop", "operation": "order", "input": {"number": "7", "q": "x"}}}"#,
-        "calling",
-    ),
-    ("replies", r#"{"reply": {"body": "Text", "wait": true}}"#, "send_awaiting"),
-    ("sleeps", r#"{"wait": "2h"}"#, "sleeping"),
-    ("sums", r#"{"llm.summarize": {"model": "small", "input": "${event.text}", "as": "said"}}"#, "calling"),
-];
-
-fn in_billing(document: Value) -> Value {
-    serde_json::from_str(&document.to_string().replace(HELP, BILLING)).unwrap()
-}
-
 fn standings_in_billing(office: &Office) -> Vec<String> {
     let mut runs = office.call::<RunList>(json!({"mailbox": BILLING})).items;
     runs.retain(|run| run.butler != "later" || office.call::<RunList>(json!({"butler": "idle"})).items.len() > 1);
     runs.sort_by(|one, other| one.butler.cmp(&other.butler));
     runs.iter().map(standing).collect()
-}
-
-/// Parks a run of `mailda/v2` at each kind of wait, on cases that have all that a team adds.
-fn fill_billing(office: &Office, site: &TestSite) {
-    let profile = json!({"members": [ADMIN, "clerk@example.com"], "approvers": ["clerk@example.com"],
-        "fields": {"order": {"type": "text"}}});
-    let mut documents = vec![document("Mailbox", BILLING, profile), shop(&site.url), small_model(&site.url)];
-    documents.extend(WAITS.map(|(name, step, _)| {
-        let steps = json!([serde_json::from_str::<Value>(step).unwrap(), {"label": name}]);
-        rule(name, json!({"when": format!("event.from == '{name}@example.org'"), "priority": 1}), steps)
-    }));
-    documents.push(rule("later", json!({}), json!([{"label": "later"}])));
-    documents.push(rule(
-        "idle",
-        json!({"event": "case.idle", "waitingOn": "us", "for": "1d"}),
-        json!([{"label": "idle"}]),
-    ));
-    office.apply(&Vec::from_iter(documents.into_iter().map(in_billing)));
-    let [id, snoozed, ..] = WAITS
-        .map(|(name, ..)| office.node.deliver(&format!("{name}@example.org"), BILLING, letter(name)).unwrap().case_id);
-    office.call::<CaseNote>(json!({"id": id, "text": "Prefers the telephone"}));
-    office.call::<CaseLabel>(json!({"id": id, "add": ["kept"]}));
-    office.call::<CaseSet>(json!({"id": id, "field": "order", "value": "A-1"}));
-    office.call::<TaskAdd>(json!({"caseId": id, "title": "Call back"}));
-    office.call::<HoldAdd>(json!({"caseId": id, "reason": "Dispute"}));
-    office.call::<CaseSnooze>(json!({"id": snoozed, "until": "3h"}));
-    office.call::<SecretSet>(json!({"name": "shop", "value": "s3cret"}));
 }
 
 #[test]
@@ -156,9 +146,9 @@ fn opens_and_its_runs_go_on(office: &Office) {
     let mut of_older_formats = SendState::ALL.iter().filter(|state| **state != SendState::Scheduled);
     assert!(of_older_formats.all(|state| sends.iter().any(|send| send.state == *state)));
     assert!(sends.iter().all(|send| office.send(send.id).body.starts_with("Text")));
-    assert!(office.deliver("asleep").duplicate);
     let numbers = office.numbers(json!({"mailbox": HELP}));
     assert!(numbers.len() > 5 && numbers.iter().copied().eq((1..=numbers.len() as u64).rev()), "{numbers:?}");
+    assert!(office.deliver("asleep").duplicate);
 
     let explained = |run: &RunSummary| {
         let detail = office.node.call(RunShow::new(run.id)).unwrap();
@@ -190,53 +180,4 @@ fn opens_and_its_runs_go_on(office: &Office) {
         office.offered().contains(&"gated@example.org".into())
             && office.offered().contains(&"asleep@example.org".into())
     );
-}
-
-#[test]
-#[ignore = "writes the fixture of a format that has none yet"]
-fn write_the_fixture() {
-    let office =
-        Office::running([assign("${org.on_call}"), lookup("message"), draft("Text: ${steps.message.text}"), propose()]);
-    sign_in(&office.serve(""), &office.token(ANA));
-    let office = Office::open(office.folder, monday());
-    office.deliver("failed");
-    office.org("on_call", json!(ANA));
-    office.revoke("test", "send.propose", HELP);
-    office.deliver("refused");
-    office.grant("test", "send.propose", HELP);
-    office.deliver("stopped");
-    office.decide::<SendCancel>(ANA).unwrap();
-    office.node.deliver_sent(HELP, HELP, letter("staff")).unwrap();
-    let office = office.unattended();
-    office.deliver("finished");
-    office.work();
-    office.node.call(PolicyRetire::new("at-once")).unwrap();
-    office.deliver("gated");
-    office.node.call(VaultRotate::new()).unwrap();
-    office.publish(&butler([lookup("case"), wait(3600), draft("Text in ${steps.case.state}"), propose()]));
-    office.deliver("asleep");
-    office.node.call(ButlerDraft::new(butler([close()]).to_string())).unwrap();
-
-    office.post.answers.lock().extend([
-        Handover::Accepted,
-        Handover::Rejected("550".into()),
-        Handover::Unknown("lost".into()),
-    ]);
-    (0..3).for_each(|key| _ = office.compose(json!({"idempotencyKey": key.to_string()})));
-    office.work();
-    office.compose(json!({}));
-    crash_while_sending(&office);
-    office.config("notify_from", "mailda@example.com");
-    office.grant(BEN, "approval.decide", HELP);
-    office.policy("approval", json!({"actor": ADMIN}), "require_approval", None);
-    let decisions = [Office::decide::<SendDeny>, Office::decide::<SendCancel>, Office::decide::<SendApprove>];
-    for decide in decisions {
-        office.compose(json!({}));
-        decide(&office, BEN).unwrap();
-    }
-    office.node.call(PolicyRetire::new("approval")).unwrap();
-    fill_billing(&office, &TestSite::answering(&[(503, "")]));
-    let fixture = repository("node/tests/format-2");
-    office.node.backup(&fixture).unwrap();
-    drop(Node::open(fixture).unwrap());
 }
