@@ -1169,7 +1169,7 @@ pub const FILING_ENOUGH_MESSAGES: Budget = Budget {
 /// `filing.linger_milliseconds`, from `docs/receipts/scheduling.md`.
 pub const FILING_LINGER_MILLISECONDS: Budget = Budget {
     key: "filing.linger_milliseconds",
-    value: 40,
+    value: 80,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `history.group_bytes`, from `docs/receipts/accounts.md`.
@@ -1595,6 +1595,12 @@ pub const POSTGRES_BURST_STATEMENTS: Budget = Budget {
 /// `postgres.close_milliseconds`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_CLOSE_MILLISECONDS: Budget = Budget {
     key: "postgres.close_milliseconds",
+    value: 500,
+    receipt: "docs/receipts/postgres.md",
+};
+/// `postgres.commit_milliseconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_COMMIT_MILLISECONDS: Budget = Budget {
+    key: "postgres.commit_milliseconds",
     value: 500,
     receipt: "docs/receipts/postgres.md",
 };
@@ -2731,6 +2737,7 @@ pub const ALL: &[Budget] = &[
     POSTGRES_BURST_BYTES,
     POSTGRES_BURST_STATEMENTS,
     POSTGRES_CLOSE_MILLISECONDS,
+    POSTGRES_COMMIT_MILLISECONDS,
     POSTGRES_CONNECT_SECONDS,
     POSTGRES_IDLE_WRITE_SECONDS,
     POSTGRES_LINGER_MILLISECONDS,

@@ -1,7 +1,7 @@
 //! The second step of the way in: takes a batch of arrivals in order, files each, and gives Butlers their turns.
 
 use crate::{delivery, host::Host};
-use budgets::{FILING_BATCH_BYTES, FILING_BATCH_MESSAGES, FILING_COMMIT_MILLISECONDS};
+use budgets::{FILING_BATCH_BYTES, FILING_BATCH_MESSAGES, FILING_COMMIT_MILLISECONDS, POSTGRES_COMMIT_MILLISECONDS};
 use mailda_base::error::{Error, Result};
 use mailda_cases::mail::{
     arrivals::{self, Arrival},
@@ -140,12 +140,13 @@ impl Host {
         // Only the first takes its locks in order. A later one that cannot have them starts the next transaction.
         delivery::lock(tx, mailbox, &first.mail, Sort::Inbound)?;
         let began = Instant::now();
+        let longest = if tx.is_postgres() { POSTGRES_COMMIT_MILLISECONDS } else { FILING_COMMIT_MILLISECONDS };
         // Another worker may have filed some since they were read.
         let waiting = arrivals::still_waiting(tx, &Vec::from_iter(batch.iter().map(|it| it.arrival.message_id)))?;
         let all_mail = Vec::from_iter(batch.iter().map(|parsed| &parsed.mail));
         filing::read_ahead(tx, &Mailbox::named(tx, mailbox.as_str())?, &all_mail)?;
         for (count, Parsed { arrival, mail }) in batch.iter().enumerate() {
-            let is_late = began.elapsed() >= FILING_COMMIT_MILLISECONDS.duration();
+            let is_late = began.elapsed() >= longest.duration();
             if count > 0 && (is_late || delivery::lock(tx, mailbox, mail, Sort::Inbound).is_err()) {
                 return Ok(count);
             }
