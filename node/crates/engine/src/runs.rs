@@ -92,9 +92,10 @@ impl Run {
     }
 }
 
-/// The message of the first run among those that led to this one, which may be itself.
-pub(crate) fn first_message_of_chain(tx: &Tx, id: RunId) -> Result<Option<MessageId>> {
-    tx.one("SELECT message_id FROM runs WHERE id = (SELECT coalesce(root_id, id) FROM runs WHERE id = $1)", &[&id])
+/// The occasion and the message of the first run among those that led to this one, which may be itself.
+pub(crate) fn start_of_chain(tx: &Tx, id: RunId) -> Result<(String, Option<MessageId>)> {
+    let first = "SELECT coalesce(root_id, id) FROM runs WHERE id = $1";
+    tx.one(&format!("SELECT occasion, message_id FROM runs WHERE id = ({first})"), &[&id])
 }
 
 /// Takes a running run to a wait or to its end, which finishes its job.

@@ -69,6 +69,20 @@ fn catching_up_closes_no_case_over_newer_mail() {
 }
 
 #[test]
+fn a_run_on_a_silence_does_not_start_over_once_the_silence_is_broken() {
+    let closer = |steps| rule("closer", json!({"event": "case.idle", "waitingOn": "us", "for": "1h"}), steps);
+    let office = Office::new();
+    office.publish(&closer(json!([{"case.assign": "nobody@example.com"}, "case.close"])));
+    let filed = office.deliver("a");
+    office.after(HOUR);
+    let run = office.node.call(RunList::new()).unwrap().items[0].id;
+    office.apply(&[closer(json!(["case.close"]))]);
+    office.follow_up("a");
+    assert_eq!(code(office.node.call(RunRestart::new(run))), "E_RUN_STATE");
+    assert_eq!(office.case(&filed).case.state.as_str(), "open");
+}
+
+#[test]
 fn catching_up_gives_way_to_an_earlier_butler_that_missed_the_same_mail() {
     let first = json!({"priority": 1, "when": "event.from == 'lawyer@example.org'"});
     let legal = rule("legal", first, json!([{"label": "legal"}, {"stop": {"handled": true}}]));

@@ -3,7 +3,7 @@
 //! Text is cut to fit where a person would be told to write less, since a stranger decides how long it is.
 
 use super::{Outcome, StepContext, marks};
-use crate::runs;
+use crate::turns::late;
 use budgets::{NOTE_MAX_BYTES, TASK_MAX_TITLE_CHARS};
 use butler_ast::wording::{list, quote};
 use contract::Relation;
@@ -12,10 +12,7 @@ use mailda_cases::{Case, fields};
 use mailda_desk::routing;
 use mailda_directory::mailboxes::Mailbox;
 use mailda_outbound::{actions, reasons::Reason, sends};
-use mailda_rules::{
-    case::{self as rules, Change, Unseen},
-    gates::Caution,
-};
+use mailda_rules::case::{self as rules, Change, Unseen};
 use mailda_store::Tx;
 use mailda_versions::frozen::teams;
 use std::time::Duration;
@@ -35,8 +32,7 @@ pub(super) fn require_no_overruling(tx: &Tx, context: &StepContext, case: &Case,
             is_kept: context.is_out_of_date && case.was_kept_after(tx, context.run.created_at)?,
             has_pending_send: matches!(change, Change::Quarantine { .. })
                 && sends::all_of_case(tx, case.id)?.iter().any(is_pending),
-            has_later_mail: context.run.doubt == Some(Caution::Late)
-                && case.last_message_id > runs::first_message_of_chain(tx, context.run.id)?,
+            has_later_mail: late::is_behind_newer_mail(tx, context.run, case)?,
         })
     });
     rules::require_no_overruling(change, &unseen?)

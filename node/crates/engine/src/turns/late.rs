@@ -40,6 +40,9 @@ use mailda_versions::Listener;
 use runtime_ids::{MessageId, RunId};
 use std::sync::Arc;
 
+/// How the id of each occasion here begins.
+const LATE: &str = "late/";
+
 /// The messages on which a Butler was passed over because it was paused.
 pub struct Skipped {
     /// Oldest first.
@@ -148,7 +151,11 @@ impl LateTurn {
         let Some(occasion) = occasion_of(tx, run)? else {
             return Err(refuse("what started it cannot be repeated".into(), by_hand));
         };
-        Self::judge(tx, programs, &run.butler.name, format!("late/{}/{version}", run.id), &occasion, case)?
+        // Such a run would be given the newest message, as if it had known of it.
+        if occasion.message.is_none() && case.newest_of_requester(tx)? > run.message_id {
+            return Err(refuse("its case has had newer mail since".into(), by_hand));
+        }
+        Self::judge(tx, programs, &run.butler.name, format!("{LATE}{}/{version}", run.id), &occasion, case)?
             .map_err(|why| refuse(format!("version {version} of {name} started no run, because {why}"), by_hand))
     }
 
@@ -199,9 +206,19 @@ impl LateTurn {
     }
 }
 
+/// Whether the run is late or follows from one that is, and somebody has written since that one's message.
+pub(crate) fn is_behind_newer_mail(tx: &Tx, run: &Run, case: &Case) -> Result<bool> {
+    // Every such run is in doubt, so the others are spared the query.
+    if run.doubt.is_none() {
+        return Ok(false);
+    }
+    let (occasion, message) = runs::start_of_chain(tx, run.id)?;
+    Ok(occasion.starts_with(LATE) && case.last_message_id > message)
+}
+
 /// The occasion on which a Butler catches up on a message.
 fn skipped_turn(message: MessageId, butler_id: &str) -> String {
-    format!("late/{message}/{butler_id}")
+    format!("{LATE}{message}/{butler_id}")
 }
 
 /// Whether the case has left the inbox, or a person has done anything to it since a time.
