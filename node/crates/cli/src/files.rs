@@ -12,7 +12,7 @@ use std::{
     io::{self, BufRead, IsTerminal, Read},
     path::{Path, PathBuf},
 };
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 pub(crate) const UNREADABLE: &str = "E_FILE_UNREADABLE";
 
@@ -120,10 +120,16 @@ pub(crate) fn walk(path: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<Path
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_hidden =
+        |found: &Path| found != path && found.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'));
     let mut found = Vec::new();
-    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
-        let entry = entry.map_err(|error| unreadable(path, error))?;
+    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|entry| !is_hidden(entry.path())) {
+        let entry = match entry {
+            // An editor's lock file is a hidden link that leads nowhere.
+            Err(error) if error.path().is_some_and(is_hidden) => continue,
+            entry => entry.map_err(|error| unreadable(path, error))?,
+        };
         if entry.file_type().is_file() && is_wanted(entry.path()) {
             found.push(entry.into_path());
         }

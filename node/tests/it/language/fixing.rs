@@ -60,6 +60,7 @@ fn test_names_the_butlers_and_branches_that_no_test_reached() {
     for (name, text) in [("a.yaml", &*butler), ("idle.json", &idle.to_string()), ("a.test.yaml", tests)] {
         fs::write(folder.path().join(name), text).unwrap();
     }
+    std::os::unix::fs::symlink("ana@laptop.1234", folder.path().join(".#a.yaml")).unwrap();
     let (ran, line) = (mailda(folder.path(), "test .", ""), butler.lines().count());
     let wanted = format!("No test reached:\n  idle: all of it\n  test: the branch at line {line}\n");
     assert!(ran.exit == 0 && ran.out.contains(&wanted), "{}{}", ran.out, ran.err);
