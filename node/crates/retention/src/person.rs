@@ -31,7 +31,7 @@ pub struct Cases {
 fn has_whole_address(text: &str, address: &str) -> bool {
     let is_whole = |before: &str, after: &str| {
         // A full stop or a dash beside an address is punctuation, unless a word goes on beyond it.
-        let before = before.trim_end_matches(['.', '-', '_', '+', '%']);
+        let before = before.strip_suffix(['.', '-', '_', '+', '%']).unwrap_or(before);
         let after = after.strip_prefix(['.', '-']).unwrap_or(after);
         let is_of_an_address = |letter: char| letter.is_ascii_alphanumeric();
         !before.ends_with(is_of_an_address) && !after.starts_with(is_of_an_address)
@@ -89,7 +89,7 @@ mod tests {
 
     #[test]
     fn an_address_inside_another_is_not_the_persons() {
-        for text in ["ann@x.com", "to <ann@x.com>.", "ask ann@x.com. thanks", "- ann@x.com - or", "mailto:ann@x.com"] {
+        for text in ["ann@x.com", "to <ann@x.com>.", "ask ann@x.com. thanks", "- ann@x.com - or", "to...ann@x.com"] {
             assert!(has_whole_address(text, "ann@x.com"), "{text}");
         }
         for text in ["joann@x.com", "mary.ann@x.com", "mary_ann@x.com", "ann@x.com.au", "ann@x.community"] {
