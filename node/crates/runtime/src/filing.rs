@@ -57,17 +57,11 @@ impl Host {
         Ok(())
     }
 
-    /// Files one batch of each of these mailboxes that no other server is filing. Says whether there was any.
-    pub(crate) fn file_a_round(&self, mailboxes: &[MailboxId]) -> bool {
-        let mut done = 0;
-        for &mailbox in mailboxes {
-            // A mailbox that is locked for long must not keep the others' mail waiting for ever.
-            match self.file_a_batch(mailbox, IfBusy::Skip) {
-                Ok(count) => done += count,
-                Err(error) => tracing::error!(%mailbox, %error, "its mail will be filed later"),
-            }
-        }
-        done > 0
+    /// Files one batch, unless another server is filing the mailbox. Says whether it did.
+    pub(crate) fn file_unless_busy(&self, mailbox: MailboxId) -> bool {
+        // A mailbox that is locked for long must not keep the others' mail waiting for ever.
+        let filed = self.file_a_batch(mailbox, IfBusy::Skip);
+        filed.inspect_err(|error| tracing::error!(%mailbox, %error, "its mail will be filed later")).unwrap_or(0) > 0
     }
 
     /// Says how many arrivals it filed or set aside.
