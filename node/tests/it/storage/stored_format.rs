@@ -148,7 +148,6 @@ fn opens_and_its_runs_go_on(office: &Office) {
     assert!(sends.iter().all(|send| office.send(send.id).body.starts_with("Text")));
     let numbers = office.numbers(json!({"mailbox": HELP}));
     assert!(numbers.len() > 5 && numbers.iter().copied().eq((1..=numbers.len() as u64).rev()), "{numbers:?}");
-    assert!(office.deliver("asleep").duplicate);
 
     let explained = |run: &RunSummary| {
         let detail = office.node.call(RunShow::new(run.id)).unwrap();
@@ -167,6 +166,7 @@ fn opens_and_its_runs_go_on(office: &Office) {
     );
 
     let waiting = office.call::<RunList>(json!({"state": "waiting", "butler": "test"})).items;
+    assert!(office.deliver("asleep").duplicate);
     office.after(HOUR);
     let awaiting: Vec<_> =
         office.call::<SendList>(json!({"state": "awaiting"})).items.iter().map(|send| send.id).collect();
