@@ -91,7 +91,8 @@ fn targets_fields_and_aliases_each_change_only_their_part_of_the_mailbox() {
 
 #[test]
 fn a_form_keeps_an_alias_that_was_added_meanwhile_and_a_label_with_a_comma() {
-    let office = Office::new();
+    // This document has no `aliases`, so adding one by command leaves it as it is.
+    let office = Office::new().with_profile(json!({"signature": "The desk"}));
     let server = office.serve("");
     let session = sign_in(&server, &office.token(ADMIN));
     let stale = tab(&session, "addresses");
