@@ -1172,6 +1172,18 @@ pub const FILING_LINGER_MILLISECONDS: Budget = Budget {
     value: 80,
     receipt: "docs/receipts/scheduling.md",
 };
+/// `filing.lull_milliseconds`, from `docs/receipts/scheduling.md`.
+pub const FILING_LULL_MILLISECONDS: Budget = Budget {
+    key: "filing.lull_milliseconds",
+    value: 8,
+    receipt: "docs/receipts/scheduling.md",
+};
+/// `filing.takeover_seconds`, from `docs/receipts/scheduling.md`.
+pub const FILING_TAKEOVER_SECONDS: Budget = Budget {
+    key: "filing.takeover_seconds",
+    value: 2,
+    receipt: "docs/receipts/scheduling.md",
+};
 /// `history.group_bytes`, from `docs/receipts/accounts.md`.
 pub const HISTORY_GROUP_BYTES: Budget = Budget {
     key: "history.group_bytes",
@@ -1620,6 +1632,12 @@ pub const POSTGRES_IDLE_WRITE_SECONDS: Budget = Budget {
 pub const POSTGRES_LINGER_MILLISECONDS: Budget = Budget {
     key: "postgres.linger_milliseconds",
     value: 500,
+    receipt: "docs/receipts/postgres.md",
+};
+/// `postgres.lull_milliseconds`, from `docs/receipts/postgres.md`.
+pub const POSTGRES_LULL_MILLISECONDS: Budget = Budget {
+    key: "postgres.lull_milliseconds",
+    value: 50,
     receipt: "docs/receipts/postgres.md",
 };
 /// `postgres.migration_seconds`, from `docs/receipts/postgres.md`.
@@ -2666,6 +2684,8 @@ pub const ALL: &[Budget] = &[
     FILING_COMMIT_MILLISECONDS,
     FILING_ENOUGH_MESSAGES,
     FILING_LINGER_MILLISECONDS,
+    FILING_LULL_MILLISECONDS,
+    FILING_TAKEOVER_SECONDS,
     HISTORY_GROUP_BYTES,
     HISTORY_GROUP_MESSAGES,
     HOOK_MAX_BODY_BYTES,
@@ -2741,6 +2761,7 @@ pub const ALL: &[Budget] = &[
     POSTGRES_CONNECT_SECONDS,
     POSTGRES_IDLE_WRITE_SECONDS,
     POSTGRES_LINGER_MILLISECONDS,
+    POSTGRES_LULL_MILLISECONDS,
     POSTGRES_MIGRATION_SECONDS,
     POSTGRES_MIN_MAJOR_VERSION,
     POSTGRES_POLL_MILLISECONDS,

@@ -11,7 +11,7 @@ use mailda_store::{
 };
 
 impl Host {
-    /// For a worker that polls. It does nothing more while the stored reading is fresh.
+    /// It does nothing more while the stored reading is fresh.
     pub(crate) fn watch_clock(&self) -> Result {
         if self.store.read(is_reading_fresh)? { Ok(()) } else { self.check_clock() }
     }
@@ -34,7 +34,7 @@ impl Host {
     }
 }
 
-fn is_reading_fresh(tx: &Tx) -> Result<bool> {
+pub(crate) fn is_reading_fresh(tx: &Tx) -> Result<bool> {
     let age = |last: Reading| tx.now.since(last.seen_at).max(last.seen_at.since(tx.now));
     Ok(Reading::stored(tx)?.is_some_and(|last| age(last) < CLOCK_TOLERANCE_SECONDS.duration()))
 }

@@ -9,7 +9,7 @@ use mailda_base::error::{Error, Result};
 use mailda_cases::mail::arrivals::{self, Envelope};
 use mailda_mime::{address, reading};
 use mailda_store::{Tx, notifier::Lane};
-use runtime_ids::MessageId;
+use runtime_ids::{MailboxId, MessageId};
 use std::{
     collections::{HashMap, hash_map::Entry},
     panic::{AssertUnwindSafe, catch_unwind},
@@ -65,8 +65,10 @@ impl Intake {
         let mut group = vec![first];
         group.extend(self.offers.try_iter().take(SERVE_MAX_GROUP_MESSAGES.size() - 1));
         self.room = self.room.saturating_sub(group.len() as u64);
-        let accept_all = |tx: &Tx| group.iter().map(|(offer, _)| accept(tx, offer)).collect::<Result<Vec<_>>>();
-        let accepted = self.host.store.write_shared(accept_all)?;
+        let mut mailboxes = Vec::new();
+        let accept_all = |tx: &Tx| group.iter().map(|(offer, _)| accept(tx, offer, &mut mailboxes)).collect();
+        let accepted: Vec<Accepted> = self.host.store.write_shared(accept_all)?;
+        self.host.new_mail.lock().extend(mailboxes);
         self.host.store.notifier.notify(Lane::Filing);
         tracing::info!(messages = ?Vec::from_iter(accepted.iter().flatten().flatten()), "mail stored");
         for ((_, tell), ids) in group.into_iter().zip(accepted) {
@@ -94,8 +96,8 @@ impl Intake {
     }
 }
 
-/// Each mailbox gets one copy, however many of its addresses were named.
-fn accept(tx: &Tx, Offer { sender, recipients, raw }: &Offer) -> Result<Accepted> {
+/// Each mailbox gets one copy, however many of its addresses were named, and is added to `mailboxes`.
+fn accept(tx: &Tx, Offer { sender, recipients, raw }: &Offer, mailboxes: &mut Vec<MailboxId>) -> Result<Accepted> {
     let raw = &raw[reading::preamble_length(raw)..];
     let mut copies = HashMap::new();
     let mut accepted = Vec::new();
@@ -108,6 +110,7 @@ fn accept(tx: &Tx, Offer { sender, recipients, raw }: &Offer) -> Result<Accepted
             let message_id = *copy.insert(MessageId::mint());
             let recipient = address::bare(recipient);
             arrivals::add(tx, &Envelope { message_id, mailbox_id: mailbox.id, sender, recipient }, raw)?;
+            mailboxes.push(mailbox.id);
         }
         accepted.push(copies.get(&mailbox.id).copied());
     }

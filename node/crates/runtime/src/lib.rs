@@ -12,6 +12,7 @@ pub mod history;
 mod host;
 pub mod intake;
 mod late_parents;
+mod lookout;
 mod old_intake_log;
 pub mod pools;
 pub mod subscriptions;

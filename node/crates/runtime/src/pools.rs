@@ -1,6 +1,6 @@
 //! The workers of `serve`: a bounded pool for each lane, so that a slow kind of job starves no other.
 
-use crate::{accounts, calls::Caller, filer::Filer, host::Host, worker::Worker};
+use crate::{accounts, calls::Caller, filer::Filer, host::Host, lookout, worker::Worker};
 use budgets::{
     INDEX_MAX_PAUSE_MILLISECONDS, INDEX_PAUSE_FACTOR, SERVE_DISPATCH_WORKERS, SERVE_NOTICE_WORKERS,
     SERVE_RELAY_WORKERS, SERVE_RETRY_SECONDS, SERVE_RUN_WORKERS, SERVE_SORTING_WORKERS, SERVE_TIMER_WORKERS,
@@ -35,14 +35,11 @@ impl Pools {
             Self { threads: Vec::new(), is_stopping: Arc::default(), notifier: host.store.notifier.clone() };
         for lane in Lane::ALL {
             for _ in 0..size(lane) {
-                let host = host.try_clone()?;
-                let is_stopping = pools.is_stopping.clone();
-                pools.threads.push(thread::spawn(move || work(&host, lane, &is_stopping)));
+                pools.spawn(host, move |host, is_stopping| work(host, lane, is_stopping))?;
             }
         }
-        let own = host.try_clone()?;
-        let is_stopping = pools.is_stopping.clone();
-        pools.threads.push(thread::spawn(move || accounts::hold_all(&own, &is_stopping)));
+        pools.spawn(host, accounts::hold_all)?;
+        pools.spawn(host, lookout::keep_watch)?;
         if host.store.db.is_postgres() {
             let host = host.try_clone()?;
             thread::spawn(move || listen(&host));
@@ -50,10 +47,18 @@ impl Pools {
         Ok(pools)
     }
 
+    fn spawn(&mut self, host: &Host, task: impl FnOnce(&Host, &AtomicBool) + Send + 'static) -> Result {
+        let host = host.try_clone()?;
+        let is_stopping = self.is_stopping.clone();
+        self.threads.push(thread::spawn(move || task(&host, &is_stopping)));
+        Ok(())
+    }
+
     /// Returns when each worker has finished the job in its hands.
     pub fn stop(self) {
         self.is_stopping.store(true, Ordering::Relaxed);
         Lane::ALL.into_iter().for_each(|lane| self.notifier.notify(lane));
+        self.threads.iter().for_each(|thread| thread.thread().unpark());
         self.threads.into_iter().for_each(|thread| _ = thread.join());
     }
 }
@@ -79,7 +84,7 @@ fn size(lane: Lane) -> usize {
     }
 }
 
-/// Wakes the pools for what other processes commit, until this one ends. While that fails they still poll.
+/// Wakes the pools for what other processes commit, until this one ends. While that fails, the lookout does.
 fn listen(host: &Host) {
     loop {
         _ = host.store.db.listen(&host.store.notifier);
@@ -89,16 +94,18 @@ fn listen(host: &Host) {
 
 fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
     let mut caller = Caller::new(host);
-    let mut filer = Filer::new(host);
+    let mut filer = Filer::new(host.store.db.is_postgres());
+    host.store.notifier.wait(lane);
     while !is_stopping.load(Ordering::Relaxed) {
         let pass = || match lane {
             Lane::Calls => caller.pump().map(drop),
             Lane::Filing => file_arrivals(host, &mut filer, is_stopping),
             Lane::Timers => host.watch_clock().and(drain(host, lane, is_stopping)),
+            Lane::Index => drain_between_mail(host, is_stopping),
             _ => drain(host, lane, is_stopping),
         };
         match catch_unwind(AssertUnwindSafe(pass)) {
-            Ok(Ok(())) => host.await_work(lane),
+            Ok(Ok(())) => host.store.notifier.wait(lane),
             failed => {
                 let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
                 tracing::error!(error, "due work will be tried again");
@@ -111,7 +118,7 @@ fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
 }
 
 fn file_arrivals(host: &Host, filer: &mut Filer, is_stopping: &AtomicBool) -> Result {
-    while !is_stopping.load(Ordering::Relaxed) && filer.file_or_linger(host)? {}
+    while !is_stopping.load(Ordering::Relaxed) && filer.file_a_round(host)? {}
     Ok(())
 }
 
@@ -120,7 +127,6 @@ fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
     let mut worker = Worker::new(host);
     let mut has_worked = true;
     while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
-        let began = Instant::now();
         // Where there is one job there may be more, for the rest of the pool.
         let call_for_help = || {
             host.store.notifier.notify(lane);
@@ -128,23 +134,39 @@ fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
                 host.store.notifier.notify(Lane::Relay);
             }
         };
-        for kind in Kind::SHORT.iter().copied().filter(|kind| kind.lane() == lane) {
+        for kind in kinds_of(lane) {
             has_worked |= worker.do_next(kind, call_for_help)?;
         }
         if lane == Lane::Relay {
             has_worked = worker.send_next_by_relay(call_for_help)?;
         }
-        if lane == Lane::Index && has_worked && host.store.read(indexing::is_mail_arriving)? {
-            yield_to_intake(began.elapsed(), is_stopping);
+    }
+    Ok(())
+}
+
+/// While mail is arriving, this leaves the processor and the write lock to intake for most of the time. It pauses with
+/// the next job in hand, so that other servers leave that job alone too.
+fn drain_between_mail(host: &Host, is_stopping: &AtomicBool) -> Result {
+    let mut worker = Worker::new(host);
+    let mut pause = Duration::ZERO;
+    let mut has_worked = true;
+    while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
+        for kind in kinds_of(Lane::Index) {
+            let mut began = Instant::now();
+            let wait = || {
+                thread::park_timeout(pause);
+                began = Instant::now();
+            };
+            if worker.do_next(kind, wait)? {
+                has_worked = true;
+                let factor = if host.store.read(indexing::is_mail_arriving)? { INDEX_PAUSE_FACTOR.value() } else { 0 };
+                pause = (began.elapsed() * factor as u32).min(INDEX_MAX_PAUSE_MILLISECONDS.duration());
+            }
         }
     }
     Ok(())
 }
 
-/// Leaves the processor and the write lock to intake for most of the time.
-fn yield_to_intake(worked: Duration, is_stopping: &AtomicBool) {
-    let pause = (worked * INDEX_PAUSE_FACTOR.value() as u32).min(INDEX_MAX_PAUSE_MILLISECONDS.duration());
-    if !is_stopping.load(Ordering::Relaxed) {
-        thread::sleep(pause);
-    }
+fn kinds_of(lane: Lane) -> impl Iterator<Item = Kind> {
+    Kind::SHORT.iter().copied().filter(move |kind| kind.lane() == lane)
 }

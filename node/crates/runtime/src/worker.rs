@@ -4,7 +4,7 @@ use crate::{accounts, calls::Caller, host::Host, subscriptions};
 use contract::response::{Worked, parts};
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result};
-use mailda_cases::{customers, folders};
+use mailda_cases::{customers, folders, report_sheets};
 use mailda_desk::reports;
 use mailda_engine::{drive::Effort, sortings, turns, waking};
 use mailda_outbound::{courier::Courier, digests, dispatch, scheduling, timers};
@@ -13,9 +13,21 @@ use mailda_search::indexing;
 use mailda_services::approvals;
 use mailda_sorting::{lessons, training};
 use mailda_store::{
-    jobs,
+    Tx, jobs,
     jobs::{Job, Kind},
 };
+
+/// Each has one job for all its work, which a worker makes. Writers that each scheduled it would queue for its row.
+pub(crate) const MADE_ON_DEMAND: [Kind; 2] = [Kind::Index, Kind::Sheets];
+
+pub(crate) fn lacks_its_job(tx: &Tx, kind: Kind) -> Result<bool> {
+    let has_work = match kind {
+        Kind::Index => indexing::oldest_waiting(tx)?.is_some(),
+        Kind::Sheets => report_sheets::next_to_fill(tx)?.is_some(),
+        _ => false,
+    };
+    Ok(has_work && Job::find(tx, kind, "")?.is_none())
+}
 
 pub(crate) struct Worker<'a> {
     host: &'a Host,
@@ -100,9 +112,10 @@ impl<'a> Worker<'a> {
     /// With no relay it leaves alone whatever needs one, since another process may have it.
     fn take(&self, kind: Kind) -> Result<Option<Job>> {
         let store = &self.host.store;
+        if MADE_ON_DEMAND.contains(&kind) && store.read(|tx| lacks_its_job(tx, kind))? {
+            store.write_lazily(|tx| Job::new(kind, "", None, tx.now).schedule_if_absent(tx))?;
+        }
         match kind {
-            Kind::Index => indexing::take_job(store),
-            Kind::Sheets => reports::take_job(store),
             Kind::Dispatch if self.host.transport.is_some() => dispatch::take_job(store, "TRUE"),
             _ if self.host.transport.is_some() => jobs::take(store, kind),
             Kind::Dispatch if store.read(Account::any_can_send)? => dispatch::take_job(store, dispatch::HAS_AN_ACCOUNT),

@@ -7,10 +7,7 @@ use mailda_cases::{
     Case,
     search_backlog::{self, Entry},
 };
-use mailda_store::{
-    Dialects, Json, Lock, Store, Tx, jobs,
-    jobs::{Job, Kind},
-};
+use mailda_store::{Dialects, Json, Lock, Store, Tx, jobs::Job};
 use runtime_ids::{CaseId, SendId};
 
 struct Prepared {
@@ -21,11 +18,7 @@ struct Prepared {
     words: Option<String>,
 }
 
-pub fn take_job(store: &Store) -> Result<Option<Job>> {
-    jobs::take_on_demand(store, Kind::Index, |tx| Ok(oldest_waiting(tx)?.is_some()))
-}
-
-/// Does a [`Kind::Index`] job, which is one batch. Says how many items that was.
+/// Does a job of the kind `index`, which is one batch. Says how many items that was.
 pub fn index(store: &Store, job: &Job) -> Result<u64> {
     let Some(batch) = store.read(|tx| Key::find(tx)?.map(|key| prepare(tx, &key)).transpose())? else {
         return store

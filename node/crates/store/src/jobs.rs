@@ -308,6 +308,15 @@ pub fn ready(tx: &Tx, kind: Kind, time: Time, most: u64) -> Result<Vec<Job>> {
     tx.rows(&sql, &[&kind, &time, &most])
 }
 
+/// The kinds of which a worker could take a job now.
+pub fn ready_kinds(tx: &Tx) -> Result<Vec<Kind>> {
+    let sql = "SELECT value FROM json_each($1) WHERE $2 >= (
+        SELECT coalesce(leased_until, due_at) FROM jobs WHERE kind = value AND paused_by IS NULL ORDER BY 1 LIMIT 1
+    )";
+    let kinds = Kind::SHORT.iter().chain(&[Kind::Account, Kind::Call]).map(|kind| kind.as_str());
+    tx.rows(sql, &[&Json(Vec::from_iter(kinds)), &tx.now])
+}
+
 /// Every job of a kind, leased or not.
 pub fn all(tx: &Tx, kind: Kind) -> Result<Vec<Job>> {
     tx.rows(&format!("SELECT {COLUMNS} FROM jobs WHERE kind = $1 ORDER BY subject"), &[&kind])
@@ -354,15 +363,6 @@ fn skip_locked(db: &Db) -> &'static str {
 /// Leases the job of a kind that has been ready longest.
 pub fn take(store: &Store, kind: Kind) -> Result<Option<Job>> {
     take_if(store, kind, "TRUE")
-}
-
-/// Likewise for a kind that has one job, which a worker makes on finding work. Writers that each scheduled it would
-/// have to queue for its row.
-pub fn take_on_demand(store: &Store, kind: Kind, has_work: impl Fn(&Tx) -> Result<bool>) -> Result<Option<Job>> {
-    if store.read(|tx| Ok(has_work(tx)? && Job::find(tx, kind, "")?.is_none()))? {
-        store.write_lazily(|tx| Job::new(kind, "", None, tx.now).schedule_if_absent(tx))?;
-    }
-    take(store, kind)
 }
 
 /// The job that has been ready longest, among those with none of these details.

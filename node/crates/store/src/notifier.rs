@@ -1,7 +1,6 @@
 //! How a commit tells workers that they have something to do.
 
 use parking_lot::{Condvar, Mutex};
-use std::time::Duration;
 
 /// Jobs of one lane share a pool of workers, and never wait for those of another.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,10 +54,10 @@ impl Notifier {
         signal.waiting.notify_one();
     }
 
-    pub fn wait(&self, lane: Lane, at_most: Duration) {
+    pub fn wait(&self, lane: Lane) {
         let signal = &self.0[lane as usize];
         let mut is_pending = signal.is_pending.lock();
-        signal.waiting.wait_while_for(&mut is_pending, |is_pending| !*is_pending, at_most);
+        signal.waiting.wait_while(&mut is_pending, |is_pending| !*is_pending);
         *is_pending = false;
     }
 }

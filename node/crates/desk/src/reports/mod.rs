@@ -13,10 +13,7 @@ pub use grouping::Grouping;
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::report_sheets;
 use mailda_directory::{mailboxes, settings::Settings};
-use mailda_store::{
-    Store, Tx,
-    jobs::{self, Job, Kind},
-};
+use mailda_store::{Store, Tx, jobs::Job};
 use runtime_ids::MailboxId;
 use sheet::Sheet;
 use std::ops::Range;
@@ -48,11 +45,7 @@ pub fn answer(tx: &Tx, question: &Question) -> Result<Report> {
     Ok(report)
 }
 
-pub fn take_job(store: &Store) -> Result<Option<Job>> {
-    jobs::take_on_demand(store, Kind::Sheets, |tx| Ok(report_sheets::next_to_fill(tx)?.is_some()))
-}
-
-/// Does a [`Kind::Sheets`] job. Under the mailbox's lock, no change can come between reading the cases and storing.
+/// Does a `sheets` job. Under the mailbox's lock, no change can come between reading the cases and storing.
 pub fn fill_a_sheet(store: &Store, job: &Job) -> Result {
     store.write_lazily(|tx| {
         if let Some(place) = report_sheets::next_to_fill(tx)? {

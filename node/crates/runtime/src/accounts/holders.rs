@@ -112,7 +112,7 @@ pub(crate) fn hold_all(host: &Host, is_stopping: &AtomicBool) {
                 Ok(Some((lease, host))) => holders.push(scope.spawn(move || {
                     _ = keep(&host, lease, is_stopping).inspect_err(log_failure);
                 })),
-                Ok(None) => host.await_work(Lane::Accounts),
+                Ok(None) => host.store.notifier.wait(Lane::Accounts),
                 Err(error) => {
                     log_failure(&error);
                     thread::sleep(SERVE_RETRY_SECONDS.duration());
