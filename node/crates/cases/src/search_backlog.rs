@@ -1,7 +1,7 @@
 //! The messages, sends and notes that the search index has yet to take in.
 
 use mailda_base::{clock::Time, error::Result};
-use mailda_store::{Json, Tx, stored};
+use mailda_store::{Argument, Json, Tx, stored};
 use runtime_ids::{CaseId, MailboxId};
 
 stored! {
@@ -23,10 +23,11 @@ pub fn oldest(tx: &Tx, most: u64) -> Result<Vec<Entry>> {
     tx.rows(&sql, &[&most])
 }
 
-/// Says whether it was still there.
-pub fn remove(tx: &Tx, at: Time, id: &str, case: CaseId) -> Result<bool> {
+/// Says of each whether it was still there.
+pub fn remove_each<'a>(tx: &Tx, entries: impl Iterator<Item = &'a Entry>) -> Result<Vec<bool>> {
     let sql = "DELETE FROM search_backlog WHERE at = $1 AND about_id = $2 AND case_id = $3 RETURNING at";
-    Ok(tx.row::<Time>(sql, &[&at, &id, &case])?.is_some())
+    let keys = Vec::from_iter(entries.map(|it| [&it.at as &dyn Argument, &it.about_id, &it.case_id]));
+    Ok(tx.row_for_each::<Time, 3>(sql, &keys)?.iter().map(Option::is_some).collect())
 }
 
 pub fn remove_all(tx: &Tx, case: CaseId, ids: &[&str]) -> Result {
@@ -59,10 +60,6 @@ pub fn move_to_case(tx: &Tx, ids: &[&str], from: CaseId, to: CaseId) -> Result {
     tx.execute(sql, &[&Json(ids), &from, &to])
 }
 
-/// The cases' events must still be there, since their times lead to the rows.
 pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
-    let sql = "DELETE FROM search_backlog
-        WHERE at IN (SELECT at FROM events WHERE case_id IN (SELECT value FROM json_each($1)))
-        AND case_id IN (SELECT value FROM json_each($1))";
-    tx.execute(sql, &[&Json(cases)])
+    tx.execute("DELETE FROM search_backlog WHERE case_id IN (SELECT value FROM json_each($1))", &[&Json(cases)])
 }

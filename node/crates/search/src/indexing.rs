@@ -4,16 +4,14 @@ use crate::{items, items::Item, terms, terms::Key};
 use budgets::{INDEX_BATCH_BYTES, INDEX_BATCH_ITEMS, INDEX_BUSY_SECONDS};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
-    Case,
+    Case, mail::messages::Message,
     search_backlog::{self, Entry},
 };
-use mailda_store::{Dialects, Json, Lock, Store, Tx, jobs::Job};
+use mailda_store::{Argument, Dialects, Json, Lock, Store, Tx, jobs::Job};
 use runtime_ids::{CaseId, SendId};
 
 struct Prepared {
-    at: Time,
-    id: String,
-    case: CaseId,
+    entry: Entry,
     /// `None` if it is only to be passed.
     words: Option<String>,
 }
@@ -35,21 +33,23 @@ pub fn index(store: &Store, job: &Job) -> Result<u64> {
 }
 
 fn prepare(tx: &Tx, key: &Key) -> Result<Vec<Prepared>> {
+    let entries = search_backlog::oldest(tx, INDEX_BATCH_ITEMS.value())?;
+    Case::read_ahead(tx, entries.iter().map(|entry| entry.case_id))?;
+    Message::read_ahead(tx, entries.iter().filter_map(|entry| entry.about_id.parse().ok()))?;
     let mut batch = Vec::new();
     let mut bytes = 0;
-    for Entry { at, about_id: id, case_id } in search_backlog::oldest(tx, INDEX_BATCH_ITEMS.value())? {
-        // Erasure finds a case's entries by the times of its events, and so can miss the one for its fields.
-        let Some(case) = Case::find(tx, case_id.as_str())? else {
-            batch.push(Prepared { at, id, case: case_id, words: None });
+    for entry in entries {
+        let Some(case) = Case::find(tx, entry.case_id.as_str())? else {
+            batch.push(Prepared { entry, words: None });
             continue;
         };
-        let item = Item::load(tx, &case, &id)?;
+        let item = Item::load(tx, &case, &entry.about_id)?;
         bytes += item.as_ref().map_or(0, |item| item.bytes);
         let words = item.map(|item| {
             let terms = item.terms().into_iter().chain([terms::fact("mailbox", case.mailbox_id.as_str())]);
             Vec::from_iter(terms.map(|term| key.hash(&term))).join(" ")
         });
-        batch.push(Prepared { at, id, case: case_id, words });
+        batch.push(Prepared { entry, words });
         if bytes >= INDEX_BATCH_BYTES.value() {
             break;
         }
@@ -59,33 +59,38 @@ fn prepare(tx: &Tx, key: &Key) -> Result<Vec<Prepared>> {
 
 /// What another worker has taken, or a merge has moved, is no longer in the backlog under that case.
 fn add(tx: &Tx, batch: &[Prepared]) -> Result {
-    let mut placed = Vec::new();
-    for Prepared { at, id, case, words } in batch {
-        let first = items::first_place(*at);
-        if !search_backlog::remove(tx, *at, id, *case)? {
-            continue;
-        }
+    let were_there = search_backlog::remove_each(tx, batch.iter().map(|item| &item.entry))?;
+    let mut taken: Vec<(&Entry, &String)> = Vec::new();
+    for (Prepared { entry, words }, _) in batch.iter().zip(were_there).filter(|(_, was_there)| *was_there) {
         // Unlike mail, a case's fields change.
-        if id == case.as_str() {
-            placed.retain(|(_, _, earlier)| *earlier != id);
-            remove_items(tx, *case, &[id])?;
+        if entry.about_id == entry.case_id.as_str() {
+            taken.retain(|(earlier, _)| earlier.about_id != entry.about_id);
+            remove_items(tx, entry.case_id, &[&entry.about_id])?;
         }
-        let place: Option<i64> = tx.row(
-            "SELECT coalesce((SELECT max(place) + 1 FROM search_items WHERE place >= $3 AND place < $4), $3)
-             WHERE NOT EXISTS (SELECT 1 FROM search_items WHERE case_id = $1 AND about_id = $2)",
-            &[case, id, &first, &items::next_second(first)],
-        )?;
-        if let Some((place, words)) = place.zip(words.as_ref()) {
-            tx.execute("INSERT INTO search_items (place, case_id, about_id) VALUES ($1, $2, $3)", &[&place, case, id])?;
-            placed.push((place, words, id));
-        }
+        taken.extend(words.as_ref().map(|words| (entry, words)));
     }
+    let places = give_places(tx, &Vec::from_iter(taken.iter().map(|(entry, _)| *entry)))?;
     // Together, since FTS5 writes out what it has gathered whenever another kind of statement begins a savepoint.
     let sql = tx.choose(Dialects {
         sqlite: "INSERT INTO search_words (rowid, words) VALUES ($1, $2)",
         postgres: "INSERT INTO search_words (rowid, words) VALUES ($1, $2::TSVECTOR)",
     });
-    placed.iter().try_for_each(|(place, words, _)| tx.execute(sql, &[place, words]))
+    let mut placed = places.iter().zip(taken).filter_map(|(place, (_, words))| Some((place.as_ref()?, words)));
+    placed.try_for_each(|(place, words)| tx.execute(sql, &[place, words]))
+}
+
+/// The next free place in each entry's second, or `None` for one that has a place already.
+fn give_places(tx: &Tx, entries: &[&Entry]) -> Result<Vec<Option<i64>>> {
+    let sql = "INSERT INTO search_items (place, case_id, about_id)
+        SELECT coalesce((SELECT max(place) + 1 FROM search_items WHERE place >= $3 AND place < $4), $3), $1, $2
+        WHERE NOT EXISTS (SELECT 1 FROM search_items WHERE case_id = $1 AND about_id = $2) RETURNING place";
+    let firsts = entries.iter().map(|entry| items::first_place(entry.at));
+    let seconds = Vec::from_iter(firsts.map(|first| first..items::next_second(first)));
+    let arguments = entries
+        .iter()
+        .zip(&seconds)
+        .map(|(entry, second)| [&entry.case_id as &dyn Argument, &entry.about_id, &second.start, &second.end]);
+    tx.row_for_each(sql, &Vec::from_iter(arguments))
 }
 
 /// Whether mail is arriving, which indexing should give way to.

@@ -148,6 +148,22 @@ impl Db {
         Ok(self.rows(sql, arguments)?.into_iter().next())
     }
 
+    /// The statement's row, if any, for each list of arguments in turn. That takes one round trip.
+    pub fn row_for_each<T: Stored, const N: usize>(
+        &self,
+        sql: &str,
+        lists: &[[&dyn Argument; N]],
+    ) -> Result<Vec<Option<T>>> {
+        self.count_call();
+        self.memory.borrow_mut().note(sql, None);
+        let queries = Vec::from_iter(lists.iter().map(|arguments| (sql, &arguments[..])));
+        let mut found = Vec::from_iter(lists.iter().map(|_| None));
+        self.backend.query_each(&queries, &mut |place, row| {
+            T::read(&mut Cells::new(row)).map(|row| found[place] = Some(row))
+        })?;
+        Ok(found)
+    }
+
     /// A row that must exist.
     pub fn one<T: Stored>(&self, sql: &str, arguments: Arguments) -> Result<T> {
         self.row(sql, arguments)?.ok_or_else(missing_row)

@@ -64,6 +64,11 @@ impl Message {
         Ok(tx.look_up(by_id(id))?.pop())
     }
 
+    /// Reads in one round trip what [`Self::find`] will want.
+    pub fn read_ahead(tx: &Tx, ids: impl Iterator<Item = MessageId>) -> Result {
+        tx.read_ahead(ids.map(|id| by_id(id.as_str())))
+    }
+
     pub fn get(tx: &Tx, id: MessageId) -> Result<Self> {
         Self::find(tx, id.as_str())?.ok_or_else(|| Error::damaged("the database", format!("{id} is missing")))
     }

@@ -157,6 +157,11 @@ impl Case {
         }
     }
 
+    /// Reads in one round trip what [`Self::find`] will want.
+    pub fn read_ahead(tx: &Tx, ids: impl Iterator<Item = CaseId>) -> Result {
+        tx.read_ahead(ids.map(|id| whole_case(id.as_str())))
+    }
+
     pub fn of_conversation(tx: &Tx, id: &str) -> Result<Option<Self>> {
         tx.row(&select_by("conversation_id"), &[&id])
     }

@@ -3,6 +3,7 @@
 use super::utf7;
 use imap_proto::{MailboxListData, NameAttribute};
 use serde::{Deserialize, Serialize};
+use std::{collections::HashSet, sync::LazyLock};
 
 pub const INBOX: &str = "INBOX";
 
@@ -52,7 +53,10 @@ pub fn is_called(spelling: &str, written: &str) -> bool {
 
 /// For a name in lower case, which may be in UTF-7 as a Maildir has it.
 pub fn is_a_name_for_sent(name: &str) -> bool {
-    SENT_NAMES.split(", ").any(|usual| usual.to_lowercase() == name || utf7::encode(usual).eq_ignore_ascii_case(name))
+    static SPELLINGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        SENT_NAMES.split(", ").flat_map(|usual| [usual.to_lowercase(), utf7::encode(usual).to_lowercase()]).collect()
+    });
+    SPELLINGS.contains(name)
 }
 
 /// The best candidate so far for one of the special folders.

@@ -358,6 +358,7 @@ ALTER TABLE messages ADD COLUMN member_role c_text;
 DELETE FROM search_words;
 DELETE FROM search_items;
 DELETE FROM search_backlog;
+CREATE INDEX search_backlog_by_case ON search_backlog (case_id);
 INSERT INTO search_backlog (at, about_id, case_id)
 SELECT at, about_id, case_id FROM events
 WHERE kind IN ('received', 'copy_filed', 'noted') AND case_id IN (SELECT id FROM cases WHERE folder <> 'erased')
