@@ -4,7 +4,8 @@ use crate::{items, items::Item, terms, terms::Key};
 use budgets::{INDEX_BATCH_BYTES, INDEX_BATCH_ITEMS, INDEX_BUSY_SECONDS};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
-    Case, mail::messages::Message,
+    Case,
+    mail::messages::Message,
     search_backlog::{self, Entry},
 };
 use mailda_store::{Argument, Dialects, Json, Lock, Store, Tx, jobs::Job};
