@@ -1,24 +1,20 @@
 //! Finds the work that no commit announces, such as a job whose time has come. One thread polls for all of a process's
 //! workers, so an idle server asks the database little.
 
-use crate::{clock, host::Host, worker};
+use crate::{clock, host::Host, pools, worker};
 use budgets::{POSTGRES_POLL_MILLISECONDS, SERVE_POLL_MILLISECONDS};
 use mailda_base::error::Result;
 use mailda_cases::mail::arrivals;
 use mailda_store::{Tx, jobs, notifier::Lane};
-use std::{
-    sync::atomic::{AtomicBool, Ordering},
-    thread,
-};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Its thread is unparked when it should stop.
 pub(crate) fn keep_watch(host: &Host, is_stopping: &AtomicBool) {
     let poll = if host.store.db.is_postgres() { POSTGRES_POLL_MILLISECONDS } else { SERVE_POLL_MILLISECONDS };
     while !is_stopping.load(Ordering::Relaxed) {
         // If it cannot tell, each lane looks for itself, and reports what is wrong.
         let lanes = host.store.read(lanes_with_work).unwrap_or_else(|_| Lane::ALL.into());
         lanes.into_iter().for_each(|lane| host.store.notifier.notify(lane));
-        thread::park_timeout(poll.duration());
+        pools::rest(poll.duration(), is_stopping);
     }
 }
 

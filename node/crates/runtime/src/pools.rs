@@ -154,7 +154,7 @@ fn drain_between_mail(host: &Host, is_stopping: &AtomicBool) -> Result {
         for kind in kinds_of(Lane::Index) {
             let mut began = Instant::now();
             let wait = || {
-                thread::park_timeout(pause);
+                rest(pause, is_stopping);
                 began = Instant::now();
             };
             if worker.do_next(kind, wait)? {
@@ -165,6 +165,14 @@ fn drain_between_mail(host: &Host, is_stopping: &AtomicBool) -> Result {
         }
     }
     Ok(())
+}
+
+/// Sleeps, unless the pools are stopped. A thread may also be unparked for a database's answer that it has had already.
+pub(crate) fn rest(time: Duration, is_stopping: &AtomicBool) {
+    let began = Instant::now();
+    while began.elapsed() < time && !is_stopping.load(Ordering::Relaxed) {
+        thread::park_timeout(time.saturating_sub(began.elapsed()));
+    }
 }
 
 fn kinds_of(lane: Lane) -> impl Iterator<Item = Kind> {
