@@ -3,6 +3,7 @@
 use crate::{
     body::{Body, Format},
     file_names::{self, StatedName},
+    headers,
     html::{pictures, sanitized::PICTURES},
     logos, smime,
     smime::Opened,
@@ -107,6 +108,7 @@ impl<'a> Parts<'a> {
             parts.fault = Some("the message has no headers".into());
         }
         parts.walk_whole(message, 0);
+        parts.fault = parts.fault.take().or_else(|| headers::what_is_cut(&message.head));
         parts.set_logos_apart();
         if parts.bodies.first().is_some_and(Body::is_pgp_message) {
             parts.fault = Some(ENCRYPTED.into());

@@ -117,7 +117,12 @@ fn a_paused_idle_guard_makes_the_nudge_behind_it_wait() {
 fn mail_that_was_read_only_in_part_waits() {
     let long = format!("From: {MIRA}\n\n{}", "Hello again.\n".repeat(budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size() / 12));
     let parts = "--b\n\nHello\n".repeat(budgets::EMAIL_MAX_MIME_PARTS.size() + 1);
-    for raw in [long, format!("From: {MIRA}\nContent-Type: multipart/mixed; boundary=b\n\n{parts}--b--\n")] {
+    let many_parts = format!("From: {MIRA}\nContent-Type: multipart/mixed; boundary=b\n\n{parts}--b--\n");
+    let subject = "a".repeat(budgets::EMAIL_MAX_SUBJECT_CHARS.size());
+    let copies = "kim@example.net,\n ".repeat(budgets::EMAIL_MAX_ADDRESSES_READ.size());
+    let with_header = |header| format!("From: {MIRA}\n{header}\n\nHello\n");
+    let long_headers = [format!("Subject: {subject} lawyer"), format!("Cc: {copies}lawyer@example.net")];
+    for raw in [long, many_parts].into_iter().chain(long_headers.map(with_header)) {
         let site = site();
         let office = desk(&site, &[answering_and_paying()]);
         office.node.deliver(MIRA, HELP, raw).unwrap();
