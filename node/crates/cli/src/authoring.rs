@@ -3,18 +3,21 @@
 use crate::{
     arguments::CommandLine,
     invocation::{Exit, Invocation},
-    terminal,
+    staging, terminal,
     terminal::{next_step, safe},
 };
 use butler_ast::wording::quote;
 use clap::CommandFactory;
 use mailda_authoring::manual;
 use mailda_base::error::{Error, Result, conflict, invalid};
+use mailda_mime::address;
+use mailda_simulation::cast;
 use serde_json::json;
 use std::{fs, path::Path};
 
 const STARTER: [(&str, &str); 3] =
     [("yaml", manual::STARTER), ("test.yaml", manual::STARTER_TESTS), ("eml", manual::STARTER_MAIL)];
+const STARTERS_MAILBOX: &str = "help@example.com";
 const SCHEMA_FILE: &str = "butler.schema.json";
 
 fn schema_text() -> String {
@@ -32,8 +35,9 @@ pub(crate) fn new(invocation: &Invocation, name: &str) -> Result<Exit> {
             "Use letters, digits, `-` and `_`, as in `mailda new front-desk`.",
         ));
     }
-    let mut files: Vec<_> =
-        STARTER.iter().map(|(extension, text)| (format!("{name}.{extension}"), text.replace("NAME", name))).collect();
+    let mailbox = only_mailbox_here().unwrap_or(STARTERS_MAILBOX.into());
+    let filled_in = |text: &str| text.replace("NAME", name).replace(STARTERS_MAILBOX, &mailbox);
+    let mut files = Vec::from(STARTER.map(|(extension, text)| (format!("{name}.{extension}"), filled_in(text))));
     if let Some((taken, _)) = files.iter().find(|(file, _)| Path::new(file).exists()) {
         return Err(conflict(
             "E_FILE_EXISTS",
@@ -50,6 +54,14 @@ pub(crate) fn new(invocation: &Invocation, name: &str) -> Result<Exit> {
     let next = format!("mailda simulate {name}.yaml {name}.eml, then edit the Butler and run mailda test");
     invocation
         .answer(&json!({"files": written}), || format!("Wrote {}.\n{}", safe(&written.join(", ")), next_step(&next)))
+}
+
+fn only_mailbox_here() -> Option<String> {
+    let mut documents =
+        Vec::from_iter(staging::sibling_documents(Path::new(SCHEMA_FILE)).iter().filter_map(cast::identify));
+    documents.retain(|(kind, _)| *kind == contract::DocumentKind::Mailbox);
+    let [(_, mailbox)] = &documents[..] else { return None };
+    address::require(mailbox["metadata"]["name"].as_str()?).ok().map(String::from)
 }
 
 pub(crate) fn schema(invocation: &Invocation, kind: Option<&str>) -> Result<Exit> {

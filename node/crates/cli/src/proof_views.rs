@@ -23,7 +23,7 @@ pub(crate) fn proof(proof: &Proof, files: &[SourceFile]) -> String {
         .map(|why| format!("{} There may be more findings. {}\n", yellow("warning:"), safe(why)));
     let proved = proof.promises.iter().filter(|promise| promise.verdict == PromiseVerdict::Proved).count();
     let kept = match proof.promises.len() {
-        0 => "The desk has no promise".into(),
+        0 => "There is no promise to prove".into(),
         count => format!("{proved} of {} proved", counted(count, "promise")),
     };
     let total = format!(

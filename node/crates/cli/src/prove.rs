@@ -7,9 +7,10 @@ use crate::{
     proof_views, reports, saved_examples, staging, terminal,
 };
 use butler_ast::Finding;
-use contract::{SourceFile, response::Proof};
+use contract::{DocumentKind, SourceFile, response::Proof};
 use mailda_base::error::{Error, Result, invalid};
 use mailda_proofs::ProveOptions;
+use mailda_simulation::cast;
 use std::path::Path;
 
 pub(crate) fn prove(invocation: &Invocation, arguments: &Prove) -> Result<Exit> {
@@ -38,6 +39,9 @@ pub(crate) fn prove(invocation: &Invocation, arguments: &Prove) -> Result<Exit> 
         Some(format) => report(format, &mailda_proofs::as_findings(&proof, &documents)),
         None => _ = invocation.answer(&proof, || proof_views::proof(&proof, &documents))?,
     }
+    if !arguments.desk.is_dir() && !invocation.json && arguments.format.is_none() {
+        terminal::complain("That is one Butler by itself. Name its folder to prove the desk's promises.\n");
+    }
     if arguments.save {
         terminal::complain(&saved_examples::save(&arguments.desk, &proof)?);
     }
@@ -54,10 +58,12 @@ fn read(path: &Path) -> Result<Vec<SourceFile>> {
         true => desk::read_all(&[path.into()])?,
         false => {
             let document = files::read_document(path, None)?;
-            mailda_proofs::with_its_setting(
-                SourceFile::new(document.name, document.text),
-                staging::sibling_documents(path),
-            )
+            let file = SourceFile::new(document.name, document.text);
+            if let Some((kind, _)) = cast::identify(&file).filter(|(kind, _)| *kind != DocumentKind::Butler) {
+                let why = "By itself it would be proved of a desk with no Butlers, which does nothing.";
+                return Err(invalid("E_BAD_REQUEST", format!("that file is a {kind}"), why, "Name the desk's folder."));
+            }
+            mailda_proofs::with_its_setting(file, staging::sibling_documents(path))
         }
     };
     Ok(documents.into_iter().map(|file| SourceFile::new(file.name, file.text.replace("\r\n", "\n"))).collect())

@@ -121,7 +121,7 @@ impl Description {
     #[must_use]
     pub fn with_butler(mut self, name: &str, source: &mailda_versions::Source) -> Self {
         self.files.retain(|file| !is_document(file, DocumentKind::Butler, name));
-        self.files.push(SourceFile::new(format!("{name}.{}", source.format().as_str()), &source.text));
+        self.files.push(SourceFile::new(format!("{name} (the draft).{}", source.format().as_str()), &source.text));
         self.butlers.insert(name.into(), (source.ast_json.clone(), Standing::Active));
         self
     }
@@ -136,7 +136,7 @@ impl Description {
             let document = json!({
                 "apiVersion": "mailda/v2", "kind": "Mailbox", "metadata": {"name": name}, "members": mailbox.members,
             });
-            self.files.push(SourceFile::new(format!("{name}.json"), document.to_string()));
+            self.files.push(SourceFile::new(format!("{name} (a mailbox).json"), document.to_string()));
             let (addresses, profile) = (vec![name.clone()], Default::default());
             self.mailboxes.push(desk::Mailbox {
                 addresses,

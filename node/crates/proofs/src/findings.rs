@@ -22,6 +22,9 @@ use std::ops::Range;
 /// The reasons for which a reply that was proposed never leaves.
 const STOPPED: [&str; 4] = ["routed", "quarantined", "policy_denied", "too_few_approvers"];
 
+const AVOID_A_CLOSED_CASE: &str = "Test `event.case.state != 'closed'` first. Automated mail, which includes mail from \
+    the mailbox itself, does not reopen a case.";
+
 /// What a replay showed: its example, and the engine's own words for what went wrong and what to do.
 type Shown = (Example, String, String);
 
@@ -96,7 +99,8 @@ fn show(subject: &Subject, replayed: &Replayed, butler: usize, mistake: &Mistake
             let error = run.detail.error.as_ref().filter(|error| error.code != NOT_SIMULATED)?;
             (
                 error.what.strip_prefix(&format!("in {}: ", quote(&id))).unwrap_or(&error.what).to_string(),
-                error.fix.clone(),
+                // The engine's advice is for a case that exists, and a desk's author has none.
+                if error.code == "case_closed" { AVOID_A_CLOSED_CASE.into() } else { error.fix.clone() },
             )
         }
         _ => {

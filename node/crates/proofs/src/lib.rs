@@ -43,10 +43,13 @@ pub struct ProveOptions {
 pub fn prove(documents: &[SourceFile], options: &ProveOptions) -> Result<Proof> {
     let read = |files: &[SourceFile]| Subject::of_folder(files, options.time_zone.as_deref());
     let (new, old) = (read(documents)?, options.against.as_deref().map(read).transpose()?);
-    match old {
-        Some(old) => prove_change(new.description, old.description),
-        None => Ok(answer(&new, None, true)),
-    }
+    let strays = folder::strays(&new);
+    let mut proof = match old {
+        Some(old) => prove_change(new.description, old.description)?,
+        None => answer(&new, None, true),
+    };
+    proof.findings.splice(..0, strays);
+    Ok(proof)
 }
 
 /// Proves a desk, and compares it with an older one.

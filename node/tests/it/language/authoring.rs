@@ -91,6 +91,14 @@ fn simulate_does_not_read_a_butler_as_mail() {
 }
 
 #[test]
+fn a_new_butler_is_for_the_mailbox_that_its_folder_describes() {
+    let folder = tempfile::tempdir().unwrap();
+    let mailbox = document("Mailbox", "desk@example.net", json!({"members": [ANA]}));
+    fs::write(folder.path().join("mailbox.json"), mailbox.to_string()).unwrap();
+    assert_eq!(["new desk", "test", "prove . --strict"].map(|command| mailda(folder.path(), command, "").exit), [0; 3]);
+}
+
+#[test]
 fn a_new_butler_passes_its_tests_until_its_rule_changes() {
     let folder = folder_with_a_new_butler();
     let run = |arguments| mailda(folder.path(), arguments, "");

@@ -103,3 +103,11 @@ fn no_change_to_a_mailbox_hides_a_difference() {
     let from = |sender: &str| (json!({"aliases": ["hello@example.com"], "sender": sender}), thanks(1));
     assert_eq!(verdict([from(HELP), from("hello@example.com")]), "differs");
 }
+
+#[test]
+fn a_new_mailbox_is_compared_even_if_its_name_ends_as_a_test_files_does() {
+    let desk = [document("Mailbox", HELP, json!({"members": [ADMIN]})), thanks(100)];
+    let documents: Value = serde_json::from_str(&as_files(&desk).to_string().replace(HELP, "help@oak.test")).unwrap();
+    let applied = Office::new().call::<Apply>(json!({"documents": documents, "dryRun": true, "grant": true}));
+    assert_eq!(applied.proof.unwrap().against.unwrap().verdict.as_str(), "differs");
+}

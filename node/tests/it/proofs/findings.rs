@@ -60,3 +60,19 @@ fn only_strict_fails_on_a_finding_and_each_format_has_its_line() {
     assert!(run("--format github").out.contains("4.json,title=W_PROMISE_NEVER_APPLIES,line="));
     assert_eq!(run("--format sarif").json()["runs"][0]["results"][0]["ruleId"], "W_PROMISE_NEVER_APPLIES");
 }
+
+#[test]
+fn a_butler_on_a_mailbox_that_the_folder_does_not_describe_is_reported() {
+    let stray = thanks(100).to_string().replace(HELP, "hlep@example.com");
+    assert_eq!(
+        found(&[serde_json::from_str(&stray).unwrap()]),
+        ["W_DESK_OTHER_MAILBOX: `thanks` listens to `hlep@example.com`, which the folder does not describe"]
+    );
+}
+
+#[test]
+fn a_promise_is_not_proved_without_its_desk() {
+    let folder = saved(&[promise(LEGAL, UNATTENDED), thanks(100), unattended("thanks")]);
+    let ran = mailda(folder.path(), "prove 4.json", "");
+    assert!(ran.exit != 0 && ran.err.contains("Name the desk's folder."), "{}{}", ran.out, ran.err);
+}
