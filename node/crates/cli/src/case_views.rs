@@ -153,7 +153,7 @@ fn event_table<'a>(all: impl Iterator<Item = &'a Happening>, margin: &str) -> St
         };
         [it.at.clone(), what, or_blank(&it.by), words.cloned().unwrap_or_default()]
     };
-    table(["AT", "WHAT", "BY", ""], all.map(row), margin)
+    table(["AT", "WHAT", "BY", "DETAIL"], all.map(row), margin)
 }
 
 pub(crate) fn timeline(page: &Page<Happening>) -> String {

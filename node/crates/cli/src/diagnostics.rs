@@ -2,7 +2,7 @@
 
 use crate::{
     files::Document,
-    terminal::{bold, counted, is_unsafe, red, safe},
+    terminal::{block, bold, counted, is_unsafe, red, safe},
 };
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use budgets::{REPORT_MAX_FINDINGS_SHOWN, REPORT_MAX_QUOTED_CHARS};
@@ -11,7 +11,12 @@ use contract::Refusal;
 use std::ops::Range;
 
 pub(crate) fn refusal(refusal: &Refusal) -> String {
-    without_source(&format!("error[{}]", refusal.code), [&refusal.what, &refusal.why, &refusal.fix])
+    let title = format!("error[{}]", refusal.code);
+    if refusal.code == "E_PROMISE_BROKEN" && refusal.why.contains(" · ") {
+        let example = block(&refusal.why.replace(" · ", "\n"), "    ");
+        return without_source(&title, [&refusal.what, "The example below breaks it.", &refusal.fix]) + &example;
+    }
+    without_source(&title, [&refusal.what, &refusal.why, &refusal.fix])
 }
 
 pub(crate) fn finding_of_no_file(finding: &Finding) -> String {

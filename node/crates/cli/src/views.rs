@@ -7,6 +7,7 @@ use crate::{
     terminal::{block, bold, columns, dim, next_step, red, safe, yellow},
 };
 use butler_ast::Severity;
+use butler_ast::wording::counted;
 use contract::{Command, Request, SendState, names::shell_word, request::*, response::*};
 use mailda_base::error::Result;
 use serde_json::from_str;
@@ -189,6 +190,10 @@ fn diagnosis(diagnosis: &Diagnosis) -> String {
         };
         format!("{title}: {}\n  = fix: {}\n", safe(&problem.what), safe(&problem.fix))
     };
-    diagnosis.findings.iter().map(describe).collect::<String>()
-        + if diagnosis.ok { "The Node is healthy.\n" } else { "" }
+    let verdict = match (diagnosis.ok, diagnosis.findings.len()) {
+        (false, _) => String::new(),
+        (true, 0) => "The Node is healthy.\n".into(),
+        (true, warnings) => format!("The Node works, with {}.\n", counted(warnings, "warning")),
+    };
+    String::from_iter(diagnosis.findings.iter().map(describe)) + &verdict
 }

@@ -20,6 +20,8 @@ struct Circumstances<'a> {
     approvals_missing: usize,
     /// Its policies would let it go unattended, but its recipient has had today's share.
     is_over_the_daily_cap: bool,
+    /// Likewise, but something about it or its run gives reason for doubt.
+    is_held_by_a_caution: bool,
     daily_share: budgets::Budget,
     history: &'a [Recorded],
     zone: TimeZone,
@@ -45,10 +47,13 @@ pub fn detail(tx: &Tx, send: Sealed, butler_version: Option<u32>, reader: &str, 
     let history = events::about(tx, send.case_id, send.id.as_str())?;
     let only_unattended = mailda_rules::gates::allow_unattended(&gates::for_the_rules(&policies));
     let summary = warnings::summary_for(tx, &send, reader)?;
+    let is_held_back = only_unattended && !send.unattended;
+    let has_a_caution = unattended::caution(tx, &send.draft)?.is_some();
     let circumstances = Circumstances {
         lacks_a_relay: summary.lacks_a_relay,
         approvals_missing: gates::approvals_lacking(tx, &send, &policies, &approved_by)?,
-        is_over_the_daily_cap: only_unattended && !send.unattended && unattended::caution(tx, &send.draft)?.is_none(),
+        is_over_the_daily_cap: is_held_back && !has_a_caution,
+        is_held_by_a_caution: is_held_back && has_a_caution,
         daily_share: unattended::daily_share(&send.draft),
         history: &history,
         zone,
@@ -156,6 +161,9 @@ fn cause(send: &Sealed, reason: Reason, circumstances: &Circumstances) -> Option
             "Its recipient had had the day's share of unattended mail ({}), so it waits for a person to release it.",
             circumstances.daily_share
         ),
+        Reason::ButlerRelease if circumstances.is_held_by_a_caution => {
+            "A policy would let it go, but because of its warning it waits for a person to release it.".into()
+        }
         Reason::ButlerRelease => "A Butler wrote it, so it waits for a person to release it.".into(),
         Reason::AgentRelease => {
             "An agent wrote it, with its user's token, so it waits for a person to release it.".into()

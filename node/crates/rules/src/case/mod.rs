@@ -164,7 +164,7 @@ pub fn require_no_overruling(change: &Change, unseen: &Unseen) -> Result {
             Err(refusals::kept())
         }
         // In its turn the change would have come first, and the later mail would have brought the case back.
-        Change::Close | Change::Archive | Change::Quarantine { .. } | Change::Snooze { .. }
+        Change::Close | Change::Archive | Change::Quarantine { .. } | Change::Route { .. } | Change::Snooze { .. }
             if unseen.has_later_mail =>
         {
             Err(refusals::written_to_since())
