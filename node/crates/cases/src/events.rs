@@ -294,6 +294,14 @@ pub fn withdraw(tx: &Tx, earlier: &[CaseId], ids: &[&str], new: CaseId) -> Resul
     tx.execute("UPDATE events SET is_carried = 0 WHERE case_id = $1 AND kind IN ('received', 'copy_filed')", &[&new])
 }
 
+/// For a case that has been given all of `old`'s closings. Reports count only the last closing in a period, so they
+/// must find them together.
+pub fn count_closings_in(tx: &Tx, new: CaseId, old: CaseId) -> Result {
+    let sql = "UPDATE events SET is_carried = $2 WHERE case_id = $1 AND kind = 'closed'";
+    tx.execute(sql, &[&new, &false])?;
+    tx.execute(sql, &[&old, &true])
+}
+
 /// Says anew whether a send counts as an answer to the requester.
 pub fn set_is_answer(tx: &Tx, case: CaseId, send: SendId, is_answer: bool) -> Result {
     let sql = "UPDATE events SET turn = $3 WHERE case_id = $1 AND about_id = $2 AND kind = 'send_sealed'";
@@ -306,12 +314,16 @@ pub fn count_as_answer_from_now(tx: &Tx, case: CaseId, send: SendId) -> Result {
     tx.execute(sql, &[&case, &send, &Turn::Answers, &tx.now])
 }
 
-/// Deletes the events of sends that never left. Reports go on counting the answers that are left.
-pub fn erase_for_sends(tx: &Tx, sends: &[SendId]) -> Result {
-    let sql = "DELETE FROM events WHERE (case_id, about_id) IN (
-        SELECT case_id, id FROM sends WHERE id IN (SELECT value FROM json_each($1))
-        AND state IN ('awaiting', 'scheduled', 'cancelled', 'withheld', 'failed'))";
-    tx.execute(sql, &[&Json(sends)])
+/// Deletes the events of sends that never left, in their own cases and in any of `cases` that routing took them to.
+/// Reports go on counting the answers that are left.
+pub fn erase_for_sends(tx: &Tx, sends: &[SendId], cases: &[CaseId]) -> Result {
+    let unsent = "FROM sends WHERE id IN (SELECT value FROM json_each($1))
+        AND state IN ('awaiting', 'scheduled', 'cancelled', 'withheld', 'failed')";
+    let sql = format!(
+        "DELETE FROM events WHERE case_id IN (SELECT case_id {unsent} UNION SELECT value FROM json_each($2))
+         AND about_id IN (SELECT id {unsent})"
+    );
+    tx.execute(&sql, &[&Json(sends), &Json(cases)])
 }
 
 /// Leaves only the events that reports count, without their words.

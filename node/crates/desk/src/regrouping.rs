@@ -7,7 +7,7 @@ use mailda_cases::{
     assignment::Choice,
     events::{self, By, Event, Kind},
     mail::{messages, messages::Message, threads},
-    regrouping::{hand_over, mark_as_merged, recount},
+    regrouping::{blank, hand_over, mark_as_merged, recount},
     targets, timeline,
     timeline::Entry,
 };
@@ -101,9 +101,14 @@ pub fn split(tx: &Tx, by: By, earlier: &[Case], old: &Case, message: &Message) -
     threads::split(tx, &cases, new.id, &ids, &Vec::from_iter(answers.iter().map(sends::Sealed::header_id)))?;
     threads::add_participants(tx, new.id, participants.iter())?;
     Event::detailed(Kind::SplitFrom, by, &number(old)).record(tx, new.id)?;
-    if old.is_requester(&message.reply_address, new.correspondent.as_deref()) && old.newest_of_requester(tx)?.is_none()
-    {
-        leave_to_who_remains(tx, old)?;
+    let answered = answers.iter().flat_map(|send| send.draft.recipients.0.envelope()).cloned();
+    let leavers = Vec::from_iter(participants.into_iter().chain(answered));
+    for case in earlier.iter().chain([old]) {
+        let was_the_requesters = case.is_requester(&message.reply_address, new.correspondent.as_deref());
+        if was_the_requesters && case.newest_of_requester(tx)?.is_none() {
+            leave_to_who_remains(tx, case)?;
+        }
+        threads::remove_participants(tx, case.id, &not_on_the_rest(tx, case, leavers.clone())?)?;
     }
     recount(tx, old)?;
     recount(tx, &new).map(|()| new)
@@ -134,11 +139,28 @@ fn opened_by(tx: &Tx, other: &Case, message: &Message) -> Result<(Case, Vec<Stri
     Ok((case, [vec![author, message.reply_address.clone()], others].concat()))
 }
 
-/// All that the requester wrote has been split off, so an answer here must not go to them.
+/// All that the requester wrote has been split off, so an answer here must not go to them, and nothing of theirs may
+/// stay where their erasure would not reach it.
 fn leave_to_who_remains(tx: &Tx, case: &Case) -> Result {
-    let Some(first) = messages::first_of_case(tx, case.id)? else { return Ok(()) };
+    let Some(first) = messages::first_of_case(tx, case.id)? else { return blank(tx, case) };
     let (model, _) = opened_by(tx, case, &Message::get(tx, first)?)?;
     hand_over(tx, case, &model)
+}
+
+/// Those of the addresses that are on none of the case's messages and sends.
+fn not_on_the_rest(tx: &Tx, case: &Case, mut addresses: Vec<String>) -> Result<Vec<String>> {
+    for id in timeline::all(tx, case.id)?.into_iter().filter_map(|entry| entry.about_id) {
+        let on_it = if addresses.is_empty() {
+            break;
+        } else if let Some(message) = Message::find(tx, &id)? {
+            opened_by(tx, case, &message)?.1
+        } else {
+            let send = sends::Sealed::find(tx, &id)?;
+            send.iter().flat_map(|send| send.draft.recipients.0.envelope()).cloned().collect()
+        };
+        addresses.retain(|address| !on_it.iter().any(|other| other.to_lowercase() == address.to_lowercase()));
+    }
+    Ok(addresses)
 }
 
 fn number(case: &Case) -> String {

@@ -8,11 +8,11 @@ use butler_ast::v2::Event as Trigger;
 use contract::{Relation, SendState};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
-    events,
+    Case, events,
     events::{By, Event},
     occasions,
     occasions::Occasion,
-    replies,
+    replies, search_backlog,
 };
 use mailda_directory::notices::{Audience, Notice};
 use mailda_store::{
@@ -59,7 +59,7 @@ impl Sealed {
         }
         self.save(tx)?;
         if state == SendState::Sent {
-            mailda_cases::search_backlog::add(tx, self.case_id, self.id.as_str(), self.created_at)?;
+            tx.off_the_meter(|| self.leave_for_the_index(tx))?;
         }
         if is_first_queued && self.scheduled_for.is_some() && self.attempts == 0 {
             self.answer_its_case_now(tx)?;
@@ -71,6 +71,16 @@ impl Sealed {
             let current = mailda_cases::current(tx, self.case_id)?.id;
             replies::note_turn(tx, current)?;
             occasions::watch_silence(tx, current)?;
+        }
+        Ok(())
+    }
+
+    /// Its case may have been routed while it waited.
+    fn leave_for_the_index(&self, tx: &Tx) -> Result {
+        for case in Case::get(tx, self.case_id)?.and_successors(tx)? {
+            if case.id == self.case_id || events::is_carried(tx, case.id, self.id.as_str())? {
+                search_backlog::add(tx, case.id, self.id.as_str(), self.created_at)?;
+            }
         }
         Ok(())
     }

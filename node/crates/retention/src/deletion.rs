@@ -73,7 +73,7 @@ fn drop_jobs(tx: &Tx, found: &Contents) -> Result {
 
 fn delete_mail(tx: &Tx, found: &Contents) -> Result {
     mailda_search::indexing::erase(tx, found.cases, &found.sends)?;
-    events::erase_for_sends(tx, &found.sends)?;
+    events::erase_for_sends(tx, &found.sends, found.cases)?;
     sends::erasure::erase(tx, &found.sends)?;
     drafts::erase(tx, &found.drafts)?;
     mailda_sorting::erase(tx, &found.messages)?;

@@ -1,5 +1,6 @@
 //! Routing, merging and splitting.
 
+use crate::storage::erasing::{assert_sound, erase};
 use crate::support::*;
 use mailda::contract::request::*;
 use serde_json::json;
@@ -177,4 +178,45 @@ fn mail_that_came_with_a_routed_case_is_split_off_whole_and_erased_alone() {
     assert_eq!(office.mailda("case erase 2 --yes").exit, 0);
     assert_eq!(code(office.node.call(MessageShow::new(other.message_id))), "E_NO_SUCH_MESSAGE");
     assert_eq!(size(routed), (1, 0));
+}
+
+#[test]
+fn nothing_of_a_person_stays_in_the_cases_that_their_mail_was_split_from() {
+    let office = Office::new().with_billing();
+    let first =
+        office.receive("mira", "Subject: My diagnosis\nCc: bob@example.org\nMessage-ID: <1@example.org>\n", "Hi");
+    office.node.call(CaseRoute::new(first.case_id, BILLING)).unwrap();
+    office.receive("bob", "Subject: Mine\nIn-Reply-To: <1@example.org>\n", "Hello");
+    office.node.call(CaseSplit::new(first.message_id)).unwrap();
+    assert_eq!(erase(&office, "mira").cases, 1);
+    let stored = office.stored_text();
+    assert_eq!(["diagnosis", "mira@", "bob@"].map(|words| stored.contains(words)), [false, false, true]);
+    assert_sound(&office);
+}
+
+#[test]
+fn mail_to_the_first_mailbox_follows_a_merge_and_a_split_in_the_second() {
+    let office = Office::new().with_billing();
+    let routed = office.node.call(CaseRoute::new(office.deliver("mira").case_id, BILLING)).unwrap().id;
+    let second = office.receive("mira", "Message-ID: <2@example.org>\nIn-Reply-To: <mira@example.org>\n", "More");
+    let bobs = office.node.deliver("bob@example.org", BILLING, letter("bob")).unwrap().case_id;
+    office.node.call(CaseMerge::new(routed, bobs)).unwrap();
+    let new = office.node.call(CaseSplit::new(second.message_id)).unwrap().id;
+    assert_eq!(office.receive("mira", "In-Reply-To: <2@example.org>\n", "And more").case_id, new);
+}
+
+#[test]
+fn a_reply_that_was_waiting_when_its_case_was_routed_is_found_there_or_counts_for_nothing() {
+    let office = Office::new().with_billing();
+    let [sent, cancelled] = ["mira", "bob"].map(|key| {
+        let case = office.deliver(key).case_id;
+        let send = office.compose(json!({"caseId": case, "to": [format!("{key}@example.org")], "body": "kumquat"})).id;
+        (office.node.call(CaseRoute::new(case, BILLING)).unwrap().id, send)
+    });
+    office.node.call(SendCancel::new([cancelled.1])).unwrap();
+    office.work();
+    let hits = office.node.call_as(CLERK, Search::new("kumquat")).unwrap().items;
+    assert_eq!(Vec::from_iter(hits.iter().map(|hit| hit.case_id)), [sent.0]);
+    erase(&office, "bob");
+    assert_eq!(office.call::<GetReport>(json!({})).figures.first_response.cases, 1);
 }

@@ -3,6 +3,7 @@
 use super::members;
 use crate::Case;
 use mailda_base::error::Result;
+use mailda_directory::mailboxes;
 use mailda_mime::{address, reading::Mail, writing};
 use mailda_store::{Json, Lookup, Tx};
 use runtime_ids::{CaseId, MailboxId, MessageId, SendId};
@@ -150,11 +151,15 @@ fn tombstone(mailbox: MailboxId, header_id: &str, fingerprint: &[u8]) -> String 
 
 /// Whether this message, or the send that it is a copy of, was here and has been erased.
 pub fn was_erased(tx: &Tx, mailbox: MailboxId, mail: &Mail) -> Result<bool> {
-    let fingerprints = [&mail.fingerprint.digest].into_iter().chain(&mail.fingerprint.when_cut_short);
-    let as_mail = fingerprints.map(|it| tombstone(mailbox, mail.header_id.as_deref().unwrap_or(NO_ID), it));
-    let as_send = mail.header_id.iter().chain(&mail.original_id).map(|id| tombstone(mailbox, id, &NO_FINGERPRINT));
+    let mut tombstones = Vec::new();
+    for mailbox in mailboxes::with_predecessors(tx, vec![mailbox])? {
+        let fingerprints = [&mail.fingerprint.digest].into_iter().chain(&mail.fingerprint.when_cut_short);
+        tombstones.extend(fingerprints.map(|it| tombstone(mailbox, mail.header_id.as_deref().unwrap_or(NO_ID), it)));
+        let as_send = mail.header_id.iter().chain(&mail.original_id);
+        tombstones.extend(as_send.map(|id| tombstone(mailbox, id, &NO_FINGERPRINT)));
+    }
     let sql = "SELECT EXISTS (SELECT 1 FROM erased_messages WHERE sha256 IN (SELECT value FROM json_each($1)))";
-    tx.one(sql, &[&Json(Vec::from_iter(as_mail.chain(as_send)))])
+    tx.one(sql, &[&Json(tombstones)])
 }
 
 /// Whether filing it would add nothing, since it is here or has been erased.
@@ -196,9 +201,18 @@ pub fn route(tx: &Tx, old: &Case, new: &Case) -> Result {
     copy_participants(tx, old.id, new.id)
 }
 
+/// For a mailbox that is removed. Mail to its addresses goes on finding the conversations that it has routed away.
+pub fn bequeath(tx: &Tx, mailbox: MailboxId, heir: MailboxId) -> Result {
+    tx.execute(
+        "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
+         SELECT $2, header_id, fingerprint, case_id, message_id FROM message_ids WHERE mailbox_id = $1
+         ON CONFLICT DO NOTHING",
+        &[&mailbox, &heir],
+    )
+}
+
 pub fn merge(tx: &Tx, case: &Case, into: CaseId) -> Result {
-    let sql = "UPDATE message_ids SET case_id = $3 WHERE mailbox_id = $1 AND case_id = $2";
-    tx.execute(sql, &[&case.mailbox_id, &case.id, &into])?;
+    tx.execute("UPDATE message_ids SET case_id = $2 WHERE case_id = $1", &[&case.id, &into])?;
     copy_participants(tx, case.id, into)?;
     tx.execute("DELETE FROM participants WHERE case_id = $1", &[&case.id])
 }
@@ -211,6 +225,12 @@ pub fn split(tx: &Tx, old: &[CaseId], new: CaseId, moved: &[&str], header_ids: &
          AND (message_id IN (SELECT value FROM json_each($3)) OR header_id IN (SELECT value FROM json_each($4)))",
         &[&Json(old), &new, &Json(moved), &Json(header_ids)],
     )
+}
+
+/// For those who were only on mail that has been split off.
+pub fn remove_participants(tx: &Tx, case: CaseId, addresses: &[String]) -> Result {
+    let sql = "DELETE FROM participants WHERE case_id = $1 AND address IN (SELECT value FROM json_each($2))";
+    tx.execute(sql, &[&case, &Json(Vec::from_iter(addresses.iter().map(|address| address.to_lowercase())))])
 }
 
 /// Leaves a tombstone for each Message-ID, so that its message is not fetched or imported again.

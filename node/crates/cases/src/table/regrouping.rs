@@ -4,11 +4,15 @@ use super::{Case, note_turn, of_customers};
 use mailda_base::error::Result;
 use mailda_store::Tx;
 
-/// Only its number is left, which no erasure need reach if its mail is split off again.
-pub fn mark_as_merged(tx: &Tx, case: &Case, into: &Case) -> Result {
+/// For a case that has lost all its mail. Only its number is left, which no erasure need reach.
+pub fn blank(tx: &Tx, case: &Case) -> Result {
     let sql =
         "UPDATE cases SET subject = '', correspondent = NULL, requester = NULL, customer_address = NULL WHERE id = $1";
-    tx.execute(sql, &[&case.id])?;
+    tx.execute(sql, &[&case.id])
+}
+
+pub fn mark_as_merged(tx: &Tx, case: &Case, into: &Case) -> Result {
+    blank(tx, case)?;
     tx.execute("UPDATE cases SET merged_into_id = $2 WHERE id = $1 OR merged_into_id = $1", &[&case.id, &into.id])?;
     let sql = "UPDATE cases SET kept_from = (SELECT max(kept_from) FROM cases WHERE id IN ($1, $2)) WHERE id = $2";
     tx.execute(sql, &[&case.id, &into.id])?;
