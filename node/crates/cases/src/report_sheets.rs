@@ -72,7 +72,7 @@ pub fn read_all(
     Ok(unread)
 }
 
-pub(crate) fn empty_of_mailbox(tx: &Tx, mailbox: MailboxId) -> Result {
+pub fn empty_of_mailbox(tx: &Tx, mailbox: MailboxId) -> Result {
     tx.execute("UPDATE report_sheets SET ciphertext = NULL WHERE mailbox_id = $1", &[&mailbox])
 }
 

@@ -11,7 +11,12 @@ use contract::{
 };
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result, conflict, invalid, no_such};
-use mailda_cases::{Case, events::By, mail::arrivals};
+use mailda_cases::{
+    Case,
+    events::By,
+    mail::{arrivals, threads},
+    report_sheets,
+};
 use mailda_desk::routing;
 use mailda_directory::{mailboxes, mailboxes::Mailbox};
 use mailda_outbound::sends;
@@ -19,6 +24,7 @@ use mailda_retention::holds;
 use mailda_search::views;
 use mailda_store::Paging;
 use runtime_ids::CaseId;
+use std::collections::BTreeSet;
 
 /// What removing a mailbox comes to, as things stand.
 struct Removal {
@@ -49,8 +55,26 @@ impl Removal {
             let fix = "Move them with `--move-to MAILBOX`, or erase them for good with `--erase-cases`.";
             return Err(stays(&mailbox, format!("has {}", counted(cases.len(), "case")), fix));
         }
+        heir.iter().try_for_each(|heir| require_room_for_fields(caller, &mailbox, heir, &cases))?;
         Ok(Self { mailbox, heir, cases })
     }
+}
+
+/// Routing leaves behind a value that the other mailbox cannot hold, and here nobody could read it afterwards.
+fn require_room_for_fields(caller: &Caller, mailbox: &Mailbox, heir: &Mailbox, cases: &[CaseId]) -> Result {
+    let mut lost = BTreeSet::new();
+    for case in cases {
+        for (name, value) in Case::get(caller, *case)?.fields(caller)? {
+            let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+            let [fits_here, fits_there] = [mailbox, heir].map(|it| it.profile.0.read_field(&name, &text).is_ok());
+            lost.extend((fits_here && !fits_there).then_some(name));
+        }
+    }
+    if lost.is_empty() {
+        return Ok(());
+    }
+    let what = format!("has values of {} that {} cannot hold", list(lost.iter().map(String::as_str)), heir.address);
+    Err(stays(mailbox, what, "Declare those fields in the other's Mailbox document, or remove them from this one's."))
 }
 
 fn require_out_of_use(caller: &Caller, mailbox: &Mailbox) -> Result {
@@ -119,7 +143,14 @@ fn remove_if_empty(caller: &Caller, request: &MailboxRemove) -> Result {
         return Err(stays(&mailbox, what, "The others have gone. Look at `mailda hold list`, and run this again."));
     }
     match &heir {
-        Some(heir) => views::hand_over(caller, &mailbox, heir)?,
+        Some(heir) => {
+            views::hand_over(caller, &mailbox, heir)?;
+            threads::bequeath(caller, mailbox.id, heir.id)?;
+            // Which of their cases the heir may know of has changed.
+            for removed in mailboxes::with_predecessors(caller, vec![mailbox.id])? {
+                report_sheets::empty_of_mailbox(caller, removed)?;
+            }
+        }
         None => views::remove_all(caller, mailbox.id.as_str())?,
     }
     mailda_documents::forget_mailbox(caller, &mailbox.address)?;

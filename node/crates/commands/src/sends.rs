@@ -8,9 +8,9 @@ use contract::{
     request::{SendExport, *},
     response::{Export, *},
 };
-use mailda_base::error::{Result, invalid, no_such};
+use mailda_base::error::{Result, conflict, invalid, no_such};
 use mailda_cases::notes;
-use mailda_directory::{Principal, grants, settings, settings::Settings};
+use mailda_directory::{Principal, grants, mailboxes::Mailbox, settings, settings::Settings};
 use mailda_engine::runs::Run;
 use mailda_outbound::{
     actions, compose, compose::Author, explain, gates, newcomers, policies, sends, sends::Sealed, warnings,
@@ -30,6 +30,12 @@ pub(crate) fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> R
         {
             Err(no_such("send", id))
         }
+        Some(_) if Mailbox::named(caller, send.draft.mailbox_id.as_str())?.is_removed() => Err(conflict(
+            "E_NOT_GRANTED",
+            format!("the mailbox of {id} has been removed"),
+            "Nothing can be sent from it.",
+            "Write a new reply on the case.",
+        )),
         Some(relation) if !held.allows(relation) => Err(grants::lacks(&caller.user.email, relation, &send.mailbox)),
         Some(_) => caller.sign(send.case_id).map(|()| send),
         None => Ok(send),

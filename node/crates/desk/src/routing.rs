@@ -4,7 +4,7 @@ use contract::Relation;
 use mailda_base::error::Result;
 use mailda_cases::{
     Case,
-    events::{By, Event, Kind, is_searched},
+    events::{self, By, Event, Kind, is_searched},
     mail::threads,
     replies, timeline,
 };
@@ -20,10 +20,23 @@ use serde_json::json;
 /// Gives the new case.
 pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
     let new = Case::new(tx, to, old.correspondent.as_deref(), &old.subject);
-    let new = go_on_as(tx, by, old, new, to)?;
+    let new = go_on_as(tx, by, old, new, to, &[])?;
     Notice::Unassigned.give(tx, Audience::Holders(to.id, Relation::SendPropose), new.id.as_str(), tx.now)?;
     Ok(new)
 }
+
+/// The events that say how a case has come to stand as it does.
+const STANDING: &[Kind] = &[
+    Kind::Assigned,
+    Kind::Unassigned,
+    Kind::Closed,
+    Kind::Reopened,
+    Kind::Archived,
+    Kind::Quarantined,
+    Kind::Restored,
+    Kind::Snoozed,
+    Kind::Woke,
+];
 
 /// For a case whose mailbox is being removed. It stands as it stood, and neither staff nor Butlers are told.
 pub fn relocate(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result {
@@ -34,18 +47,20 @@ pub fn relocate(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result {
         ..Case::new(tx, to, old.correspondent.as_deref(), &old.subject)
     };
     let clocks = mailda_cases::targets::clocks(tx, old.id)?;
-    let mut new = go_on_as(tx, by.as_history(true).overriding_holder(true), old, new, to)?;
+    let mut new = go_on_as(tx, by.as_history(true).overriding_holder(true), old, new, to, STANDING)?;
+    events::count_closings_in(tx, new.id, old.id)?;
     new.inherit_state(tx, &before)?;
     mailda_cases::targets::put_back(tx, new.id, &clocks)
 }
 
-fn go_on_as(tx: &Tx, by: By, old: &mut Case, new: Case, to: &Mailbox) -> Result<Case> {
+/// The new case gets the conversation, and any events of the kinds in `also`.
+fn go_on_as(tx: &Tx, by: By, old: &mut Case, new: Case, to: &Mailbox, also: &[Kind]) -> Result<Case> {
     let change = Change::Route { mailbox: &to.address, successor: new.id };
     old.check(by, &change)?;
     actions::cancel_butler_replies(tx, old.id, by, Reason::Routed)?;
     let new = Case { number: old.number, requester: old.requester.clone(), message_count: old.message_count, ..new };
     let new = new.insert(tx)?;
-    carry_conversation(tx, old, &new)?;
+    carry_conversation(tx, old, &new, also)?;
     mailda_cases::targets::route(tx, old.id, new.id)?;
     mailda_cases::agents::pass_on(tx, old.id, new.id)?;
     new.inherit_labels(tx, old)?;
@@ -68,7 +83,7 @@ fn go_on_as(tx: &Tx, by: By, old: &mut Case, new: Case, to: &Mailbox) -> Result<
     Ok(new)
 }
 
-fn carry_conversation(tx: &Tx, old: &Case, new: &Case) -> Result {
+fn carry_conversation(tx: &Tx, old: &Case, new: &Case, also: &[Kind]) -> Result {
     let mut foreign = Vec::new();
     for send in sends::all_of_case(tx, old.id)? {
         if !send.is_shown_on(tx, old)? {
@@ -77,7 +92,8 @@ fn carry_conversation(tx: &Tx, old: &Case, new: &Case) -> Result {
     }
     let is_foreign = |id: &str| foreign.iter().any(|send| send.as_str() == id);
     let mut entries = timeline::all(tx, old.id)?;
-    entries.retain(|entry| entry.is_conversation() && !entry.about_id.as_deref().is_some_and(is_foreign));
+    entries.retain(|entry| entry.is_conversation() || also.contains(&entry.kind));
+    entries.retain(|entry| !entry.about_id.as_deref().is_some_and(is_foreign));
     for (seq, entry) in (1..).zip(&entries) {
         entry.carry_to(tx, new.id, seq)?;
         if let Some(id) = entry.about_id.as_ref().filter(|_| is_searched(entry.kind, entry.note_ciphertext.is_some())) {

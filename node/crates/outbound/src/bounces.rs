@@ -4,6 +4,7 @@ use crate::{breakers, reasons::Reason, sends::Sealed};
 use contract::{RecipientState, SendState};
 use mailda_base::error::Result;
 use mailda_cases::events::By;
+use mailda_directory::mailboxes;
 use mailda_mime::{address, headers, reading::Mail, reports::Failure, writing};
 use mailda_store::{Tx, audit::Audited};
 use runtime_ids::MailboxId;
@@ -27,8 +28,10 @@ fn names_a_recipient(report: &Mail, send: &Sealed) -> bool {
 
 /// The caller holds the lock of the reported send's case.
 pub fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
-    let is_ours = |send: &Sealed| send.draft.mailbox_id == mailbox && send.attempts > 0;
-    let Some(mut send) = reported(tx, report)?.filter(is_ours) else { return Ok(()) };
+    let Some(mut send) = reported(tx, report)?.filter(|send| send.attempts > 0) else { return Ok(()) };
+    if !mailboxes::with_predecessors(tx, vec![mailbox])?.contains(&send.draft.mailbox_id) {
+        return Ok(());
+    }
     let recipients = send.recipients(tx)?;
     let mut bounced = 0;
     let mut still_out = 0;

@@ -12,7 +12,7 @@ use mailda_base::{
 };
 use mailda_desk::reports::{self, Question};
 use mailda_directory::{
-    grants, notices,
+    grants, mailboxes, notices,
     settings::{NOTIFY_FROM, Settings},
 };
 use mailda_search::views;
@@ -100,8 +100,8 @@ fn of_report(tx: &Tx, user: &str, frequency: Frequency) -> Result<Option<String>
     let last = today.saturating_sub(Span::new().days(1));
     let first = if frequency == Frequency::Daily { last } else { today.saturating_sub(Span::new().weeks(1)) };
     let [start, end] = [first, today].map(|day| Time::on_the_clock(day.at(0, 0, 0, 0), &zone).unwrap_or(tx.now));
-    let mailboxes =
-        grants::mailboxes_of(tx, user, &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose])?;
+    let own = grants::mailboxes_of(tx, user, &[Relation::MetadataRead, Relation::ContentRead, Relation::SendPropose])?;
+    let mailboxes = mailboxes::with_predecessors(tx, own)?;
     let (readable, groupings) = (Vec::new(), Vec::new());
     let question = Question { mailboxes, readable, period: start..end, groupings, wants_csv: false };
     let figures = reports::answer(tx, &question)?.figures;

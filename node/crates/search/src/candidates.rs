@@ -3,20 +3,21 @@
 use crate::{items, query::Query, terms, terms::Key};
 use budgets::LIST_FEW_CASES;
 use mailda_base::error::Result;
+use mailda_cases::goes_on_in;
 use mailda_store::{Arguments, Dialects, Json, Stored, Tx};
 use runtime_ids::{CaseId, MailboxId};
 
 /// A routed conversation is found in the last of its cases that the user may read.
-const IS_WANTED: &str = "
+fn is_wanted() -> String {
+    format!("{FITS_THE_QUERY} AND NOT {}", goes_on_in("$3"))
+}
+
+const FITS_THE_QUERY: &str = "
     c.mailbox_id IN (SELECT value FROM json_each($3)) AND c.state IN (SELECT value FROM json_each($4))
     AND c.folder IN (SELECT value FROM json_each($5)) AND ($6 IS NULL OR c.assignee_id = $6)
     AND ($7 = 0 OR c.snoozed_until IS NOT NULL)
     AND ($8 = 0 OR $8 = (SELECT count(*) FROM case_labels WHERE case_id = c.id
-    AND name IN (SELECT value FROM json_each($9))))
-    AND (c.routed_to_id IS NULL OR NOT EXISTS (
-        SELECT 1 FROM cases later WHERE later.id = c.routed_to_id
-        AND later.mailbox_id IN (SELECT value FROM json_each($3))
-    ))";
+    AND name IN (SELECT value FROM json_each($9))))";
 
 pub(crate) struct Candidates<'a> {
     tx: &'a Tx<'a>,
@@ -52,7 +53,7 @@ impl<'a> Candidates<'a> {
             Query { is_mine: true, .. } => cases("cases_held", "c.assignee_id = $6"),
             _ => cases("cases_listed", "TRUE"),
         };
-        let sql = format!("SELECT c.id FROM {source} AND {IS_WANTED} LIMIT $2");
+        let sql = format!("SELECT c.id FROM {source} AND {} LIMIT $2", is_wanted());
         let cases = self.select(&sql, &[&label, &LIST_FEW_CASES.value()], &[])?;
         Ok(Some(cases).filter(|cases| cases.len() < LIST_FEW_CASES.size()))
     }
@@ -61,8 +62,9 @@ impl<'a> Candidates<'a> {
     pub(crate) fn below(&self, place: i64, most: u32) -> Result<Vec<(i64, CaseId, String)>> {
         let places: Arguments = &[&self.query.after.map_or(0, items::first_place), &place];
         let sql = |source: &str, place: &str| {
+            let is_wanted = is_wanted();
             format!(
-                "SELECT i.place, c.id, i.about_id FROM {source} AND {place} >= $10 AND {place} < $11 AND {IS_WANTED}
+                "SELECT i.place, c.id, i.about_id FROM {source} AND {place} >= $10 AND {place} < $11 AND {is_wanted}
                  ORDER BY {place} DESC LIMIT $2"
             )
         };
@@ -90,9 +92,10 @@ impl<'a> Candidates<'a> {
     /// The cases whose fields may fit, those that were set last first.
     pub(crate) fn by_their_fields(&self, most: u64) -> Result<Vec<CaseId>> {
         let fits = self.tx.choose(Dialects { sqlite: "search_words MATCH $1", postgres: "words @@ as_query($1)" });
+        let is_wanted = is_wanted();
         let sql = format!(
             "SELECT c.id FROM search_words CROSS JOIN search_items i CROSS JOIN cases c
-             WHERE i.place = search_words.rowid AND c.id = i.case_id AND {fits} AND i.about_id = c.id AND {IS_WANTED}
+             WHERE i.place = search_words.rowid AND c.id = i.case_id AND {fits} AND i.about_id = c.id AND {is_wanted}
              ORDER BY search_words.rowid DESC LIMIT $2"
         );
         self.select(&sql, &[&self.expression(), &most], &[])
@@ -105,7 +108,7 @@ impl<'a> Candidates<'a> {
         Vec::from_iter(all.chain([format!("({})", any_mailbox.join(" OR "))])).join(" AND ")
     }
 
-    /// Puts the arguments of [`IS_WANTED`] between the others.
+    /// Puts the arguments of [`is_wanted`] between the others.
     fn select<T: Stored>(&self, sql: &str, before: Arguments, after: Arguments) -> Result<Vec<T>> {
         let Query { labels, states, folders, is_mine, is_snoozed, .. } = self.query;
         let wanted: Arguments = &[

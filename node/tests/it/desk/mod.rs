@@ -5,6 +5,7 @@ mod customers;
 mod fuzzing;
 mod ratings;
 mod regrouping;
+mod removing_mailboxes;
 mod reports;
 mod searching;
 mod targets;

@@ -1,6 +1,6 @@
-//! Renaming and removing labels, mailboxes and users.
+//! Renaming and removing labels and users.
 
-use crate::{storage::erasing::assert_sound, support::*};
+use crate::support::*;
 use mailda::contract::request::*;
 use serde_json::json;
 
@@ -76,102 +76,4 @@ fn a_leavers_work_goes_to_a_colleague_where_they_work_and_is_freed_elsewhere() {
         json!([case.case.assignee, case.tasks[0].assignee])
     };
     assert_eq!([here, there].map(whose), [json!([BEN, BEN]), json!([null, null])]);
-}
-
-#[test]
-fn a_removed_mailboxs_cases_stand_in_the_other_as_they_stood_and_its_mail_follows() {
-    let office = Office::new().with_billing();
-    let on_routing = rule("greeter", json!({"event": "case.routed", "mailbox": BILLING}), json!([{"label": "x"}]));
-    office.apply(&[serde_json::from_str(&on_routing.to_string().replace(HELP, BILLING)).unwrap()]);
-    let [held, lost, closed, spam, snoozed] = ["a", "b", "c", "d", "e"].map(|key| office.deliver(key).case_id);
-    office.node.call(CaseAssign::new(held)).unwrap();
-    office.node.call_as(ANA, CaseAssign::new(lost)).unwrap();
-    office.compose(json!({"caseId": closed, "to": ["c@example.org"]}));
-    office.node.call(CaseClose::new(closed)).unwrap();
-    office.node.call(CaseQuarantine::new(spam)).unwrap();
-    office.call::<CaseSnooze>(json!({"id": snoozed, "until": "1d"}));
-    let remove = || office.attempt::<MailboxRemove>(ADMIN, json!({"mailbox": HELP, "moveTo": BILLING}));
-    assert!(remove().unwrap_err().into_refusal().what.contains("has a send that has not left"));
-    office.work();
-    assert!(office.node.call(MailboxRemove::new(HELP)).unwrap_err().into_refusal().what.contains("has 5 cases"));
-    assert_eq!(remove().unwrap().cases, 5);
-    office.work();
-
-    let moved = |number| {
-        let found = office.attempt::<CaseList>(CLERK, json!({"number": number})).unwrap().items;
-        office.node.call_as(CLERK, CaseShow::new(found[0].id)).unwrap()
-    };
-    let stands = |number| {
-        let case = moved(number).case;
-        format!("{} {} {} {}", case.mailbox, case.state, case.folder, case.snoozed_until.is_some())
-    };
-    let expected =
-        ["claimed inbox false", "open inbox false", "closed inbox false", "open quarantine false", "open inbox true"];
-    assert_eq!([1, 2, 3, 4, 5].map(stands), expected.map(|rest| format!("{BILLING} {rest}")));
-    assert!(office.node.call(RunList::new()).unwrap().items.is_empty() && moved(3).sends.len() == 1);
-    office.node.call_as(CLERK, MessageShow::new(moved(1).messages[0].id)).unwrap();
-    let record = office.node.call(PersonExport::new("c@example.org")).unwrap();
-    assert!(record.cases.iter().any(|case| case.sends.len() == 1));
-    assert_eq!(office.follow_up("a").case_id, moved(1).case.id);
-    office.pass_days(2);
-    assert_eq!(stands(5), format!("{BILLING} open inbox false"));
-    assert_eq!(office.node.call(MailboxList::new()).unwrap().items.len(), 1);
-    assert_sound(&office);
-}
-
-#[test]
-fn a_mailbox_stays_while_a_rule_or_a_hold_needs_it_and_its_address_can_be_used_afresh() {
-    let office = Office::ruled_by(&[rule("sorter", json!({}), json!([{"label": "x"}]))]).with_billing();
-    let [kept, _] = ["a", "b"].map(|key| office.deliver(key).case_id);
-    let routed = office.deliver("secret");
-    office.node.call(CaseRoute::new(routed.case_id, BILLING)).unwrap();
-    let erase = || office.attempt::<MailboxRemove>(ADMIN, json!({"mailbox": HELP, "eraseCases": true}));
-    assert!(erase().unwrap_err().into_refusal().what.contains("is named by `butler sorter`"));
-    office.call::<DocumentRetire>(json!({"kind": "butler", "name": "sorter"}));
-    let hold = office.call::<HoldAdd>(json!({"caseId": kept, "reason": "Court"})).id;
-    assert!(erase().unwrap_err().into_refusal().what.contains("still has 1 case"));
-    office.node.call(HoldRemove::new(hold)).unwrap();
-    erase().unwrap();
-    assert!(office.node.deliver(MIRA, HELP, letter("c")).is_err() && !office.stored_text().contains("a@example.org"));
-    office.node.call_as(CLERK, MessageShow::new(routed.message_id)).unwrap();
-
-    office.call::<MailboxAdd>(json!({"address": HELP, "members": [ANA]}));
-    assert!(office.node.call_as(ANA, MessageShow::new(routed.message_id)).is_err());
-    assert_sound(&office);
-}
-
-#[test]
-fn a_removed_mailboxs_figures_and_failed_sends_go_with_its_cases_however_often_they_move() {
-    let office = Office::new().with_billing().with_profile(json!({"targets": {"default": {"first_answer": "1h"}}}));
-    let [failed, closed, gone] = ["a", "b", "c"].map(|key| office.deliver(key).case_id);
-    let fail = |case, to| {
-        office.post.answers.lock().push_back(mailda::Handover::Rejected("550 full".into()));
-        let send = office.compose(json!({"caseId": case, "to": [to]}));
-        office.after(MINUTE);
-        send.id
-    };
-    let missed = fail(failed, "a@example.org");
-    fail(gone, "c@example.org");
-    office.compose(json!({"caseId": closed, "to": ["b@example.org"]}));
-    office.work();
-    office.node.call(CaseClose::new(closed)).unwrap();
-    for (address, members) in [("legal@example.com", json!([ADMIN])), ("all@example.com", json!([ADMIN, CLERK]))] {
-        office.call::<MailboxAdd>(json!({"address": address, "members": members}));
-    }
-    office.node.call(CaseRoute::new(gone, "legal@example.com")).unwrap();
-    let figures = |user| json!(office.attempt::<GetReport>(user, json!({})).unwrap().figures);
-    let undelivered = || {
-        let listed = office.node.call_as(CLERK, SendUndelivered::new()).unwrap().items;
-        Vec::from_iter(listed.iter().map(|send| send.id))
-    };
-    let before = figures(ANA);
-    assert_eq!(json!([before["received"], before["closed"], figures(CLERK)["received"]]), json!([3, 1, 0]));
-    for (from, to) in [(HELP, BILLING), (BILLING, "all@example.com")] {
-        office.call::<MailboxRemove>(json!({"mailbox": from, "moveTo": to}));
-        assert_eq!((figures(CLERK), undelivered()), (before.clone(), vec![missed]));
-        assert_eq!(figures(ANA)["received"], 0);
-    }
-    let case = office.attempt::<CaseList>(CLERK, json!({"number": 1})).unwrap().items[0].id;
-    office.compose(json!({"mailboxId": "all@example.com", "caseId": case, "to": ["a@example.org"]}));
-    assert_eq!(undelivered(), []);
 }

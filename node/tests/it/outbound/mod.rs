@@ -12,5 +12,5 @@ mod relay;
 mod replies;
 mod scheduling;
 pub(crate) mod sending;
-mod strangers;
+pub(crate) mod strangers;
 mod undelivered;

@@ -11,7 +11,7 @@ fn answer(office: &Office, key: &str, cited: &str) -> CaseId {
     office.receive(key, &format!("In-Reply-To: <{cited}>\n"), "Hello").case_id
 }
 
-fn bounce(office: &Office, send: SendId, cited: &str, failed: &str) -> String {
+pub(crate) fn bounce(office: &Office, send: SendId, cited: &str, failed: &str) -> String {
     let report = format!(
         "References: <{cited}>\nContent-Type: multipart/report; boundary=b\n\n--b\n\
          Content-Type: message/delivery-status\n\nFinal-Recipient: rfc822; {failed}\nAction: failed\n--b--"

@@ -240,6 +240,19 @@ pub fn current(tx: &Tx, id: CaseId) -> Result<Case> {
     Ok(case)
 }
 
+/// SQL for whether the case `c` has been routed, directly or through others, to one of a list of mailboxes.
+pub fn goes_on_in(mailboxes: &str) -> String {
+    format!(
+        "(c.routed_to_id IS NOT NULL AND EXISTS (
+            WITH RECURSIVE later (mailbox_id, next_id) AS (
+                SELECT mailbox_id, coalesce(merged_into_id, routed_to_id) FROM cases WHERE id = c.routed_to_id
+                UNION ALL SELECT n.mailbox_id, coalesce(n.merged_into_id, n.routed_to_id)
+                FROM later JOIN cases n ON n.id = later.next_id
+            ) SELECT 1 FROM later WHERE mailbox_id IN (SELECT value FROM json_each({mailboxes}))
+        ))"
+    )
+}
+
 /// The cases whose conversations go on in a mailbox.
 pub fn kept_in(tx: &Tx, mailbox: MailboxId) -> Result<Vec<CaseId>> {
     let sql = "SELECT id FROM cases WHERE mailbox_id = $1 AND folder <> 'erased' AND routed_to_id IS NULL

@@ -33,18 +33,17 @@ pub fn mailboxes(tx: &Tx, addresses: &[String]) -> Result<Vec<MailboxId>> {
     tx.rows(sql, &[&Json(addresses)])
 }
 
-/// Newest first. A case that was routed is left out where the one that it went on as is in.
+/// Newest first. A case that was routed is left out where one that it went on as is in.
 pub fn page(tx: &Tx, addresses: &[String], mailboxes: &[MailboxId], paging: &Paging) -> Result<Page<Case>> {
     let (time, id) = super::listing::time_cursor(paging)?.unwrap_or((i64::MAX, ""));
     let sorted = "ORDER BY c.created_at DESC, c.id DESC";
     let sql = format!(
         "{SELECT} WHERE c.id IN (
-            SELECT c.id FROM {} AND {IN_ANY_STATE} AND (c.created_at, c.id) < ($3, $4) AND NOT EXISTS (
-                SELECT 1 FROM cases next WHERE next.id = c.routed_to_id
-                AND next.mailbox_id || '' IN (SELECT value FROM json_each($2))
-            ) {sorted} LIMIT $5
+            SELECT c.id FROM {} AND {IN_ANY_STATE} AND (c.created_at, c.id) < ($3, $4) AND NOT {}
+            {sorted} LIMIT $5
          ) {sorted}",
-        source(tx)
+        source(tx),
+        super::goes_on_in("$2")
     );
     let cases = tx.rows(&sql, &[&Json(addresses), &Json(mailboxes), &time, &id, &paging.fetch()])?;
     Ok(paging.page(cases, |case: &Case| format!("{}.{}", case.created_at.0, case.id)))

@@ -5,14 +5,14 @@ use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
     customers,
     events::{Kind, Turn},
-    fields,
+    fields, goes_on_in,
     ratings::Rating,
     report_sheets::Place,
 };
 use mailda_directory::mailboxes::Mailbox;
 use mailda_rules::hours::Timesheet;
-use mailda_store::{Stored, Tx, stored};
-use runtime_ids::CaseId;
+use mailda_store::{Json, Stored, Tx, stored};
+use runtime_ids::{CaseId, MailboxId};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -129,7 +129,10 @@ pub(super) fn of_sheet(tx: &Tx, place: Place) -> Result<Vec<Story>> {
     let mut clocks = rows_of(tx, place, "case_clocks", "x.due_at, x.ended_at", "TRUE")?;
     let addresses = Vec::from_iter(cases.iter().filter_map(|(_, case)| case.customer.as_ref()));
     let customers = customers::companies_and_tiers(tx, &addresses)?;
-    let hours = Mailbox::find(tx, place.mailbox_id.as_str())?.and_then(|mailbox| mailbox.profile.0.hours);
+    let mailbox = Mailbox::find(tx, place.mailbox_id.as_str())?;
+    let heir = mailbox.as_ref().and_then(|mailbox| mailbox.heir_id);
+    let withheld = heir.map_or(Ok(Vec::new()), |heir| not_inherited(tx, place, heir))?;
+    let hours = mailbox.and_then(|mailbox| mailbox.profile.0.hours);
     let latest = moments.values().flatten().map(|moment| moment.at).max().unwrap_or(tx.now);
     let mut timesheet = hours.as_ref().map(|hours| Timesheet::until(hours, latest));
     let mut seconds = |from, to: Time| timesheet.as_mut().map_or(to.since(from), |it| it.between(from, to)).as_secs();
@@ -150,9 +153,15 @@ pub(super) fn of_sheet(tx: &Tx, place: Place) -> Result<Vec<Story>> {
             let Ok(value) = fields::open(tx, *id, &name, &ciphertext) else { continue };
             story.fields.push((name.to_lowercase(), value.as_str().map_or_else(|| value.to_string(), String::from)));
         }
-        stories.push(story);
+        stories.push(if withheld.contains(id) { story.without_content() } else { story });
     }
     Ok(stories)
+}
+
+/// A removed mailbox's figures count as its heir's, but these cases went elsewhere, and the heir may not read them.
+fn not_inherited(tx: &Tx, place: Place, heir: MailboxId) -> Result<Vec<CaseId>> {
+    let sql = format!("SELECT c.id FROM cases c WHERE {OF_THE_SHEET} AND NOT {}", goes_on_in("$4"));
+    tx.rows(&sql, &[&place.mailbox_id, &place.numbers().start, &place.numbers().end, &Json([heir])])
 }
 
 fn outcome_of_clock((due_at, ended_at): (Option<Time>, Option<Time>)) -> Option<(Time, Fact)> {
@@ -169,6 +178,11 @@ fn latest_rating(tx: &Tx, case: CaseId, moments: &[Moment]) -> Option<(Time, Fac
 }
 
 impl Story {
+    fn without_content(mut self) -> Self {
+        self.facts.retain(|(_, fact)| !matches!(fact, Fact::Rated { .. }));
+        Self { facts: self.facts, replies: self.replies, handler: self.handler, ..Self::default() }
+    }
+
     fn add_work(&mut self, case: &Subject, moments: &[Moment], seconds: &mut impl FnMut(Time, Time) -> u64) {
         let times_of = |kind| moments.iter().filter(move |it| it.kind == kind && !it.is_carried).map(|it| it.at);
         self.facts.extend(times_of(Kind::Received).map(|at| (at, Fact::Received)));
