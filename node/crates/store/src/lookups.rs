@@ -110,13 +110,13 @@ impl Memory {
 }
 
 #[derive(Debug, PartialEq)]
-enum Effect<'a> {
+pub(crate) enum Effect<'a> {
     Reads,
     Writes(&'a str),
     Unknown,
 }
 
-fn effect_of(sql: &str) -> Effect<'_> {
+pub(crate) fn effect_of(sql: &str) -> Effect<'_> {
     let mut words = sql.split_ascii_whitespace();
     let table = match (words.next(), words.next(), words.next()) {
         (Some("SELECT"), ..) => return Effect::Reads,

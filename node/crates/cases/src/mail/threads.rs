@@ -89,12 +89,7 @@ fn can_be_guessed(header_id: &str) -> bool {
 
 pub(super) fn index_message(tx: &Tx, mailbox: MailboxId, case: CaseId, id: MessageId, mail: &Mail) -> Result {
     let header_id = mail.header_id.as_deref().unwrap_or(NO_ID);
-    tx.execute_on(
-        header_id,
-        "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-        &[&mailbox, &header_id, &mail.fingerprint.digest, &case, &id],
-    )?;
+    index(tx, mailbox, case, header_id, &mail.fingerprint.digest, Some(id.as_str()))?;
     add_participants(tx, case, [&mail.author()].into_iter().chain(&mail.to).chain(&mail.cc))
 }
 
@@ -105,22 +100,22 @@ pub fn index_send<'a>(
     header_id: &str,
     recipients: impl Iterator<Item = &'a String>,
 ) -> Result {
-    tx.execute_on(
-        header_id,
-        "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
-         VALUES ($1, $2, $3, $4, NULL) ON CONFLICT DO NOTHING",
-        &[&mailbox, &header_id, &NO_FINGERPRINT, &case],
-    )?;
+    index(tx, mailbox, case, header_id, &NO_FINGERPRINT, None)?;
     add_participants(tx, case, recipients)
 }
 
 /// For the Message-ID that a relay has put in place of a send's. Nothing says that it cannot be guessed, so its row
 /// names the send where a message's names the message, and admits only those who are on the conversation.
 pub fn index_relay_id(tx: &Tx, mailbox: MailboxId, case: CaseId, send: SendId, header_id: &str) -> Result {
-    tx.execute(
+    index(tx, mailbox, case, &partial_id(BY_RELAY, header_id), &NO_FINGERPRINT, Some(send.as_str()))
+}
+
+fn index(tx: &Tx, mailbox: MailboxId, case: CaseId, header_id: &str, fingerprint: &[u8], of: Option<&str>) -> Result {
+    tx.execute_on(
+        header_id,
         "INSERT INTO message_ids (mailbox_id, header_id, fingerprint, case_id, message_id)
          VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-        &[&mailbox, &partial_id(BY_RELAY, header_id), &NO_FINGERPRINT, &case, &send],
+        &[&mailbox, &header_id, &fingerprint.to_vec(), &case, &of],
     )
 }
 

@@ -3,7 +3,8 @@
 
 use super::{
     fault::Fault,
-    queue::{Queue, Shape},
+    gathering::{self, Outgoing, Shape},
+    queue::Queue,
     url, wire,
     wire::Wire,
 };
@@ -100,7 +101,8 @@ impl Link {
             return self.flush();
         }
         if self.waiting.count_outside_savepoints() >= POSTGRES_BURST_STATEMENTS.size() {
-            self.send()?;
+            let burst = gathering::writes(self.waiting.take());
+            self.send(burst)?;
             self.wire.flush();
         }
         Ok(())
@@ -113,12 +115,20 @@ impl Link {
     /// Sends all that waits, and visits the rows of the last so many statements, each with its place among those. It
     /// stops at the first that fails.
     pub(super) fn exchange(&mut self, queries: usize, visit: &mut dyn FnMut(usize, &Row)) -> Result<(), Fault> {
-        self.send()?;
+        let mut writes = self.waiting.take();
+        let asked = writes.split_off(writes.len() - queries);
+        let mut burst = gathering::writes(writes);
+        if gathering::are_one_query(&asked) {
+            burst.push(gathering::query(asked));
+            self.send(burst)?;
+            return self.receive(1, &mut |_, row| visit(row.get::<_, i64>(row.len() - 1) as usize - 1, row));
+        }
+        burst.extend(asked.into_iter().map(gathering::alone));
+        self.send(burst)?;
         self.receive(queries, visit)
     }
 
-    fn send(&mut self) -> Result<(), Fault> {
-        let burst = self.waiting.take();
+    fn send(&mut self, burst: Vec<Outgoing>) -> Result<(), Fault> {
         if self.is_in_own_session {
             self.prepare(burst.iter().map(|(shape, _)| shape))?;
         }

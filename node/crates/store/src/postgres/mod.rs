@@ -2,6 +2,7 @@
 //! A handle holds a link only for the length of a transaction, so one that was lost is simply not used again.
 
 mod fault;
+mod gathering;
 mod link;
 mod migrate;
 mod password_file;

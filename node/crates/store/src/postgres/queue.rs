@@ -1,13 +1,28 @@
 //! Statements that wait to leave. The server hears of a savepoint only if a write or a lock inside it leaves before
 //! it ends.
 
-use super::{values, values::Parameter};
-use crate::cells::Arguments;
-use tokio_postgres::types::Type;
+use crate::{
+    cells::{Arguments, Value},
+    lookups::{Effect, effect_of},
+};
+use std::mem::discriminant;
 
-/// A statement as it was written, and the types of its arguments.
-pub(super) type Shape = (String, Vec<Type>);
-type Waiting = (Shape, Vec<Parameter>);
+pub(super) struct Waiting {
+    pub(super) sql: String,
+    pub(super) arguments: Vec<Value<'static>>,
+}
+
+impl Waiting {
+    /// Whether they differ only in the values of their arguments.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.sql == other.sql && self.arguments.iter().map(discriminant).eq(other.arguments.iter().map(discriminant))
+    }
+
+    /// When in doubt this says no, which costs some speed and nothing else.
+    pub(super) fn only_reads(&self) -> bool {
+        effect_of(&self.sql) == Effect::Reads && !self.sql.contains("advisory_xact_lock")
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Queue {
@@ -20,19 +35,18 @@ pub(super) struct Queue {
 
 impl Queue {
     pub(super) fn push(&mut self, sql: &str, arguments: Arguments) {
-        let cells: Vec<_> = arguments.iter().map(|argument| argument.to_sql()).collect();
-        self.bytes += sql.len() + cells.iter().map(|value| value.size()).sum::<usize>();
-        let (types, parameters) = cells.into_iter().map(values::parameter).unzip();
-        self.waiting.push(((sql.into(), types), parameters));
+        let arguments = Vec::from_iter(arguments.iter().map(|argument| argument.to_sql().into_owned()));
+        self.bytes += sql.len() + arguments.iter().map(Value::size).sum::<usize>();
+        self.waiting.push(Waiting { sql: sql.into(), arguments });
     }
 
     pub(super) fn take(&mut self) -> Vec<Waiting> {
         let mut burst = std::mem::take(&mut self.waiting);
-        let last_write = burst.iter().rposition(|((sql, _), _)| !only_reads(sql));
+        let last_write = burst.iter().rposition(|statement| !statement.only_reads());
         for savepoint in self.savepoints.iter_mut().rev() {
             let Some(place) = *savepoint else { break };
             *savepoint = if last_write >= Some(place) {
-                burst.insert(place, (("SAVEPOINT nested".into(), Vec::new()), Vec::new()));
+                burst.insert(place, Waiting { sql: "SAVEPOINT nested".into(), arguments: Vec::new() });
                 None
             } else {
                 Some(0)
@@ -60,11 +74,6 @@ impl Queue {
     }
 }
 
-/// When in doubt this says no, which costs a savepoint and nothing else.
-fn only_reads(sql: &str) -> bool {
-    sql.trim_start().starts_with("SELECT") && !sql.contains("advisory_xact_lock")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -77,7 +86,7 @@ mod tests {
             match word {
                 "(" => queue.begin_savepoint(),
                 ")" | "!" => queue.end_savepoint(word == ")"),
-                ";" => heard.extend(queue.take().into_iter().map(|((sql, _), _)| sql.replace(" nested", ""))),
+                ";" => heard.extend(queue.take().into_iter().map(|it| it.sql.replace(" nested", ""))),
                 sql => queue.push(sql, &[]),
             }
         }

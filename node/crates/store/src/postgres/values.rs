@@ -19,6 +19,23 @@ pub(super) fn parameter(value: Value) -> (Type, Parameter) {
     }
 }
 
+/// One argument that lists values of one type.
+pub(super) fn list(values: Vec<Value>) -> (Type, Parameter) {
+    let (mut numbers, mut texts, mut blobs) = (Vec::new(), Vec::new(), Vec::new());
+    for value in values {
+        match value {
+            Value::Integer(number) => numbers.push(number),
+            Value::Text(text) => texts.push(text.as_deref().map(escape)),
+            Value::Bytes(bytes) => blobs.push(bytes.map(Cow::into_owned)),
+        }
+    }
+    match (numbers.is_empty(), texts.is_empty()) {
+        (false, _) => (Type::INT8_ARRAY, Box::new(numbers)),
+        (_, false) => (Type::TEXT_ARRAY, Box::new(texts)),
+        _ => (Type::BYTEA_ARRAY, Box::new(blobs)),
+    }
+}
+
 fn escape(text: &str) -> String {
     text.replace(ESCAPE, ESCAPED_ESCAPE).replace('\0', ESCAPED_NUL)
 }
