@@ -1151,19 +1151,13 @@ pub const FILING_BATCH_BYTES: Budget = Budget {
 /// `filing.batch_messages`, from `docs/receipts/scheduling.md`.
 pub const FILING_BATCH_MESSAGES: Budget = Budget {
     key: "filing.batch_messages",
-    value: 128,
+    value: 256,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `filing.commit_milliseconds`, from `docs/receipts/scheduling.md`.
 pub const FILING_COMMIT_MILLISECONDS: Budget = Budget {
     key: "filing.commit_milliseconds",
     value: 100,
-    receipt: "docs/receipts/scheduling.md",
-};
-/// `filing.enough_messages`, from `docs/receipts/scheduling.md`.
-pub const FILING_ENOUGH_MESSAGES: Budget = Budget {
-    key: "filing.enough_messages",
-    value: 64,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `filing.linger_milliseconds`, from `docs/receipts/scheduling.md`.
@@ -1358,6 +1352,12 @@ pub const INDEX_BATCH_ITEMS: Budget = Budget {
     value: 200,
     receipt: "docs/receipts/search.md",
 };
+/// `index.busy_items`, from `docs/receipts/search.md`.
+pub const INDEX_BUSY_ITEMS: Budget = Budget {
+    key: "index.busy_items",
+    value: 50,
+    receipt: "docs/receipts/search.md",
+};
 /// `index.busy_seconds`, from `docs/receipts/search.md`.
 pub const INDEX_BUSY_SECONDS: Budget = Budget {
     key: "index.busy_seconds",
@@ -1373,7 +1373,7 @@ pub const INDEX_MAX_PAUSE_MILLISECONDS: Budget = Budget {
 /// `index.pause_factor`, from `docs/receipts/search.md`.
 pub const INDEX_PAUSE_FACTOR: Budget = Budget {
     key: "index.pause_factor",
-    value: 12,
+    value: 30,
     receipt: "docs/receipts/search.md",
 };
 /// `intake.backlog_poll_milliseconds`, from `docs/receipts/scheduling.md`.
@@ -1397,7 +1397,7 @@ pub const INTAKE_MAX_DELAY_MILLISECONDS: Budget = Budget {
 /// `intake.slowing_backlog`, from `docs/receipts/scheduling.md`.
 pub const INTAKE_SLOWING_BACKLOG: Budget = Budget {
     key: "intake.slowing_backlog",
-    value: 512,
+    value: 1024,
     receipt: "docs/receipts/scheduling.md",
 };
 /// `job.lease_seconds`, from `docs/receipts/scheduling.md`.
@@ -1601,7 +1601,7 @@ pub const POSTGRES_BURST_BYTES: Budget = Budget {
 /// `postgres.burst_statements`, from `docs/receipts/postgres.md`.
 pub const POSTGRES_BURST_STATEMENTS: Budget = Budget {
     key: "postgres.burst_statements",
-    value: 64,
+    value: 256,
     receipt: "docs/receipts/postgres.md",
 };
 /// `postgres.close_milliseconds`, from `docs/receipts/postgres.md`.
@@ -2682,7 +2682,6 @@ pub const ALL: &[Budget] = &[
     FILING_BATCH_BYTES,
     FILING_BATCH_MESSAGES,
     FILING_COMMIT_MILLISECONDS,
-    FILING_ENOUGH_MESSAGES,
     FILING_LINGER_MILLISECONDS,
     FILING_LULL_MILLISECONDS,
     FILING_TAKEOVER_SECONDS,
@@ -2715,6 +2714,7 @@ pub const ALL: &[Budget] = &[
     IMPORT_MAX_RECORD_BYTES,
     INDEX_BATCH_BYTES,
     INDEX_BATCH_ITEMS,
+    INDEX_BUSY_ITEMS,
     INDEX_BUSY_SECONDS,
     INDEX_MAX_PAUSE_MILLISECONDS,
     INDEX_PAUSE_FACTOR,

@@ -3,8 +3,8 @@
 
 use crate::host::Host;
 use budgets::{
-    FILING_BATCH_MESSAGES, FILING_ENOUGH_MESSAGES, FILING_LINGER_MILLISECONDS, FILING_LULL_MILLISECONDS,
-    FILING_TAKEOVER_SECONDS, POSTGRES_LINGER_MILLISECONDS, POSTGRES_LULL_MILLISECONDS,
+    FILING_BATCH_MESSAGES, FILING_LINGER_MILLISECONDS, FILING_LULL_MILLISECONDS, FILING_TAKEOVER_SECONDS,
+    POSTGRES_LINGER_MILLISECONDS, POSTGRES_LULL_MILLISECONDS,
 };
 use mailda_base::error::Result;
 use mailda_cases::mail::arrivals::{self, Queue};
@@ -61,7 +61,7 @@ impl Filer {
         let mut count_before = None;
         while Instant::now() < self.may_wait_until {
             let count = new_mail.lock().len();
-            if count >= FILING_ENOUGH_MESSAGES.size() || count_before.replace(count) == Some(count) {
+            if count >= FILING_BATCH_MESSAGES.size() || count_before.replace(count) == Some(count) {
                 return;
             }
             thread::sleep(self.lull);

@@ -144,7 +144,7 @@ fn drain(host: &Host, lane: Lane, is_stopping: &AtomicBool) -> Result {
     Ok(())
 }
 
-/// While mail is arriving, this leaves the processor and the write lock to intake for most of the time. It pauses with
+/// In a rush of mail, this leaves the processor and the write lock to intake for most of the time. It pauses with
 /// the next job in hand, so that other servers leave that job alone too.
 fn drain_between_mail(host: &Host, is_stopping: &AtomicBool) -> Result {
     let mut worker = Worker::new(host);
@@ -159,7 +159,7 @@ fn drain_between_mail(host: &Host, is_stopping: &AtomicBool) -> Result {
             };
             if worker.do_next(kind, wait)? {
                 has_worked = true;
-                let factor = if host.store.read(indexing::is_mail_arriving)? { INDEX_PAUSE_FACTOR.value() } else { 0 };
+                let factor = if host.store.read(indexing::is_in_a_rush)? { INDEX_PAUSE_FACTOR.value() } else { 0 };
                 pause = (began.elapsed() * factor as u32).min(INDEX_MAX_PAUSE_MILLISECONDS.duration());
             }
         }

@@ -1,7 +1,7 @@
 //! Works off the backlog that filing leaves, oldest first. Items are opened and hashed without the write lock.
 
 use crate::{items, items::Item, terms, terms::Key};
-use budgets::{INDEX_BATCH_BYTES, INDEX_BATCH_ITEMS, INDEX_BUSY_SECONDS};
+use budgets::{INDEX_BATCH_BYTES, INDEX_BATCH_ITEMS, INDEX_BUSY_ITEMS, INDEX_BUSY_SECONDS};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::{
     Case,
@@ -34,7 +34,8 @@ pub fn index(store: &Store, job: &Job) -> Result<u64> {
 }
 
 fn prepare(tx: &Tx, key: &Key) -> Result<Vec<Prepared>> {
-    let entries = search_backlog::oldest(tx, INDEX_BATCH_ITEMS.value())?;
+    let most = if is_in_a_rush(tx)? { INDEX_BUSY_ITEMS } else { INDEX_BATCH_ITEMS };
+    let entries = search_backlog::oldest(tx, most.value())?;
     Case::read_ahead(tx, entries.iter().map(|entry| entry.case_id))?;
     Message::read_ahead(tx, entries.iter().filter_map(|entry| entry.about_id.parse().ok()))?;
     let mut batch = Vec::new();
@@ -94,9 +95,9 @@ fn give_places(tx: &Tx, entries: &[&Entry]) -> Result<Vec<Option<i64>>> {
     tx.row_for_each(sql, &Vec::from_iter(arguments))
 }
 
-/// Whether mail is arriving, which indexing should give way to.
-pub fn is_mail_arriving(tx: &Tx) -> Result<bool> {
-    search_backlog::has_any_after(tx, tx.now.minus(INDEX_BUSY_SECONDS.duration()))
+/// Whether mail is arriving in a rush, which indexing should give way to.
+pub fn is_in_a_rush(tx: &Tx) -> Result<bool> {
+    search_backlog::has_so_many_after(tx, INDEX_BUSY_ITEMS.value(), tx.now.minus(INDEX_BUSY_SECONDS.duration()))
 }
 
 /// The time of the oldest item that is not yet indexed.
