@@ -102,17 +102,6 @@ pub(crate) fn addresses(message: &Message, name: HeaderName) -> Vec<String> {
         .collect()
 }
 
-/// Says so if a rule about the subject or the recipients could miss something, because not all of it is read.
-pub(crate) fn what_is_cut(message: &Message) -> Option<String> {
-    let subject = text(first(message, HeaderName::Subject));
-    if subject.chars().count() >= EMAIL_MAX_SUBJECT_CHARS.size() {
-        return Some(format!("the subject reaches {EMAIL_MAX_SUBJECT_CHARS}, and any more of it was not read"));
-    }
-    let is_full = |name| addresses(message, name).len() >= EMAIL_MAX_ADDRESSES_READ.size();
-    let has_full_list = [HeaderName::To, HeaderName::Cc].into_iter().any(is_full);
-    has_full_list.then(|| format!("its recipients reach {EMAIL_MAX_ADDRESSES_READ}, and any more were not read"))
-}
-
 fn address(text: &str) -> Option<String> {
     Some(one_line(text).to_lowercase()).filter(|text| !text.is_empty() && text.len() <= EMAIL_MAX_ADDRESS_BYTES.size())
 }

@@ -28,5 +28,6 @@ pub(crate) mod stubs;
 pub mod subjects;
 pub mod thanks;
 pub(crate) mod tnef;
+mod unread;
 pub(crate) mod verdicts;
 pub mod writing;

@@ -3,13 +3,13 @@
 use crate::{
     body::{Body, Format},
     file_names::{self, StatedName},
-    headers,
     html::{pictures, sanitized::PICTURES},
     logos, smime,
     smime::Opened,
     structure::{Encoded, MimePart},
     stubs, tnef,
     tnef::Winmail,
+    unread,
 };
 use budgets::{
     EMAIL_CHARSET_SAMPLE_BYTES, EMAIL_LOGO_SEARCH_BYTES, EMAIL_MAX_HEADER_BYTES, EMAIL_MAX_HEADER_CONTINUATIONS,
@@ -108,7 +108,7 @@ impl<'a> Parts<'a> {
             parts.fault = Some("the message has no headers".into());
         }
         parts.walk_whole(message, 0);
-        parts.fault = parts.fault.take().or_else(|| headers::what_is_cut(&message.head));
+        parts.fault = parts.fault.take().or_else(|| unread::in_headers(message, &parts));
         parts.set_logos_apart();
         if parts.bodies.first().is_some_and(Body::is_pgp_message) {
             parts.fault = Some(ENCRYPTED.into());
@@ -245,6 +245,9 @@ impl<'a> Parts<'a> {
         let is_text = !is_attached && (is_multipart || matches!(&*part.media_type, "text/plain" | "text/html"));
         let name = part.head.attachment_name().map(str::to_ascii_lowercase);
         if is_text && (depth == 0 || name.is_none()) {
+            if part.transfer_encoding().contains("uue") {
+                self.fault = Some("its text is uuencoded, which is not read".into());
+            }
             let body = Body::of(part);
             self.has_words = self.has_words || !body.is_blank();
             return self.bodies.push(body);

@@ -68,10 +68,16 @@ impl<'a> MimePart<'a> {
         self.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value))
     }
 
+    /// In lower case, and without the comment or the semicolon that may follow it.
+    pub(crate) fn transfer_encoding(&self) -> String {
+        let stated = self.head.content_transfer_encoding().unwrap_or_default();
+        stated.split(['(', ';']).next().unwrap_or_default().trim().trim_matches('"').to_ascii_lowercase()
+    }
+
     pub(crate) fn encoded(&self) -> Encoded<'a> {
-        let transfer = match self.head.content_transfer_encoding().map(str::to_ascii_lowercase).as_deref() {
-            Some("base64") => Transfer::Base64,
-            Some("quoted-printable") => Transfer::QuotedPrintable,
+        let transfer = match &*self.transfer_encoding() {
+            "base64" => Transfer::Base64,
+            "quoted-printable" => Transfer::QuotedPrintable,
             _ => Transfer::Identity,
         };
         Encoded { bytes: self.body.into(), transfer }
@@ -153,11 +159,29 @@ impl Encoded<'_> {
     /// What the first `length` bytes decode to, forgiving what mail programs get wrong in a text.
     pub(crate) fn start(&self, length: usize) -> Cow<'_, [u8]> {
         let start = &self.bytes[..self.length().min(length)];
-        let (end, decoded) = match self.transfer {
-            Transfer::Base64 => MessageStream::new(start).decode_base64_mime(b""),
-            Transfer::QuotedPrintable => MessageStream::new(start).decode_quoted_printable_mime(b""),
-            Transfer::Identity => return start.into(),
+        let decoded = match self.transfer {
+            Transfer::Base64 => base64_above_a_footer(start),
+            Transfer::QuotedPrintable => unless_failed(MessageStream::new(start).decode_quoted_printable_mime(b"")),
+            Transfer::Identity => None,
         };
-        if end == usize::MAX { start.into() } else { decoded }
+        decoded.unwrap_or(start.into())
     }
+}
+
+fn unless_failed((end, decoded): (usize, Cow<'_, [u8]>)) -> Option<Cow<'_, [u8]>> {
+    (end != usize::MAX).then_some(decoded)
+}
+
+/// Gateways and lists append plain text to an encoded body.
+fn base64_above_a_footer(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let decode = |encoded| unless_failed(MessageStream::new(encoded).decode_base64_mime(b""));
+    let is_encoded =
+        |line: &&[u8]| line.trim_ascii().iter().all(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it));
+    let lines = || bytes.split_inclusive(|byte| *byte == b'\n');
+    let (encoded, footer) = bytes.split_at(lines().take_while(is_encoded).map(<[u8]>::len).sum());
+    let letters = encoded.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
+    if footer.is_empty() || letters == 0 || !letters.is_multiple_of(4) {
+        return decode(bytes);
+    }
+    Some([&decode(encoded)?, &b"\n"[..], footer].concat().into())
 }

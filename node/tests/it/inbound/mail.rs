@@ -309,3 +309,27 @@ fn any_mutated_message_is_stored_and_read() {
         prop_assert!(shown.runs.iter().all(|run| !standing(run).starts_with("failed")));
     });
 }
+
+#[test]
+fn a_body_is_decoded_in_spite_of_a_footer_or_a_comment_and_what_stays_unread_is_a_fault() {
+    let office = Office::new();
+    let with = |headers: &str, body: &str| read(&office, format!("From: {MIRA}\n{headers}\n\n{body}\n"));
+    for (encoding, body, text) in [
+        ("base64", "bGF3eWVy\n\n-- \nScanned for viruses.", "lawyer\n-- \nScanned for viruses."),
+        ("Base64 (of a letter)", "bGF3eWVy", "lawyer"),
+        ("base64", "Hello\nIt is plain, after all.", "Hello\nIt is plain, after all."),
+    ] {
+        let shown = with(&format!("Content-Transfer-Encoding: {encoding}"), body);
+        assert_eq!((shown.text.trim_end(), shown.parse_error), (text, None));
+    }
+    assert_eq!(with("Subject: Hello\nSubject: Hello", "Hello").parse_error, None);
+    for (headers, fault) in [
+        ("Content-Transfer-Encoding: x-uuencode", "uuencoded"),
+        ("Subject: Hello\nSubject: My lawyer", "several Subject headers"),
+        ("Subject: Hello\nI will call my lawyer", "is no header"),
+    ] {
+        assert!(with(headers, "Hello").parse_error.is_some_and(|error| error.contains(fault)), "{headers}");
+    }
+    let shown = read(&office, "From: mira@example.org, lind@law.example\n\nHello\n");
+    assert!(shown.parse_error.unwrap().contains("several authors"));
+}
