@@ -134,6 +134,13 @@ impl Case {
         is_same(&self.requester, reply_address) || from.is_some_and(|from| is_same(&self.correspondent, from))
     }
 
+    /// Whether such mail counts as the requester's by its From alone, while a reply to it goes to somebody else.
+    pub fn is_from_borrowed(&self, reply_address: &str, from: &str) -> bool {
+        self.is_requester(reply_address, Some(from))
+            && !self.is_requester(reply_address, None)
+            && !address::is_same(reply_address, from)
+    }
+
     /// The newest message that the requester wrote.
     pub fn newest_of_requester(&self, tx: &Tx) -> Result<Option<MessageId>> {
         let sql = "SELECT m.id, coalesce(m.reply_address, m.return_path), m.from_address FROM events e

@@ -3,7 +3,7 @@
 use crate::{drafts::Draft, sends};
 use budgets::{Budget, SEND_UNATTENDED_MAX_FORWARDS_PER_CONTACT_PER_DAY, SEND_UNATTENDED_MAX_PER_RECIPIENT_PER_DAY};
 use mailda_base::error::Result;
-use mailda_cases::{agents, mail::provenance::Caution};
+use mailda_cases::{Case, agents, mail::provenance::Caution};
 use mailda_mime::address;
 use mailda_rules::{
     doubts,
@@ -21,6 +21,7 @@ stored! {
         is_v1: bool = "(SELECT trigger_event IS NULL FROM butler_versions WHERE id = r.version_id)",
         doubt: Option<Caution> = "r.doubt",
         message_caution: Option<Caution> = "(SELECT caution FROM messages WHERE id = r.message_id)",
+        from: Option<String> = "(SELECT from_address FROM messages WHERE id = r.message_id)",
     }
 }
 
@@ -28,14 +29,17 @@ stored! {
 pub fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
     let Some(run) = draft.run_id else { return Ok(None) };
     let sql = format!("SELECT {} FROM drafts d JOIN runs r ON r.id = d.run_id WHERE d.id = $1", Author::COLUMNS);
-    let Author { case_id, mailbox_id, occasion, is_v1, doubt, message_caution } = tx.one(&sql, &[&draft.id])?;
+    let Author { case_id, mailbox_id, occasion, is_v1, doubt, message_caution, from } = tx.one(&sql, &[&draft.id])?;
     tx.off_the_meter(|| {
         let replies = sends::replies_to_occasion(tx, case_id, &occasion)?;
         let earlier = replies.iter().take_while(|reply| reply.draft_id != draft.id).filter(|reply| reply.run_id != run);
         let is_changed_by_agent = agents::has_changed(tx, case_id)?;
         let is_promise_broken = mailda_versions::standings::is_any_broken(tx, mailbox_id)?;
+        let case = Case::get(tx, case_id)?;
+        let is_from_borrowed =
+            from.zip(draft.recipients.0.to.first()).is_some_and(|(from, to)| case.is_from_borrowed(to, &from));
         let origin = Origin {
-            message_caution,
+            message_caution: message_caution.or(is_from_borrowed.then_some(Caution::BorrowedFrom)),
             doubt: doubts::doubt(&doubts::Run {
                 recorded: doubt,
                 is_changed_by_agent,

@@ -232,3 +232,18 @@ fn a_robot_that_writes_from_many_tags_is_one_recipient() {
     office.work();
     assert_eq!(office.offered().len(), share + 1);
 }
+
+#[test]
+fn a_reply_waits_if_it_would_go_to_whoever_borrowed_the_requesters_from() {
+    let office = desk(&site(), &[rule("test", json!({"event": "manual"}), json!([{"reply": "Your order"}]))]);
+    let case = office.receive("mira", "Message-ID: <1@example.org>\n", "Hello").case_id;
+    let answer_to = |envelope: &str| {
+        office.node.deliver(envelope, HELP, format!("From: {MIRA}\nIn-Reply-To: <1@example.org>\n\nMore")).unwrap();
+        office.node.call(ButlerRun::new("test", case)).unwrap();
+        office.work();
+        office.last_send().send
+    };
+    assert_eq!(standing(&answer_to(MIRA)), "sent");
+    let held = answer_to("eve@example.net");
+    assert_eq!((standing(&held), held.caution.as_deref()), (WAITS.into(), Some("borrowed_from")));
+}

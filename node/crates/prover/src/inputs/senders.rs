@@ -38,7 +38,10 @@ impl World {
         let is_respelt =
             self.unstageable(&format!("{name} spells its sender twice"), "two addresses differ only in spelling");
         let is_elsewhere = self.and(!self.equals(reply_address, return_path), !is_respelt);
-        let is_misdirected = self.any([lacks_envelope, is_forwarded, self.and(is_elsewhere, !is_vouched_for)]);
+        let borrows_from =
+            self.unstageable(&format!("{name} borrows its From"), "somebody else writes with the requester's From");
+        let is_misdirected =
+            self.any([lacks_envelope, is_forwarded, borrows_from, self.and(is_elsewhere, !is_vouched_for)]);
         let automated_reason = self.automated_reason(name, content, mailbox, reply_address, is_vouched_for);
         Sender { is_vouched_for, reply_address, is_misdirected, automated_reason }
     }

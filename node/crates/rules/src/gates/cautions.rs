@@ -6,6 +6,7 @@ use contract::SendState;
 pub enum Caution {
     NoEnvelope,
     UnvouchedAuthor,
+    BorrowedFrom,
     Spam,
     FailedDmarc,
     SecondReply,
@@ -23,7 +24,7 @@ pub enum Caution {
 
 /// The run that a Butler's send comes from.
 pub struct Origin<'a> {
-    /// What was found when the run's message was filed.
+    /// What is amiss with the run's message.
     pub message_caution: Option<Caution>,
     /// What [`crate::doubts::doubt`] says of the run.
     pub doubt: Option<Caution>,
@@ -59,6 +60,7 @@ impl Caution {
     const ALL: &[Self] = &[
         Self::NoEnvelope,
         Self::UnvouchedAuthor,
+        Self::BorrowedFrom,
         Self::Spam,
         Self::FailedDmarc,
         Self::SecondReply,
@@ -79,6 +81,7 @@ impl Caution {
         match self {
             Self::NoEnvelope => "no_envelope",
             Self::UnvouchedAuthor => "unvouched_author",
+            Self::BorrowedFrom => "borrowed_from",
             Self::Spam => "spam",
             Self::FailedDmarc => "failed_dmarc",
             Self::SecondReply => "second_reply",
@@ -113,6 +116,7 @@ impl Caution {
             | Self::ClockJump => true,
             Self::NoEnvelope
             | Self::UnvouchedAuthor
+            | Self::BorrowedFrom
             | Self::SecondReply
             | Self::AimedAnswer
             | Self::SpotCheck
@@ -137,6 +141,10 @@ impl Caution {
                 "A reply goes to an address that only the message's headers name, so it is never unattended. \
                  If the envelope \
                  sender is your own form or forwarder, add it to the mailbox's `trusted_senders`."
+            }
+            Self::BorrowedFrom => {
+                "The message has the requester's From, which anyone can write, but a reply goes to another address. \
+                 So it is not unattended."
             }
             Self::SecondReply => "Another Butler has already answered the same event, so this reply is not unattended.",
             Self::Agent => {
