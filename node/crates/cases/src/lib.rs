@@ -24,6 +24,6 @@ pub mod tasks;
 pub mod timeline;
 
 pub use table::{
-    Case, MERGED, ROUTED, agents, current, erasure, exists_any, fate, goes_on_in, kept_in, listing, lock,
+    Case, MERGED, ROUTED, SPLIT, agents, current, erasure, exists_any, fate, goes_on_in, kept_in, listing, lock,
     mailboxes_reached, regrouping,
 };

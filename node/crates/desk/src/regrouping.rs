@@ -80,12 +80,12 @@ pub fn split(tx: &Tx, by: By, earlier: &[Case], old: &Case, message: &Message) -
     for case in &cases {
         answers.extend(sends::all_of_case(tx, *case)?);
     }
-    answers.retain(|send| send.draft.parent_id == Some(message.id));
+    answers.retain(|send| send.draft.answers_or_forwards(message.id));
     let is_moved = |id: &str| id == message.id.as_str() || answers.iter().any(|send| send.id.as_str() == id);
     let mut moved = timeline::all(tx, old.id)?;
     moved.retain(|entry| entry.about_id.as_deref().is_some_and(is_moved));
 
-    let (mut new, participants) = opened_by(tx, old, message)?;
+    let mut new = opened_by(tx, old, message)?;
     new.created_at = message.received_at;
     let new = new.insert(tx)?;
     // Recorded first, so that the old case never uses a moved event's number again.
@@ -99,17 +99,19 @@ pub fn split(tx: &Tx, by: By, earlier: &[Case], old: &Case, message: &Message) -
         take_from_earlier_cases(tx, earlier, &new, message, &ids)?;
     }
     threads::split(tx, &cases, new.id, &ids, &Vec::from_iter(answers.iter().map(sends::Sealed::header_id)))?;
+    let mut participants = addresses_on(tx, message)?;
+    participants.extend(answers.iter().flat_map(openly_written_to));
     threads::add_participants(tx, new.id, participants.iter())?;
     Event::detailed(Kind::SplitFrom, by, &number(old)).record(tx, new.id)?;
-    let answered = answers.iter().flat_map(|send| send.draft.recipients.0.envelope()).cloned();
-    let leavers = Vec::from_iter(participants.into_iter().chain(answered));
     for case in earlier.iter().chain([old]) {
         let was_the_requesters = case.is_requester(&message.reply_address, new.correspondent.as_deref());
         if was_the_requesters && case.newest_of_requester(tx)?.is_none() {
             leave_to_who_remains(tx, case)?;
         }
-        threads::remove_participants(tx, case.id, &not_on_the_rest(tx, case, leavers.clone())?)?;
     }
+    // The earlier cases have nothing that `old` lacks.
+    let leavers = not_on_the_rest(tx, old, participants)?;
+    cases.iter().try_for_each(|case| threads::remove_participants(tx, *case, &leavers))?;
     recount(tx, old)?;
     recount(tx, &new).map(|()| new)
 }
@@ -126,8 +128,8 @@ fn take_from_earlier_cases(tx: &Tx, earlier: &[Case], new: &Case, message: &Mess
     Ok(())
 }
 
-/// The case that `message` would have opened beside `other`, and everyone who is on the message.
-fn opened_by(tx: &Tx, other: &Case, message: &Message) -> Result<(Case, Vec<String>)> {
+/// The case that `message` would have opened beside `other`.
+fn opened_by(tx: &Tx, other: &Case, message: &Message) -> Result<Case> {
     let (author, others) = message.read(tx, |mail, _, _| (mail.author(), [mail.to, mail.cc].concat()))?;
     let writer = if message.is_forwarded() { &message.reply_address } else { &author };
     let correspondent = if message.is_sent_copy { others.first() } else { Some(writer) };
@@ -136,27 +138,32 @@ fn opened_by(tx: &Tx, other: &Case, message: &Message) -> Result<(Case, Vec<Stri
     if !message.is_sent_copy && !message.reply_address.is_empty() {
         case.requester = Some(message.reply_address.clone());
     }
-    Ok((case, [vec![author, message.reply_address.clone()], others].concat()))
+    Ok(case)
+}
+
+fn addresses_on(tx: &Tx, message: &Message) -> Result<Vec<String>> {
+    message.read(tx, |mail, _, _| [vec![mail.author(), message.reply_address.clone()], mail.to, mail.cc].concat())
+}
+
+fn openly_written_to(send: &sends::Sealed) -> Vec<String> {
+    [&send.draft.recipients.0.to[..], &send.draft.recipients.0.cc].concat()
 }
 
 /// All that the requester wrote has been split off, so an answer here must not go to them, and nothing of theirs may
 /// stay where their erasure would not reach it.
 fn leave_to_who_remains(tx: &Tx, case: &Case) -> Result {
     let Some(first) = messages::first_of_case(tx, case.id)? else { return blank(tx, case) };
-    let (model, _) = opened_by(tx, case, &Message::get(tx, first)?)?;
-    hand_over(tx, case, &model)
+    hand_over(tx, case, &opened_by(tx, case, &Message::get(tx, first)?)?)
 }
 
 /// Those of the addresses that are on none of the case's messages and sends.
 fn not_on_the_rest(tx: &Tx, case: &Case, mut addresses: Vec<String>) -> Result<Vec<String>> {
     for id in timeline::all(tx, case.id)?.into_iter().filter_map(|entry| entry.about_id) {
-        let on_it = if addresses.is_empty() {
-            break;
-        } else if let Some(message) = Message::find(tx, &id)? {
-            opened_by(tx, case, &message)?.1
-        } else {
-            let send = sends::Sealed::find(tx, &id)?;
-            send.iter().flat_map(|send| send.draft.recipients.0.envelope()).cloned().collect()
+        let on_it = match Message::find(tx, &id)?.map(|message| addresses_on(tx, &message)) {
+            // Any of them may be on it.
+            Some(Err(error)) if error.is_damage() => return Ok(Vec::new()),
+            Some(on_it) => on_it?,
+            None => sends::Sealed::find(tx, &id)?.iter().flat_map(openly_written_to).collect(),
         };
         addresses.retain(|address| !on_it.iter().any(|other| other.to_lowercase() == address.to_lowercase()));
     }

@@ -153,7 +153,7 @@ impl Pending {
             .progress
             .was_safe_to_repeat
             .unwrap_or_else(|| prepared.as_ref().is_ok_and(Exchange::is_safe_to_repeat));
-        let exchange = match (prepared, mailda_cases::fate(tx, self.run.case_id)?) {
+        let exchange = match (prepared, self.run.fate(tx)?) {
             _ if self.progress.is_in_flight && !is_safe => {
                 return self.settle(tx, Fate::unknown("the Node stopped while it was under way")).map(|()| None);
             }
@@ -289,7 +289,7 @@ impl Pending {
 /// Acts on what a person has decided about the run's call. Says whether the run had a call that waited for that.
 pub(crate) fn take_decision(tx: &Tx, run: RunId, answer: &Answer) -> Result<bool> {
     let Some(mut pending) = Pending::lock(tx, run)? else { return Ok(false) };
-    match (answer, mailda_cases::fate(tx, pending.run.case_id)?) {
+    match (answer, pending.run.fate(tx)?) {
         (Answer::Stopped { reason }, _) => pending.end(tx, &Entry::Stopped { reason: reason.clone() })?,
         (_, Some(reason)) => pending.end(tx, &Entry::Stopped { reason })?,
         (Answer::Declined { reason }, None) => pending

@@ -3,7 +3,7 @@
 use crate::{calls::CALLING, runs, runs::Run};
 use contract::RunState;
 use mailda_base::{clock::Time, error::Result};
-use mailda_cases::{MERGED, agents};
+use mailda_cases::{MERGED, SPLIT, agents};
 use mailda_rules::{
     doubts::{self as rules, EarlierTurn},
     gates::Caution,
@@ -23,8 +23,8 @@ pub(crate) fn of_run(tx: &Tx, run: &Run) -> Result<Option<Caution>> {
 
 pub(crate) fn as_earlier_turn(run: &Run) -> EarlierTurn {
     let is_at_work = run.state == RunState::Running || run.reason.as_deref() == Some(CALLING);
-    let is_stopped_by_a_merge = run.state == RunState::Stopped && run.reason.as_deref() == Some(MERGED);
-    EarlierTurn::Ran { state: run.state, is_interrupted: (run.paused && is_at_work) || is_stopped_by_a_merge }
+    let is_regrouped = run.state == RunState::Stopped && matches!(run.reason.as_deref(), Some(MERGED | SPLIT));
+    EarlierTurn::Ran { state: run.state, is_interrupted: (run.paused && is_at_work) || is_regrouped }
 }
 
 /// For a run whose wait was to end at `due_at`.

@@ -11,7 +11,7 @@ use butler_ast::host::{Effect, Entity};
 use contract::{Refusal, RunState};
 use foldhash::HashMap;
 use mailda_base::error::{Error, Result};
-use mailda_cases::{MERGED, ROUTED};
+use mailda_cases::{MERGED, ROUTED, SPLIT};
 use mailda_language::{
     machine::{Inputs, Machine, Request, Yield},
     trace::Note,
@@ -205,7 +205,7 @@ impl Replay {
                 None
             }
             Some(Entry::Stopped { reason }) => {
-                let what = if !is_a_send || [MERGED, ROUTED].contains(&&*reason) {
+                let what = if !is_a_send || [MERGED, ROUTED, SPLIT].contains(&&*reason) {
                     "it went no further"
                 } else {
                     "the send was not let through"

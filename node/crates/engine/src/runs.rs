@@ -67,6 +67,16 @@ fn select(tx: &Tx, filter: &str, arguments: Arguments) -> Result<Vec<Run>> {
 }
 
 impl Run {
+    /// Why it can go no further, if its case has been merged or routed, or its message has been split off.
+    pub(crate) fn fate(&self, tx: &Tx) -> Result<Option<String>> {
+        if let Some(fate) = mailda_cases::fate(tx, self.case_id)? {
+            return Ok(Some(fate));
+        }
+        let is_here = |id| Message::get(tx, id)?.is_in(tx, self.case_id);
+        let has_its_message = tx.off_the_meter(|| self.message_id.map_or(Ok(true), is_here))?;
+        Ok((!has_its_message).then(|| mailda_cases::SPLIT.into()))
+    }
+
     pub fn get(tx: &Tx, id: RunId) -> Result<Self> {
         select(tx, "r.id = $1", &[&id])?.pop().ok_or_else(|| mailda_base::error::no_such("run", id))
     }

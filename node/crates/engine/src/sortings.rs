@@ -116,7 +116,7 @@ fn refusable<T>(outcome: Result<T>) -> Result<Result<T, Refusal>> {
 }
 
 fn finish(tx: &Tx, pending: &Pending, said: Result<Said, Refusal>) -> Result {
-    let said = match (said, mailda_cases::fate(tx, pending.run.case_id)?, &pending.call.ask) {
+    let said = match (said, pending.run.fate(tx)?, &pending.call.ask) {
         (_, Some(reason), _) => return pending.end(tx, &Entry::Stopped { reason }),
         (Err(refusal), ..) => return pending.end(tx, &Entry::Refused(refusal)),
         (Ok(said), _, Ask::Sorter { is_first: true, .. }) => said,

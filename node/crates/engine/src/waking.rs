@@ -74,8 +74,8 @@ fn wake(tx: &Tx, job: &Job, run: &Run) -> Result<Option<RunId>> {
 }
 
 fn journal_answer(tx: &Tx, run: &Run, Wake { step, answer }: Wake) -> Result {
-    // If its case has been merged or routed, what it would do next was meant for a case that is no more.
-    let entry = match (answer, mailda_cases::fate(tx, run.case_id)?) {
+    // If its case has been merged, routed or split, what it would do next was meant for a case that is no more.
+    let entry = match (answer, run.fate(tx)?) {
         (Answer::Stopped { reason }, _) | (_, Some(reason)) => Some(Entry::Stopped { reason }),
         (Answer::TimeCame, None) => None,
         (Answer::Declined { reason }, None) => {
@@ -111,9 +111,9 @@ pub fn retry(tx: &Tx, run: &Run, actor: &str) -> Result {
         let what = format!("{} is {}", run.id, run.state);
         return Err(conflict("E_RUN_STATE", what, why, "Retry only a run that was refused or has failed."));
     }
-    if let Some(fate) = mailda_cases::fate(tx, run.case_id)? {
+    if let Some(fate) = run.fate(tx)? {
         let what = format!("{} can go no further: {fate}", run.id);
-        let why = "What it would do next was meant for a case that has since been merged or routed.";
+        let why = "What it would do next was meant for a case that has since been merged, routed or split.";
         return Err(conflict("E_RUN_STATE", what, why, "Do what is left by hand, on the case where its mail is now."));
     }
     let org_seq = mailda_directory::org::newest_seq(tx)?;

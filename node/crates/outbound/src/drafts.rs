@@ -105,6 +105,10 @@ impl Draft {
         Ok(self)
     }
 
+    pub fn answers_or_forwards(&self, message: MessageId) -> bool {
+        self.parent_id == Some(message) || self.options.0.cites == Some(Citation::Forward(message))
+    }
+
     pub fn is_a_forward(&self) -> bool {
         matches!(self.options.0.cites, Some(Citation::Forward(_)))
     }

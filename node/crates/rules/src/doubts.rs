@@ -24,7 +24,7 @@ pub struct Run<'a> {
 
 #[derive(Clone, Copy)]
 pub enum EarlierTurn {
-    /// It made a run. `is_interrupted` says that a pause or a merge cut that run short.
+    /// It made a run. `is_interrupted` says that a pause, a merge or a split cut that run short.
     Ran { state: RunState, is_interrupted: bool },
     /// It made no run, although its `when` held or could not be tested.
     Missed,

@@ -220,3 +220,16 @@ fn a_reply_that_was_waiting_when_its_case_was_routed_is_found_there_or_counts_fo
     erase(&office, "bob");
     assert_eq!(office.call::<GetReport>(json!({})).figures.first_response.cases, 1);
 }
+
+#[test]
+fn a_split_takes_the_messages_forwards_along_and_stops_its_waiting_runs() {
+    let later = rule("later", json!({"when": "not event.is_new_case"}), json!([{"wait": "1h"}, {"reply": "Hello"}]));
+    let office = Office::ruled_by(&[later]);
+    let first = office.receive("bob", "Cc: zoe@example.org\nMessage-ID: <1@example.org>\n", "Hello");
+    let zoes = office.receive("zoe", "Subject: My result\nIn-Reply-To: <1@example.org>\n", "Hello");
+    let forward = json!({"caseId": first.case_id, "forward": zoes.message_id, "to": ["kim@example.net"]});
+    let forward = office.compose(forward).id;
+    let new = office.node.call(CaseSplit::new(zoes.message_id)).unwrap().id;
+    office.after(2 * HOUR);
+    assert_eq!((office.send(forward).case_id, &*standing(&office.run(&zoes).run)), (new, "stopped: message_split"));
+}

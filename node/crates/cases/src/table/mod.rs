@@ -219,6 +219,7 @@ pub(crate) fn mailbox_of(tx: &Tx, id: CaseId) -> Result<MailboxId> {
 
 pub const MERGED: &str = "case_merged";
 pub const ROUTED: &str = "case_routed";
+pub const SPLIT: &str = "message_split";
 
 /// Which of those has become of a case, if either has.
 pub fn fate(tx: &Tx, id: CaseId) -> Result<Option<String>> {

@@ -141,7 +141,7 @@ impl LateTurn {
             return Err(refuse(format!("{name} is paused"), "Resume it first."));
         }
         let by_hand = "Do what is left by hand.";
-        if let Some(fate) = mailda_cases::fate(tx, run.case_id)? {
+        if let Some(fate) = run.fate(tx)? {
             return Err(refuse(format!("{} can go no further: {fate}", run.id), by_hand));
         }
         let case = Case::get(tx, run.case_id)?;
