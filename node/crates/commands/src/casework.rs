@@ -10,10 +10,11 @@ use contract::{
     request::*,
     response::{CaseSummary, Noted, Setting, parts},
 };
-use mailda_base::error::{Result, invalid, no_such};
+use mailda_base::error::{Result, forbidden, invalid, no_such};
 use mailda_cases::{
     Case,
     assignment::{Assignment, Choice},
+    customers::Customer,
     events::By,
     mentions, notes,
 };
@@ -151,8 +152,17 @@ pub(crate) fn merge(caller: &Caller, request: CaseMerge) -> Result<CaseSummary> 
     mailda_cases::lock(caller, &[request.id.as_str(), request.into.as_str()])?;
     let (into, _) = workable(caller, request.into)?;
     let (case, _) = workable(caller, request.id)?;
+    if caller.is_an_agent() && !have_one_customer(caller, &case, &into)? {
+        let (what, why) = ("those cases have different requesters", "Replies would then go to somebody else.");
+        return Err(forbidden("E_OUT_OF_SCOPE", what, why, "Ask a person to merge them."));
+    }
     regrouping::merge(caller, By::person(&caller.principal()).overriding_holder(request.take), case, into)?;
     visible(caller, request.into, None).map(|(into, may_read)| summary(into, may_read))
+}
+
+fn have_one_customer(caller: &Caller, one: &Case, other: &Case) -> Result<bool> {
+    let customer = |case: &Case| case.requester.as_ref().map(|it| Customer::at(caller, it)).transpose();
+    Ok(customer(one)? == customer(other)?)
 }
 
 pub(crate) fn split(caller: &Caller, request: CaseSplit) -> Result<CaseSummary> {

@@ -36,6 +36,7 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
     targets::merge(tx, case.id, into.id)?;
     into.inherit_labels(tx, &case)?;
     into.inherit_fields(tx, &Mailbox::named(tx, &into.mailbox)?.profile.0, &case)?;
+    note_lost_fields(tx, by, &case, &into)?;
     into.inherit_tasks(tx, &case)?;
     mailda_cases::mentions::move_to_case(tx, case.id, into.id)?;
     saved_drafts::move_to_case(tx, case.id, into.id)?;
@@ -53,6 +54,16 @@ pub fn merge(tx: &Tx, by: By, mut case: Case, mut into: Case) -> Result {
     Event::detailed(Kind::Merged, by, &number(&case)).record(tx, into.id)?;
     mark_as_merged(tx, &case, &into)?;
     recount(tx, &into)
+}
+
+/// A field holds one value, and a merge cannot be undone.
+fn note_lost_fields(tx: &Tx, by: By, case: &Case, into: &Case) -> Result {
+    let kept = into.fields(tx)?;
+    for (name, value) in case.fields(tx)?.into_iter().filter(|(name, value)| kept.get(name) != Some(value)) {
+        let text = format!("Before the merge, case {} had {value} as its `{name}`.", number(case));
+        into.note(tx, by.as_history(true), &text, &[])?;
+    }
+    Ok(())
 }
 
 /// By time, with each side's own order kept.

@@ -233,3 +233,17 @@ fn a_split_takes_the_messages_forwards_along_and_stops_its_waiting_runs() {
     office.after(2 * HOUR);
     assert_eq!((office.send(forward).case_id, &*standing(&office.run(&zoes).run)), (new, "stopped: message_split"));
 }
+
+#[test]
+fn a_merge_notes_the_value_that_it_drops_and_an_agent_merges_only_one_customers_cases() {
+    let office = Office::new().with_profile(json!({"fields": {"order": {"type": "text"}}}));
+    let [one, other, bobs] = [("mira", "111"), ("mira", "222"), ("bob", "333")].map(|(key, order)| {
+        let filed = office.receive(key, "", order);
+        office.call::<CaseSet>(json!({"id": filed.case_id, "field": "order", "value": order}));
+        filed
+    });
+    let token = office.scoped(ANA, "triage");
+    assert_eq!(code(office.node.call_with_token(&token, CaseMerge::new(one.case_id, bobs.case_id))), "E_OUT_OF_SCOPE");
+    office.node.call_with_token(&token, CaseMerge::new(other.case_id, one.case_id)).unwrap();
+    assert_eq!(office.notes(&one), ["Before the merge, case 2 had \"222\" as its `order`."]);
+}
