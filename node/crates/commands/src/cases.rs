@@ -202,7 +202,8 @@ pub(crate) fn context(caller: &Caller, request: GetCaseContext) -> Result<CaseCo
     let (case, may_read) = visible(caller, request.id, None)?;
     let newest_runs = runs::newest_of_case(caller, case.id, &Paging::new(None, None)?)?;
     // Who the requester is counts as content.
-    let customer = case.requester.as_ref().filter(|_| may_read).map(|it| Customer::at(caller, it)).transpose()?;
+    let requester = case.requester.as_ref().filter(|_| may_read);
+    let customer = requester.map(|it| crate::customers::as_far_as_visible(caller, it)).transpose()?;
     let readers = grants::holders(caller, case.mailbox_id, Relation::ContentRead)?;
     let context = parts::CaseContext {
         mailbox: crate::mailboxes::describe(caller, &case.mailbox)?,

@@ -30,6 +30,12 @@ fn visible(caller: &Caller, given: &str) -> Result<Customer> {
     if sight(caller)?.includes(caller, &customer)? { Ok(customer) } else { Err(no_such("customer", given)) }
 }
 
+/// A case's requester, with their record only if the caller may see that.
+pub(crate) fn as_far_as_visible(caller: &Caller, requester: &str) -> Result<Customer> {
+    let customer = Customer::at(caller, requester)?;
+    Ok(if sight(caller)?.includes(caller, &customer)? { customer } else { Customer::unknown(requester) })
+}
+
 /// Someone who has a case in a mailbox that the caller both reads and works.
 fn changeable(caller: &Caller, given: &str) -> Result<Customer> {
     let customer = visible(caller, given)?;

@@ -173,3 +173,17 @@ fn a_worker_names_and_respells_the_customers_that_a_migration_made() {
     let found = show(&office, "jo@bücher.example");
     assert_eq!((found.customer.name.as_deref(), found.cases.len()), (Some("Jo Berg"), 1));
 }
+
+#[test]
+fn writing_to_another_mailboxs_customer_shows_nothing_of_them_until_they_answer() {
+    let office = Office::new().with_billing();
+    office.node.deliver(MIRA, BILLING, letter("mira")).unwrap();
+    office.call::<CustomerSet>(json!({"address": MIRA, "note": "In arrears"}));
+    let send = office.compose(json!({})).id;
+    let case = office.send(send).case_id;
+    let note = || office.node.call_as(ANA, GetCaseContext::new(case)).unwrap().customer.unwrap().note;
+    assert_eq!((note(), &*code(office.node.call_as(ANA, CustomerShow::new(MIRA)))), (None, "E_NO_SUCH_CUSTOMER"));
+    assert_eq!(code(office.node.call_as(ANA, CustomerBlock::new(MIRA))), "E_NO_SUCH_CUSTOMER");
+    office.receive("mira", &format!("In-Reply-To: <{}>\n", office.header_id(send)), "Hello");
+    assert_eq!(note().as_deref(), Some("In arrears"));
+}

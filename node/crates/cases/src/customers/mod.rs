@@ -82,12 +82,15 @@ pub(crate) fn read_ahead<'a>(tx: &Tx, addresses: impl Iterator<Item = &'a str>) 
 impl Customer {
     /// An address that nothing is known of has an empty record, which is not stored.
     pub fn at(tx: &Tx, address: &str) -> Result<Self> {
-        let key = address_key(address);
-        match tx.look_up(row_of(&key))?.pop() {
-            Some(row) => row.open(tx),
-            None => {
-                Ok(Self { addresses: vec![key], record: Record::default(), chosen_company: None, is_stored: false })
-            }
+        tx.look_up(row_of(&address_key(address)))?.pop().map_or_else(|| Ok(Self::unknown(address)), |row| row.open(tx))
+    }
+
+    pub fn unknown(address: &str) -> Self {
+        Self {
+            addresses: vec![address_key(address)],
+            record: Record::default(),
+            chosen_company: None,
+            is_stored: false,
         }
     }
 
@@ -202,8 +205,10 @@ const PERHAPS_OF_COMPANY: &str = "SELECT address FROM customers WHERE company_ke
     WHERE d.company_key = $1";
 
 impl Visibility {
+    /// Any member can open a case with any address. So of a customer who has written, only those cases count.
     pub fn includes(&self, tx: &Tx, customer: &Customer) -> Result<bool> {
-        let mailboxes = cases::mailboxes(tx, &customer.addresses)?;
+        let written_to = cases::mailboxes_written_to(tx, &customer.addresses)?;
+        let mailboxes = if written_to.is_empty() { cases::mailboxes(tx, &customer.addresses)? } else { written_to };
         let has_a_readable_case = mailboxes.iter().any(|mailbox| self.mailboxes.contains(mailbox));
         Ok(has_a_readable_case || (mailboxes.is_empty() && self.sees_those_without_cases))
     }

@@ -33,6 +33,20 @@ pub fn mailboxes(tx: &Tx, addresses: &[String]) -> Result<Vec<MailboxId>> {
     tx.rows(sql, &[&Json(addresses)])
 }
 
+/// Those in which a case of theirs has a message of theirs.
+pub fn mailboxes_written_to(tx: &Tx, addresses: &[String]) -> Result<Vec<MailboxId>> {
+    let sql = format!(
+        "SELECT b.id FROM mailboxes b WHERE EXISTS (
+            SELECT 1 FROM cases c {} CROSS JOIN events e CROSS JOIN messages m
+            WHERE c.customer_address IN (SELECT value FROM json_each($1)) AND c.mailbox_id = b.id
+            AND e.case_id = c.id AND e.kind = 'received' AND m.id = e.about_id
+            AND lower(c.requester) IN (lower(coalesce(m.reply_address, m.return_path)), m.from_address, m.reply_to)
+         )",
+        tx.index_hint("cases_of_customer")
+    );
+    tx.rows(&sql, &[&Json(addresses)])
+}
+
 /// Newest first. A case that was routed is left out where one that it went on as is in.
 pub fn page(tx: &Tx, addresses: &[String], mailboxes: &[MailboxId], paging: &Paging) -> Result<Page<Case>> {
     let (time, id) = super::listing::time_cursor(paging)?.unwrap_or((i64::MAX, ""));
