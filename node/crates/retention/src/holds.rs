@@ -9,7 +9,11 @@ use mailda_base::{
     clock::Time,
     error::{Result, invalid, no_such},
 };
-use mailda_cases::{Case, erasure, mail::threads, notes};
+use mailda_cases::{
+    Case, erasure,
+    mail::{messages, threads},
+    notes,
+};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_mime::address;
 use mailda_outbound::sends;
@@ -97,6 +101,7 @@ pub(crate) fn on(tx: &Tx, family: &Family) -> Result<Vec<HoldId>> {
         return Ok(Vec::new());
     }
     let mut addresses = threads::participants(tx, &family.members)?;
+    addresses.extend(messages::reply_tos(tx, &family.members)?);
     addresses.extend(erasure::addresses(tx, &family.members)?);
     addresses.extend(sends::erasure::addresses_tried(tx, &family.members)?);
     let spellings = Vec::from_iter(addresses.iter().flat_map(|given| address::spellings(given)));

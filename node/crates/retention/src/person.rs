@@ -5,7 +5,7 @@ use mailda_base::error::Result;
 use mailda_cases::{
     customers::{Customer, Record},
     erasure,
-    mail::threads,
+    mail::{messages, threads},
 };
 use mailda_mime::address;
 use mailda_outbound::sends;
@@ -77,6 +77,7 @@ impl Person {
     fn mentions(&self, tx: &Tx) -> Result<BTreeSet<CaseId>> {
         let mut found = BTreeSet::from_iter(threads::cases_with_participant(tx, &self.spellings)?);
         found.extend(erasure::with_address(tx, |address| self.has(address))?);
+        found.extend(messages::cases_with_reply_to(tx, |address| self.has(address))?);
         // A blind copy makes nobody a participant.
         found.extend(sends::erasure::cases_with_recipient(tx, |address| self.has(address))?);
         Ok(found)

@@ -236,6 +236,15 @@ fn a_plan_changes_nothing_and_shows_no_mail_to_one_who_may_not_read_it() {
 }
 
 #[test]
+fn someone_whom_only_reply_to_names_is_found_and_held() {
+    let office = Office::new();
+    let case = office.receive("form", "Reply-To: Zoe@example.org\n", "Hello").case_id;
+    assert_eq!(office.node.call(PersonErase::new("zoe@example.org")).unwrap().copied_on[0].id, case);
+    office.call::<HoldAdd>(json!({"address": "zoe@example.org", "reason": "Dispute"}));
+    assert_eq!(erase(&office, "form").cases, 0);
+}
+
+#[test]
 fn an_export_is_theirs_alone_and_can_be_imported() {
     let (office, _) = full_desk();
     office.receive("other", "Subject: Wombat\n", "Hello");

@@ -166,6 +166,27 @@ pub fn all_of_case(tx: &Tx, case: CaseId) -> Result<Vec<Message>> {
     tx.rows(&format!("SELECT {COLUMNS} FROM messages m {JOINS} WHERE m.case_id = $1 ORDER BY m.id"), &[&case])
 }
 
+/// A web form names its author only in Reply-To, which makes nobody a participant.
+pub fn reply_tos(tx: &Tx, cases: &[CaseId]) -> Result<Vec<String>> {
+    let sql =
+        "SELECT reply_to FROM messages WHERE case_id IN (SELECT value FROM json_each($1)) AND reply_to IS NOT NULL";
+    tx.rows(sql, &[&Json(cases)])
+}
+
+/// It reads every message.
+pub fn cases_with_reply_to(tx: &Tx, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<CaseId>> {
+    let mut found = Vec::new();
+    tx.each(
+        "SELECT case_id, reply_to FROM messages WHERE reply_to IS NOT NULL",
+        &[],
+        |(case, address): (CaseId, String)| {
+            found.extend(is_wanted(&address).then_some(case));
+            Ok(())
+        },
+    )?;
+    Ok(found)
+}
+
 /// `last_insert_rowid()` is then the number of the content's row.
 pub(super) fn store_content(tx: &Tx, id: MessageId, raw: &[u8]) -> Result {
     tx.execute("INSERT INTO message_contents (ciphertext) VALUES ($1)", &[&tx.vault.encrypt(id.as_str(), raw)?])
