@@ -116,8 +116,13 @@ fn mark_as_unknown(tx: &Tx, send: &mut Sealed, reason: Reason) -> Result {
     send.record(tx, By::NODE, Audited::SendRedecided, None)
 }
 
-/// In a restored copy, whatever needed no person to leave may have left after the copy was made.
+/// In a restored copy, whatever needed no person to leave may have left after the copy was made. So may what was
+/// waiting for one, but that can go on waiting, with a warning.
 pub fn mark_unknown_what_could_have_left(tx: &Tx) -> Result<u64> {
+    for mut send in sends::select(tx, "s.state = 'awaiting' AND s.run_id IS NULL", &[])? {
+        send.may_have_left = true;
+        send.save(tx)?;
+    }
     let leaving = "s.id IN (SELECT subject FROM jobs WHERE kind IN ('scheduled', 'dispatch', 'watchdog'))";
     let mut doubted = sends::select(tx, leaving, &[])?;
     doubted.extend(sends::select(tx, WAITS_FOR_ROOM, &[])?);

@@ -31,6 +31,13 @@ pub fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSummary> 
         summary.warnings = of_its_case(tx, send, reader)?;
         summary.warnings.extend(of_newcomers(tx, send)?);
     }
+    if send.may_have_left && send.waits_for_a_person() {
+        summary.warnings.push(
+            "It may have left already, as it can have if this Node was restored from a backup. \
+             Find that out before you let it go."
+                .into(),
+        );
+    }
     if send.author_is_paused && send.is_under_way() {
         summary.warnings.push(format!("{} is paused, so it stays here until that is resumed.", send.author.name));
     }

@@ -210,6 +210,19 @@ fn what_was_unfinished_in_a_backup_is_not_done_again_without_a_person() {
 }
 
 #[test]
+fn a_persons_waiting_send_has_a_warning_after_a_restore() {
+    let office = Office::new();
+    office.policy("held", json!({"actor": ADMIN}), "hold", None);
+    let send = office.compose(json!({})).id;
+    let (backup, folder) = (tempfile::tempdir().unwrap(), Folder::new());
+    office.node.backup(&backup).unwrap();
+    drop(Node::restore_at(&backup, &folder.location()).unwrap());
+    let copy = Office::open(folder, office.clock.clone());
+    assert_eq!(office.send(send).warning, None);
+    assert!(copy.send(send).warning.unwrap().contains("may have left already"));
+}
+
+#[test]
 fn an_agents_draft_is_published_only_by_its_digest() {
     let office = Office::new();
     let draft = |word: &str| ButlerDraft::new(rule("tidy", json!({}), json!([{"label": word}])).to_string());
