@@ -50,6 +50,7 @@ stored! {
         at: Time = "v.at",
         turn: Option<Turn> = "v.turn",
         about_id: Option<String> = "v.about_id",
+        is_carried: bool = "v.is_carried",
         is_history: bool = "coalesce((SELECT is_history FROM messages WHERE id = v.about_id), 0)",
     }
 }
@@ -62,7 +63,7 @@ fn moments(tx: &Tx, case: CaseId) -> Result<Vec<Moment>> {
          ) ORDER BY v.seq",
         Recorded::COLUMNS
     );
-    let moment = |Recorded { kind, at, turn, about_id, is_history }| {
+    let moment = |Recorded { kind, at, turn, about_id, is_history, .. }| {
         let what = match (turn, kind) {
             (Some(Turn::Asks), _) => Happening::Asked { message: about_id?.parse().ok()?, is_history },
             (Some(Turn::Answers), _) => Happening::Answered,
@@ -71,7 +72,25 @@ fn moments(tx: &Tx, case: CaseId) -> Result<Vec<Moment>> {
         };
         Some(Moment { at, what })
     };
-    Ok(tx.rows(&sql, &[&case])?.into_iter().filter_map(moment).collect())
+    let mut all: Vec<Recorded> = tx.rows(&sql, &[&case])?;
+    if all.iter().any(|it| it.is_carried) {
+        for earlier in closings_before_routing(tx, case)? {
+            all.insert(all.partition_point(|it| it.at <= earlier.at), earlier);
+        }
+    }
+    Ok(all.into_iter().filter_map(moment).collect())
+}
+
+/// Routing carries a case's mail but not its closings, without which old mail would seem to be waiting still.
+fn closings_before_routing(tx: &Tx, case: CaseId) -> Result<Vec<Recorded>> {
+    let sql = format!(
+        "SELECT {} FROM cases own CROSS JOIN cases c CROSS JOIN events v
+         WHERE own.id = $1 AND c.number = own.number AND c.id < own.id
+         AND v.case_id = c.id AND v.kind IN ('closed', 'archived', 'reopened', 'restored') AND v.is_carried = 0
+         ORDER BY v.at, v.seq",
+        Recorded::COLUMNS
+    );
+    tx.rows(&sql, &[&case])
 }
 
 /// A step's price does not depend on whether there are targets.

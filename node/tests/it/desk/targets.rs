@@ -220,3 +220,20 @@ fn removing_a_mailbox_moves_no_clock() {
     office.call::<MailboxRemove>(json!({"mailbox": HELP, "moveTo": BILLING}));
     assert_eq!((clocks(), before.len()), (before, 4));
 }
+
+#[test]
+fn a_case_that_is_routed_to_targets_is_timed_from_the_mail_since_its_closing() {
+    let office = Office::new().with_billing();
+    office.apply(&[document("Mailbox", BILLING, json!({"targets": {"default": {"first_answer": "4h"}}}))]);
+    let here = timed();
+    let [routed, stayed] = [&office, &here].map(|office| {
+        let case = office.deliver("mira").case_id;
+        office.node.call(CaseClose::new(case)).unwrap();
+        office.clock.advance(DAY);
+        office.follow_up("mira");
+        case
+    });
+    let routed = office.node.call(CaseRoute::new(routed, BILLING)).unwrap().id;
+    assert_eq!(due(&office, routed), "first_answer 03-03T14:00");
+    assert_eq!(due(&here, stayed), "first_answer 03-03T14:00");
+}
