@@ -76,6 +76,11 @@ pub fn empty_of_mailbox(tx: &Tx, mailbox: MailboxId) -> Result {
     tx.execute("UPDATE report_sheets SET ciphertext = NULL WHERE mailbox_id = $1", &[&mailbox])
 }
 
+pub fn empty_at(tx: &Tx, mailbox: MailboxId, number: u64) -> Result {
+    let sql = "UPDATE report_sheets SET ciphertext = NULL WHERE block = $1 AND mailbox_id = $2";
+    tx.execute(sql, &[&(number / NUMBERS_IN_A_BLOCK), &mailbox])
+}
+
 pub(crate) fn empty_with_times_after(tx: &Tx, time: Time) -> Result {
     tx.execute("UPDATE report_sheets SET ciphertext = NULL WHERE last_at > $1", &[&time])
 }

@@ -31,7 +31,7 @@ pub(crate) fn visible(caller: &Caller, id: SendId, needs: Option<Relation>) -> R
             Err(no_such("send", id))
         }
         Some(_) if Mailbox::named(caller, send.draft.mailbox_id.as_str())?.is_removed() => Err(conflict(
-            "E_NOT_GRANTED",
+            "E_SEND_STATE",
             format!("the mailbox of {id} has been removed"),
             "Nothing can be sent from it.",
             "Write a new reply on the case.",

@@ -6,10 +6,10 @@ use mailda_cases::{
     Case,
     events::{self, By, Event, Kind, is_searched},
     mail::threads,
-    replies, timeline,
+    replies, report_sheets, timeline,
 };
 use mailda_directory::{
-    mailboxes::Mailbox,
+    mailboxes::{self, Mailbox},
     notices::{Audience, Notice},
 };
 use mailda_outbound::{actions, reasons::Reason, saved_drafts, scheduling, sends};
@@ -21,6 +21,11 @@ use serde_json::json;
 pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
     let new = Case::new(tx, to, old.correspondent.as_deref(), &old.subject);
     let new = go_on_as(tx, by, old, new, to, &[])?;
+    // If it came through a removed mailbox whose heir this is, that one's reports may now say more of it.
+    let lineage = tx.off_the_meter(|| mailboxes::with_predecessors(tx, vec![to.id]))?;
+    for removed in lineage.into_iter().filter(|id| *id != to.id) {
+        tx.off_the_meter(|| report_sheets::empty_at(tx, removed, new.number.unwrap_or_default()))?;
+    }
     Notice::Unassigned.give(tx, Audience::Holders(to.id, Relation::SendPropose), new.id.as_str(), tx.now)?;
     Ok(new)
 }

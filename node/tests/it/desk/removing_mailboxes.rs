@@ -146,6 +146,10 @@ fn an_heirs_reports_name_nothing_of_a_case_that_went_elsewhere() {
     office.work();
     remove(&office, BILLING, "all@example.com");
     assert_eq!(groups(&office, CLERK, "label", "received"), json!([[null, 2], ["kept", 1]]));
+    office.work();
+    let early = office.case(&office.follow_up("early")).case.id;
+    office.node.call(CaseRoute::new(early, "all@example.com")).unwrap();
+    assert_eq!(groups(&office, CLERK, "label", "received"), json!([[null, 1], ["early", 1], ["kept", 1]]));
 }
 
 #[test]
