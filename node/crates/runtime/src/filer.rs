@@ -1,5 +1,6 @@
 //! When `serve` files mail, and whose. A batch costs much the same for many messages as for one, so while mail keeps
-//! coming it pays to let more arrive. Each server files what it has accepted, so that two seldom read the same batch.
+//! coming it pays to let more arrive. Each server files the mailboxes that it has accepted mail for, so that servers
+//! with different mailboxes do not read the same batch.
 
 use crate::host::Host;
 use budgets::{

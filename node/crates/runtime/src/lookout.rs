@@ -11,8 +11,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) fn keep_watch(host: &Host, is_stopping: &AtomicBool) {
     let poll = if host.store.db.is_postgres() { POSTGRES_POLL_MILLISECONDS } else { SERVE_POLL_MILLISECONDS };
     while !is_stopping.load(Ordering::Relaxed) {
-        // If it cannot tell, each lane looks for itself, and reports what is wrong.
-        let lanes = host.store.read(lanes_with_work).unwrap_or_else(|_| Lane::ALL.into());
+        let lanes = host.store.read(lanes_with_work).unwrap_or_else(|error| {
+            tracing::warn!(%error, "each kind of worker will look for its own work");
+            Lane::ALL.into()
+        });
         lanes.into_iter().for_each(|lane| host.store.notifier.notify(lane));
         pools::rest(poll.duration(), is_stopping);
     }

@@ -95,6 +95,7 @@ fn listen(host: &Host) {
 fn work(host: &Host, lane: Lane, is_stopping: &AtomicBool) {
     let mut caller = Caller::new(host);
     let mut filer = Filer::new(host.store.db.is_postgres());
+    // The lookout wakes it for the work that is waiting already.
     host.store.notifier.wait(lane);
     while !is_stopping.load(Ordering::Relaxed) {
         let pass = || match lane {
@@ -152,15 +153,12 @@ fn drain_between_mail(host: &Host, is_stopping: &AtomicBool) -> Result {
     let mut has_worked = true;
     while std::mem::take(&mut has_worked) && !is_stopping.load(Ordering::Relaxed) {
         for kind in kinds_of(Lane::Index) {
-            let mut began = Instant::now();
-            let wait = || {
-                rest(pause, is_stopping);
-                began = Instant::now();
-            };
-            if worker.do_next(kind, wait)? {
+            let began = Instant::now();
+            if worker.do_next(kind, || rest(pause, is_stopping))? {
                 has_worked = true;
+                let worked = began.elapsed().saturating_sub(pause);
                 let factor = if host.store.read(indexing::is_in_a_rush)? { INDEX_PAUSE_FACTOR.value() } else { 0 };
-                pause = (began.elapsed() * factor as u32).min(INDEX_MAX_PAUSE_MILLISECONDS.duration());
+                pause = (worked * factor as u32).min(INDEX_MAX_PAUSE_MILLISECONDS.duration());
             }
         }
     }

@@ -60,7 +60,7 @@ records! {
         attachments: Vec<Attachment>,
         /// The first address in Reply-To.
         reply_to: Option<String>,
-        /// The address that it came to, with any `+tag`, in lower case.
+        /// The address that it came to, with any `+tag`, in lower case. Of several of one mailbox's, it is the first.
         delivered_to: Option<String>,
         /// Whether the mailbox is in its working hours now. One with no hours always is.
         #[trusted] in_hours: bool,

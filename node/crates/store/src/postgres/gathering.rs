@@ -47,8 +47,10 @@ fn leaf_of(sql: &str) -> Option<&'static str> {
     let table = sql.strip_prefix("INSERT INTO ")?.split(' ').next()?;
     let leaf = LEAVES.into_iter().find(|leaf| *leaf == table)?;
     let [_, cells, ending] = parts_of_insert(sql)?;
-    let are_arguments = cells.chars().all(|letter| letter.is_ascii_digit() || "$, ".contains(letter));
-    (are_arguments && (ending.is_empty() || ending.ends_with("DO NOTHING"))).then_some(leaf)
+    let is_an_argument = |cell: &str| cell.trim().strip_prefix('$').is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_plain =
+        ending.is_empty() || (ending.trim_start().starts_with("ON CONFLICT") && ending.ends_with("DO NOTHING"));
+    (cells.split(',').all(is_an_argument) && is_plain).then_some(leaf)
 }
 
 /// What stands before `VALUES`, between its brackets, and after them.
@@ -66,7 +68,9 @@ fn insert_all(rows: Vec<Waiting>) -> Outgoing {
 
 /// Whether [`query`] can ask them all.
 pub(super) fn are_one_query(all: &[Waiting]) -> bool {
-    all.len() > 1 && all[0].only_reads() && all.iter().all(|other| other.is_like(&all[0]))
+    let [first, others @ ..] = all else { return false };
+    let are_alike = !others.is_empty() && others.iter().all(|other| other.is_like(first));
+    are_alike && first.only_reads() && !first.arguments.is_empty()
 }
 
 /// Each row that it gives ends with the place of its query among these, counted from 1.
@@ -123,8 +127,12 @@ mod tests {
         for between in ["DELETE FROM journal", "SAVEPOINT nested", "SELECT pg_advisory_xact_lock($1)"] {
             assert_eq!(gathered(&[ROW, between, ROW]), [rows, between, rows]);
         }
-        for kept_apart in ["INSERT INTO journal (step) VALUES (lastval())", &format!("{ROW} ON CONFLICT DO UPDATE")] {
-            assert_eq!(gathered(&[kept_apart, kept_apart]), [rows; 2]);
+        for kept_apart in [
+            ROW.replace("$1", "lastval()"),
+            format!("{ROW} ON CONFLICT DO UPDATE"),
+            format!("{ROW}, ($1) ON CONFLICT DO NOTHING"),
+        ] {
+            assert_eq!(gathered(&[&kept_apart, &kept_apart]), [rows; 2]);
         }
     }
 
