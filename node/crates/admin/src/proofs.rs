@@ -13,7 +13,7 @@ use contract::{
     request::*,
     response::{DeskComparison, DeskFinding, Example, JudgedPromise, Proof},
 };
-use mailda_base::error::{Error, Result};
+use mailda_base::error::{Error, LINE_BREAK, Result};
 use mailda_builder::sentences;
 use maud::{Markup, html};
 
@@ -164,7 +164,7 @@ pub(crate) fn no_longer_held(names: &[String]) -> Markup {
 pub(crate) fn in_plain_words(error: Error) -> Result<Done> {
     let Error::Refused(refusal) = &error else { return Err(error) };
     let advice = match &*refusal.code {
-        "E_PROMISE_BROKEN" => html! { div.example { (story(refusal.why.split(" · "))) } },
+        "E_PROMISE_BROKEN" => html! { div.example { (story(refusal.why.split(LINE_BREAK))) } },
         "E_BUTLER_NEEDS_IT" => html! { p { "Change or retire that " a href="/butlers" { "rule" } " first." } },
         _ => return Err(error),
     };

@@ -165,3 +165,6 @@ pub fn no_such(noun: &str, name: impl fmt::Display) -> Error {
     );
     refusal.into()
 }
+
+/// Stands between the lines of an example in a refusal's `why`, which is one line.
+pub const LINE_BREAK: &str = " · ";

@@ -8,12 +8,13 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use budgets::{REPORT_MAX_FINDINGS_SHOWN, REPORT_MAX_QUOTED_CHARS};
 use butler_ast::{Finding, Severity};
 use contract::Refusal;
+use mailda_base::error::LINE_BREAK;
 use std::ops::Range;
 
 pub(crate) fn refusal(refusal: &Refusal) -> String {
     let title = format!("error[{}]", refusal.code);
-    if refusal.code == "E_PROMISE_BROKEN" && refusal.why.contains(" · ") {
-        let example = block(&refusal.why.replace(" · ", "\n"), "    ");
+    if refusal.code == "E_PROMISE_BROKEN" && refusal.why.contains(LINE_BREAK) {
+        let example = block(&refusal.why.replace(LINE_BREAK, "\n"), "    ");
         return without_source(&title, [&refusal.what, "The example below breaks it.", &refusal.fix]) + &example;
     }
     without_source(&title, [&refusal.what, &refusal.why, &refusal.fix])

@@ -6,7 +6,7 @@ use crate::{
 };
 use butler_ast::{Step, wording::quote};
 use contract::{DocumentKind, PromiseVerdict, response::JudgedPromise};
-use mailda_base::error::{Result, conflict};
+use mailda_base::error::{LINE_BREAK, Result, conflict};
 use mailda_directory::mailboxes::Mailbox;
 use mailda_store::{Json, Tx};
 use mailda_versions::{frozen, standings, standings::Standing};
@@ -117,7 +117,7 @@ impl Judgement {
             };
             let fix = "Nothing was changed. Mend the change, or change the promise in the same `apply`. \
                        `mailda prove FOLDER` tries both.";
-            return Err(conflict("E_PROMISE_BROKEN", what, &why.replace('\n', " · "), fix));
+            return Err(conflict("E_PROMISE_BROKEN", what, &why.replace('\n', LINE_BREAK), fix));
         }
         Ok(())
     }
