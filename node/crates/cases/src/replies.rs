@@ -136,9 +136,10 @@ impl Case {
 
     /// Whether such mail counts as the requester's by its From alone, while a reply to it goes to somebody else.
     pub fn is_from_borrowed(&self, reply_address: &str, from: &str) -> bool {
-        self.is_requester(reply_address, Some(from))
-            && !self.is_requester(reply_address, None)
-            && !address::is_same(reply_address, from)
+        // Some servers sign each envelope, as `prvs=TAG=mira@example.org`.
+        let is_the_authors =
+            address::is_same(reply_address, from) || address::fold(reply_address).ends_with(&format!("={from}"));
+        self.is_requester(reply_address, Some(from)) && !self.is_requester(reply_address, None) && !is_the_authors
     }
 
     /// The newest message that the requester wrote.

@@ -139,10 +139,11 @@ impl Draft {
     }
 }
 
-/// What these runs drafted, except a reply to a message that has been split off, which went with it.
+/// What these runs drafted, except an answer to or a forward of a message that has been split off, which went with it.
 pub fn ids_left_by_runs(tx: &Tx, runs: &[RunId]) -> Result<Vec<DraftId>> {
     let sql = "SELECT d.id FROM drafts d WHERE d.run_id IN (SELECT value FROM json_each($1)) AND NOT EXISTS (
-        SELECT 1 FROM messages m CROSS JOIN sends s WHERE m.id = d.parent_id AND s.case_id = m.case_id
+        SELECT 1 FROM runs r CROSS JOIN messages m CROSS JOIN sends s
+        WHERE r.id = d.run_id AND m.id = coalesce(d.parent_id, r.message_id) AND s.case_id = m.case_id
         AND s.draft_id = d.id
     )";
     tx.rows(sql, &[&Json(runs)])

@@ -35,9 +35,11 @@ pub fn caution(tx: &Tx, draft: &Draft) -> Result<Option<Caution>> {
         let earlier = replies.iter().take_while(|reply| reply.draft_id != draft.id).filter(|reply| reply.run_id != run);
         let is_changed_by_agent = agents::has_changed(tx, case_id)?;
         let is_promise_broken = mailda_versions::standings::is_any_broken(tx, mailbox_id)?;
-        let case = Case::get(tx, case_id)?;
-        let is_from_borrowed =
-            from.zip(draft.recipients.0.to.first()).is_some_and(|(from, to)| case.is_from_borrowed(to, &from));
+        // Its message may have been split off from a case that is erased by now.
+        let is_from_borrowed = match (Case::find(tx, case_id.as_str())?, from, draft.recipients.0.to.first()) {
+            (Some(case), Some(from), Some(to)) => case.is_from_borrowed(to, &from),
+            _ => false,
+        };
         let origin = Origin {
             message_caution: message_caution.or(is_from_borrowed.then_some(Caution::BorrowedFrom)),
             doubt: doubts::doubt(&doubts::Run {

@@ -45,8 +45,9 @@ pub fn summary_for(tx: &Tx, send: &Sealed, reader: &str) -> Result<SendSummary> 
         summary.warnings.extend(of_its_recipient(send, &Message::get(tx, parent)?));
     }
     // These can arise after the seal, and then say nothing of a send that was let through.
-    let may_be_later =
-        |caution: &Caution| matches!(caution, Caution::Agent | Caution::EarlierButler | Caution::Restored);
+    let may_be_later = |caution: &Caution| {
+        matches!(caution, Caution::Agent | Caution::BorrowedFrom | Caution::EarlierButler | Caution::Restored)
+    };
     let caution = unattended::caution(tx, &send.draft)?.filter(|it| !may_be_later(it) || send.waits_for_a_person());
     summary.warnings.extend(caution.map(|caution| caution.in_words_naming(summary.earlier_butler.as_deref())));
     if send.draft.options.0.has_model_text {

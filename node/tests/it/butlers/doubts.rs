@@ -256,7 +256,7 @@ fn a_reply_waits_if_it_would_go_to_whoever_borrowed_the_requesters_from() {
         office.work();
         office.last_send().send
     };
-    assert_eq!(standing(&answer_to(MIRA)), "sent");
+    assert_eq!([MIRA, "prvs=1a=mira@example.org"].map(|envelope| standing(&answer_to(envelope))), ["sent"; 2]);
     let held = answer_to("eve@example.net");
     assert_eq!((standing(&held), held.caution.as_deref()), (WAITS.into(), Some("borrowed_from")));
 }

@@ -247,3 +247,15 @@ fn a_merge_notes_the_value_that_it_drops_and_an_agent_merges_only_one_customers_
     office.node.call_with_token(&token, CaseMerge::new(other.case_id, one.case_id)).unwrap();
     assert_eq!(office.notes(&one), ["Before the merge, case 2 had \"222\" as its `order`."]);
 }
+
+#[test]
+fn what_a_butler_sent_of_a_split_message_outlasts_the_erasure_of_the_case_that_it_left() {
+    let steps = json!([{"reply": {"body": "Hello", "wait": false}}, {"mail.forward": {"contact": "accounts"}}]);
+    let office = Office::ruled_by(&[accounts(), rule("test", json!({"when": "not event.is_new_case"}), steps)]);
+    office.receive("bob", "Cc: zoe@example.org\nMessage-ID: <1@example.org>\n", "Hello");
+    let zoes = office.receive("zoe", "In-Reply-To: <1@example.org>\n", "Hello");
+    let new = office.node.call(CaseSplit::new(zoes.message_id)).unwrap().id;
+    assert_eq!(erase(&office, "bob").cases, 1);
+    assert_eq!(office.node.call(CaseShow::new(new)).unwrap().sends.len(), 2);
+    assert_sound(&office);
+}
