@@ -49,7 +49,8 @@ fn gather(caller: &Caller, given: &str) -> Result<PersonRecord> {
     let mut other_sends = Vec::new();
     for case in members(caller, &found.copied_on)? {
         for message in messages::all_of_case(caller, case)? {
-            let people = message.read(caller, |mail, _, _| [vec![mail.author()], mail.to, mail.cc].concat())?;
+            let people =
+                message.read(caller, |mail, _, _| [vec![mail.author()], mail.reply_to, mail.to, mail.cc].concat())?;
             other_messages.extend(people.iter().any(|address| person.has(address)).then(|| message.into_summary()));
         }
         let is_theirs = |send: &SendDetail| send.recipients.iter().any(|recipient| person.has(&recipient.address));

@@ -184,6 +184,8 @@ fn writing_to_another_mailboxs_customer_shows_nothing_of_them_until_they_answer(
     let note = || office.node.call_as(ANA, GetCaseContext::new(case)).unwrap().customer.unwrap().note;
     assert_eq!((note(), &*code(office.node.call_as(ANA, CustomerShow::new(MIRA)))), (None, "E_NO_SUCH_CUSTOMER"));
     assert_eq!(code(office.node.call_as(ANA, CustomerBlock::new(MIRA))), "E_NO_SUCH_CUSTOMER");
-    office.receive("mira", &format!("In-Reply-To: <{}>\n", office.header_id(send)), "Hello");
+    office.node.deliver("lind@example.org", BILLING, letter("lind")).unwrap();
+    office.node.call(CustomerMerge::new("lind@example.org", MIRA)).unwrap();
+    office.receive("lind", &format!("In-Reply-To: <{}>\n", office.header_id(send)), "Hello");
     assert_eq!(note().as_deref(), Some("In arrears"));
 }

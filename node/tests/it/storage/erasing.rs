@@ -240,6 +240,7 @@ fn someone_whom_only_reply_to_names_is_found_and_held() {
     let office = Office::new();
     let case = office.receive("form", "Reply-To: Zoe@example.org\n", "Hello").case_id;
     assert_eq!(office.node.call(PersonErase::new("zoe@example.org")).unwrap().copied_on[0].id, case);
+    assert_eq!(office.node.call(PersonExport::new("zoe@example.org")).unwrap().other_messages.len(), 1);
     office.call::<HoldAdd>(json!({"address": "zoe@example.org", "reason": "Dispute"}));
     assert_eq!(erase(&office, "form").cases, 0);
 }

@@ -40,11 +40,13 @@ pub fn mailboxes_written_to(tx: &Tx, addresses: &[String]) -> Result<Vec<Mailbox
             SELECT 1 FROM cases c {} CROSS JOIN events e CROSS JOIN messages m
             WHERE c.customer_address IN (SELECT value FROM json_each($1)) AND c.mailbox_id = b.id
             AND e.case_id = c.id AND e.kind = 'received' AND m.id = e.about_id
-            AND lower(c.requester) IN (lower(coalesce(m.reply_address, m.return_path)), m.from_address, m.reply_to)
+            AND EXISTS (SELECT 1 FROM json_each($2)
+                WHERE value IN (lower(coalesce(m.reply_address, m.return_path)), m.from_address, m.reply_to))
          )",
         tx.index_hint("cases_of_customer")
     );
-    tx.rows(&sql, &[&Json(addresses)])
+    let spellings = Vec::from_iter(addresses.iter().flat_map(|given| address::spellings(given)));
+    tx.rows(&sql, &[&Json(addresses), &Json(spellings)])
 }
 
 /// Newest first. A case that was routed is left out where one that it went on as is in.
