@@ -175,13 +175,18 @@ fn unless_failed((end, decoded): (usize, Cow<'_, [u8]>)) -> Option<Cow<'_, [u8]>
 /// Gateways and lists append plain text to an encoded body.
 fn base64_above_a_footer(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
     let decode = |encoded| unless_failed(MessageStream::new(encoded).decode_base64_mime(b""));
-    let is_encoded =
-        |line: &&[u8]| line.trim_ascii().iter().all(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it));
-    let lines = || bytes.split_inclusive(|byte| *byte == b'\n');
-    let (encoded, footer) = bytes.split_at(lines().take_while(is_encoded).map(<[u8]>::len).sum());
-    let letters = encoded.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
-    if footer.is_empty() || letters == 0 || !letters.is_multiple_of(4) {
+    let is_encoded = |line: &[u8]| line.trim_ascii().iter().all(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it));
+    let lines = || bytes.trim_ascii_start().split_inclusive(|byte| *byte == b'\n');
+    if lines().all(is_encoded) {
         return decode(bytes);
     }
-    Some([&decode(encoded)?, &b"\n"[..], footer].concat().into())
+    // A footer's first word could pass for base64, so the data ends at a blank line or after its padding.
+    let mut is_padded = false;
+    let is_data = |line: &&[u8]| {
+        let letters = line.trim_ascii();
+        let follows_the_end = std::mem::replace(&mut is_padded, letters.ends_with(b"="));
+        !follows_the_end && !letters.is_empty() && letters.len().is_multiple_of(4) && is_encoded(letters)
+    };
+    let (encoded, footer) = bytes.trim_ascii_start().split_at(lines().take_while(is_data).map(<[u8]>::len).sum());
+    if encoded.is_empty() { decode(bytes) } else { Some([&decode(encoded)?, &b"\n"[..], footer].concat().into()) }
 }

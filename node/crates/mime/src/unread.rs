@@ -26,8 +26,8 @@ pub(crate) fn in_headers(message: &MimePart, parts: &Parts) -> Option<String> {
     if authors.iter().any(|author| *author != authors[0]) {
         return Some("it has several authors, and only the first was read".into());
     }
-    let is_no_header = |field: &[u8]| !field.contains(&b':') && !field.trim_ascii().is_empty();
-    let has_stray_text = header_block::fields(&head.raw_message).any(is_no_header);
+    let mut fields = header_block::fields(&head.raw_message).take_while(|field| !field.trim_ascii().is_empty());
+    let has_stray_text = fields.any(|field| !field.contains(&b':'));
     has_stray_text.then(|| "a line among its headers is no header, and was not read".into())
 }
 

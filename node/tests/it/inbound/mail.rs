@@ -315,7 +315,8 @@ fn a_body_is_decoded_in_spite_of_a_footer_or_a_comment_and_what_stays_unread_is_
     let office = Office::new();
     let with = |headers: &str, body: &str| read(&office, format!("From: {MIRA}\n{headers}\n\n{body}\n"));
     for (encoding, body, text) in [
-        ("base64", "bGF3eWVy\n\n-- \nScanned for viruses.", "lawyer\n-- \nScanned for viruses."),
+        ("base64", "bGF3eWVy\n\nCONFIDENTIAL\nIt was scanned.", "lawyer\n\nCONFIDENTIAL\nIt was scanned."),
+        ("base64", "bGF3eWVycw==\nNOTE\nIt was scanned.", "lawyers\nNOTE\nIt was scanned."),
         ("Base64 (of a letter)", "bGF3eWVy", "lawyer"),
         ("base64", "Hello\nIt is plain, after all.", "Hello\nIt is plain, after all."),
     ] {
@@ -323,6 +324,7 @@ fn a_body_is_decoded_in_spite_of_a_footer_or_a_comment_and_what_stays_unread_is_
         assert_eq!((shown.text.trim_end(), shown.parse_error), (text, None));
     }
     assert_eq!(with("Subject: Hello\nSubject: Hello", "Hello").parse_error, None);
+    assert_eq!(read(&office, "From: mira@example.org\r\r\n\r\r\nHello\r\r\n").parse_error, None);
     for (headers, fault) in [
         ("Content-Transfer-Encoding: x-uuencode", "uuencoded"),
         ("Subject: Hello\nSubject: My lawyer", "several Subject headers"),
