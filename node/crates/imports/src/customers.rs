@@ -84,12 +84,18 @@ impl Columns {
         let in_parts = Vec::from_iter(["first name", "last name"].into_iter().filter_map(cell)).join(" ");
         // Beside a first name, "Name" is the last.
         let name = match (cell("name"), cell("first name"), self.0.contains_key("last name")) {
-            (Some(last), Some(first), false) if !last.contains(&first) => Some(format!("{first} {last}")),
+            (Some(last), Some(first), false) if !has_as_words(&last, &first) => Some(format!("{first} {last}")),
             (name, ..) => name.or(Some(in_parts).filter(|name| !name.is_empty())),
         };
         let [company, tier, language, note] = ["company", "tier", "language", "note"].map(cell);
         Ok((address_key(address), Changes { name, company, tier, language, note }))
     }
+}
+
+/// "Jansen, Jan" has "Jan", and "Jansen" does not.
+fn has_as_words(name: &str, part: &str) -> bool {
+    let words = |text: &str| format!(" {} ", text.replace(',', " "));
+    words(name).contains(&words(part))
 }
 
 /// With no `actor` it only says what it would do.

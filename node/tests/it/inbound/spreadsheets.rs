@@ -47,6 +47,14 @@ fn a_file_gives_the_same_customers_however_it_was_saved() {
 }
 
 #[test]
+fn a_first_name_is_added_unless_the_name_has_it_as_a_word() {
+    let office = Office::new();
+    import(&office, "Vorname;Name;E-Mail\nJan;Jansen;a@example.org\nEva;Meier, Eva;b@example.org\n", true).unwrap();
+    let found = customers(&office);
+    assert_eq!([&found[0]["name"], &found[1]["name"]], ["Jan Jansen", "Meier, Eva"]);
+}
+
+#[test]
 fn the_plan_changes_nothing_and_names_each_row_that_cannot_be_read() {
     let office = Office::new();
     office.call::<CustomerSet>(json!({"address": "kim@example.org", "tier": "silver"}));

@@ -139,6 +139,16 @@ fn an_export_is_read_however_it_was_saved_and_a_broken_one_changes_nothing() {
 }
 
 #[test]
+fn a_ticket_that_the_import_did_not_call_overdue_does_not_expire_at_once() {
+    let office = Office::new().with_profile(json!({"retention": {"closed_days": 100}}));
+    let times = json!({"metric_set": {"solved_at": "2025-05-02T09:00:00Z"}, "updated_at": "2100-01-01T09:00:00Z"});
+    assert_eq!(import(&office, &lines(&[with(ticket(1, "closed", &thread()[..1]), times)])).json()["tickets"], 1);
+    office.catch_up_with_today();
+    office.pass_days(3);
+    assert_eq!(office.node.call(GetStatus::new()).unwrap().messages, 1);
+}
+
+#[test]
 fn a_damaged_export_is_imported_or_refused() {
     let office = Office::new();
     let more = json!({

@@ -93,6 +93,8 @@ impl Import {
         if follows_the_export {
             self.set_state(tx, &ticket)?;
         }
+        // The survey judged its age by this, and it may have been solved long before.
+        mailda_cases::erasure::keep_from(tx, case, updated_at)?;
         let last_seq = Some(events::last_seq(tx, case)?).filter(|_| is_untouched);
         ledger::save_ticket(tx, &ticket.key, &ledger::Ticket { case_id: case, last_seq, updated_at })
     }
