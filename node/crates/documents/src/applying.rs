@@ -5,7 +5,7 @@ use crate::{
     deleted::Deleted,
     dependents::Dependents,
     kind::{Checked, CurrentDocument, Source, title},
-    of,
+    mailboxes, of,
 };
 use budgets::{DOCUMENT_MAX_FILES, DOCUMENT_MAX_TOTAL_BYTES, REPORT_MAX_DIFF_MILLISECONDS};
 use butler_ast::{Finding, Format, wording::quote};
@@ -132,7 +132,8 @@ impl Desk {
         // without a policy that was only renamed.
         let (values, others): (Vec<_>, Vec<_>) = to_retire.iter().partition(|it| it.kind == DocumentKind::Values);
         values.into_iter().try_for_each(|document| deleted::retire(tx, actor, document))?;
-        changing().try_for_each(|Plan { given, .. }| given.blame(given.checked.publish(tx, actor, &given.source)))?;
+        let publish = |Plan { given, .. }: &Plan| given.blame(given.checked.publish(tx, actor, &given.source));
+        mailboxes::freeing_leavers_cases(tx, actor, || changing().try_for_each(publish))?;
         others.into_iter().rev().try_for_each(|document| deleted::retire(tx, actor, document))?;
         require_distinct_names(tx, &plans)?;
         for plan in plans.iter_mut().filter(|_| options.grant) {

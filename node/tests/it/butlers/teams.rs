@@ -48,6 +48,27 @@ fn whoever_joins_or_leaves_a_team_gains_or_loses_its_mailboxes() {
 }
 
 #[test]
+fn a_mailbox_that_a_command_has_changed_still_follows_its_teams() {
+    let office = office(&[]);
+    office.grant(BEN, "approval.decide", HELP);
+    let shown = office.call::<DocumentShow>(json!({"kind": "mailbox", "name": HELP})).source;
+    office.node.call(DocumentEdit::new(shown + "display_name: Support\n")).unwrap();
+    office.apply(&[team("support", &[BEN])]);
+    let case = office.deliver("mira").case_id;
+    assert_eq!([ANA, BEN].map(|user| office.node.call_as(user, CaseShow::new(case)).is_ok()), [false, true]);
+}
+
+#[test]
+fn whoever_moves_between_two_teams_of_a_mailbox_keeps_their_cases() {
+    let office = office(&[]);
+    office.apply(&[document("Mailbox", HELP, json!({"members": [ADMIN, "team:leads", "team:support"]}))]);
+    let filed = office.deliver("mira");
+    office.node.call_as(LEA, CaseAssign::new(filed.case_id)).unwrap();
+    office.apply(&[team("leads", &[ANA]), team("support", &[LEA])]);
+    assert_eq!(office.case(&filed).case.assignee.as_deref(), Some(LEA));
+}
+
+#[test]
 fn a_team_can_be_assigned_to_and_mentioned() {
     let office =
         office(&[rule("test", json!({}), json!([{"case.assign": {"assignee": "team:support", "by": "turn"}}]))]);

@@ -19,6 +19,7 @@ use mailda_rules::{
 };
 use mailda_store::Tx;
 pub(crate) use publishing::as_users;
+pub(crate) use publishing::freeing_leavers_cases;
 use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use teams::{first_naming, following_teams};
 
@@ -110,12 +111,13 @@ impl Kind for Mailboxes {
             {
                 Ok(Some(CurrentDocument { version: Some(version), source }))
             }
-            _ => CurrentDocument::written_by_the_node(&actual).map(Some),
+            _ => CurrentDocument::written_by_the_node(&actual.with_the_live_teams(tx)?).map(Some),
         }
     }
 
     fn as_the_node_writes_it(&self, tx: &Tx, name: &str) -> Result<String> {
-        Ok(CurrentDocument::written_by_the_node(&Written::of(tx, &Mailbox::named(tx, name)?)?)?.source.text)
+        let written = Written::of(tx, &Mailbox::named(tx, name)?)?.with_the_live_teams(tx)?;
+        Ok(CurrentDocument::written_by_the_node(&written)?.source.text)
     }
 
     fn retire(&self, _: &Tx, _: &User, name: &str) -> Result {

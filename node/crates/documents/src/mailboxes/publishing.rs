@@ -4,7 +4,7 @@ use super::Written;
 use crate::kind::{Checked, Source};
 use contract::{DocumentKind, Relation, response::User};
 use mailda_base::error::Result;
-use mailda_cases::events::By;
+use mailda_cases::{assignment, events::By};
 use mailda_directory::{Principal, grants, mailboxes, mailboxes::Mailbox, users};
 use mailda_mime::address;
 use mailda_store::Tx;
@@ -20,11 +20,8 @@ impl Written {
         for member in &members {
             grants::set(tx, actor, &member.into(), Relation::ContentRead, mailbox, true)?;
         }
-        for person in send_only.iter().map(Principal::from).chain(leavers.iter().cloned()) {
+        for person in send_only.iter().map(Principal::from).chain(leavers) {
             grants::set(tx, actor, &person, Relation::ContentRead, mailbox, false)?;
-        }
-        for leaver in leavers {
-            mailda_cases::assignment::free_all(tx, By::person(&user.into()), &leaver.id, Some(mailbox.id))?;
         }
         Ok(())
     }
@@ -43,6 +40,21 @@ impl Written {
             (None, Ok(_)) => Ok(()),
         }
     }
+}
+
+/// Makes a change, and then frees the cases of those who have lost a mailbox by it. Someone who moves from one team to
+/// another loses it only for a moment.
+pub(crate) fn freeing_leavers_cases(tx: &Tx, actor: &User, change: impl FnOnce() -> Result) -> Result {
+    let writers = |mailbox| grants::holders(tx, mailbox, Relation::SendPropose);
+    let before = mailboxes::all_ids(tx)?.into_iter().map(|id| Ok((id, writers(id)?))).collect::<Result<Vec<_>>>()?;
+    change()?;
+    for (mailbox, before) in before {
+        let after = writers(mailbox)?;
+        for leaver in before.iter().filter(|writer| !after.contains(writer)) {
+            assignment::free_all(tx, By::person(&actor.into()), &leaver.id, Some(mailbox))?;
+        }
+    }
+    Ok(())
 }
 
 /// Gives `relation` to exactly these people. Gives those who lost it.

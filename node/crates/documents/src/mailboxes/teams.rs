@@ -3,8 +3,8 @@
 use super::{Written, folded};
 use contract::{DocumentKind, Relation, response::User};
 use mailda_base::error::Result;
-use mailda_cases::events::By;
 use mailda_directory::{Principal, grants, mailboxes::Mailbox};
+use mailda_mime::address;
 use mailda_store::Tx;
 use mailda_versions::{frozen, frozen::teams};
 use std::collections::BTreeSet;
@@ -18,6 +18,31 @@ impl Written {
         }
         let send_only = folded(&self.send_only);
         self.members = self.members.map(|members| Vec::from_iter(&folded(&members) - &send_only));
+        Ok(self)
+    }
+
+    /// For one that the Node has written from the grants. Each team of the live document stands for its members again,
+    /// if they are all still there. Otherwise whoever then left the team would keep the mailbox.
+    pub(super) fn with_the_live_teams(mut self, tx: &Tx) -> Result<Self> {
+        let Some((_, source)) = frozen::live(tx, DocumentKind::Mailbox, &self.metadata.name)? else { return Ok(self) };
+        let live: Self = source.parse()?;
+        let send_only = folded(&self.send_only);
+        let lists = [
+            (self.members.as_mut(), live.members.as_ref(), &send_only),
+            (Some(&mut self.send_only), Some(&live.send_only), &BTreeSet::new()),
+            (self.approvers.as_mut(), live.approvers.as_ref(), &BTreeSet::new()),
+        ];
+        for (list, written, listed_apart) in lists {
+            let Some((list, written)) = list.zip(written) else { continue };
+            let (present, by_name) = (&folded(list) | listed_apart, folded(written));
+            for team in written.iter().filter(|entry| teams::named_by(entry).is_some()) {
+                let members = teams::expand(tx, std::slice::from_ref(team))?;
+                if members.iter().all(|member| present.contains(member)) {
+                    list.retain(|person| by_name.contains(&address::fold(person)) || !members.contains(person));
+                    list.push(team.clone());
+                }
+            }
+        }
         Ok(self)
     }
 
@@ -53,9 +78,6 @@ pub(crate) fn following_teams(tx: &Tx, actor: &User, change: impl FnOnce() -> Re
             for address in before.symmetric_difference(&after) {
                 let (person, holds) = (Principal::named(tx, address)?, after.contains(address));
                 grants::set(tx, &actor.email, &person, relation, &mailbox, holds)?;
-                if relation == Relation::SendPropose && !holds {
-                    mailda_cases::assignment::free_all(tx, By::person(&actor.into()), &person.id, Some(mailbox.id))?;
-                }
             }
         }
     }
