@@ -426,3 +426,10 @@ fn a_secret_comes_from_standard_input_and_is_never_shown() {
     assert_eq!(mailda(office.folder.path(), "secret set empty", "").exit, 1);
     assert_eq!([(); 2].map(|()| office.mailda("secret remove shop-token").exit), [0, 1]);
 }
+
+#[test]
+fn a_sender_that_is_left_out_returns_to_the_mailboxs_name() {
+    let office = Office::new().with_profile(json!({"aliases": ["desk@example.com"], "sender": "desk@example.com"}));
+    let office = office.with_profile(json!({"aliases": ["desk@example.com"]}));
+    assert_eq!(office.send(office.compose(json!({})).id).from, HELP);
+}

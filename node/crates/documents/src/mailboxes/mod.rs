@@ -177,10 +177,10 @@ impl Written {
         let holds = |(given, actual): (&Option<Vec<String>>, &Option<Vec<String>>)| {
             given.as_deref().is_none_or(|given| Some(folded(given)) == actual.as_deref().map(folded))
         };
-        let sends_as_given = self
-            .sender
-            .as_ref()
-            .is_none_or(|given| mailbox.sender().is_ok_and(|sender| address::is_same(sender, given)));
+        let sends_as_given = match &self.sender {
+            Some(given) => mailbox.sender().is_ok_and(|sender| address::is_same(sender, given)),
+            None => actual.sender.is_none(),
+        };
         sends_as_given && has_same_writers && lists.into_iter().all(holds)
     }
 

@@ -33,12 +33,11 @@ impl Written {
             }
         }
         let mailbox = Mailbox::named(tx, &mailbox.address)?;
-        match (&self.sender, mailbox.sender()) {
-            (Some(given), Ok(sender)) if address::is_same(given, sender) => Ok(()),
-            (Some(given), _) => source.at(&["sender"], mailboxes::set_sender(tx, actor, &mailbox, given)),
-            (None, Err(_)) => mailboxes::set_sender(tx, actor, &mailbox, &mailbox.address),
-            (None, Ok(_)) => Ok(()),
+        let wanted = self.sender.as_ref().unwrap_or(&mailbox.address);
+        if mailbox.sender().is_ok_and(|sender| address::is_same(sender, wanted)) {
+            return Ok(());
         }
+        source.at(&["sender"], mailboxes::set_sender(tx, actor, &mailbox, wanted))
     }
 }
 
