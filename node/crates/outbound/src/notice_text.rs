@@ -88,14 +88,19 @@ fn of_task(tx: &Tx, user: &Principal, id: &str) -> Result<News> {
     }))
 }
 
+fn is_their_turn(tx: &Tx, user: &Principal, send: &Sealed) -> Result<bool> {
+    let is_of_the_stage = send.stage_deciders(tx)?.is_none_or(|deciders| deciders.contains(&user.name));
+    Ok(is_of_the_stage && send.author != *user && !send.approvers(tx)?.contains(&user.name))
+}
+
 fn of_send(tx: &Tx, user: &Principal, notice: Notice, id: &str) -> Result<News> {
     let Some(send) = Sealed::find(tx, id)? else { return Ok(None) };
     let may_act = Relations::of(tx, &user.id, send.draft.mailbox_id)?.allows(send.gatekeeper());
-    let waits = send.waits_for_a_person()
-        && !(send.waits_for_approval() && (send.author == *user || send.approvers(tx)?.contains(&user.name)));
+    let waits = send.waits_for_a_person() && (!send.waits_for_approval() || is_their_turn(tx, user, &send)?);
     let words = match (notice, send.state) {
         (Notice::WentWrong, SendState::Failed) => "failed",
         (Notice::WentWrong, SendState::Unknown) => "may or may not have left",
+        (Notice::WentWrong, SendState::Withheld) => "was not sent, since its author may no longer send it",
         (Notice::Expiring, _) if waits => "is about to expire",
         (Notice::NeedsAPerson, _) if waits && send.waits_for_approval() => "waits for your approval",
         (Notice::NeedsAPerson, _) if waits => "waits to be released",

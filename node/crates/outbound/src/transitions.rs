@@ -49,7 +49,8 @@ impl Sealed {
         if reason != old_reason {
             self.tell_gatekeepers(tx)?;
         }
-        if matches!(state, SendState::Failed | SendState::Unknown) {
+        let was_left_behind = state == SendState::Withheld && reason == Some(Reason::AuthorityLost);
+        if was_left_behind || matches!(state, SendState::Failed | SendState::Unknown) {
             Notice::WentWrong.give(
                 tx,
                 Audience::Holders(self.draft.mailbox_id, Relation::SendPropose),

@@ -18,6 +18,7 @@ pub(crate) fn lacks_a_relay(tx: &Tx, mailbox: MailboxId) -> Result<bool> {
 
 /// The newest that are in doubt, are delayed or cannot leave, and those that lately missed someone.
 pub fn newest(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>> {
+    const IS_RECENT: &str = "coalesce(scheduled_for, created_at) > $2";
     let mut stranded: Vec<&MailboxId> = Vec::new();
     for mailbox in mailboxes {
         stranded.extend(lacks_a_relay(tx, *mailbox)?.then_some(mailbox));
@@ -25,12 +26,13 @@ pub fn newest(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>
     let filter = format!(
         "s.id IN (SELECT id FROM (
             SELECT id FROM sends {} WHERE mailbox_id IN (SELECT value FROM json_each($1))
-                AND state IN ('unknown', 'failed', 'queued') AND CASE state
+                AND state IN ('unknown', 'failed', 'queued', 'withheld') AND CASE state
                     WHEN 'queued' THEN reason = 'relay_deferred' OR mailbox_id IN (SELECT value FROM json_each($4))
-                    WHEN 'failed' THEN created_at > $2 ELSE TRUE
+                    WHEN 'withheld' THEN reason IN ('authority_lost', 'unreadable') AND {IS_RECENT}
+                    WHEN 'failed' THEN {IS_RECENT} ELSE TRUE
                 END
             UNION ALL SELECT id FROM sends {} WHERE mailbox_id IN (SELECT value FROM json_each($1))
-                AND state = 'sent' AND reason IS NOT NULL AND created_at > $2
+                AND state = 'sent' AND reason IS NOT NULL AND {IS_RECENT}
         ) troubled ORDER BY id DESC LIMIT $3) ORDER BY s.id DESC",
         tx.index_hint("sends_listed"),
         tx.index_hint("sends_partly_sent"),
@@ -38,7 +40,8 @@ pub fn newest(tx: &Tx, mailboxes: &[MailboxId], most: u64) -> Result<Vec<Sealed>
     let since = tx.now.minus(CONSOLE_TROUBLE_SECONDS.duration());
     let mut found = Vec::new();
     for send in sends::select(tx, &filter, &[&Json(mailboxes), &since, &most, &Json(stranded)])? {
-        if !matches!(send.state, SendState::Failed | SendState::Sent) || !is_made_good(tx, &send)? {
+        if !matches!(send.state, SendState::Failed | SendState::Sent | SendState::Withheld) || !is_made_good(tx, &send)?
+        {
             found.push(send);
         }
     }

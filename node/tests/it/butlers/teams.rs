@@ -97,6 +97,18 @@ fn stages_are_decided_in_order_by_their_own_teams() {
 }
 
 #[test]
+fn nobody_is_told_of_a_stage_that_is_over() {
+    let office = office(&[staged(1)]);
+    office.apply(&[team("leads", &[LEA, BEN])]);
+    office.config("notify_from", "mailda@example.com");
+    office.attempt::<SendCompose>(ANA, json!({"mailboxId": HELP, "to": [MIRA], "subject": "x", "body": "x"})).unwrap();
+    office.decide::<SendApprove>(LEA).unwrap();
+    office.after(HOUR);
+    let is_told = |user| office.post.offered.lock().iter().any(|mail| mail.recipients == [user]);
+    assert_eq!([BEN, FINN].map(is_told), [false, true]);
+}
+
+#[test]
 fn a_policy_that_its_teams_could_never_satisfy_is_refused_now_and_later() {
     let office = office(&[staged(2)]);
     for change in [staged(3), team("finance", &[FINN]), team("finance", &[FINN, LEA])] {

@@ -77,3 +77,17 @@ fn a_leavers_work_goes_to_a_colleague_where_they_work_and_is_freed_elsewhere() {
     };
     assert_eq!([here, there].map(whose), [json!([BEN, BEN]), json!([null, null])]);
 }
+
+#[test]
+fn a_leavers_scheduled_reply_is_listed_as_undelivered_however_long_it_has_waited() {
+    let office = Office::new();
+    let reply = json!({"mailboxId": HELP, "to": [MIRA], "subject": "x", "body": "x", "at": "10d"});
+    let send = office.attempt::<SendCompose>(ANA, reply).unwrap().id;
+    office.call::<UserDisable>(json!({"email": ANA}));
+    office.pass_days(11);
+    let listed = office.node.call(SendUndelivered::new()).unwrap().items;
+    assert_eq!(
+        Vec::from_iter(listed.iter().map(|it| (it.id, standing(it)))),
+        [(send, "withheld: authority_lost".into())]
+    );
+}
