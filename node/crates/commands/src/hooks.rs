@@ -50,8 +50,8 @@ impl Found {
         if Case::find(tx, case.as_str())?.is_none() {
             return Ok(self.without_a_case());
         }
-        let is_new = self.told.store(tx, &self.name, &self.key, mailda_cases::current(tx, case)?.id)?;
         hooks::forget_old(tx)?;
+        let is_new = self.told.store(tx, &self.name, &self.key, mailda_cases::current(tx, case)?.id)?;
         Ok(parts::HookCall { matched: true, repeat: !is_new }.into())
     }
 

@@ -116,7 +116,8 @@ pub fn key(hook: &str, id: &str, body: &[u8]) -> String {
 }
 
 pub fn is_known(tx: &Tx, key: &str) -> Result<bool> {
-    tx.one("SELECT EXISTS (SELECT 1 FROM hook_calls WHERE key_sha256 = $1)", &[&key])
+    let sql = "SELECT EXISTS (SELECT 1 FROM hook_calls WHERE key_sha256 = $1 AND received_at >= $2)";
+    tx.one(sql, &[&key, &tx.now.minus(HOOK_REMEMBERED_SECONDS.duration())])
 }
 
 /// One on whose case Butlers have yet to take their turns is kept, however long the Node has been stopped.

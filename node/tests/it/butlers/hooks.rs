@@ -120,6 +120,18 @@ fn a_call_outlives_a_kill_and_a_repeat_is_taken_once() {
 }
 
 #[test]
+fn a_call_is_no_repeat_of_one_that_should_have_been_forgotten() {
+    let office = noting();
+    let filed = order(&office, "mira", "4471");
+    let (server, bearer) = (office.serve(""), format!("Bearer {}", secret()));
+    for count in 1..=2 {
+        post(&server, &[("Authorization", &bearer)], SHIPPED);
+        eventually("the Butler has run", || office.notes(&filed).len() == count);
+        office.database().run("UPDATE hook_calls SET received_at = 0");
+    }
+}
+
+#[test]
 fn calls_that_a_kill_cuts_short_are_each_taken_once_when_the_service_repeats_them() {
     let office = noting();
     let filed = order(&office, "mira", "4471");
