@@ -100,7 +100,7 @@ impl Case {
         let marks = tx.off_the_meter(|| marks_since(tx, other.id, tx.now))?;
         for (name, value) in other.fields(tx)? {
             let its_marks = Vec::from_iter(marks.iter().filter(|(marked, _)| *marked == name));
-            let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+            let text = as_text(&value);
             if let Ok((name, field)) = profile.field(&name)
                 && let (Ok(value), false) = (field.read(&text), own.contains_key(name))
             {
@@ -110,6 +110,11 @@ impl Case {
         }
         Ok(())
     }
+}
+
+/// A value as a person would type it.
+pub fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {

@@ -76,6 +76,7 @@ pub fn empty_of_mailbox(tx: &Tx, mailbox: MailboxId) -> Result {
     tx.execute("UPDATE report_sheets SET ciphertext = NULL WHERE mailbox_id = $1", &[&mailbox])
 }
 
+/// Empties the sheet that the case with this number is on.
 pub fn empty_at(tx: &Tx, mailbox: MailboxId, number: u64) -> Result {
     let sql = "UPDATE report_sheets SET ciphertext = NULL WHERE block = $1 AND mailbox_id = $2";
     tx.execute(sql, &[&(number / NUMBERS_IN_A_BLOCK), &mailbox])

@@ -43,6 +43,7 @@ pub fn cases_with_new_fields(tx: &Tx, mailboxes: &[MailboxId], name: &str) -> Re
     tx.rows(sql, &[&Json(mailboxes), &name])
 }
 
+/// Whether at least `count` entries are later than `time`.
 pub fn has_so_many_after(tx: &Tx, count: u64, time: Time) -> Result<bool> {
     tx.one("SELECT count(*) = $1 FROM (SELECT 1 FROM search_backlog WHERE at > $2 LIMIT $1) recent", &[&count, &time])
 }

@@ -65,7 +65,7 @@ fn require_room_for_fields(caller: &Caller, mailbox: &Mailbox, heir: &Mailbox, c
     let mut lost = BTreeSet::new();
     for case in cases {
         for (name, value) in Case::get(caller, *case)?.fields(caller)? {
-            let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+            let text = mailda_cases::fields::as_text(&value);
             let [fits_here, fits_there] = [mailbox, heir].map(|it| it.profile.0.read_field(&name, &text).is_ok());
             lost.extend((fits_here && !fits_there).then_some(name));
         }

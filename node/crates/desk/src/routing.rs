@@ -21,7 +21,8 @@ use serde_json::json;
 pub fn route(tx: &Tx, by: By, old: &mut Case, to: &Mailbox) -> Result<Case> {
     let new = Case::new(tx, to, old.correspondent.as_deref(), &old.subject);
     let new = go_on_as(tx, by, old, new, to, &[])?;
-    // If it came through a removed mailbox whose heir this is, that one's reports may now say more of it.
+    // The case may once have been in a mailbox that was removed in favour of `to`. Reports withhold its labels and
+    // fields only until it reaches `to`, so its sheet there must be made again.
     let lineage = tx.off_the_meter(|| mailboxes::with_predecessors(tx, vec![to.id]))?;
     for removed in lineage.into_iter().filter(|id| *id != to.id) {
         tx.off_the_meter(|| report_sheets::empty_at(tx, removed, new.number.unwrap_or_default()))?;

@@ -104,8 +104,7 @@ fn declared_fields(tx: &Tx, case: &Case, sealed: Vec<(String, Vec<u8>)>) -> Resu
     let mut declared = BTreeMap::new();
     for (name, ciphertext) in sealed {
         let stored = fields::open(tx, case.id, &name, &ciphertext)?;
-        if let Ok((name, value)) = profile.read_field(&name, &stored.as_str().map_or(stored.to_string(), String::from))
-        {
+        if let Ok((name, value)) = profile.read_field(&name, &fields::as_text(&stored)) {
             declared.insert(name, value.try_into()?);
         }
     }

@@ -117,7 +117,7 @@ impl Item {
     }
 
     fn of_fields(tx: &Tx, case: &Case) -> Result<Option<Self>> {
-        let as_text = |(name, value): (String, Value)| (name, value.as_str().map_or(value.to_string(), String::from));
+        let as_text = |(name, value): (String, Value)| (name, mailda_cases::fields::as_text(&value));
         let fields = Vec::from_iter(case.fields(tx)?.into_iter().map(as_text));
         Ok((!fields.is_empty()).then(|| Self { sort: "fields", fields, ..Self::default() }))
     }

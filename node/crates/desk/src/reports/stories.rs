@@ -151,7 +151,7 @@ pub(super) fn of_sheet(tx: &Tx, place: Place) -> Result<Vec<Story>> {
         for (name, ciphertext) in values.remove(id).into_iter().flatten() {
             // A value that does not open is lost already, and must not take every report with it.
             let Ok(value) = fields::open(tx, *id, &name, &ciphertext) else { continue };
-            story.fields.push((name.to_lowercase(), value.as_str().map_or_else(|| value.to_string(), String::from)));
+            story.fields.push((name.to_lowercase(), fields::as_text(&value)));
         }
         stories.push(if withheld.contains(id) { story.without_content() } else { story });
     }
