@@ -43,6 +43,9 @@ pub(crate) fn set_grant(
         (_, Some(name), _) => {
             let mailbox = Mailbox::named(caller, &name)?;
             let has_changed = grants::set(caller, actor, &subject, relation, &mailbox, granted)?;
+            if has_changed && !granted {
+                mailda_documents::require_not_through_a_team(caller, &subject.name, relation, &mailbox)?;
+            }
             if has_changed && !granted && relation == Relation::SendPropose {
                 assignment::free_all(caller, By::person(&caller.principal()), &subject.id, Some(mailbox.id))?;
             }

@@ -32,6 +32,7 @@ use contract::{
 use dependents::Dependents;
 pub use kind::Source;
 use kind::{Checked, CurrentDocument, Kind, title};
+pub use mailboxes::require_not_through_a_team;
 use mailda_base::{
     document::Document,
     error::{Result, no_such},

@@ -59,6 +59,20 @@ fn a_mailbox_that_a_command_has_changed_still_follows_its_teams() {
 }
 
 #[test]
+fn what_a_team_gives_is_not_taken_from_one_of_its_members() {
+    let office = office(&[]);
+    let remove = |subject, relation| {
+        office.attempt::<GrantRemove>(ADMIN, json!({"subject": subject, "relation": relation, "mailbox": HELP}))
+    };
+    for (subject, relation) in [(ANA, "send.propose"), (ANA, "mailbox.content.read"), (LEA, "approval.decide")] {
+        assert_eq!(code(remove(subject, relation)), "E_GRANTED_BY_TEAM");
+    }
+    assert!(office.node.call_as(ANA, CaseShow::new(office.deliver("mira").case_id)).is_ok());
+    office.grant(ANA, "approval.decide", HELP);
+    assert!(remove(ANA, "approval.decide").is_ok() && remove(ADMIN, "approval.decide").is_ok());
+}
+
+#[test]
 fn whoever_moves_between_two_teams_of_a_mailbox_keeps_their_cases() {
     let office = office(&[]);
     office.apply(&[document("Mailbox", HELP, json!({"members": [ADMIN, "team:leads", "team:support"]}))]);

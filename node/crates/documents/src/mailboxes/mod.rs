@@ -21,6 +21,7 @@ use mailda_store::Tx;
 pub(crate) use publishing::as_users;
 pub(crate) use publishing::freeing_leavers_cases;
 use std::collections::{BTreeMap, BTreeSet};
+pub use teams::require_not_through_a_team;
 pub(crate) use teams::{first_naming, following_teams};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -1,8 +1,8 @@
 //! Keeps a mailbox's grants in step with the teams that its document names.
 
 use super::{Written, folded};
-use contract::{DocumentKind, Relation, response::User};
-use mailda_base::error::Result;
+use contract::{DocumentKind, Relation, names::shell_word, response::User};
+use mailda_base::error::{Result, conflict};
 use mailda_directory::{Principal, grants, mailboxes::Mailbox};
 use mailda_mime::address;
 use mailda_store::Tx;
@@ -79,6 +79,36 @@ pub(crate) fn following_teams(tx: &Tx, actor: &User, change: impl FnOnce() -> Re
                 let (person, holds) = (Principal::named(tx, address)?, after.contains(address));
                 grants::set(tx, &actor.email, &person, relation, &mailbox, holds)?;
             }
+        }
+    }
+    Ok(())
+}
+
+/// Refuses to take from one person what a mailbox's document gives to their team. The document could no longer name the
+/// team, and whoever left it later would keep the mailbox.
+pub fn require_not_through_a_team(tx: &Tx, person: &str, relation: Relation, mailbox: &Mailbox) -> Result {
+    let Some((_, source)) = frozen::live(tx, DocumentKind::Mailbox, &mailbox.address)? else { return Ok(()) };
+    let live: Written = source.parse()?;
+    let person = address::fold(person);
+    let [members, approvers] = [&live.members, &live.approvers].map(|list| list.as_deref().unwrap_or_default());
+    let entries = match relation {
+        Relation::SendPropose => [members, &live.send_only].concat(),
+        Relation::ContentRead if !folded(&teams::expand(tx, &live.send_only)?).contains(&person) => members.to_vec(),
+        Relation::ApprovalDecide => approvers.to_vec(),
+        _ => Vec::new(),
+    };
+    for team in entries.iter().filter_map(|entry| teams::named_by(entry)) {
+        if teams::find(tx, &team)?.is_some_and(|members| members.contains(&person)) {
+            return Err(conflict(
+                "E_GRANTED_BY_TEAM",
+                format!("{person} holds `{relation}` on {} as a member of the team `{team}`", mailbox.address),
+                "A mailbox gives the same to everyone in a team that it lists. Nothing was removed.",
+                format!(
+                    "Take them out of the team, or list its other members in the mailbox by name. To end all their \
+                     access at once, run `mailda user disable {}`.",
+                    shell_word(&person)
+                ),
+            ));
         }
     }
     Ok(())
