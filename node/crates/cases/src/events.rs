@@ -37,6 +37,11 @@ impl<'a> By<'a> {
         Self { actor: Some(user), ..Self::NODE }
     }
 
+    /// An agent acts under a user's name.
+    pub fn agent(user: &'a Principal) -> Self {
+        Self { cause: Some("agent"), ..Self::person(user) }
+    }
+
     pub fn run(butler: &'a Principal, run: &'a RunId) -> Self {
         Self { actor: Some(butler), cause: Some(run.as_str()), ..Self::NODE }
     }
@@ -200,7 +205,7 @@ stored! {
         about: Option<String> = "about_id",
         turn: Option<Turn>,
         detail: Option<String>,
-        is_by_a_user: bool = "EXISTS (SELECT 1 FROM users WHERE id = actor_id)",
+        is_by_a_person: bool = "coalesce(cause_id, '') <> 'agent' AND EXISTS (SELECT 1 FROM users WHERE id = actor_id)",
     }
 }
 

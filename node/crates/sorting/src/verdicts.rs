@@ -85,7 +85,7 @@ impl History {
         let present = Vec::from_iter(self.case.labels.0.iter().filter(|label| listed.contains(label)));
         let is_by_a_person = |kind, label: &String| {
             let last = self.events.iter().rfind(|event| event.kind == kind && event.detail.as_ref() == Some(label));
-            last.is_some_and(|event| event.is_by_a_user)
+            last.is_some_and(|event| event.is_by_a_person)
         };
         let given = Vec::from_iter(present.iter().copied().filter(|label| is_by_a_person(EventKind::Labeled, label)));
         let is_answered = self.by_people().next().is_some();
@@ -112,7 +112,7 @@ impl History {
 
     fn is_spam(&self) -> bool {
         let last = self.events.iter().rfind(|event| event.kind == EventKind::Quarantined);
-        self.case.folder == Folder::Quarantine && last.is_some_and(|event| event.is_by_a_user)
+        self.case.folder == Folder::Quarantine && last.is_some_and(|event| event.is_by_a_person)
     }
 }
 

@@ -98,6 +98,16 @@ fn it_learns_a_persons_label_and_not_a_butlers() {
 }
 
 #[test]
+fn an_agents_label_teaches_nothing_even_after_a_person_has_replied() {
+    let office = Office::ruled_by(&[sorter(json!({"templates": [], "labels": ["billing", "repair"]}))]);
+    let filed = office.ask("a", "My invoice");
+    let label: CaseLabel = serde_json::from_value(json!({"id": filed.case_id, "add": ["repair"]})).unwrap();
+    office.node.call_with_token(&office.scoped(ANA, "triage"), label).unwrap();
+    office.reply(&filed, json!({"body": "Here."}));
+    assert_eq!(office.examples(), [0, 0, 0]);
+}
+
+#[test]
 fn an_erased_persons_mail_leaves_the_examples_and_the_weights() {
     let office = new_shop();
     office.reply(&office.ask("a", "Where is my parcel?"), json!({"template": "parcel"}));
