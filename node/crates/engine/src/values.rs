@@ -183,16 +183,24 @@ pub fn event(
     Ok(v2::Event { customer: crate::customers::of(tx, case, message)?, ..event })
 }
 
-/// Every field that `event` can have on an occasion, and whether they hold only a part of the message.
+/// What `event` leaves out of its message.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Gaps {
+    pub(crate) is_text_cut: bool,
+    /// To and Cc name more of the mailbox's addresses than `delivered_to` can hold.
+    pub(crate) has_several_addresses: bool,
+}
+
+/// Every field that `event` can have on an occasion.
 /// `customer` takes queries that most Butlers have no use for, so the caller fills it in.
 pub(crate) fn fields_of_event(
     tx: &Tx,
     occasion: &Occasion,
     case: &Case,
     source: Source,
-) -> Result<(BTreeMap<String, Value>, bool)> {
+) -> Result<(BTreeMap<String, Value>, Gaps)> {
     let mailbox = Mailbox::named(tx, case.mailbox_id.as_str())?;
-    let (event, is_text_cut) = read_event(tx, &mailbox, case, source, occasion.is_new_case)?;
+    let (event, gaps) = read_event(tx, &mailbox, case, source, occasion.is_new_case)?;
     let rating = if occasion.trigger == Trigger::CaseRated.as_str() { ratings::latest(tx, case.id)? } else { None };
     let word = occasion.word.clone().unwrap_or_default();
     let told = occasion.hook_call.as_ref().map(|key| HookPayload::load(tx, key)).transpose()?;
@@ -216,8 +224,8 @@ pub(crate) fn fields_of_event(
         },
         ..event
     };
-    let Value::Object(event) = event.into_value() else { return Ok((BTreeMap::new(), is_text_cut)) };
-    Ok((event.members.clone(), is_text_cut))
+    let Value::Object(event) = event.into_value() else { return Ok((BTreeMap::new(), gaps)) };
+    Ok((event.members.clone(), gaps))
 }
 
 /// A Butler with several events has the fields that any of them adds. Those that this one does not add are null.
@@ -235,7 +243,7 @@ fn read_event(
     case: &Case,
     Source { message, raw, unread }: Source,
     is_new_case: bool,
-) -> Result<(v2::Event, bool)> {
+) -> Result<(v2::Event, Gaps)> {
     let look = |mail, mime: &MimePart, parts: &Parts| (mail, Content::of(mime, parts));
     let read = message.map(|it| raw.map_or_else(|| it.read(tx, look), |raw| Ok(it.read_from(raw, look))));
     let (mail, Content { text, is_cut, headers, attachments }): (Mail, _) = read.transpose()?.unwrap_or_default();
@@ -254,6 +262,8 @@ fn read_event(
     let may_be_thanks = is_read("is_thanks") && !is_cut && attachments.is_empty();
     let is_thanks = may_be_thanks && is_thanks(tx, mailbox, &mail, &new_text)?;
     let language = if is_read("language") { language::of(&mail.subject, &new_text) } else { None };
+    let own_addresses = mail.to.iter().chain(&mail.cc).filter(|to| mailbox.address_for(to).is_some());
+    let gaps = Gaps { is_text_cut: is_cut, has_several_addresses: BTreeSet::from_iter(own_addresses).len() > 1 };
     let event = v2::Event {
         language: language.map(String::from),
         is_thanks,
@@ -305,7 +315,7 @@ fn read_event(
         payload: BTreeMap::new(),
         is_about_requester: false,
     };
-    Ok((event, is_cut))
+    Ok((event, gaps))
 }
 
 /// Besides courtesies it may have its writer's name, and that of someone who works the mailbox.

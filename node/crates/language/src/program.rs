@@ -144,8 +144,16 @@ impl Program {
         (is_its_text && !self.operations.iter().any(binds_otherwise)).then_some(*slot)
     }
 
-    /// Whether a run could read this field of `event`.
+    /// Whether a run could read this field of `event`, itself or through a Template or a Sorter.
     pub fn may_read(&self, name: &str) -> bool {
+        let mut literals = self.butler.nodes().iter().flat_map(|node| node.step.literals());
+        literals.any(|(_, literal)| {
+            matches!(literal, Literal::Template(_) | Literal::Service(butler_ast::v2::Service::Sorter, _))
+        }) || self.reads(name)
+    }
+
+    /// Whether its own expressions could read this field of `event`.
+    pub fn reads(&self, name: &str) -> bool {
         fn reads(text: &str, expr: &Expr, name: &str) -> bool {
             match &expr.form {
                 Form::Path(Path { root: Root::Event, fields }) => {
@@ -155,10 +163,7 @@ impl Program {
             }
         }
         let mut fields = self.operations.iter().flat_map(Operation::fields).chain(&self.when);
-        let mut literals = self.butler.nodes().iter().flat_map(|node| node.step.literals());
-        literals.any(|(_, literal)| {
-            matches!(literal, Literal::Template(_) | Literal::Service(butler_ast::v2::Service::Sorter, _))
-        }) || fields.any(|field| reads(&field.text, &field.expr, name))
+        fields.any(|field| reads(&field.text, &field.expr, name))
     }
 }
 

@@ -12,6 +12,8 @@ pub struct Run<'a> {
     pub earlier_turns: &'a [EarlierTurn],
     /// Whether the rules were given only a part of its message.
     pub is_text_cut: bool,
+    /// Whether its message names several of the mailbox's addresses, and some rule asks which one it came to.
+    pub is_judged_by_one_address: bool,
     /// Whether it or its event comes from a backup, whose original Node may have gone on with it.
     pub is_restored: bool,
     /// Whether it fell due within a jump of the clock, or a long time without a worker.
@@ -47,6 +49,7 @@ pub fn doubt(run: &Run) -> Option<Caution> {
         run.recorded,
         run.earlier_turns.iter().any(|turn| turn.fell_short()).then_some(Caution::EarlierButler),
         run.is_text_cut.then_some(Caution::CutText),
+        run.is_judged_by_one_address.then_some(Caution::SeveralAddresses),
         run.is_due_by_a_jump.then_some(Caution::ClockJump),
         run.is_promise_broken.then_some(Caution::BrokenPromise),
         run.is_changed_by_agent.then_some(Caution::Agent),

@@ -132,6 +132,27 @@ fn mail_that_was_read_only_in_part_waits() {
 }
 
 #[test]
+fn mail_to_several_addresses_waits_if_a_butler_tells_them_apart() {
+    let legal = "help+legal@example.com";
+    let stop = json!([{"stop": {"reason": "legal", "handled": true}}]);
+    let screen = rule("guard", json!({"priority": 1, "when": format!("event.delivered_to == '{legal}'")}), stop);
+    let deliver = |office: &Office, key: &str, copy: &str| {
+        let raw = format!("From: {MIRA}\nTo: {HELP}\nCc: {copy}\nMessage-ID: <{key}@example.org>\n\nHello\n");
+        office.node.deliver(MIRA, HELP, raw).unwrap();
+        office.work();
+    };
+    let site = site();
+    let office = desk(&site, &[answering_and_paying()]);
+    deliver(&office, "unscreened", legal);
+    assert_eq!(site.count(), 1);
+    office.apply(&[screen]);
+    deliver(&office, "one", &format!("{}, kim@example.net", HELP.to_uppercase()));
+    assert_eq!(site.count(), 2);
+    deliver(&office, "several", legal);
+    assert_all_waits(&office, &site, 2, "several of the mailbox's addresses");
+}
+
+#[test]
 fn a_member_lets_the_call_that_an_agent_set_off_go_or_stops_it() {
     let site = site();
     let steps = json!([look_up(), refund("7"), {"case.note": "paid"}]);

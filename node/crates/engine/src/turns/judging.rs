@@ -1,6 +1,6 @@
 //! Whether a Butler whose turn has come makes a run, and with what `event`.
 
-use crate::{Programs, drive::Effort, programs::Compiled, values};
+use crate::{Programs, drive::Effort, programs::Compiled, values, values::Gaps};
 use budgets::{SERVE_INLINE_TURNS, SERVE_INLINE_WORK};
 use contract::Relation;
 use mailda_base::error::{Error, Result};
@@ -20,7 +20,7 @@ use std::{collections::BTreeMap, sync::Arc};
 pub(super) enum Verdict {
     Starts {
         event: Value,
-        is_text_cut: bool,
+        gaps: Gaps,
     },
     /// `is_a_miss` says that the event may have been the Butler's business.
     PassedOver {
@@ -79,8 +79,7 @@ struct Reading {
     fields: BTreeMap<String, Value>,
     /// The fields that were left empty.
     unread: Vec<&'static str>,
-    /// Whether the message has more than was read of it.
-    is_text_cut: bool,
+    gaps: Gaps,
 }
 
 impl<'a> Judge<'a> {
@@ -99,7 +98,7 @@ impl<'a> Judge<'a> {
         };
         let Some(program) = program else {
             // A version that does not verify gets a run, which is refused where someone will see it.
-            let refused_later = Verdict::Starts { event: Value::Null, is_text_cut: false };
+            let refused_later = Verdict::Starts { event: Value::Null, gaps: Gaps::default() };
             return Ok((self.effort == Effort::Whole).then_some(refused_later));
         };
         if !program.is_v1() {
@@ -127,7 +126,7 @@ impl<'a> Judge<'a> {
         Ok(match (is_admitted, &program.butler.trigger().when) {
             _ if machine.is_cut_short() => None,
             (Ok(false), Some(when)) => Some(Obstacle::WhenIsFalse(when.clone()).into()),
-            _ => Some(Verdict::Starts { event, is_text_cut: self.reading.as_ref().is_some_and(|it| it.is_text_cut) }),
+            _ => Some(Verdict::Starts { event, gaps: self.reading.as_ref().map(|it| it.gaps).unwrap_or_default() }),
         })
     }
 
@@ -173,7 +172,7 @@ impl<'a> Judge<'a> {
             }
         }
         let source = values::Source { message: message.as_ref(), raw: self.raw, unread: &unread };
-        let (fields, is_text_cut) = values::fields_of_event(tx, occasion, case, source)?;
-        Ok(self.reading.insert(Reading { message: id, fields, unread, is_text_cut }).fields.clone())
+        let (fields, gaps) = values::fields_of_event(tx, occasion, case, source)?;
+        Ok(self.reading.insert(Reading { message: id, fields, unread, gaps }).fields.clone())
     }
 }

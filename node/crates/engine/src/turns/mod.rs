@@ -18,6 +18,7 @@ use crate::{
     journal::Entry,
     runs,
     runs::{Causes, NewRun, Run},
+    values::Gaps,
 };
 use budgets::SERVE_INLINE_TURNS;
 use butler_ast::v2::Event as Trigger;
@@ -32,7 +33,7 @@ use mailda_store::{
     Lock, Store, Tx, clock, jobs,
     jobs::{Job, Kind},
 };
-use mailda_versions::Listener;
+use mailda_versions::{Listener, StoredAst};
 use order::Ahead;
 use passed_over::Passed;
 use queue::{Queue, Round};
@@ -188,9 +189,9 @@ fn next(tx: &Tx, programs: &Programs, job: &Job, judge: &mut Judge) -> Result<Ne
             None if passed.is_empty() => return Ok(Next::Leave),
             None => break,
             Some(Verdict::PassedOver { obstacle, is_a_miss }) => passed.push(Passed { listener, obstacle, is_a_miss }),
-            Some(Verdict::Starts { event, is_text_cut }) => {
+            Some(Verdict::Starts { event, gaps }) => {
                 let before = earlier_turns(tx, &round, &listener, &earlier, &passed)?;
-                let doubt = doubt_of_new_run(tx, job, &round, &causes, &before, is_text_cut)?;
+                let doubt = doubt_of_new_run(tx, programs, job, &round, &causes, &before, gaps)?;
                 let fell_short = before.into_iter().find_map(|(name, turn)| turn.fell_short().then_some(name));
                 let earlier_butler = causes.earlier_butler.clone().or(fell_short);
                 start = Some(Start { listener, message: scene.message, event, causes, doubt, earlier_butler });
@@ -207,21 +208,36 @@ fn place_in_line(listener: &Listener) -> impl Ord {
 
 fn doubt_of_new_run(
     tx: &Tx,
+    programs: &Programs,
     job: &Job,
     round: &Round,
     causes: &Causes,
     earlier_turns: &[(String, EarlierTurn)],
-    is_text_cut: bool,
+    gaps: Gaps,
 ) -> Result<Option<Caution>> {
     let restored_at = doubts::restored_at(tx, &job.subject)?;
     Ok(mailda_rules::doubts::doubt(&mailda_rules::doubts::Run {
         recorded: causes.doubt,
         earlier_turns: &Vec::from_iter(earlier_turns.iter().map(|(_, turn)| *turn)),
-        is_text_cut,
+        is_text_cut: gaps.is_text_cut,
+        is_judged_by_one_address: gaps.has_several_addresses && is_address_read(tx, programs, job, round)?,
         is_restored: restored_at.is_some_and(|at| round.due_at.is_none_or(|due| due <= at)),
         is_due_by_a_jump: round.due_at.map_or(Ok(None), |due| clock::jumped_past(tx, due))?.is_some(),
         ..Default::default()
     }))
+}
+
+/// Whether mail has arrived, and any Butler that listens for it reads `delivered_to`.
+fn is_address_read(tx: &Tx, programs: &Programs, job: &Job, round: &Round) -> Result<bool> {
+    let trigger = Trigger::MailReceived.as_str();
+    let Some(mailbox) = job.mailbox_id.filter(|_| round.occasion.trigger == trigger) else { return Ok(false) };
+    for listener in mailda_versions::listeners(tx, mailbox)?.iter().filter(|listener| listener.starts_on(trigger)) {
+        let stored = StoredAst::read(tx, listener.version_id)?;
+        if programs.verified(&stored).is_some_and(|program| program.reads("delivered_to")) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Each after its Butler's name. `passed` have not been stored yet.

@@ -15,6 +15,7 @@ struct Round {
     is_handled: Bit,
     /// An earlier Butler should have acted, and did not.
     has_fallen_short: Bit,
+    is_judged_by_one_address: Bit,
 }
 
 impl Player<'_> {
@@ -68,12 +69,24 @@ impl Player<'_> {
                 self.play.occasions[occasion].event =
                     Some((self.play.occasions[occasion].is_current, self.event(occasion, false, &[])));
             }
-            let mut round = Round { occasion, is_handled: Bit::FALSE, has_fallen_short: Bit::FALSE };
+            let is_judged_by_one_address = self.is_judged_by_one_address(occasion);
+            let mut round =
+                Round { occasion, is_handled: Bit::FALSE, has_fallen_short: Bit::FALSE, is_judged_by_one_address };
             for butler in self.listeners(occasion) {
                 self.take_turn(butler, &mut round);
             }
         }
         self.play.rests.push(self.case.clone());
+    }
+
+    fn is_judged_by_one_address(&self, occasion: usize) -> Bit {
+        let reads_it = |butler: usize| self.desk.butlers[butler].program.reads("delivered_to");
+        if self.play.occasions[occasion].trigger != Event::MailReceived
+            || !self.listeners(occasion).into_iter().any(reads_it)
+        {
+            return Bit::FALSE;
+        }
+        self.world.unstageable("mail to several addresses", "the message names several of the mailbox's addresses")
     }
 
     /// In the order of their turns.
@@ -147,7 +160,7 @@ impl Player<'_> {
 
         let message = self.message_of(round.occasion);
         let is_text_cut = self.message_is(message, |message| message.content.is_unreadable);
-        let doubt = world.any([inherited_doubt, round.has_fallen_short, is_text_cut]);
+        let doubt = world.any([inherited_doubt, round.has_fallen_short, is_text_cut, round.is_judged_by_one_address]);
         round.has_fallen_short = world.or(round.has_fallen_short, world.and(has_its_turn, is_missed));
         if starts == Bit::FALSE {
             return;

@@ -13,6 +13,7 @@ pub enum Caution {
     Agent,
     EarlierButler,
     CutText,
+    SeveralAddresses,
     Restored,
     ClockJump,
     Late,
@@ -67,6 +68,7 @@ impl Caution {
         Self::Agent,
         Self::EarlierButler,
         Self::CutText,
+        Self::SeveralAddresses,
         Self::Restored,
         Self::ClockJump,
         Self::Late,
@@ -88,6 +90,7 @@ impl Caution {
             Self::Agent => "agent",
             Self::EarlierButler => "earlier_butler",
             Self::CutText => "cut_text",
+            Self::SeveralAddresses => "several_addresses",
             Self::Restored => "restored",
             Self::ClockJump => "clock_jump",
             Self::Late => "late",
@@ -110,6 +113,7 @@ impl Caution {
             | Self::Agent
             | Self::EarlierButler
             | Self::CutText
+            | Self::SeveralAddresses
             | Self::Restored
             | Self::BrokenPromise
             | Self::Late
@@ -155,6 +159,10 @@ impl Caution {
                  So this is not unattended."
             }
             Self::CutText => "The Butlers could read only a part of the message, so this is not unattended.",
+            Self::SeveralAddresses => {
+                "The message names several of the mailbox's addresses, and the Butlers judged it by only one. \
+                 So this is not unattended."
+            }
             Self::Restored => {
                 "It comes from a backup, and the Node that was backed up may have done this already. \
                  Find that out before you let it go."
