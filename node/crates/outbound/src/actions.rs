@@ -78,10 +78,12 @@ fn count_as_reviewed(tx: &Tx, user: &Principal, send: &Sealed) -> Result {
             send.draft.recipients.0.envelope().into_iter(),
         )?
     {
-        mailda_cases::events::set_is_answer(tx, send.case_id, send.id, true)?;
+        for case in send.cases(tx)? {
+            mailda_cases::events::set_is_answer(tx, case.id, send.id, true)?;
+            replies::note_turn(tx, case.id)?;
+            occasions::watch_silence(tx, case.id)?;
+        }
         cancel_butler_replies(tx, send.case_id, By::person(user), Reason::Answered)?;
-        replies::note_turn(tx, send.case_id)?;
-        occasions::watch_silence(tx, send.case_id)?;
     }
     Ok(())
 }
@@ -151,16 +153,17 @@ pub fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By, reason: Reason) -> R
         if send.draft.is_a_forward() {
             continue;
         }
-        if send.state == SendState::Awaiting || (send.released_by.is_none() && send.approvers(tx)?.is_empty()) {
+        if send.waits_for_a_person() || (send.released_by.is_none() && send.approvers(tx)?.is_empty()) {
             cancel_for(tx, by, &mut send, reason)?;
         }
     }
     Ok(())
 }
 
-/// Cancels all that has not left, whoever wrote it.
+/// Cancels all that has not left, whoever wrote it. That includes people's sends from before the case was routed.
 pub fn cancel_all(tx: &Tx, case: CaseId, by: By, reason: Reason) -> Result {
-    let not_yet_left = "s.case_id = $1 AND s.state IN ('awaiting', 'scheduled', 'queued')";
+    let not_yet_left = "s.id IN (SELECT about_id FROM events WHERE case_id = $1 AND kind = 'send_sealed')
+        AND (s.case_id = $1 OR s.run_id IS NULL) AND s.state IN ('awaiting', 'scheduled', 'queued')";
     let mut waiting = sends::select(tx, not_yet_left, &[&case])?;
     waiting.iter_mut().try_for_each(|send| cancel_for(tx, by, send, reason))
 }

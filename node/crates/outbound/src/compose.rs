@@ -89,6 +89,13 @@ pub fn edit(
     if old.state != SendState::Awaiting {
         return Err(actions::wrong_state(&old, "Only a send that still waits can be edited."));
     }
+    if old.may_have_left || old.has_reached_anyone(tx)? {
+        return Err(actions::wrong_state(&old, "It may have reached someone, who would get the new wording as well."));
+    }
+    let case = &Case::get(tx, old.case_id)?;
+    if !old.draft.is_a_forward() {
+        case.check(By::person(author), &Change::Send)?;
+    }
     if is_an_agent && old.waits_for_approval() {
         return Err(actions::wrong_state(&old, "A token with a scope cannot take a send from its approvers."));
     }
@@ -116,7 +123,6 @@ pub fn edit(
     }
     let draft = Draft { id: DraftId::mint(), run_id: None, subject, ..old.draft }.store(tx, &body)?;
     files::store(tx, draft.id, &files)?;
-    let case = &Case::get(tx, old.case_id)?;
     let origin = Origin::Edit { parked, is_an_agent, at: old.scheduled_for.filter(|time| *time > tx.now) };
     seal(tx, Proposal { draft, mailbox: old.mailbox, case, author, origin })
 }

@@ -76,14 +76,19 @@ impl Sealed {
         Ok(())
     }
 
-    /// Its case may have been routed while it waited.
-    fn leave_for_the_index(&self, tx: &Tx) -> Result {
+    /// Its case, and each that routing has carried it to since.
+    pub(crate) fn cases(&self, tx: &Tx) -> Result<Vec<Case>> {
+        let mut cases = Vec::new();
         for case in Case::get(tx, self.case_id)?.and_successors(tx)? {
             if case.id == self.case_id || events::is_carried(tx, case.id, self.id.as_str())? {
-                search_backlog::add(tx, case.id, self.id.as_str(), self.created_at)?;
+                cases.push(case);
             }
         }
-        Ok(())
+        Ok(cases)
+    }
+
+    fn leave_for_the_index(&self, tx: &Tx) -> Result {
+        self.cases(tx)?.iter().try_for_each(|case| search_backlog::add(tx, case.id, self.id.as_str(), self.created_at))
     }
 
     fn may_be_an_answer(&self) -> bool {

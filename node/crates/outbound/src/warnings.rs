@@ -66,6 +66,10 @@ fn of_its_case(tx: &Tx, send: &Sealed, reader: &str) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let case = Case::get(tx, send.case_id)?;
+    if case.routed_to.is_some() && !send.draft.is_a_forward() {
+        let warning = "The case has been routed to another mailbox, where it may have had more mail or an answer.";
+        return Ok(vec![warning.into()]);
+    }
     let since = events::since(tx, send.case_id, send.id.as_str())?;
     let colleague = case.person_holding().filter(|holder| *holder != reader && *holder != send.author.name);
     let warnings = [

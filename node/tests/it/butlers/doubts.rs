@@ -241,6 +241,7 @@ fn a_persons_waiting_send_has_a_warning_after_a_restore() {
     let copy = Office::open(folder, office.clock.clone());
     assert_eq!(office.send(send).warning, None);
     assert!(copy.send(send).warning.unwrap().contains("may have left already"));
+    assert_eq!(code(copy.attempt::<SendEdit>(ADMIN, json!({"id": send, "body": "Again"}))), "E_SEND_STATE");
 }
 
 #[test]

@@ -59,3 +59,28 @@ fn a_lost_right_or_a_new_policy_still_stops_it_and_a_past_time_is_refused() {
     let past = json!({"mailboxId": HELP, "to": [MIRA], "subject": "x", "body": "x", "at": "2020-01-01"});
     assert!(Office::new().attempt::<SendCompose>(ADMIN, past).is_err());
 }
+
+#[test]
+fn a_reply_from_before_a_move_warns_cannot_be_edited_and_ends_with_a_quarantine() {
+    let (office, filed) = with_reply_for_tomorrow();
+    let routed = office.node.call(CaseRoute::new(filed.case_id, BILLING)).unwrap().id;
+    let waiting = office.last_send();
+    assert!(waiting.warning.unwrap().contains("routed to another mailbox"));
+    assert_eq!(code(office.attempt::<SendEdit>(ADMIN, json!({"id": waiting.send.id, "body": "No"}))), "E_CASE_ROUTED");
+    office.node.call(CaseQuarantine::new(routed)).unwrap();
+    assert_eq!(standing(&office.last_send().send), "cancelled: case_quarantined");
+}
+
+#[test]
+fn an_agents_reply_that_is_released_after_a_move_answers_the_new_case() {
+    let office = Office::new().with_billing();
+    let case = office.deliver("a").case_id;
+    let reply = json!({"mailboxId": HELP, "caseId": case, "reply": true, "body": "Yes"});
+    let reply: SendCompose = serde_json::from_value(reply).unwrap();
+    office.node.call_with_token(&office.scoped(ADMIN, "draft"), reply).unwrap();
+    let routed = office.node.call(CaseRoute::new(case, BILLING)).unwrap().id;
+    let turn = || office.node.call(CaseShow::new(routed)).unwrap().case.waiting_on;
+    assert_eq!(turn(), WaitingOn::Us);
+    office.decide::<SendRelease>(ADMIN).unwrap();
+    assert_eq!(turn(), WaitingOn::Them);
+}
