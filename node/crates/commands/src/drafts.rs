@@ -162,6 +162,10 @@ pub(crate) fn send(caller: &Caller, request: DraftSend) -> Result<DraftSent> {
         return Ok(parts::DraftSent { send, note: None, was_sent_before: true }.into());
     }
     let content = content_of(caller, &draft)?;
+    if request.at.is_some() && matches!(content.kind, DraftKind::Note | DraftKind::Rewording) {
+        let why = "Only a message or a forward can wait for a time.";
+        return Err(invalid("E_BAD_REQUEST", "this draft cannot be scheduled", why, "Send it without `--at`."));
+    }
     if content.kind == DraftKind::Note {
         let case = draft.case_id.ok_or_else(|| incomplete("the note has no case", "Begin it with `--case`."))?;
         let noted = casework::note(caller, CaseNote::new(case, content.body))?;

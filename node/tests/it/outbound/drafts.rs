@@ -79,6 +79,7 @@ fn a_save_from_an_older_page_overwrites_nothing_and_a_note_stays_a_note() {
     let save = |fields| office.attempt::<DraftSave>(ANA, with(json!({"id": id, "body": "No"}), fields));
     assert_eq!(code(save(json!({"revision": 5}))), "E_DRAFT_CHANGED");
     assert_eq!(code(save(json!({"kind": "message"}))), "E_BAD_REQUEST");
+    assert_eq!(code(office.attempt::<DraftSend>(ANA, json!({"id": id, "at": "1d"}))), "E_BAD_REQUEST");
     office.node.call_as(ANA, DraftSend::new(id)).unwrap();
     office.after(MINUTE);
     assert_eq!((office.notes(&filed), office.offered().len()), (vec!["Yes".into()], 0));
