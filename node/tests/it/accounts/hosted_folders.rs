@@ -175,3 +175,17 @@ fn a_case_that_is_being_worked_takes_in_its_late_parent_and_stays_as_it_is() {
     assert_eq!(cases(&office), ["claimed: one, Quote mira", "open: two"]);
     assert_eq!(office.node.call(CaseShow::new(first.id)).unwrap().case.number, first.number);
 }
+
+#[test]
+fn a_web_forms_mail_still_waits_for_an_answer_when_sent_has_it_too() {
+    let office = Office::new().with_profile(json!({"reply_to": "author", "trusted_senders": [HELP]}));
+    let provider = Provider::beside(&office);
+    connect(&office, &provider, json!({}));
+    let form = format!("From: {HELP}\nReply-To: a@example.org\nTo: {HELP}\nMessage-ID: <f@example.com>\n\nHelp!\n");
+    for folder in ["INBOX", "Sent Items"] {
+        provider.store().put(folder, &form);
+        office.after(HOUR);
+    }
+    let cases = office.node.call(CaseList::new()).unwrap().items;
+    assert_eq!(Vec::from_iter(cases.iter().map(|case| case.waiting_on.as_str())), ["us"]);
+}
