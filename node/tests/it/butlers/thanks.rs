@@ -56,8 +56,12 @@ fn a_closed_case_stays_closed_and_no_butler_hears_of_a_reopening() {
     let (office, filed) = answered();
     office.node.call(CaseClose::new(filed.case_id)).unwrap();
     let closed = standing_of(&office, &filed);
+    let time_to_close = || json!(office.node.call(GetReport::new()).unwrap().figures.time_to_close);
+    let before = time_to_close();
+    office.after(HOUR);
     office.receive("mira", AS_A_REPLY, "Thanks! Mira");
     assert_eq!((standing_of(&office, &filed), office.case(&filed).messages.len()), (closed, 2));
+    assert_eq!(time_to_close(), before);
     office.receive("mira", AS_A_REPLY, "Thanks, but where is it?");
     assert_eq!(standing_of(&office, &filed), "open us reopened");
 }

@@ -66,7 +66,15 @@ stored! {
     }
 }
 
-const COUNTED_EVENTS: &str = "(x.kind IN ('received', 'copy_filed', 'closed', 'assigned', 'rated') OR (
+/// A closing is left out if it only undid a reopening by a message that asks nothing, such as a thank-you.
+const COUNTED_EVENTS: &str = "(x.kind IN ('received', 'copy_filed', 'assigned', 'rated') OR (
+    x.kind = 'closed' AND NOT EXISTS (
+        SELECT 1 FROM events WHERE case_id = x.case_id AND kind = 'received' AND turn IS NULL AND about_id = (
+            SELECT cause_id FROM events WHERE case_id = x.case_id AND seq < x.seq AND kind = 'reopened'
+            ORDER BY seq DESC LIMIT 1
+        )
+    )
+) OR (
     x.turn = 'answers' AND (x.kind = 'send_sent' OR (x.kind = 'send_sealed' AND x.cause_id IS NULL))
     AND coalesce((SELECT state FROM sends WHERE id = x.about_id), 'erased') NOT IN ('cancelled', 'withheld', 'failed')
 ))";
