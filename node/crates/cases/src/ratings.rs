@@ -4,6 +4,7 @@ use crate::{
     Case,
     events::{self, By, Event, Kind},
     listing::time_cursor,
+    report_sheets,
 };
 use budgets::{RATING_MAX_COMMENT_CHARS, RATING_MAX_PER_CASE};
 use contract::{
@@ -112,8 +113,19 @@ impl Case {
             let what = "this has been rated as often as it can be";
             return Err(conflict("E_RATED_ENOUGH", what, "The last rating stands.", "Reply to the mail to say more."));
         }
+        self.replace_earlier_ratings(tx)?;
         let comment = rating.comment.as_ref().map(|comment| format!(" {comment}")).unwrap_or_default();
         let words = format!("{}{AFTER_THE_SCORE}{comment}", rating.score);
         Event { note: Some(&words), ..Event::new(Kind::Rated, by, None) }.record(tx, self.id)
+    }
+
+    /// A conversation has one rating, so those of the cases that it was routed from no longer count.
+    fn replace_earlier_ratings(&self, tx: &Tx) -> Result {
+        let Some(number) = self.number else { return Ok(()) };
+        for earlier in Case::numbered(tx, number)?.iter().filter(|case| case.id != self.id) {
+            tx.execute("UPDATE events SET is_carried = 1 WHERE case_id = $1 AND kind = 'rated'", &[&earlier.id])?;
+            report_sheets::empty_at(tx, earlier.mailbox_id, number)?;
+        }
+        Ok(())
     }
 }

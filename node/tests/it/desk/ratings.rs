@@ -136,3 +136,16 @@ fn nothing_can_ask_for_a_rating_while_its_page_has_no_address() {
         "E_NO_CONSOLE_URL"
     );
 }
+
+#[test]
+fn a_rating_after_a_move_replaces_the_one_before_it() {
+    let (office, filed, path) = answered();
+    let link = path.strip_prefix("/rate/").unwrap();
+    office.node.rate(link, 1, "").unwrap();
+    office.node.call(CaseRoute::new(filed.case_id, BILLING)).unwrap();
+    office.after(HOUR);
+    office.node.rate(link, 5, "").unwrap();
+    let ratings = office.node.call(GetReport::new()).unwrap().figures.ratings;
+    assert_eq!(json!(ratings), json!({"count": 1, "average": 5.0, "percent_good": 100.0}));
+    assert_eq!(office.node.call(RatingList::new()).unwrap().items.len(), 1);
+}
