@@ -237,3 +237,17 @@ fn a_case_that_is_routed_to_targets_is_timed_from_the_mail_since_its_closing() {
     assert_eq!(due(&office, routed), "first_answer 03-03T14:00");
     assert_eq!(due(&here, stayed), "first_answer 03-03T14:00");
 }
+
+#[test]
+fn a_merge_owes_nothing_for_mail_that_was_closed_unanswered() {
+    let office = timed();
+    let [answered, closed] = ["a", "b"].map(|key| office.deliver(key).case_id);
+    answer(&office, answered);
+    office.after(HOUR);
+    office.follow_up("b");
+    office.after(HOUR);
+    office.node.call(CaseClose::new(closed)).unwrap();
+    office.pass_days(2);
+    office.node.call(CaseMerge::new(closed, answered)).unwrap();
+    assert!(!due(&office, answered).contains("answer"), "{}", due(&office, answered));
+}

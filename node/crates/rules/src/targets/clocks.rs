@@ -141,6 +141,13 @@ impl Situation<'_> {
         self.moments.iter().position(|it| matches!(it.what, Happening::Asked { message, .. } if message == wanted))
     }
 
+    /// The first place that the clock has not covered. A dropped one covers all that was put away with its message.
+    fn place_after(&self, clock: &Clock) -> Option<usize> {
+        let put_away_at = clock.stopped_since().filter(|_| clock.is_dropped);
+        let last_put_away = put_away_at.and_then(|stop| self.moments.iter().rposition(|it| it.at < stop));
+        self.place_of(clock.message).max(last_put_away).map(|place| place + 1)
+    }
+
     /// The place of the last message that came to the case while it was put away.
     fn last_fresh_start(&self) -> Option<usize> {
         let is_one =
@@ -184,7 +191,7 @@ impl Situation<'_> {
             return None;
         }
         let last_answer = self.moments.iter().rposition(|it| it.what == Happening::Answered);
-        let after_the_others = for_answers().filter_map(|clock| Some(self.place_of(clock.message)? + 1)).max();
+        let after_the_others = for_answers().filter_map(|clock| self.place_after(clock)).max();
         let target = if last_answer.is_some() { Target::NextAnswer } else { Target::FirstAnswer };
         self.started_from(last_answer.max(after_the_others).max(self.last_fresh_start()).unwrap_or(0), target)
     }
