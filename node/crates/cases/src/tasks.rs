@@ -16,9 +16,14 @@ use mailda_base::{
 use mailda_directory::{
     grants,
     notices::{Audience, Notice},
+    users,
 };
 use mailda_mime::address;
-use mailda_store::{Arguments, Columns, Json, Paging, Tx, stored};
+use mailda_store::{
+    Arguments, Columns, Json, Paging, Store, Tx,
+    jobs::{self, Job},
+    stored,
+};
 use runtime_ids::{CaseId, MailboxId, TaskId};
 
 stored! {
@@ -72,19 +77,12 @@ impl Case {
              VALUES ($1, $2, $3, $4, $5, 0, $6)",
             &[&id, &self.id, &self.mailbox_id, &member, &due, &tx.vault.encrypt(id.as_str(), title.as_bytes())?],
         )?;
-        due.map_or(Ok(()), |due| self.remind(tx, id, due))?;
+        due.map_or(Ok(()), |due| Job::new(jobs::Kind::Task, id.as_str(), None, due).schedule(tx))?;
         Event::new(Kind::TaskAdded, by, Some(id.as_str())).record(tx, self.id).map(|()| id)
-    }
-
-    /// Whose task it is may change, so that is asked when it is due.
-    fn remind(&self, tx: &Tx, task: TaskId, due: Time) -> Result {
-        Notice::TaskDue.give(tx, Audience::Holders(self.mailbox_id, Relation::SendPropose), task.as_str(), due)
     }
 
     /// Takes over another case's tasks. An assignee who does not work this mailbox loses theirs.
     pub fn inherit_tasks(&self, tx: &Tx, other: &Self) -> Result {
-        let pending = select(tx, "t.case_id = $1 AND t.is_done = 0 AND t.due_at > $2", &[&other.id, &tx.now])?;
-        pending.iter().try_for_each(|task| self.remind(tx, task.id, task.due_at.unwrap_or(tx.now)))?;
         tx.execute(
             "UPDATE tasks SET case_id = $1, mailbox_id = $2,
                 assignee_id = (SELECT principal_id FROM grants WHERE mailbox_id = $2 AND principal_id = assignee_id
@@ -98,6 +96,14 @@ impl Case {
 impl Task {
     pub fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
         Ok(select(tx, "t.id = $1", &[&id])?.pop())
+    }
+
+    /// The address of its assignee, or else of its case's holder, unless they are away. Otherwise it is everyone's.
+    pub fn owner(&self, tx: &Tx) -> Result<Option<String>> {
+        let case = Case::get(tx, self.case_id)?;
+        let named = self.assignee.as_deref().or(case.person_holding());
+        let user = named.map_or(Ok(None), |name| users::find(tx, name))?;
+        Ok(user.filter(|user| !user.away).map(|user| user.email))
     }
 
     pub fn set_done(&mut self, tx: &Tx, by: By, is_done: bool) -> Result {
@@ -116,6 +122,17 @@ impl Task {
         let due_at = due_at.map(|due| due.to_string());
         Ok(parts::Task { id, case_id, case_number, title, assignee, due_at, done: is_done }.into())
     }
+}
+
+/// Does a [`jobs::Kind::Task`] job. Whose task it is may still change, so each member's digest asks that.
+pub fn remind(store: &Store, job: &Job) -> Result {
+    store.write_shared(|tx| {
+        if let Some(task) = Task::find(tx, &job.subject)?.filter(|task| !task.is_done) {
+            let members = Audience::Holders(task.mailbox_id, Relation::SendPropose);
+            Notice::TaskDue.give(tx, members, task.id.as_str(), tx.now)?;
+        }
+        jobs::remove(tx, job.kind, &job.subject)
+    })
 }
 
 pub fn of_case(tx: &Tx, case: CaseId) -> Result<Vec<Task>> {

@@ -370,7 +370,7 @@ fn check_jobs(caller: &Caller, problems: &mut Problems) -> Result {
             Kind::Retention | Kind::Scrub => ("E_ERASURE_STUCK", false),
             Kind::Dispatch | Kind::Watchdog | Kind::Scheduled => ("E_SEND_STUCK", true),
             // These follow from the same causes, and harm nobody by being late.
-            Kind::Expiry | Kind::Breakers | Kind::Notice | Kind::Snooze | Kind::Lapse => continue,
+            Kind::Expiry | Kind::Breakers | Kind::Notice | Kind::Snooze | Kind::Task | Kind::Lapse => continue,
             Kind::Account | Kind::SentCopy | Kind::Customers | Kind::Sheets | Kind::Subscription => continue,
         };
         if let Some(job) = jobs::failing(caller, kind)? {

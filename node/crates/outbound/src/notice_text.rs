@@ -80,8 +80,7 @@ fn of_case(tx: &Tx, user: &Principal, notice: Notice, id: &str) -> Result<News> 
 fn of_task(tx: &Tx, user: &Principal, id: &str) -> Result<News> {
     let Some(task) = Task::find(tx, id)?.filter(|task| !task.is_done) else { return Ok(None) };
     let case = Case::get(tx, task.case_id)?;
-    let owner = task.assignee.or(case.person_holding().map(String::from));
-    let is_theirs = owner.is_none_or(|owner| owner == user.name)
+    let is_theirs = task.owner(tx)?.is_none_or(|owner| owner == user.name)
         && Relations::of(tx, &user.id, case.mailbox_id)?.allows(Relation::SendPropose);
     Ok(is_theirs.then(|| {
         (format!("A task of case {} in {} is due", task.case_number, case.mailbox), "case", case.id.to_string())

@@ -4,7 +4,7 @@ use crate::{accounts, calls::Caller, host::Host, subscriptions};
 use contract::response::{Worked, parts};
 use mailda_accounts::record::Account;
 use mailda_base::error::{Error, Result};
-use mailda_cases::{customers, folders, report_sheets};
+use mailda_cases::{customers, folders, report_sheets, tasks};
 use mailda_desk::reports;
 use mailda_engine::{drive::Effort, sortings, turns, waking};
 use mailda_outbound::{courier::Courier, digests, dispatch, scheduling, timers};
@@ -146,6 +146,7 @@ impl<'a> Worker<'a> {
             Kind::Subscription => subscriptions::mail_figures(store, job)?,
             Kind::Lapse => approvals::lapse(store, job)?,
             Kind::Snooze => folders::wake(store, job)?,
+            Kind::Task => tasks::remind(store, job)?,
             Kind::Retention => self.done.expired += expiry::expire(store, job)?,
             Kind::Scrub => scrub::scrub(store, job)?,
             Kind::Sheets => reports::fill_a_sheet(store, job)?,

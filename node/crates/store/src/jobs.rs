@@ -51,6 +51,8 @@ stored_words! {
         Lapse = "lapse",
         /// A snoozed case.
         Snooze = "snooze",
+        /// A task with a due time.
+        Task = "task",
         /// None. There is one such job while the search index has a backlog.
         Index = "index",
         /// A mailbox whose cases expire. Its detail counts those that are due and held.
@@ -68,6 +70,7 @@ impl Kind {
     /// Those that a worker takes and finishes, in the order that one pass takes them.
     pub const SHORT: &[Self] = &[
         Self::Snooze,
+        Self::Task,
         Self::Lapse,
         Self::Expiry,
         Self::Scheduled,
@@ -93,7 +96,7 @@ impl Kind {
         match self {
             Self::Turns | Self::Idle | Self::Run => Lane::Runs,
             Self::Expiry | Self::Watchdog | Self::Breakers | Self::Snooze | Self::Lapse => Lane::Timers,
-            Self::Scheduled => Lane::Timers,
+            Self::Scheduled | Self::Task => Lane::Timers,
             Self::Call => Lane::Calls,
             Self::Sort | Self::Lesson => Lane::Sorting,
             Self::Train => Lane::Training,

@@ -255,6 +255,10 @@ fn each_user_hears_of_what_they_chose_and_nothing_of_the_mail() {
     office.node.call(TaskDone::new(tasks[0])).unwrap();
     assert_eq!(digests(), ["ana A task of case 1 in help@example.com is due:"]);
     assert_eq!(office.node.call(TaskList::new()).unwrap().items.len(), 1);
+
+    office.call::<TaskAdd>(json!({"caseId": id, "title": "marzipan", "due": "1h", "assignee": ANA}));
+    office.attempt::<UserAway>(ANA, json!({"email": ANA, "until": "2d"})).unwrap();
+    assert!(digests().contains(&"ben A task of case 1 in help@example.com is due:".to_string()));
 }
 
 #[test]
