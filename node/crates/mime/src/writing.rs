@@ -64,6 +64,14 @@ pub fn is_of_a_notice(header_id: &str) -> bool {
     header_id.starts_with(NOTICE_MARK)
 }
 
+/// The tokens of the notices whose Message-IDs a message holds. Many bounces quote one only in their text.
+pub fn notice_tokens(raw: &[u8]) -> Vec<&str> {
+    let token_at = |start: usize| raw[start + NOTICE_MARK.len()..].get(..2 * NOTICE_TOKEN_BYTES);
+    let candidates = memchr::memmem::find_iter(raw, NOTICE_MARK).filter_map(token_at);
+    candidates.filter(|token| token.iter().all(u8::is_ascii_hexdigit)).flat_map(str::from_utf8).collect()
+}
+
+pub const NOTICE_TOKEN_BYTES: usize = 16;
 const NOTICE_MARK: &str = "notice.";
 
 /// What comes before the `@` in a send's Message-ID. One send's id can be counted from another's, so a token follows.

@@ -81,10 +81,11 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     let until = tx.now.plus(NOTICE_MIN_INTERVAL_SECONDS.duration());
     let notices = jobs::take_all_under(tx, Kind::Notice, &user.id, until, LIST_MAX_ITEMS.value())?;
     let settings = Settings::load(tx)?;
+    let token = hex::encode(rand::random::<[u8; writing::NOTICE_TOKEN_BYTES]>());
     let mut lines = Vec::new();
     let mut cases = HashSet::new();
     for notice in &notices {
-        if let Some(line) = notice_text::line(tx, &user, notice, &settings)? {
+        if let Some(line) = notice_text::line(tx, &user, notice, &settings, &token)? {
             lines.push(line);
             cases.insert(notice_text::case_of(tx, notice)?);
         }
@@ -96,7 +97,7 @@ fn gather(tx: &Tx, job: &Job) -> Result<Option<Digest>> {
     };
     // This also keeps a second worker from sending the same digest.
     users::mark_as_notified(tx, &user.id)?;
-    let id = writing::notice_name(&hex::encode(rand::random::<[u8; 16]>()));
+    let id = writing::notice_name(&token);
     // A reply to a digest about several cases does not say which of them it means.
     if let ([Some(case)], Some(mailbox)) = (&Vec::from_iter(cases)[..], Mailbox::for_recipient(tx, from)?) {
         threads::index_notice(tx, mailbox.id, *case, &id)?;

@@ -35,7 +35,8 @@ pub(crate) fn case_of(tx: &Tx, job: &Job) -> Result<Option<CaseId>> {
     })
 }
 
-pub(crate) fn line(tx: &Tx, user: &Principal, job: &Job, settings: &Settings) -> Result<Option<String>> {
+/// `token` is that of the digest that the line goes into.
+pub(crate) fn line(tx: &Tx, user: &Principal, job: &Job, settings: &Settings, token: &str) -> Result<Option<String>> {
     let (_, Some(notice), id) = notices::parts(&job.subject) else { return Ok(None) };
     let news = match notice {
         Notice::Assigned | Notice::Replied | Notice::Woke | Notice::Mentioned | Notice::Unassigned => {
@@ -45,7 +46,7 @@ pub(crate) fn line(tx: &Tx, user: &Principal, job: &Job, settings: &Settings) ->
         Notice::NeedsAPerson | Notice::Expiring | Notice::WentWrong => of_send(tx, user, notice, id)?,
         Notice::Approval => of_approval(tx, user, id)?,
         Notice::Invited => {
-            let link = mailda_directory::invitations::link_to_mail(tx, &user.id)?;
+            let link = mailda_directory::invitations::link_to_mail(tx, &user.id, token)?;
             return Ok(link.map(|link| format!("You are invited to Mailda. Choose your password here:\n  {link}\n")));
         }
         Notice::Figures => return Ok(job.detail.clone()),

@@ -15,11 +15,12 @@ use mailda_cases::{
     occasions::{self, Occasion},
 };
 use mailda_directory::{
+    invitations,
     mailboxes::{self, Mailbox},
     users,
 };
 use mailda_engine::{drive::Effort, runs, turns};
-use mailda_mime::{address, reading::Mail};
+use mailda_mime::{address, reading::Mail, writing};
 use mailda_outbound::{actions, bounces, reasons::Reason, scheduling};
 use mailda_store::{Lock, Tx, jobs::Job};
 use runtime_ids::{MailboxId, MessageId};
@@ -146,6 +147,7 @@ pub(crate) fn file(
 ) -> Result<(Filed, Option<Job>)> {
     let received_at = arrival.map_or(tx.now, |arrival| arrival.accepted_at);
     let mut filed = filing::file(&tx.at(received_at), mailbox, arrival, mail, provenance)?;
+    invitations::withdraw_mailed(tx, &writing::notice_tokens(&mail.raw))?;
     late_parents::join(tx, mailbox, mail, provenance, &mut filed)?;
     if provenance.is_history() {
         return Ok((filed, None));

@@ -165,6 +165,7 @@ CREATE TABLE presence (
 ALTER TABLE users ADD COLUMN factor_ciphertext BLOB;
 ALTER TABLE users ADD COLUMN factor_step INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN has_second_factor INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE invitations ADD COLUMN notice_token TEXT; -- in the Message-ID of the notice that held the link
 CREATE TABLE recovery_codes (
     user_id TEXT NOT NULL REFERENCES users,
     sha256 TEXT NOT NULL,

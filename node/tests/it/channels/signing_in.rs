@@ -119,6 +119,19 @@ fn an_invitation_is_mailed_through_a_relay_with_tls_and_a_password() {
     assert_eq!(post(&server, path_of(&message), &[("password", PASSWORD)]).status, 303);
 }
 
+#[test]
+fn a_mailed_link_stops_working_when_it_comes_back_to_a_mailbox() {
+    let office = Office::new();
+    office.config("notify_from", HELP);
+    let printed = office.node.call(UserInvite::new(ANA)).unwrap().url;
+    office.after(HOUR);
+    let mailed = String::from_utf8(office.post.offered.lock().remove(0).message).unwrap().replace("=\r\n", "");
+    let works = |link| office.node.invited_user(&path_of(link)["/welcome/".len()..]).is_ok();
+    assert!(works(&mailed));
+    office.receive("mailer-daemon", "", &format!("No such user. Your message follows.\n\n{mailed}"));
+    assert_eq!((works(&mailed), works(&printed)), (false, true));
+}
+
 /// A Node, and an OpenID provider that gives whichever ID token and user information a test has set.
 pub(crate) struct SingleSignOn {
     pub(crate) server: Server,

@@ -178,6 +178,7 @@ CREATE TABLE presence (
 ALTER TABLE users ADD COLUMN factor_ciphertext BYTEA;
 ALTER TABLE users ADD COLUMN factor_step BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN has_second_factor BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE invitations ADD COLUMN notice_token c_text; -- in the Message-ID of the notice that held the link
 CREATE TABLE recovery_codes (
     user_id c_text NOT NULL REFERENCES users,
     sha256 c_text NOT NULL,
