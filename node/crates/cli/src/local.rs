@@ -114,7 +114,8 @@ pub(crate) fn restore(invocation: &Invocation, backup: &Path) -> Result<Exit> {
     Node::restore_at(backup, &location)?;
     invocation.answer(&json!({"data": folder}), || {
         format!(
-            "Restored the Node in {}\nIts Butlers are paused, and sends that were queued are `unknown`.\n\
+            "Restored the Node in {}\nIts Butlers are paused, and sends that were queued or scheduled are `unknown`.\n\
+             Everyone is signed out. Disable users, revoke tokens and change passwords again if you had done so since.\n\
              Each call with `once` waits for a person until you run `mailda config unset confirm_once`.\n{}",
             place(&location, &folder),
             next_step("mailda doctor")

@@ -98,6 +98,7 @@ fn suspend_automation(tx: &Tx) -> Result {
     jobs::end_all_leases(tx)?;
     calls::mark_all_in_flight(tx)?;
     mailda_directory::settings::note_restore(tx)?;
+    mailda_directory::sessions::forget_all_sign_ins(tx)?;
     let doubted = timers::mark_unknown_what_could_have_left(tx)?;
     tx.audit(None, Audited::NodeRestored, "node", json!({"sendsMarkedUnknown": doubted}))
 }

@@ -53,3 +53,9 @@ pub fn close(tx: &Tx, secret: &str) -> Result {
 pub(crate) fn close_all(tx: &Tx, user: &User) -> Result {
     tx.execute("DELETE FROM sessions WHERE user_id = $1", &[&user.id])
 }
+
+/// A restored Node cannot know which sessions were ended, or which invitations were used, after its backup.
+pub fn forget_all_sign_ins(tx: &Tx) -> Result {
+    tx.execute("DELETE FROM sessions", &[])?;
+    tx.execute("DELETE FROM invitations", &[])
+}

@@ -235,10 +235,7 @@ fn a_persons_waiting_send_has_a_warning_after_a_restore() {
     let office = Office::new();
     office.policy("held", json!({"actor": ADMIN}), "hold", None);
     let send = office.compose(json!({})).id;
-    let (backup, folder) = (tempfile::tempdir().unwrap(), Folder::new());
-    office.node.backup(&backup).unwrap();
-    drop(Node::restore_at(&backup, &folder.location()).unwrap());
-    let copy = Office::open(folder, office.clock.clone());
+    let copy = office.restored();
     assert_eq!(office.send(send).warning, None);
     assert!(copy.send(send).warning.unwrap().contains("may have left already"));
     assert_eq!(code(copy.attempt::<SendEdit>(ADMIN, json!({"id": send, "body": "Again"}))), "E_SEND_STATE");

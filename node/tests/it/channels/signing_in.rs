@@ -132,6 +132,17 @@ fn a_mailed_link_stops_working_when_it_comes_back_to_a_mailbox() {
     assert_eq!((works(&mailed), works(&printed)), (false, true));
 }
 
+#[test]
+fn a_restored_node_has_no_session_and_no_invitation_of_the_backup() {
+    let office = Office::new();
+    let secret = |email| path_of(&office.node.call(UserInvite::new(email)).unwrap().url)["/welcome/".len()..].to_owned();
+    let session = office.node.accept_invitation(&secret(ANA), PASSWORD).unwrap();
+    let invitation = secret(BEN);
+    let copy = office.restored();
+    let opens = |it: &Office| [it.node.session(&session).unwrap().is_some(), it.node.invited_user(&invitation).is_ok()];
+    assert_eq!([opens(&office), opens(&copy)], [[true; 2], [false; 2]]);
+}
+
 /// A Node, and an OpenID provider that gives whichever ID token and user information a test has set.
 pub(crate) struct SingleSignOn {
     pub(crate) server: Server,

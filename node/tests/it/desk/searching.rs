@@ -109,10 +109,7 @@ fn a_restored_node_indexes_anew_and_a_rotated_key_changes_nothing() {
     office.compose(json!({"caseId": id, "body": "walnut"}));
     office.work();
     assert_eq!(found(&office, "walnut"), [1; 3]);
-    let (backup, folder) = (tempfile::tempdir().unwrap(), Folder::new());
-    office.node.backup(backup.path()).unwrap();
-    mailda::Node::restore_at(backup.path(), &folder.location()).unwrap();
-    let restored = Office::open(folder, office.clock.clone());
+    let restored = office.restored();
     restored.receive("b", "", "walnut");
     restored.work();
     assert_eq!(found(&restored, "walnut").iter().sum::<u64>(), 5);

@@ -69,6 +69,14 @@ impl Office {
         Self::open(self.folder, self.clock)
     }
 
+    /// Another Node, from a backup that is taken now.
+    pub(crate) fn restored(&self) -> Self {
+        let (backup, folder) = (tempfile::tempdir().unwrap(), Folder::new());
+        self.node.backup(&backup).unwrap();
+        drop(mailda::Node::restore_at(&backup, &folder.location()).unwrap());
+        Self::open(folder, self.clock.clone())
+    }
+
     pub(crate) fn running(nodes: impl IntoIterator<Item = Value>) -> Self {
         let office = Self::new();
         office.publish(&butler(nodes));
