@@ -60,6 +60,8 @@ pub struct Console {
     pub pool: Arc<Pool>,
     /// Anyone can ask for a password to be hashed, and that must not hold up staff.
     pub sign_in_pool: Arc<Pool>,
+    /// A provider of single sign-on may hang, and that must not keep out whoever has a password.
+    pub provider_pool: Arc<Pool>,
     pub uploads: Uploads,
     pub rating_requests: RatingRequests,
 }
@@ -93,10 +95,8 @@ impl Console {
         }
         if sign_in::is_sign_in_path(head.uri.path()) {
             let body = read_body(body, HTTP_MAX_SIGN_IN_BYTES, &self.uploads).await?;
-            return self
-                .sign_in_pool
-                .run(move |node| sign_in::answer(node, &head, Form::read(&head, body.bytes())?.fields))
-                .await;
+            let pool = if sign_in::asks_the_provider(head.uri.path()) { self.provider_pool } else { self.sign_in_pool };
+            return pool.run(move |node| sign_in::answer(node, &head, Form::read(&head, body.bytes())?.fields)).await;
         }
         let session = sign_in::session(&head.headers);
         let session = self.pool.run(move |node| node.session(&session)).await?;

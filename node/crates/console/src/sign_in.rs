@@ -36,6 +36,10 @@ pub(crate) fn is_sign_in_path(path: &str) -> bool {
         || path.starts_with(INVITATION_PATH)
 }
 
+pub(crate) fn asks_the_provider(path: &str) -> bool {
+    [PROVIDER_PATH, OIDC_RETURN_PATH].contains(&path)
+}
+
 /// `Lax`, so that the link in a notice opens signed in. No GET changes anything.
 fn with_cookie(headers: &HeaderMap, name: &str, value: &str, seconds: u64, then: &str) -> Response {
     let secure = if fields::is_https(headers) { "; Secure" } else { "" };

@@ -68,6 +68,7 @@ pub(crate) fn router(node: &Node) -> Result<Router> {
     let console = Console {
         pool: pool.clone(),
         sign_in_pool: Pool::new(node, 1)?,
+        provider_pool: Pool::new(node, 1)?,
         uploads: uploads.clone(),
         rating_requests: Default::default(),
     };
