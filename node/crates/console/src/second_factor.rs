@@ -56,6 +56,18 @@ pub(crate) fn set_up(node: &Node, session: &str, user: &User, then: &str, form: 
     sign_in::page("Set up a second factor", error, &content)
 }
 
+/// The page for the second half of a double click, which has taken the place of the recovery codes.
+pub(crate) fn already_on(then: &str) -> Response {
+    let content = html! {
+        p {
+            "If you did not see your recovery codes, get new ones. To do that, turn the second factor off in "
+            a href="/account" { "your account" } " and set it up again."
+        }
+        a.button.primary href=(then) { "Go on" }
+    };
+    sign_in::page("Your second factor is on", None, &content)
+}
+
 fn qr_code(user: &User, key: &str) -> Markup {
     let [account, key] = [&user.email, key].map(|text| utf8_percent_encode(text, NON_ALPHANUMERIC));
     let code = QrCode::new(format!("otpauth://totp/Mailda:{account}?secret={key}&issuer=Mailda"));

@@ -110,6 +110,7 @@ pub(crate) fn answer(node: &Node, head: &Parts, form: Fields) -> Result<Response
             return Ok(match (it.user.second_factor, it.needs_second_factor) {
                 (false, _) => second_factor::set_up(node, &secret, &it.user, then, &form),
                 (true, true) => second_factor::ask(node, &secret, then, &form),
+                (true, false) if form.get("key").is_some() => second_factor::already_on(then),
                 (true, false) => Redirect::to(then).into_response(),
             });
         }

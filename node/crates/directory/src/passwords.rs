@@ -61,16 +61,20 @@ pub fn set(tx: &Tx, user: &User, hash: Option<&str>) -> Result {
 
 /// Counts a guess as wrong before it is tried, so that many at once gain nothing.
 pub fn take_a_guess(tx: &Tx, email: &str) -> Result {
+    count_guess(tx, email, "for a new invitation")
+}
+
+/// `help` is what to ask an administrator for, in place of waiting.
+pub(crate) fn count_guess(tx: &Tx, guesser: &str, help: &str) -> Result {
     tx.lock(Lock::Guesses)?;
-    let key = digest(&address::fold(email));
+    let key = digest(&address::fold(guesser));
     tx.execute("DELETE FROM guesses WHERE last_at < $1", &[&tx.now.minus(SIGN_IN_MEMORY_SECONDS.duration())])?;
     let earlier: Option<(u32, Time)> = tx.row("SELECT count, last_at FROM guesses WHERE sha256 = $1", &[&key])?;
     if let Some((count, last_at)) = earlier.filter(|(count, _)| u64::from(*count) >= SIGN_IN_FREE_GUESSES.value()) {
         let wait = doubled(SIGN_IN_FIRST_WAIT_SECONDS.duration(), count + 1 - SIGN_IN_FREE_GUESSES.value() as u32);
         let left = last_at.plus(wait.min(SIGN_IN_MAX_WAIT_SECONDS.duration())).since(tx.now);
         if !left.is_zero() {
-            let fix =
-                format!("Try again in {} seconds, or ask an administrator for a new invitation.", left.as_secs() + 1);
+            let fix = format!("Try again in {} seconds, or ask an administrator {help}.", left.as_secs() + 1);
             return Err(forbidden(
                 "E_TOO_MANY_GUESSES",
                 "there have been too many wrong guesses",

@@ -58,7 +58,7 @@ pub fn use_code(tx: &Tx, user: &User, code: &str) -> Result<bool> {
     tx.lock(Lock::User(user.id.to_string()))?;
     // Apart from their password's, which whoever guesses here has and could give again.
     let guesser = binding(user);
-    passwords::take_a_guess(tx, &guesser)?;
+    passwords::count_guess(tx, &guesser, "to reset your second factor")?;
     let is_right = use_step(tx, user, code)? || use_recovery_code(tx, user, code)?;
     if is_right {
         passwords::forget_guesses(tx, &guesser)?;

@@ -24,6 +24,7 @@ pub(crate) fn set_up(office: &Office, server: &Server, user: &str) -> (String, S
     assert!(give(&session, path, &[("key", &key), ("code", "12345")]).body.contains("The code is wrong"));
     let code = shown(&key, 0);
     let page = give(&session, path, &[("key", &key), ("code", &code)]).body;
+    assert!(give(&session, path, &[("key", &key), ("code", &code)]).body.contains("did not see your recovery codes"));
     let codes = page.split_once("tabindex=\"0\">").unwrap().1.split_once('<').unwrap().0;
     (key, code, codes.lines().map(String::from).collect())
 }
