@@ -83,18 +83,13 @@ impl Node {
         self.host.store.write_shared(|tx| sessions::open(tx, &user_with_password(tx, email, checked)?, None))
     }
 
-    pub fn change_password(&self, email: &str, old: &str, new: &str) -> Result<String> {
+    pub fn change_password(&self, session: &str, old: &str, new: &str) -> Result<String> {
         let hash = passwords::require_usable(new).and_then(|()| passwords::hash(new))?;
-        let checked = self.check_password(email, old)?;
+        let email = self.host.store.read(|tx| user_of(tx, session))?.email;
+        let checked = self.check_password(&email, old)?;
         self.host.store.write(|tx| {
-            let user = user_with_password(tx, email, checked)?;
-            passwords::set(tx, &user, Some(&hash))?;
-            let session = sessions::open(tx, &user, None)?;
-            // It takes the place of a session that was signed in whole.
-            if user.second_factor {
-                sessions::note_second_factor(tx, &session)?;
-            }
-            Ok(session)
+            let user = user_with_password(tx, &email, checked)?;
+            sessions::renew(tx, session, || passwords::set(tx, &user, Some(&hash)))
         })
     }
 

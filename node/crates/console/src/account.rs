@@ -121,7 +121,8 @@ pub(crate) fn act(visit: &mut Visit) -> Result<Done> {
         }
         "no-factor" => visit.node.turn_off_second_factor(&sign_in::session(&visit.head.headers), form.text("code"))?,
         "password" => {
-            let session = visit.node.change_password(email, form.text("old-password"), form.text("password"))?;
+            let session = sign_in::session(&visit.head.headers);
+            let session = visit.node.change_password(&session, form.text("old-password"), form.text("password"))?;
             return Ok(Done::Response(sign_in::with_session(
                 &visit.head.headers,
                 &session,

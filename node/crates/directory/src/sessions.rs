@@ -6,7 +6,7 @@ use crate::{
 };
 use budgets::CONSOLE_SESSION_SECONDS;
 use contract::response::User;
-use mailda_base::error::Result;
+use mailda_base::{clock::Time, error::Result};
 use mailda_store::Tx;
 use runtime_ids::TokenId;
 
@@ -40,6 +40,20 @@ pub fn find(tx: &Tx, secret: &str) -> Result<Option<Session>> {
     let user = crate::users::enabled(tx, &email)?;
     let needs_second_factor = !is_proved && (user.second_factor || Settings::load(tx)?.requires_second_factor());
     Ok(Some(Session { user, needs_second_factor }))
+}
+
+/// Does `close_all`, and then gives the new secret of this session. It keeps its end, its token and its second factor.
+pub fn renew(tx: &Tx, secret: &str, close_all: impl FnOnce() -> Result) -> Result<String> {
+    let sql = "SELECT user_id, token_id, expires_at, has_second_factor FROM sessions WHERE sha256 = $1";
+    let (user, token, expires_at, has_second_factor): (String, Option<TokenId>, Time, bool) =
+        tx.one(sql, &[&digest(secret)])?;
+    close_all()?;
+    let secret = new_secret();
+    tx.execute(
+        "INSERT INTO sessions (sha256, user_id, token_id, expires_at, has_second_factor) VALUES ($1, $2, $3, $4, $5)",
+        &[&digest(&secret), &user, &token, &expires_at, &has_second_factor],
+    )?;
+    Ok(secret)
 }
 
 pub fn note_second_factor(tx: &Tx, secret: &str) -> Result {

@@ -135,12 +135,25 @@ fn a_mailed_link_stops_working_when_it_comes_back_to_a_mailbox() {
 #[test]
 fn a_restored_node_has_no_session_and_no_invitation_of_the_backup() {
     let office = Office::new();
-    let secret = |email| path_of(&office.node.call(UserInvite::new(email)).unwrap().url)["/welcome/".len()..].to_owned();
+    let secret =
+        |email| path_of(&office.node.call(UserInvite::new(email)).unwrap().url)["/welcome/".len()..].to_owned();
     let session = office.node.accept_invitation(&secret(ANA), PASSWORD).unwrap();
     let invitation = secret(BEN);
     let copy = office.restored();
     let opens = |it: &Office| [it.node.session(&session).unwrap().is_some(), it.node.invited_user(&invitation).is_ok()];
     assert_eq!([opens(&office), opens(&copy)], [[true; 2], [false; 2]]);
+}
+
+#[test]
+fn a_tokens_session_still_ends_with_the_token_after_a_new_password() {
+    let office = Office::new();
+    with_password(&office, &office.serve(""), ANA);
+    let token = office.node.call(TokenCreate::new(ANA)).unwrap();
+    let session = office.node.sign_in_by_token(&token.token).unwrap();
+    let session = office.node.change_password(&session, PASSWORD, "another long one").unwrap();
+    assert!(office.node.session(&session).unwrap().is_some());
+    office.node.call(TokenRevoke::new(token.id)).unwrap();
+    assert!(office.node.session(&session).unwrap().is_none());
 }
 
 /// A Node, and an OpenID provider that gives whichever ID token and user information a test has set.
