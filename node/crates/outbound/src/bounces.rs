@@ -33,6 +33,7 @@ pub fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
         return Ok(());
     }
     let recipients = send.recipients(tx)?;
+    let is_settled = send.state == SendState::Sent;
     let mut bounced = 0;
     let mut still_out = 0;
     let mut has_news = false;
@@ -48,6 +49,10 @@ pub fn record(tx: &Tx, mailbox: MailboxId, report: &Mail, by: By) -> Result {
         if let Some(failure) = report.failures.iter().find(|failure| is_theirs(&failure.final_recipient)) {
             send.set_outcome(tx, &recipient.address, RecipientState::Bounced, Some(&failure.reason))?;
             (bounced, has_news) = (bounced + 1, true);
+            continue;
+        }
+        // A send that was stopped halfway is never offered to those who were left.
+        if is_settled && recipient.state == RecipientState::Pending {
             continue;
         }
         // Other members of an alias may well have got it.
