@@ -65,7 +65,7 @@ catalogue! {
 
     RunList, RunShow, RunRetry, RunRestart,
     SendList, SendUndelivered, SendShow, SendExport, SendCompose, SendRelease, SendCancel, SendApprove, SendDeny,
-    SendRetry, SendResend, SendEdit, SendHeld, SendDrop, SendNewcomers, SendUndo,
+    SendRetry, SendConfirm, SendResend, SendEdit, SendHeld, SendDrop, SendNewcomers, SendUndo,
     DraftSave, DraftList, DraftShow, DraftExport, DraftSend, DraftDiscard,
     ApprovalList, ApprovalShow, ApprovalApprove, ApprovalDeny,
 

@@ -188,6 +188,11 @@ commands! {
         /// A send's id.
         ids: Vec<SendId>,
     )
+    /// Records that sends which are `unknown` did leave.
+    SendConfirm = "send.confirm", Write, Holder(SendPropose), scope Unscoped => Sends; (
+        /// A send's id.
+        ids: Vec<SendId>,
+    )
     /// Sends again to the recipients for whom a send failed or is unknown. They may get it twice.
     SendResend = "send.resend", Write, Holder(SendPropose), scope Unscoped => SendSummary; (
         /// The send's id.

@@ -42,6 +42,7 @@ pub(crate) fn of(answer: &Answer) -> Result<String> {
 /// The sends that the command has written or let through.
 fn sends_acted_on(answer: &Answer) -> Result<Option<Vec<SendSummary>>> {
     let many = answer.to::<SendRelease>()?.or(answer.to::<SendApprove>()?).or(answer.to::<SendRetry>()?);
+    let many = many.or(answer.to::<SendConfirm>()?);
     let one = answer.to::<SendCompose>()?.or(answer.to::<SendResend>()?).or(answer.to::<SendEdit>()?);
     Ok(many.map(|sends| sends.items).or(one.map(|send| vec![send])))
 }

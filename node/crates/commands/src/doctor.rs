@@ -238,7 +238,7 @@ fn check_sends(caller: &Caller, problems: &mut Problems) -> Result {
     let counts = tallies::by_name::<SendState>(caller, "sends")?;
     if let Some(count) = counts.get(&SendState::Unknown) {
         let fix = "List them with `mailda send list --state unknown` and look in the relay's log. \
-            Resend those that did not leave, and cancel the rest.";
+            Run `mailda send confirm` for those that left, and resend or cancel the rest.";
         problems.add("E_SEND_UNKNOWN", format!("sends that may or may not have left: {count}"), fix);
     }
     breakers::troubles(caller)?.into_iter().for_each(|it| problems.add(it.code, it.what, it.fix));

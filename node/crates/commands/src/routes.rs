@@ -210,6 +210,7 @@ shared_routes! {
     SendApprove => sends::approve,
     SendDeny => sends::deny,
     SendRetry => sends::retry,
+    SendConfirm => sends::confirm,
     SendResend => sends::resend,
     SendUndo => drafts::undo,
     DraftSave => drafts::save,

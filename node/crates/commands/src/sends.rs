@@ -157,6 +157,10 @@ pub(crate) fn retry(caller: &Caller, request: SendRetry) -> Result<Sends> {
     act(caller, request.ids, Relation::SendPropose, actions::retry)
 }
 
+pub(crate) fn confirm(caller: &Caller, request: SendConfirm) -> Result<Sends> {
+    act(caller, request.ids, Relation::SendPropose, actions::confirm)
+}
+
 pub(crate) fn resend(caller: &Caller, request: SendResend) -> Result<SendSummary> {
     sends::lock(caller, &[request.id])?;
     let mut send = visible(caller, request.id, Some(Relation::SendPropose))?;

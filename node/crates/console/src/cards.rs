@@ -296,6 +296,7 @@ pub(crate) fn send_actions(
                 (with_reason("Stop it", "cancel", "Do not send it"))
             }
             @if may_work && send.state == SendState::Unknown {
+                (action(seen, "", format!("confirm:{id}"), "It did leave"))
                 (with_reason("Leave it be", "cancel", "Do not send it"))
             }
         }

@@ -202,6 +202,7 @@ pub(crate) fn decide(visit: &Visit, verb: &str, send: SendId, reason: Option<Str
         "hasten" => visit.call(request!(SendRelease::new([send]), now: true)),
         "approve" => visit.call(SendApprove::new([send])),
         "retry" => visit.call(SendRetry::new([send])),
+        "confirm" => visit.call(SendConfirm::new([send])),
         "cancel" => visit.call(request!(SendCancel::new([send]), reason: reason)),
         "deny" => visit.call(request!(SendDeny::new([send]), reason: reason)),
         "resend" => return visit.call(request!(SendResend::new(send), reason: reason.unwrap_or_default())),

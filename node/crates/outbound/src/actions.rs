@@ -1,6 +1,6 @@
 //! What a person can do to a send. The caller has checked their grant.
 
-use crate::{gates, gates::Occasion, reasons::Reason, sends, sends::Sealed};
+use crate::{dispatch, gates, gates::Occasion, reasons::Reason, sends, sends::Sealed};
 use contract::{RecipientState, SendState};
 use mailda_base::error::{Error, Result, conflict, forbidden, invalid};
 use mailda_cases::{Case, events::By, occasions, replies};
@@ -218,4 +218,20 @@ pub fn resend(tx: &Tx, user: &Principal, send: &mut Sealed, why: &str) -> Result
         ));
     }
     send.record(tx, By::person(user), Audited::SendResent, Some(&one_line(why)))
+}
+
+/// For an `unknown` send that a person has found to have left.
+pub fn confirm(tx: &Tx, user: &Principal, send: &mut Sealed) -> Result {
+    if send.state != SendState::Unknown {
+        return Err(wrong_state(send, "Only a send that is unknown can be confirmed."));
+    }
+    let detail = format!("{} found that it left", user.name);
+    for recipient in send.recipients(tx)?.iter().filter(|recipient| recipient.state == RecipientState::Unknown) {
+        send.set_outcome(tx, &recipient.address, RecipientState::Accepted, Some(&detail))?;
+    }
+    dispatch::settle(tx, send, false)?;
+    // After a restore, the attempt was another Node's.
+    send.attempts = send.attempts.max(1);
+    send.save(tx)?;
+    send.record(tx, By::person(user), Audited::SendConfirmed, None)
 }

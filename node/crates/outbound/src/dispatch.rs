@@ -191,7 +191,7 @@ fn record(tx: &Tx, claim: &Claim, handovers: &[Handover]) -> Result {
 }
 
 /// Moves a send to the state that its recipients' outcomes add up to.
-fn settle(tx: &Tx, send: &mut Sealed, was_deferred: bool) -> Result {
+pub(crate) fn settle(tx: &Tx, send: &mut Sealed, was_deferred: bool) -> Result {
     let recipients = send.recipients(tx)?;
     let any = |state| recipients.iter().any(|recipient| recipient.state == state);
     if any(RecipientState::Unknown) {

@@ -125,7 +125,8 @@ fn explanation(send: &Sealed, circumstances: &Circumstances) -> String {
         SendState::Sent if has_cause => "It had already reached some recipients, and is not offered to the others.",
         SendState::Sent => "It did not reach every recipient. A person can resend it to the others.",
         SendState::Unknown => {
-            "It may have left, so it is never tried again by itself. Look in the relay's log before you resend it."
+            "It may have left, so it is never tried again by itself. Look in the relay's log. Then confirm that it \
+             left, or resend it."
         }
         SendState::Cancelled | SendState::Withheld | SendState::Failed if send.may_have_left => {
             "An earlier attempt may have left all the same."

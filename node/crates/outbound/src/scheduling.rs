@@ -46,7 +46,22 @@ impl Sealed {
         self.scheduled_for = self.scheduled_for.map(|time| time.min(tx.now));
     }
 
-    /// For a scheduled send that has just been queued.
+    /// Whether it is a scheduled send that comes to answer its case by moving to this state.
+    pub(crate) fn is_first_on_its_way(&self, tx: &Tx, to: SendState) -> Result<bool> {
+        if self.scheduled_for.is_none() || self.attempts > 0 {
+            return Ok(false);
+        }
+        Ok(match (self.state, to) {
+            (SendState::Awaiting | SendState::Scheduled, SendState::Queued) => true,
+            // A restore found it scheduled, or else queued and so already an answer.
+            (SendState::Unknown, SendState::Queued | SendState::Sent) => {
+                !events::is_an_answer(tx, self.case_id, self.id.as_str())?
+            }
+            _ => false,
+        })
+    }
+
+    /// For a scheduled send that is now on its way.
     pub(crate) fn answer_its_case_now(&self, tx: &Tx) -> Result {
         let case = Case::get(tx, self.case_id)?;
         let recipients = self.draft.recipients.0.envelope().into_iter();

@@ -34,8 +34,7 @@ impl Sealed {
         let old_job = if self.expires_at.is_some() { Some(Kind::Expiry) } else { self.job_kind() };
         let old_reason = self.reason;
         let was_an_answer = self.may_be_an_answer();
-        let is_first_queued =
-            state == SendState::Queued && matches!(self.state, SendState::Awaiting | SendState::Scheduled);
+        let is_first_on_its_way = self.is_first_on_its_way(tx, state)?;
         (self.state, self.reason) = (state, reason);
         self.may_have_left |= state == SendState::Unknown;
 
@@ -62,7 +61,7 @@ impl Sealed {
         if state == SendState::Sent {
             tx.off_the_meter(|| self.leave_for_the_index(tx))?;
         }
-        if is_first_queued && self.scheduled_for.is_some() && self.attempts == 0 {
+        if is_first_on_its_way {
             self.answer_its_case_now(tx)?;
         }
         // A Butler's that never left has never counted.

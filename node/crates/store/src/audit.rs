@@ -89,6 +89,7 @@ actions! {
     SendDenied = "send.denied",
     SendCancelled = "send.cancelled",
     SendResent = "send.resent",
+    SendConfirmed = "send.confirmed",
     SendRetried = "send.retried",
     SendRedecided = "send.redecided",
     SendAttempted = "send.attempted",

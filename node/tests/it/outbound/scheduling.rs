@@ -66,7 +66,7 @@ fn a_reply_from_before_a_move_warns_cannot_be_edited_and_ends_with_a_quarantine(
     let routed = office.node.call(CaseRoute::new(filed.case_id, BILLING)).unwrap().id;
     let waiting = office.last_send();
     assert!(waiting.warning.unwrap().contains("routed to another mailbox"));
-    assert_eq!(code(office.attempt::<SendEdit>(ADMIN, json!({"id": waiting.send.id, "body": "No"}))), "E_CASE_ROUTED");
+    assert_eq!(code(office.attempt::<SendEdit>(ADMIN, json!({"id": waiting.send.id, "body": "No"}))), "case_routed");
     office.node.call(CaseQuarantine::new(routed)).unwrap();
     assert_eq!(standing(&office.last_send().send), "cancelled: case_quarantined");
 }
@@ -83,4 +83,20 @@ fn an_agents_reply_that_is_released_after_a_move_answers_the_new_case() {
     assert_eq!(turn(), WaitingOn::Us);
     office.decide::<SendRelease>(ADMIN).unwrap();
     assert_eq!(turn(), WaitingOn::Them);
+}
+
+#[test]
+fn one_that_a_restore_made_unknown_answers_its_case_when_it_is_resent_or_confirmed() {
+    for is_resent in [true, false] {
+        let (original, filed) = with_reply_for_tomorrow();
+        let office = original.restored();
+        office.pass_days(2);
+        assert_eq!(office.case(&filed).case.waiting_on, WaitingOn::Us);
+        if is_resent {
+            office.call::<SendResend>(json!({"id": office.last_send().send.id, "reason": "moved"}));
+        } else {
+            office.decide::<SendConfirm>(ANA).unwrap();
+        }
+        assert_eq!(office.case(&filed).case.waiting_on, WaitingOn::Them);
+    }
 }

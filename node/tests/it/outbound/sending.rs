@@ -123,6 +123,19 @@ fn an_unknown_outcome_waits_for_a_person_and_a_reason() {
     assert_eq!(code(office.attempt::<SendResend>(ANA, json!({"id": id, "reason": "again"}))), "E_SEND_STATE");
 }
 
+#[test]
+fn an_unknown_send_that_is_confirmed_is_sent_and_not_offered_again() {
+    let office = Office::new();
+    office.post.answers.lock().push_back(Handover::Unknown("lost".into()));
+    office.compose(json!({}));
+    assert_eq!(code(office.decide::<SendConfirm>(ANA)), "E_SEND_STATE");
+    office.work();
+    office.decide::<SendConfirm>(ANA).unwrap();
+    office.after(DAY);
+    assert_eq!((office.offered().len(), &*standing(&office.last_send().send)), (1, "sent"));
+    assert_eq!(office.problems(), [""; 0]);
+}
+
 pub(crate) struct Crash;
 
 impl Transport for Crash {

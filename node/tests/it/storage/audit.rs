@@ -37,6 +37,11 @@ fn every_declared_audit_action_is_emitted_and_none_holds_mail() {
     office.decide::<SendCancel>(ANA).unwrap();
     office.compose(json!({"subject": "secret"}));
     office.decide::<SendDeny>(BEN).unwrap();
+    office.compose(json!({}));
+    office.decide::<SendApprove>(BEN).unwrap();
+    office.post.answers.lock().push_back(Handover::Unknown("secret".into()));
+    office.work();
+    office.decide::<SendConfirm>(ANA).unwrap();
     office.node.call(ButlerDraft::new(butler([wait(1)]).to_string())).unwrap();
     office.node.call(ButlerDiscard::new("test")).unwrap();
     office.node.call(ButlerPause::new("test")).unwrap();

@@ -40,7 +40,7 @@ pub(crate) fn act(visit: &mut Visit, case: CaseId) -> Result<Done> {
             let (words, run) = guard::with_node_as_seen(visit, case, &seen, decide)?;
             success_notice(format!("{words}. {}", waiting::await_runs(visit, &[run])?))
         }
-        "release" | "hasten" | "approve" | "retry" | "cancel" | "deny" | "resend" => {
+        "release" | "hasten" | "approve" | "retry" | "cancel" | "deny" | "resend" | "confirm" => {
             guard::with_case_as_seen(visit, case, &seen, || decide(visit, case, &verb, id("send", &object)?, reason))?
         }
         _ => guard::with_case_as_seen(visit, case, &seen, || casework(visit, case, &verb, &object))?,
