@@ -65,6 +65,7 @@ const COLUMNS: &[Column] = &[
     column!("draft_files"."content_ciphertext" by "draft_id", "draft_id || '/' || position || '/content'"),
     column!("sorter_examples"."text_ciphertext" by "id", "id || '/text'"),
     column!("sorter_examples"."embedding_ciphertext" by "id", "id || '/embedding'"),
+    column!("sorter_examples"."cells_ciphertext" by "id", "id || '/cells'"),
     column!("sorter_weights"."ciphertext" by "sorter", "'sorter/' || sorter"),
     column!("saved_drafts"."ciphertext" by "id", "id"),
     column!("saved_draft_files"."description_ciphertext" by "draft_id", "draft_id||'/'||position||'/description'"),

@@ -1,6 +1,6 @@
 //! The table `sorter_examples`. An example comes from a message, and is erased with it, or was taught from a file.
 
-use crate::sorters::Live;
+use crate::{files::Given, sorters::Live};
 use budgets::{SORTER_MAX_EXAMPLES, SORTER_TRAINING_LEASE_SECONDS};
 use mailda_base::{clock::Time, error::Result};
 use mailda_cases::mail::messages::Message;
@@ -57,18 +57,13 @@ pub(crate) fn withdraw(tx: &Tx, sorter: &str, message: MessageId) -> Result {
 
 /// Stores an example from a file as withdrawn, and gives its id. `place` is unique to the Sorter, and gives the order
 /// of examples that were taught at one time.
-pub(crate) fn stage(
-    tx: &Tx,
-    sorter: &str,
-    place: (u64, usize),
-    question: &Question,
-    answer: Option<&str>,
-) -> Result<String> {
+pub(crate) fn stage(tx: &Tx, sorter: &str, place: (u64, usize), given: &Given) -> Result<String> {
     let id = format!("{sorter}/{:010}-{:06}", place.0, place.1);
+    let cells = tx.vault.encrypt(&format!("{id}/cells"), given.cells.as_bytes())?;
     tx.execute(
-        "INSERT INTO sorter_examples (id, sorter, answer, at, text_ciphertext, is_withdrawn)
-         VALUES ($1, $2, $3, $4, $5, 1)",
-        &[&id, &sorter, &answer, &tx.now, &seal(tx, &id, question)?],
+        "INSERT INTO sorter_examples (id, sorter, answer, at, text_ciphertext, cells_ciphertext, is_withdrawn)
+         VALUES ($1, $2, $3, $4, $5, $6, 1)",
+        &[&id, &sorter, &given.answer, &tx.now, &seal(tx, &id, &given.question)?, &cells],
     )?;
     Ok(id)
 }
@@ -87,16 +82,27 @@ pub(crate) struct Taught {
     pub(crate) is_withdrawn: bool,
 }
 
-/// Those of one Sorter, or of all.
-pub(crate) fn taught(tx: &Tx, sorter: Option<&str>) -> Result<Vec<Taught>> {
+pub(crate) fn taught(tx: &Tx, sorter: &str) -> Result<Vec<Taught>> {
     let sql = "SELECT id, text_ciphertext, answer, is_withdrawn FROM sorter_examples
-        WHERE sorter = coalesce($1, sorter) AND message_id IS NULL";
+        WHERE sorter = $1 AND message_id IS NULL";
     let mut all = Vec::new();
     tx.each(sql, &[&sorter], |(id, text, answer, is_withdrawn): (String, Vec<u8>, _, _)| {
         all.push(Taught { question: open(tx, &id, &text)?, id, answer, is_withdrawn });
         Ok(())
     })?;
     Ok(all)
+}
+
+/// The ids of every Sorter's examples from files whose row is wanted.
+pub(crate) fn ids_by_cells(tx: &Tx, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    let sql = "SELECT id, cells_ciphertext FROM sorter_examples WHERE message_id IS NULL";
+    let mut ids = Vec::new();
+    tx.each(sql, &[], |(id, cells): (String, Vec<u8>)| {
+        let cells = tx.vault.decrypt(&format!("{id}/cells"), &cells)?;
+        ids.extend(is_wanted(&String::from_utf8_lossy(&cells)).then_some(id));
+        Ok(())
+    })?;
+    Ok(ids)
 }
 
 /// Of the examples from files that are in use.

@@ -29,19 +29,28 @@ pub struct File {
 struct Row {
     line: u64,
     question: Question,
+    cells: String,
     category: String,
+}
+
+/// An example in a file.
+pub struct Given {
+    pub(crate) question: Question,
+    /// `None` for "none of these".
+    pub(crate) answer: Option<String>,
+    /// Its subject and text with the greeting and the signature, which may be all that names a person.
+    pub(crate) cells: String,
 }
 
 fn refusal(code: &str, what: String, fix: impl Into<String>) -> Error {
     invalid(code, what, "A file is used whole or not at all, so nothing was done with it.", fix)
 }
 
-/// Each with its answer, or `None` for "none of these".
-pub fn examples_in(files: &[File], sorter: &Sorter) -> Result<Vec<(Question, Option<String>)>> {
+pub fn examples_in(files: &[File], sorter: &Sorter) -> Result<Vec<Given>> {
     let answers = sorter.answers();
     let mut examples = Vec::new();
     for file in files {
-        for Row { line, question, category } in rows_in(file, &[TEXT, CATEGORY], examples.len())? {
+        for Row { line, question, cells, category } in rows_in(file, &[TEXT, CATEGORY], examples.len())? {
             let place = || format!("line {line} of {}", file.name);
             if !question.as_str().contains(char::is_alphanumeric) {
                 let fix = "Give it the question, or remove the row.";
@@ -55,7 +64,7 @@ pub fn examples_in(files: &[File], sorter: &Sorter) -> Result<Vec<(Question, Opt
                 let fix = format!("{hint}Add it to the Sorter, or leave the cell empty for \"none of these\".");
                 return Err(refusal("E_UNKNOWN_CATEGORY", what, fix));
             }
-            examples.push((question, answer));
+            examples.push(Given { question, answer, cells });
         }
     }
     Ok(examples)
@@ -100,7 +109,9 @@ fn rows_in(File { name, bytes }: &File, required: &[&str], earlier: usize) -> Re
         }
         let [text, subject, category] =
             places.map(|place| place.and_then(|it| cells.get(it)).map_or("", String::as_str));
-        rows.push(Row { line, question: question_in_cells(subject, text), category: category.into() });
+        let text = &text[..text.floor_char_boundary(EMAIL_MAX_LOOKUP_TEXT_BYTES.size())];
+        let cells = format!("{subject}\n{text}");
+        rows.push(Row { line, question: question_in_cells(subject, text), cells, category: category.into() });
         Ok(())
     })?;
     if rows.is_empty() {
@@ -111,7 +122,6 @@ fn rows_in(File { name, bytes }: &File, required: &[&str], earlier: usize) -> Re
 
 /// A cell may hold a whole letter, with its history and its signature.
 fn question_in_cells(subject: &str, text: &str) -> Question {
-    let text = &text[..text.floor_char_boundary(EMAIL_MAX_LOOKUP_TEXT_BYTES.size())];
     Question::new(subject, &new_text::of(text, &Context { subject, ..Context::default() }, &[]))
 }
 

@@ -3,10 +3,9 @@
 //! A file's rows are stored a batch at a time, so that mail has its turn in between. They are stored as withdrawn, and
 //! one last write makes them all count, so a teaching that is cut short teaches nothing.
 
-use crate::{examples, sorters, sorters::Live, training};
+use crate::{examples, files::Given, sorters, sorters::Live, training};
 use budgets::SORTER_EXAMPLES_PER_BATCH;
 use mailda_base::error::{Result, no_such};
-use mailda_sorter::Question;
 use mailda_store::{Lock, Store, Tx};
 use mailda_versions::frozen::{services::Service, sorters::Sorter};
 use std::collections::HashSet;
@@ -28,20 +27,18 @@ fn live(tx: &Tx, name: &str) -> Result<Live> {
 
 impl Staged {
     /// A text that was taught before takes its new answer, and is not added twice.
-    pub fn new(store: &Store, sorter: &Sorter, given: &[(Question, Option<String>)]) -> Result<Self> {
+    pub fn new(store: &Store, sorter: &Sorter, given: &[Given]) -> Result<Self> {
         let name = sorter.name();
-        let texts = HashSet::<_>::from_iter(given.iter().map(|(question, _)| question));
-        let mut unknown = HashSet::<_>::from_iter(given.iter());
+        let earlier = store.read(|tx| examples::taught(tx, name))?;
+        let texts = HashSet::<_>::from_iter(given.iter().map(|it| &it.question));
+        let mut unknown = HashSet::<_>::from_iter(given.iter().map(|it| (&it.question, &it.answer)));
         let mut staged =
             Self { sorter: name.into(), compared_with: HashSet::new(), outdated: Vec::new(), new: Vec::new() };
-        for taught in store.read(|tx| examples::taught(tx, Some(name)))? {
-            if taught.is_withdrawn {
-                continue;
-            }
-            if texts.contains(&taught.question) && !unknown.remove(&(taught.question, taught.answer)) {
+        for taught in earlier.iter().filter(|taught| !taught.is_withdrawn) {
+            if texts.contains(&taught.question) && !unknown.remove(&(&taught.question, &taught.answer)) {
                 staged.outdated.push(taught.id.clone());
             }
-            staged.compared_with.insert(taught.id);
+            staged.compared_with.insert(taught.id.clone());
         }
         // No other teaching gets the same revision.
         let (revision, began) = store.write_shared(|tx| {
@@ -49,14 +46,14 @@ impl Staged {
             sorters::note_new_examples(tx, name)?;
             Ok((live(tx, name)?.state.revision, tx.now))
         })?;
-        let new = Vec::from_iter(given.iter().filter(|example| unknown.remove(*example)));
+        let new = Vec::from_iter(given.iter().filter(|it| unknown.remove(&(&it.question, &it.answer))));
         for batch in new.chunks(SORTER_EXAMPLES_PER_BATCH.size()) {
             store.write_lazily(|tx| {
                 tx.lock(Lock::Sorters)?;
                 live(tx, name)?;
-                for (question, answer) in batch {
+                for example in batch {
                     let place = (revision, staged.new.len());
-                    staged.new.push(examples::stage(&tx.at(began), name, place, question, answer.as_deref())?);
+                    staged.new.push(examples::stage(&tx.at(began), name, place, example)?);
                 }
                 Ok(())
             })?;
@@ -89,8 +86,7 @@ pub fn forget(tx: &Tx, sorter: &Sorter) -> Result<usize> {
 
 /// The ids of every Sorter's examples from files whose text is wanted.
 pub fn ids_of(tx: &Tx, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
-    let all = examples::taught(tx, None)?.into_iter();
-    Ok(all.filter(|taught| is_wanted(taught.question.as_str())).map(|taught| taught.id).collect())
+    examples::ids_by_cells(tx, is_wanted)
 }
 
 /// Forgets some of those. Weights that were trained on them go at once, and a job trains new ones.

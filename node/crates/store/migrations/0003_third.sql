@@ -361,7 +361,8 @@ CREATE TABLE sorter_examples (
     is_withdrawn INTEGER NOT NULL DEFAULT 0,
     embedder TEXT NOT NULL DEFAULT '',
     text_ciphertext BLOB NOT NULL,
-    embedding_ciphertext BLOB
+    embedding_ciphertext BLOB,
+    cells_ciphertext BLOB -- a file's row as it was written, by which erasure finds it
 ) STRICT;
 CREATE INDEX sorter_examples_in_order ON sorter_examples (sorter, at, id);
 CREATE INDEX sorter_examples_embedded ON sorter_examples (sorter, embedder);

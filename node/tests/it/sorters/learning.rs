@@ -163,3 +163,11 @@ fn an_example_from_a_file_is_erased_with_the_person_whom_it_names_unless_they_ar
     assert_eq!((erase(true), office.sort("quokka").guess), (2, Some("parcel".into())));
     assert_eq!(office.examples(), [0, 0, 2, 0]);
 }
+
+#[test]
+fn an_example_from_a_file_is_erased_even_if_only_its_signature_names_the_person() {
+    let office = new_shop();
+    office.receive("mira", "", "Hello");
+    office.teach(format!("text,category\n\"May I return my quokka?\n\nRegards\nMira\n{MIRA}\",returns")).unwrap();
+    assert_eq!(office.call::<PersonErase>(json!({"address": MIRA, "yes": true})).examples, 1);
+}

@@ -92,11 +92,13 @@ pub(crate) fn learn_from(office: &Office, filed: &Delivery) {
     let model = TestSite::answering(&[(200, r#"{"data": [{"embedding": [1]}]}"#)]);
     let sorter = json!({"mailboxes": [HELP], "labels": ["vip"], "embeddings": "small"});
     office.apply(&[small_model(&model.url), document("Sorter", "faq", sorter)]);
+    office.teach("text,category\nThis is zebulon@example.org,vip").unwrap();
     office.call::<CaseLabel>(json!({"id": filed.case_id, "add": ["vip"]}));
     office.work();
     office.database().run(
         "INSERT INTO sorter_choices (message_id, sorter, answer, at, is_spot_check, replied_to)
-         SELECT message_id, sorter, 'vip', 0, 0, 'zebulon@example.org' FROM sorter_examples",
+         SELECT message_id, sorter, 'vip', 0, 0, 'zebulon@example.org' FROM sorter_examples
+         WHERE message_id IS NOT NULL",
     );
 }
 

@@ -425,7 +425,8 @@ CREATE TABLE sorter_examples (
     is_withdrawn BIGINT NOT NULL DEFAULT 0,
     embedder c_text NOT NULL DEFAULT '',
     text_ciphertext BYTEA NOT NULL,
-    embedding_ciphertext BYTEA
+    embedding_ciphertext BYTEA,
+    cells_ciphertext BYTEA -- a file's row as it was written, by which erasure finds it
 );
 CREATE INDEX sorter_examples_in_order ON sorter_examples (sorter, at, id);
 CREATE INDEX sorter_examples_embedded ON sorter_examples (sorter, embedder);
