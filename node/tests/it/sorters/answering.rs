@@ -154,3 +154,13 @@ fn dropping_a_flood_or_leaving_a_lost_reply_be_does_not_say_that_it_was_wrong() 
     office.work();
     assert_eq!((office.faq().from_staff, office.faq().checks), (0, 0));
 }
+
+#[test]
+fn one_question_sent_twice_at_once_gets_at_most_one_unattended_reply() {
+    let office = answering_shop().unattended();
+    for subject in ["Question", "Help"] {
+        office.receive("a", &format!("Subject: {subject}\n"), RETURN);
+    }
+    office.work();
+    assert!(office.offered().len() <= 1);
+}

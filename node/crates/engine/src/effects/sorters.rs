@@ -39,7 +39,9 @@ pub(super) fn draft(tx: &Tx, context: &StepContext, sorter: &str, template: &str
     let Rendered { subject, body, markdown, work } =
         templates::render(tx, template, &mailbox, context.event.clone(), BTreeMap::new())?;
     let choice = Choice { sorter, message: replies::own_message(context)?, answer: template };
-    let may_leave_alone = choice.note_reply(tx, context.run.reply_address.as_deref().unwrap_or_default())?;
+    let recipient = context.run.reply_address.as_deref().unwrap_or_default();
+    // Two messages can both be sorted before either has its reply.
+    let may_leave_alone = choice.note_reply(tx, recipient)? && !choice.is_a_repeat(tx, recipient)?;
     let picked = Some(Picked { sorter, template, is_spot_check: !may_leave_alone });
     let (is_markdown, body) = (markdown.is_some(), markdown.unwrap_or(body));
     let letter =
