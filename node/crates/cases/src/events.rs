@@ -24,7 +24,7 @@ stored_words! {
 pub struct By<'a> {
     pub actor: Option<&'a Principal>,
     cause: Option<&'a str>,
-    /// History starts no Butler.
+    /// History starts no Butler, and teaches no Sorter.
     is_history: bool,
     /// Whether the actor may act on a case that someone else holds.
     overrides_holder: bool,
@@ -128,10 +128,7 @@ impl<'a> Event<'a> {
             }
             _ => false,
         };
-        if !is_a_verdict || frozen::names(tx, DocumentKind::Sorter)?.is_empty() {
-            return Ok(());
-        }
-        Job::new(jobs::Kind::Lesson, case.as_str(), None, tx.now).schedule(tx)
+        if is_a_verdict { schedule_lesson(tx, case) } else { Ok(()) }
     }
 
     /// Mail and sends do this themselves, since they know more of what happened.
@@ -154,6 +151,13 @@ impl<'a> Event<'a> {
         }
         if bears_on_silence { occasions::watch_silence(tx, case) } else { Ok(()) }
     }
+}
+
+fn schedule_lesson(tx: &Tx, case: CaseId) -> Result {
+    if frozen::names(tx, DocumentKind::Sorter)?.is_empty() {
+        return Ok(());
+    }
+    Job::new(jobs::Kind::Lesson, case.as_str(), None, tx.now).schedule(tx)
 }
 
 /// Whether the search index takes in what an event is about. A reply is taken in once it has been sent.
@@ -316,7 +320,8 @@ pub fn set_is_answer(tx: &Tx, case: CaseId, send: SendId, is_answer: bool) -> Re
 /// For a scheduled send whose time has come. The requester has been waiting until now.
 pub fn count_as_answer_from_now(tx: &Tx, case: CaseId, send: SendId) -> Result {
     let sql = "UPDATE events SET turn = $3, at = $4 WHERE case_id = $1 AND about_id = $2 AND kind = 'send_sealed'";
-    tx.execute(sql, &[&case, &send, &Turn::Answers, &tx.now])
+    tx.execute(sql, &[&case, &send, &Turn::Answers, &tx.now])?;
+    schedule_lesson(tx, case)
 }
 
 /// Deletes the events of sends that never left, in their own cases and in any of `cases` that routing took them to.

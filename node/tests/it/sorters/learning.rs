@@ -171,3 +171,12 @@ fn an_example_from_a_file_is_erased_even_if_only_its_signature_names_the_person(
     office.teach(format!("text,category\n\"May I return my quokka?\n\nRegards\nMira\n{MIRA}\",returns")).unwrap();
     assert_eq!(office.call::<PersonErase>(json!({"address": MIRA, "yes": true})).examples, 1);
 }
+
+#[test]
+fn a_scheduled_reply_teaches_when_its_time_comes() {
+    let office = new_shop();
+    office.reply(&office.ask("a", RETURN), json!({"template": "returns", "at": "1h"}));
+    assert_eq!(office.examples(), [0; 4]);
+    office.after(HOUR);
+    assert_eq!(office.examples(), [1, 0, 0, 0]);
+}

@@ -143,7 +143,8 @@ impl Filing<'_> {
         let turn = if may_be_by_a_person(automated_reason) && !is_overtaken { self.turn(&case)? } else { None };
         self.store(&case, automated_reason)?;
         let kind = if self.is_sent_copy() { Kind::CopyFiled } else { Kind::Received };
-        Event { turn, ..Event::new(kind, By::NODE, Some(id.as_str())) }.record(tx, case.id)?;
+        let by = By::NODE.as_history(self.provenance.is_history());
+        Event { turn, ..Event::new(kind, by, Some(id.as_str())) }.record(tx, case.id)?;
         if thread.is_some() {
             case.count_message(tx, (turn == Some(Turn::Asks)).then_some(id))?;
         }
