@@ -3,7 +3,7 @@
 use crate::Node;
 use contract::{Relation, response::User};
 use mailda_base::error::{Result, no_such};
-use mailda_cases::agents;
+use mailda_cases::{agents, events::By};
 use mailda_directory::{Principal, grants, grants::Relations, mailboxes, mailboxes::Mailbox};
 use mailda_rules::signature::Writer;
 use mailda_store::Tx;
@@ -33,6 +33,11 @@ impl Caller<'_> {
 
     pub(crate) fn is_an_agent(&self) -> bool {
         self.token_scope.is_some()
+    }
+
+    /// `user` is [`Self::principal`], which an event only borrows.
+    pub(crate) fn by<'u>(&self, user: &'u Principal) -> By<'u> {
+        if self.is_an_agent() { By::agent(user) } else { By::person(user) }
     }
 
     pub(crate) fn as_writer(&self) -> Writer<'_> {

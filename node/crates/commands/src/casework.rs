@@ -37,8 +37,7 @@ use std::collections::BTreeSet;
 fn work_on(caller: &Caller, id: CaseId, take: bool, work: impl FnOnce(&mut Case, By) -> Result) -> Result<CaseSummary> {
     let (mut case, may_read) = workable(caller, id)?;
     let user = caller.principal();
-    let by = if caller.is_an_agent() { By::agent(&user) } else { By::person(&user) };
-    work(&mut case, by.overriding_holder(take))?;
+    work(&mut case, caller.by(&user).overriding_holder(take))?;
     Ok(summary(Case::get(caller, case.id)?, may_read))
 }
 

@@ -141,7 +141,7 @@ pub(crate) fn release(caller: &Caller, request: SendRelease) -> Result<Sends> {
 
 pub(crate) fn cancel(caller: &Caller, request: SendCancel) -> Result<Sends> {
     let reason = reason(&request.reason)?;
-    act(caller, request.ids, Relation::SendPropose, |tx, user, send| actions::cancel(tx, user, send, reason))
+    act(caller, request.ids, Relation::SendPropose, |tx, user, send| actions::cancel(tx, caller.by(user), send, reason))
 }
 
 pub(crate) fn approve(caller: &Caller, request: SendApprove) -> Result<Sends> {

@@ -131,13 +131,13 @@ pub fn deny(tx: &Tx, user: &Principal, send: &mut Sealed, why: Option<&str>) -> 
     send.record(tx, By::person(user), Audited::SendDenied, why)
 }
 
-pub fn cancel(tx: &Tx, user: &Principal, send: &mut Sealed, why: Option<&str>) -> Result {
+pub fn cancel(tx: &Tx, by: By, send: &mut Sealed, why: Option<&str>) -> Result {
     // Cancelling an `unknown` send records that a person has looked, and that it is not to be sent again.
     if !send.can_be_stopped() && send.state != SendState::Unknown {
         return Err(wrong_state(send, "Only a send that is awaiting, scheduled, queued or unknown can be cancelled."));
     }
     send.move_to(tx, SendState::Cancelled, Some(Reason::Cancelled))?;
-    send.record(tx, By::person(user), Audited::SendCancelled, why)
+    send.record(tx, by, Audited::SendCancelled, why)
 }
 
 pub(crate) fn cancel_for(tx: &Tx, by: By, send: &mut Sealed, reason: Reason) -> Result {

@@ -3,7 +3,7 @@
 use contract::{EventKind, Folder, SendState};
 use mailda_base::error::Result;
 use mailda_cases::{
-    Case, agents,
+    Case,
     events::{self, Mention, Turn},
 };
 use mailda_outbound::{reasons::Reason, sends::Sealed};
@@ -28,7 +28,6 @@ pub(crate) struct History {
     events: Vec<Mention>,
     /// `None` stands for an answer from a person's own mail program.
     answers: Vec<Option<Sealed>>,
-    is_changed_by_agent: bool,
 }
 
 impl History {
@@ -47,19 +46,15 @@ impl History {
                 }
                 (EventKind::CopyFiled, _) => answers.push(None),
                 // What is said after this is about the later message.
-                _ if event.turn == Some(Turn::Asks) && !answers.is_empty() => break,
+                _ if event.turn == Some(Turn::Asks) => break,
                 _ => {}
             }
         }
-        Ok(Some(Self { is_changed_by_agent: agents::has_changed(tx, case.id)?, case, first_message, events, answers }))
+        Ok(Some(Self { case, first_message, events, answers }))
     }
 
     /// `None` while no person has shown what is right.
     pub(crate) fn verdict(&self, sorter: &Sorter) -> Option<Verdict> {
-        // An agent acts under a user's name, and is no person.
-        if self.is_changed_by_agent {
-            return None;
-        }
         if sorter.templates.is_empty() { self.of_labels(sorter) } else { self.of_replies(sorter) }
     }
 
@@ -70,33 +65,37 @@ impl History {
         };
         let let_through = its_own().filter(|send| !is_stopped(send) && self.is_let_through(send));
         let sent = Vec::from_iter(self.by_people().chain(let_through.map(Some)));
-        let is_rejected = its_own().any(is_rejected);
+        let is_rejected = its_own().any(|send| self.is_rejected(send));
         let used = sent.iter().flatten().filter_map(|send| send.draft.options.0.template.as_ref());
         (!sent.is_empty() || is_rejected || self.is_spam()).then(|| Verdict {
-            answer: only(used.filter(|name| sorter.templates.contains(name))),
+            answer: only(used).filter(|name| sorter.templates.contains(name)),
             is_an_example: true,
             // After a reply that left by itself, a person writes only if it was wrong.
-            is_a_check: !its_own().any(|send| send.unattended && !self.is_let_through(send)),
+            is_a_check: !its_own().any(|send| send.unattended && send.attempts > 0 && !self.is_let_through(send)),
         })
     }
 
     fn of_labels(&self, sorter: &Sorter) -> Option<Verdict> {
         let listed = sorter.answers();
         let present = Vec::from_iter(self.case.labels.0.iter().filter(|label| listed.contains(label)));
-        let is_by_a_person = |kind, label: &String| {
-            let last = self.events.iter().rfind(|event| event.kind == kind && event.detail.as_ref() == Some(label));
-            last.is_some_and(|event| event.is_by_a_person)
+        let last = |kind, label: &String| {
+            self.events.iter().rfind(|event| event.kind == kind && event.detail.as_ref() == Some(label))
         };
+        let is_by_a_person = |kind, label: &String| last(kind, label).is_some_and(|event| event.is_by_a_person);
         let given = Vec::from_iter(present.iter().copied().filter(|label| is_by_a_person(EventKind::Labeled, label)));
         let is_answered = self.by_people().next().is_some();
         let verdict = |answer, is_an_example| Some(Verdict { answer, is_an_example, is_a_check: true });
         if !given.is_empty() {
             verdict(only(given.into_iter()), true)
+        } else if self.is_spam() {
+            verdict(None, true)
         } else if !present.is_empty() {
             verdict(only(present.into_iter()), false).filter(|_| is_answered)
         } else {
             let is_removed = listed.iter().any(|label| is_by_a_person(EventKind::Unlabeled, label));
-            verdict(None, true).filter(|_| is_answered || is_removed || self.is_spam())
+            let was_there = listed.iter().any(|label| last(EventKind::Unlabeled, label).is_some());
+            // If an agent or a Butler took the label off, no person has said that it was wrong.
+            verdict(None, true).filter(|_| is_removed || (is_answered && !was_there))
         }
     }
 
@@ -110,6 +109,14 @@ impl History {
         self.events.iter().filter(lets_through).any(|event| event.about.as_deref() == Some(send.id.as_str()))
     }
 
+    /// Whether a person turned down this very reply. Whoever drops a flood has not read it.
+    fn is_rejected(&self, send: &Sealed) -> bool {
+        let mut about_it = self.events.iter().filter(|event| event.about.as_deref() == Some(send.id.as_str()));
+        is_stopped(send)
+            && matches!(send.reason, Some(Reason::Cancelled | Reason::ApprovalDenied))
+            && about_it.any(|event| events::is_a_rejection(event.kind) && event.is_by_a_person)
+    }
+
     fn is_spam(&self) -> bool {
         let last = self.events.iter().rfind(|event| event.kind == EventKind::Quarantined);
         self.case.folder == Folder::Quarantine && last.is_some_and(|event| event.is_by_a_person)
@@ -119,11 +126,6 @@ impl History {
 /// To cancel a send that may have left says only that it is not to be sent again.
 fn is_stopped(send: &Sealed) -> bool {
     matches!(send.state, SendState::Cancelled | SendState::Withheld) && !send.may_have_left
-}
-
-/// Whether a person turned down this very reply. Whoever drops a flood has not read it.
-fn is_rejected(send: &Sealed) -> bool {
-    is_stopped(send) && matches!(send.reason, Some(Reason::Cancelled | Reason::ApprovalDenied))
 }
 
 /// A message that needed two answers fits neither.

@@ -164,3 +164,17 @@ fn one_question_sent_twice_at_once_gets_at_most_one_unattended_reply() {
     office.work();
     assert!(office.offered().len() <= 1);
 }
+
+#[test]
+fn a_persons_rejection_is_a_check_whatever_an_agent_did_and_an_agents_is_none() {
+    let office = answering_shop();
+    let token = office.scoped(ANA, "draft");
+    let labelled = office.ask("a", RETURN);
+    office.decide::<SendCancel>(ANA).unwrap();
+    let label: CaseLabel = serde_json::from_value(json!({"id": labelled.case_id, "add": ["seen"]})).unwrap();
+    office.node.call_with_token(&token, label).unwrap();
+    let reply = office.replies(&office.ask("b", RETURN))[0].id;
+    office.node.call_with_token(&token, SendCancel::new([reply])).unwrap();
+    office.work();
+    assert_eq!((office.faq().checks, office.faq().checks_wrong), (1, 1));
+}

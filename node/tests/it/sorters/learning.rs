@@ -47,7 +47,11 @@ fn a_case_that_was_answered_in_another_way_fits_none() {
     office.reply(&both, json!({"template": "hours"}));
     office.reply(&both, json!({"template": "parcel"}));
     office.call::<CaseQuarantine>(json!({"id": office.ask("d", "You have won").case_id}));
-    assert_eq!(office.examples(), [0, 0, 0, 4]);
+    office.apply(&[document("Template", "unlisted", json!({"mailboxes": [HELP], "body": "We are sorry."}))]);
+    let with_another = office.ask("e", "It is ugly. May I return it?");
+    office.reply(&with_another, json!({"template": "returns"}));
+    office.reply(&with_another, json!({"template": "unlisted"}));
+    assert_eq!(office.examples(), [0, 0, 0, 5]);
 }
 
 #[test]
@@ -57,6 +61,9 @@ fn only_an_answer_to_the_first_message_that_is_not_taken_back_teaches() {
     office.reply(&filed, json!({"template": "parcel"}));
     office.follow_up("a");
     office.reply(&filed, json!({"template": "hours"}));
+    let asked_twice = office.ask("e", "Where is my parcel?");
+    office.follow_up("e");
+    office.reply(&asked_twice, json!({"template": "returns"}));
     office.compose(json!({"caseId": office.ask("b", "Oiled?").case_id, "to": ["supplier@example.net"]}));
     assert_eq!(office.examples(), [0, 0, 1, 0]);
 
@@ -91,7 +98,8 @@ fn it_learns_a_persons_label_and_not_a_butlers() {
         json!({"add": ["repair"], "remove": ["billing"]}),
     );
     label(&office.ask("d", "Do you print an invoice on a mug?"), json!({"remove": ["billing"]}));
-    assert_eq!(office.examples(), [1, 1, 1]);
+    office.call::<CaseQuarantine>(json!({"id": office.ask("f", "Your invoice has won").case_id}));
+    assert_eq!(office.examples(), [1, 1, 2]);
 
     office.apply(&[rule("test", json!({}), json!([{"sort": "faq"}, {"case.note": "${steps.sorted.guess}"}]))]);
     assert_eq!(office.notes(&office.ask("e", "It came broken")), ["repair"]);
@@ -104,6 +112,10 @@ fn an_agents_label_teaches_nothing_even_after_a_person_has_replied() {
     let label: CaseLabel = serde_json::from_value(json!({"id": filed.case_id, "add": ["repair"]})).unwrap();
     office.node.call_with_token(&office.scoped(ANA, "triage"), label).unwrap();
     office.reply(&filed, json!({"body": "Here."}));
+    assert_eq!(office.examples(), [0, 0, 0]);
+    let unlabel: CaseLabel = serde_json::from_value(json!({"id": filed.case_id, "remove": ["repair"]})).unwrap();
+    office.node.call_with_token(&office.scoped(ANA, "triage"), unlabel).unwrap();
+    office.reply(&filed, json!({"body": "And here."}));
     assert_eq!(office.examples(), [0, 0, 0]);
 }
 
