@@ -160,12 +160,9 @@ pub fn cancel_butler_replies(tx: &Tx, case: CaseId, by: By, reason: Reason) -> R
     Ok(())
 }
 
-/// Cancels all that has not left, whoever wrote it. That includes people's sends from before the case was routed.
+/// Cancels all that has not left, whoever wrote it.
 pub fn cancel_all(tx: &Tx, case: CaseId, by: By, reason: Reason) -> Result {
-    let not_yet_left = "s.id IN (SELECT about_id FROM events WHERE case_id = $1 AND kind = 'send_sealed')
-        AND (s.case_id = $1 OR s.run_id IS NULL) AND s.state IN ('awaiting', 'scheduled', 'queued')";
-    let mut waiting = sends::select(tx, not_yet_left, &[&case])?;
-    waiting.iter_mut().try_for_each(|send| cancel_for(tx, by, send, reason))
+    sends::pending_on(tx, case)?.iter_mut().try_for_each(|send| cancel_for(tx, by, send, reason))
 }
 
 /// Makes a deferred send due now.

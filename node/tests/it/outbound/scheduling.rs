@@ -100,3 +100,14 @@ fn one_that_a_restore_made_unknown_answers_its_case_when_it_is_resent_or_confirm
         assert_eq!(office.case(&filed).case.waiting_on, WaitingOn::Them);
     }
 }
+
+#[test]
+fn a_butlers_quarantine_spares_a_persons_reply_from_before_a_move() {
+    let (office, filed) = with_reply_for_tomorrow();
+    let on_routing = rule("spam", json!({"event": "case.routed"}), json!([{"quarantine": "spam"}]));
+    office.apply(&[serde_json::from_str(&on_routing.to_string().replace(HELP, BILLING)).unwrap()]);
+    office.node.call(CaseRoute::new(filed.case_id, BILLING)).unwrap();
+    office.work();
+    assert_eq!(standing(&office.node.call(RunList::new()).unwrap().items[0]), "refused: case_being_answered");
+    assert!(standing(&office.last_send().send).starts_with("awaiting"));
+}

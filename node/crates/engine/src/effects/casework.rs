@@ -26,12 +26,11 @@ pub(super) fn own_case(tx: &Tx, context: &StepContext) -> Result<(Case, Mailbox)
 
 /// For a change that puts the run's own case out of its members' sight.
 pub(super) fn require_no_overruling(tx: &Tx, context: &StepContext, case: &Case, change: &Change) -> Result {
-    let is_pending = |send: &sends::Sealed| send.author.is_user() && send.can_be_stopped();
     let unseen: Result<Unseen> = tx.off_the_meter(|| {
         Ok(Unseen {
             is_kept: context.is_out_of_date && case.was_kept_after(tx, context.run.created_at)?,
             has_pending_send: matches!(change, Change::Quarantine { .. })
-                && sends::all_of_case(tx, case.id)?.iter().any(is_pending),
+                && sends::pending_on(tx, case.id)?.iter().any(|send| send.author.is_user()),
             has_later_mail: late::is_behind_newer_mail(tx, context.run, case)?,
         })
     });

@@ -307,3 +307,10 @@ pub fn sent_among(tx: &Tx, ids: &[&str]) -> Result<Vec<(SendId, Time)>> {
 pub fn any_is_queued(tx: &Tx, mailbox: MailboxId) -> Result<bool> {
     tx.one("SELECT EXISTS (SELECT 1 FROM sends WHERE mailbox_id = $1 AND state = 'queued')", &[&mailbox])
 }
+
+/// A case's sends that have not left. People's sends from before it was routed are among them.
+pub fn pending_on(tx: &Tx, case: CaseId) -> Result<Vec<Sealed>> {
+    let filter = "s.id IN (SELECT about_id FROM events WHERE case_id = $1 AND kind = 'send_sealed')
+        AND (s.case_id = $1 OR s.run_id IS NULL) AND s.state IN ('awaiting', 'scheduled', 'queued')";
+    select(tx, filter, &[&case])
+}

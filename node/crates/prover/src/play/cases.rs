@@ -228,10 +228,6 @@ impl Player<'_> {
             ..world.new_case(&target.address)
         };
         self.case = world.pick_case(path.guard, &successor, &self.case);
-        let is_left_behind =
-            world.unstageable("a person's send stays behind", "a person's send is routed with its case");
-        let pending = &mut self.case.exchange.has_pending_send;
-        *pending = world.and(*pending, !world.and(path.guard, is_left_behind));
         for occasion in self.play.occasions.iter_mut().filter(|occasion| occasion.epoch == self.epoch) {
             occasion.is_current = world.and(occasion.is_current, !path.guard);
         }
