@@ -83,8 +83,9 @@ impl<'a> Import<'a> {
 
     /// Oldest first, so that a reply need not wait for what it answers.
     pub fn add(&mut self, mail: Mail, dates: Dates, is_marked_as_sent: bool) -> Result {
-        let sort =
-            if is_marked_as_sent || was_sent_by_staff(&self.mailbox, &mail) { Sort::SentCopy } else { Sort::Inbound };
+        let is_sent =
+            was_sent_by_staff(&self.mailbox, &mail) || (is_marked_as_sent && !is_to_itself(&self.mailbox, &mail));
+        let sort = if is_sent { Sort::SentCopy } else { Sort::Inbound };
         self.group_bytes += mail.raw.len();
         self.group.push((mail, dates, sort));
         let is_full =
@@ -127,5 +128,12 @@ pub(crate) fn was_sent_by_staff(mailbox: &Mailbox, mail: &Mail) -> bool {
     let is_ours = |address: &String| mailbox.has_address(address);
     mail.from.as_ref().is_some_and(is_ours)
         && is_ours(&mail.return_path)
-        && !mail.to.iter().chain(&mail.cc).all(is_ours)
+        && !(mail.to.is_empty() && mail.cc.is_empty())
+        && !is_to_itself(mailbox, mail)
+}
+
+/// A web form that sends through the account leaves such mail in Sent too, where it is nobody's answer.
+pub(crate) fn is_to_itself(mailbox: &Mailbox, mail: &Mail) -> bool {
+    let mut recipients = mail.to.iter().chain(&mail.cc).peekable();
+    recipients.peek().is_some() && recipients.all(|it| mailbox.address_for(it).is_some())
 }

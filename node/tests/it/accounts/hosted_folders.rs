@@ -181,7 +181,8 @@ fn a_web_forms_mail_still_waits_for_an_answer_when_sent_has_it_too() {
     let office = Office::new().with_profile(json!({"reply_to": "author", "trusted_senders": [HELP]}));
     let provider = Provider::beside(&office);
     connect(&office, &provider, json!({}));
-    let form = format!("From: {HELP}\nReply-To: a@example.org\nTo: {HELP}\nMessage-ID: <f@example.com>\n\nHelp!\n");
+    let sender = format!("Return-Path: <{HELP}>\nFrom: {HELP}");
+    let form = format!("{sender}\nReply-To: a@example.org\nTo: help+web@example.com\nMessage-ID: <f@x>\n\nHelp!\n");
     for folder in ["INBOX", "Sent Items"] {
         provider.store().put(folder, &form);
         office.after(HOUR);

@@ -191,9 +191,7 @@ fn file_one(
     if provenance.sort == Sort::SentCopy && (threads::is_own_send(tx, mailbox.id, mail)? || has_our_mark) {
         return Ok(None);
     }
-    // A web form that sends through the account leaves its mail in Sent too, where it is nobody's answer.
-    let is_to_itself = !mail.to.is_empty() && mail.to.iter().chain(&mail.cc).all(|to| mailbox.has_address(to));
-    if role == Role::Sent && is_to_itself {
+    if role == Role::Sent && history::is_to_itself(mailbox, mail) {
         return Ok(None);
     }
     if threads::was_erased(tx, mailbox.id, mail)? {
