@@ -14,7 +14,7 @@ use mailda_base::{
     error::{Result, invalid},
 };
 use mailda_directory::{
-    grants,
+    grants::{self, Relations},
     notices::{Audience, Notice},
     users,
 };
@@ -98,12 +98,13 @@ impl Task {
         Ok(select(tx, "t.id = $1", &[&id])?.pop())
     }
 
-    /// The address of its assignee, or else of its case's holder, unless they are away. Otherwise it is everyone's.
+    /// The address of its assignee, or else of its case's holder. If they are away or have left, it is everyone's.
     pub fn owner(&self, tx: &Tx) -> Result<Option<String>> {
         let case = Case::get(tx, self.case_id)?;
         let named = self.assignee.as_deref().or(case.person_holding());
-        let user = named.map_or(Ok(None), |name| users::find(tx, name))?;
-        Ok(user.filter(|user| !user.away).map(|user| user.email))
+        let Some(user) = named.map_or(Ok(None), |name| users::find(tx, name))? else { return Ok(None) };
+        let is_a_member = Relations::of(tx, user.id.as_str(), self.mailbox_id)?.allows(Relation::SendPropose);
+        Ok((is_a_member && !user.away).then_some(user.email))
     }
 
     pub fn set_done(&mut self, tx: &Tx, by: By, is_done: bool) -> Result {

@@ -472,6 +472,14 @@ CREATE TABLE imported_items (
 ) STRICT, WITHOUT ROWID;
 
 -- The occasions of one case are taken in order.
+-- A task's reminders were addressed when it was added. They are now addressed when it is due.
+INSERT INTO jobs (kind, subject, due_at)
+SELECT 'task', id, due_at FROM tasks WHERE is_done = 0 AND due_at IS NOT NULL AND id IN (
+    SELECT substr(subject, instr(subject, '/task_due/') + length('/task_due/')) FROM jobs
+    WHERE kind = 'notice' AND subject LIKE '%/task_due/%'
+);
+DELETE FROM jobs WHERE kind = 'notice' AND subject LIKE '%/task_due/%';
+
 ALTER TABLE jobs ADD COLUMN case_id TEXT;
 CREATE INDEX jobs_of_case ON jobs (case_id, subject) WHERE case_id IS NOT NULL;
 

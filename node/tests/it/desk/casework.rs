@@ -258,7 +258,12 @@ fn each_user_hears_of_what_they_chose_and_nothing_of_the_mail() {
 
     office.call::<TaskAdd>(json!({"caseId": id, "title": "marzipan", "due": "1h", "assignee": ANA}));
     office.attempt::<UserAway>(ANA, json!({"email": ANA, "until": "2d"})).unwrap();
-    assert!(digests().contains(&"ben A task of case 1 in help@example.com is due:".to_string()));
+    let to_ben = "ben A task of case 1 in help@example.com is due:".to_string();
+    assert!(digests().contains(&to_ben));
+    office.node.call(UserBack::new(ANA)).unwrap();
+    office.call::<TaskAdd>(json!({"caseId": id, "title": "marzipan", "due": "1h", "assignee": ANA}));
+    office.revoke(ANA, "send.propose", HELP);
+    assert!(digests().contains(&to_ben));
 }
 
 #[test]
