@@ -57,7 +57,10 @@ impl Node {
         let rating = Rating::new(score, comment)?;
         self.host.store.write_shared(|tx| {
             let id = case_of(tx, link)?;
-            mailda_cases::lock(tx, &[id.as_str()])?;
+            // A rating replaces those from before the conversation was routed.
+            let number = mailda_cases::Case::get(tx, id)?.number;
+            let all = number.map_or(Ok(Vec::new()), |number| mailda_cases::Case::numbered(tx, number))?;
+            mailda_cases::lock(tx, &Vec::from_iter(all.iter().map(|case| case.id.as_str()).chain([id.as_str()])))?;
             mailda_cases::current(tx, id)?.rate(tx, By::NODE, &rating)
         })
     }
