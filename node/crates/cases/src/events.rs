@@ -339,7 +339,7 @@ pub fn erase_for_sends(tx: &Tx, sends: &[SendId], cases: &[CaseId]) -> Result {
 /// Leaves only the events that reports count, without their words.
 pub fn erase(tx: &Tx, cases: &[CaseId]) -> Result {
     let delete = "DELETE FROM events WHERE case_id IN (SELECT value FROM json_each($1))
-        AND kind NOT IN ('received', 'copy_filed', 'closed', 'assigned', 'send_sealed')";
+        AND kind NOT IN ('received', 'copy_filed', 'closed', 'reopened', 'assigned', 'send_sealed')";
     let blank =
         "UPDATE events SET note_ciphertext = NULL, detail = NULL WHERE case_id IN (SELECT value FROM json_each($1))";
     tx.execute(delete, &[&Json(cases)])?;
