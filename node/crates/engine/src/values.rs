@@ -21,7 +21,13 @@ use mailda_language::{
     records::{Moment, Readable, WEEKDAYS, v2},
     value::Value,
 };
-use mailda_mime::{address, headers, language, parts::Parts, reading::Mail, structure::MimePart, thanks};
+use mailda_mime::{
+    address, headers, language,
+    parts::Parts,
+    reading::Mail,
+    structure::{self, MimePart},
+    thanks,
+};
 use mailda_services::hooks::HookPayload;
 use mailda_store::Tx;
 use runtime_ids::VersionId;
@@ -112,16 +118,22 @@ fn declared_fields(tx: &Tx, case: &Case, sealed: Vec<(String, Vec<u8>)>) -> Resu
 }
 
 /// What it takes the whole message to know.
-#[derive(Default)]
-struct Content {
+#[derive(Clone, Default)]
+pub struct Content {
     text: String,
     /// Whether the message has more than was read of it.
     is_cut: bool,
     headers: BTreeMap<String, Value>,
-    attachments: Vec<records::Attachment>,
+    attachments: Vec<contract::response::Attachment>,
 }
 
 impl Content {
+    pub fn read(mail: &Mail) -> Self {
+        let lines = structure::with_line_feeds(&mail.raw);
+        let top = MimePart::new(&lines);
+        Self::of(&top, &Parts::of(&top))
+    }
+
     fn of(mime: &MimePart, parts: &Parts) -> Self {
         let (mut text, _) = messages::text(parts, None);
         let is_cut = text.len() > budgets::EMAIL_MAX_LOOKUP_TEXT_BYTES.size() || parts.fault.is_some();
@@ -132,13 +144,13 @@ impl Content {
             let raw = headers::raw(&mime.head, header);
             headers.entry(name).or_insert_with(|| headers::text_beside(raw, parts.label_for(raw)).into_value());
         }
-        let attachment = |file: contract::response::Attachment| records::Attachment {
-            filename: file.filename.unwrap_or_default(),
-            content_type: file.content_type,
-            bytes: file.bytes as i64,
-        };
-        Self { text, is_cut, headers, attachments: messages::attachments(parts).into_iter().map(attachment).collect() }
+        Self { text, is_cut, headers, attachments: messages::attachments(parts) }
     }
+}
+
+fn attachment(file: contract::response::Attachment) -> records::Attachment {
+    let filename = file.filename.unwrap_or_default();
+    records::Attachment { filename, content_type: file.content_type, bytes: file.bytes as i64 }
 }
 
 pub(crate) fn message(tx: &Tx, message: &Message) -> Result<records::Message> {
@@ -151,23 +163,29 @@ pub(crate) fn message(tx: &Tx, message: &Message) -> Result<records::Message> {
         received_at: message.received_at.to_string(),
         text,
         headers,
-        attachments,
+        attachments: attachments.into_iter().map(attachment).collect(),
     })
+}
+
+/// A message that has just been filed, and so need not be read back.
+#[derive(Clone, Copy)]
+pub struct Arrived<'a> {
+    pub mail: &'a Mail,
+    pub content: &'a Content,
 }
 
 /// The message that an `event` is read from.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub(crate) message: Option<&'a Message>,
-    /// Its bytes, if the caller has them.
-    pub(crate) raw: Option<&'a [u8]>,
+    pub(crate) arrived: Option<Arrived<'a>>,
     /// The fields that nobody will read, and that may therefore be left empty.
     pub(crate) unread: &'a [&'static str],
 }
 
 impl<'a> Source<'a> {
     pub(crate) fn whole(message: Option<&'a Message>) -> Self {
-        Self { message, raw: None, unread: &[] }
+        Self { message, arrived: None, unread: &[] }
     }
 }
 
@@ -225,7 +243,7 @@ pub(crate) fn fields_of_event(
         ..event
     };
     let Value::Object(event) = event.into_value() else { return Ok((BTreeMap::new(), gaps)) };
-    Ok((event.members.clone(), gaps))
+    Ok((Arc::unwrap_or_clone(event).members, gaps))
 }
 
 /// A Butler with several events has the fields that any of them adds. Those that this one does not add are null.
@@ -241,12 +259,19 @@ fn read_event(
     tx: &Tx,
     mailbox: &Mailbox,
     case: &Case,
-    Source { message, raw, unread }: Source,
+    Source { message, arrived, unread }: Source,
     is_new_case: bool,
 ) -> Result<(v2::Event, Gaps)> {
-    let look = |mail, mime: &MimePart, parts: &Parts| (mail, Content::of(mime, parts));
-    let read = message.map(|it| raw.map_or_else(|| it.read(tx, look), |raw| Ok(it.read_from(raw, look))));
-    let (mail, Content { text, is_cut, headers, attachments }): (Mail, _) = read.transpose()?.unwrap_or_default();
+    let read_back;
+    let Arrived { mail, content } = match arrived {
+        Some(arrived) => arrived,
+        None => {
+            let look = |mail, mime: &MimePart, parts: &Parts| (mail, Content::of(mime, parts));
+            read_back = message.map(|message| message.read(tx, look)).transpose()?.unwrap_or_default();
+            Arrived { mail: &read_back.0, content: &read_back.1 }
+        }
+    };
+    let Content { text, is_cut, headers, attachments } = content.clone();
     let (record, settings) = case_of_v2(tx, case, true)?;
     let profile = &mailbox.profile.0;
     let received_at = message.map_or(case.created_at, |message| message.received_at);
@@ -256,11 +281,11 @@ fn read_event(
     let automated_reason = message.and_then(|message| message.automated_reason.clone());
     let is_read = |field| !unread.contains(&field);
     let new_text = match message.filter(|_| ["new_text", "is_thanks", "language"].into_iter().any(is_read)) {
-        Some(message) => mailda_desk::new_text::of(tx, case.id, message, &mail, &text)?,
+        Some(message) => mailda_desk::new_text::of(tx, case.id, message, mail, &text)?,
         None => String::new(),
     };
     let may_be_thanks = is_read("is_thanks") && !is_cut && attachments.is_empty();
-    let is_thanks = may_be_thanks && is_thanks(tx, mailbox, &mail, &new_text)?;
+    let is_thanks = may_be_thanks && is_thanks(tx, mailbox, mail, &new_text)?;
     let language = if is_read("language") { language::of(&mail.subject, &new_text) } else { None };
     let own_addresses = mail.to.iter().chain(&mail.cc).filter(|to| mailbox.address_for(to).is_some());
     let gaps = Gaps { is_text_cut: is_cut, has_several_addresses: BTreeSet::from_iter(own_addresses).len() > 1 };
@@ -280,14 +305,14 @@ fn read_event(
             .filter(|_| profile.trust_authentication)
             .map(|passed| if passed { "pass" } else { "fail" }.into()),
         is_spam: mail.is_spam || message.is_some_and(|message| message.is_junk),
-        from: mail.from,
-        from_name: mail.from_name,
-        return_path: mail.return_path,
-        to: mail.to,
-        cc: mail.cc,
-        reply_to: mail.reply_to.into_iter().next(),
+        from: mail.from.clone(),
+        from_name: mail.from_name.clone(),
+        return_path: mail.return_path.clone(),
+        to: mail.to.clone(),
+        cc: mail.cc.clone(),
+        reply_to: mail.reply_to.first().cloned(),
         attachment_count: mail.attachment_count as i64,
-        parse_error: mail.parse_error,
+        parse_error: mail.parse_error.clone(),
         is_automated: automated_reason.is_some(),
         automated_reason,
         is_new_case,
@@ -298,7 +323,7 @@ fn read_event(
         new_text,
         text,
         headers,
-        attachments,
+        attachments: attachments.into_iter().map(attachment).collect(),
         in_hours: opens == tx.now,
         next_open: format!("{} {}", next_open.date, next_open.time),
         next_open_weekday: next_open.weekday,

@@ -15,7 +15,7 @@ pub enum Value {
     Object(Arc<Nested<BTreeMap<String, Value>>>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Nested<T> {
     size: u64,
     depth: usize,

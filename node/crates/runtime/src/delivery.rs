@@ -19,7 +19,11 @@ use mailda_directory::{
     mailboxes::{self, Mailbox},
     users,
 };
-use mailda_engine::{drive::Effort, runs, turns};
+use mailda_engine::{
+    drive::Effort,
+    runs, turns,
+    values::{Arrived, Content},
+};
 use mailda_mime::{address, reading::Mail, writing};
 use mailda_outbound::{actions, bounces, reasons::Reason, scheduling};
 use mailda_store::{Lock, Tx, jobs::Job};
@@ -41,7 +45,7 @@ impl Host {
         let (filed, turns) = self.accept_and_file(recipient, mail, sort)?;
         let mut runs = Vec::new();
         if let Some(turns) = turns {
-            self.take_turns(&turns, Effort::Whole, Some(mail));
+            self.take_turns(&turns, Effort::Whole, Some(Arrived { mail, content: &Content::read(mail) }));
             runs = self.store.read(|tx| runs::summaries(tx, filed.message_id)).unwrap_or_default();
         }
         let Filed { message_id, conversation_id, case_id, is_duplicate: duplicate, .. } = filed;
@@ -74,8 +78,8 @@ impl Host {
     }
 
     /// In a batch: takes as many of a job's turns as are light, and leaves the rest to a worker.
-    pub(crate) fn take_light_turns(&self, job: &Job, mail: Option<&Mail>) {
-        self.take_turns(job, Effort::Slice, mail);
+    pub(crate) fn take_light_turns(&self, job: &Job, arrived: Option<Arrived>) {
+        self.take_turns(job, Effort::Slice, arrived);
     }
 
     /// The same, in a batch of its own.
@@ -89,9 +93,8 @@ impl Host {
     }
 
     /// The job's message is safe already, so a failure here must not be reported as its loss.
-    fn take_turns(&self, job: &Job, effort: Effort, mail: Option<&Mail>) {
-        let raw = mail.map(|mail| &mail.raw[..]);
-        if let Err(error) = turns::take_all_on(&self.store, &self.programs, job, effort, raw) {
+    fn take_turns(&self, job: &Job, effort: Effort, arrived: Option<Arrived>) {
+        if let Err(error) = turns::take_all_on(&self.store, &self.programs, job, effort, arrived) {
             self.leave_to_a_worker(job, &error);
         }
     }

@@ -1,7 +1,10 @@
 //! The second step of the way in: takes a batch of arrivals in order, files each, and gives Butlers their turns.
 
 use crate::{delivery, host::Host};
-use budgets::{FILING_BATCH_BYTES, FILING_BATCH_MESSAGES, FILING_COMMIT_MILLISECONDS, POSTGRES_COMMIT_MILLISECONDS};
+use budgets::{
+    FILING_BATCH_BYTES, FILING_BATCH_MESSAGES, FILING_COMMIT_MILLISECONDS, POSTGRES_COMMIT_MILLISECONDS,
+    SERVE_INLINE_WORK,
+};
 use mailda_base::error::{Error, Result};
 use mailda_cases::mail::{
     arrivals::{self, Arrival},
@@ -9,6 +12,7 @@ use mailda_cases::mail::{
     provenance::Sort,
 };
 use mailda_directory::mailboxes::Mailbox;
+use mailda_engine::values::{Arrived, Content};
 use mailda_mime::reading::Mail;
 use mailda_store::{Lock, Tx};
 use runtime_ids::MailboxId;
@@ -22,6 +26,8 @@ use std::{
 struct Parsed {
     arrival: Arrival,
     mail: Mail,
+    /// What Butlers read of it, if it is small enough for their turns to be taken in a batch.
+    content: Option<Content>,
 }
 
 /// What to do while another server is filing the same mailbox.
@@ -70,7 +76,11 @@ impl Host {
         let mut done = 0;
         for (arrival, mail) in self.store.read(|tx| self.read_batch(tx, mailbox, if_busy))? {
             match mail {
-                Ok(mail) => batch.push(Parsed { arrival, mail }),
+                Ok(mail) => {
+                    let is_small = arrival.bytes <= SERVE_INLINE_WORK.value();
+                    let content = is_small.then(|| unless_it_panics(|| Ok(Content::read(&mail))).ok()).flatten();
+                    batch.push(Parsed { arrival, mail, content });
+                }
                 Err(error) => {
                     self.set_aside(&arrival, &error)?;
                     done += 1;
@@ -139,7 +149,7 @@ impl Host {
         let waiting = arrivals::still_waiting(tx, &Vec::from_iter(batch.iter().map(|it| it.arrival.message_id)))?;
         let all_mail = Vec::from_iter(batch.iter().map(|parsed| &parsed.mail));
         filing::read_ahead(tx, &Mailbox::named(tx, mailbox.as_str())?, &all_mail)?;
-        for (count, Parsed { arrival, mail }) in batch.iter().enumerate() {
+        for (count, Parsed { arrival, mail, content }) in batch.iter().enumerate() {
             let is_late = began.elapsed() >= longest.duration();
             if count > 0 && (is_late || delivery::lock(tx, mailbox, mail, Sort::Inbound).is_err()) {
                 return Ok(count);
@@ -147,7 +157,7 @@ impl Host {
             if waiting.contains(&arrival.message_id)
                 && let (_, Some(turns)) = delivery::file_arrival(tx, arrival, mail, Sort::Inbound)?
             {
-                self.take_light_turns(&turns, Some(mail));
+                self.take_light_turns(&turns, content.as_ref().map(|content| Arrived { mail, content }));
             }
         }
         Ok(batch.len())
@@ -155,7 +165,7 @@ impl Host {
 
     /// Leaves the Butlers' turns to a worker, so that nothing but the message itself can keep it from being filed.
     fn file_alone(&self, parsed: &Parsed) -> Result {
-        let Parsed { arrival, mail } = parsed;
+        let Parsed { arrival, mail, .. } = parsed;
         let had_its_locks = Cell::new(false);
         let file_it = |tx: &Tx| {
             delivery::lock(tx, arrival.mailbox_id, mail, Sort::Inbound)?;

@@ -30,12 +30,12 @@ impl Authority<'_> {
     }
 
     fn judge(&self, (mailbox, own, sponsor): &(Mailbox, Relations, Relations), wanted: Relation) -> Result {
-        let name = quote(&self.butler.name);
+        let name = || quote(&self.butler.name);
         let address = &mailbox.address;
         let is_declared =
             |line: &Capability| grants::implies(line.action.into(), wanted) && mailbox.has_address(&line.mailbox);
         if !self.ceiling.iter().any(is_declared) {
-            let what = format!("this version of {name} does not declare `{wanted}` on {address}");
+            let what = format!("this version of {} does not declare `{wanted}` on {address}", name());
             return Err(forbidden(
                 "capability_not_declared",
                 what,
@@ -44,12 +44,13 @@ impl Authority<'_> {
             ));
         }
         if !own.allows(wanted) {
-            let what = format!("{name} has not been granted `{wanted}` on {address}");
+            let what = format!("{} has not been granted `{wanted}` on {address}", name());
             let fix = grants::command(&self.butler.name, wanted, address);
             return Err(forbidden("butler_not_granted", what, "Declaring a capability does not grant it.", fix));
         }
         if !sponsor.allows(wanted) {
-            let what = format!("{}, who published {name}, does not hold `{wanted}` on {address}", self.publisher.name);
+            let what =
+                format!("{}, who published {}, does not hold `{wanted}` on {address}", self.publisher.name, name());
             let fix = format!(
                 "Have an administrator who holds it run `mailda butler adopt {}`. Or, \
                  unless the publisher is disabled, run `{}`.",

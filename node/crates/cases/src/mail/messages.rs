@@ -102,15 +102,11 @@ impl Message {
 impl Message {
     /// Opens it, and lends its headers and its parts.
     pub fn read<T>(&self, tx: &Tx, look: impl FnOnce(Mail, &MimePart, &Parts) -> T) -> Result<T> {
-        Ok(self.read_from(&self.raw(tx)?, look))
-    }
-
-    /// The same, for a caller that has its bytes already.
-    pub fn read_from<T>(&self, raw: &[u8], look: impl FnOnce(Mail, &MimePart, &Parts) -> T) -> T {
-        let lines = structure::with_line_feeds(raw);
+        let raw = self.raw(tx)?;
+        let lines = structure::with_line_feeds(&raw);
         let top = MimePart::new(&lines);
         let parts = Parts::of(&top);
-        look(Mail::describe(Some(&self.return_path), &top, &parts), &top, &parts)
+        Ok(look(Mail::describe(Some(&self.return_path), &top, &parts), &top, &parts))
     }
 
     /// Whether it is in a case's conversation, as its own or as routed there.

@@ -1,6 +1,12 @@
 //! Whether a Butler whose turn has come makes a run, and with what `event`.
 
-use crate::{Programs, drive::Effort, programs::Compiled, values, values::Gaps};
+use crate::{
+    Programs,
+    drive::Effort,
+    programs::Compiled,
+    values,
+    values::{Arrived, Gaps},
+};
 use budgets::{SERVE_INLINE_TURNS, SERVE_INLINE_WORK};
 use contract::Relation;
 use mailda_base::error::{Error, Result};
@@ -66,8 +72,7 @@ impl<'a> Scene<'a> {
 pub(super) struct Judge<'a> {
     programs: &'a Programs,
     effort: Effort,
-    /// The message that arrived, if the caller has it.
-    raw: Option<&'a [u8]>,
+    arrived: Option<Arrived<'a>>,
     reading: Option<Reading>,
     /// What all the formulas of a slice may still spend.
     work_left: u64,
@@ -83,9 +88,9 @@ struct Reading {
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(programs: &'a Programs, effort: Effort, raw: Option<&'a [u8]>) -> Self {
+    pub(super) fn new(programs: &'a Programs, effort: Effort, arrived: Option<Arrived<'a>>) -> Self {
         let work_left = SERVE_INLINE_WORK.value() * SERVE_INLINE_TURNS.value();
-        Self { programs, effort, raw, reading: None, work_left }
+        Self { programs, effort, arrived, reading: None, work_left }
     }
 
     /// For a Butler that the rules let start. `None` if it is too much work for a slice.
@@ -171,7 +176,7 @@ impl<'a> Judge<'a> {
                 return Ok(fields);
             }
         }
-        let source = values::Source { message: message.as_ref(), raw: self.raw, unread: &unread };
+        let source = values::Source { message: message.as_ref(), arrived: self.arrived, unread: &unread };
         let (fields, gaps) = values::fields_of_event(tx, occasion, case, source)?;
         Ok(self.reading.insert(Reading { message: id, fields, unread, gaps }).fields.clone())
     }

@@ -18,7 +18,7 @@ use crate::{
     journal::Entry,
     runs,
     runs::{Causes, NewRun, Run},
-    values::Gaps,
+    values::{Arrived, Gaps},
 };
 use budgets::SERVE_INLINE_TURNS;
 use butler_ast::v2::Event as Trigger;
@@ -84,10 +84,16 @@ pub fn take_all(store: &Store, programs: &Programs, job: &Job, effort: Effort) -
     take_all_on(store, programs, job, effort, None)
 }
 
-/// The same. `raw` is the message that arrived, which then need not be read back.
-pub fn take_all_on(store: &Store, programs: &Programs, job: &Job, effort: Effort, raw: Option<&[u8]>) -> Result<u64> {
+/// The same, for a caller that may have the message.
+pub fn take_all_on(
+    store: &Store,
+    programs: &Programs,
+    job: &Job,
+    effort: Effort,
+    arrived: Option<Arrived>,
+) -> Result<u64> {
     let mailbox = job.mailbox_id.ok_or_else(|| Error::damaged(&job.subject, "its job has no mailbox"))?;
-    let mut judge = Judge::new(programs, effort, raw);
+    let mut judge = Judge::new(programs, effort, arrived);
     let mut made = 0;
     let most_runs = if effort == Effort::Slice { SERVE_INLINE_TURNS.value() } else { u64::MAX };
     for _ in 0..=most_runs {
