@@ -115,7 +115,7 @@ pub(crate) fn restore(invocation: &Invocation, backup: &Path) -> Result<Exit> {
     invocation.answer(&json!({"data": folder}), || {
         format!(
             "Restored the Node in {}\nIts Butlers are paused, and sends that were queued or scheduled are `unknown`.\n\
-             Everyone is signed out. Disable users, revoke tokens and change passwords again if you had done so since.\n\
+             Everyone is signed out. Repeat any change to users, passwords or tokens that was made after the backup.\n\
              Each call with `once` waits for a person until you run `mailda config unset confirm_once`.\n{}",
             place(&location, &folder),
             next_step("mailda doctor")
