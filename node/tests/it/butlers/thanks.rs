@@ -64,6 +64,9 @@ fn a_closed_case_stays_closed_and_no_butler_hears_of_a_reopening() {
     assert_eq!(time_to_close(), before);
     office.receive("mira", AS_A_REPLY, "Thanks, but where is it?");
     assert_eq!(standing_of(&office, &filed), "open us reopened");
+    let before_erasure = time_to_close();
+    office.call::<PersonErase>(json!({"address": MIRA, "yes": true}));
+    assert_eq!(time_to_close(), before_erasure);
 }
 
 #[test]

@@ -156,6 +156,22 @@ fn a_tokens_session_still_ends_with_the_token_after_a_new_password() {
     assert!(office.node.session(&session).unwrap().is_none());
 }
 
+#[test]
+fn a_password_still_works_while_the_provider_hangs() {
+    let office = Office::new();
+    let provider = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    office.config("oidc_issuer", format!("http://{}/", provider.local_addr().unwrap()));
+    office.config("oidc_client_id", "us");
+    let server = office.serve("");
+    let url = format!("{}/sign-in/provider", server.http);
+    let waiting = std::thread::spawn(move || http("GET", &url, &[], ""));
+    let unanswered = provider.accept().unwrap();
+    assert_eq!(with_password(&office, &server, ANA).get("/").status, 200);
+    assert!(!waiting.is_finished());
+    drop((unanswered, provider));
+    waiting.join().unwrap();
+}
+
 /// A Node, and an OpenID provider that gives whichever ID token and user information a test has set.
 pub(crate) struct SingleSignOn {
     pub(crate) server: Server,

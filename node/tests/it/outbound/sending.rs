@@ -247,6 +247,19 @@ fn a_report_about_a_later_message_of_the_thread_bounces_nothing() {
 }
 
 #[test]
+fn a_send_that_was_stopped_halfway_has_failed_once_its_one_recipient_bounces() {
+    let office = Office::new();
+    office.post.answers.lock().extend([Handover::Accepted, Handover::Deferred("451".into())]);
+    let id = office.compose(json!({"to": ["a@example.org", "b@example.org"]})).id;
+    office.work();
+    office.decide::<SendCancel>(ANA).unwrap();
+    let status = "Content-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/delivery-status\n\n\
+        Final-Recipient: rfc822; a@example.org\nAction: failed\n--b--";
+    office.node.deliver("", HELP, format!("References: <{}>\n{status}", office.header_id(id))).unwrap();
+    assert_eq!(standing(&office.send(id).send), "failed: bounced");
+}
+
+#[test]
 fn a_resend_that_would_be_withheld_is_refused_and_keeps_the_outcome() {
     let office = Office::new();
     office.post.answers.lock().push_back(Handover::Rejected("550".into()));

@@ -192,3 +192,15 @@ fn a_scheduled_reply_teaches_when_its_time_comes() {
     office.after(HOUR);
     assert_eq!(office.examples(), [1, 0, 0, 0]);
 }
+
+#[test]
+fn imported_answers_teach_nothing() {
+    let office = new_shop();
+    let question = format!("From: {MIRA}\nTo: {HELP}\nMessage-ID: <q@x>\nDate: 1 Feb 2026 09:00 +0000\n\n{RETURN}");
+    let answer = format!("From: {HELP}\nTo: {MIRA}\nIn-Reply-To: <q@x>\nDate: 1 Feb 2026 10:00 +0000\n\nYes.");
+    let mbox = [question, answer].map(|mail| format!("From {HELP} Sun Feb  1 10:00:00 2026\n{mail}\n\n")).concat();
+    std::fs::write(office.folder.path().join("old"), mbox).unwrap();
+    assert_eq!(office.mailda(&format!("import {HELP} old --json")).json()["imported"], 2);
+    office.mailda("work");
+    assert_eq!(office.examples(), [0; 4]);
+}

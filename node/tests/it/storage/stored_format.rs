@@ -124,14 +124,31 @@ fn format_1_can_be_erased_from_and_reencrypted() {
     );
 }
 
+#[test]
+fn an_upgrade_keeps_the_reminder_of_a_task() {
+    let folder = copied("node/tests/format-2");
+    folder.database().run(
+        "UPDATE tasks SET due_at = 5;
+         INSERT INTO jobs (kind, subject, due_at) SELECT 'notice', u.id || '/task_due/' || t.id, 5
+         FROM tasks t, users u",
+    );
+    let office = Office::open(folder, monday());
+    let reminders = office.database().column("SELECT kind || ' ' || due_at FROM jobs WHERE subject LIKE '%tsk_%'");
+    assert_eq!(reminders, ["task 5"]);
+}
+
 fn opened(fixture: &str) -> Office {
+    Office::open(copied(fixture), monday())
+}
+
+fn copied(fixture: &str) -> Folder {
     let folder = Folder::on_sqlite();
     for name in ["mailda.db", "vault.key"] {
         fs::copy(repository(fixture).join(name), folder.path().join(name)).unwrap();
         // Git keeps no mode but the one for programs.
         fs::set_permissions(folder.path().join(name), std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
     }
-    Office::open(folder, monday())
+    folder
 }
 
 fn opens_and_its_runs_go_on(office: &Office) {
