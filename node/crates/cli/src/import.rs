@@ -64,7 +64,6 @@ impl Report {
 }
 
 /// Where one message is.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Place {
     dates: Dates,
     file: usize,
@@ -99,7 +98,8 @@ pub(crate) fn import(
     let read_mail = |file: usize, entry| read(&files[file], entry).and_then(|raw| Mail::read(None, raw));
     let messages = places.iter().map(|place| (place.dates, || read_mail(place.file, place.entry)));
     report.overdue = import.require_agreement(messages, *erase)?;
-    places.sort_unstable();
+    // Of a web form's two copies, only the one that was received says who sent it.
+    places.sort_unstable_by_key(|it| (it.dates.written_at, it.is_sent, it.dates.received_at, it.file, it.entry));
 
     let progress = bar("{wide_bar} {human_pos}/{human_len} {eta}");
     progress.set_length(places.len() as u64);

@@ -16,7 +16,7 @@ use mailda_store::Tx;
 use std::collections::HashSet;
 
 /// The two times of an old message.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub struct Dates {
     /// It is filed at this time, which is its sender's word.
     pub written_at: Time,

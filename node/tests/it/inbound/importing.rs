@@ -151,3 +151,14 @@ fn a_date_that_cannot_be_believed_gives_way_to_the_servers() {
         assert_eq!(&message.received_at[..10], day, "{date}");
     }
 }
+
+#[test]
+fn a_web_forms_mail_is_its_authors_question_though_sent_has_an_earlier_copy() {
+    let office = Office::new().with_profile(json!({"reply_to": "author", "trusted_senders": [HELP]}));
+    let date = "Date: Mon, 3 Mar 2025 09:00:00 +0100";
+    let form = format!("From: {HELP}\nReply-To: {MIRA}\nTo: {HELP}\nMessage-ID: <f@x>\n{date}\n\nHelp!\n");
+    let received = format!("Return-Path: <{HELP}>\n{form}");
+    import(&office, &[("old/.Sent/cur/1:2,S", &form), ("old/cur/2:2,S", &received)], "old --open");
+    let cases = office.node.call(CaseList::new()).unwrap().items;
+    assert_eq!(Vec::from_iter(cases.iter().map(|case| case.waiting_on.as_str())), ["us"]);
+}
