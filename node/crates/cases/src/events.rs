@@ -209,6 +209,8 @@ stored! {
         about: Option<String> = "about_id",
         turn: Option<Turn>,
         detail: Option<String>,
+        is_by_an_agent: bool = "coalesce(cause_id, '') = 'agent'",
+        is_imported: bool = "EXISTS (SELECT 1 FROM messages WHERE id = about_id AND is_history = 1)",
         is_by_a_person: bool = "coalesce(cause_id, '') <> 'agent' AND EXISTS (SELECT 1 FROM users WHERE id = actor_id)",
     }
 }

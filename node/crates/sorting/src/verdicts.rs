@@ -44,7 +44,8 @@ impl History {
                     let is_of_note = |send: &Sealed| send.author.is_user() || send.draft.options.0.sorter.is_some();
                     answers.extend(Sealed::find(tx, id)?.filter(is_of_note).map(Some));
                 }
-                (EventKind::CopyFiled, _) => answers.push(None),
+                // Whoever wrote an imported answer had no saved reply to choose.
+                (EventKind::CopyFiled, _) if !event.is_imported => answers.push(None),
                 // What is said after this is about the later message.
                 _ if event.turn == Some(Turn::Asks) => break,
                 _ => {}
@@ -90,13 +91,21 @@ impl History {
         } else if self.is_spam() {
             verdict(None, true)
         } else if !present.is_empty() {
-            verdict(only(present.into_iter()), false).filter(|_| is_answered)
+            verdict(only(present.into_iter()), false).filter(|_| is_answered && !self.has_an_agent_changed(&listed))
         } else {
             let is_removed = listed.iter().any(|label| is_by_a_person(EventKind::Unlabeled, label));
             let was_there = listed.iter().any(|label| last(EventKind::Unlabeled, label).is_some());
             // If an agent or a Butler took the label off, no person has said that it was wrong.
             verdict(None, true).filter(|_| is_removed || (is_answered && !was_there))
         }
+    }
+
+    fn has_an_agent_changed(&self, labels: &[String]) -> bool {
+        let mut by_agents = self.events.iter().filter(|event| event.is_by_an_agent);
+        by_agents.any(|event| {
+            matches!(event.kind, EventKind::Labeled | EventKind::Unlabeled)
+                && event.detail.as_ref().is_some_and(|label| labels.contains(label))
+        })
     }
 
     fn by_people(&self) -> impl Iterator<Item = Option<&Sealed>> {

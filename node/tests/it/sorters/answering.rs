@@ -178,3 +178,17 @@ fn a_persons_rejection_is_a_check_whatever_an_agent_did_and_an_agents_is_none() 
     office.work();
     assert_eq!((office.faq().checks, office.faq().checks_wrong), (1, 1));
 }
+
+#[test]
+fn an_agents_label_does_not_make_a_sorters_label_wrong() {
+    let labeller = rule("test", json!({}), json!([{"sort": "faq"}, {"label": "${steps.sorted.choice}"}]));
+    let office = Office::ruled_by(&[sorter(json!({"templates": [], "labels": ANSWERS})), labeller]);
+    office.teach(all_examples()).unwrap();
+    let filed = office.ask("a", RETURN);
+    office.reply(&filed, json!({"body": "Here."}));
+    assert_eq!((office.faq().checks, office.faq().checks_wrong), (1, 0));
+    let label: CaseLabel = serde_json::from_value(json!({"id": filed.case_id, "add": ["parcel"]})).unwrap();
+    office.node.call_with_token(&office.scoped(ANA, "triage"), label).unwrap();
+    office.work();
+    assert_eq!(office.faq().checks_wrong, 0);
+}

@@ -201,6 +201,7 @@ fn imported_answers_teach_nothing() {
     let mbox = [question, answer].map(|mail| format!("From {HELP} Sun Feb  1 10:00:00 2026\n{mail}\n\n")).concat();
     std::fs::write(office.folder.path().join("old"), mbox).unwrap();
     assert_eq!(office.mailda(&format!("import {HELP} old --json")).json()["imported"], 2);
-    office.mailda("work");
+    let case = office.node.call(Search::new("#1")).unwrap().items[0].case_id;
+    office.call::<CaseLabel>(json!({"id": case, "add": ["old"]}));
     assert_eq!(office.examples(), [0; 4]);
 }
