@@ -89,6 +89,8 @@ impl Node {
         let checked = self.check_password(&email, old)?;
         self.host.store.write(|tx| {
             let user = user_with_password(tx, &email, checked)?;
+            // The session may have ended while the password was being checked.
+            user_of(tx, session)?;
             sessions::renew(tx, session, || passwords::set(tx, &user, Some(&hash)))
         })
     }

@@ -42,12 +42,13 @@ pub fn find(tx: &Tx, secret: &str) -> Result<Option<Session>> {
     Ok(Some(Session { user, needs_second_factor }))
 }
 
-/// Does `close_all`, and then gives the new secret of this session. It keeps its end, its token and its second factor.
-pub fn renew(tx: &Tx, secret: &str, close_all: impl FnOnce() -> Result) -> Result<String> {
+/// Carries a sign-in across a change that ends all its user's sessions, and gives its new secret. It expires when it
+/// would have, and still ends with the token that opened it.
+pub fn renew(tx: &Tx, secret: &str, change: impl FnOnce() -> Result) -> Result<String> {
     let sql = "SELECT user_id, token_id, expires_at, has_second_factor FROM sessions WHERE sha256 = $1";
     let (user, token, expires_at, has_second_factor): (String, Option<TokenId>, Time, bool) =
         tx.one(sql, &[&digest(secret)])?;
-    close_all()?;
+    change()?;
     let secret = new_secret();
     tx.execute(
         "INSERT INTO sessions (sha256, user_id, token_id, expires_at, has_second_factor) VALUES ($1, $2, $3, $4, $5)",

@@ -95,7 +95,8 @@ fn nothing_is_found_or_hinted_at_without_a_grant_and_no_word_is_stored() {
     assert!([BEN, "clerk@example.com"].into_iter().all(|user| search(user, "marzipan").unwrap().items.is_empty()));
     assert_eq!(code(search("clerk@example.com", "marzipan mailbox:help@example.com")), "E_NO_SUCH_MAILBOX");
     let snippet = search(ANA, "marzipan").unwrap().items.remove(0).snippet;
-    assert!(snippet.starts_with("…before before before before marzipan after") && snippet.ends_with('…'), "{snippet}");
+    assert!(snippet.starts_with("…before before before before marzipan after"), "{snippet}");
+    assert!(snippet.ends_with('…'), "{snippet}");
     assert!(!office.stored_text().contains("marzipan"));
 }
 

@@ -117,8 +117,9 @@ fn takeout(labels: &[&str]) -> String {
 
 #[test]
 fn a_google_export_is_read_in_its_language_or_else_the_import_asks() {
-    for labels in [["Odebrane", "Kosz,Otwarte", "Wersje robocze"], ["受信トレイ", "=?UTF-8?B?44K044Of566x?=", "下書き"]]
-    {
+    let polish = ["Odebrane", "Kosz,Otwarte", "Wersje robocze"];
+    let japanese = ["受信トレイ", "=?UTF-8?B?44K044Of566x?=", "下書き"];
+    for labels in [polish, japanese] {
         let report = import(&Office::new(), &[("all.mbox", &takeout(&labels))], "all.mbox");
         assert_eq!((&report["imported"], &report["skipped"]), (&json!(1), &json!(2)), "{labels:?}");
     }
